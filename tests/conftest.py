@@ -1,0 +1,14 @@
+import asyncio
+
+from hypothesis import settings
+
+from tests.virtual_clock import VirtualLoop
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+def pytest_asyncio_loop_factories(config, item):
+    if item.get_closest_marker("real_clock"):
+        return {"real": asyncio.SelectorEventLoop}
+    return {"virtual": VirtualLoop}
