@@ -1,0 +1,131 @@
+"""Values made of other values."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from protocol.codec.cursor import DecodeError, EncodeError, Kind, Reader, Siblings
+
+
+class LengthInField(Kind):
+    """A length that an earlier field has already given."""
+
+    def __init__(self, field: str, shift: int) -> None:
+        self._field = field
+        self._shift = shift
+
+    def read(self, reader: Reader, siblings: Siblings) -> int:
+        return int(siblings[self._field] >> self._shift)
+
+    def write(self, out: bytearray, value: int, siblings: Siblings) -> None:
+        if value != siblings[self._field] >> self._shift:
+            raise EncodeError(f"has {value} entries, which {self._field} contradicts")
+
+
+class FixedLength(Kind):
+    def __init__(self, length: int) -> None:
+        self._length = length
+
+    def read(self, reader: Reader, siblings: Siblings) -> int:
+        return self._length
+
+    def write(self, out: bytearray, value: int, siblings: Siblings) -> None:
+        if value != self._length:
+            raise EncodeError(f"has {value} entries, not {self._length}")
+
+
+def _read_length(length: Kind, reader: Reader, siblings: Siblings) -> int:
+    # No entry is smaller than a byte, so the message's own size bounds every list.
+    count: int = length.read(reader, siblings)
+    if not 0 <= count <= reader.remaining:
+        raise DecodeError(f"claims {count} entries at offset {reader.offset}, but {reader.remaining} bytes remain")
+    return count
+
+
+class Items(Kind):
+    def __init__(self, length: Kind, item: Kind) -> None:
+        self._length = length
+        self._item = item
+
+    def read(self, reader: Reader, siblings: Siblings) -> tuple[Any, ...]:
+        count = _read_length(self._length, reader, siblings)
+        return tuple([reader.read_part(index, self._item, siblings) for index in range(count)])
+
+    def write(self, out: bytearray, value: Sequence[Any], siblings: Siblings) -> None:
+        self._length.write(out, len(value), siblings)
+        for item in value:
+            self._item.write(out, item, siblings)
+
+
+class Pairs(Kind):
+    def __init__(self, length: Kind, key: Kind, item: Kind) -> None:
+        self._length = length
+        self._key = key
+        self._item = item
+
+    def read(self, reader: Reader, siblings: Siblings) -> dict[Any, Any]:
+        pairs = {}
+        for _ in range(_read_length(self._length, reader, siblings)):
+            key = self._key.read(reader, siblings)
+            pairs[key] = reader.read_part(key, self._item, siblings)
+        return pairs
+
+    def write(self, out: bytearray, value: Mapping[Any, Any], siblings: Siblings) -> None:
+        self._length.write(out, len(value), siblings)
+        for key, item in value.items():
+            self._key.write(out, key, siblings)
+            self._item.write(out, item, siblings)
+
+
+class Blob(Kind):
+    def __init__(self, length: Kind) -> None:
+        self._length = length
+
+    def read(self, reader: Reader, siblings: Siblings) -> bytes:
+        return reader.take(_read_length(self._length, reader, siblings))
+
+    def write(self, out: bytearray, value: bytes, siblings: Siblings) -> None:
+        self._length.write(out, len(value), siblings)
+        out += value
+
+
+class Measured(Kind):
+    """A value behind a count of its bytes."""
+
+    def __init__(self, size: Kind, item: Kind) -> None:
+        self._size = size
+        self._item = item
+
+    def read(self, reader: Reader, siblings: Siblings) -> Any:
+        size = self._size.read(reader, siblings)
+        if size == 0:
+            return None
+        start = reader.offset
+        value = self._item.read(reader, siblings)
+        if reader.offset - start != size:
+            raise DecodeError(f"claims {size} bytes at offset {start}, but holds {reader.offset - start}")
+        return value
+
+    def write(self, out: bytearray, value: Any, siblings: Siblings) -> None:
+        data = bytearray()
+        if value is not None:
+            self._item.write(data, value, siblings)
+        self._size.write(out, len(data), siblings)
+        out += data
+
+
+class OneOf(Kind):
+    """Records that all start with the same field, whose value says which one follows."""
+
+    def __init__(self, tag_name: str, tag: Kind, choices: Mapping[int, Kind]) -> None:
+        self._tag_name = tag_name
+        self._tag = tag
+        self._choices = choices
+
+    def read(self, reader: Reader, siblings: Siblings) -> Any:
+        tag = self._tag.read(Reader(reader.data, reader.offset), siblings)
+        if tag not in self._choices:
+            raise DecodeError(f"has the unknown {self._tag_name} {tag} at offset {reader.offset}")
+        return self._choices[tag].read(reader, siblings)
+
+    def write(self, out: bytearray, value: Any, siblings: Siblings) -> None:
+        self._choices[getattr(value, self._tag_name)].write(out, value, siblings)

@@ -1,0 +1,82 @@
+"""A position in a message's bytes, and what can go wrong there."""
+
+from abc import ABC, abstractmethod
+from typing import Any, NamedTuple
+
+FieldPath = tuple[str | int, ...]
+Siblings = dict[str, Any]
+"""The other fields of the record that a value belongs to."""
+
+
+class Span(NamedTuple):
+    """Where one field lies in a message body."""
+
+    path: FieldPath
+    start: int
+    end: int
+
+
+class DecodeError(ValueError):
+    """The peer's mistake: bytes that do not fit the declaration."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.path: FieldPath = ()
+
+    @property
+    def field(self) -> str:
+        return ".".join(map(str, self.path))
+
+
+class EncodeError(ValueError):
+    """Our mistake: values that the declaration cannot put on the wire."""
+
+
+class Reader:
+    __slots__ = ("data", "offset", "path", "spans")
+
+    def __init__(self, data: bytes, offset: int = 0, spans: list[Span] | None = None) -> None:
+        self.data = data
+        self.offset = offset
+        self.spans = spans
+        self.path: list[str | int] = []
+
+    @property
+    def remaining(self) -> int:
+        return len(self.data) - self.offset
+
+    def take(self, size: int) -> bytes:
+        start = self.offset
+        if size > len(self.data) - start:
+            raise self.too_short(size)
+        self.offset = start + size
+        return self.data[start : self.offset]
+
+    def too_short(self, size: int) -> DecodeError:
+        return DecodeError(f"needs {size} bytes at offset {self.offset}, but {self.remaining} remain")
+
+    def read_part(self, name: str | int, kind: "Kind", siblings: Siblings) -> Any:
+        """Read a field or list item, noting its span when asked to and its name on failure."""
+        try:
+            if self.spans is None:
+                return kind.read(self, siblings)
+            start = self.offset
+            self.path.append(name)
+            value = kind.read(self, siblings)
+            self.spans.append(Span(tuple(self.path), start, self.offset))
+            self.path.pop()
+        except DecodeError as error:
+            error.path = (name, *error.path)
+            raise
+        return value
+
+
+class Kind(ABC):
+    """How one value lies on the wire. Put an instance in a field's `Annotated`."""
+
+    @abstractmethod
+    def read(self, reader: Reader, siblings: Siblings) -> Any: ...
+
+    @abstractmethod
+    def write(self, out: bytearray, value: Any, siblings: Siblings) -> None: ...

@@ -1,0 +1,142 @@
+"""Whole messages: opcodes, the two envelopes, and finding the class for some bytes."""
+
+from enum import IntEnum
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from protocol.codec.cursor import DecodeError, Reader, Span
+from protocol.codec.layout import Struct, layout_of
+from protocol.codec.marks import SUB_OPCODE_AFTER
+from protocol.codec.primitives import U32, Guid
+
+Direction = Literal["c2s", "s2c"]
+
+
+class Queue(IntEnum):
+    ACTION = 3
+    LOGIN = 4
+    DATA = 5
+    INTERFACE = 9
+    WORLD = 10
+
+
+DECLARED: dict[tuple[Direction, int, int | None], type["Message"]] = {}
+"""Every message class, by direction, opcode and sub-opcode."""
+
+_SUB_OPCODE_OFFSETS = {("s2c", 0xF7B0): 12, ("c2s", 0xF7B1): 8}
+
+
+class Message(Struct):
+    """Subclassing with an `opcode=` or a `sub_opcode=` declares a message."""
+
+    direction: ClassVar[Direction]
+    opcode: ClassVar[int]
+    sub_opcode: ClassVar[int | None] = None
+    queue: ClassVar[int]
+
+    def __init_subclass__(
+        cls, *, opcode: int | None = None, sub_opcode: int | None = None, queue: int | None = None, **options: Any
+    ) -> None:
+        super().__init_subclass__(**options)
+        if opcode is not None:
+            cls.opcode = opcode
+        if sub_opcode is not None:
+            cls.sub_opcode = sub_opcode
+        if queue is not None:
+            cls.queue = queue
+        if opcode is not None or sub_opcode is not None:
+            earlier = DECLARED.setdefault((cls.direction, cls.opcode, cls.sub_opcode), cls)
+            if earlier is not cls:
+                raise TypeError(f"{cls.__name__} has the same code as {earlier.__name__}")
+
+    def encode(self) -> bytes:
+        out = bytearray(self.opcode.to_bytes(4, "little"))
+        layout_of(type(self)).write(out, self, {})
+        return bytes(out)
+
+
+class ServerMessage(Message):
+    direction = "s2c"
+    queue = Queue.INTERFACE
+
+
+class ClientMessage(Message):
+    direction = "c2s"
+    queue = Queue.LOGIN
+
+
+class GameEvent(ServerMessage):
+    opcode = 0xF7B0
+
+    recipient: Guid = 0
+    sequence: Annotated[U32, SUB_OPCODE_AFTER] = 0
+
+
+class GameAction(ClientMessage):
+    opcode = 0xF7B1
+    queue = Queue.ACTION
+
+    sequence: Annotated[U32, SUB_OPCODE_AFTER] = 0
+
+
+class Unreadable(BaseModel):
+    """A message of unknown type, or one that does not fit its declaration. It keeps its bytes."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True, ser_json_bytes="hex")
+
+    body: bytes
+    opcode: int | None
+    sub_opcode: int | None = None
+    declared_as: str | None = None
+    """The class that the codes name, if any."""
+    field: str | None = None
+    """The dotted path of the field that failed, if one did."""
+    reason: str
+
+    @property
+    def error(self) -> str:
+        return f"{self.field} {self.reason}" if self.field else self.reason
+
+    def encode(self) -> bytes:
+        return self.body
+
+
+def decode(body: bytes, direction: Direction) -> Message | Unreadable:
+    """Never raises: whatever cannot be read to its last byte comes back as `Unreadable`."""
+    return _read(Reader(body, 4), direction)
+
+
+def field_spans(body: bytes, direction: Direction) -> list[Span]:
+    """Where each field lies, a record after its parts. For a malformed message, the fields before the failure."""
+    spans: list[Span] = []
+    _read(Reader(body, 4, spans), direction)
+    return spans
+
+
+def _read(reader: Reader, direction: Direction) -> Message | Unreadable:
+    body = reader.data
+    if len(body) < 4:
+        return Unreadable(body=body, opcode=None, reason="too short for an opcode")
+    opcode, sub_opcode = int.from_bytes(body[:4], "little"), None
+    if offset := _SUB_OPCODE_OFFSETS.get((direction, opcode)):
+        if len(body) < offset + 4:
+            return Unreadable(body=body, opcode=opcode, reason="too short for its envelope")
+        sub_opcode = int.from_bytes(body[offset : offset + 4], "little")
+    declared = DECLARED.get((direction, opcode, sub_opcode))
+    if declared is None:
+        return Unreadable(body=body, opcode=opcode, sub_opcode=sub_opcode, reason="unknown message type")
+    try:
+        message: Message = layout_of(declared).read(reader, {})
+        if reader.remaining:
+            raise DecodeError(f"{reader.remaining} bytes left after the last field, at offset {reader.offset}")
+    except DecodeError as error:
+        return Unreadable(
+            body=body,
+            opcode=opcode,
+            sub_opcode=sub_opcode,
+            declared_as=declared.__name__,
+            field=error.field or None,
+            reason=error.reason,
+        )
+    return message

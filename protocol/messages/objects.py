@@ -1,0 +1,235 @@
+"""Objects coming, changing and going."""
+
+from collections.abc import Mapping
+from typing import Annotated
+
+from protocol.codec import (
+    ALIGN_AFTER,
+    F32,
+    F64,
+    HEX,
+    U8,
+    U16,
+    U32,
+    Counted,
+    Guid,
+    Id,
+    IfFlag,
+    IfPositive,
+    IfPresent,
+    Named,
+    Packed,
+    PackedId,
+    Queue,
+    ServerMessage,
+    Sized,
+    Struct,
+    Text,
+    Vector,
+)
+from protocol.enums import DescriptionFlag, ItemType, PhysicsState
+from protocol.messages.movement import Movement, Position
+
+ModelId = Annotated[int, PackedId(0x01000000), HEX]
+PaletteId = Annotated[int, PackedId(0x04000000), HEX]
+TextureId = Annotated[int, PackedId(0x05000000), HEX]
+IconId = Annotated[int, PackedId(0x06000000), HEX]
+State = Annotated[U32, Named(PhysicsState)]
+
+
+class SubPalette(Struct):
+    palette: PaletteId
+    offset: U8
+    length: U8
+
+
+class TextureSwap(Struct):
+    part: U8
+    old: TextureId
+    new: TextureId
+
+
+class PartSwap(Struct):
+    part: U8
+    model: ModelId
+
+
+class Appearance(Struct):
+    version: U8 = 0x11
+    sub_palette_count: U8 = 0
+    texture_count: U8 = 0
+    part_count: U8 = 0
+    palette: Annotated[PaletteId | None, IfPositive("sub_palette_count")] = None
+    sub_palettes: Annotated[tuple[SubPalette, ...], Counted("sub_palette_count")] = ()
+    textures: Annotated[tuple[TextureSwap, ...], Counted("texture_count")] = ()
+    parts: Annotated[tuple[PartSwap, ...], Counted("part_count"), ALIGN_AFTER] = ()
+
+
+class Attachment(Struct):
+    guid: Guid
+    location: U32
+
+
+class ObjectStamps(Struct):
+    position: U16 = 0
+    movement: U16 = 0
+    state: U16 = 0
+    vector: U16 = 0
+    teleport: U16 = 0
+    server_control: U16 = 0
+    force_position: U16 = 0
+    appearance: U16 = 0
+    instance: Annotated[U16, ALIGN_AFTER] = 0
+
+
+class PhysicsDescription(Struct):
+    flags: Id = 0
+    state: State
+    movement: Annotated[Movement | None, Sized(U32), IfFlag(0x10000)] = None
+    autonomous: Annotated[U32 | None, IfPresent("movement")] = None
+    placement: Annotated[U32 | None, IfFlag(0x20000)] = None
+    position: Annotated[Position | None, IfFlag(0x8000)] = None
+    motion_table: Annotated[Id | None, IfFlag(0x2)] = None
+    sound_table: Annotated[Id | None, IfFlag(0x800)] = None
+    effect_table: Annotated[Id | None, IfFlag(0x1000)] = None
+    setup: Annotated[Id | None, IfFlag(0x1)] = None
+    parent: Annotated[Attachment | None, IfFlag(0x20)] = None
+    children: Annotated[tuple[Attachment, ...] | None, Counted(U32), IfFlag(0x40)] = None
+    scale: Annotated[F32 | None, IfFlag(0x80)] = None
+    friction: Annotated[F32 | None, IfFlag(0x100)] = None
+    elasticity: Annotated[F32 | None, IfFlag(0x200)] = None
+    translucency: Annotated[F32 | None, IfFlag(0x40000)] = None
+    velocity: Annotated[Vector | None, IfFlag(0x4)] = None
+    acceleration: Annotated[Vector | None, IfFlag(0x8)] = None
+    angular_velocity: Annotated[Vector | None, IfFlag(0x10)] = None
+    default_script: Annotated[U32 | None, IfFlag(0x2000)] = None
+    default_script_intensity: Annotated[F32 | None, IfFlag(0x4000)] = None
+    stamps: ObjectStamps
+
+
+class HouseRestrictions(Struct):
+    version: Id
+    open: U32
+    monarch: Guid
+    guest_count: U16 = 0
+    buckets: U16 = 0
+    guests: Annotated[Mapping[Guid, U32], Counted("guest_count")]
+
+
+class GameDescription(Struct):
+    """What the game, rather than the physics, knows of an object."""
+
+    flags: Id = 0
+    name: Text
+    class_id: Packed
+    icon: IconId = 0
+    item_type: Annotated[U32, Named(ItemType)]
+    description_flags: Annotated[U32, Named(DescriptionFlag), ALIGN_AFTER] = 0
+    second_flags: Annotated[Id | None, IfFlag(0x4000000, "description_flags")] = None
+    plural_name: Annotated[Text | None, IfFlag(0x1)] = None
+    item_capacity: Annotated[U8 | None, IfFlag(0x2)] = None
+    container_capacity: Annotated[U8 | None, IfFlag(0x4)] = None
+    ammo_type: Annotated[U16 | None, IfFlag(0x100)] = None
+    value: Annotated[U32 | None, IfFlag(0x8)] = None
+    usable: Annotated[Id | None, IfFlag(0x10)] = None
+    use_radius: Annotated[F32 | None, IfFlag(0x20)] = None
+    target_type: Annotated[U32 | None, Named(ItemType), IfFlag(0x80000)] = None
+    ui_effects: Annotated[Id | None, IfFlag(0x80)] = None
+    combat_use: Annotated[U8 | None, IfFlag(0x200)] = None
+    structure: Annotated[U16 | None, IfFlag(0x400)] = None
+    max_structure: Annotated[U16 | None, IfFlag(0x800)] = None
+    stack_size: Annotated[U16 | None, IfFlag(0x1000)] = None
+    max_stack_size: Annotated[U16 | None, IfFlag(0x2000)] = None
+    container: Annotated[Guid | None, IfFlag(0x4000)] = None
+    wielder: Annotated[Guid | None, IfFlag(0x8000)] = None
+    valid_locations: Annotated[Id | None, IfFlag(0x10000)] = None
+    wielded_location: Annotated[Id | None, IfFlag(0x20000)] = None
+    priority: Annotated[Id | None, IfFlag(0x40000)] = None
+    radar_color: Annotated[U8 | None, IfFlag(0x100000)] = None
+    radar_behavior: Annotated[U8 | None, IfFlag(0x800000)] = None
+    script: Annotated[U16 | None, IfFlag(0x8000000)] = None
+    workmanship: Annotated[F32 | None, IfFlag(0x1000000)] = None
+    burden: Annotated[U16 | None, IfFlag(0x200000)] = None
+    spell: Annotated[U16 | None, IfFlag(0x400000)] = None
+    house_owner: Annotated[Guid | None, IfFlag(0x2000000)] = None
+    house_restrictions: Annotated[HouseRestrictions | None, IfFlag(0x4000000)] = None
+    hook_item_types: Annotated[U32 | None, Named(ItemType), IfFlag(0x20000000)] = None
+    monarch: Annotated[Guid | None, IfFlag(0x40)] = None
+    hook_type: Annotated[U16 | None, IfFlag(0x10000000)] = None
+    icon_overlay: Annotated[IconId | None, IfFlag(0x40000000)] = None
+    icon_underlay: Annotated[IconId | None, IfFlag(0x1, "second_flags")] = None
+    material: Annotated[U32 | None, IfFlag(0x80000000)] = None
+    cooldown_id: Annotated[U32 | None, IfFlag(0x2, "second_flags")] = None
+    cooldown_duration: Annotated[F64 | None, IfFlag(0x4, "second_flags")] = None
+    pet_owner: Annotated[Guid | None, IfFlag(0x8, "second_flags"), ALIGN_AFTER] = None
+
+
+class ObjectDescription(ServerMessage, queue=Queue.WORLD):
+    guid: Guid
+    appearance: Appearance
+    physics: PhysicsDescription
+    game: GameDescription
+
+
+class CreateObject(ObjectDescription, opcode=0xF745):
+    """For an instance that is already known, an update in place."""
+
+
+class UpdateObject(ObjectDescription, opcode=0xF7DB):
+    """The object is to be rebuilt."""
+
+
+class PlayerCreate(ServerMessage, opcode=0xF746, queue=Queue.WORLD):
+    guid: Guid
+
+
+class DeleteObject(ServerMessage, opcode=0xF747, queue=Queue.WORLD):
+    guid: Guid
+    instance_stamp: Annotated[U16, ALIGN_AFTER]
+
+
+class ObjDescEvent(ServerMessage, opcode=0xF625, queue=Queue.WORLD):
+    guid: Guid
+    appearance: Appearance
+    instance_stamp: U16
+    appearance_stamp: U16
+
+
+class SetState(ServerMessage, opcode=0xF74B, queue=Queue.WORLD):
+    guid: Guid
+    state: State
+    instance_stamp: U16
+    state_stamp: U16
+
+
+class PickupEvent(ServerMessage, opcode=0xF74A, queue=Queue.WORLD):
+    """The object left the landscape. It still exists."""
+
+    guid: Guid
+    instance_stamp: U16
+    position_stamp: U16
+
+
+class ParentEvent(ServerMessage, opcode=0xF749, queue=Queue.WORLD):
+    """The object is now held by another."""
+
+    parent: Guid
+    guid: Guid
+    location: U32
+    placement: U32
+    parent_instance_stamp: U16
+    position_stamp: U16
+
+
+class Sound(ServerMessage, opcode=0xF750, queue=Queue.WORLD):
+    guid: Guid
+    sound: U32
+    volume: F32 = 1.0
+
+
+class Script(ServerMessage, opcode=0xF755, queue=Queue.WORLD):
+    """A particle effect."""
+
+    guid: Guid
+    script: U32
+    speed: F32 = 1.0

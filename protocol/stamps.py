@@ -1,0 +1,93 @@
+"""The one gate that decides whether an update about an object is news.
+
+Each object has nine 16-bit stamps, which wrap. ACE never checks those a client sends, so the rules are all ours.
+"""
+
+from enum import Enum, auto
+
+from protocol.messages.movement import ReportStamps, UpdateMotion, UpdatePosition, VectorUpdate
+from protocol.messages.objects import ObjectStamps
+
+
+def is_newer(incoming: int, stored: int) -> bool:
+    if abs(incoming - stored) <= 0x7FFF:
+        return incoming > stored
+    return incoming < stored
+
+
+def is_older(incoming: int, stored: int) -> bool:
+    return is_newer(stored, incoming)
+
+
+class Route(Enum):
+    STALE = auto()
+    FORCED = auto()
+    TELEPORT = auto()
+    NORMAL = auto()
+
+
+class MovementStamps:
+    """A body's movement stamps. Each `admit_` method stores the stamps of what it lets through."""
+
+    __slots__ = ("force_position", "instance", "movement", "position", "server_control", "teleport", "vector")
+
+    def __init__(self, stamps: ObjectStamps) -> None:
+        self.instance = stamps.instance
+        self.position = stamps.position
+        self.movement = stamps.movement
+        self.vector = stamps.vector
+        self.teleport = stamps.teleport
+        self.server_control = stamps.server_control
+        self.force_position = stamps.force_position
+
+    def admit_position(self, update: UpdatePosition, *, ours: bool) -> Route:
+        if update.instance_stamp != self.instance:
+            return Route.STALE
+        forced = ours and is_newer(update.force_position_stamp, self.force_position)
+        if forced and update.teleport_stamp == self.teleport:
+            route = Route.FORCED
+        elif not is_newer(update.position_stamp, self.position) or is_older(update.teleport_stamp, self.teleport):
+            return Route.STALE
+        else:
+            route = Route.TELEPORT if is_newer(update.teleport_stamp, self.teleport) else Route.NORMAL
+        self.position = update.position_stamp
+        self.teleport = update.teleport_stamp
+        if forced:  # A teleport that overtook a forced position settles it too.
+            self.force_position = update.force_position_stamp
+        return route
+
+    def admit_motion(self, update: UpdateMotion) -> bool:
+        if (
+            update.instance_stamp != self.instance
+            or not is_newer(update.movement_stamp, self.movement)
+            or is_older(update.server_control_stamp, self.server_control)
+        ):
+            return False
+        self.movement = update.movement_stamp
+        self.server_control = update.server_control_stamp
+        return True
+
+    def admit_vector(self, update: VectorUpdate) -> bool:
+        if update.instance_stamp != self.instance or not is_newer(update.vector_stamp, self.vector):
+            return False
+        self.vector = update.vector_stamp
+        return True
+
+    def admit_removal(self, position_stamp: int) -> bool:
+        """The object is picked up or wielded."""
+        if not is_newer(position_stamp, self.position):
+            return False
+        self.position = position_stamp
+        return True
+
+    def admit_teleport_notice(self, teleport_stamp: int) -> bool:
+        """Stores nothing, or the position that follows would look ordinary."""
+        return not is_older(teleport_stamp, self.teleport)
+
+    def for_report(self) -> ReportStamps:
+        return ReportStamps(
+            instance=self.instance,
+            server_control=self.server_control,
+            teleport=self.teleport,
+            force_position=self.force_position,
+        )
