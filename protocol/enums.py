@@ -1,4 +1,4 @@
-"""Names for the numbers that describe objects and their motion."""
+"""Names for the numbers that describe objects, their motion and their characters."""
 
 from enum import IntEnum, IntFlag
 
@@ -150,3 +150,190 @@ class MoveFlag(IntFlag):
     CANCEL_MOVE_TO = 0x8000
     STOP_COMPLETELY = 0x10000
     DISABLE_JUMP_DURING_LINK = 0x20000
+
+
+class AttributeId(IntEnum):
+    STRENGTH = 1
+    ENDURANCE = 2
+    QUICKNESS = 3
+    COORDINATION = 4
+    FOCUS = 5
+    SELF = 6
+
+
+class VitalId(IntEnum):
+    MAX_HEALTH = 1
+    HEALTH = 2
+    MAX_STAMINA = 3
+    STAMINA = 4
+    MAX_MANA = 5
+    MANA = 6
+
+
+class SkillId(IntEnum):
+    """The skills that are still in the game."""
+
+    MELEE_DEFENSE = 6
+    MISSILE_DEFENSE = 7
+    ARCANE_LORE = 14
+    MAGIC_DEFENSE = 15
+    MANA_CONVERSION = 16
+    ITEM_TINKERING = 18
+    ASSESS_PERSON = 19
+    DECEPTION = 20
+    HEALING = 21
+    JUMP = 22
+    LOCKPICK = 23
+    RUN = 24
+    ASSESS_CREATURE = 27
+    WEAPON_TINKERING = 28
+    ARMOR_TINKERING = 29
+    MAGIC_ITEM_TINKERING = 30
+    CREATURE_ENCHANTMENT = 31
+    ITEM_ENCHANTMENT = 32
+    LIFE_MAGIC = 33
+    WAR_MAGIC = 34
+    LEADERSHIP = 35
+    LOYALTY = 36
+    FLETCHING = 37
+    ALCHEMY = 38
+    COOKING = 39
+    SALVAGING = 40
+    TWO_HANDED_COMBAT = 41
+    VOID_MAGIC = 43
+    HEAVY_WEAPONS = 44
+    LIGHT_WEAPONS = 45
+    FINESSE_WEAPONS = 46
+    MISSILE_WEAPONS = 47
+    SHIELD = 48
+    DUAL_WIELD = 49
+    RECKLESSNESS = 50
+    SNEAK_ATTACK = 51
+    DIRTY_FIGHTING = 52
+    SUMMONING = 54
+
+
+class Training(IntEnum):
+    INACTIVE = 0
+    UNTRAINED = 1
+    TRAINED = 2
+    SPECIALIZED = 3
+
+
+class CombatMode(IntEnum):
+    PEACE = 0x1
+    MELEE = 0x2
+    MISSILE = 0x4
+    MAGIC = 0x8
+
+
+class AttackHeight(IntEnum):
+    HIGH = 1
+    MEDIUM = 2
+    LOW = 3
+
+
+class DamageType(IntFlag):
+    SLASH = 0x1
+    PIERCE = 0x2
+    BLUDGEON = 0x4
+    COLD = 0x8
+    FIRE = 0x10
+    ACID = 0x20
+    ELECTRIC = 0x40
+    HEALTH = 0x80
+    STAMINA = 0x100
+    MANA = 0x200
+    NETHER = 0x400
+
+
+class EquipSlot(IntFlag):
+    HEAD = 0x1
+    CHEST_WEAR = 0x2
+    ABDOMEN_WEAR = 0x4
+    UPPER_ARM_WEAR = 0x8
+    LOWER_ARM_WEAR = 0x10
+    HANDS = 0x20
+    UPPER_LEG_WEAR = 0x40
+    LOWER_LEG_WEAR = 0x80
+    FEET = 0x100
+    CHEST_ARMOR = 0x200
+    ABDOMEN_ARMOR = 0x400
+    UPPER_ARM_ARMOR = 0x800
+    LOWER_ARM_ARMOR = 0x1000
+    UPPER_LEG_ARMOR = 0x2000
+    LOWER_LEG_ARMOR = 0x4000
+    NECK = 0x8000
+    LEFT_WRIST = 0x10000
+    RIGHT_WRIST = 0x20000
+    LEFT_FINGER = 0x40000
+    RIGHT_FINGER = 0x80000
+    MELEE_WEAPON = 0x100000
+    SHIELD = 0x200000
+    MISSILE_WEAPON = 0x400000
+    AMMUNITION = 0x800000
+    HELD = 0x1000000
+    TWO_HANDED = 0x2000000
+    TRINKET = 0x4000000
+    CLOAK = 0x8000000
+    SIGIL_1 = 0x10000000
+    SIGIL_2 = 0x20000000
+    SIGIL_3 = 0x40000000
+
+
+class ContainerType(IntEnum):
+    ITEM = 0
+    PACK = 1
+    FOCUS = 2
+
+
+class EnchantmentType(IntFlag):
+    ATTRIBUTE = 0x1
+    VITAL = 0x2
+    INT = 0x4
+    FLOAT = 0x8
+    SKILL = 0x10
+    BODY_DAMAGE = 0x20
+    BODY_DAMAGE_VARIANCE = 0x40
+    BODY_ARMOR = 0x80
+    SINGLE_STAT = 0x1000
+    MULTIPLE_STATS = 0x2000
+    MULTIPLICATIVE = 0x4000
+    ADDITIVE = 0x8000
+    ATTACK_SKILLS = 0x10000
+    DEFENSE_SKILLS = 0x20000
+    MULTIPLICATIVE_DEGRADE = 0x100000
+    ADDITIVE_DEGRADE = 0x200000
+    VITAE = 0x800000
+    COOLDOWN = 0x1000000
+    BENEFICIAL = 0x2000000
+
+
+class ChatType(IntEnum):
+    BROADCAST = 0
+    ALL_CHANNELS = 1
+    SPEECH = 2
+    TELL = 3
+    OUTGOING_TELL = 4
+    SYSTEM = 5
+    COMBAT = 6
+    MAGIC = 7
+    CHANNEL = 8
+    CHANNEL_SEND = 9
+    SOCIAL = 10
+    SOCIAL_SEND = 11
+    EMOTE = 12
+    ADVANCEMENT = 13
+    ABUSE = 14
+    HELP = 15
+    APPRAISAL = 16
+    SPELLCASTING = 17
+    ALLEGIANCE = 18
+    FELLOWSHIP = 19
+    WORLD_BROADCAST = 20
+    COMBAT_ENEMY = 21
+    COMBAT_SELF = 22
+    RECALL = 23
+    CRAFT = 24
+    SALVAGING = 25
+    ADMIN_TELL = 31

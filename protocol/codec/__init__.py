@@ -16,6 +16,7 @@ from protocol.codec.marks import (
     ALIGN_BEFORE,
     HEX,
     Counted,
+    Hashed,
     IfBytesRemain,
     IfEquals,
     IfFlag,
@@ -54,13 +55,14 @@ from protocol.codec.primitives import (
     Quaternion,
     Text,
     Vector,
+    WideText,
 )
 
 __all__ = [
     "ALIGN_AFTER", "ALIGN_BEFORE", "F32", "F64", "HEX", "I32", "I64", "U8", "U16", "U32", "U64",
     "ClientMessage", "ClientText", "Counted", "DecodeError", "Direction", "EncodeError", "GameAction", "GameEvent",
-    "Guid", "Id", "IfBytesRemain", "IfEquals", "IfFlag", "IfPositive", "IfPresent", "Message", "Named", "Packed",
-    "PackedId",
+    "Guid", "Hashed", "Id", "IfBytesRemain", "IfEquals", "IfFlag", "IfPositive", "IfPresent", "Message", "Named",
+    "Packed", "PackedId",
     "Quaternion", "Queue", "ServerMessage", "Sized", "Span", "Struct", "Text", "UnlessFlag", "Unreadable", "Vector",
-    "decode", "field_spans",
+    "WideText", "decode", "field_spans",
 ]  # fmt: skip

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from protocol.codec.cursor import DecodeError, EncodeError, Kind, Reader, Siblings
+from protocol.codec.primitives import Numbers
 
 
 class LengthInField(Kind):
@@ -71,6 +72,38 @@ class Pairs(Kind):
 
     def write(self, out: bytearray, value: Mapping[Any, Any], siblings: Siblings) -> None:
         self._length.write(out, len(value), siblings)
+        for key, item in value.items():
+            self._key.write(out, key, siblings)
+            self._item.write(out, item, siblings)
+
+
+class Table(dict[Any, Any]):
+    """A hash table as it was read. The sender's number of buckets matters only for writing the same bytes again."""
+
+    __slots__ = ("buckets",)
+    buckets: int
+
+
+class HashTable(Kind):
+    _HEADER = Numbers("2H")
+
+    def __init__(self, buckets: int, key: Kind, item: Kind) -> None:
+        self._buckets = buckets
+        self._key = key
+        self._item = item
+
+    def read(self, reader: Reader, siblings: Siblings) -> Table:
+        table = Table()
+        count, table.buckets = self._HEADER.read(reader, siblings)
+        for _ in range(count):
+            key = self._key.read(reader, siblings)
+            table[key] = reader.read_part(key, self._item, siblings)
+        if len(table) < count:
+            raise DecodeError(f"repeats a key before offset {reader.offset}")
+        return table
+
+    def write(self, out: bytearray, value: Mapping[Any, Any], siblings: Siblings) -> None:
+        self._HEADER.write(out, (len(value), value.buckets if isinstance(value, Table) else self._buckets), siblings)
         for key, item in value.items():
             self._key.write(out, key, siblings)
             self._item.write(out, item, siblings)

@@ -6,11 +6,11 @@ from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Self, Union, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict
 
-from protocol.codec.containers import Blob, FixedLength, Items, LengthInField, Measured, OneOf, Pairs
-from protocol.codec.cursor import DecodeError, EncodeError, Kind, Reader, Siblings
-from protocol.codec.marks import ALIGN_AFTER, ALIGN_BEFORE, SUB_OPCODE_AFTER, Condition, Counted, IfFlag, Sized
+from protocol.codec.containers import Blob, FixedLength, HashTable, Items, LengthInField, Measured, OneOf, Pairs
+from protocol.codec.cursor import EncodeError, Kind, Reader, Siblings
+from protocol.codec.marks import ALIGN_AFTER, ALIGN_BEFORE, SUB_OPCODE_AFTER, Condition, Counted, Hashed, IfFlag, Sized
 
 
 class Struct(BaseModel):
@@ -93,13 +93,13 @@ class Layout(Kind):
                 reader.take(-reader.offset % 4)
             elif sub_opcode_after:
                 reader.take(4)
-        try:
-            return self._model.model_validate(values)
-        except ValidationError as invalid:
-            first = invalid.errors()[0]
-            error = DecodeError(first["msg"])
-            error.path = first["loc"]
-            raise error from None
+        # What was read is in range by construction, so it needs no validation.
+        record = self._model.__new__(self._model)
+        object.__setattr__(record, "__dict__", values)
+        object.__setattr__(record, "__pydantic_fields_set__", set(values))
+        object.__setattr__(record, "__pydantic_extra__", None)
+        object.__setattr__(record, "__pydantic_private__", None)
+        return record
 
     def write(self, out: bytearray, value: Any, siblings: Siblings) -> None:
         values = value.__dict__
@@ -156,13 +156,15 @@ def kind_of(annotation: Any) -> Kind:
 
 
 def _kind(core: Any, marks: tuple[Any, ...]) -> Kind:
-    kind: Kind = _last(Kind, marks) or _compound_kind(core, _last(Counted, marks))
+    kind: Kind = _last(Kind, marks) or _compound_kind(core, marks)
     sized = _last(Sized, marks)
     return Measured(kind_of(sized.by), kind) if sized else kind
 
 
-def _compound_kind(core: Any, counted: Counted | None) -> Kind:
-    origin, arguments = get_origin(core), get_args(core)
+def _compound_kind(core: Any, marks: tuple[Any, ...]) -> Kind:
+    origin, arguments, counted = get_origin(core), get_args(core), _last(Counted, marks)
+    if hashed := _last(Hashed, marks):
+        return HashTable(hashed.buckets, kind_of(arguments[0]), kind_of(arguments[1]))
     if origin in (Union, UnionType):
         layouts = [layout_of(choice) for choice in arguments if choice is not NoneType]
         tag = layouts[0].fields[0]

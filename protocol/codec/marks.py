@@ -44,6 +44,13 @@ class Counted:
 
 
 @dataclass(frozen=True)
+class Hashed:
+    """A mapping behind a u16 count and a u16 number of buckets. `buckets` is what a new one is written with."""
+
+    buckets: int
+
+
+@dataclass(frozen=True)
 class Sized:
     """A count of bytes comes first; 0 means None."""
 

@@ -113,6 +113,24 @@ class TextForAce(WindowsText):
         return len(text.encode("utf-16-le", "replace")) // 2, text.encode("utf-8", "replace")
 
 
+class Utf16Text(Kind):
+    """A count of UTF-16 characters, in one byte or (high half first, top bit set) in two, then the characters."""
+
+    def read(self, reader: Reader, siblings: Siblings) -> str:
+        length = reader.take(1)[0]
+        if length & 0x80:
+            length = (length & 0x7F) << 8 | reader.take(1)[0]
+        return reader.take(2 * length).decode("utf-16-le", "surrogatepass")
+
+    def write(self, out: bytearray, value: str, siblings: Siblings) -> None:
+        data = value.encode("utf-16-le", "surrogatepass")
+        length = len(data) // 2
+        if length > 0x7FFF:
+            raise EncodeError(f"text of {length} characters is over the limit of 32,767")
+        out += bytes([length]) if length < 0x80 else (0x8000 | length).to_bytes(2, "big")
+        out += data
+
+
 U8 = Annotated[int, Number("B"), Interval(ge=0, lt=1 << 8)]
 U16 = Annotated[int, _SHORT, Interval(ge=0, lt=1 << 16)]
 U32 = Annotated[int, Number("I"), Interval(ge=0, lt=1 << 32)]
@@ -135,3 +153,4 @@ Text = Annotated[str, WindowsText()]
 """A string that the server writes."""
 ClientText = Annotated[str, TextForAce()]
 """A string that the client writes."""
+WideText = Annotated[str, Utf16Text()]

@@ -1,6 +1,16 @@
 """Using things and moving them between the ground, packs and hands."""
 
-from protocol.codec import U32, GameAction, GameEvent, Guid, Id, ServerMessage
+from typing import Annotated
+
+from protocol.codec import U32, GameAction, GameEvent, Guid, Id, Named, ServerMessage, Struct
+from protocol.enums import ContainerType, EquipSlot
+
+Slots = Annotated[U32, Named(EquipSlot)]
+
+
+class Content(Struct):
+    guid: Guid
+    container_type: Annotated[U32, Named(ContainerType)] = ContainerType.ITEM
 
 
 class UseItem(GameAction, sub_opcode=0x0036):
@@ -36,7 +46,7 @@ class InventoryPutObjIn3D(GameEvent, sub_opcode=0x019A):
 
 class WieldItem(GameEvent, sub_opcode=0x0023):
     guid: Guid
-    location: Id
+    location: Slots
 
 
 class InventoryServerSaveFailed(GameEvent, sub_opcode=0x00A0):

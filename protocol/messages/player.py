@@ -1,0 +1,57 @@
+"""The player's own character, as described on entering the world."""
+
+from collections.abc import Mapping
+from typing import Annotated
+
+from protocol.codec import F32, F64, I32, I64, U32, Counted, GameEvent, Guid, Hashed, Id, IfFlag, Struct, Text
+from protocol.messages.items import Content, Slots
+from protocol.messages.magic import EnchantmentRegistry
+from protocol.messages.movement import Position
+from protocol.messages.options import CharacterOptions
+from protocol.messages.properties import Attribute, Skill, SkillKey, Vital
+
+CREATURE = 10
+
+
+class Attributes(Struct):
+    flags: Id = 0x1FF
+    strength: Annotated[Attribute, IfFlag(0x1)] = Attribute()
+    endurance: Annotated[Attribute, IfFlag(0x2)] = Attribute()
+    quickness: Annotated[Attribute, IfFlag(0x4)] = Attribute()
+    coordination: Annotated[Attribute, IfFlag(0x8)] = Attribute()
+    focus: Annotated[Attribute, IfFlag(0x10)] = Attribute()
+    self_: Annotated[Attribute, IfFlag(0x20)] = Attribute()
+    health: Annotated[Vital, IfFlag(0x40)] = Vital()
+    stamina: Annotated[Vital, IfFlag(0x80)] = Vital()
+    mana: Annotated[Vital, IfFlag(0x100)] = Vital()
+
+
+class Equipped(Struct):
+    guid: Guid
+    location: Slots
+    priority: Id = 0
+
+
+class PlayerDescription(GameEvent, sub_opcode=0x0013):
+    """The property tables have the same keys as the property updates."""
+
+    flags: Id = 0
+    weenie_type: U32 = CREATURE
+    ints: Annotated[Mapping[U32, I32], Hashed(64), IfFlag(0x1)] = {}
+    int64s: Annotated[Mapping[U32, I64], Hashed(64), IfFlag(0x80)] = {}
+    bools: Annotated[Mapping[U32, U32], Hashed(32), IfFlag(0x2)] = {}
+    floats: Annotated[Mapping[U32, F64], Hashed(32), IfFlag(0x4)] = {}
+    strings: Annotated[Mapping[U32, Text], Hashed(32), IfFlag(0x10)] = {}
+    data_ids: Annotated[Mapping[U32, Id], Hashed(32), IfFlag(0x8)] = {}
+    instance_ids: Annotated[Mapping[U32, Guid], Hashed(32), IfFlag(0x40)] = {}
+    positions: Annotated[Mapping[U32, Position], Hashed(16), IfFlag(0x20)] = {}
+    stat_flags: Id = 0x3
+    has_health: U32 = 1
+    attributes: Annotated[Attributes, IfFlag(0x1, "stat_flags")] = Attributes()
+    skills: Annotated[Mapping[SkillKey, Skill], Hashed(32), IfFlag(0x2, "stat_flags")] = {}
+    spells: Annotated[Mapping[U32, F32], Hashed(64), IfFlag(0x100, "stat_flags")] = {}
+    """The spellbook, by spell id. The number means nothing for a player: ACE sends 2."""
+    enchantments: Annotated[EnchantmentRegistry | None, IfFlag(0x200, "stat_flags")] = None
+    options: CharacterOptions = CharacterOptions()
+    inventory: Annotated[tuple[Content, ...], Counted(U32)] = ()
+    equipped: Annotated[tuple[Equipped, ...], Counted(U32)] = ()
