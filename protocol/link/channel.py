@@ -1,0 +1,72 @@
+"""What both roles share once seeds are agreed: numbering, keying and keeping packets, and checking the peer's."""
+
+import struct
+from typing import NamedTuple
+
+from protocol.link.fragments import Inbox
+from protocol.link.isaac import KeyWindow, key_stream
+from protocol.link.packet import CLEAR, Flag, Packet
+
+FIRST_SEQUENCE = 2
+ECHO_REQUEST = struct.Struct("<f")
+ECHO_RESPONSE = struct.Struct("<ff")
+
+
+class _Kept(NamedTuple):
+    packet: Packet
+    key: int
+    sent_at: float
+
+
+class Channel:
+    def __init__(self, *, own_id: int, own_seed: int, peer_seed: int, key_reach: int, first_message: int) -> None:
+        self.inbox = Inbox(first_message)
+        self.last_sequence = 0
+        self._own_id = own_id
+        self._own_keys = key_stream(own_seed)
+        self._peer_keys = KeyWindow(peer_seed, key_reach)
+        self._kept: dict[int, _Kept] = {}
+
+    @property
+    def next_sequence(self) -> int:
+        return max(self.last_sequence + 1, FIRST_SEQUENCE)
+
+    def verify(self, packet: Packet) -> bool:
+        """Checks the peer's checksum. A key is good once, so a second copy of a keyed packet fails."""
+        key = packet.key()
+        return self._peer_keys.accept(key) if packet.flags & Flag.KEYED else key == CLEAR
+
+    def encode_aside(self, packet: Packet, sequence: int, time: int) -> bytes:
+        """For a packet outside the numbered stream, which is not kept."""
+        return self._addressed(packet, sequence, time).encode(self._take_key(packet))
+
+    def encode_next(self, packet: Packet, time: int, now: float) -> bytes:
+        """Gives the packet the next number, and keeps it for resending."""
+        self.last_sequence = self.next_sequence
+        kept = _Kept(self._addressed(packet, self.last_sequence, time), self._take_key(packet), now)
+        self._kept[self.last_sequence] = kept
+        return kept.packet.encode(kept.key)
+
+    def encode_again(self, sequence: int) -> bytes | None:
+        """A kept packet as a retransmission, under its original key."""
+        if sequence not in self._kept:
+            return None
+        packet, key, _ = self._kept[sequence]
+        # A stale time in an EchoRequest would count against us in the server's check of our clock.
+        headers = dict(packet.headers)
+        headers.pop(Flag.ECHO_REQUEST, None)
+        flags = (packet.flags | Flag.RETRANSMISSION) & ~Flag.ECHO_REQUEST
+        return packet._replace(flags=flags, headers=headers).encode(key)
+
+    def forget(self, *, below: int = 0, sent_before: float = float("-inf")) -> None:
+        while self._kept:
+            sequence, oldest = next(iter(self._kept.items()))
+            if sequence >= below and oldest.sent_at >= sent_before:
+                break
+            del self._kept[sequence]
+
+    def _addressed(self, packet: Packet, sequence: int, time: int) -> Packet:
+        return packet._replace(sequence=sequence, id=self._own_id, time=time & 0xFFFF, iteration=1)
+
+    def _take_key(self, packet: Packet) -> int:
+        return next(self._own_keys) if packet.flags & Flag.KEYED else CLEAR

@@ -1,0 +1,192 @@
+"""One datagram: a header, optional headers and message fragments, under a checksum."""
+
+import struct
+from collections.abc import Iterable, Mapping, Sequence
+from enum import IntEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+from protocol.link.checksum import U32_MASK, hash32
+
+HEADER = struct.Struct("<IIIHHHH")
+FRAGMENT_HEADER = struct.Struct("<IIHHHH")
+U32 = struct.Struct("<I")
+
+MAX_PAYLOAD = 464
+"""Bytes after the header that a sender aims to stay within, and the size of the largest fragment."""
+MAX_FRAGMENT_DATA = MAX_PAYLOAD - FRAGMENT_HEADER.size
+MAX_LISTED_SEQUENCES = MAX_PAYLOAD // U32.size - 1
+
+CLEAR = 0
+"""The key of a packet whose checksum is not keyed."""
+_CHECKSUM_PLACEHOLDER = 0xBADD70DD
+
+
+class Flag(IntEnum):
+    """Not an IntFlag, whose operators are ten times slower than int's."""
+
+    RETRANSMISSION = 0x1
+    KEYED = 0x2
+    FRAGMENTS = 0x4
+    SERVER_SWITCH = 0x100
+    LOGON_SERVER_ADDRESS = 0x200
+    EMPTY_HEADER = 0x400
+    REFERRAL = 0x800
+    REQUEST_RETRANSMIT = 0x1000
+    REJECT_RETRANSMIT = 0x2000
+    ACK = 0x4000
+    DISCONNECT = 0x8000
+    LOGIN_REQUEST = 0x10000
+    WORLD_LOGIN_REQUEST = 0x20000
+    CONNECT_REQUEST = 0x40000
+    CONNECT_RESPONSE = 0x80000
+    NET_ERROR = 0x100000
+    NET_ERROR_DISCONNECT = 0x200000
+    COMMAND = 0x400000
+    TIME_SYNC = 0x1000000
+    ECHO_REQUEST = 0x2000000
+    ECHO_RESPONSE = 0x4000000
+    FLOW = 0x8000000
+
+
+_KNOWN_FLAGS = sum(Flag)
+_FRAGMENTS = Flag.FRAGMENTS.value
+_COUNTED, _THE_REST = -1, -2
+# In wire order.
+_OPTIONAL_HEADER_SIZES = {
+    Flag.SERVER_SWITCH: 8,
+    Flag.LOGON_SERVER_ADDRESS: 16,
+    Flag.REFERRAL: 32,
+    Flag.REQUEST_RETRANSMIT: _COUNTED,
+    Flag.REJECT_RETRANSMIT: _COUNTED,
+    Flag.ACK: 4,
+    Flag.LOGIN_REQUEST: _THE_REST,
+    Flag.WORLD_LOGIN_REQUEST: 8,
+    Flag.CONNECT_REQUEST: 32,
+    Flag.CONNECT_RESPONSE: 8,
+    Flag.NET_ERROR: 8,
+    Flag.NET_ERROR_DISCONNECT: _THE_REST,
+    Flag.COMMAND: 8,
+    Flag.TIME_SYNC: 8,
+    Flag.ECHO_REQUEST: 4,
+    Flag.ECHO_RESPONSE: 8,
+    Flag.FLOW: 6,
+}
+
+
+class MalformedPacket(ValueError):
+    """The bytes are not laid out as a packet."""
+
+
+class Fragment(NamedTuple):
+    """Part `part`, counted from 0, of the `parts` that make up message `number`."""
+
+    number: int
+    parts: int
+    part: int
+    queue: int
+    data: bytes
+    id: int = 0x80000000
+
+    @property
+    def size(self) -> int:
+        return FRAGMENT_HEADER.size + len(self.data)
+
+    def header(self) -> bytes:
+        return FRAGMENT_HEADER.pack(self.number, self.id, self.parts, self.size, self.part, self.queue)
+
+
+class Packet(NamedTuple):
+    flags: int
+    headers: Mapping[Flag, bytes]
+    """The optional headers, in wire order."""
+    fragments: Sequence[Fragment]
+    sequence: int = 0
+    id: int = 0
+    time: int = 0
+    iteration: int = 0
+    checksum: int = 0
+    """As received. `encode` works out its own."""
+
+    def __repr__(self) -> str:
+        # The optional headers may hold a password.
+        names = "|".join(flag.name for flag in Flag if self.flags & flag)
+        return f"Packet({self.sequence}, {names}, {len(self.fragments)} fragments)"
+
+    def key(self) -> int:
+        """The key under which the received checksum holds. An intact packet without Flag.KEYED gives CLEAR."""
+        return ((self.checksum - self._header_hash()) & U32_MASK) ^ self._payload_hash()
+
+    def encode(self, key: int = CLEAR) -> bytes:
+        checksum = (self._header_hash() + (self._payload_hash() ^ key)) & U32_MASK
+        fragments = (fragment.header() + fragment.data for fragment in self.fragments)
+        return b"".join((self._header(checksum), *self.headers.values(), *fragments))
+
+    def _header(self, checksum: int) -> bytes:
+        size = sum(map(len, self.headers.values())) + sum(fragment.size for fragment in self.fragments)
+        return HEADER.pack(self.sequence, self.flags, checksum, self.id, self.time, size, self.iteration)
+
+    def _header_hash(self) -> int:
+        return hash32(self._header(_CHECKSUM_PLACEHOLDER))
+
+    def _payload_hash(self) -> int:
+        fragments = sum(hash32(fragment.header()) + hash32(fragment.data) for fragment in self.fragments)
+        return (hash32(b"".join(self.headers.values())) + fragments) & U32_MASK
+
+
+def make_packet(
+    headers: Mapping[Flag, bytes] | None = None, fragments: Sequence[Fragment] = (), flags: int = 0
+) -> Packet:
+    """A packet with `flags`, and with those that its contents call for."""
+    ordered = dict(sorted(headers.items())) if headers else {}
+    return Packet(flags | sum(ordered) | (Flag.FRAGMENTS if fragments else 0), ordered, fragments)
+
+
+def parse_packet(data: bytes) -> Packet:
+    """Reads the layout, or raises MalformedPacket. The checksum is left to `Packet.key`."""
+    try:
+        sequence, flags, checksum, id_, time, size, iteration = HEADER.unpack_from(data)
+        end = HEADER.size + size
+        if end > len(data) or flags & ~_KNOWN_FLAGS:
+            raise MalformedPacket("the header is not a packet's")
+        offset = HEADER.size
+        headers = {}
+        for flag, length in _optional_headers(flags):
+            if length == _COUNTED:
+                length = U32.size * (1 + U32.unpack_from(data, offset)[0])
+            elif length == _THE_REST:
+                length = max(end - offset, 0)
+            headers[flag] = data[offset : offset + length]
+            offset += length
+        fragments = []
+        while flags & _FRAGMENTS and offset < end:
+            number, fragment_id, parts, length, part, queue = FRAGMENT_HEADER.unpack_from(data, offset)
+            if not FRAGMENT_HEADER.size <= length <= MAX_PAYLOAD or part >= parts:
+                raise MalformedPacket("a fragment's size or index is out of range")
+            body = data[offset + FRAGMENT_HEADER.size : offset + length]
+            fragments.append(Fragment(number, parts, part, queue, body, fragment_id))
+            offset += length
+    except struct.error:
+        raise MalformedPacket("the packet ends inside a header") from None
+    if offset != end:
+        raise MalformedPacket("the contents do not add up to the packet's size")
+    return Packet(flags, headers, fragments, sequence, id_, time, iteration, checksum)
+
+
+def read_client_id(data: bytes) -> int | None:
+    """The id by which a server finds the connection of a datagram on port P, or None if it is too short."""
+    return int(HEADER.unpack_from(data)[3]) if len(data) >= HEADER.size else None
+
+
+def pack_sequences(sequences: Sequence[int]) -> bytes:
+    """The body of a RequestRetransmit or RejectRetransmit header."""
+    return struct.pack(f"<{1 + len(sequences)}I", len(sequences), *sequences)
+
+
+def unpack_sequences(header: bytes) -> list[int]:
+    return [sequence for (sequence,) in U32.iter_unpack(header[U32.size :])]
+
+
+@lru_cache(maxsize=256)
+def _optional_headers(flags: int) -> Iterable[tuple[Flag, int]]:
+    return tuple((flag, size) for flag, size in _OPTIONAL_HEADER_SIZES.items() if flags & flag)

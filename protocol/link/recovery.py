@@ -1,0 +1,142 @@
+"""How a client notices loss: gaps in what the server sent, and probes for what the server has handled."""
+
+from collections import deque
+from itertools import islice
+from statistics import median
+from typing import NamedTuple
+
+from protocol.link.channel import ECHO_REQUEST, FIRST_SEQUENCE
+from protocol.link.endpoint import NEVER
+from protocol.link.packet import MAX_LISTED_SEQUENCES
+
+MAX_MISSING = 4096
+"""Packets awaited at once. Those beyond are dropped, and asked for as the gaps fill."""
+_IMPLAUSIBLE_JUMP = 1 << 24
+
+BUSY_PROBE_INTERVAL = 0.25
+IDLE_PROBE_INTERVAL = 1.0
+_MIN_PATIENCE = 0.2
+_MAX_UNANSWERED_ECHOES = 5
+"""Should a path hold echoes back and then release them, ten would look to ACE like a drifting clock."""
+
+
+class Gaps:
+    """Which of the server's numbered packets are missing, and when to ask for each."""
+
+    def __init__(self) -> None:
+        self._newest = FIRST_SEQUENCE - 1
+        self._ask_at: dict[int, float] = {}
+        self.has_given_up = False
+
+    @property
+    def complete_through(self) -> int:
+        return next(iter(self._ask_at), self._newest + 1) - 1
+
+    @property
+    def next_due(self) -> float:
+        return min(islice(self._ask_at.values(), MAX_LISTED_SEQUENCES), default=NEVER)
+
+    def is_complete_at(self, sequence: int) -> bool:
+        return not self._ask_at and sequence == self._newest
+
+    def wants(self, sequence: int) -> bool:
+        return sequence in self._ask_at or 0 < sequence - self._newest <= MAX_MISSING - len(self._ask_at)
+
+    def note_sent(self, sequence: int, now: float) -> None:
+        """The server has used the numbers up to `sequence`."""
+        # Before its first packet, ACE's acks carry the number 0xFFFFFFFF.
+        if 0 < sequence - self._newest < _IMPLAUSIBLE_JUMP:
+            newest = min(sequence, self._newest + MAX_MISSING - len(self._ask_at))
+            self._ask_at.update(dict.fromkeys(range(self._newest + 1, newest + 1), now))
+            self._newest = newest
+
+    def note_arrived(self, sequence: int, now: float) -> None:
+        self.note_sent(sequence, now)
+        del self._ask_at[sequence]
+
+    def give_up(self, sequence: int) -> None:
+        if self._ask_at.pop(sequence, None) is not None:
+            self.has_given_up = True
+
+    def take_due(self, now: float, patience: float) -> list[int]:
+        """The numbers to ask for now. Only the oldest count, which paces the server's burst of answers."""
+        due = [sequence for sequence, at in islice(self._ask_at.items(), MAX_LISTED_SEQUENCES) if at <= now]
+        self._ask_at.update(dict.fromkeys(due, now + patience))
+        return due
+
+
+class _Echo(NamedTuple):
+    request: bytes
+    sequence: int
+    sent_at: float
+
+
+class Probes:
+    """Schedules probes: numbered packets that carry an ack and an EchoRequest.
+
+    ACE acks only every two seconds, but it answers an echo at once and in order. So an answer confirms every packet
+    up to the probe, and its own number shows whether the server's latest packets were lost.
+    """
+
+    def __init__(self, now: float) -> None:
+        self.confirmed = FIRST_SEQUENCE - 1
+        self._last_sequence = 0
+        self._last_sent_at = -NEVER
+        self._started_at = now
+        self._is_busy = False
+        self._sent_unheard = 0
+        self._echoes: deque[_Echo] = deque(maxlen=16)
+        self._round_trips: deque[float] = deque(maxlen=5)
+        self.round_trip: float | None = None
+
+    @property
+    def patience(self) -> float:
+        """How long an answer may take before the question counts as lost."""
+        if self.round_trip is None:
+            return IDLE_PROBE_INTERVAL
+        return max(1.25 * self.round_trip + 0.1, _MIN_PATIENCE)
+
+    @property
+    def is_unconfirmed(self) -> bool:
+        return self.confirmed < self._last_sequence
+
+    @property
+    def next_due(self) -> float:
+        if not self.is_unconfirmed:
+            interval = BUSY_PROBE_INTERVAL if self._is_busy else IDLE_PROBE_INTERVAL
+        elif self._sent_unheard < _MAX_UNANSWERED_ECHOES:
+            interval = self.patience
+        else:
+            interval = max(self.patience, IDLE_PROBE_INTERVAL)
+        return self._last_sent_at + interval
+
+    def note_messages(self) -> None:
+        """Messages went one way or the other, so more may have been lost behind them."""
+        self._is_busy = True
+
+    def note_heard(self) -> None:
+        self._sent_unheard = 0
+
+    def confirm(self, sequence: int) -> None:
+        self.confirmed = max(self.confirmed, sequence)
+
+    def start(self, sequence: int, now: float) -> bytes | None:
+        """Records that packet `sequence` is a probe, and returns its EchoRequest if it should have one."""
+        self._last_sequence, self._last_sent_at, self._is_busy = sequence, now, False
+        self._sent_unheard += 1
+        if self._sent_unheard > _MAX_UNANSWERED_ECHOES:
+            return None
+        self._echoes.append(_Echo(ECHO_REQUEST.pack(now - self._started_at), sequence, now))
+        return self._echoes[-1].request
+
+    def postpone(self, now: float) -> None:
+        self._last_sent_at = now
+
+    def note_answer(self, response: bytes, now: float, *, was_resent: bool) -> None:
+        echo = next((echo for echo in self._echoes if response.startswith(echo.request)), None)
+        if echo is None:
+            return
+        self.confirm(echo.sequence)
+        if not was_resent:
+            self._round_trips.append(now - echo.sent_at)
+            self.round_trip = median(self._round_trips)
