@@ -1,0 +1,165 @@
+"""Asking our body to move, and hearing where every body is."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import model_validator
+
+from actors.messages.base import ActorMessage
+from physics.coordinates import Pose, Vector
+from physics.locomotion import Keys
+from physics.orders import Ending
+from protocol.messages.movement import Position, RawMotion, ReportStamps
+
+
+class HoldKeys(ActorMessage):
+    """The movement keys that are down now."""
+
+    keys: Keys
+
+
+class ToggleAutoRun(ActorMessage):
+    pass
+
+
+class ChargeJump(ActorMessage):
+    pass
+
+
+class ReleaseJump(ActorMessage):
+    leap: bool = True
+    """False gives the jump up, as when the window loses focus."""
+
+
+class Escape(ActorMessage):
+    """Ends a server-ordered walk; with none under way, clears the selection."""
+
+
+class JumpCharging(ActorMessage):
+    full_in: float | None
+    """Seconds until the charge is full; None when charging has ended."""
+
+
+class Frame(ActorMessage):
+    """Every body in the landscape after a step, one row each. Sent only when something has changed."""
+
+    step: float
+    """The seconds that `travel` and `turned` cover."""
+    player: int | None
+    guids: NDArray[np.uint32]
+    cells: NDArray[np.uint32]
+    positions: NDArray[np.float64]
+    """n x 3, in the world frame. They run to 49,000 m: subtract a nearby origin before making them 32-bit."""
+    headings: NDArray[np.float64]
+    travel: NDArray[np.float64]
+    """n x 3: how far the step moved each body, for drawing between steps. Zero after a placement."""
+    turned: NDArray[np.float64]
+    commands: NDArray[np.uint16]
+    """The low 16 bits of the `Command` that each body shows: ready, running, a door's on or off, a pickup."""
+    grounded: NDArray[np.bool_]
+
+    @model_validator(mode="after")
+    def _freeze(self) -> Self:
+        for value in self.__dict__.values():
+            if isinstance(value, np.ndarray):
+                value.flags.writeable = False
+        return self
+
+    def row(self, guid: int | None) -> int | None:
+        rows = np.flatnonzero(self.guids == guid)
+        return int(rows[0]) if len(rows) else None
+
+    def pose(self, guid: int | None) -> Pose | None:
+        row = self.row(guid)
+        if row is None:
+            return None
+        x, y, z = self.positions[row].tolist()
+        return Pose(int(self.cells[row]), x, y, z, float(self.headings[row]))
+
+
+class Report(ActorMessage):
+    """Our committed pose and the stamps that go with it, as one value. Reports are built from nothing else."""
+
+    position: Position
+    stamps: ReportStamps
+    grounded: bool
+
+
+class OwnBodyChanged(ActorMessage):
+    report: Report | None
+    """None while there is nothing to report: in portal space, and after logging off."""
+
+
+class PositionForced(ActorMessage):
+    """The server's correction has been committed, and is due exactly one reply."""
+
+    report: Report
+
+
+class KeysChanged(ActorMessage):
+    motion: RawMotion
+    report: Report
+    standing_jump: bool = False
+
+
+class Jumped(ActorMessage):
+    extent: float
+    velocity: Vector
+    report: Report
+
+
+class Departed(ActorMessage):
+    """A teleport has begun."""
+
+
+class Arrived(ActorMessage):
+    """Our body has been placed, after entering the world or a teleport."""
+
+
+class OrderStarted(ActorMessage):
+    """The server is walking or turning our body."""
+
+    name: str
+    target: int | None
+    running: bool = False
+
+
+class OrderEnded(ActorMessage):
+    name: str
+    ending: Ending
+
+
+class BodyRegistered(ActorMessage):
+    """For probes, as are the next three: sent only while someone listens. Scenery has guid 0."""
+
+    guid: int
+    name: str
+    model: int
+    cell: int
+    shape: str
+    state: int
+    flags: int
+
+
+class CollisionResolved(ActorMessage):
+    start: Pose
+    end: Pose
+    hit: int | None
+    """The guid of what we slid against; 0 for scenery."""
+    grounded: bool
+
+
+class CellChanged(ActorMessage):
+    old: int
+    pose: Pose
+    reason: str
+
+
+class CycleChanged(ActorMessage):
+    """Another's body began to show a different motion."""
+
+    guid: int
+    old: int
+    new: int
+    speed: float

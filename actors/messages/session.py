@@ -1,0 +1,68 @@
+"""The connection and its traffic."""
+
+from enum import Enum, StrEnum, auto
+
+from pydantic import Field
+
+from actors.messages.base import ActorMessage
+from protocol.codec import ClientMessage, Direction, Message, Unreadable
+
+
+class Phase(StrEnum):
+    """Each value is what a status bar shows."""
+
+    CONNECTING = "Connecting"
+    CHOOSING = "Waiting for the character list"
+    CREATING = "Creating the character"
+    ENTERING = "Entering the world"
+    PORTAL_SPACE = "In portal space"
+    IN_WORLD = "In the world"
+    REPLAYING = "Replaying"
+    LOGGING_OFF = "Logging off"
+    CLOSED = "Disconnected"
+
+
+class PhaseChanged(ActorMessage):
+    phase: Phase
+
+
+class Fault(Enum):
+    REFUSED = auto()
+    CONNECTION = auto()
+
+
+class ConnectionEnded(ActorMessage):
+    """The last word of a connection. With no fault, we left by choice or the capture ran out."""
+
+    fault: Fault | None = None
+    reason: str = ""
+
+
+class Leave(ActorMessage):
+    """Log off, then disconnect."""
+
+
+class LinkMeasured(ActorMessage):
+    round_trip: float
+    """In seconds."""
+
+
+class DatagramReceived(ActorMessage):
+    data: bytes = Field(repr=False)
+
+
+class SendDatagram(ActorMessage):
+    data: bytes = Field(repr=False)  # A login request holds the password.
+    port_offset: int
+
+
+class Send(ActorMessage):
+    message: ClientMessage
+
+
+class Traffic(ActorMessage):
+    """A message as it crossed the link, either way."""
+
+    direction: Direction
+    body: bytes = Field(repr=False)
+    message: Message | Unreadable = Field(repr=False)

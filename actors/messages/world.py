@@ -1,0 +1,56 @@
+"""What WorldState tells the others."""
+
+from actors.messages.base import ActorMessage
+from actors.messages.entity import Entity
+from physics.abilities import Abilities
+from protocol.messages.movement import PlayerTeleport, UpdateMotion, UpdatePosition, VectorUpdate
+from protocol.messages.objects import ParentEvent, PhysicsDescription, PickupEvent
+from resources.scenery import Scenery
+
+
+class SceneryKnown(ActorMessage):
+    """Never sent when there is no data for the server's world."""
+
+    scenery: Scenery
+
+
+class PlayerKnown(ActorMessage):
+    """Which entity is ours; None after logging off."""
+
+    guid: int | None
+
+
+class EntityChanged(ActorMessage):
+    """It is new, or a property changed."""
+
+    entity: Entity
+
+
+class EntityRemoved(ActorMessage):
+    guid: int
+    reason: str
+
+
+class EntitySpawned(ActorMessage):
+    """The server described the entity's body. Follows its `EntityChanged`."""
+
+    guid: int
+    physics: PhysicsDescription
+    in_place: bool
+    """It updates a known instance, rather than starting afresh."""
+
+
+class BodyUpdate(ActorMessage):
+    """News of a known entity's body, passed on by WorldState so that it cannot overtake the entity's creation."""
+
+    update: UpdatePosition | UpdateMotion | VectorUpdate | PickupEvent | ParentEvent | PlayerTeleport
+
+
+class OutOfSight(ActorMessage):
+    """The entity has been too far away for so long that the server has forgotten telling us of it."""
+
+    guid: int
+
+
+class AbilitiesChanged(ActorMessage):
+    abilities: Abilities

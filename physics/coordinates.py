@@ -1,0 +1,129 @@
+"""The world frame, and the only place that converts wire positions to it and back.
+
++x is east, +y north and +z up, in metres from the south-west corner of the map. A heading is in degrees clockwise
+from north. A cell id is 0xXXYYCCCC: landblock column, landblock row, cell.
+"""
+
+import math
+from typing import NamedTuple
+
+from protocol.messages.movement import Position
+
+LANDBLOCK_SIZE = 192.0
+CELL_SIZE = 24.0
+LAST_LANDBLOCK = 254
+EPSILON = 0.0002
+
+Vector = tuple[float, float, float]
+
+
+class Pose(NamedTuple):
+    cell: int
+    x: float
+    y: float
+    z: float
+    heading: float = 0.0
+
+
+def landblock_origin(landblock: int) -> tuple[float, float]:
+    return (landblock >> 8) * LANDBLOCK_SIZE, (landblock & 0xFF) * LANDBLOCK_SIZE
+
+
+def is_indoors(cell: int) -> bool:
+    return cell & 0xFFFF >= 0x100
+
+
+def is_valid(position: Position) -> bool:
+    cell, inner = position.cell, position.cell & 0xFFFF
+    return (
+        max(cell >> 24, cell >> 16 & 0xFF) <= LAST_LANDBLOCK
+        and (1 <= inner <= 64 or 0x100 <= inner <= 0xFFFD)
+        and all(abs(number) < 1e6 for number in (*position.origin, *position.rotation))  # false for NaN as well
+    )
+
+
+def outdoor_cell(x: float, y: float) -> int:
+    last = 8 * LAST_LANDBLOCK + 7
+    column = min(max(int(x // CELL_SIZE), 0), last)
+    row = min(max(int(y // CELL_SIZE), 0), last)
+    return (column >> 3) << 24 | (row >> 3) << 16 | 8 * (column & 7) + (row & 7) + 1
+
+
+def landblocks_apart(cell: int, other: int) -> int:
+    """1 for neighbours, diagonal ones included."""
+    return max(abs((cell >> 24) - (other >> 24)), abs((cell >> 16 & 0xFF) - (other >> 16 & 0xFF)))
+
+
+def from_wire(position: Position) -> Pose:
+    east, north = landblock_origin(position.cell >> 16)
+    x, y, z = position.origin
+    return Pose(position.cell, east + x, north + y, z, heading_of(position.rotation))
+
+
+def to_wire(pose: Pose) -> Position:
+    east, north = landblock_origin(pose.cell >> 16)
+    return Position(cell=pose.cell, origin=(pose.x - east, pose.y - north, pose.z), rotation=rotation_of(pose.heading))
+
+
+def outdoor_pose(landblock: int, x: float, y: float, z: float, heading: float = 0.0) -> Pose:
+    """From metres within a landblock, or beyond its borders."""
+    east, north = landblock_origin(landblock)
+    return Pose(outdoor_cell(east + x, north + y), east + x, north + y, z, heading)
+
+
+def rotation_of(heading: float) -> tuple[float, float, float, float]:
+    half = math.radians(heading) / 2
+    return (math.cos(half), 0.0, 0.0, -math.sin(half))
+
+
+def heading_of(rotation: tuple[float, float, float, float]) -> float:
+    w, x, y, z = rotation
+    return bearing(2 * (x * y - w * z), w * w - x * x + y * y - z * z)
+
+
+def bearing(east: float, north: float) -> float:
+    if east == 0 and north == 0:
+        return 0.0
+    return wrap(math.degrees(math.atan2(east, north)))
+
+
+def wrap(heading: float) -> float:
+    """Into [0, 360). One modulo alone gives 360.0 for a tiny negative angle."""
+    return heading % 360.0 % 360.0
+
+
+def shortest_turn(heading: float, goal: float) -> float:
+    """Positive to the right."""
+    return (goal - heading + 180.0) % 360.0 - 180.0
+
+
+def to_world_axes(heading: float, right: float, forward: float) -> tuple[float, float]:
+    angle = math.radians(heading)
+    sin, cos = math.sin(angle), math.cos(angle)
+    return right * cos + forward * sin, forward * cos - right * sin
+
+
+def cylinder_distance(
+    a: Vector, a_radius: float, a_height: float, b: Vector, b_radius: float, b_height: float
+) -> float:
+    """The gap between two bodies as the server measures reach. Negative when they overlap."""
+    gap = math.dist(a, b) - a_radius - b_radius
+    above = b[2] - a[2] - a_height if a[2] <= b[2] else a[2] - b[2] - b_height
+    if gap > 0 and above > 0:
+        return math.hypot(gap, above)
+    if gap < 0 and above < 0:
+        return -math.hypot(gap, above)
+    return gap
+
+
+def map_coordinates(pose: Pose) -> tuple[float, float]:
+    """North and east, in map units of 240 m, as the server reckons them."""
+    return pose.y / 240.0 - 102.0, pose.x / 240.0 - 102.0
+
+
+def map_label(pose: Pose) -> str | None:
+    """As the original client shows it, such as `42.1N, 33.6E`. Indoors there is none."""
+    if is_indoors(pose.cell):
+        return None
+    north, east = ((metres // CELL_SIZE - 1019) / 10 for metres in (pose.y, pose.x))
+    return f"{abs(north):.1f}{'N' if north >= 0 else 'S'}, {abs(east):.1f}{'E' if east >= 0 else 'W'}"

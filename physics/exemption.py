@@ -1,0 +1,21 @@
+"""Which bodies pass through which."""
+
+from physics.body import Body
+from protocol.enums import DescriptionFlag, PhysicsState
+
+# Plain numbers: enum arithmetic would dominate a physics step.
+_ETHEREAL = PhysicsState.ETHEREAL.value
+_STATIC = PhysicsState.STATIC.value
+_PLAYER = DescriptionFlag.PLAYER.value
+_FIGHTS_ITS_OWN_KIND = (DescriptionFlag.PLAYER_KILLER | DescriptionFlag.PK_LITE).value
+_IMPENETRABLE = DescriptionFlag.FREE_PK.value
+
+
+def passes_through(mover: Body, obstacle: Body, *, ignoring_creatures: bool = False) -> bool:
+    """ETHEREAL alone is enough: ACE does not add IGNORE_COLLISIONS to an open door, and that bit alone still blocks."""
+    if obstacle.state & _ETHEREAL or (ignoring_creatures and obstacle.is_creature):
+        return True
+    if mover.state & _ETHEREAL and not obstacle.state & _STATIC:
+        return True
+    both, either = mover.flags & obstacle.flags, mover.flags | obstacle.flags
+    return bool(both & _PLAYER) and not (both & _FIGHTS_ITS_OWN_KIND or either & _IMPENETRABLE)

@@ -1,0 +1,216 @@
+"""The one function that moves a body. Keys, server orders and interpolation all end here."""
+
+import math
+from dataclasses import dataclass
+
+from physics.abilities import GRAVITY
+from physics.body import AT_REST, Body, Contact, Cylinder
+from physics.coordinates import CELL_SIZE, EPSILON, Pose, Vector, is_indoors, outdoor_cell, to_world_axes, wrap
+from physics.exemption import passes_through
+from physics.ground import Ground, Surface, is_walkable, normal_of
+from physics.shadows import ShadowRegistry
+from protocol.enums import PhysicsState
+
+MAX_SPEED = 50.0
+MIN_SPEED = 0.25
+AIRBORNE_STEP = 0.04
+_ATTEMPTS = 3
+_SMALLEST_PIECE = 0.1
+_HAS_GRAVITY = PhysicsState.GRAVITY.value
+_EDGE_SLIDE = PhysicsState.EDGE_SLIDE.value
+_MISSILE = PhysicsState.MISSILE.value
+
+
+@dataclass(slots=True)
+class Mover:
+    """Moves bodies over one ground, among one set of obstacles."""
+
+    ground: Ground
+    shadows: ShadowRegistry
+    ignoring_creatures: bool = False
+    ignoring: Body | None = None
+    last_hit: Cylinder | None = None
+    """What the latest move slid against, for probes."""
+
+    def step(self, body: Body, seconds: float) -> None:
+        _, forward, right, turn = body.motion
+        if turn:
+            body.heading = wrap(body.heading + turn * seconds)
+        if not body.grounded:
+            self._fly(body, seconds)
+            return
+        east, north = to_world_axes(body.heading, right * body.scale, forward * body.scale)
+        if body.velocity != AT_REST:
+            skid_east, skid_north, _ = _limited(body.velocity)
+            kept = (1.0 - body.friction) ** seconds
+            body.velocity = (skid_east * kept, skid_north * kept, 0.0)
+            east, north = east + skid_east, north + skid_north
+        if east or north:
+            self.walk(body, east * seconds, north * seconds, seconds)
+
+    def walk(self, body: Body, east: float, north: float, seconds: float) -> None:
+        """Along the ground: sliding round obstacles, up and down steps, and off ledges unless it has EDGE_SLIDE."""
+        distance = math.hypot(east, north)
+        obstacles = self._obstacles(body, distance)
+        start_x, start_y = body.x, body.y
+        pieces = _pieces(body, distance)
+        for _ in range(pieces):
+            self._walk_piece(body, east / pieces, north / pieces, obstacles)
+            if not body.grounded:
+                body.velocity = (east / seconds, north / seconds, 0.0)
+                break
+        self._settle(body, start_x, start_y)
+
+    def place(self, body: Body, pose: Pose) -> None:
+        """Exactly there, whatever is in the way. Above the ground, a body with gravity starts to fall."""
+        body.cell, body.x, body.y, body.z, body.heading = pose
+        body.floor = pose.z
+        self.shadows.moved(body)
+        floor = self._floor(body, body.x, body.y, body.z + AIRBORNE_STEP, self._obstacles(body, 0.0))
+        body.grounded = body.z - floor[0] <= AIRBORNE_STEP and body.velocity[2] <= 0
+        if not body.state & _HAS_GRAVITY:
+            body.grounded = body.velocity == AT_REST
+
+    def _obstacles(self, body: Body, distance: float) -> list[Cylinder]:
+        self.last_hit = None
+        nearby = self.shadows.near(body.x, body.y, body.radius + distance)
+        if len(nearby) == 1 or body.state & _MISSILE:  # The server says what a missile hits.
+            return []
+        return [
+            each
+            for each in nearby
+            if each is not body
+            and each is not self.ignoring
+            and not (isinstance(each, Body) and passes_through(body, each, ignoring_creatures=self.ignoring_creatures))
+        ]
+
+    def _walk_piece(self, body: Body, east: float, north: float, obstacles: list[Cylinder]) -> None:
+        reach = body.z + body.step_up
+        for _ in range(_ATTEMPTS):
+            x, y = body.x + east, body.y + north
+            if obstacles:
+                x, y = self._slide(body, x, y, reach, obstacles)
+            floor = self._floor(body, x, y, reach, obstacles)
+            if is_walkable(floor) and floor[0] >= body.z - body.step_down:
+                body.x, body.y, body.z, body.floor = x, y, floor[0], floor[0]
+                return
+            if floor[0] < body.z and not body.state & _EDGE_SLIDE:
+                body.x, body.y, body.floor, body.grounded = x, y, floor[0], False
+                return
+            east, north = _along(east, north, _edge(body, floor, obstacles))
+
+    def _fly(self, body: Body, seconds: float) -> None:
+        east, north, up = _limited(body.velocity)
+        pull = GRAVITY if body.state & _HAS_GRAVITY else 0.0
+        rise = up * seconds - pull * seconds * seconds / 2
+        body.velocity = (east, north, up - pull * seconds)
+        distance = math.hypot(east, north) * seconds
+        obstacles = self._obstacles(body, distance)
+        start_x, start_y = body.x, body.y
+        pieces = _pieces(body, math.hypot(distance, rise))
+        for _ in range(pieces):
+            self._fly_piece(body, (east * seconds / pieces, north * seconds / pieces, rise / pieces), obstacles)
+        if not pull and body.velocity == AT_REST:
+            body.grounded = True
+        self._settle(body, start_x, start_y)
+
+    def _fly_piece(self, body: Body, move: Vector, obstacles: list[Cylinder]) -> None:
+        reach = body.z + AIRBORNE_STEP
+        wanted_x, wanted_y = body.x + move[0], body.y + move[1]
+        x, y = self._slide(body, wanted_x, wanted_y, reach, obstacles)
+        if push := math.hypot(x - wanted_x, y - wanted_y):
+            _rebound(body, ((x - wanted_x) / push, (y - wanted_y) / push, 0.0), body.elasticity)
+        floor = self._floor(body, x, y, reach, obstacles)
+        ceiling = min(
+            (each.z for each in obstacles if each.z >= body.z + body.height and each.contact(x, y, body.radius)),
+            default=math.inf,
+        )
+        body.x, body.y, body.z, body.floor = x, y, body.z + move[2], floor[0]
+        if body.z + body.height > ceiling:
+            body.z = ceiling - body.height - EPSILON
+            _rebound(body, (0.0, 0.0, -1.0), body.elasticity)
+        if body.z <= floor[0] and body.state & _HAS_GRAVITY:
+            body.z = floor[0]
+            body.grounded = is_walkable(floor)
+            if body.grounded:
+                body.velocity = (body.velocity[0], body.velocity[1], 0.0)
+            else:  # Too steep to stand on: what is left of the fall carries the body downhill.
+                _rebound(body, normal_of(floor), 0.0)
+
+    def _slide(self, body: Body, x: float, y: float, reach: float, obstacles: list[Cylinder]) -> tuple[float, float]:
+        """The free point nearest to (x, y), or the body's own if it is wedged."""
+        walls = [
+            each
+            for each in obstacles
+            if each.z < body.z + body.height and each.z + each.height > (reach if _is_floor(each) else body.z)
+        ]
+        for _ in range(_ATTEMPTS + 1):
+            clear = True
+            for wall in walls:
+                if contact := wall.contact(x, y, body.radius):
+                    # A body that a door has shut on may leave, but not go deeper.
+                    excess = contact[2] - _depth(wall.contact(body.x, body.y, body.radius))
+                    if excess > 0:
+                        x, y = x + contact[0] * (excess + EPSILON), y + contact[1] * (excess + EPSILON)
+                        self.last_hit, clear = wall, False
+            if clear:
+                return x, y
+        return body.x, body.y
+
+    def _floor(self, body: Body, x: float, y: float, reach: float, obstacles: list[Cylinder]) -> Surface:
+        floor = self.ground.under(body, x, y)
+        for each in obstacles:
+            if floor[0] < each.z + each.height <= reach and _is_floor(each) and each.contact(x, y, body.radius):
+                floor = (each.z + each.height, 0.0, 0.0)
+        return floor
+
+    def _settle(self, body: Body, start_x: float, start_y: float) -> None:
+        crossed = body.x // CELL_SIZE != start_x // CELL_SIZE or body.y // CELL_SIZE != start_y // CELL_SIZE
+        if crossed and not is_indoors(body.cell):
+            body.cell = outdoor_cell(body.x, body.y)
+        self.shadows.moved(body)
+
+
+def _pieces(body: Body, distance: float) -> int:
+    """No piece is longer than the body's radius, so that it cannot step through anything."""
+    return 1 if distance <= body.radius else math.ceil(distance / max(body.radius, _SMALLEST_PIECE))
+
+
+def _is_floor(obstacle: Cylinder) -> bool:
+    return not (isinstance(obstacle, Body) and obstacle.is_creature)
+
+
+def _depth(contact: Contact | None) -> float:
+    return contact[2] if contact else 0.0
+
+
+def _edge(body: Body, refused: Surface, obstacles: list[Cylinder]) -> tuple[float, float]:
+    """The horizontal direction across the edge of what a body can walk on: up a slope, or off its support."""
+    if not is_walkable(refused):
+        return refused[1], refused[2]
+    for each in obstacles:
+        if each.z + each.height == body.z and (contact := each.contact(body.x, body.y, body.radius)):
+            return contact[0], contact[1]
+    return 0.0, 0.0
+
+
+def _along(east: float, north: float, across: tuple[float, float]) -> tuple[float, float]:
+    squared = across[0] ** 2 + across[1] ** 2
+    if not squared:
+        return 0.0, 0.0
+    share = (east * across[0] + north * across[1]) / squared
+    return east - share * across[0], north - share * across[1]
+
+
+def _limited(velocity: Vector) -> Vector:
+    speed = math.hypot(*velocity)
+    if speed < MIN_SPEED:
+        return AT_REST
+    share = min(1.0, MAX_SPEED / speed)
+    return velocity[0] * share, velocity[1] * share, velocity[2] * share
+
+
+def _rebound(body: Body, normal: Vector, elasticity: float) -> None:
+    east, north, up = body.velocity
+    into = min(east * normal[0] + north * normal[1] + up * normal[2], 0.0) * (1 + elasticity)
+    body.velocity = (east - into * normal[0], north - into * normal[1], up - into * normal[2])
