@@ -1,0 +1,6 @@
+"""Reads the game's messages out of packet captures."""
+
+from protocol.capture.connections import CapturedMessage, Direction
+from protocol.capture.reader import CaptureError, read_messages
+
+__all__ = ["CaptureError", "CapturedMessage", "Direction", "read_messages"]

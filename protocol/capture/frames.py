@@ -1,0 +1,71 @@
+"""Finds the UDP datagram in a captured frame. Decoding every layer with dpkt would cost more than all else here."""
+
+import struct
+from collections.abc import Callable
+from typing import NamedTuple
+
+_IP_ETHERTYPES = (b"\x08\x00", b"\x86\xdd")
+_VLAN_ETHERTYPES = (b"\x81\x00", b"\x88\xa8", b"\x91\x00")
+_UDP = 17
+_IPV4_HEADER = struct.Struct(">B5xHxB2x4s4s")
+_IPV6_HEADER = struct.Struct(">6xBx16s16s")
+_UDP_HEADER = struct.Struct(">HHH2x")
+
+Address = tuple[bytes, int]
+
+
+class UdpDatagram(NamedTuple):
+    source: Address
+    destination: Address
+    payload: bytes
+    """Less than was sent, if the capture kept only the start of each frame."""
+    length: int
+    """Of the payload as sent."""
+
+
+def _typed_header(type_at: int, size: int) -> Callable[[bytes], int | None]:
+    """For link headers that hold an EtherType, and may be followed by VLAN tags."""
+
+    def find_ip(frame: bytes) -> int | None:
+        ethertype, start = frame[type_at : type_at + 2], size
+        while ethertype in _VLAN_ETHERTYPES:
+            ethertype, start = frame[start + 2 : start + 4], start + 4
+        return start if ethertype in _IP_ETHERTYPES else None
+
+    return find_ip
+
+
+# By link type: where the IP header starts. Loopback's address family differs by system, so the IP version decides.
+IP_FINDERS: dict[int, Callable[[bytes], int | None]] = {
+    1: _typed_header(12, 14),  # Ethernet
+    113: _typed_header(14, 16),  # Linux cooked
+    276: _typed_header(0, 20),  # Linux cooked, version 2
+    **dict.fromkeys((0, 108), lambda frame: 4),  # loopback
+    **dict.fromkeys((12, 14, 101, 228, 229), lambda frame: 0),  # raw IP
+}
+
+
+def find_udp(link_type: int, frame: bytes) -> UdpDatagram | None:
+    """Only the UDP length is trusted: aclog, and network cards that offload, leave the IP length at zero."""
+    start = IP_FINDERS[link_type](frame)
+    if start is None or start >= len(frame):
+        return None
+    version = frame[start] >> 4
+    try:
+        if version == 4:
+            first_byte, fragmentation, protocol, source, destination = _IPV4_HEADER.unpack_from(frame, start)
+            if fragmentation & 0x1FFF:
+                return None
+            start += 4 * (first_byte & 0xF)
+        elif version == 6:
+            protocol, source, destination = _IPV6_HEADER.unpack_from(frame, start)
+            start += _IPV6_HEADER.size
+        else:
+            return None
+        source_port, destination_port, length = _UDP_HEADER.unpack_from(frame, start)
+    except struct.error:
+        return None
+    if protocol != _UDP:
+        return None
+    payload = frame[start + _UDP_HEADER.size : start + length]
+    return UdpDatagram((source, source_port), (destination, destination_port), payload, length - _UDP_HEADER.size)

@@ -1,0 +1,135 @@
+"""From a file's name to its messages, with a sentence for whatever is wrong with it."""
+
+import gzip
+import os
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from protocol.capture.connections import CapturedMessage, ConnectionTracker
+from protocol.capture.containers import Damaged, NotACapture, Record, read_records
+from protocol.capture.frames import IP_FINDERS, UdpDatagram, find_udp
+from protocol.link.packet import HEADER, MalformedPacket, Packet, parse_packet
+
+_GZIP_MAGIC = b"\x1f\x8b"
+_ARCHIVE_MAGICS = {b"PK\x03\x04": "zip", b"7z\xbc\xaf": "7z", b"Rar!": "rar", b"\xfd7zX": "xz"}
+
+
+class CaptureError(Exception):
+    """The file gives no game traffic. The text is one sentence for the user, naming the file and the cause."""
+
+
+def read_messages(
+    path: str | os.PathLike[str], on_warning: Callable[[str], None] | None = None
+) -> Iterator[CapturedMessage]:
+    """Streams each message once, in the order in which they finish. CaptureError comes with the first step.
+
+    After the last message, `on_warning` gets a sentence for each way in which the capture was incomplete.
+    """
+    reading = _Reading(Path(path))
+    yield from reading.messages()
+    if on_warning is not None:
+        for warning in reading.warnings():
+            on_warning(warning)
+
+
+class _Reading:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._tracker = ConnectionTracker()
+        self._records = self._game_packets = self._clipped_packets = 0
+        self._unknown_link_types: set[int] = set()
+        self._early_end: str | None = None
+
+    def messages(self) -> Iterator[CapturedMessage]:
+        try:
+            yield from self._reassemble(self._read_file())
+        except EOFError:
+            self._early_end = f"is cut short after {_count(self._records, 'packet')}"
+        except (Damaged, gzip.BadGzipFile, zlib.error) as error:
+            cause = error if isinstance(error, Damaged) else "its compression is broken"
+            self._early_end = f"is damaged after {_count(self._records, 'packet')} ({cause})"
+        except FileNotFoundError:
+            raise CaptureError(f"{self._path} does not exist.") from None
+        except OSError as error:
+            raise CaptureError(f"{self._path} cannot be read: {error.strerror or error}.") from None
+        if not self._game_packets:
+            raise CaptureError(f"{self._path} {self._why_no_traffic()}.")
+
+    def warnings(self) -> Iterator[str]:
+        if self._early_end:
+            yield f"{self._path} {self._early_end}; what comes before that was read."
+        if self._unknown_link_types:
+            yield f"{self._path} {self._about_link_types()}; those were skipped."
+        if self._clipped_packets:
+            yield f"{self._path} {self._about_clipping()}; those were skipped."
+        if unfinished := self._tracker.unfinished_messages:
+            yield f"{self._path} lacks fragments of {_count(unfinished, 'message')}, which had to be left out."
+        elif not self._tracker.connections_with_messages:
+            yield f"{self._path} has game packets, but none of them carries a message."
+
+    def _read_file(self) -> Iterator[Record]:
+        if self._path.is_dir():
+            raise CaptureError(f"{self._path} is a folder, not a capture file.")
+        with self._path.open("rb") as file:
+            read = gzip.GzipFile(fileobj=file).read if file.peek(2).startswith(_GZIP_MAGIC) else file.read
+            magic = read(4)
+            try:
+                yield from read_records(magic, read)
+            except NotACapture:
+                raise CaptureError(f"{self._path} {_why_not_a_capture(magic)}.") from None
+
+    def _reassemble(self, records: Iterable[Record]) -> Iterator[CapturedMessage]:
+        start = None
+        for nanoseconds, link_type, frame in records:
+            self._records += 1
+            if start is None:
+                start = nanoseconds
+            if link_type not in IP_FINDERS:
+                self._unknown_link_types.add(link_type)
+            elif (udp := find_udp(link_type, frame)) and (packet := self._game_packet(udp)):
+                self._game_packets += 1
+                time = (nanoseconds - start) / 1e9
+                yield from self._tracker.add(packet, udp.source, udp.destination, self._records, time)
+
+    def _game_packet(self, udp: UdpDatagram) -> Packet | None:
+        """Known by shape and not by port: a header that states the size, and parts that add up to it."""
+        if len(udp.payload) < HEADER.size:
+            return None
+        _, flags, _, _, _, size, _ = HEADER.unpack_from(udp.payload)
+        if not flags or HEADER.size + size != udp.length:
+            return None
+        if len(udp.payload) < udp.length:
+            self._clipped_packets += 1
+            return None
+        try:
+            return parse_packet(udp.payload)
+        except MalformedPacket:
+            return None
+
+    def _why_no_traffic(self) -> str:
+        if self._clipped_packets:
+            return f"{self._about_clipping()}; capture again with a larger snapshot length"
+        if self._unknown_link_types:
+            return f"{self._about_link_types()}, and no game traffic in any others"
+        if self._early_end:
+            return f"{self._early_end}, before any game traffic"
+        return f"has no Asheron's Call traffic in its {_count(self._records, 'packet')}"
+
+    def _about_clipping(self) -> str:
+        return f"keeps only the start of {_count(self._clipped_packets, 'game packet')}"
+
+    def _about_link_types(self) -> str:
+        return f"has frames of an unsupported link type ({', '.join(map(str, sorted(self._unknown_link_types)))})"
+
+
+def _why_not_a_capture(magic: bytes) -> str:
+    if not magic:
+        return "is empty"
+    if magic in _ARCHIVE_MAGICS:
+        return f"is not a capture but an archive ({_ARCHIVE_MAGICS[magic]}); unpack it first"
+    return "is not a pcap or pcapng capture"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
