@@ -1,0 +1,1 @@
+"""The window. It knows the actors only by their messages."""

@@ -1,0 +1,79 @@
+"""Finds out whether this machine can show the window.
+
+Qt aborts the process when it cannot, so it is tried in a child process first.
+"""
+
+import contextlib
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+_TRIAL = Path(__file__).with_name("desktop_trial.py")
+_PATIENCE = 60.0
+_MISSING_LIBRARY = re.compile(r"(lib[\w.+-]+): cannot open shared object file")
+_HEADLESS = "`acdream tour --headless` needs no window"
+
+
+class DesktopError(Exception):
+    """One sentence for the user."""
+
+
+@contextlib.contextmanager
+def checking_desktop() -> Iterator[None]:
+    """The check runs beside the body, which may import Qt but must not start it."""
+    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+        raise DesktopError(f"There is no display to open the window on, as DISPLAY is not set ({_HEADLESS}).")
+    with subprocess.Popen(
+        [sys.executable, "-P", str(_TRIAL)],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        env=os.environ | {"QT_DEBUG_PLUGINS": "1", "QT_FORCE_STDERR_LOGGING": "1"},
+        text=True,
+        errors="replace",
+    ) as trial:
+        try:
+            try:
+                yield
+            except (ImportError, OSError):  # A missing library stops the child too, and it can say which.
+                _judge(trial)
+                raise
+            _judge(trial)
+        finally:
+            trial.kill()
+
+
+def _judge(trial: subprocess.Popen[str]) -> None:
+    try:
+        output, _ = trial.communicate(timeout=_PATIENCE)
+    except subprocess.TimeoutExpired:
+        raise DesktopError(f"The display did not answer within {_PATIENCE:.0f} s ({_HEADLESS}).") from None
+    if fault := diagnose(output):
+        raise DesktopError(f"{fault} ({_HEADLESS}).")
+
+
+def diagnose(output: str) -> str | None:
+    """What stopped the trial, from all that it and Qt printed."""
+    said = dict(re.findall(r"^trial (\w+): ?(.*)$", output, re.MULTILINE))
+    platform = said.get("platform")
+    if "passed" in said:
+        return None
+    if platform in ("offscreen", "minimal"):
+        return f"The window needs OpenGL, which Qt's {platform} platform lacks: unset QT_QPA_PLATFORM"
+    if platform:
+        found = f"has only {said['opengl']}" if "opengl" in said else "has none"
+        return (
+            f"The window needs OpenGL 2.1 with float textures, and this display {found}: "
+            "install a graphics driver, or Mesa"
+        )
+    if "could not connect to display" in output:
+        return f"There is no display to open the window on, as DISPLAY={os.environ.get('DISPLAY', '')} does not answer"
+    if library := _MISSING_LIBRARY.search(output):
+        return f"Qt cannot start without the system library {library[1]}: install the package that holds it"
+    if "unloadable" in said:
+        return f"Qt cannot be loaded: {said['unloadable'].rstrip('.')}"
+    wanted = os.environ.get("QT_QPA_PLATFORM")
+    return f"Qt cannot start its platform plugin{f' {wanted!r}, which QT_QPA_PLATFORM names' if wanted else ''}"

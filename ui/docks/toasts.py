@@ -1,0 +1,15 @@
+"""What the client and the server have said."""
+
+from PySide6.QtWidgets import QDockWidget
+
+from ui.docks.log import Log
+from ui.notices import on_notice
+from ui.switchboard import Switchboard
+
+
+class ToastsDock(QDockWidget):
+    def __init__(self, board: Switchboard) -> None:
+        super().__init__("Toasts")
+        self.log = Log("Notices and chat appear here.")
+        self.setWidget(self.log)
+        on_notice(board, lambda notice: self.log.add(*notice))

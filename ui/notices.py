@@ -1,0 +1,46 @@
+"""Toasts and chat as coloured lines of plain text."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from actors.messages.interaction import ChatLine, Toast
+from protocol.enums import ChatType
+from ui.switchboard import Switchboard
+
+_TOAST_COLOR = "#F2E6C8"
+_DEFAULT_COLOR = "#80FF7F"
+_TYPES_BY_COLOR: dict[str, tuple[int, ...]] = {
+    "#FFFFFF": (ChatType.SPEECH,),
+    "#D2D2C8": (ChatType.EMOTE,),
+    "#FFFF3F": (ChatType.TELL, ChatType.SOCIAL, ChatType.FELLOWSHIP, ChatType.ADMIN_TELL),
+    "#D2D264": (ChatType.OUTGOING_TELL, ChatType.SOCIAL_SEND),
+    "#FF7FFF": (ChatType.SYSTEM,),
+    "#3FDCDC": (ChatType.ADVANCEMENT,),
+    "#EE921E": (ChatType.ALLEGIANCE,),
+    "#FF3F3F": (ChatType.COMBAT, ChatType.HELP, ChatType.COMBAT_ENEMY),
+    "#F57572": (ChatType.COMBAT_SELF,),
+    "#3FBFFF": (ChatType.MAGIC, ChatType.SPELLCASTING),
+    "#FF9696": (ChatType.CHANNEL, ChatType.CHANNEL_SEND),
+    "#B4DCF0": (ChatType.ABUSE, 0x1B, 0x1C, 0x1D, 0x1E, 0x20),
+}
+_COLORS = {chat_type: color for color, types in _TYPES_BY_COLOR.items() for chat_type in types}
+_FORMS: dict[int, str] = {
+    ChatType.SPEECH: '{sender} says, "{text}"',
+    ChatType.TELL: '{sender} tells you, "{text}"',
+    ChatType.EMOTE: "{sender} {text}",
+}
+
+
+class Notice(NamedTuple):
+    text: str
+    color: str
+
+
+def notice_of(line: ChatLine) -> Notice:
+    form = _FORMS.get(line.chat_type, "{sender}: {text}") if line.sender else "{text}"
+    return Notice(form.format(sender=line.sender, text=line.text.strip()), _COLORS.get(line.chat_type, _DEFAULT_COLOR))
+
+
+def on_notice(board: Switchboard, show: Callable[[Notice], None]) -> None:
+    board.on(Toast, lambda toast: show(Notice(toast.text, _TOAST_COLOR)))
+    board.on(ChatLine, lambda line: show(notice_of(line)))

@@ -1,0 +1,43 @@
+"""The connection, where we stand, and the round trip."""
+
+from PySide6.QtWidgets import QStatusBar
+
+from actors.messages.movement import Frame
+from actors.messages.session import LinkMeasured, Phase, PhaseChanged
+from actors.messages.world import SceneryKnown
+from protocol.messages.login import ServerName
+from ui.switchboard import Switchboard
+from ui.theme import WARNING, plain_label
+from ui.world_view import WorldView, location_text
+
+_LONGEST_SERVER_NAME = 40
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, board: Switchboard, world: WorldView) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._world = world
+        self._phase, self._server = Phase.CONNECTING, ""
+        self.connection = plain_label(self._phase)
+        self.no_scenery = plain_label("No game data: terrain and walls are unknown", WARNING)
+        self.location = plain_label()
+        self.round_trip = plain_label()
+        for label in (self.connection, self.no_scenery, self.location, self.round_trip):
+            label.setMinimumWidth(1)  # Or its text would set the window's least width.
+            self.addPermanentWidget(label, label is self.connection)
+        self.no_scenery.hide()
+
+        board.on(PhaseChanged, lambda news: self._show_connection(news.phase, self._server))
+        board.on(ServerName, lambda news: self._show_connection(self._phase, news.name[:_LONGEST_SERVER_NAME]))
+        board.on(LinkMeasured, lambda news: self.round_trip.setText(f"Round trip {news.round_trip * 1000:.0f} ms"))
+        for kind in (Frame, SceneryKnown):
+            board.on(kind, lambda _: self._show_place())
+
+    def _show_connection(self, phase: Phase, server: str) -> None:
+        self._phase, self._server = phase, " ".join(server.split())
+        self.connection.setText(f"{phase} · {self._server}" if server else phase)
+
+    def _show_place(self) -> None:
+        pose = self._world.pose(self._world.player)
+        self.location.setText(location_text(pose) if pose else "")
+        self.no_scenery.setVisible(self._world.scenery is None)

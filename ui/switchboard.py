@@ -1,0 +1,62 @@
+"""The window's end of the line to the actors."""
+
+import logging
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+
+from actors.messages.movement import Frame
+
+M = TypeVar("M", bound=BaseModel)
+Send = Callable[[BaseModel], None]
+
+log = logging.getLogger(__name__)
+
+
+class Switchboard:
+    """Each part of the window says here what it wants to hear. They hear it in the order in which they asked."""
+
+    def __init__(self, send: Send) -> None:
+        self.send = send
+        self._handlers: dict[type[BaseModel], list[Callable[[Any], object]]] = {}
+
+    @property
+    def wanted(self) -> tuple[type[BaseModel], ...]:
+        return tuple(self._handlers)
+
+    def on(self, kind: type[M], handler: Callable[[M], object]) -> None:
+        self._handlers.setdefault(kind, []).append(handler)
+
+    def deliver(self, message: BaseModel) -> None:
+        for handler in self._handlers.get(type(message), ()):
+            try:
+                handler(message)
+            except Exception:
+                log.exception("A part of the window failed on %s", type(message).__name__)
+
+
+class Mailbox:
+    """Holds messages between the threads: the latest frame, and everything else in order."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._queue: list[BaseModel] = []
+        self._frame: list[BaseModel] = []
+
+    def put(self, message: BaseModel) -> bool:
+        """True if it was empty, so that the reader needs waking."""
+        with self._lock:
+            was_empty = not (self._queue or self._frame)
+            if isinstance(message, Frame):
+                self._frame = [message]
+            else:
+                self._queue.append(message)
+        return was_empty
+
+    def take(self) -> list[BaseModel]:
+        with self._lock:
+            messages = self._queue + self._frame
+            self._queue, self._frame = [], []
+        return messages
