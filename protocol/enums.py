@@ -99,7 +99,16 @@ class ItemType(IntFlag):
 class Command(IntEnum):
     """Stances and motions, whole. The server sends only the low 16 bits: see `short`."""
 
+    HAND_COMBAT = 0x8000003C
     NON_COMBAT = 0x8000003D
+    SWORD_COMBAT = 0x8000003E
+    BOW_COMBAT = 0x8000003F
+    SWORD_SHIELD_COMBAT = 0x80000040
+    CROSSBOW_COMBAT = 0x80000041
+    TWO_HANDED_SWORD_COMBAT = 0x80000044
+    DUAL_WIELD_COMBAT = 0x80000046
+    THROWN_WEAPON_COMBAT = 0x80000047
+    MAGIC = 0x80000049
     READY = 0x41000003
     WALK_FORWARD = 0x45000005
     WALK_BACKWARDS = 0x45000006
@@ -337,3 +346,83 @@ class ChatType(IntEnum):
     CRAFT = 24
     SALVAGING = 25
     ADMIN_TELL = 31
+
+
+class BodyPart(IntEnum):
+    HEAD = 0
+    CHEST = 1
+    ABDOMEN = 2
+    UPPER_ARM = 3
+    LOWER_ARM = 4
+    HAND = 5
+    UPPER_LEG = 6
+    LOWER_LEG = 7
+    FOOT = 8
+
+
+class AttackCondition(IntFlag):
+    CRITICAL_PROTECTION = 0x1
+    RECKLESSNESS = 0x2
+    SNEAK_ATTACK = 0x4
+    OVERPOWER = 0x8
+
+
+class Channel(IntFlag):
+    ABUSE = 0x1
+    ADMIN = 0x2
+    AUDIT = 0x4
+    ADVOCATE_1 = 0x8
+    ADVOCATE_2 = 0x10
+    ADVOCATE_3 = 0x20
+    SENTINEL = 0x200
+    HELP = 0x400
+    FELLOWSHIP = 0x800
+    VASSALS = 0x1000
+    PATRON = 0x2000
+    MONARCH = 0x4000
+    CO_VASSALS = 0x1000000
+    ALLEGIANCE_BROADCAST = 0x2000000
+    FELLOWSHIP_BROADCAST = 0x4000000
+
+
+class RoomType(IntEnum):
+    ALLEGIANCE = 1
+    GENERAL = 2
+    TRADE = 3
+    LOOKING_FOR_GROUP = 4
+    ROLEPLAY = 5
+    SOCIETY = 6
+    CELESTIAL_HAND = 7
+    ELDRYTCH_WEB = 8
+    RADIANT_BLOOD = 9
+    OLTHOI = 10
+
+
+class ConfirmationType(IntEnum):
+    SWEAR_ALLEGIANCE = 1
+    ALTER_SKILL = 2
+    ALTER_ATTRIBUTE = 3
+    FELLOWSHIP = 4
+    CRAFT = 5
+    AUGMENTATION = 6
+    YES_OR_NO = 7
+
+
+class HouseType(IntEnum):
+    COTTAGE = 1
+    VILLA = 2
+    MANSION = 3
+    APARTMENT = 4
+
+
+class TradeSide(IntEnum):
+    OWN = 1
+    PARTNER = 2
+
+
+class MovementType(IntEnum):
+    INTERPRETED = 0
+    MOVE_TO_OBJECT = 6
+    MOVE_TO_POSITION = 7
+    TURN_TO_OBJECT = 8
+    TURN_TO_HEADING = 9

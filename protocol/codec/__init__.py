@@ -13,8 +13,8 @@ from protocol.codec.cursor import DecodeError, EncodeError, Span
 from protocol.codec.layout import Struct
 from protocol.codec.marks import (
     ALIGN_AFTER,
-    ALIGN_BEFORE,
     HEX,
+    TO_END,
     Counted,
     Hashed,
     IfBytesRemain,
@@ -24,6 +24,8 @@ from protocol.codec.marks import (
     IfPresent,
     Named,
     Sized,
+    SizeOfRest,
+    Switch,
     UnlessFlag,
 )
 from protocol.codec.message import (
@@ -35,18 +37,22 @@ from protocol.codec.message import (
     Queue,
     ServerMessage,
     Unreadable,
+    declare_later,
+    declared_messages,
     decode,
     field_spans,
 )
 from protocol.codec.primitives import (
     F32,
     F64,
+    I24,
     I32,
     I64,
     U8,
     U16,
     U32,
     U64,
+    Bool,
     ClientText,
     Guid,
     Id,
@@ -59,10 +65,10 @@ from protocol.codec.primitives import (
 )
 
 __all__ = [
-    "ALIGN_AFTER", "ALIGN_BEFORE", "F32", "F64", "HEX", "I32", "I64", "U8", "U16", "U32", "U64",
+    "ALIGN_AFTER", "F32", "F64", "HEX", "I24", "I32", "I64", "TO_END", "U8", "U16", "U32", "U64", "Bool",
     "ClientMessage", "ClientText", "Counted", "DecodeError", "Direction", "EncodeError", "GameAction", "GameEvent",
     "Guid", "Hashed", "Id", "IfBytesRemain", "IfEquals", "IfFlag", "IfPositive", "IfPresent", "Message", "Named",
-    "Packed", "PackedId",
-    "Quaternion", "Queue", "ServerMessage", "Sized", "Span", "Struct", "Text", "UnlessFlag", "Unreadable", "Vector",
-    "WideText", "decode", "field_spans",
+    "Packed", "PackedId", "Quaternion", "Queue", "ServerMessage", "SizeOfRest", "Sized", "Span", "Struct", "Switch",
+    "Text", "UnlessFlag", "Unreadable", "Vector", "WideText", "declare_later", "declared_messages", "decode",
+    "field_spans",
 ]  # fmt: skip

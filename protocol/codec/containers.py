@@ -10,16 +10,20 @@ from protocol.codec.primitives import Numbers
 class LengthInField(Kind):
     """A length that an earlier field has already given."""
 
-    def __init__(self, field: str, shift: int) -> None:
+    def __init__(self, field: str, shift: int, excess: int) -> None:
         self._field = field
         self._shift = shift
+        self._excess = excess
 
     def read(self, reader: Reader, siblings: Siblings) -> int:
-        return int(siblings[self._field] >> self._shift)
+        return self._length(siblings)
 
     def write(self, out: bytearray, value: int, siblings: Siblings) -> None:
-        if value != siblings[self._field] >> self._shift:
+        if value != self._length(siblings):
             raise EncodeError(f"has {value} entries, which {self._field} contradicts")
+
+    def _length(self, siblings: Siblings) -> int:
+        return int(siblings[self._field] >> self._shift) - self._excess
 
 
 class FixedLength(Kind):
@@ -57,23 +61,18 @@ class Items(Kind):
             self._item.write(out, item, siblings)
 
 
-class Pairs(Kind):
-    def __init__(self, length: Kind, key: Kind, item: Kind) -> None:
-        self._length = length
-        self._key = key
+class ItemsToEnd(Kind):
+    def __init__(self, item: Kind) -> None:
         self._item = item
 
-    def read(self, reader: Reader, siblings: Siblings) -> dict[Any, Any]:
-        pairs = {}
-        for _ in range(_read_length(self._length, reader, siblings)):
-            key = self._key.read(reader, siblings)
-            pairs[key] = reader.read_part(key, self._item, siblings)
-        return pairs
+    def read(self, reader: Reader, siblings: Siblings) -> tuple[Any, ...]:
+        items: list[Any] = []
+        while reader.remaining:
+            items.append(reader.read_part(len(items), self._item, siblings))
+        return tuple(items)
 
-    def write(self, out: bytearray, value: Mapping[Any, Any], siblings: Siblings) -> None:
-        self._length.write(out, len(value), siblings)
-        for key, item in value.items():
-            self._key.write(out, key, siblings)
+    def write(self, out: bytearray, value: Sequence[Any], siblings: Siblings) -> None:
+        for item in value:
             self._item.write(out, item, siblings)
 
 
@@ -162,3 +161,21 @@ class OneOf(Kind):
 
     def write(self, out: bytearray, value: Any, siblings: Siblings) -> None:
         self._choices[getattr(value, self._tag_name)].write(out, value, siblings)
+
+
+class ChosenByField(Kind):
+    def __init__(self, field: str, choices: Mapping[int, Kind]) -> None:
+        self._field = field
+        self._choices = choices
+
+    def read(self, reader: Reader, siblings: Siblings) -> Any:
+        return self._choice(siblings, DecodeError).read(reader, siblings)
+
+    def write(self, out: bytearray, value: Any, siblings: Siblings) -> None:
+        self._choice(siblings, EncodeError).write(out, value, siblings)
+
+    def _choice(self, siblings: Siblings, error: type[ValueError]) -> Kind:
+        tag = siblings[self._field]
+        if tag not in self._choices:
+            raise error(f"has no known layout for the {self._field} 0x{tag:X}")
+        return self._choices[tag]

@@ -57,18 +57,20 @@ class Reader:
         return DecodeError(f"needs {size} bytes at offset {self.offset}, but {self.remaining} remain")
 
     def read_part(self, name: str | int, kind: "Kind", siblings: Siblings) -> Any:
-        """Read a field or list item, noting its span when asked to and its name on failure."""
+        """Read an entry of a list or table, noting its span when asked to and its name on failure."""
         try:
-            if self.spans is None:
-                return kind.read(self, siblings)
-            start = self.offset
-            self.path.append(name)
-            value = kind.read(self, siblings)
-            self.spans.append(Span(tuple(self.path), start, self.offset))
-            self.path.pop()
+            return kind.read(self, siblings) if self.spans is None else self.read_span(name, kind, siblings)
         except DecodeError as error:
             error.path = (name, *error.path)
             raise
+
+    def read_span(self, name: str | int, kind: "Kind", siblings: Siblings) -> Any:
+        assert self.spans is not None
+        start = self.offset
+        self.path.append(name)
+        value = kind.read(self, siblings)
+        self.spans.append(Span(tuple(self.path), start, self.offset))
+        self.path.pop()
         return value
 
 

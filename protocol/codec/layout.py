@@ -1,6 +1,6 @@
 """Turns a model's annotations into the steps that read and write it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from types import NoneType, UnionType
@@ -8,46 +8,84 @@ from typing import Annotated, Any, Self, Union, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict
 
-from protocol.codec.containers import Blob, FixedLength, HashTable, Items, LengthInField, Measured, OneOf, Pairs
-from protocol.codec.cursor import EncodeError, Kind, Reader, Siblings
-from protocol.codec.marks import ALIGN_AFTER, ALIGN_BEFORE, SUB_OPCODE_AFTER, Condition, Counted, Hashed, IfFlag, Sized
+from protocol.codec.containers import (
+    Blob,
+    ChosenByField,
+    FixedLength,
+    HashTable,
+    Items,
+    ItemsToEnd,
+    LengthInField,
+    Measured,
+    OneOf,
+)
+from protocol.codec.cursor import DecodeError, EncodeError, Kind, Reader, Siblings
+from protocol.codec.marks import (
+    ALIGN_AFTER,
+    SUB_OPCODE_AFTER,
+    TO_END,
+    Condition,
+    Counted,
+    Hashed,
+    IfFlag,
+    Mark,
+    Sized,
+    SizeOfRest,
+    Switch,
+)
+
+Marks = tuple[Any, ...]
+_set = object.__setattr__
 
 
 class Struct(BaseModel):
     """A record on the wire: its fields, in order.
 
-    Flag and count fields are kept as they were read, so that a record encodes back to the same bytes. When building
-    one, leave them out and they follow from the other fields.
+    Flag, count and size fields are kept as they were read, so that a record encodes back to the same bytes. When
+    building one, leave them out and they follow from the other fields.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, ser_json_bytes="hex")
 
     def model_post_init(self, context: Any, /) -> None:
-        for name, governed in layout_of(type(self)).governors.items():
-            if name not in self.__pydantic_fields_set__:
-                bits = self.__dict__[name] or 0
-                for field in governed:
-                    bits |= field.implied_bits(name, self.__dict__[field.name])
-                self.__dict__[name] = bits or self.__dict__[name]
+        layout_of(type(self)).fill_in(self)
 
     def replace(self, **changes: Any) -> Self:
-        """A validated copy, with its flags and counts worked out afresh where a change bears on them."""
-        stale = {
-            name
-            for name, governed in layout_of(type(self)).governors.items()
-            if any(field.name in changes for field in governed)
-        }
-        return type(self)(**{name: value for name, value in self.__dict__.items() if name not in stale} | changes)
+        """A validated copy, with its flags, counts and sizes worked out afresh where a change bears on them."""
+        return type(self)(**layout_of(type(self)).updated(self.__dict__, changes))
+
+    def redacted(self) -> Self:
+        """The record as it may be shown or saved. A type that can hold a password overrides this."""
+        return self
+
+    def __repr_args__(self) -> Iterable[tuple[str, Any]]:
+        return self.redacted().__dict__.items()
 
 
 @dataclass(frozen=True, slots=True)
 class Field:
     name: str
-    kind: Kind
+    annotation: Any
+    """The type inside any `Annotated` and `| None`."""
+    marks: Marks
     default: Any
+    kind: Kind
     condition: Condition | None
     counted: Counted | None
-    marks: tuple[Any, ...]
+    followed_by: Mark | None
+    """Padding, or the sub-opcode."""
+
+    def is_present(self, values: Siblings) -> bool:
+        return self.condition is None or self.condition.on_write(values[self.name] != self.default, values)
+
+    def write(self, out: bytearray, values: Siblings) -> None:
+        value = values[self.name]
+        if self.is_present(values):
+            if value is None and not isinstance(self.kind, Measured):
+                raise EncodeError("is missing, though the other fields call for it")
+            self.kind.write(out, value, values)
+        elif value != self.default:
+            raise EncodeError("has a value, though the other fields rule it out")
 
     def governed_by(self) -> set[str]:
         """The earlier fields that say whether this one is present, or how long it is."""
@@ -58,9 +96,14 @@ class Field:
         bits = 0
         if isinstance(self.condition, IfFlag) and self.condition.field == governor:
             bits |= self.condition.implied_bits(value != self.default)
-        if self.counted and self.counted.by == governor:
-            bits |= len(value or ()) << self.counted.shift
+        if self.counted and self.counted.by == governor and value is not None:
+            bits |= (len(value) + self.counted.excess) << self.counted.shift
         return bits
+
+    def owned_bits(self, governor: str) -> int:
+        """The bits of the governor that describe this field."""
+        bits = self.condition.bit if isinstance(self.condition, IfFlag) and self.condition.field == governor else 0
+        return bits | (-1 << self.counted.shift if self.counted and self.counted.by == governor else 0)
 
 
 class Layout(Kind):
@@ -69,62 +112,91 @@ class Layout(Kind):
         self.fields = tuple(
             _field(name, info.annotation, info.metadata, info.default) for name, info in model.model_fields.items()
         )
-        # Last first, because one flag word can hang on a bit of an earlier one.
-        self.governors = {
+        # Both last first, because one flag word can hang on a bit of an earlier one, and sizes nest.
+        self._governors = {
             governor.name: governed
             for governor in reversed(self.fields)
             if (governed := [field for field in self.fields if governor.name in field.governed_by()])
         }
+        self._sizes = [
+            (index, field.name, size.excess)
+            for index, field in reversed(list(enumerate(self.fields)))
+            if (size := last_mark(SizeOfRest, field.marks))
+        ]
+        # Reading is the hot path, so what it needs of each field is looked up once, here.
         self._steps = [
-            (field, ALIGN_BEFORE in field.marks, ALIGN_AFTER in field.marks, SUB_OPCODE_AFTER in field.marks)
+            (field.name, field.kind, field.condition.on_read if field.condition else None, field.followed_by)
             for field in self.fields
         ]
+        self._defaults = {field.name: field.default for field in self.fields}
+        self._names = set(self._defaults)
 
     def read(self, reader: Reader, siblings: Siblings) -> Any:
-        values: Siblings = {}
-        for field, align_before, align_after, sub_opcode_after in self._steps:
-            if align_before:
-                reader.take(-reader.offset % 4)
-            if field.condition is None or field.condition.on_read(reader, values):
-                values[field.name] = reader.read_part(field.name, field.kind, values)
-            else:
-                values[field.name] = field.default
-            if align_after:
-                reader.take(-reader.offset % 4)
-            elif sub_opcode_after:
-                reader.take(4)
-        # What was read is in range by construction, so it needs no validation.
-        record = self._model.__new__(self._model)
-        object.__setattr__(record, "__dict__", values)
-        object.__setattr__(record, "__pydantic_fields_set__", set(values))
-        object.__setattr__(record, "__pydantic_extra__", None)
-        object.__setattr__(record, "__pydantic_private__", None)
+        values = self._defaults.copy()
+        wants_spans = reader.spans is not None
+        for name, kind, is_present, followed_by in self._steps:
+            try:
+                if is_present is None or is_present(reader, values):
+                    values[name] = reader.read_span(name, kind, values) if wants_spans else kind.read(reader, values)
+                if followed_by:
+                    reader.take(-reader.offset % 4 if followed_by is ALIGN_AFTER else 4)
+            except DecodeError as error:
+                error.path = (name, *error.path)
+                raise
+        return self._record(values)
+
+    def _record(self, values: Siblings) -> Struct:
+        """What was read is in range by construction. This is `model_construct` without its search for defaults."""
+        record = object.__new__(self._model)
+        _set(record, "__dict__", values)
+        _set(record, "__pydantic_fields_set__", self._names)
+        _set(record, "__pydantic_extra__", None)
+        _set(record, "__pydantic_private__", None)
         return record
 
     def write(self, out: bytearray, value: Any, siblings: Siblings) -> None:
-        values = value.__dict__
-        for field, align_before, align_after, sub_opcode_after in self._steps:
-            if align_before:
-                out += bytes(-len(out) % 4)
+        self._write_from(0, out, value)
+
+    def fill_in(self, record: Struct) -> None:
+        """Work out the flags, counts and sizes that a new record was not given."""
+        values, given = record.__dict__, record.model_fields_set
+        for name, governed in self._governors.items():
+            if name not in given:
+                bits = values[name] or 0
+                for field in governed:
+                    bits |= field.implied_bits(name, values[field.name])
+                values[name] = bits or values[name]
+        for index, name, excess in self._sizes:
+            if name not in given:
+                rest = bytearray()
+                self._write_from(index + 1, rest, record)
+                values[name] = len(rest) + excess
+
+    def updated(self, values: Siblings, changes: Siblings) -> Siblings:
+        """The arguments for a changed copy. Only the bits that describe a changed field are redone."""
+        values, changed = values | changes, set(changes)
+        for name, governed in self._governors.items():
+            affected = [field for field in governed if field.name in changed]
+            if affected and name not in changes:
+                bits = values[name] or 0
+                for field in affected:
+                    bits = bits & ~field.owned_bits(name) | field.implied_bits(name, values[field.name])
+                optional = self._model.model_fields[name].default is None
+                values[name] = None if optional and not bits else bits
+                changed.add(name)
+        stale_sizes = {name for _, name, _ in self._sizes} - changed
+        return {name: value for name, value in values.items() if name not in stale_sizes}
+
+    def _write_from(self, first: int, out: bytearray, record: Any) -> None:
+        for field in self.fields[first:]:
             try:
-                self._write_field(out, field, values)
+                field.write(out, record.__dict__)
             except EncodeError as error:
                 raise EncodeError(f"{self._model.__name__}.{field.name}: {error}") from None
-            if align_after:
+            if field.followed_by is ALIGN_AFTER:
                 out += bytes(-len(out) % 4)
-            elif sub_opcode_after:
-                out += value.sub_opcode.to_bytes(4, "little")
-
-    @staticmethod
-    def _write_field(out: bytearray, field: Field, values: Siblings) -> None:
-        value = values[field.name]
-        has_value = value != field.default
-        if field.condition is None or field.condition.on_write(has_value, values):
-            if value is None and not isinstance(field.kind, Measured):
-                raise EncodeError("is missing, though the other fields call for it")
-            field.kind.write(out, value, values)
-        elif has_value:
-            raise EncodeError("has a value, though the other fields rule it out")
+            elif field.followed_by is SUB_OPCODE_AFTER:
+                out += record.sub_opcode.to_bytes(4, "little")
 
 
 @cache
@@ -133,48 +205,50 @@ def layout_of(model: type[Struct]) -> Layout:
 
 
 def _field(name: str, annotation: Any, metadata: list[Any], default: Any) -> Field:
-    core, marks = _unwrap(annotation, metadata)
-    return Field(name, _kind(core, marks), default, _last(Condition, marks), _last(Counted, marks), marks)
+    core, marks = unwrap(annotation, metadata)
+    followed_by = next((mark for mark in (ALIGN_AFTER, SUB_OPCODE_AFTER) if mark in marks), None)
+    condition, counted = last_mark(Condition, marks), last_mark(Counted, marks)
+    return Field(name, core, marks, default, _kind(core, marks), condition, counted, followed_by)
 
 
-def _unwrap(annotation: Any, outer: Any = ()) -> tuple[Any, tuple[Any, ...]]:
+def unwrap(annotation: Any, outer: Any = ()) -> tuple[Any, Marks]:
     """The type inside any `Annotated` and `| None`, and all the marks met on the way, innermost first."""
     origin, arguments = get_origin(annotation), get_args(annotation)
     if origin is Annotated:
-        return _unwrap(arguments[0], (*arguments[1:], *outer))
+        return unwrap(arguments[0], (*arguments[1:], *outer))
     if origin in (Union, UnionType) and len(arguments) == 2 and NoneType in arguments:
-        return _unwrap(next(argument for argument in arguments if argument is not NoneType), outer)
+        return unwrap(next(argument for argument in arguments if argument is not NoneType), outer)
     return annotation, tuple(outer)
 
 
-def _last(wanted: Any, marks: tuple[Any, ...]) -> Any:
+def last_mark(wanted: Any, marks: Marks) -> Any:
     return next((mark for mark in reversed(marks) if isinstance(mark, wanted)), None)
 
 
 def kind_of(annotation: Any) -> Kind:
-    return _kind(*_unwrap(annotation))
+    return _kind(*unwrap(annotation))
 
 
-def _kind(core: Any, marks: tuple[Any, ...]) -> Kind:
-    kind: Kind = _last(Kind, marks) or _compound_kind(core, marks)
-    sized = _last(Sized, marks)
+def _kind(core: Any, marks: Marks) -> Kind:
+    kind: Kind = last_mark(Kind, marks) or _compound_kind(core, marks)
+    sized = last_mark(Sized, marks)
     return Measured(kind_of(sized.by), kind) if sized else kind
 
 
-def _compound_kind(core: Any, marks: tuple[Any, ...]) -> Kind:
-    origin, arguments, counted = get_origin(core), get_args(core), _last(Counted, marks)
-    if hashed := _last(Hashed, marks):
+def _compound_kind(core: Any, marks: Marks) -> Kind:
+    origin, arguments = get_origin(core), get_args(core)
+    if switch := last_mark(Switch, marks):
+        return ChosenByField(switch.field, {tag: kind_of(choice) for tag, choice in switch.choices.items()})
+    if hashed := last_mark(Hashed, marks):
         return HashTable(hashed.buckets, kind_of(arguments[0]), kind_of(arguments[1]))
+    if counted := last_mark(Counted, marks):
+        return Blob(_length(counted)) if core is bytes else Items(_length(counted), kind_of(arguments[0]))
+    if TO_END in marks:
+        return ItemsToEnd(kind_of(arguments[0]))
     if origin in (Union, UnionType):
         layouts = [layout_of(choice) for choice in arguments if choice is not NoneType]
         tag = layouts[0].fields[0]
         return OneOf(tag.name, tag.kind, {layout.fields[0].default: layout for layout in layouts})
-    if counted and origin is tuple:
-        return Items(_length(counted), kind_of(arguments[0]))
-    if counted and origin is Mapping:
-        return Pairs(_length(counted), kind_of(arguments[0]), kind_of(arguments[1]))
-    if counted and core is bytes:
-        return Blob(_length(counted))
     if origin is None and issubclass(core, Struct):
         return layout_of(core)
     raise TypeError(f"{core} has no wire layout: annotate it with a Kind or with Counted")
@@ -182,5 +256,5 @@ def _compound_kind(core: Any, marks: tuple[Any, ...]) -> Kind:
 
 def _length(counted: Counted) -> Kind:
     if isinstance(counted.by, str):
-        return LengthInField(counted.by, counted.shift)
+        return LengthInField(counted.by, counted.shift, counted.excess)
     return FixedLength(counted.by) if isinstance(counted.by, int) else kind_of(counted.by)

@@ -1,6 +1,7 @@
 """What an annotation can say about a field besides its type: when it is there, how long it is, how to show it."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, IntEnum, IntFlag, auto
 from typing import Any
@@ -9,18 +10,19 @@ from protocol.codec.cursor import Reader, Siblings
 
 
 class Mark(Enum):
-    ALIGN_BEFORE = auto()
-    """Zeros up to a multiple of four from the message's start, whether or not the field is present."""
     ALIGN_AFTER = auto()
+    """Zeros up to a multiple of four from the message's start, whether or not the field is present."""
     SUB_OPCODE_AFTER = auto()
     """The code that picked the message's class lies after this field."""
+    TO_END = auto()
+    """A tuple with no count: its entries fill the rest of the message."""
     HEX = auto()
     IS_GUID = auto()
 
 
-ALIGN_BEFORE = Mark.ALIGN_BEFORE
 ALIGN_AFTER = Mark.ALIGN_AFTER
 SUB_OPCODE_AFTER = Mark.SUB_OPCODE_AFTER
+TO_END = Mark.TO_END
 HEX = Mark.HEX
 IS_GUID = Mark.IS_GUID
 
@@ -30,17 +32,21 @@ class Named:
     """The names of a number's values or bits. The field stays a plain number, so unknown values survive."""
 
     names: type[IntEnum] | type[IntFlag]
+    mask: int = -1
+    """The bits of each named value that the field carries."""
 
 
 @dataclass(frozen=True)
 class Counted:
     """The length of a tuple, mapping or bytes: a number type that comes first, an earlier field, or a constant.
 
-    With `shift`, the length is in the earlier field's upper bits. That field is filled in when left out.
+    An earlier field is filled in when left out. It may hold the length in its upper bits (`shift`), or count
+    `excess` more than there are.
     """
 
     by: Any
     shift: int = 0
+    excess: int = 0
 
 
 @dataclass(frozen=True)
@@ -55,6 +61,21 @@ class Sized:
     """A count of bytes comes first; 0 means None."""
 
     by: Any
+
+
+@dataclass(frozen=True)
+class SizeOfRest:
+    """The bytes in the record's later fields, plus `excess`. Filled in when left out, and not checked on reading."""
+
+    excess: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Switch:
+    """The value of an earlier field picks the annotation that this one is read by."""
+
+    field: str
+    choices: Mapping[int, Any]
 
 
 class Condition(ABC):

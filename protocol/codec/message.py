@@ -1,9 +1,10 @@
 """Whole messages: opcodes, the two envelopes, and finding the class for some bytes."""
 
 from enum import IntEnum
+from importlib import import_module
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from protocol.codec.cursor import DecodeError, Reader, Span
 from protocol.codec.layout import Struct, layout_of
@@ -14,6 +15,7 @@ Direction = Literal["c2s", "s2c"]
 
 
 class Queue(IntEnum):
+    CONTROL = 2
     ACTION = 3
     LOGIN = 4
     DATA = 5
@@ -21,8 +23,11 @@ class Queue(IntEnum):
     WORLD = 10
 
 
-DECLARED: dict[tuple[Direction, int, int | None], type["Message"]] = {}
-"""Every message class, by direction, opcode and sub-opcode."""
+Codes = tuple[Direction, int, int | None]
+"""Direction, opcode and sub-opcode."""
+
+_DECLARED: dict[Codes, type["Message"]] = {}
+_LATER: list[str] = []
 
 _SUB_OPCODE_OFFSETS = {("s2c", 0xF7B0): 12, ("c2s", 0xF7B1): 8}
 
@@ -46,7 +51,7 @@ class Message(Struct):
         if queue is not None:
             cls.queue = queue
         if opcode is not None or sub_opcode is not None:
-            earlier = DECLARED.setdefault((cls.direction, cls.opcode, cls.sub_opcode), cls)
+            earlier = _DECLARED.setdefault((cls.direction, cls.opcode, cls.sub_opcode), cls)
             if earlier is not cls:
                 raise TypeError(f"{cls.__name__} has the same code as {earlier.__name__}")
 
@@ -85,7 +90,8 @@ class Unreadable(BaseModel):
 
     model_config = ConfigDict(frozen=True, defer_build=True, ser_json_bytes="hex")
 
-    body: bytes
+    body: bytes = Field(repr=False)
+    """Kept out of the repr, since it could hold a password."""
     opcode: int | None
     sub_opcode: int | None = None
     declared_as: str | None = None
@@ -100,6 +106,26 @@ class Unreadable(BaseModel):
 
     def encode(self) -> bytes:
         return self.body
+
+
+def declare_later(*modules: str) -> None:
+    """Name modules of messages that are imported, in this order, only when some bytes match nothing declared yet."""
+    _LATER.extend(modules)
+
+
+def declared_messages() -> list[type[Message]]:
+    """Every message class. This imports all the modules that were left for later."""
+    for module in _LATER:
+        import_module(module)
+    return list(_DECLARED.values())
+
+
+def _find(codes: Codes) -> type[Message] | None:
+    for module in _LATER:
+        if codes in _DECLARED:
+            break
+        import_module(module)
+    return _DECLARED.get(codes)
 
 
 def decode(body: bytes, direction: Direction) -> Message | Unreadable:
@@ -123,7 +149,7 @@ def _read(reader: Reader, direction: Direction) -> Message | Unreadable:
         if len(body) < offset + 4:
             return Unreadable(body=body, opcode=opcode, reason="too short for its envelope")
         sub_opcode = int.from_bytes(body[offset : offset + 4], "little")
-    declared = DECLARED.get((direction, opcode, sub_opcode))
+    declared = _find((direction, opcode, sub_opcode))
     if declared is None:
         return Unreadable(body=body, opcode=opcode, sub_opcode=sub_opcode, reason="unknown message type")
     try:

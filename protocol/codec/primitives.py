@@ -14,16 +14,17 @@ class Numbers(Kind):
     """A fixed run of numbers, read as a tuple."""
 
     def __init__(self, code: str) -> None:
+        self.code = code
         self._format = struct.Struct("<" + code)
         self._unpack = self._format.unpack_from
-        self._size = self._format.size
+        self.size = self._format.size
 
     def read(self, reader: Reader, siblings: Siblings) -> Any:
         try:
             values = self._unpack(reader.data, reader.offset)
         except struct.error:
-            raise reader.too_short(self._size) from None
-        reader.offset += self._size
+            raise reader.too_short(self.size) from None
+        reader.offset += self.size
         return values
 
     def write(self, out: bytearray, value: Any, siblings: Siblings) -> None:
@@ -35,13 +36,29 @@ class Numbers(Kind):
 
 class Number(Numbers):
     def read(self, reader: Reader, siblings: Siblings) -> Any:
-        return Numbers.read(self, reader, siblings)[0]
+        # Not through `Numbers.read`: most fields are single numbers, and the extra call shows in a profile.
+        try:
+            (value,) = self._unpack(reader.data, reader.offset)
+        except struct.error:
+            raise reader.too_short(self.size) from None
+        reader.offset += self.size
+        return value
 
     def write(self, out: bytearray, value: Any, siblings: Siblings) -> None:
         super().write(out, (value,), siblings)
 
 
 _SHORT = Number("H")
+
+
+class ThreeBytes(Kind):
+    """A signed 24-bit number."""
+
+    def read(self, reader: Reader, siblings: Siblings) -> int:
+        return int.from_bytes(reader.take(3), "little", signed=True)
+
+    def write(self, out: bytearray, value: int, siblings: Siblings) -> None:
+        out += value.to_bytes(3, "little", signed=True)
 
 
 class PackedId(Kind):
@@ -94,6 +111,12 @@ class WindowsText(Kind):
         return len(data), data
 
 
+class _ReadAsWindows1252(str):
+    """Text that the original client sent. It is written back as it came."""
+
+    __slots__ = ()
+
+
 class TextForAce(WindowsText):
     """ACE reads the same frame as UTF-8, with the length and the padding counted in UTF-16 characters."""
 
@@ -105,11 +128,13 @@ class TextForAce(WindowsText):
         try:
             text = units.decode("utf-16-le")
         except UnicodeDecodeError:
-            return super()._read_characters(reader, length)  # the original client sends Windows-1252
+            return _ReadAsWindows1252(super()._read_characters(reader, length))
         reader.take(len(text.encode()))
         return text
 
     def _encode(self, text: str) -> tuple[int, bytes]:
+        if isinstance(text, _ReadAsWindows1252):
+            return super()._encode(text)
         return len(text.encode("utf-16-le", "replace")) // 2, text.encode("utf-8", "replace")
 
 
@@ -135,11 +160,14 @@ U8 = Annotated[int, Number("B"), Interval(ge=0, lt=1 << 8)]
 U16 = Annotated[int, _SHORT, Interval(ge=0, lt=1 << 16)]
 U32 = Annotated[int, Number("I"), Interval(ge=0, lt=1 << 32)]
 U64 = Annotated[int, Number("Q"), Interval(ge=0, lt=1 << 64)]
+I24 = Annotated[int, ThreeBytes(), Interval(ge=-(1 << 23), lt=1 << 23)]
 I32 = Annotated[int, Number("i"), Interval(ge=-(1 << 31), lt=1 << 31)]
 I64 = Annotated[int, Number("q"), Interval(ge=-(1 << 63), lt=1 << 63)]
 F32 = Annotated[float, Number("f")]
 F64 = Annotated[float, Number("d")]
-Packed = Annotated[int, PackedId()]
+Packed = Annotated[int, PackedId(), Interval(ge=0, lt=1 << 31)]
+Bool = U32
+"""0 for no, anything else for yes."""
 
 Id = Annotated[U32, HEX]
 """A cell, a data-file id or a bit set: anything that people read in hexadecimal."""

@@ -1,9 +1,20 @@
-"""Every wire message, by game topic. Importing this package declares them all to `decode`."""
+"""Every wire message, by game topic. Importing this package makes them all known to `decode`.
 
-from protocol.codec import Direction, Message, Unreadable, decode, field_spans
-from protocol.messages import chat, combat, data_files, items, login, magic, movement, objects, player, properties
+A model class takes about a millisecond to create, so only the topics that every run needs are imported here. The
+others are imported by whoever uses them, or by `decode` when it first meets one of their messages.
+"""
+
+from protocol.codec import Direction, Message, Unreadable, declare_later, decode, field_spans
+from protocol.messages import chat, data_files, items, login, movement, objects, properties
+from protocol.messages.chat import redact
+
+_LATER_TOPICS = (
+    "player", "character", "social", "channels", "magic", "combat", "appraisal", "allegiance", "housing", "vendors",
+    "fellowship", "trade", "travel", "writing", "chess", "patching",
+)  # fmt: skip
+declare_later(*(f"{__name__}.{topic}" for topic in _LATER_TOPICS))
 
 __all__ = [
-    "Direction", "Message", "Unreadable", "chat", "combat", "data_files", "decode", "field_spans", "items", "login",
-    "magic", "movement", "objects", "player", "properties",
+    "Direction", "Message", "Unreadable", "chat", "data_files", "decode", "field_spans", "items", "login", "movement",
+    "objects", "properties", "redact",
 ]  # fmt: skip

@@ -2,9 +2,117 @@
 
 from typing import Annotated
 
-from protocol.codec import U32, GameAction, Named
-from protocol.enums import CombatMode
+from protocol.codec import (
+    F32,
+    F64,
+    U32,
+    U64,
+    Bool,
+    GameAction,
+    GameEvent,
+    Guid,
+    Id,
+    Named,
+    ServerMessage,
+    Text,
+)
+from protocol.enums import (
+    AttackCondition,
+    AttackHeight,
+    BodyPart,
+    CombatMode,
+    DamageType,
+)
+
+Damage = Annotated[U32, Named(DamageType)]
+Conditions = Annotated[U64, Named(AttackCondition)]
 
 
 class ChangeCombatMode(GameAction, sub_opcode=0x0053):
     mode: Annotated[U32, Named(CombatMode)]
+
+
+class _Attack(GameAction):
+    target: Guid
+    height: Annotated[U32, Named(AttackHeight)] = AttackHeight.MEDIUM
+
+
+class TargetedMeleeAttack(_Attack, sub_opcode=0x0008):
+    power: F32
+
+
+class TargetedMissileAttack(_Attack, sub_opcode=0x000A):
+    accuracy: F32
+
+
+class CancelAttack(GameAction, sub_opcode=0x01B7):
+    pass
+
+
+class CombatCommenceAttack(GameEvent, sub_opcode=0x01B8):
+    pass
+
+
+class AttackDone(GameEvent, sub_opcode=0x01A7):
+    error: Id = 0
+
+
+class QueryHealth(GameAction, sub_opcode=0x01BF):
+    """Follows one creature's health; guid 0 stops."""
+
+    guid: Guid
+
+
+class UpdateHealth(GameEvent, sub_opcode=0x01C0):
+    guid: Guid
+    fraction: F32
+
+
+class _Hit(GameEvent):
+    name: Text
+    """The other party."""
+    damage_type: Damage
+    fraction: F64
+    """Of the victim's full health."""
+    damage: U32
+
+
+class AttackerNotification(_Hit, sub_opcode=0x01B1):
+    critical: Bool = 0
+    conditions: Conditions = 0
+
+
+class DefenderNotification(_Hit, sub_opcode=0x01B2):
+    body_part: Annotated[U32, Named(BodyPart)]
+    critical: Bool = 0
+    conditions: Conditions = 0
+
+
+class EvasionAttackerNotification(GameEvent, sub_opcode=0x01B3):
+    name: Text
+
+
+class EvasionDefenderNotification(GameEvent, sub_opcode=0x01B4):
+    name: Text
+
+
+class VictimNotification(GameEvent, sub_opcode=0x01AC):
+    text: Text
+
+
+class KillerNotification(GameEvent, sub_opcode=0x01AD):
+    text: Text
+
+
+class PlayerKilled(ServerMessage, opcode=0x019E):
+    text: Text
+    victim: Guid
+    killer: Guid
+
+
+class Suicide(GameAction, sub_opcode=0x0279):
+    pass
+
+
+class EnterPkLite(GameAction, sub_opcode=0x028F):
+    pass

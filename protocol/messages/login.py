@@ -10,9 +10,11 @@ from protocol.codec import (
     ClientText,
     Counted,
     GameAction,
+    GameEvent,
     Guid,
     IfBytesRemain,
     IfEquals,
+    Queue,
     ServerMessage,
     Struct,
     Text,
@@ -137,3 +139,29 @@ class LogOff(ClientMessage, opcode=0xF653):
 
 class LoggedOff(ServerMessage, opcode=0xF653):
     pass
+
+
+class CharacterDelete(ClientMessage, opcode=0xF655):
+    account: ClientText
+    slot: U32
+    """The character's index in the list."""
+
+
+class CharacterDeleted(ServerMessage, opcode=0xF655):
+    pass
+
+
+class CharacterRestore(ClientMessage, opcode=0xF7D9, queue=Queue.CONTROL):
+    """Answered with CharacterCreateResponse. The original client adds two empty strings, which ACE does not read."""
+
+    guid: Guid
+    name: Annotated[ClientText | None, IfBytesRemain()] = None
+    account: Annotated[ClientText | None, IfBytesRemain()] = None
+
+
+class PingRequest(GameAction, sub_opcode=0x01E9):
+    pass
+
+
+class PingResponse(GameEvent, sub_opcode=0x01EA):
+    """Also sent unasked at the character list, to keep the connection alive."""

@@ -23,13 +23,13 @@ from protocol.codec import (
     Vector,
 )
 from protocol.codec.primitives import Number
-from protocol.enums import Command, HoldKey, MoveFlag
+from protocol.enums import Command, HoldKey, MoveFlag, MovementType
 
 DEFAULT_MOVE_FLAGS = 0x1EE0F
 LARGEST_F32 = 3.4028234663852886e38
 
-ShortCommand = Annotated[U16, HEX]
-WholeCommand = Annotated[U32, Named(Command)]
+ShortCommand = Annotated[U16, HEX, Named(Command, mask=0xFFFF)]
+WholeCommand = Annotated[Id, Named(Command)]
 Hold = Annotated[U32, Named(HoldKey)]
 MoveFlags = Annotated[U32, Named(MoveFlag)]
 _TAG = Number("B")
@@ -61,7 +61,7 @@ class _Movement(Struct):
 class Interpreted(_Movement):
     """What a body is doing. An absent speed is 1; an absent command is no motion."""
 
-    type: Annotated[Literal[0], _TAG] = 0
+    type: Annotated[Literal[0], _TAG, Named(MovementType)] = 0
     flags: Id = 0
     style: Annotated[ShortCommand | None, IfFlag(0x1)] = None
     forward: Annotated[ShortCommand | None, IfFlag(0x2)] = None
@@ -91,7 +91,7 @@ class TurnParameters(Struct):
 
 
 class MoveToObject(_Movement):
-    type: Annotated[Literal[6], _TAG] = 6
+    type: Annotated[Literal[6], _TAG, Named(MovementType)] = 6
     target: Guid
     cell: Id
     origin: Vector
@@ -100,7 +100,7 @@ class MoveToObject(_Movement):
 
 
 class MoveToPosition(_Movement):
-    type: Annotated[Literal[7], _TAG] = 7
+    type: Annotated[Literal[7], _TAG, Named(MovementType)] = 7
     cell: Id
     origin: Vector
     parameters: MoveParameters
@@ -108,7 +108,7 @@ class MoveToPosition(_Movement):
 
 
 class TurnToObject(_Movement):
-    type: Annotated[Literal[8], _TAG] = 8
+    type: Annotated[Literal[8], _TAG, Named(MovementType)] = 8
     target: Guid
     heading: F32 = 0.0
     """Where to turn if the target is unknown."""
@@ -116,7 +116,7 @@ class TurnToObject(_Movement):
 
 
 class TurnToHeading(_Movement):
-    type: Annotated[Literal[9], _TAG] = 9
+    type: Annotated[Literal[9], _TAG, Named(MovementType)] = 9
     parameters: TurnParameters
 
 

@@ -11,8 +11,10 @@ from protocol.codec import (
     U8,
     U16,
     U32,
+    ClientMessage,
     Counted,
     Guid,
+    Hashed,
     Id,
     IfFlag,
     IfPositive,
@@ -27,7 +29,12 @@ from protocol.codec import (
     Text,
     Vector,
 )
-from protocol.enums import DescriptionFlag, ItemType, PhysicsState
+from protocol.enums import (
+    DescriptionFlag,
+    EquipSlot,
+    ItemType,
+    PhysicsState,
+)
 from protocol.messages.movement import Movement, Position
 
 ModelId = Annotated[int, PackedId(0x01000000), HEX]
@@ -111,9 +118,8 @@ class HouseRestrictions(Struct):
     version: Id
     open: U32
     monarch: Guid
-    guest_count: U16 = 0
-    buckets: U16 = 0
-    guests: Annotated[Mapping[Guid, U32], Counted("guest_count")]
+    guests: Annotated[Mapping[Guid, U32], Hashed(768)]
+    """1 for a guest who may also use the storage."""
 
 
 class GameDescription(Struct):
@@ -142,8 +148,8 @@ class GameDescription(Struct):
     max_stack_size: Annotated[U16 | None, IfFlag(0x2000)] = None
     container: Annotated[Guid | None, IfFlag(0x4000)] = None
     wielder: Annotated[Guid | None, IfFlag(0x8000)] = None
-    valid_locations: Annotated[Id | None, IfFlag(0x10000)] = None
-    wielded_location: Annotated[Id | None, IfFlag(0x20000)] = None
+    valid_locations: Annotated[U32 | None, Named(EquipSlot), IfFlag(0x10000)] = None
+    wielded_location: Annotated[U32 | None, Named(EquipSlot), IfFlag(0x20000)] = None
     priority: Annotated[Id | None, IfFlag(0x40000)] = None
     radar_color: Annotated[U8 | None, IfFlag(0x100000)] = None
     radar_behavior: Annotated[U8 | None, IfFlag(0x800000)] = None
@@ -233,3 +239,9 @@ class Script(ServerMessage, opcode=0xF755, queue=Queue.WORLD):
     guid: Guid
     script: U32
     speed: F32 = 1.0
+
+
+class ForceObjectDescSend(ClientMessage, opcode=0xF6EA, queue=Queue.CONTROL):
+    """Asks for an object's ObjDescEvent."""
+
+    guid: Guid

@@ -3,8 +3,23 @@
 from collections.abc import Mapping
 from typing import Annotated
 
-from protocol.codec import F32, F64, I32, I64, U32, Counted, GameEvent, Guid, Hashed, Id, IfFlag, Struct, Text
-from protocol.messages.items import Content, Slots
+from protocol.codec import (
+    F32,
+    F64,
+    I32,
+    I64,
+    U32,
+    Bool,
+    Counted,
+    GameEvent,
+    Guid,
+    Hashed,
+    Id,
+    IfFlag,
+    Struct,
+    Text,
+)
+from protocol.messages.items import Contents, Slots
 from protocol.messages.magic import EnchantmentRegistry
 from protocol.messages.movement import Position
 from protocol.messages.options import CharacterOptions
@@ -39,7 +54,7 @@ class PlayerDescription(GameEvent, sub_opcode=0x0013):
     weenie_type: U32 = CREATURE
     ints: Annotated[Mapping[U32, I32], Hashed(64), IfFlag(0x1)] = {}
     int64s: Annotated[Mapping[U32, I64], Hashed(64), IfFlag(0x80)] = {}
-    bools: Annotated[Mapping[U32, U32], Hashed(32), IfFlag(0x2)] = {}
+    bools: Annotated[Mapping[U32, Bool], Hashed(32), IfFlag(0x2)] = {}
     floats: Annotated[Mapping[U32, F64], Hashed(32), IfFlag(0x4)] = {}
     strings: Annotated[Mapping[U32, Text], Hashed(32), IfFlag(0x10)] = {}
     data_ids: Annotated[Mapping[U32, Id], Hashed(32), IfFlag(0x8)] = {}
@@ -53,5 +68,5 @@ class PlayerDescription(GameEvent, sub_opcode=0x0013):
     """The spellbook, by spell id. The number means nothing for a player: ACE sends 2."""
     enchantments: Annotated[EnchantmentRegistry | None, IfFlag(0x200, "stat_flags")] = None
     options: CharacterOptions = CharacterOptions()
-    inventory: Annotated[tuple[Content, ...], Counted(U32)] = ()
+    inventory: Contents = ()
     equipped: Annotated[tuple[Equipped, ...], Counted(U32)] = ()

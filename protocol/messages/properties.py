@@ -6,7 +6,22 @@ one key.
 
 from typing import Annotated
 
-from protocol.codec import ALIGN_AFTER, F64, I32, I64, U8, U16, U32, Guid, Id, Named, ServerMessage, Struct, Text
+from protocol.codec import (
+    ALIGN_AFTER,
+    F64,
+    I32,
+    I64,
+    U8,
+    U16,
+    U32,
+    Bool,
+    Guid,
+    Id,
+    Named,
+    ServerMessage,
+    Struct,
+    Text,
+)
 from protocol.enums import AttributeId, SkillId, Training, VitalId
 from protocol.messages.movement import Position
 
@@ -64,11 +79,11 @@ class PublicUpdatePropertyInt64(PublicUpdate, opcode=0x02D0):
 
 
 class PrivateUpdatePropertyBool(PrivateUpdate, opcode=0x02D1):
-    value: U32
+    value: Bool
 
 
 class PublicUpdatePropertyBool(PublicUpdate, opcode=0x02D2):
-    value: U32
+    value: Bool
 
 
 class PrivateUpdatePropertyFloat(PrivateUpdate, opcode=0x02D3):

@@ -1,0 +1,118 @@
+"""Field values for people (`format_fields`) and for programs (`json_fields`). Neither shows a password."""
+
+import math
+import struct
+from collections.abc import Iterator, Mapping
+from enum import IntEnum, IntFlag
+from functools import cache
+from typing import Any, get_args
+
+from protocol.codec.layout import Marks, Struct, last_mark, layout_of, unwrap
+from protocol.codec.marks import HEX, Named, Switch
+from protocol.codec.primitives import Numbers
+
+
+def format_fields(record: Struct) -> Iterator[tuple[str, str]]:
+    """The name and a one-line text for each field that is on the wire."""
+    values = record.redacted().__dict__
+    for field in layout_of(type(record)).fields:
+        value = values[field.name]
+        if value is None or not field.is_present(values):
+            continue
+        switch = last_mark(Switch, field.marks)
+        annotation, marks = unwrap(switch.choices[values[switch.field]]) if switch else (field.annotation, field.marks)
+        yield field.name, format_value(value, annotation, marks)
+
+
+def format_record(record: Struct) -> str:
+    return " ".join(f"{name}={text}" for name, text in format_fields(record))
+
+
+def format_value(value: Any, annotation: Any, marks: Marks) -> str:
+    """Text is quoted and has every unprintable character escaped, so it cannot drive a terminal."""
+    match value:
+        case Struct():
+            return f"{{{format_record(value)}}}"
+        case int():
+            return _format_integer(value, marks)
+        case float():
+            return _format_float(value, marks)
+        case bytes():
+            return value.hex()
+        case Mapping():
+            key_type, item_type = map(unwrap, get_args(annotation))
+            pairs = (f"{format_value(key, *key_type)}: {format_value(item, *item_type)}" for key, item in value.items())
+            return f"{{{', '.join(pairs)}}}"
+        case tuple() if last_mark(Numbers, marks):
+            return f"({', '.join(_format_float(number, marks) for number in value)})"
+        case tuple():
+            item_type = unwrap(get_args(annotation)[0])
+            return f"[{', '.join(format_value(item, *item_type) for item in value)}]"
+    return repr(value)
+
+
+def _format_integer(value: int, marks: Marks) -> str:
+    named = last_mark(Named, marks)
+    if named and issubclass(named.names, IntFlag):
+        return _format_bits(value, named.names)
+    if named and (name := _names(named.names, named.mask).get(value)):
+        return name
+    if HEX not in marks:
+        return f"{value:d}"
+    number = last_mark(Numbers, marks)
+    return f"0x{value:0{2 * number.size if number else 8}X}"
+
+
+def _format_bits(value: int, names: type[IntFlag]) -> str:
+    parts = []
+    for bit, name in _names(names, -1).items():
+        if value & bit:
+            parts.append(name)
+            value &= ~bit
+    if value:
+        parts.append(f"0x{value:X}")
+    return "|".join(parts) or "0"
+
+
+@cache
+def _names(names: type[IntEnum] | type[IntFlag], mask: int) -> dict[int, str]:
+    return {member.value & mask: name for name, member in names.__members__.items()}
+
+
+def _format_float(value: float, marks: Marks) -> str:
+    """The fewest digits that still name the value on the wire: 0.6, not 0.6000000238418579."""
+    number = last_mark(Numbers, marks)
+    if number and number.code.endswith("f"):
+        for digits in (6, 7, 8, 9):
+            text = f"{value:.{digits}g}"
+            if _as_single(float(text)) == _as_single(value):
+                return text
+    return repr(value)
+
+
+def _as_single(value: float) -> bytes:
+    return struct.pack("f", value)  # the native form rounds an overflow to infinity; "<f" would raise
+
+
+def json_fields(record: Struct) -> dict[str, Any]:
+    """Every field, None where it is absent. Bytes become hexadecimal, and floats that JSON lacks become strings."""
+    return {name: _json_value(value) for name, value in record.redacted().__dict__.items()}
+
+
+def _json_value(value: Any) -> Any:
+    match value:
+        case None | int() | str():
+            return value
+        case float() if math.isnan(value):
+            return "NaN"
+        case float() if math.isinf(value):
+            return "Infinity" if value > 0 else "-Infinity"
+        case tuple():
+            return [_json_value(item) for item in value]
+        case bytes():
+            return value.hex()
+        case Struct():
+            return json_fields(value)
+        case Mapping():
+            return {str(key): _json_value(item) for key, item in value.items()}
+    return value

@@ -1,0 +1,146 @@
+"""Chat channels: the old ones, and the rooms of TurbineChat."""
+
+from typing import Annotated
+
+from protocol.codec import (
+    I32,
+    TO_END,
+    U32,
+    ClientMessage,
+    ClientText,
+    Counted,
+    GameAction,
+    GameEvent,
+    Guid,
+    Id,
+    Named,
+    Queue,
+    ServerMessage,
+    SizeOfRest,
+    Struct,
+    Switch,
+    Text,
+    WideText,
+)
+from protocol.enums import (
+    Channel,
+    RoomType,
+)
+
+ChannelId = Annotated[U32, Named(Channel)]
+Names = Annotated[tuple[Text, ...], Counted(U32)]
+
+
+class ChatChannel(GameAction, sub_opcode=0x0147):
+    channel: ChannelId
+    text: ClientText
+
+
+class ChannelBroadcast(GameEvent, sub_opcode=0x0147):
+    channel: ChannelId
+    sender_name: Text
+    """Empty for the player's own line."""
+    text: Text
+
+
+class AddChannel(GameAction, sub_opcode=0x0145):
+    channel: ChannelId
+
+
+class RemoveChannel(GameAction, sub_opcode=0x0146):
+    channel: ChannelId
+
+
+class ListChannel(GameAction, sub_opcode=0x0148):
+    channel: ChannelId
+
+
+class ChannelList(GameEvent, sub_opcode=0x0148):
+    listeners: Names = ()
+
+
+class IndexChannels(GameAction, sub_opcode=0x0149):
+    pass
+
+
+class ChannelIndex(GameEvent, sub_opcode=0x0149):
+    """ACE writes one list of channels for each staff role that the player has."""
+
+    lists: Annotated[tuple[Names, ...], TO_END] = ()
+
+
+class SetTurbineChatChannels(GameEvent, sub_opcode=0x0295):
+    """The id of each room; 0 where the player has none."""
+
+    allegiance: U32 = 0
+    general: U32 = 2
+    trade: U32 = 3
+    looking_for_group: U32 = 4
+    roleplay: U32 = 5
+    olthoi: U32 = 10
+    society: U32 = 0
+    celestial_hand: U32 = 7
+    eldrytch_web: U32 = 8
+    radiant_blood: U32 = 9
+
+
+class Speaker(Struct):
+    size: Annotated[U32, SizeOfRest()] = 0
+    guid: Guid
+    result: I32 = 0
+    room_type: Annotated[U32, Named(RoomType)]
+
+
+class RoomLine(Struct):
+    room: U32
+    sender_name: WideText
+    text: WideText
+    speaker: Speaker
+
+
+class RoomReceipt(Struct):
+    context: U32
+    response: U32 = 2
+    method: U32 = 2
+    result: I32 = 0
+
+
+class RoomRequest(Struct):
+    context: U32
+    """Comes back in the receipt."""
+    response: U32 = 2
+    method: U32 = 2
+    room: U32
+    text: WideText
+    speaker: Speaker
+
+
+class Routing(Struct):
+    target_type: U32 = 1
+    target: Id = 0
+    transport_type: U32 = 0
+    transport: Id = 0
+    cookie: U32 = 0
+
+
+LINE, REQUEST, RECEIPT = 1, 3, 5
+
+
+class TurbineChat(ServerMessage, opcode=0xF7DE, queue=Queue.LOGIN):
+    """ACE overstates both sizes by 8."""
+
+    size: Annotated[U32, SizeOfRest(excess=8)] = 0
+    type: U32 = LINE
+    method: U32 = 1
+    routing: Routing
+    payload_size: Annotated[U32, SizeOfRest(excess=8)] = 0
+    payload: Annotated[RoomLine | RoomReceipt, Switch("type", {LINE: RoomLine, RECEIPT: RoomReceipt})]
+
+
+class TurbineChatRequest(ClientMessage, opcode=0xF7DE):
+    size: Annotated[U32, SizeOfRest()] = 0
+    type: U32 = REQUEST
+    method: U32 = 2
+    routing: Routing
+    payload_size: Annotated[U32, SizeOfRest()] = 0
+    payload: RoomRequest

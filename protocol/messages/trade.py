@@ -1,0 +1,93 @@
+"""The secure trade between two players."""
+
+from typing import Annotated
+
+from protocol.codec import (
+    F64,
+    U32,
+    Bool,
+    GameAction,
+    GameEvent,
+    Guid,
+    Id,
+    IfBytesRemain,
+    Named,
+)
+from protocol.enums import (
+    TradeSide,
+)
+from protocol.messages.items import Contents
+
+Side = Annotated[U32, Named(TradeSide)]
+
+
+class OpenTradeNegotiations(GameAction, sub_opcode=0x01F6):
+    partner: Guid
+
+
+class RegisterTrade(GameEvent, sub_opcode=0x01FD):
+    initiator: Guid
+    partner: Guid
+    stamp: F64 = 0.0
+
+
+class AddToTrade(GameAction, sub_opcode=0x01F8):
+    guid: Guid
+    slot: U32 = 0
+
+
+class AddedToTrade(GameEvent, sub_opcode=0x0200):
+    guid: Guid
+    side: Side
+    slot: U32 = 0
+
+
+class AcceptTrade(GameAction, sub_opcode=0x01FA):
+    """The trade as the client sees it. ACE acts on none of it, and does not read the two lists."""
+
+    partner: Guid
+    stamp: F64 = 0.0
+    status: U32 = 0
+    initiator: Id = 0
+    accepted: Bool = 1
+    partner_accepted: Bool = 0
+    offered: Annotated[Contents | None, IfBytesRemain()] = None
+    partner_offered: Annotated[Contents | None, IfBytesRemain()] = None
+
+
+class TradeAccepted(GameEvent, sub_opcode=0x0202):
+    by: Guid
+
+
+class DeclineTrade(GameAction, sub_opcode=0x01FB):
+    pass
+
+
+class TradeDeclined(GameEvent, sub_opcode=0x0203):
+    by: Guid
+
+
+class ResetTrade(GameAction, sub_opcode=0x0204):
+    pass
+
+
+class TradeReset(GameEvent, sub_opcode=0x0205):
+    by: Guid
+
+
+class ClearTradeAcceptance(GameEvent, sub_opcode=0x0208):
+    pass
+
+
+class TradeFailure(GameEvent, sub_opcode=0x0207):
+    guid: Guid
+    error: Id
+
+
+class CloseTradeNegotiations(GameAction, sub_opcode=0x01F7):
+    pass
+
+
+class CloseTrade(GameEvent, sub_opcode=0x01FF):
+    reason: Id
+    """1 done, 2 a trader entered combat, 0x51 cancelled."""
