@@ -68,11 +68,10 @@ class ConnectionTracker:
         self, packet: Packet, source: Address, destination: Address, record: int, time: float
     ) -> list[CapturedMessage]:
         """The messages that this packet completes."""
-        is_handshake = packet.flags & _HANDSHAKE or not packet.sequence
         if not packet.fragments and not packet.flags & _HANDSHAKE:
             return []
         conversation, direction = self._routes.get((source, destination)) or self._route(packet, source, destination)
-        if is_handshake:
+        if packet.flags & _HANDSHAKE or packet.sequence == 0:
             self._follow_handshake(packet, conversation)
         connection = conversation.connection
         reassembler = connection.reassemblers[direction]
@@ -91,16 +90,13 @@ class ConnectionTracker:
         return messages
 
     def _route(self, packet: Packet, source: Address, destination: Address) -> tuple[_Conversation, Direction]:
-        conversation = self._by_cookie.get(packet.headers.get(Flag.CONNECT_RESPONSE, b""))
-        if conversation or (conversation := self._on_other_port(source, destination)):
-            client, server = source, destination
-        elif (conversation := self._on_other_port(destination, source)) or is_from_server(
-            packet, source[1], destination[1]
-        ):
-            client, server = destination, source
-        else:
-            client, server = source, destination
-        conversation = conversation or _Conversation(set(), self._new_connection())
+        """Places a new pair of addresses: in a conversation where the client sends, one where it receives, or anew."""
+        as_sender = self._by_cookie.get(packet.headers.get(Flag.CONNECT_RESPONSE, b""))
+        as_sender = as_sender or self._on_other_port(source, destination)
+        as_receiver = self._on_other_port(destination, source)
+        to_client = not as_sender and (as_receiver or is_from_server(packet, source[1], destination[1]))
+        client, server = (destination, source) if to_client else (source, destination)
+        conversation = as_sender or as_receiver or _Conversation(set(), self._new_connection())
         conversation.server_ports.add(server[1])
         self._routes[server, client] = conversation, "s2c"
         self._routes[client, server] = conversation, "c2s"
@@ -126,6 +122,7 @@ class ConnectionTracker:
             conversation.awaits_login_answer = False
             self._by_cookie[COOKIE.pack(cookie)] = conversation
         elif packet.fragments and conversation.awaits_login_answer:
+            # A refusal of the client's version comes in place of the ConnectRequest.
             conversation.connection = self._new_connection()
             conversation.awaits_login_answer = False
 

@@ -25,7 +25,6 @@ SILENCE_TIMEOUT = 45.0
 # ACE drops a client that runs 258 packets ahead. Probes may go further than messages, to make it ask for a backlog.
 MESSAGE_WINDOW = 128
 PROBE_WINDOW = 250
-UNASKED_RESENDS = 16
 
 _PROBE_SIZE = 8
 _NUMBERED = Flag.KEYED | Flag.FRAGMENTS | Flag.REJECT_RETRANSMIT
@@ -138,13 +137,14 @@ class ClientLink(Endpoint):
 
     def _read_common_headers(self, packet: Packet, channel: Channel) -> None:
         self._times_out_at = self._now + SILENCE_TIMEOUT
-        self._probes.note_heard()
         if ack := packet.headers.get(Flag.ACK):
             handled = min(U32.unpack(ack)[0], channel.last_sequence)
             self._probes.confirm(handled)
             channel.forget(below=handled + 1)
-        if request := packet.headers.get(Flag.REQUEST_RETRANSMIT):
-            self._resend(sorted(set(unpack_sequences(request))), channel)
+        requested = unpack_sequences(packet.headers.get(Flag.REQUEST_RETRANSMIT, b""))
+        if missing := sorted({sequence for sequence in requested if sequence <= channel.last_sequence}):
+            self._probes.note_request(missing)
+            self._resend(missing, channel)
         if packet.flags & (Flag.DISCONNECT | Flag.NET_ERROR_DISCONNECT):
             self._finish(CloseReason.PEER_LEFT)
 
@@ -187,8 +187,7 @@ class ClientLink(Endpoint):
         probe_is_due = self._now >= self._probes.next_due
         if probe_is_due and self._probes.is_unconfirmed:
             # ACE would ask only at a gap of two, and only once a second.
-            oldest = self._probes.confirmed + 1
-            self._resend(list(range(oldest, oldest + UNASKED_RESENDS)), channel)
+            self._resend(self._probes.likely_lost(channel.last_sequence), channel)
         while self._can_send_messages(channel):
             fragments = self._take_fragments()
             has_room = sum(fragment.size for fragment in fragments) + _PROBE_SIZE <= MAX_PAYLOAD

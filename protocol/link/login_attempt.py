@@ -6,11 +6,13 @@ from protocol.link.handshake import COOKIE, ConnectRequest, LoginRequest
 from protocol.link.packet import Flag, make_packet
 
 UNREACHABLE_AFTER = 8.0
-STALLED_AFTER = 15.0
+STALLED_AFTER = 20.0
 """Counted from the server's first sign of life."""
 FIRST_LOGIN_WAIT = 2.0
 """Long, because ACE refuses a login that is repeated while it is still looking up the account."""
 LOGIN_INTERVAL = 0.5
+RESTART_INTERVAL = 1.0
+"""Slower, because the likely end of a dead offer is a repeat that crossed it on a slow path."""
 RESPONSE_INTERVAL = 0.25
 OFFER_LIFETIME = 3.0
 REFUSAL_WAIT = 3.0
@@ -29,7 +31,6 @@ class LoginAttempt:
         self._login = Datagram(make_packet({Flag.LOGIN_REQUEST: login.pack()}).encode(), port_offset=0)
         self._login_at = now
         self._login_wait = FIRST_LOGIN_WAIT
-        self._login_interval = LOGIN_INTERVAL
         self._respond_at = NEVER
         self._fails_at = now + UNREACHABLE_AFTER
         self._failure = CloseReason.UNREACHABLE
@@ -60,8 +61,7 @@ class LoginAttempt:
             return False
         self.offer = offer
         self._respond_at, self._login_at = now, now + OFFER_LIFETIME
-        # If this offer proves dead, the likely cause is a repeat that crossed it on a slow path.
-        self._login_wait = self._login_interval = min(2 * self._login_interval, FIRST_LOGIN_WAIT)
+        self._login_wait = RESTART_INTERVAL
         return True
 
     def take_due(self, now: float) -> list[Datagram]:
@@ -73,5 +73,5 @@ class LoginAttempt:
         if now >= self._login_at:
             due.append(self._login)
             self._login_at = now + self._login_wait
-            self._login_wait = self._login_interval
+            self._login_wait = LOGIN_INTERVAL if self.offer is None else RESTART_INTERVAL
         return due

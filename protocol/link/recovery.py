@@ -2,7 +2,7 @@
 
 from collections import deque
 from itertools import islice
-from statistics import median
+from statistics import median_low
 from typing import NamedTuple
 
 from protocol.link.channel import ECHO_REQUEST, FIRST_SEQUENCE
@@ -15,8 +15,9 @@ _IMPLAUSIBLE_JUMP = 1 << 24
 
 BUSY_PROBE_INTERVAL = 0.25
 IDLE_PROBE_INTERVAL = 1.0
-_MIN_PATIENCE = 0.2
-_MAX_UNANSWERED_ECHOES = 5
+_MIN_PATIENCE, _MAX_PATIENCE = 0.2, 2.0
+_UNASKED_RESENDS = 64
+_MAX_UNANSWERED_ECHOES = 8
 """Should a path hold echoes back and then release them, ten would look to ACE like a drifting clock."""
 
 
@@ -84,17 +85,22 @@ class Probes:
         self._last_sent_at = -NEVER
         self._started_at = now
         self._is_busy = False
-        self._sent_unheard = 0
+        self._unanswered = 0
+        self._held_by_server: set[int] = set()
         self._echoes: deque[_Echo] = deque(maxlen=16)
         self._round_trips: deque[float] = deque(maxlen=5)
-        self.round_trip: float | None = None
+
+    @property
+    def round_trip(self) -> float | None:
+        return median_low(self._round_trips) if self._round_trips else None
 
     @property
     def patience(self) -> float:
         """How long an answer may take before the question counts as lost."""
-        if self.round_trip is None:
+        if not self._round_trips:
             return IDLE_PROBE_INTERVAL
-        return max(1.25 * self.round_trip + 0.1, _MIN_PATIENCE)
+        # The shortest, since an echo that waited behind a lost packet measures the wait and not the path.
+        return min(max(1.25 * min(self._round_trips) + 0.1, _MIN_PATIENCE), _MAX_PATIENCE)
 
     @property
     def is_unconfirmed(self) -> bool:
@@ -104,7 +110,7 @@ class Probes:
     def next_due(self) -> float:
         if not self.is_unconfirmed:
             interval = BUSY_PROBE_INTERVAL if self._is_busy else IDLE_PROBE_INTERVAL
-        elif self._sent_unheard < _MAX_UNANSWERED_ECHOES:
+        elif self._unanswered < _MAX_UNANSWERED_ECHOES:
             interval = self.patience
         else:
             interval = max(self.patience, IDLE_PROBE_INTERVAL)
@@ -114,17 +120,27 @@ class Probes:
         """Messages went one way or the other, so more may have been lost behind them."""
         self._is_busy = True
 
-    def note_heard(self) -> None:
-        self._sent_unheard = 0
-
     def confirm(self, sequence: int) -> None:
-        self.confirmed = max(self.confirmed, sequence)
+        if sequence > self.confirmed:
+            self.confirmed, self._unanswered = sequence, 0
+
+    def note_request(self, missing: list[int]) -> None:
+        """ACE's request to resend lists every gap in order, so it also tells what did arrive."""
+        self.confirm(missing[0] - 1)
+        self._unanswered = 0
+        self._held_by_server = set(range(self.confirmed + 1, missing[-1])).difference(missing)
+
+    def likely_lost(self, last_sequence: int) -> list[int]:
+        """What to resend unasked when a probe goes unanswered: little, while the server may be out of reach."""
+        unconfirmed = range(self.confirmed + 1, last_sequence + 1)
+        limit = _UNASKED_RESENDS if self._unanswered < _MAX_UNANSWERED_ECHOES else 1
+        return [sequence for sequence in unconfirmed if sequence not in self._held_by_server][:limit]
 
     def start(self, sequence: int, now: float) -> bytes | None:
         """Records that packet `sequence` is a probe, and returns its EchoRequest if it should have one."""
         self._last_sequence, self._last_sent_at, self._is_busy = sequence, now, False
-        self._sent_unheard += 1
-        if self._sent_unheard > _MAX_UNANSWERED_ECHOES:
+        self._unanswered += 1
+        if self._unanswered > _MAX_UNANSWERED_ECHOES:
             return None
         self._echoes.append(_Echo(ECHO_REQUEST.pack(now - self._started_at), sequence, now))
         return self._echoes[-1].request
@@ -139,4 +155,3 @@ class Probes:
         self.confirm(echo.sequence)
         if not was_resent:
             self._round_trips.append(now - echo.sent_at)
-            self.round_trip = median(self._round_trips)

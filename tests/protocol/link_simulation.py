@@ -19,13 +19,13 @@ class Weather:
 
 
 class Simulation:
-    """`drop(direction, packet)` loses chosen packets; `on_login(server)` stands for the server's account check."""
+    """`drop(direction, packet)` loses chosen packets; `on_login(server)` and `on_connected(server)` play the game."""
 
     def __init__(self, seed=0, weather=None):
         self.random = random.Random(seed)
         self.weather = weather or Weather()
         self.drop = lambda direction, packet: False
-        self.on_login = lambda server: None
+        self.on_login = self.on_connected = lambda server: None
         self.now = 1000.0
         self.client = ClientLink("alice", "secret", now=self.now)
         self.server = None
@@ -93,7 +93,10 @@ class Simulation:
             self.client.receive(data, self.now)
         elif self.server and self.server.deadline is not None:
             self.server.receive(data, self.now, port_offset)
-            self.server_events += self.server.take_events()
+            events = self.server.take_events()
+            self.server_events += events
+            if Connected() in events:
+                self.on_connected(self.server)
         elif read_login(data):
             bits = self.random.getrandbits
             self.server = ServerLink(
