@@ -1,0 +1,54 @@
+"""The world's time: ACE's 60 Hz grid, without the ticking. Only ticks with something to do cost anything."""
+
+import heapq
+import itertools
+import math
+from collections.abc import Callable
+from enum import IntEnum
+
+from app.sandbox.faults import contained
+
+TICK_RATE = 60
+
+Action = Callable[[], None]
+
+
+class _Phase(IntEnum):
+    PHYSICS = 0
+    ACTIONS = 1
+
+
+def _whole_ticks(seconds: float) -> int:
+    # Rounded first, because a time on the grid can come out a hair under its tick.
+    return math.floor(round(seconds * TICK_RATE, 4))
+
+
+class Clock:
+    def __init__(self, now: float) -> None:
+        self._tick = _whole_ticks(now)
+        self._due: list[tuple[int, _Phase, int, Action]] = []
+        self._order = itertools.count()
+
+    @property
+    def now(self) -> float:
+        return self._tick / TICK_RATE
+
+    @property
+    def deadline(self) -> float:
+        return self._due[0][0] / TICK_RATE if self._due else math.inf
+
+    def after(self, seconds: float, action: Action) -> None:
+        """As on ACE, a delay ends on the first tick past it: 0.1 s takes seven ticks, and none takes one."""
+        heapq.heappush(self._due, (self._tick + _whole_ticks(seconds) + 1, _Phase.ACTIONS, next(self._order), action))
+
+    def in_physics(self, ticks: int, action: Action) -> None:
+        """Bodies move at the start of a tick, before its delayed actions."""
+        heapq.heappush(self._due, (self._tick + ticks, _Phase.PHYSICS, next(self._order), action))
+
+    def advance(self, now: float) -> None:
+        last = _whole_ticks(now)
+        while self._due and self._due[0][0] <= last:
+            self._tick, _, _, action = heapq.heappop(self._due)
+            with contained("a timed action"):
+                action()
+        self._tick = max(self._tick, last)

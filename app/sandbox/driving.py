@@ -1,0 +1,64 @@
+"""The server's own simulation of an ordered walk or turn, with the driver that the client uses."""
+
+from collections.abc import Callable
+
+from app.sandbox.clock import TICK_RATE
+from app.sandbox.entity import Entity
+from app.sandbox.world import World
+from physics.locomotion import STILL
+from physics.orders import Ending, Order, order_for
+from protocol.messages.movement import Movement
+
+FINE_STEP = 2
+COARSE_STEP = 6
+"""In ticks."""
+PATIENCE = 15.0
+
+
+def drive(
+    world: World,
+    entity: Entity,
+    movement: Movement,
+    then: Callable[[bool], None] = lambda arrived: None,
+    *,
+    ticks: int = COARSE_STEP,
+    patience: float = PATIENCE,
+) -> None:
+    """Moves the body and sends nothing. `then` hears whether it arrived, unless the entity has left the world."""
+    stop(world, entity)
+    body, seconds = entity.body, ticks / TICK_RATE
+    gives_up_at = world.clock.now + patience
+
+    def finish(arrived: bool) -> None:
+        del world.drives[entity]
+        body.motion = STILL
+        then(arrived)
+
+    def steer(order: Order | None) -> None:
+        if order is None:
+            finish(True)
+            return
+        if world.clock.now >= gives_up_at or (order.target and order.target.guid not in world.entities):
+            finish(False)
+            return
+        motion = order.steer(body, seconds)
+        if motion is Ending.ARRIVED:
+            steer(order.sequel())
+        elif isinstance(motion, Ending):
+            finish(False)
+        else:
+            body.motion = motion
+            world.clock.in_physics(ticks, lambda: step(order))
+
+    def step(order: Order) -> None:
+        if world.drives.get(entity) is finish:
+            world.mover.step(body, seconds)
+            steer(order)
+
+    world.drives[entity] = finish
+    steer(order_for(body, movement, world.mover.shadows, getattr(movement, "run_rate", None)))
+
+
+def stop(world: World, entity: Entity) -> None:
+    if finish := world.drives.get(entity):
+        finish(False)

@@ -1,0 +1,15 @@
+"""Keeps one failing handler or timer from taking the whole server down."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+log = logging.getLogger("acdream.sandbox")
+
+
+@contextmanager
+def contained(work: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception:
+        log.exception("The sandbox failed at %s and carries on.", work)

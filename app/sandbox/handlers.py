@@ -1,0 +1,35 @@
+"""Where features register what they do with each type of client message."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from app.sandbox.faults import contained
+from app.sandbox.player import Player, Session
+from app.sandbox.world import World
+from protocol.codec import Message, Unreadable
+
+M = TypeVar("M", bound=Message)
+SessionHandler = Callable[[World, Session, M], None]
+PlayerHandler = Callable[[World, Player, M], None]
+
+_AT_CHARACTER_LIST: dict[type, SessionHandler[Any]] = {}
+_IN_WORLD: dict[type, PlayerHandler[Any]] = {}
+
+
+def at_character_list(kind: type[M]) -> Callable[[SessionHandler[M]], SessionHandler[M]]:
+    return lambda handler: _AT_CHARACTER_LIST.setdefault(kind, handler)
+
+
+def in_world(kind: type[M]) -> Callable[[PlayerHandler[M]], PlayerHandler[M]]:
+    return lambda handler: _IN_WORLD.setdefault(kind, handler)
+
+
+def handle(world: World, session: Session, message: Message | Unreadable) -> None:
+    """As on ACE, a message that is unknown, malformed or sent in the wrong state gets no reply."""
+    kind = type(message)
+    with contained(f"handling {kind.__name__}"):
+        if session.player is None:
+            if kind in _AT_CHARACTER_LIST:
+                _AT_CHARACTER_LIST[kind](world, session, message)
+        elif kind in _IN_WORLD:
+            _IN_WORLD[kind](world, session.player, message)

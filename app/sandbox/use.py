@@ -1,0 +1,45 @@
+"""Use: the walk there, the object's own answer, and UseDone."""
+
+from functools import singledispatch
+
+from app.sandbox.approach import approach, interrupt
+from app.sandbox.entity import Entity
+from app.sandbox.handlers import in_world
+from app.sandbox.player import Player
+from app.sandbox.world import World
+from protocol.messages.items import UseDone, UseItem
+
+TOO_BUSY = 0x1D
+
+
+@singledispatch
+def activate(entity: Entity, world: World, player: Player) -> None:
+    """What an object does when it is used. Each kind registers its own; by default, nothing."""
+
+
+@singledispatch
+def touch(entity: Entity, world: World, player: Player) -> None:
+    """What an object does when a player walks into it. Each kind registers its own; by default, nothing."""
+
+
+@in_world(UseItem)
+def _use(world: World, player: Player, request: UseItem) -> None:
+    interrupt(world, player)
+    carried = player.character.pack.get(request.guid)
+    target = carried or world.find(player, request.guid)
+    if target is None:
+        player.send(UseDone())
+        return
+
+    def finish(arrived: bool) -> None:
+        if arrived and (carried or target in world):
+            activate(target, world, player)
+        # Error 0 whether or not anything happened: ACE's best-known quirk.
+        world.after(0.0, player, lambda: player.send(UseDone()))
+
+    if carried:
+        finish(True)
+    elif player.is_busy:
+        player.send(UseDone(error=TOO_BUSY))
+    else:
+        approach(world, player, target, finish, turn=True)

@@ -1,0 +1,127 @@
+"""The server's world: what exists, who knows of it, and the time. It touches no socket and no real clock."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+from random import Random
+from typing import TypeVar
+
+from app.sandbox.accounts import Account, Character
+from app.sandbox.clock import Action, Clock
+from app.sandbox.entity import Entity
+from app.sandbox.player import Player, Session
+from physics.coordinates import Pose, landblocks_apart, to_world_axes
+from physics.ground import Terrain
+from physics.mover import Mover
+from physics.shadows import ShadowRegistry
+from physics.solids import obstacles_of
+from protocol.codec import ServerMessage
+from protocol.messages.objects import DeleteObject
+from resources.scenery import Scenery
+
+FIRST_PLAYER_GUID = 0x50000001
+FIRST_DYNAMIC_GUID = 0x80000001
+FORGET_AFTER = 25.0
+
+Kind = TypeVar("Kind", bound=Entity)
+
+
+class World:
+    def __init__(self, scenery: Scenery, now: float, seed: int = 0) -> None:
+        self.clock = Clock(now)
+        self.random = Random(seed)
+        self.mover = Mover(Terrain(scenery.heights), ShadowRegistry())
+        for obstacle in obstacles_of(scenery):
+            self.mover.shadows.add(obstacle)
+        self.accounts: dict[str, Account] = {}
+        self.sessions: dict[str, Session] = {}
+        """By account name."""
+        self.entities: dict[int, Entity] = {}
+        """What stands in the landscape. Carried things are in their owners' packs."""
+        self.players: list[Player] = []
+        self.drives: dict[Entity, Callable[[bool], None]] = {}
+        """The bodies that the server is moving by itself, and what follows for each."""
+        self.player_guids = itertools.count(FIRST_PLAYER_GUID)
+        self.dynamic_guids = itertools.count(FIRST_DYNAMIC_GUID)
+
+    def __contains__(self, entity: Entity) -> bool:
+        return self.entities.get(entity.guid) is entity
+
+    def characters(self) -> Iterator[Character]:
+        return (character for account in self.accounts.values() for character in account.characters)
+
+    def every(self, kind: type[Kind]) -> list[Kind]:
+        return [entity for entity in self.entities.values() if isinstance(entity, kind)]
+
+    def find(self, seeker: Entity, guid: int) -> Entity | None:
+        """Looks in the seeker's landblock and those around it."""
+        entity = self.entities.get(guid)
+        return entity if entity and _in_sight(seeker, entity) else None
+
+    def after(self, seconds: float, entity: Entity, action: Action) -> None:
+        """The action lapses if the entity leaves the world first."""
+        self.clock.after(seconds, lambda: action() if entity in self else None)
+
+    def add(self, entity: Entity) -> None:
+        self.entities[entity.guid] = entity
+        self.mover.shadows.add(entity.body)
+        self.mover.place(entity.body, entity.body.pose)
+        if isinstance(entity, Player):
+            self.players.append(entity)
+        self._update_sight(entity)
+
+    def remove(self, entity: Entity, notice: ServerMessage | None = None) -> None:
+        """Those who know of it get the notice, by default DeleteObject, a tick later."""
+        if isinstance(entity, Player):
+            self.players.remove(entity)
+        del self.entities[entity.guid]
+        self.drives.pop(entity, None)
+        self.mover.shadows.remove(entity.body)
+        last_word = notice or DeleteObject(guid=entity.guid, instance_stamp=entity.stamps["instance"])
+        for player in self.players:
+            if self._knows(player, entity):
+                self.after(0.0, player, partial(player.send, last_word))
+            player.known.pop(entity, None)
+
+    def place(self, entity: Entity, pose: Pose) -> None:
+        changes_landblock = landblocks_apart(entity.body.cell, pose.cell) > 0
+        self.mover.place(entity.body, pose)
+        if changes_landblock:
+            self._update_sight(entity)
+
+    def nudge(self, entity: Entity, right: float, forward: float) -> None:
+        """Moves it along the ground, as far as the walls allow."""
+        body = entity.body
+        self.mover.walk(body, *to_world_axes(body.heading, right, forward), seconds=math.inf)
+        self.mover.place(body, body.pose._replace(z=body.floor))
+        self._update_sight(entity)
+
+    def broadcast(self, about: Entity, *messages: ServerMessage) -> None:
+        """To everyone who knows of the entity. A player knows of itself."""
+        for player in self.players:
+            if self._knows(player, about):
+                player.send(*messages)
+
+    def _knows(self, player: Player, entity: Entity) -> bool:
+        return self.clock.now < player.known.get(entity, -math.inf)
+
+    def _update_sight(self, moved: Entity) -> None:
+        if isinstance(moved, Player):
+            for entity in (moved, *self.entities.values()):
+                self._look(moved, entity)
+        for player in self.players:
+            self._look(player, moved)
+
+    def _look(self, player: Player, entity: Entity) -> None:
+        """As on ACE, nothing is said of what passes out of sight. Once forgotten, it is created again on return."""
+        if _in_sight(player, entity):
+            if not self._knows(player, entity):
+                player.send(entity.description())
+            player.known[entity] = math.inf
+        elif player.known.get(entity) == math.inf:
+            player.known[entity] = self.clock.now + FORGET_AFTER
+
+
+def _in_sight(seer: Entity, seen: Entity) -> bool:
+    return landblocks_apart(seer.body.cell, seen.body.cell) <= 1
