@@ -184,7 +184,7 @@ class Layout(Kind):
                 optional = self._model.model_fields[name].default is None
                 values[name] = None if optional and not bits else bits
                 changed.add(name)
-        stale_sizes = {name for _, name, _ in self._sizes} - changed
+        stale_sizes = {name for _, name, _ in self._sizes if changes and name not in changes}
         return {name: value for name, value in values.items() if name not in stale_sizes}
 
     def _write_from(self, first: int, out: bytearray, record: Any) -> None:

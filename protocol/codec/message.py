@@ -50,7 +50,11 @@ class Message(Struct):
             cls.sub_opcode = sub_opcode
         if queue is not None:
             cls.queue = queue
-        if opcode is not None or sub_opcode is not None:
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        # Only now are the fields in place, and another thread may decode with the class as soon as it is listed.
+        if "opcode" in options or "sub_opcode" in options:
             earlier = _DECLARED.setdefault((cls.direction, cls.opcode, cls.sub_opcode), cls)
             if earlier is not cls:
                 raise TypeError(f"{cls.__name__} has the same code as {earlier.__name__}")

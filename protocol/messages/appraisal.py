@@ -23,9 +23,7 @@ from protocol.codec import (
     Struct,
     Text,
 )
-from protocol.enums import (
-    DamageType,
-)
+from protocol.enums import DamageType
 from protocol.messages.items import Slots
 from protocol.messages.properties import SkillKey
 

@@ -22,10 +22,7 @@ from protocol.codec import (
     Text,
     WideText,
 )
-from protocol.enums import (
-    Channel,
-    RoomType,
-)
+from protocol.enums import Channel, RoomType
 
 ChannelId = Annotated[U32, Named(Channel)]
 Names = Annotated[tuple[Text, ...], Counted(U32)]

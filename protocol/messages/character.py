@@ -3,24 +3,8 @@
 from collections.abc import Mapping
 from typing import Annotated
 
-from protocol.codec import (
-    F64,
-    I32,
-    U32,
-    Bool,
-    Counted,
-    GameAction,
-    GameEvent,
-    Guid,
-    Hashed,
-    Id,
-    Named,
-    Struct,
-    Text,
-)
-from protocol.enums import (
-    ConfirmationType,
-)
+from protocol.codec import F64, I32, U32, Bool, Counted, GameAction, GameEvent, Guid, Hashed, Id, Named, Struct, Text
+from protocol.enums import ConfirmationType
 from protocol.messages.options import CharacterOptions, Shortcut
 from protocol.messages.properties import AttributeKey, SkillKey, VitalKey
 

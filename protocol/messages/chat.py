@@ -17,9 +17,7 @@ from protocol.codec import (
     Text,
     Unreadable,
 )
-from protocol.enums import (
-    ChatType,
-)
+from protocol.enums import ChatType
 
 ChatKind = Annotated[U32, Named(ChatType)]
 

@@ -2,15 +2,7 @@
 
 from typing import Annotated
 
-from protocol.codec import (
-    I32,
-    Bool,
-    GameAction,
-    GameEvent,
-    Guid,
-    IfEquals,
-    Struct,
-)
+from protocol.codec import I32, Bool, GameAction, GameEvent, Guid, IfEquals, Struct
 
 
 class Square(Struct):

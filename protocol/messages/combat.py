@@ -2,27 +2,8 @@
 
 from typing import Annotated
 
-from protocol.codec import (
-    F32,
-    F64,
-    U32,
-    U64,
-    Bool,
-    GameAction,
-    GameEvent,
-    Guid,
-    Id,
-    Named,
-    ServerMessage,
-    Text,
-)
-from protocol.enums import (
-    AttackCondition,
-    AttackHeight,
-    BodyPart,
-    CombatMode,
-    DamageType,
-)
+from protocol.codec import F32, F64, U32, U64, Bool, GameAction, GameEvent, Guid, Id, Named, ServerMessage, Text
+from protocol.enums import AttackCondition, AttackHeight, BodyPart, CombatMode, DamageType
 
 Damage = Annotated[U32, Named(DamageType)]
 Conditions = Annotated[U64, Named(AttackCondition)]

@@ -22,7 +22,7 @@ class _Runs(Kind):
     def read(self, reader: Reader, siblings: Siblings) -> tuple[int, ...]:
         numbers: list[int] = []
         left = siblings["total"]
-        while left > 0:
+        while left:
             numbers.append(reader.read_part(len(numbers), self._NUMBER, siblings))
             left -= self._iterations(numbers[-1])
         return tuple(numbers)

@@ -19,9 +19,7 @@ from protocol.codec import (
     Struct,
     Text,
 )
-from protocol.enums import (
-    HouseType,
-)
+from protocol.enums import HouseType
 from protocol.messages.movement import Position
 from protocol.messages.objects import HouseRestrictions
 

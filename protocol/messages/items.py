@@ -2,22 +2,8 @@
 
 from typing import Annotated
 
-from protocol.codec import (
-    I32,
-    U32,
-    Counted,
-    GameAction,
-    GameEvent,
-    Guid,
-    Id,
-    Named,
-    ServerMessage,
-    Struct,
-)
-from protocol.enums import (
-    ContainerType,
-    EquipSlot,
-)
+from protocol.codec import I32, U32, Counted, GameAction, GameEvent, Guid, Id, Named, ServerMessage, Struct
+from protocol.enums import ContainerType, EquipSlot
 
 Container = Annotated[U32, Named(ContainerType)]
 Slots = Annotated[U32, Named(EquipSlot)]

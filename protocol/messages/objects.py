@@ -29,12 +29,7 @@ from protocol.codec import (
     Text,
     Vector,
 )
-from protocol.enums import (
-    DescriptionFlag,
-    EquipSlot,
-    ItemType,
-    PhysicsState,
-)
+from protocol.enums import DescriptionFlag, EquipSlot, ItemType, PhysicsState
 from protocol.messages.movement import Movement, Position
 
 ModelId = Annotated[int, PackedId(0x01000000), HEX]

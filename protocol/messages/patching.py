@@ -2,17 +2,7 @@
 
 from typing import Annotated
 
-from protocol.codec import (
-    I32,
-    U8,
-    U32,
-    ClientMessage,
-    Counted,
-    Id,
-    Queue,
-    ServerMessage,
-    Struct,
-)
+from protocol.codec import I32, U8, U32, ClientMessage, Counted, Id, Queue, ServerMessage, Struct
 
 
 class Revision(Struct):

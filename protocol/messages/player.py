@@ -3,22 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated
 
-from protocol.codec import (
-    F32,
-    F64,
-    I32,
-    I64,
-    U32,
-    Bool,
-    Counted,
-    GameEvent,
-    Guid,
-    Hashed,
-    Id,
-    IfFlag,
-    Struct,
-    Text,
-)
+from protocol.codec import F32, F64, I32, I64, U32, Bool, Counted, GameEvent, Guid, Hashed, Id, IfFlag, Struct, Text
 from protocol.messages.items import Contents, Slots
 from protocol.messages.magic import EnchantmentRegistry
 from protocol.messages.movement import Position

@@ -6,22 +6,7 @@ one key.
 
 from typing import Annotated
 
-from protocol.codec import (
-    ALIGN_AFTER,
-    F64,
-    I32,
-    I64,
-    U8,
-    U16,
-    U32,
-    Bool,
-    Guid,
-    Id,
-    Named,
-    ServerMessage,
-    Struct,
-    Text,
-)
+from protocol.codec import ALIGN_AFTER, F64, I32, I64, U8, U16, U32, Bool, Guid, Id, Named, ServerMessage, Struct, Text
 from protocol.enums import AttributeId, SkillId, Training, VitalId
 from protocol.messages.movement import Position
 

@@ -2,20 +2,8 @@
 
 from typing import Annotated
 
-from protocol.codec import (
-    F64,
-    U32,
-    Bool,
-    GameAction,
-    GameEvent,
-    Guid,
-    Id,
-    IfBytesRemain,
-    Named,
-)
-from protocol.enums import (
-    TradeSide,
-)
+from protocol.codec import F64, U32, Bool, GameAction, GameEvent, Guid, Id, IfBytesRemain, Named
+from protocol.enums import TradeSide
 from protocol.messages.items import Contents
 
 Side = Annotated[U32, Named(TradeSide)]

@@ -1,13 +1,6 @@
 """Recalls, portal storms and the weather."""
 
-from protocol.codec import (
-    F32,
-    U32,
-    ClientText,
-    GameAction,
-    GameEvent,
-    ServerMessage,
-)
+from protocol.codec import F32, U32, ClientText, GameAction, GameEvent, ServerMessage
 from protocol.messages.movement import Position
 
 

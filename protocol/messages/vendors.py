@@ -20,9 +20,7 @@ from protocol.codec import (
     Struct,
     Text,
 )
-from protocol.enums import (
-    ItemType,
-)
+from protocol.enums import ItemType
 from protocol.messages.objects import GameDescription
 from protocol.messages.properties import SkillKey
 

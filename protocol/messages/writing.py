@@ -2,20 +2,7 @@
 
 from typing import Annotated
 
-from protocol.codec import (
-    I32,
-    U32,
-    Bool,
-    ClientText,
-    Counted,
-    GameAction,
-    GameEvent,
-    Guid,
-    Id,
-    IfFlag,
-    Struct,
-    Text,
-)
+from protocol.codec import I32, U32, Bool, ClientText, Counted, GameAction, GameEvent, Guid, Id, IfFlag, Struct, Text
 
 
 class Page(Struct):
