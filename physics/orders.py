@@ -6,6 +6,7 @@ An order only chooses the body's motion for the next step. The mover does the re
 import math
 from abc import ABC, abstractmethod
 from enum import Enum, StrEnum, auto
+from typing import ClassVar, Literal
 
 from physics.body import Body, Shape
 from physics.coordinates import EPSILON, bearing, from_wire, shortest_turn, to_world_axes
@@ -38,6 +39,8 @@ FINISH_WITHIN = 5.0
 STICKY_GAP = 0.3
 STICKY_SECONDS = 1.0
 _POINT = Shape(0.0, 0.0)
+
+OrderName = Literal["walk", "turn", "stick"]
 
 
 class Ending(StrEnum):
@@ -87,6 +90,8 @@ def _error_to(body: Body, target: Body) -> float:
 
 
 class Order(ABC):
+    name: ClassVar[OrderName]
+    running = False
     target: Body | None = None
     """The live object that the order follows, if any."""
 
@@ -100,6 +105,8 @@ class Order(ABC):
 
 class Turn(Order):
     """To `heading`; or with a target, to that many degrees past its bearing."""
+
+    name = "turn"
 
     def __init__(self, heading: float, speed: float, target: Body | None = None, then: Order | None = None) -> None:
         self.target = target
@@ -121,6 +128,7 @@ class Turn(Order):
 class Stick(Order):
     """Faces the target and holds a small gap to it, for a second."""
 
+    name = "stick"
     target: Body
 
     def __init__(self, target: Body, run_rate: float | None) -> None:
@@ -142,6 +150,8 @@ class Stick(Order):
 
 
 class Walk(Order):
+    name = "walk"
+
     def __init__(self, body: Body, goal: Body, parameters: MoveParameters, run_rate: float, *, live: bool) -> None:
         self.target = goal if live else None
         self.goal = goal

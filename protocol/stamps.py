@@ -6,7 +6,7 @@ Each object has nine 16-bit stamps, which wrap. ACE never checks those a client 
 from enum import Enum, auto
 
 from protocol.messages.movement import ReportStamps, UpdateMotion, UpdatePosition, VectorUpdate
-from protocol.messages.objects import ObjectStamps
+from protocol.messages.objects import ObjDescEvent, ObjectStamps, ParentEvent, PickupEvent, SetState
 
 
 def is_newer(incoming: int, stored: int) -> bool:
@@ -26,8 +26,35 @@ class Route(Enum):
     NORMAL = auto()
 
 
+class PropertyStamps:
+    """The stamps of what an object is. Each `admit_` method stores the stamp of what it lets through."""
+
+    __slots__ = ("appearance", "instance", "state")
+
+    def __init__(self, stamps: ObjectStamps) -> None:
+        self.instance = stamps.instance
+        self.state = stamps.state
+        self.appearance = stamps.appearance
+
+    def admit_description(self, stamps: ObjectStamps) -> bool:
+        """A reloaded object restarts its other stamps, so the caller takes them all afresh."""
+        return not is_older(stamps.instance, self.instance)
+
+    def admit_state(self, update: SetState) -> bool:
+        if update.instance_stamp != self.instance or not is_newer(update.state_stamp, self.state):
+            return False
+        self.state = update.state_stamp
+        return True
+
+    def admit_appearance(self, update: ObjDescEvent) -> bool:
+        if update.instance_stamp != self.instance or not is_newer(update.appearance_stamp, self.appearance):
+            return False
+        self.appearance = update.appearance_stamp
+        return True
+
+
 class MovementStamps:
-    """A body's movement stamps. Each `admit_` method stores the stamps of what it lets through."""
+    """The stamps of where an object is and what it is doing."""
 
     __slots__ = ("force_position", "instance", "movement", "position", "server_control", "teleport", "vector")
 
@@ -73,16 +100,21 @@ class MovementStamps:
         self.vector = update.vector_stamp
         return True
 
-    def admit_removal(self, position_stamp: int) -> bool:
-        """The object is picked up or wielded."""
-        if not is_newer(position_stamp, self.position):
+    def admit_removal(self, update: PickupEvent | ParentEvent) -> bool:
+        """The object is picked up or wielded. A ParentEvent names only its holder's instance."""
+        if isinstance(update, PickupEvent) and update.instance_stamp != self.instance:
             return False
-        self.position = position_stamp
+        if not is_newer(update.position_stamp, self.position):
+            return False
+        self.position = update.position_stamp
         return True
 
     def admit_teleport_notice(self, teleport_stamp: int) -> bool:
         """Stores nothing, or the position that follows would look ordinary."""
         return not is_older(teleport_stamp, self.teleport)
+
+    def has_reached(self, teleport_stamp: int) -> bool:
+        return not is_older(self.teleport, teleport_stamp)
 
     def for_report(self) -> ReportStamps:
         return ReportStamps(

@@ -1,25 +1,11 @@
-"""An event loop whose clock jumps to the next timer, so that hours of play take seconds."""
+import math
 
-import asyncio
-import selectors
-
-
-class _JumpingSelector(selectors.DefaultSelector):
-    now = 0.0
-
-    def select(self, timeout=None):
-        ready = super().select(None if timeout is None else 0)
-        if not ready:
-            self.now += timeout or 0
-        return ready
+from app.clock import SkippingLoop
 
 
-class VirtualLoop(asyncio.SelectorEventLoop):
-    """Loopback sockets work on it. It does not wait for threads or other processes."""
+class VirtualLoop(SkippingLoop):
+    """Always jumps to the next timer, so that hours of play take seconds. Loopback sockets work on it."""
 
     def __init__(self):
-        self._clock = _JumpingSelector()
-        super().__init__(self._clock)
-
-    def time(self):
-        return self._clock.now
+        super().__init__()
+        self.skip_to(math.inf)

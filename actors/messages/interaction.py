@@ -11,6 +11,13 @@ class Click(ActorMessage):
     double: bool = False
 
 
+class Picked(ActorMessage):
+    """A click hit something."""
+
+    guid: int
+    name: str
+
+
 class Select(ActorMessage):
     guid: int | None
 
@@ -49,7 +56,8 @@ class ActOnSelection(ActorMessage):
 
 class Request(ActorMessage):
     verb: Verb
-    guid: int
+    guid: int | None
+    """None when nothing is selected."""
     ticket: int = 0
     """Comes back in the `RequestFinished`."""
 

@@ -9,7 +9,7 @@ from pydantic import model_validator
 from actors.messages.base import ActorMessage
 from physics.coordinates import Pose, Vector
 from physics.locomotion import Keys
-from physics.orders import Ending
+from physics.orders import Ending, OrderName
 from protocol.messages.movement import Position, RawMotion, ReportStamps
 
 
@@ -34,6 +34,10 @@ class ReleaseJump(ActorMessage):
 
 class Escape(ActorMessage):
     """Ends a server-ordered walk; with none under way, clears the selection."""
+
+
+class Halt(ActorMessage):
+    """Stops, whatever keys are down: ends auto-run and any server-ordered walk."""
 
 
 class JumpCharging(ActorMessage):
@@ -109,10 +113,6 @@ class Jumped(ActorMessage):
     report: Report
 
 
-class Departed(ActorMessage):
-    """A teleport has begun."""
-
-
 class Arrived(ActorMessage):
     """Our body has been placed, after entering the world or a teleport."""
 
@@ -120,13 +120,13 @@ class Arrived(ActorMessage):
 class OrderStarted(ActorMessage):
     """The server is walking or turning our body."""
 
-    name: str
+    name: OrderName
     target: int | None
     running: bool = False
 
 
 class OrderEnded(ActorMessage):
-    name: str
+    name: OrderName
     ending: Ending
 
 

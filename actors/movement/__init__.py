@@ -1,0 +1,3 @@
+from actors.movement.controller import STEP, MovementController
+
+__all__ = ["STEP", "MovementController"]

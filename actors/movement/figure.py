@@ -1,0 +1,73 @@
+"""A body in the landscape, with whatever is moving it."""
+
+from dataclasses import dataclass, field
+
+from physics.body import AT_REST, Body
+from physics.coordinates import wrap
+from physics.interpolation import Interpolation
+from physics.locomotion import RUNNING, STILL, motion_of
+from physics.mover import Mover
+from physics.orders import Ending, Order, order_for
+from physics.shadows import ShadowRegistry
+from protocol.enums import Command, PhysicsState
+from protocol.messages.movement import Interpreted, Movement, MoveToObject, MoveToPosition
+
+_SUSPENDED = (PhysicsState.HIDDEN | PhysicsState.FROZEN).value
+
+
+@dataclass(slots=True, eq=False)
+class Figure:
+    body: Body
+    order: Order | None = None
+    interpolation: Interpolation = field(default_factory=Interpolation)
+    run_rate: float | None = None
+    """The last that the server showed it running at."""
+    stance: int = Command.NON_COMBAT.short
+
+    @property
+    def suspended(self) -> bool:
+        return bool(self.body.state & _SUSPENDED)
+
+    @property
+    def restless(self) -> bool:
+        """Whether a step could change anything."""
+        body = self.body
+        _, forward, right, turn = body.motion
+        busy = forward or right or turn or self.order or self.interpolation.points
+        return bool(busy or not body.grounded or body.velocity != AT_REST) and not body.state & _SUSPENDED
+
+    def note_run_rate(self, movement: Movement) -> None:
+        """ACE sends a rate of 0 with any walk that is not a charge."""
+        if isinstance(movement, MoveToObject | MoveToPosition):
+            self.run_rate = movement.run_rate or self.run_rate
+        elif isinstance(movement, Interpreted) and movement.forward == RUNNING:
+            self.run_rate = movement.forward_speed or 1.0
+
+    def obey(self, movement: Movement, bodies: ShadowRegistry, run_rate: float | None) -> None:
+        self.stance = movement.stance or self.stance
+        self.body.motion = motion_of(movement) if isinstance(movement, Interpreted) else STILL
+        self.order = order_for(self.body, movement, bodies, run_rate)
+
+    def end_order(self) -> None:
+        """No message says that an order has finished: the body just stops."""
+        self.order = None
+        self.body.motion = STILL
+
+    def step(self, mover: Mover, seconds: float) -> Ending | None:
+        """Returns how its order ended, if it did."""
+        body, order = self.body, self.order
+        ending = None
+        if order and body.grounded:
+            steering = order.steer(body, seconds)
+            if isinstance(steering, Ending):
+                ending = steering
+                self.end_order()
+                self.order = order.sequel() if ending is Ending.ARRIVED else None
+            else:
+                body.motion = steering
+        if self.interpolation.points and body.grounded:
+            body.heading = wrap(body.heading + body.motion.turn * seconds)
+            self.interpolation.step(body, mover, seconds, self.run_rate, take_heading=order is None)
+        else:
+            mover.step(body, seconds)
+        return ending

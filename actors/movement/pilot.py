@@ -1,0 +1,241 @@
+"""Our own body: who is in control of it, and what has to be told of it.
+
+Only the keys produce `KeysChanged`, and so MoveToState. A server order drives the body directly and says nothing when
+it starts or stops, because on ACE any MoveToState cancels the action that the walk is for.
+"""
+
+from collections.abc import Callable
+
+from actors.messages.base import ActorMessage
+from actors.messages.interaction import Toast
+from actors.messages.movement import (
+    Arrived,
+    JumpCharging,
+    Jumped,
+    KeysChanged,
+    OrderEnded,
+    OrderStarted,
+    OwnBodyChanged,
+    PositionForced,
+    Report,
+)
+from actors.movement.figure import Figure
+from physics.abilities import OVERLOADED, Abilities
+from physics.body import AT_REST
+from physics.coordinates import Pose, to_wire, to_world_axes
+from physics.locomotion import STILL, Keys, Motion, interpret, motion_of, raw_motion, takeoff_velocity
+from physics.mover import Mover
+from physics.orders import Ending, Order
+from protocol.enums import Command
+from protocol.messages.movement import PlayerTeleport, UpdateMotion
+from protocol.stamps import MovementStamps
+
+WALK_TIMEOUT = 15.0
+"""ACE stops waiting for us after this long."""
+_IDLE = Keys()
+_DUAL_WIELD_STANCE = 0x46
+_STANCE_BIT = 0x80000000
+_OFF_OUR_FEET = (Command.CROUCH.short, Command.SITTING.short, Command.SLEEPING.short, Command.DEAD.short)
+
+
+class Controls:
+    """What the player is asking for. It outlives any one body."""
+
+    def __init__(self) -> None:
+        self.held = _IDLE
+        self.auto_run = False
+        self.abilities: Abilities | None = None
+
+    @property
+    def keys(self) -> Keys:
+        keys = self.held._replace(forward=self.held.forward or int(self.auto_run))
+        return keys if keys.moving else _IDLE
+
+    def hold(self, keys: Keys) -> None:
+        if keys.forward and keys.forward != self.held.forward:
+            self.auto_run = False
+        self.held = keys
+
+
+class Pilot:
+    def __init__(
+        self,
+        figure: Figure,
+        stamps: MovementStamps,
+        controls: Controls,
+        mover: Mover,
+        emit: Callable[[ActorMessage], None],
+    ) -> None:
+        self.figure = figure
+        self.stamps = stamps
+        self._body = figure.body
+        self._controls = controls
+        self._mover = mover
+        self._emit = emit
+        self._keys = _IDLE
+        """As the body last took them."""
+        self._keys_drive = True
+        self._order_age = 0.0
+        self._charging_since: float | None = None
+        self._standing_jump = False
+        self._awaited_teleport: int | None = stamps.teleport
+        self._published: Report | None = None
+
+    @property
+    def run_rate(self) -> float:
+        abilities = self._controls.abilities
+        return abilities.run_rate if abilities else self.figure.run_rate or 1.0
+
+    @property
+    def _in_play(self) -> bool:
+        return self._awaited_teleport is None and not self.figure.suspended
+
+    def sync(self) -> None:
+        """Acts on whatever has changed, and publishes our pose if it or a stamp has. Call after anything else."""
+        if self._awaited_teleport is not None and self.stamps.has_reached(self._awaited_teleport):
+            self._awaited_teleport = None
+            self._emit(Arrived())
+        if self._in_play and self._controls.keys != self._keys:
+            self._take_control(self._controls.keys)
+        if self._keys_drive:
+            motion = self._key_motion()
+            self._body.motion = Motion(turn=motion.turn) if self._standing_jump else motion
+        self.publish()
+
+    def publish(self) -> None:
+        report = self._report() if self._awaited_teleport is None else None
+        if report != self._published:
+            self._published = report
+            self._emit(OwnBodyChanged(report=report))
+
+    def halt(self) -> None:
+        """With an order to end, this sends an idle MoveToState: nothing else would stop the server's wait."""
+        self._controls.held, self._controls.auto_run = _IDLE, False
+        if self._in_play and self.figure.order:
+            self._take_control(_IDLE)
+
+    def charge_jump(self, now: float) -> None:
+        if self._charging_since is not None or not self._in_play or self._refuses_jump():
+            return
+        self._charging_since = now
+        self._standing_jump = not (self._body.motion.forward or self._body.motion.right)
+        self._emit(JumpCharging(full_in=self._full_charge()))
+
+    def release_jump(self, now: float, *, leap: bool) -> None:
+        since = self._charging_since
+        self._stop_charging()
+        if since is None or not leap or not self._in_play or self._refuses_jump():
+            return
+        self.end_order(Ending.USER_INPUT)
+        self._keys_drive = True
+        extent = min(1.0, (now - since) / self._full_charge())
+        right, forward = takeoff_velocity(self._key_motion(), self.run_rate)
+        up = (self._controls.abilities or Abilities(0, 0, 0.0)).jump_speed(extent)
+        self._emit(Jumped(extent=extent, velocity=(right, forward, up), report=self._report()))
+        self._body.velocity = (*to_world_axes(self._body.heading, right, forward), up)
+        self._body.grounded = False
+
+    def obey(self, update: UpdateMotion) -> None:
+        self.figure.note_run_rate(update.movement)
+        if update.autonomous:  # Only an echo of what we sent.
+            return
+        self.end_order(Ending.MOTION_CHANGED if update.movement.type == 0 else Ending.REPLACED)
+        self.figure.obey(update.movement, self._mover.shadows, self.run_rate)
+        self._keys_drive = self.figure.order is None and self._body.motion == STILL
+        if self.figure.order:
+            self._controls.auto_run = False
+            self._keys = self._controls.keys
+            self._order_began(self.figure.order)
+
+    def end_order(self, ending: Ending) -> None:
+        if order := self.figure.order:
+            self.figure.end_order()
+            self._order_ended(order, ending)
+
+    def step(self, seconds: float) -> None:
+        order = self.figure.order
+        self._order_age += seconds
+        if order and order.name == "walk" and self._order_age > WALK_TIMEOUT:
+            self.end_order(Ending.TIMED_OUT)
+        ending = self.figure.step(self._mover, seconds)
+        if order and ending:
+            self._order_ended(order, ending)
+            if self.figure.order:
+                self._order_began(self.figure.order)
+
+    def depart(self, notice: PlayerTeleport) -> None:
+        if self.stamps.admit_teleport_notice(notice.teleport_stamp):
+            self._awaited_teleport = notice.teleport_stamp
+            self._let_go(Ending.TELEPORTED)
+            self.publish()
+
+    def teleport(self, pose: Pose) -> None:
+        self._let_go(Ending.TELEPORTED)
+        self._body.velocity = AT_REST
+        self._mover.place(self._body, pose)
+
+    def force(self, pose: Pose) -> None:
+        """Commits the server's correction, keeping heading and velocity, and only then asks for its one reply."""
+        self._mover.place(self._body, pose._replace(heading=self._body.heading))
+        if self._awaited_teleport is None:  # Otherwise a teleport has overtaken it.
+            self._published = self._report()
+            self._emit(PositionForced(report=self._published))
+
+    def retire(self) -> None:
+        self._let_go(Ending.LEFT_WORLD)
+        self._emit(OwnBodyChanged(report=None))
+
+    def _let_go(self, ending: Ending) -> None:
+        self.end_order(ending)
+        self._stop_charging()
+        self._body.motion = STILL
+        self._keys_drive = True
+
+    def _take_control(self, keys: Keys) -> None:
+        self.end_order(Ending.USER_INPUT)
+        self._keys, self._keys_drive = keys, True
+        raw = raw_motion(keys)
+        if self.figure.stance != Command.NON_COMBAT.short:
+            raw = raw.replace(stance=_STANCE_BIT | self.figure.stance)
+        self._emit(KeysChanged(motion=raw, report=self._report(), standing_jump=self._standing_jump))
+
+    def _order_began(self, order: Order) -> None:
+        self._order_age = 0.0
+        self._keys_drive = False
+        target = order.target
+        # Its real shape may be smaller than our guess, and let us nearer.
+        self._mover.ignoring = target if target and target.guessed else None
+        self._emit(OrderStarted(name=order.name, target=target.guid if target else None, running=order.running))
+
+    def _order_ended(self, order: Order, ending: Ending) -> None:
+        self._mover.ignoring = None
+        # After a walk, keys that were held all along wait for their next change: they would carry us out of reach.
+        self._keys_drive = order.name != "walk"
+        self._emit(OrderEnded(name=order.name, ending=ending))
+
+    def _key_motion(self) -> Motion:
+        return motion_of(interpret(raw_motion(self._keys), self.run_rate)) if self._keys.moving else STILL
+
+    def _full_charge(self) -> float:
+        return 0.8 if self.figure.stance == _DUAL_WIELD_STANCE else 1.0
+
+    def _stop_charging(self) -> None:
+        if self._charging_since is not None:
+            self._charging_since, self._standing_jump = None, False
+            self._emit(JumpCharging(full_in=None))
+
+    def _refuses_jump(self) -> bool:
+        abilities = self._controls.abilities
+        if not self._body.grounded:
+            reason = "in the air"
+        elif self._body.motion.command in _OFF_OUR_FEET:
+            reason = "until you stand up"
+        elif abilities and abilities.load >= OVERLOADED:
+            reason = "while carrying so much"
+        else:
+            return False
+        self._emit(Toast(text=f"You cannot jump {reason}"))
+        return True
+
+    def _report(self) -> Report:
+        return Report(position=to_wire(self._body.pose), stamps=self.stamps.for_report(), grounded=self._body.grounded)

@@ -1,0 +1,29 @@
+"""Which entities the server has forgotten telling us of. It sends nothing when one passes out of sight."""
+
+from collections.abc import Iterable
+
+from physics.body import Body
+from physics.coordinates import landblocks_apart
+
+FORGOTTEN_AFTER = 25.0
+_LOOK_EVERY = 1.0
+
+
+class Sight:
+    def __init__(self) -> None:
+        self.deadline: float | None = None
+        self._far_since: dict[int, float] = {}
+
+    def look_soon(self, now: float) -> None:
+        if self.deadline is None:
+            self.deadline = now + _LOOK_EVERY
+
+    def seen(self, guid: int) -> None:
+        self._far_since.pop(guid, None)
+
+    def look(self, viewer: Body | None, bodies: Iterable[Body], now: float) -> list[int]:
+        """The guids that have been outside the 3 x 3 landblocks around the viewer for too long."""
+        far = (body.guid for body in bodies if viewer and landblocks_apart(body.cell, viewer.cell) > 1)
+        self._far_since = {guid: self._far_since.get(guid, now) for guid in far}
+        self.deadline = now + _LOOK_EVERY if self._far_since else None
+        return [guid for guid, since in self._far_since.items() if now - since >= FORGOTTEN_AFTER]

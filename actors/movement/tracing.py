@@ -1,0 +1,58 @@
+"""What movement tells the probes. Nothing is built unless one is listening."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from actors.bus import Bus
+from actors.messages.entity import Entity
+from actors.messages.movement import BodyRegistered, CellChanged, CollisionResolved, CycleChanged
+from actors.movement.figure import Figure
+from physics.body import Body, Cylinder
+from physics.coordinates import Pose, outdoor_cell
+from physics.solids import obstacles_of
+from resources.scenery import Scenery
+
+
+class Tracer:
+    def __init__(self, bus: Bus) -> None:
+        self._emit = bus.publish
+        self._wanted = bus.wanted
+
+    def furnished(self, scenery: Scenery) -> None:
+        if self._wanted(BodyRegistered):
+            for each in obstacles_of(scenery):
+                cell, shape = outdoor_cell(each.x, each.y), type(each).__name__
+                self._emit(BodyRegistered(guid=0, name="scenery", model=0, cell=cell, shape=shape, state=0, flags=0))
+
+    def registered(self, entity: Entity, body: Body) -> None:
+        if self._wanted(BodyRegistered):
+            self._emit(
+                BodyRegistered(
+                    guid=entity.guid,
+                    name=entity.name,
+                    model=entity.setup or 0,
+                    cell=body.cell,
+                    shape="Cylinder",
+                    state=entity.state,
+                    flags=entity.flags,
+                )
+            )
+
+    def stepped(self, start: Pose, body: Body, hit: Cylinder | None) -> None:
+        if self._wanted(CollisionResolved) and (hit or start[1:4] != body.pose[1:4]):
+            guid = hit.guid if isinstance(hit, Body) else 0 if hit else None
+            self._emit(CollisionResolved(start=start, end=body.pose, hit=guid, grounded=body.grounded))
+        self.placed(start.cell, body, "step")
+
+    def placed(self, left: int, body: Body, reason: str) -> None:
+        if left != body.cell and self._wanted(CellChanged):
+            self._emit(CellChanged(old=left, pose=body.pose, reason=reason))
+
+    @contextmanager
+    def cycles(self, figures: list[Figure]) -> Iterator[None]:
+        """Reports each figure whose motion command changes inside the block."""
+        before = [(each.body, each.body.motion.command) for each in figures] if self._wanted(CycleChanged) else []
+        yield
+        for body, old in before:
+            if body.motion.command != old:
+                self._emit(CycleChanged(guid=body.guid, old=old, new=body.motion.command, speed=body.motion.forward))

@@ -1,0 +1,74 @@
+"""Outbound: the heartbeat, and the only sender of position reports."""
+
+from typing import NamedTuple
+
+from actors.actor import Actor, handles
+from actors.bus import Bus
+from actors.messages.movement import Arrived, Jumped, KeysChanged, OwnBodyChanged, PositionForced, Report
+from actors.messages.session import Send
+from protocol.messages.login import LoginComplete
+from protocol.messages.movement import AutonomousPosition, Jump, MoveToState, Position
+
+_STANDING_JUMP = 0x2
+
+
+class Heartbeat(NamedTuple):
+    """Seconds between reports. Moving means that the pose differs from the last one sent."""
+
+    moving: float = 0.1
+    idle: float = 1.0
+
+
+class Outbound(Actor):
+    def __init__(self, bus: Bus, heartbeat: Heartbeat) -> None:
+        super().__init__(bus)
+        self._heartbeat = heartbeat
+        self._latest: Report | None = None
+        self._sent: Position | None = None
+        self._sent_at = 0.0
+
+    @property
+    def deadline(self) -> float | None:
+        if self._latest is None or not self._latest.grounded:
+            return None
+        return self._sent_at + (self._heartbeat.idle if self._latest.position == self._sent else self._heartbeat.moving)
+
+    def wake(self) -> None:
+        if self._latest:
+            self._report(self._latest)
+
+    @handles
+    def _arrive(self, _: Arrived) -> None:
+        # From here rather than from Session, so that no report of the old place can follow it.
+        self.emit(Send(message=LoginComplete()))
+        self._sent, self._sent_at = None, self.now
+
+    @handles
+    def _note(self, changed: OwnBodyChanged) -> None:
+        was_airborne = self._latest is not None and not self._latest.grounded
+        self._latest = changed.report
+        if was_airborne and changed.report and changed.report.grounded:
+            self._report(changed.report)
+
+    @handles
+    def _reply(self, forced: PositionForced) -> None:
+        self._latest = forced.report
+        self._report(forced.report)
+
+    @handles
+    def _report_keys(self, changed: KeysChanged) -> None:
+        report = changed.report
+        contact = report.grounded | (_STANDING_JUMP if changed.standing_jump else 0)
+        message = MoveToState(motion=changed.motion, position=report.position, stamps=report.stamps, contact=contact)
+        self.emit(Send(message=message))
+
+    @handles
+    def _report_jump(self, jumped: Jumped) -> None:
+        report = jumped.report
+        message = Jump(extent=jumped.extent, velocity=jumped.velocity, position=report.position, stamps=report.stamps)
+        self.emit(Send(message=message))
+
+    def _report(self, report: Report) -> None:
+        self._sent, self._sent_at = report.position, self.now
+        message = AutonomousPosition(position=report.position, stamps=report.stamps, contact=int(report.grounded))
+        self.emit(Send(message=message))

@@ -1,0 +1,146 @@
+"""Picker: the selection."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from actors.actor import WorldReader, handles
+from actors.bus import Bus
+from actors.messages.entity import Entity, Kind
+from actors.messages.interaction import (
+    ActOnSelection,
+    Click,
+    Group,
+    Picked,
+    Request,
+    Select,
+    SelectionChanged,
+    SelectNearby,
+    SelectPrevious,
+    Toast,
+    Verb,
+)
+from actors.messages.movement import Frame
+from actors.messages.world import EntityChanged, EntityRemoved
+from physics.coordinates import is_indoors
+from physics.rays import pick
+
+OUTDOOR_RANGE = 75.0
+INDOOR_RANGE = 25.0
+"""The selection keys reach as far as the radar."""
+_SHOWN_ON_RADAR = (2, 3, 4)
+
+_GROUPS: dict[Group, Callable[[Entity], bool]] = {
+    Group.RADAR: lambda entity: entity.game.radar_behavior in _SHOWN_ON_RADAR,
+    Group.ITEM: lambda entity: not entity.is_creature and entity.game.radar_behavior not in _SHOWN_ON_RADAR,
+    Group.MONSTER: lambda entity: entity.kind is Kind.MONSTER,
+    Group.PLAYER: lambda entity: entity.kind is Kind.PLAYER,
+}
+
+
+class _Spheres(NamedTuple):
+    """A row for each of a frame's."""
+
+    frame_guids: NDArray[np.uint32]
+    guids: NDArray[np.uint32]
+    """0 for what cannot be picked."""
+    lifts: NDArray[np.float64]
+    radii: NDArray[np.float64]
+
+
+class Picker(WorldReader):
+    latest_only = (Frame,)
+
+    def __init__(self, bus: Bus) -> None:
+        super().__init__(bus)
+        self._frame: Frame | None = None
+        self._spheres: _Spheres | None = None
+        self._selected: int | None = None
+        self._previous: int | None = None
+
+    @handles
+    def _see(self, frame: Frame) -> None:
+        self._frame = frame
+
+    @handles
+    def _drop_what_has_gone(self, _: EntityChanged | EntityRemoved) -> None:
+        self._spheres = None
+        if not self._is_selectable(self._selected):
+            self._select(None)
+
+    @handles
+    def _click(self, click: Click) -> None:
+        if click.ray.is_zero:
+            return
+        guid = None
+        if self._frame:
+            spheres = self._spheres_for(self._frame)
+            centres = self._frame.positions + spheres.lifts
+            guid = pick(click.ray, spheres.guids, centres, spheres.radii, skip=self.player or 0)
+        if guid is not None:
+            self.emit(Picked(guid=guid, name=self.entities[guid].name))
+        self._announce(guid)
+        if guid is not None and click.double:
+            self.emit(Request(verb=Verb.INTERACT, guid=guid))
+
+    @handles
+    def _select_by_guid(self, select: Select) -> None:
+        self._select(select.guid if self._is_selectable(select.guid) else None)
+
+    @handles
+    def _select_previous(self, _: SelectPrevious) -> None:
+        self._announce(self._previous if self._is_selectable(self._previous) else None)
+
+    @handles
+    def _select_nearby(self, nearby: SelectNearby) -> None:
+        ranked = self._nearest_first(nearby.group)
+        if nearby.step and self._selected in ranked:
+            self._announce(ranked[(ranked.index(self._selected) + nearby.step) % len(ranked)])
+        else:
+            self._announce(ranked[min(nearby.step, 0)] if ranked else None)
+
+    @handles
+    def _act(self, act: ActOnSelection) -> None:
+        self.emit(Request(verb=act.verb, guid=self._selected))
+
+    def _announce(self, guid: int | None) -> None:
+        """A miss keeps the selection."""
+        if guid is None:
+            self.emit(Toast(text="Nothing to select"))
+        else:
+            self._select(guid)
+            self.emit(Toast(text=f"Selected: {self.entities[guid].name}"))
+
+    def _select(self, guid: int | None) -> None:
+        if guid != self._selected:
+            self._previous, self._selected = self._selected or self._previous, guid
+            self.emit(SelectionChanged(guid=guid))
+
+    def _is_selectable(self, guid: int | None) -> bool:
+        return guid in self.entities and not self.entities[guid].hidden
+
+    def _visible(self, guid: int) -> Entity | None:
+        entity = self.entities.get(guid)
+        return entity if entity and entity.drawn else None
+
+    def _spheres_for(self, frame: Frame) -> _Spheres:
+        if self._spheres is None or self._spheres.frame_guids is not frame.guids:
+            visible = map(self._visible, frame.guids.tolist())
+            rows = [
+                (each.guid, each.size.pick_height, each.size.pick_radius) if each else (0, 0, 0) for each in visible
+            ]
+            guids, heights, radii = np.array(rows, float).reshape(-1, 3).T.copy()
+            self._spheres = _Spheres(frame.guids, guids.astype(np.uint32), heights[:, None] * (0, 0, 1), radii)
+        return self._spheres
+
+    def _nearest_first(self, group: Group) -> list[int]:
+        here = self._frame.pose(self.player) if self._frame else None
+        if self._frame is None or here is None:
+            return []
+        distances = np.linalg.norm(self._frame.positions - (here.x, here.y, here.z), axis=1)
+        in_range = np.count_nonzero(distances <= (INDOOR_RANGE if is_indoors(here.cell) else OUTDOOR_RANGE))
+        guids = self._frame.guids[np.argsort(distances, kind="stable")[:in_range]].tolist()
+        visible = (self._visible(guid) for guid in guids if guid != self.player)
+        return [entity.guid for entity in visible if entity and _GROUPS[group](entity)]

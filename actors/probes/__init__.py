@@ -1,0 +1,4 @@
+from actors.probes import builtin
+from actors.probes.registry import PROBES, Probes
+
+__all__ = ["PROBES", "Probes", "builtin"]

@@ -1,0 +1,95 @@
+"""Probes: log lines that can be switched on while the client runs. One that is off is not even called."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, ClassVar
+
+from actors.actor import Actor, handlers_of, handles
+from actors.bus import Bus
+from actors.messages.movement import Frame
+from actors.messages.probes import ProbeLine, ProbesListed, ProbeState, SwitchProbe
+from actors.messages.world import PlayerKnown
+from physics.coordinates import Pose
+
+PROBES: dict[str, type["Probe"]] = {}
+
+
+class Probe:
+    """Subclassing registers a probe: its variable, its menu item and checkbox, and through `handles` its lines.
+
+    The docstring is its description. With no variable it is always on.
+    """
+
+    title: ClassVar[str]
+    variable: ClassVar[str | None]
+
+    def __init_subclass__(cls, *, name: str, title: str, variable: str | None, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        cls.title, cls.variable = title, variable
+        PROBES[name] = cls
+
+    def __init__(self, host: "Probes") -> None:
+        self.host = host
+
+    def write(self, text: str) -> None:
+        self.host.emit(ProbeLine(text=text))
+
+
+class Probes(Actor):
+    """Probes watch the bus directly, so their lines come in the order that things happened."""
+
+    def __init__(self, bus: Bus, environment: Mapping[str, str], clock: Callable[[], float]) -> None:
+        super().__init__(bus)
+        self._bus = bus
+        self._clock = clock
+        self._began = clock()
+        self._probes = {name: kind(self) for name, kind in PROBES.items()}
+        self._taps: dict[str, list[Callable[[], None]]] = {}
+        self.player: int | None = None
+        self._frame: Frame | None = None
+        bus.tap(PlayerKnown, lambda known: setattr(self, "player", known.guid))
+        bus.tap(Frame, lambda frame: setattr(self, "_frame", frame))
+        for name, probe in self._probes.items():
+            self._switch(name, probe.variable is None or environment.get(probe.variable, "").strip() == "1")
+
+    @property
+    def elapsed(self) -> float:
+        return self._clock() - self._began
+
+    @property
+    def own_pose(self) -> Pose | None:
+        return self._frame.pose(self.player) if self._frame else None
+
+    def start(self) -> None:
+        self._list()
+
+    @handles
+    def _on_switch(self, switch: SwitchProbe) -> None:
+        if switch.name in self._probes:
+            self._switch(switch.name, switch.on)
+        self._list()
+
+    def _switch(self, name: str, on: bool) -> None:
+        for stop in self._taps.pop(name, ()):
+            stop()
+        if on:
+            probe = self._probes[name]
+            self._taps[name] = [
+                self._bus.tap(kind, partial(handler, probe))
+                for kind, handlers in handlers_of(probe).items()
+                for handler in handlers
+            ]
+
+    def _list(self) -> None:
+        states = (
+            ProbeState(
+                name=name,
+                title=probe.title,
+                description=probe.__doc__ or "",
+                variable=probe.variable,
+                on=name in self._taps,
+            )
+            for name, probe in self._probes.items()
+            if probe.variable
+        )
+        self.emit(ProbesListed(probes=tuple(states)))

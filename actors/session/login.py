@@ -1,0 +1,77 @@
+"""Who logs in, and which character they play."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from protocol.enums import SkillId, Training
+from protocol.messages.login import SKILL_SLOTS, Character, CharacterCreate, CharacterList, Looks
+
+_ALUVIAN = 1
+_MALE = 1
+_CUSTOM_TEMPLATE = 0
+_TRAINED_FREE = (
+    SkillId.ARCANE_LORE,
+    SkillId.MAGIC_DEFENSE,
+    SkillId.JUMP,
+    SkillId.RUN,
+    SkillId.LOYALTY,
+    SkillId.SALVAGING,
+)
+
+
+class Creation(Enum):
+    """When a character is created rather than refused."""
+
+    NEVER = auto()
+    IF_ACCOUNT_EMPTY = auto()
+    IF_MISSING = auto()
+
+
+@dataclass(frozen=True)
+class Login:
+    server: str
+    """As the user wrote it, for messages."""
+    account: str
+    password: str = field(repr=False)
+    character: str | None = None
+    """None takes the first in the list."""
+    creation: Creation = Creation.NEVER
+
+    @property
+    def new_name(self) -> str:
+        return self.character or self.account.capitalize()
+
+    def choose(self, listed: CharacterList) -> Character | None:
+        playable = (each for each in listed.characters if not each.seconds_until_deletion)
+        return next((each for each in playable if not self.character or _same(each.name, self.character)), None)
+
+    def may_create(self, listed: CharacterList) -> bool:
+        return self.creation is Creation.IF_MISSING or (
+            self.creation is Creation.IF_ACCOUNT_EMPTY and not listed.characters
+        )
+
+
+def _same(name: str, wanted: str) -> bool:
+    # ACE puts a + before the names of privileged characters.
+    return name.lstrip("+").casefold() == wanted.strip().lstrip("+").casefold()
+
+
+def plain_character(listed: CharacterList, name: str) -> CharacterCreate:
+    """A quick Aluvian who has spent every attribute credit and no skill credits."""
+    training = {skill.value: Training.TRAINED if skill in _TRAINED_FREE else Training.UNTRAINED for skill in SkillId}
+    return CharacterCreate(
+        account=listed.account,
+        heritage=_ALUVIAN,
+        gender=_MALE,
+        looks=Looks(),
+        template=_CUSTOM_TEMPLATE,
+        strength=60,
+        endurance=50,
+        coordination=60,
+        quickness=100,
+        focus=30,
+        self_=30,
+        slot=len(listed.characters),
+        skills=tuple(training.get(skill, Training.INACTIVE) for skill in range(SKILL_SLOTS)),
+        name=name,
+    )

@@ -1,0 +1,224 @@
+"""A character in the world, as a script sees it."""
+
+import asyncio
+import itertools
+import math
+from collections import deque
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from functools import partial
+from typing import TypeVar
+
+from pydantic import BaseModel
+
+from actors.actor import WorldReader, handlers_of, handles
+from actors.bus import Bus
+from actors.messages.entity import Entity
+from actors.messages.interaction import ChatLine, Outcome, Request, RequestFinished, Say, Verb
+from actors.messages.movement import Frame
+from actors.messages.session import Phase, PhaseChanged
+from actors.outbound import Heartbeat
+from actors.session import Creation, Login
+from app.address import Address
+from app.connection import Connection, to_server
+from app.failures import ActionFailedError, DisconnectedError
+from physics.coordinates import Pose
+from protocol.messages.chat import HearSpeech
+
+T = TypeVar("T")
+M = TypeVar("M", bound=BaseModel)
+
+DEFAULT_TIMEOUT = 30.0
+CHAT_LIMIT = 1000
+
+
+class _View(WorldReader):
+    """The latest that the actors have published."""
+
+    def __init__(self, bus: Bus) -> None:
+        super().__init__(bus)
+        self.phase = Phase.CONNECTING
+        self.frame: Frame | None = None
+        self.chat: deque[ChatLine] = deque(maxlen=CHAT_LIMIT)
+
+    @handles
+    def _note_phase(self, changed: PhaseChanged) -> None:
+        self.phase = changed.phase
+
+    @handles
+    def _note_frame(self, frame: Frame) -> None:
+        self.frame = frame
+
+    @handles
+    def _note_line(self, line: ChatLine) -> None:
+        self.chat.append(line)
+
+
+class Client:
+    """Every wait raises `TimeoutError` when its time is up, and `DisconnectedError` if the connection ends."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._bus = connection.bus
+        self._view = _View(self._bus)
+        self._waiters: set[asyncio.Event] = set()
+        self._tickets = itertools.count(1)
+        for kind in handlers_of(self._view):
+            self._bus.tap(kind, partial(self._note, self._view.handle))
+        connection.ended.add_done_callback(lambda _: self._rouse())
+
+    @property
+    def guid(self) -> int:
+        """Our own character's."""
+        return self._view.player or 0
+
+    @property
+    def phase(self) -> Phase:
+        return self._view.phase
+
+    @property
+    def entities(self) -> tuple[Entity, ...]:
+        return tuple(self._view.entities.values())
+
+    @property
+    def inventory(self) -> tuple[Entity, ...]:
+        """What is in our pack, and in the packs within it."""
+        packs = {self.guid} | {each.guid for each in self.entities if each.container == self.guid}
+        return tuple(each for each in self.entities if each.container in packs)
+
+    @property
+    def chat(self) -> tuple[ChatLine, ...]:
+        """The latest 1,000 lines, oldest first."""
+        return tuple(self._view.chat)
+
+    @property
+    def pose(self) -> Pose:
+        """Our own, in the world frame."""
+        pose = self.pose_of(self.guid)
+        if pose is None:
+            raise LookupError("The character is not in the world.")
+        return pose
+
+    def pose_of(self, guid: int) -> Pose | None:
+        """None for what is carried or unknown."""
+        return self._view.frame.pose(guid) if self._view.frame else None
+
+    def distance_to(self, entity: Entity) -> float:
+        """Between origins, in metres; infinite when either is not in the landscape."""
+        here, there = self.pose_of(self.guid), self.pose_of(entity.guid)
+        return math.dist(here[1:4], there[1:4]) if here and there else math.inf
+
+    def entity(self, guid: int) -> Entity:
+        """As it is now. Entities are values, so one that you hold does not change."""
+        try:
+            return self._view.entities[guid]
+        except KeyError:
+            raise LookupError(f"No entity 0x{guid:08X} is known.") from None
+
+    async def find(self, name: str, *, timeout: float = DEFAULT_TIMEOUT) -> Entity:
+        """The nearest entity in the landscape with this name, in any letter case. Waits until one is seen."""
+
+        def nearest() -> Entity | None:
+            named = (each for each in self.entities if each.name.casefold() == name.casefold())
+            return min((each for each in named if self.pose_of(each.guid)), key=self.distance_to, default=None)
+
+        return await self._wait(nearest, timeout, f"Nothing called {name!r} was seen")
+
+    async def use(self, entity: Entity) -> None:
+        """One request, at any range. Returns when the server has answered, which does not prove that it acted."""
+        await self._request(Verb.USE, entity)
+
+    async def pick_up(self, entity: Entity) -> None:
+        """Returns when the item is in our pack."""
+        await self._request(Verb.PICK_UP, entity)
+
+    async def say(self, text: str, *, timeout: float = DEFAULT_TIMEOUT) -> None:
+        """Returns when we hear it said. A server command, which starts with @, has no such echo and is only sent."""
+        with self.watching(HearSpeech) as heard:
+            self.post(Say(text=text))
+            await self._wait(
+                lambda: text.startswith("@") or any(each.sender == self.guid for each in heard),
+                timeout,
+                "The server did not repeat what we said",
+            )
+
+    async def wait_until(self, condition: Callable[[], T | None], *, timeout: float | None = DEFAULT_TIMEOUT) -> T:
+        """Returns the condition's first true value. It is tried whenever the world, a pose or the chat changes."""
+        return await self._wait(condition, timeout, "The condition was not met")
+
+    def post(self, message: BaseModel) -> None:
+        """Hands the actors a message, as the window does."""
+        self._bus.publish(message)
+
+    @contextmanager
+    def watching(self, kind: type[M]) -> Iterator[list[M]]:
+        """Collects the actors' messages of one type, each of which also makes waits try their conditions."""
+        seen: list[M] = []
+        stop = self._bus.tap(kind, partial(self._note, seen.append))
+        try:
+            yield seen
+        finally:
+            stop()
+
+    async def _request(self, verb: Verb, entity: Entity) -> None:
+        request = Request(verb=verb, guid=entity.guid, ticket=next(self._tickets))
+        with self.watching(RequestFinished) as finished:
+            self.post(request)
+            # Interaction has its own timeout.
+            result = await self.wait_until(
+                lambda: next((each for each in finished if each.request == request), None), timeout=None
+            )
+        if result.outcome is not Outcome.ANSWERED:
+            raise ActionFailedError(f"Could not {verb} {entity.name} ({result.outcome}). {result.reason}".strip())
+
+    async def _wait(self, condition: Callable[[], T | None], timeout: float | None, what: str) -> T:
+        changed = asyncio.Event()
+        self._waiters.add(changed)
+        try:
+            async with asyncio.timeout(timeout) as limit:
+                while True:
+                    # Whatever one server message sets off, a condition sees all of it or none.
+                    await self._connection.settled()
+                    changed.clear()
+                    if value := condition():
+                        return value
+                    if self._connection.ended.done():
+                        raise self._connection.ended.result() or DisconnectedError("The connection has ended.")
+                    await changed.wait()
+        except TimeoutError:
+            if limit.expired():
+                raise TimeoutError(f"{what} within {timeout:g} s.") from None
+            raise
+        finally:
+            self._waiters.discard(changed)
+
+    def _note(self, record: Callable[[M], None], message: M) -> None:
+        record(message)
+        self._rouse()
+
+    def _rouse(self) -> None:
+        for waiter in self._waiters:
+            waiter.set()
+
+
+@asynccontextmanager
+async def enter_world(bus: Bus, address: Address, login: Login, heartbeat: Heartbeat) -> AsyncIterator[Client]:
+    async with to_server(bus, address, login, heartbeat) as connection:
+        me = Client(connection)
+        # Session has its own timeouts.
+        await me.wait_until(lambda: me.phase is Phase.IN_WORLD and me.pose_of(me.guid), timeout=None)
+        yield me
+
+
+@asynccontextmanager
+async def connect(
+    server: str, account: str, password: str, *, character: str | None = None, create: bool = False
+) -> AsyncIterator[Client]:
+    """Logs in and enters the world; leaving the block logs off.
+
+    With no `character`, the account's first is played. With `create`, one that does not exist is created.
+    """
+    address = Address.parse(server)
+    login = Login(str(address), account, password, character, Creation.IF_MISSING if create else Creation.NEVER)
+    async with enter_world(Bus(), address, login, Heartbeat()) as me:
+        yield me

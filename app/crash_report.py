@@ -1,0 +1,33 @@
+"""Keeps the latest traffic, to be saved if an actor crashes."""
+
+import traceback
+from collections import deque
+from datetime import datetime
+
+from platformdirs import user_log_path
+
+from actors.bus import Bus
+from actors.messages.session import Traffic
+from protocol.messages import redact
+
+KEPT_MESSAGES = 500
+
+
+class CrashReporter:
+    def __init__(self, bus: Bus) -> None:
+        self._recent: deque[Traffic] = deque(maxlen=KEPT_MESSAGES)
+        self.stop = bus.tap(Traffic, self._recent.append)
+
+    def save(self, error: BaseException) -> str:
+        """Returns the end of a sentence that says where the report went."""
+        path = user_log_path("acdream", appauthor=False) / f"crash-{datetime.now():%Y%m%d-%H%M%S-%f}.txt"
+        messages = (
+            f"{each.direction} {type(each.message).__name__} {redact(each.body, each.message).hex()}\n"
+            for each in self._recent
+        )
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text("".join([*traceback.format_exception(error), "\n", *messages]), encoding="utf-8")
+        except OSError as problem:
+            return f"the report could not be saved in {path.parent} ({problem.strerror})"
+        return f"please report it with {path}"

@@ -1,0 +1,56 @@
+"""The ways to play. Each is a coroutine that is handed the bus, with or without a window listening on it."""
+
+import asyncio
+import secrets
+from collections.abc import Callable
+
+from actors.bus import Bus
+from actors.movement import STEP
+from actors.outbound import Heartbeat
+from actors.session import Creation, Login
+from app.address import Address
+from app.client import enter_world
+from app.clock import SkippingLoop
+from app.connection import to_capture, to_server
+from app.replay import Recording
+from app.sandbox import Sandbox
+from app.tour import tour
+
+
+def _guest(world: Sandbox) -> tuple[Address, Login]:
+    login = Login(world.address, "guest", secrets.token_hex(8), "Traveller", Creation.IF_MISSING)
+    return Address.parse(world.address), login
+
+
+async def play_on_server(bus: Bus, address: Address, login: Login, heartbeat: Heartbeat) -> None:
+    async with to_server(bus, address, login, heartbeat) as connection:
+        await connection.until_ended()
+
+
+async def play_in_sandbox(bus: Bus, heartbeat: Heartbeat = Heartbeat()) -> None:  # noqa: B008 (it is immutable)
+    async with Sandbox() as world:
+        await play_on_server(bus, *_guest(world), heartbeat)
+
+
+async def play_tour(bus: Bus, tell: Callable[[str], None]) -> None:
+    async with Sandbox() as world, enter_world(bus, *_guest(world), Heartbeat()) as me:
+        await tour(me, tell)
+
+
+async def play_capture(bus: Bus, recording: Recording, start: float, *, then_stop: bool) -> None:
+    """Needs a `SkippingLoop`. All that comes before `start` is played too, only without waiting."""
+    loop = asyncio.get_running_loop()
+    assert isinstance(loop, SkippingLoop)
+    # One step more, so that a frame shows the messages of that very moment.
+    seconds = start + 2 * STEP
+    loop.skip_to(loop.time() + seconds)
+    async with to_capture(bus, recording.messages) as connection:
+        await asyncio.wait([connection.ended], timeout=seconds if then_stop else None)
+        if connection.ended.done():
+            await connection.until_ended()
+
+
+async def serve_sandbox(port: int, loss: float, delay: float, seed: int, tell: Callable[[str], None]) -> None:
+    async with Sandbox(port=port, loss=loss, delay=delay, seed=seed) as world:
+        tell(f"The sandbox is serving on {world.address}. Press Ctrl+C to stop it.")
+        await asyncio.Event().wait()
