@@ -27,6 +27,8 @@ class Character:
     """Where it last left the world."""
     stamina: int
     logins: int = 0
+    deleted_at: float | None = None
+    """Set while it awaits deletion."""
     is_player_killer: bool = False
     pack: dict[int, Entity] = field(default_factory=dict)
 
@@ -86,6 +88,9 @@ class Account:
         self.name = name
         self.characters: list[Character] = []
         self._digest = _digest(password)
+
+    def character(self, guid: int) -> Character | None:
+        return next((each for each in self.characters if each.guid == guid), None)
 
     def has_password(self, password: str) -> bool:
         return _digest(password) == self._digest

@@ -1,8 +1,8 @@
-"""Making a character."""
+"""Making, deleting and restoring characters."""
 
 from app.sandbox.accounts import Character
 from app.sandbox.handlers import at_character_list
-from app.sandbox.login import WRONG_VERSION
+from app.sandbox.login import NOT_YOURS, WRONG_VERSION, character_list, listing
 from app.sandbox.player import Player, Session
 from app.sandbox.village import pose_at
 from app.sandbox.world import World
@@ -14,7 +14,9 @@ CREATED = 1
 NAME_TAKEN = 3
 NAME_BANNED = 4
 CORRUPT = 5
+CANNOT_DELETE = 6
 ATTRIBUTE_CREDITS = 330
+RESTORABLE_FOR = 3600.0
 _HERITAGES = range(1, 14)
 _GENDERS = (1, 2)
 _UNUSED_SKILL_IDS = (0, 8, 17, 25, 26, 42, 53)
@@ -39,8 +41,7 @@ def _create(world: World, session: Session, request: login.CharacterCreate) -> N
     else:
         character = Character(next(world.player_guids), request, pose_at(SPAWN), stamina=request.endurance)
         session.account.characters.append(character)
-        listed = login.Character(guid=character.guid, name=character.name)
-        session.send(login.CharacterCreateResponse(code=CREATED, character=listed))
+        session.send(login.CharacterCreateResponse(code=CREATED, character=listing(character)))
 
 
 def _adds_up(made: login.CharacterCreate) -> bool:
@@ -50,3 +51,34 @@ def _adds_up(made: login.CharacterCreate) -> bool:
         and sum(attributes) <= ATTRIBUTE_CREDITS
         and all(made.skills[skill] == Training.INACTIVE for skill in _UNUSED_SKILL_IDS)
     )
+
+
+@at_character_list(login.CharacterDelete)
+def _delete(world: World, session: Session, request: login.CharacterDelete) -> None:
+    account = session.account
+    if request.slot >= len(account.characters):
+        return
+    character = account.characters[request.slot]
+    if request.account != account.name or character.deleted_at is not None or character.guid in world.entities:
+        session.send(login.CharacterError(code=CANNOT_DELETE))
+        return
+    deleted_at = character.deleted_at = world.clock.now
+
+    def purge() -> None:
+        if character.deleted_at == deleted_at and character in account.characters:
+            account.characters.remove(character)
+
+    world.clock.after(RESTORABLE_FOR, purge)
+    session.send(login.CharacterDeleted(), character_list(account))
+
+
+@at_character_list(login.CharacterRestore)
+def _restore(world: World, session: Session, request: login.CharacterRestore) -> None:
+    character = session.account.character(request.guid)
+    if character is None:
+        return
+    if character.deleted_at is None:
+        session.send(login.CharacterError(code=NOT_YOURS))
+    else:
+        character.deleted_at = None
+        session.send(login.CharacterCreateResponse(code=CREATED, character=listing(character)))

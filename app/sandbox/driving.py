@@ -52,7 +52,7 @@ def drive(
 
     def step(order: Order) -> None:
         if world.drives.get(entity) is finish:
-            world.mover.step(body, seconds)
+            world.step(entity, seconds)
             steer(order)
 
     world.drives[entity] = finish

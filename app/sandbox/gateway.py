@@ -6,7 +6,7 @@ from collections import deque
 from random import Random
 from typing import NamedTuple
 
-from app.sandbox import features
+from app.sandbox import features, login  # noqa: F401 - importing the features registers their handlers
 from app.sandbox.faults import contained
 from app.sandbox.handlers import handle
 from app.sandbox.player import Session
@@ -82,7 +82,7 @@ class Gateway:
         cookie = bits(64)
         link = ServerLink(client_id=client_id, cookie=cookie, server_seed=bits(32), client_seed=bits(32), now=now)
         connection = self._connections[address] = _Connection(link, client_id, cookie)
-        outcome = features.login.admit(self._world, request, connection.transmit, connection.hang_up)
+        outcome = login.admit(self._world, request, connection.transmit, connection.hang_up)
         if isinstance(outcome, Session):
             connection.session = outcome
         else:
@@ -99,7 +99,7 @@ class Gateway:
             elif session is None:
                 continue
             elif isinstance(event, Connected):
-                features.login.greet(world, session)
+                login.greet(world, session)
             else:
                 message = decode(event.body, "c2s")
                 self.received.append(Received(now, session.account.name, message))
@@ -107,6 +107,6 @@ class Gateway:
 
     def _dismiss(self, session: Session, reason: CloseReason) -> None:
         if reason is CloseReason.PEER_LEFT:  # ACE holds the account a little longer.
-            self._world.clock.after(LINGER, lambda: features.login.dismiss(self._world, session))
+            self._world.clock.after(LINGER, lambda: login.dismiss(self._world, session))
         else:
-            features.login.dismiss(self._world, session)
+            login.dismiss(self._world, session)

@@ -20,6 +20,7 @@ MAX_SESSIONS = 128
 MAX_ACCOUNT_LENGTH = 50
 LOGOFF_TIME = 0.5
 ARRIVAL_TIMEOUT = 300.0
+PING_INTERVAL = 100.0
 
 ALREADY_CONNECTED = 0x01
 BAD_ACCOUNT = 0x09
@@ -59,8 +60,24 @@ def admit(
 
 def greet(world: World, session: Session) -> None:
     """The handshake is complete."""
-    _show_character_list(world, session)
+    _show_server(world, session)
     session.send(DDDInterrogation())
+    _keep_pinging(world, session)
+
+
+def _keep_pinging(world: World, session: Session) -> None:
+    def ping() -> None:
+        if world.sessions.get(session.account.name) is session:
+            if session.player is None:
+                session.send(login.PingResponse())
+            _keep_pinging(world, session)
+
+    world.clock.after(PING_INTERVAL, ping)
+
+
+@in_world(login.PingRequest)
+def _ping(world: World, player: Player, request: login.PingRequest) -> None:
+    player.send(login.PingResponse())
 
 
 def dismiss(world: World, session: Session) -> None:
@@ -70,10 +87,19 @@ def dismiss(world: World, session: Session) -> None:
         log_off(world, session.player)
 
 
-def _show_character_list(world: World, session: Session) -> None:
-    characters = tuple(login.Character(guid=each.guid, name=each.name) for each in session.account.characters)
+def listing(character: Character) -> login.Character:
+    """ACE gives 1 for a character that awaits deletion, however long is left."""
+    is_doomed = character.deleted_at is not None
+    return login.Character(guid=character.guid, name=character.name, seconds_until_deletion=int(is_doomed))
+
+
+def character_list(account: Account) -> login.CharacterList:
+    return login.CharacterList(characters=tuple(map(listing, account.characters)), account=account.name)
+
+
+def _show_server(world: World, session: Session) -> None:
     session.send(
-        login.CharacterList(characters=characters, account=session.account.name),
+        character_list(session.account),
         login.ServerName(online=len(world.players), limit=MAX_SESSIONS, name=SERVER_NAME),
     )
 
@@ -91,8 +117,8 @@ def _get_ready(world: World, session: Session, request: login.EnterWorldRequest)
 
 @at_character_list(login.EnterWorld)
 def _enter(world: World, session: Session, request: login.EnterWorld) -> None:
-    character = next((each for each in session.account.characters if each.guid == request.guid), None)
-    if character is None or request.account != session.account.name:
+    character = session.account.character(request.guid)
+    if character is None or character.deleted_at is not None or request.account != session.account.name:
         session.send(login.CharacterError(code=NOT_YOURS))
     elif character.guid in world.entities:
         session.send(login.CharacterError(code=STILL_IN_WORLD))
@@ -134,7 +160,7 @@ def log_off(world: World, player: Player) -> None:
         world.remove(player)
         player.session.player = None
         player.send(login.LoggedOff())
-        _show_character_list(world, player.session)
+        _show_server(world, player.session)
 
     if not player.is_logging_off:
         player.is_logging_off = True

@@ -166,7 +166,7 @@ def _touch_things(world: World, player: Player, before: Pose) -> None:
         other = entity.body
         along = min(max(((other.x - before.x) * east + (other.y - before.y) * north) / squared, 0.0), 1.0)
         is_level = other.z < body.z + body.height and body.z < other.z + other.height
-        if is_level and other.contact(before.x + along * east, before.y + along * north, body.radius):
+        if is_level and other.overlaps(before.x + along * east, before.y + along * north, body.radius):
             touched.append(entity)
     for entity in touched:
         touch(entity, world, player)

@@ -122,7 +122,7 @@ class Sandbox:
     def order(self, which: str | int, movement: Movement) -> None:
         """Sends everyone an UpdateMotion for an entity, by name or guid, with the next stamps.
 
-        A character is left to its client. Anything else follows the order on the server too, with no positions sent.
+        A character is left to its client. Anything else also walks or turns on the server, with no positions sent.
         """
         with self._changing() as world:
             entity = self._entity(which)

@@ -90,6 +90,13 @@ class World:
         if changes_landblock:
             self._update_sight(entity)
 
+    def step(self, entity: Entity, seconds: float) -> None:
+        """Lets the body's own motion carry it."""
+        cell = entity.body.cell
+        self.mover.step(entity.body, seconds)
+        if landblocks_apart(cell, entity.body.cell):
+            self._update_sight(entity)
+
     def nudge(self, entity: Entity, right: float, forward: float) -> None:
         """Moves it along the ground, as far as the walls allow."""
         body = entity.body

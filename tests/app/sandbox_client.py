@@ -3,6 +3,9 @@
 import asyncio
 from contextlib import asynccontextmanager
 
+import pytest
+
+from app.sandbox import Sandbox
 from physics.coordinates import to_wire
 from protocol.codec import decode
 from protocol.enums import SkillId, Training
@@ -122,6 +125,8 @@ class Client(asyncio.DatagramProtocol):
         if complete:
             self.send(login.LoginComplete())
             await self.expect(SetState, guid=self.guid)
+        else:
+            await asyncio.sleep(0.1)  # The surroundings follow in later datagrams.
 
 
 @asynccontextmanager
@@ -144,3 +149,15 @@ async def playing(world, name="Alice"):
 
 def kinds(messages):
     return [type(message).__name__ for message in messages]
+
+
+@pytest.fixture
+async def world():
+    async with Sandbox(lively=False) as sandbox:
+        yield sandbox
+
+
+@pytest.fixture
+async def alice(world):
+    async with playing(world) as client:
+        yield client

@@ -98,7 +98,8 @@ async def test_garbage_gets_no_reply_and_does_no_harm(caplog):
 
 async def test_a_failing_handler_is_logged_and_the_server_goes_on(caplog):
     async with Sandbox(lively=False) as world, playing(world) as alice:
-        assert await alice.say("@" + "x" * 65_530) == []  # The reply that quotes it is too long to encode.
+        # The reply that quotes this command is too long to encode.
+        assert await alice.replies(Talk(text="@" + "x" * 65_530), within=10) == []
         assert "handling Talk" in caplog.text
         assert [speech.text for speech in await alice.say("still here")] == ["still here"]
 
