@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-Color = tuple[int, int, int]
+from resources.shapes import Color, Piece
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,3 +47,5 @@ class Scenery:
     solids: tuple[Block | Column, ...]
     model_sizes: Mapping[int, ModelSize]
     """By Setup id."""
+    decorations: tuple[Piece, ...] = ()
+    """Seen but never touched. They are placed as the solids are."""

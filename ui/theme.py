@@ -1,8 +1,10 @@
 """How the widgets look."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QPalette
+from PySide6.QtGui import QColor, QIcon, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication, QLabel
+
+from resources.icon import ICON_SVG
 
 MUTED = "#97a0ae"
 WARNING = "#f0c070"
@@ -36,6 +38,9 @@ def apply_theme(application: QApplication) -> None:
     application.setStyle("Fusion")
     application.setPalette(palette)
     application.setStyleSheet(_STYLE)
+    icon = QPixmap()
+    icon.loadFromData(ICON_SVG)
+    application.setWindowIcon(QIcon(icon))
 
 
 def plain_label(text: str = "", color: str | None = None) -> QLabel:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from actors.messages.entity import Entity
 from protocol.enums import DescriptionFlag, ItemType
-from resources.scenery import Color
+from resources.shapes import Color
 
 Point = tuple[float, float]
 Triangle = tuple[Point, Point, Point]

@@ -1,0 +1,84 @@
+"""Feeds the keyboard to the controls, whichever widget of the window or its docks has the focus."""
+
+import sys
+
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QApplication, QDialog, QMenu, QMenuBar, QWidget
+
+from ui.input.controls import Controls
+
+_Key, _Modifier = Qt.Key, Qt.KeyboardModifier
+_ARROWS = {_Key.Key_Left: "4", _Key.Key_Right: "6", _Key.Key_Up: "8", _Key.Key_Down: "2"}
+_WITHOUT_NUM_LOCK: dict[int, str] = {**_ARROWS, _Key.Key_Insert: "0"}
+_MODIFIER_NAMES: dict[int, str] = {_Key.Key_Shift: "Shift", _Key.Key_Alt: "Alt"}
+_REPEAT_MS = 15
+
+
+class Keyboard(QObject):
+    def __init__(self, window: QWidget, controls: Controls) -> None:
+        super().__init__(window)
+        self._window, self._controls = window, controls
+        self._rising: tuple[int, int] | None = None
+        """The code and time of a release that may yet prove to be half of a repeat."""
+        self._timer = QTimer(self, singleShot=True, interval=_REPEAT_MS)
+        self._timer.timeout.connect(self._finish_release)
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        application.focusChanged.connect(self._follow_focus)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        kind = event.type()
+        if kind == QEvent.Type.FocusOut:  # We would never hear of the releases.
+            self._finish_release()
+            self._controls.release_all()
+        if not isinstance(event, QKeyEvent):
+            return False
+        if kind == QEvent.Type.ShortcutOverride:
+            return event.key() == _Key.Key_Alt  # Or the menu bar would take the focus when Alt comes up.
+        name = key_name(event)
+        commanding = event.modifiers() & (_Modifier.ControlModifier | _Modifier.MetaModifier)
+        ours = name in self._controls.keymap and not commanding
+        if not event.isAutoRepeat():
+            stroke = (event.nativeScanCode() or event.nativeVirtualKey() or event.key(), event.timestamp())
+            if kind == QEvent.Type.KeyRelease:
+                self._release(stroke)
+            elif ours:
+                self._press(stroke, name)
+        return ours
+
+    def _follow_focus(self, old: QWidget | None, new: QWidget | None) -> None:
+        if old:
+            old.removeEventFilter(self)
+        ancestor: QObject | None = new
+        while ancestor is not None and not isinstance(ancestor, QDialog | QMenu | QMenuBar):
+            if ancestor is self._window and new:
+                new.installEventFilter(self)
+            ancestor = ancestor.parent()
+
+    def _press(self, stroke: tuple[int, int], name: str) -> None:
+        # X11 repeats a key as a release and a press with one timestamp, and Qt fails to flag some of those pairs.
+        if stroke == self._rising:
+            self._rising = None
+            return
+        self._finish_release()
+        self._controls.press(stroke[0], name)
+
+    def _release(self, stroke: tuple[int, int]) -> None:
+        self._finish_release()
+        self._rising = stroke
+        self._timer.start()
+
+    def _finish_release(self) -> None:
+        if self._rising:
+            (code, _), self._rising = self._rising, None
+            self._controls.release(code)
+
+
+def key_name(event: QKeyEvent) -> str:
+    key = event.key()
+    name = _MODIFIER_NAMES.get(key) or QKeySequence(key).toString()
+    # macOS counts the arrow keys as part of the keypad.
+    if event.modifiers() & _Modifier.KeypadModifier and not (sys.platform == "darwin" and key in _ARROWS):
+        return f"Num {_WITHOUT_NUM_LOCK.get(key, name)}"
+    return name

@@ -1,0 +1,132 @@
+"""What is drawn flat over the scene: names, the target indicator, the latest notice and the jump's charge."""
+
+import math
+import time
+
+from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent, QPen, QPolygonF
+from PySide6.QtWidgets import QWidget
+
+from actors.messages.movement import JumpCharging
+from ui.notices import Notice, on_notice
+from ui.scene.stage import Shot
+from ui.switchboard import Switchboard
+
+EMPTY_TEXT = "There is nothing in the world to show yet."
+
+_NOTICE_HOLD, _NOTICE_FADE = 3.5, 0.8
+_LONGEST_NOTICE, _LONGEST_LABEL = 240, 40
+_REFRESH_MS = 33
+_PLATE = QColor(14, 16, 22, 150)
+_CHARGE_COLOR = QColor(255, 194, 87)
+_CENTRED = Qt.AlignmentFlag.AlignCenter.value | Qt.TextFlag.TextWordWrap.value
+
+
+class Overlay(QWidget):
+    def __init__(self, board: Switchboard, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.shot: Shot | None = None
+        self._banner = ""
+        self._notice, self._notice_came = Notice("", ""), -math.inf
+        self._charge: tuple[float, float] | None = None
+        """When it began, and how long it takes."""
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self.update)
+        on_notice(board, self._show_notice)
+        board.on(JumpCharging, self._show_charge)
+
+    def announce(self, text: str) -> None:
+        """Stays in the middle of the view for good."""
+        self._banner = text
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self._timer.stop()
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if self.shot:
+                self._paint_labels(painter, self.shot)
+                self._paint_marks(painter, self.shot)
+            self._paint_notice(painter)
+            self._paint_charge(painter)
+            if self._banner or self.shot is None or self.shot.empty:
+                self._paint_caption(painter, self._banner or EMPTY_TEXT, QColor("white"), 0.4)
+
+    def _show_notice(self, notice: Notice) -> None:
+        self._notice, self._notice_came = notice, time.monotonic()
+        self.update()
+
+    def _show_charge(self, news: JumpCharging) -> None:
+        self._charge = None if news.full_in is None else (time.monotonic(), news.full_in)
+        self.update()
+
+    def _repaint_in(self, seconds: float) -> None:
+        milliseconds = max(round(seconds * 1000), _REFRESH_MS)
+        if not self._timer.isActive() or self._timer.remainingTime() > milliseconds:
+            self._timer.start(milliseconds)
+
+    def _paint_labels(self, painter: QPainter, shot: Shot) -> None:
+        metrics = QFontMetricsF(self.font())
+        taken: list[QRectF] = []
+        for label in shot.labels:
+            text = _shortened(label.text, _LONGEST_LABEL)
+            plate = QRectF(0, 0, metrics.horizontalAdvance(text) + 12, metrics.height() + 3)
+            plate.moveCenter(QPointF(label.anchor[0], label.anchor[1] - plate.height()))
+            if text and not any(plate.intersects(other) for other in taken):
+                taken.append(plate)
+                painter.setOpacity(label.opacity)
+                _paint_text(painter, plate, text, QColor(*label.color))
+        painter.setOpacity(1)
+
+    def _paint_marks(self, painter: QPainter, shot: Shot) -> None:
+        triangles = [QPolygonF([QPointF(*point) for point in triangle]) for triangle in shot.marks]
+        painter.setBrush(QColor(*shot.mark_color))
+        for pen in (QPen(_PLATE, 3), QPen(Qt.PenStyle.NoPen)):  # The outline lies wholly outside the colour.
+            painter.setPen(pen)
+            for triangle in triangles:
+                painter.drawPolygon(triangle)
+
+    def _paint_notice(self, painter: QPainter) -> None:
+        held_for = self._notice_came + _NOTICE_HOLD - time.monotonic()
+        if held_for > -_NOTICE_FADE:
+            painter.setOpacity(min(1.0, 1 + held_for / _NOTICE_FADE))
+            self._paint_caption(
+                painter, _shortened(self._notice.text, _LONGEST_NOTICE), QColor(self._notice.color), 0.94
+            )
+            painter.setOpacity(1)
+            self._repaint_in(held_for)
+
+    def _paint_charge(self, painter: QPainter) -> None:
+        if self._charge is None:
+            return
+        began, full_in = self._charge
+        share = min(1.0, (time.monotonic() - began) / full_in) if full_in > 0 else 1.0
+        bar = QRectF(self.width() / 2 - 90, self.height() * 0.86, 180, 9)
+        painter.fillRect(bar.adjusted(-2, -2, 2, 2), _PLATE)
+        painter.fillRect(bar.adjusted(0, 0, (share - 1) * bar.width(), 0), _CHARGE_COLOR)
+        if share < 1:
+            self._repaint_in(0)
+
+    def _paint_caption(self, painter: QPainter, text: str, color: QColor, level: float) -> None:
+        """Its foot is `level` of the way down the view."""
+        font = QFont(self.font())
+        font.setPointSizeF(font.pointSizeF() * 1.2)
+        painter.setFont(font)
+        room = QRectF(0, 0, self.width() * 0.7, self.height())
+        plate = QFontMetricsF(font).boundingRect(room, _CENTRED, text).adjusted(-12, -5, 12, 5)
+        plate.moveCenter(QPointF(self.width() / 2, self.height() * level + 10 - plate.height() / 2))
+        _paint_text(painter, plate, text, color)
+
+
+def _paint_text(painter: QPainter, plate: QRectF, text: str, color: QColor) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(_PLATE)
+    painter.drawRoundedRect(plate, 5, 5)
+    painter.setPen(color)
+    painter.drawText(plate, _CENTRED, text)
+
+
+def _shortened(text: str, length: int) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= length else text[: length - 1] + "…"
