@@ -15,7 +15,7 @@ from actors.actor import WorldReader, handlers_of, handles
 from actors.bus import Bus
 from actors.messages.entity import Entity
 from actors.messages.interaction import ChatLine, Outcome, Request, RequestFinished, Say, Verb
-from actors.messages.movement import Frame
+from actors.messages.movement import Frame, HoldKeys
 from actors.messages.session import Phase, PhaseChanged
 from actors.outbound import Heartbeat
 from actors.session import Creation, Login
@@ -23,6 +23,7 @@ from app.address import Address
 from app.connection import Connection, to_server
 from app.failures import ActionFailedError, DisconnectedError
 from physics.coordinates import Pose
+from physics.locomotion import Keys
 from protocol.messages.chat import HearSpeech
 
 T = TypeVar("T")
@@ -145,6 +146,16 @@ class Client:
     async def wait_until(self, condition: Callable[[], T | None], *, timeout: float | None = DEFAULT_TIMEOUT) -> T:
         """Returns the condition's first true value. It is tried whenever the world, a pose or the chat changes."""
         return await self._wait(condition, timeout, "The condition was not met")
+
+    @asynccontextmanager
+    async def holding(self, keys: Keys) -> AsyncIterator[None]:
+        """Holds movement keys during the block. Their release is sent before it ends, so it cancels nothing later."""
+        self.post(HoldKeys(keys=keys))
+        try:
+            yield
+        finally:
+            self.post(HoldKeys(keys=Keys()))
+            await self._connection.settled()
 
     def post(self, message: BaseModel) -> None:
         """Hands the actors a message, as the window does."""

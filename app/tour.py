@@ -2,12 +2,11 @@
 
 import asyncio
 import math
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections.abc import Callable
 
 from actors.messages.entity import Entity
 from actors.messages.interaction import Select, Toast
-from actors.messages.movement import HoldKeys, KeysChanged, OrderStarted, PositionForced
+from actors.messages.movement import OrderStarted, PositionForced
 from actors.messages.session import Phase, Traffic
 from app.client import Client
 from app.failures import AcdreamError, ActionFailedError
@@ -58,7 +57,7 @@ async def _cancelled_walk(me: Client) -> str:
     with me.watching(OrderStarted) as orders:
         using = asyncio.ensure_future(me.use(door))
         await me.wait_until(lambda: using.done() or (orders and math.dist(me.pose[1:3], start[1:3]) > 1))
-    async with _holding(me, Keys(forward=-1)):
+    async with me.holding(Keys(forward=-1)):
         (outcome,) = await asyncio.gather(using, return_exceptions=True)
     _expect(isinstance(outcome, ActionFailedError) and not me.entity(door.guid).ethereal, "the door opened anyway")
     return "Set off for the door, then stepped back: the walk was cancelled and the door stayed shut."
@@ -73,12 +72,12 @@ async def _teleport(me: Client) -> str:
 
 async def _shut_door(me: Client) -> str:
     door = await me.find("Door")
-    async with _holding(me, Keys(forward=1)):
+    async with me.holding(Keys(forward=1)):
         await me.wait_until(lambda: me.distance_to(door) < 1.2)
         await asyncio.sleep(_PAUSE)
     stopped = me.distance_to(door)
     _expect(not _is_past(me, door), "we ran through the shut door")
-    async with _holding(me, Keys(forward=-1)):
+    async with me.holding(Keys(forward=-1)):
         await me.wait_until(lambda: me.distance_to(door) > 5)
     return f"Ran at the shut door, which blocked us {stopped:.2f} m from its centre."
 
@@ -90,7 +89,7 @@ async def _far_door(me: Client) -> str:
         await me.use(door)
         await me.wait_until(lambda: me.entity(door.guid).ethereal)
     await asyncio.sleep(_PAUSE)
-    async with _holding(me, Keys(forward=1, run=False)):
+    async with me.holding(Keys(forward=1, run=False)):
         await me.wait_until(lambda: _is_past(me, door) and me.distance_to(door) > 1.5)
     return f"Opened the door from {away:.1f} m away, with {_cost(traffic)}, and walked through."
 
@@ -104,7 +103,7 @@ async def _far_npc(me: Client) -> str:
 
 async def _near_npc(me: Client) -> str:
     npc = await me.find("Tirenia")
-    async with _holding(me, Keys(turn=1)):
+    async with me.holding(Keys(turn=1)):
         await me.wait_until(lambda: abs(shortest_turn(me.pose.heading, _bearing_to(me, npc))) > 150)
     await _talk_to(me, npc)
     await me.wait_until(lambda: _facing(me, _bearing_to(me, npc)))
@@ -130,15 +129,6 @@ async def _talk_to(me: Client, npc: Entity) -> str:
     heard = len(me.chat)
     await me.use(npc)
     return await me.wait_until(lambda: next((line.text for line in me.chat[heard:] if line.sender == npc.name), None))
-
-
-@asynccontextmanager
-async def _holding(me: Client, keys: Keys) -> AsyncIterator[None]:
-    me.post(HoldKeys(keys=keys))
-    yield
-    with me.watching(KeysChanged) as changes:
-        me.post(HoldKeys(keys=Keys()))
-        await me.wait_until(lambda: changes)
 
 
 def _bearing_to(me: Client, entity: Entity) -> float:

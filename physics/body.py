@@ -9,8 +9,8 @@ from physics.locomotion import STILL, Motion
 
 AT_REST: Vector = (0.0, 0.0, 0.0)
 
-Contact = tuple[float, float, float]
-"""The way out of an obstacle as a horizontal unit vector, and how far it is."""
+Outward = tuple[float, float, float]
+"""The horizontal unit vector from an obstacle to a point, and the point's distance from it: negative inside."""
 
 
 class Shape(NamedTuple):
@@ -33,13 +33,13 @@ class Cylinder:
     radius: float
     height: float
 
-    def contact(self, x: float, y: float, radius: float) -> Contact | None:
+    def outward(self, x: float, y: float) -> Outward:
         east, north = x - self.x, y - self.y
         distance = math.hypot(east, north)
-        depth = self.radius + radius - distance
-        if depth <= 0:
-            return None
-        return (east / distance, north / distance, depth) if distance else (0.0, -1.0, depth)
+        return (east / distance, north / distance, distance - self.radius) if distance else (0.0, 0.0, -self.radius)
+
+    def overlaps(self, x: float, y: float, radius: float) -> bool:
+        return self.outward(x, y)[2] < radius
 
 
 @dataclass(slots=True, eq=False)
@@ -50,7 +50,7 @@ class Box(Cylinder):
     half_depth: float
     heading: float
 
-    def contact(self, x: float, y: float, radius: float) -> Contact | None:
+    def outward(self, x: float, y: float) -> Outward:
         right, forward = to_world_axes(-self.heading, x - self.x, y - self.y)
         beside, ahead = abs(right) - self.half_width, abs(forward) - self.half_depth
         if beside > 0 and ahead > 0:
@@ -59,10 +59,8 @@ class Box(Cylinder):
         else:
             distance = max(beside, ahead)
             out = (1.0, 0.0) if beside > ahead else (0.0, 1.0)
-        if distance >= radius:
-            return None
         east, north = to_world_axes(self.heading, math.copysign(out[0], right), math.copysign(out[1], forward))
-        return east, north, radius - distance
+        return east, north, distance
 
 
 @dataclass(slots=True, eq=False)

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from physics.abilities import GRAVITY
-from physics.body import AT_REST, Body, Contact, Cylinder
+from physics.body import AT_REST, Body, Cylinder
 from physics.coordinates import CELL_SIZE, EPSILON, Pose, Vector, is_indoors, outdoor_cell, to_world_axes, wrap
 from physics.exemption import passes_through
 from physics.ground import Ground, Surface, is_walkable, normal_of
@@ -16,6 +16,7 @@ MIN_SPEED = 0.25
 AIRBORNE_STEP = 0.04
 _ATTEMPTS = 3
 _SMALLEST_PIECE = 0.1
+_ROUNDING = 1e-9
 _HAS_GRAVITY = PhysicsState.GRAVITY.value
 _EDGE_SLIDE = PhysicsState.EDGE_SLIDE.value
 _MISSILE = PhysicsState.MISSILE.value
@@ -87,9 +88,9 @@ class Mover:
     def _walk_piece(self, body: Body, east: float, north: float, obstacles: list[Cylinder]) -> None:
         reach = body.z + body.step_up
         for _ in range(_ATTEMPTS):
-            x, y = body.x + east, body.y + north
             if obstacles:
-                x, y = self._slide(body, x, y, reach, obstacles)
+                east, north = self._slide(body, east, north, reach, obstacles)
+            x, y = body.x + east, body.y + north
             floor = self._floor(body, x, y, reach, obstacles)
             if is_walkable(floor) and floor[0] >= body.z - body.step_down:
                 body.x, body.y, body.z, body.floor = x, y, floor[0], floor[0]
@@ -116,13 +117,13 @@ class Mover:
 
     def _fly_piece(self, body: Body, move: Vector, obstacles: list[Cylinder]) -> None:
         reach = body.z + AIRBORNE_STEP
-        wanted_x, wanted_y = body.x + move[0], body.y + move[1]
-        x, y = self._slide(body, wanted_x, wanted_y, reach, obstacles)
-        if push := math.hypot(x - wanted_x, y - wanted_y):
-            _rebound(body, ((x - wanted_x) / push, (y - wanted_y) / push, 0.0), body.elasticity)
+        east, north = self._slide(body, move[0], move[1], reach, obstacles)
+        if lost := math.hypot(east - move[0], north - move[1]):
+            _rebound(body, ((east - move[0]) / lost, (north - move[1]) / lost, 0.0), body.elasticity)
+        x, y = body.x + east, body.y + north
         floor = self._floor(body, x, y, reach, obstacles)
         ceiling = min(
-            (each.z for each in obstacles if each.z >= body.z + body.height and each.contact(x, y, body.radius)),
+            (each.z for each in obstacles if each.z >= body.z + body.height and each.overlaps(x, y, body.radius)),
             default=math.inf,
         )
         body.x, body.y, body.z, body.floor = x, y, body.z + move[2], floor[0]
@@ -137,30 +138,32 @@ class Mover:
             else:  # Too steep to stand on: what is left of the fall carries the body downhill.
                 _rebound(body, normal_of(floor), 0.0)
 
-    def _slide(self, body: Body, x: float, y: float, reach: float, obstacles: list[Cylinder]) -> tuple[float, float]:
-        """The free point nearest to (x, y), or the body's own if it is wedged."""
+    def _slide(
+        self, body: Body, east: float, north: float, reach: float, obstacles: list[Cylinder]
+    ) -> tuple[float, float]:
+        """What is left of a move once the part that leads into obstacles is taken out. Nothing, if it is wedged."""
         walls = [
             each
             for each in obstacles
             if each.z < body.z + body.height and each.z + each.height > (reach if _is_floor(each) else body.z)
         ]
-        for _ in range(_ATTEMPTS + 1):
-            clear = True
+        for _ in range(_ATTEMPTS):
             for wall in walls:
-                if contact := wall.contact(x, y, body.radius):
+                if wall.overlaps(body.x + east, body.y + north, body.radius):
+                    out_east, out_north, _ = wall.outward(body.x, body.y)
                     # A body that a door has shut on may leave, but not go deeper.
-                    excess = contact[2] - _depth(wall.contact(body.x, body.y, body.radius))
-                    if excess > 0:
-                        x, y = x + contact[0] * (excess + EPSILON), y + contact[1] * (excess + EPSILON)
-                        self.last_hit, clear = wall, False
-            if clear:
-                return x, y
-        return body.x, body.y
+                    if east * out_east + north * out_north < -_ROUNDING:
+                        east, north = _along(east, north, (out_east, out_north))
+                        self.last_hit = wall
+                        break
+            else:
+                return east, north
+        return 0.0, 0.0
 
     def _floor(self, body: Body, x: float, y: float, reach: float, obstacles: list[Cylinder]) -> Surface:
         floor = self.ground.under(body, x, y)
         for each in obstacles:
-            if floor[0] < each.z + each.height <= reach and _is_floor(each) and each.contact(x, y, body.radius):
+            if floor[0] < each.z + each.height <= reach and _is_floor(each) and each.overlaps(x, y, body.radius):
                 floor = (each.z + each.height, 0.0, 0.0)
         return floor
 
@@ -180,17 +183,13 @@ def _is_floor(obstacle: Cylinder) -> bool:
     return not (isinstance(obstacle, Body) and obstacle.is_creature)
 
 
-def _depth(contact: Contact | None) -> float:
-    return contact[2] if contact else 0.0
-
-
 def _edge(body: Body, refused: Surface, obstacles: list[Cylinder]) -> tuple[float, float]:
     """The horizontal direction across the edge of what a body can walk on: up a slope, or off its support."""
     if not is_walkable(refused):
         return refused[1], refused[2]
     for each in obstacles:
-        if each.z + each.height == body.z and (contact := each.contact(body.x, body.y, body.radius)):
-            return contact[0], contact[1]
+        if each.z + each.height == body.z and each.overlaps(body.x, body.y, body.radius):
+            return each.outward(body.x, body.y)[:2]
     return 0.0, 0.0
 
 

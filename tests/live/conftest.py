@@ -1,0 +1,27 @@
+"""These play on the real ACE server that ACDREAM_TEST_HOST names, and skip without one. See docs/testing.md."""
+
+import os
+
+import pytest
+
+from app.settings import read_environment
+from tests.player import playing
+
+
+@pytest.fixture
+def login():
+    if not os.environ.get("ACDREAM_TEST_HOST"):
+        pytest.skip("no ACE server: set ACDREAM_TEST_HOST")
+    environment = read_environment()
+    return {
+        "address": str(environment.test_address),
+        "account": environment.test_user,
+        "password": environment.test_pass.get_secret_value(),
+        "character": os.environ.get("ACDREAM_TEST_CHARACTER"),
+    }
+
+
+@pytest.fixture
+async def player(login, no_logged_errors):
+    async with playing(**login) as playing_now:
+        yield playing_now

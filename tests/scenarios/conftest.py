@@ -1,0 +1,45 @@
+import asyncio
+
+import pytest
+
+from actors.messages.session import Phase
+from app.sandbox import Sandbox
+from physics.coordinates import outdoor_pose
+from resources.village import GROUND, LANDBLOCK
+from tests.player import playing
+
+NETWORKS = {
+    "clean": {},
+    "lossy-1": {"delay": 0.3, "loss": 0.05, "seed": 1},
+    "lossy-2": {"delay": 0.3, "loss": 0.05, "seed": 2},
+}
+SETTLE = 5.0
+"""Long enough on the worst network for anything still under way to arrive."""
+
+
+@pytest.fixture(params=NETWORKS)
+async def world(request, no_logged_errors):
+    async with Sandbox(lively=False, **NETWORKS[request.param]) as sandbox:
+        yield sandbox
+
+
+@pytest.fixture
+async def alice(world):
+    async with playing(world.address) as player:
+        player.forget()
+        yield player
+
+
+def spot(east, north, heading=0.0):
+    return outdoor_pose(LANDBLOCK, east, north, GROUND, heading)
+
+
+async def stand(world, player, east, north, heading=0.0):
+    pose = spot(east, north, heading)
+    world.teleport(player.me.entity(player.me.guid).name, pose)
+    await player.until(lambda: player.me.phase is Phase.PORTAL_SPACE)
+    await player.until(
+        lambda: player.me.phase is Phase.IN_WORLD and player.me.pose[1:3] == pytest.approx(pose[1:3], abs=0.01)
+    )
+    await asyncio.sleep(1)
+    player.forget()

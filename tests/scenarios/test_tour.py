@@ -1,0 +1,10 @@
+from actors.bus import Bus
+from app.modes import play_tour
+
+
+async def test_the_tour_plays_every_scene(no_logged_errors):
+    told = []
+    await play_tour(Bus(), told.append)
+    firsts = ["Picked", "Set", "Teleported", "Ran", "Opened", "Walked", "Spoke", "The"]
+    assert [line.split()[0] for line in told] == firsts
+    assert all("1 request" in told[scene] and "0 MoveToState" in told[scene] for scene in (0, 4))
