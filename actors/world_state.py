@@ -24,6 +24,8 @@ from protocol.messages.objects import (
 from protocol.messages.properties import PublicUpdateInstanceId, PublicUpdatePropertyInt
 from protocol.stamps import PropertyStamps
 
+LARGEST_SCALE = 100.0
+
 _HOLDER_PROPERTIES = {2: "container", 3: "wielder"}
 _PLAYER_KILLER_STATUS = 134
 _STATUS_FLAGS = {0x04: DescriptionFlag.PLAYER_KILLER, 0x20: DescriptionFlag.FREE_PK, 0x40: DescriptionFlag.PK_LITE}
@@ -66,7 +68,7 @@ class WorldState(Actor):
             appearance=message.appearance,
             state=physics.state,
             setup=physics.setup,
-            scale=physics.scale if physics.scale and 0 < physics.scale < 1000 else 1.0,
+            scale=physics.scale if physics.scale and 0 < physics.scale <= LARGEST_SCALE else 1.0,
             container=game.container or None,
             wielder=game.wielder or (physics.parent.guid if physics.parent else None),
         )

@@ -7,6 +7,7 @@ from north. A cell id is 0xXXYYCCCC: landblock column, landblock row, cell.
 import math
 from typing import NamedTuple
 
+from physics.sanity import are_sane
 from protocol.messages.movement import Position
 
 LANDBLOCK_SIZE = 192.0
@@ -38,7 +39,7 @@ def is_valid(position: Position) -> bool:
     return (
         max(cell >> 24, cell >> 16 & 0xFF) <= LAST_LANDBLOCK
         and (1 <= inner <= 64 or 0x100 <= inner <= 0xFFFD)
-        and all(abs(number) < 1e6 for number in (*position.origin, *position.rotation))  # false for NaN as well
+        and are_sane(*position.origin, *position.rotation)
     )
 
 

@@ -52,6 +52,9 @@ class Mover:
     def walk(self, body: Body, east: float, north: float, seconds: float) -> None:
         """Along the ground: sliding round obstacles, up and down steps, and off ledges unless it has EDGE_SLIDE."""
         distance = math.hypot(east, north)
+        if distance > MAX_SPEED * seconds:
+            share = MAX_SPEED * seconds / distance
+            east, north, distance = east * share, north * share, distance * share
         obstacles = self._obstacles(body, distance)
         start_x, start_y = body.x, body.y
         pieces = _pieces(body, distance)

@@ -30,6 +30,7 @@ from physics.body import AT_REST
 from physics.coordinates import Pose, from_wire, is_valid
 from physics.interpolation import is_too_far_to_walk
 from physics.orders import Ending
+from physics.sanity import are_sane, is_sane_movement
 from protocol.messages.movement import PlayerTeleport, UpdateMotion, UpdatePosition, VectorUpdate
 from protocol.messages.objects import ParentEvent, PhysicsDescription, PickupEvent
 from protocol.stamps import MovementStamps, Route
@@ -136,11 +137,9 @@ class MovementController(WorldReader):
     def _embody(self, entity: Entity, pose: Pose, physics: PhysicsDescription | None = None) -> None:
         figure = self._land.figures.get(entity.guid) or self._land.add(entity, pose)
         body = figure.body
-        body.velocity = physics.velocity if physics and physics.velocity else AT_REST
-        if physics and physics.friction is not None:
-            body.friction = min(max(physics.friction, 0.0), 1.0)
-        if physics and physics.elasticity is not None:
-            body.elasticity = physics.elasticity
+        body.velocity = AT_REST
+        if physics and are_sane(*physics.velocity or (), physics.friction, physics.elasticity):
+            figure.take_physics(physics)
         self._place(figure, pose)
         self._sight.seen(entity.guid)
         self._trace.registered(entity, body)
@@ -148,9 +147,8 @@ class MovementController(WorldReader):
             self._land.note_footing(entity, pose)
         if entity.guid == self.player and not self._spectating:
             self._pilot = Pilot(figure, self._stamps[entity.guid], self._controls, self._land.own_mover, self.emit)
-        elif physics and physics.movement:
-            figure.note_run_rate(physics.movement)
-            figure.obey(physics.movement, self._land.shadows, figure.run_rate)
+        elif physics and physics.movement and is_sane_movement(physics.movement):
+            figure.follow(physics.movement, self._land.shadows)
 
     def _place(self, figure: Figure, pose: Pose) -> None:
         figure.interpolation.clear()
@@ -224,19 +222,19 @@ class MovementController(WorldReader):
 
     def _set_motion(self, update: UpdateMotion) -> None:
         figure = self._land.figures.get(update.guid)
-        if not self._stamps[update.guid].admit_motion(update) or figure is None:
+        if not (is_sane_movement(update.movement) and self._stamps[update.guid].admit_motion(update) and figure):
             return
         if pilot := self._piloting(update.guid):
             pilot.obey(update)
             return
         with self._trace.cycles([figure]):
-            figure.note_run_rate(update.movement)
-            figure.obey(update.movement, self._land.shadows, figure.run_rate)
+            figure.follow(update.movement, self._land.shadows)
 
     def _set_velocity(self, update: VectorUpdate) -> None:
         figure = self._land.figures.get(update.guid)
+        is_news = are_sane(*update.velocity) and self._stamps[update.guid].admit_vector(update)
         # About ourselves it only echoes a jump that we have already made.
-        if self._stamps[update.guid].admit_vector(update) and figure and not self._piloting(update.guid):
+        if is_news and figure and not self._piloting(update.guid):
             figure.interpolation.clear()
             figure.body.velocity = update.velocity
             figure.body.grounded = figure.body.grounded and update.velocity[2] <= 0

@@ -11,6 +11,7 @@ from physics.orders import Ending, Order, order_for
 from physics.shadows import ShadowRegistry
 from protocol.enums import Command, PhysicsState
 from protocol.messages.movement import Interpreted, Movement, MoveToObject, MoveToPosition
+from protocol.messages.objects import PhysicsDescription
 
 _SUSPENDED = (PhysicsState.HIDDEN | PhysicsState.FROZEN).value
 
@@ -35,6 +36,19 @@ class Figure:
         _, forward, right, turn = body.motion
         busy = forward or right or turn or self.order or self.interpolation.points
         return bool(busy or not body.grounded or body.velocity != AT_REST) and not body.state & _SUSPENDED
+
+    def take_physics(self, physics: PhysicsDescription) -> None:
+        body = self.body
+        body.velocity = physics.velocity or AT_REST
+        if physics.friction is not None:
+            body.friction = min(max(physics.friction, 0.0), 1.0)
+        if physics.elasticity is not None:
+            body.elasticity = physics.elasticity
+
+    def follow(self, movement: Movement, bodies: ShadowRegistry) -> None:
+        """For another's body, which runs at the rate that the server gives."""
+        self.note_run_rate(movement)
+        self.obey(movement, bodies, self.run_rate)
 
     def note_run_rate(self, movement: Movement) -> None:
         """ACE sends a rate of 0 with any walk that is not a charge."""

@@ -1,11 +1,22 @@
 """These play on the real ACE server that ACDREAM_TEST_HOST names, and skip without one. See docs/testing.md."""
 
+import asyncio
 import os
+from contextlib import asynccontextmanager
 
 import pytest
 
 from app.settings import read_environment
 from tests.player import playing
+
+
+@asynccontextmanager
+async def on_ace(**login):
+    try:
+        async with playing(**login) as player:
+            yield player
+    finally:
+        await asyncio.sleep(3)  # ACE holds an account for 2 s after a disconnect, and refuses logins meanwhile.
 
 
 @pytest.fixture
@@ -23,5 +34,5 @@ def login():
 
 @pytest.fixture
 async def player(login, no_logged_errors):
-    async with playing(**login) as playing_now:
+    async with on_ace(**login) as playing_now:
         yield playing_now

@@ -14,7 +14,7 @@ from physics.locomotion import RUNNING, Keys
 from protocol.codec import Unreadable
 from protocol.messages.login import LoggedOff
 from protocol.messages.movement import AutonomousPosition, Jump, UpdateMotion, UpdatePosition, VectorUpdate
-from tests.player import playing
+from tests.live.conftest import on_ace
 
 pytestmark = pytest.mark.real_clock
 
@@ -63,7 +63,7 @@ async def server_agrees(player):
 
 
 async def test_login_walk_and_logoff_keep_our_place(login):
-    async with playing(**login) as player:
+    async with on_ace(**login) as player:
         start = player.me.pose
         await player.hold(Keys(forward=-1, run=False), 0.5)
         await player.hold(Keys(forward=1), 0.3)
@@ -73,16 +73,15 @@ async def test_login_walk_and_logoff_keep_our_place(login):
         assert end[1:3] != start[1:3]
     assert len(player.traffic(LoggedOff)) == 1
     assert [each.message.error for each in player.seen(Traffic) if isinstance(each.message, Unreadable)] == []
-    async with playing(**login) as player:
+    async with on_ace(**login) as player:
         assert player.me.pose[1:3] == pytest.approx(end[1:3], abs=0.05)
 
 
 async def test_a_wrong_password_is_refused_in_words(login):
-    async with playing(**login):
+    async with on_ace(**login):
         pass
-    await asyncio.sleep(3)  # ACE holds the account for 2 s after a disconnect.
     with pytest.raises(LoginRefusedError, match="refused the password"):
-        async with playing(**login | {"password": "not-the-password"}):
+        async with on_ace(**login | {"password": "not-the-password"}):
             pass
 
 
@@ -191,7 +190,7 @@ async def test_teleport(player):
 
 async def test_forced_position(login):
     """ACE forces a position only on a player who is too high for too long, so the test has to report being there."""
-    async with playing(**login, heartbeat=Heartbeat(idle=30)) as player:
+    async with on_ace(**login, heartbeat=Heartbeat(idle=30)) as player:
         me = player.me
         (ground,) = await player.until(lambda: player.reports)
         stood = me.pose

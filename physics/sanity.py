@@ -1,0 +1,19 @@
+"""Whether the numbers in an update could be meant. Physics is never handed NaN, infinity or absurd sizes."""
+
+from protocol.messages.movement import Interpreted, Movement, MoveToObject, MoveToPosition, TurnToObject
+
+LIMIT = 1e6
+
+
+def are_sane(*numbers: float | None) -> bool:
+    return all(number is None or abs(number) < LIMIT for number in numbers)  # NaN compares false.
+
+
+def is_sane_movement(movement: Movement) -> bool:
+    if isinstance(movement, Interpreted):
+        return are_sane(movement.forward_speed, movement.sidestep_speed, movement.turn_speed)
+    if isinstance(movement, MoveToObject | MoveToPosition) and not are_sane(*movement.origin, movement.run_rate):
+        return False
+    if isinstance(movement, TurnToObject) and not are_sane(movement.heading):
+        return False
+    return are_sane(movement.parameters.speed, movement.parameters.desired_heading)

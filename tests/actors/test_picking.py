@@ -1,0 +1,145 @@
+"""Selecting, and what R and F then send."""
+
+import asyncio
+
+import pytest
+
+from actors.messages.interaction import (
+    ActOnSelection,
+    Click,
+    Group,
+    Outcome,
+    Request,
+    RequestFinished,
+    Select,
+    SelectionChanged,
+    SelectNearby,
+    SelectPrevious,
+    Verb,
+)
+from physics.coordinates import outdoor_pose
+from physics.rays import ZERO_RAY, Ray
+from protocol.enums import DescriptionFlag, ItemType
+from protocol.messages.items import PutItemInContainer, UseDone, UseItem
+from protocol.messages.objects import DeleteObject, SetState
+from tests.actors.rig import ME, create, creature
+
+R, F = ActOnSelection(verb=Verb.INTERACT), ActOnSelection(verb=Verb.PICK_UP)
+STUCK = DescriptionFlag.STUCK
+
+
+def click(x=50, up=0.1, *, double=False):
+    """Northward from behind our own body."""
+    return Click(ray=Ray(outdoor_pose(0xA9B4, x, 45, 94 + up)[1:4], (0, 1, 0)), double=double)
+
+
+def selections(rig):
+    return [each.guid for each in rig.seen[SelectionChanged]]
+
+
+def requests(rig):
+    return rig.sent_of((UseItem, PutItemInContainer))
+
+
+@pytest.mark.parametrize(
+    ("traits", "radius", "centre"),
+    [
+        ({}, 0.4, 0.1),
+        ({"item_type": ItemType.CREATURE}, 1.0, 0.9),
+        ({"flags": STUCK}, 1.0, 0.9),
+        ({"flags": DescriptionFlag.DOOR}, 1.5, 1.2),
+        ({"flags": DescriptionFlag.PORTAL}, 2.0, 1.2),
+        ({"flags": DescriptionFlag.LIFESTONE}, 2.0, 1.2),
+    ],
+)
+async def test_each_kind_has_its_sphere_and_a_miss_keeps_the_selection(rig, traits, radius, centre):
+    await rig.tell(create(7, 50, 60, name="<b>It</b>", **traits))
+    await rig.tell(
+        click(50 + radius - 0.01, centre), click(50 + radius + 0.01, centre), click(50, centre + radius + 0.01)
+    )
+    assert rig.toasts == ["Selected: <b>It</b>", "Nothing to select", "Nothing to select"]
+    assert selections(rig) == [7]
+
+
+async def test_a_zero_ray_is_dropped_silently_and_a_missed_double_click_uses_nothing(rig):
+    await rig.tell(create(7, 50, 60))
+    await rig.tell(Select(guid=7), Click(ray=ZERO_RAY), click(70, double=True))
+    assert (rig.toasts, requests(rig)) == (["Nothing to select"], [])
+
+
+@pytest.mark.parametrize("state", [0x20, 0x4000])
+async def test_what_is_not_drawn_is_not_picked(rig, state):
+    await rig.tell(create(7, 50, 60), create(8, 50, 70))
+    await rig.tell(click(), SetState(guid=7, state=state, instance_stamp=0, state_stamp=1))
+    await rig.tell(click())
+    assert selections(rig) == ([7, None, 8] if state == 0x4000 else [7, 8])
+
+
+async def test_deleting_the_selection_clears_it(rig):
+    await rig.tell(create(7))
+    await rig.tell(Select(guid=7), DeleteObject(guid=7, instance_stamp=0))
+    await rig.tell(R, F)
+    assert (selections(rig), rig.toasts, requests(rig)) == ([7, None], ["Nothing selected"] * 2, [])
+
+
+async def test_nearest_next_and_previous(rig):
+    monsters = [creature(guid, 50, y, game={"radar_behavior": 4}) for guid, y in [(1, 70), (2, 55), (3, 60), (4, 130)]]
+    await rig.tell(*monsters, create(5, 50, 51), creature(6, 50, 52, 0, game={"radar_behavior": 4}))
+    await rig.tell(*(SelectNearby(group=Group.MONSTER, step=step) for step in (0, 1, 1, 1, -1)))
+    await rig.tell(*(SelectNearby(group=group) for group in (Group.ITEM, Group.RADAR, Group.PLAYER)), SelectPrevious())
+    assert selections(rig) == [2, 3, 1, 2, 1, 5, 6, 5]
+    assert rig.toasts[-2] == "Nothing to select"
+
+
+PICKUP, USE = PutItemInContainer(guid=7, container=ME, placement=0), UseItem(guid=7)
+
+
+@pytest.mark.parametrize(
+    ("traits", "key", "sent"),
+    [
+        ({}, R, [PICKUP]),
+        ({}, F, [PICKUP]),
+        ({"flags": STUCK}, R, [USE]),
+        ({"game": {"container": ME}}, R, [USE]),
+        ({"game": {"wielder": 9}}, R, [USE]),
+        ({"game": {"item_capacity": 24}}, R, [USE]),
+        ({"game": {"item_capacity": 24}}, F, [PICKUP]),
+        ({"item_type": ItemType.CREATURE}, R, [USE]),
+        ({"item_type": ItemType.CREATURE}, F, []),
+    ],
+)
+async def test_r_is_smart_and_f_picks_up(rig, traits, key, sent):
+    await rig.tell(create(7, 50, 90, **traits))
+    await rig.tell(Select(guid=7), key, wait=10)
+    assert (requests(rig), rig.toasts) == (sent, [])
+
+
+def test_the_pickup_message_has_the_bytes_that_the_original_client_sends():
+    assert PICKUP.encode().hex(" ", 4) == "b1f70000 00000000 19000000 07000000 01000050 00000000"
+
+
+async def test_out_of_the_world_nothing_is_sent(offline):
+    await offline.tell(create(7))
+    await offline.tell(Select(guid=7), R, F)
+    assert (offline.toasts, offline.sent) == (["Not in world"] * 2, [])
+
+
+async def test_uses_are_200_ms_apart(rig):
+    await rig.tell(create(7), create(8))
+    await rig.tell(Request(verb=Verb.USE, guid=7), Request(verb=Verb.USE, guid=8), wait=0.19)
+    assert requests(rig) == [USE]
+    await asyncio.sleep(0.02)
+    assert requests(rig) == [USE, UseItem(guid=8)]
+
+
+async def test_a_repeat_is_ignored_until_the_reply_or_a_timeout(rig):
+    use = Request(verb=Verb.USE, guid=7)
+    await rig.tell(create(7))
+    await rig.tell(use, use, UseDone(error=0x1D), use, wait=31)
+    await rig.tell(use)
+    assert [each.outcome for each in rig.seen[RequestFinished]] == [
+        Outcome.NOT_SENT,
+        Outcome.REFUSED,
+        Outcome.TIMED_OUT,
+    ]
+    assert requests(rig) == [USE] * 3

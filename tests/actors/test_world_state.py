@@ -1,0 +1,100 @@
+import pytest
+
+from actors.messages.entity import Kind
+from actors.messages.movement import HoldKeys
+from physics.locomotion import Keys
+from protocol.enums import DescriptionFlag, ItemType
+from protocol.messages.items import InventoryPutObjIn3D, InventoryPutObjInContainer
+from protocol.messages.login import ServerReady
+from protocol.messages.objects import DeleteObject, SetState
+from protocol.messages.properties import PublicUpdatePropertyInt
+from tests.actors.rig import ME, create, creature, position
+
+DOOR = 0x7A9B4001
+
+
+def set_state(state, stamp, instance=0):
+    return SetState(guid=DOOR, state=state, instance_stamp=instance, state_stamp=stamp)
+
+
+@pytest.mark.parametrize(("state", "passes"), [(0x4, True), (0x14, True), (0x10, False), (0x20, False)])
+async def test_set_state_decides_from_the_next_step_whether_a_door_blocks(rig, state, passes):
+    await rig.tell(create(DOOR, 50, 52, flags=DescriptionFlag.DOOR, state=0), HoldKeys(keys=Keys(forward=1)), wait=1)
+    await rig.tell(set_state(state, 1), wait=1)
+    assert (rig.where()[1] > 52) == passes
+
+
+@pytest.mark.parametrize(
+    ("state", "drawn", "hidden", "lit"),
+    [(0x20, False, False, False), (0x4000, False, True, False), (0x800, True, False, True)],
+)
+async def test_state_effects(rig, state, drawn, hidden, lit):
+    await rig.tell(create(DOOR), set_state(state, 1))
+    entity = rig.entity(DOOR)
+    assert (entity.drawn, entity.hidden, entity.lit) == (drawn, hidden, lit)
+
+
+async def test_only_a_newer_state_of_the_same_instance_counts_across_the_wrap(rig):
+    await rig.tell(set_state(0x1, 1), create(DOOR, instance=2))
+    await rig.tell(*(set_state(0x8, stamp, 2) for stamp in (30000, 60000)), set_state(0xC, 3, 2))
+    await rig.tell(set_state(0x10, 3, 2), set_state(0x10, 65535, 2), set_state(0x10, 4, 1))
+    assert rig.entity(DOOR).state == 0xC
+
+
+async def test_an_older_instance_is_ignored_and_the_same_one_restarts_its_stamps(rig):
+    await rig.tell(create(DOOR, name="First", instance=2, position=900), create(DOOR, name="Older", instance=1))
+    await rig.tell(DeleteObject(guid=DOOR, instance_stamp=1))
+    assert (rig.entity(DOOR).name, rig.removed) == ("First", [])
+    await rig.tell(create(DOOR, 40, 40, name="Reloaded", instance=2), position(DOOR, 41, 40, 1, instance=2), wait=1)
+    assert (rig.entity(DOOR).name, rig.where(DOOR)) == ("Reloaded", (41, 40, 94))
+
+
+async def test_a_position_right_behind_a_creation_is_not_lost(rig):
+    await rig.tell(create(7, 10, 10), position(7, 20, 20, 1, teleport=1))
+    assert rig.where(7) == (20, 20, 94)
+
+
+async def test_an_item_goes_into_a_pack_and_out_again(rig):
+    await rig.tell(create(7), InventoryPutObjInContainer(guid=7, container=ME))
+    assert (rig.entity(7).container, rig.entity(7).loose) == (ME, False)
+    await rig.tell(InventoryPutObjIn3D(guid=7))
+    assert (rig.entity(7).container, rig.entity(7).loose) == (None, True)
+
+
+async def test_what_a_holder_carries_has_no_body_and_goes_with_it(rig):
+    await rig.tell(creature(7, 9, 9), create(8, game={"wielder": 7}))
+    assert rig.where(8) is None
+    await rig.tell(DeleteObject(guid=7, instance_stamp=0))
+    assert rig.removed == [7, 8]
+
+
+async def test_another_login_starts_with_an_empty_world(rig):
+    await rig.tell(create(7), ServerReady(), wait=3)
+    assert (rig.removed, rig.where(), rig.sent) == ([ME, 7], None, [])
+
+
+async def test_two_players_block_each_other_once_both_are_player_killers(rig):
+    await rig.tell(creature(0x50000002, 50, 52, DescriptionFlag.PLAYER))
+    await rig.tell(*(PublicUpdatePropertyInt(guid=guid, key=134, value=4) for guid in (ME, 0x50000002)))
+    await rig.tell(HoldKeys(keys=Keys(forward=1)), wait=2)
+    assert rig.where()[1] < 51.05
+
+
+@pytest.mark.parametrize(
+    ("item_type", "flags", "kind", "height"),
+    [
+        (ItemType.CREATURE, 0x18, Kind.PLAYER, 1.8),
+        (ItemType.CREATURE, 0x14, Kind.MONSTER, 1.8),
+        (ItemType.CREATURE, 0x214, Kind.NPC, 1.8),
+        (ItemType.MISC, 0x1014, Kind.DOOR, 2.4),
+        (ItemType.LIFESTONE, 0x4014, Kind.LIFESTONE, 2.4),
+        (ItemType.PORTAL, 0x40014, Kind.PORTAL, 2.4),
+        (ItemType.MISC, 0x14, Kind.SIGN, 2.5),
+        (ItemType.WRITABLE, 0x4, Kind.SIGN, 2.5),
+        (ItemType.SPELL_COMPONENT, 0x10, Kind.ITEM, 0.8),
+        (ItemType.GAMEBOARD, 0x4, Kind.OTHER, 1.5),
+    ],
+)
+async def test_kinds(rig, item_type, flags, kind, height):
+    await rig.tell(create(7, item_type=item_type, flags=flags))
+    assert (rig.entity(7).kind, rig.entity(7).size.indicator_height) == (kind, height)
