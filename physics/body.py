@@ -1,7 +1,7 @@
 """The things that move and the things that they bump into."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from physics.coordinates import Pose, Vector, cylinder_distance, to_world_axes
@@ -32,6 +32,8 @@ class Cylinder:
     z: float
     radius: float
     height: float
+    is_creature: bool = field(default=False, kw_only=True)
+    """Nothing can stand on a creature."""
 
     def outward(self, x: float, y: float) -> Outward:
         east, north = x - self.x, y - self.y
@@ -76,7 +78,6 @@ class Body(Cylinder):
     state: int = 0
     flags: int = 0
     """Its description flags."""
-    is_creature: bool = False
     scale: float = 1.0
     step_up: float = 0.6
     step_down: float = 1.5

@@ -11,9 +11,9 @@ _FIGHTS_ITS_OWN_KIND = (DescriptionFlag.PLAYER_KILLER | DescriptionFlag.PK_LITE)
 _IMPENETRABLE = DescriptionFlag.FREE_PK.value
 
 
-def passes_through(mover: Body, obstacle: Body, *, ignoring_creatures: bool = False) -> bool:
+def passes_through(mover: Body, obstacle: Body) -> bool:
     """ETHEREAL alone is enough: ACE does not add IGNORE_COLLISIONS to an open door, and that bit alone still blocks."""
-    if obstacle.state & _ETHEREAL or (ignoring_creatures and obstacle.is_creature):
+    if obstacle.state & _ETHEREAL:
         return True
     if mover.state & _ETHEREAL and not obstacle.state & _STATIC:
         return True

@@ -44,34 +44,41 @@ class LevelGround:
         return body.floor, 0.0, 0.0
 
 
+_Triangles = tuple[bool, Surface, Surface]
+"""Whether a cell's diagonal rises eastward, then the planes south and north of it, by their south-west heights."""
+
+
+def _triangles(heights: Sequence[float], column: int, row: int) -> _Triangles:
+    at = 9 * (column & 7) + (row & 7)
+    southwest, northwest, southeast, northeast = heights[at], heights[at + 1], heights[at + 9], heights[at + 10]
+    south, north = (southeast - southwest) / CELL_SIZE, (northeast - northwest) / CELL_SIZE
+    west, east = (northwest - southwest) / CELL_SIZE, (northeast - southeast) / CELL_SIZE
+    if splits_southwest_to_northeast(column, row):
+        return True, (southwest, south, east), (southwest, north, west)
+    return False, (southwest, south, west), (northwest + southeast - northeast, north, east)
+
+
 class Terrain:
     """Landblocks of 9 x 9 heights. Indoors and beyond them, the ground is level."""
 
     def __init__(self, heights: Mapping[int, Sequence[float]]) -> None:
-        self._cells = {
-            (column, row): (*block[at : at + 2], *block[at + 9 : at + 11], splits_southwest_to_northeast(column, row))
+        self._cells: dict[tuple[int, int], _Triangles] = {
+            (column, row): _triangles(block, column, row)
             for landblock, block in heights.items()
-            for x in range(8)
-            for y in range(8)
-            for column, row, at in [(8 * (landblock >> 8) + x, 8 * (landblock & 0xFF) + y, 9 * x + y)]
+            for column in range(8 * (landblock >> 8), 8 * (landblock >> 8) + 8)
+            for row in range(8 * (landblock & 0xFF), 8 * (landblock & 0xFF) + 8)
         }
 
     def at(self, x: float, y: float) -> Surface | None:
-        cell = self._cells.get((int(x // CELL_SIZE), int(y // CELL_SIZE)))
+        # Rounding a quotient down is several times quicker than // on numbers this large.
+        column, row = math.floor(x / CELL_SIZE), math.floor(y / CELL_SIZE)
+        cell = self._cells.get((column, row))
         if cell is None:
             return None
-        southwest, northwest, southeast, northeast, rising_diagonal = cell
-        east, north = x % CELL_SIZE / CELL_SIZE, y % CELL_SIZE / CELL_SIZE
-        if rising_diagonal and east > north:
-            base, eastward, northward = southwest, southeast - southwest, northeast - southeast
-        elif rising_diagonal:
-            base, eastward, northward = southwest, northeast - northwest, northwest - southwest
-        elif east + north < 1:
-            base, eastward, northward = southwest, southeast - southwest, northwest - southwest
-        else:
-            eastward, northward = northeast - northwest, northeast - southeast
-            base = northeast - eastward - northward
-        return base + eastward * east + northward * north, eastward / CELL_SIZE, northward / CELL_SIZE
+        rising, south_plane, north_plane = cell
+        east, north = x - column * CELL_SIZE, y - row * CELL_SIZE
+        base, eastward, northward = south_plane if north < (east if rising else CELL_SIZE - east) else north_plane
+        return base + eastward * east + northward * north, eastward, northward
 
     def under(self, body: Body, x: float, y: float) -> Surface:
         return (None if is_indoors(body.cell) else self.at(x, y)) or (body.floor, 0.0, 0.0)

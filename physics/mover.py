@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from physics.abilities import GRAVITY
 from physics.body import AT_REST, Body, Cylinder
-from physics.coordinates import CELL_SIZE, EPSILON, Pose, Vector, is_indoors, outdoor_cell, to_world_axes, wrap
+from physics.coordinates import EPSILON, Pose, Vector, is_indoors, outdoor_cell, to_world_axes, wrap
 from physics.exemption import passes_through
 from physics.ground import Ground, Surface, is_walkable, normal_of
 from physics.shadows import ShadowRegistry
@@ -56,14 +56,13 @@ class Mover:
             share = MAX_SPEED * seconds / distance
             east, north, distance = east * share, north * share, distance * share
         obstacles = self._obstacles(body, distance)
-        start_x, start_y = body.x, body.y
         pieces = _pieces(body, distance)
         for _ in range(pieces):
             self._walk_piece(body, east / pieces, north / pieces, obstacles)
             if not body.grounded:
                 body.velocity = (east / seconds, north / seconds, 0.0)
                 break
-        self._settle(body, start_x, start_y)
+        self._settle(body)
 
     def place(self, body: Body, pose: Pose) -> None:
         """Exactly there, whatever is in the way. Above the ground, a body with gravity starts to fall."""
@@ -77,24 +76,29 @@ class Mover:
 
     def _obstacles(self, body: Body, distance: float) -> list[Cylinder]:
         self.last_hit = None
-        nearby = self.shadows.near(body.x, body.y, body.radius + distance)
-        if len(nearby) == 1 or body.state & _MISSILE:  # The server says what a missile hits.
+        if self.ignoring_creatures:
+            nearby = self.shadows.fixtures_near(body, distance)
+        else:
+            nearby = self.shadows.near(body.x, body.y, body.radius + distance)
+        if not nearby or body.state & _MISSILE:  # The server says what a missile hits.
             return []
         return [
             each
             for each in nearby
             if each is not body
             and each is not self.ignoring
-            and not (isinstance(each, Body) and passes_through(body, each, ignoring_creatures=self.ignoring_creatures))
+            and not (isinstance(each, Body) and passes_through(body, each))
         ]
 
     def _walk_piece(self, body: Body, east: float, north: float, obstacles: list[Cylinder]) -> None:
-        reach = body.z + body.step_up
         for _ in range(_ATTEMPTS):
             if obstacles:
-                east, north = self._slide(body, east, north, reach, obstacles)
-            x, y = body.x + east, body.y + north
-            floor = self._floor(body, x, y, reach, obstacles)
+                east, north = self._slide(body, east, north, body.z + body.step_up, obstacles)
+                x, y = body.x + east, body.y + north
+                floor = self._floor(body, x, y, body.z + body.step_up, obstacles)
+            else:
+                x, y = body.x + east, body.y + north
+                floor = self.ground.under(body, x, y)
             if is_walkable(floor) and floor[0] >= body.z - body.step_down:
                 body.x, body.y, body.z, body.floor = x, y, floor[0], floor[0]
                 return
@@ -110,13 +114,12 @@ class Mover:
         body.velocity = (east, north, up - pull * seconds)
         distance = math.hypot(east, north) * seconds
         obstacles = self._obstacles(body, distance)
-        start_x, start_y = body.x, body.y
         pieces = _pieces(body, math.hypot(distance, rise))
         for _ in range(pieces):
             self._fly_piece(body, (east * seconds / pieces, north * seconds / pieces, rise / pieces), obstacles)
         if not pull and body.velocity == AT_REST:
             body.grounded = True
-        self._settle(body, start_x, start_y)
+        self._settle(body)
 
     def _fly_piece(self, body: Body, move: Vector, obstacles: list[Cylinder]) -> None:
         reach = body.z + AIRBORNE_STEP
@@ -148,7 +151,7 @@ class Mover:
         walls = [
             each
             for each in obstacles
-            if each.z < body.z + body.height and each.z + each.height > (reach if _is_floor(each) else body.z)
+            if each.z < body.z + body.height and each.z + each.height > (body.z if each.is_creature else reach)
         ]
         for _ in range(_ATTEMPTS):
             for wall in walls:
@@ -166,24 +169,18 @@ class Mover:
     def _floor(self, body: Body, x: float, y: float, reach: float, obstacles: list[Cylinder]) -> Surface:
         floor = self.ground.under(body, x, y)
         for each in obstacles:
-            if floor[0] < each.z + each.height <= reach and _is_floor(each) and each.overlaps(x, y, body.radius):
+            if floor[0] < each.z + each.height <= reach and not each.is_creature and each.overlaps(x, y, body.radius):
                 floor = (each.z + each.height, 0.0, 0.0)
         return floor
 
-    def _settle(self, body: Body, start_x: float, start_y: float) -> None:
-        crossed = body.x // CELL_SIZE != start_x // CELL_SIZE or body.y // CELL_SIZE != start_y // CELL_SIZE
-        if crossed and not is_indoors(body.cell):
+    def _settle(self, body: Body) -> None:
+        if self.shadows.moved(body) and not is_indoors(body.cell):
             body.cell = outdoor_cell(body.x, body.y)
-        self.shadows.moved(body)
 
 
 def _pieces(body: Body, distance: float) -> int:
     """No piece is longer than the body's radius, so that it cannot step through anything."""
     return 1 if distance <= body.radius else math.ceil(distance / max(body.radius, _SMALLEST_PIECE))
-
-
-def _is_floor(obstacle: Cylinder) -> bool:
-    return not (isinstance(obstacle, Body) and obstacle.is_creature)
 
 
 def _edge(body: Body, refused: Surface, obstacles: list[Cylinder]) -> tuple[float, float]:

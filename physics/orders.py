@@ -24,6 +24,7 @@ from physics.locomotion import (
 from physics.shadows import ShadowRegistry
 from protocol.enums import MoveFlag
 from protocol.messages.movement import (
+    LARGEST_F32,
     Interpreted,
     Movement,
     MoveParameters,
@@ -81,7 +82,8 @@ def should_run(parameters: MoveParameters, distance: float) -> bool:
 
 def _turning(error: float, rate: float, seconds: float) -> float:
     """Degrees a second that close `error` without passing it."""
-    return min(max(error / seconds, -rate), rate)
+    wanted = error / seconds
+    return rate if wanted > rate else -rate if wanted < -rate else wanted
 
 
 def _error_to(body: Body, target: Body) -> float:
@@ -160,6 +162,10 @@ class Walk(Order):
         self._between_surfaces = bool(parameters.flags & MoveFlag.USE_SPHERES)
         self._start = (body.x, body.y, body.z)
         self._way = choose_way(parameters, self._distance(body))
+        self._moving_away = self._way in (Way.FLEE, Way.BACK_OFF)
+        self._may_stray = parameters.fail_distance < LARGEST_F32
+        self._out_of_reach = parameters.distance_to_object + body.radius + goal.radius
+        """Beyond this on the level, there is no need to measure."""
         self.running = should_run(parameters, self._distance(body))
         pace = _pace(parameters.speed)
         self._turn_rate = TURN_RATE * pace * (RUN_TURN_FACTOR if self.running else 1.0)
@@ -172,19 +178,26 @@ class Walk(Order):
             self._command, self._speed = RUNNING, RUN_SPEED * run_rate * pace
         else:
             self._command, self._speed = WALKING, WALK_SPEED * pace
+        self._straight_on = Motion(self._command, self._speed)
 
     def steer(self, body: Body, seconds: float) -> Motion | Ending:
-        goal, parameters = self.goal, self._parameters
-        if math.dist(self._start, (body.x, body.y, body.z)) > parameters.fail_distance:
+        goal = self.goal
+        if self._may_stray and math.dist(self._start, (body.x, body.y, body.z)) > self._parameters.fail_distance:
             return Ending.STRAYED
-        error, speed = _error_to(body, goal), self._speed
-        if self._way in (Way.FLEE, Way.BACK_OFF):
-            in_range = self._distance(body) >= parameters.min_distance
+        east, north = goal.x - body.x, goal.y - body.y
+        ahead, speed = math.hypot(east, north), self._speed
+        error = shortest_turn(body.heading, math.degrees(math.atan2(east, north))) if ahead > EPSILON else 0.0
+        if self._moving_away:
+            in_range = self._distance(body) >= self._parameters.min_distance
             if self._way is Way.FLEE:
                 error = shortest_turn(0.0, error + 180.0)
+        elif ahead > self._out_of_reach and ahead > speed * seconds * body.scale:
+            if abs(error) <= EPSILON:
+                return self._straight_on
+            in_range = False
         else:
-            ahead = math.hypot(goal.x - body.x, goal.y - body.y)
-            in_range = self._way is None or ahead <= EPSILON or self._distance(body) <= parameters.distance_to_object
+            arrival = self._parameters.distance_to_object
+            in_range = self._way is None or ahead <= EPSILON or self._distance(body) <= arrival
             # No step passes the goal and every step gains on it, so the walk cannot circle.
             speed = min(speed, ahead / seconds / body.scale)
         if in_range and abs(error) <= FINISH_WITHIN:

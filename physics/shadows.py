@@ -1,51 +1,91 @@
 """The shadow registry: every obstacle, listed in each 24 m cell that it overlaps."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from typing import NamedTuple
 
 from physics.body import Body, Cylinder
 from physics.coordinates import CELL_SIZE, outdoor_cell
 
-_Span = tuple[float, float, float, float]
-"""First and last column, then first and last row."""
+_Cell = tuple[int, int]
+"""A column and a row of the whole map."""
+
+_NEARBY = 4.0
+"""Metres that a body can go before it has to look at its cells' lists again."""
 
 
-def _span(x: float, y: float, radius: float) -> _Span:
-    return (x - radius) // CELL_SIZE, (x + radius) // CELL_SIZE, (y - radius) // CELL_SIZE, (y + radius) // CELL_SIZE
+def _cells(x: float, y: float, radius: float) -> list[_Cell]:
+    west, east = int((x - radius) // CELL_SIZE), int((x + radius) // CELL_SIZE)
+    south, north = int((y - radius) // CELL_SIZE), int((y + radius) // CELL_SIZE)
+    return [(column, row) for column in range(west, east + 1) for row in range(south, north + 1)]
 
 
-def _cells(span: _Span) -> Iterator[tuple[float, float]]:
-    west, east, south, north = map(int, span)
-    return ((column, row) for column in range(west, east + 1) for row in range(south, north + 1))
+def _leeway(centre: float, radius: float) -> tuple[float, float]:
+    """The stretch of an axis along which neither edge of a body, nor its centre, enters another cell."""
+    within = [(centre + offset) % CELL_SIZE for offset in (-radius, 0.0, radius)]
+    return centre - min(within), centre + CELL_SIZE - max(within)
+
+
+class _Listing(NamedTuple):
+    west: float
+    east: float
+    south: float
+    north: float
+    cells: list[_Cell]
+
+
+class _Neighbours(NamedTuple):
+    x: float
+    y: float
+    fixtures: list[Cylinder]
+
+
+def _within(obstacles: list[Cylinder], x: float, y: float, reach: float) -> list[Cylinder]:
+    return [
+        each for each in obstacles if abs(each.x - x) < reach + each.radius and abs(each.y - y) < reach + each.radius
+    ]
 
 
 class ShadowRegistry:
+    """Fixtures, which are all obstacles but creatures, seldom move: each body's nearest are kept between steps."""
+
     def __init__(self) -> None:
-        self._listed: dict[tuple[float, float], list[Cylinder]] = {}
-        self._spans: dict[Cylinder, _Span] = {}
+        self._listed: defaultdict[_Cell, list[Cylinder]] = defaultdict(list)
+        self._listings: dict[Cylinder, _Listing] = {}
         self._bodies: dict[int, Body] = {}
+        self._neighbours: dict[Body, _Neighbours] = {}
 
     def __len__(self) -> int:
-        return len(self._spans)
+        return len(self._listings)
 
     def add(self, obstacle: Cylinder) -> None:
-        span = self._spans[obstacle] = _span(obstacle.x, obstacle.y, obstacle.radius)
-        for cell in _cells(span):
-            self._listed.setdefault(cell, []).append(obstacle)
+        x, y, radius = obstacle.x, obstacle.y, obstacle.radius
+        listing = self._listings[obstacle] = _Listing(*_leeway(x, radius), *_leeway(y, radius), _cells(x, y, radius))
+        for cell in listing.cells:
+            self._listed[cell].append(obstacle)
         if isinstance(obstacle, Body):
             self._bodies[obstacle.guid] = obstacle
+        if not obstacle.is_creature:
+            self._neighbours.clear()
 
     def remove(self, obstacle: Cylinder) -> None:
-        for cell in _cells(self._spans.pop(obstacle)):
+        for cell in self._listings.pop(obstacle).cells:
             self._listed[cell].remove(obstacle)
             if not self._listed[cell]:
                 del self._listed[cell]
         if isinstance(obstacle, Body):
             del self._bodies[obstacle.guid]
+            self._neighbours.pop(obstacle, None)
+        if not obstacle.is_creature:
+            self._neighbours.clear()
 
-    def moved(self, body: Body) -> None:
-        if self._spans[body] != _span(body.x, body.y, body.radius):
-            self.remove(body)
-            self.add(body)
+    def moved(self, body: Body) -> bool:
+        """Call it after every move. Returns False if the body has surely not entered another cell."""
+        west, east, south, north, _ = self._listings[body]
+        if body.is_creature and west <= body.x < east and south <= body.y < north:
+            return False
+        self.remove(body)
+        self.add(body)
+        return True
 
     def body(self, guid: int) -> Body | None:
         return self._bodies.get(guid)
@@ -56,18 +96,18 @@ class ShadowRegistry:
             body.state = state
 
     def cells_of(self, obstacle: Cylinder) -> list[int]:
-        return [outdoor_cell(column * CELL_SIZE, row * CELL_SIZE) for column, row in _cells(self._spans[obstacle])]
+        return [outdoor_cell(column * CELL_SIZE, row * CELL_SIZE) for column, row in self._listings[obstacle].cells]
 
     def near(self, x: float, y: float, reach: float) -> list[Cylinder]:
         """The obstacles that may be within `reach` of a point."""
-        span = west, east, south, north = _span(x, y, reach)
-        if west == east and south == north:
-            listed = self._listed.get((west, south), [])
-        else:
-            listed = list(dict.fromkeys(each for cell in _cells(span) for each in self._listed.get(cell, ())))
-        return [
-            each
-            for each in listed
-            if -reach - each.radius < each.x - x < reach + each.radius
-            and -reach - each.radius < each.y - y < reach + each.radius
-        ]
+        listed = dict.fromkeys(each for cell in _cells(x, y, reach) for each in self._listed.get(cell, ()))
+        return _within(list(listed), x, y, reach)
+
+    def fixtures_near(self, body: Body, distance: float) -> list[Cylinder]:
+        """Those that it could touch by moving `distance`."""
+        x, y = body.x, body.y
+        known = self._neighbours.get(body)
+        if known is None or abs(x - known.x) + distance > _NEARBY or abs(y - known.y) + distance > _NEARBY:
+            nearby = self.near(x, y, body.radius + max(_NEARBY, distance))
+            known = self._neighbours[body] = _Neighbours(x, y, [each for each in nearby if not each.is_creature])
+        return known.fixtures and _within(known.fixtures, x, y, body.radius + distance)

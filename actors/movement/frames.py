@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from actors.messages.movement import Frame
 from physics.body import Body
@@ -10,8 +11,11 @@ from physics.body import Body
 _COLUMNS = 7
 
 
-def _row(body: Body) -> tuple[float, ...]:
-    return body.x, body.y, body.z, body.heading, body.cell, body.motion.command, body.grounded
+def _table_of(bodies: Iterable[Body]) -> NDArray[np.float64]:
+    numbers: list[float] = []
+    for body in bodies:
+        numbers += body.x, body.y, body.z, body.heading, body.cell, body.motion.command, body.grounded
+    return np.fromiter(numbers, float, len(numbers)).reshape(-1, _COLUMNS)
 
 
 class FrameTable:
@@ -24,14 +28,14 @@ class FrameTable:
 
     def rebuild(self, bodies: Iterable[Body]) -> None:
         self._rows = {body: row for row, body in enumerate(bodies)}
-        self._table = np.array([_row(body) for body in self._rows], float).reshape(-1, _COLUMNS)
+        self._table = _table_of(self._rows)
         self._guids = np.array([body.guid for body in self._rows], np.uint32)
 
     def rewrite(self, bodies: list[Body]) -> None:
         """Without it counting as travel."""
         if bodies:
             self._table = self._table.copy()
-            self._table[[self._rows[body] for body in bodies]] = [_row(body) for body in bodies]
+            self._table[[self._rows[body] for body in bodies]] = _table_of(bodies)
 
     def frame(self, stepped: list[Body], seconds: float, player: int | None) -> Frame:
         before = self._table

@@ -2,8 +2,9 @@ import pytest
 
 from physics.body import Shape
 from physics.exemption import passes_through
+from physics.locomotion import Motion
 from physics.shadows import ShadowRegistry
-from tests.physics.yard import EAST, NORTH, Yard
+from tests.physics.yard import EAST, NORTH, Yard, where
 
 
 def test_a_door_is_exempt_once_its_state_is_ethereal():
@@ -46,7 +47,12 @@ def test_exemption_by_state(mover, obstacle, passes):
     assert passes_through(yard.body(1, 1, state=mover), yard.body(2, 2, state=obstacle)) == passes
 
 
-def test_a_mover_that_ignores_creatures_still_minds_doors():
+def test_a_mover_that_ignores_creatures_still_minds_doors_even_one_that_has_just_come():
     yard = Yard()
-    mover, beast, door = yard.body(1, 1), yard.body(2, 2, is_creature=True), yard.body(3, 3)
-    assert [passes_through(mover, each, ignoring_creatures=True) for each in (beast, door)] == [True, False]
+    yard.mover.ignoring_creatures = True
+    mover = yard.body(50, 50, is_creature=True, motion=Motion(forward=3.0))
+    yard.body(50, 52, is_creature=True)
+    yard.run(mover, 2)
+    yard.body(50, 58)
+    yard.run(mover, 2)
+    assert where(mover) == pytest.approx((50, 57, 94))
