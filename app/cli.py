@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from app.address import DEFAULT_PORT, LAST_PORT, Address
+from app.dat_commands import WHERE_SETTINGS, dat, where
 from app.failures import AcdreamError, BadInputError
 from app.terminal import run_headless, tell, warn
 
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     Play = Callable[[Bus], Coroutine[Any, Any, None]]
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+cli.add_typer(dat)
+cli.command(context_settings=WHERE_SETTINGS)(where)
 
 CaptureFile = Annotated[Path, typer.Argument(metavar="FILE", help="A pcap or pcapng capture, gzipped or not.")]
 

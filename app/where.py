@@ -1,0 +1,49 @@
+"""`acdream where`: a written location in its other forms, with the height of the ground there."""
+
+from typing import NamedTuple
+
+from physics.coordinates import Pose, is_indoors, map_label, to_wire
+from physics.ground import Terrain
+from physics.locations import Location
+from resources.dat import GameData
+from resources.dat.region import REGION_ID, Region
+
+
+class Whereabouts(NamedTuple):
+    """x and y are metres within the cell's landblock, as `/loc` gives them. What is not known is None."""
+
+    cell: int
+    x: float | None
+    y: float | None
+    z: float | None
+    map: str | None
+    ground: float | None
+
+    def lines(self) -> list[str]:
+        known = " ".join(f"{metres:.6f}" for metres in (self.x, self.y, self.z) if metres is not None)
+        no_height = "none indoors" if is_indoors(self.cell) else "unknown"
+        return [
+            f"Location:  0x{self.cell:08X}" + (f" [{known}]" if known else ""),
+            f"Landblock: {self.cell >> 16:04X}",
+            f"Map:       {self.map or 'none indoors'}",
+            f"Ground:    {no_height if self.ground is None else f'{self.ground:.3f} m'}",
+        ]
+
+
+def ground_height(data: GameData, location: Location) -> float | None:
+    if location.point is None or is_indoors(location.cell):
+        return None
+    landblock = location.cell >> 16
+    heights = data.heights(data.load(Region, REGION_ID), landblock)
+    surface = Terrain({landblock: heights.ravel().tolist()}).at(*location.point)
+    return None if surface is None else round(surface[0], 6)
+
+
+def whereabouts(location: Location, ground: float | None) -> Whereabouts:
+    """A location that was written without a height stands on the ground."""
+    if location.point is None:
+        return Whereabouts(location.cell, None, None, None, None, None)
+    pose = Pose(location.cell, *location.point, 0.0)
+    x, y, _ = to_wire(pose).origin
+    z = ground if location.z is None else location.z
+    return Whereabouts(location.cell, round(x, 6), round(y, 6), z, map_label(pose), ground)

@@ -1,0 +1,42 @@
+"""The read-only arrays in which records keep their bulk."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+Scalar = TypeVar("Scalar", bound=np.generic)
+Floats = NDArray[np.float32]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Ragged(Generic[Scalar]):
+    """Rows of differing lengths in one array: row i is `values[starts[i]:starts[i + 1]]`."""
+
+    starts: NDArray[np.int32]
+    values: NDArray[Scalar]
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def __getitem__(self, row: int) -> NDArray[Scalar]:
+        row = range(len(self))[row]
+        return self.values[self.starts[row] : self.starts[row + 1]]
+
+
+def frozen(values: Any, dtype: DTypeLike | None = None) -> NDArray[Any]:
+    array = np.ascontiguousarray(values, dtype)
+    array.flags.writeable = False
+    return array
+
+
+def joined(pieces: Iterable[bytes], dtype: np.dtype[Any]) -> NDArray[Any]:
+    return np.frombuffer(b"".join(pieces), dtype)
+
+
+def ragged(rows: Sequence[bytes], dtype: np.dtype[Any]) -> Ragged[Any]:
+    starts = np.fromiter(accumulate(map(len, rows), initial=0), np.int32, len(rows) + 1) // dtype.itemsize
+    return Ragged(frozen(starts), joined(rows, dtype))

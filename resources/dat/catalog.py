@@ -1,0 +1,118 @@
+"""Which type of record an id names, and reading one from its first byte to its last."""
+
+from collections.abc import Container
+from typing import Any, NamedTuple
+
+from resources.dat.container import MAX_RECORD_BYTES, DatFile, Entry, FileKind
+from resources.dat.cursor import Cursor, Reader, reader_of
+from resources.dat.errors import LayoutError
+from resources.dat.interiors import EnvCell, Environment, LandBlockInfo, read_env_cell, read_land_block_info
+from resources.dat.land import LandBlock, Scene, read_land_block
+from resources.dat.meshes import GfxObj, GfxObjDegradeInfo, read_gfx_obj
+from resources.dat.models import Animation, MotionTable, Setup, read_animation, read_setup
+from resources.dat.region import REGION_ID, Region, read_region
+from resources.dat.surfaces import (
+    Palette,
+    PalSet,
+    RenderSurface,
+    Surface,
+    SurfaceTexture,
+    read_render_surface,
+    read_surface,
+)
+
+ITERATION_ID = 0xFFFF0001
+MAX_STRUCTURED_BYTES = 8 << 20
+"""For all but images. Parsing takes many times a record's size in memory."""
+
+Record = tuple[Any, ...]
+
+
+class Run(NamedTuple):
+    first: int
+    length: int
+
+
+class Iteration(NamedTuple):
+    """Which patches a file has had."""
+
+    total: int
+    runs: tuple[Run, ...]
+
+
+def _read_iteration(cursor: Cursor) -> Iteration:
+    total, covered, runs = cursor.i32(), 0, []
+    while covered < total:
+        length, first = -cursor.i32(), cursor.i32()
+        if length <= 0:
+            raise LayoutError(f"it has a run of {length:,} iterations")
+        runs.append(Run(first, length))
+        covered += length
+    return Iteration(total, tuple(runs))
+
+
+class RecordType(NamedTuple):
+    record: type[Record]
+    ids: Container[int]
+    """In the cell file, their low halves."""
+    read: Reader[Record]
+    starts_with_id: bool = True
+    max_bytes: int = MAX_STRUCTURED_BYTES
+
+
+def _from(first: int, count: int = 0x10000) -> range:
+    return range(first, first + count)
+
+
+_ITERATION = RecordType(Iteration, (ITERATION_ID,), _read_iteration, starts_with_id=False)
+_PORTAL_TYPES = (
+    RecordType(GfxObj, _from(0x01000000), read_gfx_obj),
+    RecordType(Setup, _from(0x02000000), read_setup),
+    RecordType(Animation, _from(0x03000000), read_animation),
+    RecordType(Palette, _from(0x04000000), reader_of(Palette)),
+    RecordType(SurfaceTexture, _from(0x05000000, 0x1000000), reader_of(SurfaceTexture)),
+    RecordType(RenderSurface, _from(0x06000000, 0x2000000), read_render_surface, max_bytes=MAX_RECORD_BYTES),
+    RecordType(Surface, _from(0x08000000), read_surface, starts_with_id=False),
+    RecordType(MotionTable, _from(0x09000000), reader_of(MotionTable)),
+    RecordType(Environment, _from(0x0D000000), reader_of(Environment)),
+    RecordType(PalSet, _from(0x0F000000), reader_of(PalSet)),
+    RecordType(GfxObjDegradeInfo, _from(0x11000000), reader_of(GfxObjDegradeInfo)),
+    RecordType(Scene, _from(0x12000000), reader_of(Scene)),
+    RecordType(Region, (REGION_ID,), read_region),
+)
+_CELL_TYPES = (
+    RecordType(EnvCell, range(0x100, 0xFFFE), read_env_cell),
+    RecordType(LandBlockInfo, (0xFFFE,), read_land_block_info),
+    RecordType(LandBlock, (0xFFFF,), read_land_block),
+)
+CELL_RECORDS = frozenset(each.record for each in _CELL_TYPES)
+
+
+def type_of(file: DatFile, record_id: int) -> RecordType | None:
+    """None for a type that is not read yet, such as a sound."""
+    if record_id == ITERATION_ID:
+        return _ITERATION
+    types, key = (_CELL_TYPES, record_id & 0xFFFF) if file.header.kind == FileKind.CELL else (_PORTAL_TYPES, record_id)
+    for each in types:
+        if key in each.ids:
+            return each
+    return None
+
+
+def parse(file: DatFile, entry: Entry, record_type: RecordType) -> Record:
+    cursor = Cursor(file.read(entry))
+    try:
+        if len(cursor.data) > record_type.max_bytes:
+            raise LayoutError(f"its {len(cursor.data):,} bytes are over the limit of {record_type.max_bytes:,}")
+        if record_type.starts_with_id and (own_id := cursor.u32()) != entry.id:
+            raise LayoutError(f"it starts with the id 0x{own_id:08X}")
+        record = record_type.read(cursor)
+        if cursor.remaining:
+            raise LayoutError(f"{cursor.remaining:,} of its {len(cursor.data):,} bytes are left over")
+    except LayoutError as error:
+        raise file.damaged(entry.id, error) from None
+    return record
+
+
+def iteration_of(file: DatFile) -> Iteration:
+    return Iteration._make(parse(file, file.entry(ITERATION_ID), _ITERATION))

@@ -1,0 +1,237 @@
+"""One DAT file: records in chains of blocks, found through a B-tree. It is mapped, and only read on demand."""
+
+import mmap
+import os
+import stat
+import struct
+import zlib
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from enum import IntEnum
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from resources.dat.errors import DamagedRecordError, DatFileError, LayoutError, MissingRecordError
+
+MAGIC = 0x5442
+MAX_RECORD_BYTES = 80 << 20
+"""Room for the largest image that is decoded."""
+MAX_DIRECTORY_DEPTH = 32
+
+_HEADER_OFFSET = 0x140
+_HEADER = struct.Struct("<15I16sI")
+_HEADER_END = _HEADER_OFFSET + _HEADER.size
+_BLOCK_SIZES = range(32, (1 << 20) + 1)
+_WORD = struct.Struct("<I")
+_ENTRY = struct.Struct("<2H5I")
+_NODE_ENTRIES = 61
+_NODE_HEAD = struct.Struct(f"<{_NODE_ENTRIES + 1}II")
+_NODE_BYTES = _NODE_HEAD.size + _NODE_ENTRIES * _ENTRY.size
+_NO_CHILD = (0, 0xCDCDCDCD)  # some writers leave the debug heap's filler in a leaf
+_COMPRESSED = 1
+
+
+class FileKind(IntEnum):
+    PORTAL = 1
+    """Also the highres file."""
+    CELL = 2
+    LANGUAGE = 3
+
+
+class Header(NamedTuple):
+    magic: int
+    block_size: int
+    file_size: int
+    kind: int
+    subset: int
+    first_free: int
+    last_free: int
+    free_count: int
+    root: int
+    newest_cached: int
+    oldest_cached: int
+    uses_cache: int
+    master_map_id: int
+    engine_version: int
+    game_version: int
+    guid: bytes
+    minor_version: int
+
+
+class Entry(NamedTuple):
+    flags: int
+    version: int
+    id: int
+    offset: int
+    size: int
+    unix_time: int
+    iteration: int
+
+
+class Node(NamedTuple):
+    """A leaf has no children. Any other node has one more than it has entries."""
+
+    children: tuple[int, ...]
+    entries: list[tuple[int, ...]]
+
+
+class DatFile:
+    """Holds no state but the mapping, so threads may share it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._bytes = _map(path)
+        self.header = Header._make(_HEADER.unpack_from(self._bytes, _HEADER_OFFSET))
+        if problem := self._problem():
+            self.close()
+            raise DatFileError(f"{path} {problem}.")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Records hold copies of their bytes, and stay valid."""
+        self._bytes.close()
+
+    def find(self, record_id: int) -> Entry | None:
+        offset, above = self.header.root, tuple[int, ...]()
+        while True:
+            try:
+                children, entries = self.node(offset, above)
+            except LayoutError as error:
+                raise self.damaged(record_id, f"the directory node at {offset:#x}: {error}") from None
+            slot = bisect_left(entries, record_id, key=_id_of)
+            if slot < len(entries) and _id_of(entries[slot]) == record_id:
+                return Entry._make(entries[slot])
+            if not children:
+                return None
+            offset, above = children[slot], (*above, offset)
+
+    def entry(self, record_id: int) -> Entry:
+        if entry := self.find(record_id):
+            return entry
+        raise MissingRecordError(f"{self.path.name} has no record 0x{record_id:08X}.")
+
+    def entries(self, on_damage: Callable[[DamagedRecordError], None]) -> Iterator[Entry]:
+        """Every entry that can be reached, in id order. The walk goes on past a damaged node."""
+        room = len(self._bytes) // _NODE_BYTES  # ends a walk among nodes that share their children
+
+        def report(reason: str) -> None:
+            on_damage(DamagedRecordError(f"{self.path.name}: the directory is damaged: {reason}."))
+
+        def walk(offset: int, above: tuple[int, ...]) -> Iterator[Entry]:
+            nonlocal room
+            try:
+                children, entries = self.node(offset, above)
+            except LayoutError as error:
+                report(f"the node at {offset:#x}: {error}")
+                return
+            room -= 1
+            if room < 0:
+                raise LayoutError("it has more nodes than the file has room for")
+            if not children:
+                yield from map(Entry._make, entries)
+            for slot, child in enumerate(children):
+                yield from walk(child, (*above, offset))
+                if slot < len(entries):
+                    yield Entry._make(entries[slot])
+
+        previous = -1
+        try:
+            for entry in walk(self.header.root, ()):
+                if entry.id <= previous:
+                    report(f"0x{entry.id:08X} comes after 0x{previous:08X}")
+                previous = entry.id
+                yield entry
+        except LayoutError as error:
+            report(str(error))
+
+    def read(self, entry: Entry) -> bytes:
+        try:
+            stored = self._chain(entry.offset, entry.size)
+            return _inflate(stored) if entry.flags & _COMPRESSED else stored
+        except LayoutError as error:
+            raise self.damaged(entry.id, error) from None
+
+    def damaged(self, record_id: int, reason: object) -> DamagedRecordError:
+        return DamagedRecordError(f"{self.path.name}: record 0x{record_id:08X} cannot be read: {reason}.")
+
+    def node(self, offset: int, above: tuple[int, ...] = ()) -> Node:
+        """`above` holds the offsets of the nodes that led here."""
+        if offset in above:
+            raise LayoutError("it is its own ancestor")
+        if len(above) >= MAX_DIRECTORY_DEPTH:
+            raise LayoutError(f"it is over {MAX_DIRECTORY_DEPTH} levels down")
+        data = self._chain(offset, _NODE_BYTES)
+        *children, count = _NODE_HEAD.unpack_from(data)
+        if count > _NODE_ENTRIES:
+            raise LayoutError(f"it claims {count:,} entries, where {_NODE_ENTRIES} fit")
+        entries = list(_ENTRY.iter_unpack(data[_NODE_HEAD.size : _NODE_HEAD.size + count * _ENTRY.size]))
+        return Node(() if children[0] in _NO_CHILD else tuple(children[: count + 1]), entries)
+
+    def _chain(self, offset: int, size: int) -> bytes:
+        data, payload = self._bytes, self.header.block_size - _WORD.size
+        if size > min(len(data), MAX_RECORD_BYTES):
+            raise LayoutError(f"its size of {size:,} bytes is absurd")
+        blocks: dict[int, bytes] = {}
+        while size > 0:
+            start = offset + _WORD.size
+            end = start + min(size, payload)
+            if offset == 0:
+                raise LayoutError(f"its chain of blocks ends {size:,} bytes early")
+            if offset < _HEADER_END or end > len(data):
+                raise LayoutError(f"its chain of blocks leads to {offset:#x}, where there is no block")
+            if offset in blocks:
+                raise LayoutError(f"its chain of blocks loops at {offset:#x}")
+            blocks[offset] = data[start:end]
+            (offset,) = _WORD.unpack_from(data, offset)
+            size -= payload
+        return b"".join(blocks.values())
+
+    def _problem(self) -> str | None:
+        header = self.header
+        if header.magic != MAGIC:
+            return "is not a DAT file that this client knows: its header lacks the signature"
+        if header.block_size not in _BLOCK_SIZES:
+            return f"has a damaged header: it gives a block size of {header.block_size:,}"
+        if len(self._bytes) < header.file_size:
+            return f"is truncated: it has {len(self._bytes):,} of its {header.file_size:,} bytes"
+        try:
+            self.node(header.root)
+        except LayoutError as error:
+            return f"has a damaged root directory: {error}"
+        return None
+
+
+def _id_of(entry: tuple[int, ...]) -> int:
+    return entry[2]
+
+
+def _map(path: Path) -> mmap.mmap:
+    try:
+        if not stat.S_ISREG(path.stat().st_mode):  # opening a pipe would wait for a writer
+            raise DatFileError(f"{path} is not an ordinary file.")
+        with path.open("rb") as file:
+            size = file.seek(0, os.SEEK_END)
+            if size < _HEADER_END:
+                raise DatFileError(f"{path} is truncated or not a DAT file: its {size} bytes cannot hold a header.")
+            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    except OSError as error:
+        raise DatFileError(f"{path} cannot be read: {error.strerror or error}.") from None
+
+
+def _inflate(stored: bytes) -> bytes:
+    size = int.from_bytes(stored[: _WORD.size], "little")
+    if size > MAX_RECORD_BYTES:
+        raise LayoutError(f"its unpacked size of {size:,} bytes is absurd")
+    inflater = zlib.decompressobj()
+    try:
+        plain = inflater.decompress(stored[_WORD.size :], size + 1)
+    except zlib.error as error:
+        raise LayoutError(f"it does not unpack ({error})") from None
+    if len(plain) != size or not inflater.eof:
+        raise LayoutError(f"it does not unpack to the {size:,} bytes that it claims")
+    return plain

@@ -1,0 +1,59 @@
+"""The outdoors: a landblock's vertices, and the scenery that may grow at one."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from resources.dat.cursor import U8, U16, Cursor, Frame, Id
+
+_VERTICES = (9, 9)
+
+
+class LandBlock(NamedTuple):
+    """Its arrays are 9 x 9, indexed east and then north."""
+
+    has_info: bool
+    terrain: NDArray[np.uint16]
+    height_indices: NDArray[np.uint8]
+    """Places in the Region's table of heights."""
+
+    @property
+    def roads(self) -> NDArray[np.integer]:
+        return self.terrain & 3
+
+    @property
+    def terrain_types(self) -> NDArray[np.integer]:
+        return self.terrain >> 2 & 31
+
+    @property
+    def scenery_slots(self) -> NDArray[np.integer]:
+        return self.terrain >> 11
+
+
+class SceneObject(NamedTuple):
+    model: Id
+    frame: Frame
+    frequency: float
+    shift_x: float
+    shift_y: float
+    min_scale: float
+    max_scale: float
+    max_rotation: float
+    min_slope: float
+    max_slope: float
+    align: int
+    orient: int
+    weenie: int
+
+
+class Scene(NamedTuple):
+    objects: tuple[SceneObject, ...]
+
+
+def read_land_block(cursor: Cursor) -> LandBlock:
+    block = LandBlock(
+        cursor.boolean(), cursor.array(U16, 81).reshape(_VERTICES), cursor.array(U8, 81).reshape(_VERTICES)
+    )
+    cursor.align()
+    return block

@@ -1,0 +1,135 @@
+"""Vertices, polygons, and the GfxObj that is made of them."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from resources.dat.arrays import Floats, Ragged, frozen, joined, ragged
+from resources.dat.bsp import Tree, TreeKind, read_tree
+from resources.dat.cursor import U8, U16, Cursor, Id, Vector
+from resources.dat.errors import LayoutError
+
+NO_FRONT_UVS, NO_BACK_UVS = 4, 8
+"""Bits of a polygon's stippling."""
+VERTEX_TYPE = 1
+
+_HAS_PHYSICS, _HAS_DRAWING, _HAS_DEGRADES = 1, 2, 8
+_UV = np.dtype(("<f4", 2))
+_VERTEX = np.dtype([("key", "<u2"), ("uv_count", "<u2"), ("position", "<f4", 3), ("normal", "<f4", 3)])
+_POLYGON = np.dtype(
+    [("key", "<u2"), ("corners", "u1"), ("stippling", "u1"), ("sides", "<i4"), ("front", "<i2"), ("back", "<i2")]
+)
+
+
+class Sides(IntEnum):
+    FRONT = 0
+    BOTH = 1
+    """The back shows the front's surface and UVs."""
+    SEPARATE = 2
+
+
+class Vertices(NamedTuple):
+    """A row for each vertex. Polygons name one by its key, which need not be its row."""
+
+    keys: NDArray[np.uint16]
+    positions: Floats
+    normals: Floats
+    uvs: Ragged[np.float32]
+
+
+class Polygons(NamedTuple):
+    """A row for each polygon, which is convex and runs anticlockwise from the front."""
+
+    keys: NDArray[np.uint16]
+    stippling: NDArray[np.uint8]
+    sides: NDArray[np.int32]
+    front_surfaces: NDArray[np.int16]
+    """Places in the owner's list of surfaces, or -1."""
+    back_surfaces: NDArray[np.int16]
+    corners: Ragged[np.uint16]
+    """Vertex keys."""
+    front_uvs: Ragged[np.uint8]
+    """For each corner, which of its vertex's UVs. A row is empty when none are stored."""
+    back_uvs: Ragged[np.uint8]
+
+
+class Shape(NamedTuple):
+    """A polygon table and the tree that sorts it."""
+
+    polygons: Polygons
+    tree: Tree
+
+
+class GfxObj(NamedTuple):
+    flags: Id
+    surfaces: tuple[Id, ...]
+    vertices: Vertices
+    physics: Shape | None
+    sort_centre: Vector
+    drawing: Shape | None
+    degrade_info: Id | None
+
+
+class Degrade(NamedTuple):
+    model: Id
+    mode: int
+    min_distance: float
+    ideal_distance: float
+    max_distance: float
+
+
+class GfxObjDegradeInfo(NamedTuple):
+    levels: tuple[Degrade, ...]
+
+
+def read_gfx_obj(cursor: Cursor) -> GfxObj:
+    flags = cursor.u32()
+    return GfxObj(
+        flags,
+        surfaces=cursor.repeat(Cursor.u32, cursor.short_count()),
+        vertices=read_vertices(cursor),
+        physics=read_shape(cursor, cursor.short_count(), TreeKind.PHYSICS) if flags & _HAS_PHYSICS else None,
+        sort_centre=cursor.vector(),
+        drawing=read_shape(cursor, cursor.short_count(), TreeKind.DRAWING) if flags & _HAS_DRAWING else None,
+        degrade_info=cursor.u32() if flags & _HAS_DEGRADES else None,
+    )
+
+
+def read_shape(cursor: Cursor, count: int, kind: TreeKind) -> Shape:
+    return Shape(read_polygons(cursor, count), read_tree(cursor, kind))
+
+
+def read_vertices(cursor: Cursor) -> Vertices:
+    if (vertex_type := cursor.u32()) != VERTEX_TYPE:
+        raise LayoutError(f"its vertices are of the unknown type {vertex_type}")
+    heads, uvs = [], []
+    for _ in cursor.times(cursor.u32()):
+        head = cursor.take(_VERTEX.itemsize)
+        heads.append(head)
+        uvs.append(cursor.take(int.from_bytes(head[2:4], "little") * _UV.itemsize))
+    rows = joined(heads, _VERTEX)
+    return Vertices(frozen(rows["key"]), frozen(rows["position"]), frozen(rows["normal"]), ragged(uvs, _UV))
+
+
+def read_polygons(cursor: Cursor, count: int) -> Polygons:
+    heads, corners, front_uvs, back_uvs = [], [], [], []
+    for _ in cursor.times(count):
+        head = cursor.take(_POLYGON.itemsize)
+        size, stippling, sides = head[2], head[3], int.from_bytes(head[4:8], "little")
+        heads.append(head)
+        corners.append(cursor.take(size * U16.itemsize))
+        front_uvs.append(b"" if stippling & NO_FRONT_UVS else cursor.take(size))
+        back_uvs.append(cursor.take(size) if sides == Sides.SEPARATE and not stippling & NO_BACK_UVS else b"")
+    rows = joined(heads, _POLYGON)
+    return Polygons(
+        keys=frozen(rows["key"]),
+        stippling=frozen(rows["stippling"]),
+        sides=frozen(rows["sides"]),
+        front_surfaces=frozen(rows["front"]),
+        back_surfaces=frozen(rows["back"]),
+        corners=ragged(corners, U16),
+        front_uvs=ragged(front_uvs, U8),
+        back_uvs=ragged(back_uvs, U8),
+    )

@@ -1,0 +1,195 @@
+"""The Region: what the whole world shares, from its table of heights to its sky."""
+
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from resources.dat.arrays import Floats
+from resources.dat.cursor import Color, Cursor, Double, Id, Signed, reader_of
+from resources.dat.errors import LayoutError
+
+REGION_ID = 0x13000000
+
+_HAS_SOUNDS, _HAS_SCENES, _HAS_SKY, _HAS_EXTRAS = 1, 2, 0x10, 0x200
+
+
+def _read_heights(cursor: Cursor) -> Floats:
+    heights = cursor.array(np.dtype("<f4"), 256)
+    if not np.isfinite(heights).all():
+        raise LayoutError("its table of heights holds something that is not a number")
+    return heights
+
+
+class Land(NamedTuple):
+    blocks_long: int
+    blocks_wide: int
+    square_size: float
+    squares_per_block: int
+    vertices_per_square: int
+    max_object_height: float
+    sky_height: float
+    road_width: float
+    heights: Annotated[Floats, _read_heights]
+
+
+class TimeOfDay(NamedTuple):
+    start: float
+    is_night: bool
+    name: str
+
+
+class Season(NamedTuple):
+    start: int
+    name: str
+
+
+class Calendar(NamedTuple):
+    zero_time: Double
+    zero_year: int
+    day_length: float
+    days_per_year: int
+    year_name: str
+    times_of_day: tuple[TimeOfDay, ...]
+    weekdays: tuple[str, ...]
+    seasons: tuple[Season, ...]
+
+
+class SkyObject(NamedTuple):
+    begin_time: float
+    end_time: float
+    begin_angle: float
+    end_angle: float
+    u_speed: float
+    v_speed: float
+    model: Id
+    script: Id
+    properties: Id
+
+
+class SkyObjectChange(NamedTuple):
+    sky_object: int
+    model: Id
+    rotation: float
+    transparency: float
+    luminosity: float
+    max_brightness: float
+
+
+class SkyTime(NamedTuple):
+    begin: float
+    sun_brightness: float
+    sun_heading: float
+    sun_pitch: float
+    sun_color: Color
+    ambient_brightness: float
+    ambient_color: Color
+    fog_start: float
+    fog_end: float
+    fog_color: Color
+    fog_mode: int
+    changes: tuple[SkyObjectChange, ...]
+
+
+class Weather(NamedTuple):
+    chance: float
+    name: str
+    objects: tuple[SkyObject, ...]
+    times: tuple[SkyTime, ...]
+
+
+class Sky(NamedTuple):
+    tick: Double
+    light_tick: Double
+    days: tuple[Weather, ...]
+
+
+class AmbientSound(NamedTuple):
+    sound: int
+    volume: float
+    chance: float
+    min_rate: float
+    max_rate: float
+
+
+class Ambience(NamedTuple):
+    sound_table: Id
+    sounds: tuple[AmbientSound, ...]
+
+
+class SceneType(NamedTuple):
+    ambience: Signed
+    """A place in the Region's list, or -1."""
+    scenes: tuple[Id, ...]
+
+
+class TerrainType(NamedTuple):
+    name: str
+    color: Color
+    scene_types: tuple[int, ...]
+    """By scenery slot."""
+
+
+class Mask(NamedTuple):
+    code: int
+    texture: Id
+
+
+class TerrainTexture(NamedTuple):
+    terrain_type: int
+    texture: Id
+    tiling: int
+    max_brightness: int
+    min_brightness: int
+    max_saturation: int
+    min_saturation: int
+    max_hue: int
+    min_hue: int
+    detail_tiling: int
+    detail_texture: Id
+
+
+class Terrain(NamedTuple):
+    types: tuple[TerrainType, ...]
+    kind: int
+    base_size: int
+    corner_masks: tuple[Mask, ...]
+    side_masks: tuple[Mask, ...]
+    road_masks: tuple[Mask, ...]
+    textures: tuple[TerrainTexture, ...]
+
+
+class Extras(NamedTuple):
+    version: int
+    game_map: Id
+    test_map: Id
+    test_map_size: int
+    clear_cell: Id
+    clear_monster: Id
+
+
+class Region(NamedTuple):
+    number: int
+    version: int
+    name: str
+    land: Land
+    calendar: Calendar
+    flags: Id
+    sky: Sky | None
+    ambiences: tuple[Ambience, ...]
+    scene_types: tuple[SceneType, ...]
+    terrain: Terrain
+    extras: Extras | None
+
+
+def read_region(cursor: Cursor) -> Region:
+    head = cursor.u32(), cursor.u32(), cursor.text(), cursor.read(Land), cursor.read(Calendar)
+    flags = cursor.u32()
+    return Region(
+        *head,
+        flags,
+        sky=cursor.read(Sky) if flags & _HAS_SKY else None,
+        ambiences=cursor.counted(reader_of(Ambience)) if flags & _HAS_SOUNDS else (),
+        scene_types=cursor.counted(reader_of(SceneType)) if flags & _HAS_SCENES else (),
+        terrain=cursor.read(Terrain),
+        extras=cursor.read(Extras) if flags & _HAS_EXTRAS else None,
+    )
