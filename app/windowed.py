@@ -42,7 +42,9 @@ def run_window(
     sys.setswitchinterval(_SWITCH_INTERVAL)
     with (
         contextlib.closing(_ActorThread(loop_factory)) as actors,
-        contextlib.closing(Application(title, send=actors.publish, leave=actors.cancel)) as application,
+        contextlib.closing(
+            Application(title, send=actors.publish, leave=actors.cancel, for_screenshot=bool(screenshot))
+        ) as application,
         _on_interrupt(application.ask_to_leave),
     ):
         for kind in application.wanted:

@@ -15,7 +15,8 @@ DOORWAY_HEIGHT = 2.45
 _WALL = 0.3
 _EAVES = 0.55
 _ROOF_PITCH = 40.0
-_BAY = 2.0
+_BAY = 1.8
+_PANELLING = (164, 112, 64)
 
 
 class Style(NamedTuple):
@@ -80,7 +81,7 @@ def _room(site: Site, width: float, depth: float, height: float, style: Style) -
     for index, (face, length) in enumerate(_faces(site.at(0, depth / 2), width, depth + _WALL)):
         _ground_floor(face, length, height, style, doorway=index == 0)
     for x in spaced(width - 2 * _WALL, 0.38):
-        site.add(Form.TILE, (x, depth / 2, 0.045), (0.36, depth, 1), site.weathered(PLANK))
+        site.add(Form.TILE, (x, depth / 2, 0.045), (0.36, depth, 1), site.weathered((196, 146, 92)))
     site.add(Form.TILE, (0, depth / 2, 0.035), (width - _WALL, depth, 1), TIMBER)
 
 
@@ -104,7 +105,7 @@ def _timbering(face: Site, length: float, height: float, style: Style) -> None:
     """Posts between two rails, with windows and braces by turns in the bays."""
     for level in (0.1, height - 0.1):
         face.beam((-length / 2, 0, level), (length / 2, 0, level), 0.2, TIMBER)
-    bays = spaced(length, _BAY * 0.9)
+    bays = spaced(length, _BAY)
     half = length / len(bays) / 2
     for x in (*(bay - half for bay in bays), length / 2):
         face.beam((x, 0, 0), (x, 0, height), 0.22, TIMBER)
@@ -173,7 +174,7 @@ def _furnish_inn(site: Site, width: float, depth: float, height: float) -> None:
         (face.at(0, 0, 180), length) for face, length in _faces(site.at(0, depth / 2), inner_width, inner_depth)
     ]  # These face outward, as they are seen from within.
     for wall, length in walls[1:]:
-        wall.add(Form.BOX, (0, 0, 0.5), (length, 0.08, 1.0), (124, 84, 52))
+        wall.add(Form.BOX, (0, 0, 0.5), (length, 0.08, 1.0), _PANELLING)
         wall.beam((-length / 2, 0, 1.0), (length / 2, 0, 1.0), 0.14, TIMBER)
         for x in (-length / 2, -length / 5, length / 5, length / 2):
             wall.beam((x, 0, 0), (x, 0, height), 0.22, TIMBER)
@@ -184,7 +185,7 @@ def _furnish_inn(site: Site, width: float, depth: float, height: float) -> None:
     _hearth(walls[3][0], height)
     for size, color, level in ((3.0, (132, 44, 42), 0.052), (2.6, (206, 164, 88), 0.057), (2.4, (150, 52, 46), 0.062)):
         site.add(Form.TILE, (0, 5.2, level), (size, size + 2.5, 1), color)
-    site.block((-4.45, 7.4, 0), (2.4, 0.7, 1.0), (124, 84, 52))
+    site.block((-4.45, 7.4, 0), (2.4, 0.7, 1.0), _PANELLING)
     site.add(Form.BOX, (-4.45, 7.4, 1.04), (2.55, 0.85, 0.08), PLANK)
     for x, y in ((-5.1, 9.2), (-4.2, 9.3), (5.1, 9.2)):
         props.barrel(site.at(x, y))

@@ -110,7 +110,7 @@ def _globe(bands: int) -> Profile:
 def _gable() -> Floats:
     corners = np.array([(x, y, z) for y in (-0.5, 0.5) for x, z in ((-0.5, -0.5), (0.5, -0.5), (0.0, 0.5))])
     faces = [(0, 1, 2), (4, 3, 5), (1, 4, 5), (1, 5, 2), (3, 0, 2), (3, 2, 5), (0, 3, 4), (0, 4, 1)]
-    return corners[np.array(faces)]
+    return np.take(corners, faces, axis=0)
 
 
 def _box() -> Floats:

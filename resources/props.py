@@ -7,7 +7,7 @@ from itertools import pairwise
 from resources.shapes import Color, Form
 from resources.site import Site, spaced
 
-TIMBER = (84, 56, 38)
+TIMBER = (92, 62, 42)
 PLANK = (158, 114, 70)
 STONE = (150, 146, 138)
 IRON = (52, 52, 58)

@@ -7,14 +7,17 @@ from typing import Any
 
 import qasync
 from pydantic import BaseModel
-from PySide6.QtCore import QBuffer, Qt
+from PySide6.QtCore import QBuffer, Qt, QTimer
+from PySide6.QtGui import QOffscreenSurface, QOpenGLContext
 from PySide6.QtWidgets import QApplication
 
 from ui.switchboard import Mailbox, Send, Switchboard
 from ui.theme import apply_theme
 from ui.window import Window
 
-_SIGNAL_CHECK = 0.2
+_GL_RENDERER = 0x1F01
+_SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "SwiftShader", "Software", "Basic Render")
+_SIGNAL_CHECK_MS = 200
 """Python handles a signal only while it runs, which it never does in an idle Qt loop."""
 
 
@@ -28,14 +31,25 @@ def qt_application() -> QApplication:
     return application
 
 
+def _renders_in_software() -> bool:
+    context, surface = QOpenGLContext(), QOffscreenSurface()
+    surface.create()
+    if not (context.create() and context.makeCurrent(surface)):
+        return False
+    renderer = str(context.functions().glGetString(_GL_RENDERER))
+    context.doneCurrent()
+    return any(name in renderer for name in _SOFTWARE_RENDERERS)
+
+
 class Application:
     """`post` and `ask_to_leave` may be called from anywhere; the rest belongs to the main thread."""
 
-    def __init__(self, title: str, *, send: Send, leave: Callable[[], None]) -> None:
+    def __init__(self, title: str, *, send: Send, leave: Callable[[], None], for_screenshot: bool) -> None:
         self._loop: asyncio.AbstractEventLoop = qasync.QEventLoop(qt_application())
         self._mailbox = Mailbox()
         self._board = Switchboard(send)
-        self._window = Window(title, self._board, leave)
+        # Antialiasing halves the frame rate of a software renderer.
+        self._window = Window(title, self._board, leave, antialias=for_screenshot or not _renders_in_software())
         self._window.show()
 
     @property
@@ -50,13 +64,14 @@ class Application:
         self._loop.call_soon_threadsafe(self._window.close)
 
     def run_until(self, outcome: Future[Any]) -> None:
-        async def wait() -> None:
-            ended = self._loop.create_future()
-            outcome.add_done_callback(lambda _: self._loop.call_soon_threadsafe(ended.set_result, None))
-            while not ended.done():
-                await asyncio.wait([ended], timeout=_SIGNAL_CHECK)
-
-        self._loop.run_until_complete(wait())
+        # No task waits here: one that woke while Qt was handling events inside another would never run again.
+        ended = self._loop.create_future()
+        outcome.add_done_callback(lambda _: self._loop.call_soon_threadsafe(ended.set_result, None))
+        pulse = QTimer(interval=_SIGNAL_CHECK_MS)
+        pulse.timeout.connect(lambda: None)
+        pulse.start()
+        self._loop.run_until_complete(ended)
+        pulse.stop()
         self._deliver()
 
     def screenshot(self) -> bytes:

@@ -9,7 +9,8 @@ from ui.input.keymap import Keymap, key_table
 
 
 def show_keys(parent: QWidget, keymap: Keymap) -> None:
-    tree = QTreeWidget(rootIsDecorated=False, itemsExpandable=False)
+    tree = QTreeWidget()
+    tree.setRootIsDecorated(False)
     tree.setHeaderLabels(["Action", "Keys"])
     for heading, rows in key_table(keymap).items():
         group = QTreeWidgetItem(tree, [heading])

@@ -26,12 +26,12 @@ _DOCK_WIDTH = 300
 
 
 class Window(QMainWindow):
-    def __init__(self, title: str, board: Switchboard, leave: Callable[[], None]) -> None:
+    def __init__(self, title: str, board: Switchboard, leave: Callable[[], None], *, antialias: bool = False) -> None:
         super().__init__()
         self._leave = leave
         self.setWindowTitle(title)
         self.world = WorldView(board)
-        self.view = SceneView(board, self.world)
+        self.view = SceneView(board, self.world, antialias=antialias)
         self.status = StatusBar(board, self.world)
         self.selection, self.toasts, self.probes = (
             SelectionDock(board, self.world),

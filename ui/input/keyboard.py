@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QMenu, QMenuBar, QWidget
 from ui.input.controls import Controls
 
 _Key, _Modifier = Qt.Key, Qt.KeyboardModifier
-_ARROWS = {_Key.Key_Left: "4", _Key.Key_Right: "6", _Key.Key_Up: "8", _Key.Key_Down: "2"}
+_ARROWS: dict[int, str] = {_Key.Key_Left: "4", _Key.Key_Right: "6", _Key.Key_Up: "8", _Key.Key_Down: "2"}
 _WITHOUT_NUM_LOCK: dict[int, str] = {**_ARROWS, _Key.Key_Insert: "0"}
 _MODIFIER_NAMES: dict[int, str] = {_Key.Key_Shift: "Shift", _Key.Key_Alt: "Alt"}
 _REPEAT_MS = 15
@@ -35,7 +35,8 @@ class Keyboard(QObject):
         if not isinstance(event, QKeyEvent):
             return False
         if kind == QEvent.Type.ShortcutOverride:
-            return event.key() == _Key.Key_Alt  # Or the menu bar would take the focus when Alt comes up.
+            event.setAccepted(event.key() == _Key.Key_Alt)  # Or the menu bar would take the focus when Alt comes up.
+            return event.isAccepted()
         name = key_name(event)
         commanding = event.modifiers() & (_Modifier.ControlModifier | _Modifier.MetaModifier)
         ours = name in self._controls.keymap and not commanding

@@ -17,8 +17,11 @@ FIELD_OF_VIEW = 58.0
 """Vertical, in degrees."""
 NEAR, FAR = 0.15, 600.0
 
-_ELEVATION, _LOWEST, _HIGHEST = 14.0, -25.0, 85.0
-_DISTANCE, _NEAREST, _FARTHEST = 6.0, 1.2, 45.0
+CLOSE_BEHIND, OVERLOOKING = (14.0, 6.0), (23.0, 11.0)
+"""An elevation in degrees and a distance."""
+
+_LOWEST, _HIGHEST = -25.0, 85.0
+_NEAREST, _FARTHEST = 1.2, 45.0
 _LOOK_UP = 7.0
 """It aims this many degrees above the body, which leaves more of the view for what lies ahead."""
 _ZOOM_PER_NOTCH = 1.15
@@ -38,15 +41,16 @@ class Viewpoint(NamedTuple):
 
 
 class Camera:
-    def __init__(self) -> None:
-        self.swing, self.elevation, self.distance = 0.0, _ELEVATION, _DISTANCE
+    def __init__(self, home: tuple[float, float]) -> None:
+        self.reset(home)
         self.drift = (0, 0, 0)
         """The keys that are held: to swing, to rise and to come nearer, each -1, 0 or 1."""
         self.settled = True
         self._reach = self._height = math.inf
 
-    def reset(self) -> None:
-        self.swing, self.elevation, self.distance = 0.0, _ELEVATION, _DISTANCE
+    def reset(self, home: tuple[float, float] | None = None) -> None:
+        self._home: tuple[float, float] = home or self._home
+        self.swing, (self.elevation, self.distance) = 0.0, self._home
 
     def orbit(self, right: float, up: float) -> None:
         self.swing = (self.swing + right) % 360

@@ -17,9 +17,6 @@ Floats = NDArray[np.float64]
 Rows = NDArray[np.intp]
 S = TypeVar("S", bound=np.generic)
 
-HEADER_TEXELS = 3
-"""Before a body's part matrices: position and height scale; turn, glow and fading; dye and tint."""
-
 _STALE = 0.25
 """Seconds after which a frame's travel no longer says that a body is moving."""
 _BLEND_RATE, _BLEND_TIME = 22.0, 0.3
@@ -85,7 +82,7 @@ class Bodies(NamedTuple):
 class Batch(NamedTuple):
     figure: Figure
     texels: NDArray[np.float32]
-    """Bodies x texels x 4."""
+    """A row for each body: position and height scale; turn, glow and fading; dye and tint; then 3 for each part."""
 
 
 class Crowd:

@@ -21,9 +21,11 @@ _BULKY = 1.5
 _SLENDER = 0.35
 """A solid that is less than this both ways, such as a post, does not."""
 
-_GRID_STEP, _GRID_CELLS = 3.0, 36
+_GRID_STEP, _GRID_CELLS = 4.0, 40
 _MOST_FOOTINGS = 48
-_REDRAWN_AFTER = 0.05
+_RESURVEYED_AFTER = (1.0, 1.0, 0.02)
+"""Metres that a footing must move by, on some axis."""
+_REDRAWN_AFTER = 0.02
 """Metres that the guessed ground must change by."""
 
 
@@ -50,7 +52,6 @@ class KnownLandscape:
     weather = Weather(zenith=(0.27, 0.5, 0.86), horizon=(0.8, 0.87, 0.92), clouds=1.0, visibility=230.0)
 
     def __init__(self, scenery: Scenery) -> None:
-        self.scenery = scenery
         self._terrain = Terrain(scenery.heights)
         self.origin = np.array([*landblock_origin(scenery.landblock), 0.0])
         solids = [_piece_of(solid) for solid in scenery.solids]
@@ -76,7 +77,7 @@ class KnownLandscape:
 class InferredLandscape:
     """A sheet around the focus, through the feet of what stands on the same storey."""
 
-    weather = Weather(zenith=(0.07, 0.1, 0.18), horizon=(0.25, 0.31, 0.41), clouds=0.0, visibility=140.0)
+    weather = Weather(zenith=(0.07, 0.1, 0.18), horizon=(0.25, 0.31, 0.41), clouds=0.0, visibility=130.0)
     screens = NO_SCREENS
     radius = _GRID_STEP * (_GRID_CELLS / 2 - 1)
 
@@ -88,10 +89,10 @@ class InferredLandscape:
 
     def survey(self, footing: Floats, focus: Floats) -> None:
         footing = on_same_storey(footing, (focus[0], focus[1], focus[2]))
-        nearest = np.argsort(np.linalg.norm(footing - focus, axis=1))[:_MOST_FOOTINGS]
+        nearest = np.sort(np.argsort(np.linalg.norm(footing - focus, axis=1))[:_MOST_FOOTINGS])
         footing = np.vstack([footing[nearest], focus])
         origin = np.array([*np.round(focus[:2] / _GRID_STEP) * _GRID_STEP, 0.0])
-        if np.array_equal(footing, self._footing):
+        if footing.shape == self._footing.shape and (np.abs(footing - self._footing) < _RESURVEYED_AFTER).all():
             return
         self._footing = footing
         heights = inferred_heights(footing, _GRID + origin[:2])

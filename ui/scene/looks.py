@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from actors.messages.entity import Entity, Kind
+from protocol.enums import DescriptionFlag
 from resources import creatures, fixtures
 from resources.rigs import Figure
 from resources.shapes import Color
@@ -49,9 +50,10 @@ _STAND_INS = {
 
 
 def look_of(entity: Entity) -> Look:
-    stand_in = _STAND_INS[entity.kind]
+    kind = Kind.OTHER if entity.kind is Kind.ITEM and entity.flags & DescriptionFlag.STUCK else entity.kind
+    stand_in = _STAND_INS[kind]
     dye = stand_in.dyes[zlib.crc32(entity.name.encode(errors="replace")) % len(stand_in.dyes)]
-    return Look(_figure(entity.kind), dye, stand_in.height, stand_in.shadow, stand_in.aura, stand_in.idle_rate)
+    return Look(_figure(kind), dye, stand_in.height, stand_in.shadow, stand_in.aura, stand_in.idle_rate)
 
 
 @cache

@@ -8,25 +8,24 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent, Q
 from PySide6.QtWidgets import QWidget
 
 from actors.messages.movement import JumpCharging
+from resources.shapes import Color
 from ui.notices import Notice, on_notice
-from ui.scene.stage import Shot
+from ui.scene.shot import Shot
 from ui.switchboard import Switchboard
-
-EMPTY_TEXT = "There is nothing in the world to show yet."
 
 _NOTICE_HOLD, _NOTICE_FADE = 3.5, 0.8
 _LONGEST_NOTICE, _LONGEST_LABEL = 240, 40
 _REFRESH_MS = 33
-_PLATE = QColor(14, 16, 22, 150)
+_PLATE = QColor(14, 16, 22, 170)
 _CHARGE_COLOR = QColor(255, 194, 87)
 _CENTRED = Qt.AlignmentFlag.AlignCenter.value | Qt.TextFlag.TextWordWrap.value
 
 
 class Overlay(QWidget):
-    def __init__(self, board: Switchboard, parent: QWidget) -> None:
+    def __init__(self, board: Switchboard, shot: Shot, parent: QWidget) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self.shot: Shot | None = None
+        self.shot = shot
         self._banner = ""
         self._notice, self._notice_came = Notice("", ""), -math.inf
         self._charge: tuple[float, float] | None = None
@@ -45,13 +44,12 @@ class Overlay(QWidget):
         self._timer.stop()
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            if self.shot:
-                self._paint_labels(painter, self.shot)
-                self._paint_marks(painter, self.shot)
+            self._paint_labels(painter, self.shot)
+            self._paint_marks(painter, self.shot)
             self._paint_notice(painter)
             self._paint_charge(painter)
-            if self._banner or self.shot is None or self.shot.empty:
-                self._paint_caption(painter, self._banner or EMPTY_TEXT, QColor("white"), 0.4)
+            if remark := self._banner or self.shot.remark:
+                self._paint_caption(painter, remark, QColor("white"), 0.4)
 
     def _show_notice(self, notice: Notice) -> None:
         self._notice, self._notice_came = notice, time.monotonic()
@@ -76,7 +74,7 @@ class Overlay(QWidget):
             if text and not any(plate.intersects(other) for other in taken):
                 taken.append(plate)
                 painter.setOpacity(label.opacity)
-                _paint_text(painter, plate, text, QColor(*label.color))
+                _paint_text(painter, plate, text, _paler(label.color))
         painter.setOpacity(1)
 
     def _paint_marks(self, painter: QPainter, shot: Shot) -> None:
@@ -125,6 +123,10 @@ def _paint_text(painter: QPainter, plate: QRectF, text: str, color: QColor) -> N
     painter.drawRoundedRect(plate, 5, 5)
     painter.setPen(color)
     painter.drawText(plate, _CENTRED, text)
+
+
+def _paler(color: Color) -> QColor:
+    return QColor(*((2 * channel + 255) // 3 for channel in color))
 
 
 def _shortened(text: str, length: int) -> str:

@@ -11,8 +11,8 @@ from resources.meshes import Mesh, repeated_indices
 from resources.rigs import Figure
 from ui.scene import shaders
 from ui.scene.crowd import Batch
-from ui.scene.landscape import InferredLandscape, KnownLandscape
-from ui.scene.stage import Shot
+from ui.scene.landscape import InferredLandscape, KnownLandscape, Landscape
+from ui.scene.shot import Shot
 
 _SHADOW_REACH = 64.0
 _NOISE_SIZE = 256
@@ -50,8 +50,8 @@ class Renderer:
         landscape, view = shot.landscape, shot.view
         weather = landscape.weather
         gloo.set_state(depth_test=True, depth_mask=True, depth_func="lequal", cull_face=True, blend=False)
-        if landscape.mesh is not self._land and not shot.empty:
-            self._load(shot)
+        if shot.ground and shot.ground is not self._land:
+            self._load(landscape, shot.ground)
         gloo.set_viewport(0, 0, *physical_size)
         gloo.clear(color=(*weather.horizon, 1.0), depth=True)
 
@@ -69,7 +69,7 @@ class Renderer:
             "u_shadows": self._shadow_map,
             "u_noise": self._noise,
         }
-        if shot.empty:
+        if shot.ground is None:
             self._draw(self._sky, uniforms)
             return
         if isinstance(landscape, KnownLandscape):
@@ -101,11 +101,10 @@ class Renderer:
         self._figures.bind(troupe.numbers)
         self._draw(self._figures, {"u_bodies": troupe.texture, "u_bodies_size": troupe.texture.shape[1::-1]}, indices)
 
-    def _load(self, shot: Shot) -> None:
-        landscape = shot.landscape
-        self._land = landscape.mesh
-        self._land_vertices.set_data(landscape.mesh.vertices)
-        self._land_indices.set_data(landscape.mesh.indices)
+    def _load(self, landscape: Landscape, mesh: Mesh) -> None:
+        self._land = mesh
+        self._land_vertices.set_data(mesh.vertices)
+        self._land_indices.set_data(mesh.indices)
         if not isinstance(landscape, KnownLandscape):
             self._grid.bind(self._land_vertices)
             return

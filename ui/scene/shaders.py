@@ -43,10 +43,10 @@ attribute float glow;
 attribute float varied;
 
 void light(vec3 point, vec3 facing, vec3 paint, float glowing) {{
-    vec3 ambient = mix(vec3(0.54, 0.48, 0.42), vec3(0.60, 0.64, 0.74), facing.z * 0.5 + 0.5);
+    vec3 ambient = mix(vec3(0.70, 0.62, 0.52), vec3(0.68, 0.71, 0.78), facing.z * 0.5 + 0.5);
     ambient += 0.09 * dot(facing.xy, vec2(0.45, -0.9));
     v_shade = vec4(paint * mix(ambient, vec3(1.0), glowing), fog_at(point));
-    v_sunlight = paint * vec3(0.66, 0.57, 0.38) * max(dot(facing, SUN), 0.0) * (1.0 - glowing);
+    v_sunlight = paint * vec3(0.54, 0.48, 0.33) * max(dot(facing, SUN), 0.0) * (1.0 - glowing);
     v_beam = along_sunbeam(point + facing * 0.1);
     gl_Position = u_to_clip * vec4(point, 1.0);
 }}
@@ -168,8 +168,8 @@ float lines(float gap) {
 }
 
 void main() {
-    vec3 ground = vec3(0.22, 0.28, 0.31) * v_place.z + vec3(0.7, 0.9, 1.0) * (0.1 * lines(1.0) + 0.2 * lines(6.0));
-    gl_FragColor = vec4(mix(ground, u_horizon, smoothstep(0.3, 1.0, length(v_place.xy) / u_sheet.z)), 1.0);
+    vec3 ground = vec3(0.22, 0.28, 0.31) * v_place.z + vec3(0.7, 0.9, 1.0) * (0.1 * lines(1.0) + 0.2 * lines(8.0));
+    gl_FragColor = vec4(mix(ground, u_horizon, smoothstep(0.25, 1.0, length(v_place.xy) / u_sheet.z)), 1.0);
 }
 """,
 )

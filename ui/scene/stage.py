@@ -1,29 +1,28 @@
 """Composes each picture: everything about it that needs neither Qt nor OpenGL."""
 
 import math
-from dataclasses import dataclass, field
-from enum import Enum, auto
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from actors.messages.entity import SIZES
 from actors.messages.movement import Frame
 from actors.messages.world import EntityChanged, EntityRemoved, SceneryKnown
-from physics.ground import on_same_storey
-from physics.rays import ZERO_RAY, Ray, ray_through
+from physics.coordinates import is_indoors
 from resources.buildings import DOORWAY_HEIGHT, DOORWAY_WIDTH
-from resources.shapes import Color
-from ui.scene.camera import Camera, Viewpoint, viewpoint
-from ui.scene.crowd import Batch, Bodies, Crowd, Floats, Rows
-from ui.scene.indicator import WHITE, Point, Triangle, blip_color, indicator, to_pixels
+from ui.scene.camera import CLOSE_BEHIND, NEAR, OVERLOOKING, Camera, Viewpoint, viewpoint
+from ui.scene.crowd import Bodies, Crowd, Floats, Rows
+from ui.scene.indicator import Point, blip_color, indicator, to_pixels
 from ui.scene.landscape import InferredLandscape, KnownLandscape, Landscape
 from ui.scene.looks import look_of
 from ui.scene.screens import Screens
-from ui.scene.sprites import SPRITE_VERTEX, sprites_of
+from ui.scene.shot import Label, Pace, Shot
+from ui.scene.sprites import sprites_of
 from ui.switchboard import Switchboard
 from ui.world_view import WorldView
 
+NOTHING_TO_SHOW = "There is nothing in the world to show yet."
+HIDDEN = "The server has hidden this character, as it does in portal space."
 MOST_BODIES = 4096
 """Drawn at once: the nearest of those in view."""
 
@@ -33,45 +32,15 @@ _INSIDE_HEAD = 0.8
 _SPRITE_RANGE, _LABEL_RANGE, _MOST_LABELS = 70.0, 28.0, 20
 _WATCH_RANGE = 30.0
 """With no body of our own, the camera stays where it is while another is this near."""
+_STOREY = 4.5
+"""Indoors with no walls to hide it, what is this far above or below us is drawn faintly."""
+_LARGEST_PICK_REACH = max(size.pick_height + size.pick_radius for size in SIZES.values()) + NEAR
 _GROUND_SAMPLES = np.linspace(0, 1, 9)
-
-
-class Pace(Enum):
-    """How soon the picture will be out of date, if no news comes."""
-
-    STILL = auto()
-    IDLING = auto()
-    MOVING = auto()
-
-
-class Label(NamedTuple):
-    text: str
-    anchor: Point
-    color: Color
-    opacity: float
-
-
-@dataclass
-class Shot:
-    viewport: Point
-    view: Viewpoint
-    landscape: Landscape
-    empty: bool = True
-    batches: list[Batch] = field(default_factory=list)
-    sprites: NDArray[np.void] = field(default_factory=lambda: np.empty(0, SPRITE_VERTEX))
-    labels: list[Label] = field(default_factory=list)
-    """The most important first."""
-    marks: list[Triangle] = field(default_factory=list)
-    mark_color: Color = WHITE
-    pace: Pace = Pace.STILL
-
-    def ray(self, pixel: Point) -> Ray:
-        return ZERO_RAY if self.empty else ray_through(pixel, self.viewport, self.view.world_to_clip)
 
 
 class Stage:
     def __init__(self, board: Switchboard, world: WorldView) -> None:
-        self.camera = Camera()
+        self.camera = Camera(OVERLOOKING)  # With no walls to look at, a wider view says more.
         self.indicating = self.labelling = True
         self._world = world
         self._crowd = Crowd(look_of)
@@ -83,7 +52,7 @@ class Stage:
         self._floor = np.zeros(3)
         board.on(EntityChanged, lambda news: self._crowd.note(news.entity))
         board.on(EntityRemoved, lambda news: self._crowd.forget(news.guid))
-        board.on(SceneryKnown, lambda news: setattr(self, "_landscape", KnownLandscape(news.scenery)))
+        board.on(SceneryKnown, self._set_scenery)
 
     def shoot(self, now: float, viewport: Point, *, settled: bool = False) -> Shot:
         """With `settled`, as it would look once every movement had finished."""
@@ -92,7 +61,7 @@ class Stage:
         if frame is not self._frame:
             self._frame, self._frame_came = frame, now
         if frame is None or len(frame.guids) == 0:
-            return Shot(viewport, viewpoint(np.zeros(3), 0, 20, aspect), landscape)
+            return Shot(viewport, viewpoint(np.zeros(3), 0, 20, aspect), landscape, remark=NOTHING_TO_SHOW)
         # After a pause, what begins to move now must not be given the whole of that pause.
         seconds = 60.0 if settled else min(now - self._last_shot, 0.2)
         self._last_shot = now
@@ -109,7 +78,9 @@ class Stage:
         rows, distances = _in_view(bodies, view, landscape.weather.visibility)
         if own is not None and math.dist(view.eye, focus) < _INSIDE_HEAD:
             rows = rows[rows != own]
-        shot = Shot(viewport, view, landscape, empty=False)
+        shot = Shot(viewport, view, landscape, landscape.mesh, unseen=self._unseen(bodies, view))
+        if own is not None and bodies.traits["hidden"][own] and not bodies.presence[own]:
+            shot.remark = HIDDEN
         target = self._mark(shot, frame, bodies)
         shot.batches = self._crowd.pose(bodies, rows, seconds, landscape.origin, faded=elsewhere, tinted=target)
         near = rows[distances[rows] < _SPRITE_RANGE]
@@ -121,6 +92,10 @@ class Stage:
         elif bodies.traits["idle_rate"][near].any():
             shot.pace = Pace.IDLING
         return shot
+
+    def _set_scenery(self, news: SceneryKnown) -> None:
+        self._landscape = KnownLandscape(news.scenery)
+        self.camera.reset(CLOSE_BEHIND)
 
     def _follow(self, bodies: Bodies, own: int | None) -> tuple[Floats, float]:
         positions = bodies.positions
@@ -141,9 +116,21 @@ class Stage:
             self._floor = np.array([feet[0], feet[1], min(feet[2], self._floor[2])])
         else:
             self._floor = feet if own is None else frame.positions[own]
-        self._landscape.survey(frame.positions[frame.grounded & bodies.traits["stands"]], self._floor)
-        x, y, z = self._floor
-        return ~np.isin(frame.positions[:, 2], on_same_storey(frame.positions, (x, y, z))[:, 2])
+        indoors = own is not None and is_indoors(int(frame.cells[own]))
+        elsewhere: NDArray[np.bool_] = indoors & (np.abs(frame.positions[:, 2] - self._floor[2]) > _STOREY)
+        self._landscape.survey(frame.positions[frame.grounded & bodies.traits["stands"] & ~elsewhere], self._floor)
+        return elsewhere
+
+    def _unseen(self, bodies: Bodies, view: Viewpoint) -> list[tuple[Floats, float]]:
+        spheres = []
+        near = np.linalg.norm(bodies.positions - view.eye, axis=1) < _LARGEST_PICK_REACH
+        for row in np.flatnonzero(near & bodies.traits["drawn"]):
+            entity = self._world.entities[int(bodies.guids[row])]
+            centre = bodies.positions[row] + (0, 0, entity.size.pick_height)
+            right, up, _, ahead = view.world_to_clip @ (*centre, 1)
+            if math.dist(centre, view.eye) < entity.size.pick_radius + NEAR and max(abs(right), abs(up)) > ahead:
+                spheres.append((centre, entity.size.pick_radius))
+        return spheres
 
     def _clearance(self, screens: Screens, start: Floats, end: Floats) -> float:
         share = float(screens.clearance(start, end[None], _CAMERA_MARGIN)[0])

@@ -13,7 +13,8 @@ from actors.messages.movement import Frame
 from actors.messages.world import EntityChanged, EntityRemoved, SceneryKnown
 from ui.scene.overlay import Overlay
 from ui.scene.renderer import Renderer
-from ui.scene.stage import Pace, Shot, Stage
+from ui.scene.shot import Pace
+from ui.scene.stage import Stage
 from ui.switchboard import Switchboard
 from ui.world_view import WorldView
 
@@ -24,24 +25,24 @@ _IDLE_SHARE = 0.2
 
 
 class SceneView(QWidget):
-    def __init__(self, board: Switchboard, world: WorldView) -> None:
+    def __init__(self, board: Switchboard, world: WorldView, *, antialias: bool) -> None:
         super().__init__()
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(320, 240)
         self.stage = Stage(board, world)
-        self.canvas = app.Canvas(app="pyside6", parent=self, vsync=True, autoswap=False, config={"samples": 4})
+        config = {"samples": 4 if antialias else 0}
+        self.canvas = app.Canvas(app="pyside6", parent=self, vsync=True, autoswap=False, config=config)
         self.canvas.events.draw.connect(self._draw)
         self.canvas.native.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.canvas.native.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.canvas.native.frameSwapped.connect(self._shown)
+        self.canvas.native.frameSwapped.connect(self._plan_next)
         self.renderer = Renderer()
-        self.overlay = Overlay(board, self)
+        self.shot = self.stage.shoot(0.0, (self.width(), self.height()))
+        """What is on the screen."""
+        self.overlay = Overlay(board, self.shot, self)
         self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self.compose)
         self._composed_at = 0.0
-        self.shot: Shot
-        """What is on the screen."""
-        self.compose()
         for kind in (Frame, EntityChanged, EntityRemoved, SceneryKnown, SelectionChanged):
             board.on(kind, lambda _: self.refresh())
 
@@ -53,9 +54,13 @@ class SceneView(QWidget):
         self._timer.stop()
         self._composed_at = time.monotonic()
         viewport = self.width(), self.height()
+        before = self.shot
         self.shot = self.overlay.shot = self.stage.shoot(self._composed_at, viewport, settled=settled)
-        self.canvas.update()
-        self.overlay.update()
+        if self.shot.looks_like(before):
+            self._plan_next()
+        else:
+            self.canvas.update()
+            self.overlay.update()
 
     def dispose(self) -> None:
         self._timer.stop()
@@ -71,7 +76,7 @@ class SceneView(QWidget):
         self.renderer.draw(self.shot, (int(self.width() * scale + 0.5), int(self.height() * scale + 0.5)))
         self.canvas.context.flush_commands()
 
-    def _shown(self) -> None:
+    def _plan_next(self) -> None:
         if self.shot.pace is Pace.MOVING:
             self.refresh()
         elif self.shot.pace is Pace.IDLING:

@@ -1,0 +1,77 @@
+"""Works the window as a user does: events go to the top-level window, and Qt routes them from there."""
+
+import numpy as np
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QImage
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMenu
+
+from actors.messages.world import EntityChanged
+from tests.ui.made_up import frame
+from ui.scene.indicator import to_pixels
+from ui.switchboard import Switchboard
+from ui.window import Window
+
+LEFT = Qt.MouseButton.LeftButton
+NO_MODIFIER = Qt.KeyboardModifier.NoModifier
+
+
+def pixels_of(picture):
+    image = (picture if isinstance(picture, QImage) else picture.toImage()).convertToFormat(
+        QImage.Format.Format_RGBX8888
+    )
+    return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., :3].astype(int)
+
+
+class User:
+    def __init__(self, window):
+        self.window = window
+        window.view.canvas.events.draw.ignore_callback_errors = False
+        window.activateWindow()
+
+    def press(self, key, modifiers=NO_MODIFIER):
+        QTest.keyPress(self.window.windowHandle(), key, modifiers)
+
+    def release(self, key, modifiers=NO_MODIFIER):
+        QTest.keyRelease(self.window.windowHandle(), key, modifiers)
+
+    def tap(self, key, modifiers=NO_MODIFIER):
+        QTest.keyClick(self.window.windowHandle(), key, modifiers)
+
+    def click(self, widget, point=None, *, double=False):
+        where = widget.mapTo(self.window, widget.rect().center() if point is None else point)
+        (QTest.mouseDClick if double else QTest.mouseClick)(self.window.windowHandle(), LEFT, NO_MODIFIER, where)
+
+    def menu(self, title):
+        return next(menu for menu in self.window.findChildren(QMenu) if menu.title().replace("&", "") == title)
+
+    def choose(self, menu, item):
+        next(action for action in self.menu(menu).actions() if action.text().startswith(item)).trigger()
+
+    def spot(self, guid, height, east=0.0):
+        """Where the view shows a point near an entity's feet."""
+        pose, shot = self.window.world.pose(guid), self.window.view.shot
+        clip = shot.view.world_to_clip @ (pose.x + east, pose.y, pose.z + height, 1)
+        return QPoint(*to_pixels(clip[:2] / clip[3], shot.viewport).round().astype(int).tolist())
+
+    def look(self):
+        """The view's pixels, once every movement has finished."""
+        self.window.view.compose(settled=True)
+        return pixels_of(self.window.view.grab())
+
+
+class Bench(User):
+    def __init__(self):
+        self.sent, self.leaves = [], []
+        self.board = Switchboard(self.sent.append)
+        window = Window("test", self.board, lambda: self.leaves.append(True))
+        window.show()
+        super().__init__(window)
+
+    def hear(self, *messages):
+        for message in messages:
+            self.board.deliver(message)
+
+    def place(self, *entities_and_spots, **more):
+        self.hear(*(EntityChanged(entity=entity) for entity, _ in entities_and_spots))
+        self.hear(frame({entity.guid: spot for entity, spot in entities_and_spots}, **more))

@@ -1,0 +1,59 @@
+import atexit
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from ui.desktop import DesktopError, checking_desktop
+
+
+def _unavailable(reason):
+    if os.environ.get("CI") == "true":
+        pytest.fail(reason, pytrace=False)
+    pytest.skip(reason)
+
+
+def _start_xvfb():
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1920x1200x24", "-nolisten", "tcp", "-noreset"]
+    server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+    # Qt holds on to its display until the interpreter exits. Handlers run last to first, so this follows Qt's.
+    atexit.register(server.terminate)
+    with server.stdout:
+        number = server.stdout.readline().strip()
+    if not number:
+        _unavailable("no display: Xvfb did not start")
+    return f":{number}"
+
+
+@pytest.fixture(scope="session")
+def display():
+    """The desktop's own, or else an Xvfb."""
+    if sys.platform == "linux" and not os.environ.get("DISPLAY"):
+        if not shutil.which("Xvfb"):
+            _unavailable("no display: DISPLAY is unset and Xvfb is not installed")
+        os.environ.update(DISPLAY=_start_xvfb(), QT_QPA_PLATFORM="xcb")
+    try:
+        with checking_desktop():
+            pass
+    except DesktopError as error:
+        _unavailable(str(error))
+
+
+@pytest.fixture(scope="session")
+def qapp(display):
+    from ui.application import qt_application
+
+    return qt_application()
+
+
+@pytest.fixture
+def bench(qtbot):
+    """The real window, with hand-made messages in place of the actors."""
+    from tests.ui.bench import Bench
+
+    bench = Bench()
+    qtbot.waitUntil(bench.window.view.hasFocus)
+    yield bench
+    bench.window.dispose()

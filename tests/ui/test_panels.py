@@ -1,0 +1,128 @@
+"""The docks, the menus and the status bar."""
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QLabel, QMessageBox
+
+from actors.messages.entity import Kind
+from actors.messages.interaction import ActOnSelection, ChatLine, Say, SelectionChanged, Toast, Verb
+from actors.messages.probes import ProbeLine, ProbesListed, ProbeState, SwitchProbe
+from actors.messages.session import LinkMeasured, Phase, PhaseChanged
+from actors.messages.world import EntityRemoved, SceneryKnown
+from protocol.messages.login import ServerName
+from resources import village
+from tests.ui.made_up import ME, entity, frame
+from ui.docks.log import MAX_LINES
+from ui.switchboard import Mailbox, Switchboard
+
+MARKUP = "<b>Door</b> &amp; {text} <img src=x>"
+
+
+def server(name):
+    return ServerName(online=1, limit=9, name=name)
+
+
+def test_the_mailbox_keeps_the_latest_frame_and_everything_else():
+    mailbox, latest = Mailbox(), frame({})
+    messages = [Toast(text="a"), frame({}), Toast(text="b"), latest]
+    assert [mailbox.put(message) for message in messages] == [True, False, False, False]
+    assert list(map(id, mailbox.take())) == [id(messages[0]), id(messages[2]), id(latest)]
+    assert mailbox.take() == []
+
+
+def test_a_failing_part_does_not_silence_the_others(caplog):
+    board, heard = Switchboard(None), []
+    board.on(Toast, lambda _: 1 / 0)
+    board.on(Toast, heard.append)
+    board.deliver(Toast(text="a"))
+    assert heard == [Toast(text="a")]
+    assert "ZeroDivisionError" in caplog.text
+
+
+def test_the_selection_is_live(bench):
+    dock = bench.window.selection
+    bench.place((entity(ME, Kind.PLAYER), village.SPAWN), (entity(2, Kind.DOOR, MARKUP), village.INN_DOOR))
+    bench.hear(SelectionChanged(guid=2))
+    assert (dock.name.text(), dock.facts["Distance"].text()) == (MARKUP, "10.0 m")
+
+    bench.place((entity(ME, Kind.PLAYER), (96, 67, 0)), (entity(2, Kind.DOOR, state=0x10006), village.INN_DOOR))
+    assert {title: label.text() for title, label in dock.facts.items()} == {
+        "Guid": "0x00000002",
+        "Kind": "door",
+        "Class": "7",
+        "Distance": "3.0 m",
+        "Location": "42.3N, 33.7E   0xA9B40023\n[96.00 70.00 94.00]",
+        "State": "0x00010006\nethereal, has physics bsp, 0x2",
+    }
+    for button in dock.buttons.values():
+        bench.click(button)
+    assert bench.sent == [ActOnSelection(verb=Verb.USE), ActOnSelection(verb=Verb.PICK_UP)]
+
+    bench.hear(EntityRemoved(guid=2, reason="deleted"))
+    assert dock.name.text() == "Nothing selected"
+    assert not any(button.isEnabled() for button in dock.buttons.values())
+
+
+def test_text_from_the_server_stays_text(bench):
+    log = bench.window.toasts.log
+    bench.hear(Toast(text=MARKUP), ChatLine(text=MARKUP, sender="<i>{0}", chat_type=3))
+    log.flush()
+    assert log.toPlainText() == f'{MARKUP}\n<i>{{0}} tells you, "{MARKUP}"'
+    assert log.document().lastBlock().begin().fragment().charFormat().foreground().color().name() == "#ffff3f"
+    assert {label.textFormat() for label in bench.window.findChildren(QLabel)} == {Qt.TextFormat.PlainText}
+
+
+def test_a_log_keeps_only_its_latest_lines(bench, qtbot):
+    log = bench.window.probes.log
+    for batch in range(2):
+        bench.hear(*(ProbeLine(text=f"{batch} {number}") for number in range(MAX_LINES + 5)))
+        qtbot.waitUntil(lambda batch=batch: log.toPlainText().endswith(f"{batch} {MAX_LINES + 4}"))
+    assert (log.blockCount(), log.document().firstBlock().text()) == (MAX_LINES, "1 5")
+
+
+def test_the_probes_menu_and_dock_keep_in_step(bench, qtbot):
+    def listed(on):
+        return ProbesListed(probes=(ProbeState(name="cell", title="Cells", description="", variable="X", on=on),))
+
+    bench.hear(listed(False))
+    box, action = bench.window.probes.switches["cell"]
+    qtbot.waitUntil(lambda: box.isVisible() and box.y() > 0)
+    bench.click(box, QPoint(8, box.height() // 2))
+    bench.hear(listed(True))
+    assert action.isChecked()
+    bench.choose("Probes", "Cells")
+    bench.hear(listed(False))
+    assert not box.isChecked()
+    assert bench.sent == [SwitchProbe(name="cell", on=True), SwitchProbe(name="cell", on=False)]
+    assert bench.menu("Probes").actions() == [action]
+
+
+def test_only_the_sandbox_has_a_sandbox_menu(bench):
+    menu = bench.menu("Sandbox")
+    bench.hear(server("ACEmulator"))
+    assert not menu.menuAction().isVisible()
+    bench.hear(server(village.SERVER_NAME))
+    assert menu.menuAction().isVisible()
+    for action in menu.actions():
+        action.trigger()
+    assert bench.sent == [Say(text=text) for text in ("@force", "@tele spawn", "@tele inn", "@tele pasture", "@reset")]
+
+
+def test_the_status_bar(bench):
+    status = bench.window.status
+    bench.hear(server("Coldeve"), PhaseChanged(phase=Phase.IN_WORLD), LinkMeasured(round_trip=0.0421))
+    bench.place((entity(ME, Kind.PLAYER), village.SPAWN))
+    assert [label.text() for label in (status.connection, status.location, status.round_trip)] == [
+        "In the world · Coldeve",
+        "42.3N, 33.7E   0xA9B40023   [96.00 60.00 94.00]",
+        "Round trip 42 ms",
+    ]
+    assert status.no_scenery.isVisible()
+    bench.hear(SceneryKnown(scenery=village.village()))
+    assert not status.no_scenery.isVisible()
+
+
+def test_about_shows_the_version_and_the_icon(bench):
+    bench.choose("Help", "About")
+    box = bench.window.findChild(QMessageBox)
+    assert box.text().startswith("acdream 0.")
+    assert not box.iconPixmap().isNull()
