@@ -39,7 +39,6 @@ class Actor:
 
     def __init__(self, bus: Bus) -> None:
         self.emit = bus.publish
-        self.wanted = bus.wanted
         self.now = 0.0
         self._handlers = handlers_of(self)
 

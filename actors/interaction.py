@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from actors.actor import WorldReader, earliest, handles
 from actors.bus import Bus
-from actors.messages.interaction import Outcome, Request, RequestFinished, Toast, Verb
-from actors.messages.movement import Jumped, KeysChanged, OrderEnded, OrderStarted
+from actors.messages.interaction import Outcome, Request, RequestFinished, Select, Toast, Verb
+from actors.messages.movement import DropWalk, Escape, Halt, Jumped, KeysChanged, OrderEnded, OrderStarted
 from actors.messages.session import Phase, PhaseChanged, Send
 from physics.orders import Ending
 from protocol.errors import describe_error
@@ -30,6 +30,7 @@ _WALK_FAILURES = {
     Ending.USER_INPUT: (Outcome.CANCELLED, "The player moved."),
     Ending.REPLACED: (Outcome.CANCELLED, "Another action took its place."),
     Ending.TARGET_GONE: (Outcome.GONE, "It went away."),
+    Ending.OUT_OF_REACH: (Outcome.TIMED_OUT, "It is too high or too low to reach."),
     Ending.TIMED_OUT: (Outcome.TIMED_OUT, "The way there is blocked."),
 }
 
@@ -53,6 +54,7 @@ class Interaction(WorldReader):
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
         self._in_world = False
+        self._under_order = False
         self._unsent: list[_Pending] = []
         self._sent: list[_Pending] = []
         self._next_use_at = 0.0
@@ -104,16 +106,28 @@ class Interaction(WorldReader):
                 self.emit(Send(message=PutItemInContainer(guid=pending.guid, container=self.player or 0)))
 
     @handles
-    def _note_walk(self, started: OrderStarted) -> None:
-        if started.name == "walk":
-            for pending in self._sent:
-                # A walk to a portal names no target.
-                pending.walked |= started.target == pending.guid or (
-                    started.target is None and pending is self._sent[-1]
-                )
+    def _escape(self, _: Escape) -> None:
+        if self._under_order or any(pending.ending is None for pending in self._sent):
+            self.emit(Halt(cancel_request=True))
+        else:
+            self.emit(Select(guid=None))
 
     @handles
-    def _note_walk_end(self, ended: OrderEnded) -> None:
+    def _note_order(self, started: OrderStarted) -> None:
+        self._under_order = True
+        if started.name != "walk" or not self._sent:
+            return
+        latest = self._sent[-1]
+        # A walk to a portal names no target.
+        pending = next((each for each in self._sent if each.guid == (started.target or latest.guid)), None)
+        if pending:
+            pending.walked = True
+            if pending.ending is Ending.USER_INPUT:
+                self.emit(DropWalk())
+
+    @handles
+    def _note_order_end(self, ended: OrderEnded) -> None:
+        self._under_order = False
         if ended.name == "walk":
             for pending in self._sent:
                 if pending.walked:
@@ -135,9 +149,11 @@ class Interaction(WorldReader):
     @handles
     def _use_done(self, done: UseDone) -> None:
         """It names no object, and answers a cancelled Use exactly as a successful one."""
-        pending = next((each for each in self._sent if each.is_use), None)
-        if pending is None:
+        uses = [each for each in self._sent if each.is_use]
+        if not uses:
             return
+        # A refusal can overtake the answer to a cancelled walk, which never carries an error.
+        pending = next((each for each in uses if not (done.error and each.walked)), uses[0])
         if done.error:
             self._finish(pending, Outcome.REFUSED, describe_error(done.error))
         elif pending.walked and pending.ending in _WALK_FAILURES:

@@ -1,14 +1,12 @@
 """Picker: the selection."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from actors.actor import WorldReader, handles
 from actors.bus import Bus
-from actors.messages.entity import Entity, Kind
+from actors.messages.entity import SIZES, Entity, Kind
 from actors.messages.interaction import (
     ActOnSelection,
     Click,
@@ -22,14 +20,15 @@ from actors.messages.interaction import (
     Toast,
     Verb,
 )
-from actors.messages.movement import Frame
+from actors.messages.movement import Frame, TakenAway
 from actors.messages.world import EntityChanged, EntityRemoved
 from physics.coordinates import is_indoors
-from physics.rays import pick
+from physics.rays import Ray, pick, rows_near
 
 OUTDOOR_RANGE = 75.0
 INDOOR_RANGE = 25.0
 """The selection keys reach as far as the radar."""
+_FARTHEST_SURFACE = max(size.pick_height + size.pick_radius for size in SIZES.values())
 _SHOWN_ON_RADAR = (2, 3, 4)
 
 _GROUPS: dict[Group, Callable[[Entity], bool]] = {
@@ -40,23 +39,12 @@ _GROUPS: dict[Group, Callable[[Entity], bool]] = {
 }
 
 
-class _Spheres(NamedTuple):
-    """A row for each of a frame's."""
-
-    frame_guids: NDArray[np.uint32]
-    guids: NDArray[np.uint32]
-    """0 for what cannot be picked."""
-    lifts: NDArray[np.float64]
-    radii: NDArray[np.float64]
-
-
 class Picker(WorldReader):
     latest_only = (Frame,)
 
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
         self._frame: Frame | None = None
-        self._spheres: _Spheres | None = None
         self._selected: int | None = None
         self._previous: int | None = None
 
@@ -66,19 +54,19 @@ class Picker(WorldReader):
 
     @handles
     def _drop_what_has_gone(self, _: EntityChanged | EntityRemoved) -> None:
-        self._spheres = None
         if not self._is_selectable(self._selected):
+            self._select(None)
+
+    @handles
+    def _drop_what_was_taken(self, taken: TakenAway) -> None:
+        if taken.guid == self._selected:
             self._select(None)
 
     @handles
     def _click(self, click: Click) -> None:
         if click.ray.is_zero:
             return
-        guid = None
-        if self._frame:
-            spheres = self._spheres_for(self._frame)
-            centres = self._frame.positions + spheres.lifts
-            guid = pick(click.ray, spheres.guids, centres, spheres.radii, skip=self.player or 0)
+        guid = self._hit_by(click.ray, self._frame) if self._frame else None
         if guid is not None:
             self.emit(Picked(guid=guid, name=self.entities[guid].name))
         self._announce(guid)
@@ -125,15 +113,14 @@ class Picker(WorldReader):
         entity = self.entities.get(guid)
         return entity if entity and entity.drawn else None
 
-    def _spheres_for(self, frame: Frame) -> _Spheres:
-        if self._spheres is None or self._spheres.frame_guids is not frame.guids:
-            visible = map(self._visible, frame.guids.tolist())
-            rows = [
-                (each.guid, each.size.pick_height, each.size.pick_radius) if each else (0, 0, 0) for each in visible
-            ]
-            guids, heights, radii = np.array(rows, float).reshape(-1, 3).T.copy()
-            self._spheres = _Spheres(frame.guids, guids.astype(np.uint32), heights[:, None] * (0, 0, 1), radii)
-        return self._spheres
+    def _hit_by(self, ray: Ray, frame: Frame) -> int | None:
+        rows = rows_near(ray, frame.positions, _FARTHEST_SURFACE)
+        found = {row: entity for row in rows.tolist() if (entity := self._visible(int(frame.guids[row])))}
+        rows = np.array(list(found), np.intp)
+        centres = frame.positions[rows]
+        centres[:, 2] += [entity.size.pick_height for entity in found.values()]
+        radii = np.array([entity.size.pick_radius for entity in found.values()])
+        return pick(ray, frame.guids[rows], centres, radii, skip=self.player or 0)
 
     def _nearest_first(self, group: Group) -> list[int]:
         here = self._frame.pose(self.player) if self._frame else None

@@ -41,6 +41,8 @@ class WorldState(Actor):
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
         self._known: dict[int, _Known] = {}
+        self._held: dict[int, set[int]] = {}
+        """By holder, what it carries or wields."""
 
     @handles
     def _start_afresh(self, _: ServerReady) -> None:
@@ -72,6 +74,7 @@ class WorldState(Actor):
             container=game.container or None,
             wielder=game.wielder or (physics.parent.guid if physics.parent else None),
         )
+        self._reindex(known.entity if known else None, entity)
         self._known[entity.guid] = _Known(entity, PropertyStamps(physics.stamps))
         self.emit(EntityChanged(entity=entity))
         self.emit(EntitySpawned(guid=entity.guid, physics=physics, in_place=in_place))
@@ -141,14 +144,21 @@ class WorldState(Actor):
     def _change(self, guid: int, **changes: Any) -> None:
         known = self._known.get(guid)
         if known and any(getattr(known.entity, name) != value for name, value in changes.items()):
-            known.entity = known.entity.model_copy(update=changes)
+            before, known.entity = known.entity, known.entity.model_copy(update=changes)
+            self._reindex(before, known.entity)
             self.emit(EntityChanged(entity=known.entity))
 
     def _remove(self, guid: int, reason: str) -> None:
-        if self._known.pop(guid, None) is None:
-            return
-        self.emit(EntityRemoved(guid=guid, reason=reason))
-        for held in [
-            held for held, known in self._known.items() if guid in (known.entity.container, known.entity.wielder)
-        ]:
-            self._remove(held, "its holder went")
+        if known := self._known.pop(guid, None):
+            self._reindex(known.entity, None)
+            self.emit(EntityRemoved(guid=guid, reason=reason))
+            for held in sorted(self._held.get(guid, ())):
+                self._remove(held, "its holder went")
+
+    def _reindex(self, before: Entity | None, after: Entity | None) -> None:
+        if before and (holder := before.container or before.wielder):
+            self._held[holder].remove(before.guid)
+            if not self._held[holder]:
+                del self._held[holder]
+        if after and (holder := after.container or after.wielder):
+            self._held.setdefault(holder, set()).add(after.guid)

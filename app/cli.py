@@ -69,7 +69,7 @@ def play(
 
     environment = read_environment()
     if dat_dir or environment.dat_dir:
-        warn("This version does not read the game's data files: entities are simple shapes, and walls are unknown.")
+        warn("Play does not use the game's data files: entities are simple shapes, and walls are unknown.")
     if not (server or account or character or environment.live):
         _in_window(partial(play_in_sandbox, heartbeat=environment.heartbeat), "acdream: sandbox")
         return

@@ -20,6 +20,8 @@ from app.wiring import game_actors
 from protocol.capture import CapturedMessage
 from protocol.link import ClientLink
 
+LONGEST_NAME = 255
+
 _FAILURES = {Fault.REFUSED: LoginRefusedError, Fault.CONNECTION: DisconnectedError}
 
 
@@ -74,6 +76,8 @@ class Connection:
 
 @asynccontextmanager
 async def to_server(bus: Bus, address: Address, login: Login, heartbeat: Heartbeat) -> AsyncIterator[Connection]:
+    if len(login.new_name) > LONGEST_NAME:
+        raise BadInputError(f"A character's name cannot be longer than {LONGEST_NAME} letters.")
     host = await address.resolve()
     try:
         link = ClientLink(

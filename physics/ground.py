@@ -1,14 +1,14 @@
 """What bodies stand on: real terrain when it is known, otherwise a guess."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from physics.body import Body
-from physics.coordinates import CELL_SIZE, Vector, is_indoors
+from physics.coordinates import CELL_SIZE, Pose, Vector, is_indoors, outdoor_cell
 
 WALKABLE_NORMAL_Z = 0.664174
 
@@ -32,12 +32,17 @@ def splits_southwest_to_northeast(column: int, row: int) -> bool:
     return bool((column * row * 0x0CCAC033 - column * 0x421BE3BD + row * 0x6C1AC587 - 0x519B8F25) & 0x80000000)
 
 
-class Ground(Protocol):
+class Ground(ABC):
+    @abstractmethod
     def under(self, body: Body, x: float, y: float) -> Surface:
         """The ground that a body would find on moving to a point."""
 
+    def indoor_cell(self, body: Body) -> int:
+        """The cell that a body is in after moving from an indoor one."""
+        return body.cell
 
-class LevelGround:
+
+class LevelGround(Ground):
     """Keeps a body at the height where it last stood."""
 
     def under(self, body: Body, x: float, y: float) -> Surface:
@@ -58,7 +63,7 @@ def _triangles(heights: Sequence[float], column: int, row: int) -> _Triangles:
     return False, (southwest, south, west), (northwest + southeast - northeast, north, east)
 
 
-class Terrain:
+class Terrain(Ground):
     """Landblocks of 9 x 9 heights. Indoors and beyond them, the ground is level."""
 
     def __init__(self, heights: Mapping[int, Sequence[float]]) -> None:
@@ -92,21 +97,24 @@ def inferred_heights(footing: NDArray[np.float64], points: NDArray[np.float64]) 
     return heights
 
 
-def on_same_storey(footing: NDArray[np.float64], point: Vector) -> NDArray[np.float64]:
-    """Leaves out what stands too steeply above or below a point to share its ground."""
-    offset = footing - point
-    return footing[np.abs(offset[:, 2]) <= 1.5 + 0.5 * np.hypot(offset[:, 0], offset[:, 1])]
+def on_same_storey(footing: NDArray[np.float64], point: Vector, *, indoors: bool = False) -> NDArray[np.float64]:
+    """Leaves out the rows that stand too far above or below a point to share its ground. Outdoors, ground slopes."""
+    offset = footing[:, :3] - point
+    allowed = 2.0 if indoors else 1.5 + 0.5 * np.hypot(offset[:, 0], offset[:, 1])
+    return footing[np.abs(offset[:, 2]) <= allowed]
 
 
-class InferredGround:
+class InferredGround(Ground):
     """Without game data, the ground is wherever the server says that things stand."""
 
     def __init__(self) -> None:
-        self._footing: dict[int, Vector] = {}
+        self.goal: Body | None = None
+        """While set, the ground leads straight to it: the server would not send us where there is no way."""
+        self._footing: dict[int, tuple[float, float, float, int]] = {}
         self._array: NDArray[np.float64] | None = None
 
-    def note(self, guid: int, point: Vector) -> None:
-        self._footing[guid] = point
+    def note(self, guid: int, pose: Pose) -> None:
+        self._footing[guid] = (pose.x, pose.y, pose.z, pose.cell)
         self._array = None
 
     def forget(self, guid: int) -> None:
@@ -114,12 +122,29 @@ class InferredGround:
             self._array = None
 
     def under(self, body: Body, x: float, y: float) -> Surface:
-        if self._array is None:
-            self._array = np.array(list(self._footing.values())).reshape(-1, 3)
-        footing = on_same_storey(self._array, (x, y, body.floor))
-        if len(footing) == 0:
-            return body.floor, 0.0, 0.0
-        rise = float(inferred_heights(footing, np.array([[x, y]]))[0]) - body.floor
-        # The guess jumps as things come and go. Follow it no more steeply than a body can walk.
-        limit = math.hypot(x - body.x, y - body.y)
+        moved = math.hypot(x - body.x, y - body.y)
+        if self.goal and moved:
+            ahead = math.hypot(self.goal.x - body.x, self.goal.y - body.y)
+            rise, limit = (self.goal.z - body.floor) * moved / max(ahead, moved), body.step_up
+        elif len(footing := self._around(body)):
+            # The guess jumps as things come and go. Follow it no more steeply than a body can walk.
+            rise, limit = float(inferred_heights(footing, np.array([[x, y]]))[0]) - body.floor, moved
+        else:
+            rise = limit = 0.0
         return body.floor + min(max(rise, -limit), limit), 0.0, 0.0
+
+    def indoor_cell(self, body: Body) -> int:
+        """That of the nearest thing. ACE believes us, and sends only what can be seen from there."""
+        footing = self._around(body)
+        if len(footing) == 0:
+            return body.cell
+        cell = int(footing[np.hypot(footing[:, 0] - body.x, footing[:, 1] - body.y).argmin(), 3])
+        if not is_indoors(cell):
+            return outdoor_cell(body.x, body.y)
+        # ACE drops a report that goes from indoors to another landblock's indoors.
+        return cell if cell >> 16 == body.cell >> 16 else body.cell
+
+    def _around(self, body: Body) -> NDArray[np.float64]:
+        if self._array is None:
+            self._array = np.array(list(self._footing.values()), float).reshape(-1, 4)
+        return on_same_storey(self._array, (body.x, body.y, body.floor), indoors=is_indoors(body.cell))

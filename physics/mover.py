@@ -9,7 +9,7 @@ from physics.coordinates import EPSILON, Pose, Vector, is_indoors, outdoor_cell,
 from physics.exemption import passes_through
 from physics.ground import Ground, Surface, is_walkable, normal_of
 from physics.shadows import ShadowRegistry
-from protocol.enums import PhysicsState
+from protocol.enums import DescriptionFlag, PhysicsState
 
 MAX_SPEED = 50.0
 MIN_SPEED = 0.25
@@ -19,6 +19,7 @@ _SMALLEST_PIECE = 0.1
 _ROUNDING = 1e-9
 _HAS_GRAVITY = PhysicsState.GRAVITY.value
 _EDGE_SLIDE = PhysicsState.EDGE_SLIDE.value
+_DOOR = DescriptionFlag.DOOR.value
 _MISSILE = PhysicsState.MISSILE.value
 
 
@@ -29,7 +30,8 @@ class Mover:
     ground: Ground
     shadows: ShadowRegistry
     ignoring_creatures: bool = False
-    ignoring: Body | None = None
+    ignoring_guesses: bool = False
+    """Passes through guessed shapes, but for doors: the real ones may be smaller, or hang overhead."""
     last_hit: Cylinder | None = None
     """What the latest move slid against, for probes."""
 
@@ -71,7 +73,7 @@ class Mover:
         self.shadows.moved(body)
         floor = self._floor(body, body.x, body.y, body.z + AIRBORNE_STEP, self._obstacles(body, 0.0))
         body.grounded = body.z - floor[0] <= AIRBORNE_STEP and body.velocity[2] <= 0
-        if not body.state & _HAS_GRAVITY:
+        if not _can_land(body):
             body.grounded = body.velocity == AT_REST
 
     def _obstacles(self, body: Body, distance: float) -> list[Cylinder]:
@@ -80,15 +82,14 @@ class Mover:
             nearby = self.shadows.fixtures_near(body, distance)
         else:
             nearby = self.shadows.near(body.x, body.y, body.radius + distance)
-        if not nearby or body.state & _MISSILE:  # The server says what a missile hits.
+        if not nearby or body.state & _MISSILE:
             return []
         return [
-            each
-            for each in nearby
-            if each is not body
-            and each is not self.ignoring
-            and not (isinstance(each, Body) and passes_through(body, each))
+            each for each in nearby if each is not body and not (isinstance(each, Body) and self._passes(body, each))
         ]
+
+    def _passes(self, body: Body, other: Body) -> bool:
+        return passes_through(body, other) or (self.ignoring_guesses and other.guessed and not other.flags & _DOOR)
 
     def _walk_piece(self, body: Body, east: float, north: float, obstacles: list[Cylinder]) -> None:
         for _ in range(_ATTEMPTS):
@@ -136,7 +137,7 @@ class Mover:
         if body.z + body.height > ceiling:
             body.z = ceiling - body.height - EPSILON
             _rebound(body, (0.0, 0.0, -1.0), body.elasticity)
-        if body.z <= floor[0] and body.state & _HAS_GRAVITY:
+        if body.z <= floor[0] and _can_land(body):
             body.z = floor[0]
             body.grounded = is_walkable(floor)
             if body.grounded:
@@ -174,8 +175,16 @@ class Mover:
         return floor
 
     def _settle(self, body: Body) -> None:
-        if self.shadows.moved(body) and not is_indoors(body.cell):
+        may_have_crossed = self.shadows.moved(body)
+        if is_indoors(body.cell):
+            body.cell = self.ground.indoor_cell(body)
+        elif may_have_crossed:
             body.cell = outdoor_cell(body.x, body.y)
+
+
+def _can_land(body: Body) -> bool:
+    """The server says where a missile stops."""
+    return bool(body.state & _HAS_GRAVITY) and not body.state & _MISSILE
 
 
 def _pieces(body: Body, distance: float) -> int:

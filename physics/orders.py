@@ -37,6 +37,9 @@ from protocol.messages.movement import (
 WALK_WITHIN = 30.0
 """A body moves only while it faces its way to within this many degrees."""
 FINISH_WITHIN = 5.0
+BRAKING = 20.0
+"""Metres a second lost each second at the end of a walk, down to `ARRIVAL_SPEED` more than the goal's own."""
+ARRIVAL_SPEED = 0.5
 STICKY_GAP = 0.3
 STICKY_SECONDS = 1.0
 _POINT = Shape(0.0, 0.0)
@@ -50,6 +53,7 @@ class Ending(StrEnum):
     MOTION_CHANGED = "motion-changed"
     REPLACED = "replaced"
     TARGET_GONE = "target-gone"
+    OUT_OF_REACH = "out-of-reach"
     STRAYED = "strayed"
     TIMED_OUT = "timed-out"
     TELEPORTED = "teleported"
@@ -94,6 +98,8 @@ def _error_to(body: Body, target: Body) -> float:
 class Order(ABC):
     name: ClassVar[OrderName]
     running = False
+    goal: Body | None = None
+    """Where a walk leads: its target, or a point."""
     target: Body | None = None
     """The live object that the order follows, if any."""
 
@@ -106,19 +112,21 @@ class Order(ABC):
 
 
 class Turn(Order):
-    """To `heading`; or with a target, to that many degrees past its bearing."""
+    """To `heading`; or with a target, to that many degrees past its bearing when the turn begins."""
 
     name = "turn"
 
     def __init__(self, heading: float, speed: float, target: Body | None = None, then: Order | None = None) -> None:
         self.target = target
         self._heading = heading
+        self._final: float | None = None
         self._rate = TURN_RATE * RUN_TURN_FACTOR * speed
         self._then = then
 
     def steer(self, body: Body, seconds: float) -> Motion | Ending:
-        facing = body.heading + _error_to(body, self.target) if self.target else 0.0
-        error = shortest_turn(body.heading, facing + self._heading)
+        if self._final is None:
+            self._final = self._heading + (body.heading + _error_to(body, self.target) if self.target else 0.0)
+        error = shortest_turn(body.heading, self._final)
         if abs(error) <= EPSILON:
             return Ending.ARRIVED
         return Motion(READY, 0.0, 0.0, _turning(error, self._rate, seconds))
@@ -153,6 +161,7 @@ class Stick(Order):
 
 class Walk(Order):
     name = "walk"
+    goal: Body
 
     def __init__(self, body: Body, goal: Body, parameters: MoveParameters, run_rate: float, *, live: bool) -> None:
         self.target = goal if live else None
@@ -164,8 +173,6 @@ class Walk(Order):
         self._way = choose_way(parameters, self._distance(body))
         self._moving_away = self._way in (Way.FLEE, Way.BACK_OFF)
         self._may_stray = parameters.fail_distance < LARGEST_F32
-        self._out_of_reach = parameters.distance_to_object + body.radius + goal.radius
-        """Beyond this on the level, there is no need to measure."""
         self.running = should_run(parameters, self._distance(body))
         pace = _pace(parameters.speed)
         self._turn_rate = TURN_RATE * pace * (RUN_TURN_FACTOR if self.running else 1.0)
@@ -179,6 +186,9 @@ class Walk(Order):
         else:
             self._command, self._speed = WALKING, WALK_SPEED * pace
         self._straight_on = Motion(self._command, self._speed)
+        stopping = (self._speed * body.scale) ** 2 / (2 * BRAKING)
+        self._far = parameters.distance_to_object + body.radius + goal.radius + stopping
+        """Beyond this on the level, there is no need to measure."""
 
     def steer(self, body: Body, seconds: float) -> Motion | Ending:
         goal = self.goal
@@ -191,15 +201,18 @@ class Walk(Order):
             in_range = self._distance(body) >= self._parameters.min_distance
             if self._way is Way.FLEE:
                 error = shortest_turn(0.0, error + 180.0)
-        elif ahead > self._out_of_reach and ahead > speed * seconds * body.scale:
+        elif ahead > self._far and ahead > speed * seconds * body.scale:
             if abs(error) <= EPSILON:
                 return self._straight_on
             in_range = False
         else:
-            arrival = self._parameters.distance_to_object
-            in_range = self._way is None or ahead <= EPSILON or self._distance(body) <= arrival
+            left = self._distance(body) - self._parameters.distance_to_object
+            if ahead <= EPSILON < left:  # The goal is straight above or below.
+                return Ending.OUT_OF_REACH
+            in_range = self._way is None or ahead <= EPSILON or left <= 0
+            braked = math.sqrt(2 * BRAKING * max(left, 0.0)) + ARRIVAL_SPEED + abs(goal.motion.forward) * goal.scale
             # No step passes the goal and every step gains on it, so the walk cannot circle.
-            speed = min(speed, ahead / seconds / body.scale)
+            speed = min(speed, min(braked, ahead / seconds) / body.scale)
         if in_range and abs(error) <= FINISH_WITHIN:
             return Ending.ARRIVED
         turn = _turning(error, self._turn_rate, seconds)

@@ -44,6 +44,14 @@ def ray_through(pixel: tuple[float, float], viewport: tuple[float, float], world
     return Ray(tuple(origin.tolist()), tuple((along / squared**0.5).tolist()))
 
 
+def rows_near(ray: Ray, points: Floats, within: float) -> NDArray[np.intp]:
+    """Which points lie within a distance of the ray, as far as it can pick."""
+    offsets = points - ray.origin
+    along = offsets @ ray.direction
+    beside = np.einsum("ij,ij->i", offsets, offsets) - along * along <= within * within
+    return np.flatnonzero(beside & (along > -within) & (along < PICK_RANGE + within))
+
+
 def pick(ray: Ray, guids: NDArray[np.uint32], centres: Floats, radii: Floats, *, skip: int = 0) -> int | None:
     """The nearest sphere that the ray meets in range. From inside a sphere, it is met where the ray leaves."""
     if ray.is_zero or len(guids) == 0:

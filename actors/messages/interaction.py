@@ -2,6 +2,8 @@
 
 from enum import Enum, StrEnum, auto
 
+from pydantic import Field
+
 from actors.messages.base import ActorMessage
 from physics.rays import Ray
 
@@ -85,7 +87,7 @@ class Toast(ActorMessage):
 class Say(ActorMessage):
     """A leading @ makes it a server command."""
 
-    text: str
+    text: str = Field(max_length=30_000)
 
 
 class ChatLine(ActorMessage):

@@ -33,11 +33,24 @@ class ReleaseJump(ActorMessage):
 
 
 class Escape(ActorMessage):
-    """Ends a server-ordered walk; with none under way, clears the selection."""
+    """Cancels a server-ordered walk or a request that awaits one; with neither, clears the selection."""
 
 
 class Halt(ActorMessage):
     """Stops, whatever keys are down: ends auto-run and any server-ordered walk."""
+
+    cancel_request: bool = False
+    """Tell the server even if no walk has begun, since one may be on its way."""
+
+
+class DropWalk(ActorMessage):
+    """The walk that has just been ordered is for a request that the player has already cancelled."""
+
+
+class TakenAway(ActorMessage):
+    """Someone else picked it up. The server says no more of it."""
+
+    guid: int
 
 
 class JumpCharging(ActorMessage):

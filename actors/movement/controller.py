@@ -9,8 +9,7 @@ from pydantic import BaseModel
 from actors.actor import WorldReader, earliest, handles
 from actors.bus import Bus
 from actors.messages.entity import Entity
-from actors.messages.interaction import Select
-from actors.messages.movement import ChargeJump, Escape, Halt, HoldKeys, ReleaseJump, ToggleAutoRun
+from actors.messages.movement import ChargeJump, DropWalk, Halt, HoldKeys, ReleaseJump, TakenAway, ToggleAutoRun
 from actors.messages.session import Phase, PhaseChanged
 from actors.messages.world import (
     AbilitiesChanged,
@@ -146,7 +145,7 @@ class MovementController(WorldReader):
         if body.velocity == AT_REST:
             self._land.note_footing(entity, pose)
         if entity.guid == self.player and not self._spectating:
-            self._pilot = Pilot(figure, self._stamps[entity.guid], self._controls, self._land.own_mover, self.emit)
+            self._pilot = Pilot(figure, self._stamps[entity.guid], self._controls, self._land, self.emit)
         elif physics and physics.movement and is_sane_movement(physics.movement):
             figure.follow(physics.movement, self._land.shadows)
 
@@ -160,15 +159,10 @@ class MovementController(WorldReader):
             pilot.retire()
             self._pilot = None
         gone = self._land.remove(guid)
-        if gone is None:
-            return
-        for figure in self._land.figures.values():
-            if figure.order and figure.order.target is gone.body:
-                self._land.stir(figure)
-                if pilot := self._piloting(figure.body.guid):
-                    pilot.end_order(Ending.TARGET_GONE)
-                else:
-                    figure.end_order()
+        # Others notice at their next step. Ours is told at once, since the server's refusal may be right behind.
+        if gone and self._pilot and (order := self._pilot.figure.order) and order.target is gone.body:
+            self._pilot.end_order(Ending.TARGET_GONE)
+            self._land.stir(self._pilot.figure)
 
     def _piloting(self, guid: int) -> Pilot | None:
         return self._pilot if self._pilot and self._pilot.figure.body.guid == guid else None
@@ -176,10 +170,13 @@ class MovementController(WorldReader):
     @handles
     def _refresh(self, changed: EntityChanged) -> None:
         self._land.refresh(changed.entity)
+        if changed.entity.carried:
+            self._sight.seen(changed.entity.guid)
 
     @handles
     def _despawn(self, removed: EntityRemoved) -> None:
         self._take_out(removed.guid)
+        self._sight.seen(removed.guid)
         del self._stamps[removed.guid]
 
     @handles
@@ -242,6 +239,9 @@ class MovementController(WorldReader):
     def _lift(self, update: PickupEvent | ParentEvent) -> None:
         if self._stamps[update.guid].admit_removal(update):
             self._take_out(update.guid)
+            if not self.entities[update.guid].carried:
+                self._sight.taken(update.guid, self.now)
+                self.emit(TakenAway(guid=update.guid))
 
     def _depart(self, notice: PlayerTeleport) -> None:
         if self._pilot:
@@ -266,16 +266,14 @@ class MovementController(WorldReader):
         self._controls.auto_run = not self._controls.auto_run
 
     @handles
-    def _halt(self, _: Halt) -> None:
+    def _halt(self, halt: Halt) -> None:
         if self._pilot:
-            self._pilot.halt()
+            self._pilot.halt(cancel_request=halt.cancel_request)
 
     @handles
-    def _escape(self, _: Escape) -> None:
-        if self._pilot and self._pilot.figure.order:
-            self._pilot.halt()
-        else:
-            self.emit(Select(guid=None))
+    def _drop_walk(self, _: DropWalk) -> None:
+        if self._pilot:
+            self._pilot.drop_walk()
 
     @handles
     def _charge_jump(self, _: ChargeJump) -> None:

@@ -72,7 +72,9 @@ class Figure:
         body, order = self.body, self.order
         ending = None
         if order and body.grounded:
-            steering = order.steer(body, seconds)
+            target = order.target
+            is_lost = target is not None and mover.shadows.body(target.guid) is not target
+            steering = Ending.TARGET_GONE if is_lost else order.steer(body, seconds)
             if isinstance(steering, Ending):
                 ending = steering
                 self.end_order()

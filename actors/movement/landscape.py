@@ -16,13 +16,6 @@ from resources.scenery import Scenery
 _STAND_ON_THE_GROUND = (Kind.DOOR, Kind.PORTAL, Kind.LIFESTONE)
 
 
-def effective_state(state: int) -> int:
-    """Whatever the server sent, a hidden object neither reports collisions nor minds them."""
-    if state & PhysicsState.HIDDEN:
-        return state & ~PhysicsState.REPORT_COLLISIONS.value | PhysicsState.IGNORE_COLLISIONS.value
-    return state
-
-
 class Landscape:
     def __init__(self) -> None:
         self.figures: dict[int, Figure] = {}
@@ -31,11 +24,11 @@ class Landscape:
         self._inferred = InferredGround()
         self.own_mover = Mover(self._inferred, self.shadows)
         # The server has already settled who gives way to whom, and it keeps telling us their height.
-        self.others_mover = Mover(LevelGround(), self.shadows, ignoring_creatures=True)
+        self.others_mover = Mover(LevelGround(), self.shadows, ignoring_creatures=True, ignoring_guesses=True)
         self._table = FrameTable()
         self._bodies_changed = False
         self._stirred: dict[Figure, None] = {}
-        self._stepped: list[Figure] = []
+        self._stepped: dict[Figure, None] = {}
 
     @property
     def needs_step(self) -> bool:
@@ -63,20 +56,26 @@ class Landscape:
             self.shadows.remove(figure.body)
             self._inferred.forget(guid)
             self._stirred.pop(figure, None)
-            self._stepped = [each for each in self._stepped if each is not figure]
+            self._stepped.pop(figure, None)
             self._bodies_changed = True
         return figure
 
     def refresh(self, entity: Entity) -> None:
-        self.shadows.set_state(entity.guid, effective_state(entity.state))
+        self.shadows.set_state(entity.guid, entity.state)
         if figure := self.figures.get(entity.guid):
             figure.body.flags = entity.flags
             self.stir(figure)
 
     def note_footing(self, entity: Entity, pose: Pose) -> None:
         """The server says that it stands there."""
-        if entity.state & PhysicsState.GRAVITY or entity.kind in _STAND_ON_THE_GROUND:
-            self._inferred.note(entity.guid, (pose.x, pose.y, pose.z))
+        rests_on_it = entity.state & PhysicsState.GRAVITY and entity.kind is not Kind.ITEM  # It may be on a shelf.
+        if rests_on_it or entity.kind in _STAND_ON_THE_GROUND:
+            self._inferred.note(entity.guid, pose)
+
+    def lead_to(self, goal: Body | None) -> None:
+        """While the server walks us somewhere, our guesses about the ground and about shapes must not stop us."""
+        self._inferred.goal = goal
+        self.own_mover.ignoring_guesses = goal is not None
 
     def stir(self, figure: Figure) -> None:
         """Something changed it between steps, so the next step must look at it."""
@@ -84,7 +83,7 @@ class Landscape:
 
     def begin_step(self) -> list[Figure]:
         """The figures to step. What has happened to them since the last step is a placement, not travel."""
-        figures = [figure for figure in dict.fromkeys([*self._stepped, *self._stirred]) if figure.restless]
+        figures = [figure for figure in self._stepped | self._stirred if figure.restless]
         if self._bodies_changed:
             self._table.rebuild(figure.body for figure in self.figures.values())
             self._bodies_changed = False
@@ -95,7 +94,7 @@ class Landscape:
 
     def end_step(self, stepped: list[Figure], seconds: float, player: int | None) -> Frame:
         """A figure that has just stopped stays for one more frame, which shows it with no travel."""
-        self._stepped = stepped
+        self._stepped = dict.fromkeys(stepped)
         return self._table.frame([figure.body for figure in stepped], seconds, player)
 
     def _shape_of(self, entity: Entity) -> Shape:

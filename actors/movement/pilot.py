@@ -20,11 +20,11 @@ from actors.messages.movement import (
     Report,
 )
 from actors.movement.figure import Figure
+from actors.movement.landscape import Landscape
 from physics.abilities import OVERLOADED, Abilities
 from physics.body import AT_REST
 from physics.coordinates import Pose, to_wire, to_world_axes
 from physics.locomotion import STILL, Keys, Motion, interpret, motion_of, raw_motion, takeoff_velocity
-from physics.mover import Mover
 from physics.orders import Ending, Order
 from protocol.enums import Command
 from protocol.messages.movement import PlayerTeleport, UpdateMotion
@@ -35,7 +35,7 @@ WALK_TIMEOUT = 15.0
 _IDLE = Keys()
 _DUAL_WIELD_STANCE = 0x46
 _STANCE_BIT = 0x80000000
-_OFF_OUR_FEET = (Command.CROUCH.short, Command.SITTING.short, Command.SLEEPING.short, Command.DEAD.short)
+_OFF_OUR_FEET = (Command.CROUCH.short, Command.SITTING.short, Command.SLEEPING.short)
 
 
 class Controls:
@@ -63,17 +63,19 @@ class Pilot:
         figure: Figure,
         stamps: MovementStamps,
         controls: Controls,
-        mover: Mover,
+        land: Landscape,
         emit: Callable[[ActorMessage], None],
     ) -> None:
         self.figure = figure
         self.stamps = stamps
         self._body = figure.body
         self._controls = controls
-        self._mover = mover
+        self._land = land
+        self._mover = land.own_mover
         self._emit = emit
         self._keys = _IDLE
         """As the body last took them."""
+        self._reported_keys = _IDLE
         self._keys_drive = True
         self._order_age = 0.0
         self._charging_since: float | None = None
@@ -88,7 +90,8 @@ class Pilot:
 
     @property
     def _in_play(self) -> bool:
-        return self._awaited_teleport is None and not self.figure.suspended
+        dead = self._body.motion.command == Command.DEAD.short  # ACE would let a corpse run.
+        return self._awaited_teleport is None and not self.figure.suspended and not dead
 
     def sync(self) -> None:
         """Acts on whatever has changed, and publishes our pose if it or a stamp has. Call after anything else."""
@@ -108,11 +111,17 @@ class Pilot:
             self._published = report
             self._emit(OwnBodyChanged(report=report))
 
-    def halt(self) -> None:
+    def halt(self, *, cancel_request: bool) -> None:
         """With an order to end, this sends an idle MoveToState: nothing else would stop the server's wait."""
         self._controls.held, self._controls.auto_run = _IDLE, False
-        if self._in_play and self.figure.order:
+        if self._in_play and (self.figure.order or cancel_request):
             self._take_control(_IDLE)
+
+    def drop_walk(self) -> None:
+        """Silently: the server already has the change of keys that cancelled it."""
+        if self.figure.order and self.figure.order.name == "walk":
+            self.end_order(Ending.USER_INPUT)
+            self._keys, self._keys_drive = self._reported_keys, True
 
     def charge_jump(self, now: float) -> None:
         if self._charging_since is not None or not self._in_play or self._refuses_jump():
@@ -193,7 +202,8 @@ class Pilot:
 
     def _take_control(self, keys: Keys) -> None:
         self.end_order(Ending.USER_INPUT)
-        self._keys, self._keys_drive = keys, True
+        self._keys = self._reported_keys = keys
+        self._keys_drive = True
         raw = raw_motion(keys)
         if self.figure.stance != Command.NON_COMBAT.short:
             raw = raw.replace(stance=_STANCE_BIT | self.figure.stance)
@@ -203,12 +213,11 @@ class Pilot:
         self._order_age = 0.0
         self._keys_drive = False
         target = order.target
-        # Its real shape may be smaller than our guess, and let us nearer.
-        self._mover.ignoring = target if target and target.guessed else None
+        self._land.lead_to(order.goal)
         self._emit(OrderStarted(name=order.name, target=target.guid if target else None, running=order.running))
 
     def _order_ended(self, order: Order, ending: Ending) -> None:
-        self._mover.ignoring = None
+        self._land.lead_to(None)
         # After a walk, keys that were held all along wait for their next change: they would carry us out of reach.
         self._keys_drive = order.name != "walk"
         self._emit(OrderEnded(name=order.name, ending=ending))

@@ -13,6 +13,7 @@ class Sight:
     def __init__(self) -> None:
         self.deadline: float | None = None
         self._far_since: dict[int, float] = {}
+        self._taken: set[int] = set()
 
     def look_soon(self, now: float) -> None:
         if self.deadline is None:
@@ -20,10 +21,16 @@ class Sight:
 
     def seen(self, guid: int) -> None:
         self._far_since.pop(guid, None)
+        self._taken.discard(guid)
+
+    def taken(self, guid: int, now: float) -> None:
+        """In another's pack, it is as good as far away."""
+        self._taken.add(guid)
+        self.look_soon(now)
 
     def look(self, viewer: Body | None, bodies: Iterable[Body], now: float) -> list[int]:
         """The guids that have been outside the 3 x 3 landblocks around the viewer for too long."""
         far = (body.guid for body in bodies if viewer and landblocks_apart(body.cell, viewer.cell) > 1)
-        self._far_since = {guid: self._far_since.get(guid, now) for guid in far}
+        self._far_since = {guid: self._far_since.get(guid, now) for guid in (*far, *self._taken)}
         self.deadline = now + _LOOK_EVERY if self._far_since else None
         return [guid for guid, since in self._far_since.items() if now - since >= FORGOTTEN_AFTER]

@@ -12,7 +12,7 @@ from actors.runner import Runner
 from app.wiring import game_actors
 from physics.coordinates import rotation_of, to_wire
 from protocol.enums import DescriptionFlag, ItemType
-from protocol.messages.movement import Position, UpdateMotion, UpdatePosition
+from protocol.messages.movement import MoveParameters, MoveToObject, Position, UpdateMotion, UpdatePosition
 from protocol.messages.objects import (
     Appearance,
     CreateObject,
@@ -34,13 +34,13 @@ KINDS = {
 
 
 def create(
-    guid, x=50, y=50, *, name="Thing", item_type=ItemType.MISC, flags=0, state=0x408, cell=CELL, game=(), **stamps
+    guid, x=50, y=50, *, z=94, name="Thing", item_type=ItemType.MISC, flags=0, state=0x408, cell=CELL, game=(), **stamps
 ):
     return CreateObject(
         guid=guid,
         appearance=Appearance(),
         physics=PhysicsDescription(
-            state=state, position=Position(cell=cell, origin=(x, y, 94)), stamps=ObjectStamps(**stamps)
+            state=state, position=Position(cell=cell, origin=(x, y, z)), stamps=ObjectStamps(**stamps)
         ),
         game=GameDescription(name=name, class_id=1, item_type=item_type, description_flags=flags, **dict(game)),
     )
@@ -75,6 +75,10 @@ def motion(guid, what, stamp, *, control=None, autonomous=0):
         autonomous=autonomous,
         movement=what,
     )
+
+
+def walk_to(guid, **parameters):
+    return MoveToObject(target=guid, cell=CELL, origin=(0, 0, 0), parameters=MoveParameters(**parameters))
 
 
 class Rig:

@@ -116,3 +116,11 @@ async def test_a_jump_is_refused(rig, before, jumps, toast):
 async def test_a_charge_can_be_given_up(rig):
     await rig.tell(ChargeJump(), ReleaseJump(leap=False), hold(forward=1), wait=1.01)
     assert (rig.sent_of(Jump), rig.where()) == ([], (50, 54, 94))
+
+
+async def test_the_dead_do_not_run_until_the_server_raises_them(rig):
+    await rig.tell(motion(ME, Interpreted(forward=0x11), 1))
+    await rig.tell(hold(forward=1), ChargeJump(), ReleaseJump(), wait=1)
+    assert (rig.where(), rig.sent_of((MoveToState, Jump))) == ((50, 50, 94), [])
+    await rig.tell(motion(ME, Interpreted(), 2), wait=1.01)
+    assert rig.where() == (50, 54, 94)

@@ -20,9 +20,9 @@ from actors.messages.interaction import (
 from physics.coordinates import outdoor_pose
 from physics.rays import ZERO_RAY, Ray
 from protocol.enums import DescriptionFlag, ItemType
-from protocol.messages.items import PutItemInContainer, UseDone, UseItem
-from protocol.messages.objects import DeleteObject, SetState
-from tests.actors.rig import ME, create, creature
+from protocol.messages.items import InventoryPutObjInContainer, PutItemInContainer, UseDone, UseItem
+from protocol.messages.objects import DeleteObject, PickupEvent, SetState
+from tests.actors.rig import ME, create, creature, motion, walk_to
 
 R, F = ActOnSelection(verb=Verb.INTERACT), ActOnSelection(verb=Verb.PICK_UP)
 STUCK = DescriptionFlag.STUCK
@@ -143,3 +143,18 @@ async def test_a_repeat_is_ignored_until_the_reply_or_a_timeout(rig):
         Outcome.TIMED_OUT,
     ]
     assert requests(rig) == [USE] * 3
+
+
+async def test_a_refusal_that_overtakes_a_cancelled_walks_answer_goes_to_its_own_request(rig):
+    await rig.tell(create(7, 50, 70), create(8))
+    await rig.tell(Request(verb=Verb.USE, guid=7), motion(ME, walk_to(7), 1), wait=0.5)
+    await rig.tell(Request(verb=Verb.USE, guid=8), UseDone(error=0x1D), UseDone())
+    finished = [(each.request.guid, each.outcome) for each in rig.seen[RequestFinished]]
+    assert finished == [(8, Outcome.REFUSED), (7, Outcome.CANCELLED)]
+
+
+async def test_what_another_picks_up_is_deselected_and_then_forgotten_but_ours_is_kept(rig):
+    await rig.tell(create(7), create(8))
+    await rig.tell(Select(guid=7), *(PickupEvent(guid=guid, instance_stamp=0, position_stamp=1) for guid in (7, 8)))
+    await rig.tell(InventoryPutObjInContainer(guid=8, container=ME), wait=30)
+    assert (selections(rig), rig.removed) == ([7, None], [7])

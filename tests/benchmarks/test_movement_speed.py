@@ -49,8 +49,8 @@ def test_a_click_among_10000(benchmark):
     step(movement)
     picks, click = [], Click(ray=Ray(outdoor_pose(0xA9B4, 96, 55, 95)[1:4], (0, 1, 0)))
     bus.tap(Picked, picks.append)
-    benchmark.pedantic(bus.publish, (click,), rounds=500, warmup_rounds=1)
-    assert len(picks) == 501
+    benchmark.pedantic(bus.publish, (click,), rounds=500)
+    assert len(picks) == 500
 
 
 @pytest.mark.parametrize("driven_by", ["motion", "order"])

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import math
+from itertools import takewhile
 
 import pytest
 
@@ -16,7 +17,10 @@ from app.connection import to_capture
 from app.replay import load_recording
 from physics.coordinates import from_wire
 from physics.locomotion import RUNNING
-from protocol.messages.movement import AutonomousPosition, Interpreted, UpdateMotion
+from protocol.enums import DescriptionFlag
+from protocol.messages.movement import AutonomousPosition, Interpreted, PlayerTeleport, UpdateMotion
+from protocol.messages.objects import CreateObject, PlayerCreate
+from tests.actors.rig import motion, position, running_rig, walk_to
 from tests.outside_data import data_path
 
 CAPTURES = data_path("captures")
@@ -107,3 +111,30 @@ async def test_our_run_rate_is_the_one_that_ace_echoed(name):
                         assert changes[-1].abilities.run_rate == pytest.approx(state.forward_speed, abs=1e-5)
                         compared += 1
     assert compared
+
+
+@pytest.mark.parametrize("name", ["town-login-walk-jump", "academy-door-pickup-teleport"])
+async def test_with_no_game_data_an_ordered_walk_gets_in_reach_of_every_real_object_nearby(name):
+    """From the real spawn point, with the doors open."""
+    records = takewhile(
+        lambda each: not isinstance(each.message, PlayerTeleport), read_capture(CAPTURES / f"{name}.pcap")
+    )
+    placed = {m.guid: m for each in records if isinstance(m := each.message, CreateObject) and m.physics.position}
+    us = next(each for each in placed.values() if each.game.description_flags & DescriptionFlag.PLAYER)
+    start, tried = from_wire(us.physics.position), 0
+    async with running_rig() as rig:
+        await rig.tell(PlayerCreate(guid=us.guid))
+        for each in placed.values():
+            opened = 0x4 if each.game.description_flags & DescriptionFlag.DOOR else 0
+            await rig.tell(each.replace(physics=each.physics.replace(state=each.physics.state & ~0x4000 | opened)))
+        for target in placed.values():
+            goal = from_wire(target.physics.position)
+            if target is us or math.dist(start[1:4], goal[1:4]) > 40:
+                continue
+            tried += 1
+            back = position(us.guid, *us.physics.position.origin[:2], tried, z=start.z, cell=start.cell, teleport=tried)
+            order = motion(us.guid, walk_to(target.guid, flags=0x1EE1F), tried)
+            instance = {"instance_stamp": us.physics.stamps.instance}
+            await rig.tell(back.replace(**instance), order.replace(**instance), wait=16)
+            assert math.dist(rig.pose(us.guid)[1:4], goal[1:4]) <= 0.6 + 0.48, target.game.name
+    assert tried >= 13

@@ -5,10 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from physics.body import Shape
-from physics.ground import InferredGround
+from physics.coordinates import outdoor_pose
+from physics.ground import InferredGround, LevelGround
 from physics.locomotion import RUNNING, WALKING, Motion
 from protocol.enums import PhysicsState
-from tests.physics.yard import EAST, NORTH, PLAYER_STATE, Yard, where
+from tests.physics.yard import LANDBLOCK, PLAYER_STATE, Yard, where
 
 WALK = Motion(WALKING, 3.0)
 NO_EDGE_SLIDE = PLAYER_STATE & ~PhysicsState.EDGE_SLIDE.value
@@ -173,10 +174,19 @@ def test_inferred_ground_leads_up_to_where_things_stand_and_ignores_the_floor_ab
     yard = Yard()
     ground = yard.mover.ground = InferredGround()
     for guid, (y, z) in enumerate([(50, 94), (62, 97), (56, 106)]):
-        ground.note(guid, (EAST + 50, NORTH + y, z))
+        ground.note(guid, outdoor_pose(LANDBLOCK, 50, y, z))
     body = yard.body(50, 50, motion=WALK)
     for _ in range(120):
         before = body.z
         yard.mover.step(body, 1 / 30)
         assert abs(body.z - before) <= 0.1001
     assert where(body) == pytest.approx((50, 62, 97), abs=0.05)
+
+
+def test_a_missile_does_not_land_at_its_launch_height():
+    yard = Yard()
+    arrow = yard.body(50, 50, 95, velocity=(0, 20, 0), state=0x440, friction=1.0)
+    yard.mover.ground = LevelGround()
+    yard.mover.place(arrow, arrow.pose)
+    yard.run(arrow, 0.4)
+    assert where(arrow) == near(50, 58, 95 - 4.9 * 0.16)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from actors.movement.figure import Figure
 from physics.body import Shape
 from physics.coordinates import bearing, shortest_turn
-from physics.locomotion import READY, RUNNING, STILL, TURN_RATE, WALKING
+from physics.locomotion import READY, RUNNING, STILL, TURN_RATE, WALKING, Motion
 from physics.orders import Ending
 from protocol.enums import MoveFlag
 from protocol.messages.movement import (
@@ -123,7 +123,7 @@ def test_it_follows_a_target_that_moves():
     "movement", [walk(target=0xBAD), MoveToPosition(cell=CELL, origin=(56, 50, 94), parameters=MoveParameters())]
 )
 def test_a_point_or_an_unknown_target_has_no_radius(movement):
-    assert math.dist(where(Errand(movement).run().body), (56, 50, 94)) == pytest.approx(0.6 + 0.48 - 0.052, abs=0.052)
+    assert math.dist(where(Errand(movement).run().body), (56, 50, 94)) == pytest.approx(0.6 + 0.48 - 0.02, abs=0.02)
 
 
 def test_a_guessed_size_is_not_trusted_for_reach():
@@ -186,3 +186,29 @@ def test_an_order_waits_for_ground_contact():
     errand.body.velocity, errand.body.grounded = (0, 0, 5), False
     assert errand.run(0.9).body.heading == 0
     assert errand.run().endings == [Ending.ARRIVED]
+
+
+def test_it_slows_to_a_stop():
+    speeds = [motion.forward for *_, motion in Errand(walk(0x1EE1F)).run().steps]
+    assert (speeds[0], speeds == sorted(speeds, reverse=True), speeds[-2] < 2.5) == (9.5, True, True)
+
+
+def test_braking_does_not_keep_it_from_catching_a_runner():
+    errand = Errand(walk(0x1EE1F), (50, 54))
+    errand.target.motion = Motion(RUNNING, 8.0)
+    for _ in range(120):
+        errand.run(1 / 30)
+        errand.yard.mover.step(errand.target, 1 / 30)
+    assert errand.endings == [Ending.ARRIVED]
+
+
+def test_a_goal_straight_overhead_is_out_of_reach():
+    errand = Errand(walk())
+    errand.target.z += 4
+    assert errand.run().endings == [Ending.OUT_OF_REACH]
+
+
+def test_a_turn_to_a_moving_target_ends_where_the_target_was():
+    errand = Errand(TurnToObject(target=TARGET, parameters=TurnParameters()), (60, 50)).run(0.1)
+    errand.target.y += 10
+    assert errand.run().body.heading == pytest.approx(90)

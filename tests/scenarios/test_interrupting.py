@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from actors.messages.interaction import Outcome, RequestFinished, SelectionChanged
+from actors.messages.interaction import Outcome, Request, RequestFinished, SelectionChanged, Verb
 from actors.messages.movement import ChargeJump, Escape, OrderStarted, ReleaseJump
 from physics.locomotion import Keys
 from protocol.messages.movement import MoveToState, RawMotion
@@ -82,3 +82,25 @@ async def test_a_walk_that_a_wall_blocks_ends_after_15_seconds(world, alice):
     alice.click(await alice.me.find("Tirenia"), double=True)
     assert await alice.outcome() is Outcome.TIMED_OUT
     assert (alice.sent, alice.endings, alice.me.chat) == (["UseItem"], [("walk", "timed-out")], ())
+
+
+async def test_a_key_pressed_before_the_order_arrives_still_wins(world, alice):
+    door, start = await alice.me.find("Door"), alice.me.pose
+    alice.click(door, double=True)
+    await alice.until(lambda: alice.sent)
+    await alice.hold(Keys(forward=-1, run=False), 3)
+    assert await outcomes(alice) == [Outcome.CANCELLED]
+    assert alice.me.pose.y - start.y == pytest.approx(-3 * 2.028, abs=0.2)
+    assert alice.sent == ["UseItem", "MoveToState", "MoveToState"]
+
+
+async def test_escape_before_the_order_arrives_still_cancels(world, alice):
+    door, start = await alice.me.find("Door"), alice.me.pose
+    alice.me.post(Request(verb=Verb.USE, guid=door.guid))
+    alice.me.post(Escape())
+    assert await outcomes(alice) == [Outcome.CANCELLED]
+    assert (alice.sent, alice.me.pose, alice.me.entity(door.guid).ethereal) == (
+        ["UseItem", "MoveToState"],
+        start,
+        False,
+    )
