@@ -22,7 +22,8 @@ def test_frame(benchmark, bench, monkeypatch, count, scenery):  # noqa: F811
     from PySide6.QtGui import QImage
     from vispy.gloo import gl
 
-    draw = gl.glDrawElements
+    draw, draw_arrays = gl.glDrawElements, gl.glDrawArrays
+    monkeypatch.setattr(gl, "glDrawArrays", lambda mode, first, _count: draw_arrays(mode, first, 3))
     monkeypatch.setattr(gl, "glDrawElements", lambda mode, _count, *rest: draw(mode, 3, *rest))
     view = bench.window.view
     if scenery:

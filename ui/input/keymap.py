@@ -52,7 +52,7 @@ ACTIONS: Mapping[str, tuple[Action, ...]] = {
     "Acting": (
         Action("Use the selection, or pick it up if it is loose", ("R",), ActOnSelection(verb=Verb.INTERACT)),
         Action("Pick up the selection", ("F",), ActOnSelection(verb=Verb.PICK_UP)),
-        Action("End a walk to a target, or clear the selection", ("Esc",), Escape()),
+        Action("Cancel a walk to a target, or clear the selection", ("Esc",), Escape()),
     ),
     "Selecting": (
         Action("What was selected before", ("P",), SelectPrevious()),

@@ -10,7 +10,6 @@ from physics.coordinates import CELL_SIZE
 from resources.meshes import Mesh, repeated_indices
 from resources.rigs import Figure
 from ui.scene import shaders
-from ui.scene.crowd import Batch
 from ui.scene.landscape import InferredLandscape, KnownLandscape, Landscape
 from ui.scene.shot import Shot
 
@@ -23,17 +22,8 @@ class Renderer:
     def __init__(self) -> None:
         self.draw_calls = 0
         """In the latest picture."""
-        self._scenery, self._grid, self._figures, self._sky, self._sprites, self._shadows = (
-            _Program(shader)
-            for shader in (
-                shaders.SCENERY,
-                shaders.GRID,
-                shaders.FIGURES,
-                shaders.SKY,
-                shaders.SPRITES,
-                shaders.SHADOWS,
-            )
-        )
+        self._scenery, self._grid, self._shadows = map(_Program, (shaders.SCENERY, shaders.GRID, shaders.SHADOWS))
+        self._sky, self._sprites = _Program(shaders.SKY), _Program(shaders.SPRITES)
         size = (shaders.SHADOW_MAP_SIZE, shaders.SHADOW_MAP_SIZE)
         self._shadow_map = gloo.Texture2D(np.zeros((*size, 4), np.uint8))
         self._shadow_buffer = gloo.FrameBuffer(self._shadow_map, gloo.RenderBuffer(size, "depth"))
@@ -80,9 +70,9 @@ class Renderer:
             self._draw(self._sky, uniforms)
             self._draw(self._grid, uniforms, self._land_indices)
             gloo.set_state(depth_mask=True)
-        self._figures.set(uniforms)
-        for batch in shot.batches:
-            self._draw_batch(batch)
+        for figure, texels in shot.batches:
+            troupe = self._troupes.get(figure) or self._troupes.setdefault(figure, _Troupe(figure.mesh))
+            self._draw(troupe.program, uniforms, troupe.load(texels))
         if len(shot.sprites):
             gloo.set_state(depth_mask=False, blend=True, blend_func=("one", "one_minus_src_alpha"))
             self._sprite_vertices.set_data(shot.sprites)
@@ -93,13 +83,6 @@ class Renderer:
         program.set(uniforms)
         program.draw(indices)
         self.draw_calls += 1
-
-    def _draw_batch(self, batch: Batch) -> None:
-        troupe = self._troupes.get(batch.figure) or self._troupes.setdefault(batch.figure, _Troupe(batch.figure.mesh))
-        indices = troupe.load(batch.texels)
-        self._figures.bind(troupe.vertices)
-        self._figures.bind(troupe.numbers)
-        self._draw(self._figures, {"u_bodies": troupe.texture, "u_bodies_size": troupe.texture.shape[1::-1]}, indices)
 
     def _load(self, landscape: Landscape, mesh: Mesh) -> None:
         self._land = mesh
@@ -148,8 +131,9 @@ class _Troupe:
     """
 
     def __init__(self, mesh: Mesh) -> None:
-        self.vertices, self.numbers = gloo.VertexBuffer(), gloo.VertexBuffer()
-        self.texture = gloo.Texture2D(shape=(1, 1, 4), internalformat="rgba32f")
+        self.program = _Program(shaders.FIGURES)  # Its own, as binding buffers anew costs more than drawing them.
+        self._vertices, self._numbers = gloo.VertexBuffer(), gloo.VertexBuffer()
+        self._texture = gloo.Texture2D(shape=(1, 1, 4), internalformat="rgba32f")
         self._mesh = mesh
         self._copies = 0
         self._indices: dict[int, Any] = {}
@@ -159,14 +143,17 @@ class _Troupe:
         count = 1 << (len(texels) - 1).bit_length()
         if count > self._copies:
             self._copies = count
-            self.vertices.set_data(np.tile(self._mesh.vertices, count))
+            self._vertices.set_data(np.tile(self._mesh.vertices, count))
             numbers = np.arange(count, dtype=np.float32).repeat(len(self._mesh.vertices))
-            self.numbers.set_data(numbers.view([("body", np.float32)]))
+            self._numbers.set_data(numbers.view([("body", np.float32)]))
+            self.program.bind(self._vertices)
+            self.program.bind(self._numbers)
         if count not in self._indices:
             self._indices[count] = gloo.IndexBuffer(repeated_indices(self._mesh, count))
         padded = np.zeros((count, *texels.shape[1:]), np.float32)
         padded[: len(texels)] = texels
-        self.texture.set_data(padded)
+        self._texture.set_data(padded)
+        self.program.set({"u_bodies": self._texture, "u_bodies_size": (texels.shape[1], count)})
         return self._indices[count]
 
 

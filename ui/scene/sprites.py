@@ -25,7 +25,9 @@ def sprites_of(
     heights = traits["height"] * traits["scale"]
     floor = np.add(feet, (0, 0, _ABOVE_PAVING))
     middles = feet + np.outer(heights / 2, (0, 0, 1))
-    light = np.pad((traits["aura"] + np.outer(traits["lit"], _LAMP)) * presence[:, None], ((0, 0), (0, 1)))
+    lit, aura = traits["lit"][:, None], traits["aura"]
+    light = np.zeros((len(rows), 4))
+    light[:, :3] = np.where(aura.any(axis=1, keepdims=True), aura * (0.7 + 0.3 * lit), lit * _LAMP) * presence[:, None]
     standing, glowing = grounded[rows] & (traits["shadow"] > 0), light.any(axis=1)
     halos = 0.4 + 0.7 * heights[glowing]
     patches = [

@@ -71,8 +71,7 @@ class Stage:
         elsewhere = self._survey(frame, bodies, own, feet)
 
         focus = np.add(feet, (0, 0, _FOCUS_HEIGHT))
-        screens = landscape.screens.near(focus, self.camera.distance + _LABEL_RANGE)
-        around = screens.plus(_shut_doors(bodies, focus, self.camera.distance))
+        around = landscape.screens.plus(_shut_doors(bodies)).near(focus, self.camera.distance + 1)
         view = self.camera.follow(focus, heading, seconds, aspect, lambda *ends: self._clearance(around, *ends))
 
         rows, distances = _in_view(bodies, view, landscape.weather.visibility)
@@ -86,7 +85,7 @@ class Stage:
         near = rows[distances[rows] < _SPRITE_RANGE]
         shot.sprites = sprites_of(bodies, near, frame.grounded & ~elsewhere, view, landscape.origin)
         if self.labelling:
-            shot.labels = self._labels(shot, bodies, near[(near != own) & ~elsewhere[near]], feet, screens)
+            shot.labels = self._labels(shot, bodies, near[(near != own) & ~elsewhere[near]], feet)
         if not self.camera.settled or bodies.busy[rows].any() or (own is not None and bodies.busy[own]):
             shot.pace = Pace.MOVING
         elif bodies.traits["idle_rate"][near].any():
@@ -155,13 +154,15 @@ class Stage:
         shot.mark_color = blip_color(entity)
         return entity.guid
 
-    def _labels(self, shot: Shot, bodies: Bodies, rows: Rows, feet: Floats, screens: Screens) -> list[Label]:
+    def _labels(self, shot: Shot, bodies: Bodies, rows: Rows, feet: Floats) -> list[Label]:
         distances = np.linalg.norm(bodies.positions - feet, axis=1)
         distances[bodies.guids == self._world.selection] = 0
         rows = rows[(distances[rows] < _LABEL_RANGE) & bodies.traits["drawn"][rows]]
         rows = rows[np.argsort(distances[rows])[:_MOST_LABELS]]
         rise = np.outer(bodies.traits["height"][rows] * bodies.traits["scale"][rows], (0, 0, 1))
-        in_sight = screens.clearance(shot.view.eye, bodies.positions[rows] + rise * 0.7) == 1
+        sighted = bodies.positions[rows] + rise * 0.7
+        farthest = np.linalg.norm(sighted - shot.view.eye, axis=1).max(initial=0)
+        in_sight = shot.landscape.screens.near(shot.view.eye, farthest).clearance(shot.view.eye, sighted) == 1
         tops = np.column_stack([bodies.positions[rows] + rise, np.ones(len(rows))]) @ shot.view.world_to_clip.T
         kept = in_sight & (tops[:, 3] > 0)
         anchors = to_pixels(tops[kept, :2] / tops[kept, 3:], shot.viewport).tolist()
@@ -181,7 +182,7 @@ def _in_view(bodies: Bodies, view: Viewpoint, visibility: float) -> tuple[Rows, 
     return (rows if len(rows) <= MOST_BODIES else rows[np.argsort(ahead[rows])[:MOST_BODIES]]), ahead
 
 
-def _shut_doors(bodies: Bodies, point: Floats, reach: float) -> Screens:
+def _shut_doors(bodies: Bodies) -> Screens:
     shut = bodies.traits["door"] & (bodies.phases < 0.5) & (bodies.presence > 0)
     halves = np.outer(bodies.traits["scale"][shut], (DOORWAY_WIDTH / 2, 0.05, DOORWAY_HEIGHT / 2))
-    return Screens(bodies.positions[shut] + halves * (0, 0, 1), halves, bodies.headings[shut]).near(point, reach)
+    return Screens(bodies.positions[shut] + halves * (0, 0, 1), halves, bodies.headings[shut])
