@@ -33,7 +33,7 @@ _SHOWN_ON_RADAR = (2, 3, 4)
 
 _GROUPS: dict[Group, Callable[[Entity], bool]] = {
     Group.RADAR: lambda entity: entity.game.radar_behavior in _SHOWN_ON_RADAR,
-    Group.ITEM: lambda entity: not entity.is_creature and entity.game.radar_behavior not in _SHOWN_ON_RADAR,
+    Group.ITEM: lambda entity: entity.kind is Kind.ITEM,
     Group.MONSTER: lambda entity: entity.kind is Kind.MONSTER,
     Group.PLAYER: lambda entity: entity.kind is Kind.PLAYER,
 }

@@ -115,7 +115,7 @@ def replay(
 
     recording = load_recording(file, warn)
     if at is None:
-        at = recording.end if screenshot else recording.first_sight
+        at = recording.last_sight if screenshot else recording.first_sight
     elif not at <= recording.end:
         warn(f"The last message in {file} is at {recording.end:.1f} s: showing that moment.")
         at = recording.end

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from protocol.capture import CapturedMessage, read_messages
-from protocol.messages.movement import UpdatePosition
+from protocol.messages import decode
+from protocol.messages.login import LoginComplete
+from protocol.messages.movement import PlayerTeleport, UpdatePosition
 from protocol.messages.objects import CreateObject
 
 _SHOW_A_BODY = {kind.opcode.to_bytes(4, "little") for kind in (CreateObject, UpdatePosition)}
@@ -26,6 +28,17 @@ class Recording:
         return next(
             (each.time for each in self.messages if each.direction == "s2c" and each.body[:4] in _SHOW_A_BODY), 0
         )
+
+    @property
+    def last_sight(self) -> float:
+        """The end, or just before it if that falls in a teleport, where there is nothing to draw yet."""
+        for each in reversed(self.messages):
+            message = decode(each.body, each.direction)
+            if isinstance(message, PlayerTeleport):
+                return max(each.time - 0.2, 0.0)
+            if isinstance(message, LoginComplete):
+                break
+        return self.end
 
 
 def load_recording(path: Path, warn: Callable[[str], None]) -> Recording:

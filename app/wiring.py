@@ -7,6 +7,7 @@ from actors.actor import Actor, handles
 from actors.bus import Bus
 from actors.character import Character
 from actors.chat import Chat
+from actors.fellowship import Fellowship
 from actors.interaction import Interaction
 from actors.messages.world import SceneryKnown
 from actors.movement import MovementController
@@ -42,4 +43,5 @@ def game_actors(bus: Bus, heartbeat: Heartbeat | None) -> list[Actor]:
         Picker(bus),
         Interaction(bus),
         Chat(bus),
+        Fellowship(bus),
     ]

@@ -58,12 +58,15 @@ class Mover:
             share = MAX_SPEED * seconds / distance
             east, north, distance = east * share, north * share, distance * share
         obstacles = self._obstacles(body, distance)
-        pieces = _pieces(body, distance)
-        for _ in range(pieces):
-            self._walk_piece(body, east / pieces, north / pieces, obstacles)
-            if not body.grounded:
-                body.velocity = (east / seconds, north / seconds, 0.0)
-                break
+        x, y = body.x + east, body.y + north
+        # Most steps are short and over open ground, and need none of the rest.
+        if obstacles or distance > body.radius or not _stand(body, x, y, self.ground.under(body, x, y)):
+            pieces = _pieces(body, distance)
+            for _ in range(pieces):
+                self._walk_piece(body, east / pieces, north / pieces, obstacles)
+                if not body.grounded:
+                    body.velocity = (east / seconds, north / seconds, 0.0)
+                    break
         self._settle(body)
 
     def place(self, body: Body, pose: Pose) -> None:
@@ -92,16 +95,12 @@ class Mover:
         return passes_through(body, other) or (self.ignoring_guesses and other.guessed and not other.flags & _DOOR)
 
     def _walk_piece(self, body: Body, east: float, north: float, obstacles: list[Cylinder]) -> None:
+        reach = body.z + body.step_up
         for _ in range(_ATTEMPTS):
-            if obstacles:
-                east, north = self._slide(body, east, north, body.z + body.step_up, obstacles)
-                x, y = body.x + east, body.y + north
-                floor = self._floor(body, x, y, body.z + body.step_up, obstacles)
-            else:
-                x, y = body.x + east, body.y + north
-                floor = self.ground.under(body, x, y)
-            if is_walkable(floor) and floor[0] >= body.z - body.step_down:
-                body.x, body.y, body.z, body.floor = x, y, floor[0], floor[0]
+            east, north = self._slide(body, east, north, reach, obstacles)
+            x, y = body.x + east, body.y + north
+            floor = self._floor(body, x, y, reach, obstacles)
+            if _stand(body, x, y, floor):
                 return
             if floor[0] < body.z and not body.state & _EDGE_SLIDE:
                 body.x, body.y, body.floor, body.grounded = x, y, floor[0], False
@@ -180,6 +179,16 @@ class Mover:
             body.cell = self.ground.indoor_cell(body)
         elif may_have_crossed:
             body.cell = outdoor_cell(body.x, body.y)
+
+
+def _stand(body: Body, x: float, y: float, floor: Surface) -> bool:
+    """Moves it there, if it can walk onto that floor."""
+    height = floor[0]
+    if height < body.z - body.step_down or not is_walkable(floor):
+        return False
+    body.x, body.y = x, y
+    body.z = body.floor = height
+    return True
 
 
 def _can_land(body: Body) -> bool:

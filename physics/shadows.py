@@ -1,5 +1,6 @@
 """The shadow registry: every obstacle, listed in each 24 m cell that it overlaps."""
 
+import math
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -37,6 +38,8 @@ class _Neighbours(NamedTuple):
     x: float
     y: float
     fixtures: list[Cylinder]
+    clear: float
+    """How far it is from there to the first of them."""
 
 
 def _within(obstacles: list[Cylinder], x: float, y: float, reach: float) -> list[Cylinder]:
@@ -107,7 +110,10 @@ class ShadowRegistry:
         """Those that it could touch by moving `distance`."""
         x, y = body.x, body.y
         known = self._neighbours.get(body)
-        if known is None or abs(x - known.x) + distance > _NEARBY or abs(y - known.y) + distance > _NEARBY:
-            nearby = self.near(x, y, body.radius + max(_NEARBY, distance))
-            known = self._neighbours[body] = _Neighbours(x, y, [each for each in nearby if not each.is_creature])
-        return known.fixtures and _within(known.fixtures, x, y, body.radius + distance)
+        strayed = math.hypot(x - known.x, y - known.y) + distance if known else math.inf
+        if known is None or strayed > _NEARBY:
+            fixtures = [each for each in self.near(x, y, body.radius + max(_NEARBY, distance)) if not each.is_creature]
+            clear = min((each.outward(x, y)[2] for each in fixtures), default=math.inf) - body.radius
+            known, strayed = _Neighbours(x, y, fixtures, clear), distance
+            self._neighbours[body] = known
+        return [] if strayed < known.clear else _within(known.fixtures, x, y, body.radius + distance)

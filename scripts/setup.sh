@@ -6,7 +6,7 @@ WINDOW_PACKAGES=(
     libxcb-{cursor0,glx0,icccm4,image0,keysyms1,randr0,render0,render-util0,shape0,shm0,sync1,util1,xfixes0,xkb1}
     libgl1-mesa-dri libglx-mesa0 fonts-dejavu-core
 )
-TEST_PACKAGES=("${WINDOW_PACKAGES[@]}" xvfb xauth xdotool)
+TEST_PACKAGES=("${WINDOW_PACKAGES[@]}" xvfb xauth)
 
 VENV=$PWD/.venv
 

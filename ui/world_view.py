@@ -5,7 +5,7 @@ import math
 from actors.messages.entity import Entity
 from actors.messages.interaction import SelectionChanged
 from actors.messages.movement import Frame
-from actors.messages.world import EntityChanged, EntityRemoved, SceneryKnown
+from actors.messages.world import EntityChanged, EntityRemoved, FellowsChanged, SceneryKnown
 from physics.coordinates import Pose, map_label, to_wire
 from protocol.enums import PhysicsState
 from resources.scenery import Scenery
@@ -22,8 +22,10 @@ class WorldView:
         self.frame: Frame | None = None
         self.scenery: Scenery | None = None
         self.selection: int | None = None
+        self.fellows: frozenset[int] = frozenset()
         board.on(EntityChanged, lambda news: self.entities.update({news.entity.guid: news.entity}))
         board.on(EntityRemoved, lambda news: self.entities.pop(news.guid, None))
+        board.on(FellowsChanged, lambda news: setattr(self, "fellows", news.guids))
         board.on(Frame, lambda frame: setattr(self, "frame", frame))
         board.on(SceneryKnown, lambda news: setattr(self, "scenery", news.scenery))
         board.on(SelectionChanged, lambda news: setattr(self, "selection", news.guid))

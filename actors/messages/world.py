@@ -54,3 +54,9 @@ class OutOfSight(ActorMessage):
 
 class AbilitiesChanged(ActorMessage):
     abilities: Abilities
+
+
+class FellowsChanged(ActorMessage):
+    """The members of our fellowship."""
+
+    guids: frozenset[int]

@@ -138,3 +138,9 @@ async def test_with_no_game_data_an_ordered_walk_gets_in_reach_of_every_real_obj
             await rig.tell(back.replace(**instance), order.replace(**instance), wait=16)
             assert math.dist(rig.pose(us.guid)[1:4], goal[1:4]) <= 0.6 + 0.48, target.game.name
     assert tried >= 13
+
+
+def test_replay_starts_at_the_first_entity_and_a_screenshot_avoids_portal_space():
+    recording = load_recording(ACADEMY, pytest.fail)
+    assert recording.first_sight == pytest.approx(listed(ACADEMY, range(400), "Item_CreateObject")["time"], abs=0.1)
+    assert recording.last_sight == pytest.approx(listed(ACADEMY, [328], "Effects_PlayerTeleport")["time"] - 0.2)

@@ -1,4 +1,3 @@
-import atexit
 import os
 import shutil
 import subprocess
@@ -16,10 +15,14 @@ def _unavailable(reason):
 
 
 def _start_xvfb():
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1920x1200x24", "-nolisten", "tcp", "-noreset"]
-    server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
-    # Qt holds on to its display until the interpreter exits. Handlers run last to first, so this follows Qt's.
-    atexit.register(server.terminate)
+    # Xlib ends the process with exit code 1 if the display goes first, and Qt holds it to the very last. So Xvfb is
+    # stopped by a pipe that only this process's death closes.
+    lifeline, _ = os.pipe()
+    script = "Xvfb -displayfd 1 -screen 0 1920x1200x24 -nolisten tcp -noreset </dev/null & exec >&-; read _; kill $!"
+    server = subprocess.Popen(
+        ["sh", "-c", script], stdin=lifeline, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    )
+    os.close(lifeline)
     with server.stdout:
         number = server.stdout.readline().strip()
     if not number:

@@ -5,11 +5,12 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from actors.messages.entity import SIZES
+from actors.messages.entity import SIZES, Entity
 from actors.messages.movement import Frame
 from actors.messages.world import EntityChanged, EntityRemoved, SceneryKnown
 from physics.coordinates import is_indoors
 from resources.buildings import DOORWAY_HEIGHT, DOORWAY_WIDTH
+from resources.shapes import Color
 from ui.scene.camera import CLOSE_BEHIND, NEAR, OVERLOOKING, Camera, Viewpoint, viewpoint
 from ui.scene.crowd import Bodies, Crowd, Floats, Rows
 from ui.scene.indicator import Point, blip_color, indicator, to_pixels
@@ -151,8 +152,11 @@ class Stage:
         if row is None:
             return None
         shot.marks = indicator(entity, bodies.positions[row], shot.view.world_to_clip, shot.viewport)
-        shot.mark_color = blip_color(entity)
+        shot.mark_color = self._color_of(entity)
         return entity.guid
+
+    def _color_of(self, entity: Entity) -> Color:
+        return blip_color(entity, fellow=entity.guid in self._world.fellows)
 
     def _labels(self, shot: Shot, bodies: Bodies, rows: Rows, feet: Floats) -> list[Label]:
         distances = np.linalg.norm(bodies.positions - feet, axis=1)
@@ -167,7 +171,7 @@ class Stage:
         kept = in_sight & (tops[:, 3] > 0)
         anchors = to_pixels(tops[kept, :2] / tops[kept, 3:], shot.viewport).tolist()
         return [
-            Label(entity.name, (x, y), blip_color(entity), min(1.0, 4 * (1 - distances[row] / _LABEL_RANGE)))
+            Label(entity.name, (x, y), self._color_of(entity), min(1.0, 4 * (1 - distances[row] / _LABEL_RANGE)))
             for row, (x, y) in zip(rows[kept], anchors, strict=True)
             for entity in [self._world.entities[int(bodies.guids[row])]]
         ]
