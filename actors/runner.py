@@ -108,7 +108,7 @@ class Runner:
             async with asyncio.TaskGroup() as group:
                 for worker in self._workers:
                     group.create_task(worker.run())
-        except* ActorError as crashes:
+        except ExceptionGroup as crashes:  # Before Python 3.11.4, `except*` would wrap what is raised here.
             first = crashes.exceptions[0]
             raise first from first.__cause__
         finally:

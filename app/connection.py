@@ -10,7 +10,7 @@ from actors.bus import Bus
 from actors.messages.session import ConnectionEnded, Fault, Leave
 from actors.outbound import Heartbeat
 from actors.playback import Playback
-from actors.runner import ActorError, Runner
+from actors.runner import Runner
 from actors.session import Login, Session
 from app.address import Address
 from app.crash_report import CrashReporter
@@ -61,7 +61,7 @@ class Connection:
         reporter = CrashReporter(self.bus)
         try:
             await self.runner.run()
-        except ActorError as crash:
+        except Exception as crash:
             self._end(DisconnectedError(f"A bug in acdream ended the connection ({crash}): {reporter.save(crash)}."))
         finally:
             reporter.stop()
