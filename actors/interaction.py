@@ -10,7 +10,7 @@ from actors.bus import Bus
 from actors.messages.interaction import Outcome, Request, RequestFinished, Select, Toast, Verb
 from actors.messages.movement import DropWalk, Escape, Halt, Jumped, KeysChanged, OrderEnded, OrderStarted
 from actors.messages.session import Phase, PhaseChanged, Send
-from physics.orders import Ending
+from physics.orders import WALK_TIMEOUT, Ending
 from protocol.errors import describe_error
 from protocol.messages.chat import TransientText, WeenieError
 from protocol.messages.items import (
@@ -20,13 +20,14 @@ from protocol.messages.items import (
     UseDone,
     UseItem,
 )
+from protocol.messages.movement import MoveToObject, MoveToPosition, UpdateMotion
+from protocol.messages.objects import DeleteObject
 
 USE_SPACING = 0.2
-REPLY_TIMEOUT = 30.0
-"""Twice as long as ACE waits for a walk."""
+REPLY_TIMEOUT = 2 * WALK_TIMEOUT
 _CANCELLED = 0x36
 
-_WALK_FAILURES = {
+_WALK_FAILURES: dict[Ending | None, tuple[Outcome, str]] = {
     Ending.USER_INPUT: (Outcome.CANCELLED, "The player moved."),
     Ending.REPLACED: (Outcome.CANCELLED, "Another action took its place."),
     Ending.TARGET_GONE: (Outcome.GONE, "It went away."),
@@ -40,8 +41,7 @@ class _Pending:
     request: Request
     guid: int
     is_use: bool
-    due: float = 0.0
-    """When we stop waiting for its reply."""
+    sent_at: float = 0.0
     walked: bool = False
     """The server ordered a walk for it, so it can be cancelled."""
     ending: Ending | None = None
@@ -49,12 +49,18 @@ class _Pending:
     notice: str = ""
     """What the server said while we waited."""
 
+    @property
+    def due(self) -> float:
+        return self.sent_at + REPLY_TIMEOUT
+
 
 class Interaction(WorldReader):
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
         self._in_world = False
         self._under_order = False
+        self._walk_is_cancelled = False
+        self._walking_for: _Pending | None = None
         self._unsent: list[_Pending] = []
         self._sent: list[_Pending] = []
         self._next_use_at = 0.0
@@ -97,7 +103,7 @@ class Interaction(WorldReader):
         while self._unsent and (self.now >= self._next_use_at or not self._unsent[0].is_use):
             pending = self._unsent.pop(0)
             self._end_walks(Ending.REPLACED)
-            pending.due = self.now + REPLY_TIMEOUT
+            pending.sent_at = self.now
             self._sent.append(pending)
             if pending.is_use:
                 self._next_use_at = self.now + USE_SPACING
@@ -113,25 +119,38 @@ class Interaction(WorldReader):
             self.emit(Select(guid=None))
 
     @handles
-    def _note_order(self, started: OrderStarted) -> None:
-        self._under_order = True
-        if started.name != "walk" or not self._sent:
+    def _note_walk_ordered(self, update: UpdateMotion) -> None:
+        """Straight from the wire, as the reply will be: after a loss the two arrive together."""
+        movement = update.movement
+        if update.guid != self.player or not isinstance(movement, MoveToObject | MoveToPosition):
             return
-        latest = self._sent[-1]
-        # A walk to a portal names no target.
-        pending = next((each for each in self._sent if each.guid == (started.target or latest.guid)), None)
+        pending = self._waiting_for(movement.target if isinstance(movement, MoveToObject) else None)
+        self._walk_is_cancelled = pending is not None and pending.ending is Ending.USER_INPUT
         if pending:
             pending.walked = True
-            if pending.ending is Ending.USER_INPUT:
+
+    @handles
+    def _note_target_gone(self, gone: DeleteObject) -> None:
+        if pending := self._waiting_for(gone.guid):
+            pending.ending = pending.ending or Ending.TARGET_GONE
+
+    @handles
+    def _note_order(self, started: OrderStarted) -> None:
+        self._under_order = True
+        if started.name == "walk":
+            self._walking_for = self._waiting_for(started.target)
+            if self._walk_is_cancelled:
                 self.emit(DropWalk())
 
     @handles
     def _note_order_end(self, ended: OrderEnded) -> None:
         self._under_order = False
-        if ended.name == "walk":
-            for pending in self._sent:
-                if pending.walked:
-                    pending.ending = pending.ending or ended.ending
+        if pending := self._walking_for:
+            pending.ending, self._walking_for = pending.ending or ended.ending, None
+
+    def _waiting_for(self, target: int | None) -> _Pending | None:
+        """A walk to a portal names no target."""
+        return next((each for each in reversed(self._sent) if target in (None, each.guid)), None)
 
     @handles
     def _note_own_move(self, _: KeysChanged | Jumped) -> None:
@@ -156,8 +175,8 @@ class Interaction(WorldReader):
         pending = next((each for each in uses if not (done.error and each.walked)), uses[0])
         if done.error:
             self._finish(pending, Outcome.REFUSED, describe_error(done.error))
-        elif pending.walked and pending.ending in _WALK_FAILURES:
-            self._finish(pending, *_WALK_FAILURES[pending.ending])
+        elif failure := self._walk_failure(pending):
+            self._finish(pending, *failure)
         else:
             self._finish(pending, Outcome.ANSWERED, pending.notice)
 
@@ -170,10 +189,15 @@ class Interaction(WorldReader):
             self._finish(pending, Outcome.ANSWERED, "")
         elif reply.error != _CANCELLED:
             self._finish(pending, Outcome.REFUSED, describe_error(reply.error) if reply.error else pending.notice)
-        elif pending.ending in _WALK_FAILURES:
-            self._finish(pending, *_WALK_FAILURES[pending.ending])
         else:
-            self._finish(pending, Outcome.CANCELLED, describe_error(reply.error))
+            self._finish(pending, *self._walk_failure(pending) or (Outcome.CANCELLED, describe_error(reply.error)))
+
+    def _walk_failure(self, pending: _Pending) -> tuple[Outcome, str] | None:
+        if not pending.walked:
+            return None
+        # The server's wait began before our walk did, so it can run out first.
+        ran_out = pending.ending is None and self.now - pending.sent_at >= WALK_TIMEOUT
+        return _WALK_FAILURES.get(Ending.TIMED_OUT if ran_out else pending.ending)
 
     def _finish(self, pending: _Pending, outcome: Outcome, reason: str) -> None:
         self._sent.remove(pending)

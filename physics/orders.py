@@ -34,6 +34,8 @@ from protocol.messages.movement import (
     TurnToObject,
 )
 
+WALK_TIMEOUT = 15.0
+"""ACE stops waiting for us after this long."""
 WALK_WITHIN = 30.0
 """A body moves only while it faces its way to within this many degrees."""
 FINISH_WITHIN = 5.0

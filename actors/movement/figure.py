@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from physics.body import AT_REST, Body
 from physics.coordinates import wrap
 from physics.interpolation import Interpolation
-from physics.locomotion import RUNNING, STILL, motion_of
+from physics.locomotion import READY, RUNNING, STILL, motion_of
 from physics.mover import Mover
 from physics.orders import Ending, Order, order_for
 from physics.shadows import ShadowRegistry
@@ -13,6 +13,9 @@ from protocol.enums import Command, PhysicsState
 from protocol.messages.movement import Interpreted, Movement, MoveToObject, MoveToPosition
 from protocol.messages.objects import PhysicsDescription
 
+GESTURE_SECONDS = 0.5
+
+_PICKUPS = frozenset(command.short for command in Command if command.name.startswith("PICKUP"))
 _SUSPENDED = (PhysicsState.HIDDEN | PhysicsState.FROZEN).value
 
 
@@ -24,6 +27,14 @@ class Figure:
     run_rate: float | None = None
     """The last that the server showed it running at."""
     stance: int = Command.NON_COMBAT.short
+    gesture: int = READY
+    gesture_left: float = 0.0
+
+    @property
+    def shown(self) -> int:
+        """A pickup plays out even if the Ready behind it came in the same packet. Any movement cuts it short."""
+        motion = self.body.motion
+        return self.gesture if self.gesture_left > 0 and motion == STILL else motion.command
 
     @property
     def suspended(self) -> bool:
@@ -34,7 +45,7 @@ class Figure:
         """Whether a step could change anything."""
         body = self.body
         _, forward, right, turn = body.motion
-        busy = forward or right or turn or self.order or self.interpolation.points
+        busy = forward or right or turn or self.order or self.interpolation.points or self.gesture_left > 0
         return bool(busy or not body.grounded or body.velocity != AT_REST) and not body.state & _SUSPENDED
 
     def take_physics(self, physics: PhysicsDescription) -> None:
@@ -60,6 +71,8 @@ class Figure:
     def obey(self, movement: Movement, bodies: ShadowRegistry, run_rate: float | None) -> None:
         self.stance = movement.stance or self.stance
         self.body.motion = motion_of(movement) if isinstance(movement, Interpreted) else STILL
+        if self.body.motion.command in _PICKUPS:
+            self.gesture, self.gesture_left = self.body.motion.command, GESTURE_SECONDS
         self.order = order_for(self.body, movement, bodies, run_rate)
 
     def end_order(self) -> None:
@@ -71,6 +84,8 @@ class Figure:
         """Returns how its order ended, if it did."""
         body, order = self.body, self.order
         ending = None
+        if self.gesture_left > 0:
+            self.gesture_left -= seconds
         if order and body.grounded:
             target = order.target
             is_lost = target is not None and mover.shadows.body(target.guid) is not target

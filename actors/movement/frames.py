@@ -1,4 +1,4 @@
-"""Turns bodies into `Frame`s, rewriting only the rows that changed."""
+"""Turns figures into `Frame`s, rewriting only the rows that changed."""
 
 from collections.abc import Iterable
 
@@ -6,38 +6,39 @@ import numpy as np
 from numpy.typing import NDArray
 
 from actors.messages.movement import Frame
-from physics.body import Body
+from actors.movement.figure import Figure
 
 _COLUMNS = 7
 
 
-def _table_of(bodies: Iterable[Body]) -> NDArray[np.float64]:
+def _table_of(figures: Iterable[Figure]) -> NDArray[np.float64]:
     numbers: list[float] = []
-    for body in bodies:
-        numbers += body.x, body.y, body.z, body.heading, body.cell, body.motion.command, body.grounded
+    for figure in figures:
+        body = figure.body
+        numbers += body.x, body.y, body.z, body.heading, body.cell, figure.shown, body.grounded
     return np.fromiter(numbers, float, len(numbers)).reshape(-1, _COLUMNS)
 
 
 class FrameTable:
-    """Frames share one `guids` array for as long as the same bodies are present."""
+    """Frames share one `guids` array for as long as the same figures are present."""
 
     def __init__(self) -> None:
-        self._rows: dict[Body, int] = {}
+        self._rows: dict[Figure, int] = {}
         self._table = np.zeros((0, _COLUMNS))
         self._guids = np.zeros(0, np.uint32)
 
-    def rebuild(self, bodies: Iterable[Body]) -> None:
-        self._rows = {body: row for row, body in enumerate(bodies)}
+    def rebuild(self, figures: Iterable[Figure]) -> None:
+        self._rows = {figure: row for row, figure in enumerate(figures)}
         self._table = _table_of(self._rows)
-        self._guids = np.array([body.guid for body in self._rows], np.uint32)
+        self._guids = np.array([figure.body.guid for figure in self._rows], np.uint32)
 
-    def rewrite(self, bodies: list[Body]) -> None:
+    def rewrite(self, figures: list[Figure]) -> None:
         """Without it counting as travel."""
-        if bodies:
+        if figures:
             self._table = self._table.copy()
-            self._table[[self._rows[body] for body in bodies]] = _table_of(bodies)
+            self._table[[self._rows[figure] for figure in figures]] = _table_of(figures)
 
-    def frame(self, stepped: list[Body], seconds: float, player: int | None) -> Frame:
+    def frame(self, stepped: list[Figure], seconds: float, player: int | None) -> Frame:
         before = self._table
         self.rewrite(stepped)
         table = self._table

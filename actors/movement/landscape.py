@@ -85,17 +85,17 @@ class Landscape:
         """The figures to step. What has happened to them since the last step is a placement, not travel."""
         figures = [figure for figure in self._stepped | self._stirred if figure.restless]
         if self._bodies_changed:
-            self._table.rebuild(figure.body for figure in self.figures.values())
+            self._table.rebuild(self.figures.values())
             self._bodies_changed = False
         else:
-            self._table.rewrite([figure.body for figure in self._stirred])
+            self._table.rewrite(list(self._stirred))
         self._stirred.clear()
         return figures
 
     def end_step(self, stepped: list[Figure], seconds: float, player: int | None) -> Frame:
         """A figure that has just stopped stays for one more frame, which shows it with no travel."""
         self._stepped = dict.fromkeys(stepped)
-        return self._table.frame([figure.body for figure in stepped], seconds, player)
+        return self._table.frame(stepped, seconds, player)
 
     def _shape_of(self, entity: Entity) -> Shape:
         known = self._scenery.model_sizes.get(entity.setup or 0) if self._scenery else None

@@ -25,13 +25,11 @@ from physics.abilities import OVERLOADED, Abilities
 from physics.body import AT_REST
 from physics.coordinates import Pose, to_wire, to_world_axes
 from physics.locomotion import STILL, Keys, Motion, interpret, motion_of, raw_motion, takeoff_velocity
-from physics.orders import Ending, Order
+from physics.orders import WALK_TIMEOUT, Ending, Order
 from protocol.enums import Command
 from protocol.messages.movement import PlayerTeleport, UpdateMotion
 from protocol.stamps import MovementStamps
 
-WALK_TIMEOUT = 15.0
-"""ACE stops waiting for us after this long."""
 _IDLE = Keys()
 _DUAL_WIELD_STANCE = 0x46
 _STANCE_BIT = 0x80000000

@@ -17,10 +17,12 @@ from actors.messages.interaction import (
     SelectPrevious,
     Verb,
 )
+from actors.messages.movement import Escape, Frame
 from physics.coordinates import outdoor_pose
 from physics.rays import ZERO_RAY, Ray
 from protocol.enums import DescriptionFlag, ItemType
 from protocol.messages.items import InventoryPutObjInContainer, PutItemInContainer, UseDone, UseItem
+from protocol.messages.movement import Interpreted
 from protocol.messages.objects import DeleteObject, PickupEvent, SetState
 from tests.actors.rig import ME, create, creature, motion, walk_to
 
@@ -158,3 +160,26 @@ async def test_what_another_picks_up_is_deselected_and_then_forgotten_but_ours_i
     await rig.tell(Select(guid=7), *(PickupEvent(guid=guid, instance_stamp=0, position_stamp=1) for guid in (7, 8)))
     await rig.tell(InventoryPutObjInContainer(guid=8, container=ME), wait=30)
     assert (selections(rig), rig.removed) == ([7, None], [7])
+
+
+@pytest.mark.parametrize(
+    ("between", "wait", "outcome"),
+    [
+        ([Escape()], 1, Outcome.CANCELLED),
+        ([], 15.1, Outcome.TIMED_OUT),
+        ([], 1, Outcome.ANSWERED),
+    ],
+)
+async def test_an_order_and_its_reply_that_arrive_together_are_read_as_if_apart(rig, between, wait, outcome):
+    await rig.tell(create(7, 50, 70))
+    await rig.tell(Request(verb=Verb.USE, guid=7), *between, wait=wait)
+    await rig.tell(motion(ME, walk_to(7), 1), UseDone(), wait=1)
+    assert [each.outcome for each in rig.seen[RequestFinished]] == [outcome]
+    assert (rig.where() == (50, 50, 94)) == (outcome is Outcome.CANCELLED)
+
+
+async def test_a_pickup_plays_even_if_its_ready_arrives_with_it(rig):
+    await rig.tell(motion(ME, Interpreted(forward=0x136), 1), motion(ME, Interpreted(forward=3), 2), wait=0.45)
+    assert rig.seen[Frame][-1].commands[0] == 0x136
+    await asyncio.sleep(0.15)
+    assert rig.seen[Frame][-1].commands[0] == 3

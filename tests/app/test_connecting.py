@@ -11,10 +11,12 @@ from actors.messages.interaction import Select
 from actors.messages.session import LinkMeasured, Phase, PhaseChanged
 from actors.outbound import Heartbeat
 from actors.picker import Picker
+from actors.runner import Runner
 from actors.session import Creation, Login
 from app.address import Address
 from app.client import enter_world
 from app.modes import play_on_server
+from protocol.messages.chat import SystemChat
 from protocol.messages.login import AccountBanned, AccountBoot, CharacterError, LoggedOff
 
 pytestmark = pytest.mark.usefixtures("no_logged_errors")
@@ -137,6 +139,18 @@ async def test_a_server_that_vanishes():
         await world.__aexit__()
         with pytest.raises(acdream.DisconnectedError, match="stopped answering"):
             await me.wait_until(lambda: False, timeout=60)
+
+
+async def test_under_pressure_datagrams_are_left_for_later_and_nothing_is_lost(world, monkeypatch):
+    async with alice(world) as me:
+        with monkeypatch.context() as pressure:
+            pressure.setattr(Runner, "congested", True)
+            for number in range(50):
+                world.send("Alice", SystemChat(text=str(number)))
+                await asyncio.sleep(0.1)
+            assert me.chat == ()
+        await me.wait_until(lambda: len(me.chat) >= 50, timeout=3)
+        assert [line.text for line in me.chat] == [str(number) for number in range(50)]
 
 
 async def test_a_wait_that_runs_out_says_for_what(world):

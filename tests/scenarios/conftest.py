@@ -1,4 +1,5 @@
 import asyncio
+import os
 
 import pytest
 
@@ -8,10 +9,10 @@ from physics.coordinates import outdoor_pose
 from resources.village import GROUND, LANDBLOCK
 from tests.player import playing
 
+SEEDS = int(os.environ.get("ACDREAM_SCENARIO_SEEDS", "5"))
 NETWORKS = {
     "clean": {},
-    "lossy-1": {"delay": 0.3, "loss": 0.05, "seed": 1},
-    "lossy-2": {"delay": 0.3, "loss": 0.05, "seed": 2},
+    **{f"lossy-{seed}": {"delay": 0.3, "loss": 0.05, "seed": seed} for seed in range(1, SEEDS + 1)},
 }
 SETTLE = 5.0
 """Long enough on the worst network for anything still under way to arrive."""

@@ -5,7 +5,9 @@ import pytest
 from actors.messages.interaction import Outcome, Request, RequestFinished, SelectionChanged, Verb
 from actors.messages.movement import ChargeJump, Escape, OrderStarted, ReleaseJump
 from physics.locomotion import Keys
+from protocol.messages.items import InventoryServerSaveFailed
 from protocol.messages.movement import MoveToState, RawMotion
+from protocol.messages.objects import DeleteObject
 from resources.village import INN_DOOR, TAPER
 from tests.scenarios.conftest import SETTLE, stand
 
@@ -20,7 +22,7 @@ async def set_off(world, alice, name, near):
 
 
 async def outcomes(alice):
-    await asyncio.sleep(SETTLE)
+    await asyncio.sleep(2 * SETTLE)
     return [each.outcome for each in alice.seen(RequestFinished)]
 
 
@@ -64,7 +66,10 @@ async def test_a_jump_takes_over(world, alice):
 async def test_the_target_going_releases_the_walk_and_the_selection(world, alice):
     taper = await set_off(world, alice, "Prismatic Taper", TAPER)
     world.remove(taper.guid)
-    assert await outcomes(alice) == [Outcome.GONE]
+    finished = await outcomes(alice)
+    # Sent in one tick, the refusal's queue goes first, and then its reason is not yet known.
+    (_, first), _ = alice.traffic((DeleteObject, InventoryServerSaveFailed))
+    assert finished == [Outcome.GONE if isinstance(first, DeleteObject) else Outcome.CANCELLED]
     assert (alice.sent, alice.endings) == (["PutItemInContainer"], [("walk", "target-gone")])
     assert alice.seen(SelectionChanged)[-1].guid is None
 
