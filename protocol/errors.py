@@ -18,6 +18,7 @@ _PLAIN = {
     0x0038: "There is no such object.",
     0x0039: "There is no way to get there.",
     0x003A: "The dead cannot do that.",
+    0x003C: "You have been teleported.",
     0x003D: "The chase went on too far.",
     0x003E: "You lack the stamina for that.",
     0x003F: "Leave combat before you crouch.",

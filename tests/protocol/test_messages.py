@@ -266,6 +266,7 @@ def test_other_talk_is_shown_as_it_is(text):
 @pytest.mark.parametrize(
     ("code", "text", "sentence"),
     [
+        (0x003C, None, "You have been teleported."),
         (0x0036, None, "The action was cancelled."),
         (0x051B, "{General}", "You joined the {General} channel."),
         (0x046A, None, "That gift is not wanted."),
