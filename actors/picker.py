@@ -6,7 +6,7 @@ import numpy as np
 
 from actors.actor import WorldReader, handles
 from actors.bus import Bus
-from actors.messages.entity import SIZES, Entity, Kind
+from actors.messages.entity import PICK_REACH, Entity, Kind
 from actors.messages.interaction import (
     ActOnSelection,
     Click,
@@ -28,7 +28,6 @@ from physics.rays import Ray, pick, rows_near
 OUTDOOR_RANGE = 75.0
 INDOOR_RANGE = 25.0
 """The selection keys reach as far as the radar."""
-_FARTHEST_SURFACE = max(size.pick_height + size.pick_radius for size in SIZES.values())
 _SHOWN_ON_RADAR = (2, 3, 4)
 
 _GROUPS: dict[Group, Callable[[Entity], bool]] = {
@@ -114,7 +113,7 @@ class Picker(WorldReader):
         return entity if entity and entity.drawn else None
 
     def _hit_by(self, ray: Ray, frame: Frame) -> int | None:
-        rows = rows_near(ray, frame.positions, _FARTHEST_SURFACE)
+        rows = rows_near(ray, frame.positions, PICK_REACH)
         found = {row: entity for row in rows.tolist() if (entity := self._visible(int(frame.guids[row])))}
         rows = np.array(list(found), np.intp)
         centres = frame.positions[rows]

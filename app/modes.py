@@ -41,7 +41,7 @@ async def play_capture(bus: Bus, recording: Recording, start: float, *, then_sto
     """Needs a `SkippingLoop`. All that comes before `start` is played too, only without waiting."""
     loop = asyncio.get_running_loop()
     assert isinstance(loop, SkippingLoop)
-    # One step more, so that a frame shows the messages of that very moment.
+    # Long enough for a step to finish, so that a frame shows the messages of that very moment.
     seconds = start + 2 * STEP
     loop.skip_to(loop.time() + seconds)
     async with to_capture(bus, recording.messages) as connection:

@@ -135,6 +135,9 @@ class Command(IntEnum):
         return self.value & 0xFFFF
 
 
+PICKUPS = (Command.PICKUP, Command.PICKUP_5, Command.PICKUP_10, Command.PICKUP_15, Command.PICKUP_20)
+
+
 class HoldKey(IntEnum):
     NONE = 1
     RUN = 2

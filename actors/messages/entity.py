@@ -46,6 +46,8 @@ SIZES = {
     Kind.ITEM: KindSize(0.4, 0.1, 0.8, 0.1),
     Kind.OTHER: KindSize(1.0, 0.9, 1.5, 0.3),
 }
+PICK_REACH = max(size.pick_height + size.pick_radius for size in SIZES.values())
+"""No pick sphere reaches farther than this from its entity's origin."""
 
 _KINDS_BY_FLAG = {
     DescriptionFlag.PLAYER: Kind.PLAYER,

@@ -127,11 +127,13 @@ class MovementController(WorldReader):
         if pilot and pilot.stamps.instance == stamps.instance:
             pilot.stamps = stamps  # The pose in a new description of ourselves is only what we last reported.
             return
-        placed = physics.position and is_valid(physics.position) and not entity.carried
-        if not (placed and spawned.in_place):
+        position = physics.position
+        if position is None or not is_valid(position) or entity.carried:
             self._take_out(entity.guid)
-        if placed and physics.position:
-            self._embody(entity, from_wire(physics.position), physics)
+            return
+        if not spawned.in_place:
+            self._take_out(entity.guid)
+        self._embody(entity, from_wire(position), physics)
 
     def _embody(self, entity: Entity, pose: Pose, physics: PhysicsDescription | None = None) -> None:
         figure = self._land.figures.get(entity.guid) or self._land.add(entity, pose)

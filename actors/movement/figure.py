@@ -9,13 +9,13 @@ from physics.locomotion import READY, RUNNING, STILL, motion_of
 from physics.mover import Mover
 from physics.orders import Ending, Order, order_for
 from physics.shadows import ShadowRegistry
-from protocol.enums import Command, PhysicsState
+from protocol.enums import PICKUPS, Command, PhysicsState
 from protocol.messages.movement import Interpreted, Movement, MoveToObject, MoveToPosition
 from protocol.messages.objects import PhysicsDescription
 
 GESTURE_SECONDS = 0.5
 
-_PICKUPS = frozenset(command.short for command in Command if command.name.startswith("PICKUP"))
+_PICKUPS = frozenset(command.short for command in PICKUPS)
 _SUSPENDED = (PhysicsState.HIDDEN | PhysicsState.FROZEN).value
 
 

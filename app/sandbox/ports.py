@@ -10,7 +10,6 @@ from app.sandbox.gateway import Address
 from protocol.link import Datagram
 
 HOST = "127.0.0.1"
-LAST_PORT = 65534
 _PAIRS_TRIED = 100
 
 

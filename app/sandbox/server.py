@@ -9,13 +9,14 @@ from functools import partial
 from random import Random
 from typing import Self
 
+from app.address import LAST_PORT
 from app.failures import BadInputError
 from app.sandbox import combat, driving, movement, teleport, village, wanderers
 from app.sandbox.entity import Entity
 from app.sandbox.gateway import Address, Gateway, Received
 from app.sandbox.line import Line
 from app.sandbox.player import Player
-from app.sandbox.ports import HOST, LAST_PORT, Listener, bind_pair
+from app.sandbox.ports import HOST, Listener, bind_pair
 from app.sandbox.world import World
 from physics.coordinates import Pose
 from protocol.codec import ServerMessage

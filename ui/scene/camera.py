@@ -5,11 +5,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from physics.coordinates import to_world_axes
+from resources.meshes import Floats
 
-Floats = NDArray[np.float64]
 Clearance = Callable[[Floats, Floats], float]
 """The share of the way from one point to another that is open."""
 

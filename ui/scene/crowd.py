@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from actors.messages.entity import Entity, Kind
 from actors.messages.movement import Frame
-from protocol.enums import Command
+from protocol.enums import PICKUPS, Command
+from resources.meshes import Floats
 from resources.rigs import FRAMES, Clip, Figure
 from ui.scene.looks import Look
 
-Floats = NDArray[np.float64]
 Rows = NDArray[np.intp]
 S = TypeVar("S", bound=np.generic)
 
@@ -25,13 +25,12 @@ _SLOWEST, _FASTEST_WALK = 0.15, 3.6
 _LIT_GLOW = 0.25
 _SCALES = (0.01, 100.0)
 
-_PICKUPS = (Command.PICKUP, Command.PICKUP_5, Command.PICKUP_10, Command.PICKUP_15, Command.PICKUP_20)
 _CLIPS = np.full(0x10000, Clip.IDLE, np.intp)
 for _clip, _commands in {
     Clip.WALK: (Command.WALK_FORWARD, Command.WALK_BACKWARDS),
     Clip.RUN: (Command.RUN_FORWARD,),
     Clip.FALL: (Command.FALLING,),
-    Clip.BEND: (*_PICKUPS, Command.CROUCH),
+    Clip.BEND: (*PICKUPS, Command.CROUCH),
     Clip.SIT: (Command.SITTING,),
     Clip.LIE: (Command.DEAD, Command.SLEEPING),
 }.items():

@@ -3,16 +3,14 @@
 from typing import NamedTuple, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
 from physics.coordinates import CELL_SIZE, landblock_origin
 from physics.ground import Terrain, inferred_heights, on_same_storey, splits_southwest_to_northeast
-from resources.meshes import VERTEX, Mesh, face_normals, joined, mesh_of
+from resources.meshes import VERTEX, Floats, Mesh, face_normals, joined, mesh_of
 from resources.scenery import Block, Column, Scenery
 from resources.shapes import Form, Piece
 from ui.scene.screens import NO_SCREENS, Screens
 
-Floats = NDArray[np.float64]
 Shade = tuple[float, float, float]
 
 _GRASS = (0.42, 0.58, 0.29)

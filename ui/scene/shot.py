@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from physics.rays import ZERO_RAY, Ray, ray_through
-from resources.meshes import Mesh
+from resources.meshes import Floats, Mesh
 from resources.shapes import Color
 from ui.scene.camera import Viewpoint
-from ui.scene.crowd import Batch, Floats
+from ui.scene.crowd import Batch
 from ui.scene.indicator import WHITE, Point, Triangle
 from ui.scene.landscape import Landscape
 from ui.scene.sprites import SPRITE_VERTEX

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from resources.meshes import Floats
 from ui.scene.camera import Viewpoint
-from ui.scene.crowd import Bodies, Floats, Rows
+from ui.scene.crowd import Bodies, Rows
 
 SPRITE_VERTEX = np.dtype([("position", np.float32, 3), ("corner", np.float32, 2), ("color", np.float32, 4)])
 """The colour is added to the picture after its alpha has darkened it."""

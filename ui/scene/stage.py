@@ -5,14 +5,15 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from actors.messages.entity import SIZES, Entity
+from actors.messages.entity import PICK_REACH, Entity
 from actors.messages.movement import Frame
 from actors.messages.world import EntityChanged, EntityRemoved, SceneryKnown
 from physics.coordinates import is_indoors
 from resources.buildings import DOORWAY_HEIGHT, DOORWAY_WIDTH
+from resources.meshes import Floats
 from resources.shapes import Color
 from ui.scene.camera import CLOSE_BEHIND, NEAR, OVERLOOKING, Camera, Viewpoint, viewpoint
-from ui.scene.crowd import Bodies, Crowd, Floats, Rows
+from ui.scene.crowd import Bodies, Crowd, Rows
 from ui.scene.indicator import Point, blip_color, indicator, to_pixels
 from ui.scene.landscape import InferredLandscape, KnownLandscape, Landscape
 from ui.scene.looks import look_of
@@ -35,7 +36,6 @@ _WATCH_RANGE = 30.0
 """With no body of our own, the camera stays where it is while another is this near."""
 _STOREY = 4.5
 """Indoors with no walls to hide it, what is this far above or below us is drawn faintly."""
-_LARGEST_PICK_REACH = max(size.pick_height + size.pick_radius for size in SIZES.values()) + NEAR
 _GROUND_SAMPLES = np.linspace(0, 1, 9)
 
 
@@ -123,7 +123,7 @@ class Stage:
 
     def _unseen(self, bodies: Bodies, view: Viewpoint) -> list[tuple[Floats, float]]:
         spheres = []
-        near = np.linalg.norm(bodies.positions - view.eye, axis=1) < _LARGEST_PICK_REACH
+        near = np.linalg.norm(bodies.positions - view.eye, axis=1) < PICK_REACH + NEAR
         for row in np.flatnonzero(near & bodies.traits["drawn"]):
             entity = self._world.entities[int(bodies.guids[row])]
             centre = bodies.positions[row] + (0, 0, entity.size.pick_height)
