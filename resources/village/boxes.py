@@ -1,7 +1,6 @@
 """The sandbox's invented village: the data that a client needs to draw it and collide with it."""
 
 import math
-from enum import IntEnum
 from functools import cache
 from itertools import pairwise
 
@@ -9,42 +8,18 @@ from resources import buildings, props
 from resources.buildings import Style
 from resources.scenery import ModelSize, Scenery
 from resources.site import Site
-
-SERVER_NAME = "acdream sandbox"
-LANDBLOCK = 0xA9B4
-GROUND = 94.0
-"""The height of the level ground in and around the village."""
-
-Spot = tuple[float, float, float]
-"""East, north and heading, on the level ground."""
-
-SPAWN: Spot = (96.0, 60.0, 0.0)
-INN_DOOR: Spot = (96.0, 70.0, 180.0)
-INN_SIGN: Spot = (99.0, 68.6, 180.0)
-INNKEEPER: Spot = (96.0, 77.5, 180.0)
-TAPER: Spot = (99.0, 64.0, 0.0)
-LOCKED_DOOR: Spot = (80.0, 64.0, 90.0)
-LIFESTONE: Spot = (106.0, 62.0, 0.0)
-PORTAL: Spot = (86.0, 50.0, 45.0)
-PORTAL_EXIT: Spot = (120.0, 24.0, 320.0)
-PASTURE: Spot = (118.0, 46.0, 0.0)
-"""Creatures wander within `PASTURE_RADIUS` of it."""
-PASTURE_RADIUS = 7.0
-STROLL: tuple[Spot, ...] = ((90.0, 66.0, 0.0), (88.0, 57.0, 0.0), (103.0, 55.0, 0.0), (88.0, 57.0, 0.0))
-"""The other player's round."""
-
-
-class Model(IntEnum):
-    """Invented Setup ids."""
-
-    HUMAN = 0x02000001
-    DOOR = 0x0200F001
-    ITEM = 0x0200F002
-    SIGN = 0x0200F003
-    LIFESTONE = 0x0200F004
-    PORTAL = 0x0200F005
-    BEAST = 0x0200F006
-
+from resources.village.ids import Model
+from resources.village.layout import (
+    GROUND,
+    INN_DOOR,
+    LANDBLOCK,
+    LOCKED_DOOR,
+    PASTURE,
+    PASTURE_RADIUS,
+    PORTAL_EXIT,
+    SPAWN,
+    Spot,
+)
 
 MODEL_SIZES = {
     Model.HUMAN: ModelSize(0.48, 1.835),

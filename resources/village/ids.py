@@ -1,0 +1,167 @@
+"""The ids by which a server names the village's records. All but the human's and its table's are invented."""
+
+from enum import IntEnum, auto
+
+
+class Model(IntEnum):
+    """Setups."""
+
+    HUMAN = 0x02000001
+    DOOR = 0x0200F001
+    ITEM = auto()
+    """A pouch, for anything with no model of its own."""
+    SIGN = auto()
+    LIFESTONE = auto()
+    PORTAL = auto()
+    BEAST = auto()
+    """The pasture's sheep."""
+    MONSTER = auto()
+    CORPSE = auto()
+    CHEST = auto()
+    TAPER = auto()
+    DAGGER = auto()
+    SWORD = auto()
+    BOW = auto()
+    ARROW = auto()
+    WAND = auto()
+    SHIELD = auto()
+    TUNIC = auto()
+    PACK = auto()
+    COINS = auto()
+    POTION = auto()
+    KEY = auto()
+    GEM = auto()
+    APPLE = auto()
+    BOLT = auto()
+    """A war spell in flight."""
+
+
+class Motions(IntEnum):
+    """MotionTables. Each but the human's is also its Setup's default."""
+
+    HUMAN = 0x09000001
+    DOOR = 0x0900F001
+    BEAST = auto()
+    MONSTER = auto()
+    CHEST = auto()
+
+
+class Icon(IntEnum):
+    """RenderSurfaces of 32 x 32 pixels."""
+
+    ITEM = 0x0600F001
+    TAPER = auto()
+    DAGGER = auto()
+    SWORD = auto()
+    BOW = auto()
+    ARROW = auto()
+    WAND = auto()
+    SHIELD = auto()
+    TUNIC = auto()
+    PACK = auto()
+    COINS = auto()
+    POTION = auto()
+    KEY = auto()
+    GEM = auto()
+    APPLE = auto()
+    CHEST = auto()
+    CORPSE = auto()
+    HEAL_SPELL = auto()
+    FLAME_SPELL = auto()
+    FROST_SPELL = auto()
+    STRENGTH_SPELL = auto()
+    ARMOR_SPELL = auto()
+    RECALL_SPELL = auto()
+
+
+class Hold(IntEnum):
+    """The human's holding locations, numbered as a server's parent locations are."""
+
+    RIGHT_HAND = 1
+    LEFT_HAND = 2
+    SHIELD = 3
+    BELT = 4
+    QUIVER = 5
+
+
+class Part(IntEnum):
+    """The human's parts, in the real one's order."""
+
+    HIPS = 0
+    LEFT_THIGH = auto()
+    LEFT_SHIN = auto()
+    LEFT_FOOT = auto()
+    LEFT_TOES = auto()
+    RIGHT_THIGH = auto()
+    RIGHT_SHIN = auto()
+    RIGHT_FOOT = auto()
+    RIGHT_TOES = auto()
+    CHEST = auto()
+    LEFT_ARM = auto()
+    LEFT_FOREARM = auto()
+    LEFT_HAND = auto()
+    RIGHT_ARM = auto()
+    RIGHT_FOREARM = auto()
+    RIGHT_HAND = auto()
+    HEAD = auto()
+
+
+class Head(IntEnum):
+    """GfxObjs for `Part.HEAD`."""
+
+    CROPPED = 0x0100F001
+    BRAIDED = auto()
+    BEARDED = auto()
+    HATTED = auto()
+
+
+class Torso(IntEnum):
+    """GfxObjs for `Part.CHEST`."""
+
+    TUNIC = 0x0100F011
+    BODICE = auto()
+    TRAVELLER = auto()
+    """With a pack on the back."""
+
+
+class Hips(IntEnum):
+    """GfxObjs for `Part.HIPS`."""
+
+    TUNIC = 0x0100F021
+    SKIRT = auto()
+    APRON = auto()
+
+
+BODY_PALETTE = 0x0400F000
+DYE_SHADES = 32
+
+
+class Dyed(IntEnum):
+    """Where each run of `DYE_SHADES` colours starts in the body's palette."""
+
+    SKIN = 32
+    HAIR = 64
+    SHIRT = 96
+    TROUSERS = 128
+
+
+class Dye(IntEnum):
+    """Palettes. Each repeats one colour's shades, so that it serves for any run."""
+
+    FAIR = 0x0400F001
+    TAN = auto()
+    BROWN = auto()
+    BLACK = auto()
+    CHESTNUT = auto()
+    COPPER = auto()
+    FLAXEN = auto()
+    GREY = auto()
+    LINEN = auto()
+    GREEN = auto()
+    BLUE = auto()
+    RED = auto()
+    OCHRE = auto()
+    PLUM = auto()
+    TEAL = auto()
+    SLATE = auto()
+    UMBER = auto()
