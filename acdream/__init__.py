@@ -1,7 +1,7 @@
 """An Asheron's Call client that you can see into. These names are the public Python API."""
 
+from actors.messages.chat import ChatLine
 from actors.messages.entity import Entity
-from actors.messages.interaction import ChatLine
 from app.capture import Record, read_capture
 from app.client import Client, connect
 from app.failures import AcdreamError, ActionFailedError, BadInputError, DisconnectedError, LoginRefusedError

@@ -1,7 +1,7 @@
 """Chat: what is said to us, as lines, and what we say."""
 
 from actors.actor import Actor, handles
-from actors.messages.interaction import ChatLine, Say
+from actors.messages.chat import ChatLine, Say
 from actors.messages.session import Send
 from protocol.enums import ChatType
 from protocol.errors import describe_error

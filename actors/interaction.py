@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 from actors.actor import WorldReader, earliest, handles
 from actors.bus import Bus
-from actors.messages.interaction import Outcome, Request, RequestFinished, Select, Toast, Verb
+from actors.messages.interaction import Request, Select, Toast, Verb
 from actors.messages.movement import DropWalk, Escape, Halt, Jumped, KeysChanged, OrderEnded, OrderStarted
+from actors.messages.requests import Outcome, RequestFinished
 from actors.messages.session import Phase, PhaseChanged, Send
 from physics.orders import WALK_TIMEOUT, Ending
 from protocol.errors import describe_error

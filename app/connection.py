@@ -4,10 +4,11 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 from actors.actor import Actor
 from actors.bus import Bus
-from actors.messages.session import ConnectionEnded, Fault, Leave
+from actors.messages.session import ConnectionEnded, Fault, Leave, WorldReset
 from actors.outbound import Heartbeat
 from actors.playback import Playback
 from actors.runner import Runner
@@ -45,6 +46,7 @@ class Connection:
     async def running(self) -> AsyncIterator[None]:
         """Leaving the block logs off and waits for the server, unless that wait is cancelled too."""
         stop = self.bus.route(ConnectionEnded, self._on_ended)
+        self.bus.publish(WorldReset())
         actors = asyncio.create_task(self._run())
         try:
             yield
@@ -75,7 +77,9 @@ class Connection:
 
 
 @asynccontextmanager
-async def to_server(bus: Bus, address: Address, login: Login, heartbeat: Heartbeat) -> AsyncIterator[Connection]:
+async def to_server(
+    bus: Bus, address: Address, login: Login, heartbeat: Heartbeat, dat_dir: Path | None = None
+) -> AsyncIterator[Connection]:
     if len(login.new_name) > LONGEST_NAME:
         raise BadInputError(f"A character's name cannot be longer than {LONGEST_NAME} letters.")
     host = await address.resolve()
@@ -86,7 +90,7 @@ async def to_server(bus: Bus, address: Address, login: Login, heartbeat: Heartbe
     except ValueError as error:
         raise BadInputError(str(error)) from None
     session = Session(bus, link, login)
-    connection = Connection(bus, [session, *game_actors(bus, heartbeat)])
+    connection = Connection(bus, [session, *game_actors(bus, heartbeat, dat_dir)])
     async with udp_transport(bus, host, address.port, lambda: connection.runner.congested):
         try:
             async with connection.running():

@@ -22,4 +22,28 @@ class DisconnectedError(AcdreamError):
 
 
 class ActionFailedError(AcdreamError):
-    """A Use or a pickup was refused, cancelled or never answered."""
+    """Something that a script asked of its character did not happen. Each subclass is one cause."""
+
+
+class RefusedError(ActionFailedError):
+    """The server said no, or the request made no sense and was not sent."""
+
+
+class LockedError(ActionFailedError):
+    """The door or chest is locked."""
+
+
+class GoneError(ActionFailedError):
+    """The target is no longer there."""
+
+
+class ActionCancelledError(ActionFailedError):
+    """The player moved, or another action took its place."""
+
+
+class ActionTimeoutError(ActionFailedError, TimeoutError):
+    """No answer came in time, or the target could not be reached in time."""
+
+
+class NoRouteError(ActionFailedError):
+    """There is no way to walk there."""

@@ -7,9 +7,10 @@ from contextlib import asynccontextmanager
 from itertools import pairwise
 
 from actors.bus import Bus
-from actors.messages.interaction import ActOnSelection, Click, RequestFinished, SelectionChanged, Toast, Verb
+from actors.messages.interaction import ActOnSelection, Click, SelectionChanged, Toast, Verb
 from actors.messages.movement import Frame, OrderEnded, OrderStarted, PositionForced
 from actors.messages.probes import ProbeLine
+from actors.messages.requests import RequestFinished
 from actors.messages.session import Traffic
 from actors.outbound import Heartbeat
 from actors.session import Creation, Login

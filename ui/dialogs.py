@@ -5,14 +5,18 @@ from importlib.metadata import version
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMessageBox, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
-from ui.input.keymap import Keymap, key_table
+from ui.input.keymap import Keymap
 
 
 def show_keys(parent: QWidget, keymap: Keymap) -> None:
     tree = QTreeWidget()
     tree.setRootIsDecorated(False)
     tree.setHeaderLabels(["Action", "Keys"])
-    for heading, rows in key_table(keymap).items():
+    table = {
+        heading: [(each.title, " or ".join(keys)) for each in actions if (keys := keymap.keys_of(each))]
+        for heading, actions in keymap.headings.items()
+    }
+    for heading, rows in table.items():
         group = QTreeWidgetItem(tree, [heading])
         font = group.font(0)
         font.setBold(True)

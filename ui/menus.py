@@ -1,19 +1,16 @@
-"""The menus. No mnemonic is a movement key, as Alt is held to sidestep."""
+"""The menu entries that belong to no one feature."""
 
-from collections.abc import Callable, Iterable
 from functools import partial
 
-from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QDockWidget, QMenu, QWidget
+from PySide6.QtGui import QActionGroup
 
-from actors.messages.interaction import Say
+from actors.messages.chat import Say
 from protocol.messages.login import ServerName
 from resources.village import SERVER_NAME
 from ui.dialogs import show_about, show_keys
-from ui.input.controls import Controls
 from ui.input.keymap import PRESETS
-from ui.scene.view import SceneView
-from ui.switchboard import Switchboard
+from ui.layout import Preset
+from ui.workbench import Workbench
 
 _SANDBOX_COMMANDS = {
     "Force a position": "@force",
@@ -25,59 +22,29 @@ _SANDBOX_COMMANDS = {
 _PRESET_TITLES = {"Default": "Default (S walks backward)", "Original": "Original (S stops)"}
 
 
-def file_menu(window: QWidget) -> QMenu:
-    menu = QMenu("&File", window)
-    _add(menu, "Log off and quit", window.close).setShortcut(QKeySequence("Shift+Esc"))
-    return menu
+def install(bench: Workbench) -> None:
+    bench.menu("File").addSeparator()
+    bench.add_command("File", "Log off and quit", bench.window.close, "Shift+Esc")
+    bench.menu("View").addSeparator()
+    for number, preset in enumerate(Preset, 1):
+        bench.add_command("View", f"{preset} layout", partial(bench.layout.apply, preset), f"Ctrl+{number}")
+    _keys_menu(bench)
+    _sandbox_menu(bench)
+    bench.add_command("Help", "Keys", lambda: show_keys(bench.window, bench.controls.keymap), "F1")
+    bench.add_command("Help", "About", lambda: show_about(bench.window))
 
 
-def view_menu(window: QWidget, view: SceneView, docks: Iterable[QDockWidget]) -> QMenu:
-    def switch(option: str, on: bool) -> None:
-        setattr(view.stage, option, on)
-        view.refresh()
-
-    def reset_camera() -> None:
-        view.stage.camera.reset()
-        view.refresh()
-
-    menu = QMenu("&View", window)
-    for title, option in (("Target indicator", "indicating"), ("Names", "labelling")):
-        action = QAction(title, menu, checkable=True, checked=True)
-        action.toggled.connect(partial(switch, option))
-        menu.addAction(action)
-    _add(menu, "Reset the camera", reset_camera)
-    menu.addSeparator()
-    menu.addActions([dock.toggleViewAction() for dock in docks])
-    return menu
-
-
-def keys_menu(window: QWidget, controls: Controls) -> QMenu:
-    menu = QMenu("&Keys", window)
-    group = QActionGroup(menu)
-    for name, keymap in PRESETS.items():
-        action = group.addAction(_add(menu, _PRESET_TITLES[name], partial(setattr, controls, "keymap", keymap)))
+def _keys_menu(bench: Workbench) -> None:
+    group, keymap = QActionGroup(bench.window), bench.controls.keymap
+    for name in PRESETS:
+        action = group.addAction(bench.add_command("Keys", _PRESET_TITLES[name], partial(keymap.choose, name, {})))
         action.setCheckable(True)
-        action.setChecked(keymap is controls.keymap)
-    return menu
+        action.setChecked(name == keymap.preset)
 
 
-def sandbox_menu(window: QWidget, board: Switchboard) -> QMenu:
-    menu = QMenu("Sand&box", window)
+def _sandbox_menu(bench: Workbench) -> None:
     for title, command in _SANDBOX_COMMANDS.items():
-        _add(menu, title, partial(board.send, Say(text=command)))
-    menu.menuAction().setVisible(False)
-    board.on(ServerName, lambda server: menu.menuAction().setVisible(server.name == SERVER_NAME))
-    return menu
-
-
-def help_menu(window: QWidget, controls: Controls) -> QMenu:
-    menu = QMenu("&Help", window)
-    _add(menu, "Keys", lambda: show_keys(window, controls.keymap)).setShortcut(QKeySequence("F1"))
-    _add(menu, "About", lambda: show_about(window))
-    return menu
-
-
-def _add(menu: QMenu, title: str, act: Callable[[], object]) -> QAction:
-    action = menu.addAction(title)
-    action.triggered.connect(lambda: act())
-    return action
+        bench.add_command("Sandbox", title, partial(bench.board.send, Say(text=command)))
+    entry = bench.menu("Sandbox").menuAction()
+    entry.setVisible(False)
+    bench.board.on(ServerName, lambda server: entry.setVisible(server.name == SERVER_NAME))

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from actors.messages.interaction import ChatLine, Toast
+from actors.messages.chat import ChatLine
+from actors.messages.interaction import Toast
 from protocol.enums import ChatType
 from ui.switchboard import Switchboard
 

@@ -7,7 +7,7 @@ from actors.messages.session import LinkMeasured, Phase, PhaseChanged
 from actors.messages.world import SceneryKnown
 from protocol.messages.login import ServerName
 from ui.switchboard import Switchboard
-from ui.theme import WARNING, plain_label
+from ui.theme import Tone, plain_label
 from ui.world_view import WorldView, location_text
 
 _LONGEST_SERVER_NAME = 40
@@ -19,7 +19,7 @@ class StatusBar(QStatusBar):
         self._world = world
         self._phase, self._server = Phase.CONNECTING, ""
         self.connection = plain_label(self._phase)
-        self.no_scenery = plain_label("No game data: terrain and walls are unknown", WARNING)
+        self.no_scenery = plain_label("No game data: terrain and walls are unknown", Tone.WARNING)
         self.location = plain_label()
         self.round_trip = plain_label()
         for label in (self.connection, self.no_scenery, self.location, self.round_trip):

@@ -1,52 +1,115 @@
-"""How the widgets look."""
+"""How the widgets look, light or dark. Ask for a colour when painting, as the theme can change."""
+
+from enum import StrEnum
+from typing import NamedTuple
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QIcon, QPalette, QPixmap
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QIcon, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication, QLabel
 
 from resources.icon import ICON_SVG
 
-MUTED = "#97a0ae"
-WARNING = "#f0c070"
 
-_Role = QPalette.ColorRole
-_COLORS = {
-    "#23272f": (_Role.Window,),
-    "#181b21": (_Role.Base, _Role.ToolTipBase),
-    "#323843": (_Role.Button, _Role.AlternateBase),
-    "#e4e7ec": (_Role.WindowText, _Role.Text, _Role.ButtonText, _Role.ToolTipText),
-    "#b8863b": (_Role.Highlight,),
-    "#ffffff": (_Role.HighlightedText,),
-    MUTED: (_Role.PlaceholderText,),
-}
+class Tone(StrEnum):
+    MUTED = "muted"
+    GOOD = "good"
+    WARNING = "warning"
+    BAD = "bad"
+    LINK = "link"
+    ACCENT = "accent"
+
+
+class _Theme(NamedTuple):
+    window: str
+    base: str
+    stripe: str
+    button: str
+    title: str
+    line: str
+    text: str
+    highlight: str
+    tones: tuple[str, ...]
+
+
+_DARK = _Theme(
+    *("#23272f", "#181b21", "#1e222a", "#323843", "#2d323c", "#6b7482", "#e4e7ec", "#8a6428"),
+    tones=("#97a0ae", "#7fd68f", "#f0c070", "#ff8078", "#7db8f5", "#e0a84a"),
+)
+_LIGHT = _Theme(
+    *("#f0f1f4", "#ffffff", "#f5f6f8", "#e8eaee", "#dfe2e8", "#9aa2ae", "#1d2129", "#a06c1c"),
+    tones=("#5f6877", "#1d7a36", "#935e00", "#bf2620", "#1560b8", "#a06c1c"),
+)
 _STYLE = """
-QDockWidget { font-weight: bold; }
-QDockWidget::title { background: #2d323c; padding: 5px 8px; }
-QStatusBar::item { border: none; }
-QStatusBar QLabel { padding: 1px 8px; }
-QCheckBox::indicator:unchecked { border: 1px solid #6b7482; border-radius: 2px; background: #181b21; }
+QDockWidget {{ font-weight: bold; }}
+QDockWidget::title {{ background: {0.title}; padding: 4px 8px; }}
+QStatusBar::item {{ border: none; }}
+QStatusBar QLabel {{ padding: 1px 8px; }}
+QCheckBox::indicator:unchecked {{ border: 1px solid {0.line}; border-radius: 2px; background: {0.base}; }}
 """
+_Role = QPalette.ColorRole
+_LIGHTEST_ON_WHITE = 0.3
 
 
-def apply_theme(application: QApplication) -> None:
-    palette = QPalette(QColor("#323843"), QColor("#23272f"))
-    for color, roles in _COLORS.items():
+def apply_theme(application: QApplication, *, dark: bool = True) -> None:
+    theme = _DARK if dark else _LIGHT
+    tones = dict(zip(Tone, theme.tones, strict=True))
+    palette = QPalette(QColor(theme.button), QColor(theme.window))
+    texts = (_Role.WindowText, _Role.Text, _Role.ButtonText, _Role.ToolTipText)
+    for color, *roles in (
+        (theme.base, _Role.Base, _Role.ToolTipBase),
+        (theme.stripe, _Role.AlternateBase),
+        (theme.text, *texts),
+        (theme.highlight, _Role.Highlight),
+        ("#ffffff", _Role.HighlightedText),
+        (tones[Tone.MUTED], _Role.PlaceholderText),
+        (tones[Tone.LINK], _Role.Link),
+    ):
         for role in roles:
             palette.setColor(role, QColor(color))
-    for role in (_Role.WindowText, _Role.Text, _Role.ButtonText):
-        palette.setColor(QPalette.ColorGroup.Disabled, role, QColor("#6b7482"))
+    for role in texts:
+        palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(theme.line))
     application.setStyle("Fusion")
     application.setPalette(palette)
-    application.setStyleSheet(_STYLE)
+    toned = "".join(f'QLabel[tone="{tone}"] {{ color: {color}; }}\n' for tone, color in tones.items())
+    application.setStyleSheet(_STYLE.format(theme) + toned)
     icon = QPixmap()
     icon.loadFromData(ICON_SVG)
     application.setWindowIcon(QIcon(icon))
 
 
-def plain_label(text: str = "", color: str | None = None) -> QLabel:
+def is_dark() -> bool:
+    return QGuiApplication.palette().window().color().lightnessF() < 0.5
+
+
+def color_of(tone: Tone) -> QColor:
+    return QColor((_DARK if is_dark() else _LIGHT).tones[list(Tone).index(tone)])
+
+
+def legible(color: QColor | str) -> QColor:
+    """The game's colours are made for a dark ground. On a light one they keep their hue."""
+    color = QColor(color)
+    if is_dark():
+        return color
+    lightness = min(color.lightnessF(), _LIGHTEST_ON_WHITE if color.hslSaturationF() > 0.2 else 1 - color.lightnessF())
+    return QColor.fromHslF(color.hslHueF(), color.hslSaturationF(), lightness)
+
+
+def fixed_font() -> QFont:
+    font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+    font.setPointSizeF(QGuiApplication.font().pointSizeF() * 0.9)
+    return font
+
+
+def plain_label(text: str = "", tone: Tone | None = None) -> QLabel:
     """A label that never takes a server's text for markup."""
     label = QLabel(text)
     label.setTextFormat(Qt.TextFormat.PlainText)
-    if color:
-        label.setStyleSheet(f"color: {color}")
+    if tone:
+        label.setProperty("tone", tone.value)
     return label
+
+
+def plain_tip(text: str) -> str:
+    """Qt guesses whether a tooltip is markup, so text from outside must go through this."""
+    escaped = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return f'<p style="white-space: pre-wrap">{escaped}</p>' if text else ""

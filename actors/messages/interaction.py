@@ -2,9 +2,8 @@
 
 from enum import Enum, StrEnum, auto
 
-from pydantic import Field
-
 from actors.messages.base import ActorMessage
+from actors.messages.requests import Intent
 from physics.rays import Ray
 
 
@@ -56,42 +55,11 @@ class ActOnSelection(ActorMessage):
     verb: Verb
 
 
-class Request(ActorMessage):
+class Request(Intent):
     verb: Verb
     guid: int | None
     """None when nothing is selected."""
-    ticket: int = 0
-    """Comes back in the `RequestFinished`."""
-
-
-class Outcome(StrEnum):
-    ANSWERED = "answered"
-    """A pickup succeeded. For a Use, the server raised no error, which does not prove that it acted."""
-    REFUSED = "refused"
-    CANCELLED = "cancelled"
-    GONE = "gone"
-    TIMED_OUT = "timed out"
-    NOT_SENT = "not sent"
-
-
-class RequestFinished(ActorMessage):
-    request: Request
-    outcome: Outcome
-    reason: str = ""
 
 
 class Toast(ActorMessage):
     text: str
-
-
-class Say(ActorMessage):
-    """A leading @ makes it a server command."""
-
-    text: str = Field(max_length=30_000)
-
-
-class ChatLine(ActorMessage):
-    text: str
-    sender: str = ""
-    chat_type: int = 0
-    """The server's number for the kind of line: 2 speech, 3 a tell, 0 a notice, and so on."""

@@ -31,6 +31,10 @@ class Fault(Enum):
     CONNECTION = auto()
 
 
+class WorldReset(ActorMessage):
+    """Fresh actors are about to start, for another connection or another moment of a replay: forget everything."""
+
+
 class ConnectionEnded(ActorMessage):
     """The last word of a connection. With no fault, we left by choice or the capture ran out."""
 
@@ -43,8 +47,17 @@ class Leave(ActorMessage):
 
 
 class LinkMeasured(ActorMessage):
+    """Sent with each echo. The counts run from the start of the connection."""
+
     round_trip: float
     """In seconds."""
+    sent: int = 0
+    received: int = 0
+    resent: int = 0
+    """Packets of ours that the server asked for again."""
+    resends_asked: int = 0
+    """Packets of the server's that we asked for again."""
+    rejected: int = 0
 
 
 class DatagramReceived(ActorMessage):
@@ -63,6 +76,10 @@ class Send(ActorMessage):
 class Traffic(ActorMessage):
     """A message as it crossed the link, either way."""
 
+    number: int = 0
+    """Its place among the connection's messages, counting both directions from 0."""
+    time: float = 0.0
+    """Seconds since the connection, or the capture, began."""
     direction: Direction
     body: bytes = Field(repr=False)
     message: Message | Unreadable = Field(repr=False)

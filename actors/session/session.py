@@ -1,5 +1,6 @@
 """Session: the link, the login phase, and outgoing sequence numbers."""
 
+import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -20,7 +21,7 @@ from actors.messages.session import (
 )
 from actors.session import refusals
 from actors.session.login import Login, plain_character
-from protocol.codec import ClientMessage, GameAction
+from protocol.codec import ClientMessage, Direction, GameAction, Message, Unreadable
 from protocol.enums import PhysicsState
 from protocol.link import ClientLink, Closed, Connected, Delivered
 from protocol.messages import decode
@@ -58,6 +59,8 @@ class Session(Actor):
         self._gives_up_at: float | None = None
         self._round_trip: float | None = None
         self._next_action = 1
+        self._numbers = itertools.count()
+        self._began = 0.0
         self._account = login.account
         self._character = 0
         self._steps: dict[type, Callable[[Any], None]] = {
@@ -80,6 +83,7 @@ class Session(Actor):
         return earliest(self._link.deadline, self._gives_up_at)
 
     def start(self) -> None:
+        self._began = self.now
         self.emit(PhaseChanged(phase=self._phase))
 
     def wake(self) -> None:
@@ -116,10 +120,10 @@ class Session(Actor):
         self._take_events()
         self._transmit()
         self._take_events()
-        round_trip = self._link.stats.round_trip
-        if round_trip is not None and round_trip != self._round_trip:
-            self._round_trip = round_trip
-            self.emit(LinkMeasured(round_trip=round_trip))
+        stats = self._link.stats
+        if stats.round_trip is not None and stats.round_trip != self._round_trip:
+            self._round_trip = stats.round_trip
+            self.emit(LinkMeasured(**{name: getattr(stats, name) for name in LinkMeasured.model_fields}))
 
     def _transmit(self) -> None:
         for datagram in self._link.poll(self.now):
@@ -139,7 +143,7 @@ class Session(Actor):
 
     def _read(self, body: bytes) -> None:
         message = decode(body, "s2c")
-        self.emit(Traffic(direction="s2c", body=body, message=message))
+        self._report("s2c", body, message)
         self.emit(message)
         if step := self._steps.get(type(message)):
             step(message)
@@ -150,7 +154,11 @@ class Session(Actor):
             self._next_action += 1
         body = message.encode()
         self._link.send(body, message.queue)
-        self.emit(Traffic(direction="c2s", body=body, message=message))
+        self._report("c2s", body, message)
+
+    def _report(self, direction: Direction, body: bytes, message: Message | Unreadable) -> None:
+        number, time = next(self._numbers), self.now - self._began
+        self.emit(Traffic(number=number, time=time, direction=direction, body=body, message=message))
 
     def _choose(self, listed: CharacterList) -> None:
         if self._phase is not Phase.CHOOSING:

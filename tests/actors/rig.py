@@ -5,7 +5,7 @@ from collections import defaultdict
 from contextlib import asynccontextmanager
 
 from actors.bus import Bus
-from actors.messages import interaction, movement, probes, session, world
+from actors.messages import chat, interaction, movement, probes, requests, session, world
 from actors.messages.base import ActorMessage
 from actors.outbound import Heartbeat
 from actors.runner import Runner
@@ -24,7 +24,7 @@ from protocol.messages.objects import (
 
 ME = 0x50000001
 CELL = 0xA9B40013
-TOPICS = (interaction, movement, probes, session, world)
+TOPICS = (chat, interaction, movement, probes, requests, session, world)
 KINDS = {
     kind
     for topic in TOPICS

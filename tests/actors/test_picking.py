@@ -8,9 +8,7 @@ from actors.messages.interaction import (
     ActOnSelection,
     Click,
     Group,
-    Outcome,
     Request,
-    RequestFinished,
     Select,
     SelectionChanged,
     SelectNearby,
@@ -18,6 +16,7 @@ from actors.messages.interaction import (
     Verb,
 )
 from actors.messages.movement import Escape, Frame
+from actors.messages.requests import Outcome, RequestFinished
 from physics.coordinates import outdoor_pose
 from physics.rays import ZERO_RAY, Ray
 from protocol.enums import DescriptionFlag, ItemType

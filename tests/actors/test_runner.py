@@ -4,7 +4,8 @@ import pytest
 
 from actors.actor import Actor, handles
 from actors.bus import Bus
-from actors.messages.interaction import Say, Toast
+from actors.messages.chat import Say
+from actors.messages.interaction import Toast
 from actors.runner import CONGESTED_AT, INBOX_LIMIT, ActorError, Runner
 
 

@@ -4,8 +4,8 @@ import math
 import pytest
 
 from actors.messages.entity import Kind
-from actors.messages.interaction import Outcome
 from actors.messages.movement import ChargeJump, Escape, OrderStarted, PositionForced, ReleaseJump
+from actors.messages.requests import Outcome
 from actors.messages.session import Phase, Send, Traffic
 from actors.outbound import Heartbeat
 from app.failures import LoginRefusedError

@@ -3,8 +3,8 @@ import re
 
 import pytest
 
-from actors.messages.interaction import Outcome
 from actors.messages.probes import ProbeLine
+from actors.messages.requests import Outcome
 from physics.locomotion import READY, RUNNING, WALKING, Keys
 from protocol.enums import Command
 from resources.village import INN_DOOR, LOCKED_DOOR

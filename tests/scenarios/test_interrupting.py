@@ -2,8 +2,9 @@ import asyncio
 
 import pytest
 
-from actors.messages.interaction import Outcome, Request, RequestFinished, SelectionChanged, Verb
+from actors.messages.interaction import Request, SelectionChanged, Verb
 from actors.messages.movement import ChargeJump, Escape, OrderStarted, ReleaseJump
+from actors.messages.requests import Outcome, RequestFinished
 from physics.locomotion import Keys
 from protocol.messages.items import InventoryServerSaveFailed
 from protocol.messages.movement import MoveToState, RawMotion

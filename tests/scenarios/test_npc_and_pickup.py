@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from actors.messages.interaction import Outcome
+from actors.messages.requests import Outcome
 from physics.coordinates import bearing, shortest_turn
 from physics.locomotion import READY
 from protocol.enums import Command

@@ -11,9 +11,10 @@ from actors.messages.movement import ChargeJump, Escape, Halt, HoldKeys, Release
 from physics.locomotion import Keys
 from resources import village
 from tests.ui.made_up import ME, entity
+from ui.docks.toasts import ToastsDock
 from ui.input.controls import Controls
-from ui.input.keymap import ACTIONS
-from ui.scene.camera import CLOSE_BEHIND, Camera
+from ui.input.keymap import Action, Keymap
+from ui.input.playing import bind_playing_keys
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
 FORWARD, IDLE = HoldKeys(keys=Keys(forward=1)), HoldKeys(keys=Keys())
@@ -22,16 +23,19 @@ FORWARD, IDLE = HoldKeys(keys=Keys(forward=1)), HoldKeys(keys=Keys())
 def sent_by(*names):
     """A name that is already down comes up."""
     sent, down = [], set()
-    controls = Controls(sent.append, Camera(CLOSE_BEHIND), lambda: None)
+    controls = Controls(sent.append)
+    bind_playing_keys(controls, sent.append)
     for name in names:
         down ^= {name}
         controls.press(hash(name), name) if name in down else controls.release(hash(name))
     return sent
 
 
-def test_no_key_has_two_actions():
-    keys = [key for actions in ACTIONS.values() for action in actions for key in action.keys]
-    assert len(keys) == len(set(keys))
+def test_no_key_can_be_given_two_actions():
+    keymap = Keymap()
+    keymap.add("Moving", Action("forward", "Forward", ("W", "Up")))
+    with pytest.raises(ValueError, match="wave has the name or a key of forward"):
+        keymap.add("Emotes", Action("wave", "Wave", ("W",)))
 
 
 @pytest.mark.parametrize(
@@ -97,15 +101,15 @@ def test_losing_the_focus_lets_go_and_gives_up_the_jump(bench, qtbot):
 
 
 def test_keys_work_after_a_click_in_a_dock_and_a_tap_on_alt(bench):
-    bench.click(bench.window.toasts.log)
+    bench.click(bench.window.bench.dock(ToastsDock).log)
     bench.tap(Key.Key_Alt)
-    assert bench.window.toasts.log.hasFocus()
+    assert bench.window.bench.dock(ToastsDock).log.hasFocus()
     bench.press(Key.Key_Up)
     assert bench.sent == [FORWARD]
 
 
 def test_keys_work_in_a_floating_dock(bench, qtbot):
-    dock = bench.window.toasts
+    dock = bench.window.bench.dock(ToastsDock)
     dock.setFloating(True)
     dock.activateWindow()
     dock.log.setFocus()

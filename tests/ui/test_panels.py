@@ -3,8 +3,9 @@
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QLabel, QMessageBox
 
+from actors.messages.chat import ChatLine, Say
 from actors.messages.entity import Kind
-from actors.messages.interaction import ActOnSelection, ChatLine, Say, SelectionChanged, Toast, Verb
+from actors.messages.interaction import ActOnSelection, SelectionChanged, Toast, Verb
 from actors.messages.probes import ProbeLine, ProbesListed, ProbeState, SwitchProbe
 from actors.messages.session import LinkMeasured, Phase, PhaseChanged
 from actors.messages.world import EntityRemoved, SceneryKnown
@@ -12,6 +13,9 @@ from protocol.messages.login import ServerName
 from resources import village
 from tests.ui.made_up import ME, entity, frame
 from ui.docks.log import MAX_LINES
+from ui.docks.probes import ProbesDock
+from ui.docks.selection import SelectionDock
+from ui.docks.toasts import ToastsDock
 from ui.switchboard import Mailbox, Switchboard
 
 MARKUP = "<b>Door</b> &amp; {text} <img src=x>"
@@ -39,7 +43,7 @@ def test_a_failing_part_does_not_silence_the_others(caplog):
 
 
 def test_the_selection_is_live(bench):
-    dock = bench.window.selection
+    dock = bench.window.bench.dock(SelectionDock)
     bench.place((entity(ME, Kind.PLAYER), village.SPAWN), (entity(2, Kind.DOOR, MARKUP), village.INN_DOOR))
     bench.hear(SelectionChanged(guid=2))
     assert (dock.name.text(), dock.facts["Distance"].text()) == (MARKUP, "10.0 m")
@@ -63,7 +67,7 @@ def test_the_selection_is_live(bench):
 
 
 def test_text_from_the_server_stays_text(bench):
-    log = bench.window.toasts.log
+    log = bench.window.bench.dock(ToastsDock).log
     bench.hear(Toast(text=MARKUP), ChatLine(text=MARKUP, sender="<i>{0}", chat_type=3))
     log.flush()
     assert log.toPlainText() == f'{MARKUP}\n<i>{{0}} tells you, "{MARKUP}"'
@@ -72,7 +76,7 @@ def test_text_from_the_server_stays_text(bench):
 
 
 def test_a_log_keeps_only_its_latest_lines(bench, qtbot):
-    log = bench.window.probes.log
+    log = bench.window.bench.dock(ProbesDock).log
     for batch in range(2):
         bench.hear(*(ProbeLine(text=f"{batch} {number}") for number in range(MAX_LINES + 5)))
         qtbot.waitUntil(lambda batch=batch: log.toPlainText().endswith(f"{batch} {MAX_LINES + 4}"))
@@ -84,7 +88,7 @@ def test_the_probes_menu_and_dock_keep_in_step(bench, qtbot):
         return ProbesListed(probes=(ProbeState(name="cell", title="Cells", description="", variable="X", on=on),))
 
     bench.hear(listed(False))
-    box, action = bench.window.probes.switches["cell"]
+    box, action = bench.window.bench.dock(ProbesDock).switches["cell"]
     qtbot.waitUntil(lambda: box.isVisible() and box.y() > 0)
     bench.click(box, QPoint(8, box.height() // 2))
     bench.hear(listed(True))

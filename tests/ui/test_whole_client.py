@@ -23,6 +23,8 @@ from resources import village
 from tests.outside_data import data_path
 from tests.ui.bench import User, pixels_of
 from ui.desktop import diagnose
+from ui.docks.selection import SelectionDock
+from ui.docks.toasts import ToastsDock
 from ui.window import Window
 
 DOOR_NORTH = village.INN_DOOR[1]
@@ -100,14 +102,14 @@ def test_the_door_blocks_opens_and_blocks_again(qapp):
         assert shut[0] > 1.4 * shut[1] > 1.8 * shut[2], "the shut door is brown"
 
         user.click(view, user.spot(door, 2.0))
-        await until(lambda: window.selection.name.text() == "Door")
+        await until(lambda: window.bench.dock(SelectionDock).name.text() == "Door")
         assert white_pixels() > unmarked + 300, "four white triangles"
-        await until(lambda: "Selected: Door" in window.toasts.log.toPlainText())
+        await until(lambda: "Selected: Door" in window.bench.dock(ToastsDock).log.toPlainText())
         assert not world.entities[door].ethereal
         shut = doorway()
 
         user.click(view, user.spot(door, 2.0), double=True)
-        await until(lambda: "ethereal" in window.selection.facts["State"].text())
+        await until(lambda: "ethereal" in window.bench.dock(SelectionDock).facts["State"].text())
         await until(lambda: np.abs(doorway() - shut).sum() > 60)
         await walk(Qt.Key.Key_W, lambda: north() > DOOR_NORTH + 2)
 

@@ -3,8 +3,10 @@
 from collections import deque
 
 from PySide6.QtCore import QTimer
-from PySide6.QtGui import QColor, QTextCharFormat, QTextCursor
+from PySide6.QtGui import QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QFrame, QPlainTextEdit
+
+from ui.theme import legible
 
 MAX_LINES = 1000
 MAX_LINE_LENGTH = 4000
@@ -35,7 +37,7 @@ class Log(QPlainTextEdit):
         for text, color in self._waiting:
             if not cursor.atStart():
                 cursor.insertBlock()
-            style.setForeground(QColor(color))
+            style.setForeground(legible(color))
             cursor.insertText(text, style)
         cursor.endEditBlock()
         self._waiting.clear()

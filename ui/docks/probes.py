@@ -11,10 +11,10 @@ _LINE_COLOR = "#c5cedb"
 
 
 class ProbesDock(QDockWidget):
-    def __init__(self, board: Switchboard) -> None:
+    def __init__(self, board: Switchboard, menu: QMenu) -> None:
         super().__init__("Probes")
         self._send = board.send
-        self.menu = QMenu("&Probes", self, toolTipsVisible=True)
+        self.menu = menu
         self.switches: dict[str, tuple[QCheckBox, QAction]] = {}
         self.log = Log("Probes write here.")
         font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)

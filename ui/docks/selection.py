@@ -9,7 +9,7 @@ from actors.messages.movement import Frame
 from actors.messages.world import EntityChanged, EntityRemoved
 from ui.scene.indicator import blip_color
 from ui.switchboard import Switchboard
-from ui.theme import MUTED, plain_label
+from ui.theme import Tone, color_of, plain_label
 from ui.world_view import FACTS, WorldView
 
 
@@ -23,7 +23,7 @@ class SelectionDock(QDockWidget):
 
         form, buttons = QFormLayout(verticalSpacing=3, horizontalSpacing=12), QHBoxLayout()
         for title, label in self.facts.items():
-            form.addRow(plain_label(title, MUTED), label)
+            form.addRow(plain_label(title, Tone.MUTED), label)
         for verb, button in self.buttons.items():
             button.clicked.connect(lambda _=False, verb=verb: board.send(ActOnSelection(verb=verb)))
             buttons.addWidget(button)
@@ -43,7 +43,8 @@ class SelectionDock(QDockWidget):
         entity = self._world.selected
         facts = self._world.facts(entity) if entity else {}
         self.name.setText(entity.name if entity else "Nothing selected")
-        style = f"font-size: 12pt; font-weight: bold; color: {QColor(*blip_color(entity)).name() if entity else MUTED}"
+        color = QColor(*blip_color(entity)) if entity else color_of(Tone.MUTED)
+        style = f"font-size: 12pt; font-weight: bold; color: {color.name()}"
         if style != self.name.styleSheet():
             self.name.setStyleSheet(style)
         for title, label in self.facts.items():

@@ -3,8 +3,10 @@
 from PySide6.QtWidgets import QDockWidget
 
 from ui.docks.log import Log
+from ui.layout import Preset, Slot
 from ui.notices import on_notice
 from ui.switchboard import Switchboard
+from ui.workbench import Workbench
 
 
 class ToastsDock(QDockWidget):
@@ -13,3 +15,7 @@ class ToastsDock(QDockWidget):
         self.log = Log("Notices and chat appear here.")
         self.setWidget(self.log)
         on_notice(board, lambda notice: self.log.add(*notice))
+
+
+def install(bench: Workbench) -> None:
+    bench.add_dock(ToastsDock(bench.board), Slot.BOTTOM, tuple(Preset))

@@ -4,7 +4,19 @@ import sys
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QDialog, QMenu, QMenuBar, QWidget
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QAbstractSlider,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QLineEdit,
+    QMenu,
+    QMenuBar,
+    QPlainTextEdit,
+    QWidget,
+)
 
 from ui.input.controls import Controls
 
@@ -12,13 +24,15 @@ _Key, _Modifier = Qt.Key, Qt.KeyboardModifier
 _ARROWS: dict[int, str] = {_Key.Key_Left: "4", _Key.Key_Right: "6", _Key.Key_Up: "8", _Key.Key_Down: "2"}
 _WITHOUT_NUM_LOCK: dict[int, str] = {**_ARROWS, _Key.Key_Insert: "0"}
 _MODIFIER_NAMES: dict[int, str] = {_Key.Key_Shift: "Shift", _Key.Key_Alt: "Alt"}
+_BROWSING = {*_ARROWS, _Key.Key_Home, _Key.Key_End, _Key.Key_PageUp, _Key.Key_PageDown, _Key.Key_Return}
+"""A list or a slider that has the focus keeps these."""
 _REPEAT_MS = 15
 
 
 class Keyboard(QObject):
-    def __init__(self, window: QWidget, controls: Controls) -> None:
+    def __init__(self, window: QWidget, controls: Controls, home: QWidget) -> None:
         super().__init__(window)
-        self._window, self._controls = window, controls
+        self._window, self._controls, self._home = window, controls, home
         self._rising: tuple[int, int] | None = None
         """The code and time of a release that may yet prove to be half of a repeat."""
         self._timer = QTimer(self, singleShot=True, interval=_REPEAT_MS)
@@ -34,12 +48,18 @@ class Keyboard(QObject):
             self._controls.release_all()
         if not isinstance(event, QKeyEvent):
             return False
+        if _is_typing(watched):
+            if leaving := kind == QEvent.Type.KeyPress and event.key() == _Key.Key_Escape:
+                self._home.activateWindow()
+                self._home.setFocus()
+            return leaving
         if kind == QEvent.Type.ShortcutOverride:
             event.setAccepted(event.key() == _Key.Key_Alt)  # Or the menu bar would take the focus when Alt comes up.
             return event.isAccepted()
         name = key_name(event)
         commanding = event.modifiers() & (_Modifier.ControlModifier | _Modifier.MetaModifier)
-        ours = name in self._controls.keymap and not commanding
+        browsing = isinstance(watched, QAbstractItemView | QAbstractSlider) and event.key() in _BROWSING
+        ours = self._controls.keymap.action_for(name) is not None and not (commanding or browsing)
         if not event.isAutoRepeat():
             stroke = (event.nativeScanCode() or event.nativeVirtualKey() or event.key(), event.timestamp())
             if kind == QEvent.Type.KeyRelease:
@@ -74,6 +94,12 @@ class Keyboard(QObject):
         if self._rising:
             (code, _), self._rising = self._rising, None
             self._controls.release(code)
+
+
+def _is_typing(widget: QObject) -> bool:
+    if isinstance(widget, QLineEdit | QPlainTextEdit | QAbstractSpinBox):
+        return not widget.isReadOnly()
+    return isinstance(widget, QComboBox) and widget.isEditable()
 
 
 def key_name(event: QKeyEvent) -> str:

@@ -1,9 +1,8 @@
-"""A character in the world, as a script sees it."""
+"""What every part of the scripting client stands on: the world as last published, waits, and requests."""
 
 import asyncio
 import itertools
 import math
-from collections import deque
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from functools import partial
@@ -14,23 +13,37 @@ from pydantic import BaseModel
 from actors.actor import WorldReader, handlers_of, handles
 from actors.bus import Bus
 from actors.messages.entity import Entity
-from actors.messages.interaction import ChatLine, Outcome, Request, RequestFinished, Say, Verb
 from actors.messages.movement import Frame, HoldKeys
+from actors.messages.requests import Intent, Outcome, RequestFinished, Withdraw
 from actors.messages.session import Phase, PhaseChanged
-from actors.outbound import Heartbeat
-from actors.session import Creation, Login
-from app.address import Address
-from app.connection import Connection, to_server
-from app.failures import ActionFailedError, DisconnectedError
+from app.connection import Connection
+from app.failures import (
+    ActionCancelledError,
+    ActionFailedError,
+    ActionTimeoutError,
+    DisconnectedError,
+    GoneError,
+    LockedError,
+    NoRouteError,
+    RefusedError,
+)
 from physics.coordinates import Pose
 from physics.locomotion import Keys
-from protocol.messages.chat import HearSpeech
 
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
 
 DEFAULT_TIMEOUT = 30.0
-CHAT_LIMIT = 1000
+
+_FAILURES: dict[Outcome, type[ActionFailedError]] = {
+    Outcome.REFUSED: RefusedError,
+    Outcome.NOT_SENT: RefusedError,
+    Outcome.LOCKED: LockedError,
+    Outcome.GONE: GoneError,
+    Outcome.CANCELLED: ActionCancelledError,
+    Outcome.TIMED_OUT: ActionTimeoutError,
+    Outcome.NO_ROUTE: NoRouteError,
+}
 
 
 class _View(WorldReader):
@@ -40,7 +53,6 @@ class _View(WorldReader):
         super().__init__(bus)
         self.phase = Phase.CONNECTING
         self.frame: Frame | None = None
-        self.chat: deque[ChatLine] = deque(maxlen=CHAT_LIMIT)
 
     @handles
     def _note_phase(self, changed: PhaseChanged) -> None:
@@ -50,12 +62,8 @@ class _View(WorldReader):
     def _note_frame(self, frame: Frame) -> None:
         self.frame = frame
 
-    @handles
-    def _note_line(self, line: ChatLine) -> None:
-        self.chat.append(line)
 
-
-class Client:
+class ClientCore:
     """Every wait raises `TimeoutError` when its time is up, and `DisconnectedError` if the connection ends."""
 
     def __init__(self, connection: Connection) -> None:
@@ -65,7 +73,7 @@ class Client:
         self._waiters: set[asyncio.Event] = set()
         self._tickets = itertools.count(1)
         for kind in handlers_of(self._view):
-            self._bus.tap(kind, partial(self._note, self._view.handle))
+            self._follow(kind, self._view.handle)
         connection.ended.add_done_callback(lambda _: self._rouse())
 
     @property
@@ -80,17 +88,6 @@ class Client:
     @property
     def entities(self) -> tuple[Entity, ...]:
         return tuple(self._view.entities.values())
-
-    @property
-    def inventory(self) -> tuple[Entity, ...]:
-        """What is in our pack, and in the packs within it."""
-        packs = {self.guid} | {each.guid for each in self.entities if each.container == self.guid}
-        return tuple(each for each in self.entities if each.container in packs)
-
-    @property
-    def chat(self) -> tuple[ChatLine, ...]:
-        """The latest 1,000 lines, oldest first."""
-        return tuple(self._view.chat)
 
     @property
     def pose(self) -> Pose:
@@ -125,24 +122,6 @@ class Client:
 
         return await self._wait(nearest, timeout, f"Nothing called {name!r} was seen")
 
-    async def use(self, entity: Entity) -> None:
-        """One request, at any range. Returns when the server has answered, which does not prove that it acted."""
-        await self._request(Verb.USE, entity)
-
-    async def pick_up(self, entity: Entity) -> None:
-        """Returns when the item is in our pack."""
-        await self._request(Verb.PICK_UP, entity)
-
-    async def say(self, text: str, *, timeout: float = DEFAULT_TIMEOUT) -> None:
-        """Returns when we hear it said. A server command, which starts with @, has no such echo and is only sent."""
-        with self.watching(HearSpeech) as heard:
-            self.post(Say(text=text))
-            await self._wait(
-                lambda: text.startswith("@") or any(each.sender == self.guid for each in heard),
-                timeout,
-                "The server did not repeat what we said",
-            )
-
     async def wait_until(self, condition: Callable[[], T | None], *, timeout: float | None = DEFAULT_TIMEOUT) -> T:
         """Returns the condition's first true value. It is tried whenever the world, a pose or the chat changes."""
         return await self._wait(condition, timeout, "The condition was not met")
@@ -171,16 +150,33 @@ class Client:
         finally:
             stop()
 
-    async def _request(self, verb: Verb, entity: Entity) -> None:
-        request = Request(verb=verb, guid=entity.guid, ticket=next(self._tickets))
+    async def perform(self, intent: Intent, what: str, timeout: float | None = DEFAULT_TIMEOUT) -> RequestFinished:
+        """Posts an intent, and raises unless it is carried out. `what` completes "Could not ...".
+
+        If the time runs out or the task is cancelled, the intent is withdrawn.
+        """
+        request = intent.model_copy(update={"ticket": next(self._tickets)})
         with self.watching(RequestFinished) as finished:
+
+            def answer() -> RequestFinished | None:
+                return next((each for each in finished if each.request.ticket == request.ticket), None)
+
             self.post(request)
-            # Interaction has its own timeout.
-            result = await self.wait_until(
-                lambda: next((each for each in finished if each.request == request), None), timeout=None
-            )
+            try:
+                result = await self._wait(answer, timeout, f"Could not {what}")
+            except TimeoutError as late:
+                raise ActionTimeoutError(str(late)) from None
+            finally:
+                if answer() is None:
+                    self.post(Withdraw(request=request))
         if result.outcome is not Outcome.ANSWERED:
-            raise ActionFailedError(f"Could not {verb} {entity.name} ({result.outcome}). {result.reason}".strip())
+            raise _FAILURES[result.outcome](f"Could not {what} ({result.outcome}). {result.reason}".strip())
+        return result
+
+    def _follow(self, kind: type[M], record: Callable[[M], None]) -> None:
+        """For as long as the connection lasts. Each message also makes waits try their conditions."""
+        stop = self._bus.tap(kind, partial(self._note, record))
+        self._connection.ended.add_done_callback(lambda _: stop())
 
     async def _wait(self, condition: Callable[[], T | None], timeout: float | None, what: str) -> T:
         changed = asyncio.Event()
@@ -210,26 +206,3 @@ class Client:
     def _rouse(self) -> None:
         for waiter in self._waiters:
             waiter.set()
-
-
-@asynccontextmanager
-async def enter_world(bus: Bus, address: Address, login: Login, heartbeat: Heartbeat) -> AsyncIterator[Client]:
-    async with to_server(bus, address, login, heartbeat) as connection:
-        me = Client(connection)
-        # Session has its own timeouts.
-        await me.wait_until(lambda: me.phase is Phase.IN_WORLD and me.pose_of(me.guid), timeout=None)
-        yield me
-
-
-@asynccontextmanager
-async def connect(
-    server: str, account: str, password: str, *, character: str | None = None, create: bool = False
-) -> AsyncIterator[Client]:
-    """Logs in and enters the world; leaving the block logs off.
-
-    With no `character`, the account's first is played. With `create`, one that does not exist is created.
-    """
-    address = Address.parse(server)
-    login = Login(str(address), account, password, character, Creation.IF_MISSING if create else Creation.NEVER)
-    async with enter_world(Bus(), address, login, Heartbeat()) as me:
-        yield me

@@ -1,0 +1,7 @@
+"""Fighting and casting."""
+
+from app.client.core import ClientCore
+
+
+class Fighting(ClientCore):
+    pass

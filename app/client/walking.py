@@ -1,0 +1,7 @@
+"""Going places."""
+
+from app.client.core import ClientCore
+
+
+class Walking(ClientCore):
+    pass

@@ -1,0 +1,7 @@
+"""What the probes draw over the scene."""
+
+from ui.workbench import Workbench
+
+
+def install(bench: Workbench) -> None:
+    pass
