@@ -1,6 +1,6 @@
 """What every actor is: a plain object with synchronous handlers and a next deadline."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, TypeVar, get_args, get_type_hints
 
 from pydantic import BaseModel
@@ -52,6 +52,10 @@ class Actor:
 
     def wake(self) -> None:
         """Called when the deadline has come."""
+
+    def recap(self) -> Iterable[BaseModel]:
+        """What a listener that has just been reset must hear to know this actor's state."""
+        return ()
 
     def handle(self, message: BaseModel) -> None:
         for handler in self._handlers[type(message)]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from actors import combat, inspector, items
@@ -19,10 +20,12 @@ from actors.world_state import WorldState
 from app.game_data import GameDataFinder
 
 
-def game_actors(bus: Bus, heartbeat: Heartbeat | None, dat_dir: Path | None = None) -> list[Actor]:
+def game_actors(
+    bus: Bus, heartbeat: Heartbeat | None, dat_dir: Path | None = None, clock: Callable[[], float] | None = None
+) -> list[Actor]:
     """All but the source of messages. With no heartbeat, the client only watches."""
     return [
-        Probes(bus, os.environ, asyncio.get_running_loop().time),
+        Probes(bus, os.environ, clock or asyncio.get_running_loop().time),
         GameDataFinder(bus, dat_dir),
         WorldState(bus),
         Character(bus),
