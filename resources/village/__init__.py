@@ -3,6 +3,8 @@
 from resources.village.boxes import MODEL_SIZES, village
 from resources.village.ids import Hold, Icon, Model, Motions
 from resources.village.layout import (
+    ALTAR,
+    CHEST,
     DUNGEON,
     GROUND,
     INN_DOOR,
@@ -27,6 +29,8 @@ from resources.village.layout import (
 )
 
 __all__ = [
+    "ALTAR",
+    "CHEST",
     "DUNGEON",
     "GROUND",
     "INNKEEPER",

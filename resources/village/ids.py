@@ -16,6 +16,7 @@ class Model(IntEnum):
     BEAST = auto()
     """The pasture's sheep."""
     MONSTER = auto()
+    """A skeleton."""
     CORPSE = auto()
     CHEST = auto()
     TAPER = auto()
@@ -34,6 +35,9 @@ class Model(IntEnum):
     APPLE = auto()
     BOLT = auto()
     """A war spell in flight."""
+    RAT = auto()
+    ALTAR = auto()
+    HEALING_KIT = auto()
 
 
 class Motions(IntEnum):
@@ -44,6 +48,7 @@ class Motions(IntEnum):
     BEAST = auto()
     MONSTER = auto()
     CHEST = auto()
+    RAT = auto()
 
 
 class Icon(IntEnum):
@@ -66,6 +71,7 @@ class Icon(IntEnum):
     APPLE = auto()
     CHEST = auto()
     CORPSE = auto()
+    HEALING_KIT = auto()
     HEAL_SPELL = auto()
     FLAME_SPELL = auto()
     FROST_SPELL = auto()

@@ -24,6 +24,8 @@ TAPER: Spot = (99.0, 64.0, 0.0)
 LOCKED_DOOR: Spot = (80.0, 64.0, 90.0)
 LIFESTONE: Spot = (106.0, 62.0, 0.0)
 VENDOR: Spot = (104.0, 67.0, 220.0)
+CHEST: Spot = (92.6, 68.9, 180.0)
+ALTAR: Spot = (100.5, 48.0, 290.0)
 PORTAL: Spot = (86.0, 50.0, 45.0)
 PORTAL_EXIT: Spot = (120.0, 24.0, 320.0)
 PASTURE: Spot = (118.0, 46.0, 0.0)
@@ -72,11 +74,11 @@ class Places:
     INNKEEPER = Place(Room.TAPROOM, 96.0, 77.5, GROUND, 180.0)
     CELLAR = Place(Room.CELLAR, 94.0, 76.5, GROUND - 3.5, 180.0)
     HUT = Place(Room.HUT, 77.5, 64.0, GROUND, 90.0)
-    DUNGEON_ARRIVAL = Place(Room.ANTECHAMBER, 45.0, 36.0, 0.0, 0.0)
-    RETURN_PORTAL = Place(Room.ANTECHAMBER, 41.6, 37.6, 0.0, 110.0)
+    DUNGEON_ARRIVAL = Place(Room.ANTECHAMBER, 45.0, 27.5, 0.0, 0.0)
+    RETURN_PORTAL = Place(Room.ANTECHAMBER, 41.6, 30.5, 0.0, 110.0)
     MONSTERS = (
-        Place(Room.GREAT_HALL, 44.0, 66.0, -4.0, 170.0),
-        Place(Room.GREAT_HALL, 47.0, 68.5, -4.0, 200.0),
+        Place(Room.ANTECHAMBER, 45.0, 38.0, 0.0, 180.0),
+        Place(Room.GREAT_HALL, 45.0, 66.0, -4.0, 200.0),
         Place(Room.DEN, 27.0, 65.0, -4.0, 90.0),
     )
     """Each has 1.5 m of clear floor around it."""
