@@ -3,11 +3,23 @@
 from dataclasses import dataclass
 from typing import Any
 
+from pydantic import BaseModel
+
 from actors.actor import Actor, handles
 from actors.bus import Bus
-from actors.messages.entity import Entity, kind_of
-from actors.messages.world import BodyUpdate, EntityChanged, EntityRemoved, EntitySpawned, OutOfSight, PlayerKnown
-from protocol.enums import DescriptionFlag
+from actors.messages.entity import NO_PROPERTIES, Entity, Properties, fraction, kind_of
+from actors.messages.session import Traffic
+from actors.messages.world import (
+    BodyUpdate,
+    EntityChanged,
+    EntityRemoved,
+    EntitySpawned,
+    Ignored,
+    OutOfSight,
+    PlayerKnown,
+)
+from actors.property_tables import MOST_KEYS, TABLE_OF, TABLES, PrivateUpdate, PublicUpdate, has_room, with_entry
+from protocol.messages.appraisal import IdentifyObjectResponse
 from protocol.messages.items import InventoryPutObjIn3D, InventoryPutObjInContainer, InventoryRemoveObject, WieldItem
 from protocol.messages.login import ServerReady
 from protocol.messages.movement import PlayerTeleport, UpdateMotion, UpdatePosition, VectorUpdate
@@ -21,20 +33,19 @@ from protocol.messages.objects import (
     SetState,
     UpdateObject,
 )
-from protocol.messages.properties import PublicUpdateInstanceId, PublicUpdatePropertyInt
-from protocol.stamps import PropertyStamps
+from protocol.messages.player import PlayerDescription
+from protocol.messages.properties import SetStackSize
+from protocol.stamps import KeyStamps, PropertyStamps, other_instance, why_stale
 
 LARGEST_SCALE = 100.0
-
-_HOLDER_PROPERTIES = {2: "container", 3: "wielder"}
-_PLAYER_KILLER_STATUS = 134
-_STATUS_FLAGS = {0x04: DescriptionFlag.PLAYER_KILLER, 0x20: DescriptionFlag.FREE_PK, 0x40: DescriptionFlag.PK_LITE}
+_DETACHED = {"parent": None, "parent_location": None}
 
 
 @dataclass(slots=True)
 class _Known:
     entity: Entity
     stamps: PropertyStamps
+    key_stamps: KeyStamps | None = None
 
 
 class WorldState(Actor):
@@ -43,117 +54,236 @@ class WorldState(Actor):
         self._known: dict[int, _Known] = {}
         self._held: dict[int, set[int]] = {}
         """By holder, what it carries or wields."""
+        self._player: int | None = None
+        self._early = NO_PROPERTIES
+        """The player's properties until its entity is there to carry them: ACE sends them first."""
+        self._traffic: Traffic | None = None
+        self._cause: int | None = None
+
+    def handle(self, message: BaseModel) -> None:
+        traffic = self._traffic
+        self._cause = traffic.number if traffic and traffic.message is message else None
+        super().handle(message)
+
+    @handles
+    def _expect(self, traffic: Traffic) -> None:
+        self._traffic = traffic
 
     @handles
     def _start_afresh(self, _: ServerReady) -> None:
         while self._known:
             self._remove(next(iter(self._known)), "another login began")
+        self._player, self._early = None, NO_PROPERTIES
         self.emit(PlayerKnown(guid=None))
 
     @handles
     def _name_player(self, message: PlayerCreate) -> None:
+        self._player = message.guid
         self.emit(PlayerKnown(guid=message.guid))
+        if message.guid in self._known and self._early is not NO_PROPERTIES:
+            self._set_own(self._take_early())
 
     @handles
     def _describe(self, message: CreateObject | UpdateObject) -> None:
-        physics, game = message.physics, message.game
-        known = self._known.get(message.guid)
+        guid, physics, game = message.guid, message.physics, message.game
+        known = self._known.get(guid)
         if known and not known.stamps.admit_description(physics.stamps):
+            self._ignore(guid, other_instance(physics.stamps.instance, known.stamps.instance))
             return
-        in_place = bool(
-            known and isinstance(message, CreateObject) and known.stamps.instance == physics.stamps.instance
-        )
+        same = known.entity if known and known.stamps.instance == physics.stamps.instance else None
+        properties = NO_PROPERTIES  # What was sent by key may have changed unseen, and is never sent again.
+        if guid == self._player:
+            properties = known.entity.properties if known else self._take_early()
+        parent = physics.parent if physics.parent and physics.parent.guid else None
         entity = Entity(
-            guid=message.guid,
+            guid=guid,
             kind=kind_of(game),
             game=game,
             appearance=message.appearance,
             state=physics.state,
             setup=physics.setup,
             scale=physics.scale if physics.scale and 0 < physics.scale <= LARGEST_SCALE else 1.0,
+            motion_table=physics.motion_table or None,
+            placement=physics.placement,
+            translucency=fraction(physics.translucency),
             container=game.container or None,
-            wielder=game.wielder or (physics.parent.guid if physics.parent else None),
+            wielder=game.wielder or (parent.guid if parent else None),
+            parent=parent.guid if parent else None,
+            parent_location=parent.location if parent else None,
+            properties=properties,
+            appraisal=same.appraisal if same else None,
         )
         self._reindex(known.entity if known else None, entity)
-        self._known[entity.guid] = _Known(entity, PropertyStamps(physics.stamps))
-        self.emit(EntityChanged(entity=entity))
-        self.emit(EntitySpawned(guid=entity.guid, physics=physics, in_place=in_place))
+        self._known[guid] = _Known(entity, PropertyStamps(physics.stamps))
+        self.emit(EntityChanged(entity=entity, cause=self._cause))
+        in_place = same is not None and isinstance(message, CreateObject)
+        self.emit(EntitySpawned(guid=guid, physics=physics, in_place=in_place, cause=self._cause))
 
     @handles
     def _set_state(self, message: SetState) -> None:
-        known = self._known.get(message.guid)
-        if known and known.stamps.admit_state(message):
-            self._change(message.guid, state=message.state)
+        if known := self._find(message.guid):
+            if known.stamps.admit_state(message):
+                self._change(known, state=message.state)
+            else:
+                self._ignore_stale(known, "state", message.state_stamp, known.stamps.state, message.instance_stamp)
 
     @handles
     def _set_appearance(self, message: ObjDescEvent) -> None:
-        known = self._known.get(message.guid)
-        if known and known.stamps.admit_appearance(message):
-            self._change(message.guid, appearance=message.appearance)
+        if known := self._find(message.guid):
+            if known.stamps.admit_appearance(message):
+                self._change(known, appearance=message.appearance)
+            else:
+                stamps = message.appearance_stamp, known.stamps.appearance
+                self._ignore_stale(known, "appearance", *stamps, message.instance_stamp)
 
     @handles
     def _pass_on(self, update: UpdatePosition | UpdateMotion | VectorUpdate | PickupEvent | ParentEvent) -> None:
-        if update.guid in self._known:
-            self.emit(BodyUpdate(update=update))
+        if self._find(update.guid):
+            self.emit(BodyUpdate(update=update, cause=self._cause))
 
     @handles
     def _pass_on_teleport(self, update: PlayerTeleport) -> None:
-        self.emit(BodyUpdate(update=update))
+        self.emit(BodyUpdate(update=update, cause=self._cause))
 
     @handles
     def _attach(self, message: ParentEvent) -> None:
-        self._change(message.guid, wielder=message.parent, container=None)
+        if known := self._known.get(message.guid):
+            held = {"parent": message.parent, "parent_location": message.location, "placement": message.placement}
+            self._change(known, wielder=message.parent, container=None, **held)
+
+    @handles
+    def _detach(self, message: PickupEvent) -> None:
+        """Also how an arrow leaves the bow: the quiver stays wielded."""
+        if known := self._known.get(message.guid):
+            self._change(known, **_DETACHED)
+
+    @handles
+    def _lay_down(self, message: UpdatePosition) -> None:
+        if message.placement is not None and (known := self._known.get(message.guid)):
+            self._change(known, placement=message.placement)
 
     @handles
     def _stow(self, message: InventoryPutObjInContainer) -> None:
-        self._change(message.guid, container=message.container, wielder=None)
-
-    @handles
-    def _wield(self, message: WieldItem) -> None:
-        self._change(message.guid, container=None, wielder=message.recipient)
+        self._unequip(message.guid, message.container)
 
     @handles
     def _drop(self, message: InventoryPutObjIn3D) -> None:
-        self._change(message.guid, container=None, wielder=None)
+        self._unequip(message.guid, None)
+
+    def _unequip(self, guid: int, container: int | None) -> None:
+        if known := self._find(guid):
+            game = known.entity.game
+            game = game.replace(wielded_location=None) if game.wielded_location else game
+            self._change(known, container=container, wielder=None, game=game, **_DETACHED)
 
     @handles
-    def _set_holder(self, message: PublicUpdateInstanceId) -> None:
-        if name := _HOLDER_PROPERTIES.get(message.key):
-            self._change(message.guid, **{name: message.value or None})
+    def _wield(self, message: WieldItem) -> None:
+        if known := self._find(message.guid):
+            game = known.entity.game.replace(wielded_location=message.location)
+            self._change(known, container=None, wielder=message.recipient, game=game)
 
     @handles
-    def _set_player_killer_status(self, message: PublicUpdatePropertyInt) -> None:
-        if message.key == _PLAYER_KILLER_STATUS and (known := self._known.get(message.guid)):
-            flags = known.entity.flags & ~sum(_STATUS_FLAGS.values()) | _STATUS_FLAGS.get(message.value, 0)
-            self._change(message.guid, game=known.entity.game.replace(description_flags=flags))
+    def _appraise(self, message: IdentifyObjectResponse) -> None:
+        if known := self._find(message.guid):
+            self._change(known, appraisal=message)
+
+    @handles
+    def _describe_player(self, message: PlayerDescription) -> None:
+        self._set_own(Properties(**{table: getattr(message, table) for table in TABLES}))
+
+    @handles
+    def _set_private(self, update: PrivateUpdate) -> None:
+        """Its stamp is no guide: ACE sends a few under the count of another object."""
+        table = TABLE_OF[type(update)]
+        if known := self._known.get(self._player or 0):
+            self._set_property(known, table, update.key, update.value)
+        else:
+            self._early = with_entry(self._early, table, update.key, update.value)
+
+    @handles
+    def _set_public(self, update: PublicUpdate) -> None:
+        table = TABLE_OF[type(update)]
+        if (known := self._find(update.guid)) and self._admit(known, table, update.key, update.stamp):
+            self._set_property(known, table, update.key, update.value)
+
+    @handles
+    def _set_stack_size(self, update: SetStackSize) -> None:
+        from actors.entity_updates import STACK_SIZE, stack_changes
+
+        if (known := self._find(update.guid)) and self._admit(known, "ints", STACK_SIZE, update.stamp):
+            self._change(known, **stack_changes(known.entity, update.size, update.value))
 
     @handles
     def _delete(self, message: DeleteObject) -> None:
-        known = self._known.get(message.guid)
-        if known and known.stamps.instance == message.instance_stamp:
-            self._remove(message.guid, "the server deleted it")
+        if known := self._find(message.guid):
+            if known.stamps.instance == message.instance_stamp:
+                self._remove(message.guid, "the server deleted it")
+            else:
+                self._ignore(message.guid, other_instance(message.instance_stamp, known.stamps.instance))
 
     @handles
     def _use_up(self, message: InventoryRemoveObject) -> None:
-        self._remove(message.guid, "it left the inventory")
+        if self._find(message.guid):
+            self._remove(message.guid, "it left the inventory")
 
     @handles
     def _lose_sight(self, message: OutOfSight) -> None:
         self._remove(message.guid, "it was out of sight")
 
-    def _change(self, guid: int, **changes: Any) -> None:
+    def _find(self, guid: int) -> _Known | None:
         known = self._known.get(guid)
-        if known and any(getattr(known.entity, name) != value for name, value in changes.items()):
+        if known is None:
+            self.emit(
+                Ignored(guid=guid, reason=f"no entity has the guid 0x{guid:08X}", unknown=True, cause=self._cause)
+            )
+        return known
+
+    def _ignore(self, guid: int, reason: str) -> None:
+        self.emit(Ignored(guid=guid, reason=reason, cause=self._cause))
+
+    def _ignore_stale(self, known: _Known, what: str, incoming: int, stored: int, instance: int) -> None:
+        self._ignore(known.entity.guid, why_stale(what, incoming, stored, instance, known.stamps.instance))
+
+    def _admit(self, known: _Known, table: str, key: int, stamp: int) -> bool:
+        if not has_room(known.entity.properties, table, key):
+            self._ignore(known.entity.guid, f"the entity already has {MOST_KEYS:,} properties of that type")
+            return False
+        stamps = known.key_stamps = known.key_stamps or KeyStamps()
+        if stamps.admit(table, key, stamp):
+            return True
+        self._ignore_stale(known, "property", stamp, stamps.latest(table, key), known.stamps.instance)
+        return False
+
+    def _set_property(self, known: _Known, table: str, key: int, value: Any) -> None:
+        from actors.entity_updates import property_changes  # It needs the names of the keys, which are slow to load.
+
+        properties = with_entry(known.entity.properties, table, key, value)
+        self._change(known, properties=properties, **property_changes(known.entity, table, key, value))
+
+    def _set_own(self, properties: Properties) -> None:
+        if known := self._known.get(self._player or 0):
+            self._change(known, properties=properties)
+        else:
+            self._early = properties
+
+    def _take_early(self) -> Properties:
+        early, self._early = self._early, NO_PROPERTIES
+        return early
+
+    def _change(self, known: _Known, **changes: Any) -> None:
+        if any(getattr(known.entity, name) != value for name, value in changes.items()):
             before, known.entity = known.entity, known.entity.model_copy(update=changes)
             self._reindex(before, known.entity)
-            self.emit(EntityChanged(entity=known.entity))
+            self.emit(EntityChanged(entity=known.entity, cause=self._cause))
 
     def _remove(self, guid: int, reason: str) -> None:
-        if known := self._known.pop(guid, None):
-            self._reindex(known.entity, None)
-            self.emit(EntityRemoved(guid=guid, reason=reason))
-            for held in sorted(self._held.get(guid, ())):
-                self._remove(held, "its holder went")
+        doomed = [(guid, reason)]
+        while doomed:
+            guid, reason = doomed.pop()
+            if known := self._known.pop(guid, None):
+                self._reindex(known.entity, None)
+                self.emit(EntityRemoved(guid=guid, reason=reason, cause=self._cause))
+                doomed += [(held, "its holder went") for held in sorted(self._held.get(guid, ()), reverse=True)]
 
     def _reindex(self, before: Entity | None, after: Entity | None) -> None:
         if before and (holder := before.container or before.wielder):

@@ -19,6 +19,38 @@ def is_older(incoming: int, stored: int) -> bool:
     return is_newer(stored, incoming)
 
 
+def other_instance(incoming: int, stored: int) -> str:
+    return f"it is for instance {incoming}, and this is instance {stored}"
+
+
+def why_stale(what: str, incoming: int, stored: int, incoming_instance: int, instance: int) -> str:
+    """Words for an update that was not let through."""
+    if incoming_instance != instance:
+        return other_instance(incoming_instance, instance)
+    return f"its {what} stamp is {incoming}, and {stored} has already been seen"
+
+
+class KeyStamps:
+    """The one-byte stamps of an object's properties, each counted by itself.
+
+    A description does not say where they stand, so the first of each is taken on trust.
+    """
+
+    __slots__ = ("_latest",)
+
+    def __init__(self) -> None:
+        self._latest: dict[tuple[str, int], int] = {}
+
+    def latest(self, table: str, key: int) -> int:
+        return self._latest[table, key]
+
+    def admit(self, table: str, key: int, stamp: int) -> bool:
+        if (stamp - self._latest.get((table, key), stamp)) % 0x100 >= 0x80:
+            return False
+        self._latest[table, key] = stamp
+        return True
+
+
 class Route(Enum):
     STALE = auto()
     FORCED = auto()

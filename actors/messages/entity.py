@@ -1,10 +1,16 @@
 """An entity as everyone but WorldState sees it: an immutable value, with what follows from its properties."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
+from pydantic import Field
+
 from actors.messages.base import ActorMessage
 from protocol.enums import DescriptionFlag, ItemType, PhysicsState
+from protocol.messages.appraisal import IdentifyObjectResponse
+from protocol.messages.movement import Position
 from protocol.messages.objects import Appearance, GameDescription
 
 _SMALL_ITEM_TYPES = 0xFBEF
@@ -69,19 +75,56 @@ def kind_of(game: GameDescription) -> Kind:
     return Kind.ITEM if game.item_type & _SMALL_ITEM_TYPES else Kind.OTHER
 
 
+def fraction(value: float | None) -> float:
+    """Within 0 and 1; 0 for what is absent or not a number."""
+    return min(value, 1.0) if value and value > 0 else 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Properties:
+    """What the server has sent by key, which is far from all that it knows. `protocol.properties` names the keys."""
+
+    ints: Mapping[int, int] = field(default_factory=dict)
+    int64s: Mapping[int, int] = field(default_factory=dict)
+    bools: Mapping[int, int] = field(default_factory=dict)
+    floats: Mapping[int, float] = field(default_factory=dict)
+    strings: Mapping[int, str] = field(default_factory=dict)
+    data_ids: Mapping[int, int] = field(default_factory=dict)
+    instance_ids: Mapping[int, int] = field(default_factory=dict)
+    positions: Mapping[int, Position] = field(default_factory=dict)
+
+
+NO_PROPERTIES = Properties()
+
+
 class Entity(ActorMessage):
     """It has no position: poses are in the `Frame`."""
 
     guid: int
     kind: Kind
     game: GameDescription
+    """As it was described, with every later update of those fields applied. For who holds it, see below."""
     appearance: Appearance
     state: int
     """The physics state, as the server sent it."""
     setup: int | None = None
     scale: float = 1.0
+    motion_table: int | None = None
+    placement: int | None = None
+    """Which of its model's poses it takes when it is not animated: resting, in a hand, on a hook."""
+    translucency: float = 0.0
+    """From 0, opaque, to 1."""
     container: int | None = None
     wielder: int | None = None
+    parent: int | None = None
+    """The body that it is drawn attached to. Clothing has a wielder but no parent."""
+    parent_location: int | None = None
+    properties: Properties = Field(default_factory=lambda: NO_PROPERTIES, repr=False)
+    appraisal: IdentifyObjectResponse | None = Field(default=None, repr=False)
+    """The latest answer to examining it."""
+
+    def __hash__(self) -> int:
+        return hash(self.guid)
 
     @property
     def name(self) -> str:
@@ -90,6 +133,42 @@ class Entity(ActorMessage):
     @property
     def flags(self) -> int:
         return self.game.description_flags
+
+    @property
+    def class_id(self) -> int:
+        return self.game.class_id
+
+    @property
+    def icon(self) -> int:
+        return self.game.icon
+
+    @property
+    def stack_size(self) -> int:
+        """1 for what does not stack."""
+        return self.game.stack_size or 1
+
+    @property
+    def max_stack_size(self) -> int:
+        return self.game.max_stack_size or 1
+
+    @property
+    def value(self) -> int:
+        """Of the whole stack, as is `burden`."""
+        return self.game.value or 0
+
+    @property
+    def burden(self) -> int:
+        return self.game.burden or 0
+
+    @property
+    def structure(self) -> int | None:
+        """The uses that it has left, if they are counted."""
+        return self.game.structure
+
+    @property
+    def wielded_location(self) -> int:
+        """The `EquipSlot` bits that it fills; 0 unless it is equipped."""
+        return self.game.wielded_location or 0
 
     @property
     def size(self) -> KindSize:

@@ -20,18 +20,23 @@ class PlayerKnown(ActorMessage):
     guid: int | None
 
 
-class EntityChanged(ActorMessage):
+class Effect(ActorMessage):
+    cause: int | None = None
+    """The number of the `Traffic` that brought it about; None if the client worked it out alone."""
+
+
+class EntityChanged(Effect):
     """It is new, or a property changed."""
 
     entity: Entity
 
 
-class EntityRemoved(ActorMessage):
+class EntityRemoved(Effect):
     guid: int
     reason: str
 
 
-class EntitySpawned(ActorMessage):
+class EntitySpawned(Effect):
     """The server described the entity's body. Follows its `EntityChanged`."""
 
     guid: int
@@ -40,10 +45,19 @@ class EntitySpawned(ActorMessage):
     """It updates a known instance, rather than starting afresh."""
 
 
-class BodyUpdate(ActorMessage):
+class BodyUpdate(Effect):
     """News of a known entity's body, passed on by WorldState so that it cannot overtake the entity's creation."""
 
     update: UpdatePosition | UpdateMotion | VectorUpdate | PickupEvent | ParentEvent | PlayerTeleport
+
+
+class Ignored(Effect):
+    """A message changed nothing, because it was stale or impossible or named an entity that is not known."""
+
+    guid: int
+    reason: str
+    unknown: bool = False
+    """No entity has this guid."""
 
 
 class OutOfSight(ActorMessage):

@@ -2,13 +2,19 @@ import pytest
 
 from actors.messages.entity import Kind
 from actors.messages.movement import HoldKeys
+from actors.messages.world import EntityChanged, Ignored
 from physics.locomotion import Keys
 from protocol.enums import DescriptionFlag, ItemType
-from protocol.messages.items import InventoryPutObjIn3D, InventoryPutObjInContainer
+from protocol.messages import properties as keyed
+from protocol.messages.appraisal import IdentifyObjectResponse
+from protocol.messages.items import InventoryPutObjIn3D, InventoryPutObjInContainer, WieldItem
 from protocol.messages.login import ServerReady
-from protocol.messages.objects import DeleteObject, SetState
-from protocol.messages.properties import PublicUpdatePropertyInt
+from protocol.messages.objects import DeleteObject, ParentEvent, SetState
+from protocol.messages.player import PlayerDescription
+from protocol.messages.properties import PublicUpdatePropertyInt, SetStackSize
+from protocol.properties import BoolKey, DataIdKey, FloatKey, IntKey, StringKey
 from tests.actors.rig import ME, create, creature, position
+from tests.actors.traffic import heard
 
 DOOR = 0x7A9B4001
 
@@ -98,3 +104,64 @@ async def test_two_players_block_each_other_once_both_are_player_killers(rig):
 async def test_kinds(rig, item_type, flags, kind, height):
     await rig.tell(create(7, item_type=item_type, flags=flags))
     assert (rig.entity(7).kind, rig.entity(7).size.indicator_height) == (kind, height)
+
+
+async def test_a_stale_or_misdirected_message_is_reported_with_its_number(rig):
+    await rig.tell(create(DOOR, instance=2))
+    await rig.tell(*heard(set_state(0xC, 5, 2), set_state(0x8, 4, 2), set_state(0x8, 6, 1), first=10))
+    await rig.tell(*heard(position(0x99, 1, 1, 1), first=13))
+    assert rig.seen[EntityChanged][-1].cause == 10
+    assert [(each.cause, each.guid, each.unknown, each.reason) for each in rig.seen[Ignored]] == [
+        (11, DOOR, False, "its state stamp is 4, and 5 has already been seen"),
+        (12, DOOR, False, "it is for instance 1, and this is instance 2"),
+        (13, 0x99, True, "no entity has the guid 0x00000099"),
+    ]
+
+
+async def test_a_stack_keeps_its_size_value_and_burden_across_the_wrap_of_its_stamp(rig):
+    await rig.tell(create(7, game={"stack_size": 10, "value": 50, "burden": 60}))
+    await rig.tell(
+        *(SetStackSize(guid=7, stamp=stamp, size=n, value=5 * n) for stamp, n in [(255, 9), (0, 4), (254, 8)])
+    )
+    assert (rig.entity(7).stack_size, rig.entity(7).value, rig.entity(7).burden) == (4, 20, 24)
+
+
+async def test_an_update_by_key_reaches_its_table_and_the_description(rig):
+    await rig.tell(
+        create(7),
+        keyed.PublicUpdatePropertyInt(guid=7, key=IntKey.STRUCTURE, value=19),
+        keyed.PublicUpdatePropertyInt(guid=7, key=IntKey.ENCUMBRANCE_VAL, value=70_000),
+        keyed.PublicUpdatePropertyString(guid=7, key=StringKey.NAME, value="Kit"),
+        keyed.PublicUpdatePropertyDataId(guid=7, key=DataIdKey.ICON, value=0x06001234),
+        keyed.PublicUpdatePropertyBool(guid=7, key=BoolKey.STUCK, value=1),
+        keyed.PublicUpdatePropertyFloat(guid=7, key=FloatKey.TRANSLUCENCY, value=float("nan")),
+    )
+    kit = rig.entity(7)
+    assert (kit.structure, kit.name, kit.icon, kit.loose, kit.translucency) == (19, "Kit", 0x06001234, False, 0)
+    assert kit.properties.ints == {92: 19, 5: 70_000}
+    assert kit in {kit}
+
+
+async def test_our_own_properties_may_come_before_our_entity_and_outlast_a_new_description(rig):
+    await rig.tell(ServerReady(), PlayerDescription(ints={IntKey.LEVEL: 3}))
+    await rig.tell(keyed.PrivateUpdatePropertyInt(key=IntKey.COIN_VALUE, value=500))
+    await rig.enter()
+    await rig.tell(keyed.PrivateUpdatePropertyInt(key=IntKey.LEVEL, value=4), creature(ME, 50, 50))
+    assert rig.entity(ME).properties.ints == {IntKey.LEVEL: 4, IntKey.COIN_VALUE: 500}
+
+
+async def test_a_sword_is_wielded_appraised_and_put_away(rig):
+    appraisal = IdentifyObjectResponse(guid=7, ints={IntKey.VALUE: 340})
+    held = ParentEvent(parent=ME, guid=7, location=1, placement=2, parent_instance_stamp=0, position_stamp=1)
+    await rig.tell(create(7), WieldItem(recipient=ME, guid=7, location=0x100000), held, appraisal)
+    sword = rig.entity(7)
+    assert (sword.wielder, sword.wielded_location, sword.parent, sword.parent_location) == (ME, 0x100000, ME, 1)
+    await rig.tell(InventoryPutObjInContainer(guid=7, container=ME))
+    sword = rig.entity(7)
+    assert (sword.wielder, sword.wielded_location, sword.parent, sword.appraisal) == (None, 0, None, appraisal)
+
+
+async def test_a_long_ring_of_containers_goes_with_any_of_them(rig):
+    await rig.tell(*(create(100 + n, game={"container": 100 + (n + 1) % 1200}) for n in range(1200)))
+    await rig.tell(DeleteObject(guid=100, instance_stamp=0))
+    assert len(rig.removed) == 1200
