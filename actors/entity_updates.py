@@ -71,7 +71,7 @@ def property_changes(entity: Entity, table: str, key: int, value: Any) -> Change
         case "instance_ids", InstanceIdKey.CONTAINER:
             return {"container": value or None}
         case "instance_ids", InstanceIdKey.WIELDER:
-            return {"wielder": value} if value else {"wielder": None, "parent": None, "parent_location": None}
+            return {"wielder": value or None}
         case "floats", FloatKey.TRANSLUCENCY:
             return {"translucency": fraction(value)}
         case "ints", IntKey.PLAYER_KILLER_STATUS:
