@@ -7,7 +7,7 @@ from typing import Self, TypeVar, cast
 from resources.dat.arrays import Floats, frozen
 from resources.dat.catalog import CELL_RECORDS, Record, parse, type_of
 from resources.dat.container import DatFile, FileKind
-from resources.dat.errors import DatFileError, LayoutError, MissingRecordError
+from resources.dat.errors import DamagedRecordError, DatFileError, LayoutError, MissingRecordError
 from resources.dat.land import LandBlock
 from resources.dat.pixels import Pixels, decode_pixels
 from resources.dat.region import Region
@@ -62,6 +62,13 @@ class GameData:
         if record_type is None or record_type.record is not record:
             raise MissingRecordError(f"0x{record_id:08X} is not the id of any {record.__name__}.")
         return cast(R, parse(file, file.entry(record_id), record_type))
+
+    def lacks(self, record: type[Record], record_id: int) -> bool:
+        """False too when the directory is damaged on the way to it, so that loading it names the damage."""
+        try:
+            return self._file_for(record, record_id).find(record_id) is None
+        except DamagedRecordError:
+            return False
 
     def best_image(self, texture: SurfaceTexture) -> int:
         """The id of the first that is there: the best may be in a highres file that is not."""

@@ -1,0 +1,87 @@
+"""Game data as the whole process shares it: opened once, cached, and with its damage listed."""
+
+import logging
+import threading
+from functools import lru_cache
+from pathlib import Path
+from typing import TypeVar, cast
+
+from resources.dat import DatError, GameData
+from resources.dat.catalog import Record
+from resources.dat.region import REGION_ID, Region
+from resources.dat.surfaces import RenderSurface
+
+R = TypeVar("R", bound=Record)
+
+CACHED_RECORDS = 4096
+LISTED_DAMAGE = 1000
+
+log = logging.getLogger(__name__)
+
+
+class Library:
+    """Any thread may use it. Without a readable Region there is no world, so that raises a `DatError` at once."""
+
+    def __init__(self, data: GameData) -> None:
+        self.data = data
+        self.region = data.load(Region, REGION_ID)
+        self._cached = lru_cache(CACHED_RECORDS)(self._read)
+        self._damage: dict[str, None] = {}
+        self._lock = threading.Lock()
+
+    def __deepcopy__(self, _: object) -> "Library":
+        return self
+
+    @property
+    def damage(self) -> tuple[str, ...]:
+        """A sentence for each record that could not be used, oldest first. It only grows."""
+        with self._lock:
+            return tuple(self._damage)
+
+    def load(self, record: type[R], record_id: int) -> R:
+        """Images are too large to keep, and are read afresh."""
+        found = (self._read if record is RenderSurface else self._cached)(record, record_id)
+        if isinstance(found, DatError):
+            raise type(found)(*found.args)
+        return cast(R, found)
+
+    def find(self, record: type[R], record_id: int) -> R | None:
+        """Like `load`, with None for a record that is missing or damaged."""
+        try:
+            return self.load(record, record_id)
+        except DatError:
+            return None
+
+    def report(self, problem: object) -> None:
+        """Lists damage, once. For what parses but makes no sense, such as a polygon whose vertex is not there."""
+        sentence = str(problem)
+        with self._lock:
+            if sentence in self._damage or len(self._damage) >= LISTED_DAMAGE:
+                return
+            self._damage[sentence] = None
+        log.warning("%s", sentence)
+
+    def _read(self, record: type[Record], record_id: int) -> Record | DatError:
+        try:
+            return self.data.load(record, record_id)
+        except DatError as error:
+            self.report(error)
+            return type(error)(*error.args)  # Without the traceback, which holds the record's bytes.
+
+
+_opened: dict[Path, Library] = {}
+_opening = threading.Lock()
+
+
+def open_library(folder: Path) -> Library:
+    """The same one for each caller. Its files stay mapped until the process ends."""
+    with _opening:
+        key = folder.absolute()
+        if key not in _opened:
+            data = GameData(folder)
+            try:
+                _opened[key] = Library(data)
+            except DatError:
+                data.close()
+                raise
+        return _opened[key]

@@ -1,0 +1,14 @@
+"""What stands where, for drawing and collision alike. Everything is in its landblock's space, and immutable.
+
+A record that is missing or damaged costs only what is made of it, and is listed in the library.
+"""
+
+from resources.world.cells import Cell, Doorway, cell_at, load_cell
+from resources.world.landblocks import Landblock, load_landblock
+from resources.world.placements import Part, Placement, matrix_of, parts_of
+from resources.world.terrain import ground_at, splits_southwest_to_northeast
+
+__all__ = [
+    "Cell", "Doorway", "Landblock", "Part", "Placement", "cell_at", "ground_at", "load_cell", "load_landblock",
+    "matrix_of", "parts_of", "splits_southwest_to_northeast",
+]  # fmt: skip

@@ -1,0 +1,119 @@
+"""Indoor cells: the space that each holds, and the doorways between them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from resources.dat.arrays import frozen
+from resources.dat.bsp import LEAF, NO_NODE, Tree
+from resources.dat.interiors import CellStructure, EnvCell, Environment
+from resources.dat.meshes import Polygons, Vertices
+from resources.library import Library
+from resources.world.landblocks import load_landblock, soundly_placed
+from resources.world.placements import FARTHEST, Matrix, Placement, is_sound, matrix_of, transformed
+
+CACHED_CELLS = 8192
+ON_THE_PLANE = 0.0002
+
+Point = tuple[float, float, float]
+Plane = tuple[float, float, float, float]
+
+_SEEN_FROM_OUTSIDE = 1
+
+
+class Doorway(NamedTuple):
+    leads_to: int | None
+    """None is outdoors."""
+    corners: NDArray[np.float64]
+    """n x 3, in order round the opening."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Cell:
+    id: int
+    record: EnvCell
+    """It has the surfaces, and the cells that can be seen from here."""
+    structure: CellStructure
+    matrix: Matrix
+    """From the structure's space into the landblock's."""
+    planes: tuple[Plane, ...]
+    """Their normals point inward."""
+    low: Point
+    high: Point
+    """Opposite corners of the box around it."""
+    doorways: tuple[Doorway, ...]
+    objects: tuple[Placement, ...]
+
+    @property
+    def seen_from_outside(self) -> bool:
+        return bool(self.record.flags & _SEEN_FROM_OUTSIDE)
+
+    def holds(self, x: float, y: float, z: float, margin: float = ON_THE_PLANE) -> bool:
+        """With a radius for the margin, whether a sphere may touch it."""
+        (west, south, bottom), (east, north, top) = self.low, self.high
+        return (
+            west - margin <= x <= east + margin
+            and south - margin <= y <= north + margin
+            and bottom - margin <= z <= top + margin
+            and all(a * x + b * y + c * z + d >= -margin for a, b, c, d in self.planes)
+        )
+
+
+@lru_cache(CACHED_CELLS)
+def load_cell(library: Library, cell_id: int) -> Cell | None:
+    """None if it is missing or damaged."""
+    record = library.find(EnvCell, cell_id)
+    environment = library.find(Environment, record.environment) if record else None
+    if record is None or environment is None:
+        return None
+    structure = environment.structures.get(record.structure)
+    if structure is None or not is_sound(record.frame) or not _has_extent(structure.vertices):
+        library.report(f"Cell 0x{cell_id:08X} has no usable structure in 0x{record.environment:08X}.")
+        return None
+    matrix = frozen(matrix_of(record.frame))
+    points = transformed(matrix, structure.vertices.positions)
+    planes = structure.cell_tree.planes[list(_positive_chain(structure.cell_tree))] @ np.linalg.inv(matrix)
+    openings = dict(corner_rows(structure.vertices, structure.polygons))
+    return Cell(
+        cell_id,
+        record,
+        structure,
+        matrix,
+        planes=tuple(map(tuple, planes.tolist())),
+        low=tuple(points.min(axis=0).tolist()),
+        high=tuple(points.max(axis=0).tolist()),
+        doorways=tuple(Doorway(each.cell, frozen(points[openings.get(each.polygon, [])])) for each in record.portals),
+        objects=tuple(Placement(*each) for each in soundly_placed(library, cell_id, record.objects)),
+    )
+
+
+def cell_at(library: Library, landblock: int, point: Point) -> int | None:
+    """The indoor cell that holds a point. It looks at every cell of the landblock."""
+    block = load_landblock(library, landblock)
+    cells = (load_cell(library, cell_id) for cell_id in (block.cell_ids if block else ()))
+    return next((cell.id for cell in cells if cell and cell.holds(*point)), None)
+
+
+def corner_rows(vertices: Vertices, polygons: Polygons) -> Iterator[tuple[int, list[int]]]:
+    """Each polygon's key, and its corners' rows among the vertices. One that names a missing vertex is left out."""
+    row_of = {key: row for row, key in enumerate(vertices.keys.tolist())}
+    starts, corners = polygons.corners.starts.tolist(), polygons.corners.values.tolist()
+    for key, start, end in zip(polygons.keys.tolist(), starts, starts[1:], strict=False):
+        rows = [row_of[corner] for corner in corners[start:end] if corner in row_of]
+        if len(rows) == end - start:
+            yield key, rows
+
+
+def _has_extent(vertices: Vertices) -> bool:
+    return len(vertices.keys) > 0 and bool((np.abs(vertices.positions) < FARTHEST).all())
+
+
+def _positive_chain(tree: Tree) -> Iterator[int]:
+    node = 0
+    while node != NO_NODE and tree.tags[node] != LEAF:
+        yield node
+        node = int(tree.children[node, 0])

@@ -1,0 +1,93 @@
+"""What a landblock holds."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from resources.dat.arrays import Floats, frozen
+from resources.dat.interiors import Building, EnvCell, LandBlockInfo, Placed
+from resources.dat.land import LandBlock
+from resources.library import Library
+from resources.world.placements import Placement, is_sound
+from resources.world.scenery import scenery_of
+from resources.world.terrain import CELL_SIZE
+
+P = TypeVar("P", Placed, Building)
+
+CACHED_LANDBLOCKS = 256
+FIRST_CELL, LAST_CELL = 0x100, 0xFFFD
+
+_WATER_TYPES = range(16, 21)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Landblock:
+    id: int
+    """0xXXYY."""
+    heights: Floats
+    """9 x 9, in metres, indexed east and then north."""
+    terrain: NDArray[np.uint16]
+    """9 x 9 words: the road in bits 0-1 and the terrain type in bits 2-6."""
+    objects: tuple[Placement, ...]
+    scenery: tuple[Placement, ...]
+    buildings: tuple[Building, ...]
+    cell_ids: range
+    is_dungeon: bool
+    """It has cells and nothing else. Its terrain is never seen."""
+
+    @property
+    def water(self) -> NDArray[np.bool_]:
+        """9 x 9: which vertices lie in water."""
+        return np.isin(self.terrain >> 2 & 31, _WATER_TYPES)
+
+
+@lru_cache(CACHED_LANDBLOCKS)
+def load_landblock(library: Library, landblock: int) -> Landblock | None:
+    """None where the files have no land. That is no damage: only the retail files cover the whole map."""
+    land_id, info_id = landblock << 16 | 0xFFFF, landblock << 16 | 0xFFFE
+    land = None if library.data.lacks(LandBlock, land_id) else library.find(LandBlock, land_id)
+    if land is None:
+        return None
+    has_info = land.has_info or not library.data.lacks(LandBlockInfo, info_id)
+    info = (library.find(LandBlockInfo, info_id) if has_info else None) or LandBlockInfo(0, (), 0, (), {})
+    heights = frozen(library.region.land.heights[land.height_indices])
+    buildings = soundly_placed(library, info_id, info.buildings)
+    built_on = {(each.frame.origin[0] // CELL_SIZE, each.frame.origin[1] // CELL_SIZE) for each in buildings}
+    is_dungeon = bool(info.cell_count) and not buildings and not land.height_indices.any()
+    scenery = scenery_of(library, landblock, heights.ravel().tolist(), land.terrain.ravel().tolist(), built_on)
+    first = landblock << 16 | FIRST_CELL
+    return Landblock(
+        landblock,
+        heights,
+        land.terrain,
+        objects=tuple(Placement(*each) for each in soundly_placed(library, info_id, info.objects)),
+        scenery=() if is_dungeon else tuple(scenery),
+        buildings=buildings,
+        cell_ids=range(first, first + _cells_present(library, first, info.cell_count)),
+        is_dungeon=is_dungeon,
+    )
+
+
+def soundly_placed(library: Library, record_id: int, things: Iterable[P]) -> tuple[P, ...]:
+    kept = []
+    for thing in things:
+        if is_sound(thing.frame):
+            kept.append(thing)
+        else:
+            library.report(f"Record 0x{record_id:08X} puts model 0x{thing.model:08X} at no real position.")
+    return tuple(kept)
+
+
+def _cells_present(library: Library, first: int, claimed: int) -> int:
+    """A count whose last cell is not there is cut back to the cells that are."""
+    if claimed <= LAST_CELL + 1 - FIRST_CELL and not (claimed and library.data.lacks(EnvCell, first + claimed - 1)):
+        return claimed
+    count = 0
+    while count < min(claimed, LAST_CELL + 1 - FIRST_CELL) and not library.data.lacks(EnvCell, first + count):
+        count += 1
+    library.report(f"Landblock {first >> 16:04X} claims {claimed:,} cells, but has {count:,}.")
+    return count

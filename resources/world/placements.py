@@ -1,0 +1,82 @@
+"""A model in its place, and a model's parts in theirs."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from resources.dat.cursor import Frame
+from resources.dat.models import Setup
+from resources.library import Library
+
+Matrix = NDArray[np.float64]
+"""4 x 4. It multiplies column vectors."""
+
+RESTING = 0x65
+"""The placement in which a model stands unless it is told otherwise."""
+FARTHEST = 1e5
+"""Metres from its landblock's corner, beyond which a number is taken for damage."""
+
+
+class Placement(NamedTuple):
+    model: int
+    """A Setup or a bare GfxObj."""
+    frame: Frame
+    scale: float = 1.0
+
+    @property
+    def matrix(self) -> Matrix:
+        return matrix_of(self.frame, self.scale)
+
+
+class Part(NamedTuple):
+    mesh: int
+    """A GfxObj."""
+    matrix: Matrix
+    """Into the model's space."""
+
+
+def is_setup(model: int) -> bool:
+    return model >> 24 == 0x02
+
+
+def is_sound(frame: Frame) -> bool:
+    return all(abs(number) < FARTHEST for number in (*frame.origin, *frame.rotation))  # NaN compares false.
+
+
+def matrix_of(frame: Frame, scale: float = 1.0) -> Matrix:
+    (east, north, up), (w, x, y, z) = frame
+    k = 2 * scale / ((w * w + x * x + y * y + z * z) or 1.0)
+    return np.array(
+        [
+            [scale - k * (y * y + z * z), k * (x * y - w * z), k * (x * z + w * y), east],
+            [k * (x * y + w * z), scale - k * (x * x + z * z), k * (y * z - w * x), north],
+            [k * (x * z - w * y), k * (y * z + w * x), scale - k * (x * x + y * y), up],
+            [0.0, 0.0, 0.0, 1.0],
+        ]
+    )
+
+
+def rotation_of(heading: float) -> tuple[float, float, float, float]:
+    half = math.radians(heading) / 2
+    return (math.cos(half), 0.0, 0.0, -math.sin(half))
+
+
+def transformed(matrix: Matrix, points: NDArray[np.floating]) -> NDArray[np.float64]:
+    moved: NDArray[np.float64] = points @ matrix[:3, :3].T + matrix[:3, 3]
+    return moved
+
+
+def parts_of(library: Library, model: int, placement: int = RESTING) -> list[Part]:
+    """In the Setup's order. A bare GfxObj is one part. Raises a `DatError` if the Setup cannot be read."""
+    if not is_setup(model):
+        return [Part(model, np.eye(4))]
+    setup = library.load(Setup, model)
+    pose = setup.placements.get(placement) or setup.placements.get(0)
+    matrices = [matrix_of(Frame(tuple(row[:3]), tuple(row[3:]))) for row in (pose.frames.tolist() if pose else ())] or [
+        np.eye(4) for _ in setup.parts
+    ]
+    if setup.scales is not None:
+        matrices = [matrix * (*scale, 1.0) for matrix, scale in zip(matrices, setup.scales.tolist(), strict=True)]
+    return [Part(*each) for each in zip(setup.parts, matrices, strict=True)]
