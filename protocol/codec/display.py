@@ -7,21 +7,16 @@ from enum import IntEnum, IntFlag
 from functools import cache
 from typing import Any, get_args
 
-from protocol.codec.layout import Marks, Struct, last_mark, layout_of, unwrap
-from protocol.codec.marks import HEX, Named, Switch
+from protocol.codec.layout import Marks, Struct, last_mark, unwrap
+from protocol.codec.marks import HEX, Named
 from protocol.codec.primitives import Numbers
+from protocol.codec.tree import fields_of
 
 
 def format_fields(record: Struct) -> Iterator[tuple[str, str]]:
     """The name and a one-line text for each field that is on the wire."""
-    values = record.redacted().__dict__
-    for field in layout_of(type(record)).fields:
-        value = values[field.name]
-        if value is None or not field.is_present(values):
-            continue
-        switch = last_mark(Switch, field.marks)
-        annotation, marks = unwrap(switch.choices[values[switch.field]]) if switch else (field.annotation, field.marks)
-        yield field.name, format_value(value, annotation, marks)
+    for field in fields_of(record):
+        yield str(field.key), format_value(field.value, field.annotation, field.marks)
 
 
 def format_record(record: Struct) -> str:
@@ -55,7 +50,7 @@ def _format_integer(value: int, marks: Marks) -> str:
     named = last_mark(Named, marks)
     if named and issubclass(named.names, IntFlag):
         return _format_bits(value, named.names)
-    if named and (name := _names(named.names, named.mask).get(value)):
+    if named and (name := names_by_value(named.names, named.mask).get(value)):
         return name
     if HEX not in marks:
         return f"{value:d}"
@@ -65,7 +60,7 @@ def _format_integer(value: int, marks: Marks) -> str:
 
 def _format_bits(value: int, names: type[IntFlag]) -> str:
     parts = []
-    for bit, name in _names(names, -1).items():
+    for bit, name in names_by_value(names, -1).items():
         if value & bit:
             parts.append(name)
             value &= ~bit
@@ -75,7 +70,7 @@ def _format_bits(value: int, names: type[IntFlag]) -> str:
 
 
 @cache
-def _names(names: type[IntEnum] | type[IntFlag], mask: int) -> dict[int, str]:
+def names_by_value(names: type[IntEnum] | type[IntFlag], mask: int) -> dict[int, str]:
     return {member.value & mask: name for name, member in names.__members__.items()}
 
 

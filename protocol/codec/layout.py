@@ -72,6 +72,7 @@ class Field:
     kind: Kind
     condition: Condition | None
     counted: Counted | None
+    switch: Switch | None
     followed_by: Mark | None
     """Padding, or the sub-opcode."""
 
@@ -207,8 +208,8 @@ def layout_of(model: type[Struct]) -> Layout:
 def _field(name: str, annotation: Any, metadata: list[Any], default: Any) -> Field:
     core, marks = unwrap(annotation, metadata)
     followed_by = next((mark for mark in (ALIGN_AFTER, SUB_OPCODE_AFTER) if mark in marks), None)
-    condition, counted = last_mark(Condition, marks), last_mark(Counted, marks)
-    return Field(name, core, marks, default, _kind(core, marks), condition, counted, followed_by)
+    condition, counted, switch = (last_mark(wanted, marks) for wanted in (Condition, Counted, Switch))
+    return Field(name, core, marks, default, _kind(core, marks), condition, counted, switch, followed_by)
 
 
 def unwrap(annotation: Any, outer: Any = ()) -> tuple[Any, Marks]:

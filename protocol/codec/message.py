@@ -144,16 +144,34 @@ def field_spans(body: bytes, direction: Direction) -> list[Span]:
     return spans
 
 
-def _read(reader: Reader, direction: Direction) -> Message | Unreadable:
-    body = reader.data
+def identify(body: bytes, direction: Direction) -> tuple[int | None, int | None, type[Message] | None]:
+    """The opcode, the sub-opcode and the class that they name, as far as each is there. No field is read."""
     if len(body) < 4:
-        return Unreadable(body=body, opcode=None, reason="too short for an opcode")
+        return None, None, None
     opcode, sub_opcode = int.from_bytes(body[:4], "little"), None
     if offset := _SUB_OPCODE_OFFSETS.get((direction, opcode)):
         if len(body) < offset + 4:
-            return Unreadable(body=body, opcode=opcode, reason="too short for its envelope")
+            return opcode, None, None
         sub_opcode = int.from_bytes(body[offset : offset + 4], "little")
-    declared = _find((direction, opcode, sub_opcode))
+    return opcode, sub_opcode, _find((direction, opcode, sub_opcode))
+
+
+def code_spans(body: bytes, direction: Direction) -> list[Span]:
+    """Where the opcode and any sub-opcode lie."""
+    opcode, sub_opcode, _ = identify(body, direction)
+    if opcode is None:
+        return []
+    offset = _SUB_OPCODE_OFFSETS.get((direction, opcode), 0)
+    return [Span(("opcode",), 0, 4), *([] if sub_opcode is None else [Span(("sub_opcode",), offset, offset + 4)])]
+
+
+def _read(reader: Reader, direction: Direction) -> Message | Unreadable:
+    body = reader.data
+    opcode, sub_opcode, declared = identify(body, direction)
+    if opcode is None:
+        return Unreadable(body=body, opcode=None, reason="too short for an opcode")
+    if sub_opcode is None and (direction, opcode) in _SUB_OPCODE_OFFSETS:
+        return Unreadable(body=body, opcode=opcode, reason="too short for its envelope")
     if declared is None:
         return Unreadable(body=body, opcode=opcode, sub_opcode=sub_opcode, reason="unknown message type")
     try:

@@ -1,0 +1,96 @@
+"""Replays, the flight recorder, and links into the Messages dock."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import Field
+
+from actors.messages.base import ActorMessage
+from protocol.capture.log import MessageLog
+
+SLOWEST, FASTEST = 0.01, 100.0
+
+
+class Marker(NamedTuple):
+    time: float
+    text: str
+
+
+class CapturedConnection(NamedTuple):
+    character: str
+    """Empty if the capture does not name one."""
+    messages: int
+    start: float
+    end: float
+
+
+class ReplayOpened(ActorMessage):
+    """What is being replayed. Sent again after every `WorldReset` of the replay, and as the file is read."""
+
+    log: MessageLog
+    """Every message of the connection, played or not. It grows until the file has been read."""
+    markers: tuple[Marker, ...]
+    connections: tuple[CapturedConnection, ...]
+    connection: int
+
+
+class ReplayProgress(ActorMessage):
+    time: float
+    """Seconds since the file's first packet."""
+    number: int
+    """Of the last message played; 0 before the first."""
+    playing: bool
+    speed: float
+    end: float
+    indexed: float
+    """Seeking is quick up to this time."""
+    seeking: float | None = None
+    """The time that a seek is still on its way to."""
+
+
+class SetPlaying(ActorMessage):
+    playing: bool
+
+
+class SetSpeed(ActorMessage):
+    speed: float = Field(ge=SLOWEST, le=FASTEST)
+
+
+class Seek(ActorMessage):
+    time: float = Field(allow_inf_nan=False)
+
+
+class SeekMessage(ActorMessage):
+    """Pauses just after that message, even if the next came at the same instant."""
+
+    number: int
+
+
+class StepMessages(ActorMessage):
+    count: int
+    """Negative to go back."""
+
+
+class ChooseConnection(ActorMessage):
+    connection: int
+
+
+class DropMarker(ActorMessage):
+    text: str = ""
+
+
+class SaveReport(ActorMessage):
+    path: Path
+
+
+class ShowMessage(ActorMessage):
+    """Within the window: opens a message in the Messages dock, with the bytes of one field highlighted."""
+
+    number: int
+    field: tuple[str | int, ...] = ()
+
+
+class FilterMessages(ActorMessage):
+    """Within the window: sets the filter of the Messages dock."""
+
+    text: str

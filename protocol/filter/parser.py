@@ -1,0 +1,118 @@
+"""The grammar. `not` binds tightest, then `and`, then `or`."""
+
+from collections.abc import Callable
+
+from protocol.filter.terms import Filter, alone, comparison
+from protocol.filter.tokens import FilterError, Sort, Token, mistake, tokenize
+from protocol.filter.values import ORDERINGS
+
+__all__ = ["MAX_DEPTH", "Filter", "parse_filter"]
+
+MAX_DEPTH = 50
+_COMPARISONS = ("==", "!=", "contains", "&", *ORDERINGS)
+
+
+def parse_filter(text: str) -> Filter:
+    """Raises `FilterError`. An empty filter lets everything through."""
+    return _Parser(tokenize(text)).whole() if text.strip() else lambda _: True
+
+
+class _Parser:
+    def __init__(self, tokens: list[Token]) -> None:
+        self._tokens = tokens[::-1]
+        self._depth = 0
+
+    @property
+    def _next(self) -> Token:
+        return self._tokens[-1]
+
+    def _take(self, *operators: str) -> Token | None:
+        return self._tokens.pop() if self._next.operator in operators else None
+
+    def whole(self) -> Filter:
+        whole = self._either()
+        if self._next.operator == ")":
+            raise mistake("This parenthesis closes nothing.", self._next)
+        if self._next.sort is not Sort.END:
+            raise self._stray()
+        return whole
+
+    def _stray(self) -> FilterError:
+        if self._next.text.lower() == "matches":
+            return mistake("There are no regular expressions: use contains, or * in a name.", self._next)
+        if self._next.operator:
+            return mistake(f"{self._next.text!r} cannot stand here.", self._next)
+        advice = "Join the parts with and or or, and put text with spaces in quotes."
+        return mistake(f"{self._next.text!r} follows without a join. {advice}", self._next, ["contains"])
+
+    def _joined(self, join: str, part: Callable[[], Filter]) -> list[Filter]:
+        parts = [part()]
+        while self._take(join):
+            parts.append(part())
+        return parts
+
+    def _either(self) -> Filter:
+        parts = self._joined("or", self._both)
+        return parts[0] if len(parts) == 1 else lambda logged: any(part(logged) for part in parts)
+
+    def _both(self) -> Filter:
+        parts = self._joined("and", self._unit)
+        return parts[0] if len(parts) == 1 else lambda logged: all(part(logged) for part in parts)
+
+    def _unit(self) -> Filter:
+        opening = self._take("not", "(")
+        if opening is None:
+            return self._term()
+        self._depth += 1
+        if self._depth > MAX_DEPTH:
+            raise mistake(f"A filter can nest at most {MAX_DEPTH} deep.", opening)
+        unit = _negated(self._unit()) if opening.operator == "not" else self._either()
+        if opening.operator == "(" and not self._take(")"):
+            is_at_end = self._next.sort is Sort.END
+            raise mistake("This parenthesis is never closed.", opening) if is_at_end else self._stray()
+        self._depth -= 1
+        return unit
+
+    def _term(self) -> Filter:
+        if self._next.operator or self._next.sort is Sort.END:
+            raise mistake("A message's name, a field or a guid is missing here.", self._next)
+        left = self._tokens.pop()
+        if sign := self._take(*_COMPARISONS):
+            return comparison(left, str(sign.operator), [self._value()])
+        if self._take("in"):
+            return comparison(left, "==", self._choices())
+        if self._next.operator == "not" and self._tokens[-2].operator == "in":
+            del self._tokens[-2:]
+            return comparison(left, "!=", self._choices())
+        return alone(left)
+
+    def _value(self) -> list[Token]:
+        """Flags may be joined by `|`, in parentheses or not."""
+        opening = self._take("(")
+        parts = [self._word()]
+        while self._take("|"):
+            parts.append(self._word())
+        if opening and not self._take(")"):
+            raise mistake("This parenthesis is never closed.", opening)
+        return parts
+
+    def _word(self) -> Token:
+        if self._next.sort in (Sort.SIGN, Sort.END) or self._next.operator in ("and", "or"):
+            raise mistake("A value is missing here.", self._next)
+        return self._tokens.pop()
+
+    def _choices(self) -> list[list[Token]]:
+        opening = self._take("{", "(")
+        if opening is None:
+            raise mistake("Put the choices in braces, as in {1, 2}.", self._next)
+        choices = [self._value()]
+        while not self._take("}" if opening.operator == "{" else ")"):
+            if self._next.sort is Sort.END:
+                raise mistake("This list is never closed.", opening)
+            self._take(",")
+            choices.append(self._value())
+        return choices
+
+
+def _negated(inner: Filter) -> Filter:
+    return lambda logged: not inner(logged)

@@ -1,0 +1,91 @@
+"""Cuts a filter into words, quoted texts and signs."""
+
+import re
+from collections.abc import Iterable
+from difflib import get_close_matches
+from enum import Enum, auto
+from typing import NamedTuple
+
+MAX_LENGTH = 2_000
+
+_TOKEN = re.compile(
+    r"""(?P<space>\s+)
+      | "(?P<double>(?:\\.|[^"\\])*)" | '(?P<single>(?:\\.|[^'\\])*)'
+      | [\u201c\u2018](?P<curly>[^\u201d\u2019]*)[\u201d\u2019]
+      | (?P<sign>===?|!==?|<>|<=|>=|&&|\|\||[=<>!&|~(){},])
+      | (?P<word>[\w.*?:+\-\[\]]+)""",
+    re.VERBOSE | re.DOTALL,
+)
+_SPELLINGS = {
+    "=": "==", "===": "==", "eq": "==", "!==": "!=", "<>": "!=", "ne": "!=", "lt": "<", "le": "<=", "gt": ">",
+    "ge": ">=", "&&": "and", "||": "or", "!": "not", "~": "contains", "has": "contains",
+}  # fmt: skip
+_KEYWORDS = {"and", "or", "not", "in", "contains", *_SPELLINGS}
+
+
+class Sort(Enum):
+    WORD = auto()
+    QUOTED = auto()
+    SIGN = auto()
+    END = auto()
+
+
+class Token(NamedTuple):
+    sort: Sort
+    text: str
+    start: int
+    end: int
+
+    @property
+    def operator(self) -> str | None:
+        """Its one spelling, if it is a sign or a word of the language."""
+        text = self.text.lower()
+        is_operator = self.sort is Sort.SIGN or (self.sort is Sort.WORD and text in _KEYWORDS)
+        return _SPELLINGS.get(text, text) if is_operator else None
+
+
+class FilterError(ValueError):
+    """`reason` is a sentence about the characters from `start` up to `end`."""
+
+    def __init__(self, reason: str, start: int, end: int) -> None:
+        super().__init__(reason)
+        self.reason, self.start, self.end = reason, start, end
+
+    def pointing_at(self, text: str) -> str:
+        """The reason, then the filter with carets under the mistake."""
+        begin = max(0, self.start - 50)
+        shown = "".join(each if each.isprintable() else " " for each in text[begin : begin + 110])
+        return f"{self.reason}\n  {shown}\n  {' ' * (self.start - begin)}{'^' * min(max(self.end - self.start, 1), 60)}"
+
+
+def mistake(reason: str, token: Token, near: Iterable[str] = (), typed: str | None = None) -> FilterError:
+    """Suggests those of `near` that resemble what was typed."""
+    names = {fold(name): name for name in near}
+    wanted = fold(typed or token.text)
+    partial = sorted((name for name in names if len(wanted) > 2 and wanted in name), key=lambda name: (len(name), name))
+    close = list(dict.fromkeys([*get_close_matches(wanted, names, cutoff=0.7), *partial]))[:3]
+    advice = f" Did you mean {' or '.join(names[name] for name in close)}?" if close else ""
+    return FilterError(reason + advice, token.start, token.end)
+
+
+def fold(name: str) -> str:
+    """`SetState`, `set_state` and `SETSTATE` are one name."""
+    return name.casefold().replace("_", "")
+
+
+def tokenize(text: str) -> list[Token]:
+    if len(text) > MAX_LENGTH:
+        raise FilterError(f"A filter can have at most {MAX_LENGTH:,} characters.", MAX_LENGTH, len(text))
+    tokens, position = [], 0
+    while position < len(text):
+        match = _TOKEN.match(text, position)
+        if match is None and text[position] in "\"'\u201c\u2018":
+            raise FilterError("This quotation is never closed.", position, len(text))
+        if match is None:
+            raise FilterError(f"{text[position]!r} means nothing here. Put text in quotes.", position, position + 1)
+        kind, position = str(match.lastgroup), match.end()
+        if kind in ("sign", "word"):
+            tokens.append(Token(Sort[kind.upper()], match[0], *match.span()))
+        elif kind != "space":
+            tokens.append(Token(Sort.QUOTED, re.sub(r"""\\(["'\\])""", r"\1", match[kind]), *match.span()))
+    return [*tokens, Token(Sort.END, "", position, position)]
