@@ -2,24 +2,35 @@
 
 import asyncio
 from collections.abc import Callable, Iterable
+from typing import ClassVar
 
 from pydantic import BaseModel
 
 from actors.actor import Actor, handlers_of
 from actors.bus import Bus
+from actors.messages.inspector import QueuesMeasured
 
 INBOX_LIMIT = 50_000
 CONGESTED_AT = 2_000
 BATCH = 64
+_MEASURE_EVERY = 1.0
 
 
 class ActorError(RuntimeError):
     """An actor crashed or could not keep up. The message names it."""
 
 
+class OnDemand(Actor):
+    """It is run only if, when the connection starts, someone is listening for what it `serves`."""
+
+    serves: ClassVar[type[BaseModel]]
+
+
 class _Worker:
     def __init__(self, actor: Actor, bus: Bus) -> None:
+        self.name = type(actor).__name__
         self._actor = actor
+        self._deepest = 0
         self._loop = asyncio.get_running_loop()
         self.inbox: asyncio.Queue[BaseModel | float] = asyncio.Queue(INBOX_LIMIT)
         """Messages, and the deadlines of timers that have fired."""
@@ -32,20 +43,26 @@ class _Worker:
         ]
 
     async def run(self) -> None:
-        name = type(self._actor).__name__
         try:
             self._actor.now = self._loop.time()
             self._actor.start()
             while not self._overflowed:
                 self._arm()
-                self._work(await self.inbox.get())
+                first = await self.inbox.get()
+                self._deepest = max(self._deepest, self.inbox.qsize() + 1)
+                self._work(first)
                 for _ in range(min(self.inbox.qsize(), BATCH - 1)):
                     self._work(self.inbox.get_nowait())
                 if not self.inbox.empty():
                     await asyncio.sleep(0)
         except Exception as error:
-            raise ActorError(f"{name} failed with {type(error).__name__}: {error}") from error
-        raise ActorError(f"{name} fell more than {INBOX_LIMIT:,} messages behind")
+            raise ActorError(f"{self.name} failed with {type(error).__name__}: {error}") from error
+        raise ActorError(f"{self.name} fell more than {INBOX_LIMIT:,} messages behind")
+
+    def take_depth(self) -> int:
+        """The most that have waited at once since it was last asked."""
+        deepest, self._deepest = max(self._deepest, self.inbox.qsize()), 0
+        return deepest
 
     def close(self) -> None:
         for stop in self._routes:
@@ -93,7 +110,10 @@ class Runner:
     """Inboxes fill from the moment that it is made; `run` works through them until it is cancelled."""
 
     def __init__(self, bus: Bus, actors: Iterable[Actor]) -> None:
-        self._workers = [_Worker(actor, bus) for actor in actors]
+        self._bus = bus
+        self._workers = [
+            _Worker(actor, bus) for actor in actors if not isinstance(actor, OnDemand) or bus.wanted(actor.serves)
+        ]
 
     @property
     def congested(self) -> bool:
@@ -108,9 +128,15 @@ class Runner:
             async with asyncio.TaskGroup() as group:
                 for worker in self._workers:
                     group.create_task(worker.run())
+                group.create_task(self._measure())
         except ExceptionGroup as crashes:  # Before Python 3.11.4, `except*` would wrap what is raised here.
             first = crashes.exceptions[0]
             raise first from first.__cause__
         finally:
             for worker in self._workers:
                 worker.close()
+
+    async def _measure(self) -> None:
+        while self._bus.wanted(QueuesMeasured):
+            await asyncio.sleep(_MEASURE_EVERY)
+            self._bus.publish(QueuesMeasured(depths={worker.name: worker.take_depth() for worker in self._workers}))

@@ -123,7 +123,7 @@ class WorldState(Actor):
     def _set_state(self, message: SetState) -> None:
         if known := self._find(message.guid):
             if known.stamps.admit_state(message):
-                self._change(known, state=message.state)
+                self._update(known, state=message.state)
             else:
                 self._ignore_stale(known, "state", message.state_stamp, known.stamps.state, message.instance_stamp)
 
@@ -131,7 +131,7 @@ class WorldState(Actor):
     def _set_appearance(self, message: ObjDescEvent) -> None:
         if known := self._find(message.guid):
             if known.stamps.admit_appearance(message):
-                self._change(known, appearance=message.appearance)
+                self._update(known, appearance=message.appearance)
             else:
                 stamps = message.appearance_stamp, known.stamps.appearance
                 self._ignore_stale(known, "appearance", *stamps, message.instance_stamp)
@@ -272,9 +272,12 @@ class WorldState(Actor):
 
     def _change(self, known: _Known, **changes: Any) -> None:
         if any(getattr(known.entity, name) != value for name, value in changes.items()):
-            before, known.entity = known.entity, known.entity.model_copy(update=changes)
-            self._reindex(before, known.entity)
-            self.emit(EntityChanged(entity=known.entity, cause=self._cause))
+            self._update(known, **changes)
+
+    def _update(self, known: _Known, **changes: Any) -> None:
+        before, known.entity = known.entity, known.entity.model_copy(update=changes)
+        self._reindex(before, known.entity)
+        self.emit(EntityChanged(entity=known.entity, cause=self._cause))
 
     def _remove(self, guid: int, reason: str) -> None:
         doomed = [(guid, reason)]

@@ -4,5 +4,6 @@ from collections.abc import Callable
 
 from actors.actor import Actor
 from actors.bus import Bus
+from actors.inspector.inspector import Inspector
 
-ACTORS: tuple[Callable[[Bus], Actor], ...] = ()
+ACTORS: tuple[Callable[[Bus], Actor], ...] = (Inspector,)

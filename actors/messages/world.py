@@ -26,7 +26,7 @@ class Effect(ActorMessage):
 
 
 class EntityChanged(Effect):
-    """It is new, or a property changed."""
+    """It is new, or a property or the stamp of one changed."""
 
     entity: Entity
 

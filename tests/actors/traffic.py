@@ -1,9 +1,45 @@
+"""Messages as a connection publishes them, and the two actors that make histories of them."""
+
+from actors.actor import handlers_of
+from actors.bus import Bus
+from actors.inspector.inspector import Inspector
+from actors.messages.inspector import AbsenceChanged, Inspected
+from actors.messages.interaction import Select
 from actors.messages.session import Traffic
+from actors.world_state import WorldState
 
 
 def heard(*messages, first=0, time=0.0):
-    """Each message behind its `Traffic`, as a connection publishes them."""
+    """Each message behind its `Traffic`."""
     for number, message in enumerate(messages, first):
         yield Traffic(direction=message.direction, body=message.encode(), message=message, number=number, time=time)
         if message.direction == "s2c":
             yield message
+
+
+class Desk:
+    """WorldState and the Inspector, answering at once."""
+
+    def __init__(self):
+        self.bus, self.count = Bus(), 0
+        self.inspected, self.absent = None, {}
+        for actor in (Inspector(self.bus), WorldState(self.bus)):
+            for kind in handlers_of(actor):
+                self.bus.route(kind, actor.handle)
+        self.bus.route(Inspected, lambda report: setattr(self, "inspected", report))
+        self.bus.route(AbsenceChanged, self._list)
+
+    def _list(self, changed):
+        if changed.absence:
+            self.absent[changed.guid] = changed.absence
+        else:
+            del self.absent[changed.guid]
+
+    def hear(self, *messages, time=0.0):
+        for message in heard(*messages, first=self.count, time=time):
+            self.bus.publish(message)
+        self.count += len(messages)
+
+    def inspect(self, guid):
+        self.bus.publish(Select(guid=guid))
+        return self.inspected

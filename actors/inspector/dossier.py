@@ -1,0 +1,86 @@
+"""What is remembered of one guid. It never changes, so a replay's checkpoints can share it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from actors.inspector.fields import Reading, body_values, described_at, entity_values
+from actors.messages.entity import Entity
+from actors.messages.inspector import EVENTS, Cause, Change, Histories
+from protocol.codec.cursor import FieldPath
+from protocol.messages.objects import PhysicsDescription
+
+MOST_CHANGES = 50
+MOST_MOVES = 16
+"""For the fields that change several times a second."""
+
+_MOVES = frozenset({"position", "movement", "velocity", "stamps.position", "stamps.movement", "stamps.vector"})
+_NOTED_EVEN_IF_THE_SAME = frozenset({"position", "movement", *EVENTS})
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """The first description. Most fields never change, and have no entry but the one that follows from this."""
+
+    cause: Cause
+    entity: Entity
+    physics: PhysicsDescription
+
+    def histories(self) -> dict[str, tuple[Change, ...]]:
+        values = entity_values(self.entity) | body_values(self.physics)
+        return {
+            name: (Change(self.cause, described_at(name), None, value),)
+            for name, value in values.items()
+            if value is not None
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Dossier:
+    origin: Origin | None = None
+    changed: Histories = field(default_factory=dict)
+
+    def histories(self) -> Histories:
+        first = self.origin.histories() if self.origin else {}
+        return {name: history for name, history in (first | dict(self.changed)).items() if history}
+
+    def noting(self, cause: Cause, readings: Iterable[Reading]) -> "Dossier":
+        changed = dict(self.changed)
+        first: Mapping[str, tuple[Change, ...]] | None = None
+        for name, path, value in readings:
+            history = changed.get(name)
+            if history is None:
+                first = first or (self.origin.histories() if self.origin and name not in EVENTS else {})
+                history = changed[name] = first.get(name, ())
+            old = history[-1].new if history and name not in EVENTS else None
+            if (name in _NOTED_EVEN_IF_THE_SAME and value is not None) or not _same(old, value):
+                kept = MOST_MOVES if name in _MOVES else MOST_CHANGES
+                changed[name] = (*history[1 - kept :], Change(cause, path, old, value))
+        return Dossier(self.origin, changed)
+
+    def with_event(self, name: str, cause: Cause, path: FieldPath, what: str) -> "Dossier":
+        return self.noting(cause, [Reading(name, path, what)])
+
+    def move_numbered(self, number: int) -> Cause | None:
+        causes = (change.cause for name in _MOVES for change in self.changed.get(name, ()))
+        return next((cause for cause in causes if cause.number == number), None)
+
+    def without(self, cause: Cause) -> "Dossier":
+        """As if that message had never come: a body's stamps are judged only after its news has been noted."""
+        return Dossier(self.origin, {name: _without(name, history, cause) for name, history in self.changed.items()})
+
+
+def _same(old: Any, new: Any) -> bool:
+    return old is new or bool(old == new)
+
+
+def _without(name: str, history: tuple[Change, ...], cause: Cause) -> tuple[Change, ...]:
+    if name in EVENTS or all(change.cause is not cause for change in history):
+        return history
+    kept, value = [], history[0].old
+    for change in history:
+        if change.cause is not cause and (name in _NOTED_EVEN_IF_THE_SAME or not _same(value, change.new)):
+            kept.append(change._replace(old=value))
+            value = change.new
+    # A flood of stale messages can have pushed out the entry that gave the value.
+    return tuple(kept) or (() if value is None else (Change(Cause(cause.time), (), None, value),))

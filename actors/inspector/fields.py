@@ -1,0 +1,129 @@
+"""An entity as a flat set of named fields, and where each lies in the message that set it."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from actors.messages.entity import Entity
+from actors.messages.inspector import Place
+from actors.messages.world import BodyUpdate
+from actors.property_tables import TABLES
+from protocol.codec import Message
+from protocol.codec.cursor import FieldPath
+from protocol.messages.movement import UpdateMotion, UpdatePosition, VectorUpdate
+from protocol.messages.objects import (
+    GameDescription,
+    ObjDescEvent,
+    ObjectDescription,
+    ObjectStamps,
+    ParentEvent,
+    PhysicsDescription,
+    PickupEvent,
+    SetState,
+)
+from protocol.messages.player import PlayerDescription
+
+
+class Reading(NamedTuple):
+    field: str
+    path: FieldPath
+    value: Any
+
+
+_OF_THE_ENTITY: dict[str, FieldPath] = {
+    **{name: ("physics", name) for name in ("state", "setup", "scale", "motion_table", "placement", "translucency")},
+    "parent": ("physics", "parent", "guid"),
+    "parent_location": ("physics", "parent", "location"),
+    "container": ("game", "container"),
+    "wielder": ("game", "wielder"),
+    "appearance": ("appearance",),
+    "appraisal": ("guid",),
+}
+_OF_THE_GAME = {
+    f"game.{name}": name
+    for name in GameDescription.model_fields
+    if name not in ("flags", "second_flags", "container", "wielder")
+}
+_OF_THE_BODY = (
+    "movement", "velocity", "acceleration", "angular_velocity", "friction", "elasticity", "children", "sound_table",
+    "effect_table", "default_script", "default_script_intensity",
+)  # fmt: skip
+_IN_A_DESCRIPTION: dict[str, FieldPath] = {
+    **_OF_THE_ENTITY,
+    **{field: ("game", name) for field, name in _OF_THE_GAME.items()},
+    **{name: ("physics", name) for name in (*_OF_THE_BODY, "position")},
+    **{f"stamps.{name}": ("physics", "stamps", name) for name in ObjectStamps.model_fields},
+}
+_ALSO_CALLED = {
+    "game.stack_size": "size",
+    "game.burden": "size",
+    "game.wielded_location": "location",
+    "parent_location": "location",
+    "wielder": "parent",
+    "appraisal": "flags",
+}
+_STAMPS_IN: dict[type, tuple[str, ...]] = {
+    UpdatePosition: ("position", "teleport", "force_position"),
+    UpdateMotion: ("movement", "server_control"),
+    VectorUpdate: ("vector",),
+    PickupEvent: ("position",),
+    ParentEvent: ("position",),
+    SetState: ("state",),
+    ObjDescEvent: ("appearance",),
+}
+_STAMP_FIELDS = {kind: [(f"stamps.{name}", (f"{name}_stamp",)) for name in names] for kind, names in _STAMPS_IN.items()}
+
+
+def entity_values(entity: Entity) -> dict[str, Any]:
+    own, game = entity.__dict__, entity.game.__dict__
+    values = {name: own[name] for name in _OF_THE_ENTITY} | {field: game[name] for field, name in _OF_THE_GAME.items()}
+    return values | property_values(entity)
+
+
+def property_values(entity: Entity) -> dict[str, Any]:
+    return {f"{table}.{key}": value for table in TABLES for key, value in getattr(entity.properties, table).items()}
+
+
+def body_values(physics: PhysicsDescription) -> dict[str, Any]:
+    position = physics.position
+    return {
+        "position": position and Place(position.cell, position.origin, position.rotation),
+        **{name: getattr(physics, name) for name in _OF_THE_BODY},
+        **{f"stamps.{name}": stamp for name, stamp in physics.stamps.__dict__.items()},
+    }
+
+
+def described_at(field: str) -> FieldPath:
+    return _IN_A_DESCRIPTION.get(field, ("guid",))
+
+
+def path_in(kind: type, field: str) -> FieldPath:
+    """For a message that WorldState acted on. A field that it changed only by implication is put down to the guid."""
+    if issubclass(kind, ObjectDescription):
+        return described_at(field)
+    if kind is PlayerDescription:
+        table, _, key = field.partition(".")
+        return table, int(key)
+    names = kind.model_fields if issubclass(kind, Message) else {}
+    return next(((name,) for name in (field, _ALSO_CALLED.get(field), "value", "guid") if name and name in names), ())
+
+
+def stamp_readings(message: object) -> Iterator[Reading]:
+    for field, path in _STAMP_FIELDS.get(type(message), ()):
+        yield Reading(field, path, getattr(message, path[0]))
+
+
+def body_readings(news: BodyUpdate) -> Iterator[Reading]:
+    match update := news.update:
+        case UpdatePosition():
+            rotation = (update.rotation_w, update.rotation_x, update.rotation_y, update.rotation_z)
+            yield Reading("position", ("origin",), Place(update.cell, update.origin, rotation))
+            if update.velocity is not None:
+                yield Reading("velocity", ("velocity",), update.velocity)
+        case UpdateMotion():
+            yield Reading("movement", ("movement",), update.movement)
+        case VectorUpdate():
+            yield Reading("velocity", ("velocity",), update.velocity)
+            yield Reading("angular_velocity", ("angular_velocity",), update.angular_velocity)
+        case PickupEvent() | ParentEvent():
+            yield Reading("position", ("guid",), None)
+    yield from stamp_readings(update)

@@ -1,0 +1,218 @@
+"""Inspector: each field's history, and the guids that are gone or were never there."""
+
+from collections import deque
+from collections.abc import Iterator
+
+from actors.actor import handles
+from actors.bus import Bus
+from actors.inspector.dossier import Dossier, Origin
+from actors.inspector.fields import (
+    Reading,
+    body_readings,
+    body_values,
+    described_at,
+    entity_values,
+    path_in,
+    property_values,
+    stamp_readings,
+)
+from actors.inspector.mentions import mentioned_in
+from actors.messages.entity import NO_PROPERTIES, Entity
+from actors.messages.inspector import (
+    EXISTENCE,
+    IGNORED,
+    MENTIONS,
+    Absence,
+    AbsenceChanged,
+    Cause,
+    Inspected,
+    Standing,
+)
+from actors.messages.interaction import Select, SelectionChanged
+from actors.messages.session import Traffic
+from actors.messages.world import BodyUpdate, Effect, EntityChanged, EntityRemoved, EntitySpawned, Ignored
+from actors.runner import OnDemand
+from protocol.codec import Message
+from protocol.codec.cursor import FieldPath
+from protocol.messages.login import ServerReady
+from protocol.messages.movement import PlayerTeleport
+from protocol.messages.objects import ObjectDescription
+from protocol.messages.player import PlayerDescription
+
+MOST_ABSENT = 500
+"""Of each standing. The oldest is forgotten first."""
+_MOST_AWAITED = 8_192
+"""Traffic runs ahead of its effects by no more than WorldState's inbox holds before the link is held back."""
+
+_NEW = Dossier()
+
+
+class Inspector(OnDemand):
+    serves = Inspected
+
+    def __init__(self, bus: Bus) -> None:
+        super().__init__(bus)
+        self._entities: dict[int, Entity] = {}
+        self._dossiers: dict[int, Dossier] = {}
+        self._absent: dict[Standing, dict[int, Absence]] = {standing: {} for standing in Standing}
+        self._inspected: int | None = None
+        self._awaited: deque[Traffic] = deque(maxlen=_MOST_AWAITED)
+        """Messages whose effects may be yet to come."""
+        self._player_description: Traffic | None = None
+        self._began = 0.0
+
+    def recap(self) -> Iterator[AbsenceChanged | Inspected]:
+        for absent in self._absent.values():
+            yield from (AbsenceChanged(guid=guid, absence=absence) for guid, absence in absent.items())
+        yield self._report()
+
+    @handles
+    def _inspect(self, select: Select) -> None:
+        self._inspected = select.guid
+        self.emit(self._report())
+
+    @handles
+    def _follow(self, selection: SelectionChanged) -> None:
+        """When the selection is lost because its entity went, that is just the time to look at it."""
+        if selection.guid not in (None, self._inspected):
+            self._inspect(Select(guid=selection.guid))
+
+    @handles
+    def _start_afresh(self, _: ServerReady) -> None:
+        self._inspect(Select(guid=None))
+
+    @handles
+    def _overhear(self, traffic: Traffic) -> None:
+        self._began = self.now - traffic.time
+        message = traffic.message
+        if traffic.direction == "s2c":
+            self._awaited.append(traffic)
+        if isinstance(message, PlayerDescription):
+            self._player_description = traffic
+        if isinstance(message, Message):
+            for guid, path in mentioned_in(message).items():
+                self._mention(guid, _cause_of(traffic), path)
+
+    def _mention(self, guid: int, cause: Cause, path: FieldPath) -> None:
+        field = ".".join(map(str, path))
+        self._note_missing(guid, cause)
+        self._file(guid, self._dossiers[guid].with_event(MENTIONS, cause, path, f"{cause.name}.{field}"))
+
+    @handles
+    def _change(self, changed: EntityChanged) -> None:
+        entity = changed.entity
+        before, self._entities[entity.guid] = self._entities.get(entity.guid), entity
+        if before is None:
+            return  # Its `EntitySpawned` is right behind.
+        cause, message = self._cause(changed)
+        readings = [*_differences(before, entity, type(message)), *stamp_readings(message)]
+        self._file(entity.guid, self._dossiers[entity.guid].noting(cause, readings))
+
+    @handles
+    def _spawn(self, spawned: EntitySpawned) -> None:
+        guid, entity = spawned.guid, self._entities[spawned.guid]
+        cause, _ = self._cause(spawned)
+        dossier, absence = self._dossiers.get(guid, _NEW), self._absence(guid)
+        last = absence.entity if absence else entity
+        if last and last.class_id != entity.class_id:  # ACE reuses guids.
+            dossier = _NEW
+        if dossier.origin is None or last is None:
+            what, dossier = "created", Dossier(Origin(cause, _bare(entity), spawned.physics), dossier.changed)
+            dossier = self._with_properties(dossier, entity, cause)
+        else:
+            what = "created again" if absence else "described again"
+            readings = [
+                Reading(name, described_at(name), value) for name, value in body_values(spawned.physics).items()
+            ]
+            returned = _differences(last, entity, ObjectDescription) if absence else ()
+            dossier = dossier.noting(cause, [*returned, *readings])
+        if absence:
+            del self._absent[absence.standing][guid]
+            self.emit(AbsenceChanged(guid=guid, absence=None))
+        self._file(guid, dossier.with_event(EXISTENCE, cause, ("guid",), what))
+
+    def _with_properties(self, dossier: Dossier, entity: Entity, cause: Cause) -> Dossier:
+        """Only the player has any at its creation. Those that its description does not hold came in some update."""
+        traffic = self._player_description
+        for name, value in property_values(entity).items():
+            table, key = path = path_in(PlayerDescription, name)
+            if traffic and getattr(traffic.message, str(table)).get(key) == value:
+                dossier = dossier.noting(_cause_of(traffic), [Reading(name, path, value)])
+            else:
+                dossier = dossier.noting(Cause(cause.time), [Reading(name, (), value)])
+        return dossier
+
+    @handles
+    def _move(self, news: BodyUpdate) -> None:
+        cause, _ = self._cause(news)
+        if not isinstance(news.update, PlayerTeleport):
+            guid = news.update.guid
+            self._file(guid, self._dossiers[guid].noting(cause, body_readings(news)))
+
+    @handles
+    def _remove(self, removed: EntityRemoved) -> None:
+        guid, (cause, _) = removed.guid, self._cause(removed)
+        self._absent_from_now(guid, Absence(Standing.REMOVED, removed.reason, cause, self._entities.pop(guid)))
+        self._file(guid, self._dossiers[guid].with_event(EXISTENCE, cause, ("guid",), f"removed: {removed.reason}"))
+
+    @handles
+    def _ignore(self, ignored: Ignored) -> None:
+        guid, dossier = ignored.guid, self._dossiers.get(ignored.guid, _NEW)
+        if not ignored.unknown and ignored.cause is not None and (cause := dossier.move_numbered(ignored.cause)):
+            self._dossiers[guid] = dossier.without(cause)
+        else:
+            cause, _ = self._cause(ignored)
+        self._note_missing(guid, cause)
+        self._file(guid, self._dossiers[guid].with_event(IGNORED, cause, ("guid",), ignored.reason))
+
+    def _cause(self, effect: Effect) -> tuple[Cause, object]:
+        awaited = self._awaited
+        while effect.cause is not None and awaited and awaited[0].number < effect.cause:
+            awaited.popleft()
+        if awaited and awaited[0].number == effect.cause:
+            return _cause_of(awaited[0]), awaited[0].message
+        return Cause(self.now - self._began, effect.cause), None
+
+    def _note_missing(self, guid: int, cause: Cause) -> None:
+        if guid not in self._dossiers:
+            self._dossiers[guid] = _NEW
+            self._absent_from_now(guid, Absence(Standing.NEVER_CREATED, f"first named by {cause.name}", cause))
+
+    def _absent_from_now(self, guid: int, absence: Absence) -> None:
+        absent = self._absent[absence.standing]
+        if len(absent) >= MOST_ABSENT:
+            oldest = next(each for each in absent if each != self._inspected)
+            del absent[oldest], self._dossiers[oldest]
+            self.emit(AbsenceChanged(guid=oldest, absence=None))
+        absent[guid] = absence
+        self.emit(AbsenceChanged(guid=guid, absence=absence))
+
+    def _absence(self, guid: int) -> Absence | None:
+        return next((absent[guid] for absent in self._absent.values() if guid in absent), None)
+
+    def _file(self, guid: int, dossier: Dossier) -> None:
+        self._dossiers[guid] = dossier
+        if guid == self._inspected:
+            self.emit(self._report())
+
+    def _report(self) -> Inspected:
+        guid = self._inspected
+        if guid is None:
+            return Inspected(guid=None)
+        histories = self._dossiers.get(guid, _NEW).histories()
+        return Inspected(guid=guid, entity=self._entities.get(guid), absence=self._absence(guid), histories=histories)
+
+
+def _cause_of(traffic: Traffic) -> Cause:
+    return Cause(traffic.time, traffic.number, type(traffic.message).__name__)
+
+
+def _bare(entity: Entity) -> Entity:
+    return entity if entity.properties is NO_PROPERTIES else entity.model_copy(update={"properties": NO_PROPERTIES})
+
+
+def _differences(was: Entity, now: Entity, kind: type) -> Iterator[Reading]:
+    before, after = entity_values(was), entity_values(now)
+    for name, value in (dict.fromkeys(before) | after).items():
+        if (old := before.get(name)) is not value and old != value:
+            yield Reading(name, path_in(kind, name), value)

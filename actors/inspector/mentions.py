@@ -1,0 +1,59 @@
+"""The guids that a message names, where WorldState does not act on them."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import get_args
+
+from actors.property_tables import PublicUpdate
+from protocol.codec import Message, Struct
+from protocol.codec.cursor import FieldPath
+from protocol.codec.layout import layout_of, unwrap
+from protocol.codec.marks import IS_GUID
+from protocol.messages import appraisal, items, movement, objects, properties
+
+_CHANGE_THEIR_SUBJECT = frozenset({
+    objects.CreateObject, objects.UpdateObject, objects.DeleteObject, objects.SetState, objects.ObjDescEvent,
+    objects.PickupEvent, objects.ParentEvent, movement.UpdatePosition, movement.UpdateMotion, movement.VectorUpdate,
+    items.InventoryPutObjInContainer, items.InventoryPutObjIn3D, items.InventoryRemoveObject, items.WieldItem,
+    properties.SetStackSize, appraisal.IdentifyObjectResponse, *get_args(PublicUpdate),
+})  # fmt: skip
+
+
+def mentioned_in(message: Message) -> dict[int, FieldPath]:
+    subject = message.__dict__["guid"] if type(message) in _CHANGE_THEIR_SUBJECT else None
+    if subject is not None and len(_fields_with_guids(type(message))) == 1:
+        return {}
+    return {guid: path for guid, path in _guids(message, ()) if guid != subject}
+
+
+def _guids(record: Struct, path: FieldPath) -> Iterator[tuple[int, FieldPath]]:
+    for name in _fields_with_guids(type(record)):
+        value = getattr(record, name)
+        if isinstance(value, tuple):
+            for index, item in enumerate(value):
+                yield from _in(item, (*path, name, index))
+        else:
+            yield from _in(value, (*path, name))
+
+
+def _in(value: object, path: FieldPath) -> Iterator[tuple[int, FieldPath]]:
+    if isinstance(value, Struct):
+        yield from _guids(value, path)
+    elif isinstance(value, int) and value:
+        yield value, path
+
+
+@cache
+def _fields_with_guids(kind: type[Struct]) -> tuple[str, ...]:
+    """Every game event names the player as its recipient, which says nothing."""
+    fields = (field for field in layout_of(kind).fields if field.name != "recipient")
+    return tuple(field.name for field in fields if IS_GUID in field.marks or _holds_guids(field.annotation))
+
+
+def _holds_guids(annotation: object) -> bool:
+    core, marks = unwrap(annotation)
+    if IS_GUID in marks:
+        return True
+    if isinstance(core, type) and issubclass(core, Struct):
+        return bool(_fields_with_guids(core))
+    return any(_holds_guids(argument) for argument in get_args(core))

@@ -1,0 +1,87 @@
+"""What the Inspector remembers of each guid, and how busy the actors are."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from pydantic import Field, InstanceOf
+
+from actors.messages.base import ActorMessage
+from actors.messages.entity import Entity
+from physics.coordinates import Vector
+from protocol.codec.cursor import FieldPath
+
+EXISTENCE = "existence"
+IGNORED = "ignored"
+MENTIONS = "mentions"
+EVENTS = (EXISTENCE, IGNORED, MENTIONS)
+"""Histories of things that happened, where an entry does not replace the one before it."""
+
+
+class Cause(NamedTuple):
+    time: float
+    """Seconds since the connection, or the capture, began."""
+    number: int | None = None
+    """Of the `Traffic`; None if no message caused it."""
+    name: str = ""
+
+
+class Change(NamedTuple):
+    cause: Cause
+    path: FieldPath
+    """The field of that message."""
+    old: Any
+    new: Any
+
+
+class Place(NamedTuple):
+    """A position as the server gave it."""
+
+    cell: int
+    origin: Vector
+    rotation: tuple[float, float, float, float]
+
+
+class Standing(StrEnum):
+    REMOVED = "removed"
+    NEVER_CREATED = "never created"
+
+
+@dataclass(frozen=True, slots=True)
+class Absence:
+    standing: Standing
+    reason: str
+    cause: Cause
+    entity: Entity | None = None
+    """As it last was."""
+
+
+Histories = Mapping[str, tuple[Change, ...]]
+
+
+class Inspected(ActorMessage):
+    """All that is known of the guid last chosen. Unlike the selection, it may be hidden, removed or never created."""
+
+    guid: int | None
+    entity: Entity | None = None
+    absence: InstanceOf[Absence] | None = None
+    histories: InstanceOf[Histories] = Field(default_factory=dict, repr=False)
+    """Oldest first, by field: `state`, `position`, `game.value`, `stamps.teleport`, `ints.12` and so on."""
+
+    def value(self, field: str) -> Any:
+        history = self.histories.get(field)
+        return history[-1].new if history else None
+
+
+class AbsenceChanged(ActorMessage):
+    guid: int
+    absence: InstanceOf[Absence] | None
+    """None when it exists after all, or has been forgotten."""
+
+
+class QueuesMeasured(ActorMessage):
+    """Sent each second, while someone listens."""
+
+    depths: Mapping[str, int]
+    """By actor, the most messages that waited for it at once."""

@@ -1,0 +1,177 @@
+import asyncio
+import gc
+import itertools
+import sys
+
+import pytest
+
+from actors.bus import Bus
+from actors.inspector.dossier import MOST_CHANGES, MOST_MOVES
+from actors.inspector.inspector import MOST_ABSENT, Inspector
+from actors.messages.inspector import Cause, Change, Inspected, QueuesMeasured, Standing
+from actors.messages.interaction import Select, SelectionChanged
+from actors.messages.world import Ignored, OutOfSight
+from actors.runner import Runner
+from actors.world_state import WorldState
+from protocol.codec import field_spans
+from protocol.messages import properties as keyed
+from protocol.messages.appraisal import IdentifyObjectResponse
+from protocol.messages.items import Content, InventoryPutObjInContainer, UseItem, ViewContents, WieldItem
+from protocol.messages.movement import Interpreted, VectorUpdate
+from protocol.messages.objects import DeleteObject, ParentEvent, PlayerCreate, SetState, Sound
+from protocol.messages.player import PlayerDescription
+from tests.actors.rig import ME, create, motion, position
+from tests.actors.traffic import Desk, heard
+
+DOOR = 0x7A9B4001
+
+
+def set_state(state, stamp):
+    return SetState(guid=DOOR, state=state, instance_stamp=0, state_stamp=stamp)
+
+
+def delete(guid):
+    return DeleteObject(guid=guid, instance_stamp=0)
+
+
+@pytest.fixture
+def desk():
+    return Desk()
+
+
+def test_a_change_keeps_its_time_its_message_and_the_field_of_that_message(desk):
+    desk.hear(create(DOOR, state=0x8), time=1.0)
+    desk.hear(UseItem(guid=DOOR), set_state(0xC, 1), set_state(0xC, 2), set_state(0x8, 1), time=2.5)
+    histories = desk.inspect(DOOR).histories
+    assert histories["state"] == (
+        Change(Cause(1.0, 0, "CreateObject"), ("physics", "state"), None, 0x8),
+        Change(Cause(2.5, 2, "SetState"), ("state",), 0x8, 0xC),
+    )
+    assert [(each.cause.number, each.new) for each in histories["stamps.state"]] == [(0, 0), (2, 1), (3, 2)]
+    assert [each.new for each in histories["mentions"]] == ["UseItem.guid"]
+    assert [(each.cause.number, each.new) for each in histories["ignored"]] == [
+        (4, "its state stamp is 1, and 2 has already been seen")
+    ]
+
+
+def test_every_entry_points_at_bytes_of_its_message(desk):
+    messages = [
+        PlayerDescription(ints={25: 3}),
+        PlayerCreate(guid=ME),
+        create(ME),
+        create(7, game={"stack_size": 2, "burden": 10, "value": 4}),
+        keyed.PrivateUpdatePropertyInt(key=25, value=4),
+        keyed.SetStackSize(guid=7, size=3, value=6),
+        keyed.PublicUpdatePropertyString(guid=7, key=1, value="Arrow"),
+        position(7, 1, 2, 1, teleport=1),
+        motion(7, Interpreted(forward=7), 1),
+        VectorUpdate(guid=7, velocity=(0, 0, 1), instance_stamp=0, vector_stamp=1),
+        InventoryPutObjInContainer(guid=7, container=ME),
+        WieldItem(recipient=ME, guid=7, location=0x800000),
+        ParentEvent(parent=ME, guid=7, location=1, placement=2, parent_instance_stamp=0, position_stamp=2),
+        IdentifyObjectResponse(guid=7, ints={19: 6}),
+        delete(7),
+    ]
+    desk.hear(*messages)
+    entries = {
+        (field, change.cause.number): change.path
+        for guid in (ME, 7)
+        for field, history in desk.inspect(guid).histories.items()
+        for change in history
+    }
+    assert {number for _, number in entries} == set(range(len(messages)))
+    assert entries["ints.25", 0] == ("ints", 25)
+    assert (entries["game.stack_size", 5], entries["game.value", 5]) == (("size",), ("value",))
+    assert entries["game.wielded_location", 11] == ("location",)
+    for (field, number), path in entries.items():
+        if field not in ("scale", "translucency"):  # They have values even where the description leaves them out.
+            assert path in {span.path for span in field_spans(messages[number].encode(), "s2c")}, field
+
+
+def test_a_position_that_proves_stale_leaves_the_history(desk):
+    desk.hear(create(7, 1, 1), position(7, 2, 2, 5), position(7, 9, 9, 4), position(7, 3, 3, 6))
+    desk.bus.publish(Ignored(guid=7, reason="stale", cause=2))
+    histories = desk.inspect(7).histories
+    assert [(each.old and each.old.origin[0], each.new.origin[0]) for each in histories["position"]] == [
+        (None, 1),
+        (1, 2),
+        (2, 3),
+    ]
+    assert [(each.old, each.new) for each in histories["stamps.position"]] == [(None, 0), (0, 5), (5, 6)]
+    assert histories["ignored"][0].cause == Cause(0.0, 2, "UpdatePosition")
+
+
+def test_guids_that_were_never_created_are_listed_until_they_are(desk):
+    desk.hear(set_state(0xC, 1), Sound(guid=8, sound=1), ViewContents(container=9, contents=(Content(guid=10),)))
+    assert {guid: absence.reason for guid, absence in desk.absent.items()} == {
+        DOOR: "first named by SetState",
+        8: "first named by Sound",
+        9: "first named by ViewContents",
+        10: "first named by ViewContents",
+    }
+    assert desk.inspect(10).histories["mentions"][0].path == ("contents", 0, "guid")
+    desk.hear(create(DOOR))
+    assert DOOR not in desk.absent
+    assert desk.inspect(DOOR).value("ignored") == "no entity has the guid 0x7A9B4001"
+
+
+def test_a_removed_entity_stays_inspected_and_keeps_its_history_when_it_returns(desk):
+    desk.hear(create(DOOR, state=0x8), set_state(0xC, 1))
+    desk.bus.publish(SelectionChanged(guid=DOOR))
+    desk.bus.publish(OutOfSight(guid=DOOR))
+    desk.bus.publish(SelectionChanged(guid=None))
+    absence = desk.inspected.absence
+    assert (absence.standing, absence.reason, absence.entity.state) == (Standing.REMOVED, "it was out of sight", 0xC)
+    desk.hear(create(DOOR, state=0x8))
+    assert [each.new for each in desk.inspected.histories["state"]] == [0x8, 0xC, 0x8]
+    assert (desk.inspected.absence, desk.inspected.value("existence")) == (None, "created again")
+    desk.bus.publish(Select(guid=None))
+    assert desk.inspected.guid is None
+
+
+def test_a_guid_reused_for_another_class_starts_afresh(desk):
+    other = create(DOOR, name="Rat")
+    desk.hear(create(DOOR), delete(DOOR), other.replace(game=other.game.replace(class_id=219)))
+    assert [each.new for each in desk.inspect(DOOR).histories["game.name"]] == ["Rat"]
+
+
+def test_histories_are_bounded_and_moves_do_not_push_out_states(desk):
+    desk.hear(create(DOOR), *(set_state(n % 2, n) for n in range(1, 70)))
+    desk.hear(*(position(DOOR, n, 0, n) for n in range(1, 70)))
+    histories = desk.inspect(DOOR).histories
+    assert (len(histories["state"]), len(histories["position"])) == (MOST_CHANGES, MOST_MOVES)
+
+
+def test_memory_stays_flat_as_entities_come_and_go(desk):
+    guids, first = itertools.count(0x80000000, 2), create(1)
+    moved, gone = position(1, 2, 2, 1), delete(1)
+
+    def churn():
+        for guid in itertools.islice(guids, MOST_ABSENT + 20):
+            lives = [each.model_copy(update={"guid": guid}) for each in (first, moved, gone)]
+            desk.hear(*lives, Sound(guid=guid + 1, sound=1))
+        gc.collect()
+        return sys.getallocatedblocks()
+
+    desk.hear(create(DOOR), delete(DOOR))
+    desk.inspect(DOOR)
+    churn()
+    assert abs(churn() - churn()) < 200
+    assert (len(desk.absent), DOOR in desk.absent) == (2 * MOST_ABSENT, True)
+
+
+@pytest.mark.parametrize("looking", [True, False])
+async def test_the_inspector_runs_only_for_a_listener_and_queues_are_measured(looking):
+    bus, reports, depths = Bus(), [], []
+    bus.tap(QueuesMeasured, lambda measured: depths.append(measured.depths))
+    if looking:
+        bus.tap(Inspected, reports.append)
+    running = asyncio.create_task(Runner(bus, [WorldState(bus), Inspector(bus)]).run())
+    for message in heard(create(DOOR), set_state(0xC, 1), first=40):
+        bus.publish(message)
+    bus.publish(Select(guid=DOOR))
+    await asyncio.sleep(2.5)
+    running.cancel()
+    assert [each["WorldState"] for each in depths] == [4, 0]
+    assert ("Inspector" in depths[0]) == looking
+    assert [each.histories["state"][-1].cause.number for each in reports[-1:]] == [41] * looking
