@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from app.address import DEFAULT_PORT, LAST_PORT, Address
+from app.capture_commands import decode, replay
 from app.dat_commands import WHERE_SETTINGS, dat, where
 from app.failures import AcdreamError, BadInputError
 from app.terminal import run_headless, tell, warn
@@ -21,9 +22,9 @@ if TYPE_CHECKING:
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 cli.add_typer(dat)
+cli.command()(replay)
+cli.command()(decode)
 cli.command(context_settings=WHERE_SETTINGS)(where)
-
-CaptureFile = Annotated[Path, typer.Argument(metavar="FILE", help="A pcap or pcapng capture, gzipped or not.")]
 
 
 def _show_version(wanted: bool) -> None:
@@ -95,43 +96,6 @@ def tour(headless: Annotated[bool, typer.Option("--headless", help="Open no wind
         run_headless(_with_probe_lines(touring, Bus()))
     else:
         _in_window(touring, "acdream: tour")
-
-
-@cli.command()
-def replay(
-    file: CaptureFile,
-    at: Annotated[
-        float | None,
-        typer.Option(min=0, metavar="SECONDS", help="Start this far into the file, rather than at the first entity."),
-    ] = None,
-    screenshot: Annotated[
-        Path | None, typer.Option(metavar="PNG", help="Save the window at that time, or at the end, and exit.")
-    ] = None,
-) -> None:
-    """Show a capture's entities moving in the window."""
-    from app.clock import SkippingLoop
-    from app.modes import play_capture
-    from app.replay import load_recording
-
-    recording = load_recording(file, warn)
-    if at is None:
-        at = recording.last_sight if screenshot else recording.first_sight
-    elif not at <= recording.end:
-        warn(f"The last message in {file} is at {recording.end:.1f} s: showing that moment.")
-        at = recording.end
-    replaying = partial(play_capture, recording=recording, start=at, then_stop=screenshot is not None)
-    _in_window(replaying, f"acdream: {file.name}", screenshot=screenshot, loop_factory=SkippingLoop)
-
-
-@cli.command()
-def decode(
-    file: CaptureFile,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object to a line.")] = False,
-) -> None:
-    """Print a capture's messages."""
-    from app.decode import print_capture
-
-    print_capture(file, as_json=as_json, out=sys.stdout, warn=warn)
 
 
 @cli.command()

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from app.crash_report import CrashReporter
 from app.failures import AcdreamError, BadInputError, DisconnectedError, LoginRefusedError
 from app.transport import udp_transport
 from app.wiring import game_actors
-from protocol.capture import CapturedMessage
+from protocol.capture.log import MessageLog
 from protocol.link import ClientLink
 
 LONGEST_NAME = 255
@@ -100,7 +100,7 @@ async def to_server(
 
 
 @asynccontextmanager
-async def to_capture(bus: Bus, messages: Iterable[CapturedMessage]) -> AsyncIterator[Connection]:
+async def to_capture(bus: Bus, messages: MessageLog) -> AsyncIterator[Connection]:
     """The capture's time 0 is now."""
     playback = Playback(bus, messages, asyncio.get_running_loop().time())
     connection = Connection(bus, [playback, *game_actors(bus, None)])

@@ -24,10 +24,10 @@ def print_capture(
     except FilterError as error:
         raise BadFilterError(error.pointing_at(filter_text or "")) from None
     encoding = out.encoding or "utf-8"
-    number = printed = unreadable = 0
-    for number, each in enumerate(read_messages(path, warn), 1):
+    total = printed = unreadable = 0
+    for total, each in enumerate(read_messages(path, warn), 1):
         body = without_password(each.body, each.direction)
-        logged = LoggedMessage(number, each.time, each.direction, body, each.packet)
+        logged = LoggedMessage(total - 1, each.time, each.direction, body, each.packet)
         if is_wanted(logged):
             printed += 1
             unreadable += logged.error is not None
@@ -36,5 +36,5 @@ def print_capture(
             out.write(line.encode(encoding, "backslashreplace").decode(encoding) + "\n")
     if unreadable:
         warn(f"{unreadable:,} of the messages in {path} could not be read; their lines say why.")
-    if number and not printed:
-        warn(f"None of the {number:,} messages in {path} matches the filter.")
+    if total and not printed:
+        warn(f"None of the {total:,} messages in {path} matches the filter.")

@@ -5,14 +5,11 @@ import secrets
 from collections.abc import Callable
 
 from actors.bus import Bus
-from actors.movement import STEP
 from actors.outbound import Heartbeat
 from actors.session import Creation, Login
 from app.address import Address
 from app.client import enter_world
-from app.clock import SkippingLoop
-from app.connection import to_capture, to_server
-from app.replay import Recording
+from app.connection import to_server
 from app.sandbox import Sandbox
 from app.tour import tour
 
@@ -35,19 +32,6 @@ async def play_in_sandbox(bus: Bus, heartbeat: Heartbeat = Heartbeat()) -> None:
 async def play_tour(bus: Bus, tell: Callable[[str], None]) -> None:
     async with Sandbox() as world, enter_world(bus, *_guest(world), Heartbeat()) as me:
         await tour(me, tell)
-
-
-async def play_capture(bus: Bus, recording: Recording, start: float, *, then_stop: bool) -> None:
-    """Needs a `SkippingLoop`. All that comes before `start` is played too, only without waiting."""
-    loop = asyncio.get_running_loop()
-    assert isinstance(loop, SkippingLoop)
-    # Long enough for a step to finish, so that a frame shows the messages of that very moment.
-    seconds = start + 2 * STEP
-    loop.skip_to(loop.time() + seconds)
-    async with to_capture(bus, recording.messages) as connection:
-        await asyncio.wait([connection.ended], timeout=seconds if then_stop else None)
-        if connection.ended.done():
-            await connection.until_ended()
 
 
 async def serve_sandbox(port: int, loss: float, delay: float, seed: int, tell: Callable[[str], None]) -> None:

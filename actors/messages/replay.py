@@ -37,8 +37,8 @@ class ReplayOpened(ActorMessage):
 class ReplayProgress(ActorMessage):
     time: float
     """Seconds since the file's first packet."""
-    number: int
-    """Of the last message played; 0 before the first."""
+    played: int
+    """How many messages."""
     playing: bool
     speed: float
     end: float

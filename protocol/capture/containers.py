@@ -25,7 +25,7 @@ _SECTION_BYTE_ORDERS = {b"\x4d\x3c\x2b\x1a": "<", b"\x1a\x2b\x3c\x4d": ">"}
 _INTERFACE_BLOCK, _SIMPLE_PACKET_BLOCK = 1, 3
 # The obsolete and the enhanced packet block: interface, two halves of the time, and captured length.
 _PACKET_BLOCK_LAYOUTS = {2: "H2xIII4x", 6: "IIII4x"}
-_RESOLUTION_OPTION, _OFFSET_OPTION = 9, 14
+COMMENT_OPTION, _RESOLUTION_OPTION, _OFFSET_OPTION = 1, 9, 14
 
 
 class NotACapture(Exception):
@@ -40,6 +40,7 @@ class Record(NamedTuple):
     nanoseconds: int
     link_type: int
     frame: bytes
+    comments: tuple[str, ...] = ()
 
 
 class _Interface(NamedTuple):
@@ -86,7 +87,9 @@ def _read_pcapng(read: Read) -> Iterator[Record]:
                 index, high, low, size = struct.unpack_from(order + layout, body)
                 link_type, ticks_per_second, offset = interfaces[index]
                 nanoseconds = (high << 32 | low) * _NANOSECONDS // ticks_per_second + offset * _NANOSECONDS
-                yield Record(nanoseconds, link_type, body[20 : 20 + size])
+                options = _read_options(order, body, 20 + size + -size % 4)
+                comments = tuple(value.decode(errors="replace") for code, value in options if code == COMMENT_OPTION)
+                yield Record(nanoseconds, link_type, body[20 : 20 + size], comments)
             elif kind == _SIMPLE_PACKET_BLOCK:
                 # It has no time of its own.
                 yield Record(nanoseconds, interfaces[0].link_type, body[4:])
@@ -121,14 +124,17 @@ def _read_blocks(read: Read) -> Iterator[tuple[str, int, bytes]]:
 def _read_interface(order: str, body: bytes) -> _Interface:
     (link_type,) = struct.unpack_from(order + "H", body)
     ticks_per_second, offset_seconds = 10**6, 0
-    position = 8
-    while position + 4 <= len(body):
-        code, size = struct.unpack_from(order + "HH", body, position)
-        position += 4
+    for code, value in _read_options(order, body, 8):
         if code == _RESOLUTION_OPTION:
-            (resolution,) = struct.unpack_from("B", body, position)
+            (resolution,) = struct.unpack_from("B", value)
             ticks_per_second = (2 if resolution & 0x80 else 10) ** (resolution & 0x7F)
         elif code == _OFFSET_OPTION:
-            (offset_seconds,) = struct.unpack_from(order + "q", body, position)
-        position += size + -size % 4
+            (offset_seconds,) = struct.unpack_from(order + "q", value)
     return _Interface(link_type, ticks_per_second, offset_seconds)
+
+
+def _read_options(order: str, body: bytes, position: int) -> Iterator[tuple[int, bytes]]:
+    while position + 4 <= len(body):
+        code, size = struct.unpack_from(order + "HH", body, position)
+        yield code, body[position + 4 : position + 4 + size]
+        position += 4 + size + -size % 4

@@ -83,7 +83,7 @@ class MessageLog:
 
     shared_by_copies = True
 
-    def __init__(self, first: int = 1) -> None:
+    def __init__(self, first: int = 0) -> None:
         self.first = first
         self.stale: dict[int, str] = {}
         """By number, why the client ignored a message."""

@@ -20,13 +20,16 @@ class CaptureError(Exception):
 
 
 def read_messages(
-    path: str | os.PathLike[str], on_warning: Callable[[str], None] | None = None
+    path: str | os.PathLike[str],
+    on_warning: Callable[[str], None] | None = None,
+    on_comment: Callable[[float, str], None] | None = None,
 ) -> Iterator[CapturedMessage]:
     """Streams each message once, in the order in which they finish. CaptureError comes with the first step.
 
     After the last message, `on_warning` gets a sentence for each way in which the capture was incomplete.
+    `on_comment` gets the time and text of each packet comment, as it is met.
     """
-    reading = _Reading(Path(path))
+    reading = _Reading(Path(path), on_comment)
     yield from reading.messages()
     if on_warning is not None:
         for warning in reading.warnings():
@@ -34,8 +37,9 @@ def read_messages(
 
 
 class _Reading:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, on_comment: Callable[[float, str], None] | None) -> None:
         self._path = path
+        self._on_comment = on_comment
         self._tracker = ConnectionTracker()
         self._records = self._game_packets = self._clipped_packets = 0
         self._unknown_link_types: set[int] = set()
@@ -81,15 +85,17 @@ class _Reading:
 
     def _reassemble(self, records: Iterable[Record]) -> Iterator[CapturedMessage]:
         start = None
-        for nanoseconds, link_type, frame in records:
+        for nanoseconds, link_type, frame, comments in records:
             self._records += 1
             if start is None:
                 start = nanoseconds
+            time = (nanoseconds - start) / 1e9
+            if comments and self._on_comment:
+                self._on_comment(time, "\n".join(comments))
             if link_type not in IP_FINDERS:
                 self._unknown_link_types.add(link_type)
             elif (udp := find_udp(link_type, frame)) and (packet := self._game_packet(udp)):
                 self._game_packets += 1
-                time = (nanoseconds - start) / 1e9
                 yield from self._tracker.add(packet, udp.source, udp.destination, self._records, time)
 
     def _game_packet(self, udp: UdpDatagram) -> Packet | None:

@@ -43,7 +43,7 @@ for time, message in enumerate(MESSAGES.values()):
     LOG.append(time, message.direction, message.encode(), packet=10 + time)
 LOG.append(8, "s2c", b"\x01\x02\x03\x04")
 LOG.append(9, "s2c", MESSAGES["state"].encode()[:10])
-LOG.stale[4] = "its movement stamp is old"
+LOG.stale[3] = "its movement stamp is old"
 LABELS = [*MESSAGES, "unknown", "short"]
 
 

@@ -1,16 +1,13 @@
 """Playback: stands in for Session and its socket, giving the other actors a capture's messages at their times."""
 
-from collections import deque
-from collections.abc import Iterable
-
 from actors.actor import Actor, handles
 from actors.bus import Bus
-from actors.messages.interaction import Toast
 from actors.messages.session import ConnectionEnded, Leave, Phase, PhaseChanged, Traffic
-from protocol.capture import CapturedMessage
+from actors.messages.world import Ignored
+from protocol.capture.log import MessageLog
 from protocol.codec import GameEvent, Message, Unreadable
 from protocol.enums import DescriptionFlag, ItemType, PhysicsState
-from protocol.messages import decode
+from protocol.messages.items import InventoryPutObjInContainer, WieldItem
 from protocol.messages.movement import AutonomousPosition, MoveToState, Position, UpdatePosition
 from protocol.messages.objects import (
     Appearance,
@@ -21,71 +18,90 @@ from protocol.messages.objects import (
     PhysicsDescription,
     PlayerCreate,
 )
+from protocol.messages.player import PlayerDescription
 
-_BURST = 16
-"""Messages played before the other actors get their turn."""
 _PLAYER_GUIDS = range(0x50000001, 0x60000000)
 
 
 class Playback(Actor):
     """A capture can begin in mid-play, so it also makes up for the introductions that it missed."""
 
-    def __init__(self, bus: Bus, messages: Iterable[CapturedMessage], began: float) -> None:
+    def __init__(self, bus: Bus, log: MessageLog, began: float = 0.0) -> None:
         super().__init__(bus)
-        self._messages = deque(messages)
+        self.log = log
+        self.played = 0
         self._began = began
         self._described: set[int] = set()
         self._player: int | None = None
+        self._saw_login = False
         self._last_report: Position | None = None
 
     @property
     def deadline(self) -> float | None:
-        return self._began + self._messages[0].time if self._messages else None
+        return self._began + self.log.times[self.played] if self.played in self.log else None
 
     def start(self) -> None:
         self.emit(PhaseChanged(phase=Phase.REPLAYING))
 
     def wake(self) -> None:
-        for _ in range(_BURST):
-            if self.deadline is None or self.deadline > self.now:
-                break
-            self._play(self._messages.popleft())
-        if not self._messages:
-            self.emit(Toast(text="The capture ends here"))
+        logged = self.log[self.played]
+        self.played += 1
+        direction, message = logged.direction, logged.message
+        self.emit(
+            Traffic(number=logged.number, time=logged.time, direction=direction, body=logged.body, message=message)
+        )
+        if not self._saw_login:
+            self._catch_up(message)
+        if direction == "s2c":
+            self.emit(message)
 
     @handles
     def _stop(self, _: Leave) -> None:
-        self._messages.clear()
+        self.played = self.log.end
         self.emit(ConnectionEnded())
 
-    def _play(self, captured: CapturedMessage) -> None:
-        message = decode(captured.body, captured.direction)
-        self.emit(Traffic(direction=captured.direction, body=captured.body, message=message))
-        self._catch_up(message)
-        if captured.direction == "s2c":
-            self.emit(message)
+    @handles
+    def _note_verdict(self, ignored: Ignored) -> None:
+        if ignored.cause is not None:
+            self.log.stale[ignored.cause] = ignored.reason
 
     def _catch_up(self, message: Message | Unreadable) -> None:
         match message:
-            case PlayerCreate(guid=guid):
-                self._player = guid
+            case PlayerCreate() | PlayerDescription():
+                self._saw_login = True
             case ObjectDescription(guid=guid):
                 self._described.add(guid)
             case GameEvent(recipient=guid) if guid:
                 self._introduce_player(guid)
+                if isinstance(message, InventoryPutObjInContainer | WieldItem) and self._is_stranger(message.guid):
+                    self.emit(_item_stand_in(message.guid))
             case AutonomousPosition(position=position) | MoveToState(position=position):
                 self._last_report = position
             case UpdatePosition(guid=guid):
                 if self._last_report and message.origin == self._last_report.origin:
                     self._introduce_player(guid)
-                if guid not in self._described:
-                    self._described.add(guid)
+                if self._is_stranger(guid):
                     self.emit(_stand_in(message))
+
+    def _is_stranger(self, guid: int) -> bool:
+        """True once for each guid that the capture has not described."""
+        is_stranger = guid not in self._described
+        self._described.add(guid)
+        return is_stranger
 
     def _introduce_player(self, guid: int) -> None:
         if self._player is None:
             self._player = guid
             self.emit(PlayerCreate(guid=guid))
+
+
+def _item_stand_in(guid: int) -> CreateObject:
+    return CreateObject(
+        guid=guid,
+        appearance=Appearance(),
+        physics=PhysicsDescription(state=0, stamps=ObjectStamps()),
+        game=GameDescription(name=f"Unknown 0x{guid:08X}", class_id=0, item_type=ItemType.MISC),
+    )
 
 
 def _stand_in(first: UpdatePosition) -> CreateObject:

@@ -1,0 +1,48 @@
+"""`acdream replay` and `acdream decode`. Each loads what it needs when it runs."""
+
+import sys
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.terminal import warn
+
+CaptureFile = Annotated[Path, typer.Argument(metavar="FILE", help="A pcap or pcapng capture, gzipped or not.")]
+
+
+def replay(
+    file: CaptureFile,
+    at: Annotated[
+        float | None,
+        typer.Option(min=0, metavar="SECONDS", help="Start this far into the file, rather than at the first entity."),
+    ] = None,
+    screenshot: Annotated[
+        Path | None, typer.Option(metavar="PNG", help="Save the window at that time, or at the end, and exit.")
+    ] = None,
+    dat_dir: Annotated[Path | None, typer.Option(metavar="DIR", help="The folder of the game's data files.")] = None,
+) -> None:
+    """Show a capture in the window, with every dock and a timeline."""
+    from app.cli import _in_window
+    from app.replay import check_capture, play_capture
+    from app.settings import read_environment
+
+    check_capture(file)
+    dat_dir = dat_dir or read_environment().dat_dir
+    replaying = partial(play_capture, path=file, warn=warn, at=at, then_stop=screenshot is not None, dat_dir=dat_dir)
+    _in_window(replaying, f"acdream: {file.name}", screenshot=screenshot)
+
+
+def decode(
+    file: CaptureFile,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object to a line.")] = False,
+    filter_text: Annotated[
+        str | None,
+        typer.Option("--filter", metavar="EXPR", help="Only these, as in 'SetState and state & ETHEREAL'."),
+    ] = None,
+) -> None:
+    """Print a capture's messages."""
+    from app.decode import print_capture
+
+    print_capture(file, as_json=as_json, out=sys.stdout, warn=warn, filter_text=filter_text)

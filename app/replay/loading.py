@@ -1,0 +1,123 @@
+"""Reads a capture a little at a time, into one log for each connection."""
+
+from collections.abc import Callable
+from itertools import islice
+from pathlib import Path
+
+from actors.messages.replay import CapturedConnection, Marker
+from protocol.capture import CapturedMessage, CaptureError, read_messages
+from protocol.capture.delivery import DeliveryOrder
+from protocol.capture.log import MessageLog
+from protocol.messages import decode
+from protocol.messages.login import LoginComplete
+from protocol.messages.movement import PlayerTeleport, UpdatePosition
+from protocol.messages.objects import CreateObject, PlayerCreate
+
+MOST_MESSAGES = 5_000_000
+MOST_BYTES = 512 << 20
+MOST_MARKERS = 10_000
+_BATCH = 200
+_CREATE, _POSITION, _PLAYER = (
+    kind.opcode.to_bytes(4, "little") for kind in (CreateObject, UpdatePosition, PlayerCreate)
+)
+
+
+class Reel:
+    """One connection's messages, as its client would have received them."""
+
+    def __init__(self) -> None:
+        self.messages = MessageLog()
+        self.order = DeliveryOrder()
+        self.first_sight: float | None = None
+        """When there is first something to draw."""
+        self._own_description: bytes | None = None
+        """How it starts."""
+        self._character = ""
+
+    @property
+    def end(self) -> float:
+        return self.messages.times[-1] if self.messages else 0.0
+
+    @property
+    def last_sight(self) -> float:
+        """The end, or just before it if that falls in a teleport, where there is nothing to draw yet."""
+        for number in reversed(range(self.messages.end)):
+            logged = self.messages[number]
+            if logged.declared_as is PlayerTeleport:
+                return max(logged.time - 0.2, 0.0)
+            if logged.declared_as is LoginComplete:
+                break
+        return self.end
+
+    def summary(self) -> CapturedConnection:
+        start = self.messages.times[0] if self.messages else 0.0
+        return CapturedConnection(self._character, len(self.messages), start, self.end)
+
+    def add(self, message: CapturedMessage) -> None:
+        body = message.body
+        self.messages.append(message.time, message.direction, body, message.packet)
+        if self.first_sight is None and body.startswith((_CREATE, _POSITION)):
+            self.first_sight = message.time
+        if body.startswith(_PLAYER):
+            self._own_description = _CREATE + body[4:8]
+        elif self._own_description and body.startswith(self._own_description):
+            self._own_description = None
+            if isinstance(described := decode(body, "s2c"), CreateObject):
+                self._character = described.game.name
+
+
+class Capture:
+    def __init__(self, path: Path, warn: Callable[[str], None]) -> None:
+        self.path = path
+        self.reels: list[Reel] = []
+        self.markers: list[Marker] = []
+        self.count = 0
+        self.is_read = False
+        self._size = 0
+        self._warn = warn
+        self._unread = read_messages(path, warn, self._mark)
+
+    @property
+    def busiest(self) -> int:
+        return max(range(len(self.reels)), key=lambda index: len(self.reels[index].messages))
+
+    def read_on(self) -> None:
+        """A few milliseconds' worth. Raises `CaptureError` for a file that gives no message."""
+        batch = list(islice(self._unread, _BATCH))
+        for message in batch:
+            if message.connection == len(self.reels):
+                self.reels.append(Reel())
+            reel = self.reels[message.connection]
+            for delivered in reel.order.add(message):
+                reel.add(delivered)
+            self._size += len(message.body)
+        self.count += len(batch)
+        if is_too_long := self.count >= MOST_MESSAGES or self._size >= MOST_BYTES:
+            self._warn(f"{self.path} is too long to replay whole: only its first {self.count:,} messages were read.")
+        if is_too_long or len(batch) < _BATCH:
+            self._finish()
+
+    def _finish(self) -> None:
+        if not self.reels:
+            raise CaptureError(f"{self.path} has no message to replay.")
+        for reel in self.reels:
+            for delivered in reel.order.finish():
+                reel.add(delivered)
+        self.is_read = True
+
+    def _mark(self, time: float, text: str) -> None:
+        if len(self.markers) < MOST_MARKERS:
+            self.markers.append(Marker(time, text))
+
+
+def check_capture(path: Path) -> None:
+    """Raises `CaptureError` unless the file has something to replay. It reads no further than needed."""
+    Capture(path, lambda _: None).read_on()
+
+
+def load_recording(path: Path, warn: Callable[[str], None]) -> Reel:
+    """The whole of the capture's busiest connection."""
+    capture = Capture(path, warn)
+    while not capture.is_read:
+        capture.read_on()
+    return capture.reels[capture.busiest]

@@ -1,0 +1,49 @@
+"""A capture lists messages as they finish, but a client holds each back until those numbered before it are in."""
+
+from collections.abc import Iterator
+
+from protocol.capture.connections import CapturedMessage
+
+LONGEST_WAIT = 15.0
+"""Seconds. A message that comes later than this after its successors is delivered late."""
+MOST_WAITING = 4_000
+_FURTHEST_OVERTAKEN = 40
+"""No server sends this many messages before the client has answered its first."""
+
+
+class DeliveryOrder:
+    """Puts one connection's messages in the order, and gives them the times, at which they would be delivered."""
+
+    def __init__(self) -> None:
+        self._waiting: list[CapturedMessage] = []
+        self._highest = {"c2s": 0, "s2c": 0}
+        self._delivered_at = 0.0
+
+    def add(self, message: CapturedMessage) -> Iterator[CapturedMessage]:
+        """Gives those that nothing can come before any more."""
+        if message.number <= 1 and self._highest[message.direction] > _FURTHEST_OVERTAKEN:
+            # Numbers start again after a login whose handshake the capture missed.
+            self._highest = dict.fromkeys(self._highest, 0)
+            yield from self.finish()
+        self._highest[message.direction] = max(self._highest[message.direction], message.number)
+        self._waiting.append(message)
+        if len(self._waiting) >= 2 * MOST_WAITING or message.time - self._waiting[0].time > 2 * LONGEST_WAIT:
+            yield from self._release(before=message.time - LONGEST_WAIT)
+
+    def finish(self) -> Iterator[CapturedMessage]:
+        return self._release(before=float("inf"))
+
+    def _release(self, before: float) -> Iterator[CapturedMessage]:
+        ordered = []
+        for direction in ("c2s", "s2c"):
+            time, packet = self._delivered_at, 0
+            sent = [each for each in self._waiting if each.direction == direction]
+            for each in sorted(sent, key=lambda each: each.number):
+                time, packet = max(time, each.time), max(packet, each.packet)
+                ordered.append((time, packet, each))
+        ordered.sort(key=lambda entry: entry[:2])
+        count = max(sum(time < before for time, _, _ in ordered), len(ordered) - MOST_WAITING)
+        self._waiting = [each._replace(time=time) if time > each.time else each for time, _, each in ordered[count:]]
+        for time, _, each in ordered[:count]:
+            self._delivered_at = time
+            yield each._replace(time=time) if time > each.time else each
