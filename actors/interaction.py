@@ -1,36 +1,38 @@
-"""Interaction: Use and pickup requests, from the moment of intent to the server's reply.
+"""Interaction: whose turn it is to ask the server for something, and which of its replies is whose.
 
-Each is sent once, at any range. The server orders the walk and finishes the action by itself.
+Each action is sent once, at any range. The server orders the walk and finishes the action by itself.
 """
 
 from dataclasses import dataclass
 
-from actors.actor import WorldReader, earliest, handles
+from actors.actor import Actor, earliest, handles
 from actors.bus import Bus
-from actors.messages.interaction import Request, Select, Toast, Verb
+from actors.interaction_replies import ENDS_A_WALK, Move, MoveReply, completes, is_refused_by
+from actors.messages.interaction import Abandon, Exchange, ExchangeEnded, Select
+from actors.messages.items import Belongings
 from actors.messages.movement import DropWalk, Escape, Halt, Jumped, KeysChanged, OrderEnded, OrderStarted
-from actors.messages.requests import Outcome, RequestFinished
+from actors.messages.requests import Outcome
 from actors.messages.session import Phase, PhaseChanged, Send
+from actors.messages.world import PlayerKnown
 from physics.orders import WALK_TIMEOUT, Ending
-from protocol.errors import describe_error
-from protocol.messages.chat import TransientText, WeenieError
-from protocol.messages.items import (
-    InventoryPutObjInContainer,
-    InventoryServerSaveFailed,
-    PutItemInContainer,
-    UseDone,
-    UseItem,
-)
-from protocol.messages.movement import MoveToObject, MoveToPosition, UpdateMotion
+from protocol.enums import PICKUPS
+from protocol.errors import GOOD_NEWS, describe_error
+from protocol.messages.chat import TransientText, WeenieError, WeenieErrorWithString
+from protocol.messages.items import InventoryServerSaveFailed, PutItemInContainer, UseDone, UseItem
+from protocol.messages.movement import Interpreted, MoveToObject, MoveToPosition, UpdateMotion
 from protocol.messages.objects import DeleteObject
 
 USE_SPACING = 0.2
 REPLY_TIMEOUT = 2 * WALK_TIMEOUT
-_CANCELLED = 0x36
+LONGEST_STOOP = 3.0
+"""So long after a pickup, the server has surely finished standing us up again."""
 
+_CANCELLED = 0x36
+_STOOPS = {command.short for command in PICKUPS}
 _WALK_FAILURES: dict[Ending | None, tuple[Outcome, str]] = {
     Ending.USER_INPUT: (Outcome.CANCELLED, "The player moved."),
     Ending.REPLACED: (Outcome.CANCELLED, "Another action took its place."),
+    Ending.TELEPORTED: (Outcome.CANCELLED, "The character was teleported."),
     Ending.TARGET_GONE: (Outcome.GONE, "It went away."),
     Ending.OUT_OF_REACH: (Outcome.TIMED_OUT, "It is too high or too low to reach."),
     Ending.TIMED_OUT: (Outcome.TIMED_OUT, "The way there is blocked."),
@@ -39,96 +41,156 @@ _WALK_FAILURES: dict[Ending | None, tuple[Outcome, str]] = {
 
 @dataclass(slots=True, eq=False)
 class _Pending:
-    request: Request
-    guid: int
-    is_use: bool
-    sent_at: float = 0.0
+    exchange: Exchange
+    sent_at: float
+    held: bool
+    """The server may hold it until we have stood up, and a cancellation before then does not reach it."""
     walked: bool = False
     """The server ordered a walk for it, so it can be cancelled."""
+    stooped: bool = False
     ending: Ending | None = None
-    """The first thing that ended the walk, or would have if there were one."""
-    notice: str = ""
-    """What the server said while we waited."""
+    """What ended the walk, or would have if there were one."""
+    failed: bool = False
+    complaint: str = ""
+    error: int = 0
 
     @property
     def due(self) -> float:
         return self.sent_at + REPLY_TIMEOUT
 
+    @property
+    def is_use(self) -> bool:
+        return not isinstance(self.exchange.action, Move)
 
-class Interaction(WorldReader):
+    @property
+    def can_be_stopped(self) -> bool:
+        return self.exchange.target is not None and self.ending is None and not self.stooped
+
+    @property
+    def can_be_overtaken(self) -> bool:
+        return self.walked and self.ending is not Ending.ARRIVED and not self.stooped
+
+
+class Interaction(Actor):
+    """One exchange at a time, in the order of asking, unless an urgent one overtakes a walk."""
+
+    latest_only = (Belongings,)
+
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
-        self._in_world = False
+        self._phase = Phase.CONNECTING
+        self._player: int | None = None
+        self._belongings = Belongings()
         self._under_order = False
-        self._walk_is_cancelled = False
+        self._cancelled_walk: _Pending | None = None
         self._walking_for: _Pending | None = None
-        self._unsent: list[_Pending] = []
+        self._unsent: list[Exchange] = []
         self._sent: list[_Pending] = []
         self._next_use_at = 0.0
+        self._busy_until = 0.0
 
     @property
     def deadline(self) -> float | None:
-        return earliest(self._next_use_at if self._unsent else None, self._sent[0].due if self._sent else None)
+        return earliest(self._next_use_at if self._next_in_turn() else None, self._sent[0].due if self._sent else None)
 
     def wake(self) -> None:
         while self._sent and self._sent[0].due <= self.now:
-            self._finish(self._sent[0], Outcome.TIMED_OUT, "The server did not answer.")
+            self._end(self._sent[0], Outcome.TIMED_OUT, "The server did not answer.")
         self._send_due()
 
     @handles
     def _note_phase(self, changed: PhaseChanged) -> None:
-        self._in_world = changed.phase is Phase.IN_WORLD
+        self._phase = changed.phase
         self._send_due()
 
     @handles
-    def _request(self, request: Request) -> None:
-        entity = self.entities.get(request.guid or 0)
-        if not self._in_world:
-            self._decline(request, "Not in world", toast=True)
-        elif request.guid is None:
-            self._decline(request, "Nothing selected", toast=True)
-        elif entity is None:
-            self.emit(RequestFinished(request=request, outcome=Outcome.GONE, reason="It is not there."))
-        elif request.verb is Verb.PICK_UP and entity.is_creature:
-            self._decline(request, "A creature cannot be picked up.")
-        elif any(pending.guid == entity.guid for pending in self._sent + self._unsent):
-            self._decline(request, "The last request for it is still waiting.")  # ACE would carry out both.
-        else:
-            is_use = request.verb is Verb.USE or (request.verb is Verb.INTERACT and not entity.loose)
-            self._unsent.append(_Pending(request, entity.guid, is_use))
-            self._send_due()
+    def _know_player(self, known: PlayerKnown) -> None:
+        self._player = known.guid
+        while known.guid is None and self._sent:
+            self._end(self._sent[0], Outcome.CANCELLED, "The character left the world.")
+
+    @handles
+    def _note_belongings(self, belongings: Belongings) -> None:
+        self._belongings = belongings
+
+    @handles
+    def _queue(self, exchange: Exchange) -> None:
+        ahead = sum(each.urgent for each in self._unsent) if exchange.urgent else len(self._unsent)
+        self._unsent.insert(ahead, exchange)
+        self._send_due()
+
+    def _next_in_turn(self) -> Exchange | None:
+        if not self._unsent or self._phase is not Phase.IN_WORLD:
+            return None
+        exchange = self._unsent[0]
+        return exchange if all(exchange.urgent and each.can_be_overtaken for each in self._sent) else None
 
     def _send_due(self) -> None:
-        while self._unsent and not self._in_world:
-            self._decline(self._unsent.pop(0).request, "Not in world", toast=True)
-        while self._unsent and (self.now >= self._next_use_at or not self._unsent[0].is_use):
-            pending = self._unsent.pop(0)
+        # Session limits the stay in portal space.
+        while self._unsent and self._phase not in (Phase.IN_WORLD, Phase.PORTAL_SPACE):
+            self.emit(ExchangeEnded(exchange=self._unsent.pop(0), outcome=Outcome.NOT_SENT, reason="Not in world"))
+        exchange = self._next_in_turn()
+        if exchange is None or (isinstance(exchange.action, UseItem) and self.now < self._next_use_at):
+            return
+        is_busy = self.now < self._busy_until
+        if is_busy and not isinstance(exchange.action, PutItemInContainer) and (marker := self._idle_move()):
+            self._send(marker, held=True)
+        else:
+            self._send(self._unsent.pop(0), held=is_busy)
+
+    def _idle_move(self) -> Exchange | None:
+        """After a pickup ACE refuses most actions for a moment, and does not say when that is over. It does hold one
+        PutItemInContainer until then, so the answer to moving an item to where it already is marks the time."""
+        for pack in self._belongings.packs:
+            for first in pack.items[:1] or pack.packs[:1]:
+                return Exchange(action=PutItemInContainer(guid=first.guid, container=pack.guid))
+        return None
+
+    def _send(self, exchange: Exchange, *, held: bool) -> None:
+        if exchange.target is not None or isinstance(exchange.action, ENDS_A_WALK):
             self._end_walks(Ending.REPLACED)
-            pending.sent_at = self.now
-            self._sent.append(pending)
-            if pending.is_use:
-                self._next_use_at = self.now + USE_SPACING
-                self.emit(Send(message=UseItem(guid=pending.guid)))
-            else:
-                self.emit(Send(message=PutItemInContainer(guid=pending.guid, container=self.player or 0)))
+        if isinstance(exchange.action, UseItem):
+            self._next_use_at = self.now + USE_SPACING
+        self._busy_until = 0.0
+        self._sent.append(_Pending(exchange, self.now, held))
+        self.emit(Send(message=exchange.action))
+
+    @handles
+    def _abandon(self, abandon: Abandon) -> None:
+        exchange = abandon.exchange
+        if any(each is exchange for each in self._unsent):
+            self._unsent = [each for each in self._unsent if each is not exchange]
+            self.emit(ExchangeEnded(exchange=exchange, outcome=Outcome.CANCELLED, reason="It was withdrawn."))
+            self._send_due()
+        elif any(each.exchange is exchange and each.can_be_stopped for each in self._sent):
+            self._halt()
 
     @handles
     def _escape(self, _: Escape) -> None:
-        if self._under_order or any(pending.ending is None for pending in self._sent):
-            self.emit(Halt(cancel_request=True))
-        else:
+        if self._under_order or any(each.can_be_stopped for each in self._sent):
+            self._halt()
+        elif not any(each.ending is Ending.USER_INPUT for each in self._sent):  # The same key may have abandoned it.
             self.emit(Select(guid=None))
 
+    def _halt(self) -> None:
+        self._under_order = False
+        self._end_walks(Ending.USER_INPUT)
+        self.emit(Halt(cancel_request=True))
+
     @handles
-    def _note_walk_ordered(self, update: UpdateMotion) -> None:
+    def _note_own_motion(self, update: UpdateMotion) -> None:
         """Straight from the wire, as the reply will be: after a loss the two arrive together."""
         movement = update.movement
-        if update.guid != self.player or not isinstance(movement, MoveToObject | MoveToPosition):
+        if update.guid != self._player or update.autonomous:
             return
-        pending = self._waiting_for(movement.target if isinstance(movement, MoveToObject) else None)
-        self._walk_is_cancelled = pending is not None and pending.ending is Ending.USER_INPUT
-        if pending:
-            pending.walked = True
+        if isinstance(movement, MoveToObject | MoveToPosition):
+            pending = self._waiting_for(movement.target if isinstance(movement, MoveToObject) else None)
+            self._cancelled_walk = pending if pending and pending.ending is Ending.USER_INPUT else None
+            if pending:
+                pending.walked = True
+                self._send_due()
+        elif isinstance(movement, Interpreted) and movement.forward in _STOOPS and (pending := self._waiting_for(None)):
+            pending.stooped = True
 
     @handles
     def _note_target_gone(self, gone: DeleteObject) -> None:
@@ -140,8 +202,8 @@ class Interaction(WorldReader):
         self._under_order = True
         if started.name == "walk":
             self._walking_for = self._waiting_for(started.target)
-            if self._walk_is_cancelled:
-                self.emit(DropWalk())
+            if cancelled := self._cancelled_walk:
+                self.emit(Halt(cancel_request=True) if cancelled.held else DropWalk())
 
     @handles
     def _note_order_end(self, ended: OrderEnded) -> None:
@@ -151,7 +213,8 @@ class Interaction(WorldReader):
 
     def _waiting_for(self, target: int | None) -> _Pending | None:
         """A walk to a portal names no target."""
-        return next((each for each in reversed(self._sent) if target in (None, each.guid)), None)
+        approaching = (each for each in reversed(self._sent) if each.exchange.target is not None)
+        return next((each for each in approaching if target in (None, each.exchange.target)), None)
 
     @handles
     def _note_own_move(self, _: KeysChanged | Jumped) -> None:
@@ -159,12 +222,19 @@ class Interaction(WorldReader):
 
     def _end_walks(self, ending: Ending) -> None:
         for pending in self._sent:
-            pending.ending = pending.ending or ending
+            if pending.ending in (None, Ending.ARRIVED):  # The server may not have seen us arrive yet.
+                pending.ending = ending
 
     @handles
-    def _note_notice(self, notice: TransientText | WeenieError) -> None:
-        if self._sent:
-            self._sent[-1].notice = notice.text if isinstance(notice, TransientText) else describe_error(notice.error)
+    def _note_complaint(self, notice: TransientText | WeenieError | WeenieErrorWithString) -> None:
+        if not self._sent:
+            return
+        pending = self._sent[-1]
+        if isinstance(notice, TransientText):
+            pending.complaint, pending.error = notice.text, 0
+        elif notice.error not in GOOD_NEWS:
+            text = notice.text if isinstance(notice, WeenieErrorWithString) else None
+            pending.complaint, pending.error = describe_error(notice.error, text), notice.error
 
     @handles
     def _use_done(self, done: UseDone) -> None:
@@ -174,37 +244,41 @@ class Interaction(WorldReader):
             return
         # A refusal can overtake the answer to a cancelled walk, which never carries an error.
         pending = next((each for each in uses if not (done.error and each.walked)), uses[0])
-        if done.error:
-            self._finish(pending, Outcome.REFUSED, describe_error(done.error))
-        elif failure := self._walk_failure(pending):
-            self._finish(pending, *failure)
+        if done.error or pending.failed:
+            self._refuse(pending, done.error)
         else:
-            self._finish(pending, Outcome.ANSWERED, pending.notice)
+            self._end(pending, *self._walk_failure(pending) or (Outcome.ANSWERED, pending.complaint))
 
     @handles
-    def _pickup_done(self, reply: InventoryPutObjInContainer | InventoryServerSaveFailed) -> None:
-        pending = next((each for each in self._sent if each.guid == reply.guid and not each.is_use), None)
+    def _move_done(self, reply: MoveReply) -> None:
+        if pending := next((each for each in self._sent if completes(reply, each.exchange.action)), None):
+            self._end(pending, Outcome.ANSWERED, "")
+
+    @handles
+    def _move_failed(self, refusal: InventoryServerSaveFailed) -> None:
+        pending = next((each for each in self._sent if is_refused_by(refusal.guid, each.exchange.action)), None)
         if pending is None:
-            return
-        if isinstance(reply, InventoryPutObjInContainer):
-            self._finish(pending, Outcome.ANSWERED, "")
-        elif reply.error != _CANCELLED:
-            self._finish(pending, Outcome.REFUSED, describe_error(reply.error) if reply.error else pending.notice)
+            if self._sent and refusal.guid == self._player:  # So a vendor refuses, before a UseDone with no error.
+                self._sent[-1].failed = True
+        elif refusal.error == _CANCELLED:
+            self._end(pending, *self._walk_failure(pending) or (Outcome.CANCELLED, describe_error(_CANCELLED)))
         else:
-            self._finish(pending, *self._walk_failure(pending) or (Outcome.CANCELLED, describe_error(reply.error)))
+            self._refuse(pending, refusal.error)
 
     def _walk_failure(self, pending: _Pending) -> tuple[Outcome, str] | None:
         if not pending.walked:
             return None
-        # The server's wait began before our walk did, so it can run out first.
-        ran_out = pending.ending is None and self.now - pending.sent_at >= WALK_TIMEOUT
+        # The server's wait began before our walk did, so it can run out first, or without seeing us arrive.
+        ran_out = pending.ending not in _WALK_FAILURES and self.now - pending.sent_at >= WALK_TIMEOUT
         return _WALK_FAILURES.get(Ending.TIMED_OUT if ran_out else pending.ending)
 
-    def _finish(self, pending: _Pending, outcome: Outcome, reason: str) -> None:
-        self._sent.remove(pending)
-        self.emit(RequestFinished(request=pending.request, outcome=outcome, reason=reason))
+    def _refuse(self, pending: _Pending, error: int) -> None:
+        pending.error = error or pending.error
+        self._end(pending, Outcome.REFUSED, describe_error(error) if error else pending.complaint)
 
-    def _decline(self, request: Request, reason: str, *, toast: bool = False) -> None:
-        if toast:
-            self.emit(Toast(text=reason))
-        self.emit(RequestFinished(request=request, outcome=Outcome.NOT_SENT, reason=reason))
+    def _end(self, pending: _Pending, outcome: Outcome, reason: str) -> None:
+        self._sent.remove(pending)
+        if pending.stooped:
+            self._busy_until = self.now + LONGEST_STOOP
+        self.emit(ExchangeEnded(exchange=pending.exchange, outcome=outcome, reason=reason, error=pending.error))
+        self._send_due()

@@ -162,6 +162,9 @@ _WITH_TEXT = {
     0x0562: "{} is already a friend.",
 }
 
+GOOD_NEWS = frozenset({0x0000, 0x003C, 0x049D, 0x04A1, 0x050B, 0x050C, 0x050D, 0x050E, 0x051B, 0x051C, 0x051D, 0x0529})
+"""The codes that refuse nothing."""
+
 
 def describe_error(code: int, text: str | None = None) -> str:
     """`text` is the string that came with the code, if one did. An unlisted code is given as a number."""

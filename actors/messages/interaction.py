@@ -3,13 +3,15 @@
 from enum import Enum, StrEnum, auto
 
 from actors.messages.base import ActorMessage
-from actors.messages.requests import Intent
+from actors.messages.requests import Intent, Outcome
 from physics.rays import Ray
+from protocol.codec import GameAction
 
 
 class Click(ActorMessage):
     ray: Ray
     double: bool = False
+    examine: bool = False
 
 
 class Picked(ActorMessage):
@@ -56,9 +58,41 @@ class ActOnSelection(ActorMessage):
 
 
 class Request(Intent):
+    """From a key or a click. It takes the place of a walk that is under way, rather than waiting its turn."""
+
     verb: Verb
     guid: int | None
     """None when nothing is selected."""
+
+
+class Exchange(ActorMessage):
+    """Asks Interaction to send an action when the server is ready for it. One `ExchangeEnded` always follows.
+
+    Whatever ends with UseDone must go this way, since that names nothing.
+    """
+
+    action: GameAction
+    target: int | None = None
+    """What the server may walk us to first."""
+    urgent: bool = False
+    """Does not wait for another's walk to end."""
+
+
+class Abandon(ActorMessage):
+    """If the exchange is unsent, it stays so. Otherwise its walk stops, and it ends when the server has answered."""
+
+    exchange: Exchange
+
+
+class ExchangeEnded(ActorMessage):
+    exchange: Exchange
+    """The very object that was sent: compare it with `is`."""
+    outcome: Outcome
+    """After a UseDone, ANSWERED means only that it had no error and that no walk was cut short."""
+    reason: str = ""
+    """Why it failed; or, if it was answered, any complaint that the server made in the meantime."""
+    error: int = 0
+    """The code of that failure or complaint, if it had one."""
 
 
 class Toast(ActorMessage):

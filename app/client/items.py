@@ -1,21 +1,223 @@
 """Using things, and what we carry."""
 
+from collections.abc import Callable
+from contextlib import suppress
+
 from actors.messages.entity import Entity
-from actors.messages.interaction import Request, Verb
-from app.client.core import ClientCore
+from actors.messages.items import (
+    Answer,
+    Appraisal,
+    Belongings,
+    Buy,
+    Close,
+    ContainerChanged,
+    Drop,
+    Equip,
+    Examine,
+    Examined,
+    Give,
+    Merge,
+    Open,
+    Pack,
+    Put,
+    Question,
+    QuestionsChanged,
+    Sell,
+    Split,
+    Use,
+    UseOn,
+    Vendor,
+    VendorChanged,
+    Ware,
+)
+from actors.messages.requests import Intent
+from app.client.core import DEFAULT_TIMEOUT, ClientCore
+from app.connection import Connection
+from app.failures import BadInputError, GoneError, RefusedError
+from protocol.enums import EquipSlot
 
 
 class Handling(ClientCore):
+    """Actions take turns, so any number can be started at once. Each returns when the server has shown its effect, and
+    the views show it by then. `timeout` includes the wait for its turn; without one, no step takes over 30 s.
+    """
+
+    def __init__(self, connection: Connection) -> None:
+        super().__init__(connection)
+        self._belongings = Belongings()
+        self._container: Pack | None = None
+        self._vendor: Vendor | None = None
+        self._questions: tuple[Question, ...] = ()
+        self._follow(Belongings, lambda belongings: setattr(self, "_belongings", belongings))
+        self._follow(ContainerChanged, lambda news: setattr(self, "_container", news.container))
+        self._follow(VendorChanged, lambda news: setattr(self, "_vendor", news.vendor))
+        self._follow(QuestionsChanged, lambda news: setattr(self, "_questions", news.questions))
+
     @property
     def inventory(self) -> tuple[Entity, ...]:
         """What is in our pack, and in the packs within it."""
-        packs = {self.guid} | {each.guid for each in self.entities if each.container == self.guid}
-        return tuple(each for each in self.entities if each.container in packs)
+        return self._belongings.inventory
 
-    async def use(self, entity: Entity) -> None:
-        """One request, at any range. Returns when the server has answered, which does not prove that it acted."""
-        await self.perform(Request(verb=Verb.USE, guid=entity.guid), f"use {entity.name}", None)
+    @property
+    def packs(self) -> tuple[Pack, ...]:
+        """The main pack and then the side packs, each with its items in order."""
+        return self._belongings.packs
 
-    async def pick_up(self, entity: Entity) -> None:
-        """Returns when the item is in our pack."""
-        await self.perform(Request(verb=Verb.PICK_UP, guid=entity.guid), f"pick up {entity.name}", None)
+    @property
+    def equipment(self) -> tuple[Entity, ...]:
+        """What we wear and wield. Each has its `wielded_location`."""
+        return self._belongings.equipment
+
+    @property
+    def contents(self) -> tuple[Entity, ...]:
+        """What is in the chest or corpse that is open; nothing if none is."""
+        return self._container.contents if self._container else ()
+
+    @property
+    def vendor(self) -> Vendor | None:
+        """The vendor who is showing us their stock, until we close it or walk away."""
+        return self._vendor
+
+    @property
+    def coins(self) -> int:
+        """The pyreals in our packs."""
+        return self._belongings.coins
+
+    @property
+    def burden(self) -> int:
+        """The weight of all that we carry, in burden units."""
+        return self._belongings.burden
+
+    @property
+    def questions(self) -> tuple[Question, ...]:
+        """What the server is waiting for us to `answer`."""
+        return self._questions
+
+    def carried(self, name: str) -> Entity:
+        """The first item in our packs or on our body with this name, in any letter case, or `LookupError`."""
+        for item in self.inventory + self.equipment:
+            if item.name.casefold() == name.casefold():
+                return item
+        raise LookupError(f"The character has nothing called {name!r}.")
+
+    async def use(self, entity: Entity, *, timeout: float | None = None) -> None:
+        """One request, at any range. A door or a chest that is open is shut by it; a portal returns on the far side."""
+        await self.perform(Use(guid=entity.guid), f"use {entity.name}", timeout)
+
+    async def use_on(self, item: Entity, target: Entity, *, timeout: float | None = None) -> None:
+        """Uses a key, a kit or a tool. Returns once it has been tried, or once the server has asked a question."""
+        await self.perform(UseOn(guid=item.guid, target=target.guid), f"use {item.name} on {target.name}", timeout)
+
+    async def open(self, entity: Entity, *, timeout: float | None = None) -> tuple[Entity, ...]:
+        """Opens a door, a chest, a corpse or a vendor, unless it is open. Returns a container's contents."""
+        await self.perform(Open(guid=entity.guid), f"open {entity.name}", timeout)
+        packs = (*self.packs, self._container)
+        return next((pack.contents for pack in packs if pack and pack.guid == entity.guid), ())
+
+    async def close(self, entity: Entity | Vendor, *, timeout: float | None = None) -> None:
+        """Closes a door, a container or a vendor, unless it is closed. A door is solid by the time that it returns."""
+        await self.perform(Close(guid=entity.guid), f"close {entity.name}", timeout)
+
+    async def pick_up(self, entity: Entity, *, timeout: float | None = None) -> Entity:
+        """From the ground or a container, into the first pack with room. Returns the item as it is there."""
+        return await self._one(Put(guid=entity.guid), f"pick up {entity.name}", timeout)
+
+    async def loot(
+        self, container: Entity, wanted: Callable[[Entity], object] | None = None, *, timeout: float | None = None
+    ) -> tuple[Entity, ...]:
+        """Opens it, takes everything or what is `wanted`, and closes it. Returns what was taken.
+
+        `timeout` is for each of those steps.
+        """
+        contents = await self.open(container, timeout=timeout)
+        taken = [await self.pick_up(item, timeout=timeout) for item in filter(wanted, contents)]
+        with suppress(GoneError):  # An empty corpse does not last.
+            await self.close(container, timeout=timeout)
+        return tuple(taken)
+
+    async def drop(self, item: Entity, amount: int | None = None, *, timeout: float | None = None) -> Entity:
+        """Drops it, or that many from its stack. Returns what is on the ground."""
+        return await self._one(Drop(guid=item.guid, amount=_checked(amount)), f"drop {item.name}", timeout)
+
+    async def give(self, item: Entity, to: Entity, amount: int | None = None, *, timeout: float | None = None) -> None:
+        """Returns when it has left our pack. Most NPCs take only one from a stack."""
+        give = Give(guid=item.guid, target=to.guid, amount=_checked(amount))
+        await self.perform(give, f"give {item.name} to {to.name}", timeout)
+
+    async def equip(self, item: Entity, slot: EquipSlot | None = None, *, timeout: float | None = None) -> Entity:
+        """Wears or wields it, after putting away whatever is in the way. `slot` chooses a wrist, a finger or, with
+        `EquipSlot.SHIELD`, the off hand. Returns the item as it is worn."""
+        return await self._one(Equip(guid=item.guid, slots=slot), f"equip {item.name}", timeout)
+
+    async def unequip(self, item: Entity, *, timeout: float | None = None) -> Entity:
+        """Puts it in the first pack with room. Returns the item as it is there."""
+        if not self._belongings.find(item.guid):
+            raise RefusedError(f"Could not unequip {item.name}. You do not have it.")
+        return await self._one(Put(guid=item.guid), f"unequip {item.name}", timeout)
+
+    async def move(
+        self, item: Entity, into: Entity | Pack, position: int = 0, *, timeout: float | None = None
+    ) -> Entity:
+        """Puts it in one of our packs or in a chest, at a position counted from 0. Returns the item as it is there."""
+        put = Put(guid=item.guid, container=into.guid, position=position)
+        return await self._one(put, f"move {item.name} to {into.name}", timeout)
+
+    async def split(
+        self, stack: Entity, amount: int, into: Entity | Pack | None = None, *, timeout: float | None = None
+    ) -> Entity:
+        """Takes that many from a stack, and returns the new stack that they make."""
+        _checked(amount)
+        split = Split(guid=stack.guid, amount=amount, container=into.guid if into else None)
+        return await self._one(split, f"split {stack.name}", timeout)
+
+    async def merge(
+        self, stack: Entity, into: Entity, amount: int | None = None, *, timeout: float | None = None
+    ) -> Entity:
+        """Adds that many, or as many as fit, to another stack. Returns that stack."""
+        merge = Merge(guid=stack.guid, target=into.guid, amount=_checked(amount))
+        return await self._one(merge, f"merge {stack.name}", timeout)
+
+    async def examine(self, thing: Entity | Ware, *, timeout: float | None = None) -> Appraisal:
+        """Asks the server about it, without waiting for other actions. An entity's `appraisal` has the raw reply."""
+        with self.watching(Examined) as examined:
+            finished = await self.perform(Examine(guid=thing.guid), f"examine {thing.name}", timeout)
+        return next(each.appraisal for each in examined if each.request == finished.request)
+
+    async def buy(self, ware: Ware | str, amount: int = 1, *, timeout: float | None = None) -> tuple[Entity, ...]:
+        """From the vendor who is open; a name is looked up in their stock. Returns the new items."""
+        _checked(amount)
+        if isinstance(ware, str):
+            if self._vendor is None:
+                raise RefusedError(f"Could not buy {ware}. No vendor is open.")
+            ware = self._vendor.ware(ware)
+        return await self._results(Buy(guid=ware.guid, amount=amount), f"buy {ware.name}", timeout)
+
+    async def sell(self, *items: Entity, timeout: float | None = None) -> int:
+        """Sells whole stacks to the vendor who is open. Returns the pyreals that they paid."""
+        names = ", ".join(item.name for item in items)
+        coins = await self._results(Sell(guids=tuple(item.guid for item in items)), f"sell {names}", timeout)
+        return sum(stack.stack_size for stack in coins)
+
+    async def question(self, *, timeout: float | None = DEFAULT_TIMEOUT) -> Question:
+        """The oldest question that is open. Waits until the server asks one."""
+        return await self._wait(lambda: next(iter(self._questions), None), timeout, "The server asked nothing")
+
+    async def answer(self, question: Question, accept: bool, *, timeout: float | None = None) -> None:
+        """Returns once the answer is sent, since the server does not acknowledge it. `GoneError` if it has lapsed."""
+        await self.perform(Answer(question=question, accept=accept), "answer the question", timeout)
+
+    async def _results(self, intent: Intent, what: str, timeout: float | None) -> tuple[Entity, ...]:
+        finished = await self.perform(intent, what, timeout)
+        try:
+            return tuple(self.entity(guid) for guid in finished.guids)
+        except LookupError:
+            raise GoneError(f"The server let us {what}, but took the result away at once.") from None
+
+    async def _one(self, intent: Intent, what: str, timeout: float | None) -> Entity:
+        return (await self._results(intent, what, timeout))[0]
+
+
+def _checked(amount: int | None) -> int | None:
+    if amount is not None and amount < 1:
+        raise BadInputError(f"The amount must be at least 1, not {amount}.")
+    return amount

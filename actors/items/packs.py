@@ -1,0 +1,197 @@
+"""Packs: the order of things in containers, and which chest or corpse is open.
+
+WorldState says what each item is and who holds it. The order comes straight from the wire, since the server often places
+an item before it describes it.
+"""
+
+from collections.abc import Iterator
+
+from actors.actor import handles
+from actors.bus import Bus
+from actors.items.visit import Visitor
+from actors.messages.base import ActorMessage
+from actors.messages.entity import Entity
+from actors.messages.items import Belongings, ContainerChanged, Pack, takes_pack_slot
+from actors.messages.movement import OwnBodyChanged
+from actors.messages.session import Send
+from actors.messages.world import EntityChanged, EntityRemoved, PlayerKnown
+from protocol.messages.items import (
+    CloseGroundContainer,
+    Content,
+    InventoryPutObjIn3D,
+    InventoryPutObjInContainer,
+    InventoryRemoveObject,
+    NoLongerViewingContents,
+    ViewContents,
+    WieldItem,
+)
+from protocol.messages.objects import DeleteObject
+from protocol.messages.player import PlayerDescription
+
+MAIN_PACK = "Main Pack"
+_USUAL_CAPACITY, _USUAL_PACK_CAPACITY = 102, 7
+_BURDEN, _COINS = 5, 20
+"""Keys of the player's integer properties."""
+
+
+class _Publish(ActorMessage):
+    """To ourselves, so that a burst of changes makes one snapshot."""
+
+
+class Packs(Visitor):
+    def __init__(self, bus: Bus) -> None:
+        super().__init__(bus)
+        self._listed: dict[int, list[Content]] = {}
+        self._listed_in: dict[int, int] = {}
+        self._open: int | None = None
+        self._belongings = Belongings()
+        self._container: Pack | None = None
+        self._shown: set[int] = set()
+        self._stale = False
+
+    def recap(self) -> Iterator[ActorMessage]:
+        yield self._belongings
+        yield ContainerChanged(container=self._container)
+
+    @handles
+    def _start_afresh(self, known: PlayerKnown) -> None:
+        if known.guid is None:
+            self._listed, self._listed_in = {}, {}
+            self._look_into(None)
+        self._touch()
+
+    @handles
+    def _list_own(self, description: PlayerDescription) -> None:
+        self._list(description.recipient, description.inventory)
+
+    @handles
+    def _list_contents(self, view: ViewContents) -> None:
+        self._list(view.container, view.contents)
+        container = self.entities.get(view.container)
+        if container and not container.carried and view.container not in (self.player, *self._listed_in):
+            if self._host not in (None, view.container):
+                self._walk_away(self._host or 0)  # ACE would leave a chest open, and shut to everyone else.
+            self._look_into(view.container)
+
+    @handles
+    def _place(self, put: InventoryPutObjInContainer) -> None:
+        self._unlist(put.guid)
+        listed = self._listed.setdefault(put.container, [])
+        # Items and packs are each numbered from 0.
+        alike = [at for at, each in enumerate(listed) if bool(each.container_type) == bool(put.container_type)]
+        at = alike[put.placement] if put.placement < len(alike) else len(listed)
+        listed.insert(at, Content(guid=put.guid, container_type=put.container_type))
+        self._listed_in[put.guid] = put.container
+        self._touch()
+
+    @handles
+    def _take_out(self, message: WieldItem | InventoryPutObjIn3D | InventoryRemoveObject | DeleteObject) -> None:
+        self._unlist(message.guid)
+
+    @handles
+    def _close(self, closed: CloseGroundContainer) -> None:
+        if closed.container == self._open:
+            self._look_into(None)
+
+    @handles
+    def _close_behind_us(self, changed: OwnBodyChanged) -> None:
+        if changed.report is None and self._open is not None:  # From far away, the server may never say so.
+            self._look_into(None)
+
+    @handles
+    def _note_change(self, changed: EntityChanged) -> None:
+        entity = changed.entity
+        if not self._shown.isdisjoint((entity.guid, entity.container, entity.wielder)):
+            self._touch()
+
+    @handles
+    def _note_removal(self, removed: EntityRemoved) -> None:
+        for content in self._listed.pop(removed.guid, ()):
+            del self._listed_in[content.guid]
+        if removed.guid == self._open:
+            self._look_into(None)
+        elif removed.guid in self._shown:
+            self._touch()
+
+    def _walk_away(self, host: int) -> None:
+        self.emit(Send(message=NoLongerViewingContents(container=host)))
+
+    def _look_into(self, container: int | None) -> None:
+        self._open = container
+        self._visit(container)
+        self._touch()
+
+    def _list(self, container: int, contents: tuple[Content, ...]) -> None:
+        for content in (*self._listed.get(container, ()), *contents):
+            self._unlist(content.guid)
+        self._listed[container] = list({content.guid: content for content in contents}.values())
+        self._listed_in.update((content.guid, container) for content in contents)
+        self._touch()
+
+    def _unlist(self, guid: int) -> None:
+        if (container := self._listed_in.pop(guid, None)) is not None:
+            self._listed[container] = [each for each in self._listed[container] if each.guid != guid]
+            self._touch()
+
+    def _touch(self) -> None:
+        if not self._stale:
+            self._stale = True
+            self.emit(_Publish())
+
+    @handles
+    def _publish(self, _: _Publish) -> None:
+        self._stale = False
+        belongings, container = self._gather(), self._gather_open()
+        packs = (*belongings.packs, *([container] if container else ()))
+        held = (*belongings.equipment, *(item for pack in packs for item in pack.contents))
+        self._shown = {each.guid for each in (*packs, *held)} | {self._open or 0}
+        if belongings != self._belongings:
+            self._belongings = belongings
+            self.emit(belongings)
+        if container != self._container:
+            self._container = container
+            self.emit(ContainerChanged(container=container))
+
+    def _gather(self) -> Belongings:
+        if self.player is None:
+            return Belongings()
+        me = self.entities.get(self.player)
+        main = self._pack(
+            self.player,
+            MAIN_PACK,
+            (me and me.game.item_capacity) or _USUAL_CAPACITY,
+            (me and me.game.container_capacity) or _USUAL_PACK_CAPACITY,
+        )
+        side = (self._pack_of(each) for each in main.packs if each.game.item_capacity and each.guid != self.player)
+        worn = (each for each in self.entities.values() if each.wielder == self.player)
+        totals = me.properties.ints if me else {}
+        return Belongings(
+            packs=(main, *side),
+            equipment=tuple(sorted(worn, key=lambda item: item.wielded_location or 0)),
+            burden=totals.get(_BURDEN, 0),
+            coins=totals.get(_COINS, 0),
+        )
+
+    def _gather_open(self) -> Pack | None:
+        """It counts as open once all that it was said to hold has been described."""
+        if self._open not in self.entities:
+            return None
+        pack = self._pack_of(self.entities[self._open])
+        was_open = self._container is not None and self._container.guid == pack.guid
+        return pack if was_open or len(pack.contents) == len(self._listed.get(pack.guid, ())) else None
+
+    def _pack_of(self, container: Entity) -> Pack:
+        game = container.game
+        return self._pack(container.guid, game.name, game.item_capacity or 0, game.container_capacity or 0)
+
+    def _pack(self, guid: int, name: str, capacity: int, pack_capacity: int) -> Pack:
+        known = (self.entities.get(content.guid) for content in self._listed.get(guid, ()))
+        contents = [each for each in known if each and each.container == guid]
+        return Pack(
+            guid=guid,
+            name=name,
+            items=tuple(each for each in contents if not takes_pack_slot(each)),
+            packs=tuple(each for each in contents if takes_pack_slot(each)),
+            capacity=capacity,
+            pack_capacity=pack_capacity,
+        )

@@ -1,0 +1,69 @@
+"""Buying and selling."""
+
+from actors.items.errand import Errand, ErrandError, Guids, Steps, carry_out, not_sent
+from actors.messages.items import Buy, Sell, Vendor, VendorChanged
+from actors.messages.requests import Outcome
+from protocol.messages.items import InventoryPutObjInContainer
+from protocol.messages.vendors import BuyItems, Goods, SellItems
+
+LARGEST_ORDER = 2**23 - 1
+"""The amount has 24 bits and a sign."""
+
+
+@carry_out.register
+def _buy(request: Buy, errand: Errand) -> Steps[Guids]:
+    vendor = _vendor(errand)
+    ware = next((each for each in vendor.stock if each.guid == request.guid), None)
+    if ware is None:
+        raise ErrandError(Outcome.GONE, f"{vendor.name} no longer has it.")
+    if request.amount > (most := LARGEST_ORDER if ware.supply is None else ware.supply):
+        raise not_sent(f"{vendor.name} has only {most:,}.")
+    cost, funds = ware.cost(request.amount), vendor.funds(errand.world.belongings)
+    goods = Goods(amount=request.amount, guid=ware.guid)
+    ended = yield from errand.ask(BuyItems(vendor=vendor.guid, goods=(goods,), currency=vendor.currency_class or 0))
+    if ended.outcome is Outcome.REFUSED and not ended.reason and cost > funds:  # ACE does not say.
+        raise ErrandError(Outcome.REFUSED, f"It costs {cost:,} {vendor.currency}, and you have {funds:,}.")
+    if ended.outcome is not Outcome.ANSWERED:
+        raise errand.failure(ended)
+    bought = yield from _receive(errand)
+    # A spell that is cast on us brings no item. Nor does a ware that another has just bought, which costs nothing.
+    yield from errand.expect(lambda: errand.heard(VendorChanged))
+    if not bought and all(each.guid != ware.guid for each in _vendor(errand).stock):
+        raise ErrandError(Outcome.GONE, f"{vendor.name} no longer has it.")
+    return bought
+
+
+@carry_out.register
+def _sell(request: Sell, errand: Errand) -> Steps[Guids]:
+    vendor, world = _vendor(errand), errand.world
+    items = [errand.own(guid) for guid in dict.fromkeys(request.guids)]
+    for item in items:  # ACE would take the rest, and make half a sale.
+        if vendor.offer(item) is None:
+            raise not_sent(f"{vendor.name} does not buy the {item.name}.")
+        if (pack := world.belongings.pack(item.guid)) and pack.contents:
+            raise not_sent(f"Empty the {item.name} first.")
+    if not items:
+        return ()
+    goods = tuple(Goods(amount=item.stack_size, guid=item.guid) for item in items)
+    yield from errand.do(SellItems(vendor=vendor.guid, goods=goods))
+    sold = {put.guid for put in errand.heard(InventoryPutObjInContainer) if put.container == vendor.guid}
+    coins = yield from _receive(errand)
+    yield from errand.expect(lambda: not any(world.belongings.find(guid) for guid in sold))
+    if kept := [item.name for item in items if item.guid not in sold]:
+        reason = f"{vendor.name} bought the rest, but not: {', '.join(kept)}."
+        raise ErrandError(Outcome.REFUSED, " ".join((reason, *errand.complaints())))
+    return coins
+
+
+def _vendor(errand: Errand) -> Vendor:
+    if errand.world.vendor is None:
+        raise not_sent("No vendor is open.")
+    return errand.world.vendor
+
+
+def _receive(errand: Errand) -> Steps[Guids]:
+    """What was put in our packs before the reply. Its description comes after."""
+    world = errand.world
+    guids = tuple(put.guid for put in errand.heard(InventoryPutObjInContainer) if world.belongings.pack(put.container))
+    yield from errand.expect(lambda: all(world.belongings.find(guid) for guid in guids))
+    return guids

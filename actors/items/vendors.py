@@ -1,0 +1,50 @@
+"""Vendors: whose stock we are looking at."""
+
+from collections.abc import Iterator
+
+from actors.actor import handles
+from actors.bus import Bus
+from actors.items.visit import Visitor
+from actors.messages.items import LeaveVendor, Vendor, VendorChanged, Ware
+from actors.messages.world import EntityRemoved
+from protocol.messages.vendors import ApproachVendor
+
+
+class Vendors(Visitor):
+    def __init__(self, bus: Bus) -> None:
+        super().__init__(bus)
+        self._vendor: Vendor | None = None
+
+    def recap(self) -> Iterator[VendorChanged]:
+        yield VendorChanged(vendor=self._vendor)
+
+    @handles
+    def _show(self, approach: ApproachVendor) -> None:
+        keeper = self.entities.get(approach.vendor)
+        stock = (
+            Ware(guid=each.guid, game=game, supply=None if each.amount < 0 else each.amount, rate=approach.sell_rate)
+            for each in approach.stock
+            if (game := each.description)
+        )
+        self._vendor = Vendor(
+            guid=approach.vendor,
+            name=keeper.name if keeper else "The vendor",
+            stock=tuple(stock),
+            buys_types=approach.buys_types,
+            buy_rate=approach.buy_rate,
+            currency=approach.currency_name or "pyreals",
+            currency_class=approach.currency or None,
+        )
+        if approach.vendor != self._host:
+            self._visit(approach.vendor)
+        self.emit(VendorChanged(vendor=self._vendor))
+
+    @handles
+    def _leave(self, message: LeaveVendor | EntityRemoved) -> None:
+        if self._vendor and (isinstance(message, LeaveVendor) or message.guid == self._vendor.guid):
+            self._walk_away(self._vendor.guid)
+
+    def _walk_away(self, host: int) -> None:
+        self._vendor = None
+        self._visit(None)
+        self.emit(VendorChanged(vendor=None))

@@ -1,0 +1,302 @@
+"""What we carry, what we are looking into, and the things that can be done with an item."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from pydantic import PositiveInt
+
+from actors.messages.base import ActorMessage
+from actors.messages.entity import Entity
+from actors.messages.requests import Intent
+from physics.rays import Ray
+from protocol.enums import DescriptionFlag, ItemType
+from protocol.messages.objects import GameDescription
+
+_NOTE_SELL_RATE = 1.15
+_LARGEST_PRICE = 2**32 - 1
+
+
+def takes_pack_slot(item: Entity) -> bool:
+    """Packs and foci have slots of their own, and go only in the main pack."""
+    return bool(item.flags & DescriptionFlag.REQUIRES_PACK_SLOT or item.game.item_capacity)
+
+
+def is_container(entity: Entity) -> bool:
+    opens = entity.flags & (DescriptionFlag.OPENABLE | DescriptionFlag.CORPSE)
+    return bool(opens or entity.game.item_type & ItemType.CONTAINER) and not entity.is_creature
+
+
+def is_vendor(entity: Entity) -> bool:
+    return bool(entity.flags & DescriptionFlag.VENDOR)
+
+
+def room_to_merge(source: Entity, target: Entity) -> int:
+    """How many of the source would fit in the target's stack."""
+    if source.guid == target.guid or source.class_id != target.class_id:
+        return 0
+    return max(0, min(source.stack_size, target.max_stack_size - target.stack_size))
+
+
+class Pack(ActorMessage):
+    """A pack, a chest or a corpse, with its contents in the server's order."""
+
+    guid: int
+    name: str
+    items: tuple[Entity, ...] = ()
+    packs: tuple[Entity, ...] = ()
+    """What takes a pack slot."""
+    capacity: int = 0
+    pack_capacity: int = 0
+
+    @property
+    def contents(self) -> tuple[Entity, ...]:
+        return self.items + self.packs
+
+    def has_room_for(self, item: Entity) -> bool:
+        if item.container == self.guid:
+            return True
+        return len(self.packs) < self.pack_capacity if takes_pack_slot(item) else len(self.items) < self.capacity
+
+
+class Belongings(ActorMessage):
+    """All that the character has. Published whenever any of it changes."""
+
+    packs: tuple[Pack, ...] = ()
+    """The main pack, whose guid is the character's, and then the side packs."""
+    equipment: tuple[Entity, ...] = ()
+    burden: int = 0
+    coins: int = 0
+
+    @property
+    def inventory(self) -> tuple[Entity, ...]:
+        return tuple(item for pack in self.packs for item in pack.contents)
+
+    def find(self, guid: int) -> Entity | None:
+        return next((item for item in self.inventory + self.equipment if item.guid == guid), None)
+
+    def pack(self, guid: int | None) -> Pack | None:
+        return next((pack for pack in self.packs if pack.guid == guid), None)
+
+
+class ContainerChanged(ActorMessage):
+    container: Pack | None
+    """The chest or corpse that is open."""
+
+
+class Ware(ActorMessage):
+    """Something that a vendor sells."""
+
+    guid: int
+    game: GameDescription
+    supply: int | None
+    """None when it is endless."""
+    rate: float
+
+    @property
+    def name(self) -> str:
+        return self.game.name
+
+    @property
+    def price(self) -> int:
+        """Of one."""
+        return self.cost(1)
+
+    def cost(self, amount: int) -> int:
+        """ACE rounds up once for each stack, so several can cost less than that many times the price."""
+        each = (self.game.value or 0) // (self.game.stack_size or 1)
+        rate = _NOTE_SELL_RATE if self.game.item_type == ItemType.PROMISSORY_NOTE else self.rate
+        per_stack = self.game.max_stack_size or 1
+        stacks, rest = divmod(amount, per_stack)
+
+        def for_stack(size: int) -> int:
+            return max(1, math.ceil(_rated(rate, each * size) - 0.1)) if size else 0
+
+        return stacks * for_stack(per_stack) + for_stack(rest)
+
+
+class Vendor(ActorMessage):
+    """A vendor who is showing us their stock."""
+
+    guid: int
+    name: str
+    stock: tuple[Ware, ...]
+    buys_types: int
+    buy_rate: float
+    currency: str = "pyreals"
+    currency_class: int | None = None
+    """The class id of the items in which prices are given, if that is not coin."""
+
+    def ware(self, name: str) -> Ware:
+        """The first with this name, in any letter case."""
+        for ware in self.stock:
+            if ware.name.casefold() == name.casefold():
+                return ware
+        raise LookupError(f"{self.name} sells nothing called {name!r}.")
+
+    def offer(self, item: Entity) -> int | None:
+        """The pyreals that they pay for the whole stack; None if they do not buy it."""
+        if not item.game.item_type & self.buys_types or not item.value or item.flags & DescriptionFlag.RETAINED:
+            return None
+        rate = 1.0 if item.game.item_type == ItemType.PROMISSORY_NOTE else self.buy_rate
+        return max(1, math.floor(_rated(rate, item.value) + 0.1))
+
+    def funds(self, belongings: Belongings) -> int:
+        """What we have of their currency."""
+        if self.currency_class is None:
+            return belongings.coins
+        return sum(item.stack_size for item in belongings.inventory if item.class_id == self.currency_class)
+
+
+def _rated(rate: float, value: int) -> float:
+    """In single precision, as the server works it out."""
+    if not 0 <= rate * value <= _LARGEST_PRICE:
+        return _LARGEST_PRICE
+    return float(np.float32(rate) * np.float32(value))
+
+
+class VendorChanged(ActorMessage):
+    vendor: Vendor | None
+
+
+class LeaveVendor(ActorMessage):
+    """The server is not told: it notices when we walk away."""
+
+
+class Appraisal(ActorMessage):
+    """What examining something showed."""
+
+    guid: int
+    game: GameDescription
+    success: bool
+    """False when the character's skill fell short, and so it shows less."""
+    facts: tuple[tuple[str, str], ...] = ()
+    """Headings and their values, in words."""
+    spells: tuple[int, ...] = ()
+    description: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.game.name
+
+    def lines(self) -> Iterator[str]:
+        yield self.name
+        yield from (f"{heading}: {value}" for heading, value in self.facts)
+        yield from self.description.splitlines()
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines())
+
+
+class Examined(ActorMessage):
+    """Comes just before the request's `RequestFinished`."""
+
+    request: Intent
+    appraisal: Appraisal
+
+
+class Question(ActorMessage):
+    """The server wants a yes or a no, and waits about 30 s for it."""
+
+    kind: int
+    """A `ConfirmationType`."""
+    context: int
+    text: str
+
+
+class QuestionsChanged(ActorMessage):
+    questions: tuple[Question, ...]
+
+
+class Answer(Intent):
+    question: Question
+    accept: bool
+
+
+class ItemIntent(Intent):
+    """These wait their turn. Once it has come, no step of one takes more than 30 s."""
+
+    guid: int
+
+
+class Use(ItemIntent):
+    pass
+
+
+class UseOn(ItemIntent):
+    target: int
+
+
+class Open(ItemIntent):
+    """A door, a container or a vendor. One that is open is left so."""
+
+
+class Close(ItemIntent):
+    pass
+
+
+class Put(ItemIntent):
+    """Moves an item into a pack or a chest, from wherever it is."""
+
+    container: int | None = None
+    """None is the first of our packs with room; an item that is in one of them already stays there."""
+    position: int = 0
+
+
+class Equip(ItemIntent):
+    slots: int | None = None
+    """A choice among the `EquipSlot`s that it fits."""
+
+
+class Drop(ItemIntent):
+    amount: PositiveInt | None = None
+
+
+class Give(ItemIntent):
+    target: int
+    amount: PositiveInt | None = None
+
+
+class Split(ItemIntent):
+    amount: PositiveInt
+    container: int | None = None
+
+
+class Merge(ItemIntent):
+    target: int
+    amount: PositiveInt | None = None
+
+
+class Examine(ItemIntent):
+    """It does not wait its turn."""
+
+
+class Buy(ItemIntent):
+    """`guid` is one of the open vendor's wares."""
+
+    amount: PositiveInt = 1
+
+
+class Sell(Intent):
+    guids: tuple[int, ...]
+
+
+class Toss(ActorMessage):
+    """An item was dragged onto the landscape."""
+
+    guid: int
+    ray: Ray
+
+
+class TossedAt(Intent):
+    """Gives it to a creature, puts it in a chest, uses it on what it can be used on, or else drops it."""
+
+    guid: int
+    target: int | None
+
+
+def usual_action(item: Entity, *, is_ours: bool) -> ItemIntent:
+    """What a double click does to something in a pack or a chest, or on our body."""
+    if item.wielder or not is_ours:
+        return Put(guid=item.guid)
+    return Equip(guid=item.guid) if item.game.valid_locations else Use(guid=item.guid)
