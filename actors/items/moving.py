@@ -4,8 +4,18 @@ from actors.items.errand import Errand, ErrandError, Guids, Steps, carry_out, no
 from actors.items.slots import in_the_way, slots_for
 from actors.items.using import open_up
 from actors.messages.entity import Entity
-from actors.messages.items import Drop, Equip, Give, Merge, Pack, Put, Split, is_container, room_to_merge
-from actors.messages.items import takes_pack_slot
+from actors.messages.items import (
+    Drop,
+    Equip,
+    Give,
+    Merge,
+    Pack,
+    Put,
+    Split,
+    is_container,
+    room_to_merge,
+    takes_pack_slot,
+)
 from actors.messages.requests import Outcome
 from actors.messages.world import EntityChanged
 from protocol.enums import DescriptionFlag

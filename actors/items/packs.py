@@ -1,7 +1,7 @@
 """Packs: the order of things in containers, and which chest or corpse is open.
 
-WorldState says what each item is and who holds it. The order comes straight from the wire, since the server often places
-an item before it describes it.
+WorldState says what each item is and who holds it. The order comes straight from the wire, since the server often
+places an item before it describes it.
 """
 
 from collections.abc import Iterator

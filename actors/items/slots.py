@@ -10,7 +10,7 @@ _CLOTHES_AND_ARMOR = EquipSlot.NECK - 1
 
 
 def slots_for(item: Entity, equipment: Sequence[Entity], wanted: int | None = None) -> int:
-    """0 if it fits none of the wanted slots. A garment takes all of its own; anything else takes one, free if it can."""
+    """0 if it fits none of the wanted slots. A garment takes all its slots; anything else one, free if it can."""
     fits = item.game.valid_locations or 0
     if fits == EquipSlot.MELEE_WEAPON and wanted == EquipSlot.SHIELD:
         return wanted
@@ -31,7 +31,9 @@ def in_the_way(item: Entity, slots: int, equipment: Sequence[Entity]) -> list[En
 def _clash(item: Entity, slots: int, worn: Entity) -> bool:
     worn_slots = worn.wielded_location or 0
     if slots & _CLOTHES_AND_ARMOR and item.game.priority:
-        return bool(item.game.priority & (worn.game.priority or 0))  # Boots go over trousers, though both name the shins.
+        return bool(
+            item.game.priority & (worn.game.priority or 0)
+        )  # Boots go over trousers, though both name the shins.
     if slots & worn_slots or (slots & _MAIN_HAND and worn_slots & _MAIN_HAND):
         return True
     return _rules_out(item, slots, worn, worn_slots) or _rules_out(worn, worn_slots, item, slots)
