@@ -20,6 +20,7 @@ from actors.messages.interaction import (
     Toast,
     Verb,
 )
+from actors.messages.items import Examine, Toss, TossedAt
 from actors.messages.movement import Frame, TakenAway
 from actors.messages.world import EntityChanged, EntityRemoved
 from physics.coordinates import is_indoors
@@ -69,8 +70,15 @@ class Picker(WorldReader):
         if guid is not None:
             self.emit(Picked(guid=guid, name=self.entities[guid].name))
         self._announce(guid)
-        if guid is not None and click.double:
+        if guid is not None and click.examine:
+            self.emit(Examine(guid=guid))
+        elif guid is not None and click.double:
             self.emit(Request(verb=Verb.INTERACT, guid=guid))
+
+    @handles
+    def _toss(self, toss: Toss) -> None:
+        target = self._hit_by(toss.ray, self._frame) if self._frame and not toss.ray.is_zero else None
+        self.emit(TossedAt(guid=toss.guid, target=target))
 
     @handles
     def _select_by_guid(self, select: Select) -> None:

@@ -14,8 +14,8 @@ def _act(request: Request, errand: Errand) -> Steps[Guids]:
     if request.guid is None:
         raise not_sent("Nothing selected")
     thing = errand.entity(request.guid)
-    if request.verb is Verb.INTERACT and thing.carried:
-        is_ours = errand.world.belongings.find(thing.guid) is not None
+    is_ours = errand.world.belongings.find(thing.guid) is not None
+    if request.verb is Verb.INTERACT and (is_ours or thing.container):
         return (yield from carry_out(usual_action(thing, is_ours=is_ours), errand))
     if request.verb is Verb.PICK_UP or (request.verb is Verb.INTERACT and thing.loose):
         yield from put(errand, thing)

@@ -187,6 +187,8 @@ class Packs(Visitor):
     def _pack(self, guid: int, name: str, capacity: int, pack_capacity: int) -> Pack:
         known = (self.entities.get(content.guid) for content in self._listed.get(guid, ()))
         contents = [each for each in known if each and each.container == guid]
+        if guid == self.player:  # A capture may begin after the list was sent.
+            contents += (e for e in self.entities.values() if e.container == guid and e.guid not in self._listed_in)
         return Pack(
             guid=guid,
             name=name,

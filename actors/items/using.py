@@ -94,10 +94,12 @@ def _judge(errand: Errand, thing: Entity, ended: ExchangeEnded, effect: Callable
 
 def _use_carried(errand: Errand, item: Entity) -> Steps[None]:
     """There is no walk to cancel, so if the server has the item and makes no complaint, it has used it."""
-    errand.own(item.guid)
+    is_ours = errand.world.belongings.find(item.guid) is not None
     ended = yield from errand.ask(UseItem(guid=item.guid))
     if ended.outcome is not Outcome.ANSWERED:
         raise errand.failure(ended)
+    if not is_ours:
+        raise ErrandError(Outcome.REFUSED, f"You do not have the {item.name}.")
     if ended.reason and not _has_changed(errand, item.guid):
         raise ErrandError(Outcome.REFUSED, ended.reason)
 

@@ -127,7 +127,8 @@ async def test_out_of_the_world_nothing_is_sent(offline):
 
 async def test_uses_are_200_ms_apart(rig):
     await rig.tell(create(7), create(8))
-    await rig.tell(Request(verb=Verb.USE, guid=7), Request(verb=Verb.USE, guid=8), wait=0.19)
+    await rig.tell(Request(verb=Verb.USE, guid=7), Request(verb=Verb.USE, guid=8), wait=0.1)
+    await rig.tell(UseDone(), wait=0.09)
     assert requests(rig) == [USE]
     await asyncio.sleep(0.02)
     assert requests(rig) == [USE, UseItem(guid=8)]
@@ -136,7 +137,9 @@ async def test_uses_are_200_ms_apart(rig):
 async def test_a_repeat_is_ignored_until_the_reply_or_a_timeout(rig):
     use = Request(verb=Verb.USE, guid=7)
     await rig.tell(create(7))
-    await rig.tell(use, use, UseDone(error=0x1D), use, wait=31)
+    await rig.tell(use, use)
+    await rig.tell(UseDone(error=0x1D))
+    await rig.tell(use, wait=31)
     await rig.tell(use)
     assert [each.outcome for each in rig.seen[RequestFinished]] == [
         Outcome.NOT_SENT,
@@ -148,8 +151,10 @@ async def test_a_repeat_is_ignored_until_the_reply_or_a_timeout(rig):
 
 async def test_a_refusal_that_overtakes_a_cancelled_walks_answer_goes_to_its_own_request(rig):
     await rig.tell(create(7, 50, 70), create(8))
-    await rig.tell(Request(verb=Verb.USE, guid=7), motion(ME, walk_to(7), 1), wait=0.5)
-    await rig.tell(Request(verb=Verb.USE, guid=8), UseDone(error=0x1D), UseDone())
+    await rig.tell(Request(verb=Verb.USE, guid=7))
+    await rig.tell(motion(ME, walk_to(7), 1), wait=0.5)
+    await rig.tell(Request(verb=Verb.USE, guid=8))
+    await rig.tell(UseDone(error=0x1D), UseDone())
     finished = [(each.request.guid, each.outcome) for each in rig.seen[RequestFinished]]
     assert finished == [(8, Outcome.REFUSED), (7, Outcome.CANCELLED)]
 
