@@ -1,5 +1,6 @@
-"""Keeps the latest traffic, to be saved if an actor crashes."""
+"""What is saved when an actor crashes: the traceback, and the flight recorder's report beside it."""
 
+import contextlib
 import traceback
 from collections import deque
 from datetime import datetime
@@ -8,9 +9,27 @@ from platformdirs import user_log_path
 
 from actors.bus import Bus
 from actors.messages.session import Traffic
+from app.failures import BadInputError
+from app.recording import FlightRecorder
 from protocol.messages import redact
 
 KEPT_MESSAGES = 500
+
+
+def save_crash_report(error: BaseException, recorder: FlightRecorder | None) -> str:
+    """Returns the end of a sentence that says where the report went."""
+    path = user_log_path("acdream", appauthor=False) / f"crash-{datetime.now():%Y%m%d-%H%M%S-%f}.txt"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("".join(traceback.format_exception(error)), encoding="utf-8", errors="backslashreplace")
+    except OSError as problem:
+        return f"the report could not be saved in {path.parent} ({problem.strerror})"
+    with contextlib.suppress(BadInputError):
+        if recorder:
+            recorder.mark(f"Crash: {error}")
+            recorder.save(path.with_suffix(".pcapng"))
+            return f"please report it with {path} and the .pcapng beside it"
+    return f"please report it with {path}"
 
 
 class CrashReporter:

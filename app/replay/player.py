@@ -136,10 +136,9 @@ class Replay:
 
     async def _work(self, then_stop: bool) -> None:
         loop = asyncio.get_running_loop()
-        last = loop.time()
+        passed = 0.0
         while not self._has_left and not (then_stop and self._goal is None):
             now = loop.time()
-            passed, last = min(now - last, _LONGEST_STALL), now
             rest = math.inf
             if self._goal:
                 self._pursue(self._goal)
@@ -151,11 +150,15 @@ class Replay:
                 rest = min(rest, _SLICE)
             self._tell(now, at_once=self._stirred.is_set() or rest == math.inf or (then_stop and not self._goal))
             self._stirred.clear()
-            if rest == math.inf:
+            was_playing = self.playing and not self._goal
+            await self._rest(rest)
+            passed = min(loop.time() - now, _LONGEST_STALL) if was_playing else 0.0
+
+    async def _rest(self, seconds: float) -> None:
+        """A control ends it early."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(None if seconds == math.inf else min(seconds, _TELL_EVERY)):
                 await self._stirred.wait()
-                last = loop.time()
-            else:
-                await asyncio.sleep(min(rest, _TELL_EVERY))
 
     def _play(self, shown: Theatre, seconds: float) -> float:
         """Returns the capture time until there is more to do."""

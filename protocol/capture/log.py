@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from protocol.capture.masking import mask_speech
 from protocol.codec.display import format_record, json_fields
 from protocol.codec.message import identify
 from protocol.messages import Direction, Message, Unreadable, decode, redact
@@ -17,7 +18,9 @@ _ACTION = Talk.opcode.to_bytes(4, "little")
 
 
 def without_password(body: bytes, direction: Direction) -> bytes:
-    could_hold_one = direction == "c2s" and body.startswith(_ACTION) and (b"@" in body or b"/" in body)
+    if direction == "s2c":
+        return mask_speech(body)
+    could_hold_one = body.startswith(_ACTION) and (b"@" in body or b"/" in body)
     return redact(body, decode(body, direction)) if could_hold_one else body
 
 

@@ -48,6 +48,21 @@ class ClientLink(Endpoint):
         self._times_out_at = NEVER
         self._is_closing = False
 
+    @property
+    def last_sent(self) -> int:
+        """The number that the latest message sent was given."""
+        return self._next_message - 1
+
+    @property
+    def next_expected(self) -> int:
+        """The number of the first of the server's messages that has not been delivered."""
+        return self._channel.inbox.next_number if self._channel else 0
+
+    @property
+    def is_holding_back(self) -> bool:
+        """Whether whole messages wait for an earlier one."""
+        return bool(self._channel and self._channel.inbox.is_holding_back)
+
     def send(self, body: bytes, queue: int) -> None:
         check_message(body, queue)
         if self._is_closed or self._is_closing:

@@ -66,6 +66,14 @@ class Inbox:
         self._early_fragments = 0
 
     @property
+    def next_number(self) -> int:
+        return self._next_number
+
+    @property
+    def is_holding_back(self) -> bool:
+        return bool(self._early)
+
+    @property
     def is_overfull(self) -> bool:
         return self._reassembler.waiting_fragments + self._early_fragments > MAX_WAITING_FRAGMENTS
 

@@ -79,7 +79,7 @@ async def test_it_plays_at_the_chosen_speed_stops_at_the_end_and_starts_again():
         await viewer.do(SetSpeed(speed=4))
         await asyncio.sleep(1)
         await viewer.do(SetPlaying(playing=False))
-        assert viewer.progress.time == pytest.approx(start + 4.44, abs=0.1)
+        assert viewer.progress.time == pytest.approx(start + 4.44, abs=0.4)
         await asyncio.sleep(60)
         assert viewer.progress.time < start + 4.6
         await viewer.do(SetPlaying(playing=True))

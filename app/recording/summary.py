@@ -1,0 +1,172 @@
+"""The fewest of the server's messages that rebuild the world as it is: of each kind of news, the latest."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from itertools import count
+from typing import NamedTuple
+
+from protocol.codec import Message
+from protocol.messages import appraisal, character, combat, decode, fellowship, items, login, magic, properties
+from protocol.messages.movement import UpdateMotion, UpdatePosition, VectorUpdate
+from protocol.messages.objects import (
+    DeleteObject,
+    ObjDescEvent,
+    ObjectDescription,
+    ParentEvent,
+    PhysicsDescription,
+    PickupEvent,
+    PlayerCreate,
+    SetState,
+)
+from protocol.messages.player import PlayerDescription
+from protocol.stamps import is_newer, is_older
+
+MOST_PER_SUBJECT = 4_000
+"""A character has about a tenth as many properties, skills and enchantments."""
+
+_OF_THE_SERVER = (login.ServerName, login.CharacterList)
+_OF_THE_CHARACTER = (
+    PlayerCreate,
+    PlayerDescription,
+    character.CharacterTitle,
+    magic.MagicPurgeEnchantments,
+    magic.MagicPurgeBadEnchantments,
+    fellowship.FellowshipFullUpdate,
+    fellowship.FellowshipDisband,
+)
+_OF_AN_ENTITY = (
+    DeleteObject,
+    PickupEvent,
+    ParentEvent,
+    items.InventoryPutObjInContainer,
+    items.InventoryPutObjIn3D,
+    items.WieldItem,
+    items.InventoryRemoveObject,
+    properties.SetStackSize,
+    combat.UpdateHealth,
+    appraisal.IdentifyObjectResponse,
+)
+_ABOUT_ONE_SPELL = (
+    magic.MagicUpdateSpell,
+    magic.MagicRemoveSpell,
+    magic.MagicRemoveEnchantment,
+    magic.MagicDispelEnchantment,
+)
+_STAMPS: dict[type, str] = {
+    UpdatePosition: "position_stamp",
+    UpdateMotion: "movement_stamp",
+    VectorUpdate: "vector_stamp",
+    SetState: "state_stamp",
+    ObjDescEvent: "appearance_stamp",
+}
+
+
+class Kept(NamedTuple):
+    order: int
+    body: bytes
+    queue: int
+    stamp: int = 0
+
+
+@dataclass(slots=True)
+class _Subject:
+    instance: int = 0
+    unconfirmed: PhysicsDescription | None = None
+    """The latest description, until WorldState has taken it in. A removal before then is of an earlier life."""
+    news: dict[Hashable, Kept] = field(default_factory=dict)
+
+
+class Summary:
+    def __init__(self) -> None:
+        self._order = count()
+        self._server, self._character = _Subject(), _Subject()
+        self._entities: dict[int, _Subject] = {}
+
+    def kept(self) -> list[Kept]:
+        """In no order."""
+        subjects = (self._server, self._character, *self._entities.values())
+        return [kept for subject in subjects for kept in subject.news.values()]
+
+    def note(self, message: Message, body: bytes) -> None:
+        if stamp_name := _STAMPS.get(type(message)):
+            self._note_stamped(message, body, getattr(message, stamp_name))
+        elif isinstance(message, ObjectDescription):
+            self._describe(message, body)
+        elif isinstance(message, login.ServerReady | login.LoggedOff):
+            self._character, self._entities = _Subject(), {}
+        else:
+            subject, topic = self._place(message)
+            if subject:
+                self._keep(subject, (type(message), topic), message, body)
+
+    def confirm(self, guid: int, physics: PhysicsDescription) -> None:
+        if (subject := self._entities.get(guid)) and subject.unconfirmed is physics:
+            subject.unconfirmed = None
+
+    def forget(self, guid: int) -> None:
+        """The server says nothing when an entity passes out of sight, so the client has the last word on removals."""
+        if (subject := self._entities.get(guid)) and subject.unconfirmed is None:
+            del self._entities[guid]
+
+    def _describe(self, message: ObjectDescription, body: bytes) -> None:
+        known, instance = self._entities.get(message.guid), message.physics.stamps.instance
+        if not (known and known.unconfirmed is None and is_older(instance, known.instance)):
+            subject = self._entities[message.guid] = _Subject(instance, message.physics)
+            self._keep(subject, ObjectDescription, message, body)
+
+    def _note_stamped(self, message: Message, body: bytes, stamp: int) -> None:
+        values = message.__dict__
+        subject = self._entities.get(values["guid"])
+        if subject and subject.instance == values["instance_stamp"]:
+            before = subject.news.get(type(message))
+            if before is None or is_newer(stamp, before.stamp):
+                self._keep(subject, type(message), message, body, stamp)
+
+    def _place(self, message: Message) -> tuple[_Subject | None, Hashable]:
+        """Whom it is about, and what besides its type tells it from other news of them."""
+        values = message.__dict__
+        if isinstance(message, _OF_AN_ENTITY):
+            return self._entities.get(values["guid"]), None
+        if isinstance(message, _ABOUT_ONE_SPELL):
+            return self._character, (values["spell"], values["layer"])
+        match message:
+            case properties.PrivateUpdate(key=key) | character.UpdateTitle(title=key):
+                return self._character, key
+            case (
+                properties.PublicUpdate(guid=guid, key=key) | properties.PublicUpdatePropertyString(guid=guid, key=key)
+            ):
+                return self._entities.get(guid), key
+            case items.ViewContents(container=guid) | items.CloseGroundContainer(container=guid):
+                return self._entities.get(guid), None
+            case magic.MagicUpdateEnchantment(enchantment=one):
+                return self._character, (one.spell, one.layer)
+            case magic.MagicUpdateMultipleEnchantments(enchantments=enchantments):
+                return self._character, tuple((each.spell, each.layer) for each in enchantments)
+            case (
+                magic.MagicRemoveMultipleEnchantments(spells=spells)
+                | magic.MagicDispelMultipleEnchantments(spells=spells)
+            ):
+                return self._character, tuple((each.spell, each.layer) for each in spells)
+            case fellowship.FellowshipUpdateFellow() | fellowship.FellowQuit() | fellowship.FellowDismissed():
+                return self._character, message.guid
+        if isinstance(message, _OF_THE_CHARACTER):
+            return self._character, None
+        return self._server if isinstance(message, _OF_THE_SERVER) else None, None
+
+    def _keep(self, subject: _Subject, topic: Hashable, message: Message, body: bytes, stamp: int = 0) -> None:
+        if topic in subject.news or len(subject.news) < MOST_PER_SUBJECT:
+            subject.news[topic] = Kept(next(self._order), body, message.queue, stamp)
+
+
+def retell(kept: list[Kept]) -> list[Kept]:
+    """In their order, with each entity described where it last was: it might not get there by walking."""
+    told = sorted(kept)
+    places: dict[int, UpdatePosition] = {}
+    for index in reversed(range(len(told))):
+        match message := decode(told[index].body, "s2c"):
+            case UpdatePosition():
+                places[message.guid] = message
+            case ObjectDescription(guid=guid, physics=physics) if guid in places and physics.position:
+                moved = physics.model_copy(update={"position": places[guid].position})
+                told[index] = told[index]._replace(body=message.model_copy(update={"physics": moved}).encode())
+    return told
