@@ -1,96 +1,102 @@
 """What outlasts a login: accounts and their characters."""
 
 import hashlib
-from dataclasses import dataclass, field
+from datetime import datetime
 
-from app.sandbox.entity import Entity
+from app.sandbox.items.catalog import PYREAL
+from app.sandbox.items.item import Pack
+from protocol.properties import Int64Key, IntKey, StringKey
+from app.sandbox.options import DEFAULT_OPTIONS
+from app.sandbox.sheet import Sheet
 from physics.abilities import Abilities, capacity, load
 from physics.coordinates import Pose
-from protocol.enums import SkillId, Training
-from protocol.messages.items import Content
+from protocol.enums import AttributeId, SkillId, VitalId
 from protocol.messages.login import CharacterCreate
-from protocol.messages.player import Attributes, PlayerDescription
-from protocol.messages.properties import Attribute, Skill, Vital
+from protocol.messages.player import Equipped, PlayerDescription
 
-RUN_SKILL = 200
-JUMP_SKILL = 100
-BURDEN_KEY = 5
-_LEVEL_KEY = 25
-_NAME_KEY = 1
+ITEM_SLOTS = 102
+PACK_SLOTS = 7
+HEAVIEST_LOAD = 3
 
 
-@dataclass(eq=False)
 class Character:
-    guid: int
-    made_as: CharacterCreate
-    pose: Pose
-    """Where it last left the world."""
-    stamina: int
-    logins: int = 0
-    deleted_at: float | None = None
-    """Set while it awaits deletion."""
-    is_player_killer: bool = False
-    pack: dict[int, Entity] = field(default_factory=dict)
+    def __init__(self, guid: int, made_as: CharacterCreate, pose: Pose) -> None:
+        self.guid = guid
+        self.made_as = made_as
+        self.pose = pose
+        """Where it last left the world."""
+        self.sanctuary = pose
+        self.sheet = Sheet(made_as)
+        self.pack = Pack(guid, ITEM_SLOTS, PACK_SLOTS)
+        self.options = DEFAULT_OPTIONS
+        self.born = datetime.now()
+        self.seconds_played = 0.0
+        """Up to its latest login."""
+        self.logins = 0
+        self.deaths = 0
+        self.deleted_at: float | None = None
+        """Set while it awaits deletion."""
+        self.is_player_killer = False
 
     @property
     def name(self) -> str:
         return self.made_as.name
 
     @property
-    def max_stamina(self) -> int:
-        return self.made_as.endurance
-
-    @property
-    def burden(self) -> int:
-        return sum(item.game.burden or 0 for item in self.pack.values())
+    def coins(self) -> int:
+        return sum(item.count for item in self.pack.everything() if item.article is PYREAL)
 
     @property
     def capacity(self) -> int:
-        return capacity(self.made_as.strength)
+        return capacity(self.sheet.attribute(AttributeId.STRENGTH))
 
     @property
     def abilities(self) -> Abilities:
-        return Abilities(RUN_SKILL, JUMP_SKILL, load(self.burden, self.capacity), exhausted=self.stamina == 0)
+        sheet, carried = self.sheet, load(self.pack.burden, self.capacity)
+        is_exhausted = sheet.current[VitalId.STAMINA] == 0
+        return Abilities(sheet.skill(SkillId.RUN), sheet.skill(SkillId.JUMP), carried, is_exhausted)
+
+    def can_lift(self, burden: int) -> bool:
+        return self.pack.burden + burden <= HEAVIEST_LOAD * self.capacity
 
     def description(self) -> PlayerDescription:
-        """Whatever its attributes, it has the ranks that bring Run and Jump to the same level as everyone's."""
-        made = self.made_as
-        attributes = Attributes(
-            strength=Attribute(starting_value=made.strength),
-            endurance=Attribute(starting_value=made.endurance),
-            quickness=Attribute(starting_value=made.quickness),
-            coordination=Attribute(starting_value=made.coordination),
-            focus=Attribute(starting_value=made.focus),
-            self_=Attribute(starting_value=made.self_),
-            health=Vital(current=_half(made.endurance)),
-            stamina=Vital(current=self.stamina),
-            mana=Vital(current=made.self_),
-        )
-        skills: dict[int, Skill] = {
-            SkillId.JUMP: Skill(training=Training.TRAINED, ranks=JUMP_SKILL - _half(made.strength + made.coordination)),
-            SkillId.RUN: Skill(training=Training.TRAINED, ranks=RUN_SKILL - made.quickness),
-        }
+        sheet = self.sheet
         return PlayerDescription(
-            ints={BURDEN_KEY: self.burden, _LEVEL_KEY: 1},
-            strings={_NAME_KEY: self.name},
-            attributes=attributes,
-            skills=skills,
-            inventory=tuple(Content(guid=guid) for guid in self.pack),
+            ints={
+                IntKey.ENCUMBRANCE_VAL: self.pack.burden,
+                IntKey.COIN_VALUE: self.coins,
+                IntKey.AVAILABLE_SKILL_CREDITS: 0,
+                IntKey.LEVEL: sheet.level,
+                IntKey.NUM_DEATHS: self.deaths,
+                IntKey.GENDER: self.made_as.gender,
+                IntKey.HERITAGE_GROUP: self.made_as.heritage,
+            },
+            int64s={
+                Int64Key.TOTAL_EXPERIENCE: sheet.total_experience,
+                Int64Key.AVAILABLE_EXPERIENCE: sheet.unassigned_experience,
+            },
+            strings={StringKey.NAME: self.name},
+            attributes=sheet.described_attributes(),
+            skills=sheet.skills,
+            spells=dict.fromkeys(sheet.spells, 2.0),
+            enchantments=sheet.registry(),
+            options=self.options,
+            inventory=self.pack.view().contents,
+            equipped=tuple(Equipped(guid=item.guid, location=item.slot) for item in self.pack.equipped),
         )
-
-
-def _half(total: int) -> int:
-    return (total + 1) // 2
 
 
 class Account:
     def __init__(self, name: str, password: str) -> None:
         self.name = name
         self.characters: list[Character] = []
-        self._digest = _digest(password)
+        self.set_password(password)
 
     def character(self, guid: int) -> Character | None:
         return next((each for each in self.characters if each.guid == guid), None)
+
+    def set_password(self, password: str) -> None:
+        self._digest = _digest(password)
 
     def has_password(self, password: str) -> bool:
         return _digest(password) == self._digest

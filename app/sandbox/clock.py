@@ -10,7 +10,7 @@ from app.sandbox.faults import contained
 
 TICK_RATE = 60
 
-Action = Callable[[], None]
+Action = Callable[[], object]
 
 
 class _Phase(IntEnum):

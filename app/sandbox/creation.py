@@ -39,7 +39,9 @@ def _create(world: World, session: Session, request: login.CharacterCreate) -> N
         # ACE checks the name twice, and answers each time.
         session.send(*[login.CharacterCreateResponse(code=NAME_TAKEN)] * 2)
     else:
-        character = Character(next(world.player_guids), request, pose_at(SPAWN), stamina=request.endurance)
+        character = Character(next(world.player_guids), request, pose_at(SPAWN))
+        if world.welcome:
+            world.welcome(world, character)
         session.account.characters.append(character)
         session.send(login.CharacterCreateResponse(code=CREATED, character=listing(character)))
 

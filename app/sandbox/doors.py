@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from app.sandbox import sounds
-from app.sandbox.entity import USABLE_NEARBY, Entity, posture
+from app.sandbox.entity import fixture, posture
 from app.sandbox.player import Player
-from app.sandbox.use import activate
+from app.sandbox.use import Lockable, activate
+from protocol.properties import BoolKey
 from app.sandbox.world import World
 from physics.coordinates import Pose
 from protocol.enums import Command, DescriptionFlag, ItemType, PhysicsState
@@ -17,26 +18,21 @@ from resources.village import Model
 SWING_TIME = 1.0
 CLOSES_AFTER = 30.0
 DOORWAY_CHECK_INTERVAL = 1.0
-_LOCKED_KEY = 3
 
 
-class Door(Entity):
+class Door(Lockable):
     def __init__(self, guid: int, name: str, pose: Pose, *, locked: bool = False) -> None:
-        game = GameDescription(
-            name=name,
-            class_id=0xF001,
-            item_type=ItemType.MISC,
-            description_flags=DescriptionFlag.DOOR | DescriptionFlag.STUCK,
-            usable=USABLE_NEARBY,
-            use_radius=2.0,
-        )
+        game = fixture(name, 0xF001, ItemType.MISC, DescriptionFlag.DOOR, use_radius=2.0)
         super().__init__(guid, game, Model.DOOR, pose, PhysicsState.REPORT_COLLISIONS)
         self.motion = posture(Command.OFF)
-        self.is_locked = locked
-        self.is_open = False
+        self.is_locked = self.locks_itself = locked
         self.is_swinging = False
         self.swings = 0
         """A timer that was set before the latest swing does nothing."""
+
+    @property
+    def is_open(self) -> bool:
+        return self.swings % 2 == 1
 
 
 @activate.register
@@ -45,7 +41,7 @@ def _use(door: Door, world: World, player: Player) -> None:
         return
     if door.is_locked and door.angle_to(player) <= 90.0:
         player.send(TransientText(text="The door is locked!"))
-        world.broadcast(door, Sound(guid=door.guid, sound=sounds.LOCKED))
+        world.broadcast(door, door.sound(sounds.LOCKED))
         return
     _swing(world, door)
     _unless_it_swings(world, door, CLOSES_AFTER, reset)
@@ -54,13 +50,13 @@ def _use(door: Door, world: World, player: Player) -> None:
 def reset(world: World, door: Door) -> None:
     if door.is_open:
         _swing(world, door)
-    if door.is_locked:
-        stamp = door.property_stamp(PublicUpdatePropertyBool, _LOCKED_KEY)
-        world.broadcast(door, PublicUpdatePropertyBool(stamp=stamp, guid=door.guid, key=_LOCKED_KEY, value=1))
+    if door.locks_itself:
+        door.is_locked = True
+        world.broadcast(door, door.public_update(PublicUpdatePropertyBool, BoolKey.LOCKED, 1))
 
 
 def _swing(world: World, door: Door) -> None:
-    door.is_open, door.is_swinging = not door.is_open, True
+    door.is_swinging = True
     door.swings += 1
     world.broadcast(door, door.motion_update(posture(Command.ON if door.is_open else Command.OFF)))
     if door.is_open:

@@ -7,12 +7,16 @@ from app.sandbox.entity import Entity
 from app.sandbox.world import World
 from physics.locomotion import STILL
 from physics.orders import Ending, Order, order_for
-from protocol.messages.movement import Movement
+from protocol.messages.movement import DEFAULT_MOVE_FLAGS, Movement, MoveParameters, MoveToPosition
+from protocol.enums import MoveFlag
+from physics.coordinates import Pose, to_wire
 
 FINE_STEP = 2
 COARSE_STEP = 6
 """In ticks."""
 PATIENCE = 15.0
+POSITION_INTERVAL = 1.0
+_AT_A_WALK = DEFAULT_MOVE_FLAGS & ~MoveFlag.CAN_RUN.value
 
 
 def drive(
@@ -62,3 +66,35 @@ def drive(
 def stop(world: World, entity: Entity) -> None:
     if finish := world.drives.get(entity):
         finish(False)
+
+
+def drive_in_view(world: World, entity: Entity, movement: Movement, then: Callable[[bool], None]) -> None:
+    """Moves the body, with a position each second on the way and one at the end."""
+    is_under_way = True
+
+    def show() -> None:
+        if is_under_way:
+            world.broadcast(entity, entity.position_update())
+            world.after(POSITION_INTERVAL, entity, show)
+
+    def end(arrived: bool) -> None:
+        nonlocal is_under_way
+        is_under_way = False
+        world.broadcast(entity, entity.position_update())
+        then(arrived)
+
+    world.after(POSITION_INTERVAL, entity, show)
+    drive(world, entity, movement, end)
+
+
+def send_off(world: World, entity: Entity, movement: Movement, then: Callable[[bool], None] = lambda arrived: None) -> None:
+    """Tells everyone of a creature's walk, and walks it."""
+    stop(world, entity)
+    world.broadcast(entity, entity.motion_update(movement))
+    drive_in_view(world, entity, movement, then)
+
+
+def stroll_to(goal: Pose, speed: float = 1.0) -> MoveToPosition:
+    position = to_wire(goal)
+    parameters = MoveParameters(flags=_AT_A_WALK, speed=speed)
+    return MoveToPosition(cell=position.cell, origin=position.origin, parameters=parameters, run_rate=1.0)

@@ -1,29 +1,53 @@
 """An object as the server holds it, and the stamped messages that tell of it."""
 
+import math
 from collections import Counter
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
 from physics.body import Body, Shape
 from physics.coordinates import Pose, bearing, shortest_turn, to_wire
-from protocol.enums import Command, ItemType
-from protocol.messages.movement import GROUNDED, Interpreted, Movement, UpdateMotion, UpdatePosition
+from protocol.enums import Command, DescriptionFlag, ItemType, PhysicsState
+from protocol.codec import ServerMessage
+from protocol.messages.movement import GROUNDED, Interpreted, Movement, OneShot, UpdateMotion, UpdatePosition
 from protocol.messages.objects import (
     Appearance,
     CreateObject,
     GameDescription,
+    ObjDescEvent,
     ObjectStamps,
+    PickupEvent,
+    Sound,
     PhysicsDescription,
     SetState,
 )
 from protocol.messages.properties import PrivateUpdate, PublicUpdate
-from resources.village import MODEL_SIZES, Model
+from resources.village import MODEL_SIZES, Model, Motions
+from resources.village.looks import Look
 
 DEFAULT_USE_RADIUS = 0.6
 USABLE_NEARBY = 0x20
+CREATURE_STATE = PhysicsState.GRAVITY | PhysicsState.REPORT_COLLISIONS
+ALWAYS_ON_RADAR = 4
 RESTING = 101
 """The placement of a thing that lies on the ground."""
 
-Stamp = Literal["position", "movement", "state", "vector", "teleport", "server_control", "force_position", "instance"]
+Stamp = Literal[
+    "position", "movement", "state", "vector", "teleport", "server_control", "force_position", "appearance", "instance"
+]
+Public = TypeVar("Public", bound=PublicUpdate)
+
+
+def fixture(name: str, class_id: int, item_type: ItemType, flags: int = 0, **fields: Any) -> GameDescription:
+    """Of something that is used where it stands."""
+    return GameDescription(
+        name=name,
+        class_id=class_id,
+        item_type=item_type,
+        description_flags=DescriptionFlag.STUCK | flags,
+        usable=USABLE_NEARBY,
+        radar_behavior=ALWAYS_ON_RADAR if "radar_color" in fields else None,
+        **fields,
+    )
 
 
 def posture(command: int, stance: int = Command.NON_COMBAT) -> Interpreted:
@@ -34,11 +58,13 @@ def posture(command: int, stance: int = Command.NON_COMBAT) -> Interpreted:
 class Entity:
     """The methods that end in `_update` advance a stamp, so what they return has to be sent."""
 
-    def __init__(self, guid: int, game: GameDescription, model: Model, pose: Pose, state: int) -> None:
+    def __init__(self, guid: int, game: GameDescription, model: Model, pose: Pose, state: int, look: Look | None = None) -> None:
         self.guid = guid
         self.game = game
         self.model = model
-        self.body = Body.at(guid, pose, Shape(MODEL_SIZES[model].radius, MODEL_SIZES[model].height))
+        self.look = look
+        size = MODEL_SIZES.get(model) or MODEL_SIZES[Model.BEAST if model in (Model.MONSTER, Model.RAT, Model.CHEST) else Model.ITEM]
+        self.body = Body.at(guid, pose, Shape(size.radius, size.height))
         self.body.state = int(state)
         self.body.flags = game.description_flags
         self.body.is_creature = bool(game.item_type & ItemType.CREATURE)
@@ -56,6 +82,33 @@ class Entity:
     def use_radius(self) -> float:
         return DEFAULT_USE_RADIUS if self.game.use_radius is None else self.game.use_radius
 
+    @property
+    def level(self) -> int:
+        return 1
+
+    @property
+    def max_health(self) -> int:
+        return 5
+
+    @property
+    def health(self) -> int:
+        return self.max_health
+
+    @property
+    def health_share(self) -> float:
+        return self.health / self.max_health
+
+    @property
+    def is_alive(self) -> bool:
+        return self.health > 0
+
+    @property
+    def appearance(self) -> Appearance:
+        return self.look.appearance if self.look else Appearance()
+
+    def distance_to(self, other: "Entity") -> float:
+        return math.dist(self.body.pose[1:4], other.body.pose[1:4])
+
     def bearing_to(self, other: "Entity") -> float:
         return bearing(other.body.x - self.body.x, other.body.y - self.body.y)
 
@@ -71,17 +124,29 @@ class Entity:
         self._property_updates[update, key] += 1
         return (self._property_updates[update, key] - 1) & 0xFF
 
+    def public_update(self, update: type[Public], key: int, value: int) -> Public:
+        fields = {"stamp": self.property_stamp(update, key), "guid": self.guid, "key": key, "value": value}
+        return update.model_validate(fields)
+
+    def sound(self, sound: int, volume: float = 1.0) -> Sound:
+        return Sound(guid=self.guid, sound=sound, volume=volume)
+
+    def introduction(self) -> list[ServerMessage]:
+        """What someone else is told on first seeing it."""
+        return [self.description()]
+
     def description(self) -> CreateObject:
         physics = PhysicsDescription(
             state=self.body.state,
             movement=self.motion,
             autonomous=0 if self.motion else None,
             placement=None if self.motion else RESTING,
-            position=None if self.game.container else to_wire(self.body.pose),
+            position=to_wire(self.body.pose),
+            motion_table=Motions.__members__.get(self.model.name),
             setup=self.model,
             stamps=ObjectStamps.model_validate(dict(self.stamps)),
         )
-        return CreateObject(guid=self.guid, appearance=Appearance(), physics=physics, game=self.game)
+        return CreateObject(guid=self.guid, appearance=self.appearance, physics=physics, game=self.game)
 
     def position_update(self) -> UpdatePosition:
         position = to_wire(self.body.pose)
@@ -112,6 +177,35 @@ class Entity:
             autonomous=int(autonomous),
             movement=movement,
         )
+
+    def posture_update(self, command: int) -> UpdateMotion:
+        return self.motion_update(posture(command, self.stance))
+
+    def gesture_update(self, command: int) -> UpdateMotion:
+        """A motion that plays once, on top of standing ready."""
+        gesture = OneShot(command=command, stamp=(self.stamps["movement"] + 1) & 0x7FFF)
+        return self.passing_update(posture(Command.READY, self.stance).replace(commands=(gesture,)))
+
+    def blow_update(self, command: int, target: "Entity") -> UpdateMotion:
+        """The attacker sticks to its target while the blow lasts."""
+        return self.passing_update(posture(command, self.stance).replace(turn_speed=2.25, sticky_target=target.guid))
+
+    def passing_update(self, motion: Interpreted) -> UpdateMotion:
+        """A motion that newcomers are not shown."""
+        update = self.motion_update(motion)
+        self.motion = posture(Command.READY, self.stance)
+        return update
+
+    def appearance_update(self) -> ObjDescEvent:
+        return ObjDescEvent(
+            guid=self.guid,
+            appearance=self.appearance,
+            instance_stamp=self.stamps["instance"],
+            appearance_stamp=self.advance("appearance"),
+        )
+
+    def pickup_update(self) -> PickupEvent:
+        return PickupEvent(guid=self.guid, instance_stamp=0, position_stamp=self.advance("position"))
 
     def state_update(self, *, add: int = 0, clear: int = 0) -> SetState:
         self.body.state = self.body.state & ~int(clear) | int(add)

@@ -1,4 +1,4 @@
-"""Where features register what they do with each type of client message."""
+"""Where features register what they do with each type of client message, and on each occasion."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -11,9 +11,30 @@ from protocol.codec import Message, Unreadable
 M = TypeVar("M", bound=Message)
 SessionHandler = Callable[[World, Session, M], None]
 PlayerHandler = Callable[[World, Player, M], None]
+Reaction = Callable[[World, Player], None]
 
 _AT_CHARACTER_LIST: dict[type, SessionHandler[Any]] = {}
 _IN_WORLD: dict[type, PlayerHandler[Any]] = {}
+
+
+class Occasion:
+    """Something that happens to a player. As a decorator, it registers what follows."""
+
+    def __init__(self) -> None:
+        self._reactions: list[Reaction] = []
+
+    def __call__(self, reaction: Reaction) -> Reaction:
+        self._reactions.append(reaction)
+        return reaction
+
+    def announce(self, world: World, player: Player) -> None:
+        for reaction in self._reactions:
+            reaction(world, player)
+
+
+on_entering = Occasion()
+on_moving = Occasion()
+on_leaving = Occasion()
 
 
 def at_character_list(kind: type[M]) -> Callable[[SessionHandler[M]], SessionHandler[M]]:

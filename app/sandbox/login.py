@@ -4,9 +4,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from app.sandbox.accounts import Account, Character
-from app.sandbox.handlers import at_character_list, in_world
+from app.sandbox.handlers import at_character_list, in_world, on_entering, on_leaving
 from app.sandbox.player import Player, Session
-from app.sandbox.stamina import start_recovery
+from app.sandbox import motions
+from app.sandbox.items.carrying import show_contents
 from app.sandbox.world import World
 from protocol.codec import ServerMessage
 from protocol.link import CLIENT_VERSION, LoginRequest
@@ -28,7 +29,6 @@ STILL_IN_WORLD = 0x0D
 NOT_YOURS = 0x0F
 SERVER_FULL = 0x15
 WRONG_VERSION = login.AccountBoot(reason=" because this server needs the final retail version of the client")
-_LOG_OUT_MOTION = 0x011E
 
 
 class Refusal(NamedTuple):
@@ -132,9 +132,11 @@ def enter_world(world: World, session: Session, character: Character) -> Player:
     session.events_sent = 0
     player.send(character.description(), PlayerCreate(guid=player.guid))
     world.add(player)
-    player.send(*(item.description() for item in character.pack.values()))
+    for item in (*player.pack.items, *player.pack.packs, *player.pack.equipped):
+        player.send(item.description())
+        show_contents(player, item)
     await_arrival(world, player)
-    start_recovery(world, player)
+    on_entering.announce(world, player)
     return player
 
 
@@ -157,6 +159,8 @@ def _log_off(world: World, player: Player, request: login.LogOff) -> None:
 def log_off(world: World, player: Player) -> None:
     def leave() -> None:
         player.character.pose = player.body.pose
+        player.character.seconds_played += world.clock.now - player.entered_at
+        on_leaving.announce(world, player)
         world.remove(player)
         player.session.player = None
         player.send(login.LoggedOff())
@@ -164,5 +168,5 @@ def log_off(world: World, player: Player) -> None:
 
     if not player.is_logging_off:
         player.is_logging_off = True
-        world.broadcast(player, player.posture_update(_LOG_OUT_MOTION))
+        world.broadcast(player, player.posture_update(motions.LOG_OUT))
         world.after(LOGOFF_TIME, player, leave)

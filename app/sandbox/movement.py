@@ -3,16 +3,16 @@
 import math
 
 from app.sandbox.approach import interrupt
-from app.sandbox.handlers import in_world
+from app.sandbox.handlers import in_world, on_moving
 from app.sandbox.player import Player, Report
-from app.sandbox.stamina import spend_stamina
+from app.sandbox.vitals import change_vital
 from app.sandbox.use import touch
 from app.sandbox.world import World
 from physics.abilities import jump_cost
 from physics.coordinates import EPSILON, Pose, from_wire, is_indoors, is_valid, landblocks_apart, to_world_axes
 from physics.locomotion import RUN_TURN_FACTOR, interpret
 from physics.mover import MAX_SPEED
-from protocol.enums import Command
+from protocol.enums import Command, VitalId
 from protocol.messages.movement import (
     AutonomousPosition,
     Interpreted,
@@ -78,7 +78,8 @@ def _jump(world: World, player: Player, jump: Jump) -> None:
         return
     interrupt(world, player)
     player.jumped_at = player.simulated_at = world.clock.now
-    spend_stamina(world, player, jump_cost(player.character.abilities.load, min(max(jump.extent, 0.0), 1.0)))
+    cost = jump_cost(player.character.abilities.load, min(max(jump.extent, 0.0), 1.0))
+    change_vital(world, player, VitalId.STAMINA, -cost)
     share = MAX_SPEED / max(math.hypot(*jump.velocity), MAX_SPEED)
     right, forward, up = (share * part for part in jump.velocity)
     takeoff = VectorUpdate(
@@ -127,6 +128,7 @@ def _judge(world: World, player: Player) -> None:
     else:
         player.send(player.position_update())
     _touch_things(world, player, before)
+    on_moving.announce(world, player)
 
 
 def _is_impossible(before: Pose, after: Pose) -> bool:

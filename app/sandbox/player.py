@@ -2,21 +2,29 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from app.sandbox.accounts import Account, Character
-from app.sandbox.entity import Entity, posture
+from app.sandbox.accounts import ITEM_SLOTS, PACK_SLOTS, Account, Character
+from app.sandbox.items.item import GRIPS, Item, Pack
+from app.sandbox.options import Option, is_on
+from resources.village.looks import TUNIC_DYE, look_of
+from dataclasses import dataclass
+from app.sandbox.entity import ALWAYS_ON_RADAR, Entity
 from physics.coordinates import Pose
 from protocol.codec import GameEvent, ServerMessage
-from protocol.enums import CombatMode, DescriptionFlag, ItemType, PhysicsState
+from protocol.enums import CombatMode, DescriptionFlag, EquipSlot, ItemType, PhysicsState, VitalId
 from protocol.messages.movement import UpdateMotion
-from protocol.messages.objects import GameDescription
-from protocol.messages.properties import PrivateUpdatePropertyInt
+from protocol.messages.objects import Appearance, Attachment, CreateObject, GameDescription
+from protocol.messages.properties import PrivateUpdate, PrivateUpdatePropertyInt
 from resources.village import Model
 
-PACK_SLOTS = 102
+if TYPE_CHECKING:
+    from app.sandbox.items.containers import Container
+
 PLAYER_STATE = PhysicsState.EDGE_SLIDE | PhysicsState.GRAVITY | PhysicsState.REPORT_COLLISIONS
 IN_PORTAL_SPACE = PhysicsState.HIDDEN | PhysicsState.IGNORE_COLLISIONS
+
+Private = TypeVar("Private", bound=PrivateUpdate)
 
 
 class Session:
@@ -57,6 +65,18 @@ class Wait(NamedTuple):
     began_at: float
 
 
+@dataclass(eq=False)
+class Attack:
+    """A run of blows or shots at one target."""
+
+    target: Entity
+    height: int
+    power: float
+    is_striking: bool = False
+    is_cancelled: bool = False
+    is_charging: bool = False
+
+
 def player_description(name: str, *, is_killer: bool = False) -> GameDescription:
     flags = DescriptionFlag.PLAYER | DescriptionFlag.STUCK | DescriptionFlag.ATTACKABLE
     return GameDescription(
@@ -64,8 +84,9 @@ def player_description(name: str, *, is_killer: bool = False) -> GameDescription
         class_id=1,
         item_type=ItemType.CREATURE,
         description_flags=flags | DescriptionFlag.PLAYER_KILLER if is_killer else flags,
-        item_capacity=PACK_SLOTS,
-        container_capacity=7,
+        radar_behavior=ALWAYS_ON_RADAR,
+        item_capacity=ITEM_SLOTS,
+        container_capacity=PACK_SLOTS,
     )
 
 
@@ -81,6 +102,8 @@ class Player(Entity):
         self.character = character
         self.send = session.send
         self.combat_mode: int = CombatMode.PEACE
+        self.wanted_mode: int = CombatMode.PEACE
+        self.entered_at = now
         self.is_logging_off = False
 
         self.known: dict[Entity, float] = {}
@@ -99,14 +122,69 @@ class Player(Entity):
         self.is_busy = False
         self.is_straightening_up = False
         self.next_pickup: Callable[[], None] | None = None
-        self.is_recovering_stamina = False
+        self.opened: Container | None = None
+        """The chest or corpse that it is looking into."""
+        self.coins_shown = character.coins
+
+        self.watched: Entity | None = None
+        """Whose health it follows."""
+        self.attack: Attack | None = None
+        self.refilled_at = -math.inf
+        """When its power bar allows the next attack."""
+        self.stance_ready_at = -math.inf
+        self.is_dying = False
+
+        self.question: Callable[[bool], None] | None = None
+        """What follows the answer to the question that is open."""
+        self.questions_asked = 0
+        self.is_away = False
+        self.away_message = ""
+
+    @property
+    def pack(self) -> Pack:
+        return self.character.pack
 
     @property
     def is_teleporting(self) -> bool:
         return bool(self.body.state & PhysicsState.HIDDEN)
 
-    def posture_update(self, command: int) -> UpdateMotion:
-        return self.motion_update(posture(command, self.stance))
+    @property
+    def is_occupied(self) -> bool:
+        return self.is_busy or self.is_teleporting or self.is_dying
+
+    @property
+    def level(self) -> int:
+        return self.character.sheet.level
+
+    @property
+    def max_health(self) -> int:
+        return self.character.sheet.maximum(VitalId.HEALTH)
+
+    @property
+    def health(self) -> int:
+        return self.character.sheet.current[VitalId.HEALTH]
+
+    @property
+    def appearance(self) -> Appearance:
+        look = look_of(self.name)
+        return (look._replace(shirt=TUNIC_DYE) if self.pack.wearing(EquipSlot.CHEST_WEAR) else look).appearance
+
+    def wants(self, option: Option) -> bool:
+        return is_on(self.character.options, option)
+
+    def introduction(self) -> list[ServerMessage]:
+        return [self.description(), *(item.description() for item in self._held())]
+
+    def description(self) -> CreateObject:
+        created = super().description()
+        children = tuple(Attachment(guid=item.guid, location=GRIPS[item.slot][0]) for item in self._held())
+        return created.replace(physics=created.physics.replace(children=children or None))
+
+    def private_update(self, update: type[Private], key: int, value: object) -> Private:
+        return update.model_validate({"stamp": self.property_stamp(update, key), "key": key, "value": value})
 
     def int_update(self, key: int, value: int) -> PrivateUpdatePropertyInt:
-        return PrivateUpdatePropertyInt(stamp=self.property_stamp(PrivateUpdatePropertyInt, key), key=key, value=value)
+        return self.private_update(PrivateUpdatePropertyInt, key, value)
+
+    def _held(self) -> list[Item]:
+        return [item for item in self.pack.equipped if item.slot in GRIPS]

@@ -11,7 +11,8 @@ from typing import Self
 
 from app.address import LAST_PORT
 from app.failures import BadInputError
-from app.sandbox import combat, driving, movement, teleport, village, wanderers
+from app.sandbox import driving, movement, teleport, village, wanderers
+from app.sandbox.combat.stances import make_player_killer
 from app.sandbox.entity import Entity
 from app.sandbox.gateway import Address, Gateway, Received
 from app.sandbox.line import Line
@@ -134,7 +135,7 @@ class Sandbox:
     def make_player_killer(self, character: str) -> None:
         """From now on the server walks the character to its targets itself, as ACE does for player killers."""
         with self._changing() as world:
-            combat.make_player_killer(world, self._player(character))
+            make_player_killer(world, self._player(character))
 
     def _entity(self, which: str | int) -> Entity:
         for entity in self._world.entities.values():

@@ -1,6 +1,16 @@
 """The game's numbers for the sounds that the sandbox plays."""
 
+BOW_RELEASE = 0x2C
+HIT_FLESH = 0x30
+EAT = 0x40
+DRINK = 0x41
 LIFESTONE_ON = 0x51
+RAISE_TRAIT = 0x8B
+WIELD = 0x8C
+UNWIELD = 0x8D
+RECEIVE_ITEM = 0x8E
 PICK_UP_ITEM = 0x8F
 DROP_ITEM = 0x90
+UNLOCKED = 0x93
 LOCKED = 0x94
+SPELL_EXPIRED = 0x96

@@ -2,6 +2,7 @@
 
 from functools import singledispatch
 
+from app.sandbox import errors
 from app.sandbox.approach import approach, interrupt
 from app.sandbox.entity import Entity
 from app.sandbox.handlers import in_world
@@ -9,12 +10,19 @@ from app.sandbox.player import Player
 from app.sandbox.world import World
 from protocol.messages.items import UseDone, UseItem
 
-TOO_BUSY = 0x1D
+
+class Lockable(Entity):
+    is_locked = False
+
+    @property
+    def is_open(self) -> bool:
+        raise NotImplementedError
 
 
 @singledispatch
-def activate(entity: Entity, world: World, player: Player) -> None:
-    """What an object does when it is used. Each kind registers its own; by default, nothing."""
+def activate(entity: Entity, world: World, player: Player) -> float | None:
+    """What an object does when it is used, and how long UseDone then waits. Each kind registers its own."""
+    return None
 
 
 @singledispatch
@@ -25,21 +33,20 @@ def touch(entity: Entity, world: World, player: Player) -> None:
 @in_world(UseItem)
 def _use(world: World, player: Player, request: UseItem) -> None:
     interrupt(world, player)
-    carried = player.character.pack.get(request.guid)
+    carried = player.pack.find(request.guid)
     target = carried or world.find(player, request.guid)
     if target is None:
         player.send(UseDone())
         return
 
     def finish(arrived: bool) -> None:
-        if arrived and (carried or target in world):
-            activate(target, world, player)
+        seconds = activate(target, world, player) if arrived and (carried or target in world) else None
         # Error 0 whether or not anything happened: ACE's best-known quirk.
-        world.after(0.0, player, lambda: player.send(UseDone()))
+        world.after(seconds or 0.0, player, lambda: player.send(UseDone()))
 
-    if carried:
+    if carried or target is player.opened:
         finish(True)
     elif player.is_busy:
-        player.send(UseDone(error=TOO_BUSY))
+        player.send(UseDone(error=errors.TOO_BUSY))
     else:
         approach(world, player, target, finish, turn=True)

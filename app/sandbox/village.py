@@ -1,106 +1,43 @@
-"""The things that stand in the village, and what each does when it is used."""
+"""What stands in the village and its dungeon, and what a new character is given."""
 
-import itertools
-from typing import Any
-
-from app.sandbox import doors, sounds
-from app.sandbox.approach import interrupt, turn_to
-from app.sandbox.entity import USABLE_NEARBY, Entity
-from app.sandbox.items import ITEM_STATE, taken
-from app.sandbox.player import Player
-from app.sandbox.teleport import teleport
-from app.sandbox.use import activate, touch
+from app.sandbox import doors
+from app.sandbox.accounts import Character
+from app.sandbox.combat.magic import SPELLS
+from app.sandbox.combat.monsters import Breed, spawn
+from app.sandbox.fixtures import Altar, Lifestone, Portal, Sign
+from app.sandbox.items import catalog
+from app.sandbox.items.containers import Chest
+from app.sandbox.items.item import Item, stacks
+from app.sandbox.items.moving import taken
+from app.sandbox.items.vendors import Vendor
+from app.sandbox.townsfolk import Healer, Npc
 from app.sandbox.world import World
-from physics.coordinates import Pose, outdoor_pose
-from protocol.enums import ChatType, DescriptionFlag, ItemType, PhysicsState
-from protocol.messages.chat import HearTell, SystemChat
-from protocol.messages.objects import GameDescription, Sound
+from physics.coordinates import Pose, landblock_origin, outdoor_pose
 from resources import village
-from resources.village import Model, Spot
+from resources.village import Model, Place, Places, Spot, looks
 
-FIRST_FIXED_GUID = 0x70000001 | village.LANDBLOCK << 12
 TAPER_RETURNS_AFTER = 30.0
-CREATURE_STATE = PhysicsState.GRAVITY | PhysicsState.REPORT_COLLISIONS
-_YELLOW, _BLUE = 8, 1
+MARKETPLACE: Spot = (101.0, 63.5, 40.0)
+STARTING_GOODS = ((catalog.PYREAL, 500), (catalog.WAND, 1))
+STARTING_EXPERIENCE = 900
+RAT = Breed("Cave Rat", 0xF030, Model.RAT, 18, 3, 400, loot=((catalog.GEM, 1), (catalog.PYREAL, 15)))
+SKELETON = Breed("Skeleton", 0xF031, Model.MONSTER, 40, 8, 1500, 4, ((catalog.DAGGER, 1), (catalog.KEY, 1)))
+_WARES = tuple(each for each in catalog.ARTICLES.values() if each not in (catalog.PYREAL, catalog.GEM, catalog.TAPER))
 
 
-def pose_at(spot: Spot) -> Pose:
+def pose_at(spot: Spot | Place) -> Pose:
+    if isinstance(spot, Place):
+        east, north = landblock_origin(spot.cell >> 16)
+        return Pose(int(spot.cell), east + spot.x, north + spot.y, spot.z, spot.heading)
     east, north, heading = spot
     return outdoor_pose(village.LANDBLOCK, east, north, village.GROUND, heading)
 
 
-def _fixture(name: str, class_id: int, item_type: ItemType, flags: int = 0, **fields: Any) -> GameDescription:
-    return GameDescription(
-        name=name,
-        class_id=class_id,
-        item_type=item_type,
-        description_flags=DescriptionFlag.STUCK | flags,
-        usable=USABLE_NEARBY,
-        **fields,
-    )
+class Taper(Item):
+    """The one that lies near the spawn point."""
 
-
-class Innkeeper(Entity):
     def __init__(self, guid: int) -> None:
-        game = _fixture("Tirenia", 0xF002, ItemType.CREATURE, use_radius=3.0, radar_color=_YELLOW)
-        super().__init__(guid, game, Model.HUMAN, pose_at(village.INNKEEPER), CREATURE_STATE)
-
-
-@activate.register
-def _talk(innkeeper: Innkeeper, world: World, player: Player) -> None:
-    text = f"Welcome, {player.name}. Never mind the door: it shuts by itself."
-    tell = HearTell(text=text, sender_name=innkeeper.name, sender=innkeeper.guid, target=player.guid)
-    turn_to(world, innkeeper, player, lambda: player.send(tell) if player in world else None)
-
-
-class Sign(Entity):
-    def __init__(self, guid: int) -> None:
-        game = _fixture("Inn Sign", 0xF003, ItemType.MISC, use_radius=2.0)
-        super().__init__(guid, game, Model.SIGN, pose_at(village.INN_SIGN), PhysicsState.GRAVITY)
-
-
-@activate.register
-def _read(sign: Sign, world: World, player: Player) -> None:
-    player.send(SystemChat(text="The sign reads: Beds, broth and gossip. Ask for Tirenia."))
-
-
-class Lifestone(Entity):
-    def __init__(self, guid: int) -> None:
-        game = _fixture(
-            "Life Stone", 0xF004, ItemType.LIFESTONE, DescriptionFlag.LIFESTONE, use_radius=2.0, radar_color=_BLUE
-        )
-        state = PhysicsState.GRAVITY | PhysicsState.LIGHTING
-        super().__init__(guid, game, Model.LIFESTONE, pose_at(village.LIFESTONE), state)
-
-
-@activate.register
-def _attune(lifestone: Lifestone, world: World, player: Player) -> None:
-    world.broadcast(player, Sound(guid=player.guid, sound=sounds.LIFESTONE_ON))
-    player.send(SystemChat(text="The stone hums under your hand.", chat_type=ChatType.MAGIC))
-
-
-class Portal(Entity):
-    def __init__(self, guid: int) -> None:
-        game = _fixture("Portal", 0xF005, ItemType.PORTAL, DescriptionFlag.PORTAL)
-        state = PhysicsState.GRAVITY | PhysicsState.LIGHTING | PhysicsState.ETHEREAL | PhysicsState.REPORT_COLLISIONS
-        super().__init__(guid, game, Model.PORTAL, pose_at(village.PORTAL), state)
-
-
-@activate.register
-@touch.register
-def _travel(portal: Portal, world: World, player: Player) -> None:
-    if not player.is_teleporting:
-        # A real portal leads out of sight of itself, which ends a wait for it. This one does not.
-        interrupt(world, player)
-        teleport(world, player, pose_at(village.PORTAL_EXIT))
-
-
-class Taper(Entity):
-    def __init__(self, guid: int) -> None:
-        game = GameDescription(
-            name="Prismatic Taper", class_id=0xF006, item_type=ItemType.SPELL_COMPONENT, value=22, burden=6
-        )
-        super().__init__(guid, game, Model.ITEM, pose_at(village.TAPER), ITEM_STATE)
+        super().__init__(guid, catalog.TAPER, pose=pose_at(village.TAPER))
         self.is_untouched = True
 
 
@@ -117,12 +54,35 @@ def _lay_taper(world: World) -> None:
 
 
 def build(world: World) -> None:
-    guids = itertools.count(FIRST_FIXED_GUID)
-    world.add(doors.Door(next(guids), "Door", pose_at(village.INN_DOOR)))
-    world.add(doors.Door(next(guids), "Locked Door", pose_at(village.LOCKED_DOOR), locked=True))
-    for kind in (Innkeeper, Sign, Lifestone, Portal):
-        world.add(kind(next(guids)))
+    guid = world.fixed_guids.__next__
+    welcome = "Welcome, {name}. Never mind the door: it shuts by itself."
+    for entity in (
+        doors.Door(guid(), "Door", pose_at(village.INN_DOOR)),
+        doors.Door(guid(), "Locked Door", pose_at(village.LOCKED_DOOR), locked=True),
+        Npc(guid(), "Tirenia", pose_at(Places.INNKEEPER), welcome, looks.INNKEEPER, (catalog.TAPER, catalog.APPLE)),
+        Sign(guid(), "Inn Sign", pose_at(village.INN_SIGN), "Beds, broth and gossip. Ask for Tirenia."),
+        Lifestone(guid(), pose_at(village.LIFESTONE)),
+        Portal(guid(), "Portal", pose_at(village.PORTAL), pose_at(Places.DUNGEON_ARRIVAL)),
+        Vendor(world, "Shopkeeper", pose_at(village.VENDOR), _WARES),
+        Altar(guid(), pose_at(village.ALTAR)),
+        Chest(world, "Chest", pose_at(village.CHEST), ((catalog.APPLE, 3), (catalog.POTION, 1))),
+        Portal(guid(), "Portal to the Village", pose_at(Places.RETURN_PORTAL), pose_at(village.PORTAL_EXIT)),
+        doors.Door(guid(), "Vault Door", pose_at(Places.DUNGEON_DOOR)),
+        Chest(world, "Vault Chest", pose_at(Places.CHEST), ((catalog.GEM, 2), (catalog.PYREAL, 200)), locked=True),
+    ):
+        world.add(entity)
     _lay_taper(world)
+    first, *others = map(pose_at, Places.MONSTERS)
+    spawn(world, RAT, first)
+    for lair in others:
+        spawn(world, SKELETON, lair)
+    world.welcome = _outfit
+
+
+def _outfit(world: World, character: Character) -> None:
+    character.pack.fill(stacks(world.dynamic_guids, STARTING_GOODS))
+    character.sheet.spells = list(SPELLS)
+    character.sheet.total_experience = character.sheet.unassigned_experience = STARTING_EXPERIENCE
 
 
 def reset(world: World) -> None:
@@ -132,4 +92,5 @@ def reset(world: World) -> None:
     for taper in world.every(Taper):
         if not taper.is_untouched:
             world.remove(taper)
-    _lay_taper(world)
+    if world.welcome is _outfit:
+        _lay_taper(world)

@@ -5,11 +5,14 @@ import math
 from collections.abc import Callable
 
 from app.sandbox.approach import walk_order
-from app.sandbox.driving import drive
+from app.sandbox.driving import drive_in_view, send_off, stroll_to
 from app.sandbox.entity import Entity, posture
 from app.sandbox.movement import echo_of
 from app.sandbox.player import PLAYER_STATE, player_description
-from app.sandbox.village import CREATURE_STATE, Lifestone, pose_at
+from app.sandbox.village import pose_at
+from app.sandbox.fixtures import Lifestone
+from app.sandbox.combat.monsters import Breed, Monster, spawn
+from resources.village import looks
 from app.sandbox.world import World
 from physics.coordinates import Pose, bearing, shortest_turn, to_wire, to_world_axes
 from physics.locomotion import Keys, raw_motion
@@ -28,22 +31,12 @@ from resources.village import Model
 
 CREATURES = ("Pasture Calf", "Pasture Cow", "Pasture Goat")
 STROLLER = "Wendel"
-POSITION_INTERVAL = 1.0
 _GRAZING_PACE = 0.5
-_AT_A_WALK = DEFAULT_MOVE_FLAGS & ~MoveFlag.CAN_RUN.value
 
 
 def populate(world: World) -> None:
     for class_id, name in enumerate(CREATURES, 0xF010):
-        game = GameDescription(
-            name=name,
-            class_id=class_id,
-            item_type=ItemType.CREATURE,
-            description_flags=DescriptionFlag.STUCK | DescriptionFlag.ATTACKABLE,
-        )
-        creature = Entity(next(world.dynamic_guids), game, Model.BEAST, _in_pasture(world), CREATURE_STATE)
-        world.add(creature)
-        _graze(world, creature)
+        spawn(world, Breed(name, class_id, Model.BEAST, health=10, damage=0, experience=20), _in_pasture(world), _graze)
     _Stroller(world).rest()
 
 
@@ -51,12 +44,6 @@ def _in_pasture(world: World) -> Pose:
     heading = world.random.uniform(0.0, 360.0)
     east, north = to_world_axes(heading, 0.0, village.PASTURE_RADIUS * math.sqrt(world.random.random()))
     return pose_at((village.PASTURE[0] + east, village.PASTURE[1] + north, heading))
-
-
-def _walk_to(goal: Pose, speed: float = 1.0) -> MoveToPosition:
-    position = to_wire(goal)
-    parameters = MoveParameters(flags=_AT_A_WALK, speed=speed)
-    return MoveToPosition(cell=position.cell, origin=position.origin, parameters=parameters, run_rate=1.0)
 
 
 def _rest(world: World, entity: Entity, then: Callable[[], None]) -> None:
@@ -71,33 +58,13 @@ def _rest(world: World, entity: Entity, then: Callable[[], None]) -> None:
     world.after(world.random.uniform(2.0, 8.0), entity, wake)
 
 
-def _go(world: World, entity: Entity, movement: Movement, then: Callable[[bool], None]) -> None:
-    """Moves the body, with a position each second on the way and one at the end."""
-    is_under_way = True
-
-    def show() -> None:
-        if is_under_way:
-            world.broadcast(entity, entity.position_update())
-            world.after(POSITION_INTERVAL, entity, show)
-
-    def end(arrived: bool) -> None:
-        nonlocal is_under_way
-        is_under_way = False
-        world.broadcast(entity, entity.position_update())
-        then(arrived)
-
-    world.after(POSITION_INTERVAL, entity, show)
-    drive(world, entity, movement, end)
-
-
-def _graze(world: World, creature: Entity) -> None:
+def _graze(world: World, creature: Monster) -> None:
     def set_off() -> None:
-        order = _walk_to(_in_pasture(world), _GRAZING_PACE)
-        world.broadcast(creature, creature.motion_update(order))
-        _go(world, creature, order, settle)
+        if creature.is_alive:
+            send_off(world, creature, stroll_to(_in_pasture(world), _GRAZING_PACE), settle)
 
     def settle(arrived: bool) -> None:
-        if not arrived:  # Clients would go on pushing at whatever was in the way.
+        if not arrived and creature.is_alive:  # Clients would go on pushing at whatever was in the way.
             world.broadcast(creature, creature.motion_update(posture(Command.READY)))
         _graze(world, creature)
 
@@ -115,6 +82,7 @@ class _Stroller:
             Model.HUMAN,
             pose_at(village.STROLL[0]),
             PLAYER_STATE,
+            looks.STROLLER,
         )
         self._entity.stamps["instance"] = 1
         self._round = itertools.cycle(map(pose_at, (*village.STROLL[1:], village.STROLL[0])))
@@ -135,20 +103,19 @@ class _Stroller:
     def _visit(self, stone: Entity) -> None:
         self._has_just_walked = False
         order = walk_order(self._entity, stone, stone.use_radius, run_rate=1.0)
-        self._world.broadcast(self._entity, self._entity.motion_update(order))
-        _go(self._world, self._entity, order, lambda arrived: self.rest())
+        send_off(self._world, self._entity, order, lambda arrived: self.rest())
 
     def _turn_towards(self, goal: Pose) -> None:
         body = self._entity.body
         heading = bearing(goal.x - body.x, goal.y - body.y)
         self._press(Keys(turn=1 if shortest_turn(body.heading, heading) > 0 else -1))
         turn = TurnToHeading(parameters=TurnParameters(desired_heading=heading))
-        _go(self._world, self._entity, turn, lambda arrived: self._walk(goal) if arrived else self._stop())
+        drive_in_view(self._world, self._entity, turn, lambda arrived: self._walk(goal) if arrived else self._stop())
 
     def _walk(self, goal: Pose) -> None:
         self._has_just_walked = True
         self._press(Keys(forward=1, run=False))
-        _go(self._world, self._entity, _walk_to(goal), lambda arrived: self._stop())
+        drive_in_view(self._world, self._entity, stroll_to(goal), lambda arrived: self._stop())
 
     def _stop(self) -> None:
         self._press(Keys())

@@ -19,10 +19,13 @@ from physics.solids import obstacles_of
 from protocol.codec import ServerMessage
 from protocol.messages.objects import DeleteObject
 from resources.scenery import Scenery
+from resources.village import LANDBLOCK
 
 FIRST_PLAYER_GUID = 0x50000001
+FIRST_FIXED_GUID = 0x70000001 | LANDBLOCK << 12
 FIRST_DYNAMIC_GUID = 0x80000001
 FORGET_AFTER = 25.0
+EARSHOT = 96.0
 
 Kind = TypeVar("Kind", bound=Entity)
 
@@ -43,6 +46,9 @@ class World:
         self.drives: dict[Entity, Callable[[bool], None]] = {}
         """The bodies that the server is moving by itself, and what follows for each."""
         self.player_guids = itertools.count(FIRST_PLAYER_GUID)
+        self.fixed_guids = itertools.count(FIRST_FIXED_GUID)
+        self.welcome: Callable[[World, Character], None] | None = None
+        """Equips each new character."""
         self.dynamic_guids = itertools.count(FIRST_DYNAMIC_GUID)
 
     def __contains__(self, entity: Entity) -> bool:
@@ -58,6 +64,18 @@ class World:
         """Looks in the seeker's landblock and those around it."""
         entity = self.entities.get(guid)
         return entity if entity and _in_sight(seeker, entity) else None
+
+    def around(self, seer: Entity) -> list[Entity]:
+        return [entity for entity in self.entities.values() if _in_sight(seer, entity)]
+
+    def find_creature(self, seeker: Entity, guid: int) -> Entity | None:
+        entity = self.find(seeker, guid)
+        return entity if entity and entity.body.is_creature else None
+
+    def perform(self, entity: Entity, steps: Iterator[float]) -> None:
+        """Runs a generator, waiting out the seconds that it yields, for as long as the entity is in the world."""
+        if (seconds := next(steps, None)) is not None:
+            self.after(seconds, entity, lambda: self.perform(entity, steps))
 
     def after(self, seconds: float, entity: Entity, action: Action) -> None:
         """The action lapses if the entity leaves the world first."""
@@ -110,6 +128,16 @@ class World:
             if self._knows(player, about):
                 player.send(*messages)
 
+    def show_others(self, about: Player, *messages: ServerMessage) -> None:
+        for player in self.players:
+            if player is not about and self._knows(player, about):
+                player.send(*messages)
+
+    def say_nearby(self, speaker: Entity, message: ServerMessage) -> None:
+        for player in self.players:
+            if self._knows(player, speaker) and player.distance_to(speaker) <= EARSHOT:
+                player.send(message)
+
     def _knows(self, player: Player, entity: Entity) -> bool:
         return self.clock.now < player.known.get(entity, -math.inf)
 
@@ -124,7 +152,7 @@ class World:
         """As on ACE, nothing is said of what passes out of sight. Once forgotten, it is created again on return."""
         if _in_sight(player, entity):
             if not self._knows(player, entity):
-                player.send(entity.description())
+                player.send(*([player.description()] if entity is player else entity.introduction()))
             player.known[entity] = math.inf
         elif player.known.get(entity) == math.inf:
             player.known[entity] = self.clock.now + FORGET_AFTER

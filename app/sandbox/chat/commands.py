@@ -1,4 +1,4 @@
-"""Speech, and the commands that begin with @."""
+"""The commands that begin with @."""
 
 import math
 from collections.abc import Callable
@@ -13,13 +13,13 @@ from physics.coordinates import from_wire, is_valid
 from protocol.enums import ChatType
 from protocol.messages.chat import HearSpeech, SystemChat, Talk
 from protocol.messages.movement import Position
-from resources.village import INNKEEPER, PASTURE, PASTURE_RADIUS, SPAWN, Spot
+from resources.village import INNKEEPER, PASTURE, PASTURE_RADIUS, SPAWN, Place, Places, Spot
 
-EARSHOT = 96.0
 FORCED_DISTANCE = 2.0
-PLACES: dict[str, Spot] = {
+PLACES: dict[str, Spot | Place] = {
     "spawn": SPAWN,
-    "inn": (INNKEEPER[0], INNKEEPER[1] - 4.5, 0.0),
+    "inn": Places.INNKEEPER._replace(y=Places.INNKEEPER.y - 4.5, heading=0.0),
+    "dungeon": Places.DUNGEON_ARRIVAL,
     "pasture": (PASTURE[0] - PASTURE_RADIUS - 2.0, PASTURE[1], 90.0),
 }
 
@@ -36,19 +36,8 @@ def command(usage: str) -> Callable[[ChatCommand], ChatCommand]:
     return lambda run: _COMMANDS.setdefault(usage.split()[0].removeprefix("@"), (usage, run))[1]
 
 
-@in_world(Talk)
-def _talk(world: World, player: Player, talk: Talk) -> None:
-    if talk.text.startswith("@"):
-        name, *words = talk.text[1:].split() or [""]
-        _run(world, player, name, words)
-        return
-    speech = HearSpeech(text=talk.text, sender_name=player.name, sender=player.guid)
-    for listener in world.players:
-        if math.dist(listener.body.pose[1:4], player.body.pose[1:4]) <= EARSHOT:
-            listener.send(speech)
-
-
-def _run(world: World, player: Player, name: str, words: list[str]) -> None:
+def run_command(world: World, player: Player, line: str) -> None:
+    name, *words = line.split() or [""]
     if name.lower() not in _COMMANDS:
         _reply(player, f"Unknown command: {name}")
         return
@@ -63,10 +52,22 @@ def _reply(player: Player, text: str) -> None:
     player.send(SystemChat(text=text, chat_type=ChatType.HELP))
 
 
+@command("@acehelp - lists these commands")
 @command("@help - lists these commands")
 def _help(world: World, player: Player, words: list[str]) -> None:
     for usage, _ in _COMMANDS.values():
         _reply(player, usage)
+
+
+@command("@passwd OLD NEW - changes your account's password")
+def _passwd(world: World, player: Player, words: list[str]) -> None:
+    if len(words) < 2:
+        raise UsageError
+    if player.session.account.has_password(words[0]):
+        player.session.account.set_password(words[1])
+        player.send(SystemChat(text="Account password successfully changed."))
+    else:
+        player.send(SystemChat(text="Unable to change password: the first one is not this account's."))
 
 
 @command("@force - forces your position 2 m to your right, as a server's correction does")

@@ -1,0 +1,1 @@
+"""Speech, channels and commands."""

@@ -1,0 +1,1 @@
+"""Stances, attacks, spells, monsters and death."""

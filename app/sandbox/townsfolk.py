@@ -1,0 +1,42 @@
+"""People who stand where they are put, and answer when they are spoken to."""
+
+from app.sandbox.approach import turn_to
+from app.sandbox.confirmations import ask
+from app.sandbox.vitals import RECOVERY, change_vital
+from app.sandbox.entity import CREATURE_STATE, Entity, fixture
+from app.sandbox.items.catalog import Article
+from app.sandbox.player import Player
+from app.sandbox.use import activate
+from app.sandbox.world import World
+from physics.coordinates import Pose
+from protocol.enums import ItemType
+from protocol.messages.chat import HearTell
+from resources.village import Model
+from resources.village.looks import Look
+
+_YELLOW = 8
+
+
+class Npc(Entity):
+    """`{name}` in its greeting stands for the player's. It accepts the articles that it `wishes` for."""
+
+    def __init__(
+        self, guid: int, name: str, pose: Pose, greeting: str, look: Look, wishes: tuple[Article, ...] = ()
+    ) -> None:
+        game = fixture(name, 0xF002, ItemType.CREATURE, use_radius=3.0, radar_color=_YELLOW)
+        super().__init__(guid, game, Model.HUMAN, pose, CREATURE_STATE, look)
+        self.greeting = greeting
+        self.wishes = wishes
+
+    def tell(self, player: Player, text: str) -> None:
+        player.send(HearTell(text=text, sender_name=self.name, sender=self.guid, target=player.guid))
+
+    def greet(self, player: Player) -> None:
+        self.tell(player, self.greeting.replace("{name}", player.name))
+
+
+@activate.register
+def _talk(npc: Npc, world: World, player: Player) -> None:
+    turn_to(world, npc, player, lambda: npc.greet(player) if player in world else None)
+
+
