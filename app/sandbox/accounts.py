@@ -5,7 +5,6 @@ from datetime import datetime
 
 from app.sandbox.items.catalog import PYREAL
 from app.sandbox.items.item import Pack
-from protocol.properties import Int64Key, IntKey, StringKey
 from app.sandbox.options import DEFAULT_OPTIONS
 from app.sandbox.sheet import Sheet
 from physics.abilities import Abilities, capacity, load
@@ -13,6 +12,7 @@ from physics.coordinates import Pose
 from protocol.enums import AttributeId, SkillId, VitalId
 from protocol.messages.login import CharacterCreate
 from protocol.messages.player import Equipped, PlayerDescription
+from protocol.properties import Int64Key, IntKey, StringKey
 
 ITEM_SLOTS = 102
 PACK_SLOTS = 7

@@ -6,7 +6,6 @@ from typing import TypeVar
 
 from app.sandbox import sounds
 from app.sandbox.handlers import in_world
-from protocol.properties import Int64Key, IntKey
 from app.sandbox.player import Player
 from app.sandbox.sheet import VITAE, VITALS
 from app.sandbox.vitals import change_vital, expire
@@ -22,6 +21,7 @@ from protocol.messages.properties import (
     PrivateUpdateVital,
     Skill,
 )
+from protocol.properties import Int64Key, IntKey
 
 Stat = TypeVar("Stat", Attribute, Skill)
 
@@ -117,4 +117,6 @@ def _raise_skill(world: World, player: Player, request: RaiseSkill) -> None:
         sheet.skills[key] = after
         player.send(player.private_update(PrivateUpdateSkill, key, after))
         if after.ranks > before.ranks:
-            _celebrate(player, f"{SkillId(key).name.replace('_', ' ').title()} skill", sheet.skill(key, enchanted=False))
+            _celebrate(
+                player, f"{SkillId(key).name.replace('_', ' ').title()} skill", sheet.skill(key, enchanted=False)
+            )

@@ -6,13 +6,12 @@ from app.sandbox import sounds
 from app.sandbox.entity import fixture, posture
 from app.sandbox.player import Player
 from app.sandbox.use import Lockable, activate
-from protocol.properties import BoolKey
 from app.sandbox.world import World
 from physics.coordinates import Pose
 from protocol.enums import Command, DescriptionFlag, ItemType, PhysicsState
 from protocol.messages.chat import TransientText
-from protocol.messages.objects import GameDescription, Sound
 from protocol.messages.properties import PublicUpdatePropertyBool
+from protocol.properties import BoolKey
 from resources.village import Model
 
 SWING_TIME = 1.0

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from app.sandbox.clock import TICK_RATE
 from app.sandbox.entity import Entity
 from app.sandbox.world import World
+from physics.coordinates import Pose, to_wire
 from physics.locomotion import STILL
 from physics.orders import Ending, Order, order_for
-from protocol.messages.movement import DEFAULT_MOVE_FLAGS, Movement, MoveParameters, MoveToPosition
 from protocol.enums import MoveFlag
-from physics.coordinates import Pose, to_wire
+from protocol.messages.movement import DEFAULT_MOVE_FLAGS, Movement, MoveParameters, MoveToPosition
 
 FINE_STEP = 2
 COARSE_STEP = 6
@@ -87,7 +87,9 @@ def drive_in_view(world: World, entity: Entity, movement: Movement, then: Callab
     drive(world, entity, movement, end)
 
 
-def send_off(world: World, entity: Entity, movement: Movement, then: Callable[[bool], None] = lambda arrived: None) -> None:
+def send_off(
+    world: World, entity: Entity, movement: Movement, then: Callable[[bool], None] = lambda arrived: None
+) -> None:
     """Tells everyone of a creature's walk, and walks it."""
     stop(world, entity)
     world.broadcast(entity, entity.motion_update(movement))

@@ -6,8 +6,8 @@ from typing import Any, Literal, TypeVar
 
 from physics.body import Body, Shape
 from physics.coordinates import Pose, bearing, shortest_turn, to_wire
-from protocol.enums import Command, DescriptionFlag, ItemType, PhysicsState
 from protocol.codec import ServerMessage
+from protocol.enums import Command, DescriptionFlag, ItemType, PhysicsState
 from protocol.messages.movement import GROUNDED, Interpreted, Movement, OneShot, UpdateMotion, UpdatePosition
 from protocol.messages.objects import (
     Appearance,
@@ -15,10 +15,10 @@ from protocol.messages.objects import (
     GameDescription,
     ObjDescEvent,
     ObjectStamps,
-    PickupEvent,
-    Sound,
     PhysicsDescription,
+    PickupEvent,
     SetState,
+    Sound,
 )
 from protocol.messages.properties import PrivateUpdate, PublicUpdate
 from resources.village import MODEL_SIZES, Model, Motions
@@ -58,12 +58,17 @@ def posture(command: int, stance: int = Command.NON_COMBAT) -> Interpreted:
 class Entity:
     """The methods that end in `_update` advance a stamp, so what they return has to be sent."""
 
-    def __init__(self, guid: int, game: GameDescription, model: Model, pose: Pose, state: int, look: Look | None = None) -> None:
+    def __init__(
+        self, guid: int, game: GameDescription, model: Model, pose: Pose, state: int, look: Look | None = None
+    ) -> None:
         self.guid = guid
         self.game = game
         self.model = model
         self.look = look
-        size = MODEL_SIZES.get(model) or MODEL_SIZES[Model.BEAST if model in (Model.MONSTER, Model.RAT, Model.CHEST) else Model.ITEM]
+        size = (
+            MODEL_SIZES.get(model)
+            or MODEL_SIZES[Model.BEAST if model in (Model.MONSTER, Model.RAT, Model.CHEST) else Model.ITEM]
+        )
         self.body = Body.at(guid, pose, Shape(size.radius, size.height))
         self.body.state = int(state)
         self.body.flags = game.description_flags

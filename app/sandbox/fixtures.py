@@ -11,7 +11,7 @@ from app.sandbox.player import Player
 from app.sandbox.sheet import VITALS
 from app.sandbox.teleport import teleport
 from app.sandbox.use import activate, touch
-from app.sandbox.vitals import RECOVERY, change_vital
+from app.sandbox.vitals import change_vital
 from app.sandbox.world import World
 from physics.coordinates import Pose
 from protocol.enums import ChatType, CombatMode, DescriptionFlag, ItemType, PhysicsState, VitalId

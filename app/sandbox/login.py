@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from app.sandbox import motions
 from app.sandbox.accounts import Account, Character
 from app.sandbox.handlers import at_character_list, in_world, on_entering, on_leaving
-from app.sandbox.player import Player, Session
-from app.sandbox import motions
 from app.sandbox.items.carrying import show_contents
+from app.sandbox.player import Player, Session
 from app.sandbox.world import World
 from protocol.codec import ServerMessage
 from protocol.link import CLIENT_VERSION, LoginRequest

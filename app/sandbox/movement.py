@@ -5,8 +5,8 @@ import math
 from app.sandbox.approach import interrupt
 from app.sandbox.handlers import in_world, on_moving
 from app.sandbox.player import Player, Report
-from app.sandbox.vitals import change_vital
 from app.sandbox.use import touch
+from app.sandbox.vitals import change_vital
 from app.sandbox.world import World
 from physics.abilities import jump_cost
 from physics.coordinates import EPSILON, Pose, from_wire, is_indoors, is_valid, landblocks_apart, to_world_axes

@@ -2,21 +2,20 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from app.sandbox.accounts import ITEM_SLOTS, PACK_SLOTS, Account, Character
+from app.sandbox.entity import ALWAYS_ON_RADAR, Entity
 from app.sandbox.items.item import GRIPS, Item, Pack
 from app.sandbox.options import Option, is_on
-from resources.village.looks import TUNIC_DYE, look_of
-from dataclasses import dataclass
-from app.sandbox.entity import ALWAYS_ON_RADAR, Entity
 from physics.coordinates import Pose
 from protocol.codec import GameEvent, ServerMessage
 from protocol.enums import CombatMode, DescriptionFlag, EquipSlot, ItemType, PhysicsState, VitalId
-from protocol.messages.movement import UpdateMotion
 from protocol.messages.objects import Appearance, Attachment, CreateObject, GameDescription
 from protocol.messages.properties import PrivateUpdate, PrivateUpdatePropertyInt
 from resources.village import Model
+from resources.village.looks import TUNIC_DYE, look_of
 
 if TYPE_CHECKING:
     from app.sandbox.items.containers import Container

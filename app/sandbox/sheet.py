@@ -65,7 +65,9 @@ class Sheet:
     def attribute(self, key: int, *, enchanted: bool = True) -> int:
         base = self.attributes[key].starting_value + self.attributes[key].ranks
         spells = self.enchantments.values() if enchanted else ()
-        return base + sum(int(each.value) for each in spells if each.type & EnchantmentType.ATTRIBUTE and each.key == key)
+        return base + sum(
+            int(each.value) for each in spells if each.type & EnchantmentType.ATTRIBUTE and each.key == key
+        )
 
     def maximum(self, key: int, *, enchanted: bool = True) -> int:
         source, divisor = _VITAL_SOURCES[key]

@@ -1,8 +1,6 @@
 """People who stand where they are put, and answer when they are spoken to."""
 
 from app.sandbox.approach import turn_to
-from app.sandbox.confirmations import ask
-from app.sandbox.vitals import RECOVERY, change_vital
 from app.sandbox.entity import CREATURE_STATE, Entity, fixture
 from app.sandbox.items.catalog import Article
 from app.sandbox.player import Player
@@ -38,5 +36,3 @@ class Npc(Entity):
 @activate.register
 def _talk(npc: Npc, world: World, player: Player) -> None:
     turn_to(world, npc, player, lambda: npc.greet(player) if player in world else None)
-
-

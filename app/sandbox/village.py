@@ -10,7 +10,7 @@ from app.sandbox.items.containers import Chest
 from app.sandbox.items.item import Item, stacks
 from app.sandbox.items.moving import taken
 from app.sandbox.items.vendors import Vendor
-from app.sandbox.townsfolk import Healer, Npc
+from app.sandbox.townsfolk import Npc
 from app.sandbox.world import World
 from physics.coordinates import Pose, landblock_origin, outdoor_pose
 from resources import village

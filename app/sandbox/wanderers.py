@@ -5,29 +5,23 @@ import math
 from collections.abc import Callable
 
 from app.sandbox.approach import walk_order
+from app.sandbox.combat.monsters import Breed, Monster, spawn
 from app.sandbox.driving import drive_in_view, send_off, stroll_to
 from app.sandbox.entity import Entity, posture
+from app.sandbox.fixtures import Lifestone
 from app.sandbox.movement import echo_of
 from app.sandbox.player import PLAYER_STATE, player_description
 from app.sandbox.village import pose_at
-from app.sandbox.fixtures import Lifestone
-from app.sandbox.combat.monsters import Breed, Monster, spawn
-from resources.village import looks
 from app.sandbox.world import World
-from physics.coordinates import Pose, bearing, shortest_turn, to_wire, to_world_axes
+from physics.coordinates import Pose, bearing, shortest_turn, to_world_axes
 from physics.locomotion import Keys, raw_motion
-from protocol.enums import Command, DescriptionFlag, ItemType, MoveFlag
+from protocol.enums import Command
 from protocol.messages.movement import (
-    DEFAULT_MOVE_FLAGS,
-    Movement,
-    MoveParameters,
-    MoveToPosition,
     TurnParameters,
     TurnToHeading,
 )
-from protocol.messages.objects import GameDescription
 from resources import village
-from resources.village import Model
+from resources.village import Model, looks
 
 CREATURES = ("Pasture Calf", "Pasture Cow", "Pasture Goat")
 STROLLER = "Wendel"

@@ -1,19 +1,17 @@
 """The commands that begin with @."""
 
-import math
 from collections.abc import Callable
 
 from app.sandbox import village
-from app.sandbox.handlers import in_world
 from app.sandbox.movement import force_position
 from app.sandbox.player import Player
 from app.sandbox.teleport import teleport
 from app.sandbox.world import World
 from physics.coordinates import from_wire, is_valid
 from protocol.enums import ChatType
-from protocol.messages.chat import HearSpeech, SystemChat, Talk
+from protocol.messages.chat import SystemChat
 from protocol.messages.movement import Position
-from resources.village import INNKEEPER, PASTURE, PASTURE_RADIUS, SPAWN, Place, Places, Spot
+from resources.village import PASTURE, PASTURE_RADIUS, SPAWN, Place, Places, Spot
 
 FORCED_DISTANCE = 2.0
 PLACES: dict[str, Spot | Place] = {

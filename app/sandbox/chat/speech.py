@@ -3,7 +3,6 @@
 from app.sandbox import errors
 from app.sandbox.chat.commands import run_command
 from app.sandbox.handlers import in_world
-from protocol.properties import BoolKey
 from app.sandbox.player import Player
 from app.sandbox.world import World
 from protocol.enums import ChatType
@@ -11,6 +10,7 @@ from protocol.messages import chat
 from protocol.messages.character import QueryAge, QueryAgeResponse, QueryBirth
 from protocol.messages.properties import PrivateUpdatePropertyBool
 from protocol.messages.social import SetAfkMessage, SetAfkMode
+from protocol.properties import BoolKey
 
 _USUAL_EXCUSE = "I am currently away from the keyboard."
 _UNITS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}

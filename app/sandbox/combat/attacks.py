@@ -12,7 +12,6 @@ from app.sandbox.entity import Entity, posture
 from app.sandbox.handlers import in_world
 from app.sandbox.items.carrying import consume, show_load
 from app.sandbox.items.catalog import FISTS, Weapon
-from app.sandbox.items.wearing import take_off
 from app.sandbox.options import Option
 from app.sandbox.player import Attack, Player
 from app.sandbox.vitals import change_vital
@@ -66,7 +65,9 @@ def _begin(world: World, player: Player, mode: CombatMode, guid: int, height: in
     return None
 
 
-def _once_refilled(world: World, player: Player, attack: Attack, start: Callable[[World, Player, Attack], None]) -> None:
+def _once_refilled(
+    world: World, player: Player, attack: Attack, start: Callable[[World, Player, Attack], None]
+) -> None:
     if (wait := player.refilled_at - world.clock.now) > 0:
         world.after(wait, player, lambda: start(world, player, attack) if player.attack is attack else None)
     else:
@@ -159,7 +160,9 @@ def _shoot(world: World, player: Player, attack: Attack) -> Iterator[float]:
     if arrows := player.pack.wearing(EquipSlot.AMMUNITION):
         world.broadcast(player, player.sound(sounds.BOW_RELEASE))
         change_vital(world, player, VitalId.STAMINA, -1)
-        launch(world, player, attack.target, "Arrow", Model.ARROW, lambda: _hit(world, player, attack.target, weapon, 1))
+        launch(
+            world, player, attack.target, "Arrow", Model.ARROW, lambda: _hit(world, player, attack.target, weapon, 1)
+        )
         player.send(arrows.pickup_update())
         if arrows.count > 1:
             consume(player, arrows)
@@ -180,13 +183,17 @@ def _hit(world: World, player: Player, target: Entity, weapon: Weapon, force: fl
     if not (isinstance(target, Monster) and target.is_alive and player.is_alive):
         return
     # A monster never dodges twice running, so that no run of luck can spoil a test.
-    target.has_dodged = not target.has_dodged and not lands(world, player.character.sheet.skill(weapon.skill), target.skill)
+    target.has_dodged = not target.has_dodged and not lands(
+        world, player.character.sheet.skill(weapon.skill), target.skill
+    )
     if target.has_dodged:
         player.send(combat.EvasionAttackerNotification(name=target.name))
         wound(world, target, player, 0)
         return
     is_critical = world.random.random() < CRITICAL_CHANCE
-    damage = max(1, round(force * (2 * weapon.most if is_critical else world.random.randint(weapon.least, weapon.most))))
+    damage = max(
+        1, round(force * (2 * weapon.most if is_critical else world.random.randint(weapon.least, weapon.most)))
+    )
     wound(world, target, player, damage)
     if target.is_alive:  # The killing blow is told of only as a kill.
         notice = combat.AttackerNotification(

@@ -8,7 +8,6 @@ from app.sandbox.combat.stances import cancel_attack, set_mode
 from app.sandbox.entity import Entity, posture
 from app.sandbox.handlers import in_world, on_leaving
 from app.sandbox.items.containers import leave_corpse
-from protocol.properties import IntKey
 from app.sandbox.player import Player
 from app.sandbox.sheet import VITAE, VITALS
 from app.sandbox.teleport import teleport
@@ -18,6 +17,7 @@ from protocol.enums import CombatMode, Command, EnchantmentType, VitalId
 from protocol.messages import combat
 from protocol.messages.chat import HearSpeech, WeenieError
 from protocol.messages.magic import Enchantment, MagicPurgeEnchantments, MagicUpdateEnchantment
+from protocol.properties import IntKey
 
 LYING_TIME = 2.0
 REVIVES_AFTER = 3.0

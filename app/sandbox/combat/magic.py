@@ -139,7 +139,9 @@ def _cast(world: World, player: Player, spell: Spell, target: Entity | None) -> 
         error = errors.NO_MANA
     else:
         player.is_busy = True
-        words = HearSpeech(text=spell.words, sender_name=player.name, sender=player.guid, chat_type=ChatType.SPELLCASTING)
+        words = HearSpeech(
+            text=spell.words, sender_name=player.name, sender=player.guid, chat_type=ChatType.SPELLCASTING
+        )
         world.say_nearby(player, words)
         gesture = motions.CAST_ON_SELF if spell.is_for_self else motions.CAST_AT_OTHER
         world.broadcast(player, player.passing_update(posture(gesture, player.stance).replace(forward_speed=2.0)))

@@ -3,13 +3,13 @@
 from app.sandbox import driving, errors
 from app.sandbox.approach import interrupt
 from app.sandbox.handlers import in_world
-from protocol.properties import IntKey
 from app.sandbox.player import Player, player_description
 from app.sandbox.world import World
 from protocol.enums import CombatMode, Command, EquipSlot
 from protocol.messages.chat import TransientText
 from protocol.messages.combat import AttackDone, CancelAttack, ChangeCombatMode
 from protocol.messages.properties import PublicUpdatePropertyInt
+from protocol.properties import IntKey
 
 STANCE_TIME = 0.5
 OUT_OF_AMMUNITION = TransientText(text="You are out of ammunition!")

@@ -7,13 +7,13 @@ from app.sandbox.handlers import in_world
 from app.sandbox.items.carrying import find_near
 from app.sandbox.items.item import Item
 from app.sandbox.items.vendors import Vendor
-from protocol.properties import BoolKey, IntKey, StringKey
 from app.sandbox.player import Player
 from app.sandbox.use import Lockable
 from app.sandbox.world import World
 from protocol.enums import AttributeId, VitalId
 from protocol.messages import appraisal
 from protocol.messages.appraisal import IdentifyObject, IdentifyObjectResponse
+from protocol.properties import BoolKey, IntKey, StringKey
 
 
 @in_world(IdentifyObject)
@@ -22,8 +22,12 @@ def _identify(world: World, player: Player, request: IdentifyObject) -> None:
         return
     packs = [each.pack for each in world.players if world.find(player, each.guid)]
     elsewhere = [item for pack in packs for item in pack.equipped]
-    elsewhere += [item for each in world.every(Vendor) for item in (*each.wares.everything(), *each.second_hand.everything())]
-    thing = find_near(world, player, request.guid) or next((item for item in elsewhere if item.guid == request.guid), None)
+    elsewhere += [
+        item for each in world.every(Vendor) for item in (*each.wares.everything(), *each.second_hand.everything())
+    ]
+    thing = find_near(world, player, request.guid) or next(
+        (item for item in elsewhere if item.guid == request.guid), None
+    )
     player.send(_appraise(thing) if thing else IdentifyObjectResponse(guid=request.guid, success=0))
 
 

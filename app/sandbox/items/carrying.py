@@ -8,7 +8,6 @@ from app.sandbox.approach import approach
 from app.sandbox.entity import Entity
 from app.sandbox.items.catalog import Article
 from app.sandbox.items.item import Item, Pack
-from protocol.properties import InstanceIdKey, IntKey
 from app.sandbox.player import Player
 from app.sandbox.world import World
 from protocol.codec import ServerMessage
@@ -16,6 +15,7 @@ from protocol.enums import Command
 from protocol.messages.chat import TransientText, WeenieError
 from protocol.messages.items import InventoryRemoveObject, InventoryServerSaveFailed
 from protocol.messages.properties import PublicUpdateInstanceId, PublicUpdatePropertyInt
+from protocol.properties import InstanceIdKey, IntKey
 
 ANIMATION_TIME = 0.5
 TOO_HEAVY = "You are too encumbered to carry that!"

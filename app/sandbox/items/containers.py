@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from app.sandbox import sounds
 from app.sandbox.entity import Entity, fixture, posture
-from app.sandbox.handlers import in_world, on_leaving, on_moving
+from app.sandbox.handlers import in_world, on_leaving
 from app.sandbox.items.catalog import Goods
 from app.sandbox.items.item import ITEM_STATE, Pack, stacks
 from app.sandbox.player import Player

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 
 from app.sandbox.entity import Entity
 from app.sandbox.items.catalog import KEY, KIT, Article
-from protocol.properties import IntKey
 from physics.coordinates import Pose
 from protocol.enums import ContainerType, DescriptionFlag, EquipSlot, ItemType, PhysicsState
 from protocol.messages.items import Content, InventoryPutObjInContainer, ViewContents
 from protocol.messages.objects import Attachment, CreateObject, GameDescription
 from protocol.messages.properties import PublicUpdatePropertyInt, SetStackSize
+from protocol.properties import IntKey
 from resources.village import Hold
 
 ITEM_STATE = PhysicsState.GRAVITY | PhysicsState.IGNORE_COLLISIONS | PhysicsState.ETHEREAL

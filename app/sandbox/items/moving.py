@@ -90,7 +90,7 @@ def _put_in_container(world: World, player: Player, request: PutItemInContainer)
         return
     to_carry = is_mine(world, player, request.container)
     item = find_movable(world, player, request.guid, "Source item not found!", to_carry=to_carry)
-    pack = item and destination(world, player, item, request.container)
+    pack = destination(world, player, item, request.container) if item else None
     if item is None or pack is None:
         return
     if pack.root is not player.pack and item.root not in (player.pack, pack.root):

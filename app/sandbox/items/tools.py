@@ -9,7 +9,6 @@ from app.sandbox.handlers import in_world
 from app.sandbox.items.carrying import consume, wear_out
 from app.sandbox.items.catalog import KEY, POTION
 from app.sandbox.items.item import Item
-from protocol.properties import BoolKey
 from app.sandbox.player import Player
 from app.sandbox.use import Lockable, activate
 from app.sandbox.vitals import change_vital
@@ -18,6 +17,7 @@ from protocol.enums import Command, VitalId
 from protocol.messages.chat import SystemChat, TransientText, WeenieError, WeenieErrorWithString
 from protocol.messages.items import UseDone, UseWithTarget
 from protocol.messages.properties import PublicUpdatePropertyBool
+from protocol.properties import BoolKey
 
 SWALLOW_TIME = 1.0
 HEALING_TIME = 1.5

@@ -17,7 +17,6 @@ from physics.coordinates import Pose
 from protocol.enums import DescriptionFlag, ItemType
 from protocol.messages.chat import TransientText, WeenieError
 from protocol.messages.items import UseDone
-from protocol.messages.objects import DeleteObject
 from protocol.messages.vendors import ApproachVendor, BuyItems, Goods, SellItems
 from resources.village.looks import SHOPKEEPER
 

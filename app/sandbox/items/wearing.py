@@ -5,13 +5,13 @@ from app.sandbox.combat.stances import change_mode
 from app.sandbox.handlers import in_world
 from app.sandbox.items.carrying import find_movable, refuse, show_load, site_of, stoop
 from app.sandbox.items.item import GRIPS, Item
-from protocol.properties import InstanceIdKey, IntKey
 from app.sandbox.player import Player
 from app.sandbox.world import World
 from protocol.enums import CombatMode, EquipSlot, ItemType
 from protocol.messages.items import GetAndWieldItem, WieldItem
 from protocol.messages.objects import DeleteObject, ForceObjectDescSend, ParentEvent
 from protocol.messages.properties import PublicUpdateInstanceId, PublicUpdatePropertyInt
+from protocol.properties import InstanceIdKey, IntKey
 
 _NEEDS_BOTH_HANDS = EquipSlot.MISSILE_WEAPON | EquipSlot.HELD
 _IN_EITHER_HAND = _NEEDS_BOTH_HANDS | EquipSlot.MELEE_WEAPON | EquipSlot.SHIELD
