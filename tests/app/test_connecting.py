@@ -45,14 +45,15 @@ async def visit(world, **options):
 
 async def test_the_documented_example(world):
     async with alice(world) as me:
+        greetings = [line.text for line in me.chat]
         door = await me.find("Door")
         await me.use(door)
         await me.wait_until(lambda: me.entity(door.guid).ethereal, timeout=5)
         await me.pick_up(await me.find("prismatic taper"))
         await me.say("héllo")
         assert ([item.name for item in me.inventory], [line.text for line in me.chat]) == (
-            ["Prismatic Taper"],
-            ["héllo"],
+            ["Prismatic Taper", "Pyreal", "Training Wand"],
+            [*greetings, "héllo"],
         )
     actions = [each.message.sequence for each in world.received if each.message.opcode == 0xF7B1]
     assert actions == list(range(1, len(actions) + 1))
@@ -143,14 +144,15 @@ async def test_a_server_that_vanishes():
 
 async def test_under_pressure_datagrams_are_left_for_later_and_nothing_is_lost(world, monkeypatch):
     async with alice(world) as me:
+        greetings = len(me.chat)
         with monkeypatch.context() as pressure:
             pressure.setattr(Runner, "congested", True)
             for number in range(50):
                 world.send("Alice", SystemChat(text=str(number)))
                 await asyncio.sleep(0.1)
-            assert me.chat == ()
-        await me.wait_until(lambda: len(me.chat) >= 50, timeout=3)
-        assert [line.text for line in me.chat] == [str(number) for number in range(50)]
+            assert len(me.chat) == greetings
+        await me.wait_until(lambda: len(me.chat) >= greetings + 50, timeout=3)
+        assert [line.text for line in me.chat[greetings:]] == [str(number) for number in range(50)]
 
 
 async def test_a_wait_that_runs_out_says_for_what(world):

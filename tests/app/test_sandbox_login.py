@@ -138,9 +138,9 @@ async def test_a_deleted_character_can_be_restored_for_an_hour(world):
 async def test_a_player_is_hidden_and_unheard_until_login_complete(world):
     async with connected(world) as alice:
         await alice.enter("Alice", complete=False)
-        entry = alice.heard[kinds(alice.heard).index("PlayerDescription") :]
-        assert entry[1] == PlayerCreate(guid=alice.guid)
-        assert (entry[2].guid, entry[2].physics.state) == (alice.guid, 0x404410)
+        entry = [message for message in alice.heard if message.queue == PlayerCreate.queue]
+        assert entry[0] == PlayerCreate(guid=alice.guid)
+        assert (entry[1].guid, entry[1].physics.state) == (alice.guid, 0x404410)
         assert await alice.replies(report(world.pose_of("Door"))) == []
         assert await alice.replies(login.LoginComplete()) == [
             SetState(guid=alice.guid, state=0x400408, instance_stamp=1, state_stamp=1)
@@ -172,7 +172,7 @@ async def test_a_character_keeps_its_place_and_pack(world, alice):
 
     await alice.enter("Alice")
     described = await alice.expect(PlayerDescription)
-    assert ([content.guid for content in described.inventory], described.ints[5]) == ([taper], 6)
+    assert (described.inventory[0].guid, len(described.inventory), described.ints[5]) == (taper, 3, 50 + 6)
     assert alice.all(GameEvent)[0].sequence == 1
     carried = await alice.expect(CreateObject, guid=taper)
     assert (carried.game.container, carried.physics.position) == (alice.guid, None)

@@ -8,7 +8,8 @@ import pytest
 from app.sandbox.village import pose_at
 from physics.coordinates import from_wire, outdoor_pose, to_wire
 from physics.locomotion import Keys, raw_motion
-from protocol.enums import CombatMode
+from protocol.codec import GameEvent
+from protocol.enums import CombatMode, EquipSlot
 from protocol.messages import items, login, movement
 from protocol.messages.chat import SystemChat, TransientText
 from protocol.messages.combat import ChangeCombatMode
@@ -96,7 +97,7 @@ async def test_height_is_allowed_for_a_second_after_a_jump(alice):
 async def test_a_jump_costs_stamina_which_comes_back(alice):
     await alice.replies(report(START._replace(heading=90)))
     stamina, _, takeoff = await alice.replies(jump())
-    assert stamina.value == 70 - 6
+    assert stamina.value == 70 - 7
     assert takeoff.velocity == pytest.approx((2, 0, 5), abs=1e-5)
     await alice.expect(PrivateUpdateAttribute2ndLevel, value=70)
 
@@ -153,14 +154,16 @@ async def test_an_order_is_stamped_and_moves_all_but_characters(world, alice):
 
 
 async def test_any_message_can_be_sent(world, alice):
+    events = len(alice.all(GameEvent))
     world.send("Alice", SystemChat(text="a"))
     world.send("Alice", TransientText(text="b"))
     await alice.expect(SystemChat, text="a")
-    await alice.expect(TransientText, text="b", recipient=alice.guid, sequence=2)
+    await alice.expect(TransientText, text="b", recipient=alice.guid, sequence=events + 1)
 
 
 async def test_magic_mode_shortens_the_reach(world, alice):
-    await alice.replies(ChangeCombatMode(mode=CombatMode.MAGIC))
+    wand = items.GetAndWieldItem(guid=alice.created("Training Wand")[0].guid, location=EquipSlot.HELD)
+    await alice.replies(wand, ChangeCombatMode(mode=CombatMode.MAGIC))
     (order,) = await alice.replies(items.UseItem(guid=world.guid_of("Door")))
     assert (order.movement.stance, order.movement.parameters.distance_to_object) == (0x49, pytest.approx(1.8))
 

@@ -45,7 +45,8 @@ async def reach_for_taper(world, client):
 async def test_the_village_as_first_seen(world, alice):
     await asyncio.sleep(0.1)
     states = {created.game.name: created.physics.state for created in alice.all(CreateObject)}
-    assert states.keys() == {"Alice", "Door", "Locked Door", "Tirenia", "Inn Sign", "Life Stone", "Portal", TAPER}
+    fixtures = {"Door", "Locked Door", "Tirenia", "Inn Sign", "Life Stone", "Portal", "Shopkeeper", "Chest", "Altar"}
+    assert states.keys() == {"Alice", "Pyreal", "Training Wand", TAPER} | fixtures
     assert (states["Door"], states[TAPER]) == (0x8, 0x414)
     assert states["Life Stone"] & PhysicsState.LIGHTING
     assert world.guid_of("Door") >> 12 == 0x7A9B4
@@ -91,7 +92,7 @@ async def test_using_the_portal_orders_a_walk_to_its_point_and_teleports(world, 
     there = world.pose_of("Portal")
     await alice.replies(report(there._replace(y=there.y + 1.8)), within=0.5)
     assert (len(alice.all(PlayerTeleport)), len(alice.all(items.UseDone))) == (1, 1)
-    assert distance(world.pose_of("Alice"), pose_at(village.PORTAL_EXIT)) == 0
+    assert distance(world.pose_of("Alice"), pose_at(village.Places.DUNGEON_ARRIVAL)) == 0
 
 
 async def test_walking_through_the_portal_between_two_reports_teleports(world, alice):
@@ -195,7 +196,7 @@ async def test_a_command_with_bad_words_shows_its_usage(alice, words):
 
 async def test_help_and_unknown_commands(alice):
     listed = [line.text.split()[0] for line in await alice.say("@help")]
-    assert listed == ["@help", "@force", "@tele", "@teleloc", "@reset"]
+    assert listed == ["@help", "@acehelp", "@passwd", "@force", "@tele", "@teleloc", "@reset"]
     assert [line.text for line in await alice.say("@dance now")] == ["Unknown command: dance"]
 
 

@@ -40,7 +40,8 @@ class Scene:
         self.world.add(self.target)
         self.world.place(self.target, pose)
         start = outdoor_pose(LANDBLOCK, *setup["player_xyz"], setup["player_heading"])
-        character = Character(0x50000001, creation("a", "A"), start, 70, is_player_killer=setup["player_pk"])
+        character = Character(0x50000001, creation("a", "A"), start)
+        character.is_player_killer = setup["player_pk"]
         self.session = Session(Account("a", ""), self._transmit, hang_up=None)
         self.player = login.enter_world(self.world, self.session, character)
         handle(self.world, self.session, LoginComplete())

@@ -10,7 +10,7 @@ from protocol.messages.items import InventoryServerSaveFailed
 from protocol.messages.movement import MoveToState, RawMotion
 from protocol.messages.objects import DeleteObject
 from resources.village import INN_DOOR, TAPER
-from tests.scenarios.conftest import SETTLE, stand
+from tests.scenarios.conftest import SETTLE, gained, heard, stand
 
 
 async def set_off(world, alice, name, near):
@@ -52,7 +52,7 @@ async def test_escape_sends_one_idle_state_and_only_a_second_clears_the_selectio
     alice.me.post(Escape())
     await asyncio.sleep(1)
     assert [each.guid for each in alice.seen(SelectionChanged)] == [taper.guid, None]
-    assert (alice.sent, alice.me.inventory) == (["PutItemInContainer", "MoveToState"], ())
+    assert (alice.sent, gained(alice)) == (["PutItemInContainer", "MoveToState"], [])
 
 
 async def test_a_jump_takes_over(world, alice):
@@ -79,7 +79,7 @@ async def test_a_second_request_replaces_the_first(world, alice):
     door = await set_off(world, alice, "Door", INN_DOOR)
     alice.click(await alice.me.find("Prismatic Taper"), double=True)
     assert await outcomes(alice) == [Outcome.CANCELLED, Outcome.ANSWERED]
-    assert (alice.sent, len(alice.me.inventory)) == (["UseItem", "PutItemInContainer"], 1)
+    assert (alice.sent, len(gained(alice))) == (["UseItem", "PutItemInContainer"], 1)
     assert not alice.me.entity(door.guid).ethereal
 
 
@@ -87,7 +87,7 @@ async def test_a_walk_that_a_wall_blocks_ends_after_15_seconds(world, alice):
     await stand(world, alice, INN_DOOR[0], INN_DOOR[1] - 4)
     alice.click(await alice.me.find("Tirenia"), double=True)
     assert await alice.outcome() is Outcome.TIMED_OUT
-    assert (alice.sent, alice.endings, alice.me.chat) == (["UseItem"], [("walk", "timed-out")], ())
+    assert (alice.sent, alice.endings, heard(alice)) == (["UseItem"], [("walk", "timed-out")], [])
 
 
 async def test_a_key_pressed_before_the_order_arrives_still_wins(world, alice):

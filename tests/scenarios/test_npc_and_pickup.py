@@ -8,7 +8,7 @@ from physics.locomotion import READY
 from protocol.enums import Command
 from protocol.messages.items import PutItemInContainer
 from resources.village import INNKEEPER, TAPER
-from tests.scenarios.conftest import SETTLE, stand
+from tests.scenarios.conftest import SETTLE, gained, heard, stand
 
 
 async def hears(player, name):
@@ -50,7 +50,7 @@ async def test_f_on_a_creature_sends_and_shows_nothing(world, alice):
     alice.click(await alice.me.find("Tirenia"))
     alice.press("F")
     await asyncio.sleep(SETTLE)
-    assert (alice.sent, alice.toasts, alice.me.chat) == ([], ["Selected: Tirenia"], ())
+    assert (alice.sent, alice.toasts, heard(alice)) == ([], ["Selected: Tirenia"], [])
 
 
 @pytest.mark.parametrize("how", ["F", "R", "double click"])
@@ -67,9 +67,9 @@ async def test_a_far_item_is_walked_to_and_picked_up_in_silence(world, alice, aw
     ((_, request),) = alice.traffic(PutItemInContainer)
     assert (request.guid, request.container, request.placement) == (taper.guid, me.guid, 0)
     assert (alice.sent, alice.endings) == (["PutItemInContainer"], [("walk", "arrived")])
-    assert ([item.guid for item in me.inventory], me.pose_of(taper.guid)) == ([taper.guid], None)
+    assert (gained(alice), me.pose_of(taper.guid)) == ([taper.name], None)
     assert 0.6 - 0.32 < ((me.pose.x - lay.x) ** 2 + (me.pose.y - lay.y) ** 2) ** 0.5 - 0.58 <= 0.6
-    assert (alice.toasts, me.chat) == (["Selected: Prismatic Taper"], ())
+    assert (alice.toasts, heard(alice)) == (["Selected: Prismatic Taper"], [])
     assert alice.commands()[-2:] == [Command.PICKUP.short, READY]
     alice.assert_no_snap()
 
@@ -81,11 +81,11 @@ async def test_an_item_within_reach_is_picked_up_without_a_turn(world, alice):
     alice.press("F")
     assert await alice.outcome() is Outcome.ANSWERED
     assert (alice.sent, alice.endings, alice.me.pose) == (["PutItemInContainer"], [], start)
-    assert [item.name for item in alice.me.inventory] == ["Prismatic Taper"]
+    assert gained(alice) == ["Prismatic Taper"]
 
 
 async def test_f_on_the_sign_is_refused_in_words(alice):
     alice.click(await alice.me.find("Inn Sign"))
     alice.press("F")
     assert await alice.outcome() is Outcome.REFUSED
-    assert (alice.sent, len(alice.me.chat), alice.me.inventory) == (["PutItemInContainer"], 1, ())
+    assert (alice.sent, len(heard(alice)), gained(alice)) == (["PutItemInContainer"], 1, [])

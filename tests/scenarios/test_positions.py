@@ -5,11 +5,12 @@ import pytest
 
 from actors.messages.movement import ChargeJump, OrderStarted, PositionForced, ReleaseJump, ToggleAutoRun
 from actors.messages.session import Phase, Traffic
+from app.sandbox.village import pose_at
 from physics.coordinates import from_wire
 from physics.locomotion import READY, RUNNING, Keys
 from protocol.messages.login import LoginComplete
 from protocol.messages.movement import AutonomousPosition, Jump, PlayerTeleport
-from resources.village import PORTAL, PORTAL_EXIT, SPAWN
+from resources.village import PORTAL, SPAWN, Places
 from tests.player import playing
 from tests.scenarios.conftest import SETTLE, spot, stand
 
@@ -87,7 +88,7 @@ async def test_a_portal_is_walked_to_and_nothing_is_reported_until_we_have_arriv
     await asyncio.sleep(SETTLE)
     assert (alice.sent, alice.me.phase) == (["UseItem", "LoginComplete"], Phase.IN_WORLD)
     assert alice.seen(OrderStarted)[0].target is None
-    assert alice.me.pose == pytest.approx(spot(*PORTAL_EXIT), abs=0.01)
+    assert alice.me.pose == pytest.approx(pose_at(Places.DUNGEON_ARRIVAL), abs=0.01)
     order = [type(each.message) for each in alice.seen(Traffic)]
     assert AutonomousPosition not in order[order.index(PlayerTeleport) : order.index(LoginComplete)]
     assert alice.reports[-1].stamps.teleport == 2
