@@ -5,16 +5,15 @@ from PySide6.QtWidgets import QLabel, QMessageBox
 
 from actors.messages.chat import ChatLine, Say
 from actors.messages.entity import Kind
-from actors.messages.interaction import ActOnSelection, SelectionChanged, Toast, Verb
+from actors.messages.interaction import Toast
 from actors.messages.probes import ProbeLine, ProbesListed, ProbeState, SwitchProbe
 from actors.messages.session import LinkMeasured, Phase, PhaseChanged
-from actors.messages.world import EntityRemoved, SceneryKnown
+from actors.messages.world import SceneryKnown
 from protocol.messages.login import ServerName
 from resources import village
 from tests.ui.made_up import ME, entity, frame
 from ui.docks.log import MAX_LINES
 from ui.docks.probes import ProbesDock
-from ui.docks.selection import SelectionDock
 from ui.docks.toasts import ToastsDock
 from ui.switchboard import Mailbox, Switchboard
 
@@ -42,30 +41,6 @@ def test_a_failing_part_does_not_silence_the_others(caplog):
     assert "ZeroDivisionError" in caplog.text
 
 
-def test_the_selection_is_live(bench):
-    dock = bench.window.bench.dock(SelectionDock)
-    bench.place((entity(ME, Kind.PLAYER), village.SPAWN), (entity(2, Kind.DOOR, MARKUP), village.INN_DOOR))
-    bench.hear(SelectionChanged(guid=2))
-    assert (dock.name.text(), dock.facts["Distance"].text()) == (MARKUP, "10.0 m")
-
-    bench.place((entity(ME, Kind.PLAYER), (96, 67, 0)), (entity(2, Kind.DOOR, state=0x10006), village.INN_DOOR))
-    assert {title: label.text() for title, label in dock.facts.items()} == {
-        "Guid": "0x00000002",
-        "Kind": "door",
-        "Class": "7",
-        "Distance": "3.0 m",
-        "Location": "42.3N, 33.7E   0xA9B40023\n[96.00 70.00 94.00]",
-        "State": "0x00010006\nethereal, has physics bsp, 0x2",
-    }
-    for button in dock.buttons.values():
-        bench.click(button)
-    assert bench.sent == [ActOnSelection(verb=Verb.USE), ActOnSelection(verb=Verb.PICK_UP)]
-
-    bench.hear(EntityRemoved(guid=2, reason="deleted"))
-    assert dock.name.text() == "Nothing selected"
-    assert not any(button.isEnabled() for button in dock.buttons.values())
-
-
 def test_text_from_the_server_stays_text(bench):
     log = bench.window.bench.dock(ToastsDock).log
     bench.hear(Toast(text=MARKUP), ChatLine(text=MARKUP, sender="<i>{0}", chat_type=3))
@@ -88,6 +63,7 @@ def test_the_probes_menu_and_dock_keep_in_step(bench, qtbot):
         return ProbesListed(probes=(ProbeState(name="cell", title="Cells", description="", variable="X", on=on),))
 
     bench.hear(listed(False))
+    bench.window.bench.reveal(bench.window.bench.dock(ProbesDock))
     box, action = bench.window.bench.dock(ProbesDock).switches["cell"]
     qtbot.waitUntil(lambda: box.isVisible() and box.y() > 0)
     bench.click(box, QPoint(8, box.height() // 2))

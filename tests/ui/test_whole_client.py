@@ -23,7 +23,7 @@ from resources import village
 from tests.outside_data import data_path
 from tests.ui.bench import User, pixels_of
 from ui.desktop import diagnose
-from ui.docks.selection import SelectionDock
+from ui.docks.inspector.selection import SelectionDock
 from ui.docks.toasts import ToastsDock
 from ui.window import Window
 
@@ -109,7 +109,7 @@ def test_the_door_blocks_opens_and_blocks_again(qapp):
         shut = doorway()
 
         user.click(view, user.spot(door, 2.0), double=True)
-        await until(lambda: "ethereal" in window.bench.dock(SelectionDock).facts["State"].text())
+        await until(lambda: "ethereal" in window.bench.dock(SelectionDock).fields.item_for("state").text(1))
         await until(lambda: np.abs(doorway() - shut).sum() > 60)
         await walk(Qt.Key.Key_W, lambda: north() > DOOR_NORTH + 2)
 

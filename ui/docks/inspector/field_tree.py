@@ -1,0 +1,153 @@
+"""Every field of the inspected entity, with a flash on each one that changes."""
+
+import time
+from dataclasses import dataclass
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QBrush, QResizeEvent
+from PySide6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem
+
+from actors.messages.inspector import EVENTS, Cause, Inspected, Place
+from ui.docks.inspector.copying import Copied, add_copying
+from ui.docks.inspector.sheet import SECTIONS, Row
+from ui.docks.inspector.wording import loc_line
+from ui.theme import Tone, color_of, plain_tip
+
+FLASH_SECONDS = 1.2
+_FLASH_OPACITY = 0.5
+_TITLE_SHARE = 0.39
+_TITLE, _VALUE, _COUNT = _COLUMNS = range(3)
+_TOP = Qt.AlignmentFlag.AlignTop
+
+Key = tuple[str, str]
+
+
+@dataclass(slots=True)
+class _Shown:
+    item: QTreeWidgetItem
+    row: Row | None = None
+    cause: Cause | None = None
+    flashed_at: float | None = None
+
+
+class FieldTree(QTreeWidget):
+    def __init__(self) -> None:
+        super().__init__(columnCount=len(_COLUMNS))
+        self.setHeaderHidden(True)
+        self.setIndentation(10)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setVerticalScrollMode(self.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setMinimumHeight(60)
+        self.header().setStretchLastSection(False)
+        self.header().setMinimumSectionSize(1)
+        self.header().setSectionResizeMode(_VALUE, QHeaderView.ResizeMode.Stretch)
+        self.setColumnWidth(_COUNT, self.fontMetrics().horizontalAdvance("50") + 8)
+        self._guid: int | None = None
+        self._shown: dict[Key, _Shown] = {}
+        self._sections = {name: self._add_section(name) for name in SECTIONS}
+        add_copying(self, self._copied)
+
+    @property
+    def current(self) -> Row | None:
+        item = self.currentItem()
+        return next((shown.row for shown in self._shown.values() if shown.item is item), None)
+
+    @property
+    def flashing(self) -> list[str]:
+        return [field for (_, field), shown in self._shown.items() if shown.flashed_at is not None]
+
+    def item_for(self, field: str) -> QTreeWidgetItem:
+        return next(shown.item for key, shown in self._shown.items() if key[1] == field)
+
+    def show_rows(self, inspected: Inspected, rows: list[Row]) -> None:
+        """A field that the last entity had too keeps its item, and so stays chosen."""
+        same_entity, self._guid = inspected.guid == self._guid, inspected.guid
+        now = time.monotonic()
+        if len(rows) != len(self._shown) or any((row.section, row.field) not in self._shown for row in rows):
+            self._arrange(rows)
+        for row in rows:
+            shown = self._shown[row.section, row.field]
+            history = inspected.histories[row.field] if row.history == row.field else ()
+            cause = history[-1].cause if history else None
+            if not same_entity or cause != shown.cause:
+                shown.cause = cause
+                shown.item.setText(_COUNT, str(len(history)) if len(history) > (row.field not in EVENTS) else "")
+                if same_entity or shown.flashed_at is not None:
+                    shown.flashed_at = now if same_entity else now - FLASH_SECONDS
+            if shown.row is None or row.text != shown.row.text:
+                shown.item.setText(_VALUE, row.text)
+                shown.item.setToolTip(_VALUE, plain_tip(row.text))
+            shown.row = row
+            if shown.flashed_at is not None:
+                _fade(shown, 1 - (now - shown.flashed_at) / FLASH_SECONDS)
+
+    def recolor(self) -> None:
+        for shown in self._shown.values():
+            _color(shown.item)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.setColumnWidth(_TITLE, round(self.viewport().width() * _TITLE_SHARE))
+
+    def _add_section(self, name: str) -> QTreeWidgetItem:
+        section = QTreeWidgetItem(self, [name])
+        font = self.font()
+        font.setBold(True)
+        section.setFont(_TITLE, font)
+        section.setFlags(Qt.ItemFlag.ItemIsEnabled)
+        section.setExpanded(True)
+        section.setHidden(True)
+        return section
+
+    def _arrange(self, rows: list[Row]) -> None:
+        """Rows always come in one order, so those that stay need not move."""
+        wanted = {(row.section, row.field) for row in rows}
+        for key in self._shown.keys() - wanted:
+            item = self._shown.pop(key).item
+            if item is self.currentItem():
+                self.selectionModel().clear()
+            self._sections[key[0]].removeChild(item)
+        counts = dict.fromkeys(SECTIONS, 0)
+        for row in rows:
+            if (row.section, row.field) not in self._shown:
+                item = _item_titled(row.title)
+                self._sections[row.section].insertChild(counts[row.section], item)
+                self._shown[row.section, row.field] = _Shown(item)
+            counts[row.section] += 1
+        for name, count in counts.items():
+            self._sections[name].setHidden(not count)
+
+    def _copied(self) -> Copied | None:
+        row = self.current
+        if row is None:
+            return None
+        cells = (f"{row.title}: {loc_line(row.value)}",) if isinstance(row.value, Place) else (row.title, row.text)
+        return Copied(cells, {"guid": self._guid, "field": row.field, "value": row.value})
+
+
+def _item_titled(title: str) -> QTreeWidgetItem:
+    item = QTreeWidgetItem([title])
+    item.setToolTip(_TITLE, title)
+    item.setToolTip(_COUNT, "Entries in its history")
+    for column in _COLUMNS:
+        item.setTextAlignment(column, _TOP | Qt.AlignmentFlag.AlignRight if column == _COUNT else _TOP)
+    _color(item)
+    return item
+
+
+def _color(item: QTreeWidgetItem) -> None:
+    item.setForeground(_TITLE, color_of(Tone.MUTED))
+    item.setForeground(_COUNT, color_of(Tone.LINK))
+
+
+def _fade(shown: _Shown, strength: float) -> None:
+    brush = QBrush()
+    if strength > 0.01:
+        color = color_of(Tone.ACCENT)
+        color.setAlphaF(_FLASH_OPACITY * strength)
+        brush = QBrush(color)
+    else:
+        shown.flashed_at = None
+    for column in _COLUMNS:
+        shown.item.setBackground(column, brush)

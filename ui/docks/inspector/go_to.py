@@ -1,0 +1,98 @@
+"""The Go To box: it takes the camera to a pasted place or guid."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
+
+from actors.messages.interaction import Select
+from physics.coordinates import Vector, landblock_origin
+from physics.locations import MAX_LENGTH, Location, LocationError, parse_location
+from resources.dat.interiors import EnvCell
+from resources.library import Library
+from resources.world import ground_at, load_cell, load_landblock
+from ui.switchboard import Send
+from ui.theme import Tone, plain_label
+from ui.world_view import WorldView
+
+_HINT = "a /loc line, 42.1N 33.6E, or a guid"
+
+
+class Destination(NamedTuple):
+    point: Vector
+    remark: str = ""
+
+
+class GoToBox(QWidget):
+    def __init__(self, send: Send, world: WorldView, fly_to: Callable[[Vector], None]) -> None:
+        super().__init__()
+        self._send, self._world, self._fly_to = send, world, fly_to
+        self.line = QLineEdit(placeholderText=f"Go to {_HINT}", clearButtonEnabled=True, maxLength=MAX_LENGTH + 1)
+        self.line.returnPressed.connect(self._go)
+        self.line.textChanged.connect(lambda: self._say(""))
+        self.remark = plain_label(tone=Tone.WARNING)
+        self.remark.setWordWrap(True)
+        self.remark.hide()
+        column = QVBoxLayout(self)
+        column.setSpacing(3)
+        column.setContentsMargins(6, 0, 6, 6)
+        column.addWidget(self.remark)
+        column.addWidget(self.line)
+
+    def visit(self, guid: int) -> None:
+        """For what is carried, the camera goes to whoever carries it."""
+        self._send(Select(guid=guid))
+        world, holder, passed = self._world, guid, set()
+        while holder not in passed and (entity := world.entities.get(holder)) and entity.carried:
+            passed.add(holder)
+            holder = entity.container or entity.wielder or holder
+        pose = world.pose(holder)
+        self._say("" if pose else f"{world.label(guid)} is not in the landscape: Selection says why.")
+        if pose:
+            self._fly_to((pose.x, pose.y, pose.z))
+
+    def _go(self) -> None:
+        text, world = self.line.text().strip(), self._world
+        if not text:
+            return
+        guids = _guids_in(text)
+        if (guid := next((each for each in guids if each in world.entities or each in world.absent), None)) is not None:
+            self.visit(guid)
+            return
+        here = world.pose(world.player)
+        try:
+            point, remark = destination(parse_location(text), world.library, here.z if here else 0.0)
+        except LocationError as error:
+            self._say(f"No message has named the guid {text}. {error}" if guids else str(error))
+            return
+        self._say(remark)
+        self._fly_to(point)
+
+    def _say(self, text: str) -> None:
+        self.remark.setText(text)
+        self.remark.setVisible(bool(text))
+
+
+def _guids_in(text: str) -> list[int]:
+    """Eight digits might be either hexadecimal or decimal."""
+    forms = ((r"0x[0-9a-f]{1,8}|[0-9a-f]{8}", 16), (r"\d{8,10}", 10))
+    return [int(text, base) for pattern, base in forms if re.fullmatch(pattern, text, re.IGNORECASE | re.ASCII)]
+
+
+def destination(location: Location, library: Library | None, our_height: float) -> Destination:
+    landblock = location.cell >> 16
+    east, north = landblock_origin(landblock)
+    if location.point is None:
+        cell = load_cell(library, location.cell) if library and not library.data.lacks(EnvCell, location.cell) else None
+        if cell is None:
+            raise LocationError(f"No game data says where a cell 0x{location.cell:08X} would be.")
+        x, y, _ = ((low + high) / 2 for low, high in zip(cell.low, cell.high, strict=True))
+        return Destination((east + x, north + y, cell.low[2]))
+    x, y = location.point
+    if location.z is not None:
+        return Destination((x, y, location.z))
+    land = load_landblock(library, landblock) if library else None
+    if land is None:
+        return Destination((x, y, our_height), "No game data gives the ground there, so this is your own height.")
+    return Destination((x, y, ground_at(land.heights.ravel().tolist(), landblock, x - east, y - north)[0]))

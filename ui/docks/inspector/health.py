@@ -1,0 +1,139 @@
+"""The Health dock: how the link, the window and the actors are keeping up."""
+
+import time
+from collections import Counter
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QWidget
+
+from actors.messages.inspector import QueuesMeasured
+from actors.messages.replay import ReplayOpened, ReplayProgress
+from actors.messages.session import LinkMeasured, Traffic, WorldReset
+from protocol.messages.movement import AutonomousPosition
+from ui.docks.inspector.plot import SPAN, Plot
+from ui.docks.live import LiveDock
+from ui.switchboard import Switchboard
+from ui.theme import Tone
+
+_REFRESH_MS = 1000
+_PLOT_WIDTH = 170
+_NOT_YET = "Not measured yet"
+_NOT_REPLAYED = "A replay has messages, not the link"
+
+
+class HealthDock(LiveDock):
+    """It goes on noting samples while it is out of sight, so that there is something to see after a hitch."""
+
+    def __init__(self, board: Switchboard) -> None:
+        super().__init__("Health", _REFRESH_MS)
+        self.round_trip = Plot("Round trip", "ms", 50, Tone.LINK, "The time that the server takes to echo a packet")
+        self.loss = Plot("Loss", "%", 5, Tone.BAD, "Of the packets since the last echo, those asked for again")
+        self.resends = Plot("Resends", "/s", 2, Tone.WARNING, "Packets that either side asked for again")
+        self.heartbeat = Plot("Heartbeat", "Hz", 10, Tone.GOOD, "Position reports sent")
+        self.messages = Plot("Messages", "/s", 20, Tone.GOOD, "In both directions")
+        self.frame_time = Plot("Frame time", "ms", 10, Tone.ACCENT, "Python's time on the slowest picture of a second")
+        self.queues: dict[str, Plot] = {}
+        self._link_plots = (self.round_trip, self.loss, self.resends)
+        self._plots = [*self._link_plots, self.heartbeat, self.messages, self.frame_time]
+        charts = QWidget()
+        self._grid = QGridLayout(charts)
+        self._grid.setSpacing(4)
+        self._grid.setContentsMargins(4, 4, 4, 4)
+        self._columns = 0
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setFrameShape(QFrame.Shape.NoFrame)
+        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scroll.setWidget(charts)
+        self.setWidget(scroll)
+        self._frame_second, self._slowest = 0, 0.0
+        self._forget()
+
+        board.on(WorldReset, lambda _: self._forget())
+        board.on(LinkMeasured, self._note_link)
+        board.on(QueuesMeasured, self._note_queues)
+        board.on(Traffic, self._note_traffic)
+        board.on(ReplayOpened, self._note_replay)
+        board.on(ReplayProgress, lambda progress: self._count_up_to(int(progress.time)))
+
+    def note_frame(self, seconds: float) -> None:
+        second = int(time.monotonic())
+        if second != self._frame_second:
+            if self._slowest:
+                self.frame_time.add(self._frame_second, 1000 * self._slowest)
+                self.refresh_soon()
+            self._frame_second, self._slowest = second, 0.0
+        self._slowest = max(self._slowest, seconds)
+
+    def refresh(self) -> None:
+        self._arrange()
+        for plot in (*self._plots, *self.queues.values()):
+            plot.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._arrange()
+
+    def _arrange(self) -> None:
+        plots, columns = [*self._plots, *self.queues.values()], max(1, self.width() // _PLOT_WIDTH)
+        if (columns, len(plots)) != (self._columns, self._grid.count()):
+            self._columns = columns
+            for at, plot in enumerate(plots):
+                self._grid.removeWidget(plot)
+                self._grid.addWidget(plot, *divmod(at, columns))
+
+    def _forget(self) -> None:
+        for plot in self.queues.values():
+            self._grid.removeWidget(plot)
+            plot.hide()
+            plot.deleteLater()
+        self.queues.clear()
+        for plot in self._plots:
+            plot.excuse = _NOT_YET
+            if plot is not self.frame_time:
+                plot.samples.clear()
+        self._last_link: tuple[float, LinkMeasured] | None = None
+        self._second: int | None = None
+        self._counts: Counter[Plot] = Counter()
+        self.refresh_soon()
+
+    def _note_replay(self, _: ReplayOpened) -> None:
+        for plot in self._link_plots:
+            plot.excuse = _NOT_REPLAYED
+        self.refresh_soon()
+
+    def _note_link(self, link: LinkMeasured) -> None:
+        now = time.monotonic()
+        self.round_trip.add(now, 1000 * link.round_trip)
+        if self._last_link:
+            then, last = self._last_link
+            lost = link.resent + link.resends_asked - last.resent - last.resends_asked
+            packets = link.sent + link.received - last.sent - last.received
+            self.loss.add(now, 100 * lost / max(packets, lost, 1))
+            self.resends.add(now, lost / max(now - then, 1.0))
+        self._last_link = now, link
+        self.refresh_soon()
+
+    def _note_queues(self, measured: QueuesMeasured) -> None:
+        for name, depth in measured.depths.items():
+            if name not in self.queues:
+                self.queues[name] = Plot(name, "", 10, Tone.MUTED, f"The most messages that waited at once for {name}")
+            self.queues[name].add(time.monotonic(), depth)
+        self.refresh_soon()
+
+    def _note_traffic(self, traffic: Traffic) -> None:
+        self._count_up_to(int(traffic.time))
+        self._counts[self.messages] += 1
+        if isinstance(traffic.message, AutonomousPosition):
+            self._counts[self.heartbeat] += 1
+
+    def _count_up_to(self, second: int) -> None:
+        if self._second is None:
+            self._second = second
+        if second > self._second:
+            for plot in (self.heartbeat, self.messages):
+                plot.add(self._second, self._counts.pop(plot, 0))
+                for silent in range(max(self._second + 1, second - int(SPAN)), second):
+                    plot.add(silent, 0)
+            self._second = second
+            self.refresh_soon()

@@ -1,0 +1,88 @@
+"""One field's history, newest first. Each entry is a link to the message that caused it."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QHeaderView, QTableWidget, QTableWidgetItem
+
+from actors.messages.inspector import Change
+from actors.messages.replay import ShowMessage
+from ui.docks.inspector.copying import Copied, add_copying
+from ui.docks.inspector.sheet import Row
+from ui.docks.inspector.wording import Label, change_text, title_of
+from ui.theme import Tone, color_of
+
+_WHEN, _WHAT = range(2)
+
+
+class HistoryTable(QTableWidget):
+    def __init__(self, show: Callable[[ShowMessage], None], label: Label) -> None:
+        super().__init__(0, 2)
+        self._show, self._label = show, label
+        self._row: Row | None = None
+        self.changes: list[Change] = []
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setShowGrid(False)
+        self.setAlternatingRowColors(True)
+        self.setTabKeyNavigation(False)
+        self.setEditTriggers(self.EditTrigger.NoEditTriggers)
+        self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
+        self.setSelectionMode(self.SelectionMode.SingleSelection)
+        self.setVerticalScrollMode(self.ScrollMode.ScrollPerPixel)
+        self.setMinimumHeight(60)
+        self.verticalHeader().hide()
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        header = self.horizontalHeader()
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        header.setHighlightSections(False)
+        header.setSectionResizeMode(_WHAT, QHeaderView.ResizeMode.Stretch)
+        header.sectionResized.connect(self.resizeRowsToContents)
+        self.setColumnWidth(_WHEN, self.fontMetrics().horizontalAdvance("UpdatePosition") + 22)
+        self.cellClicked.connect(self._open)
+        self.cellActivated.connect(self._open)
+        add_copying(self, self._copied)
+
+    def show_history(self, row: Row, history: tuple[Change, ...]) -> None:
+        """As a rule a few entries are new at the top, and only those are put into words."""
+        assert row.history
+        if self._row is None or row.history != self._row.history:
+            self.forget()
+            self.setHorizontalHeaderLabels(["History", title_of(row.history)])
+        self._row, changes = row, list(reversed(history))
+        known = [(change.cause, change.new) for change in self.changes]
+        wanted = [(change.cause, change.new) for change in changes]
+        fresh = next(at for at in range(len(wanted) + 1) if wanted[at:] == known[: len(wanted) - at])
+        self.changes = changes
+        self.setRowCount(len(changes) - fresh)
+        for at, change in enumerate(changes[:fresh]):
+            self._insert(at, row.history, change)
+
+    def forget(self) -> None:
+        self._row, self.changes = None, []
+        self.setRowCount(0)
+
+    def _insert(self, at: int, field: str, change: Change) -> None:
+        cause = change.cause
+        number = "" if cause.number is None else f"  #{cause.number}"
+        when = QTableWidgetItem(f"{cause.time:.2f} s{number}\n{cause.name or 'no message'}")
+        when.setForeground(color_of(Tone.MUTED if cause.number is None else Tone.LINK))
+        self.insertRow(at)
+        self.setItem(at, _WHEN, when)
+        self.setItem(at, _WHAT, QTableWidgetItem(change_text(field, change.old, change.new, self._label)))
+        self.resizeRowToContents(at)
+
+    def _open(self, at: int) -> None:
+        change = self.changes[at]
+        if change.cause.number is not None and self._row:
+            inside = self._row.field != self._row.history  # One entry of an appraisal.
+            path = tuple(int(part) if part.isdigit() else part for part in self._row.field.split("."))
+            self._show(ShowMessage(number=change.cause.number, field=path if inside else change.path))
+
+    def _copied(self) -> Copied | None:
+        at = self.currentRow()
+        if self._row is None or at < 0:
+            return None
+        (time, number, name), _, old, new = self.changes[at]
+        cells = tuple(item.text() for column in (_WHEN, _WHAT) if (item := self.item(at, column)))
+        data = {"field": self._row.history, "time": time, "number": number, "message": name, "old": old, "new": new}
+        return Copied(cells, data)

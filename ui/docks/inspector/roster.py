@@ -1,0 +1,131 @@
+"""Every guid that the window knows of, searched and sorted."""
+
+import math
+from collections.abc import Callable
+from enum import IntEnum, StrEnum
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from actors.messages.entity import Entity
+from actors.messages.inspector import Standing
+from protocol.enums import PhysicsState
+from ui.docks.inspector.wording import flag_words
+from ui.world_view import WorldView
+
+
+class Column(IntEnum):
+    NAME, DISTANCE, GUID, KIND, CLASS, CELL, STATE = range(7)
+
+
+class Scope(StrEnum):
+    ALL = "All"
+    PLACED = "In the world"
+    CARRIED = "Carried"
+    REMOVED = "Removed"
+    NEVER_CREATED = "Never created"
+
+
+_LAST = math.inf
+
+
+class Roster:
+    def __init__(self, world: WorldView) -> None:
+        self._world = world
+        self.search = ""
+        self.scope = Scope.ALL
+        self.order = Column.DISTANCE, False
+        """The column, and whether it is descending."""
+        self._distances: dict[int, float] = {}
+        self._cells: dict[int, int] = {}
+
+    @property
+    def total(self) -> int:
+        return len(self._world.entities) + len(self._world.absent)
+
+    def measure(self) -> None:
+        frame = self._world.frame
+        guids = frame.guids.tolist() if frame else []
+        self._cells = dict(zip(guids, frame.cells.tolist(), strict=True)) if frame else {}
+        self._distances = {}
+        if frame and (us := frame.row(frame.player)) is not None:
+            distances = np.linalg.norm(frame.positions - frame.positions[us], axis=1)
+            self._distances = dict(zip(guids, distances.tolist(), strict=True))
+
+    def listed(self) -> list[int]:
+        """Ties stay in the order of arrival, the absent last."""
+        guids = self._in_scope()
+        for word in self.search.casefold().split():
+            guids = [guid for guid in guids if word in self._haystack(guid)]
+        column, descending = self.order
+        return sorted(guids, key=self._key(column), reverse=descending)
+
+    def texts(self, guid: int) -> tuple[str, ...]:
+        entity, absence = self._world.last_known(guid), self._world.absent.get(guid)
+        distance, cell = self._distances.get(guid), self._cells.get(guid)
+        whereabouts = absence.standing.value if absence else "carried" if entity and entity.carried else ""
+        return (
+            entity.name if entity else "Unknown",
+            whereabouts or ("" if distance is None else f"{distance:,.1f} m"),
+            f"0x{guid:08X}",
+            entity.kind.value if entity else "",
+            str(entity.class_id) if entity else "",
+            "" if cell is None else f"0x{cell:08X}",
+            absence.reason if absence else _state_text(entity.state) if entity else "",
+        )
+
+    def data(self, guid: int) -> dict[str, Any]:
+        entity, absence = self._world.last_known(guid), self._world.absent.get(guid)
+        return {
+            "guid": guid,
+            "name": entity and entity.name,
+            "class": entity and entity.class_id,
+            "kind": entity and entity.kind,
+            "distance": self._distances.get(guid),
+            "cell": self._cells.get(guid),
+            "state": entity and entity.state,
+            "absent": absence and {"standing": absence.standing, "reason": absence.reason, "time": absence.cause.time},
+        }
+
+    def _in_scope(self) -> list[int]:
+        entities, absent = self._world.entities, self._world.absent
+        match self.scope:
+            case Scope.ALL:
+                return list(dict.fromkeys([*entities, *absent]))
+            case Scope.PLACED:
+                return [guid for guid in entities if guid in self._cells]
+            case Scope.CARRIED:
+                return [guid for guid, entity in entities.items() if entity.carried]
+        return [guid for guid, absence in absent.items() if absence.standing is Standing[self.scope.name]]
+
+    def _haystack(self, guid: int) -> str:
+        if entity := self._world.entities.get(guid):
+            game = entity.game
+            return _haystack(guid, game.name, game.class_id, entity.kind, entity.state, self._cells.get(guid))
+        return " ".join(self.texts(guid)).casefold()
+
+    def _key(self, column: Column) -> Callable[[int], Any]:
+        def of_entity(value: Callable[[Entity], Any]) -> Callable[[int], Any]:
+            return lambda guid: (0, value(entity)) if (entity := self._world.last_known(guid)) else (1,)
+
+        return {
+            Column.NAME: of_entity(lambda entity: entity.game.name.casefold()),
+            Column.DISTANCE: lambda guid: self._distances.get(guid, _LAST),
+            Column.GUID: int,
+            Column.KIND: of_entity(lambda entity: entity.kind),
+            Column.CLASS: of_entity(lambda entity: entity.game.class_id),
+            Column.CELL: lambda guid: self._cells.get(guid, _LAST),
+            Column.STATE: of_entity(lambda entity: entity.state),
+        }[column]
+
+
+@lru_cache(256)
+def _state_text(state: int) -> str:
+    return ", ".join(flag_words(state, PhysicsState))
+
+
+@lru_cache(8192)
+def _haystack(guid: int, name: str, class_id: int, kind: str, state: int, cell: int | None) -> str:
+    place = "" if cell is None else f"0x{cell:08X}"
+    return f"{name} 0x{guid:08X} {kind} {class_id} {place} {_state_text(state)}".casefold()

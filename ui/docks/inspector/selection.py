@@ -1,0 +1,134 @@
+"""The entity last chosen: what it is, why it may not be seen, and each field with its history."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QSplitter, QToolButton, QVBoxLayout, QWidget
+
+from actors.messages.inspector import Inspected
+from actors.messages.interaction import ActOnSelection, SelectionChanged, Verb
+from actors.messages.items import Examine
+from actors.messages.movement import Frame
+from actors.messages.replay import FilterMessages
+from actors.messages.session import WorldReset
+from ui.docks.inspector.field_tree import FieldTree
+from ui.docks.inspector.history_table import HistoryTable
+from ui.docks.inspector.sheet import Sheet
+from ui.docks.inspector.visibility import NO_OBSTACLE, obstacles
+from ui.docks.live import LiveDock
+from ui.scene.indicator import blip_color
+from ui.switchboard import Switchboard
+from ui.theme import Tone, color_of, legible, plain_label
+from ui.world_view import WorldView
+
+_REFRESH_MS = 150
+
+
+class SelectionDock(LiveDock):
+    def __init__(self, board: Switchboard, world: WorldView) -> None:
+        super().__init__("Selection", _REFRESH_MS)
+        self._world, self._sheet = world, Sheet(world)
+        self._guid: int | None = None
+        self.name, self.summary, self.why = _label(), _label(Tone.MUTED), _label(Tone.WARNING)
+        font = self.name.font()
+        font.setBold(True)
+        font.setPointSizeF(font.pointSizeF() * 1.25)
+        self.name.setFont(font)
+        self.fields = FieldTree()
+        self.history = HistoryTable(board.deliver, world.label)
+        self.buttons = {title: QToolButton() for title in ("Use", "Pick up", "Examine", "Messages")}
+        for title, act in {
+            "Use": lambda: board.send(ActOnSelection(verb=Verb.USE)),
+            "Pick up": lambda: board.send(ActOnSelection(verb=Verb.PICK_UP)),
+            "Examine": lambda: board.send(Examine(guid=self._guid or 0)),
+            "Messages": lambda: board.deliver(FilterMessages(text=f"guid == 0x{self._guid:08X}")),
+        }.items():
+            self.buttons[title].setText(title)
+            self.buttons[title].clicked.connect(act)
+        self.buttons["Messages"].setToolTip("Show only the messages that name it")
+        self._lay_out()
+
+        self.fields.itemSelectionChanged.connect(self._show_history, Qt.ConnectionType.QueuedConnection)
+        self.follow(board, Frame, SelectionChanged, WorldReset)
+        board.on(Inspected, lambda news: self.refresh_soon() if news.guid == self._guid else self.refresh_now())
+
+    def _lay_out(self) -> None:
+        buttons = QHBoxLayout()
+        buttons.setSpacing(4)
+        for button in self.buttons.values():
+            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            buttons.addWidget(button)
+        buttons.addStretch()
+        heading = QVBoxLayout()
+        heading.setSpacing(3)
+        heading.setContentsMargins(8, 6, 8, 4)
+        for label in (self.name, self.summary, self.why):
+            heading.addWidget(label)
+        heading.addLayout(buttons)
+        split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        split.addWidget(self.fields)
+        split.addWidget(self.history)
+        split.setSizes([6000, 4000])
+        self.history.hide()
+        body = QWidget()
+        column = QVBoxLayout(body)
+        column.setSpacing(0)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addLayout(heading)
+        column.addWidget(split, 1)
+        self.setWidget(body)
+
+    def refresh(self) -> None:
+        inspected = self._world.inspected
+        if inspected.guid != self._guid:
+            self._guid = inspected.guid
+            self.history.forget()
+        self._show_heading(inspected)
+        self.fields.show_rows(inspected, self._sheet.rows(inspected))
+        held = self.history.underMouse() and self.history.changes  # An entry must not slip from under the pointer.
+        if not held:
+            self._show_history()
+        if held or self.fields.flashing:
+            self.refresh_soon()
+
+    def recolor(self) -> None:
+        self.fields.recolor()
+        self.history.forget()
+
+    def _show_heading(self, inspected: Inspected) -> None:
+        world, guid, entity = self._world, inspected.guid, inspected.entity
+        last = entity or (inspected.absence and inspected.absence.entity)
+        facts = [last.kind.value, f"class {last.class_id}"] if last else []
+        if guid is not None and (distance := world.distance(guid)):
+            facts.append(f"{distance:,.1f} m")
+        reasons = [] if guid is None else obstacles(world, guid)
+        self.name.setText("Nothing selected" if guid is None else last.name if last else "Unknown")
+        self.summary.setText("Click something in the view." if guid is None else " · ".join([f"0x{guid:08X}", *facts]))
+        self.summary.setToolTip("" if reasons or guid is None else NO_OBSTACLE)
+        self.why.setText(" ".join(reasons))
+        self.why.setVisible(bool(reasons))
+        color = color_of(Tone.MUTED)
+        if entity:
+            color = legible(QColor(*blip_color(entity, fellow=guid in world.fellows)))
+        palette = self.name.palette()
+        if palette.color(QPalette.ColorRole.WindowText) != color:
+            self.name.setStyleSheet(f"color: {color.name()}")
+        selected = entity is not None and guid == world.selection
+        self.buttons["Use"].setEnabled(selected)
+        self.buttons["Pick up"].setEnabled(bool(selected and entity and not entity.is_creature))
+        self.buttons["Examine"].setEnabled(entity is not None)
+        self.buttons["Messages"].setEnabled(guid is not None)
+
+    def _show_history(self) -> None:
+        row = self.fields.current
+        history = self._world.inspected.histories.get(row.history or "") if row else None
+        self.history.setVisible(bool(history))
+        if row and history:
+            self.history.show_history(row, history)
+
+
+def _label(tone: Tone | None = None) -> QLabel:
+    label = plain_label(tone=tone)
+    label.setWordWrap(True)
+    label.setMinimumWidth(1)  # Or a long name would widen the dock.
+    label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return label

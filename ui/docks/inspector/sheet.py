@@ -1,0 +1,87 @@
+"""The rows of the Selection dock, by section."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from actors.messages.inspector import EVENTS, Inspected, Place
+from physics.coordinates import map_label, to_wire
+from protocol.messages.appraisal import IdentifyObjectResponse
+from protocol.messages.objects import GameDescription
+from ui.docks.inspector.wording import KEYS, place_text, text_of, title_of
+from ui.world_view import WorldView
+
+SECTIONS = ("Now", "Events", "Appraisal", "Properties", "Description", "Body", "Stamps")
+
+_FIRST = ("state", "container", "wielder", "position", "movement")
+_DESCRIBED = [f"game.{name}" for name in GameDescription.model_fields]
+_ORDER = {field: at for at, field in enumerate([*_FIRST, *EVENTS, *_DESCRIBED])}
+_APPRAISED_TABLES = [table for table in KEYS if table in IdentifyObjectResponse.model_fields]
+_APPRAISED_RECORDS = (
+    "spells", "armor", "creature", "weapon", "hook", "armor_levels", "armor_highlights", "weapon_highlights",
+    "resistance_highlights",
+)  # fmt: skip
+
+
+class Row(NamedTuple):
+    section: str
+    field: str
+    title: str
+    value: Any
+    text: str
+    history: str | None
+    """The field whose history tells how it came to be; None for what the client works out."""
+
+
+class Sheet:
+    """Puts a value into words again only when it has changed."""
+
+    def __init__(self, world: WorldView) -> None:
+        self._world = world
+        self._worded: dict[tuple[str, str], Row] = {}
+
+    def rows(self, inspected: Inspected) -> list[Row]:
+        rows = [
+            self._row(_section_of(field), field, inspected.value(field), field)
+            for field in sorted(inspected.histories, key=_rank)
+        ]
+        if appraisal := inspected.value("appraisal"):
+            rows += (self._row("Appraisal", field, value, "appraisal") for field, value in _appraised(appraisal))
+        self._worded = {(row.section, row.field): row for row in rows}
+        return [*rows[:1], *self._worked_out(inspected), *rows[1:]]
+
+    def _row(self, section: str, field: str, value: Any, history: str) -> Row:
+        row = self._worded.get((section, field))
+        if row and row.value is value:
+            return row
+        return Row(section, field, title_of(field), value, text_of(field, value, self._world.label), history)
+
+    def _worked_out(self, inspected: Inspected) -> Iterator[Row]:
+        world, entity = self._world, inspected.entity
+        if entity is None:
+            return
+        if pose := world.pose(entity.guid):
+            wire = to_wire(pose)
+            place = Place(wire.cell, wire.origin, wire.rotation)
+            text = place_text(place).replace("\n", f" {map_label(pose) or 'indoors'}\n")
+            yield Row("Now", "location", "Our position", place, text, None)
+
+
+def _section_of(field: str) -> str:
+    table = field.partition(".")[0]
+    if field in _FIRST:
+        return "Now"
+    if field in EVENTS:
+        return "Events"
+    if table in KEYS:
+        return "Properties"
+    return {"game": "Description", "stamps": "Stamps", "appraisal": "Appraisal"}.get(table, "Body")
+
+
+def _rank(field: str) -> tuple[int, str]:
+    return _ORDER.get(field, len(_ORDER)), title_of(field)
+
+
+def _appraised(appraisal: IdentifyObjectResponse) -> Iterator[tuple[str, Any]]:
+    for table in _APPRAISED_TABLES:
+        yield from ((f"{table}.{key}", value) for key, value in getattr(appraisal, table).items())
+    yield from ((name, value) for name in _APPRAISED_RECORDS if (value := getattr(appraisal, name)))
