@@ -147,9 +147,12 @@ class WorldState(Actor):
 
     @handles
     def _attach(self, message: ParentEvent) -> None:
+        """What we wield is told by WieldItem. This comes by a slower queue, perhaps after the item is put away."""
         if known := self._known.get(message.guid):
-            held = {"parent": message.parent, "parent_location": message.location, "placement": message.placement}
-            self._change(known, wielder=message.parent, container=None, **held)
+            held = {} if message.parent == self._player else {"wielder": message.parent, "container": None}
+            self._change(
+                known, parent=message.parent, parent_location=message.location, placement=message.placement, **held
+            )
 
     @handles
     def _detach(self, message: PickupEvent) -> None:

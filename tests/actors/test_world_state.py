@@ -9,7 +9,7 @@ from protocol.messages import properties as keyed
 from protocol.messages.appraisal import IdentifyObjectResponse
 from protocol.messages.items import InventoryPutObjIn3D, InventoryPutObjInContainer, WieldItem
 from protocol.messages.login import ServerReady
-from protocol.messages.objects import DeleteObject, ParentEvent, SetState
+from protocol.messages.objects import DeleteObject, ParentEvent, PickupEvent, SetState
 from protocol.messages.player import PlayerDescription
 from protocol.messages.properties import PublicUpdatePropertyInt, SetStackSize
 from protocol.properties import BoolKey, DataIdKey, FloatKey, IntKey, StringKey
@@ -165,3 +165,11 @@ async def test_a_long_ring_of_containers_goes_with_any_of_them(rig):
     await rig.tell(*(create(100 + n, game={"container": 100 + (n + 1) % 1200}) for n in range(1200)))
     await rig.tell(DeleteObject(guid=100, instance_stamp=0))
     assert len(rig.removed) == 1200
+
+
+async def test_news_of_a_wielding_that_comes_after_the_item_was_put_away_leaves_it_in_the_pack(rig):
+    held = ParentEvent(parent=ME, guid=7, location=1, placement=2, parent_instance_stamp=0, position_stamp=1)
+    await rig.tell(create(7), WieldItem(recipient=ME, guid=7, location=0x100000))
+    await rig.tell(InventoryPutObjInContainer(guid=7, container=ME), held)
+    await rig.tell(PickupEvent(guid=7, instance_stamp=0, position_stamp=2))
+    assert (rig.entity(7).container, rig.entity(7).wielder, rig.entity(7).parent) == (ME, None, None)
