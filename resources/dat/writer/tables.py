@@ -1,0 +1,60 @@
+"""The layouts of the tables of rules."""
+
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+from resources.dat.tables import (
+    COMPONENTS,
+    SPELL_HEAD,
+    SPELL_TAIL,
+    SPELL_TIMING,
+    SWAPPED_NIBBLES,
+    ExperienceTable,
+    SkillTable,
+    SpellRecord,
+    SpellTable,
+)
+from resources.dat.writer.scribe import Scribe, writes
+
+T = TypeVar("T")
+
+_BUCKETS = 32
+_TIMING_AT = SpellRecord._fields.index("timing")
+
+
+def _hashed(out: Scribe, values: Mapping[int, T], write: Callable[[T], None]) -> None:
+    out.shorts((len(values), _BUCKETS))
+    for key, value in values.items():
+        out.words(key)
+        write(value)
+
+
+@writes(SpellRecord)
+def _spell(out: Scribe, spell: SpellRecord) -> None:
+    for text in (spell.name, spell.description):
+        out.shorts((len(text),))
+        out.extend(text.encode("cp1252").translate(SWAPPED_NIBBLES))
+        out.align()
+    out.extend(SPELL_HEAD.pack(*spell[2:_TIMING_AT]))
+    if spell.effect in SPELL_TIMING:
+        out.extend(SPELL_TIMING[spell.effect].pack(*spell.timing))
+    out.extend(COMPONENTS.pack(*spell.components) + SPELL_TAIL.pack(*spell[_TIMING_AT + 2 :]))
+
+
+@writes(SpellTable)
+def _spell_table(out: Scribe, table: SpellTable) -> None:
+    _hashed(out, table.spells, out.put)
+    _hashed(out, table.sets, lambda tiers: _hashed(out, tiers, lambda spells: out.words(len(spells), *spells)))
+
+
+@writes(SkillTable)
+def _skill_table(out: Scribe, table: SkillTable) -> None:
+    _hashed(out, table.skills, out.put)
+
+
+@writes(ExperienceTable)
+def _experience_table(out: Scribe, table: ExperienceTable) -> None:
+    out.words(*(len(curve) - 1 for curve in table[:5]))
+    out.words(*table.attributes, *table.vitals, *table.trained_skills, *table.specialized_skills)
+    out.pack(f"{len(table.levels)}Q", *table.levels)
+    out.words(*table.level_credits)

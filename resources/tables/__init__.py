@@ -1,0 +1,6 @@
+"""The game's rules as the client asks about them, with or without game data."""
+
+from resources.tables.advancement import Rules, SkillRule, rules_of
+from resources.tables.spells import Aim, Spell, spell_of
+
+__all__ = ["Aim", "Rules", "SkillRule", "Spell", "rules_of", "spell_of"]

@@ -1,0 +1,50 @@
+"""What is known of a spell."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from resources.dat.tables import SPELL_TABLE_ID, SpellTable
+from resources.library import Library
+from resources.tables.optional import optional_table
+
+_SCHOOLS = {1: "War", 2: "Life", 3: "Item", 4: "Creature", 5: "Void"}
+_SELF_ONLY, _FELLOWSHIP = 0x8, 0x2000
+
+
+class Aim(StrEnum):
+    SELF = "self"
+    OTHER = "other"
+    """It needs a target."""
+    NOTHING = "nothing"
+    """It takes none, as a ring of fire does not."""
+    UNKNOWN = "unknown"
+
+
+class Spell(NamedTuple):
+    """Without the game's spell table, only its id is known."""
+
+    id: int
+    name: str
+    description: str = ""
+    school: str = ""
+    mana: int | None = None
+    """Before Mana Conversion."""
+    difficulty: int | None = None
+    icon: int = 0
+    aim: Aim = Aim.UNKNOWN
+
+    def target(self, caster: int, chosen: int | None) -> int | None:
+        """The guid to cast it at; None to cast it at nothing."""
+        return {Aim.SELF: caster, Aim.NOTHING: None}.get(self.aim, chosen)
+
+
+def spell_of(library: Library | None, spell: int) -> Spell:
+    table = optional_table(library, SpellTable, SPELL_TABLE_ID)
+    record = table.spells.get(spell) if table else None
+    if record is None:
+        return Spell(spell, f"Spell {spell}")
+    aim = (
+        Aim.NOTHING if not record.target_type else Aim.SELF if record.flags & (_SELF_ONLY | _FELLOWSHIP) else Aim.OTHER
+    )
+    school = _SCHOOLS.get(record.school, "")
+    return Spell(spell, record.name, record.description, school, record.mana, record.difficulty, record.icon, aim)
