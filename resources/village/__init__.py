@@ -1,6 +1,7 @@
 """The sandbox's invented village: where things stand in it, and the ids of its records."""
 
 from resources.village.boxes import MODEL_SIZES, village
+from resources.village.folder import village_folder
 from resources.village.ids import Hold, Icon, Model, Motions
 from resources.village.layout import (
     ALTAR,
@@ -58,4 +59,5 @@ __all__ = [
     "Room",
     "Spot",
     "village",
+    "village_folder",
 ]

@@ -1,0 +1,1 @@
+"""Tools for making models, textures, cells and animations as DAT records."""
