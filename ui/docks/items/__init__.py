@@ -1,7 +1,75 @@
 """The docks for inventory, containers and vendors."""
 
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QDropEvent
+
+from actors.messages.entity import Entity
+from actors.messages.interaction import Toast
+from actors.messages.items import Close, Examine, Examined, Toss
+from ui.docks.items.container import ContainerDock
+from ui.docks.items.examine import ExamineDock
+from ui.docks.items.grid import dragged_guid
+from ui.docks.items.hands import Hands
+from ui.docks.items.inventory import InventoryDock
+from ui.docks.items.prompt import Prompt
+from ui.docks.items.vendor import VendorDock
+from ui.input.keymap import Action
+from ui.layout import Preset, Slot
 from ui.workbench import Workbench
 
 
+class _Ground(QObject):
+    """Takes the items that are dropped on the landscape."""
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench.view)
+        self._bench = bench
+        bench.view.setAcceptDrops(True)
+        bench.view.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QDropEvent) or (guid := dragged_guid(event)) is None:
+            return False
+        event.accept()
+        if event.type() == QEvent.Type.Drop:
+            self._bench.board.send(Toss(guid=guid, ray=self._bench.view.ray_at(event.position())))
+        return True
+
+
 def install(bench: Workbench) -> None:
-    pass
+    board, world = bench.board, bench.world
+    hands = Hands(bench.window, board, world)
+    inventory = bench.add_dock(InventoryDock(board, hands), Slot.RIGHT, (Preset.PLAY,), key="F12")
+    for dock in (ContainerDock(hands), VendorDock(board, hands)):
+        bench.add_dock(dock, Slot.LEFT)
+        dock.arrived.connect(lambda dock=dock: (bench.reveal(inventory), bench.reveal(dock)))
+        dock.dismissed.connect(lambda guid: board.send(Close(guid=guid)))
+    examine = bench.add_dock(ExamineDock(board, hands.icons), Slot.LEFT)
+    Prompt(board, bench.view)
+    _Ground(bench)
+
+    def show_appraisal(examined: Examined) -> None:
+        if not examined.request.ticket:  # A script's are its own business.
+            examine.show_appraisal(examined.appraisal)
+            bench.reveal(examine)
+
+    def examine_selection() -> None:
+        if world.selection is None:
+            board.deliver(Toast(text="Nothing selected"))
+        else:
+            board.send(Examine(guid=world.selection))
+
+    def split(stack: Entity | None) -> None:
+        if stack is None or stack.stack_size < 2:
+            board.deliver(Toast(text="Select a stack in your packs first"))
+        else:
+            bench.reveal(inventory)
+            inventory.splitter.ask_about(stack)
+
+    board.on(Examined, show_appraisal)
+    hands.split_wanted.connect(split)
+    bench.bind(
+        "Acting",
+        Action("examine", "Examine the selection", ("E",), examine_selection),
+        Action("split", "Split the selected stack", ("T",), lambda: split(hands.belongings.find(world.selection or 0))),
+    )

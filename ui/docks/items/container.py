@@ -1,0 +1,39 @@
+"""The chest or corpse that is open."""
+
+from PySide6.QtWidgets import QPushButton
+
+from actors.messages.items import Put
+from ui.docks.items.grid import cell_of
+from ui.docks.items.hands import Hands
+from ui.docks.items.parts import VisitDock, heading, row_of
+from ui.theme import Tone, plain_label
+
+
+class ContainerDock(VisitDock):
+    def __init__(self, hands: Hands) -> None:
+        super().__init__("Container")
+        self._hands = hands
+        self.name, self.count = heading(), plain_label(tone=Tone.MUTED)
+        self.items = hands.grid()
+        self.take_all = QPushButton("Take all")
+        self.column.addLayout(row_of(self.name, self.count))
+        self.column.addWidget(self.items, 1)
+        self.column.addWidget(self.take_all)
+
+        self.items.dropped.connect(lambda guid, row: hands.container and hands.drop_in(hands.container, guid, row))
+        self.take_all.clicked.connect(self._take_all)
+        hands.changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        chest = self._hands.container
+        contents = chest.contents if chest else ()
+        self.name.setText(chest.name if chest else "Nothing is open")
+        self.count.setText("" if not chest else {0: "Empty", 1: "1 item"}.get(len(contents), f"{len(contents)} items"))
+        self.items.show_cells([cell_of(item) for item in contents])
+        self.take_all.setEnabled(bool(contents))
+        self.follow(chest and chest.guid)
+
+    def _take_all(self) -> None:
+        for item in self._hands.container.contents if self._hands.container else ():
+            self._hands.send(Put(guid=item.guid))

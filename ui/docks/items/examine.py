@@ -1,0 +1,68 @@
+"""What examining something showed."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPixmap
+from PySide6.QtWidgets import QDockWidget, QFormLayout, QFrame, QHBoxLayout, QLabel, QScrollArea, QVBoxLayout, QWidget
+
+from actors.messages.items import Appraisal
+from actors.messages.session import WorldReset
+from ui.docks.items.grid import CELL
+from ui.docks.items.icons import Icons
+from ui.switchboard import Switchboard
+from ui.theme import Tone, plain_label
+
+
+class ExamineDock(QDockWidget):
+    def __init__(self, board: Switchboard, icons: Icons) -> None:
+        super().__init__("Examine")
+        self._icons = icons
+        self.icon = QLabel()
+        self.name, self.description, self.note = _wrapping(), _wrapping(), _wrapping(tone=Tone.MUTED)
+        self.name.setStyleSheet("font-size: 12pt; font-weight: bold")
+        self.facts: dict[str, QLabel] = {}
+        self._form = QFormLayout(verticalSpacing=3, horizontalSpacing=12)
+
+        title = QHBoxLayout()
+        title.addWidget(self.icon)
+        title.addWidget(self.name, 1)
+        body = QWidget()
+        column = QVBoxLayout(body)
+        column.addLayout(title)
+        column.addWidget(self.note)
+        column.addLayout(self._form)
+        column.addWidget(self.description)
+        column.addStretch()
+        scroller = _Page(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        scroller.setWidget(body)
+        self.setWidget(scroller)
+
+        board.on(WorldReset, lambda _: self.show_appraisal(None))
+        self.show_appraisal(None)
+
+    def show_appraisal(self, appraisal: Appraisal | None) -> None:
+        self.icon.setPixmap(self._icons.of(appraisal.game) if appraisal else QPixmap())
+        self.name.setText(appraisal.name if appraisal else "")
+        self.description.setText(appraisal.description if appraisal else "")
+        self.note.setText(
+            "You cannot make out more." if appraisal else "Right-click something, or select it and press E."
+        )
+        self.note.setVisible(not (appraisal and appraisal.success))
+        while self._form.rowCount():
+            self._form.removeRow(0)
+        self.facts = {heading: _wrapping(value) for heading, value in (appraisal.facts if appraisal else ())}
+        for heading, label in self.facts.items():
+            self._form.addRow(plain_label(heading, Tone.MUTED), label)
+
+
+class _Page(QScrollArea):
+    def sizeHint(self) -> QSize:
+        return QSize(8 * CELL, 6 * CELL)
+
+
+def _wrapping(text: str = "", tone: Tone | None = None) -> QLabel:
+    label = plain_label(text, tone)
+    label.setWordWrap(True)
+    label.setMinimumWidth(1)
+    label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    label.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    return label

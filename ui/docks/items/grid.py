@@ -1,0 +1,238 @@
+"""Rows of icons that can be clicked, dragged and dropped on."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import (
+    QAbstractListModel,
+    QMimeData,
+    QModelIndex,
+    QPersistentModelIndex,
+    QPoint,
+    QRect,
+    QSize,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QDrag,
+    QDragEnterEvent,
+    QDragMoveEvent,
+    QDropEvent,
+    QFont,
+    QPainter,
+    QPen,
+    QResizeEvent,
+)
+from PySide6.QtWidgets import QFrame, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from actors.messages.entity import Entity
+from protocol.messages.objects import GameDescription
+from ui.docks.items.icons import ICON_SIZE, Icons
+from ui.theme import Tone, color_of, plain_tip
+
+CELL = ICON_SIZE + 6
+_MIME_TYPE = "application/x-acdream-item"
+_Index = QModelIndex | QPersistentModelIndex
+_Align = Qt.AlignmentFlag
+
+
+class Cell(NamedTuple):
+    guid: int | None = None
+    game: GameDescription | None = None
+    label: str = ""
+    """Shown while it is empty; in a list, at the end of its row."""
+    tip: str = ""
+    badge: str = ""
+    fullness: float | None = None
+
+
+def cell_of(item: Entity, note: str = "") -> Cell:
+    count = item.stack_size
+    name = f"{item.name} ({count:,})" if count > 1 else item.name
+    facts = ", ".join(
+        f"{what} {number:,}" for what, number in (("value", item.value), ("burden", item.burden)) if number
+    )
+    badge = "" if count <= 1 else str(count) if count < 10_000 else f"{count // 1000}k"
+    return Cell(item.guid, item.game, tip="\n".join(filter(None, (name, facts.capitalize(), note))), badge=badge)
+
+
+def dragged(guid: int) -> QMimeData:
+    data = QMimeData()
+    data.setData(_MIME_TYPE, guid.to_bytes(4))
+    return data
+
+
+def dragged_guid(event: QDropEvent) -> int | None:
+    return int.from_bytes(event.mimeData().data(_MIME_TYPE).data()[:4]) or None
+
+
+class _Cells(QAbstractListModel):
+    cells: Sequence[Cell] = ()
+
+    def show(self, cells: Sequence[Cell]) -> None:
+        if len(cells) != len(self.cells):
+            self.beginResetModel()
+            self.cells = cells
+            self.endResetModel()
+        elif cells != self.cells:
+            self.cells = cells
+            self.dataChanged.emit(self.index(0), self.index(len(cells) - 1))
+
+    def rowCount(self, parent: _Index = QModelIndex()) -> int:  # noqa: B008
+        return 0 if parent.isValid() else len(self.cells)
+
+    def flags(self, index: _Index) -> Qt.ItemFlag:
+        return super().flags(index) | Qt.ItemFlag.ItemIsDragEnabled
+
+    def data(self, index: _Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        cell = self.cells[index.row()]
+        if role == Qt.ItemDataRole.AccessibleTextRole:
+            return cell.tip
+        return plain_tip(cell.tip) if role == Qt.ItemDataRole.ToolTipRole else None
+
+
+class Grid(QListView):
+    """It shows what it is given, and changes nothing by itself."""
+
+    chosen = Signal(int)
+    opened = Signal(int)
+    """Double-clicked, or Enter."""
+    menu_wanted = Signal(object, QPoint)
+    dropped = Signal(object, int)
+    """The guid that was dragged, and the row that it fell on: -1 for none."""
+
+    def __init__(self, icons: Icons, *, scrolls: bool = True, as_list: bool = False) -> None:
+        super().__init__()
+        self.icons, self.as_list = icons, as_list
+        self.marked: int | None = None
+        self._scrolls = scrolls
+        self._model = _Cells(self)
+        self.setModel(self._model)
+        self.setItemDelegate(_Painter(self))
+        self.setFlow(self.Flow.TopToBottom if as_list else self.Flow.LeftToRight)
+        self.setWrapping(not as_list)
+        self.setResizeMode(self.ResizeMode.Adjust)
+        self.setUniformItemSizes(True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.viewport().setAutoFillBackground(False)
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # A click leaves the arrow keys to the character.
+        self.setDragDropMode(self.DragDropMode.DragDrop)
+        self.setVerticalScrollMode(self.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setMinimumSize(4 * CELL, CELL)
+        if not scrolls:
+            self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.clicked.connect(lambda index: self.chosen.emit(index.row()))
+        self.activated.connect(lambda index: self.opened.emit(index.row()))
+
+    @property
+    def cells(self) -> Sequence[Cell]:
+        return self._model.cells
+
+    def show_cells(self, cells: Sequence[Cell]) -> None:
+        self._model.show(cells)
+        self._fit()
+
+    def mark(self, guid: int | None) -> None:
+        self.marked = guid
+        self.viewport().update()
+
+    def guid_at(self, row: int) -> int | None:
+        return self.cells[row].guid if 0 <= row < len(self.cells) else None
+
+    def spot_of(self, name: str) -> QPoint:
+        """The middle of the first cell with this name, in the viewport."""
+        row = next(row for row, cell in enumerate(self.cells) if cell.game and cell.game.name == name)
+        self.scrollTo(self._model.index(row))
+        return self.visualRect(self._model.index(row)).center()
+
+    def sizeHint(self) -> QSize:
+        return QSize(8 * CELL + 2, 3 * CELL)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if (guid := self.guid_at(self.indexAt(event.pos()).row())) is not None:
+            self.menu_wanted.emit(guid, event.globalPos())
+
+    def startDrag(self, _: Qt.DropAction) -> None:
+        cell = self.cells[self.currentIndex().row()]
+        if cell.guid is not None and cell.game and not self.as_list:
+            drag = QDrag(self)
+            drag.setMimeData(dragged(cell.guid))
+            drag.setPixmap(self.icons.of(cell.game))
+            drag.setHotSpot(QPoint(ICON_SIZE // 2, ICON_SIZE // 2))
+            drag.exec(Qt.DropAction.MoveAction)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        self.dragMoveEvent(event)
+
+    def dragMoveEvent(self, event: QDragMoveEvent) -> None:
+        event.setAccepted(dragged_guid(event) is not None)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if guid := dragged_guid(event):
+            event.accept()
+            self.dropped.emit(guid, self.indexAt(event.position().toPoint()).row())
+
+    def _fit(self) -> None:
+        if not self._scrolls:
+            across = max(1, (self.viewport().width() - 1) // CELL)
+            self.setFixedHeight(max(1, -(-len(self.cells) // across)) * CELL)
+
+
+class _Painter(QStyledItemDelegate):
+    def __init__(self, grid: Grid) -> None:
+        super().__init__(grid)
+        self._grid = grid
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
+        return QSize(CELL, CELL)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
+        grid = self._grid
+        cell, palette, box = grid.cells[index.row()], grid.palette(), option.rect.adjusted(1, 1, -1, -1)
+        is_pointed_at = option.state & (QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_HasFocus)
+        edge = color_of(Tone.MUTED)
+        edge.setAlpha(200 if cell.game and is_pointed_at else 70 if cell.game else 30)
+        is_marked = cell.guid is not None and cell.guid == grid.marked
+        painter.save()
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+        painter.setPen(QPen(color_of(Tone.ACCENT), 2) if is_marked else QPen(edge))
+        painter.setBrush(palette.base() if cell.game else palette.alternateBase())
+        painter.drawRoundedRect(box.toRectF().adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
+        picture = QRect(box.left() + 2, box.top() + 2, ICON_SIZE, ICON_SIZE)
+        if cell.game:
+            painter.drawPixmap(picture, grid.icons.of(cell.game))
+        if grid.as_list:
+            self._paint_row(painter, box.adjusted(CELL + 2, 0, -8, 0), cell)
+        small = QFont(grid.font())
+        small.setPixelSize(9)
+        painter.setFont(small)
+        if not cell.game:
+            painter.setPen(color_of(Tone.MUTED))
+            painter.drawText(box, _Align.AlignCenter | Qt.TextFlag.TextWordWrap, cell.label)
+        if cell.badge:
+            badge = painter.boundingRect(picture, _Align.AlignRight | _Align.AlignBottom, cell.badge)
+            painter.fillRect(badge.adjusted(-2, 0, 1, 0), QColor(0, 0, 0, 170))
+            painter.setPen(Qt.GlobalColor.white)
+            painter.drawText(badge, cell.badge)
+        if cell.fullness:
+            bar = QRect(picture.left(), picture.bottom() - 2, round(ICON_SIZE * min(1.0, cell.fullness)), 3)
+            painter.fillRect(bar, color_of(Tone.BAD if cell.fullness >= 1 else Tone.GOOD))
+        painter.restore()
+
+    def _paint_row(self, painter: QPainter, box: QRect, cell: Cell) -> None:
+        metrics = painter.fontMetrics()
+        room = box.width() - metrics.horizontalAdvance(cell.label) - 8
+        name = metrics.elidedText(cell.game.name if cell.game else "", Qt.TextElideMode.ElideRight, room)
+        painter.setPen(self._grid.palette().text().color())
+        painter.drawText(box, _Align.AlignVCenter, name)
+        painter.setPen(color_of(Tone.ACCENT))
+        painter.drawText(box, _Align.AlignVCenter | _Align.AlignRight, cell.label)

@@ -1,0 +1,64 @@
+"""Items' icons, from the game data if there is any."""
+
+from functools import lru_cache
+
+import numpy as np
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QImage, QPainter, QPixmap
+
+from actors.messages.game_data import GameDataKnown
+from actors.messages.session import WorldReset
+from protocol.messages.objects import GameDescription
+from resources.dat import DatError
+from resources.dat.pixels import decode_pixels
+from resources.dat.surfaces import Palette, RenderSurface
+from resources.library import Library
+from ui.docks.items.placeholders import placeholder_svg
+from ui.switchboard import Switchboard
+
+ICON_SIZE = 32
+_DRAWN = QRect(0, 0, 2 * ICON_SIZE, 2 * ICON_SIZE)
+_CACHED = 1024
+_OUTLINE, _MAGIC_OUTLINE = (0, 0, 0, 255), (70, 130, 255, 255)
+
+
+class Icons:
+    def __init__(self, board: Switchboard) -> None:
+        self.library: Library | None = None
+        self._composed = lru_cache(_CACHED)(self._compose)
+        board.on(GameDataKnown, lambda known: self._use(known.library))
+        board.on(WorldReset, lambda _: self._use(None))
+
+    def of(self, game: GameDescription) -> QPixmap:
+        return self._composed(game.item_type, game.icon_underlay, game.icon, game.icon_overlay, bool(game.ui_effects))
+
+    def _use(self, library: Library | None) -> None:
+        self.library = library
+        self._composed.cache_clear()
+
+    def _compose(self, item_type: int, underlay: int | None, icon: int, overlay: int | None, is_magic: bool) -> QPixmap:
+        picture = self._image(icon, _MAGIC_OUTLINE if is_magic else _OUTLINE)
+        layers = (self._image(underlay), picture or QImage.fromData(placeholder_svg(item_type)), self._image(overlay))
+        pixmap = QPixmap(_DRAWN.size())
+        pixmap.fill(Qt.GlobalColor.transparent)
+        with QPainter(pixmap) as painter:
+            for layer in filter(None, layers):
+                painter.drawImage(_DRAWN, layer)
+        pixmap.setDevicePixelRatio(2)
+        return pixmap
+
+    def _image(self, record_id: int | None, outline: tuple[int, ...] | None = None) -> QImage | None:
+        """An item's own picture has its outline in pure white, for the client to colour."""
+        surface = self.library.find(RenderSurface, record_id) if self.library and record_id else None
+        if self.library is None or surface is None:
+            return None
+        palette = self.library.find(Palette, surface.palette) if surface.palette else None
+        try:
+            pixels = np.array(decode_pixels(surface, palette.colors if palette else None), order="C")
+        except DatError as error:
+            self.library.report(f"Icon 0x{record_id:08X}: {error}")
+            return None
+        if outline:
+            pixels[(pixels == 255).all(axis=2)] = outline
+        height, width, _ = pixels.shape
+        return QImage(pixels.tobytes(), width, height, QImage.Format.Format_RGBA8888).copy()

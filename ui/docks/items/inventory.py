@@ -1,0 +1,172 @@
+"""What we wear and carry."""
+
+from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QPushButton, QSpinBox, QVBoxLayout, QWidget
+
+from actors.messages.entity import Entity
+from actors.messages.items import Equip, Pack, Put, Split, takes_pack_slot
+from actors.messages.session import WorldReset
+from actors.messages.world import AbilitiesChanged
+from protocol.enums import EquipSlot as Slot
+from protocol.enums import ItemType
+from protocol.messages.objects import GameDescription
+from ui.docks.items.grid import Cell, Grid, cell_of
+from ui.docks.items.hands import Hands
+from ui.docks.items.parts import heading, row_of
+from ui.switchboard import Switchboard
+from ui.theme import Tone, plain_label
+
+_WEAPON = Slot.MELEE_WEAPON | Slot.MISSILE_WEAPON | Slot.HELD | Slot.TWO_HANDED
+_BODY = (
+    *(("Main hand", _WEAPON), ("Off hand", Slot.SHIELD), ("Ammo", Slot.AMMUNITION), ("Head", Slot.HEAD)),
+    *(("Shirt", Slot.CHEST_WEAR), ("Pants", Slot.UPPER_LEG_WEAR), ("Hands", Slot.HANDS), ("Feet", Slot.FEET)),
+    *(("Chest", Slot.CHEST_ARMOR), ("Waist", Slot.ABDOMEN_ARMOR), ("Upper arm", Slot.UPPER_ARM_ARMOR)),
+    *(("Lower arm", Slot.LOWER_ARM_ARMOR), ("Upper leg", Slot.UPPER_LEG_ARMOR), ("Lower leg", Slot.LOWER_LEG_ARMOR)),
+    *(("Cloak", Slot.CLOAK), ("Neck", Slot.NECK), ("Left wrist", Slot.LEFT_WRIST), ("Right wrist", Slot.RIGHT_WRIST)),
+    *(("Left ring", Slot.LEFT_FINGER), ("Right ring", Slot.RIGHT_FINGER), ("Trinket", Slot.TRINKET)),
+)
+"""Whatever else is worn, such as a sigil, follows these."""
+
+
+class InventoryDock(QDockWidget):
+    def __init__(self, board: Switchboard, hands: Hands) -> None:
+        super().__init__("Inventory")
+        self._hands = hands
+        self._showing: int | None = None
+        self._load: float | None = None
+        self.equipment = hands.grid(scrolls=False)
+        self.packs = Grid(hands.icons, scrolls=False)
+        self.items = hands.grid()
+        self.pack_name, self.pack_room = heading(), plain_label(tone=Tone.MUTED)
+        self.coins, self.burden = plain_label(tone=Tone.ACCENT), plain_label(tone=Tone.MUTED)
+        self.splitter = Splitter(hands)
+
+        body = QWidget()
+        column = QVBoxLayout(body)
+        column.setContentsMargins(6, 6, 6, 4)
+        column.setSpacing(4)
+        column.addWidget(self.equipment)
+        column.addLayout(row_of(self.pack_name, self.pack_room))
+        column.addWidget(self.packs)
+        column.addWidget(self.items, 1)
+        column.addWidget(self.splitter)
+        column.addLayout(row_of(self.coins, self.burden))
+        self.setWidget(body)
+
+        self.equipment.dropped.connect(self._wear)
+        self.packs.chosen.connect(self._turn_to)
+        self.packs.dropped.connect(self._stow)
+        self.packs.menu_wanted.connect(lambda guid, where: hands.offer_menu(self.packs, guid, where))
+        self.items.dropped.connect(self._place)
+        hands.changed.connect(self._refresh)
+        board.on(AbilitiesChanged, lambda news: self._show_load(news.abilities.load))
+        board.on(WorldReset, lambda _: self._show_load(None))
+        self._refresh()
+
+    @property
+    def _pack(self) -> Pack | None:
+        belongings = self._hands.belongings
+        return belongings.pack(self._showing) or next(iter(belongings.packs), None)
+
+    def _show_load(self, load: float | None) -> None:
+        self._load = load
+        self._refresh()
+
+    def _refresh(self) -> None:
+        belongings, pack = self._hands.belongings, self._pack
+        self.equipment.show_cells(_body_cells(belongings.equipment))
+        self.packs.show_cells(self._pack_cells())
+        self.packs.mark(pack and pack.guid)
+        items = [self._cell(item) for item in pack.items] if pack else []
+        self.items.show_cells(items + [Cell()] * ((pack.capacity if pack else 0) - len(items)))
+        self.pack_name.setText(pack.name if pack else "Not in the world")
+        self.pack_room.setText(f"{len(pack.items)} / {pack.capacity}" if pack else "")
+        load = "" if self._load is None else f" ({self._load:.0%})"
+        self.coins.setText(f"{belongings.coins:,} pyreals" if pack else "")
+        self.burden.setText(f"Burden {belongings.burden:,}{load}" if pack else "")
+
+    def _cell(self, item: Entity) -> Cell:
+        vendor = self._hands.vendor
+        offer = vendor and vendor.offer(item)
+        return cell_of(item, f"{vendor.name} pays {offer:,}" if vendor and offer else "")
+
+    def _pack_cells(self) -> list[Cell]:
+        belongings = self._hands.belongings
+        if not belongings.packs:
+            return []
+        main = belongings.packs[0]
+        picture = GameDescription(name=main.name, class_id=0, item_type=ItemType.CONTAINER)
+        cells = [Cell(main.guid, picture, tip=main.name), *map(cell_of, main.packs)]
+        for at, cell in enumerate(cells):
+            if pack := belongings.pack(cell.guid):
+                tip = f"{pack.name}\n{len(pack.items)} of {pack.capacity} slots used"
+                cells[at] = cell._replace(tip=tip, fullness=len(pack.items) / pack.capacity)
+        return cells + [Cell(tip="A slot for a pack")] * min(1, main.pack_capacity - len(main.packs))
+
+    def _turn_to(self, row: int) -> None:
+        if pack := self._hands.belongings.pack(self.packs.guid_at(row)):
+            self._showing = pack.guid
+            self._refresh()
+
+    def _wear(self, guid: int, row: int) -> None:
+        """Where it was dropped, if it fits there."""
+        item = self._hands.world.entities.get(guid)
+        fits = (item and item.game.valid_locations) or 0
+        fits |= Slot.SHIELD if fits == Slot.MELEE_WEAPON else 0
+        slots = _BODY[row][1] & fits if 0 <= row < len(_BODY) else 0
+        self._hands.send(Equip(guid=guid, slots=slots or None))
+
+    def _stow(self, guid: int, row: int) -> None:
+        belongings, item = self._hands.belongings, self._hands.world.entities.get(guid)
+        if item and belongings.packs and takes_pack_slot(item):
+            position = row - 1 if row >= 0 else len(belongings.packs[0].packs)
+            self._hands.send(Put(guid=guid, container=belongings.packs[0].guid, position=position))
+        elif pack := belongings.pack(self.packs.guid_at(row)):
+            self._hands.send(Put(guid=guid, container=pack.guid))
+
+    def _place(self, guid: int, row: int) -> None:
+        if pack := self._pack:
+            self._hands.drop_in(pack, guid, row if row < len(pack.items) else -1)
+
+
+def _body_cells(equipment: tuple[Entity, ...]) -> list[Cell]:
+    cells = []
+    for name, slots in _BODY:
+        worn = next((item for item in equipment if (item.wielded_location or 0) & slots), None)
+        cells.append(cell_of(worn) if worn else Cell(label=name, tip=name))
+    shown = {cell.guid for cell in cells}
+    return cells + [cell_of(item) for item in equipment if item.guid not in shown]
+
+
+class Splitter(QWidget):
+    """Asks how many to take from a stack, without holding up the game."""
+
+    def __init__(self, hands: Hands) -> None:
+        super().__init__()
+        self._hands = hands
+        self._stack = 0
+        self.name = heading()
+        self.amount = QSpinBox()
+        self.split, self.cancel = QPushButton("Split"), QPushButton("Cancel")
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        for stretch, widget in ((1, self.name), (0, self.amount), (0, self.split), (0, self.cancel)):
+            row.addWidget(widget, stretch)
+        self.hide()
+        self.split.clicked.connect(self._split)
+        self.amount.lineEdit().returnPressed.connect(self._split)
+        self.cancel.clicked.connect(self.hide)
+        hands.changed.connect(lambda: hands.belongings.find(self._stack) or self.hide())
+
+    def ask_about(self, stack: Entity) -> None:
+        self._stack = stack.guid
+        self.name.setText(stack.name)
+        self.amount.setRange(1, stack.stack_size - 1)
+        self.amount.setValue(stack.stack_size // 2)
+        self.show()
+        self.amount.setFocus()
+        self.amount.selectAll()
+
+    def _split(self) -> None:
+        if self.isVisible():
+            self._hands.send(Split(guid=self._stack, amount=self.amount.value()))
+            self.hide()

@@ -1,0 +1,52 @@
+"""Small pieces that these docks share."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
+
+from ui.theme import plain_label
+
+
+def heading(text: str = "") -> QLabel:
+    label = plain_label(text)
+    label.setStyleSheet("font-weight: bold")
+    label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)  # Or a long name widens the dock.
+    return label
+
+
+def row_of(stretched: QWidget, *rest: QWidget) -> QHBoxLayout:
+    row = QHBoxLayout()
+    row.setContentsMargins(2, 0, 2, 0)
+    row.addWidget(stretched, 1)
+    for widget in rest:
+        row.addWidget(widget)
+    return row
+
+
+class VisitDock(QDockWidget):
+    """Shows itself while a chest or a vendor is open. Closing it closes them."""
+
+    arrived = Signal()
+    dismissed = Signal(object)
+
+    def __init__(self, title: str) -> None:
+        super().__init__(title)
+        self._host: int | None = None
+        body = QWidget()
+        self.column = QVBoxLayout(body)
+        self.column.setContentsMargins(6, 6, 6, 6)
+        self.column.setSpacing(4)
+        self.setWidget(body)
+
+    def follow(self, host: int | None) -> None:
+        if host != self._host:
+            self._host = host
+            if host is None:
+                self.hide()
+            else:
+                self.arrived.emit()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        super().closeEvent(event)
+        if self._host is not None:
+            self.dismissed.emit(self._host)

@@ -1,0 +1,62 @@
+"""The server's yes-or-no question, over the landscape. The game goes on behind it."""
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+
+from actors.messages.items import Answer, Question, QuestionsChanged
+from actors.messages.session import WorldReset
+from ui.switchboard import Switchboard
+from ui.theme import plain_label
+
+_WIDTH, _MARGIN = 380, 16
+
+
+class Prompt(QFrame):
+    def __init__(self, board: Switchboard, view: QWidget) -> None:
+        super().__init__(view)
+        self._board, self._view = board, view
+        self._question: Question | None = None
+        self.text = plain_label()
+        self.text.setWordWrap(True)
+        self.text.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.yes, self.no = QPushButton("Yes"), QPushButton("No")
+        self.setStyleSheet("Prompt { background: palette(window); border: 2px solid palette(highlight); }")
+        self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
+
+        buttons = QHBoxLayout()
+        buttons.addStretch()
+        for button, accept in ((self.yes, True), (self.no, False)):
+            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Or a jump could answer it.
+            button.clicked.connect(lambda _=False, accept=accept: self._answer(accept))
+            buttons.addWidget(button)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(14, 12, 14, 12)
+        column.addWidget(self.text, 1)
+        column.addLayout(buttons)
+        self.hide()
+
+        view.installEventFilter(self)
+        board.on(QuestionsChanged, lambda news: self._ask(next(iter(news.questions), None)))
+        board.on(WorldReset, lambda _: self._ask(None))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._place()
+        return False
+
+    def _ask(self, question: Question | None) -> None:
+        self._question = question
+        self.text.setText(question.text if question else "")
+        self.setVisible(question is not None)
+        self._place()
+        self.raise_()
+
+    def _answer(self, accept: bool) -> None:
+        if self._question:
+            self._board.send(Answer(question=self._question, accept=accept))
+
+    def _place(self) -> None:
+        room = self._view.rect().adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)
+        width = min(_WIDTH, room.width())
+        height = min(self.heightForWidth(width), room.height())
+        self.setGeometry(room.center().x() - width // 2, room.top() + (room.height() - height) // 6, width, height)
