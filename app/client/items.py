@@ -137,7 +137,9 @@ class Handling(ClientCore):
 
     async def drop(self, item: Entity, amount: int | None = None, *, timeout: float | None = None) -> Entity:
         """Drops it, or that many from its stack. Returns what is on the ground."""
-        return await self._one(Drop(guid=item.guid, amount=_checked(amount)), f"drop {item.name}", timeout)
+        dropped = await self._one(Drop(guid=item.guid, amount=_checked(amount)), f"drop {item.name}", timeout)
+        await self.wait_until(lambda: self.pose_of(dropped.guid) or dropped.guid not in self._view.entities)
+        return dropped
 
     async def give(self, item: Entity, to: Entity, amount: int | None = None, *, timeout: float | None = None) -> None:
         """Returns when it has left our pack. Most NPCs take only one from a stack."""

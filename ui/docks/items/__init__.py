@@ -32,7 +32,8 @@ class _Ground(QObject):
             return False
         event.accept()
         if event.type() == QEvent.Type.Drop:
-            self._bench.board.send(Toss(guid=guid, ray=self._bench.view.ray_at(event.position())))
+            at = event.position()
+            self._bench.board.send(Toss(guid=guid, ray=self._bench.view.shot.ray((at.x(), at.y()))))
         return True
 
 
