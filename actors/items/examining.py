@@ -74,7 +74,7 @@ def _of_item(game: GameDescription, reply: IdentifyObjectResponse) -> Iterator[F
     yield "Value", ints.get(key.VALUE)
     yield "Burden", ints.get(key.ENCUMBRANCE_VAL)
     yield "Workmanship", ints.get(key.ITEM_WORKMANSHIP)
-    yield "Worn on", _words(EquipSlot, game.valid_locations or 0)
+    yield "Slot", _words(EquipSlot, game.valid_locations or 0)
     yield "Holds", f"{game.item_capacity} items" if game.item_capacity else None
     yield "Uses left", ints.get(key.STRUCTURE)
     if (locked := reply.bools.get(properties.BoolKey.LOCKED)) is not None:

@@ -1,5 +1,7 @@
 """The docks for inventory, containers and vendors."""
 
+from functools import partial
+
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QDropEvent
 
@@ -43,7 +45,8 @@ def install(bench: Workbench) -> None:
     inventory = bench.add_dock(InventoryDock(board, hands), Slot.RIGHT, (Preset.PLAY,), key="F12")
     for dock in (ContainerDock(hands), VendorDock(board, hands)):
         bench.add_dock(dock, Slot.LEFT)
-        dock.arrived.connect(lambda dock=dock: (bench.reveal(inventory), bench.reveal(dock)))
+        for shown in (inventory, dock):
+            dock.arrived.connect(partial(bench.reveal, shown))
         dock.dismissed.connect(lambda guid: board.send(Close(guid=guid)))
     examine = bench.add_dock(ExamineDock(board, hands.icons), Slot.LEFT)
     Prompt(board, bench.view)

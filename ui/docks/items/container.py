@@ -20,7 +20,7 @@ class ContainerDock(VisitDock):
         self.column.addWidget(self.items, 1)
         self.column.addWidget(self.take_all)
 
-        self.items.dropped.connect(lambda guid, row: hands.container and hands.drop_in(hands.container, guid, row))
+        self.items.dropped.connect(self._place)
         self.take_all.clicked.connect(self._take_all)
         hands.changed.connect(self._refresh)
         self._refresh()
@@ -32,7 +32,11 @@ class ContainerDock(VisitDock):
         self.count.setText("" if not chest else {0: "Empty", 1: "1 item"}.get(len(contents), f"{len(contents)} items"))
         self.items.show_cells([cell_of(item) for item in contents])
         self.take_all.setEnabled(bool(contents))
-        self.follow(chest and chest.guid)
+        self.follow(chest.guid if chest else None)
+
+    def _place(self, guid: int, row: int) -> None:
+        if chest := self._hands.container:
+            self._hands.drop_in(chest, guid, row)
 
     def _take_all(self) -> None:
         for item in self._hands.container.contents if self._hands.container else ():

@@ -16,7 +16,7 @@ class ExamineDock(QDockWidget):
     def __init__(self, board: Switchboard, icons: Icons) -> None:
         super().__init__("Examine")
         self._icons = icons
-        self.icon = QLabel()
+        self.icon = plain_label()
         self.name, self.description, self.note = _wrapping(), _wrapping(), _wrapping(tone=Tone.MUTED)
         self.name.setStyleSheet("font-size: 12pt; font-weight: bold")
         self.facts: dict[str, QLabel] = {}
@@ -32,7 +32,8 @@ class ExamineDock(QDockWidget):
         column.addLayout(self._form)
         column.addWidget(self.description)
         column.addStretch()
-        scroller = _Page(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        scroller = _Page(widgetResizable=True)
+        scroller.setFrameShape(QFrame.Shape.NoFrame)
         scroller.setWidget(body)
         self.setWidget(scroller)
 

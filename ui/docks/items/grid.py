@@ -22,6 +22,7 @@ from PySide6.QtGui import (
     QDragMoveEvent,
     QDropEvent,
     QFont,
+    QKeyEvent,
     QPainter,
     QPen,
     QResizeEvent,
@@ -127,7 +128,7 @@ class Grid(QListView):
         if not scrolls:
             self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.clicked.connect(lambda index: self.chosen.emit(index.row()))
-        self.activated.connect(lambda index: self.opened.emit(index.row()))
+        self.doubleClicked.connect(lambda index: self.opened.emit(index.row()))
 
     @property
     def cells(self) -> Sequence[Cell]:
@@ -156,6 +157,14 @@ class Grid(QListView):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Not through `activated`, which some desktops emit for a single click."""
+        if event.key() == Qt.Key.Key_Return:
+            self.chosen.emit(self.currentIndex().row())
+            self.opened.emit(self.currentIndex().row())
+        else:
+            super().keyPressEvent(event)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if (guid := self.guid_at(self.indexAt(event.pos()).row())) is not None:

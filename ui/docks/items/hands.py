@@ -59,7 +59,7 @@ class Hands(QObject):
     def grid(self, *, scrolls: bool = True) -> Grid:
         """Of items: a click selects one, a double click does the usual thing, and a right click offers the rest."""
         grid = Grid(self.icons, scrolls=scrolls)
-        grid.chosen.connect(lambda row: grid.guid_at(row) and self.send(Select(guid=grid.guid_at(row))))
+        grid.chosen.connect(lambda row: self.send(Select(guid=grid.guid_at(row))))
         grid.opened.connect(lambda row: self._do_the_usual(grid.guid_at(row)))
         grid.menu_wanted.connect(partial(self.offer_menu, grid))
         self._board.on(SelectionChanged, lambda news: grid.mark(news.guid))

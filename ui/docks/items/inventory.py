@@ -45,8 +45,9 @@ class InventoryDock(QDockWidget):
         column.setContentsMargins(6, 6, 6, 4)
         column.setSpacing(4)
         column.addWidget(self.equipment)
-        column.addLayout(row_of(self.pack_name, self.pack_room))
+        column.addSpacing(6)
         column.addWidget(self.packs)
+        column.addLayout(row_of(self.pack_name, self.pack_room))
         column.addWidget(self.items, 1)
         column.addWidget(self.splitter)
         column.addLayout(row_of(self.coins, self.burden))
@@ -75,7 +76,7 @@ class InventoryDock(QDockWidget):
         belongings, pack = self._hands.belongings, self._pack
         self.equipment.show_cells(_body_cells(belongings.equipment))
         self.packs.show_cells(self._pack_cells())
-        self.packs.mark(pack and pack.guid)
+        self.packs.mark(pack.guid if pack else None)
         items = [self._cell(item) for item in pack.items] if pack else []
         self.items.show_cells(items + [Cell()] * ((pack.capacity if pack else 0) - len(items)))
         self.pack_name.setText(pack.name if pack else "Not in the world")
@@ -155,7 +156,7 @@ class Splitter(QWidget):
         self.split.clicked.connect(self._split)
         self.amount.lineEdit().returnPressed.connect(self._split)
         self.cancel.clicked.connect(self.hide)
-        hands.changed.connect(lambda: hands.belongings.find(self._stack) or self.hide())
+        hands.changed.connect(self._give_up_if_gone)
 
     def ask_about(self, stack: Entity) -> None:
         self._stack = stack.guid
@@ -165,6 +166,10 @@ class Splitter(QWidget):
         self.show()
         self.amount.setFocus()
         self.amount.selectAll()
+
+    def _give_up_if_gone(self) -> None:
+        if not self._hands.belongings.find(self._stack):
+            self.hide()
 
     def _split(self) -> None:
         if self.isVisible():

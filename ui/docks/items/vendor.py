@@ -65,7 +65,7 @@ class VendorDock(VisitDock):
         self.basket.show_cells([*cells, Cell(label="Drop to sell")])
         self.sell.setText(f"Sell for {sum(offer for _, offer in offers):,}" if offers else "Drag items here to sell")
         self.sell.setEnabled(bool(offers))
-        self.follow(vendor and vendor.guid)
+        self.follow(vendor.guid if vendor else None)
 
     def _offers(self) -> list[tuple[Entity, int]]:
         vendor = self._hands.vendor
@@ -95,7 +95,7 @@ class VendorDock(VisitDock):
             self._refresh()
 
     def _take_back(self, row: int) -> None:
-        del self._offered[row : row + 1]
+        self._offered = [guid for guid in self._offered if guid != self.basket.guid_at(row)]
         self._refresh()
 
 

@@ -1,0 +1,218 @@
+"""The docks for items, with hand-made messages in place of the actors."""
+
+from types import SimpleNamespace
+
+import pytest
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QContextMenuEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QMenu
+
+from actors.messages.entity import Entity, Kind
+from actors.messages.game_data import GameDataKnown
+from actors.messages.interaction import Select, SelectionChanged
+from actors.messages.items import (
+    Answer,
+    Appraisal,
+    Belongings,
+    Buy,
+    Close,
+    ContainerChanged,
+    Drop,
+    Equip,
+    Examine,
+    Examined,
+    Merge,
+    Pack,
+    Put,
+    Question,
+    QuestionsChanged,
+    Sell,
+    Split,
+    Toss,
+    Use,
+    UseOn,
+    Vendor,
+    VendorChanged,
+    Ware,
+)
+from actors.messages.session import WorldReset
+from actors.messages.world import EntityChanged
+from protocol.enums import EquipSlot, ItemType
+from protocol.messages.objects import Appearance, GameDescription
+from resources.dat.surfaces import PixelFormat, RenderSurface
+from tests.ui.bench import LEFT, NO_MODIFIER
+from tests.ui.made_up import ME
+from ui.docks.items import ContainerDock, ExamineDock, InventoryDock, Prompt, VendorDock
+from ui.docks.items.grid import dragged
+from ui.docks.items.icons import Icons
+from ui.switchboard import Switchboard
+
+CHEST = 0x70000001
+
+
+def item(guid, name, item_type, container=ME, wielder=None, class_id=None, **game):
+    game = GameDescription(name=name, class_id=class_id or guid, item_type=item_type, value=10, **game)
+    return Entity(
+        guid=guid, kind=Kind.ITEM, game=game, appearance=Appearance(), state=0, container=container, wielder=wielder
+    )
+
+
+APPLES = item(1, "Apple", ItemType.FOOD, stack_size=9, max_stack_size=100)
+SWORD = item(2, "Sword", ItemType.MELEE_WEAPON, valid_locations=EquipSlot.MELEE_WEAPON)
+OIL = item(3, "Oil", ItemType.MISC, target_type=ItemType.MELEE_WEAPON)
+SACK = item(4, "R&D <b>Sack", ItemType.CONTAINER, item_capacity=24)
+MORE = item(5, "Apple", ItemType.FOOD, SACK.guid, class_id=1, stack_size=2, max_stack_size=100)
+CAP = item(6, "Cap", ItemType.ARMOR, None, ME, valid_locations=EquipSlot.HEAD, wielded_location=EquipSlot.HEAD)
+GEM = item(7, "Gem", ItemType.GEM, CHEST)
+BELONGINGS = Belongings(
+    packs=(
+        Pack(guid=ME, name="Main Pack", items=(APPLES, SWORD, OIL), packs=(SACK,), capacity=102, pack_capacity=7),
+        Pack(guid=SACK.guid, name=SACK.name, items=(MORE,), capacity=24),
+    ),
+    equipment=(CAP,),
+    coins=1234,
+)
+
+
+@pytest.fixture
+def inventory(bench):
+    bench.hear(*(EntityChanged(entity=each) for each in (APPLES, SWORD, OIL, SACK, MORE, CAP, GEM)), BELONGINGS)
+    dock = bench.window.bench.dock(InventoryDock)
+    bench.window.bench.reveal(dock)
+    QApplication.processEvents()
+    bench.sent.clear()
+    return dock
+
+
+def click(bench, grid, name, **how):
+    QApplication.processEvents()
+    bench.click(grid.viewport(), grid.spot_of(name), **how)
+
+
+def drop(thing, widget, point):
+    data, move = dragged(thing.guid), Qt.DropAction.MoveAction
+    QApplication.sendEvent(widget, QDragEnterEvent(point, move, data, LEFT, NO_MODIFIER))
+    QApplication.sendEvent(widget, QDropEvent(QPointF(point), move, data, LEFT, NO_MODIFIER))
+
+
+def requests(bench):
+    return [each for each in bench.sent if not isinstance(each, Select)]
+
+
+def names(grid):
+    return [cell.game.name for cell in grid.cells if cell.game]
+
+
+def test_clicks_ask_the_server_and_change_nothing_by_themselves(bench, inventory):
+    for grid, name in ((inventory.items, "Apple"), (inventory.items, "Sword"), (inventory.equipment, "Cap")):
+        click(bench, grid, name, double=True)
+    assert requests(bench) == [Use(guid=1), Equip(guid=2), Put(guid=6)]
+    assert (names(inventory.items), names(inventory.equipment)) == (["Apple", "Sword", "Oil"], ["Cap"])
+    click(bench, inventory.packs, SACK.name)
+    assert (names(inventory.items), inventory.pack_room.text()) == (["Apple"], "1 / 24")
+    assert inventory.coins.text() == "1,234 pyreals"
+    bench.hear(WorldReset())
+    assert (names(inventory.items), names(inventory.equipment), inventory.coins.text()) == ([], [], "")
+
+
+def test_a_drop_means_what_it_lands_on(bench, inventory):
+    items, packs, body = inventory.items, inventory.packs, inventory.equipment
+    off_hand = body.visualRect(body.model().index(1)).center()
+    drop(MORE, items.viewport(), items.spot_of("Apple"))
+    drop(OIL, items.viewport(), items.spot_of("Sword"))
+    drop(APPLES, items.viewport(), items.spot_of("Oil"))
+    drop(SWORD, packs.viewport(), packs.spot_of(SACK.name))
+    drop(SWORD, body.viewport(), off_hand)
+    drop(SWORD, body.viewport(), body.spot_of("Cap"))
+    drop(SWORD, bench.window.view, bench.window.view.rect().center())
+    *asked, toss = requests(bench)
+    assert asked == [
+        Merge(guid=5, target=1),
+        UseOn(guid=3, target=2),
+        Put(guid=1, container=ME, position=2),
+        Put(guid=2, container=SACK.guid),
+        Equip(guid=2, slots=EquipSlot.SHIELD),
+        Equip(guid=2),
+    ]
+    assert (type(toss), toss.guid, toss.ray.is_zero) == (Toss, 2, False)
+
+
+def test_the_menu_and_the_keys(bench, inventory):
+    spot = inventory.items.spot_of("Apple")
+    QApplication.sendEvent(inventory.items.viewport(), QContextMenuEvent(QContextMenuEvent.Reason.Mouse, spot, spot))
+    menu = inventory.items.findChild(QMenu)
+    choices = {action.text(): action for action in menu.actions()}
+    assert list(choices) == ["Use", "Put in R&&D <b>Sack", "Split\N{HORIZONTAL ELLIPSIS}", "Drop", "Examine"]
+    choices["Drop"].trigger()
+    menu.close()
+
+    bench.hear(SelectionChanged(guid=1))
+    for key in (Qt.Key.Key_E, Qt.Key.Key_T, Qt.Key.Key_7, Qt.Key.Key_Return):
+        bench.tap(key)
+    assert requests(bench) == [Drop(guid=1), Examine(guid=1), Split(guid=1, amount=7)]
+    assert not inventory.splitter.isVisible()
+
+
+def test_a_container_shows_itself_while_it_is_open(bench, inventory):
+    dock = bench.window.bench.dock(ContainerDock)
+    assert not dock.isVisible()
+    bench.hear(ContainerChanged(container=Pack(guid=CHEST, name="Chest", items=(GEM,), capacity=10)))
+    click(bench, dock.items, "Gem", double=True)
+    bench.click(dock.take_all)
+    drop(SWORD, dock.items.viewport(), dock.items.viewport().rect().center())
+    dock.close()
+    assert requests(bench) == [Put(guid=7), Put(guid=7), Put(guid=2, container=CHEST, position=1), Close(guid=CHEST)]
+    dock.show()
+    bench.hear(ContainerChanged(container=None))
+    assert not dock.isVisible()
+
+
+def test_buying_and_selling(bench, inventory):
+    ware = Ware(guid=9, game=APPLES.game.replace(stack_size=1), supply=None, rate=1.5)
+    vendor = Vendor(guid=8, name="Grocer", stock=(ware,), buys_types=ItemType.MELEE_WEAPON, buy_rate=0.5)
+    bench.hear(VendorChanged(vendor=vendor))
+    dock = bench.window.bench.dock(VendorDock)
+    click(bench, dock.stock, "Apple")
+    dock.amount.setValue(100)
+    assert (dock.buy.text(), dock.buy.isEnabled()) == ("Buy for 1,500", False)
+    dock.amount.setValue(3)
+    bench.click(dock.buy)
+    for thing in (SWORD, OIL, SWORD):
+        drop(thing, dock.basket.viewport(), dock.basket.viewport().rect().center())
+    assert (names(dock.basket), dock.sell.text()) == (["Sword"], "Sell for 5")
+    bench.click(dock.sell)
+    assert requests(bench) == [Buy(guid=9, amount=3), Sell(guids=(2,))]
+
+
+def test_only_the_players_own_examining_is_shown_and_a_question_waits_beside_it(bench):
+    dock, prompt = bench.window.bench.dock(ExamineDock), bench.window.findChild(Prompt)
+    appraisal = Appraisal(guid=4, game=SACK.game, success=True, facts=(("Value", "10"),))
+    bench.hear(Examined(request=Examine(guid=4, ticket=1), appraisal=appraisal))
+    assert not dock.isVisible()
+    bench.hear(Examined(request=Examine(guid=4), appraisal=appraisal))
+    assert (dock.isVisible(), dock.name.text(), dock.facts["Value"].text()) == (True, SACK.name, "10")
+
+    question = Question(kind=7, context=3, text="Really?")
+    bench.hear(QuestionsChanged(questions=(question,)))
+    QApplication.processEvents()
+    bench.sent.clear()
+    bench.click(prompt.no)
+    assert (bench.sent, bench.window.view.hasFocus()) == ([Answer(question=question, accept=False)], True)
+    bench.hear(QuestionsChanged(questions=()))
+    assert not prompt.isVisible()
+
+
+def test_an_icon_is_its_underlay_picture_and_overlay_or_else_a_placeholder(qapp):
+    def stripes(bgra, rows):
+        data = (bytes(bgra) * 32 * rows).ljust(32 * 32 * 4, b"\0")
+        return RenderSurface(0, 32, 32, PixelFormat.A8R8G8B8, data, None)
+
+    surfaces = {1: stripes((255, 0, 0, 255), 24), 2: stripes((0, 255, 0, 255), 16), 3: stripes((0, 0, 255, 255), 8)}
+    board = Switchboard(print)
+    icons = Icons(board)
+    game = SWORD.game.replace(icon_underlay=1, icon=2, icon_overlay=3)
+    placeholder = icons.of(game).toImage()
+    board.deliver(GameDataKnown.model_construct(library=SimpleNamespace(find=lambda _, key: surfaces.get(key))))
+    image = icons.of(game).toImage()
+    assert [image.pixelColor(32, y).name() for y in (8, 24, 40)] == ["#ff0000", "#00ff00", "#0000ff"]
+    assert icons.of(SWORD.game.replace(icon=99)).toImage() == placeholder != icons.of(APPLES.game).toImage()
