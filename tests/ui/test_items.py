@@ -41,7 +41,7 @@ from protocol.enums import EquipSlot, ItemType
 from protocol.messages.objects import Appearance, GameDescription
 from resources.dat.surfaces import PixelFormat, RenderSurface
 from tests.ui.bench import LEFT, NO_MODIFIER
-from tests.ui.made_up import ME
+from tests.ui.made_up import ME, entity
 from ui.docks.items import ContainerDock, ExamineDock, InventoryDock, Prompt, VendorDock
 from ui.docks.items.grid import dragged
 from ui.docks.items.icons import Icons
@@ -91,7 +91,7 @@ def click(bench, grid, name, **how):
 
 def drop(thing, widget, point):
     data, move = dragged(thing.guid), Qt.DropAction.MoveAction
-    QApplication.sendEvent(widget, QDragEnterEvent(point, move, data, LEFT, NO_MODIFIER))
+    QApplication.sendEvent(widget, QDragEnterEvent(QPointF(point), move, data, LEFT, NO_MODIFIER))
     QApplication.sendEvent(widget, QDropEvent(QPointF(point), move, data, LEFT, NO_MODIFIER))
 
 
@@ -116,6 +116,8 @@ def test_clicks_ask_the_server_and_change_nothing_by_themselves(bench, inventory
 
 
 def test_a_drop_means_what_it_lands_on(bench, inventory):
+    bench.place((entity(ME, Kind.PLAYER), (100, 60, 0)))
+    bench.window.view.compose(settled=True)
     items, packs, body = inventory.items, inventory.packs, inventory.equipment
     off_hand = body.visualRect(body.model().index(1)).center()
     drop(MORE, items.viewport(), items.spot_of("Apple"))
