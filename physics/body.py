@@ -1,106 +1,123 @@
-"""The things that move and the things that they bump into."""
+"""An entity as physics sees it: something that moves, and that others bump into."""
 
-import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from physics.coordinates import Pose, Vector, cylinder_distance, to_world_axes
-from physics.locomotion import STILL, Motion
+from physics.coordinates import Pose, Vector, cylinder_distance, rotation_of
+from physics.hulls import Solid
+from physics.locomotion import NOMINAL, STILL, Gait, Motion
+from physics.obstacles import Post
+from physics.shapes import HUMAN, Shape
+from physics.surroundings import Surroundings
+from protocol.enums import PhysicsState
+from resources.dat.cursor import Frame
+from resources.world import matrix_of
+
+__all__ = ["AT_REST", "HUMAN", "Body", "Lookout", "Shape"]
 
 AT_REST: Vector = (0.0, 0.0, 0.0)
 
-Outward = tuple[float, float, float]
-"""The horizontal unit vector from an obstacle to a point, and the point's distance from it: negative inside."""
+_HAS_GRAVITY = PhysicsState.GRAVITY.value
+_MISSILE = PhysicsState.MISSILE.value
+_HAS_MESHES = PhysicsState.HAS_PHYSICS_BSP.value
 
 
-class Shape(NamedTuple):
-    """An upright cylinder, already scaled."""
+class Lookout(NamedTuple):
+    """What a body saw of the land from one spot. It serves until the body strays from there."""
 
-    radius: float
-    height: float
-    guessed: bool = False
-    """True without game data, when the size comes from the entity's kind."""
-
-
-HUMAN = Shape(0.48, 1.835)
-
-
-@dataclass(slots=True, eq=False)
-class Cylinder:
     x: float
     y: float
     z: float
-    radius: float
-    height: float
-    is_creature: bool = field(default=False, kw_only=True)
-    """Nothing can stand on a creature."""
-
-    def outward(self, x: float, y: float) -> Outward:
-        east, north = x - self.x, y - self.y
-        distance = math.hypot(east, north)
-        return (east / distance, north / distance, distance - self.radius) if distance else (0.0, 0.0, -self.radius)
-
-    def overlaps(self, x: float, y: float, radius: float) -> bool:
-        return self.outward(x, y)[2] < radius
+    cell: int
+    version: int
+    reach: float
+    """How far the body may go from there."""
+    clear: float
+    """How far it may go and meet nothing but terrain."""
+    surroundings: Surroundings
 
 
 @dataclass(slots=True, eq=False)
-class Box(Cylinder):
-    """An upright box. Its `radius` is that of the cylinder around it."""
-
-    half_width: float
-    half_depth: float
-    heading: float
-
-    def outward(self, x: float, y: float) -> Outward:
-        right, forward = to_world_axes(-self.heading, x - self.x, y - self.y)
-        beside, ahead = abs(right) - self.half_width, abs(forward) - self.half_depth
-        if beside > 0 and ahead > 0:
-            distance = math.hypot(beside, ahead)
-            out = (beside / distance, ahead / distance)
-        else:
-            distance = max(beside, ahead)
-            out = (1.0, 0.0) if beside > ahead else (0.0, 1.0)
-        east, north = to_world_axes(self.heading, math.copysign(out[0], right), math.copysign(out[1], forward))
-        return east, north, distance
-
-
-@dataclass(slots=True, eq=False)
-class Body(Cylinder):
-    """An entity in the landscape. It is its own entry in the shadow registry, so it has one pose."""
+class Body:
+    """It is its own entry in the shadow registry, so it has one pose."""
 
     guid: int
     cell: int
+    x: float
+    y: float
+    z: float
     heading: float
     floor: float
-    """The height of the ground last found under it."""
-    guessed: bool = False
+    """The height at which it last stood, or would."""
+    is_creature: bool = False
+    """Nothing can stand on a creature."""
     state: int = 0
     flags: int = 0
     """Its description flags."""
     scale: float = 1.0
-    step_up: float = 0.6
-    step_down: float = 1.5
+    gait: Gait = NOMINAL
     friction: float = 0.95
     elasticity: float = 0.05
     motion: Motion = STILL
     velocity: Vector = AT_REST
     """Free velocity, on top of what `motion` gives."""
     grounded: bool = True
+    dawdled: float = 0.0
+    """Seconds for which it has hung in the air, hardly moving."""
+    lookout: Lookout | None = None
+
+    # All of these follow from `reshape`.
+    shape: Shape = field(init=False)
+    radius: float = field(init=False)
+    height: float = field(init=False)
+    extent: float = field(init=False)
+    spheres: tuple[tuple[float, float], ...] = field(init=False)
+    girth: float = field(init=False)
+    """The radius of its largest sphere."""
+    sole: float = field(init=False)
+    """The height of its lowest sphere's underside. A person's is -0.005, so people stand that far above the floor."""
+    _posed: tuple[object, list[Solid]] | None = field(init=False)
 
     @classmethod
     def at(cls, guid: int, pose: Pose, shape: Shape = HUMAN) -> "Body":
-        return cls(
-            pose.x, pose.y, pose.z, shape.radius, shape.height, guid, pose.cell, pose.heading, pose.z, shape.guessed
-        )
+        body = cls(guid, *pose, floor=pose.z)
+        body.reshape(shape)
+        return body
 
     @property
     def pose(self) -> Pose:
         return Pose(self.cell, self.x, self.y, self.z, self.heading)
 
+    @property
+    def can_land(self) -> bool:
+        """The server says where a missile stops."""
+        return self.state & (_HAS_GRAVITY | _MISSILE) == _HAS_GRAVITY
+
+    def reshape(self, shape: Shape) -> None:
+        """Not while it is in a registry."""
+        self.shape, self.radius, self.height, self.extent = shape, shape.radius, shape.height, shape.extent
+        self.spheres = shape.spheres
+        self.girth = max(radius for _, radius in self.spheres)
+        self.sole = self.spheres[0][0] - self.spheres[0][1]
+        self.lookout = self._posed = None
+
+    def solids(self) -> list[Solid]:
+        """What others bump into."""
+        point, model, by_meshes = (self.x, self.y, self.z), self.shape.model, bool(self.state & _HAS_MESHES)
+        key = (point, self.heading, by_meshes)
+        if self._posed is None or self._posed[0] != key:
+            solids: list[Solid]
+            if model is None:
+                solids = [Post(point, self.radius, self.height, self.guid, bears_weight=not self.is_creature)]
+            else:
+                matrix = matrix_of(Frame(point, rotation_of(self.heading)), self.shape.scale)
+                solids = model.posed(matrix, self.guid, by_meshes=by_meshes, bears_weight=not self.is_creature)
+            self._posed = key, solids
+        return self._posed[1]
+
     def gap_to(self, other: "Body") -> float:
         """Cylinder distance. A guessed size counts as none: too large a guess would stop us short of real reach."""
-        radius, height = (0.0, 0.0) if other.guessed else (other.radius, other.height)
+        radius, height = (0.0, 0.0) if other.shape.guessed else (other.radius, other.height)
         return cylinder_distance(
             (self.x, self.y, self.z), self.radius, self.height, (other.x, other.y, other.z), radius, height
         )

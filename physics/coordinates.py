@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from physics.sanity import are_sane
 from protocol.messages.movement import Position
+from resources.world.placements import rotation_of as rotation_of
+from resources.world.terrain import CELL_SIZE as CELL_SIZE
+from resources.world.terrain import LANDBLOCK_SIZE as LANDBLOCK_SIZE
 
-LANDBLOCK_SIZE = 192.0
-CELL_SIZE = 24.0
 LAST_LANDBLOCK = 254
 EPSILON = 0.0002
 
@@ -70,11 +71,6 @@ def outdoor_pose(landblock: int, x: float, y: float, z: float, heading: float = 
     """From metres within a landblock, or beyond its borders."""
     east, north = landblock_origin(landblock)
     return Pose(outdoor_cell(east + x, north + y), east + x, north + y, z, heading)
-
-
-def rotation_of(heading: float) -> tuple[float, float, float, float]:
-    half = math.radians(heading) / 2
-    return (math.cos(half), 0.0, 0.0, -math.sin(half))
 
 
 def heading_of(rotation: tuple[float, float, float, float]) -> float:

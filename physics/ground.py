@@ -9,32 +9,14 @@ from numpy.typing import NDArray
 
 from physics.body import Body
 from physics.coordinates import CELL_SIZE, Pose, Vector, is_indoors, outdoor_cell
+from resources.world.terrain import Slope, Square, slope_in, splits_southwest_to_northeast, square_of
 
-WALKABLE_NORMAL_Z = 0.664174
-
-Surface = tuple[float, float, float]
-"""A height, and its rise per metre eastward and northward."""
-
-_STEEPEST_RISE_SQUARED = 1 / WALKABLE_NORMAL_Z**2 - 1
-
-
-def is_walkable(surface: Surface) -> bool:
-    return surface[1] * surface[1] + surface[2] * surface[2] <= _STEEPEST_RISE_SQUARED
-
-
-def normal_of(surface: Surface) -> Vector:
-    length = math.hypot(surface[1], surface[2], 1.0)
-    return -surface[1] / length, -surface[2] / length, 1 / length
-
-
-def splits_southwest_to_northeast(column: int, row: int) -> bool:
-    """Which diagonal cuts a cell into its two triangles, by the cell's place on the whole map."""
-    return bool((column * row * 0x0CCAC033 - column * 0x421BE3BD + row * 0x6C1AC587 - 0x519B8F25) & 0x80000000)
+__all__ = ["splits_southwest_to_northeast"]
 
 
 class Ground(ABC):
     @abstractmethod
-    def under(self, body: Body, x: float, y: float) -> Surface:
+    def under(self, body: Body, x: float, y: float) -> Slope:
         """The ground that a body would find on moving to a point."""
 
     def indoor_cell(self, body: Body) -> int:
@@ -45,47 +27,30 @@ class Ground(ABC):
 class LevelGround(Ground):
     """Keeps a body at the height where it last stood."""
 
-    def under(self, body: Body, x: float, y: float) -> Surface:
+    def under(self, body: Body, x: float, y: float) -> Slope:
         return body.floor, 0.0, 0.0
-
-
-_Triangles = tuple[bool, Surface, Surface]
-"""Whether a cell's diagonal rises eastward, then the planes south and north of it, by their south-west heights."""
-
-
-def _triangles(heights: Sequence[float], column: int, row: int) -> _Triangles:
-    at = 9 * (column & 7) + (row & 7)
-    southwest, northwest, southeast, northeast = heights[at], heights[at + 1], heights[at + 9], heights[at + 10]
-    south, north = (southeast - southwest) / CELL_SIZE, (northeast - northwest) / CELL_SIZE
-    west, east = (northwest - southwest) / CELL_SIZE, (northeast - southeast) / CELL_SIZE
-    if splits_southwest_to_northeast(column, row):
-        return True, (southwest, south, east), (southwest, north, west)
-    return False, (southwest, south, west), (northwest + southeast - northeast, north, east)
 
 
 class Terrain(Ground):
     """Landblocks of 9 x 9 heights. Indoors and beyond them, the ground is level."""
 
     def __init__(self, heights: Mapping[int, Sequence[float]]) -> None:
-        self._cells: dict[tuple[int, int], _Triangles] = {
-            (column, row): _triangles(block, column, row)
+        self._cells: dict[tuple[int, int], Square] = {
+            (column, row): square_of(block, column, row)
             for landblock, block in heights.items()
             for column in range(8 * (landblock >> 8), 8 * (landblock >> 8) + 8)
             for row in range(8 * (landblock & 0xFF), 8 * (landblock & 0xFF) + 8)
         }
 
-    def at(self, x: float, y: float) -> Surface | None:
+    def at(self, x: float, y: float) -> Slope | None:
         # Rounding a quotient down is several times quicker than // on numbers this large.
         column, row = math.floor(x / CELL_SIZE), math.floor(y / CELL_SIZE)
         cell = self._cells.get((column, row))
         if cell is None:
             return None
-        rising, south_plane, north_plane = cell
-        east, north = x - column * CELL_SIZE, y - row * CELL_SIZE
-        base, eastward, northward = south_plane if north < (east if rising else CELL_SIZE - east) else north_plane
-        return base + eastward * east + northward * north, eastward, northward
+        return slope_in(cell, x - column * CELL_SIZE, y - row * CELL_SIZE)
 
-    def under(self, body: Body, x: float, y: float) -> Surface:
+    def under(self, body: Body, x: float, y: float) -> Slope:
         return (None if is_indoors(body.cell) else self.at(x, y)) or (body.floor, 0.0, 0.0)
 
 
@@ -121,11 +86,11 @@ class InferredGround(Ground):
         if self._footing.pop(guid, None):
             self._array = None
 
-    def under(self, body: Body, x: float, y: float) -> Surface:
+    def under(self, body: Body, x: float, y: float) -> Slope:
         moved = math.hypot(x - body.x, y - body.y)
         if self.goal and moved:
             ahead = math.hypot(self.goal.x - body.x, self.goal.y - body.y)
-            rise, limit = (self.goal.z - body.floor) * moved / max(ahead, moved), body.step_up
+            rise, limit = (self.goal.z - body.floor) * moved / max(ahead, moved), body.shape.step_up
         elif len(footing := self._around(body)):
             # The guess jumps as things come and go. Follow it no more steeply than a body can walk.
             rise, limit = float(inferred_heights(footing, np.array([[x, y]]))[0]) - body.floor, moved

@@ -18,17 +18,30 @@ _MAX_SIDESTEP_FACTOR = 3.0
 READY = Command.READY.short
 WALKING = Command.WALK_FORWARD.short
 RUNNING = Command.RUN_FORWARD.short
-_FORWARD_SPEEDS = {
-    WALKING: WALK_SPEED,
-    RUNNING: RUN_SPEED,
-    Command.WALK_BACKWARDS.short: -WALK_SPEED * BACKWARD_FACTOR,
-}
+_BACKING = Command.WALK_BACKWARDS.short
 _DIRECTIONS: dict[int | None, int] = {
     Command.SIDESTEP_RIGHT.short: 1,
     Command.SIDESTEP_LEFT.short: -1,
     Command.TURN_RIGHT.short: 1,
     Command.TURN_LEFT.short: -1,
 }
+
+
+class Gait(NamedTuple):
+    """Metres and degrees a second, at a speed factor of 1."""
+
+    walk: float = WALK_SPEED
+    run: float = RUN_SPEED
+    sidestep: float = SIDESTEP_SPEED
+    turn: float = TURN_RATE
+
+    def forward(self, command: int) -> float:
+        if command == _BACKING:
+            return -self.walk * BACKWARD_FACTOR
+        return self.walk if command == WALKING else self.run if command == RUNNING else 0.0
+
+
+NOMINAL = Gait()
 
 
 class Keys(NamedTuple):
@@ -97,13 +110,13 @@ def interpret(raw: RawMotion, run_rate: float) -> Interpreted:
     )
 
 
-def motion_of(state: Interpreted) -> Motion:
+def motion_of(state: Interpreted, gait: Gait = NOMINAL) -> Motion:
     command = state.forward or READY
     return Motion(
         command,
-        _FORWARD_SPEEDS.get(command, 0.0) * _or_one(state.forward_speed),
-        SIDESTEP_SPEED * _signed(state.sidestep, state.sidestep_speed),
-        TURN_RATE * _signed(state.turn, state.turn_speed),
+        gait.forward(command) * _or_one(state.forward_speed),
+        gait.sidestep * _signed(state.sidestep, state.sidestep_speed),
+        gait.turn * _signed(state.turn, state.turn_speed),
     )
 
 

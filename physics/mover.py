@@ -1,39 +1,51 @@
-"""The one function that moves a body. Keys, server orders and interpolation all end here."""
+"""The one place that moves a body. Keys, server orders and interpolation all end here."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from physics.abilities import GRAVITY
-from physics.body import AT_REST, Body, Cylinder
+from physics.body import AT_REST, Body, Lookout
 from physics.coordinates import EPSILON, Pose, Vector, is_indoors, outdoor_cell, to_world_axes, wrap
 from physics.exemption import passes_through
-from physics.ground import Ground, Surface, is_walkable, normal_of
+from physics.ground import Ground
+from physics.hulls import obstacles_within
+from physics.land import Land
+from physics.obstacles import Bounds, Obstacle, among
+from physics.pieces import AIRBORNE_STEP, fly_piece, walk_piece
 from physics.shadows import ShadowRegistry
+from physics.slopes import STEEPEST_RISE
+from physics.space import Space, can_stand_on
+from physics.surroundings import survey
 from protocol.enums import DescriptionFlag, PhysicsState
 
 MAX_SPEED = 50.0
 MIN_SPEED = 0.25
-AIRBORNE_STEP = 0.04
-_ATTEMPTS = 3
-_SMALLEST_PIECE = 0.1
-_ROUNDING = 1e-9
+
+_PIECE = 0.9
+"""Of the radius of the body's first sphere."""
+_SMALLEST_PIECE = 0.05
+_LOOKOUT = 3.0
+"""Metres that a body can go before the land around it is surveyed again."""
+_WEDGED_BELOW, _WEDGED_AFTER = 1.5, 0.6
+"""A speed and seconds. No body in free flight is that slow for that long."""
 _HAS_GRAVITY = PhysicsState.GRAVITY.value
-_EDGE_SLIDE = PhysicsState.EDGE_SLIDE.value
 _DOOR = DescriptionFlag.DOOR.value
 _MISSILE = PhysicsState.MISSILE.value
 
 
 @dataclass(slots=True)
 class Mover:
-    """Moves bodies over one ground, among one set of obstacles."""
+    """Moves bodies over one land, among one set of other bodies."""
 
     ground: Ground
+    """For where the land is not known."""
     shadows: ShadowRegistry
+    land: Land = field(default_factory=Land)
     ignoring_creatures: bool = False
     ignoring_guesses: bool = False
     """Passes through guessed shapes, but for doors: the real ones may be smaller, or hang overhead."""
-    last_hit: Cylinder | None = None
-    """What the latest move slid against, for probes."""
+    last_hit: Obstacle | None = None
+    """What the latest move slid against."""
 
     def step(self, body: Body, seconds: float) -> None:
         _, forward, right, turn = body.motion
@@ -57,166 +69,150 @@ class Mover:
         if distance > MAX_SPEED * seconds:
             share = MAX_SPEED * seconds / distance
             east, north, distance = east * share, north * share, distance * share
-        obstacles = self._obstacles(body, distance)
-        x, y = body.x + east, body.y + north
-        # Most steps are short and over open ground, and need none of the rest.
-        if obstacles or distance > body.radius or not _stand(body, x, y, self.ground.under(body, x, y)):
-            pieces = _pieces(body, distance)
-            for _ in range(pieces):
-                self._walk_piece(body, east / pieces, north / pieces, obstacles)
-                if not body.grounded:
-                    body.velocity = (east / seconds, north / seconds, 0.0)
-                    break
-        self._settle(body)
+        self.last_hit = None
+        if self._cross_open_ground(body, east, north, distance):
+            return
+        pieces = _pieces(body, distance)
+        for _ in range(pieces):
+            space = self._space(body, distance / pieces)
+            self.last_hit = walk_piece(space, east / pieces, north / pieces) or self.last_hit
+            self._settle(space)
+            if not body.grounded:
+                body.velocity = (east / seconds, north / seconds, 0.0)
+                break
 
     def place(self, body: Body, pose: Pose) -> None:
         """Exactly there, whatever is in the way. Above the ground, a body with gravity starts to fall."""
         body.cell, body.x, body.y, body.z, body.heading = pose
-        body.floor = pose.z
+        body.floor, body.lookout, body.dawdled = pose.z, None, 0.0
         self.shadows.moved(body)
-        floor = self._floor(body, body.x, body.y, body.z + AIRBORNE_STEP, self._obstacles(body, 0.0))
-        body.grounded = body.z - floor[0] <= AIRBORNE_STEP and body.velocity[2] <= 0
-        if not _can_land(body):
+        if body.can_land:
+            floor, *_ = self._space(body, 0.0).floor(body.x, body.y, body.z + body.spheres[0][1])
+            body.grounded = body.z - floor <= AIRBORNE_STEP and body.velocity[2] <= 0
+        else:
             body.grounded = body.velocity == AT_REST
 
-    def _obstacles(self, body: Body, distance: float) -> list[Cylinder]:
-        self.last_hit = None
-        if self.ignoring_creatures:
-            nearby = self.shadows.fixtures_near(body, distance)
-        else:
-            nearby = self.shadows.near(body.x, body.y, body.radius + distance)
-        if not nearby or body.state & _MISSILE:
-            return []
-        return [
-            each for each in nearby if each is not body and not (isinstance(each, Body) and self._passes(body, each))
-        ]
+    def drop(self, body: Body) -> None:
+        """Stands it on the terrain, or on a floor within a step of its feet, and finds its cell there."""
+        body.lookout = None
+        space = self._space(body, 0.0)
+        floor, *_ = space.floor(body.x, body.y, body.z + body.shape.step_up)
+        if math.isfinite(floor):
+            body.z, body.floor, body.grounded = floor, floor, True
+        self._settle(space)
 
-    def _passes(self, body: Body, other: Body) -> bool:
-        return passes_through(body, other) or (self.ignoring_guesses and other.guessed and not other.flags & _DOOR)
-
-    def _walk_piece(self, body: Body, east: float, north: float, obstacles: list[Cylinder]) -> None:
-        reach = body.z + body.step_up
-        for _ in range(_ATTEMPTS):
-            east, north = self._slide(body, east, north, reach, obstacles)
-            x, y = body.x + east, body.y + north
-            floor = self._floor(body, x, y, reach, obstacles)
-            if _stand(body, x, y, floor):
-                return
-            if floor[0] < body.z and not body.state & _EDGE_SLIDE:
-                body.x, body.y, body.floor, body.grounded = x, y, floor[0], False
-                return
-            east, north = _along(east, north, _edge(body, floor, obstacles))
+    def _cross_open_ground(self, body: Body, east: float, north: float, distance: float) -> bool:
+        """Most steps are short and meet only terrain, and need none of the rest."""
+        x, y, seen = body.x + east, body.y + north, body.lookout
+        if (
+            seen is None
+            or distance > 2 * body.girth
+            or seen.version != self.land.version
+            or seen.cell != body.cell
+            or math.hypot(x - seen.x, y - seen.y, body.z - seen.z) >= seen.clear
+            or self._bodies_near(body, distance)
+        ):
+            return False
+        terrain = self.land.footing_at(x, y)
+        floor = (terrain[0] - body.sole, terrain[1], terrain[2]) if terrain else self.ground.under(body, x, y)
+        if not can_stand_on(floor, body):
+            return False
+        body.x, body.y = x, y
+        body.z = body.floor = floor[0]
+        if self.shadows.moved(body):
+            body.cell = outdoor_cell(x, y)
+        return True
 
     def _fly(self, body: Body, seconds: float) -> None:
         east, north, up = _limited(body.velocity)
         pull = GRAVITY if body.state & _HAS_GRAVITY else 0.0
-        rise = up * seconds - pull * seconds * seconds / 2
-        body.velocity = (east, north, up - pull * seconds)
-        distance = math.hypot(east, north) * seconds
-        obstacles = self._obstacles(body, distance)
-        pieces = _pieces(body, math.hypot(distance, rise))
-        for _ in range(pieces):
-            self._fly_piece(body, (east * seconds / pieces, north * seconds / pieces, rise / pieces), obstacles)
-        if not pull and body.velocity == AT_REST:
-            body.grounded = True
-        self._settle(body)
+        east, north, rise = east * seconds, north * seconds, up * seconds - pull * seconds * seconds / 2
+        body.velocity = (east / seconds, north / seconds, up - pull * seconds)
+        self.last_hit, start = None, (body.x, body.y, body.z)
+        if body.state & _MISSILE:  # The server says where it stops.
+            body.x, body.y, body.z = body.x + east, body.y + north, body.z + rise
+            if self.shadows.moved(body) and not is_indoors(body.cell):
+                body.cell = outdoor_cell(body.x, body.y)
+        else:
+            distance = math.hypot(east, north, rise)
+            pieces = _pieces(body, distance)
+            for _ in range(pieces):
+                space = self._space(body, distance / pieces)
+                self.last_hit = fly_piece(space, (east / pieces, north / pieces, rise / pieces)) or self.last_hit
+                self._settle(space)
+        is_slow = body.can_land and math.dist(start, (body.x, body.y, body.z)) < _WEDGED_BELOW * seconds
+        body.dawdled = body.dawdled + seconds if is_slow and not body.grounded else 0.0
+        # Caught between steep slopes, it counts as standing, so that it can jump out.
+        if body.dawdled > _WEDGED_AFTER or (not pull and body.velocity == AT_REST):
+            body.grounded, body.velocity, body.dawdled = True, AT_REST, 0.0
 
-    def _fly_piece(self, body: Body, move: Vector, obstacles: list[Cylinder]) -> None:
-        reach = body.z + AIRBORNE_STEP
-        east, north = self._slide(body, move[0], move[1], reach, obstacles)
-        if lost := math.hypot(east - move[0], north - move[1]):
-            _rebound(body, ((east - move[0]) / lost, (north - move[1]) / lost, 0.0), body.elasticity)
-        x, y = body.x + east, body.y + north
-        floor = self._floor(body, x, y, reach, obstacles)
-        ceiling = min(
-            (each.z for each in obstacles if each.z >= body.z + body.height and each.overlaps(x, y, body.radius)),
-            default=math.inf,
-        )
-        body.x, body.y, body.z, body.floor = x, y, body.z + move[2], floor[0]
-        if body.z + body.height > ceiling:
-            body.z = ceiling - body.height - EPSILON
-            _rebound(body, (0.0, 0.0, -1.0), body.elasticity)
-        if body.z <= floor[0] and _can_land(body):
-            body.z = floor[0]
-            body.grounded = is_walkable(floor)
-            if body.grounded:
-                body.velocity = (body.velocity[0], body.velocity[1], 0.0)
-            else:  # Too steep to stand on: what is left of the fall carries the body downhill.
-                _rebound(body, normal_of(floor), 0.0)
+    def _space(self, body: Body, distance: float) -> Space:
+        """For a move of at most that far."""
+        seen = body.lookout
+        if (
+            seen is None
+            or seen.version != self.land.version
+            or seen.cell != body.cell
+            or math.hypot(body.x - seen.x, body.y - seen.y, body.z - seen.z) + distance > seen.reach
+            or (seen.surroundings.is_lost and seen.surroundings.room_at(_centre(body)))
+        ):
+            seen = body.lookout = self._look_out(body, max(_LOOKOUT, distance))
+        near, bounds = seen.surroundings, _reach_of(body, distance)
+        opens_out = near.opens_out(body.cell, bounds)
+        obstacles = among(near.inside, bounds) + (among(near.outside, bounds) if opens_out else [])
+        for other in self._bodies_near(body, distance + body.girth / 2):
+            obstacles += obstacles_within(other.solids(), bounds)
+        return Space(body, obstacles, near, opens_out, self.land, self.ground)
 
-    def _slide(
-        self, body: Body, east: float, north: float, reach: float, obstacles: list[Cylinder]
-    ) -> tuple[float, float]:
-        """What is left of a move once the part that leads into obstacles is taken out. Nothing, if it is wedged."""
-        walls = [
-            each
-            for each in obstacles
-            if each.z < body.z + body.height and each.z + each.height > (body.z if each.is_creature else reach)
-        ]
-        for _ in range(_ATTEMPTS):
-            for wall in walls:
-                if wall.overlaps(body.x + east, body.y + north, body.radius):
-                    out_east, out_north, _ = wall.outward(body.x, body.y)
-                    # A body that a door has shut on may leave, but not go deeper.
-                    if east * out_east + north * out_north < -_ROUNDING:
-                        east, north = _along(east, north, (out_east, out_north))
-                        self.last_hit = wall
-                        break
-            else:
-                return east, north
-        return 0.0, 0.0
+    def _look_out(self, body: Body, reach: float) -> Lookout:
+        x, y = body.x, body.y
+        near = survey(self.land, body.cell, _centre(body), _reach_of(body, reach), trust_cell=body.lookout is not None)
+        clear = 0.0 if is_indoors(body.cell) else reach
+        for west, south, _, east, north, _ in (each.bounds for each in (*near.outside, *near.rooms)):
+            clear = min(clear, math.hypot(max(west - x, x - east, 0.0), max(south - y, y - north, 0.0)) - body.girth)
+        return Lookout(x, y, body.z, body.cell, self.land.version, reach, clear, near)
 
-    def _floor(self, body: Body, x: float, y: float, reach: float, obstacles: list[Cylinder]) -> Surface:
-        floor = self.ground.under(body, x, y)
-        for each in obstacles:
-            if floor[0] < each.z + each.height <= reach and not each.is_creature and each.overlaps(x, y, body.radius):
-                floor = (each.z + each.height, 0.0, 0.0)
-        return floor
+    def _bodies_near(self, body: Body, distance: float) -> list[Body]:
+        if self.ignoring_creatures:
+            nearby = self.shadows.fixtures_near(body, distance)
+        else:
+            nearby = self.shadows.near(body.x, body.y, body.girth + distance)
+        return nearby and [each for each in nearby if each is not body and not self._passes(body, each)]
 
-    def _settle(self, body: Body) -> None:
-        may_have_crossed = self.shadows.moved(body)
-        if is_indoors(body.cell):
+    def _passes(self, body: Body, other: Body) -> bool:
+        is_ignored = self.ignoring_guesses and other.shape.guessed and not other.flags & _DOOR
+        return is_ignored or passes_through(body, other) or self.land.separates(body.cell, other.cell)
+
+    def _settle(self, space: Space) -> None:
+        body, near = space.body, space.near
+        self.shadows.moved(body)
+        if near.is_lost and not near.rooms:
             body.cell = self.ground.indoor_cell(body)
-        elif may_have_crossed:
-            body.cell = outdoor_cell(body.x, body.y)
+        else:
+            body.cell = near.cell_at(_centre(body), body.cell, opens_out=space.opens_out)
 
 
-def _stand(body: Body, x: float, y: float, floor: Surface) -> bool:
-    """Moves it there, if it can walk onto that floor."""
-    height = floor[0]
-    if height < body.z - body.step_down or not is_walkable(floor):
-        return False
-    body.x, body.y = x, y
-    body.z = body.floor = height
-    return True
+def _centre(body: Body) -> Vector:
+    """The point that decides its cell."""
+    return body.x, body.y, body.z + body.spheres[0][0]
 
 
-def _can_land(body: Body) -> bool:
-    """The server says where a missile stops."""
-    return bool(body.state & _HAS_GRAVITY) and not body.state & _MISSILE
+def _reach_of(body: Body, distance: float) -> Bounds:
+    """All that it could touch or stand on in a move that long, even if it is pushed aside."""
+    level, top = distance + 1.5 * body.girth, body.z + body.spheres[-1][0] + body.girth
+    below, above = body.shape.step_down + distance, body.shape.step_up + distance * STEEPEST_RISE
+    return (
+        body.x - level,
+        body.y - level,
+        body.z + body.sole - below - EPSILON,
+        body.x + level,
+        body.y + level,
+        top + above,
+    )
 
 
 def _pieces(body: Body, distance: float) -> int:
-    """No piece is longer than the body's radius, so that it cannot step through anything."""
-    return 1 if distance <= body.radius else math.ceil(distance / max(body.radius, _SMALLEST_PIECE))
-
-
-def _edge(body: Body, refused: Surface, obstacles: list[Cylinder]) -> tuple[float, float]:
-    """The horizontal direction across the edge of what a body can walk on: up a slope, or off its support."""
-    if not is_walkable(refused):
-        return refused[1], refused[2]
-    for each in obstacles:
-        if each.z + each.height == body.z and each.overlaps(body.x, body.y, body.radius):
-            return each.outward(body.x, body.y)[:2]
-    return 0.0, 0.0
-
-
-def _along(east: float, north: float, across: tuple[float, float]) -> tuple[float, float]:
-    squared = across[0] ** 2 + across[1] ** 2
-    if not squared:
-        return 0.0, 0.0
-    share = (east * across[0] + north * across[1]) / squared
-    return east - share * across[0], north - share * across[1]
+    return max(1, math.ceil(distance / max(body.spheres[0][1] * _PIECE, _SMALLEST_PIECE)))
 
 
 def _limited(velocity: Vector) -> Vector:
@@ -225,9 +221,3 @@ def _limited(velocity: Vector) -> Vector:
         return AT_REST
     share = min(1.0, MAX_SPEED / speed)
     return velocity[0] * share, velocity[1] * share, velocity[2] * share
-
-
-def _rebound(body: Body, normal: Vector, elasticity: float) -> None:
-    east, north, up = body.velocity
-    into = min(east * normal[0] + north * normal[1] + up * normal[2], 0.0) * (1 + elasticity)
-    body.velocity = (east - into * normal[0], north - into * normal[1], up - into * normal[2])

@@ -16,8 +16,6 @@ from physics.locomotion import (
     RUN_SPEED,
     RUN_TURN_FACTOR,
     RUNNING,
-    TURN_RATE,
-    WALK_SPEED,
     WALKING,
     Motion,
 )
@@ -122,7 +120,7 @@ class Turn(Order):
         self.target = target
         self._heading = heading
         self._final: float | None = None
-        self._rate = TURN_RATE * RUN_TURN_FACTOR * speed
+        self._pace = RUN_TURN_FACTOR * speed
         self._then = then
 
     def steer(self, body: Body, seconds: float) -> Motion | Ending:
@@ -131,7 +129,7 @@ class Turn(Order):
         error = shortest_turn(body.heading, self._final)
         if abs(error) <= EPSILON:
             return Ending.ARRIVED
-        return Motion(READY, 0.0, 0.0, _turning(error, self._rate, seconds))
+        return Motion(READY, 0.0, 0.0, _turning(error, body.gait.turn * self._pace, seconds))
 
     def sequel(self) -> Order | None:
         return self._then
@@ -154,7 +152,7 @@ class Stick(Order):
             return Ending.LAPSED
         target = self.target
         error = _error_to(body, target)
-        turn = _turning(error, TURN_RATE * RUN_TURN_FACTOR, seconds)
+        turn = _turning(error, body.gait.turn * RUN_TURN_FACTOR, seconds)
         gap = math.hypot(target.x - body.x, target.y - body.y) - body.radius - target.radius - STICKY_GAP
         speed = min(max(gap / seconds, -self._speed), self._speed) / body.scale
         right, forward = to_world_axes(error - turn * seconds, 0.0, speed)
@@ -177,16 +175,16 @@ class Walk(Order):
         self._may_stray = parameters.fail_distance < LARGEST_F32
         self.running = should_run(parameters, self._distance(body))
         pace = _pace(parameters.speed)
-        self._turn_rate = TURN_RATE * pace * (RUN_TURN_FACTOR if self.running else 1.0)
+        self._turn_rate = body.gait.turn * pace * (RUN_TURN_FACTOR if self.running else 1.0)
         if self._way is Way.BACK_OFF:
             self._command, self._speed = (
                 WALKING,
-                -WALK_SPEED * BACKWARD_FACTOR * pace * (run_rate if self.running else 1),
+                -body.gait.walk * BACKWARD_FACTOR * pace * (run_rate if self.running else 1),
             )
         elif self.running:
-            self._command, self._speed = RUNNING, RUN_SPEED * run_rate * pace
+            self._command, self._speed = RUNNING, body.gait.run * run_rate * pace
         else:
-            self._command, self._speed = WALKING, WALK_SPEED * pace
+            self._command, self._speed = WALKING, body.gait.walk * pace
         self._straight_on = Motion(self._command, self._speed)
         stopping = (self._speed * body.scale) ** 2 / (2 * BRAKING)
         self._far = parameters.distance_to_object + body.radius + goal.radius + stopping

@@ -1,15 +1,17 @@
-"""The shadow registry: every obstacle, listed in each 24 m cell that it overlaps."""
+"""The shadow registry: every body, listed in each 24 m cell that it overlaps."""
 
 import math
 from collections import defaultdict
 from typing import NamedTuple
 
-from physics.body import Body, Cylinder
+from physics.body import Body
 from physics.coordinates import CELL_SIZE, outdoor_cell
 
 _Cell = tuple[int, int]
 """A column and a row of the whole map."""
 
+_WIDEST = 200.0
+"""Metres of a body's extent that are listed."""
 _NEARBY = 4.0
 """Metres that a body can go before it has to look at its cells' lists again."""
 
@@ -37,47 +39,45 @@ class _Listing(NamedTuple):
 class _Neighbours(NamedTuple):
     x: float
     y: float
-    fixtures: list[Cylinder]
+    fixtures: list[Body]
     clear: float
     """How far it is from there to the first of them."""
 
 
-def _within(obstacles: list[Cylinder], x: float, y: float, reach: float) -> list[Cylinder]:
+def _within(obstacles: list[Body], x: float, y: float, reach: float) -> list[Body]:
     return [
-        each for each in obstacles if abs(each.x - x) < reach + each.radius and abs(each.y - y) < reach + each.radius
+        each for each in obstacles if abs(each.x - x) < reach + each.extent and abs(each.y - y) < reach + each.extent
     ]
 
 
 class ShadowRegistry:
-    """Fixtures, which are all obstacles but creatures, seldom move: each body's nearest are kept between steps."""
+    """Fixtures, which are all bodies but creatures, seldom move: each body's nearest are kept between steps."""
 
     def __init__(self) -> None:
-        self._listed: defaultdict[_Cell, list[Cylinder]] = defaultdict(list)
-        self._listings: dict[Cylinder, _Listing] = {}
+        self._listed: defaultdict[_Cell, list[Body]] = defaultdict(list)
+        self._listings: dict[Body, _Listing] = {}
         self._bodies: dict[int, Body] = {}
         self._neighbours: dict[Body, _Neighbours] = {}
 
     def __len__(self) -> int:
         return len(self._listings)
 
-    def add(self, obstacle: Cylinder) -> None:
-        x, y, radius = obstacle.x, obstacle.y, obstacle.radius
+    def add(self, obstacle: Body) -> None:
+        x, y, radius = obstacle.x, obstacle.y, min(obstacle.extent, _WIDEST)
         listing = self._listings[obstacle] = _Listing(*_leeway(x, radius), *_leeway(y, radius), _cells(x, y, radius))
         for cell in listing.cells:
             self._listed[cell].append(obstacle)
-        if isinstance(obstacle, Body):
-            self._bodies[obstacle.guid] = obstacle
+        self._bodies[obstacle.guid] = obstacle
         if not obstacle.is_creature:
             self._neighbours.clear()
 
-    def remove(self, obstacle: Cylinder) -> None:
+    def remove(self, obstacle: Body) -> None:
         for cell in self._listings.pop(obstacle).cells:
             self._listed[cell].remove(obstacle)
             if not self._listed[cell]:
                 del self._listed[cell]
-        if isinstance(obstacle, Body):
-            del self._bodies[obstacle.guid]
-            self._neighbours.pop(obstacle, None)
+        del self._bodies[obstacle.guid]
+        self._neighbours.pop(obstacle, None)
         if not obstacle.is_creature:
             self._neighbours.clear()
 
@@ -98,22 +98,25 @@ class ShadowRegistry:
         if body := self._bodies.get(guid):
             body.state = state
 
-    def cells_of(self, obstacle: Cylinder) -> list[int]:
+    def cells_of(self, obstacle: Body) -> list[int]:
         return [outdoor_cell(column * CELL_SIZE, row * CELL_SIZE) for column, row in self._listings[obstacle].cells]
 
-    def near(self, x: float, y: float, reach: float) -> list[Cylinder]:
+    def near(self, x: float, y: float, reach: float) -> list[Body]:
         """The obstacles that may be within `reach` of a point."""
         listed = dict.fromkeys(each for cell in _cells(x, y, reach) for each in self._listed.get(cell, ()))
         return _within(list(listed), x, y, reach)
 
-    def fixtures_near(self, body: Body, distance: float) -> list[Cylinder]:
+    def fixtures_near(self, body: Body, distance: float) -> list[Body]:
         """Those that it could touch by moving `distance`."""
         x, y = body.x, body.y
         known = self._neighbours.get(body)
         strayed = math.hypot(x - known.x, y - known.y) + distance if known else math.inf
         if known is None or strayed > _NEARBY:
-            fixtures = [each for each in self.near(x, y, body.radius + max(_NEARBY, distance)) if not each.is_creature]
-            clear = min((each.outward(x, y)[2] for each in fixtures), default=math.inf) - body.radius
+            fixtures = [each for each in self.near(x, y, body.girth + max(_NEARBY, distance)) if not each.is_creature]
+            clear = (
+                min((math.hypot(each.x - x, each.y - y) - each.extent for each in fixtures), default=math.inf)
+                - body.girth
+            )
             known, strayed = _Neighbours(x, y, fixtures, clear), distance
             self._neighbours[body] = known
-        return [] if strayed < known.clear else _within(known.fixtures, x, y, body.radius + distance)
+        return [] if strayed < known.clear else _within(known.fixtures, x, y, body.girth + distance)

@@ -1,21 +1,31 @@
-"""Scenery's solids as obstacles in the world frame."""
+"""Scenery's solids as bodies in the world frame."""
 
 import math
 
-from physics.body import Box, Cylinder
-from physics.coordinates import landblock_origin
+import numpy as np
+
+from physics.body import Body, Shape
+from physics.coordinates import outdoor_pose
+from physics.hulls import Mesh
+from physics.shapes import Model
+from protocol.enums import PhysicsState
 from resources.scenery import Block, Scenery
 
+_SIDES = ((0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3))
 
-def obstacles_of(scenery: Scenery) -> list[Cylinder]:
-    east, north = landblock_origin(scenery.landblock)
-    obstacles: list[Cylinder] = []
-    for solid in scenery.solids:
-        x, y = east + solid.x, north + solid.y
-        if isinstance(solid, Block):
-            half_width, half_depth = solid.width / 2, solid.depth / 2
-            radius = math.hypot(half_width, half_depth)
-            obstacles.append(Box(x, y, solid.z, radius, solid.height, half_width, half_depth, solid.heading))
-        else:
-            obstacles.append(Cylinder(x, y, solid.z, solid.radius, solid.height))
-    return obstacles
+
+def box_shape(width: float, depth: float, height: float) -> Shape:
+    corners = np.array([(x * width / 2, y * depth / 2, z) for x in (-1, 1) for y in (-1, 1) for z in (0, height)])
+    mesh, radius = Mesh(corners[np.ravel(_SIDES)], tuple(range(0, 25, 4)), True), math.hypot(width, depth) / 2
+    return Shape(radius, height, model=Model(((mesh, np.eye(4)),), extent=radius))
+
+
+def obstacles_of(scenery: Scenery) -> list[Body]:
+    bodies = []
+    for number, solid in enumerate(scenery.solids):
+        is_block = isinstance(solid, Block)
+        shape = box_shape(solid.width, solid.depth, solid.height) if is_block else Shape(solid.radius, solid.height)
+        pose = outdoor_pose(scenery.landblock, solid.x, solid.y, solid.z, solid.heading if is_block else 0.0)
+        bodies.append(Body.at(0x7F000000 + number, pose, shape))
+        bodies[-1].state = PhysicsState.HAS_PHYSICS_BSP.value | PhysicsState.STATIC.value
+    return bodies

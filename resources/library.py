@@ -29,9 +29,6 @@ class Library:
         self._damage: dict[str, None] = {}
         self._lock = threading.Lock()
 
-    def __deepcopy__(self, _: object) -> "Library":
-        return self
-
     @property
     def damage(self) -> tuple[str, ...]:
         """A sentence for each record that could not be used, oldest first. It only grows."""

@@ -44,7 +44,6 @@ class Landscape:
         figure = self.figures[entity.guid] = Figure(Body.at(entity.guid, pose, self._shape_of(entity)))
         body = figure.body
         body.scale, body.is_creature = entity.scale, entity.is_creature
-        body.step_up, body.step_down = body.step_up * entity.scale, body.step_down * entity.scale
         self.shadows.add(body)
         self.refresh(entity)
         self._bodies_changed = True

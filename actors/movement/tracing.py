@@ -7,8 +7,9 @@ from actors.bus import Bus
 from actors.messages.entity import Entity
 from actors.messages.movement import BodyRegistered, CellChanged, CollisionResolved, CycleChanged
 from actors.movement.figure import Figure
-from physics.body import Body, Cylinder
+from physics.body import Body
 from physics.coordinates import Pose, outdoor_cell
+from physics.obstacles import Obstacle
 from physics.solids import obstacles_of
 from resources.scenery import Scenery
 
@@ -21,7 +22,7 @@ class Tracer:
     def furnished(self, scenery: Scenery) -> None:
         if self._wanted(BodyRegistered):
             for each in obstacles_of(scenery):
-                cell, shape = outdoor_cell(each.x, each.y), type(each).__name__
+                cell, shape = outdoor_cell(each.x, each.y), "Cylinder"
                 self._emit(BodyRegistered(guid=0, name="scenery", model=0, cell=cell, shape=shape, state=0, flags=0))
 
     def registered(self, entity: Entity, body: Body) -> None:
@@ -38,9 +39,9 @@ class Tracer:
                 )
             )
 
-    def stepped(self, start: Pose, body: Body, hit: Cylinder | None) -> None:
+    def stepped(self, start: Pose, body: Body, hit: Obstacle | None) -> None:
         if self._wanted(CollisionResolved) and (hit or start[1:4] != body.pose[1:4]):
-            guid = hit.guid if isinstance(hit, Body) else 0 if hit else None
+            guid = hit.guid if hit else None
             self._emit(CollisionResolved(start=start, end=body.pose, hit=guid, grounded=body.grounded))
         self.placed(start.cell, body, "step")
 

@@ -17,12 +17,14 @@ from physics.coordinates import (
     to_wire,
     to_world_axes,
 )
-from physics.ground import Terrain, is_walkable, normal_of, splits_southwest_to_northeast
+from physics.ground import Terrain
 from physics.locomotion import Keys, interpret, motion_of, raw_motion, takeoff_velocity
 from physics.orders import Way, choose_way, should_run
+from physics.slopes import is_walkable, normal_of
 from protocol.enums import DescriptionFlag
 from protocol.messages.movement import MoveParameters, Position
 from protocol.stamps import is_newer
+from resources.world import splits_southwest_to_northeast
 from tests.outside_data import load_json
 from tests.physics.yard import Yard, where
 

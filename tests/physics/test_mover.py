@@ -39,7 +39,7 @@ def test_slides_along_a_wall_met_at_an_angle():
     yard.block(50, 52, 40, 0.4, 3)
     body = yard.body(50, 50, heading=45, motion=Motion(WALKING, 3 * math.sqrt(2)))
     yard.run(body, 2)
-    assert where(body) == near(56, 51.3, 94)
+    assert where(body) == near(56, 51.32, 94)
 
 
 def test_stops_in_a_corner():
@@ -60,7 +60,7 @@ def test_no_speed_carries_a_body_through_a_thin_wall(heading, speed, step):
     assert where(body)[1] <= 52 - 0.48
 
 
-@pytest.mark.parametrize(("height", "end"), [(0.6, (50, 56, 94.6)), (0.61, (50, 51.5, 94))])
+@pytest.mark.parametrize(("height", "end"), [(0.6, (50, 56, 94.6)), (0.61, (50, 51.52, 94))])
 def test_steps_up_no_more_than_its_step_height(height, end):
     yard = Yard()
     yard.block(50, 57, 10, 10, height)
@@ -88,7 +88,7 @@ def test_passes_under_a_lintel_but_not_a_low_beam():
     yard.block(50, 55, 4, 0.3, 1, z=95.5)
     body = yard.body(50, 50, motion=WALK)
     yard.run(body, 3)
-    assert where(body) == near(50, 54.3, 94)
+    assert where(body) == near(50, 54.39, 94)
 
 
 def test_slides_along_a_high_ledge_rather_than_falling():

@@ -128,7 +128,7 @@ def test_a_point_or_an_unknown_target_has_no_radius(movement):
 
 def test_a_guessed_size_is_not_trusted_for_reach():
     errand = Errand(walk(distance_to_object=2))
-    errand.target.guessed = True
+    errand.target.reshape(errand.target.shape._replace(guessed=True))
     assert 60 - where(errand.run().body)[1] <= 2 + 0.48
 
 

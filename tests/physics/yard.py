@@ -1,10 +1,11 @@
 """A small world to move bodies in. Coordinates are metres within landblock 0xA9B4."""
 
-from physics.body import HUMAN, Body, Box
+from physics.body import HUMAN, Body
 from physics.coordinates import landblock_origin, outdoor_pose, to_wire
 from physics.ground import Terrain
 from physics.mover import Mover
 from physics.shadows import ShadowRegistry
+from physics.solids import box_shape
 
 LANDBLOCK = 0xA9B4
 EAST, NORTH = landblock_origin(LANDBLOCK)
@@ -32,8 +33,7 @@ class Yard:
         return body
 
     def block(self, x, y, width, depth, height, *, z=94.0, heading=0.0):
-        radius = (width**2 + depth**2) ** 0.5 / 2
-        self.shadows.add(Box(EAST + x, NORTH + y, z, radius, height, width / 2, depth / 2, heading))
+        self.body(x, y, z, heading, shape=box_shape(width, depth, height), state=0x10001)
 
     def run(self, body, seconds, step=1 / 30):
         for _ in range(round(seconds / step)):
