@@ -1,5 +1,6 @@
 """An entity as physics sees it: something that moves, and that others bump into."""
 
+import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -114,6 +115,10 @@ class Body:
                 solids = model.posed(matrix, self.guid, by_meshes=by_meshes, bears_weight=not self.is_creature)
             self._posed = key, solids
         return self._posed[1]
+
+    def overlaps(self, x: float, y: float, radius: float) -> bool:
+        """Seen from above, by its radius."""
+        return math.hypot(x - self.x, y - self.y) < self.radius + radius
 
     def gap_to(self, other: "Body") -> float:
         """Cylinder distance. A guessed size counts as none: too large a guess would stop us short of real reach."""

@@ -6,7 +6,8 @@ import numpy as np
 
 from physics.body import Body, Shape
 from physics.coordinates import outdoor_pose
-from physics.hulls import Mesh
+from physics.hulls import Mesh, obstacles_within
+from physics.obstacles import around
 from physics.shapes import Model
 from protocol.enums import PhysicsState
 from resources.scenery import Block, Scenery
@@ -20,12 +21,18 @@ def box_shape(width: float, depth: float, height: float) -> Shape:
     return Shape(radius, height, model=Model(((mesh, np.eye(4)),), extent=radius))
 
 
+class _Box(Body):
+    def overlaps(self, x: float, y: float, radius: float) -> bool:
+        faces = obstacles_within(self.solids(), around((x, y, self.z), self.height + radius))
+        return any(math.isfinite(face.floor(x, y, radius)) for face in faces)
+
+
 def obstacles_of(scenery: Scenery) -> list[Body]:
     bodies = []
     for number, solid in enumerate(scenery.solids):
         is_block = isinstance(solid, Block)
         shape = box_shape(solid.width, solid.depth, solid.height) if is_block else Shape(solid.radius, solid.height)
         pose = outdoor_pose(scenery.landblock, solid.x, solid.y, solid.z, solid.heading if is_block else 0.0)
-        bodies.append(Body.at(0x7F000000 + number, pose, shape))
+        bodies.append((_Box if is_block else Body).at(0x7F000000 + number, pose, shape))
         bodies[-1].state = PhysicsState.HAS_PHYSICS_BSP.value | PhysicsState.STATIC.value
     return bodies
