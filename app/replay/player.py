@@ -23,7 +23,7 @@ from actors.messages.replay import (
     SetSpeed,
     StepMessages,
 )
-from actors.messages.session import Leave, WorldReset
+from actors.messages.session import Leave, Phase, PhaseChanged, WorldReset
 from actors.movement import STEP
 from actors.playback import Cast, Moment, Theatre
 from app.replay.index import SPACING, Index
@@ -132,7 +132,12 @@ class Replay:
                 routes.callback(self._bus.tap(kind, lambda message: self._viewer.pass_in(message, self._shown)))
             routes.callback(self._bus.tap(Inspected, self._viewer.note))
             self._announce_reset()
-            await self._work(then_stop)
+            try:
+                await self._work(then_stop)
+            finally:
+                if not then_stop:
+                    self._shown = None
+                    self._bus.publish(PhaseChanged(phase=Phase.CLOSED))
 
     async def _work(self, then_stop: bool) -> None:
         loop = asyncio.get_running_loop()

@@ -1,0 +1,203 @@
+"""The Messages dock: a connection's latest messages, or all of a capture's."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QModelIndex, QTimer
+from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QSplitter, QToolButton, QVBoxLayout, QWidget
+
+from actors.messages.replay import FilterMessages, ReplayOpened, ReplayProgress, ShowMessage
+from actors.messages.session import Phase, PhaseChanged, Traffic, WorldReset
+from actors.messages.world import Ignored
+from protocol.capture.log import LoggedMessage, MessageLog
+from ui.docks.traffic.detail import MessageDetail
+from ui.docks.traffic.filter_box import FilterBox
+from ui.docks.traffic.rows import MessageRows
+from ui.docks.traffic.table import MessageTable
+from ui.switchboard import Switchboard
+from ui.theme import Tone, plain_label
+from ui.world_view import WorldView
+
+MOST_MESSAGES = 100_000
+MOST_BYTES = 32 << 20
+"""Of a live connection. Past either, the oldest tenth is dropped."""
+
+_BATCH_MS = 250
+_SIFTING_MS = 10
+_SIFTING_SECONDS = 0.01
+
+
+class MessagesDock(QDockWidget):
+    """Out of sight, it only stores the bytes."""
+
+    def __init__(self, board: Switchboard, world: WorldView, reveal: Callable[[], None]) -> None:
+        super().__init__("Messages")
+        self._reveal = reveal
+        self._is_in_sight = False
+        self._progress: ReplayProgress | None = None
+        self.current: LoggedMessage | None = None
+        self.rows = MessageRows(world)
+        self.filter_box = FilterBox()
+        self.table = MessageTable(self.rows, board.send, self.filter_box.narrow)
+        self.detail = MessageDetail(board.send, world, self.filter_box.put)
+        self.pause = QToolButton(text="Pause", checkable=True, toolTip="Hold the list still. Nothing is lost.")
+        self.count = plain_label(tone=Tone.MUTED)
+        self._timer = QTimer(self, singleShot=True)
+        self._lay_out()
+
+        self._timer.timeout.connect(self.refresh)
+        self.visibilityChanged.connect(self._come_and_go)
+        self.pause.toggled.connect(lambda: self.refresh())
+        self.filter_box.changed.connect(self._filter_afresh)
+        self.table.selectionModel().currentRowChanged.connect(self._open_row)
+        board.on(WorldReset, lambda _: self._is_replay or self._show_log(MessageLog()))
+        board.on(PhaseChanged, self._leave_replay)
+        board.on(Traffic, self._add)
+        board.on(Ignored, self._mark)
+        board.on(ReplayOpened, self._enter_replay)
+        board.on(ReplayProgress, self._follow_replay)
+        board.on(ShowMessage, self._open_link)
+        board.on(FilterMessages, lambda wish: self.start_filtering(wish.text))
+
+    def _lay_out(self) -> None:
+        top = QHBoxLayout(spacing=6)
+        top.setContentsMargins(4, 3, 6, 3)
+        for widget in (self.pause, self.filter_box, self.count):
+            top.addWidget(widget)
+        listing = QWidget()
+        column = QVBoxLayout(listing, spacing=0)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addLayout(top)
+        column.addWidget(self.filter_box.complaint)
+        column.addWidget(self.table, 1)
+        self.filter_box.complaint.setContentsMargins(6, 0, 6, 3)
+        halves = QSplitter()
+        for stretch, half in ((2, listing), (1, self.detail)):
+            halves.addWidget(half)
+            halves.setStretchFactor(halves.count() - 1, stretch)
+        halves.setSizes([660, 340])
+        self.setWidget(halves)
+
+    @property
+    def _is_replay(self) -> bool:
+        return self.rows.played is not None
+
+    def start_filtering(self, text: str | None = None) -> None:
+        self._reveal()
+        if text is None:
+            self.filter_box.setFocus()
+            self.filter_box.selectAll()
+        else:
+            self.filter_box.put(text)
+
+    def refresh(self) -> None:
+        if not self._is_in_sight:
+            return
+        rows, bar = self.rows, self.table.verticalScrollBar()
+        is_held = self.pause.isChecked() and not self._is_replay
+        if not is_held:
+            is_following = bar.value() == bar.maximum() and not self._is_replay
+            rows.catch_up(_SIFTING_SECONDS)
+            if is_following:
+                self.table.scrollToBottom()
+        shown, total = rows.rowCount(), len(rows.log)
+        count = f"{total:,}" if shown == total else f"{shown:,} of {total:,}"
+        self.count.setText(f"{count}…" if rows.unsifted and not is_held else count)
+        if rows.unsifted and not is_held:
+            self._timer.start(_SIFTING_MS)
+
+    def _refresh_soon(self) -> None:
+        if self._is_in_sight and not self._timer.isActive():
+            self._timer.start(_BATCH_MS)
+
+    def _come_and_go(self, is_in_sight: bool) -> None:
+        self._is_in_sight = is_in_sight
+        self.refresh()
+        if is_in_sight and self._is_replay and self.current is None:
+            self._show_playhead()
+
+    def _show_log(self, log: MessageLog) -> None:
+        self.current = None
+        self.detail.say("")
+        self.pause.setChecked(False)
+        self.rows.start_over(log, self.filter_box.filter)
+        self.refresh()
+
+    def _filter_afresh(self) -> None:
+        self.pause.setChecked(False)
+        self.rows.start_over(self.rows.log, self.filter_box.filter)
+        self.refresh()
+        if self.current:
+            self._select(self.current.number)
+
+    def _add(self, traffic: Traffic) -> None:
+        if self._is_replay:
+            return
+        if traffic.number != self.rows.log.end:
+            self._show_log(MessageLog(traffic.number))
+        log = self.rows.log
+        log.append(traffic.time, traffic.direction, traffic.body)
+        if len(log) > MOST_MESSAGES or log.size > MOST_BYTES:
+            self.rows.drop_oldest(len(log) // 10 + 1)
+        self._refresh_soon()
+
+    def _mark(self, ignored: Ignored) -> None:
+        """A replay keeps its own verdicts, as it plays ahead unseen."""
+        if not self._is_replay and ignored.cause is not None and ignored.cause in self.rows.log:
+            self.rows.log.stale[ignored.cause] = ignored.reason
+            self._refresh_soon()
+
+    def _enter_replay(self, opened: ReplayOpened) -> None:
+        if opened.log is not self.rows.log:
+            self.rows.played, self._progress = 0, None
+            self._show_log(opened.log)
+            self._reveal()
+
+    def _leave_replay(self, changed: PhaseChanged) -> None:
+        if self._is_replay and changed.phase is not Phase.REPLAYING:
+            self.rows.played = None
+            self._show_log(MessageLog())
+
+    def _follow_replay(self, progress: ReplayProgress) -> None:
+        """The list keeps up with the playhead unless it has been scrolled away, and goes back to it after a jump."""
+        before, self._progress, self.rows.played = self._progress, progress, progress.played
+        self.refresh()
+        if before and before.played == progress.played:
+            return
+        self.table.viewport().update()
+        has_jumped = not (before and before.playing and progress.playing) or before.seeking is not None
+        was_on_screen = before and self.table.is_on_screen(max(self.rows.row_from(before.played) - 1, 0))
+        if self._is_in_sight and not self.pause.isChecked() and (has_jumped or was_on_screen):
+            self._show_playhead()
+            if before and not progress.playing and abs(before.played - progress.played) == 1:
+                self._select(progress.played - 1)
+
+    def _show_playhead(self) -> None:
+        self.table.centre_on(max(self.rows.row_from(self.rows.played or 0) - 1, 0))
+
+    def _open_row(self, index: QModelIndex) -> None:
+        if index.isValid() and (logged := self.rows.message_at(index.row())) != self.current:
+            self._open(logged)
+
+    def _open(self, logged: LoggedMessage) -> None:
+        self.current = logged
+        self.detail.show_message(logged)
+
+    def _select(self, number: int) -> bool:
+        row = self.rows.row_of(number)
+        if row is not None:
+            self.table.setCurrentIndex(self.rows.index(row, 0))
+            self.table.centre_on(row)
+        return row is not None
+
+    def _open_link(self, link: ShowMessage) -> None:
+        """The filter stays, even if it hides the row."""
+        self._reveal()
+        self.rows.catch_up(_SIFTING_SECONDS)
+        if not self._select(link.number):
+            self.table.selectionModel().clear()
+        if link.number in self.rows.log:
+            self._open(self.rows.log[link.number])
+            self.detail.show_field(link.field)
+        else:
+            self.current = None
+            self.detail.say(f"Message {link.number} is no longer kept: the oldest here is {self.rows.log.first}.")

@@ -1,0 +1,77 @@
+"""Opening captures, dropping markers and saving reports."""
+
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from actors.messages.replay import DropMarker, SaveReport
+from actors.messages.session import Phase, PhaseChanged
+from actors.messages.shell import OpenCapture
+from ui.input.keymap import Action
+from ui.workbench import Workbench
+
+_CAPTURES = "Captures (*.pcap *.pcapng *.cap *.gz);;All files (*)"
+
+
+def install(bench: Workbench) -> None:
+    window, send = bench.window, bench.board.send
+
+    def open_capture(path: Path) -> None:
+        send(OpenCapture(path=path))
+
+    def choose_capture() -> None:
+        dialog = _dialog(window, "Open a capture", _CAPTURES, open_capture)
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+        dialog.open()
+
+    def save_report() -> None:
+        dialog = _dialog(window, "Save a report", "Reports (*.pcapng)", lambda path: send(SaveReport(path=path)))
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix("pcapng")
+        dialog.selectFile(f"acdream-{datetime.now():%Y%m%d-%H%M%S}.pcapng")
+        dialog.open()
+
+    def follow_phase(changed: PhaseChanged) -> None:
+        """After a disconnection there is still a report to save."""
+        if changed.phase is not Phase.CLOSED:
+            saving.setEnabled(changed.phase is not Phase.REPLAYING)
+
+    bench.add_command("File", "Open capture…", choose_capture, "Ctrl+O")
+    saving = bench.add_command("File", "Save report…", save_report, "Ctrl+S")
+    saving.setEnabled(False)
+    bench.board.on(PhaseChanged, follow_phase)
+    bench.bind("Flight recorder", Action("drop_marker", "Drop a marker", ("F7",), DropMarker()))
+    _DropZone(window, open_capture)
+
+
+def _dialog(window: QWidget, title: str, kinds: str, chosen: Callable[[Path], None]) -> QFileDialog:
+    dialog = QFileDialog(window, title, "", kinds)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.fileSelected.connect(lambda name: chosen(Path(name)))
+    return dialog
+
+
+class _DropZone(QObject):
+    def __init__(self, window: QWidget, dropped: Callable[[Path], None]) -> None:
+        super().__init__(window)
+        self._dropped = dropped
+        # The native window sees a drag before any widget that takes drops of its own, such as a text box.
+        window.setAcceptDrops(True)
+        window.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(watched, QWidget) and event.type() == QEvent.Type.Show:
+            watched.windowHandle().installEventFilter(self)
+        if not isinstance(event, QDropEvent):
+            return False
+        files = [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
+        if files:
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+            if event.type() == QEvent.Type.Drop:
+                self._dropped(Path(files[0]))
+        return bool(files)

@@ -1,0 +1,70 @@
+"""Where the filter is typed, with any mistake in it underlined and explained."""
+
+from PySide6.QtCore import QCoreApplication, QTimer, Signal
+from PySide6.QtGui import QInputMethodEvent, QTextCharFormat
+from PySide6.QtWidgets import QLineEdit
+
+from protocol.filter import MAX_LENGTH, Filter, FilterError, parse_filter
+from ui.theme import Tone, color_of, plain_label, plain_tip
+
+_PAUSE_MS = 300
+_EXAMPLES = """SetState or Update*
+c2s and not AutonomousPosition
+guid == 0x7A9B4001   (anywhere in the message)
+state & ETHEREAL
+game.name contains door
+origin.z > 94 and time < 60
+"any text"
+stale or unknown or malformed"""
+
+
+class FilterBox(QLineEdit):
+    """While the text has a mistake, the last good filter stays."""
+
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__(placeholderText="Filter, as in: SetState and state & ETHEREAL", clearButtonEnabled=True)
+        self.setMaxLength(MAX_LENGTH + 1)
+        self.setToolTip(plain_tip(_EXAMPLES))
+        self.filter: Filter | None = None
+        self._applied = ""
+        self.complaint = plain_label(tone=Tone.BAD)
+        self.complaint.setWordWrap(True)
+        self.complaint.hide()
+        self._timer = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._timer.timeout.connect(self._apply)
+        self.textChanged.connect(lambda: self._timer.start())
+        self.returnPressed.connect(self._apply)
+
+    def put(self, text: str) -> None:
+        self.setText(text)
+        self._apply()
+
+    def narrow(self, condition: str) -> None:
+        before = f"({self._applied})" if " " in self._applied else self._applied
+        self.put(f"{before} and {condition}" if before else condition)
+
+    def _apply(self) -> None:
+        self._timer.stop()
+        text = self.text()
+        try:
+            wanted = parse_filter(text)
+        except FilterError as error:
+            self._complain(error.reason, range(error.start, error.end))
+            return
+        self._complain("", range(0))
+        if text.strip() != self._applied:
+            self._applied, self.filter = text.strip(), wanted if text.strip() else None
+            self.changed.emit()
+
+    def _complain(self, reason: str, span: range) -> None:
+        """A line edit takes formatting only from an input method."""
+        self.complaint.setText(reason)
+        self.complaint.setVisible(bool(reason))
+        look = QTextCharFormat()
+        look.setForeground(color_of(Tone.BAD))
+        look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
+        kind, start = QInputMethodEvent.AttributeType.TextFormat, span.start - self.cursorPosition()
+        if not self.hasSelectedText():
+            QCoreApplication.sendEvent(self, QInputMethodEvent("", [QInputMethodEvent.Attribute(kind, start, len(span), look)]))

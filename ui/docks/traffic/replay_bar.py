@@ -1,0 +1,99 @@
+"""The replay's controls. They are there only during one."""
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QComboBox, QToolBar
+
+from actors.messages.replay import (
+    CapturedConnection,
+    ChooseConnection,
+    ReplayOpened,
+    ReplayProgress,
+    Seek,
+    SetPlaying,
+    SetSpeed,
+    StepMessages,
+)
+from actors.messages.session import Phase, PhaseChanged
+from ui.docks.traffic.timeline import Timeline, clock_text
+from ui.switchboard import Switchboard
+from ui.theme import fixed_font, plain_label
+
+SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 64.0)
+
+
+class ReplayBar(QToolBar):
+    def __init__(self, board: Switchboard) -> None:
+        super().__init__("Replay", movable=False)
+        self.setObjectName("Replay")
+        self.toggleViewAction().setVisible(False)
+        send, self._is_playing, self._is_open = board.send, False, False
+        self.back = self._add("◀ Step", "One message back", "Ctrl+Left")
+        self.play = self._add("Play", "Play or pause", "Ctrl+P")
+        self.forward = self._add("Step ▶", "One message on", "Ctrl+Right")
+        self.speed, self.connections, self.timeline, self.clock = QComboBox(), QComboBox(), Timeline(), plain_label()
+        self.speed.addItems([f"{speed:g}\N{MULTIPLICATION SIGN}" for speed in SPEEDS])
+        self.speed.setToolTip("Speed")
+        self.connections.setToolTip("The capture holds several connections")
+        self.connections.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.clock.setFont(fixed_font())
+        self.clock.setContentsMargins(4, 0, 8, 0)
+        if button := self.widgetForAction(self.play):
+            button.setMinimumWidth(self.fontMetrics().horizontalAdvance("Pause") + 24)
+        for widget in (self.speed, self.timeline, self.clock):
+            self.addWidget(widget)
+        self._choice = self.addWidget(self.connections)
+
+        self.back.triggered.connect(lambda: send(StepMessages(count=-1)))
+        self.forward.triggered.connect(lambda: send(StepMessages(count=1)))
+        self.play.triggered.connect(lambda: send(SetPlaying(playing=not self._is_playing)))
+        self.speed.activated.connect(lambda index: send(SetSpeed(speed=SPEEDS[index])))
+        self.connections.activated.connect(lambda index: send(ChooseConnection(connection=index)))
+        self.timeline.sought.connect(lambda time: send(Seek(time=time)))
+        board.on(ReplayOpened, self._open)
+        board.on(ReplayProgress, self._show_progress)
+        board.on(PhaseChanged, lambda news: news.phase is Phase.REPLAYING or self._set_open(False))
+        self._set_open(False)
+
+    def setVisible(self, visible: bool) -> None:
+        """A restored layout has no say in it."""
+        super().setVisible(self._is_open)
+
+    def _set_open(self, is_open: bool) -> None:
+        self._is_open = is_open
+        self.setVisible(is_open)
+
+    def _add(self, title: str, tip: str, keys: str) -> QAction:
+        action = self.addAction(title)
+        action.setShortcut(QKeySequence(keys))
+        action.setToolTip(f"{tip} ({action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)})")
+        return action
+
+    def _open(self, opened: ReplayOpened) -> None:
+        self.timeline.markers, self.timeline.start = opened.markers, opened.connections[opened.connection].start
+        if self.connections.count() > len(opened.connections):
+            self.connections.clear()
+        for index, connection in enumerate(opened.connections):
+            if index == self.connections.count():
+                self.connections.addItem("")
+            self.connections.setItemText(index, _title(index, connection))
+        self.connections.setCurrentIndex(opened.connection)
+        self._choice.setVisible(len(opened.connections) > 1)
+        self._set_open(True)
+
+    def _show_progress(self, progress: ReplayProgress) -> None:
+        self._is_playing = progress.playing
+        self.play.setText("Pause" if progress.playing else "Play")
+        if progress.speed in SPEEDS:
+            self.speed.setCurrentIndex(SPEEDS.index(progress.speed))
+        timeline, end = self.timeline, clock_text(progress.end)
+        timeline.end, timeline.indexed = progress.end, progress.indexed
+        if not timeline.isSliderDown():
+            timeline.time = progress.time if progress.seeking is None else progress.seeking
+        timeline.update()
+        is_waiting = progress.seeking is not None and progress.seeking > progress.indexed
+        self.clock.setText(f"{'Indexing' if is_waiting else clock_text(timeline.time):>{len(end)}} / {end}")
+
+
+def _title(index: int, connection: CapturedConnection) -> str:
+    name = " ".join(connection.character.split())[:30] or f"Connection {index + 1}"
+    return f"{name}: {connection.messages:,} messages from {clock_text(connection.start)}"

@@ -1,0 +1,85 @@
+"""The list of messages, and what can be done with a row."""
+
+import json
+from collections.abc import Callable
+
+from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtGui import QAction, QContextMenuEvent, QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QMenu, QTableView
+
+from actors.messages.interaction import Select
+from actors.messages.replay import SeekMessage
+from protocol.capture.log import LoggedMessage
+from ui.docks.traffic.rows import ENTITY, MessageRows, subject_of
+from ui.switchboard import Send
+
+MOST_COPIED = 20_000
+_WIDEST = ("000000", "0000.000", "→ c2s", "PrivateUpdateProperty", "0x00000000 0")
+_FORMS: dict[str, tuple[str, Callable[[LoggedMessage], str]]] = {
+    "Copy as text": ("Ctrl+C", LoggedMessage.as_text),
+    "Copy as JSON": ("Ctrl+Shift+C", lambda logged: json.dumps(logged.as_json(), allow_nan=False)),
+    "Copy the bytes": ("", lambda logged: logged.body.hex()),
+}
+
+
+class MessageTable(QTableView):
+    def __init__(self, rows: MessageRows, send: Send, narrow: Callable[[str], None]) -> None:
+        super().__init__(showGrid=False, wordWrap=False, tabKeyNavigation=False, alternatingRowColors=True)
+        self._rows, self._send, self._narrow = rows, send, narrow
+        self.setModel(rows)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        metrics, side, top = self.fontMetrics(), self.verticalHeader(), self.horizontalHeader()
+        side.hide()
+        side.setMinimumSectionSize(1)
+        side.setDefaultSectionSize(metrics.height() + 4)
+        side.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        top.setStretchLastSection(True)
+        top.setHighlightSections(False)
+        top.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        for column, text in enumerate(_WIDEST):
+            self.setColumnWidth(column, metrics.horizontalAdvance(text) + 10)
+        for title, (keys, form) in _FORMS.items():
+            self._add_copying(title, keys, form)
+        self.clicked.connect(self._follow_link)
+        self.activated.connect(lambda index: self._go_to(self._rows.message_at(index.row())))
+
+    def is_on_screen(self, row: int) -> bool:
+        return -self.rowHeight(row) <= self.rowViewportPosition(row) <= self.viewport().height()
+
+    def centre_on(self, row: int) -> None:
+        self.scrollTo(self._rows.index(row, 0), QAbstractItemView.ScrollHint.PositionAtCenter)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        index = self.indexAt(event.pos())
+        if not index.isValid():
+            return
+        logged, menu = self._rows.message_at(index.row()), QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addActions(self.actions())
+        menu.addSeparator()
+        menu.addAction(f"Show only {logged.name}", lambda: self._narrow(logged.name))
+        menu.addAction(f"Hide {logged.name}", lambda: self._narrow(f"not {logged.name}"))
+        if guid := subject_of(logged):
+            menu.addAction("Show only this entity", lambda: self._narrow(f"guid == 0x{guid:08X}"))
+        if self._rows.played is not None:
+            menu.addAction("Go to this moment", lambda: self._go_to(logged))
+        menu.popup(event.globalPos())
+
+    def _add_copying(self, title: str, keys: str, form: Callable[[LoggedMessage], str]) -> None:
+        def copy() -> None:
+            spans = sorted((each.top(), each.bottom() + 1) for each in self.selectionModel().selection())
+            rows = [row for span in spans for row in range(*span)][:MOST_COPIED]
+            QGuiApplication.clipboard().setText("\n".join(form(self._rows.message_at(row)) for row in rows))
+
+        action = QAction(title, self, shortcut=QKeySequence(keys), shortcutContext=Qt.ShortcutContext.WidgetShortcut)
+        action.triggered.connect(copy)
+        self.addAction(action)
+
+    def _follow_link(self, index: QModelIndex) -> None:
+        if index.column() == ENTITY and (guid := subject_of(self._rows.message_at(index.row()))):
+            self._send(Select(guid=guid))
+
+    def _go_to(self, logged: LoggedMessage) -> None:
+        if self._rows.played is not None:
+            self._send(SeekMessage(number=logged.number))
