@@ -189,10 +189,12 @@ def test_replay_saves_the_whole_window(display, tmp_path):
     assert (ran.returncode, ran.stderr) == (0, "")
     pixels = pixels_of(QImage(str(saved)))
     width = pixels.shape[1]
-    red, green, blue = np.moveaxis(pixels[30:-30, : width // 2 + 100], 2, 0)
+    red, green, blue = np.moveaxis(pixels[30 : pixels.shape[0] // 2, : width // 2 + 100], 2, 0)
     assert (red > green + 25).sum() > 500, "doors and people stand out from the blue-grey ground and sky"
     assert (blue > red).mean() > 0.8
-    assert (pixels[:, -200:] == (0x80, 0xFF, 0x7F)).all(axis=2).any(), "the welcome, in green, is in its dock"
+    assert (pixels[-250:-80] == (0x7D, 0xB8, 0xF5)).all(axis=2).any(), "the Messages dock has its links"
+    playhead = np.flatnonzero((pixels[-60:] == (0xE0, 0xA8, 0x4A)).all(axis=2).any(axis=0))
+    assert playhead.mean() / width == pytest.approx(0.78, abs=0.06)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="these settings are X11's")

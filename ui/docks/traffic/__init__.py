@@ -8,9 +8,19 @@ from ui.docks.traffic.replay_bar import ReplayBar
 from ui.layout import Preset, Slot
 from ui.workbench import Workbench
 
+_LEAST_SHARE = 0.3
+"""Of the window's height. The dock shares its place with chat, which needs less."""
+
 
 def install(bench: Workbench) -> None:
-    dock = MessagesDock(bench.board, bench.world, lambda: bench.reveal(dock))
+    def reveal() -> None:
+        least = round(bench.window.height() * _LEAST_SHARE)
+        is_cramped = not dock.isVisible() or dock.height() < least
+        bench.reveal(dock)
+        if is_cramped:
+            bench.window.resizeDocks([dock], [least], Qt.Orientation.Vertical)
+
+    dock = MessagesDock(bench.board, bench.world, reveal)
     bench.add_dock(dock, Slot.BOTTOM, [Preset.INSPECT])
     bench.add_command("View", "Filter messages", dock.start_filtering, "Ctrl+M")
     bench.window.addToolBar(Qt.ToolBarArea.BottomToolBarArea, ReplayBar(bench.board))

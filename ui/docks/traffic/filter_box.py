@@ -67,4 +67,6 @@ class FilterBox(QLineEdit):
         look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
         kind, start = QInputMethodEvent.AttributeType.TextFormat, span.start - self.cursorPosition()
         if not self.hasSelectedText():
-            QCoreApplication.sendEvent(self, QInputMethodEvent("", [QInputMethodEvent.Attribute(kind, start, len(span), look)]))
+            QCoreApplication.sendEvent(
+                self, QInputMethodEvent("", [QInputMethodEvent.Attribute(kind, start, len(span), look)])
+            )

@@ -10,6 +10,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 
 from protocol.capture.log import LoggedMessage, MessageLog
 from protocol.codec import Message
+from protocol.codec.display import format_value
 from protocol.codec.tree import fields_of
 from protocol.filter import Filter
 from protocol.messages.objects import ObjectDescription
@@ -32,6 +33,7 @@ _DISPLAY, _FOREGROUND, _TIP, _ALIGNMENT = (
 )
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _WAYS = {"c2s": "→ c2s", "s2c": "← s2c"}
+_BOOKKEEPING = ("recipient", "sequence", "flags", "stamp", "stamps", "autonomous", "appearance", "physics")
 _LONGEST_CELL = 300
 _WORDED_ROWS = 512
 
@@ -53,6 +55,15 @@ def subject_of(logged: LoggedMessage) -> int | None:
     """The first guid that it names, other than our own on its envelope."""
     fields = fields_of(logged.message) if isinstance(logged.message, Message) else ()
     return next((each.value for each in fields if each.is_guid and each.value and each.key != "recipient"), None)
+
+
+def _gist(logged: LoggedMessage, subject: int | None) -> str:
+    """A row is narrow, so what tells most comes first."""
+    if not isinstance(logged.message, Message):
+        return logged.body[:_LONGEST_CELL].hex(" ")
+    fields = [each for each in fields_of(logged.message) if not (each.is_guid and each.value == subject)]
+    fields.sort(key=lambda each: str(each.key).endswith(_BOOKKEEPING))
+    return " ".join(f"{each.key}={format_value(each.value, each.annotation, each.marks)}" for each in fields)
 
 
 class _Worded(NamedTuple):
@@ -169,6 +180,6 @@ class MessageRows(QAbstractTableModel):
         logged = self.log[number]
         guid, verdict, message = subject_of(logged), verdict_on(logged), logged.message
         entity = message.game.name if isinstance(message, ObjectDescription) else f"0x{guid:08X}" if guid else ""
-        fields = f"{verdict.text}   {'' if logged.error else logged.details()}" if verdict else logged.details()
+        fields = f"{verdict.text}   {_gist(logged, guid)}" if verdict else _gist(logged, guid)
         cells = str(number), f"{logged.time:.3f}", _WAYS[logged.direction], logged.name, entity, fields
         return _Worded(tuple(cell[:_LONGEST_CELL] for cell in cells), guid, verdict)
