@@ -37,7 +37,7 @@ class Address(NamedTuple):
         try:
             found = await asyncio.get_running_loop().getaddrinfo(self.host, None, family=socket.AF_INET)
         except (OSError, UnicodeError):
-            raise DisconnectedError(
-                f"No server called {self.host} was found: check the name and your network."
-            ) from None
+            failure = DisconnectedError(f"No server called {self.host} was found: check the name and your network.")
+            failure.passing = True
+            raise failure from None
         return ipaddress.IPv4Address(found[0][4][0])

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from app.play_commands import show
 from app.terminal import warn
 
 CaptureFile = Annotated[Path, typer.Argument(metavar="FILE", help="A pcap or pcapng capture, gzipped or not.")]
@@ -24,14 +25,13 @@ def replay(
     dat_dir: Annotated[Path | None, typer.Option(metavar="DIR", help="The folder of the game's data files.")] = None,
 ) -> None:
     """Show a capture in the window, with every dock and a timeline."""
-    from app.cli import _in_window
-    from app.replay import check_capture, play_capture
-    from app.settings import read_environment
+    from app.connection import Options
+    from app.replay import check_capture
+    from app.shell import Shell
 
     check_capture(file)
-    dat_dir = dat_dir or read_environment().dat_dir
-    replaying = partial(play_capture, path=file, warn=warn, at=at, then_stop=screenshot is not None, dat_dir=dat_dir)
-    _in_window(replaying, f"acdream: {file.name}", screenshot=screenshot)
+    replaying = partial(Shell.in_capture, path=file, warn=warn, at=at, then_stop=screenshot is not None)
+    show(replaying, Options(dat_dir=dat_dir), file.name, once=screenshot is not None, screenshot=screenshot)
 
 
 def decode(

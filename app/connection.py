@@ -2,33 +2,45 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, closing, contextmanager, nullcontext
+from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
 from actors.actor import Actor
 from actors.bus import Bus
+from actors.messages.lobby import LONGEST_NAME
 from actors.messages.session import ConnectionEnded, Fault, Leave, WorldReset
 from actors.outbound import Heartbeat
-from actors.playback import Playback
 from actors.runner import Runner
 from actors.session import Login, Session
 from app.address import Address
-from app.crash_report import CrashReporter
+from app.crash_report import save_crash_report
 from app.failures import AcdreamError, BadInputError, DisconnectedError, LoginRefusedError
-from app.transport import udp_transport
+from app.recording import SCRIPT_CAPACITY, FlightRecorder, Recording
+from app.transport import Weather, udp_transport
 from app.wiring import game_actors
-from protocol.capture.log import MessageLog
 from protocol.link import ClientLink
-
-LONGEST_NAME = 255
+from protocol.messages.data_files import DDDInterrogationResponse
 
 _FAILURES = {Fault.REFUSED: LoginRefusedError, Fault.CONNECTION: DisconnectedError}
 
 
+class Options(NamedTuple):
+    heartbeat: Heartbeat = Heartbeat()
+    dat_dir: Path | None = None
+    weather: Weather | None = None
+    recording: Recording | None = None
+    recorder_capacity: int = SCRIPT_CAPACITY
+    reconnect: bool = False
+    """Log in again for as long as it takes."""
+
+
 class Connection:
-    def __init__(self, bus: Bus, actors: list[Actor]) -> None:
+    def __init__(self, bus: Bus, actors: list[Actor], recorder: FlightRecorder) -> None:
         self.bus = bus
+        self.recorder = recorder
         self.runner = Runner(bus, actors)
         self.ended: asyncio.Future[AcdreamError | None] = asyncio.get_running_loop().create_future()
         """Holds what went wrong, or None if we left by choice."""
@@ -46,7 +58,6 @@ class Connection:
     async def running(self) -> AsyncIterator[None]:
         """Leaving the block logs off and waits for the server, unless that wait is cancelled too."""
         stop = self.bus.route(ConnectionEnded, self._on_ended)
-        self.bus.publish(WorldReset())
         actors = asyncio.create_task(self._run())
         try:
             yield
@@ -60,16 +71,17 @@ class Connection:
                 await asyncio.wait([actors])
 
     async def _run(self) -> None:
-        reporter = CrashReporter(self.bus)
         try:
             await self.runner.run()
         except Exception as crash:
-            self._end(DisconnectedError(f"A bug in acdream ended the connection ({crash}): {reporter.save(crash)}."))
-        finally:
-            reporter.stop()
+            where = save_crash_report(crash, self.recorder)
+            self._end(DisconnectedError(f"A bug in acdream ended the connection ({crash}): {where}."))
 
     def _on_ended(self, ended: ConnectionEnded) -> None:
-        self._end(_FAILURES[ended.fault](ended.reason) if ended.fault else None)
+        failure = _FAILURES[ended.fault](ended.reason) if ended.fault else None
+        if failure:
+            failure.passing = ended.passing
+        self._end(failure)
 
     def _end(self, failure: AcdreamError | None) -> None:
         if not self.ended.done():
@@ -77,9 +89,7 @@ class Connection:
 
 
 @asynccontextmanager
-async def to_server(
-    bus: Bus, address: Address, login: Login, heartbeat: Heartbeat, dat_dir: Path | None = None
-) -> AsyncIterator[Connection]:
+async def to_server(bus: Bus, address: Address, login: Login, options: Options) -> AsyncIterator[Connection]:
     if len(login.new_name) > LONGEST_NAME:
         raise BadInputError(f"A character's name cannot be longer than {LONGEST_NAME} letters.")
     host = await address.resolve()
@@ -89,20 +99,23 @@ async def to_server(
         )
     except ValueError as error:
         raise BadInputError(str(error)) from None
-    session = Session(bus, link, login)
-    connection = Connection(bus, [session, *game_actors(bus, heartbeat, dat_dir)])
-    async with udp_transport(bus, host, address.port, lambda: connection.runner.congested):
-        try:
-            async with connection.running():
-                yield connection
-        finally:
-            session.hang_up()
+    bus.publish(WorldReset())
+    session = Session(bus, link, login, DDDInterrogationResponse())
+    actors = [session, *game_actors(bus, options.heartbeat, options.dat_dir)]
+    server = host, address.port
+    recorder = FlightRecorder(bus, link, server, capacity=options.recorder_capacity, recording=options.recording)
+    with closing(recorder):
+        connection = Connection(bus, actors, recorder)
+        async with udp_transport(bus, *server, lambda: connection.runner.congested, options.weather):
+            try:
+                async with connection.running():
+                    yield connection
+            finally:
+                session.hang_up()
 
 
-@asynccontextmanager
-async def to_capture(bus: Bus, messages: MessageLog) -> AsyncIterator[Connection]:
-    """The capture's time 0 is now."""
-    playback = Playback(bus, messages, asyncio.get_running_loop().time())
-    connection = Connection(bus, [playback, *game_actors(bus, None)])
-    async with connection.running():
-        yield connection
+@contextmanager
+def recording_to(path: str | PathLike[str] | None, options: Options) -> Iterator[Options]:
+    """Gives the options for every connection that is to go into the file, if there is one."""
+    with Recording(path) if path else nullcontext() as recording:
+        yield options._replace(recording=recording)

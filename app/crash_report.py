@@ -2,18 +2,12 @@
 
 import contextlib
 import traceback
-from collections import deque
 from datetime import datetime
 
 from platformdirs import user_log_path
 
-from actors.bus import Bus
-from actors.messages.session import Traffic
 from app.failures import BadInputError
 from app.recording import FlightRecorder
-from protocol.messages import redact
-
-KEPT_MESSAGES = 500
 
 
 def save_crash_report(error: BaseException, recorder: FlightRecorder | None) -> str:
@@ -30,23 +24,3 @@ def save_crash_report(error: BaseException, recorder: FlightRecorder | None) -> 
             recorder.save(path.with_suffix(".pcapng"))
             return f"please report it with {path} and the .pcapng beside it"
     return f"please report it with {path}"
-
-
-class CrashReporter:
-    def __init__(self, bus: Bus) -> None:
-        self._recent: deque[Traffic] = deque(maxlen=KEPT_MESSAGES)
-        self.stop = bus.tap(Traffic, self._recent.append)
-
-    def save(self, error: BaseException) -> str:
-        """Returns the end of a sentence that says where the report went."""
-        path = user_log_path("acdream", appauthor=False) / f"crash-{datetime.now():%Y%m%d-%H%M%S-%f}.txt"
-        messages = (
-            f"{each.direction} {type(each.message).__name__} {redact(each.body, each.message).hex()}\n"
-            for each in self._recent
-        )
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text("".join([*traceback.format_exception(error), "\n", *messages]), encoding="utf-8")
-        except OSError as problem:
-            return f"the report could not be saved in {path.parent} ({problem.strerror})"
-        return f"please report it with {path}"

@@ -3,6 +3,8 @@
 
 class AcdreamError(Exception):
     exit_code = 1
+    passing = False
+    """Logging in again a little later may well work."""
 
 
 class BadInputError(AcdreamError):
@@ -19,6 +21,14 @@ class DisconnectedError(AcdreamError):
     """The server could not be reached, or the connection has ended."""
 
     exit_code = 5
+
+
+class ScriptError(AcdreamError):
+    """A user's script has ended the run. The text is its traceback, or its own last words."""
+
+    def __init__(self, text: str, exit_code: int = 1) -> None:
+        super().__init__(text)
+        self.exit_code = exit_code
 
 
 class ActionFailedError(AcdreamError):

@@ -10,9 +10,9 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from actors.outbound import Heartbeat
 from app.address import DEFAULT_PORT, LAST_PORT, Address
 from app.failures import BadInputError
+from app.passwords import stored_password
 
 PREFIX = "ACDREAM_"
-KEYRING_SERVICE = "acdream"
 
 Interval = Annotated[float, Field(ge=1 / 60, le=30)]
 
@@ -54,17 +54,8 @@ def find_password(environment: Environment, account: str, address: Address) -> s
         return environment.password.get_secret_value()
     if environment.live and account == environment.test_user and address == environment.test_address:
         return environment.test_pass.get_secret_value()
-    if stored := _from_keyring(f"{account}@{address}"):
+    if stored := stored_password(account, address):
         return stored
     if not sys.stdin or not sys.stdin.isatty():
         raise BadInputError(f"There is no password for {account} and no terminal to ask in: set {PREFIX}PASSWORD.")
     return getpass.getpass(f"Password for {account} on {address}: ")
-
-
-def _from_keyring(name: str) -> str | None:
-    import keyring  # It is slow to load, and most runs never get here.
-
-    try:
-        return keyring.get_password(KEYRING_SERVICE, name)
-    except keyring.errors.KeyringError:
-        return None

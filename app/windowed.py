@@ -13,7 +13,10 @@ from typing import Any
 from pydantic import BaseModel
 
 from actors.bus import Bus
+from actors.messages.interaction import Toast
 from app.failures import BadInputError
+from app.settings_file import SettingsFile, settings_path
+from app.terminal import warn
 
 Play = Callable[[Bus], Coroutine[Any, Any, None]]
 LoopFactory = Callable[[], asyncio.AbstractEventLoop]
@@ -40,13 +43,24 @@ def run_window(
         return
 
     sys.setswitchinterval(_SWITCH_INTERVAL)
+    complaints: list[str] = []
+    settings = None if screenshot else SettingsFile(settings_path(), complaints.append)
     with (
         contextlib.closing(_ActorThread(loop_factory)) as actors,
         contextlib.closing(
-            Application(title, send=actors.publish, leave=actors.cancel, for_screenshot=bool(screenshot))
+            Application(title, send=actors.publish, leave=actors.cancel, settings=settings)
         ) as application,
         _on_interrupt(application.ask_to_leave),
     ):
+
+        def complain(text: str) -> None:
+            warn(text)
+            application.post(Toast(text=text))
+
+        if settings:
+            settings.complain = complain
+        for text in complaints:
+            complain(text)
         for kind in application.wanted:
             actors.bus.tap(kind, application.post)
         played_out = actors.start(play)

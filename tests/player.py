@@ -16,6 +16,7 @@ from actors.outbound import Heartbeat
 from actors.session import Creation, Login
 from app.address import Address
 from app.client import enter_world
+from app.connection import Options
 from physics.coordinates import bearing, shortest_turn
 from physics.locomotion import Keys
 from physics.rays import Ray
@@ -130,5 +131,5 @@ async def playing(address, account="alice", password="secret", character=None, h
     bus = Bus()
     player = Player(bus)
     login = Login(address, account, password, character, Creation.IF_MISSING)
-    async with enter_world(bus, Address.parse(address), login, heartbeat) as player.me:
+    async with enter_world(bus, Address.parse(address), login, Options(heartbeat)) as player.me:
         yield player

@@ -11,6 +11,7 @@ from PySide6.QtCore import QBuffer, Qt, QTimer
 from PySide6.QtGui import QOffscreenSurface, QOpenGLContext
 from PySide6.QtWidgets import QApplication
 
+from ui.settings import Settings
 from ui.switchboard import Mailbox, Send, Switchboard
 from ui.theme import apply_theme
 from ui.window import Window
@@ -44,12 +45,13 @@ def _renders_in_software() -> bool:
 class Application:
     """`post` and `ask_to_leave` may be called from anywhere; the rest belongs to the main thread."""
 
-    def __init__(self, title: str, *, send: Send, leave: Callable[[], None], for_screenshot: bool) -> None:
+    def __init__(self, title: str, *, send: Send, leave: Callable[[], None], settings: Settings | None) -> None:
+        """With no settings, the window is for a screenshot."""
         self._loop: asyncio.AbstractEventLoop = qasync.QEventLoop(qt_application())
         self._mailbox = Mailbox()
         self._board = Switchboard(send)
         # Antialiasing halves the frame rate of a software renderer.
-        self._window = Window(title, self._board, leave, antialias=for_screenshot or not _renders_in_software())
+        self._window = Window(title, self._board, leave, settings, antialias=not (settings and _renders_in_software()))
         self._window.show()
 
     @property

@@ -1,6 +1,9 @@
 """Where the docks stand."""
 
+import base64
+import zlib
 from collections.abc import Collection
+from contextlib import suppress
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
@@ -23,6 +26,8 @@ class Slot(Enum):
     BOTTOM_RIGHT = auto()
 
 
+_FORMAT = 1
+_LARGEST_STATE = 1 << 20
 _AREAS = {
     Slot.LEFT: _Area.LeftDockWidgetArea,
     Slot.RIGHT_TOP: _Area.RightDockWidgetArea,
@@ -83,6 +88,26 @@ class Layout:
             sizes = {fronts[slot]: round(share * whole) for slot, share in shares[preset].items() if slot in fronts}
             window.resizeDocks(list(sizes), list(sizes.values()), way)
 
+    def packed(self) -> str:
+        parts = (self._window.saveGeometry(), self._window.saveState(_FORMAT))
+        return ":".join(base64.b64encode(zlib.compress(part.data())).decode() for part in parts)
+
+    def unpack(self, packed: str) -> None:
+        """What cannot be read changes nothing."""
+        with suppress(ValueError, zlib.error):
+            geometry, state = (_inflate(base64.b64decode(part)) for part in packed.split(":"))
+            self._window.restoreGeometry(geometry)
+            self._window.restoreState(state, _FORMAT)
+
+    def lock(self, locked: bool) -> None:
+        feature = QDockWidget.DockWidgetFeature
+        loose = feature(0) if locked else feature.DockWidgetMovable | feature.DockWidgetFloatable
+        for dock in self._homes:
+            dock.setFeatures(feature.DockWidgetClosable | loose)
+
+    def reveal_titled(self, title: str) -> None:
+        self.reveal(next(dock for dock in self._homes if dock.windowTitle() == title))
+
     def reveal(self, dock: QDockWidget) -> None:
         dock.show()
         dock.raise_()
@@ -92,3 +117,7 @@ class Layout:
             dock.hide()
         else:
             self.reveal(dock)
+
+
+def _inflate(data: bytes) -> bytes:
+    return zlib.decompressobj().decompress(data, _LARGEST_STATE)

@@ -25,11 +25,6 @@ _TYPES_BY_COLOR: dict[str, tuple[int, ...]] = {
     "#B4DCF0": (ChatType.ABUSE, 0x1B, 0x1C, 0x1D, 0x1E, 0x20),
 }
 _COLORS = {chat_type: color for color, types in _TYPES_BY_COLOR.items() for chat_type in types}
-_FORMS: dict[int, str] = {
-    ChatType.SPEECH: '{sender} says, "{text}"',
-    ChatType.TELL: '{sender} tells you, "{text}"',
-    ChatType.EMOTE: "{sender} {text}",
-}
 
 
 class Notice(NamedTuple):
@@ -38,10 +33,8 @@ class Notice(NamedTuple):
 
 
 def notice_of(line: ChatLine) -> Notice:
-    form = _FORMS.get(line.chat_type, "{sender}: {text}") if line.sender else "{text}"
-    return Notice(form.format(sender=line.sender, text=line.text.strip()), _COLORS.get(line.chat_type, _DEFAULT_COLOR))
+    return Notice(str(line), _COLORS.get(line.chat_type, _DEFAULT_COLOR))
 
 
 def on_notice(board: Switchboard, show: Callable[[Notice], None]) -> None:
     board.on(Toast, lambda toast: show(Notice(toast.text, _TOAST_COLOR)))
-    board.on(ChatLine, lambda line: show(notice_of(line)))

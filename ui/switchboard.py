@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel
 
 from actors.messages.movement import Frame
+from actors.messages.session import WorldReset
 
 M = TypeVar("M", bound=BaseModel)
 Send = Callable[[BaseModel], None]
@@ -53,6 +54,8 @@ class Mailbox:
                 self._frame = [message]
             else:
                 self._queue.append(message)
+            if isinstance(message, WorldReset):
+                self._frame = []
         return was_empty
 
     def take(self) -> list[BaseModel]:

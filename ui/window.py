@@ -5,14 +5,15 @@ from collections.abc import Callable
 from PySide6.QtGui import QCloseEvent, QPixmap
 from PySide6.QtWidgets import QMainWindow
 
-from ui import menus, overlays
-from ui.docks import combat, inspector, items, toasts, traffic
+from actors.messages.shell import Showing
+from ui import connecting, menus, overlays, remembering
+from ui.docks import chat, combat, console, inspector, items, toasts, traffic
 from ui.docks.log import Log
 from ui.input.keyboard import Keyboard
 from ui.input.playing import bind_playing_keys
-from ui.layout import Preset
 from ui.scene import controls as scene
 from ui.scene.view import SceneView
+from ui.settings import Settings, UnsavedSettings
 from ui.status_bar import StatusBar
 from ui.switchboard import Switchboard
 from ui.workbench import Workbench
@@ -20,12 +21,20 @@ from ui.world_view import WorldView
 
 LEAVING_TEXT = "Logging off, which takes a few seconds. Close the window again to disconnect at once."
 
-_FEATURES = (scene, inspector, traffic, toasts, items, combat, overlays, menus)
+_FEATURES = (connecting, scene, inspector, traffic, chat, toasts, console, items, combat, overlays, remembering, menus)
 _SIZE = (1440, 900)
 
 
 class Window(QMainWindow):
-    def __init__(self, title: str, board: Switchboard, leave: Callable[[], None], *, antialias: bool = False) -> None:
+    def __init__(
+        self,
+        title: str,
+        board: Switchboard,
+        leave: Callable[[], None],
+        settings: Settings | None = None,
+        *,
+        antialias: bool = False,
+    ) -> None:
         super().__init__()
         self._leave = leave
         self.setWindowTitle(title)
@@ -35,15 +44,14 @@ class Window(QMainWindow):
         self.setCentralWidget(self.view)
         self.setStatusBar(self.status)
 
-        self.bench = Workbench(self, board, self.world, self.view)
+        self.bench = Workbench(self, board, self.world, self.view, settings or UnsavedSettings())
         bind_playing_keys(self.bench.controls, board.send)
         Keyboard(self, self.bench.controls, home=self.view)
-        for feature in _FEATURES:
-            feature.install(self.bench)
-
         room = self.screen().availableSize() * 0.95
         self.resize(min(_SIZE[0], room.width()), min(_SIZE[1], room.height()))
-        self.bench.layout.apply(Preset.PLAY)
+        for feature in _FEATURES:
+            feature.install(self.bench)
+        board.on(Showing, lambda news: self.setWindowTitle(f"acdream: {news.title}"))
         self.view.setFocus()
 
     def portrait(self) -> QPixmap:
@@ -62,5 +70,6 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         """The window stays until the actors have logged off."""
         event.ignore()
+        remembering.keep_layout(self.bench)
         self.view.overlay.announce(LEAVING_TEXT)
         self._leave()

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu
 from ui.input.controls import Controls
 from ui.input.keymap import Action
 from ui.layout import Layout, Preset, Slot
+from ui.settings import Settings
 from ui.switchboard import Switchboard
 from ui.world_view import WorldView
 
@@ -24,11 +25,14 @@ _MENUS = ("&File", "&View", "Pa&nels", "&Keys", "&Probes", "Sand&box", "&Help")
 class Workbench:
     """Parts of the window tell each other things with `board.deliver`, and the actors with `board.send`."""
 
-    def __init__(self, window: QMainWindow, board: Switchboard, world: WorldView, view: "SceneView") -> None:
+    def __init__(
+        self, window: QMainWindow, board: Switchboard, world: WorldView, view: "SceneView", settings: Settings
+    ) -> None:
         self.window = window
         self.board = board
         self.world = world
         self.view = view
+        self.settings = settings
         self.controls = Controls(board.send)
         self.layout = Layout(window)
         self._menus = {title.replace("&", ""): QMenu(title, window, toolTipsVisible=True) for title in _MENUS}

@@ -13,6 +13,7 @@ class Phase(StrEnum):
 
     CONNECTING = "Connecting"
     CHOOSING = "Waiting for the character list"
+    AT_LIST = "Choosing a character"
     CREATING = "Creating the character"
     ENTERING = "Entering the world"
     PORTAL_SPACE = "In portal space"
@@ -40,6 +41,8 @@ class ConnectionEnded(ActorMessage):
 
     fault: Fault | None = None
     reason: str = ""
+    passing: bool = False
+    """The same login may well work a little later."""
 
 
 class Leave(ActorMessage):

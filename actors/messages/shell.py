@@ -1,9 +1,76 @@
 """What the window asks to be shown next. Each of these ends what is running first, logging off if need be."""
 
+from enum import Enum, auto
 from pathlib import Path
 
+from pydantic import SecretStr
+
 from actors.messages.base import ActorMessage
+
+GUEST = "guest"
+"""The account that plays in the sandbox, unless another is chosen."""
 
 
 class OpenCapture(ActorMessage):
     path: Path
+
+
+class Connect(ActorMessage):
+    """Logs in, and stops at the character list."""
+
+    address: str | None
+    """None is the built-in sandbox."""
+    account: str
+    password: SecretStr = SecretStr("")
+    """If empty, the keyring's."""
+    remember: bool = False
+    """Whether the keyring is to hold the password once the server has accepted it."""
+    dat_dir: Path | None = None
+
+
+class Disconnect(ActorMessage):
+    pass
+
+
+class Showing(ActorMessage):
+    title: str
+
+
+class Stopped(ActorMessage):
+    """Nothing is running, and nothing is about to."""
+
+    problem: str = ""
+
+
+class Reconnecting(ActorMessage):
+    problem: str
+    seconds: float
+
+
+class ListSource(Enum):
+    CACHE = auto()
+    """The community's list as it was last fetched."""
+    COMMUNITY = auto()
+    THWARG = auto()
+
+
+class ListServers(ActorMessage):
+    """Unlike the others here, it leaves what is running alone."""
+
+    source: ListSource
+    place: str = ""
+    """The community list's URL, or ThwargLauncher's file if it is not in its usual place."""
+
+
+class ListedServer(ActorMessage):
+    name: str
+    address: str
+    emulator: str = ""
+    kind: str = ""
+    description: str = ""
+
+
+class ServersListed(ActorMessage):
+    source: ListSource
+    servers: tuple[ListedServer, ...]
+    remark: str = ""

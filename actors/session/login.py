@@ -3,11 +3,10 @@
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
+from actors.messages.lobby import CreateCharacter
 from protocol.enums import SkillId, Training
 from protocol.messages.login import SKILL_SLOTS, Character, CharacterCreate, CharacterList, Looks
 
-_ALUVIAN = 1
-_MALE = 1
 _CUSTOM_TEMPLATE = 0
 _TRAINED_FREE = (
     SkillId.ARCANE_LORE,
@@ -36,6 +35,8 @@ class Login:
     character: str | None = None
     """None takes the first in the list."""
     creation: Creation = Creation.NEVER
+    ask: bool = False
+    """Stop at the character list, and let the player choose."""
 
     @property
     def new_name(self) -> str:
@@ -56,22 +57,19 @@ def _same(name: str, wanted: str) -> bool:
     return name.lstrip("+").casefold() == wanted.strip().lstrip("+").casefold()
 
 
-def plain_character(listed: CharacterList, name: str) -> CharacterCreate:
-    """A quick Aluvian who has spent every attribute credit and no skill credits."""
-    training = {skill.value: Training.TRAINED if skill in _TRAINED_FREE else Training.UNTRAINED for skill in SkillId}
+def creation_request(listed: CharacterList, design: CreateCharacter) -> CharacterCreate:
+    calling = design.calling
+    training: dict[int, Training] = dict.fromkeys(SkillId, Training.UNTRAINED)
+    training |= dict.fromkeys(_TRAINED_FREE + calling.trained, Training.TRAINED)
+    training |= dict.fromkeys(calling.specialized, Training.SPECIALIZED)
     return CharacterCreate(
         account=listed.account,
-        heritage=_ALUVIAN,
-        gender=_MALE,
+        heritage=design.heritage,
+        gender=design.gender,
         looks=Looks(),
         template=_CUSTOM_TEMPLATE,
-        strength=60,
-        endurance=50,
-        coordination=60,
-        quickness=100,
-        focus=30,
-        self_=30,
+        **calling.attributes._asdict(),
         slot=len(listed.characters),
         skills=tuple(training.get(skill, Training.INACTIVE) for skill in range(SKILL_SLOTS)),
-        name=name,
+        name=design.name,
     )

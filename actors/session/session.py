@@ -6,7 +6,7 @@ from typing import Any
 
 from actors.actor import Actor, earliest, handles
 from actors.bus import Bus
-from actors.messages.interaction import Toast
+from actors.messages.lobby import CreateCharacter, DeleteCharacter, EnterAs, LogOffToList, RestoreCharacter
 from actors.messages.session import (
     ConnectionEnded,
     DatagramReceived,
@@ -20,7 +20,8 @@ from actors.messages.session import (
     Traffic,
 )
 from actors.session import refusals
-from actors.session.login import Login, plain_character
+from actors.session.lobby import Lobby
+from actors.session.login import Login
 from protocol.codec import ClientMessage, Direction, GameAction, Message, Unreadable
 from protocol.enums import PhysicsState
 from protocol.link import ClientLink, Closed, Connected, Delivered
@@ -32,8 +33,6 @@ from protocol.messages.login import (
     CharacterCreateResponse,
     CharacterError,
     CharacterList,
-    EnterWorld,
-    EnterWorldRequest,
     LoggedOff,
     LogOff,
     ServerReady,
@@ -45,13 +44,15 @@ PATIENCE = 60.0
 """Seconds that the server may take over a step of logging in or off. ACE logs off in 6, or 26 after a PK fight."""
 
 _WAITING_ON_SERVER = (Phase.CHOOSING, Phase.CREATING, Phase.ENTERING, Phase.PORTAL_SPACE, Phase.LOGGING_OFF)
+_WITHOUT_CHARACTER = (Phase.CONNECTING, Phase.CHOOSING, Phase.AT_LIST, Phase.CREATING)
+_ANSWERING_A_CHOICE = (Phase.CHOOSING, Phase.CREATING, Phase.ENTERING)
 _HAS_BODY = (Phase.PORTAL_SPACE, Phase.IN_WORLD)
 
 
 class Session(Actor):
     """Server messages that it acts on itself are handled as they are read, so the phase never lags the wire."""
 
-    def __init__(self, bus: Bus, link: ClientLink, login: Login) -> None:
+    def __init__(self, bus: Bus, link: ClientLink, login: Login, data_files: DDDInterrogationResponse) -> None:
         super().__init__(bus)
         self._link = link
         self._login = login
@@ -61,22 +62,27 @@ class Session(Actor):
         self._next_action = 1
         self._numbers = itertools.count()
         self._began = 0.0
-        self._account = login.account
-        self._character = 0
+        self._lobby = Lobby(self, self.emit, login)
+        self._returning = False
+        """The logoff under way leads to the character list."""
         self._steps: dict[type, Callable[[Any], None]] = {
-            DDDInterrogation: lambda _: self._send(DDDInterrogationResponse()),
-            DDDEnd: lambda _: self._send(DDDEndReply()),
-            CharacterList: self._choose,
-            CharacterCreateResponse: self._created,
-            ServerReady: lambda _: self._send(EnterWorld(guid=self._character, account=self._account)),
+            DDDInterrogation: lambda _: self.send(data_files),
+            DDDEnd: lambda _: self.send(DDDEndReply()),
+            CharacterList: self._lobby.note_list,
+            CharacterCreateResponse: self._lobby.note_creation,
+            ServerReady: lambda _: self._lobby.note_ready(),
             PlayerCreate: lambda _: self._advance(Phase.PORTAL_SPACE, only_from=Phase.ENTERING),
             PlayerTeleport: lambda _: self._advance(Phase.PORTAL_SPACE, only_from=Phase.IN_WORLD),
             SetState: self._appear,
             LoggedOff: self._logged_off,
-            CharacterError: lambda error: self._refused(refusals.character_error(error.code)),
-            AccountBoot: lambda boot: self._refused(refusals.boot(boot, login)),
-            AccountBanned: lambda ban: self._refused(refusals.ban(ban)),
+            CharacterError: self._note_error,
+            AccountBoot: lambda boot: self.give_up(refusals.boot(boot, login)),
+            AccountBanned: lambda ban: self.give_up(refusals.ban(ban)),
         }
+
+    @property
+    def phase(self) -> Phase:
+        return self._phase
 
     @property
     def deadline(self) -> float | None:
@@ -89,7 +95,7 @@ class Session(Actor):
     def wake(self) -> None:
         if self._gives_up_at is not None and self.now >= self._gives_up_at:
             step = self._phase.value.lower()
-            self._end(Fault.CONNECTION, f"The server left us {step} for {PATIENCE:.0f} s: log in again.")
+            self._end(Fault.CONNECTION, f"The server left us {step} for {PATIENCE:.0f} s: log in again.", passing=True)
         self._pump()
 
     def hang_up(self) -> None:
@@ -103,18 +109,43 @@ class Session(Actor):
 
     @handles
     def _send_for_others(self, send: Send) -> None:
-        if self._phase is not Phase.CLOSED:
-            self._send(send.message)
+        # What was meant for a character that has left must not reach the next one.
+        outlived = isinstance(send.message, GameAction) and self._phase in _WITHOUT_CHARACTER
+        if self._phase is not Phase.CLOSED and not outlived:
+            self.send(send.message)
             self._pump()
 
     @handles
     def _leave(self, _: Leave) -> None:
+        self._returning = False
         if self._phase in _HAS_BODY:
-            self._send(LogOff(guid=self._character))
-            self._enter(Phase.LOGGING_OFF)
-            self._pump()
+            self._log_off()
         elif self._phase is not Phase.LOGGING_OFF:
             self._end()
+
+    @handles
+    def _return_to_list(self, _: LogOffToList) -> None:
+        if self._phase in _HAS_BODY:
+            self._returning = self._lobby.asking = True
+            self._log_off()
+
+    @handles
+    def _do_as_chosen(self, choice: EnterAs | CreateCharacter | DeleteCharacter | RestoreCharacter) -> None:
+        match choice:
+            case EnterAs():
+                self._lobby.play(choice.guid)
+            case CreateCharacter():
+                self._lobby.create(choice)
+            case DeleteCharacter():
+                self._lobby.delete(choice.guid)
+            case RestoreCharacter():
+                self._lobby.restore(choice.guid)
+        self._pump()
+
+    def _log_off(self) -> None:
+        self.send(LogOff(guid=self._lobby.character))
+        self.enter(Phase.LOGGING_OFF)
+        self._pump()
 
     def _pump(self) -> None:
         self._take_events()
@@ -137,9 +168,9 @@ class Session(Actor):
                 case Delivered(body):
                     self._read(body)
                 case Connected():
-                    self._enter(Phase.CHOOSING)
+                    self.enter(Phase.CHOOSING)
                 case Closed(reason):
-                    self._end(Fault.CONNECTION, refusals.link_failure(reason, self._login))
+                    self._end(Fault.CONNECTION, refusals.link_failure(reason, self._login), passing=True)
 
     def _read(self, body: bytes) -> None:
         message = decode(body, "s2c")
@@ -148,7 +179,7 @@ class Session(Actor):
         if step := self._steps.get(type(message)):
             step(message)
 
-    def _send(self, message: ClientMessage) -> None:
+    def send(self, message: ClientMessage) -> None:
         if isinstance(message, GameAction):
             message = message.model_copy(update={"sequence": self._next_action})
             self._next_action += 1
@@ -160,56 +191,43 @@ class Session(Actor):
         number, time = next(self._numbers), self.now - self._began
         self.emit(Traffic(number=number, time=time, direction=direction, body=body, message=message))
 
-    def _choose(self, listed: CharacterList) -> None:
-        if self._phase is not Phase.CHOOSING:
-            return
-        self._account = listed.account
-        if character := self._login.choose(listed):
-            self._ask_to_enter(character.guid)
-        elif self._login.may_create(listed):
-            self._send(plain_character(listed, self._login.new_name))
-            self._enter(Phase.CREATING)
-        else:
-            self._refused(refusals.no_such_character(listed, self._login))
-
-    def _created(self, response: CharacterCreateResponse) -> None:
-        if response.character:
-            self.emit(Toast(text=f"Created the character {response.character.name}"))
-            self._ask_to_enter(response.character.guid)
-        else:
-            self._refused(refusals.creation_error(response.code, self._login.new_name))
-
-    def _ask_to_enter(self, character: int) -> None:
-        self._character = character
-        self._send(EnterWorldRequest())
-        self._enter(Phase.ENTERING)
-
     def _appear(self, update: SetState) -> None:
-        if update.guid == self._character and not update.state & PhysicsState.HIDDEN:
+        if update.guid == self._lobby.character and not update.state & PhysicsState.HIDDEN:
             self._advance(Phase.IN_WORLD, only_from=Phase.PORTAL_SPACE)
 
     def _logged_off(self, _: LoggedOff) -> None:
-        if self._phase is Phase.LOGGING_OFF:
-            self._end()
-        else:
+        if self._phase is not Phase.LOGGING_OFF:
             self._end(Fault.CONNECTION, "The server logged the character off: log in again.")
+        elif self._returning:
+            self.enter(Phase.CHOOSING)
+        else:
+            self._end()
 
-    def _refused(self, reason: str) -> None:
-        self._end(Fault.CONNECTION if self._phase is Phase.IN_WORLD else Fault.REFUSED, reason)
+    def _note_error(self, error: CharacterError) -> None:
+        reason = refusals.character_error(error.code)
+        if self._lobby.asking and error.code in refusals.ERRORS_AT_THE_LIST and self._phase in _ANSWERING_A_CHOICE:
+            self._lobby.offer(reason)
+            return
+        # Two clients that each took the account back would throw one another out for ever.
+        displaced = error.code == refusals.LOGGED_IN_ELSEWHERE and self._phase not in (Phase.CONNECTING, Phase.CHOOSING)
+        self.give_up(reason, passing=error.code in refusals.PASSING_ERRORS and not displaced)
+
+    def give_up(self, reason: str, *, passing: bool = False) -> None:
+        self._end(Fault.CONNECTION if self._phase is Phase.IN_WORLD else Fault.REFUSED, reason, passing=passing)
 
     def _advance(self, phase: Phase, *, only_from: Phase) -> None:
         if self._phase is only_from:
-            self._enter(phase)
+            self.enter(phase)
 
-    def _enter(self, phase: Phase) -> None:
+    def enter(self, phase: Phase) -> None:
         self._phase = phase
         self._gives_up_at = self.now + PATIENCE if phase in _WAITING_ON_SERVER else None
         self.emit(PhaseChanged(phase=phase))
 
-    def _end(self, fault: Fault | None = None, reason: str = "") -> None:
+    def _end(self, fault: Fault | None = None, reason: str = "", *, passing: bool = False) -> None:
         if self._phase is Phase.CLOSED:
             return
         self._link.close()
         self._transmit()
-        self._enter(Phase.CLOSED)
-        self.emit(ConnectionEnded(fault=fault, reason=reason))
+        self.enter(Phase.CLOSED)
+        self.emit(ConnectionEnded(fault=fault, reason=reason, passing=passing))

@@ -1,20 +1,37 @@
 """Speaking and listening."""
 
+import asyncio
 from collections import deque
 
-from actors.messages.chat import ChatLine, Say
+from pydantic import BaseModel
+
+from actors.chat.channels import CHANNELS, channel_called
+from actors.messages.chat import ChatLine, Say, TypeLine, VerbRefused
+from actors.messages.entity import Entity
+from actors.messages.session import Send
 from app.client.core import DEFAULT_TIMEOUT, ClientCore
 from app.connection import Connection
-from protocol.messages.chat import HearSpeech
+from app.failures import GoneError, RefusedError
+from protocol.codec import ClientMessage
+from protocol.enums import ChatType
+from protocol.errors import describe_error
+from protocol.messages.chat import Emote, HearSpeech, TalkDirect, Tell
+from protocol.messages.login import PingRequest, PingResponse
 
 CHAT_LIMIT = 1000
+
+_NOT_AVAILABLE = describe_error(0x052B)
+_UNKNOWN_COMMAND = "Unknown command"
 
 
 class Chatting(ClientCore):
     def __init__(self, connection: Connection) -> None:
         super().__init__(connection)
         self._chat: deque[ChatLine] = deque(maxlen=CHAT_LIMIT)
+        self._pings_out = 0
+        self._turn = asyncio.Lock()
         self._follow(ChatLine, self._chat.append)
+        self._follow(PingResponse, self._note_ping)
 
     @property
     def chat(self) -> tuple[ChatLine, ...]:
@@ -23,10 +40,72 @@ class Chatting(ClientCore):
 
     async def say(self, text: str, *, timeout: float = DEFAULT_TIMEOUT) -> None:
         """Returns when we hear it said. A server command, which starts with @, has no such echo and is only sent."""
-        with self.watching(HearSpeech) as heard:
-            self.post(Say(text=text))
-            await self._wait(
-                lambda: text.startswith("@") or any(each.sender == self.guid for each in heard),
-                timeout,
-                "The server did not repeat what we said",
-            )
+        async with self._turn:
+            with self.watching(HearSpeech) as heard:
+                self.post(Say(text=text))
+                await self._wait(
+                    lambda: text.startswith("@") or any(each.sender == self.guid for each in heard),
+                    timeout,
+                    "The server did not repeat what we said",
+                )
+
+    async def tell(self, who: Entity | str, text: str, *, timeout: float = DEFAULT_TIMEOUT) -> None:
+        """To a player anywhere, by name, or to anyone nearby. Returns when the server has passed it on."""
+        name = who if isinstance(who, str) else who.name
+        message = Tell(text=text, name=who) if isinstance(who, str) else TalkDirect(text=text, target=who.guid)
+        lines = await self._exchange(Send(message=message), timeout)
+        if any(line.text == _NOT_AVAILABLE for line in lines):
+            raise GoneError(f"Could not tell {name}: they are not there.")
+        if not any(line.chat_type == ChatType.OUTGOING_TELL or line.sender_guid == self.guid for line in lines):
+            raise RefusedError(f"Could not tell {name}. {_notices(lines)}".strip())
+
+    async def emote(self, text: str, *, timeout: float = DEFAULT_TIMEOUT) -> None:
+        """Those nearby read our name, and then the text."""
+        lines = await self._exchange(Send(message=Emote(text=text)), timeout)
+        if not any(line.sender_guid == self.guid for line in lines):
+            raise RefusedError(f"Could not emote. {_notices(lines)}".strip())
+
+    async def say_in(self, channel: str, text: str, *, timeout: float = DEFAULT_TIMEOUT) -> None:
+        """In a channel such as "general", "trade" or "fellowship". Returns when we hear it said there."""
+        chosen = channel_called(channel)
+        if chosen is None:
+            raise ValueError(f"{channel!r} is not one of {', '.join(each.name for each in CHANNELS)}.")
+        lines = await self._exchange(TypeLine(text=f"/{chosen.verbs[0]} {text}"), timeout)
+        if not any(line.channel == chosen.name and line.sender == self.name for line in lines):
+            raise RefusedError(f"We did not hear ourselves in {chosen.name}. {_notices(lines)}".strip())
+
+    async def command(self, line: str, *, timeout: float = DEFAULT_TIMEOUT) -> tuple[ChatLine, ...]:
+        """Runs a verb such as "/loc" or a server command such as "@pop", and returns the notices that answer it.
+
+        It returns when the server has handled the command. What that sets off, such as a teleport, may come later.
+        """
+        line = line.strip()
+        lines = await self._exchange(TypeLine(text=line if line.startswith(("/", "@")) else f"@{line}"), timeout)
+        notices = tuple(each for each in lines if not each.sender)
+        if unknown := next((each for each in notices if each.text.startswith(_UNKNOWN_COMMAND)), None):
+            raise RefusedError(unknown.text)
+        return notices
+
+    async def send(self, message: ClientMessage, *, timeout: float = DEFAULT_TIMEOUT) -> None:
+        """Sends any typed message. Returns when the server has read it, whatever it made of it."""
+        await self._exchange(Send(message=message), timeout)
+
+    async def _exchange(self, request: BaseModel, timeout: float) -> list[ChatLine]:
+        """The server answers in order, so a ping sent afterwards marks the end of its answer."""
+        async with self._turn:
+            with self.watching(ChatLine) as lines, self.watching(VerbRefused) as refusals:
+                self.post(request)
+                await self._connection.settled()
+                if refusals:
+                    raise RefusedError(refusals[0].reason)
+                self._pings_out += 1
+                self.post(Send(message=PingRequest()))
+                await self._wait(lambda: self._pings_out == 0, timeout, "The server did not answer")
+        return lines
+
+    def _note_ping(self, _: PingResponse) -> None:
+        self._pings_out = max(self._pings_out - 1, 0)
+
+
+def _notices(lines: list[ChatLine]) -> str:
+    return " ".join(line.text for line in lines if not line.sender)

@@ -1,18 +1,27 @@
 """The whole client, and how a script comes by one."""
 
-from collections.abc import AsyncIterator
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from os import PathLike
+from pathlib import Path
+from typing import TypeVar
 
 from actors.bus import Bus
-from actors.messages.session import Phase
-from actors.outbound import Heartbeat
 from actors.session import Creation, Login
 from app.address import Address
 from app.client.chat import Chatting
 from app.client.combat import Fighting
 from app.client.items import Handling
 from app.client.walking import Walking
-from app.connection import to_server
+from app.connection import Options, recording_to, to_server
+from app.failures import AcdreamError
+from app.reconnecting import with_backoff
+
+T = TypeVar("T")
+Place = str | PathLike[str] | None
+
+log = logging.getLogger("acdream")
 
 
 class Client(Chatting, Handling, Fighting, Walking):
@@ -20,23 +29,65 @@ class Client(Chatting, Handling, Fighting, Walking):
 
 
 @asynccontextmanager
-async def enter_world(bus: Bus, address: Address, login: Login, heartbeat: Heartbeat) -> AsyncIterator[Client]:
-    async with to_server(bus, address, login, heartbeat) as connection:
+async def enter_world(bus: Bus, address: Address, login: Login, options: Options) -> AsyncIterator[Client]:
+    async with to_server(bus, address, login, options) as connection:
         me = Client(connection)
-        # Session has its own timeouts.
-        await me.wait_until(lambda: me.phase is Phase.IN_WORLD and me.pose_of(me.guid), timeout=None)
+        await me.arrival(timeout=None)  # Session has timeouts of its own.
         yield me
 
 
 @asynccontextmanager
 async def connect(
-    server: str, account: str, password: str, *, character: str | None = None, create: bool = False
+    server: str,
+    account: str,
+    password: str,
+    *,
+    character: str | None = None,
+    create: bool = False,
+    dat_dir: Place = None,
+    record: Place = None,
 ) -> AsyncIterator[Client]:
     """Logs in and enters the world; leaving the block logs off.
 
     With no `character`, the account's first is played. With `create`, one that does not exist is created.
+    `dat_dir` is the folder of the game's data files, and `record` a capture file to write.
     """
+    address, login = _login(server, account, password, character, create)
+    with recording_to(record, Options(dat_dir=Path(dat_dir) if dat_dir else None)) as options:
+        async with enter_world(Bus(), address, login, options) as me:
+            yield me
+
+
+async def stay_connected(
+    main: Callable[[Client], Awaitable[T]],
+    server: str,
+    account: str,
+    password: str,
+    *,
+    character: str | None = None,
+    create: bool = False,
+    dat_dir: Place = None,
+    record: Place = None,
+    attempts: int | None = None,
+) -> T:
+    """Returns what `main(me)` does. After a lost link it waits, logs in again, and calls `main` afresh.
+
+    It gives up after `attempts` failures in a row, and at once on what waiting cannot cure, such as a wrong password.
+    """
+    address, login = _login(server, account, password, character, create)
+
+    async def attempt(arrived: Callable[[], None]) -> T:
+        async with enter_world(Bus(), address, login, options) as me:
+            arrived()
+            return await main(me)
+
+    def waiting(error: AcdreamError, seconds: float) -> None:
+        log.warning("%r: %r. Trying again in %.0f s.", account, str(error), seconds)
+
+    with recording_to(record, Options(dat_dir=Path(dat_dir) if dat_dir else None)) as options:
+        return await with_backoff(attempt, waiting, attempts=attempts)
+
+
+def _login(server: str, account: str, password: str, character: str | None, create: bool) -> tuple[Address, Login]:
     address = Address.parse(server)
-    login = Login(str(address), account, password, character, Creation.IF_MISSING if create else Creation.NEVER)
-    async with enter_world(Bus(), address, login, Heartbeat()) as me:
-        yield me
+    return address, Login(str(address), account, password, character, Creation.IF_MISSING if create else Creation.NEVER)

@@ -6,16 +6,18 @@ import math
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from functools import partial
+from os import PathLike
 from typing import TypeVar
 
 from pydantic import BaseModel
 
 from actors.actor import WorldReader, handlers_of, handles
 from actors.bus import Bus
-from actors.messages.entity import Entity
+from actors.messages.entity import Entity, Kind
 from actors.messages.movement import Frame, HoldKeys
 from actors.messages.requests import Intent, Outcome, RequestFinished, Withdraw
 from actors.messages.session import Phase, PhaseChanged
+from app.client.events import Events
 from app.connection import Connection
 from app.failures import (
     ActionCancelledError,
@@ -44,6 +46,10 @@ _FAILURES: dict[Outcome, type[ActionFailedError]] = {
     Outcome.TIMED_OUT: ActionTimeoutError,
     Outcome.NO_ROUTE: NoRouteError,
 }
+
+
+def _plain(name: str) -> str:
+    return name.lstrip("+").casefold()  # ACE puts a + before the names of privileged characters.
 
 
 class _View(WorldReader):
@@ -82,6 +88,10 @@ class ClientCore:
         return self._view.player or 0
 
     @property
+    def name(self) -> str:
+        return self.entity(self.guid).name
+
+    @property
     def phase(self) -> Phase:
         return self._view.phase
 
@@ -113,18 +123,60 @@ class ClientCore:
         except KeyError:
             raise LookupError(f"No entity 0x{guid:08X} is known.") from None
 
-    async def find(self, name: str, *, timeout: float = DEFAULT_TIMEOUT) -> Entity:
-        """The nearest entity in the landscape with this name, in any letter case. Waits until one is seen."""
+    def query(
+        self,
+        name: str | None = None,
+        *,
+        kind: Kind | str | None = None,
+        class_id: int | None = None,
+        within: float | None = None,
+    ) -> tuple[Entity, ...]:
+        """Everything else in the landscape that fits, nearest first. A name matches whole, in any letter case."""
+        kind, name = kind and Kind(kind), name and _plain(name)
+        fitting = (
+            each
+            for each in self.entities
+            if kind in (None, each.kind)
+            and class_id in (None, each.game.class_id)
+            and name in (None, _plain(each.name))
+        )
+        placed = sorted((self.distance_to(each), each.guid) for each in fitting if self.pose_of(each.guid))
+        # Only a name can mean ourselves: a search for players wants the others.
+        return tuple(
+            self.entity(guid)
+            for distance, guid in placed
+            if (name or guid != self.guid) and (within is None or distance <= within)
+        )
+
+    async def find(
+        self,
+        name: str | None = None,
+        *,
+        kind: Kind | str | None = None,
+        class_id: int | None = None,
+        within: float | None = None,
+        timeout: float = DEFAULT_TIMEOUT,
+    ) -> Entity:
+        """The nearest that `query` gives. Waits until one is seen."""
 
         def nearest() -> Entity | None:
-            named = (each for each in self.entities if each.name.casefold() == name.casefold())
-            return min((each for each in named if self.pose_of(each.guid)), key=self.distance_to, default=None)
+            return next(iter(self.query(name, kind=kind, class_id=class_id, within=within)), None)
 
-        return await self._wait(nearest, timeout, f"Nothing called {name!r} was seen")
+        return await self._wait(nearest, timeout, f"Nothing {f'called {name!r}' if name else 'that fits'} was seen")
+
+    def events(
+        self, kind: type[M], where: Callable[[M], object] | None = None, *, timeout: float | None = None
+    ) -> Events[M]:
+        """For `async for`: each `ChatLine`, `EntityChanged` or wire message from now on. `timeout` is for each one."""
+        return Events(self._connection, kind, where, timeout)
 
     async def wait_until(self, condition: Callable[[], T | None], *, timeout: float | None = DEFAULT_TIMEOUT) -> T:
         """Returns the condition's first true value. It is tried whenever the world, a pose or the chat changes."""
         return await self._wait(condition, timeout, "The condition was not met")
+
+    async def arrival(self, *, timeout: float | None = DEFAULT_TIMEOUT) -> None:
+        """Returns when we stand in the world: at once, or at the end of a login or a trip through portal space."""
+        await self._wait(lambda: self.phase is Phase.IN_WORLD and self.pose_of(self.guid), timeout, "We did not arrive")
 
     @asynccontextmanager
     async def holding(self, keys: Keys) -> AsyncIterator[None]:
@@ -135,6 +187,14 @@ class ClientCore:
         finally:
             self.post(HoldKeys(keys=Keys()))
             await self._connection.settled()
+
+    def mark(self, text: str = "") -> None:
+        """Drops a marker into the flight recorder, and into any recording."""
+        self._connection.recorder.mark(text)
+
+    def save_report(self, path: str | PathLike[str]) -> None:
+        """Writes the flight recorder's capture, for `acdream replay`. It works after the connection has ended, too."""
+        self._connection.recorder.save(path)
 
     def post(self, message: BaseModel) -> None:
         """Hands the actors a message, as the window does."""

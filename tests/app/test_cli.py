@@ -15,13 +15,13 @@ RUN = [sys.executable, "-c", "from app.cli import main; main()"]
 @pytest.fixture
 def run(monkeypatch, capsys):
     """Runs the command line here, noting what it would have played in a window."""
-    for variable in [name for name in os.environ if name.startswith("ACDREAM_")]:
+    for variable in [name for name in os.environ if name.startswith("ACDREAM_") and name != "ACDREAM_SETTINGS"]:
         monkeypatch.delenv(variable)
     monkeypatch.setattr("keyring.get_password", lambda *key: {("acdream", "kept@127.0.0.1:9000"): "stored"}.get(key))
 
     def invoke(arguments, **variables):
         played = []
-        monkeypatch.setattr(cli, "_in_window", lambda play, *_, **__: played.append(play))
+        monkeypatch.setattr("app.play_commands.show", lambda *shown, **_: played.append(shown[:2]))
         monkeypatch.setattr(sys, "argv", ["acdream", *arguments.split()])
         for name, value in variables.items():
             monkeypatch.setenv(f"ACDREAM_{name}", value)
@@ -34,8 +34,8 @@ def run(monkeypatch, capsys):
 
 @pytest.mark.parametrize("variables", [{}, {"LIVE": "0", "TEST_HOST": "127.0.0.1"}, {"LIVE": ""}])
 def test_with_no_server_it_plays_in_the_sandbox(run, variables):
-    code, _, play = run("", **variables)
-    assert (code, play.func.__name__) == (0, "play_in_sandbox")
+    code, _, (play, _) = run("", **variables)
+    assert (code, play.func.__name__) == (0, "in_sandbox")
 
 
 @pytest.mark.parametrize(
@@ -50,14 +50,14 @@ def test_with_no_server_it_plays_in_the_sandbox(run, variables):
     ],
 )
 def test_flags_launchers_and_variables(run, arguments, variables, expected):
-    _, _, play = run(arguments, **variables)
+    _, _, (play, _) = run(arguments, **variables)
     address, login = play.keywords["address"], play.keywords["login"]
     assert (address, login.account, login.password) == (("127.0.0.1", expected[0]), *expected[1:])
     assert (login.creation, "password=" in repr(login)) == (Creation.IF_ACCOUNT_EMPTY, False)
 
 
 def test_the_heartbeat_can_be_set(run):
-    assert run("", HEARTBEAT_MOVING="0.5", HEARTBEAT_IDLE="2")[2].keywords["heartbeat"] == (0.5, 2)
+    assert run("", HEARTBEAT_MOVING="0.5", HEARTBEAT_IDLE="2")[2][1].heartbeat == (0.5, 2)
 
 
 @pytest.mark.parametrize(
@@ -111,5 +111,6 @@ def test_an_interrupt_ends_a_headless_run_cleanly(arguments, first, number):
 
 
 def test_the_library_and_the_headless_modes_never_load_qt():
-    probe = "import sys, acdream, app.cli, app.modes; print(sorted({'PySide6', 'vispy', 'ui'} & set(sys.modules)))"
+    probe = "import sys, acdream, app.cli, app.shell, app.scripts; acdream.connect; "
+    probe += "print(sorted({'PySide6', 'vispy', 'ui'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True, check=True).stdout == "[]\n"

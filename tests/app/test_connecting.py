@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+from functools import partial
 
 import pytest
 
@@ -9,13 +10,13 @@ import acdream
 from actors.bus import Bus
 from actors.messages.interaction import Select
 from actors.messages.session import LinkMeasured, Phase, PhaseChanged
-from actors.outbound import Heartbeat
 from actors.picker import Picker
 from actors.runner import Runner
 from actors.session import Creation, Login
 from app.address import Address
 from app.client import enter_world
-from app.modes import play_on_server
+from app.connection import Options
+from app.shell import Shell, run_shell
 from protocol.messages.chat import SystemChat
 from protocol.messages.login import AccountBanned, AccountBoot, CharacterError, LoggedOff
 
@@ -64,10 +65,10 @@ async def test_the_steps_of_a_first_login_and_logoff(world):
     bus.tap(PhaseChanged, lambda changed: phases.append(changed.phase))
     bus.tap(LinkMeasured, trips.append)
     login = Login("here", "bob", "secret", None, Creation.IF_ACCOUNT_EMPTY)
-    async with enter_world(bus, Address.parse(world.address), login, Heartbeat()) as me:
+    async with enter_world(bus, Address.parse(world.address), login, Options()) as me:
         assert me.entity(me.guid).name == "Bob"
         await asyncio.sleep(2)
-    assert phases == [phase for phase in Phase if phase is not Phase.REPLAYING]
+    assert phases == [phase for phase in Phase if phase not in (Phase.AT_LIST, Phase.REPLAYING)]
     assert [name for name in received(world) if name not in ("AutonomousPosition", "DDDEndReply")] == [
         "DDDInterrogationResponse", "CharacterCreate", "EnterWorldRequest", "EnterWorld", "LoginComplete", "LogOff",
     ]  # fmt: skip
@@ -165,7 +166,8 @@ async def test_a_wait_that_runs_out_says_for_what(world):
 async def test_cancelling_logs_off_first_if_there_is_a_character_in_the_world(after, logs_off):
     async with acdream.Sandbox(lively=False, delay=0.3) as world:
         login = Login("here", "bob", "secret", None, Creation.IF_MISSING)
-        playing = asyncio.create_task(play_on_server(Bus(), Address.parse(world.address), login, Heartbeat()))
+        source = partial(Shell.on_server, address=Address.parse(world.address), login=login, dat_dir=None)
+        playing = asyncio.create_task(run_shell(Bus(), source))
         await asyncio.sleep(after)
         playing.cancel()
         await asyncio.wait([playing])
@@ -181,9 +183,10 @@ async def test_a_crash_ends_the_connection_and_saves_the_traffic_without_passwor
         me.post(Select(guid=None))
         with pytest.raises(acdream.DisconnectedError, match=r"Picker failed with ZeroDivisionError.*crash-"):
             await me.find("Nobody")
-    (report,) = (path.read_text() for path in tmp_path.iterdir())
-    assert all(part in report for part in ("Traceback", "s2c CreateObject 45f7", "c2s Talk"))
-    assert not any(word in report or word.encode().hex() in report for word in ("secret", "hunter2"))
+    (traceback,), (capture,) = tmp_path.glob("*.txt"), tmp_path.glob("*.pcapng")
+    assert "ZeroDivisionError" in traceback.read_text()
+    assert {"CreateObject", "Talk"} <= {type(record.message).__name__ for record in acdream.read_capture(capture)}
+    assert not any(secret in path.read_bytes() for secret in (b"secret", b"hunter2") for path in (traceback, capture))
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,13 @@
+from functools import partial
+
 from actors.bus import Bus
-from app.modes import play_tour
+from app.shell import Shell, run_shell
+from app.tour import tour
 
 
 async def test_the_tour_plays_every_scene(no_logged_errors):
     told = []
-    await play_tour(Bus(), told.append)
+    await run_shell(Bus(), partial(Shell.in_sandbox, script=partial(tour, tell=told.append)), once=True)
     firsts = ["Picked", "Set", "Teleported", "Ran", "Opened", "Walked", "Spoke", "The"]
     assert [line.split()[0] for line in told] == firsts
     assert all("1 request" in told[scene] and "0 MoveToState" in told[scene] for scene in (0, 4))

@@ -1,10 +1,10 @@
 """Works the window as a user does: events go to the top-level window, and Qt routes them from there."""
 
 import numpy as np
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QImage
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QImage, QKeyEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QApplication, QMenu
 
 from actors.messages.world import EntityChanged
 from tests.ui.made_up import frame
@@ -38,9 +38,18 @@ class User:
     def tap(self, key, modifiers=NO_MODIFIER):
         QTest.keyClick(self.window.windowHandle(), key, modifiers)
 
+    def type(self, widget, text):
+        """Replaces what it holds."""
+        widget.setFocus()
+        widget.selectAll()
+        for letter in text:
+            key = Qt.Key.Key_Return if letter == "\n" else Qt.Key(ord(letter.upper())) if letter.isascii() else 0
+            QApplication.sendEvent(widget, QKeyEvent(QEvent.Type.KeyPress, key, NO_MODIFIER, letter))
+
     def click(self, widget, point=None, *, double=False):
-        where = widget.mapTo(self.window, widget.rect().center() if point is None else point)
-        (QTest.mouseDClick if double else QTest.mouseClick)(self.window.windowHandle(), LEFT, NO_MODIFIER, where)
+        top = widget.window()
+        where = widget.mapTo(top, widget.rect().center() if point is None else point)
+        (QTest.mouseDClick if double else QTest.mouseClick)(top.windowHandle(), LEFT, NO_MODIFIER, where)
 
     def menu(self, title):
         return next(menu for menu in self.window.findChildren(QMenu) if menu.title().replace("&", "") == title)
@@ -61,10 +70,10 @@ class User:
 
 
 class Bench(User):
-    def __init__(self):
+    def __init__(self, settings=None):
         self.sent, self.leaves = [], []
         self.board = Switchboard(self.sent.append)
-        window = Window("test", self.board, lambda: self.leaves.append(True))
+        window = Window("test", self.board, lambda: self.leaves.append(True), settings)
         window.show()
         super().__init__(window)
 

@@ -11,6 +11,7 @@ from actors.messages.movement import ChargeJump, Escape, Halt, HoldKeys, Release
 from physics.locomotion import Keys
 from resources import village
 from tests.ui.made_up import ME, entity
+from ui.docks.chat import ChatDock
 from ui.docks.toasts import ToastsDock
 from ui.input.controls import Controls
 from ui.input.keymap import Action, Keymap
@@ -101,9 +102,10 @@ def test_losing_the_focus_lets_go_and_gives_up_the_jump(bench, qtbot):
 
 
 def test_keys_work_after_a_click_in_a_dock_and_a_tap_on_alt(bench):
-    bench.click(bench.window.bench.dock(ToastsDock).log)
+    log = bench.window.bench.dock(ChatDock).log
+    bench.click(log)
     bench.tap(Key.Key_Alt)
-    assert bench.window.bench.dock(ToastsDock).log.hasFocus()
+    assert log.hasFocus()
     bench.press(Key.Key_Up)
     assert bench.sent == [FORWARD]
 

@@ -12,6 +12,7 @@ from actors.messages.world import SceneryKnown
 from protocol.messages.login import ServerName
 from resources import village
 from tests.ui.made_up import ME, entity, frame
+from ui.docks.chat import ChatDock
 from ui.docks.log import MAX_LINES
 from ui.docks.probes import ProbesDock
 from ui.docks.toasts import ToastsDock
@@ -42,11 +43,12 @@ def test_a_failing_part_does_not_silence_the_others(caplog):
 
 
 def test_text_from_the_server_stays_text(bench):
-    log = bench.window.bench.dock(ToastsDock).log
+    toasts, chat = (bench.window.bench.dock(kind).log for kind in (ToastsDock, ChatDock))
     bench.hear(Toast(text=MARKUP), ChatLine(text=MARKUP, sender="<i>{0}", chat_type=3))
-    log.flush()
-    assert log.toPlainText() == f'{MARKUP}\n<i>{{0}} tells you, "{MARKUP}"'
-    assert log.document().lastBlock().begin().fragment().charFormat().foreground().color().name() == "#ffff3f"
+    for log in (toasts, chat):
+        log.flush()
+    assert (toasts.toPlainText(), chat.toPlainText()) == (MARKUP, f'<i>{{0}} tells you, "{MARKUP}"')
+    assert chat.document().lastBlock().begin().fragment().charFormat().foreground().color().name() == "#ffff3f"
     assert {label.textFormat() for label in bench.window.findChildren(QLabel)} == {Qt.TextFormat.PlainText}
 
 

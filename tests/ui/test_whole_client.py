@@ -8,7 +8,7 @@ import sys
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 
 from actors.messages.interaction import Toast
@@ -16,43 +16,19 @@ from actors.messages.movement import CollisionResolved
 from actors.messages.session import Phase, PhaseChanged, Traffic
 from app.clock import SkippingLoop
 from app.failures import BadInputError, LoginRefusedError
-from app.modes import play_in_sandbox
+from app.shell import Shell, run_shell
 from app.windowed import run_window
 from physics.coordinates import to_wire
 from resources import village
 from tests.outside_data import data_path
-from tests.ui.bench import User, pixels_of
+from tests.ui.bench import pixels_of
+from tests.ui.driving import drive, until
 from ui.desktop import diagnose
 from ui.docks.inspector.selection import SelectionDock
 from ui.docks.toasts import ToastsDock
 from ui.window import Window
 
 DOOR_NORTH = village.INN_DOOR[1]
-
-
-async def until(condition):
-    async with asyncio.timeout(30):
-        while not condition():  # noqa: ASYNC110 (widgets and the other thread have no event to await)
-            await asyncio.sleep(0.01)
-
-
-def drive(qapp, play, script, **options):
-    """Runs `script(user)` on the window's own loop. It must end by making the window close."""
-    tasks = []
-
-    async def act():
-        (window,) = [each for each in qapp.topLevelWidgets() if isinstance(each, Window) and each.isVisible()]
-        try:
-            user = User(window)
-            await until(window.view.hasFocus)
-            await script(user)
-        except BaseException:
-            window.close()
-            raise
-
-    QTimer.singleShot(0, lambda: tasks.append(asyncio.create_task(act())))
-    run_window(play, title="test", **options)
-    tasks[0].result()
 
 
 def acdream(*arguments, **environment):
@@ -66,7 +42,7 @@ def test_the_door_blocks_opens_and_blocks_again(qapp):
 
     async def play(bus):
         bus.tap(CollisionResolved, lambda step: hits.append(step.hit))
-        await play_in_sandbox(bus)
+        await run_shell(bus, Shell.in_sandbox)
 
     async def script(user):
         window, world, view = user.window, user.window.world, user.window.view
@@ -133,7 +109,7 @@ def test_leaving_logs_off_first(qapp, leave):
     async def play(bus):
         bus.tap(PhaseChanged, lambda news: phases.append(news.phase))
         bus.tap(Traffic, lambda each: traffic.append((each.direction, each.body[:4])))
-        await play_in_sandbox(bus)
+        await run_shell(bus, Shell.in_sandbox)
 
     async def script(user):
         await until(lambda: Phase.IN_WORLD in phases)

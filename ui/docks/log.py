@@ -28,6 +28,10 @@ class Log(QPlainTextEdit):
         if not self._timer.isActive():
             self._timer.start()
 
+    def empty(self) -> None:
+        self._waiting.clear()
+        self.clear()
+
     def flush(self) -> None:
         bar = self.verticalScrollBar()
         following = bar.value() == bar.maximum()

@@ -1,4 +1,4 @@
-"""What the client and the server have said."""
+"""What the client itself has said."""
 
 from PySide6.QtWidgets import QDockWidget
 
@@ -12,7 +12,7 @@ from ui.workbench import Workbench
 class ToastsDock(QDockWidget):
     def __init__(self, board: Switchboard) -> None:
         super().__init__("Toasts")
-        self.log = Log("Notices and chat appear here.")
+        self.log = Log("The client's own notices appear here.")
         self.setWidget(self.log)
         on_notice(board, lambda notice: self.log.add(*notice))
 

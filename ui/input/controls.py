@@ -13,6 +13,8 @@ class Controls:
 
     def __init__(self, send: Send) -> None:
         self.keymap = Keymap()
+        self.diverted = False
+        """The movement keys steer the camera, not the character."""
         self._send = send
         self._held: dict[int, Action] = {}
         self._watchers: list[Callable[[], None]] = []
@@ -20,6 +22,11 @@ class Controls:
     def watch(self, sample: Callable[[], None]) -> None:
         """Calls `sample` whenever the held actions change."""
         self._watchers.append(sample)
+
+    def divert(self, on: bool) -> None:
+        if on != self.diverted:
+            self.diverted = on
+            self._changed()
 
     def is_held(self, action: Action) -> bool:
         return action in self._held.values()

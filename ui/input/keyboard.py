@@ -109,3 +109,14 @@ def key_name(event: QKeyEvent) -> str:
     if event.modifiers() & _Modifier.KeypadModifier and not (sys.platform == "darwin" and key in _ARROWS):
         return f"Num {_WITHOUT_NUM_LOCK.get(key, name)}"
     return name
+
+
+def spelled_key(written: str) -> str | None:
+    """A key's name as `key_name` gives it, from any letter case."""
+    *keypad, last = written.split() or [""]
+    if [word.lower() for word in keypad] not in ([], ["num"]):
+        return None
+    sequence = QKeySequence(last)
+    plain = sequence.count() == 1 and sequence[0].keyboardModifiers() == _Modifier.NoModifier  # type: ignore[index]
+    name = last.capitalize() if last.capitalize() in _MODIFIER_NAMES.values() else plain and sequence.toString()
+    return f"{'Num ' * len(keypad)}{name}" if name else None

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
+from actors.messages.preferences import KeyPreset
+
 Effect = BaseModel | Callable[[], object] | None
 """A message for the actors, or something to do in the window."""
 
@@ -20,7 +22,7 @@ class Action(NamedTuple):
     """In place of `released`, when the window loses the keyboard."""
 
 
-PRESETS: Mapping[str, Mapping[str, Sequence[str]]] = {"Default": {}, "Original": {"stop": ("S",)}}
+PRESETS: Mapping[KeyPreset, Mapping[str, Sequence[str]]] = {KeyPreset.DEFAULT: {}, KeyPreset.ORIGINAL: {"stop": ("S",)}}
 
 
 class Keymap:
@@ -28,7 +30,7 @@ class Keymap:
 
     def __init__(self) -> None:
         self.headings: dict[str, list[Action]] = {}
-        self.preset = "Default"
+        self.preset = KeyPreset.DEFAULT
         self.chosen: dict[str, tuple[str, ...]] = {}
         """By action name."""
         self._actions: dict[str, Action] | None = None
@@ -43,7 +45,7 @@ class Keymap:
         self.headings.setdefault(heading, []).append(action)
         self._actions = None
 
-    def choose(self, preset: str, chosen: Mapping[str, Sequence[str]]) -> None:
+    def choose(self, preset: KeyPreset, chosen: Mapping[str, Sequence[str]]) -> None:
         self.preset, self.chosen = preset, {name: tuple(keys) for name, keys in chosen.items()}
         self._actions = None
 

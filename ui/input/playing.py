@@ -55,6 +55,7 @@ def bind_playing_keys(controls: Controls, send: Send) -> None:
         if controls.is_held(SIDESTEP):
             turn, sidestep = 0, sidestep or turn
         keys = Keys(controls.axis(FORWARD, BACK), sidestep, turn, run=not controls.is_held(WALK))
+        keys = Keys() if controls.diverted else keys
         if keys != sent:
             sent = keys
             send(HoldKeys(keys=keys))

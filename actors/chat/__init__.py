@@ -1,0 +1,3 @@
+from actors.chat.chat import Chat
+
+__all__ = ["Chat"]

@@ -1,0 +1,101 @@
+"""The character list: choosing, making and deleting characters."""
+
+from collections.abc import Mapping
+from enum import IntEnum
+from typing import NamedTuple
+
+from pydantic import Field
+
+from actors.messages.base import ActorMessage
+from protocol.enums import SkillId
+from protocol.messages.login import Character
+
+LONGEST_NAME = 255
+ATTRIBUTE_CREDITS = 330
+ATTRIBUTE_RANGE = (10, 100)
+
+
+class Heritage(IntEnum):
+    ALUVIAN = 1
+    GHARUNDIM = 2
+    SHO = 3
+    VIAMONTIAN = 4
+
+
+class Gender(IntEnum):
+    MALE = 1
+    FEMALE = 2
+
+
+class Attributes(NamedTuple):
+    strength: int
+    endurance: int
+    coordination: int
+    quickness: int
+    focus: int
+    self_: int
+
+
+class Calling(NamedTuple):
+    attributes: Attributes
+    specialized: tuple[SkillId, ...] = ()
+    trained: tuple[SkillId, ...] = ()
+    """Besides those that everyone has."""
+
+
+CALLINGS: Mapping[str, Calling] = {
+    "Adventurer": Calling(Attributes(60, 50, 60, 100, 30, 30)),
+    "Soldier": Calling(
+        Attributes(100, 60, 100, 50, 10, 10),
+        (SkillId.HEAVY_WEAPONS, SkillId.MELEE_DEFENSE),
+        (SkillId.HEALING, SkillId.SHIELD),
+    ),
+    "Archer": Calling(
+        Attributes(40, 30, 100, 100, 50, 10),
+        (SkillId.MISSILE_WEAPONS,),
+        (SkillId.MELEE_DEFENSE, SkillId.FINESSE_WEAPONS, SkillId.HEALING, SkillId.FLETCHING),
+    ),
+    "Mage": Calling(
+        Attributes(40, 50, 10, 30, 100, 100), (SkillId.WAR_MAGIC,), (SkillId.LIFE_MAGIC, SkillId.MANA_CONVERSION)
+    ),
+}
+
+
+class CharactersListed(ActorMessage):
+    """The player is to choose. Sent again after each change, and after each refusal."""
+
+    account: str
+    characters: tuple[Character, ...]
+    slots: int
+    refusal: str = ""
+
+
+class EnterAs(ActorMessage):
+    guid: int
+
+
+class CreateCharacter(ActorMessage):
+    name: str = Field(min_length=1, max_length=LONGEST_NAME)
+    heritage: Heritage = Heritage.ALUVIAN
+    gender: Gender = Gender.MALE
+    calling: Calling = CALLINGS["Adventurer"]
+
+
+class DeleteCharacter(ActorMessage):
+    guid: int
+
+
+class RestoreCharacter(ActorMessage):
+    """ACE keeps a deleted character for an hour."""
+
+    guid: int
+
+
+class LogOffToList(ActorMessage):
+    """Leaves the world, and stays connected."""
+
+
+class Playing(ActorMessage):
+    """This character is about to enter the world."""
+
+    name: str

@@ -1,0 +1,16 @@
+"""Tracebacks of users' code, without the frames that only lead there."""
+
+import traceback
+from collections.abc import Callable
+
+from app.failures import AcdreamError
+
+
+def own_traceback(error: BaseException, is_theirs: Callable[[str], bool]) -> str:
+    """From the first frame in the user's file. After their last, our own frames are left out if the error is ours."""
+    summary = traceback.TracebackException.from_exception(error)
+    theirs = [index for index, frame in enumerate(summary.stack) if is_theirs(frame.filename)]
+    expected = isinstance(error, AcdreamError | TimeoutError)
+    last = theirs[-1] + 1 if theirs and expected else None
+    summary.stack[:] = summary.stack[theirs[0] : last] if theirs else []
+    return "".join(summary.format()).rstrip()

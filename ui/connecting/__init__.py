@@ -1,0 +1,35 @@
+"""From choosing a server to standing in its world, and back out."""
+
+from functools import cache
+
+from actors.messages.lobby import CharactersListed, LogOffToList
+from actors.messages.session import Phase, PhaseChanged
+from actors.messages.shell import Disconnect, Reconnecting, ServersListed, Stopped
+from ui.connecting.dialog import ConnectDialog
+from ui.workbench import Workbench
+
+
+def install(bench: Workbench) -> None:
+    board = bench.board
+    made: list[ConnectDialog] = []
+
+    @cache
+    def dialog() -> ConnectDialog:
+        made.append(ConnectDialog(bench.window, board.send, bench.settings))
+        return made[0]
+
+    def follow(news: PhaseChanged) -> None:
+        log_off.setEnabled(news.phase in (Phase.IN_WORLD, Phase.PORTAL_SPACE))
+        for each in made:
+            each.note_phase(news.phase)
+
+    bench.add_command("File", "Connect…", lambda: dialog().choose_server(), "Ctrl+N")
+    log_off = bench.add_command("File", "Log off to the character list", lambda: board.send(LogOffToList()), "Ctrl+L")
+    log_off.setEnabled(False)
+    bench.add_command("File", "Disconnect", lambda: board.send(Disconnect()))
+    bench.menu("File").addSeparator()
+    board.on(PhaseChanged, follow)
+    board.on(CharactersListed, lambda listed: dialog().choose_character(listed))
+    board.on(Stopped, lambda stopped: dialog().choose_server(stopped.problem))
+    board.on(Reconnecting, lambda news: dialog().wait(f"{news.problem}\n\nTrying again in {news.seconds:.0f} s…"))
+    board.on(ServersListed, lambda listed: dialog().servers.show_listed(listed))

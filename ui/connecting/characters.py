@@ -1,0 +1,86 @@
+"""Choosing a character, or deleting one."""
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QPushButton, QVBoxLayout, QWidget
+
+from actors.messages.lobby import CharactersListed, DeleteCharacter, EnterAs, RestoreCharacter
+from protocol.messages.login import Character
+from ui.connecting.parts import heading, paragraph, row
+from ui.switchboard import Send
+from ui.theme import Tone, color_of
+
+DELETION_WORD = "DELETE"
+
+
+class CharactersPage(QWidget):
+    def __init__(self, ask: Send) -> None:
+        super().__init__()
+        self._ask = ask
+        self._characters: tuple[Character, ...] = ()
+        self.title = heading("")
+        self.names = QListWidget()
+        self.hint, self.problem = paragraph(Tone.MUTED), paragraph(Tone.BAD)
+        self.confirmation = QLineEdit()
+        self.leave, self.new = QPushButton("Disconnect"), QPushButton("New character…")
+        self.delete, self.enter = QPushButton("Delete…"), QPushButton("Enter the world")
+        column = QVBoxLayout(self)
+        for widget in (self.title, self.names, self.hint, self.confirmation, self.problem):
+            column.addWidget(widget, widget is self.names)
+        column.addLayout(row(self.leave, None, self.delete, self.new, self.enter))
+
+        self.names.currentRowChanged.connect(lambda _: self._show_choice())
+        self.names.itemActivated.connect(lambda _: self._enter())
+        self.enter.clicked.connect(self._enter)
+        self.delete.clicked.connect(self._delete_or_restore)
+        self.confirmation.returnPressed.connect(self._delete_or_restore)
+
+    def show_list(self, listed: CharactersListed) -> None:
+        known, chosen = {each.guid for each in self._characters}, self._chosen
+        self._characters = listed.characters
+        self.title.setText(f"Characters of {listed.account}")
+        self.names.clear()
+        for character in listed.characters:
+            item = QListWidgetItem(character.name, self.names)
+            item.setSizeHint(QSize(0, 2 * self.fontMetrics().height()))
+            if character.seconds_until_deletion:
+                item.setText(f"{character.name} (deleted, but can still be restored)")
+                item.setForeground(color_of(Tone.MUTED))
+        guids = [each.guid for each in listed.characters]
+        wanted = [guid for guid in guids if guid not in known] + [
+            guid for guid in guids if chosen and guid == chosen.guid
+        ]
+        self.names.setCurrentRow(guids.index(wanted[0]) if wanted else 0)
+        self.new.setEnabled(len(guids) < listed.slots)
+        self.problem.setText(listed.refusal)
+        self._show_choice()
+
+    @property
+    def _chosen(self) -> Character | None:
+        index = self.names.currentRow()
+        return self._characters[index] if 0 <= index < len(self._characters) else None
+
+    def _show_choice(self) -> None:
+        chosen = self._chosen
+        doomed = bool(chosen and chosen.seconds_until_deletion)
+        self.enter.setEnabled(chosen is not None and not doomed)
+        self.delete.setEnabled(chosen is not None)
+        self.delete.setText("Restore" if doomed else "Delete…")
+        self.hint.setText("" if self._characters else "This account has no characters yet.")
+        self.confirmation.clear()
+        self.confirmation.hide()
+
+    def _enter(self) -> None:
+        if self._chosen and self.enter.isEnabled():
+            self._ask(EnterAs(guid=self._chosen.guid))
+
+    def _delete_or_restore(self) -> None:
+        if (chosen := self._chosen) is None:
+            return
+        if chosen.seconds_until_deletion:
+            self._ask(RestoreCharacter(guid=chosen.guid))
+        elif self.confirmation.text().strip().upper() == DELETION_WORD:
+            self._ask(DeleteCharacter(guid=chosen.guid))
+        else:
+            self.hint.setText(f"To delete {chosen.name}, type {DELETION_WORD} and press Enter.")
+            self.confirmation.show()
+            self.confirmation.setFocus()

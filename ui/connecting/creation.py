@@ -1,0 +1,104 @@
+"""Designing a new character."""
+
+from PySide6.QtWidgets import (
+    QComboBox,
+    QFormLayout,
+    QHBoxLayout,
+    QLineEdit,
+    QPushButton,
+    QSpinBox,
+    QVBoxLayout,
+    QWidget,
+)
+
+from actors.messages.lobby import (
+    ATTRIBUTE_CREDITS,
+    ATTRIBUTE_RANGE,
+    CALLINGS,
+    Attributes,
+    CreateCharacter,
+    Gender,
+    Heritage,
+)
+from protocol.enums import SkillId
+from ui.connecting.parts import heading, paragraph, row
+from ui.switchboard import Send
+from ui.theme import Tone
+
+_LONGEST_NAME = 32
+_HERITAGES = dict(zip(("Aluvian", "Gharu'ndim", "Sho", "Viamontian"), Heritage, strict=True))
+_GENDERS = {gender.name.capitalize(): gender for gender in Gender}
+
+
+class CreationPage(QWidget):
+    def __init__(self, ask: Send) -> None:
+        super().__init__()
+        self._ask = ask
+        self.name = QLineEdit(maxLength=_LONGEST_NAME)
+        self.heritage, self.gender, self.calling = QComboBox(), QComboBox(), QComboBox()
+        for box, choices in ((self.heritage, _HERITAGES), (self.gender, _GENDERS), (self.calling, CALLINGS)):
+            box.addItems(list(choices))
+        lowest, highest = ATTRIBUTE_RANGE
+        self.attributes = [QSpinBox(minimum=lowest, maximum=highest, singleStep=5) for _ in Attributes._fields]
+        self.skills, self.credits, self.problem = paragraph(Tone.MUTED), paragraph(Tone.MUTED), paragraph(Tone.BAD)
+        self.back, self.finish = QPushButton("Back"), QPushButton("Create")
+
+        who, what = QFormLayout(), QFormLayout()
+        for title, widget in (
+            ("Name", self.name),
+            ("Heritage", self.heritage),
+            ("Gender", self.gender),
+            ("Calling", self.calling),
+            ("", self.skills),
+        ):
+            who.addRow(title, widget)
+        for title, spinner in zip(Attributes._fields, self.attributes, strict=True):
+            what.addRow(title.strip("_").capitalize(), spinner)
+            spinner.valueChanged.connect(lambda _: self._check())
+        what.addRow(self.credits)
+        sides = QHBoxLayout()
+        sides.setSpacing(28)
+        sides.addLayout(who, 3)
+        sides.addLayout(what, 2)
+        column = QVBoxLayout(self)
+        column.addWidget(heading("A new character"))
+        column.addLayout(sides, 1)
+        column.addWidget(self.problem)
+        column.addLayout(row(self.back, None, self.finish))
+
+        self.calling.currentTextChanged.connect(self._take_up)
+        self.name.textChanged.connect(lambda _: self._check())
+        self.name.returnPressed.connect(self.finish.click)
+        self.finish.clicked.connect(self._create)
+        self._take_up(self.calling.currentText())
+
+    def _take_up(self, title: str) -> None:
+        calling = CALLINGS[title]
+        for spinner, value in zip(self.attributes, calling.attributes, strict=True):
+            spinner.setValue(value)
+        lines = [
+            f"{word}: {_names(skills)}."
+            for word, skills in zip(("Specialised", "Trained"), calling[1:], strict=True)
+            if skills
+        ]
+        self.skills.setText("\n".join([*lines, "Skill credits that are left can be spent in the game."]))
+
+    def _check(self) -> None:
+        left = ATTRIBUTE_CREDITS - sum(spinner.value() for spinner in self.attributes)
+        self.credits.setText(f"{left} points left" if left >= 0 else f"{-left} points too many")
+        self.finish.setEnabled(left >= 0 and bool(self.name.text().strip()))
+
+    def _create(self) -> None:
+        attributes = Attributes(*(spinner.value() for spinner in self.attributes))
+        self._ask(
+            CreateCharacter(
+                name=" ".join(self.name.text().split()),
+                heritage=_HERITAGES[self.heritage.currentText()],
+                gender=_GENDERS[self.gender.currentText()],
+                calling=CALLINGS[self.calling.currentText()]._replace(attributes=attributes),
+            )
+        )
+
+
+def _names(skills: tuple[SkillId, ...]) -> str:
+    return ", ".join(skill.name.replace("_", " ").title() for skill in skills)

@@ -1,0 +1,104 @@
+"""The connect dialog: which of its pages is showing. It never blocks, so the game goes on behind it."""
+
+from pydantic import BaseModel
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QProgressBar, QPushButton, QStackedLayout, QVBoxLayout, QWidget
+
+from actors.messages.lobby import CharactersListed, CreateCharacter
+from actors.messages.session import Phase
+from actors.messages.shell import Disconnect
+from ui.connecting.characters import CharactersPage
+from ui.connecting.creation import CreationPage
+from ui.connecting.servers import ServersPage
+from ui.settings import Settings
+from ui.switchboard import Send
+from ui.theme import plain_label
+
+
+class WaitingPage(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.text = plain_label()
+        self.text.setWordWrap(True)
+        self.text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.cancel = QPushButton("Cancel")
+        bar = QProgressBar(minimum=0, maximum=0, textVisible=False)
+        bar.setFixedSize(260, 8)
+        column = QVBoxLayout(self)
+        column.setSpacing(16)
+        column.addStretch()
+        column.addWidget(self.text)
+        for widget in (bar, self.cancel):
+            column.addWidget(widget, alignment=Qt.AlignmentFlag.AlignHCenter)
+        column.addStretch()
+
+
+class ConnectDialog(QDialog):
+    def __init__(self, window: QWidget, send: Send, settings: Settings) -> None:
+        super().__init__(window)
+        self.setWindowTitle("Connect")
+        self._window, self._send = window, send
+        self._creating = False
+        self.servers = ServersPage(settings, send, self._ask)
+        self.characters = CharactersPage(self._ask)
+        self.creation = CreationPage(self._ask)
+        self.waiting = WaitingPage()
+        self._pages = QStackedLayout(self)
+        for page in (self.servers, self.characters, self.creation, self.waiting):
+            self._pages.addWidget(page)
+            for button in page.findChildren(QPushButton):
+                button.setAutoDefault(False)
+        self.characters.new.clicked.connect(lambda: self._turn_to(self.creation, self.creation.name))
+        self.creation.back.clicked.connect(lambda: self._turn_to(self.characters, self.characters.names))
+        for button in (self.characters.leave, self.waiting.cancel):
+            button.clicked.connect(lambda: self._ask(Disconnect()))
+        self.resize(780, 500)
+
+    @property
+    def page(self) -> QWidget | None:
+        return self._pages.currentWidget()
+
+    def choose_server(self, problem: str = "") -> None:
+        self.servers.refresh(problem)
+        self._turn_to(self.servers, self.servers.first_field)
+
+    def choose_character(self, listed: CharactersListed) -> None:
+        self.characters.show_list(listed)
+        refused_design = self._creating and bool(listed.refusal)
+        self.creation.problem.setText(listed.refusal if refused_design else "")
+        if refused_design:
+            self._turn_to(self.creation, self.creation.name)
+        else:
+            self._turn_to(self.characters, self.characters.names)
+
+    def wait(self, text: str) -> None:
+        self.waiting.text.setText(text)
+        self._turn_to(self.waiting, self.waiting)
+
+    def note_phase(self, phase: Phase) -> None:
+        if not self.isVisible() or self.page is self.servers:
+            return
+        if phase in (Phase.IN_WORLD, Phase.REPLAYING):
+            self.hide()
+            self._window.activateWindow()
+        elif phase not in (Phase.AT_LIST, Phase.CLOSED):
+            self.wait(f"{phase}…")
+
+    def reject(self) -> None:
+        """At the list there is nothing behind the dialog to go back to, so closing it disconnects."""
+        if self.page in (self.characters, self.creation):
+            self._ask(Disconnect())
+        else:
+            super().reject()
+
+    def _ask(self, request: BaseModel) -> None:
+        self._creating = isinstance(request, CreateCharacter)
+        self.wait("Waiting for the server…")
+        self._send(request)
+
+    def _turn_to(self, page: QWidget, focus: QWidget) -> None:
+        self._pages.setCurrentWidget(page)
+        if not self.isVisible():
+            self.show()
+            self.activateWindow()
+        focus.setFocus()

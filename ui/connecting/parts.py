@@ -1,0 +1,29 @@
+"""What the dialog's pages have in common."""
+
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QWidget
+
+from ui.theme import Tone, plain_label
+
+
+def heading(text: str) -> QLabel:
+    label = plain_label(text)
+    font = label.font()
+    font.setPointSizeF(font.pointSizeF() * 1.35)
+    font.setBold(True)
+    label.setFont(font)
+    return label
+
+
+def paragraph(tone: Tone) -> QLabel:
+    label = plain_label("", tone)
+    label.setWordWrap(True)
+    label.setMinimumWidth(1)  # Or one long word would widen the dialog.
+    return label
+
+
+def row(*widgets: QWidget | None) -> QHBoxLayout:
+    """None is a gap that takes up the slack."""
+    layout = QHBoxLayout()
+    for widget in widgets:
+        layout.addWidget(widget) if widget else layout.addStretch()
+    return layout

@@ -1,0 +1,228 @@
+"""Choosing a server and an account."""
+
+from pathlib import Path
+
+from pydantic import SecretStr
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QFileDialog,
+    QFormLayout,
+    QHBoxLayout,
+    QLineEdit,
+    QPushButton,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from actors.messages.preferences import Preferences, SavedServer
+from actors.messages.shell import GUEST, Connect, ListedServer, ListServers, ListSource, ServersListed
+from ui.connecting.parts import heading, paragraph, row
+from ui.settings import Settings
+from ui.switchboard import Send
+from ui.theme import Tone
+
+SANDBOX = "The sandbox"
+
+_ENTRY = Qt.ItemDataRole.UserRole
+_ABOUT_THE_SANDBOX = "A small village inside acdream, to try things in. It forgets everything when the window closes."
+_NEW_ACCOUNTS = "Most servers create an account at its first login, so check the spelling."
+
+
+class ServersPage(QWidget):
+    def __init__(self, settings: Settings, send: Send, ask: Send) -> None:
+        super().__init__()
+        self._settings, self._send, self._ask = settings, send, ask
+        self._editing: SavedServer | None = None
+        self.tree = QTreeWidget()
+        self.tree.setHeaderHidden(True)
+        self.tree.setRootIsDecorated(False)
+        self._saved, self._community, self._thwarg = (
+            self._group(title) for title in ("Yours", "Community list", "ThwargLauncher")
+        )
+        self.name, self.address, self.account = QLineEdit(), QLineEdit(placeholderText="host:port"), QLineEdit()
+        self.password = QLineEdit(
+            echoMode=QLineEdit.EchoMode.Password, placeholderText="empty, if it is in the keyring"
+        )
+        self.remember = QCheckBox("Keep the password in the system keyring")
+        self.dat_dir = QLineEdit(placeholderText="found by itself, if empty")
+        self.browse, self.connect_button = QPushButton("Browse…"), QPushButton("Connect")
+        self.add, self.save, self.remove = QPushButton("New"), QPushButton("Save"), QPushButton("Remove")
+        self.fetch, self.thwarg = QPushButton("Fetch the community list"), QPushButton("ThwargLauncher's…")
+        self.about, self.remark, self.problem = paragraph(Tone.MUTED), paragraph(Tone.MUTED), paragraph(Tone.BAD)
+        self._lay_out()
+
+        self.tree.currentItemChanged.connect(lambda item, _: self._show_entry(item))
+        self.tree.itemDoubleClicked.connect(lambda *_: self._connect())
+        for button, act in (
+            (self.connect_button, self._connect),
+            (self.add, self._start_new),
+            (self.save, self._save),
+            (self.remove, self._remove),
+            (self.browse, self._browse),
+            (self.fetch, self._fetch),
+            (self.thwarg, lambda: send(ListServers(source=ListSource.THWARG))),
+        ):
+            button.clicked.connect(act)
+        for field in (self.address, self.account, self.password):
+            field.returnPressed.connect(self._connect)
+        self._list_saved(settings.current.servers[0].name if settings.current.servers else SANDBOX)
+        send(ListServers(source=ListSource.CACHE))
+
+    @property
+    def first_field(self) -> QWidget:
+        return self.password if self.account.text() and self.password.isEnabled() else self.account
+
+    def refresh(self, problem: str) -> None:
+        self.problem.setText(problem)
+
+    def show_listed(self, listed: ServersListed) -> None:
+        group = self._thwarg if listed.source is ListSource.THWARG else self._community
+        group.takeChildren()
+        for server in sorted(listed.servers, key=lambda each: each.name.casefold()):
+            QTreeWidgetItem(group, [server.name]).setData(0, _ENTRY, server)
+        group.setHidden(not listed.servers)
+        self.remark.setText(listed.remark)
+        self.fetch.setEnabled(True)
+        if listed.source is ListSource.THWARG and not listed.servers:
+            picker = self._picker("ThwargLauncher's UserServerList.xml", QFileDialog.FileMode.ExistingFile)
+            picker.fileSelected.connect(lambda path: self._send(ListServers(source=ListSource.THWARG, place=path)))
+
+    def _lay_out(self) -> None:
+        form = QFormLayout()
+        form.addRow("Name", self.name)
+        form.addRow("Address", self.address)
+        form.addRow("Game data", row(self.dat_dir, self.browse))
+        form.addRow("Account", self.account)
+        form.addRow("Password", self.password)
+        form.addRow("", self.remember)
+        details = QVBoxLayout()
+        details.addLayout(form)
+        details.addWidget(self.about, 1, Qt.AlignmentFlag.AlignTop)
+        details.addWidget(self.problem)
+        details.addLayout(row(self.add, self.save, self.remove, None, self.connect_button))
+        sides = QHBoxLayout()
+        sides.setSpacing(14)
+        sides.addWidget(self.tree, 1)
+        sides.addLayout(details, 2)
+        lists = row(self.fetch, self.thwarg)
+        lists.addWidget(self.remark, 1)
+        column = QVBoxLayout(self)
+        column.addWidget(heading("Choose a world"))
+        column.addLayout(sides, 1)
+        column.addLayout(lists)
+
+    def _group(self, title: str) -> QTreeWidgetItem:
+        group = QTreeWidgetItem(self.tree, [title])
+        group.setFlags(Qt.ItemFlag.ItemIsEnabled)
+        font = group.font(0)
+        font.setBold(True)
+        group.setFont(0, font)
+        group.setExpanded(True)
+        group.setHidden(title != "Yours")
+        return group
+
+    def _list_saved(self, selected: str) -> None:
+        typed = self.password.text(), self.remember.isChecked()
+        self._saved.takeChildren()
+        for server in (None, *self._settings.current.servers):
+            item = QTreeWidgetItem(self._saved, [server.name if server else SANDBOX])
+            item.setData(0, _ENTRY, server or SANDBOX)
+            if item.text(0) == selected:
+                self.tree.setCurrentItem(item)
+        self.password.setText(typed[0])
+        self.remember.setChecked(typed[1])
+
+    def _show_entry(self, item: QTreeWidgetItem | None) -> None:
+        entry = item.data(0, _ENTRY) if item else None
+        self._editing = entry if isinstance(entry, SavedServer) else None
+        values, about = ("", "", "", ""), _NEW_ACCOUNTS
+        if isinstance(entry, SavedServer):
+            values = (entry.name, entry.address, str(entry.dat_dir or ""), entry.account)
+        elif isinstance(entry, ListedServer):
+            values = (entry.name, entry.address, "", "")
+            foreign = "It runs GDLE, which acdream does not support." if entry.emulator.startswith("GDL") else ""
+            about = "\n\n".join(filter(None, (foreign, entry.kind, entry.description[:600], about)))
+        elif entry == SANDBOX:
+            values, about = (SANDBOX, "", "", GUEST), _ABOUT_THE_SANDBOX
+        for field, value in zip((self.name, self.address, self.dat_dir, self.account), values, strict=True):
+            field.setText(value)
+        for widget in (self.name, self.address, self.dat_dir, self.browse, self.password, self.remember, self.save):
+            widget.setEnabled(entry != SANDBOX)
+        self.password.clear()
+        self.problem.clear()
+        self.about.setText(about)
+        self.remove.setEnabled(self._editing is not None)
+
+    def _start_new(self) -> None:
+        self.tree.setCurrentItem(self._saved)
+        self._show_entry(None)
+        self.name.setFocus()
+
+    def _save(self) -> SavedServer | None:
+        """It goes to the top of the list, so that the one last played is offered first."""
+        address, folder = self.address.text().strip(), self.dat_dir.text().strip().strip('"')
+        name = self.name.text().strip() or address
+        replaced = self._editing.name if self._editing else None
+        try:
+            server = SavedServer(
+                name=name,
+                address=address,
+                account=self.account.text().strip(),
+                dat_dir=Path(folder) if folder else None,
+            )
+        except ValueError:
+            self.problem.setText("Write the server's address as HOST or HOST:PORT.")
+            return None
+        if name != replaced and name in (SANDBOX, *(each.name for each in self._settings.current.servers)):
+            self.problem.setText(f"You already have a server called {name}: choose that, or another name.")
+            return None
+        self._settings.change(lambda now: {"servers": (server, *_without(now, replaced))})
+        self._list_saved(name)
+        return server
+
+    def _remove(self) -> None:
+        if removed := self._editing:
+            self._settings.change(lambda now: {"servers": _without(now, removed.name)})
+            self._list_saved(SANDBOX)
+
+    def _connect(self) -> None:
+        account = self.account.text().strip()
+        if not account:
+            self.problem.setText("Type the name of your account.")
+            self.account.setFocus()
+        elif not self.address.isEnabled():
+            self._ask(Connect(address=None, account=account))
+        elif server := self._save():
+            password, remember = SecretStr(self.password.text()), self.remember.isChecked()
+            self._ask(
+                Connect(
+                    address=server.address,
+                    account=account,
+                    password=password,
+                    remember=remember,
+                    dat_dir=server.dat_dir,
+                )
+            )
+
+    def _fetch(self) -> None:
+        self.fetch.setEnabled(False)
+        self.remark.setText("Fetching the list…")
+        self._send(ListServers(source=ListSource.COMMUNITY, place=self._settings.current.server_list))
+
+    def _browse(self) -> None:
+        picker = self._picker("The folder with client_portal.dat", QFileDialog.FileMode.Directory)
+        picker.fileSelected.connect(self.dat_dir.setText)
+
+    def _picker(self, title: str, mode: QFileDialog.FileMode) -> QFileDialog:
+        picker = QFileDialog(self, title)
+        picker.setFileMode(mode)
+        picker.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        picker.open()
+        return picker
+
+
+def _without(preferences: Preferences, name: str | None) -> tuple[SavedServer, ...]:
+    return tuple(each for each in preferences.servers if each.name != name)

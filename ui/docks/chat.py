@@ -1,0 +1,109 @@
+"""The chat box."""
+
+import os
+from pathlib import Path
+
+from PySide6.QtWidgets import QComboBox, QDockWidget, QHBoxLayout, QVBoxLayout, QWidget
+
+from actors.messages.chat import LONGEST_LINE, ChatLine, TypeLine, WindowAsked, WindowVerb
+from actors.messages.interaction import Toast
+from actors.messages.session import WorldReset
+from protocol.messages.chat import Talk
+from ui.docks.history_line import HistoryLine
+from ui.docks.log import Log
+from ui.input.keymap import Action
+from ui.layout import Preset, Slot
+from ui.notices import notice_of
+from ui.switchboard import Switchboard
+from ui.workbench import Workbench
+
+_PREFIXES = {
+    "Say": "",
+    "Tell the selection": "/tell , ",
+    "Reply": "/r ",
+    "Fellowship": "/f ",
+    "Allegiance": "/a ",
+    "General": "/cg ",
+    "Trade": "/ct ",
+    "LFG": "/clfg ",
+    "Roleplay": "/crp ",
+}
+
+
+class ChatDock(QDockWidget):
+    def __init__(self, board: Switchboard, home: QWidget) -> None:
+        super().__init__("Chat")
+        self._board, self._home = board, home
+        self._file: Path | None = None
+        self.log = Log("What is said appears here.")
+        self.audience = QComboBox()
+        self.audience.addItems(list(_PREFIXES))
+        self.line = HistoryLine("Enter starts typing. /help lists the verbs.")
+        self.line.setMaxLength(LONGEST_LINE - max(map(len, _PREFIXES.values())))
+
+        entry = QHBoxLayout()
+        entry.setContentsMargins(2, 0, 2, 2)
+        entry.addWidget(self.audience)
+        entry.addWidget(self.line, 1)
+        body = QWidget()
+        column = QVBoxLayout(body)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(3)
+        column.addWidget(self.log, 1)
+        column.addLayout(entry)
+        self.setWidget(body)
+
+        self.line.returnPressed.connect(self._send)
+        self.audience.activated.connect(lambda _: self.line.setFocus())
+        board.on(ChatLine, self._show)
+        board.on(WindowAsked, self._obey)
+        board.on(WorldReset, lambda _: self.log.empty())
+
+    def _send(self) -> None:
+        text = self.line.text().strip()
+        holds_password = (talk := Talk.model_construct(text=text)).redacted() is not talk
+        self.line.history.remember("" if holds_password else text)
+        self.line.setText("")  # Unlike `clear`, this cannot be undone.
+        if text:
+            prefix = "" if text.startswith(("/", "@", ":")) else _PREFIXES[self.audience.currentText()]
+            self._board.send(TypeLine(text=prefix + text))
+        self._home.activateWindow()
+        self._home.setFocus()
+
+    def _show(self, line: ChatLine) -> None:
+        self.log.add(*notice_of(line))
+        self._write(f"{line}\n")
+
+    def _obey(self, asked: WindowAsked) -> None:
+        if asked.verb is WindowVerb.CLEAR:
+            self.log.empty()
+        elif asked.verb is WindowVerb.LOG:
+            name = os.path.expanduser(asked.argument.strip('"'))  # noqa: PTH111 (Path's raises for an unknown ~name)
+            self._file = Path.home() / name if name else None
+            self._write("")
+            self._board.deliver(
+                Toast(text=f"Adding the chat to {self._file}" if self._file else "Not logging the chat")
+            )
+
+    def _write(self, text: str) -> None:
+        if self._file is None:
+            return
+        try:
+            with self._file.open("a", encoding="utf-8") as file:
+                file.write("".join(each if each.isprintable() or each == "\n" else " " for each in text))
+        except (OSError, ValueError) as error:
+            file_name, self._file = self._file, None
+            self._board.deliver(
+                Toast(text=f"The chat cannot be added to {file_name}: {getattr(error, 'strerror', error)}.")
+            )
+
+
+def install(bench: Workbench) -> None:
+    dock = bench.add_dock(ChatDock(bench.board, bench.view), Slot.BOTTOM, tuple(Preset))
+
+    def start_typing() -> None:
+        bench.reveal(dock)
+        dock.activateWindow()
+        dock.line.setFocus()
+
+    bench.bind("Acting", Action("chat", "Type in the chat box", ("Return", "Tab"), start_typing))

@@ -1,0 +1,105 @@
+"""The Python console."""
+
+import ast
+import codeop
+import warnings
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent, QTextCursor
+from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QPlainTextEdit, QPushButton, QVBoxLayout, QWidget
+
+from actors.messages.console import CodeOutput, ConsoleBusy, InterruptCode, RunCode
+from ui.docks.history_line import STEPS, History
+from ui.docks.log import Log
+from ui.layout import Preset, Slot
+from ui.switchboard import Switchboard
+from ui.theme import Tone, color_of, fixed_font
+from ui.workbench import Workbench
+
+_HINT = 'Python, with `me` and await. Try: await me.use(await me.find("Door"))'
+_MOST_LINES = 8
+_INDENT = "    "
+
+
+def is_complete(source: str) -> bool:
+    """A mistake counts as complete: running it gives the error."""
+    compiler = codeop.CommandCompiler()
+    compiler.compiler.flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+    last = source.rpartition("\n")[2]
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return compiler(source, symbol="exec") is not None and not (last.strip() and last[0].isspace())
+    except (SyntaxError, ValueError, OverflowError):
+        return True
+
+
+class _Editor(QPlainTextEdit):
+    def __init__(self, dock: "ConsoleDock") -> None:
+        super().__init__(placeholderText=_HINT)
+        self._dock = dock
+        self._history = History()
+        self.setFont(fixed_font())
+        self.textChanged.connect(self._fit)
+        self._fit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        source, block = self.toPlainText(), self.textCursor().block()
+        at_edge = not (block.previous() if event.key() == Qt.Key.Key_Up else block.next()).isValid()
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            if event.modifiers() & Qt.KeyboardModifier.ShiftModifier or not is_complete(source):
+                line = block.text()
+                indent = line[: len(line) - len(line.lstrip())] + _INDENT * line.rstrip().endswith(":")
+                self.insertPlainText(f"\n{indent}")
+            elif source.strip():
+                self._history.remember(source.rstrip())
+                self.clear()
+                self._dock.run(source.rstrip())
+        elif event.key() in STEPS and at_edge:
+            self.setPlainText(self._history.step(source, STEPS[event.key()]))
+            self.moveCursor(QTextCursor.MoveOperation.End)
+        elif event.key() == Qt.Key.Key_Tab:
+            self.insertPlainText(_INDENT)
+        else:
+            super().keyPressEvent(event)
+
+    def _fit(self) -> None:
+        self.setFixedHeight(min(self.blockCount(), _MOST_LINES) * self.fontMetrics().lineSpacing() + 14)
+
+
+class ConsoleDock(QDockWidget):
+    def __init__(self, board: Switchboard) -> None:
+        super().__init__("Console")
+        self._send = board.send
+        self.log = Log("Results appear here. Code runs beside the connection, so use await, never time.sleep.")
+        self.log.setFont(fixed_font())
+        self.editor = _Editor(self)
+        self.stop = QPushButton("Stop")
+        self.stop.setEnabled(False)
+
+        entry = QHBoxLayout()
+        entry.setContentsMargins(2, 0, 2, 2)
+        entry.addWidget(self.editor, 1)
+        entry.addWidget(self.stop, alignment=Qt.AlignmentFlag.AlignBottom)
+        body = QWidget()
+        column = QVBoxLayout(body)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(3)
+        column.addWidget(self.log, 1)
+        column.addLayout(entry)
+        self.setWidget(body)
+
+        self.stop.clicked.connect(lambda: board.send(InterruptCode()))
+        board.on(ConsoleBusy, lambda news: self.stop.setEnabled(news.busy))
+        board.on(CodeOutput, self._show)
+
+    def run(self, source: str) -> None:
+        self.log.add(">>> " + source.replace("\n", "\n... "), color_of(Tone.LINK).name())
+        self._send(RunCode(source=source))
+
+    def _show(self, output: CodeOutput) -> None:
+        for line in output.text.split("\n"):
+            self.log.add(line, color_of(Tone.BAD).name() if output.is_error else "#e4e7ec")
+
+
+def install(bench: Workbench) -> None:
+    bench.add_dock(ConsoleDock(bench.board), Slot.BOTTOM, (Preset.INSPECT,), key="F7")

@@ -1,0 +1,105 @@
+"""The Keys dialog: every action with its keys, which can be changed there."""
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QDialog, QHBoxLayout, QPushButton, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
+
+from ui.input.keyboard import key_name
+from ui.input.keymap import Action, Keymap
+from ui.settings import Settings
+from ui.theme import Tone, plain_label
+
+_MOUSE = (
+    ("Select", "Click"),
+    ("Use, or pick up", "Double click"),
+    ("Examine", "Right click"),
+    ("Orbit the camera", "Right or middle drag"),
+    ("Zoom", "Wheel"),
+)
+_HINT = "Double-click an action, then press its new key."
+
+
+class KeysDialog(QDialog):
+    def __init__(self, parent: QWidget, keymap: Keymap, settings: Settings) -> None:
+        super().__init__(parent)
+        self._keymap, self._settings = keymap, settings
+        self._keeping: tuple[str, ...] | None = None
+        """While a key is awaited, those that the action keeps."""
+        self._actions: dict[QTreeWidgetItem, Action] = {}
+        self.tree = QTreeWidget()
+        self.tree.setRootIsDecorated(False)
+        self.tree.setHeaderLabels(["Action", "Keys"])
+        self.hint = plain_label(_HINT, Tone.MUTED)
+        for heading, actions in keymap.headings.items():
+            group = self._group(heading)
+            self._actions |= {QTreeWidgetItem(group, [action.title]): action for action in actions}
+        self._group("Mouse").addChildren([QTreeWidgetItem(list(each)) for each in _MOUSE])
+        self._show_keys()
+        self.tree.expandAll()
+        self.tree.resizeColumnToContents(0)
+        self.tree.itemDoubleClicked.connect(lambda *_: self.await_key(adding=False))
+        self.tree.installEventFilter(self)
+
+        buttons = QHBoxLayout()
+        for title, act in (
+            ("Change", lambda: self.await_key(adding=False)),
+            ("Add a key", lambda: self.await_key(adding=True)),
+            ("No key", lambda: self._give(())),
+            ("Reset all", lambda: self._store({})),
+            ("Close", self.reject),
+        ):
+            button = QPushButton(title, autoDefault=False)
+            button.clicked.connect(act)
+            buttons.addWidget(button)
+        column = QVBoxLayout(self)
+        column.addWidget(self.tree)
+        column.addWidget(self.hint)
+        column.addLayout(buttons)
+        self.resize(600, 640)
+
+    @property
+    def _chosen(self) -> Action | None:
+        item = self.tree.currentItem()
+        return self._actions.get(item) if item else None
+
+    def await_key(self, *, adding: bool) -> None:
+        if action := self._chosen:
+            self._keeping = self._keymap.keys_of(action) if adding else ()
+            self.hint.setText(f"Press the key for: {action.title}")
+            self.tree.setFocus()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if self._keeping is None or not isinstance(event, QKeyEvent):
+            return False
+        if event.type() == QEvent.Type.KeyPress and event.key() not in (Qt.Key.Key_Control, Qt.Key.Key_Meta):
+            self._give(tuple(dict.fromkeys((*self._keeping, key_name(event)))))
+        event.accept()
+        return True
+
+    def _give(self, keys: tuple[str, ...]) -> None:
+        action = self._chosen
+        if action is None:
+            return
+        losers = {other for key in keys if (other := self._keymap.action_for(key)) and other is not action}
+        others = {name: tuple(key for key in own if key not in keys) for name, own in self._keymap.chosen.items()}
+        self._store(others | {action.name: keys})
+        if losers:
+            self.hint.setText(f"That key was taken from: {', '.join(each.title for each in losers)}")
+
+    def _store(self, chosen: dict[str, tuple[str, ...]]) -> None:
+        self._keeping = None
+        self._keymap.choose(self._keymap.preset, chosen)
+        self._settings.change(lambda _: {"keys": chosen})
+        self.hint.setText(_HINT)
+        self._show_keys()
+
+    def _show_keys(self) -> None:
+        for item, action in self._actions.items():
+            item.setText(1, " or ".join(self._keymap.keys_of(action)))
+
+    def _group(self, heading: str) -> QTreeWidgetItem:
+        group = QTreeWidgetItem(self.tree, [heading])
+        font = group.font(0)
+        font.setBold(True)
+        group.setFont(0, font)
+        return group
