@@ -1,10 +1,12 @@
 """Making, deleting and restoring characters."""
 
 from app.sandbox.accounts import Character
+from app.sandbox.combat.magic import SPELLS
 from app.sandbox.handlers import at_character_list
+from app.sandbox.items.item import stacks
 from app.sandbox.login import NOT_YOURS, WRONG_VERSION, character_list, listing
+from app.sandbox.places import pose_at
 from app.sandbox.player import Player, Session
-from app.sandbox.village import pose_at
 from app.sandbox.world import World
 from protocol.enums import Training
 from protocol.messages import login
@@ -39,11 +41,18 @@ def _create(world: World, session: Session, request: login.CharacterCreate) -> N
         # ACE checks the name twice, and answers each time.
         session.send(*[login.CharacterCreateResponse(code=NAME_TAKEN)] * 2)
     else:
-        character = Character(next(world.player_guids), request, pose_at(SPAWN))
-        if world.welcome:
-            world.welcome(world, character)
+        character = _newcomer(world, request)
         session.account.characters.append(character)
         session.send(login.CharacterCreateResponse(code=CREATED, character=listing(character)))
+
+
+def _newcomer(world: World, request: login.CharacterCreate) -> Character:
+    pose = next(world.starting_places) if world.starting_places else pose_at(SPAWN)
+    character = Character(next(world.player_guids), request, pose)
+    character.pack.fill(stacks(world.dynamic_guids, world.starting_goods))
+    character.sheet.spells = list(SPELLS)
+    character.sheet.total_experience = character.sheet.unassigned_experience = world.starting_experience
+    return character
 
 
 def _adds_up(made: login.CharacterCreate) -> bool:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from app.sandbox import features, login  # noqa: F401 - importing the features registers their handlers
 from app.sandbox.faults import contained
 from app.sandbox.handlers import handle
+from app.sandbox.line import Address
 from app.sandbox.player import Session
 from app.sandbox.world import World
 from protocol.codec import Message, ServerMessage, Unreadable, decode
@@ -16,8 +17,6 @@ from protocol.link import Closed, CloseReason, Connected, Datagram, LoginRequest
 from protocol.link.server import LINGER
 
 REMEMBERED_MESSAGES = 10_000
-
-Address = tuple[str, int]
 
 
 class Received(NamedTuple):
@@ -33,12 +32,15 @@ class _Connection:
         self.cookie = cookie
         self.session: Session | None = None
         self.should_close = False
+        self.due = 0.0
+        """When its link next needs polling. Asking each link at every datagram would be slow with many clients."""
 
     def transmit(self, message: ServerMessage) -> None:
         self.link.send(message.encode(), message.queue)
+        self.due = 0.0
 
     def hang_up(self) -> None:
-        self.should_close = True
+        self.should_close, self.due = True, 0.0
 
 
 class Gateway:
@@ -51,8 +53,7 @@ class Gateway:
     @property
     def deadline(self) -> float:
         """When `poll` is next needed; infinity if never."""
-        deadlines = (connection.link.deadline for connection in self._connections.values())
-        return min(self._world.clock.deadline, min((each for each in deadlines if each is not None), default=math.inf))
+        return min([self._world.clock.deadline, *[connection.due for connection in self._connections.values()]])
 
     def receive(self, datagram: Datagram, sender: Address, now: float) -> None:
         self._world.clock.advance(now)
@@ -63,16 +64,19 @@ class Gateway:
                     self._open(request, sender, now)
             elif datagram.port_offset == 0 or read_cookie(datagram.data) == connection.cookie:
                 connection.link.receive(datagram.data, now, datagram.port_offset)
+                connection.due = 0.0
                 self._take_events(connection, sender, now)
 
     def poll(self, now: float) -> list[tuple[Datagram, Address]]:
         self._world.clock.advance(now)
         outgoing = []
-        for address, connection in list(self._connections.items()):
+        for address, connection in [each for each in self._connections.items() if each[1].due <= now]:
             outgoing += [(datagram, address) for datagram in connection.link.poll(now)]
             if connection.should_close:
                 connection.link.close()
             self._take_events(connection, address, now)
+            deadline = connection.link.deadline
+            connection.due = math.inf if deadline is None else deadline
         return outgoing
 
     def _open(self, request: LoginRequest, address: Address, now: float) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 
 from app.failures import BadInputError
-from app.sandbox.gateway import Address
+from app.sandbox.line import Address
 from protocol.link import Datagram
 
 HOST = "127.0.0.1"

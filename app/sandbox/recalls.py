@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from app.sandbox import errors, motions
 from app.sandbox.combat.stances import set_mode
 from app.sandbox.handlers import in_world
+from app.sandbox.places import pose_at
 from app.sandbox.player import Player
 from app.sandbox.teleport import teleport
-from app.sandbox.village import MARKETPLACE, pose_at
 from app.sandbox.vitals import change_vital
 from app.sandbox.world import World
 from physics.coordinates import Pose
@@ -18,6 +18,8 @@ from protocol.messages.travel import TeleToLifestone, TeleToMarketplace
 
 RECALL_TIME = 14.0
 LEEWAY = 8.0
+MARKETPLACE = (101.0, 63.5, 40.0)
+"""In front of the shopkeeper."""
 
 
 @in_world(TeleToLifestone)

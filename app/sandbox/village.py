@@ -1,36 +1,25 @@
 """What stands in the village and its dungeon, and what a new character is given."""
 
 from app.sandbox import doors
-from app.sandbox.accounts import Character
-from app.sandbox.combat.magic import SPELLS
 from app.sandbox.combat.monsters import Breed, spawn
 from app.sandbox.fixtures import Altar, Lifestone, Portal, Sign
 from app.sandbox.items import catalog
 from app.sandbox.items.containers import Chest
-from app.sandbox.items.item import Item, stacks
+from app.sandbox.items.item import Item
 from app.sandbox.items.moving import taken
 from app.sandbox.items.vendors import Vendor
+from app.sandbox.places import pose_at
 from app.sandbox.townsfolk import Npc
 from app.sandbox.world import World
-from physics.coordinates import Pose, landblock_origin, outdoor_pose
 from resources import village
-from resources.village import Model, Place, Places, Spot, looks
+from resources.village import Model, Places, looks
 
 TAPER_RETURNS_AFTER = 30.0
-MARKETPLACE: Spot = (101.0, 63.5, 40.0)
 STARTING_GOODS = ((catalog.PYREAL, 500), (catalog.WAND, 1))
 STARTING_EXPERIENCE = 900
 RAT = Breed("Cave Rat", 0xF030, Model.RAT, 18, 3, 400, loot=((catalog.GEM, 1), (catalog.PYREAL, 15)))
 SKELETON = Breed("Skeleton", 0xF031, Model.MONSTER, 40, 8, 1500, 4, ((catalog.DAGGER, 1), (catalog.KEY, 1)))
-_WARES = tuple(each for each in catalog.ARTICLES.values() if each not in (catalog.PYREAL, catalog.GEM, catalog.TAPER))
-
-
-def pose_at(spot: Spot | Place) -> Pose:
-    if isinstance(spot, Place):
-        east, north = landblock_origin(spot.cell >> 16)
-        return Pose(int(spot.cell), east + spot.x, north + spot.y, spot.z, spot.heading)
-    east, north, heading = spot
-    return outdoor_pose(village.LANDBLOCK, east, north, village.GROUND, heading)
+_WARES = tuple(each for each in catalog.ARTICLES if each not in (catalog.PYREAL, catalog.GEM, catalog.TAPER))
 
 
 class Taper(Item):
@@ -76,13 +65,7 @@ def build(world: World) -> None:
     spawn(world, RAT, first)
     for lair in others:
         spawn(world, SKELETON, lair)
-    world.welcome = _outfit
-
-
-def _outfit(world: World, character: Character) -> None:
-    character.pack.fill(stacks(world.dynamic_guids, STARTING_GOODS))
-    character.sheet.spells = list(SPELLS)
-    character.sheet.total_experience = character.sheet.unassigned_experience = STARTING_EXPERIENCE
+    world.starting_goods, world.starting_experience = STARTING_GOODS, STARTING_EXPERIENCE
 
 
 def reset(world: World) -> None:
@@ -92,5 +75,4 @@ def reset(world: World) -> None:
     for taper in world.every(Taper):
         if not taper.is_untouched:
             world.remove(taper)
-    if world.welcome is _outfit:
-        _lay_taper(world)
+    _lay_taper(world)

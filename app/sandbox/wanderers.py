@@ -10,8 +10,8 @@ from app.sandbox.driving import drive_in_view, send_off, stroll_to
 from app.sandbox.entity import Entity, posture
 from app.sandbox.fixtures import Lifestone
 from app.sandbox.movement import echo_of
+from app.sandbox.places import pose_at
 from app.sandbox.player import PLAYER_STATE, player_description
-from app.sandbox.village import pose_at
 from app.sandbox.world import World
 from physics.coordinates import Pose, bearing, shortest_turn, to_world_axes
 from physics.locomotion import Keys, raw_motion

@@ -10,7 +10,9 @@ from typing import TypeVar
 from app.sandbox.accounts import Account, Character
 from app.sandbox.clock import Action, Clock
 from app.sandbox.entity import Entity
+from app.sandbox.items.catalog import Goods
 from app.sandbox.player import Player, Session
+from physics.body import Body
 from physics.coordinates import Pose, landblocks_apart, to_world_axes
 from physics.ground import Terrain
 from physics.mover import Mover
@@ -47,9 +49,11 @@ class World:
         """The bodies that the server is moving by itself, and what follows for each."""
         self.player_guids = itertools.count(FIRST_PLAYER_GUID)
         self.fixed_guids = itertools.count(FIRST_FIXED_GUID)
-        self.welcome: Callable[[World, Character], None] | None = None
-        """Equips each new character."""
         self.dynamic_guids = itertools.count(FIRST_DYNAMIC_GUID)
+        self.starting_goods: Goods = ()
+        self.starting_experience = 0
+        self.starting_places: Iterator[Pose] | None = None
+        """For new characters, in place of the spawn point."""
 
     def __contains__(self, entity: Entity) -> bool:
         return self.entities.get(entity.guid) is entity
@@ -114,6 +118,9 @@ class World:
         self.mover.step(entity.body, seconds)
         if landblocks_apart(cell, entity.body.cell):
             self._update_sight(entity)
+
+    def on_the_ground(self, pose: Pose) -> Pose:
+        return pose._replace(z=self.mover.ground.under(Body.at(0, pose), pose.x, pose.y)[0])
 
     def nudge(self, entity: Entity, right: float, forward: float) -> None:
         """Moves it along the ground, as far as the walls allow."""

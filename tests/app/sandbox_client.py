@@ -108,6 +108,14 @@ class Client(asyncio.DatagramProtocol):
     async def say(self, text):
         return await self.replies(Talk(text=text))
 
+    async def ask(self, request, kind, **fields):
+        """Forgets what was heard, sends the request and returns the first such reply, once the rest of its tick's has come."""
+        self.heard.clear()
+        self.send(request)
+        reply = await self.expect(kind, **fields)
+        await asyncio.sleep(0.01)
+        return reply
+
     def created(self, name):
         return [message for message in self.all(CreateObject) if message.game.name == name]
 
@@ -161,3 +169,10 @@ async def world():
 async def alice(world):
     async with playing(world) as client:
         yield client
+
+
+@pytest.fixture
+async def stage(no_logged_errors):
+    """A sandbox with nothing in it, under the name `world` in the tests that build their own scene."""
+    async with Sandbox(empty=True) as sandbox:
+        yield sandbox

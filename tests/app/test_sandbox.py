@@ -8,8 +8,9 @@ import pytest
 
 from app.failures import BadInputError
 from app.sandbox import Sandbox
-from app.sandbox.line import Line
+from app.sandbox.line import Line, Weather
 from protocol.codec import Unreadable
+from protocol.link import Datagram
 from protocol.messages import items, login
 from protocol.messages.chat import HearSpeech, Talk
 from protocol.messages.objects import CreateObject, PickupEvent, SetState
@@ -65,14 +66,42 @@ async def test_delay_is_added_each_way_and_messages_are_recorded():
         assert world.received[-1] == (pytest.approx(sent_at + 0.25), "alice", Talk(text="hello"))
 
 
-def test_a_line_loses_its_share_and_keeps_the_order():
-    line = Line(0.3, 1.0, Random(0))
+def carried(**weather):
+    """The numbers from 0 to 999, as they come out of a line."""
+    line = Line(Weather(delay=1.0, **weather), Random(0))
     for number in range(1000):
-        line.put(number, now=0.0)
+        line.put(Datagram(number.to_bytes(4), 0), ("127.0.0.1", 1), now=number / 10_000)
     assert not list(line.arrivals(0.99))
-    arrived = list(line.arrivals(1.0))
+    return [int.from_bytes(datagram.data) for datagram, _ in line.arrivals(2.0)]
+
+
+def test_a_line_loses_its_share_and_keeps_the_order():
+    arrived = carried(loss=0.3)
     assert arrived == sorted(arrived)
     assert 650 < len(arrived) < 750
+
+
+def test_a_line_reorders_duplicates_and_corrupts():
+    shuffled = carried(jitter=0.5)
+    assert shuffled != sorted(shuffled) == list(range(1000))
+    assert carried(jitter=0.5) == shuffled
+    assert carried(duplication=1.0) == sorted(2 * list(range(1000)))
+    assert {(sent ^ got).bit_count() for sent, got in enumerate(carried(corruption=0.5))} == {0, 1}
+
+
+async def test_speech_survives_every_kind_of_weather_and_an_outage(caplog):
+    async with Sandbox(empty=True) as world, playing(world) as alice:
+        world.set_weather(loss=0.1, jitter=0.2, duplication=0.1, corruption=0.1)
+        world.go_dark(10)
+        assert await alice.replies(Talk(text="0"), within=9.9) == []
+        for number in range(1, 30):
+            alice.send(Talk(text=str(number)))
+            await asyncio.sleep(0.1)
+        await alice.expect(HearSpeech, text="29")
+        assert [speech.text for speech in alice.all(HearSpeech)] == [str(number) for number in range(30)]
+        with pytest.raises(BadInputError, match="jitter"):
+            world.set_weather(jitter=-1)
+    assert not caplog.records
 
 
 async def test_with_total_loss_nothing_answers():

@@ -5,7 +5,7 @@ import math
 
 import pytest
 
-from app.sandbox.village import pose_at
+from app.sandbox.places import pose_at
 from physics.coordinates import from_wire, outdoor_pose, to_wire
 from physics.locomotion import Keys, raw_motion
 from protocol.codec import GameEvent

@@ -6,7 +6,7 @@ import math
 import pytest
 
 from app.sandbox import Sandbox
-from app.sandbox.village import pose_at
+from app.sandbox.places import pose_at
 from physics.body import HUMAN
 from physics.coordinates import from_wire, outdoor_pose
 from protocol.enums import PhysicsState

@@ -5,7 +5,7 @@ import pytest
 
 from actors.messages.movement import ChargeJump, OrderStarted, PositionForced, ReleaseJump, ToggleAutoRun
 from actors.messages.session import Phase, Traffic
-from app.sandbox.village import pose_at
+from app.sandbox.places import pose_at
 from physics.coordinates import from_wire
 from physics.locomotion import READY, RUNNING, Keys
 from protocol.messages.login import LoginComplete

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from app.sandbox import village
 from app.sandbox.movement import force_position
+from app.sandbox.places import pose_at
 from app.sandbox.player import Player
 from app.sandbox.teleport import teleport
 from app.sandbox.world import World
@@ -79,7 +80,7 @@ def _tele(world: World, player: Player, words: list[str]) -> None:
     spot = PLACES.get(" ".join(words).lower())
     if spot is None:
         raise UsageError
-    teleport(world, player, village.pose_at(spot))
+    teleport(world, player, pose_at(spot))
 
 
 @command("@teleloc CELL [X Y Z] (QW QX QY QZ) - teleports you to a cell in hex, a point and perhaps a rotation")
@@ -98,4 +99,4 @@ def _teleloc(world: World, player: Player, words: list[str]) -> None:
 @command("@reset - puts the doors, the taper and you back as at the start")
 def _reset(world: World, player: Player, words: list[str]) -> None:
     village.reset(world)
-    teleport(world, player, village.pose_at(SPAWN))
+    teleport(world, player, pose_at(SPAWN))

@@ -67,10 +67,7 @@ KIT = Article("Healing Kit", 0xF02A, ItemType.MISC, Model.HEALING_KIT, 30, 50, "
 KEY = Article("Iron Key", 0xF02B, ItemType.KEY, Model.KEY, 10, 20, "It fits any lock in the village.", uses=3)
 GEM = Article("Amber", 0xF02C, ItemType.GEM, Model.GEM, 120, 5, "A shopkeeper would pay well for it.")
 
-ARTICLES = {
-    each.name: each
-    for each in (PYREAL, TAPER, WAND, SWORD, DAGGER, BOW, ARROW, SHIELD, TUNIC, PACK, POTION, APPLE, KIT, KEY, GEM)
-}
+ARTICLES = (PYREAL, TAPER, WAND, SWORD, DAGGER, BOW, ARROW, SHIELD, TUNIC, PACK, POTION, APPLE, KIT, KEY, GEM)
 
 Goods = tuple[tuple[Article, int], ...]
 """Articles, and how many of each."""

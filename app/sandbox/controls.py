@@ -1,0 +1,81 @@
+"""What a test can ask of the sandbox's world, and do to it."""
+
+from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager
+
+from app.sandbox import driving, movement, teleport
+from app.sandbox.combat.stances import make_player_killer
+from app.sandbox.entity import Entity
+from app.sandbox.places import Where, resolve
+from app.sandbox.player import Player
+from app.sandbox.world import World
+from physics.coordinates import Pose
+from protocol.codec import ServerMessage
+from protocol.messages.movement import Movement
+
+
+class Controls(ABC):
+    _world: World
+
+    @abstractmethod
+    def _changing(self) -> AbstractContextManager[World]:
+        """Brings the world up to date, and afterwards sends whatever the change has caused."""
+
+    def guid_of(self, name: str) -> int:
+        """Of a character or an object in the landscape. If several share the name, the oldest."""
+        return self._entity(name).guid
+
+    def pose_of(self, which: str | int) -> Pose:
+        """Where the server believes that an entity is, by name or guid."""
+        return self._entity(which).body.pose
+
+    def teleport(self, character: str, pose: Where) -> None:
+        """As a portal does. The character arrives 5 mm above the pose, as on ACE."""
+        with self._changing() as world:
+            teleport.teleport(world, self._player(character), resolve(world, pose))
+
+    def force_position(self, character: str, pose: Where) -> None:
+        """Sends one UpdatePosition with a new force stamp."""
+        with self._changing() as world:
+            movement.force_position(world, self._player(character), resolve(world, pose))
+
+    def remove(self, guid: int) -> None:
+        """Deletes an object for good. A character can only log off."""
+        entity = self._entity(guid)
+        if isinstance(entity, Player):
+            raise ValueError(f"{entity.name} is a character, and leaves only by logging off.")
+        with self._changing() as world:
+            world.remove(entity)
+
+    def send(self, character: str, message: ServerMessage) -> None:
+        """Sends any message as it is, except that a game event gets its recipient and sequence number."""
+        with self._changing():
+            self._player(character).send(message)
+
+    def order(self, which: str | int, movement: Movement) -> None:
+        """Sends everyone an UpdateMotion for an entity, by name or guid, with the next stamps.
+
+        A character is left to its client. Anything else also walks or turns on the server, with no positions sent.
+        """
+        with self._changing() as world:
+            entity = self._entity(which)
+            if not isinstance(entity, Player):
+                driving.drive(world, entity, movement)
+            world.broadcast(entity, entity.motion_update(movement))
+
+    def make_player_killer(self, character: str) -> None:
+        """From now on the server walks the character to its targets itself, as ACE does for player killers."""
+        with self._changing() as world:
+            make_player_killer(world, self._player(character))
+
+    def _entity(self, which: str | int) -> Entity:
+        for entity in self._world.entities.values():
+            if which in (entity.name, entity.guid):
+                return entity
+        raise LookupError(f"The sandbox's world has no {which if isinstance(which, str) else hex(which)}.")
+
+    def _player(self, name: str) -> Player:
+        for player in self._world.players:
+            if player.name == name:
+                return player
+        raise LookupError(f"No character named {name} is in the sandbox's world.")

@@ -1,0 +1,110 @@
+"""Building a scene: each method puts one thing into the sandbox's world and returns its guid."""
+
+import zlib
+from collections.abc import Iterable, Mapping
+
+from app.failures import BadInputError
+from app.sandbox.combat.monsters import spawn
+from app.sandbox.controls import Controls
+from app.sandbox.doors import Door
+from app.sandbox.entity import Entity
+from app.sandbox.fixtures import Portal
+from app.sandbox.items.carrying import excess, receive
+from app.sandbox.items.catalog import ARTICLES, Article, Goods
+from app.sandbox.items.containers import SLOTS, Chest
+from app.sandbox.items.item import Item, stacks
+from app.sandbox.items.vendors import Vendor
+from app.sandbox.places import Where, resolve
+from app.sandbox.townsfolk import Npc
+from app.sandbox.village import RAT
+from physics.coordinates import Pose
+from resources.village.looks import look_of
+
+Contents = Iterable[str] | Mapping[str, int]
+"""Names of items, or how many of each."""
+
+_FACING_SOUTH = 180.0
+_FIRST_MADE_UP_CLASS = 0x100000
+
+
+def _article(name: str) -> Article:
+    """A name that the sandbox does not know makes a plain item."""
+    made_up = Article(
+        name, _FIRST_MADE_UP_CLASS + zlib.crc32(name.encode()) % _FIRST_MADE_UP_CLASS, value=10, burden=10
+    )
+    return next((each for each in ARTICLES if each.name.casefold() == name.casefold()), made_up)
+
+
+def _goods(contents: Contents) -> Goods:
+    names = [contents] if isinstance(contents, str) else contents
+    counts = names.items() if isinstance(names, Mapping) else ((name, 1) for name in names)
+    goods = tuple((_article(name), count) for name, count in counts)
+    if any(count < 1 for _, count in goods):
+        raise BadInputError(f"There has to be at least one of each item: {contents}.")
+    if sum(-(-count // article.max_stack) for article, count in goods) > SLOTS:
+        raise BadInputError(f"That is more than {SLOTS} stacks of items.")
+    return goods
+
+
+class Scene(Controls):
+    """Unless `at` gives a heading, a thing faces south, towards a newcomer at the spawn point."""
+
+    def add_door(self, name: str = "Door", *, at: Where, locked: bool = False) -> int:
+        return self._add(Door(next(self._world.fixed_guids), name, self._pose(at), locked=locked))
+
+    def add_item(self, name: str, *, at: Where, count: int = 1) -> int:
+        article = _article(name)
+        if not 1 <= count <= article.max_stack:
+            raise BadInputError(f"A stack of {name} holds from 1 to {article.max_stack}, not {count}.")
+        return self._add(Item(next(self._world.dynamic_guids), article, count, self._pose(at)))
+
+    def add_npc(self, name: str, *, at: Where, says: str = "Hello, {name}.", accepts: Contents = ()) -> int:
+        wishes = tuple(article for article, _ in _goods(accepts))
+        return self._add(Npc(next(self._world.fixed_guids), name, self._pose(at), says, look_of(name), wishes))
+
+    def add_vendor(self, name: str = "Shopkeeper", *, at: Where, sells: Contents = ()) -> int:
+        return self._add(Vendor(self._world, name, self._pose(at), tuple(article for article, _ in _goods(sells))))
+
+    def add_chest(self, name: str = "Chest", *, at: Where, holds: Contents = (), locked: bool = False) -> int:
+        return self._add(Chest(self._world, name, self._pose(at), _goods(holds), locked=locked))
+
+    def add_portal(self, name: str = "Portal", *, at: Where, to: Where) -> int:
+        return self._add(Portal(next(self._world.fixed_guids), name, self._pose(at), resolve(self._world, to)))
+
+    def add_monster(
+        self,
+        name: str = RAT.name,
+        *,
+        at: Where,
+        health: int = RAT.health,
+        damage: int = RAT.damage,
+        experience: int = RAT.experience,
+        loot: Contents = (),
+        respawns: bool = False,
+    ) -> int:
+        """With `damage=0` it never fights back."""
+        if health < 1 or min(damage, experience) < 0:
+            raise BadInputError("A monster needs health of 1 or more, and damage and experience of 0 or more.")
+        breed = RAT._replace(name=name, health=health, damage=damage, experience=experience, loot=_goods(loot))
+        with self._changing() as world:
+            return spawn(world, breed, self._pose(at), respawns=respawns).guid
+
+    def give(self, character: str, name: str, count: int = 1) -> int:
+        """Puts new items into a character's packs. If they take several stacks, the guid is the first's."""
+        player, goods = self._player(character), _goods({name: count})
+        if any(excess(player, goods)):
+            raise BadInputError(f"{character} cannot carry {count} more of {name}.")
+        with self._changing() as world:
+            items = stacks(world.dynamic_guids, goods)
+            for item in items:
+                receive(player, item)
+        return items[0].guid
+
+    def _pose(self, at: Where) -> Pose:
+        return resolve(self._world, at, _FACING_SOUTH)
+
+    def _add(self, entity: Entity) -> int:
+        entity.description().encode()  # A name that cannot be sent fails here, and not at every login.
+        with self._changing() as world:
+            world.add(entity)
+        return entity.guid
