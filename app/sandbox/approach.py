@@ -16,6 +16,7 @@ from physics.locomotion import RUN_TURN_FACTOR, TURN_RATE
 from protocol.enums import CombatMode, DescriptionFlag, MoveFlag
 from protocol.messages.movement import (
     DEFAULT_MOVE_FLAGS,
+    LARGEST_F32,
     MoveParameters,
     MoveToObject,
     MoveToPosition,
@@ -27,6 +28,7 @@ POLL_INTERVAL = 0.1
 TIMEOUT = 15.0
 CHARGE_FROM = 7.5
 MAGIC_MODE_REDUCTION = 0.2
+_CHARGING = 0x1EFFF
 
 
 def approach(world: World, player: Player, target: Entity, then: Callable[[bool], None], *, turn: bool) -> None:
@@ -82,6 +84,14 @@ def walk_order(
         run_rate=run_rate if charges else 0.0,
     )
     return order if to_point else MoveToObject.model_validate(dict(order, type=6, target=target.guid))
+
+
+def charge_order(
+    attacker: Entity, target: Entity, run_rate: float, *, speed: float = 1.0, limit: float = LARGEST_F32
+) -> MoveToObject | MoveToPosition:
+    """A run that ends stuck to the target. It fails after `limit` metres."""
+    pace = MoveParameters(flags=_CHARGING, speed=speed, walk_run_threshold=1.0, fail_distance=limit)
+    return walk_order(attacker, target, pace.distance_to_object, run_rate).replace(parameters=pace, run_rate=run_rate)
 
 
 def _turn_order(entity: Entity, target: Entity) -> TurnToObject:

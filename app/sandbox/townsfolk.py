@@ -29,10 +29,8 @@ class Npc(Entity):
     def tell(self, player: Player, text: str) -> None:
         player.send(HearTell(text=text, sender_name=self.name, sender=self.guid, target=player.guid))
 
-    def greet(self, player: Player) -> None:
-        self.tell(player, self.greeting.replace("{name}", player.name))
-
 
 @activate.register
 def _talk(npc: Npc, world: World, player: Player) -> None:
-    turn_to(world, npc, player, lambda: npc.greet(player) if player in world else None)
+    greeting = npc.greeting.replace("{name}", player.name)
+    turn_to(world, npc, player, lambda: npc.tell(player, greeting) if player in world else None)

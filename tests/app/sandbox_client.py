@@ -109,7 +109,7 @@ class Client(asyncio.DatagramProtocol):
         return await self.replies(Talk(text=text))
 
     async def ask(self, request, kind, **fields):
-        """Forgets what was heard, sends the request and returns the first such reply, once the rest of its tick's has come."""
+        """Forgets what was heard, sends the request and returns the first such reply, with all sent beside it."""
         self.heard.clear()
         self.send(request)
         reply = await self.expect(kind, **fields)

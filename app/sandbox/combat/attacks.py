@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 
 from app.sandbox import driving, errors, motions, sounds
-from app.sandbox.approach import approach, turn_to, walk_order
+from app.sandbox.approach import approach, charge_order, turn_to
 from app.sandbox.combat.monsters import Monster, lands, wound
 from app.sandbox.combat.projectiles import launch
 from app.sandbox.combat.stances import end_attack, is_ready_for, lower_empty_bow
@@ -22,14 +22,12 @@ from protocol.messages.chat import TransientText, WeenieError
 from protocol.messages.objects import DeleteObject
 from resources.village import Model
 
-TOUCHING = 0.6
 WITHIN_A_LUNGE = 4.0
 LONGEST_CHARGE = 15.0
 BOW_RANGE = 40.0
 WIND_UP = 0.5
 FOLLOW_THROUGH = 0.8
 CRITICAL_CHANCE = 0.1
-_CHARGING = MoveFlag.CAN_CHARGE | MoveFlag.FAIL_WALK | MoveFlag.USE_FINAL_HEADING | MoveFlag.STICKY | MoveFlag.MOVE_AWAY
 
 
 @in_world(combat.TargetedMeleeAttack)
@@ -95,11 +93,8 @@ def _close_in(world: World, player: Player, attack: Attack) -> None:
 
 def _charge(world: World, player: Player, attack: Attack, then: Callable[[bool], None]) -> None:
     """The server runs the body itself, so keys do not cancel this. Only CancelAttack does."""
-    run_rate, start = player.character.abilities.run_rate, player.body.pose
-    walk = walk_order(player, attack.target, TOUCHING, run_rate)
-    flags = walk.parameters.flags | _CHARGING
-    pace = walk.parameters.replace(flags=flags, speed=1.5, walk_run_threshold=1.0, fail_distance=LONGEST_CHARGE)
-    order = walk.replace(parameters=pace, run_rate=run_rate)
+    start = player.body.pose
+    order = charge_order(player, attack.target, player.character.abilities.run_rate, speed=1.5, limit=LONGEST_CHARGE)
 
     def ended(arrived: bool) -> None:
         attack.is_charging = False
@@ -110,7 +105,9 @@ def _charge(world: World, player: Player, attack: Attack, then: Callable[[bool],
 
     attack.is_charging = True
     world.broadcast(player, player.motion_update(order))
-    driving.drive(world, player, order.replace(parameters=pace.replace(flags=flags & ~MoveFlag.STICKY.value)), ended)
+    # The blow follows on arrival, so our own copy of the order leaves out the sticking.
+    unstuck = order.parameters.replace(flags=order.parameters.flags & ~MoveFlag.STICKY.value)
+    driving.drive(world, player, order.replace(parameters=unstuck), ended)
 
 
 def _keep_striking(world: World, player: Player, attack: Attack) -> Iterator[float]:

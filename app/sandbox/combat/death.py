@@ -15,7 +15,7 @@ from app.sandbox.vitals import change_vital
 from app.sandbox.world import World
 from protocol.enums import CombatMode, Command, EnchantmentType, VitalId
 from protocol.messages import combat
-from protocol.messages.chat import HearSpeech, WeenieError
+from protocol.messages.chat import HearSpeech, SystemChat, WeenieError
 from protocol.messages.magic import Enchantment, MagicPurgeEnchantments, MagicUpdateEnchantment
 from protocol.properties import IntKey
 
@@ -57,6 +57,7 @@ def _pass_away(world: World, player: Player, killer: Entity) -> Iterator[float]:
     player.send(MagicUpdateEnchantment(enchantment=sheet.enchantments[VITAE]), MagicPurgeEnchantments())
     yield LYING_TIME
     leave_corpse(world, player)
+    player.send(SystemChat(text="You have kept all that you carried."))
     teleport(world, player, character.sanctuary)
     set_mode(world, player, CombatMode.PEACE)
     yield REVIVES_AFTER

@@ -17,6 +17,7 @@ from protocol.enums import AttributeId, ChatType, CombatMode, Command, Enchantme
 from protocol.messages import magic
 from protocol.messages.chat import HearSpeech, SystemChat, TransientText
 from protocol.messages.items import UseDone
+from protocol.messages.movement import Interpreted
 from resources.village import Model
 
 GESTURE_TIME = 1.0
@@ -143,6 +144,7 @@ def _cast(world: World, player: Player, spell: Spell, target: Entity | None) -> 
             text=spell.words, sender_name=player.name, sender=player.guid, chat_type=ChatType.SPELLCASTING
         )
         world.say_nearby(player, words)
+        world.broadcast(player, player.passing_update(Interpreted(stance=player.stance, style=player.stance)))
         gesture = motions.CAST_ON_SELF if spell.is_for_self else motions.CAST_AT_OTHER
         world.broadcast(player, player.passing_update(posture(gesture, player.stance).replace(forward_speed=2.0)))
         yield GESTURE_TIME

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from app.sandbox import driving, motions, sounds
 from app.sandbox.advancement import earn
-from app.sandbox.approach import walk_order
+from app.sandbox.approach import charge_order
 from app.sandbox.combat.death import die
 from app.sandbox.entity import ALWAYS_ON_RADAR, CREATURE_STATE, Entity, posture
 from app.sandbox.handlers import on_moving
@@ -145,7 +145,7 @@ def _fight(world: World, monster: Monster, player: Player) -> Iterator[float]:
     while _can_fight(world, monster, player):
         if monster.body.gap_to(player.body) > REACH:
             if monster not in world.drives:
-                driving.send_off(world, monster, walk_order(monster, player, REACH / 2, run_rate=1.0))
+                driving.send_off(world, monster, charge_order(monster, player, run_rate=1.0))
             yield THINKING_TIME
             continue
         driving.stop(world, monster)

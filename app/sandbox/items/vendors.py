@@ -35,7 +35,7 @@ _CANNOT_SELL = ("You are too encumbered to sell that!", "You do not have enough 
 
 class Vendor(Npc):
     def __init__(self, world: World, name: str, pose: Pose, wares: tuple[Article, ...]) -> None:
-        super().__init__(next(world.fixed_guids), name, pose, "Have a look, {name}.", SHOPKEEPER)
+        super().__init__(next(world.fixed_guids), name, pose, "", SHOPKEEPER)
         self.game = self.game.replace(description_flags=self.game.description_flags | DescriptionFlag.VENDOR)
         self.wares = Pack(self.guid, len(wares))
         self.wares.fill(stacks(world.dynamic_guids, ((article, 1) for article in wares)))
@@ -63,13 +63,18 @@ def _open_shop(vendor: Vendor, world: World, player: Player) -> None:
 
     def show() -> None:
         if player in world:
-            player.send(vendor.listing())
-            vendor.greet(player)
+            _attend(world, vendor, player, f"Have a look, {player.name}.")
 
     if player.is_busy:
         player.send(WeenieError(error=errors.TOO_BUSY))
     else:
         turn_to(world, vendor, player, lambda: world.after(0.0, vendor, show))
+
+
+def _attend(world: World, vendor: Vendor, player: Player, words: str) -> None:
+    player.send(vendor.listing())
+    turn_to(world, vendor, player, lambda: None)
+    vendor.tell(player, words)
 
 
 def _vendor(world: World, player: Player, guid: int) -> Vendor | None:
@@ -112,7 +117,9 @@ def _buy(world: World, player: Player, request: BuyItems) -> None:
             price -= paid
     for item in bought:
         receive(player, item)
-    player.send(player.sound(sounds.PICK_UP_ITEM), vendor.listing(), UseDone())
+    player.send(player.sound(sounds.PICK_UP_ITEM))
+    _attend(world, vendor, player, "Good buy.")
+    player.send(UseDone())
 
 
 @in_world(SellItems)
@@ -134,7 +141,7 @@ def _sell(world: World, player: Player, request: SellItems) -> None:
         player.send(item.put_in(vendor.guid))
         if item.article.max_stack == 1 and not item.article.uses and vendor.second_hand.has_room(item):
             vendor.second_hand.add(item)
-    player.send(vendor.listing())
+    _attend(world, vendor, player, "That will find a buyer.")
     for coins in stacks(world.dynamic_guids, payment):
         receive(player, coins)
     player.send(player.sound(sounds.PICK_UP_ITEM), UseDone())
