@@ -9,3 +9,12 @@ class VirtualLoop(SkippingLoop):
     def __init__(self):
         super().__init__()
         self.skip_to(math.inf)
+
+    def run_in_executor(self, executor, work, *arguments):
+        """At once, since this clock would not wait for a thread."""
+        future = self.create_future()
+        try:
+            future.set_result(work(*arguments))
+        except Exception as error:
+            future.set_exception(error)
+        return future
