@@ -57,3 +57,11 @@ class ActionTimeoutError(ActionFailedError, TimeoutError):
 
 class NoRouteError(ActionFailedError):
     """There is no way to walk there."""
+
+
+class DiedError(ActionFailedError):
+    """Our own character died."""
+
+
+class FizzledError(ActionFailedError):
+    """The spell fizzled. Casting it again may work."""

@@ -84,7 +84,7 @@ class Party:
                 stay.push_async_exit(trial.pop_all())
             return me
 
-        return await with_backoff(attempt, lambda *_: None, attempts=_LOGIN_ATTEMPTS, only=LoginRefusedError)
+        return await with_backoff(attempt, lambda *_: None, attempts=_LOGIN_ATTEMPTS, at_first=LoginRefusedError)
 
     async def leave(self, name: str) -> None:
         """Logs the character off. It can join again."""

@@ -18,15 +18,14 @@ async def with_backoff(
     waiting: Callable[[AcdreamError, float], None],
     *,
     attempts: int | None = None,
-    from_the_start: bool = True,
-    only: type[AcdreamError] = AcdreamError,
+    at_first: type[AcdreamError] | tuple[()] = AcdreamError,
 ) -> T:
     """Repeats `attempt` while it fails for a passing reason, `attempts` times in a row at most.
 
-    It is handed a function to call once it is in the world, which starts the count afresh. Without `from_the_start`,
-    a failure before that is final: the address is more likely wrong than the server down.
+    It is handed a function to call once it is in the world, which starts the count afresh. Until then, only
+    the kind `at_first` is tried again: a server that has never answered more likely has the wrong address than is down.
     """
-    failures, worked = 0, from_the_start
+    failures, worked = 0, False
 
     def arrived() -> None:
         nonlocal failures, worked
@@ -35,8 +34,8 @@ async def with_backoff(
     while True:
         try:
             return await attempt(arrived)
-        except only as error:
-            if not (error.passing and worked) or failures == attempts:
+        except AcdreamError as error:
+            if not (error.passing and (worked or isinstance(error, at_first))) or failures == attempts:
                 raise
             # The spread keeps many characters from all returning at the same instant.
             seconds = min(FIRST_WAIT * 2 ** min(failures, 10), LONGEST_WAIT) * random.uniform(1, 1.25)

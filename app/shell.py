@@ -21,7 +21,7 @@ from app.background import in_background
 from app.client import Client
 from app.connection import Options, to_server
 from app.console import Console
-from app.failures import AcdreamError, BadInputError
+from app.failures import AcdreamError, BadInputError, LoginRefusedError
 from app.reconnecting import with_backoff
 from protocol.capture import CaptureError
 
@@ -114,7 +114,9 @@ class Shell:
             self.bus.publish(Reconnecting(problem=str(error), seconds=seconds))
 
         attempts = None if options.reconnect else 0 if script else RECONNECTIONS
-        await with_backoff(attempt, waiting, attempts=attempts, from_the_start=options.reconnect)
+        # ACE refuses the first login after a client was killed. The command line reports that, and the dialog waits.
+        at_first = AcdreamError if options.reconnect else LoginRefusedError if login.ask else ()
+        await with_backoff(attempt, waiting, attempts=attempts, at_first=at_first)
 
     async def in_capture(
         self, path: Path, warn: Callable[[str], None], at: float | None = None, *, then_stop: bool = False

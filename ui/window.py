@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMainWindow
 from actors.messages.shell import Showing
 from ui import connecting, menus, overlays, remembering
 from ui.docks import chat, combat, console, inspector, items, toasts, traffic
+from ui.docks.live import LiveDock
 from ui.docks.log import Log
 from ui.input.keyboard import Keyboard
 from ui.input.playing import bind_playing_keys
@@ -59,6 +60,8 @@ class Window(QMainWindow):
         for log in self.findChildren(Log):
             log.flush()
         self.grab()  # Lays everything out, which may resize the view.
+        for dock in self.findChildren(LiveDock):
+            dock.flush()
         self.view.compose(settled=True)
         return self.grab()
 

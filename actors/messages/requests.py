@@ -27,6 +27,8 @@ class Outcome(StrEnum):
     GONE = "gone"
     TIMED_OUT = "timed out"
     NO_ROUTE = "no route"
+    DIED = "died"
+    FIZZLED = "fizzled"
     NOT_SENT = "not sent"
 
 

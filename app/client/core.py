@@ -23,7 +23,9 @@ from app.failures import (
     ActionCancelledError,
     ActionFailedError,
     ActionTimeoutError,
+    DiedError,
     DisconnectedError,
+    FizzledError,
     GoneError,
     LockedError,
     NoRouteError,
@@ -44,6 +46,8 @@ _FAILURES: dict[Outcome, type[ActionFailedError]] = {
     Outcome.GONE: GoneError,
     Outcome.CANCELLED: ActionCancelledError,
     Outcome.TIMED_OUT: ActionTimeoutError,
+    Outcome.DIED: DiedError,
+    Outcome.FIZZLED: FizzledError,
     Outcome.NO_ROUTE: NoRouteError,
 }
 

@@ -1,0 +1,202 @@
+"""Servers, character lists and lost links, with no window."""
+
+import asyncio
+from collections import defaultdict
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+
+import pytest
+from pydantic import SecretStr
+
+import acdream
+from actors.bus import Bus
+from actors.messages import console, lobby, shell
+from actors.messages.interaction import Toast
+from actors.messages.session import Phase, PhaseChanged, WorldReset
+from actors.session import Creation, Login
+from app.address import Address
+from app.shell import Shell, run_shell
+from protocol.messages.login import CharacterCreate
+
+KINDS = (
+    lobby.CharactersListed,
+    lobby.Playing,
+    shell.Stopped,
+    shell.Reconnecting,
+    Toast,
+    WorldReset,
+    console.CodeOutput,
+)
+
+
+class Desk:
+    """Stands in for the window."""
+
+    def __init__(self):
+        self.bus, self.task = Bus(), None
+        self.seen = defaultdict(asyncio.Queue)
+        for kind in KINDS:
+            self.bus.tap(kind, self.seen[kind].put_nowait)
+        self.bus.tap(PhaseChanged, lambda news: self.seen[news.phase].put_nowait(news))
+
+    async def ask(self, message, answer):
+        self.bus.publish(message)
+        return await self.next(answer)
+
+    async def next(self, kind):
+        async with asyncio.timeout(600):
+            return await self.seen[kind].get()
+
+    async def run_code(self, source):
+        return await self.ask(console.RunCode(source=source), console.CodeOutput)
+
+
+@asynccontextmanager
+async def showing(source=Shell.in_sandbox):
+    desk = Desk()
+    desk.task = asyncio.create_task(run_shell(desk.bus, source))
+    await desk.next(Phase.IN_WORLD)
+    yield desk
+    desk.task.cancel()
+    with suppress(asyncio.CancelledError):
+        await desk.task
+
+
+@pytest.fixture
+async def world(no_logged_errors):
+    async with acdream.Sandbox(lively=False, delay=0.05) as sandbox:
+        yield sandbox
+
+
+@pytest.fixture
+def keyring(monkeypatch):
+    """Also keeps the shell's errands on this thread, since the virtual clock does not wait for others."""
+
+    async def at_once(work):
+        return work()
+
+    kept = {}
+    monkeypatch.setattr("app.shell.in_background", at_once)
+    monkeypatch.setattr("app.passwords.stored_password", lambda *key: kept.get(key))
+    monkeypatch.setattr("app.passwords.store_password", lambda *key: kept.update({key[:2]: key[2]}))
+    monkeypatch.setattr("app.passwords.forget_password", lambda *key: kept.pop(key, None))
+    return kept
+
+
+def connect(world, password="secret", **more):
+    return shell.Connect(address=world.address, account="ann", password=SecretStr(password), **more)
+
+
+def names(listed):
+    return [(each.name, bool(each.seconds_until_deletion)) for each in listed.characters]
+
+
+async def test_creating_deleting_restoring_playing_and_coming_back_to_the_list(world, keyring):
+    async with showing() as desk:
+        listing = partial(desk.ask, answer=lobby.CharactersListed)
+        assert names(await listing(connect(world))) == []
+        await listing(
+            lobby.CreateCharacter(name="Zoë d'Arc", calling=lobby.CALLINGS["Mage"], gender=lobby.Gender.FEMALE)
+        )
+        made = next(each.message for each in world.received if isinstance(each.message, CharacterCreate))
+        assert (made.gender, made.focus, made.skills[34], made.skills[33], made.skills[44]) == (2, 100, 3, 2, 1)
+
+        refused = await listing(lobby.CreateCharacter(name="zoë d'arc"))
+        assert refused.refusal == "The name zoë d'arc is taken: choose another character name."
+        await asyncio.sleep(1)
+        zoe, bea = (await listing(lobby.CreateCharacter(name="Bea"))).characters
+        assert names(await listing(lobby.DeleteCharacter(guid=bea.guid))) == [("Zoë d'Arc", False), ("Bea", True)]
+        assert "does not belong" in (await listing(lobby.EnterAs(guid=bea.guid))).refusal
+        assert names(await listing(lobby.RestoreCharacter(guid=bea.guid))) == [("Zoë d'Arc", False), ("Bea", False)]
+
+        for character in (zoe, bea):
+            await desk.ask(lobby.EnterAs(guid=character.guid), Phase.IN_WORLD)
+            assert (await desk.run_code("await me.say('hi'); me.name")).text == repr(character.name)
+            await listing(lobby.LogOffToList())
+            heard = len(world.received)
+            await asyncio.sleep(120)
+            assert len(world.received) == heard, "nothing is sent for a character that has left"
+        assert (await desk.ask(shell.Disconnect(), shell.Stopped)).problem == ""
+
+
+@pytest.mark.parametrize("calling", lobby.CALLINGS.values())
+def test_every_calling_spends_all_its_attribute_credits(calling):
+    assert sum(calling.attributes) == lobby.ATTRIBUTE_CREDITS
+
+
+async def test_a_password_is_kept_only_once_it_has_worked_and_only_if_asked(world, keyring):
+    async with showing() as desk:
+        assert "the keyring has none" in (await desk.ask(connect(world, ""), shell.Stopped)).problem
+        await desk.ask(connect(world), lobby.CharactersListed)
+        assert "refused the password" in (await desk.ask(connect(world, "wrong", remember=True), shell.Stopped)).problem
+        assert keyring == {}
+        await desk.ask(connect(world, remember=True), lobby.CharactersListed)
+        await desk.ask(connect(world, ""), lobby.CharactersListed)
+        assert keyring == {("ann", Address.parse(world.address)): "secret"}
+    assert "secret" not in repr(connect(world))
+
+
+async def test_a_file_that_is_no_capture_leaves_the_connection_alone(keyring, tmp_path):
+    async with showing() as desk:
+        desk.seen.pop(Toast).get_nowait()
+        desk.bus.tap(Toast, desk.seen[Toast].put_nowait)
+        assert "nothing.pcap" in (await desk.ask(shell.OpenCapture(path=tmp_path / "nothing.pcap"), Toast)).text
+        assert desk.seen[Phase.LOGGING_OFF].empty()
+
+
+async def test_after_a_restart_of_the_server_the_same_character_comes_back():
+    async with acdream.Sandbox(lively=False) as world:
+        address = Address.parse(world.address)
+        login = Login("it", "ann", "secret", "Bea", Creation.IF_MISSING)
+        desk = Desk()
+        playing = asyncio.create_task(
+            run_shell(desk.bus, partial(Shell.on_server, address=address, login=login, dat_dir=None))
+        )
+        await desk.next(Phase.IN_WORLD)
+    waits = [await desk.next(shell.Reconnecting) for _ in range(3)]
+    assert "stopped answering" in waits[0].problem
+    assert waits[0].seconds < waits[1].seconds < waits[2].seconds
+    async with acdream.Sandbox(port=address.port, lively=False):
+        # This server has forgotten her, and she is not made again behind the player's back.
+        assert "has no character" in (await desk.next(shell.Stopped)).problem
+        playing.cancel()
+        with pytest.raises(acdream.LoginRefusedError):
+            await playing
+
+
+async def test_a_bot_stays_connected_across_a_restart():
+    visits = []
+
+    async def main(me):
+        visits.append(me)
+        if len(visits) == 1:
+            await me.find("Nobody", timeout=600)
+        return me.name
+
+    async with acdream.Sandbox(lively=False) as world:
+        bot = asyncio.create_task(acdream.stay_connected(main, world.address, "ann", "secret", create=True))
+        await asyncio.sleep(5)
+    await asyncio.sleep(200)
+    async with acdream.Sandbox(port=Address.parse(world.address).port, lively=False):
+        assert (await bot, len(visits)) == ("Ann", 2)
+        with pytest.raises(acdream.LoginRefusedError, match="password"):
+            await acdream.stay_connected(main, world.address, "ann", "wrong")
+
+
+async def test_the_console():
+    async with showing() as desk:
+        assert (await desk.run_code("door = await me.find('Door')\ndoor.name")).text == "'Door'"
+        assert (await desk.run_code("print(_, 2, sep='-')")).text == "Door-2"
+        failure = await desk.run_code("await me.find('Nobody', timeout=1)")
+        assert failure.is_error
+        assert failure.text.splitlines()[1:3] == [
+            '  File "<console 3>", line 1, in <module>',
+            "    await me.find('Nobody', timeout=1)",
+        ]
+        assert failure.text.count("File") == 1
+        assert "SyntaxError" in (await desk.run_code("1 +")).text
+        assert "SystemExit" in (await desk.run_code("raise SystemExit")).text
+        desk.bus.publish(console.RunCode(source="await asyncio.Event().wait()"))
+        await asyncio.sleep(1)
+        assert (await desk.ask(console.InterruptCode(), console.CodeOutput)).text == "Interrupted"
+        assert (await desk.run_code("str(me.phase)")).text == "'In the world'"
