@@ -1,24 +1,114 @@
-"""Decides which game data a connection uses."""
+"""Decides which game data a connection uses, and tells the user of it and of its damage."""
 
+import logging
 from pathlib import Path
+from typing import NamedTuple
 
 from actors.actor import Actor, handles
 from actors.bus import Bus
+from actors.messages.game_data import GameDataExpected, GameDataFailed, GameDataKnown, RecordDamaged
+from actors.messages.interaction import Toast
 from actors.messages.world import SceneryKnown
+from actors.movement.loading import Loader, ThreadLoader
+from app.dat_folder import find_dat_folder
+from app.failures import BadInputError
+from protocol.messages.data_files import DDDInterrogationResponse, FileIterations
 from protocol.messages.login import ServerName
+from protocol.messages.objects import CreateObject, PlayerCreate
+from resources.dat import CELL, HIGHRES, PORTAL, DatError
+from resources.dat.catalog import iteration_of
+from resources.dat.game_data import HIGHRES_SUBSET
+from resources.library import Library, open_library
 from resources.village import SERVER_NAME, village
+
+_DAMAGE_EVERY = 2.0
+"""Seconds between looks at the library's list, to which any thread may add."""
+_FILE_KEYS = {PORTAL: (0, 1), HIGHRES: (HIGHRES_SUBSET, 1), CELL: (1, 2)}
+"""The type and id by which a server knows each file."""
+
+log = logging.getLogger(__name__)
+
+
+class Choice(NamedTuple):
+    library: Library | None
+    notice: str = ""
+
+
+def choose_game_data(dat_dir: Path | None) -> Choice:
+    """For any server but the sandbox. Raises `BadInputError` if the user named a folder that cannot be used."""
+    folder = find_dat_folder(dat_dir)
+    if folder is None:
+        return Choice(None)
+    try:
+        return Choice(open_library(folder.path), f"Game data: {folder}")
+    except DatError as error:
+        if folder.was_named:
+            raise BadInputError(str(error)) from None
+        return Choice(None, f"Playing without game data. {error}")
+
+
+def iterations_of(dat_dir: Path | None) -> DDDInterrogationResponse:
+    """What to tell a server of our files at login."""
+    library, files = choose_game_data(dat_dir).library, []
+    for name, file in library.data.files.items() if library else ():
+        try:
+            total, runs = iteration_of(file)
+        except DatError as error:
+            log.warning("%s", error)
+            continue
+        numbers = [number for first, length in runs for number in ((-length, first) if length > 1 else (first,))]
+        kind, number = _FILE_KEYS[name]
+        files.append(FileIterations(type=kind, id=number, total=total, runs=tuple(numbers)))
+    return DDDInterrogationResponse(files=tuple(files))
 
 
 class GameDataFinder(Actor):
-    """Knows the sandbox by its name, wherever it runs, and supplies the village."""
+    """Knows the sandbox by its name, wherever it runs, and supplies the village whatever folder was given."""
 
-    def __init__(self, bus: Bus, dat_dir: Path | None) -> None:
+    def __init__(self, bus: Bus, dat_dir: Path | None, loader: Loader | None = None) -> None:
         super().__init__(bus)
-        self._dat_dir = dat_dir
-        self._supplied = False
+        self._choice: Choice | None = choose_game_data(dat_dir)
+        self._loader = loader or ThreadLoader(bus)
+        self._library: Library | None = None
+        self._damage_told = 0
+        self._next_look: float | None = None
+
+    @property
+    def deadline(self) -> float | None:
+        return self._next_look
+
+    def wake(self) -> None:
+        news = self._library.damage[self._damage_told :] if self._library else ()
+        self._damage_told += len(news)
+        self._next_look = self.now + _DAMAGE_EVERY
+        for problem in news:
+            self.emit(RecordDamaged(problem=problem))
+        if news:
+            self.emit(Toast(text=news[0] + (f" The log lists {len(news) - 1:,} more." if news[1:] else "")))
 
     @handles
-    def _recognise(self, server: ServerName) -> None:
-        if server.name == SERVER_NAME and not self._supplied:
-            self._supplied = True
-            self.emit(SceneryKnown(scenery=village()))
+    def _supply(self, first: ServerName | PlayerCreate | CreateObject) -> None:
+        """A capture may begin after the server has given its name."""
+        choice, self._choice = self._choice, None
+        if choice is None:
+            return
+        if isinstance(first, ServerName) and first.name == SERVER_NAME:
+            self._supply_village()
+            return
+        if choice.notice:
+            log.info("%s", choice.notice)
+            self.emit(Toast(text=choice.notice))
+        if choice.library:
+            self.emit(GameDataKnown(library=choice.library))
+
+    def _supply_village(self) -> None:
+        self.emit(SceneryKnown(scenery=village()))
+
+    @handles
+    def _watch(self, known: GameDataKnown) -> None:
+        self._library, self._next_look = known.library, self.now + _DAMAGE_EVERY
+
+    @handles
+    def _complain(self, failed: GameDataFailed) -> None:
+        log.warning("%s", failed.problem)
+        self.emit(Toast(text=f"Playing without game data. {failed.problem}"))

@@ -4,7 +4,7 @@ import math
 from itertools import product
 
 from physics.blocks import Block, load_block, loaded_block
-from physics.coordinates import CELL_SIZE, LANDBLOCK_SIZE, LAST_LANDBLOCK, is_indoors
+from physics.coordinates import CELL_SIZE, LANDBLOCK_SIZE, LAST_LANDBLOCK, Pose, is_indoors, outdoor_cell
 from physics.obstacles import Bounds
 from resources.library import Library
 from resources.world.terrain import Slope, slope_in
@@ -36,13 +36,12 @@ class Land:
         blocks = (self.block(column << 8 | row) for column, row in product(columns, rows))
         return [block for block in blocks if block and not block.is_dungeon]
 
-    def separates(self, cell: int, other: int) -> bool:
-        """A dungeon is a world of its own, though its coordinates run into its neighbours'."""
-        if cell >> 16 == other >> 16:
+    def is_in_dungeon(self, pose: Pose) -> bool:
+        """Where the land is not known, only a cell that lies beyond its landblock's borders shows it."""
+        if not is_indoors(pose.cell):
             return False
-        return any(
-            is_indoors(each) and (block := self.block(each >> 16)) and block.is_dungeon for each in (cell, other)
-        )
+        block = self.block(pose.cell >> 16)
+        return block.is_dungeon if block else outdoor_cell(pose.x, pose.y) >> 16 != pose.cell >> 16
 
     def footing_at(self, x: float, y: float) -> Slope | None:
         """Where feet rest on the terrain, which in water is below its surface. None if it is not known."""

@@ -101,6 +101,13 @@ class Mover:
             body.z, body.floor, body.grounded = floor, floor, True
         self._settle(space)
 
+    def clearance(self, body: Body) -> float:
+        """How far it can go in any direction and meet only terrain, up to a few metres."""
+        if is_indoors(body.cell) or self._bodies_near(body, _LOOKOUT):
+            return 0.0
+        body.lookout = self._look_out(body, _LOOKOUT)
+        return body.lookout.clear
+
     def _cross_open_ground(self, body: Body, east: float, north: float, distance: float) -> bool:
         """Most steps are short and meet only terrain, and need none of the rest."""
         x, y, seen = body.x + east, body.y + north, body.lookout
@@ -181,7 +188,12 @@ class Mover:
 
     def _passes(self, body: Body, other: Body) -> bool:
         is_ignored = self.ignoring_guesses and other.shape.guessed and not other.flags & _DOOR
-        return is_ignored or passes_through(body, other) or self.land.separates(body.cell, other.cell)
+        return is_ignored or passes_through(body, other) or self._is_elsewhere(body, other)
+
+    def _is_elsewhere(self, body: Body, other: Body) -> bool:
+        """A dungeon is a world of its own, though its coordinates run into its neighbours'."""
+        is_apart = body.cell >> 16 != other.cell >> 16
+        return is_apart and (self.land.is_in_dungeon(body.pose) or self.land.is_in_dungeon(other.pose))
 
     def _settle(self, space: Space) -> None:
         body, near = space.body, space.near

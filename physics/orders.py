@@ -44,7 +44,7 @@ STICKY_GAP = 0.3
 STICKY_SECONDS = 1.0
 _POINT = Shape(0.0, 0.0)
 
-OrderName = Literal["walk", "turn", "stick"]
+OrderName = Literal["walk", "turn", "stick", "path"]
 
 
 class Ending(StrEnum):
@@ -59,6 +59,7 @@ class Ending(StrEnum):
     TELEPORTED = "teleported"
     LEFT_WORLD = "left-world"
     LAPSED = "lapsed"
+    BLOCKED = "blocked"
 
 
 class Way(Enum):
@@ -84,7 +85,7 @@ def should_run(parameters: MoveParameters, distance: float) -> bool:
     return MoveFlag.CAN_CHARGE in flags or (MoveFlag.CAN_RUN in flags and (far or MoveFlag.CAN_WALK not in flags))
 
 
-def _turning(error: float, rate: float, seconds: float) -> float:
+def turning(error: float, rate: float, seconds: float) -> float:
     """Degrees a second that close `error` without passing it."""
     wanted = error / seconds
     return rate if wanted > rate else -rate if wanted < -rate else wanted
@@ -100,6 +101,8 @@ class Order(ABC):
     running = False
     goal: Body | None = None
     """Where a walk leads: its target, or a point."""
+    within = 0.0
+    """How near to it."""
     target: Body | None = None
     """The live object that the order follows, if any."""
 
@@ -129,7 +132,7 @@ class Turn(Order):
         error = shortest_turn(body.heading, self._final)
         if abs(error) <= EPSILON:
             return Ending.ARRIVED
-        return Motion(READY, 0.0, 0.0, _turning(error, body.gait.turn * self._pace, seconds))
+        return Motion(READY, 0.0, 0.0, turning(error, body.gait.turn * self._pace, seconds))
 
     def sequel(self) -> Order | None:
         return self._then
@@ -152,7 +155,7 @@ class Stick(Order):
             return Ending.LAPSED
         target = self.target
         error = _error_to(body, target)
-        turn = _turning(error, body.gait.turn * RUN_TURN_FACTOR, seconds)
+        turn = turning(error, body.gait.turn * RUN_TURN_FACTOR, seconds)
         gap = math.hypot(target.x - body.x, target.y - body.y) - body.radius - target.radius - STICKY_GAP
         speed = min(max(gap / seconds, -self._speed), self._speed) / body.scale
         right, forward = to_world_axes(error - turn * seconds, 0.0, speed)
@@ -165,7 +168,7 @@ class Walk(Order):
 
     def __init__(self, body: Body, goal: Body, parameters: MoveParameters, run_rate: float, *, live: bool) -> None:
         self.target = goal if live else None
-        self.goal = goal
+        self.goal, self.within = goal, parameters.distance_to_object
         self._parameters = parameters
         self._run_rate = run_rate
         self._between_surfaces = bool(parameters.flags & MoveFlag.USE_SPHERES)
@@ -215,7 +218,7 @@ class Walk(Order):
             speed = min(speed, min(braked, ahead / seconds) / body.scale)
         if in_range and abs(error) <= FINISH_WITHIN:
             return Ending.ARRIVED
-        turn = _turning(error, self._turn_rate, seconds)
+        turn = turning(error, self._turn_rate, seconds)
         if in_range or abs(error) > WALK_WITHIN:
             return Motion(READY, 0.0, 0.0, turn)
         return Motion(self._command, speed, 0.0, turn)

@@ -83,7 +83,10 @@ class ShadowRegistry:
 
     def moved(self, body: Body) -> bool:
         """Call it after every move. Returns False if the body has surely not entered another cell."""
-        west, east, south, north, _ = self._listings[body]
+        listing = self._listings.get(body)
+        if listing is None:  # It bumps into others, but they not into it.
+            return True
+        west, east, south, north, _ = listing
         if body.is_creature and west <= body.x < east and south <= body.y < north:
             return False
         self.remove(body)

@@ -4,13 +4,27 @@ from actors.messages.base import ActorMessage
 from resources.library import Library
 
 
+class GameDataExpected(ActorMessage):
+    """It is being made ready. Our body waits for `GameDataKnown` or `GameDataFailed`."""
+
+
 class GameDataKnown(ActorMessage):
-    """Sent once in a connection, before any entity. Never sent when there is no data for the server's world."""
+    """Sent once in a connection. Never sent when there is no data for the server's world."""
 
     library: Library
+
+
+class GameDataFailed(ActorMessage):
+    problem: str
 
 
 class RecordDamaged(ActorMessage):
     """A record that is needed is missing or cannot be used. Sent once for each."""
 
     problem: str
+
+
+class WorkFailed(ActorMessage):
+    """A bug in work on another thread. It ends the connection, as it would have on the actors' own."""
+
+    error: BaseException

@@ -1,10 +1,10 @@
 """Asking our body to move, and hearing where every body is."""
 
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import model_validator
+from pydantic import FiniteFloat, model_validator
 
 from actors.messages.base import ActorMessage
 from physics.coordinates import Pose, Vector
@@ -74,6 +74,9 @@ class Frame(ActorMessage):
     turned: NDArray[np.float64]
     commands: NDArray[np.uint16]
     """The low 16 bits of the `Command` that each body shows: ready, running, a door's on or off, a pickup."""
+    speeds: NDArray[np.float64]
+    """How fast to play each command: the run rate for a run, negative when backing."""
+    stances: NDArray[np.uint16]
     grounded: NDArray[np.bool_]
 
     @model_validator(mode="after")
@@ -93,6 +96,15 @@ class Frame(ActorMessage):
             return None
         x, y, z = self.positions[row].tolist()
         return Pose(int(self.cells[row]), x, y, z, float(self.headings[row]))
+
+
+class MotionPlayed(ActorMessage):
+    """A body does something once: an attack, a cast, a pickup, an emote. The same may come twice running."""
+
+    guid: int
+    command: int
+    """Its low 16 bits."""
+    speed: float
 
 
 class Report(ActorMessage):
@@ -136,11 +148,64 @@ class OrderStarted(ActorMessage):
     name: OrderName
     target: int | None
     running: bool = False
+    goal: Vector | None = None
+    """Where a walk leads, in the world frame."""
+    within: float = 0.0
 
 
 class OrderEnded(ActorMessage):
     name: OrderName
     ending: Ending
+
+
+class RoutePlanned(ActorMessage):
+    points: tuple[Vector, ...]
+    """The corners of the way that `walk_to` is taking, in the world frame. Empty once it has ended."""
+
+
+class PositionCorrected(ActorMessage):
+    """A body was put where the server says, rather than moved there. Sent only while someone listens."""
+
+    guid: int
+    before: Pose | None
+    after: Pose
+    reason: str
+    cause: int | None = None
+    """The number of the `Traffic` that brought it about."""
+
+
+class ShapesWanted(ActorMessage):
+    """Answered at once by `ShapesKnown`, with what collides around a point."""
+
+    center: tuple[FiniteFloat, FiniteFloat, FiniteFloat]
+    radius: FiniteFloat
+    guid: int | None = None
+    """This entity too, wherever it is."""
+
+
+class Outline(ActorMessage):
+    """In the world frame. The land's own obstacles come as one, with guid 0, and may be of all three kinds."""
+
+    guid: int
+    kind: Literal["cylinder", "sphere", "bsp", "none"]
+    solid: bool
+    """It would stop us."""
+    cylinders: NDArray[np.float64]
+    """n x 5: the base, radius and height."""
+    spheres: NDArray[np.float64]
+    """n x 4."""
+    edges: NDArray[np.float64]
+    """n x 2 x 3."""
+
+
+class CellBorder(ActorMessage):
+    cell: int
+    edges: NDArray[np.float64]
+
+
+class ShapesKnown(ActorMessage):
+    shapes: tuple[Outline, ...]
+    cells: tuple[CellBorder, ...]
 
 
 class BodyRegistered(ActorMessage):

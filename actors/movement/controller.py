@@ -1,5 +1,6 @@
 """MovementController: every pose, velocity, movement stamp and server-ordered walk, ours and others'."""
 
+import copy
 import math
 from collections.abc import Callable
 from typing import Any
@@ -9,7 +10,7 @@ from pydantic import BaseModel
 from actors.actor import WorldReader, earliest, handles
 from actors.bus import Bus
 from actors.messages.entity import Entity
-from actors.messages.movement import ChargeJump, DropWalk, Halt, HoldKeys, ReleaseJump, TakenAway, ToggleAutoRun
+from actors.messages.movement import ChargeJump, DropWalk, Halt, HoldKeys, MotionPlayed, ReleaseJump, ShapesWanted, TakenAway, ToggleAutoRun
 from actors.messages.session import Phase, PhaseChanged
 from actors.messages.world import (
     AbilitiesChanged,
@@ -17,6 +18,7 @@ from actors.messages.world import (
     EntityChanged,
     EntityRemoved,
     EntitySpawned,
+    Ignored,
     OutOfSight,
     SceneryKnown,
 )
@@ -25,6 +27,11 @@ from actors.movement.landscape import Landscape
 from actors.movement.pilot import Controls, Pilot
 from actors.movement.sight import Sight
 from actors.movement.tracing import Tracer
+from actors.messages.game_data import GameDataExpected, GameDataFailed, GameDataKnown, WorkFailed
+from actors.messages.walking import DropPath, FollowPath, PathEnded, Survey, Surveyed
+from actors.movement.loading import Loader, ThreadLoader, load_inline
+from actors.movement.outlines import shapes_for
+from actors.movement.streaming import BlockLoaded, Built
 from physics.body import AT_REST
 from physics.coordinates import Pose, from_wire, is_valid
 from physics.interpolation import is_too_far_to_walk
@@ -32,7 +39,7 @@ from physics.orders import Ending
 from physics.sanity import are_sane, is_sane_movement
 from protocol.messages.movement import PlayerTeleport, UpdateMotion, UpdatePosition, VectorUpdate
 from protocol.messages.objects import ParentEvent, PhysicsDescription, PickupEvent
-from protocol.stamps import MovementStamps, Route
+from protocol.stamps import MovementStamps, Route, is_older, why_stale
 
 STEP = 1 / 30
 LONGEST_STEP = 0.1
@@ -41,14 +48,16 @@ LONGEST_SPAN = 2.0
 """After a longer stall the lost time is thrown away."""
 INTERPOLATED_WITHIN = 96.0
 
+_IMPOSSIBLE = "its numbers are impossible"
+
 
 class MovementController(WorldReader):
     """It steps only while something moves. When `spectating`, our own body follows the server like any other."""
 
-    def __init__(self, bus: Bus, *, spectating: bool = False) -> None:
+    def __init__(self, bus: Bus, *, spectating: bool = False, loader: Loader | None = None) -> None:
         super().__init__(bus)
         self._spectating = spectating
-        self._land = Landscape()
+        self._land = Landscape(loader or (load_inline if spectating else ThreadLoader(bus)))
         self._stamps: dict[int, MovementStamps] = {}
         self._controls = Controls()
         self._pilot: Pilot | None = None
@@ -56,7 +65,7 @@ class MovementController(WorldReader):
         self._trace = Tracer(bus)
         self._stepped_at = 0.0
         self._next_step: float | None = None
-        self._updates: dict[type, Callable[[Any], None]] = {
+        self._updates: dict[type, Callable[[Any, int | None], str | None]] = {
             UpdatePosition: self._reposition,
             UpdateMotion: self._set_motion,
             VectorUpdate: self._set_velocity,
@@ -64,6 +73,7 @@ class MovementController(WorldReader):
             ParentEvent: self._lift,
             PlayerTeleport: self._depart,
         }
+        """Each is given the number of the message, and returns why it ignored the update, if it did."""
 
     @property
     def deadline(self) -> float | None:
@@ -71,6 +81,7 @@ class MovementController(WorldReader):
 
     def handle(self, message: BaseModel) -> None:
         super().handle(message)
+        self._look_around()
         if self._pilot and self._concerns_us(message):
             self._pilot.sync()
             self._land.stir(self._pilot.figure)
@@ -84,9 +95,12 @@ class MovementController(WorldReader):
             self._stepped_at = self.now
             self._next_step = (on_time if on_time > self.now else self.now + STEP) if self._land.needs_step else None
         if self._sight.deadline is not None and self.now >= self._sight.deadline:
-            viewer = self._land.shadows.body(self.player or 0)
-            for guid in self._sight.look(viewer, (each.body for each in self._land.figures.values()), self.now):
+            for guid in self._sight.look(self._land.out_of_sight(), self.now):
                 self.emit(OutOfSight(guid=guid))
+
+    def _look_around(self) -> None:
+        if viewer := self._land.shadows.body(self.player or 0):
+            self._trace.loaded(self._land.look_from(viewer))
 
     def _concerns_us(self, message: BaseModel) -> bool:
         return not isinstance(message, BodyUpdate) or getattr(message.update, "guid", self.player) == self.player
@@ -103,6 +117,7 @@ class MovementController(WorldReader):
                     self._step_own(self._pilot, span / slices)
                 for figure in others:
                     figure.step(mover, span / slices)
+        self._look_around()
         if figures:
             self._sight.look_soon(self.now)
         self.emit(self._land.end_step(figures, span, self.player))
@@ -118,6 +133,24 @@ class MovementController(WorldReader):
     def _furnish(self, known: SceneryKnown) -> None:
         self._land.furnish(known.scenery)
         self._trace.furnished(known.scenery)
+
+    @handles
+    def _await_data(self, news: GameDataExpected | GameDataKnown | GameDataFailed) -> None:
+        self._land.expects_data = isinstance(news, GameDataExpected)
+        if isinstance(news, GameDataKnown):
+            self._land.use(news.library)
+
+    @handles
+    def _take_block(self, loaded: BlockLoaded) -> None:
+        self._trace.loaded(self._land.take_block(loaded))
+
+    @handles
+    def _take_build(self, built: Built) -> None:
+        self._land.take_build(built)
+
+    @handles
+    def _crash(self, failed: WorkFailed) -> None:
+        raise failed.error
 
     @handles
     def _spawn(self, spawned: EntitySpawned) -> None:
@@ -153,7 +186,7 @@ class MovementController(WorldReader):
 
     def _place(self, figure: Figure, pose: Pose) -> None:
         figure.interpolation.clear()
-        self._land.others_mover.place(figure.body, pose)
+        self._land.place(figure, pose)
         self._sight.look_soon(self.now)
 
     def _take_out(self, guid: int) -> None:
@@ -183,69 +216,95 @@ class MovementController(WorldReader):
 
     @handles
     def _update_body(self, news: BodyUpdate) -> None:
-        self._updates[type(news.update)](news.update)
-        if figure := self._land.figures.get(getattr(news.update, "guid", 0)):
+        guid = getattr(news.update, "guid", self.player or 0)
+        if reason := self._updates[type(news.update)](news.update, news.cause):
+            self.emit(Ignored(guid=guid, reason=reason, cause=news.cause))
+        elif figure := self._land.figures.get(guid):
             self._land.stir(figure)
 
-    def _reposition(self, update: UpdatePosition) -> None:
-        position, pilot = update.position, self._piloting(update.guid)
+    def _reposition(self, update: UpdatePosition, cause: int | None) -> str | None:
+        position, pilot, stamps = update.position, self._piloting(update.guid), self._stamps[update.guid]
         if not is_valid(position):
-            return
-        route = self._stamps[update.guid].admit_position(update, ours=update.guid == self.player)
-        if route is Route.STALE or (pilot and route is Route.NORMAL):  # The second is an echo of our own report.
-            return
+            return "its cell or its numbers are impossible"
+        route = stamps.admit_position(update, ours=update.guid == self.player)
+        if route is Route.STALE:
+            return why_position_is_stale(update, stamps)
+        if pilot and route is Route.NORMAL:  # An echo of our own report.
+            return None
         entity, pose, figure = self.entities[update.guid], from_wire(position), self._land.figures.get(update.guid)
         if update.grounded or route is not Route.NORMAL:
             self._land.note_footing(entity, pose)
-        if pilot:
-            left = pilot.figure.body.cell
-            (pilot.force if route is Route.FORCED else pilot.teleport)(pose)
-            self._trace.placed(left, pilot.figure.body, route.name.lower())
-            self._sight.look_soon(self.now)
-        elif figure is None:
+        if figure is None:
             self._embody(entity, pose)
         elif route is not Route.NORMAL:
+            self._correct(figure, pose, route, cause)
+        elif update.grounded:
+            self._follow(figure, pose, cause)
+        return None
+
+    def _correct(self, figure: Figure, pose: Pose, route: Route, cause: int | None) -> None:
+        before, reason = figure.body.pose, route.name.lower()
+        if pilot := self._piloting(figure.body.guid):
+            (pilot.force if route is Route.FORCED else pilot.teleport)(pose)
+            self._trace.placed(before.cell, figure.body, reason)
+            self._sight.look_soon(self.now)
+        else:
             if figure.order:
                 figure.end_order()
             self._place(figure, pose)
-        elif update.grounded:
-            self._follow(figure, pose)
+        self._trace.corrected(figure.body, before, reason, cause)
 
-    def _follow(self, figure: Figure, pose: Pose) -> None:
-        viewer = self._land.shadows.body(self.player or 0) or figure.body
+    def _follow(self, figure: Figure, pose: Pose, cause: int | None) -> None:
+        viewer, before = self._land.shadows.body(self.player or 0) or figure.body, figure.body.pose
         in_view = math.dist((viewer.x, viewer.y, viewer.z), (pose.x, pose.y, pose.z)) < INTERPOLATED_WITHIN
         if in_view and not figure.suspended and not is_too_far_to_walk(figure.body, pose):
             figure.interpolation.add(pose)
-        else:
-            self._place(figure, pose)
-
-    def _set_motion(self, update: UpdateMotion) -> None:
-        figure = self._land.figures.get(update.guid)
-        if not (is_sane_movement(update.movement) and self._stamps[update.guid].admit_motion(update) and figure):
             return
+        self._place(figure, pose)
+        if in_view and not figure.suspended:  # The others are placed as a matter of course.
+            self._trace.corrected(figure.body, before, "too far to glide", cause)
+
+    def _set_motion(self, update: UpdateMotion, _: int | None) -> str | None:
+        figure, stamps = self._land.figures.get(update.guid), self._stamps[update.guid]
+        if not is_sane_movement(update.movement):
+            return _IMPOSSIBLE
+        if not stamps.admit_motion(update):
+            return why_motion_is_stale(update, stamps)
+        if figure is None:
+            return None
         if pilot := self._piloting(update.guid):
             pilot.obey(update)
-            return
-        with self._trace.cycles([figure]):
-            figure.follow(update.movement, self._land.shadows)
+        else:
+            with self._trace.cycles([figure]):
+                figure.follow(update.movement, self._land.shadows)
+        for command, speed in figure.one_shots(update.movement):
+            self.emit(MotionPlayed(guid=update.guid, command=command, speed=speed))
+        return None
 
-    def _set_velocity(self, update: VectorUpdate) -> None:
-        figure = self._land.figures.get(update.guid)
-        is_news = are_sane(*update.velocity) and self._stamps[update.guid].admit_vector(update)
-        # About ourselves it only echoes a jump that we have already made.
-        if is_news and figure and not self._piloting(update.guid):
+    def _set_velocity(self, update: VectorUpdate, _: int | None) -> str | None:
+        figure, stamps = self._land.figures.get(update.guid), self._stamps[update.guid]
+        if not are_sane(*update.velocity):
+            return _IMPOSSIBLE
+        if not stamps.admit_vector(update):
+            return why_stale("vector", update.vector_stamp, stamps.vector, update.instance_stamp, stamps.instance)
+        if figure and not self._piloting(update.guid):  # About ourselves it only echoes a jump that we have made.
             figure.interpolation.clear()
             figure.body.velocity = update.velocity
             figure.body.grounded = figure.body.grounded and update.velocity[2] <= 0
+        return None
 
-    def _lift(self, update: PickupEvent | ParentEvent) -> None:
-        if self._stamps[update.guid].admit_removal(update):
-            self._take_out(update.guid)
-            if not self.entities[update.guid].carried:
-                self._sight.taken(update.guid, self.now)
-                self.emit(TakenAway(guid=update.guid))
+    def _lift(self, update: PickupEvent | ParentEvent, _: int | None) -> str | None:
+        stamps = self._stamps[update.guid]
+        if not stamps.admit_removal(update):
+            instance = update.instance_stamp if isinstance(update, PickupEvent) else stamps.instance
+            return why_stale("position", update.position_stamp, stamps.position, instance, stamps.instance)
+        self._take_out(update.guid)
+        if not self.entities[update.guid].carried:
+            self._sight.taken(update.guid, self.now)
+            self.emit(TakenAway(guid=update.guid))
+        return None
 
-    def _depart(self, notice: PlayerTeleport) -> None:
+    def _depart(self, notice: PlayerTeleport, _: int | None) -> None:
         if self._pilot:
             self._pilot.depart(notice)
 
@@ -278,6 +337,28 @@ class MovementController(WorldReader):
             self._pilot.drop_walk()
 
     @handles
+    def _outline(self, wanted: ShapesWanted) -> None:
+        self.emit(shapes_for(wanted, self._land, self._land.shadows.body(self.player or 0)))
+
+    @handles
+    def _survey(self, survey: Survey) -> None:
+        copies = {figure.body.guid: copy.copy(figure.body) for figure in self._land.present()}
+        target, walker = copies.get(survey.target or 0), copies.pop(self.player or 0, None)
+        self.emit(Surveyed(walker=walker if self._pilot else None, target=target, others=tuple(copies.values())))
+
+    @handles
+    def _follow_path(self, path: FollowPath) -> None:
+        if self._pilot:
+            self._pilot.follow_path(path.corners, run=path.run)
+        else:
+            self.emit(PathEnded(ending=Ending.LEFT_WORLD))
+
+    @handles
+    def _drop_path(self, _: DropPath) -> None:
+        if self._pilot:
+            self._pilot.drop_path()
+
+    @handles
     def _charge_jump(self, _: ChargeJump) -> None:
         if self._pilot:
             self._pilot.charge_jump(self.now)
@@ -286,3 +367,16 @@ class MovementController(WorldReader):
     def _release_jump(self, release: ReleaseJump) -> None:
         if self._pilot:
             self._pilot.release_jump(self.now, leap=release.leap)
+
+
+def why_position_is_stale(update: UpdatePosition, stamps: MovementStamps) -> str:
+    if is_older(update.teleport_stamp, stamps.teleport):
+        return why_stale("teleport", update.teleport_stamp, stamps.teleport, update.instance_stamp, stamps.instance)
+    return why_stale("position", update.position_stamp, stamps.position, update.instance_stamp, stamps.instance)
+
+
+def why_motion_is_stale(update: UpdateMotion, stamps: MovementStamps) -> str:
+    instances = update.instance_stamp, stamps.instance
+    if is_older(update.server_control_stamp, stamps.server_control):
+        return why_stale("server control", update.server_control_stamp, stamps.server_control, *instances)
+    return why_stale("movement", update.movement_stamp, stamps.movement, *instances)

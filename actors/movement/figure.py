@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass, field
 
+from actors.movement.streaming import Design
 from physics.body import AT_REST, Body
 from physics.coordinates import wrap
 from physics.interpolation import Interpolation
-from physics.locomotion import READY, RUNNING, STILL, motion_of
+from physics.locomotion import READY, RUNNING, STILL, WALKING, motion_of
 from physics.mover import Mover
 from physics.orders import Ending, Order, order_for
+from physics.sanity import are_sane
 from physics.shadows import ShadowRegistry
 from protocol.enums import PICKUPS, Command, PhysicsState
 from protocol.messages.movement import Interpreted, Movement, MoveToObject, MoveToPosition
@@ -16,12 +18,15 @@ from protocol.messages.objects import PhysicsDescription
 GESTURE_SECONDS = 0.5
 
 _PICKUPS = frozenset(command.short for command in PICKUPS)
+_CYCLES = (READY, WALKING, RUNNING, Command.WALK_BACKWARDS.short)
+_ONE_SHOT_STAMP = 0x7FFF
 _SUSPENDED = (PhysicsState.HIDDEN | PhysicsState.FROZEN).value
 
 
 @dataclass(slots=True, eq=False)
 class Figure:
     body: Body
+    design: Design | None = None
     order: Order | None = None
     interpolation: Interpolation = field(default_factory=Interpolation)
     run_rate: float | None = None
@@ -29,6 +34,11 @@ class Figure:
     stance: int = Command.NON_COMBAT.short
     gesture: int = READY
     gesture_left: float = 0.0
+    told_pace: float = 1.0
+    """The speed that came with the server's last command."""
+    last_one_shot: int | None = None
+    is_waiting: bool = False
+    """For its cell to load."""
 
     @property
     def shown(self) -> int:
@@ -37,8 +47,17 @@ class Figure:
         return self.gesture if self.gesture_left > 0 and motion == STILL else motion.command
 
     @property
+    def pace(self) -> float:
+        """How fast the motion that it shows is played."""
+        command, forward, _, _ = self.body.motion
+        if not forward:
+            return 1.0 if command == READY else self.told_pace
+        gait = self.body.gait
+        return forward / (gait.run if command == RUNNING else gait.walk) if command != READY else 1.0
+
+    @property
     def suspended(self) -> bool:
-        return bool(self.body.state & _SUSPENDED)
+        return self.is_waiting or bool(self.body.state & _SUSPENDED)
 
     @property
     def restless(self) -> bool:
@@ -46,7 +65,7 @@ class Figure:
         body = self.body
         _, forward, right, turn = body.motion
         busy = forward or right or turn or self.order or self.interpolation.points or self.gesture_left > 0
-        return bool(busy or not body.grounded or body.velocity != AT_REST) and not body.state & _SUSPENDED
+        return bool(busy or not body.grounded or body.velocity != AT_REST) and not (self.is_waiting or body.state & _SUSPENDED)
 
     def take_physics(self, physics: PhysicsDescription) -> None:
         body = self.body
@@ -70,10 +89,27 @@ class Figure:
 
     def obey(self, movement: Movement, bodies: ShadowRegistry, run_rate: float | None) -> None:
         self.stance = movement.stance or self.stance
-        self.body.motion = motion_of(movement) if isinstance(movement, Interpreted) else STILL
+        self.body.motion = STILL
+        if isinstance(movement, Interpreted):
+            self.body.motion, self.told_pace = motion_of(movement, self.body.gait), movement.forward_speed or 1.0
         if self.body.motion.command in _PICKUPS:
             self.gesture, self.gesture_left = self.body.motion.command, GESTURE_SECONDS
         self.order = order_for(self.body, movement, bodies, run_rate)
+
+    def one_shots(self, movement: Movement) -> list[tuple[int, float]]:
+        """The commands that it is to play once, with their speeds. Those that it has had before are left out."""
+        if not isinstance(movement, Interpreted):
+            return []
+        played = []
+        if movement.forward and movement.forward not in _CYCLES:
+            played.append((movement.forward, movement.forward_speed or 1.0))
+        for shot in movement.commands:
+            stamp = shot.stamp & _ONE_SHOT_STAMP
+            is_new = self.last_one_shot is None or 0 < (stamp - self.last_one_shot) & _ONE_SHOT_STAMP < 0x4000
+            if is_new and are_sane(shot.speed):
+                self.last_one_shot = stamp
+                played.append((shot.command, shot.speed))
+        return played
 
     def end_order(self) -> None:
         """No message says that an order has finished: the body just stops."""

@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 from actors.messages.movement import Frame
 from actors.movement.figure import Figure
 
-_COLUMNS = 7
+_COLUMNS = 9
 
 
 def _table_of(figures: Iterable[Figure]) -> NDArray[np.float64]:
     numbers: list[float] = []
     for figure in figures:
         body = figure.body
-        numbers += body.x, body.y, body.z, body.heading, body.cell, figure.shown, body.grounded
+        numbers += body.x, body.y, body.z, body.heading, body.cell, figure.shown, body.grounded, figure.pace, figure.stance
     return np.fromiter(numbers, float, len(numbers)).reshape(-1, _COLUMNS)
 
 
@@ -34,7 +34,7 @@ class FrameTable:
 
     def rewrite(self, figures: list[Figure]) -> None:
         """Without it counting as travel."""
-        if figures:
+        if figures := [figure for figure in figures if figure in self._rows]:
             self._table = self._table.copy()
             self._table[[self._rows[figure] for figure in figures]] = _table_of(figures)
 
@@ -52,5 +52,7 @@ class FrameTable:
             travel=table[:, :3] - before[:, :3],
             turned=(table[:, 3] - before[:, 3] + 180.0) % 360.0 - 180.0,
             commands=table[:, 5].astype(np.uint16),
+            speeds=table[:, 7],
+            stances=table[:, 8].astype(np.uint16),
             grounded=table[:, 6].astype(np.bool_),
         )

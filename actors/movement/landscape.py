@@ -1,31 +1,43 @@
-"""Every figure in the landscape, and the ground and obstacles that they move among."""
+"""Every figure in the landscape, and the land that they move in."""
+
+from collections.abc import Iterator
 
 from actors.messages.entity import Entity, Kind
 from actors.messages.movement import Frame
 from actors.movement.figure import Figure
 from actors.movement.frames import FrameTable
-from physics.body import Body, Shape
-from physics.coordinates import Pose
+from actors.movement.loading import Loader
+from actors.movement.streaming import BlockLoaded, Built, Design, Streamer
+from physics.blocks import Block
+from physics.body import AT_REST, Body, Shape
+from physics.coordinates import Pose, landblocks_apart
 from physics.ground import InferredGround, LevelGround, Terrain
 from physics.mover import Mover
 from physics.shadows import ShadowRegistry
 from physics.solids import obstacles_of
 from protocol.enums import PhysicsState
+from resources.library import Library
 from resources.scenery import Scenery
 
 _STAND_ON_THE_GROUND = (Kind.DOOR, Kind.PORTAL, Kind.LIFESTONE)
 
 
 class Landscape:
-    def __init__(self) -> None:
+    def __init__(self, loader: Loader) -> None:
         self.figures: dict[int, Figure] = {}
         self.shadows = ShadowRegistry()
+        self.expects_data = False
+        self._streamer = Streamer(loader)
+        self.land = self._streamer.land
         self._scenery: Scenery | None = None
         self._inferred = InferredGround()
-        self.own_mover = Mover(self._inferred, self.shadows)
+        self.own_mover = Mover(self._inferred, self.shadows, self.land)
         # The server has already settled who gives way to whom, and it keeps telling us their height.
-        self.others_mover = Mover(LevelGround(), self.shadows, ignoring_creatures=True, ignoring_guesses=True)
+        self.others_mover = Mover(
+            LevelGround(), self.shadows, self.land, ignoring_creatures=True, ignoring_guesses=True
+        )
         self._table = FrameTable()
+        self._viewpoint: Pose | None = None
         self._bodies_changed = False
         self._stirred: dict[Figure, None] = {}
         self._stepped: dict[Figure, None] = {}
@@ -40,11 +52,64 @@ class Landscape:
         for obstacle in obstacles_of(scenery):
             self.shadows.add(obstacle)
 
+    def use(self, library: Library) -> None:
+        self._streamer.library, self._viewpoint = library, None
+        for figure in self.figures.values():
+            self._fit(figure)
+
+    def look_from(self, viewer: Body) -> list[Block]:
+        """Loads the land around it, and lets go of what it has left behind. Returns the blocks that are new."""
+        if self._viewpoint and self._viewpoint.cell >> 16 == viewer.cell >> 16:
+            return []
+        self._viewpoint, self._bodies_changed = viewer.pose, True
+        self._streamer.follow(viewer.cell)
+        return self.take_block(self._streamer.load_next())
+
+    def take_block(self, loaded: BlockLoaded | None) -> list[Block]:
+        blocks = []
+        while loaded:
+            self._streamer.take_block(loaded)
+            self._bodies_changed = True
+            for figure in self.figures.values():
+                if figure.body.cell >> 16 == loaded.landblock:
+                    self.place(figure, figure.body.pose)
+            blocks += [loaded.block] if loaded.block else []
+            loaded = self._streamer.load_next()
+        return blocks
+
+    def take_build(self, built: Built) -> None:
+        self._streamer.take_build(built)
+        for figure in self.figures.values():
+            if figure.design == built.design:
+                self._fit(figure)
+                self.place(figure, figure.body.pose)
+
+    def keeps_waiting(self, figure: Figure) -> bool:
+        """Whether its cell or its own shape has yet to load."""
+        landblock, streamer = figure.body.cell >> 16, self._streamer
+        is_missing = streamer.library is not None and landblock not in self.land.blocks
+        return self.expects_data or is_missing or streamer.is_building(figure.design)
+
+    def is_elsewhere(self, body: Body) -> bool:
+        """It is in another landblock, and it or the viewer is in a dungeon. The server says no more of it."""
+        here = self._viewpoint
+        if here is None or here.cell >> 16 == body.cell >> 16:
+            return False
+        return self.land.is_in_dungeon(here) or self.land.is_in_dungeon(body.pose)
+
+    def present(self) -> Iterator[Figure]:
+        return (figure for figure in self.figures.values() if not self.is_elsewhere(figure.body))
+
+    def out_of_sight(self) -> Iterator[int]:
+        """The guids of those that are elsewhere, or outside the 3 x 3 landblocks around the viewer."""
+        here = self._viewpoint
+        bodies = (figure.body for figure in self.figures.values())
+        return (body.guid for body in bodies if here and (landblocks_apart(body.cell, here.cell) > 1 or self.is_elsewhere(body)))
+
     def add(self, entity: Entity, pose: Pose) -> Figure:
-        figure = self.figures[entity.guid] = Figure(Body.at(entity.guid, pose, self._shape_of(entity)))
-        body = figure.body
-        body.scale, body.is_creature = entity.scale, entity.is_creature
-        self.shadows.add(body)
+        figure = self.figures[entity.guid] = Figure(Body.at(entity.guid, pose, self._guess_shape(entity)))
+        figure.body.scale, figure.body.is_creature = entity.scale, entity.is_creature
+        self.shadows.add(figure.body)
         self.refresh(entity)
         self._bodies_changed = True
         return figure
@@ -63,7 +128,18 @@ class Landscape:
         self.shadows.set_state(entity.guid, entity.state)
         if figure := self.figures.get(entity.guid):
             figure.body.flags = entity.flags
+            if (design := Design.of(entity)) != figure.design:
+                figure.design, figure.body.scale = design, entity.scale
+                self._fit(figure)
             self.stir(figure)
+
+    def place(self, figure: Figure, pose: Pose) -> None:
+        body = figure.body
+        self._bodies_changed |= body.cell >> 16 != pose.cell >> 16
+        self.others_mover.place(body, pose)
+        if not body.is_creature and body.velocity == AT_REST:
+            body.grounded = True  # It may lie on an entity that we have yet to hear of.
+        self.stir(figure)
 
     def note_footing(self, entity: Entity, pose: Pose) -> None:
         """The server says that it stands there."""
@@ -72,7 +148,7 @@ class Landscape:
             self._inferred.note(entity.guid, pose)
 
     def lead_to(self, goal: Body | None) -> None:
-        """While the server walks us somewhere, our guesses about the ground and about shapes must not stop us."""
+        """While we are walked somewhere, our guesses about the ground and about shapes must not stop us."""
         self._inferred.goal = goal
         self.own_mover.ignoring_guesses = goal is not None
 
@@ -84,7 +160,7 @@ class Landscape:
         """The figures to step. What has happened to them since the last step is a placement, not travel."""
         figures = [figure for figure in self._stepped | self._stirred if figure.restless]
         if self._bodies_changed:
-            self._table.rebuild(self.figures.values())
+            self._table.rebuild(self.present())
             self._bodies_changed = False
         else:
             self._table.rewrite(list(self._stirred))
@@ -96,9 +172,19 @@ class Landscape:
         self._stepped = dict.fromkeys(stepped)
         return self._table.frame(stepped, seconds, player)
 
-    def _shape_of(self, entity: Entity) -> Shape:
+    def _fit(self, figure: Figure) -> None:
+        """Gives it its real shape, if that has loaded. With damaged records it keeps the guess."""
+        built = self._streamer.build(figure.design) if figure.design else None
+        if built:
+            self.shadows.remove(figure.body)
+            figure.body.reshape(built.shape or figure.body.shape)
+            figure.body.gait = built.gait
+            self.shadows.add(figure.body)
+
+    def _guess_shape(self, entity: Entity) -> Shape:
+        scale, usual = entity.scale, Shape(0.0, 0.0)
         known = self._scenery.model_sizes.get(entity.setup or 0) if self._scenery else None
         if known:
-            return Shape(known.radius * entity.scale, known.height * entity.scale)
+            return Shape(known.radius * scale, known.height * scale)
         height = 0.2 if entity.kind is Kind.ITEM else entity.size.indicator_height
-        return Shape(entity.size.body_radius * entity.scale, height * entity.scale, guessed=True)
+        return Shape(entity.size.body_radius * scale, height * scale, True, usual.step_up * scale, usual.step_down * scale)

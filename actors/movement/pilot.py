@@ -1,7 +1,7 @@
 """Our own body: who is in control of it, and what has to be told of it.
 
-Only the keys produce `KeysChanged`, and so MoveToState. A server order drives the body directly and says nothing when
-it starts or stops, because on ACE any MoveToState cancels the action that the walk is for.
+Only the keys and our own paths produce `KeysChanged`, and so MoveToState. A server order drives the body directly and
+says nothing when it starts or stops, because on ACE any MoveToState cancels the action that the walk is for.
 """
 
 from collections.abc import Callable
@@ -22,9 +22,11 @@ from actors.messages.movement import (
 from actors.movement.figure import Figure
 from actors.movement.landscape import Landscape
 from physics.abilities import OVERLOADED, Abilities
-from physics.body import AT_REST
+from physics.body import AT_REST, Body
+from physics.paths import Path
+from actors.messages.walking import PathEnded
 from physics.coordinates import Pose, to_wire, to_world_axes
-from physics.locomotion import STILL, Keys, Motion, interpret, motion_of, raw_motion, takeoff_velocity
+from physics.locomotion import NOMINAL, READY, STILL, Gait, Keys, Motion, interpret, motion_of, raw_motion, takeoff_velocity
 from physics.orders import WALK_TIMEOUT, Ending, Order
 from protocol.enums import Command
 from protocol.messages.movement import PlayerTeleport, UpdateMotion
@@ -79,6 +81,8 @@ class Pilot:
         self._charging_since: float | None = None
         self._standing_jump = False
         self._awaited_teleport: int | None = stamps.teleport
+        self._owes_reply = False
+        """A correction has been placed, in a cell that has yet to load."""
         self._published: Report | None = None
 
     @property
@@ -93,18 +97,26 @@ class Pilot:
 
     def sync(self) -> None:
         """Acts on whatever has changed, and publishes our pose if it or a stamp has. Call after anything else."""
-        if self._awaited_teleport is not None and self.stamps.has_reached(self._awaited_teleport):
-            self._awaited_teleport = None
-            self._emit(Arrived())
+        self.figure.is_waiting = self._land.keeps_waiting(self.figure)
+        if not self.figure.is_waiting:
+            self._commit()
         if self._in_play and self._controls.keys != self._keys:
             self._take_control(self._controls.keys)
         if self._keys_drive:
-            motion = self._key_motion()
+            motion = self._key_motion(self._body.gait)
             self._body.motion = Motion(turn=motion.turn) if self._standing_jump else motion
         self.publish()
 
+    def _commit(self) -> None:
+        if self._awaited_teleport is not None and self.stamps.has_reached(self._awaited_teleport):
+            self._awaited_teleport = None
+            self._emit(Arrived())
+        if self._owes_reply:
+            self._owes_reply, self._published = False, self._report()
+            self._emit(PositionForced(report=self._published))
+
     def publish(self) -> None:
-        report = self._report() if self._awaited_teleport is None else None
+        report = self._report() if self._awaited_teleport is None and not self.figure.is_waiting else None
         if report != self._published:
             self._published = report
             self._emit(OwnBodyChanged(report=report))
@@ -121,6 +133,21 @@ class Pilot:
             self.end_order(Ending.USER_INPUT)
             self._keys, self._keys_drive = self._reported_keys, True
 
+    def follow_path(self, corners: tuple[Pose, ...], *, run: bool) -> None:
+        self.end_order(Ending.REPLACED)
+        if not self._in_play:
+            self._emit(PathEnded(ending=Ending.LEFT_WORLD))
+            return
+        self._controls.auto_run = False
+        self._keys, self._keys_drive = self._controls.keys, False
+        goal = Body.at(0, corners[-1]) if corners else None
+        self.figure.order = Path(corners, self.run_rate if run else None, goal)
+        self._land.lead_to(goal)
+
+    def drop_path(self) -> None:
+        if isinstance(self.figure.order, Path):
+            self.end_order(Ending.LAPSED)
+
     def charge_jump(self, now: float) -> None:
         if self._charging_since is not None or not self._in_play or self._refuses_jump():
             return
@@ -136,7 +163,7 @@ class Pilot:
         self.end_order(Ending.USER_INPUT)
         self._keys_drive = True
         extent = min(1.0, (now - since) / self._full_charge())
-        right, forward = takeoff_velocity(self._key_motion(), self.run_rate)
+        right, forward = takeoff_velocity(self._key_motion(NOMINAL), self.run_rate)
         up = (self._controls.abilities or Abilities(0, 0, 0.0)).jump_speed(extent)
         self._emit(Jumped(extent=extent, velocity=(right, forward, up), report=self._report()))
         self._body.velocity = (*to_world_axes(self._body.heading, right, forward), up)
@@ -169,6 +196,8 @@ class Pilot:
             self._order_ended(order, ending)
             if self.figure.order:
                 self._order_began(self.figure.order)
+        elif isinstance(self.figure.order, Path):
+            self._mime(self._body.motion, run=self.figure.order.running)
 
     def depart(self, notice: PlayerTeleport) -> None:
         if self.stamps.admit_teleport_notice(notice.teleport_stamp):
@@ -182,11 +211,9 @@ class Pilot:
         self._mover.place(self._body, pose)
 
     def force(self, pose: Pose) -> None:
-        """Commits the server's correction, keeping heading and velocity, and only then asks for its one reply."""
+        """Places the server's correction, keeping heading and velocity. `sync` asks for its one reply."""
         self._mover.place(self._body, pose._replace(heading=self._body.heading))
-        if self._awaited_teleport is None:  # Otherwise a teleport has overtaken it.
-            self._published = self._report()
-            self._emit(PositionForced(report=self._published))
+        self._owes_reply = self._awaited_teleport is None  # Otherwise a teleport has overtaken it.
 
     def retire(self) -> None:
         self._let_go(Ending.LEFT_WORLD)
@@ -195,13 +222,22 @@ class Pilot:
     def _let_go(self, ending: Ending) -> None:
         self.end_order(ending)
         self._stop_charging()
-        self._body.motion = STILL
+        self._body.motion, self._owes_reply = STILL, False
         self._keys_drive = True
 
     def _take_control(self, keys: Keys) -> None:
         self.end_order(Ending.USER_INPUT)
-        self._keys = self._reported_keys = keys
-        self._keys_drive = True
+        self._keys, self._keys_drive = keys, True
+        self._report_keys(keys)
+
+    def _mime(self, motion: Motion, *, run: bool) -> None:
+        """The server knows nothing of a path, so others see us run only if we report the keys that would do it."""
+        keys = Keys(forward=1, run=run) if motion.command != READY else Keys(turn=1 if motion.turn > 0 else -1, run=run)
+        if keys != self._reported_keys:
+            self._report_keys(keys)
+
+    def _report_keys(self, keys: Keys) -> None:
+        self._reported_keys = keys
         raw = raw_motion(keys)
         if self.figure.stance != Command.NON_COMBAT.short:
             raw = raw.replace(stance=_STANCE_BIT | self.figure.stance)
@@ -210,18 +246,25 @@ class Pilot:
     def _order_began(self, order: Order) -> None:
         self._order_age = 0.0
         self._keys_drive = False
-        target = order.target
+        target, goal = order.target.guid if order.target else None, order.goal.pose[1:4] if order.goal else None
         self._land.lead_to(order.goal)
-        self._emit(OrderStarted(name=order.name, target=target.guid if target else None, running=order.running))
+        self._emit(OrderStarted(name=order.name, target=target, running=order.running, goal=goal, within=order.within))
 
     def _order_ended(self, order: Order, ending: Ending) -> None:
         self._land.lead_to(None)
         # After a walk, keys that were held all along wait for their next change: they would carry us out of reach.
-        self._keys_drive = order.name != "walk"
-        self._emit(OrderEnded(name=order.name, ending=ending))
+        self._keys_drive = order.name not in ("walk", "path")
+        if not isinstance(order, Path):
+            self._emit(OrderEnded(name=order.name, ending=ending))
+            return
+        # Keys that take over report themselves, and a MoveToState would cancel what the server has ordered a walk for.
+        if self._reported_keys.moving and ending not in (Ending.USER_INPUT, Ending.REPLACED, Ending.LEFT_WORLD):
+            self._report_keys(_IDLE)
+        self._reported_keys, hit = _IDLE, self._mover.last_hit
+        self._emit(PathEnded(ending=ending, obstacle=hit.guid if hit and ending is Ending.BLOCKED else None))
 
-    def _key_motion(self) -> Motion:
-        return motion_of(interpret(raw_motion(self._keys), self.run_rate)) if self._keys.moving else STILL
+    def _key_motion(self, gait: Gait) -> Motion:
+        return motion_of(interpret(raw_motion(self._keys), self.run_rate), gait) if self._keys.moving else STILL
 
     def _full_charge(self) -> float:
         return 0.8 if self.figure.stance == _DUAL_WIELD_STANCE else 1.0

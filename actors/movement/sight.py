@@ -2,9 +2,6 @@
 
 from collections.abc import Iterable
 
-from physics.body import Body
-from physics.coordinates import landblocks_apart
-
 FORGOTTEN_AFTER = 25.0
 _LOOK_EVERY = 1.0
 
@@ -28,9 +25,8 @@ class Sight:
         self._taken.add(guid)
         self.look_soon(now)
 
-    def look(self, viewer: Body | None, bodies: Iterable[Body], now: float) -> list[int]:
-        """The guids that have been outside the 3 x 3 landblocks around the viewer for too long."""
-        far = (body.guid for body in bodies if viewer and landblocks_apart(body.cell, viewer.cell) > 1)
+    def look(self, far: Iterable[int], now: float) -> list[int]:
+        """Those of the guids that have been out of sight for too long."""
         self._far_since = {guid: self._far_since.get(guid, now) for guid in (*far, *self._taken)}
         self.deadline = now + _LOOK_EVERY if self._far_since else None
         return [guid for guid, since in self._far_since.items() if now - since >= FORGOTTEN_AFTER]

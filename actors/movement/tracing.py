@@ -5,13 +5,18 @@ from contextlib import contextmanager
 
 from actors.bus import Bus
 from actors.messages.entity import Entity
-from actors.messages.movement import BodyRegistered, CellChanged, CollisionResolved, CycleChanged
+from actors.messages.movement import BodyRegistered, CellChanged, CollisionResolved, CycleChanged, PositionCorrected
 from actors.movement.figure import Figure
 from physics.body import Body
 from physics.coordinates import Pose, outdoor_cell
-from physics.obstacles import Obstacle
+from physics.obstacles import Ball, Obstacle, Post
+from physics.hulls import Hull
+from physics.blocks import Block
 from physics.solids import obstacles_of
 from resources.scenery import Scenery
+
+
+_SHAPE_NAMES = {Hull: "BSP", Post: "Cylinder", Ball: "Sphere"}
 
 
 class Tracer:
@@ -25,6 +30,16 @@ class Tracer:
                 cell, shape = outdoor_cell(each.x, each.y), "Cylinder"
                 self._emit(BodyRegistered(guid=0, name="scenery", model=0, cell=cell, shape=shape, state=0, flags=0))
 
+    def loaded(self, blocks: list[Block]) -> None:
+        if self._wanted(BodyRegistered):
+            for solid in (each for block in blocks for pile in (block.outside, block.furniture) for each in pile.solids):
+                cell, shape = outdoor_cell(*solid.bounds[:2]), _SHAPE_NAMES[type(solid)]
+                self._emit(BodyRegistered(guid=0, name="scenery", model=0, cell=cell, shape=shape, state=0, flags=0))
+
+    def corrected(self, body: Body, before: Pose, reason: str, cause: int | None) -> None:
+        if self._wanted(PositionCorrected):
+            self._emit(PositionCorrected(guid=body.guid, before=before, after=body.pose, reason=reason, cause=cause))
+
     def registered(self, entity: Entity, body: Body) -> None:
         if self._wanted(BodyRegistered):
             self._emit(
@@ -33,7 +48,7 @@ class Tracer:
                     name=entity.name,
                     model=entity.setup or 0,
                     cell=body.cell,
-                    shape="Cylinder",
+                    shape=next((_SHAPE_NAMES[type(solid)] for solid in body.solids()), "None"),
                     state=entity.state,
                     flags=entity.flags,
                 )

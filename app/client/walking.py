@@ -1,7 +1,49 @@
 """Going places."""
 
+import math
+
+from actors.messages.entity import Entity
+from actors.messages.walking import WalkTo
 from app.client.core import ClientCore
+from app.failures import BadInputError
+from physics.coordinates import Pose
+from physics.locations import Location, LocationError, parse_location
+from physics.sanity import are_sane
+
+WALK_TIMEOUT = 300.0
 
 
 class Walking(ClientCore):
-    pass
+    async def walk_to(
+        self,
+        target: Entity | Pose | str,
+        *,
+        within: float | None = None,
+        run: bool = True,
+        timeout: float = WALK_TIMEOUT,
+    ) -> None:
+        """Goes to an entity, a pose or a written location: round walls, up and down stairs, and opening doors.
+
+        It stops `within` so many metres: by default an entity's use radius, 0.5 of a point, or 3 of a place written
+        without a height. With no game data it goes straight. Raises `NoRouteError` if there is no way, `LockedError` if
+        the only one is through a locked door, and `ActionCancelledError` if the player takes over.
+        """
+        if within is not None and not 0.1 <= within < math.inf:
+            raise BadInputError(f"`within` is in metres, from 0.1 up. It cannot be {within!r}.")
+        if isinstance(target, str | Pose):
+            request = WalkTo(target=_location_of(target), within=within, run=run)
+            name = target if isinstance(target, str) else f"a point in 0x{target.cell:08X}"
+        else:
+            request, name = WalkTo(target=target.guid, within=within, run=run), target.name
+        await self.perform(request, f"walk to {name}", timeout)
+
+
+def _location_of(target: Pose | str) -> Location:
+    if isinstance(target, Pose):
+        if not are_sane(*target[1:]):
+            raise BadInputError(f"{target} is not a real position.")
+        return Location(target.cell, (target.x, target.y), target.z)
+    try:
+        return parse_location(target)
+    except LocationError as error:
+        raise BadInputError(str(error)) from None

@@ -1,0 +1,224 @@
+"""Navigator: the one walk that a script has asked for. It looks, plans and walks, and starts again after each surprise."""
+
+import math
+from dataclasses import dataclass, field
+from functools import partial
+
+from pydantic import SkipValidation
+
+from actors.actor import WorldReader, handles
+from actors.bus import Bus
+from actors.messages.base import ActorMessage
+from actors.messages.entity import Kind
+from actors.messages.game_data import GameDataKnown
+from actors.messages.items import Open
+from actors.messages.movement import ChargeJump, Escape, HoldKeys, RoutePlanned, ToggleAutoRun
+from actors.messages.requests import Outcome, RequestFinished, Withdraw
+from actors.messages.walking import DropPath, FollowPath, PathEnded, Survey, Surveyed, WalkTo
+from actors.movement.loading import Loader, ThreadLoader
+from physics.body import Body
+from physics.coordinates import Pose
+from physics.goals import Goal, NoRouteError, goal_at
+from physics.locations import Location
+from physics.orders import Ending
+from physics.routes import find_route
+from protocol.enums import PhysicsState
+from resources.library import Library
+
+GIVE_UP_AFTER = 900.0
+SETBACKS_ALLOWED = 5
+"""Walks in a row that end where they began."""
+USUAL_REACH = 0.6
+"""The server's, for an entity that names no use radius."""
+
+_SURPRISES = (Ending.ARRIVED, Ending.BLOCKED, Ending.MOTION_CHANGED)
+_INTERRUPTIONS = {
+    Ending.USER_INPUT: "The player took over.",
+    Ending.REPLACED: "The server ordered another walk or turn.",
+    Ending.TELEPORTED: "The character was teleported.",
+    Ending.LEFT_WORLD: "The character is not in the world, or cannot move.",
+}
+
+
+@dataclass(eq=False)
+class _Trip:
+    request: WalkTo
+    deadline: float
+    is_over: bool = False
+    """The search, on its own thread, reads this."""
+    opening: Open | None = None
+    shut: dict[int, RequestFinished] = field(default_factory=dict)
+    """The doors that would not open."""
+    set_out_from: Pose | None = None
+    setbacks: int = 0
+    obstacle: int | None = None
+
+
+class _Planned(ActorMessage):
+    """With no corners and no problem, we are there."""
+
+    trip: SkipValidation[_Trip]
+    corners: tuple[Pose, ...] = ()
+    problem: str = ""
+
+
+class Navigator(WorldReader):
+    def __init__(self, bus: Bus, loader: Loader | None = None) -> None:
+        super().__init__(bus)
+        self._loader = loader or ThreadLoader(bus)
+        self._library: Library | None = None
+        self._trip: _Trip | None = None
+        self._surveying: list[_Trip] = []
+        self._walking: list[_Trip] = []
+        """Whose each answer that is still due will be. They come in order, and may outlive their trip."""
+
+    @property
+    def deadline(self) -> float | None:
+        return self._trip.deadline if self._trip else None
+
+    def wake(self) -> None:
+        self._finish(Outcome.TIMED_OUT, f"It was not reached in {GIVE_UP_AFTER / 60:g} minutes.")
+
+    @handles
+    def _use(self, known: GameDataKnown) -> None:
+        self._library = known.library
+
+    @handles
+    def _set_out(self, request: WalkTo) -> None:
+        self._finish(Outcome.CANCELLED, "Another walk took its place.")
+        self._trip = _Trip(request, self.now + GIVE_UP_AFTER)
+        self._look(self._trip)
+
+    def _look(self, trip: _Trip) -> None:
+        self._surveying.append(trip)
+        self.emit(Survey(target=trip.request.target if isinstance(trip.request.target, int) else None))
+
+    @handles
+    def _plan(self, seen: Surveyed) -> None:
+        trip = self._surveying.pop(0)
+        if trip.is_over:
+            return
+        target, within = trip.request.target, trip.request.within
+        if seen.walker is None:
+            self._finish(Outcome.NOT_SENT, _INTERRUPTIONS[Ending.LEFT_WORLD])
+            return
+        where: Goal | Location
+        if not isinstance(target, int):
+            where = target
+        elif seen.target and target in self.entities:
+            reach = self.entities[target].game.use_radius
+            usual = reach if reach and 0 < reach < math.inf else USUAL_REACH
+            where = Goal(seen.target.pose, usual if within is None else within, seen.target, library=self._library)
+        else:
+            self._finish(Outcome.GONE, "It is not in the landscape.")
+            return
+        others = [body for body in seen.others if self._keep_clear_of(body, trip)]
+        if planned := self._loader(partial(_plan, trip, self._library, seen.walker, others, where)):
+            self._walk(planned)
+
+    def _keep_clear_of(self, body: Body, trip: _Trip) -> bool:
+        """Doors are expected to open. A portal lets a body in, but we would not come out on the other side."""
+        entity = self.entities.get(body.guid)
+        if entity and entity.kind is Kind.PORTAL and body.guid != trip.request.target:
+            body.state &= ~PhysicsState.ETHEREAL.value
+        return not entity or entity.kind is not Kind.DOOR or body.guid in (*trip.shut, trip.request.target)
+
+    @handles
+    def _walk(self, planned: _Planned) -> None:
+        trip, corners = planned.trip, planned.corners
+        if trip.is_over:
+            return
+        if not corners and not planned.problem:
+            self._finish(Outcome.ANSWERED)
+            return
+        if corners:
+            has_moved = trip.set_out_from is None or math.dist(trip.set_out_from[1:4], corners[0][1:4]) > 0.5
+            trip.set_out_from, trip.setbacks = corners[0], 0 if has_moved else trip.setbacks + 1
+        if planned.problem or trip.setbacks >= SETBACKS_ALLOWED:
+            self._give_up(trip, planned.problem)
+            return
+        self._walking.append(trip)
+        self.emit(RoutePlanned(points=tuple(corner[1:4] for corner in corners)))
+        self.emit(FollowPath(corners=corners[1:], run=trip.request.run))
+
+    @handles
+    def _carry_on(self, ended: PathEnded) -> None:
+        trip = self._walking.pop(0)
+        if trip.is_over:
+            return
+        trip.obstacle = ended.obstacle
+        door = self.entities.get(ended.obstacle or 0)
+        if ended.ending not in _SURPRISES:
+            self._finish(Outcome.CANCELLED, _INTERRUPTIONS[ended.ending])
+        elif door and door.kind is Kind.DOOR and door.guid not in (*trip.shut, trip.request.target):
+            trip.opening = Open(guid=door.guid, ticket=-abs(trip.request.ticket) - 1)  # Scripts' tickets are positive.
+            self.emit(trip.opening)
+        else:
+            self._look(trip)
+
+    @handles
+    def _go_through(self, finished: RequestFinished) -> None:
+        trip = self._trip
+        if trip is None or trip.opening is None or finished.request != trip.opening:
+            return
+        door, trip.opening = trip.opening.guid, None
+        if finished.outcome is Outcome.CANCELLED:
+            self._finish(Outcome.CANCELLED, finished.reason)
+            return
+        if finished.outcome is not Outcome.ANSWERED:
+            trip.shut[door] = finished
+        self._look(trip)
+
+    @handles
+    def _withdraw(self, withdrawn: Withdraw) -> None:
+        if self._trip and withdrawn.request == self._trip.request:
+            self._finish(Outcome.CANCELLED, "It was withdrawn.")
+
+    @handles
+    def _yield_to_the_player(self, pressed: HoldKeys | ToggleAutoRun | ChargeJump | Escape) -> None:
+        if not isinstance(pressed, HoldKeys) or pressed.keys.moving:
+            self._finish(Outcome.CANCELLED, _INTERRUPTIONS[Ending.USER_INPUT])
+
+    def _give_up(self, trip: _Trip, problem: str) -> None:
+        if trip.shut:
+            guid, refusal = trip.shut.popitem()
+            locked = refusal.outcome is Outcome.LOCKED
+            why = "is locked." if locked else f"would not open ({refusal.outcome}). {refusal.reason}"
+            self._finish(Outcome.LOCKED if locked else Outcome.NO_ROUTE, f"{self._name(guid)} is in the way, and {why}")
+        else:
+            self._finish(Outcome.NO_ROUTE, problem or f"{self._name(trip.obstacle)} is in the way.")
+
+    def _name(self, guid: int | None) -> str:
+        return self.entities[guid].name if guid in self.entities else "Something"
+
+    def _finish(self, outcome: Outcome, reason: str = "") -> None:
+        trip, self._trip = self._trip, None
+        if trip is None:
+            return
+        trip.is_over = True
+        if trip in self._walking:
+            self.emit(DropPath())
+        if trip.opening:
+            self.emit(Withdraw(request=trip.opening))
+        if trip.set_out_from:
+            self.emit(RoutePlanned(points=()))
+        self.emit(RequestFinished(request=trip.request, outcome=outcome, reason=reason.strip()))
+
+
+def _plan(trip: _Trip, library: Library | None, walker: Body, others: list[Body], where: Goal | Location) -> _Planned:
+    try:
+        goal = where if isinstance(where, Goal) else goal_at(where, trip.request.within, walker, library)
+        if goal.is_reached_by(walker):
+            return _Planned(trip=trip)
+        if library is None:
+            return _Planned(trip=trip, corners=(walker.pose, _straight_to(goal, walker)))
+        return _Planned(trip=trip, corners=tuple(find_route(library, walker, others, goal, lambda: not trip.is_over)))
+    except NoRouteError as problem:
+        return _Planned(trip=trip, problem=str(problem))
+
+
+def _straight_to(goal: Goal, walker: Body) -> Pose:
+    """Half the reach short of an entity."""
+    east, north = goal.pose.x - walker.x, goal.pose.y - walker.y
+    short = (walker.radius + goal.within / 2) / max(math.hypot(east, north), 1.0) if goal.body else 0.0
+    return goal.pose._replace(x=goal.pose.x - east * short, y=goal.pose.y - north * short)
