@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from actors.actor import Actor, handles
 from actors.bus import Bus
-from actors.messages.game_data import GameDataExpected, GameDataFailed, GameDataKnown, RecordDamaged
+from actors.messages.game_data import GameDataFailed, GameDataKnown, RecordDamaged
 from actors.messages.interaction import Toast
 from actors.messages.world import SceneryKnown
 from actors.movement.loading import Loader, ThreadLoader

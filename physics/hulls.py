@@ -48,7 +48,7 @@ class Mesh:
     def of(cls, vertices: Vertices, physics: Shape) -> "Mesh":
         """Only the polygons that are in the tree collide."""
         in_tree = set(physics.tree.polygons.values.tolist())
-        is_real = (np.abs(vertices.positions) < FARTHEST).all(axis=1).tolist()
+        is_real = (np.abs(vertices.positions).max(axis=1, initial=0.0) < FARTHEST).tolist()
         sound = [
             (key, rows) for key, rows in corner_rows(vertices, physics.polygons) if all(is_real[row] for row in rows)
         ]

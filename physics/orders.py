@@ -101,8 +101,6 @@ class Order(ABC):
     running = False
     goal: Body | None = None
     """Where a walk leads: its target, or a point."""
-    within = 0.0
-    """How near to it."""
     target: Body | None = None
     """The live object that the order follows, if any."""
 
@@ -168,7 +166,7 @@ class Walk(Order):
 
     def __init__(self, body: Body, goal: Body, parameters: MoveParameters, run_rate: float, *, live: bool) -> None:
         self.target = goal if live else None
-        self.goal, self.within = goal, parameters.distance_to_object
+        self.goal = goal
         self._parameters = parameters
         self._run_rate = run_rate
         self._between_surfaces = bool(parameters.flags & MoveFlag.USE_SPHERES)

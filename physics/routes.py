@@ -147,7 +147,9 @@ def _search(
             heapq.heappush(frontier, (walked + _GREED * left, next(numbers), _Spot(end, walked, spot)))
     if not frontier:
         raise NoRouteError("Every way from here is closed.")
-    raise NoRouteError("It is shut in, or there is no room to stand there." if patience < PATIENCE else "No way was found.")
+    raise NoRouteError(
+        "It is shut in, or there is no room to stand there." if patience < PATIENCE else "No way was found."
+    )
 
 
 def _last_stretch(scout: _Scout, start: Pose, goal: Goal) -> Pose | None:

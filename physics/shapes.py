@@ -1,5 +1,6 @@
 """A model's size, and the shapes by which it collides."""
 
+import math
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -102,7 +103,8 @@ def load_model(library: Library, model_id: int, placement: int = RESTING) -> Mod
     cylinders, spheres = (setup.cylinders, setup.spheres) if setup else ((), ())
     reaches = [
         *(np.linalg.norm(mesh.corners @ part[:3, :3].T + part[:3, 3], axis=1).max() for mesh, part in meshes),
-        *(np.linalg.norm(each[0]) + each[1] for each in (*cylinders, *spheres)),
+        *(math.hypot(*base) + radius for base, radius, _ in cylinders),
+        *(math.hypot(*centre) + radius for centre, radius in spheres),
     ]
     return Model(meshes, cylinders, spheres, float(max(reaches, default=0.0)))
 

@@ -1,10 +1,11 @@
 """Asking our body to move, and hearing where every body is."""
 
-from typing import Literal, Self
+from collections.abc import Mapping
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import FiniteFloat, model_validator
+from pydantic import FiniteFloat, SkipValidation, model_validator
 
 from actors.messages.base import ActorMessage
 from physics.coordinates import Pose, Vector
@@ -58,6 +59,15 @@ class JumpCharging(ActorMessage):
     """Seconds until the charge is full; None when charging has ended."""
 
 
+class Action(NamedTuple):
+    """Something that a body does once: an attack, a cast, a pickup, an emote."""
+
+    number: int
+    command: int
+    """Its low 16 bits."""
+    speed: float
+
+
 class Frame(ActorMessage):
     """Every body in the landscape after a step, one row each. Sent only when something has changed."""
 
@@ -75,9 +85,11 @@ class Frame(ActorMessage):
     commands: NDArray[np.uint16]
     """The low 16 bits of the `Command` that each body shows: ready, running, a door's on or off, a pickup."""
     speeds: NDArray[np.float64]
-    """How fast to play each command: the run rate for a run, negative when backing."""
+    """n x 3: how fast to play the command, the step to the right and the turn to the right. Negative is backward."""
     stances: NDArray[np.uint16]
     grounded: NDArray[np.bool_]
+    actions: SkipValidation[Mapping[int, tuple[Action, ...]]]
+    """By guid, the last few that each body was given. Play those with a number above the last that you saw."""
 
     @model_validator(mode="after")
     def _freeze(self) -> Self:
@@ -96,15 +108,6 @@ class Frame(ActorMessage):
             return None
         x, y, z = self.positions[row].tolist()
         return Pose(int(self.cells[row]), x, y, z, float(self.headings[row]))
-
-
-class MotionPlayed(ActorMessage):
-    """A body does something once: an attack, a cast, a pickup, an emote. The same may come twice running."""
-
-    guid: int
-    command: int
-    """Its low 16 bits."""
-    speed: float
 
 
 class Report(ActorMessage):
@@ -148,9 +151,6 @@ class OrderStarted(ActorMessage):
     name: OrderName
     target: int | None
     running: bool = False
-    goal: Vector | None = None
-    """Where a walk leads, in the world frame."""
-    within: float = 0.0
 
 
 class OrderEnded(ActorMessage):

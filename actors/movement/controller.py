@@ -10,8 +10,19 @@ from pydantic import BaseModel
 from actors.actor import WorldReader, earliest, handles
 from actors.bus import Bus
 from actors.messages.entity import Entity
-from actors.messages.movement import ChargeJump, DropWalk, Halt, HoldKeys, MotionPlayed, ReleaseJump, ShapesWanted, TakenAway, ToggleAutoRun
+from actors.messages.game_data import GameDataExpected, GameDataFailed, GameDataKnown, WorkFailed
+from actors.messages.movement import (
+    ChargeJump,
+    DropWalk,
+    Halt,
+    HoldKeys,
+    ReleaseJump,
+    ShapesWanted,
+    TakenAway,
+    ToggleAutoRun,
+)
 from actors.messages.session import Phase, PhaseChanged
+from actors.messages.walking import DropPath, FollowPath, PathEnded, Survey, Surveyed
 from actors.messages.world import (
     AbilitiesChanged,
     BodyUpdate,
@@ -24,14 +35,12 @@ from actors.messages.world import (
 )
 from actors.movement.figure import Figure
 from actors.movement.landscape import Landscape
-from actors.movement.pilot import Controls, Pilot
-from actors.movement.sight import Sight
-from actors.movement.tracing import Tracer
-from actors.messages.game_data import GameDataExpected, GameDataFailed, GameDataKnown, WorkFailed
-from actors.messages.walking import DropPath, FollowPath, PathEnded, Survey, Surveyed
 from actors.movement.loading import Loader, ThreadLoader, load_inline
 from actors.movement.outlines import shapes_for
+from actors.movement.pilot import Controls, Pilot
+from actors.movement.sight import Sight
 from actors.movement.streaming import BlockLoaded, Built
+from actors.movement.tracing import Tracer
 from physics.body import AT_REST
 from physics.coordinates import Pose, from_wire, is_valid
 from physics.interpolation import is_too_far_to_walk
@@ -278,7 +287,7 @@ class MovementController(WorldReader):
             with self._trace.cycles([figure]):
                 figure.follow(update.movement, self._land.shadows)
         for command, speed in figure.one_shots(update.movement):
-            self.emit(MotionPlayed(guid=update.guid, command=command, speed=speed))
+            self._land.table.play(update.guid, command, speed)
         return None
 
     def _set_velocity(self, update: VectorUpdate, _: int | None) -> str | None:

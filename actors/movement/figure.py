@@ -47,15 +47,6 @@ class Figure:
         return self.gesture if self.gesture_left > 0 and motion == STILL else motion.command
 
     @property
-    def pace(self) -> float:
-        """How fast the motion that it shows is played."""
-        command, forward, _, _ = self.body.motion
-        if not forward:
-            return 1.0 if command == READY else self.told_pace
-        gait = self.body.gait
-        return forward / (gait.run if command == RUNNING else gait.walk) if command != READY else 1.0
-
-    @property
     def suspended(self) -> bool:
         return self.is_waiting or bool(self.body.state & _SUSPENDED)
 
@@ -65,7 +56,9 @@ class Figure:
         body = self.body
         _, forward, right, turn = body.motion
         busy = forward or right or turn or self.order or self.interpolation.points or self.gesture_left > 0
-        return bool(busy or not body.grounded or body.velocity != AT_REST) and not (self.is_waiting or body.state & _SUSPENDED)
+        return bool(busy or not body.grounded or body.velocity != AT_REST) and not (
+            self.is_waiting or body.state & _SUSPENDED
+        )
 
     def take_physics(self, physics: PhysicsDescription) -> None:
         body = self.body
@@ -89,7 +82,7 @@ class Figure:
 
     def obey(self, movement: Movement, bodies: ShadowRegistry, run_rate: float | None) -> None:
         self.stance = movement.stance or self.stance
-        self.body.motion = STILL
+        self.body.motion, self.told_pace = STILL, 1.0
         if isinstance(movement, Interpreted):
             self.body.motion, self.told_pace = motion_of(movement, self.body.gait), movement.forward_speed or 1.0
         if self.body.motion.command in _PICKUPS:

@@ -5,18 +5,40 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from actors.messages.movement import Frame
+from actors.messages.movement import Action, Frame
 from actors.movement.figure import Figure
+from physics.locomotion import RUNNING, WALKING
 
-_COLUMNS = 9
+KEPT_ACTIONS = 8
+
+_HEADING, _CELL, _COMMAND, _GROUNDED, _MOTION = 3, 4, 5, 6, slice(7, 10)
+_PER_STEP = 10
+_STANCE, _TOLD_PACE, _GAIT = 10, 11, slice(12, 16)
+"""These change only when a figure is stirred."""
 
 
-def _table_of(figures: Iterable[Figure]) -> NDArray[np.float64]:
+def _stepped_rows(figures: Iterable[Figure]) -> NDArray[np.float64]:
     numbers: list[float] = []
     for figure in figures:
         body = figure.body
-        numbers += body.x, body.y, body.z, body.heading, body.cell, figure.shown, body.grounded, figure.pace, figure.stance
-    return np.fromiter(numbers, float, len(numbers)).reshape(-1, _COLUMNS)
+        command, forward, right, turn = body.motion
+        shown = figure.shown if figure.gesture_left > 0 else command
+        numbers += body.x, body.y, body.z, body.heading, body.cell, shown, body.grounded, forward, right, turn
+    return np.fromiter(numbers, float, len(numbers)).reshape(-1, _PER_STEP)
+
+
+def _whole_rows(figures: list[Figure]) -> NDArray[np.float64]:
+    rest = np.array([(figure.stance, figure.told_pace, *figure.body.gait) for figure in figures], float)
+    return np.hstack([_stepped_rows(figures), rest.reshape(-1, _GAIT.stop - _PER_STEP)])
+
+
+def _speeds(table: NDArray[np.float64]) -> NDArray[np.float64]:
+    (forward, right, turning), (walk, run, sidestep, turn) = table[:, _MOTION].T, table[:, _GAIT].T
+    commands = table[:, _COMMAND]
+    pace = np.where(
+        commands == RUNNING, forward / run, np.where(commands == WALKING, forward / walk, table[:, _TOLD_PACE])
+    )
+    return np.column_stack([pace, right / sidestep, turning / turn])
 
 
 class FrameTable:
@@ -24,35 +46,49 @@ class FrameTable:
 
     def __init__(self) -> None:
         self._rows: dict[Figure, int] = {}
-        self._table = np.zeros((0, _COLUMNS))
+        self._table = _whole_rows([])
         self._guids = np.zeros(0, np.uint32)
+        self._actions: dict[int, tuple[Action, ...]] = {}
+        """Frames hold it, so it is replaced rather than changed."""
+        self._actions_played = 0
 
     def rebuild(self, figures: Iterable[Figure]) -> None:
         self._rows = {figure: row for row, figure in enumerate(figures)}
-        self._table = _table_of(self._rows)
+        self._table = _whole_rows(list(self._rows))
         self._guids = np.array([figure.body.guid for figure in self._rows], np.uint32)
 
-    def rewrite(self, figures: list[Figure]) -> None:
+    def rewrite(self, figures: Iterable[Figure]) -> None:
         """Without it counting as travel."""
-        if figures := [figure for figure in figures if figure in self._rows]:
+        if shown := [figure for figure in figures if figure in self._rows]:
             self._table = self._table.copy()
-            self._table[[self._rows[figure] for figure in figures]] = _table_of(figures)
+            self._table[[self._rows[figure] for figure in shown]] = _whole_rows(shown)
+
+    def play(self, guid: int, command: int, speed: float) -> None:
+        self._actions_played += 1
+        actions = (*self._actions.get(guid, ()), Action(self._actions_played, command, speed))
+        self._actions = self._actions | {guid: actions[-KEPT_ACTIONS:]}
+
+    def forget(self, guid: int) -> None:
+        if guid in self._actions:
+            self._actions = {other: actions for other, actions in self._actions.items() if other != guid}
 
     def frame(self, stepped: list[Figure], seconds: float, player: int | None) -> Frame:
-        before = self._table
-        self.rewrite(stepped)
-        table = self._table
+        before, table = self._table, self._table.copy()
+        shown = [figure for figure in stepped if figure in self._rows]
+        table[[self._rows[figure] for figure in shown], :_PER_STEP] = _stepped_rows(shown)
+        self._table = table
         return Frame(
             step=seconds,
             player=player,
             guids=self._guids,
-            cells=table[:, 4].astype(np.uint32),
+            cells=table[:, _CELL].astype(np.uint32),
             positions=table[:, :3],
-            headings=table[:, 3],
+            headings=table[:, _HEADING],
             travel=table[:, :3] - before[:, :3],
-            turned=(table[:, 3] - before[:, 3] + 180.0) % 360.0 - 180.0,
-            commands=table[:, 5].astype(np.uint16),
-            speeds=table[:, 7],
-            stances=table[:, 8].astype(np.uint16),
-            grounded=table[:, 6].astype(np.bool_),
+            turned=(table[:, _HEADING] - before[:, _HEADING] + 180.0) % 360.0 - 180.0,
+            commands=table[:, _COMMAND].astype(np.uint16),
+            speeds=_speeds(table),
+            stances=table[:, _STANCE].astype(np.uint16),
+            grounded=table[:, _GROUNDED].astype(np.bool_),
+            actions=self._actions,
         )

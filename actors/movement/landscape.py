@@ -36,7 +36,7 @@ class Landscape:
         self.others_mover = Mover(
             LevelGround(), self.shadows, self.land, ignoring_creatures=True, ignoring_guesses=True
         )
-        self._table = FrameTable()
+        self.table = FrameTable()
         self._viewpoint: Pose | None = None
         self._bodies_changed = False
         self._stirred: dict[Figure, None] = {}
@@ -104,7 +104,11 @@ class Landscape:
         """The guids of those that are elsewhere, or outside the 3 x 3 landblocks around the viewer."""
         here = self._viewpoint
         bodies = (figure.body for figure in self.figures.values())
-        return (body.guid for body in bodies if here and (landblocks_apart(body.cell, here.cell) > 1 or self.is_elsewhere(body)))
+        return (
+            body.guid
+            for body in bodies
+            if here and (landblocks_apart(body.cell, here.cell) > 1 or self.is_elsewhere(body))
+        )
 
     def add(self, entity: Entity, pose: Pose) -> Figure:
         figure = self.figures[entity.guid] = Figure(Body.at(entity.guid, pose, self._guess_shape(entity)))
@@ -119,6 +123,7 @@ class Landscape:
         if figure:
             self.shadows.remove(figure.body)
             self._inferred.forget(guid)
+            self.table.forget(guid)
             self._stirred.pop(figure, None)
             self._stepped.pop(figure, None)
             self._bodies_changed = True
@@ -160,17 +165,17 @@ class Landscape:
         """The figures to step. What has happened to them since the last step is a placement, not travel."""
         figures = [figure for figure in self._stepped | self._stirred if figure.restless]
         if self._bodies_changed:
-            self._table.rebuild(self.present())
+            self.table.rebuild(self.present())
             self._bodies_changed = False
         else:
-            self._table.rewrite(list(self._stirred))
+            self.table.rewrite(self._stirred)
         self._stirred.clear()
         return figures
 
     def end_step(self, stepped: list[Figure], seconds: float, player: int | None) -> Frame:
         """A figure that has just stopped stays for one more frame, which shows it with no travel."""
         self._stepped = dict.fromkeys(stepped)
-        return self._table.frame(stepped, seconds, player)
+        return self.table.frame(stepped, seconds, player)
 
     def _fit(self, figure: Figure) -> None:
         """Gives it its real shape, if that has loaded. With damaged records it keeps the guess."""
@@ -187,4 +192,6 @@ class Landscape:
         if known:
             return Shape(known.radius * scale, known.height * scale)
         height = 0.2 if entity.kind is Kind.ITEM else entity.size.indicator_height
-        return Shape(entity.size.body_radius * scale, height * scale, True, usual.step_up * scale, usual.step_down * scale)
+        return Shape(
+            entity.size.body_radius * scale, height * scale, True, usual.step_up * scale, usual.step_down * scale
+        )

@@ -1,4 +1,4 @@
-"""Navigator: the one walk that a script has asked for. It looks, plans and walks, and starts again after each surprise."""
+"""Navigator: the one walk that a script has asked for. It looks, plans and walks, and again after a surprise."""
 
 import math
 from dataclasses import dataclass, field

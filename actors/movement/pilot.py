@@ -19,15 +19,26 @@ from actors.messages.movement import (
     PositionForced,
     Report,
 )
+from actors.messages.walking import PathEnded
 from actors.movement.figure import Figure
 from actors.movement.landscape import Landscape
 from physics.abilities import OVERLOADED, Abilities
 from physics.body import AT_REST, Body
-from physics.paths import Path
-from actors.messages.walking import PathEnded
 from physics.coordinates import Pose, to_wire, to_world_axes
-from physics.locomotion import NOMINAL, READY, STILL, Gait, Keys, Motion, interpret, motion_of, raw_motion, takeoff_velocity
+from physics.locomotion import (
+    NOMINAL,
+    READY,
+    STILL,
+    Gait,
+    Keys,
+    Motion,
+    interpret,
+    motion_of,
+    raw_motion,
+    takeoff_velocity,
+)
 from physics.orders import WALK_TIMEOUT, Ending, Order
+from physics.paths import Path
 from protocol.enums import Command
 from protocol.messages.movement import PlayerTeleport, UpdateMotion
 from protocol.stamps import MovementStamps
@@ -246,9 +257,9 @@ class Pilot:
     def _order_began(self, order: Order) -> None:
         self._order_age = 0.0
         self._keys_drive = False
-        target, goal = order.target.guid if order.target else None, order.goal.pose[1:4] if order.goal else None
+        target = order.target
         self._land.lead_to(order.goal)
-        self._emit(OrderStarted(name=order.name, target=target, running=order.running, goal=goal, within=order.within))
+        self._emit(OrderStarted(name=order.name, target=target.guid if target else None, running=order.running))
 
     def _order_ended(self, order: Order, ending: Ending) -> None:
         self._land.lead_to(None)

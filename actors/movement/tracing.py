@@ -7,14 +7,13 @@ from actors.bus import Bus
 from actors.messages.entity import Entity
 from actors.messages.movement import BodyRegistered, CellChanged, CollisionResolved, CycleChanged, PositionCorrected
 from actors.movement.figure import Figure
+from physics.blocks import Block
 from physics.body import Body
 from physics.coordinates import Pose, outdoor_cell
-from physics.obstacles import Ball, Obstacle, Post
 from physics.hulls import Hull
-from physics.blocks import Block
+from physics.obstacles import Ball, Obstacle, Post
 from physics.solids import obstacles_of
 from resources.scenery import Scenery
-
 
 _SHAPE_NAMES = {Hull: "BSP", Post: "Cylinder", Ball: "Sphere"}
 
@@ -32,7 +31,9 @@ class Tracer:
 
     def loaded(self, blocks: list[Block]) -> None:
         if self._wanted(BodyRegistered):
-            for solid in (each for block in blocks for pile in (block.outside, block.furniture) for each in pile.solids):
+            for solid in (
+                each for block in blocks for pile in (block.outside, block.furniture) for each in pile.solids
+            ):
                 cell, shape = outdoor_cell(*solid.bounds[:2]), _SHAPE_NAMES[type(solid)]
                 self._emit(BodyRegistered(guid=0, name="scenery", model=0, cell=cell, shape=shape, state=0, flags=0))
 

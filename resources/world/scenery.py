@@ -107,7 +107,8 @@ def _fits_in_block(library: Library, model: int, frame: Frame) -> bool:
     """By its size before scaling, as the server judges it."""
     bounds = _bounds_of(library, model)
     matrix = matrix_of(frame)[:2]
-    return all(_in_block(*(matrix @ (*centre, 1.0)), radius) for centre, radius in bounds)
+    placed = [(*(matrix @ (*centre, 1.0)).tolist(), radius) for centre, radius in bounds]
+    return all(_in_block(*each) for each in placed)
 
 
 def _bounds_of(library: Library, model: int) -> list[Sphere]:

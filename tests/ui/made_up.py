@@ -50,4 +50,7 @@ def frame(spots, *, player=ME, commands=None, travel=None, heights=None, airborn
         turned=np.zeros(len(spots)),
         commands=np.array([commands.get(guid, Command.READY).short for guid in spots], np.uint16),
         grounded=np.array([guid not in airborne for guid in spots], bool),
+        speeds=np.tile([1.0, 0.0, 0.0], (len(spots), 1)),
+        stances=np.full(len(spots), Command.NON_COMBAT.short, np.uint16),
+        actions={},
     )
