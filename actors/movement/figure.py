@@ -94,7 +94,7 @@ class Figure:
         if not isinstance(movement, Interpreted):
             return []
         played = []
-        if movement.forward and movement.forward not in _CYCLES:
+        if self.body.is_creature and movement.forward and movement.forward not in _CYCLES:
             played.append((movement.forward, movement.forward_speed or 1.0))
         for shot in movement.commands:
             stamp = shot.stamp & _ONE_SHOT_STAMP
