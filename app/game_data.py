@@ -9,7 +9,7 @@ from actors.bus import Bus
 from actors.messages.game_data import GameDataFailed, GameDataKnown, RecordDamaged
 from actors.messages.interaction import Toast
 from actors.messages.world import SceneryKnown
-from actors.movement.loading import Loader, ThreadLoader
+from actors.movement.loading import Loader, ThreadLoader, load_inline
 from app.dat_folder import find_dat_folder
 from app.failures import BadInputError
 from protocol.messages.data_files import DDDInterrogationResponse, FileIterations
@@ -65,10 +65,10 @@ def iterations_of(dat_dir: Path | None) -> DDDInterrogationResponse:
 class GameDataFinder(Actor):
     """Knows the sandbox by its name, wherever it runs, and supplies the village whatever folder was given."""
 
-    def __init__(self, bus: Bus, dat_dir: Path | None, loader: Loader | None = None) -> None:
+    def __init__(self, bus: Bus, dat_dir: Path | None, *, spectating: bool = False) -> None:
         super().__init__(bus)
         self._choice: Choice | None = choose_game_data(dat_dir)
-        self._loader = loader or ThreadLoader(bus)
+        self._loader: Loader = load_inline if spectating else ThreadLoader(bus)
         self._library: Library | None = None
         self._damage_told = 0
         self._next_look: float | None = None
