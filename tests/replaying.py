@@ -8,6 +8,7 @@ from functools import partial
 from types import FunctionType, MethodType
 
 import numpy as np
+import pytest
 from pydantic import BaseModel
 
 from actors.bus import Bus
@@ -16,7 +17,9 @@ from actors.messages.movement import Frame
 from actors.messages.replay import ReplayOpened, ReplayProgress
 from actors.messages.session import WorldReset
 from actors.messages.world import EntityChanged, EntityRemoved, PlayerKnown
-from app.replay import play_capture
+from actors.playback import Playback
+from app.connection import Connection
+from app.replay import load_recording, play_capture
 from app.wiring import game_actors
 from protocol.codec import Struct
 from resources.library import Library
@@ -24,6 +27,16 @@ from resources.library import Library
 
 def cast(bus, clock):
     return game_actors(bus, None, clock=clock)
+
+
+@asynccontextmanager
+async def replaying(capture):
+    """On the loop's own clock and through the live runner, for a `Client` to watch. The capture's time 0 is now."""
+    bus, messages = Bus(), load_recording(capture, pytest.fail).messages
+    actors = [Playback(bus, messages, asyncio.get_running_loop().time()), *game_actors(bus, None)]
+    connection = Connection(bus, actors, recorder=None)
+    async with connection.running():
+        yield connection
 
 
 def state_of(value, seen=None):

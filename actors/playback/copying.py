@@ -7,6 +7,7 @@ The bytes never leave the process.
 
 import io
 import pickle
+import zlib
 from enum import Enum
 from functools import cache
 from types import CellType, CodeType, FunctionType, ModuleType
@@ -27,7 +28,7 @@ class Frozen(Generic[T]):
         file = io.BytesIO()
         freezer = _Freezer(file)
         freezer.dump(original)
-        self._pickle, self._shared = file.getvalue(), freezer.shared
+        self._pickle, self._shared = zlib.compress(file.getvalue(), 1), freezer.shared
 
     @property
     def size(self) -> int:
@@ -35,7 +36,7 @@ class Frozen(Generic[T]):
         return len(self._pickle) + _POINTER_SIZE * len(self._shared)
 
     def thaw(self) -> T:
-        return cast(T, _Thawer(self._pickle, self._shared).load())
+        return cast(T, _Thawer(zlib.decompress(self._pickle), self._shared).load())
 
 
 class _Shared:

@@ -7,13 +7,11 @@ from itertools import takewhile
 
 import pytest
 
-from actors.bus import Bus
 from actors.messages.movement import Frame
 from actors.messages.session import Traffic
 from actors.messages.world import AbilitiesChanged
 from app.capture import read_capture
 from app.client import Client
-from app.connection import to_capture
 from app.replay import load_recording
 from physics.coordinates import from_wire
 from physics.locomotion import RUNNING
@@ -22,6 +20,7 @@ from protocol.messages.movement import AutonomousPosition, Interpreted, PlayerTe
 from protocol.messages.objects import CreateObject, PlayerCreate
 from tests.actors.rig import motion, position, running_rig, walk_to
 from tests.outside_data import data_path
+from tests.replaying import replaying
 
 CAPTURES = data_path("captures")
 ACADEMY = CAPTURES / "academy-door-pickup-teleport.pcap"
@@ -32,10 +31,6 @@ def listed(capture, packets, kind):
     """What the independent decoder read."""
     lines = map(json.loads, capture.with_suffix(".expected.jsonl").read_text().splitlines())
     return next(line for line in lines if line["packet"] in packets and line.get("type") == kind)
-
-
-def replaying(capture):
-    return to_capture(Bus(), load_recording(capture, pytest.fail).messages)
 
 
 async def until(seconds):

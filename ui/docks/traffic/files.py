@@ -44,7 +44,7 @@ def install(bench: Workbench) -> None:
     saving = bench.add_command("File", "Save report…", save_report, "Ctrl+S")
     saving.setEnabled(False)
     bench.board.on(PhaseChanged, follow_phase)
-    bench.bind("Flight recorder", Action("drop_marker", "Drop a marker", ("F7",), DropMarker()))
+    bench.bind("Flight recorder", Action("drop_marker", "Drop a marker", ("M",), DropMarker()))
     _DropZone(window, open_capture)
 
 
