@@ -102,4 +102,4 @@ class ConsoleDock(QDockWidget):
 
 
 def install(bench: Workbench) -> None:
-    bench.add_dock(ConsoleDock(bench.board), Slot.BOTTOM, (Preset.INSPECT,), key="F7")
+    bench.add_dock(ConsoleDock(bench.board), Slot.BOTTOM, (Preset.INSPECT,), key="F10")
