@@ -52,7 +52,7 @@ def provide(shelf: Path) -> Path:
 
 def _source_digest() -> str:
     digest = hashlib.sha256()
-    for package in ("village", "dat/writer"):
+    for package in ("village", "dat"):
         for path in sorted((_RESOURCES / package).rglob("*.py")):
             digest.update(path.read_bytes())
     return digest.hexdigest()[:16]

@@ -46,7 +46,7 @@ class Scribe(bytearray):
 
     def put(self, *values: tuple[Any, ...]) -> None:
         for value in values:
-            _writer(type(value))(self, value)  # type: ignore[arg-type]  # mypy does not know that a class is hashable
+            _writer(type(value))(self, value)
 
     def counted(self, values: tuple[tuple[Any, ...], ...]) -> None:
         self.words(len(values))

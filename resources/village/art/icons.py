@@ -55,7 +55,7 @@ def _portrait(mesh: Mesh) -> Array:
     view = Mesh().at(pitch=90).at(turn=45) if is_flat else Mesh().at(pitch=25).at(turn=160)
     seen = view.place(mesh.points)
     middle, size = (seen.min(axis=0) + seen.max(axis=0)) / 2, np.ptp(seen[:, ::2], axis=0).max() / 0.88
-    polygons = []
+    polygons: list[tuple[float, Rgb, Sign]] = []
     for material, corners in mesh.faces:
         if not material.blend:
             points, normals = (view.place(corners[..., :3]) - middle) / size, corners[..., 3:6].sum(axis=1) @ view.axes

@@ -8,11 +8,11 @@ import numpy as np
 
 from resources.dat.models import Pose, Sphere
 from resources.village.art import furniture
-from resources.village.art.materials import BRASS, IRON, LEATHER, OAK, ROPE, STEEL, TIMBER
+from resources.village.art.materials import BRASS, IRON, LEATHER, OAK, ROPE, STEEL, TIMBER, painted_boards
 from resources.village.art.people import DYES
 from resources.village.ids import Dye, Model
 from resources.village.kit.mesh import Mesh
-from resources.village.kit.paint import Array, Material, grid, mix, polar, radiance, ramp, smooth, texture, with_alpha
+from resources.village.kit.paint import Array, Material, grid, polar, radiance, ramp, smooth, texture, with_alpha
 from resources.village.kit.rig import quaternions
 from resources.village.kit.workshop import Workshop
 
@@ -21,6 +21,7 @@ _HELD = (0, 1, 2, 3, 6, 52)
 _RESTING = 101
 _RED = Material(DYES[Dye.RED])
 _LINEN = Material(DYES[Dye.LINEN])
+_SHIELD_PAINT = painted_boards(DYES[Dye.BLUE]), painted_boards(DYES[Dye.LINEN])
 _AMETHYST = Material((176, 96, 240), glow=0.5)
 
 
@@ -29,14 +30,6 @@ def _RAINBOW() -> Array:
     across, down = grid(32)
     colors = ((240, 70, 70), (250, 210, 70), (90, 210, 110), (80, 150, 250), (200, 100, 240), (240, 70, 70))
     return ramp((1.5 * down + across) % 1, *colors)
-
-
-@texture()
-def _QUARTERED() -> Array:
-    radius, angle = polar(64)
-    return mix(
-        ramp(1.0 * (np.sin(2 * angle) > 0), DYES[Dye.BLUE], DYES[Dye.LINEN]), (90, 92, 100), 1.0 * (radius > 0.88)
-    )
 
 
 @radiance
@@ -77,8 +70,10 @@ def _wand(mesh: Mesh) -> None:
 
 def _shield(mesh: Mesh) -> None:
     face = mesh.at(pitch=-90)
-    face.at(z=0.025).disc(_QUARTERED, 0.32, 14)
-    face.lathe(IRON, (0, 0), (0, 0.32), (0.025, 0.32), sides=14, faceted=True)
+    arc = [(0.3 * math.cos(step * math.pi / 8), 0.3 * math.sin(step * math.pi / 8), 0.025) for step in range(5)]
+    for quarter in range(4):
+        face.at(turn=90 * quarter).face(_SHIELD_PAINT[quarter % 2], (0, 0, 0.025), *arc)
+    face.lathe(IRON, (0, 0), (0, 0.33), (0.03, 0.33), (0.03, 0.29), sides=16, faceted=True)
     face.lathe(STEEL, (0.025, 0.08), (0.06, 0.055), (0.075, 0), sides=8)
 
 

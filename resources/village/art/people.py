@@ -200,7 +200,12 @@ def _arm(side: int) -> list[Mesh]:
 
 def add_human(shop: Workshop) -> None:
     palette = np.full((256, 4), 255, np.uint8)
-    runs = {Dyed.SKIN: Dye.TAN, Dyed.HAIR: Dye.CHESTNUT, Dyed.SHIRT: Dye.GREEN, Dyed.TROUSERS: Dye.SLATE}
+    runs: dict[int, Dye] = {
+        Dyed.SKIN: Dye.TAN,
+        Dyed.HAIR: Dye.CHESTNUT,
+        Dyed.SHIRT: Dye.GREEN,
+        Dyed.TROUSERS: Dye.SLATE,
+    }
     for start, dye in {**runs, _TRIM: Dye.FLAXEN}.items():
         palette[start : start + DYE_SHADES] = _shades(DYES[dye])
     palette[list(_FIXED), :3] = list(_FIXED.values())

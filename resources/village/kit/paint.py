@@ -62,7 +62,7 @@ def polar(side: int = SIDE) -> tuple[Array, Array]:
 
 def smooth(start: float, end: float, values: Array) -> Array:
     share: Array = np.clip((values - start) / (end - start), 0, 1)
-    return share * share * (3 - 2 * share)
+    return np.asarray(share * share * (3 - 2 * share))
 
 
 def noise(seed: int, across: int, down: int = 0, octaves: int = 3, side: int = SIDE) -> Array:
@@ -83,7 +83,7 @@ def noise(seed: int, across: int, down: int = 0, octaves: int = 3, side: int = S
 def ramp(values: Array, *colors: Rgb) -> Array:
     stops = np.linspace(0, 255, len(colors))
     table = np.stack([np.interp(np.arange(256), stops, channel) for channel in zip(*colors, strict=True)], axis=-1)
-    return table.astype(np.float32).take(np.clip(values * 255, 0, 255).astype(np.uint8), axis=0)
+    return np.asarray(table.astype(np.float32).take(np.clip(values * 255, 0, 255).astype(np.uint8), axis=0))
 
 
 def mix(under: Array, over: Array | Rgb, share: Array) -> Array:
