@@ -54,7 +54,7 @@ def test_a_model_has_all_that_it_names(library, model):
     for animation in animations:
         frames = library.load(Animation, animation).frames
         assert frames.shape[1] == len(setup.parts)
-        assert np.linalg.norm(frames[..., 3:], axis=-1) == pytest.approx(1, abs=1e-4)
+        assert np.allclose(np.linalg.norm(frames[..., 3:], axis=-1), 1)
 
 
 def test_the_icons_all_differ(library):
@@ -97,7 +97,7 @@ def test_the_door_swings_as_long_as_the_server_waits_and_stops_blocking(library)
 @pytest.mark.parametrize("name", SPOTS.split())
 def test_a_spot_is_outdoors_on_the_level(library, name):
     x, y, _ = getattr(village, name)
-    assert ground_at(load_landblock(library, LANDBLOCK).heights, LANDBLOCK, x, y)[0] == GROUND
+    assert ground_at(load_landblock(library, LANDBLOCK).heights.ravel(), LANDBLOCK, x, y)[0] == GROUND
     assert cell_at(library, LANDBLOCK, (x, y, GROUND + 1)) is None
 
 
