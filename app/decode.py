@@ -20,7 +20,7 @@ def print_capture(
 ) -> None:
     """Raises `BadFilterError`, or `CaptureError` for a file that gives no game traffic, before printing anything."""
     try:
-        is_wanted = parse_filter(filter_text or "")
+        is_wanted = parse_filter(filter_text or "", knows_stale=False)
     except FilterError as error:
         raise BadFilterError(error.pointing_at(filter_text or "")) from None
     encoding = out.encoding or "utf-8"

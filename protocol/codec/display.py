@@ -10,13 +10,18 @@ from typing import Any, get_args
 from protocol.codec.layout import Marks, Struct, last_mark, unwrap
 from protocol.codec.marks import HEX, Named
 from protocol.codec.primitives import Numbers
-from protocol.codec.tree import fields_of
+from protocol.codec.tree import Node, fields_of, names_for
 
 
 def format_fields(record: Struct) -> Iterator[tuple[str, str]]:
     """The name and a one-line text for each field that is on the wire."""
     for field in fields_of(record):
         yield str(field.key), format_value(field.value, field.annotation, field.marks)
+
+
+def spell_out(node: Node) -> str:
+    """As `format_value`, with the names of properties too."""
+    return format_value(node.value, node.annotation, (*node.marks, names_for(node.marks)))
 
 
 def format_record(record: Struct) -> str:

@@ -1,7 +1,7 @@
 """What an annotation can say about a field besides its type: when it is there, how long it is, how to show it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum, IntEnum, IntFlag, auto
 from typing import Any
@@ -34,6 +34,13 @@ class Named:
     names: type[IntEnum] | type[IntFlag]
     mask: int = -1
     """The bits of each named value that the field carries."""
+
+
+@dataclass(frozen=True)
+class NamedOnDemand:
+    """Names that are slow to load. The field tree and filters use them; a printed line keeps the number."""
+
+    load: Callable[[], type[IntEnum]]
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, get_args
 
 from protocol.codec.cursor import FieldPath
 from protocol.codec.layout import Marks, Struct, last_mark, layout_of, unwrap
-from protocol.codec.marks import IS_GUID
+from protocol.codec.marks import IS_GUID, Named, NamedOnDemand
 from protocol.codec.primitives import Numbers
 
 
@@ -35,6 +35,11 @@ class Node(NamedTuple):
         elif isinstance(value, tuple) and not last_mark(Numbers, self.marks):
             item = unwrap(get_args(self.annotation)[0])
             yield from (Node(index, each, *item) for index, each in enumerate(value))
+
+
+def names_for(marks: Marks) -> Named | None:
+    named: Named | NamedOnDemand | None = last_mark(Named | NamedOnDemand, marks)
+    return Named(named.load()) if isinstance(named, NamedOnDemand) else named
 
 
 def fields_of(record: Struct) -> Iterator[Node]:

@@ -12,13 +12,14 @@ MAX_DEPTH = 50
 _COMPARISONS = ("==", "!=", "contains", "&", *ORDERINGS)
 
 
-def parse_filter(text: str) -> Filter:
+def parse_filter(text: str, *, knows_stale: bool = True) -> Filter:
     """Raises `FilterError`. An empty filter lets everything through."""
-    return _Parser(tokenize(text)).whole() if text.strip() else lambda _: True
+    return _Parser(tokenize(text), knows_stale).whole() if text.strip() else lambda _: True
 
 
 class _Parser:
-    def __init__(self, tokens: list[Token]) -> None:
+    def __init__(self, tokens: list[Token], knows_stale: bool) -> None:
+        self._knows_stale = knows_stale
         self._tokens = tokens[::-1]
         self._depth = 0
 
@@ -77,6 +78,8 @@ class _Parser:
         if self._next.operator or self._next.sort is Sort.END:
             raise mistake("A message's name, a field or a guid is missing here.", self._next)
         left = self._tokens.pop()
+        if not self._knows_stale and left.sort is Sort.WORD and left.text.lower() == "stale":
+            raise mistake("Only playing shows what is stale: use this in acdream replay.", left)
         if sign := self._take(*_COMPARISONS):
             return comparison(left, str(sign.operator), [self._value()])
         if self._take("in"):

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from protocol.codec.layout import Marks, last_mark
 from protocol.codec.marks import HEX, Named
 from protocol.codec.primitives import Numbers
+from protocol.codec.tree import names_for
 from protocol.filter.tokens import Sort, Token, fold
 
 Test = Callable[[Any], bool]
@@ -36,7 +37,7 @@ class ValueType(NamedTuple):
             number = last_mark(Numbers, marks)
             return cls(float, is_single=bool(number and number.code.endswith("f")))
         if issubclass(base, int):
-            return cls(int, last_mark(Named, marks), HEX in marks)
+            return cls(int, names_for(marks), HEX in marks)
         return cls(next((each for each in (str, bytes) if issubclass(base, each)), object))
 
     @property

@@ -24,6 +24,7 @@ from protocol.codec import (
     Text,
 )
 from protocol.enums import DamageType
+from protocol.messages import properties
 from protocol.messages.items import Slots
 from protocol.messages.properties import SkillKey
 
@@ -108,12 +109,12 @@ class IdentifyObjectResponse(GameEvent, sub_opcode=0x00C9):
     guid: Guid
     flags: Id = 0
     success: Bool = 1
-    ints: Annotated[Mapping[U32, I32], Hashed(16), IfFlag(0x1)] = {}
-    int64s: Annotated[Mapping[U32, I64], Hashed(8), IfFlag(0x2000)] = {}
-    bools: Annotated[Mapping[U32, Bool], Hashed(8), IfFlag(0x2)] = {}
-    floats: Annotated[Mapping[U32, F64], Hashed(8), IfFlag(0x4)] = {}
-    strings: Annotated[Mapping[U32, Text], Hashed(8), IfFlag(0x8)] = {}
-    data_ids: Annotated[Mapping[U32, Id], Hashed(8), IfFlag(0x1000)] = {}
+    ints: Annotated[Mapping[properties.IntName, I32], Hashed(16), IfFlag(0x1)] = {}
+    int64s: Annotated[Mapping[properties.Int64Name, I64], Hashed(8), IfFlag(0x2000)] = {}
+    bools: Annotated[Mapping[properties.BoolName, Bool], Hashed(8), IfFlag(0x2)] = {}
+    floats: Annotated[Mapping[properties.FloatName, F64], Hashed(8), IfFlag(0x4)] = {}
+    strings: Annotated[Mapping[properties.StringName, Text], Hashed(8), IfFlag(0x8)] = {}
+    data_ids: Annotated[Mapping[properties.DataIdName, Id], Hashed(8), IfFlag(0x1000)] = {}
     spells: Annotated[tuple[U32, ...], Counted(U32), IfFlag(0x10)] = ()
     """The top bit marks a spell that is cast on the item, rather than one of its own."""
     armor: Annotated[ArmorProfile | None, IfFlag(0x80)] = None

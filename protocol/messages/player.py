@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Annotated
 
 from protocol.codec import F32, F64, I32, I64, U32, Bool, Counted, GameEvent, Guid, Hashed, Id, IfFlag, Struct, Text
+from protocol.messages import properties
 from protocol.messages.items import Contents, Slots
 from protocol.messages.magic import EnchantmentRegistry
 from protocol.messages.movement import Position
@@ -37,14 +38,14 @@ class PlayerDescription(GameEvent, sub_opcode=0x0013):
 
     flags: Id = 0
     weenie_type: U32 = CREATURE
-    ints: Annotated[Mapping[U32, I32], Hashed(64), IfFlag(0x1)] = {}
-    int64s: Annotated[Mapping[U32, I64], Hashed(64), IfFlag(0x80)] = {}
-    bools: Annotated[Mapping[U32, Bool], Hashed(32), IfFlag(0x2)] = {}
-    floats: Annotated[Mapping[U32, F64], Hashed(32), IfFlag(0x4)] = {}
-    strings: Annotated[Mapping[U32, Text], Hashed(32), IfFlag(0x10)] = {}
-    data_ids: Annotated[Mapping[U32, Id], Hashed(32), IfFlag(0x8)] = {}
-    instance_ids: Annotated[Mapping[U32, Guid], Hashed(32), IfFlag(0x40)] = {}
-    positions: Annotated[Mapping[U32, Position], Hashed(16), IfFlag(0x20)] = {}
+    ints: Annotated[Mapping[properties.IntName, I32], Hashed(64), IfFlag(0x1)] = {}
+    int64s: Annotated[Mapping[properties.Int64Name, I64], Hashed(64), IfFlag(0x80)] = {}
+    bools: Annotated[Mapping[properties.BoolName, Bool], Hashed(32), IfFlag(0x2)] = {}
+    floats: Annotated[Mapping[properties.FloatName, F64], Hashed(32), IfFlag(0x4)] = {}
+    strings: Annotated[Mapping[properties.StringName, Text], Hashed(32), IfFlag(0x10)] = {}
+    data_ids: Annotated[Mapping[properties.DataIdName, Id], Hashed(32), IfFlag(0x8)] = {}
+    instance_ids: Annotated[Mapping[properties.InstanceIdName, Guid], Hashed(32), IfFlag(0x40)] = {}
+    positions: Annotated[Mapping[properties.PositionName, Position], Hashed(16), IfFlag(0x20)] = {}
     stat_flags: Id = 0x3
     has_health: U32 = 1
     attributes: Annotated[Attributes, IfFlag(0x1, "stat_flags")] = Attributes()

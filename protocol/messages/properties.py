@@ -6,13 +6,23 @@ one key.
 
 from typing import Annotated
 
+from protocol import properties
 from protocol.codec import ALIGN_AFTER, F64, I32, I64, U8, U16, U32, Bool, Guid, Id, Named, ServerMessage, Struct, Text
+from protocol.codec.marks import NamedOnDemand
 from protocol.enums import AttributeId, SkillId, Training, VitalId
 from protocol.messages.movement import Position
 
 AttributeKey = Annotated[U32, Named(AttributeId)]
 VitalKey = Annotated[U32, Named(VitalId)]
 SkillKey = Annotated[U32, Named(SkillId)]
+IntName = Annotated[U32, NamedOnDemand(lambda: properties.IntKey)]
+Int64Name = Annotated[U32, NamedOnDemand(lambda: properties.Int64Key)]
+BoolName = Annotated[U32, NamedOnDemand(lambda: properties.BoolKey)]
+FloatName = Annotated[U32, NamedOnDemand(lambda: properties.FloatKey)]
+DataIdName = Annotated[U32, NamedOnDemand(lambda: properties.DataIdKey)]
+InstanceIdName = Annotated[U32, NamedOnDemand(lambda: properties.InstanceIdKey)]
+PositionName = Annotated[U32, NamedOnDemand(lambda: properties.PositionKey)]
+StringName = Annotated[U32, NamedOnDemand(lambda: properties.StringKey)]
 
 
 class Attribute(Struct):
@@ -48,39 +58,47 @@ class PublicUpdate(ServerMessage):
 
 
 class PrivateUpdatePropertyInt(PrivateUpdate, opcode=0x02CD):
+    key: IntName
     value: I32
 
 
 class PublicUpdatePropertyInt(PublicUpdate, opcode=0x02CE):
+    key: IntName
     value: I32
 
 
 class PrivateUpdatePropertyInt64(PrivateUpdate, opcode=0x02CF):
+    key: Int64Name
     value: I64
 
 
 class PublicUpdatePropertyInt64(PublicUpdate, opcode=0x02D0):
+    key: Int64Name
     value: I64
 
 
 class PrivateUpdatePropertyBool(PrivateUpdate, opcode=0x02D1):
+    key: BoolName
     value: Bool
 
 
 class PublicUpdatePropertyBool(PublicUpdate, opcode=0x02D2):
+    key: BoolName
     value: Bool
 
 
 class PrivateUpdatePropertyFloat(PrivateUpdate, opcode=0x02D3):
+    key: FloatName
     value: F64
 
 
 class PublicUpdatePropertyFloat(PublicUpdate, opcode=0x02D4):
+    key: FloatName
     value: F64
 
 
 class PrivateUpdatePropertyString(PrivateUpdate, opcode=0x02D5):
-    key: Annotated[U32, ALIGN_AFTER]
+    key: Annotated[StringName, ALIGN_AFTER]
     value: Text
 
 
@@ -88,32 +106,38 @@ class PublicUpdatePropertyString(ServerMessage, opcode=0x02D6):
     """The only update with its key before its guid."""
 
     stamp: U8 = 0
-    key: U32
+    key: StringName
     guid: Annotated[Guid, ALIGN_AFTER]
     value: Text
 
 
 class PrivateUpdatePropertyDataId(PrivateUpdate, opcode=0x02D7):
+    key: DataIdName
     value: Id
 
 
 class PublicUpdatePropertyDataId(PublicUpdate, opcode=0x02D8):
+    key: DataIdName
     value: Id
 
 
 class PrivateUpdatePropertyInstanceId(PrivateUpdate, opcode=0x02D9):
+    key: InstanceIdName
     value: Guid
 
 
 class PublicUpdateInstanceId(PublicUpdate, opcode=0x02DA):
+    key: InstanceIdName
     value: Guid
 
 
 class PrivateUpdatePosition(PrivateUpdate, opcode=0x02DB):
+    key: PositionName
     value: Position
 
 
 class PublicUpdatePosition(PublicUpdate, opcode=0x02DC):
+    key: PositionName
     value: Position
 
 

@@ -11,9 +11,11 @@ import pytest
 
 import acdream
 from actors.messages.interaction import Toast
+from actors.messages.items import Belongings
 from actors.messages.movement import Frame
 from actors.messages.replay import ChooseConnection, DropMarker, SaveReport, Seek
 from actors.messages.session import Send, Traffic, WorldReset
+from actors.messages.world import AbilitiesChanged, PlayerKnown
 from actors.session import Creation, Login
 from app.address import Address
 from app.client import enter_world
@@ -93,9 +95,9 @@ async def test_a_report_saved_after_the_buffer_wrapped_replays_to_the_same_world
     for guid in latest[Frame].guids.tolist():
         assert math.dist(latest[Frame].pose(guid)[1:4], latest_again[Frame].pose(guid)[1:4]) < 0.01
     assert set(latest[Frame].guids) == set(latest_again[Frame].guids)
-    told = [kind for kind in latest if kind.__name__ in ("PlayerKnown", "InventoryChanged", "AbilitiesChanged")]
+    told = (PlayerKnown, Belongings, AbilitiesChanged)
     assert [latest_again[kind] for kind in told] == [latest[kind] for kind in told]
-    assert (len(told), path.stat().st_size < 8 * SMALL) == (3, True)
+    assert path.stat().st_size < 8 * SMALL
     assert_every_packet_verifies(path)
 
 

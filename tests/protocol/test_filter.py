@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from protocol.capture.log import MessageLog
+from protocol.capture.log import LoggedMessage, MessageLog
 from protocol.enums import Command, ItemType, PhysicsState
 from protocol.filter import MAX_DEPTH, MAX_LENGTH, FilterError, parse_filter
 from protocol.messages.chat import HearSpeech, Talk
@@ -17,6 +17,7 @@ from protocol.messages.objects import (
     SetState,
 )
 from protocol.messages.player import PlayerDescription
+from protocol.messages.properties import PrivateUpdatePropertyInt
 
 DOOR, CHEST, GEM = 0x7A9B4001, 0x80000674, 0x8000064B
 OPEN = PhysicsState.ETHEREAL | PhysicsState.GRAVITY
@@ -111,6 +112,11 @@ def test_a_mistake_is_pointed_at_and_explained(text, pointed_at, said):
         parse_filter(text)
     assert text[raised.value.start : raised.value.end] == pointed_at
     assert said in raised.value.reason
+
+
+def test_a_property_goes_by_its_name_or_its_number():
+    logged = LoggedMessage(0, 0, "s2c", PrivateUpdatePropertyInt(key=25, value=7).encode())
+    assert [parse_filter(f"key == {key}")(logged) for key in ("level", 25, "encumbrance_val")] == [True, True, False]
 
 
 def test_carets_stand_under_the_mistake():

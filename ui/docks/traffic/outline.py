@@ -5,12 +5,11 @@ from enum import IntFlag
 from typing import NamedTuple
 
 from protocol.capture.log import LoggedMessage
-from protocol.codec import Message, Named, Struct, field_spans
+from protocol.codec import Message, Struct, field_spans
 from protocol.codec.cursor import FieldPath
-from protocol.codec.display import format_value
-from protocol.codec.layout import last_mark
+from protocol.codec.display import spell_out
 from protocol.codec.message import code_spans
-from protocol.codec.tree import Node, walk
+from protocol.codec.tree import Node, names_for, walk
 
 MOST_LINES = 5_000
 _LONGEST_VALUE = 1_000
@@ -50,7 +49,7 @@ def _raw(body: bytes, path: FieldPath, span: range) -> Line:
 
 
 def _lines_of(path: FieldPath, node: Node, span: range) -> Iterator[Line]:
-    label = node.key if isinstance(node.key, str) else f"[{format_value(node.key, int, node.key_marks)}]"
+    label = node.key if isinstance(node.key, str) else f"[{spell_out(Node('', node.key, int, node.key_marks))}]"
     if isinstance(node.value, Struct):
         yield Line(path, label, type(node.value).__name__, span)
     elif next(node.children(), None) or node.value in ((), {}):
@@ -60,10 +59,10 @@ def _lines_of(path: FieldPath, node: Node, span: range) -> Iterator[Line]:
 
 
 def _leaf(path: FieldPath, label: str, node: Node, span: range) -> Iterator[Line]:
-    text = format_value(node.value, node.annotation, node.marks)
+    text = spell_out(node)
     name = ".".join(map(str, ("fields", *path)))
     condition = None if isinstance(node.value, tuple) else f"{name} == {text}"
-    named = last_mark(Named, node.marks)
+    named = names_for(node.marks)
     if named and issubclass(named.names, IntFlag):
         yield Line(path, label, f"0x{node.value:08X}  {text if node.value else ''}", span, condition=condition)
         for flag in text.split("|") if "|" in text else ():

@@ -10,7 +10,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 
 from protocol.capture.log import LoggedMessage, MessageLog
 from protocol.codec import Message
-from protocol.codec.display import format_value
+from protocol.codec.display import spell_out
 from protocol.codec.tree import fields_of
 from protocol.filter import Filter
 from protocol.messages.objects import ObjectDescription
@@ -63,7 +63,7 @@ def _gist(logged: LoggedMessage, subject: int | None) -> str:
         return logged.body[:_LONGEST_CELL].hex(" ")
     fields = [each for each in fields_of(logged.message) if not (each.is_guid and each.value == subject)]
     fields.sort(key=lambda each: str(each.key).endswith(_BOOKKEEPING))
-    return " ".join(f"{each.key}={format_value(each.value, each.annotation, each.marks)}" for each in fields)
+    return " ".join(f"{each.key}={spell_out(each)}" for each in fields)
 
 
 class _Worded(NamedTuple):

@@ -1,0 +1,114 @@
+"""A long capture, the Messages dock in a flood, and the flight recorder's weight."""
+
+import asyncio
+import gc
+import random
+import time
+import tracemalloc
+from ipaddress import IPv4Address
+
+import pytest
+
+from actors.bus import Bus
+from actors.messages.replay import Seek, SetPlaying
+from actors.messages.session import DatagramReceived, Traffic
+from app.recording import FlightRecorder
+from protocol.link import ClientLink
+from protocol.link.fragments import split_message
+from protocol.link.packet import make_packet
+from tests.long_capture import milling, write_capture
+from tests.replaying import watching_replay
+from tests.virtual_clock import VirtualLoop
+
+pytestmark = pytest.mark.benchmark(timer=time.process_time)
+
+MESSAGES = 300_000
+
+
+def figure(what, value, unit, **target):
+    return {"what": what, "value": value, "unit": unit, **target}
+
+
+def run(coroutine):
+    with asyncio.Runner(loop_factory=VirtualLoop) as runner:
+        return runner.run(coroutine)
+
+
+def traffic(count, **crowd):
+    for number, (when, message) in enumerate(milling(count, **crowd)):
+        yield Traffic(number=number, time=when, direction="s2c", body=message.encode(), message=message)
+
+
+def test_a_long_capture(benchmark, tmp_path):
+    resource = pytest.importorskip("resource")
+    path = write_capture(tmp_path / "long.pcapng", milling(MESSAGES, crowd=200, per_second=300))
+
+    async def watch():
+        before, began = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, time.process_time()
+        async with watching_replay(path) as viewer:
+            shown = time.process_time() - began
+            assert (len(viewer.opened.log) > 1_000, len(viewer.entities)) == (True, 200)
+            await viewer.do(SetPlaying(playing=False))
+            while len(viewer.opened.log) < MESSAGES or viewer.progress.indexed < viewer.progress.end:  # noqa: ASYNC110
+                await asyncio.sleep(1)
+            indexed, seeks = time.process_time() - began, []
+            for share in random.Random(1).sample(range(1, 1000), 30):
+                began = time.process_time()
+                await viewer.do(Seek(time=(goal := viewer.progress.end * share / 1000)))
+                seeks.append(time.process_time() - began)
+                assert viewer.progress.time == goal
+        grown = (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1024
+        return [
+            figure("300,000 messages: first rows and entities", shown, "s", at_most=1),
+            figure("300,000 messages: slowest of 30 seeks", max(seeks), "s", at_most=0.5),
+            figure("300,000 messages: indexing in the background", indexed, "s"),
+            figure("300,000 messages: memory when indexed", grown, "MB"),
+        ]
+
+    benchmark.extra_info["figures"] = benchmark.pedantic(lambda: run(watch()), rounds=1)
+
+
+@pytest.mark.parametrize("is_shown", [True, False], ids=["shown", "hidden"])
+def test_the_messages_dock_in_a_flood(benchmark, bench, qapp, is_shown):
+    from ui.docks.traffic.dock import MessagesDock
+
+    dock, seconds = bench.window.bench.dock(MessagesDock), 8
+    dock.start_filtering("")
+    dock.setVisible(is_shown)
+    bench.window.view.hide()
+    flood = list(traffic(500 * seconds, crowd=200, per_second=500))
+    qapp.processEvents()
+
+    def take():
+        began = time.thread_time()
+        for start in range(0, len(flood), 125):
+            bench.hear(*flood[start : start + 125])
+            dock.refresh()
+            qapp.processEvents()
+        return (time.thread_time() - began) / (60 * seconds) * 1000
+
+    cost = benchmark.pedantic(take, rounds=1)
+    assert len(dock.rows.log) == len(flood)
+    what = f"Messages dock {'shown' if is_shown else 'hidden'}, 500 messages a second, at 60 frames a second"
+    benchmark.extra_info["figures"] = [figure(what, cost, "ms a frame", at_most=1)]
+
+
+def test_a_full_recorder(benchmark):
+    heard = list(traffic(20_000, crowd=200, per_second=50))
+    datagrams = [make_packet(fragments=split_message(each.number, each.body, 10)).encode() for each in heard]
+
+    async def record():
+        bus = Bus()
+        recorder = FlightRecorder(bus, ClientLink("alice", "secret", now=0), (IPv4Address("127.0.0.1"), 9000))
+        for each, datagram in zip(heard, datagrams, strict=True):
+            bus.publish(DatagramReceived(data=datagram))
+            bus.publish(each.model_copy(update={"body": bytes(bytearray(each.body))}))
+        return recorder
+
+    tracemalloc.start()
+    recorder = benchmark.pedantic(lambda: run(record()), rounds=1)
+    gc.collect()
+    size = tracemalloc.get_traced_memory()[0] / 1e6
+    tracemalloc.stop()
+    assert recorder.mark() == "Marker 1"
+    benchmark.extra_info["figures"] = [figure("A script's full recorder, with 200 entities", size, "MB", at_most=1)]
