@@ -75,9 +75,9 @@ class _Parser:
         return unit
 
     def _term(self) -> Filter:
-        if self._next.operator or self._next.sort is Sort.END:
-            raise mistake("A message's name, a field or a guid is missing here.", self._next)
         left = self._tokens.pop()
+        if left.operator or left.sort is Sort.END:
+            raise mistake("A message's name, a field or a guid is missing here.", left)
         if not self._knows_stale and left.sort is Sort.WORD and left.text.lower() == "stale":
             raise mistake("Only playing shows what is stale: use this in acdream replay.", left)
         if sign := self._take(*_COMPARISONS):

@@ -2,10 +2,10 @@
 
 import asyncio
 import math
-import os
 import shutil
 import subprocess
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 import pytest
 
@@ -176,7 +176,7 @@ async def test_a_failed_start_spares_the_old_file_and_a_bad_path_is_refused_befo
     assert path.read_bytes() == b"yesterday's"
 
 
-@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
 async def test_a_full_disk_gives_one_notice_and_play_goes_on():
     bus, toasts = Audience(), []
     bus.tap(Toast, lambda toast: toasts.append(toast.text))

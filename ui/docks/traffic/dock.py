@@ -39,7 +39,7 @@ class MessagesDock(QDockWidget):
         self.filter_box = FilterBox()
         self.table = MessageTable(self.rows, board.send, self.filter_box.narrow)
         self.detail = MessageDetail(board.send, world, self.filter_box.put)
-        self.pause = QToolButton(text="Pause", checkable=True, toolTip="Hold the list still. Nothing is lost.")
+        self.pause = QToolButton()
         self.count = plain_label(tone=Tone.MUTED)
         self._timer = QTimer(self, singleShot=True)
         self._lay_out()
@@ -49,7 +49,7 @@ class MessagesDock(QDockWidget):
         self.pause.toggled.connect(lambda: self.refresh())
         self.filter_box.changed.connect(self._filter_afresh)
         self.table.selectionModel().currentRowChanged.connect(self._open_row)
-        board.on(WorldReset, lambda _: self._is_replay or self._show_log(MessageLog()))
+        board.on(WorldReset, self._forget)
         board.on(PhaseChanged, self._leave_replay)
         board.on(Traffic, self._add)
         board.on(Ignored, self._mark)
@@ -59,12 +59,17 @@ class MessagesDock(QDockWidget):
         board.on(FilterMessages, lambda wish: self.start_filtering(wish.text))
 
     def _lay_out(self) -> None:
-        top = QHBoxLayout(spacing=6)
+        self.pause.setText("Pause")
+        self.pause.setCheckable(True)
+        self.pause.setToolTip("Hold the list still. Nothing is lost.")
+        top = QHBoxLayout()
+        top.setSpacing(6)
         top.setContentsMargins(4, 3, 6, 3)
         for widget in (self.pause, self.filter_box, self.count):
             top.addWidget(widget)
         listing = QWidget()
-        column = QVBoxLayout(listing, spacing=0)
+        column = QVBoxLayout(listing)
+        column.setSpacing(0)
         column.setContentsMargins(0, 0, 0, 0)
         column.addLayout(top)
         column.addWidget(self.filter_box.complaint)
@@ -145,6 +150,11 @@ class MessagesDock(QDockWidget):
         if not self._is_replay and ignored.cause is not None and ignored.cause in self.rows.log:
             self.rows.log.stale[ignored.cause] = ignored.reason
             self._refresh_soon()
+
+    def _forget(self, _: WorldReset) -> None:
+        """In a replay it is only a seek, and the messages are the same."""
+        if not self._is_replay:
+            self._show_log(MessageLog())
 
     def _enter_replay(self, opened: ReplayOpened) -> None:
         if opened.log is not self.rows.log:

@@ -51,7 +51,7 @@ class ReplayBar(QToolBar):
         self.timeline.sought.connect(lambda time: send(Seek(time=time)))
         board.on(ReplayOpened, self._open)
         board.on(ReplayProgress, self._show_progress)
-        board.on(PhaseChanged, lambda news: news.phase is Phase.REPLAYING or self._set_open(False))
+        board.on(PhaseChanged, lambda news: self._set_open(self._is_open and news.phase is Phase.REPLAYING))
         self._set_open(False)
 
     def setVisible(self, visible: bool) -> None:

@@ -24,7 +24,9 @@ _FORMS: dict[str, tuple[str, Callable[[LoggedMessage], str]]] = {
 
 class MessageTable(QTableView):
     def __init__(self, rows: MessageRows, send: Send, narrow: Callable[[str], None]) -> None:
-        super().__init__(showGrid=False, wordWrap=False, tabKeyNavigation=False, alternatingRowColors=True)
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setTabKeyNavigation(False)
+        self.setAlternatingRowColors(True)
         self._rows, self._send, self._narrow = rows, send, narrow
         self.setModel(rows)
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -68,7 +70,8 @@ class MessageTable(QTableView):
 
     def _add_copying(self, title: str, keys: str, form: Callable[[LoggedMessage], str]) -> None:
         def copy() -> None:
-            spans = sorted((each.top(), each.bottom() + 1) for each in self.selectionModel().selection())
+            chosen = self.selectionModel().selection()
+            spans = sorted((each.top(), each.bottom() + 1) for each in map(chosen.at, range(chosen.count())))
             rows = [row for span in spans for row in range(*span)][:MOST_COPIED]
             QGuiApplication.clipboard().setText("\n".join(form(self._rows.message_at(row)) for row in rows))
 
