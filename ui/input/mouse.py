@@ -1,4 +1,4 @@
-"""The mouse over the scene: the left button picks, the others orbit, and the wheel zooms."""
+"""The mouse over the scene: left picks, right examines, dragging with right or middle orbits, and the wheel zooms."""
 
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtGui import QMouseEvent, QWheelEvent
@@ -10,19 +10,22 @@ from ui.switchboard import Send
 _ORBITING = Qt.MouseButton.RightButton | Qt.MouseButton.MiddleButton
 _DEGREES_PER_PIXEL = 0.3
 _NOTCH = 120
+_CLICK_SLOP = 5
+"""Pixels that the pointer may wander during a click."""
 
 
 class Mouse(QObject):
     def __init__(self, view: SceneView, send: Send) -> None:
         super().__init__(view)
         self._view, self._send = view, send
-        self._last = QPointF()
+        self._last, self._dragged = QPointF(), 0.0
         view.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         view.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QWheelEvent):
             self._view.stage.camera.zoom(event.angleDelta().y() / _NOTCH)
+            self._view.camera_changed.emit()
             self._view.refresh()
         elif isinstance(event, QMouseEvent):
             self._point(event)
@@ -35,9 +38,17 @@ class Mouse(QObject):
         moved, self._last = at - self._last, at
         if kind == QEvent.Type.MouseMove:
             if event.buttons() & _ORBITING:
+                self._dragged += moved.manhattanLength()
                 self._view.stage.camera.orbit(moved.x() * _DEGREES_PER_PIXEL, moved.y() * _DEGREES_PER_PIXEL)
                 self._view.refresh()
-        elif event.button() == Qt.MouseButton.LeftButton and kind != QEvent.Type.MouseButtonRelease:
-            ray = self._view.shot.ray((at.x(), at.y()))
-            if not ray.is_zero:
-                self._send(Click(ray=ray, double=kind == QEvent.Type.MouseButtonDblClick))
+        elif kind != QEvent.Type.MouseButtonRelease:
+            self._dragged = 0.0
+            if event.button() == Qt.MouseButton.LeftButton:
+                self._click(at, double=kind == QEvent.Type.MouseButtonDblClick)
+        elif event.button() == Qt.MouseButton.RightButton and self._dragged <= _CLICK_SLOP:
+            self._click(at, examine=True)
+
+    def _click(self, at: QPointF, *, double: bool = False, examine: bool = False) -> None:
+        ray = self._view.shot.ray((at.x(), at.y()))
+        if not ray.is_zero:
+            self._send(Click(ray=ray, double=double, examine=examine))

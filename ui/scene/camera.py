@@ -1,20 +1,22 @@
-"""The chase camera."""
+"""The camera: behind a body, in its head, high above it, or flying free."""
 
 import math
 from collections.abc import Callable
+from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from physics.coordinates import to_world_axes
-from resources.meshes import Floats
+from physics.coordinates import LANDBLOCK_SIZE, to_world_axes
+from resources.drawing.geometry import Floats
 
 Clearance = Callable[[Floats, Floats], float]
 """The share of the way from one point to another that is open."""
 
 FIELD_OF_VIEW = 58.0
 """Vertical, in degrees."""
-NEAR, FAR = 0.15, 600.0
+NEAR, FAR = 0.15, 800.0
 
 CLOSE_BEHIND, OVERLOOKING = (14.0, 6.0), (23.0, 11.0)
 """An elevation in degrees and a distance."""
@@ -23,11 +25,22 @@ _LOWEST, _HIGHEST = -25.0, 85.0
 _NEAREST, _FARTHEST = 1.2, 45.0
 _LOOK_UP = 7.0
 """It aims this many degrees above the body, which leaves more of the view for what lies ahead."""
+_MAP_ZOOM = 16.0
 _ZOOM_PER_NOTCH = 1.15
 _KEY_DEGREES, _KEY_NOTCHES = 90.0, 7.0
 """Each second."""
 _BACK_OFF_RATE, _STEP_RATE = 4.0, 14.0
 _LARGEST_STEP = 2.0
+_FLIGHT_SPEED, _METRES_PER_NOTCH = 30.0, 3.0
+_WORLD = ((-LANDBLOCK_SIZE, -LANDBLOCK_SIZE, -1000.0), (256 * LANDBLOCK_SIZE, 256 * LANDBLOCK_SIZE, 2000.0))
+
+
+class Mode(Enum):
+    CHASE = auto()
+    FIRST_PERSON = auto()
+    LOOK_DOWN = auto()
+    MAP = auto()
+    FREE = auto()
 
 
 class Viewpoint(NamedTuple):
@@ -38,40 +51,89 @@ class Viewpoint(NamedTuple):
     """The tangents of half the view's width and height."""
     world_to_clip: Floats
 
+    def sees(self, centres: Floats, radii: Floats) -> tuple[NDArray[np.bool_], Floats]:
+        """Which spheres reach into the view, and how far ahead each is."""
+        right, up, ahead = self.axes @ (centres - self.eye).T
+        wide, tall = self.lens
+        across = np.abs(right) < ahead * wide + radii * math.hypot(1, wide)
+        return across & (np.abs(up) < ahead * tall + radii * math.hypot(1, tall)), ahead
+
 
 class Camera:
     def __init__(self, home: tuple[float, float]) -> None:
         self.reset(home)
         self.drift = (0, 0, 0)
         """The keys that are held: to swing, to rise and to come nearer, each -1, 0 or 1."""
+        self.thrust = (0.0, 0.0)
+        """In free flight, the shares of full speed to the right and forward."""
         self.settled = True
+        self.eye, self.heading, self.pitch = np.zeros(3), 0.0, 0.0
+        """Where it last was, and where it is in free flight."""
         self._reach = self._height = math.inf
 
     def reset(self, home: tuple[float, float] | None = None) -> None:
-        self._home: tuple[float, float] = home or self._home
-        self.swing, (self.elevation, self.distance) = 0.0, self._home
+        self.home: tuple[float, float] = home or self.home
+        self.mode, self.swing, (self.elevation, self.distance) = Mode.CHASE, 0.0, self.home
+
+    def toggle(self, mode: Mode) -> None:
+        self.mode = Mode.CHASE if self.mode is mode else mode
 
     def orbit(self, right: float, up: float) -> None:
-        self.swing = (self.swing + right) % 360
-        self.elevation = min(max(self.elevation + up, _LOWEST), _HIGHEST)
+        if self.mode is Mode.FREE:
+            self.heading, self.pitch = (self.heading + right) % 360, min(max(self.pitch - up, -89.0), 89.0)
+        else:
+            lowest = -_HIGHEST if self.mode is Mode.FIRST_PERSON else _LOWEST
+            self.swing, self.elevation = (self.swing + right) % 360, min(max(self.elevation + up, lowest), _HIGHEST)
 
     def zoom(self, notches: float) -> None:
-        self.distance = min(max(self.distance / _ZOOM_PER_NOTCH**notches, _NEAREST), _FARTHEST)
+        if self.mode is Mode.FREE:
+            self._fly(_direction(self.heading, self.pitch) * notches * _METRES_PER_NOTCH)
+        elif self.mode is Mode.FIRST_PERSON:
+            self.mode = Mode.CHASE if notches < 0 else self.mode
+        else:
+            self.distance = min(max(self.distance / _ZOOM_PER_NOTCH**notches, _NEAREST), _FARTHEST)
+
+    def fly_to(self, point: Floats, distance: float, clearance: Clearance) -> None:
+        """It keeps its heading, and looks down on the point from as far off as there is room."""
+        if np.isfinite(point).all():
+            self.mode, self.pitch, self.eye = Mode.FREE, -25.0, np.clip(point, *_WORLD)
+            back = -_direction(self.heading, self.pitch) * distance
+            self._fly(back * clearance(self.eye, self.eye + back))
 
     def follow(self, focus: Floats, heading: float, seconds: float, aspect: float, clearance: Clearance) -> Viewpoint:
-        """It comes in at once when something is in the way, and eases back out."""
+        """Behind a body it comes in at once when something is in the way, and eases back out."""
         swing, rise, nearer = (axis * min(seconds, 0.25) for axis in self.drift)
         self.orbit(swing * _KEY_DEGREES, rise * _KEY_DEGREES / 2)
         self.zoom(nearer * _KEY_NOTCHES)
+        self.settled = not any(self.drift)
+        if self.mode is Mode.FREE:
+            ways = np.array([_direction(self.heading + 90, 0), _direction(self.heading, self.pitch)])
+            self._fly(self.thrust @ ways * _FLIGHT_SPEED * min(seconds, 0.25))
+            self.settled &= not any(self.thrust)
+        else:
+            self._chase(focus, heading, seconds, clearance)
+        return viewpoint(self.eye, self.heading, self.pitch, aspect)
 
+    def _chase(self, focus: Floats, heading: float, seconds: float, clearance: Clearance) -> None:
         climbed = abs(focus[2] - self._height) < _LARGEST_STEP
         self._height = _eased(self._height, focus[2], _STEP_RATE * seconds) if climbed else focus[2]
         pivot = np.array([focus[0], focus[1], self._height])
-        back = -_direction(heading + self.swing, -self.elevation)
-        room = self.distance * clearance(pivot, pivot + back * self.distance)
+        overhead = self.mode in (Mode.LOOK_DOWN, Mode.MAP)
+        self.heading = self.swing if self.mode is Mode.MAP else heading + self.swing
+        self.pitch = -89.0 if overhead else _LOOK_UP - self.elevation
+        back = -_direction(self.heading, -89.0 if overhead else -self.elevation)
+        if self.mode is Mode.MAP:
+            room = self.distance * _MAP_ZOOM
+        elif self.mode is Mode.FIRST_PERSON:
+            room = 0.0
+        else:
+            room = self.distance * clearance(pivot, pivot + back * self.distance)
         self._reach = room if room < self._reach else _eased(self._reach, room, _BACK_OFF_RATE * seconds)
-        self.settled = self._reach == room and self._height == focus[2] and not any(self.drift)
-        return viewpoint(pivot + back * self._reach, heading + self.swing, _LOOK_UP - self.elevation, aspect)
+        self.settled &= self._reach == room and self._height == focus[2]
+        self.eye = pivot + back * self._reach
+
+    def _fly(self, step: Floats) -> None:
+        self.eye = np.clip(self.eye + step, *_WORLD)
 
 
 def viewpoint(eye: Floats, heading: float, pitch: float, aspect: float) -> Viewpoint:

@@ -2,8 +2,12 @@
 
 from functools import partial
 
+from PySide6.QtGui import QAction, QActionGroup
+
+from ui.input import playing
 from ui.input.keymap import Action
 from ui.input.mouse import Mouse
+from ui.scene.camera import Mode
 from ui.workbench import Workbench
 
 _SWING_LEFT = Action("camera_left", "Swing left", ("Num 4",))
@@ -12,29 +16,75 @@ _RAISE = Action("camera_up", "Raise", ("Num 8",))
 _LOWER = Action("camera_down", "Lower", ("Num 2",))
 _NEARER = Action("camera_nearer", "Nearer", ("Num -",))
 _FARTHER = Action("camera_farther", "Farther", ("Num +",))
+_STEER = Action("camera_steer", "Give the movement keys to the camera, while held", ("F2", "Num /"))
+
+_MODES = {
+    Mode.FIRST_PERSON: ("camera_first_person", "First person", ("Num .", "Num ,", "Num Del")),
+    Mode.LOOK_DOWN: ("camera_look_down", "Look down", ("Num 5", "Num Clear")),
+    Mode.MAP: ("camera_map", "Map view", ("Num Enter",)),
+    Mode.FREE: ("camera_free", "Free flight", ("V",)),
+}
+_TIMES = {"Morning": 0.32, "Noon": 0.5, "Evening": 0.78, "Midnight": 0.0}
+_SLOW_FLIGHT = 0.15
 
 
 def install(bench: Workbench) -> None:
-    view, camera, axis = bench.view, bench.view.stage.camera, bench.controls.axis
+    view = bench.view
 
-    def steer() -> None:
-        drift = (axis(_SWING_LEFT, _SWING_RIGHT), axis(_RAISE, _LOWER), axis(_NEARER, _FARTHER))
-        if drift != camera.drift:
-            camera.drift = drift
-            view.refresh()
-
-    def reset() -> None:
-        camera.reset()
-        view.refresh()
-
-    def switch(option: str, on: bool) -> None:
-        setattr(view.stage, option, on)
+    def switch(option: str, value: object) -> None:
+        setattr(view.stage, option, value)
         view.refresh()
 
     Mouse(view, bench.board.send)
-    bench.controls.watch(steer)
-    bench.bind("Camera", _SWING_LEFT, _SWING_RIGHT, _RAISE, _LOWER, _NEARER, _FARTHER)
-    bench.bind("Camera", Action("camera_reset", "Reset", ("Num 0",), reset))
     for title, option in (("Target indicator", "indicating"), ("Names", "labelling")):
         bench.add_switch("View", title, partial(switch, option), on=True)
-    bench.add_command("View", "Reset the camera", reset)
+    times = bench.menu("View").addMenu("Time of day")
+    group = QActionGroup(times)
+    for title, time_of_day in _TIMES.items():
+        action = QAction(title, group, checkable=True, checked=time_of_day == view.stage.time_of_day)
+        action.triggered.connect(lambda _, chosen=time_of_day: switch("time_of_day", chosen))
+    times.addActions(group.actions())
+    bench.menu("View").addSeparator()
+    _install_camera(bench)
+
+
+def _install_camera(bench: Workbench) -> None:
+    view, camera, controls, axis = bench.view, bench.view.stage.camera, bench.controls, bench.controls.axis
+    entries: dict[Mode, QAction] = {}
+
+    def steer() -> None:
+        flying = camera.mode is Mode.FREE
+        controls.divert(flying or controls.is_held(_STEER))
+        forward = axis(playing.FORWARD, playing.BACK) * controls.diverted
+        turn = axis(playing.TURN_RIGHT, playing.TURN_LEFT) * controls.diverted
+        pace = flying * (_SLOW_FLIGHT if controls.is_held(playing.WALK) else 1.0)
+        swing, rise = axis(_SWING_LEFT, _SWING_RIGHT), axis(_RAISE, _LOWER)
+        drift = (turn - swing, -rise) if flying else (swing - turn, rise or forward)
+        thrust = (axis(playing.STEP_RIGHT, playing.STEP_LEFT) * pace, forward * pace)
+        if (camera.drift, camera.thrust) != (steering := ((*drift, axis(_NEARER, _FARTHER)), thrust)):
+            camera.drift, camera.thrust = steering
+            view.refresh()
+
+    def show_mode() -> None:
+        for mode, entry in entries.items():
+            entry.setChecked(camera.mode is mode)
+        steer()
+
+    def choose(mode: Mode | None) -> None:
+        if mode:
+            camera.toggle(mode)
+        else:
+            camera.reset()
+        show_mode()
+        view.refresh()
+
+    controls.watch(steer)
+    view.camera_changed.connect(show_mode)
+    bench.menu("View").aboutToShow.connect(show_mode)
+    bench.bind("Camera", _SWING_LEFT, _SWING_RIGHT, _RAISE, _LOWER, _NEARER, _FARTHER, _STEER)
+    for mode, (name, title, keys) in _MODES.items():
+        bench.bind("Camera", Action(name, title, keys, partial(choose, mode)))
+        entries[mode] = bench.add_command("View", title, partial(choose, mode))
+        entries[mode].setCheckable(True)
+    bench.bind("Camera", Action("camera_reset", "Reset", ("Num 0",), partial(choose, None)))
+    bench.add_command("View", "Reset the camera", partial(choose, None))

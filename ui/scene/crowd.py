@@ -1,249 +1,305 @@
-"""Every body between two steps: where it is, which clip it plays, and the matrices that pose it."""
+"""Every body between two steps: where it is, what it wears, and the numbers with which the card poses it."""
 
-import math
-from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from collections import defaultdict
+from collections.abc import Mapping
+from concurrent.futures import Future
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from actors.messages.entity import Entity, Kind
 from actors.messages.movement import Frame
-from protocol.enums import PICKUPS, Command
-from resources.meshes import Floats
-from resources.rigs import FRAMES, Clip, Figure
-from ui.scene.looks import Look
+from physics.coordinates import heading_of, landblock_origin
+from protocol.enums import Command
+from resources.drawing.geometry import Floats
+from resources.drawing.lamps import NO_LAMPS
+from resources.drawing.landblocks import Fixture
+from resources.drawing.models import Model
+from ui.scene.animator import Animator
+from ui.scene.gaits import gaits_of
+from ui.scene.looks import Outfit, Tailored, Wardrobe, outfit_of, scale_of, scenery_outfit
+from ui.scene.store import Draws, Lodging, RunTable, Store
 
-Rows = NDArray[np.intp]
-S = TypeVar("S", bound=np.generic)
+Slots = NDArray[np.intp]
+
+MOST_SLOTS = 1 << 16
+MOST_BODIES = 4096
+"""Drawn at once: the nearest of those in view. Beyond as many, those out of view leave the card."""
+SLOTS_PER_ROW = 64
+"""In the texture of bodies, where each takes four texels."""
 
 _STALE = 0.25
 """Seconds after which a frame's travel no longer says that a body is moving."""
-_BLEND_RATE, _BLEND_TIME = 22.0, 0.3
-_SWING_TIME, _VANISH_TIME = 0.7, 0.6
-_SLOWEST, _FASTEST_WALK = 0.15, 3.6
+_VANISH_TIME = 0.6
 _LIT_GLOW = 0.25
-_SCALES = (0.01, 100.0)
-
-_CLIPS = np.full(0x10000, Clip.IDLE, np.intp)
-for _clip, _commands in {
-    Clip.WALK: (Command.WALK_FORWARD, Command.WALK_BACKWARDS),
-    Clip.RUN: (Command.RUN_FORWARD,),
-    Clip.FALL: (Command.FALLING,),
-    Clip.BEND: (*PICKUPS, Command.CROUCH),
-    Clip.SIT: (Command.SITTING,),
-    Clip.LIE: (Command.DEAD, Command.SLEEPING),
-}.items():
-    _CLIPS[[command.short for command in _commands]] = _clip
-
-_TRAITS = np.dtype(
-    [
-        ("figure", np.intp),
-        ("scale", float),
-        ("height", float),
-        ("shadow", float),
-        ("idle_rate", float),
-        ("dye", float, 3),
-        ("aura", float, 3),
-        ("drawn", bool),
-        ("hidden", bool),
-        ("lit", bool),
-        ("creature", bool),
-        ("door", bool),
-        ("stands", bool),  # Its feet tell where the ground is, as a sign's or a table-top item's do not.
-    ],
-    align=True,
-)
-_MOTION = np.dtype(
-    [("phase", float), ("presence", float), ("blending", float), ("clip", np.intp), ("posed", bool), ("placed", bool)],
-    align=True,
-)
+_AURAS = {Kind.PORTAL: (0.59, 0.24, 1.0), Kind.LIFESTONE: (0.12, 0.38, 0.75)}
+_SHADOWLESS = (Kind.DOOR, Kind.PORTAL)
 _NOBODY = 0
 """The slot of every body whose entity we have not been told of."""
 
-
-class Bodies(NamedTuple):
-    """One row for each of the frame's."""
-
-    guids: NDArray[np.uint32]
-    slots: Rows
-    traits: NDArray[np.void]
-    positions: Floats
-    headings: Floats
-    clips: Rows
-    phases: Floats
-    presence: Floats
-    """1 when it is there and 0 when it is not drawn; between them while it hides or comes back."""
-    busy: NDArray[np.bool_]
-    """It will look different in a moment, apart from its idle clip."""
+_BODY = np.dtype(
+    [
+        *((name, float, 3) for name in ("position", "low", "high", "aura")),  # The box is before scaling.
+        *((name, float) for name in ("heading", "scale", "radius", "shadow", "opacity", "speed")),
+        ("presence", float),  # 1 when it is there and 0 when it is not drawn; between while it hides or comes back.
+        *((name, np.int64) for name in ("guid", "cell", "gait")),
+        *((name, bool) for name in ("drawn", "hidden", "lit", "creature", "door", "casts", "has_lamps")),
+        ("stands", bool),  # Its feet tell where the ground is, as a sign's or a table-top item's do not.
+        *((name, bool) for name in ("fixed", "placed", "grounded", "moving", "dressed", "lodged")),
+    ],
+    align=True,
+)
 
 
-class Batch(NamedTuple):
-    figure: Figure
-    texels: NDArray[np.float32]
-    """A row for each body: position and height scale; turn, glow and fading; dye and tint; then 3 for each part."""
+@dataclass(slots=True)
+class _Wearing:
+    outfit: Outfit
+    future: Future[Tailored]
 
 
 class Crowd:
-    def __init__(self, look_of: Callable[[Entity], Look]) -> None:
-        self._look_of = look_of
-        self._figures: list[Figure] = []
+    """Entities are known by their guids, and animated scenery by negative numbers."""
+
+    def __init__(self, store: Store, wardrobe: Wardrobe, *, has_data: bool) -> None:
+        self.bodies = np.zeros(0, _BODY)
+        """By slot."""
+        self.animator = Animator()
+        self.version = 0
+        """Rises when the card's copies change."""
+        self.waiting = False
+        """Some bodies in view are not yet on the card."""
+        self._store, self._wardrobe, self._has_data = store, wardrobe, has_data
+        self._entities: dict[int, Entity] = {}
+        self._held: defaultdict[int, dict[int, Entity]] = defaultdict(dict)
         self._slot_of: dict[int, int] = {}
         self._free: list[int] = []
-        self._traits, self._motion = np.zeros(1, _TRAITS), np.zeros(1, _MOTION)
-        self._poses = np.zeros((1, 0), np.float32)
-        self._lookup: tuple[NDArray[np.uint32], Rows] | None = None
+        self._worn: dict[int, _Wearing] = {}
+        self._ordered: dict[int, _Wearing] = {}
+        self._lodgings: dict[int, Lodging] = {}
+        self._last_actions: dict[int, int] = {}
+        self._table: tuple[RunTable, Slots] | None = None
+        self._lookup: tuple[NDArray[np.uint32], Slots] | None = None
+        self._frame: Frame | None = None
+        self._grow()
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._ordered)
+
+    def slot(self, guid: int | None) -> int | None:
+        """None unless it stands somewhere."""
+        slot = None if guid is None else self._slot_of.get(guid)
+        return slot if slot and self.bodies["placed"][slot] else None
+
+    def model(self, slot: int) -> Model:
+        return self._worn[slot].future.result().model
 
     def note(self, entity: Entity) -> None:
-        look = self._look_of(entity)
-        if look.figure not in self._figures:
-            self._figures.append(look.figure)
-            self._poses = np.pad(self._poses, ((0, 0), (0, max(0, look.figure.clips.shape[2] - self._poses.shape[1]))))
-        slot = self._slot_of.get(entity.guid) or self._admit(entity.guid)
-        before, motion = self._traits[slot].copy(), self._motion[slot]
-        self._traits[slot] = (
-            self._figures.index(look.figure),
-            min(max(entity.scale, _SCALES[0]), _SCALES[1]) if math.isfinite(entity.scale) else 1.0,
-            look.height,
-            look.shadow,
-            look.idle_rate,
-            np.divide(look.dye, 255),
-            np.divide(look.aura, 255),
-            entity.drawn,
-            entity.hidden,
-            entity.lit,
-            entity.is_creature,
-            entity.kind is Kind.DOOR,
-            entity.kind not in (Kind.SIGN, Kind.ITEM, Kind.OTHER),
-        )
-        if before["drawn"] != entity.drawn and before["hidden"] == entity.hidden:
-            motion["presence"] = entity.drawn  # Only hiding has an effect.
-        motion["posed"] &= before["figure"] == self._traits[slot]["figure"]
+        before, self._entities[entity.guid] = self._entities.get(entity.guid), entity
+        self._rehang(entity.guid, before.parent if before else None, entity)
+        if entity.carried or entity.parent:
+            self._dismiss(entity.guid)
+        elif slot := self._slot_of.get(entity.guid) or self._admit(entity.guid):
+            body = self.bodies[slot]
+            if before is None or (body["drawn"] != entity.drawn and body["hidden"] == entity.hidden):
+                body["presence"] = entity.drawn  # Only hiding has an effect.
+            if (body["opacity"] < 1) != (entity.translucency > 0):
+                self._table = None
+            body["scale"], body["opacity"] = scale_of(entity), 1 - entity.translucency
+            body["drawn"], body["hidden"], body["lit"] = entity.drawn, entity.hidden, entity.lit
+            body["creature"], body["door"] = entity.is_creature, entity.kind is Kind.DOOR
+            body["aura"], body["casts"] = _AURAS.get(entity.kind, 0), entity.kind not in _SHADOWLESS
+            body["stands"] = entity.kind not in (Kind.SIGN, Kind.ITEM, Kind.OTHER)
+            self._dress(entity.guid)
 
     def forget(self, guid: int) -> None:
-        if slot := self._slot_of.pop(guid, None):
-            self._free.append(slot)
-            self._lookup = None
+        if entity := self._entities.pop(guid, None):
+            self._rehang(guid, entity.parent, None)
+        self._dismiss(guid)
 
-    def advance(self, frame: Frame, age: float, seconds: float) -> Bodies:
-        """Moves on by `seconds`, to `age` seconds after the frame came."""
-        slots = self._slots(frame.guids)
-        traits, motion = self._traits.take(slots), self._motion.take(slots)
+    def clear(self) -> None:
+        for guid in list(self._slot_of):
+            self._dismiss(guid)
+        self._entities.clear()
+        self._held.clear()
+
+    def furnish(self, fixtures: Mapping[int, tuple[int, Fixture]]) -> None:
+        """All the animated scenery that there now is, each with its landblock."""
+        for gone in [guid for guid in self._slot_of if guid < 0 and guid not in fixtures]:
+            self._dismiss(gone)
+        for guid, (landblock, (placement, cell)) in fixtures.items():
+            if guid not in self._slot_of and (slot := self._admit(guid)):
+                body = self.bodies[slot]
+                body["position"] = np.add(placement.frame.origin, (*landblock_origin(landblock), 0))
+                body["heading"], body["scale"], body["cell"] = heading_of(placement.frame.rotation), placement.scale, cell
+                body["fixed"] = body["drawn"] = body["presence"] = body["opacity"] = body["speed"] = 1
+                self._order(slot, scenery_outfit(placement.model))
+
+    def take_arrivals(self) -> None:
+        """A body keeps its old model until the new one can be shown."""
+        for slot, wearing in list(self._ordered.items()):
+            if wearing.future.done() and self._store.can_lodge(wearing.future.result().stocked):
+                was_lodged = slot in self._lodgings
+                self._undress(slot)
+                self._worn[slot] = self._ordered.pop(slot)
+                model, body = self.model(slot), self.bodies[slot]
+                body["low"], body["high"], body["has_lamps"] = model.low, model.high, len(model.lamps) > 0
+                body["radius"] = 1 + np.linalg.norm(np.maximum(model.high, -model.low))
+                body["shadow"], body["dressed"] = 0.12 + 0.33 * (model.high - model.low)[:2].sum(), True
+                self.animator.cast(slot, model.repertoire)
+                if was_lodged:
+                    self._lodge(slot)
+
+    def place(self, frame: Frame, age: float) -> None:
+        """As they are `age` seconds after the frame came."""
+        bodies, slots = self.bodies, self._slots(frame.guids)
         behind = max(0.0, 1 - age / frame.step) if frame.step > 0 else 0.0
-        headings = frame.headings - frame.turned * behind
-        per_second = 1 / frame.step if frame.step > 0 and age < _STALE else 0.0
-        clips, cadence = _gaits(frame, traits, per_second)
+        bodies["placed"] = bodies["fixed"]
+        bodies["placed"][slots], bodies["placed"][_NOBODY] = True, False
+        bodies["position"][slots] = frame.positions - frame.travel * behind
+        bodies["heading"][slots] = frame.headings - frame.turned * behind
+        bodies["cell"][slots], bodies["grounded"][slots] = frame.cells, frame.grounded
+        gaits, bodies["speed"][slots] = gaits_of(frame, bodies["creature"][slots], travelling=age < _STALE)
+        striding = bodies["creature"][slots] & (gaits & 0xFFFF >= Command.WALK_FORWARD.short)
+        striding &= gaits & 0xFFFF <= Command.SIDESTEP_LEFT.short
+        bodies["gait"][slots] = gaits
+        bodies["moving"][slots] = striding | ((frame.travel.any(axis=1) | (frame.turned != 0)) & (age < _STALE))
 
-        elapsed = np.where(motion["placed"], seconds, np.inf)  # What has only now appeared is already as it should be.
-        opened = frame.commands == Command.ON.short
-        swung = _toward(motion["phase"], opened, elapsed / _SWING_TIME)
-        motion["phase"] = np.where(traits["door"], swung, (motion["phase"] + cadence * min(seconds, _STALE)) % 1)
-        motion["presence"] = _toward(motion["presence"], traits["drawn"], elapsed / _VANISH_TIME)
-        motion["blending"] = np.where(clips != motion["clip"], _BLEND_TIME, motion["blending"]) - elapsed
-        motion["clip"], motion["placed"] = clips, True
-        self._motion.put(slots, motion)
+    def animate(self, frame: Frame, seconds: float, *, at_once: bool) -> None:
+        bodies = self.bodies
+        slots = np.flatnonzero(bodies["placed"] & bodies["dressed"])
+        self.animator.direct(slots, bodies["gait"][slots], at_once=at_once)
+        if frame is not self._frame:
+            self._gesture(frame, unseen=at_once or self._frame is None)
+            self._frame = frame
+        self.animator.advance(seconds, bodies["speed"])
+        step = 1.0 if at_once else seconds / _VANISH_TIME
+        bodies["presence"] = (bodies["presence"] + np.where(bodies["drawn"], step, -step)).clip(0, 1)
 
-        busy = (motion["blending"] > 0) | (motion["presence"] != traits["drawn"]) | (traits["door"] & (swung != opened))
-        if per_second:
-            busy |= frame.travel.any(axis=1) | (frame.turned != 0)
-        busy |= (clips == Clip.WALK) | (clips == Clip.RUN)
-        positions = frame.positions - frame.travel * behind
-        return Bodies(frame.guids, slots, traits, positions, headings, clips, motion["phase"], motion["presence"], busy)
+    def draws(self, slots: Slots, distances: Floats) -> Draws:
+        """Puts those bodies on the card, as far as this frame has room. `distances` has one for every slot."""
+        for slot in slots[~self.bodies["lodged"][slots]].tolist():
+            if not self._store.can_lodge(0):
+                break
+            self._lodge(slot)
+        self.waiting = not self.bodies["lodged"][slots].all()
+        shown = np.zeros(len(self.bodies), bool)
+        shown[slots] = True
+        if len(self._lodgings) > MOST_BODIES:
+            for slot in np.flatnonzero(self.bodies["lodged"] & ~shown).tolist():
+                self._evict(slot)
+        if self._table is None:
+            owners = np.array(list(self._lodgings), np.intp)
+            table = RunTable(list(self._lodgings.values()), (self.bodies["opacity"][owners] < 1).tolist())
+            self._table, self.version = (table, owners[table.owners]), self.version + 1
+        table, owners = self._table
+        return table.draws(shown[owners], distances[owners])
 
-    def pose(
-        self,
-        bodies: Bodies,
-        rows: Rows,
-        seconds: float,
-        origin: Floats,
-        *,
-        faded: NDArray[np.bool_],
-        tinted: int | None,
-    ) -> list[Batch]:
-        """The chosen rows, placed from `origin` and gathered by figure."""
-        traits, slots = bodies.traits.take(rows), bodies.slots[rows]
-        presence, angles = bodies.presence[rows], np.radians(bodies.headings[rows])
-        width = traits["scale"] * presence
-        header = np.column_stack(
-            [
-                bodies.positions[rows] - origin,
-                traits["scale"] * (1.4 - 0.4 * presence),
-                np.cos(angles) * width,
-                np.sin(angles) * width,
-                np.maximum(traits["lit"] * _LIT_GLOW, 1 - presence),
-                faded[rows],
-                traits["dye"],
-                bodies.guids[rows] == tinted,
-            ]
+    def texels(
+        self, slots: Slots, origin: Floats, *, faded: NDArray[np.bool_], tinted: int | None
+    ) -> NDArray[np.float32]:
+        """Sixteen numbers for each slot up to the last that is shown, as the shader for bodies reads them."""
+        bodies = self.bodies.take(slots)
+        presence, angles = bodies["presence"], np.radians(bodies["heading"])
+        width = bodies["scale"] * presence
+        columns = (
+            *(bodies["position"] - origin).T,
+            bodies["scale"] * (1.4 - 0.4 * presence),
+            *(np.cos(angles) * width, np.sin(angles) * width),
+            *(np.maximum(bodies["lit"] * _LIT_GLOW, 1 - presence), faded[slots]),
+            *self.animator.frames(slots),
+            self._has_data & (bodies["cell"] & 0xFFFF >= 0x100),
+            *(bodies["guid"] == tinted, bodies["opacity"]),
         )
-        blending = self._motion["posed"][slots] & (self._motion["blending"][slots] > 0)
-        self._motion["posed"] = False
-        self._motion["posed"][slots] = True
+        texels = np.zeros(((slots.max(initial=0) // SLOTS_PER_ROW + 1) * SLOTS_PER_ROW, 16), np.float32)
+        texels[slots, : len(columns)] = np.array(columns, np.float32).T
+        return texels
 
-        batches = []
-        for number in np.unique(traits["figure"]):
-            figure, among = self._figures[number], np.flatnonzero(traits["figure"] == number)
-            matrices = _sampled(figure, bodies.clips[rows[among]], bodies.phases[rows[among]])
-            remembered, easing = self._poses[:, : matrices.shape[1]], np.flatnonzero(blending[among])
-            matrices[easing] += (remembered[slots[among[easing]]] - matrices[easing]) * math.exp(-_BLEND_RATE * seconds)
-            remembered[slots[among]] = matrices
-            texels = np.hstack([header[among], matrices], dtype=np.float32)
-            batches.append(Batch(figure, texels.reshape(len(among), -1, 4)))
-        return batches
+    def lamps(self, slots: Slots) -> Floats:
+        rows = [NO_LAMPS]
+        for slot in slots[self.bodies["has_lamps"][slots]][:32].tolist():
+            lamps, body = self.model(slot).lamps.copy(), self.bodies[slot]
+            (x, y, z), angle = lamps[:, :3].T * body["scale"], np.radians(body["heading"])
+            turned = x * np.cos(angle) + y * np.sin(angle), y * np.cos(angle) - x * np.sin(angle), z
+            lamps[:, :3] = np.transpose(turned) + body["position"]
+            rows.append(lamps)
+        return np.vstack(rows)
 
-    def _admit(self, guid: int) -> int:
+    def _gesture(self, frame: Frame, *, unseen: bool) -> None:
+        for guid, actions in frame.actions.items():
+            last = self._last_actions.get(guid, -1)
+            if actions and actions[-1].number != last and (slot := self._slot_of.get(guid)):
+                self._last_actions[guid] = actions[-1].number
+                for action in () if unseen else actions:
+                    if action.number > last:
+                        self.animator.gesture(slot, action.command, action.speed)
+
+    def _rehang(self, guid: int, old_holder: int | None, item: Entity | None) -> None:
+        holder = item.parent if item else None
+        if old_holder and old_holder != holder:
+            del self._held[old_holder][guid]
+            if not self._held[old_holder]:
+                del self._held[old_holder]
+            self._dress(old_holder)
+        if item and holder:
+            self._held[holder][guid] = item
+            self._dress(holder)
+
+    def _dress(self, guid: int) -> None:
+        if slot := self._slot_of.get(guid):
+            held = self._held.get(guid, {}).values()
+            self._order(slot, outfit_of(self._entities[guid], held, has_data=self._has_data))
+
+    def _order(self, slot: int, outfit: Outfit) -> None:
+        latest = self._ordered.get(slot) or self._worn.get(slot)
+        if latest is None or latest.outfit != outfit:
+            self._cancel_order(slot)
+            self._ordered[slot] = _Wearing(outfit, self._wardrobe.borrow(outfit))
+
+    def _cancel_order(self, slot: int) -> None:
+        if wearing := self._ordered.pop(slot, None):
+            self._wardrobe.give_back(wearing.outfit)
+
+    def _undress(self, slot: int) -> None:
+        self._evict(slot)
+        if wearing := self._worn.pop(slot, None):
+            self._wardrobe.give_back(wearing.outfit)
+
+    def _lodge(self, slot: int) -> None:
+        self._lodgings[slot] = self._store.lodge(self.model(slot).geometry, slot)
+        self.bodies["lodged"][slot], self._table = True, None
+
+    def _evict(self, slot: int) -> None:
+        if lodging := self._lodgings.pop(slot, None):
+            self._store.evict(lodging)
+            self.bodies["lodged"][slot], self._table = False, None
+
+    def _admit(self, guid: int) -> int | None:
+        if not self._free and len(self.bodies) < MOST_SLOTS:
+            self._grow()
         if not self._free:
-            size = len(self._traits)
-            self._free = list(range(size, 2 * size))
-            self._traits, self._motion, self._poses = (
-                _doubled(self._traits),
-                _doubled(self._motion),
-                _doubled(self._poses),
-            )
+            return None
         slot = self._slot_of[guid] = self._free.pop()
-        self._motion[slot], self._lookup = 0, None
+        self.bodies["guid"][slot], self._lookup = guid, None
         return slot
 
-    def _slots(self, guids: NDArray[np.uint32]) -> Rows:
+    def _dismiss(self, guid: int) -> None:
+        if slot := self._slot_of.pop(guid, None):
+            self._cancel_order(slot)
+            self._undress(slot)
+            self.animator.cast(slot, None)
+            self._last_actions.pop(guid, None)
+            self._free.append(slot)
+            self.bodies[slot], self._lookup = 0, None
+
+    def _grow(self) -> None:
+        size = len(self.bodies)
+        self.bodies = np.concatenate([self.bodies, np.zeros(size or SLOTS_PER_ROW, _BODY)])
+        self._free = list(range(len(self.bodies) - 1, max(size - 1, _NOBODY), -1))
+        self.animator.grow(len(self.bodies))
+
+    def _slots(self, guids: NDArray[np.uint32]) -> Slots:
         if self._lookup is None or not np.array_equal(self._lookup[0], guids):
             self._lookup = guids, np.array([self._slot_of.get(guid, _NOBODY) for guid in guids.tolist()], np.intp)
         return self._lookup[1]
-
-
-def _gaits(frame: Frame, traits: NDArray[np.void], per_second: float) -> tuple[Rows, Floats]:
-    """Each body's clip, and how many times a second it plays: backward, if the body is backing."""
-    east, north = (frame.travel[:, axis] * per_second / np.maximum(traits["scale"], _SCALES[0]) for axis in (0, 1))
-    angles = np.radians(frame.headings)
-    speed, forward = np.hypot(east, north), east * np.sin(angles) + north * np.cos(angles)
-    commanded = _CLIPS[frame.commands]
-    clips = np.select(
-        [
-            traits["door"],
-            ~traits["creature"],
-            ~frame.grounded & (commanded != Clip.LIE),
-            commanded != Clip.IDLE,
-            forward > _FASTEST_WALK,
-            np.abs(forward) > np.maximum(speed / 2, _SLOWEST),
-            (speed > _SLOWEST) | (frame.turned * per_second != 0),
-        ],
-        [Clip.OPEN, Clip.IDLE, Clip.FALL, commanded, Clip.RUN, Clip.WALK, Clip.SHUFFLE],
-        Clip.IDLE,
-    )
-    strides = np.minimum(0.9 + 0.13 * speed, 2.4) * np.where(forward < -_SLOWEST, -1, 1)
-    return clips, np.where(clips == Clip.IDLE, traits["idle_rate"], strides)
-
-
-def _sampled(figure: Figure, clips: Rows, phases: Floats) -> NDArray[np.float32]:
-    frames = np.minimum((phases * FRAMES).astype(np.intp), FRAMES - 1)
-    share = (phases * FRAMES - frames).astype(np.float32)[:, None]
-    before = figure.clips[clips, frames]
-    matrices: NDArray[np.float32] = before + (figure.clips[clips, frames + 1] - before) * share
-    return matrices
-
-
-def _toward(values: Floats, goals: NDArray[np.bool_], step: Floats) -> Floats:
-    return np.clip(values + np.where(goals, step, -step), 0, 1)
-
-
-def _doubled(array: NDArray[S]) -> NDArray[S]:
-    return np.concatenate([array, np.zeros_like(array)])

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from actors.messages.entity import Entity
 from protocol.enums import DescriptionFlag, ItemType
-from resources.shapes import Color
 
+Color = tuple[int, int, int]
 Point = tuple[float, float]
 Triangle = tuple[Point, Point, Point]
 

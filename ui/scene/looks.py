@@ -1,61 +1,122 @@
-"""Which of our own figures stands in for each kind of entity. The rest of the scene knows only a `Look`."""
+"""Each entity's model: from the game data if it can be, or else a simple figure for its kind."""
 
+import logging
 import zlib
-from collections.abc import Callable
-from functools import cache
+from collections import Counter
+from collections.abc import Iterable
+from concurrent.futures import Future, wait
+from functools import partial
 from typing import NamedTuple
 
 from actors.messages.entity import Entity, Kind
 from protocol.enums import DescriptionFlag
-from resources import creatures, fixtures
-from resources.rigs import Figure
-from resources.shapes import Color
+from resources.drawing.models import Held, Look, Model, model_of
+from resources.drawing.painter import Painter
+from resources.drawing.stand_ins import StandIn, creatures, fixtures, model_of_stand_in
+from resources.library import Library
+from ui.scene.loader import Loader
+from ui.scene.store import Store
 
+SPARE_MODELS = 128
+"""Kept although nobody wears them."""
+MOST_HELD = 8
+
+_RANK = 0.5
+"""After the landblock underfoot, and before its neighbours."""
+_SCALES = (0.01, 100.0)
 _CLOTHES = ((58, 110, 190), (186, 62, 58), (66, 142, 96), (142, 90, 176), (214, 148, 56), (52, 148, 160))
 _HIDES = ((160, 108, 70), (132, 134, 146), (120, 140, 80), (176, 92, 68), (196, 168, 116))
-
-
-class Look(NamedTuple):
-    figure: Figure
-    dye: Color
-    height: float
-    """In metres before the entity's scale, as is `shadow`, a radius."""
-    shadow: float
-    aura: Color
-    """Black for none."""
-    idle_rate: float
-    """Turns of its idle clip each second; 0 if it stands still."""
-
-
-class _StandIn(NamedTuple):
-    build: Callable[[], Figure]
-    height: float
-    shadow: float = 0.0
-    dyes: tuple[Color, ...] = _CLOTHES
-    aura: Color = (0, 0, 0)
-    idle_rate: float = 0.0
-
-
 _STAND_INS = {
-    Kind.PLAYER: _StandIn(creatures.adventurer, 1.85, 0.6),
-    Kind.NPC: _StandIn(creatures.villager, 1.85, 0.6),
-    Kind.MONSTER: _StandIn(creatures.beast, 1.3, 0.9, _HIDES),
-    Kind.DOOR: _StandIn(fixtures.door, 2.6),
-    Kind.PORTAL: _StandIn(fixtures.portal, 2.4, aura=(150, 60, 255), idle_rate=0.12),
-    Kind.LIFESTONE: _StandIn(fixtures.lifestone, 2.4, 1.2, aura=(30, 96, 190), idle_rate=0.1),
-    Kind.SIGN: _StandIn(fixtures.sign, 2.5, 0.35),
-    Kind.ITEM: _StandIn(fixtures.item, 0.4, 0.32),
-    Kind.OTHER: _StandIn(fixtures.chest, 0.7, 0.7),
+    Kind.PLAYER: [StandIn(creatures.adventurer, dye) for dye in _CLOTHES],
+    Kind.NPC: [StandIn(creatures.villager, dye) for dye in _CLOTHES],
+    Kind.MONSTER: [StandIn(creatures.beast, dye) for dye in _HIDES],
+    Kind.DOOR: [StandIn(fixtures.door)],
+    Kind.PORTAL: [StandIn(fixtures.portal, idle_rate=0.12)],
+    Kind.LIFESTONE: [StandIn(fixtures.lifestone, idle_rate=0.1)],
+    Kind.SIGN: [StandIn(fixtures.sign)],
+    Kind.ITEM: [StandIn(fixtures.item, dye) for dye in _CLOTHES],
+    Kind.OTHER: [StandIn(fixtures.chest)],
 }
 
+log = logging.getLogger(__name__)
 
-def look_of(entity: Entity) -> Look:
+
+class Outfit(NamedTuple):
+    look: Look | None
+    stand_in: StandIn
+
+
+class Tailored(NamedTuple):
+    model: Model
+    stocked: int
+
+
+def scale_of(entity: Entity) -> float:
+    return min(max(entity.scale, _SCALES[0]), _SCALES[1]) if entity.scale > 0 else 1.0
+
+
+def outfit_of(entity: Entity, held: Iterable[Entity], *, has_data: bool) -> Outfit:
     kind = Kind.OTHER if entity.kind is Kind.ITEM and entity.flags & DescriptionFlag.STUCK else entity.kind
-    stand_in = _STAND_INS[kind]
-    dye = stand_in.dyes[zlib.crc32(entity.name.encode(errors="replace")) % len(stand_in.dyes)]
-    return Look(_figure(kind), dye, stand_in.height, stand_in.shadow, stand_in.aura, stand_in.idle_rate)
+    stand_in = _STAND_INS[kind][zlib.crc32(entity.name.encode(errors="replace")) % len(_STAND_INS[kind])]
+    if not (has_data and entity.setup):
+        return Outfit(None, stand_in)
+    items = [
+        Held(item.parent_location, Look(item.setup, item.appearance, None, item.placement), relative_scale)
+        for item in held
+        if item.setup and item.drawn and item.parent_location is not None
+        for relative_scale in [scale_of(item) / scale_of(entity)]
+    ]
+    look = Look(entity.setup, entity.appearance, entity.motion_table, entity.placement, tuple(items[:MOST_HELD]))
+    return Outfit(look, stand_in)
 
 
-@cache
-def _figure(kind: Kind) -> Figure:
-    return _STAND_INS[kind].build()
+def scenery_outfit(setup: int) -> Outfit:
+    return Outfit(Look(setup), StandIn(fixtures.rubble))
+
+
+class Wardrobe:
+    """Models are made on the loader's thread, and shared by all who wear the same outfit."""
+
+    def __init__(self, library: Library | None, store: Store, loader: Loader) -> None:
+        self._library, self._shelf, self._loader = library, store.shelf, loader
+        self._models: dict[Outfit, Future[Tailored]] = {}
+        self._wearers: Counter[Outfit] = Counter()
+        self._spare: dict[Outfit, None] = {}
+
+    def __len__(self) -> int:
+        return len(self._models)
+
+    def borrow(self, outfit: Outfit) -> Future[Tailored]:
+        self._wearers[outfit] += 1
+        self._spare.pop(outfit, None)
+        if outfit not in self._models:
+            self._models[outfit] = self._loader.submit(_RANK, partial(self._tailor, outfit))
+        return self._models[outfit]
+
+    def give_back(self, outfit: Outfit) -> None:
+        self._wearers[outfit] -= 1
+        if self._wearers[outfit]:
+            return
+        del self._wearers[outfit]
+        self._spare[outfit] = None
+        if len(self._spare) > SPARE_MODELS:
+            oldest = next(iter(self._spare))
+            del self._spare[oldest]
+            future = self._models.pop(oldest)
+            if not future.cancel():
+                future.add_done_callback(lambda done: self._shelf.release(done.result().model.geometry.textures))
+
+    def wait(self) -> None:
+        wait(self._models.values())
+
+    def _tailor(self, outfit: Outfit) -> Tailored:
+        model = None
+        if self._library and outfit.look:
+            try:
+                model = model_of(Painter(self._library, self._shelf, self._loader.pause), outfit.look)
+            except Exception:
+                log.exception("Model 0x%08X could not be drawn", outfit.look.setup)
+        # The game's portals are made of particles, which are not drawn.
+        if model is None or (outfit.stand_in.build is fixtures.portal and not len(model.geometry.indices)):
+            return Tailored(model_of_stand_in(outfit.stand_in), 0)
+        return Tailored(model, self._shelf.stocked)

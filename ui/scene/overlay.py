@@ -8,8 +8,8 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent, Q
 from PySide6.QtWidgets import QWidget
 
 from actors.messages.movement import JumpCharging
-from resources.shapes import Color
 from ui.notices import Notice, on_notice
+from ui.scene.indicator import Color
 from ui.scene.shot import Shot
 from ui.switchboard import Switchboard
 

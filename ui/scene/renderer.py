@@ -1,167 +1,254 @@
-"""Draws a shot with gloo: one call for the landscape, one for each kind of figure, the sky and the sprites."""
+"""Draws a shot: one call for each texture page and kind of surface, however many things there are."""
 
-from typing import Any
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from vispy import gloo
+from vispy.gloo import gl
 
-from physics.coordinates import CELL_SIZE
-from resources.meshes import Mesh, repeated_indices
-from resources.rigs import Figure
-from ui.scene import shaders
-from ui.scene.landscape import InferredLandscape, KnownLandscape, Landscape
+from physics.coordinates import LANDBLOCK_SIZE
+from resources.drawing.geometry import VERTEX, Coat
+from resources.drawing.lamps import MOST_LAMPS
+from resources.drawing.textures import Upload
+from ui.scene import gl as objects
+from ui.scene import guessed_ground, shaders
+from ui.scene.animator import BANK_ROWS, BANK_WIDTH, Bank
+from ui.scene.crowd import MOST_SLOTS, SLOTS_PER_ROW
+from ui.scene.scenery import Shadows
+from ui.scene.shaders import Shader
 from ui.scene.shot import Shot
+from ui.scene.store import Draws, Store
 
-_SHADOW_REACH = 64.0
-_NOISE_SIZE = 256
-_WHOLE_VIEW = np.array([((-1, -1),), ((3, -1),), ((-1, 3),)], [("corner", np.float32, 2)])
+_PAGE, _SHADOWS, _NOISE, _BODIES, _BANK = range(len(shaders.SAMPLERS))
+_NOISE_SIDE = 256
+_OPTIONS = {Coat.CUT_OUT: "CUT_OUT", Coat.MASKED_TERRAIN: "MASKED"}
+_SOLID = (Coat.OPAQUE, Coat.CUT_OUT)
+_WHOLE_VIEW = np.zeros(3, VERTEX)
+_WHOLE_VIEW["uv"] = (-1, -1), (3, -1), (-1, 3)
+
+
+class _Card:
+    """The graphics card's copy of a store and a bank."""
+
+    def __init__(self, store: Store, *, fine: bool) -> None:
+        self.store, self._fine = store, fine
+        self.arenas: list[objects.Buffers] = []
+        self.pages: dict[int, objects.Layers] = {}
+        self.bank = objects.Numbers(_BANK, BANK_ROWS, BANK_WIDTH)
+        self._banked = (0, 0)
+
+    def update(self, bank: Bank) -> None:
+        for arena in self.store.arenas[len(self.arenas) :]:
+            self.arenas.append(objects.Buffers(arena.vertices.size, arena.indices.size))
+        for each in self.store.take_pending():
+            if isinstance(each, Upload):
+                if each.slot.page not in self.pages:
+                    self.pages[each.slot.page] = objects.Layers(_PAGE, each.page, fine=self._fine)
+                self.pages[each.slot.page].write(each)
+            else:
+                self.arenas[each.arena].write(*each[1:])
+        if self._banked != (bank.edition, bank.used):
+            first, last = self._banked[1] // BANK_WIDTH * (self._banked[0] == bank.edition), -(-bank.used // BANK_WIDTH)
+            self.bank.write(first, bank.texels[first * BANK_WIDTH : last * BANK_WIDTH])
+            self._banked = bank.edition, bank.used
+
+    def delete(self) -> None:
+        for each in (*self.arenas, *self.pages.values(), self.bank):
+            each.delete()
+
+
+class _Kit(NamedTuple):
+    """Made at the first draw, when there is a context."""
+
+    shadow_map: objects.DepthMap
+    noise: objects.Picture
+    bodies: objects.Numbers
+    scratch: objects.Buffers
 
 
 class Renderer:
-    def __init__(self) -> None:
+    """`fine` filtering is for real cards and for screenshots."""
+
+    def __init__(self, *, fine: bool) -> None:
         self.draw_calls = 0
         """In the latest picture."""
-        self._scenery, self._grid, self._shadows = map(_Program, (shaders.SCENERY, shaders.GRID, shaders.SHADOWS))
-        self._sky, self._sprites = _Program(shaders.SKY), _Program(shaders.SPRITES)
-        size = (shaders.SHADOW_MAP_SIZE, shaders.SHADOW_MAP_SIZE)
-        self._shadow_map = gloo.Texture2D(np.zeros((*size, 4), np.uint8))
-        self._shadow_buffer = gloo.FrameBuffer(self._shadow_map, gloo.RenderBuffer(size, "depth"))
-        self._shaded = (0.0, 0.0, 0.0, _SHADOW_REACH)
-        self._noise = gloo.Texture2D(_noise(), interpolation="linear", wrapping="repeat")
-        self._land: Mesh | None = None
-        self._land_vertices, self._land_indices = gloo.VertexBuffer(), gloo.IndexBuffer()
-        self._sprite_vertices = gloo.VertexBuffer()
-        self._sky.bind(gloo.VertexBuffer(_WHOLE_VIEW))
-        self._troupes: dict[Figure, _Troupe] = {}
+        self._fine = fine
+        self._programs: dict[tuple[int, str], objects.Program] = {}
+        self._cards: dict[Store, _Card] = {}
+        self._attached: objects.Buffers | None = None
+        self._shadows: Shadows | None = None
+        self._scene = b""
+
+    @cached_property
+    def _kit(self) -> _Kit:
+        return _Kit(
+            objects.DepthMap(_SHADOWS, shaders.SHADOW_MAP_SIDE),
+            objects.Picture(_NOISE, _noise()),
+            objects.Numbers(_BODIES, MOST_SLOTS // SLOTS_PER_ROW, 4 * SLOTS_PER_ROW),
+            objects.Buffers(),
+        )
+
+    def keep_only(self, stores: tuple[Store, ...]) -> None:
+        for store in self._cards.keys() - stores:
+            self._cards.pop(store).delete()
 
     def draw(self, shot: Shot, physical_size: tuple[int, int]) -> None:
-        self.draw_calls = 0
-        landscape, view = shot.landscape, shot.view
-        weather = landscape.weather
-        gloo.set_state(depth_test=True, depth_mask=True, depth_func="lequal", cull_face=True, blend=False)
-        if shot.ground and shot.ground is not self._land:
-            self._load(landscape, shot.ground)
-        gloo.set_viewport(0, 0, *physical_size)
-        gloo.clear(color=(*weather.horizon, 1.0), depth=True)
+        if shot.store not in self._cards:
+            self._cards[shot.store] = _Card(shot.store, fine=self._fine)
+        self._card = self._cards[shot.store]
+        self._card.update(shot.bank)
+        self.draw_calls, self._scene, self._attached = 0, _uniforms(shot), None
+        self._prepare(shot)
+        gl.glViewport(0, 0, *physical_size)
+        gl.glClearColor(*(shot.daylight.horizon * shot.outlook.land), 1.0)
+        gl.glClear(gl.GL_COLOR_BUFFER_BIT | gl.GL_DEPTH_BUFFER_BIT | gl.GL_STENCIL_BUFFER_BIT)
+        gl.glColorMask(True, True, True, False)
+        if shot.outlook.land:
+            self._draw_land(shot)
+        self._draw(shaders.INDOORS, shot.indoors, *_SOLID)
+        _blend(True)
+        self._draw_loose(shaders.SPRITES, shot.blots)
+        _blend(False)
+        self._draw(shaders.BODIES, shot.bodies, *_SOLID)
+        _blend(True)
+        if not shot.outlook.indoors:
+            self._draw(shaders.OUTDOORS, shot.outdoors, Coat.BLENDED)
+        self._draw(shaders.INDOORS, shot.indoors, Coat.BLENDED)
+        self._draw(shaders.BODIES, shot.bodies, Coat.BLENDED)
+        self._draw_loose(shaders.SPRITES, shot.glows)
+        if len(shot.lines):
+            gl.glLineWidth(1.5 * physical_size[0] / shot.viewport[0])
+            self._draw_loose(shaders.LINES, shot.lines, gl.GL_LINES)
+            gl.glDepthFunc(gl.GL_GREATER)
+            self._draw_loose(shaders.LINES, shot.lines, gl.GL_LINES, "DIM")
+        _blend(False)
+        gl.glColorMask(True, True, True, True)
 
-        to_clip = view.world_to_clip.copy()
-        to_clip[:, 3] += to_clip[:, :3] @ landscape.origin
-        uniforms = {
-            "u_to_clip": to_clip.T,
-            "u_eye": (*(view.eye - landscape.origin), weather.visibility),
-            "u_lens": view.axes * np.array([*view.lens, 1.0])[:, None],
-            "u_horizon": weather.horizon,
-            "u_zenith": (*weather.zenith, weather.clouds),
-            "u_tint": np.divide(shot.mark_color, 255),
-            "u_sheet": (*landscape.origin[:2] % CELL_SIZE, InferredLandscape.radius),
-            "u_shaded": self._shaded,
-            "u_shadows": self._shadow_map,
-            "u_noise": self._noise,
-        }
-        if shot.ground is None:
-            self._draw(self._sky, uniforms)
-            return
-        if isinstance(landscape, KnownLandscape):
-            self._draw(self._scenery, uniforms, self._land_indices)
-            self._draw(self._sky, uniforms)
-        else:  # A guessed ground is a backdrop: it hides nothing that stands below it.
-            gloo.set_state(depth_mask=False)
-            self._draw(self._sky, uniforms)
-            self._draw(self._grid, uniforms, self._land_indices)
-            gloo.set_state(depth_mask=True)
-        for figure, texels in shot.batches:
-            troupe = self._troupes.get(figure) or self._troupes.setdefault(figure, _Troupe(figure.mesh))
-            self._draw(troupe.program, uniforms, troupe.load(texels))
-        if len(shot.sprites):
-            gloo.set_state(depth_mask=False, blend=True, blend_func=("one", "one_minus_src_alpha"))
-            self._sprite_vertices.set_data(shot.sprites)
-            self._sprites.bind(self._sprite_vertices)
-            self._draw(self._sprites, uniforms)
+    def _prepare(self, shot: Shot) -> None:
+        objects.enable_attributes()
+        gl.glEnable(gl.GL_DEPTH_TEST)
+        gl.glDepthFunc(gl.GL_LEQUAL)
+        gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
+        _blend(False)
+        for texture in (self._kit.shadow_map, self._kit.noise, self._card.bank):
+            texture.bind()
+        if len(shot.texels):
+            self._kit.bodies.write(0, shot.texels)
+        if shot.shadows and shot.shadows is not self._shadows:
+            self._shadows = shot.shadows
+            gl.glDisable(gl.GL_CULL_FACE)
+            with self._kit.shadow_map:
+                self._draw(shaders.SHADOWS, shot.shadows.casters, *_SOLID)
+        gl.glEnable(gl.GL_CULL_FACE)
 
-    def _draw(self, program: "_Program", uniforms: dict[str, Any], indices: Any = None) -> None:
-        program.set(uniforms)
-        program.draw(indices)
-        self.draw_calls += 1
+    def _draw_land(self, shot: Shot) -> None:
+        """Terrain runs through rooms and over cellar stairs, so its depth is wiped wherever a cell is being seen."""
+        gl.glEnable(gl.GL_POLYGON_OFFSET_FILL)
+        gl.glPolygonOffset(1.0, 4.0)  # Floors and paving that are level with it come first.
+        self._draw(shaders.TERRAIN, shot.outdoors, Coat.TERRAIN)
+        _blend(True)
+        self._draw(shaders.TERRAIN, shot.outdoors, Coat.MASKED_TERRAIN)
+        gl.glDisable(gl.GL_POLYGON_OFFSET_FILL)
+        self._draw_loose(shaders.SKY, _WHOLE_VIEW)
+        if shot.sheet:  # A guess is a backdrop: it hides nothing that stands below it.
+            self._draw_loose(shaders.SHEET, shot.sheet[1])
+        _blend(False)
+        if shot.outlook.indoors:
+            self._draw(shaders.OUTDOORS, shot.outdoors, *_SOLID)
+            _blend(True)
+            self._draw(shaders.OUTDOORS, shot.outdoors, Coat.BLENDED)
+            _blend(False)
+            self._wipe_depth(shot.indoors, from_inside=True)
+        else:
+            if Coat.EXIT in shot.indoors:
+                self._wipe_depth(shot.indoors, from_inside=False)
+            self._draw(shaders.OUTDOORS, shot.outdoors, *_SOLID)
 
-    def _load(self, landscape: Landscape, mesh: Mesh) -> None:
-        self._land = mesh
-        self._land_vertices.set_data(mesh.vertices)
-        self._land_indices.set_data(mesh.indices)
-        if not isinstance(landscape, KnownLandscape):
-            self._grid.bind(self._land_vertices)
-            return
-        self._scenery.bind(self._land_vertices)
-        self._shadows.bind(self._land_vertices)
-        x, y, z = landscape.heart
-        self._shaded = (x, y, z, _SHADOW_REACH)
-        with self._shadow_buffer:  # The sun stands still, so once is enough.
-            gloo.set_viewport(0, 0, shaders.SHADOW_MAP_SIZE, shaders.SHADOW_MAP_SIZE)
-            gloo.clear(color=(0, 0, 0, 1), depth=True)
-            self._draw(self._shadows, {"u_shaded": self._shaded}, self._land_indices)
+    def _wipe_depth(self, cells: Draws, *, from_inside: bool) -> None:
+        """From outside, within the doorways and windows. From inside, everywhere else."""
+        gl.glEnable(gl.GL_STENCIL_TEST)
+        gl.glColorMask(False, False, False, False)
+        gl.glDepthMask(False)
+        gl.glStencilFunc(gl.GL_ALWAYS, 1, 1)
+        gl.glStencilOp(gl.GL_KEEP, gl.GL_KEEP, gl.GL_REPLACE)
+        gl.glCullFace(gl.GL_FRONT if from_inside else gl.GL_BACK)
+        self._draw(shaders.OPENINGS, cells, Coat.EXIT)
+        gl.glCullFace(gl.GL_BACK)
+        gl.glDepthMask(True)
+        gl.glDepthFunc(gl.GL_ALWAYS)
+        gl.glStencilFunc(gl.GL_NOTEQUAL if from_inside else gl.GL_EQUAL, 1, 1)
+        self._draw_loose(shaders.FAR_PLANE, _WHOLE_VIEW)
+        gl.glDepthFunc(gl.GL_LEQUAL)
+        gl.glColorMask(True, True, True, False)
+        gl.glDisable(gl.GL_STENCIL_TEST)
+
+    def _draw(self, shader: Shader, draws: Draws, *coats: Coat) -> None:
+        for coat in coats:
+            if coat in draws:
+                self._use(shader, _OPTIONS.get(coat, ""))
+                for draw in draws[coat]:
+                    self._attach(self._card.arenas[draw.arena])
+                    self._card.pages[draw.page].bind()
+                    objects.draw_ranges(draw.offsets, draw.counts)
+                    self.draw_calls += 1
+
+    def _draw_loose(
+        self, shader: Shader, vertices: NDArray[np.void], mode: int = gl.GL_TRIANGLES, option: str = ""
+    ) -> None:
+        if len(vertices):
+            self._use(shader, option)
+            self._attach(self._kit.scratch)
+            self._kit.scratch.replace(vertices)
+            gl.glDrawArrays(mode, 0, len(vertices))
+            self.draw_calls += 1
+
+    def _use(self, shader: Shader, option: str) -> None:
+        key = id(shader), option
+        if key not in self._programs:
+            options = filter(None, (option, "FINE" if self._fine else ""))
+            self._programs[key] = objects.Program(*shader.sources(*options), shaders.SAMPLERS)
+        self._programs[key].use(self._scene)
+
+    def _attach(self, buffers: objects.Buffers) -> None:
+        if buffers is not self._attached:
+            buffers.attach()
+            self._attached = buffers
 
 
-class _Program:
-    """Takes from a buffer or a set of uniforms only what its shader declares, and only what has changed."""
-
-    def __init__(self, shader: shaders.Shader) -> None:
-        self._program = gloo.Program(*shader)
-        self._names = {name for kind, _, name in self._program.variables if kind in ("attribute", "uniform")}
-        self._values: dict[str, Any] = {}
-
-    def bind(self, buffer: Any) -> None:
-        for name in self._names.intersection(buffer.dtype.names):
-            self._program[name] = buffer[name]
-
-    def set(self, uniforms: dict[str, Any]) -> None:
-        for name in self._names.intersection(uniforms):
-            value = uniforms[name]
-            mark = value.tobytes() if isinstance(value, np.ndarray) else value
-            if self._values.get(name) != mark:
-                self._program[name], self._values[name] = value, mark
-
-    def draw(self, indices: Any) -> None:
-        self._program.draw("triangles", indices)
+def _blend(on: bool) -> None:
+    (gl.glEnable if on else gl.glDisable)(gl.GL_BLEND)
+    gl.glDepthMask(not on)
 
 
-class _Troupe:
-    """Copies of one figure's mesh, each of which reads its own row of a float texture.
-
-    OpenGL 2.1 has no instancing. The number drawn goes up in powers of two, and the spare copies shrink to a point.
-    """
-
-    def __init__(self, mesh: Mesh) -> None:
-        self.program = _Program(shaders.FIGURES)  # Its own, as binding buffers anew costs more than drawing them.
-        self._vertices, self._numbers = gloo.VertexBuffer(), gloo.VertexBuffer()
-        self._texture = gloo.Texture2D(shape=(1, 1, 4), internalformat="rgba32f")
-        self._mesh = mesh
-        self._copies = 0
-        self._indices: dict[int, Any] = {}
-
-    def load(self, texels: NDArray[np.float32]) -> Any:
-        """Returns the index buffer to draw."""
-        count = 1 << (len(texels) - 1).bit_length()
-        if count > self._copies:
-            self._copies = count
-            self._vertices.set_data(np.tile(self._mesh.vertices, count))
-            numbers = np.arange(count, dtype=np.float32).repeat(len(self._mesh.vertices))
-            self._numbers.set_data(numbers.view([("body", np.float32)]))
-            self.program.bind(self._vertices)
-            self.program.bind(self._numbers)
-        if count not in self._indices:
-            self._indices[count] = gloo.IndexBuffer(repeated_indices(self._mesh, count))
-        padded = np.zeros((count, *texels.shape[1:]), np.float32)
-        padded[: len(texels)] = texels
-        self._texture.set_data(padded)
-        self.program.set({"u_bodies": self._texture, "u_bodies_size": (texels.shape[1], count)})
-        return self._indices[count]
+def _uniforms(shot: Shot) -> bytes:
+    view, day, origin = shot.view, shot.daylight, np.zeros(3) if shot.origin is None else shot.origin
+    rows = np.zeros((len(shaders.UNIFORMS) + 2 * MOST_LAMPS, 4))
+    row = dict(zip(shaders.UNIFORMS, rows, strict=False))
+    rows[:4] = view.world_to_clip
+    rows[:4, 3] += view.world_to_clip[:, :3] @ origin
+    rows[4:7, :3] = view.axes * np.array([*view.lens, 1.0])[:, None]
+    row["EYE"][:] = *(view.eye - origin), shot.clock % 10_000
+    row["ORIGIN"][:] = *origin[:2] / LANDBLOCK_SIZE, *day.fog
+    row["SUN"][:], row["ZENITH"][:] = (*day.sun, len(shot.lamps)), (*day.zenith, day.clouds)
+    row["SUNLIGHT"][:3], row["AMBIENT"][:3], row["HORIZON"][:3] = day.sunlight, day.ambient, day.horizon
+    row["TINT"][:3] = np.divide(shot.mark_color, 255)
+    if shot.shadows:
+        row["SHADED"][:] = *(shot.shadows.centre - origin), 1
+    if shot.sheet:
+        row["SHEET"][:] = *(shot.sheet[0] - origin), guessed_ground.RADIUS
+    lamps = rows[len(shaders.UNIFORMS) :].reshape(MOST_LAMPS, 8)[: len(shot.lamps)]
+    lamps[:, :7] = shot.lamps
+    lamps[:, :3] -= origin
+    return rows.astype(np.float32).tobytes()
 
 
 def _noise() -> NDArray[np.uint8]:
-    """Two that tile: a fine one for grass in red, and a soft one for clouds in green."""
-    frequencies = np.hypot(*np.meshgrid(*[np.fft.fftfreq(_NOISE_SIZE, 1 / _NOISE_SIZE)] * 2))
-    white = np.fft.fft2(np.random.default_rng(7).normal(size=frequencies.shape))
-    layers = [np.fft.ifft2(white / np.hypot(frequencies, 4) ** power).real for power in (1.3, 2.1, 1, 1)]
-    return np.dstack([np.clip(128 + 40 * (each - each.mean()) / each.std(), 0, 255) for each in layers]).astype(
-        np.uint8
-    )
+    """Two that tile: a fine one for the ground in red, and a soft one for clouds in green."""
+    frequencies = np.hypot(*np.meshgrid(np.fft.rfftfreq(_NOISE_SIDE), np.fft.fftfreq(_NOISE_SIDE))) * _NOISE_SIDE
+    white = np.fft.rfft2(np.random.default_rng(7).normal(size=(_NOISE_SIDE, _NOISE_SIDE)))
+    pixels = np.zeros((_NOISE_SIDE, _NOISE_SIDE, 4), np.uint8)
+    for channel, power in enumerate((1.3, 2.1)):
+        layer = np.fft.irfft2(white / np.hypot(frequencies, 4) ** power)
+        pixels[..., channel] = np.clip(128 + 40 * (layer - layer.mean()) / layer.std(), 0, 255)
+    return pixels

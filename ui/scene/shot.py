@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from physics.rays import ZERO_RAY, Ray, ray_through
-from resources.meshes import Floats, Mesh
-from resources.shapes import Color
+from resources.drawing.daylight import UNKNOWN_WORLD, Daylight
+from resources.drawing.geometry import VERTEX, Floats
+from resources.drawing.lamps import NO_LAMPS
+from ui.scene.animator import Bank
 from ui.scene.camera import Viewpoint
-from ui.scene.crowd import Batch
-from ui.scene.indicator import WHITE, Point, Triangle
-from ui.scene.landscape import Landscape
-from ui.scene.sprites import SPRITE_VERTEX
+from ui.scene.indicator import WHITE, Color, Point, Triangle
+from ui.scene.scenery import Outlook, Shadows
+from ui.scene.store import Draws, Store
 
 _JUST_BEYOND = 0.001
 
@@ -35,15 +36,39 @@ class Label(NamedTuple):
     opacity: float
 
 
+def _no_vertices() -> NDArray[np.void]:
+    return np.empty(0, VERTEX)
+
+
 @dataclass(eq=False)
 class Shot:
     viewport: Point
     view: Viewpoint
-    landscape: Landscape
-    ground: Mesh | None = None
-    """The landscape's mesh as it was then; None when there is nothing to look at."""
-    batches: list[Batch] = field(default_factory=list)
-    sprites: NDArray[np.void] = field(default_factory=lambda: np.empty(0, SPRITE_VERTEX))
+    store: Store
+    bank: Bank
+    origin: Floats | None = None
+    """The landblock corner from which the card measures. None when there is nothing to look at."""
+    edition: tuple[int, ...] = ()
+    """Changes with what is on the card."""
+    daylight: Daylight = UNKNOWN_WORLD
+    clock: float = 0.0
+    """Seconds, for water and clouds. It alone never makes a picture out of date."""
+    outlook: Outlook = field(default_factory=Outlook)
+    shadows: Shadows | None = None
+    lamps: Floats = field(default_factory=lambda: NO_LAMPS)
+    outdoors: Draws = field(default_factory=dict)
+    indoors: Draws = field(default_factory=dict)
+    bodies: Draws = field(default_factory=dict)
+    texels: NDArray[np.float32] = field(default_factory=lambda: np.empty((0, 16), np.float32))
+    """A row for each body's slot."""
+    shown: int = 0
+    """How many bodies."""
+    sheet: tuple[Floats, NDArray[np.void]] | None = None
+    """A guessed ground: its centre and triangles."""
+    blots: NDArray[np.void] = field(default_factory=_no_vertices)
+    """The shadows under bodies."""
+    glows: NDArray[np.void] = field(default_factory=_no_vertices)
+    lines: NDArray[np.void] = field(default_factory=_no_vertices)
     labels: list[Label] = field(default_factory=list)
     """The most important first."""
     marks: list[Triangle] = field(default_factory=list)
@@ -56,7 +81,7 @@ class Shot:
 
     def ray(self, pixel: Point) -> Ray:
         """From the near plane, or from where it leaves the unseen spheres, which would otherwise take every click."""
-        ray = ray_through(pixel, self.viewport, self.view.world_to_clip) if self.ground else ZERO_RAY
+        ray = ZERO_RAY if self.origin is None else ray_through(pixel, self.viewport, self.view.world_to_clip)
         if ray.is_zero or not self.unseen:
             return ray
         leaves = 0.0
@@ -70,9 +95,14 @@ class Shot:
         return Ray((x, y, z), ray.direction)
 
     def looks_like(self, other: "Shot") -> bool:
-        return self.ground is other.ground and self._content() == other._content()
+        same_things = all(mine is theirs for mine, theirs in zip(self._things(), other._things(), strict=True))
+        return same_things and self._values() == other._values() and self._bytes() == other._bytes()
 
-    def _content(self) -> tuple[object, ...]:
-        arrays = (self.view.world_to_clip, self.sprites, *(batch.texels for batch in self.batches))
-        flat = (self.viewport, self.labels, self.marks, self.mark_color, self.remark)
-        return (*flat, [batch.figure for batch in self.batches], [array.tobytes() for array in arrays])
+    def _things(self) -> tuple[object, ...]:
+        return self.store, self.daylight, self.sheet and self.sheet[1]
+
+    def _values(self) -> tuple[object, ...]:
+        return self.viewport, self.edition, self.labels, self.marks, self.mark_color, self.remark
+
+    def _bytes(self) -> list[bytes]:
+        return [each.tobytes() for each in (self.view.world_to_clip, self.texels, self.blots, self.glows, self.lines)]

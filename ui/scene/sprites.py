@@ -3,42 +3,40 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from resources.meshes import Floats
+from resources.drawing.geometry import VERTEX, Floats
 from ui.scene.camera import Viewpoint
-from ui.scene.crowd import Bodies, Rows
-
-SPRITE_VERTEX = np.dtype([("position", np.float32, 3), ("corner", np.float32, 2), ("color", np.float32, 4)])
-"""The colour is added to the picture after its alpha has darkened it."""
 
 _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, -1), (1, 1), (-1, 1)], float)
 _LEVEL = np.eye(3)[:2]
-_SHADOW = (0.0, 0.0, 0.0, 0.55)
-_ABOVE_PAVING = 0.07
+_SHADOW = (0.0, 0.0, 0.0, 0.5)
+"""A patch's colour is added to the picture after its alpha has darkened it."""
 _LAMP = (0.5, 0.38, 0.16)
 _SPARK = (0.85, 0.6, 1.0)
-_SPARKS = 14
+_SPARKS, _MOST_SPARKLING = 14, 16
+_NONE = np.empty(0, VERTEX)
 
 
-def sprites_of(
-    bodies: Bodies, rows: Rows, grounded: NDArray[np.bool_], view: Viewpoint, origin: Floats
-) -> NDArray[np.void]:
-    traits, feet, presence = bodies.traits.take(rows), bodies.positions[rows] - origin, bodies.presence[rows]
-    heights = traits["height"] * traits["scale"]
-    floor = np.add(feet, (0, 0, _ABOVE_PAVING))
-    middles = feet + np.outer(heights / 2, (0, 0, 1))
-    lit, aura = traits["lit"][:, None], traits["aura"]
-    light = np.zeros((len(rows), 4))
+def shadows_of(bodies: NDArray[np.void], origin: Floats) -> NDArray[np.void]:
+    radii = bodies["shadow"] * bodies["scale"] * bodies["presence"] * bodies["opacity"]
+    return _patches(bodies["position"] - origin, radii, _SHADOW, _LEVEL)
+
+
+def glows_of(bodies: NDArray[np.void], view: Viewpoint, origin: Floats) -> NDArray[np.void]:
+    bodies = bodies[bodies["lit"] | bodies["aura"].any(axis=1) | (bodies["presence"] < 1)]
+    if not len(bodies):
+        return _NONE
+    feet, presence, heights = bodies["position"] - origin, bodies["presence"], bodies["high"][:, 2] * bodies["scale"]
+    lit, aura = bodies["lit"][:, None], bodies["aura"]
+    light = np.zeros((len(bodies), 4))
     light[:, :3] = np.where(aura.any(axis=1, keepdims=True), aura * (0.7 + 0.3 * lit), lit * _LAMP) * presence[:, None]
-    standing, glowing = grounded[rows] & (traits["shadow"] > 0), light.any(axis=1)
-    halos = 0.4 + 0.7 * heights[glowing]
+    halos = 0.4 + 0.7 * heights
     patches = [
-        _patches(floor[standing], (traits["shadow"] * traits["scale"] * presence)[standing], _SHADOW, _LEVEL),
-        _patches(floor[glowing], halos * 1.2, light[glowing] * 0.6, _LEVEL),
-        _patches(middles[glowing], halos, light[glowing] * 0.8, view.axes[:2]),
+        _patches(feet, halos * 1.2, light * 0.6, _LEVEL),
+        _patches(feet + np.outer(heights / 2, (0, 0, 1)), halos, light * 0.8, view.axes[:2]),
     ]
-    for row in np.flatnonzero(presence < 1):
+    for row in np.flatnonzero(presence < 1)[:_MOST_SPARKLING]:
         patches.append(_sparks(feet[row], heights[row], presence[row], view))
-    return np.concatenate(patches)
+    return np.concatenate([each.view(np.uint8) for each in patches]).view(VERTEX)
 
 
 def _sparks(feet: Floats, height: float, presence: float, view: Viewpoint) -> NDArray[np.void]:
@@ -53,7 +51,7 @@ def _sparks(feet: Floats, height: float, presence: float, view: Viewpoint) -> ND
 
 
 def _patches(centres: Floats, radii: Floats, colors: ArrayLike, axes: Floats) -> NDArray[np.void]:
-    vertices = np.empty((len(centres), len(_CORNERS)), SPRITE_VERTEX)
+    vertices = np.zeros((len(centres), len(_CORNERS)), VERTEX)
     vertices["position"] = centres[:, None] + radii[:, None, None] * (_CORNERS @ axes)
-    vertices["corner"], vertices["color"] = _CORNERS, np.reshape(colors, (-1, 1, 4))
+    vertices["uv"], vertices["color"] = _CORNERS, np.minimum(np.reshape(colors, (-1, 1, 4)), 1) * 255
     return vertices.ravel()

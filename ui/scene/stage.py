@@ -1,192 +1,233 @@
 """Composes each picture: everything about it that needs neither Qt nor OpenGL."""
 
 import math
+from contextlib import nullcontext
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from actors.messages.entity import PICK_REACH, Entity
+from actors.messages.game_data import GameDataKnown
 from actors.messages.movement import Frame
-from actors.messages.world import EntityChanged, EntityRemoved, SceneryKnown
-from physics.coordinates import is_indoors
-from resources.buildings import DOORWAY_HEIGHT, DOORWAY_WIDTH
-from resources.meshes import Floats
-from resources.shapes import Color
-from ui.scene.camera import CLOSE_BEHIND, NEAR, OVERLOOKING, Camera, Viewpoint, viewpoint
-from ui.scene.crowd import Bodies, Crowd, Rows
-from ui.scene.indicator import Point, blip_color, indicator, to_pixels
-from ui.scene.landscape import InferredLandscape, KnownLandscape, Landscape
-from ui.scene.looks import look_of
-from ui.scene.screens import Screens
-from ui.scene.shot import Label, Pace, Shot
-from ui.scene.sprites import sprites_of
+from actors.messages.replay import ReplayProgress
+from actors.messages.session import WorldReset
+from actors.messages.world import EntityChanged, EntityRemoved
+from physics.coordinates import is_indoors, landblock_origin, outdoor_cell
+from physics.sightline import sweep
+from protocol.enums import Command
+from resources.drawing.geometry import Floats
+from resources.drawing.lamps import nearest_lamps
+from ui.scene import captions, sketch
+from ui.scene.camera import CLOSE_BEHIND, OVERLOOKING, Camera, Mode, viewpoint
+from ui.scene.crowd import MOST_BODIES, Slots
+from ui.scene.guessed_ground import GuessedGround
+from ui.scene.shot import Pace, Shot
+from ui.scene.sightlines import clearance_of_doors
+from ui.scene.sprites import glows_of, shadows_of
+from ui.scene.store import Store
+from ui.scene.theatre import Landscape, Theatre
 from ui.switchboard import Switchboard
 from ui.world_view import WorldView
 
 NOTHING_TO_SHOW = "There is nothing in the world to show yet."
 HIDDEN = "The server has hidden this character, as it does in portal space."
-MOST_BODIES = 4096
-"""Drawn at once: the nearest of those in view."""
 
 _FOCUS_HEIGHT = 1.65
 _CAMERA_MARGIN = 0.3
 _INSIDE_HEAD = 0.8
-_SPRITE_RANGE, _LABEL_RANGE, _MOST_LABELS = 70.0, 28.0, 20
+_SPRITE_RANGE, _MOST_SPRITES = 70.0, 200
 _WATCH_RANGE = 30.0
 """With no body of our own, the camera stays where it is while another is this near."""
 _STOREY = 4.5
 """Indoors with no walls to hide it, what is this far above or below us is drawn faintly."""
-_GROUND_SAMPLES = np.linspace(0, 1, 9)
+_LONGEST_STEP = 0.2
+"""Seconds. After a pause, what begins to move must not be given the whole of that pause."""
+_VIEWING_DISTANCE = 9.0
 
 
 class Stage:
     def __init__(self, board: Switchboard, world: WorldView) -> None:
         self.camera = Camera(OVERLOOKING)  # With no walls to look at, a wider view says more.
         self.indicating = self.labelling = True
+        self.time_of_day = 0.5
+        self.sketches: dict[str, sketch.Sketch] = {}
+        self.focus: Floats = np.zeros(3)
+        """The world point that the camera attends to."""
+        self.theatre = self._bare = Theatre(None)
+        self.ground = GuessedGround()
+        self._furnished: Theatre | None = None
         self._world = world
-        self._crowd = Crowd(look_of)
-        self._landscape: Landscape = InferredLandscape()
         self._frame: Frame | None = None
-        self._frame_came = self._last_shot = -math.inf
-        self._post: tuple[Floats, float] | None = None
-        """The feet and heading that the camera follows."""
-        self._floor = np.zeros(3)
-        board.on(EntityChanged, lambda news: self._crowd.note(news.entity))
-        board.on(EntityRemoved, lambda news: self._crowd.forget(news.guid))
-        board.on(SceneryKnown, self._set_scenery)
+        self._last_shot, self._age, self._clock, self._tempo = -math.inf, 0.0, 0.0, 1.0
+        self._post: tuple[Floats, float, int] | None = None
+        """The feet, heading and cell that the camera follows."""
+        self._eye_cell = 0
+        self._floor: Floats = np.zeros(3)
+        board.on(EntityChanged, lambda news: self.theatre.crowd.note(news.entity))
+        board.on(EntityRemoved, lambda news: self.theatre.crowd.forget(news.guid))
+        board.on(GameDataKnown, self._set_library)
+        board.on(WorldReset, self._start_afresh)
+        board.on(ReplayProgress, lambda news: setattr(self, "_tempo", news.speed * news.playing))
 
-    def shoot(self, now: float, viewport: Point, *, settled: bool = False) -> Shot:
-        """With `settled`, as it would look once every movement had finished."""
-        frame, landscape = self._world.frame, self._landscape
+    @property
+    def stores(self) -> tuple[Store, ...]:
+        return tuple(theatre.store for theatre in (self._bare, self._furnished) if theatre)
+
+    def fly_to(self, point: ArrayLike, cell: int | None = None) -> None:
+        """Begins free flight, looking at a point of the world. Indoors, the cell helps to find its walls."""
+        target = np.array(point, float)
+        if np.isfinite(target).all():
+            self._eye_cell = cell or outdoor_cell(target[0], target[1])
+            self.camera.fly_to(target, _VIEWING_DISTANCE, lambda *ends: self._wall_clearance(self._eye_cell, *ends))
+
+    def shoot(self, now: float, viewport: tuple[float, float], *, settled: bool = False) -> Shot:
+        """With `settled`, as it would look once all had loaded and every movement had finished."""
+        with nullcontext() if settled else self.theatre.loader.held():
+            return self._shoot(now, viewport, settled)
+
+    def close(self) -> None:
+        self.theatre.loader.cancel_all()
+
+    def _shoot(self, now: float, viewport: tuple[float, float], settled: bool) -> Shot:
+        frame, theatre, crowd = self._world.frame, self.theatre, self.theatre.crowd
         aspect = max(viewport[0], 1) / max(viewport[1], 1)
-        if frame is not self._frame:
-            self._frame, self._frame_came = frame, now
         if frame is None or len(frame.guids) == 0:
-            return Shot(viewport, viewpoint(np.zeros(3), 0, 20, aspect), landscape, remark=NOTHING_TO_SHOW)
-        # After a pause, what begins to move now must not be given the whole of that pause.
-        seconds = 60.0 if settled else min(now - self._last_shot, 0.2)
-        self._last_shot = now
-        bodies = self._crowd.advance(frame, frame.step if settled else now - self._frame_came, seconds)
-        own = frame.row(frame.player)
-        feet, heading = self._post = self._follow(bodies, own)
-        elsewhere = self._survey(frame, bodies, own, feet)
+            view = viewpoint(np.zeros(3), 0, 20, aspect)
+            return Shot(viewport, view, theatre.store, crowd.animator.bank, remark=NOTHING_TO_SHOW)
+        seconds, played = self._tick(frame, now, settled)
+        crowd.place(frame, self._age)
+        own, flying = crowd.slot(frame.player), self.camera.mode is Mode.FREE
+        feet, heading, cell = self._post = self._follow(frame, own)
+        if flying:
+            cell = self._eye_cell if is_indoors(self._eye_cell) else outdoor_cell(*self.camera.eye[:2])
+        theatre.stream(cell >> 16, indoors=is_indoors(cell), wait=settled)
+        crowd.animate(frame, played, at_once=settled or not self._tempo)
+        if settled:
+            crowd.animator.finish()
+        landscape = theatre.landscape
+        if landscape and landscape.streamer.lacks(cell >> 16):
+            landscape = None
+        elsewhere = np.zeros(len(crowd.bodies), bool) if landscape else self._survey(own, feet)
 
-        focus = np.add(feet, (0, 0, _FOCUS_HEIGHT))
-        around = landscape.screens.plus(_shut_doors(bodies)).near(focus, self.camera.distance + 1)
-        view = self.camera.follow(focus, heading, seconds, aspect, lambda *ends: self._clearance(around, *ends))
-
-        rows, distances = _in_view(bodies, view, landscape.weather.visibility)
-        if own is not None and math.dist(view.eye, focus) < _INSIDE_HEAD:
-            rows = rows[rows != own]
-        shot = Shot(viewport, view, landscape, landscape.mesh, unseen=self._unseen(bodies, view))
-        if own is not None and bodies.traits["hidden"][own] and not bodies.presence[own]:
-            shot.remark = HIDDEN
-        target = self._mark(shot, frame, bodies)
-        shot.batches = self._crowd.pose(bodies, rows, seconds, landscape.origin, faded=elsewhere, tinted=target)
-        near = rows[distances[rows] < _SPRITE_RANGE]
-        shot.sprites = sprites_of(bodies, near, frame.grounded & ~elsewhere, view, landscape.origin)
+        head = np.add(feet, (0, 0, _FOCUS_HEIGHT))
+        view = self.camera.follow(head, heading, seconds, aspect, lambda *ends: self._clearance(landscape, cell, *ends))
+        self.focus = view.eye if flying else feet
+        shot = Shot(viewport, view, theatre.store, crowd.animator.bank, clock=self._clock)
+        shot.origin = origin = np.array([*landblock_origin(outdoor_cell(*view.eye[:2]) >> 16), 0.0])
+        if landscape:
+            self._add_landscape(shot, landscape, cell)
+        else:
+            shot.sheet = self.ground.centre, self.ground.vertices
+        inside_own = own if math.dist(view.eye, head) < _INSIDE_HEAD else None
+        slots, near = self._add_bodies(shot, origin, elsewhere, inside_own)
         if self.labelling:
-            shot.labels = self._labels(shot, bodies, near[(near != own) & ~elsewhere[near]], feet)
-        if not self.camera.settled or bodies.busy[rows].any() or (own is not None and bodies.busy[own]):
-            shot.pace = Pace.MOVING
-        elif bodies.traits["idle_rate"][near].any():
-            shot.pace = Pace.IDLING
+            named = near[(near != own) & ~elsewhere[near]]
+            shot.labels = captions.names_of(shot, self._world, theatre, named, self.focus)
+        shot.labels += captions.notes_of(shot, self.sketches.values())
+        shot.lines = sketch.vertices_of(self.sketches.values(), origin)
+        shot.unseen = captions.unseen_spheres(self._world, crowd, view)
+        if own is not None and crowd.bodies["hidden"][own] and not crowd.bodies["presence"][own]:
+            shot.remark = HIDDEN
+        shot.edition = crowd.version, landscape.streamer.version if landscape else -1
+        shot.pace = self._pace(slots, near, own)
         return shot
 
-    def _set_scenery(self, news: SceneryKnown) -> None:
-        self._landscape = KnownLandscape(news.scenery)
-        self.camera.reset(CLOSE_BEHIND)
+    def _tick(self, frame: Frame, now: float, settled: bool) -> tuple[float, float]:
+        """The seconds that have passed for the camera, and for the world."""
+        passed, self._last_shot = min(now - self._last_shot, 60.0), now
+        self._age = self._age + passed * self._tempo if frame is self._frame else 0.0
+        self._frame = frame
+        if settled or not self._tempo:
+            self._age = max(self._age, frame.step)
+        played = 0.0 if settled else min(passed, _LONGEST_STEP) * self._tempo
+        self._clock += played
+        return 60.0 if settled else min(passed, _LONGEST_STEP), played
 
-    def _follow(self, bodies: Bodies, own: int | None) -> tuple[Floats, float]:
-        positions = bodies.positions
+    def _pace(self, slots: Slots, near: Slots, own: int | None) -> Pace:
+        theatre, animator, bodies = self.theatre, self.theatre.crowd.animator, self.theatre.crowd.bodies
+        busy = bodies["moving"] | (bodies["presence"] != bodies["drawn"])
+        moving = busy[slots].any() or (own is not None and busy[own]) or animator.changing(slots)
+        if not self.camera.settled or (self._tempo and moving) or theatre.backlog:
+            return Pace.MOVING
+        return Pace.IDLING if theatre.loading or (self._tempo and animator.cycling(near)) else Pace.STILL
+
+    def _add_landscape(self, shot: Shot, landscape: Landscape, cell: int) -> None:
+        scenery, mode = landscape.scenery, self.camera.mode
+        if mode is Mode.MAP and is_indoors(cell):
+            self._eye_cell = cell
+        else:
+            self._eye_cell = scenery.cell_at(shot.view.eye, cell, cutaway=mode is Mode.FREE)
+        shot.daylight = landscape.daylight(self.time_of_day)
+        shot.outlook, shot.outdoors, shot.indoors = scenery.look(shot.view, self._eye_cell, shot.daylight.fog[1])
+        if shot.outlook.land:
+            shot.shadows = scenery.shadows(self.focus, shot.daylight.sun)
+
+    def _add_bodies(
+        self, shot: Shot, origin: Floats, elsewhere: NDArray[np.bool_], leave_out: int | None
+    ) -> tuple[Slots, Slots]:
+        """Returns those that are shown, and the nearest of them."""
+        crowd, bodies = self.theatre.crowd, self.theatre.crowd.bodies
+        there = bodies["placed"] & bodies["dressed"] & (bodies["presence"] > 0) & shot.outlook.shows(bodies["cell"])
+        shot.lamps = nearest_lamps(np.vstack([shot.outlook.lamps, crowd.lamps(np.flatnonzero(there))]), self.focus)
+        within, ahead = shot.view.sees(bodies["position"], bodies["radius"] * bodies["scale"])
+        if leave_out is not None:
+            within[leave_out] = False
+        slots = _nearest(np.flatnonzero(there & within & (ahead < shot.daylight.fog[1])), ahead, MOST_BODIES)
+        near = _nearest(slots[ahead[slots] < _SPRITE_RANGE], ahead, _MOST_SPRITES)
+        target = captions.mark_selection(shot, self._world, crowd) if self.indicating else None
+        shot.bodies, shot.shown = crowd.draws(slots, ahead), len(slots)
+        shot.texels = crowd.texels(slots, origin, faded=elsewhere, tinted=target)
+        standing = near[bodies["casts"][near] & bodies["grounded"][near] & ~elsewhere[near]]
+        shot.blots = shadows_of(bodies.take(standing), origin)
+        shot.glows = glows_of(bodies.take(near), shot.view, origin)
+        return slots, near
+
+    def _set_library(self, news: GameDataKnown) -> None:
+        if self._furnished is None or self._furnished.library is not news.library:
+            if self._furnished:
+                self._furnished.loader.cancel_all()
+            self._furnished = Theatre(news.library)
+            self.camera.reset(CLOSE_BEHIND)
+        self.theatre.clear()
+        self.theatre = self._furnished
+        for entity in self._world.entities.values():
+            self.theatre.crowd.note(entity)
+
+    def _start_afresh(self, _: WorldReset) -> None:
+        self.theatre.clear()
+        self.theatre, self._tempo = self._bare, 1.0
+
+    def _follow(self, frame: Frame, own: int | None) -> tuple[Floats, float, int]:
         if own is not None:
-            return positions[own], float(bodies.headings[own])
+            body = self.theatre.crowd.bodies[own]
+            return body["position"].copy(), float(body["heading"]), int(body["cell"])
+        positions = frame.positions
         if self._post and np.linalg.norm(positions - self._post[0], axis=1).min() < _WATCH_RANGE:
             return self._post
-        central = positions[np.linalg.norm(positions - np.median(positions, axis=0), axis=1).argmin()]
-        east, north, _ = positions.mean(axis=0) - central
-        return central, math.degrees(math.atan2(east, north))
+        central = np.linalg.norm(positions - np.median(positions, axis=0), axis=1).argmin()
+        east, north, _ = positions.mean(axis=0) - positions[central]
+        return positions[central], math.degrees(math.atan2(east, north)), int(frame.cells[central])
 
-    def _survey(self, frame: Frame, bodies: Bodies, own: int | None, feet: Floats) -> NDArray[np.bool_]:
-        """Keeps a guessed ground up to date. Returns which bodies seem to be on another storey."""
-        if not isinstance(self._landscape, InferredLandscape):
-            return np.zeros(len(frame.guids), bool)
-        airborne = own is not None and not frame.grounded[own] and math.dist(feet, self._floor) < _WATCH_RANGE
-        if airborne:
-            self._floor = np.array([feet[0], feet[1], min(feet[2], self._floor[2])])
-        else:
-            self._floor = feet if own is None else frame.positions[own]
-        indoors = own is not None and is_indoors(int(frame.cells[own]))
-        elsewhere: NDArray[np.bool_] = indoors & (np.abs(frame.positions[:, 2] - self._floor[2]) > _STOREY)
-        self._landscape.survey(frame.positions[frame.grounded & bodies.traits["stands"] & ~elsewhere], self._floor)
+    def _survey(self, own: int | None, feet: Floats) -> NDArray[np.bool_]:
+        """Keeps the guessed ground up to date. Returns which bodies seem to be on another storey."""
+        bodies = self.theatre.crowd.bodies
+        airborne = own is not None and not bodies["grounded"][own] and math.dist(feet, self._floor) < _WATCH_RANGE
+        self._floor = np.array([feet[0], feet[1], min(feet[2], self._floor[2])]) if airborne else feet
+        indoors = own is not None and is_indoors(int(bodies["cell"][own]))
+        elsewhere: NDArray[np.bool_] = indoors & (np.abs(bodies["position"][:, 2] - self._floor[2]) > _STOREY)
+        standing = bodies["placed"] & bodies["grounded"] & bodies["stands"] & ~elsewhere
+        self.ground.survey(bodies["position"][standing], self._floor)
         return elsewhere
 
-    def _unseen(self, bodies: Bodies, view: Viewpoint) -> list[tuple[Floats, float]]:
-        spheres = []
-        near = np.linalg.norm(bodies.positions - view.eye, axis=1) < PICK_REACH + NEAR
-        for row in np.flatnonzero(near & bodies.traits["drawn"]):
-            entity = self._world.entities[int(bodies.guids[row])]
-            centre = bodies.positions[row] + (0, 0, entity.size.pick_height)
-            right, up, _, ahead = view.world_to_clip @ (*centre, 1)
-            if math.dist(centre, view.eye) < entity.size.pick_radius + NEAR and max(abs(right), abs(up)) > ahead:
-                spheres.append((centre, entity.size.pick_radius))
-        return spheres
+    def _clearance(self, landscape: Landscape | None, cell: int, start: Floats, end: Floats) -> float:
+        bodies = self.theatre.crowd.bodies
+        shut = bodies["door"] & bodies["placed"] & bodies["drawn"] & (bodies["gait"] & 0xFFFF != Command.ON.short)
+        share = self._wall_clearance(cell, start, end) if landscape else self.ground.clearance(start, end, _CAMERA_MARGIN)
+        return min(share, clearance_of_doors(bodies.take(np.flatnonzero(shut)), start, end, _CAMERA_MARGIN))
 
-    def _clearance(self, screens: Screens, start: Floats, end: Floats) -> float:
-        share = float(screens.clearance(start, end[None], _CAMERA_MARGIN)[0])
-        points = start + np.outer(_GROUND_SAMPLES * share, end - start)
-        above = math.inf
-        for index, (x, y, z) in enumerate(points.tolist()):
-            ground = self._landscape.height(x, y)
-            before, above = above, math.inf if ground is None else z - ground - _CAMERA_MARGIN
-            if above < 0 < before < math.inf:
-                return share * (index - above / (above - before)) / (len(points) - 1)
-        return share
-
-    def _mark(self, shot: Shot, frame: Frame, bodies: Bodies) -> int | None:
-        """Returns the guid of what it marked."""
-        entity = self._world.selected
-        if not self.indicating or entity is None or entity.carried or entity.guid == frame.player:
-            return None
-        row = frame.row(entity.guid)
-        if row is None:
-            return None
-        shot.marks = indicator(entity, bodies.positions[row], shot.view.world_to_clip, shot.viewport)
-        shot.mark_color = self._color_of(entity)
-        return entity.guid
-
-    def _color_of(self, entity: Entity) -> Color:
-        return blip_color(entity, fellow=entity.guid in self._world.fellows)
-
-    def _labels(self, shot: Shot, bodies: Bodies, rows: Rows, feet: Floats) -> list[Label]:
-        distances = np.linalg.norm(bodies.positions - feet, axis=1)
-        distances[bodies.guids == self._world.selection] = 0
-        rows = rows[(distances[rows] < _LABEL_RANGE) & bodies.traits["drawn"][rows]]
-        rows = rows[np.argsort(distances[rows])[:_MOST_LABELS]]
-        rise = np.outer(bodies.traits["height"][rows] * bodies.traits["scale"][rows], (0, 0, 1))
-        sighted = bodies.positions[rows] + rise * 0.7
-        farthest = np.linalg.norm(sighted - shot.view.eye, axis=1).max(initial=0)
-        in_sight = shot.landscape.screens.near(shot.view.eye, farthest).clearance(shot.view.eye, sighted) == 1
-        tops = np.column_stack([bodies.positions[rows] + rise, np.ones(len(rows))]) @ shot.view.world_to_clip.T
-        kept = in_sight & (tops[:, 3] > 0)
-        anchors = to_pixels(tops[kept, :2] / tops[kept, 3:], shot.viewport).tolist()
-        return [
-            Label(entity.name, (x, y), self._color_of(entity), min(1.0, 4 * (1 - distances[row] / _LABEL_RANGE)))
-            for row, (x, y) in zip(rows[kept], anchors, strict=True)
-            for entity in [self._world.entities[int(bodies.guids[row])]]
-        ]
+    def _wall_clearance(self, cell: int, start: Floats, end: Floats) -> float:
+        library = self.theatre.library
+        return sweep(library, cell, tuple(start.tolist()), tuple(end.tolist()), _CAMERA_MARGIN)[0] if library else 1.0
 
 
-def _in_view(bodies: Bodies, view: Viewpoint, visibility: float) -> tuple[Rows, Floats]:
-    """The rows worth drawing, and every row's distance ahead of the eye."""
-    right, up, ahead = view.axes @ (bodies.positions - view.eye).T
-    slack = 2 * (bodies.traits["height"] + 1) * bodies.traits["scale"]
-    within = (np.abs(right) < ahead * view.lens[0] + slack) & (np.abs(up) < ahead * view.lens[1] + slack)
-    rows = np.flatnonzero(within & (ahead < visibility) & (bodies.presence > 0))
-    return (rows if len(rows) <= MOST_BODIES else rows[np.argsort(ahead[rows])[:MOST_BODIES]]), ahead
-
-
-def _shut_doors(bodies: Bodies) -> Screens:
-    shut = bodies.traits["door"] & (bodies.phases < 0.5) & (bodies.presence > 0)
-    halves = np.outer(bodies.traits["scale"][shut], (DOORWAY_WIDTH / 2, 0.05, DOORWAY_HEIGHT / 2))
-    return Screens(bodies.positions[shut] + halves * (0, 0, 1), halves, bodies.headings[shut])
+def _nearest(slots: Slots, distances: Floats, most: int) -> Slots:
+    return slots if len(slots) <= most else np.sort(slots[np.argpartition(distances[slots], most)[:most]])

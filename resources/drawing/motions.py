@@ -1,0 +1,168 @@
+"""Which stretches of which animations a model plays to get from one motion to the next."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from protocol.enums import Command
+from resources.dat.models import Animation, Clip, Motion, MotionTable, Setup
+from resources.library import Library
+from resources.world.placements import RESTING
+
+CACHED_REPERTOIRES = 256
+MOST_POSES = 65_536
+"""Frames times parts in one animation. The rest of a longer one is left out."""
+DEFAULT_RATE = 30.0
+"""Frames a second of a Setup's default animation."""
+
+_UNMOVED = (0, 0, 0, 1, 0, 0, 0)
+_NO_TABLE = MotionTable(Command.NON_COMBAT, {}, {}, {}, {})
+_FASTEST = 1000.0
+_COMMON = (Command.READY, Command.WALK_FORWARD, Command.RUN_FORWARD, Command.TURN_RIGHT, Command.ON, Command.OFF)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Film:
+    matrices: NDArray[np.float32]
+    """Frames x parts x 3 x 4."""
+
+
+class Reel(NamedTuple):
+    film: Film
+    first: int
+    length: int
+    rate: float
+    """Frames a second. A negative rate runs from the last frame to the first."""
+
+
+Reels = tuple[Reel, ...]
+
+
+class State(NamedTuple):
+    """Both are the low 16 bits of a `Command`, as the server sends them."""
+
+    stance: int
+    command: int
+
+
+class Repertoire:
+    def __init__(
+        self, table: MotionTable, rest: Film, film_of: Callable[[int], Film | None], default_animation: int = 0
+    ) -> None:
+        self.rest = rest
+        self._film_of = lru_cache(64)(film_of)
+        self._stance = table.default_style & 0xFFFF
+        self._defaults = {style & 0xFFFF: command & 0xFFFF for style, command in table.style_defaults.items()}
+        self._cycles = table.cycles
+        self._links = {
+            (key, command & 0xFFFF): motion for key, links in table.links.items() for command, motion in links.items()
+        }
+        idling = self._reel(Clip(default_animation, 0, -1, DEFAULT_RATE)) if default_animation else None
+        self._idle = (idling or Reel(rest, 0, 1, 0.0),)
+        self.route = lru_cache(128)(self._route)
+
+    def rehearse(self) -> None:
+        """Reads the animations that will be wanted at once."""
+        for command in _COMMON:
+            self.route(self.nearest(0, Command.READY.short), self.nearest(0, command.short))
+
+    def nearest(self, stance: int, command: int) -> State:
+        """What it can show of that: an unknown stance is its usual one, and an unknown command is standing."""
+        stance = stance if stance in self._defaults else self._stance
+        for state in (State(stance, command), State(self._stance, command)):
+            if _key(state) in self._cycles:
+                return state
+        return self._standing(stance)
+
+    def gesture(self, state: State, command: int) -> Reels:
+        """Played once, from this state and back to it. Nothing for a command that is a state of its own."""
+        if _key(State(state.stance, command)) in self._cycles:
+            return ()
+        if direct := self._link(state, command):
+            return direct
+        standing = self._standing(state.stance)
+        return self._link(standing, command) or self._link(self._standing(self._stance), command)
+
+    def _route(self, old: State | None, new: State) -> Reels:
+        """The links between them, then the new cycle. The last reel repeats."""
+        cycle = self._reels(self._cycles.get(_key(new))) or self._idle
+        if old is None or old == new:
+            return cycle[-1:]
+        if old.stance == new.stance and (direct := self._link(old, new.command)):
+            return direct + cycle
+        before, after = self._standing(old.stance), self._standing(new.stance)
+        links = () if old == before else self._link(old, before.command)
+        if before != after:
+            links += self._link(before, new.stance)
+        return links + (() if new == after else self._link(after, new.command)) + cycle
+
+    def _standing(self, stance: int) -> State:
+        return State(stance, self._defaults.get(stance, Command.READY.short))
+
+    def _link(self, state: State, command: int) -> Reels:
+        return self._reels(self._links.get((_key(state), command)) or self._links.get((state.stance << 16, command)))
+
+    def _reels(self, motion: Motion | None) -> Reels:
+        return tuple(filter(None, map(self._reel, motion.clips if motion else ())))
+
+    def _reel(self, clip: Clip) -> Reel | None:
+        film = self._film_of(clip.animation)
+        if film is None or math.isnan(clip.frames_per_second):
+            return None
+        end = len(film.matrices) - 1
+        first = min(max(clip.first_frame, 0), end)
+        last = end if clip.last_frame < 0 else min(max(clip.last_frame, first), end)
+        return Reel(film, first, last + 1 - first, min(max(clip.frames_per_second, -_FASTEST), _FASTEST))
+
+
+def _key(state: State) -> int:
+    return state.stance << 16 | state.command
+
+
+def matrices_of(frames: NDArray[np.floating]) -> NDArray[np.float32]:
+    """3 x 4 for each frame of 7 numbers."""
+    east, north, up, w, x, y, z = np.moveaxis(np.nan_to_num(frames).clip(-1e5, 1e5), -1, 0)
+    k = 2 / np.maximum(w * w + x * x + y * y + z * z, 1e-12)
+    rows = [
+        *(1 - k * (y * y + z * z), k * (x * y - w * z), k * (x * z + w * y), east),
+        *(k * (x * y + w * z), 1 - k * (x * x + z * z), k * (y * z - w * x), north),
+        *(k * (x * z - w * y), k * (y * z + w * x), 1 - k * (x * x + y * y), up),
+    ]
+    return np.stack(rows, axis=-1).astype(np.float32).reshape(*frames.shape[:-1], 3, 4)
+
+
+def resting_pose(setup: Setup | None, placement: int | None) -> Film:
+    """A bare GfxObj, which has no Setup, is one part."""
+    poses = [setup.placements.get(key) for key in (placement, RESTING, 0) if key is not None] if setup else []
+    pose = next(filter(None, poses), None)
+    frames = pose.frames if pose else np.tile(np.array(_UNMOVED, np.float32), (len(setup.parts) if setup else 1, 1))
+    return Film(matrices_of(frames[None]))
+
+
+@lru_cache(CACHED_REPERTOIRES)
+def repertoire_of(library: Library, setup_id: int | None, table_id: int | None, placement: int | None) -> Repertoire:
+    setup = None if setup_id is None else library.load(Setup, setup_id)
+    table_id = table_id or (setup.defaults.motion_table if setup else 0)
+    table = library.find(MotionTable, table_id) if table_id else None
+    rest = resting_pose(setup, placement)
+    repertoire = Repertoire(
+        table or _NO_TABLE, rest, partial(_film, library, rest), setup.defaults.animation if setup else 0
+    )
+    repertoire.rehearse()
+    return repertoire
+
+
+def _film(library: Library, rest: Film, animation_id: int) -> Film | None:
+    """Parts that the animation lacks stay at rest."""
+    animation = library.find(Animation, animation_id)
+    if animation is None or not len(animation.frames):
+        return None
+    frames = animation.frames[: max(1, MOST_POSES // max(1, rest.matrices.shape[1])), : rest.matrices.shape[1]]
+    matrices = rest.matrices.repeat(len(frames), axis=0)
+    matrices[:, : frames.shape[1]] = matrices_of(frames)
+    return Film(matrices)

@@ -1,0 +1,131 @@
+"""The scene alone, in a small window, with any game data and hand-placed entities."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from actors.messages.game_data import GameDataKnown
+from actors.messages.movement import Frame
+from actors.messages.world import EntityChanged
+from physics.coordinates import landblock_origin, outdoor_cell
+from protocol.enums import Command
+from ui.scene.camera import Mode
+from ui.scene.indicator import to_pixels
+from ui.switchboard import Switchboard
+from ui.world_view import WorldView
+
+ME = 0x50000001
+LANDBLOCK = 0xA9B4
+
+
+class At(NamedTuple):
+    """In metres from the landblock's corner. Without a cell it is outdoors."""
+
+    x: float
+    y: float
+    z: float
+    heading: float = 0.0
+    cell: int = 0
+    command: int = Command.READY
+    stance: int = Command.NON_COMBAT
+    speeds: tuple[float, float, float] = (1.0, 0.0, 0.0)
+    travel: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    grounded: bool = True
+
+
+def frame_of(bodies, *, landblock=LANDBLOCK, player=ME, actions=None):
+    rows = At(*zip(*bodies.values(), strict=True))
+    positions = np.transpose(rows[:3]) + np.array([*landblock_origin(landblock), 0.0])
+    cells = [cell or outdoor_cell(x, y) for cell, (x, y, _) in zip(rows.cell, positions, strict=True)]
+    return Frame(
+        step=1 / 30,
+        player=player if player in bodies else None,
+        guids=np.array(list(bodies), np.uint32),
+        cells=np.array(cells, np.uint32),
+        positions=positions,
+        headings=np.array(rows.heading, float),
+        travel=np.array(rows.travel, float),
+        turned=np.zeros(len(bodies)),
+        commands=np.array([each & 0xFFFF for each in rows.command], np.uint16),
+        stances=np.array([each & 0xFFFF for each in rows.stance], np.uint16),
+        speeds=np.array(rows.speeds, float),
+        grounded=np.array(rows.grounded, bool),
+        actions=actions or {},
+    )
+
+
+class Rehearsal:
+    """A stage with no window, on a clock of its own."""
+
+    def __init__(self, library=None, landblock=LANDBLOCK):
+        self.board, self.landblock, self.now = Switchboard(None), landblock, 0.0
+        self.corner = np.array([*landblock_origin(landblock), 0.0])
+        self.stage = self.make_stage(WorldView(self.board))
+        if library:
+            self.hear(GameDataKnown(library=library))
+
+    def make_stage(self, world):
+        from ui.scene.stage import Stage
+
+        return Stage(self.board, world)
+
+    def hear(self, *messages):
+        for message in messages:
+            for handler in self.board._handlers.get(type(message), ()):  # `deliver` would swallow a failure.
+                handler(message)
+
+    def place(self, *entities_and_places):
+        self.hear(*(EntityChanged(entity=entity) for entity, _ in entities_and_places))
+        self.move({entity.guid: at for entity, at in entities_and_places if at})
+
+    def move(self, bodies, **more):
+        self.hear(frame_of(bodies, landblock=self.landblock, **more))
+
+    def aim(self, eye, target):
+        camera, (east, north, up) = self.stage.camera, np.subtract(target, eye)
+        camera.mode, camera.eye = Mode.FREE, self.corner + eye
+        camera.heading, camera.pitch = np.degrees([np.arctan2(east, north), np.arctan2(up, np.hypot(east, north))])
+
+    def shoot(self, *messages, after=0.1, settled=False):
+        self.hear(*messages)
+        self.now += after
+        return self.stage.shoot(self.now, (800, 600), settled=settled)
+
+
+class Studio(Rehearsal):
+    def __init__(self, library=None, landblock=LANDBLOCK, *, size=(400, 300), fine=False):
+        self._size, self._fine = size, fine
+        super().__init__(library, landblock)
+
+    def make_stage(self, world):
+        from ui.scene.view import SceneView
+
+        self.view = SceneView(self.board, world, antialias=self._fine)
+        self.view.canvas.events.draw.ignore_callback_errors = False
+        self.view.resize(*self._size)
+        self.view.show()
+        return self.view.stage
+
+    def photograph(self):
+        self.view.compose(settled=True)
+        return self.view.grab()
+
+    def look(self, eye=None, target=None):
+        from tests.ui.bench import pixels_of
+
+        if eye is not None:
+            self.aim(eye, target)
+        self.pixels = pixels_of(self.photograph())
+        return self.pixels
+
+    def color_at(self, point):
+        """In the last look."""
+        shot = self.view.shot
+        clip = shot.view.world_to_clip @ (*(self.corner + point), 1)
+        x, y = to_pixels(clip[:2] / clip[3], shot.viewport)
+        assert clip[3] > 0 and min(x, y) >= 0, "out of view"  # noqa: PT018
+        return self.pixels[int(y), int(x)]
+
+    def close(self):
+        self.view.dispose()
+        self.view.deleteLater()

@@ -1,0 +1,68 @@
+"""The thread that prepares landblocks and models."""
+
+import heapq
+import itertools
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+class Loader:
+    """Runs the most urgent job first, and ends its thread when none is left.
+
+    Each OpenGL call, and many of numpy's, gives up the GIL, and beside a busy thread each would wait to get it back.
+    So jobs call `pause` between small steps, and that blocks while a frame is being made.
+    """
+
+    def __init__(self) -> None:
+        self._jobs: list[tuple[float, int, Future[Any], Callable[[], Any]]] = []
+        self._numbers = itertools.count()
+        self._lock = threading.Lock()
+        self._working = False
+        self._free = threading.Event()
+        self._free.set()
+
+    def submit(self, rank: float, job: Callable[[], T]) -> Future[T]:
+        """The lowest rank goes first."""
+        future: Future[T] = Future()
+        with self._lock:
+            heapq.heappush(self._jobs, (rank, next(self._numbers), future, job))
+            if not self._working:
+                self._working = True
+                threading.Thread(target=self._work, name="acdream-scenery", daemon=True).start()
+        return future
+
+    def cancel_all(self) -> None:
+        with self._lock:
+            jobs, self._jobs = self._jobs, []
+        for _, _, future, _ in jobs:
+            future.cancel()
+
+    def pause(self) -> None:
+        self._free.wait()
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        self._free.clear()
+        try:
+            yield
+        finally:
+            self._free.set()
+
+    def _work(self) -> None:
+        while True:
+            self.pause()
+            with self._lock:
+                if not self._jobs:
+                    self._working = False
+                    return
+                _, _, future, job = heapq.heappop(self._jobs)
+            if future.set_running_or_notify_cancel():
+                try:
+                    future.set_result(job())
+                except Exception as error:
+                    future.set_exception(error)

@@ -1,0 +1,72 @@
+"""What stands between the camera and a point: walls for names, and everything solid for the camera itself."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from physics.coordinates import landblock_origin
+from resources.drawing.geometry import Floats
+from ui.scene.streaming import Streamer, Tier
+
+_REGATHER_AFTER = 8.0
+_THINNEST_DOOR = 0.05
+
+
+class Walls:
+    """The buildings and cells near a point."""
+
+    def __init__(self, streamer: Streamer, reach: float) -> None:
+        self._streamer, self._reach = streamer, reach
+        self._version, self._centre = -1, np.zeros(3)
+        self._planes = np.empty((0, 4, 4), np.float32)
+
+    def hide(self, focus: Floats, eye: Floats, points: Floats) -> NDArray[np.bool_]:
+        """Which points have the front of a wall between them and the eye."""
+        if self._version != self._streamer.version or math.dist(focus, self._centre) > _REGATHER_AFTER:
+            self._gather(focus)
+        ends = np.column_stack([np.vstack([eye, points]) - self._centre, np.ones(len(points) + 1)]).astype(np.float32)
+        heights = self._planes[:, 0] @ ends.T
+        walls, rows = np.nonzero((heights[:, :1] > 0) & (heights[:, 1:] < 0))
+        before = heights[walls, 0]
+        crossings = ends[0] + (before / (before - heights[walls, rows + 1]))[:, None] * (ends[rows + 1] - ends[0])
+        inside = np.einsum("nij,nj->in", self._planes[walls, 1:], crossings).min(axis=0) >= 0
+        return np.bincount(rows[inside], minlength=len(points)) > 0
+
+    def _gather(self, focus: Floats) -> None:
+        """Keeps each triangle as its own plane, and three that stand on its edges and face inward."""
+        self._version, self._centre = self._streamer.version, focus.copy()
+        reach, near = self._reach + _REGATHER_AFTER, [np.empty((0, 3, 3))]
+        for landblock, prepared, _ in self._streamer.ready(Tier.INDOORS):
+            if prepared.rooms and len(walls := prepared.rooms.walls):
+                here = focus - (*landblock_origin(landblock), 0)
+                within = np.abs(walls[:, 0] - here).max(axis=1) < reach
+                near.append(walls[within] - here)
+        corners = np.concatenate(near)
+        edges = np.roll(corners, -1, axis=1) - corners
+        normals = np.cross(edges[:, :1], edges[:, 1:2])
+        facing = np.concatenate([normals, np.cross(normals, edges)], axis=1)
+        offsets = -np.einsum("nij,nij->ni", facing, corners[:, [0, 0, 1, 2]])
+        self._planes = np.dstack([facing, offsets]).astype(np.float32)
+
+
+def clearance_of_doors(doors: NDArray[np.void], start: Floats, end: Floats, margin: float) -> float:
+    """The share of the way that is open, among bodies taken as boxes. A box around `start` does not count."""
+    if not len(doors):
+        return 1.0
+    sin, cos, scale = np.sin(np.radians(doors["heading"])), np.cos(np.radians(doors["heading"])), doors["scale"][:, None]
+    middles = (doors["low"] + doors["high"]) / 2 * scale
+    halves = np.maximum((doors["high"] - doors["low"]) / 2 * scale, _THINNEST_DOOR)
+
+    def in_box_axes(point: Floats) -> Floats:
+        x, y, z = (point - doors["position"]).T
+        return np.column_stack([x * cos - y * sin, x * sin + y * cos, z]) - middles
+
+    origin = in_box_axes(start)
+    along = in_box_axes(end) - origin
+    along[along == 0] = 1e-12
+    # From within its margin, a box is kept at the distance that it already has.
+    halves = halves + np.clip((np.abs(origin) - halves).max(axis=1, keepdims=True) * 0.9, 0, margin)
+    first, second = (-halves - origin) / along, (halves - origin) / along
+    enters, leaves = np.minimum(first, second).max(axis=1), np.maximum(first, second).min(axis=1)
+    return float(np.where((enters > 0) & (enters < leaves), enters, 1.0).min(initial=1.0))

@@ -1,0 +1,34 @@
+"""Coloured lines and notes that any part of the window can have drawn over the scene."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from resources.drawing.geometry import VERTEX, Floats
+from ui.scene.indicator import Color
+
+
+class Note(NamedTuple):
+    text: str
+    point: tuple[float, float, float]
+    color: Color
+
+
+class Sketch(NamedTuple):
+    lines: Floats
+    """n x 2 x 3, in the world frame. They are dimmer where something hides them."""
+    colors: NDArray[np.uint8]
+    """n x 4."""
+    notes: tuple[Note, ...] = ()
+
+
+def vertices_of(sketches: Collection[Sketch], origin: Floats) -> NDArray[np.void]:
+    if not sketches:
+        return np.empty(0, VERTEX)
+    lines = np.concatenate([np.reshape(sketch.lines, (-1, 2, 3)) for sketch in sketches])
+    vertices = np.zeros((len(lines), 2), VERTEX)
+    vertices["position"] = lines - origin
+    vertices["color"] = np.concatenate([np.reshape(sketch.colors, (-1, 1, 4)) for sketch in sketches])
+    return vertices.ravel()
