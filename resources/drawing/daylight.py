@@ -12,6 +12,8 @@ _CLEAR_DAY = np.array([0.55, 220.0, 42.0, 1.0, 0.9, 0.64, 0.62, 0.94, 0.96, 1.0,
 _OVERHEAD = np.array([0.33, 0.58, 0.95])
 """How much of the horizon's colour is left at the zenith."""
 _LOWEST_SUN = 8.0
+_BOUNCE = 0.6
+"""The share of a harsh sun's excess that is moved into the shade, which would otherwise lose its colours."""
 
 
 class Daylight(NamedTuple):
@@ -47,7 +49,9 @@ def _daylight(numbers: Floats, farthest: float) -> Daylight:
     sun = np.array([math.sin(heading) * math.cos(pitch), math.cos(heading) * math.cos(pitch), math.sin(pitch)])
     end = min(numbers[11], farthest) if numbers[11] > 1 else farthest
     fog, horizon = (min(max(numbers[10], 0.0), end / 2), end), numbers[12:15]
-    return Daylight(sun, numbers[0] * numbers[3:6], numbers[6] * numbers[7:10], fog, horizon, horizon * _OVERHEAD, 1.0)
+    sunlight, ambient = numbers[0] * numbers[3:6], numbers[6] * numbers[7:10]
+    bounced = _BOUNCE * np.maximum(sunlight - ambient, 0)
+    return Daylight(sun, sunlight - bounced, ambient + bounced, fog, horizon, horizon * _OVERHEAD, 1.0)
 
 
 UNKNOWN_WORLD = _daylight(_CLEAR_DAY, 130.0)._replace(

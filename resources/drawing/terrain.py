@@ -118,14 +118,23 @@ class Ground:
         for terrain_type, mask, turns in layers_of(self._terrain, words):
             entry = self._textures.get(terrain_type) or next(iter(self._terrain.textures), None)
             texture, tiling = (entry.texture, min(max(entry.tiling, 1), 64)) if entry else (0, 1)
-            mask_layer = 0 if mask is None else self._layer(mask)
-            rows.append((self._layer(texture), tiling, terrain_type in _WATER, mask_layer, mask is not None, turns))
+            mask_layer = 0 if mask is None else self._layer(mask, repeats=False)
+            rows.append(
+                (
+                    self._layer(texture, repeats=True),
+                    tiling,
+                    terrain_type in _WATER,
+                    mask_layer,
+                    mask is not None,
+                    turns,
+                )
+            )
         return rows
 
-    def _layer(self, texture: int) -> int:
+    def _layer(self, texture: int, *, repeats: bool) -> int:
         if texture not in self._layers and len(self._layers) < self._page.layers:
             self._pause()
-            self._shelf.fill(Slot(self._page_number, len(self._layers)), self._pixels(texture))
+            self._shelf.fill(Slot(self._page_number, len(self._layers)), self._pixels(texture), repeats=repeats)
             self._layers[texture] = len(self._layers)
         return self._layers.get(texture, 0)
 

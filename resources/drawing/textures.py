@@ -65,9 +65,9 @@ class Shelf:
         self.pages.append(page)
         return len(self.pages) - 1
 
-    def fill(self, slot: Slot, pixels: Pixels) -> None:
+    def fill(self, slot: Slot, pixels: Pixels, *, repeats: bool = True) -> None:
         page = self.pages[slot.page]
-        self.uploads.append(Upload(slot, page, _mipmaps(pixels, page.side)))
+        self.uploads.append(Upload(slot, page, _mipmaps(pixels, page.side, repeats)))
         self.stocked += 1
 
     def claim(self, key: Hashable, decode: Callable[[], Pixels]) -> Slot | None:
@@ -105,9 +105,13 @@ class Shelf:
         return unused.pop() if unused else None
 
 
-def _mipmaps(pixels: Pixels, side: int) -> tuple[Pixels, ...]:
-    picture = Image.fromarray(pixels).convert("RGBa").resize((side, side), Image.Resampling.BILINEAR)
-    levels = [picture]
+def _mipmaps(pixels: Pixels, side: int, repeats: bool) -> tuple[Pixels, ...]:
+    height, width, _ = pixels.shape
+    margin = int(repeats and min(height, width) < side)  # So that stretching it leaves no seam.
+    picture = Image.fromarray(np.pad(pixels, ((margin, margin), (margin, margin), (0, 0)), "wrap")).convert("RGBa")
+    levels = [
+        picture.resize((side, side), Image.Resampling.BILINEAR, (margin, margin, width + margin, height + margin))
+    ]
     while levels[-1].width > 1:
         levels.append(levels[-1].reduce(2))
     return tuple(np.frombuffer(each.tobytes(), np.uint8).reshape(*each.size, 4) for each in levels)

@@ -42,7 +42,10 @@ def names_of(shot: Shot, world: WorldView, theatre: Theatre, slots: Slots, focus
     hidden = np.zeros(len(near), bool)
     if theatre.landscape and len(near):
         hidden = theatre.landscape.walls.hide(focus, shot.view.eye, bodies["position"] + rises * 0.7)
-    anchors, opacities = _anchors(shot, bodies["position"] + rises), np.minimum(4 - 4 * distances[near] / LABEL_RANGE, 1)
+    anchors, opacities = (
+        _anchors(shot, bodies["position"] + rises),
+        np.minimum(4 - 4 * distances[near] / LABEL_RANGE, 1),
+    )
     return [
         Label(entity.name, anchor, _color_of(entity, world), opacity)
         for guid, anchor, opacity, walled in zip(bodies["guid"].tolist(), anchors, opacities, hidden, strict=True)

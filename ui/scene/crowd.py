@@ -132,7 +132,11 @@ class Crowd:
             if guid not in self._slot_of and (slot := self._admit(guid)):
                 body = self.bodies[slot]
                 body["position"] = np.add(placement.frame.origin, (*landblock_origin(landblock), 0))
-                body["heading"], body["scale"], body["cell"] = heading_of(placement.frame.rotation), placement.scale, cell
+                body["heading"], body["scale"], body["cell"] = (
+                    heading_of(placement.frame.rotation),
+                    placement.scale,
+                    cell,
+                )
                 body["fixed"] = body["drawn"] = body["presence"] = body["opacity"] = body["speed"] = 1
                 self._order(slot, scenery_outfit(placement.model))
 

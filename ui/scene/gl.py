@@ -34,8 +34,11 @@ def draw_ranges(offsets: NDArray[np.intp], counts: NDArray[np.int32]) -> None:
     draw(gl.GL_TRIANGLES, counts.ctypes.data, gl.GL_UNSIGNED_INT, offsets.ctypes.data, len(counts))
 
 
-def has_extension(name: str) -> bool:
-    return name in str(gl.glGetParameter(0x1F03)).split()
+@cache
+def filters_anisotropically() -> bool:
+    """llvmpipe can, but then takes many seconds over one picture."""
+    renderer, extensions = (str(gl.glGetParameter(name)) for name in (gl.GL_RENDERER, gl.GL_EXTENSIONS))
+    return "GL_EXT_texture_filter_anisotropic" in extensions and "llvmpipe" not in renderer
 
 
 class Program:
@@ -149,8 +152,10 @@ class Layers(Texture):
     target = _TEXTURE_2D_ARRAY
 
     def __init__(self, unit: int, page: Page, *, fine: bool) -> None:
-        super().__init__(unit, gl.GL_LINEAR_MIPMAP_LINEAR if fine else gl.GL_LINEAR_MIPMAP_NEAREST, gl.GL_LINEAR, gl.GL_REPEAT)
-        if fine and has_extension("GL_EXT_texture_filter_anisotropic"):
+        super().__init__(
+            unit, gl.GL_LINEAR_MIPMAP_LINEAR if fine else gl.GL_LINEAR_MIPMAP_NEAREST, gl.GL_LINEAR, gl.GL_REPEAT
+        )
+        if fine and filters_anisotropically():
             gl.glTexParameterf(self.target, _ANISOTROPY, 8.0)
         allocate = native("glTexImage3D", "iiiiiiiiip")
         for level in range(page.side.bit_length()):

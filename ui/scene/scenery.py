@@ -61,7 +61,9 @@ class _Layer:
     def draws(self, view: Viewpoint, farthest: float, allowed: NDArray[np.bool_] | bool = True) -> Draws:
         radii = self.spheres[:, 3]
         within, ahead = view.sees(self.spheres[:, :3], radii)
-        return self.table.draws(within & allowed & (ahead - radii < farthest) & (radii > ahead * _SMALLEST_ANGLE), ahead)
+        return self.table.draws(
+            within & allowed & (ahead - radii < farthest) & (radii > ahead * _SMALLEST_ANGLE), ahead
+        )
 
 
 class Scenery:
@@ -122,7 +124,9 @@ class Scenery:
         return self._shadows
 
     def _outlook_from(self, cell_id: int) -> Outlook:
-        ready = [(landblock, each, each.rooms) for landblock, each, _ in self.streamer.ready(Tier.INDOORS) if each.rooms]
+        ready = [
+            (landblock, each, each.rooms) for landblock, each, _ in self.streamer.ready(Tier.INDOORS) if each.rooms
+        ]
         rooms = self.streamer.rooms(cell_id >> 16) if cell_id else None
         cell = rooms.cells.get(cell_id) if rooms else None
         if rooms and cell:

@@ -26,7 +26,7 @@ UNIFORMS = (
 _COMMON = f"""
 uniform vec4 u_scene[{len(UNIFORMS) + 2 * MOST_LAMPS}];
 {"".join(f"#define {name} u_scene[{row}]{chr(10)}" for row, name in enumerate(UNIFORMS))}
-const vec3 INDOOR_AMBIENT = vec3(0.5, 0.46, 0.43);
+const vec3 INDOOR_AMBIENT = vec3(0.56, 0.54, 0.53);
 
 // Where the sunbeam through a point crosses the shadow map, and how far down that beam the point is; all 0 to 1.
 vec3 along_sunbeam(vec3 point) {{
@@ -43,7 +43,7 @@ vec3 lamplight(vec3 point, vec3 facing) {{
         float lit = near * (0.4 + 0.6 * near) * max(0.3 + 0.7 * dot(facing, toward) / gap, 0.0);
         light += u_scene[{len(UNIFORMS) + 1} + 2 * lamp].rgb * lit;
     }}
-    return min(light, 1.3);
+    return min(light, 1.15);
 }}
 """
 

@@ -54,7 +54,11 @@ def clearance_of_doors(doors: NDArray[np.void], start: Floats, end: Floats, marg
     """The share of the way that is open, among bodies taken as boxes. A box around `start` does not count."""
     if not len(doors):
         return 1.0
-    sin, cos, scale = np.sin(np.radians(doors["heading"])), np.cos(np.radians(doors["heading"])), doors["scale"][:, None]
+    sin, cos, scale = (
+        np.sin(np.radians(doors["heading"])),
+        np.cos(np.radians(doors["heading"])),
+        doors["scale"][:, None],
+    )
     middles = (doors["low"] + doors["high"]) / 2 * scale
     halves = np.maximum((doors["high"] - doors["low"]) / 2 * scale, _THINNEST_DOOR)
 

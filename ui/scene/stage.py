@@ -221,7 +221,9 @@ class Stage:
     def _clearance(self, landscape: Landscape | None, cell: int, start: Floats, end: Floats) -> float:
         bodies = self.theatre.crowd.bodies
         shut = bodies["door"] & bodies["placed"] & bodies["drawn"] & (bodies["gait"] & 0xFFFF != Command.ON.short)
-        share = self._wall_clearance(cell, start, end) if landscape else self.ground.clearance(start, end, _CAMERA_MARGIN)
+        share = (
+            self._wall_clearance(cell, start, end) if landscape else self.ground.clearance(start, end, _CAMERA_MARGIN)
+        )
         return min(share, clearance_of_doors(bodies.take(np.flatnonzero(shut)), start, end, _CAMERA_MARGIN))
 
     def _wall_clearance(self, cell: int, start: Floats, end: Floats) -> float:

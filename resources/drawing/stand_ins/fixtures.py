@@ -64,7 +64,9 @@ def lifestone() -> Figure:
     base = [
         Piece(Form.TAPER, (0, 0, 0.14), (1.6, 1.6, 0.28), _STONE),
         *(
-            Piece(Form.CONE, (0.5 * math.sin(angle), 0.5 * math.cos(angle), 0.65), (0.36, 0.36, 1.05), _STONE, turn, -12)
+            Piece(
+                Form.CONE, (0.5 * math.sin(angle), 0.5 * math.cos(angle), 0.65), (0.36, 0.36, 1.05), _STONE, turn, -12
+            )
             for turn in range(45, 360, 90)
             for angle in [math.radians(turn)]
         ),
