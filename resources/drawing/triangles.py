@@ -1,6 +1,7 @@
 """Polygon tables as triangles, before they have been given their surfaces."""
 
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -59,7 +60,7 @@ def _outline(record_id: int, vertices: Vertices, polygons: Polygons, *, has_open
     def add_face(keys: list[int], uvs: list[int], place: int, facing: int) -> None:
         corners = zip(keys, uvs or [0] * len(keys), strict=True)
         fan = [numbers.setdefault((key, uv, place, facing), len(numbers)) for key, uv in corners][::facing]
-        triangles.extend((fan[0], second, third) for second, third in zip(fan[1:], fan[2:], strict=False))
+        triangles.extend((fan[0], second, third) for second, third in pairwise(fan[1:]))
 
     rows = (_rows(each.starts, each.values) for each in (polygons.corners, polygons.front_uvs, polygons.back_uvs))
     columns = (polygons.stippling, polygons.sides, polygons.front_surfaces, polygons.back_surfaces)
@@ -97,4 +98,4 @@ def _vertices(record_id: int, stored: Vertices, corners: NDArray[np.int64]) -> N
 
 def _rows(starts: NDArray[np.int32], values: NDArray[np.integer]) -> list[list[int]]:
     bounds, flat = starts.tolist(), values.tolist()
-    return [flat[start:end] for start, end in zip(bounds, bounds[1:], strict=False)]
+    return [flat[start:end] for start, end in pairwise(bounds)]

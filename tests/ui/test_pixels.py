@@ -45,7 +45,7 @@ def test_the_option_removes_the_indicator_and_the_tint(bench):
     assert np.array_equal(bench.look(), plain)
 
 
-def test_every_kind_is_drawn_with_one_call_for_all_its_copies(bench):
+def test_every_kind_is_drawn_and_all_in_one_call(bench):
     crowd = [
         (entity(10 * index + copy + 1, kind, ""), (85 + 2.7 * index, 66 + 9 * copy, 180))
         for index, kind in enumerate(Kind)
@@ -59,7 +59,7 @@ def test_every_kind_is_drawn_with_one_call_for_all_its_copies(bench):
     for thing, _ in crowd:
         spot = bench.spot(thing.guid, 0.15 if thing.kind in (Kind.ITEM, Kind.OTHER) else 0.9)
         assert np.abs(full - bare)[spot.y(), spot.x()].sum() > 20, thing.kind
-    assert bench.window.view.renderer.draw_calls == len(Kind) + 3
+    assert bench.window.view.renderer.draw_calls == len(("sky", "ground", "shadows", "bodies", "glows"))
 
 
 def test_the_jump_bar_shows_while_charging(bench):
@@ -75,6 +75,6 @@ def test_nothing_is_painted_while_nothing_changes(bench, qtbot):
     view, me = bench.window.view, (entity(ME, Kind.PLAYER), village.SPAWN)
     with qtbot.waitSignal(view.canvas.native.frameSwapped):
         bench.place(me)
-        view.compose()
+        view.compose(settled=True)
     with qtbot.assertNotEmitted(view.canvas.native.frameSwapped, wait=150):
         bench.place(me)

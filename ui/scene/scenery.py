@@ -52,7 +52,7 @@ class _Layer:
         ready = list(streamer.ready(tier))
         self.table = RunTable([lodging for _, _, lodgings in ready for lodging in lodgings])
         spheres = [
-            piece.spheres + (*landblock_origin(landblock), 0, 0)
+            np.add(piece.spheres, (*landblock_origin(landblock), 0, 0))
             for landblock, prepared, _ in ready
             for piece in prepared.contents.pieces
         ]

@@ -26,7 +26,7 @@ UNIFORMS = (
 _COMMON = f"""
 uniform vec4 u_scene[{len(UNIFORMS) + 2 * MOST_LAMPS}];
 {"".join(f"#define {name} u_scene[{row}]{chr(10)}" for row, name in enumerate(UNIFORMS))}
-const vec3 INDOOR_AMBIENT = vec3(0.56, 0.54, 0.53);
+const vec3 INDOOR_AMBIENT = vec3(0.52, 0.5, 0.5);
 
 // Where the sunbeam through a point crosses the shadow map, and how far down that beam the point is; all 0 to 1.
 vec3 along_sunbeam(vec3 point) {{
@@ -35,7 +35,7 @@ vec3 along_sunbeam(vec3 point) {{
 }}
 
 vec3 lamplight(vec3 point, vec3 facing) {{
-    vec3 light = INDOOR_AMBIENT * (1.0 + dot(facing, vec3(0.08, -0.05, 0.1)));
+    vec3 light = vec3(0.0);
     for (int lamp = 0; lamp < int(SUN.w); lamp++) {{
         vec4 place = u_scene[{len(UNIFORMS)} + 2 * lamp];
         vec3 toward = place.xyz - point;
@@ -43,7 +43,8 @@ vec3 lamplight(vec3 point, vec3 facing) {{
         float lit = near * (0.4 + 0.6 * near) * max(0.3 + 0.7 * dot(facing, toward) / gap, 0.0);
         light += u_scene[{len(UNIFORMS) + 1} + 2 * lamp].rgb * lit;
     }}
-    return min(light, 1.15);
+    light *= 0.7 / (0.7 + 0.5 * (light.r + light.b));  // Many lamps never wash a room out.
+    return INDOOR_AMBIENT * (1.0 + dot(facing, vec3(0.1, -0.06, 0.1))) + 0.85 * light;
 }}
 """
 
@@ -125,7 +126,8 @@ _LIGHT = """
 void light(vec3 point, vec3 facing, vec3 paint, float glow, vec3 ambient, float outdoors) {
     v_texel = vec4(uv, finish.x, color.a);
     v_shade = vec4(paint * mix(ambient, vec3(1.0), glow), fog_at(point) * outdoors);
-    v_sunlight = vec4(paint * SUNLIGHT.rgb * max(dot(facing, SUN.xyz), 0.0) * (1.0 - glow) * outdoors, 1.0 - finish.z / 255.0);
+    float sun = max(dot(facing, SUN.xyz), 0.0) * (1.0 - glow) * outdoors;
+    v_sunlight = vec4(paint * SUNLIGHT.rgb * sun, 1.0 - finish.z / 255.0);
     v_beam = along_sunbeam(point + facing * 0.12);
     gl_Position = projected(point);
 }
@@ -176,7 +178,8 @@ void main() {{
     vec4 frames = trait(2.0);  // Two frames, the share of the second, and whether it is indoors.
     vec4 look = trait(3.0);  // Whether it is selected, and its opacity.
     vec4 x = pose(frames, 0.0), y = pose(frames, 1.0), z = pose(frames, 2.0);
-    mat3 to_world = mat3(turn.x, -turn.y, 0.0, turn.y, turn.x, 0.0, 0.0, 0.0, place.w), posing = mat3(x.xyz, y.xyz, z.xyz);
+    mat3 to_world = mat3(turn.x, -turn.y, 0.0, turn.y, turn.x, 0.0, 0.0, 0.0, place.w);
+    mat3 posing = mat3(x.xyz, y.xyz, z.xyz);
     vec3 point = place.xyz + to_world * (position * posing + vec3(x.w, y.w, z.w));
     vec3 facing = normalize(to_world * (normal * posing) + 1e-9);
     vec3 ambient = frames.w > 0.5 ? lamplight(point, facing) : skylight(facing);
