@@ -1,5 +1,6 @@
 """Writing data files: `encode` turns a record as the reader gives it into bytes, and `write_dat` files them."""
 
+from resources.dat.writer import tables  # noqa: F401  # registers their layouts
 from resources.dat.writer.container import with_iteration, write_cell_dat, write_dat
 from resources.dat.writer.records import encode
 

@@ -9,6 +9,7 @@ from resources.village.art import creatures, dungeon, fixtures, gestures, green,
 from resources.village.ids import Motions
 from resources.village.kit.workshop import Workshop
 from resources.village.layout import DUNGEON, LANDBLOCK, Room
+from resources.village.tables import TABLES
 
 _ITERATION = 1
 
@@ -17,6 +18,8 @@ def write_village(folder: Path) -> None:
     shop = Workshop()
     _add_places(shop)
     _add_entities(shop)
+    for record_id, table in TABLES.items():
+        shop.add(record_id, table)
     write_dat(folder / PORTAL, with_iteration(shop.portal, _ITERATION), block=1024)
     write_cell_dat(folder / CELL, with_iteration(shop.cell, _ITERATION))
 
