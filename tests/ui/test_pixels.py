@@ -73,8 +73,8 @@ def test_the_jump_bar_shows_while_charging(bench):
 
 def test_nothing_is_painted_while_nothing_changes(bench, qtbot):
     view, me = bench.window.view, (entity(ME, Kind.PLAYER), village.SPAWN)
-    with qtbot.waitSignal(view.canvas.native.frameSwapped):
+    with qtbot.waitSignal(view.frame_drawn):
         bench.place(me)
         view.compose(settled=True)
-    with qtbot.assertNotEmitted(view.canvas.native.frameSwapped, wait=150):
+    with qtbot.assertNotEmitted(view.frame_drawn, wait=150):
         bench.place(me)
