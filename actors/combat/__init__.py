@@ -1,8 +1,15 @@
-"""Combat and magic."""
+"""Combat, magic, recalls and spending experience."""
 
 from collections.abc import Callable
 
 from actors.actor import Actor
 from actors.bus import Bus
+from actors.combat.advancement import Advancement
+from actors.combat.attacks import Attacks
+from actors.combat.casting import Casting
+from actors.combat.commentary import Commentary
+from actors.combat.recalls import Recalls
+from actors.combat.stances import Stances
+from actors.combat.targets import Targets
 
-ACTORS: tuple[Callable[[Bus], Actor], ...] = ()
+ACTORS: tuple[Callable[[Bus], Actor], ...] = (Stances, Attacks, Casting, Targets, Commentary, Recalls, Advancement)

@@ -1,0 +1,3 @@
+from actors.character.character import Character
+
+__all__ = ["Character"]

@@ -1,0 +1,237 @@
+"""Character: our sheet, and the speed and jump that follow from it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import BaseModel
+
+from actors.actor import Actor, handles
+from actors.bus import Bus
+from actors.character.enchantments import Enchantments
+from actors.character.stats import Bonus, Makings, Reckoning, bears_on_stats
+from actors.messages.character import Enchantment, LifeChanged, PinSpell, Sheet, SheetChanged, Vital, Vitals
+from actors.messages.game_data import GameDataKnown
+from actors.messages.session import Send
+from actors.messages.world import AbilitiesChanged, PlayerKnown
+from physics.abilities import Abilities, capacity, load
+from protocol.enums import AttributeId, SkillId, VitalId
+from protocol.messages import magic
+from protocol.messages.character import AddSpellFavorite, RemoveSpellFavorite
+from protocol.messages.player import PlayerDescription
+from protocol.messages.properties import (
+    PrivateUpdateAttribute,
+    PrivateUpdateAttribute2ndLevel,
+    PrivateUpdatePropertyInt,
+    PrivateUpdatePropertyInt64,
+    PrivateUpdateSkill,
+    PrivateUpdateVital,
+)
+from protocol.stamps import KeyStamps
+from resources.tables import rules_of
+
+_INTS = {5: "burden", 24: "skill_credits", 25: "level"}
+_INT64S = {1: "total_experience", 2: "unassigned_experience"}
+"""The properties that are fields of the sheet as they stand."""
+_CARRYING_AUGMENTATIONS = 230
+_BONUSES = frozenset({*Bonus, _CARRYING_AUGMENTATIONS})
+_CURRENT = (VitalId.HEALTH, VitalId.STAMINA, VitalId.MANA)
+_MAXIMA = (VitalId.MAX_HEALTH, VitalId.MAX_STAMINA, VitalId.MAX_MANA)
+_SKILLS = frozenset(SkillId)
+_ATTRIBUTES = frozenset(AttributeId)
+
+
+class Character(Actor):
+    """The stats are reckoned afresh only when something that they are made of changes."""
+
+    def __init__(self, bus: Bus) -> None:
+        super().__init__(bus)
+        self._rules = rules_of(None)
+        self._alive = True
+        self._forget()
+
+    def _forget(self) -> None:
+        self._makings: Makings | None = None
+        self._enchantments = Enchantments()
+        self._stamps = KeyStamps()
+        self._sheet = Sheet()
+        self._abilities: Abilities | None = None
+
+    def recap(self) -> Iterator[BaseModel]:
+        yield SheetChanged(sheet=self._sheet, time=self.now)
+
+    def handle(self, message: BaseModel) -> None:
+        before = self._sheet
+        super().handle(message)
+        if self._sheet != before:
+            self.emit(SheetChanged(sheet=self._sheet, time=self.now))
+            self._tell_abilities()
+
+    @handles
+    def _learn_rules(self, known: GameDataKnown) -> None:
+        self._rules = rules_of(known.library)
+        self._reckon()
+
+    @handles
+    def _leave(self, known: PlayerKnown) -> None:
+        if known.guid is None:
+            self._forget()
+            self._set_alive(alive=True)
+
+    @handles
+    def _describe(self, description: PlayerDescription) -> None:
+        stats, registry, options = description.attributes, description.enchantments, description.options
+        attributes = stats.strength, stats.endurance, stats.quickness, stats.coordination, stats.focus, stats.self_
+        vitals = stats.health, stats.stamina, stats.mana
+        self._forget()
+        self._makings = Makings(
+            dict(zip(AttributeId, attributes, strict=True)),
+            dict(zip(_MAXIMA, vitals, strict=True)),
+            dict(description.skills),
+            {key: value for key, value in description.ints.items() if key in _BONUSES},
+        )
+        if registry:
+            self._enchantments.add(
+                filter(None, (*registry.multiplicative, *registry.additive, registry.vitae)), self.now
+            )
+        self._set(
+            **{name: description.ints.get(key, 0) for key, name in _INTS.items()},
+            **{name: description.int64s.get(key, 0) for key, name in _INT64S.items()},
+            vitals=Vitals(*(Vital(each.current) for each in vitals)),
+            spells=tuple(sorted(description.spells)),
+            spell_bars=(options.first_spell_bar, *options.other_spell_bars),
+            enchantments=self._enchantments.all,
+        )
+        self._reckon()
+
+    @handles
+    def _set_int(self, update: PrivateUpdatePropertyInt) -> None:
+        if update.key in _INTS:
+            self._set(**{_INTS[update.key]: update.value})
+        elif update.key in _BONUSES and self._makings:
+            self._makings.bonuses[update.key] = update.value
+            self._reckon()
+
+    @handles
+    def _set_int64(self, update: PrivateUpdatePropertyInt64) -> None:
+        if update.key in _INT64S:
+            self._set(**{_INT64S[update.key]: update.value})
+
+    @handles
+    def _set_attribute(self, update: PrivateUpdateAttribute) -> None:
+        if self._makings and update.key in _ATTRIBUTES and self._stamps.admit("attribute", update.key, update.stamp):
+            self._makings.attributes[update.key] = update.value
+            self._reckon()
+
+    @handles
+    def _set_skill(self, update: PrivateUpdateSkill) -> None:
+        if self._makings and update.key in _SKILLS and self._stamps.admit("skill", update.key, update.stamp):
+            self._makings.skills[update.key] = update.value
+            self._reckon()
+
+    @handles
+    def _set_vital(self, update: PrivateUpdateVital | PrivateUpdateAttribute2ndLevel) -> None:
+        """Either may name the vital or its maximum."""
+        if update.key not in (*_CURRENT, *_MAXIMA) or not self._stamps.admit("vital", update.key, update.stamp):
+            return
+        index, value = (update.key - 1) // 2, update.value
+        vitals = list(self._sheet.vitals)
+        vitals[index] = vitals[index]._replace(current=value if isinstance(value, int) else value.current)
+        self._set(vitals=Vitals(*vitals))
+        if self._makings and not isinstance(value, int):
+            self._makings.vitals[_MAXIMA[index]] = value
+            self._reckon()
+        if _CURRENT[index] is VitalId.HEALTH:
+            self._set_alive(alive=vitals[index].current > 0)
+
+    @handles
+    def _learn(self, update: magic.MagicUpdateSpell) -> None:
+        self._set(spells=tuple(sorted({*self._sheet.spells, update.spell})))
+
+    @handles
+    def _unlearn(self, update: magic.MagicRemoveSpell) -> None:
+        self._set(spells=_without(self._sheet.spells, update.spell))
+
+    @handles
+    def _pin(self, pin: PinSpell) -> None:
+        """The server never answers this."""
+        bars = list(self._sheet.spell_bars)
+        bar = bars[pin.bar]
+        if pin.pinned and pin.spell not in bar and pin.spell in self._sheet.spells:
+            self.emit(Send(message=AddSpellFavorite(spell=pin.spell, index=len(bar), spell_bar=pin.bar)))
+            bars[pin.bar] = (*bar, pin.spell)
+        elif not pin.pinned and pin.spell in bar:
+            self.emit(Send(message=RemoveSpellFavorite(spell=pin.spell, spell_bar=pin.bar)))
+            bars[pin.bar] = _without(bar, pin.spell)
+        self._set(spell_bars=tuple(bars))
+
+    @handles
+    def _enchant(self, update: magic.MagicUpdateEnchantment | magic.MagicUpdateMultipleEnchantments) -> None:
+        several = (update.enchantment,) if isinstance(update, magic.MagicUpdateEnchantment) else update.enchantments
+        self._note_enchantments(self._enchantments.add(several, self.now))
+
+    @handles
+    def _disenchant(self, update: magic.MagicRemoveEnchantment | magic.MagicDispelEnchantment) -> None:
+        self._note_enchantments(self._enchantments.remove([(update.spell, update.layer)]))
+
+    @handles
+    def _disenchant_several(
+        self, update: magic.MagicRemoveMultipleEnchantments | magic.MagicDispelMultipleEnchantments
+    ) -> None:
+        self._note_enchantments(self._enchantments.remove((each.spell, each.layer) for each in update.spells))
+
+    @handles
+    def _purge(self, purge: magic.MagicPurgeEnchantments | magic.MagicPurgeBadEnchantments) -> None:
+        only_bad = isinstance(purge, magic.MagicPurgeBadEnchantments)
+        self._note_enchantments(self._enchantments.purge(lambda each: only_bad and each.is_beneficial))
+
+    def _note_enchantments(self, changed: list[Enchantment]) -> None:
+        self._set(enchantments=self._enchantments.all)
+        if any(map(bears_on_stats, changed)):
+            self._reckon()
+
+    def _reckon(self) -> None:
+        if self._makings is None:
+            return
+        reckoning = Reckoning(self._makings, self._sheet.enchantments, self._rules)
+        attributes, maxima = reckoning.attributes, reckoning.maxima
+        pairs = zip(self._sheet.vitals, maxima, strict=True)
+        self._set(
+            attributes=attributes,
+            maxima=maxima,
+            skills=reckoning.skills,
+            vitals=Vitals(*(Vital(vital.current, maximum.value) for vital, maximum in pairs)),
+            vitae=reckoning.vitae,
+            capacity=capacity(attributes[0].value, self._makings.bonuses.get(_CARRYING_AUGMENTATIONS, 0)),
+        )
+
+    def _set(self, **fields: Any) -> None:
+        sheet = self._sheet._replace(**fields)
+        levels = self._rules.experience.levels
+        to_next = (
+            max(levels[sheet.level + 1] - sheet.total_experience, 0) if 0 < sheet.level < len(levels) - 1 else None
+        )
+        self._sheet = sheet._replace(experience_to_next_level=to_next)
+
+    def _set_alive(self, *, alive: bool) -> None:
+        if alive != self._alive:
+            self._alive = alive
+            self.emit(LifeChanged(alive=alive))
+
+    def _tell_abilities(self) -> None:
+        sheet = self._sheet
+        if self._makings is None:
+            return
+        skills = {each.key: each.value for each in sheet.skills}
+        abilities = Abilities(
+            run_skill=skills[SkillId.RUN],
+            jump_skill=skills[SkillId.JUMP],
+            load=load(sheet.burden, sheet.capacity),
+            exhausted=sheet.vitals.stamina.current == 0,
+        )
+        if abilities != self._abilities:
+            self._abilities = abilities
+            self.emit(AbilitiesChanged(abilities=abilities))
+
+
+def _without(spells: tuple[int, ...], spell: int) -> tuple[int, ...]:
+    return tuple(each for each in spells if each != spell)

@@ -1,0 +1,55 @@
+"""Recalls: to the lifestone or the marketplace."""
+
+from actors.actor import handles
+from actors.bus import Bus
+from actors.combat.turns import Notice, TakingTurns, complaint_in
+from actors.messages.combat import Place, Recall
+from actors.messages.requests import Outcome
+from actors.messages.session import Phase, PhaseChanged, Send
+from protocol.enums import ChatType
+from protocol.messages.chat import SystemChat, TransientText
+from protocol.messages.travel import TeleToLifestone, TeleToMarketplace
+
+LONGEST_RITUAL = 30.0
+_ACTIONS = {Place.LIFESTONE: TeleToLifestone, Place.MARKETPLACE: TeleToMarketplace}
+
+
+class Recalls(TakingTurns[Recall]):
+    def __init__(self, bus: Bus) -> None:
+        super().__init__(bus)
+        self._begun = False
+        self._last_words = ""
+
+    def begin(self, request: Recall) -> None:
+        self._begun, self._last_words = False, ""
+        self.emit(Send(message=_ACTIONS[request.place]()))
+
+    def wake(self) -> None:
+        """With no lifestone, ACE refuses in an ordinary line of chat."""
+        if self._last_words and not self._begun:
+            self.finish(Outcome.REFUSED, self._last_words)
+        super().wake()
+
+    @handles
+    def _queue(self, request: Recall) -> None:
+        self.waiting.append(request)
+
+    @handles
+    def _listen(self, line: SystemChat) -> None:
+        if self.current and self.due and not self._begun:
+            if line.chat_type == ChatType.RECALL:
+                self._begun, self.due = True, self.now + LONGEST_RITUAL
+            elif line.chat_type == ChatType.BROADCAST:
+                self._last_words = line.text
+
+    @handles
+    def _note_complaint(self, notice: Notice) -> None:
+        if self.phase is Phase.IN_WORLD and not isinstance(notice, TransientText) and (reason := complaint_in(notice)):
+            self.finish(Outcome.REFUSED, reason)
+
+    @handles
+    def _travel(self, changed: PhaseChanged) -> None:
+        if changed.phase is Phase.PORTAL_SPACE:
+            self.due = None  # Session limits the stay.
+        elif self.due is None:
+            self.finish(Outcome.ANSWERED)

@@ -1,0 +1,166 @@
+"""Our own character's sheet, and spending what it has earned."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from pydantic import Field, SkipValidation
+
+from actors.messages.base import ActorMessage
+from actors.messages.requests import Intent
+from protocol.enums import AttributeId, EnchantmentType, SkillId, Training, VitalId
+
+SPELL_BARS = 8
+VITAE_SPELL = 666
+
+
+class Vital(NamedTuple):
+    current: int = 0
+    maximum: int = 0
+    """0 until the server has described the character, which a capture may have missed."""
+
+    @property
+    def fraction(self) -> float:
+        return min(self.current / self.maximum, 1.0) if self.maximum else float(self.current > 0)
+
+
+class Vitals(NamedTuple):
+    health: Vital = Vital()
+    stamina: Vital = Vital()
+    mana: Vital = Vital()
+
+
+@dataclass(frozen=True, slots=True)
+class Stat:
+    """An attribute, a skill, or the maximum of a vital."""
+
+    key: AttributeId | VitalId | SkillId
+    name: str
+    value: int
+    """With enchantments and vitae."""
+    base: int
+    ranks: int
+    experience: int
+    """What has been spent on it."""
+    training: Training | None = None
+    """Only skills have one."""
+    credits: int | None = None
+    """What training it would cost, if it is an untrained skill."""
+    curve: tuple[int, ...] = field(default=(), repr=False)
+    """The experience that each rank takes in all; empty without the game's table."""
+
+    @property
+    def can_be_raised(self) -> bool:
+        is_trained = self.training is None or self.training >= Training.TRAINED
+        return is_trained and not (self.curve and self.experience >= self.curve[-1])
+
+    def cost(self, ranks: int = 1) -> int | None:
+        """The experience for so many more ranks; None if that is not known, or there are not so many."""
+        rank = self.ranks + ranks
+        return max(self.curve[rank] - self.experience, 0) if 0 <= rank < len(self.curve) else None
+
+
+class Enchantment(NamedTuple):
+    """A spell that is on us."""
+
+    spell: int
+    layer: int
+    """Tells apart several castings of one spell."""
+    caster: int
+    category: int
+    power: int
+    type: int
+    """`EnchantmentType` bits, which say what `key` and `value` mean."""
+    key: int
+    value: float
+    cast_at: float
+    expires_at: float
+    """Both are on the event loop's clock. Infinite for vitae and for the spells of what we wear."""
+
+    @property
+    def is_beneficial(self) -> bool:
+        return bool(self.type & EnchantmentType.BENEFICIAL.value)
+
+    def seconds_left(self, now: float) -> float:
+        return max(self.expires_at - now, 0.0)
+
+
+def strongest(enchantments: Iterable[Enchantment]) -> tuple[Enchantment, ...]:
+    """In each category only the most powerful counts, and among equals the latest."""
+    ranked = sorted(enchantments, key=lambda each: (each.power, each.cast_at))
+    return tuple({each.category: each for each in ranked}.values())
+
+
+class Sheet(NamedTuple):
+    """All that is known of our own character, as one immutable value."""
+
+    level: int = 0
+    total_experience: int = 0
+    unassigned_experience: int = 0
+    experience_to_next_level: int | None = None
+    """None at the last level, and without the game's table."""
+    skill_credits: int = 0
+    vitals: Vitals = Vitals()
+    attributes: tuple[Stat, ...] = ()
+    maxima: tuple[Stat, ...] = ()
+    """Of health, stamina and mana."""
+    skills: tuple[Stat, ...] = ()
+    burden: int = 0
+    capacity: int = 0
+    """The burden that can be carried without slowing down."""
+    vitae: float = 1.0
+    """What deaths have left of skills and vitals: 0.95 after one."""
+    spells: tuple[int, ...] = ()
+    spell_bars: tuple[tuple[int, ...], ...] = ((),) * SPELL_BARS
+    enchantments: tuple[Enchantment, ...] = ()
+    """Those that a stronger one surpasses too."""
+
+    @property
+    def in_effect(self) -> tuple[Enchantment, ...]:
+        return strongest(self.enchantments)
+
+    def stat(self, name: str) -> Stat:
+        """Such as "Strength", "health" or "melee defense", in any letter case."""
+        wanted = " ".join(name.replace("_", " ").split()).casefold()
+        for stat in (*self.attributes, *self.maxima, *self.skills):
+            if stat.name.casefold() == wanted:
+                return stat
+        raise LookupError(f"The character has no attribute, vital or skill called {name!r}.")
+
+    def seconds_left(self, spell: int, now: float) -> float:
+        return max((each.seconds_left(now) for each in self.enchantments if each.spell == spell), default=0.0)
+
+
+class SheetChanged(ActorMessage):
+    sheet: SkipValidation[Sheet]
+    time: float = 0.0
+    """On the clock of the enchantments."""
+
+
+class LifeChanged(ActorMessage):
+    """We have died, or have our health back at the lifestone."""
+
+    alive: bool
+
+
+class Raise(Intent):
+    """Spends experience on a stat. Answered within 10 s of its turn."""
+
+    name: str
+    ranks: int = Field(default=1, ge=1)
+    experience: int | None = Field(default=None, ge=1, le=0xFFFFFFFF)
+    """Spends this much instead, whatever ranks it buys."""
+
+
+class Train(Intent):
+    """Spends skill credits. Answered within 10 s of its turn."""
+
+    name: str
+
+
+class PinSpell(ActorMessage):
+    """Puts a spell at the end of a spell bar, or takes it off. The server keeps the bars."""
+
+    spell: int
+    bar: int = Field(ge=0, lt=SPELL_BARS)
+    pinned: bool = True
