@@ -124,8 +124,8 @@ class Reckoning:
         counted = rule.attributes if training >= min(rule.usable_from, Training.TRAINED) else ()
         base, total = (own + share for share in self._shares(counted, rule.divisor))
         value = _round(self._enchanted(total * self.vitae, _SKILL, key, _GROUP_OF.get(key, 0)) + beyond_vitae)
-        credits = None if training >= Training.TRAINED else rule.credits
-        return Stat(key, _name(key), value, base, made.ranks, made.experience, training, credits, curve)
+        price = None if training >= Training.TRAINED else rule.credits
+        return Stat(key, _name(key), value, base, made.ranks, made.experience, training, price, curve)
 
     def _bonus(self, key: int) -> int:
         return self._makings.bonuses.get(key, 0)

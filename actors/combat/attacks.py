@@ -1,7 +1,7 @@
 """Attacks: melee and missile, from the change of stance to the corpse.
 
 The server chases, turns and swings by itself. It repeats the blow only while the target is in reach and the character
-has that option on, with AttackDone(0) between blows. Every series ends with an AttackDone whose code is always the same,
+has that option on, with AttackDone(0) between blows. Every series ends with an AttackDone of the same code,
 whether it was refused, cancelled or won. So what happened is judged from the other messages.
 """
 
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from actors.actor import WorldReader, handles
 from actors.bus import Bus
 from actors.combat.stances import suitable_stance
-from actors.combat.turns import REPLY_TIME, Notice, TakingTurns, complaint_in
+from actors.combat.turns import OWN_TICKET, REPLY_TIME, Notice, TakingTurns, complaint_in
 from actors.messages.combat import Attack, AttackEnded, AttackStarted, ChangeStance, Fight, StanceChanged, StopAttacking
 from actors.messages.entity import Kind
 from actors.messages.items import Belongings
@@ -73,7 +73,7 @@ class Attacks(TakingTurns[Attack], WorldReader):
         elif self._mode is CombatMode.MAGIC:
             self.finish(Outcome.NOT_SENT, "Put away your wand first, or cast a spell.")
         else:
-            self._fight, self._stance_request = Fight(target.guid), ChangeStance(mode=self._mode, ticket=-1)
+            self._fight, self._stance_request = Fight(target.guid), ChangeStance(mode=self._mode, ticket=OWN_TICKET)
             self.due = self.now + PATIENCE
             self.emit(AttackStarted(request=request))
             self.emit(self._stance_request)
@@ -176,6 +176,8 @@ class Attacks(TakingTurns[Attack], WorldReader):
             self.finish(*self._verdict)
         elif series.complaint or self._silent_endings >= _SILENT_ENDINGS:
             self.finish(Outcome.REFUSED, series.complaint or "The server gave no reason.")
+        elif series.progressed and not request.repeat:
+            self.finish(Outcome.ANSWERED)
         else:
             self._send(request, _Series())
 

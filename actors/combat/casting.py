@@ -6,7 +6,7 @@ our character was seen to make its gestures, and nothing went wrong meanwhile.
 
 from actors.actor import handles
 from actors.bus import Bus
-from actors.combat.turns import TakingTurns
+from actors.combat.turns import OWN_TICKET, TakingTurns
 from actors.messages.character import Sheet, SheetChanged
 from actors.messages.combat import Cast, ChangeStance
 from actors.messages.interaction import Abandon, Exchange, ExchangeEnded
@@ -37,7 +37,7 @@ class Casting(TakingTurns[Cast]):
             self.finish(Outcome.NOT_SENT, "That spell is not in your spellbook.")
         else:
             self.due = None  # Each of the two steps has a limit of its own.
-            self._awaited = ChangeStance(mode=CombatMode.MAGIC, ticket=-1)
+            self._awaited = ChangeStance(mode=CombatMode.MAGIC, ticket=OWN_TICKET)
             self.emit(self._awaited)
 
     def abandon(self) -> None:

@@ -18,6 +18,8 @@ R = TypeVar("R", bound=Intent)
 Notice = TransientText | WeenieError | WeenieErrorWithString
 
 REPLY_TIME = 10.0
+OWN_TICKET = -1
+"""For one actor's request to another, which is neither the window's nor a script's."""
 
 
 def complaint_in(notice: Notice) -> str:

@@ -113,7 +113,7 @@ class Fighting(ClientCore):
         repeat: bool = True,
         timeout: float | None = FIGHT_TIMEOUT,
     ) -> Fight:
-        """Fights with what we wield until the target is dead and has left its corpse; with `repeat=False`, strikes once.
+        """Fights with what we wield until the target has died and left its corpse; once, if not `repeat`.
 
         `power` runs from 0 to 1, and is a missile's accuracy. The server walks us to the target in a straight line.
         Cancelling the task, or running out of time, cancels the attack. We stay in the combat stance afterwards.
