@@ -37,7 +37,7 @@ class Library:
 
     def load(self, record: type[R], record_id: int) -> R:
         """Images are too large to keep, and are read afresh."""
-        found = (self._read if record is RenderSurface else self._cached)(record, record_id)
+        found = (self._read if record is RenderSurface else self._cached)(record, int(record_id))
         if isinstance(found, DatError):
             raise type(found)(*found.args)
         return cast(R, found)

@@ -20,6 +20,16 @@ from resources.dat.surfaces import (
     read_render_surface,
     read_surface,
 )
+from resources.dat.tables import (
+    EXPERIENCE_TABLE_ID,
+    SKILL_TABLE_ID,
+    SPELL_TABLE_ID,
+    ExperienceTable,
+    SkillTable,
+    SpellTable,
+    read_experience_table,
+    read_spell_table,
+)
 
 ITERATION_ID = 0xFFFF0001
 MAX_STRUCTURED_BYTES = 8 << 20
@@ -79,6 +89,9 @@ _PORTAL_TYPES = (
     RecordType(GfxObjDegradeInfo, _from(0x11000000), reader_of(GfxObjDegradeInfo)),
     RecordType(Scene, _from(0x12000000), reader_of(Scene)),
     RecordType(Region, (REGION_ID,), read_region),
+    RecordType(SkillTable, (SKILL_TABLE_ID,), reader_of(SkillTable)),
+    RecordType(SpellTable, (SPELL_TABLE_ID,), read_spell_table),
+    RecordType(ExperienceTable, (EXPERIENCE_TABLE_ID,), read_experience_table),
 )
 _CELL_TYPES = (
     RecordType(EnvCell, range(0x100, 0xFFFE), read_env_cell),
@@ -90,6 +103,7 @@ CELL_RECORDS = frozenset(each.record for each in _CELL_TYPES)
 
 def type_of(file: DatFile, record_id: int) -> RecordType | None:
     """None for a type that is not read yet, such as a sound."""
+    record_id = int(record_id)  # A range searches itself one by one for an enum or a numpy integer.
     if record_id == ITERATION_ID:
         return _ITERATION
     types, key = (_CELL_TYPES, record_id & 0xFFFF) if file.header.kind == FileKind.CELL else (_PORTAL_TYPES, record_id)
