@@ -22,19 +22,14 @@ from protocol.messages.properties import (
     Skill,
 )
 from protocol.properties import Int64Key, IntKey
+from resources.village.tables import EXPERIENCE
 
 Stat = TypeVar("Stat", Attribute, Skill)
 
-
-def _curve(first: int) -> tuple[int, ...]:
-    """What has to be spent in all to reach each rank."""
-    return tuple(first * rank * (rank + 3) // 4 for rank in range(101))
-
-
-ATTRIBUTE_COSTS = _curve(100)
-VITAL_COSTS = _curve(80)
-SKILL_COSTS: dict[int, tuple[int, ...]] = {Training.TRAINED: _curve(60), Training.SPECIALIZED: _curve(20)}
-LEVEL_COSTS = _curve(1000)
+SKILL_COSTS: dict[int, Sequence[int]] = {
+    Training.TRAINED: EXPERIENCE.trained_skills,
+    Training.SPECIALIZED: EXPERIENCE.specialized_skills,
+}
 _VITALS_SHOWN_AFTER: dict[int, VitalId] = {AttributeId.ENDURANCE: VitalId.HEALTH, AttributeId.SELF: VitalId.MANA}
 
 
@@ -44,7 +39,7 @@ def earn(world: World, player: Player, experience: int) -> None:
     sheet.total_experience += experience
     player.send(player.private_update(PrivateUpdatePropertyInt64, Int64Key.TOTAL_EXPERIENCE, sheet.total_experience))
     _change_unassigned(player, experience)
-    if (level := bisect_right(LEVEL_COSTS, sheet.total_experience)) > sheet.level:
+    if (level := bisect_right(EXPERIENCE.levels, sheet.total_experience) - 1) > sheet.level:
         sheet.level = level
         player.send(player.int_update(IntKey.LEVEL, level))
         for key in VITALS if player.is_alive else ():
@@ -83,7 +78,7 @@ def _show_vital(player: Player, key: int) -> None:
 def _raise_attribute(world: World, player: Player, request: RaiseAttribute) -> None:
     sheet, key = player.character.sheet, request.attribute
     before = sheet.attributes.get(key)
-    if before and (after := _invest(player, before, ATTRIBUTE_COSTS, request.experience)):
+    if before and (after := _invest(player, before, EXPERIENCE.attributes, request.experience)):
         sheet.attributes[key] = after
         player.send(player.private_update(PrivateUpdateAttribute, key, after))
         if after.ranks > before.ranks:
@@ -101,7 +96,7 @@ def _raise_vital(world: World, player: Player, request: RaiseVital) -> None:
     before, name = sheet.vitals[key], f"Maximum {VitalId(key).name.title()}"
     if request.experience > sheet.unassigned_experience:
         player.send(SystemChat(text=f"Your attempt to raise {name} has failed."))
-    elif after := _invest(player, before, VITAL_COSTS, request.experience):
+    elif after := _invest(player, before, EXPERIENCE.vitals, request.experience):
         sheet.vitals[key] = after
         _show_vital(player, key)
         if after.ranks > before.ranks:

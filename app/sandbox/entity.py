@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from typing import Any, Literal, TypeVar
 
-from physics.body import Body, Shape
+from physics.body import Body
 from physics.coordinates import Pose, bearing, shortest_turn, to_wire
 from protocol.codec import ServerMessage
 from protocol.enums import Command, DescriptionFlag, ItemType, PhysicsState
@@ -21,7 +21,7 @@ from protocol.messages.objects import (
     Sound,
 )
 from protocol.messages.properties import PrivateUpdate, PublicUpdate
-from resources.village import MODEL_SIZES, Model, Motions
+from resources.village import Model, Motions
 from resources.village.looks import Look
 
 DEFAULT_USE_RADIUS = 0.6
@@ -65,11 +65,9 @@ class Entity:
         self.game = game
         self.model = model
         self.look = look
-        size = (
-            MODEL_SIZES.get(model)
-            or MODEL_SIZES[Model.BEAST if model in (Model.MONSTER, Model.RAT, Model.CHEST) else Model.ITEM]
-        )
-        self.body = Body.at(guid, pose, Shape(size.radius, size.height))
+        self.motion_table = Motions.__members__.get(model.name)
+        self.body = Body.at(guid, pose)
+        """It gets its model's shape on entering the landscape."""
         self.body.state = int(state)
         self.body.flags = game.description_flags
         self.body.is_creature = bool(game.item_type & ItemType.CREATURE)
@@ -147,7 +145,7 @@ class Entity:
             autonomous=0 if self.motion else None,
             placement=None if self.motion else RESTING,
             position=to_wire(self.body.pose),
-            motion_table=Motions.__members__.get(self.model.name),
+            motion_table=self.motion_table,
             setup=self.model,
             stamps=ObjectStamps.model_validate(dict(self.stamps)),
         )

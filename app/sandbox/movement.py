@@ -164,7 +164,7 @@ def _touch_things(world: World, player: Player, before: Pose) -> None:
     if not squared:
         return
     touched = []
-    for entity in world.entities.values():
+    for entity in world.around(player):
         other = entity.body
         along = min(max(((other.x - before.x) * east + (other.y - before.y) * north) / squared, 0.0), 1.0)
         is_level = other.z < body.z + body.height and body.z < other.z + other.height

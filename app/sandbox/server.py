@@ -20,7 +20,6 @@ from app.sandbox.ports import HOST, Listener, bind_pair
 from app.sandbox.scene import Scene
 from app.sandbox.world import World
 from protocol.link import Datagram
-from resources.village import village as village_scenery
 
 
 class Sandbox(Scene):
@@ -66,7 +65,7 @@ class Sandbox(Scene):
     async def __aenter__(self) -> Self:
         self._loop = asyncio.get_running_loop()
         self._now = self._loop.time()
-        self._world = World(village_scenery(), self._now, self._seed)
+        self._world = World(self._now, self._seed)
         if not self._is_empty:
             village.build(self._world)
         if self._keeps_apart:

@@ -12,33 +12,45 @@ from app.sandbox.clock import Action, Clock
 from app.sandbox.entity import Entity
 from app.sandbox.items.catalog import Goods
 from app.sandbox.player import Player, Session
+from app.sandbox.sight import can_see
 from physics.body import Body
-from physics.coordinates import Pose, landblocks_apart, to_world_axes
-from physics.ground import Terrain
+from physics.coordinates import Pose, is_indoors, landblocks_apart, to_world_axes
+from physics.gaits import gait_of
+from physics.ground import Ground
+from physics.land import LibraryLand
 from physics.mover import Mover
 from physics.shadows import ShadowRegistry
-from physics.solids import obstacles_of
+from physics.shapes import HUMAN, Shape, shape_of
+from physics.sightline import cell_holding
 from protocol.codec import ServerMessage
 from protocol.messages.objects import DeleteObject
-from resources.scenery import Scenery
-from resources.village import LANDBLOCK
+from resources.library import open_library
+from resources.village import GROUND, LANDBLOCK, Model, village_folder
+from resources.world.terrain import Slope
 
 FIRST_PLAYER_GUID = 0x50000001
 FIRST_FIXED_GUID = 0x70000001 | LANDBLOCK << 12
 FIRST_DYNAMIC_GUID = 0x80000001
 FORGET_AFTER = 25.0
 EARSHOT = 96.0
+_KNEE_HIGH = 0.5
 
 Kind = TypeVar("Kind", bound=Entity)
 
 
+class _Plain(Ground):
+    """Beyond the village's land."""
+
+    def under(self, body: Body, x: float, y: float) -> Slope:
+        return (body.floor if is_indoors(body.cell) else GROUND), 0.0, 0.0
+
+
 class World:
-    def __init__(self, scenery: Scenery, now: float, seed: int = 0) -> None:
+    def __init__(self, now: float, seed: int = 0) -> None:
         self.clock = Clock(now)
         self.random = Random(seed)
-        self.mover = Mover(Terrain(scenery.heights), ShadowRegistry())
-        for obstacle in obstacles_of(scenery):
-            self.mover.shadows.add(obstacle)
+        self.library = open_library(village_folder())
+        self.mover = Mover(_Plain(), ShadowRegistry(), LibraryLand(self.library))
         self.accounts: dict[str, Account] = {}
         self.sessions: dict[str, Session] = {}
         """By account name."""
@@ -67,10 +79,11 @@ class World:
     def find(self, seeker: Entity, guid: int) -> Entity | None:
         """Looks in the seeker's landblock and those around it."""
         entity = self.entities.get(guid)
-        return entity if entity and _in_sight(seeker, entity) else None
+        return entity if entity and landblocks_apart(seeker.body.cell, entity.body.cell) <= 1 else None
 
-    def around(self, seer: Entity) -> list[Entity]:
-        return [entity for entity in self.entities.values() if _in_sight(seer, entity)]
+    def around(self, player: Player) -> list[Entity]:
+        """What is in its sight."""
+        return [entity for entity, until in player.known.items() if until == math.inf]
 
     def find_creature(self, seeker: Entity, guid: int) -> Entity | None:
         entity = self.find(seeker, guid)
@@ -87,6 +100,9 @@ class World:
 
     def add(self, entity: Entity) -> None:
         self.entities[entity.guid] = entity
+        entity.body.reshape(self.shape_of(entity.model))
+        if entity.motion_table:
+            entity.body.gait = gait_of(self.library, entity.motion_table)
         self.mover.shadows.add(entity.body)
         self.mover.place(entity.body, entity.body.pose)
         if isinstance(entity, Player):
@@ -107,20 +123,24 @@ class World:
             player.known.pop(entity, None)
 
     def place(self, entity: Entity, pose: Pose) -> None:
-        changes_landblock = landblocks_apart(entity.body.cell, pose.cell) > 0
+        cell = entity.body.cell
         self.mover.place(entity.body, pose)
-        if changes_landblock:
-            self._update_sight(entity)
+        self._note_move(entity, cell)
 
     def step(self, entity: Entity, seconds: float) -> None:
         """Lets the body's own motion carry it."""
         cell = entity.body.cell
         self.mover.step(entity.body, seconds)
-        if landblocks_apart(cell, entity.body.cell):
-            self._update_sight(entity)
+        self._note_move(entity, cell)
+
+    def shape_of(self, model: Model) -> Shape:
+        return shape_of(self.library, model, 1.0) or HUMAN
 
     def on_the_ground(self, pose: Pose) -> Pose:
-        return pose._replace(z=self.mover.ground.under(Body.at(0, pose), pose.x, pose.y)[0])
+        """At the terrain's height, and in the room that is there, if one is."""
+        height = self.mover.land.height_at(pose.x, pose.y)
+        z = GROUND if height is None else height
+        return pose._replace(cell=cell_holding(self.library, (pose.x, pose.y, z + _KNEE_HIGH)), z=z)
 
     def nudge(self, entity: Entity, right: float, forward: float) -> None:
         """Moves it along the ground, as far as the walls allow."""
@@ -148,6 +168,11 @@ class World:
     def _knows(self, player: Player, entity: Entity) -> bool:
         return self.clock.now < player.known.get(entity, -math.inf)
 
+    def _note_move(self, entity: Entity, left: int) -> None:
+        cell = entity.body.cell
+        if cell != left and (is_indoors(cell) or is_indoors(left) or landblocks_apart(cell, left)):
+            self._update_sight(entity)
+
     def _update_sight(self, moved: Entity) -> None:
         if isinstance(moved, Player):
             for entity in (moved, *self.entities.values()):
@@ -157,13 +182,9 @@ class World:
 
     def _look(self, player: Player, entity: Entity) -> None:
         """As on ACE, nothing is said of what passes out of sight. Once forgotten, it is created again on return."""
-        if _in_sight(player, entity):
+        if can_see(self.library, player.body.cell, entity.body.cell):
             if not self._knows(player, entity):
                 player.send(*([player.description()] if entity is player else entity.introduction()))
             player.known[entity] = math.inf
         elif player.known.get(entity) == math.inf:
             player.known[entity] = self.clock.now + FORGET_AFTER
-
-
-def _in_sight(seer: Entity, seen: Entity) -> bool:
-    return landblocks_apart(seer.body.cell, seen.body.cell) <= 1

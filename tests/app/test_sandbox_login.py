@@ -16,7 +16,7 @@ from protocol.messages.data_files import DDDEnd, DDDInterrogation, DDDInterrogat
 from protocol.messages.movement import UpdatePosition
 from protocol.messages.objects import CreateObject, DeleteObject, PickupEvent, PlayerCreate, SetState
 from protocol.messages.player import PlayerDescription
-from resources.village import SERVER_NAME, village
+from resources.village import SERVER_NAME
 from tests.app import sandbox_client
 from tests.app.sandbox_client import connected, creation, kinds, playing, report
 
@@ -49,7 +49,7 @@ async def test_a_wrong_password_is_refused_and_spares_the_owner(world, alice, ca
     ],
 )
 def test_a_bad_login_request_is_refused(changes, refusal, with_connect_request):
-    world = World(village(), now=0.0)
+    world = World(now=0.0)
     outcome = admit(world, LoginRequest(**{"account": "a", "password": "b"} | changes), None, None)
     assert (type(outcome.message).__name__, outcome.with_connect_request) == (refusal, with_connect_request)
     assert not world.accounts

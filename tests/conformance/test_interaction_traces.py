@@ -10,26 +10,39 @@ from app.sandbox.player import Session
 from app.sandbox.village import Taper
 from app.sandbox.world import World
 from physics.coordinates import outdoor_pose
+from physics.land import Land
 from physics.locomotion import Keys, raw_motion
+from physics.shapes import Shape
 from protocol.codec import decode
 from protocol.enums import CombatMode
 from protocol.messages import items, movement
 from protocol.messages.login import LoginComplete
-from resources.scenery import Scenery
+from resources.village import Model
 from tests.app.sandbox_client import creation
 from tests.outside_data import load_json
 
 CASES = load_json("physics/interaction_traces.json")
 LANDBLOCK = 0xA9B4
-FLAT = Scenery(LANDBLOCK, {LANDBLOCK: (94.0,) * 81}, (), {})
+SIZES = {Model.HUMAN: Shape(0.48, 1.835), Model.DOOR: Shape(0.5, 2.4), Model.TAPER: Shape(0.1, 0.2)}
 OUR_NAMES = {"ObjectDelete": "DeleteObject", "CommunicationTransientString": "TransientText"}
 SOUND_NAMES = {sounds.PICK_UP_ITEM: "PickUpItem", sounds.LOCKED: "OpenFailDueToLock"}
 STAMPS = movement.ReportStamps()
 
 
+class BareWorld(World):
+    """Level ground, and the sizes with which the traces were made."""
+
+    def __init__(self):
+        super().__init__(now=0.0)
+        self.mover.land = Land()
+
+    def shape_of(self, model):
+        return SIZES[model]
+
+
 class Scene:
     def __init__(self, setup):
-        self.world = World(FLAT, now=0.0)
+        self.world = BareWorld()
         self.paused_for = 0.0
         self.sent = []
         pose = outdoor_pose(LANDBLOCK, *setup["target_xyz"], setup["target_heading"])

@@ -18,12 +18,11 @@ from protocol.messages import magic
 from protocol.messages.chat import HearSpeech, SystemChat, TransientText
 from protocol.messages.items import UseDone
 from protocol.messages.movement import Interpreted
-from resources.village import Model
+from resources.dat.tables import SpellRecord
+from resources.village import Model, tables
 
 GESTURE_TIME = 1.0
 RECOIL_TIME = 1.0
-RANGE = 30.0
-ENCHANTMENT_TIME = 120.0
 _RAISES_AN_ATTRIBUTE = (
     EnchantmentType.BENEFICIAL | EnchantmentType.ADDITIVE | EnchantmentType.SINGLE_STAT | EnchantmentType.ATTRIBUTE
 )
@@ -31,11 +30,17 @@ _RAISES_AN_ATTRIBUTE = (
 
 class Spell(NamedTuple):
     id: int
-    name: str
     words: str
-    mana: int
     effect: Callable[[World, Player, Entity, "Spell"], None]
     is_for_self: bool
+
+    @property
+    def record(self) -> SpellRecord:
+        return tables.SPELLS[self.id]
+
+    @property
+    def name(self) -> str:
+        return self.record.name
 
 
 def _report(player: Player, text: str) -> None:
@@ -50,7 +55,7 @@ def _strengthen(world: World, player: Player, target: Entity, spell: Spell) -> N
         layer=1,
         category=1,
         power=1,
-        duration=ENCHANTMENT_TIME,
+        duration=spell.record.timing[0],
         caster=player.guid,
         type=_RAISES_AN_ATTRIBUTE,
         key=AttributeId.STRENGTH,
@@ -85,10 +90,10 @@ def _hurl(world: World, player: Player, target: Entity, spell: Spell) -> None:
 SPELLS = {
     spell.id: spell
     for spell in (
-        Spell(2, "Strength Self I", "Malar Cazael", 15, _strengthen, is_for_self=True),
-        Spell(6, "Heal Self I", "Malar Zhapaj", 15, _heal, is_for_self=True),
-        Spell(7, "Harm Other I", "Puish Zhapaj", 10, _harm, is_for_self=False),
-        Spell(27, "Flame Bolt I", "Zojak Quaguz", 5, _hurl, is_for_self=False),
+        Spell(2, "Malar Cazael", _strengthen, is_for_self=True),
+        Spell(6, "Malar Zhapaj", _heal, is_for_self=True),
+        Spell(7, "Puish Zhapaj", _harm, is_for_self=False),
+        Spell(27, "Zojak Quaguz", _hurl, is_for_self=False),
     )
 }
 
@@ -134,9 +139,9 @@ def _cast(world: World, player: Player, spell: Spell, target: Entity | None) -> 
     error = 0
     if target and not (target is player if spell.is_for_self else isinstance(target, Monster)):
         player.send(TransientText(text=f"{spell.name} cannot be cast on {target.name}."))
-    elif target and player.distance_to(target) > RANGE:
+    elif target and player.distance_to(target) > spell.record.range:
         error = errors.OUT_OF_RANGE
-    elif spell.mana > player.character.sheet.current[VitalId.MANA]:
+    elif spell.record.mana > player.character.sheet.current[VitalId.MANA]:
         error = errors.NO_MANA
     else:
         player.is_busy = True
@@ -149,7 +154,7 @@ def _cast(world: World, player: Player, spell: Spell, target: Entity | None) -> 
         world.broadcast(player, player.passing_update(posture(gesture, player.stance).replace(forward_speed=2.0)))
         yield GESTURE_TIME
         if player.is_alive:
-            change_vital(world, player, VitalId.MANA, -spell.mana)
+            change_vital(world, player, VitalId.MANA, -spell.record.mana)
             if target and target in world:
                 spell.effect(world, player, target, spell)
             world.broadcast(player, player.posture_update(Command.READY))
