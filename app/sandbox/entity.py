@@ -1,6 +1,7 @@
 """An object as the server holds it, and the stamped messages that tell of it."""
 
 import math
+import zlib
 from collections import Counter
 from typing import Any, Literal, TypeVar
 
@@ -28,6 +29,7 @@ DEFAULT_USE_RADIUS = 0.6
 USABLE_NEARBY = 0x20
 CREATURE_STATE = PhysicsState.GRAVITY | PhysicsState.REPORT_COLLISIONS
 ALWAYS_ON_RADAR = 4
+_FIRST_MADE_UP_CLASS = 0x100000
 RESTING = 101
 """The placement of a thing that lies on the ground."""
 
@@ -37,11 +39,16 @@ Stamp = Literal[
 Public = TypeVar("Public", bound=PublicUpdate)
 
 
-def fixture(name: str, class_id: int, item_type: ItemType, flags: int = 0, **fields: Any) -> GameDescription:
+def class_named(name: str) -> int:
+    """A class id for a kind of thing that has only a name."""
+    return _FIRST_MADE_UP_CLASS + zlib.crc32(name.encode()) % _FIRST_MADE_UP_CLASS
+
+
+def fixture(name: str, item_type: ItemType, flags: int = 0, **fields: Any) -> GameDescription:
     """Of something that is used where it stands."""
     return GameDescription(
         name=name,
-        class_id=class_id,
+        class_id=class_named(name),
         item_type=item_type,
         description_flags=DescriptionFlag.STUCK | flags,
         usable=USABLE_NEARBY,

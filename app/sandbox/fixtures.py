@@ -25,7 +25,7 @@ _GLOWING = PhysicsState.GRAVITY | PhysicsState.LIGHTING
 
 class Sign(Entity):
     def __init__(self, guid: int, name: str, pose: Pose, text: str) -> None:
-        game = fixture(name, 0xF003, ItemType.MISC, use_radius=2.0)
+        game = fixture(name, ItemType.MISC, use_radius=2.0)
         super().__init__(guid, game, Model.SIGN, pose, PhysicsState.GRAVITY)
         self.text = text
 
@@ -38,7 +38,7 @@ def _read(sign: Sign, world: World, player: Player) -> None:
 class Lifestone(Entity):
     def __init__(self, guid: int, pose: Pose) -> None:
         flags = DescriptionFlag.LIFESTONE
-        game = fixture("Life Stone", 0xF004, ItemType.LIFESTONE, flags, use_radius=2.0, radar_color=_BLUE)
+        game = fixture("Life Stone", ItemType.LIFESTONE, flags, use_radius=2.0, radar_color=_BLUE)
         super().__init__(guid, game, Model.LIFESTONE, pose, _GLOWING)
 
 
@@ -63,7 +63,7 @@ def _attune(world: World, player: Player, lifestone: Lifestone) -> Iterator[floa
 
 class Portal(Entity):
     def __init__(self, guid: int, name: str, pose: Pose, destination: Pose) -> None:
-        game = fixture(name, 0xF005, ItemType.PORTAL, DescriptionFlag.PORTAL, radar_color=_PURPLE)
+        game = fixture(name, ItemType.PORTAL, DescriptionFlag.PORTAL, radar_color=_PURPLE)
         state = _GLOWING | PhysicsState.ETHEREAL | PhysicsState.REPORT_COLLISIONS
         super().__init__(guid, game, Model.PORTAL, pose, state)
         self.destination = destination
@@ -80,7 +80,7 @@ def _travel(portal: Portal, world: World, player: Player) -> None:
 
 class Altar(Entity):
     def __init__(self, guid: int, pose: Pose) -> None:
-        super().__init__(guid, fixture("Altar", 0xF009, ItemType.MISC, use_radius=2.0), Model.ALTAR, pose, _GLOWING)
+        super().__init__(guid, fixture("Altar", ItemType.MISC, use_radius=2.0), Model.ALTAR, pose, _GLOWING)
 
 
 @activate.register

@@ -1,13 +1,12 @@
 """Building a scene: each method puts one thing into the sandbox's world and returns its guid."""
 
-import zlib
 from collections.abc import Iterable, Mapping
 
 from app.failures import BadInputError
 from app.sandbox.combat.monsters import spawn
 from app.sandbox.controls import Controls
 from app.sandbox.doors import Door
-from app.sandbox.entity import Entity
+from app.sandbox.entity import Entity, class_named
 from app.sandbox.fixtures import Portal
 from app.sandbox.items.carrying import excess, receive
 from app.sandbox.items.catalog import ARTICLES, Article, Goods
@@ -24,14 +23,11 @@ Contents = Iterable[str] | Mapping[str, int]
 """Names of items, or how many of each."""
 
 _FACING_SOUTH = 180.0
-_FIRST_MADE_UP_CLASS = 0x100000
 
 
 def _article(name: str) -> Article:
     """A name that the sandbox does not know makes a plain item."""
-    made_up = Article(
-        name, _FIRST_MADE_UP_CLASS + zlib.crc32(name.encode()) % _FIRST_MADE_UP_CLASS, value=10, burden=10
-    )
+    made_up = Article(name, class_named(name), value=10, burden=10)
     return next((each for each in ARTICLES if each.name.casefold() == name.casefold()), made_up)
 
 

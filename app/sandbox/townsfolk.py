@@ -21,7 +21,7 @@ class Npc(Entity):
     def __init__(
         self, guid: int, name: str, pose: Pose, greeting: str, look: Look, wishes: tuple[Article, ...] = ()
     ) -> None:
-        game = fixture(name, 0xF002, ItemType.CREATURE, use_radius=3.0, radar_color=_YELLOW)
+        game = fixture(name, ItemType.CREATURE, use_radius=3.0, radar_color=_YELLOW)
         super().__init__(guid, game, Model.HUMAN, pose, CREATURE_STATE, look)
         self.greeting = greeting
         self.wishes = wishes

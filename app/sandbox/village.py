@@ -17,8 +17,8 @@ from resources.village import Model, Places, looks
 TAPER_RETURNS_AFTER = 30.0
 STARTING_GOODS = ((catalog.PYREAL, 500), (catalog.WAND, 1))
 STARTING_EXPERIENCE = 900
-RAT = Breed("Cave Rat", 0xF030, Model.RAT, 18, 3, 400, loot=((catalog.GEM, 1), (catalog.PYREAL, 15)))
-SKELETON = Breed("Skeleton", 0xF031, Model.MONSTER, 40, 8, 1500, 4, ((catalog.DAGGER, 1), (catalog.KEY, 1)))
+RAT = Breed("Cave Rat", Model.RAT, 18, 3, 400, loot=((catalog.GEM, 1), (catalog.PYREAL, 15)))
+SKELETON = Breed("Skeleton", Model.MONSTER, 40, 8, 1500, 4, ((catalog.DAGGER, 1), (catalog.KEY, 1)))
 _WARES = tuple(each for each in catalog.ARTICLES if each not in (catalog.PYREAL, catalog.GEM, catalog.TAPER))
 
 

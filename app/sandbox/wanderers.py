@@ -29,8 +29,8 @@ _GRAZING_PACE = 0.5
 
 
 def populate(world: World) -> None:
-    for class_id, name in enumerate(CREATURES, 0xF010):
-        spawn(world, Breed(name, class_id, Model.BEAST, health=10, damage=0, experience=20), _in_pasture(world), _graze)
+    for name in CREATURES:
+        spawn(world, Breed(name, Model.BEAST, health=10, damage=0, experience=20), _in_pasture(world), _graze)
     _Stroller(world).rest()
 
 

@@ -7,7 +7,6 @@ import pytest
 
 from app.sandbox import Sandbox
 from app.sandbox.places import pose_at
-from physics.body import HUMAN
 from physics.coordinates import from_wire, outdoor_pose
 from protocol.enums import PhysicsState
 from protocol.messages import items, login
@@ -224,5 +223,5 @@ async def test_creatures_graze_and_the_other_player_strolls(caplog):
     assert motions == {(1, 0), (0, 6)}
     strolled = [from_wire(update.position) for update in alice.all(UpdatePosition, guid=stroller)]
     for spot in village.STROLL:
-        assert min(distance(pose, pose_at(spot)) for pose in strolled) <= 0.6 + HUMAN.radius
+        assert min(distance(pose, pose_at(spot)) for pose in strolled) <= 0.6 + 0.68
     assert not caplog.records

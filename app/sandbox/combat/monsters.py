@@ -8,7 +8,7 @@ from app.sandbox import driving, motions, sounds
 from app.sandbox.advancement import earn
 from app.sandbox.approach import charge_order
 from app.sandbox.combat.death import die
-from app.sandbox.entity import ALWAYS_ON_RADAR, CREATURE_STATE, Entity, posture
+from app.sandbox.entity import ALWAYS_ON_RADAR, CREATURE_STATE, Entity, class_named, posture
 from app.sandbox.handlers import on_moving
 from app.sandbox.items.catalog import Goods
 from app.sandbox.items.containers import leave_corpse
@@ -34,7 +34,6 @@ _ARMOR_THAT_HALVES = 200 / 3
 
 class Breed(NamedTuple):
     name: str
-    class_id: int
     model: Model
     health: int
     damage: int
@@ -48,7 +47,7 @@ class Monster(Entity):
     def __init__(self, guid: int, breed: Breed, lair: Pose, respawn: Callable[[], object] | None) -> None:
         game = GameDescription(
             name=breed.name,
-            class_id=breed.class_id,
+            class_id=class_named(breed.name),
             item_type=ItemType.CREATURE,
             description_flags=DescriptionFlag.STUCK | DescriptionFlag.ATTACKABLE,
             radar_behavior=ALWAYS_ON_RADAR,

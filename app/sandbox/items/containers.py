@@ -26,7 +26,7 @@ _FROM_NEARBY_OR_OPEN = 0x30
 class Container(Entity):
     def __init__(self, guid: int, name: str, model: Model, pose: Pose, state: int, flags: int = 0) -> None:
         flags |= DescriptionFlag.OPENABLE
-        game = fixture(name, 0xF007, ItemType.CONTAINER, flags, use_radius=1.5, icon=Icon[model.name]).replace(
+        game = fixture(name, ItemType.CONTAINER, flags, use_radius=1.5, icon=Icon[model.name]).replace(
             usable=_FROM_NEARBY_OR_OPEN, item_capacity=SLOTS, container_capacity=10
         )
         super().__init__(guid, game, model, pose, state)
