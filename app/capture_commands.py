@@ -44,5 +44,11 @@ def decode(
 ) -> None:
     """Print a capture's messages."""
     from app.decode import print_capture
+    from protocol.filter import FilterError
 
-    print_capture(file, as_json=as_json, out=sys.stdout, warn=warn, filter_text=filter_text)
+    try:
+        print_capture(file, as_json=as_json, out=sys.stdout, warn=warn, filter_text=filter_text)
+    except FilterError as error:
+        for line in f"acdream: {error.pointing_at(filter_text or '')}".split("\n"):
+            warn(line)
+        raise typer.Exit(2) from None

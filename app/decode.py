@@ -5,24 +5,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TextIO
 
-from app.failures import AcdreamError
 from protocol.capture import read_messages
 from protocol.capture.log import LoggedMessage, without_password
-from protocol.filter import FilterError, parse_filter
-
-
-class BadFilterError(AcdreamError):
-    exit_code = 2
+from protocol.filter import parse_filter
 
 
 def print_capture(
     path: Path, *, as_json: bool, out: TextIO, warn: Callable[[str], None], filter_text: str | None = None
 ) -> None:
-    """Raises `BadFilterError`, or `CaptureError` for a file that gives no game traffic, before printing anything."""
-    try:
-        is_wanted = parse_filter(filter_text or "", knows_stale=False)
-    except FilterError as error:
-        raise BadFilterError(error.pointing_at(filter_text or "")) from None
+    """Raises `FilterError`, or `CaptureError` for a file that gives no game traffic, before printing anything."""
+    is_wanted = parse_filter(filter_text or "", knows_stale=False)
     encoding = out.encoding or "utf-8"
     total = printed = unreadable = 0
     for total, each in enumerate(read_messages(path, warn), 1):

@@ -81,10 +81,12 @@ class Summary:
         self._order = count()
         self._server, self._character = _Subject(), _Subject()
         self._entities: dict[int, _Subject] = {}
+        self._unborn = _Subject()
+        """ACE gives a new item its place in a pack before describing it."""
 
     def kept(self) -> list[Kept]:
         """In no order."""
-        subjects = (self._server, self._character, *self._entities.values())
+        subjects = (self._server, self._character, self._unborn, *self._entities.values())
         return [kept for subject in subjects for kept in subject.news.values()]
 
     def note(self, message: Message, body: bytes) -> None:
@@ -93,7 +95,9 @@ class Summary:
         elif isinstance(message, ObjectDescription):
             self._describe(message, body)
         elif isinstance(message, login.ServerReady | login.LoggedOff):
-            self._character, self._entities = _Subject(), {}
+            self._character, self._unborn, self._entities = _Subject(), _Subject(), {}
+        elif isinstance(message, items.InventoryPutObjInContainer) and message.guid not in self._entities:
+            self._keep(self._unborn, message.guid, message, body)
         else:
             subject, topic = self._place(message)
             if subject:
@@ -109,10 +113,16 @@ class Summary:
             del self._entities[guid]
 
     def _describe(self, message: ObjectDescription, body: bytes) -> None:
+        """What a new description of the same instance does not cover stays, and the first must come before that."""
         known, instance = self._entities.get(message.guid), message.physics.stamps.instance
-        if not (known and known.unconfirmed is None and is_older(instance, known.instance)):
-            subject = self._entities[message.guid] = _Subject(instance, message.physics)
-            self._keep(subject, ObjectDescription, message, body)
+        if known and is_older(instance, known.instance) and (DeleteObject, None) not in known.news:
+            return
+        subject = self._entities[message.guid] = _Subject(instance, message.physics)
+        if known and known.instance == instance:
+            subject.news = {topic: kept for topic, kept in known.news.items() if topic not in _STAMPS}
+        if placement := self._unborn.news.pop(message.guid, None):
+            subject.news[items.InventoryPutObjInContainer, None] = placement
+        self._keep(subject, "described again" if "described" in subject.news else "described", message, body)
 
     def _note_stamped(self, message: Message, body: bytes, stamp: int) -> None:
         values = message.__dict__

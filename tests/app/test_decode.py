@@ -3,8 +3,10 @@ import json
 import math
 
 import pytest
+from typer.testing import CliRunner
 
 from app.capture import read_capture
+from app.cli import cli
 from app.decode import print_capture
 from protocol.capture import CaptureError
 from protocol.messages.chat import SystemChat, Talk
@@ -109,3 +111,19 @@ def test_an_output_that_lacks_a_character_gets_an_escape(capture):
 def test_a_missing_file_is_one_sentence(tmp_path):
     with pytest.raises(CaptureError, match="does not exist"):
         printed(tmp_path / "none.pcap", as_json=False)
+
+
+def test_the_filter_chooses_the_lines_and_a_mistake_in_it_is_pointed_at(capture):
+    path = str(capture(Talk(text="hi"), DOOR_OPENS))
+
+    def decode(text):
+        ran = CliRunner().invoke(cli, ["decode", path, "--json", "--filter", text])
+        return ran.exit_code, [json.loads(line)["name"] for line in ran.stdout.splitlines()], ran.stderr.splitlines()
+
+    assert decode("guid == 7a9b4001 and state & ethereal") == (0, ["SetState"], [])
+    assert decode("Sound") == (0, [], [f"None of the 2 messages in {path} matches the filter."])
+    assert decode("c2s or stale") == (
+        2,
+        [],
+        ["acdream: Only playing shows what is stale: use this in acdream replay.", "  c2s or stale", "         ^^^^^"],
+    )
