@@ -191,3 +191,10 @@ async def test_experience_is_spent_on_attributes_vitals_and_trained_skills():
             character.RaiseAttribute(attribute=AttributeId.FOCUS, experience=531),
             character.RaiseVital(vital=VitalId.HEALTH, experience=10),
         )
+
+
+async def test_spell_bars_come_back_at_the_next_login(alice):
+    alice.send(*(character.AddSpellFavorite(spell=spell, index=0, spell_bar=1) for spell in (HEAL, HARM, BOLT, 999)))
+    await alice.replies(character.RemoveSpellFavorite(spell=HARM, spell_bar=1), login.LogOff(), within=1)
+    await alice.enter("Alice")
+    assert (await alice.expect(PlayerDescription)).options.other_spell_bars[0] == (BOLT, HEAL)

@@ -15,6 +15,7 @@ from app.sandbox.vitals import change_vital
 from app.sandbox.world import World
 from protocol.enums import AttributeId, ChatType, CombatMode, Command, EnchantmentType, VitalId
 from protocol.messages import magic
+from protocol.messages.character import AddSpellFavorite, RemoveSpellFavorite
 from protocol.messages.chat import HearSpeech, SystemChat, TransientText
 from protocol.messages.items import UseDone
 from protocol.messages.movement import Interpreted
@@ -168,3 +169,24 @@ def _forget(world: World, player: Player, request: magic.RemoveSpell) -> None:
     if request.spell in player.character.sheet.spells:
         player.character.sheet.spells.remove(request.spell)
         player.send(magic.MagicRemoveSpell(spell=request.spell))
+
+
+@in_world(AddSpellFavorite)
+def _add_favorite(world: World, player: Player, request: AddSpellFavorite) -> None:
+    if request.spell in player.character.sheet.spells:
+        _edit_bar(player, request.spell_bar, request.spell, request.index)
+
+
+@in_world(RemoveSpellFavorite)
+def _remove_favorite(world: World, player: Player, request: RemoveSpellFavorite) -> None:
+    _edit_bar(player, request.spell_bar, request.spell, None)
+
+
+def _edit_bar(player: Player, number: int, spell: int, index: int | None) -> None:
+    """There is no reply. The bars come back at the next login."""
+    options = player.character.options
+    bars = [options.first_spell_bar, *options.other_spell_bars]
+    if number < len(bars):
+        others = tuple(each for each in bars[number] if each != spell)
+        bars[number] = others if index is None else (*others[:index], spell, *others[index:])
+        player.character.options = options.replace(first_spell_bar=bars[0], other_spell_bars=tuple(bars[1:]))

@@ -38,7 +38,7 @@ def refuse(player: Player, guid: int, reason: str | int | None = None, *, error:
 
 def find_near(world: World, player: Player, guid: int) -> Entity | None:
     """Among the player's things, in the container that it has open, or in the landscape."""
-    opened = player.opened.contents if player.opened else None
+    opened = player.opened.contents if player.opened and player.opened in world else None
     return player.pack.find(guid) or (opened and opened.find(guid)) or world.find(player, guid)
 
 

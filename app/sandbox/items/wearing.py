@@ -7,7 +7,7 @@ from app.sandbox.items.carrying import find_movable, refuse, show_load, site_of,
 from app.sandbox.items.item import GRIPS, Item
 from app.sandbox.player import Player
 from app.sandbox.world import World
-from protocol.enums import CombatMode, EquipSlot, ItemType
+from protocol.enums import CombatMode, EquipSlot
 from protocol.messages.items import GetAndWieldItem, WieldItem
 from protocol.messages.objects import DeleteObject, ForceObjectDescSend, ParentEvent
 from protocol.messages.properties import PublicUpdateInstanceId, PublicUpdatePropertyInt
@@ -48,7 +48,7 @@ def _get_and_wield(world: World, player: Player, request: GetAndWieldItem) -> No
 
 def may_wield(player: Player, item: Item, slot: int) -> bool:
     """Refuses the request if not."""
-    if not slot & item.article.slots or player.pack.wearing(_CLASHES.get(slot, 0)):
+    if not slot & item.article.slots or player.pack.wearing(_CLASHES.get(item.article.slots, 0)):
         refuse(player, item.guid)
     elif in_the_way := player.pack.wearing(item.article.slots):
         refuse(player, item.guid, f"You must remove your {in_the_way.name} to wield {item.name}")
@@ -60,7 +60,7 @@ def may_wield(player: Player, item: Item, slot: int) -> bool:
 def wield(world: World, player: Player, item: Item, slot: int) -> bool:
     if not may_wield(player, item, slot):
         return False
-    slot = item.article.slots if item.article.item_type == ItemType.CLOTHING else slot & item.article.slots
+    slot = item.article.slots  # Clothing fills all its slots, and nothing else here has more than one.
     lift(world, player, item)
     player.pack.equip(item, slot)
     if slot in GRIPS:
