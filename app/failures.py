@@ -6,6 +6,10 @@ class AcdreamError(Exception):
     passing = False
     """Logging in again a little later may well work."""
 
+    def __init_subclass__(cls) -> None:
+        if cls.__module__ == __name__ and cls.__name__ != "ScriptError":
+            cls.__module__ = "acdream"  # A traceback then shows the name to catch it by.
+
 
 class BadInputError(AcdreamError):
     """A bad setting or file, or a machine that lacks something."""

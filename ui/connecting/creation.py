@@ -43,7 +43,7 @@ class CreationPage(QWidget):
         self.skills, self.credits, self.problem = paragraph(Tone.MUTED), paragraph(Tone.MUTED), paragraph(Tone.BAD)
         self.back, self.finish = QPushButton("Back"), QPushButton("Create")
 
-        who, what = QFormLayout(), QFormLayout()
+        who, what = QFormLayout(verticalSpacing=8), QFormLayout(verticalSpacing=8)
         for title, widget in (
             ("Name", self.name),
             ("Heritage", self.heritage),

@@ -46,6 +46,7 @@ class ConnectDialog(QDialog):
         self._pages = QStackedLayout(self)
         for page in (self.servers, self.characters, self.creation, self.waiting):
             self._pages.addWidget(page)
+            page.setContentsMargins(8, 6, 8, 6)
             for button in page.findChildren(QPushButton):
                 button.setAutoDefault(False)
         self.characters.new.clicked.connect(lambda: self._turn_to(self.creation, self.creation.name))

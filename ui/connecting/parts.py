@@ -1,5 +1,6 @@
 """What the dialog's pages have in common."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QWidget
 
 from ui.theme import Tone, plain_label
@@ -17,6 +18,7 @@ def heading(text: str) -> QLabel:
 def paragraph(tone: Tone) -> QLabel:
     label = plain_label("", tone)
     label.setWordWrap(True)
+    label.setAlignment(Qt.AlignmentFlag.AlignTop)
     label.setMinimumWidth(1)  # Or one long word would widen the dialog.
     return label
 

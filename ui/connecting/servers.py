@@ -91,7 +91,7 @@ class ServersPage(QWidget):
             picker.fileSelected.connect(lambda path: self._send(ListServers(source=ListSource.THWARG, place=path)))
 
     def _lay_out(self) -> None:
-        form = QFormLayout()
+        form = QFormLayout(verticalSpacing=8)
         form.addRow("Name", self.name)
         form.addRow("Address", self.address)
         form.addRow("Game data", row(self.dat_dir, self.browse))
@@ -100,7 +100,7 @@ class ServersPage(QWidget):
         form.addRow("", self.remember)
         details = QVBoxLayout()
         details.addLayout(form)
-        details.addWidget(self.about, 1, Qt.AlignmentFlag.AlignTop)
+        details.addWidget(self.about, 1)
         details.addWidget(self.problem)
         details.addLayout(row(self.add, self.save, self.remove, None, self.connect_button))
         sides = QHBoxLayout()

@@ -1,0 +1,69 @@
+"""The scripting guide's examples run as they are written, and the reference leaves nothing out."""
+
+import asyncio
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import acdream
+from tests.virtual_clock import VirtualLoop
+
+DOCS = Path(__file__).parents[1] / "docs"
+EXAMPLES = re.findall(r"```python\n(.*?)```", (DOCS / "scripting.md").read_text(encoding="utf-8"), re.DOTALL)
+FIRST, GREETER, LOOT_RUN, DOOR_TEST, SCENE_TEST, MANY = EXAMPLES
+
+
+def defined(example, name):
+    names = {}
+    exec(example, names)
+    return names[name]
+
+
+@pytest.mark.parametrize(("example", "printed"), [(FIRST, "'Prismatic Taper'"), (MANY, "['Ann', 'Bea']")])
+def test_whole_programs(example, printed, monkeypatch, capsys):
+    with asyncio.Runner(loop_factory=VirtualLoop) as runner:
+        monkeypatch.setattr(asyncio, "run", runner.run)
+        exec(example, {})
+    assert printed in capsys.readouterr().out
+
+
+async def test_the_greeter():
+    async with acdream.Party() as party:
+        greeter = asyncio.create_task(defined(GREETER, "main")(await party.join("Greeter")))
+        bob = await party.join("Bob")
+        await bob.say("Hello there")
+        await bob.wait_until(lambda: str(bob.chat[-1]) == 'Greeter tells you, "Well met, Bob!"')
+        await party.leave("Greeter")
+        assert await greeter is None
+
+
+@pytest.mark.parametrize("network", [{}, {"delay": 0.3, "loss": 0.05}], ids=["clean", "lossy"])
+async def test_the_loot_run(network, capsys, no_logged_errors):
+    async with acdream.Party(**network) as party:
+        await defined(LOOT_RUN, "main")(await party.join("Alice"))
+    assert re.fullmatch(r"Took \[.*'Amber'.*\]\nSold the amber for [1-9]\d* pyreals\n", capsys.readouterr().out)
+
+
+async def test_the_door_test_with_300_ms_of_delay(no_logged_errors):
+    async with acdream.Party(delay=0.3) as party:
+        await defined(DOOR_TEST, "test_a_door_opens_for_everyone")(party)
+        bob = party.members["Bob"]
+        assert (await bob.find("Door")).ethereal
+
+
+def test_the_tests_pass_under_the_plugin(tmp_path):
+    for number, example in enumerate((DOOR_TEST, SCENE_TEST)):
+        (tmp_path / f"test_{number}.py").write_text(example)
+    plugins = ["--disable-plugin-autoload", "-p", "pytest_asyncio.plugin", "-p", "acdream.pytest_plugin"]
+    ran = subprocess.run([sys.executable, "-m", "pytest", *plugins], cwd=tmp_path, capture_output=True, text=True)
+    assert " 2 passed in " in ran.stdout, ran.stdout
+
+
+def test_the_reference_has_every_public_name():
+    written = set(re.findall(r"\w+", " ".join(re.findall(r"`[^`]+`", (DOCS / "api.md").read_text(encoding="utf-8")))))
+    internal = {"post", "watching", "perform"}
+    members = {name for name in dir(acdream.Client) if not name.startswith("_")}
+    assert (set(acdream.__all__) | members) - internal - written == set()
