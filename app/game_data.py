@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from actors.actor import Actor, handles
 from actors.bus import Bus
-from actors.messages.game_data import GameDataFailed, GameDataKnown, RecordDamaged
+from actors.messages.game_data import GameDataExpected, GameDataFailed, GameDataKnown, RecordDamaged
 from actors.messages.interaction import Toast
 from actors.messages.world import SceneryKnown
 from actors.movement.loading import Loader, ThreadLoader, load_inline
@@ -19,7 +19,7 @@ from resources.dat import CELL, HIGHRES, PORTAL, DatError
 from resources.dat.catalog import iteration_of
 from resources.dat.game_data import HIGHRES_SUBSET
 from resources.library import Library, open_library
-from resources.village import SERVER_NAME, village
+from resources.village import SERVER_NAME, village, village_folder
 
 _DAMAGE_EVERY = 2.0
 """Seconds between looks at the library's list, to which any thread may add."""
@@ -60,6 +60,14 @@ def iterations_of(dat_dir: Path | None) -> DDDInterrogationResponse:
         kind, number = _FILE_KEYS[name]
         files.append(FileIterations(type=kind, id=number, total=total, runs=tuple(numbers)))
     return DDDInterrogationResponse(files=tuple(files))
+
+
+def _open_village() -> GameDataKnown | GameDataFailed:
+    """The first time on a machine, its files are made."""
+    try:
+        return GameDataKnown(library=open_library(village_folder()))
+    except (DatError, OSError) as error:
+        return GameDataFailed(problem=f"The village's files could not be made: {error}")
 
 
 class GameDataFinder(Actor):
@@ -103,6 +111,9 @@ class GameDataFinder(Actor):
 
     def _supply_village(self) -> None:
         self.emit(SceneryKnown(scenery=village()))
+        self.emit(GameDataExpected())
+        if opened := self._loader(_open_village):
+            self.emit(opened)
 
     @handles
     def _watch(self, known: GameDataKnown) -> None:

@@ -206,6 +206,24 @@ class Mover:
             body.cell = near.cell_at(_centre(body), body.cell, opens_out=space.opens_out)
 
 
+class Skimmer(Mover):
+    """For the far part of a crowd: a body on foot meets nothing, and follows the terrain if it is on it."""
+
+    def walk(self, body: Body, east: float, north: float, seconds: float) -> None:
+        distance = math.hypot(east, north)
+        share = MAX_SPEED * seconds / distance if distance > MAX_SPEED * seconds else 1.0
+        x = body.x = body.x + east * share
+        y = body.y = body.y + north * share
+        may_have_crossed = self.shadows.moved(body)
+        if is_indoors(body.cell):
+            return
+        if may_have_crossed:
+            body.cell = outdoor_cell(x, y)
+        terrain = self.land.footing_at(x, y)
+        if terrain and abs(terrain[0] - body.z) <= distance * STEEPEST_RISE + body.shape.step_up:
+            body.z = body.floor = terrain[0] - body.sole
+
+
 def _centre(body: Body) -> Vector:
     """The point that decides its cell."""
     return body.x, body.y, body.z + body.spheres[0][0]

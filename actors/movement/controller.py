@@ -31,7 +31,6 @@ from actors.messages.world import (
     EntitySpawned,
     Ignored,
     OutOfSight,
-    SceneryKnown,
 )
 from actors.movement.figure import Figure
 from actors.movement.landscape import Landscape
@@ -119,13 +118,12 @@ class MovementController(WorldReader):
         slices = math.ceil(span / LONGEST_STEP) if span <= LONGEST_SPAN else 0
         own = self._pilot.figure if self._pilot else None
         others = [figure for figure in figures if figure is not own]
-        mover = self._land.others_mover
+        viewer = self._land.shadows.body(self.player or 0)
         with self._trace.cycles(others):
             for _ in range(slices):
                 if self._pilot and len(others) < len(figures):
                     self._step_own(self._pilot, span / slices)
-                for figure in others:
-                    figure.step(mover, span / slices)
+                self._land.step_others(others, viewer, span / slices)
         self._look_around()
         if figures:
             self._sight.look_soon(self.now)
@@ -137,11 +135,6 @@ class MovementController(WorldReader):
         pilot.step(seconds)
         pilot.sync()
         self._trace.stepped(start, body, self._land.own_mover.last_hit)
-
-    @handles
-    def _furnish(self, known: SceneryKnown) -> None:
-        self._land.furnish(known.scenery)
-        self._trace.furnished(known.scenery)
 
     @handles
     def _await_data(self, news: GameDataExpected | GameDataKnown | GameDataFailed) -> None:

@@ -1,5 +1,6 @@
 """Every figure in the landscape, and the land that they move in."""
 
+import math
 from collections.abc import Iterator
 
 from actors.messages.entity import Entity, Kind
@@ -11,13 +12,14 @@ from actors.movement.streaming import BlockLoaded, Built, Design, Streamer
 from physics.blocks import Block
 from physics.body import AT_REST, Body, Shape
 from physics.coordinates import Pose, landblocks_apart
-from physics.ground import InferredGround, LevelGround, Terrain
-from physics.mover import Mover
+from physics.ground import InferredGround, LevelGround
+from physics.mover import Mover, Skimmer
 from physics.shadows import ShadowRegistry
-from physics.solids import obstacles_of
 from protocol.enums import PhysicsState
 from resources.library import Library
-from resources.scenery import Scenery
+
+COLLIDING_IN_FULL = 16
+"""How many of the other bodies that move at once. They are the nearest."""
 
 _STAND_ON_THE_GROUND = (Kind.DOOR, Kind.PORTAL, Kind.LIFESTONE)
 
@@ -29,13 +31,13 @@ class Landscape:
         self.expects_data = False
         self._streamer = Streamer(loader)
         self.land = self._streamer.land
-        self._scenery: Scenery | None = None
         self._inferred = InferredGround()
         self.own_mover = Mover(self._inferred, self.shadows, self.land)
         # The server has already settled who gives way to whom, and it keeps telling us their height.
-        self.others_mover = Mover(
+        self._others_mover = Mover(
             LevelGround(), self.shadows, self.land, ignoring_creatures=True, ignoring_guesses=True
         )
+        self._skimmer = Skimmer(LevelGround(), self.shadows, self.land, ignoring_creatures=True, ignoring_guesses=True)
         self.table = FrameTable()
         self._viewpoint: Pose | None = None
         self._bodies_changed = False
@@ -45,12 +47,6 @@ class Landscape:
     @property
     def needs_step(self) -> bool:
         return bool(self._stirred or self._stepped or self._bodies_changed)
-
-    def furnish(self, scenery: Scenery) -> None:
-        self._scenery = scenery
-        self.own_mover.ground = self.others_mover.ground = Terrain(scenery.heights)
-        for obstacle in obstacles_of(scenery):
-            self.shadows.add(obstacle)
 
     def use(self, library: Library) -> None:
         self._streamer.library, self._viewpoint = library, None
@@ -141,7 +137,7 @@ class Landscape:
     def place(self, figure: Figure, pose: Pose) -> None:
         body = figure.body
         self._bodies_changed |= body.cell >> 16 != pose.cell >> 16
-        self.others_mover.place(body, pose)
+        self._others_mover.place(body, pose)
         if not body.is_creature and body.velocity == AT_REST:
             body.grounded = True  # It may lie on an entity that we have yet to hear of.
         self.stir(figure)
@@ -172,6 +168,15 @@ class Landscape:
         self._stirred.clear()
         return figures
 
+    def step_others(self, figures: list[Figure], viewer: Body | None, seconds: float) -> None:
+        if viewer and len(figures) > COLLIDING_IN_FULL:
+            x, y = viewer.x, viewer.y
+            figures = sorted(figures, key=lambda figure: math.hypot(figure.body.x - x, figure.body.y - y))
+        for figure in figures[:COLLIDING_IN_FULL]:
+            figure.step(self._others_mover, seconds)
+        for figure in figures[COLLIDING_IN_FULL:]:
+            figure.step(self._skimmer, seconds)
+
     def end_step(self, stepped: list[Figure], seconds: float, player: int | None) -> Frame:
         """A figure that has just stopped stays for one more frame, which shows it with no travel."""
         self._stepped = dict.fromkeys(stepped)
@@ -188,9 +193,6 @@ class Landscape:
 
     def _guess_shape(self, entity: Entity) -> Shape:
         scale, usual = entity.scale, Shape(0.0, 0.0)
-        known = self._scenery.model_sizes.get(entity.setup or 0) if self._scenery else None
-        if known:
-            return Shape(known.radius * scale, known.height * scale)
         height = 0.2 if entity.kind is Kind.ITEM else entity.size.indicator_height
         return Shape(
             entity.size.body_radius * scale, height * scale, True, usual.step_up * scale, usual.step_down * scale

@@ -12,8 +12,6 @@ from physics.body import Body
 from physics.coordinates import Pose, outdoor_cell
 from physics.hulls import Hull
 from physics.obstacles import Ball, Obstacle, Post
-from physics.solids import obstacles_of
-from resources.scenery import Scenery
 
 _SHAPE_NAMES = {Hull: "BSP", Post: "Cylinder", Ball: "Sphere"}
 
@@ -22,12 +20,6 @@ class Tracer:
     def __init__(self, bus: Bus) -> None:
         self._emit = bus.publish
         self._wanted = bus.wanted
-
-    def furnished(self, scenery: Scenery) -> None:
-        if self._wanted(BodyRegistered):
-            for each in obstacles_of(scenery):
-                cell, shape = outdoor_cell(each.x, each.y), "Cylinder"
-                self._emit(BodyRegistered(guid=0, name="scenery", model=0, cell=cell, shape=shape, state=0, flags=0))
 
     def loaded(self, blocks: list[Block]) -> None:
         if self._wanted(BodyRegistered):

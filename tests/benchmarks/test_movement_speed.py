@@ -7,10 +7,11 @@ import pytest
 
 from actors.actor import handlers_of
 from actors.bus import Bus
+from actors.messages.game_data import GameDataKnown
 from actors.messages.interaction import Click, Picked
 from actors.messages.movement import Frame, HoldKeys
-from actors.messages.world import SceneryKnown
 from actors.movement import STEP, MovementController
+from actors.movement.loading import load_inline
 from actors.picker import Picker
 from actors.world_state import WorldState
 from physics.coordinates import outdoor_pose, to_wire
@@ -18,7 +19,8 @@ from physics.locomotion import Keys
 from physics.rays import Ray
 from protocol.messages.movement import Interpreted, MoveParameters, MoveToPosition
 from protocol.messages.objects import PlayerCreate
-from resources.village import village
+from resources.library import open_library
+from resources.village import village_folder
 from tests.actors.rig import CELL, ME, creature, motion
 
 pytestmark = pytest.mark.benchmark(timer=time.process_time)
@@ -27,11 +29,15 @@ pytestmark = pytest.mark.benchmark(timer=time.process_time)
 def crowd(count):
     """Us and `count` creatures spread over the village's landblock. The actors are called directly, with no queues."""
     bus, dice = Bus(), random.Random(1)
-    movement = MovementController(bus)
+    movement = MovementController(bus, loader=load_inline)
     for actor in (WorldState(bus), movement, Picker(bus)):
         for kind in handlers_of(actor):
             bus.route(kind, actor.handle)
-    for message in (SceneryKnown(scenery=village()), PlayerCreate(guid=ME), creature(ME, 96, 60, 0x8)):
+    for message in (
+        GameDataKnown(library=open_library(village_folder())),
+        PlayerCreate(guid=ME),
+        creature(ME, 96, 60, 0x8),
+    ):
         bus.publish(message)
     for guid in range(1, count + 1):
         place = to_wire(outdoor_pose(0xA9B4, dice.uniform(0, 192), dice.uniform(0, 192), 94))
