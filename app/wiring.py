@@ -12,7 +12,7 @@ from actors.character import Character
 from actors.chat import Chat
 from actors.fellowship import Fellowship
 from actors.interaction import Interaction
-from actors.movement import MovementController
+from actors.movement import MovementController, Navigator
 from actors.outbound import Heartbeat, Outbound
 from actors.picker import Picker
 from actors.probes import Probes
@@ -26,11 +26,11 @@ def game_actors(
     """All but the source of messages. With no heartbeat, the client only watches."""
     return [
         Probes(bus, os.environ, clock or asyncio.get_running_loop().time),
-        GameDataFinder(bus, dat_dir),
+        GameDataFinder(bus, dat_dir, spectating=heartbeat is None),
         WorldState(bus),
         Character(bus),
         MovementController(bus, spectating=heartbeat is None),
-        *([Outbound(bus, heartbeat)] if heartbeat else []),
+        *([Outbound(bus, heartbeat), Navigator(bus)] if heartbeat else []),
         Picker(bus),
         Interaction(bus),
         Chat(bus),
