@@ -44,7 +44,10 @@ class Goal(NamedTuple):
             return False
         if self.body:
             return self._is_in_view(walker, self.body)
-        return self.any_height or abs(walker.z - self.pose.z) <= _SAME_FLOOR
+        return self.allows_height(walker.z)
+
+    def allows_height(self, z: float) -> bool:
+        return bool(self.any_height or self.anywhere_in_cell or self.body) or abs(z - self.pose.z) <= _SAME_FLOOR
 
     def _is_in_view(self, walker: Body, target: Body) -> bool:
         if self.library is None:

@@ -20,7 +20,7 @@ from resources.library import Library
 
 FARTHEST = 2000.0
 """Metres, as the crow flies."""
-PATIENCE = 12_000
+PATIENCE = 8_000
 """Spots tried in a row that come no nearer, before the search gives up."""
 
 _GRID = 0.6
@@ -60,7 +60,11 @@ def find_route(
         shadows.add(other)
     mover = Mover(LevelGround(), shadows, land)
     scout = _Scout(mover, walker)
-    way = _search(scout, _is_shut_in(_Scout(mover, walker, either_way=True), goal.pose), goal, signposts, is_wanted)
+    from_goal = _Scout(mover, walker, either_way=True)
+    landing = from_goal.land_at(goal.pose)
+    if not goal.allows_height(landing.z):
+        raise NoRouteError("There is nothing to stand on at that height.")
+    way = _search(scout, _is_shut_in(from_goal, landing), goal, signposts, is_wanted)
     return _straightened(scout, way)
 
 
@@ -120,7 +124,7 @@ class _Scout:
 
 def _is_shut_in(scout: _Scout, goal: Pose) -> Iterator[bool]:
     """Spreads out from the goal, a spot at a time, and ends with True if it runs out of room."""
-    spots = [scout.land_at(goal)]
+    spots = [goal]
     for spot in itertools.islice(spots, _SHUT_IN_BELOW):
         spots += scout.ends_from(spot)
         yield False
