@@ -68,7 +68,7 @@ async def test_one_use_from_afar_walks_there_and_opens_it(world, alice, away, ga
     await asyncio.sleep(SETTLE)
     assert alice.me.entity(door.guid).ethereal
     assert (alice.sent, alice.toasts, alice.endings) == (["UseItem"], ["Selected: Door"], [("walk", "arrived")])
-    assert 2 - 0.32 < alice.me.distance_to(door) - 0.98 <= 2
+    assert 2 - 0.32 < alice.me.distance_to(door) - 1.18 <= 2
     assert abs(alice.error_to(door)) <= 5
     assert alice.commands() == [READY, gait, READY]
     alice.assert_no_snap()

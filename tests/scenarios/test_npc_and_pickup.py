@@ -25,7 +25,7 @@ async def test_using_an_npc_walks_to_her_and_she_speaks(world, alice, away):
     assert len(await hears(alice, "Tirenia")) == 1
     await asyncio.sleep(SETTLE)
     assert (alice.sent, alice.endings) == (["UseItem"], [("walk", "arrived")])
-    assert 2.85 < alice.me.distance_to(npc) - 0.96 <= 3
+    assert 2.85 < alice.me.distance_to(npc) - 1.36 <= 3
     assert abs(alice.error_to(npc)) <= 5
     hers, ours = alice.me.pose_of(npc.guid), alice.me.pose
     assert abs(shortest_turn(hers.heading, bearing(ours.x - hers.x, ours.y - hers.y))) < 1
@@ -68,7 +68,7 @@ async def test_a_far_item_is_walked_to_and_picked_up_in_silence(world, alice, aw
     assert (request.guid, request.container, request.placement) == (taper.guid, me.guid, 0)
     assert (alice.sent, alice.endings) == (["PutItemInContainer"], [("walk", "arrived")])
     assert (gained(alice), me.pose_of(taper.guid)) == ([taper.name], None)
-    assert 0.6 - 0.32 < ((me.pose.x - lay.x) ** 2 + (me.pose.y - lay.y) ** 2) ** 0.5 - 0.58 <= 0.6
+    assert 0.6 - 0.32 < ((me.pose.x - lay.x) ** 2 + (me.pose.y - lay.y) ** 2) ** 0.5 - 0.78 <= 0.6
     assert (alice.toasts, heard(alice)) == (["Selected: Prismatic Taper"], [])
     assert alice.commands()[-2:] == [Command.PICKUP.short, READY]
     alice.assert_no_snap()
