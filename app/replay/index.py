@@ -10,7 +10,7 @@ from protocol.capture.log import MessageLog
 SPACING = 0.15
 """CPU seconds of playing from one checkpoint to the next, which is the most that a seek has to play."""
 MOST_BYTES = 192 << 20
-MOST_CHECKPOINTS = 4_000
+MOST_CHECKPOINTS = 1_000
 
 
 class Index:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFrame, QMenu, QSplitter, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QHeaderView, QMenu, QSplitter, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from actors.messages.interaction import Select
 from protocol.capture.log import LoggedMessage
@@ -33,7 +33,8 @@ class MessageDetail(QWidget):
         self.tree.setUniformRowHeights(True)
         self.tree.setIndentation(14)
         self.tree.setFrameShape(QFrame.Shape.NoFrame)
-        self.tree.setColumnWidth(0, 150)
+        self.tree.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.tree.setAutoScroll(False)  # Or a click on a long value would slide its name out of sight.
         self.tree.setMouseTracking(True)
         self.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.bytes = HexView()
@@ -86,6 +87,7 @@ class MessageDetail(QWidget):
         items = {line.path: item for item, line in self._lines.items()}
         if item := next((items[path[:end]] for end in range(len(path), 0, -1) if path[:end] in items), None):
             self.tree.setCurrentItem(item)
+            self.tree.scrollToItem(item, QTreeWidget.ScrollHint.PositionAtCenter)
 
     def _set_title(self, text: str, tone: Tone | None) -> None:
         self.title.setText(text)
@@ -106,6 +108,10 @@ class MessageDetail(QWidget):
 
     def _light_bytes(self, item: QTreeWidgetItem | None) -> None:
         self.bytes.highlight(self._lines[item].span if item in self._lines else range(0))
+        if item:
+            slid = self.tree.horizontalScrollBar().value()
+            self.tree.scrollToItem(item)
+            self.tree.horizontalScrollBar().setValue(slid)
 
     def _find_field(self, offset: int) -> None:
         around = [item for item, line in self._lines.items() if offset in line.span]

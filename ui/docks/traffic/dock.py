@@ -76,10 +76,10 @@ class MessagesDock(QDockWidget):
         column.addWidget(self.table, 1)
         self.filter_box.complaint.setContentsMargins(6, 0, 6, 3)
         halves = QSplitter()
-        for stretch, half in ((2, listing), (1, self.detail)):
+        for stretch, half in ((3, listing), (2, self.detail)):
             halves.addWidget(half)
             halves.setStretchFactor(halves.count() - 1, stretch)
-        halves.setSizes([660, 340])
+        halves.setSizes([640, 360])
         self.setWidget(halves)
 
     @property

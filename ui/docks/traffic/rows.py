@@ -173,7 +173,7 @@ class MessageRows(QAbstractTableModel):
             return color_of(Tone.MUTED) if is_to_come and not verdict else color_of(tone) if tone else None
         entity = self._world.entities.get(guid) if column == ENTITY and guid else None
         text = entity.name[:_LONGEST_CELL] if entity else cells[column]
-        return text if role == _DISPLAY else plain_tip(text) if column >= ENTITY else None
+        return text if role == _DISPLAY else plain_tip(text) if column >= ENTITY - 1 else None
 
     def _word(self, number: int, _stale: str | None) -> _Worded:
         """`_stale` is there so that a new verdict misses the cache."""

@@ -14,7 +14,7 @@ from ui.docks.traffic.rows import ENTITY, MessageRows, subject_of
 from ui.switchboard import Send
 
 MOST_COPIED = 20_000
-_WIDEST = ("000000", "0000.000", "→ c2s", "PrivateUpdateProperty", "0x00000000 0")
+_WIDEST = ("000000", "0000.000", "→ c2s", "PrivateUpdatePropertyInt", "0x00000000 0")
 _FORMS: dict[str, tuple[str, Callable[[LoggedMessage], str]]] = {
     "Copy as text": ("Ctrl+C", LoggedMessage.as_text),
     "Copy as JSON": ("Ctrl+Shift+C", lambda logged: json.dumps(logged.as_json(), allow_nan=False)),

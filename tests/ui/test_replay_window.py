@@ -1,0 +1,53 @@
+"""From play to its own report and back, in one window with real actors."""
+
+from functools import partial
+
+import pytest
+from PySide6.QtCore import QPoint, Qt
+
+from actors.messages.interaction import Select
+from actors.messages.replay import SaveReport
+from actors.messages.session import Phase
+from actors.messages.shell import GUEST, Connect, OpenCapture
+from app.shell import Shell, run_shell
+from tests.ui.driving import drive, until
+from ui.docks.traffic.dock import MessagesDock
+from ui.docks.traffic.replay_bar import ReplayBar
+
+pytestmark = pytest.mark.usefixtures("no_logged_errors")
+
+
+def test_a_report_of_play_is_replayed_and_sought_in_and_play_can_follow(qapp, tmp_path):
+    report = tmp_path / "report.pcapng"
+
+    async def script(user):
+        window, world, send = user.window, user.window.world, user.window.bench.board.send
+        dock, bar = window.bench.dock(MessagesDock), window.findChild(ReplayBar)
+
+        def is_in_world():
+            return window.status.connection.text().startswith(Phase.IN_WORLD)
+
+        await until(is_in_world)
+        door = await until(lambda: next((guid for guid, each in world.entities.items() if each.name == "Door"), None))
+        user.tap(Qt.Key.Key_M)
+        send(SaveReport(path=report))
+        await until(report.exists)
+        send(OpenCapture(path=report))
+        await until(lambda: bar.isVisible() and door in world.entities and bar.timeline.markers)
+        assert bar.timeline.markers[0].text == "Marker 1"
+        send(Select(guid=door))
+        await until(lambda: world.selection == door)
+
+        user.click(bar.timeline, QPoint(1, 15))
+        user.tap(Qt.Key.Key_Left, Qt.KeyboardModifier.ControlModifier)
+        await until(lambda: not world.entities and bar.play.text() == "Play")
+        user.click(bar.timeline, QPoint(round(bar.timeline.x_of(bar.timeline.markers[0].time)), 15))
+        await until(lambda: world.selection == door and world.pose(door))
+        assert dock.rows.rowCount() == len(dock.rows.log) > len(world.entities)
+
+        replayed = dock.rows.log
+        send(Connect(address=None, account=GUEST))
+        await until(lambda: not bar.isVisible() and dock.rows.log is not replayed and len(dock.rows.log) > 0)
+        window.close()
+
+    drive(qapp, partial(run_shell, first=Shell.in_sandbox), script)
