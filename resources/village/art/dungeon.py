@@ -4,16 +4,16 @@ import random
 
 from resources.dat.interiors import LandBlockInfo
 from resources.village.art import furniture
-from resources.village.art.materials import ASHLAR, BANNER, CRYPT_WALL, FIELDSTONE, FLAGSTONES, ROCK, RUG
+from resources.village.art.materials import ASHLAR, BANNER, CAVE, CRYPT_WALL, FLAGSTONES, ROCK, RUG
 from resources.village.kit.cells import Cell, Finish, add_cells
 from resources.village.kit.mesh import Mesh, frame_at
-from resources.village.kit.paint import Material
+from resources.village.kit.paint import Material, grid, noise, ramp
 from resources.village.kit.workshop import Workshop
 from resources.village.layout import DOORWAY_HEIGHT, DOORWAY_WIDTH, Room
 
-_DRESSED = Finish(FLAGSTONES, CRYPT_WALL, FIELDSTONE)
-_ROUGH = Finish(ROCK, FIELDSTONE, ROCK)
-_CRYSTAL = Material((110, 226, 214), glow=0.7)
+_DRESSED = Finish(FLAGSTONES, CRYPT_WALL, CAVE)
+_ROUGH = Finish(FLAGSTONES, CAVE, CAVE)
+_CRYSTAL = Material(lambda: ramp(grid(32)[1] + 0.3 * noise(71, 5, 1, 1, 32), (200, 255, 244), (20, 110, 130)), glow=0.7)
 _AXIS, _LOWER = 45.0, -4.0
 
 
@@ -105,9 +105,9 @@ def _furnish_den(floor: Mesh) -> None:
     chance = random.Random(70)
     for x, y in ((-3.2, -4.0), (-3.3, 3.6), (2.8, 4.3)):
         floor.ball(ROCK, (x, y, 0), (0.9, 0.8, 0.4), 6)
-        floor.at(0.8 * x, 0.8 * y, 1.2).light((90, 220, 210), 7.0)
+        floor.at(0.8 * x, 0.8 * y, 1.2).light((90, 220, 210), 5.0)
         for _ in range(6):
-            shard = floor.at(x, y, 0.1, chance.uniform(0, 360), chance.uniform(0, 40), scale=chance.uniform(0.6, 1.3))
+            shard = floor.at(x, y, 0.1, chance.uniform(0, 360), chance.uniform(0, 55), scale=chance.uniform(0.6, 1.3))
             shard.lathe(_CRYSTAL, (0, 0.1), (0.9, 0.14), (1.15, 0), sides=5, faceted=True)
     for x, y in ((-2.4, 0.4), (1.0, -3.2), (0.2, 3.0)):
         furniture.bones(floor.at(x, y, turn=90 * x))

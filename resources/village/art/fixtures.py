@@ -136,7 +136,7 @@ def _add_lifestone(shop: Workshop) -> None:
         claw = ((0.1, 0.17, 0.15, 0.42), (0.75, 0.13, 0.12, 0.6), (1.35, 0, 0, 0.52))
         base.at(turn=turn + 45).lathe(ROCK, *claw, sides=4, faceted=True)
     crystal.lathe(_LIFE_CRYSTAL, (-0.85, 0), (-0.2, 0.34), (0.25, 0.3), (0.8, 0), sides=6, faceted=True)
-    crystal.light((90, 160, 255), 6.0)
+    crystal.light((90, 160, 255), 4.0)
     turning = rig.hold({}, 8.0)
     turning[:, 1, TURN] = np.degrees(phases(turning))
     frames = rig.frames(turning)
@@ -147,35 +147,39 @@ def _add_lifestone(shop: Workshop) -> None:
     )  # fmt: skip
 
 
-def _whirl(arms: int, twist: float, seed: int) -> Array:
-    radius, angle = polar(128)
-    streaks = (0.5 + 0.5 * np.sin(arms * angle + twist * radius + 3 * noise(seed, 5, side=128))) ** 2
-    strength = (0.2 + 0.8 * streaks) * smooth(1, 0.6, radius) + smooth(0.4, 0, radius)
-    return with_alpha(ramp(0.8 * strength, (90, 20, 200), (176, 70, 255), (255, 214, 255)), np.minimum(strength, 1))
+def _streaks(arms: int, twist: float, seed: int) -> Array:
+    radius, angle = polar()
+    spiral = (0.5 + 0.5 * np.sin(arms * angle + twist * radius + 2.5 * noise(seed, 5))) ** 2
+    return np.asarray(spiral * smooth(1, 0.7, radius) * (0.6 + 0.4 * noise(seed, 12)) + smooth(0.32, 0, radius))
 
 
 @texture(blend=SurfaceType.ALPHA, glow=1.0, two_sided=True)
-def _VOID() -> Array:
-    """Behind the whirls, so that they show against a bright sky."""
-    return with_alpha((52, 10, 110), 0.85 * smooth(1, 0.6, polar(64)[0]))
+def _VORTEX() -> Array:
+    """It covers what is behind it, so that it shows against a bright sky."""
+    streaks = _streaks(3, 13, 121)
+    colors = ramp(streaks, (30, 4, 84), (130, 50, 230), (226, 160, 255), (255, 250, 255))
+    return with_alpha(colors, smooth(1, 0.72, polar()[0] - 0.14 * streaks) * smooth(1, 0.9, polar()[0]))
+
+
+@radiance
+def _WISPS() -> Array:
+    return with_alpha((120, 130, 255), 0.45 * np.minimum(_streaks(5, 8, 122), 1))
 
 
 def _add_portal(shop: Workshop) -> None:
-    rig = Rig(*[Joint(None, (0, 0, 1.3))] * 4)
-    void, outer, inner, motes = (Mesh() for _ in rig.joints)
-    void.card(_VOID, 2.5, 2.5)
-    void.light((190, 110, 255), 8.0)
-    wide, tight = radiance(lambda: _whirl(3, 11, 121)), radiance(lambda: _whirl(5, -8, 122))
-    for side in (-1, 1):
-        outer.at(y=0.08 * side).card(wide, 2.6, 2.6)
-    inner.at(turn=8).card(tight, 1.7, 1.7)
+    rig = Rig(*[Joint(None, (0, 0, 1.35))] * 3)
+    vortex, wisps, motes = (Mesh() for _ in rig.joints)
+    vortex.card(_VORTEX, 2.6, 2.6)
+    vortex.light((170, 100, 255), 5.0)
+    for y in (-0.12, 0.12):
+        wisps.at(y=y).card(_WISPS, 2.8, 2.8)
     spark = Material((246, 214, 255), glow=1.0)
     for index in range(14):
         motes.at(roll=137.5 * index).ball(spark, (0.85 + 0.03 * index, 0.35 * math.sin(index), 0), 0.025, 4)
     turning = rig.hold({}, 6.0)
-    turning[:, 1:SHIFT, ROLL] = np.degrees(phases(turning))[:, None] * (2, -1, 1)
+    turning[:, :SHIFT, ROLL] = np.degrees(phases(turning))[:, None] * (-2, -3, -1)
     shop.model(
-        void, outer, inner, motes, record_id=Model.PORTAL, pose=rig.pose({}), radius=0.9, height=2.4,
+        vortex, wisps, motes, record_id=Model.PORTAL, pose=rig.pose({}), radius=0.9, height=2.4,
         cylinders=(Cylinder((0, 0, 0), 0.9, 2.4),), selection_sphere=Sphere((0, 0, 1.3), 1.2),
         defaults=SetupDefaults(shop.animation(rig.frames(turning)), 0, 0, 0, 0),
     )  # fmt: skip

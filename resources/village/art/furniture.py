@@ -56,14 +56,14 @@ def torch(wall: Mesh) -> None:
     wall.box(IRON, (0, -0.06, -0.2), (0.1, 0.14, 0.1))
     wall.rod(TIMBER, (0, -0.06, -0.4), (0, -0.26, 0.1), 0.025, 0.05)
     flame(wall.at(0, -0.27, 0.03), 0.55)
-    wall.at(0, -0.7, 0.3).light((255, 176, 96), 9.0)
+    wall.at(0, -0.7, 0.3).light((255, 170, 84), 5.5)
 
 
 def brazier(mesh: Mesh) -> None:
     mesh.lathe(IRON, (0, 0.32), (0.12, 0.1), (0.7, 0.07), (0.85, 0.34), (1.05, 0.44), sides=8)
     mesh.at(z=1.0).disc(_EMBERS, 0.41, 8)
     flame(mesh.at(z=0.9), 1.0)
-    mesh.at(z=1.8).light((255, 164, 84), 11.0)
+    mesh.at(z=1.8).light((255, 160, 72), 7.0)
     mesh.round_obstacle(0.42, 1.05)
 
 
@@ -126,7 +126,7 @@ def hearth(wall: Mesh, height: float) -> None:
     wall.at(0, -0.42, 0.09).disc(_EMBERS, 0.32, 7)
     for x, tall in ((-0.3, 0.65), (0.0, 1.0), (0.3, 0.7)):
         flame(wall.at(x, -0.42, 0.08), tall)
-    wall.at(0, -1.2, 0.8).light((255, 156, 72), 8.0)
+    wall.at(0, -1.2, 0.8).light((255, 150, 64), 6.5)
     wall.obstacle((0, -0.4, height / 2), (2.5, 0.8, height))
 
 
@@ -137,7 +137,7 @@ def chandelier(ceiling: Mesh) -> None:
         candle(wheel.at(turn=turn).at(0, 0.54, 0.04))
         if turn % 120:
             wheel.at(turn=turn).rod(IRON, (0, 0.5, 0), (0, 0, 0.85), 0.01, sides=3)
-    wheel.at(z=-0.15).light(WARM, 9.0)
+    wheel.at(z=-0.15).light(WARM, 7.0)
 
 
 def bed(mesh: Mesh, blanket: Material) -> None:

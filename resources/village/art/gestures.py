@@ -153,7 +153,11 @@ def _add_stance(moves: Repertoire, style: int, stance: Posture) -> None:
     moves.modifier(style, Command.TURN_RIGHT, moves.clip(_shuffle(stance, 0)), None, SPIN)
     moves.modifier(style, Command.SIDESTEP_RIGHT, moves.clip(_shuffle(stance, 8)), SIDESTEP, None)
     moves.state(style, Command.DEAD, moves.clip(HUMAN.through(stance, (0.4, _STAGGERED), (0.55, DEAD))))
-    stooping = _posture(_crouched(stance, 105), chest=(-58,), head=(15,), right_arm=(72, -4), right_forearm=(6,))
+    stooping = _posture(
+        stance, hips=(-40,), chest=(-35,), head=(30,), right_arm=(88, -4), right_forearm=(6,), left_arm=(40, 15),
+        left_thigh=(115, 6), left_shin=(-105,), left_foot=(30,), right_thigh=(85, -6), right_shin=(-115,),
+        right_foot=(35,), right_toes=(35,),
+    )  # fmt: skip
     stoop = moves.clip(HUMAN.through(stance, (0.45, stooping)))
     for command in PICKUPS:
         moves.state(style, command, stoop)

@@ -71,7 +71,7 @@ def place_objects(shop: Workshop) -> Iterator[Placed]:
     yield placed(shop.model(yard.cart()), 113.5, 58.5, 250)
     yield placed(shop.model(yard.haystack()), 126.0, 53.5)
     lamp, barrel, bench = shop.model(yard.lamp_post()), Mesh(), shop.model(yard.bench())
-    yield from (placed(lamp, *spot) for spot in ((88.6, 67.0, 120), (108.0, 65.6, 250), (93.2, 51.0, 90)))
+    yield from (placed(lamp, *spot) for spot in ((88.6, 67.0, 120), (108.4, 65.2, 250), (93.2, 51.0, 90)))
     yield from (placed(bench, *spot) for spot in ((100.6, 69.5, 180), (99.5, 43.0, 270)))
     furniture.barrel(barrel)
     barrel_model = shop.model(barrel)
@@ -89,7 +89,7 @@ def _paths_and_grass() -> Mesh:
         [paving.path(mesh.at(z=0.01 + 0.001 * index), *path) for index, path in enumerate(_PATHS)]
         + [[(*_SQUARE, _SQUARE_RADIUS + 0.3)]]
     )
-    for _ in range(330):
+    for _ in range(240):
         x, y = _around(_SQUARE, 5.5 + 30 * chance.random() ** 1.6, chance.uniform(0, 360))
         kind = chance.choice(plants.FLOWERS) if chance.random() < 0.3 else plants.GRASS
         for _ in range(3):

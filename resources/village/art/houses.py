@@ -30,7 +30,7 @@ from resources.village.kit.paint import Material
 from resources.village.layout import DOORWAY_HEIGHT, DOORWAY_WIDTH
 
 _FOOTING = 0.8
-_BAY = 1.7
+_BAY = 1.8
 _EAVES = 0.6
 
 

@@ -1,5 +1,9 @@
 """The two buildings that can be entered. Each has its door at the origin, and reaches forward from there."""
 
+import math
+
+import numpy as np
+
 from resources.dat.interiors import Building
 from resources.village.art import furniture, houses, plants
 from resources.village.art.materials import (
@@ -19,13 +23,19 @@ from resources.village.art.materials import (
     WARM,
 )
 from resources.village.kit.cells import Cell, Finish, add_building
-from resources.village.kit.mesh import Mesh, frame_at, spaced
+from resources.village.kit.mesh import Mesh, Triple, frame_at, spaced
+from resources.village.kit.paint import Material
 from resources.village.kit.workshop import Workshop
 from resources.village.layout import DOORWAY_HEIGHT, DOORWAY_WIDTH, GROUND, INN_DOOR, LOCKED_DOOR, Room
 
 _FACE, _INSIDE = 0.0625, 0.4375
 """The front wall's two sides. The door's own place is just outdoors."""
 _DOORWAY = (-DOORWAY_WIDTH / 2, DOORWAY_WIDTH / 2), (_FACE, _INSIDE), (0.0, DOORWAY_HEIGHT)
+
+_PENNANTS = [
+    Material(color, glow=0.3, two_sided=True)
+    for color in ((214, 62, 54), (246, 200, 70), (70, 128, 204), (244, 238, 220))
+]
 
 _HOMELY = Finish(FLOORBOARDS, PLASTER, PLANKS)
 _REVEAL = Finish(FLOORBOARDS, TIMBER, TIMBER)
@@ -91,18 +101,30 @@ def _inn_shell() -> Mesh:
         for x in spaced(length, 0.85):
             wall.box(TIMBER, (x, jetty / 2, -0.09), (0.16, jetty + 0.2, 0.18))
     rise = houses.roof(upstairs.at(z=upper, turn=90), upper_depth, upper_width, style, 44)
-    houses.roof(shell.at(0, 1.7, lower + upper), 5.5, 4.3, style, 50)
+    houses.roof(shell.at(0, 1.7, lower + upper), 5.5, 4.3, style, 44)
     houses.roof(shell.at(0, 9.6, lower, 90), 5.6, width, style, 35)
     houses.chimney(shell.at(5.0, 4.6, lower + upper), rise + 0.9)
     for side in (-1, 1):
-        dormer = shell.at(side * 4.6, 1.7, lower + upper + 0.9, scale=0.5)
-        houses.roof(dormer, 3.4, 3.6, style, 52)
-        dormer.box(TIMBER, (0, 0, -0.5), (3.4, 3.7, 1.0))
+        dormer = shell.at(side * 4.5, 1.3, lower + upper + 1.15, scale=0.5)
+        houses.roof(dormer, 3.4, 4.0, style, 52)
+        dormer.box(TIMBER, (0, 0, -0.5), (3.4, 4.1, 1.0))
         shell.beam(IRON, (side * 1.4, 0, 2.85), (side * 1.4, -0.5, 2.85), 0.04)
         furniture.lantern(shell.at(side * 1.4, -0.45, 2.46))
     for x, z, size in ((-5.7, 0.8, 1.7), (-5.8, 1.8, 1.5), (-5.3, 2.7, 1.5), (-4.5, 3.1, 1.0), (5.7, 1.0, 1.6)):
         shell.at(x, -0.1 - z / 50, z, roll=70 * z).card(plants.ROSES, size, size)
+    for side, end in ((-1, (-7.4, -3.0, 3.05)), (1, (8.5, -1.4, 2.45))):
+        _bunting(shell, (side * 2.7, -0.55, lower), end)
     return shell
+
+
+def _bunting(mesh: Mesh, start: Triple, end: Triple) -> None:
+    shares = np.linspace(0, 1, 2 * round(math.dist(start, end) / 0.4))[:, None]
+    cord = start + np.subtract(end, start) * shares - shares * (1 - shares) * (0, 0, 1.6)
+    for index, (left, right) in enumerate(cord.reshape(-1, 2, 3)):
+        tip = (left + right) / 2 - (0, 0, 0.28)
+        mesh.face(_PENNANTS[index % len(_PENNANTS)], *map(tuple, (left, tip, right)))
+    points = np.array([cord, np.add(cord, (0, 0, 0.02))])
+    mesh.sheet(_PENNANTS[-1], points, points[..., :2])
 
 
 def _line_walls(room: Cell) -> list[Mesh]:
@@ -129,9 +151,10 @@ def _furnish_taproom(room: Cell) -> None:
     for wall, reach in ((front, 3.5), (left, 3.2), (right, 3.2)):
         for side in (-1, 1):
             houses.casement(wall.at(side * reach, 0, 2.1), DAYLIT_WINDOW)
-    for x in (3.55, 5.45):
-        back.box(TIMBER, (x, 0, 1.25), (0.18, 0.16, 2.5))
-    back.beam(TIMBER, (3.4, 0, 2.52), (5.6, 0, 2.52), 0.2)
+    for doorway, half in ((front, 0.84), (back.at(4.5), 0.96)):
+        for x in (-half, half):
+            doorway.box(TIMBER, (x, 0, 1.25), (0.2, 0.18, 2.5))
+        doorway.beam(TIMBER, (-half - 0.15, 0, 2.54), (half + 0.15, 0, 2.54), 0.2)
     furniture.hearth(right, room.z[1])
     furniture.shelves(back, 4.0, 1.45, 2.0, 2.55)
     left.at(0, -0.08, 2.2).card(BANNER, 0.9, 1.7)
@@ -168,4 +191,4 @@ def _furnish_cellar(floor: Mesh) -> None:
         furniture.sack(floor.at(x, y))
     furniture.shelves(floor.at(2.5, 6.5, turn=90), 1.7, 0.7, 1.3, 1.9)
     furniture.lantern(floor.at(-1.5, 5.5, 2.36))
-    floor.at(-1.5, 5.5, 2.0).light(WARM, 9.0)
+    floor.at(-1.5, 5.5, 2.0).light(WARM, 7.0)

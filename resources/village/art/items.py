@@ -8,7 +8,7 @@ import numpy as np
 
 from resources.dat.models import Pose, Sphere
 from resources.village.art import furniture
-from resources.village.art.materials import BRASS, IRON, LEATHER, OAK, ROPE, STEEL, TIMBER, painted_boards
+from resources.village.art.materials import BRASS, IRON, LEATHER, OAK, PLANKS, ROPE, STEEL, TIMBER, painted_boards
 from resources.village.art.people import DYES
 from resources.village.ids import Dye, Model
 from resources.village.kit.mesh import Mesh
@@ -73,7 +73,8 @@ def _shield(mesh: Mesh) -> None:
     arc = [(0.3 * math.cos(step * math.pi / 8), 0.3 * math.sin(step * math.pi / 8), 0.025) for step in range(5)]
     for quarter in range(4):
         face.at(turn=90 * quarter).face(_SHIELD_PAINT[quarter % 2], (0, 0, 0.025), *arc)
-    face.lathe(IRON, (0, 0), (0, 0.33), (0.03, 0.33), (0.03, 0.29), sides=16, faceted=True)
+    face.at(pitch=180).disc(PLANKS, 0.3, 16)
+    face.lathe(IRON, (0, 0.29), (0, 0.33), (0.03, 0.33), (0.03, 0.29), sides=16, faceted=True)
     face.lathe(STEEL, (0.025, 0.08), (0.06, 0.055), (0.075, 0), sides=8)
 
 

@@ -31,7 +31,7 @@ from resources.village.kit.workshop import SCENES, Workshop
 from resources.village.layout import DUNGEON, GROUND, LANDBLOCK, SPAWN
 
 POND = (144.0, 108.0)
-POND_DEPTH = 1.5
+_POND_DEPTH = 1.0
 
 _REACH = 3
 """How many landblocks lie on each side of the village's."""
@@ -47,7 +47,7 @@ class Ground(IntEnum):
     ROCK = 0
     MEADOW = 1
     LUSH = 3
-    WATER = 17
+    MARSH = 4
 
 
 class Growth(IntEnum):
@@ -76,7 +76,7 @@ def _terrain(shop: Workshop) -> Terrain:
         Ground.ROCK: (ROCK.pixels * 0.9, 2),
         Ground.MEADOW: (_turf(43, (92, 128, 52), (136, 166, 72), (178, 190, 100)), 5),
         Ground.LUSH: (_turf(46, (66, 112, 46), (106, 152, 62), (150, 184, 86)), 6),
-        Ground.WATER: (ramp(noise(49, 8, side=64), (52, 92, 96), (76, 120, 116)), 2),
+        Ground.MARSH: (_turf(49, (60, 100, 50), (88, 132, 62), (124, 156, 80)), 6),
         _ROAD_TEXTURE: (earth(), 6),
     }
     across, down = grid(128)
@@ -133,7 +133,7 @@ def _scene_types(shop: Workshop) -> tuple[SceneType, ...]:
 
 def add_region(shop: Workshop) -> None:
     sun, skylight, haze = Color(255, 238, 204, 255), Color(226, 234, 255, 255), Color(196, 216, 236, 255)
-    afternoon = SkyTime(0.0, 0.64, 222.0, 42.0, sun, 0.62, skylight, 50.0, 520.0, haze, 1, ())
+    afternoon = SkyTime(0.0, 0.64, 222.0, 42.0, sun, 0.62, skylight, 60.0, 640.0, haze, 1, ())
     region = Region(
         number=1,
         version=1,
@@ -159,9 +159,9 @@ def _vertices() -> tuple[Array, Array]:
     wild = np.minimum(away - _LEVEL_RADIUS, from_pond - 44)
     heights = GROUND + smooth(0, 110, wild) * (3 + 22 * hills) + smooth(130, 480, away) * (30 + 75 * hills)
     is_pond, is_road = from_pond < 13, ((x == 96) & (y <= 24)) | ((y == 24) & (x >= 96))
-    heights[is_pond] -= POND_DEPTH
+    heights[is_pond] -= _POND_DEPTH
     ground = np.select(
-        [is_pond, heights > 165, (away > 80) & (patches > 0.5)], [Ground.WATER, Ground.ROCK, Ground.MEADOW], Ground.LUSH
+        [is_pond, heights > 185, (away > 80) & (patches > 0.5)], [Ground.MARSH, Ground.ROCK, Ground.MEADOW], Ground.LUSH
     )
     growth = np.select(
         [(away < _LEVEL_RADIUS) | (from_pond < 36) | (away > 400), away > 230, (woods > 0.52) | (away < 95)],

@@ -105,13 +105,13 @@ def ASHLAR() -> Array:
 @texture(3.0)
 def FLAGSTONES() -> Array:
     colors = ((116, 112, 108), (142, 134, 122), (128, 128, 130), (156, 146, 128))
-    return stonework(courses(14, 4, 4, uneven=0.6, wobble=5), (58, 54, 50), *colors, moss=0.25)
+    return stonework(courses(14, 4, 4, uneven=0.6, wobble=5), (58, 54, 50), *colors, moss=0.2)
 
 
 @texture(3.0)
 def CRYPT_WALL() -> Array:
-    colors = ((104, 108, 116), (136, 134, 128), (116, 124, 128), (152, 146, 132))
-    return stonework(courses(15, 7, 4, uneven=0.7, wobble=6), (44, 44, 46), *colors, moss=0.6)
+    colors = ((84, 92, 106), (116, 118, 120), (96, 106, 116), (130, 128, 122))
+    return stonework(courses(15, 7, 4, uneven=0.7, wobble=6), (44, 44, 46), *colors, moss=0.45)
 
 
 @texture(1.5)
@@ -120,10 +120,15 @@ def BRICK() -> Array:
     return stonework(courses(16, 12, 5, wobble=2), (120, 106, 90), *colors)
 
 
+@texture(4.0)
+def CAVE() -> Array:
+    return stonework(pebbles(27, 5, 6), (28, 28, 30), (70, 72, 78), (96, 94, 90), (82, 88, 94), moss=0.35)
+
+
 @texture(1.5)
 def ROCK() -> Array:
     rough = noise(17, 4, octaves=5, side=128)
-    return shade(ramp(noise(18, 3, octaves=4, side=128), (132, 132, 128), (176, 170, 158)), relief(rough, 3))
+    return shade(ramp(noise(18, 3, octaves=4, side=128), (138, 136, 130), (172, 166, 154)), relief(rough, 0.9))
 
 
 def _tiles(seed: int, rounding: float, *colors: Rgb) -> Array:

@@ -19,6 +19,7 @@ DYES: dict[Dye, Rgb] = {
     Dye.OCHRE: (220, 158, 56), Dye.PLUM: (128, 70, 130), Dye.TEAL: (48, 138, 146), Dye.SLATE: (84, 90, 110),
     Dye.UMBER: (116, 92, 68),
 }  # fmt: skip
+_CLOTH = 128
 _PLAIN = 0.78
 """The shade at which a dye is its own colour."""
 _TRIM, _WHITE, _IRIS, _LIP, _PUPIL = 160, 192, 193, 194, 195
@@ -43,7 +44,7 @@ def _shades(color: Rgb) -> Array:
 
 
 def _weave(seed: int) -> Array:
-    return np.asarray(_PLAIN - 0.16 + 0.2 * noise(seed, 9, 2, 2, side=64) + 0.05 * noise(seed, 32, octaves=1, side=64))
+    return np.asarray(_PLAIN - 0.2 + 0.26 * noise(seed, 11, 2, 2, _CLOTH) + 0.05 * noise(seed, 64, 64, 1, _CLOTH))
 
 
 _SKIN = Material(lambda: _dyed(Dyed.SKIN, np.full((8, 8), _PLAIN)))
@@ -54,21 +55,21 @@ _TROUSERS = Material(lambda: _dyed(Dyed.TROUSERS, _weave(102)))
 
 @texture(two_sided=True)
 def _HEMMED() -> Array:
-    down = grid(64)[1]
+    down = grid(_CLOTH)[1]
     return np.where(abs(down - 0.88) < 0.05, _dyed(_TRIM, _weave(103)), _SLEEVE.pixels)
 
 
 @texture()
 def _TUNIC() -> Array:
-    across, down = grid(64)
-    neckline = down + 3.2 * abs(across - 0.5)
-    cloth = np.where(neckline < 0.4, _dyed(_TRIM, _weave(103)), _dyed(Dyed.SHIRT, _weave(101) - 0.15 * down**4))
+    across, down = grid(_CLOTH)
+    neckline = down + 0.08 + 2.2 * abs(across - 0.5)
+    cloth = np.where(neckline < 0.37, _dyed(_TRIM, _weave(103)), _dyed(Dyed.SHIRT, _weave(101) - 0.15 * down**4))
     return np.where(neckline < 0.3, _SKIN.pixels[0, 0], cloth)
 
 
 @texture()
 def _BODICE() -> Array:
-    across, down = grid(64)
+    across, down = grid(_CLOTH)
     aside = abs(across - 0.5)
     cloth = np.where(down > 0.42, _dyed(Dyed.TROUSERS, _weave(102) - 0.3), _SLEEVE.pixels)
     cloth = np.where((down > 0.42) & (abs(aside - abs(down * 7 % 1 - 0.5) * 0.1) < 0.012), _TRIM + 26, cloth)
@@ -107,15 +108,15 @@ def _shell(mesh: Mesh, low: Array, high: Array, around: Array, thickness: float)
 
 
 def _head(style: Head) -> Mesh:
-    mesh = HUMAN.blank(Part.HEAD)
+    mesh = HUMAN.blank(Part.HEAD).at(z=-0.165, scale=1.09)  # a little large, so that faces read from afar
     mesh.lathe(_FACE, *map(tuple, _SKULL), sides=14)
     mesh.lathe(_SKIN, (1.49, 0.052), (1.62, 0.046), sides=8)
     mesh.lathe(_SKIN, (1.648, 0, 0, 0.108), (1.656, 0.016, 0.02, 0.106), (1.71, 0.005, 0.006, 0.102), sides=6)
-    for side in (-1, 1):
+    is_long = style is Head.BRAIDED
+    for side in () if is_long else (-1, 1):
         mesh.ball(_SKIN, (side * 0.093, 0, 1.685), (0.01, 0.016, 0.026), 5)
     around = np.linspace(0, math.tau, 21)
     from_front = abs(around - math.pi) / math.pi
-    is_long = style is Head.BRAIDED
     hairline = (1.775, 1.745, 1.665, 1.63, 1.61) if is_long else (1.755, 1.76, 1.705, 1.65, 1.62)
     low = np.interp(from_front, (0, 0.22, 0.45, 0.65, 1), hairline) + (not is_long) * 0.007 * np.cos(10 * around)
     _shell(mesh, low, 0 * around + 1.82, around, 0.016)
@@ -137,10 +138,10 @@ def _head(style: Head) -> Mesh:
 def _torso(style: Torso) -> Mesh:
     mesh = HUMAN.blank(Part.CHEST)
     if style is Torso.BODICE:
-        rings = ((1.02, 0.13, 0.095), (1.16, 0.125, 0.092), (1.32, 0.16, 0.128, 0.02), (1.45, 0.175, 0.092))
+        rings = ((1.02, 0.13, 0.095), (1.16, 0.125, 0.092), (1.32, 0.16, 0.128, 0.02), (1.45, 0.195, 0.092))
     else:
-        rings = ((1.02, 0.148, 0.105), (1.16, 0.15, 0.108), (1.32, 0.178, 0.122, 0.006), (1.45, 0.188, 0.1))
-    mesh.lathe(_BODICE if style is Torso.BODICE else _TUNIC, *rings, (1.5, 0.13, 0.075), (1.53, 0.045), sides=12)
+        rings = ((1.02, 0.148, 0.105), (1.16, 0.15, 0.108), (1.32, 0.178, 0.122, 0.006), (1.45, 0.205, 0.1))
+    mesh.lathe(_BODICE if style is Torso.BODICE else _TUNIC, *rings, (1.49, 0.16, 0.075), (1.53, 0.045), sides=12)
     if style is Torso.TRAVELLER:
         pack = mesh.at(0, -0.17)
         pack.lathe(LEATHER, (1.13, 0), (1.14, 0.11, 0.06), (1.22, 0.135, 0.08), (1.38, 0.125, 0.07), (1.4, 0), sides=8)
@@ -148,7 +149,15 @@ def _torso(style: Torso) -> Mesh:
         pack.box(BRASS, (0, -0.085, 1.3), (0.03, 0.015, 0.04))
         pack.at(z=1.46, roll=90).lathe(ROPE, (-0.18, 0), (-0.175, 0.05), (0.175, 0.05), (0.18, 0), sides=8)
         for x in (-0.1, 0.1):
-            strap = ((-0.11, 1.42), (-0.05, 1.51), (0.05, 1.51), (0.098, 1.44), (0.118, 1.32), (0.09, 1.18))
+            strap = (
+                (-0.11, 1.42),
+                (-0.05, 1.51),
+                (0.05, 1.51),
+                (0.098, 1.44),
+                (0.116, 1.32),
+                (0.09, 1.18),
+                (0.08, 1.06),
+            )
             points = np.array([[(x + edge, y, z) for edge in (-0.018, 0.018)] for y, z in strap])
             mesh.sheet(LEATHER, points, points[..., :2])
     return mesh
@@ -187,7 +196,7 @@ def _leg(side: int) -> list[Mesh]:
 
 def _arm(side: int) -> list[Mesh]:
     arm, forearm, hand = (HUMAN.blank(ARMS[side] + part).at(side * 0.205) for part in range(3))
-    arm.lathe(_SLEEVE, (1.12, 0.025), (1.16, 0.05), (1.32, 0.058), (1.43, 0.064), (1.48, 0.042), (1.495, 0), sides=8)
+    arm.lathe(_SLEEVE, (1.12, 0.025), (1.16, 0.05), (1.32, 0.058), (1.42, 0.064), (1.462, 0.046), (1.475, 0), sides=8)
     forearm.lathe(_HEMMED, (1.0, 0.046), (1.1, 0.051), (1.16, 0.049), (1.2, 0.02), sides=8)
     forearm.lathe(_SKIN, (0.91, 0.025, 0.029), (1.03, 0.039), sides=8)
     hand.lathe(_SKIN, (0.83, 0.016, 0.04), (0.87, 0.021, 0.043), (0.93, 0.023, 0.028), sides=6)

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from resources.dat.models import Cylinder
+from resources.dat.surfaces import SurfaceType
 from resources.village.art.materials import ROCK
 from resources.village.kit.mesh import Mesh, Triple
 from resources.village.kit.paint import (
@@ -82,7 +83,7 @@ def _blades(*petals: Rgb) -> Array:
     for _ in range(46):
         x = chance.uniform(0.2, 0.8)
         tip = (x + 0.6 * (x - 0.5) + chance.uniform(-0.08, 0.08), chance.uniform(0.3 if petals else 0.05, 0.7))
-        canvas.polygon(tint((122, 170, 70), chance.uniform(0.78, 1.15)), (x - 0.02, 1), (x + 0.02, 1), tip)
+        canvas.polygon(tint((122, 170, 70), chance.uniform(0.72, 1.15)), (x - 0.02, 1), (x + 0.02, 1), tip)
     for index in range(9 if petals else 0):
         x, y = 0.14 + 0.09 * index, chance.uniform(0.1, 0.5)
         canvas.line((92, 140, 58), 0.015, (0.25 + x / 2, 1), (x, y))
@@ -93,9 +94,9 @@ def _blades(*petals: Rgb) -> Array:
     return canvas.pixels
 
 
-GRASS = cutout(_blades)
+GRASS = Material(_blades, blend=SurfaceType.CLIP_MAP)
 FLOWERS = tuple(
-    cutout(partial(_blades, *petals))
+    Material(partial(_blades, *petals), blend=SurfaceType.CLIP_MAP)
     for petals in (
         ((252, 250, 240), (252, 226, 92)),
         ((232, 66, 62), (244, 130, 150)),
@@ -105,7 +106,8 @@ FLOWERS = tuple(
 
 
 def tuft(mesh: Mesh, material: Material, size: float) -> None:
-    for turn in (0, 90):
+    """Each side is a polygon of its own, so that both take the light from above."""
+    for turn in (0, 90, 180, 270):
         mesh.at(z=0.4 * size, turn=turn).card(material, 1.2 * size, 0.84 * size, _UP)
 
 

@@ -6,6 +6,7 @@ import random
 import numpy as np
 
 from resources.dat.models import Cylinder
+from resources.dat.surfaces import SurfaceType
 from resources.village.art import furniture, plants
 from resources.village.art.materials import (
     ASHLAR,
@@ -24,16 +25,26 @@ from resources.village.art.materials import (
     stripes,
 )
 from resources.village.kit.mesh import Mesh, spaced
-from resources.village.kit.paint import Array, Material, noise, ramp, texture
+from resources.village.kit.paint import Array, Material, mix, noise, polar, ramp, smooth, texture, with_alpha
 
 _AWNING = stripes((196, 58, 52), (246, 236, 212))
 _PRODUCE = tuple(map(Material, ((206, 52, 44), (128, 176, 70), (240, 160, 48))))
 _LILY = Material((84, 146, 70))
 
 
-@texture(6.0, translucency=0.2)
-def _WATER() -> Array:
-    return ramp(noise(90, 6, 16, side=128) ** 2, (70, 130, 168), (112, 168, 200), (196, 224, 240))
+def _shore(angle: Array) -> Array:
+    """How far the water reaches, as a share of the way to the edge of its sheet."""
+    return np.asarray(0.76 + 0.07 * np.sin(3 * angle + 1) + 0.04 * np.sin(5 * angle))
+
+
+@texture(blend=SurfaceType.ALPHA)
+def _POND() -> Array:
+    radius, angle = polar()
+    out = radius - _shore(angle)
+    water = ramp(1 + 2.2 * out, (58, 112, 160), (84, 146, 184), (128, 176, 180))
+    water = mix(water, (214, 232, 244), 0.5 * smooth(0.6, 0.95, noise(90, 28, 96, 2)))
+    bank = mix(water, (170, 152, 110), smooth(-0.015, 0.015, out))
+    return with_alpha(bank, (0.88 + 0.12 * smooth(-0.1, 0, out)) * smooth(0.11, 0.04, out + 0.05 * noise(93, 24)))
 
 
 def stall() -> Mesh:
@@ -151,14 +162,21 @@ def haystack() -> Mesh:
 
 
 def pond() -> Mesh:
-    """A sheet of water whose edges are buried in the banks."""
-    mesh, chance = Mesh(), random.Random(92)
-    water = mesh.at(z=-0.6)
-    water.face(_WATER, (-24, -36, 0), (24, -36, 0), (24, 36, 0), (-24, 36, 0))
-    for _ in range(30):
-        angle, reach = chance.uniform(0, math.tau), chance.uniform(0.5, 1)
-        water.at(9 * reach * math.sin(angle), 20 * reach * math.cos(angle), 0.02).disc(_LILY, 0.5 * reach, 7)
-    for _ in range(60):
-        shore = water.at(chance.choice((-1, 1)) * chance.uniform(13, 14.6), chance.uniform(-13, 13), -0.1)
-        plants.tuft(shore.at(turn=chance.uniform(0, 90)), plants.GRASS, chance.uniform(1.0, 1.7))
+    """A sheet of water and its banks, laid in a hollow of the terrain."""
+    mesh, chance, half_width, half_length = Mesh(), random.Random(92), 17.0, 28.0
+    water = mesh.at(z=-0.22)
+    water.decal(_POND, 2 * half_width, 2 * half_length)
+
+    def toward(angle: float, share: float) -> Mesh:
+        reach = share * float(_shore(np.array(angle)))
+        return water.at(half_width * reach * math.sin(angle), half_length * reach * math.cos(angle), turn=500 * share)
+
+    for clump in range(12):
+        angle = math.tau * clump / 12 + chance.uniform(-0.2, 0.2)
+        toward(angle + 0.15, 1.03).ball(ROCK, (0, 0, -0.1), (0.9, 0.6, 0.5), 6)
+        for _ in range(5):
+            reeds = toward(angle + chance.uniform(-0.08, 0.08), chance.uniform(0.94, 1.04))
+            plants.tuft(reeds.at(z=-0.25), plants.GRASS, chance.uniform(1.2, 1.9))
+            leaf = toward(angle + chance.uniform(-0.1, 0.1), chance.uniform(0.7, 0.9))
+            leaf.at(z=0.02).disc(_LILY, chance.uniform(0.2, 0.4), 6)
     return mesh
