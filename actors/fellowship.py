@@ -1,7 +1,12 @@
-"""Fellowship: who is in ours."""
+"""Fellowship: who is in ours, and who leads it."""
+
+from collections.abc import Iterator
+
+from pydantic import BaseModel
 
 from actors.actor import Actor, handles
 from actors.bus import Bus
+from actors.messages.combat import LeaderChanged
 from actors.messages.world import FellowsChanged
 from protocol.messages.fellowship import (
     FellowDismissed,
@@ -17,10 +22,16 @@ class Fellowship(Actor):
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
         self._members: frozenset[int] = frozenset()
+        self._leader: int | None = None
+
+    def recap(self) -> Iterator[BaseModel]:
+        yield LeaderChanged(guid=self._leader)
 
     @handles
     def _list(self, update: FellowshipFullUpdate) -> None:
         self._set(frozenset(update.fellowship.members if update.fellowship else ()))
+        self._leader = update.fellowship.leader if update.fellowship else None
+        self.emit(LeaderChanged(guid=self._leader))
 
     @handles
     def _join(self, update: FellowshipUpdateFellow) -> None:

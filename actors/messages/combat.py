@@ -81,6 +81,12 @@ class SelectLastAttacker(ActorMessage):
     pass
 
 
+class LeaderChanged(ActorMessage):
+    """Of our fellowship."""
+
+    guid: int | None
+
+
 class Cast(Intent):
     """Takes up the magic stance first. Answered within 40 s of its turn."""
 

@@ -1,7 +1,71 @@
 """The docks for the character, combat, magic and the radar."""
 
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from actors.messages.combat import SelectLastAttacker, ToggleStance
+from protocol.enums import AttackHeight, CombatMode
+from ui.docks.combat.character import CharacterDock
+from ui.docks.combat.radar import RadarDock
+from ui.docks.combat.spell_bar import SLOTS, SpellBar
+from ui.docks.combat.spells import SpellsDock
+from ui.docks.combat.standing import Standing
+from ui.docks.combat.strip import CombatStrip
+from ui.input.keymap import Action
+from ui.layout import Preset, Slot
 from ui.workbench import Workbench
+
+Deed = Callable[[], object]
 
 
 def install(bench: Workbench) -> None:
-    pass
+    board = bench.board
+    standing = Standing(board, bench.world)
+    bar = SpellBar(bench.window, board, standing)
+    bench.add_dock(RadarDock(board, standing), Slot.RIGHT_TOP, (Preset.PLAY,))
+    character = bench.add_dock(CharacterDock(board, standing), Slot.RIGHT)
+    bench.add_dock(SpellsDock(board, standing, bar), Slot.RIGHT, key="F5")
+
+    def show(tab: QWidget) -> None:
+        if character.tabs.currentWidget() is tab:
+            bench.layout.toggle(character)
+        else:
+            character.tabs.setCurrentWidget(tab)
+            bench.reveal(character)
+
+    bench.bind(
+        "Panels",
+        Action("show_attributes", "Attributes", ("F8",), partial(show, character.attributes)),
+        Action("show_skills", "Skills", ("F9",), partial(show, character.skills)),
+    )
+    bench.bind("Selecting", Action("last_attacker", "The last attacker", ("Home",), SelectLastAttacker()))
+    _bind_fighting_keys(bench, standing, CombatStrip(bench.view, board, standing, bar), bar)
+
+
+def _bind_fighting_keys(bench: Workbench, standing: Standing, strip: CombatStrip, bar: SpellBar) -> None:
+    def by_stance(name: str, title: str, key: str, with_weapon: Deed | None, with_magic: Deed) -> Action:
+        def act() -> None:
+            if standing.stance is CombatMode.MAGIC:
+                with_magic()
+            elif standing.stance is not CombatMode.PEACE and with_weapon:
+                with_weapon()
+
+        return Action(name, title, (key,), act)
+
+    low, medium, high = (partial(strip.attack, height) for height in reversed(AttackHeight))
+    weaker, stronger = (partial(strip.step_power, step) for step in (-1, 1))
+    bench.bind(
+        "Fighting",
+        Action("toggle_combat", "Enter or leave combat", ("`",), ToggleStance()),
+        by_stance("attack_low", "Attack low; with magic, previous spell", "Del", low, partial(bar.step_spell, -1)),
+        by_stance("attack_medium", "Attack medium; with magic, cast", "End", medium, lambda: bar.cast(bar.chosen)),
+        by_stance("attack_high", "Attack high; with magic, next spell", "PgDown", high, partial(bar.step_spell, 1)),
+        by_stance("less_power", "Less power; with magic, previous bar", "Ins", weaker, partial(bar.step_bar, -1)),
+        by_stance("more_power", "More power; with magic, next bar", "PgUp", stronger, partial(bar.step_bar, 1)),
+        *(
+            by_stance(f"spell_{slot + 1}", f"Cast spell {slot + 1}", str(slot + 1), None, partial(bar.cast_slot, slot))
+            for slot in range(SLOTS)
+        ),
+    )

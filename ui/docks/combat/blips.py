@@ -1,0 +1,69 @@
+"""What the radar shows, and where: up is the way that we face, and the rim is at 1."""
+
+import math
+from enum import Enum, auto
+from typing import NamedTuple
+
+import numpy as np
+
+from actors.messages.entity import Entity, Kind
+from physics.coordinates import Pose, is_indoors
+from protocol.enums import DescriptionFlag
+from ui.scene.indicator import Color, blip_color
+from ui.world_view import WorldView
+
+OUTDOOR_RANGE, INDOOR_RANGE = 75.0, 25.0
+DIM_BEYOND = 5.0
+"""Metres above or below us."""
+_SHOWN = (2, 3, 4)
+_KILLERS = DescriptionFlag.PLAYER_KILLER.value | DescriptionFlag.PK_LITE.value
+
+
+class Shape(Enum):
+    PLUS = auto()
+    ALLEGIANCE = auto()
+    LEADER = auto()
+    FELLOW = auto()
+    FOE = auto()
+
+
+class Blip(NamedTuple):
+    guid: int
+    right: float
+    up: float
+    color: Color
+    shape: Shape
+    dim: bool
+
+
+def reach(here: Pose) -> float:
+    return INDOOR_RANGE if is_indoors(here.cell) else OUTDOOR_RANGE
+
+
+def blips(world: WorldView, leader: int | None) -> list[Blip]:
+    frame, here = world.frame, world.pose(world.player)
+    if frame is None or here is None:
+        return []
+    me, radius = world.entities.get(frame.player or 0), reach(here)
+    offsets = frame.positions - (here.x, here.y, here.z)
+    rows = np.flatnonzero(np.hypot(offsets[:, 0], offsets[:, 1]) <= radius)
+    sin, cos = (ratio(math.radians(here.heading)) / radius for ratio in (math.sin, math.cos))
+    found = []
+    for guid, (east, north, rise) in zip(frame.guids[rows].tolist(), offsets[rows].tolist(), strict=True):
+        entity = world.entities.get(guid)
+        if entity and entity is not me and entity.game.radar_behavior in _SHOWN and entity.drawn:
+            is_fellow = guid in world.fellows
+            shape = (Shape.LEADER if guid == leader else Shape.FELLOW) if is_fellow else _shape(entity, me)
+            color = blip_color(entity, fellow=is_fellow)
+            found.append(
+                Blip(guid, east * cos - north * sin, east * sin + north * cos, color, shape, abs(rise) >= DIM_BEYOND)
+            )
+    return found
+
+
+def _shape(entity: Entity, me: Entity | None) -> Shape:
+    if entity.kind is not Kind.PLAYER or me is None:
+        return Shape.PLUS
+    if me.game.monarch and me.game.monarch == entity.game.monarch:
+        return Shape.ALLEGIANCE
+    return Shape.FOE if entity.flags & me.flags & _KILLERS else Shape.PLUS

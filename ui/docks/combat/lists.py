@@ -1,0 +1,71 @@
+"""The lists of these docks, whose rows change in place so that the selection and the scrolling stay."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QBrush, QIcon
+from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+
+from ui.theme import Tone, color_of, plain_tip
+
+
+class Row(NamedTuple):
+    key: Hashable
+    texts: tuple[str, ...]
+    tone: Tone | None = None
+    tip: str = ""
+
+
+class Listing(QTreeWidget):
+    def __init__(self, *titles: str, icon_of: Callable[[Any], QIcon] | None = None) -> None:
+        super().__init__(rootIsDecorated=False, uniformRowHeights=True, alternatingRowColors=True)
+        self.rows: list[Row] = []
+        self._icon_of = icon_of
+        self.setHeaderLabels(list(titles))
+        header = self.header()
+        header.setStretchLastSection(False)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        header.setResizeContentsPrecision(50)
+        for column in range(1, len(titles)):
+            self.headerItem().setTextAlignment(column, Qt.AlignmentFlag.AlignRight)
+
+    @property
+    def chosen(self) -> Any:
+        """The key of the selected row."""
+        rows = self.selectionModel().selectedRows()
+        return self.rows[rows[0].row()].key if rows else None
+
+    def choose(self, key: Hashable) -> None:
+        for place, row in enumerate(self.rows):
+            if row.key == key and (item := self.topLevelItem(place)):
+                self.setCurrentItem(item)
+
+    def show_rows(self, rows: Sequence[Row]) -> None:
+        before, chosen = self.rows, self.chosen
+        if [row.key for row in rows] != [row.key for row in before]:
+            self.clear()
+            before = []
+            self.addTopLevelItems([QTreeWidgetItem() for _ in rows])
+        self.rows = list(rows)
+        for place, row in enumerate(rows):
+            if (not before or row != before[place]) and (item := self.topLevelItem(place)):
+                self._fill(item, row)
+        if not before:
+            self.choose(chosen)
+
+    def recolor(self) -> None:
+        for place, row in enumerate(self.rows):
+            if row.tone and (item := self.topLevelItem(place)):
+                self._fill(item, row)
+
+    def _fill(self, item: QTreeWidgetItem, row: Row) -> None:
+        for column, text in enumerate(row.texts):
+            item.setText(column, text)
+            item.setForeground(column, QBrush(color_of(row.tone)) if row.tone else QBrush())
+            item.setToolTip(column, plain_tip(row.tip))
+            if column:
+                item.setTextAlignment(column, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        if self._icon_of:
+            item.setIcon(0, self._icon_of(row.key))

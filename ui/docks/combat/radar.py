@@ -1,0 +1,57 @@
+"""The Radar dock: what is around us, how we are, and how our target is."""
+
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from actors.messages.character import SheetChanged
+from actors.messages.combat import AttackEnded, HealthMeasured, LeaderChanged
+from actors.messages.interaction import Request, Select, SelectionChanged, Verb
+from actors.messages.movement import Frame
+from actors.messages.session import WorldReset
+from actors.messages.world import EntityChanged, EntityRemoved, FellowsChanged
+from ui.docks.combat.blips import blips
+from ui.docks.combat.gauge import Gauge
+from ui.docks.combat.scope import Scope
+from ui.docks.combat.standing import Standing
+from ui.docks.live import LiveDock
+from ui.switchboard import Switchboard
+
+_INTERVAL_MS = 100
+
+
+class RadarDock(LiveDock):
+    def __init__(self, board: Switchboard, standing: Standing) -> None:
+        super().__init__("Radar", _INTERVAL_MS)
+        self._standing = standing
+        self.scope = Scope(standing.world)
+        self.health, self.stamina, self.mana = Gauge("#d9433b"), Gauge("#c99320"), Gauge("#3b7fe0")
+        self.burden, self.target = Gauge("#7d8796"), Gauge("#d9433b")
+        grid = QGridLayout(body := QWidget())
+        grid.setContentsMargins(6, 6, 6, 6)
+        grid.setSpacing(3)
+        grid.addWidget(self.scope, 0, 0, 1, 2)
+        for place, gauge in enumerate((self.health, self.mana, self.stamina, self.burden)):
+            grid.addWidget(gauge, 1 + place // 2, place % 2)
+        grid.addWidget(self.target, 3, 0, 1, 2)
+        policy = self.target.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self.target.setSizePolicy(policy)
+        self.setWidget(body)
+
+        self.scope.clicked.connect(lambda guid: board.send(Select(guid=guid)))
+        self.scope.double_clicked.connect(lambda guid: board.send(Request(verb=Verb.INTERACT, guid=guid)))
+        self.follow(board, WorldReset, Frame, EntityChanged, EntityRemoved, FellowsChanged, LeaderChanged)
+        self.follow(board, SheetChanged, SelectionChanged, HealthMeasured, AttackEnded)
+
+    def refresh(self) -> None:
+        standing, sheet = self._standing, self._standing.sheet
+        self.scope.show_blips(blips(standing.world, standing.leader))
+        gauges = {"Health": self.health, "Stamina": self.stamina, "Mana": self.mana}
+        for (title, gauge), vital in zip(gauges.items(), sheet.vitals, strict=True):
+            reading = f"{vital.current}/{vital.maximum}" if vital.maximum else str(vital.current or "")
+            gauge.set(title, reading, vital.fraction)
+        load = max(sheet.burden, 0) / sheet.capacity if sheet.capacity > 0 else None
+        self.burden.set("Burden", "" if load is None else f"{load:.0%}", min(load or 0.0, 1.0))
+        self.target.setVisible((target := standing.target) is not None)
+        if target:
+            creature, health = target
+            self.target.set(" ".join(creature.name.split()), f"{health:.0%}", health)

@@ -1,0 +1,78 @@
+"""The Spells dock: the spellbook."""
+
+from functools import partial
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QMenu, QPushButton, QVBoxLayout, QWidget
+
+from actors.messages.character import SPELL_BARS, PinSpell, SheetChanged
+from actors.messages.game_data import GameDataKnown
+from actors.messages.session import WorldReset
+from resources.tables import Spell
+from ui.docks.combat.lists import Listing, Row
+from ui.docks.combat.spell_bar import SpellBar
+from ui.docks.combat.standing import Standing
+from ui.docks.live import LiveDock
+from ui.switchboard import Switchboard
+from ui.theme import Tone, plain_label
+
+_INTERVAL_MS = 250
+
+
+def _matches(spell: Spell, words: list[str]) -> bool:
+    text = f"{spell.name} {spell.school} {spell.id}".casefold()
+    return all(word in text for word in words)
+
+
+class SpellsDock(LiveDock):
+    def __init__(self, board: Switchboard, standing: Standing, bar: SpellBar) -> None:
+        super().__init__("Spells", _INTERVAL_MS)
+        self._board, self._standing = board, standing
+        self._listed: object = None
+        self.search = QLineEdit(placeholderText="Search by name or school", clearButtonEnabled=True)
+        self.book = Listing("Spell", "School", "Mana", icon_of=lambda spell: standing.icon(standing.spell(spell)))
+        self.book.setIconSize(QSize(20, 20))
+        self.description = plain_label(tone=Tone.MUTED)
+        self.description.setWordWrap(True)
+        self.cast_button, self.bars_button = QPushButton("Cast"), QPushButton("Spell bars")
+        self.bars_menu = QMenu(self)
+        self.bars_button.setMenu(self.bars_menu)
+        for number in range(SPELL_BARS):
+            action = self.bars_menu.addAction(f"On bar {number + 1}")
+            action.setCheckable(True)
+            action.triggered.connect(partial(self._pin, number))
+        column, buttons = QVBoxLayout(body := QWidget()), QHBoxLayout()
+        column.setContentsMargins(6, 6, 6, 6)
+        for part in (self.search, self.book, self.description):
+            column.addWidget(part)
+        column.addLayout(buttons)
+        for button in (self.cast_button, self.bars_button):
+            buttons.addWidget(button)
+        self.setWidget(body)
+
+        self.search.textChanged.connect(self.refresh_now)
+        self.book.itemSelectionChanged.connect(self._describe)
+        for signal in (self.cast_button.clicked, self.book.itemActivated):
+            signal.connect(lambda *_: bar.cast(self.book.chosen))
+        self.follow(board, WorldReset, SheetChanged, GameDataKnown)
+
+    def refresh(self) -> None:
+        known, words = self._standing.sheet.spells, self.search.text().casefold().split()
+        if (listed := (known, words, self._standing.world.library)) != self._listed:
+            self._listed = listed
+            spells = [spell for spell in map(self._standing.spell, known) if _matches(spell, words)]
+            spells.sort(key=lambda spell: (spell.name if spell.school else "", spell.id))
+            self.book.show_rows([Row(each.id, (each.name, each.school, str(each.mana or ""))) for each in spells])
+        self._describe()
+
+    def _describe(self) -> None:
+        chosen = self.book.chosen
+        self.description.setText("" if chosen is None else self._standing.spell(chosen).description)
+        for button in (self.cast_button, self.bars_button):
+            button.setEnabled(chosen is not None)
+        for action, bar in zip(self.bars_menu.actions(), self._standing.sheet.spell_bars, strict=True):
+            action.setChecked(chosen in bar)
+
+    def _pin(self, number: int, *_: object) -> None:
+        spell = self.book.chosen
+        self._board.send(PinSpell(spell=spell, bar=number, pinned=spell not in self._standing.sheet.spell_bars[number]))

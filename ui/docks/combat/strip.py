@@ -1,0 +1,144 @@
+"""The combat strip, which lies over the top of the view in any stance but peace. It never takes the keyboard."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QButtonGroup, QCheckBox, QFrame, QHBoxLayout, QSlider, QToolButton, QWidget
+
+from actors.messages.character import SheetChanged
+from actors.messages.combat import Attack, AttackEnded, AttackStarted, StanceChanged, StopAttacking, ToggleStance
+from actors.messages.session import WorldReset
+from protocol.enums import AttackHeight, CombatMode
+from ui.docks.combat.spell_bar import SLOTS, SpellBar
+from ui.docks.combat.standing import Standing
+from ui.switchboard import Switchboard
+from ui.theme import Tone, plain_label, plain_tip
+
+_POWER_STEPS = 10
+_MARGIN = 8
+_NAME_WIDTH = 150
+
+
+def _button(text: str, act: Callable[[], object], *, checkable: bool = False) -> QToolButton:
+    button = QToolButton(text=text, checkable=checkable, focusPolicy=Qt.FocusPolicy.NoFocus)
+    button.clicked.connect(lambda: act())
+    return button
+
+
+def _row(parent: QWidget, *widgets: QWidget) -> QWidget:
+    row = QHBoxLayout(parent)
+    row.setContentsMargins(0, 0, 0, 0)
+    row.setSpacing(4)
+    for widget in widgets:
+        row.addWidget(widget)
+    return parent
+
+
+class CombatStrip(QFrame):
+    def __init__(self, view: QWidget, board: Switchboard, standing: Standing, bar: SpellBar) -> None:
+        super().__init__(view, frameShape=QFrame.Shape.StyledPanel, autoFillBackground=True)
+        self._view, self._board, self._standing, self._bar = view, board, standing, bar
+        self.stance = plain_label(tone=Tone.ACCENT)
+        self.stance.setStyleSheet("font-weight: bold")
+        self.heights = {
+            height: _button(height.name.title(), partial(self.attack, height), checkable=True)
+            for height in reversed(AttackHeight)
+        }
+        group = QButtonGroup(self)
+        for button in self.heights.values():
+            group.addButton(button)
+        self.heights[AttackHeight.MEDIUM].setChecked(True)
+        self.power = QSlider(Qt.Orientation.Horizontal, maximum=_POWER_STEPS, value=_POWER_STEPS // 2, pageStep=1)
+        self.power.setFixedWidth(90)
+        self.power_label = plain_label()
+        self.power_label.setFixedWidth(self.fontMetrics().horizontalAdvance(" Accuracy 100%"))
+        self.power_label.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.repeat = QCheckBox("Repeat", checked=True, toolTip="Go on until the target dies")
+        self.attack_button = _button("Attack", self._attack_or_stop)
+        self.attack_button.setMinimumWidth(self.attack_button.sizeHint().width())
+        self.slots = [_button("", partial(bar.cast_slot, slot), checkable=True) for slot in range(SLOTS)]
+        for button in self.slots:
+            button.setIconSize(QSize(24, 24))
+            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.spell_name = plain_label()
+        self.spell_name.setFixedWidth(_NAME_WIDTH)
+        self.peace_button = _button("Peace", lambda: board.send(ToggleStance()))
+        for widget in (self.power, self.repeat):
+            widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        weapons = (*self.heights.values(), self.power_label, self.power, self.repeat, self.attack_button)
+        self._weapons, self._magic = _row(QWidget(), *weapons), _row(QWidget(), *self.slots, self.spell_name)
+        _row(self, self.stance, self._weapons, self._magic, self.peace_button)
+        self.setContentsMargins(8, 4, 4, 4)
+        self.hide()
+
+        view.installEventFilter(self)
+        self.power.valueChanged.connect(self.refresh)
+        bar.changed.connect(self.refresh)
+        for kind in (WorldReset, StanceChanged, AttackStarted, AttackEnded):
+            board.on(kind, self.refresh)
+        self._shown_spells: object = None
+        board.on(SheetChanged, self._note_sheet)
+
+    def attack(self, height: AttackHeight) -> None:
+        self.heights[height].setChecked(True)
+        target = self._standing.world.selection or self._standing.attacked
+        power = self.power.value() / _POWER_STEPS
+        self._board.send(Attack(target=target, height=height, power=power, repeat=self.repeat.isChecked()))
+
+    def step_power(self, step: int) -> None:
+        self.power.setValue(self.power.value() + step)
+
+    def refresh(self, _: object = None) -> None:
+        stance = self._standing.stance
+        is_magic = stance is CombatMode.MAGIC
+        bar = "" if self._bar.number is None or not is_magic else f", bar {self._bar.number + 1}"
+        self.stance.setText(f"{stance.name.title()}{bar} ")
+        self._weapons.setVisible(not is_magic)
+        self._magic.setVisible(is_magic)
+        if is_magic:
+            self._show_spells()
+        noun = "Accuracy" if stance is CombatMode.MISSILE else "Power"
+        self.power_label.setText(f"{noun} {self.power.value() / _POWER_STEPS:.0%}")
+        self.attack_button.setText("Stop" if self._standing.attacked else "Attack")
+        self.setVisible(stance is not CombatMode.PEACE)
+        self._place()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._place()
+        return False
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """Or the click would select what lies behind."""
+        event.accept()
+
+    def _note_sheet(self, changed: SheetChanged) -> None:
+        if (spells := (changed.sheet.spells, changed.sheet.spell_bars)) != self._shown_spells:
+            self._shown_spells = spells
+            self.refresh()
+
+    def _attack_or_stop(self) -> None:
+        if self._standing.attacked:
+            self._board.send(StopAttacking())
+        else:
+            self.attack(next(height for height, button in self.heights.items() if button.isChecked()))
+
+    def _show_spells(self) -> None:
+        page, chosen = self._bar.page, self._bar.chosen
+        for slot, button in enumerate(self.slots):
+            button.setVisible(slot < len(page))
+            if slot < len(page):
+                spell = self._standing.spell(page[slot])
+                button.setText(str(slot + 1))
+                button.setIcon(self._standing.icon(spell))
+                button.setToolTip(plain_tip(spell.name))
+                button.setChecked(spell.id == chosen)
+        name = "No spells" if chosen is None else f" {self._standing.spell(chosen).name}"
+        self.spell_name.setText(self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, _NAME_WIDTH))
+
+    def _place(self) -> None:
+        for part in (self._magic, self):
+            part.adjustSize()
+        self.move(max(0, (self._view.width() - self.width()) // 2), _MARGIN)
