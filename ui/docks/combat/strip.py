@@ -19,11 +19,15 @@ from ui.theme import Tone, plain_label, plain_tip
 _POWER_STEPS = 10
 _MARGIN = 8
 _NAME_WIDTH = 150
+_CHOSEN = """QToolButton:checked {
+    background: palette(highlight); color: palette(highlighted-text); border: none; border-radius: 3px;
+}"""
 
 
 def _button(text: str, act: Callable[[], object], *, checkable: bool = False) -> QToolButton:
     button = QToolButton(text=text, checkable=checkable, focusPolicy=Qt.FocusPolicy.NoFocus)
     button.clicked.connect(lambda: act())
+    button.setStyleSheet(_CHOSEN)
     return button
 
 
