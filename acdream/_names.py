@@ -1,4 +1,6 @@
+from actors.messages.character import Enchantment, Sheet, Stat, Vital, Vitals
 from actors.messages.chat import ChatLine
+from actors.messages.combat import Fight
 from actors.messages.entity import Entity, Kind
 from actors.messages.items import Appraisal, Pack, Question, Vendor, Ware
 from actors.messages.session import Phase, Traffic
@@ -26,26 +28,31 @@ from app.sandbox import Sandbox
 from physics.coordinates import Pose
 from physics.locomotion import Keys
 from protocol.capture import CaptureError
-from protocol.enums import ChatType, EquipSlot, ItemType
+from protocol.enums import ChatType, CombatMode, EquipSlot, ItemType, Training
+from resources.tables import Aim, Spell
 
 __all__ = [
     "AcdreamError",
     "ActionCancelledError",
     "ActionFailedError",
     "ActionTimeoutError",
+    "Aim",
     "Appraisal",
     "BadInputError",
     "CaptureError",
     "ChatLine",
     "ChatType",
     "Client",
+    "CombatMode",
     "DiedError",
     "DisconnectedError",
+    "Enchantment",
     "Entity",
     "EntityChanged",
     "EntityRemoved",
     "EquipSlot",
     "Events",
+    "Fight",
     "FizzledError",
     "GoneError",
     "ItemType",
@@ -62,8 +69,14 @@ __all__ = [
     "Record",
     "RefusedError",
     "Sandbox",
+    "Sheet",
+    "Spell",
+    "Stat",
     "Traffic",
+    "Training",
     "Vendor",
+    "Vital",
+    "Vitals",
     "Ware",
     "connect",
     "read_capture",

@@ -66,7 +66,7 @@ def diagnose(output: str) -> str | None:
     if platform:
         found = f"has only {said['opengl']}" if "opengl" in said else "has none"
         return (
-            f"The window needs OpenGL 2.1 with float textures, and this display {found}: "
+            f"The window needs OpenGL 2.1 with float and array textures, and this display {found}: "
             "install a graphics driver, or Mesa"
         )
     if "could not connect to display" in output:

@@ -33,7 +33,8 @@ def _try_desktop() -> None:
     version = context.format().majorVersion(), context.format().minorVersion()
     _say("opengl", f"OpenGL {'ES ' if context.isOpenGLES() else ''}{version[0]}.{version[1]}")
     float_textures = version >= (3, 0) or context.hasExtension(b"GL_ARB_texture_float")
-    if version >= (2, 1) and float_textures and not context.isOpenGLES():
+    array_textures = context.hasExtension(b"GL_EXT_texture_array")
+    if version >= (2, 1) and float_textures and array_textures and not context.isOpenGLES():
         _say("passed")
 
 
