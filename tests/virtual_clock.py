@@ -1,6 +1,6 @@
 import math
 
-from app.clock import SkippingLoop
+from tests.skipping_loop import SkippingLoop
 
 
 class VirtualLoop(SkippingLoop):

@@ -33,15 +33,15 @@ _AREAS = {
     Slot.RIGHT_TOP: _Area.RightDockWidgetArea,
     Slot.RIGHT: _Area.RightDockWidgetArea,
     Slot.BOTTOM: _Area.BottomDockWidgetArea,
-    Slot.BOTTOM_RIGHT: _Area.BottomDockWidgetArea,
+    Slot.BOTTOM_RIGHT: _Area.RightDockWidgetArea,
 }
 _WIDTHS = {
-    Preset.PLAY: {Slot.LEFT: 0.22, Slot.RIGHT: 0.23, Slot.BOTTOM: 0.55, Slot.BOTTOM_RIGHT: 0.22},
-    Preset.INSPECT: {Slot.LEFT: 0.27, Slot.RIGHT: 0.26, Slot.BOTTOM: 0.56, Slot.BOTTOM_RIGHT: 0.18},
+    Preset.PLAY: {Slot.LEFT: 0.22, Slot.RIGHT: 0.23},
+    Preset.INSPECT: {Slot.LEFT: 0.27, Slot.RIGHT: 0.27},
 }
 _HEIGHTS = {
     Preset.PLAY: {Slot.RIGHT_TOP: 0.34, Slot.RIGHT: 0.6, Slot.BOTTOM: 0.2},
-    Preset.INSPECT: {Slot.RIGHT_TOP: 0.34, Slot.RIGHT: 0.6, Slot.BOTTOM: 0.38},
+    Preset.INSPECT: {Slot.RIGHT: 0.66, Slot.BOTTOM_RIGHT: 0.28, Slot.BOTTOM: 0.38},
 }
 """As shares of the window."""
 

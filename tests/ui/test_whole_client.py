@@ -14,13 +14,13 @@ from PySide6.QtGui import QImage
 from actors.messages.interaction import Toast
 from actors.messages.movement import CollisionResolved
 from actors.messages.session import Phase, PhaseChanged, Traffic
-from app.clock import SkippingLoop
 from app.failures import BadInputError, LoginRefusedError
 from app.shell import Shell, run_shell
 from app.windowed import run_window
 from physics.coordinates import to_wire
 from resources import village
 from tests.outside_data import data_path
+from tests.skipping_loop import SkippingLoop
 from tests.ui.bench import pixels_of
 from tests.ui.driving import drive, until
 from ui.desktop import diagnose
