@@ -3,7 +3,7 @@
 import asyncio
 import socket
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 from app.failures import BadInputError
 from app.sandbox.line import Address
@@ -11,6 +11,8 @@ from protocol.link import Datagram
 
 HOST = "127.0.0.1"
 _PAIRS_TRIED = 100
+_RECEIVE_BUFFER = 1 << 21
+"""Bytes. The usual size holds only a second or two of what 100 clients send."""
 
 
 class Listener(asyncio.DatagramProtocol):
@@ -45,6 +47,8 @@ def bind_pair(port: int) -> list[socket.socket]:
 def _bind(port: int) -> list[socket.socket]:
     with ExitStack() as opened:
         first, second = (opened.enter_context(socket.socket(type=socket.SOCK_DGRAM)) for _ in range(2))
+        with suppress(OSError):  # Some systems refuse a size that others would only trim.
+            first.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _RECEIVE_BUFFER)
         first.bind((HOST, port))
         second.bind((HOST, first.getsockname()[1] + 1))
         opened.pop_all()

@@ -151,19 +151,21 @@ class World:
 
     def broadcast(self, about: Entity, *messages: ServerMessage) -> None:
         """To everyone who knows of the entity. A player knows of itself."""
-        for player in self.players:
-            if self._knows(player, about):
-                player.send(*messages)
+        for player in self._audience(about):
+            player.send(*messages)
 
     def show_others(self, about: Player, *messages: ServerMessage) -> None:
-        for player in self.players:
-            if player is not about and self._knows(player, about):
+        for player in self._audience(about):
+            if player is not about:
                 player.send(*messages)
 
     def say_nearby(self, speaker: Entity, message: ServerMessage) -> None:
-        for player in self.players:
-            if self._knows(player, speaker) and player.distance_to(speaker) <= EARSHOT:
+        for player in self._audience(speaker):
+            if player.distance_to(speaker) <= EARSHOT:
                 player.send(message)
+
+    def _audience(self, entity: Entity) -> list[Player]:
+        return [player for player in self.players if entity in player.known and self._knows(player, entity)]
 
     def _knows(self, player: Player, entity: Entity) -> bool:
         return self.clock.now < player.known.get(entity, -math.inf)
