@@ -52,13 +52,13 @@ def iterations_of(dat_dir: Path | None) -> DDDInterrogationResponse:
     library, files = choose_game_data(dat_dir).library, []
     for name, file in library.data.files.items() if library else ():
         try:
-            total, runs = iteration_of(file)
+            runs = iteration_of(file).runs
         except DatError as error:
             log.warning("%s", error)
             continue
-        numbers = [number for first, length in runs for number in ((-length, first) if length > 1 else (first,))]
+        numbers = [number for first, length in runs for number in (-length, first)]
         kind, number = _FILE_KEYS[name]
-        files.append(FileIterations(type=kind, id=number, total=total, runs=tuple(numbers)))
+        files.append(FileIterations(type=kind, id=number, total=sum(run.length for run in runs), runs=tuple(numbers)))
     return DDDInterrogationResponse(files=tuple(files))
 
 

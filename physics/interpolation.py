@@ -26,13 +26,15 @@ def is_too_far_to_walk(body: Body, pose: Pose) -> bool:
 
 
 class Interpolation:
-    __slots__ = ("_distance_at_check", "_failures", "_steps", "points")
+    __slots__ = ("_distance_at_check", "_failures", "_steps", "points", "stuck_at")
 
     def __init__(self) -> None:
         self.points: deque[Pose] = deque(maxlen=QUEUE_LIMIT)
         self._steps = 0
         self._distance_at_check = 0.0
         self._failures = 0
+        self.stuck_at: Pose | None = None
+        """Where the body was when it last had to be placed instead. Whoever reports that clears it."""
 
     def add(self, pose: Pose) -> None:
         if self.points and _apart(self.points[-1], pose) <= REACHED:
@@ -72,6 +74,7 @@ class Interpolation:
     def _fail(self, body: Body, mover: Mover) -> None:
         self._failures += 1
         if self._failures > _FAILURES_ALLOWED or len(self.points) == 1:
+            self.stuck_at = body.pose
             mover.place(body, self.points[-1])
             self.clear()
         else:

@@ -87,6 +87,7 @@ class MovementController(Tracking):
                 if self._pilot and len(others) < len(figures):
                     self._step_own(self._pilot, span / slices)
                 self._land.step_others(others, viewer, span / slices)
+        self._trace.unstuck(others)
         self._look_around()
         if figures:
             self._sight.look_soon(self.now)

@@ -16,7 +16,8 @@ from actors.messages.movement import ChargeJump, Escape, HoldKeys, RoutePlanned,
 from actors.messages.requests import Outcome, RequestFinished, Withdraw
 from actors.messages.walking import DropPath, FollowPath, PathEnded, Survey, Surveyed, WalkTo
 from actors.movement.loading import Loader, ThreadLoader
-from physics.body import Body
+from physics.body import Body, Shape
+from actors.messages.world import EntityRemoved
 from physics.coordinates import Pose
 from physics.goals import Goal, NoRouteError, goal_at
 from physics.locations import Location
@@ -28,9 +29,12 @@ from resources.library import Library
 GIVE_UP_AFTER = 900.0
 SETBACKS_ALLOWED = 5
 """Walks in a row that end where they began."""
+PORTAL_BERTH = 0.5
+"""The server judges a touch along the straight line between two reports, which cuts our corners."""
 USUAL_REACH = 0.6
 """The server's, for an entity that names no use radius."""
 
+_GONE = "It is not in the landscape."
 _SURPRISES = (Ending.ARRIVED, Ending.BLOCKED, Ending.MOTION_CHANGED)
 _INTERRUPTIONS = {
     Ending.USER_INPUT: "The player took over.",
@@ -110,7 +114,7 @@ class Navigator(WorldReader):
             usual = reach if reach and 0 < reach < math.inf else USUAL_REACH
             where = Goal(seen.target.pose, usual if within is None else within, seen.target, library=self._library)
         else:
-            self._finish(Outcome.GONE, "It is not in the landscape.")
+            self._finish(Outcome.GONE, _GONE)
             return
         others = [body for body in seen.others if self._keep_clear_of(body, trip)]
         if planned := self._loader(partial(_plan, trip, self._library, seen.walker, others, where)):
@@ -121,6 +125,7 @@ class Navigator(WorldReader):
         entity = self.entities.get(body.guid)
         if entity and entity.kind is Kind.PORTAL and body.guid != trip.request.target:
             body.state &= ~PhysicsState.ETHEREAL.value
+            body.reshape(Shape(max(body.radius, body.extent) + PORTAL_BERTH, max(body.height, body.extent)))
         return not entity or entity.kind is not Kind.DOOR or body.guid in (*trip.shut, trip.request.target)
 
     @handles
@@ -173,6 +178,11 @@ class Navigator(WorldReader):
     def _withdraw(self, withdrawn: Withdraw) -> None:
         if self._trip and withdrawn.request == self._trip.request:
             self._finish(Outcome.CANCELLED, "It was withdrawn.")
+
+    @handles
+    def _lose_target(self, removed: EntityRemoved) -> None:
+        if self._trip and removed.guid == self._trip.request.target:
+            self._finish(Outcome.GONE, _GONE)
 
     @handles
     def _yield_to_the_player(self, pressed: HoldKeys | ToggleAutoRun | ChargeJump | Escape) -> None:

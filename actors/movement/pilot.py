@@ -158,6 +158,7 @@ class Pilot:
     def drop_path(self) -> None:
         if isinstance(self.figure.order, Path):
             self.end_order(Ending.LAPSED)
+            self._keys, self._keys_drive = self._reported_keys, True
 
     def charge_jump(self, now: float) -> None:
         if self._charging_since is not None or not self._in_play or self._refuses_jump():
@@ -268,10 +269,13 @@ class Pilot:
         if not isinstance(order, Path):
             self._emit(OrderEnded(name=order.name, ending=ending))
             return
-        # Keys that take over report themselves, and a MoveToState would cancel what the server has ordered a walk for.
-        if self._reported_keys.moving and ending not in (Ending.USER_INPUT, Ending.REPLACED, Ending.LEFT_WORLD):
+        if ending is Ending.TELEPORTED:  # `sync` tells the server that we have stopped, once we are there.
+            self._keys = self._reported_keys
+        elif ending is Ending.REPLACED:  # A MoveToState would cancel whatever the server's order is for.
+            self._reported_keys = _IDLE
+        elif self._reported_keys.moving and ending not in (Ending.USER_INPUT, Ending.LEFT_WORLD):
             self._report_keys(_IDLE)
-        self._reported_keys, hit = _IDLE, self._mover.last_hit
+        hit = self._mover.last_hit
         self._emit(PathEnded(ending=ending, obstacle=hit.guid if hit and ending is Ending.BLOCKED else None))
 
     def _key_motion(self, gait: Gait) -> Motion:

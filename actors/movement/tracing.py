@@ -33,6 +33,13 @@ class Tracer:
         if self._wanted(PositionCorrected):
             self._emit(PositionCorrected(guid=body.guid, before=before, after=body.pose, reason=reason, cause=cause))
 
+    def unstuck(self, figures: list[Figure]) -> None:
+        if self._wanted(PositionCorrected):
+            for figure in figures:
+                if before := figure.interpolation.stuck_at:
+                    figure.interpolation.stuck_at = None
+                    self.corrected(figure.body, before, "blocked on its way", None)
+
     def registered(self, entity: Entity, body: Body) -> None:
         if self._wanted(BodyRegistered):
             self._emit(

@@ -1,0 +1,70 @@
+"""Which game data a connection gets."""
+
+import shutil
+
+import pytest
+
+import acdream
+from actors.actor import handlers_of
+from actors.bus import Bus
+from actors.messages.game_data import GameDataKnown
+from actors.messages.interaction import Toast
+from app.failures import BadInputError
+from app.game_data import GameDataFinder, iterations_of
+from protocol.messages.login import ServerName
+from protocol.messages.objects import PlayerCreate
+from resources.dat import CELL, PORTAL
+from resources.library import open_library
+from resources.village import SERVER_NAME, village_folder
+
+
+def supplied(first, dat_dir):
+    bus, seen = Bus(), []
+    finder = GameDataFinder(bus, dat_dir, spectating=True)
+    for kind in handlers_of(finder):
+        bus.route(kind, finder.handle)
+    bus.route(GameDataKnown, lambda known: seen.append(known.library))
+    bus.route(Toast, lambda toast: seen.append(toast.text))
+    bus.publish(first)
+    bus.publish(PlayerCreate(guid=1))
+    return seen
+
+
+def server(name):
+    return ServerName(online=1, limit=1, name=name)
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """Where the game installs under Wine."""
+    monkeypatch.setenv("WINEPREFIX", str(tmp_path))
+    monkeypatch.delenv("ACDREAM_DAT_DIR", raising=False)
+    return shutil.copytree(village_folder(), tmp_path / "drive_c/Turbine/Asheron's Call")
+
+
+def test_the_sandbox_gets_the_village_whatever_was_given(folder):
+    assert supplied(server(SERVER_NAME), folder) == [open_library(village_folder())]
+
+
+@pytest.mark.parametrize("first", [server("Coldeve"), PlayerCreate(guid=1)])
+def test_any_other_server_gets_the_folder_once_and_the_user_is_told(folder, first):
+    assert supplied(first, folder) == [f"Game data: {folder} (as given)", open_library(folder)]
+    assert supplied(first, None) == [f"Game data: {folder} (found under Wine)", open_library(folder)]
+
+
+def test_the_files_iterations_are_reported(folder):
+    files = iterations_of(folder).files
+    assert [(each.type, each.id, each.total, each.runs) for each in files] == [(0, 1, 1, (-1, 1)), (1, 2, 1, (-1, 1))]
+
+
+async def test_a_bad_folder_is_an_error_if_given_and_a_notice_if_found(folder):
+    (folder / CELL).write_bytes((folder / CELL).read_bytes()[:2000])
+    (notice,) = supplied(server("Coldeve"), None)
+    assert notice.startswith("Playing without game data.")
+    assert "is truncated" in notice
+    async with acdream.Sandbox() as world:
+        for given, cause in ((folder, "is truncated"), (folder.parent, f"has no {PORTAL}")):
+            with pytest.raises(BadInputError, match=cause):
+                async with acdream.connect(world.address, "alice", "secret", create=True, dat_dir=given):
+                    pass
+        assert not world.received
