@@ -15,9 +15,9 @@ from actors.messages.items import Open
 from actors.messages.movement import ChargeJump, Escape, HoldKeys, RoutePlanned, ToggleAutoRun
 from actors.messages.requests import Outcome, RequestFinished, Withdraw
 from actors.messages.walking import DropPath, FollowPath, PathEnded, Survey, Surveyed, WalkTo
+from actors.messages.world import EntityRemoved
 from actors.movement.loading import Loader, ThreadLoader
 from physics.body import Body, Shape
-from actors.messages.world import EntityRemoved
 from physics.coordinates import Pose
 from physics.goals import Goal, NoRouteError, goal_at
 from physics.locations import Location

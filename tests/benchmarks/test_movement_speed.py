@@ -22,6 +22,7 @@ from protocol.messages.objects import PlayerCreate
 from resources.library import open_library
 from resources.village import village_folder
 from tests.actors.rig import CELL, ME, creature, motion
+from tests.benchmarks.test_collision_speed import report
 
 pytestmark = pytest.mark.benchmark(timer=time.process_time)
 
@@ -57,6 +58,7 @@ def test_a_click_among_10000(benchmark):
     bus.tap(Picked, picks.append)
     benchmark.pedantic(bus.publish, (click,), rounds=500)
     assert len(picks) == 500
+    report(benchmark, "A click among 10,000 entities", 1)
 
 
 @pytest.mark.parametrize("driven_by", ["motion", "order"])
@@ -72,3 +74,4 @@ def test_a_step_with_500_moving(benchmark, driven_by):
     bus.tap(Frame, frames.append)
     benchmark.pedantic(step, (movement,), rounds=200, warmup_rounds=60)
     assert frames[-1].travel.any(axis=1).sum() > 480
+    report(benchmark, f"A step with 500 bodies, each moved by its own {driven_by}", 5)

@@ -1,0 +1,91 @@
+"""What game data costs the actors: loading land, moving in it, finding routes, and holding it for many characters."""
+
+import gc
+import itertools
+import time
+import tracemalloc
+
+import pytest
+
+from actors.actor import handlers_of
+from actors.bus import Bus
+from actors.messages.game_data import GameDataKnown
+from actors.movement import MovementController
+from actors.movement.loading import load_inline
+from actors.world_state import WorldState
+from physics.blocks import load_block
+from physics.goals import NoRouteError, goal_at
+from physics.locations import parse_location
+from physics.locomotion import RUNNING, Motion
+from physics.routes import find_route
+from physics.sightline import sweep
+from resources.dat import GameData
+from resources.library import Library
+from resources.village import DUNGEON, LANDBLOCK, SPAWN, Places, Room
+from tests.actors.test_streaming import me
+from tests.physics.hamlet import TICK, library, person_at, pose_of
+from tests.physics.made_up_land import dungeons, with_cell_file
+
+pytestmark = pytest.mark.benchmark(timer=time.process_time)
+
+
+def report(benchmark, what, at_most):
+    value = benchmark.stats["median"] * 1000
+    benchmark.extra_info["figures"] = [{"what": what, "value": value, "unit": "ms", "at_most": at_most}]
+
+
+def test_loading_a_dungeon_of_700_cells(benchmark, tmp_path):
+    with_cell_file(tmp_path, dungeons([(60 * x, -70 * y, 0) for x, y in itertools.product(range(13), range(6))]))
+    block = benchmark.pedantic(lambda: load_block(Library(GameData(tmp_path)), DUNGEON), rounds=3)
+    assert len(block.rooms) == 702
+    report(benchmark, "Loading a dungeon of 702 cells for collision", 1000)
+
+
+def test_a_step_in_a_furnished_room(benchmark):
+    mover, body = person_at(pose_of(Places.CELLAR))
+    body.motion = Motion(RUNNING, 9.5, 0, 70)
+    benchmark.pedantic(lambda: [mover.step(body, TICK) for _ in range(30)], rounds=20, warmup_rounds=2)
+    report(benchmark, "A second of running into the walls and barrels of a cellar", 15)
+
+
+def test_the_cameras_sweep(benchmark):
+    load_block(library(), LANDBLOCK)
+    _, x, y, z, _ = pose_of((96, 75))
+    benchmark.pedantic(sweep, (library(), Room.TAPROOM, (x, y, z + 1.6), (x + 1, y - 5.5, z + 3), 0.3), rounds=100)
+    report(benchmark, "The chase camera's sweep indoors", 1)
+
+
+@pytest.mark.parametrize(("goal", "found"), [("A9B40107", True), ("A9B40023 96 70.3 97.6", False)])
+def test_finding_a_route(benchmark, goal, found):
+    _, body = person_at(pose_of(SPAWN))
+
+    def search():
+        try:
+            return find_route(library(), body, [], goal_at(parse_location(goal), None, body, library()))
+        except NoRouteError:
+            return None
+
+    assert bool(benchmark.pedantic(search, rounds=3)) == found
+    report(benchmark, "A route from the square to the cellar" if found else "Finding that there is no route", 1000)
+
+
+def test_the_land_is_shared_between_characters(benchmark):
+    def character():
+        bus = Bus()
+        for actor in (WorldState(bus), MovementController(bus, loader=load_inline)):
+            for kind in handlers_of(actor):
+                bus.route(kind, actor.handle)
+        for message in (GameDataKnown(library=library()), *me()):
+            bus.publish(message)
+        return bus
+
+    first = character()
+    tracemalloc.start()
+    others = benchmark.pedantic(lambda: [character() for _ in range(100)], rounds=1)
+    gc.collect()
+    each = tracemalloc.get_traced_memory()[0] / len(others) / 1e6
+    tracemalloc.stop()
+    assert first not in others
+    benchmark.extra_info["figures"] = [
+        {"what": "Movement's memory for each further character", "value": each, "unit": "MB", "at_most": 0.3}
+    ]
