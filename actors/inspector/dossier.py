@@ -1,6 +1,6 @@
 """What is remembered of one guid. It never changes, so a replay's checkpoints can share it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -28,11 +28,17 @@ class Origin:
 
     def histories(self) -> dict[str, tuple[Change, ...]]:
         values = entity_values(self.entity) | body_values(self.physics)
-        return {
-            name: (Change(self.cause, described_at(name), None, value),)
-            for name, value in values.items()
-            if value is not None
-        }
+        return {name: self._entry(name, value) for name, value in values.items() if value is not None}
+
+    def history(self, name: str) -> tuple[Change, ...]:
+        if name in EVENTS:
+            return ()
+        body = body_values(self.physics)
+        value = body[name] if name in body else entity_values(self.entity).get(name)
+        return () if value is None else self._entry(name, value)
+
+    def _entry(self, name: str, value: Any) -> tuple[Change, ...]:
+        return (Change(self.cause, described_at(name), None, value),)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,12 +52,10 @@ class Dossier:
 
     def noting(self, cause: Cause, readings: Iterable[Reading]) -> "Dossier":
         changed = dict(self.changed)
-        first: Mapping[str, tuple[Change, ...]] | None = None
         for name, path, value in readings:
             history = changed.get(name)
             if history is None:
-                first = first or (self.origin.histories() if self.origin and name not in EVENTS else {})
-                history = changed[name] = first.get(name, ())
+                history = changed[name] = self.origin.history(name) if self.origin else ()
             old = history[-1].new if history and name not in EVENTS else None
             if (name in _NOTED_EVEN_IF_THE_SAME and value is not None) or not _same(old, value):
                 kept = MOST_MOVES if name in _MOVES else MOST_CHANGES

@@ -1,6 +1,7 @@
 """An entity as a flat set of named fields, and where each lies in the message that set it."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from actors.messages.entity import Entity
@@ -38,20 +39,24 @@ _OF_THE_ENTITY: dict[str, FieldPath] = {
     "appearance": ("appearance",),
     "appraisal": ("guid",),
 }
-_OF_THE_GAME = {
-    f"game.{name}": name
+_OF_THE_GAME = tuple(
+    f"game.{name}"
     for name in GameDescription.model_fields
     if name not in ("flags", "second_flags", "container", "wielder")
-}
+)
 _OF_THE_BODY = (
     "movement", "velocity", "acceleration", "angular_velocity", "friction", "elasticity", "children", "sound_table",
     "effect_table", "default_script", "default_script_intensity",
 )  # fmt: skip
+_STAMPS = tuple(f"stamps.{name}" for name in ObjectStamps.model_fields)
+_BODY_FIELDS = ("position", *_OF_THE_BODY, *_STAMPS)
+_read_body = attrgetter(*_OF_THE_BODY, *_STAMPS)
+_ENTITY_FIELDS = (*_OF_THE_ENTITY, *_OF_THE_GAME)
+_read_entity = attrgetter(*_ENTITY_FIELDS)
 _IN_A_DESCRIPTION: dict[str, FieldPath] = {
     **_OF_THE_ENTITY,
-    **{field: ("game", name) for field, name in _OF_THE_GAME.items()},
-    **{name: ("physics", name) for name in (*_OF_THE_BODY, "position")},
-    **{f"stamps.{name}": ("physics", "stamps", name) for name in ObjectStamps.model_fields},
+    **{field: tuple(field.split(".")) for field in _OF_THE_GAME},
+    **{field: ("physics", *field.split(".")) for field in _BODY_FIELDS},
 }
 _ALSO_CALLED = {
     "game.stack_size": "size",
@@ -74,9 +79,7 @@ _STAMP_FIELDS = {kind: [(f"stamps.{name}", (f"{name}_stamp",)) for name in names
 
 
 def entity_values(entity: Entity) -> dict[str, Any]:
-    own, game = entity.__dict__, entity.game.__dict__
-    values = {name: own[name] for name in _OF_THE_ENTITY} | {field: game[name] for field, name in _OF_THE_GAME.items()}
-    return values | property_values(entity)
+    return dict(zip(_ENTITY_FIELDS, _read_entity(entity), strict=True)) | property_values(entity)
 
 
 def property_values(entity: Entity) -> dict[str, Any]:
@@ -85,11 +88,8 @@ def property_values(entity: Entity) -> dict[str, Any]:
 
 def body_values(physics: PhysicsDescription) -> dict[str, Any]:
     position = physics.position
-    return {
-        "position": position and Place(position.cell, position.origin, position.rotation),
-        **{name: getattr(physics, name) for name in _OF_THE_BODY},
-        **{f"stamps.{name}": stamp for name, stamp in physics.stamps.__dict__.items()},
-    }
+    place = position and Place(position.cell, position.origin, position.rotation)
+    return dict(zip(_BODY_FIELDS, (place, *_read_body(physics)), strict=True))
 
 
 def described_at(field: str) -> FieldPath:

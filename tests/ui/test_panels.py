@@ -75,7 +75,7 @@ def test_the_probes_menu_and_dock_keep_in_step(bench, qtbot):
     bench.hear(listed(False))
     assert not box.isChecked()
     assert bench.sent == [SwitchProbe(name="cell", on=True), SwitchProbe(name="cell", on=False)]
-    assert bench.menu("Probes").actions() == [action]
+    assert bench.menu("Probes").actions()[-1] is action
 
 
 def test_only_the_sandbox_has_a_sandbox_menu(bench):

@@ -1,11 +1,15 @@
-"""A switch for each probe, in the dock and in a menu, and what the probes write."""
+"""A switch for each overlay and each probe, in the dock and in a menu, and what the probes write."""
 
-from PySide6.QtGui import QAction, QFontDatabase
-from PySide6.QtWidgets import QCheckBox, QDockWidget, QMenu, QVBoxLayout, QWidget
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QCheckBox, QDockWidget, QFrame, QMenu, QScrollArea, QSplitter, QVBoxLayout, QWidget
 
 from actors.messages.probes import ProbeLine, ProbesListed, ProbeState, SwitchProbe
 from ui.docks.log import Log
 from ui.switchboard import Switchboard
+from ui.theme import Tone, fixed_font, plain_label
 
 _LINE_COLOR = "#c5cedb"
 
@@ -14,36 +18,55 @@ class ProbesDock(QDockWidget):
     def __init__(self, board: Switchboard, menu: QMenu) -> None:
         super().__init__("Probes")
         self._send = board.send
-        self.menu = menu
+        self._menu = menu
+        self._divider = menu.addSeparator()
         self.switches: dict[str, tuple[QCheckBox, QAction]] = {}
         self.log = Log("Probes write here.")
-        font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
-        font.setPointSizeF(self.font().pointSizeF() * 0.85)
-        self.log.setFont(font)
+        self.log.setFont(fixed_font())
 
-        self._boxes = QVBoxLayout()
-        self._boxes.setContentsMargins(10, 6, 10, 0)
-        self._boxes.setSpacing(3)
-        body = QWidget()
-        column = QVBoxLayout(body)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addLayout(self._boxes)
-        column.addWidget(self.log, 1)
-        self.setWidget(body)
+        boxes = QWidget()
+        column = QVBoxLayout(boxes)
+        column.setSpacing(2)
+        self._overlay_boxes, self._probe_boxes = QVBoxLayout(), QVBoxLayout()
+        for heading, group in (("Draw", self._overlay_boxes), ("Write", self._probe_boxes)):
+            column.addWidget(plain_label(heading, Tone.MUTED))
+            column.addLayout(group)
+        column.addStretch()
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setFrameShape(QFrame.Shape.NoFrame)
+        scroll.setWidget(boxes)
+        split = QSplitter(Qt.Orientation.Vertical)
+        split.addWidget(scroll)
+        split.addWidget(self.log)
+        split.setSizes([6000, 4000])
+        self.setWidget(split)
         board.on(ProbesListed, self._show)
         board.on(ProbeLine, lambda line: self.log.add(line.text, _LINE_COLOR))
 
+    def add_overlay(self, title: str, description: str, switch: Callable[[bool], object]) -> None:
+        box, action = self._add(title, title, description)
+        box.toggled.connect(action.setChecked)
+        action.toggled.connect(box.setChecked)
+        action.toggled.connect(switch)
+        self._menu.insertAction(self._divider, action)
+        self._overlay_boxes.addWidget(box)
+
     def _show(self, listed: ProbesListed) -> None:
         for probe in listed.probes:
-            for switch in self.switches.get(probe.name) or self._add(probe):
+            for switch in self.switches.get(probe.name) or self._add_probe(probe):
                 switch.setChecked(probe.on)
 
-    def _add(self, probe: ProbeState) -> tuple[QCheckBox, QAction]:
-        box, action = QCheckBox(probe.title), self.menu.addAction(probe.title)
-        action.setCheckable(True)
-        for switch, used in ((box, box.clicked), (action, action.triggered)):
-            switch.setToolTip(f"{probe.description}\n{probe.variable}=1 switches it on at the start.")
+    def _add_probe(self, probe: ProbeState) -> tuple[QCheckBox, QAction]:
+        tip = f"{probe.description}\n{probe.variable}=1 switches it on at the start."
+        box, action = self._add(probe.name, probe.title, tip)
+        for used in (box.clicked, action.triggered):
             used.connect(lambda on: self._send(SwitchProbe(name=probe.name, on=on)))
-        self._boxes.addWidget(box)
-        self.switches[probe.name] = box, action
+        self._menu.addAction(action)
+        self._probe_boxes.addWidget(box)
         return box, action
+
+    def _add(self, name: str, title: str, tip: str) -> tuple[QCheckBox, QAction]:
+        self.switches[name] = QCheckBox(title), QAction(title, self._menu, checkable=True)
+        for switch in self.switches[name]:
+            switch.setToolTip(tip)
+        return self.switches[name]
