@@ -6,7 +6,7 @@ from actors.messages.entity import Entity
 from actors.messages.game_data import GameDataKnown
 from actors.messages.inspector import Absence, AbsenceChanged, Inspected
 from actors.messages.interaction import SelectionChanged
-from actors.messages.movement import Frame
+from actors.messages.movement import Frame, ShapesKnown
 from actors.messages.session import WorldReset
 from actors.messages.world import EntityChanged, EntityRemoved, FellowsChanged, SceneryKnown
 from physics.coordinates import Pose, map_label, to_wire
@@ -31,6 +31,7 @@ class WorldView:
         board.on(GameDataKnown, lambda news: setattr(self, "library", news.library))
         board.on(SceneryKnown, lambda news: setattr(self, "scenery", news.scenery))
         board.on(SelectionChanged, lambda news: setattr(self, "selection", news.guid))
+        board.on(ShapesKnown, lambda news: setattr(self, "shapes", news))
         board.on(Inspected, lambda news: setattr(self, "inspected", news))
 
     def _forget(self) -> None:
@@ -41,6 +42,7 @@ class WorldView:
         self.scenery: Scenery | None = None
         self.selection: int | None = None
         self.inspected = Inspected(guid=None)
+        self.shapes = ShapesKnown(shapes=(), cells=())
         self.fellows: frozenset[int] = frozenset()
 
     def _note_absence(self, changed: AbsenceChanged) -> None:

@@ -50,6 +50,10 @@ class Dossier:
         first = self.origin.histories() if self.origin else {}
         return {name: history for name, history in (first | dict(self.changed)).items() if history}
 
+    def latest(self, name: str) -> Any:
+        history = self.changed.get(name) or (self.origin.history(name) if self.origin else ())
+        return history[-1].new if history else None
+
     def noting(self, cause: Cause, readings: Iterable[Reading]) -> "Dossier":
         changed = dict(self.changed)
         for name, path, value in readings:
@@ -62,7 +66,7 @@ class Dossier:
                 changed[name] = (*history[1 - kept :], Change(cause, path, old, value))
         return Dossier(self.origin, changed)
 
-    def with_event(self, name: str, cause: Cause, path: FieldPath, what: str) -> "Dossier":
+    def with_event(self, name: str, cause: Cause, path: FieldPath, what: object) -> "Dossier":
         return self.noting(cause, [Reading(name, path, what)])
 
     def move_numbered(self, number: int) -> Cause | None:

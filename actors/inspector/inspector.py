@@ -19,16 +19,22 @@ from actors.inspector.fields import (
 from actors.inspector.mentions import mentioned_in
 from actors.messages.entity import NO_PROPERTIES, Entity
 from actors.messages.inspector import (
+    CORRECTIONS,
     EXISTENCE,
     IGNORED,
     MENTIONS,
     Absence,
     AbsenceChanged,
     Cause,
+    Correction,
     Inspected,
+    Sighting,
+    SightingsKnown,
+    SightingsWanted,
     Standing,
 )
 from actors.messages.interaction import Select, SelectionChanged
+from actors.messages.movement import PositionCorrected
 from actors.messages.session import Traffic
 from actors.messages.world import BodyUpdate, Effect, EntityChanged, EntityRemoved, EntitySpawned, Ignored
 from actors.runner import OnDemand
@@ -41,6 +47,8 @@ from protocol.messages.player import PlayerDescription
 
 MOST_ABSENT = 500
 """Of each standing. The oldest is forgotten first."""
+RECENT = 60.0
+"""In seconds, for corrections."""
 _MOST_AWAITED = 8_192
 """Traffic runs ahead of its effects by no more than WorldState's inbox holds before the link is held back."""
 
@@ -148,6 +156,24 @@ class Inspector(OnDemand):
         if not isinstance(news.update, PlayerTeleport):
             guid = news.update.guid
             self._file(guid, self._dossiers[guid].noting(cause, body_readings(news)))
+
+    @handles
+    def _correct(self, corrected: PositionCorrected) -> None:
+        guid, number = corrected.guid, corrected.cause
+        if corrected.before and (dossier := self._dossiers.get(guid)):
+            cause = None if number is None else dossier.move_numbered(number)
+            cause = cause or Cause(self.now - self._began, number)
+            correction = Correction(corrected.before, corrected.after, corrected.reason)
+            self._file(guid, dossier.with_event(CORRECTIONS, cause, ("origin",), correction))
+
+    @handles
+    def _give_sightings(self, wanted: SightingsWanted) -> None:
+        since, sightings = self.now - self._began - RECENT, {}
+        for guid in wanted.guids:
+            dossier = self._dossiers.get(guid, _NEW)
+            corrections = tuple(each for each in dossier.changed.get(CORRECTIONS, ()) if each.cause.time >= since)
+            sightings[guid] = Sighting(dossier.latest("position"), dossier.latest("movement"), corrections)
+        self.emit(SightingsKnown(sightings=sightings))
 
     @handles
     def _remove(self, removed: EntityRemoved) -> None:

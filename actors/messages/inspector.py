@@ -9,13 +9,15 @@ from pydantic import Field, InstanceOf
 
 from actors.messages.base import ActorMessage
 from actors.messages.entity import Entity
-from physics.coordinates import Vector
+from physics.coordinates import Pose, Vector
 from protocol.codec.cursor import FieldPath
+from protocol.messages.movement import Movement
 
 EXISTENCE = "existence"
 IGNORED = "ignored"
 MENTIONS = "mentions"
-EVENTS = (EXISTENCE, IGNORED, MENTIONS)
+CORRECTIONS = "corrections"
+EVENTS = (EXISTENCE, CORRECTIONS, IGNORED, MENTIONS)
 """Histories of things that happened, where an entry does not replace the one before it."""
 
 
@@ -41,6 +43,14 @@ class Place(NamedTuple):
     cell: int
     origin: Vector
     rotation: tuple[float, float, float, float]
+
+
+class Correction(NamedTuple):
+    """A body was put where the server says, rather than moved there."""
+
+    before: Pose
+    after: Pose
+    reason: str
 
 
 class Standing(StrEnum):
@@ -78,6 +88,23 @@ class AbsenceChanged(ActorMessage):
     guid: int
     absence: InstanceOf[Absence] | None
     """None when it exists after all, or has been forgotten."""
+
+
+class Sighting(NamedTuple):
+    """The server's last word on a body."""
+
+    place: Place | None
+    movement: Movement | None
+    corrections: tuple[Change, ...]
+    """The recent ones."""
+
+
+class SightingsWanted(ActorMessage):
+    guids: tuple[int, ...]
+
+
+class SightingsKnown(ActorMessage):
+    sightings: InstanceOf[Mapping[int, Sighting]]
 
 
 class QueuesMeasured(ActorMessage):

@@ -1,10 +1,15 @@
 """A dock that redraws itself at a set pace, however fast the news comes, and not at all while it is out of sight."""
 
+import time
+
 from pydantic import BaseModel
-from PySide6.QtCore import QElapsedTimer, QEvent, QTimer
-from PySide6.QtWidgets import QDockWidget
+from PySide6.QtCore import QElapsedTimer, QEvent, QPoint, QTimer
+from PySide6.QtGui import QCursor
+from PySide6.QtWidgets import QDockWidget, QWidget
 
 from ui.switchboard import Switchboard
+
+_AIMING_SECONDS = 2.0
 
 
 class LiveDock(QDockWidget):
@@ -14,6 +19,7 @@ class LiveDock(QDockWidget):
         """Unlike `isVisible`, this is false behind another tab."""
         self._stale = True
         self._interval = interval_ms
+        self._pointer, self._pointer_moved = QPoint(), 0.0
         self._since_refresh = QElapsedTimer()
         self._since_refresh.start()
         self._timer = QTimer(self, singleShot=True)
@@ -46,6 +52,16 @@ class LiveDock(QDockWidget):
             self._timer.stop()
             self._since_refresh.restart()
             self.refresh()
+
+    def is_aimed_at(self, widget: QWidget) -> bool:
+        """The pointer is over it and has moved lately, so its rows had better not slip away. It is asked again soon."""
+        if not widget.underMouse():
+            return False
+        if (pointer := QCursor.pos()) != self._pointer:
+            self._pointer, self._pointer_moved = pointer, time.monotonic()
+        if is_aimed := time.monotonic() - self._pointer_moved < _AIMING_SECONDS:
+            self.refresh_soon()
+        return is_aimed
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

@@ -20,7 +20,7 @@ from ui.switchboard import Switchboard
 from ui.theme import Tone, color_of, plain_label, plain_tip
 from ui.world_view import WorldView
 
-_REFRESH_MS = 250
+_REFRESH_MS = 500
 _WIDEST = ("Prismatic Taper", "never created", "0xDDDDDDDD", "lifestone", "88888", "0xDDDDDDDD", "n" * 50)
 _ROOT = QModelIndex()
 _Role = Qt.ItemDataRole
@@ -105,7 +105,8 @@ class EntitiesDock(LiveDock):
         add_copying(self.table, self._copied)
         add_action(self.table, "Fly to it", self._fly)
         add_action(self.table, "Show its messages", self._filter_messages)
-        self.follow(board, Frame, EntityChanged, EntityRemoved, AbsenceChanged, Inspected, WorldReset)
+        self.follow(board, Frame, EntityChanged, EntityRemoved, AbsenceChanged, WorldReset)
+        board.on(Inspected, lambda news: news.guid == self._marked or self.refresh_now())
 
     def _make_table(self) -> QTableView:
         table = QTableView(showGrid=False, wordWrap=False)
@@ -151,10 +152,9 @@ class EntitiesDock(LiveDock):
     def refresh(self) -> None:
         self.roster.measure()
         guids = self.roster.listed()
-        if self.table.viewport().underMouse():  # Rows keep their places under the pointer.
+        if self.is_aimed_at(self.table.viewport()):
             listed = set(guids)
             guids = list(dict.fromkeys([*(guid for guid in self.rows.guids if guid in listed), *guids]))
-            self.refresh_soon()
         self._show(guids)
 
     def _show(self, guids: list[int]) -> None:

@@ -13,7 +13,7 @@ from ui.docks.inspector.sheet import SECTIONS, Row
 from ui.docks.inspector.wording import loc_line
 from ui.theme import Tone, color_of, plain_tip
 
-FLASH_SECONDS = 1.2
+FLASH_SECONDS = 1.5
 _FLASH_OPACITY = 0.5
 _TITLE_SHARE = 0.39
 _TITLE, _VALUE, _COUNT = _COLUMNS = range(3)
@@ -46,12 +46,14 @@ class FieldTree(QTreeWidget):
         self._guid: int | None = None
         self._shown: dict[Key, _Shown] = {}
         self._sections = {name: self._add_section(name) for name in SECTIONS}
+        self._chosen: Key | None = None
+        """It stays chosen through entities that lack it, and through a replay's seeks."""
+        self.currentItemChanged.connect(self._choose)
         add_copying(self, self._copied)
 
     @property
     def current(self) -> Row | None:
-        item = self.currentItem()
-        return next((shown.row for shown in self._shown.values() if shown.item is item), None)
+        return self._shown[self._chosen].row if self._chosen in self._shown else None
 
     @property
     def flashing(self) -> list[str]:
@@ -61,7 +63,6 @@ class FieldTree(QTreeWidget):
         return next(shown.item for key, shown in self._shown.items() if key[1] == field)
 
     def show_rows(self, inspected: Inspected, rows: list[Row]) -> None:
-        """A field that the last entity had too keeps its item, and so stays chosen."""
         same_entity, self._guid = inspected.guid == self._guid, inspected.guid
         now = time.monotonic()
         if len(rows) != len(self._shown) or any((row.section, row.field) not in self._shown for row in rows):
@@ -90,6 +91,10 @@ class FieldTree(QTreeWidget):
         super().resizeEvent(event)
         self.setColumnWidth(_TITLE, round(self.viewport().width() * _TITLE_SHARE))
 
+    def _choose(self, item: QTreeWidgetItem | None) -> None:
+        if item:
+            self._chosen = next((key for key, shown in self._shown.items() if shown.item is item), None)
+
     def _add_section(self, name: str) -> QTreeWidgetItem:
         section = QTreeWidgetItem(self, [name])
         font = self.font()
@@ -103,11 +108,10 @@ class FieldTree(QTreeWidget):
     def _arrange(self, rows: list[Row]) -> None:
         """Rows always come in one order, so those that stay need not move."""
         wanted = {(row.section, row.field) for row in rows}
+        if self._chosen not in wanted:
+            self.selectionModel().clear()  # Or Qt would choose a neighbour.
         for key in self._shown.keys() - wanted:
-            item = self._shown.pop(key).item
-            if item is self.currentItem():
-                self.selectionModel().clear()
-            self._sections[key[0]].removeChild(item)
+            self._sections[key[0]].removeChild(self._shown.pop(key).item)
         counts = dict.fromkeys(SECTIONS, 0)
         for row in rows:
             if (row.section, row.field) not in self._shown:
@@ -117,6 +121,8 @@ class FieldTree(QTreeWidget):
             counts[row.section] += 1
         for name, count in counts.items():
             self._sections[name].setHidden(not count)
+        if self._chosen in self._shown:
+            self.setCurrentItem(self._shown[self._chosen].item)
 
     def _copied(self) -> Copied | None:
         row = self.current

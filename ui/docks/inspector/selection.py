@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QSplitter, QToolButton, QVBox
 from actors.messages.inspector import Inspected
 from actors.messages.interaction import ActOnSelection, SelectionChanged, Verb
 from actors.messages.items import Examine
-from actors.messages.movement import Frame
+from actors.messages.movement import Frame, ShapesKnown
 from actors.messages.replay import FilterMessages
 from actors.messages.session import WorldReset
 from ui.docks.inspector.field_tree import FieldTree
@@ -20,7 +20,7 @@ from ui.switchboard import Switchboard
 from ui.theme import Tone, color_of, legible, plain_label
 from ui.world_view import WorldView
 
-_REFRESH_MS = 150
+_REFRESH_MS = 250
 
 
 class SelectionDock(LiveDock):
@@ -48,7 +48,8 @@ class SelectionDock(LiveDock):
         self._lay_out()
 
         self.fields.itemSelectionChanged.connect(self._show_history, Qt.ConnectionType.QueuedConnection)
-        self.follow(board, Frame, SelectionChanged, WorldReset)
+        self.follow(board, Frame, SelectionChanged, ShapesKnown, WorldReset)
+        board.on(WorldReset, lambda _: self.history.forget())
         board.on(Inspected, lambda news: self.refresh_soon() if news.guid == self._guid else self.refresh_now())
 
     def _lay_out(self) -> None:
@@ -84,10 +85,9 @@ class SelectionDock(LiveDock):
             self.history.forget()
         self._show_heading(inspected)
         self.fields.show_rows(inspected, self._sheet.rows(inspected))
-        held = self.history.underMouse() and self.history.changes  # An entry must not slip from under the pointer.
-        if not held:
+        if not (self.history.changes and self.is_aimed_at(self.history)):
             self._show_history()
-        if held or self.fields.flashing:
+        if self.fields.flashing:
             self.refresh_soon()
 
     def recolor(self) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from actors.messages.inspector import EVENTS, Inspected, Place
+from actors.messages.movement import Outline
 from physics.coordinates import map_label, to_wire
 from protocol.messages.appraisal import IdentifyObjectResponse
 from protocol.messages.objects import GameDescription
@@ -64,6 +65,19 @@ class Sheet:
             place = Place(wire.cell, wire.origin, wire.rotation)
             text = place_text(place).replace("\n", f" {map_label(pose) or 'indoors'}\n")
             yield Row("Now", "location", "Our position", place, text, None)
+        if outline := next((each for each in world.shapes.shapes if each.guid == entity.guid), None):
+            shape = {"kind": outline.kind, "solid": outline.solid}
+            yield Row("Now", "collision", "Collision", shape, _shape_text(outline), None)
+
+
+def _shape_text(outline: Outline) -> str:
+    lines = [
+        *(f"cylinder, r {radius:.2f} m, h {height:.2f} m" for *_, radius, height in outline.cylinders.tolist()),
+        *(f"sphere, r {radius:.2f} m" for *_, radius in outline.spheres.tolist()),
+    ]
+    if len(outline.edges):
+        lines.append(f"mesh of {len(outline.edges):,} edges")
+    return "\n".join(["blocks you" if outline.solid else "lets you through", *lines]) if lines else "no shape"
 
 
 def _section_of(field: str) -> str:

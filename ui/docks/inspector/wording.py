@@ -1,11 +1,12 @@
 """The names of an entity's fields, and their values in words."""
 
+import math
 from collections.abc import Callable
 from enum import IntEnum, IntFlag
 from functools import cache, lru_cache, partial
 from typing import Any
 
-from actors.messages.inspector import Place
+from actors.messages.inspector import Correction, Place
 from physics.coordinates import heading_of
 from protocol import enums, properties
 from protocol.codec import Struct
@@ -155,6 +156,8 @@ def _text_of(field: str, value: Any, label: Label) -> str:
             return f"{value:.6g}"
         case Place() | Position():
             return place_text(value)
+        case Correction():
+            return f"{value.reason}, by {math.dist(value.before[1:4], value.after[1:4]):,.2f} m"
         case Appearance():
             return f"{len(value.parts)} parts, {len(value.textures)} textures, {len(value.sub_palettes)} palettes"
         case IdentifyObjectResponse():

@@ -1,0 +1,121 @@
+"""What it costs to look: the docks in the window's thread, and the Inspector in the actors'."""
+
+import gc
+import itertools
+import time
+import tracemalloc
+from collections import deque
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QDockWidget
+
+from actors.inspector.dossier import MOST_MOVES
+from actors.messages.interaction import Select
+from protocol.messages.objects import SetState
+from tests.actors.rig import ME, creature, position
+from tests.actors.traffic import Desk, heard
+from protocol.messages import decode
+from tests.ui.conftest import bench, display, qapp  # noqa: F401 (fixtures)
+from tests.ui.made_up import frame
+from ui.docks.inspector.entities import EntitiesDock
+from ui.docks.inspector.selection import SelectionDock
+from ui.docks.traffic.dock import MessagesDock
+from ui.layout import Preset
+
+ENTITIES, MESSAGES_A_SECOND, FRAMES_A_SECOND, SECONDS = 2_000, 500, 30, 4
+GUIDS = range(0x80000000, 0x80000000 + ENTITIES)
+WATCHED = GUIDS[0]
+
+
+def _population():
+    return [creature(guid, 1, 1, name=f"Drudge {at}") for at, guid in enumerate((ME, *GUIDS))]
+
+
+def _news(number):
+    """Nine in ten are positions and the rest states. Ten a second are about the watched entity."""
+    guid = WATCHED if number % 50 == 1 else GUIDS[number * 7 % ENTITIES]
+    if number % 10:
+        return position(guid, number % 190, 5, number + 1)
+    return SetState(guid=guid, state=0x408 | number % 20 // 10 << 2, instance_stamp=0, state_stamp=number + 1)
+
+
+@pytest.mark.parametrize("shown", [True, False], ids=["shown", "hidden"])
+def test_docks(benchmark, bench, shown):  # noqa: F811
+    """All the window's work but the 3D view's, in real time: delivery, timers, layout and painting."""
+    desk, told = Desk(), []
+    for kind in bench.board.wanted:
+        desk.bus.route(kind, told.append)
+    desk.hear(*_population())
+    desk.bus.publish(Select(guid=WATCHED))
+    spots = np.random.default_rng(1).uniform(0, 190, (ENTITIES + 1, 3)).tolist()
+    first = frame(dict(zip((ME, *GUIDS), spots, strict=True)))
+    docks = bench.window.bench
+    docks.layout.apply(Preset.INSPECT)
+    docks.reveal(docks.dock(MessagesDock))
+    bench.window.view.compose = bench.window.view.refresh = lambda: None
+    bench.window.view.setUpdatesEnabled(False)
+    bench.hear(*told, first)
+    selection = docks.dock(SelectionDock)
+    selection.refresh()
+    selection.fields.setCurrentItem(selection.fields.item_for("position"))
+    if not shown:
+        for dock in bench.window.findChildren(QDockWidget):
+            dock.hide()
+
+    batches, numbers = [], itertools.count()
+    for step in range(SECONDS * FRAMES_A_SECOND):
+        told.clear()
+        due = (step + 1) * MESSAGES_A_SECOND // FRAMES_A_SECOND - step * MESSAGES_A_SECOND // FRAMES_A_SECOND
+        desk.hear(*map(_news, itertools.islice(numbers, due)), time=step / FRAMES_A_SECOND)
+        drift = np.random.default_rng(step).uniform(0, 0.3, first.positions.shape)
+        batches.append([*told, first.model_copy(update={"positions": first.positions + drift})])
+    costs = []
+
+    def play():
+        loop, timer, waiting = QEventLoop(), QTimer(timerType=Qt.TimerType.PreciseTimer), deque(batches)
+        end, began = time.monotonic() + SECONDS, time.thread_time()
+
+        def deliver_what_is_due():
+            while waiting and len(waiting) > (end - time.monotonic()) * FRAMES_A_SECOND:
+                bench.hear(*waiting.popleft())
+            if not waiting:
+                loop.quit()
+
+        timer.timeout.connect(deliver_what_is_due)
+        timer.start(1000 // FRAMES_A_SECOND)
+        loop.exec()
+        timer.stop()
+        costs.append(1000 * (time.thread_time() - began) / len(batches))
+
+    QTest.qWait(500)
+    benchmark.pedantic(play, rounds=1)
+    assert docks.dock(EntitiesDock).roster.total == ENTITIES + 1
+    assert len(selection.history.changes) == MOST_MOVES or not shown
+    what = f"All docks {'shown' if shown else 'hidden'}: 2,000 entities, 500 messages and 30 frames a second"
+    benchmark.extra_info["figures"] = [{"what": what, "value": costs[0], "unit": "ms a frame", "at_most": 3.0}]
+
+
+@pytest.mark.benchmark(timer=time.thread_time)
+def test_histories(benchmark):
+    desk = Desk()
+    population, moves = _population(), [position(GUIDS[0], step, 5, step + 1) for step in range(MOST_MOVES + 1)]
+    desk.hear(*population)
+    news = list(heard(*map(_news, range(20_000)), first=desk.count))
+    benchmark.pedantic(lambda: [desk.bus.publish(message) for message in news], rounds=1)
+
+    tracemalloc.start()
+    desk = Desk()
+    desk.hear(*(decode(each.encode(), "s2c") for each in population[:201]))
+    for move, guid in itertools.product(moves, GUIDS[:200]):
+        desk.hear(decode(move.model_copy(update={"guid": guid}).encode(), "s2c"))
+    gc.collect()
+    held = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert len(desk.inspect(WATCHED).histories["position"]) == MOST_MOVES
+    benchmark.extra_info["figures"] = [
+        {"what": "WorldState and the Inspector", "value": 20_000 / benchmark.stats["min"], "unit": "messages/s", "at_least": 20_000},
+        {"what": "A moving entity with its history", "value": held / 200 / 1000, "unit": "kB", "at_most": 30},
+    ]
