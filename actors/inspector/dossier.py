@@ -15,7 +15,8 @@ MOST_MOVES = 16
 """For the fields that change several times a second."""
 
 _MOVES = frozenset({"position", "movement", "velocity", "stamps.position", "stamps.movement", "stamps.vector"})
-_NOTED_EVEN_IF_THE_SAME = frozenset({"position", "movement", *EVENTS})
+_REPEATS_NOTED = frozenset({"position", "movement"})
+"""Of a run of repeats, only the latest is kept."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,9 +62,12 @@ class Dossier:
             if history is None:
                 history = changed[name] = self.origin.history(name) if self.origin else ()
             old = history[-1].new if history and name not in EVENTS else None
-            if (name in _NOTED_EVEN_IF_THE_SAME and value is not None) or not _same(old, value):
-                kept = MOST_MOVES if name in _MOVES else MOST_CHANGES
-                changed[name] = (*history[1 - kept :], Change(cause, path, old, value))
+            if _same(old, value):
+                if value is None or name not in _REPEATS_NOTED:
+                    continue
+                history = history[:-1] if _same(history[-1].old, value) else history
+            kept = MOST_MOVES if name in _MOVES else MOST_CHANGES
+            changed[name] = (*history[1 - kept :], Change(cause, path, old, value))
         return Dossier(self.origin, changed)
 
     def with_event(self, name: str, cause: Cause, path: FieldPath, what: object) -> "Dossier":
@@ -87,7 +91,7 @@ def _without(name: str, history: tuple[Change, ...], cause: Cause) -> tuple[Chan
         return history
     kept, value = [], history[0].old
     for change in history:
-        if change.cause is not cause and (name in _NOTED_EVEN_IF_THE_SAME or not _same(value, change.new)):
+        if change.cause is not cause and (name in _REPEATS_NOTED or not _same(value, change.new)):
             kept.append(change._replace(old=value))
             value = change.new
     # A flood of stale messages can have pushed out the entry that gave the value.

@@ -175,3 +175,8 @@ async def test_the_inspector_runs_only_for_a_listener_and_queues_are_measured(lo
     assert [each["WorldState"] for each in depths] == [4, 0]
     assert ("Inspector" in depths[0]) == looking
     assert [each.histories["state"][-1].cause.number for each in reports[-1:]] == [41] * looking
+
+
+def test_repeats_of_a_position_do_not_push_out_its_changes(desk):
+    desk.hear(create(7, 1, 1), *(position(7, 2, 2, stamp) for stamp in range(1, 40)))
+    assert [each.cause.number for each in desk.inspect(7).histories["position"]] == [0, 1, 39]

@@ -14,10 +14,10 @@ from PySide6.QtWidgets import QDockWidget
 
 from actors.inspector.dossier import MOST_MOVES
 from actors.messages.interaction import Select
+from protocol.messages import decode
 from protocol.messages.objects import SetState
 from tests.actors.rig import ME, creature, position
 from tests.actors.traffic import Desk, heard
-from protocol.messages import decode
 from tests.ui.conftest import bench, display, qapp  # noqa: F401 (fixtures)
 from tests.ui.made_up import frame
 from ui.docks.inspector.entities import EntitiesDock
@@ -115,7 +115,13 @@ def test_histories(benchmark):
     held = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     assert len(desk.inspect(WATCHED).histories["position"]) == MOST_MOVES
+    rate = len(news) / 2 / benchmark.stats["min"]
     benchmark.extra_info["figures"] = [
-        {"what": "WorldState and the Inspector", "value": 20_000 / benchmark.stats["min"], "unit": "messages/s", "at_least": 20_000},
+        {
+            "what": "WorldState and the Inspector",
+            "value": rate,
+            "unit": "messages/s",
+            "at_least": 20_000,
+        },
         {"what": "A moving entity with its history", "value": held / 200 / 1000, "unit": "kB", "at_most": 30},
     ]

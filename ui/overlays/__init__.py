@@ -1,7 +1,14 @@
 """What the probes draw over the scene."""
 
+from functools import partial
+
+from ui.docks.probes import ProbesDock
+from ui.overlays.layers import LAYERS
+from ui.overlays.painter import Overlays
 from ui.workbench import Workbench
 
 
 def install(bench: Workbench) -> None:
-    pass
+    overlays, dock = Overlays(bench.board, bench.world, bench.view), bench.dock(ProbesDock)
+    for layer in LAYERS:
+        dock.add_overlay(layer.title, layer.description, partial(overlays.switch, layer))

@@ -6,6 +6,7 @@ from ui.docks.inspector.entities import EntitiesDock
 from ui.docks.inspector.go_to import GoToBox
 from ui.docks.inspector.health import HealthDock
 from ui.docks.inspector.selection import SelectionDock
+from ui.docks.inspector.visibility import obstacles
 from ui.docks.probes import ProbesDock
 from ui.layout import Preset, Slot
 from ui.workbench import Workbench
@@ -13,10 +14,15 @@ from ui.workbench import Workbench
 
 def install(bench: Workbench) -> None:
     board, world, inspecting = bench.board, bench.world, (Preset.INSPECT,)
-    go_to = GoToBox(board.send, world, lambda point: bench.view.fly_to(point))
-    entities = bench.add_dock(EntitiesDock(board, world, go_to), Slot.LEFT, inspecting)
-    bench.add_dock(SelectionDock(board, world), Slot.RIGHT, tuple(Preset))
-    bench.add_dock(HealthDock(board), Slot.BOTTOM_RIGHT, inspecting)
+    go_to = GoToBox(board.send, world, bench.view.fly_to)
+
+    def explain(guid: int) -> list[str]:
+        return obstacles(world, guid, fog=bench.view.shot.daylight.fog[1])
+
+    entities = bench.add_dock(EntitiesDock(board, world, explain, go_to), Slot.LEFT, inspecting)
+    bench.add_dock(SelectionDock(board, world, explain), Slot.RIGHT, tuple(Preset))
+    health = bench.add_dock(HealthDock(board), Slot.BOTTOM_RIGHT, inspecting)
+    bench.view.frame_drawn.connect(health.note_frame)
     probing = tuple(Preset) if os.environ.get("ACDREAM_DEVTOOLS") == "1" else inspecting
     bench.add_dock(ProbesDock(board, bench.menu("Probes")), Slot.BOTTOM_RIGHT, probing)
 

@@ -14,14 +14,14 @@ from actors.messages.world import EntityChanged, EntityRemoved
 from ui.docks.inspector.copying import Copied, add_action, add_copying
 from ui.docks.inspector.go_to import GoToBox
 from ui.docks.inspector.roster import Column, Roster, Scope
-from ui.docks.inspector.visibility import NO_OBSTACLE, obstacles
+from ui.docks.inspector.visibility import NO_OBSTACLE, Explain
 from ui.docks.live import LiveDock
 from ui.switchboard import Switchboard
 from ui.theme import Tone, color_of, plain_label, plain_tip
 from ui.world_view import WorldView
 
 _REFRESH_MS = 500
-_WIDEST = ("Prismatic Taper", "never created", "0xDDDDDDDD", "lifestone", "88888", "0xDDDDDDDD", "n" * 50)
+_WIDEST = ("Prismatic Taper", "never created", "0xDDDDDDDD", "lifestone", "8888888", "0xDDDDDDDD", "n" * 50)
 _ROOT = QModelIndex()
 _Role = Qt.ItemDataRole
 _DISPLAY, _FOREGROUND, _TIP = (role.value for role in (_Role.DisplayRole, _Role.ForegroundRole, _Role.ToolTipRole))
@@ -30,9 +30,9 @@ Index = QModelIndex | QPersistentModelIndex
 
 
 class _Rows(QAbstractTableModel):
-    def __init__(self, world: WorldView, roster: Roster) -> None:
+    def __init__(self, world: WorldView, roster: Roster, explain: Explain) -> None:
         super().__init__()
-        self._world, self._roster = world, roster
+        self._world, self._roster, self._explain = world, roster, explain
         self.guids: list[int] = []
         self._texts: dict[int, tuple[str, ...]] = {}
         """By row, what the view has been told."""
@@ -58,7 +58,7 @@ class _Rows(QAbstractTableModel):
             return color_of(Tone.MUTED)
         if role == _TIP:
             guid = self.guids[index.row()]
-            return plain_tip("\n".join([self._world.label(guid), *(obstacles(self._world, guid) or [NO_OBSTACLE])]))
+            return plain_tip("\n".join([self._world.label(guid), *(self._explain(guid) or [NO_OBSTACLE])]))
         return None
 
     def replace(self, guids: list[int], in_view: range) -> None:
@@ -82,11 +82,11 @@ class _Rows(QAbstractTableModel):
 
 
 class EntitiesDock(LiveDock):
-    def __init__(self, board: Switchboard, world: WorldView, go_to: GoToBox) -> None:
+    def __init__(self, board: Switchboard, world: WorldView, explain: Explain, go_to: GoToBox) -> None:
         super().__init__("Entities", _REFRESH_MS)
         self._board, self._world = board, world
         self.roster = Roster(world)
-        self.rows = _Rows(world, self.roster)
+        self.rows = _Rows(world, self.roster, explain)
         self.go_to = go_to
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True, maxLength=200)
         self.scope = QComboBox()
@@ -106,7 +106,7 @@ class EntitiesDock(LiveDock):
         add_action(self.table, "Fly to it", self._fly)
         add_action(self.table, "Show its messages", self._filter_messages)
         self.follow(board, Frame, EntityChanged, EntityRemoved, AbsenceChanged, WorldReset)
-        board.on(Inspected, lambda news: news.guid == self._marked or self.refresh_now())
+        board.on(Inspected, lambda news: None if news.guid == self._marked else self.refresh_now())
 
     def _make_table(self) -> QTableView:
         table = QTableView(showGrid=False, wordWrap=False)

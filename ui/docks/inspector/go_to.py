@@ -17,6 +17,7 @@ from ui.theme import Tone, plain_label
 from ui.world_view import WorldView
 
 _HINT = "a /loc line, 42.1N 33.6E, or a guid"
+_EYE_LEVEL = 1.0
 
 
 class Destination(NamedTuple):
@@ -25,7 +26,7 @@ class Destination(NamedTuple):
 
 
 class GoToBox(QWidget):
-    def __init__(self, send: Send, world: WorldView, fly_to: Callable[[Vector], None]) -> None:
+    def __init__(self, send: Send, world: WorldView, fly_to: Callable[[Vector, int], None]) -> None:
         super().__init__()
         self._send, self._world, self._fly_to = send, world, fly_to
         self.line = QLineEdit(placeholderText=f"Go to {_HINT}", clearButtonEnabled=True, maxLength=MAX_LENGTH + 1)
@@ -50,7 +51,7 @@ class GoToBox(QWidget):
         pose = world.pose(holder)
         self._say("" if pose else f"{world.label(guid)} is not in the landscape: Selection says why.")
         if pose:
-            self._fly_to((pose.x, pose.y, pose.z))
+            self._fly_to((pose.x, pose.y, pose.z + _EYE_LEVEL), pose.cell)
 
     def _go(self) -> None:
         text, world = self.line.text().strip(), self._world
@@ -62,12 +63,13 @@ class GoToBox(QWidget):
             return
         here = world.pose(world.player)
         try:
-            point, remark = destination(parse_location(text), world.library, here.z if here else 0.0)
+            location = parse_location(text)
+            (x, y, z), remark = destination(location, world.library, here.z if here else 0.0)
         except LocationError as error:
             self._say(f"No message has named the guid {text}. {error}" if guids else str(error))
             return
         self._say(remark)
-        self._fly_to(point)
+        self._fly_to((x, y, z + _EYE_LEVEL), location.cell)
 
     def _say(self, text: str) -> None:
         self.remark.setText(text)

@@ -117,7 +117,8 @@ class HealthDock(LiveDock):
     def _note_queues(self, measured: QueuesMeasured) -> None:
         for name, depth in measured.depths.items():
             if name not in self.queues:
-                self.queues[name] = Plot(name, "", 10, Tone.MUTED, f"The most messages that waited at once for {name}")
+                tip = f"The most messages that waited at once for {name}"
+                self.queues[name] = Plot(f"{name} queue", "", 10, Tone.MUTED, tip)
             self.queues[name].add(time.monotonic(), depth)
         self.refresh_soon()
 

@@ -26,9 +26,7 @@ class Plot(QWidget):
         self.samples: deque[tuple[float, float]] = deque(maxlen=MOST_SAMPLES)
         self.excuse = ""
         """Shown while there is nothing to draw."""
-        self.setMinimumSize(
-            self.fontMetrics().horizontalAdvance(f"{title} 8888 {unit}"), 3 * self.fontMetrics().height()
-        )
+        self.setMinimumHeight(3 * self.fontMetrics().height())
 
     def add(self, time: float, value: float) -> None:
         if math.isfinite(value):
@@ -47,7 +45,10 @@ class Plot(QWidget):
             chart = inner.adjusted(0, self.fontMetrics().height() + 1, 0, 0)
             painter.drawText(inner, _RIGHT, self.reading)
             painter.setPen(color_of(Tone.MUTED))
-            painter.drawText(inner, _LEFT, self.title)
+            room = round(inner.width()) - self.fontMetrics().horizontalAdvance(f" {self.reading}")
+            painter.drawText(
+                inner, _LEFT, self.fontMetrics().elidedText(self.title, Qt.TextElideMode.ElideMiddle, room)
+            )
             font = painter.font()
             font.setPointSizeF(font.pointSizeF() * 0.85)
             painter.setFont(font)

@@ -13,7 +13,7 @@ from actors.messages.session import WorldReset
 from ui.docks.inspector.field_tree import FieldTree
 from ui.docks.inspector.history_table import HistoryTable
 from ui.docks.inspector.sheet import Sheet
-from ui.docks.inspector.visibility import NO_OBSTACLE, obstacles
+from ui.docks.inspector.visibility import NO_OBSTACLE, Explain
 from ui.docks.live import LiveDock
 from ui.scene.indicator import blip_color
 from ui.switchboard import Switchboard
@@ -24,9 +24,9 @@ _REFRESH_MS = 250
 
 
 class SelectionDock(LiveDock):
-    def __init__(self, board: Switchboard, world: WorldView) -> None:
+    def __init__(self, board: Switchboard, world: WorldView, explain: Explain) -> None:
         super().__init__("Selection", _REFRESH_MS)
-        self._world, self._sheet = world, Sheet(world)
+        self._world, self._explain, self._sheet = world, explain, Sheet(world)
         self._guid: int | None = None
         self.name, self.summary, self.why = _label(), _label(Tone.MUTED), _label(Tone.WARNING)
         font = self.name.font()
@@ -100,7 +100,7 @@ class SelectionDock(LiveDock):
         facts = [last.kind.value, f"class {last.class_id}"] if last else []
         if guid is not None and (distance := world.distance(guid)):
             facts.append(f"{distance:,.1f} m")
-        reasons = [] if guid is None else obstacles(world, guid)
+        reasons = [] if guid is None else self._explain(guid)
         self.name.setText("Nothing selected" if guid is None else last.name if last else "Unknown")
         self.summary.setText("Click something in the view." if guid is None else " · ".join([f"0x{guid:08X}", *facts]))
         self.summary.setToolTip("" if reasons or guid is None else NO_OBSTACLE)

@@ -67,17 +67,18 @@ class Sheet:
             yield Row("Now", "location", "Our position", place, text, None)
         if outline := next((each for each in world.shapes.shapes if each.guid == entity.guid), None):
             shape = {"kind": outline.kind, "solid": outline.solid}
-            yield Row("Now", "collision", "Collision", shape, _shape_text(outline), None)
+            yield Row("Now", "collision", "Collision", shape, _shape_text(outline, entity.guid == world.player), None)
 
 
-def _shape_text(outline: Outline) -> str:
+def _shape_text(outline: Outline, ours: bool) -> str:
     lines = [
         *(f"cylinder, r {radius:.2f} m, h {height:.2f} m" for *_, radius, height in outline.cylinders.tolist()),
         *(f"sphere, r {radius:.2f} m" for *_, radius in outline.spheres.tolist()),
     ]
     if len(outline.edges):
         lines.append(f"mesh of {len(outline.edges):,} edges")
-    return "\n".join(["blocks you" if outline.solid else "lets you through", *lines]) if lines else "no shape"
+    verdict = [] if ours else ["blocks you" if outline.solid else "lets you through"]
+    return "\n".join([*verdict, *lines]) if lines else "no shape"
 
 
 def _section_of(field: str) -> str:

@@ -1,6 +1,6 @@
 """Why can't I see or select this?"""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from actors.messages.entity import Entity
 from actors.messages.inspector import Absence, Standing
@@ -13,6 +13,8 @@ from resources.library import Library
 from resources.world import load_cell, parts_of
 from ui.world_view import WorldView
 
+Explain = Callable[[int], list[str]]
+
 NO_OBSTACLE = "Nothing known keeps it from being seen or selected."
 
 _STATES = {
@@ -22,8 +24,8 @@ _STATES = {
 }
 
 
-def obstacles(world: WorldView, guid: int) -> list[str]:
-    """A sentence for each reason."""
+def obstacles(world: WorldView, guid: int, fog: float) -> list[str]:
+    """A sentence for each reason. Nothing is drawn beyond the `fog`, in metres."""
     if absence := world.absent.get(guid):
         return [_absent(absence)]
     entity = world.entities.get(guid)
@@ -34,7 +36,7 @@ def obstacles(world: WorldView, guid: int) -> list[str]:
         reasons.append("It is wholly transparent.")
     if entity.flags & DescriptionFlag.UI_HIDDEN:
         reasons.append("It is marked as hidden from the interface, so the original client would not select it.")
-    reasons += _whereabouts(world, entity)
+    reasons += _whereabouts(world, entity, fog)
     if world.library:
         reasons += _model(world.library, entity)
     return reasons
@@ -46,7 +48,7 @@ def _absent(absence: Absence) -> str:
     return f"The server never created it. It was {absence.reason} at {absence.cause.time:.2f} s."
 
 
-def _whereabouts(world: WorldView, entity: Entity) -> Iterator[str]:
+def _whereabouts(world: WorldView, entity: Entity, fog: float) -> Iterator[str]:
     here, there = world.pose(world.player), world.pose(entity.guid)
     if holder := entity.container or entity.wielder:
         who = "you" if holder == world.player else world.label(holder)
@@ -57,6 +59,8 @@ def _whereabouts(world: WorldView, entity: Entity) -> Iterator[str]:
         distance = world.distance(entity.guid) or 0.0
         if landblocks_apart(here.cell, there.cell) > 1:
             yield f"It is {distance:,.0f} m away, beyond the next landblock, and will soon be forgotten."
+        elif distance > fog:
+            yield f"It is {distance:,.0f} m away, and the fog closes in at {fog:,.0f} m."
         elif distance > PICK_RANGE:
             yield f"It is {distance:,.0f} m away, and a click reaches {PICK_RANGE:.0f} m from the camera."
         if world.library:

@@ -125,7 +125,7 @@ def change_text(field: str, old: Any, new: Any, label: Label) -> str:
         return f"{_hex(old)} → {_hex(new)}\n{', '.join(marked)}"
     was, now = (text_of(field, value, label).splitlines() for value in (old, new))
     if old is None or was == now:
-        return ", ".join(now) + ("" if old is None else ", again")
+        return ", ".join(now) if old is None else "the same again" if old == new else "changed in some detail"
     before = ", ".join(line for line in was if line not in now) or "…"
     after = ", ".join(line for line in now if line not in was) or ", ".join(now)
     return (" → " if len(before + after) < _FITS_A_LINE else "\n→ ").join((before, after))
@@ -163,7 +163,7 @@ def _text_of(field: str, value: Any, label: Label) -> str:
         case IdentifyObjectResponse():
             return "succeeded" if value.success else "failed"
         case Struct():
-            return "\n".join(_record_lines(value))
+            return "\n".join(_record_lines(value)) or NOTHING
         case (float(), *_):
             return f"({', '.join(f'{number:.3g}' for number in value)})"
         case tuple():
@@ -180,7 +180,7 @@ def _record_lines(record: Struct) -> list[str]:
             lines += _record_lines(part)
         elif name == "type" and part:
             lines.append(words(text))
-        elif not is_layout and part != type(record).model_fields[name].default:
+        elif not is_layout and part != type(record).model_fields[name].default and (name, part) != ("stance", 0):
             lines.append(f"{words(name)}: {words(text).replace('|', ', ') if text[0].isupper() else text}")
     return lines
 

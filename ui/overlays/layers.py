@@ -1,0 +1,204 @@
+"""What each overlay draws."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from actors.messages.entity import Entity
+from actors.messages.inspector import Sighting
+from physics.coordinates import (
+    CELL_SIZE,
+    LANDBLOCK_SIZE,
+    Pose,
+    Vector,
+    from_wire,
+    is_indoors,
+    is_valid,
+    landblock_origin,
+    outdoor_cell,
+)
+from protocol.messages.movement import MoveToObject, MoveToPosition, Position
+from resources.dat.models import Setup
+from resources.world import ground_at, load_landblock
+from ui.overlays.strokes import Color, Drawing, crosses, cylinders, polyline, rings, spheres
+from ui.world_view import WorldView
+
+SOLID: Color = (255, 72, 64, 255)
+ETHEREAL: Color = (64, 255, 128, 255)
+FIXED: Color = (255, 176, 64, 150)
+PICK: Color = (96, 200, 255, 200)
+IN_REACH: Color = (64, 255, 128, 255)
+OUT_OF_REACH: Color = (255, 236, 96, 255)
+WALK: Color = (64, 255, 255, 255)
+OURS: Color = (255, 255, 255, 200)
+BORDER: Color = (190, 150, 255, 220)
+LANDBLOCK_BORDER: Color = (255, 255, 255, 255)
+SERVER: Color = (255, 96, 255, 255)
+CORRECTION: Color = (255, 140, 40, 255)
+
+DEFAULT_USE_RADIUS = 0.6
+_LIFT = 0.05
+"""Keeps a line on the ground from flickering into it."""
+_MARK = 0.25
+_WORTH_A_NOTE = 0.05
+_CELLS_AROUND = 2
+
+
+class Nearby(NamedTuple):
+    entity: Entity
+    pose: Pose
+    moving: bool
+
+    @property
+    def point(self) -> Vector:
+        return self.pose.x, self.pose.y, self.pose.z
+
+
+@dataclass(frozen=True)
+class Scene:
+    world: WorldView
+    focus: Vector
+    nearby: Sequence[Nearby]
+    sightings: Mapping[int, Sighting]
+    route: Sequence[Vector]
+    trail: Sequence[Vector]
+
+
+def _collision(scene: Scene, drawing: Drawing) -> None:
+    for shape in scene.world.shapes.shapes:
+        color = ETHEREAL if not shape.solid else SOLID if shape.guid else FIXED
+        color = OURS if shape.guid == scene.world.player else color
+        drawing.add(color, cylinders(shape.cylinders), spheres(shape.spheres), shape.edges)
+
+
+def _pick_spheres(scene: Scene, drawing: Drawing) -> None:
+    rows = [
+        (pose.x, pose.y, pose.z + entity.size.pick_height, entity.size.pick_radius)
+        for entity, pose, _ in scene.nearby
+        if entity.drawn and entity.guid != scene.world.player
+    ]
+    drawing.add(PICK, spheres(rows))
+
+
+def _use_radius(scene: Scene, drawing: Drawing) -> None:
+    """Reach is measured between the bodies' sides, so the ring is where our centre has to come."""
+    world = scene.world
+    us = next((each for each in scene.nearby if each.entity.guid == world.player), None)
+    for entity, pose, _ in scene.nearby:
+        chosen = entity.guid == world.inspected.guid
+        if entity.guid == world.player or not (chosen or entity.loose or entity.game.use_radius is not None):
+            continue
+        radius = DEFAULT_USE_RADIUS if entity.game.use_radius is None else entity.game.use_radius
+        reach = radius + _body_radius(world, entity) + (_body_radius(world, us.entity) if us else 0.0)
+        color = IN_REACH if us and math.dist(us.point, pose[1:4]) <= reach else OUT_OF_REACH
+        drawing.add(color, rings([(pose.x, pose.y, pose.z + _LIFT, reach)]))
+        if chosen:
+            drawing.note(color, f"use radius {radius:.2f} m", (pose.x, pose.y, pose.z))
+
+
+def _body_radius(world: WorldView, entity: Entity) -> float:
+    setup = world.library.find(Setup, entity.setup) if world.library and entity.setup else None
+    return (setup.radius if setup else entity.size.body_radius) * entity.scale
+
+
+def _walks(scene: Scene, drawing: Drawing) -> None:
+    lift = np.array([0, 0, _LIFT])
+    drawing.add(OURS, polyline(scene.trail) + lift)
+    drawing.add(WALK, polyline(scene.route) + lift, crosses([(*point, _MARK) for point in scene.route]))
+    for each in scene.nearby:
+        order = sighting.movement if (sighting := scene.sightings.get(each.entity.guid)) else None
+        # No message says that an order has ended: the body just stops.
+        if not (each.moving and isinstance(order, MoveToObject | MoveToPosition)):
+            continue
+        target = scene.world.pose(order.target) if isinstance(order, MoveToObject) else None
+        if goal := target or _pose(order.cell, order.origin):
+            point, within = goal[1:4], order.parameters.distance_to_object
+            drawing.add(WALK, polyline([each.point, point]) + lift, crosses([(*point, _MARK)]))
+            if each.entity.guid in (scene.world.player, scene.world.inspected.guid):
+                drawing.note(WALK, f"walk to within {within:.2f} m", np.add(each.point, point) / 2)
+
+
+def _cell_borders(scene: Scene, drawing: Drawing) -> None:
+    for border in scene.world.shapes.cells:
+        if len(border.edges):
+            points = border.edges.reshape(-1, 3)
+            drawing.add(BORDER, border.edges)
+            drawing.note(BORDER, f"0x{border.cell:08X}", (points.min(axis=0) + points.max(axis=0)) / 2)
+    here, library = scene.world.pose(scene.world.player), scene.world.library
+    block = load_landblock(library, here.cell >> 16) if library and here else None
+    if not (block.is_dungeon if block else here and is_indoors(here.cell)):
+        _outdoor_borders(scene, drawing)
+
+
+def _outdoor_borders(scene: Scene, drawing: Drawing) -> None:
+    """The ground is straight along a cell's side, so its corners are enough."""
+    xs, ys = (
+        [(metres // CELL_SIZE + step) * CELL_SIZE for step in range(-_CELLS_AROUND, _CELLS_AROUND + 2)]
+        for metres in scene.focus[:2]
+    )
+    corners = np.array([[_on_the_ground(scene, x, y) for y in ys] for x in xs])
+    for metres, line in (*zip(xs, corners, strict=True), *zip(ys, corners.swapaxes(0, 1), strict=True)):
+        drawing.add(BORDER if metres % LANDBLOCK_SIZE else LANDBLOCK_BORDER, polyline(line))
+    for x in xs[1:-2]:
+        for y in ys[1:-2]:
+            middle = _on_the_ground(scene, x + CELL_SIZE / 2, y + CELL_SIZE / 2)
+            drawing.note(BORDER, f"0x{outdoor_cell(*middle[:2]):08X}", middle)
+
+
+def _on_the_ground(scene: Scene, x: float, y: float) -> Vector:
+    landblock, library = outdoor_cell(x, y) >> 16, scene.world.library
+    block = load_landblock(library, landblock) if library else None
+    if block is None:
+        here = scene.world.pose(scene.world.player)
+        return x, y, (here.z if here else scene.focus[2]) + _LIFT
+    east, north = landblock_origin(landblock)
+    return x, y, ground_at(block.heights.ravel().tolist(), landblock, x - east, y - north)[0] + _LIFT
+
+
+def _server_positions(scene: Scene, drawing: Drawing) -> None:
+    for each in scene.nearby:
+        sighting = scene.sightings.get(each.entity.guid)
+        if sighting is None:
+            continue
+        noted = each.entity.guid in (scene.world.player, scene.world.inspected.guid)
+        if theirs := sighting.place and _pose(sighting.place.cell, sighting.place.origin):
+            point, gap = theirs[1:4], math.dist(theirs[1:4], each.point)
+            drawing.add(SERVER, crosses([(*point, _MARK)]), polyline([each.point, point]))
+            if noted and gap >= _WORTH_A_NOTE:
+                drawing.note(SERVER, f"server: {gap:.2f} m off", point)
+        for cause, _, _, (before, after, reason) in sighting.corrections:
+            drawing.add(CORRECTION, polyline([before[1:4], after[1:4]]), rings([(*after[1:4], _MARK)]))
+            message = f", {cause.name} #{cause.number}" if cause.name else ""
+            if noted or cause is sighting.corrections[-1].cause:
+                drawing.note(CORRECTION, f"{reason} at {cause.time:.1f} s{message}", after[1:4])
+
+
+def _pose(cell: int, origin: Vector) -> Pose | None:
+    position = Position(cell=cell, origin=origin)
+    return from_wire(position) if is_valid(position) else None
+
+
+class Layer(NamedTuple):
+    title: str
+    description: str
+    draw: Callable[[Scene, Drawing], None]
+    needs_shapes: bool = False
+    needs_sightings: bool = False
+
+
+LAYERS = (
+    Layer("Collision shapes", "Red blocks you, green is ethereal, amber is scenery.", _collision, needs_shapes=True),
+    Layer("Pick spheres", "What a click has to hit.", _pick_spheres),
+    Layer("Use radius", "Where you must stand to use a thing. Green when you do.", _use_radius),
+    Layer("Walks", "Each ordered walk's goal, a script's route, and your trail.", _walks, needs_sightings=True),
+    Layer("Cell borders", "Outdoor and indoor cells, with their ids.", _cell_borders, needs_shapes=True),
+    Layer(
+        "Server positions",
+        "Where the server last put each body, and each time that it corrected ours.",
+        _server_positions,
+        needs_sightings=True,
+    ),
+)

@@ -1,0 +1,135 @@
+"""Keeps the overlays that are on up to date."""
+
+import math
+from collections import deque
+
+import numpy as np
+from PySide6.QtCore import QObject, QTimer
+
+from actors.messages.entity import Entity
+from actors.messages.inspector import Inspected, SightingsKnown, SightingsWanted
+from actors.messages.movement import Frame, RoutePlanned, ShapesKnown, ShapesWanted
+from actors.messages.session import WorldReset
+from actors.messages.world import EntityChanged, EntityRemoved
+from physics.coordinates import Pose, Vector
+from protocol.enums import Command
+from ui.overlays.layers import LAYERS, Layer, Nearby, Scene
+from ui.overlays.strokes import Drawing
+from ui.scene.view import SceneView
+from ui.switchboard import Switchboard
+from ui.world_view import WorldView
+
+REACH = 30.0
+MOST_NEARBY = 100
+TRAIL_POINTS = 300
+
+_REFRESH_MS = 100
+_TRAIL_STEP = 0.25
+_TELEPORT = 20.0
+_CAMERA_STEP = 2.0
+
+
+class Overlays(QObject):
+    def __init__(self, board: Switchboard, world: WorldView, view: SceneView) -> None:
+        super().__init__(view)
+        self._send, self._world, self._view = board.send, world, view
+        self._on: set[Layer] = set()
+        self._focus: Vector = (0.0, 0.0, 0.0)
+        self._nearby: list[Nearby] = []
+        self._trail: deque[Vector] = deque(maxlen=TRAIL_POINTS)
+        self._timer = QTimer(self, singleShot=True, interval=_REFRESH_MS)
+        self._timer.timeout.connect(self.refresh)
+        self._forget()
+
+        board.on(WorldReset, lambda _: self._forget())
+        board.on(Frame, self._follow_trail)
+        board.on(RoutePlanned, self._follow_route)
+        board.on(ShapesKnown, lambda _: self._draw({layer for layer in self._on if layer.needs_shapes}))
+        board.on(SightingsKnown, self._follow_sightings)
+        board.on(Inspected, self._ask_for_its_shape)
+        for kind in (Frame, EntityChanged, EntityRemoved, Inspected):
+            board.on(kind, self._refresh_soon)
+        view.frame_drawn.connect(self._follow_camera)
+
+    def switch(self, layer: Layer, on: bool) -> None:
+        if on:
+            self._on.add(layer)
+            self.refresh()
+        else:
+            self._on.discard(layer)
+            self._view.stage.sketches.pop(layer.title, None)
+            self._view.refresh()
+
+    def refresh(self) -> None:
+        """A layer that needs something of the actors is drawn when they answer."""
+        x, y, z = self._view.stage.focus.tolist()
+        self._focus, self._nearby = (x, y, z), self._find_nearby()
+        if any(layer.needs_shapes for layer in self._on):
+            self._send(ShapesWanted(center=self._focus, radius=REACH, guid=self._world.inspected.guid))
+        if any(layer.needs_sightings for layer in self._on):
+            self._send(SightingsWanted(guids=tuple(each.entity.guid for each in self._nearby)))
+        self._draw({layer for layer in self._on if not (layer.needs_shapes or layer.needs_sightings)})
+
+    def _forget(self) -> None:
+        self._nearby = []
+        self._sightings = SightingsKnown(sightings={})
+        self._route: tuple[Vector, ...] = ()
+        self._inspected: Entity | None = None
+        self._trail.clear()
+        for layer in LAYERS:
+            self._view.stage.sketches.pop(layer.title, None)
+
+    def _refresh_soon(self, _: object = None) -> None:
+        if self._on and not self._timer.isActive():
+            self._timer.start()
+
+    def _ask_for_its_shape(self, inspected: Inspected) -> None:
+        """For the Selection dock. Were it to ask too, its narrower answers would wipe out the overlays."""
+        is_news, self._inspected = inspected.entity is not self._inspected, inspected.entity
+        if is_news and inspected.entity and not any(layer.needs_shapes for layer in self._on):
+            self._send(ShapesWanted(center=self._focus, radius=0, guid=inspected.guid))
+
+    def _follow_camera(self) -> None:
+        if self._on and math.dist(self._view.stage.focus, self._focus) > _CAMERA_STEP:
+            self._refresh_soon()
+
+    def _follow_trail(self, frame: Frame) -> None:
+        if self._on and (pose := frame.pose(frame.player)):
+            point = pose.x, pose.y, pose.z
+            moved = math.dist(point, self._trail[-1]) if self._trail else math.inf
+            if moved > _TELEPORT:
+                self._trail.clear()
+            if moved > _TRAIL_STEP:
+                self._trail.append(point)
+
+    def _follow_route(self, route: RoutePlanned) -> None:
+        self._route = route.points
+        self._refresh_soon()
+
+    def _follow_sightings(self, known: SightingsKnown) -> None:
+        self._sightings = known
+        self._draw({layer for layer in self._on if layer.needs_sightings})
+
+    def _find_nearby(self) -> list[Nearby]:
+        """The nearest to the camera's focus, with ourselves and the inspected entity wherever they are."""
+        world, frame = self._world, self._world.frame
+        if frame is None:
+            return []
+        distances = np.linalg.norm(frame.positions - self._focus, axis=1)
+        distances[np.isin(frame.guids, [world.player or 0, world.inspected.guid or 0])] = 0
+        rows = np.flatnonzero(distances <= REACH)
+        rows = rows[np.argsort(distances[rows])[:MOST_NEARBY]]
+        columns = (frame.guids, frame.cells, frame.positions, frame.headings, frame.commands)
+        return [
+            Nearby(entity, Pose(cell, x, y, z, heading), moving=command != Command.READY.short)
+            for guid, cell, (x, y, z), heading, command in zip(*(each[rows].tolist() for each in columns), strict=True)
+            if (entity := world.entities.get(guid))
+        ]
+
+    def _draw(self, layers: set[Layer]) -> None:
+        scene = Scene(self._world, self._focus, self._nearby, self._sightings.sightings, self._route, self._trail)
+        for layer in layers:
+            drawing = Drawing()
+            layer.draw(scene, drawing)
+            self._view.stage.sketches[layer.title] = drawing.sketch()
+            self._view.refresh()
