@@ -100,7 +100,6 @@ class Scene(Controls):
         return resolve(self._world, at, _FACING_SOUTH)
 
     def _add(self, entity: Entity) -> int:
-        entity.description().encode()  # A name that cannot be sent fails here, and not at every login.
         with self._changing() as world:
             world.add(entity)
         return entity.guid
