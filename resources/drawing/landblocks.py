@@ -25,6 +25,8 @@ _TILE = 48.0
 """Outdoor objects are culled by squares of this side."""
 _SLICE = 60_000
 """Vertices, about, in one piece of geometry, so that no upload takes long."""
+_SMALLEST_WALL = 0.15
+"""Square metres."""
 _UPRIGHT = 0.01
 
 
@@ -70,7 +72,7 @@ def cells_of(painter: Painter, block: Landblock) -> Iterator[Cell]:
 
 
 def walls_of(painter: Painter, block: Landblock, cells: Iterable[Cell]) -> NDArray[np.float32]:
-    """The triangles of its buildings and cells, n x 3 x 3. Damaged ones, which are listed elsewhere, are left out."""
+    """The larger triangles of its buildings and cells, n x 3 x 3. Damaged ones, which are listed elsewhere, are left out."""
     library, triangles = painter.library, [np.empty((0, 3, 3))]
 
     def add(outline: Outline, matrix: Floats) -> None:
@@ -84,7 +86,9 @@ def walls_of(painter: Painter, block: Landblock, cells: Iterable[Cell]) -> NDArr
     for cell in cells:
         with suppress(DatError):
             add(outline_of_structure(library, cell.record.environment, cell.record.structure), cell.matrix)
-    return np.concatenate(triangles).astype(np.float32)
+    walls = np.concatenate(triangles).astype(np.float32)
+    areas = np.linalg.norm(np.cross(walls[:, 1] - walls[:, 0], walls[:, 2] - walls[:, 0]), axis=1) / 2
+    return walls.compress(areas > _SMALLEST_WALL, axis=0)
 
 
 class _Copies(NamedTuple):

@@ -18,6 +18,7 @@ from resources.library import Library
 SHELF_FULL = "There is no room for more textures, so some surfaces are drawn grey."
 
 _GREY, _WHITE = (150, 146, 138), (255, 255, 255)
+_ALPHA = np.uint32(0xFF000000)
 _EIGHTS = 256
 """A palette is swapped in eights of colours, and a length of 0 means this many."""
 _SEE_THROUGH = SurfaceType.ALPHA | SurfaceType.INVERSE_ALPHA
@@ -68,12 +69,13 @@ class Painter:
         self, outline: Outline, surfaces: Sequence[int], swaps: Mapping[int, int] | None = None, dye: Dye | None = None
     ) -> Mesh:
         self.pause()
-        places, numbers = np.unique(outline.places, return_inverse=True)
+        counts = np.bincount(outline.places)
+        places = np.flatnonzero(counts)
         used = [
             self._paint(surfaces[place], swaps or {}, dye) if place < len(surfaces) else _Paint(*_GREY)
             for place in places.tolist()
         ]
-        paints = np.array(used, np.int64).reshape(-1, len(_Paint._fields))[numbers]
+        paints = np.array(used, np.int64).reshape(-1, len(_Paint._fields)).repeat(counts[places], axis=0)
         vertices = outline.vertices.view(np.uint8).copy().view(VERTEX)
         vertices["color"], vertices["finish"][:, :3] = paints[:, :4], paints[:, 4:7]
         triangles = outline.triangles[paints[outline.triangles[:, 0], 3] > 0]
@@ -141,14 +143,12 @@ def _eights_shown(library: Library, image_id: int) -> frozenset[int] | None:
 
 def _pixels(library: Library, image: int, alpha_bits: int, dye: Dye | None) -> Pixels:
     colors = _colors(library, dye) if dye else None
-    pixels = library.data.pixels(image, colors, clip_map=bool(alpha_bits & SurfaceType.CLIP_MAP)).copy()
+    pixels = library.data.pixels(image, colors, clip_map=bool(alpha_bits & SurfaceType.CLIP_MAP))
     if not pixels.size:
         return np.full((1, 1, 4), (*_GREY, 255), np.uint8)
     if alpha_bits & SurfaceType.INVERSE_ALPHA:
-        pixels[..., 3] = 255 - pixels[..., 3]
-    elif not alpha_bits:
-        pixels[..., 3] = 255
-    return pixels
+        return (pixels.view("<u4") ^ _ALPHA).view(np.uint8)
+    return pixels if alpha_bits else (pixels.view("<u4") | _ALPHA).view(np.uint8)
 
 
 def _colors(library: Library, dye: Dye) -> Pixels | None:

@@ -11,9 +11,11 @@ from PIL import Image
 from resources.dat.pixels import Pixels
 
 SMALLEST_SIDE, LARGEST_SIDE = 32, 512
+SMALLEST_MIPMAP = 4
 MOST_BYTES = 768 << 20
 """Of all pages together, mipmaps included."""
 
+_OPAQUE = 0xFF000000
 _LAYERS = {32: 64, 64: 64, 128: 64, 256: 64, 512: 16}
 
 
@@ -29,6 +31,10 @@ BLANK = Slot(0, 0)
 class Page(NamedTuple):
     side: int
     layers: int
+
+    @property
+    def levels(self) -> int:
+        return max(1, (self.side // SMALLEST_MIPMAP).bit_length())
 
     @property
     def size(self) -> int:
@@ -108,10 +114,22 @@ class Shelf:
 def _mipmaps(pixels: Pixels, side: int, repeats: bool) -> tuple[Pixels, ...]:
     height, width, _ = pixels.shape
     margin = int(repeats and min(height, width) < side)  # So that stretching it leaves no seam.
-    picture = Image.fromarray(np.pad(pixels, ((margin, margin), (margin, margin), (0, 0)), "wrap")).convert("RGBa")
-    levels = [
-        picture.resize((side, side), Image.Resampling.BILINEAR, (margin, margin, width + margin, height + margin))
-    ]
-    while levels[-1].width > 1:
-        levels.append(levels[-1].reduce(2))
-    return tuple(np.frombuffer(each.tobytes(), np.uint8).reshape(*each.size, 4) for each in levels)
+    if margin:
+        pixels = np.pad(pixels, ((1, 1), (1, 1), (0, 0)), "wrap")
+    if pixels.view("<u4").min() < _OPAQUE:
+        pixels = _pixels_of(Image.fromarray(pixels).convert("RGBa"))
+    picture = Image.frombuffer("RGBX", pixels.shape[1::-1], pixels, "raw", "RGBX", 0, 1)  # Four plain channels.
+    if picture.size != (side, side) or margin:
+        picture = picture.resize(
+            (side, side), Image.Resampling.BILINEAR, (margin, margin, width + margin, height + margin)
+        )
+        pixels = _pixels_of(picture)
+    levels = [pixels]
+    while picture.width > SMALLEST_MIPMAP:
+        picture = picture.reduce(2)
+        levels.append(_pixels_of(picture))
+    return tuple(levels)
+
+
+def _pixels_of(picture: Image.Image) -> Pixels:
+    return np.frombuffer(picture.tobytes(), np.uint8).reshape(picture.height, picture.width, 4)

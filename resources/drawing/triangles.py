@@ -1,13 +1,13 @@
 """Polygon tables as triangles, before they have been given their surfaces."""
 
 from functools import lru_cache
-from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from resources.dat import DamagedRecordError
+from resources.dat.arrays import Ragged
 from resources.dat.interiors import Environment
 from resources.dat.meshes import NO_FRONT_UVS, GfxObj, GfxObjDegradeInfo, Polygons, Sides, Vertices
 from resources.drawing.geometry import VERTEX, packed
@@ -22,10 +22,11 @@ PLACEHOLDER = 0x010001EC
 class Outline(NamedTuple):
     vertices: NDArray[np.void]
     places: NDArray[np.int64]
-    """Each vertex's place in its owner's list of surfaces."""
+    """Each vertex's place in its owner's list of surfaces, in rising order."""
     triangles: NDArray[np.int64]
 
 
+_FAN = np.array([(0, 1, 1), (0, 1, 2)])
 _NOTHING = Outline(np.empty(0, VERTEX), np.empty(0, np.int64), np.empty((0, 3), np.int64))
 
 
@@ -53,49 +54,45 @@ def _finest(library: Library, mesh: GfxObj) -> GfxObj | None:
     return (library.find(GfxObj, nearest) or mesh) if nearest else None
 
 
-def _outline(record_id: int, vertices: Vertices, polygons: Polygons, *, has_openings: bool) -> Outline:
-    numbers: dict[tuple[int, int, int, int], int] = {}
-    triangles: list[tuple[int, int, int]] = []
-
-    def add_face(keys: list[int], uvs: list[int], place: int, facing: int) -> None:
-        corners = zip(keys, uvs or [0] * len(keys), strict=True)
-        fan = [numbers.setdefault((key, uv, place, facing), len(numbers)) for key, uv in corners][::facing]
-        triangles.extend((fan[0], second, third) for second, third in pairwise(fan[1:]))
-
-    rows = (_rows(each.starts, each.values) for each in (polygons.corners, polygons.front_uvs, polygons.back_uvs))
-    columns = (polygons.stippling, polygons.sides, polygons.front_surfaces, polygons.back_surfaces)
-    for keys, front_uvs, back_uvs, stippling, sides, front, back in zip(
-        *rows, *(column.tolist() for column in columns), strict=True
-    ):
-        if has_openings and stippling & NO_FRONT_UVS:
-            continue
-        if front >= 0:
-            add_face(keys, front_uvs, front, 1)
-        if sides == Sides.BOTH and front >= 0:
-            add_face(keys, front_uvs, front, -1)
-        elif sides == Sides.SEPARATE and back >= 0:
-            add_face(keys, back_uvs, back, -1)
-    if not triangles:
+def _outline(record_id: int, stored: Vertices, polygons: Polygons, *, has_openings: bool) -> Outline:
+    drawn = ~(has_openings & (polygons.stippling & NO_FRONT_UVS > 0))
+    faces = [_corners(polygons, drawn, polygons.front_surfaces, polygons.front_uvs, 0)]
+    if polygons.sides.any():
+        both, separate = drawn & (polygons.sides == Sides.BOTH), drawn & (polygons.sides == Sides.SEPARATE)
+        faces.append(_corners(polygons, both, polygons.front_surfaces, polygons.front_uvs, 1)[:, ::-1])
+        faces.append(_corners(polygons, separate, polygons.back_surfaces, polygons.back_uvs, 1)[:, ::-1])
+    corners, triangles = np.unique(np.concatenate(faces).ravel(), return_inverse=True)
+    if not len(corners):
         return _NOTHING
-    corners = np.array(list(numbers))
-    return Outline(_vertices(record_id, vertices, corners), corners[:, 2], np.array(triangles))
-
-
-def _vertices(record_id: int, stored: Vertices, corners: NDArray[np.int64]) -> NDArray[np.void]:
-    keys, uv_numbers, _, facings = corners.T
-    row_of = {key: row for row, key in enumerate(stored.keys.tolist())}
-    rows = np.array([row_of.get(key, -1) for key in keys.tolist()])
-    if rows.min() < 0 or not (np.abs(stored.positions[rows]) < FARTHEST).all():
+    keys, uv_numbers, is_back, places = corners & 0xFFFF, corners >> 16 & 0xFF, corners >> 24 & 1, corners >> 32
+    row_of = np.full(max(keys.max(), stored.keys.max(initial=0)) + 1, -1)
+    row_of[stored.keys] = np.arange(len(stored.keys))
+    rows = row_of[keys]
+    if rows.min() < 0 or not np.abs(stored.positions).max() < FARTHEST:
         raise DamagedRecordError(f"Record 0x{record_id:08X} has a polygon with a corner at no real position.")
     vertices = np.zeros(len(rows), VERTEX)
     vertices["position"] = stored.positions[rows]
-    vertices["normal"][:, :3] = packed(np.nan_to_num(stored.normals[rows]).clip(-1, 1) * facings[:, None])
-    at = stored.uvs.starts[rows] + uv_numbers
-    has_uv = at < stored.uvs.starts[rows + 1]
-    vertices["uv"][has_uv] = stored.uvs.values[at[has_uv]]
-    return vertices
+    normals = np.where(np.abs(stored.normals) < FARTHEST, stored.normals, 0)
+    vertices["normal"][:, :3] = packed(normals[rows] * (1 - 2 * is_back)[:, None])
+    vertices["uv"] = _entries(stored.uvs, rows, uv_numbers)
+    return Outline(vertices, places, triangles.reshape(-1, 3))
 
 
-def _rows(starts: NDArray[np.int32], values: NDArray[np.integer]) -> list[list[int]]:
-    bounds, flat = starts.tolist(), values.tolist()
-    return [flat[start:end] for start, end in pairwise(bounds)]
+def _corners(
+    polygons: Polygons, chosen: NDArray[np.bool_], places: NDArray[np.int16], uvs: Ragged[np.uint8], is_back: int
+) -> NDArray[np.int64]:
+    """The polygons as fans. Each corner is one number: its surface's place, its side, its UV and its vertex's key."""
+    starts = polygons.corners.starts
+    counts = np.maximum(starts[1:] - starts[:-1] - 2, 0) * (chosen & (places >= 0))
+    rows = np.arange(len(counts)).repeat(counts)
+    nth = np.arange(len(rows)) - (counts.cumsum() - counts)[rows]
+    rows, steps = rows[:, None], nth[:, None] * _FAN[0] + _FAN[1]
+    keys, uv_numbers = polygons.corners.values[starts[rows] + steps], _entries(uvs, rows, steps)
+    return places[rows].astype(np.int64) << 32 | is_back << 24 | uv_numbers.astype(np.int64) << 16 | keys
+
+
+def _entries(table: Ragged[Any], rows: NDArray[np.integer], columns: NDArray[np.integer]) -> NDArray[Any]:
+    """Zero where a row is too short."""
+    at = table.starts[rows] + columns
+    at[at >= table.starts[rows + 1]] = len(table.values)
+    return np.concatenate([table.values, np.zeros((1, *table.values.shape[1:]), table.values.dtype)])[at]

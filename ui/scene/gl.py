@@ -13,7 +13,7 @@ from resources.drawing.geometry import VERTEX
 from resources.drawing.textures import Page, Upload
 
 _TEXTURE_2D_ARRAY, _RGBA8, _RGBA32F, _DEPTH_24 = 0x8C1A, 0x8058, 0x8814, 0x81A6
-_COMPARE_MODE, _COMPARE_TO_TEXTURE, _ANISOTROPY = 0x884C, 0x884E, 0x84FE
+_COMPARE_MODE, _COMPARE_TO_TEXTURE, _ANISOTROPY, _LAST_LEVEL = 0x884C, 0x884E, 0x84FE, 0x813D
 _TYPES = {"f": gl.GL_FLOAT, "b": gl.GL_BYTE, "B": gl.GL_UNSIGNED_BYTE, "H": gl.GL_UNSIGNED_SHORT}
 _NORMALISED = ("normal", "color")
 _ATTRIBUTES = [
@@ -157,8 +157,9 @@ class Layers(Texture):
         )
         if fine and filters_anisotropically():
             gl.glTexParameterf(self.target, _ANISOTROPY, 8.0)
+        gl.glTexParameteri(self.target, _LAST_LEVEL, page.levels - 1)
         allocate = native("glTexImage3D", "iiiiiiiiip")
-        for level in range(page.side.bit_length()):
+        for level in range(page.levels):
             side = page.side >> level
             allocate(self.target, level, _RGBA8, side, side, page.layers, 0, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, None)
 

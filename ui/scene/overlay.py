@@ -2,9 +2,10 @@
 
 import math
 import time
+from functools import lru_cache
 
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent, QPen, QPolygonF
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent, QPen, QPixmap, QPolygonF
 from PySide6.QtWidgets import QWidget
 
 from actors.messages.movement import JumpCharging
@@ -15,6 +16,7 @@ from ui.switchboard import Switchboard
 
 _NOTICE_HOLD, _NOTICE_FADE = 3.5, 0.8
 _LONGEST_NOTICE, _LONGEST_LABEL = 240, 40
+_KEPT_PLATES = 256
 _REFRESH_MS = 33
 _PLATE = QColor(14, 16, 22, 170)
 _CHARGE_COLOR = QColor(255, 194, 87)
@@ -27,6 +29,7 @@ class Overlay(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.shot = shot
         self._banner = ""
+        self._plate = lru_cache(_KEPT_PLATES)(self._make_plate)
         self._notice, self._notice_came = Notice("", ""), -math.inf
         self._charge: tuple[float, float] | None = None
         """When it began, and how long it takes."""
@@ -65,17 +68,31 @@ class Overlay(QWidget):
             self._timer.start(milliseconds)
 
     def _paint_labels(self, painter: QPainter, shot: Shot) -> None:
-        metrics = QFontMetricsF(self.font())
-        taken: list[QRectF] = []
-        for label in shot.labels:
-            text = _shortened(label.text, _LONGEST_LABEL)
-            plate = QRectF(0, 0, metrics.horizontalAdvance(text) + 12, metrics.height() + 3)
-            plate.moveCenter(QPointF(label.anchor[0], label.anchor[1] - plate.height()))
-            if text and not any(plate.intersects(other) for other in taken):
-                taken.append(plate)
-                painter.setOpacity(label.opacity)
-                _paint_text(painter, plate, text, _paler(label.color))
+        taken: list[tuple[int, int, int]] = []
+        scale = self.devicePixelRatioF()
+        for text, (x, y), color, opacity in shot.labels:
+            if plate := self._plate(text, color, scale):
+                picture, width, height = plate
+                left, top = round(x - width / 2), round(y - 1.5 * height)
+                if not any(abs(top - row) < height and start - width < left < end for start, end, row in taken):
+                    taken.append((left, left + width, top))
+                    painter.setOpacity(opacity)
+                    painter.drawPixmap(left, top, picture)
         painter.setOpacity(1)
+
+    def _make_plate(self, text: str, color: Color, scale: float) -> tuple[QPixmap, int, int] | None:
+        if not (text := _shortened(text, _LONGEST_LABEL)):
+            return None
+        metrics = QFontMetricsF(self.font())
+        width, height = math.ceil(metrics.horizontalAdvance(text)) + 12, math.ceil(metrics.height()) + 3
+        picture = QPixmap(math.ceil(width * scale), math.ceil(height * scale))
+        picture.setDevicePixelRatio(scale)
+        picture.fill(Qt.GlobalColor.transparent)
+        with QPainter(picture) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setFont(self.font())
+            _paint_text(painter, QRectF(0, 0, width, height), text, _paler(color))
+        return picture, width, height
 
     def _paint_marks(self, painter: QPainter, shot: Shot) -> None:
         triangles = [QPolygonF([QPointF(*point) for point in triangle]) for triangle in shot.marks]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from physics.coordinates import is_indoors, landblock_origin, outdoor_cell
-from resources.drawing.geometry import Floats
+from resources.drawing.geometry import Coat, Floats
 from resources.drawing.lamps import NO_LAMPS
 from ui.scene.camera import Viewpoint
 from ui.scene.store import Draws, Integers, RunTable
@@ -46,10 +46,10 @@ class Outlook(NamedTuple):
 
 
 class _Layer:
-    """One tier of every landblock."""
+    """Some tiers of every landblock."""
 
-    def __init__(self, streamer: Streamer, tier: Tier) -> None:
-        ready = list(streamer.ready(tier))
+    def __init__(self, streamer: Streamer, *tiers: Tier) -> None:
+        ready = [each for tier in tiers for each in streamer.ready(tier)]
         self.table = RunTable([lodging for _, _, lodgings in ready for lodging in lodgings])
         spheres = [
             np.add(piece.spheres, (*landblock_origin(landblock), 0, 0))
@@ -70,7 +70,7 @@ class Scenery:
     def __init__(self, streamer: Streamer) -> None:
         self.streamer = streamer
         self._version = -1
-        self._layers: dict[Tier, _Layer] = {}
+        self._outdoors = self._indoors = _Layer(streamer)
         self._outlook: tuple[int, Outlook, NDArray[np.bool_]] | None = None
         self._shadows: Shadows | None = None
         self._casters: tuple[int, bytes] = (-1, b"")
@@ -97,17 +97,15 @@ class Scenery:
         """What is outdoors, terrain included, and what is in cells. Cell 0xFFFF looks into all of a dungeon."""
         if self._version != self.streamer.version:
             self._version, self._outlook = self.streamer.version, None
-            self._layers = {tier: _Layer(self.streamer, tier) for tier in Tier}
+            self._outdoors = _Layer(self.streamer, Tier.TERRAIN, Tier.OUTDOORS)
+            self._indoors = _Layer(self.streamer, Tier.INDOORS)
         cell = cell if is_indoors(cell) else 0
         if self._outlook is None or self._outlook[0] != cell:
             outlook = self._outlook_from(cell)
-            self._outlook = cell, outlook, outlook.shows(self._layers[Tier.INDOORS].table.groups)
+            self._outlook = cell, outlook, outlook.shows(self._indoors.table.groups)
         _, outlook, shown = self._outlook
-        indoors = self._layers[Tier.INDOORS].draws(view, _INDOOR_RANGE if outlook.land else farthest, shown)
-        if not outlook.land:
-            return outlook, {}, indoors
-        terrain, objects = (self._layers[tier].draws(view, farthest) for tier in (Tier.TERRAIN, Tier.OUTDOORS))
-        return outlook, terrain | objects, indoors
+        indoors = self._indoors.draws(view, _INDOOR_RANGE if outlook.land else farthest, shown)
+        return outlook, self._outdoors.draws(view, farthest) if outlook.land else {}, indoors
 
     def shadows(self, focus: Floats, sun: Floats) -> Shadows:
         """They stay as they are until the focus has moved far, or what casts them has changed."""
@@ -116,8 +114,9 @@ class Scenery:
             old = None
         if old and self._casters[0] == self._version:
             return old
-        centre, layer = old.centre if old else np.round(focus / 4.5) * 4.5, self._layers[Tier.OUTDOORS]
+        centre, layer = old.centre if old else np.round(focus / 4.5) * 4.5, self._outdoors
         near = np.abs(layer.spheres[:, :2] - centre[:2]).max(axis=1) < SHADOW_REACH + 2 * layer.spheres[:, 3]
+        near &= layer.table.coats <= Coat.CUT_OUT
         casters = layer.spheres[near].tobytes()
         self._shadows = old if old and casters == self._casters[1] else Shadows(centre, sun, layer.table.draws(near))
         self._casters = self._version, casters

@@ -20,18 +20,21 @@ class Walls:
         self._streamer, self._reach = streamer, reach
         self._version, self._centre = -1, np.zeros(3)
         self._planes = np.empty((0, 4, 4), np.float32)
+        self._lows = self._highs = np.empty((3, 0))
 
     def hide(self, focus: Floats, eye: Floats, points: Floats) -> NDArray[np.bool_]:
         """Which points have the front of a wall between them and the eye."""
         if self._version != self._streamer.version or math.dist(focus, self._centre) > _REGATHER_AFTER:
             self._gather(focus)
         ends = np.column_stack([np.vstack([eye, points]) - self._centre, np.ones(len(points) + 1)]).astype(np.float32)
-        heights = self._planes[:, 0] @ ends.T
-        walls, rows = np.nonzero((heights[:, :1] > 0) & (heights[:, 1:] < 0))
-        before = heights[walls, 0]
-        crossings = ends[0] + (before / (before - heights[walls, rows + 1]))[:, None] * (ends[rows + 1] - ends[0])
-        inside = np.einsum("nij,nj->in", self._planes[walls, 1:], crossings).min(axis=0) >= 0
-        return np.bincount(rows[inside], minlength=len(points)) > 0
+        low, high = ends[:, :3].min(axis=0)[:, None], ends[:, :3].max(axis=0)[:, None]
+        planes = self._planes[((self._lows <= high) & (self._highs >= low)).all(axis=0)]
+        heights = (ends @ planes.reshape(-1, 4).T).reshape(len(ends), -1, 4).transpose(2, 0, 1)
+        starts, stops = heights[:, :1], heights[:, 1:]
+        crossed = (starts[0] > 0) & (stops[0] < 0)
+        # An edge's height where the line meets the wall, times a positive number.
+        hidden: NDArray[np.bool_] = (crossed & (starts[0] * stops[1:] >= stops[0] * starts[1:]).all(axis=0)).any(axis=1)
+        return hidden
 
     def _gather(self, focus: Floats) -> None:
         """Keeps each triangle as its own plane, and three that stand on its edges and face inward."""
@@ -43,6 +46,7 @@ class Walls:
                 within = np.abs(walls[:, 0] - here).max(axis=1) < reach
                 near.append(walls[within] - here)
         corners = np.concatenate(near)
+        self._lows, self._highs = corners.min(axis=1).T.copy(), corners.max(axis=1).T.copy()
         edges = np.roll(corners, -1, axis=1) - corners
         normals = np.cross(edges[:, :1], edges[:, 1:2])
         facing = np.concatenate([normals, np.cross(normals, edges)], axis=1)

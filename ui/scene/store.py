@@ -145,6 +145,7 @@ class RunTable:
         self.owners: Integers = owners[order]
         """Each row's place among the lodgings."""
         self.groups: Integers = groups[order]
+        self.coats: Integers = coats[order]
         self._keys, self._firsts, self._counts = keys[order], firsts[order], counts[order]
 
     def draws(self, chosen: NDArray[np.bool_], distances: Floats | None = None) -> Draws:

@@ -107,7 +107,7 @@ class Streamer:
                 x, y = column + east, row + north
                 key = tier, x << 8 | y
                 if min(x, y) >= 0 and max(x, y) <= LAST_LANDBLOCK and key not in self.residents:
-                    future = self._loader.submit(np.hypot(east, north) + _RANKS[tier], partial(self._prepare, *key))
+                    future = self._loader.submit(np.hypot(east, north) + _RANKS[tier], partial(self.prepare, *key))
                     self.residents[key] = self._arriving[key] = Resident(future)
 
     def wait(self) -> None:
@@ -143,7 +143,7 @@ class Streamer:
         if not future.exception() and (prepared := future.result()):
             self._store.shelf.release(slot for piece in prepared.contents.pieces for slot in piece.textures)
 
-    def _prepare(self, tier: Tier, landblock: int) -> Prepared | None:
+    def prepare(self, tier: Tier, landblock: int) -> Prepared | None:
         """On the loader's thread."""
         shelf = self._store.shelf
         if tier is Tier.TERRAIN:

@@ -1,0 +1,167 @@
+"""Python's CPU time for drawing. Each draw call is cut to one triangle, so the card's own work is left out."""
+
+import itertools
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from actors.messages.entity import Kind
+from physics.blocks import load_block
+from protocol.enums import Command
+from protocol.messages.objects import Appearance, SubPalette
+from resources.dat import GameData
+from resources.library import Library
+from resources.village import Model, Motions
+from resources.village.ids import BODY_PALETTE, Dye, Dyed
+from tests.ui.conftest import display, qapp  # noqa: F401 (fixtures)
+from tests.ui.made_up import entity
+from tests.ui.scene.studio import ME, At, Rehearsal, Studio, frame_of
+from tests.ui.scene.worlds import Remodelling, add_town, village
+from ui.scene.streaming import Tier
+
+TOWN, NEXT_TOWN = 0xA9B4, 0xABB4
+RUNNING = {"command": Command.RUN_FORWARD, "speeds": (1.5, 0, 0), "travel": (0, 0.2, 0)}
+
+
+def figure(what, value, unit, at_most):
+    return {"what": what, "value": value, "unit": unit, "at_most": at_most}
+
+
+def triangles_in(tiers):
+    return sum(len(piece.indices) for prepared in tiers for piece in prepared.contents.pieces) // 3
+
+
+@pytest.fixture(scope="module")
+def towns(tmp_path_factory):
+    shop, folder = Remodelling(), tmp_path_factory.mktemp("towns")
+    add_town(shop, TOWN, furniture=3)
+    add_town(shop, NEXT_TOWN, furniture=1)
+    shop.library(folder)
+    return folder
+
+
+@pytest.fixture
+def open_studio(qapp, monkeypatch):  # noqa: F811
+    from PySide6.QtGui import QImage
+    from vispy.gloo import gl
+
+    from ui.scene import gl as objects
+
+    draw_ranges, draw_arrays, one = objects.draw_ranges, gl.glDrawArrays, np.array([3], np.int32)
+    monkeypatch.setattr(objects, "draw_ranges", lambda offsets, _counts: draw_ranges(offsets, one))
+    monkeypatch.setattr(gl, "glDrawArrays", lambda mode, first, _count: draw_arrays(mode, first, 3))
+    opened = []
+
+    def open_one(library, size):
+        studio = Studio(library, size=size)
+        overlay = QImage(*size, QImage.Format.Format_ARGB32_Premultiplied)
+
+        def picture(frame):
+            studio.hear(frame)
+            studio.view.compose()
+            studio.view.canvas.set_current()
+            studio.view.canvas.events.draw()
+            studio.view.overlay.render(overlay)
+
+        opened.append(studio)
+        return studio, picture
+
+    yield open_one
+    for studio in opened:
+        studio.close()
+
+
+def person(guid, number):
+    """One of 100 differently dressed."""
+    dyes = zip((Dyed.SHIRT, Dyed.TROUSERS), divmod(number % 100, 10), strict=True)
+    swaps = tuple(SubPalette(palette=list(Dye)[dye], offset=run // 8, length=4) for run, dye in dyes)
+    plain = entity(guid, Kind.NPC, f"No. {number}", setup=Model.HUMAN, motion_table=Motions.HUMAN)
+    return plain.model_copy(update={"appearance": Appearance(palette=BODY_PALETTE, sub_palettes=swaps)})
+
+
+@pytest.mark.benchmark(timer=time.thread_time, group="frame")
+@pytest.mark.parametrize("has_data", [True, False], ids=["town", "no-data"])
+@pytest.mark.parametrize(("count", "target"), [(500, 8), (2000, 16)])
+def test_frame(benchmark, open_studio, towns, count, target, has_data):
+    """Composing, posing, the camera's sweep, uploads, state changes and names, with everybody in view and running."""
+    library = Library(GameData(towns)) if has_data else None
+    solid = library and load_block(library, TOWN)
+    studio, picture = open_studio(library, (1280, 720))
+
+    def places(step):
+        crowd = {1 + at: (96 + (at % 25 - 12) * (0.5 + at / 1000), 50 + at / 25, 94, at % 360) for at in range(count)}
+        return {
+            guid: At(x, y + 0.2 * step, *rest, **RUNNING)
+            for guid, (x, y, *rest) in {ME: (96, 40, 94, 0), **crowd}.items()
+        }
+
+    studio.place(*((person(guid, number), at) for number, (guid, at) in enumerate(places(0).items())))
+    studio.photograph()
+    frames = itertools.cycle([frame_of(places(step)) for step in range(12)])
+    benchmark.pedantic(lambda: picture(next(frames)), rounds=100, warmup_rounds=5)
+
+    assert studio.view.shot.shown == count + 1
+    if solid:
+        residents = studio.stage.theatre.landscape.streamer.residents
+        assert triangles_in(residents[tier, TOWN].prepared for tier in Tier) > 200_000
+    what = f"A frame with {count:,} animated entities, " + ("in a town" if has_data else "without game data")
+    benchmark.extra_info["draw_calls"] = studio.view.renderer.draw_calls
+    benchmark.extra_info["figures"] = [figure(what, 1000 * benchmark.stats["median"], "ms", target)]
+
+
+@pytest.mark.benchmark(timer=time.process_time, group="streaming")
+def test_a_town_becomes_drawable(benchmark, towns):
+    """From files that have only been opened: its ground, objects and cells, with their textures."""
+
+    def prepare():
+        streamer = Rehearsal(Library(GameData(towns))).stage.theatre.landscape.streamer
+        return [streamer.prepare(tier, NEXT_TOWN) for tier in Tier]
+
+    assert triangles_in(benchmark.pedantic(prepare, rounds=3)) > 100_000
+    benchmark.extra_info["figures"] = [figure("Preparing a town's landblock", benchmark.stats["median"], "s", 1)]
+
+
+@pytest.mark.benchmark(group="streaming")
+def test_crossing_a_border(benchmark, open_studio, towns):
+    """Toward a town. A frame's time is the whole process's, so it includes what the loader does meanwhile."""
+    studio, picture = open_studio(Library(GameData(towns)), (320, 240))
+    theatre, frames = studio.stage.theatre, []
+    studio.landblock = TOWN - 0x100
+    studio.place((person(ME, 0), At(190, 60, 130, 90)))
+    studio.photograph()
+
+    def cross():
+        for east in (194, 386):
+            frame = frame_of({ME: At(east, 60, 130, 90, **RUNNING)}, landblock=studio.landblock)
+            for number in itertools.takewhile(lambda number: not number or theatre.loading, itertools.count()):
+                began = time.process_time()
+                picture(frame)
+                frames.append(time.process_time() - began)
+                time.sleep(1 / 60)
+                assert number < 5000
+
+    benchmark.pedantic(cross, rounds=1)
+    assert theatre.landscape.streamer.rooms(NEXT_TOWN)
+    benchmark.extra_info["figures"] = [figure("The longest frame on crossing a border", 1000 * max(frames), "ms", 50)]
+
+
+@pytest.mark.benchmark(group="start")
+def test_launch_to_standing_in_the_sandbox(benchmark, display):  # noqa: F811
+    """Every thread's time, until a picture with the village and the player has been handed to the card."""
+    village()
+
+    def launch():
+        command = [sys.executable, "-m", "tests.ui.scene.measure_launch"]
+        ran = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True, timeout=120)
+        assert ran.returncode == 0, ran.stderr
+        seconds.append(float(ran.stdout))
+
+    seconds = []
+    benchmark.pedantic(launch, rounds=3, warmup_rounds=1)
+    value = statistics.median(seconds[1:])
+    benchmark.extra_info["figures"] = [figure("From launch to standing in the sandbox", value, "s", 2.5)]

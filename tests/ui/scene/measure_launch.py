@@ -1,0 +1,26 @@
+"""Starts the program, and prints its CPU seconds once the player is drawn in the village."""
+
+import os
+import resource
+import sys
+import time
+
+from app.cli import main
+from resources.drawing.geometry import Coat
+from ui.scene.renderer import Renderer
+
+_draw = Renderer.draw
+
+
+def draw(renderer, shot, size):
+    _draw(renderer, shot, size)
+    if shot.bodies and shot.indoors and {Coat.TERRAIN, Coat.OPAQUE} <= shot.outdoors.keys():
+        children = resource.getrusage(resource.RUSAGE_CHILDREN)
+        print(time.process_time() + children.ru_utime + children.ru_stime, flush=True)
+        os._exit(0)
+
+
+if __name__ == "__main__":
+    Renderer.draw = draw
+    sys.argv[1:] = []
+    main()

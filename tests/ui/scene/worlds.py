@@ -1,0 +1,97 @@
+"""Game data for tests: the village as it is, the village with changes, and towns of the real game's size."""
+
+from functools import cache
+
+import numpy as np
+
+from resources.dat import CELL, PORTAL
+from resources.dat.cursor import Cursor
+from resources.dat.interiors import Building, EnvCell, LandBlockInfo, Placed
+from resources.dat.land import LandBlock
+from resources.dat.meshes import read_gfx_obj
+from resources.dat.models import read_setup
+from resources.dat.surfaces import PixelFormat, RenderSurface, Surface, SurfaceTexture, SurfaceType
+from resources.dat.writer import write_cell_dat, write_dat
+from resources.library import open_library
+from resources.village import LANDBLOCK, Room, village_folder
+from resources.village.ids import BODY_PALETTE
+from resources.village.kit.mesh import Mesh, frame_at
+from resources.village.kit.paint import Material
+from resources.village.kit.workshop import GFX_OBJS, IMAGES, SETUPS, SURFACES, TEXTURES, Workshop
+
+_FIRST_SPARE = 0xC000
+
+
+def village():
+    return open_library(village_folder())
+
+
+@cache
+def _village_records(name):
+    file = village().data.files[name]
+    return {entry.id: file.read(entry) for entry in file.entries(print)}
+
+
+class Remodelling(Workshop):
+    """Starts with the village's records."""
+
+    def __init__(self):
+        super().__init__()
+        self.portal, self.cell = dict(_village_records(PORTAL)), dict(_village_records(CELL))
+        self._counts.update(dict.fromkeys((GFX_OBJS, SETUPS, TEXTURES, IMAGES, SURFACES), _FIRST_SPARE - 0x8000))
+
+    def library(self, folder):
+        write_dat(folder / PORTAL, sorted(self.portal.items()))
+        write_cell_dat(folder / CELL, sorted(self.cell.items()))
+        return open_library(folder)
+
+
+def add_town(shop, landblock, *, furniture):
+    """As Holtburg: 12 buildings, 114 outdoor objects and 123 furnished cells, which share nothing with other towns.
+
+    An object is four of 300 meshes of 56 polygons, which have 150 textures of 256 and 512 squared between them.
+    """
+    dice, library = np.random.default_rng(landblock), village()
+    surfaces = [_noisy_surface(shop, dice, 512 if number % 5 == 0 else 256, number % 3) for number in range(150)]
+    pot = Mesh()
+    pot.lathe(Material((200, 200, 200)), *((0.1 * ring, 0.3 + 0.05 * (ring % 2)) for ring in range(8)), sides=8)
+    mesh, setup = _copy_of(shop, pot)
+    meshes = [shop.add(GFX_OBJS, mesh._replace(surfaces=(surfaces[number % 150],))) for number in range(300)]
+    models = [shop.add(SETUPS, setup._replace(parts=tuple(meshes[at : at + 4]))) for at in range(0, 300, 4)]
+
+    def scattered(count, x, y, spread):
+        spots = dice.uniform(-spread, spread, (count, 2)) + np.array([x, y])
+        return tuple(Placed(int(dice.choice(models)), frame_at((*spot, 94.0))) for spot in spots)
+
+    inn, taproom = (
+        library.load(LandBlockInfo, LANDBLOCK << 16 | 0xFFFE).buildings[0],
+        library.load(EnvCell, Room.TAPROOM),
+    )
+    cells = np.arange(123, dtype=np.uint32) + (landblock << 16 | 0x100)
+    sites = [(24.0 + 48 * (number % 4), 72.0 + 48 * (number // 4), 94.0) for number in range(12)]
+    for number, cell in enumerate(cells.tolist()):
+        site = sites[number % 12]
+        room = taproom._replace(frame=frame_at(site), portals=(), visible_cells=cells[number % 12 :: 12])
+        shop.add_to_cell_file(cell, room._replace(objects=scattered(furniture, *site[:2], 3)))
+    buildings = [
+        Building(inn.model, frame_at(site), 1, (inn.portals[0]._replace(cell=cells[at], visible_cells=cells[at::12]),))
+        for at, site in enumerate(sites)
+    ]
+    land = library.load(LandBlock, LANDBLOCK << 16 | 0xFFFF)
+    shop.add_to_cell_file(landblock << 16 | 0xFFFF, land)
+    shop.add_to_cell_file(landblock << 16 | 0xFFFE, LandBlockInfo(123, scattered(114, 96, 96, 90), 0, buildings, {}))
+
+
+def _copy_of(shop, mesh):
+    """Its GfxObj, and a Setup with room for four."""
+    stack = shop.model(*[mesh] * 4, pose=[(0, 0, 0.7 * level, 1, 0, 0, 0) for level in range(4)])
+    setup = read_setup(Cursor(shop.portal[stack][4:]))
+    return read_gfx_obj(Cursor(shop.portal[setup.parts[0]][4:])), setup
+
+
+def _noisy_surface(shop, dice, side, kind):
+    code, bits = ((PixelFormat.INDEX16, 16), (PixelFormat.DXT1, 4), (PixelFormat.A8R8G8B8, 32))[kind]
+    data = dice.integers(8, 128, side * side, "<u2").tobytes() if kind == 0 else dice.bytes(side * side * bits // 8)
+    image = shop.add(IMAGES, RenderSurface(0, side, side, code, data, BODY_PALETTE if kind == 0 else None))
+    texture = shop.add(TEXTURES, SurfaceTexture(0, 2, (image,)))
+    return shop.add(SURFACES, Surface(SurfaceType.IMAGE, texture, 0, None, 0.0, 0.0, 1.0))
