@@ -72,7 +72,7 @@ def cells_of(painter: Painter, block: Landblock) -> Iterator[Cell]:
 
 
 def walls_of(painter: Painter, block: Landblock, cells: Iterable[Cell]) -> NDArray[np.float32]:
-    """The larger triangles of its buildings and cells, n x 3 x 3. Damaged ones, which are listed elsewhere, are left out."""
+    """The larger triangles of its buildings and cells, n x 3 x 3. Damaged ones are left out."""
     library, triangles = painter.library, [np.empty((0, 3, 3))]
 
     def add(outline: Outline, matrix: Floats) -> None:
