@@ -20,7 +20,7 @@ def save_crash_report(error: BaseException, recorder: FlightRecorder | None) -> 
         return f"the report could not be saved in {path.parent} ({problem.strerror})"
     with contextlib.suppress(BadInputError):
         if recorder:
-            recorder.mark(f"Crash: {error}")
+            recorder.mark("Crash")
             recorder.save(path.with_suffix(".pcapng"))
             return f"please report it with {path} and the .pcapng beside it"
     return f"please report it with {path}"

@@ -22,6 +22,9 @@ from protocol.capture.log import MessageLog
 Cast = Callable[[Bus, Callable[[], float]], Iterable[Actor]]
 """Makes the actors, given their bus and their clock."""
 
+LONGEST_SILENCE = 120.0
+"""After this long without a message the world stands still until the next. A capture's clock can jump by years."""
+
 log = logging.getLogger(__name__)
 
 
@@ -59,7 +62,7 @@ class _StageBus(Bus):
 
 class Theatre:
     def __init__(self, messages: MessageLog, cast: Cast) -> None:
-        self.now = 0.0
+        self.now = self._heard_at = 0.0
         self._bus = _StageBus()
         self._playback = Playback(self._bus, messages)
         self._actors = [self._playback, Witness(self._bus), *cast(self._bus, lambda: self.now)]
@@ -86,7 +89,8 @@ class Theatre:
     @property
     def next_event(self) -> float:
         self._deadlines[0] = _or_never(self._playback.deadline)  # The log may have grown.
-        return max(min(self._deadlines), self.now)
+        due = min(self._deadlines)
+        return max(due if due <= self._heard_at + LONGEST_SILENCE else self._deadlines[0], self.now)
 
     @property
     def handled(self) -> set[type[BaseModel]]:
@@ -95,9 +99,11 @@ class Theatre:
     def advance(self, goal: Moment, is_out_of_time: Callable[[], bool] = lambda: False) -> bool:
         """True once it has come as far as the goal lets it."""
         while (due := self.next_event) <= goal.time:
-            index = self._deadlines.index(min(self._deadlines))
-            if index == 0 and self.played >= goal.played:
-                return True
+            index = 0 if self._deadlines[0] <= due else self._deadlines.index(min(self._deadlines))
+            if index == 0:
+                if self.played >= goal.played:
+                    return True
+                self._heard_at = due
             self.now = due
             self._run(index, self._actors[index].wake)
             self._settle()

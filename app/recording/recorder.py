@@ -1,7 +1,6 @@
 """The flight recorder: it keeps one connection's latest datagrams, and enough of the rest to rebuild the world."""
 
 import asyncio
-import contextlib
 import logging
 import os
 import time
@@ -15,6 +14,7 @@ from actors.messages.interaction import Toast
 from actors.messages.replay import DropMarker, SaveReport
 from actors.messages.session import DatagramReceived, SendDatagram, Traffic, WorldReset
 from actors.messages.world import EntityRemoved, EntitySpawned, PlayerKnown
+from app.atomic import replace_file
 from app.failures import BadInputError
 from app.recording.ring import Ring
 from app.recording.stream import Recording
@@ -129,13 +129,7 @@ class FlightRecorder:
 
 
 def _write_report(path: Path, entries: Iterable[Entry], server: tuple[IPv4Address, int]) -> None:
-    draft = path.parent / f".{path.name}.{os.getpid()}.part"
     try:
-        with draft.open("wb") as file:
-            file.write(file_header())
-            file.writelines(packet_block(entry, *server) for entry in entries)
-        draft.replace(path)
+        replace_file(path, b"".join([file_header(), *(packet_block(entry, *server) for entry in entries)]))
     except OSError as error:
-        with contextlib.suppress(OSError):
-            draft.unlink()
         raise BadInputError(f"Cannot save the report {path}: {error.strerror}.") from None

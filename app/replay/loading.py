@@ -25,9 +25,11 @@ _CREATE, _POSITION, _PLAYER = (
 class Reel:
     """One connection's messages, as its client would have received them."""
 
-    def __init__(self) -> None:
+    def __init__(self, start: float) -> None:
         self.messages = MessageLog()
-        self.order = DeliveryOrder()
+        self._order = DeliveryOrder()
+        self._shift = max(-start, 0.0)
+        """In files joined end to end, a connection can be older than the first packet."""
         self.first_sight: float | None = None
         """When there is first something to draw."""
         self._own_description: bytes | None = None
@@ -53,7 +55,15 @@ class Reel:
         start = self.messages.times[0] if self.messages else 0.0
         return CapturedConnection(self._character, len(self.messages), start, self.end)
 
-    def add(self, message: CapturedMessage) -> None:
+    def take(self, message: CapturedMessage) -> None:
+        for delivered in self._order.add(message._replace(time=message.time + self._shift) if self._shift else message):
+            self._add(delivered)
+
+    def finish(self) -> None:
+        for delivered in self._order.finish():
+            self._add(delivered)
+
+    def _add(self, message: CapturedMessage) -> None:
         body = message.body
         self.messages.append(message.time, message.direction, body, message.packet)
         if self.first_sight is None and body.startswith((_CREATE, _POSITION)):
@@ -86,10 +96,8 @@ class Capture:
         batch = list(islice(self._unread, _BATCH))
         for message in batch:
             if message.connection == len(self.reels):
-                self.reels.append(Reel())
-            reel = self.reels[message.connection]
-            for delivered in reel.order.add(message):
-                reel.add(delivered)
+                self.reels.append(Reel(message.time))
+            self.reels[message.connection].take(message)
             self._size += len(message.body)
         self.count += len(batch)
         if is_too_long := self.count >= MOST_MESSAGES or self._size >= MOST_BYTES:
@@ -101,8 +109,7 @@ class Capture:
         if not self.reels:
             raise CaptureError(f"{self.path} has no message to replay.")
         for reel in self.reels:
-            for delivered in reel.order.finish():
-                reel.add(delivered)
+            reel.finish()
         self.is_read = True
 
     def _mark(self, time: float, text: str) -> None:

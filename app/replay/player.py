@@ -90,7 +90,7 @@ class Replay:
         self._viewer = Viewer()
         self._shown: Theatre | None = None
         self._goal: Moment | None = None
-        self._arriving: Theatre | None = None
+        self._arriving: tuple[Theatre, Moment] | None = None
         self._stirred = asyncio.Event()
         self._told: tuple[ReplayOpened | None, ReplayProgress | None] = None, None
         self._told_at = -math.inf
@@ -112,7 +112,8 @@ class Replay:
         return self._capture.is_read and self.index.scout.now >= self.end
 
     def seek(self, goal: Moment) -> None:
-        self._goal, self._arriving = goal, None
+        """One that is nearly there finishes first, so that dragging the timeline shows the way."""
+        self._goal = goal
 
     async def run(self, *, then_stop: bool = False) -> None:
         controls: dict[type[BaseModel], Callable[[Any], None]] = {
@@ -192,9 +193,10 @@ class Replay:
         if self._arriving is None:
             if not self._prepare(goal):
                 return
-            self._arriving = self.index.theatre_before(self._within_reach(goal))
-        if self._arriving.advance(self._within_reach(goal), _timer(_SLICE)):
-            theatre, self._goal, self._arriving, self._shown = self._arriving, None, None, None
+            self._arriving = self.index.theatre_before(self._within_reach(goal)), goal
+        theatre, bound_for = self._arriving
+        if theatre.advance(self._within_reach(bound_for), _timer(_SLICE)):
+            self._goal, self._arriving, self._shown = None if goal is bound_for else goal, None, None
             self._announce_reset()
             self._shown = theatre
             self._viewer.take_seat(theatre, self._bus)
@@ -257,7 +259,7 @@ class Replay:
 
     def _choose(self, choice: ChooseConnection) -> None:
         if 0 <= choice.connection < len(self._capture.reels):
-            self._connection, self._shown = choice.connection, None
+            self._connection, self._shown, self._arriving = choice.connection, None, None
             self.index = self._make_index(self._reel)
             self._rewind()
 
