@@ -157,7 +157,7 @@ def _streaks(arms: int, twist: float, seed: int) -> Array:
 def _VORTEX() -> Array:
     """It covers what is behind it, so that it shows against a bright sky."""
     streaks = _streaks(3, 13, 121)
-    colors = ramp(streaks, (30, 4, 84), (130, 50, 230), (226, 160, 255), (255, 250, 255))
+    colors = ramp(streaks, (30, 4, 84), (130, 50, 230), (186, 116, 250), (226, 200, 255))
     return with_alpha(colors, smooth(1, 0.72, polar()[0] - 0.14 * streaks) * smooth(1, 0.9, polar()[0]))
 
 

@@ -108,10 +108,10 @@ def shelves(wall: Mesh, length: float, *levels: float) -> None:
     chance = random.Random(60)
     for level in levels:
         wall.beam(OAK, (-length / 2, -0.15, level), (length / 2, -0.15, level), 0.3, 0.05)
-        for x in spaced(length - 0.2, 0.34):
+        for x in spaced(length - 0.2, 0.4):
             tall, wide = chance.uniform(0.22, 0.4), chance.uniform(0.055, 0.1)
             rings = ((0, 0.8 * wide), (0.5 * tall, wide), (0.72 * tall, 0.03), (tall, 0.025))
-            wall.at(x + chance.uniform(-0.06, 0.06), -0.16, level).lathe(chance.choice(_GLAZES), *rings, sides=6)
+            wall.at(x + chance.uniform(-0.06, 0.06), -0.16, level).lathe(chance.choice(_GLAZES), *rings, sides=5)
 
 
 def hearth(wall: Mesh, height: float) -> None:

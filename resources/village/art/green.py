@@ -89,8 +89,8 @@ def _paths_and_grass() -> Mesh:
         [paving.path(mesh.at(z=0.01 + 0.001 * index), *path) for index, path in enumerate(_PATHS)]
         + [[(*_SQUARE, _SQUARE_RADIUS + 0.3)]]
     )
-    for _ in range(240):
-        x, y = _around(_SQUARE, 5.5 + 30 * chance.random() ** 1.6, chance.uniform(0, 360))
+    for _ in range(190):
+        x, y = _around(_SQUARE, 5.5 + 30 * chance.random() ** 1.9, chance.uniform(0, 360))
         kind = chance.choice(plants.FLOWERS) if chance.random() < 0.3 else plants.GRASS
         for _ in range(3):
             x, y = x + chance.uniform(-0.6, 0.6), y + chance.uniform(-0.6, 0.6)

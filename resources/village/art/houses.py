@@ -75,11 +75,11 @@ def _door_frame(wall: Mesh, height: float, style: Style) -> None:
 def framing(wall: Mesh, length: float, height: float, style: Style) -> None:
     """Posts between two rails, with windows and braces by turns in the bays."""
     for level in (0.1, height - 0.1):
-        wall.beam(TIMBER, (-length / 2, 0, level), (length / 2, 0, level), 0.16, 0.2)
+        wall.batten(TIMBER, (-length / 2, level), (length / 2, level), 0.2, 0.08)
     bays = spaced(length, _BAY)
     half = length / len(bays) / 2
     for x in (*(bay - half for bay in bays), length / 2):
-        wall.box(TIMBER, (x, 0, height / 2), (0.2, 0.19, height))
+        wall.batten(TIMBER, (x, 0), (x, height), 0.2, 0.095)
     for index, x in enumerate(bays):
         bay = wall.at(x, 0, height / 2)
         bay.card(style.plaster, 2 * half, height)
@@ -87,22 +87,24 @@ def framing(wall: Mesh, length: float, height: float, style: Style) -> None:
             window(bay.at(z=0.1), style)
         else:
             lean = half if x < 0 else -half
-            bay.beam(TIMBER, (-lean, 0, -height / 2), (lean, 0, height / 2), 0.11, 0.15)
-            bay.beam(TIMBER, (lean, 0, -height / 2), (0, 0, 0), 0.09, 0.14)
+            bay.batten(TIMBER, (-lean, -height / 2), (lean, height / 2), 0.15, 0.055)
+            bay.batten(TIMBER, (lean, -height / 2), (0, 0), 0.14, 0.045)
 
 
 def casement(wall: Mesh, glass: Material) -> None:
     wall.at(y=-0.03).card(glass, 0.84, 1.04)
     for x, width in ((-0.43, 0.08), (0, 0.05), (0.43, 0.08)):
-        wall.box(TIMBER, (x, -0.04, 0), (width, 0.1, 1.04))
+        wall.batten(TIMBER, (x, -0.52), (x, 0.52), width, 0.07)
     for z in (-0.55, 0.55):
-        wall.beam(TIMBER, (-0.52, -0.05, z), (0.52, -0.05, z), 0.16, 0.08)
+        wall.batten(TIMBER, (-0.47, z), (0.47, z), 0.08, 0.08)
 
 
 def window(wall: Mesh, style: Style) -> None:
     casement(wall, LIT_WINDOW)
     for side in (-1, 1):
-        wall.at(side * 0.47, -0.07, 0, side * 20).box(style.paintwork, (side * 0.17, 0, 0), (0.34, 0.04, 1.06))
+        wall.at(side * 0.47, -0.07, 0, side * 20).batten(
+            style.paintwork, (side * 0.17, -0.53), (side * 0.17, 0.53), 0.34, 0.02
+        )
         wall.at(side * 0.22, -0.2 + 0.03 * side, -0.42, pitch=12).card(style.flowers, 0.7, 0.44, (0, -1, 1))
     wall.beam(OAK, (-0.5, -0.17, -0.7), (0.5, -0.17, -0.7), 0.26, 0.2)
 
@@ -137,11 +139,11 @@ def roof(middle: Mesh, span: float, length: float, style: Style, pitch: float = 
 def _gable(wall: Mesh, span: float, rise: float, style: Style) -> None:
     wall.face(style.plaster, (-span / 2, 0, 0), (span / 2, 0, 0), (0, 0, rise), uvs=((0, 1), (1, 1), (0.5, 0)))
     collar = 0.55 * rise
-    wall.beam(TIMBER, (-0.225 * span, 0, collar), (0.225 * span, 0, collar), 0.14, 0.16)
-    wall.box(TIMBER, (0, 0, (collar + rise) / 2), (0.15, 0.12, rise - collar))
+    wall.batten(TIMBER, (-0.225 * span, collar), (0.225 * span, collar), 0.16, 0.07)
+    wall.batten(TIMBER, (0, collar), (0, rise), 0.15, 0.06)
     for side in (-1, 1):
-        wall.box(TIMBER, (side * 0.14 * span, 0, collar / 2), (0.15, 0.12, collar))
-        wall.beam(TIMBER, (side * 0.14 * span, 0, 0), (side * 0.32 * span, 0, 0.36 * rise), 0.1, 0.13)
+        wall.batten(TIMBER, (side * 0.14 * span, 0), (side * 0.14 * span, collar), 0.15, 0.06)
+        wall.batten(TIMBER, (side * 0.14 * span, 0), (side * 0.32 * span, 0.36 * rise), 0.13, 0.05)
     casement(wall.at(z=collar / 2, scale=min(1.0, collar / 1.7)), LIT_WINDOW)
 
 

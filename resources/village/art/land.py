@@ -125,7 +125,7 @@ def _scene_types(shop: Workshop) -> tuple[SceneType, ...]:
 
     return (
         SceneType(-1, ()),
-        scene((green, 0.12), (boulder, 0.12), (patch, 0.25), (bush, 0.12)),
+        scene((green, 0.12), (boulder, 0.12), (patch, 0.12), (bush, 0.08)),
         scene((green, 0.8), (deep, 0.7), (gold, 0.15), (pine, 0.5)),
         scene((pine, 0.5), (pine, 0.3)),
     )
@@ -164,7 +164,7 @@ def _vertices() -> tuple[Array, Array]:
         [is_pond, heights > 185, (away > 80) & (patches > 0.5)], [Ground.MARSH, Ground.ROCK, Ground.MEADOW], Ground.LUSH
     )
     growth = np.select(
-        [(away < _LEVEL_RADIUS) | (from_pond < 36) | (away > 400), away > 230, (woods > 0.52) | (away < 95)],
+        [(away < _LEVEL_RADIUS) | (from_pond < 36) | (away > 350), away > 230, (woods > 0.52) | (away < 95)],
         [Growth.NOTHING, Growth.PINES, Growth.WOOD],
         Growth.FIELD,
     )

@@ -25,6 +25,8 @@ from resources.village.kit.paint import (
 )
 
 _UP = (0.0, 0.0, 1.0)
+_SOIL = 0.95
+"""Stalks end short of a texture's lower edge, which would bleed into its upper one."""
 _ROOTS = 1.0
 """How far a trunk goes down, so that it meets a slope on every side."""
 
@@ -83,10 +85,10 @@ def _blades(*petals: Rgb) -> Array:
     for _ in range(46):
         x = chance.uniform(0.2, 0.8)
         tip = (x + 0.6 * (x - 0.5) + chance.uniform(-0.08, 0.08), chance.uniform(0.3 if petals else 0.05, 0.7))
-        canvas.polygon(tint((122, 170, 70), chance.uniform(0.72, 1.15)), (x - 0.02, 1), (x + 0.02, 1), tip)
+        canvas.polygon(tint((122, 170, 70), chance.uniform(0.72, 1.15)), (x - 0.02, _SOIL), (x + 0.02, _SOIL), tip)
     for index in range(9 if petals else 0):
         x, y = 0.14 + 0.09 * index, chance.uniform(0.1, 0.5)
-        canvas.line((92, 140, 58), 0.015, (0.25 + x / 2, 1), (x, y))
+        canvas.line((92, 140, 58), 0.015, (0.25 + x / 2, _SOIL), (x, y))
         for petal in range(5):
             angle = math.tau * petal / 5
             canvas.oval(petals[index % len(petals)], x + 0.036 * math.sin(angle), y + 0.036 * math.cos(angle), 0.026)
@@ -108,7 +110,7 @@ FLOWERS = tuple(
 def tuft(mesh: Mesh, material: Material, size: float) -> None:
     """Each side is a polygon of its own, so that both take the light from above."""
     for turn in (0, 90, 180, 270):
-        mesh.at(z=0.4 * size, turn=turn).card(material, 1.2 * size, 0.84 * size, _UP)
+        mesh.at(z=0.37 * size, turn=turn).card(material, 1.2 * size, 0.84 * size, _UP)
 
 
 def _crown(mesh: Mesh, leaves: Material, radii: Triple, cards: int, size: float, chance: random.Random) -> None:
@@ -140,7 +142,7 @@ def distant_oak(leaves: Material) -> Mesh:
     """Cheap enough to make a wood of."""
     mesh = Mesh()
     mesh.lathe(BARK, (-_ROOTS, 0.45), (5, 0.15), sides=4)
-    _crown(mesh.at(z=5.2), leaves, (1.9, 1.9, 1.9), 13, 4.6, random.Random(34))
+    _crown(mesh.at(z=5.2), leaves, (1.9, 1.9, 1.9), 11, 4.8, random.Random(34))
     mesh.cylinders.append(Cylinder((0, 0, 0), 0.35, 4.0))
     return mesh
 

@@ -62,8 +62,8 @@ def stall() -> Mesh:
         tray = mesh.at(x, -1.2, 1.08, pitch=-16)
         tray.box(OAK, (0, 0, 0), (0.76, 0.6, 0.1))
         for across in spaced(0.68, 0.17):
-            for along in spaced(0.5, 0.17):
-                tray.ball(fruit, (across, along, 0.08 + chance.uniform(0, 0.04)), 0.08, 5)
+            for along in spaced(0.44, 0.22):
+                tray.ball(fruit, (across, along, 0.08 + chance.uniform(0, 0.04)), 0.09, 5)
     furniture.shelves(mesh.at(0, -2.55, turn=180), 2.8, 1.4, 1.95)
     furniture.crate(mesh.at(-2.1, -1.5, turn=15), 0.75)
     furniture.sack(mesh.at(-1.9, -0.7))
@@ -174,7 +174,7 @@ def pond() -> Mesh:
     for clump in range(12):
         angle = math.tau * clump / 12 + chance.uniform(-0.2, 0.2)
         toward(angle + 0.15, 1.03).ball(ROCK, (0, 0, -0.1), (0.9, 0.6, 0.5), 6)
-        for _ in range(5):
+        for _ in range(4):
             reeds = toward(angle + chance.uniform(-0.08, 0.08), chance.uniform(0.94, 1.04))
             plants.tuft(reeds.at(z=-0.25), plants.GRASS, chance.uniform(1.2, 1.9))
             leaf = toward(angle + chance.uniform(-0.1, 0.1), chance.uniform(0.7, 0.9))

@@ -13,6 +13,7 @@ from resources.dat.models import Cylinder, Light
 from resources.dat.writer.trees import Outline, plane_of
 from resources.village.kit.paint import Array, Material, Rgb
 
+Pair = tuple[float, float]
 Triple = tuple[float, float, float]
 Ring = tuple[float, ...]
 """Its height and radius, and perhaps another radius from front to back and how far forward its middle is."""
@@ -25,6 +26,7 @@ _BOX_AXES = np.array([
 ], float)  # fmt: skip
 """Each side's rightward, upward and outward."""
 _BOX = np.array([(-1, -1, 1), (1, -1, 1), (1, 1, 1), (-1, 1, 1)]) @ _BOX_AXES / 2
+_SHOWING = [0, 1, 3]
 _BOX_UV_AXES = _BOX_AXES[:, :2].transpose(0, 2, 1) * (1, -1)
 
 
@@ -97,6 +99,13 @@ class Mesh:
         """The grain runs along it. `width` is level, or across the view if the beam is upright."""
         length = math.dist(start, end)
         self.along(start, end).box(material, (0, 0, length / 2), (width, depth or width, length))
+
+    def batten(self, material: Material, start: Pair, end: Pair, width: float, proud: float) -> None:
+        """A beam set in a wall that is ahead, between points given as right and up. Only three sides can be seen."""
+        length, lean = math.dist(start, end), math.atan2(end[0] - start[0], end[1] - start[1])
+        points = _BOX[_SHOWING] * (width, 2 * proud, length) + (0, 0, length / 2)
+        uvs = points @ _BOX_UV_AXES[_SHOWING] / material.metres
+        self.at(start[0], 0, start[1], roll=math.degrees(lean)).add(material, points, _BOX_AXES[_SHOWING, None, 2], uvs)
 
     def sheet(self, material: Material, points: Array, uvs: Array, *, closed: bool = False) -> None:
         """A smooth surface through rows of points, which run left to right and are listed from the bottom up."""
