@@ -211,9 +211,10 @@ class Skimmer(Mover):
 
     def walk(self, body: Body, east: float, north: float, seconds: float) -> None:
         distance = math.hypot(east, north)
-        share = MAX_SPEED * seconds / distance if distance > MAX_SPEED * seconds else 1.0
-        x = body.x = body.x + east * share
-        y = body.y = body.y + north * share
+        if distance > MAX_SPEED * seconds:
+            east, north = east * MAX_SPEED * seconds / distance, north * MAX_SPEED * seconds / distance
+        x = body.x = body.x + east
+        y = body.y = body.y + north
         may_have_crossed = self.shadows.moved(body)
         if is_indoors(body.cell):
             return

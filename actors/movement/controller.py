@@ -51,8 +51,11 @@ class MovementController(Tracking):
         return earliest(self._next_step, self._sight.deadline)
 
     def handle(self, message: BaseModel) -> None:
+        teleports = self._pilot and self._pilot.stamps.teleport
         super().handle(message)
         self._look_around()
+        if self._pilot and self._pilot.stamps.teleport != teleports:  # Whoever hears that we have arrived asks where.
+            self.emit(self._land.still_frame(STEP, self.player))
         if self._pilot and self._concerns_us(message):
             self._pilot.sync()
             self._land.stir(self._pilot.figure)

@@ -18,9 +18,11 @@ from physics.shadows import ShadowRegistry
 from protocol.enums import PhysicsState
 from resources.library import Library
 
-COLLIDING_IN_FULL = 16
+COLLIDING_IN_FULL = 12
 """How many of the other bodies that move at once. They are the nearest."""
 
+_SORTED_EVERY = 10
+"""Steps."""
 _STAND_ON_THE_GROUND = (Kind.DOOR, Kind.PORTAL, Kind.LIFESTONE)
 
 
@@ -40,6 +42,8 @@ class Landscape:
         self._skimmer = Skimmer(LevelGround(), self.shadows, self.land, ignoring_creatures=True, ignoring_guesses=True)
         self.table = FrameTable()
         self._viewpoint: Pose | None = None
+        self._nearest: set[Figure] = set()
+        self._steps_unsorted = _SORTED_EVERY
         self._bodies_changed = False
         self._stirred: dict[Figure, None] = {}
         self._stepped: dict[Figure, None] = {}
@@ -169,13 +173,20 @@ class Landscape:
         return figures
 
     def step_others(self, figures: list[Figure], viewer: Body | None, seconds: float) -> None:
-        if viewer and len(figures) > COLLIDING_IN_FULL:
-            x, y = viewer.x, viewer.y
-            figures = sorted(figures, key=lambda figure: math.hypot(figure.body.x - x, figure.body.y - y))
-        for figure in figures[:COLLIDING_IN_FULL]:
-            figure.step(self._others_mover, seconds)
-        for figure in figures[COLLIDING_IN_FULL:]:
-            figure.step(self._skimmer, seconds)
+        self._steps_unsorted += 1
+        if viewer is None or len(figures) <= COLLIDING_IN_FULL:
+            self._nearest = set(figures[:COLLIDING_IN_FULL])
+        elif self._steps_unsorted >= _SORTED_EVERY:
+            ranked = sorted(figures, key=lambda each: math.hypot(each.body.x - viewer.x, each.body.y - viewer.y))
+            self._nearest, self._steps_unsorted = set(ranked[:COLLIDING_IN_FULL]), 0
+        nearest, mover, skimmer = self._nearest, self._others_mover, self._skimmer
+        for figure in figures:
+            figure.step(mover if figure in nearest else skimmer, seconds)
+
+    def still_frame(self, seconds: float, player: int | None) -> Frame:
+        """Between steps. It shows no travel."""
+        self.table.rebuild(self.present())
+        return self.table.frame([], seconds, player)
 
     def end_step(self, stepped: list[Figure], seconds: float, player: int | None) -> Frame:
         """A figure that has just stopped stays for one more frame, which shows it with no travel."""

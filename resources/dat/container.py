@@ -8,6 +8,7 @@ import zlib
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from enum import IntEnum
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -17,6 +18,8 @@ MAGIC = 0x5442
 MAX_RECORD_BYTES = 80 << 20
 """Room for the largest image that is decoded."""
 MAX_DIRECTORY_DEPTH = 32
+CACHED_NODES = 8
+"""Enough for the way down to one leaf, which records that are read together mostly share."""
 
 _HEADER_OFFSET = 0x140
 _HEADER = struct.Struct("<15I16sI")
@@ -26,6 +29,7 @@ _WORD = struct.Struct("<I")
 _ENTRY = struct.Struct("<2H5I")
 _NODE_ENTRIES = 61
 _NODE_HEAD = struct.Struct(f"<{_NODE_ENTRIES + 1}II")
+_NODE_IDS = struct.Struct("<" + "4xI16x" * _NODE_ENTRIES)
 _NODE_BYTES = _NODE_HEAD.size + _NODE_ENTRIES * _ENTRY.size
 _NO_CHILD = (0, 0xCDCDCDCD)  # some writers leave the debug heap's filler in a leaf
 _COMPRESSED = 1
@@ -76,11 +80,12 @@ class Node(NamedTuple):
 
 
 class DatFile:
-    """Holds no state but the mapping, so threads may share it."""
+    """Threads may share it."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self._bytes = _map(path)
+        self._recent_nodes = lru_cache(CACHED_NODES)(self._read_node)
         self.header = Header._make(_HEADER.unpack_from(self._bytes, _HEADER_OFFSET))
         if problem := self._problem():
             self.close()
@@ -100,15 +105,16 @@ class DatFile:
         offset, above = self.header.root, tuple[int, ...]()
         while True:
             try:
-                children, entries = self.node(offset, above)
+                _check_ancestry(offset, above)
+                data, ids = self._recent_nodes(offset)
             except LayoutError as error:
                 raise self.damaged(record_id, f"the directory node at {offset:#x}: {error}") from None
-            slot = bisect_left(entries, record_id, key=_id_of)
-            if slot < len(entries) and _id_of(entries[slot]) == record_id:
-                return Entry._make(entries[slot])
-            if not children:
+            slot = bisect_left(ids, record_id)
+            if slot < len(ids) and ids[slot] == record_id:
+                return Entry._make(_ENTRY.unpack_from(data, _NODE_HEAD.size + slot * _ENTRY.size))
+            if _WORD.unpack_from(data)[0] in _NO_CHILD:
                 return None
-            offset, above = children[slot], (*above, offset)
+            offset, above = _WORD.unpack_from(data, slot * _WORD.size)[0], (*above, offset)
 
     def entry(self, record_id: int) -> Entry:
         if entry := self.find(record_id):
@@ -161,16 +167,19 @@ class DatFile:
 
     def node(self, offset: int, above: tuple[int, ...] = ()) -> Node:
         """`above` holds the offsets of the nodes that led here."""
-        if offset in above:
-            raise LayoutError("it is its own ancestor")
-        if len(above) >= MAX_DIRECTORY_DEPTH:
-            raise LayoutError(f"it is over {MAX_DIRECTORY_DEPTH} levels down")
+        _check_ancestry(offset, above)
+        data, ids = self._read_node(offset)
+        children = _NODE_HEAD.unpack_from(data)[: len(ids) + 1]
+        entries = list(_ENTRY.iter_unpack(data[_NODE_HEAD.size : _NODE_HEAD.size + len(ids) * _ENTRY.size]))
+        return Node(() if children[0] in _NO_CHILD else children, entries)
+
+    def _read_node(self, offset: int) -> tuple[bytes, tuple[int, ...]]:
+        """Its bytes, and its entries' ids."""
         data = self._chain(offset, _NODE_BYTES)
-        *children, count = _NODE_HEAD.unpack_from(data)
+        (count,) = _WORD.unpack_from(data, _NODE_HEAD.size - _WORD.size)
         if count > _NODE_ENTRIES:
             raise LayoutError(f"it claims {count:,} entries, where {_NODE_ENTRIES} fit")
-        entries = list(_ENTRY.iter_unpack(data[_NODE_HEAD.size : _NODE_HEAD.size + count * _ENTRY.size]))
-        return Node(() if children[0] in _NO_CHILD else tuple(children[: count + 1]), entries)
+        return data, _NODE_IDS.unpack_from(data, _NODE_HEAD.size)[:count]
 
     def _chain(self, offset: int, size: int) -> bytes:
         data, payload = self._bytes, self.header.block_size - _WORD.size
@@ -206,8 +215,11 @@ class DatFile:
         return None
 
 
-def _id_of(entry: tuple[int, ...]) -> int:
-    return entry[2]
+def _check_ancestry(offset: int, above: tuple[int, ...]) -> None:
+    if offset in above:
+        raise LayoutError("it is its own ancestor")
+    if len(above) >= MAX_DIRECTORY_DEPTH:
+        raise LayoutError(f"it is over {MAX_DIRECTORY_DEPTH} levels down")
 
 
 def _map(path: Path) -> mmap.mmap:
