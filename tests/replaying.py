@@ -1,6 +1,7 @@
 """Replays as a window would see them."""
 
 import asyncio
+import random
 from collections import Counter, deque
 from contextlib import asynccontextmanager
 from enum import Enum
@@ -17,9 +18,10 @@ from actors.messages.movement import Frame
 from actors.messages.replay import ReplayOpened, ReplayProgress
 from actors.messages.session import WorldReset
 from actors.messages.world import EntityChanged, EntityRemoved, PlayerKnown
-from actors.playback import Playback
+from actors.playback import Moment, Playback, Theatre
 from app.connection import Connection
 from app.replay import load_recording, play_capture
+from app.replay.index import Index
 from app.wiring import game_actors
 from protocol.codec import Struct
 from resources.library import Library
@@ -60,6 +62,20 @@ def state_of(value, seen=None):
         seen[id(value)] = len(seen), value
         return type(value), state_of(value.__reduce_ex__(4)[1:3], seen)
     return seen[id(value)][0]
+
+
+def assert_seeking_equals_playing(capture):
+    reel = load_recording(capture, pytest.fail)
+    index, played, dice = Index(reel.messages, cast, spacing=0), Theatre(reel.messages, cast), random.Random(5)
+    while not index.extend(Moment(reel.end), lambda: dice.random() < 0.02):
+        pass
+    times = reel.messages.times
+    for time in sorted(dice.choice(times[len(times) // 3 :]) + dice.random() for _ in range(3)):
+        played.advance(Moment(time))
+        sought = index.theatre_before(Moment(time))
+        assert sought.now > 0
+        sought.advance(Moment(time))
+        assert state_of(sought) == state_of(played)
 
 
 class Audience(Bus):

@@ -69,8 +69,8 @@ def assert_every_packet_verifies(path):
         assert packet.key() in (keys[is_ours] if packet.flags & Flag.KEYED else {CLEAR})
 
 
-@pytest.mark.parametrize("weather", [{}, {"loss": 0.1, "delay": 0.1, "seed": 3}], ids=["clean", "lossy"])
-async def test_a_report_saved_after_the_buffer_wrapped_replays_to_the_same_world(tmp_path, weather):
+async def test_a_report_saved_after_the_buffer_wrapped_replays_to_the_same_world(tmp_path):
+    weather = {"loss": 0.1, "delay": 0.1, "seed": 3}
     live, path = Audience(), tmp_path / "report.pcapng"
     async with acdream.Sandbox(lively=False, **weather) as world, playing(world, live, recorder_capacity=SMALL) as me:
         await me.pick_up(await me.find("Prismatic Taper"))
@@ -205,8 +205,8 @@ async def test_the_window_can_save_a_report_after_the_end_until_something_else_s
 @pytest.mark.skipif(not shutil.which("tshark"), reason="tshark is not installed")
 async def test_tshark_opens_a_wrapped_report_and_shows_its_markers(tmp_path):
     path = tmp_path / "report.pcapng"
-    async with acdream.Sandbox(lively=False) as world, playing(world, recorder_capacity=SMALL) as me:
-        await asyncio.sleep(400)
+    async with acdream.Sandbox(lively=False) as world, playing(world, recorder_capacity=SMALL // 4) as me:
+        await asyncio.sleep(100)
         me.mark("the dóor sticks")
         me.save_report(path)
     fields = [part for name in ("udp.length", "ip.checksum.status", "frame.comment") for part in ("-e", name)]

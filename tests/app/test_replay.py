@@ -4,6 +4,7 @@ import logging
 
 import pytest
 
+import acdream
 from actors.messages.movement import Frame
 from actors.messages.replay import Seek, SetPlaying
 from actors.picker import Picker
@@ -14,9 +15,17 @@ from protocol.enums import Command
 from protocol.messages.chat import SystemChat
 from protocol.messages.movement import Interpreted, UpdateMotion
 from tests.long_capture import PLAYER, milling, write_capture
-from tests.replaying import Audience, cast, watching_replay
+from tests.replaying import Audience, assert_seeking_equals_playing, cast, watching_replay
 
 CROWD = {"crowd": 10, "per_second": 200}
+
+
+async def test_seeking_equals_playing_among_the_village_s_walls_and_wanderers(tmp_path, no_logged_errors):
+    path = tmp_path / "village.pcapng"
+    async with acdream.Sandbox() as world, acdream.connect(world.address, "al", "x", create=True, record=path) as me:
+        await me.use(await me.find("Door"))
+        await me.pick_up(await me.find("Prismatic Taper"))
+    assert_seeking_equals_playing(path)
 
 
 async def test_a_clock_that_jumps_by_years_while_someone_turns_is_crossed_at_once(tmp_path, monkeypatch):

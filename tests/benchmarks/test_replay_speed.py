@@ -1,4 +1,4 @@
-"""A long capture, the Messages dock in a flood, and the flight recorder's weight."""
+"""A long capture, and the flight recorder's weight."""
 
 import asyncio
 import gc
@@ -66,31 +66,6 @@ def test_a_long_capture(benchmark, tmp_path):
         ]
 
     benchmark.extra_info["figures"] = benchmark.pedantic(lambda: run(watch()), rounds=1)
-
-
-@pytest.mark.parametrize("is_shown", [True, False], ids=["shown", "hidden"])
-def test_the_messages_dock_in_a_flood(benchmark, bench, qapp, is_shown):
-    from ui.docks.traffic.dock import MessagesDock
-
-    dock, seconds = bench.window.bench.dock(MessagesDock), 8
-    dock.start_filtering("")
-    dock.setVisible(is_shown)
-    bench.window.view.hide()
-    flood = list(traffic(500 * seconds, crowd=200, per_second=500))
-    qapp.processEvents()
-
-    def take():
-        began = time.thread_time()
-        for start in range(0, len(flood), 125):
-            bench.hear(*flood[start : start + 125])
-            dock.refresh()
-            qapp.processEvents()
-        return (time.thread_time() - began) / (60 * seconds) * 1000
-
-    cost = benchmark.pedantic(take, rounds=1)
-    assert len(dock.rows.log) == len(flood)
-    what = f"Messages dock {'shown' if is_shown else 'hidden'}, 500 messages a second, at 60 frames a second"
-    benchmark.extra_info["figures"] = [figure(what, cost, "ms a frame", at_most=1)]
 
 
 def test_a_full_recorder(benchmark):

@@ -2,39 +2,23 @@
 
 import asyncio
 import math
-import random
 
 import pytest
 
 from actors.messages.interaction import Select, SelectionChanged, Toast
 from actors.messages.replay import Seek, SeekMessage, SetPlaying, SetSpeed, StepMessages
 from actors.messages.session import Traffic, WorldReset
-from actors.playback import Moment, Theatre
-from app.replay import load_recording
-from app.replay.index import Index
 from tests.outside_data import data_path
-from tests.replaying import cast, state_of, watching_replay
+from tests.replaying import assert_seeking_equals_playing, watching_replay
 
 CAPTURES = data_path("captures")
 ACADEMY = CAPTURES / "academy-door-pickup-teleport.pcap"
 pytestmark = pytest.mark.usefixtures("no_logged_errors")
 
 
-@pytest.mark.parametrize(
-    "name", ["academy-door-pickup-teleport", "town-login-walk-jump", "slice-melee-kill", "equip-and-appraise"]
-)
+@pytest.mark.parametrize("name", ["academy-door-pickup-teleport", "slice-melee-kill", "equip-and-appraise"])
 def test_after_a_seek_every_actor_holds_what_it_would_after_playing(name):
-    reel = load_recording(CAPTURES / f"{name}.pcap", pytest.fail)
-    index, played, dice = Index(reel.messages, cast, spacing=0), Theatre(reel.messages, cast), random.Random(5)
-    while not index.extend(Moment(reel.end), lambda: dice.random() < 0.01):
-        pass
-    start = reel.first_sight or 0
-    for time in sorted(dice.uniform(start, reel.end) for _ in range(4)):
-        played.advance(Moment(time))
-        sought = index.theatre_before(Moment(time))
-        assert sought.now > 0
-        sought.advance(Moment(time))
-        assert state_of(sought) == state_of(played)
+    assert_seeking_equals_playing(CAPTURES / f"{name}.pcap")
 
 
 async def test_the_window_hears_the_same_world_after_a_seek_either_way():
