@@ -19,6 +19,7 @@ from resources.village import GROUND, LANDBLOCK, Model, Places, Room, village_fo
 from tests.physics.yard import PLAYER_STATE
 
 STRIDE, TICK = 0.25, 1 / 30
+IN_THE_OPEN = "INN_DOOR INN_SIGN LOCKED_DOOR TAPER LIFESTONE VENDOR CHEST ALTAR PORTAL PORTAL_EXIT PASTURE"
 TO_THE_CELLAR = ((96, 76), (100.5, 78), (100.5, 81), (92.25, 81), (92.25, 78), Places.CELLAR[1:3])
 TO_THE_VAULT = ((45, 65), (27, 65), (45, 65), (45, 78))
 
@@ -37,6 +38,7 @@ class Walker:
         self.body = self.add(Model.HUMAN, start, PLAYER_STATE)
         self.mover.drop(self.body)
         self.cells = [self.body.cell]
+        self.was_deflected = False
 
     def add(self, model, where, state):
         body = Body.at(len(self.mover.shadows) + 1, pose_of(where), shape_of(self.library, model))
@@ -60,6 +62,7 @@ class Walker:
                 share = STRIDE / max(math.dist(self.at, (x, y)), STRIDE)
                 self.mover.walk(self.body, (x - self.at[0]) * share, (y - self.at[1]) * share, TICK)
                 assert self.body.grounded
+                self.was_deflected |= self.mover.last_hit is not None
                 self.cells.append(self.body.cell)
             if math.dist(self.at, (x, y)) > 0.1:
                 return False
@@ -126,10 +129,22 @@ def test_walls_keep_one_out(start, inside):
     assert walker.rooms == []
 
 
-def test_the_spots_in_the_open_are_in_clear_line_of_the_spawn_point():
-    for spot in (village.TAPER, village.LIFESTONE, village.PORTAL, village.VENDOR, village.CHEST, village.ALTAR):
-        assert Walker(village.SPAWN).reaches(spot[:2]), spot
-    assert Walker(village.SPAWN).reaches(*(spot[:2] for spot in village.STROLL))
+@pytest.mark.parametrize("name", IN_THE_OPEN.split())
+def test_a_spot_is_in_clear_line_of_the_spawn_point(name):
+    walker = Walker(village.SPAWN)
+    assert walker.reaches(getattr(village, name)[:2])
+    assert not walker.was_deflected
+
+
+def test_the_stroll_the_street_and_the_pasture_are_clear():
+    x, y, _ = village.PASTURE
+    round_the_pasture = [
+        (x + village.PASTURE_RADIUS * math.sin(k / 2), y + village.PASTURE_RADIUS * math.cos(k / 2)) for k in range(14)
+    ]
+    for route in (village.STROLL, [(94, 40), (94, 69), (98, 69), (98, 40)], round_the_pasture):
+        walker = Walker((*route[0][:2], 0))
+        assert walker.reaches(*(point[:2] for point in route))
+        assert not walker.was_deflected
 
 
 def test_the_steps_lead_up_to_the_terrace():
