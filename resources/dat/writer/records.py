@@ -51,7 +51,7 @@ def _vertices(out: Scribe, vertices: Vertices) -> None:
 @writes(Polygons)
 def _polygons(out: Scribe, polygons: Polygons) -> None:
     heads = zip(*(column.tolist() for column in polygons[:5]), strict=True)
-    rows = map(_rows, (polygons.corners, polygons.front_uvs, polygons.back_uvs))
+    rows = _rows(polygons.corners), _rows(polygons.front_uvs), _rows(polygons.back_uvs)
     for (key, *rest), corners, front, back in zip(heads, *rows, strict=True):
         out.pack("H2Bi2h", key, len(corners) // 2, *rest)
         out.extend(corners + front + back)
