@@ -1,0 +1,60 @@
+"""Histories of real traffic: every entry leads to real bytes, reads as words, and is the same after a seek."""
+
+import pytest
+
+from actors.bus import Bus
+from actors.messages.inspector import Inspected
+from actors.messages.interaction import Select
+from actors.playback import Moment, Theatre
+from actors.playback.copying import Frozen
+from app.replay.loading import load_recording
+from app.wiring import game_actors
+from protocol.codec import field_spans
+from tests.outside_data import data_path
+from ui.docks.inspector.sheet import Sheet
+from ui.docks.inspector.wording import change_text
+from ui.switchboard import Switchboard
+from ui.world_view import WorldView
+
+IMPLIED = ("scale", "translucency")
+"""They have values even where a description leaves them out."""
+
+
+def everything_known(theatre):
+    bus, board = Bus(), Switchboard(None)
+    world = WorldView(board)
+    for kind in board.wanted:
+        bus.route(kind, board.deliver)
+    theatre.open_to(bus)
+    reports: dict[int, Inspected] = {}
+    for guid in [*world.entities, *world.absent]:
+        theatre.tell(Select(guid=guid))
+        reports[guid] = world.inspected
+    return world, reports
+
+
+@pytest.mark.parametrize("name", ["academy-door-pickup-teleport", "equip-and-appraise", "slice-melee-kill"])
+def test_histories(name):
+    reel = load_recording(data_path(f"captures/{name}.pcap"), pytest.fail)
+    theatre = Theatre(reel.messages, lambda bus, clock: game_actors(bus, None, clock=clock))
+    theatre.advance(Moment(reel.end / 2))
+    checkpoint = Frozen(theatre)
+    theatre.advance(Moment(reel.end))
+    world, reports = everything_known(theatre)
+
+    spans = {each.number: {span.path for span in field_spans(each.body, each.direction)} for each in reel.messages}
+    entries = [
+        (field, change) for each in reports.values() for field, all_ in each.histories.items() for change in all_
+    ]
+    assert len(entries) > 50
+    for field, (cause, path, old, new) in entries:
+        assert change_text(field, old, new, world.label)
+        if cause.number is not None and field not in IMPLIED:
+            assert (reel.messages[cause.number].name, reel.messages[cause.number].time) == (cause.name, cause.time)
+            assert path in spans[cause.number] or new is None, (field, cause)
+    for report in reports.values():
+        assert all(row.title and row.text is not None for row in Sheet(world).rows(report))
+
+    resumed = checkpoint.thaw()
+    resumed.advance(Moment(reel.end))
+    assert everything_known(resumed)[1] == reports
