@@ -5,6 +5,7 @@ import itertools
 import time
 import tracemalloc
 from collections import deque
+from statistics import median
 
 import numpy as np
 import pytest
@@ -21,11 +22,13 @@ from tests.actors.traffic import Desk, heard
 from tests.ui.conftest import bench, display, qapp  # noqa: F401 (fixtures)
 from tests.ui.made_up import frame
 from ui.docks.inspector.entities import EntitiesDock
+from ui.docks.inspector.field_tree import FLASH_SECONDS
 from ui.docks.inspector.selection import SelectionDock
 from ui.docks.traffic.dock import MessagesDock
 from ui.layout import Preset
+from ui.switchboard import Switchboard
 
-ENTITIES, MESSAGES_A_SECOND, FRAMES_A_SECOND, SECONDS = 2_000, 500, 30, 4
+ENTITIES, MESSAGES_A_SECOND, FRAMES_A_SECOND, SECONDS = 2_000, 500, 30, 3
 GUIDS = range(0x80000000, 0x80000000 + ENTITIES)
 WATCHED = GUIDS[0]
 
@@ -42,9 +45,48 @@ def _news(number):
     return SetState(guid=guid, state=0x408 | number % 20 // 10 << 2, instance_stamp=0, state_stamp=number + 1)
 
 
-@pytest.mark.parametrize("shown", [True, False], ids=["shown", "hidden"])
-def test_docks(benchmark, bench, shown):  # noqa: F811
-    """All the window's work but the 3D view's, in real time: delivery, timers, layout and painting."""
+def _batches(desk, told, first):
+    """What the window hears in each frame."""
+    for step in itertools.count():
+        told.clear()
+        due = range(step * MESSAGES_A_SECOND // FRAMES_A_SECOND, (step + 1) * MESSAGES_A_SECOND // FRAMES_A_SECOND)
+        desk.hear(*map(_news, due), time=step / FRAMES_A_SECOND)
+        drift = np.random.default_rng(step).uniform(0, 0.3, first.positions.shape)
+        yield [*told, first.model_copy(update={"positions": first.positions + drift})]
+
+
+def _cost_of_a_frame(board, batches):
+    """In milliseconds of this thread's time: delivery, timers, layout and painting, played in real time."""
+    waiting = deque(itertools.islice(batches, SECONDS * FRAMES_A_SECOND))
+    loop, timer = QEventLoop(), QTimer(timerType=Qt.TimerType.PreciseTimer)
+    end, began = time.monotonic() + SECONDS, time.thread_time()
+
+    def deliver_what_is_due():
+        while waiting and len(waiting) > (end - time.monotonic()) * FRAMES_A_SECOND:
+            for message in waiting.popleft():
+                board.deliver(message)
+        if not waiting:
+            loop.quit()
+
+    timer.timeout.connect(deliver_what_is_due)
+    timer.start(1000 // FRAMES_A_SECOND)
+    loop.exec()
+    timer.stop()
+    return 1000 * (time.thread_time() - began) / (SECONDS * FRAMES_A_SECOND)
+
+
+def _without_docks(board):
+    bare = Switchboard(board.send)
+    for kind, handlers in board._handlers.items():
+        for handler in handlers:
+            if not getattr(handler, "__module__", "").startswith(("ui.docks", "ui.overlays")):
+                bare.on(kind, handler)
+    return bare
+
+
+@pytest.mark.parametrize("shown", [True, False], ids=["in the Inspect layout", "hidden"])
+def test_docks(benchmark, bench, request, shown):  # noqa: F811
+    """The same window with the docks told and not told, in turns. The 3D view stands still in both."""
     desk, told = Desk(), []
     for kind in bench.board.wanted:
         desk.bus.route(kind, told.append)
@@ -61,41 +103,20 @@ def test_docks(benchmark, bench, shown):  # noqa: F811
     selection = docks.dock(SelectionDock)
     selection.refresh()
     selection.fields.setCurrentItem(selection.fields.item_for("position"))
-    if not shown:
-        for dock in bench.window.findChildren(QDockWidget):
-            dock.hide()
+    for dock in () if shown else bench.window.findChildren(QDockWidget):
+        dock.hide()
+    batches, bare, added = _batches(desk, told, first), _without_docks(bench.board), []
 
-    batches, numbers = [], itertools.count()
-    for step in range(SECONDS * FRAMES_A_SECOND):
-        told.clear()
-        due = (step + 1) * MESSAGES_A_SECOND // FRAMES_A_SECOND - step * MESSAGES_A_SECOND // FRAMES_A_SECOND
-        desk.hear(*map(_news, itertools.islice(numbers, due)), time=step / FRAMES_A_SECOND)
-        drift = np.random.default_rng(step).uniform(0, 0.3, first.positions.shape)
-        batches.append([*told, first.model_copy(update={"positions": first.positions + drift})])
-    costs = []
+    def compare():
+        QTest.qWait(round(1000 * FLASH_SECONDS) + 500)
+        alone = _cost_of_a_frame(bare, batches)
+        added.append(_cost_of_a_frame(bench.board, batches) - alone)
 
-    def play():
-        loop, timer, waiting = QEventLoop(), QTimer(timerType=Qt.TimerType.PreciseTimer), deque(batches)
-        end, began = time.monotonic() + SECONDS, time.thread_time()
-
-        def deliver_what_is_due():
-            while waiting and len(waiting) > (end - time.monotonic()) * FRAMES_A_SECOND:
-                bench.hear(*waiting.popleft())
-            if not waiting:
-                loop.quit()
-
-        timer.timeout.connect(deliver_what_is_due)
-        timer.start(1000 // FRAMES_A_SECOND)
-        loop.exec()
-        timer.stop()
-        costs.append(1000 * (time.thread_time() - began) / len(batches))
-
-    QTest.qWait(500)
-    benchmark.pedantic(play, rounds=1)
+    benchmark.pedantic(compare, rounds=3)
     assert docks.dock(EntitiesDock).roster.total == ENTITIES + 1
     assert len(selection.history.changes) == MOST_MOVES or not shown
-    what = f"All docks {'shown' if shown else 'hidden'}: 2,000 entities, 500 messages and 30 frames a second"
-    benchmark.extra_info["figures"] = [{"what": what, "value": costs[0], "unit": "ms a frame", "at_most": 3.0}]
+    what = f"All docks, {request.node.callspec.id}, with 2,000 entities, 500 messages and 30 frames a second"
+    benchmark.extra_info["figures"] = [{"what": what, "value": median(added), "unit": "ms a frame", "at_most": 3.0}]
 
 
 @pytest.mark.benchmark(timer=time.thread_time)

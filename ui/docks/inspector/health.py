@@ -1,7 +1,6 @@
 """The Health dock: how the link, the window and the actors are keeping up."""
 
 import time
-from collections import Counter
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
@@ -94,7 +93,7 @@ class HealthDock(LiveDock):
                 plot.samples.clear()
         self._last_link: tuple[float, LinkMeasured] | None = None
         self._second: int | None = None
-        self._counts: Counter[Plot] = Counter()
+        self._message_count = self._report_count = 0
         self.refresh_soon()
 
     def _note_replay(self, _: ReplayOpened) -> None:
@@ -124,17 +123,16 @@ class HealthDock(LiveDock):
 
     def _note_traffic(self, traffic: Traffic) -> None:
         self._count_up_to(int(traffic.time))
-        self._counts[self.messages] += 1
-        if isinstance(traffic.message, AutonomousPosition):
-            self._counts[self.heartbeat] += 1
+        self._message_count += 1
+        self._report_count += type(traffic.message) is AutonomousPosition
 
     def _count_up_to(self, second: int) -> None:
         if self._second is None:
             self._second = second
         if second > self._second:
-            for plot in (self.heartbeat, self.messages):
-                plot.add(self._second, self._counts.pop(plot, 0))
+            for plot, count in ((self.heartbeat, self._report_count), (self.messages, self._message_count)):
+                plot.add(self._second, count)
                 for silent in range(max(self._second + 1, second - int(SPAN)), second):
                     plot.add(silent, 0)
-            self._second = second
+            self._second, self._message_count, self._report_count = second, 0, 0
             self.refresh_soon()
