@@ -16,7 +16,7 @@ from actors.bus import Bus
 from actors.messages.chat import ChatLine
 from actors.messages.movement import Frame
 from actors.messages.replay import ReplayOpened, ReplayProgress
-from actors.messages.session import WorldReset
+from actors.messages.session import ConnectionEnded, Leave, WorldReset
 from actors.messages.world import EntityChanged, EntityRemoved, PlayerKnown
 from actors.playback import Moment, Playback, Theatre
 from app.connection import Connection
@@ -37,6 +37,7 @@ async def replaying(capture):
     bus, messages = Bus(), load_recording(capture, pytest.fail).messages
     actors = [Playback(bus, messages, asyncio.get_running_loop().time()), *game_actors(bus, None)]
     connection = Connection(bus, actors, recorder=None)
+    bus.route(Leave, lambda _: bus.publish(ConnectionEnded()))
     async with connection.running():
         yield connection
 

@@ -2,7 +2,7 @@
 
 from actors.actor import Actor, handles
 from actors.bus import Bus
-from actors.messages.session import ConnectionEnded, Leave, Phase, PhaseChanged, Traffic
+from actors.messages.session import Phase, PhaseChanged, Traffic
 from actors.messages.world import Ignored
 from protocol.capture.log import MessageLog
 from protocol.codec import GameEvent, Message, Unreadable
@@ -54,11 +54,6 @@ class Playback(Actor):
             self._catch_up(message)
         if direction == "s2c":
             self.emit(message)
-
-    @handles
-    def _stop(self, _: Leave) -> None:
-        self.played = self.log.end
-        self.emit(ConnectionEnded())
 
     @handles
     def _note_verdict(self, ignored: Ignored) -> None:

@@ -23,10 +23,10 @@ from actors.messages.replay import (
     SetSpeed,
     StepMessages,
 )
-from actors.messages.session import Leave, Phase, PhaseChanged, WorldReset
+from actors.messages.session import Phase, PhaseChanged, WorldReset
 from actors.movement import STEP
 from actors.playback import Cast, Moment, Theatre
-from app.replay.index import SPACING, Index
+from app.replay.index import Index
 from app.replay.loading import Capture, Reel
 from app.replay.viewer import Viewer
 from app.wiring import game_actors
@@ -69,23 +69,22 @@ async def play_capture(
     elif capture.is_read and not at <= reel.end:
         warn_both(f"The last message in {path} is at {reel.end:.1f} s: showing that moment.")
         at = reel.end
-    replay = Replay(bus, capture, lambda stage, clock: game_actors(stage, None, dat_dir, clock), notices=warnings)
+    replay = Replay(bus, capture, lambda stage, clock: game_actors(stage, None, dat_dir, clock), warnings)
     replay.seek(Moment(at + SETTLING))
     replay.playing = not then_stop
     await replay.run(then_stop=then_stop)
 
 
 class Replay:
-    def __init__(
-        self, bus: Bus, capture: Capture, cast: Cast, *, notices: list[str] | None = None, spacing: float = SPACING
-    ) -> None:
+    def __init__(self, bus: Bus, capture: Capture, cast: Cast, notices: list[str]) -> None:
         self.playing = False
         self._bus = bus
         self._capture = capture
-        self._make_index: Callable[[Reel], Index] = lambda reel: Index(reel.messages, cast, spacing)
-        self._notices = [] if notices is None else notices
+        self._cast = cast
+        self._notices = notices
+        """Warnings to show. Reading adds to them."""
         self._connection = capture.busiest
-        self.index = self._make_index(self._reel)
+        self.index = Index(self._reel.messages, self._cast)
         self._speed = 1.0
         self._viewer = Viewer()
         self._shown: Theatre | None = None
@@ -94,7 +93,6 @@ class Replay:
         self._stirred = asyncio.Event()
         self._told: tuple[ReplayOpened | None, ReplayProgress | None] = None, None
         self._told_at = -math.inf
-        self._has_left = False
 
     @property
     def _reel(self) -> Reel:
@@ -123,7 +121,6 @@ class Replay:
             SeekMessage: lambda wish: self._go_to_message(wish.number + 1),
             StepMessages: self._step,
             ChooseConnection: self._choose,
-            Leave: lambda _: setattr(self, "_has_left", True),
         }
         with contextlib.ExitStack() as routes:
             for kind, obey in controls.items():
@@ -143,7 +140,7 @@ class Replay:
     async def _work(self, then_stop: bool) -> None:
         loop = asyncio.get_running_loop()
         passed = 0.0
-        while not self._has_left and not (then_stop and self._goal is None):
+        while not (then_stop and self._goal is None):
             now = loop.time()
             rest = math.inf
             if self._goal:
@@ -260,7 +257,7 @@ class Replay:
     def _choose(self, choice: ChooseConnection) -> None:
         if 0 <= choice.connection < len(self._capture.reels):
             self._connection, self._shown, self._arriving = choice.connection, None, None
-            self.index = self._make_index(self._reel)
+            self.index = Index(self._reel.messages, self._cast)
             self._rewind()
 
 
