@@ -1,0 +1,236 @@
+"""The rules for items, with the test playing the server."""
+
+import math
+
+import pytest
+
+from actors.items.slots import in_the_way, slots_for
+from actors.messages.entity import Entity, Kind
+from actors.messages.interaction import Abandon, Exchange, ExchangeEnded, Request, Verb
+from actors.messages.items import (
+    Answer,
+    Belongings,
+    ContainerChanged,
+    Drop,
+    Give,
+    Put,
+    QuestionsChanged,
+    TossedAt,
+    Use,
+    UseOn,
+    Vendor,
+    Ware,
+)
+from actors.messages.requests import Outcome, RequestFinished
+from actors.messages.session import Phase, PhaseChanged
+from protocol.enums import ChatType, ConfirmationType, DescriptionFlag, ItemType
+from protocol.enums import EquipSlot as Slot
+from protocol.messages.character import ConfirmationDone, ConfirmationRequest, ConfirmationResponse
+from protocol.messages.chat import SystemChat, WeenieError
+from protocol.messages.items import (
+    Content,
+    DropItem,
+    GiveObjectRequest,
+    InventoryPutObjInContainer,
+    InventoryServerSaveFailed,
+    PutItemInContainer,
+    UseDone,
+    UseItem,
+    UseWithTarget,
+    ViewContents,
+)
+from protocol.messages.magic import CastUntargetedSpell
+from protocol.messages.movement import AutonomousPosition, TurnParameters, TurnToObject
+from protocol.messages.objects import Appearance, GameDescription, Sound
+from tests.actors.rig import ME, create, creature, motion
+
+STUCK = DescriptionFlag.STUCK
+TURN = motion(ME, TurnToObject(target=7, parameters=TurnParameters()), 1)
+
+
+def ours(guid, container=ME, **game):
+    return create(guid, game={"container": container, **game})
+
+
+def requests(rig):
+    return [each for each in rig.sent if not isinstance(each, AutonomousPosition)]
+
+
+def outcomes(rig):
+    return [each.outcome for each in rig.seen[RequestFinished]]
+
+
+def listen(rig, kind):
+    heard = []
+    rig.bus.tap(kind, heard.append)
+    return heard
+
+
+@pytest.mark.parametrize(
+    ("thing", "replies", "outcome"),
+    [
+        (creature(7, 50, 51, 0), [TURN, UseDone()], Outcome.ANSWERED),
+        (creature(7, 50, 51, 0), [UseDone()], Outcome.TIMED_OUT),
+        (creature(7, 50, 51, 0), [TURN, WeenieError(error=0x420), UseDone()], Outcome.REFUSED),
+        (creature(7, 50, 51, 0), [TURN, WeenieError(error=0x51D), UseDone()], Outcome.ANSWERED),
+        (creature(7, 50, 51, DescriptionFlag.VENDOR), [TURN, UseDone()], Outcome.TIMED_OUT),
+        (create(7, flags=DescriptionFlag.DOOR), [TURN, UseDone()], Outcome.TIMED_OUT),
+        (create(7, flags=DescriptionFlag.PORTAL), [WeenieError(error=0x4AB), UseDone()], Outcome.REFUSED),
+        (create(7, item_type=ItemType.CONTAINER), [TURN, UseDone(), Sound(guid=7, sound=0x94)], Outcome.LOCKED),
+    ],
+)
+async def test_use_done_alone_proves_nothing(rig, thing, replies, outcome):
+    await rig.tell(thing)
+    await rig.tell(Use(guid=7))
+    for reply in replies:
+        await rig.tell(reply)
+    await rig.tell(wait=11)
+    assert outcomes(rig) == [outcome]
+
+
+async def test_a_recipe_that_does_not_exist_is_a_refusal(rig):
+    await rig.tell(ours(7), ours(8))
+    await rig.tell(UseOn(guid=7, target=8))
+    await rig.tell(SystemChat(text="It cannot be used on that.", chat_type=ChatType.CRAFT), UseDone())
+    assert (outcomes(rig), rig.toasts) == ([Outcome.REFUSED], [])
+
+
+async def test_a_cast_and_a_use_each_get_their_own_use_done_and_wait_out_portal_space(rig):
+    cast, abandoned = (Exchange(action=CastUntargetedSpell(spell=spell)) for spell in (1, 2))
+    await rig.tell(ours(7), PhaseChanged(phase=Phase.PORTAL_SPACE), cast, abandoned, Use(guid=7), wait=1)
+    assert requests(rig) == []
+    await rig.tell(Abandon(exchange=abandoned), PhaseChanged(phase=Phase.IN_WORLD), wait=1)
+    assert requests(rig) == [cast.action]
+    await rig.tell(WeenieError(error=0x402), UseDone())
+    await rig.tell(UseDone())
+    assert [(each.exchange.action, each.outcome, each.error) for each in rig.seen[ExchangeEnded]] == [
+        (abandoned.action, Outcome.CANCELLED, 0),
+        (cast.action, Outcome.ANSWERED, 0x402),
+        (UseItem(guid=7), Outcome.ANSWERED, 0),
+    ]
+
+
+async def test_a_pickup_goes_to_the_first_pack_with_room_and_a_refusal_is_shown_once(rig):
+    await rig.tell(*(ours(100 + n) for n in range(102)), ours(8, item_capacity=1), create(7), create(9))
+    await rig.tell(Request(verb=Verb.PICK_UP, guid=7))
+    await rig.tell(InventoryServerSaveFailed(guid=0, error=0x43E))
+    await rig.tell(Put(guid=7), Put(guid=9))
+    await rig.tell(InventoryPutObjInContainer(guid=7, container=8))
+    assert requests(rig) == [PutItemInContainer(guid=7, container=8)] * 2
+    assert outcomes(rig) == [Outcome.REFUSED, Outcome.ANSWERED, Outcome.NOT_SENT]
+    assert rig.toasts == ["It is too soon to repeat this quest.", "Your packs are full."]
+
+
+async def test_a_chest_is_shown_once_it_is_described_and_without_what_has_since_been_taken(rig):
+    shown = listen(rig, ContainerChanged)
+    await rig.tell(create(7, item_type=ItemType.CONTAINER, flags=STUCK), ours(1, 7))
+    await rig.tell(ViewContents(container=7, contents=(Content(guid=3), Content(guid=2))), ours(2, 7))
+    assert shown == []
+    await rig.tell(ours(3, 7))
+    assert [[item.guid for item in each.container.items] for each in shown] == [[3, 2]]
+
+
+async def test_packs_inside_each_other_and_wild_positions_do_no_harm(rig):
+    seen = listen(rig, Belongings)
+    await rig.tell(ours(1, item_capacity=9), ours(2, 1, item_capacity=9), ours(3))
+    await rig.tell(ViewContents(container=1, contents=(Content(guid=1), Content(guid=2), Content(guid=2))))
+    await rig.tell(
+        *(
+            InventoryPutObjInContainer(guid=guid, container=into, placement=2**32 - 1)
+            for guid, into in [(1, 2), (3, ME)]
+        )
+    )
+    assert [item.guid for item in seen[-1].inventory] == [3]
+
+
+@pytest.mark.parametrize(
+    ("target", "action"),
+    [
+        (create(8, flags=STUCK, item_type=ItemType.USELESS), DropItem(guid=7)),
+        (creature(8, 50, 52), GiveObjectRequest(target=8, guid=7, amount=4)),
+        (create(8, flags=STUCK | DescriptionFlag.DOOR), UseWithTarget(guid=7, target=8)),
+        (create(8, flags=STUCK, item_type=ItemType.CONTAINER), UseItem(guid=8)),
+    ],
+)
+async def test_an_item_dragged_onto_the_landscape(rig, target, action):
+    await rig.tell(ours(7, stack_size=4, target_type=ItemType.MISC), target)
+    await rig.tell(TossedAt(guid=7, target=8))
+    assert requests(rig) == [action]
+
+
+async def test_logging_off_answers_every_request(rig):
+    await rig.tell(ours(7), creature(8, 50, 52))
+    await rig.tell(Drop(guid=7), Give(guid=7, target=8))
+    await rig.tell(PhaseChanged(phase=Phase.LOGGING_OFF), wait=31)
+    assert outcomes(rig) == [Outcome.TIMED_OUT, Outcome.NOT_SENT]
+
+
+async def test_a_question_is_answered_once_and_one_that_lapses_is_declined(rig):
+    asked, kind = listen(rig, QuestionsChanged), ConfirmationType.YES_OR_NO
+    await rig.tell(ConfirmationRequest(type=kind, context=1, text="Sure?"))
+    answer = Answer(question=asked[-1].questions[0], accept=True)
+    await rig.tell(answer, answer, ConfirmationRequest(type=kind, context=2, text="Still?"))
+    await rig.tell(ConfirmationDone(type=kind, context=2))
+    assert (outcomes(rig), asked[-1].questions) == ([Outcome.ANSWERED, Outcome.GONE], ())
+    assert requests(rig) == [ConfirmationResponse(type=kind, context=n, accepted=n == 1) for n in (1, 2)]
+
+
+def gear(name, fits=0, worn=None, item_type=ItemType.MISC, **more):
+    game = GameDescription(
+        name=name, class_id=1, item_type=item_type, valid_locations=fits, wielded_location=worn, **more
+    )
+    return Entity(guid=hash(name) & 0xFFFFFFFF, kind=Kind.ITEM, game=game, appearance=Appearance(), state=0)
+
+
+FINGERS = Slot.LEFT_FINGER | Slot.RIGHT_FINGER
+WORN = (
+    gear("pants", 196, 196, priority=22),
+    gear("shoes", 256, 256, priority=0x10000),
+    gear("ring", FINGERS, Slot.LEFT_FINGER),
+    gear("sword", Slot.MELEE_WEAPON, Slot.MELEE_WEAPON),
+    gear("shield", Slot.SHIELD, Slot.SHIELD),
+    gear("arrows", Slot.AMMUNITION, Slot.AMMUNITION, ammo_type=1),
+)
+
+
+@pytest.mark.parametrize(
+    ("item", "wanted", "slots", "removed"),
+    [
+        (gear("tunic", 14, priority=40), None, 14, []),
+        (gear("boots", 384, priority=0x10000), Slot.FEET, 384, ["shoes"]),
+        (gear("band", FINGERS), None, Slot.RIGHT_FINGER, []),
+        (gear("band", FINGERS), Slot.LEFT_FINGER, Slot.LEFT_FINGER, ["ring"]),
+        (gear("band", FINGERS), Slot.HEAD, 0, []),
+        (gear("knife", Slot.MELEE_WEAPON), None, Slot.MELEE_WEAPON, ["sword"]),
+        (gear("knife", Slot.MELEE_WEAPON), Slot.SHIELD, Slot.SHIELD, ["shield"]),
+        (gear("darts", Slot.MISSILE_WEAPON), None, Slot.MISSILE_WEAPON, ["sword"]),
+        (gear("wand", Slot.HELD), None, Slot.HELD, ["sword", "shield"]),
+        (gear("bow", Slot.MISSILE_WEAPON, ammo_type=1), None, Slot.MISSILE_WEAPON, ["sword", "shield"]),
+        (gear("crossbow", Slot.MISSILE_WEAPON, ammo_type=2), None, Slot.MISSILE_WEAPON, ["sword", "shield", "arrows"]),
+    ],
+)
+def test_slots_and_what_is_in_the_way(item, wanted, slots, removed):
+    assert slots_for(item, WORN, wanted) == slots
+    assert [each.name for each in in_the_way(item, slots, WORN)] == removed
+
+
+@pytest.mark.parametrize(
+    ("game", "rate", "amount", "cost"),
+    [
+        ({"value": 10}, 1.1, 3, 33),
+        ({"value": 1, "max_stack_size": 250}, 1.2, 1, 2),
+        ({"value": 1, "max_stack_size": 250}, 1.2, 257, 300 + 9),
+        ({"value": 100, "item_type": ItemType.PROMISSORY_NOTE}, 3.0, 1, 115),
+        ({}, 1.2, 2, 2),
+        ({"value": 5}, math.nan, 1, 2**32 - 1),
+    ],
+)
+def test_prices_are_rounded_for_each_stack(game, rate, amount, cost):
+    assert Ware(guid=1, game=gear("ware", **game).game, supply=None, rate=rate).cost(amount) == cost
+
+
+def test_what_a_vendor_pays():
+    vendor = Vendor(guid=1, name="V", stock=(), buys_types=ItemType.MISC | ItemType.PROMISSORY_NOTE, buy_rate=0.7)
+    traits = [{"value": 10}, {"value": 1}, {"value": 10, "item_type": ItemType.PROMISSORY_NOTE}, {}]
+    traits += [{"value": 10, "item_type": ItemType.KEY}, {"value": 10, "description_flags": DescriptionFlag.RETAINED}]
+    assert [vendor.offer(gear("item", **each)) for each in traits] == [7, 1, 10, None, None, None]
