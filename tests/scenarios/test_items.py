@@ -152,7 +152,7 @@ async def test_buying_selling_giving_and_walking_away(world, alice):
     grocer, beggar = await seen(
         alice,
         world.add_vendor("Grocer", at=(0, -2), sells=["Apple", "Arrow", "Dagger"]),
-        world.add_npc("Beggar", at=(0, -12), accepts=["Apple"]),
+        world.add_npc("Beggar", at=(8, -6), accepts=["Apple"]),
     )
     with pytest.raises(RefusedError, match="No vendor"):
         await me.buy("Apple")
