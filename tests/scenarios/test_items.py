@@ -10,7 +10,9 @@ from app.failures import ActionCancelledError, ActionTimeoutError, GoneError, Lo
 from physics.locomotion import Keys
 from protocol.enums import EquipSlot
 from protocol.messages.items import PutItemInContainer
-from tests.scenarios.conftest import SETTLE
+from tests.scenarios.conftest import NETWORKS, SETTLE
+
+pytestmark = pytest.mark.parametrize("world", list(NETWORKS)[::2], indirect=True)
 
 PUT, WIELD = "PutItemInContainer", "GetAndWieldItem"
 
@@ -152,7 +154,7 @@ async def test_buying_selling_giving_and_walking_away(world, alice):
     grocer, beggar = await seen(
         alice,
         world.add_vendor("Grocer", at=(0, -2), sells=["Apple", "Arrow", "Dagger"]),
-        world.add_npc("Beggar", at=(8, -6), accepts=["Apple"]),
+        world.add_npc("Beggar", at=(10, -8), accepts=["Apple"]),
     )
     with pytest.raises(RefusedError, match="No vendor"):
         await me.buy("Apple")
