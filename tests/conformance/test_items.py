@@ -5,20 +5,19 @@ import json
 
 import pytest
 
-from actors.bus import Bus
+from actors.interaction import LONGEST_STOOP
 from actors.items.examining import describe
 from actors.messages.items import Equip, Examine, Give, Put, Use
 from actors.messages.requests import Outcome, RequestFinished
 from actors.messages.session import Phase, PhaseChanged
 from app.capture import read_capture
 from app.client import Client
-from app.connection import to_capture
-from app.replay import load_recording
 from protocol.messages.appraisal import IdentifyObject, IdentifyObjectResponse
 from protocol.messages.items import GetAndWieldItem, GiveObjectRequest, PutItemInContainer, UseItem
 from protocol.messages.objects import PlayerCreate
 from tests.actors.rig import create, running_rig
 from tests.outside_data import data_path
+from tests.replaying import replaying
 
 ACADEMY = data_path("captures") / "academy-door-pickup-teleport.pcap"
 ARMOR = data_path("captures") / "equip-and-appraise.pcap"
@@ -34,11 +33,13 @@ def readings(capture):
 def implied(lines):
     """The main pack's items and its packs, each in order, and the slots of what is worn."""
     rows, worn = {False: [], True: []}, {}
+    described = [line["fields"] for line in lines if line.get("type") == "Item_CreateObject"]
+    packs = {each["guid"] for each in described if each["item_type"] == 0x200 or each["description_flags"] & 0x800000}
     for kind, fields in ((line.get("type"), line["fields"]) for line in lines):
         if kind == "Login_PlayerDescription":
             worn = dict(fields["equipped"])
-            for guid, is_pack in fields["inventory"]:
-                rows[bool(is_pack)].append(guid)
+            for guid in fields["inventory"]:
+                rows[guid in packs].append(guid)
         elif kind in ("Item_ServerSaysContainId", "Item_WearItem", "Item_ServerSaysRemove"):
             rows = {key: [guid for guid in row if guid != fields["guid"]] for key, row in rows.items()}
             worn.pop(fields["guid"], None)
@@ -52,11 +53,11 @@ def implied(lines):
 @pytest.mark.parametrize(("capture", "moments"), [(ACADEMY, (30, 60, 76)), (ARMOR, (20, 50))], ids=("academy", "armor"))
 async def test_a_replay_leaves_the_pack_and_the_equipment_that_the_messages_imply(capture, moments):
     lines = readings(capture)
-    async with to_capture(Bus(), load_recording(capture, pytest.fail).messages) as connection:
+    async with replaying(capture) as connection:
         me = Client(connection)
         for moment in moments:
             await asyncio.sleep(moment - asyncio.get_running_loop().time())
-            items, packs, worn = implied(line for line in lines if line["time"] <= moment)
+            items, packs, worn = implied([line for line in lines if line["time"] <= moment])
             assert len(items) + len(worn) >= 10
             assert [item.guid for item in me.packs[0].items] == items
             assert [pack.guid for pack in me.packs[0].packs] == packs
@@ -75,7 +76,8 @@ async def test_asked_the_same_things_we_send_the_original_clients_bytes_and_acce
             elif kind in (*INTENTS, GiveObjectRequest):
                 theirs.append(message)
                 aim = {"target": message.target} if kind is GiveObjectRequest else {}
-                await rig.tell(INTENTS.get(kind, Give)(guid=message.guid, **aim), wait=3)
+                await asyncio.sleep(LONGEST_STOOP)
+                await rig.tell(INTENTS.get(kind, Give)(guid=message.guid, **aim))
     ours = [each for each in rig.sent if type(each) in (*INTENTS, GiveObjectRequest)]
     assert {type(each) for each in theirs} == {*INTENTS, GiveObjectRequest}
     assert [each.encode() for each in ours] == [each.replace(sequence=0).encode() for each in theirs]

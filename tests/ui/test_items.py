@@ -40,6 +40,7 @@ from actors.messages.world import EntityChanged
 from protocol.enums import EquipSlot, ItemType
 from protocol.messages.objects import Appearance, GameDescription
 from resources.dat.surfaces import PixelFormat, RenderSurface
+from resources.tables import spell_of
 from tests.ui.bench import LEFT, NO_MODIFIER
 from tests.ui.made_up import ME, entity
 from ui.docks.items import ContainerDock, ExamineDock, InventoryDock, Prompt, VendorDock
@@ -188,11 +189,12 @@ def test_buying_and_selling(bench, inventory):
 
 def test_only_the_players_own_examining_is_shown_and_a_question_waits_beside_it(bench):
     dock, prompt = bench.window.bench.dock(ExamineDock), bench.window.findChild(Prompt)
-    appraisal = Appraisal(guid=4, game=SACK.game, success=True, facts=(("Value", "10"),))
+    appraisal = Appraisal(guid=4, game=SACK.game, success=True, facts=(("Value", "10"),), spells=(7,))
     bench.hear(Examined(request=Examine(guid=4, ticket=1), appraisal=appraisal))
     assert not dock.isVisible()
     bench.hear(Examined(request=Examine(guid=4), appraisal=appraisal))
     assert (dock.isVisible(), dock.name.text(), dock.facts["Value"].text()) == (True, SACK.name, "10")
+    assert dock.facts["Spells"].text() == spell_of(None, 7).name
 
     question = Question(kind=7, context=3, text="Really?")
     bench.hear(QuestionsChanged(questions=(question,)))

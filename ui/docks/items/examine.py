@@ -1,11 +1,14 @@
 """What examining something showed."""
 
+from collections.abc import Iterator
+
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QDockWidget, QFormLayout, QFrame, QHBoxLayout, QLabel, QScrollArea, QVBoxLayout, QWidget
 
 from actors.messages.items import Appraisal
 from actors.messages.session import WorldReset
+from resources.tables import spell_of
 from ui.docks.items.grid import CELL
 from ui.docks.items.icons import Icons
 from ui.switchboard import Switchboard
@@ -50,9 +53,14 @@ class ExamineDock(QDockWidget):
         self.note.setVisible(not (appraisal and appraisal.success))
         while self._form.rowCount():
             self._form.removeRow(0)
-        self.facts = {heading: _wrapping(value) for heading, value in (appraisal.facts if appraisal else ())}
+        self.facts = {heading: _wrapping(value) for heading, value in (self._facts(appraisal) if appraisal else ())}
         for heading, label in self.facts.items():
             self._form.addRow(plain_label(heading, Tone.MUTED), label)
+
+    def _facts(self, appraisal: Appraisal) -> Iterator[tuple[str, str]]:
+        yield from appraisal.facts
+        if appraisal.spells:
+            yield "Spells", "\n".join(spell_of(self._icons.library, spell).name for spell in appraisal.spells)
 
 
 class _Page(QScrollArea):
