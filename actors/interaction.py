@@ -20,7 +20,7 @@ from protocol.errors import GOOD_NEWS, describe_error
 from protocol.messages.chat import TransientText, WeenieError, WeenieErrorWithString
 from protocol.messages.items import InventoryServerSaveFailed, PutItemInContainer, UseDone, UseItem
 from protocol.messages.movement import Interpreted, MoveToObject, MoveToPosition, UpdateMotion
-from protocol.messages.objects import DeleteObject
+from protocol.messages.objects import DeleteObject, PickupEvent
 
 USE_SPACING = 0.2
 REPLY_TIMEOUT = 2 * WALK_TIMEOUT
@@ -50,6 +50,7 @@ class _Pending:
     stooped: bool = False
     ending: Ending | None = None
     """What ended the walk, or would have if there were one."""
+    target_gone: bool = False
     failed: bool = False
     complaint: str = ""
     error: int = 0
@@ -193,9 +194,9 @@ class Interaction(Actor):
             pending.stooped = True
 
     @handles
-    def _note_target_gone(self, gone: DeleteObject) -> None:
+    def _note_target_gone(self, gone: DeleteObject | PickupEvent) -> None:
         if pending := self._waiting_for(gone.guid):
-            pending.ending = pending.ending or Ending.TARGET_GONE
+            pending.ending, pending.target_gone = pending.ending or Ending.TARGET_GONE, True
 
     @handles
     def _note_order(self, started: OrderStarted) -> None:
@@ -260,6 +261,8 @@ class Interaction(Actor):
         if pending is None:
             if self._sent and refusal.guid == self._player:  # So a vendor refuses, before a UseDone with no error.
                 self._sent[-1].failed = True
+        elif refusal.error == _CANCELLED and pending.target_gone:
+            self._end(pending, *_WALK_FAILURES[Ending.TARGET_GONE])
         elif refusal.error == _CANCELLED:
             self._end(pending, *self._walk_failure(pending) or (Outcome.CANCELLED, describe_error(_CANCELLED)))
         else:

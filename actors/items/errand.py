@@ -6,7 +6,7 @@ resumed anyway. It returns the guids that came of it, or raises `ErrandError`.
 
 from collections.abc import Callable, Generator
 from functools import singledispatch
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel
 
@@ -32,6 +32,8 @@ Guids = tuple[int, ...]
 
 EFFECT_TIMEOUT = 10.0
 """Seconds that we wait, after the server's reply, to see what it did."""
+_ACE_CANNOT_FIND_IT = " not found!"
+"""How its sentences for that end. They come with no error code."""
 
 
 class ErrandError(Exception):
@@ -107,8 +109,8 @@ class Errand:
         self.exchange: Exchange | None = None
         """The one that has not ended yet."""
         self.withdrawn = False
-        self.log: list[BaseModel] = []
-        """What has happened since its latest action."""
+        """It sends nothing more, but still sees what came of its latest action."""
+        self._log: dict[type[BaseModel], list[Any]] = {}
 
     def entity(self, guid: int) -> Entity:
         if guid not in self.world.entities:
@@ -120,22 +122,24 @@ class Errand:
             return item
         raise not_sent(f"You do not have the {self.entity(guid).name}.")
 
+    def hear(self, message: BaseModel) -> None:
+        self._log.setdefault(type(message), []).append(message)
+
     def heard(self, kind: type[M]) -> list[M]:
-        return [each for each in self.log if isinstance(each, kind)]
+        """Since its latest action."""
+        return self._log.get(kind, [])
 
     def complaints(self) -> list[str]:
         """The refusals that the server has put in the chat."""
-        said = []
-        for each in self.log:
-            if isinstance(each, TransientText):
-                said.append(each.text)
-            elif isinstance(each, WeenieError | WeenieErrorWithString) and each.error not in GOOD_NEWS:
-                said.append(describe_error(each.error, each.text if isinstance(each, WeenieErrorWithString) else None))
-        return said
+        codes = [(each.error, None) for each in self.heard(WeenieError)]
+        worded = [(each.error, each.text) for each in self.heard(WeenieErrorWithString)]
+        said = [describe_error(error, text) for error, text in (*codes, *worded) if error not in GOOD_NEWS]
+        return said + [each.text for each in self.heard(TransientText)]
 
     def ask(self, action: GameAction, target: int | None = None) -> Steps[ExchangeEnded]:
-        self._check_wanted()
-        self.log.clear()
+        if self.withdrawn:
+            raise ErrandError(Outcome.CANCELLED, "It was withdrawn.")
+        self._log.clear()
         self.exchange = exchange = Exchange(action=action, target=target, urgent=isinstance(self.request, Request))
         self.world.emit(exchange)
         while not (ended := [each for each in self.heard(ExchangeEnded) if each.exchange is exchange]):
@@ -152,11 +156,11 @@ class Errand:
     def failure(self, ended: ExchangeEnded) -> ErrandError:
         """Some refusals are explained just after the reply, or only in a line of chat."""
         said = (ended.reason, *self.complaints(), *(line.text for line in self.heard(SystemChat)))
-        return ErrandError(ended.outcome, next(filter(None, said), "The server gave no reason."))
+        reason = next(filter(None, said), "The server gave no reason.")
+        return ErrandError(Outcome.GONE if reason.endswith(_ACE_CANNOT_FIND_IT) else ended.outcome, reason)
 
     def wait(self, condition: Callable[[], object], until: float) -> Steps[bool]:
         while not condition():
-            self._check_wanted()
             if self.world.now >= until:
                 return False
             yield until
@@ -167,10 +171,6 @@ class Errand:
         if value := effect():
             return value
         raise ErrandError(Outcome.TIMED_OUT, otherwise)
-
-    def _check_wanted(self) -> None:
-        if self.withdrawn:
-            raise ErrandError(Outcome.CANCELLED, "It was withdrawn.")
 
 
 @singledispatch

@@ -56,7 +56,7 @@ class Errands(Surroundings):
         super().handle(message)
         if self._running or self._waiting:
             for errand in self._running:
-                errand.log.append(message)
+                errand.hear(message)
             self._advance()
 
     @handles
@@ -103,7 +103,8 @@ class Errands(Surroundings):
             self.emit(Abandon(exchange=errand.exchange))
 
     def _acting(self) -> list[Errand]:
-        return [errand for errand in self._running if not isinstance(errand.request, Examine)]
+        """A key or a click that has had its reply holds nothing up, though its effect may be still to come."""
+        return [each for each in self._running if each.exchange or not isinstance(each.request, Examine | Request)]
 
     def _begin(self, request: Intent) -> None:
         if self.phase is Phase.IN_WORLD or (self.phase is Phase.PORTAL_SPACE and isinstance(request, Examine)):

@@ -68,9 +68,10 @@ class Packs(Visitor):
     def _list_contents(self, view: ViewContents) -> None:
         self._list(view.container, view.contents)
         container = self.entities.get(view.container)
-        if container and not container.carried and view.container not in (self.player, *self._listed_in):
-            if self._host not in (None, view.container):
-                self._walk_away(self._host or 0)  # ACE would leave a chest open, and shut to everyone else.
+        is_carried = view.container in self._listed_in or view.container == self.player
+        if container and not container.carried and not is_carried:
+            if self._host is not None and self._host != view.container:
+                self._walk_away(self._host)  # ACE would leave a chest open, and shut to everyone else.
             self._look_into(view.container)
 
     @handles

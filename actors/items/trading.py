@@ -27,8 +27,10 @@ def _buy(request: Buy, errand: Errand) -> Steps[Guids]:
         raise errand.failure(ended)
     bought = yield from _receive(errand)
     # A spell that is cast on us brings no item. Nor does a ware that another has just bought, which costs nothing.
-    yield from errand.expect(lambda: errand.heard(VendorChanged))
-    if not bought and all(each.guid != ware.guid for each in _vendor(errand).stock):
+    restocked = yield from errand.expect(
+        lambda: next((e.vendor for e in errand.heard(VendorChanged) if e.vendor), None)
+    )
+    if not bought and all(each.guid != ware.guid for each in restocked.stock):
         raise ErrandError(Outcome.GONE, f"{vendor.name} no longer has it.")
     return bought
 

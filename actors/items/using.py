@@ -1,6 +1,7 @@
 """Using, opening and closing. ACE ends each with the same UseDone, whatever happened, so each looks for an effect."""
 
 from collections.abc import Callable
+from typing import get_args
 
 from actors.items.errand import EFFECT_TIMEOUT, Errand, ErrandError, Guids, Steps, carry_out, not_sent
 from actors.messages.entity import Entity, Kind
@@ -89,7 +90,8 @@ def _judge(errand: Errand, thing: Entity, ended: ExchangeEnded, effect: Callable
         raise ErrandError(Outcome.REFUSED, complaints[-1])
     if is_gone():
         raise ErrandError(Outcome.GONE, "It went away.")
-    raise ErrandError(Outcome.TIMED_OUT, "The server answered, but nothing happened.")
+    is_old_news = isinstance(errand.request, Request)
+    raise ErrandError(Outcome.TIMED_OUT, "The server answered, but nothing happened.", quiet=is_old_news)
 
 
 def _use_carried(errand: Errand, item: Entity) -> Steps[None]:
@@ -224,11 +226,12 @@ def _has_moved(errand: Errand, thing: Entity) -> bool:
 
 
 def _has_changed(errand: Errand, guid: int) -> bool:
-    return any(isinstance(each, _Change) and each.guid == guid for each in errand.log)
+    return any(each.guid == guid for kind in get_args(_Change) for each in errand.heard(kind))
 
 
 def _has_spoken(errand: Errand, thing: Entity) -> bool:
-    return any(isinstance(each, HearTell | HearSpeech) and each.sender == thing.guid for each in errand.log)
+    speakers = [tell.sender for tell in errand.heard(HearTell)] + [line.sender for line in errand.heard(HearSpeech)]
+    return thing.guid in speakers
 
 
 def _own_motions(errand: Errand) -> list[UpdateMotion]:

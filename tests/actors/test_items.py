@@ -21,12 +21,13 @@ from actors.messages.items import (
     Vendor,
     Ware,
 )
+from actors.messages.movement import Escape
 from actors.messages.requests import Outcome, RequestFinished
 from actors.messages.session import Phase, PhaseChanged
 from protocol.enums import ChatType, ConfirmationType, DescriptionFlag, ItemType
 from protocol.enums import EquipSlot as Slot
 from protocol.messages.character import ConfirmationDone, ConfirmationRequest, ConfirmationResponse
-from protocol.messages.chat import SystemChat, WeenieError
+from protocol.messages.chat import SystemChat, TransientText, WeenieError
 from protocol.messages.items import (
     Content,
     DropItem,
@@ -41,7 +42,7 @@ from protocol.messages.items import (
 )
 from protocol.messages.magic import CastUntargetedSpell
 from protocol.messages.movement import AutonomousPosition, TurnParameters, TurnToObject
-from protocol.messages.objects import Appearance, GameDescription, Sound
+from protocol.messages.objects import Appearance, GameDescription, PickupEvent, Sound
 from tests.actors.rig import ME, create, creature, motion
 
 STUCK = DescriptionFlag.STUCK
@@ -86,6 +87,32 @@ async def test_use_done_alone_proves_nothing(rig, thing, replies, outcome):
         await rig.tell(reply)
     await rig.tell(wait=11)
     assert outcomes(rig) == [outcome]
+
+
+@pytest.mark.parametrize(
+    ("replies", "outcome"),
+    [
+        ([TransientText(text="Source item not found!"), InventoryServerSaveFailed(guid=7)], Outcome.GONE),
+        (
+            [PickupEvent(guid=7, instance_stamp=0, position_stamp=1), InventoryServerSaveFailed(guid=7, error=0x36)],
+            Outcome.GONE,
+        ),
+        ([Escape(), InventoryServerSaveFailed(guid=7, error=0x36)], Outcome.CANCELLED),
+        ([Escape(), InventoryPutObjInContainer(guid=7, container=ME)], Outcome.ANSWERED),
+    ],
+)
+async def test_a_pickup_that_another_wins_or_that_is_cancelled_too_late(rig, replies, outcome):
+    for message in (create(7), Put(guid=7), *replies):
+        await rig.tell(message)
+    assert outcomes(rig) == [outcome]
+
+
+async def test_a_key_that_a_swinging_door_ignored_can_be_pressed_again_at_once(rig):
+    press = Request(verb=Verb.INTERACT, guid=7)
+    for message in (create(7, flags=STUCK | DescriptionFlag.DOOR), press, UseDone(), press, UseDone()):
+        await rig.tell(message, wait=0.3)
+    await rig.tell(wait=11)
+    assert (requests(rig), rig.toasts) == ([UseItem(guid=7)] * 2, [])
 
 
 async def test_a_recipe_that_does_not_exist_is_a_refusal(rig):

@@ -1,4 +1,4 @@
-"""Each test creates a character, and skips unless the world has the things that it names."""
+"""Each test creates an account, and skips unless the world has the things that it names. One needs an admin."""
 
 import asyncio
 import random
@@ -6,17 +6,23 @@ import string
 
 import pytest
 
+from actors.messages.session import Send
 from app.failures import LockedError, RefusedError
-from protocol.enums import EquipSlot
+from protocol.enums import CombatMode, EquipSlot
+from protocol.messages.combat import ChangeCombatMode
 from tests.live.conftest import on_ace
 
 pytestmark = pytest.mark.real_clock
 
 
+def unused(login):
+    name = "".join(random.choices(string.ascii_lowercase, k=9))
+    return login | {"account": f"{login['account']}{name}", "character": name.title()}
+
+
 @pytest.fixture
 async def newcomer(login, no_logged_errors):
-    name = "".join(random.choices(string.ascii_lowercase, k=9))
-    async with on_ace(**login | {"account": f"{login['account']}{name}", "character": name.title()}) as player:
+    async with on_ace(**unused(login)) as player:
         yield player
 
 
@@ -59,8 +65,7 @@ async def test_stacks_packs_and_the_ground(newcomer):
 
 
 async def test_the_order_of_the_pack_is_the_servers(login, no_logged_errors):
-    name = "".join(random.choices(string.ascii_lowercase, k=9))
-    login |= {"account": f"{login['account']}{name}", "character": name.title()}
+    login = unused(login)
     async with on_ace(**login) as player:
         me = player.me
         await me.move(me.packs[0].items[0], me.packs[0], 3)
@@ -111,6 +116,21 @@ async def test_a_chest(newcomer):
     assert me.contents == ()
     taken = await me.loot(chest, lambda item: item.guid in (cap.guid, part.guid))
     assert set(names(taken)) == {"Leather Cap", "Apple"} <= set(names(me.inventory))
+
+
+async def test_changing_weapons_in_combat_and_looting_a_corpse(newcomer):
+    me = newcomer.me
+    await me.open(await seen(me, "Shopkeeper"))
+    await me.equip((await me.buy("Dagger"))[0])
+    me.post(Send(message=ChangeCombatMode(mode=CombatMode.MELEE)))
+    assert (await me.equip(had(me, "Wand"))).wielded_location == EquipSlot.HELD
+    await me.say("@create drudge")
+    await me.wait_until(lambda: any(each.name == "Drudge" and me.distance_to(each) < 10 for each in me.entities))
+    await me.examine(await me.find("Drudge"))
+    await me.say("@smite")
+    coins = me.coins
+    assert "Pyreal" in names(await me.loot(await me.find("Corpse of Drudge")))
+    assert (me.coins > coins, me.contents) == (True, ())
 
 
 async def test_a_lock_a_key_and_a_door(newcomer):

@@ -37,8 +37,12 @@ class Icons:
         self._composed.cache_clear()
 
     def _compose(self, item_type: int, underlay: int | None, icon: int, overlay: int | None, is_magic: bool) -> QPixmap:
-        picture = self._image(icon, _MAGIC_OUTLINE if is_magic else _OUTLINE)
-        layers = (self._image(underlay), picture or QImage.fromData(placeholder_svg(item_type)), self._image(overlay))
+        picture = icon_image(self.library, icon, _MAGIC_OUTLINE if is_magic else _OUTLINE)
+        layers = (
+            icon_image(self.library, underlay),
+            picture or QImage.fromData(placeholder_svg(item_type)),
+            icon_image(self.library, overlay),
+        )
         pixmap = QPixmap(_DRAWN.size())
         pixmap.fill(Qt.GlobalColor.transparent)
         with QPainter(pixmap) as painter:
@@ -47,18 +51,19 @@ class Icons:
         pixmap.setDevicePixelRatio(2)
         return pixmap
 
-    def _image(self, record_id: int | None, outline: tuple[int, ...] | None = None) -> QImage | None:
-        """An item's own picture has its outline in pure white, for the client to colour."""
-        surface = self.library.find(RenderSurface, record_id) if self.library and record_id else None
-        if self.library is None or surface is None:
-            return None
-        palette = self.library.find(Palette, surface.palette) if surface.palette else None
-        try:
-            pixels = np.array(decode_pixels(surface, palette.colors if palette else None), order="C")
-        except DatError as error:
-            self.library.report(f"Icon 0x{record_id:08X}: {error}")
-            return None
-        if outline:
-            pixels[(pixels == 255).all(axis=2)] = outline
-        height, width, _ = pixels.shape
-        return QImage(pixels.tobytes(), width, height, QImage.Format.Format_RGBA8888).copy()
+
+def icon_image(library: Library | None, record_id: int | None, outline: tuple[int, ...] | None = None) -> QImage | None:
+    """An item's own picture has its outline in pure white, for the client to colour."""
+    surface = library.find(RenderSurface, record_id) if library and record_id else None
+    if library is None or surface is None:
+        return None
+    palette = library.find(Palette, surface.palette) if surface.palette else None
+    try:
+        pixels = np.array(decode_pixels(surface, palette.colors if palette else None), order="C")
+    except DatError as error:
+        library.report(f"Icon 0x{record_id:08X}: {error}")
+        return None
+    if outline:
+        pixels[(pixels == 255).all(axis=2)] = outline
+    height, width, _ = pixels.shape
+    return QImage(pixels.tobytes(), width, height, QImage.Format.Format_RGBA8888).copy()
