@@ -13,7 +13,7 @@ from actors.messages.items import Belongings
 from actors.messages.movement import DropWalk, Escape, Halt, Jumped, KeysChanged, OrderEnded, OrderStarted
 from actors.messages.requests import Outcome
 from actors.messages.session import Phase, PhaseChanged, Send
-from actors.messages.world import PlayerKnown
+from actors.messages.world import EntityChanged, PlayerKnown
 from physics.orders import WALK_TIMEOUT, Ending
 from protocol.enums import PICKUPS
 from protocol.errors import GOOD_NEWS, describe_error
@@ -82,6 +82,7 @@ class Interaction(Actor):
         self._phase = Phase.CONNECTING
         self._player: int | None = None
         self._belongings = Belongings()
+        self._hidden = False
         self._under_order = False
         self._cancelled_walk: _Pending | None = None
         self._walking_for: _Pending | None = None
@@ -172,6 +173,14 @@ class Interaction(Actor):
             self._halt()
         elif not any(each.ending is Ending.USER_INPUT for each in self._sent):  # The same key may have abandoned it.
             self.emit(Select(guid=None))
+
+    @handles
+    def _note_reappearing(self, changed: EntityChanged) -> None:
+        """Touching a portal on the way to it teleports us, and leaves ACE waiting 15 s for the walk to end."""
+        if changed.entity.guid == self._player:
+            was_hidden, self._hidden = self._hidden, changed.entity.hidden
+            if was_hidden and not self._hidden and any(each.walked for each in self._sent):
+                self._halt()
 
     def _halt(self) -> None:
         self._under_order = False

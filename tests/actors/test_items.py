@@ -41,9 +41,9 @@ from protocol.messages.items import (
     ViewContents,
 )
 from protocol.messages.magic import CastUntargetedSpell
-from protocol.messages.movement import AutonomousPosition, TurnParameters, TurnToObject
-from protocol.messages.objects import Appearance, GameDescription, PickupEvent, Sound
-from tests.actors.rig import ME, create, creature, motion
+from protocol.messages.movement import AutonomousPosition, PlayerTeleport, TurnParameters, TurnToObject
+from protocol.messages.objects import Appearance, GameDescription, PickupEvent, SetState, Sound
+from tests.actors.rig import ME, create, creature, motion, position, walk_to
 
 STUCK = DescriptionFlag.STUCK
 TURN = motion(ME, TurnToObject(target=7, parameters=TurnParameters()), 1)
@@ -113,6 +113,21 @@ async def test_a_key_that_a_swinging_door_ignored_can_be_pressed_again_at_once(r
         await rig.tell(message, wait=0.3)
     await rig.tell(wait=11)
     assert (requests(rig), rig.toasts) == ([UseItem(guid=7)] * 2, [])
+
+
+async def test_a_portal_that_is_touched_on_the_way_does_not_leave_the_server_waiting(rig):
+    def appear(state, stamp, phase):
+        return SetState(guid=ME, state=state, instance_stamp=0, state_stamp=stamp), PhaseChanged(phase=phase)
+
+    for message in (create(7, 50, 70, flags=DescriptionFlag.PORTAL), Use(guid=7), motion(ME, walk_to(7), 1)):
+        await rig.tell(message)
+    await rig.tell(
+        PlayerTeleport(teleport_stamp=1), position(ME, 9, 9, 1, teleport=1), *appear(0x404410, 1, Phase.PORTAL_SPACE)
+    )
+    await rig.tell(*appear(0x400408, 2, Phase.IN_WORLD))
+    await rig.tell(UseDone())
+    assert [type(each).__name__ for each in requests(rig)] == ["UseItem", "LoginComplete", "MoveToState"]
+    assert outcomes(rig) == [Outcome.ANSWERED]
 
 
 async def test_a_recipe_that_does_not_exist_is_a_refusal(rig):

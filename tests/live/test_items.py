@@ -6,10 +6,11 @@ import string
 
 import pytest
 
+from actors.messages.interaction import Select
 from actors.messages.session import Send
 from app.failures import LockedError, RefusedError
 from protocol.enums import CombatMode, EquipSlot
-from protocol.messages.combat import ChangeCombatMode
+from protocol.messages.combat import ChangeCombatMode, UpdateHealth
 from tests.live.conftest import on_ace
 
 pytestmark = pytest.mark.real_clock
@@ -126,7 +127,8 @@ async def test_changing_weapons_in_combat_and_looting_a_corpse(newcomer):
     assert (await me.equip(had(me, "Wand"))).wielded_location == EquipSlot.HELD
     await me.say("@create drudge")
     await me.wait_until(lambda: any(each.name == "Drudge" and me.distance_to(each) < 10 for each in me.entities))
-    await me.examine(await me.find("Drudge"))
+    me.post(Select(guid=(await me.find("Drudge")).guid))
+    await newcomer.until(lambda: newcomer.traffic(UpdateHealth))
     await me.say("@smite")
     coins = me.coins
     assert "Pyreal" in names(await me.loot(await me.find("Corpse of Drudge")))
@@ -167,6 +169,7 @@ async def test_a_cancelled_use_stops_the_walk_and_a_portal_returns_on_the_far_si
     newcomer.forget()
     with pytest.raises(TimeoutError):
         await me.use(door, timeout=0.4)
-    await me.use(portal)
-    assert newcomer.sent == ["UseItem", "MoveToState", "UseItem", "LoginComplete"]
+    await me.use(portal, timeout=12)
+    # What follows depends on whether ACE first sees us touch the portal, or come within reach of it.
+    assert newcomer.sent[:4] == ["UseItem", "MoveToState", "UseItem", "LoginComplete"]
     assert (me.entity(door.guid).ethereal, me.distance_to(portal) > 20) == (False, True)
