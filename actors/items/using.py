@@ -11,7 +11,7 @@ from actors.messages.requests import Outcome
 from actors.messages.session import Phase, PhaseChanged, Send
 from protocol.enums import ChatType
 from protocol.messages.character import ConfirmationRequest
-from protocol.messages.chat import HearSpeech, HearTell, SystemChat
+from protocol.messages.chat import SystemChat
 from protocol.messages.items import (
     CloseGroundContainer,
     InventoryRemoveObject,
@@ -28,10 +28,9 @@ LONGEST_SWING = 2.0
 """Seconds that a door is given to finish opening. ACE ignores a Use until it has, and does not say when that is."""
 
 _LOCKED_SOUND = 0x94
-_Change = (
-    Sound | Script | SetStackSize | InventoryRemoveObject | PublicUpdatePropertyBool | PublicUpdatePropertyInt
-) | (DeleteObject | UpdateObject)
-Sign = _Change | HearTell | HearSpeech | ConfirmationRequest | ViewContents | CloseGroundContainer
+_Update = SetStackSize | PublicUpdatePropertyBool | PublicUpdatePropertyInt | UpdateObject
+_Change = _Update | Sound | Script | InventoryRemoveObject | DeleteObject
+Sign = _Change | ConfirmationRequest | ViewContents | CloseGroundContainer
 """What may show that a Use was carried out."""
 
 
@@ -51,12 +50,11 @@ def use(errand: Errand, thing: Entity) -> Steps[None]:
     elif is_vendor(thing):
         yield from _use_for(errand, thing, lambda: _has_shown_stock(errand, thing))
     elif thing.kind is Kind.PORTAL:
-        yield from _use_for(errand, thing, lambda: errand.heard(PhaseChanged))
+        yield from _use_for(errand, thing, lambda: _has_teleported(errand))
     else:
         yield from _use_other(errand, thing)
-    if any(changed.phase is Phase.PORTAL_SPACE for changed in errand.heard(PhaseChanged)):
-        while errand.world.phase is Phase.PORTAL_SPACE:  # Session limits the stay.
-            yield None
+    while errand.world.phase is Phase.PORTAL_SPACE:  # Session limits the stay.
+        yield None
 
 
 def _use_for(errand: Errand, thing: Entity, effect: Callable[[], object]) -> Steps[None]:
@@ -111,13 +109,8 @@ def _use_other(errand: Errand, thing: Entity) -> Steps[None]:
     ended = yield from errand.ask(UseItem(guid=thing.guid), thing.guid)
 
     def was_used() -> bool:
-        if errand.complaints():
-            return False
-        if _has_spoken(errand, thing) or errand.heard(ConfirmationRequest):
-            return True
-        if ended.outcome is Outcome.ANSWERED:
-            return any(getattr(each.movement, "target", None) == thing.guid for each in _own_motions(errand))
-        return not thing.is_creature and ended.outcome is not Outcome.GONE and _has_moved(errand, thing)
+        was_found = any(getattr(each.movement, "target", None) == thing.guid for each in _own_motions(errand))
+        return ended.outcome is Outcome.ANSWERED and was_found and not errand.complaints()
 
     yield from _judge(errand, thing, ended, was_used)
 
@@ -141,7 +134,13 @@ def _swing(errand: Errand, door: Entity) -> Steps[None]:
         yield from errand.wait(
             lambda: not swing.opening and not errand.entity(door.guid).ethereal, swing.began + LONGEST_SWING
         )
-    yield from _use_for(errand, door, lambda: _has_moved(errand, door))
+    ended = yield from errand.ask(UseItem(guid=door.guid), door.guid)
+
+    def has_moved() -> bool:
+        """After a walk that was cut short, it was not our doing."""
+        return ended.outcome is Outcome.ANSWERED and any(each.guid == door.guid for each in errand.heard(UpdateMotion))
+
+    yield from _judge(errand, door, ended, has_moved)
     if _is_opening(errand, door):
         yield from errand.expect(lambda: errand.entity(door.guid).ethereal, "It moved, but is still solid.")
 
@@ -155,7 +154,8 @@ def _use_on(request: UseOn, errand: Errand) -> Steps[Guids]:
     def has_worked() -> bool:
         gestured = any(isinstance(each.movement, Interpreted) for each in _own_motions(errand))
         changed = _has_changed(errand, tool.guid) or (not target.is_creature and _has_changed(errand, target.guid))
-        return not ended.reason and (changed or gestured or bool(errand.heard(ConfirmationRequest)))
+        is_clean = ended.outcome is Outcome.ANSWERED and not ended.reason
+        return is_clean and (changed or gestured or bool(errand.heard(ConfirmationRequest)))
 
     no_recipe = [line.text for line in errand.heard(SystemChat) if line.chat_type == ChatType.CRAFT]
     if ended.outcome is Outcome.ANSWERED and no_recipe and not has_worked():
@@ -221,17 +221,12 @@ def _has_shown_stock(errand: Errand, vendor: Entity) -> bool:
     return any(each.vendor and each.vendor.guid == vendor.guid for each in errand.heard(VendorChanged))
 
 
-def _has_moved(errand: Errand, thing: Entity) -> bool:
-    return any(update.guid == thing.guid for update in errand.heard(UpdateMotion))
-
-
 def _has_changed(errand: Errand, guid: int) -> bool:
     return any(each.guid == guid for kind in get_args(_Change) for each in errand.heard(kind))
 
 
-def _has_spoken(errand: Errand, thing: Entity) -> bool:
-    speakers = [tell.sender for tell in errand.heard(HearTell)] + [line.sender for line in errand.heard(HearSpeech)]
-    return thing.guid in speakers
+def _has_teleported(errand: Errand) -> bool:
+    return any(changed.phase is Phase.PORTAL_SPACE for changed in errand.heard(PhaseChanged))
 
 
 def _own_motions(errand: Errand) -> list[UpdateMotion]:

@@ -41,7 +41,7 @@ from protocol.messages.items import (
     ViewContents,
 )
 from protocol.messages.magic import CastUntargetedSpell
-from protocol.messages.movement import AutonomousPosition, PlayerTeleport, TurnParameters, TurnToObject
+from protocol.messages.movement import AutonomousPosition, Interpreted, PlayerTeleport, TurnParameters, TurnToObject
 from protocol.messages.objects import Appearance, GameDescription, PickupEvent, SetState, Sound
 from tests.actors.rig import ME, create, creature, motion, position, walk_to
 
@@ -76,6 +76,16 @@ def listen(rig, kind):
         (creature(7, 50, 51, 0), [TURN, WeenieError(error=0x51D), UseDone()], Outcome.ANSWERED),
         (creature(7, 50, 51, DescriptionFlag.VENDOR), [TURN, UseDone()], Outcome.TIMED_OUT),
         (create(7, flags=DescriptionFlag.DOOR), [TURN, UseDone()], Outcome.TIMED_OUT),
+        (
+            create(7, 50, 70, flags=DescriptionFlag.DOOR),
+            [motion(ME, walk_to(7), 1), motion(7, Interpreted(forward=0x0C), 1), Escape(), UseDone()],
+            Outcome.CANCELLED,
+        ),
+        (
+            create(7, flags=DescriptionFlag.PORTAL),
+            [UseDone(), PhaseChanged(phase=Phase.LOGGING_OFF)],
+            Outcome.TIMED_OUT,
+        ),
         (create(7, flags=DescriptionFlag.PORTAL), [WeenieError(error=0x4AB), UseDone()], Outcome.REFUSED),
         (create(7, item_type=ItemType.CONTAINER), [TURN, UseDone(), Sound(guid=7, sound=0x94)], Outcome.LOCKED),
     ],
