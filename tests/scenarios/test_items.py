@@ -9,7 +9,8 @@ from actors.messages.session import Phase
 from app.failures import ActionCancelledError, ActionTimeoutError, GoneError, LockedError, RefusedError
 from physics.locomotion import Keys
 from protocol.enums import EquipSlot
-from protocol.messages.items import PutItemInContainer
+from protocol.messages.items import PutItemInContainer, UseDone
+from protocol.messages.objects import SetState
 from tests.scenarios.conftest import NETWORKS, SETTLE
 
 pytestmark = pytest.mark.parametrize("world", list(NETWORKS)[::2], indirect=True)
@@ -181,4 +182,7 @@ async def test_a_portal_returns_on_the_far_side_and_a_chest_is_closed_behind_us(
     await me.open(chest)
     await me.use(portal)
     assert (me.phase, me.contents, me.distance_to(chest) > 15) == (Phase.IN_WORLD, (), True)
-    assert sent(alice) == ["UseItem", "UseItem", "NoLongerViewingContents", "LoginComplete"]
+    # If we reappear before the Use is answered, the server may still be waiting for the walk, and is told to stop.
+    _, last = alice.traffic((SetState, UseDone))[-1]
+    stop = ["MoveToState"] if isinstance(last, UseDone) else []
+    assert sent(alice) == ["UseItem", "UseItem", "NoLongerViewingContents", "LoginComplete", *stop]
