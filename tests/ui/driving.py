@@ -1,6 +1,7 @@
 """Runs the real window with real actors, while a script works it."""
 
 import asyncio
+import os
 
 from PySide6.QtCore import QTimer
 
@@ -27,6 +28,8 @@ def drive(qapp, play, script, **options):
             await until(window.view.hasFocus)
             await script(user)
         except BaseException:
+            if path := os.environ.get("ACDREAM_FAILURE_SCREENSHOT"):
+                window.portrait().save(path)
             window.close()
             raise
 

@@ -1,0 +1,170 @@
+"""From the connect dialog to the dungeon and back, with nothing but the window's own keys, mouse and docks."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+from actors.messages.session import Phase
+from app.shell import Shell, run_shell
+from tests.skipping_loop import SkippingLoop
+from tests.ui.driving import drive, until
+from tests.ui.test_items import drop, names
+from ui.connecting.dialog import ConnectDialog
+from ui.docks.chat import ChatDock
+from ui.docks.combat import CharacterDock, CombatStrip, SpellsDock
+from ui.docks.inspector.entities import EntitiesDock
+from ui.docks.items import ContainerDock, InventoryDock, VendorDock
+
+Key = Qt.Key
+NAME = "Zoë d'Arc"
+
+
+class Evening:
+    def __init__(self, user, loop):
+        self.user, self.window, self.world = user, user.window, user.window.world
+        self.dock = user.window.bench.dock
+        self.inventory, self.vendor = self.dock(InventoryDock), self.dock(VendorDock)
+        self._loop = loop
+
+    async def hurry(self, condition):
+        """Lets the game's time run fast until then."""
+
+        def met():
+            self._loop.call_soon_threadsafe(lambda: self._loop.skip_to(self._loop.time() + 0.1))
+            return condition()
+
+        return await until(met)
+
+    def seen(self, name):
+        return next((each for each in self.world.entities.values() if each.name == name), None)
+
+    def chat(self):
+        return self.dock(ChatDock).log.toPlainText()
+
+    def belongings(self):
+        return names(self.inventory.equipment), names(self.inventory.items), self.inventory.coins.text()
+
+    async def arrive(self):
+        await until(lambda: self.window.status.connection.text().startswith(Phase.IN_WORLD))
+        await until(self.window.isActiveWindow)
+
+    async def select(self, name):
+        guid, dock = (await self.hurry(lambda: self.seen(name))).guid, self.dock(EntitiesDock)
+        self.window.bench.reveal(dock)
+        self.user.type(dock.search, f"0x{guid:08X}")
+        await until(lambda: dock.rows.guids == [guid])
+        QApplication.processEvents()
+        self.user.click(dock.table.viewport(), dock.table.visualRect(dock.rows.index(0, 0)).center())
+        await until(lambda: self.world.selection == guid)
+        dock.hide()
+        self.window.view.setFocus()
+
+    async def use(self, name, done):
+        await self.select(name)
+        self.user.tap(Key.Key_R)
+        await self.hurry(done)
+
+    def click_item(self, grid, name, **how):
+        QApplication.processEvents()
+        self.user.click(grid.viewport(), grid.spot_of(name), **how)
+
+    async def wield(self, name):
+        self.window.bench.reveal(self.inventory)
+        self.click_item(self.inventory.items, name, double=True)
+        await self.hurry(lambda: names(self.inventory.equipment) == [name])
+
+    async def say(self, line, done):
+        self.user.tap(Key.Key_Return)
+        self.user.type(self.dock(ChatDock).line, f"{line}\n")
+        await self.hurry(done)
+
+    async def create_a_character(self):
+        self.user.choose("File", "Connect")
+        dialog = self.dialog = self.window.findChild(ConnectDialog)
+        self.user.type(dialog.servers.account, "zoe\n")
+        await until(lambda: dialog.page is dialog.characters)
+        self.user.click(dialog.characters.new)
+        self.user.type(dialog.creation.name, f"{NAME}\n")
+        await self.enter_the_world()
+
+    async def enter_the_world(self):
+        characters = self.dialog.characters
+        await until(lambda: self.dialog.page is characters and characters.enter.isEnabled())
+        assert characters.names.currentItem().text() == NAME
+        self.user.click(characters.enter)
+        await until(lambda: not self.dialog.isVisible())
+        await self.arrive()
+
+    async def talk_to_tirenia(self):
+        await self.use("Door", lambda: self.seen("Door").ethereal)
+        await self.use("Tirenia", lambda: f'Tirenia tells you, "Welcome, {NAME}.' in self.chat())
+        await self.say("/tell , good evening", lambda: 'You tell Tirenia, "good evening"' in self.chat())
+        await self.say("/ls", lambda: self.world.distance(self.seen("Door").guid) > 9)
+        await self.arrive()
+
+    async def buy_and_wield_a_dagger(self):
+        await self.use("Shopkeeper", self.vendor.isVisible)
+        self.click_item(self.vendor.stock, "Dagger")
+        self.user.click(self.vendor.buy)
+        await self.hurry(lambda: "Dagger" in names(self.inventory.items))
+        await self.wield("Dagger")
+
+    async def kill_and_loot_the_rat(self):
+        await self.use("Portal", lambda: self.world.pose(getattr(self.seen("Cave Rat"), "guid", None)))
+        await self.arrive()
+        await self.select("Cave Rat")
+        self.user.tap(Key.Key_QuoteLeft)
+        await self.hurry(self.window.findChild(CombatStrip).isVisible)
+        self.user.tap(Key.Key_End)
+        container = self.dock(ContainerDock)
+        await self.use("Corpse of Cave Rat", lambda: "Amber" in names(container.items))
+        QApplication.processEvents()
+        self.user.click(container.take_all)
+        await self.hurry(lambda: "Amber" in names(self.inventory.items) and not names(container.items))
+
+    async def cast_a_spell(self):
+        await self.wield("Training Wand")
+        spells, character = self.dock(SpellsDock), self.dock(CharacterDock)
+        self.window.bench.reveal(spells)
+        self.user.type(spells.search, "strength")
+        await until(lambda: len(spells.book.rows) == 1)
+        QApplication.processEvents()
+        self.user.click(spells.book.viewport(), spells.book.visualItemRect(spells.book.topLevelItem(0)).center())
+        self.user.click(spells.cast_button)
+        self.window.bench.reveal(character)
+        character.tabs.setCurrentWidget(character.enchantments)
+        await self.hurry(lambda: [row.texts[0] for row in character.enchantments.rows] == ["Strength Self I"])
+        self.window.view.setFocus()
+
+    async def sell_the_loot(self):
+        await self.say("/ls", lambda: self.world.pose(self.world.player).cell >> 16 == 0xA9B4)
+        await self.arrive()
+        await self.use("Shopkeeper", self.vendor.isVisible)
+        coins = self.inventory.coins.text()
+        drop(self.seen("Amber"), self.vendor.basket.viewport(), self.vendor.basket.viewport().rect().center())
+        QApplication.processEvents()
+        self.user.click(self.vendor.sell)
+        await self.hurry(lambda: "Amber" not in names(self.inventory.items) and self.inventory.coins.text() != coins)
+
+
+def test_an_evening(qapp, no_logged_errors):
+    loop = SkippingLoop()
+
+    async def script(user):
+        evening = Evening(user, loop)
+        user.window.resize(1000, 700)
+        await evening.arrive()
+        await evening.create_a_character()
+        await evening.talk_to_tirenia()
+        await evening.buy_and_wield_a_dagger()
+        await evening.kill_and_loot_the_rat()
+        await evening.cast_a_spell()
+        await evening.sell_the_loot()
+
+        before = evening.belongings()
+        assert (before[0], sorted(set(before[1]))) == (["Training Wand"], ["Dagger", "Pyreal"])
+        user.choose("File", "Log off to the character list")
+        await evening.enter_the_world()
+        await until(lambda: evening.belongings() == before)
+        user.window.close()
+
+    drive(qapp, lambda bus: run_shell(bus, Shell.in_sandbox), script, loop_factory=lambda: loop)
