@@ -30,6 +30,8 @@ _SILENT_ENDINGS = 3
 """ACE ends a cancelled series twice, and ends one unasked on a change of weapon. More in a row are a refusal."""
 _CHASE_CUT_SHORT = (0x36, 0x3D)
 """By a change of keys, or after 15 m. Attacking again takes it up."""
+_STANCE_CHANGED = Outcome.CANCELLED, "The stance changed."
+"""The server says why only afterwards, when it was the last arrow that did it."""
 _UNREACHABLE = {
     Ending.TIMED_OUT: "The way there is blocked.",
     Ending.OUT_OF_REACH: "It is too high or too low to reach.",
@@ -172,7 +174,7 @@ class Attacks(TakingTurns[Attack], WorldReader):
         self._silent_endings = 0 if series.progressed else self._silent_endings + 1
         if self._fight.killed:
             self._finish_if_over()
-        elif self._verdict:
+        elif self._verdict and not (self._verdict == _STANCE_CHANGED and series.complaint):
             self.finish(*self._verdict)
         elif series.complaint or self._silent_endings >= _SILENT_ENDINGS:
             self.finish(Outcome.REFUSED, series.complaint or "The server gave no reason.")
@@ -249,8 +251,7 @@ class Attacks(TakingTurns[Attack], WorldReader):
     @handles
     def _note_stance(self, change: ChangeStance | StanceChanged) -> None:
         if self._series and change.mode not in (self._mode, None):
-            complaint = self._series.complaint
-            self._stop(Outcome.REFUSED if complaint else Outcome.CANCELLED, complaint or "The stance changed.")
+            self._stop(*_STANCE_CHANGED)
 
     @handles
     def _note_teleport(self, changed: PhaseChanged) -> None:

@@ -8,7 +8,7 @@ from actors.actor import WorldReader, earliest, handles
 from actors.bus import Bus
 from actors.combat.turns import REPLY_TIME
 from actors.messages.combat import AttackEnded, AttackStarted, HealthMeasured, MeasureHealth, SelectLastAttacker
-from actors.messages.entity import fraction
+from actors.messages.entity import Kind, fraction
 from actors.messages.interaction import Select, SelectionChanged, Toast
 from actors.messages.requests import Outcome, RequestFinished
 from actors.messages.session import Phase, PhaseChanged, Send
@@ -20,7 +20,7 @@ _CURRENT_ATTACKER = 11
 
 
 class Targets(WorldReader):
-    """It follows the selection, or else what we are attacking."""
+    """It follows the selection, or else what we are attacking. Like the original client, it asks nothing of an NPC."""
 
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
@@ -103,7 +103,7 @@ class Targets(WorldReader):
 
     def _follow(self) -> None:
         candidates = (self.entities.get(guid or 0) for guid in (self._selected, self._attacked))
-        wanted = next((each.guid for each in candidates if each and each.is_creature), 0)
+        wanted = next((each.guid for each in candidates if each and each.kind in (Kind.MONSTER, Kind.PLAYER)), 0)
         if not self._is_playing:
             self._followed = 0
         elif wanted != self._followed and not self._asked:

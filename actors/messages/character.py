@@ -109,7 +109,7 @@ class Sheet(NamedTuple):
     capacity: int = 0
     """The burden that can be carried without slowing down."""
     vitae: float = 1.0
-    """What deaths have left of skills and vitals: 0.95 after one."""
+    """What deaths have left of our skills and vitals, such as 0.95."""
     spells: tuple[int, ...] = ()
     spell_bars: tuple[tuple[int, ...], ...] = ((),) * SPELL_BARS
     enchantments: tuple[Enchantment, ...] = ()
