@@ -1,0 +1,151 @@
+"""The sheet. The expected numbers are worked by hand from ACE's formulas."""
+
+import asyncio
+import math
+
+import pytest
+
+from actors.messages.character import LifeChanged, PinSpell, Raise, SheetChanged, Train, Vital
+from actors.messages.requests import RequestFinished
+from protocol.enums import AttributeId, SkillId, Training, VitalId
+from protocol.enums import EnchantmentType as Type
+from protocol.messages import magic, properties
+from protocol.messages.character import AddSpellFavorite, RaiseVital, RemoveSpellFavorite, TrainSkill
+from protocol.messages.login import ServerReady
+from protocol.messages.player import Attributes, PlayerDescription
+from protocol.messages.properties import Attribute, PrivateUpdateAttribute2ndLevel, PrivateUpdatePropertyInt, Skill
+
+DESCRIPTION = PlayerDescription(
+    ints={24: 6, 25: 7},
+    int64s={1: 9000, 2: 500},
+    attributes=Attributes(
+        **{name: Attribute(starting_value=100) for name in ("strength", "quickness", "coordination", "focus", "self_")},
+        endurance=Attribute(starting_value=100, ranks=1),
+        health=properties.Vital(ranks=9, current=30),
+    ),
+    skills={
+        SkillId.WAR_MAGIC: Skill(training=Training.SPECIALIZED, starting_value=10, ranks=40),
+        SkillId.MELEE_DEFENSE: Skill(training=Training.TRAINED, ranks=33),
+        SkillId.HEALING: Skill(),
+    },
+    spells={27: 2.0, 6: 2.0},
+)
+
+
+@pytest.fixture
+async def hero(rig):
+    for kind in (SheetChanged, LifeChanged):
+        rig.bus.tap(kind, rig.seen[kind].append)
+    await rig.tell(DESCRIPTION)
+    return rig
+
+
+def sheet(rig):
+    return rig.seen[SheetChanged][-1].sheet
+
+
+def values(rig, *names):
+    return [sheet(rig).stat(name).value for name in names]
+
+
+def enchant(spell, kind, key, value, **more):
+    fields = {"layer": 1, "category": spell, "duration": 60} | more
+    return magic.MagicUpdateEnchantment(
+        enchantment=magic.Enchantment(spell=spell, type=kind, key=key, value=value, **fields)
+    )
+
+
+async def test_the_description(hero):
+    assert sheet(hero)[:5] == (7, 9000, 500, None, 6)
+    assert sheet(hero).vitals == (Vital(30, 60), Vital(0, 101), Vital(0, 100))
+    assert values(hero, "war_magic", "Melee  defense", "healing") == [100, 100, 0]
+    assert (sheet(hero).spells, sheet(hero).capacity) == ((6, 27), 15000)
+
+
+async def test_spells_and_vitae_and_augmentations_apply_in_the_servers_order(hero):
+    await hero.tell(
+        *(PrivateUpdatePropertyInt(key=key, value=value) for key, value in {302: 1, 326: 1, 344: 2, 379: 5}.items()),
+        enchant(1, Type.ATTRIBUTE | Type.ADDITIVE | Type.MULTIPLE_STATS, 0, 20),
+        enchant(2, Type.VITAL | Type.MULTIPLICATIVE, VitalId.MAX_HEALTH, 2),
+        enchant(3, Type.SKILL | Type.ADDITIVE, SkillId.WAR_MAGIC, 35),
+        enchant(4, Type.SKILL | Type.ADDITIVE | Type.DEFENSE_SKILLS, 0, -10),
+        enchant(666, Type.VITAE | Type.SKILL | Type.VITAL | Type.MULTIPLICATIVE, 0, 0.9, layer=0, duration=-1),
+    )
+    assert values(hero, "Endurance", "Health", "War Magic", "Melee Defense") == [121, 135, 108 + 9 + 35, 97]
+    assert sheet(hero).stat("War Magic").base == 110
+    await hero.tell(magic.MagicPurgeEnchantments())
+    assert [each.spell for each in sheet(hero).enchantments] == [666]
+    await hero.tell(magic.MagicRemoveEnchantment(spell=666, layer=1))
+    assert (sheet(hero).vitae, sheet(hero).vitals.health.maximum) == (1, 65)
+
+
+async def test_the_strongest_layer_counts_until_the_server_takes_it_off(hero):
+    strength = Type.ATTRIBUTE | Type.ADDITIVE | Type.BENEFICIAL, AttributeId.STRENGTH
+    now = asyncio.get_running_loop().time()
+    await hero.tell(
+        enchant(1328, *strength, 15, category=1, power=50, start_time=-20),
+        enchant(2, *strength, 10, category=1, power=1),
+        enchant(3, Type.ATTRIBUTE | Type.ADDITIVE, AttributeId.STRENGTH, -200),
+        enchant(0x8005, Type.COOLDOWN, 0, 0),
+    )
+    assert ({each.spell for each in sheet(hero).in_effect}, values(hero, "Strength")) == ({1328, 3}, [10])
+    assert sheet(hero).seconds_left(1328, now) == pytest.approx(40)
+    await hero.tell(magic.MagicPurgeBadEnchantments(), wait=100)
+    assert values(hero, "Strength") == [115]
+    await hero.tell(magic.MagicDispelMultipleEnchantments(spells=(magic.LayeredSpell(spell=1328, layer=1),)))
+    assert values(hero, "Strength") == [110]
+
+
+@pytest.mark.parametrize("odd", [math.nan, math.inf, -math.inf, 3e38])
+async def test_odd_numbers_harm_nothing(hero, odd):
+    kind = Type.ATTRIBUTE | Type.SKILL | Type.VITAL | Type.MULTIPLICATIVE
+    await hero.tell(
+        *(enchant(spell, kind, 0, odd, duration=odd, start_time=odd) for spell in range(655, 667)),
+        PrivateUpdateAttribute2ndLevel(key=0, value=1),
+        properties.PrivateUpdateSkill(key=SkillId.RUN, value=Skill(training=99)),
+    )
+    assert all(0 <= stat.value <= 2**32 for stat in sheet(hero).skills + sheet(hero).maxima)
+    assert not any(math.isnan(each.seconds_left(0)) for each in sheet(hero).enchantments)
+
+
+async def test_stamps_wrap_and_a_stale_one_is_ignored(hero):
+    for stamp, value, expected in [(255, 20, 20), (0, 0, 0), (254, 25, 0), (1, 45, 45)]:
+        await hero.tell(PrivateUpdateAttribute2ndLevel(stamp=stamp, key=VitalId.HEALTH, value=value))
+        assert sheet(hero).vitals.health.current == expected
+    assert [each.alive for each in hero.seen[LifeChanged]] == [False, True]
+
+
+async def test_another_login_starts_a_blank_sheet(hero):
+    await hero.tell(magic.MagicUpdateSpell(spell=2), magic.MagicRemoveSpell(spell=27))
+    assert sheet(hero).spells == (2, 6)
+    await hero.tell(ServerReady())
+    assert (sheet(hero).level, sheet(hero).spells) == (0, ())
+
+
+async def test_spell_bars(hero):
+    pins = [(27, True), (27, True), (6, True), (99, True), (27, False)]
+    await hero.tell(*(PinSpell(spell=spell, bar=2, pinned=pinned) for spell, pinned in pins))
+    assert hero.sent_of(AddSpellFavorite | RemoveSpellFavorite) == [
+        AddSpellFavorite(spell=27, index=0, spell_bar=2),
+        AddSpellFavorite(spell=6, index=1, spell_bar=2),
+        RemoveSpellFavorite(spell=27, spell_bar=2),
+    ]
+    assert sheet(hero).spell_bars[2] == (6,)
+
+
+async def test_spending_is_checked_first_and_confirmed_only_by_the_new_sheet(hero):
+    await hero.tell(Raise(name="Run"), Raise(name="Focus"), Raise(name="Focus", experience=501), Train(name="Focus"))
+    assert hero.toasts == [
+        "Run is not trained.",
+        "Without the game's data the cost of a rank is not known: give an amount of experience.",
+        "That takes 501 experience, and you have 500.",
+        "Focus is not a skill.",
+    ]
+    await hero.tell(Raise(name="Mana", experience=73), Train(name="healing"), wait=11)
+    await hero.tell(properties.PrivateUpdateSkill(key=SkillId.HEALING, value=Skill(training=Training.TRAINED)))
+    await hero.tell(PrivateUpdatePropertyInt(key=24, value=0))
+    assert hero.sent_of(RaiseVital | TrainSkill) == [
+        RaiseVital(vital=5, experience=73),
+        TrainSkill(skill=21, credits=6),
+    ]
+    assert [each.outcome for each in hero.seen[RequestFinished][4:]] == ["timed out", "answered"]
