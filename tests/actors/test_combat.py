@@ -84,16 +84,24 @@ async def test_it_attacks_again_only_when_the_server_does_not_repeat_and_waits_f
     [
         ([TransientText(text="No"), DONE], ("refused", "No"), []),
         ([DONE] * 3, ("refused", "The server gave no reason."), ["TargetedMeleeAttack"] * 2),
-        ([WeenieErrorWithString(error=0x52, text="Rat"), AGAIN, DONE], ("refused", "Rat is not a player killer."), ["CancelAttack"]),
+        (
+            [WeenieErrorWithString(error=0x52, text="Rat"), AGAIN, DONE],
+            ("refused", "Rat is not a player killer."),
+            ["CancelAttack"],
+        ),
         ([stance(CombatMode.PEACE), TransientText(text="No arrows"), DONE], ("refused", "No arrows"), ["CancelAttack"]),
-        ([WeenieError(error=0x3D), DONE] * 4, ("timed out", "The server did not answer."), ["TargetedMeleeAttack"] * 4 + ["CancelAttack"]),
+        (
+            [WeenieError(error=0x3D), DONE] * 4,
+            ("timed out", "The server did not answer."),
+            ["TargetedMeleeAttack"] * 4 + ["CancelAttack"],
+        ),
         ([DeleteObject(guid=RAT, instance_stamp=0), DONE], ("gone", "It went away."), ["CancelAttack"]),
         ([Escape(), DONE], ("cancelled", "The player stopped it."), ["CancelAttack"]),
         ([ToggleStance(), DONE], ("cancelled", "The stance changed."), ["ChangeCombatMode", "CancelAttack"]),
         ([HoldKeys(keys=Keys(turn=1)), DONE], ("cancelled", "The player moved."), ["MoveToState", "CancelAttack"]),
         ([motion(RAT, Interpreted(forward=Command.DEAD.short), 1), DONE], ("answered", ""), []),
     ],
-)  # fmt: skip
+)
 async def test_how_an_attack_ends(fighting, replies, outcome, then_sent):
     for reply in replies:
         await fighting.tell(reply)

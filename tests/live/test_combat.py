@@ -51,7 +51,7 @@ async def test_a_chase_a_kill_and_the_corpse(me):
     await conjure(me, "Dagger", "329")
     drudge = await visit(me, "Drudge", 20)
     assert await me.health_of(drudge) == 1
-    once = await me.attack(drudge, height="low", power=1, repeat=False)
+    once = await me.attack(drudge, height="low", power=0.3, repeat=False)
     assert (len(once.hits) + once.evaded, once.killed, me.stance) == (1, False, CombatMode.MELEE)
     fight = await me.attack(drudge, power=0.3, timeout=180)
     assert (fight.killed, fight.final_blow, me.entity(fight.corpse).name) == (True, True, "Corpse of Drudge")
