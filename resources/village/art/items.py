@@ -142,31 +142,41 @@ def _bolt(mesh: Mesh) -> None:
     mesh.light((255, 150, 60), 5.0)
 
 
-_SHAPES: dict[Model, tuple[Callable[[Mesh], None], tuple[float, float, float]]] = {
-    Model.ITEM: (lambda mesh: furniture.sack(mesh.at(scale=0.35)), (0, 0, 0)),
-    Model.DAGGER: (lambda mesh: _blade(mesh, 0.36), (0, 90, 0)),
-    Model.SWORD: (lambda mesh: _blade(mesh, 0.85), (0, 90, 0)),
-    Model.BOW: (_bow, (0, 90, 0)),
-    Model.SHIELD: (_shield, (90, 0, 0)),
-    **{
-        Model[shape.__name__[1:].upper()]: (shape, (0, 0, 0))
-        for shape in (_arrow, _wand, _tunic, _pack, _coins, _potion, _key, _gem, _apple, _taper, _healing_kit, _bolt)
-    },
+_SHAPES: dict[Model, Callable[[Mesh], None]] = {
+    Model.ITEM: lambda mesh: furniture.sack(mesh.at(scale=0.35)),
+    Model.DAGGER: lambda mesh: _blade(mesh, 0.36),
+    Model.SWORD: lambda mesh: _blade(mesh, 0.85),
+    Model.ARROW: _arrow,
+    Model.WAND: _wand,
+    Model.TUNIC: _tunic,
+    Model.PACK: _pack,
+    Model.COINS: _coins,
+    Model.POTION: _potion,
+    Model.KEY: _key,
+    Model.GEM: _gem,
+    Model.APPLE: _apple,
+    Model.TAPER: _taper,
+    Model.HEALING_KIT: _healing_kit,
+    Model.BOLT: _bolt,
+    Model.BOW: _bow,
+    Model.SHIELD: _shield,
 }
-"""Each with the pitch, roll and turn that lay it on the ground."""
+_TIPPED = {Model.DAGGER: (0, 90), Model.SWORD: (0, 90), Model.BOW: (0, 90), Model.SHIELD: (90, 0)}
+"""The pitch and roll that lay them on the ground."""
 
 
 def lying(model: Model) -> Mesh:
-    shape, (pitch, roll, turn) = _SHAPES[model]
-    shape(mesh := Mesh().at(turn=turn, pitch=pitch, roll=roll))
+    pitch, roll = _TIPPED.get(model, (0, 0))
+    _SHAPES[model](mesh := Mesh().at(pitch=pitch, roll=roll))
     return mesh
 
 
 def add_items(shop: Workshop) -> None:
-    for model, (shape, angles) in _SHAPES.items():
+    for model, shape in _SHAPES.items():
         shape(mesh := Mesh())
         points = lying(model).points
         lift = 0.0 if model is Model.BOLT else 0.035 - points[:, 2].min()  # clear of the paving
+        angles = (*_TIPPED.get(model, (0, 0)), 0)
         held, resting = (0, 0, 0, 1, 0, 0, 0), (0, 0, lift, *quaternions(np.array(angles)))
         placements = {**dict.fromkeys(_HELD, held), _RESTING: resting}
         shop.model(
