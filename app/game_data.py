@@ -8,7 +8,6 @@ from actors.actor import Actor, handles
 from actors.bus import Bus
 from actors.messages.game_data import GameDataExpected, GameDataFailed, GameDataKnown, RecordDamaged
 from actors.messages.interaction import Toast
-from actors.messages.world import SceneryKnown
 from actors.movement.loading import Loader, ThreadLoader, load_inline
 from app.dat_folder import find_dat_folder
 from app.failures import BadInputError
@@ -19,7 +18,7 @@ from resources.dat import CELL, HIGHRES, PORTAL, DatError
 from resources.dat.catalog import iteration_of
 from resources.dat.game_data import HIGHRES_SUBSET
 from resources.library import Library, open_library
-from resources.village import SERVER_NAME, village, village_folder
+from resources.village import SERVER_NAME, village_folder
 
 _DAMAGE_EVERY = 2.0
 """Seconds between looks at the library's list, to which any thread may add."""
@@ -110,7 +109,6 @@ class GameDataFinder(Actor):
             self.emit(GameDataKnown(library=choice.library))
 
     def _supply_village(self) -> None:
-        self.emit(SceneryKnown(scenery=village()))
         self.emit(GameDataExpected())
         if opened := self._loader(_open_village):
             self.emit(opened)

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from physics.coordinates import Pose, is_indoors, map_label, to_wire
-from physics.ground import Terrain
+from physics.coordinates import Pose, is_indoors, landblock_origin, map_label, to_wire
 from physics.locations import Location
 from resources.dat import GameData
 from resources.dat.region import REGION_ID, Region
+from resources.world import ground_at
 
 
 class Whereabouts(NamedTuple):
@@ -35,8 +35,8 @@ def ground_height(data: GameData, location: Location) -> float | None:
         return None
     landblock = location.cell >> 16
     heights = data.heights(data.load(Region, REGION_ID), landblock)
-    surface = Terrain({landblock: heights.ravel().tolist()}).at(*location.point)
-    return None if surface is None else round(surface[0], 6)
+    (x, y), (east, north) = location.point, landblock_origin(landblock)
+    return round(ground_at(heights.ravel().tolist(), landblock, x - east, y - north)[0], 6)
 
 
 def whereabouts(location: Location, ground: float | None) -> Whereabouts:

@@ -1,17 +1,14 @@
-"""What bodies stand on: real terrain when it is known, otherwise a guess."""
+"""What bodies stand on where the land is not known: a guess."""
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from physics.body import Body
-from physics.coordinates import CELL_SIZE, Pose, Vector, is_indoors, outdoor_cell
-from resources.world.terrain import Slope, Square, slope_in, splits_southwest_to_northeast, square_of
-
-__all__ = ["splits_southwest_to_northeast"]
+from physics.coordinates import Pose, Vector, is_indoors, outdoor_cell
+from resources.world.terrain import Slope
 
 
 class Ground(ABC):
@@ -29,29 +26,6 @@ class LevelGround(Ground):
 
     def under(self, body: Body, x: float, y: float) -> Slope:
         return body.floor, 0.0, 0.0
-
-
-class Terrain(Ground):
-    """Landblocks of 9 x 9 heights. Indoors and beyond them, the ground is level."""
-
-    def __init__(self, heights: Mapping[int, Sequence[float]]) -> None:
-        self._cells: dict[tuple[int, int], Square] = {
-            (column, row): square_of(block, column, row)
-            for landblock, block in heights.items()
-            for column in range(8 * (landblock >> 8), 8 * (landblock >> 8) + 8)
-            for row in range(8 * (landblock & 0xFF), 8 * (landblock & 0xFF) + 8)
-        }
-
-    def at(self, x: float, y: float) -> Slope | None:
-        # Rounding a quotient down is several times quicker than // on numbers this large.
-        column, row = math.floor(x / CELL_SIZE), math.floor(y / CELL_SIZE)
-        cell = self._cells.get((column, row))
-        if cell is None:
-            return None
-        return slope_in(cell, x - column * CELL_SIZE, y - row * CELL_SIZE)
-
-    def under(self, body: Body, x: float, y: float) -> Slope:
-        return (None if is_indoors(body.cell) else self.at(x, y)) or (body.floor, 0.0, 0.0)
 
 
 def inferred_heights(footing: NDArray[np.float64], points: NDArray[np.float64]) -> NDArray[np.float64]:

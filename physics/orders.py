@@ -42,6 +42,8 @@ BRAKING = 20.0
 ARRIVAL_SPEED = 0.5
 STICKY_GAP = 0.3
 STICKY_SECONDS = 1.0
+_COAST, _COAST_BEYOND = 0.2, 20.0
+"""Dead on course and this many metres away, a body goes that many seconds without steering. It spares crowds."""
 _POINT = Shape(0.0, 0.0)
 
 OrderName = Literal["walk", "turn", "stick", "path"]
@@ -187,11 +189,15 @@ class Walk(Order):
         else:
             self._command, self._speed = WALKING, body.gait.walk * pace
         self._straight_on = Motion(self._command, self._speed)
+        self._coasting = 0.0
         stopping = (self._speed * body.scale) ** 2 / (2 * BRAKING)
         self._far = parameters.distance_to_object + body.radius + goal.radius + stopping
         """Beyond this on the level, there is no need to measure."""
 
     def steer(self, body: Body, seconds: float) -> Motion | Ending:
+        if self._coasting > 0:
+            self._coasting -= seconds
+            return self._straight_on
         goal = self.goal
         if self._may_stray and math.dist(self._start, (body.x, body.y, body.z)) > self._parameters.fail_distance:
             return Ending.STRAYED
@@ -204,6 +210,7 @@ class Walk(Order):
                 error = shortest_turn(0.0, error + 180.0)
         elif ahead > self._far and ahead > speed * seconds * body.scale:
             if abs(error) <= EPSILON:
+                self._coasting = _COAST if ahead > self._far + _COAST_BEYOND and not self._may_stray else 0.0
                 return self._straight_on
             in_range = False
         else:

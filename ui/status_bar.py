@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QStatusBar
 
+from actors.messages.game_data import GameDataKnown
 from actors.messages.movement import Frame
 from actors.messages.session import LinkMeasured, Phase, PhaseChanged
-from actors.messages.world import SceneryKnown
 from protocol.messages.login import ServerName
 from ui.switchboard import Switchboard
 from ui.theme import Tone, plain_label
@@ -30,7 +30,7 @@ class StatusBar(QStatusBar):
         board.on(PhaseChanged, lambda news: self._show_connection(news.phase, self._server))
         board.on(ServerName, lambda news: self._show_connection(self._phase, news.name[:_LONGEST_SERVER_NAME]))
         board.on(LinkMeasured, lambda news: self.round_trip.setText(f"Round trip {news.round_trip * 1000:.0f} ms"))
-        for kind in (Frame, SceneryKnown):
+        for kind in (Frame, GameDataKnown):
             board.on(kind, lambda _: self._show_place())
 
     def _show_connection(self, phase: Phase, server: str) -> None:
@@ -40,4 +40,4 @@ class StatusBar(QStatusBar):
     def _show_place(self) -> None:
         pose = self._world.pose(self._world.player)
         self.location.setText(location_text(pose) if pose else "")
-        self.no_scenery.setVisible(self._world.scenery is None)
+        self.no_scenery.setVisible(self._world.library is None)

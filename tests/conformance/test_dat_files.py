@@ -11,13 +11,13 @@ import pytest
 from app.dat_check import check_file
 from app.retail_facts import TOPICS, Finding
 from app.where import ground_height
-from physics.ground import splits_southwest_to_northeast
 from physics.locations import parse_location
 from resources.dat import CELL, PORTAL, GameData
 from resources.dat.catalog import iteration_of, parse, type_of
 from resources.dat.meshes import GfxObj
 from resources.dat.models import Animation
 from resources.dat.surfaces import PixelFormat, RenderSurface
+from resources.world import splits_southwest_to_northeast
 from tests.conformance.dat_as_ace import named, record_as_ace
 from tests.outside_data import data_path, load_json
 

@@ -17,7 +17,6 @@ from physics.coordinates import (
     to_wire,
     to_world_axes,
 )
-from physics.ground import Terrain
 from physics.locomotion import Keys, interpret, motion_of, raw_motion, takeoff_velocity
 from physics.orders import Way, choose_way, should_run
 from physics.slopes import is_walkable, normal_of
@@ -26,7 +25,7 @@ from protocol.messages.movement import MoveParameters, Position
 from protocol.stamps import is_newer
 from resources.world import splits_southwest_to_northeast
 from tests.outside_data import load_json
-from tests.physics.yard import Yard, where
+from tests.physics.yard import Yard, land_of, where
 
 
 def cases(name):
@@ -127,9 +126,9 @@ def test_terrain(case):
     column, row = 8 * (landblock >> 8), 8 * (landblock & 0xFF)
     splits = "".join(str(int(splits_southwest_to_northeast(column + x, row + y))) for x in range(8) for y in range(8))
     assert splits == case["sw_to_ne"]
-    terrain, (east, north) = Terrain({landblock: case["vertex_z"]}), landblock_origin(landblock)
+    terrain, (east, north) = land_of({landblock: case["vertex_z"]}), landblock_origin(landblock)
     for point in case["points"]:
-        surface = terrain.at(east + point["x"], north + point["y"])
+        surface = terrain.footing_at(east + point["x"], north + point["y"])
         assert (surface[0], *normal_of(surface)) == close((point["z"], *point["normal"]))
         assert is_walkable(surface) == point["walkable"]
 

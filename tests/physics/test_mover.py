@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from physics.body import Shape
 from physics.coordinates import outdoor_pose
-from physics.ground import InferredGround, LevelGround
+from physics.ground import InferredGround
 from physics.locomotion import RUNNING, WALKING, Motion
 from protocol.enums import PhysicsState
 from tests.physics.yard import LANDBLOCK, PLAYER_STATE, Yard, where
@@ -172,6 +172,7 @@ def test_a_body_that_a_door_has_shut_on_can_leave_but_not_go_deeper():
 
 def test_inferred_ground_leads_up_to_where_things_stand_and_ignores_the_floor_above():
     yard = Yard()
+    yard.mover.land.blocks.clear()
     ground = yard.mover.ground = InferredGround()
     for guid, (y, z) in enumerate([(50, 94), (62, 97), (56, 106)]):
         ground.note(guid, outdoor_pose(LANDBLOCK, 50, y, z))
@@ -186,7 +187,7 @@ def test_inferred_ground_leads_up_to_where_things_stand_and_ignores_the_floor_ab
 def test_a_missile_does_not_land_at_its_launch_height():
     yard = Yard()
     arrow = yard.body(50, 50, 95, velocity=(0, 20, 0), state=0x440, friction=1.0)
-    yard.mover.ground = LevelGround()
+    yard.mover.land.blocks.clear()
     yard.mover.place(arrow, arrow.pose)
     yard.run(arrow, 0.4)
     assert where(arrow) == near(50, 58, 95 - 4.9 * 0.16)

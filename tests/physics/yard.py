@@ -1,15 +1,39 @@
 """A small world to move bodies in. Coordinates are metres within landblock 0xA9B4."""
 
+import math
+
+import numpy as np
+
+from physics.blocks import Block
 from physics.body import HUMAN, Body
 from physics.coordinates import landblock_origin, outdoor_pose, to_wire
-from physics.ground import Terrain
+from physics.ground import LevelGround
+from physics.hulls import Boxes, Mesh, Pile
+from physics.land import Land
 from physics.mover import Mover
 from physics.shadows import ShadowRegistry
-from physics.solids import box_shape
+from physics.shapes import Model, Shape
+from resources.world.terrain import square_of
 
 LANDBLOCK = 0xA9B4
 EAST, NORTH = landblock_origin(LANDBLOCK)
 PLAYER_STATE = 0x400408
+
+
+def land_of(heights):
+    """Bare and dry."""
+    land = Land()
+    for key, block in heights.items():
+        squares = [square_of(block, 8 * (key >> 8) + x, 8 * (key & 0xFF) + y) for x in range(8) for y in range(8)]
+        land.blocks[key] = Block(key, False, False, tuple(squares), (None,) * 64, Pile(()), Pile(()), {}, (), Boxes(()))
+    return land
+
+
+def box_shape(width, depth, height):
+    corners = np.array([(x * width / 2, y * depth / 2, z) for x in (-1, 1) for y in (-1, 1) for z in (0, height)])
+    sides = ((0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3))
+    mesh, radius = Mesh(corners[np.ravel(sides)], tuple(range(0, 25, 4)), True), math.hypot(width, depth) / 2
+    return Shape(radius, height, model=Model(((mesh, np.eye(4)),), extent=radius))
 
 
 class Yard:
@@ -22,7 +46,7 @@ class Yard:
             for north in (-1, 0, 1)
         }
         self.shadows = ShadowRegistry()
-        self.mover = Mover(Terrain(heights), self.shadows)
+        self.mover = Mover(LevelGround(), self.shadows, land_of(heights))
 
     def body(self, x, y, z=94.0, heading=0.0, *, shape=HUMAN, guid=None, state=PLAYER_STATE, **traits):
         body = Body.at(guid or len(self.shadows) + 1, outdoor_pose(LANDBLOCK, x, y, z, heading), shape)

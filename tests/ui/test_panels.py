@@ -5,12 +5,13 @@ from PySide6.QtWidgets import QLabel, QMessageBox
 
 from actors.messages.chat import ChatLine, Say
 from actors.messages.entity import Kind
+from actors.messages.game_data import GameDataKnown
 from actors.messages.interaction import Toast
 from actors.messages.probes import ProbeLine, ProbesListed, ProbeState, SwitchProbe
 from actors.messages.session import LinkMeasured, Phase, PhaseChanged
-from actors.messages.world import SceneryKnown
 from protocol.messages.login import ServerName
 from resources import village
+from resources.library import open_library
 from tests.ui.made_up import ME, entity, frame
 from ui.docks.chat import ChatDock
 from ui.docks.log import MAX_LINES
@@ -99,7 +100,7 @@ def test_the_status_bar(bench):
         "Round trip 42 ms",
     ]
     assert status.no_scenery.isVisible()
-    bench.hear(SceneryKnown(scenery=village.village()))
+    bench.hear(GameDataKnown(library=open_library(village.village_folder())))
     assert not status.no_scenery.isVisible()
 
 
