@@ -161,7 +161,7 @@ class Mover:
             or seen.version != self.land.version
             or seen.cell != body.cell
             or math.hypot(body.x - seen.x, body.y - seen.y, body.z - seen.z) + distance > seen.reach
-            or (seen.surroundings.is_lost and seen.surroundings.room_at(_centre(body)))
+            or (seen.surroundings.is_lost and self.land.block(body.cell >> 16))  # Any step may find a room.
         ):
             seen = body.lookout = self._look_out(body, max(_LOOKOUT, distance))
         near, bounds = seen.surroundings, _reach_of(body, distance)

@@ -8,8 +8,10 @@ from physics.body import Shape
 from physics.coordinates import outdoor_pose
 from physics.ground import InferredGround
 from physics.locomotion import RUNNING, WALKING, Motion
+from physics.shapes import Model
 from protocol.enums import PhysicsState
-from tests.physics.yard import LANDBLOCK, PLAYER_STATE, Yard, where
+from resources.dat.models import Sphere
+from tests.physics.yard import LANDBLOCK, PLAYER_STATE, Yard, box_shape, where
 
 WALK = Motion(WALKING, 3.0)
 NO_EDGE_SLIDE = PLAYER_STATE & ~PhysicsState.EDGE_SLIDE.value
@@ -191,3 +193,56 @@ def test_a_missile_does_not_land_at_its_launch_height():
     yard.mover.place(arrow, arrow.pose)
     yard.run(arrow, 0.4)
     assert where(arrow) == near(50, 58, 95 - 4.9 * 0.16)
+
+
+@pytest.mark.parametrize("speed", [1, 3.12, 9.5, 18])
+@pytest.mark.parametrize(("riser", "tread"), [(0.2, 0.25), (0.4, 0.3), (0.55, 0.5)])
+def test_climbs_steep_stairs_at_any_speed(speed, riser, tread):
+    yard = Yard()
+    for step in range(10):
+        yard.block(50, 101 + tread * step, 4, 100, riser * (step + 1))
+    body = yard.body(50, 50, motion=Motion(RUNNING, speed))
+    yard.run(body, 12 / speed)
+    assert (body.z, body.grounded) == (pytest.approx(94 + 10 * riser), True)
+
+
+def test_a_sill_with_no_headroom_is_a_wall_to_slide_along():
+    yard = Yard()
+    yard.block(50, 52, 40, 0.4, 0.5)
+    yard.block(50, 52, 40, 0.4, 2, z=95.8)
+    body = yard.body(50, 50, heading=45, motion=Motion(WALKING, 3 * math.sqrt(2)))
+    yard.run(body, 2)
+    assert where(body) == near(56, 51.32, 94)
+
+
+def test_finds_its_way_into_a_doorway_barely_wider_than_itself():
+    yard = Yard()
+    yard.block(44.5, 52, 10, 0.4, 3)
+    yard.block(55.5, 52, 10, 0.4, 3)
+    body = yard.body(50.3, 50, motion=Motion(RUNNING, 9.5))
+    yard.run(body, 1)
+    assert where(body)[1] > 55
+
+
+def test_walks_off_a_boulder():
+    yard = Yard()
+    yard.body(50, 50, shape=Shape(1, 1, model=Model((), spheres=(Sphere((0, 0, 0.2), 1),), extent=1.2)), state=1)
+    body = yard.body(50, 50, 95.2, motion=WALK)
+    yard.run(body, 2)
+    assert (body.z, body.grounded, where(body)[1] > 54) == (94, True, True)
+
+
+def test_caught_between_two_steep_slopes_it_stands_so_that_it_can_jump():
+    yard = Yard(lambda x, y: 94 + 2 * abs(y - 48))
+    body = yard.body(50, 50, 100, grounded=False)
+    yard.run(body, 6)
+    assert (body.grounded, body.z) == (True, pytest.approx(94, abs=0.3))
+
+
+@pytest.mark.parametrize(("state", "end"), [(0x10000, 51.32), (0, 59)])
+def test_an_entity_collides_by_its_meshes_only_if_its_state_says_so(state, end):
+    yard = Yard()
+    yard.body(52, 52, shape=box_shape(3, 0.2, 1)._replace(scale=2.0), state=state)
+    body = yard.body(50, 50, motion=WALK)
+    yard.run(body, 3)
+    assert where(body) == near(50, end, 94)
