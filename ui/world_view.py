@@ -8,10 +8,9 @@ from actors.messages.inspector import Absence, AbsenceChanged, Inspected
 from actors.messages.interaction import SelectionChanged
 from actors.messages.movement import Frame, ShapesKnown
 from actors.messages.session import WorldReset
-from actors.messages.world import EntityChanged, EntityRemoved, FellowsChanged, SceneryKnown
+from actors.messages.world import EntityChanged, EntityRemoved, FellowsChanged
 from physics.coordinates import Pose, map_label, to_wire
 from resources.library import Library
-from resources.scenery import Scenery
 from ui.switchboard import Switchboard
 
 
@@ -29,7 +28,6 @@ class WorldView:
         board.on(FellowsChanged, lambda news: setattr(self, "fellows", news.guids))
         board.on(Frame, lambda frame: setattr(self, "frame", frame))
         board.on(GameDataKnown, lambda news: setattr(self, "library", news.library))
-        board.on(SceneryKnown, lambda news: setattr(self, "scenery", news.scenery))
         board.on(SelectionChanged, lambda news: setattr(self, "selection", news.guid))
         board.on(ShapesKnown, lambda news: setattr(self, "shapes", news))
         board.on(Inspected, lambda news: setattr(self, "inspected", news))
@@ -39,7 +37,6 @@ class WorldView:
         self.absent.clear()
         self.frame: Frame | None = None
         self.library: Library | None = None
-        self.scenery: Scenery | None = None
         self.selection: int | None = None
         self.inspected = Inspected(guid=None)
         self.shapes = ShapesKnown(shapes=(), cells=())

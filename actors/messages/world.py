@@ -5,13 +5,6 @@ from actors.messages.entity import Entity
 from physics.abilities import Abilities
 from protocol.messages.movement import PlayerTeleport, UpdateMotion, UpdatePosition, VectorUpdate
 from protocol.messages.objects import ParentEvent, PhysicsDescription, PickupEvent
-from resources.scenery import Scenery
-
-
-class SceneryKnown(ActorMessage):
-    """Never sent when there is no data for the server's world."""
-
-    scenery: Scenery
 
 
 class PlayerKnown(ActorMessage):
