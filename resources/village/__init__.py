@@ -1,6 +1,5 @@
 """The sandbox's invented village: where things stand in it, and the ids of its records."""
 
-from resources.village.boxes import MODEL_SIZES, village
 from resources.village.folder import village_folder
 from resources.village.ids import Hold, Icon, Model, Motions
 from resources.village.layout import (
@@ -40,7 +39,6 @@ __all__ = [
     "LANDBLOCK",
     "LIFESTONE",
     "LOCKED_DOOR",
-    "MODEL_SIZES",
     "PASTURE",
     "PASTURE_RADIUS",
     "PORTAL",
@@ -58,6 +56,5 @@ __all__ = [
     "Places",
     "Room",
     "Spot",
-    "village",
     "village_folder",
 ]
