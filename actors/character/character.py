@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from actors.actor import Actor, handles
 from actors.bus import Bus
 from actors.character.enchantments import Enchantments
-from actors.character.stats import Bonus, Makings, Reckoning, bears_on_stats
+from actors.character.stats import Bonus, Makings, Reckoning, bears_on_one_skill, bears_on_stats
 from actors.messages.character import Enchantment, LifeChanged, PinSpell, Sheet, SheetChanged, Vital, Vitals
 from actors.messages.game_data import GameDataKnown
 from actors.messages.session import Send
@@ -186,8 +186,16 @@ class Character(Actor):
 
     def _note_enchantments(self, changed: list[Enchantment]) -> None:
         self._set(enchantments=self._enchantments.all)
-        if any(map(bears_on_stats, changed)):
+        bearing = list(filter(bears_on_stats, changed))
+        if not all(map(bears_on_one_skill, bearing)):
             self._reckon()
+        elif bearing and self._makings:  # Most of the flood that a change of armour sets off.
+            reckoning, keys = (
+                Reckoning(self._makings, self._sheet.enchantments, self._rules),
+                {each.key for each in bearing},
+            )
+            skills = (reckoning.skill(SkillId(each.key)) if each.key in keys else each for each in self._sheet.skills)
+            self._set(skills=tuple(skills))
 
     def _reckon(self) -> None:
         if self._makings is None:

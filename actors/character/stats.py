@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from enum import Enum, IntEnum
+from enum import IntEnum
+from functools import cache
 
 from actors.messages.character import VITAE_SPELL, Enchantment, Stat, strongest
 from protocol.enums import AttributeId, EnchantmentType, SkillId, Training, VitalId
@@ -47,13 +48,18 @@ def bears_on_stats(enchantment: Enchantment) -> bool:
     return bool(enchantment.type & sum(_KINDS)) or enchantment.spell == VITAE_SPELL
 
 
+def bears_on_one_skill(enchantment: Enchantment) -> bool:
+    return enchantment.type & sum(_KINDS) == _SKILL and enchantment.key != 0 and enchantment.spell != VITAE_SPELL
+
+
 def _round(value: float) -> int:
     """Halves go up, as on the server."""
     return math.floor(min(value, LARGEST) + 0.5) if value > 0 else 0
 
 
-def _name(key: Enum) -> str:
-    return key.name.removeprefix("MAX_").replace("_", " ").title()
+@cache
+def _title(name: str) -> str:
+    return name.removeprefix("MAX_").replace("_", " ").title()
 
 
 @dataclass(slots=True)
@@ -91,13 +97,15 @@ class Reckoning:
     @property
     def skills(self) -> tuple[Stat, ...]:
         """Run and Jump are there even if the server leaves them out, as movement needs them."""
-        return tuple(self._skill(key) for key in SkillId if key in self._makings.skills or key in (_S.RUN, _S.JUMP))
+        return tuple(self.skill(key) for key in SkillId if key in self._makings.skills or key in (_S.RUN, _S.JUMP))
 
     def _attribute(self, key: AttributeId) -> Stat:
         made = self._makings.attributes.get(key, Attribute())
         base = made.starting_value + made.ranks
         value = max(_round(self._enchanted(base, _ATTRIBUTE, key)), 10 if base >= 10 else 1)
-        return Stat(key, _name(key), value, base, made.ranks, made.experience, curve=self._rules.experience.attributes)
+        return Stat(
+            key, _title(key.name), value, base, made.ranks, made.experience, curve=self._rules.experience.attributes
+        )
 
     def _maximum(self, key: VitalId) -> Stat:
         made, (attribute, divisor) = self._makings.vitals.get(key, Attribute()), _VITALS[key]
@@ -106,9 +114,11 @@ class Reckoning:
             own += 2 * self._bonus(Bonus.ENLIGHTENMENT) + self._bonus(Bonus.GEAR_HEALTH)
         base, total = (own + share for share in self._shares((attribute,), divisor))
         value = max(_round(self._enchanted(total * self.vitae, _VITAL, key)), 5 if total >= 5 else 1)
-        return Stat(key, _name(key), value, base, made.ranks, made.experience, curve=self._rules.experience.vitals)
+        return Stat(
+            key, _title(key.name), value, base, made.ranks, made.experience, curve=self._rules.experience.vitals
+        )
 
-    def _skill(self, key: SkillId) -> Stat:
+    def skill(self, key: SkillId) -> Stat:
         made, rule, curves = self._makings.skills.get(key, Skill()), self._rules.skills[key], self._rules.experience
         training = Training(min(made.training, Training.SPECIALIZED))
         own = made.starting_value + made.ranks + self._bonus(Bonus.ALL_SKILLS_AURA)
@@ -125,7 +135,7 @@ class Reckoning:
         base, total = (own + share for share in self._shares(counted, rule.divisor))
         value = _round(self._enchanted(total * self.vitae, _SKILL, key, _GROUP_OF.get(key, 0)) + beyond_vitae)
         price = None if training >= Training.TRAINED else rule.credits
-        return Stat(key, _name(key), value, base, made.ranks, made.experience, training, price, curve)
+        return Stat(key, _title(key.name), value, base, made.ranks, made.experience, training, price, curve)
 
     def _bonus(self, key: int) -> int:
         return self._makings.bonuses.get(key, 0)

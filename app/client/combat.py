@@ -91,7 +91,10 @@ class Fighting(ClientCore):
         raise LookupError(f"The spellbook has no {spell!r}.{hint}")
 
     def time_left(self, spell: Spell | int | str) -> float:
-        """The seconds for which a spell stays on us: 0 if it is not, and infinite if it never ends."""
+        """The seconds for which a spell stays on us: 0 if it is not, and infinite if it never ends.
+
+        Give the id of one that is not in the spellbook: a name that is not known raises `LookupError`.
+        """
         return self._sheet.seconds_left(self.spell(spell).id, asyncio.get_running_loop().time())
 
     async def health_of(self, creature: Entity, *, timeout: float | None = DEFAULT_TIMEOUT) -> float:

@@ -79,6 +79,13 @@ async def test_spells_and_vitae_and_augmentations_apply_in_the_servers_order(her
     assert (sheet(hero).vitae, sheet(hero).vitals.health.maximum) == (1, 65)
 
 
+async def test_a_spell_on_one_skill_comes_and_goes(hero):
+    await hero.tell(enchant(3, Type.SKILL | Type.ADDITIVE, SkillId.WAR_MAGIC, 35))
+    assert values(hero, "War Magic", "Melee Defense") == [135, 100]
+    await hero.tell(magic.MagicDispelEnchantment(spell=3, layer=1))
+    assert values(hero, "War Magic", "Melee Defense") == [100, 100]
+
+
 async def test_the_strongest_layer_counts_until_the_server_takes_it_off(hero):
     strength = Type.ATTRIBUTE | Type.ADDITIVE | Type.BENEFICIAL, AttributeId.STRENGTH
     now = asyncio.get_running_loop().time()
