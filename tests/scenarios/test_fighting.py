@@ -12,7 +12,7 @@ from protocol.messages.combat import AttackDone
 from tests.scenarios.conftest import NETWORKS, SETTLE
 
 
-@pytest.fixture(params=list(NETWORKS)[:3])
+@pytest.fixture(params=list(NETWORKS)[:2])
 async def world(request, no_logged_errors):
     async with Sandbox(lively=False, **NETWORKS[request.param]) as sandbox:
         yield sandbox

@@ -19,7 +19,9 @@ class Row(NamedTuple):
 
 class Listing(QTreeWidget):
     def __init__(self, *titles: str, icon_of: Callable[[Any], QIcon] | None = None) -> None:
-        super().__init__(rootIsDecorated=False, uniformRowHeights=True, alternatingRowColors=True)
+        super().__init__(rootIsDecorated=False)
+        self.setUniformRowHeights(True)
+        self.setAlternatingRowColors(True)
         self.rows: list[Row] = []
         self._icon_of = icon_of
         self.setHeaderLabels(list(titles))

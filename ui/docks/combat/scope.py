@@ -115,7 +115,7 @@ class Scope(QWidget):
 
     def blip_at(self, point: QPointF) -> Blip | None:
         def distance(blip: Blip) -> float:
-            return math.hypot(*(self.place_of(blip.right, blip.up) - point).toTuple())  # type: ignore[misc]
+            return math.hypot(*(self.place_of(blip.right, blip.up) - point).toTuple())
 
         nearest = min(self.blips, key=distance, default=None)
         return nearest if nearest and distance(nearest) <= _GRAB else None

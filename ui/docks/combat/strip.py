@@ -25,7 +25,10 @@ _CHOSEN = """QToolButton:checked {
 
 
 def _button(text: str, act: Callable[[], object], *, checkable: bool = False) -> QToolButton:
-    button = QToolButton(text=text, checkable=checkable, focusPolicy=Qt.FocusPolicy.NoFocus)
+    button = QToolButton()
+    button.setText(text)
+    button.setCheckable(checkable)
+    button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     button.clicked.connect(lambda: act())
     button.setStyleSheet(_CHOSEN)
     return button
@@ -42,7 +45,8 @@ def _row(parent: QWidget, *widgets: QWidget) -> QWidget:
 
 class CombatStrip(QFrame):
     def __init__(self, view: QWidget, board: Switchboard, standing: Standing, bar: SpellBar) -> None:
-        super().__init__(view, frameShape=QFrame.Shape.StyledPanel, autoFillBackground=True)
+        super().__init__(view, frameShape=QFrame.Shape.StyledPanel)
+        self.setAutoFillBackground(True)
         self._view, self._board, self._standing, self._bar = view, board, standing, bar
         self.stance = plain_label(tone=Tone.ACCENT)
         self.stance.setStyleSheet("font-weight: bold")
@@ -54,12 +58,17 @@ class CombatStrip(QFrame):
         for button in self.heights.values():
             group.addButton(button)
         self.heights[AttackHeight.MEDIUM].setChecked(True)
-        self.power = QSlider(Qt.Orientation.Horizontal, maximum=_POWER_STEPS, value=_POWER_STEPS // 2, pageStep=1)
+        self.power = QSlider(Qt.Orientation.Horizontal)
+        self.power.setMaximum(_POWER_STEPS)
+        self.power.setValue(_POWER_STEPS // 2)
+        self.power.setPageStep(1)
         self.power.setFixedWidth(90)
         self.power_label = plain_label()
         self.power_label.setFixedWidth(self.fontMetrics().horizontalAdvance(" Accuracy 100%"))
         self.power_label.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.repeat = QCheckBox("Repeat", checked=True, toolTip="Go on until the target dies")
+        self.repeat = QCheckBox("Repeat")
+        self.repeat.setChecked(True)
+        self.repeat.setToolTip("Go on until the target dies")
         self.attack_button = _button("Attack", self._attack_or_stop)
         self.attack_button.setMinimumWidth(self.attack_button.sizeHint().width())
         self.slots = [_button("", partial(bar.cast_slot, slot), checkable=True) for slot in range(SLOTS)]
