@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from ctypes import c_float
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cache
@@ -50,6 +51,11 @@ def bears_on_stats(enchantment: Enchantment) -> bool:
 
 def bears_on_one_skill(enchantment: Enchantment) -> bool:
     return enchantment.type & sum(_KINDS) == _SKILL and enchantment.key != 0 and enchantment.spell != VITAE_SPELL
+
+
+def _single(value: float) -> float:
+    """The server works in 32 bits, where 50 x 0.95 is 47.5 and not a little less."""
+    return c_float(value).value
 
 
 def _round(value: float) -> int:
@@ -113,7 +119,7 @@ class Reckoning:
         if key is VitalId.MAX_HEALTH:
             own += 2 * self._bonus(Bonus.ENLIGHTENMENT) + self._bonus(Bonus.GEAR_HEALTH)
         base, total = (own + share for share in self._shares((attribute,), divisor))
-        value = max(_round(self._enchanted(total * self.vitae, _VITAL, key)), 5 if total >= 5 else 1)
+        value = max(_round(self._enchanted(total, _VITAL, key)), 5 if total >= 5 else 1)
         return Stat(
             key, _title(key.name), value, base, made.ranks, made.experience, curve=self._rules.experience.vitals
         )
@@ -133,7 +139,7 @@ class Reckoning:
             curve = curves.specialized_skills
         counted = rule.attributes if training >= min(rule.usable_from, Training.TRAINED) else ()
         base, total = (own + share for share in self._shares(counted, rule.divisor))
-        value = _round(self._enchanted(total * self.vitae, _SKILL, key, _GROUP_OF.get(key, 0)) + beyond_vitae)
+        value = _round(self._enchanted(total, _SKILL, key, _GROUP_OF.get(key, 0)) + beyond_vitae)
         price = None if training >= Training.TRAINED else rule.credits
         return Stat(key, _title(key.name), value, base, made.ranks, made.experience, training, price, curve)
 
@@ -149,7 +155,9 @@ class Reckoning:
         """Key 0 is every stat of the kind, or every skill of a group."""
         general = [each for each in self._spells.get((kind, 0), ()) if each.type & group or not each.type & _GROUPS]
         bearing = [*self._spells.get((kind, key), ()), *general]
+        vitae = 1.0 if kind == _ATTRIBUTE else self.vitae
         if not bearing:
-            return plain
+            return _single(plain * vitae)
         factor = math.prod(each.value for each in strongest(each for each in bearing if each.type & _MULTIPLIES))
-        return plain * factor + sum(each.value for each in strongest(each for each in bearing if each.type & _ADDS))
+        added = sum(each.value for each in strongest(each for each in bearing if each.type & _ADDS))
+        return _single(_single(_single(plain * _single(factor)) * vitae) + added)

@@ -79,6 +79,12 @@ async def test_spells_and_vitae_and_augmentations_apply_in_the_servers_order(her
     assert (sheet(hero).vitae, sheet(hero).vitals.health.maximum) == (1, 65)
 
 
+async def test_products_are_rounded_in_single_precision_as_on_the_server(hero):
+    vitae = enchant(666, Type.VITAE, 0, 0.949999988079071)
+    await hero.tell(properties.PrivateUpdateAttribute(key=AttributeId.ENDURANCE, value=Attribute(ranks=50)), vitae)
+    assert sheet(hero).vitals.stamina.maximum == 48
+
+
 async def test_a_spell_on_one_skill_comes_and_goes(hero):
     await hero.tell(enchant(3, Type.SKILL | Type.ADDITIVE, SkillId.WAR_MAGIC, 35))
     assert values(hero, "War Magic", "Melee Defense") == [135, 100]

@@ -19,7 +19,8 @@ class Row(NamedTuple):
 
 class Listing(QTreeWidget):
     def __init__(self, *titles: str, icon_of: Callable[[Any], QIcon] | None = None) -> None:
-        super().__init__(rootIsDecorated=False)
+        super().__init__()
+        self.setRootIsDecorated(False)
         self.setUniformRowHeights(True)
         self.setAlternatingRowColors(True)
         self.rows: list[Row] = []
