@@ -71,7 +71,7 @@ class Dossier:
         return Dossier(self.origin, changed)
 
     def with_event(self, name: str, cause: Cause, path: FieldPath, what: object) -> "Dossier":
-        return self.noting(cause, [Reading(name, path, what)])
+        return self.noting(cause, [(name, path, what)])
 
     def move_numbered(self, number: int) -> Cause | None:
         causes = (change.cause for name in _MOVES for change in self.changed.get(name, ()))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 from actors.messages.entity import Entity
 from actors.messages.inspector import Place
@@ -23,11 +23,8 @@ from protocol.messages.objects import (
 )
 from protocol.messages.player import PlayerDescription
 
-
-class Reading(NamedTuple):
-    field: str
-    path: FieldPath
-    value: Any
+Reading = tuple[str, FieldPath, Any]
+"""A field, its place in the message, and its value."""
 
 
 _OF_THE_ENTITY: dict[str, FieldPath] = {
@@ -109,21 +106,21 @@ def path_in(kind: type, field: str) -> FieldPath:
 
 def stamp_readings(message: object) -> Iterator[Reading]:
     for field, path in _STAMP_FIELDS.get(type(message), ()):
-        yield Reading(field, path, getattr(message, path[0]))
+        yield field, path, getattr(message, path[0])
 
 
 def body_readings(news: BodyUpdate) -> Iterator[Reading]:
     match update := news.update:
         case UpdatePosition():
             rotation = (update.rotation_w, update.rotation_x, update.rotation_y, update.rotation_z)
-            yield Reading("position", ("origin",), Place(update.cell, update.origin, rotation))
+            yield "position", ("origin",), Place(update.cell, update.origin, rotation)
             if update.velocity is not None:
-                yield Reading("velocity", ("velocity",), update.velocity)
+                yield "velocity", ("velocity",), update.velocity
         case UpdateMotion():
-            yield Reading("movement", ("movement",), update.movement)
+            yield "movement", ("movement",), update.movement
         case VectorUpdate():
-            yield Reading("velocity", ("velocity",), update.velocity)
-            yield Reading("angular_velocity", ("angular_velocity",), update.angular_velocity)
+            yield "velocity", ("velocity",), update.velocity
+            yield "angular_velocity", ("angular_velocity",), update.angular_velocity
         case PickupEvent() | ParentEvent():
-            yield Reading("position", ("guid",), None)
+            yield "position", ("guid",), None
     yield from stamp_readings(update)

@@ -129,9 +129,7 @@ class Inspector(OnDemand):
             dossier = self._with_properties(dossier, entity, cause)
         else:
             what = "created again" if absence else "described again"
-            readings = [
-                Reading(name, described_at(name), value) for name, value in body_values(spawned.physics).items()
-            ]
+            readings = [(name, described_at(name), value) for name, value in body_values(spawned.physics).items()]
             returned = _differences(last, entity, ObjectDescription) if absence else ()
             dossier = dossier.noting(cause, [*returned, *readings])
         if absence:
@@ -145,9 +143,9 @@ class Inspector(OnDemand):
         for name, value in property_values(entity).items():
             table, key = path = path_in(PlayerDescription, name)
             if traffic and getattr(traffic.message, str(table)).get(key) == value:
-                dossier = dossier.noting(_cause_of(traffic), [Reading(name, path, value)])
+                dossier = dossier.noting(_cause_of(traffic), [(name, path, value)])
             else:
-                dossier = dossier.noting(Cause(cause.time), [Reading(name, (), value)])
+                dossier = dossier.noting(Cause(cause.time), [(name, (), value)])
         return dossier
 
     @handles
@@ -241,4 +239,4 @@ def _differences(was: Entity, now: Entity, kind: type) -> Iterator[Reading]:
     before, after = entity_values(was), entity_values(now)
     for name, value in (dict.fromkeys(before) | after).items():
         if (old := before.get(name)) is not value and old != value:
-            yield Reading(name, path_in(kind, name), value)
+            yield name, path_in(kind, name), value

@@ -142,7 +142,7 @@ def test_histories(benchmark):
             "what": "WorldState and the Inspector",
             "value": rate,
             "unit": "messages/s",
-            "at_least": 20_000,
+            "at_least": 20 * MESSAGES_A_SECOND,
         },
         {"what": "A moving entity with its history", "value": held / 200 / 1000, "unit": "kB", "at_most": 30},
     ]
