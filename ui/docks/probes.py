@@ -4,14 +4,22 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QCheckBox, QDockWidget, QFrame, QMenu, QScrollArea, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDockWidget,
+    QFrame,
+    QHBoxLayout,
+    QMenu,
+    QScrollArea,
+    QSplitter,
+    QVBoxLayout,
+    QWidget,
+)
 
 from actors.messages.probes import ProbeLine, ProbesListed, ProbeState, SwitchProbe
 from ui.docks.log import Log
 from ui.switchboard import Switchboard
 from ui.theme import Tone, fixed_font, plain_label
-
-_LINE_COLOR = "#c5cedb"
 
 
 class ProbesDock(QDockWidget):
@@ -25,23 +33,24 @@ class ProbesDock(QDockWidget):
         self.log.setFont(fixed_font())
 
         boxes = QWidget()
-        column = QVBoxLayout(boxes)
-        column.setSpacing(2)
+        columns = QHBoxLayout(boxes)
+        columns.setContentsMargins(8, 4, 8, 4)
         self._overlay_boxes, self._probe_boxes = QVBoxLayout(), QVBoxLayout()
         for heading, group in (("Draw", self._overlay_boxes), ("Write", self._probe_boxes)):
-            column.addWidget(plain_label(heading, Tone.MUTED))
-            column.addLayout(group)
-        column.addStretch()
+            group.setSpacing(0)
+            group.setAlignment(Qt.AlignmentFlag.AlignTop)
+            group.addWidget(plain_label(heading, Tone.MUTED))
+            columns.addLayout(group)
         scroll = QScrollArea(widgetResizable=True)
         scroll.setFrameShape(QFrame.Shape.NoFrame)
         scroll.setWidget(boxes)
         split = QSplitter(Qt.Orientation.Vertical)
         split.addWidget(scroll)
         split.addWidget(self.log)
-        split.setSizes([6000, 4000])
+        split.setSizes([7000, 3000])
         self.setWidget(split)
         board.on(ProbesListed, self._show)
-        board.on(ProbeLine, lambda line: self.log.add(line.text, _LINE_COLOR))
+        board.on(ProbeLine, lambda line: self.log.add(line.text, self.palette().text().color().name()))
 
     def add_overlay(self, title: str, description: str, switch: Callable[[bool], object]) -> None:
         box, action = self._add(title, title, description)

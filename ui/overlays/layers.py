@@ -9,6 +9,7 @@ import numpy as np
 
 from actors.messages.entity import Entity
 from actors.messages.inspector import Sighting
+from actors.messages.movement import Outline
 from physics.coordinates import (
     CELL_SIZE,
     LANDBLOCK_SIZE,
@@ -69,9 +70,18 @@ class Scene:
 
 def _collision(scene: Scene, drawing: Drawing) -> None:
     for shape in scene.world.shapes.shapes:
-        color = ETHEREAL if not shape.solid else SOLID if shape.guid else FIXED
-        color = OURS if shape.guid == scene.world.player else color
-        drawing.add(color, cylinders(shape.cylinders), spheres(shape.spheres), shape.edges)
+        if shape.guid:
+            _outline(shape, OURS if shape.guid == scene.world.player else SOLID if shape.solid else ETHEREAL, drawing)
+
+
+def _walls(scene: Scene, drawing: Drawing) -> None:
+    for shape in scene.world.shapes.shapes:
+        if not shape.guid:
+            _outline(shape, FIXED, drawing)
+
+
+def _outline(shape: Outline, color: Color, drawing: Drawing) -> None:
+    drawing.add(color, cylinders(shape.cylinders), spheres(shape.spheres), shape.edges)
 
 
 def _pick_spheres(scene: Scene, drawing: Drawing) -> None:
@@ -190,7 +200,10 @@ class Layer(NamedTuple):
 
 
 LAYERS = (
-    Layer("Collision shapes", "Red blocks you, green is ethereal, amber is scenery.", _collision, needs_shapes=True),
+    Layer(
+        "Collision shapes", "Of entities: red blocks you, and green lets you through.", _collision, needs_shapes=True
+    ),
+    Layer("Walls and scenery", "What else you collide with, apart from the ground.", _walls, needs_shapes=True),
     Layer("Pick spheres", "What a click has to hit.", _pick_spheres),
     Layer("Use radius", "Where you must stand to use a thing. Green when you do.", _use_radius),
     Layer("Walks", "Each ordered walk's goal, a script's route, and your trail.", _walks, needs_sightings=True),

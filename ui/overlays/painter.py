@@ -19,7 +19,7 @@ from ui.scene.view import SceneView
 from ui.switchboard import Switchboard
 from ui.world_view import WorldView
 
-REACH = 30.0
+REACH = 25.0
 MOST_NEARBY = 100
 TRAIL_POINTS = 300
 
@@ -44,7 +44,7 @@ class Overlays(QObject):
         board.on(WorldReset, lambda _: self._forget())
         board.on(Frame, self._follow_trail)
         board.on(RoutePlanned, self._follow_route)
-        board.on(ShapesKnown, lambda _: self._draw({layer for layer in self._on if layer.needs_shapes}))
+        board.on(ShapesKnown, self._follow_shapes)
         board.on(SightingsKnown, self._follow_sightings)
         board.on(Inspected, self._ask_for_its_shape)
         for kind in (Frame, EntityChanged, EntityRemoved, Inspected):
@@ -65,7 +65,7 @@ class Overlays(QObject):
         x, y, z = self._view.stage.focus.tolist()
         self._focus, self._nearby = (x, y, z), self._find_nearby()
         if any(layer.needs_shapes for layer in self._on):
-            self._send(ShapesWanted(center=self._focus, radius=REACH, guid=self._world.inspected.guid))
+            self._ask_for_shapes()
         if any(layer.needs_sightings for layer in self._on):
             self._send(SightingsWanted(guids=tuple(each.entity.guid for each in self._nearby)))
         self._draw({layer for layer in self._on if not (layer.needs_shapes or layer.needs_sightings)})
@@ -74,6 +74,7 @@ class Overlays(QObject):
         self._nearby = []
         self._sightings = SightingsKnown(sightings={})
         self._route: tuple[Vector, ...] = ()
+        self._is_asking = self._ask_again = False
         self._inspected: Entity | None = None
         self._trail.clear()
         for layer in LAYERS:
@@ -86,8 +87,23 @@ class Overlays(QObject):
     def _ask_for_its_shape(self, inspected: Inspected) -> None:
         """For the Selection dock. Were it to ask too, its narrower answers would wipe out the overlays."""
         is_news, self._inspected = inspected.entity is not self._inspected, inspected.entity
-        if is_news and inspected.entity and not any(layer.needs_shapes for layer in self._on):
-            self._send(ShapesWanted(center=self._focus, radius=0, guid=inspected.guid))
+        if is_news and inspected.entity:
+            self._ask_for_shapes()
+
+    def _ask_for_shapes(self) -> None:
+        """One question at a time: in a busy dungeon an answer takes a while."""
+        if self._is_asking:
+            self._ask_again = True
+            return
+        self._is_asking, self._ask_again = True, False
+        radius = REACH if any(layer.needs_shapes for layer in self._on) else 0
+        self._send(ShapesWanted(center=self._focus, radius=radius, guid=self._world.inspected.guid))
+
+    def _follow_shapes(self, _: ShapesKnown) -> None:
+        self._is_asking = False
+        self._draw({layer for layer in self._on if layer.needs_shapes})
+        if self._ask_again:
+            self._ask_for_shapes()
 
     def _follow_camera(self) -> None:
         if self._on and math.dist(self._view.stage.focus, self._focus) > _CAMERA_STEP:
