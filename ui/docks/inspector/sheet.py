@@ -64,10 +64,11 @@ class Sheet:
             wire = to_wire(pose)
             place = Place(wire.cell, wire.origin, wire.rotation)
             text = place_text(place).replace("\n", f" {map_label(pose) or 'indoors'}\n")
-            yield Row("Now", "location", "Our position", place, text, None)
+            yield Row("Now", "location", "Client position", place, text, None)
         if outline := next((each for each in world.shapes.shapes if each.guid == entity.guid), None):
             shape = {"kind": outline.kind, "solid": outline.solid}
-            yield Row("Now", "collision", "Collision", shape, _shape_text(outline, entity.guid == world.player), None)
+            title = "Collision" if world.library else "Guessed shape"
+            yield Row("Now", "collision", title, shape, _shape_text(outline, entity.guid == world.player), None)
 
 
 def _shape_text(outline: Outline, ours: bool) -> str:
