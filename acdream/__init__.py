@@ -6,21 +6,14 @@ They load at first use, so that the pytest plugin beside them costs other test r
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from acdream._names import *  # noqa: F403
+    from acdream._playing import *  # noqa: F403
+    from acdream._serving import *  # noqa: F403
 else:
 
     def __getattr__(name: str) -> object:
-        if name.startswith("_") and name != "__all__":
-            raise AttributeError(f"module 'acdream' has no attribute {name!r}")
-        from acdream._shadowing import check_packages
+        from acdream._loading import public
 
-        check_packages()
-        from acdream import _names
-
-        globals().update({each: getattr(_names, each) for each in [*_names.__all__, "__all__"]})
-        if name not in globals():
-            raise AttributeError(f"module 'acdream' has no attribute {name!r}")
-        return globals()[name]
+        return globals().setdefault(name, public(name))
 
     def __dir__() -> list[str]:
-        return list(__getattr__("__all__"))
+        return __getattr__("__all__")

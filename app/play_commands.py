@@ -1,12 +1,15 @@
 """The commands that log a character in: playing, running a script, and the tour."""
 
+import gc
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
 from app.address import DEFAULT_PORT, LAST_PORT, Address
+from app.loading import without_collecting
 from app.terminal import run_headless, tell, warn
 
 if TYPE_CHECKING:
@@ -59,6 +62,7 @@ def run(
     headless: Headless = False,
 ) -> None:
     """Run a script, on a server or else in the sandbox."""
+    _load_the_client()
     from app.scripts import load_script
 
     flags = Flags(server, port, account, character, create, password, dat_dir, record, reconnect)
@@ -76,6 +80,7 @@ def tour(headless: Headless = False) -> None:
 
 
 def start(flags: Flags, script: "Script | None" = None, *, headless: bool = False, title: str = "") -> None:
+    _load_the_client()
     from actors.session import Creation, Login
     from app.connection import Options
     from app.settings import find_password, read_environment
@@ -133,3 +138,9 @@ def show(
             from app.windowed import run_window
 
             run_window(play, title=f"acdream: {title}", screenshot=screenshot)
+
+
+def _load_the_client() -> None:
+    with without_collecting():
+        import_module("app.shell")
+        gc.freeze()

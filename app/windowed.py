@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import signal
 import sys
 import threading
@@ -15,6 +16,7 @@ from pydantic import BaseModel
 from actors.bus import Bus
 from actors.messages.interaction import Toast
 from app.failures import BadInputError
+from app.loading import without_collecting
 from app.settings_file import SettingsFile, settings_path
 from app.terminal import warn
 
@@ -35,7 +37,7 @@ def run_window(
     from ui.desktop import DesktopError, checking_desktop
 
     try:
-        with checking_desktop():
+        with checking_desktop(), without_collecting():
             from ui.application import Application
     except DesktopError as error:
         raise BadInputError(str(error)) from None
@@ -63,6 +65,7 @@ def run_window(
             complain(text)
         for kind in application.wanted:
             actors.bus.tap(kind, application.post)
+        gc.freeze()  # Or a full collection would stall a frame.
         played_out = actors.start(play)
         application.run_until(played_out)
         if played_out.result() and screenshot:

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QStatusBar
 
 from actors.messages.game_data import GameDataKnown
 from actors.messages.movement import Frame
-from actors.messages.session import LinkMeasured, Phase, PhaseChanged
+from actors.messages.session import LinkMeasured, Phase, PhaseChanged, WorldReset
 from protocol.messages.login import ServerName
 from ui.switchboard import Switchboard
 from ui.theme import Tone, plain_label
@@ -30,8 +30,15 @@ class StatusBar(QStatusBar):
         board.on(PhaseChanged, lambda news: self._show_connection(news.phase, self._server))
         board.on(ServerName, lambda news: self._show_connection(self._phase, news.name[:_LONGEST_SERVER_NAME]))
         board.on(LinkMeasured, lambda news: self.round_trip.setText(f"Round trip {news.round_trip * 1000:.0f} ms"))
+        board.on(WorldReset, lambda _: self._forget())
         for kind in (Frame, GameDataKnown):
             board.on(kind, lambda _: self._show_place())
+
+    def _forget(self) -> None:
+        self._show_connection(self._phase, "")
+        self.no_scenery.hide()
+        for label in (self.location, self.round_trip):
+            label.clear()
 
     def _show_connection(self, phase: Phase, server: str) -> None:
         self._phase, self._server = phase, " ".join(server.split())

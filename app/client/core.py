@@ -80,7 +80,7 @@ class ClientCore:
         self._connection = connection
         self._bus = connection.bus
         self._view = _View(self._bus)
-        self._waiters: set[asyncio.Event] = set()
+        self._waiters: dict[asyncio.Event, None] = {}
         self._tickets = itertools.count(1)
         for kind in handlers_of(self._view):
             self._follow(kind, self._view.handle)
@@ -234,6 +234,8 @@ class ClientCore:
                 if answer() is None:
                     self.post(Withdraw(request=request))
         if result.outcome is not Outcome.ANSWERED:
+            if self._connection.ended.done() and (lost := self._connection.ended.result()):
+                raise lost
             raise _FAILURES[result.outcome](f"Could not {what} ({result.outcome}). {result.reason}".strip())
         return result
 
@@ -244,7 +246,7 @@ class ClientCore:
 
     async def _wait(self, condition: Callable[[], T | None], timeout: float | None, what: str) -> T:
         changed = asyncio.Event()
-        self._waiters.add(changed)
+        self._waiters[changed] = None
         try:
             async with asyncio.timeout(timeout) as limit:
                 while True:
@@ -261,7 +263,7 @@ class ClientCore:
                 raise TimeoutError(f"{what} within {timeout:g} s.") from None
             raise
         finally:
-            self._waiters.discard(changed)
+            del self._waiters[changed]
 
     def _note(self, record: Callable[[M], None], message: M) -> None:
         record(message)

@@ -13,7 +13,7 @@ from ui.docks.history_line import STEPS, History
 from ui.docks.log import Log
 from ui.layout import Preset, Slot
 from ui.switchboard import Switchboard
-from ui.theme import Tone, color_of, fixed_font
+from ui.theme import Tone, fixed_font
 from ui.workbench import Workbench
 
 _HINT = 'Python, with `me` and await. Try: await me.use(await me.find("Door"))'
@@ -93,12 +93,12 @@ class ConsoleDock(QDockWidget):
         board.on(CodeOutput, self._show)
 
     def run(self, source: str) -> None:
-        self.log.add(">>> " + source.replace("\n", "\n... "), color_of(Tone.LINK).name())
+        self.log.add(">>> " + source.replace("\n", "\n... "), Tone.LINK)
         self._send(RunCode(source=source))
 
     def _show(self, output: CodeOutput) -> None:
         for line in output.text.split("\n"):
-            self.log.add(line, color_of(Tone.BAD).name() if output.is_error else "#e4e7ec")
+            self.log.add(line, Tone.BAD if output.is_error else None)
 
 
 def install(bench: Workbench) -> None:

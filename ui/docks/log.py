@@ -1,49 +1,66 @@
 """A bounded, read-only log of plain text."""
 
 from collections import deque
+from itertools import islice
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QFrame, QPlainTextEdit
 
-from ui.theme import legible
+from ui.theme import Tone, color_of, legible
 
 MAX_LINES = 1000
 MAX_LINE_LENGTH = 4000
 _BATCH_MS = 50
 
 
+Ink = str | Tone | None
+"""A colour made for a dark ground, one of the theme's, or plain text."""
+
+
 class Log(QPlainTextEdit):
     """Lines go in by the batch, so that a flood costs one layout and not thousands."""
 
     def __init__(self, placeholder: str) -> None:
+        self._lines: deque[tuple[str, Ink]] = deque(maxlen=MAX_LINES)
+        self._unshown = 0
         super().__init__(readOnly=True, maximumBlockCount=MAX_LINES, placeholderText=placeholder)
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self._waiting: deque[tuple[str, str]] = deque(maxlen=MAX_LINES)
         self._timer = QTimer(self, singleShot=True, interval=_BATCH_MS)
         self._timer.timeout.connect(self.flush)
 
-    def add(self, text: str, color: str) -> None:
-        self._waiting.append((text if len(text) <= MAX_LINE_LENGTH else text[:MAX_LINE_LENGTH] + "…", color))
+    def add(self, text: str, ink: Ink = None) -> None:
+        self._lines.append((text if len(text) <= MAX_LINE_LENGTH else text[:MAX_LINE_LENGTH] + "…", ink))
+        self._unshown = min(self._unshown + 1, MAX_LINES)
         if not self._timer.isActive():
             self._timer.start()
 
     def empty(self) -> None:
-        self._waiting.clear()
+        self._lines.clear()
+        self._unshown = 0
         self.clear()
 
     def flush(self) -> None:
         bar = self.verticalScrollBar()
         following = bar.value() == bar.maximum()
-        cursor, style = QTextCursor(self.document()), QTextCharFormat()
+        cursor = QTextCursor(self.document())
         cursor.movePosition(QTextCursor.MoveOperation.End)
         cursor.beginEditBlock()
-        for text, color in self._waiting:
+        for text, ink in islice(self._lines, len(self._lines) - self._unshown, None):
             if not cursor.atStart():
                 cursor.insertBlock()
-            style.setForeground(legible(color))
+            style = QTextCharFormat()
+            if ink:
+                style.setForeground(color_of(ink) if isinstance(ink, Tone) else legible(ink))
             cursor.insertText(text, style)
         cursor.endEditBlock()
-        self._waiting.clear()
+        self._unshown = 0
         if following:
             bar.setValue(bar.maximum())
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and self._lines:
+            self.clear()
+            self._unshown = len(self._lines)
+            self._timer.start()

@@ -1,3 +1,5 @@
+"""The public names that every script needs."""
+
 from actors.messages.character import Enchantment, Sheet, Stat, Vital, Vitals
 from actors.messages.chat import ChatLine
 from actors.messages.combat import Fight
@@ -23,8 +25,6 @@ from app.failures import (
     NoRouteError,
     RefusedError,
 )
-from app.party import Party
-from app.sandbox import Sandbox
 from physics.coordinates import Pose
 from physics.locomotion import Keys
 from protocol.capture import CaptureError
@@ -62,13 +62,11 @@ __all__ = [
     "LoginRefusedError",
     "NoRouteError",
     "Pack",
-    "Party",
     "Phase",
     "Pose",
     "Question",
     "Record",
     "RefusedError",
-    "Sandbox",
     "Sheet",
     "Spell",
     "Stat",
