@@ -1,5 +1,6 @@
 """Plays a capture ahead of the viewer, unseen, leaving copies of the actors for seeks to start from."""
 
+import gc
 import time
 from collections.abc import Callable
 
@@ -11,6 +12,8 @@ SPACING = 0.15
 """CPU seconds of playing from one checkpoint to the next, which is the most that a seek has to play."""
 MOST_BYTES = 192 << 20
 MOST_CHECKPOINTS = 1_000
+_FREEZE_EVERY = 20
+"""Checkpoints. They keep millions of objects alive, and a full garbage collection would go through them for seconds."""
 
 
 class Index:
@@ -20,6 +23,7 @@ class Index:
         self._spacing = spacing
         self._worked = 0.0
         self._size = 0
+        self._has_frozen = False
 
     def extend(self, goal: Moment, is_out_of_time: Callable[[], bool]) -> bool:
         """True once it has come as far as the goal lets it."""
@@ -30,6 +34,9 @@ class Index:
             self._worked = 0.0
             self.checkpoints.append((self.scout.moment, frozen := Frozen(self.scout)))
             self._size += frozen.size
+            if len(self.checkpoints) % _FREEZE_EVERY == 0:
+                gc.freeze()
+                self._has_frozen = True
             if self._size > MOST_BYTES or len(self.checkpoints) > MOST_CHECKPOINTS:
                 self._thin_out()
         return has_arrived
@@ -37,6 +44,10 @@ class Index:
     def theatre_before(self, goal: Moment) -> Theatre:
         usable = (frozen for moment, frozen in reversed(self.checkpoints) if moment.is_within(goal))
         return next(usable, self.checkpoints[0][1]).thaw()
+
+    def close(self) -> None:
+        if self._has_frozen:
+            gc.unfreeze()
 
     def _thin_out(self) -> None:
         """Seeks get slower rather than memory running out."""

@@ -133,6 +133,7 @@ class Replay:
             try:
                 await self._work(then_stop)
             finally:
+                self.index.close()
                 if not then_stop:
                     self._shown = None
                     self._bus.publish(PhaseChanged(phase=Phase.CLOSED))
@@ -257,6 +258,7 @@ class Replay:
     def _choose(self, choice: ChooseConnection) -> None:
         if 0 <= choice.connection < len(self._capture.reels):
             self._connection, self._shown, self._arriving = choice.connection, None, None
+            self.index.close()
             self.index = Index(self._reel.messages, self._cast)
             self._rewind()
 

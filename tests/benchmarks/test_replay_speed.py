@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import random
+import statistics
 import time
 import tracemalloc
 from ipaddress import IPv4Address
@@ -61,6 +62,7 @@ def test_a_long_capture(benchmark, tmp_path):
         return [
             figure("300,000 messages: first rows and entities", shown, "s", at_most=1),
             figure("300,000 messages: slowest of 30 seeks", max(seeks), "s", at_most=0.5),
+            figure("300,000 messages: median seek", statistics.median(seeks), "s"),
             figure("300,000 messages: indexing in the background", indexed, "s"),
             figure("300,000 messages: memory when indexed", grown, "MB"),
         ]

@@ -185,7 +185,7 @@ def test_files_are_dropped_opened_and_saved_and_a_key_marks(bench, dock, tmp_pat
         event = kind(QPointF(over_a_text_box), Qt.DropAction.CopyAction, data, LEFT, NO_MODIFIER)
         QGuiApplication.sendEvent(bench.window.windowHandle(), event)
     bench.window.view.setFocus()
-    bench.tap(Qt.Key.Key_F7)
+    bench.tap(Qt.Key.Key_M)
     bench.hear(PhaseChanged(phase=Phase.IN_WORLD), PhaseChanged(phase=Phase.CLOSED))
     for command, name in (("Open capture", capture), ("Save report", tmp_path / "door")):
         bench.choose("File", command)

@@ -22,6 +22,9 @@ MOST_BYTES = 32 << 20
 """Of a live connection. Past either, the oldest tenth is dropped."""
 
 _BATCH_MS = 250
+_FLOOD_MS = 750
+_FLOOD_ROWS = 25
+"""With this many new rows in a batch they cannot be read as they pass, so the list is painted less often."""
 _SIFTING_MS = 10
 _SIFTING_SECONDS = 0.01
 
@@ -32,7 +35,7 @@ class MessagesDock(QDockWidget):
     def __init__(self, board: Switchboard, world: WorldView, reveal: Callable[[], None]) -> None:
         super().__init__("Messages")
         self._reveal = reveal
-        self._is_in_sight = False
+        self._is_in_sight = self._is_flooded = False
         self._progress: ReplayProgress | None = None
         self.current: LoggedMessage | None = None
         self.rows = MessageRows(world)
@@ -101,7 +104,9 @@ class MessagesDock(QDockWidget):
         is_held = self.pause.isChecked() and not self._is_replay
         if not is_held:
             is_following = bar.value() == bar.maximum() and not self._is_replay
+            before = rows.rowCount()
             rows.catch_up(_SIFTING_SECONDS)
+            self._is_flooded = rows.rowCount() - before > _FLOOD_ROWS
             if is_following:
                 self.table.scrollToBottom()
         shown, total = rows.rowCount(), len(rows.log)
@@ -112,7 +117,7 @@ class MessagesDock(QDockWidget):
 
     def _refresh_soon(self) -> None:
         if self._is_in_sight and not self._timer.isActive():
-            self._timer.start(_BATCH_MS)
+            self._timer.start(_FLOOD_MS if self._is_flooded else _BATCH_MS)
 
     def _come_and_go(self, is_in_sight: bool) -> None:
         self._is_in_sight = is_in_sight
