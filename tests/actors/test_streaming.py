@@ -13,6 +13,7 @@ from protocol.enums import Command, DescriptionFlag
 from protocol.messages.login import LoginComplete
 from protocol.messages.movement import Interpreted, OneShot, PlayerTeleport
 from protocol.messages.objects import PlayerCreate
+from resources.library import Library
 from resources.village import DUNGEON, Model, Places, Room
 from tests.actors.rig import ME, creature, motion, position
 from tests.physics.hamlet import library
@@ -108,12 +109,12 @@ async def test_a_dungeon_hides_its_neighbours_things_and_forgets_them_when_the_s
 
 async def test_a_damaged_model_leaves_a_guessed_shape_and_one_toast(offline):
     broken = [modelled(creature(OTHER + number, 96, 63 + number), 0x0200FFF0) for number in range(2)]
-    await offline.tell(GameDataKnown(library=library()), *me(), *broken, wait=5)
+    unshared = Library(library().data)
+    await offline.tell(GameDataKnown(library=unshared), *me(), *broken, wait=5)
     await offline.tell(ShapesWanted(center=offline.pose()[1:4], radius=0, guid=OTHER))
     kinds = {each.guid: each.kind for each in offline.seen[ShapesKnown][0].shapes}
     assert kinds == {ME: "sphere", OTHER: "cylinder"}
-    assert len(offline.toasts) == 1
-    assert sum("0x0200FFF0" in problem for problem in library().damage) == 1
+    assert offline.toasts == list(unshared.damage) == ["client_portal.dat has no record 0x0200FFF0."]
 
 
 async def test_a_frame_says_how_to_animate_and_a_stale_motion_is_explained(rig):

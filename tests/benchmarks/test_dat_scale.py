@@ -76,6 +76,9 @@ def timed_check(benchmark, path):
 
 def test_open_and_load_one_cell(benchmark, full_size):
     assert benchmark(visit, full_size, WITH_INTERIORS, 1).portals
+    milliseconds = benchmark.stats["median"] * 1000
+    what = "Opening files of 805,000 entries and loading one cell"
+    benchmark.extra_info["figures"] = [{"what": what, "value": milliseconds, "unit": "ms", "at_most": 50}]
 
 
 def test_load_1000_scattered_cells(benchmark, full_size):
@@ -94,7 +97,8 @@ def test_memory_does_not_grow_with_the_file(benchmark, full_size, tmp_path):
 
     small = peak_bytes(generated(tmp_path, BLOCKS[:650]), WITH_INTERIORS[:50])
     large = benchmark.pedantic(peak_bytes, [full_size, WITH_INTERIORS], rounds=1)
-    benchmark.extra_info |= {"peak bytes at a hundredth of the size": small, "peak bytes": large}
+    what = "Peak memory in reading them, against files a hundredth the size"
+    benchmark.extra_info["figures"] = [{"what": what, "value": large / small, "unit": "times", "at_most": 2}]
     assert large < 2 * small
 
 
