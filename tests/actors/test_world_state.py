@@ -1,3 +1,5 @@
+import struct
+
 import pytest
 
 from actors.messages.entity import Kind
@@ -5,6 +7,7 @@ from actors.messages.movement import HoldKeys
 from actors.messages.world import EntityChanged, Ignored
 from physics.locomotion import Keys
 from protocol.enums import DescriptionFlag, ItemType
+from protocol.messages import decode
 from protocol.messages import properties as keyed
 from protocol.messages.appraisal import IdentifyObjectResponse
 from protocol.messages.items import InventoryPutObjIn3D, InventoryPutObjInContainer, WieldItem
@@ -173,3 +176,10 @@ async def test_news_of_a_wielding_that_comes_after_the_item_was_put_away_leaves_
     await rig.tell(InventoryPutObjInContainer(guid=7, container=ME), held)
     await rig.tell(PickupEvent(guid=7, instance_stamp=0, position_stamp=2))
     assert (rig.entity(7).container, rig.entity(7).wielder, rig.entity(7).parent) == (ME, None, None)
+
+
+@pytest.mark.parametrize("radius", [float("inf"), float("nan")])
+async def test_an_odd_number_in_a_description_does_not_stop_its_updates(rig, radius):
+    body = create(7, game={"use_radius": 1.5}).encode().replace(struct.pack("<f", 1.5), struct.pack("<f", radius))
+    await rig.tell(decode(body, "s2c"), WieldItem(recipient=ME, guid=7, location=1), SetStackSize(guid=7, size=3))
+    assert (rig.entity(7).wielded_location, rig.entity(7).stack_size) == (1, 3)

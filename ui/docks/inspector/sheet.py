@@ -1,14 +1,16 @@
 """The rows of the Selection dock, by section."""
 
 from collections.abc import Iterator
+from dataclasses import fields
 from typing import Any, NamedTuple
 
+from actors.messages.entity import Properties
 from actors.messages.inspector import EVENTS, Inspected, Place
 from actors.messages.movement import Outline
 from physics.coordinates import map_label, to_wire
 from protocol.messages.appraisal import IdentifyObjectResponse
 from protocol.messages.objects import GameDescription
-from ui.docks.inspector.wording import KEYS, place_text, text_of, title_of
+from ui.docks.inspector.wording import place_text, text_of, title_of
 from ui.world_view import WorldView
 
 SECTIONS = ("Now", "Events", "Appraisal", "Properties", "Description", "Body", "Stamps")
@@ -16,7 +18,8 @@ SECTIONS = ("Now", "Events", "Appraisal", "Properties", "Description", "Body", "
 _FIRST = ("state", "container", "wielder", "position", "movement")
 _DESCRIBED = [f"game.{name}" for name in GameDescription.model_fields]
 _ORDER = {field: at for at, field in enumerate([*_FIRST, *EVENTS, *_DESCRIBED])}
-_APPRAISED_TABLES = [table for table in KEYS if table in IdentifyObjectResponse.model_fields]
+_TABLES = [table.name for table in fields(Properties)]
+_APPRAISED_TABLES = [table for table in _TABLES if table in IdentifyObjectResponse.model_fields]
 _APPRAISED_RECORDS = (
     "spells", "armor", "creature", "weapon", "hook", "armor_levels", "armor_highlights", "weapon_highlights",
     "resistance_highlights",
@@ -88,7 +91,7 @@ def _section_of(field: str) -> str:
         return "Now"
     if field in EVENTS:
         return "Events"
-    if table in KEYS:
+    if table in _TABLES:
         return "Properties"
     return {"game": "Description", "stamps": "Stamps", "appraisal": "Appraisal"}.get(table, "Body")
 

@@ -8,34 +8,20 @@ from typing import Any
 
 from actors.messages.inspector import Correction, Place
 from physics.coordinates import heading_of
-from protocol import enums, properties
 from protocol.codec import Struct
 from protocol.codec.display import format_fields
-from protocol.codec.layout import last_mark, layout_of
-from protocol.codec.marks import HEX, IS_GUID, Named
+from protocol.codec.marks import HEX, IS_GUID
 from protocol.messages.appraisal import IdentifyObjectResponse
 from protocol.messages.movement import Position
-from protocol.messages.objects import Appearance, GameDescription
-from protocol.properties import values
+from protocol.messages.objects import Appearance
 
 NOTHING = "none"
 LONGEST_TEXT = 2_000
 _FITS_A_LINE = 30
 
-Names = type[IntEnum] | type[IntFlag]
 Label = Callable[[int], str]
 """Says who a guid is."""
 
-KEYS: dict[str, type[IntEnum]] = {
-    "ints": properties.IntKey,
-    "int64s": properties.Int64Key,
-    "bools": properties.BoolKey,
-    "floats": properties.FloatKey,
-    "strings": properties.StringKey,
-    "data_ids": properties.DataIdKey,
-    "instance_ids": properties.InstanceIdKey,
-    "positions": properties.PositionKey,
-}
 _TITLES = {
     "position": "Server position",
     "movement": "Motion",
@@ -48,53 +34,6 @@ _TITLES = {
 }
 _GUIDS = ("container", "wielder", "parent")
 _RECORDS = ("setup", "motion_table", "sound_table", "effect_table")
-_NAMED: dict[str, Names] = {
-    "state": enums.PhysicsState,
-    "placement": values.Placement,
-    "parent_location": values.ParentLocation,
-    "game.ammo_type": values.AmmoType,
-    "game.combat_use": values.CombatUse,
-    "game.hook_type": values.HookType,
-    "game.material": values.Material,
-    "game.priority": values.Coverage,
-    "game.radar_behavior": values.RadarBehavior,
-    "game.radar_color": values.RadarColor,
-    "game.ui_effects": values.UiEffect,
-    "game.usable": values.Usable,
-}
-_NAMED_INTS: dict[Names, str] = {
-    enums.CombatMode: "COMBAT_MODE",
-    enums.DamageType: "DAMAGE_TYPE RESISTANCE_MODIFIER_TYPE",
-    enums.EquipSlot: "VALID_LOCATIONS CURRENT_WIELDED_LOCATION",
-    enums.ItemType: "ITEM_TYPE TARGET_TYPE MERCHANDISE_ITEM_TYPES HOOK_ITEM_TYPE",
-    enums.PhysicsState: "PHYSICS_STATE",
-    enums.SkillId: "WEAPON_SKILL APPRAISAL_ITEM_SKILL USE_REQUIRES_SKILL USE_REQUIRES_SKILL_SPEC",
-    values.AmmoType: "AMMO_TYPE",
-    values.AttackType: "ATTACK_TYPE",
-    values.AttunedStatus: "ATTUNED",
-    values.BondedStatus: "BONDED",
-    values.CombatUse: "COMBAT_USE",
-    values.Coverage: "CLOTHING_PRIORITY",
-    values.CreatureType: "CREATURE_TYPE SLAYER_CREATURE_TYPE FRIEND_TYPE FOE_TYPE",
-    values.Gender: "GENDER",
-    values.Heritage: "HERITAGE_GROUP HERITAGE_SPECIFIC_ARMOR",
-    values.HookType: "HOOK_TYPE",
-    values.ImbuedEffect: "IMBUED_EFFECT IMBUED_EFFECT_2 IMBUED_EFFECT_3 IMBUED_EFFECT_4 IMBUED_EFFECT_5",
-    values.Material: "MATERIAL_TYPE",
-    values.ParentLocation: "PARENT_LOCATION",
-    values.Placement: "PLACEMENT PLACEMENT_POSITION",
-    values.PlayerKillerStatus: "PLAYER_KILLER_STATUS",
-    values.PortalRestriction: "PORTAL_BITMASK",
-    values.RadarBehavior: "SHOWABLE_ON_RADAR",
-    values.RadarColor: "RADAR_BLIP_COLOR",
-    values.UiEffect: "UI_EFFECTS",
-    values.Usable: "ITEM_USEABLE",
-    values.WeaponType: "WEAPON_TYPE",
-    values.WieldRequirement: "WIELD_REQUIREMENTS WIELD_REQUIREMENTS_2 WIELD_REQUIREMENTS_3 WIELD_REQUIREMENTS_4",
-}
-_NAMED |= {f"ints.{properties.IntKey[key]}": names for names, keys in _NAMED_INTS.items() for key in keys.split()}
-_GAME_MARKS = {f"game.{field.name}": field.marks for field in layout_of(GameDescription).fields}
-_NAMED |= {field: named.names for field, marks in _GAME_MARKS.items() if (named := last_mark(Named, marks))}
 
 
 def words(name: str) -> str:
@@ -103,6 +42,8 @@ def words(name: str) -> str:
 
 @lru_cache(4096)
 def title_of(field: str) -> str:
+    from ui.docks.inspector.vocabulary import KEYS
+
     table, _, name = field.rpartition(".")
     if table in KEYS:
         known = _names_of(KEYS[table]).get(int(name))
@@ -118,7 +59,9 @@ def text_of(field: str, value: Any, label: Label) -> str:
 
 def change_text(field: str, old: Any, new: Any, label: Label) -> str:
     """Of a value with several parts, only those that differ."""
-    names = _NAMED.get(field)
+    from ui.docks.inspector.vocabulary import NAMED
+
+    names = NAMED.get(field)
     if old is not None and new is not None and names and issubclass(names, IntFlag):
         raised, lowered = (flag_words(bits, names) for bits in (new & ~old, old & ~new))
         marked = [*(f"+ {flag}" for flag in raised), *(f"\N{MINUS SIGN} {flag}" for flag in lowered)]
@@ -131,7 +74,7 @@ def change_text(field: str, old: Any, new: Any, label: Label) -> str:
     return (" → " if len(before + after) < _FITS_A_LINE else "\n→ ").join((before, after))
 
 
-def flag_words(value: int, names: Names) -> list[str]:
+def flag_words(value: int, names: type[IntEnum] | type[IntFlag]) -> list[str]:
     known = _names_of(names)
     found = [name for bit, name in known.items() if value & bit == bit and bit.bit_count() == 1]
     rest = value & 0xFFFFFFFF & ~sum(bit for bit in known if bit.bit_count() == 1)
@@ -186,8 +129,10 @@ def _record_lines(record: Struct) -> list[str]:
 
 
 def _integer_writer(field: str, label: Label) -> Callable[[int], str]:
-    table, marks = field.partition(".")[0], _GAME_MARKS.get(field, ())
-    if names := _NAMED.get(field):
+    from ui.docks.inspector.vocabulary import GAME_MARKS, NAMED
+
+    table, marks = field.partition(".")[0], GAME_MARKS.get(field, ())
+    if names := NAMED.get(field):
         return partial(_named, names)
     if field in _GUIDS or table == "instance_ids" or IS_GUID in marks:
         return lambda guid: label(guid) if guid else NOTHING
@@ -196,7 +141,7 @@ def _integer_writer(field: str, label: Label) -> Callable[[int], str]:
     return (lambda on: "yes" if on else "no") if table == "bools" else str
 
 
-def _named(names: Names, value: int) -> str:
+def _named(names: type[IntEnum] | type[IntFlag], value: int) -> str:
     if issubclass(names, IntFlag):
         flags = flag_words(value, names)
         return (" " if len(flags) == 1 else "\n").join([_hex(value), *flags])
@@ -209,5 +154,5 @@ def _hex(value: int) -> str:
 
 
 @cache
-def _names_of(names: Names) -> dict[int, str]:
+def _names_of(names: type[IntEnum] | type[IntFlag]) -> dict[int, str]:
     return {member.value: words(name) for name, member in names.__members__.items()}
