@@ -23,7 +23,7 @@ MOST_VERTICES = 3_000_000
 
 _TILE = 48.0
 """Outdoor objects are culled by squares of this side."""
-_SLICE = 60_000
+_SLICE = 40_000
 """Vertices, about, in one piece of geometry, so that no upload takes long."""
 _SMALLEST_WALL = 0.15
 """Square metres."""
@@ -156,6 +156,7 @@ class _Site:
                     builder = Builder()
                 some = slice(start, start + at_once)
                 builder.add(mesh, matrices[some], groups[some], divmod(self._landblock, 256))
+        self._painter.pause()
         pieces.append(builder.finish(self._painter.hand_over()))
         return Contents(tuple(pieces), tuple(self._fixtures), np.vstack(self._lamps), tuple(self._lamp_cells))
 

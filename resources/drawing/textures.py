@@ -16,7 +16,8 @@ MOST_BYTES = 768 << 20
 """Of all pages together, mipmaps included."""
 
 _OPAQUE = 0xFF000000
-_LAYERS = {32: 64, 64: 64, 128: 64, 256: 64, 512: 16}
+_LAYERS = {32: 64, 64: 64, 128: 64, 256: 32, 512: 8}
+"""By side. A larger page would take most of a frame to allocate."""
 
 
 class Slot(NamedTuple):

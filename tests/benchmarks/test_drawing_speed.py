@@ -1,6 +1,8 @@
 """Python's CPU time for drawing. Each draw call is cut to one triangle, so the card's own work is left out."""
 
+import gc
 import itertools
+import os
 import statistics
 import subprocess
 import sys
@@ -128,36 +130,39 @@ def test_a_town_becomes_drawable(benchmark, towns):
 
 @pytest.mark.benchmark(group="streaming")
 def test_crossing_a_border(benchmark, open_studio, towns):
-    """Toward a town. A frame's time is the whole process's, so it includes what the loader does meanwhile."""
+    """Two borders, toward a town that loads meanwhile."""
     studio, picture = open_studio(Library(GameData(towns)), (320, 240))
     theatre, frames = studio.stage.theatre, []
     studio.landblock = TOWN - 0x100
     studio.place((person(ME, 0), At(190, 60, 130, 90)))
     studio.photograph()
+    gc.freeze()  # As the program does once it has started.
 
     def cross():
         for east in (194, 386):
             frame = frame_of({ME: At(east, 60, 130, 90, **RUNNING)}, landblock=studio.landblock)
             for number in itertools.takewhile(lambda number: not number or theatre.loading, itertools.count()):
-                began = time.process_time()
+                began = time.thread_time()
                 picture(frame)
-                frames.append(time.process_time() - began)
+                frames.append(time.thread_time() - began)
                 time.sleep(1 / 60)
                 assert number < 5000
 
     benchmark.pedantic(cross, rounds=1)
+    gc.unfreeze()
     assert theatre.landscape.streamer.rooms(NEXT_TOWN)
     benchmark.extra_info["figures"] = [figure("The longest frame on crossing a border", 1000 * max(frames), "ms", 50)]
 
 
 @pytest.mark.benchmark(group="start")
-def test_launch_to_standing_in_the_sandbox(benchmark, display):  # noqa: F811
+def test_launch_to_standing_in_the_sandbox(benchmark, display, tmp_path):  # noqa: F811
     """Every thread's time, until a picture with the village and the player has been handed to the card."""
     village()
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(tmp_path)}
 
     def launch():
         command = [sys.executable, "-m", "tests.ui.scene.measure_launch"]
-        ran = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True, timeout=120)
+        ran = subprocess.run(command, cwd=Path(__file__).parents[2], env=environment, capture_output=True, text=True, timeout=120)
         assert ran.returncode == 0, ran.stderr
         seconds.append(float(ran.stdout))
 

@@ -144,6 +144,7 @@ class Renderer:
 
     def _draw_land(self, shot: Shot) -> None:
         """Terrain runs through rooms and over cellar stairs, so its depth is wiped wherever a cell is being seen."""
+        self._draw(shaders.OUTDOORS, shot.outdoors, *_SOLID)
         gl.glEnable(gl.GL_POLYGON_OFFSET_FILL)
         gl.glPolygonOffset(1.0, 4.0)  # Floors and paving that are level with it come first.
         self._draw(shaders.TERRAIN, shot.outdoors, Coat.TERRAIN)
@@ -153,17 +154,11 @@ class Renderer:
         self._draw_loose(shaders.SKY, _WHOLE_VIEW)
         if shot.sheet:  # A guess is a backdrop: it hides nothing that stands below it.
             self._draw_loose(shaders.SHEET, shot.sheet[1])
-        _blend(False)
         if shot.outlook.indoors:
-            self._draw(shaders.OUTDOORS, shot.outdoors, *_SOLID)
-            _blend(True)
             self._draw(shaders.OUTDOORS, shot.outdoors, Coat.BLENDED)
-            _blend(False)
-            self._wipe_depth(shot.indoors, from_inside=True)
-        else:
-            if Coat.EXIT in shot.indoors:
-                self._wipe_depth(shot.indoors, from_inside=False)
-            self._draw(shaders.OUTDOORS, shot.outdoors, *_SOLID)
+        _blend(False)
+        if shot.outlook.indoors or Coat.EXIT in shot.indoors:
+            self._wipe_depth(shot.indoors, from_inside=shot.outlook.indoors)
 
     def _wipe_depth(self, cells: Draws, *, from_inside: bool) -> None:
         """From outside, within the doorways and windows. From inside, everywhere else."""

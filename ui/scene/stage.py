@@ -29,6 +29,7 @@ from ui.switchboard import Switchboard
 from ui.world_view import WorldView
 
 NOTHING_TO_SHOW = "There is nothing in the world to show yet."
+LOADING = "Loading the landscape…"
 HIDDEN = "The server has hidden this character, as it does in portal space."
 
 _FOCUS_HEIGHT = 1.65
@@ -91,8 +92,7 @@ class Stage:
         frame, theatre, crowd = self._world.frame, self.theatre, self.theatre.crowd
         aspect = max(viewport[0], 1) / max(viewport[1], 1)
         if frame is None or len(frame.guids) == 0:
-            view = viewpoint(np.zeros(3), 0, 20, aspect)
-            return Shot(viewport, view, theatre.store, crowd.animator.bank, remark=NOTHING_TO_SHOW)
+            return self._empty_shot(viewport, NOTHING_TO_SHOW, Pace.STILL)
         seconds, played = self._tick(frame, now, settled)
         crowd.place(frame, self._age)
         own, flying = crowd.slot(frame.player), self.camera.mode is Mode.FREE
@@ -100,7 +100,9 @@ class Stage:
         if flying:
             cell = self._eye_cell if is_indoors(self._eye_cell) else outdoor_cell(*self.camera.eye[:2])
         theatre.stream(cell >> 16, indoors=is_indoors(cell), wait=settled)
-        crowd.animate(frame, played, at_once=settled or not self._tempo)
+        crowd.animate(frame, played, at_once=settled or not self._tempo or theatre.curtain)
+        if theatre.curtain:
+            return self._empty_shot(viewport, LOADING, Pace.IDLING)
         if settled:
             crowd.animator.finish()
         landscape = theatre.landscape
@@ -130,6 +132,10 @@ class Stage:
         shot.edition = crowd.version, landscape.streamer.version if landscape else -1
         shot.pace = self._pace(slots, near, own)
         return shot
+
+    def _empty_shot(self, viewport: tuple[float, float], remark: str, pace: Pace) -> Shot:
+        view = viewpoint(np.zeros(3), 0, 20, 1.5)
+        return Shot(viewport, view, self._bare.store, self._bare.crowd.animator.bank, remark=remark, pace=pace)
 
     def _tick(self, frame: Frame, now: float, settled: bool) -> tuple[float, float]:
         """The seconds that have passed for the camera, and for the world."""

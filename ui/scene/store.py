@@ -91,6 +91,8 @@ class Store:
             self.pending.append(upload)
             self._pending_bytes += upload.levels[0].nbytes * 4 // 3
             self._textures_queued += 1
+            if upload.slot == (upload.slot.page, 0):  # Most likely a new page, which is work enough for one frame.
+                self._pending_bytes += BYTES_PER_FRAME
 
     def take_pending(self) -> list[Upload | Write]:
         pending, self.pending, self._pending_bytes = self.pending, [], 0

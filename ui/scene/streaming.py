@@ -1,6 +1,7 @@
 """Keeps the landblocks around a point loaded, and lets go of those behind it."""
 
 import logging
+import math
 from collections.abc import Iterator
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
@@ -36,7 +37,12 @@ class Tier(IntEnum):
 SIGHT = Tier.TERRAIN * LANDBLOCK_SIZE
 """Metres to which there is always ground."""
 
-_RANKS = {Tier.TERRAIN: 0.1, Tier.OUTDOORS: 0.2, Tier.INDOORS: 0.3}
+_AROUND = sorted(
+    (math.hypot(east, north) + (Tier.TERRAIN - tier) / 10, tier, east, north)
+    for tier in Tier
+    for east, north in product(range(-tier, tier + 1), repeat=2)
+)
+"""With their ranks: the nearest first, and ground before what stands on it."""
 
 Key = tuple[Tier, int]
 
@@ -87,6 +93,10 @@ class Streamer:
         resident = self.residents.get((Tier.INDOORS, landblock))
         return resident.prepared.rooms if resident and resident.prepared else None
 
+    def progress(self, landblock: int) -> list[bool]:
+        """For each of its tiers that is wanted, whether it has come."""
+        return [(tier, landblock) not in self._arriving for tier in Tier if (tier, landblock) in self.residents]
+
     def lacks(self, landblock: int) -> bool:
         """It has been looked for, and the files have no such place."""
         key = Tier.INDOORS, landblock
@@ -102,13 +112,12 @@ class Streamer:
         for tier, other in list(self.residents):
             if max(abs(column - (other >> 8)), abs(row - (other & 0xFF))) > tier + 1:
                 self._drop((tier, other))
-        for tier in (Tier.INDOORS,) if alone else Tier:
-            for east, north in [(0, 0)] if alone else product(range(-tier, tier + 1), repeat=2):
-                x, y = column + east, row + north
-                key = tier, x << 8 | y
-                if min(x, y) >= 0 and max(x, y) <= LAST_LANDBLOCK and key not in self.residents:
-                    future = self._loader.submit(np.hypot(east, north) + _RANKS[tier], partial(self.prepare, *key))
-                    self.residents[key] = self._arriving[key] = Resident(future)
+        for rank, tier, east, north in [(0.0, Tier.INDOORS, 0, 0)] if alone else _AROUND:
+            x, y = column + east, row + north
+            key = tier, x << 8 | y
+            if min(x, y) >= 0 and max(x, y) <= LAST_LANDBLOCK and key not in self.residents:
+                future = self._loader.submit(rank, partial(self.prepare, *key))
+                self.residents[key] = self._arriving[key] = Resident(future)
 
     def wait(self) -> None:
         wait([resident.future for resident in self._arriving.values()])

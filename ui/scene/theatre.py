@@ -42,6 +42,8 @@ class Theatre:
         self.landscape = Landscape(library, self.store, self.loader) if library else None
         self._wardrobe = Wardrobe(library, self.store, self.loader)
         self.crowd = Crowd(self.store, self._wardrobe, has_data=library is not None)
+        self.curtain = False
+        """Down from arriving where nothing is loaded, until that landblock is whole."""
         self._furnished = -1
 
     @property
@@ -60,7 +62,7 @@ class Theatre:
 
     def stream(self, landblock: int, *, indoors: bool, wait: bool) -> None:
         """Takes in what has been prepared, as far as one frame allows; or with `wait`, all that is wanted."""
-        self._take_arrivals(landblock, indoors, unlimited=wait)
+        self._take_arrivals(landblock, indoors, unlimited=wait or self.curtain)
         while wait and self.loading:
             self._wardrobe.wait()
             if self.landscape:
@@ -82,6 +84,8 @@ class Theatre:
         if landscape := self.landscape:
             landscape.streamer.take_arrivals()
             landscape.streamer.centre_on(landblock, indoors=indoors)
+            progress = landscape.streamer.progress(landblock)
+            self.curtain = not all(progress) if self.curtain else not any(progress)
             if self._furnished != landscape.streamer.version:
                 self._furnished = landscape.streamer.version
                 self.crowd.furnish(landscape.fixtures())

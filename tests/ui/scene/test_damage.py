@@ -1,0 +1,80 @@
+"""A damaged record costs the one thing that is made of it."""
+
+import random
+
+import numpy as np
+import pytest
+
+from actors.messages.entity import Kind
+from resources.dat.meshes import GfxObj
+from resources.dat.models import Setup
+from resources.drawing.landblocks import outdoors_of
+from resources.drawing.models import Look, model_of
+from resources.drawing.painter import Painter
+from resources.drawing.stand_ins import rubble
+from resources.drawing.textures import Shelf
+from resources.village import GROUND, LANDBLOCK, Model
+from resources.world import load_landblock
+from tests.ui.made_up import entity
+from tests.ui.scene.studio import ME, At, Rehearsal
+from tests.ui.scene.worlds import Remodelling, village
+
+
+def first_part(model):
+    return village().load(Setup, model).parts[0]
+
+
+def cut_short(shop, mesh_id):
+    shop.portal[mesh_id] = shop.portal[mesh_id][:40]
+
+
+def not_a_number(shop, mesh_id):
+    mesh = village().load(GfxObj, mesh_id)
+    shop.add(mesh_id, mesh._replace(vertices=mesh.vertices._replace(positions=mesh.vertices.positions * np.nan)))
+
+
+def lost_vertices(shop, mesh_id):
+    mesh = village().load(GfxObj, mesh_id)
+    shop.add(mesh_id, mesh._replace(vertices=mesh.vertices._replace(keys=mesh.vertices.keys + np.uint16(7))))
+
+
+@pytest.mark.parametrize("harm", [cut_short, not_a_number, lost_vertices])
+def test_an_entity_with_a_damaged_part_is_a_stand_in_and_is_listed_once(tmp_path, harm):
+    shop = Remodelling()
+    harm(shop, first_part(Model.CHEST))
+    library = shop.library(tmp_path)
+    rehearsal = Rehearsal(library, landblock=0x1010)
+    things = [entity(guid, Kind.OTHER, f"Chest {guid}", setup=Model.CHEST) for guid in (2, 3)]
+    rehearsal.place(*((each, At(9, 9, GROUND)) for each in (entity(ME, Kind.PLAYER, setup=Model.HUMAN), *things)))
+    assert rehearsal.shoot(settled=True).shown == 3
+    crowd = rehearsal.stage.theatre.crowd
+    assert [bool(crowd.model(crowd.slot(guid)).geometry.textures) for guid in (ME, 2, 3)] == [True, False, False]
+    assert [f"0x{first_part(Model.CHEST):08X}" in line for line in library.damage] == [True]
+
+
+def test_a_damaged_building_is_a_simple_shape_and_the_rest_stands(tmp_path):
+    def triangles(library):
+        contents = outdoors_of(Painter(library, Shelf()), load_landblock(library, LANDBLOCK))
+        return sum(len(piece.indices) for piece in contents.pieces) // 3
+
+    shop, hut = Remodelling(), load_landblock(village(), LANDBLOCK).buildings[1].model
+    del shop.portal[hut]
+    library = shop.library(tmp_path)
+    of_hut = len(model_of(Painter(village(), Shelf()), Look(hut)).geometry.indices) // 3
+    assert triangles(library) == pytest.approx(triangles(village()) - of_hut + len(rubble().triangles), abs=2)
+    assert len(library.damage) == 1
+
+
+def test_scrambled_records_never_raise(tmp_path):
+    shop, dice = Remodelling(), random.Random(4)
+    for record_id, data in shop.portal.items():
+        if record_id >> 24 <= 9 and dice.random() < 0.3:
+            scrambled = bytearray(data)
+            for _ in range(3):
+                scrambled[dice.randrange(4, min(len(data), 400))] = dice.choice((0, 0x7F, 0x80, 0xFF))
+            shop.portal[record_id] = bytes(scrambled)
+    library, shelf = shop.library(tmp_path), Shelf()
+    models = [model_of(Painter(library, shelf), Look(model)) for model in Model]
+    assert 0 < models.count(None) < len(models)
+    assert all(np.isfinite(model.high).all() for model in models if model)
+    assert outdoors_of(Painter(library, shelf), load_landblock(library, LANDBLOCK)).pieces

@@ -1,0 +1,176 @@
+"""Pictures of a world that other programs wrote, against what its authors say a client shows."""
+
+import math
+
+import numpy as np
+import pytest
+
+from actors.messages.entity import Kind
+from protocol.enums import Command
+from protocol.messages.objects import Appearance, PartSwap, SubPalette, TextureSwap
+from resources.dat.meshes import GfxObj
+from resources.drawing.triangles import outline_of_mesh
+from resources.world import load_landblock, parts_of
+from resources.world.placements import transformed
+from tests.conformance.invented_world import EXPECTED, LANDBLOCK, LIBRARY, named
+from tests.ui.made_up import entity
+from tests.ui.scene.studio import ME, At
+
+HUMAN = {"setup": named("Setup.human"), "motion_table": named("MotionTable.human")}
+DOOR = entity(9, Kind.DOOR, "", setup=named("Setup.door"), motion_table=named("MotionTable.door"))
+DOORWAY = At(*EXPECTED["scene"]["door_origin"], 20, int(EXPECTED["scene"]["door_cell"], 16))
+PLAYER = entity(ME, Kind.PLAYER, **HUMAN), At(84, 7.1, 94)
+
+
+@pytest.fixture(scope="module")
+def opened(open_studio):
+    return open_studio(LIBRARY, size=(480, 360))
+
+
+@pytest.fixture
+def studio(opened):
+    opened.stage.camera.reset()
+    opened.place(PLAYER)
+    return opened
+
+
+def by_house(right, back, up):
+    sin, cos = math.sin(math.radians(-20)), math.cos(math.radians(-20))
+    return 108 + right * cos - back * sin, 108 + right * sin + back * cos, 106 + up
+
+
+def placed(name):
+    return next(each for each in load_landblock(LIBRARY, LANDBLOCK).objects if each.model == named(name))
+
+
+def hue(color):
+    red, green, blue = color
+    if blue > red + 15 and blue > green:
+        return "blue"
+    if green > red + 15:
+        return "green"
+    if red > 1.9 * green:
+        return "red"
+    if red > 1.2 * green and green > blue:
+        return "brown"
+    return "cream" if red > blue + 12 and green > 100 else "grey"
+
+
+def test_from_the_start_a_road_crosses_another_and_climbs_a_grassy_hill(studio):
+    assert hue(studio.look()[10, 20:460].min(axis=0)) == "blue"
+    studio.look((96, 30, 250), (96, 31, 94))
+    ground = LIBRARY.data.heights(LIBRARY.region, LANDBLOCK)
+    seen = {(x, y): hue(studio.color_at((24 * x, 24 * y, ground[x, y]))) for x in (3, 4, 5) for y in (1, 2, 3)}
+    assert {spot for spot, each in seen.items() if each != "green"} == {(3, 1), (4, 1), (5, 1), (4, 2), (4, 3)}
+
+
+def test_the_pond_and_the_crag(studio):
+    studio.look((70, 70, 112), (-60, -60, 92))
+    below_horizon = studio.pixels[165:].reshape(-1, 3)
+    assert (below_horizon[:, 2] > below_horizon[:, 1] + 30).sum() > 300
+    ahead = studio.look((115, 115, 112), (215, 215, 112))[100:170].reshape(-1, 3)
+    assert (np.ptp(ahead[ahead.sum(axis=1) < 560], axis=1) < 25).sum() > 1000
+
+
+def test_the_house_is_cream_with_a_red_roof(studio):
+    studio.look(by_house(0, -18, 6), by_house(0, 0, 2))
+    assert [hue(studio.color_at(by_house(0, *spot))) for spot in ((-4, 2.45), (-2, 4))] == ["cream", "red"]
+
+
+def test_the_rooms_are_cream_and_blue_and_no_grass_shows_in_them(studio):
+    for right, wall in ((-2.5, "cream"), (3.5, "blue")):
+        pixels = studio.look(by_house(right, -2.5, 1.7), by_house(right, 3.5, 1.0))
+        assert studio.view.shot.outlook.indoors
+        assert hue(pixels[130, 240]) == wall
+        assert {hue(pixel) for pixel in pixels[300::12, 150:330:12].reshape(-1, 3)} <= {"brown", "red"}
+
+
+def test_the_lamp_lights_its_corner(studio):
+    studio.look(by_house(-2, -3, 1.7), by_house(-4, 3, 1.5))
+    near, far = (studio.color_at(by_house(right, 3.7, 2.0)).sum() for right in (-4.6, -0.6))
+    assert near > far + 60
+
+
+def test_the_door_hides_the_room_until_it_opens_and_from_inside_the_grass_shows(studio):
+    middle = (*DOORWAY[:2], 107.7)
+    outside, inside = np.add(middle, (-1.4, -3.8, 0)), np.add(middle, (1.0, 2.8, 0))
+    seen = []
+    for command in (Command.OFF, Command.ON):
+        studio.place(PLAYER, (DOOR, DOORWAY._replace(command=command)))
+        seen += [hue(studio.look(outside, middle)[180, 240]), hue(studio.look(inside, (*middle[:2], 106.7))[180, 240])]
+    assert [each in ("brown", "red") for each in seen[:2]] == [True, True]
+    assert seen[2:] == ["cream", "green"]
+
+
+def test_the_bush_has_holes_and_no_pink(studio):
+    foot = placed("Setup.bush").frame.origin
+    for distance in (1.5, 12):
+        red, green, blue = studio.look(np.add(foot, (-distance, 0.5, 0.8)), np.add(foot, (0, 0, 0.6))).T
+        assert not ((red > green + 40) & (blue > green + 40)).any()
+    close = studio.look(np.add(foot, (-0.9, 0.9, 0.2)), np.add(foot, (0, 0, 0.7)))[120:240, 180:300].reshape(-1, 3)
+    assert 0.2 < np.mean([hue(pixel) == "green" for pixel in close[::7]]) < 0.95
+
+
+def test_the_signposts_flags_run_parallel_to_the_house_with_a_back_of_their_own(studio):
+    post = placed("Setup.signpost")
+    flag = next(part for part in parts_of(LIBRARY, post.model) if part.mesh == named("GfxObj.banner"))
+    outline, _ = outline_of_mesh(LIBRARY, flag.mesh, False)
+    corners = transformed(post.matrix @ flag.matrix, outline.vertices["position"][outline.places == 0])
+    middle, toward = corners.mean(axis=0), np.subtract(by_house(0, -1.5, 0), by_house(0, 0, 0))
+    assert np.ptp(corners @ toward) < 0.01
+    front, back = (studio.look(middle + side * toward, middle)[150:210, 210:270] for side in (1, -1))
+    assert {hue(front[y, x]) for y in (3, -3) for x in (3, -3)} >= {"red", "green", "blue"}
+    assert np.abs(front - back[:, ::-1]).mean() > 20
+
+
+def test_each_of_the_boards_14_cards_shows_its_own_pixels(studio):
+    board = placed("GfxObj.texture_board")
+    outline, surfaces = outline_of_mesh(LIBRARY, board.model, False)
+    names = {int(number, 16): name for name, number in EXPECTED["names"].items()}
+    cards = {place: names[surface] for place, surface in enumerate(surfaces) if ".card_" in names[surface]}
+    assert len(cards) == 14 < len(LIBRARY.load(GfxObj, board.model).surfaces)
+    corners = transformed(board.matrix, outline.vertices["position"])
+    middle = corners[np.isin(outline.places, list(cards))].mean(axis=0)
+    studio.look(middle + np.subtract(by_house(0, 4.2, 0), by_house(0, 0, 0)), middle)
+
+    def card_as_seen(place, shape):
+        mine = outline.places == place
+        to_world = np.linalg.lstsq(np.c_[outline.vertices["uv"][mine], np.ones(mine.sum())], corners[mine])[0]
+        spots = [((x + 0.5) / shape[1], (y + 0.5) / shape[0], 1) for y, x in np.ndindex(shape)]
+        return np.array([studio.color_at(spot @ to_world) for spot in np.array(spots)]).reshape(*shape, 3)
+
+    white = next(place for place, name in cards.items() if name.endswith("LSCAPE_ALPHA"))
+    light = card_as_seen(white, (1, 1)) / 255
+    for place, name in cards.items():
+        stored = LIBRARY.data.pixels(named(name.replace("Surface", "RenderSurface")))
+        solid = stored[..., 3] > 200
+        errors = np.abs(card_as_seen(place, solid.shape) / light - stored[..., :3])[solid]
+        assert errors.mean() < 25, name
+
+
+def test_the_objdesc_gives_a_red_shirt_darker_skin_and_a_larger_head(studio):
+    read = EXPECTED["objdesc"]["read"]
+    (texture,), (part,) = read["TextureChanges"], read["AnimPartChanges"]
+    appearance = Appearance(
+        palette=int(read["PaletteID"], 16),
+        sub_palettes=tuple(
+            SubPalette(palette=int(each["SubID"], 16), offset=each["Offset"] // 8, length=each["NumColors"] // 8)
+            for each in read["SubPalettes"]
+        ),
+        textures=(
+            TextureSwap(part=texture["PartIndex"], old=int(texture["OldTexture"], 16), new=int(texture["NewTexture"], 16)),
+        ),
+        parts=(PartSwap(part=part["PartIndex"], model=int(part["PartID"], 16)),),
+    )
+    plain, seen = entity(2, Kind.NPC, "", **HUMAN), []
+    for each in (plain, plain.model_copy(update={"appearance": appearance})):
+        studio.place(PLAYER, (each, At(103, 99, 130, 90)))
+        studio.look((104.5, 99, 131.3), (103, 99, 131.5))
+        crowd = studio.stage.theatre.crowd
+        chest = np.array([studio.color_at((103.1, 99, 131.15 + 0.01 * step)) for step in range(25)])
+        seen.append((chest, studio.color_at((103.1, 99, 131.68)).sum(), crowd.model(crowd.slot(2)).high[2]))
+    (shirt, skin, height), (new_shirt, new_skin, new_height) = seen
+    assert (hue(shirt.mean(axis=0)), hue(new_shirt.mean(axis=0))) == ("blue", "red")
+    assert new_shirt.sum(axis=1).std() > shirt.sum(axis=1).std(), "stripes"
+    assert new_skin < 0.8 * skin
+    assert new_height > height
