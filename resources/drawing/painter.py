@@ -11,14 +11,13 @@ from resources.dat import DatError
 from resources.dat.pixels import Pixels
 from resources.dat.surfaces import Palette, PixelFormat, RenderSurface, Surface, SurfaceTexture, SurfaceType
 from resources.drawing.geometry import VERTEX, Coat, Mesh
-from resources.drawing.textures import BLANK, Shelf, Slot
+from resources.drawing.textures import BLANK, Shelf, Slot, opaque
 from resources.drawing.triangles import Outline
 from resources.library import Library
 
 SHELF_FULL = "There is no room for more textures, so some surfaces are drawn grey."
 
 _GREY, _WHITE = (150, 146, 138), (255, 255, 255)
-_ALPHA = np.uint32(0xFF000000)
 _EIGHTS = 256
 """A palette is swapped in eights of colours, and a length of 0 means this many."""
 _SEE_THROUGH = SurfaceType.ALPHA | SurfaceType.INVERSE_ALPHA
@@ -147,8 +146,8 @@ def _pixels(library: Library, image: int, alpha_bits: int, dye: Dye | None) -> P
     if not pixels.size:
         return np.full((1, 1, 4), (*_GREY, 255), np.uint8)
     if alpha_bits & SurfaceType.INVERSE_ALPHA:
-        return (pixels.view("<u4") ^ _ALPHA).view(np.uint8)
-    return pixels if alpha_bits else (pixels.view("<u4") | _ALPHA).view(np.uint8)
+        return pixels ^ np.array((0, 0, 0, 255), np.uint8)
+    return pixels if alpha_bits else opaque(pixels)
 
 
 def _colors(library: Library, dye: Dye) -> Pixels | None:

@@ -13,7 +13,7 @@ from resources.dat.pixels import Pixels
 from resources.dat.region import Mask, Terrain
 from resources.dat.surfaces import SurfaceTexture
 from resources.drawing.geometry import VERTEX, Builder, Coat, Floats, Geometry, Mesh, packed
-from resources.drawing.textures import LARGEST_SIDE, SMALLEST_SIDE, Page, Shelf, Slot
+from resources.drawing.textures import LARGEST_SIDE, SMALLEST_SIDE, Page, Shelf, Slot, opaque
 from resources.library import Library
 from resources.world import splits_southwest_to_northeast
 from resources.world.terrain import CELL_SIZE
@@ -118,10 +118,10 @@ class Ground:
         for terrain_type, mask, turns in layers_of(self._terrain, words):
             entry = self._textures.get(terrain_type) or next(iter(self._terrain.textures), None)
             texture, tiling = (entry.texture, min(max(entry.tiling, 1), 64)) if entry else (0, 1)
-            mask_layer = 0 if mask is None else self._layer(mask, repeats=False)
+            mask_layer = 0 if mask is None else self._layer(mask, is_mask=True)
             rows.append(
                 (
-                    self._layer(texture, repeats=True),
+                    self._layer(texture, is_mask=False),
                     tiling,
                     terrain_type in _WATER,
                     mask_layer,
@@ -131,10 +131,11 @@ class Ground:
             )
         return rows
 
-    def _layer(self, texture: int, *, repeats: bool) -> int:
+    def _layer(self, texture: int, *, is_mask: bool) -> int:
         if texture not in self._layers and len(self._layers) < self._page.layers:
             self._pause()
-            self._shelf.fill(Slot(self._page_number, len(self._layers)), self._pixels(texture), repeats=repeats)
+            slot, pixels = Slot(self._page_number, len(self._layers)), self._pixels(texture)
+            self._shelf.fill(slot, pixels if is_mask else opaque(pixels), repeats=not is_mask)
             self._layers[texture] = len(self._layers)
         return self._layers.get(texture, 0)
 

@@ -15,7 +15,7 @@ SMALLEST_MIPMAP = 4
 MOST_BYTES = 768 << 20
 """Of all pages together, mipmaps included."""
 
-_OPAQUE = 0xFF000000
+_OPAQUE = np.uint32(0xFF000000)
 _LAYERS = {32: 64, 64: 64, 128: 64, 256: 32, 512: 8}
 """By side. A larger page would take most of a frame to allocate."""
 
@@ -110,6 +110,10 @@ class Shelf:
             number = self.add_page(page)
             unused += [Slot(number, layer) for layer in reversed(range(page.layers))]
         return unused.pop() if unused else None
+
+
+def opaque(pixels: Pixels) -> Pixels:
+    return (pixels.view("<u4") | _OPAQUE).view(np.uint8)
 
 
 def _mipmaps(pixels: Pixels, side: int, repeats: bool) -> tuple[Pixels, ...]:

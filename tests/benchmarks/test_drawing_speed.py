@@ -162,7 +162,9 @@ def test_launch_to_standing_in_the_sandbox(benchmark, display, tmp_path):  # noq
 
     def launch():
         command = [sys.executable, "-m", "tests.ui.scene.measure_launch"]
-        ran = subprocess.run(command, cwd=Path(__file__).parents[2], env=environment, capture_output=True, text=True, timeout=120)
+        ran = subprocess.run(
+            command, cwd=Path(__file__).parents[2], env=environment, capture_output=True, text=True, timeout=120
+        )
         assert ran.returncode == 0, ran.stderr
         seconds.append(float(ran.stdout))
 

@@ -123,6 +123,7 @@ class Crowd:
             self._dismiss(guid)
         self._entities.clear()
         self._held.clear()
+        self._frame = None
 
     def furnish(self, fixtures: Mapping[int, tuple[int, Fixture]]) -> None:
         """All the animated scenery that there now is, each with its landblock."""

@@ -95,6 +95,9 @@ class Shot:
         return Ray((x, y, z), ray.direction)
 
     def looks_like(self, other: "Shot") -> bool:
+        return self.looks_like_but_for_poses(other) and self.texels.tobytes() == other.texels.tobytes()
+
+    def looks_like_but_for_poses(self, other: "Shot") -> bool:
         same_things = all(mine is theirs for mine, theirs in zip(self._things(), other._things(), strict=True))
         return same_things and self._values() == other._values() and self._bytes() == other._bytes()
 
@@ -105,4 +108,6 @@ class Shot:
         return self.viewport, self.edition, self.labels, self.marks, self.mark_color, self.remark
 
     def _bytes(self) -> list[bytes]:
-        return [each.tobytes() for each in (self.view.world_to_clip, self.texels, self.blots, self.glows, self.lines)]
+        return [
+            each.tobytes() for each in (self.view.world_to_clip, self.texels[:, :8], self.blots, self.glows, self.lines)
+        ]

@@ -30,9 +30,13 @@ def glows_of(bodies: NDArray[np.void], view: Viewpoint, origin: Floats) -> NDArr
     light = np.zeros((len(bodies), 4))
     light[:, :3] = np.where(aura.any(axis=1, keepdims=True), aura * (0.7 + 0.3 * lit), lit * _LAMP) * presence[:, None]
     halos = 0.4 + 0.7 * heights
+    middles = feet + np.outer(heights / 2, (0, 0, 1))
+    # Brought toward the eye and shrunk to match, or the ground would cut a straight edge across it.
+    toward = view.eye - origin - middles
+    shares = np.minimum(halos / np.maximum(np.linalg.norm(toward, axis=1), 1e-6), 0.5)
     patches = [
         _patches(feet, halos * 1.2, light * 0.6, _LEVEL),
-        _patches(feet + np.outer(heights / 2, (0, 0, 1)), halos, light * 0.8, view.axes[:2]),
+        _patches(middles + toward * shares[:, None], halos * (1 - shares), light * 0.6, view.axes[:2]),
     ]
     for row in np.flatnonzero(presence < 1)[:_MOST_SPARKLING]:
         patches.append(_sparks(feet[row], heights[row], presence[row], view))

@@ -24,7 +24,7 @@ from ui.world_view import WorldView
 
 _SHORTEST_FRAME = 1 / 60
 _SHORTEST_IDLE_FRAME = 1 / 30
-_IDLE_SHARE = 0.2
+_IDLE_SHARE = 0.25
 """Of the time, at most, goes on drawing what only idles, such as a portal's whirl."""
 
 
@@ -43,14 +43,16 @@ class SceneView(QWidget):
         self.canvas.events.draw.connect(self._draw)
         self.canvas.native.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.canvas.native.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.canvas.native.frameSwapped.connect(self._plan_next)
+        self.canvas.native.frameSwapped.connect(self._swapped)
         self.renderer = Renderer(fine=antialias)
         self.shot = self.stage.shoot(0.0, (self.width(), self.height()))
-        """What is on the screen."""
+        """The latest."""
+        self._painted = self.shot
         self.overlay = Overlay(board, self.shot, self)
         self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self.compose)
-        self._composed_at = self._composing = 0.0
+        self._composed_at = self._composing = self._idle_until = 0.0
+        self._drawing_since: float | None = None
         self._world = world
         for kind in (Frame, EntityChanged, EntityRemoved, GameDataKnown, ReplayProgress, SelectionChanged, WorldReset):
             board.on(kind, lambda _: self.refresh())
@@ -74,12 +76,15 @@ class SceneView(QWidget):
         self._timer.stop()
         self._composed_at, began = time.monotonic(), time.thread_time()
         viewport = self.width(), self.height()
-        before = self.shot
         self.shot = self.overlay.shot = self.stage.shoot(self._composed_at, viewport, settled=settled)
         self._composing = time.thread_time() - began
-        if self.shot.looks_like(before) and not self.shot.store.pending:
+        shot, painted = self.shot, self._painted
+        can_wait = shot.pace is painted.pace is Pace.IDLING and self._composed_at < self._idle_until and not settled
+        same = shot.looks_like_but_for_poses(painted) if can_wait else shot.looks_like(painted)
+        if same and not shot.store.pending:
             self._plan_next()
         else:
+            self._painted = shot
             self.canvas.update()
             self.overlay.update()
 
@@ -95,17 +100,23 @@ class SceneView(QWidget):
 
     def _draw(self, _event: Any) -> None:
         scale = self.devicePixelRatioF()  # Rounded as Qt rounds its buffer; vispy's `physical_size` truncates.
-        began = time.thread_time()
+        self._drawing_since, began = time.monotonic(), time.thread_time()
         with self.stage.theatre.loader.held():
             self.renderer.draw(self.shot, (int(self.width() * scale + 0.5), int(self.height() * scale + 0.5)))
             self.renderer.keep_only((self.shot.store, *self.stage.stores))
         self.frame_drawn.emit(self._composing + time.thread_time() - began)
 
+    def _swapped(self) -> None:
+        if self._drawing_since is not None:  # Otherwise only another part of the window was painted.
+            self._idle_until = self._drawing_since + (time.monotonic() - self._drawing_since) / _IDLE_SHARE
+            self._drawing_since = None
+            self._plan_next()
+
     def _plan_next(self) -> None:
         if self.shot.pace is Pace.MOVING:
             self.refresh()
         elif self.shot.pace is Pace.IDLING:
-            self._compose_after(max(_SHORTEST_IDLE_FRAME, (time.monotonic() - self._composed_at) / _IDLE_SHARE))
+            self._compose_after(max(_SHORTEST_IDLE_FRAME, self._idle_until - self._composed_at))
 
     def _compose_after(self, interval: float) -> None:
         milliseconds = max(0, round((self._composed_at + interval - time.monotonic()) * 1000))

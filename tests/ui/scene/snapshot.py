@@ -40,9 +40,7 @@ def main():
         for number, (setup, table, *place) in enumerate(given.put)
     ]
     studio.place(onlooker, *things)
-    if given.cell:
-        studio.stage.fly_to(studio.corner + given.views[0][:3], given.cell)
-    pictures = [studio.look(view[:3], view[3:]) for view in given.views]
+    pictures = [studio.look(view[:3], view[3:], given.cell) for view in given.views]
     columns = min(2, len(pictures))
     pictures += [np.zeros_like(pictures[0])] * (len(pictures) % columns)
     rows = [np.hstack(pictures[at : at + columns]) for at in range(0, len(pictures), columns)]

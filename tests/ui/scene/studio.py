@@ -9,8 +9,8 @@ from actors.messages.movement import Frame
 from actors.messages.world import EntityChanged
 from physics.coordinates import landblock_origin, outdoor_cell
 from protocol.enums import Command
-from ui.scene.camera import Mode
 from ui.scene.indicator import to_pixels
+from ui.scene.stage import Stage
 from ui.switchboard import Switchboard
 from ui.world_view import WorldView
 
@@ -65,8 +65,6 @@ class Rehearsal:
             self.hear(GameDataKnown(library=library))
 
     def make_stage(self, world):
-        from ui.scene.stage import Stage
-
         return Stage(self.board, world)
 
     def hear(self, *messages):
@@ -81,9 +79,10 @@ class Rehearsal:
     def move(self, bodies, **more):
         self.hear(frame_of(bodies, landblock=self.landblock, **more))
 
-    def aim(self, eye, target):
+    def aim(self, eye, target, cell=None):
+        self.stage.fly_to(self.corner + eye, cell)
         camera, (east, north, up) = self.stage.camera, np.subtract(target, eye)
-        camera.mode, camera.eye = Mode.FREE, self.corner + eye
+        camera.eye = self.corner + eye
         camera.heading, camera.pitch = np.degrees([np.arctan2(east, north), np.arctan2(up, np.hypot(east, north))])
 
     def shoot(self, *messages, after=0.1, settled=False):
@@ -110,11 +109,11 @@ class Studio(Rehearsal):
         self.view.compose(settled=True)
         return self.view.grab()
 
-    def look(self, eye=None, target=None):
+    def look(self, eye=None, target=None, cell=None):
         from tests.ui.bench import pixels_of
 
         if eye is not None:
-            self.aim(eye, target)
+            self.aim(eye, target, cell)
         self.pixels = pixels_of(self.photograph())
         return self.pixels
 

@@ -104,7 +104,7 @@ def test_a_door_is_first_seen_as_it_is_and_then_swings():
 
 def test_animation_keeps_a_replays_pace():
     def progress(**more):
-        return ReplayProgress(time=0, number=0, end=9, indexed=9, **more)
+        return ReplayProgress(time=0, played=0, end=9, indexed=9, **more)
 
     door, frames = Performer(DOOR, HERE._replace(command=Command.OFF)), frames_of("door_open")
     door.hear(progress(playing=True, speed=4))
@@ -135,7 +135,9 @@ def test_a_change_of_stance_goes_by_way_of_standing():
         key(war, ready): {run: motion(7), peace: motion(8)},
     }
     films = [Film(np.zeros((2, 1, 3, 4), np.float32)) for _ in range(9)]
-    repertoire = Repertoire(MotionTable(peace, {peace: ready, war: ready}, cycles, {}, links), films[0], films.__getitem__)
+    repertoire = Repertoire(
+        MotionTable(peace, {peace: ready, war: ready}, cycles, {}, links), films[0], films.__getitem__
+    )
 
     def route(*ends):
         old, new = (repertoire.nearest(*State(stance.short, command.short)) for stance, command in ends)

@@ -114,7 +114,9 @@ def test_the_guessed_ground_keeps_to_our_storey_and_stays_put_during_a_jump():
 
 def test_what_moves_out_of_sight_changes_nothing():
     rehearsal = without_data((entity(2, Kind.MONSTER), At(96, 30, GROUND)))
-    first, second = (rehearsal.shoot(frame_of({ME: HERE, 2: At(96, y, GROUND, travel=(0, 0.1, 0))})) for y in (30, 30.1))
+    first, second = (
+        rehearsal.shoot(frame_of({ME: HERE, 2: At(96, y, GROUND, travel=(0, 0.1, 0))})) for y in (30, 30.1)
+    )
     assert second.looks_like(first)
     assert second.pace is Pace.STILL
 
@@ -153,7 +155,9 @@ def test_the_door_behind_the_camera_does_not_take_the_click(in_village):
     spots = At(96, 70, GROUND, 180, command=Command.OFF), INSIDE._replace(y=77.5)
     in_village.place((PLAYER[0], INSIDE), (door, spots[0]), (innkeeper, spots[1]))
     shot = in_village.shoot(settled=True)
-    centres = in_village.corner + [(*at[:2], GROUND + each.size.pick_height) for at, each in zip(spots, (door, innkeeper), strict=True)]
+    centres = in_village.corner + [
+        (*at[:2], GROUND + each.size.pick_height) for at, each in zip(spots, (door, innkeeper), strict=True)
+    ]
     assert np.linalg.norm(shot.view.eye - centres[0]) < door.size.pick_radius
     assert pick(shot.ray((400, 370)), np.array([2, 3]), centres, np.array([1.5, 1.0])) == 3
 

@@ -80,15 +80,12 @@ def test_a_translucent_body_lies_between_itself_and_the_sky(studio):
     assert seen[0] + 20 < seen[1] < seen[2] - 20
 
 
-def test_the_portal_glows_at_midnight_while_a_person_is_dim(studio):
-    brightness = {}
-    for kind, model in ((Kind.PORTAL, {"setup": Model.PORTAL}), (Kind.NPC, HUMAN)):
-        studio.place(PLAYER, (entity(2, kind, "", **model), ALOFT))
-        for studio.stage.time_of_day in (0.0, 0.5):
-            studio.look(*AT_THE_SKY)
-            brightness[kind, studio.stage.time_of_day] = studio.color_at((96, 60, 201.3)).sum()
-    assert brightness[Kind.PORTAL, 0.0] > 500
-    assert brightness[Kind.NPC, 0.0] <= brightness[Kind.NPC, 0.5]
+def test_the_portal_is_brighter_than_the_sky_and_casts_a_purple_glow(studio):
+    sky = studio.look(*AT_THE_SKY)
+    studio.place(PLAYER, (entity(2, Kind.PORTAL, "", setup=Model.PORTAL), ALOFT))
+    red, green, _ = (studio.look() - sky)[100:140, 140:180].mean(axis=(0, 1))
+    assert studio.color_at((96, 60, 201.3)).sum() > 700
+    assert red > max(green, 30)
 
 
 def test_a_sketch_is_drawn_and_is_dimmer_behind_a_wall(studio):
