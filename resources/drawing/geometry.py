@@ -96,7 +96,7 @@ class Builder:
     def finish(self, textures: tuple[Slot, ...] = ()) -> Geometry:
         """Within a run, triangles keep the order in which they were added."""
         vertices = np.concatenate([mesh.vertices.view(np.uint8) for mesh in self._meshes]).view(VERTEX)
-        triangles, coats, pages = (np.concatenate([mesh[column] for mesh in self._meshes]) for column in (1, 2, 3))
+        triangles, coats, pages = map(np.concatenate, list(zip(*self._meshes, strict=True))[1:])
         keys = coats << 48 | pages << 32 | np.concatenate(self._groups)
         order = np.argsort(keys, kind="stable")
         keys, indices = keys[order], triangles[order].astype(np.uint32).ravel()

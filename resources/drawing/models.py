@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from protocol.messages.objects import Appearance
 from resources.dat import DamagedRecordError, DatError
@@ -66,7 +67,7 @@ def model_of(painter: Painter, look: Look) -> Model | None:
         library.report(error)
         painter.shelf.release(painter.hand_over())
         return None
-    for held in look.held if setup else ():
+    for held in look.held:
         try:
             _add_held(painter, builder, setup, held)
         except DatError as error:
@@ -82,7 +83,7 @@ def _setup(painter: Painter, look: Look) -> Setup | None:
     return setup
 
 
-def _is_real(numbers: Floats) -> bool:
+def _is_real(numbers: NDArray[np.float32]) -> bool:
     return bool((np.abs(numbers) < FARTHEST).all())
 
 
@@ -95,10 +96,10 @@ def _parts(painter: Painter, look: Look, setup: Setup | None) -> Iterator[tuple[
         yield painter.painted(outline, surfaces, swaps, dye), np.diag([*scale, 1.0])
 
 
-def _add_held(painter: Painter, builder: Builder, holder: Setup, held: Held) -> None:
+def _add_held(painter: Painter, builder: Builder, holder: Setup | None, held: Held) -> None:
     """It becomes more of the part that holds it."""
-    grip = holder.holding.get(held.location)
-    if grip is None or not 0 <= grip.part < len(holder.parts) or not is_sound(grip.frame):
+    grip = holder.holding.get(held.location) if holder else None
+    if holder is None or grip is None or not 0 <= grip.part < len(holder.parts) or not is_sound(grip.frame):
         return
     setup = _setup(painter, held.look)
     in_hand, poses = matrix_of(grip.frame, held.scale), resting_pose(setup, held.look.placement).matrices[0]

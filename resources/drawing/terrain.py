@@ -77,9 +77,10 @@ class Ground:
         self._library, self._shelf, self._pause = library, shelf, pause
         self._terrain = terrain = library.region.terrain
         self._textures = {each.terrain_type: each for each in reversed(terrain.textures)}
-        everything = (*terrain.textures, *terrain.corner_masks, *terrain.side_masks, *terrain.road_masks)
+        masks = (*terrain.corner_masks, *terrain.side_masks, *terrain.road_masks)
+        textures = {each.texture for each in terrain.textures} | {each.texture for each in masks}
         side = min(max(1 << (terrain.base_size - 1).bit_length(), SMALLEST_SIDE), LARGEST_SIDE)
-        self._page = Page(side, min(len({each.texture for each in everything}) + 1, _MOST_LAYERS))
+        self._page = Page(side, min(len(textures) + 1, _MOST_LAYERS))
         self._page_number = shelf.add_page(self._page)
         self._layers: dict[int, int] = {}
         self._rows = lru_cache(4096)(self._rows_of)

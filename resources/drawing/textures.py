@@ -113,7 +113,7 @@ class Shelf:
 
 
 def opaque(pixels: Pixels) -> Pixels:
-    return (pixels.view("<u4") | _OPAQUE).view(np.uint8)
+    return np.asarray(pixels.view("<u4") | _OPAQUE).view(np.uint8)
 
 
 def _mipmaps(pixels: Pixels, side: int, repeats: bool) -> tuple[Pixels, ...]:

@@ -88,11 +88,12 @@ def _corners(
     nth = np.arange(len(rows)) - (counts.cumsum() - counts)[rows]
     rows, steps = rows[:, None], nth[:, None] * _FAN[0] + _FAN[1]
     keys, uv_numbers = polygons.corners.values[starts[rows] + steps], _entries(uvs, rows, steps)
-    return places[rows].astype(np.int64) << 32 | is_back << 24 | uv_numbers.astype(np.int64) << 16 | keys
+    return np.asarray(places[rows].astype(np.int64) << 32 | is_back << 24 | uv_numbers.astype(np.int64) << 16 | keys)
 
 
 def _entries(table: Ragged[Any], rows: NDArray[np.integer], columns: NDArray[np.integer]) -> NDArray[Any]:
     """Zero where a row is too short."""
     at = table.starts[rows] + columns
     at[at >= table.starts[rows + 1]] = len(table.values)
-    return np.concatenate([table.values, np.zeros((1, *table.values.shape[1:]), table.values.dtype)])[at]
+    zero = np.zeros((1, *table.values.shape[1:]), table.values.dtype)
+    return np.asarray(np.concatenate([table.values, zero])[at])

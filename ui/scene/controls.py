@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtGui import QAction, QActionGroup
 
+from actors.messages.shell import Showing
 from ui.input import playing
 from ui.input.keymap import Action
 from ui.input.mouse import Mouse
@@ -79,6 +80,7 @@ def _install_camera(bench: Workbench) -> None:
         view.refresh()
 
     controls.watch(steer)
+    bench.board.on(Showing, lambda _: choose(Mode.FREE) if camera.mode is Mode.FREE else None)
     view.camera_changed.connect(show_mode)
     bench.menu("View").aboutToShow.connect(show_mode)
     bench.bind("Camera", _SWING_LEFT, _SWING_RIGHT, _RAISE, _LOWER, _NEARER, _FARTHER, _STEER)

@@ -54,8 +54,10 @@ class _Card:
             self._banked = bank.edition, bank.used
 
     def delete(self) -> None:
-        for each in (*self.arenas, *self.pages.values(), self.bank):
-            each.delete()
+        for arena in self.arenas:
+            arena.delete()
+        for texture in (*self.pages.values(), self.bank):
+            texture.delete()
 
 
 class _Kit(NamedTuple):

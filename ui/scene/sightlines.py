@@ -68,7 +68,7 @@ def clearance_of_doors(doors: NDArray[np.void], start: Floats, end: Floats, marg
 
     def in_box_axes(point: Floats) -> Floats:
         x, y, z = (point - doors["position"]).T
-        return np.column_stack([x * cos - y * sin, x * sin + y * cos, z]) - middles
+        return np.asarray(np.column_stack([x * cos - y * sin, x * sin + y * cos, z]) - middles)
 
     origin = in_box_axes(start)
     along = in_box_axes(end) - origin

@@ -118,8 +118,11 @@ def test_the_bush_has_holes_and_no_pink(studio):
     for distance in (1.5, 12):
         red, green, blue = studio.look(np.add(foot, (-distance, 0.5, 0.8)), np.add(foot, (0, 0, 0.6)))[70:, :250].T
         assert not ((red > green + 40) & (blue > green + 40)).any()
-    close = studio.look(np.add(foot, (-0.9, 0.9, 0.2)), np.add(foot, (0, 0, 0.7)))[120:240, 180:300].reshape(-1, 3)
-    assert 0.2 < np.mean([hue(pixel) == "green" for pixel in close[::7]]) < 0.95
+    bush = placed("Setup.bush")
+    corners = transformed(bush.matrix, outline_of_mesh(LIBRARY, named("GfxObj.bush"), False)[0].vertices["position"])
+    middle, top = corners.mean(axis=0), corners[corners[:, 2].argmax()]
+    studio.look(np.add(foot, (-1.5, -1.5, 0.3)), middle)
+    assert hue(studio.color_at(middle)) == "green" != hue(studio.color_at(middle + 0.9 * (top - middle)))
 
 
 def test_the_signposts_flags_run_parallel_to_the_house_with_a_back_of_their_own(studio):
