@@ -67,3 +67,18 @@ def test_the_reference_has_every_public_name():
     internal = {"post", "watching", "perform"}
     members = {name for name in dir(acdream.Client) if not name.startswith("_")}
     assert (set(acdream.__all__) | members) - internal - written == set()
+
+
+def test_every_link_leads_somewhere():
+    def anchors(page):
+        titles = re.findall(r"^#+ (.*)$", page.read_text(encoding="utf-8"), re.MULTILINE)
+        return {re.sub(r"[^\w\- ]", "", title.lower()).replace(" ", "-") for title in titles}
+
+    broken = [
+        f"{page.name}: {file}#{anchor}"
+        for page in [DOCS.parent / "README.md", *DOCS.glob("*.md")]
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8"))
+        for target in [page.parent / file if file else page]
+        if not target.exists() or (anchor and anchor not in anchors(target))
+    ]
+    assert broken == []
