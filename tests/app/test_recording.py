@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import acdream
+from actors.messages.character import SheetChanged
 from actors.messages.interaction import Toast
 from actors.messages.items import Belongings
 from actors.messages.movement import Frame
@@ -97,6 +98,7 @@ async def test_a_report_saved_after_the_buffer_wrapped_replays_to_the_same_world
     assert set(latest[Frame].guids) == set(latest_again[Frame].guids)
     told = (PlayerKnown, Belongings, AbilitiesChanged)
     assert [latest_again[kind] for kind in told] == [latest[kind] for kind in told]
+    assert latest_again[SheetChanged].sheet == latest[SheetChanged].sheet
     assert path.stat().st_size < 8 * SMALL
     assert_every_packet_verifies(path)
 
