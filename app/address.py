@@ -6,10 +6,7 @@ import socket
 from typing import NamedTuple
 
 from app.failures import BadInputError, DisconnectedError
-
-DEFAULT_PORT = 9000
-LAST_PORT = 65534
-"""A server also uses the port after its own."""
+from protocol.address import DEFAULT_PORT, split_address
 
 
 class Address(NamedTuple):
@@ -21,13 +18,10 @@ class Address(NamedTuple):
 
     @classmethod
     def parse(cls, text: str, default_port: int = DEFAULT_PORT) -> "Address":
-        host, colon, port = (part.strip() for part in text.partition(":"))
-        port = port if colon else str(default_port)
-        if not host or not (port.isascii() and port.isdigit() and 1 <= int(port) <= LAST_PORT):
-            raise BadInputError(
-                f"{text!r} is not a server address: write HOST or HOST:PORT, with a port from 1 to {LAST_PORT}."
-            )
-        return cls(host, int(port))
+        try:
+            return cls(*split_address(text, default_port))
+        except ValueError as error:
+            raise BadInputError(str(error)) from None
 
     async def resolve(self) -> ipaddress.IPv4Address:
         try:

@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from app.address import DEFAULT_PORT, LAST_PORT
 from app.capture_commands import decode, replay
 from app.dat_commands import WHERE_SETTINGS, dat, where
 from app.failures import AcdreamError, BadInputError, ScriptError
@@ -24,6 +23,7 @@ from app.play_commands import (
     tour,
 )
 from app.terminal import run_headless, tell, warn
+from protocol.address import DEFAULT_PORT, LAST_PORT
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (run, tour, replay, decode):

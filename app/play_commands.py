@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
-from app.address import DEFAULT_PORT, LAST_PORT, Address
+from app.address import Address
 from app.loading import without_collecting
 from app.terminal import run_headless, tell, warn
+from protocol.address import DEFAULT_PORT, LAST_PORT
 
 if TYPE_CHECKING:
     from app.connection import Options

@@ -14,10 +14,11 @@ from defusedxml import DefusedXmlException, ElementTree
 from platformdirs import user_cache_path
 
 from actors.messages.shell import ListedServer, ListServers, ListSource, ServersListed
-from app.address import DEFAULT_PORT, Address
+from app.address import Address
 from app.atomic import replace_file
 from app.failures import BadInputError
 from app.saved_text import LARGEST_FILE, decode_text
+from protocol.address import DEFAULT_PORT
 
 FETCH_TIMEOUT = 15.0
 

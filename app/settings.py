@@ -8,9 +8,10 @@ from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from actors.outbound import Heartbeat
-from app.address import DEFAULT_PORT, LAST_PORT, Address
+from app.address import Address
 from app.failures import BadInputError
 from app.passwords import stored_password
+from protocol.address import DEFAULT_PORT, LAST_PORT
 
 PREFIX = "ACDREAM_"
 

@@ -10,7 +10,6 @@ from functools import partial
 from random import Random
 from typing import Self
 
-from app.address import LAST_PORT
 from app.failures import BadInputError
 from app.sandbox import village, wanderers
 from app.sandbox.gateway import Gateway, Received
@@ -19,6 +18,7 @@ from app.sandbox.places import lonely_places
 from app.sandbox.ports import HOST, Listener, bind_pair
 from app.sandbox.scene import Scene
 from app.sandbox.world import World
+from protocol.address import LAST_PORT
 from protocol.link import Datagram
 
 

@@ -11,6 +11,7 @@ from actors.messages.preferences import Theme
 from app.settings_file import SettingsFile
 from physics.locomotion import Keys
 from tests.ui.bench import Bench
+from ui.connecting.servers import ServersPage
 from ui.docks.chat import ChatDock
 from ui.docks.console import ConsoleDock
 from ui.docks.toasts import ToastsDock
@@ -127,3 +128,15 @@ def test_keys_in_the_file_may_be_in_any_case_and_mistakes_are_named(reopen, sett
     log = workbench.dock(ToastsDock).log
     log.flush()
     assert "no action is called fly; no key is called Banana." in log.toPlainText()
+
+
+@pytest.mark.parametrize("address", ["", "localhost:9OOO", "localhost:", ":9000"])
+def test_a_mistyped_address_is_refused_rather_than_saved(reopen, address):
+    bench = reopen()
+    bench.choose("File", "Connect…")
+    page = bench.window.findChild(ServersPage)
+    page.add.click()
+    page.address.setText(address)
+    page.account.setText("zoe")
+    page.connect_button.click()
+    assert ("HOST:PORT" in page.problem.text(), bench.window.bench.settings.current.servers) == (True, ())

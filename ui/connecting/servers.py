@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 
 from actors.messages.preferences import Preferences, SavedServer
 from actors.messages.shell import GUEST, Connect, ListedServer, ListServers, ListSource, ServersListed
+from protocol.address import split_address
 from ui.connecting.parts import heading, paragraph, row
 from ui.settings import Settings
 from ui.switchboard import Send
@@ -167,18 +168,15 @@ class ServersPage(QWidget):
         name = self.name.text().strip() or address
         replaced = self._editing.name if self._editing else None
         try:
-            server = SavedServer(
-                name=name,
-                address=address,
-                account=self.account.text().strip(),
-                dat_dir=Path(folder) if folder else None,
-            )
-        except ValueError:
-            self.problem.setText("Write the server's address as HOST or HOST:PORT.")
+            split_address(address)
+        except ValueError as error:
+            self.problem.setText(str(error) if address else "Write the server's address as HOST or HOST:PORT.")
             return None
         if name != replaced and name in (SANDBOX, *(each.name for each in self._settings.current.servers)):
             self.problem.setText(f"You already have a server called {name}: choose that, or another name.")
             return None
+        account, dat_dir = self.account.text().strip(), Path(folder) if folder else None
+        server = SavedServer(name=name, address=address, account=account, dat_dir=dat_dir)
         self._settings.change(lambda now: {"servers": (server, *_without(now, replaced))})
         self._list_saved(name)
         return server

@@ -1,0 +1,16 @@
+"""Where a server listens."""
+
+DEFAULT_PORT = 9000
+LAST_PORT = 65534
+"""A server also uses the port after its own."""
+
+
+def split_address(text: str, default_port: int = DEFAULT_PORT) -> tuple[str, int]:
+    """The host and the port. Raises `ValueError` with a sentence for the user."""
+    host, colon, port = (part.strip() for part in text.partition(":"))
+    port = port if colon else str(default_port)
+    if not host or not (port.isascii() and port.isdigit() and 1 <= int(port) <= LAST_PORT):
+        raise ValueError(
+            f"{text!r} is not a server address: write HOST or HOST:PORT, with a port from 1 to {LAST_PORT}."
+        )
+    return host, int(port)
