@@ -67,6 +67,7 @@ class Connection:
                 await asyncio.shield(self.ended)
             finally:
                 stop()
+                self._end(None)
                 actors.cancel()
                 await asyncio.wait([actors])
 

@@ -84,7 +84,11 @@ class Party:
                 stay.push_async_exit(trial.pop_all())
             return me
 
-        return await with_backoff(attempt, lambda *_: None, attempts=_LOGIN_ATTEMPTS, at_first=LoginRefusedError)
+        try:
+            return await with_backoff(attempt, lambda *_: None, attempts=_LOGIN_ATTEMPTS, at_first=LoginRefusedError)
+        except BaseException:
+            self._stays.pop(name, None)
+            raise
 
     async def leave(self, name: str) -> None:
         """Logs the character off. It can join again."""

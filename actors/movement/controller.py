@@ -126,6 +126,7 @@ class MovementController(Tracking):
         if self._pilot and changed.phase in (Phase.LOGGING_OFF, Phase.CLOSED):
             self._pilot.retire()
             self._pilot = None
+            self._controls.auto_run = False
 
     @handles
     def _set_abilities(self, changed: AbilitiesChanged) -> None:

@@ -7,6 +7,7 @@ from typing import Protocol, TypeVar
 from actors.bus import Bus
 from actors.messages.base import ActorMessage
 from actors.messages.game_data import WorkFailed
+from actors.messages.session import WorldReset
 
 M = TypeVar("M", bound=ActorMessage)
 
@@ -22,13 +23,24 @@ def load_inline(work: Callable[[], M]) -> M:
 
 
 class ThreadLoader:
+    """A window's bus outlives its connections, so a result that comes after a `WorldReset` is dropped."""
+
     def __init__(self, bus: Bus) -> None:
-        self._publish = bus.publish
+        self._bus = bus
 
     def __call__(self, work: Callable[[], ActorMessage]) -> None:
-        asyncio.get_running_loop().run_in_executor(None, work).add_done_callback(self._deliver)
+        is_wanted = True
 
-    def _deliver(self, done: asyncio.Future[ActorMessage]) -> None:
-        if not done.cancelled():
-            error = done.exception()
-            self._publish(WorkFailed(error=error) if error else done.result())
+        def give_up(_: WorldReset) -> None:
+            nonlocal is_wanted
+            is_wanted = False
+
+        def deliver(done: asyncio.Future[ActorMessage]) -> None:
+            stop()
+            if not done.cancelled():
+                error = done.exception()
+                if is_wanted:
+                    self._bus.publish(WorkFailed(error=error) if error else done.result())
+
+        stop = self._bus.route(WorldReset, give_up)
+        asyncio.get_running_loop().run_in_executor(None, work).add_done_callback(deliver)

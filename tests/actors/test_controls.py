@@ -3,9 +3,11 @@
 import pytest
 
 from actors.messages.movement import ChargeJump, Halt, HoldKeys, JumpCharging, ReleaseJump, ToggleAutoRun
+from actors.messages.session import Phase, PhaseChanged
 from actors.messages.world import AbilitiesChanged
 from physics.abilities import Abilities
 from physics.locomotion import Keys
+from protocol.messages.login import ServerReady
 from protocol.messages.magic import Enchantment, MagicPurgeEnchantments, MagicRemoveEnchantment, MagicUpdateEnchantment
 from protocol.messages.movement import Interpreted, Jump, MoveToState, RawMotion
 from protocol.messages.player import Attributes, PlayerDescription
@@ -62,6 +64,14 @@ async def test_halt_ends_auto_run(rig):
     await rig.tell(ToggleAutoRun(), wait=1.01)
     await rig.tell(Halt(), wait=1)
     assert (rig.where(), len(rig.sent_of(MoveToState))) == ((50, 54, 94), 2)
+
+
+async def test_the_next_character_does_not_inherit_auto_run(rig):
+    await rig.tell(ToggleAutoRun(), wait=1)
+    await rig.tell(PhaseChanged(phase=Phase.LOGGING_OFF), ServerReady())
+    await rig.enter()
+    await rig.tell(wait=1)
+    assert rig.where() == (50, 50, 94)
 
 
 async def test_speed_follows_skill_then_burden_then_stamina(rig):

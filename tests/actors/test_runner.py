@@ -6,6 +6,8 @@ from actors.actor import Actor, handles
 from actors.bus import Bus
 from actors.messages.chat import Say
 from actors.messages.interaction import Toast
+from actors.messages.session import WorldReset
+from actors.movement.loading import ThreadLoader
 from actors.runner import CONGESTED_AT, INBOX_LIMIT, ActorError, Runner
 
 
@@ -76,3 +78,13 @@ def test_a_failing_observer_is_logged_and_the_next_still_hears(caplog):
     bus.tap(Say, heard.append)
     bus.publish(Say(text="hello"))
     assert (heard, caplog.messages) == ([Say(text="hello")], ["An observer of Say failed"])
+
+
+async def test_slow_work_that_outlasts_its_connection_does_not_reach_the_next():
+    bus, heard = Bus(), []
+    bus.tap(Toast, lambda toast: heard.append(toast.text))
+    ThreadLoader(bus)(lambda: Toast(text="old"))
+    bus.publish(WorldReset())
+    ThreadLoader(bus)(lambda: Toast(text="new"))
+    await asyncio.sleep(1)
+    assert (heard, bus.wanted(WorldReset)) == (["new"], False)

@@ -200,3 +200,28 @@ def test_addresses(text, address):
 def test_bad_addresses(text):
     with pytest.raises(acdream.BadInputError, match="write HOST or HOST:PORT"):
         Address.parse(text)
+
+
+async def test_hanging_up_during_the_logoff_ends_the_connection_for_all_who_wait(world):
+    bus = Bus()
+    login = Login("here", "bob", "secret", None, Creation.IF_ACCOUNT_EMPTY)
+    with pytest.raises(TimeoutError):  # noqa: PT012
+        async with (
+            asyncio.timeout(None) as limit,
+            enter_world(bus, Address.parse(world.address), login, Options()) as me,
+        ):
+            waiting = asyncio.create_task(me.wait_until(lambda: False))
+            limit.reschedule(asyncio.get_running_loop().time() + 0.1)
+    with pytest.raises(acdream.DisconnectedError):
+        await waiting
+    assert not bus.wanted(PhaseChanged)
+
+
+async def test_a_party_can_try_again_after_a_refused_login():
+    async with acdream.Party() as party:
+        async with acdream.connect(party.sandbox.address, "testalice", "another", create=True):
+            pass
+        await asyncio.sleep(3)
+        for _ in range(2):
+            with pytest.raises(acdream.LoginRefusedError, match="password"):
+                await party.join("Alice")

@@ -50,7 +50,7 @@ class ProbesDock(QDockWidget):
         split.setSizes([7000, 3000])
         self.setWidget(split)
         board.on(ProbesListed, self._show)
-        board.on(ProbeLine, lambda line: self.log.add(line.text, self.palette().text().color().name()))
+        board.on(ProbeLine, lambda line: self.log.add(line.text))
 
     def add_overlay(self, title: str, description: str, switch: Callable[[bool], object]) -> None:
         box, action = self._add(title, title, description)
