@@ -9,8 +9,8 @@ from resources.dat.region import Region, SkyTime
 from resources.drawing.geometry import Floats
 
 _CLEAR_DAY = np.array([0.55, 220.0, 42.0, 1.0, 0.9, 0.64, 0.62, 0.94, 0.96, 1.0, 60.0, 600.0, 0.78, 0.86, 0.93])
-_OVERHEAD = np.array([0.33, 0.58, 0.95])
-"""How much of the horizon's colour is left at the zenith."""
+_OVERHEAD = np.array([0.3, 0.58, 1.03])
+"""The zenith's colour, for a horizon of full brightness."""
 _LOWEST_SUN = 8.0
 _BOUNCE = 0.6
 """The share of a harsh sun's excess that is moved into the shade, which would otherwise lose its colours."""
@@ -51,7 +51,7 @@ def _daylight(numbers: Floats, farthest: float) -> Daylight:
     fog, horizon = (min(max(numbers[10], 0.0), end / 2), end), numbers[12:15]
     sunlight, ambient = numbers[0] * numbers[3:6], numbers[6] * numbers[7:10]
     bounced = _BOUNCE * np.maximum(sunlight - ambient, 0)
-    return Daylight(sun, sunlight - bounced, ambient + bounced, fog, horizon, horizon * _OVERHEAD, 1.0)
+    return Daylight(sun, sunlight - bounced, ambient + bounced, fog, horizon, horizon.mean() * _OVERHEAD, 1.0)
 
 
 UNKNOWN_WORLD = _daylight(_CLEAR_DAY, 130.0)._replace(

@@ -138,7 +138,8 @@ class Crowd:
                     placement.scale,
                     cell,
                 )
-                body["fixed"] = body["drawn"] = body["presence"] = body["opacity"] = body["speed"] = 1
+                body["fixed"] = body["placed"] = body["drawn"] = True
+                body["presence"] = body["opacity"] = body["speed"] = 1
                 self._order(slot, scenery_outfit(placement.model))
 
     def take_arrivals(self) -> None:

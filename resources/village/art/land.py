@@ -131,9 +131,19 @@ def _scene_types(shop: Workshop) -> tuple[SceneType, ...]:
     )
 
 
+def _hour(begin: float, sun: tuple[float, float, float, Rgb], skylight: tuple[float, Rgb], haze: Rgb) -> SkyTime:
+    """The sun is its brightness, heading, pitch and colour."""
+    sun_color, sky_color, haze_color = (Color(*each, 255) for each in (sun[3], skylight[1], haze))
+    return SkyTime(begin, *sun[:3], sun_color, skylight[0], sky_color, 60.0, 640.0, haze_color, 1, ())
+
+
 def add_region(shop: Workshop) -> None:
-    sun, skylight, haze = Color(255, 238, 204, 255), Color(226, 234, 255, 255), Color(196, 216, 236, 255)
-    afternoon = SkyTime(0.0, 0.64, 222.0, 42.0, sun, 0.62, skylight, 60.0, 640.0, haze, 1, ())
+    hours = (
+        _hour(0.0, (0.16, 150.0, 50.0, (170, 195, 255)), (0.32, (140, 160, 255)), (22, 30, 58)),
+        _hour(0.32, (0.62, 125.0, 24.0, (255, 226, 180)), (0.56, (226, 234, 255)), (222, 222, 226)),
+        _hour(0.5, (0.64, 222.0, 42.0, (255, 238, 204)), (0.62, (226, 234, 255)), (196, 216, 236)),
+        _hour(0.78, (0.75, 240.0, 17.0, (255, 176, 104)), (0.5, (226, 204, 236)), (238, 188, 160)),
+    )
     region = Region(
         number=1,
         version=1,
@@ -141,7 +151,7 @@ def add_region(shop: Workshop) -> None:
         land=Land(255, 255, 24.0, 8, 1, 200.0, 1000.0, 5.0, _HEIGHTS),
         calendar=Calendar(0.0, 1, 7200.0, 360, "", (TimeOfDay(0.0, False, "Day"),), ("Today",), (Season(0, "Summer"),)),
         flags=_HAS_SKY | _HAS_SCENES,
-        sky=Sky(1.0, 15.0, (Weather(100.0, "Fair", (), (afternoon,)),)),
+        sky=Sky(1.0, 15.0, (Weather(100.0, "Fair", (), hours),)),
         ambiences=(),
         scene_types=_scene_types(shop),
         terrain=_terrain(shop),

@@ -110,11 +110,15 @@ class Studio(Rehearsal):
         return self.view.grab()
 
     def look(self, eye=None, target=None, cell=None):
+        from vispy.gloo import gl
+
         from tests.ui.bench import pixels_of
 
         if eye is not None:
             self.aim(eye, target, cell)
         self.pixels = pixels_of(self.photograph())
+        self.view.canvas.set_current()
+        gl.check_error()
         return self.pixels
 
     def color_at(self, point):

@@ -13,11 +13,14 @@ from actors.messages.world import EntityChanged, EntityRemoved
 from physics.blocks import load_block
 from physics.rays import pick
 from protocol.enums import Command, PhysicsState
+from resources.dat.interiors import LandBlockInfo, Placed
+from resources.dat.land import LandBlock
 from resources.village import GROUND, LANDBLOCK, Model, Places, Room
+from resources.village.kit.mesh import frame_at
 from resources.world import cell_at
 from tests.ui.made_up import entity
 from tests.ui.scene.studio import ME, At, Rehearsal, frame_of
-from tests.ui.scene.worlds import village
+from tests.ui.scene.worlds import Remodelling, village
 from ui.scene.camera import Mode
 from ui.scene.shot import Pace
 from ui.scene.stage import HIDDEN, LOADING, NOTHING_TO_SHOW
@@ -195,3 +198,16 @@ def test_landblocks_follow_a_flying_camera_and_leave_nothing_behind(in_village):
     stage.fly_to(in_village.corner + HERE[:3])
     assert in_village.shoot(settled=True).shown == 1
     assert theatre.census() == at_home
+
+
+def test_scenery_with_a_default_animation_plays_it(tmp_path):
+    shop, empty = Remodelling(), 0x1010
+    shop.add_to_cell_file(empty << 16 | 0xFFFF, village().load(LandBlock, LANDBLOCK << 16 | 0xFFFF))
+    whirl = Placed(Model.PORTAL, frame_at(AHEAD[:3]))
+    shop.add_to_cell_file(empty << 16 | 0xFFFE, LandBlockInfo(0, (whirl,), 0, (), {}))
+    rehearsal = Rehearsal(shop.library(tmp_path), empty)
+    rehearsal.place(PLAYER)
+    first, second = rehearsal.shoot(settled=True), rehearsal.shoot()
+    assert (second.shown, second.pace, second.labels) == (2, Pace.IDLING, [])
+    assert second.looks_like_but_for_poses(first)
+    assert not second.looks_like(first)
