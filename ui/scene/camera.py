@@ -139,9 +139,13 @@ class Camera:
 def viewpoint(eye: Floats, heading: float, pitch: float, aspect: float) -> Viewpoint:
     axes = np.array([_direction(heading + 90, 0), _direction(heading, pitch + 90), _direction(heading, pitch)])
     tangent = math.tan(math.radians(FIELD_OF_VIEW / 2))
-    right, up, ahead = np.column_stack([axes, -axes @ eye])
-    depth = ahead * (FAR + NEAR) / (FAR - NEAR) - (0, 0, 0, 2 * FAR * NEAR / (FAR - NEAR))
-    world_to_clip = np.array([right / (tangent * aspect), up / tangent, depth, ahead])
+    lens = np.array(
+        [(1 / (tangent * aspect), 0, 0), (0, 1 / tangent, 0), (0, 0, (FAR + NEAR) / (FAR - NEAR)), (0, 0, 1)]
+    )
+    world_to_clip = np.empty((4, 4))
+    world_to_clip[:, :3] = turned = lens @ axes
+    world_to_clip[:, 3] = -turned @ eye
+    world_to_clip[2, 3] -= 2 * FAR * NEAR / (FAR - NEAR)
     return Viewpoint(eye, axes, (tangent * aspect, tangent), world_to_clip)
 
 

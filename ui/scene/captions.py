@@ -48,7 +48,9 @@ def names_of(shot: Shot, world: WorldView, theatre: Theatre, slots: Slots, focus
     )
     return [
         Label(entity.name, anchor, _color_of(entity, world), opacity)
-        for guid, anchor, opacity, walled in zip(bodies["guid"].tolist(), anchors, opacities, hidden, strict=True)
+        for guid, anchor, opacity, walled in zip(
+            bodies["guid"].tolist(), anchors, opacities.tolist(), hidden, strict=True
+        )
         if anchor and not walled and (entity := world.entities.get(guid))
     ]
 

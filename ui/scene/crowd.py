@@ -35,6 +35,7 @@ _VANISH_TIME = 0.6
 _LIT_GLOW = 0.25
 _AURAS = {Kind.PORTAL: (0.59, 0.24, 1.0), Kind.LIFESTONE: (0.12, 0.38, 0.75)}
 _SHADOWLESS = (Kind.DOOR, Kind.PORTAL)
+_ONES = np.ones(3)
 _NOBODY = 0
 """The slot of every body whose entity we have not been told of."""
 
@@ -170,7 +171,9 @@ class Crowd:
         striding = bodies["creature"][slots] & (gaits & 0xFFFF >= Command.WALK_FORWARD.short)
         striding &= gaits & 0xFFFF <= Command.SIDESTEP_LEFT.short
         bodies["gait"][slots] = gaits
-        bodies["moving"][slots] = striding | ((frame.travel.any(axis=1) | (frame.turned != 0)) & (age < _STALE))
+        bodies["moving"][slots] = striding | (
+            ((np.abs(frame.travel) @ _ONES > 0) | (frame.turned != 0)) & (age < _STALE)
+        )
 
     def animate(self, frame: Frame, seconds: float, *, at_once: bool) -> None:
         bodies = self.bodies
@@ -230,7 +233,7 @@ class Crowd:
             turned = x * np.cos(angle) + y * np.sin(angle), y * np.cos(angle) - x * np.sin(angle), z
             lamps[:, :3] = np.transpose(turned) + body["position"]
             rows.append(lamps)
-        return np.vstack(rows)
+        return np.concatenate(rows)
 
     def _gesture(self, frame: Frame, *, unseen: bool) -> None:
         for guid, actions in frame.actions.items():

@@ -24,24 +24,25 @@ def gaits_of(frame: Frame, creatures: NDArray[np.bool_], *, travelling: bool) ->
 
     A creature that is only said to stand, yet travels, is given a gait: a capture may hold its positions alone.
     """
-    forward, sidestep, turn = np.nan_to_num(frame.speeds).clip(-_FASTEST_CYCLE, _FASTEST_CYCLE).T
+    forward, sidestep, turn = np.fmax(np.fmin(frame.speeds, _FASTEST_CYCLE), -_FASTEST_CYCLE).T
     commands, speeds = frame.commands.astype(np.int64), np.where(forward == 0, 1.0, forward)
-    speeds[commands == _BACKWARDS] *= -1
-    commands[commands == _BACKWARDS] = _WALK
     standing = creatures & (commands == _READY)
 
     def show(chosen: NDArray[np.bool_], command: int, speed: Floats | float) -> None:
         np.copyto(commands, command, where=chosen)
         np.copyto(speeds, speed, where=chosen)
 
-    if travelling and frame.step > 0 and standing.any():
+    anyone_stands = standing.any()
+    show(commands == _BACKWARDS, _WALK, -speeds)
+    if travelling and frame.step > 0 and anyone_stands:
         angles, (east, north, _) = np.radians(frame.headings), frame.travel.T / frame.step
         ahead, right = east * np.sin(angles) + north * np.cos(angles), east * np.cos(angles) - north * np.sin(angles)
         show(standing & (frame.turned != 0), _TURN, np.sign(frame.turned))
         show(standing & (np.abs(right) > _SLOWEST), _SIDESTEP, np.sign(right))
         show(standing & (np.abs(ahead) > _SLOWEST), _WALK, np.sign(ahead))
         show(standing & (ahead > _FASTEST_WALK), _RUN, 1.0)
-    show(standing & (turn != 0) & (commands != _WALK) & (commands != _RUN), _TURN, turn)
-    show(standing & (sidestep != 0), _SIDESTEP, sidestep)
+    if anyone_stands:
+        show(standing & (turn != 0) & (commands != _WALK) & (commands != _RUN), _TURN, turn)
+        show(standing & (sidestep != 0), _SIDESTEP, sidestep)
     show(creatures & ~frame.grounded & (commands != _DEAD), _FALLING, 1.0)
     return frame.stances.astype(np.int64) << 16 | commands, speeds

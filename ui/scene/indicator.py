@@ -40,14 +40,14 @@ def blip_color(entity: Entity, *, fellow: bool = False) -> Color:
     flags = entity.flags
     if sent := _RADAR_COLORS.get(entity.game.radar_color):
         return sent
-    if flags & DescriptionFlag.PORTAL:
+    if flags & DescriptionFlag.PORTAL.value:
         return PURPLE
-    if flags & DescriptionFlag.VENDOR:
+    if flags & DescriptionFlag.VENDOR.value:
         return YELLOW
-    if flags & DescriptionFlag.PLAYER:
+    if flags & DescriptionFlag.PLAYER.value:
         return BRIGHT_GREEN if fellow else _player_color(flags)
-    if entity.game.item_type & ItemType.CREATURE:
-        return GOLD if flags & DescriptionFlag.ATTACKABLE else YELLOW
+    if entity.game.item_type & ItemType.CREATURE.value:
+        return GOLD if flags & DescriptionFlag.ATTACKABLE.value else YELLOW
     return WHITE
 
 

@@ -95,6 +95,8 @@ class Overlay(QWidget):
         return picture, width, height
 
     def _paint_marks(self, painter: QPainter, shot: Shot) -> None:
+        if not shot.marks:
+            return
         triangles = [QPolygonF([QPointF(*point) for point in triangle]) for triangle in shot.marks]
         painter.setBrush(QColor(*shot.mark_color))
         for pen in (QPen(_PLATE, 3), QPen(Qt.PenStyle.NoPen)):  # The outline lies wholly outside the colour.

@@ -1,5 +1,6 @@
 """Which parts of the loaded landblocks can be seen from a viewpoint."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ SHADOW_REACH = 72.0
 """Metres from the middle of the shadow map to its edge."""
 
 _SHADOWS_MOVE_AFTER = 20.0
+_CULL_AFTER_METRES, _CULL_AFTER_RADIANS = 1.5, 0.05
 _INDOOR_RANGE = 150.0
 _SMALLEST_ANGLE = 0.004
 """Radians. What looks smaller is left out."""
@@ -59,8 +61,10 @@ class _Layer:
         self.spheres = np.vstack([np.empty((0, 4)), *spheres])[self.table.order]
 
     def draws(self, view: Viewpoint, farthest: float, allowed: NDArray[np.bool_] | bool = True) -> Draws:
-        radii = self.spheres[:, 3]
-        within, ahead = view.sees(self.spheres[:, :3], radii)
+        """With enough to spare for the camera to move and turn a little."""
+        centres, radii = self.spheres[:, :3], self.spheres[:, 3]
+        spare = _CULL_AFTER_METRES + _CULL_AFTER_RADIANS * np.linalg.norm(centres - view.eye, axis=1)
+        within, ahead = view.sees(centres, radii + spare)
         return self.table.draws(
             within & allowed & (ahead - radii < farthest) & (radii > ahead * _SMALLEST_ANGLE), ahead
         )
@@ -72,6 +76,7 @@ class Scenery:
         self._version = -1
         self._outdoors = self._indoors = _Layer(streamer)
         self._outlook: tuple[int, Outlook, NDArray[np.bool_]] | None = None
+        self._culled: tuple[Viewpoint, float, tuple[Outlook, Draws, Draws]] | None = None
         self._shadows: Shadows | None = None
         self._casters: tuple[int, bytes] = (-1, b"")
 
@@ -103,7 +108,14 @@ class Scenery:
         if self._outlook is None or self._outlook[0] != cell:
             outlook = self._outlook_from(cell)
             self._outlook = cell, outlook, outlook.shows(self._indoors.table.groups)
-        _, outlook, shown = self._outlook
+            self._culled = None
+        if self._culled is None or self._culled[1] != farthest or not _is_near(view, self._culled[0]):
+            self._culled = view, farthest, self._cull(view, farthest, *self._outlook[1:])
+        return self._culled[2]
+
+    def _cull(
+        self, view: Viewpoint, farthest: float, outlook: Outlook, shown: NDArray[np.bool_]
+    ) -> tuple[Outlook, Draws, Draws]:
         indoors = self._indoors.draws(view, _INDOOR_RANGE if outlook.land else farthest, shown)
         return outlook, self._outdoors.draws(view, farthest) if outlook.land else {}, indoors
 
@@ -144,3 +156,10 @@ class Scenery:
             for landblock, prepared, _ in ready
         ]
         return Outlook(cell is not None, land, unseen, np.vstack([NO_LAMPS, *lamps]))
+
+
+def _is_near(view: Viewpoint, other: Viewpoint) -> bool:
+    turned = math.dist(view.axes.flat, other.axes.flat)
+    return (
+        view.lens == other.lens and math.dist(view.eye, other.eye) < _CULL_AFTER_METRES and turned < _CULL_AFTER_RADIANS
+    )

@@ -300,7 +300,8 @@ void main() {
     float sunward = max(dot(sight, SUN.xyz), 0.0);
     vec3 sky = mix(ZENITH.rgb, HORIZON.rgb, low * low);
     sky += SUNLIGHT.rgb * lifted * (0.4 * pow(sunward, 24.0) + 3.0 * smoothstep(0.9991, 0.9996, sunward));
-    vec3 cloud = min(0.6 * HORIZON.rgb + 0.62 * HORIZON.g * vec3(1.1, 1.0, 0.85), 1.0) * (1.0 - vec3(0.9, 0.8, 0.5) * max(noise - 0.72, 0.0));
+    vec3 cloud = min(0.6 * HORIZON.rgb + 0.62 * HORIZON.g * vec3(1.1, 1.0, 0.85), 1.0);
+    cloud *= 1.0 - vec3(0.9, 0.8, 0.5) * max(noise - 0.72, 0.0);
     gl_FragColor = vec4(mix(sky, cloud, smoothstep(0.54, 0.72, noise) * 0.9 * lifted), 1.0);
 }
 """,

@@ -1,6 +1,7 @@
 """One picture, ready to draw."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
@@ -75,17 +76,17 @@ class Shot:
     mark_color: Color = WHITE
     remark: str = ""
     """Explains a view that lacks what one would expect."""
-    unseen: list[tuple[Floats, float]] = field(default_factory=list)
+    find_unseen: Callable[[], list[tuple[Floats, float]]] = list
     """Pick spheres that hold the camera, of things that are out of its view: a door that we have just come through."""
     pace: Pace = Pace.STILL
 
     def ray(self, pixel: Point) -> Ray:
         """From the near plane, or from where it leaves the unseen spheres, which would otherwise take every click."""
         ray = ZERO_RAY if self.origin is None else ray_through(pixel, self.viewport, self.view.world_to_clip)
-        if ray.is_zero or not self.unseen:
+        if ray.is_zero or not (unseen := self.find_unseen()):
             return ray
         leaves = 0.0
-        for centre, radius in self.unseen:
+        for centre, radius in unseen:
             offset = centre - ray.origin
             along = float(offset @ ray.direction)
             leaves = max(

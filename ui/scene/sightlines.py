@@ -10,7 +10,7 @@ from resources.drawing.geometry import Floats
 from ui.scene.streaming import Streamer, Tier
 
 _REGATHER_AFTER = 8.0
-_THINNEST_DOOR = 0.05
+_THINNEST_DOOR, _WIDEST_DOOR = 0.05, 3.0
 
 
 class Walls:
@@ -56,7 +56,8 @@ class Walls:
 
 def clearance_of_doors(doors: NDArray[np.void], start: Floats, end: Floats, margin: float) -> float:
     """The share of the way that is open, among bodies taken as boxes. A box around `start` does not count."""
-    if not len(doors):
+    reach = math.dist(start, end) + _WIDEST_DOOR
+    if not any(math.dist(start, position) < reach for position in doors["position"].tolist()):
         return 1.0
     sin, cos, scale = (
         np.sin(np.radians(doors["heading"])),

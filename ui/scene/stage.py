@@ -2,6 +2,7 @@
 
 import math
 from contextlib import nullcontext
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -126,7 +127,7 @@ class Stage:
             shot.labels = captions.names_of(shot, self._world, theatre, named, self.focus)
         shot.labels += captions.notes_of(shot, self.sketches.values())
         shot.lines = sketch.vertices_of(self.sketches.values(), origin)
-        shot.unseen = captions.unseen_spheres(self._world, crowd, view)
+        shot.find_unseen = partial(captions.unseen_spheres, self._world, crowd, view)
         if own is not None and crowd.bodies["hidden"][own] and not crowd.bodies["presence"][own]:
             shot.remark = HIDDEN
         shot.edition = crowd.version, landscape.streamer.version if landscape else -1
@@ -230,7 +231,7 @@ class Stage:
         share = (
             self._wall_clearance(cell, start, end) if landscape else self.ground.clearance(start, end, _CAMERA_MARGIN)
         )
-        return min(share, clearance_of_doors(bodies.take(np.flatnonzero(shut)), start, end, _CAMERA_MARGIN))
+        return min(share, clearance_of_doors(bodies.take(shut.nonzero()[0]), start, end, _CAMERA_MARGIN))
 
     def _wall_clearance(self, cell: int, start: Floats, end: Floats) -> float:
         library = self.theatre.library
