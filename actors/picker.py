@@ -6,7 +6,7 @@ import numpy as np
 
 from actors.actor import WorldReader, handles
 from actors.bus import Bus
-from actors.messages.entity import PICK_REACH, Entity, Kind
+from actors.messages.entity import PICK_REACH, Entity, Kind, radar_range
 from actors.messages.interaction import (
     ActOnSelection,
     Click,
@@ -23,16 +23,10 @@ from actors.messages.interaction import (
 from actors.messages.items import Examine, Toss, TossedAt
 from actors.messages.movement import Frame, TakenAway
 from actors.messages.world import EntityChanged, EntityRemoved
-from physics.coordinates import is_indoors
 from physics.rays import Ray, pick, rows_near
 
-OUTDOOR_RANGE = 75.0
-INDOOR_RANGE = 25.0
-"""The selection keys reach as far as the radar."""
-_SHOWN_ON_RADAR = (2, 3, 4)
-
 _GROUPS: dict[Group, Callable[[Entity], bool]] = {
-    Group.RADAR: lambda entity: entity.game.radar_behavior in _SHOWN_ON_RADAR,
+    Group.RADAR: lambda entity: entity.on_radar,
     Group.ITEM: lambda entity: entity.kind is Kind.ITEM,
     Group.MONSTER: lambda entity: entity.kind is Kind.MONSTER,
     Group.PLAYER: lambda entity: entity.kind is Kind.PLAYER,
@@ -133,8 +127,8 @@ class Picker(WorldReader):
         here = self._frame.pose(self.player) if self._frame else None
         if self._frame is None or here is None:
             return []
-        distances = np.linalg.norm(self._frame.positions - (here.x, here.y, here.z), axis=1)
-        in_range = np.count_nonzero(distances <= (INDOOR_RANGE if is_indoors(here.cell) else OUTDOOR_RANGE))
+        distances = np.linalg.norm(self._frame.positions - here.point, axis=1)
+        in_range = np.count_nonzero(distances <= radar_range(here.cell))
         guids = self._frame.guids[np.argsort(distances, kind="stable")[:in_range]].tolist()
         visible = (self._visible(guid) for guid in guids if guid != self.player)
         return [entity.guid for entity in visible if entity and _GROUPS[group](entity)]

@@ -27,7 +27,6 @@ class Environment(BaseSettings):
     test_user: str = "testaccount"
     test_pass: SecretStr = SecretStr("testpassword")
     password: SecretStr | None = None
-    dat_dir: str | None = None
     heartbeat_moving: Interval = Heartbeat().moving
     heartbeat_idle: Interval = Heartbeat().idle
 

@@ -26,6 +26,10 @@ class Pose(NamedTuple):
     z: float
     heading: float = 0.0
 
+    @property
+    def point(self) -> Vector:
+        return self[1:4]
+
 
 def landblock_origin(landblock: int) -> tuple[float, float]:
     return (landblock >> 8) * LANDBLOCK_SIZE, (landblock & 0xFF) * LANDBLOCK_SIZE

@@ -1,7 +1,7 @@
 """Locations as people write them: a `/loc` line, map coordinates, a cell or a landblock."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from physics.coordinates import (
@@ -57,6 +57,12 @@ def parse_location(text: str) -> Location:
             if match := re.fullmatch(_LABEL + pattern, words, re.IGNORECASE | re.ASCII):
                 return read(match)
     raise LocationError(f"{text[:80]!r} is not a location. Give {FORMS}.")
+
+
+def loc_line(cell: int, origin: Sequence[float], rotation: Sequence[float]) -> str:
+    """As `/loc` writes a position. Adding 0 drops the sign of a negative zero."""
+    point, turn = (" ".join(f"{part + 0:.6f}" for part in parts) for parts in (origin, rotation))
+    return f"0x{cell:08X} [{point}] {turn}"
 
 
 def _position(match: re.Match[str]) -> Location:

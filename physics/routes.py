@@ -145,7 +145,7 @@ def _search(
         if in_vain > _EASY and next(shut_in, False):
             patience = _PATIENCE_IF_SHUT_IN
         for end in scout.ends_from(spot.pose):
-            walked, left = spot.walked + math.dist(spot.pose[1:4], end[1:4]), signposts.distance_from(end)
+            walked, left = spot.walked + math.dist(spot.pose.point, end.point), signposts.distance_from(end)
             if left < nearest:
                 nearest, in_vain = left, 0
             heapq.heappush(frontier, (walked + _GREED * left, next(numbers), _Spot(end, walked, spot)))

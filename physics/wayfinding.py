@@ -25,7 +25,7 @@ class Signposts:
                     doorways[leads_to or _OUTDOORS].append((room.id, _sill(box), toll))
                     if leads_to is None:
                         doorways[room.id].append((_OUTDOORS, _sill(box), toll))
-        self._goal = goal[1:4]
+        self._goal = goal.point
         self._posts: defaultdict[int, dict[Vector, float]] = defaultdict(dict)
         """For each room, points in it and how far the goal is from each."""
         frontier = [(0.0, _area(goal.cell), self._goal)]
@@ -41,7 +41,7 @@ class Signposts:
 
     def distance_from(self, pose: Pose) -> float:
         """Infinite if no doorways lead to the goal. A building on the way counts as outdoors."""
-        area, point = _area(pose.cell), pose[1:4]
+        area, point = _area(pose.cell), pose.point
         posts = self._posts.get(area if area in self._charted or area == self._start else _OUTDOORS, {})
         return min((math.dist(point, post) + rest for post, rest in posts.items()), default=math.inf)
 

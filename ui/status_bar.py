@@ -5,10 +5,11 @@ from PySide6.QtWidgets import QStatusBar
 from actors.messages.game_data import GameDataKnown
 from actors.messages.movement import Frame
 from actors.messages.session import LinkMeasured, Phase, PhaseChanged, WorldReset
+from physics.coordinates import Pose, map_label, to_wire
 from protocol.messages.login import ServerName
 from ui.switchboard import Switchboard
 from ui.theme import Tone, plain_label
-from ui.world_view import WorldView, location_text
+from ui.world_view import WorldView
 
 _LONGEST_SERVER_NAME = 40
 
@@ -46,5 +47,10 @@ class StatusBar(QStatusBar):
 
     def _show_place(self) -> None:
         pose = self._world.pose(self._world.player)
-        self.location.setText(location_text(pose) if pose else "")
+        self.location.setText(_location_text(pose) if pose else "")
         self.no_scenery.setVisible(self._world.library is None)
+
+
+def _location_text(pose: Pose) -> str:
+    x, y, z = to_wire(pose).origin
+    return f"{map_label(pose) or 'Indoors'}   0x{pose.cell:08X}   [{x:.2f} {y:.2f} {z:.2f}]"

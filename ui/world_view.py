@@ -1,7 +1,5 @@
 """What the window has been told about the world, and how it puts that into words."""
 
-import math
-
 from actors.messages.entity import Entity
 from actors.messages.game_data import GameDataKnown
 from actors.messages.inspector import Absence, AbsenceChanged, Inspected
@@ -9,7 +7,7 @@ from actors.messages.interaction import SelectionChanged
 from actors.messages.movement import Frame, ShapesKnown
 from actors.messages.session import WorldReset
 from actors.messages.world import EntityChanged, EntityRemoved, FellowsChanged
-from physics.coordinates import Pose, map_label, to_wire
+from physics.coordinates import Pose
 from resources.library import Library
 from ui.switchboard import Switchboard
 
@@ -64,14 +62,8 @@ class WorldView:
         return self.frame.pose(guid) if self.frame and guid is not None else None
 
     def distance(self, guid: int) -> float | None:
-        here, there = self.pose(self.player), self.pose(guid)
-        return math.dist(here[1:4], there[1:4]) if here and there else None
+        return self.frame.distance(self.player, guid) if self.frame else None
 
     def label(self, guid: int) -> str:
         entity = self.last_known(guid)
         return f"{entity.name} (0x{guid:08X})" if entity else f"0x{guid:08X}"
-
-
-def location_text(pose: Pose, separator: str = "   ") -> str:
-    x, y, z = to_wire(pose).origin
-    return f"{map_label(pose) or 'Indoors'}   0x{pose.cell:08X}{separator}[{x:.2f} {y:.2f} {z:.2f}]"

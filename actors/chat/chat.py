@@ -9,15 +9,15 @@ from actors.chat.verbs import Addressee, Situation, VerbError, interpret
 from actors.messages.chat import ChatLine, Say, TypeLine, VerbRefused
 from actors.messages.interaction import SelectionChanged
 from actors.messages.movement import Frame
-from actors.messages.session import Phase, PhaseChanged, Send
+from actors.messages.session import PhaseChanged, Send
 from protocol.codec import ClientMessage
 from protocol.enums import RoomType
 from protocol.messages.channels import SetTurbineChatChannels
 from protocol.messages.chat import HearTell, Talk
 from protocol.messages.login import ServerReady
 from protocol.messages.social import FriendsListUpdate, SetSquelchDB
+from protocol.players import PLAYER_GUIDS
 
-_PLAYER_GUIDS = range(0x50000001, 0x60000000)
 _WHOLE_LIST, _FRIEND_REMOVED = 0, 2
 
 
@@ -59,7 +59,7 @@ class Chat(WorldReader):
         if line := line_of(message, me.name if me else "You"):
             self.emit(line)
         if isinstance(message, HearTell):
-            by_name = message.sender in _PLAYER_GUIDS
+            by_name = message.sender in PLAYER_GUIDS
             self._situation.last_teller = Addressee(message.sender_name, None if by_name else message.sender)
 
     @handles
@@ -68,7 +68,7 @@ class Chat(WorldReader):
 
     @handles
     def _note_phase(self, changed: PhaseChanged) -> None:
-        self._can_speak = changed.phase in (Phase.IN_WORLD, Phase.PORTAL_SPACE)
+        self._can_speak = changed.phase.is_playing
 
     @handles
     def _note_frame(self, frame: Frame) -> None:

@@ -13,8 +13,10 @@ from actors.chat.channels import CHANNELS, ROOMS, Group, Room, channel_called
 from actors.messages.chat import ChatLine, WindowAsked, WindowVerb
 from actors.messages.entity import Entity
 from physics.coordinates import Pose, to_wire
+from physics.locations import loc_line
 from protocol.enums import ChatType, RoomType
 from protocol.messages import channels, character, chat, combat, social, travel
+from protocol.players import plain_name
 
 Effects = Iterable[BaseModel]
 """Wire messages to send, and actors' messages to publish."""
@@ -196,7 +198,7 @@ def _afk(_: Situation, rest: str) -> Effects:
 def _friends(situation: Situation, rest: str) -> Effects:
     def remove() -> BaseModel:
         for friend in situation.friends.values():
-            if friend.name.lstrip("+").casefold() == name.lstrip("+").casefold():
+            if plain_name(friend.name) == plain_name(name):
                 return social.RemoveFriend(guid=friend.guid)
         raise VerbError(f"{name or 'That'} is not among your friends.")
 
@@ -238,8 +240,7 @@ def _location(situation: Situation, _: str) -> Effects:
     if situation.pose is None:
         raise VerbError("You are not in the world.")
     here = to_wire(situation.pose)
-    origin, rotation = (" ".join(f"{part + 0:.6f}" for part in parts) for parts in (here.origin, here.rotation))
-    return _answer(f"Your location is: 0x{here.cell:08X} [{origin}] {rotation}")
+    return _answer(f"Your location is: {loc_line(here.cell, here.origin, here.rotation)}")
 
 
 @_verb("version", "this client's")

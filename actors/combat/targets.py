@@ -66,7 +66,7 @@ class Targets(WorldReader):
         entity = self.entities.get(request.guid)
         if entity is None:
             self.emit(RequestFinished(request=request, outcome=Outcome.GONE, reason="It is not there."))
-        elif not entity.is_creature or not self._is_playing:
+        elif not entity.is_creature or not self._phase.is_playing:
             reason = "Not in world" if entity.is_creature else f"{entity.name} is not a creature."
             self.emit(RequestFinished(request=request, outcome=Outcome.NOT_SENT, reason=reason))
         else:
@@ -91,10 +91,6 @@ class Targets(WorldReader):
         else:
             self.emit(Toast(text="No attacker is in sight"))
 
-    @property
-    def _is_playing(self) -> bool:
-        return self._phase in (Phase.IN_WORLD, Phase.PORTAL_SPACE)
-
     def _answer(self, is_meant: Callable[[int, float], bool], outcome: Outcome, reason: str = "") -> None:
         for request, due in [(request, due) for request, due in self._asked if is_meant(request.guid, due)]:
             self._asked.remove((request, due))
@@ -104,7 +100,7 @@ class Targets(WorldReader):
     def _follow(self) -> None:
         candidates = (self.entities.get(guid or 0) for guid in (self._selected, self._attacked))
         wanted = next((each.guid for each in candidates if each and each.kind in (Kind.MONSTER, Kind.PLAYER)), 0)
-        if not self._is_playing:
+        if not self._phase.is_playing:
             self._followed = 0
         elif wanted != self._followed and not self._asked:
             self._query(wanted)

@@ -1,7 +1,5 @@
 """Standing at a chest or a vendor, until we walk away."""
 
-import math
-
 from actors.actor import WorldReader, handles
 from actors.bus import Bus
 from actors.messages.movement import Frame, OwnBodyChanged
@@ -39,5 +37,4 @@ class Visitor(WorldReader):
             self._walk_away(host)
 
     def _distance(self) -> float | None:
-        here, there = (self._frame.pose(guid) if self._frame else None for guid in (self.player, self._host))
-        return math.dist(here[1:4], there[1:4]) if here and there else None
+        return self._frame.distance(self.player, self._host) if self._frame else None

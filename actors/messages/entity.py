@@ -8,11 +8,16 @@ from typing import NamedTuple
 from pydantic import Field
 
 from actors.messages.base import ActorMessage
+from physics.coordinates import is_indoors
 from protocol.enums import DescriptionFlag, ItemType, PhysicsState
 from protocol.messages.appraisal import IdentifyObjectResponse
 from protocol.messages.movement import Position
 from protocol.messages.objects import Appearance, GameDescription
 
+USUAL_USE_RADIUS = 0.6
+"""The server's, for an entity that names none."""
+
+_SHOWN_ON_RADAR = (2, 3, 4)
 _SMALL_ITEM_TYPES = 0xFBEF
 _SIGN_TYPES = ItemType.MISC | ItemType.WRITABLE
 
@@ -73,6 +78,11 @@ def kind_of(game: GameDescription) -> Kind:
     if flags & DescriptionFlag.STUCK and game.item_type & _SIGN_TYPES:
         return Kind.SIGN  # No flag marks a sign.
     return Kind.ITEM if game.item_type & _SMALL_ITEM_TYPES else Kind.OTHER
+
+
+def radar_range(cell: int) -> float:
+    """In metres. The selection keys reach as far."""
+    return 25.0 if is_indoors(cell) else 75.0
 
 
 def fraction(value: float | None) -> float:
@@ -189,6 +199,10 @@ class Entity(ActorMessage):
     @property
     def drawn(self) -> bool:
         return not self.state & (PhysicsState.NO_DRAW.value | PhysicsState.HIDDEN.value)
+
+    @property
+    def on_radar(self) -> bool:
+        return self.game.radar_behavior in _SHOWN_ON_RADAR
 
     @property
     def lit(self) -> bool:

@@ -1,5 +1,6 @@
 """Asking our body to move, and hearing where every body is."""
 
+import math
 from collections.abc import Mapping
 from typing import Literal, NamedTuple, Self
 
@@ -108,6 +109,11 @@ class Frame(ActorMessage):
             return None
         x, y, z = self.positions[row].tolist()
         return Pose(int(self.cells[row]), x, y, z, float(self.headings[row]))
+
+    def distance(self, guid: int | None, other: int | None) -> float | None:
+        """Between origins; None unless both are in the landscape."""
+        here, there = self.pose(guid), self.pose(other)
+        return math.dist(here.point, there.point) if here and there else None
 
 
 class Report(ActorMessage):

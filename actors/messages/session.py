@@ -22,6 +22,11 @@ class Phase(StrEnum):
     LOGGING_OFF = "Logging off"
     CLOSED = "Disconnected"
 
+    @property
+    def is_playing(self) -> bool:
+        """A character of ours is in the world, or on its way through portal space."""
+        return self in (Phase.IN_WORLD, Phase.PORTAL_SPACE)
+
 
 class PhaseChanged(ActorMessage):
     phase: Phase

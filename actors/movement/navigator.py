@@ -9,7 +9,7 @@ from pydantic import SkipValidation
 from actors.actor import WorldReader, handles
 from actors.bus import Bus
 from actors.messages.base import ActorMessage
-from actors.messages.entity import Kind
+from actors.messages.entity import USUAL_USE_RADIUS, Kind
 from actors.messages.game_data import GameDataKnown
 from actors.messages.items import Open
 from actors.messages.movement import ChargeJump, Escape, HoldKeys, RoutePlanned, ToggleAutoRun
@@ -31,9 +31,6 @@ SETBACKS_ALLOWED = 5
 """Walks in a row that end where they began."""
 PORTAL_BERTH = 0.5
 """The server judges a touch along the straight line between two reports, which cuts our corners."""
-USUAL_REACH = 0.6
-"""The server's, for an entity that names no use radius."""
-
 _GONE = "It is not in the landscape."
 _SURPRISES = (Ending.ARRIVED, Ending.BLOCKED, Ending.MOTION_CHANGED)
 _INTERRUPTIONS = {
@@ -111,7 +108,7 @@ class Navigator(WorldReader):
             where = target
         elif seen.target and target in self.entities:
             reach = self.entities[target].game.use_radius
-            usual = reach if reach and 0 < reach < math.inf else USUAL_REACH
+            usual = reach if reach and 0 < reach < math.inf else USUAL_USE_RADIUS
             where = Goal(seen.target.pose, usual if within is None else within, seen.target, library=self._library)
         else:
             self._finish(Outcome.GONE, _GONE)
@@ -137,13 +134,13 @@ class Navigator(WorldReader):
             self._finish(Outcome.ANSWERED)
             return
         if corners:
-            has_moved = trip.set_out_from is None or math.dist(trip.set_out_from[1:4], corners[0][1:4]) > 0.5
+            has_moved = trip.set_out_from is None or math.dist(trip.set_out_from.point, corners[0].point) > 0.5
             trip.set_out_from, trip.setbacks = corners[0], 0 if has_moved else trip.setbacks + 1
         if planned.problem or trip.setbacks >= SETBACKS_ALLOWED:
             self._give_up(trip, planned.problem)
             return
         self._walking.append(trip)
-        self.emit(RoutePlanned(points=tuple(corner[1:4] for corner in corners)))
+        self.emit(RoutePlanned(points=tuple(corner.point for corner in corners)))
         self.emit(FollowPath(corners=corners[1:], run=trip.request.run))
 
     @handles

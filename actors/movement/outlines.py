@@ -30,7 +30,7 @@ def shapes_for(wanted: ShapesWanted, landscape: Landscape, viewer: Body | None) 
     bodies = [
         body
         for figure in landscape.present()
-        if (body := figure.body).guid == wanted.guid or math.dist(wanted.center, body.pose[1:4]) <= reach + body.extent
+        if (body := figure.body).guid == wanted.guid or math.dist(wanted.center, body.pose.point) <= reach + body.extent
     ]
     shapes = [_outline(0, statics, solid=True)] if statics else []
     return ShapesKnown(shapes=(*shapes, *(_of_body(body, viewer) for body in bodies)), cells=tuple(map(_border, rooms)))
@@ -40,7 +40,7 @@ def _of_body(body: Body, viewer: Body | None) -> Outline:
     if body is viewer:
         spheres = [Ball((body.x, body.y, body.z + height), radius) for height, radius in body.spheres]
         return _outline(body.guid, spheres, solid=True)
-    obstacles = obstacles_within(body.solids(), around(body.pose[1:4], math.inf))
+    obstacles = obstacles_within(body.solids(), around(body.pose.point, math.inf))
     return _outline(body.guid, obstacles, solid=bool(obstacles) and not passes_through(viewer or body, body))
 
 

@@ -55,7 +55,7 @@ class Tracer:
             )
 
     def stepped(self, start: Pose, body: Body, hit: Obstacle | None) -> None:
-        if self._wanted(CollisionResolved) and (hit or start[1:4] != body.pose[1:4]):
+        if self._wanted(CollisionResolved) and (hit or start.point != body.pose.point):
             guid = hit.guid if hit else None
             self._emit(CollisionResolved(start=start, end=body.pose, hit=guid, grounded=body.grounded))
         self.placed(start.cell, body, "step")

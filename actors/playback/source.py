@@ -19,8 +19,7 @@ from protocol.messages.objects import (
     PlayerCreate,
 )
 from protocol.messages.player import PlayerDescription
-
-_PLAYER_GUIDS = range(0x50000001, 0x60000000)
+from protocol.players import PLAYER_GUIDS
 
 
 class Playback(Actor):
@@ -118,6 +117,6 @@ def _stand_in(first: UpdatePosition) -> CreateObject:
             name=f"Unknown 0x{first.guid:08X}",
             class_id=0,
             item_type=ItemType.CREATURE,
-            description_flags=DescriptionFlag.PLAYER if first.guid in _PLAYER_GUIDS else DescriptionFlag.ATTACKABLE,
+            description_flags=DescriptionFlag.PLAYER if first.guid in PLAYER_GUIDS else DescriptionFlag.ATTACKABLE,
         ),
     )

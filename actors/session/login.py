@@ -6,6 +6,7 @@ from enum import Enum, auto
 from actors.messages.lobby import CreateCharacter
 from protocol.enums import SkillId, Training
 from protocol.messages.login import SKILL_SLOTS, Character, CharacterCreate, CharacterList, Looks
+from protocol.players import plain_name
 
 _CUSTOM_TEMPLATE = 0
 _TRAINED_FREE = (
@@ -44,17 +45,13 @@ class Login:
 
     def choose(self, listed: CharacterList) -> Character | None:
         playable = (each for each in listed.characters if not each.seconds_until_deletion)
-        return next((each for each in playable if not self.character or _same(each.name, self.character)), None)
+        wanted = plain_name(self.character) if self.character else None
+        return next((each for each in playable if wanted in (None, plain_name(each.name))), None)
 
     def may_create(self, listed: CharacterList) -> bool:
         return self.creation is Creation.IF_MISSING or (
             self.creation is Creation.IF_ACCOUNT_EMPTY and not listed.characters
         )
-
-
-def _same(name: str, wanted: str) -> bool:
-    # ACE puts a + before the names of privileged characters.
-    return name.lstrip("+").casefold() == wanted.strip().lstrip("+").casefold()
 
 
 def creation_request(listed: CharacterList, design: CreateCharacter) -> CharacterCreate:

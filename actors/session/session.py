@@ -46,7 +46,6 @@ PATIENCE = 60.0
 _WAITING_ON_SERVER = (Phase.CHOOSING, Phase.CREATING, Phase.ENTERING, Phase.PORTAL_SPACE, Phase.LOGGING_OFF)
 _WITHOUT_CHARACTER = (Phase.CONNECTING, Phase.CHOOSING, Phase.AT_LIST, Phase.CREATING)
 _ANSWERING_A_CHOICE = (Phase.CHOOSING, Phase.CREATING, Phase.ENTERING)
-_HAS_BODY = (Phase.PORTAL_SPACE, Phase.IN_WORLD)
 
 
 class Session(Actor):
@@ -118,14 +117,14 @@ class Session(Actor):
     @handles
     def _leave(self, _: Leave) -> None:
         self._returning = False
-        if self._phase in _HAS_BODY:
+        if self._phase.is_playing:
             self._log_off()
         elif self._phase is not Phase.LOGGING_OFF:
             self._end()
 
     @handles
     def _return_to_list(self, _: LogOffToList) -> None:
-        if self._phase in _HAS_BODY:
+        if self._phase.is_playing:
             self._returning = self._lobby.asking = True
             self._log_off()
 

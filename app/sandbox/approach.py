@@ -73,7 +73,7 @@ def turn_to(world: World, entity: Entity, target: Entity, then: Callable[[], Non
 def walk_order(
     walker: Entity, target: Entity, radius: float, run_rate: float, *, to_point: bool = False
 ) -> MoveToObject | MoveToPosition:
-    charges = math.dist(walker.body.pose[1:4], target.body.pose[1:4]) >= CHARGE_FROM
+    charges = math.dist(walker.body.pose.point, target.body.pose.point) >= CHARGE_FROM
     flags = DEFAULT_MOVE_FLAGS | MoveFlag.CAN_CHARGE if charges else DEFAULT_MOVE_FLAGS
     goal = to_wire(target.body.pose)
     order = MoveToPosition(

@@ -117,7 +117,7 @@ class Entity:
         return self.look.appearance if self.look else Appearance()
 
     def distance_to(self, other: "Entity") -> float:
-        return math.dist(self.body.pose[1:4], other.body.pose[1:4])
+        return math.dist(self.body.pose.point, other.body.pose.point)
 
     def bearing_to(self, other: "Entity") -> float:
         return bearing(other.body.x - self.body.x, other.body.y - self.body.y)

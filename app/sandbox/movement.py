@@ -115,7 +115,7 @@ def _judge(world: World, player: Player) -> None:
     if report is None or player not in world:
         return
     before = player.body.pose
-    if math.dist(before[1:4], report.pose[1:4]) > EPSILON and (
+    if math.dist(before.point, report.pose.point) > EPSILON and (
         _is_impossible(before, report.pose) or _wakes_physics(world, player)
     ):
         return
@@ -135,7 +135,7 @@ def _is_impossible(before: Pose, after: Pose) -> bool:
     apart = landblocks_apart(before.cell, after.cell)
     if apart and is_indoors(before.cell) and is_indoors(after.cell):
         return True
-    return apart > 1 and math.dist(before[1:4], after[1:4]) > LONGEST_STEP
+    return apart > 1 and math.dist(before.point, after.point) > LONGEST_STEP
 
 
 def _wakes_physics(world: World, player: Player) -> bool:

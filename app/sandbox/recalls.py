@@ -45,7 +45,7 @@ def _recall(world: World, player: Player, place: str, gesture: int, destination:
     player.is_busy, start = True, player.body.pose
     yield RECALL_TIME
     player.is_busy = False
-    if math.dist(start[1:4], player.body.pose[1:4]) > LEEWAY:
+    if math.dist(start.point, player.body.pose.point) > LEEWAY:
         player.send(WeenieError(error=errors.MOVED_TOO_FAR))
     else:
         teleport(world, player, destination)

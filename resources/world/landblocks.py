@@ -14,7 +14,7 @@ from resources.dat.land import LandBlock
 from resources.library import Library
 from resources.world.placements import Placement, is_sound
 from resources.world.scenery import scenery_of
-from resources.world.terrain import CELL_SIZE
+from resources.world.terrain import CELL_SIZE, ground_at
 
 P = TypeVar("P", Placed, Building)
 
@@ -43,6 +43,10 @@ class Landblock:
     def water(self) -> NDArray[np.bool_]:
         """9 x 9: which vertices lie in water."""
         return np.isin(self.terrain >> 2 & 31, _WATER_TYPES)
+
+    def height_at(self, x: float, y: float) -> float:
+        """Of the terrain, at metres within the landblock."""
+        return ground_at(self.heights.ravel().tolist(), self.id, x, y)[0]
 
 
 @lru_cache(CACHED_LANDBLOCKS)

@@ -3,7 +3,7 @@
 from functools import cache
 
 from actors.messages.lobby import CharactersListed, LogOffToList
-from actors.messages.session import Phase, PhaseChanged
+from actors.messages.session import PhaseChanged
 from actors.messages.shell import Disconnect, Reconnecting, ServersListed, Stopped
 from ui.connecting.dialog import ConnectDialog
 from ui.workbench import Workbench
@@ -19,7 +19,7 @@ def install(bench: Workbench) -> None:
         return made[0]
 
     def follow(news: PhaseChanged) -> None:
-        log_off.setEnabled(news.phase in (Phase.IN_WORLD, Phase.PORTAL_SPACE))
+        log_off.setEnabled(news.phase.is_playing)
         for each in made:
             each.note_phase(news.phase)
 

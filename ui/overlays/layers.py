@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actors.messages.entity import Entity
+from actors.messages.entity import USUAL_USE_RADIUS, Entity
 from actors.messages.inspector import Sighting
 from actors.messages.movement import Outline
 from physics.coordinates import (
@@ -23,7 +23,7 @@ from physics.coordinates import (
 )
 from protocol.messages.movement import MoveToObject, MoveToPosition, Position
 from resources.dat.models import Setup
-from resources.world import ground_at, load_landblock
+from resources.world import load_landblock
 from ui.overlays.strokes import Color, Drawing, crosses, cylinders, polyline, rings, spheres
 from ui.world_view import WorldView
 
@@ -40,7 +40,6 @@ LANDBLOCK_BORDER: Color = (255, 255, 255, 255)
 SERVER: Color = (255, 96, 255, 255)
 CORRECTION: Color = (255, 140, 40, 255)
 
-DEFAULT_USE_RADIUS = 0.6
 _LIFT = 0.05
 """Keeps a line on the ground from flickering into it."""
 _MARK = 0.25
@@ -101,9 +100,9 @@ def _use_radius(scene: Scene, drawing: Drawing) -> None:
         chosen = entity.guid == world.inspected.guid
         if entity.guid == world.player or not (chosen or entity.loose or entity.game.use_radius is not None):
             continue
-        radius = DEFAULT_USE_RADIUS if entity.game.use_radius is None else entity.game.use_radius
+        radius = USUAL_USE_RADIUS if entity.game.use_radius is None else entity.game.use_radius
         reach = radius + _body_radius(world, entity) + (_body_radius(world, us.entity) if us else 0.0)
-        color = IN_REACH if us and math.dist(us.point, pose[1:4]) <= reach else OUT_OF_REACH
+        color = IN_REACH if us and math.dist(us.point, pose.point) <= reach else OUT_OF_REACH
         drawing.add(color, rings([(pose.x, pose.y, pose.z + _LIFT, reach)]))
         if chosen:
             drawing.note(color, f"use radius {radius:.2f} m", (pose.x, pose.y, pose.z))
@@ -125,7 +124,7 @@ def _walks(scene: Scene, drawing: Drawing) -> None:
             continue
         target = scene.world.pose(order.target) if isinstance(order, MoveToObject) else None
         if goal := target or _pose(order.cell, order.origin):
-            point, within = goal[1:4], order.parameters.distance_to_object
+            point, within = goal.point, order.parameters.distance_to_object
             drawing.add(WALK, polyline([each.point, point]) + lift, crosses([(*point, _MARK)]))
             if each.entity.guid in (scene.world.player, scene.world.inspected.guid):
                 drawing.note(WALK, f"walk to within {within:.2f} m", np.add(each.point, point) / 2)
@@ -165,7 +164,7 @@ def _on_the_ground(scene: Scene, x: float, y: float) -> Vector:
         here = scene.world.pose(scene.world.player)
         return x, y, (here.z if here else scene.focus[2]) + _LIFT
     east, north = landblock_origin(landblock)
-    return x, y, ground_at(block.heights.ravel().tolist(), landblock, x - east, y - north)[0] + _LIFT
+    return x, y, block.height_at(x - east, y - north) + _LIFT
 
 
 def _server_positions(scene: Scene, drawing: Drawing) -> None:
@@ -175,15 +174,15 @@ def _server_positions(scene: Scene, drawing: Drawing) -> None:
             continue
         noted = each.entity.guid in (scene.world.player, scene.world.inspected.guid)
         if theirs := sighting.place and _pose(sighting.place.cell, sighting.place.origin):
-            point, gap = theirs[1:4], math.dist(theirs[1:4], each.point)
+            point, gap = theirs.point, math.dist(theirs.point, each.point)
             drawing.add(SERVER, crosses([(*point, _MARK)]), polyline([each.point, point]))
             if noted and gap >= _WORTH_A_NOTE:
                 drawing.note(SERVER, f"server: {gap:.2f} m off", point)
         for cause, _, _, (before, after, reason) in sighting.corrections:
-            drawing.add(CORRECTION, polyline([before[1:4], after[1:4]]), rings([(*after[1:4], _MARK)]))
+            drawing.add(CORRECTION, polyline([before.point, after.point]), rings([(*after.point, _MARK)]))
             message = f", {cause.name} #{cause.number}" if cause.name else ""
             if noted or cause is sighting.corrections[-1].cause:
-                drawing.note(CORRECTION, f"{reason} at {cause.time:.1f} s{message}", after[1:4])
+                drawing.note(CORRECTION, f"{reason} at {cause.time:.1f} s{message}", after.point)
 
 
 def _pose(cell: int, origin: Vector) -> Pose | None:

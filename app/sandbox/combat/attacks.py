@@ -99,7 +99,7 @@ def _charge(world: World, player: Player, attack: Attack, then: Callable[[bool],
     def ended(arrived: bool) -> None:
         attack.is_charging = False
         if not arrived:
-            is_far = math.dist(start[1:4], player.body.pose[1:4]) > LONGEST_CHARGE
+            is_far = math.dist(start.point, player.body.pose.point) > LONGEST_CHARGE
             player.send(WeenieError(error=errors.CHARGED_TOO_FAR if is_far else errors.CANCELLED))
         then(arrived)
 

@@ -132,7 +132,7 @@ def _provoke(world: World, monster: Monster, player: Player) -> None:
 
 def _can_fight(world: World, monster: Monster, player: Player) -> bool:
     is_about = player in world and not player.is_teleporting
-    is_near = math.dist(monster.lair[1:4], player.body.pose[1:4]) <= GIVES_UP_BEYOND
+    is_near = math.dist(monster.lair.point, player.body.pose.point) <= GIVES_UP_BEYOND
     return monster.is_alive and player.is_alive and is_about and is_near
 
 

@@ -6,16 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actors.messages.entity import Entity, Kind
-from physics.coordinates import Pose, is_indoors
+from actors.messages.entity import Entity, Kind, radar_range
 from protocol.enums import DescriptionFlag
 from ui.scene.indicator import Color, blip_color
 from ui.world_view import WorldView
 
-OUTDOOR_RANGE, INDOOR_RANGE = 75.0, 25.0
 DIM_BEYOND = 5.0
 """Metres above or below us."""
-_SHOWN = (2, 3, 4)
 _KILLERS = DescriptionFlag.PLAYER_KILLER.value | DescriptionFlag.PK_LITE.value
 
 
@@ -36,22 +33,18 @@ class Blip(NamedTuple):
     dim: bool
 
 
-def reach(here: Pose) -> float:
-    return INDOOR_RANGE if is_indoors(here.cell) else OUTDOOR_RANGE
-
-
 def blips(world: WorldView, leader: int | None) -> list[Blip]:
     frame, here = world.frame, world.pose(world.player)
     if frame is None or here is None:
         return []
-    me, radius = world.entities.get(frame.player or 0), reach(here)
-    offsets = frame.positions - (here.x, here.y, here.z)
+    me, radius = world.entities.get(frame.player or 0), radar_range(here.cell)
+    offsets = frame.positions - here.point
     rows = np.flatnonzero(np.hypot(offsets[:, 0], offsets[:, 1]) <= radius)
     sin, cos = (ratio(math.radians(here.heading)) / radius for ratio in (math.sin, math.cos))
     found = []
     for guid, (east, north, rise) in zip(frame.guids[rows].tolist(), offsets[rows].tolist(), strict=True):
         entity = world.entities.get(guid)
-        if entity and entity is not me and entity.game.radar_behavior in _SHOWN and entity.drawn:
+        if entity and entity is not me and entity.on_radar and entity.drawn:
             is_fellow = guid in world.fellows
             shape = (Shape.LEADER if guid == leader else Shape.FELLOW) if is_fellow else _shape(entity, me)
             color = blip_color(entity, fellow=is_fellow)

@@ -7,8 +7,9 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QPolygonF, QRadialGradient
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from actors.messages.entity import radar_range
 from physics.coordinates import Pose, map_label
-from ui.docks.combat.blips import Blip, Shape, reach
+from ui.docks.combat.blips import Blip, Shape
 from ui.scene.indicator import Color
 from ui.theme import Tone, color_of
 from ui.world_view import WorldView
@@ -164,7 +165,7 @@ class Scope(QWidget):
         painter.setPen(color_of(Tone.MUTED))
         foot = Qt.AlignmentFlag.AlignBottom
         painter.drawText(self.rect(), foot | Qt.AlignmentFlag.AlignLeft, self.coordinates.replace(", ", "\n"))
-        painter.drawText(self.rect(), foot | Qt.AlignmentFlag.AlignRight, f"{reach(here):.0f} m")
+        painter.drawText(self.rect(), foot | Qt.AlignmentFlag.AlignRight, f"{radar_range(here.cell):.0f} m")
         font.setBold(True)
         painter.setFont(font)
         radius = size / 2 - 1 - _RIM / 2

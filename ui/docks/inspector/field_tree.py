@@ -8,9 +8,9 @@ from PySide6.QtGui import QBrush, QResizeEvent
 from PySide6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from actors.messages.inspector import EVENTS, Cause, Inspected, Place
+from physics.locations import loc_line
 from ui.docks.inspector.copying import Copied, add_copying
 from ui.docks.inspector.sheet import SECTIONS, Row
-from ui.docks.inspector.wording import loc_line
 from ui.theme import Tone, color_of, plain_tip
 
 FLASH_SECONDS = 1.5
@@ -128,7 +128,7 @@ class FieldTree(QTreeWidget):
         row = self.current
         if row is None:
             return None
-        cells = (f"{row.title}: {loc_line(row.value)}",) if isinstance(row.value, Place) else (row.title, row.text)
+        cells = (f"{row.title}: {loc_line(*row.value)}",) if isinstance(row.value, Place) else (row.title, row.text)
         return Copied(cells, {"guid": self._guid, "field": row.field, "value": row.value})
 
 

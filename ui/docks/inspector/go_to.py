@@ -11,7 +11,7 @@ from physics.coordinates import Vector, landblock_origin
 from physics.locations import MAX_LENGTH, Location, LocationError, parse_location
 from resources.dat.interiors import EnvCell
 from resources.library import Library
-from resources.world import ground_at, load_cell, load_landblock
+from resources.world import load_cell, load_landblock
 from ui.switchboard import Send
 from ui.theme import Tone, plain_label
 from ui.world_view import WorldView
@@ -97,4 +97,4 @@ def destination(location: Location, library: Library | None, our_height: float) 
     land = load_landblock(library, landblock) if library else None
     if land is None:
         return Destination((x, y, our_height), "No game data gives the ground there, so this is your own height.")
-    return Destination((x, y, ground_at(land.heights.ravel().tolist(), landblock, x - east, y - north)[0]))
+    return Destination((x, y, land.height_at(x - east, y - north)))

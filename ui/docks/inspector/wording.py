@@ -86,11 +86,6 @@ def place_text(place: Place | Position) -> str:
     return f"0x{place.cell:08X}\n[{x:.2f} {y:.2f} {z:.2f}] {heading_of(place.rotation):.0f}°"
 
 
-def loc_line(place: Place | Position) -> str:
-    origin, rotation = (" ".join(f"{number:.6f}" for number in part) for part in (place.origin, place.rotation))
-    return f"0x{place.cell:08X} [{origin}] {rotation}"
-
-
 def _text_of(field: str, value: Any, label: Label) -> str:
     match value:
         case int():
@@ -100,7 +95,7 @@ def _text_of(field: str, value: Any, label: Label) -> str:
         case Place() | Position():
             return place_text(value)
         case Correction():
-            return f"{value.reason}, by {math.dist(value.before[1:4], value.after[1:4]):,.2f} m"
+            return f"{value.reason}, by {math.dist(value.before.point, value.after.point):,.2f} m"
         case Appearance():
             return f"{len(value.parts)} parts, {len(value.textures)} textures, {len(value.sub_palettes)} palettes"
         case IdentifyObjectResponse():
