@@ -145,3 +145,13 @@ def test_a_change_of_stance_goes_by_way_of_standing():
 
     assert route((peace, run), (war, run)) == [4, 5, 7, 2]
     assert route((war, ready), (war, dead)) == [8, 6, 3]
+
+
+def test_a_full_bank_starts_afresh_with_what_is_playing():
+    human = Performer(HUMAN)
+    bank = human.crowd.animator.bank
+    bank.used = len(bank.texels) - 1
+    human.does(1, command=Command.RUN_FORWARD)
+    assert bank.used < 10_000
+    first = int(human.shot.texels[human.slot, 8])
+    assert any(np.array_equal(bank.texels[first : first + 6], frame[:2].reshape(6, 4)) for frame in frames_of("run"))
