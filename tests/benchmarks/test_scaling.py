@@ -1,0 +1,93 @@
+"""Ten times the entities, messages or capture costs about ten times, and no more."""
+
+import asyncio
+import gc
+import time
+
+import pytest
+
+import acdream
+from actors.bus import Bus
+from actors.messages.inspector import Inspected
+from actors.session import Creation, Login
+from app.address import Address
+from app.client import enter_world
+from app.connection import Options
+from app.recording import WINDOW_CAPACITY
+from protocol.messages.objects import CreateObject, DeleteObject, PlayerCreate
+from tests.long_capture import PLAYER, milling, write_capture
+from tests.simulation.play import sealed
+
+pytestmark = pytest.mark.benchmark(timer=time.process_time)
+
+ABOUT_TEN = 13
+CROWD, PER_SECOND, SECONDS, CAPTURED = 200, 50, 10, 10_000
+"""The usual: a busy town, and a few minutes of it."""
+
+
+def live(crowd, per_second):
+    """The CPU seconds for a crowd to appear, mill about and be deleted, with histories and the flight recorder on."""
+    news = [
+        (when, message)
+        for when, message in milling(crowd + 1 + per_second * SECONDS, crowd=crowd, per_second=per_second)
+        if not isinstance(message, PlayerCreate) and getattr(message, "guid", None) != PLAYER
+    ]
+    guids = [message.guid for _, message in news if isinstance(message, CreateObject)]
+    news += [(SECONDS, DeleteObject(guid=guid, instance_stamp=0)) for guid in guids]
+
+    async def play():
+        bus, loop = Bus(), asyncio.get_running_loop()
+        bus.tap(Inspected, lambda _: None)
+        async with acdream.Sandbox(empty=True) as world:
+            login = Login(world.address, "ann", "secret", "Ann", Creation.IF_MISSING)
+            options = Options(recorder_capacity=WINDOW_CAPACITY)
+            async with enter_world(bus, Address.parse(world.address), login, options) as me:
+                start, began, most = loop.time(), time.process_time(), 0
+                for when, message in news:
+                    await asyncio.sleep(start + when - loop.time())
+                    world.send("Ann", message)
+                    if most < crowd and when:
+                        most = len(me.entities)
+                await me.wait_until(lambda: len(me.entities) == 1)
+                assert most == crowd
+                return time.process_time() - began
+
+    with sealed(0) as (runner, errors):
+        seconds = runner.run(play())
+    assert errors == []
+    return seconds
+
+
+def read(path, count):
+    began = time.process_time()
+    assert sum(1 for _ in acdream.read_capture(path)) == count
+    return time.process_time() - began
+
+
+def compare(benchmark, what, usual, tenfold):
+    def least(work, rounds):
+        return min((gc.collect(), work())[1] for _ in range(rounds))
+
+    base = least(usual, 3)
+    ratio = benchmark.pedantic(least, (tenfold, 1), rounds=1) / base
+    benchmark.extra_info["figures"] = [{"what": what, "value": ratio, "unit": "times the CPU", "at_most": ABOUT_TEN}]
+
+
+@pytest.mark.parametrize(
+    ("what", "crowd", "per_second"),
+    [
+        ("2,000 entities against 200", 10 * CROWD, PER_SECOND),
+        ("500 messages a second against 50", CROWD, 10 * PER_SECOND),
+        ("Ten times both the entities and the messages", 10 * CROWD, 10 * PER_SECOND),
+    ],
+)
+def test_a_live_crowd(benchmark, what, crowd, per_second):
+    compare(benchmark, what, lambda: live(CROWD, PER_SECOND), lambda: live(crowd, per_second))
+
+
+def test_a_capture(benchmark, tmp_path):
+    def reader(count):
+        path = write_capture(tmp_path / f"{count}.pcapng", milling(count, crowd=CROWD, per_second=PER_SECOND))
+        return lambda: read(path, count)
+
+    compare(benchmark, "Reading 100,000 captured messages against 10,000", reader(CAPTURED), reader(10 * CAPTURED))

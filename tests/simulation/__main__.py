@@ -1,0 +1,42 @@
+"""python -m tests.simulation: many seeds on several cores, or one seed move by move."""
+
+import argparse
+import os
+import sys
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from tests.simulation.play import simulate
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m tests.simulation", description=__doc__)
+    parser.add_argument("--seeds", type=int, default=1000, help="how many to run")
+    parser.add_argument("--first", type=int, default=0, help="the first of them")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="how many processes")
+    parser.add_argument("--seed", type=int, help="run only this one, and print each move")
+    parser.add_argument("--captures", type=Path, help="with --seed, a folder for each character's capture")
+    options = parser.parse_args()
+    if options.seed is not None:
+        return report([simulate(options.seed, print, options.captures)])
+    with ProcessPoolExecutor(options.jobs) as pool:
+        return report(pool.map(simulate, range(options.first, options.first + options.seeds)))
+
+
+def report(results):
+    passed, failed, outcomes = 0, [], Counter()
+    for result in results:
+        outcomes += result.outcomes
+        if result.faults:
+            failed.append(result.seed)
+            print(result.account(), flush=True)
+        else:
+            passed += 1
+    done = sum(count for (_, outcome), count in outcomes.items() if outcome == "done")
+    print(f"{passed:,} passed and {len(failed):,} failed. Of {outcomes.total():,} moves, {done:,} succeeded.")
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

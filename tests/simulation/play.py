@@ -1,0 +1,198 @@
+"""One seed: two or three characters play at random over a bad line, and every invariant is checked."""
+
+import asyncio
+import logging
+import math
+import random
+import traceback
+from collections import Counter
+from contextlib import contextmanager
+from typing import NamedTuple
+from unittest.mock import patch
+
+import acdream
+from tests.simulation import network
+from tests.simulation.agreement import differences
+from tests.simulation.moves import MOVES, NothingToDo, Turn
+from tests.simulation.witness import Witness, now
+
+PLAY_TIME = 45.0
+OUTAGE = 30.0
+LONGEST_MOVE = 300.0
+SETTLING_TIME = 60.0
+NAMES = ("Ann", "Bea", "Cyd")
+SENT_FOR = {
+    "DropItem": "drop",
+    "StackableSplitTo3D": "drop",
+    "StackableSplitToContainer": "split",
+    "StackableMerge": "merge",
+    "GiveObjectRequest": "give",
+    "BuyItems": "buy",
+    "SellItems": "sell",
+    "CastTargetedSpell": "cast",
+    "CastUntargetedSpell": "cast",
+    "Talk": "say",
+}
+"""What must never be sent more often than it was asked for."""
+
+
+class Result(NamedTuple):
+    seed: int
+    faults: list[str]
+    fingerprint: str
+    """Of every message and its time."""
+    outcomes: Counter
+    """By move, and how it ended."""
+
+    def account(self):
+        heading = f"Seed {self.seed} failed. To repeat it: python -m tests.simulation --seed {self.seed}"
+        return "\n    ".join((heading, *self.faults))
+
+
+def weather_for(dice):
+    """Half of the seeds have the worst loss that is promised."""
+    return {
+        "loss": dice.choice((0.2, 0.2, 0.05, 0.0)),
+        "delay": dice.choice((0.01, 0.05, 0.15)),
+        "jitter": dice.choice((0.0, 0.05, 0.2)),
+        "duplication": dice.choice((0.0, 0.05)),
+        "corruption": dice.choice((0.0, 0.02)),
+    }
+
+
+@contextmanager
+def sealed(seed):
+    """Gives a runner of coroutines, and the list of the errors that are logged meanwhile."""
+    errors, handler = [], logging.Handler(logging.ERROR)
+    handler.emit = lambda record: errors.append(handler.format(record))
+    logging.getLogger().addHandler(handler)
+    try:
+        with (
+            patch("app.sandbox.server.bind_pair", network.bind_pair),
+            patch("app.reconnecting.random", random.Random(seed)),
+            asyncio.Runner(loop_factory=network.SealedLoop) as runner,
+        ):
+            yield runner, errors
+    finally:
+        logging.getLogger().removeHandler(handler)
+
+
+def simulate(seed, tell=lambda line: None, captures=None):
+    with sealed(seed) as (runner, errors), Witness() as witness:
+        game = Game(seed, witness, tell)
+        try:
+            runner.run(game.run(captures))
+        except Exception:
+            game.faults.append(traceback.format_exc())
+    return Result(seed, game.faults + errors, witness.fingerprint(), game.outcomes)
+
+
+class Game:
+    def __init__(self, seed, witness, tell):
+        self.faults, self.outcomes = [], Counter()
+        self._seed, self._witness, self._tell = seed, witness, tell
+        self._dice = dice = random.Random(seed)
+        self._party = acdream.Party(seed=seed, lively=dice.random() < 0.2)
+        self._names = NAMES[: dice.choice((2, 2, 3))]
+        self._weather = weather_for(dice)
+        self._dark_from = dice.uniform(10, PLAY_TIME) if dice.random() < 0.4 else math.inf
+        self._ends_at = PLAY_TIME + (OUTAGE if self._dark_from < math.inf else 0)
+        self._asked = Counter()
+
+    async def run(self, captures):
+        self._tell(f"{self._weather}, outage at {self._dark_from:.1f}")
+        async with asyncio.timeout(self._ends_at + LONGEST_MOVE + 2 * SETTLING_TIME), self._party as party:
+            party.sandbox.set_weather(**self._weather)
+            party.sandbox.add_monster("Ogre", at=(14, -9), health=60, damage=25, loot=["Amber"], respawns=True)
+            party.sandbox.add_monster("Hen", at=(-5, -3), health=8, damage=0, loot={"Apple": 2}, respawns=True)
+            if self._dark_from < math.inf:
+                asyncio.get_running_loop().call_at(self._dark_from, party.sandbox.go_dark, OUTAGE)
+            async with asyncio.TaskGroup() as group:
+                for name in self._names:
+                    group.create_task(self._play(name, random.Random(f"{self._seed} {name}")))
+            await self._settle()
+            if captures:
+                self._tell("\n".join(party.save_reports(captures, f"seed {self._seed}")))
+        self._check_records()
+        if len(asyncio.all_tasks()) > 1 or asyncio.get_running_loop().endpoints:
+            self.faults.append("a task or a socket was left behind")
+
+    async def _play(self, name, dice):
+        me = await self._join(name)
+        for item, count in dice.sample((("Dagger", 1), ("Shortbow", 1), ("Arrow", 9), ("Pack", 1), ("Apple", 3)), 3):
+            self._party.sandbox.give(name, item, count)
+        while now() < self._ends_at:
+            moves = dice.choices(list(MOVES), list(MOVES.values()), k=dice.choice((1, 1, 1, 2, 3)))
+            leaves = dice.random() < 0.03
+            async with asyncio.TaskGroup() as group:
+                for move in moves:
+                    group.create_task(self._make(name, me, move, random.Random(dice.random()), leaving=leaves))
+                if leaves:
+                    await asyncio.sleep(dice.uniform(0, 2))
+                    self._tell(f"{now():7.2f} {name} logs off")
+                    await self._party.leave(name)
+            if leaves:
+                me = await self._join(name)
+            await asyncio.sleep(dice.uniform(0, 0.5))
+
+    async def _join(self, name):
+        """Only an outage may keep a character out."""
+        while True:
+            began = now()
+            try:
+                me = await self._party.join(name)
+            except acdream.DisconnectedError:
+                if not (began < self._dark_from + OUTAGE and self._dark_from < now()):
+                    raise
+            else:
+                self._tell(f"{now():7.2f} {name} is in the world")
+                self.outcomes["join", "done"] += 1
+                return me
+
+    async def _make(self, name, me, move, dice, *, leaving):
+        await asyncio.sleep(dice.uniform(0, 0.5))
+        patience = dice.uniform(0, 3) if dice.random() < 0.15 else None
+        began, outcome, detail = now(), "done", ""
+        try:
+            async with asyncio.timeout(patience or LONGEST_MOVE) as limit:
+                await move(Turn(me, dice, self._witness, me._bus, self._asked))
+        except NothingToDo:
+            return
+        except acdream.ActionFailedError as error:
+            outcome, detail = type(error).__name__, str(error)
+        except TimeoutError as error:
+            outcome, detail = "cancelled" if limit.expired() else "TimeoutError", str(error)
+            if limit.expired() and not patience:
+                self.faults.append(f"{began:.2f} {name}, {move.__name__}: it hung")
+        except Exception as error:
+            outcome, detail = type(error).__name__, str(error)
+            if not (leaving and isinstance(error, acdream.DisconnectedError)):
+                why = detail if isinstance(error, AssertionError) else traceback.format_exc()
+                self.faults.append(f"{began:.2f} {name}, {move.__name__}: {why}")
+        self.outcomes[move.__name__, outcome] += 1
+        self._tell(f"{began:7.2f} to {now():7.2f} {name} {move.__name__}: {outcome} {detail}")
+
+    async def _settle(self):
+        """The line stays bad and monsters go on fighting, so each client need only agree at some moment."""
+        stopped, world = now(), self._party.sandbox._world
+        pending = dict(self._party.members)
+        while pending and now() < stopped + SETTLING_TIME:
+            await asyncio.sleep(1)
+            pending = {name: me for name, me in pending.items() if any(self._unsettled(me, world, stopped))}
+        for name, me in pending.items():
+            self.faults += (f"{now():.2f} {name}: {each}" for each in self._unsettled(me, world, stopped))
+
+    def _unsettled(self, me, world, stopped):
+        yield from differences(me, world)
+        yield from (f"{request} has no answer" for request in +me._bus.unanswered)
+        yield from self._witness.delivery_faults(me._bus, before=stopped)
+
+    def _check_records(self):
+        sent = Counter()
+        for client in self._witness.clients:
+            self.faults += self._witness.delivery_faults(client, before=-math.inf)
+            self.faults += (f"{request} was answered twice" for request in -client.unanswered)
+            messages = (each.message for each in client.traffic["c2s"])
+            sent.update(SENT_FOR.get(type(each).__name__) for each in messages if getattr(each, "text", "")[:1] != "@")
+        del sent[None]
+        self.faults += (f"{kind} was sent more often than it was asked for" for kind in sent - self._asked)

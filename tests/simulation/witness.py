@@ -1,0 +1,184 @@
+"""What really happened: every message at both ends of every link, and what was true on the server, and when."""
+
+import asyncio
+import hashlib
+import math
+from collections import Counter, defaultdict
+from contextlib import ExitStack
+from unittest.mock import patch
+
+from actors.bus import Bus
+from actors.messages.requests import Intent, RequestFinished
+from actors.messages.session import SendDatagram, Traffic
+from app.sandbox import gateway, use
+from app.sandbox.combat import attacks, magic
+from app.sandbox.doors import Door
+from app.sandbox.items import giving, vendors
+from app.sandbox.items.containers import Container
+from app.sandbox.items.item import Item
+from protocol.link import Delivered, ServerLink, read_cookie
+from protocol.messages.chat import Talk
+from protocol.messages.movement import UpdatePosition
+
+
+def now():
+    return asyncio.get_running_loop().time()
+
+
+class ServerEnd(ServerLink):
+    def __init__(self, **settings):
+        super().__init__(**settings)
+        self.sent, self.heard = [], []
+
+    def send(self, body, queue):
+        super().send(body, queue)
+        self.sent.append((now(), queue, body))
+
+    def take_events(self):
+        events = super().take_events()
+        self.heard += [event.body for event in events if isinstance(event, Delivered)]
+        return events
+
+
+class ClientEnd(Bus):
+    def __init__(self):
+        super().__init__()
+        self.began, self.cookie = now(), None
+        self.traffic = {"c2s": [], "s2c": []}
+        self.unanswered = Counter()
+
+    def publish(self, message):
+        if isinstance(message, Traffic):
+            self.traffic[message.direction].append(message)
+        elif isinstance(message, SendDatagram) and message.port_offset:
+            self.cookie = read_cookie(message.data)
+        elif isinstance(message, Intent):
+            self.unanswered[repr(message)] += 1
+        elif isinstance(message, RequestFinished):
+            self.unanswered[repr(message.request)] -= 1
+        super().publish(message)
+
+
+class Witness(ExitStack):
+    """While its block runs, it sees every connection that a `Party` makes, and the sandbox's side of it."""
+
+    def __init__(self):
+        super().__init__()
+        self.clients, self.servers = [], {}
+        self.deeds = defaultdict(list)
+        """When each thing was done, such as ("cast", who, spell)."""
+        self._true_until = {}
+        self._facts = set()
+        self._has_news = False
+
+    def __enter__(self):
+        self.enter_context(patch("app.party.Bus", self._new_client))
+        self.enter_context(patch.object(gateway, "ServerLink", self._new_server))
+        self._overhear(use, "activate", lambda thing, _, player: ("used", player.guid, thing.guid))
+        self._overhear(vendors, "receive", lambda player, item: ("paid", player.guid, item.guid))
+        self._overhear(vendors, "lift", lambda _, player, item: ("sold", player.guid, item.guid))
+        self._overhear(giving, "_part_with", lambda _, player, __, item, ___: ("gave", player.guid, item.guid))
+        self._overhear(attacks, "wound", lambda _, monster, player, *__: ("hit", player.guid, monster.guid))
+        self._overhear(gateway, "handle", lambda _, __, message: isinstance(message, Talk) and ("said", message.text))
+        self._overhear(magic, "change_vital", lambda _, player, __, points: points < 0 and ("cast", player.guid))
+        transmit, poll = gateway._Connection.transmit, gateway.Gateway.poll
+
+        def note_news(connection, message):
+            self._has_news |= not isinstance(message, UpdatePosition)
+            transmit(connection, message)
+
+        def look(gate, time):
+            datagrams = poll(gate, time)
+            if self._has_news:
+                self._look(gate._world)
+            return datagrams
+
+        self.enter_context(patch.object(gateway._Connection, "transmit", note_news))
+        self.enter_context(patch.object(gateway.Gateway, "poll", look))
+        return self
+
+    def was_true(self, fact, since):
+        return self._true_until.get(fact, -math.inf) >= since
+
+    def claim(self, deed, since):
+        """Whether it was done since then. No two successes can rest on the same deed."""
+        time = next((time for time in self.deeds[deed] if time >= since), None)
+        if time is not None:
+            self.deeds[deed].remove(time)
+        return time is not None
+
+    def informed_until(self, client):
+        """When the server sent the first message that has yet to reach the client."""
+        sent, arrived = self.servers[client.cookie].sent, len(client.traffic["s2c"])
+        return sent[arrived][0] if arrived < len(sent) else now()
+
+    def delivery_faults(self, client, *, before):
+        """All that was sent `before` must have arrived. The server keeps the order only within each queue."""
+        server = self.servers.get(client.cookie)
+        if server is None:
+            return
+        sent = client.traffic["c2s"]
+        if server.heard != [each.body for each in sent[: len(server.heard)]]:
+            yield "the server did not hear what the client sent, once each and in order"
+        if len(server.heard) < sum(client.began + each.time < before for each in sent):
+            yield f"{sent[len(server.heard)].message!r} never reached the server"
+        arrived = defaultdict(list)
+        for each in client.traffic["s2c"]:
+            arrived[each.message.queue].append(each.body)
+        for queue in {queue for _, queue, _ in server.sent} | set(arrived):
+            sent = [(time, body) for time, number, body in server.sent if number == queue]
+            if arrived[queue] != [body for _, body in sent[: len(arrived[queue])]]:
+                yield f"the client did not hear what the server sent on queue {queue}, once each and in order"
+            if len(arrived[queue]) < sum(time < before for time, _ in sent):
+                yield f"a message on queue {queue} never reached the client"
+
+    def fingerprint(self):
+        digest = hashlib.sha256()
+        for client in self.clients:
+            for each in (*client.traffic["c2s"], *client.traffic["s2c"]):
+                digest.update(repr((each.number, each.time, each.body)).encode())
+        return digest.hexdigest()[:16]
+
+    def _new_client(self):
+        self.clients.append(client := ClientEnd())
+        return client
+
+    def _new_server(self, **settings):
+        server = self.servers[settings["cookie"]] = ServerEnd(**settings)
+        return server
+
+    def _overhear(self, module, name, deed_of):
+        act = getattr(module, name)
+
+        def noted(*arguments, **options):
+            if deed := deed_of(*arguments):
+                self.deeds[deed].append(now())
+            return act(*arguments, **options)
+
+        self.enter_context(patch.object(module, name, noted))
+
+    def _look(self, world):
+        facts, self._has_news = set(_facts_of(world)), False
+        self._true_until |= dict.fromkeys(self._facts - facts, now()) | dict.fromkeys(facts - self._facts, math.inf)
+        self._facts = facts
+
+
+def _facts_of(world):
+    for guid, thing in world.entities.items():
+        if isinstance(thing, Door):
+            yield "open" if thing.is_open else "shut", guid
+        elif isinstance(thing, Item):
+            yield "lies", guid, thing.count
+        elif isinstance(thing, Container):
+            yield from (("holds", guid, item.guid) for item in thing.contents.everything())
+        elif not thing.is_alive:
+            yield "dead", guid
+    for player in world.players:
+        yield "stance", player.guid, player.combat_mode
+        if player.is_teleporting:
+            yield "travels", player.guid
+        if player.opened:
+            yield "views", player.guid, player.opened.guid
+        for item in player.pack.everything():
+            yield "wears" if item.slot else "packs", player.guid, item.guid
+            yield "counts", item.guid, item.count
