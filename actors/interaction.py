@@ -12,7 +12,7 @@ from actors.messages.interaction import Abandon, Exchange, ExchangeEnded, Select
 from actors.messages.items import Belongings
 from actors.messages.movement import DropWalk, Escape, Halt, Jumped, KeysChanged, OrderEnded, OrderStarted
 from actors.messages.requests import Outcome
-from actors.messages.session import Phase, PhaseChanged, Send
+from actors.messages.session import LinkStalled, Phase, PhaseChanged, Send
 from actors.messages.world import EntityChanged, PlayerKnown
 from physics.orders import WALK_TIMEOUT, Ending
 from protocol.enums import PICKUPS
@@ -56,10 +56,6 @@ class _Pending:
     error: int = 0
 
     @property
-    def due(self) -> float:
-        return self.sent_at + REPLY_TIMEOUT
-
-    @property
     def is_use(self) -> bool:
         return not isinstance(self.exchange.action, Move)
 
@@ -90,15 +86,27 @@ class Interaction(Actor):
         self._sent: list[_Pending] = []
         self._next_use_at = 0.0
         self._busy_until = 0.0
+        self._in_touch_since: float | None = 0.0
 
     @property
     def deadline(self) -> float | None:
-        return earliest(self._next_use_at if self._next_in_turn() else None, self._sent[0].due if self._sent else None)
+        return earliest(self._next_use_at if self._next_in_turn() else None, self._reply_due)
+
+    @property
+    def _reply_due(self) -> float | None:
+        """An outage does not count: were we to give up, the late reply would be taken for the next request's."""
+        if not self._sent or self._in_touch_since is None:
+            return None
+        return max(self._sent[0].sent_at, self._in_touch_since) + REPLY_TIMEOUT
 
     def wake(self) -> None:
-        while self._sent and self._sent[0].due <= self.now:
+        while (due := self._reply_due) is not None and due <= self.now:
             self._end(self._sent[0], Outcome.TIMED_OUT, "The server did not answer.")
         self._send_due()
+
+    @handles
+    def _note_link(self, link: LinkStalled) -> None:
+        self._in_touch_since = None if link.stalled else self.now
 
     @handles
     def _note_phase(self, changed: PhaseChanged) -> None:

@@ -10,7 +10,7 @@ from actors.bus import Bus
 from actors.messages.character import LifeChanged
 from actors.messages.interaction import Toast
 from actors.messages.requests import Intent, Outcome, RequestFinished, Withdraw
-from actors.messages.session import Phase, PhaseChanged
+from actors.messages.session import LinkStalled, Phase, PhaseChanged
 from protocol.errors import GOOD_NEWS, describe_error
 from protocol.messages.chat import TransientText, WeenieError, WeenieErrorWithString
 
@@ -41,10 +41,11 @@ class TakingTurns(Actor, Generic[R]):
         self.current: R | None = None
         self.due: float | None = None
         self._alive = True
+        self._is_stalled = False
 
     @property
     def deadline(self) -> float | None:
-        return self.due
+        return None if self._is_stalled else self.due
 
     def begin(self, request: R) -> None:
         raise NotImplementedError
@@ -80,6 +81,13 @@ class TakingTurns(Actor, Generic[R]):
         self.phase = changed.phase
         if self.phase not in (Phase.IN_WORLD, Phase.PORTAL_SPACE):
             self.finish(Outcome.CANCELLED, "The character left the world.")
+
+    @handles
+    def _note_link(self, link: LinkStalled) -> None:
+        """After an outage the server gets its time afresh, since it may only now be hearing the request."""
+        self._is_stalled = link.stalled
+        if self.due is not None:
+            self.due = max(self.due, self.now + REPLY_TIME)
 
     @handles
     def _note_life(self, changed: LifeChanged) -> None:

@@ -68,6 +68,12 @@ class LinkMeasured(ActorMessage):
     rejected: int = 0
 
 
+class LinkStalled(ActorMessage):
+    """Nothing is getting through, or it is again. Meanwhile silence says nothing of a request: it may yet arrive."""
+
+    stalled: bool
+
+
 class DatagramReceived(ActorMessage):
     data: bytes = Field(repr=False)
 

@@ -13,6 +13,7 @@ from actors.messages.session import (
     Fault,
     Leave,
     LinkMeasured,
+    LinkStalled,
     Phase,
     PhaseChanged,
     Send,
@@ -58,6 +59,7 @@ class Session(Actor):
         self._phase = Phase.CONNECTING
         self._gives_up_at: float | None = None
         self._round_trip: float | None = None
+        self._is_stalled = False
         self._next_action = 1
         self._numbers = itertools.count()
         self._began = 0.0
@@ -150,6 +152,9 @@ class Session(Actor):
         self._take_events()
         self._transmit()
         self._take_events()
+        if self._link.is_stalled != self._is_stalled:
+            self._is_stalled = self._link.is_stalled
+            self.emit(LinkStalled(stalled=self._is_stalled))
         stats = self._link.stats
         if stats.round_trip is not None and stats.round_trip != self._round_trip:
             self._round_trip = stats.round_trip

@@ -63,6 +63,11 @@ class ClientLink(Endpoint):
         """Whether whole messages wait for an earlier one."""
         return bool(self._channel and self._channel.inbox.is_holding_back)
 
+    @property
+    def is_stalled(self) -> bool:
+        """Whether the server has confirmed none of many probes in a row."""
+        return self._probes.is_stalled
+
     def send(self, body: bytes, queue: int) -> None:
         check_message(body, queue)
         if self._is_closed or self._is_closing:

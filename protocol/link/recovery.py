@@ -107,6 +107,10 @@ class Probes:
         return self.confirmed < self._last_sequence
 
     @property
+    def is_stalled(self) -> bool:
+        return self._unanswered > _MAX_UNANSWERED_ECHOES
+
+    @property
     def next_due(self) -> float:
         if not self.is_unconfirmed:
             interval = BUSY_PROBE_INTERVAL if self._is_busy else IDLE_PROBE_INTERVAL
@@ -140,7 +144,7 @@ class Probes:
         """Records that packet `sequence` is a probe, and returns its EchoRequest if it should have one."""
         self._last_sequence, self._last_sent_at, self._is_busy = sequence, now, False
         self._unanswered += 1
-        if self._unanswered > _MAX_UNANSWERED_ECHOES:
+        if self.is_stalled:
             return None
         self._echoes.append(_Echo(ECHO_REQUEST.pack(now - self._started_at), sequence, now))
         return self._echoes[-1].request

@@ -149,7 +149,9 @@ def _fight(world: World, monster: Monster, player: Player) -> Iterator[float]:
             continue
         driving.stop(world, monster)
         monster.body.heading = monster.bearing_to(player)
-        world.broadcast(monster, monster.blow_update(motions.BLOWS[AttackHeight.MEDIUM], player))
+        blow = monster.blow_update(motions.BLOWS[AttackHeight.MEDIUM], player)
+        world.broadcast(monster, blow)
+        driving.drive_in_view(world, monster, blow.movement, lambda _: None)  # It sticks to its foe, as clients show.
         yield WIND_UP
         if _can_fight(world, monster, player):
             _strike(world, monster, player)
