@@ -3,23 +3,22 @@
 Each action is sent once, at any range. The server orders the walk and finishes the action by itself.
 """
 
-from dataclasses import dataclass
-
 from actors.actor import Actor, earliest, handles
 from actors.bus import Bus
-from actors.interaction_replies import ENDS_A_WALK, Move, MoveReply, completes, is_refused_by
-from actors.messages.interaction import Abandon, Exchange, ExchangeEnded, Select
+from actors.interaction_pending import WALK_FAILURES, Pending
+from actors.interaction_replies import ENDS_A_WALK, MoveReply, completes, is_refused_by
+from actors.messages.interaction import Abandon, Exchange, ExchangeEnded, ExchangeSent, Select, StandUp, Stooping
 from actors.messages.items import Belongings
 from actors.messages.movement import DropWalk, Escape, Halt, Jumped, KeysChanged, OrderEnded, OrderStarted
 from actors.messages.requests import Outcome
 from actors.messages.session import LinkStalled, Phase, PhaseChanged, Send
 from actors.messages.world import EntityChanged, PlayerKnown
 from physics.orders import WALK_TIMEOUT, Ending
-from protocol.enums import PICKUPS
+from protocol.enums import PICKUPS, Command
 from protocol.errors import GOOD_NEWS, describe_error
 from protocol.messages.chat import TransientText, WeenieError, WeenieErrorWithString
 from protocol.messages.items import InventoryServerSaveFailed, PutItemInContainer, UseDone, UseItem
-from protocol.messages.movement import Interpreted, MoveToObject, MoveToPosition, UpdateMotion
+from protocol.messages.movement import Interpreted, MoveToObject, MoveToPosition, PlayerTeleport, UpdateMotion
 from protocol.messages.objects import DeleteObject, PickupEvent
 
 USE_SPACING = 0.2
@@ -29,43 +28,6 @@ LONGEST_STOOP = 3.0
 
 _CANCELLED = 0x36
 _STOOPS = {command.short for command in PICKUPS}
-_WALK_FAILURES: dict[Ending | None, tuple[Outcome, str]] = {
-    Ending.USER_INPUT: (Outcome.CANCELLED, "The player moved."),
-    Ending.REPLACED: (Outcome.CANCELLED, "Another action took its place."),
-    Ending.TELEPORTED: (Outcome.CANCELLED, "The character was teleported."),
-    Ending.TARGET_GONE: (Outcome.GONE, "It went away."),
-    Ending.OUT_OF_REACH: (Outcome.TIMED_OUT, "It is too high or too low to reach."),
-    Ending.TIMED_OUT: (Outcome.TIMED_OUT, "The way there is blocked."),
-}
-
-
-@dataclass(slots=True, eq=False)
-class _Pending:
-    exchange: Exchange
-    sent_at: float
-    held: bool
-    """The server may hold it until we have stood up, and a cancellation before then does not reach it."""
-    walked: bool = False
-    """The server ordered a walk for it, so it can be cancelled."""
-    stooped: bool = False
-    ending: Ending | None = None
-    """What ended the walk, or would have if there were one."""
-    target_gone: bool = False
-    failed: bool = False
-    complaint: str = ""
-    error: int = 0
-
-    @property
-    def is_use(self) -> bool:
-        return not isinstance(self.exchange.action, Move)
-
-    @property
-    def can_be_stopped(self) -> bool:
-        return self.exchange.target is not None and self.ending is None and not self.stooped
-
-    @property
-    def can_be_overtaken(self) -> bool:
-        return self.walked and self.ending is not Ending.ARRIVED and not self.stooped
 
 
 class Interaction(Actor):
@@ -80,10 +42,10 @@ class Interaction(Actor):
         self._belongings = Belongings()
         self._hidden = False
         self._under_order = False
-        self._cancelled_walk: _Pending | None = None
-        self._walking_for: _Pending | None = None
+        self._cancelled_walk: Pending | None = None
+        self._walking_for: Pending | None = None
         self._unsent: list[Exchange] = []
-        self._sent: list[_Pending] = []
+        self._sent: list[Pending] = []
         self._next_use_at = 0.0
         self._busy_until = 0.0
         self._in_touch_since: float | None = 0.0
@@ -148,6 +110,11 @@ class Interaction(Actor):
         else:
             self._send(self._unsent.pop(0), held=is_busy)
 
+    @handles
+    def _stand_up(self, _: StandUp) -> None:
+        if self.now < self._busy_until and not self._sent and (marker := self._idle_move()):
+            self._send(marker, held=True)
+
     def _idle_move(self) -> Exchange | None:
         """After a pickup ACE refuses most actions for a moment, and does not say when that is over. It does hold one
         PutItemInContainer until then, so the answer to moving an item to where it already is marks the time."""
@@ -162,7 +129,8 @@ class Interaction(Actor):
         if isinstance(exchange.action, UseItem):
             self._next_use_at = self.now + USE_SPACING
         self._busy_until = 0.0
-        self._sent.append(_Pending(exchange, self.now, held))
+        self._sent.append(Pending(exchange, self.now, held))
+        self.emit(ExchangeSent(exchange=exchange))
         self.emit(Send(message=exchange.action))
 
     @handles
@@ -203,12 +171,25 @@ class Interaction(Actor):
             return
         if isinstance(movement, MoveToObject | MoveToPosition):
             pending = self._waiting_for(movement.target if isinstance(movement, MoveToObject) else None)
+            self._cut_short(Ending.REPLACED, sparing=pending)
             self._cancelled_walk = pending if pending and pending.ending is Ending.USER_INPUT else None
             if pending:
-                pending.walked = True
+                pending.ordered_at = self.now
                 self._send_due()
         elif isinstance(movement, Interpreted) and movement.forward in _STOOPS and (pending := self._waiting_for(None)):
             pending.stooped = True
+        elif isinstance(movement, Interpreted) and movement.forward == Command.DEAD.short:
+            self._cut_short(Ending.LEFT_WORLD)
+
+    @handles
+    def _note_teleport(self, _: PlayerTeleport) -> None:
+        self._cut_short(Ending.TELEPORTED)
+
+    def _cut_short(self, ending: Ending, sparing: Pending | None = None) -> None:
+        """The body's own report of this can come after the server's reply."""
+        for pending in self._sent:
+            if pending.walked and pending is not sparing and pending.ending in (None, Ending.MOTION_CHANGED):
+                pending.ending = ending
 
     @handles
     def _note_target_gone(self, gone: DeleteObject | PickupEvent) -> None:
@@ -229,7 +210,7 @@ class Interaction(Actor):
         if pending := self._walking_for:
             pending.ending, self._walking_for = pending.ending or ended.ending, None
 
-    def _waiting_for(self, target: int | None) -> _Pending | None:
+    def _waiting_for(self, target: int | None) -> Pending | None:
         """A walk to a portal names no target."""
         approaching = (each for each in reversed(self._sent) if each.exchange.target is not None)
         return next((each for each in approaching if target in (None, each.exchange.target)), None)
@@ -240,7 +221,7 @@ class Interaction(Actor):
 
     def _end_walks(self, ending: Ending) -> None:
         for pending in self._sent:
-            if pending.ending in (None, Ending.ARRIVED):  # The server may not have seen us arrive yet.
+            if pending.ending not in WALK_FAILURES:  # The server may not have seen us arrive yet.
                 pending.ending = ending
 
     @handles
@@ -265,7 +246,7 @@ class Interaction(Actor):
         if done.error or pending.failed:
             self._refuse(pending, done.error)
         else:
-            self._end(pending, *self._walk_failure(pending) or (Outcome.ANSWERED, pending.complaint))
+            self._end(pending, *pending.walk_failure(self.now) or (Outcome.ANSWERED, pending.complaint))
 
     @handles
     def _move_done(self, reply: MoveReply) -> None:
@@ -279,26 +260,21 @@ class Interaction(Actor):
             if self._sent and refusal.guid == self._player:  # So a vendor refuses, before a UseDone with no error.
                 self._sent[-1].failed = True
         elif refusal.error == _CANCELLED and pending.target_gone:
-            self._end(pending, *_WALK_FAILURES[Ending.TARGET_GONE])
+            self._end(pending, *WALK_FAILURES[Ending.TARGET_GONE])
         elif refusal.error == _CANCELLED:
-            self._end(pending, *self._walk_failure(pending) or (Outcome.CANCELLED, describe_error(_CANCELLED)))
+            self._end(pending, *pending.walk_failure(self.now) or (Outcome.CANCELLED, describe_error(_CANCELLED)))
         else:
             self._refuse(pending, refusal.error)
 
-    def _walk_failure(self, pending: _Pending) -> tuple[Outcome, str] | None:
-        if not pending.walked:
-            return None
-        # The server's wait began before our walk did, so it can run out first, or without seeing us arrive.
-        ran_out = pending.ending not in _WALK_FAILURES and self.now - pending.sent_at >= WALK_TIMEOUT
-        return _WALK_FAILURES.get(Ending.TIMED_OUT if ran_out else pending.ending)
-
-    def _refuse(self, pending: _Pending, error: int) -> None:
+    def _refuse(self, pending: Pending, error: int) -> None:
         pending.error = error or pending.error
         self._end(pending, Outcome.REFUSED, describe_error(error) if error else pending.complaint)
 
-    def _end(self, pending: _Pending, outcome: Outcome, reason: str) -> None:
+    def _end(self, pending: Pending, outcome: Outcome, reason: str) -> None:
         self._sent.remove(pending)
         if pending.stooped:
             self._busy_until = self.now + LONGEST_STOOP
+        if pending.stooped or pending.held:
+            self.emit(Stooping(until=self._busy_until))
         self.emit(ExchangeEnded(exchange=pending.exchange, outcome=outcome, reason=reason, error=pending.error))
         self._send_due()

@@ -49,6 +49,7 @@ class _Series:
 
 class Attacks(TakingTurns[Attack], WorldReader):
     latest_only = (Belongings,)
+    needs_to_stand = True
 
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)

@@ -15,6 +15,8 @@ _ACTIONS = {Place.LIFESTONE: TeleToLifestone, Place.MARKETPLACE: TeleToMarketpla
 
 
 class Recalls(TakingTurns[Recall]):
+    needs_to_stand = True
+
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
         self._begun = False

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from actors.actor import Actor, handles
 from actors.bus import Bus
 from actors.messages.character import LifeChanged
-from actors.messages.interaction import Toast
+from actors.messages.interaction import StandUp, Stooping, Toast
 from actors.messages.requests import Intent, Outcome, RequestFinished, Withdraw
 from actors.messages.session import LinkStalled, Phase, PhaseChanged
 from protocol.errors import GOOD_NEWS, describe_error
@@ -33,6 +33,8 @@ class TakingTurns(Actor, Generic[R]):
     """Carries out one request at a time. They wait out portal space, and end if we die or leave the world."""
 
     needs_life: ClassVar[bool] = True
+    needs_to_stand: ClassVar[bool] = False
+    """The server would refuse it as busy in the moment after a pickup."""
 
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
@@ -42,10 +44,17 @@ class TakingTurns(Actor, Generic[R]):
         self.due: float | None = None
         self._alive = True
         self._is_stalled = False
+        self._stooping_until = 0.0
 
     @property
     def deadline(self) -> float | None:
+        if self.waiting and self.current is None and self._is_stooping:
+            return self._stooping_until
         return None if self._is_stalled else self.due
+
+    @property
+    def _is_stooping(self) -> bool:
+        return self.needs_to_stand and self.now < self._stooping_until
 
     def begin(self, request: R) -> None:
         raise NotImplementedError
@@ -90,6 +99,10 @@ class TakingTurns(Actor, Generic[R]):
             self.due = max(self.due, self.now + REPLY_TIME)
 
     @handles
+    def _note_stoop(self, stooping: Stooping) -> None:
+        self._stooping_until = stooping.until
+
+    @handles
     def _note_life(self, changed: LifeChanged) -> None:
         self._alive = changed.alive
         if self.needs_life and not changed.alive:
@@ -110,6 +123,9 @@ class TakingTurns(Actor, Generic[R]):
                 return
             elif self.phase is not Phase.IN_WORLD:
                 self.answer(self.waiting.popleft(), Outcome.NOT_SENT, "Not in world")
+            elif self._is_stooping:
+                self.emit(StandUp())
+                return
             else:
                 self.current, self.due = self.waiting.popleft(), self.now + REPLY_TIME
                 self.begin(self.current)

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from actors.actor import WorldReader, handles
 from actors.bus import Bus
 from actors.messages.entity import Entity
-from actors.messages.interaction import Exchange, ExchangeEnded, Request
+from actors.messages.interaction import Exchange, ExchangeEnded, ExchangeSent, Request
 from actors.messages.items import Belongings, ContainerChanged, Pack, Vendor, VendorChanged
 from actors.messages.requests import Intent, Outcome
 from actors.messages.session import Phase, PhaseChanged
@@ -123,6 +123,8 @@ class Errand:
         raise not_sent(f"You do not have the {self.entity(guid).name}.")
 
     def hear(self, message: BaseModel) -> None:
+        if isinstance(message, ExchangeSent) and message.exchange is self.exchange:
+            self._log.clear()
         self._log.setdefault(type(message), []).append(message)
 
     def heard(self, kind: type[M]) -> list[M]:

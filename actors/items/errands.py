@@ -8,7 +8,7 @@ from actors.actor import earliest, handles
 from actors.bus import Bus
 from actors.items import examining, gestures, moving, trading, using  # noqa: F401  Each registers its steps.
 from actors.items.errand import Errand, ErrandError, Guids, Surroundings
-from actors.messages.interaction import Abandon, ExchangeEnded, Request, Toast
+from actors.messages.interaction import Abandon, ExchangeEnded, ExchangeSent, Request, Toast
 from actors.messages.items import (
     Buy,
     Close,
@@ -34,7 +34,7 @@ from protocol.messages.items import InventoryPutObjInContainer, UseDone
 
 _InTurn = Use | UseOn | Open | Close | Put | Equip | Drop | Give | Split | Merge | Buy | Sell | TossedAt
 _Words = SystemChat | TransientText | WeenieError | WeenieErrorWithString
-_Replies = ExchangeEnded | UseDone | IdentifyObjectResponse | InventoryPutObjInContainer
+_Replies = ExchangeSent | ExchangeEnded | UseDone | IdentifyObjectResponse | InventoryPutObjInContainer
 
 
 class Errands(Surroundings):

@@ -1,8 +1,12 @@
 """Buying and selling."""
 
+from collections.abc import Callable
+
 from actors.items.errand import Errand, ErrandError, Guids, Steps, carry_out, not_sent
+from actors.messages.entity import Entity
 from actors.messages.items import Buy, Sell, Vendor, VendorChanged
 from actors.messages.requests import Outcome
+from protocol.enums import ItemType
 from protocol.messages.items import InventoryPutObjInContainer
 from protocol.messages.vendors import BuyItems, Goods, SellItems
 
@@ -25,7 +29,7 @@ def _buy(request: Buy, errand: Errand) -> Steps[Guids]:
         raise ErrandError(Outcome.REFUSED, f"It costs {cost:,} {vendor.currency}, and you have {funds:,}.")
     if ended.outcome is not Outcome.ANSWERED:
         raise errand.failure(ended)
-    bought = yield from _receive(errand)
+    bought = yield from _receive(errand, lambda item: item.class_id == ware.game.class_id)
     # A spell that is cast on us brings no item. Nor does a ware that another has just bought, which costs nothing.
     restocked = yield from errand.expect(
         lambda: next((e.vendor for e in errand.heard(VendorChanged) if e.vendor), None)
@@ -49,7 +53,7 @@ def _sell(request: Sell, errand: Errand) -> Steps[Guids]:
     goods = tuple(Goods(amount=item.stack_size, guid=item.guid) for item in items)
     yield from errand.do(SellItems(vendor=vendor.guid, goods=goods))
     sold = {put.guid for put in errand.heard(InventoryPutObjInContainer) if put.container == vendor.guid}
-    coins = yield from _receive(errand)
+    coins = yield from _receive(errand, lambda item: item.game.item_type & ItemType.MONEY)
     yield from errand.expect(lambda: not any(world.belongings.find(guid) for guid in sold))
     if kept := [item.name for item in items if item.guid not in sold]:
         reason = f"{vendor.name} bought the rest, but not: {', '.join(kept)}."
@@ -63,9 +67,9 @@ def _vendor(errand: Errand) -> Vendor:
     return errand.world.vendor
 
 
-def _receive(errand: Errand) -> Steps[Guids]:
-    """What was put in our packs before the reply. Its description comes after."""
+def _receive(errand: Errand, is_expected: Callable[[Entity], object]) -> Steps[Guids]:
+    """What was put in our packs before the reply. Its description comes after. A gift may come at the same time."""
     world = errand.world
     guids = tuple(put.guid for put in errand.heard(InventoryPutObjInContainer) if world.belongings.pack(put.container))
     yield from errand.expect(lambda: all(world.belongings.find(guid) for guid in guids))
-    return guids
+    return tuple(guid for guid in guids if is_expected(errand.entity(guid)))

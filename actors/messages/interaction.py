@@ -84,6 +84,12 @@ class Abandon(ActorMessage):
     exchange: Exchange
 
 
+class ExchangeSent(ActorMessage):
+    """Nothing that the server said before this can be an answer to it."""
+
+    exchange: Exchange
+
+
 class ExchangeEnded(ActorMessage):
     exchange: Exchange
     """The very object that was sent: compare it with `is`."""
@@ -93,6 +99,16 @@ class ExchangeEnded(ActorMessage):
     """Why it failed; or, if it was answered, any complaint that the server made in the meantime."""
     error: int = 0
     """The code of that failure or complaint, if it had one."""
+
+
+class Stooping(ActorMessage):
+    """After a pickup the server refuses most actions, until this time at the latest. It is 0 once that is over."""
+
+    until: float
+
+
+class StandUp(ActorMessage):
+    """Something other than an exchange is waiting: find out when the stoop is over."""
 
 
 class Toast(ActorMessage):

@@ -186,7 +186,7 @@ async def trade(turn):
         ware = turn.one_of(me.vendor.stock if me.vendor else ())
         turn.ask("buy")
         bought = await me.buy(ware)
-        assert [each.name for each in bought] == [ware.name], f"buying {ware.name} gave {bought}"
+        assert [each.name for each in bought] == [ware.name], f"buying {ware.name} gave {len(bought)} things"
         turn.did("paid", me.guid, bought[0].guid)
     else:
         item = turn.one_of(me.inventory + me.equipment)

@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 import acdream
+from app.sandbox.combat.death import die
 
 pytestmark = pytest.mark.usefixtures("no_logged_errors")
 
@@ -22,3 +23,43 @@ async def test_requests_made_in_an_outage_are_answered_after_it(party):
     world.go_dark(32)
     await asyncio.gather(me.use(door), me.change_stance(timeout=None))
     assert (me.entity(door.guid).ethereal, me.stance) == (True, acdream.CombatMode.MELEE)
+
+
+async def test_a_character_whose_login_failed_can_try_again(party):
+    party.sandbox.go_dark(10)
+    with pytest.raises(acdream.DisconnectedError):
+        await party.join("Ann")
+    assert (await party.join("Ann")).name == "Ann"
+
+
+@pytest.mark.parametrize("upset", ["teleport", "death"])
+async def test_a_use_that_the_server_cut_short_is_no_success(party, upset):
+    world, me = party.sandbox, await party.join("Ann")
+    world.add_npc("Hermit", at=(0, -25))
+    using = asyncio.create_task(me.use(await me.find("Hermit")))
+    await asyncio.sleep(0.5)
+    world.go_dark(0.5)  # So that the cause and the server's answer arrive together.
+    if upset == "teleport":
+        world.teleport("Ann", "0x7F7F0001 [10 10 0]")
+    else:
+        player = world._world.entities[me.guid]
+        die(world._world, player, player)
+    with pytest.raises(acdream.ActionCancelledError):
+        await using
+
+
+async def test_what_follows_a_pickup_waits_until_the_character_has_stood_up(party):
+    world, me = party.sandbox, await party.join("Ann")
+    world.give("Ann", "Pyreal", 100)
+    world.add_vendor(at=(0, 1.5), sells=["Apple"])
+    world.add_monster("Hen", at=(-1, 0), health=1, damage=0)
+    for _ in range(3):
+        world.add_item("Apple", at=(0.5, 0))
+    await me.open(await me.find("Shopkeeper"))
+    await me.pick_up(await me.find("Apple"))
+    assert len(await me.buy("Apple")) == 1
+    await me.change_stance()
+    await me.pick_up(await me.find("Apple"))
+    assert (await me.attack(await me.find("Hen"))).killed
+    await me.pick_up(await me.find("Apple"))
+    await me.recall()

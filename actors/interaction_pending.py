@@ -1,0 +1,66 @@
+"""An action that has been sent, and what has become of its walk."""
+
+from dataclasses import dataclass
+
+from actors.interaction_replies import Move
+from actors.messages.interaction import Exchange
+from actors.messages.requests import Outcome
+from physics.orders import WALK_TIMEOUT, Ending
+
+WALK_FAILURES: dict[Ending | None, tuple[Outcome, str]] = {
+    Ending.USER_INPUT: (Outcome.CANCELLED, "The player moved."),
+    Ending.REPLACED: (Outcome.CANCELLED, "Another action took its place."),
+    Ending.TELEPORTED: (Outcome.CANCELLED, "The character was teleported."),
+    Ending.LEFT_WORLD: (Outcome.CANCELLED, "The character died or left the world."),
+    Ending.TARGET_GONE: (Outcome.GONE, "It went away."),
+    Ending.OUT_OF_REACH: (Outcome.TIMED_OUT, "It is too high or too low to reach."),
+    Ending.TIMED_OUT: (Outcome.TIMED_OUT, "The way there is blocked."),
+}
+
+
+@dataclass(slots=True, eq=False)
+class Pending:
+    exchange: Exchange
+    sent_at: float
+    held: bool
+    """The server may hold it until we have stood up, and a cancellation before then does not reach it."""
+    ordered_at: float | None = None
+    stooped: bool = False
+    ending: Ending | None = None
+    """What ended the walk, or would have if there were one."""
+    target_gone: bool = False
+    failed: bool = False
+    complaint: str = ""
+    error: int = 0
+
+    @property
+    def walked(self) -> bool:
+        """The server ordered a walk for it, so it can be cancelled."""
+        return self.ordered_at is not None
+
+    @property
+    def waited_from(self) -> float:
+        """The earliest that the server's wait can have begun. After an outage longer than that wait, its end would
+        have come right behind the order, before we could arrive."""
+        ordered_at = self.ordered_at or self.sent_at
+        was_held_up = self.ending is Ending.ARRIVED and ordered_at - self.sent_at > WALK_TIMEOUT
+        return ordered_at if was_held_up else self.sent_at
+
+    @property
+    def is_use(self) -> bool:
+        return not isinstance(self.exchange.action, Move)
+
+    @property
+    def can_be_stopped(self) -> bool:
+        return self.exchange.target is not None and self.ending is None and not self.stooped
+
+    @property
+    def can_be_overtaken(self) -> bool:
+        return self.walked and self.ending is not Ending.ARRIVED and not self.stooped
+
+    def walk_failure(self, now: float) -> tuple[Outcome, str] | None:
+        if not self.walked:
+            return None
+        # The server's wait began before our walk did, so it can run out first, or without seeing us arrive.
+        ran_out = self.ending not in WALK_FAILURES and now - self.waited_from >= WALK_TIMEOUT
+        return WALK_FAILURES.get(Ending.TIMED_OUT if ran_out else self.ending)
