@@ -102,9 +102,8 @@ def start(flags: Flags, script: "Script | None" = None, *, headless: bool = Fals
         secret = flags.password or attached or find_password(environment, name, address)
         creation = Creation.IF_MISSING if flags.create else Creation.IF_ACCOUNT_EMPTY
         login = Login(str(address), name, secret, flags.character, creation)
-        folder = flags.dat_dir or SettingsFile(settings_path(), warn if headless else lambda _: None).dat_dir_of(
-            address
-        )
+        complain = warn if headless else lambda _: None  # A window reads the file too, and says what is wrong.
+        folder = flags.dat_dir or SettingsFile(settings_path(), complain).dat_dir_of(address)
         source = partial(Shell.on_server, address=address, login=login, dat_dir=folder, script=script)
         place = str(address)
     show(source, options, title or place, once=script is not None, headless=headless, record=flags.record)

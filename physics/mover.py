@@ -175,9 +175,8 @@ class Mover:
         x, y = body.x, body.y
         near = survey(self.land, body.cell, _centre(body), _reach_of(body, reach), trust_cell=body.lookout is not None)
         clear = 0.0 if is_indoors(body.cell) else reach
-        for west, south, _, east, north, _ in [each.bounds for each in near.outside] + [
-            room.bounds for room in near.rooms
-        ]:
+        boxes = [each.bounds for each in near.outside] + [room.bounds for room in near.rooms]
+        for west, south, _, east, north, _ in boxes:
             clear = min(clear, math.hypot(max(west - x, x - east, 0.0), max(south - y, y - north, 0.0)) - body.girth)
         return Lookout(x, y, body.z, body.cell, self.land.version, reach, clear, near)
 

@@ -180,10 +180,8 @@ class Walk(Order):
         pace = _pace(parameters.speed)
         self._turn_rate = body.gait.turn * pace * (RUN_TURN_FACTOR if self.running else 1.0)
         if self._way is Way.BACK_OFF:
-            self._command, self._speed = (
-                WALKING,
-                -body.gait.walk * BACKWARD_FACTOR * pace * (run_rate if self.running else 1),
-            )
+            self._command = WALKING
+            self._speed = -body.gait.walk * BACKWARD_FACTOR * pace * (run_rate if self.running else 1)
         elif self.running:
             self._command, self._speed = RUNNING, body.gait.run * run_rate * pace
         else:

@@ -109,6 +109,15 @@ def plain_label(text: str = "", tone: Tone | None = None) -> QLabel:
     return label
 
 
+def wrapping_label(text: str = "", tone: Tone | None = None) -> QLabel:
+    """Its text can be selected."""
+    label = plain_label(text, tone)
+    label.setWordWrap(True)
+    label.setMinimumWidth(1)  # Or one long word would widen its dock.
+    label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return label
+
+
 def plain_tip(text: str) -> str:
     """Qt guesses whether a tooltip is markup, so text from outside must go through this."""
     escaped = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")

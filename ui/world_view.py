@@ -1,4 +1,4 @@
-"""What the window has been told about the world, and how it puts that into words."""
+"""What the window has been told about the world."""
 
 from actors.messages.entity import Entity
 from actors.messages.game_data import GameDataKnown
@@ -23,12 +23,8 @@ class WorldView:
         board.on(EntityChanged, lambda news: self.entities.update({news.entity.guid: news.entity}))
         board.on(EntityRemoved, lambda news: self.entities.pop(news.guid, None))
         board.on(AbsenceChanged, self._note_absence)
-        board.on(FellowsChanged, lambda news: setattr(self, "fellows", news.guids))
-        board.on(Frame, lambda frame: setattr(self, "frame", frame))
-        board.on(GameDataKnown, lambda news: setattr(self, "library", news.library))
-        board.on(SelectionChanged, lambda news: setattr(self, "selection", news.guid))
-        board.on(ShapesKnown, lambda news: setattr(self, "shapes", news))
-        board.on(Inspected, lambda news: setattr(self, "inspected", news))
+        for kind in (Frame, Inspected, ShapesKnown, SelectionChanged, FellowsChanged, GameDataKnown):
+            board.on(kind, self._note)
 
     def _forget(self) -> None:
         self.entities.clear()
@@ -39,6 +35,21 @@ class WorldView:
         self.inspected = Inspected(guid=None)
         self.shapes = ShapesKnown(shapes=(), cells=())
         self.fellows: frozenset[int] = frozenset()
+
+    def _note(self, news: object) -> None:
+        match news:
+            case Frame():
+                self.frame = news
+            case Inspected():
+                self.inspected = news
+            case ShapesKnown():
+                self.shapes = news
+            case SelectionChanged():
+                self.selection = news.guid
+            case FellowsChanged():
+                self.fellows = news.guids
+            case GameDataKnown():
+                self.library = news.library
 
     def _note_absence(self, changed: AbsenceChanged) -> None:
         if changed.absence:

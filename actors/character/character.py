@@ -190,10 +190,8 @@ class Character(Actor):
         if not all(map(bears_on_one_skill, bearing)):
             self._reckon()
         elif bearing and self._makings:  # Most of the flood that a change of armour sets off.
-            reckoning, keys = (
-                Reckoning(self._makings, self._sheet.enchantments, self._rules),
-                {each.key for each in bearing},
-            )
+            reckoning = Reckoning(self._makings, self._sheet.enchantments, self._rules)
+            keys = {each.key for each in bearing}
             skills = (reckoning.skill(SkillId(each.key)) if each.key in keys else each for each in self._sheet.skills)
             self._set(skills=tuple(skills))
 

@@ -31,9 +31,8 @@ def in_the_way(item: Entity, slots: int, equipment: Sequence[Entity]) -> list[En
 def _clash(item: Entity, slots: int, worn: Entity) -> bool:
     worn_slots = worn.wielded_location or 0
     if slots & _CLOTHES_AND_ARMOR and item.game.priority:
-        return bool(
-            item.game.priority & (worn.game.priority or 0)
-        )  # Boots go over trousers, though both name the shins.
+        # Boots go over trousers, though both name the shins.
+        return bool(item.game.priority & (worn.game.priority or 0))
     if slots & worn_slots or (slots & _MAIN_HAND and worn_slots & _MAIN_HAND):
         return True
     return _rules_out(item, slots, worn, worn_slots) or _rules_out(worn, worn_slots, item, slots)

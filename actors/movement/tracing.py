@@ -23,9 +23,8 @@ class Tracer:
 
     def loaded(self, blocks: list[Block]) -> None:
         if self._wanted(BodyRegistered):
-            for solid in (
-                each for block in blocks for pile in (block.outside, block.furniture) for each in pile.solids
-            ):
+            piles = [pile for block in blocks for pile in (block.outside, block.furniture)]
+            for solid in (each for pile in piles for each in pile.solids):
                 cell, shape = outdoor_cell(*solid.bounds[:2]), _SHAPE_NAMES[type(solid)]
                 self._emit(BodyRegistered(guid=0, name="scenery", model=0, cell=cell, shape=shape, state=0, flags=0))
 

@@ -47,8 +47,8 @@ class Probes(Actor):
         self._taps: dict[str, list[Callable[[], None]]] = {}
         self.player: int | None = None
         self._frame: Frame | None = None
-        bus.tap(PlayerKnown, lambda known: setattr(self, "player", known.guid))
-        bus.tap(Frame, lambda frame: setattr(self, "_frame", frame))
+        bus.tap(PlayerKnown, self._know_player)
+        bus.tap(Frame, self._see)
         for name, probe in self._probes.items():
             self._switch(name, probe.variable is None or environment.get(probe.variable, "").strip() == "1")
 
@@ -62,6 +62,12 @@ class Probes(Actor):
 
     def start(self) -> None:
         self._list()
+
+    def _know_player(self, known: PlayerKnown) -> None:
+        self.player = known.guid
+
+    def _see(self, frame: Frame) -> None:
+        self._frame = frame
 
     @handles
     def _on_switch(self, switch: SwitchProbe) -> None:

@@ -62,7 +62,10 @@ class Lobby:
         made = response.character
         if made is None:
             reason = refusals.creation_error(response.code, self._naming)
-            self.offer(reason) if self.asking else self._line.give_up(reason)
+            if self.asking:
+                self.offer(reason)
+            else:
+                self._line.give_up(reason)
             return
         characters = {each.guid: each for each in self._listed.characters} | {made.guid: made}
         self._listed = self._listed.replace(characters=tuple(characters.values()))

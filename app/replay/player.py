@@ -116,7 +116,7 @@ class Replay:
     async def run(self, *, then_stop: bool = False) -> None:
         controls: dict[type[BaseModel], Callable[[Any], None]] = {
             SetPlaying: self._set_playing,
-            SetSpeed: lambda wish: setattr(self, "_speed", wish.speed),
+            SetSpeed: self._set_speed,
             Seek: lambda wish: self.seek(Moment(max(wish.time, 0.0))),
             SeekMessage: lambda wish: self._go_to_message(wish.number + 1),
             StepMessages: self._step,
@@ -194,7 +194,8 @@ class Replay:
             self._arriving = self.index.theatre_before(self._within_reach(goal)), goal
         theatre, bound_for = self._arriving
         if theatre.advance(self._within_reach(bound_for), _timer(_SLICE)):
-            self._goal, self._arriving, self._shown = None if goal is bound_for else goal, None, None
+            self._goal = None if goal is bound_for else goal
+            self._arriving = self._shown = None
             self._announce_reset()
             self._shown = theatre
             self._viewer.take_seat(theatre, self._bus)
@@ -238,12 +239,17 @@ class Replay:
         if wish.playing and self._shown and not self._goal and self._capture.is_read and self._shown.now >= self.end:
             self._rewind()
 
+    def _set_speed(self, wish: SetSpeed) -> None:
+        self._speed = wish.speed
+
     def _rewind(self) -> None:
         self.seek(Moment((self._reel.first_sight or self._reel.summary().start) + SETTLING))
 
     def _step(self, step: StepMessages) -> None:
-        is_stepping = self._goal and self._goal.played < math.inf
-        played = int(self._goal.played) if self._goal and is_stepping else self._shown.played if self._shown else 0
+        if self._goal and self._goal.played < math.inf:  # An earlier step is still on its way.
+            played = int(self._goal.played)
+        else:
+            played = self._shown.played if self._shown else 0
         self._go_to_message(played + step.count)
 
     def _go_to_message(self, played: int) -> None:

@@ -68,7 +68,7 @@ async def test_a_line_that_cannot_be_sent_says_why(rig, line, words):
 
 
 async def test_tells_go_by_guid_to_the_selection_and_to_npcs_and_by_name_to_players(rig):
-    await rig.tell(creature(NPC, 52, 50, name="Tirenia"))
+    await rig.tell(creature(NPC, 52, 50, flags=0, name="Tirenia"))
     await rig.tell(Select(guid=NPC))
     await typed(rig, "/tell , one", "/w tirenia, two", "/rt three")
     await rig.tell(HearTell(text="?", sender_name="Bob", sender=BOB, target=ME), TypeLine(text="/r four"))

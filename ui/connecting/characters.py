@@ -46,9 +46,9 @@ class CharactersPage(QWidget):
                 item.setText(f"{character.name} (deleted, but can still be restored)")
                 item.setForeground(color_of(Tone.MUTED))
         guids = [each.guid for each in listed.characters]
-        wanted = [guid for guid in guids if guid not in known] + [
-            guid for guid in guids if chosen and guid == chosen.guid
-        ]
+        wanted = [guid for guid in guids if guid not in known]
+        if chosen and chosen.guid in guids:
+            wanted.append(chosen.guid)
         self.names.setCurrentRow(guids.index(wanted[0]) if wanted else 0)
         self.new.setEnabled(len(guids) < listed.slots)
         self.problem.setText(listed.refusal)

@@ -27,5 +27,8 @@ def row(*widgets: QWidget | None) -> QHBoxLayout:
     """None is a gap that takes up the slack."""
     layout = QHBoxLayout()
     for widget in widgets:
-        layout.addWidget(widget) if widget else layout.addStretch()
+        if widget:
+            layout.addWidget(widget)
+        else:
+            layout.addStretch()
     return layout

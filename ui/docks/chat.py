@@ -3,14 +3,14 @@
 import os
 from pathlib import Path
 
-from PySide6.QtWidgets import QComboBox, QDockWidget, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QDockWidget, QHBoxLayout, QWidget
 
 from actors.messages.chat import LONGEST_LINE, ChatLine, TypeLine, WindowAsked, WindowVerb
 from actors.messages.interaction import Toast
 from actors.messages.session import WorldReset
 from protocol.messages.chat import Talk
 from ui.docks.history_line import HistoryLine
-from ui.docks.log import Log
+from ui.docks.log import Log, log_over
 from ui.input.keymap import Action
 from ui.layout import Preset, Slot
 from ui.notices import notice_of
@@ -42,16 +42,9 @@ class ChatDock(QDockWidget):
         self.line.setMaxLength(LONGEST_LINE - max(map(len, _PREFIXES.values())))
 
         entry = QHBoxLayout()
-        entry.setContentsMargins(2, 0, 2, 2)
         entry.addWidget(self.audience)
         entry.addWidget(self.line, 1)
-        body = QWidget()
-        column = QVBoxLayout(body)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(3)
-        column.addWidget(self.log, 1)
-        column.addLayout(entry)
-        self.setWidget(body)
+        self.setWidget(log_over(self.log, entry))
 
         self.line.returnPressed.connect(self._send)
         self.audience.activated.connect(lambda _: self.line.setFocus())

@@ -6,11 +6,11 @@ import warnings
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QTextCursor
-from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QPlainTextEdit, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QPlainTextEdit, QPushButton
 
 from actors.messages.console import CodeOutput, ConsoleBusy, InterruptCode, RunCode
 from ui.docks.history_line import STEPS, History
-from ui.docks.log import Log
+from ui.docks.log import Log, log_over
 from ui.layout import Preset, Slot
 from ui.switchboard import Switchboard
 from ui.theme import Tone, fixed_font
@@ -77,16 +77,9 @@ class ConsoleDock(QDockWidget):
         self.stop.setEnabled(False)
 
         entry = QHBoxLayout()
-        entry.setContentsMargins(2, 0, 2, 2)
         entry.addWidget(self.editor, 1)
         entry.addWidget(self.stop, alignment=Qt.AlignmentFlag.AlignBottom)
-        body = QWidget()
-        column = QVBoxLayout(body)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(3)
-        column.addWidget(self.log, 1)
-        column.addLayout(entry)
-        self.setWidget(body)
+        self.setWidget(log_over(self.log, entry))
 
         self.stop.clicked.connect(lambda: board.send(InterruptCode()))
         board.on(ConsoleBusy, lambda news: self.stop.setEnabled(news.busy))

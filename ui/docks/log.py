@@ -5,7 +5,7 @@ from itertools import islice
 
 from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QTextCharFormat, QTextCursor
-from PySide6.QtWidgets import QFrame, QPlainTextEdit
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPlainTextEdit, QVBoxLayout, QWidget
 
 from ui.theme import Tone, color_of, legible
 
@@ -64,3 +64,15 @@ class Log(QPlainTextEdit):
             self.clear()
             self._unshown = len(self._lines)
             self._timer.start()
+
+
+def log_over(log: Log, entry: QHBoxLayout) -> QWidget:
+    """A dock's body: a log, with a row to type in below it."""
+    entry.setContentsMargins(2, 0, 2, 2)
+    body = QWidget()
+    column = QVBoxLayout(body)
+    column.setContentsMargins(0, 0, 0, 0)
+    column.setSpacing(3)
+    column.addWidget(log, 1)
+    column.addLayout(entry)
+    return body

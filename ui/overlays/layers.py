@@ -52,10 +52,6 @@ class Nearby(NamedTuple):
     pose: Pose
     moving: bool
 
-    @property
-    def point(self) -> Vector:
-        return self.pose.x, self.pose.y, self.pose.z
-
 
 @dataclass(frozen=True)
 class Scene:
@@ -102,7 +98,7 @@ def _use_radius(scene: Scene, drawing: Drawing) -> None:
             continue
         radius = USUAL_USE_RADIUS if entity.game.use_radius is None else entity.game.use_radius
         reach = radius + _body_radius(world, entity) + (_body_radius(world, us.entity) if us else 0.0)
-        color = IN_REACH if us and math.dist(us.point, pose.point) <= reach else OUT_OF_REACH
+        color = IN_REACH if us and math.dist(us.pose.point, pose.point) <= reach else OUT_OF_REACH
         drawing.add(color, rings([(pose.x, pose.y, pose.z + _LIFT, reach)]))
         if chosen:
             drawing.note(color, f"use radius {radius:.2f} m", (pose.x, pose.y, pose.z))
@@ -125,9 +121,9 @@ def _walks(scene: Scene, drawing: Drawing) -> None:
         target = scene.world.pose(order.target) if isinstance(order, MoveToObject) else None
         if goal := target or _pose(order.cell, order.origin):
             point, within = goal.point, order.parameters.distance_to_object
-            drawing.add(WALK, polyline([each.point, point]) + lift, crosses([(*point, _MARK)]))
+            drawing.add(WALK, polyline([each.pose.point, point]) + lift, crosses([(*point, _MARK)]))
             if each.entity.guid in (scene.world.player, scene.world.inspected.guid):
-                drawing.note(WALK, f"walk to within {within:.2f} m", np.add(each.point, point) / 2)
+                drawing.note(WALK, f"walk to within {within:.2f} m", np.add(each.pose.point, point) / 2)
 
 
 def _cell_borders(scene: Scene, drawing: Drawing) -> None:
@@ -174,8 +170,8 @@ def _server_positions(scene: Scene, drawing: Drawing) -> None:
             continue
         noted = each.entity.guid in (scene.world.player, scene.world.inspected.guid)
         if theirs := sighting.place and _pose(sighting.place.cell, sighting.place.origin):
-            point, gap = theirs.point, math.dist(theirs.point, each.point)
-            drawing.add(SERVER, crosses([(*point, _MARK)]), polyline([each.point, point]))
+            point, gap = theirs.point, math.dist(theirs.point, each.pose.point)
+            drawing.add(SERVER, crosses([(*point, _MARK)]), polyline([each.pose.point, point]))
             if noted and gap >= _WORTH_A_NOTE:
                 drawing.note(SERVER, f"server: {gap:.2f} m off", point)
         for cause, _, _, (before, after, reason) in sighting.corrections:

@@ -111,7 +111,7 @@ class Overlays(QObject):
 
     def _follow_trail(self, frame: Frame) -> None:
         if self._on and (pose := frame.pose(frame.player)):
-            point = pose.x, pose.y, pose.z
+            point = pose.point
             moved = math.dist(point, self._trail[-1]) if self._trail else math.inf
             if moved > _TELEPORT:
                 self._trail.clear()

@@ -28,13 +28,9 @@ class Standing:
         self._forget()
         board.on(WorldReset, lambda _: self._forget())
         board.on(GameDataKnown, lambda _: self._spells.clear())
-        board.on(SheetChanged, self._note_sheet)
-        board.on(StanceChanged, lambda news: setattr(self, "stance", news.mode))
-        board.on(HealthMeasured, lambda news: setattr(self, "_measured", news))
-        board.on(AttackStarted, lambda news: setattr(self, "attacked", news.request.target))
-        board.on(AttackEnded, lambda _: setattr(self, "attacked", None))
-        board.on(LeaderChanged, lambda news: setattr(self, "leader", news.guid))
-        board.on(ReplayProgress, lambda progress: setattr(self, "_replayed_to", progress.time))
+        for kind in (SheetChanged, StanceChanged, HealthMeasured, AttackStarted, AttackEnded, LeaderChanged):
+            board.on(kind, self._note)
+        board.on(ReplayProgress, self._follow_replay)
 
     def _forget(self) -> None:
         self.sheet = Sheet()
@@ -46,8 +42,23 @@ class Standing:
         self._clock_offset = 0.0
         self._spells.clear()
 
-    def _note_sheet(self, changed: SheetChanged) -> None:
-        self.sheet, self._clock_offset = changed.sheet, changed.time - time.monotonic()
+    def _note(self, news: object) -> None:
+        match news:
+            case SheetChanged():
+                self.sheet, self._clock_offset = news.sheet, news.time - time.monotonic()
+            case StanceChanged():
+                self.stance = news.mode
+            case HealthMeasured():
+                self._measured = news
+            case AttackStarted():
+                self.attacked = news.request.target
+            case AttackEnded():
+                self.attacked = None
+            case LeaderChanged():
+                self.leader = news.guid
+
+    def _follow_replay(self, progress: ReplayProgress) -> None:
+        self._replayed_to = progress.time
 
     @property
     def now(self) -> float:

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QSplitter, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QSplitter, QToolButton, QVBoxLayout, QWidget
 
 from actors.messages.inspector import Inspected
 from actors.messages.interaction import ActOnSelection, SelectionChanged, Verb
@@ -17,7 +17,7 @@ from ui.docks.inspector.visibility import NO_OBSTACLE, Explain
 from ui.docks.live import LiveDock
 from ui.scene.indicator import blip_color
 from ui.switchboard import Switchboard
-from ui.theme import Tone, color_of, legible, plain_label
+from ui.theme import Tone, color_of, legible, wrapping_label
 from ui.world_view import WorldView
 
 _REFRESH_MS = 250
@@ -28,7 +28,8 @@ class SelectionDock(LiveDock):
         super().__init__("Selection", _REFRESH_MS)
         self._world, self._explain, self._sheet = world, explain, Sheet(world)
         self._guid: int | None = None
-        self.name, self.summary, self.why = _label(), _label(Tone.MUTED), _label(Tone.WARNING)
+        self.name = wrapping_label()
+        self.summary, self.why = wrapping_label(tone=Tone.MUTED), wrapping_label(tone=Tone.WARNING)
         font = self.name.font()
         font.setBold(True)
         font.setPointSizeF(font.pointSizeF() * 1.25)
@@ -124,11 +125,3 @@ class SelectionDock(LiveDock):
         self.history.setVisible(bool(history))
         if row and history:
             self.history.show_history(row, history)
-
-
-def _label(tone: Tone | None = None) -> QLabel:
-    label = plain_label(tone=tone)
-    label.setWordWrap(True)
-    label.setMinimumWidth(1)  # Or a long name would widen the dock.
-    label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-    return label

@@ -12,7 +12,7 @@ from resources.tables import spell_of
 from ui.docks.items.grid import CELL
 from ui.docks.items.icons import Icons
 from ui.switchboard import Switchboard
-from ui.theme import Tone, plain_label
+from ui.theme import Tone, plain_label, wrapping_label
 
 
 class ExamineDock(QDockWidget):
@@ -69,9 +69,6 @@ class _Page(QScrollArea):
 
 
 def _wrapping(text: str = "", tone: Tone | None = None) -> QLabel:
-    label = plain_label(text, tone)
-    label.setWordWrap(True)
-    label.setMinimumWidth(1)
-    label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    label = wrapping_label(text, tone)
     label.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     return label

@@ -51,10 +51,8 @@ class Hands(QObject):
         self.container: Pack | None = None
         self.vendor: Vendor | None = None
         self._board = board
-        board.on(Belongings, lambda belongings: self._note(belongings=belongings))
-        board.on(ContainerChanged, lambda news: self._note(container=news.container))
-        board.on(VendorChanged, lambda news: self._note(vendor=news.vendor))
-        board.on(WorldReset, lambda _: self._note(belongings=Belongings(), container=None, vendor=None))
+        for kind in (Belongings, ContainerChanged, VendorChanged, WorldReset):
+            board.on(kind, self._note)
 
     def grid(self, *, scrolls: bool = True) -> Grid:
         """Of items: a click selects one, a double click does the usual thing, and a right click offers the rest."""
@@ -128,7 +126,14 @@ class Hands(QObject):
         if item := self.world.entities.get(guid or 0):
             self.send(usual_action(item, is_ours=self.belongings.find(item.guid) is not None))
 
-    def _note(self, **news: object) -> None:
-        for name, value in news.items():
-            setattr(self, name, value)
+    def _note(self, news: object) -> None:
+        match news:
+            case Belongings():
+                self.belongings = news
+            case ContainerChanged():
+                self.container = news.container
+            case VendorChanged():
+                self.vendor = news.vendor
+            case WorldReset():
+                self.belongings, self.container, self.vendor = Belongings(), None, None
         self.changed.emit()
