@@ -105,23 +105,25 @@ def read_vertices(cursor: Cursor) -> Vertices:
     if (vertex_type := cursor.u32()) != VERTEX_TYPE:
         raise LayoutError(f"its vertices are of the unknown type {vertex_type}")
     heads, uvs = [], []
+    take, head_size, uv_size = cursor.take, _VERTEX.itemsize, _UV.itemsize
     for _ in cursor.times(cursor.u32()):
-        head = cursor.take(_VERTEX.itemsize)
+        head = take(head_size)
         heads.append(head)
-        uvs.append(cursor.take(int.from_bytes(head[2:4], "little") * _UV.itemsize))
+        uvs.append(take((head[2] | head[3] << 8) * uv_size))
     rows = joined(heads, _VERTEX)
     return Vertices(frozen(rows["key"]), frozen(rows["position"]), frozen(rows["normal"]), ragged(uvs, _UV))
 
 
 def read_polygons(cursor: Cursor, count: int) -> Polygons:
     heads, corners, front_uvs, back_uvs = [], [], [], []
+    take, head_size, separate = cursor.take, _POLYGON.itemsize, Sides.SEPARATE.to_bytes(4, "little")
     for _ in cursor.times(count):
-        head = cursor.take(_POLYGON.itemsize)
-        size, stippling, sides = head[2], head[3], int.from_bytes(head[4:8], "little")
+        head = take(head_size)
+        size, stippling = head[2], head[3]
         heads.append(head)
-        corners.append(cursor.take(size * U16.itemsize))
-        front_uvs.append(b"" if stippling & NO_FRONT_UVS else cursor.take(size))
-        back_uvs.append(cursor.take(size) if sides == Sides.SEPARATE and not stippling & NO_BACK_UVS else b"")
+        corners.append(take(2 * size))
+        front_uvs.append(b"" if stippling & NO_FRONT_UVS else take(size))
+        back_uvs.append(take(size) if head[4:8] == separate and not stippling & NO_BACK_UVS else b"")
     rows = joined(heads, _POLYGON)
     return Polygons(
         keys=frozen(rows["key"]),

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -73,11 +74,12 @@ def cells_of(painter: Painter, block: Landblock) -> Iterator[Cell]:
 
 def walls_of(painter: Painter, block: Landblock, cells: Iterable[Cell]) -> NDArray[np.float32]:
     """The larger triangles of its buildings and cells, n x 3 x 3. Damaged ones are left out."""
-    library, triangles = painter.library, [np.empty((0, 3, 3))]
+    library, triangles = painter.library, [np.empty((0, 3))]
+    larger = cache(_larger_triangles)
 
     def add(outline: Outline, matrix: Floats) -> None:
         painter.pause()
-        triangles.append(transformed(matrix, outline.vertices["position"])[outline.triangles])
+        triangles.append(transformed(matrix, larger(outline)))
 
     for building in block.buildings:
         with suppress(DatError):
@@ -86,9 +88,13 @@ def walls_of(painter: Painter, block: Landblock, cells: Iterable[Cell]) -> NDArr
     for cell in cells:
         with suppress(DatError):
             add(outline_of_structure(library, cell.record.environment, cell.record.structure), cell.matrix)
-    walls = np.concatenate(triangles).astype(np.float32)
-    areas = np.linalg.norm(np.cross(walls[:, 1] - walls[:, 0], walls[:, 2] - walls[:, 0]), axis=1) / 2
-    return walls.compress(areas > _SMALLEST_WALL, axis=0)
+    return np.concatenate(triangles).astype(np.float32).reshape(-1, 3, 3)
+
+
+def _larger_triangles(outline: Outline) -> NDArray[np.float32]:
+    corners = outline.vertices["position"][outline.triangles]
+    areas = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1) / 2
+    return corners.compress(areas > _SMALLEST_WALL, axis=0).reshape(-1, 3)
 
 
 class _Copies(NamedTuple):

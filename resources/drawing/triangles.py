@@ -1,7 +1,8 @@
 """Polygon tables as triangles, before they have been given their surfaces."""
 
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +20,8 @@ PLACEHOLDER = 0x010001EC
 """What a Setup has in place of a part that only some wearers need."""
 
 
-class Outline(NamedTuple):
+@dataclass(frozen=True, eq=False, slots=True)
+class Outline:
     vertices: NDArray[np.void]
     places: NDArray[np.int64]
     """Each vertex's place in its owner's list of surfaces, in rising order."""

@@ -31,7 +31,7 @@ def native(name: str, signature: str) -> Any:
 
 def draw_ranges(offsets: NDArray[np.intp], counts: NDArray[np.int32]) -> None:
     draw = native("glMultiDrawElements", "ipipi")
-    draw(gl.GL_TRIANGLES, counts.ctypes.data, gl.GL_UNSIGNED_INT, offsets.ctypes.data, len(counts))
+    draw(gl.GL_TRIANGLES, counts.tobytes(), gl.GL_UNSIGNED_INT, offsets.tobytes(), len(counts))
 
 
 @cache

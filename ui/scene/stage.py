@@ -174,7 +174,7 @@ class Stage:
         """Returns those that are shown, and the nearest of them."""
         crowd, bodies = self.theatre.crowd, self.theatre.crowd.bodies
         there = bodies["placed"] & bodies["dressed"] & (bodies["presence"] > 0) & shot.outlook.shows(bodies["cell"])
-        shot.lamps = nearest_lamps(np.vstack([shot.outlook.lamps, crowd.lamps(np.flatnonzero(there))]), self.focus)
+        shot.lamps = nearest_lamps(np.concatenate([shot.outlook.lamps, crowd.lamps(there.nonzero()[0])]), self.focus)
         within, ahead = shot.view.sees(bodies["position"], bodies["radius"] * bodies["scale"])
         if leave_out is not None:
             within[leave_out] = False

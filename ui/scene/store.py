@@ -126,6 +126,7 @@ class Store:
                 if (indices := arena.indices.take(index_count)) is not None:
                     return number, vertices, indices
                 arena.vertices.give_back(vertices)
+        self._pending_bytes += BYTES_PER_FRAME  # Allocating it is work enough for one frame.
         self.arenas.append(Arena(_Space(max(vertex_count, ARENA_VERTICES)), _Space(max(index_count, ARENA_INDICES))))
         return self._room_for(vertex_count, index_count)
 
