@@ -16,14 +16,21 @@ MESSAGES = 357
 pytestmark = pytest.mark.benchmark(timer=time.process_time, warmup=True, warmup_iterations=2)
 
 
+def give_rate(benchmark, what, **target):
+    rate = MESSAGES / benchmark.stats.stats.median
+    benchmark.extra_info["figures"] = [{"what": what, "value": rate, "unit": "messages/s", **target}]
+
+
 def test_decode(benchmark):
     bodies = [(record.body, record.direction) for record in read_capture(CAPTURE)]
     assert len(benchmark(lambda: [decode(*body) for body in bodies])) == MESSAGES
+    give_rate(benchmark, "Decoding message bodies", at_least=20_000)
 
 
 def test_encode(benchmark):
     messages = [record.message for record in read_capture(CAPTURE)]
     assert len(benchmark(lambda: [message.encode() for message in messages])) == MESSAGES
+    give_rate(benchmark, "Encoding them")
 
 
 def test_read_capture(benchmark):
@@ -41,3 +48,4 @@ def test_print_capture(benchmark, as_json):
         return out.getvalue()
 
     assert benchmark(run).count("\n") == MESSAGES
+    give_rate(benchmark, f"`acdream decode{' --json' if as_json else ''}`")

@@ -32,8 +32,8 @@ def _start_xvfb():
 
 @pytest.fixture(scope="session")
 def display():
-    """The desktop's own, or else an Xvfb."""
-    if sys.platform == "linux" and not os.environ.get("DISPLAY"):
+    """The desktop's own, or else an Xvfb. Parallel runs need one each, or they would take each other's focus."""
+    if sys.platform == "linux" and (not os.environ.get("DISPLAY") or "PYTEST_XDIST_WORKER" in os.environ):
         if not shutil.which("Xvfb"):
             _unavailable("no display: DISPLAY is unset and Xvfb is not installed")
         os.environ.update(DISPLAY=_start_xvfb(), QT_QPA_PLATFORM="xcb")
