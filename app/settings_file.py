@@ -36,6 +36,8 @@ class SettingsFile:
         self.path = path
         self.complain = complain
         self.current = Preferences()
+        self._unsaved: dict[str, Any] = {}
+        """What a write failed to store. The next one tries again."""
         self._last_complaint = ""
         try:
             self.current = self._read()[1]
@@ -44,17 +46,20 @@ class SettingsFile:
 
     def change(self, edit: Callable[[Preferences], Mapping[str, Any]]) -> None:
         """`edit` gives the new values. It is handed the settings as the file has them now."""
-        wanted = self.current.model_copy(update=edit(self.current))
         try:
             text, stored = self._read()
-            changed = stored.model_copy(update=edit(stored))
-            if changed != stored:
-                self._write(_updated(text, stored, changed))
         except BadInputError as error:
-            self.current = wanted
+            self.current = self.current.model_copy(update=edit(self.current))
             self._report(error)
-        else:
-            self.current = changed
+            return
+        self._unsaved |= edit(stored.model_copy(update=self._unsaved))
+        self.current = stored.model_copy(update=self._unsaved)
+        try:
+            if self.current != stored:
+                self._write(text, stored)
+            self._unsaved = {}
+        except BadInputError as error:
+            self._report(error)
 
     def dat_dir_of(self, address: Address) -> Path | None:
         wanted = str(address).casefold()
@@ -76,12 +81,17 @@ class SettingsFile:
                 "until it is mended or removed."
             ) from None
 
-    def _write(self, text: str) -> None:
+    def _write(self, text: str, stored: Preferences) -> None:
+        from tomlkit.exceptions import TOMLKitError
+
         try:
-            replace_file(self.path, text.encode())
-        except OSError as error:
+            data = _updated(text, stored, self.current).encode()
+            parse_settings(data.decode())  # A file that could not be read again would lose everything.
+            replace_file(self.path, data)
+        except (OSError, ValueError, RecursionError, TOMLKitError, BadInputError) as error:
+            cause = error.strerror if isinstance(error, OSError) else str(error).rstrip(".")
             raise BadInputError(
-                f"The settings cannot be saved in {self.path} ({error.strerror}): changes last only for this run."
+                f"The settings cannot be saved in {self.path} ({cause}): changes last only for this run."
             ) from None
 
     def _report(self, error: BadInputError) -> None:
@@ -93,7 +103,7 @@ class SettingsFile:
 def parse_settings(text: str) -> Preferences:
     try:
         table = _tidy(tomllib.loads(text))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         hint = f" {_BACKSLASHES}" if "\\" in str(error) or "hex" in str(error) else ""
         raise BadInputError(f"It is not valid TOML: {error}.{hint}") from None
     if str(table.get("version", VERSION)) != str(VERSION):

@@ -51,6 +51,8 @@ class Chat(WorldReader):
             self._pass_on(effect)
 
     def _pass_on(self, effect: BaseModel) -> None:
+        if isinstance(effect, Talk) and not effect.text.startswith("@"):
+            effect = effect.redacted()  # The server would take it for speech, and everyone near would hear a password.
         self.emit(Send(message=effect) if isinstance(effect, ClientMessage) else effect)
 
     @handles

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from actors.chat.channels import CHANNELS, ROOMS, Group, Room, channel_called
-from actors.messages.chat import ChatLine, WindowAsked, WindowVerb
+from actors.messages.chat import LONGEST_LINE, ChatLine, WindowAsked, WindowVerb
 from actors.messages.entity import Entity
 from physics.coordinates import Pose, to_wire
 from physics.locations import loc_line
@@ -63,6 +63,8 @@ _LINE = re.compile(r"[/@]\s*(?P<verb>[^\s,]*)\s*(?P<rest>.*)", re.DOTALL)
 
 def interpret(situation: Situation, line: str) -> list[BaseModel]:
     line = line.strip()
+    if len(line.encode("utf-16-le", "surrogatepass")) > 2 * LONGEST_LINE:
+        raise VerbError(f"A line can have at most {LONGEST_LINE:,} letters, and an emoji counts as two.")
     if line.startswith(":") and line[1:].lstrip()[:1].isalpha() and len(line) > len(":D"):
         line = f"/e {line[1:]}"
     typed = _LINE.fullmatch(line)
@@ -248,9 +250,9 @@ def _version(*_: object) -> Effects:
     return _answer(f"acdream {version('acdream')}")
 
 
-@_verb("day", "accepted, but it is always day here")
+@_verb("day", "says where to choose the time of day")
 def _day(*_: object) -> Effects:
-    return _answer("acdream always shows the world by day.")
+    return _answer("Choose it with View > Time of day.")
 
 
 def _ask_window(verb: WindowVerb, _: Situation, argument: str) -> Effects:

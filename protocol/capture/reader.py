@@ -5,11 +5,15 @@ import os
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 from protocol.capture.connections import CapturedMessage, ConnectionTracker
-from protocol.capture.containers import Damaged, NotACapture, Record, read_records
+from protocol.capture.containers import MAX_RECORD_SIZE, Damaged, NotACapture, Read, Record, read_records
 from protocol.capture.frames import IP_FINDERS, UdpDatagram, find_udp
 from protocol.link.packet import HEADER, MalformedPacket, Packet, parse_packet
+
+MOST_UNPACKING = 200
+"""How many times its size a gzip file may unpack to, beyond the room for one record. Game traffic stays under 10."""
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _ARCHIVE_MAGICS = {b"PK\x03\x04": "zip", b"7z\xbc\xaf": "7z", b"Rar!": "rar", b"\xfd7zX": "xz"}
@@ -76,7 +80,7 @@ class _Reading:
         if self._path.is_dir():
             raise CaptureError(f"{self._path} is a folder, not a capture file.")
         with self._path.open("rb") as file:
-            read = gzip.GzipFile(fileobj=file).read if file.peek(2).startswith(_GZIP_MAGIC) else file.read
+            read = _unpacking(file) if file.peek(2).startswith(_GZIP_MAGIC) else file.read
             magic = read(4)
             try:
                 yield from read_records(magic, read)
@@ -127,6 +131,34 @@ class _Reading:
 
     def _about_link_types(self) -> str:
         return f"has frames of an unsupported link type ({', '.join(map(str, sorted(self._unknown_link_types)))})"
+
+
+def _unpacking(file: BinaryIO) -> Read:
+    packed = _Counted(file)
+    unpack, unpacked = gzip.GzipFile(fileobj=packed, mode="rb").read, 0
+
+    def read(size: int) -> bytes:
+        nonlocal unpacked
+        if unpacked > MAX_RECORD_SIZE + MOST_UNPACKING * packed.count:
+            raise Damaged(f"it unpacks to over {MOST_UNPACKING} times its size; if that is right, unpack it first")
+        unpacked += size
+        return unpack(size)
+
+    return read
+
+
+class _Counted:
+    """Counts what is read, since a pipe cannot tell."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self.seek = file.seek
+        self.count = 0
+
+    def read(self, size: int, /) -> bytes:
+        data = self._file.read(size)
+        self.count += len(data)
+        return data
 
 
 def _why_not_a_capture(magic: bytes) -> str:

@@ -106,6 +106,8 @@ def _in_block(x: float, y: float, margin: float = 0.0) -> bool:
 def _fits_in_block(library: Library, model: int, frame: Frame) -> bool:
     """By its size before scaling, as the server judges it."""
     bounds = _bounds_of(library, model)
+    if not all(math.isfinite(number) for centre, radius in bounds for number in (*centre, radius)):
+        return False
     matrix = matrix_of(frame)[:2]
     placed = [(*(matrix @ (*centre, 1.0)).tolist(), radius) for centre, radius in bounds]
     return all(_in_block(*each) for each in placed)

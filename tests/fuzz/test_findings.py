@@ -1,0 +1,54 @@
+"""What fuzzing has found, and the limits that keep any input cheap."""
+
+import gzip
+
+import pytest
+
+from actors.chat.verbs import Situation, VerbError, interpret
+from actors.messages.preferences import SavedServer, Theme
+from app.server_lists import parse_server_list
+from app.settings_file import SettingsFile
+from protocol.capture import read_messages
+from protocol.enums import RoomType
+from tests.protocol.test_capture import FORMS, PLAYED
+
+
+def test_a_capture_that_unpacks_without_end_is_read_up_to_the_limit(tmp_path):
+    path, warnings, size = tmp_path / "bomb.pcap.gz", [], 1 << 20
+    empty_record = gzip.compress(bytes(8) + size.to_bytes(4, "little") * 2 + bytes(size))
+    path.write_bytes(gzip.compress(FORMS["pcap"]) + empty_record * 1000)
+    assert list(read_messages(path, warnings.append)) == PLAYED
+    assert ["unpacks to over 200 times its size" in warning for warning in warnings] == [True]
+
+
+def test_a_line_is_measured_as_the_wire_measures_it():
+    situation = Situation(rooms=dict.fromkeys(RoomType, 2))
+    assert interpret(situation, "/cg " + "\N{GRINNING FACE}" * 14_000)[0].encode()
+    with pytest.raises(VerbError, match="at most 30,000 letters"):
+        interpret(situation, "/cg " + "\N{GRINNING FACE}" * 17_000)
+
+
+def test_a_port_of_endless_digits_costs_its_own_server():
+    ports = (("Odd", "9" * 5000), ("Fine", "9000"))
+    items = (f"<ServerItem><name>{name}</name><server_host>a:{port}</server_host></ServerItem>" for name, port in ports)
+    servers, remark = parse_server_list(f"<a>{''.join(items)}</a>".encode(), "The list")
+    assert ([server.name for server in servers], remark.endswith("address: Odd.")) == (["Fine"], True)
+
+
+@pytest.mark.parametrize(
+    ("text", "change", "says"),
+    [
+        (f"count = {'9' * 5000}", {"theme": Theme.LIGHT}, "not valid TOML"),
+        (f"deep = {'[' * 150}{']' * 150}", {"theme": Theme.LIGHT}, "cannot be saved"),
+        ("", {"servers": (SavedServer(name="A", address="a", dat_dir="/\udcff"),)}, "cannot be saved"),
+        ("", {"servers": (SavedServer(name="A", address="a", dat_dir="/a\tb"),)}, "cannot be saved"),
+    ],
+    ids=["digits", "nesting", "a folder whose name is not text", "a change that would not read back"],
+)
+def test_settings_that_cannot_be_read_or_saved_are_named_and_left_alone(tmp_path, text, change, says):
+    path, complaints = tmp_path / "settings.toml", []
+    path.write_text(text)
+    file = SettingsFile(path, complaints.append)
+    file.change(lambda _: change)
+    assert ([says in complaint for complaint in complaints], path.read_text()) == ([True], text)
+    assert all(getattr(file.current, name) == value for name, value in change.items())
