@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent, Q
 from PySide6.QtWidgets import QWidget
 
 from actors.messages.movement import JumpCharging
+from actors.messages.session import WorldReset
 from ui.notices import Notice, on_notice
 from ui.scene.indicator import Color
 from ui.scene.shot import Shot
@@ -37,6 +38,7 @@ class Overlay(QWidget):
         self._timer.timeout.connect(self.update)
         on_notice(board, self._show_notice)
         board.on(JumpCharging, self._show_charge)
+        board.on(WorldReset, lambda _: self._show_charge(JumpCharging(full_in=None)))
 
     def announce(self, text: str) -> None:
         """Stays in the middle of the view for good."""

@@ -68,7 +68,7 @@ class Stage:
         board.on(EntityRemoved, lambda news: self.theatre.crowd.forget(news.guid))
         board.on(GameDataKnown, self._set_library)
         board.on(WorldReset, self._start_afresh)
-        board.on(ReplayProgress, lambda news: setattr(self, "_tempo", news.speed * news.playing))
+        board.on(ReplayProgress, self._keep_time)
 
     @property
     def stores(self) -> tuple[Store, ...]:
@@ -198,6 +198,9 @@ class Stage:
         self.theatre = self._furnished
         for entity in self._world.entities.values():
             self.theatre.crowd.note(entity)
+
+    def _keep_time(self, replay: ReplayProgress) -> None:
+        self._tempo = replay.speed if replay.playing else 0.0
 
     def _start_afresh(self, _: WorldReset) -> None:
         self.theatre.clear()

@@ -53,7 +53,6 @@ class SceneView(QWidget):
         self._timer.timeout.connect(self.compose)
         self._composed_at = self._composing = self._idle_until = 0.0
         self._drawing_since: float | None = None
-        self._world = world
         for kind in (Frame, EntityChanged, EntityRemoved, GameDataKnown, ReplayProgress, SelectionChanged, WorldReset):
             board.on(kind, lambda _: self.refresh())
 
@@ -66,10 +65,6 @@ class SceneView(QWidget):
         self.stage.fly_to(point, cell)
         self.camera_changed.emit()
         self.refresh()
-
-    def fly_to_entity(self, guid: int) -> None:
-        if pose := self._world.pose(guid):
-            self.fly_to((pose.x, pose.y, pose.z + 1), pose.cell)
 
     def compose(self, *, settled: bool = False) -> None:
         """With `settled`, it first waits for all that is loading, and finishes every movement."""
