@@ -67,7 +67,7 @@ def _outline(record_id: int, stored: Vertices, polygons: Polygons, *, has_openin
     if not len(corners):
         return _NOTHING
     keys, uv_numbers, is_back, places = corners & 0xFFFF, corners >> 16 & 0xFF, corners >> 24 & 1, corners >> 32
-    row_of = np.full(max(keys.max(), stored.keys.max(initial=0)) + 1, -1)
+    row_of = np.full(max(int(keys.max()), int(stored.keys.max(initial=0))) + 1, -1)
     row_of[stored.keys] = np.arange(len(stored.keys))
     rows = row_of[keys]
     if rows.min() < 0 or not np.abs(stored.positions).max() < FARTHEST:

@@ -35,7 +35,7 @@ def not_a_number(shop, mesh_id):
 
 def lost_vertices(shop, mesh_id):
     mesh = village().load(GfxObj, mesh_id)
-    shop.add(mesh_id, mesh._replace(vertices=mesh.vertices._replace(keys=mesh.vertices.keys + np.uint16(7))))
+    shop.add(mesh_id, mesh._replace(vertices=mesh.vertices._replace(keys=0xFFFF - mesh.vertices.keys)))
 
 
 @pytest.mark.parametrize("harm", [cut_short, not_a_number, lost_vertices])
