@@ -129,12 +129,19 @@ class Entity(ActorMessage):
     parent: int | None = None
     """The body that it is drawn attached to. Clothing has a wielder but no parent."""
     parent_location: int | None = None
-    properties: Properties = Field(default_factory=lambda: NO_PROPERTIES, repr=False)
-    appraisal: IdentifyObjectResponse | None = Field(default=None, repr=False)
+    properties: Properties = Field(default_factory=lambda: NO_PROPERTIES)
+    appraisal: IdentifyObjectResponse | None = None
     """The latest answer to examining it."""
 
     def __hash__(self) -> int:
         return hash(self.guid)
+
+    def __repr__(self) -> str:
+        """Short enough to print a pack's worth of."""
+        count = f" x{self.stack_size}" if self.stack_size > 1 else ""
+        return f"<{self.kind} {self.name!r}{count} 0x{self.guid:08X}>"
+
+    __str__ = __repr__
 
     @property
     def name(self) -> str:

@@ -9,9 +9,10 @@ from actors.chat.channels import CHANNELS, channel_called
 from actors.messages.chat import ChatLine, Say, TypeLine, VerbRefused
 from actors.messages.entity import Entity
 from actors.messages.session import Send
+from app.client.arguments import checking_arguments
 from app.client.core import DEFAULT_TIMEOUT, ClientCore
 from app.connection import Connection
-from app.failures import GoneError, RefusedError
+from app.failures import BadInputError, GoneError, RefusedError
 from protocol.codec import ClientMessage
 from protocol.enums import ChatType
 from protocol.errors import describe_error
@@ -24,6 +25,7 @@ _NOT_AVAILABLE = describe_error(0x052B)
 _UNKNOWN_COMMAND = "Unknown command"
 
 
+@checking_arguments
 class Chatting(ClientCore):
     def __init__(self, connection: Connection) -> None:
         super().__init__(connection)
@@ -69,7 +71,7 @@ class Chatting(ClientCore):
         """In a channel such as "general", "trade" or "fellowship". Returns when we hear it said there."""
         chosen = channel_called(channel)
         if chosen is None:
-            raise ValueError(f"{channel!r} is not one of {', '.join(each.name for each in CHANNELS)}.")
+            raise BadInputError(f"{channel!r} is not one of {', '.join(each.name for each in CHANNELS)}.")
         lines = await self._exchange(TypeLine(text=f"/{chosen.verbs[0]} {text}"), timeout)
         if not any(line.channel == chosen.name and line.sender == self.name for line in lines):
             raise RefusedError(f"We did not hear ourselves in {chosen.name}. {_notices(lines)}".strip())

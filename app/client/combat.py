@@ -21,7 +21,9 @@ from actors.messages.entity import Entity
 from actors.messages.game_data import GameDataKnown
 from actors.messages.movement import Arrived, Frame
 from actors.messages.session import Phase
+from app.client.arguments import checking_arguments
 from app.client.core import DEFAULT_TIMEOUT, ClientCore
+from app.client.spelling import did_you_mean
 from app.connection import Connection
 from app.failures import BadInputError, RefusedError
 from protocol.enums import AttackHeight, ChatType, CombatMode
@@ -34,6 +36,7 @@ TRAVEL_TIMEOUT = 60.0
 _HEIGHTS = {height.name.lower(): height for height in AttackHeight}
 
 
+@checking_arguments
 class Fighting(ClientCore):
     """Whatever needs a living character raises `DiedError` if ours is dead, or dies meanwhile."""
 
@@ -88,6 +91,7 @@ class Fighting(ClientCore):
                 return candidate
         is_nameless = any(each.aim is Aim.UNKNOWN for each in candidates)
         hint = " Without the game's spell table, spells have only ids." if is_nameless else ""
+        hint += did_you_mean(spell, (each.name for each in candidates))
         raise LookupError(f"The spellbook has no {spell!r}.{hint}")
 
     def time_left(self, spell: Spell | int | str) -> float:

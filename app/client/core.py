@@ -1,13 +1,14 @@
 """What every part of the scripting client stands on: the world as last published, waits, and requests."""
 
 import asyncio
+import inspect
 import itertools
 import math
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from functools import partial
 from os import PathLike
-from typing import TypeVar
+from typing import SupportsInt, TypeVar
 
 from pydantic import BaseModel
 
@@ -17,12 +18,15 @@ from actors.messages.entity import Entity, Kind
 from actors.messages.movement import Frame, HoldKeys
 from actors.messages.requests import Intent, Outcome, RequestFinished, Withdraw
 from actors.messages.session import Phase, PhaseChanged
+from app.client.arguments import checking_arguments
 from app.client.events import Events
+from app.client.spelling import did_you_mean
 from app.connection import Connection
 from app.failures import (
     ActionCancelledError,
     ActionFailedError,
     ActionTimeoutError,
+    BadInputError,
     DiedError,
     DisconnectedError,
     FizzledError,
@@ -56,6 +60,10 @@ def _plain(name: str) -> str:
     return name.lstrip("+").casefold()  # ACE puts a + before the names of privileged characters.
 
 
+def _guid_of(entity: Entity | int) -> int:
+    return int(entity) if isinstance(entity, SupportsInt) else entity.guid
+
+
 class _View(WorldReader):
     """The latest that the actors have published."""
 
@@ -73,6 +81,7 @@ class _View(WorldReader):
         self.frame = frame
 
 
+@checking_arguments
 class ClientCore:
     """Every wait raises `TimeoutError` when its time is up, and `DisconnectedError` if the connection ends."""
 
@@ -111,17 +120,18 @@ class ClientCore:
             raise LookupError("The character is not in the world.")
         return pose
 
-    def pose_of(self, guid: int) -> Pose | None:
+    def pose_of(self, guid: Entity | int) -> Pose | None:
         """None for what is carried or unknown."""
-        return self._view.frame.pose(guid) if self._view.frame else None
+        return self._view.frame.pose(_guid_of(guid)) if self._view.frame else None
 
-    def distance_to(self, entity: Entity) -> float:
+    def distance_to(self, entity: Entity | int) -> float:
         """Between origins, in metres; infinite when either is not in the landscape."""
-        here, there = self.pose_of(self.guid), self.pose_of(entity.guid)
+        here, there = self.pose_of(self.guid), self.pose_of(entity)
         return math.dist(here[1:4], there[1:4]) if here and there else math.inf
 
-    def entity(self, guid: int) -> Entity:
+    def entity(self, guid: Entity | int) -> Entity:
         """As it is now. Entities are values, so one that you hold does not change."""
+        guid = _guid_of(guid)
         try:
             return self._view.entities[guid]
         except KeyError:
@@ -136,6 +146,8 @@ class ClientCore:
         within: float | None = None,
     ) -> tuple[Entity, ...]:
         """Everything else in the landscape that fits, nearest first. A name matches whole, in any letter case."""
+        if kind and kind not in list(Kind):
+            raise BadInputError(f"{kind!r} is not one of the kinds: {', '.join(Kind)}.")
         kind, name = kind and Kind(kind), name and _plain(name)
         fitting = (
             each
@@ -166,7 +178,10 @@ class ClientCore:
         def nearest() -> Entity | None:
             return next(iter(self.query(name, kind=kind, class_id=class_id, within=within)), None)
 
-        return await self._wait(nearest, timeout, f"Nothing {f'called {name!r}' if name else 'that fits'} was seen")
+        try:
+            return await self._wait(nearest, timeout, f"Nothing {f'called {name!r}' if name else 'that fits'} was seen")
+        except TimeoutError as late:
+            raise TimeoutError(f"{late}{self._why_unseen(name) if name else ''}") from None
 
     def events(
         self, kind: type[M], where: Callable[[M], object] | None = None, *, timeout: float | None = None
@@ -239,6 +254,13 @@ class ClientCore:
             raise _FAILURES[result.outcome](f"Could not {what} ({result.outcome}). {result.reason}".strip())
         return result
 
+    def _why_unseen(self, name: str) -> str:
+        if others := self.query(name):
+            return f" The nearest of that name is {others[0]!r}, {self.distance_to(others[0]):.0f} m away."
+        if any(each.carried and _plain(each.name) == _plain(name) for each in self.entities):
+            return " One is carried or in a container, where `find` does not look: see `me.carried` and `me.contents`."
+        return did_you_mean(name, (each.name for each in self.query()))
+
     def _follow(self, kind: type[M], record: Callable[[M], None]) -> None:
         """For as long as the connection lasts. Each message also makes waits try their conditions."""
         stop = self._bus.tap(kind, partial(self._note, record))
@@ -254,6 +276,9 @@ class ClientCore:
                     await self._connection.settled()
                     changed.clear()
                     if value := condition():
+                        if inspect.iscoroutine(value):  # It would count as true without having run.
+                            value.close()
+                            raise TypeError(f"A condition cannot wait, as {value.__name__}() does. Await that itself.")
                         return value
                     if self._connection.ended.done():
                         raise self._connection.ended.result() or DisconnectedError("The connection has ended.")

@@ -31,12 +31,15 @@ from actors.messages.items import (
     Ware,
 )
 from actors.messages.requests import Intent
+from app.client.arguments import checking_arguments
 from app.client.core import DEFAULT_TIMEOUT, ClientCore
+from app.client.spelling import did_you_mean
 from app.connection import Connection
 from app.failures import BadInputError, GoneError, RefusedError
 from protocol.enums import EquipSlot
 
 
+@checking_arguments
 class Handling(ClientCore):
     """Actions take turns, so any number can be started at once. Each returns when the server has shown its effect, and
     the views show it by then. `timeout` includes the wait for its turn; without one, no step takes over 30 s.
@@ -98,7 +101,8 @@ class Handling(ClientCore):
         for item in self.inventory + self.equipment:
             if item.name.casefold() == name.casefold():
                 return item
-        raise LookupError(f"The character has nothing called {name!r}.")
+        hint = did_you_mean(name, (item.name for item in self.inventory + self.equipment))
+        raise LookupError(f"The character has nothing called {name!r}.{hint}")
 
     async def use(self, entity: Entity, *, timeout: float | None = None) -> None:
         """One request, at any range. A door or a chest that is open is shut by it; a portal returns on the far side."""

@@ -4,6 +4,7 @@ import math
 
 from actors.messages.entity import Entity
 from actors.messages.walking import WalkTo
+from app.client.arguments import checking_arguments
 from app.client.core import ClientCore
 from app.failures import BadInputError
 from physics.coordinates import Pose
@@ -13,6 +14,7 @@ from physics.sanity import are_sane
 WALK_TIMEOUT = 300.0
 
 
+@checking_arguments
 class Walking(ClientCore):
     async def walk_to(
         self,
@@ -30,6 +32,8 @@ class Walking(ClientCore):
         """
         if within is not None and not 0.1 <= within < math.inf:
             raise BadInputError(f"`within` is in metres, from 0.1 up. It cannot be {within!r}.")
+        if isinstance(target, str) and self.query(target):
+            raise BadInputError(f"{target!r} is a name, not a location. Walk to `await me.find({target!r})`.")
         if isinstance(target, str | Pose):
             request = WalkTo(target=_location_of(target), within=within, run=run)
             name = target if isinstance(target, str) else f"a point in 0x{target.cell:08X}"
