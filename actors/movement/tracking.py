@@ -10,6 +10,7 @@ from actors.messages.entity import Entity
 from actors.messages.movement import (
     TakenAway,
 )
+from actors.messages.session import LinkStalled
 from actors.messages.world import (
     BodyUpdate,
     EntityChanged,
@@ -71,6 +72,8 @@ class Tracking(WorldReader):
             return
         if not spawned.in_place:
             self._take_out(entity.guid)
+        else:
+            self._sight.described_again(entity.guid, self.now)
         self._embody(entity, from_wire(position), physics)
 
     def _embody(self, entity: Entity, pose: Pose, physics: PhysicsDescription | None = None) -> None:
@@ -106,6 +109,10 @@ class Tracking(WorldReader):
 
     def _piloting(self, guid: int) -> Pilot | None:
         return self._pilot if self._pilot and self._pilot.figure.body.guid == guid else None
+
+    @handles
+    def _note_link(self, link: LinkStalled) -> None:
+        self._sight.note_link(self.now, stalled=link.stalled)
 
     @handles
     def _refresh(self, changed: EntityChanged) -> None:

@@ -85,7 +85,6 @@ async def play(weights):
                 await me.wait_until(lambda: not any(differences(me, world._world)))
                 if (number + 1) % ROUNDS_AN_HOUR == 0:
                     weights.append(weigh())
-                    print(number, weights[-1], time.process_time(), flush=True)
             background.cancel()
 
 

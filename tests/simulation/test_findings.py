@@ -63,3 +63,18 @@ async def test_what_follows_a_pickup_waits_until_the_character_has_stood_up(part
     assert (await me.attack(await me.find("Hen"))).killed
     await me.pick_up(await me.find("Apple"))
     await me.recall()
+
+
+@pytest.mark.parametrize("away", [15, 28], ids=["the server remembers", "the server has forgotten"])
+async def test_a_return_during_an_outage_finds_what_is_there_and_nothing_else(party, away):
+    world, me = party.sandbox, await party.join("Ann")
+    world.add_door(at=(0, 4))
+    apple, home = world.add_item("Apple", at=(1, 1)), me.pose
+    world.teleport("Ann", "0x7F7F0001 [10 10 0]")
+    await asyncio.sleep(5)
+    world.go_dark(30)
+    await asyncio.sleep(away - 5)
+    world.remove(apple)
+    world.teleport("Ann", home)
+    await asyncio.sleep(30)
+    assert [each.name for each in me.query()] == ["Door"]
