@@ -5,6 +5,7 @@ Each action is sent once, at any range. The server orders the walk and finishes 
 
 from actors.actor import Actor, earliest, handles
 from actors.bus import Bus
+from actors.complaints import Notice, complaint_in
 from actors.interaction_pending import WALK_FAILURES, Pending
 from actors.interaction_replies import ENDS_A_WALK, MoveReply, completes, is_refused_by
 from actors.messages.interaction import Abandon, Exchange, ExchangeEnded, ExchangeSent, Select, StandUp, Stooping
@@ -15,8 +16,8 @@ from actors.messages.session import LinkStalled, Phase, PhaseChanged, Send
 from actors.messages.world import EntityChanged, PlayerKnown
 from physics.orders import WALK_TIMEOUT, Ending
 from protocol.enums import PICKUPS, Command
-from protocol.errors import GOOD_NEWS, describe_error
-from protocol.messages.chat import TransientText, WeenieError, WeenieErrorWithString
+from protocol.errors import CANCELLED, describe_error
+from protocol.messages.chat import TransientText
 from protocol.messages.items import InventoryServerSaveFailed, PutItemInContainer, UseDone, UseItem
 from protocol.messages.movement import Interpreted, MoveToObject, MoveToPosition, PlayerTeleport, UpdateMotion
 from protocol.messages.objects import DeleteObject, PickupEvent
@@ -26,7 +27,6 @@ REPLY_TIMEOUT = 2 * WALK_TIMEOUT
 LONGEST_STOOP = 3.0
 """So long after a pickup, the server has surely finished standing us up again."""
 
-_CANCELLED = 0x36
 _STOOPS = {command.short for command in PICKUPS}
 
 
@@ -99,7 +99,7 @@ class Interaction(Actor):
 
     def _send_due(self) -> None:
         # Session limits the stay in portal space.
-        while self._unsent and self._phase not in (Phase.IN_WORLD, Phase.PORTAL_SPACE):
+        while self._unsent and not self._phase.is_playing:
             self.emit(ExchangeEnded(exchange=self._unsent.pop(0), outcome=Outcome.NOT_SENT, reason="Not in world"))
         exchange = self._next_in_turn()
         if exchange is None or (isinstance(exchange.action, UseItem) and self.now < self._next_use_at):
@@ -225,15 +225,10 @@ class Interaction(Actor):
                 pending.ending = ending
 
     @handles
-    def _note_complaint(self, notice: TransientText | WeenieError | WeenieErrorWithString) -> None:
-        if not self._sent:
-            return
-        pending = self._sent[-1]
-        if isinstance(notice, TransientText):
-            pending.complaint, pending.error = notice.text, 0
-        elif notice.error not in GOOD_NEWS:
-            text = notice.text if isinstance(notice, WeenieErrorWithString) else None
-            pending.complaint, pending.error = describe_error(notice.error, text), notice.error
+    def _note_complaint(self, notice: Notice) -> None:
+        if self._sent and (complaint := complaint_in(notice)):
+            pending = self._sent[-1]
+            pending.complaint, pending.error = complaint, 0 if isinstance(notice, TransientText) else notice.error
 
     @handles
     def _use_done(self, done: UseDone) -> None:
@@ -259,10 +254,10 @@ class Interaction(Actor):
         if pending is None:
             if self._sent and refusal.guid == self._player:  # So a vendor refuses, before a UseDone with no error.
                 self._sent[-1].failed = True
-        elif refusal.error == _CANCELLED and pending.target_gone:
+        elif refusal.error == CANCELLED and pending.target_gone:
             self._end(pending, *WALK_FAILURES[Ending.TARGET_GONE])
-        elif refusal.error == _CANCELLED:
-            self._end(pending, *pending.walk_failure(self.now) or (Outcome.CANCELLED, describe_error(_CANCELLED)))
+        elif refusal.error == CANCELLED:
+            self._end(pending, *pending.walk_failure(self.now) or (Outcome.CANCELLED, describe_error(CANCELLED)))
         else:
             self._refuse(pending, refusal.error)
 

@@ -3,6 +3,9 @@
 The server sends only a number, sometimes with a name or a phrase. Some of the codes are good news.
 """
 
+CANCELLED, CHASE_TOO_FAR, FIZZLED, NO_TARGET = 0x0036, 0x003D, 0x0402, 0x042C
+"""The codes that the client acts on."""
+
 _PLAIN = {
     0x0000: "Done.",
     0x001D: "You are busy with something else.",

@@ -10,7 +10,9 @@ from dataclasses import dataclass
 from actors.actor import WorldReader, handles
 from actors.bus import Bus
 from actors.combat.stances import suitable_stance
-from actors.combat.turns import OWN_TICKET, REPLY_TIME, Notice, TakingTurns, complaint_in
+from actors.combat.turns import OWN_TICKET, REPLY_TIME, TakingTurns
+from actors.complaints import Notice, complaint_in
+from actors.interaction_pending import WALK_FAILURES
 from actors.messages.combat import Attack, AttackEnded, AttackStarted, ChangeStance, Fight, StanceChanged, StopAttacking
 from actors.messages.entity import Kind
 from actors.messages.items import Belongings
@@ -19,6 +21,7 @@ from actors.messages.requests import Outcome, RequestFinished
 from actors.messages.session import Phase, PhaseChanged, Send
 from actors.messages.world import EntityRemoved, EntitySpawned
 from physics.orders import Ending
+from protocol import errors
 from protocol.enums import CombatMode, Command, DescriptionFlag
 from protocol.messages import combat
 from protocol.messages.chat import WeenieError
@@ -28,14 +31,11 @@ PATIENCE = 30.0
 """Seconds without any sign of a blow. The server gives up a chase after 15."""
 _SILENT_ENDINGS = 3
 """ACE ends a cancelled series twice, and ends one unasked on a change of weapon. More in a row are a refusal."""
-_CHASE_CUT_SHORT = (0x36, 0x3D)
+_CHASE_CUT_SHORT = (errors.CANCELLED, errors.CHASE_TOO_FAR)
 """By a change of keys, or after 15 m. Attacking again takes it up."""
 _STANCE_CHANGED = Outcome.CANCELLED, "The stance changed."
 """The server says why only afterwards, when it was the last arrow that did it."""
-_UNREACHABLE = {
-    Ending.TIMED_OUT: "The way there is blocked.",
-    Ending.OUT_OF_REACH: "It is too high or too low to reach.",
-}
+_UNREACHABLE = (Ending.TIMED_OUT, Ending.OUT_OF_REACH)
 
 
 @dataclass(slots=True)
@@ -273,7 +273,7 @@ class Attacks(TakingTurns[Attack], WorldReader):
     def _note_order_end(self, ended: OrderEnded) -> None:
         was_chasing, self._chasing = self._chasing, False
         if was_chasing and ended.ending in _UNREACHABLE:
-            self._stop(Outcome.TIMED_OUT, _UNREACHABLE[ended.ending])
+            self._stop(*WALK_FAILURES[ended.ending])
 
     def _stop(self, outcome: Outcome, reason: str) -> None:
         """The fight ends only when the server agrees, so that its AttackDone is not taken for the next one's."""

@@ -12,14 +12,14 @@ from actors.messages.combat import Cast, ChangeStance
 from actors.messages.interaction import Abandon, Exchange, ExchangeEnded
 from actors.messages.requests import Outcome, RequestFinished
 from actors.messages.world import PlayerKnown
+from protocol import errors
 from protocol.enums import CombatMode, Command
 from protocol.errors import describe_error
 from protocol.messages.magic import CastTargetedSpell, CastUntargetedSpell
 from protocol.messages.movement import Interpreted, UpdateMotion
 from protocol.messages.objects import Script
 
-_FIZZLED, _FIZZLE_EFFECT = 0x402, 0x51
-_NO_TARGET = 0x42C
+_FIZZLE_EFFECT = 0x51
 
 
 class Casting(TakingTurns[Cast]):
@@ -97,9 +97,9 @@ class Casting(TakingTurns[Cast]):
         if ended.exchange is not self._awaited:
             return
         self._awaited = None
-        if self._fizzled or ended.error == _FIZZLED:
-            self.finish(Outcome.FIZZLED, describe_error(_FIZZLED))
-        elif ended.error == _NO_TARGET:
+        if self._fizzled or ended.error == errors.FIZZLED:
+            self.finish(Outcome.FIZZLED, describe_error(errors.FIZZLED))
+        elif ended.error == errors.NO_TARGET:
             self.finish(Outcome.GONE, "The target is not there.")
         elif ended.outcome is not Outcome.ANSWERED:
             self.finish(ended.outcome, ended.reason)

@@ -2,7 +2,8 @@
 
 from actors.actor import handles
 from actors.bus import Bus
-from actors.combat.turns import Notice, TakingTurns, complaint_in
+from actors.combat.turns import TakingTurns
+from actors.complaints import Notice, complaint_in
 from actors.messages.combat import Place, Recall
 from actors.messages.requests import Outcome
 from actors.messages.session import Phase, PhaseChanged, Send

@@ -11,22 +11,12 @@ from actors.messages.character import LifeChanged
 from actors.messages.interaction import StandUp, Stooping, Toast
 from actors.messages.requests import Intent, Outcome, RequestFinished, Withdraw
 from actors.messages.session import LinkStalled, Phase, PhaseChanged
-from protocol.errors import GOOD_NEWS, describe_error
-from protocol.messages.chat import TransientText, WeenieError, WeenieErrorWithString
 
 R = TypeVar("R", bound=Intent)
-Notice = TransientText | WeenieError | WeenieErrorWithString
 
 REPLY_TIME = 10.0
 OWN_TICKET = -1
 """For one actor's request to another, which is neither the window's nor a script's."""
-
-
-def complaint_in(notice: Notice) -> str:
-    if isinstance(notice, TransientText):
-        return notice.text
-    text = notice.text if isinstance(notice, WeenieErrorWithString) else None
-    return "" if notice.error in GOOD_NEWS else describe_error(notice.error, text)
 
 
 class TakingTurns(Actor, Generic[R]):
@@ -88,7 +78,7 @@ class TakingTurns(Actor, Generic[R]):
     @handles
     def _note_phase(self, changed: PhaseChanged) -> None:
         self.phase = changed.phase
-        if self.phase not in (Phase.IN_WORLD, Phase.PORTAL_SPACE):
+        if not self.phase.is_playing:
             self.finish(Outcome.CANCELLED, "The character left the world.")
 
     @handles

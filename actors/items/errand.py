@@ -6,12 +6,13 @@ resumed anyway. It returns the guids that came of it, or raises `ErrandError`.
 
 from collections.abc import Callable, Generator
 from functools import singledispatch
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, get_args
 
 from pydantic import BaseModel
 
 from actors.actor import WorldReader, handles
 from actors.bus import Bus
+from actors.complaints import Notice, complaint_in
 from actors.messages.entity import Entity
 from actors.messages.interaction import Exchange, ExchangeEnded, ExchangeSent, Request
 from actors.messages.items import Belongings, ContainerChanged, Pack, Vendor, VendorChanged
@@ -20,8 +21,7 @@ from actors.messages.session import Phase, PhaseChanged
 from actors.messages.world import EntityRemoved
 from protocol.codec import GameAction
 from protocol.enums import Command, DescriptionFlag
-from protocol.errors import GOOD_NEWS, describe_error
-from protocol.messages.chat import SystemChat, TransientText, WeenieError, WeenieErrorWithString
+from protocol.messages.chat import SystemChat
 from protocol.messages.movement import Interpreted, UpdateMotion
 from protocol.messages.objects import CreateObject, UpdateObject
 
@@ -133,10 +133,7 @@ class Errand:
 
     def complaints(self) -> list[str]:
         """The refusals that the server has put in the chat."""
-        codes = [(each.error, None) for each in self.heard(WeenieError)]
-        worded = [(each.error, each.text) for each in self.heard(WeenieErrorWithString)]
-        said = [describe_error(error, text) for error, text in (*codes, *worded) if error not in GOOD_NEWS]
-        return said + [each.text for each in self.heard(TransientText)]
+        return [said for kind in get_args(Notice) for each in self.heard(kind) if (said := complaint_in(each))]
 
     def ask(self, action: GameAction, target: int | None = None) -> Steps[ExchangeEnded]:
         if self.withdrawn:

@@ -1,0 +1,14 @@
+"""The messages in which the server may refuse something, and their words."""
+
+from protocol.errors import GOOD_NEWS, describe_error
+from protocol.messages.chat import TransientText, WeenieError, WeenieErrorWithString
+
+Notice = WeenieError | WeenieErrorWithString | TransientText
+
+
+def complaint_in(notice: Notice) -> str:
+    """Empty for good news."""
+    if isinstance(notice, TransientText):
+        return notice.text
+    text = notice.text if isinstance(notice, WeenieErrorWithString) else None
+    return "" if notice.error in GOOD_NEWS else describe_error(notice.error, text)
