@@ -1,28 +1,44 @@
-"""Runs atheris on one parser: python -m tests.fuzz TARGET FOLDER [libFuzzer's flags]."""
+"""Runs atheris on each parser in turn: python -m tests.fuzz FOLDER [TARGET ...] [libFuzzer's flags]."""
 
+import multiprocessing
 import sys
 from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["actors.chat", "app", "physics.locations", "protocol", "resources.dat"]):
+_PARSERS = ["actors.chat", "app", "physics.locations", "protocol", "resources.dat", "tomllib"]
+
+with atheris.instrument_imports(include=_PARSERS):
     from protocol.codec import declared_messages
     from tests.fuzz.targets import TARGETS
 
     declared_messages()
 
-LIMITS = ("-timeout=10", "-rss_limit_mb=1024", "-max_len=16384")
+DEFAULTS = ("-max_total_time=60", "-timeout=10", "-rss_limit_mb=1024", "-max_len=16384", "-print_final_stats=1")
 
 
-def main(name="", folder="", *flags):
-    if name not in TARGETS or not folder:
-        sys.exit(f"Give a target ({', '.join(TARGETS)}), then a folder for its inputs.")
-    corpus = Path(folder) / name
+def fuzz(name, corpus, flags):
     corpus.mkdir(parents=True, exist_ok=True)
     for number, sample in enumerate(TARGETS[name].samples()):
         (corpus / f"sample-{number}").write_bytes(sample)
-    atheris.Setup([sys.argv[0], str(corpus), f"-artifact_prefix={corpus}-", *LIMITS, *flags], TARGETS[name].parse)
+    atheris.Setup([sys.argv[0], str(corpus), f"-artifact_prefix={corpus}-", *DEFAULTS, *flags], TARGETS[name].parse)
     atheris.Fuzz()
+
+
+def main(folder="", *arguments):
+    flags = [each for each in arguments if each.startswith("-")]
+    names = [each for each in arguments if each not in flags] or list(TARGETS)
+    if not folder or folder.startswith("-") or not TARGETS.keys() >= set(names):
+        sys.exit(f"Give a folder for the inputs, then any of these targets: {', '.join(TARGETS)}.")
+    failed = []
+    for name in names:
+        print(f"Fuzzing {name}", file=sys.stderr, flush=True)
+        # libFuzzer ends the process that it runs in.
+        run = multiprocessing.get_context("fork").Process(target=fuzz, args=(name, Path(folder) / name, flags))
+        run.start()
+        run.join()
+        failed += [name] if run.exitcode else []
+    sys.exit(f"These failed, and left their inputs in {folder}: {', '.join(failed)}." if failed else 0)
 
 
 main(*sys.argv[1:])

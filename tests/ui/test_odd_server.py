@@ -1,20 +1,23 @@
 """Whatever a server says, every dock and the scene can show it."""
 
 import itertools
+import math
 
 import pytest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDockWidget
 
 from actors.bus import Bus
-from tests.fuzz.odd_play import play_with_an_odd_server
+from actors.messages.items import Vendor, VendorChanged
+from tests.fuzz.odd_play import SEEDS, play_with_an_odd_server
 from ui.docks.live import LiveDock
 from ui.docks.probes import ProbesDock
+from ui.overlays.strokes import Drawing, cylinders, rings
 from ui.switchboard import Mailbox
 
 pytestmark = [pytest.mark.usefixtures("no_logged_errors"), pytest.mark.filterwarnings("error::RuntimeWarning")]
 
 
-async def play_in_the_window(bench, seed, rounds, **options):
+async def play_in_the_window(bench, seed, rounds):
     bus, mailbox, window = Bus(), Mailbox(), bench.window
     docks, turns = itertools.cycle(window.findChildren(QDockWidget)), itertools.count(1)
     for kind in bench.board.wanted:
@@ -34,9 +37,27 @@ async def play_in_the_window(bench, seed, rounds, **options):
         if next(turns) % 15 == 0:
             window.portrait()
 
-    await play_with_an_odd_server(seed, rounds, bus=bus, between=show, **options)
+    await play_with_an_odd_server(seed, rounds, bus=bus, between=show)
 
 
-async def test_no_odd_message_troubles_the_window(bench):
-    await play_in_the_window(bench, seed=1, rounds=40)
+@pytest.mark.parametrize("seed", SEEDS)
+async def test_no_odd_message_troubles_the_window(bench, seed):
+    size = bench.window.size()
+    await play_in_the_window(bench, seed, rounds=40)
     assert bench.window.world.entities
+    assert bench.window.size() == size
+
+
+def test_a_long_currency_does_not_widen_the_window(bench):
+    size = bench.window.size()
+    vendor = Vendor(guid=5, name="Bob", stock=(), buys_types=0, buy_rate=1, currency="shells " * 500)
+    bench.hear(VendorChanged(vendor=vendor))
+    bench.window.portrait()
+    QApplication.processEvents()
+    assert bench.window.size() == size
+
+
+def test_an_infinite_radius_is_not_drawn():
+    drawing = Drawing()
+    drawing.add((1, 1, 1, 1), rings([(0, 0, 0, math.inf)]), cylinders([(0, 0, 0, math.inf, 1)]))
+    assert len(drawing.sketch().lines) == 0

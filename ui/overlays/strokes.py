@@ -23,6 +23,8 @@ _GLOBE = np.concatenate([_RING, _RING[..., [0, 2, 1]], _RING[..., [2, 0, 1]]])
 _POSTS = np.stack([_RING[::4, 0], _RING[::4, 0] + _UP], axis=1)
 _DRUM = np.concatenate([_RING, _RING + _UP, _POSTS])
 _CROSS = np.stack([-np.eye(3), np.eye(3)], axis=1)
+_quietly = np.errstate(invalid="ignore")
+"""An infinite radius gives lines that `Drawing.sketch` leaves out."""
 
 
 def rings(rows: ArrayLike) -> Lines:
@@ -38,12 +40,14 @@ def crosses(rows: ArrayLike) -> Lines:
     return _copies(_CROSS, rows)
 
 
+@_quietly
 def cylinders(rows: ArrayLike) -> Lines:
     """Each row is x, y and z of the base, the radius and the height."""
     table = np.asarray(rows, float).reshape(-1, 1, 1, 5)
     return np.reshape(_DRUM * table[..., [3, 3, 4]] + table[..., :3], (-1, 2, 3))
 
 
+@_quietly
 def _copies(figure: Lines, rows: ArrayLike) -> Lines:
     table = np.asarray(rows, float).reshape(-1, 1, 1, 4)
     return np.reshape(figure * table[..., 3:] + table[..., :3], (-1, 2, 3))

@@ -20,6 +20,7 @@ class VendorDock(VisitDock):
         self._board, self._hands = board, hands
         self._offered: list[int] = []
         self.name, self.funds = heading(), plain_label(tone=Tone.ACCENT)
+        self.funds.setMinimumWidth(1)  # Or the server's name for a currency could widen the window.
         self.stock = Grid(hands.icons, as_list=True)
         self.amount = QSpinBox(minimum=1, prefix="\N{MULTIPLICATION SIGN} ")
         self.buy = QPushButton()
