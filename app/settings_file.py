@@ -21,6 +21,7 @@ VERSION = 1
 _HEADING = f"# acdream's settings. Passwords are never kept here.\nversion = {VERSION}\n"
 _WORDS = ("theme", "key_preset")
 _BACKSLASHES = "Write a Windows folder with / or with \\\\ for each backslash."
+_PASTED = "It holds no-break spaces, as text copied from a web page can: type them again as ordinary ones."
 
 
 def settings_path() -> Path:
@@ -105,6 +106,7 @@ def parse_settings(text: str) -> Preferences:
         table = _tidy(tomllib.loads(text))
     except (ValueError, RecursionError) as error:
         hint = f" {_BACKSLASHES}" if "\\" in str(error) or "hex" in str(error) else ""
+        hint += f" {_PASTED}" if "\N{NO-BREAK SPACE}" in text else ""
         raise BadInputError(f"It is not valid TOML: {error}.{hint}") from None
     if str(table.get("version", VERSION)) != str(VERSION):
         raise BadInputError(f"It is of version {table['version']}, and this acdream reads version {VERSION}.")
@@ -128,7 +130,8 @@ def parse_settings(text: str) -> Preferences:
 
 
 def _known_of(server: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in server.items() if name in SavedServer.model_fields and value != ""}
+    known = {name: value for name, value in server.items() if name in SavedServer.model_fields and value != ""}
+    return {"name": known.get("address", "unnamed")} | known
 
 
 def _name(written: str) -> str:

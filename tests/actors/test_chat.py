@@ -1,6 +1,6 @@
 import pytest
 
-from actors.messages.chat import ChatLine, TypeLine, VerbRefused, WindowAsked, WindowVerb
+from actors.messages.chat import ChatLine, Say, TypeLine, VerbRefused, WindowAsked, WindowVerb
 from actors.messages.interaction import Select
 from actors.messages.session import Phase, PhaseChanged
 from physics.locations import parse_location
@@ -65,6 +65,11 @@ async def test_a_line_that_cannot_be_sent_says_why(rig, line, words):
     assert await typed(rig, line) == []
     assert [words in text for text in shown(rig)] == [True]
     assert len(rig.seen[VerbRefused]) == 1
+
+
+async def test_a_password_command_that_would_be_said_aloud_is_masked(rig):
+    await rig.tell(Say(text="/passwd a b"), Say(text=" @passwd a b"), TypeLine(text="/passwd a b"))
+    assert [each.text for each in rig.sent] == ["/passwd ********", " @passwd ********", "@passwd a b"]
 
 
 async def test_tells_go_by_guid_to_the_selection_and_to_npcs_and_by_name_to_players(rig):

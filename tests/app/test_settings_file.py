@@ -86,6 +86,7 @@ def test_a_new_file_has_a_version_and_is_written_only_when_something_changes(ope
     ("data", "cause"),
     [
         (b"theme = light", "not valid TOML: Invalid value (at line 1, column 9)"),
+        (b'theme =\xc2\xa0"light"', "no-break spaces"),
         (b"version = 2", "of version 2"),
         (b'theme = "pink"', "At theme: Input should be 'dark' or 'light'"),
         (b'theme = "dark"\nTheme = "light"', "sets theme twice"),
@@ -113,6 +114,10 @@ def test_a_folder_that_cannot_be_written_is_named_once_and_changes_last_for_the_
     (complaint,) = opened.complaints
     assert complaint.startswith(f"The settings cannot be saved in {settings_path}")
     assert settings.current == Preferences(theme=Theme.LIGHT, servers=(ZOE,))
+
+
+def test_a_server_with_no_name_goes_by_its_address(opened):
+    assert [each.name for each in opened(b'[[servers]]\naddress = "a:1"').current.servers] == ["a:1"]
 
 
 def test_a_saved_server_lends_its_folder_to_the_command_line(opened):
