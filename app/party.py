@@ -69,7 +69,8 @@ class Party:
             raise ValueError(f"{name} is already in the world.")
         stay = self._stays[name] = AsyncExitStack()
         address = Address.parse(self._server or "")
-        account = self._account + "".join(filter(str.isalnum, name)).lower()
+        in_ascii = name.lower().encode("ascii", "backslashreplace").decode()  # A login can hold nothing else.
+        account = self._account + "".join(filter(str.isalnum, in_ascii))
         password = os.environ.get("ACDREAM_PASSWORD") or "testpassword"
         login = Login(str(address), account, password, name, Creation.IF_MISSING)
 
