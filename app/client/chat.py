@@ -5,6 +5,7 @@ from collections import deque
 
 from pydantic import BaseModel
 
+from actors.actor import handles
 from actors.chat.channels import CHANNELS, channel_called
 from actors.messages.chat import ChatLine, Say, TypeLine, VerbRefused
 from actors.messages.entity import Entity
@@ -32,8 +33,6 @@ class Chatting(ClientCore):
         self._chat: deque[ChatLine] = deque(maxlen=CHAT_LIMIT)
         self._pings_out = 0
         self._turn = asyncio.Lock()
-        self._follow(ChatLine, self._chat.append)
-        self._follow(PingResponse, self._note_ping)
 
     @property
     def chat(self) -> tuple[ChatLine, ...]:
@@ -105,6 +104,11 @@ class Chatting(ClientCore):
                 await self._wait(lambda: self._pings_out == 0, timeout, "The server did not answer")
         return lines
 
+    @handles
+    def _note_line(self, line: ChatLine) -> None:
+        self._chat.append(line)
+
+    @handles
     def _note_ping(self, _: PingResponse) -> None:
         self._pings_out = max(self._pings_out - 1, 0)
 

@@ -3,6 +3,7 @@
 import asyncio
 from typing import Literal
 
+from actors.actor import handles
 from actors.messages.character import Enchantment, LifeChanged, Raise, Sheet, SheetChanged, Stat, Train, Vitals
 from actors.messages.chat import ChatLine
 from actors.messages.combat import (
@@ -47,11 +48,6 @@ class Fighting(ClientCore):
         self._alive = True
         self._tables: Library | None = None
         self._frame_before_arrival: Frame | None = None
-        self._follow(SheetChanged, lambda news: setattr(self, "_sheet", news.sheet))
-        self._follow(StanceChanged, lambda news: setattr(self, "_stance", news.mode))
-        self._follow(LifeChanged, lambda news: setattr(self, "_alive", news.alive))
-        self._follow(GameDataKnown, lambda news: setattr(self, "_tables", news.library))
-        self._follow(Arrived, lambda _: setattr(self, "_frame_before_arrival", self._view.frame))
 
     @property
     def character(self) -> Sheet:
@@ -184,3 +180,23 @@ class Fighting(ClientCore):
 
     def _has_arrived(self) -> bool:
         return self.phase is Phase.IN_WORLD and self._view.frame is not self._frame_before_arrival
+
+    @handles
+    def _note_sheet(self, changed: SheetChanged) -> None:
+        self._sheet = changed.sheet
+
+    @handles
+    def _note_stance(self, changed: StanceChanged) -> None:
+        self._stance = changed.mode
+
+    @handles
+    def _note_life(self, changed: LifeChanged) -> None:
+        self._alive = changed.alive
+
+    @handles
+    def _note_tables(self, known: GameDataKnown) -> None:
+        self._tables = known.library
+
+    @handles
+    def _note_arrival(self, _: Arrived) -> None:
+        self._frame_before_arrival = self._view.frame

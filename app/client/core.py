@@ -37,6 +37,7 @@ from app.failures import (
 )
 from physics.coordinates import Pose
 from physics.locomotion import Keys
+from protocol.players import plain_name
 
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
@@ -54,10 +55,6 @@ _FAILURES: dict[Outcome, type[ActionFailedError]] = {
     Outcome.FIZZLED: FizzledError,
     Outcome.NO_ROUTE: NoRouteError,
 }
-
-
-def _plain(name: str) -> str:
-    return name.lstrip("+").casefold()  # ACE puts a + before the names of privileged characters.
 
 
 def _guid_of(entity: Entity | int) -> int:
@@ -93,6 +90,9 @@ class ClientCore:
         self._tickets = itertools.count(1)
         for kind in handlers_of(self._view):
             self._follow(kind, self._view.handle)
+        for kind, handlers in handlers_of(self).items():
+            for handler in handlers:
+                self._follow(kind, partial(handler, self))
         connection.ended.add_done_callback(lambda _: self._rouse())
 
     @property
@@ -126,8 +126,8 @@ class ClientCore:
 
     def distance_to(self, entity: Entity | int) -> float:
         """Between origins, in metres; infinite when either is not in the landscape."""
-        here, there = self.pose_of(self.guid), self.pose_of(entity)
-        return math.dist(here[1:4], there[1:4]) if here and there else math.inf
+        distance = self._view.frame.distance(self.guid, _guid_of(entity)) if self._view.frame else None
+        return math.inf if distance is None else distance
 
     def entity(self, guid: Entity | int) -> Entity:
         """As it is now. Entities are values, so one that you hold does not change."""
@@ -148,13 +148,13 @@ class ClientCore:
         """Everything else in the landscape that fits, nearest first. A name matches whole, in any letter case."""
         if kind and kind not in list(Kind):
             raise BadInputError(f"{kind!r} is not one of the kinds: {', '.join(Kind)}.")
-        kind, name = kind and Kind(kind), name and _plain(name)
+        kind, name = kind and Kind(kind), name and plain_name(name)
         fitting = (
             each
             for each in self.entities
             if kind in (None, each.kind)
             and class_id in (None, each.game.class_id)
-            and name in (None, _plain(each.name))
+            and name in (None, plain_name(each.name))
         )
         placed = sorted((self.distance_to(each), each.guid) for each in fitting if self.pose_of(each.guid))
         # Only a name can mean ourselves: a search for players wants the others.
@@ -257,7 +257,7 @@ class ClientCore:
     def _why_unseen(self, name: str) -> str:
         if others := self.query(name):
             return f" The nearest of that name is {others[0]!r}, {self.distance_to(others[0]):.0f} m away."
-        if any(each.carried and _plain(each.name) == _plain(name) for each in self.entities):
+        if any(each.carried and plain_name(each.name) == plain_name(name) for each in self.entities):
             return " One is carried or in a container, where `find` does not look: see `me.carried` and `me.contents`."
         return did_you_mean(name, (each.name for each in self.query()))
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
+from actors.actor import handles
 from actors.messages.entity import Entity
 from actors.messages.items import (
     Answer,
@@ -51,10 +52,6 @@ class Handling(ClientCore):
         self._container: Pack | None = None
         self._vendor: Vendor | None = None
         self._questions: tuple[Question, ...] = ()
-        self._follow(Belongings, lambda belongings: setattr(self, "_belongings", belongings))
-        self._follow(ContainerChanged, lambda news: setattr(self, "_container", news.container))
-        self._follow(VendorChanged, lambda news: setattr(self, "_vendor", news.vendor))
-        self._follow(QuestionsChanged, lambda news: setattr(self, "_questions", news.questions))
 
     @property
     def inventory(self) -> tuple[Entity, ...]:
@@ -221,6 +218,22 @@ class Handling(ClientCore):
 
     async def _one(self, intent: Intent, what: str, timeout: float | None) -> Entity:
         return (await self._results(intent, what, timeout))[0]
+
+    @handles
+    def _note_belongings(self, belongings: Belongings) -> None:
+        self._belongings = belongings
+
+    @handles
+    def _note_container(self, changed: ContainerChanged) -> None:
+        self._container = changed.container
+
+    @handles
+    def _note_vendor(self, changed: VendorChanged) -> None:
+        self._vendor = changed.vendor
+
+    @handles
+    def _note_questions(self, changed: QuestionsChanged) -> None:
+        self._questions = changed.questions
 
 
 def _checked(amount: int | None) -> int | None:
