@@ -81,7 +81,10 @@ class Console:
         await self._evaluate(module, file, "exec")
         if isinstance(last, ast.Expr):
             value = await self._evaluate(ast.Expression(last.value), file, "eval")
-            if value is not None:
+            if inspect.iscoroutine(value):
+                value.close()
+                self._bus.publish(CodeOutput(text="That has not run: put `await` before it.", is_error=True))
+            elif value is not None:
                 self._names["_"] = value
                 self._bus.publish(CodeOutput(text=pprint.pformat(value, width=100)))
 

@@ -1,8 +1,9 @@
-"""What is saved when an actor crashes: the traceback, and the flight recorder's report beside it."""
+"""What is saved unasked: the flight recorder's report of a crash, with its traceback, or of a lost link."""
 
 import contextlib
 import traceback
 from datetime import datetime
+from pathlib import Path
 
 from platformdirs import user_log_path
 
@@ -12,7 +13,7 @@ from app.recording import FlightRecorder
 
 def save_crash_report(error: BaseException, recorder: FlightRecorder | None) -> str:
     """Returns the end of a sentence that says where the report went."""
-    path = user_log_path("acdream", appauthor=False) / f"crash-{datetime.now():%Y%m%d-%H%M%S-%f}.txt"
+    path = _folder() / f"crash-{datetime.now():%Y%m%d-%H%M%S-%f}.txt"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text("".join(traceback.format_exception(error)), encoding="utf-8", errors="backslashreplace")
@@ -24,3 +25,17 @@ def save_crash_report(error: BaseException, recorder: FlightRecorder | None) -> 
             recorder.save(path.with_suffix(".pcapng"))
             return f"please report it with {path} and the .pcapng beside it"
     return f"please report it with {path}"
+
+
+def save_lost_link_report(recorder: FlightRecorder) -> str:
+    """Logging in again starts a fresh recorder. Only the latest is kept. Returns a sentence that says where."""
+    path = _folder() / "lost-link.pcapng"
+    try:
+        recorder.save(path)
+    except BadInputError as problem:
+        return str(problem)
+    return f"Saved a report of the lost connection: {path}"
+
+
+def _folder() -> Path:
+    return user_log_path("acdream", appauthor=False)

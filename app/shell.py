@@ -21,8 +21,10 @@ from app.background import in_background
 from app.client import Client
 from app.connection import Options, to_server
 from app.console import Console
+from app.crash_report import save_lost_link_report
 from app.failures import AcdreamError, BadInputError, LoginRefusedError
 from app.reconnecting import with_backoff
+from app.recording import FlightRecorder
 from protocol.capture import CaptureError
 
 Source = Callable[["Shell"], Awaitable[None]]
@@ -92,15 +94,24 @@ class Shell:
     ) -> None:
         """With a script, until that returns. After a lost link, the same character logs in again."""
         options = self.options._replace(dat_dir=dat_dir or self.options.dat_dir)
+        unsaved: FlightRecorder | None = None
+        """That of the last connection on which a character played."""
 
         def note_character(playing: Playing) -> None:
             nonlocal login
-            login = replace(login, character=playing.name, creation=Creation.NEVER, ask=False)
+            if_gone = Creation.NEVER if script else Creation.BY_THE_PLAYER
+            login = replace(login, character=playing.name, creation=if_gone, ask=False)
 
         async def attempt(arrived: Callable[[], None]) -> None:
+            def note_phase(news: PhaseChanged) -> None:
+                nonlocal unsaved
+                if _in_world(news):
+                    unsaved = connection.recorder
+                    arrived()
+
             async with AsyncExitStack() as stack:
                 stack.callback(self.bus.tap(Playing, note_character))
-                stack.callback(self.bus.tap(PhaseChanged, lambda news: arrived() if _in_world(news) else None))
+                stack.callback(self.bus.tap(PhaseChanged, note_phase))
                 connection = await stack.enter_async_context(to_server(self.bus, address, login, options))
                 me = Client(connection)
                 stack.enter_context(self._console.playing(me))
@@ -111,6 +122,10 @@ class Shell:
                     await connection.until_ended()
 
         def waiting(error: AcdreamError, seconds: float) -> None:
+            nonlocal unsaved
+            if unsaved:
+                self.bus.publish(Toast(text=save_lost_link_report(unsaved)))
+                unsaved = None
             self.bus.publish(Reconnecting(problem=str(error), seconds=seconds))
 
         attempts = None if options.reconnect else 0 if script else RECONNECTIONS

@@ -28,8 +28,9 @@ def no_logged_errors(caplog):
 
 @pytest.fixture(autouse=True)
 def settings_path(tmp_path_factory, monkeypatch):
-    """No test reads or writes the developer's own settings or keyring."""
+    """No test reads or writes the developer's own settings, keyring or logs."""
     path = tmp_path_factory.getbasetemp() / f"settings-{next(_settings_files)}" / "settings.toml"
     monkeypatch.setenv("ACDREAM_SETTINGS", str(path))
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    monkeypatch.setattr("platformdirs.PlatformDirs.user_log_dir", str(path.parent / "log"))
     return path

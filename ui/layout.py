@@ -117,6 +117,9 @@ class Layout:
             dock.hide()
         else:
             self.reveal(dock)
+            if dock.focusProxy():  # It is for typing in.
+                dock.activateWindow()
+                dock.setFocus()
 
 
 def _inflate(data: bytes) -> bytes:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from actors.messages.chat import Say
-from actors.messages.session import WorldReset
+from actors.messages.session import PhaseChanged, WorldReset
 from protocol.messages.login import ServerName
 from resources.village import SERVER_NAME
 from ui.dialogs import show_about
@@ -30,5 +30,6 @@ def _sandbox_menu(bench: Workbench) -> None:
         bench.add_command("Sandbox", title, partial(bench.board.send, Say(text=command)))
     entry = bench.menu("Sandbox").menuAction()
     entry.setVisible(False)
+    bench.board.on(PhaseChanged, lambda news: entry.setEnabled(news.phase.is_playing))
     bench.board.on(WorldReset, lambda _: entry.setVisible(False))
     bench.board.on(ServerName, lambda server: entry.setVisible(server.name == SERVER_NAME))

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QStatusBar
 
 from actors.messages.game_data import GameDataKnown
 from actors.messages.movement import Frame
-from actors.messages.session import LinkMeasured, Phase, PhaseChanged, WorldReset
+from actors.messages.session import LinkMeasured, LinkStalled, Phase, PhaseChanged, WorldReset
 from physics.coordinates import Pose, map_label, to_wire
 from protocol.messages.login import ServerName
 from ui.switchboard import Switchboard
@@ -21,22 +21,25 @@ class StatusBar(QStatusBar):
         self._phase, self._server = Phase.CONNECTING, ""
         self.connection = plain_label(self._phase)
         self.no_scenery = plain_label("No game data: terrain and walls are unknown", Tone.WARNING)
+        self.stalled = plain_label("The server is not answering", Tone.BAD)
         self.location = plain_label()
         self.round_trip = plain_label()
-        for label in (self.connection, self.no_scenery, self.location, self.round_trip):
+        for label in (self.connection, self.stalled, self.no_scenery, self.location, self.round_trip):
             label.setMinimumWidth(1)  # Or its text would set the window's least width.
             self.addPermanentWidget(label, label is self.connection)
-        self.no_scenery.hide()
+        self._forget()
 
         board.on(PhaseChanged, lambda news: self._show_connection(news.phase, self._server))
         board.on(ServerName, lambda news: self._show_connection(self._phase, news.name[:_LONGEST_SERVER_NAME]))
         board.on(LinkMeasured, lambda news: self.round_trip.setText(f"Round trip {news.round_trip * 1000:.0f} ms"))
+        board.on(LinkStalled, lambda news: self._show_stall(news.stalled))
         board.on(WorldReset, lambda _: self._forget())
         for kind in (Frame, GameDataKnown):
             board.on(kind, lambda _: self._show_place())
 
     def _forget(self) -> None:
         self._show_connection(self._phase, "")
+        self._show_stall(False)
         self.no_scenery.hide()
         for label in (self.location, self.round_trip):
             label.clear()
@@ -44,6 +47,13 @@ class StatusBar(QStatusBar):
     def _show_connection(self, phase: Phase, server: str) -> None:
         self._phase, self._server = phase, " ".join(server.split())
         self.connection.setText(f"{phase} · {self._server}" if server else phase)
+        if phase is Phase.CLOSED:
+            self._show_stall(False)
+            self.round_trip.clear()
+
+    def _show_stall(self, stalled: bool) -> None:
+        self.stalled.setVisible(stalled)
+        self.round_trip.setVisible(not stalled)
 
     def _show_place(self) -> None:
         pose = self._world.pose(self._world.player)

@@ -9,7 +9,7 @@ from actors.messages.interaction import Toast
 from actors.messages.lobby import CharactersListed, CreateCharacter, Playing
 from actors.messages.session import Phase
 from actors.session import refusals
-from actors.session.login import Login, creation_request
+from actors.session.login import Creation, Login, creation_request
 from protocol.codec import ClientMessage
 from protocol.messages.login import (
     Character,
@@ -52,6 +52,9 @@ class Lobby:
             self._play(character)
         elif self._login.may_create(listed):
             self._create(CreateCharacter(name=self._login.new_name))
+        elif self._login.creation is Creation.BY_THE_PLAYER:
+            self.asking = True
+            self.offer(f"{self._login.character} is no longer on this account.")
         else:
             self._line.give_up(refusals.no_such_character(listed, self._login))
 

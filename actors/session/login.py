@@ -25,6 +25,8 @@ class Creation(Enum):
     NEVER = auto()
     IF_ACCOUNT_EMPTY = auto()
     IF_MISSING = auto()
+    BY_THE_PLAYER = auto()
+    """If it is missing, stop at the character list."""
 
 
 @dataclass(frozen=True)

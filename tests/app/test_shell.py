@@ -2,6 +2,7 @@
 
 import asyncio
 from functools import partial
+from pathlib import Path
 
 import pytest
 from pydantic import SecretStr
@@ -99,7 +100,7 @@ async def test_a_file_that_is_no_capture_leaves_the_connection_alone(keyring, tm
         assert desk.seen[Phase.LOGGING_OFF].empty()
 
 
-async def test_after_a_restart_of_the_server_the_same_character_comes_back():
+async def test_after_a_restart_of_the_server_the_same_character_comes_back(settings_path):
     async with acdream.Sandbox(lively=False) as world:
         address = Address.parse(world.address)
         login = Login("it", "ann", "secret", "Bea", Creation.IF_MISSING)
@@ -113,10 +114,14 @@ async def test_after_a_restart_of_the_server_the_same_character_comes_back():
     assert waits[0].seconds < waits[1].seconds < waits[2].seconds
     async with acdream.Sandbox(port=address.port, lively=False):
         # This server has forgotten her, and she is not made again behind the player's back.
-        assert "has no character" in (await desk.next(shell.Stopped)).problem
+        assert (await desk.next(lobby.CharactersListed)).refusal == "Bea is no longer on this account."
+        assert names(await desk.ask(lobby.CreateCharacter(name="Cy"), lobby.CharactersListed)) == [("Cy", False)]
         playing.cancel()
-        with pytest.raises(acdream.LoginRefusedError):
-            await playing
+        await asyncio.wait([playing])
+    toasts = [desk.seen[Toast].get_nowait().text for _ in range(desk.seen[Toast].qsize())]
+    (report,) = [text.partition(": ")[2] for text in toasts if "report of the lost connection" in text]
+    assert Path(report).is_relative_to(settings_path.parent)
+    assert "CreateObject" in {type(each.message).__name__ for each in acdream.read_capture(report)}
 
 
 async def test_a_bot_stays_connected_across_a_restart():
@@ -149,6 +154,7 @@ async def test_the_console():
             "    await me.find('Nobody', timeout=1)",
         ]
         assert failure.text.count("File") == 1
+        assert "put `await` before" in (await desk.run_code("me.say('hi')")).text
         assert "SyntaxError" in (await desk.run_code("1 +")).text
         assert "SystemExit" in (await desk.run_code("raise SystemExit")).text
         desk.bus.publish(console.RunCode(source="await asyncio.Event().wait()"))

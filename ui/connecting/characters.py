@@ -28,7 +28,7 @@ class CharactersPage(QWidget):
             column.addWidget(widget, widget is self.names)
         column.addLayout(row(self.leave, None, self.delete, self.new, self.enter))
 
-        self.names.currentRowChanged.connect(lambda _: self._show_choice())
+        self.names.currentRowChanged.connect(lambda _: self.show_choice())
         self.names.itemActivated.connect(lambda _: self._enter())
         self.enter.clicked.connect(self._enter)
         self.delete.clicked.connect(self._delete_or_restore)
@@ -52,14 +52,14 @@ class CharactersPage(QWidget):
         self.names.setCurrentRow(guids.index(wanted[0]) if wanted else 0)
         self.new.setEnabled(len(guids) < listed.slots)
         self.problem.setText(listed.refusal)
-        self._show_choice()
+        self.show_choice()
 
     @property
     def _chosen(self) -> Character | None:
         index = self.names.currentRow()
         return self._characters[index] if 0 <= index < len(self._characters) else None
 
-    def _show_choice(self) -> None:
+    def show_choice(self) -> None:
         chosen = self._chosen
         doomed = bool(chosen and chosen.seconds_until_deletion)
         self.enter.setEnabled(chosen is not None and not doomed)

@@ -70,6 +70,7 @@ class ConnectDialog(QDialog):
         if refused_design:
             self._turn_to(self.creation, self.creation.name)
         else:
+            self.creation.name.clear()
             self._turn_to(self.characters, self.characters.names)
 
     def wait(self, text: str) -> None:
@@ -86,8 +87,12 @@ class ConnectDialog(QDialog):
             self.wait(f"{phase}…")
 
     def reject(self) -> None:
-        """At the list there is nothing behind the dialog to go back to, so closing it disconnects."""
-        if self.page in (self.characters, self.creation):
+        """One step back. At the list there is nothing behind the dialog to go back to, so that disconnects."""
+        if self.page is self.creation:
+            self.creation.back.click()
+        elif self.page is self.characters and self.characters.confirmation.isVisible():
+            self.characters.show_choice()
+        elif self.page is self.characters:
             self._ask(Disconnect())
         else:
             super().reject()

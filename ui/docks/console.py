@@ -73,6 +73,7 @@ class ConsoleDock(QDockWidget):
         self.log = Log("Results appear here. Code runs beside the connection, so use await, never time.sleep.")
         self.log.setFont(fixed_font())
         self.editor = _Editor(self)
+        self.setFocusProxy(self.editor)
         self.stop = QPushButton("Stop")
         self.stop.setEnabled(False)
 

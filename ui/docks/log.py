@@ -28,6 +28,8 @@ class Log(QPlainTextEdit):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self._timer = QTimer(self, singleShot=True, interval=_BATCH_MS)
         self._timer.timeout.connect(self.flush)
+        self._end = 0
+        self.verticalScrollBar().rangeChanged.connect(self._follow)
 
     def add(self, text: str, ink: Ink = None) -> None:
         self._lines.append((text if len(text) <= MAX_LINE_LENGTH else text[:MAX_LINE_LENGTH] + "…", ink))
@@ -57,6 +59,13 @@ class Log(QPlainTextEdit):
         self._unshown = 0
         if following:
             bar.setValue(bar.maximum())
+
+    def _follow(self, _: int, end: int) -> None:
+        """A reader who is at the end stays there when the dock shrinks."""
+        bar = self.verticalScrollBar()
+        was_at_end, self._end = bar.value() >= self._end, end
+        if was_at_end:
+            bar.setValue(end)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
