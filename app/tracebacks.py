@@ -3,6 +3,7 @@
 import traceback
 from collections.abc import Callable
 
+from app.client import arguments
 from app.failures import AcdreamError
 
 
@@ -12,5 +13,6 @@ def own_traceback(error: BaseException, is_theirs: Callable[[str], bool]) -> str
     theirs = [index for index, frame in enumerate(summary.stack) if is_theirs(frame.filename)]
     expected = isinstance(error, AcdreamError | TimeoutError)
     last = theirs[-1] + 1 if theirs and expected else None
-    summary.stack[:] = summary.stack[theirs[0] : last] if theirs else []
+    frames = summary.stack[theirs[0] : last] if theirs else []
+    summary.stack[:] = [frame for frame in frames if frame.filename != arguments.__file__]
     return "".join(summary.format()).rstrip()

@@ -13,6 +13,8 @@ from actors.messages.entity import Entity
 
 C = TypeVar("C", bound=type)
 
+__tracebackhide__ = True  # From pytest's reports, where only the caller's line matters.
+
 _WIDER: dict[object, type] = {int: Integral, float: Real, bool: object}
 _WORDS: dict[object, str] = {
     int: "a whole number",

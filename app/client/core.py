@@ -7,6 +7,7 @@ import math
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from functools import partial
+from operator import methodcaller
 from os import PathLike
 from typing import SupportsInt, TypeVar
 
@@ -23,6 +24,7 @@ from app.client.events import Events
 from app.client.spelling import did_you_mean
 from app.connection import Connection
 from app.failures import (
+    AcdreamError,
     ActionCancelledError,
     ActionFailedError,
     ActionTimeoutError,
@@ -43,6 +45,9 @@ T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
 
 DEFAULT_TIMEOUT = 30.0
+
+__tracebackhide__ = methodcaller("errisinstance", (AcdreamError, TimeoutError))
+"""Keeps pytest from printing our insides when it is the game that said no."""
 
 _FAILURES: dict[Outcome, type[ActionFailedError]] = {
     Outcome.REFUSED: RefusedError,

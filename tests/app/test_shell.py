@@ -154,6 +154,7 @@ async def test_the_console():
             "    await me.find('Nobody', timeout=1)",
         ]
         assert failure.text.count("File") == 1
+        assert (await desk.run_code("await me.use('Door')")).text.count("File") == 1
         assert "put `await` before" in (await desk.run_code("me.say('hi')")).text
         assert "SyntaxError" in (await desk.run_code("1 +")).text
         assert "SystemExit" in (await desk.run_code("raise SystemExit")).text
