@@ -129,6 +129,12 @@ class MovementController(Tracking):
             self._controls.auto_run = False
 
     @handles
+    def _show_surroundings(self, changed: PhaseChanged) -> None:
+        """On a quick link we can be in the world before the next step, and whoever hears of it looks around."""
+        if changed.phase is Phase.IN_WORLD:
+            self.emit(self._land.still_frame(STEP, self.player))
+
+    @handles
     def _set_abilities(self, changed: AbilitiesChanged) -> None:
         self._controls.abilities = changed.abilities
 
