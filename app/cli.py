@@ -1,5 +1,6 @@
 """The command line. Each command loads what it needs when it runs, so that the quick ones start quickly."""
 
+import io
 import sys
 from typing import Annotated
 
@@ -88,6 +89,8 @@ def sandbox(
 def main() -> None:
     from protocol.capture import CaptureError
 
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Its encoding may lack a letter that a server sends.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         cli(prog_name="acdream")
     except ScriptError as error:

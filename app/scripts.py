@@ -1,5 +1,6 @@
 """Loads and runs a user's script for `acdream run`."""
 
+import codecs
 import inspect
 import sys
 import types
@@ -20,6 +21,8 @@ def load_script(path: Path, arguments: list[str], warn: Callable[[str], None]) -
         source = path.read_bytes()
     except OSError as error:
         raise BadInputError(f"The script {path} cannot be read: {error.strerror}.") from None
+    if source.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # As PowerShell saves it.
+        source = source.decode("utf-16", errors="replace").encode()
     folder = path.resolve().parent
     for name in _PACKAGES:
         for twin in (folder / f"{name}.py", folder / name / "__init__.py"):

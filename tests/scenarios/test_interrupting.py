@@ -87,7 +87,7 @@ async def test_a_walk_that_a_wall_blocks_ends_after_15_seconds(world, alice):
     await stand(world, alice, INN_DOOR[0], INN_DOOR[1] - 4)
     alice.click(await alice.me.find("Tirenia"), double=True)
     assert await alice.outcome() is Outcome.TIMED_OUT
-    assert (alice.sent, alice.endings, heard(alice)) == (["QueryHealth", "UseItem"], [("walk", "timed-out")], [])
+    assert (alice.sent, alice.endings, heard(alice)) == (["UseItem"], [("walk", "timed-out")], [])
 
 
 async def test_a_key_pressed_before_the_order_arrives_still_wins(world, alice):

@@ -24,7 +24,7 @@ async def test_using_an_npc_walks_to_her_and_she_speaks(world, alice, away):
     assert await alice.outcome() is Outcome.ANSWERED
     assert len(await hears(alice, "Tirenia")) == 1
     await asyncio.sleep(SETTLE)
-    assert (alice.sent, alice.endings) == (["QueryHealth", "UseItem"], [("walk", "arrived")])
+    assert (alice.sent, alice.endings) == (["UseItem"], [("walk", "arrived")])
     assert 2.85 < alice.me.distance_to(npc) - 1.36 <= 3
     assert abs(alice.error_to(npc)) <= 5
     hers, ours = alice.me.pose_of(npc.guid), alice.me.pose
@@ -39,7 +39,7 @@ async def test_using_a_near_npc_behind_us_turns_us_and_never_flips_back(world, a
     alice.click(npc, double=True)
     await hears(alice, "Tirenia")
     await asyncio.sleep(SETTLE)
-    assert (alice.sent, alice.endings) == (["QueryHealth", "UseItem"], [("turn", "arrived")])
+    assert (alice.sent, alice.endings) == (["UseItem"], [("turn", "arrived")])
     headings = [shortest_turn(0, pose.heading) for pose in alice.path()]
     assert headings == sorted(headings, reverse=True)
     assert (len(set(headings)), headings[-1]) == (pytest.approx(40, abs=1), pytest.approx(0, abs=0.001))
@@ -50,7 +50,7 @@ async def test_f_on_a_creature_adds_nothing_to_selecting_it(world, alice):
     alice.click(await alice.me.find("Tirenia"))
     alice.press("F")
     await asyncio.sleep(SETTLE)
-    assert (alice.sent, alice.toasts, heard(alice)) == (["QueryHealth"], ["Selected: Tirenia"], [])
+    assert (alice.sent, alice.toasts, heard(alice)) == ([], ["Selected: Tirenia"], [])
 
 
 @pytest.mark.parametrize("how", ["F", "R", "double click"])

@@ -8,8 +8,10 @@ from actors.messages.session import Phase, Traffic
 from app.sandbox.places import pose_at
 from physics.coordinates import from_wire
 from physics.locomotion import READY, RUNNING, Keys
+from protocol.messages.items import UseDone
 from protocol.messages.login import LoginComplete
 from protocol.messages.movement import AutonomousPosition, Jump, PlayerTeleport
+from protocol.messages.objects import SetState
 from resources.village import PORTAL, SPAWN, Places
 from tests.player import playing
 from tests.scenarios.conftest import SETTLE, spot, stand
@@ -86,10 +88,15 @@ async def test_a_portal_is_walked_to_and_nothing_is_reported_until_we_have_arriv
     alice.click(await alice.me.find("Portal"), double=True)
     await alice.until(lambda: alice.me.phase is Phase.PORTAL_SPACE)
     await asyncio.sleep(SETTLE)
-    assert (alice.sent, alice.me.phase) == (["UseItem", "LoginComplete"], Phase.IN_WORLD)
+    order = [type(each.message) for each in alice.seen(Traffic)]
+    # If touching the portal took us before the server saw us arrive, it waits on until it is told that we have stopped.
+    left_waiting = order.index(UseDone) > order.index(SetState, order.index(LoginComplete))
+    assert (alice.sent, alice.me.phase) == (
+        ["UseItem", "LoginComplete", *["MoveToState"] * left_waiting],
+        Phase.IN_WORLD,
+    )
     assert alice.seen(OrderStarted)[0].target is None
     assert alice.me.pose == pytest.approx(pose_at(Places.DUNGEON_ARRIVAL), abs=0.01)
-    order = [type(each.message) for each in alice.seen(Traffic)]
     assert AutonomousPosition not in order[order.index(PlayerTeleport) : order.index(LoginComplete)]
     assert alice.reports[-1].stamps.teleport == 2
     assert world.pose_of("Alice")[1:3] == at(alice.me.pose)
