@@ -33,6 +33,8 @@ def report(results):
             print(result.account(), flush=True)
         else:
             passed += 1
+        if (passed + len(failed)) % 10 == 0:
+            print(f"Up to seed {result.seed}: {len(failed):,} failed", file=sys.stderr)
     done = sum(count for (_, outcome), count in outcomes.items() if outcome == "done")
     print(f"{passed:,} passed and {len(failed):,} failed. Of {outcomes.total():,} moves, {done:,} succeeded.")
     return 1 if failed else 0
