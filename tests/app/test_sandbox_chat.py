@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+import acdream
 from app.sandbox.places import pose_at
 from protocol.enums import Channel, ChatType, RoomType
 from protocol.messages import channels, character, chat, combat, items, login, social, travel
@@ -103,3 +104,10 @@ async def test_the_password_can_be_changed(world, alice):
     await asyncio.sleep(3)
     async with connected(world, password="other") as again:
         await again.expect(login.CharacterList)
+
+
+async def test_the_stroller_can_be_told():
+    async with acdream.Party(lively=True) as party:
+        me = await party.join("Ann")
+        await me.tell("wendel", "hi")
+        assert me.chat[-1].text == 'You tell Wendel, "hi"'

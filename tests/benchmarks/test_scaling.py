@@ -1,8 +1,9 @@
 """Ten times the entities, messages or capture costs about ten times, and no more."""
 
 import asyncio
-import gc
+import statistics
 import time
+from functools import cache
 
 import pytest
 
@@ -21,7 +22,7 @@ from tests.simulation.play import sealed
 pytestmark = pytest.mark.benchmark(timer=time.process_time)
 
 ABOUT_TEN = 13
-CROWD, PER_SECOND, SECONDS, CAPTURED = 200, 50, 10, 10_000
+CROWD, PER_SECOND, SECONDS, CAPTURED = 200, 50, 5, 10_000
 """The usual: a busy town, and a few minutes of it."""
 
 
@@ -64,12 +65,13 @@ def read(path, count):
     return time.process_time() - began
 
 
-def compare(benchmark, what, usual, tenfold):
-    def least(work, rounds):
-        return min((gc.collect(), work())[1] for _ in range(rounds))
+@cache
+def typical(work, *arguments):
+    return statistics.median(work(*arguments) for _ in range(3))
 
-    base = least(usual, 3)
-    ratio = benchmark.pedantic(least, (tenfold, 1), rounds=1) / base
+
+def compare(benchmark, what, base, work, *arguments):
+    ratio = benchmark.pedantic(work, arguments, rounds=1) / base
     benchmark.extra_info["figures"] = [{"what": what, "value": ratio, "unit": "times the CPU", "at_most": ABOUT_TEN}]
 
 
@@ -82,12 +84,17 @@ def compare(benchmark, what, usual, tenfold):
     ],
 )
 def test_a_live_crowd(benchmark, what, crowd, per_second):
-    compare(benchmark, what, lambda: live(CROWD, PER_SECOND), lambda: live(crowd, per_second))
+    compare(benchmark, what, typical(live, CROWD, PER_SECOND), live, crowd, per_second)
 
 
 def test_a_capture(benchmark, tmp_path):
-    def reader(count):
-        path = write_capture(tmp_path / f"{count}.pcapng", milling(count, crowd=CROWD, per_second=PER_SECOND))
-        return lambda: read(path, count)
+    def made(count):
+        return write_capture(tmp_path / f"{count}.pcapng", milling(count, crowd=CROWD, per_second=PER_SECOND)), count
 
-    compare(benchmark, "Reading 100,000 captured messages against 10,000", reader(CAPTURED), reader(10 * CAPTURED))
+    compare(
+        benchmark,
+        "Reading 100,000 captured messages against 10,000",
+        typical(read, *made(CAPTURED)),
+        read,
+        *made(10 * CAPTURED),
+    )

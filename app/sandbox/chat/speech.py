@@ -5,7 +5,7 @@ from app.sandbox.chat.commands import run_command
 from app.sandbox.handlers import in_world
 from app.sandbox.player import Player
 from app.sandbox.world import World
-from protocol.enums import ChatType
+from protocol.enums import ChatType, DescriptionFlag
 from protocol.messages import chat
 from protocol.messages.character import QueryAge, QueryAgeResponse, QueryBirth
 from protocol.messages.properties import PrivateUpdatePropertyBool
@@ -38,12 +38,15 @@ def _soul_emote(world: World, player: Player, emote: chat.SoulEmote) -> None:
 def _tell_by_name(world: World, player: Player, tell: chat.Tell) -> None:
     """Only players have names to ACE. A tell to oneself has no echo."""
     name = tell.name.strip().casefold()
-    listener = next((each for each in world.players if each.name.casefold() == name), None)
+    players = (each for each in world.entities.values() if each.game.description_flags & DescriptionFlag.PLAYER)
+    listener = next((each for each in players if each.name.casefold() == name), None)
     if listener is None:
         player.send(chat.WeenieError(error=errors.NOT_AVAILABLE))
         return
     if listener is not player:
         _echo(player, listener.name, tell.text)
+    if not isinstance(listener, Player):  # Nobody plays the stroller.
+        return
     if listener.is_away:
         excuse = f"{listener.name} is away: {listener.away_message or _USUAL_EXCUSE}"
         player.send(chat.WeenieErrorWithString(error=errors.AWAY, text=excuse))
