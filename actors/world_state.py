@@ -118,6 +118,14 @@ class WorldState(Actor):
         self.emit(EntityChanged(entity=entity, cause=self._cause))
         in_place = same is not None and isinstance(message, CreateObject)
         self.emit(EntitySpawned(guid=guid, physics=physics, in_place=in_place, cause=self._cause))
+        if known and guid != self._player and isinstance(message, CreateObject):
+            self._empty_hands(guid, keeping={child.guid for child in physics.children or ()})
+
+    def _empty_hands(self, holder: int, keeping: set[int]) -> None:
+        """The server does not say what someone put away while it had forgotten that we know them."""
+        for guid in sorted(self._held.get(holder, set()) - keeping):
+            if (held := self._known.get(guid)) and held.entity.parent == holder:
+                self._remove(guid, "its holder was described again without it")
 
     @handles
     def _set_state(self, message: SetState) -> None:

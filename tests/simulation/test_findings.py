@@ -78,3 +78,18 @@ async def test_a_return_during_an_outage_finds_what_is_there_and_nothing_else(pa
     world.teleport("Ann", home)
     await asyncio.sleep(30)
     assert [each.name for each in me.query()] == ["Door"]
+
+
+async def test_what_another_put_away_unseen_is_gone_from_their_hand(party):
+    world, me, other = party.sandbox, await party.join("Ann"), await party.join("Bea")
+    dagger, home = world.give("Bea", "Dagger"), me.pose
+    await other.equip(await other.wait_until(lambda: other.inventory and other.carried("Dagger")))
+    await me.wait_until(lambda: any(each.guid == dagger for each in me.entities))
+    world.teleport("Ann", "0x7F7F0001 [10 10 0]")
+    await asyncio.sleep(10)
+    world.go_dark(10)
+    await asyncio.sleep(20)
+    await other.unequip(other.carried("Dagger"))
+    world.teleport("Ann", home)
+    await asyncio.sleep(3)
+    assert [each.name for each in me.entities] == ["Ann", "Bea"]

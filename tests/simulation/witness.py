@@ -179,6 +179,7 @@ def _facts_of(world):
             yield "travels", player.guid
         if player.opened:
             yield "views", player.guid, player.opened.guid
-        for item in player.pack.everything():
-            yield "wears" if item.slot else "packs", player.guid, item.guid
+    for character in world.characters():
+        for item in character.pack.everything():
+            yield "wears" if item.slot else "packs", character.guid, item.guid
             yield "counts", item.guid, item.count
