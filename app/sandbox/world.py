@@ -154,9 +154,9 @@ class World:
         for player in self._audience(about):
             player.send(*messages)
 
-    def show_others(self, about: Player, *messages: ServerMessage) -> None:
+    def show_others(self, about: Player, *messages: ServerMessage, only_out_of_sight: bool = False) -> None:
         for player in self._audience(about):
-            if player is not about:
+            if player is not about and not (only_out_of_sight and player.known[about] == math.inf):
                 player.send(*messages)
 
     def say_nearby(self, speaker: Entity, message: ServerMessage) -> None:

@@ -92,8 +92,10 @@ def take_off(world: World, player: Player, item: Item, *, stays_in_sight: bool =
     if slot in GRIPS:
         world.show_others(player, player.sound(sounds.UNWIELD))
     world.broadcast(player, player.appearance_update())
-    if slot in GRIPS and not stays_in_sight:
-        world.show_others(player, DeleteObject(guid=item.guid, instance_stamp=0))
+    if slot in GRIPS:
+        # Whoever can see a dropped thing land is sent a new description of it instead.
+        gone = DeleteObject(guid=item.guid, instance_stamp=0)
+        world.show_others(player, gone, only_out_of_sight=stays_in_sight)
     _clear_wielder(player, item)
     player.send(item.pickup_update(), player.sound(sounds.UNWIELD))
     if slot in GRIPS and player.combat_mode != CombatMode.PEACE:
