@@ -11,12 +11,13 @@ from resources.dat.errors import LayoutError
 REGION_ID = 0x13000000
 
 _HAS_SOUNDS, _HAS_SCENES, _HAS_SKY, _HAS_EXTRAS = 1, 2, 0x10, 0x200
+_HIGHEST = 100_000
 
 
 def _read_heights(cursor: Cursor) -> Floats:
     heights = cursor.array(np.dtype("<f4"), 256)
-    if not np.isfinite(heights).all():
-        raise LayoutError("its table of heights holds something that is not a number")
+    if not (np.abs(heights) < _HIGHEST).all():
+        raise LayoutError(f"its table of heights holds something that is not a number below {_HIGHEST:,} m")
     return heights
 
 

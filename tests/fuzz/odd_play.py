@@ -21,10 +21,13 @@ from physics.locomotion import Keys
 from physics.rays import Ray
 from protocol.capture import read_messages
 from protocol.codec import GameEvent, Message
+from protocol.enums import ContainerType, DescriptionFlag, ItemType
 from protocol.messages import decode
+from protocol.messages.items import Content, InventoryPutObjInContainer, ViewContents, WieldItem
 from protocol.messages.login import ServerReady
 from protocol.messages.movement import PlayerTeleport, UpdatePosition
 from protocol.messages.objects import DeleteObject, ObjectDescription, ParentEvent, PickupEvent, PlayerCreate, SetState
+from tests.actors.rig import create
 from tests.fuzz.odd_messages import FAREWELLS, OddMessages
 
 SEEDS = range(1, 1 + int(os.environ.get("ACDREAM_FUZZ_SEEDS", "1")))
@@ -120,3 +123,19 @@ def from_capture(path, most=600):
         return [each for each in messages if isinstance(each, Message) and not isinstance(each, FAREWELLS)]
 
     return prelude
+
+
+def tangle(player):
+    """A prelude: packs that hold, wear and carry themselves, one another and the player."""
+    first, second, third = packs = (0x80001001, 0x80001002, 0x80001003)
+    for guid in packs:
+        room = {"container": player, "item_capacity": 255, "container_capacity": 255, "burden": 0xFFFF}
+        yield create(guid, item_type=ItemType.CONTAINER, flags=DescriptionFlag.OPENABLE, game=room)
+    rings = ((first, first), (first, second), (second, third), (third, first), (second, player), (player, second))
+    for stamp, (guid, holder) in enumerate(rings, 1):
+        yield ViewContents(container=holder, contents=(Content(guid=guid),))
+        yield InventoryPutObjInContainer(guid=guid, container=holder, container_type=ContainerType.PACK)
+        if guid != player:
+            stamps = {"parent_instance_stamp": 0, "position_stamp": stamp}
+            yield ParentEvent(parent=holder, guid=guid, location=1, placement=1, **stamps)
+    yield WieldItem(guid=third, location=0xFFFFFFFF)

@@ -1,6 +1,7 @@
 """What fuzzing has found, and the limits that keep any input cheap."""
 
 import gzip
+import struct
 
 import pytest
 
@@ -10,7 +11,11 @@ from app.server_lists import parse_server_list
 from app.settings_file import SettingsFile
 from protocol.capture import read_messages
 from protocol.enums import RoomType
+from resources.dat.cursor import Cursor
+from resources.dat.errors import LayoutError
+from resources.dat.region import REGION_ID, read_region
 from tests.protocol.test_capture import FORMS, PLAYED
+from tests.resources.dat_samples import PORTAL_RECORDS
 
 
 def test_a_capture_that_unpacks_without_end_is_read_up_to_the_limit(tmp_path):
@@ -19,6 +24,12 @@ def test_a_capture_that_unpacks_without_end_is_read_up_to_the_limit(tmp_path):
     path.write_bytes(gzip.compress(FORMS["pcap"]) + empty_record * 1000)
     assert list(read_messages(path, warnings.append)) == PLAYED
     assert ["unpacks to over 200 times its size" in warning for warning in warnings] == [True]
+
+
+def test_a_region_with_an_absurd_height_is_damaged():
+    sound, height = PORTAL_RECORDS[REGION_ID][4:], read_region(Cursor(PORTAL_RECORDS[REGION_ID][4:])).land.heights[9]
+    with pytest.raises(LayoutError, match="table of heights"):
+        read_region(Cursor(sound.replace(struct.pack("<f", height), struct.pack("<f", 3e38))))
 
 
 def test_a_line_is_measured_as_the_wire_measures_it():

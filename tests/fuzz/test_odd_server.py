@@ -4,7 +4,7 @@ import pytest
 
 from actors.playback import Moment, Theatre
 from app.replay import load_recording
-from tests.fuzz.odd_play import SEEDS, from_capture, play_with_an_odd_server
+from tests.fuzz.odd_play import SEEDS, from_capture, play_with_an_odd_server, tangle
 from tests.outside_data import data_path
 from tests.replaying import cast
 
@@ -23,7 +23,7 @@ async def play_and_replay(report, seed, rounds, **options):
 
 @for_each_seed
 async def test_in_the_village(tmp_path, seed):
-    await play_and_replay(tmp_path / "report.pcapng", seed, rounds=90)
+    await play_and_replay(tmp_path / "report.pcapng", seed, rounds=60, prelude=tangle)
 
 
 @for_each_seed

@@ -2,13 +2,16 @@
 
 import itertools
 import math
+from random import Random
 
 import pytest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDockWidget
 
 from actors.bus import Bus
 from actors.messages.items import Vendor, VendorChanged
-from tests.fuzz.odd_play import SEEDS, play_with_an_odd_server
+from resources.dat.region import Region
+from tests.fuzz.damaged_village import damaged_village
+from tests.fuzz.odd_play import SEEDS, play_with_an_odd_server, tangle
 from ui.docks.live import LiveDock
 from ui.docks.probes import ProbesDock
 from ui.overlays.strokes import Drawing, cylinders, rings
@@ -17,7 +20,7 @@ from ui.switchboard import Mailbox
 pytestmark = [pytest.mark.usefixtures("no_logged_errors"), pytest.mark.filterwarnings("error::RuntimeWarning")]
 
 
-async def play_in_the_window(bench, seed, rounds):
+async def play_in_the_window(bench, seed, rounds, prelude=tangle):
     bus, mailbox, window = Bus(), Mailbox(), bench.window
     docks, turns = itertools.cycle(window.findChildren(QDockWidget)), itertools.count(1)
     for kind in bench.board.wanted:
@@ -37,13 +40,15 @@ async def play_in_the_window(bench, seed, rounds):
         if next(turns) % 15 == 0:
             window.portrait()
 
-    await play_with_an_odd_server(seed, rounds, bus=bus, between=show)
+    await play_with_an_odd_server(seed, rounds, bus=bus, between=show, prelude=prelude)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-async def test_no_odd_message_troubles_the_window(bench, seed):
-    size = bench.window.size()
-    await play_in_the_window(bench, seed, rounds=40)
+async def test_odd_messages_in_a_damaged_village_do_not_trouble_the_window(bench, monkeypatch, seed):
+    dice, size = Random(seed), bench.window.size()
+    library, _ = damaged_village(dice, lambda record: record is not Region and dice.random() < 0.3)
+    monkeypatch.setattr("app.game_data.open_library", lambda _: library)
+    await play_in_the_window(bench, seed, rounds=30)
     assert bench.window.world.entities
     assert bench.window.size() == size
 
