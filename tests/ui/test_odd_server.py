@@ -10,8 +10,12 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QDockWidget
 from actors.bus import Bus
 from actors.messages.items import Vendor, VendorChanged
 from resources.dat.region import Region
+from resources.dat.surfaces import RenderSurface
+from resources.village.kit.workshop import IMAGES
 from tests.fuzz.damaged_village import damaged_village
 from tests.fuzz.odd_play import SEEDS, play_with_an_odd_server, tangle
+from tests.ui.scene.worlds import Remodelling
+from ui.docks.items.icons import icon_image
 from ui.docks.live import LiveDock
 from ui.docks.probes import ProbesDock
 from ui.overlays.strokes import Drawing, cylinders, rings
@@ -60,6 +64,14 @@ def test_a_long_currency_does_not_widen_the_window(bench):
     bench.window.portrait()
     QApplication.processEvents()
     assert bench.window.size() == size
+
+
+def test_an_icon_that_cannot_be_decoded_is_listed_and_left_out(qapp, tmp_path):
+    shop = Remodelling()
+    icon = shop.add(IMAGES, RenderSurface(0, 2, 2, 1, bytes(16), None))
+    library = shop.library(tmp_path)
+    assert icon_image(library, icon) is None
+    assert library.damage == (f"Icon 0x{icon:08X}: its pixel format 1 is unknown",)
 
 
 def test_an_infinite_radius_is_not_drawn():

@@ -9,7 +9,7 @@ from PySide6.QtGui import QImage, QPainter, QPixmap
 from actors.messages.game_data import GameDataKnown
 from actors.messages.session import WorldReset
 from protocol.messages.objects import GameDescription
-from resources.dat import DatError
+from resources.dat.errors import LayoutError
 from resources.dat.pixels import decode_pixels
 from resources.dat.surfaces import Palette, RenderSurface
 from resources.library import Library
@@ -60,7 +60,7 @@ def icon_image(library: Library | None, record_id: int | None, outline: tuple[in
     palette = library.find(Palette, surface.palette) if surface.palette else None
     try:
         pixels = np.array(decode_pixels(surface, palette.colors if palette else None), order="C")
-    except DatError as error:
+    except LayoutError as error:
         library.report(f"Icon 0x{record_id:08X}: {error}")
         return None
     if outline:
