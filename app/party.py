@@ -25,6 +25,11 @@ _LOGIN_ATTEMPTS = 4
 _LONGEST_STEM = 100
 
 
+def _password() -> str:
+    """Never a local variable, which pytest can show for a failing test."""
+    return os.environ.get("ACDREAM_PASSWORD") or "testpassword"
+
+
 class Party:
     """On `server`, or else on a sandbox of its own. When its `async with` block ends, everyone logs off.
 
@@ -71,8 +76,7 @@ class Party:
         address = Address.parse(self._server or "")
         in_ascii = name.lower().encode("ascii", "backslashreplace").decode()  # A login can hold nothing else.
         account = self._account + "".join(filter(str.isalnum, in_ascii))
-        password = os.environ.get("ACDREAM_PASSWORD") or "testpassword"
-        login = Login(str(address), account, password, name, Creation.IF_MISSING)
+        login = Login(str(address), account, _password(), name, Creation.IF_MISSING)
 
         async def attempt(_: object) -> Client:
             self._logins += 1

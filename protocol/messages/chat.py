@@ -21,10 +21,9 @@ from protocol.enums import ChatType
 
 ChatKind = Annotated[U32, Named(ChatType)]
 
+PASSWORD_VERBS = "(?:passwd|accountcreate|set-accountpassword)"
 # ACE's commands that take a password, up to their first argument. It ignores case, extra spaces and a second prefix.
-_PASSWORD_COMMAND = re.compile(
-    r"\s*[@/][\s@/]*(?:sudo\s+)?(?:passwd|accountcreate|set-accountpassword)\s+(?=\S)", re.IGNORECASE
-)
+_PASSWORD_COMMAND = re.compile(rf"\s*[@/][\s@/]*(?:sudo\s+)?{PASSWORD_VERBS}\s+(?=\S)", re.IGNORECASE)
 MASK = "********"
 
 

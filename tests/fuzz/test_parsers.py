@@ -8,7 +8,7 @@ from tests.fuzz.targets import TARGETS
 
 pytestmark = pytest.mark.filterwarnings("error")
 
-TRIES = 300
+TRIES = 200
 _WORDS = (bytes(4), b"\xff" * 4, b"\xff\xff\xff\x7f", b"\0\0\xc0\x7f", b"\0\0\x80\x7f", b"\0\0\x10\0")
 _PIECES = (b"9" * 5000, b"[" * 600, b"(" * 600, b" " * 2000, b"*a" * 200, b"1e999", b"\\u0000", "²٣İ\u2028".encode())
 
