@@ -24,9 +24,11 @@ from ui.switchboard import Mailbox
 pytestmark = [pytest.mark.usefixtures("no_logged_errors"), pytest.mark.filterwarnings("error::RuntimeWarning")]
 
 
-async def play_in_the_window(bench, seed, rounds, prelude=tangle):
+async def play_in_the_window(bench, seed, rounds):
+    """Gives how many entities the window knew after each round."""
+    known = []
     bus, mailbox, window = Bus(), Mailbox(), bench.window
-    docks, turns = itertools.cycle(window.findChildren(QDockWidget)), itertools.count(1)
+    docks = itertools.cycle(window.findChildren(QDockWidget))
     for kind in bench.board.wanted:
         bus.tap(kind, mailbox.put)
     for switch in window.bench.dock(ProbesDock).findChildren(QAbstractButton):
@@ -34,6 +36,7 @@ async def play_in_the_window(bench, seed, rounds, prelude=tangle):
 
     def show():
         bench.hear(*mailbox.take())
+        known.append(len(window.world.entities))
         while bench.sent:
             bus.publish(bench.sent.pop(0))
         window.bench.reveal(dock := next(docks))
@@ -41,10 +44,11 @@ async def play_in_the_window(bench, seed, rounds, prelude=tangle):
         if isinstance(dock, LiveDock):
             dock.flush()
         dock.grab()
-        if next(turns) % 15 == 0:
+        if len(known) % 15 == 0:
             window.portrait()
 
-    await play_with_an_odd_server(seed, rounds, bus=bus, between=show, prelude=prelude)
+    await play_with_an_odd_server(seed, rounds, bus=bus, between=show, prelude=tangle)
+    return known
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -52,8 +56,8 @@ async def test_odd_messages_in_a_damaged_village_do_not_trouble_the_window(bench
     dice, size = Random(seed), bench.window.size()
     library, _ = damaged_village(dice, lambda record: record is not Region and dice.random() < 0.3)
     monkeypatch.setattr("app.game_data.open_library", lambda _: library)
-    await play_in_the_window(bench, seed, rounds=30)
-    assert bench.window.world.entities
+    known = await play_in_the_window(bench, seed, rounds=30)
+    assert (len(known), known[0] > 10) == (30, True)
     assert bench.window.size() == size
 
 
