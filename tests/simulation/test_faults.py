@@ -17,6 +17,8 @@ from app.connection import Options, to_server
 from app.sandbox.ports import bind_pair
 from app.transport import udp_transport
 from protocol.link.client import SILENCE_TIMEOUT
+from protocol.link.packet import MAX_FRAGMENT_DATA
+from protocol.messages.chat import SystemChat
 from tests.simulation.play import sealed
 from tests.simulation.witness import now
 
@@ -140,6 +142,20 @@ def test_a_script_that_stays_connected_rides_out_a_restart():
         await start(servers)
         assert await acdream.stay_connected(main, SERVER, "ann", "secret", create=True) == "Back again"
         assert stays[1] - stays[0] < SILENCE_TIMEOUT + 5
+
+    run(scenario)
+
+
+def test_more_fragments_than_can_wait_end_the_connection_with_the_reason(monkeypatch):
+    async def scenario(servers):
+        world = await start(servers)
+        async with acdream.connect(SERVER, "ann", "secret", create=True) as me:
+            monkeypatch.setattr("protocol.link.fragments.MAX_WAITING_FRAGMENTS", 20)
+            world.send("Ann", SystemChat(text="x" * 19 * MAX_FRAGMENT_DATA))
+            await me.wait_until(lambda: any(len(line.text) > 1000 for line in me.chat))
+            world.send("Ann", SystemChat(text="x" * 22 * MAX_FRAGMENT_DATA))
+            with pytest.raises(acdream.DisconnectedError, match="too much data was waiting to be sent or put in order"):
+                await me.wait_until(lambda: False)
 
     run(scenario)
 
