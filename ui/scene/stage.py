@@ -29,7 +29,7 @@ from ui.scene.theatre import Landscape, Theatre
 from ui.switchboard import Switchboard
 from ui.world_view import WorldView
 
-NOTHING_TO_SHOW = "The world will appear here."
+NOTHING_TO_SHOW = "There is nothing in the world to show yet."
 LOADING = "Loading the landscape…"
 HIDDEN = "The server has hidden this character, as it does in portal space."
 
