@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from actors.messages.entity import PICK_REACH, Entity
+from physics.coordinates import is_indoors
 from resources.drawing.geometry import Floats
 from ui.scene.camera import NEAR, Viewpoint
 from ui.scene.crowd import Crowd, Slots
@@ -29,7 +30,7 @@ def mark_selection(shot: Shot, world: WorldView, crowd: Crowd) -> int | None:
     return entity.guid
 
 
-def names_of(shot: Shot, world: WorldView, theatre: Theatre, slots: Slots, focus: Floats) -> list[Label]:
+def names_of(shot: Shot, world: WorldView, theatre: Theatre, slots: Slots, focus: Floats, eye_cell: int) -> list[Label]:
     """The selection's first, and then the nearest."""
     everyone = theatre.crowd.bodies
     offsets = everyone["position"][slots] - focus
@@ -41,7 +42,8 @@ def names_of(shot: Shot, world: WorldView, theatre: Theatre, slots: Slots, focus
     rises = np.outer(bodies["high"][:, 2] * bodies["scale"], (0, 0, 1))
     hidden = np.zeros(len(near), bool)
     if theatre.landscape and len(near):
-        hidden = theatre.landscape.walls.hide(focus, shot.view.eye, bodies["position"] + rises * 0.7)
+        chests = bodies["position"] + rises * 0.7
+        hidden = theatre.landscape.walls.hide(focus, shot.view.eye, chests, outdoors=not is_indoors(eye_cell))
     anchors, opacities = (
         _anchors(shot, bodies["position"] + rises),
         np.minimum(4 - 4 * distances[near] / LABEL_RANGE, 1),

@@ -22,8 +22,11 @@ class Walls:
         self._planes = np.empty((0, 4, 4), np.float32)
         self._lows = self._highs = np.empty((3, 0))
 
-    def hide(self, focus: Floats, eye: Floats, points: Floats) -> NDArray[np.bool_]:
-        """Which points have the front of a wall between them and the eye."""
+    def hide(self, focus: Floats, eye: Floats, points: Floats, *, outdoors: bool) -> NDArray[np.bool_]:
+        """Which points have the front of a wall between them and the eye.
+
+        From `outdoors` a back counts too: a cellar has no other face to the world above.
+        """
         if self._version != self._streamer.version or math.dist(focus, self._centre) > _REGATHER_AFTER:
             self._gather(focus)
         ends = np.column_stack([np.vstack([eye, points]) - self._centre, np.ones(len(points) + 1)]).astype(np.float32)
@@ -31,9 +34,11 @@ class Walls:
         planes = self._planes[((self._lows <= high) & (self._highs >= low)).all(axis=0)]
         heights = (ends @ planes.reshape(-1, 4).T).reshape(len(ends), -1, 4).transpose(2, 0, 1)
         starts, stops = heights[:, :1], heights[:, 1:]
-        crossed = (starts[0] > 0) & (stops[0] < 0)
+        side = np.sign(starts[0]) if outdoors else 1
+        start, stop = starts[0] * side, stops[0] * side
+        crossed = (start > 0) & (stop < 0)
         # An edge's height where the line meets the wall, times a positive number.
-        hidden: NDArray[np.bool_] = (crossed & (starts[0] * stops[1:] >= stops[0] * starts[1:]).all(axis=0)).any(axis=1)
+        hidden: NDArray[np.bool_] = (crossed & (start * stops[1:] >= stop * starts[1:]).all(axis=0)).any(axis=1)
         return hidden
 
     def _gather(self, focus: Floats) -> None:

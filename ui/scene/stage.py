@@ -124,7 +124,7 @@ class Stage:
         slots, near = self._add_bodies(shot, origin, elsewhere, inside_own)
         if self.labelling:
             named = near[(near != own) & ~elsewhere[near]]
-            shot.labels = captions.names_of(shot, self._world, theatre, named, self.focus)
+            shot.labels = captions.names_of(shot, self._world, theatre, named, self.focus, self._eye_cell)
         shot.labels += captions.notes_of(shot, self.sketches.values())
         shot.lines = sketch.vertices_of(self.sketches.values(), origin)
         shot.find_unseen = partial(captions.unseen_spheres, self._world, crowd, view)

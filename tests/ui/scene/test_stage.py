@@ -153,6 +153,12 @@ def test_names_do_not_show_through_walls(in_village):
         assert [label.text for label in in_village.shoot(settled=True).labels] == [name]
 
 
+def test_names_in_a_cellar_do_not_show_through_the_ground(in_village):
+    in_village.place(PLAYER, (entity(2, Kind.ITEM, "Coin"), At(94, 76.5, GROUND - 3.5, 0, Room.CELLAR)))
+    shot = in_village.shoot(settled=True)
+    assert (shot.shown, shot.labels) == (2, [])
+
+
 def test_the_door_behind_the_camera_does_not_take_the_click(in_village):
     door, innkeeper = entity(2, Kind.DOOR), entity(3, Kind.NPC)
     spots = At(96, 70, GROUND, 180, command=Command.OFF), INSIDE._replace(y=77.5)
