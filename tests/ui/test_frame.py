@@ -5,7 +5,7 @@ from PySide6.QtTest import QTest
 
 from actors.messages.lobby import CharactersListed
 from actors.messages.session import LinkMeasured, LinkStalled, Phase, PhaseChanged
-from actors.messages.shell import Disconnect
+from actors.messages.shell import Disconnect, Reconnecting
 from protocol.messages.login import Character, ServerName
 from resources.village import SERVER_NAME
 from ui.connecting.dialog import ConnectDialog
@@ -51,6 +51,14 @@ def test_a_log_that_shrinks_keeps_its_readers_place(qtbot):
     bar.setValue(5)
     log.resize(300, 100)
     assert bar.value() == 5
+
+
+def test_the_reason_for_logging_in_again_stays_in_sight(bench):
+    bench.hear(Reconnecting(problem="It stopped answering.", seconds=2), PhaseChanged(phase=Phase.CONNECTING))
+    waiting = bench.window.findChild(ConnectDialog).waiting
+    assert waiting.text.text() == "It stopped answering.\n\nConnecting…"
+    waiting.cancel.click()
+    assert waiting.text.text() == "Waiting for the server…"
 
 
 def test_escape_goes_back_one_step_and_a_used_name_is_not_offered_again(bench):

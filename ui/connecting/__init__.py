@@ -31,5 +31,5 @@ def install(bench: Workbench) -> None:
     board.on(PhaseChanged, follow)
     board.on(CharactersListed, lambda listed: dialog().choose_character(listed))
     board.on(Stopped, lambda stopped: dialog().choose_server(stopped.problem))
-    board.on(Reconnecting, lambda news: dialog().wait(f"{news.problem}\n\nTrying again in {news.seconds:.0f} s…"))
+    board.on(Reconnecting, lambda news: dialog().await_reconnection(news))
     board.on(ServersListed, lambda listed: dialog().servers.show_listed(listed))

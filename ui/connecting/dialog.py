@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QDialog, QProgressBar, QPushButton, QStackedLayout
 
 from actors.messages.lobby import CharactersListed, CreateCharacter
 from actors.messages.session import Phase
-from actors.messages.shell import Disconnect
+from actors.messages.shell import Disconnect, Reconnecting
 from ui.connecting.characters import CharactersPage
 from ui.connecting.creation import CreationPage
 from ui.connecting.servers import ServersPage
@@ -39,6 +39,8 @@ class ConnectDialog(QDialog):
         self.setWindowTitle("Connect")
         self._window, self._send = window, send
         self._creating = False
+        self._problem = ""
+        """Why we are logging in again. It stays in sight for a player who was away."""
         self.servers = ServersPage(settings, send, self._ask)
         self.characters = CharactersPage(self._ask)
         self.creation = CreationPage(self._ask)
@@ -73,14 +75,19 @@ class ConnectDialog(QDialog):
             self.creation.name.clear()
             self._turn_to(self.characters, self.characters.names)
 
+    def await_reconnection(self, news: Reconnecting) -> None:
+        self._problem = news.problem
+        self.wait(f"Trying again in {news.seconds:.0f} s…")
+
     def wait(self, text: str) -> None:
-        self.waiting.text.setText(text)
+        self.waiting.text.setText(f"{self._problem}\n\n{text}".lstrip())
         self._turn_to(self.waiting, self.waiting)
 
     def note_phase(self, phase: Phase) -> None:
         if not self.isVisible() or self.page is self.servers:
             return
         if phase in (Phase.IN_WORLD, Phase.REPLAYING):
+            self._problem = ""
             self.hide()
             self._window.activateWindow()
         elif phase not in (Phase.AT_LIST, Phase.CLOSED):
@@ -98,7 +105,7 @@ class ConnectDialog(QDialog):
             super().reject()
 
     def _ask(self, request: BaseModel) -> None:
-        self._creating = isinstance(request, CreateCharacter)
+        self._creating, self._problem = isinstance(request, CreateCharacter), ""
         self.wait("Waiting for the server…")
         self._send(request)
 
