@@ -43,6 +43,8 @@ def test_the_heartbeat_keeps_time(benchmark, qapp):  # noqa: F811
         await until(lambda: Phase.IN_WORLD in phases)
         user.look()
         user.window.bench.board.send(HoldKeys(keys=Keys(forward=1, turn=1, run=False)))
+        await asyncio.sleep(1)
+        del sent[:], received[:]  # The login's are not the stalls' doing.
         for _ in range(STALLS):
             await asyncio.sleep(0.5)
             began = time.monotonic()
@@ -69,5 +71,5 @@ def test_the_heartbeat_keeps_time(benchmark, qapp):  # noqa: F811
     error = float(np.percentile(errors, 95)) * 1000
     benchmark.extra_info["figures"] = [
         {"what": "Heartbeat's error while the UI stalls, p95, wall time", "value": error, "unit": "ms", "at_most": 10},
-        {"what": "Datagrams sent again because of those stalls", "value": lost, "unit": "datagrams", "at_most": 0},
+        {"what": "Datagrams sent again from the first stall on", "value": lost, "unit": "datagrams", "at_most": 0},
     ]
