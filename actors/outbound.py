@@ -34,8 +34,10 @@ class Outbound(Actor):
         return self._sent_at + (self._heartbeat.idle if self._latest.position == self._sent else self._heartbeat.moving)
 
     def wake(self) -> None:
-        if self._latest:
+        if self._latest and (due := self.deadline) is not None:
             self._report(self._latest)
+            if self.now - due < self._heartbeat.moving:  # A timer is always a little late, which must not add up.
+                self._sent_at = due
 
     @handles
     def _arrive(self, _: Arrived) -> None:
@@ -46,9 +48,11 @@ class Outbound(Actor):
     @handles
     def _note(self, changed: OwnBodyChanged) -> None:
         was_airborne = self._latest is not None and not self._latest.grounded
-        self._latest = changed.report
+        was_due, self._latest = self.deadline, changed.report
         if was_airborne and changed.report and changed.report.grounded:
             self._report(changed.report)
+        elif (was_due is None or was_due > self.now) and (due := self.deadline) is not None and due < self.now:
+            self._sent_at += self.now - due  # It has only now fallen due, so the next one counts from here.
 
     @handles
     def _reply(self, forced: PositionForced) -> None:

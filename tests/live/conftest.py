@@ -1,12 +1,15 @@
 """These play on the real ACE server that ACDREAM_TEST_HOST names, and skip without one. See docs/testing.md."""
 
 import asyncio
+import itertools
 import os
+import zlib
 from contextlib import asynccontextmanager
 
 import pytest
 
 from app.settings import read_environment
+from app.transport import Weather, udp_transport
 from tests.player import playing
 
 
@@ -17,6 +20,18 @@ async def on_ace(**login):
             yield player
     finally:
         await asyncio.sleep(3)  # ACE holds an account for 2 s after a disconnect, and refuses logins meanwhile.
+
+
+@pytest.fixture(autouse=True)
+def _weather(monkeypatch, request):
+    """ACDREAM_TEST_LOSS is the share of datagrams that every connection loses, each way."""
+    if loss := float(os.environ.get("ACDREAM_TEST_LOSS") or 0):
+        seeds = itertools.count(zlib.crc32(request.node.name.encode()))
+
+        def lossy(bus, host, port, is_congested, _):
+            return udp_transport(bus, host, port, is_congested, Weather(loss, seed=next(seeds)))
+
+        monkeypatch.setattr("app.connection.udp_transport", lossy)
 
 
 @pytest.fixture
