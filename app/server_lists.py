@@ -96,7 +96,7 @@ def _fetched(url: str) -> Listing:
         replace_file(_cache(), data)
     except OSError as error:
         remark += f" It could not be kept for offline use in {_cache()}: {error.strerror}."
-    return servers, f"Fetched {len(servers)} servers. {remark}"
+    return servers, f"Fetched {len(servers)} {'server' if len(servers) == 1 else 'servers'}. {remark}"
 
 
 def _download(url: str) -> bytes:

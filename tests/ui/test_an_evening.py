@@ -3,8 +3,9 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from actors.messages.session import Phase
+from actors.messages.session import Phase, Traffic
 from app.shell import Shell, run_shell
+from protocol.messages.items import UseDone
 from tests.skipping_loop import SkippingLoop
 from tests.ui.driving import drive, until
 from tests.ui.test_items import drop, names
@@ -129,10 +130,13 @@ class Evening:
         await until(lambda: len(spells.book.rows) == 1)
         QApplication.processEvents()
         self.user.click(spells.book.viewport(), spells.book.visualItemRect(spells.book.topLevelItem(0)).center())
+        crossed = []
+        self.window.bench.board.on(Traffic, lambda traffic: crossed.append(type(traffic.message)))
         self.user.click(spells.cast_button)
         self.window.bench.reveal(character)
         character.tabs.setCurrentWidget(character.enchantments)
         await self.hurry(lambda: [row.texts[0] for row in character.enchantments.rows] == ["Strength Self I"])
+        await self.hurry(lambda: UseDone in crossed)  # The spell lands before the gesture ends, which keeps us busy.
         self.window.view.setFocus()
 
     async def sell_the_loot(self):
