@@ -17,7 +17,7 @@ from app.failures import BadInputError, GoneError, RefusedError
 from protocol.codec import ClientMessage
 from protocol.enums import ChatType
 from protocol.errors import describe_error
-from protocol.messages.chat import Emote, HearSpeech, TalkDirect, Tell
+from protocol.messages.chat import Emote, HearSpeech, Talk, TalkDirect, Tell
 from protocol.messages.login import PingRequest, PingResponse
 
 CHAT_LIMIT = 1000
@@ -41,11 +41,18 @@ class Chatting(ClientCore):
 
     async def say(self, text: str, *, timeout: float = DEFAULT_TIMEOUT) -> None:
         """Returns when we hear it said. A server command, which starts with @, has no such echo and is only sent."""
+        said = Talk(text=text).redacted().text
+
+        def is_echo(speech: HearSpeech) -> bool:
+            """Spell words and an earlier line are ours too. The server may change whatever is not ASCII."""
+            letters = iter(speech.text)
+            return speech.sender == self.guid and all(each in letters for each in said if "!" <= each <= "~")
+
         async with self._turn:
             with self.watching(HearSpeech) as heard:
                 self.post(Say(text=text))
                 await self._wait(
-                    lambda: text.startswith("@") or any(each.sender == self.guid for each in heard),
+                    lambda: text.startswith("@") or any(map(is_echo, heard)),
                     timeout,
                     "The server did not repeat what we said",
                 )

@@ -93,3 +93,12 @@ async def test_what_another_put_away_unseen_is_gone_from_their_hand(party):
     world.teleport("Ann", home)
     await asyncio.sleep(3)
     assert [each.name for each in me.entities] == ["Ann", "Bea"]
+
+
+async def test_saying_waits_for_its_own_echo(party):
+    me = await party.join("Ann")
+    first = asyncio.create_task(me.say("one"))
+    await asyncio.sleep(0.06)
+    first.cancel()
+    await me.say("two 雪")
+    assert me.chat[-1].text.startswith("two")
