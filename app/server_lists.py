@@ -74,6 +74,10 @@ def _server(fields: dict[str, str]) -> ListedServer:
     )
 
 
+def _counted(servers: tuple[ListedServer, ...]) -> str:
+    return "1 server" if len(servers) == 1 else f"{len(servers)} servers"
+
+
 def _cache() -> Path:
     return user_cache_path("acdream", appauthor=False) / "servers.xml"
 
@@ -96,7 +100,7 @@ def _fetched(url: str) -> Listing:
         replace_file(_cache(), data)
     except OSError as error:
         remark += f" It could not be kept for offline use in {_cache()}: {error.strerror}."
-    return servers, f"Fetched {len(servers)} {'server' if len(servers) == 1 else 'servers'}. {remark}"
+    return servers, f"Fetched {_counted(servers)}. {remark}"
 
 
 def _download(url: str) -> bytes:
@@ -114,7 +118,7 @@ def _thwarg(place: str) -> Listing:
     if path is None:
         raise BadInputError("ThwargLauncher's list is not in its usual place: choose its UserServerList.xml.")
     servers, remark = _from_file(path)
-    return servers, f"Read {len(servers)} servers from {path}. {remark}"
+    return servers, f"Read {_counted(servers)} from {path}. {remark}"
 
 
 def _thwarg_places() -> Iterator[Path]:

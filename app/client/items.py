@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from actors.actor import handles
-from actors.messages.entity import Entity
+from actors.messages.entity import Entity, Kind
 from actors.messages.items import (
     Answer,
     Appraisal,
@@ -130,6 +130,8 @@ class Handling(ClientCore):
 
         `timeout` is for each of those steps.
         """
+        if container.kind is Kind.DOOR or container.is_creature:
+            raise RefusedError(f"Could not loot {container.name}: it is not a chest or a corpse.")
         contents = await self.open(container, timeout=timeout)
         taken = [await self.pick_up(item, timeout=timeout) for item in filter(wanted, contents)]
         with suppress(GoneError):  # An empty corpse does not last.

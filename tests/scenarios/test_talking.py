@@ -39,6 +39,8 @@ async def test_what_does_not_get_through_raises(alice):
         await me.say_in("fellowship", "go")
     with pytest.raises(acdream.RefusedError, match="Unknown command: dance"):
         await me.command("dance")
+    with pytest.raises(acdream.RefusedError, match="not a chest or a corpse"):
+        await me.loot(await me.find("Door"))
     with pytest.raises(acdream.RefusedError, match="/die yes"):
         await me.command("/die")
 

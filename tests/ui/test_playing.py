@@ -8,6 +8,7 @@ from actors.messages.chat import ChatLine, TypeLine, WindowAsked, WindowVerb
 from actors.messages.console import RunCode
 from actors.messages.movement import ChargeJump, HoldKeys
 from actors.messages.preferences import Theme
+from actors.messages.session import Phase, PhaseChanged, WorldReset
 from app.settings_file import SettingsFile
 from physics.locomotion import Keys
 from tests.ui.bench import Bench
@@ -58,6 +59,14 @@ def test_the_line_remembers_all_but_passwords_and_follows_the_chosen_channel(ben
         bench.tap(key)
         recalled.append(dock.line.text())
     assert recalled == ["/loc", "één", "één", "/loc", "draft"]
+
+
+@pytest.mark.parametrize(("phase", "kept"), [(Phase.CLOSED, "said"), (Phase.REPLAYING, "")])
+def test_the_chat_outlasts_a_lost_link_but_not_a_seek(bench, phase, kept):
+    log = bench.window.bench.dock(ChatDock).log
+    bench.hear(ChatLine(text="said"), PhaseChanged(phase=phase), WorldReset())
+    log.flush()
+    assert log.toPlainText() == kept
 
 
 def test_the_chat_can_be_logged_as_plain_text(bench, tmp_path):

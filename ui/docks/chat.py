@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QComboBox, QDockWidget, QHBoxLayout, QWidget
 
 from actors.messages.chat import LONGEST_LINE, ChatLine, TypeLine, WindowAsked, WindowVerb
 from actors.messages.interaction import Toast
-from actors.messages.session import WorldReset
+from actors.messages.session import Phase, PhaseChanged, WorldReset
+from actors.messages.shell import Showing
 from protocol.messages.chat import Talk
 from ui.docks.history_line import HistoryLine
 from ui.docks.log import Log, log_over
@@ -35,6 +36,7 @@ class ChatDock(QDockWidget):
         super().__init__("Chat")
         self._board, self._home = board, home
         self._file: Path | None = None
+        self._replaying = False
         self.log = Log("What is said appears here.")
         self.audience = QComboBox()
         self.audience.addItems(list(_PREFIXES))
@@ -50,7 +52,17 @@ class ChatDock(QDockWidget):
         self.audience.activated.connect(lambda _: self.line.setFocus())
         board.on(ChatLine, self._show)
         board.on(WindowAsked, self._obey)
-        board.on(WorldReset, lambda _: self.log.empty())
+        board.on(Showing, lambda _: self.log.empty())
+        board.on(PhaseChanged, self._note_phase)
+        board.on(WorldReset, self._start_afresh)
+
+    def _note_phase(self, changed: PhaseChanged) -> None:
+        self._replaying = changed.phase is Phase.REPLAYING
+
+    def _start_afresh(self, _: WorldReset) -> None:
+        """A seek tells the lines again. A new login after a lost link does not, so they stay."""
+        if self._replaying:
+            self.log.empty()
 
     def _send(self) -> None:
         text = self.line.text().strip()
