@@ -9,7 +9,7 @@ from actors.bus import Bus
 from actors.combat.turns import OWN_TICKET, TakingTurns
 from actors.messages.character import Sheet, SheetChanged
 from actors.messages.combat import Cast, ChangeStance
-from actors.messages.interaction import Abandon, Exchange, ExchangeEnded
+from actors.messages.interaction import Abandon, Exchange, ExchangeEnded, ExchangeSent
 from actors.messages.requests import Outcome, RequestFinished
 from actors.messages.world import PlayerKnown
 from protocol import errors
@@ -77,8 +77,14 @@ class Casting(TakingTurns[Cast]):
             return
         spell, target = request.spell, request.target
         action = CastUntargetedSpell(spell=spell) if target is None else CastTargetedSpell(target=target, spell=spell)
-        self._awaited, self._gestured, self._fizzled = Exchange(action=action), False, False
+        self._awaited = Exchange(action=action)
         self.emit(self._awaited)
+
+    @handles
+    def _start_watching(self, sent: ExchangeSent) -> None:
+        """What was seen while the cast waited its turn belongs to another action."""
+        if sent.exchange is self._awaited:
+            self._gestured = self._fizzled = False
 
     @handles
     def _note_gesture(self, update: UpdateMotion) -> None:

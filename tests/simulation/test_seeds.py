@@ -10,7 +10,7 @@ import pytest
 
 from tests.simulation.play import simulate
 
-SEEDS = (0, 3, 7)
+SEEDS = (0, 7, 383)
 result_of = cache(simulate)
 
 
