@@ -131,7 +131,7 @@ async def test_changing_weapons_in_combat_and_looting_a_corpse(newcomer):
     await newcomer.until(lambda: newcomer.traffic(UpdateHealth))
     await me.say("@smite")
     coins = me.coins
-    assert "Pyreal" in names(await me.loot(await me.find("Corpse of Drudge")))
+    assert "Pyreal" in names(await me.loot(await me.find("Corpse of Drudge", within=15)))
     assert (me.coins > coins, me.contents) == (True, ())
 
 
