@@ -62,17 +62,18 @@ async def test_a_chase_a_kill_and_the_corpse(me):
 
 async def test_arrows_until_they_run_out_and_a_cancelled_attack(newcomer, me):  # noqa: F811
     await conjure(me, "Shortbow", "307")
-    drudge = await visit(me, "Drudge", 12)
+    await me.command("@neversaydie on")
+    brute = await visit(me, "Brute", 12)  # Three arrows could kill anything weaker before they ran out.
     with pytest.raises(RefusedError, match="ammunition"):
-        await me.attack(drudge)
+        await me.attack(brute)
     await conjure(me, "Arrow", "arrow 3")
-    attack = asyncio.create_task(me.attack(drudge, power=1))
+    attack = asyncio.create_task(me.attack(brute, power=1))
     await newcomer.until(lambda: newcomer.traffic(AttackDone))
     attack.cancel()
     await newcomer.until(lambda: newcomer.traffic(AttackDone)[-1][1].error)
     assert (me.stance, newcomer.sent.count("CancelAttack")) == (CombatMode.MISSILE, 1)
     with pytest.raises(RefusedError, match="out of ammunition"):
-        await me.attack(drudge, power=0)
+        await me.attack(brute, power=0)
 
 
 async def test_spells_their_layers_and_their_end(newcomer, me):  # noqa: F811
