@@ -61,10 +61,14 @@ def iterations_of(dat_dir: Path | None) -> DDDInterrogationResponse:
     return DDDInterrogationResponse(files=tuple(files))
 
 
+def _known(library: Library) -> GameDataKnown:
+    return GameDataKnown(library=library, old_damage=len(library.damage))
+
+
 def _open_village() -> GameDataKnown | GameDataFailed:
     """The first time on a machine, its files are made."""
     try:
-        return GameDataKnown(library=open_library(village_folder()))
+        return _known(open_library(village_folder()))
     except (DatError, OSError) as error:
         return GameDataFailed(problem=f"The village's files could not be made: {error}")
 
@@ -106,7 +110,7 @@ class GameDataFinder(Actor):
             log.info("%s", choice.notice)
             self.emit(Toast(text=choice.notice))
         if choice.library:
-            self.emit(GameDataKnown(library=choice.library))
+            self.emit(_known(choice.library))
 
     def _supply_village(self) -> None:
         self.emit(GameDataExpected())
@@ -115,7 +119,8 @@ class GameDataFinder(Actor):
 
     @handles
     def _watch(self, known: GameDataKnown) -> None:
-        self._library, self._next_look = known.library, self.now + _DAMAGE_EVERY
+        self._library, self._damage_told = known.library, known.old_damage
+        self._next_look = self.now + _DAMAGE_EVERY
 
     @handles
     def _complain(self, failed: GameDataFailed) -> None:

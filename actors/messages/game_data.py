@@ -12,6 +12,8 @@ class GameDataKnown(ActorMessage):
     """Sent once in a connection. Never sent when there is no data for the server's world."""
 
     library: Library
+    old_damage: int = 0
+    """How much of the library's list of damage was there before this connection, and is not news."""
 
 
 class GameDataFailed(ActorMessage):

@@ -7,13 +7,14 @@ import pytest
 import acdream
 from actors.actor import handlers_of
 from actors.bus import Bus
-from actors.messages.game_data import GameDataKnown
+from actors.messages.game_data import GameDataKnown, RecordDamaged
 from actors.messages.interaction import Toast
 from app.failures import BadInputError
 from app.game_data import GameDataFinder, iterations_of
 from protocol.messages.login import ServerName
 from protocol.messages.objects import PlayerCreate
-from resources.dat import CELL, PORTAL
+from resources.dat import CELL, PORTAL, DatError
+from resources.dat.models import Setup
 from resources.library import open_library
 from resources.village import SERVER_NAME, village_folder
 
@@ -68,3 +69,15 @@ async def test_a_bad_folder_is_an_error_if_given_and_a_notice_if_found(folder):
                 async with acdream.connect(world.address, "alice", "secret", create=True, dat_dir=given):
                     pass
         assert not world.received
+
+
+async def test_damage_is_told_once_and_not_again_to_the_next_connection():
+    async with acdream.Party() as party:
+        alice = await party.join("Alice")
+        told = alice.events(RecordDamaged, timeout=5)
+        with pytest.raises(DatError):
+            open_library(village_folder()).load(Setup, 0x0200DEAD)
+        assert "0x0200DEAD" in (await anext(told)).problem
+        bob = await party.join("Bob")
+        with pytest.raises(TimeoutError):
+            await anext(bob.events(RecordDamaged, timeout=5))
