@@ -63,5 +63,7 @@ need_environment() {
     fi
     echo "Installing acdream's Python packages into $VENV" >&2
     "$VENV/bin/python" -m pip install --quiet --disable-pip-version-check -c constraints.txt -e "$target" >&2
+    # As pip does for an ordinary install. Where Python may not write bytecode, every start would compile it all.
+    "$VENV/bin/python" -m compileall -q acdream actors app physics protocol resources ui >&2
     echo "$wanted" >"$stamp"
 }

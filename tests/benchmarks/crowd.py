@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import json
+import os
 import sys
 import time
 from contextlib import AsyncExitStack
@@ -21,7 +22,7 @@ async def serve():
 
 
 async def stand(address):
-    async with acdream.connect(address, "first", "secret", create=True):
+    async with acdream.connect(address, f"first{os.getpid()}", "secret", create=True):
         print(json.dumps({"cpu": time.process_time()}), flush=True)
 
 

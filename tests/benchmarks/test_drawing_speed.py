@@ -156,7 +156,7 @@ def test_crossing_a_border(benchmark, open_studio, towns):
 
 @pytest.mark.benchmark(group="start")
 def test_launch_to_standing_in_the_sandbox(benchmark, display, tmp_path):  # noqa: F811
-    """Every thread's time, until a picture with the village and the player has been handed to the card."""
+    """Until a picture with the village and the player has been handed to the card."""
     village()
     environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(tmp_path)}
 
