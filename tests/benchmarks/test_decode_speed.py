@@ -35,9 +35,7 @@ def test_encode(benchmark):
 
 def test_read_capture(benchmark):
     assert len(benchmark(lambda: list(read_capture(CAPTURE)))) == MESSAGES
-    rate = MESSAGES / benchmark.stats["median"]
-    what = "read_capture, from the file to typed messages"
-    benchmark.extra_info["figures"] = [{"what": what, "value": rate, "unit": "messages a second", "at_least": 10_000}]
+    give_rate(benchmark, "`read_capture`, from the file to typed messages", at_least=10_000)
 
 
 @pytest.mark.parametrize("as_json", [False, True], ids=["plain", "json"])

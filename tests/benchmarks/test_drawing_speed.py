@@ -162,13 +162,18 @@ def test_launch_to_standing_in_the_sandbox(benchmark, display, tmp_path):  # noq
 
     def launch():
         command = [sys.executable, "-m", "tests.ui.scene.measure_launch"]
+        began = time.monotonic()
         ran = subprocess.run(
             command, cwd=Path(__file__).parents[2], env=environment, capture_output=True, text=True, timeout=120
         )
         assert ran.returncode == 0, ran.stderr
-        seconds.append(float(ran.stdout))
+        runs.append((time.monotonic() - began, float(ran.stdout)))
 
-    seconds = []
-    benchmark.pedantic(launch, rounds=3, warmup_rounds=1)
-    value = statistics.median(seconds[1:])
-    benchmark.extra_info["figures"] = [figure("From launch to standing in the sandbox", value, "s", 2.5)]
+    runs = []
+    benchmark.pedantic(launch, rounds=5, warmup_rounds=1)
+    wall, cpu = map(statistics.median, zip(*runs[1:], strict=True))
+    what = "From launch to standing in the sandbox"
+    benchmark.extra_info["figures"] = [
+        figure(f"{what} (wall)", wall, "s", 2.5),
+        figure(f"{what} (CPU of every thread)", cpu, "s", 2.5),
+    ]
