@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable
 
 FORGOTTEN_AFTER = 25.0
+KEPT_FOR = FORGOTTEN_AFTER + 10.0
+"""A return that the server handled in time is heard of later, by as much as it takes to notice an outage."""
 _LOOK_EVERY = 1.0
 
 
@@ -30,7 +32,7 @@ class Sight:
         self._forgotten.discard(guid)
 
     def described_again(self, guid: int, now: float) -> None:
-        """If it was kept only for an outage, the server did forget. What it does not now describe has gone."""
+        """If it was overdue, the server did forget. What it does not now describe has gone."""
         was_overdue = guid not in self._taken and now - self._far_since.get(guid, now) >= FORGOTTEN_AFTER
         if was_overdue and not self._forgotten:
             self._forgotten.update(each for each, since in self._far_since.items() if now - since >= FORGOTTEN_AFTER)
@@ -45,6 +47,7 @@ class Sight:
         self._far_since = {guid: self._far_since.get(guid, now) for guid in (*far, *self._taken)}
         self.deadline = now + _LOOK_EVERY if self._far_since else None
         gone, self._forgotten = self._forgotten, set()
-        if now - self._in_touch_since >= FORGOTTEN_AFTER:
-            gone.update(guid for guid, since in self._far_since.items() if now - since >= FORGOTTEN_AFTER)
+        for guid, since in self._far_since.items():
+            if now - max(since, self._in_touch_since) >= (FORGOTTEN_AFTER if guid in self._taken else KEPT_FOR):
+                gone.add(guid)
         return sorted(gone)
