@@ -47,7 +47,7 @@ QStatusBar QLabel {{ padding: 1px 8px; }}
 QCheckBox::indicator:unchecked {{ border: 1px solid {0.line}; border-radius: 2px; background: {0.base}; }}
 """
 _Role = QPalette.ColorRole
-_LIGHTEST_ON_WHITE = 0.3
+_GREYEST = 0.2
 
 
 def apply_theme(application: QApplication, *, dark: bool = True) -> None:
@@ -90,7 +90,10 @@ def legible(color: QColor | str) -> QColor:
     color = QColor(color)
     if is_dark():
         return color
-    lightness = min(color.lightnessF(), _LIGHTEST_ON_WHITE if color.hslSaturationF() > 0.2 else 1 - color.lightnessF())
+    if color.hslSaturationF() <= _GREYEST:
+        return QColor.fromHslF(0, 0, min(color.lightnessF(), 1 - color.lightnessF()))
+    brightness = 0.2126 * color.redF() + 0.7152 * color.greenF() + 0.0722 * color.blueF()
+    lightness = min(color.lightnessF(), 0.42 - 0.2 * brightness)  # Yellow needs more darkening than blue.
     return QColor.fromHslF(color.hslHueF(), color.hslSaturationF(), lightness)
 
 

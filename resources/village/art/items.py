@@ -112,8 +112,8 @@ def _key(mesh: Mesh) -> None:
 
 
 def _gem(mesh: Mesh) -> None:
-    emerald = Material((48, 206, 130), glow=0.3)
-    mesh.lathe(emerald, (0, 0), (0.09, 0.085), (0.13, 0.05), (0.13, 0), sides=7, faceted=True)
+    amber = Material((236, 156, 40), glow=0.3)
+    mesh.lathe(amber, (0, 0), (0.09, 0.085), (0.13, 0.05), (0.13, 0), sides=7, faceted=True)
 
 
 def _apple(mesh: Mesh) -> None:
