@@ -36,14 +36,18 @@ class KeyWindow:
     def __init__(self, seed: int, reach: int) -> None:
         self._stream = key_stream(seed)
         self._reach = reach
-        self._unused: set[int] = set()
+        self._unused: dict[int, int] = {}
+        """How often each is still due. Among thousands of 32-bit keys, two are now and then the same."""
 
     def accept(self, key: int) -> bool:
         while key not in self._unused:
             if len(self._unused) > self._reach:
                 return False
-            self._unused.add(next(self._stream))
-        self._unused.remove(key)
+            drawn = next(self._stream)
+            self._unused[drawn] = self._unused.get(drawn, 0) + 1
+        self._unused[key] -= 1
+        if not self._unused[key]:
+            del self._unused[key]
         return True
 
 

@@ -1,5 +1,6 @@
 """Packets, keys, fragments and the handshake's bodies. The quoted bytes are ACE's and the original client's."""
 
+import itertools
 from itertools import islice
 
 import pytest
@@ -103,3 +104,10 @@ def test_inbox_restores_any_order_and_drops_copies(sizes, random):
     random.shuffle(fragments)
     inbox = Inbox(first_number=0)
     assert [message for fragment in fragments for message in inbox.add(fragment)] == [Delivered(b, 9) for b in bodies]
+
+
+def test_a_key_that_the_stream_gives_twice_is_good_twice(monkeypatch):
+    monkeypatch.setattr("protocol.link.isaac.key_stream", lambda _: itertools.chain([5, 6, 5], itertools.count(100)))
+    window = KeyWindow(0, reach=10)
+    assert not window.accept(1), "a damaged packet, which makes it look all the way ahead"
+    assert [window.accept(key) for key in (5, 6, 5, 5)] == [True, True, True, False]
