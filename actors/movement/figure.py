@@ -1,5 +1,6 @@
 """A body in the landscape, with whatever is moving it."""
 
+import math
 from dataclasses import dataclass, field
 
 from actors.movement.streaming import Design
@@ -8,10 +9,10 @@ from physics.coordinates import wrap
 from physics.interpolation import Interpolation
 from physics.locomotion import READY, RUNNING, STILL, WALKING, motion_of
 from physics.mover import Mover
-from physics.orders import Ending, Order, order_for
+from physics.orders import WALK_TIMEOUT, Ending, Order, order_for
 from physics.sanity import are_sane
 from physics.shadows import ShadowRegistry
-from protocol.enums import PICKUPS, Command, PhysicsState
+from protocol.enums import PICKUPS, Command, DescriptionFlag, PhysicsState
 from protocol.messages.movement import Interpreted, Movement, MoveToObject, MoveToPosition
 from protocol.messages.objects import PhysicsDescription
 
@@ -29,6 +30,8 @@ class Figure:
     design: Design | None = None
     order: Order | None = None
     interpolation: Interpolation = field(default_factory=Interpolation)
+    patience: float = math.inf
+    """Seconds left for another player's walk. Nothing says so when theirs is blocked and the server gives it up."""
     run_rate: float | None = None
     """The last that the server showed it running at."""
     stance: int = Command.NON_COMBAT.short
@@ -72,6 +75,8 @@ class Figure:
         """For another's body, which runs at the rate that the server gives."""
         self.note_run_rate(movement)
         self.obey(movement, bodies, self.run_rate)
+        if self.body.flags & DescriptionFlag.PLAYER and self.order and self.order.name == "walk":
+            self.patience = WALK_TIMEOUT
 
     def note_run_rate(self, movement: Movement) -> None:
         """ACE sends a rate of 0 with any walk that is not a charge."""
@@ -81,7 +86,7 @@ class Figure:
             self.run_rate = movement.forward_speed or 1.0
 
     def obey(self, movement: Movement, bodies: ShadowRegistry, run_rate: float | None) -> None:
-        self.stance = movement.stance or self.stance
+        self.stance, self.patience = movement.stance or self.stance, math.inf
         self.body.motion, self.told_pace = STILL, 1.0
         if isinstance(movement, Interpreted):
             self.body.motion, self.told_pace = motion_of(movement, self.body.gait), movement.forward_speed or 1.0
@@ -106,7 +111,7 @@ class Figure:
 
     def end_order(self) -> None:
         """No message says that an order has finished: the body just stops."""
-        self.order = None
+        self.order, self.patience = None, math.inf
         self.body.motion = STILL
 
     def step(self, mover: Mover, seconds: float) -> Ending | None:
@@ -118,7 +123,9 @@ class Figure:
         if order and body.grounded:
             target = order.target
             is_lost = target is not None and mover.shadows.body(target.guid) is not target
-            steering = Ending.TARGET_GONE if is_lost else order.steer(body, seconds)
+            self.patience -= seconds
+            cut_short = Ending.TARGET_GONE if is_lost else Ending.TIMED_OUT if self.patience <= 0 else None
+            steering = cut_short or order.steer(body, seconds)
             if isinstance(steering, Ending):
                 ending = steering
                 self.end_order()

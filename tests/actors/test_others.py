@@ -7,9 +7,10 @@ import pytest
 
 from actors.messages.movement import Frame
 from physics.locomotion import READY
+from protocol.enums import DescriptionFlag
 from protocol.messages.movement import Interpreted, MoveParameters, MoveToObject, VectorUpdate
 from protocol.messages.objects import DeleteObject, PickupEvent, SetState
-from tests.actors.rig import CELL, ME, create, creature, motion, position
+from tests.actors.rig import CELL, ME, create, creature, motion, position, walk_to
 
 BEAST = 0x80000001
 RUNNING = Interpreted(forward=7, forward_speed=1.5)
@@ -100,6 +101,14 @@ async def test_a_return_that_is_heard_of_late_loses_nothing(rig):
     await rig.tell(position(ME, 5, 5, 1, cell=0xABB50001, teleport=1), wait=28)
     await rig.tell(position(ME, 50, 50, 2, teleport=2), wait=60)
     assert (rig.removed, rig.where(BEAST)) == ([], (60, 50, 94))
+
+
+async def test_another_players_blocked_walk_is_given_up_when_the_server_gives_it_up(rig):
+    other = 0x50000002
+    await rig.tell(creature(other, 50, 90, DescriptionFlag.PLAYER), motion(other, walk_to(ME), 1))
+    for second in range(1, 18):
+        await rig.tell(position(other, 50, 90, second), wait=1)
+    assert rig.where(other) == pytest.approx((50, 90, 94), abs=0.05)
 
 
 async def test_nothing_is_stepped_while_nothing_moves(rig):
