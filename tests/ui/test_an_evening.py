@@ -164,9 +164,10 @@ def test_an_evening(qapp, no_logged_errors):
         await evening.cast_a_spell()
         await evening.sell_the_loot()
 
-        before = evening.belongings()
-        assert (before[0], sorted(set(before[1]))) == (["Training Wand"], ["Dagger", "Pyreal"])
         user.choose("File", "Log off to the character list")
+        await until(lambda: evening.dialog.page is evening.dialog.characters)
+        before = evening.belongings()  # Only now has every message of the sale surely arrived.
+        assert (before[0], sorted(set(before[1]))) == (["Training Wand"], ["Dagger", "Pyreal"])
         await evening.enter_the_world()
         await until(lambda: evening.belongings() == before)
         user.window.close()
