@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from app.play_commands import show
+from app.play_commands import DatDir, show
 from app.terminal import warn
 
 CaptureFile = Annotated[Path, typer.Argument(metavar="FILE", help="A pcap or pcapng capture, gzipped or not.")]
@@ -22,7 +22,7 @@ def replay(
     screenshot: Annotated[
         Path | None, typer.Option(metavar="PNG", help="Save the window at that time, or at the end, and exit.")
     ] = None,
-    dat_dir: Annotated[Path | None, typer.Option(metavar="DIR", help="The folder of the game's data files.")] = None,
+    dat_dir: DatDir = None,
 ) -> None:
     """Show a capture in the window, with every dock and a timeline."""
     from app.connection import Options

@@ -14,7 +14,8 @@ from actors.bus import Bus
 from actors.session import Creation, Login
 from app.address import Address
 from app.client import Client
-from app.connection import Options, to_server
+from app.client.connecting import options_for
+from app.connection import to_server
 from app.failures import BadInputError, LoginRefusedError
 from app.reconnecting import with_backoff
 from app.sandbox import Sandbox
@@ -53,7 +54,7 @@ class Party:
         self.sandbox = None if server else Sandbox(seed=seed, empty=empty, lively=lively)
         self.members: dict[str, Client] = {}
         self._server, self._account = server, account
-        self._options = Options(dat_dir=Path(dat_dir) if dat_dir else None)
+        self._options = options_for(dat_dir)
         self._weather = Weather(loss, delay, seed)
         self._stack = AsyncExitStack()
         self._stays: dict[str, AsyncExitStack] = {}

@@ -53,7 +53,7 @@ async def connect(
     `dat_dir` is the folder of the game's data files, and `record` a capture file to write.
     """
     address, login = _login(server, account, password, character, create)
-    with recording_to(record, Options(dat_dir=Path(dat_dir) if dat_dir else None)) as options:
+    with recording_to(record, options_for(dat_dir)) as options:
         async with enter_world(Bus(), address, login, options) as me:
             yield me
 
@@ -84,8 +84,12 @@ async def stay_connected(
     def waiting(error: AcdreamError, seconds: float) -> None:
         log.warning("%r: %r. Trying again in %.0f s.", account, str(error), seconds)
 
-    with recording_to(record, Options(dat_dir=Path(dat_dir) if dat_dir else None)) as options:
+    with recording_to(record, options_for(dat_dir)) as options:
         return await with_backoff(attempt, waiting, attempts=attempts)
+
+
+def options_for(dat_dir: Place) -> Options:
+    return Options(dat_dir=Path(dat_dir) if dat_dir else None)
 
 
 def _login(server: str, account: str, password: str, character: str | None, create: bool) -> tuple[Address, Login]:
