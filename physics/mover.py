@@ -101,12 +101,17 @@ class Mover:
             body.z, body.floor, body.grounded = floor, floor, True
         self._settle(space)
 
-    def clearance(self, body: Body) -> float:
-        """How far it can go in any direction and meet only terrain, up to a few metres."""
+    def is_in_the_open(self, body: Body, wanted: float) -> bool:
+        """Whether it can go that far, under three metres, in any direction and meet only terrain."""
         if is_indoors(body.cell) or self._bodies_near(body, _LOOKOUT):
-            return 0.0
+            return False
+        seen = body.lookout
+        if seen and seen.version == self.land.version and seen.cell == body.cell:
+            strayed = math.hypot(body.x - seen.x, body.y - seen.y, body.z - seen.z)
+            if seen.clear + strayed <= wanted:  # What was near then is still too near.
+                return False
         body.lookout = self._look_out(body, _LOOKOUT)
-        return body.lookout.clear
+        return body.lookout.clear > wanted
 
     def _cross_open_ground(self, body: Body, east: float, north: float, distance: float) -> bool:
         """Most steps are short and meet only terrain, and need none of the rest."""
@@ -177,6 +182,8 @@ class Mover:
         clear = 0.0 if is_indoors(body.cell) else reach
         boxes = [each.bounds for each in near.outside] + [room.bounds for room in near.rooms]
         for west, south, _, east, north, _ in boxes:
+            if clear <= 0:
+                break
             clear = min(clear, math.hypot(max(west - x, x - east, 0.0), max(south - y, y - north, 0.0)) - body.girth)
         return Lookout(x, y, body.z, body.cell, self.land.version, reach, clear, near)
 

@@ -4,6 +4,7 @@ import copy
 import heapq
 import itertools
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -64,7 +65,7 @@ def find_route(
     landing = from_goal.land_at(goal.pose)
     if not goal.allows_height(landing.z):
         raise NoRouteError("There is nothing to stand on at that height.")
-    way = _search(scout, _is_shut_in(from_goal, landing), goal, signposts, is_wanted)
+    way = _search(scout, _is_shut_in(from_goal, landing, goal), goal, signposts, is_wanted)
     return _straightened(scout, way)
 
 
@@ -73,7 +74,7 @@ class _Scout:
 
     def __init__(self, mover: Mover, walker: Body, *, either_way: bool = False) -> None:
         self._mover, self.body = mover, copy.copy(walker)
-        self._stood: dict[tuple[float, int, int], list[float]] = {}
+        self._stood: defaultdict[tuple[float, int, int], list[float]] = defaultdict(list)
         body = self.body
         body.state |= PhysicsState.EDGE_SLIDE.value
         step = max(body.shape.step_up, body.shape.step_down)
@@ -100,33 +101,42 @@ class _Scout:
                 return
             yield body.pose
 
-    def ends_from(self, start: Pose) -> Iterator[Pose]:
-        """Where it gets to in each direction, if that is somewhere new."""
-        grid = _OPEN_GRID if self._mover.clearance(self.stand(start)) > _OPEN_GRID else _GRID
+    def ends_from(self, start: Pose, back_to: Goal | None = None) -> Iterator[Pose]:
+        """Where it gets to in each direction, if that is somewhere new, and if asked, one that it can return from."""
+        grid = _OPEN_GRID if self._mover.is_in_the_open(self.stand(start), _OPEN_GRID) else _GRID
         column, row = round(start.x / grid), round(start.y / grid)
-        self._claim(grid, start)
+        if not self._has_stood((grid, column, row), start.z):
+            self._stood[grid, column, row].append(start.z)
         for east, north in _NEIGHBOURS:
-            if not self._has_stood((grid, column + east, row + north), start.z):
-                *_, end = start, *self.strides(start, (column + east) * grid, (row + north) * grid)
-                if self._claim(grid, end):
-                    yield end
+            if self._has_stood((grid, column + east, row + north), start.z):
+                continue
+            *_, end = start, *self.strides(start, (column + east) * grid, (row + north) * grid)
+            square = (grid, round(end.x / grid), round(end.y / grid))
+            if self._has_stood(square, end.z):
+                continue
+            if back_to is None or grid == _OPEN_GRID or self._returns(end, start, back_to):
+                self._stood[square].append(end.z)
+                yield end
+
+    def _returns(self, start: Pose, end: Pose, goal: Goal) -> bool:
+        return any(
+            math.dist(pose.point, end.point) < _GRID / 4 or goal.is_reached_by(self.body)
+            for pose in self.strides(start, end.x, end.y)
+        ) or goal.is_reached_by(self.stand(start))
 
     def _has_stood(self, square: tuple[float, int, int], z: float) -> bool:
-        return any(abs(z - height) < _STOREY for height in self._stood.get(square, ()))
-
-    def _claim(self, grid: float, pose: Pose) -> bool:
-        square = (grid, round(pose.x / grid), round(pose.y / grid))
-        if self._has_stood(square, pose.z):
-            return False
-        self._stood.setdefault(square, []).append(pose.z)
-        return True
+        heights = self._stood.get(square)
+        return heights is not None and (abs(z - heights[0]) < _STOREY or any(abs(z - at) < _STOREY for at in heights))
 
 
-def _is_shut_in(scout: _Scout, goal: Pose) -> Iterator[bool]:
-    """Spreads out from the goal, a spot at a time, and ends with True if it runs out of room."""
-    spots = [goal]
+def _is_shut_in(scout: _Scout, landing: Pose, goal: Goal) -> Iterator[bool]:
+    """Spreads out from the goal, a spot at a time, and ends with True if it runs out of room.
+
+    Only steps that can be taken back count: a polygon lets a body out of a rock or a wall, but not in.
+    """
+    spots = [landing]
     for spot in itertools.islice(spots, _SHUT_IN_BELOW):
-        spots += scout.ends_from(spot)
+        spots += scout.ends_from(spot, back_to=goal)
         yield False
     yield len(spots) < _SHUT_IN_BELOW
 

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from physics.body import Body
@@ -17,8 +18,10 @@ _NEARBY = 4.0
 
 
 def _cells(x: float, y: float, radius: float) -> list[_Cell]:
-    west, east = int((x - radius) // CELL_SIZE), int((x + radius) // CELL_SIZE)
-    south, north = int((y - radius) // CELL_SIZE), int((y + radius) // CELL_SIZE)
+    west, east = math.floor((x - radius) / CELL_SIZE), math.floor((x + radius) / CELL_SIZE)
+    south, north = math.floor((y - radius) / CELL_SIZE), math.floor((y + radius) / CELL_SIZE)
+    if west == east and south == north:
+        return [(west, south)]
     return [(column, row) for column in range(west, east + 1) for row in range(south, north + 1)]
 
 
@@ -44,7 +47,7 @@ class _Neighbours(NamedTuple):
     """How far it is from there to the first of them."""
 
 
-def _within(obstacles: list[Body], x: float, y: float, reach: float) -> list[Body]:
+def _within(obstacles: Iterable[Body], x: float, y: float, reach: float) -> list[Body]:
     return [
         each for each in obstacles if abs(each.x - x) < reach + each.extent and abs(each.y - y) < reach + each.extent
     ]
@@ -106,8 +109,10 @@ class ShadowRegistry:
 
     def near(self, x: float, y: float, reach: float) -> list[Body]:
         """The obstacles that may be within `reach` of a point."""
-        listed = dict.fromkeys(each for cell in _cells(x, y, reach) for each in self._listed.get(cell, ()))
-        return _within(list(listed), x, y, reach)
+        cells = _cells(x, y, reach)
+        if len(cells) == 1:
+            return _within(self._listed.get(cells[0], ()), x, y, reach)
+        return _within(dict.fromkeys(each for cell in cells for each in self._listed.get(cell, ())), x, y, reach)
 
     def fixtures_near(self, body: Body, distance: float) -> list[Body]:
         """Those that it could touch by moving `distance`."""
