@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
@@ -120,6 +122,17 @@ def test_the_same_keys_fight_or_cast_by_the_stance(hero):
         *(Cast(spell=spell, target=target) for spell, target in ((27, RAT), (2, ME), (7, RAT))),
     ]
     assert strip.spell_name.text().strip() == "Harm Other I"
+
+
+@pytest.mark.parametrize("stance", [CombatMode.MISSILE, CombatMode.MAGIC])
+def test_the_whole_strip_shows_in_the_narrowest_view(hero, stance):
+    strip, view = hero.window.findChild(CombatStrip), hero.window.view
+    hero.hear(SheetChanged(sheet=SHEET._replace(spells=tuple(range(1, 10)))), StanceChanged(mode=stance))
+    view.resize(view.minimumSize())
+    parts = [each.geometry() for each in strip.children() if each.isWidgetType() and each.isVisible()]
+    assert view.rect().contains(strip.geometry())
+    assert all(strip.rect().contains(part) for part in parts)
+    assert not any(one.intersects(other) for one, other in combinations(parts, 2))
 
 
 def test_raising_training_and_the_spellbook(hero, qtbot):

@@ -17,7 +17,7 @@ from ui.switchboard import Switchboard
 from ui.theme import Tone, plain_label, plain_tip
 
 _POWER_STEPS = 10
-_MARGIN = 8
+_MARGIN, _GAP = 8, 4
 _NAME_WIDTH = 150
 _CHOSEN = """QToolButton:checked {
     background: palette(highlight); color: palette(highlighted-text); border: none; border-radius: 3px;
@@ -34,13 +34,27 @@ def _button(text: str, act: Callable[[], object], *, checkable: bool = False) ->
     return button
 
 
-def _row(parent: QWidget, *widgets: QWidget) -> QWidget:
-    row = QHBoxLayout(parent)
+def _together(*widgets: QWidget) -> QWidget:
+    group = QWidget()
+    row = QHBoxLayout(group)
     row.setContentsMargins(0, 0, 0, 0)
-    row.setSpacing(4)
+    row.setSpacing(_GAP)
     for widget in widgets:
         row.addWidget(widget)
-    return parent
+    return group
+
+
+def _width(row: list[QWidget]) -> int:
+    return sum(part.width() + _GAP for part in row) - _GAP
+
+
+def _wrapped(parts: list[QWidget], room: int) -> list[list[QWidget]]:
+    rows: list[list[QWidget]] = []
+    for part in parts:
+        if not rows or _width([*rows[-1], part]) > room:
+            rows.append([])
+        rows[-1].append(part)
+    return rows
 
 
 class CombatStrip(QFrame):
@@ -80,10 +94,14 @@ class CombatStrip(QFrame):
         self.peace_button = _button("Peace", lambda: board.send(ToggleStance()))
         for widget in (self.power, self.repeat):
             widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        weapons = (*self.heights.values(), self.power_label, self.power, self.repeat, self.attack_button)
-        self._weapons, self._magic = _row(QWidget(), *weapons), _row(QWidget(), *self.slots, self.spell_name)
-        _row(self, self.stance, self._weapons, self._magic, self.peace_button)
-        self.setContentsMargins(8, 4, 4, 4)
+        self._weapons = (
+            _together(*self.heights.values()),
+            _together(self.power_label, self.power),
+            _together(self.repeat, self.attack_button),
+        )
+        self._parts = (self.stance, *self._weapons, *self.slots, self.spell_name, self.peace_button)
+        for part in self._parts:
+            part.setParent(self)
         self.hide()
 
         view.installEventFilter(self)
@@ -108,8 +126,8 @@ class CombatStrip(QFrame):
         is_magic = stance is CombatMode.MAGIC
         bar = "" if self._bar.number is None or not is_magic else f", bar {self._bar.number + 1}"
         self.stance.setText(f"{stance.name.title()}{bar} ")
-        self._weapons.setVisible(not is_magic)
-        self._magic.setVisible(is_magic)
+        for part in self._parts:
+            part.setVisible(part not in (self._weapons if is_magic else (*self.slots, self.spell_name)))
         if is_magic:
             self._show_spells()
         noun = "Accuracy" if stance is CombatMode.MISSILE else "Power"
@@ -152,6 +170,15 @@ class CombatStrip(QFrame):
         self.spell_name.setText(self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, _NAME_WIDTH))
 
     def _place(self) -> None:
-        for part in (self._magic, self):
+        """In as many rows as a narrow view needs."""
+        parts = [part for part in self._parts if part.isVisibleTo(self)]
+        for part in parts:
             part.adjustSize()
-        self.move(max(0, (self._view.width() - self.width()) // 2), _MARGIN)
+        rows = _wrapped(parts, self._view.width() - 2 * _MARGIN)
+        width, pitch = max(map(_width, rows)) + 2 * _MARGIN, max(part.height() for part in parts) + _GAP
+        for number, row in enumerate(rows):
+            left = (width - _width(row)) // 2
+            for part in row:
+                part.move(left, number * pitch + (pitch + _GAP - part.height()) // 2)
+                left += part.width() + _GAP
+        self.setGeometry((self._view.width() - width) // 2, _MARGIN, width, len(rows) * pitch + _GAP)
