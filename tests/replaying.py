@@ -70,7 +70,6 @@ def assert_seeking_equals_playing(capture):
     index, played, dice = Index(reel.messages, cast, spacing=0), Theatre(reel.messages, cast), random.Random(5)
     while not index.extend(Moment(reel.end), lambda: dice.random() < 0.02):
         pass
-    index.close()
     times = reel.messages.times
     for time in sorted(dice.choice(times[len(times) // 3 :]) + dice.random() for _ in range(3)):
         played.advance(Moment(time))
@@ -78,6 +77,7 @@ def assert_seeking_equals_playing(capture):
         assert sought.now > 0
         sought.advance(Moment(time))
         assert state_of(sought) == state_of(played)
+    index.close()
 
 
 class Audience(Bus):

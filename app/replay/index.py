@@ -46,8 +46,12 @@ class Index:
         return next(usable, self.checkpoints[0][1]).thaw()
 
     def close(self) -> None:
+        """Let go of every other theatre first: what is still alive here is frozen again."""
+        del self.scout, self.checkpoints
         if self._has_frozen:
             gc.unfreeze()
+            gc.collect()
+            gc.freeze()
 
     def _thin_out(self) -> None:
         """Seeks get slower rather than memory running out."""

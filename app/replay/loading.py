@@ -105,6 +105,9 @@ class Capture:
         if is_too_long or len(batch) < _BATCH:
             self._finish()
 
+    def close(self) -> None:
+        self._unread = iter(())
+
     def _finish(self) -> None:
         if not self.reels:
             raise CaptureError(f"{self.path} has no message to replay.")

@@ -133,9 +133,10 @@ class Replay:
             try:
                 await self._work(then_stop)
             finally:
+                self._shown = self._arriving = None
+                self._capture.close()
                 self.index.close()
                 if not then_stop:
-                    self._shown = None
                     self._bus.publish(PhaseChanged(phase=Phase.CLOSED))
 
     async def _work(self, then_stop: bool) -> None:

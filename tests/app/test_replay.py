@@ -1,11 +1,14 @@
 """Replays of made-up captures that are long, odd or harmful."""
 
+import gc
 import logging
+import weakref
 
 import pytest
 
 import acdream
 from actors.messages.movement import Frame
+from actors.messages.probes import ProbeLine
 from actors.messages.replay import Seek, SetPlaying
 from actors.picker import Picker
 from actors.playback import Moment
@@ -18,6 +21,8 @@ from tests.long_capture import PLAYER, milling, write_capture
 from tests.replaying import Audience, assert_seeking_equals_playing, cast, watching_replay
 
 CROWD = {"crowd": 10, "per_second": 200}
+STAMPS = {"instance_stamp": 0, "movement_stamp": 1, "server_control_stamp": 0, "autonomous": 0}
+TURNING = UpdateMotion(guid=PLAYER, movement=Interpreted(turn=Command.TURN_RIGHT.short), **STAMPS)
 
 
 async def test_seeking_equals_playing_among_the_village_s_walls_and_wanderers(tmp_path, no_logged_errors):
@@ -30,9 +35,7 @@ async def test_seeking_equals_playing_among_the_village_s_walls_and_wanderers(tm
 
 async def test_a_clock_that_jumps_by_years_while_someone_turns_is_crossed_at_once(tmp_path, monkeypatch):
     monkeypatch.setattr("actors.playback.theatre.LONGEST_SILENCE", 5)
-    stamps = {"instance_stamp": 0, "movement_stamp": 1, "server_control_stamp": 0, "autonomous": 0}
-    turning = UpdateMotion(guid=PLAYER, movement=Interpreted(turn=Command.TURN_RIGHT.short), **stamps)
-    path = write_capture(tmp_path / "a.pcapng", [*milling(11, **CROWD), (1, turning), (1e8, SystemChat(text="later"))])
+    path = write_capture(tmp_path / "a.pcapng", [*milling(11, **CROWD), (1, TURNING), (1e8, SystemChat(text="later"))])
     async with watching_replay(path, at=1e8) as viewer:
         assert [line.text for line in viewer.chat] == ["later"]
 
@@ -66,6 +69,36 @@ def test_the_index_thins_itself_out_and_still_reaches_everywhere(tmp_path, monke
         index.extend(Moment(reel.end, played), lambda: False)
     assert len(index.checkpoints) <= 8
     assert [index.theatre_before(Moment(reel.end, played)).played for played in (5, 200)] == [0, 200]
+
+
+async def test_a_long_replay_is_let_go_of_and_what_start_up_froze_stays_frozen(tmp_path, monkeypatch):
+    monkeypatch.setattr("app.replay.index._FREEZE_EVERY", 1)
+    monkeypatch.setattr(Index.__init__, "__defaults__", (0,))
+    monkeypatch.setattr("app.replay.player._SAMPLE", 1)
+    monkeypatch.setattr("protocol.capture.delivery.MOST_WAITING", 50)
+    lasting = []
+    gc.freeze()
+    try:
+        async with watching_replay(write_capture(tmp_path / "a.pcapng", milling(1_000, **CROWD))) as viewer:
+            messages = weakref.ref(viewer.opened.log)
+        viewer.latest.clear()
+        gc.collect()
+        assert messages() is None
+        assert not any(each is lasting for each in gc.get_objects())
+    finally:
+        gc.unfreeze()
+
+
+async def test_a_probe_writes_as_its_message_plays_and_never_during_a_seek(tmp_path, monkeypatch):
+    monkeypatch.setenv("ACDREAM_DUMP_MOTION", "1")
+    path = write_capture(tmp_path / "a.pcapng", [*milling(11, **CROWD), (2, TURNING), (9, SystemChat(text=""))])
+    async with watching_replay(path) as viewer:
+        await viewer.do(SetPlaying(playing=False), Seek(time=3))
+        await viewer.do(Seek(time=1.5))
+        assert viewer.counts[ProbeLine] == 0
+        await viewer.do(SetPlaying(playing=True))
+        await viewer.until(lambda: viewer.progress.time > 3)
+        assert viewer.counts[ProbeLine] == 1
 
 
 def test_an_older_capture_joined_on_behind_keeps_its_pace(tmp_path):
