@@ -6,10 +6,9 @@ from collections.abc import Callable
 
 from app.client import arguments
 from app.failures import AcdreamError
-from protocol.messages.chat import MASK, PASSWORD_VERBS
+from protocol.messages.chat import MASK, is_password_verb
 
-_AFTER_A_PASSWORD_VERB = re.compile(rf"(\b{PASSWORD_VERBS} +)\S.*", re.IGNORECASE)
-"""A traceback quotes source lines, and one may spell out a password."""
+_COMMAND = re.compile(r"""[@/"'](?:sudo +)?(?P<verb>[\w-]+) +(?=\S)""", re.IGNORECASE)
 
 
 def own_traceback(error: BaseException, is_theirs: Callable[[str], bool]) -> str:
@@ -20,4 +19,10 @@ def own_traceback(error: BaseException, is_theirs: Callable[[str], bool]) -> str
     last = theirs[-1] + 1 if theirs and expected else None
     frames = summary.stack[theirs[0] : last] if theirs else []
     summary.stack[:] = [frame for frame in frames if frame.filename != arguments.__file__]
-    return _AFTER_A_PASSWORD_VERB.sub(rf"\1{MASK}", "".join(summary.format()).rstrip())
+    return "\n".join(map(_masked, "".join(summary.format()).rstrip().split("\n")))
+
+
+def _masked(line: str) -> str:
+    """A traceback quotes source lines, and one may spell out a password."""
+    command = next((each for each in _COMMAND.finditer(line) if is_password_verb(each["verb"])), None)
+    return line[: command.end()] + MASK if command else line

@@ -1,6 +1,7 @@
 """Speech, tells and the server's notices."""
 
 import re
+from difflib import get_close_matches
 from typing import Annotated, Self
 
 from protocol.codec import (
@@ -21,10 +22,18 @@ from protocol.enums import ChatType
 
 ChatKind = Annotated[U32, Named(ChatType)]
 
-PASSWORD_VERBS = "(?:passwd|accountcreate|set-accountpassword)"
-# ACE's commands that take a password, up to their first argument. It ignores case, extra spaces and a second prefix.
-_PASSWORD_COMMAND = re.compile(rf"\s*[@/][\s@/]*(?:sudo\s+)?{PASSWORD_VERBS}\s+(?=\S)", re.IGNORECASE)
 MASK = "********"
+
+_PASSWORD_VERBS = ("passwd", "accountcreate", "set-accountpassword", "password", "pwd", "createaccount")
+"""ACE's three, and what people guess that they are called."""
+# A command, up to its first argument. ACE ignores case, extra spaces and a second prefix.
+_COMMAND = re.compile(r"\s*[@/][\s@/]*(?:sudo\s+)?(?P<verb>[^\s@/]+)\s+(?=\S)", re.IGNORECASE)
+
+
+def is_password_verb(word: str) -> bool:
+    """A misspelt one counts: the server refuses it, but its arguments are the real passwords."""
+    word = word.lower()
+    return "passw" in word or bool(get_close_matches(word, _PASSWORD_VERBS, cutoff=0.8))
 
 
 class Talk(GameAction, sub_opcode=0x0015):
@@ -33,8 +42,8 @@ class Talk(GameAction, sub_opcode=0x0015):
     text: ClientText
 
     def redacted(self) -> Self:
-        command = _PASSWORD_COMMAND.match(self.text)
-        return self.replace(text=command[0] + MASK) if command else self
+        command = _COMMAND.match(self.text)
+        return self.replace(text=command[0] + MASK) if command and is_password_verb(command["verb"]) else self
 
 
 def redact(body: bytes, message: Message | Unreadable) -> bytes:
@@ -42,8 +51,10 @@ def redact(body: bytes, message: Message | Unreadable) -> bytes:
     if isinstance(message, Message):
         redacted = message.redacted()
         return body if redacted is message else redacted.encode()
-    if message.opcode == Talk.opcode and (command := _PASSWORD_COMMAND.search(body.decode("latin-1"))):
-        return body[: command.end()] + MASK.encode()
+    if message.opcode == Talk.opcode:
+        for command in _COMMAND.finditer(body.decode("latin-1")):
+            if is_password_verb(command["verb"]):
+                return body[: command.end()] + MASK.encode()
     return body
 
 

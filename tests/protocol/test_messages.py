@@ -234,6 +234,8 @@ def test_a_channel_index_has_a_list_for_each_role():
         " /PASSWD  hunter2",
         "@ @passwd hunter2 é",
         "@accountcreate bob hunter2",
+        *(f"@{verb} hunter2 hunter3" for verb in ("paswd", "apsswd", "passwrod", "pass", "pwd", "changepassword")),
+        "@acountcreate bob hunter2",
         "@sudo set-accountpassword bob hunter2",
     ],
 )
@@ -256,7 +258,9 @@ def test_a_password_is_sent_but_never_shown(text):
     assert decode(redact(body, talk), "c2s").text.endswith(" ********")
 
 
-@pytest.mark.parametrize("text", ["hello", "@passwd", "@acehelp passwd", "try @passwd old new"])
+@pytest.mark.parametrize(
+    "text", ["hello", "@passwd", "@acehelp passwd", "try @passwd old new", "@set-accountaccess bob 5"]
+)
 def test_other_talk_is_shown_as_it_is(text):
     talk = Talk(text=text)
     assert redact(talk.encode(), talk) == talk.encode()
