@@ -1,7 +1,9 @@
 """The command line. Each command loads what it needs when it runs, so that the quick ones start quickly."""
 
+import errno
 import io
 import sys
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -92,7 +94,17 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # Its encoding may lack a letter that a server sends.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        cli(prog_name="acdream")
+        try:
+            cli(prog_name="acdream")
+        finally:
+            with suppress(BrokenPipeError):
+                print(end="", flush=True)  # A full disk may show only now.
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        warn(f"acdream: Cannot write the output: {error.strerror}.")
+        sys.stdout = None  # Or Python would try again as it exits.
+        sys.exit(BadInputError.exit_code)
     except ScriptError as error:
         for line in str(error).splitlines():
             warn(line)

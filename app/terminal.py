@@ -18,7 +18,9 @@ def tell(text: str) -> None:
 
 
 def warn(text: str) -> None:
-    print(printable(text), file=sys.stderr, flush=True)
+    """Standard error may lead to the very disk whose filling is the news."""
+    with contextlib.suppress(OSError):
+        print(printable(text), file=sys.stderr, flush=True)
 
 
 def run_headless(work: Coroutine[Any, Any, None]) -> None:

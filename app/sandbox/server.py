@@ -65,7 +65,12 @@ class Sandbox(Scene):
     async def __aenter__(self) -> Self:
         self._loop = asyncio.get_running_loop()
         self._now = self._loop.time()
-        self._world = World(self._now, self._seed)
+        try:
+            self._world = World(self._now, self._seed)
+        except OSError as error:
+            raise BadInputError(
+                f"The village's files could be written to neither the cache nor the temporary folder: {error.strerror}."
+            ) from None
         if not self._is_empty:
             village.build(self._world)
         if self._keeps_apart:

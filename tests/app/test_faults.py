@@ -3,6 +3,10 @@
 import asyncio
 import errno
 import os
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -14,6 +18,7 @@ from actors.messages.shell import ListServers, ListSource
 from app.recording import Recording
 from app.server_lists import list_servers
 from app.settings_file import SettingsFile
+from app.terminal import warn
 from tests.app.test_recording import playing
 
 FULL, READ_ONLY = os.strerror(errno.ENOSPC), os.strerror(errno.EROFS)
@@ -99,6 +104,27 @@ async def test_a_full_disk_spares_the_earlier_report_and_the_settings(tmp_path, 
     SettingsFile(settings, complaints.append).change(lambda _: {"theme": Theme.LIGHT})
     assert complaints == [f"The settings cannot be saved in {settings} ({FULL}): changes last only for this run."]
     assert [path.read_text() for path in tmp_path.iterdir()] == ["# yesterday's"] * 2
+
+
+async def test_a_village_with_no_room_anywhere_is_refused_in_a_sentence(monkeypatch):
+    monkeypatch.setattr("app.sandbox.world.village_folder", disk_is_full)
+    with pytest.raises(acdream.BadInputError, match=f"neither the cache nor the temporary folder: {FULL}"):
+        await acdream.Sandbox().__aenter__()
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_output_to_a_full_disk():
+    command = [sys.executable, "-E", "-c", "from app.cli import main; main()", "--version"]
+    with Path("/dev/full").open("wb") as full:
+        result = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, cwd=Path(acdream.__file__).parents[1])
+    assert (result.returncode, result.stderr.decode()) == (3, f"acdream: Cannot write the output: {FULL}.\n")
+
+
+def test_a_complaint_that_cannot_be_written_stops_nothing(read_only, monkeypatch):
+    monkeypatch.setattr(sys, "stderr", SimpleNamespace(write=disk_is_full))
+    file = SettingsFile(read_only / "settings.toml", warn)
+    file.change(lambda _: {"theme": Theme.LIGHT})
+    assert file.current.theme is Theme.LIGHT
 
 
 def test_read_only_settings_are_used_and_changes_last_for_the_run(read_only):
