@@ -13,7 +13,17 @@ from actors.bus import Bus
 from actors.messages.interaction import Toast
 from actors.messages.lobby import CharactersListed, Playing
 from actors.messages.session import Phase, PhaseChanged
-from actors.messages.shell import GUEST, Connect, Disconnect, ListServers, OpenCapture, Reconnecting, Showing, Stopped
+from actors.messages.shell import (
+    GUEST,
+    Connect,
+    Disconnect,
+    ListServers,
+    OpenCapture,
+    PreparingSandbox,
+    Reconnecting,
+    Showing,
+    Stopped,
+)
 from actors.session import Creation, Login
 from app import passwords
 from app.address import Address
@@ -168,6 +178,7 @@ class Shell:
         if self._sandbox is None:
             from app.sandbox import Sandbox
 
+            self.bus.publish(PreparingSandbox())
             self._sandbox = Address.parse((await self._stack.enter_async_context(Sandbox())).address)
         return self._sandbox
 

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QStatusBar
 from actors.messages.game_data import GameDataKnown
 from actors.messages.movement import Frame
 from actors.messages.session import LinkMeasured, LinkStalled, Phase, PhaseChanged, WorldReset
+from actors.messages.shell import PreparingSandbox, Stopped
 from physics.coordinates import Pose, map_label, to_wire
 from protocol.messages.login import ServerName
 from ui.switchboard import Switchboard
@@ -12,6 +13,7 @@ from ui.theme import Tone, plain_label
 from ui.world_view import WorldView
 
 _LONGEST_SERVER_NAME = 40
+_PREPARING = "Preparing the village. The first time, that takes a few seconds"
 
 
 class StatusBar(QStatusBar):
@@ -30,6 +32,8 @@ class StatusBar(QStatusBar):
         self._forget()
 
         board.on(PhaseChanged, lambda news: self._show_connection(news.phase, self._server))
+        board.on(PreparingSandbox, lambda _: self.connection.setText(_PREPARING))
+        board.on(Stopped, lambda _: self._show_connection(Phase.CLOSED, self._server))
         board.on(ServerName, lambda news: self._show_connection(self._phase, news.name[:_LONGEST_SERVER_NAME]))
         board.on(LinkMeasured, lambda news: self.round_trip.setText(f"Round trip {news.round_trip * 1000:.0f} ms"))
         board.on(LinkStalled, lambda news: self._show_stall(news.stalled))

@@ -36,6 +36,10 @@ class Showing(ActorMessage):
     title: str
 
 
+class PreparingSandbox(ActorMessage):
+    """The first time on a machine, that includes making the village's files."""
+
+
 class Stopped(ActorMessage):
     """Nothing is running, and nothing is about to."""
 

@@ -9,6 +9,7 @@ from actors.messages.game_data import GameDataKnown
 from actors.messages.interaction import Toast
 from actors.messages.probes import ProbeLine, ProbesListed, ProbeState, SwitchProbe
 from actors.messages.session import LinkMeasured, Phase, PhaseChanged
+from actors.messages.shell import PreparingSandbox
 from protocol.messages.login import ServerName
 from resources import village
 from resources.library import open_library
@@ -92,6 +93,8 @@ def test_only_the_sandbox_has_a_sandbox_menu(bench):
 
 def test_the_status_bar(bench):
     status = bench.window.status
+    bench.hear(PreparingSandbox())
+    assert status.connection.text().startswith("Preparing the village")
     bench.hear(server("Coldeve"), PhaseChanged(phase=Phase.IN_WORLD), LinkMeasured(round_trip=0.0421))
     bench.place((entity(ME, Kind.PLAYER), village.SPAWN))
     assert [label.text() for label in (status.connection, status.location, status.round_trip)] == [
