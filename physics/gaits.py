@@ -7,7 +7,7 @@ import numpy as np
 
 from physics.locomotion import NOMINAL, Gait
 from protocol.enums import Command
-from resources.dat.models import Animation, Motion, MotionTable
+from resources.dat.models import Animation, Motion, MotionTable, motion_key
 from resources.library import Library
 
 _FASTEST = 1000.0
@@ -21,8 +21,8 @@ def gait_of(library: Library, table_id: int) -> Gait:
         return NOMINAL
 
     def rates(command: Command) -> tuple[float, float, float]:
-        key = (table.default_style << 16 | command & 0xFFFFFF) & 0xFFFFFFFF
-        motion = table.cycles.get(key) or table.modifiers.get(key) or table.modifiers.get(command & 0xFFFFFF)
+        key = motion_key(table.default_style, command)
+        motion = table.cycles.get(key) or table.modifiers.get(key) or table.modifiers.get(motion_key(0, command))
         return _rates(library, motion) if motion else (0.0, 0.0, 0.0)
 
     measured = (

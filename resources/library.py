@@ -49,6 +49,10 @@ class Library:
         except DatError:
             return None
 
+    def optional(self, record: type[R], record_id: int) -> R | None:
+        """Like `find`, for a record that sound files may lack. Only a damaged one is listed."""
+        return None if self.data.lacks(record, record_id) else self.find(record, record_id)
+
     def report(self, problem: object) -> None:
         """Lists damage, once. For what parses but makes no sense, such as a polygon whose vertex is not there."""
         sentence = str(problem)

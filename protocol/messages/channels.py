@@ -22,6 +22,8 @@ from protocol.codec import (
     Text,
     WideText,
 )
+from protocol.codec.cursor import Reader, Siblings
+from protocol.codec.primitives import Utf16Text
 from protocol.enums import Channel, RoomType
 
 ChannelId = Annotated[U32, Named(Channel)]
@@ -88,10 +90,27 @@ class Speaker(Struct):
     room_type: Annotated[U32, Named(RoomType)]
 
 
+class _LineOfAnyLength(Utf16Text):
+    """ACE writes only the low byte of a long line's length. The speaker, which ends the message, shows the rest."""
+
+    _LONG, _SPEAKER_BYTES = 0x80, 16
+
+    def read(self, reader: Reader, siblings: Siblings) -> str:
+        length = (reader.remaining - 2 - self._SPEAKER_BYTES) // 2
+        if length <= 0xFF or not reader.data.startswith(bytes([self._LONG, length & 0xFF]), reader.offset):
+            return super().read(reader, siblings)
+        return reader.take(2 + 2 * length)[2:].decode("utf-16-le", "surrogatepass")
+
+    def write(self, out: bytearray, value: str, siblings: Siblings) -> None:
+        start = len(out)
+        super().write(out, value, siblings)
+        out[start] = min(out[start], self._LONG)
+
+
 class RoomLine(Struct):
     room: U32
     sender_name: WideText
-    text: WideText
+    text: Annotated[str, _LineOfAnyLength()]
     speaker: Speaker
 
 

@@ -27,8 +27,12 @@ from protocol.codec import (
     UnlessFlag,
     WideText,
 )
+from protocol.codec.cursor import DecodeError, Kind, Reader, Siblings
+from protocol.codec.layout import layout_of
 
 SpellBar = Annotated[tuple[U32, ...], Counted(U32)]
+
+_MOST_WORN = 32
 
 
 class Shortcut(Struct):
@@ -112,6 +116,37 @@ class Interface(Struct):
     settings: Annotated[tuple[InterfaceSetting, ...], Counted(U8), ALIGN_AFTER] = ()
 
 
+class _InterfaceOrBytes(Kind):
+    """A layout that cannot be read stays bytes, so that it does not cost the player's whole description."""
+
+    def read(self, reader: Reader, siblings: Siblings) -> Interface | bytes:
+        try:
+            layout_of(Interface).read(Reader(reader.data, reader.offset), siblings)
+        except DecodeError:
+            ends = (at for at in range(reader.offset, len(reader.data)) if _holds_possessions(reader.data, at))
+            return reader.take(next(ends, len(reader.data)) - reader.offset)
+        interface: Interface = layout_of(Interface).read(reader, siblings)
+        return interface
+
+    def write(self, out: bytearray, value: Interface | bytes, siblings: Siblings) -> None:
+        if isinstance(value, bytes):
+            out += value
+        else:
+            layout_of(Interface).write(out, value, siblings)
+
+
+def _holds_possessions(data: bytes, start: int) -> bool:
+    """Whether the rest is the two lists that end a description: what is carried, and what is worn in some slot."""
+
+    def word(at: int) -> int:
+        return int.from_bytes(data[at : at + 4], "little")
+
+    worn_at = start + 4 + 8 * word(start)
+    return worn_at + 4 + 12 * word(worn_at) == len(data) and all(
+        word(at) and word(at + 4) for at in range(worn_at + 4, len(data), 12)[:_MOST_WORN]
+    )
+
+
 class ExtraOptions(Struct):
     flags: Id = 0
     ints: Annotated[Mapping[U32, I32], Hashed(8), IfFlag(0x1)] = {}
@@ -131,4 +166,4 @@ class CharacterOptions(Struct):
     second_options: Annotated[Id, IfFlag(0x40)] = 0
     timestamp_format: Annotated[Text | None, IfFlag(0x80)] = None
     extra: Annotated[ExtraOptions | None, IfFlag(0x100)] = None
-    interface: Annotated[Interface | None, IfFlag(0x200)] = None
+    interface: Annotated[Interface | bytes | None, _InterfaceOrBytes(), IfFlag(0x200)] = None

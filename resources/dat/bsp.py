@@ -24,7 +24,9 @@ _CHILDREN = {
     b"BpIN": (_NEGATIVE,),
     b"BpnN": (_NEGATIVE,),
     b"BpIn": (),
+    b"Bpnn": (),
     b"BPOL": (),
+    b"BPFL": (),
 }
 _FOUR_FLOATS, _PAIR, _TAG = np.dtype(("<f4", 4)), np.dtype(("<u2", 2)), np.dtype("S4")
 _ZEROS = bytes(_FOUR_FLOATS.itemsize)

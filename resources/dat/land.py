@@ -7,6 +7,10 @@ from numpy.typing import NDArray
 
 from resources.dat.cursor import U8, U16, Cursor, Frame, Id
 
+WATER_TYPES = range(16, 21)
+ROAD = 32
+"""The terrain type whose texture the roads have."""
+
 _VERTICES = (9, 9)
 
 

@@ -120,8 +120,13 @@ def _read_motion(cursor: Cursor) -> Motion:
 _StoredMotion = Annotated[Motion, _read_motion]
 
 
+def motion_key(style: int, command: int) -> int:
+    """Either may be whole, or only its low half."""
+    return (style << 16 | command & 0xFFFFFF) & 0xFFFFFFFF
+
+
 class MotionTable(NamedTuple):
-    """A key is `style << 16 | command & 0xFFFFFF`, cut to 32 bits."""
+    """Its keys come from `motion_key`."""
 
     default_style: Id
     style_defaults: Mapping[Id, Id]

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from protocol.enums import Command
-from resources.dat.models import Animation, Clip, Motion, MotionTable, Setup
+from resources.dat.models import Animation, Clip, Motion, MotionTable, Setup, motion_key
 from resources.library import Library
 from resources.world.placements import RESTING
 
@@ -75,13 +75,13 @@ class Repertoire:
         """What it can show of that: an unknown stance is its usual one, and an unknown command is standing."""
         stance = stance if stance in self._defaults else self._stance
         for state in (State(stance, command), State(self._stance, command)):
-            if _key(state) in self._cycles:
+            if motion_key(*state) in self._cycles:
                 return state
         return self._standing(stance)
 
     def gesture(self, state: State, command: int) -> Reels:
         """Played once, from this state and back to it. Nothing for a command that is a state of its own."""
-        if _key(State(state.stance, command)) in self._cycles:
+        if motion_key(state.stance, command) in self._cycles:
             return ()
         if direct := self._link(state, command):
             return direct
@@ -90,7 +90,7 @@ class Repertoire:
 
     def _route(self, old: State | None, new: State) -> Reels:
         """The links between them, then the new cycle. The last reel repeats."""
-        cycle = self._reels(self._cycles.get(_key(new))) or self._idle
+        cycle = self._reels(self._cycles.get(motion_key(*new))) or self._idle
         if old is None or old == new:
             return cycle[-1:]
         if old.stance == new.stance and (direct := self._link(old, new.command)):
@@ -105,7 +105,9 @@ class Repertoire:
         return State(stance, self._defaults.get(stance, Command.READY.short))
 
     def _link(self, state: State, command: int) -> Reels:
-        return self._reels(self._links.get((_key(state), command)) or self._links.get((state.stance << 16, command)))
+        return self._reels(
+            self._links.get((motion_key(*state), command)) or self._links.get((motion_key(state.stance, 0), command))
+        )
 
     def _reels(self, motion: Motion | None) -> Reels:
         return tuple(filter(None, map(self._reel, motion.clips if motion else ())))
@@ -118,10 +120,6 @@ class Repertoire:
         first = min(max(clip.first_frame, 0), end)
         last = end if clip.last_frame < 0 else min(max(clip.last_frame, first), end)
         return Reel(film, first, last + 1 - first, min(max(clip.frames_per_second, -_FASTEST), _FASTEST))
-
-
-def _key(state: State) -> int:
-    return state.stance << 16 | state.command
 
 
 def matrices_of(frames: NDArray[np.floating]) -> NDArray[np.float32]:

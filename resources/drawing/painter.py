@@ -25,7 +25,7 @@ _ALPHA_BITS = _SEE_THROUGH | SurfaceType.CLIP_MAP
 
 
 class Dye(NamedTuple):
-    """A base palette, and ranges of eights to take from others."""
+    """A base palette, or 0 for each image's own, and ranges of eights to take from others."""
 
     base: int
     ranges: tuple[tuple[int, range], ...]
@@ -141,7 +141,7 @@ def _eights_shown(library: Library, image_id: int) -> frozenset[int] | None:
 
 
 def _pixels(library: Library, image: int, alpha_bits: int, dye: Dye | None) -> Pixels:
-    colors = _colors(library, dye) if dye else None
+    colors = _colors(library, image, dye) if dye else None
     pixels = library.data.pixels(image, colors, clip_map=bool(alpha_bits & SurfaceType.CLIP_MAP))
     if not pixels.size:
         return np.full((1, 1, 4), (*_GREY, 255), np.uint8)
@@ -150,13 +150,14 @@ def _pixels(library: Library, image: int, alpha_bits: int, dye: Dye | None) -> P
     return pixels if alpha_bits else opaque(pixels)
 
 
-def _colors(library: Library, dye: Dye) -> Pixels | None:
-    base = library.find(Palette, dye.base)
+def _colors(library: Library, image: int, dye: Dye) -> Pixels | None:
+    """ACE sends 0 for a base or a range that it has no palette for."""
+    base = library.find(Palette, dye.base or library.load(RenderSurface, image).palette or 0)
     if base is None:
         return None
     colors = base.colors.copy()
     for palette_id, eights in dye.ranges:
-        if palette := library.find(Palette, palette_id):
+        if palette_id and (palette := library.find(Palette, palette_id)):
             span = slice(8 * eights.start, min(8 * eights.stop, len(colors), len(palette.colors)))
             colors[span] = palette.colors[span]
     return colors

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from resources.dat import DatError
-from resources.dat.land import LandBlock
+from resources.dat.land import ROAD, WATER_TYPES, LandBlock
 from resources.dat.pixels import Pixels
 from resources.dat.region import Mask, Terrain
 from resources.dat.surfaces import SurfaceTexture
@@ -16,12 +16,9 @@ from resources.drawing.geometry import VERTEX, Builder, Coat, Floats, Geometry, 
 from resources.drawing.textures import LARGEST_SIDE, SMALLEST_SIDE, Page, Shelf, Slot, opaque
 from resources.library import Library
 from resources.world import splits_southwest_to_northeast
+from resources.world.landblocks import land_of
 from resources.world.terrain import CELL_SIZE
 
-ROAD = 32
-"""The terrain type whose texture the roads have."""
-
-_WATER = range(16, 21)
 _MOST_LAYERS = 64
 _CORNERS = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
 """South-west, then anticlockwise: bits 1, 2, 4 and 8 of a mask's code."""
@@ -86,7 +83,7 @@ class Ground:
         self._rows = lru_cache(4096)(self._rows_of)
 
     def of(self, landblock: int) -> Geometry | None:
-        land = _land(self._library, landblock)
+        land = land_of(self._library, landblock)
         if land is None:
             return None
         words = land.terrain.tolist()
@@ -120,16 +117,8 @@ class Ground:
             entry = self._textures.get(terrain_type) or next(iter(self._terrain.textures), None)
             texture, tiling = (entry.texture, min(max(entry.tiling, 1), 64)) if entry else (0, 1)
             mask_layer = 0 if mask is None else self._layer(mask, is_mask=True)
-            rows.append(
-                (
-                    self._layer(texture, is_mask=False),
-                    tiling,
-                    terrain_type in _WATER,
-                    mask_layer,
-                    mask is not None,
-                    turns,
-                )
-            )
+            layer = self._layer(texture, is_mask=False)
+            rows.append((layer, tiling, terrain_type in WATER_TYPES, mask_layer, mask is not None, turns))
         return rows
 
     def _layer(self, texture: int, *, is_mask: bool) -> int:
@@ -160,11 +149,6 @@ class Ground:
             (-1, np.s_[inner, 0], np.s_[:, 7]),
             (1, np.s_[inner, 10], np.s_[:, 1]),
         ):
-            if neighbour := _land(self._library, (landblock + step) & 0xFFFF):
+            if neighbour := land_of(self._library, (landblock + step) & 0xFFFF):
                 heights[margin] = table[neighbour.height_indices[theirs]]
         return heights
-
-
-def _land(library: Library, landblock: int) -> LandBlock | None:
-    record_id = landblock << 16 | 0xFFFF
-    return None if library.data.lacks(LandBlock, record_id) else library.find(LandBlock, record_id)

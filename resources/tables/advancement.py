@@ -7,7 +7,6 @@ from typing import NamedTuple
 from protocol.enums import AttributeId, SkillId, Training
 from resources.dat.tables import EXPERIENCE_TABLE_ID, SKILL_TABLE_ID, ExperienceTable, SkillRecord, SkillTable
 from resources.library import Library
-from resources.tables.optional import optional_table
 
 
 class SkillRule(NamedTuple):
@@ -25,17 +24,17 @@ _ANYONE, _TRAINED = Training.UNTRAINED, Training.TRAINED
 USUAL_SKILLS: Mapping[int, SkillRule] = {
     SkillId.MELEE_DEFENSE: SkillRule((_QUICKNESS, _COORDINATION), 3, _ANYONE, 10),
     SkillId.MISSILE_DEFENSE: SkillRule((_QUICKNESS, _COORDINATION), 5, _ANYONE, 6),
-    SkillId.ARCANE_LORE: SkillRule((_FOCUS,), 3, _ANYONE, 4),
+    SkillId.ARCANE_LORE: SkillRule((_FOCUS,), 3, _ANYONE, 0),
     SkillId.MAGIC_DEFENSE: SkillRule((_FOCUS, _SELF), 7, _ANYONE, 0),
     SkillId.MANA_CONVERSION: SkillRule((_FOCUS, _SELF), 6, _TRAINED, 6),
     SkillId.ITEM_TINKERING: SkillRule((_FOCUS, _COORDINATION), 2, _ANYONE, 2),
-    SkillId.ASSESS_PERSON: SkillRule((), 1, _ANYONE, 2),
-    SkillId.DECEPTION: SkillRule((), 1, _ANYONE, 4),
+    SkillId.ASSESS_PERSON: SkillRule((), 1, _TRAINED, 2),
+    SkillId.DECEPTION: SkillRule((), 1, _TRAINED, 4),
     SkillId.HEALING: SkillRule((_FOCUS, _COORDINATION), 3, _TRAINED, 6),
     SkillId.JUMP: SkillRule((_STRENGTH, _COORDINATION), 2, _ANYONE, 0),
     SkillId.LOCKPICK: SkillRule((_FOCUS, _COORDINATION), 3, _TRAINED, 6),
     SkillId.RUN: SkillRule((_QUICKNESS,), 1, _ANYONE, 0),
-    SkillId.ASSESS_CREATURE: SkillRule((), 1, _ANYONE, 4),
+    SkillId.ASSESS_CREATURE: SkillRule((), 1, _TRAINED, 4),
     SkillId.WEAPON_TINKERING: SkillRule((_FOCUS, _STRENGTH), 2, _ANYONE, 4),
     SkillId.ARMOR_TINKERING: SkillRule((_FOCUS, _ENDURANCE), 2, _ANYONE, 4),
     SkillId.MAGIC_ITEM_TINKERING: SkillRule((_FOCUS,), 1, _ANYONE, 4),
@@ -56,13 +55,13 @@ USUAL_SKILLS: Mapping[int, SkillRule] = {
     SkillId.FINESSE_WEAPONS: SkillRule((_QUICKNESS, _COORDINATION), 3, _ANYONE, 4),
     SkillId.MISSILE_WEAPONS: SkillRule((_COORDINATION,), 2, _ANYONE, 6),
     SkillId.SHIELD: SkillRule((_STRENGTH, _COORDINATION), 2, _ANYONE, 2),
-    SkillId.DUAL_WIELD: SkillRule((_COORDINATION, _COORDINATION), 3, _ANYONE, 2),
+    SkillId.DUAL_WIELD: SkillRule((_COORDINATION, _COORDINATION), 3, _TRAINED, 2),
     SkillId.RECKLESSNESS: SkillRule((_STRENGTH, _QUICKNESS), 3, _TRAINED, 4),
     SkillId.SNEAK_ATTACK: SkillRule((_QUICKNESS, _COORDINATION), 3, _TRAINED, 4),
     SkillId.DIRTY_FIGHTING: SkillRule((_STRENGTH, _COORDINATION), 3, _TRAINED, 2),
-    SkillId.SUMMONING: SkillRule((_ENDURANCE, _SELF), 3, _TRAINED, 8),
+    SkillId.SUMMONING: SkillRule((_ENDURANCE, _SELF), 3, _ANYONE, 8),
 }
-"""For when there is no skill table. Model-labelled: only Run has been checked against the real game."""
+"""For when there is no skill table. It agrees with amoeba/accharplanner, a planner that players keep."""
 _NO_CURVES = ExperienceTable((), (), (), (), (), ())
 
 
@@ -74,9 +73,11 @@ class Rules:
 
 
 def rules_of(library: Library | None) -> Rules:
-    table = optional_table(library, SkillTable, SKILL_TABLE_ID)
+    if library is None:
+        return Rules(USUAL_SKILLS, _NO_CURVES)
+    table = library.optional(SkillTable, SKILL_TABLE_ID)
     own = {key: _rule(record) for key, record in table.skills.items()} if table else {}
-    return Rules({**USUAL_SKILLS, **own}, optional_table(library, ExperienceTable, EXPERIENCE_TABLE_ID) or _NO_CURVES)
+    return Rules({**USUAL_SKILLS, **own}, library.optional(ExperienceTable, EXPERIENCE_TABLE_ID) or _NO_CURVES)
 
 
 def _rule(record: SkillRecord) -> SkillRule:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from resources.dat.tables import SPELL_TABLE_ID, SpellTable
 from resources.library import Library
-from resources.tables.optional import optional_table
 
 _SCHOOLS = {1: "War", 2: "Life", 3: "Item", 4: "Creature", 5: "Void"}
 _SELF_ONLY, _FELLOWSHIP = 0x8, 0x2000
@@ -39,7 +38,7 @@ class Spell(NamedTuple):
 
 
 def spell_of(library: Library | None, spell: int) -> Spell:
-    table = optional_table(library, SpellTable, SPELL_TABLE_ID)
+    table = library.optional(SpellTable, SPELL_TABLE_ID) if library else None
     record = table.spells.get(spell) if table else None
     if record is None:
         return Spell(spell, f"Spell {spell}")

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from resources.dat.arrays import Floats, frozen
 from resources.dat.interiors import Building, EnvCell, LandBlockInfo, Placed
-from resources.dat.land import LandBlock
+from resources.dat.land import WATER_TYPES, LandBlock
 from resources.library import Library
 from resources.world.placements import Placement, is_sound
 from resources.world.scenery import scenery_of
@@ -21,7 +21,7 @@ P = TypeVar("P", Placed, Building)
 CACHED_LANDBLOCKS = 256
 FIRST_CELL, LAST_CELL = 0x100, 0xFFFD
 
-_WATER_TYPES = range(16, 21)
+_NO_INFO = LandBlockInfo(0, (), 0, (), {})
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -42,26 +42,29 @@ class Landblock:
     @property
     def water(self) -> NDArray[np.bool_]:
         """9 x 9: which vertices lie in water."""
-        return np.isin(self.terrain >> 2 & 31, _WATER_TYPES)
+        return np.isin(self.terrain >> 2 & 31, WATER_TYPES)
 
     def height_at(self, x: float, y: float) -> float:
         """Of the terrain, at metres within the landblock."""
         return ground_at(self.heights.ravel().tolist(), self.id, x, y)[0]
 
 
+def land_of(library: Library, landblock: int) -> LandBlock | None:
+    """Only the retail files cover the whole map."""
+    return library.optional(LandBlock, landblock << 16 | 0xFFFF)
+
+
 @lru_cache(CACHED_LANDBLOCKS)
 def load_landblock(library: Library, landblock: int) -> Landblock | None:
-    """None where the files have no land. That is no damage: only the retail files cover the whole map."""
-    land_id, info_id = landblock << 16 | 0xFFFF, landblock << 16 | 0xFFFE
-    land = None if library.data.lacks(LandBlock, land_id) else library.find(LandBlock, land_id)
+    """None where the files have no land."""
+    land, info_id = land_of(library, landblock), landblock << 16 | 0xFFFE
     if land is None:
         return None
-    has_info = land.has_info or not library.data.lacks(LandBlockInfo, info_id)
-    info = (library.find(LandBlockInfo, info_id) if has_info else None) or LandBlockInfo(0, (), 0, (), {})
+    info = (library.find if land.has_info else library.optional)(LandBlockInfo, info_id) or _NO_INFO
     heights = frozen(library.region.land.heights[land.height_indices])
     buildings = soundly_placed(library, info_id, info.buildings)
     built_on = {(each.frame.origin[0] // CELL_SIZE, each.frame.origin[1] // CELL_SIZE) for each in buildings}
-    is_dungeon = bool(info.cell_count) and not buildings and not land.height_indices.any()
+    is_dungeon = bool(info.cell_count) and not (buildings or land.height_indices.any() or _is_far_northwest(landblock))
     scenery = scenery_of(library, landblock, heights.ravel().tolist(), land.terrain.ravel().tolist(), built_on)
     first = landblock << 16 | FIRST_CELL
     return Landblock(
@@ -84,6 +87,11 @@ def soundly_placed(library: Library, record_id: int, things: Iterable[P]) -> tup
         else:
             library.report(f"Record 0x{record_id:08X} puts model 0x{thing.model:08X} at no real position.")
     return tuple(kept)
+
+
+def _is_far_northwest(landblock: int) -> bool:
+    """An island there has level blocks with cells and no buildings. ACE does not take them for dungeons either."""
+    return landblock >> 8 < 0x08 and landblock & 0xFF > 0xF7
 
 
 def _cells_present(library: Library, first: int, claimed: int) -> int:

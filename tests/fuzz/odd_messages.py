@@ -134,7 +134,7 @@ class OddMessages:
         if get_origin(core) is tuple:
             odd_at = dice.randrange(len(parts) + 1)
             return tuple(dice.choice(FLOATS) if at >= odd_at else dice.uniform(60, 110) for at in range(len(parts)))
-        return self._record(dice.choice([part for part in parts if part is not NoneType] or [core]))
+        return self._record(dice.choice([part for part in parts if part not in (NoneType, bytes)] or [core]))
 
     def _integer(self, name, marks):
         dice, span = self._dice, last_mark(Interval, marks) or Interval(ge=0, lt=1 << 31)

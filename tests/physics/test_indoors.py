@@ -87,6 +87,13 @@ def test_overlapping_dungeons_far_outside_their_landblock_keep_apart(tmp_path):
     assert (body.cell, to_wire(body.pose).origin) == (Room.GREAT_HALL, pytest.approx((345, -334.5, -3.995)))
 
 
+@pytest.mark.parametrize(("landblock", "is_dungeon"), [(0x07F8, False), (0x08F8, True), (0x07F7, True)])
+def test_level_blocks_of_the_northwestern_island_are_not_dungeons(tmp_path, landblock, is_dungeon):
+    records = dungeons([(0, 0, 0)])
+    data = with_cell_file(tmp_path, {landblock << 16 | key & 0xFFFF: each for key, each in records.items()})
+    assert load_block(data, landblock).is_dungeon == is_dungeon
+
+
 def test_a_body_wades_in_water_and_cannot_enter_the_sea(tmp_path):
     shore = np.where(np.arange(9) >= 6, WATER, 1)
     data = with_cell_file(tmp_path, {0x1010FFFF: flat_land(shore), 0x1011FFFF: flat_land(WATER)})

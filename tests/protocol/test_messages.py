@@ -114,6 +114,17 @@ def test_a_chat_windows_title(title, literal):
     assert options.interface.settings[0].value[0].settings[0].value.literal == literal
 
 
+@pytest.mark.parametrize(("carried", "worn"), [(0, 0), (1, 0), (0, 1), (4, 1), (7, 2), (30, 9)])
+def test_an_unknown_window_setting_costs_only_the_layout(carried, worn):
+    layout = wire(2, b"\0\1", 0x10000099, 0x10000099, b"\7\0", 0)
+    inventory = wire(carried, *(wire(ITEM + number, 0) for number in range(carried)))
+    equipped = wire(worn, *(wire(ITEM + 50 + number, 1 << number, 0) for number in range(worn)))
+    player = event(0x0013, 0, 10, 0, 1, 0x200, 0, 0, layout, inventory, equipped)
+
+    assert (player.options.interface, len(player.inventory), len(player.equipped)) == (layout, carried, worn)
+    assert action(0x01A1, 0x200, 0, 0, layout).options.interface == layout
+
+
 def test_a_player_with_vitae_and_a_cooldown():
     def enchantment(spell):
         return wire(shorts(spell, 0, 1, 1), 30, -5.0, -1.0, ALICE, singles(0, -666), 0.0, 0x800000, 0, singles(0.5), 0)
@@ -211,6 +222,15 @@ def test_a_room_line_is_read_whether_or_not_its_sizes_are_overstated(excess):
 
     assert (line.payload.sender_name, line.payload.text, line.payload.speaker.guid) == ("Bob", "héllo", BOB)
     assert line.replace(payload=line.payload).size == len(payload) + 32 + 8
+
+
+@pytest.mark.parametrize("length", [128, 255, 256, 300, 1024])
+def test_a_long_room_line_is_read_though_ace_writes_only_the_low_byte_of_its_length(length):
+    text = "é" * length
+    payload = wire(2, wide("Bob"), bytes([0x80, length & 0xFF]), text.encode("utf-16-le"), 12, BOB, 0, 2)
+    line = read("s2c", 0xF7DE, len(payload) + 40, 1, 1, 1, 0xB00B5, 1, 0xB00B5, 0, len(payload) + 8, payload).payload
+
+    assert (line.text, line.speaker.guid) == (text, BOB)
 
 
 def test_a_room_request_and_its_receipt():

@@ -74,6 +74,12 @@ def test_trees_are_rows_that_name_their_children(data):
     assert (rows(drawing.polygons), rows(drawing.portals)) == ([[1], [], [0]], [[[2, 0]], [], []])
 
 
+@pytest.mark.parametrize("tag", [b"BpIn", b"Bpnn", b"BPOL", b"BPFL"])
+def test_a_branch_may_have_no_children(data_with, tag):
+    data = data_with({0x01000001: samples.gfx_obj(0x01000001, tree=tag[::-1] + bytes(16 + 16 + 4))})
+    assert data.load(GfxObj, 0x01000001).drawing.tree.children.tolist() == [[NO_NODE, NO_NODE]]
+
+
 def test_a_tree_may_be_deeper_than_pythons_stack(data_with):
     data = data_with({0x01000001: samples.gfx_obj(0x01000001, tree=samples.drawing_chain(5000))})
     assert data.load(GfxObj, 0x01000001).drawing.tree.children[:, 1].tolist() == [*range(1, 5000), NO_NODE]

@@ -3,11 +3,16 @@
 import numpy as np
 import pytest
 
+from protocol.messages.objects import SubPalette
+from resources.dat.land import ROAD
 from resources.dat.region import Mask, Terrain
 from resources.drawing import textures
-from resources.drawing.terrain import ROAD, Ground, Layer, layers_of
+from resources.drawing.models import Look, model_of
+from resources.drawing.painter import Painter
+from resources.drawing.terrain import Ground, Layer, layers_of
 from resources.drawing.textures import Shelf
-from resources.village import LANDBLOCK
+from resources.village import LANDBLOCK, Model
+from resources.village.looks import INNKEEPER
 from resources.world import ground_at, load_landblock
 from tests.ui.scene.worlds import village
 
@@ -56,3 +61,15 @@ def test_what_a_hole_hides_never_tints_a_mipmap():
     shelf, leaves = Shelf(), np.tile(np.array([(255, 0, 255, 0), (0, 200, 0, 255)], np.uint8), (32, 16, 1))
     shelf.claim("leaves", lambda: leaves)
     assert shelf.uploads[-1].levels[-1][0, 0].tolist() == [0, 100, 0, 128]
+
+
+def test_dyes_without_a_base_palette_go_on_each_images_own():
+    def textures_of(appearance):
+        shelf, before = Shelf(), village().damage
+        model_of(Painter(village(), shelf), Look(Model.HUMAN, appearance))
+        assert village().damage == before
+        return [upload.levels[0].tobytes() for upload in shelf.uploads]
+
+    dyed = INNKEEPER.appearance
+    with_nothing = (*dyed.sub_palettes, SubPalette(palette=0, offset=4, length=4))
+    assert textures_of(dyed.replace(palette=0, sub_palettes=with_nothing)) == textures_of(dyed)

@@ -72,7 +72,7 @@ def _repertoire(build: Callable[[], Figure], idle_rate: float) -> Repertoire:
         return records.Motion(0, 0, (records.Clip(clip, first, last, rate),), None, None)
 
     def key(command: Command) -> int:
-        return _STANCE.short << 16 | command.short
+        return records.motion_key(_STANCE, command)
 
     films = [Film(frames.reshape(FRAMES + 1, -1, 3, 4)) for frames in _figure(build).clips]
     loops = _CYCLES | {Command.READY: (Clip.IDLE, idle_rate)}

@@ -6,7 +6,7 @@ from enum import IntEnum
 import numpy as np
 
 from resources.dat.cursor import Color
-from resources.dat.land import LandBlock, Scene, SceneObject
+from resources.dat.land import ROAD, LandBlock, Scene, SceneObject
 from resources.dat.region import (
     REGION_ID,
     Calendar,
@@ -37,7 +37,6 @@ _REACH = 3
 """How many landblocks lie on each side of the village's."""
 _LEVEL_RADIUS = 58.0
 _HEIGHTS = np.concatenate([[0], np.arange(88, 150, 0.5), 150 + np.arange(131)]).astype(np.float32)
-_ROAD_TEXTURE = 32
 _HAS_SCENES, _HAS_SKY = 2, 0x10
 
 
@@ -77,7 +76,7 @@ def _terrain(shop: Workshop) -> Terrain:
         Ground.MEADOW: (_turf(43, (92, 128, 52), (136, 166, 72), (178, 190, 100)), 5),
         Ground.LUSH: (_turf(46, (66, 112, 46), (106, 152, 62), (150, 184, 86)), 6),
         Ground.MARSH: (_turf(49, (60, 100, 50), (88, 132, 62), (124, 156, 80)), 6),
-        _ROAD_TEXTURE: (earth(), 6),
+        ROAD: (earth(), 6),
     }
     across, down = grid(128)
 

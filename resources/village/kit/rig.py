@@ -7,7 +7,7 @@ import numpy as np
 
 from protocol.enums import Command
 from resources.dat.hooks import Hook
-from resources.dat.models import Clip, Motion, MotionTable
+from resources.dat.models import Clip, Motion, MotionTable, motion_key
 from resources.village.kit.mesh import Mesh, Triple
 from resources.village.kit.paint import Array, smooth
 from resources.village.kit.workshop import Workshop
@@ -122,15 +122,15 @@ class Repertoire:
     def cycle(self, style: int, command: int, clip: Clip, velocity: Triple | None = None) -> None:
         """A style's first cycle is its default."""
         self._defaults.setdefault(style, command)
-        self._cycles[_key(style, command)] = Motion(0, _HAS_VELOCITY if velocity else 0, (clip,), velocity, None)
+        self._cycles[motion_key(style, command)] = Motion(0, _HAS_VELOCITY if velocity else 0, (clip,), velocity, None)
 
     def modifier(self, style: int, command: int, clip: Clip, velocity: Triple | None, spin: Triple | None) -> None:
         flags = (_HAS_VELOCITY if velocity else 0) | (_HAS_SPIN if spin else 0)
-        self._cycles[_key(style, command)] = Motion(_GIVES_WAY, flags, (clip,), velocity, spin)
-        self._modifiers[_key(style, command)] = Motion(0, flags, (), velocity, spin)
+        self._cycles[motion_key(style, command)] = Motion(_GIVES_WAY, flags, (clip,), velocity, spin)
+        self._modifiers[motion_key(style, command)] = Motion(0, flags, (), velocity, spin)
 
     def link(self, style: int, current: int, command: int, clip: Clip) -> None:
-        self._links.setdefault(_key(style, current), {})[command] = Motion(0, 0, (clip,), None, None)
+        self._links.setdefault(motion_key(style, current), {})[command] = Motion(0, 0, (clip,), None, None)
 
     def links(self, style: int, one: int, other: int, clip: Clip) -> None:
         """There, and the same way back."""
@@ -151,7 +151,3 @@ class Repertoire:
 
 def backward(clip: Clip) -> Clip:
     return clip._replace(frames_per_second=-clip.frames_per_second)
-
-
-def _key(style: int, command: int) -> int:
-    return (style << 16 | command & 0xFFFFFF) & 0xFFFFFFFF
