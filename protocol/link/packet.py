@@ -115,23 +115,29 @@ class Packet(NamedTuple):
 
     def key(self) -> int:
         """The key under which the received checksum holds. An intact packet without Flag.KEYED gives CLEAR."""
-        return ((self.checksum - self._header_hash()) & U32_MASK) ^ self._payload_hash()
+        payload, payload_hash = self._payload()
+        return ((self.checksum - self._header_hash(len(payload))) & U32_MASK) ^ payload_hash
 
     def encode(self, key: int = CLEAR) -> bytes:
-        checksum = (self._header_hash() + (self._payload_hash() ^ key)) & U32_MASK
-        fragments = (fragment.header() + fragment.data for fragment in self.fragments)
-        return b"".join((self._header(checksum), *self.headers.values(), *fragments))
+        payload, payload_hash = self._payload()
+        checksum = (self._header_hash(len(payload)) + (payload_hash ^ key)) & U32_MASK
+        return self._header(checksum, len(payload)) + payload
 
-    def _header(self, checksum: int) -> bytes:
-        size = sum(map(len, self.headers.values())) + sum(fragment.size for fragment in self.fragments)
+    def _header(self, checksum: int, size: int) -> bytes:
         return HEADER.pack(self.sequence, self.flags, checksum, self.id, self.time, size, self.iteration)
 
-    def _header_hash(self) -> int:
-        return hash32(self._header(_CHECKSUM_PLACEHOLDER))
+    def _header_hash(self, size: int) -> int:
+        return hash32(self._header(_CHECKSUM_PLACEHOLDER, size))
 
-    def _payload_hash(self) -> int:
-        fragments = sum(hash32(fragment.header()) + hash32(fragment.data) for fragment in self.fragments)
-        return (hash32(b"".join(self.headers.values())) + fragments) & U32_MASK
+    def _payload(self) -> tuple[bytes, int]:
+        """Its bytes and its hash. A fragment's header is whole words, so it hashes as one with its data."""
+        payload = b"".join(self.headers.values())
+        total = hash32(payload) if payload else 0
+        for fragment in self.fragments:
+            whole = fragment.header() + fragment.data
+            payload += whole
+            total += hash32(whole)
+        return payload, total & U32_MASK
 
 
 def make_packet(
