@@ -25,7 +25,7 @@ from protocol.messages.items import (
     ViewContents,
     WieldItem,
 )
-from protocol.messages.objects import DeleteObject
+from protocol.messages.objects import CreateObject, DeleteObject
 from protocol.messages.player import PlayerDescription
 
 MAIN_PACK = "Main Pack"
@@ -43,6 +43,8 @@ class Packs(Visitor):
         super().__init__(bus)
         self._listed: dict[int, list[Content]] = {}
         self._listed_in: dict[int, int] = {}
+        self._deleted: set[int] = set()
+        """They keep their places until the next change: a gift's place can overtake the end of its life in a hand."""
         self._open: int | None = None
         self._belongings = Belongings()
         self._container: Pack | None = None
@@ -56,7 +58,7 @@ class Packs(Visitor):
     @handles
     def _start_afresh(self, known: PlayerKnown) -> None:
         if known.guid is None:
-            self._listed, self._listed_in = {}, {}
+            self._listed, self._listed_in, self._deleted = {}, {}, set()
             self._look_into(None)
         self._touch()
 
@@ -76,6 +78,7 @@ class Packs(Visitor):
 
     @handles
     def _place(self, put: InventoryPutObjInContainer) -> None:
+        self._close_ranks()
         self._unlist(put.guid)
         listed = self._listed.setdefault(put.container, [])
         # Items and packs are each numbered from 0.
@@ -86,8 +89,19 @@ class Packs(Visitor):
         self._touch()
 
     @handles
-    def _take_out(self, message: WieldItem | InventoryPutObjIn3D | InventoryRemoveObject | DeleteObject) -> None:
+    def _take_out(self, message: WieldItem | InventoryPutObjIn3D | InventoryRemoveObject) -> None:
         self._unlist(message.guid)
+
+    @handles
+    def _note_deletion(self, message: DeleteObject) -> None:
+        if message.guid in self._listed_in:
+            self._deleted.add(message.guid)
+            self._touch()
+
+    @handles
+    def _note_creation(self, message: CreateObject) -> None:
+        if message.game.container == self._listed_in.get(message.guid):
+            self._deleted.discard(message.guid)
 
     @handles
     def _close(self, closed: CloseGroundContainer) -> None:
@@ -123,11 +137,16 @@ class Packs(Visitor):
         self._touch()
 
     def _list(self, container: int, contents: tuple[Content, ...]) -> None:
+        self._close_ranks()
         for content in (*self._listed.get(container, ()), *contents):
             self._unlist(content.guid)
         self._listed[container] = list({content.guid: content for content in contents}.values())
         self._listed_in.update((content.guid, container) for content in contents)
         self._touch()
+
+    def _close_ranks(self) -> None:
+        while self._deleted:
+            self._unlist(self._deleted.pop())
 
     def _unlist(self, guid: int) -> None:
         if (container := self._listed_in.pop(guid, None)) is not None:
@@ -179,7 +198,8 @@ class Packs(Visitor):
             return None
         pack = self._pack_of(self.entities[self._open])
         was_open = self._container is not None and self._container.guid == pack.guid
-        return pack if was_open or len(pack.contents) == len(self._listed.get(pack.guid, ())) else None
+        listed = {content.guid for content in self._listed.get(pack.guid, ())} - self._deleted
+        return pack if was_open or len(pack.contents) == len(listed) else None
 
     def _pack_of(self, container: Entity) -> Pack:
         game = container.game
