@@ -110,7 +110,8 @@ class Game:
             async with asyncio.TaskGroup() as group:
                 for name in self._names:
                     group.create_task(self._play(name, random.Random(f"{self._seed} {name}")))
-            await self._settle()
+            with patch("app.sandbox.wanderers._rest"):  # Each takes its last walk.
+                await self._settle()
             if captures:
                 self._tell("\n".join(party.save_reports(captures, f"seed {self._seed}")))
         self._check_records()

@@ -6,6 +6,8 @@ import pytest
 
 import acdream
 from app.sandbox.combat.death import die
+from app.sandbox.combat.projectiles import launch
+from resources.village import Model
 
 pytestmark = pytest.mark.usefixtures("no_logged_errors")
 
@@ -93,6 +95,28 @@ async def test_what_another_put_away_unseen_is_gone_from_their_hand(party):
     world.teleport("Ann", home)
     await asyncio.sleep(3)
     assert [each.name for each in me.entities] == ["Ann", "Bea"]
+
+
+async def test_a_gift_from_anothers_hand_takes_its_place_in_the_pack(party):
+    world, me, other = party.sandbox, await party.join("Ann"), await party.join("Bea")
+    world.give("Ann", "Apple")
+    world.give("Bea", "Dagger")
+    await other.equip(await other.wait_until(lambda: other.inventory and other.carried("Dagger")))
+    await other.give(other.carried("Dagger"), await other.find("Ann"))
+    await asyncio.sleep(1)
+    assert [each.name for each in me.inventory] == ["Dagger", "Apple"]
+
+
+async def test_an_arrow_loosed_after_a_teleport_does_not_fly_for_ever(party):
+    world, me = party.sandbox, await party.join("Ann")
+    world.add_monster("Hen", at=(0, 10), health=1, damage=0)
+    archer, hen = (world._world.entities[each.guid] for each in (me, await me.find("Hen")))
+    world.teleport("Ann", "0x7F7F0001 [10 10 0]")
+    await asyncio.sleep(2)
+    launch(world._world, archer, hen, "Arrow", Model.ARROW, pytest.fail)
+    await me.find("Arrow")
+    await asyncio.sleep(6)
+    assert [each.name for each in me.query(within=5000)] == []
 
 
 async def test_saying_waits_for_its_own_echo(party):

@@ -169,8 +169,11 @@ def _facts_of(world):
             yield "open" if thing.is_open else "shut", guid
         elif isinstance(thing, Item):
             yield "lies", guid, thing.count
+            yield "counts", guid, thing.count
         elif isinstance(thing, Container):
-            yield from (("holds", guid, item.guid) for item in thing.contents.everything())
+            for item in thing.contents.everything():
+                yield "holds", guid, item.guid
+                yield "counts", item.guid, item.count
         elif not thing.is_alive:
             yield "dead", guid
     for player in world.players:

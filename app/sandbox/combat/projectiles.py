@@ -1,4 +1,4 @@
-"""Arrows and bolts in flight. They fly straight, through anything, and always reach their target."""
+"""Arrows and bolts in flight. They fly straight, through anything, and reach any target within their range."""
 
 import math
 from collections.abc import Callable
@@ -11,6 +11,7 @@ from protocol.messages.objects import CreateObject, GameDescription
 from resources.village import Model
 
 SPEED = 20.0
+LONGEST_FLIGHT = 5.0
 _CHEST_HIGH = 0.7
 _IN_FLIGHT = PhysicsState.MISSILE | PhysicsState.REPORT_COLLISIONS | PhysicsState.ALIGN_PATH | PhysicsState.INELASTIC
 
@@ -36,8 +37,8 @@ def launch(world: World, shooter: Entity, target: Entity, name: str, model: Mode
 
     def land() -> None:
         world.remove(projectile)
-        if shooter in world and target in world:
+        if seconds <= LONGEST_FLIGHT and shooter in world and target in world:
             hit()
 
     world.add(projectile)
-    world.after(seconds, projectile, land)
+    world.after(min(seconds, LONGEST_FLIGHT), projectile, land)
