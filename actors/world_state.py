@@ -8,17 +8,18 @@ from pydantic import BaseModel
 from actors.actor import Actor, handles
 from actors.bus import Bus
 from actors.messages.entity import NO_PROPERTIES, Entity, Properties, fraction, kind_of
-from actors.messages.session import Traffic
+from actors.messages.game_data import GameDataKnown
+from actors.messages.session import Phase, PhaseChanged, Traffic
 from actors.messages.world import (
     BodyUpdate,
     EntityChanged,
     EntityRemoved,
     EntitySpawned,
     Ignored,
-    OutOfSight,
     PlayerKnown,
 )
 from actors.property_tables import MOST_KEYS, TABLE_OF, TABLES, PrivateUpdate, PublicUpdate, has_room, with_entry
+from actors.sight import Place, Sight
 from protocol.messages.appraisal import IdentifyObjectResponse
 from protocol.messages.items import InventoryPutObjIn3D, InventoryPutObjInContainer, InventoryRemoveObject, WieldItem
 from protocol.messages.login import ServerReady
@@ -57,6 +58,7 @@ class WorldState(Actor):
         self._player: int | None = None
         self._early = NO_PROPERTIES
         """The player's properties until its entity is there to carry them: ACE sends them first."""
+        self._sight = Sight()
         self._traffic: Traffic | None = None
         self._cause: int | None = None
 
@@ -68,17 +70,34 @@ class WorldState(Actor):
     @handles
     def _expect(self, traffic: Traffic) -> None:
         self._traffic = traffic
+        if traffic.direction == "s2c":
+            for guid in self._sight.advance(traffic.time - traffic.lateness):
+                self._remove(guid, "it was out of sight")
 
     @handles
-    def _start_afresh(self, _: ServerReady) -> None:
+    def _learn_the_rooms(self, known: GameDataKnown) -> None:
+        self._sight.library = known.library
+
+    @handles
+    def _begin_login(self, _: ServerReady) -> None:
+        self._start_afresh("another login began")
+
+    @handles
+    def _return_to_list(self, changed: PhaseChanged) -> None:
+        if changed.phase is Phase.CHOOSING and self._player is not None:
+            self._start_afresh("the character logged off")
+
+    def _start_afresh(self, reason: str) -> None:
         while self._known:
-            self._remove(next(iter(self._known)), "another login began")
+            self._remove(next(iter(self._known)), reason)
         self._player, self._early = None, NO_PROPERTIES
+        self._sight.look_from(None)
         self.emit(PlayerKnown(guid=None))
 
     @handles
     def _name_player(self, message: PlayerCreate) -> None:
         self._player = message.guid
+        self._sight.forget(message.guid)
         self.emit(PlayerKnown(guid=message.guid))
         if message.guid in self._known and self._early is not NO_PROPERTIES:
             self._set_own(self._take_early())
@@ -118,6 +137,10 @@ class WorldState(Actor):
         self.emit(EntityChanged(entity=entity, cause=self._cause))
         in_place = same is not None and isinstance(message, CreateObject)
         self.emit(EntitySpawned(guid=guid, physics=physics, in_place=in_place, cause=self._cause))
+        if in_place:
+            self._sight.note_described_again(guid)
+        if physics.position and not entity.carried:
+            self._locate(guid, Place.at(physics.position.cell, physics.position.origin))
         if known and guid != self._player and isinstance(message, CreateObject):
             self._empty_hands(guid, keeping={child.guid for child in physics.children or ()})
 
@@ -167,11 +190,21 @@ class WorldState(Actor):
         """Also how an arrow leaves the bow: the quiver stays wielded."""
         if known := self._known.get(message.guid):
             self._change(known, **_DETACHED)
+            if not known.entity.carried and known.stamps.instance == message.instance_stamp:
+                self._locate(message.guid, None)
 
     @handles
-    def _lay_down(self, message: UpdatePosition) -> None:
-        if message.placement is not None and (known := self._known.get(message.guid)):
-            self._change(known, placement=message.placement)
+    def _note_position(self, message: UpdatePosition) -> None:
+        if (known := self._known.get(message.guid)) and known.stamps.instance == message.instance_stamp:
+            self._locate(message.guid, Place.at(message.cell, message.origin))
+            if message.placement is not None:
+                self._change(known, placement=message.placement)
+
+    def _locate(self, guid: int, place: Place | None) -> None:
+        if guid == self._player:
+            self._sight.look_from(place)
+        else:
+            self._sight.note_place(guid, place)
 
     @handles
     def _stow(self, message: InventoryPutObjInContainer) -> None:
@@ -237,10 +270,6 @@ class WorldState(Actor):
         if self._find(message.guid):
             self._remove(message.guid, "it left the inventory")
 
-    @handles
-    def _lose_sight(self, message: OutOfSight) -> None:
-        self._remove(message.guid, "it was out of sight")
-
     def _find(self, guid: int) -> _Known | None:
         known = self._known.get(guid)
         if known is None:
@@ -300,6 +329,8 @@ class WorldState(Actor):
                 doomed += [(held, "its holder went") for held in sorted(self._held.get(guid, ()), reverse=True)]
 
     def _reindex(self, before: Entity | None, after: Entity | None) -> None:
+        if before and (after is None or (after.carried and not before.carried)):
+            self._sight.forget(before.guid)
         if before and (holder := before.container or before.wielder):
             self._held[holder].remove(before.guid)
             if not self._held[holder]:

@@ -94,6 +94,8 @@ class Traffic(ActorMessage):
     """Its place among the connection's messages, counting both directions from 0."""
     time: float = 0.0
     """Seconds since the connection, or the capture, began."""
+    lateness: float = 0.0
+    """Seconds that a server's message lost to a dropped packet, its own or an earlier one's."""
     direction: Direction
     body: bytes = Field(repr=False)
     message: Message | Unreadable = Field(repr=False)

@@ -53,12 +53,6 @@ class Ignored(Effect):
     """No entity has this guid."""
 
 
-class OutOfSight(ActorMessage):
-    """The entity has been too far away for so long that the server has forgotten telling us of it."""
-
-    guid: int
-
-
 class AbilitiesChanged(ActorMessage):
     abilities: Abilities
 

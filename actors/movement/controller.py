@@ -5,7 +5,7 @@ import math
 
 from pydantic import BaseModel
 
-from actors.actor import earliest, handles
+from actors.actor import handles
 from actors.bus import Bus
 from actors.messages.game_data import GameDataExpected, GameDataFailed, GameDataKnown, WorkFailed
 from actors.messages.movement import (
@@ -22,7 +22,6 @@ from actors.messages.walking import DropPath, FollowPath, PathEnded, Survey, Sur
 from actors.messages.world import (
     AbilitiesChanged,
     BodyUpdate,
-    OutOfSight,
 )
 from actors.movement.loading import Loader, ThreadLoader, load_inline
 from actors.movement.outlines import shapes_for
@@ -48,7 +47,7 @@ class MovementController(Tracking):
 
     @property
     def deadline(self) -> float | None:
-        return earliest(self._next_step, self._sight.deadline)
+        return self._next_step
 
     def handle(self, message: BaseModel) -> None:
         teleports = self._pilot and self._pilot.stamps.teleport
@@ -63,14 +62,10 @@ class MovementController(Tracking):
             self._stepped_at, self._next_step = self.now, self.now + STEP
 
     def wake(self) -> None:
-        if self._next_step is not None and self.now >= self._next_step:
-            self._step(self.now - self._stepped_at)
-            on_time = self._next_step + STEP
-            self._stepped_at = self.now
-            self._next_step = (on_time if on_time > self.now else self.now + STEP) if self._land.needs_step else None
-        if self._sight.deadline is not None and self.now >= self._sight.deadline:
-            for guid in self._sight.look(self._land.out_of_sight(), self.now):
-                self.emit(OutOfSight(guid=guid))
+        on_time = (self._next_step or self.now) + STEP
+        self._step(self.now - self._stepped_at)
+        self._stepped_at = self.now
+        self._next_step = (on_time if on_time > self.now else self.now + STEP) if self._land.needs_step else None
 
     def _look_around(self) -> None:
         if viewer := self._land.shadows.body(self.player or 0):
@@ -92,8 +87,6 @@ class MovementController(Tracking):
                 self._land.step_others(others, viewer, span / slices)
         self._trace.unstuck(others)
         self._look_around()
-        if figures:
-            self._sight.look_soon(self.now)
         self.emit(self._land.end_step(figures, span, self.player))
 
     def _step_own(self, pilot: Pilot, seconds: float) -> None:

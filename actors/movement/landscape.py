@@ -11,7 +11,7 @@ from actors.movement.loading import Loader
 from actors.movement.streaming import BlockLoaded, Built, Design, Streamer
 from physics.blocks import Block
 from physics.body import AT_REST, Body, Shape
-from physics.coordinates import Pose, landblocks_apart
+from physics.coordinates import Pose
 from physics.ground import InferredGround, LevelGround
 from physics.mover import Mover, Skimmer
 from physics.shadows import ShadowRegistry
@@ -99,16 +99,6 @@ class Landscape:
 
     def present(self) -> Iterator[Figure]:
         return (figure for figure in self.figures.values() if not self.is_elsewhere(figure.body))
-
-    def out_of_sight(self) -> Iterator[int]:
-        """The guids of those that are elsewhere, or outside the 3 x 3 landblocks around the viewer."""
-        here = self._viewpoint
-        bodies = (figure.body for figure in self.figures.values())
-        return (
-            body.guid
-            for body in bodies
-            if here and (landblocks_apart(body.cell, here.cell) > 1 or self.is_elsewhere(body))
-        )
 
     def add(self, entity: Entity, pose: Pose) -> Figure:
         figure = self.figures[entity.guid] = Figure(Body.at(entity.guid, pose, self._guess_shape(entity)))

@@ -7,10 +7,7 @@ from typing import Any
 from actors.actor import WorldReader, handles
 from actors.bus import Bus
 from actors.messages.entity import Entity
-from actors.messages.movement import (
-    TakenAway,
-)
-from actors.messages.session import LinkStalled
+from actors.messages.movement import TakenAway
 from actors.messages.world import (
     BodyUpdate,
     EntityChanged,
@@ -22,7 +19,6 @@ from actors.movement.figure import Figure
 from actors.movement.landscape import Landscape
 from actors.movement.loading import Loader
 from actors.movement.pilot import Controls, Pilot
-from actors.movement.sight import Sight
 from actors.movement.tracing import Tracer
 from physics.body import AT_REST
 from physics.coordinates import Pose, from_wire, is_valid
@@ -46,7 +42,6 @@ class Tracking(WorldReader):
         self._stamps: dict[int, MovementStamps] = {}
         self._controls = Controls()
         self._pilot: Pilot | None = None
-        self._sight = Sight()
         self._trace = Tracer(bus)
         self._updates: dict[type, Callable[[Any, int | None], str | None]] = {
             UpdatePosition: self._reposition,
@@ -72,8 +67,6 @@ class Tracking(WorldReader):
             return
         if not spawned.in_place:
             self._take_out(entity.guid)
-        else:
-            self._sight.described_again(entity.guid, self.now)
         self._embody(entity, from_wire(position), physics)
 
     def _embody(self, entity: Entity, pose: Pose, physics: PhysicsDescription | None = None) -> None:
@@ -83,7 +76,6 @@ class Tracking(WorldReader):
         if physics and are_sane(*physics.velocity or (), physics.friction, physics.elasticity):
             figure.take_physics(physics)
         self._place(figure, pose)
-        self._sight.seen(entity.guid)
         self._trace.registered(entity, body)
         if body.velocity == AT_REST:
             self._land.note_footing(entity, pose)
@@ -95,7 +87,6 @@ class Tracking(WorldReader):
     def _place(self, figure: Figure, pose: Pose) -> None:
         figure.interpolation.clear()
         self._land.place(figure, pose)
-        self._sight.look_soon(self.now)
 
     def _take_out(self, guid: int) -> None:
         if pilot := self._piloting(guid):
@@ -111,19 +102,12 @@ class Tracking(WorldReader):
         return self._pilot if self._pilot and self._pilot.figure.body.guid == guid else None
 
     @handles
-    def _note_link(self, link: LinkStalled) -> None:
-        self._sight.note_link(self.now, stalled=link.stalled)
-
-    @handles
     def _refresh(self, changed: EntityChanged) -> None:
         self._land.refresh(changed.entity)
-        if changed.entity.carried:
-            self._sight.seen(changed.entity.guid)
 
     @handles
     def _despawn(self, removed: EntityRemoved) -> None:
         self._take_out(removed.guid)
-        self._sight.seen(removed.guid)
         del self._stamps[removed.guid]
 
     @handles
@@ -159,7 +143,6 @@ class Tracking(WorldReader):
         if pilot := self._piloting(figure.body.guid):
             (pilot.force if route is Route.FORCED else pilot.teleport)(pose)
             self._trace.placed(before.cell, figure.body, reason)
-            self._sight.look_soon(self.now)
         else:
             if figure.order:
                 figure.end_order()
@@ -212,7 +195,6 @@ class Tracking(WorldReader):
             return why_stale("position", update.position_stamp, stamps.position, instance, stamps.instance)
         self._take_out(update.guid)
         if not self.entities[update.guid].carried:
-            self._sight.taken(update.guid, self.now)
             self.emit(TakenAway(guid=update.guid))
         return None
 

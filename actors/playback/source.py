@@ -47,7 +47,14 @@ class Playback(Actor):
         self.played += 1
         direction, message = logged.direction, logged.message
         self.emit(
-            Traffic(number=logged.number, time=logged.time, direction=direction, body=logged.body, message=message)
+            Traffic(
+                number=logged.number,
+                time=logged.time,
+                lateness=logged.lateness,
+                direction=direction,
+                body=logged.body,
+                message=message,
+            )
         )
         if not self._saw_login:
             self._catch_up(message)

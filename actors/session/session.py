@@ -169,16 +169,16 @@ class Session(Actor):
             match event:
                 case _ if self._phase is Phase.CLOSED:
                     return
-                case Delivered(body):
-                    self._read(body)
+                case Delivered(body, _, sent_at):
+                    self._read(body, lateness=self.now - sent_at)
                 case Connected():
                     self.enter(Phase.CHOOSING)
                 case Closed(reason):
                     self._end(Fault.CONNECTION, refusals.link_failure(reason, self._login), passing=True)
 
-    def _read(self, body: bytes) -> None:
+    def _read(self, body: bytes, lateness: float) -> None:
         message = decode(body, "s2c")
-        self._report("s2c", body, message)
+        self._report("s2c", body, message, lateness)
         self.emit(message)
         if step := self._steps.get(type(message)):
             step(message)
@@ -191,9 +191,9 @@ class Session(Actor):
         self._link.send(body, message.queue)
         self._report("c2s", body, message)
 
-    def _report(self, direction: Direction, body: bytes, message: Message | Unreadable) -> None:
+    def _report(self, direction: Direction, body: bytes, message: Message | Unreadable, lateness: float = 0.0) -> None:
         number, time = next(self._numbers), self.now - self._began
-        self.emit(Traffic(number=number, time=time, direction=direction, body=body, message=message))
+        self.emit(Traffic(number=number, time=time, lateness=lateness, direction=direction, body=body, message=message))
 
     def _appear(self, update: SetState) -> None:
         if update.guid == self._lobby.character and not update.state & PhysicsState.HIDDEN:

@@ -65,7 +65,7 @@ class Reel:
 
     def _add(self, message: CapturedMessage) -> None:
         body = message.body
-        self.messages.append(message.time, message.direction, body, message.packet)
+        self.messages.append(message.time, message.direction, body, message.packet, message.lateness)
         if self.first_sight is None and body.startswith((_CREATE, _POSITION)):
             self.first_sight = message.time
         if body.startswith(_PLAYER):

@@ -12,7 +12,6 @@ from app.sandbox.clock import Action, Clock
 from app.sandbox.entity import Entity
 from app.sandbox.items.catalog import Goods
 from app.sandbox.player import Player, Session
-from app.sandbox.sight import can_see
 from physics.body import Body
 from physics.coordinates import Pose, is_indoors, landblocks_apart, to_world_axes
 from physics.gaits import gait_of
@@ -22,9 +21,10 @@ from physics.mover import Mover
 from physics.shadows import ShadowRegistry
 from physics.shapes import HUMAN, Shape, shape_of
 from physics.sightline import cell_holding
+from physics.visibility import can_follow, can_see
 from protocol.codec import ServerMessage
 from protocol.messages.objects import DeleteObject
-from resources.library import open_library
+from resources.library import Library, open_library
 from resources.village import GROUND, LANDBLOCK, Model, village_folder
 from resources.world.terrain import Slope
 
@@ -178,13 +178,13 @@ class World:
     def _update_sight(self, moved: Entity) -> None:
         if isinstance(moved, Player):
             for entity in (moved, *self.entities.values()):
-                self._look(moved, entity)
+                self._look(moved, entity, can_see)
         for player in self.players:
-            self._look(player, moved)
+            self._look(player, moved, can_follow)
 
-    def _look(self, player: Player, entity: Entity) -> None:
+    def _look(self, player: Player, entity: Entity, sees: Callable[[Library, int, int], bool]) -> None:
         """As on ACE, nothing is said of what passes out of sight. Once forgotten, it is created again on return."""
-        if can_see(self.library, player.body.cell, entity.body.cell):
+        if sees(self.library, player.body.cell, entity.body.cell):
             if not self._knows(player, entity):
                 player.send(*([player.description()] if entity is player else entity.introduction()))
             player.known[entity] = math.inf

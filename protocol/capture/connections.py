@@ -8,6 +8,7 @@ from protocol.capture.roles import is_from_server
 from protocol.link.fragments import MAX_WAITING_FRAGMENTS, Reassembler
 from protocol.link.handshake import COOKIE, ConnectRequest
 from protocol.link.packet import Flag, Packet
+from protocol.link.send_times import SendTimes
 
 REMEMBERED_FRAGMENTS = 100_000
 """A copy of a fragment is recognised if fewer than this many came between the two."""
@@ -29,12 +30,15 @@ class CapturedMessage(NamedTuple):
     """The sender's own count. Messages can finish out of this order; a live receiver would restore it."""
     connection: int
     """Counted from 0, in the order of each connection's first message."""
+    lateness: float = 0.0
+    """Seconds by which a server's message came late, for having been lost at first."""
 
 
 @dataclass(slots=True, eq=False)
 class _Connection:
     cookie: int | None = None
     index: int | None = None
+    send_times: SendTimes = field(default_factory=SendTimes)
     reassemblers: dict[Direction, Reassembler] = field(
         default_factory=lambda: {"c2s": Reassembler(), "s2c": Reassembler()}
     )
@@ -75,6 +79,7 @@ class ConnectionTracker:
             self._follow_handshake(packet, conversation)
         connection = conversation.connection
         reassembler = connection.reassemblers[direction]
+        lateness = time - connection.send_times.of(packet, time) if direction == "s2c" else 0.0
         messages = []
         for fragment in packet.fragments:
             if self._is_repeat(hash((reassembler, fragment))) or (body := reassembler.add(fragment)) is None:
@@ -83,7 +88,9 @@ class ConnectionTracker:
                 connection.index = self.connections_with_messages
                 self.connections_with_messages += 1
             number, parts, _, queue, _, _ = fragment
-            messages.append(CapturedMessage(time, record, direction, body, queue, parts, number, connection.index))
+            messages.append(
+                CapturedMessage(time, record, direction, body, queue, parts, number, connection.index, lateness)
+            )
         while reassembler.waiting_fragments > MAX_WAITING_FRAGMENTS:
             reassembler.drop_oldest()
             self._abandoned_messages += 1

@@ -43,7 +43,12 @@ class DeliveryOrder:
                 ordered.append((time, packet, each))
         ordered.sort(key=lambda entry: entry[:2])
         count = max(sum(time < before for time, _, _ in ordered), len(ordered) - MOST_WAITING)
-        self._waiting = [each._replace(time=time) if time > each.time else each for time, _, each in ordered[count:]]
+        self._waiting = [_held_until(time, each) for time, _, each in ordered[count:]]
         for time, _, each in ordered[:count]:
             self._delivered_at = time
-            yield each._replace(time=time) if time > each.time else each
+            yield _held_until(time, each)
+
+
+def _held_until(time: float, message: CapturedMessage) -> CapturedMessage:
+    wait = time - message.time
+    return message._replace(time=time, lateness=message.lateness + wait) if wait > 0 else message

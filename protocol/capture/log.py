@@ -34,6 +34,7 @@ class LoggedMessage:
     """In a capture, the packet that completed it."""
     stale: str | None = None
     """Why the client ignored it, if it did."""
+    lateness: float = 0.0
 
     @cached_property
     def message(self) -> Message | Unreadable:
@@ -79,7 +80,7 @@ class LoggedMessage:
 
 
 class MessageLog:
-    """Costs 21 bytes a message besides its body, and holds no password.
+    """Costs 25 bytes a message besides its body, and holds no password.
 
     One thread may append while others read. Only a log that nobody else reads may be trimmed.
     """
@@ -95,6 +96,7 @@ class MessageLog:
         self._ends = array("Q")
         self._from_server = bytearray()
         self._packets = array("I")
+        self._lateness = array("f")
         self.times = array("d")
 
     def __len__(self) -> int:
@@ -114,7 +116,9 @@ class MessageLog:
         body = bytes(self._bodies[start : self._ends[index] - self._trimmed])
         direction: Direction = "s2c" if self._from_server[index] else "c2s"
         packet = self._packets[index] or None
-        return LoggedMessage(number, self.times[index], direction, body, packet, self.stale.get(number))
+        return LoggedMessage(
+            number, self.times[index], direction, body, packet, self.stale.get(number), self._lateness[index]
+        )
 
     @property
     def end(self) -> int:
@@ -126,18 +130,19 @@ class MessageLog:
         """Of all the bodies, in bytes."""
         return len(self._bodies)
 
-    def append(self, time: float, direction: Direction, body: bytes, packet: int = 0) -> None:
+    def append(self, time: float, direction: Direction, body: bytes, packet: int = 0, lateness: float = 0.0) -> None:
         self._bodies += without_password(body, direction)
         self._ends.append(self._trimmed + len(self._bodies))
         self._from_server.append(direction == "s2c")
         self._packets.append(packet)
+        self._lateness.append(lateness)
         self.times.append(time)  # Last, as this is what shows the message to readers.
 
     def drop_oldest(self, count: int) -> None:
         if count := min(count, len(self)):
             del self._bodies[: self._ends[count - 1] - self._trimmed]
             self._trimmed = self._ends[count - 1]
-            for column in (self._ends, self._from_server, self._packets, self.times):
+            for column in (self._ends, self._from_server, self._packets, self._lateness, self.times):
                 del column[:count]
             self.first += count
             self.stale = {number: reason for number, reason in self.stale.items() if number >= self.first}

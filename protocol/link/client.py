@@ -20,6 +20,7 @@ from protocol.link.packet import (
     unpack_sequences,
 )
 from protocol.link.recovery import MAX_MISSING, Gaps, Probes
+from protocol.link.send_times import SendTimes
 
 SILENCE_TIMEOUT = 45.0
 # ACE drops a client that runs 258 packets ahead. Probes may go further than messages, to make it ask for a backlog.
@@ -43,6 +44,7 @@ class ClientLink(Endpoint):
         self._channel: Channel | None = None
         self._gaps = Gaps()
         self._probes = Probes(now)
+        self._send_times = SendTimes()
         self._unsent: deque[Fragment] = deque()
         self._next_message = 1
         self._times_out_at = NEVER
@@ -92,7 +94,7 @@ class ClientLink(Endpoint):
             self._receive_aside(packet)
         elif self._attempt is not None and not self._attempt.is_refused and _is_version_refusal(packet):
             self._attempt.note_refusal(now)
-            self._events.append(Delivered(packet.fragments[0].data, packet.fragments[0].queue))
+            self._events.append(Delivered(packet.fragments[0].data, packet.fragments[0].queue, now))
         else:
             self._rejected += 1
 
@@ -103,6 +105,7 @@ class ClientLink(Endpoint):
             self._rejected += 1
             return
         self._gaps.note_arrived(packet.sequence, self._now)
+        sent_at = self._send_times.of(packet, self._now)
         if self._attempt is not None:
             # A refusal is a lone message; an accepted login starts with TimeSync and goes on.
             if packet.flags & Flag.TIME_SYNC or packet.sequence > FIRST_SEQUENCE:
@@ -120,7 +123,7 @@ class ClientLink(Endpoint):
                 self._events += channel.inbox.skip_missing()
         if packet.fragments:
             self._probes.note_messages()
-            self._deliver(packet, channel.inbox)
+            self._deliver(packet, channel.inbox, sent_at)
         self._read_common_headers(packet, channel)
 
     def _receive_aside(self, packet: Packet) -> None:

@@ -63,9 +63,9 @@ class Endpoint(ABC):
             self._rejected += 1
             return None
 
-    def _deliver(self, packet: Packet, inbox: Inbox) -> None:
+    def _deliver(self, packet: Packet, inbox: Inbox, sent_at: float) -> None:
         for fragment in packet.fragments:
-            self._events += inbox.add(fragment)
+            self._events += inbox.add(fragment, sent_at)
         if inbox.is_overfull:
             self._finish(CloseReason.OVERFLOW)
 

@@ -1,6 +1,6 @@
 """The values that a link hands to its owner."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple
 
@@ -40,6 +40,8 @@ class Delivered:
 
     body: bytes
     queue: int
+    sent_at: float = field(default=0.0, compare=False)
+    """When it would have come, had no packet been lost."""
 
 
 @dataclass(frozen=True, slots=True)

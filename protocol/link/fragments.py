@@ -77,13 +77,13 @@ class Inbox:
     def is_overfull(self) -> bool:
         return self._reassembler.waiting_fragments + self._early_fragments > MAX_WAITING_FRAGMENTS
 
-    def add(self, fragment: Fragment) -> list[Delivered]:
+    def add(self, fragment: Fragment, sent_at: float = 0.0) -> list[Delivered]:
         if fragment.number < self._next_number or fragment.number in self._early:
             return []
         body = self._reassembler.add(fragment)
         if body is None or len(body) < MIN_MESSAGE_SIZE:
             return []
-        self._early[fragment.number] = Delivered(body, fragment.queue), fragment.parts
+        self._early[fragment.number] = Delivered(body, fragment.queue, sent_at), fragment.parts
         self._early_fragments += fragment.parts
         ready = []
         while self._next_number in self._early:

@@ -167,7 +167,7 @@ class ServerLink(Endpoint):
             self._channel.forget(below=U32.unpack(ack)[0])
         if packet.sequence and packet.flags != Flag.ACK:
             self._handled = packet.sequence
-        self._deliver(packet, self._channel.inbox)
+        self._deliver(packet, self._channel.inbox, self._now)
 
     def _ask_for_missing(self, newest: int) -> None:
         missing = [sequence for sequence in range(self._handled + 1, newest) if sequence not in self._early]

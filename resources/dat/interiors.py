@@ -63,7 +63,6 @@ class CellPortal(NamedTuple):
 
 class EnvCell(NamedTuple):
     flags: Id
-    """1 is set when it can be seen from outside."""
     surfaces: tuple[Id, ...]
     """Its structure's polygons pick from these."""
     environment: Id
@@ -73,6 +72,10 @@ class EnvCell(NamedTuple):
     visible_cells: Ids
     objects: tuple[Placed, ...]
     restriction: Id | None
+
+    @property
+    def seen_from_outside(self) -> bool:
+        return bool(self.flags & 1)
 
 
 class CellStructure(NamedTuple):

@@ -22,8 +22,6 @@ ON_THE_PLANE = 0.0002
 Point = tuple[float, float, float]
 Plane = tuple[float, float, float, float]
 
-_SEEN_FROM_OUTSIDE = 1
-
 
 class Doorway(NamedTuple):
     leads_to: int | None
@@ -50,7 +48,7 @@ class Cell:
 
     @property
     def seen_from_outside(self) -> bool:
-        return bool(self.record.flags & _SEEN_FROM_OUTSIDE)
+        return self.record.seen_from_outside
 
     def holds(self, x: float, y: float, z: float, margin: float = ON_THE_PLANE) -> bool:
         """With a radius for the margin, whether a sphere may touch it."""

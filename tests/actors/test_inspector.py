@@ -10,15 +10,15 @@ from actors.inspector.dossier import MOST_CHANGES, MOST_MOVES
 from actors.inspector.inspector import MOST_ABSENT, Inspector
 from actors.messages.inspector import Cause, Change, Inspected, QueuesMeasured, Standing
 from actors.messages.interaction import Select, SelectionChanged
-from actors.messages.world import Ignored, OutOfSight
+from actors.messages.world import Ignored
 from actors.runner import Runner
 from actors.world_state import WorldState
 from protocol.codec import field_spans
 from protocol.messages import properties as keyed
 from protocol.messages.appraisal import IdentifyObjectResponse
 from protocol.messages.items import Content, InventoryPutObjInContainer, UseItem, ViewContents, WieldItem
-from protocol.messages.movement import Interpreted, VectorUpdate
-from protocol.messages.objects import DeleteObject, ParentEvent, PlayerCreate, SetState, Sound
+from protocol.messages.movement import Interpreted, PlayerTeleport, VectorUpdate
+from protocol.messages.objects import DeleteObject, ParentEvent, PickupEvent, PlayerCreate, SetState, Sound
 from protocol.messages.player import PlayerDescription
 from tests.actors.rig import ME, create, motion, position
 from tests.actors.traffic import Desk, heard
@@ -118,7 +118,8 @@ def test_guids_that_were_never_created_are_listed_until_they_are(desk):
 def test_a_removed_entity_stays_inspected_and_keeps_its_history_when_it_returns(desk):
     desk.hear(create(DOOR, state=0x8), set_state(0xC, 1))
     desk.bus.publish(SelectionChanged(guid=DOOR))
-    desk.bus.publish(OutOfSight(guid=DOOR))
+    desk.hear(PickupEvent(guid=DOOR, instance_stamp=0, position_stamp=1))
+    desk.hear(PlayerTeleport(teleport_stamp=1), time=40)
     desk.bus.publish(SelectionChanged(guid=None))
     absence = desk.inspected.absence
     assert (absence.standing, absence.reason, absence.entity.state) == (Standing.REMOVED, "it was out of sight", 0xC)

@@ -89,20 +89,6 @@ async def test_picked_up_it_leaves_the_landscape_until_a_newer_position(rig):
     assert rig.where(BEAST) == (62, 50, 94)
 
 
-async def test_it_is_forgotten_well_after_the_servers_25_seconds_out_of_sight_and_never_for_being_quiet(rig):
-    await rig.tell(position(ME, 5, 5, 1, cell=0xAAB50001, teleport=1), wait=120)
-    await rig.tell(position(ME, 5, 5, 2, cell=0xABB50001, teleport=2), wait=34)
-    assert rig.removed == []
-    await asyncio.sleep(3)
-    assert (rig.removed, rig.where(BEAST)) == ([BEAST], None)
-
-
-async def test_a_return_that_is_heard_of_late_loses_nothing(rig):
-    await rig.tell(position(ME, 5, 5, 1, cell=0xABB50001, teleport=1), wait=28)
-    await rig.tell(position(ME, 50, 50, 2, teleport=2), wait=60)
-    assert (rig.removed, rig.where(BEAST)) == ([], (60, 50, 94))
-
-
 async def test_another_players_blocked_walk_is_given_up_when_the_server_gives_it_up(rig):
     other = 0x50000002
     await rig.tell(creature(other, 50, 90, DescriptionFlag.PLAYER), motion(other, walk_to(ME), 1))

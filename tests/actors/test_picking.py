@@ -20,7 +20,7 @@ from actors.messages.requests import Outcome, RequestFinished
 from physics.coordinates import outdoor_pose
 from physics.rays import ZERO_RAY, Ray
 from protocol.enums import DescriptionFlag, ItemType
-from protocol.messages.items import InventoryPutObjInContainer, PutItemInContainer, UseDone, UseItem
+from protocol.messages.items import PutItemInContainer, UseDone, UseItem
 from protocol.messages.movement import Interpreted
 from protocol.messages.objects import DeleteObject, PickupEvent, SetState
 from tests.actors.rig import ME, create, creature, motion, walk_to
@@ -159,11 +159,10 @@ async def test_a_refusal_that_overtakes_a_cancelled_walks_answer_goes_to_its_own
     assert finished == [(8, Outcome.REFUSED), (7, Outcome.CANCELLED)]
 
 
-async def test_what_another_picks_up_is_deselected_and_then_forgotten_but_ours_is_kept(rig):
-    await rig.tell(create(7), create(8))
-    await rig.tell(Select(guid=7), *(PickupEvent(guid=guid, instance_stamp=0, position_stamp=1) for guid in (7, 8)))
-    await rig.tell(InventoryPutObjInContainer(guid=8, container=ME), wait=30)
-    assert (selections(rig), rig.removed) == ([7, None], [7])
+async def test_what_another_picks_up_is_deselected(rig):
+    await rig.tell(create(7))
+    await rig.tell(Select(guid=7), PickupEvent(guid=7, instance_stamp=0, position_stamp=1))
+    assert selections(rig) == [7, None]
 
 
 @pytest.mark.parametrize(

@@ -96,14 +96,12 @@ async def test_a_correction_into_a_cell_that_is_loading_is_answered_once_it_has(
     assert [each.reason for each in offline.seen[PositionCorrected]] == ["forced"]
 
 
-async def test_a_dungeon_hides_its_neighbours_things_and_forgets_them_once_the_server_has(offline):
+async def test_a_dungeon_hides_its_neighbours_things(offline):
     next_door = creature(OTHER, 45, 30 - 192, z=0, cell=Room.ANTECHAMBER + 0x10000)
     await offline.tell(GameDataKnown(library=library()), *me(), next_door)
     await offline.tell(*teleport(Places.DUNGEON_ARRIVAL, 1), HoldKeys(keys=Keys(forward=1)), wait=2)
     assert (offline.pose(OTHER), offline.removed) == (None, [])
     assert offline.where()[1] > 35, "straight through where it stands"
-    await offline.tell(HoldKeys(keys=Keys()), wait=36)
-    assert offline.removed == [OTHER]
     assert loaded_block(library(), DUNGEON + 1) is None
 
 

@@ -9,10 +9,10 @@ from actors.messages.session import Traffic
 from actors.world_state import WorldState
 
 
-def heard(*messages, first=0, time=0.0):
+def heard(*messages, first=0, **timing):
     """Each message behind its `Traffic`."""
     for number, message in enumerate(messages, first):
-        yield Traffic(direction=message.direction, body=message.encode(), message=message, number=number, time=time)
+        yield Traffic(direction=message.direction, body=message.encode(), message=message, number=number, **timing)
         if message.direction == "s2c":
             yield message
 

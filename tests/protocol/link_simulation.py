@@ -21,12 +21,12 @@ class Weather:
 class Simulation:
     """`drop(direction, packet)` loses chosen packets; `on_login(server)` and `on_connected(server)` play the game."""
 
-    def __init__(self, seed=0, weather=None):
+    def __init__(self, seed=0, weather=None, now=1000.0):
         self.random = random.Random(seed)
         self.weather = weather or Weather()
         self.drop = lambda direction, packet: False
         self.on_login = self.on_connected = lambda server: None
-        self.now = 1000.0
+        self.now = now
         self.client = ClientLink("alice", "secret", now=self.now)
         self.server = None
         self.client_events, self.server_events = [], []

@@ -129,6 +129,20 @@ def test_a_lone_lost_message_from_the_server_is_fetched_within_about_a_second():
     simulation.run_until(lambda: simulation.client_got == [b"door shuts"], within=1.1)
 
 
+@pytest.mark.parametrize("start", [1000, 0xFFF0], ids=["plain", "the stamp wraps"])
+def test_messages_held_up_by_an_outage_are_dated_to_when_they_were_sent(start):
+    simulation = Simulation(now=start).connect()
+    simulation.drop = lambda *_: True
+    times = []
+    for _ in range(4):
+        simulation.run_for(7.3)
+        simulation.server.send(b"news", 9)
+        times.append(simulation.now)
+    simulation.drop = lambda *_: False
+    simulation.run_for(5)
+    assert [event.sent_at for event in simulation.client_events[1:]] == pytest.approx(times, abs=1)
+
+
 def test_a_packet_that_the_server_has_forgotten_does_not_block_the_rest():
     simulation = settled()
     simulation.drop = lambda _, packet: any(fragment.data == b"doomed" for fragment in packet.fragments)

@@ -5,7 +5,7 @@ import math
 import acdream
 from app.sandbox.items.item import GRIPS, Item
 from app.sandbox.player import Player
-from app.sandbox.sight import can_see
+from physics.visibility import can_see
 from protocol.enums import VitalId
 
 CLOSE = 0.1
