@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from physics.coordinates import landblock_origin
+from physics.coordinates import EPSILON, landblock_origin
 from physics.hulls import Boxes, Hull, Mesh, Pile, Solid
 from physics.obstacles import Bounds
 from physics.shapes import load_model
@@ -37,7 +37,7 @@ class Room:
     openings: tuple[tuple[int | None, Bounds], ...]
     """Where each doorway leads, None being outdoors, and the box around it."""
 
-    def holds(self, x: float, y: float, z: float, margin: float = 0.0002) -> bool:
+    def holds(self, x: float, y: float, z: float, margin: float = EPSILON) -> bool:
         return self.cell.holds(x - self.east, y - self.north, z, margin)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from physics.blocks import Room
-from physics.coordinates import Vector, is_indoors, outdoor_cell
+from physics.coordinates import EPSILON, Vector, is_indoors, outdoor_cell
 from physics.land import Land
 from physics.obstacles import Bounds, Obstacle, overlap
 
@@ -23,7 +23,7 @@ class Surroundings:
     is_lost: bool
     """It is indoors, in a cell that is not known, or not the one that it says."""
 
-    def room_at(self, point: Vector, margin: float = 0.0002) -> Room | None:
+    def room_at(self, point: Vector, margin: float = EPSILON) -> Room | None:
         for room in self.rooms:
             if room.holds(*point, margin):
                 return room

@@ -3,6 +3,9 @@
 from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
 
+MAX_ENTRIES = 250_000
+"""In all of one message's lists and tables. Decoded, an entry can take fifty times its bytes."""
+
 FieldPath = tuple[str | int, ...]
 Siblings = dict[str, Any]
 """The other fields of the record that a value belongs to."""
@@ -34,11 +37,12 @@ class EncodeError(ValueError):
 
 
 class Reader:
-    __slots__ = ("data", "offset", "path", "spans")
+    __slots__ = ("data", "entries", "offset", "path", "spans")
 
     def __init__(self, data: bytes, offset: int = 0, spans: list[Span] | None = None) -> None:
         self.data = data
         self.offset = offset
+        self.entries = 0
         self.spans = spans
         self.path: list[str | int] = []
 
@@ -58,6 +62,9 @@ class Reader:
 
     def read_part(self, name: str | int, kind: "Kind", siblings: Siblings) -> Any:
         """Read an entry of a list or table, noting its span when asked to and its name on failure."""
+        self.entries += 1
+        if self.entries > MAX_ENTRIES:
+            raise DecodeError(f"takes the message over its limit of {MAX_ENTRIES:,} entries at offset {self.offset}")
         try:
             return kind.read(self, siblings) if self.spans is None else self.read_span(name, kind, siblings)
         except DecodeError as error:

@@ -33,6 +33,7 @@ from protocol.codec.layout import layout_of
 SpellBar = Annotated[tuple[U32, ...], Counted(U32)]
 
 _MOST_WORN = 32
+_LONGEST_LAYOUT = 1 << 16
 
 
 class Shortcut(Struct):
@@ -123,7 +124,11 @@ class _InterfaceOrBytes(Kind):
         try:
             layout_of(Interface).read(Reader(reader.data, reader.offset), siblings)
         except DecodeError:
-            ends = (at for at in range(reader.offset, len(reader.data)) if _holds_possessions(reader.data, at))
+            ends = (
+                at
+                for at in range(reader.offset, len(reader.data))[:_LONGEST_LAYOUT]
+                if _holds_possessions(reader.data, at)
+            )
             return reader.take(next(ends, len(reader.data)) - reader.offset)
         interface: Interface = layout_of(Interface).read(reader, siblings)
         return interface

@@ -242,6 +242,13 @@ def test_a_room_request_and_its_receipt():
     assert read("s2c", 0xF7DE, 56, 5, 1, 1, 0xB00B5, 1, 0xB00B5, 0, 24, 7, 2, 2, 0).payload.context == 7
 
 
+def test_the_entries_of_all_a_messages_lists_count_towards_one_limit(monkeypatch):
+    monkeypatch.setattr("protocol.codec.cursor.MAX_ENTRIES", 5)
+    assert event(0x0149, 2, "a", "b", 1, "c").lists == (("a", "b"), ("c",))
+    refused = decode(wire(0xF7B0, ALICE, 1, 0x0149, 2, "a", "b", 2, "c", "d"), "s2c")
+    assert refused.error == "lists.1 takes the message over its limit of 5 entries at offset 36"
+
+
 def test_a_channel_index_has_a_list_for_each_role():
     assert event(0x0149).lists == ()
     assert event(0x0149, 2, "Abuse", "Admin", 1, "Help").lists == (("Abuse", "Admin"), ("Help",))
