@@ -2,7 +2,7 @@
 
 import math
 
-from physics.coordinates import Vector, outdoor_cell
+from physics.coordinates import Vector, is_indoors, outdoor_cell
 from physics.land import Land, LoadedLand
 from physics.obstacles import Bounds, Obstacle, among, around
 from physics.surroundings import Surroundings, survey
@@ -43,6 +43,8 @@ def _sweep_stretch(land: Land, cell: int, start: Vector, end: Vector, radius: fl
     near = survey(land, cell, start, _spanning(start, end, radius), trust_cell=False)
     cell = near.cell_at(start, cell, opens_out=False)
     strides = math.ceil(math.dist(start, end) / max(radius, _SHORTEST_STRIDE))
+    if not (near.rooms or near.outside or is_indoors(cell)) and _clears_the_ground(land, start, end, strides, radius):
+        return 1.0, outdoor_cell(end[0], end[1])
     here = start
     for stride in range(strides):
         free, blocked = stride / strides, (stride + 1) / strides
@@ -70,6 +72,11 @@ def _meets(obstacles: list[Obstacle], here: Vector, there: Vector, radius: float
     )
 
 
+def _clears_the_ground(land: Land, start: Vector, end: Vector, strides: int, radius: float) -> bool:
+    points = (_between(start, end, (stride + 1) / strides) for stride in range(strides))
+    return all((ground := land.height_at(x, y)) is None or z - ground >= radius for x, y, z in points)
+
+
 def _sinks(land: Land, near: Surroundings, here: Vector, there: Vector, radius: float) -> bool:
     ground = land.height_at(there[0], there[1])
     if ground is None or there[2] - ground >= radius or near.room_at(there):
@@ -82,5 +89,8 @@ def _between(a: Vector, b: Vector, share: float) -> Vector:
 
 
 def _spanning(a: Vector, b: Vector, margin: float) -> Bounds:
-    (west, east), (south, north), (bottom, top) = map(sorted, zip(a, b, strict=True))
+    (ax, ay, az), (bx, by, bz) = a, b
+    west, east = (ax, bx) if ax < bx else (bx, ax)
+    south, north = (ay, by) if ay < by else (by, ay)
+    bottom, top = (az, bz) if az < bz else (bz, az)
     return west - margin, south - margin, bottom - margin, east + margin, north + margin, top + margin

@@ -86,11 +86,11 @@ class Animator:
     def reels(self, slot: int) -> Reels:
         return tuple(self._players[slot].reels) if slot in self._players else ()
 
-    def direct(self, slots: NDArray[np.intp], wanted: NDArray[np.int64], *, at_once: bool) -> None:
-        """`wanted` is a stance and a command, 16 bits each. What is first seen is already as it should be."""
-        changed = np.flatnonzero(self._tracks["wanted"][slots] != wanted)
-        self._tracks["wanted"][slots] = wanted
-        for slot, code in zip(slots[changed].tolist(), wanted[changed].tolist(), strict=True):
+    def direct(self, wanted: NDArray[np.int64], *, among: NDArray[np.bool_], at_once: bool) -> None:
+        """Each slot wants a stance and a command, 16 bits each. What is first seen is already as it should be."""
+        changed = (among & (self._tracks["wanted"] != wanted)).nonzero()[0]
+        self._tracks["wanted"][changed] = wanted[changed]
+        for slot, code in zip(changed.tolist(), wanted[changed].tolist(), strict=True):
             player = self._players.get(slot)
             if player is None or (state := player.repertoire.nearest(code >> 16, code & 0xFFFF)) == player.state:
                 continue
@@ -122,7 +122,7 @@ class Animator:
         tracks = self._tracks
         tracks["time"] += seconds * tracks["rate"] * np.where(tracks["linking"], 1.0, speeds)
         tracks["fading"] = np.maximum(tracks["fading"] - seconds / _FADE, 0)
-        for slot in np.flatnonzero(tracks["linking"] & (tracks["time"] >= tracks["length"])).tolist():
+        for slot in (tracks["linking"] & (tracks["time"] >= tracks["length"])).nonzero()[0].tolist():
             player, late = self._players[slot], tracks["time"][slot] / tracks["rate"][slot]
             while len(player.reels) > 1 and late >= (lasts := player.reels[0].length / abs(player.reels[0].rate)):
                 player.reels.popleft()
@@ -147,16 +147,17 @@ class Animator:
 
     def frames(self, slots: NDArray[np.intp]) -> tuple[Floats, Floats, Floats]:
         """The texels at which two frames begin, and the share of the second."""
-        tracks = self._tracks.take(slots)
+        tracks = self._tracks
         frame = np.floor(tracks["time"])
         share, before = tracks["time"] - frame, tracks["start"] + frame * tracks["stride"]
         after = np.where(frame + 1 < tracks["length"], before + tracks["stride"], tracks["after"])
-        fading = tracks["fading"] > 0
-        return (
-            np.where(fading, tracks["faded_from"], before),
-            np.where(fading & (share < 0.5), before, after),
-            np.where(fading, 1 - tracks["fading"], share),
-        )
+        if (fading := tracks["fading"] > 0).any():
+            after = np.where(fading & (share < 0.5), before, after)
+            before, share = (
+                np.where(fading, tracks["faded_from"], before),
+                np.where(fading, 1 - tracks["fading"], share),
+            )
+        return before[slots], after[slots], share[slots]
 
     def changing(self, slots: NDArray[np.intp]) -> bool:
         """Some are between two motions."""

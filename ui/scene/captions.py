@@ -8,52 +8,51 @@ import numpy as np
 from actors.messages.entity import PICK_REACH, Entity
 from physics.coordinates import is_indoors
 from resources.drawing.geometry import Floats
+from ui.scene.bodies import Slots
 from ui.scene.camera import NEAR, Viewpoint
-from ui.scene.crowd import Crowd, Slots
-from ui.scene.indicator import Color, blip_color, indicator, to_pixels
+from ui.scene.crowd import Crowd
+from ui.scene.indicator import Color, blip_color, indicator
 from ui.scene.shot import Label, Shot
 from ui.scene.sketch import Sketch
 from ui.scene.theatre import LABEL_RANGE, Theatre
 from ui.world_view import WorldView
 
 _MOST_NAMES, _MOST_NOTES = 20, 200
+_ONES, _UP = np.ones(3), np.array([0.0, 0.0, 1.0])
 
 
 def mark_selection(shot: Shot, world: WorldView, crowd: Crowd) -> int | None:
-    """Returns the guid of what it marked."""
+    """Returns the slot of what it marked."""
     entity = world.selected
     slot = crowd.slot(entity.guid) if entity and entity.guid != world.player else None
     if entity is None or slot is None:
         return None
-    shot.marks = indicator(entity, crowd.bodies["position"][slot], shot.view.world_to_clip, shot.viewport)
+    shot.marks = indicator(entity, crowd.bodies.position[slot], shot.view.world_to_clip, shot.viewport)
     shot.mark_color = _color_of(entity, world)
-    return entity.guid
+    return slot
 
 
 def names_of(shot: Shot, world: WorldView, theatre: Theatre, slots: Slots, focus: Floats, eye_cell: int) -> list[Label]:
     """The selection's first, and then the nearest."""
-    everyone = theatre.crowd.bodies
-    offsets = everyone["position"][slots] - focus
-    distances = np.sqrt(np.einsum("ij,ij->i", offsets, offsets))
-    distances[everyone["guid"][slots] == world.selection] = 0
-    near = np.flatnonzero((distances < LABEL_RANGE) & everyone["drawn"][slots] & ~everyone["fixed"][slots])
-    near = near[np.argsort(distances[near])[:_MOST_NAMES]]
-    bodies = everyone.take(slots[near])
-    rises = np.outer(bodies["high"][:, 2] * bodies["scale"], (0, 0, 1))
-    hidden = np.zeros(len(near), bool)
-    if theatre.landscape and len(near):
-        chests = bodies["position"] + rises * 0.7
-        hidden = theatre.landscape.walls.hide(focus, shot.view.eye, chests, outdoors=not is_indoors(eye_cell))
-    anchors, opacities = (
-        _anchors(shot, bodies["position"] + rises),
-        np.minimum(4 - 4 * distances[near] / LABEL_RANGE, 1),
-    )
+    bodies = theatre.crowd.bodies
+    distances = np.sqrt(np.square(bodies.position.take(slots, axis=0) - focus) @ _ONES)
+    if selected := theatre.crowd.slot(world.selection):
+        distances[slots == selected] = 0
+    near = ((distances < LABEL_RANGE) & (bodies.drawn & ~bodies.fixed)[slots]).nonzero()[0]
+    near = near[distances[near].argsort()[:_MOST_NAMES]]
+    if not len(near):
+        return []
+    slots, opacities = slots[near], np.minimum(4 - 4 / LABEL_RANGE * distances[near], 1).tolist()
+    feet, rises = bodies.position[slots], (bodies.high[slots, 2] * bodies.scale[slots])[:, None] * _UP
+    walled = np.zeros(len(slots), bool)
+    if theatre.landscape:
+        chests = feet + 0.7 * rises
+        walled = theatre.landscape.walls.hide(focus, shot.view.eye, chests, outdoors=not is_indoors(eye_cell))
+    rows = zip(bodies.guid[slots].tolist(), _anchors(shot, feet + rises), opacities, walled.tolist(), strict=True)
     return [
         Label(entity.name, anchor, _color_of(entity, world), opacity)
-        for guid, anchor, opacity, walled in zip(
-            bodies["guid"].tolist(), anchors, opacities.tolist(), hidden, strict=True
-        )
-        if anchor and not walled and (entity := world.entities.get(guid))
+        for guid, anchor, opacity, is_walled in rows
+        if anchor and not is_walled and (entity := world.entities.get(guid))
     ]
 
 
@@ -66,11 +65,10 @@ def notes_of(shot: Shot, sketches: Iterable[Sketch]) -> list[Label]:
 
 def unseen_spheres(world: WorldView, crowd: Crowd, view: Viewpoint) -> list[tuple[Floats, float]]:
     bodies, spheres = crowd.bodies, []
-    offsets = bodies["position"] - view.eye
-    near = np.einsum("ij,ij->i", offsets, offsets) < (PICK_REACH + NEAR) ** 2
-    for body in bodies.take(np.flatnonzero(near & bodies["placed"] & bodies["drawn"])):
-        if entity := world.entities.get(int(body["guid"])):
-            centre = np.add(body["position"], (0, 0, entity.size.pick_height))
+    near = np.linalg.norm(bodies.position - view.eye, axis=1) < PICK_REACH + NEAR
+    for slot in np.flatnonzero(near & bodies.placed & bodies.drawn):
+        if entity := world.entities.get(int(bodies.guid[slot])):
+            centre = np.add(bodies.position[slot], (0, 0, entity.size.pick_height))
             right, up, _, ahead = view.world_to_clip @ (*centre, 1)
             if math.dist(centre, view.eye) < entity.size.pick_radius + NEAR and max(abs(right), abs(up)) > ahead:
                 spheres.append((centre, entity.size.pick_radius))
@@ -79,10 +77,13 @@ def unseen_spheres(world: WorldView, crowd: Crowd, view: Viewpoint) -> list[tupl
 
 def _anchors(shot: Shot, points: Floats) -> list[tuple[float, float] | None]:
     """None for a point that is well out of view."""
-    clip = points @ shot.view.world_to_clip[:, :3].T + shot.view.world_to_clip[:, 3]
-    seen = np.abs(clip[:, :2]).max(axis=1) < 1.2 * clip[:, 3]
-    pixels = to_pixels(clip[:, :2] / np.maximum(clip[:, 3:], NEAR), shot.viewport).tolist()
-    return [(x, y) if shown else None for (x, y), shown in zip(pixels, seen.tolist(), strict=True)]
+    (width, height), to_clip = shot.viewport, shot.view.world_to_clip
+    return [
+        ((1 + right / max(ahead, NEAR)) * width / 2, (1 - up / max(ahead, NEAR)) * height / 2)
+        if max(abs(right), abs(up)) < 1.2 * ahead
+        else None
+        for right, up, _, ahead in (points @ to_clip[:, :3].T + to_clip[:, 3]).tolist()
+    ]
 
 
 def _color_of(entity: Entity, world: WorldView) -> Color:

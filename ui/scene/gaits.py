@@ -17,9 +17,19 @@ _READY, _WALK, _BACKWARDS, _RUN, _SIDESTEP, _TURN, _FALLING, _DEAD = (
 _SLOWEST, _FASTEST_WALK = 0.5, 3.6
 """Metres a second."""
 _FASTEST_CYCLE = 8.0
+_LAST_STRIDE = Command.SIDESTEP_LEFT.short
+
+_Choice = NDArray[np.bool_]
+_Speed = Floats | float
 
 
-def gaits_of(frame: Frame, creatures: NDArray[np.bool_], *, travelling: bool) -> tuple[NDArray[np.int64], Floats]:
+def is_stride(gaits: NDArray[np.int64]) -> _Choice:
+    """Walking, running, turning or stepping aside."""
+    commands = gaits & 0xFFFF
+    return (commands >= _WALK) & (commands <= _LAST_STRIDE)
+
+
+def gaits_of(frame: Frame, creatures: _Choice, *, travelling: bool) -> tuple[NDArray[np.int64], Floats]:
     """A stance and a command as one number, and the speed of that cycle.
 
     A creature that is only said to stand, yet travels, is given a gait: a capture may hold its positions alone.
@@ -28,7 +38,7 @@ def gaits_of(frame: Frame, creatures: NDArray[np.bool_], *, travelling: bool) ->
     commands, speeds = frame.commands.astype(np.int64), np.where(forward == 0, 1.0, forward)
     standing = creatures & (commands == _READY)
 
-    def show(chosen: NDArray[np.bool_], command: int, speed: Floats | float) -> None:
+    def show(chosen: _Choice, command: int, speed: _Speed) -> None:
         np.copyto(commands, command, where=chosen)
         np.copyto(speeds, speed, where=chosen)
 

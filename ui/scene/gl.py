@@ -136,16 +136,21 @@ class Picture(Texture):
 
 
 class Numbers(Texture):
-    """Four floats to a texel."""
+    """Four floats to a texel. It grows to hold what it is given."""
 
-    def __init__(self, unit: int, rows: int, width: int) -> None:
+    def __init__(self, unit: int, width: int) -> None:
         super().__init__(unit, gl.GL_NEAREST, gl.GL_NEAREST, gl.GL_CLAMP_TO_EDGE)
-        self._width = width
-        gl.glTexImage2D(self.target, 0, _RGBA32F, gl.GL_RGBA, gl.GL_FLOAT, (rows, width))
+        self._width, self.rows = width, 0
+        self.write(np.zeros((width, 4), np.float32))  # Some drivers complain of a texture with no image.
 
-    def write(self, first_row: int, texels: NDArray[np.float32]) -> None:
+    def write(self, texels: NDArray[np.float32], *, unchanged_rows: int = 0) -> None:
+        rows = texels.reshape(-1, self._width, 4)
         self.bind()
-        gl.glTexSubImage2D(self.target, 0, 0, first_row, gl.GL_RGBA, gl.GL_FLOAT, texels.reshape(-1, self._width, 4))
+        if len(rows) > self.rows:
+            self.rows, unchanged_rows = 1 << (len(rows) - 1).bit_length(), 0
+            gl.glTexImage2D(self.target, 0, _RGBA32F, gl.GL_RGBA, gl.GL_FLOAT, (self.rows, self._width))
+        if len(rows) > unchanged_rows:
+            gl.glTexSubImage2D(self.target, 0, 0, unchanged_rows, gl.GL_RGBA, gl.GL_FLOAT, rows[unchanged_rows:])
 
 
 class Layers(Texture):

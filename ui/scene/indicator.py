@@ -1,6 +1,7 @@
 """The target indicator's colour and shape. Sizes are in logical pixels, so they hold at any display scale."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,17 +38,20 @@ _ARROW_MARGIN, _ARROW_LENGTH, _ARROW_HALF_WIDTH = 8.0, 26.0, 11.0
 
 
 def blip_color(entity: Entity, *, fellow: bool = False) -> Color:
-    flags = entity.flags
-    if sent := _RADAR_COLORS.get(entity.game.radar_color):
-        return sent
-    if flags & DescriptionFlag.PORTAL.value:
+    game = entity.game
+    return _RADAR_COLORS.get(game.radar_color) or _usual_color(entity.flags, game.item_type, fellow)
+
+
+@lru_cache(1024)
+def _usual_color(flags: int, item_type: int, fellow: bool) -> Color:
+    if flags & DescriptionFlag.PORTAL:
         return PURPLE
-    if flags & DescriptionFlag.VENDOR.value:
+    if flags & DescriptionFlag.VENDOR:
         return YELLOW
-    if flags & DescriptionFlag.PLAYER.value:
+    if flags & DescriptionFlag.PLAYER:
         return BRIGHT_GREEN if fellow else _player_color(flags)
-    if entity.game.item_type & ItemType.CREATURE.value:
-        return GOLD if flags & DescriptionFlag.ATTACKABLE.value else YELLOW
+    if item_type & ItemType.CREATURE:
+        return GOLD if flags & DescriptionFlag.ATTACKABLE else YELLOW
     return WHITE
 
 

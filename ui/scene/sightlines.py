@@ -6,11 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from physics.coordinates import landblock_origin
+from protocol.enums import Command
 from resources.drawing.geometry import Floats
+from ui.scene.bodies import Bodies
 from ui.scene.streaming import Streamer, Tier
 
 _REGATHER_AFTER = 8.0
 _THINNEST_DOOR, _WIDEST_DOOR = 0.05, 3.0
+_OPEN = Command.ON.short
 
 
 class Walls:
@@ -29,9 +32,12 @@ class Walls:
         """
         if self._version != self._streamer.version or math.dist(focus, self._centre) > _REGATHER_AFTER:
             self._gather(focus)
-        ends = np.column_stack([np.vstack([eye, points]) - self._centre, np.ones(len(points) + 1)]).astype(np.float32)
-        low, high = ends[:, :3].min(axis=0)[:, None], ends[:, :3].max(axis=0)[:, None]
+        ends = np.ones((len(points) + 1, 4), np.float32)
+        ends[0, :3], ends[1:, :3] = eye - self._centre, points - self._centre
+        low, high = ends.min(axis=0)[:3, None], ends.max(axis=0)[:3, None]
         planes = self._planes[((self._lows <= high) & (self._highs >= low)).all(axis=0)]
+        if not len(planes):
+            return np.zeros(len(points), bool)
         heights = (ends @ planes.reshape(-1, 4).T).reshape(len(ends), -1, 4).transpose(2, 0, 1)
         starts, stops = heights[:, :1], heights[:, 1:]
         side = np.sign(starts[0]) if outdoors else 1
@@ -59,21 +65,18 @@ class Walls:
         self._planes = np.dstack([facing, offsets]).astype(np.float32)
 
 
-def clearance_of_doors(doors: NDArray[np.void], start: Floats, end: Floats, margin: float) -> float:
-    """The share of the way that is open, among bodies taken as boxes. A box around `start` does not count."""
-    reach = math.dist(start, end) + _WIDEST_DOOR
-    if not any(math.dist(start, position) < reach for position in doors["position"].tolist()):
+def clearance_of_doors(bodies: Bodies, start: Floats, end: Floats, margin: float) -> float:
+    """The share of the way that is open, among shut doors taken as boxes. A box around `start` does not count."""
+    doors = (bodies.door & bodies.placed & bodies.drawn & (bodies.gait & 0xFFFF != _OPEN)).nonzero()[0]
+    positions, reach = bodies.position[doors], math.dist(start, end) + _WIDEST_DOOR
+    if not any(math.dist(start, position) < reach for position in positions.tolist()):
         return 1.0
-    sin, cos, scale = (
-        np.sin(np.radians(doors["heading"])),
-        np.cos(np.radians(doors["heading"])),
-        doors["scale"][:, None],
-    )
-    middles = (doors["low"] + doors["high"]) / 2 * scale
-    halves = np.maximum((doors["high"] - doors["low"]) / 2 * scale, _THINNEST_DOOR)
+    angles, scale = np.radians(bodies.heading[doors]), bodies.scale[doors, None]
+    sin, cos, low, high = np.sin(angles), np.cos(angles), bodies.low[doors] * scale, bodies.high[doors] * scale
+    middles, halves = (low + high) / 2, np.maximum((high - low) / 2, _THINNEST_DOOR)
 
     def in_box_axes(point: Floats) -> Floats:
-        x, y, z = (point - doors["position"]).T
+        x, y, z = (point - positions).T
         return np.asarray(np.column_stack([x * cos - y * sin, x * sin + y * cos, z]) - middles)
 
     origin = in_box_axes(start)

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from resources.drawing.geometry import VERTEX, Floats
+from ui.scene.bodies import Bodies, Slots
 from ui.scene.camera import Viewpoint
 
 _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, -1), (1, 1), (-1, 1)], float)
@@ -16,18 +17,18 @@ _SPARKS, _MOST_SPARKLING = 14, 16
 _NONE = np.empty(0, VERTEX)
 
 
-def shadows_of(bodies: NDArray[np.void], origin: Floats) -> NDArray[np.void]:
-    radii = bodies["shadow"] * bodies["scale"] * bodies["presence"] * bodies["opacity"]
-    return _patches(bodies["position"] - origin, radii, _SHADOW, _LEVEL)
+def shadows_of(bodies: Bodies, slots: Slots, origin: Floats) -> NDArray[np.void]:
+    radii = (bodies.shadow * bodies.scale * bodies.presence * bodies.opacity)[slots]
+    return _patches(bodies.position.take(slots, axis=0) - origin, radii, _SHADOW, _LEVEL)
 
 
-def glows_of(bodies: NDArray[np.void], view: Viewpoint, origin: Floats) -> NDArray[np.void]:
-    bodies = bodies[bodies["lit"] | bodies["aura"].any(axis=1) | (bodies["presence"] < 1)]
-    if not len(bodies):
+def glows_of(bodies: Bodies, slots: Slots, view: Viewpoint, origin: Floats) -> NDArray[np.void]:
+    slots = slots[(bodies.glows | (bodies.presence < 1))[slots]]
+    if not len(slots):
         return _NONE
-    feet, presence, heights = bodies["position"] - origin, bodies["presence"], bodies["high"][:, 2] * bodies["scale"]
-    lit, aura = bodies["lit"][:, None], bodies["aura"]
-    light = np.zeros((len(bodies), 4))
+    feet, heights = bodies.position[slots] - origin, bodies.high[slots, 2] * bodies.scale[slots]
+    presence, lit, aura = bodies.presence[slots], bodies.lit[slots, None], bodies.aura[slots]
+    light = np.zeros((len(slots), 4))
     light[:, :3] = np.where(aura.any(axis=1, keepdims=True), aura * (0.7 + 0.3 * lit), lit * _LAMP) * presence[:, None]
     halos = 0.4 + 0.7 * heights
     middles = feet + np.outer(heights / 2, (0, 0, 1))

@@ -14,12 +14,12 @@ from actors.messages.session import WorldReset
 from actors.messages.world import EntityChanged, EntityRemoved
 from physics.coordinates import is_indoors, landblock_origin, outdoor_cell
 from physics.sightline import sweep
-from protocol.enums import Command
 from resources.drawing.geometry import Floats
 from resources.drawing.lamps import nearest_lamps
 from ui.scene import captions, sketch
+from ui.scene.bodies import Slots
 from ui.scene.camera import CLOSE_BEHIND, OVERLOOKING, Camera, Mode, viewpoint
-from ui.scene.crowd import MOST_BODIES, Slots
+from ui.scene.dressing import MOST_BODIES
 from ui.scene.guessed_ground import GuessedGround
 from ui.scene.shot import Pace, Shot
 from ui.scene.sightlines import clearance_of_doors
@@ -128,9 +128,9 @@ class Stage:
         shot.labels += captions.notes_of(shot, self.sketches.values())
         shot.lines = sketch.vertices_of(self.sketches.values(), origin)
         shot.find_unseen = partial(captions.unseen_spheres, self._world, crowd, view)
-        if own is not None and crowd.bodies["hidden"][own] and not crowd.bodies["presence"][own]:
+        if own is not None and crowd.bodies.hidden[own] and not crowd.bodies.presence[own]:
             shot.remark = HIDDEN
-        shot.edition = crowd.version, landscape.streamer.version if landscape else -1
+        shot.edition = crowd.dressing.version, landscape.streamer.version if landscape else -1
         shot.pace = self._pace(slots, near, own)
         return shot
 
@@ -151,7 +151,7 @@ class Stage:
 
     def _pace(self, slots: Slots, near: Slots, own: int | None) -> Pace:
         theatre, animator, bodies = self.theatre, self.theatre.crowd.animator, self.theatre.crowd.bodies
-        busy = bodies["moving"] | (bodies["presence"] != bodies["drawn"])
+        busy = bodies.moving | (bodies.presence != bodies.drawn)
         moving = busy[slots].any() or (own is not None and busy[own]) or animator.changing(slots)
         if not self.camera.settled or (self._tempo and moving) or theatre.backlog:
             return Pace.MOVING
@@ -173,19 +173,19 @@ class Stage:
     ) -> tuple[Slots, Slots]:
         """Returns those that are shown, and the nearest of them."""
         crowd, bodies = self.theatre.crowd, self.theatre.crowd.bodies
-        there = bodies["placed"] & bodies["dressed"] & (bodies["presence"] > 0) & shot.outlook.shows(bodies["cell"])
-        shot.lamps = nearest_lamps(np.concatenate([shot.outlook.lamps, crowd.lamps(there.nonzero()[0])]), self.focus)
-        within, ahead = shot.view.sees(bodies["position"], bodies["radius"] * bodies["scale"])
+        there = bodies.placed & bodies.dressed & (bodies.presence > 0) & shot.outlook.shows(bodies.cell)
+        shot.lamps = nearest_lamps(np.concatenate([shot.outlook.lamps, crowd.lamps(there)]), self.focus)
+        within, ahead = shot.view.sees(bodies.position, bodies.radius * bodies.scale)
         if leave_out is not None:
             within[leave_out] = False
-        slots = _nearest(np.flatnonzero(there & within & (ahead < shot.daylight.fog[1])), ahead, MOST_BODIES)
+        slots = _nearest((there & within & (ahead < shot.daylight.fog[1])).nonzero()[0], ahead, MOST_BODIES)
         near = _nearest(slots[ahead[slots] < _SPRITE_RANGE], ahead, _MOST_SPRITES)
         target = captions.mark_selection(shot, self._world, crowd) if self.indicating else None
-        shot.bodies, shot.shown = crowd.draws(slots, ahead), len(slots)
+        shot.bodies, shot.shown = crowd.dressing.draws(slots, ahead), len(slots)
         shot.texels = crowd.texels(slots, origin, faded=elsewhere, tinted=target)
-        standing = near[bodies["casts"][near] & bodies["grounded"][near] & ~elsewhere[near]]
-        shot.blots = shadows_of(bodies.take(standing), origin)
-        shot.glows = glows_of(bodies.take(near), shot.view, origin)
+        standing = near[(bodies.casts & bodies.grounded & ~elsewhere)[near]]
+        shot.blots = shadows_of(bodies, standing, origin)
+        shot.glows = glows_of(bodies, near, shot.view, origin)
         return slots, near
 
     def _set_library(self, news: GameDataKnown) -> None:
@@ -208,8 +208,8 @@ class Stage:
 
     def _follow(self, frame: Frame, own: int | None) -> tuple[Floats, float, int]:
         if own is not None:
-            body = self.theatre.crowd.bodies[own]
-            return body["position"].copy(), float(body["heading"]), int(body["cell"])
+            bodies = self.theatre.crowd.bodies
+            return bodies.position[own].copy(), float(bodies.heading[own]), int(bodies.cell[own])
         positions = frame.positions
         if self._post and np.linalg.norm(positions - self._post[0], axis=1).min() < _WATCH_RANGE:
             return self._post
@@ -220,21 +220,19 @@ class Stage:
     def _survey(self, own: int | None, feet: Floats) -> NDArray[np.bool_]:
         """Keeps the guessed ground up to date. Returns which bodies seem to be on another storey."""
         bodies = self.theatre.crowd.bodies
-        airborne = own is not None and not bodies["grounded"][own] and math.dist(feet, self._floor) < _WATCH_RANGE
+        airborne = own is not None and not bodies.grounded[own] and math.dist(feet, self._floor) < _WATCH_RANGE
         self._floor = np.array([feet[0], feet[1], min(feet[2], self._floor[2])]) if airborne else feet
-        indoors = own is not None and is_indoors(int(bodies["cell"][own]))
-        elsewhere: NDArray[np.bool_] = indoors & (np.abs(bodies["position"][:, 2] - self._floor[2]) > _STOREY)
-        standing = bodies["placed"] & bodies["grounded"] & bodies["stands"] & ~elsewhere
-        self.ground.survey(bodies["position"][standing], self._floor)
+        indoors = own is not None and is_indoors(int(bodies.cell[own]))
+        elsewhere: NDArray[np.bool_] = indoors & (np.abs(bodies.position[:, 2] - self._floor[2]) > _STOREY)
+        standing = bodies.placed & bodies.grounded & bodies.stands & ~elsewhere
+        self.ground.survey(bodies.position[standing], self._floor)
         return elsewhere
 
     def _clearance(self, landscape: Landscape | None, cell: int, start: Floats, end: Floats) -> float:
-        bodies = self.theatre.crowd.bodies
-        shut = bodies["door"] & bodies["placed"] & bodies["drawn"] & (bodies["gait"] & 0xFFFF != Command.ON.short)
-        share = (
-            self._wall_clearance(cell, start, end) if landscape else self.ground.clearance(start, end, _CAMERA_MARGIN)
-        )
-        return min(share, clearance_of_doors(bodies.take(shut.nonzero()[0]), start, end, _CAMERA_MARGIN))
+        doors = clearance_of_doors(self.theatre.crowd.bodies, start, end, _CAMERA_MARGIN)
+        if landscape:
+            return min(doors, self._wall_clearance(cell, start, end))
+        return min(doors, self.ground.clearance(start, end, _CAMERA_MARGIN))
 
     def _wall_clearance(self, cell: int, start: Floats, end: Floats) -> float:
         library = self.theatre.library

@@ -132,7 +132,7 @@ class Store:
 
 
 class RunTable:
-    """The runs of many lodgings, sorted so that any choice of them takes few calls."""
+    """The runs of many lodgings, sorted so that any choice of them takes few calls, and fewer changes of texture."""
 
     def __init__(self, lodgings: Sequence[Lodging], blended: Sequence[bool] | None = None) -> None:
         """`blended` says which lodgings are translucent as a whole."""
@@ -142,7 +142,7 @@ class RunTable:
         arenas, starts = np.array([(each.arena, each.indices.start) for each in lodgings], np.int64).reshape(-1, 2).T
         if blended is not None:
             coats = np.where(np.array(blended, bool)[owners], Coat.BLENDED, coats)
-        keys, firsts = coats << 32 | arenas[owners] << 16 | pages, firsts + starts[owners]
+        keys, firsts = coats << 32 | pages << 16 | arenas[owners], firsts + starts[owners]
         self.order = order = np.lexsort((firsts, keys))
         """Each row's place among the lodgings' runs, laid end to end."""
         self.owners: Integers = owners[order]
@@ -169,6 +169,6 @@ class RunTable:
         bounds = [0, *(np.flatnonzero(keys[1:] != keys[:-1]) + 1).tolist(), len(keys)]
         draws: Draws = {}
         for start, end, key in zip(bounds, bounds[1:], keys[bounds[:-1]].tolist(), strict=False):
-            draw = Draw(key >> 16 & 0xFFFF, key & 0xFFFF, offsets[start:end], totals[start:end])
+            draw = Draw(key & 0xFFFF, key >> 16 & 0xFFFF, offsets[start:end], totals[start:end])
             draws.setdefault(Coat(key >> 32), []).append(draw)
         return draws

@@ -48,12 +48,12 @@ class Theatre:
 
     @property
     def loading(self) -> bool:
-        return self.crowd.busy or bool(self.landscape and self.landscape.streamer.busy)
+        return self.crowd.dressing.busy or bool(self.landscape and self.landscape.streamer.busy)
 
     @property
     def backlog(self) -> bool:
         """More is ready than the last frame could upload."""
-        return self.crowd.waiting or bool(self.store.shelf.uploads)
+        return self.crowd.dressing.waiting or bool(self.store.shelf.uploads)
 
     def clear(self) -> None:
         """Of bodies. What is loaded stays, since a replay starts afresh at each seek."""
@@ -89,4 +89,4 @@ class Theatre:
             if self._furnished != landscape.streamer.version:
                 self._furnished = landscape.streamer.version
                 self.crowd.furnish(landscape.fixtures())
-        self.crowd.take_arrivals()
+        self.crowd.dressing.take_arrivals()

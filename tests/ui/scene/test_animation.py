@@ -81,7 +81,7 @@ def test_the_cycle_follows_the_command_the_speeds_and_the_travel(state, command,
     human = Performer(HUMAN)
     human.does(**state)
     assert human.crowd.animator.state(human.slot) == (Command.NON_COMBAT.short, command.short)
-    assert human.crowd.bodies["speed"][human.slot] == speed
+    assert human.crowd.bodies.speed[human.slot] == speed
 
 
 def test_a_gesture_plays_once_and_again_when_it_is_sent_again():

@@ -48,7 +48,11 @@ def test_an_entity_with_a_damaged_part_is_a_stand_in_and_is_listed_once(tmp_path
     rehearsal.place(*((each, At(9, 9, GROUND)) for each in (entity(ME, Kind.PLAYER, setup=Model.HUMAN), *things)))
     assert rehearsal.shoot(settled=True).shown == 3
     crowd = rehearsal.stage.theatre.crowd
-    assert [bool(crowd.model(crowd.slot(guid)).geometry.textures) for guid in (ME, 2, 3)] == [True, False, False]
+    assert [bool(crowd.dressing.model(crowd.slot(guid)).geometry.textures) for guid in (ME, 2, 3)] == [
+        True,
+        False,
+        False,
+    ]
     assert [f"0x{first_part(Model.CHEST):08X}" in line for line in library.damage] == [True]
 
 

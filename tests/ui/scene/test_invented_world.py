@@ -184,7 +184,7 @@ def test_the_objdesc_gives_a_red_shirt_darker_skin_and_a_larger_head(studio):
         studio.look((104.5, 99, 131.3), (103, 99, 131.5))
         crowd = studio.stage.theatre.crowd
         chest = np.array([studio.color_at((103.1, 99, 131.15 + 0.01 * step)) for step in range(25)])
-        seen.append((chest, studio.color_at((103.1, 99, 131.68)).sum(), crowd.model(crowd.slot(2)).high[2]))
+        seen.append((chest, studio.color_at((103.1, 99, 131.68)).sum(), crowd.dressing.model(crowd.slot(2)).high[2]))
     (shirt, skin, height), (new_shirt, new_skin, new_height) = seen
     assert (hue(shirt.mean(axis=0)), hue(new_shirt.mean(axis=0))) == ("blue", "red")
     assert new_shirt.sum(axis=1).std() > shirt.sum(axis=1).std(), "stripes"
