@@ -18,7 +18,7 @@ from actors.session import Login, Session
 from app.address import Address
 from app.crash_report import save_crash_report
 from app.failures import AcdreamError, BadInputError, DisconnectedError, LoginRefusedError
-from app.game_data import iterations_of
+from app.game_data import choose_game_data, iterations_of
 from app.recording import SCRIPT_CAPACITY, FlightRecorder, Recording
 from app.transport import Weather, udp_transport
 from app.wiring import game_actors
@@ -93,7 +93,7 @@ class Connection:
 async def to_server(bus: Bus, address: Address, login: Login, options: Options) -> AsyncIterator[Connection]:
     if len(login.new_name) > LONGEST_NAME:
         raise BadInputError(f"A character's name cannot be longer than {LONGEST_NAME} letters.")
-    data_files = iterations_of(options.dat_dir)
+    game_data = await choose_game_data(options.dat_dir)
     host = await address.resolve()
     try:
         link = ClientLink(
@@ -102,8 +102,8 @@ async def to_server(bus: Bus, address: Address, login: Login, options: Options) 
     except ValueError as error:
         raise BadInputError(str(error)) from None
     bus.publish(WorldReset())
-    session = Session(bus, link, login, data_files)
-    actors = [session, *game_actors(bus, options.heartbeat, options.dat_dir)]
+    session = Session(bus, link, login, iterations_of(game_data.library))
+    actors = [session, *game_actors(bus, options.heartbeat, game_data)]
     server = host, address.port
     recorder = FlightRecorder(bus, link, server, capacity=options.recorder_capacity, recording=options.recording)
     with closing(recorder):

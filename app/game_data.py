@@ -1,5 +1,6 @@
 """Decides which game data a connection uses, and tells the user of it and of its damage."""
 
+import asyncio
 import logging
 from pathlib import Path
 from typing import NamedTuple
@@ -33,11 +34,18 @@ class Choice(NamedTuple):
     notice: str = ""
 
 
-def choose_game_data(dat_dir: Path | None) -> Choice:
+NO_GAME_DATA = Choice(None)
+
+
+async def choose_game_data(dat_dir: Path | None) -> Choice:
     """For any server but the sandbox. Raises `BadInputError` if the user named a folder that cannot be used."""
+    return await asyncio.to_thread(_choose, dat_dir)  # A drive that is asleep must not hold up other characters.
+
+
+def _choose(dat_dir: Path | None) -> Choice:
     folder = find_dat_folder(dat_dir)
     if folder is None:
-        return Choice(None)
+        return NO_GAME_DATA
     try:
         return Choice(open_library(folder.path), f"Game data: {folder}")
     except DatError as error:
@@ -46,9 +54,9 @@ def choose_game_data(dat_dir: Path | None) -> Choice:
         return Choice(None, f"Playing without game data. {error}")
 
 
-def iterations_of(dat_dir: Path | None) -> DDDInterrogationResponse:
+def iterations_of(library: Library | None) -> DDDInterrogationResponse:
     """What to tell a server of our files at login."""
-    library, files = choose_game_data(dat_dir).library, []
+    files = []
     for name, file in library.data.files.items() if library else ():
         try:
             runs = iteration_of(file).runs
@@ -76,9 +84,9 @@ def _open_village() -> GameDataKnown | GameDataFailed:
 class GameDataFinder(Actor):
     """Knows the sandbox by its name, wherever it runs, and supplies the village whatever folder was given."""
 
-    def __init__(self, bus: Bus, dat_dir: Path | None, *, spectating: bool = False) -> None:
+    def __init__(self, bus: Bus, choice: Choice, *, spectating: bool = False) -> None:
         super().__init__(bus)
-        self._choice: Choice | None = choose_game_data(dat_dir)
+        self._choice: Choice | None = choice
         self._loader: Loader = load_inline if spectating else ThreadLoader(bus)
         self._library: Library | None = None
         self._damage_told = 0

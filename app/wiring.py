@@ -3,7 +3,6 @@
 import asyncio
 import os
 from collections.abc import Callable
-from pathlib import Path
 
 from actors import combat, inspector, items
 from actors.actor import Actor
@@ -17,16 +16,16 @@ from actors.outbound import Heartbeat, Outbound
 from actors.picker import Picker
 from actors.probes import Probes
 from actors.world_state import WorldState
-from app.game_data import GameDataFinder
+from app.game_data import NO_GAME_DATA, Choice, GameDataFinder
 
 
 def game_actors(
-    bus: Bus, heartbeat: Heartbeat | None, dat_dir: Path | None = None, clock: Callable[[], float] | None = None
+    bus: Bus, heartbeat: Heartbeat | None, game_data: Choice = NO_GAME_DATA, clock: Callable[[], float] | None = None
 ) -> list[Actor]:
     """All but the source of messages. With no heartbeat, the client only watches."""
     return [
         Probes(bus, os.environ, clock or asyncio.get_running_loop().time),
-        GameDataFinder(bus, dat_dir, spectating=heartbeat is None),
+        GameDataFinder(bus, game_data, spectating=heartbeat is None),
         WorldState(bus),
         Character(bus),
         MovementController(bus, spectating=heartbeat is None),

@@ -26,6 +26,7 @@ from actors.messages.replay import (
 from actors.messages.session import Phase, PhaseChanged, WorldReset
 from actors.movement import STEP
 from actors.playback import Cast, Moment, Theatre
+from app.game_data import choose_game_data
 from app.replay.index import Index
 from app.replay.loading import Capture, Reel
 from app.replay.viewer import Viewer
@@ -69,7 +70,8 @@ async def play_capture(
     elif capture.is_read and not at <= reel.end:
         warn_both(f"The last message in {path} is at {reel.end:.1f} s: showing that moment.")
         at = reel.end
-    replay = Replay(bus, capture, lambda stage, clock: game_actors(stage, None, dat_dir, clock), warnings)
+    game_data = await choose_game_data(dat_dir)
+    replay = Replay(bus, capture, lambda stage, clock: game_actors(stage, None, game_data, clock), warnings)
     replay.seek(Moment(at + SETTLING))
     replay.playing = not then_stop
     await replay.run(then_stop=then_stop)

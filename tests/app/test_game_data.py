@@ -1,6 +1,7 @@
 """Which game data a connection gets."""
 
 import shutil
+import threading
 
 import pytest
 
@@ -10,7 +11,7 @@ from actors.bus import Bus
 from actors.messages.game_data import GameDataKnown, RecordDamaged
 from actors.messages.interaction import Toast
 from app.failures import BadInputError
-from app.game_data import GameDataFinder, iterations_of
+from app.game_data import GameDataFinder, choose_game_data, iterations_of
 from protocol.messages.login import ServerName
 from protocol.messages.objects import PlayerCreate
 from resources.dat import CELL, PORTAL, DatError
@@ -19,9 +20,9 @@ from resources.library import open_library
 from resources.village import SERVER_NAME, village_folder
 
 
-def supplied(first, dat_dir):
+async def supplied(first, dat_dir):
     bus, seen = Bus(), []
-    finder = GameDataFinder(bus, dat_dir, spectating=True)
+    finder = GameDataFinder(bus, await choose_game_data(dat_dir), spectating=True)
     for kind in handlers_of(finder):
         bus.route(kind, finder.handle)
     bus.route(GameDataKnown, lambda known: seen.append(known.library))
@@ -43,24 +44,32 @@ def folder(tmp_path, monkeypatch):
     return shutil.copytree(village_folder(), tmp_path / "drive_c/Turbine/Asheron's Call")
 
 
-def test_the_sandbox_gets_the_village_whatever_was_given(folder):
-    assert supplied(server(SERVER_NAME), folder) == [open_library(village_folder())]
+async def test_the_sandbox_gets_the_village_whatever_was_given(folder):
+    assert await supplied(server(SERVER_NAME), folder) == [open_library(village_folder())]
 
 
 @pytest.mark.parametrize("first", [server("Coldeve"), PlayerCreate(guid=1)])
-def test_any_other_server_gets_the_folder_once_and_the_user_is_told(folder, first):
-    assert supplied(first, folder) == [f"Game data: {folder} (as given)", open_library(folder)]
-    assert supplied(first, None) == [f"Game data: {folder} (found under Wine)", open_library(folder)]
+async def test_any_other_server_gets_the_folder_once_and_the_user_is_told(folder, first):
+    assert await supplied(first, folder) == [f"Game data: {folder} (as given)", open_library(folder)]
+    assert await supplied(first, None) == [f"Game data: {folder} (found under Wine)", open_library(folder)]
 
 
 def test_the_files_iterations_are_reported(folder):
-    files = iterations_of(folder).files
+    files = iterations_of(open_library(folder)).files
     assert [(each.type, each.id, each.total, each.runs) for each in files] == [(0, 1, 1, (-1, 1)), (1, 2, 1, (-1, 1))]
+
+
+@pytest.mark.real_clock
+async def test_a_connection_searches_once_and_off_the_loop(monkeypatch):
+    searches = []
+    monkeypatch.setattr("app.game_data.find_dat_folder", lambda _: searches.append(threading.current_thread()))
+    async with acdream.Sandbox() as world, acdream.connect(world.address, "alice", "secret", create=True):
+        assert [each is threading.current_thread() for each in searches] == [False]
 
 
 async def test_a_bad_folder_is_an_error_if_given_and_a_notice_if_found(folder):
     (folder / CELL).write_bytes((folder / CELL).read_bytes()[:2000])
-    (notice,) = supplied(server("Coldeve"), None)
+    (notice,) = await supplied(server("Coldeve"), None)
     assert notice.startswith("Playing without game data.")
     assert "is truncated" in notice
     async with acdream.Sandbox() as world:
