@@ -11,6 +11,7 @@ from actors.outbound import Heartbeat
 from app.address import Address
 from app.failures import BadInputError
 from app.passwords import stored_password
+from app.terminal import warn
 from protocol.address import DEFAULT_PORT, LAST_PORT
 
 PREFIX = "ACDREAM_"
@@ -54,8 +55,11 @@ def find_password(environment: Environment, account: str, address: Address) -> s
         return environment.password.get_secret_value()
     if environment.live and account == environment.test_user and address == environment.test_address:
         return environment.test_pass.get_secret_value()
-    if stored := stored_password(account, address):
-        return stored
+    try:
+        if stored := stored_password(account, address):
+            return stored
+    except BadInputError as problem:
+        warn(str(problem))
     if not sys.stdin or not sys.stdin.isatty():
         raise BadInputError(f"There is no password for {account} and no terminal to ask in: set {PREFIX}PASSWORD.")
     return getpass.getpass(f"Password for {account} on {address}: ")
