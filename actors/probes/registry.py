@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from itertools import chain
 from typing import Any, ClassVar
 
 from actors.actor import Actor, handlers_of, handles
 from actors.bus import Bus
 from actors.messages.movement import Frame
 from actors.messages.probes import ProbeLine, ProbesListed, ProbeState, SwitchProbe
+from actors.messages.session import WorldReset
 from actors.messages.world import PlayerKnown
 from physics.coordinates import Pose
 
@@ -47,8 +49,11 @@ class Probes(Actor):
         self._taps: dict[str, list[Callable[[], None]]] = {}
         self.player: int | None = None
         self._frame: Frame | None = None
-        bus.tap(PlayerKnown, self._know_player)
-        bus.tap(Frame, self._see)
+        self._own_taps = [
+            bus.tap(PlayerKnown, self._know_player),
+            bus.tap(Frame, self._see),
+            bus.tap(WorldReset, self._retire),
+        ]
         for name, probe in self._probes.items():
             self._switch(name, probe.variable is None or environment.get(probe.variable, "").strip() == "1")
 
@@ -62,6 +67,11 @@ class Probes(Actor):
 
     def start(self) -> None:
         self._list()
+
+    def _retire(self, _: WorldReset) -> None:
+        """A window's bus outlives its connections, and the next has probes of its own."""
+        for stop in chain(self._own_taps, *self._taps.values()):
+            stop()
 
     def _know_player(self, known: PlayerKnown) -> None:
         self.player = known.guid

@@ -8,7 +8,7 @@ from actors.messages.entity import Kind
 from actors.messages.game_data import GameDataKnown
 from actors.messages.interaction import Toast
 from actors.messages.probes import ProbeLine, ProbesListed, ProbeState, SwitchProbe
-from actors.messages.session import LinkMeasured, Phase, PhaseChanged
+from actors.messages.session import LinkMeasured, Phase, PhaseChanged, WorldReset
 from actors.messages.shell import PreparingSandbox
 from protocol.messages.login import ServerName
 from resources import village
@@ -78,6 +78,8 @@ def test_the_probes_menu_and_dock_keep_in_step(bench, qtbot):
     assert not box.isChecked()
     assert bench.sent == [SwitchProbe(name="cell", on=True), SwitchProbe(name="cell", on=False)]
     assert bench.menu("Probes").actions()[-1] is action
+    bench.hear(WorldReset())
+    assert bench.sent[2:] == [SwitchProbe(name="cell", on=False)]
 
 
 def test_only_the_sandbox_has_a_sandbox_menu(bench):

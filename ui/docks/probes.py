@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from actors.messages.probes import ProbeLine, ProbesListed, ProbeState, SwitchProbe
+from actors.messages.session import WorldReset
 from ui.docks.log import Log
 from ui.switchboard import Switchboard
 from ui.theme import Tone, fixed_font, plain_label
@@ -29,6 +30,8 @@ class ProbesDock(QDockWidget):
         self._menu = menu
         self._divider = menu.addSeparator()
         self.switches: dict[str, tuple[QCheckBox, QAction]] = {}
+        self._chosen: dict[str, SwitchProbe] = {}
+        """Each connection starts from the variables, and is then told what was switched by hand."""
         self.log = Log("Probes write here.")
         self.log.setFont(fixed_font())
 
@@ -50,6 +53,7 @@ class ProbesDock(QDockWidget):
         split.setSizes([7000, 3000])
         self.setWidget(split)
         board.on(ProbesListed, self._show)
+        board.on(WorldReset, self._choose_again)
         board.on(ProbeLine, lambda line: self.log.add(line.text))
 
     def add_overlay(self, title: str, description: str, switch: Callable[[bool], object]) -> None:
@@ -60,6 +64,14 @@ class ProbesDock(QDockWidget):
         self._menu.insertAction(self._divider, action)
         self._overlay_boxes.addWidget(box)
 
+    def _choose(self, switch: SwitchProbe) -> None:
+        self._chosen[switch.name] = switch
+        self._send(switch)
+
+    def _choose_again(self, _: WorldReset) -> None:
+        for switch in self._chosen.values():
+            self._send(switch)
+
     def _show(self, listed: ProbesListed) -> None:
         for probe in listed.probes:
             for switch in self.switches.get(probe.name) or self._add_probe(probe):
@@ -69,7 +81,7 @@ class ProbesDock(QDockWidget):
         tip = f"{probe.description}\n{probe.variable}=1 switches it on at the start."
         box, action = self._add(probe.name, probe.title, tip)
         for used in (box.clicked, action.triggered):
-            used.connect(lambda on: self._send(SwitchProbe(name=probe.name, on=on)))
+            used.connect(lambda on: self._choose(SwitchProbe(name=probe.name, on=on)))
         self._menu.addAction(action)
         self._probe_boxes.addWidget(box)
         return box, action
