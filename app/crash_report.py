@@ -1,6 +1,7 @@
 """What is saved unasked: the flight recorder's report of a crash, with its traceback, or of a lost link."""
 
 import contextlib
+import logging
 import traceback
 from datetime import datetime
 from pathlib import Path
@@ -10,6 +11,8 @@ from platformdirs import user_log_path
 from app.failures import BadInputError
 from app.recording import FlightRecorder
 
+log = logging.getLogger(__name__)
+
 
 def save_crash_report(error: BaseException, recorder: FlightRecorder | None) -> str:
     """Returns the end of a sentence that says where the report went."""
@@ -18,6 +21,7 @@ def save_crash_report(error: BaseException, recorder: FlightRecorder | None) -> 
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text("".join(traceback.format_exception(error)), encoding="utf-8", errors="backslashreplace")
     except OSError as problem:
+        log.error("The traceback, which could not be saved:", exc_info=error)
         return f"the report could not be saved in {path.parent} ({problem.strerror})"
     with contextlib.suppress(BadInputError):
         if recorder:

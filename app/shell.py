@@ -29,10 +29,10 @@ from app import passwords
 from app.address import Address
 from app.background import in_background
 from app.client import Client
-from app.connection import Options, to_server
+from app.connection import Connection, Options, to_server
 from app.console import Console
 from app.crash_report import save_lost_link_report
-from app.failures import AcdreamError, BadInputError, LoginRefusedError
+from app.failures import AcdreamError, BadInputError, DisconnectedError, LoginRefusedError
 from app.reconnecting import with_backoff
 from app.recording import FlightRecorder
 from protocol.capture import CaptureError
@@ -128,6 +128,7 @@ class Shell:
                 if script:
                     await me.arrival(timeout=None)
                     await script(me)
+                    _raise_if_unnoticed(connection)
                 else:
                     await connection.until_ended()
 
@@ -238,3 +239,10 @@ class Shell:
 
 def _in_world(news: PhaseChanged) -> bool:
     return news.phase is Phase.IN_WORLD
+
+
+def _raise_if_unnoticed(connection: Connection) -> None:
+    """A script that was only sleeping has not been told. It has finished, so it is not started again."""
+    failure = connection.ended.result() if connection.ended.done() else None
+    if failure and failure.__traceback__ is None:
+        raise DisconnectedError(str(failure))

@@ -1,6 +1,7 @@
 """Servers, character lists and lost links, with no window."""
 
 import asyncio
+from contextlib import nullcontext, suppress
 from functools import partial
 from pathlib import Path
 
@@ -9,7 +10,8 @@ from pydantic import SecretStr
 
 import acdream
 from actors.messages import console, lobby, shell
-from actors.messages.interaction import Toast
+from actors.messages.interaction import Select, Toast
+from actors.messages.probes import ProbeLine
 from actors.messages.session import Phase
 from actors.session import Creation, Login
 from app.address import Address
@@ -90,6 +92,30 @@ async def test_a_password_is_kept_only_once_it_has_worked_and_only_if_asked(worl
         await desk.ask(connect(world, ""), lobby.CharactersListed)
         assert keyring == {("ann", Address.parse(world.address)): "secret"}
     assert "secret" not in repr(connect(world))
+
+
+async def test_a_connection_leaves_no_listener_behind_so_each_probe_writes_once(keyring):
+    listeners, lines = [], []
+    async with showing() as desk:
+        desk.bus.tap(ProbeLine, lines.append)
+        for _ in range(2):
+            listed = await desk.ask(shell.Connect(address=None, account=shell.GUEST), lobby.CharactersListed)
+            await desk.ask(lobby.EnterAs(guid=listed.characters[0].guid), Phase.IN_WORLD)
+            await desk.run_code("await me.use(await me.find('Inn Sign')); 1")
+            listeners.append(sum(map(len, desk.bus._listeners.values())))
+    assert (listeners[1], [line.text[:5] for line in lines]) == (listeners[0], ["[use]"] * 2)
+
+
+@pytest.mark.parametrize("catches", [False, True])
+async def test_a_crash_ends_a_script_s_run_badly_unless_the_script_has_dealt_with_it(monkeypatch, catches):
+    async def script(me):
+        monkeypatch.setattr("actors.picker.Picker._select", lambda *_: 1 / 0)
+        me.post(Select(guid=None))
+        with suppress(acdream.DisconnectedError):
+            await (me.find("Nobody") if catches else asyncio.sleep(1))
+
+    with nullcontext() if catches else pytest.raises(acdream.DisconnectedError, match="Picker failed"):
+        await run_shell(Desk().bus, partial(Shell.in_sandbox, script=script), once=True)
 
 
 async def test_a_file_that_is_no_capture_leaves_the_connection_alone(keyring, tmp_path):
