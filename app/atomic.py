@@ -1,12 +1,19 @@
 """Replacing a file so that a crash leaves either the old one or the new."""
 
+import contextlib
 import os
+import shutil
 import tempfile
 from pathlib import Path
 
 
 def replace_file(path: Path, data: bytes) -> None:
+    if path.exists() and not path.is_file():  # A device or a pipe must not become a file.
+        path.write_bytes(data)
+        return
     path = path.resolve()  # A link to the file stays a link.
+    if path.exists():
+        path.open("ab").close()  # A rename would not mind that the file is write-protected.
     path.parent.mkdir(parents=True, exist_ok=True)
     handle, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     draft = Path(name)
@@ -15,6 +22,8 @@ def replace_file(path: Path, data: bytes) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
+        with contextlib.suppress(OSError):  # There may be no old file, or no modes on this disk.
+            shutil.copymode(path, draft)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

@@ -15,6 +15,7 @@ from actors.bus import Bus
 from actors.messages.interaction import Select, Toast
 from actors.messages.preferences import Theme
 from actors.messages.shell import ListServers, ListSource
+from app.atomic import replace_file
 from app.recording import Recording
 from app.server_lists import list_servers
 from app.settings_file import SettingsFile
@@ -147,9 +148,23 @@ def test_a_fetched_list_is_shown_though_it_cannot_be_kept(read_only, monkeypatch
     )
 
 
-async def test_a_crash_is_named_though_its_report_cannot_be_saved(read_only, monkeypatch):
+async def test_a_crash_is_named_though_its_report_cannot_be_saved(read_only, monkeypatch, caplog):
     async with acdream.Sandbox(lively=False, empty=True) as world, playing(world) as me:
         monkeypatch.setattr("actors.picker.Picker._select", lambda *_: 1 / 0)
         me.post(Select(guid=None))
         with pytest.raises(acdream.DisconnectedError, match=rf"Picker failed .* could not be saved .*\({READ_ONLY}\)"):
             await me.find("Nobody")
+    assert "1 / 0" in caplog.text
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs modes and pipes")
+def test_a_replaced_file_keeps_its_mode_and_a_pipe_stays_a_pipe(tmp_path):
+    file, pipe = tmp_path / "file", tmp_path / "pipe"
+    file.touch()
+    file.chmod(0o640)
+    os.mkfifo(pipe)
+    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        for path in (file, pipe):
+            replace_file(path, b"new")
+        assert (reader.read(), pipe.is_fifo()) == (b"new", True)
+    assert (file.read_bytes(), file.stat().st_mode & 0o777) == (b"new", 0o640)
