@@ -62,7 +62,7 @@ class ConnectDialog(QDialog):
         return self._pages.currentWidget()
 
     def choose_server(self, problem: str = "") -> None:
-        self.servers.refresh(problem)
+        self.servers.problem.setText(problem)
         self._turn_to(self.servers, self.servers.first_field)
 
     def choose_character(self, listed: CharactersListed) -> None:

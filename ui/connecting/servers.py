@@ -28,7 +28,10 @@ from ui.theme import Tone
 SANDBOX = "The sandbox"
 
 _ENTRY = Qt.ItemDataRole.UserRole
-_ABOUT_THE_SANDBOX = "A small village inside acdream, to try things in. It forgets everything when the window closes."
+_ABOUT_THE_SANDBOX = (
+    "A small village inside acdream, to try things in. It forgets everything when the window closes.\n\n"
+    "To play on a server, press New and give its address, or fetch the community list."
+)
 _NEW_ACCOUNTS = "Most servers create an account at its first login, so check the spelling."
 
 
@@ -75,9 +78,6 @@ class ServersPage(QWidget):
     @property
     def first_field(self) -> QWidget:
         return self.password if self.account.text() and self.password.isEnabled() else self.account
-
-    def refresh(self, problem: str) -> None:
-        self.problem.setText(problem)
 
     def show_listed(self, listed: ServersListed) -> None:
         group = self._thwarg if listed.source is ListSource.THWARG else self._community
