@@ -33,8 +33,8 @@ class Spell(NamedTuple):
     aim: Aim = Aim.UNKNOWN
 
     def target(self, caster: int, chosen: int | None) -> int | None:
-        """The guid to cast it at; None to cast it at nothing."""
-        return {Aim.SELF: caster, Aim.NOTHING: None}.get(self.aim, chosen)
+        """The guid to cast it at; None to cast it at nothing, which crashes ACE if the spell does need a target."""
+        return {Aim.SELF: caster, Aim.NOTHING: None, Aim.UNKNOWN: chosen or caster}.get(self.aim, chosen)
 
 
 def spell_of(library: Library | None, spell: int) -> Spell:

@@ -4,10 +4,12 @@ import asyncio
 import math
 import random
 import string
+from contextlib import suppress
 
 import pytest
 
 from actors.messages.character import PinSpell
+from actors.messages.combat import Cast
 from app.failures import DiedError, FizzledError, RefusedError
 from protocol.enums import CombatMode, Training
 from protocol.messages.combat import AttackDone
@@ -92,6 +94,9 @@ async def test_spells_their_layers_and_their_end(newcomer, me):  # noqa: F811
         await me.cast(HEAL_SELF, drudge)
     await cast(me, FLAME_BOLT, drudge)
     await me.wait_until(lambda: not me.time_left(ARMOR_SELF) and len(me.enchantments) == 1)
+    await me.command("@heal")
+    with suppress(FizzledError):
+        await me.perform(Cast(spell=HEAL_SELF), "cast at nothing")
     assert newcomer.traffic(CastTargetedSpell)
     assert newcomer.traffic(CastUntargetedSpell)
 

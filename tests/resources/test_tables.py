@@ -85,6 +85,7 @@ def test_what_the_client_makes_of_them(library_with):
     library = library_with(READ_BY_ACE)
     assert spell_of(library, 2) == Spell(2, "Élan", "Self", "Creature", 15, 0, 0x06000001, Aim.SELF)
     assert [spell_of(library, spell).target(caster=1, chosen=9) for spell in (2, 27, 157, 999)] == [1, 9, None, 9]
+    assert spell_of(library, 999).target(caster=1, chosen=None) == 1
     rules = rules_of(library)
     assert rules.skills == {**USUAL_SKILLS, SkillId.RUN: SkillRule((3, 1), 4, 2, 3)}
     assert rules.experience == EXPERIENCE
