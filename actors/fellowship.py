@@ -30,8 +30,7 @@ class Fellowship(Actor):
     @handles
     def _list(self, update: FellowshipFullUpdate) -> None:
         self._set(frozenset(update.fellowship.members if update.fellowship else ()))
-        self._leader = update.fellowship.leader if update.fellowship else None
-        self.emit(LeaderChanged(guid=self._leader))
+        self._follow(update.fellowship.leader if update.fellowship else None)
 
     @handles
     def _join(self, update: FellowshipUpdateFellow) -> None:
@@ -49,3 +48,10 @@ class Fellowship(Actor):
         if members != self._members:
             self._members = members
             self.emit(FellowsChanged(guids=members))
+        if not members:
+            self._follow(None)
+
+    def _follow(self, leader: int | None) -> None:
+        if leader != self._leader:
+            self._leader = leader
+            self.emit(LeaderChanged(guid=leader))

@@ -12,7 +12,7 @@ from actors.messages.entity import Kind, fraction
 from actors.messages.interaction import Select, SelectionChanged, Toast
 from actors.messages.requests import Outcome, RequestFinished
 from actors.messages.session import Phase, PhaseChanged, Send
-from actors.messages.world import EntityRemoved
+from actors.messages.world import EntityRemoved, PlayerKnown
 from protocol.messages.combat import QueryHealth, UpdateHealth
 from protocol.messages.properties import PrivateUpdatePropertyInstanceId
 
@@ -83,6 +83,10 @@ class Targets(WorldReader):
     def _note_attacker(self, update: PrivateUpdatePropertyInstanceId) -> None:
         if update.key == _CURRENT_ATTACKER and update.value:
             self._last_attacker = update.value
+
+    @handles
+    def _start_afresh(self, _: PlayerKnown) -> None:
+        self._last_attacker = self._latest = None
 
     @handles
     def _select_last_attacker(self, _: SelectLastAttacker) -> None:
