@@ -12,6 +12,8 @@ import acdream
 from actors.messages import lobby, shell
 from actors.messages.session import Phase
 from tests.desk import showing
+from tests.live.conftest import on_ace
+from tests.live.test_items import unused
 from tests.test_docs import DOOR_TEST, defined
 
 pytestmark = pytest.mark.real_clock
@@ -78,6 +80,16 @@ async def test_every_way_of_talking(party):
         await alice.say_in("fellowship", "go")
     with pytest.raises(acdream.RefusedError, match="Unknown command"):
         await alice.command("dance")
+
+
+async def test_becoming_a_player_killer_lite_and_dying_by_verb(login, no_logged_errors):
+    async with on_ace(**unused(login)) as player:
+        me = player.me
+        await me.command("/pklite")
+        await me.wait_until(lambda: any("player killer lite" in line.text.lower() for line in me.chat))
+        await me.command("/die yes")
+        await me.wait_until(lambda: me.is_dead, timeout=60)
+        await me.revived()
 
 
 async def test_the_server_answers_each_verb(party):

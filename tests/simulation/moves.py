@@ -212,7 +212,7 @@ async def rummage(turn):
 @move(4)
 async def fight(turn):
     me, monster = turn.me, turn.near(kind=Kind.MONSTER)
-    for wand in (each for each in me.equipment if each.name == "Training Wand"):
+    for wand in (each for each in me.equipment if each.name.endswith("Wand")):
         await me.unequip(wand)
     turn.begin()
     result = await me.attack(monster, repeat=turn.dice.random() < 0.7, timeout=20)
@@ -225,7 +225,7 @@ async def fight(turn):
 @move(4)
 async def cast(turn):
     me, spell = turn.me, turn.one_of(turn.me.spells)
-    await me.equip(turn.one_of(each for each in me.inventory + me.equipment if each.name == "Training Wand"))
+    await me.equip(turn.one_of(each for each in me.inventory + me.equipment if each.name.endswith("Wand")))
     turn.ask("cast")
     turn.begin()
     await me.cast(spell, turn.near(kind=Kind.MONSTER) if spell.aim is acdream.Aim.OTHER else None)
