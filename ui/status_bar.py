@@ -1,6 +1,8 @@
 """The connection, where we stand, and the round trip."""
 
-from PySide6.QtWidgets import QStatusBar
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QStatusBar, QWidget
 
 from actors.messages.game_data import GameDataKnown
 from actors.messages.movement import Frame
@@ -16,6 +18,26 @@ _LONGEST_SERVER_NAME = 40
 _PREPARING = "Preparing the village. The first time, that takes a few seconds"
 
 
+class _Row(QWidget):
+    """It has no layout of its own, through which each new text would make the whole window lay out and paint again."""
+
+    def __init__(self, *labels: QLabel) -> None:
+        super().__init__()
+        self._inner = QWidget(self)
+        row = QHBoxLayout(self._inner)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.setSpacing(6)
+        for label in labels:
+            label.setMinimumWidth(1)  # So that it gives way in a narrow window.
+            row.addWidget(label, stretch=label is labels[0])
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, self._inner.sizeHint().height())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._inner.resize(event.size())
+
+
 class StatusBar(QStatusBar):
     def __init__(self, board: Switchboard, world: WorldView) -> None:
         super().__init__(sizeGripEnabled=False)
@@ -26,9 +48,7 @@ class StatusBar(QStatusBar):
         self.stalled = plain_label("The server is not answering", Tone.BAD)
         self.location = plain_label()
         self.round_trip = plain_label()
-        for label in (self.connection, self.stalled, self.no_scenery, self.location, self.round_trip):
-            label.setMinimumWidth(1)  # Or its text would set the window's least width.
-            self.addPermanentWidget(label, label is self.connection)
+        self.addPermanentWidget(_Row(self.connection, self.stalled, self.no_scenery, self.location, self.round_trip), 1)
         self._forget()
 
         board.on(PhaseChanged, lambda news: self._show_connection(news.phase, self._server))

@@ -26,6 +26,8 @@ _SHORTEST_FRAME = 1 / 60
 _SHORTEST_IDLE_FRAME = 1 / 30
 _IDLE_SHARE = 0.25
 """Of the time, at most, goes on drawing what only idles, such as a portal's whirl."""
+_DPI = 96
+"""Nothing uses it, but without one vispy runs other programs to find it."""
 
 
 class SceneView(QWidget):
@@ -39,7 +41,7 @@ class SceneView(QWidget):
         self.setMinimumSize(320, 240)
         self.stage = Stage(board, world)
         config = {"samples": 4 if antialias else 0, "stencil_size": 8}
-        self.canvas = app.Canvas(app="pyside6", parent=self, vsync=True, autoswap=False, config=config)
+        self.canvas = app.Canvas(app="pyside6", parent=self, vsync=True, autoswap=False, config=config, dpi=_DPI)
         self.canvas.events.draw.connect(self._draw)
         self.canvas.native.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.canvas.native.setFocusPolicy(Qt.FocusPolicy.NoFocus)
