@@ -15,3 +15,11 @@ def without_collecting() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+@contextmanager
+def made_to_last() -> Iterator[None]:
+    """No later collection searches them either, which would stall a frame. Only for our own process."""
+    with without_collecting():
+        yield
+        gc.freeze()

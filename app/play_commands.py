@@ -1,6 +1,5 @@
 """The commands that log a character in: playing, running a script, and the tour."""
 
-import gc
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 import typer
 
 from app.address import Address
-from app.loading import without_collecting
+from app.loading import made_to_last
 from app.terminal import run_headless, tell, warn
 from protocol.address import DEFAULT_PORT, LAST_PORT
 
@@ -141,6 +140,5 @@ def show(
 
 
 def _load_the_client() -> None:
-    with without_collecting():
+    with made_to_last():
         import_module("app.shell")
-        gc.freeze()

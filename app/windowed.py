@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import gc
 import signal
 import sys
 import threading
@@ -16,7 +15,7 @@ from pydantic import BaseModel
 from actors.bus import Bus
 from actors.messages.interaction import Toast
 from app.failures import BadInputError
-from app.loading import without_collecting
+from app.loading import made_to_last
 from app.settings_file import SettingsFile, settings_path
 from app.terminal import warn
 
@@ -34,10 +33,11 @@ def run_window(
 
     With `screenshot`, the whole window is saved there when `play` returns.
     """
-    from ui.desktop import DesktopError, checking_desktop
+    from ui.desktop import DesktopError, checking_desktop, load_qt
 
     try:
-        with checking_desktop(), without_collecting():
+        with checking_desktop(), made_to_last():
+            load_qt()
             from ui.application import Application
     except DesktopError as error:
         raise BadInputError(str(error)) from None
@@ -47,13 +47,12 @@ def run_window(
     sys.setswitchinterval(_SWITCH_INTERVAL)
     complaints: list[str] = []
     settings = None if screenshot else SettingsFile(settings_path(), complaints.append)
-    with (
-        contextlib.closing(_ActorThread(loop_factory)) as actors,
-        contextlib.closing(
-            Application(title, send=actors.publish, leave=actors.cancel, settings=settings)
-        ) as application,
-        _on_interrupt(application.ask_to_leave),
-    ):
+    with contextlib.ExitStack() as stack:
+        actors = stack.enter_context(contextlib.closing(_ActorThread(loop_factory)))
+        with made_to_last():
+            application = Application(title, send=actors.publish, leave=actors.cancel, settings=settings)
+        stack.callback(application.close)
+        stack.enter_context(_on_interrupt(application.ask_to_leave))
 
         def complain(text: str) -> None:
             warn(text)
@@ -65,7 +64,6 @@ def run_window(
             complain(text)
         for kind in application.wanted:
             actors.bus.tap(kind, application.post)
-        gc.freeze()  # Or a full collection would stall a frame.
         played_out = actors.start(play)
         application.run_until(played_out)
         if played_out.result() and screenshot:

@@ -3,12 +3,14 @@
 Qt aborts the process when it cannot, so it is tried in a child process first.
 """
 
+import builtins
 import contextlib
 import os
 import re
 import subprocess
 import sys
 from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
 
 _TRIAL = Path(__file__).with_name("desktop_trial.py")
@@ -44,6 +46,13 @@ def checking_desktop() -> Iterator[None]:
             _judge(trial)
         finally:
             trial.kill()
+
+
+def load_qt() -> None:
+    """Without the import hook for PySide's `__feature__` switches, which reads the source of every later module."""
+    plain_import = builtins.__import__
+    import_module("PySide6.QtCore")
+    builtins.__import__ = plain_import
 
 
 def _judge(trial: subprocess.Popen[str]) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from actors.messages.base import ActorMessage
 from physics.coordinates import is_indoors
@@ -109,6 +109,8 @@ NO_PROPERTIES = Properties()
 
 class Entity(ActorMessage):
     """It has no position: poses are in the `Frame`."""
+
+    model_config = ConfigDict(defer_build=False)  # Or each message that holds one would work its schema out again.
 
     guid: int
     kind: Kind

@@ -3,6 +3,8 @@
 from functools import partial
 from typing import NamedTuple
 
+from pydantic import InstanceOf
+
 from actors.messages.base import ActorMessage
 from actors.messages.entity import Entity
 from actors.movement.loading import Loader
@@ -39,12 +41,12 @@ class Design(NamedTuple):
 
 class BlockLoaded(ActorMessage):
     landblock: int
-    block: Block | None
+    block: InstanceOf[Block] | None
 
 
 class Built(ActorMessage):
     design: Design
-    shape: Shape | None
+    shape: InstanceOf[Shape] | None
     """None if its records are damaged."""
     gait: Gait
 
