@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from http.client import HTTPException
 from pathlib import Path
@@ -83,10 +84,12 @@ def _cache() -> Path:
 
 
 def _cached(_: str) -> Listing:
-    if not _cache().exists():
+    try:
+        fetched_at = datetime.fromtimestamp(_cache().stat().st_mtime)
+        servers, remark = _from_file(_cache())
+    except (OSError, BadInputError):  # It is only a copy, and fetching replaces it.
         return (), ""
-    servers, remark = _from_file(_cache())
-    return servers, f"The community list as fetched on {datetime.fromtimestamp(_cache().stat().st_mtime):%F}. {remark}"
+    return servers, f"The community list as fetched on {fetched_at:%F}. {remark}"
 
 
 def _fetched(url: str) -> Listing:
@@ -114,7 +117,9 @@ def _download(url: str) -> bytes:
 
 
 def _thwarg(place: str) -> Listing:
-    path = Path(place) if place else next((each for each in _thwarg_places() if each.is_file()), None)
+    path = Path(place) if place else None
+    with suppress(OSError):
+        path = path or next((each for each in _thwarg_places() if each.is_file()), None)
     if path is None:
         raise BadInputError("ThwargLauncher's list is not in its usual place: choose its UserServerList.xml.")
     servers, remark = _from_file(path)

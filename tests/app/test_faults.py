@@ -168,3 +168,15 @@ def test_a_replaced_file_keeps_its_mode_and_a_pipe_stays_a_pipe(tmp_path):
             replace_file(path, b"new")
         assert (reader.read(), pipe.is_fifo()) == (b"new", True)
     assert (file.read_bytes(), file.stat().st_mode & 0o777) == (b"new", 0o640)
+
+
+def test_folders_that_cannot_be_looked_into_give_no_server_lists(tmp_path, monkeypatch):
+    def refuse(*_, **__):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+
+    monkeypatch.setenv("APPDATA", str(tmp_path))
+    with monkeypatch.context() as closed:
+        closed.setattr(Path, "stat", refuse)
+        cached, thwarg = (list_servers(ListServers(source=each)) for each in (ListSource.CACHE, ListSource.THWARG))
+    assert (cached.servers, cached.remark, thwarg.servers) == ((), "", ())
+    assert "choose its UserServerList.xml" in thwarg.remark
