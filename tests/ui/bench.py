@@ -23,6 +23,13 @@ def pixels_of(picture):
     return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., :3].astype(int)
 
 
+def spot_of(grid, name):
+    """The middle of the first cell with this name, in the grid's viewport."""
+    row = next(row for row, cell in enumerate(grid.cells) if cell.game and cell.game.name == name)
+    grid.scrollTo(index := grid.model().index(row))
+    return grid.visualRect(index).center()
+
+
 class User:
     def __init__(self, window):
         self.window = window

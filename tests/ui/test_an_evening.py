@@ -7,6 +7,7 @@ from actors.messages.session import Phase, Traffic
 from app.shell import Shell, run_shell
 from protocol.messages.items import UseDone
 from tests.skipping_loop import SkippingLoop
+from tests.ui.bench import spot_of
 from tests.ui.driving import drive, until
 from tests.ui.test_items import drop, names
 from ui.connecting.dialog import ConnectDialog
@@ -66,7 +67,7 @@ class Evening:
 
     def click_item(self, grid, name, **how):
         QApplication.processEvents()
-        self.user.click(grid.viewport(), grid.spot_of(name), **how)
+        self.user.click(grid.viewport(), spot_of(grid, name), **how)
 
     async def wield(self, name):
         self.window.bench.reveal(self.inventory)

@@ -41,7 +41,7 @@ from protocol.enums import EquipSlot, ItemType
 from protocol.messages.objects import Appearance, GameDescription
 from resources.dat.surfaces import PixelFormat, RenderSurface
 from resources.tables import spell_of
-from tests.ui.bench import LEFT, NO_MODIFIER
+from tests.ui.bench import LEFT, NO_MODIFIER, spot_of
 from tests.ui.made_up import ME, entity
 from ui.docks.items import ContainerDock, ExamineDock, InventoryDock, Prompt, VendorDock
 from ui.docks.items.grid import dragged
@@ -87,7 +87,7 @@ def inventory(bench):
 
 def click(bench, grid, name, **how):
     QApplication.processEvents()
-    bench.click(grid.viewport(), grid.spot_of(name), **how)
+    bench.click(grid.viewport(), spot_of(grid, name), **how)
 
 
 def drop(thing, widget, point):
@@ -121,12 +121,12 @@ def test_a_drop_means_what_it_lands_on(bench, inventory):
     bench.window.view.compose(settled=True)
     items, packs, body = inventory.items, inventory.packs, inventory.equipment
     off_hand = body.visualRect(body.model().index(1)).center()
-    drop(MORE, items.viewport(), items.spot_of("Apple"))
-    drop(OIL, items.viewport(), items.spot_of("Sword"))
-    drop(APPLES, items.viewport(), items.spot_of("Oil"))
-    drop(SWORD, packs.viewport(), packs.spot_of(SACK.name))
+    drop(MORE, items.viewport(), spot_of(items, "Apple"))
+    drop(OIL, items.viewport(), spot_of(items, "Sword"))
+    drop(APPLES, items.viewport(), spot_of(items, "Oil"))
+    drop(SWORD, packs.viewport(), spot_of(packs, SACK.name))
     drop(SWORD, body.viewport(), off_hand)
-    drop(SWORD, body.viewport(), body.spot_of("Cap"))
+    drop(SWORD, body.viewport(), spot_of(body, "Cap"))
     drop(SWORD, bench.window.view, bench.window.view.rect().center())
     *asked, toss = requests(bench)
     assert asked == [
@@ -141,7 +141,7 @@ def test_a_drop_means_what_it_lands_on(bench, inventory):
 
 
 def test_the_menu_and_the_keys(bench, inventory):
-    spot = inventory.items.spot_of("Apple")
+    spot = spot_of(inventory.items, "Apple")
     QApplication.sendEvent(inventory.items.viewport(), QContextMenuEvent(QContextMenuEvent.Reason.Mouse, spot, spot))
     menu = inventory.items.findChild(QMenu)
     choices = {action.text(): action for action in menu.actions()}

@@ -145,12 +145,6 @@ class Grid(QListView):
     def guid_at(self, row: int) -> int | None:
         return self.cells[row].guid if 0 <= row < len(self.cells) else None
 
-    def spot_of(self, name: str) -> QPoint:
-        """The middle of the first cell with this name, in the viewport."""
-        row = next(row for row, cell in enumerate(self.cells) if cell.game and cell.game.name == name)
-        self.scrollTo(self._model.index(row))
-        return self.visualRect(self._model.index(row)).center()
-
     def sizeHint(self) -> QSize:
         return QSize(8 * CELL + 2, 3 * CELL)
 
