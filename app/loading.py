@@ -1,8 +1,10 @@
 """Start-up makes a great many objects that last, and no garbage."""
 
 import gc
+import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
+from threading import current_thread, main_thread
 
 
 @contextmanager
@@ -18,8 +20,18 @@ def without_collecting() -> Iterator[None]:
 
 
 @contextmanager
-def made_to_last() -> Iterator[None]:
-    """No later collection searches them either, which would stall a frame. Only for our own process."""
-    with without_collecting():
-        yield
-        gc.freeze()
+def starting_up() -> Iterator[None]:
+    """For our own process alone. No later collection searches what was made, which would stall a frame.
+
+    Ctrl+C ends the process at once: there is nothing to clean up yet, and Qt aborts if its import is interrupted.
+    """
+    interruptible = current_thread() is main_thread() and signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    if interruptible:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        with without_collecting():
+            yield
+            gc.freeze()
+    finally:
+        if interruptible:
+            signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 import typer
 
 from app.address import Address
-from app.loading import made_to_last
+from app.loading import starting_up
 from app.terminal import run_headless, tell, warn
 from protocol.address import DEFAULT_PORT, LAST_PORT
 
@@ -140,5 +140,5 @@ def show(
 
 
 def _load_the_client() -> None:
-    with made_to_last():
+    with starting_up():
         import_module("app.shell")

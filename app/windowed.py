@@ -15,7 +15,7 @@ from pydantic import BaseModel
 from actors.bus import Bus
 from actors.messages.interaction import Toast
 from app.failures import BadInputError
-from app.loading import made_to_last
+from app.loading import starting_up
 from app.settings_file import SettingsFile, settings_path
 from app.terminal import warn
 
@@ -36,20 +36,18 @@ def run_window(
     from ui.desktop import DesktopError, checking_desktop, load_qt
 
     try:
-        with checking_desktop(), made_to_last():
+        with starting_up(), checking_desktop():
             load_qt()
             from ui.application import Application
     except DesktopError as error:
         raise BadInputError(str(error)) from None
-    except KeyboardInterrupt:
-        return
 
     sys.setswitchinterval(_SWITCH_INTERVAL)
     complaints: list[str] = []
     settings = None if screenshot else SettingsFile(settings_path(), complaints.append)
     with contextlib.ExitStack() as stack:
         actors = stack.enter_context(contextlib.closing(_ActorThread(loop_factory)))
-        with made_to_last():
+        with starting_up():
             application = Application(title, send=actors.publish, leave=actors.cancel, settings=settings)
         stack.callback(application.close)
         stack.enter_context(_on_interrupt(application.ask_to_leave))

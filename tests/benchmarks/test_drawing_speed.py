@@ -88,8 +88,8 @@ def person(guid, number):
 
 @pytest.mark.benchmark(timer=time.thread_time, group="frame")
 @pytest.mark.parametrize("has_data", [True, False], ids=["town", "no-data"])
-@pytest.mark.parametrize(("count", "target"), [(500, 8), (2000, 16)])
-def test_frame(benchmark, open_studio, towns, count, target, has_data):
+@pytest.mark.parametrize(("count", "targets"), [(500, {"": 8, ": the aim": 4}), (2000, {"": 16})], ids=["500", "2000"])
+def test_frame(benchmark, open_studio, towns, count, targets, has_data):
     """Composing, posing, the camera's sweep, uploads, state changes and names, with everybody in view and running."""
     library = Library(GameData(towns)) if has_data else None
     solid = library and load_block(library, TOWN)
@@ -113,7 +113,9 @@ def test_frame(benchmark, open_studio, towns, count, target, has_data):
         assert triangles_in(residents[tier, TOWN].prepared for tier in Tier) > 200_000
     what = f"A frame with {count:,} animated entities, " + ("in a town" if has_data else "without game data")
     benchmark.extra_info["draw_calls"] = studio.view.renderer.draw_calls
-    benchmark.extra_info["figures"] = [figure(what, 1000 * benchmark.stats["median"], "ms", target)]
+    benchmark.extra_info["figures"] = [
+        figure(what + remark, 1000 * benchmark.stats["median"], "ms", target) for remark, target in targets.items()
+    ]
 
 
 @pytest.mark.benchmark(timer=time.process_time, group="streaming")

@@ -1,6 +1,8 @@
+import signal
 import subprocess
 import sys
 
+import pytest
 from PySide6.QtCore import QEvent, QObject
 
 from actors.messages.session import LinkMeasured
@@ -16,6 +18,24 @@ import PySide6.QtWidgets
 print(builtins.__import__ is plain)
 """
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=60).stdout == "True\n"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a process that a signal ended has no such code there")
+@pytest.mark.parametrize(("indent", "ending"), [("    ", (-signal.SIGINT, "")), ("", (0, "caught\n"))])
+def test_an_interrupt_ends_the_process_only_while_it_loads(indent, ending):
+    code = f"""
+import signal
+from app.loading import starting_up
+signal.signal(signal.SIGINT, signal.default_int_handler)
+try:
+    with starting_up():
+        pass
+    {indent}signal.raise_signal(signal.SIGINT)
+except KeyboardInterrupt:
+    print("caught")
+"""
+    ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=60)
+    assert (ran.returncode, ran.stdout + ran.stderr) == ending
 
 
 def test_a_new_text_in_the_status_bar_does_not_lay_out_the_window(bench, qapp):
