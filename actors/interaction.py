@@ -18,6 +18,7 @@ from physics.orders import WALK_TIMEOUT, Ending
 from protocol.enums import PICKUPS, Command
 from protocol.errors import CANCELLED, describe_error
 from protocol.messages.chat import TransientText
+from protocol.messages.combat import VictimNotification
 from protocol.messages.items import InventoryServerSaveFailed, PutItemInContainer, UseDone, UseItem
 from protocol.messages.movement import Interpreted, MoveToObject, MoveToPosition, PlayerTeleport, UpdateMotion
 from protocol.messages.objects import DeleteObject, PickupEvent
@@ -179,7 +180,17 @@ class Interaction(Actor):
         elif isinstance(movement, Interpreted) and movement.forward in _STOOPS and (pending := self._waiting_for(None)):
             pending.stooped = True
         elif isinstance(movement, Interpreted) and movement.forward == Command.DEAD.short:
-            self._cut_short(Ending.LEFT_WORLD)
+            self._die()
+
+    @handles
+    def _note_death(self, _: VictimNotification) -> None:
+        self._die()
+
+    def _die(self) -> None:
+        """We may have arrived without the server's seeing it, and its answer would be the same."""
+        for pending in self._sent:
+            if pending.walked and pending.ending not in WALK_FAILURES:
+                pending.ending = Ending.LEFT_WORLD
 
     @handles
     def _note_teleport(self, _: PlayerTeleport) -> None:

@@ -86,7 +86,7 @@ async def test_becoming_a_player_killer_lite_and_dying_by_verb(login, no_logged_
     async with on_ace(**unused(login)) as player:
         me = player.me
         await me.command("/pklite")
-        await me.wait_until(lambda: any("player killer lite" in line.text.lower() for line in me.chat))
+        await me.wait_until(lambda: any(line.text == "You are now a lite player killer." for line in me.chat))
         await me.command("/die yes")
         await me.wait_until(lambda: me.is_dead, timeout=60)
         await me.revived()

@@ -34,13 +34,13 @@ async def test_a_character_whose_login_failed_can_try_again(party):
     assert (await party.join("Ann")).name == "Ann"
 
 
-@pytest.mark.parametrize("upset", ["teleport", "death"])
-async def test_a_use_that_the_server_cut_short_is_no_success(party, upset):
+@pytest.mark.parametrize(("upset", "outage"), [("teleport", 0.5), ("death", 0.5), ("death", 10)])
+async def test_a_use_that_the_server_cut_short_is_no_success(party, upset, outage):
     world, me = party.sandbox, await party.join("Ann")
     world.add_npc("Hermit", at=(0, -25))
     using = asyncio.create_task(me.use(await me.find("Hermit")))
     await asyncio.sleep(0.5)
-    world.go_dark(0.5)  # So that the cause and the server's answer arrive together.
+    world.go_dark(outage)  # The cause and the server's answer arrive together, perhaps after our walk's end.
     if upset == "teleport":
         world.teleport("Ann", "0x7F7F0001 [10 10 0]")
     else:
