@@ -15,6 +15,7 @@ from physics.rays import pick
 from protocol.enums import Command, PhysicsState
 from resources.dat.interiors import LandBlockInfo, Placed
 from resources.dat.land import LandBlock
+from resources.drawing.geometry import Coat
 from resources.village import GROUND, LANDBLOCK, Model, Places, Room
 from resources.village.kit.mesh import frame_at
 from resources.world import cell_at
@@ -83,6 +84,22 @@ def test_a_body_without_an_entity_is_left_out():
     rehearsal = without_data((entity(2, Kind.NPC), AHEAD))
     shot = rehearsal.shoot(frame_of({ME: HERE, 2: AHEAD, 3: AHEAD}), EntityRemoved(guid=2, reason="deleted"))
     assert (shot.shown, shot.labels) == (1, [])
+
+
+def test_the_draws_follow_who_is_in_view_and_translucent_bodies_go_from_far_to_near():
+    def indices(shot):
+        return sum(draw.counts.sum() for draws in shot.bodies.values() for draw in draws)
+
+    rehearsal = without_data((entity(2, Kind.NPC), AHEAD), (entity(3, Kind.NPC), AHEAD._replace(y=70)))
+    all_three = indices(rehearsal.shoot())
+    assert 0 < indices(rehearsal.shoot(frame_of({ME: HERE, 2: AHEAD, 3: HERE._replace(y=0)}))) < all_three
+
+    rehearsal.hear(*(EntityChanged(entity=entity(guid, Kind.NPC, translucency=0.5)) for guid in (2, 3)))
+    firsts = [
+        rehearsal.shoot(frame_of({ME: HERE, near: AHEAD, far: AHEAD._replace(y=70)})).bodies[Coat.BLENDED][0].offsets[0]
+        for near, far in ((2, 3), (3, 2))
+    ]
+    assert firsts[0] > firsts[1]
 
 
 def test_the_view_explains_what_it_lacks():

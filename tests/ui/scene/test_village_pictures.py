@@ -80,6 +80,15 @@ def test_a_translucent_body_lies_between_itself_and_the_sky(studio):
     assert seen[0] + 20 < seen[1] < seen[2] - 20
 
 
+def test_a_body_keeps_its_place_when_the_card_makes_room_for_many_more(studio):
+    seen = entity(2, Kind.NPC, "", **HUMAN), ALOFT
+    unseen = [(entity(guid, Kind.NPC, "", translucency=1.0, **HUMAN), ALOFT) for guid in range(3, 140)]
+    studio.place(PLAYER, seen)
+    alone = studio.look(*AT_THE_SKY)
+    studio.place(PLAYER, seen, *unseen)
+    assert np.array_equal(studio.look(), alone)
+
+
 def test_the_portal_is_brighter_than_the_sky_and_casts_a_purple_glow(studio):
     sky = studio.look(*AT_THE_SKY)
     studio.place(PLAYER, (entity(2, Kind.PORTAL, "", setup=Model.PORTAL), ALOFT))
