@@ -2,6 +2,7 @@
 
 import errno
 import io
+import os
 import sys
 from contextlib import suppress
 from typing import Annotated
@@ -27,6 +28,9 @@ from app.play_commands import (
 )
 from app.terminal import run_headless, tell, warn
 from protocol.address import DEFAULT_PORT, LAST_PORT
+
+# Before numpy loads. By default its threads spin on every core for 0.1 s, at first and after each large product.
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (run, tour, replay, decode):

@@ -31,6 +31,8 @@ class Renderer:
         self._fine = fine
         self._programs: dict[tuple[int, str], objects.Program] = {}
         self._cards: dict[Store, Card] = {}
+        self._card: Card
+        """That of the shot being drawn."""
         self._attached: objects.Buffers | None = None
         self._page: int | None = None
         self._shadows: Shadows | None = None
