@@ -14,7 +14,7 @@ WALK_FAILURES: dict[Ending | None, tuple[Outcome, str]] = {
     Ending.LEFT_WORLD: (Outcome.CANCELLED, "The character died or left the world."),
     Ending.TARGET_GONE: (Outcome.GONE, "It went away."),
     Ending.OUT_OF_REACH: (Outcome.TIMED_OUT, "It is too high or too low to reach."),
-    Ending.TIMED_OUT: (Outcome.TIMED_OUT, "The way there is blocked."),
+    Ending.TIMED_OUT: (Outcome.TIMED_OUT, f"It is over {WALK_TIMEOUT:g} s away, or the way there is blocked."),
 }
 
 

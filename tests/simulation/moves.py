@@ -88,7 +88,8 @@ async def press_escape(turn):
 async def walk(turn):
     me, place = turn.me, turn.one_of(turn.me.query(within=30))
     await me.walk_to(place, timeout=60)
-    if not place.is_creature and me.pose_of(place.guid):
+    stays_near = not place.is_creature and place.kind is not Kind.PORTAL  # A touch takes us through.
+    if stays_near and me.pose_of(place.guid):
         assert me.distance_to(place) < 6, f"it stopped {me.distance_to(place):.1f} m from {place.name}"
 
 
