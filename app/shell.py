@@ -109,7 +109,7 @@ class Shell:
 
         def note_character(playing: Playing) -> None:
             nonlocal login
-            if_gone = Creation.NEVER if script else Creation.BY_THE_PLAYER
+            if_gone = login.creation if script else Creation.BY_THE_PLAYER
             login = replace(login, character=playing.name, creation=if_gone, ask=False)
 
         async def attempt(arrived: Callable[[], None]) -> None:

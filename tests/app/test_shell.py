@@ -15,6 +15,7 @@ from actors.messages.probes import ProbeLine
 from actors.messages.session import Phase
 from actors.session import Creation, Login
 from app.address import Address
+from app.connection import Options
 from app.shell import Shell, run_shell
 from protocol.messages.login import CharacterCreate
 from tests.desk import Desk, showing
@@ -72,6 +73,7 @@ async def test_creating_deleting_restoring_playing_and_coming_back_to_the_list(w
             assert (await desk.run_code("await me.say('hi'); me.name")).text == repr(character.name)
             await listing(lobby.LogOffToList())
             heard = len(world.received)
+            assert (await desk.run_code("me.entities")).text == "()"
             await asyncio.sleep(120)
             assert len(world.received) == heard, "nothing is sent for a character that has left"
         assert (await desk.ask(shell.Disconnect(), shell.Stopped)).problem == ""
@@ -167,6 +169,24 @@ async def test_a_bot_stays_connected_across_a_restart():
         assert (await bot, len(visits)) == ("Ann", 2)
         with pytest.raises(acdream.LoginRefusedError, match="password"):
             await acdream.stay_connected(main, world.address, "ann", "wrong")
+
+
+async def test_so_does_a_script_and_its_character_is_made_again_as_it_was_at_first():
+    names = []
+
+    async def script(me):
+        names.append(me.name)
+        if len(names) == 1:
+            await me.find("Nobody", timeout=600)
+
+    async with acdream.Sandbox(lively=False) as world:
+        address, login = Address.parse(world.address), Login("it", "ann", "secret", "Bea", Creation.IF_MISSING)
+        source = partial(Shell.on_server, address=address, login=login, dat_dir=None, script=script)
+        running = asyncio.create_task(run_shell(Desk().bus, source, Options(reconnect=True), once=True))
+        await asyncio.sleep(5)
+    async with acdream.Sandbox(port=address.port, lively=False):
+        await running
+    assert names == ["Bea", "Bea"]
 
 
 async def test_the_console():
