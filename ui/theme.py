@@ -44,6 +44,8 @@ QDockWidget {{ font-weight: bold; }}
 QDockWidget::title {{ background: {0.title}; padding: 4px 8px; }}
 QStatusBar::item {{ border: none; }}
 QStatusBar QLabel {{ padding: 1px 8px; }}
+QMenu {{ background: {0.title}; border: 1px solid {0.line}; }}
+QMenu::item:selected {{ background: {0.highlight}; color: white; }}
 QCheckBox::indicator:unchecked {{ border: 1px solid {0.line}; border-radius: 2px; background: {0.base}; }}
 """
 _Role = QPalette.ColorRole
@@ -116,7 +118,7 @@ def wrapping_label(text: str = "", tone: Tone | None = None) -> QLabel:
     """Its text can be selected."""
     label = plain_label(text, tone)
     label.setWordWrap(True)
-    label.setMinimumWidth(1)  # Or one long word would widen its dock.
+    label.setMinimumWidth(1)  # Or one long word would widen its window.
     label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     return label
 

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QWidget
 
-from ui.theme import Tone, plain_label
+from ui.theme import Tone, plain_label, wrapping_label
 
 
 def heading(text: str) -> QLabel:
@@ -16,10 +16,8 @@ def heading(text: str) -> QLabel:
 
 
 def paragraph(tone: Tone) -> QLabel:
-    label = plain_label("", tone)
-    label.setWordWrap(True)
+    label = wrapping_label(tone=tone)
     label.setAlignment(Qt.AlignmentFlag.AlignTop)
-    label.setMinimumWidth(1)  # Or one long word would widen the dialog.
     return label
 
 
