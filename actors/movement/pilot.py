@@ -45,6 +45,8 @@ from protocol.stamps import MovementStamps
 
 _IDLE = Keys()
 _DUAL_WIELD_STANCE = 0x46
+_PRESS = 0.01
+"""Metres into the floor. ACE lands a body only on a move that cuts a floor, and ours merely touch it."""
 _STANCE_BIT = 0x80000000
 _OFF_OUR_FEET = (Command.CROUCH.short, Command.SITTING.short, Command.SLEEPING.short)
 
@@ -79,6 +81,8 @@ class Pilot:
     ) -> None:
         self.figure = figure
         self.stamps = stamps
+        self.is_thought_adrift = False
+        """The server has lost our footing. It says so with each of our positions, which makes others ignore them."""
         self._body = figure.body
         self._controls = controls
         self._land = land
@@ -234,7 +238,7 @@ class Pilot:
     def _let_go(self, ending: Ending) -> None:
         self.end_order(ending)
         self._stop_charging()
-        self._body.motion, self._owes_reply = STILL, False
+        self._body.motion, self._owes_reply, self.is_thought_adrift = STILL, False, False
         self._keys_drive = True
 
     def _take_control(self, keys: Keys) -> None:
@@ -303,4 +307,7 @@ class Pilot:
         return True
 
     def _report(self) -> Report:
-        return Report(position=to_wire(self._body.pose), stamps=self.stamps.for_report(), grounded=self._body.grounded)
+        pose, grounded = self._body.pose, self._body.grounded
+        if grounded and self.is_thought_adrift:
+            pose = pose._replace(z=pose.z - _PRESS)
+        return Report(position=to_wire(pose), stamps=self.stamps.for_report(), grounded=grounded)

@@ -126,6 +126,7 @@ class Tracking(WorldReader):
         if route is Route.STALE:
             return _why_position_is_stale(update, stamps)
         if pilot and route is Route.NORMAL:  # An echo of our own report.
+            pilot.is_thought_adrift = _is_adrift(update)
             return None
         entity, pose, figure = self.entities[update.guid], from_wire(position), self._land.figures.get(update.guid)
         if update.grounded or route is not Route.NORMAL:
@@ -134,7 +135,7 @@ class Tracking(WorldReader):
             self._embody(entity, pose)
         elif route is not Route.NORMAL:
             self._correct(figure, pose, route, cause)
-        elif update.grounded:
+        elif update.grounded or (figure.body.grounded and _is_adrift(update)):
             self._follow(figure, pose, cause)
         return None
 
@@ -201,6 +202,11 @@ class Tracking(WorldReader):
     def _depart(self, notice: PlayerTeleport, _: int | None) -> None:
         if self._pilot:
             self._pilot.depart(notice)
+
+
+def _is_adrift(update: UpdatePosition) -> bool:
+    """Off the ground, yet not flying. ACE can lose a player's footing on a corner indoors, and lets no gravity act."""
+    return not update.grounded and update.velocity is None
 
 
 def _why_position_is_stale(update: UpdatePosition, stamps: MovementStamps) -> str:

@@ -60,6 +60,12 @@ async def test_a_jump_flies_on_its_velocity_and_ignores_positions_in_the_air(rig
     assert rig.where(BEAST) == (60, 50, 94)
 
 
+@pytest.mark.parametrize(("flight", "x"), [({}, 63), ({"flags": 0x1, "velocity": (4, 0, 2)}, 60)])
+async def test_a_position_off_the_ground_is_followed_if_nothing_is_flying(rig, flight, x):
+    await rig.tell(position(BEAST, 63, 50, 1, grounded=False).replace(**flight), wait=1)
+    assert rig.where(BEAST) == (x, 50, 94)
+
+
 async def test_under_an_order_it_runs_at_the_sent_rate_and_returns_to_ready(rig):
     await rig.tell(motion(BEAST, CHASE_ME, 1), wait=5)
     speeds = [math.hypot(*frame.travel[1]) / frame.step for frame in rig.seen[Frame] if len(frame.guids) == 2]

@@ -34,6 +34,18 @@ async def test_an_ordinary_position_is_an_echo_and_does_not_move_us(rig):
     assert (rig.where(), rig.sent) == ((50, 50, 94), [])
 
 
+async def test_while_the_server_has_lost_our_footing_reports_press_into_the_floor(rig):
+    await rig.tell(position(ME, 50, 50, 1, grounded=False), wait=0.15)
+    await rig.tell(position(ME, 50, 50, 2), wait=0.15)
+    assert [(round(each.position.origin[2], 3), each.contact) for each in rig.sent] == [(93.99, 1), (94, 1)]
+    assert rig.where() == (50, 50, 94)
+
+
+async def test_an_echo_of_a_flight_changes_no_report(rig):
+    await rig.tell(position(ME, 50, 50, 1, grounded=False).replace(flags=0x1, velocity=(0, 0, -3)), wait=1)
+    assert [each.position.origin for each in rig.sent] == [(50, 50, 94)]
+
+
 async def test_a_forced_position_is_committed_and_then_answered_once(rig):
     forced = position(ME, 55, 56, 0, heading=90, force=1)
     await rig.tell(forced, forced, wait=0.9)
