@@ -91,7 +91,7 @@ def _terrain(shop: Workshop) -> Terrain:
             for number in range(32)
         ),
         kind=0,
-        base_size=512,
+        base_size=256,
         corner_masks=(mask(8, corner, 0.5, 50, 0.3), mask(8, corner, 0.5, 51, 0.3)),
         side_masks=(mask(9, across, 0.5, 52, 0.3),),
         road_masks=(
