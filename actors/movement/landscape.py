@@ -11,7 +11,7 @@ from actors.movement.loading import Loader
 from actors.movement.streaming import BlockLoaded, Built, Design, Streamer
 from physics.blocks import Block
 from physics.body import AT_REST, Body, Shape
-from physics.coordinates import Pose
+from physics.coordinates import Pose, is_indoors
 from physics.ground import InferredGround, LevelGround
 from physics.mover import Mover, Skimmer
 from physics.shadows import ShadowRegistry
@@ -146,6 +146,12 @@ class Landscape:
         """While we are walked somewhere, our guesses about the ground and about shapes must not stop us."""
         self._inferred.goal = goal
         self.own_mover.ignoring_guesses = goal is not None
+
+    def note_arrival(self, body: Body, goal: Body) -> None:
+        """Where the rooms are not known, a walk's goal is the best word on which one we are in."""
+        landblock = body.cell >> 16
+        if is_indoors(goal.cell) and goal.cell >> 16 == landblock and self.land.block(landblock) is None:
+            body.cell = goal.cell
 
     def stir(self, figure: Figure) -> None:
         """Something changed it between steps, so the next step must look at it."""

@@ -18,7 +18,7 @@ from actors.messages.walking import DropPath, FollowPath, PathEnded, Survey, Sur
 from actors.messages.world import EntityRemoved
 from actors.movement.loading import Loader, ThreadLoader
 from physics.body import Body, Shape
-from physics.coordinates import Pose
+from physics.coordinates import Pose, outdoor_cell
 from physics.goals import Goal, NoRouteError, goal_at
 from physics.locations import Location
 from physics.orders import Ending
@@ -31,6 +31,8 @@ SETBACKS_ALLOWED = 5
 """Walks in a row that end where they began."""
 PORTAL_BERTH = 0.5
 """The server judges a touch along the straight line between two reports, which cuts our corners."""
+_SAME_ROOM = 2.5
+"""Without game data, a spot this near to an entity is taken to be in its cell."""
 _GONE = "It is not in the landscape."
 _SURPRISES = (Ending.ARRIVED, Ending.BLOCKED, Ending.MOTION_CHANGED)
 _INTERRUPTIONS = {
@@ -227,5 +229,7 @@ def _plan(trip: _Trip, library: Library | None, walker: Body, others: list[Body]
 def _straight_to(goal: Goal, walker: Body) -> Pose:
     """Half the reach short of an entity."""
     east, north = goal.pose.x - walker.x, goal.pose.y - walker.y
-    short = (walker.radius + goal.within / 2) / max(math.hypot(east, north), 1.0) if goal.body else 0.0
-    return goal.pose._replace(x=goal.pose.x - east * short, y=goal.pose.y - north * short)
+    short = walker.radius + goal.within / 2 if goal.body else 0.0
+    share = short / max(math.hypot(east, north), 1.0)
+    x, y = goal.pose.x - east * share, goal.pose.y - north * share
+    return goal.pose._replace(cell=goal.pose.cell if short <= _SAME_ROOM else outdoor_cell(x, y), x=x, y=y)

@@ -273,6 +273,8 @@ class Pilot:
         if not isinstance(order, Path):
             self._emit(OrderEnded(name=order.name, ending=ending))
             return
+        if ending is Ending.ARRIVED and order.goal:
+            self._land.note_arrival(self._body, order.goal)
         if ending is Ending.TELEPORTED:  # `sync` tells the server that we have stopped, once we are there.
             self._keys = self._reported_keys
         elif ending is Ending.REPLACED:  # A MoveToState would cancel whatever the server's order is for.
