@@ -7,14 +7,18 @@ import builtins
 import contextlib
 import os
 import re
+import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 
+import platformdirs
+
 _TRIAL = Path(__file__).with_name("desktop_trial.py")
 _PATIENCE = 60.0
+_ROOM_FOR_CACHES = 64 << 20
 _MISSING_LIBRARY = re.compile(r"(lib[\w.+-]+): cannot open shared object file")
 _HEADLESS = "`acdream tour --headless` needs no window"
 
@@ -28,6 +32,7 @@ def checking_desktop() -> Iterator[None]:
     """The check runs beside the body, which may import Qt but must not start it."""
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         raise DesktopError(f"There is no display to open the window on, as DISPLAY is not set ({_HEADLESS}).")
+    spare_a_full_cache_disk()
     with subprocess.Popen(
         [sys.executable, "-P", str(_TRIAL)],
         stdin=subprocess.DEVNULL,
@@ -53,6 +58,15 @@ def load_qt() -> None:
     plain_import = builtins.__import__
     import_module("PySide6.QtCore")
     builtins.__import__ = plain_import
+
+
+def spare_a_full_cache_disk() -> None:
+    """Mesa maps a sparse file there, and the process dies of SIGBUS when a page of it finds no room."""
+    cache = platformdirs.user_cache_path()
+    with contextlib.suppress(OSError):
+        nearest = next(folder for folder in (cache, *cache.parents) if folder.exists())
+        if shutil.disk_usage(nearest).free < _ROOM_FOR_CACHES:
+            os.environ.setdefault("MESA_SHADER_CACHE_DISABLE", "true")
 
 
 def _judge(trial: subprocess.Popen[str]) -> None:

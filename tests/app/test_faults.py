@@ -21,6 +21,7 @@ from app.server_lists import list_servers
 from app.settings_file import SettingsFile
 from app.terminal import warn
 from tests.app.test_recording import playing
+from ui.desktop import spare_a_full_cache_disk
 
 FULL, READ_ONLY = os.strerror(errno.ENOSPC), os.strerror(errno.EROFS)
 
@@ -119,6 +120,14 @@ def test_output_to_a_full_disk():
     with Path("/dev/full").open("wb") as full:
         result = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, cwd=Path(acdream.__file__).parents[1])
     assert (result.returncode, result.stderr.decode()) == (3, f"acdream: Cannot write the output: {FULL}.\n")
+
+
+@pytest.mark.parametrize(("free", "disabled"), [(200 << 10, "true"), (1 << 30, None)])
+def test_mesa_keeps_no_shaders_on_a_nearly_full_disk(tmp_path, monkeypatch, free, disabled):
+    monkeypatch.setattr(os, "environ", {"XDG_CACHE_HOME": str(tmp_path / "not" / "made")})
+    monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=free))
+    spare_a_full_cache_disk()
+    assert os.environ.get("MESA_SHADER_CACHE_DISABLE") == disabled
 
 
 def test_a_complaint_that_cannot_be_written_stops_nothing(read_only, monkeypatch):
