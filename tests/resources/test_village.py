@@ -9,7 +9,7 @@ from physics import locomotion
 from protocol.enums import Command
 from resources import village
 from resources.dat.hooks import HookType
-from resources.dat.interiors import EnvCell, LandBlockInfo
+from resources.dat.interiors import EnvCell, Environment, LandBlockInfo
 from resources.dat.meshes import GfxObj
 from resources.dat.models import Animation, MotionTable, Setup
 from resources.dat.surfaces import Palette, Surface, SurfaceTexture
@@ -129,3 +129,9 @@ def test_each_portal_faces_its_room_and_is_answered_from_beyond(library, room):
 
 def test_only_the_dungeon_is_a_dungeon(library):
     assert [load_landblock(library, each).is_dungeon for each in (LANDBLOCK, DUNGEON)] == [False, True]
+
+
+@pytest.mark.parametrize("room", Room)
+def test_no_room_calls_its_neighbour_solid(library, room):
+    cell = library.find(EnvCell, room)
+    assert not library.find(Environment, cell.environment).structures[cell.structure].physics.tree.solid.any()

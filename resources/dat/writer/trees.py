@@ -66,10 +66,13 @@ def cell_tree(planes: Sequence[Plane]) -> Tree:
     return _flatten(node)
 
 
-def physics_tree(outlines: Sequence[Outline]) -> Tree:
-    """What lies behind the polygons is solid. Each is listed in every solid leaf that it bounds."""
+def physics_tree(outlines: Sequence[Outline], *, is_room: bool = False) -> Tree:
+    """Each polygon is listed in every leaf that lies behind it. Those leaves are solid, except in a room.
+
+    Behind a wall with a doorway is the next room, and ACE tests a body that is near the doorway against both trees.
+    """
     pieces = [_Piece(key, plane_of(outline), outline) for key, outline in enumerate(outlines)]
-    return _flatten(_partition(pieces, solid=False))
+    return _flatten(_partition(pieces, solid=False, is_room=is_room))
 
 
 def drawing_tree(count: int, bounds: Ball, portals: Sequence[tuple[int, Outline]] = ()) -> Tree:
@@ -86,7 +89,7 @@ def _distances(plane: Plane, outline: Outline) -> list[float]:
     return [a * x + b * y + c * z + d for x, y, z in outline]
 
 
-def _partition(pieces: list[_Piece], *, solid: bool) -> _Node:
+def _partition(pieces: list[_Piece], *, solid: bool, is_room: bool) -> _Node:
     if not pieces:
         return _Node(LEAF)
     sphere = ball_around([point for piece in pieces for point in piece.outline])
@@ -108,7 +111,8 @@ def _partition(pieces: list[_Piece], *, solid: bool) -> _Node:
             back.append(piece._replace(has_split=True))
         else:
             front.append(piece)
-    return _Node(b"BPnN", plane, _partition(front, solid=False), _partition(back, solid=True), sphere)
+    positive = _partition(front, solid=False, is_room=is_room)
+    return _Node(b"BPnN", plane, positive, _partition(back, solid=not is_room, is_room=is_room), sphere)
 
 
 def _cost(plane: Plane, pieces: list[_Piece]) -> int:

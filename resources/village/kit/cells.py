@@ -140,7 +140,8 @@ def _structure(cell: Cell, openings: list[_Opening]) -> tuple[CellStructure, lis
         mesh.face(cell.finish.floor, *floor)
     mesh.solids.extend([floor, ceiling, *walls])
 
-    materials, vertices, polygons, physics = tabulate(mesh, [cell.on_wall(*each[:3]) for each in openings])
+    outlines = [cell.on_wall(*each[:3]) for each in openings]
+    materials, vertices, polygons, physics = tabulate(mesh, outlines, is_room=True)
     bounds = [floor, ceiling, *(cell.on_wall(side, cell.span(1 - side.axis), cell.z) for side in _SIDES)]
     portal_polygons = np.arange(len(openings), dtype=np.uint16)
     inside, drawing = cell_tree(list(map(plane_of, bounds))), drawing_tree(len(polygons.keys), ball_of(mesh.points))

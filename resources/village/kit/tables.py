@@ -22,7 +22,7 @@ class Tables(NamedTuple):
     physics: Shape
 
 
-def tabulate(mesh: Mesh, openings: Sequence[Outline] = ()) -> Tables:
+def tabulate(mesh: Mesh, openings: Sequence[Outline] = (), *, is_room: bool = False) -> Tables:
     drawn = [*(Faces(_OPENING, _bare(outline)) for outline in openings), *mesh.faces]
     materials = list(dict.fromkeys(faces.material for faces in drawn))
     corners = np.concatenate([each.reshape(-1, 8) for each in (*(f.corners for f in drawn), *map(_bare, mesh.solids))])
@@ -39,7 +39,8 @@ def tabulate(mesh: Mesh, openings: Sequence[Outline] = ()) -> Tables:
     ]
     polygons = _polygons(np.repeat(traits, [len(faces.corners) for faces in drawn], axis=0), keys)
     solid_traits = np.array([(len(outline), -1, 0, 0) for outline in mesh.solids], int).reshape(-1, 4)
-    physics = Shape(_polygons(solid_traits, keys[len(polygons.corners.values) :]), physics_tree(mesh.solids))
+    tree = physics_tree(mesh.solids, is_room=is_room)
+    physics = Shape(_polygons(solid_traits, keys[len(polygons.corners.values) :]), tree)
     return Tables(materials, vertices, polygons, physics)
 
 
