@@ -165,10 +165,12 @@ def test_an_evening(qapp, no_logged_errors):
         await evening.cast_a_spell()
         await evening.sell_the_loot()
 
+        await evening.say("Good night", lambda: "Good night" in evening.chat())  # Behind every message of the sale.
+        before = evening.belongings()
+        assert (before[0], sorted(set(before[1]))) == (["Training Wand"], ["Dagger", "Pyreal"])
         user.choose("File", "Log off to the character list")
         await until(lambda: evening.dialog.page is evening.dialog.characters)
-        before = evening.belongings()  # Only now has every message of the sale surely arrived.
-        assert (before[0], sorted(set(before[1]))) == (["Training Wand"], ["Dagger", "Pyreal"])
+        await until(lambda: evening.belongings() == ([], [], "") and not evening.world.entities)
         await evening.enter_the_world()
         await until(lambda: evening.belongings() == before)
         user.window.close()
