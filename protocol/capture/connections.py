@@ -13,8 +13,14 @@ from protocol.link.send_times import SendTimes
 REMEMBERED_FRAGMENTS = 100_000
 """A copy of a fragment is recognised if fewer than this many came between the two."""
 
+MOST_CONNECTIONS = 100_000
+
 Direction = Literal["c2s", "s2c"]
 _HANDSHAKE = Flag.LOGIN_REQUEST | Flag.CONNECT_REQUEST | Flag.CONNECT_RESPONSE
+
+
+class TooManyConnections(Exception):
+    pass
 
 
 class CapturedMessage(NamedTuple):
@@ -134,6 +140,8 @@ class ConnectionTracker:
             conversation.awaits_login_answer = False
 
     def _new_connection(self, cookie: int | None = None) -> _Connection:
+        if len(self._connections) >= MOST_CONNECTIONS:
+            raise TooManyConnections(f"has more than {MOST_CONNECTIONS:,} connections")
         self._connections.append(_Connection(cookie))
         return self._connections[-1]
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from protocol.capture.connections import CapturedMessage, ConnectionTracker
+from protocol.capture.connections import CapturedMessage, ConnectionTracker, TooManyConnections
 from protocol.capture.containers import MAX_RECORD_SIZE, Damaged, NotACapture, Read, Record, read_records
 from protocol.capture.frames import IP_FINDERS, UdpDatagram, find_udp
 from protocol.link.packet import HEADER, MalformedPacket, Packet, parse_packet
@@ -57,6 +57,8 @@ class _Reading:
         except (Damaged, gzip.BadGzipFile, zlib.error) as error:
             cause = error if isinstance(error, Damaged) else "its compression is broken"
             self._early_end = f"is damaged after {_count(self._records, 'packet')} ({cause})"
+        except TooManyConnections as limit:
+            self._early_end = f"{limit} after {_count(self._records, 'packet')}"
         except FileNotFoundError:
             raise CaptureError(f"{self._path} does not exist.") from None
         except OSError as error:
