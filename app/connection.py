@@ -45,6 +45,12 @@ class Connection:
         self.ended: asyncio.Future[AcdreamError | None] = asyncio.get_running_loop().create_future()
         """Holds what went wrong, or None if we left by choice."""
 
+    @property
+    def unnoticed_failure(self) -> AcdreamError | None:
+        """What ended the connection, if it was never raised: a script that only sleeps is not told."""
+        failure = self.ended.result() if self.ended.done() else None
+        return failure if failure and failure.__traceback__ is None else None
+
     async def settled(self) -> None:
         """Returns when every message sent so far, and all that follow from them, have been handled."""
         while self.runner.busy and not self.ended.done():  # noqa: ASYNC110 (this yields to the actors; it never waits)

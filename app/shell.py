@@ -29,7 +29,7 @@ from app import passwords
 from app.address import Address
 from app.background import in_background
 from app.client import Client
-from app.connection import Connection, Options, to_server
+from app.connection import Options, to_server
 from app.console import Console
 from app.crash_report import save_lost_link_report
 from app.failures import AcdreamError, BadInputError, DisconnectedError, LoginRefusedError
@@ -128,7 +128,8 @@ class Shell:
                 if script:
                     await me.arrival(timeout=None)
                     await script(me)
-                    _raise_if_unnoticed(connection)
+                    if failure := connection.unnoticed_failure:  # As a new error, so that the script is not rerun.
+                        raise DisconnectedError(str(failure))
                 else:
                     await connection.until_ended()
 
@@ -239,10 +240,3 @@ class Shell:
 
 def _in_world(news: PhaseChanged) -> bool:
     return news.phase is Phase.IN_WORLD
-
-
-def _raise_if_unnoticed(connection: Connection) -> None:
-    """A script that was only sleeping has not been told. It has finished, so it is not started again."""
-    failure = connection.ended.result() if connection.ended.done() else None
-    if failure and failure.__traceback__ is None:
-        raise DisconnectedError(str(failure))

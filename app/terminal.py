@@ -23,13 +23,20 @@ def warn(text: str) -> None:
         print(printable(text), file=sys.stderr, flush=True)
 
 
+def stop_signals() -> list[signal.Signals]:
+    """Besides Ctrl+C: a request to end, and the terminal's closing, unless `nohup` or Windows rules that out."""
+    hang_up = getattr(signal, "SIGHUP", None)
+    return [signal.SIGTERM, *([hang_up] if hang_up and signal.getsignal(hang_up) is not signal.SIG_IGN else [])]
+
+
 def run_headless(work: Coroutine[Any, Any, None]) -> None:
-    """Ctrl+C or SIGTERM cancels the work and lets it clean up, which is when it logs off."""
+    """Ctrl+C or a signal to stop cancels the work and lets it clean up, which is when it logs off."""
 
     async def cancellable() -> None:
         task = asyncio.ensure_future(work)
         with contextlib.suppress(NotImplementedError):  # on Windows
-            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
+            for number in stop_signals():
+                asyncio.get_running_loop().add_signal_handler(number, task.cancel)
         await task
 
     with (

@@ -17,7 +17,7 @@ from actors.messages.interaction import Toast
 from app.failures import BadInputError
 from app.loading import starting_up
 from app.settings_file import SettingsFile, settings_path
-from app.terminal import warn
+from app.terminal import stop_signals, warn
 
 Play = Callable[[Bus], Coroutine[Any, Any, None]]
 LoopFactory = Callable[[], asyncio.AbstractEventLoop]
@@ -29,7 +29,7 @@ _SWITCH_INTERVAL = 0.001
 def run_window(
     play: Play, *, title: str, screenshot: Path | None = None, loop_factory: LoopFactory = asyncio.SelectorEventLoop
 ) -> None:
-    """Shows the window until `play` ends. Closing the window, Ctrl+C and SIGTERM each cancel it.
+    """Shows the window until `play` ends. Closing the window, Ctrl+C and a signal to stop each cancel it.
 
     With `screenshot`, the whole window is saved there when `play` returns.
     """
@@ -115,7 +115,7 @@ class _ActorThread:
 
 @contextlib.contextmanager
 def _on_interrupt(handle: Callable[[], None]) -> Iterator[None]:
-    before = {number: signal.signal(number, lambda *_: handle()) for number in (signal.SIGINT, signal.SIGTERM)}
+    before = {number: signal.signal(number, lambda *_: handle()) for number in (signal.SIGINT, *stop_signals())}
     try:
         yield
     finally:

@@ -34,6 +34,8 @@ async def enter_world(bus: Bus, address: Address, login: Login, options: Options
         me = Client(connection)
         await me.arrival(timeout=None)  # Session has timeouts of its own.
         yield me
+        if failure := connection.unnoticed_failure:
+            log.warning("%r was disconnected before its script ended: %r", login.account, str(failure))
 
 
 @asynccontextmanager

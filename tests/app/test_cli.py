@@ -97,6 +97,7 @@ def test_server_text_cannot_drive_the_terminal():
     ("arguments", "first", "number"),
     [
         ("sandbox --port 0", "The sandbox is serving on 127.0.0.1:", signal.SIGTERM),
+        ("sandbox --port 0", "The sandbox is serving on 127.0.0.1:", getattr(signal, "SIGHUP", None)),
         ("tour --headless", "Picked up", signal.SIGINT),
     ],
 )

@@ -175,3 +175,11 @@ async def test_only_the_servers_two_ports_are_heard():
                 sender.sendto(data, client)
             await asyncio.sleep(1)
     assert heard == [b"first", b"second"]
+
+
+async def test_a_script_that_slept_through_the_end_of_its_connection_is_told(caplog):
+    async with acdream.Sandbox() as world, acdream.connect(str(world.address), "ann", "secret", create=True):
+        world.go_dark(100)
+        await asyncio.sleep(60)
+    assert "'ann' was disconnected before its script ended" in caplog.text
+    assert "stopped answering" in caplog.text
