@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import QCoreApplication, QEvent
 from PySide6.QtGui import QCloseEvent, QPixmap
 from PySide6.QtWidgets import QMainWindow
 
@@ -24,6 +25,7 @@ LEAVING_TEXT = "Logging off, which takes a few seconds. Close the window again t
 
 _FEATURES = (connecting, scene, inspector, traffic, chat, toasts, console, items, combat, overlays, remembering, menus)
 _SIZE = (1440, 900)
+_NESTING = 3
 
 
 class Window(QMainWindow):
@@ -69,6 +71,15 @@ class Window(QMainWindow):
         self.view.dispose()
         self.hide()
         self.deleteLater()
+
+    def event(self, event: QEvent) -> bool:
+        """Each paint composes the whole window, so what would ask for another one at once is done before it."""
+        if event.type() == QEvent.Type.UpdateRequest and self.isVisible():
+            for _ in range(_NESTING):  # A request for a layout climbs one widget at a time.
+                QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+            # Qt animates every layout of the docks, if only for no time, and repaints when it deletes the animation.
+            QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        return super().event(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         """The window stays until the actors have logged off."""

@@ -3,7 +3,8 @@ import subprocess
 import sys
 
 import pytest
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QObject, Qt, QTimer
+from PySide6.QtWidgets import QDockWidget, QLabel
 
 from actors.messages.session import LinkMeasured
 
@@ -38,21 +39,44 @@ except KeyboardInterrupt:
     assert (ran.returncode, ran.stdout + ran.stderr) == ending
 
 
-def test_a_new_text_in_the_status_bar_does_not_lay_out_the_window(bench, qapp):
-    class Watcher(QObject):
-        def eventFilter(self, _, event):
-            events.append(event.type())
-            return False
+class Watcher(QObject):
+    def __init__(self, watched):
+        super().__init__(watched)
+        self.events = []
+        watched.installEventFilter(self)
 
-    def measure(seconds):
-        bench.hear(LinkMeasured(round_trip=seconds))
-        for _ in range(5):  # A request climbs one widget at a time.
-            qapp.processEvents()
+    def eventFilter(self, _, event):
+        self.events.append(event.type())
+        return False
 
-    events, watcher, label = [], Watcher(), bench.window.status.round_trip
-    measure(0.001)
-    narrow = label.width()
-    bench.window.installEventFilter(watcher)
-    measure(10)
+
+def settle():
+    """Unlike `processEvents`, a loop also deletes what is to be deleted later."""
+    for _ in range(8):
+        loop = QEventLoop()
+        QTimer.singleShot(0, loop.quit)
+        loop.exec()
+
+
+def test_a_new_text_in_the_status_bar_does_not_lay_out_the_window(bench):
+    label = bench.window.status.round_trip
+    bench.hear(LinkMeasured(round_trip=0.001))
+    settle()
+    narrow, watcher = label.width(), Watcher(bench.window)
+    bench.hear(LinkMeasured(round_trip=10))
+    settle()
     assert label.width() > narrow
-    assert QEvent.Type.LayoutRequest not in events
+    assert QEvent.Type.LayoutRequest not in watcher.events
+
+
+def test_a_paint_leaves_no_layout_to_call_for_another(bench):
+    label, dock = QLabel("Before"), QDockWidget(bench.window)
+    dock.setWidget(label)
+    bench.window.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, dock)
+    dock.show()
+    settle()
+    label.setText("A longer text, after")
+    QCoreApplication.sendEvent(bench.window, QEvent(QEvent.Type.UpdateRequest))
+    watcher = Watcher(bench.window)
+    settle()
+    assert QEvent.Type.LayoutRequest not in watcher.events
