@@ -8,7 +8,7 @@ from app.sandbox.world import World
 from physics.coordinates import Pose, to_wire
 from physics.locomotion import STILL
 from physics.orders import Ending, Order, order_for
-from protocol.enums import MoveFlag
+from protocol.enums import Command, MoveFlag
 from protocol.messages.movement import DEFAULT_MOVE_FLAGS, Movement, MoveParameters, MoveToPosition
 
 FINE_STEP = 2
@@ -94,6 +94,17 @@ def send_off(
     stop(world, entity)
     world.broadcast(entity, entity.motion_update(movement))
     drive_in_view(world, entity, movement, then)
+
+
+def stroll(world: World, creature: Entity, movement: Movement, then: Callable[[], None] = lambda: None) -> None:
+    """A walk that no other order need follow. If it is given up, clients must be told, or they would walk it on."""
+
+    def settle(arrived: bool) -> None:
+        if not arrived and creature.is_alive:
+            world.broadcast(creature, creature.posture_update(Command.READY))
+        then()
+
+    send_off(world, creature, movement, settle)
 
 
 def stroll_to(goal: Pose, speed: float = 1.0) -> MoveToPosition:

@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from app.sandbox.approach import walk_order
 from app.sandbox.combat.monsters import Breed, Monster, spawn
-from app.sandbox.driving import drive_in_view, send_off, stroll_to
-from app.sandbox.entity import Entity, posture
+from app.sandbox.driving import drive_in_view, send_off, stroll, stroll_to
+from app.sandbox.entity import Entity
 from app.sandbox.fixtures import Lifestone
 from app.sandbox.movement import echo_of
 from app.sandbox.places import pose_at
@@ -15,7 +15,6 @@ from app.sandbox.player import PLAYER_STATE, player_description
 from app.sandbox.world import World
 from physics.coordinates import Pose, bearing, shortest_turn, to_world_axes
 from physics.locomotion import Keys, raw_motion
-from protocol.enums import Command
 from protocol.messages.movement import (
     TurnParameters,
     TurnToHeading,
@@ -55,12 +54,7 @@ def _rest(world: World, entity: Entity, then: Callable[[], None]) -> None:
 def _graze(world: World, creature: Monster) -> None:
     def set_off() -> None:
         if creature.is_alive:
-            send_off(world, creature, stroll_to(_in_pasture(world), _GRAZING_PACE), settle)
-
-    def settle(arrived: bool) -> None:
-        if not arrived and creature.is_alive:  # Clients would go on pushing at whatever was in the way.
-            world.broadcast(creature, creature.motion_update(posture(Command.READY)))
-        _graze(world, creature)
+            stroll(world, creature, stroll_to(_in_pasture(world), _GRAZING_PACE), lambda: _graze(world, creature))
 
     _rest(world, creature, set_off)
 

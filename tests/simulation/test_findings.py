@@ -119,6 +119,16 @@ async def test_an_arrow_loosed_after_a_teleport_does_not_fly_for_ever(party):
     assert [each.name for each in me.query(within=5000)] == []
 
 
+async def test_a_monster_that_gives_up_its_way_home_is_seen_to_stop(party):
+    world, me = party.sandbox, await party.join("Ann")
+    ogre = world._world.entities[world.add_monster("Ogre", at=(0, 3), health=100, damage=1)]
+    await me.attack(await me.find("Ogre"), repeat=False)
+    ogre.lair = ogre.lair._replace(y=ogre.lair.y + 100)
+    await asyncio.sleep(40)
+    assert me.pose_of(ogre.guid).point == pytest.approx(ogre.body.pose.point, abs=0.1)
+    assert me.distance_to(ogre.guid) > 10
+
+
 async def test_saying_waits_for_its_own_echo(party):
     me = await party.join("Ann")
     first = asyncio.create_task(me.say("one"))

@@ -159,7 +159,7 @@ def _fight(world: World, monster: Monster, player: Player) -> Iterator[float]:
     monster.foe = None
     if monster.is_alive:
         monster.stance = Command.NON_COMBAT.short
-        driving.send_off(world, monster, driving.stroll_to(monster.lair))
+        driving.stroll(world, monster, driving.stroll_to(monster.lair))
 
 
 def _strike(world: World, monster: Monster, player: Player) -> None:
