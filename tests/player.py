@@ -127,9 +127,9 @@ class Player:
 
 
 @asynccontextmanager
-async def playing(address, account="alice", password="secret", character=None, heartbeat=Heartbeat()):  # noqa: B008
+async def playing(address, account="alice", password="secret", character=None, heartbeat=Heartbeat(), dat_dir=None):  # noqa: B008
     bus = Bus()
     player = Player(bus)
     login = Login(address, account, password, character, Creation.IF_MISSING)
-    async with enter_world(bus, Address.parse(address), login, Options(heartbeat)) as player.me:
+    async with enter_world(bus, Address.parse(address), login, Options(heartbeat, dat_dir)) as player.me:
         yield player
