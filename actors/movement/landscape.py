@@ -136,6 +136,11 @@ class Landscape:
             body.grounded = True  # It may lie on an entity that we have yet to hear of.
         self.stir(figure)
 
+    def let_fall(self, figure: Figure) -> None:
+        """ACE puts a dropped thing at the height of the dropper's feet, and does not say where it comes to rest."""
+        if figure.body.can_land and not figure.body.is_creature:
+            figure.body.grounded = False
+
     def note_footing(self, entity: Entity, pose: Pose) -> None:
         """The server says that it stands there."""
         rests_on_it = entity.state & PhysicsState.GRAVITY and entity.kind is not Kind.ITEM  # It may be on a shelf.

@@ -22,10 +22,17 @@ from actors.movement.pilot import Controls, Pilot
 from actors.movement.tracing import Tracer
 from physics.body import AT_REST
 from physics.coordinates import Pose, from_wire, is_valid
-from physics.interpolation import is_too_far_to_walk
+from physics.interpolation import REACHED, is_too_far_to_walk
 from physics.orders import Ending
 from physics.sanity import are_sane, is_sane_movement
-from protocol.messages.movement import PlayerTeleport, UpdateMotion, UpdatePosition, VectorUpdate
+from protocol.messages.movement import (
+    MoveToObject,
+    PlayerTeleport,
+    Position,
+    UpdateMotion,
+    UpdatePosition,
+    VectorUpdate,
+)
 from protocol.messages.objects import ParentEvent, PhysicsDescription, PickupEvent
 from protocol.stamps import MovementStamps, Route, is_older, why_stale
 
@@ -135,6 +142,8 @@ class Tracking(WorldReader):
             self._embody(entity, pose)
         elif route is not Route.NORMAL:
             self._correct(figure, pose, route, cause)
+            if not update.grounded:
+                self._land.let_fall(figure)
         elif update.grounded or (figure.body.grounded and _is_adrift(update)):
             self._follow(figure, pose, cause)
         return None
@@ -160,7 +169,7 @@ class Tracking(WorldReader):
         if in_view and not figure.suspended:  # The others are placed as a matter of course.
             self._trace.corrected(figure.body, before, "too far to glide", cause)
 
-    def _set_motion(self, update: UpdateMotion, _: int | None) -> str | None:
+    def _set_motion(self, update: UpdateMotion, cause: int | None) -> str | None:
         figure, stamps = self._land.figures.get(update.guid), self._stamps[update.guid]
         if not is_sane_movement(update.movement):
             return _IMPOSSIBLE
@@ -168,6 +177,8 @@ class Tracking(WorldReader):
             return _why_motion_is_stale(update, stamps)
         if figure is None:
             return None
+        if isinstance(update.movement, MoveToObject):
+            self._locate_target(update.movement, cause)
         if pilot := self._piloting(update.guid):
             pilot.obey(update)
         else:
@@ -176,6 +187,17 @@ class Tracking(WorldReader):
         for command, speed in figure.one_shots(update.movement):
             self._land.table.play(update.guid, command, speed)
         return None
+
+    def _locate_target(self, order: MoveToObject, cause: int | None) -> None:
+        """A thing that is dropped on a slope rolls away unannounced. Only an order to walk to it says where it lies."""
+        figure, position = self._land.figures.get(order.target), Position(cell=order.cell, origin=order.origin)
+        if figure is None or figure.body.is_creature or not is_valid(position):
+            return
+        before = figure.body.pose
+        pose = from_wire(position)._replace(heading=before.heading)
+        if math.dist(before.point, pose.point) > REACHED:
+            self._place(figure, pose)
+            self._trace.corrected(figure.body, before, "a walk was ordered to it", cause)
 
     def _set_velocity(self, update: VectorUpdate, _: int | None) -> str | None:
         figure, stamps = self._land.figures.get(update.guid), self._stamps[update.guid]

@@ -77,8 +77,9 @@ def motion(guid, what, stamp, *, control=None, autonomous=0):
     )
 
 
-def walk_to(guid, **parameters):
-    return MoveToObject(target=guid, cell=CELL, origin=(0, 0, 0), parameters=MoveParameters(**parameters))
+def walk_to(guid, cell=0, origin=(0, 0, 0), **parameters):
+    """With no cell, it does not say where the target is."""
+    return MoveToObject(target=guid, cell=cell, origin=origin, parameters=MoveParameters(**parameters))
 
 
 class Rig:

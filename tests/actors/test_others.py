@@ -73,8 +73,15 @@ async def test_under_an_order_it_runs_at_the_sent_rate_and_returns_to_ready(rig)
     assert (rig.seen[Frame][-1].commands[1], math.dist(rig.where(BEAST), rig.where()) <= 1.08) == (READY, True)
 
 
+async def test_an_order_says_where_a_thing_has_rolled_to_but_moves_no_creature(rig):
+    await rig.tell(create(7, 50, 55), motion(ME, walk_to(7, CELL, (50, 57, 94)), 1), wait=4)
+    assert (rig.where(7), rig.where()[1] > 55.5) == ((50, 57, 94), True)
+    await rig.tell(motion(ME, walk_to(BEAST, CELL, (70, 50, 94)), 2))
+    assert rig.where(BEAST) == (60, 50, 94)
+
+
 async def test_it_stops_when_its_target_goes(rig):
-    await rig.tell(create(5, 60, 90), motion(BEAST, CHASE_ME.replace(target=5), 1), wait=1.01)
+    await rig.tell(create(5, 60, 90), motion(BEAST, CHASE_ME.replace(target=5, origin=(60, 90, 94)), 1), wait=1.01)
     await rig.tell(DeleteObject(guid=5, instance_stamp=0), wait=3)
     assert rig.where(BEAST) == (60, 58, 94)
 

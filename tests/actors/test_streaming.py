@@ -15,7 +15,7 @@ from protocol.messages.movement import Interpreted, OneShot, PlayerTeleport
 from protocol.messages.objects import PlayerCreate
 from resources.library import Library
 from resources.village import DUNGEON, Model, Places, Room
-from tests.actors.rig import ME, creature, motion, position
+from tests.actors.rig import ME, create, creature, motion, position
 from tests.physics.hamlet import library
 
 OTHER = 0x80000001
@@ -103,6 +103,13 @@ async def test_a_dungeon_hides_its_neighbours_things(offline):
     assert (offline.pose(OTHER), offline.removed) == (None, [])
     assert offline.where()[1] > 35, "straight through where it stands"
     assert loaded_block(library(), DUNGEON + 1) is None
+
+
+@pytest.mark.parametrize(("grounded", "z"), [(False, 94), (True, 94.8)])
+async def test_a_dropped_thing_falls_unless_it_is_said_to_lie_there(offline, grounded, z):
+    await offline.tell(GameDataKnown(library=library()), *me(), create(7, 96, 60, cell=0xA9B40023), wait=1)
+    await offline.tell(position(7, 97, 62, 1, z=94.8, cell=0xA9B40023, teleport=1, grounded=grounded), wait=2)
+    assert offline.where(7) == (97, 62, z)
 
 
 async def test_a_damaged_model_leaves_a_guessed_shape_and_one_toast(offline):

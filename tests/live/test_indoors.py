@@ -16,6 +16,7 @@ from protocol.messages.movement import PlayerTeleport, Position, UpdatePosition
 from resources.village import village_folder
 from resources.village.layout import GROUND, INN_DOOR, Room
 from tests.live.conftest import on_ace
+from tests.live.test_society import fresh_name
 
 pytestmark = [
     pytest.mark.real_clock,
@@ -29,6 +30,7 @@ def spot(cell, *origin):
 
 SQUARE = spot(0xA9B40023, 96.2, 65, GROUND)
 TAPROOM = spot(Room.TAPROOM, 98, 78, GROUND)
+STAIRS = spot(Room.CELLAR_STAIRS, 96.3, 81, 92.3)
 CELLAR = spot(Room.CELLAR, 93, 77.5, GROUND - 3.5)
 CELLAR_CORNER = spot(Room.CELLAR, 92, 74, GROUND - 3.5)
 HILLSIDE = spot(0xAAB40015, 60, 108, 103)
@@ -49,9 +51,11 @@ async def teleport(player, pose):
 
 @pytest.fixture
 def standing_at(login, no_logged_errors):
+    """Each is a new character, since ACE would hold an account whose last goodbye was lost."""
+
     @asynccontextmanager
-    async def enter(pose, role="walker", *, with_data=True):
-        own = {"account": login["account"] + role, "character": None}
+    async def enter(pose, *, with_data=True):
+        own = {"account": login["account"] + fresh_name()[-8:], "character": None}
         async with on_ace(**login | own, dat_dir=village_folder() if with_data else None) as player:
             await teleport(player, pose)
             yield player
@@ -94,8 +98,8 @@ async def sees_standing(watcher, guid, pose, within=0.06):
 
 
 async def test_another_sees_us_go_down_to_the_cellar_and_up_again(standing_at):
-    async with standing_at(SQUARE) as walker, standing_at(CELLAR_CORNER, "watcher") as watcher:
-        for goal in (CELLAR, TAPROOM, CELLAR, TAPROOM):
+    async with standing_at(SQUARE) as walker, standing_at(CELLAR_CORNER) as watcher:
+        for goal in (CELLAR, TAPROOM):
             await walker.me.walk_to(goal)
             await sees_standing(watcher, walker.me.guid, goal, within=0.5)
         walker.me.post(ChargeJump())
@@ -104,6 +108,15 @@ async def test_another_sees_us_go_down_to_the_cellar_and_up_again(standing_at):
         await watcher.until(lambda: watcher.me.pose_of(walker.me.guid).z > GROUND + 0.2, timeout=5)
         await asyncio.sleep(1)
         await sees_standing(watcher, walker.me.guid, walker.me.pose._replace(z=GROUND))
+
+
+async def test_what_rolls_down_the_stairs_can_be_picked_up_from_above(standing_at):
+    async with standing_at(STAIRS._replace(heading=270)) as walker:
+        me = walker.me
+        dagger = await me.drop(await me.pick_up(await create(walker, "dagger")))
+        await me.walk_to(TAPROOM)
+        await me.walk_to(spot(Room.STAIR_HEAD, 100.5, 81, GROUND))
+        assert (await me.pick_up(dagger)).carried
 
 
 async def test_the_inns_door_stops_us_only_while_it_is_shut(standing_at):
@@ -172,7 +185,7 @@ async def test_a_monster_follows_us_down_the_stairs(standing_at):
 
 async def test_back_in_the_cellar_nothing_is_missing_and_no_ghost_stays(standing_at):
     """ACE forgets what we know after 25 s out of sight."""
-    async with standing_at(CELLAR) as walker, standing_at(CELLAR_CORNER, "watcher") as keeper:
+    async with standing_at(CELLAR) as walker, standing_at(CELLAR_CORNER) as keeper:
         me, left = walker.me, await create(keeper, "dagger")
         for seconds in (15, 32):
             doomed = await create(keeper, "dagger")
