@@ -12,7 +12,7 @@ from actors.messages.interaction import Abandon, Exchange, ExchangeEnded, Exchan
 from actors.messages.items import Belongings
 from actors.messages.movement import DropWalk, Escape, Halt, Jumped, KeysChanged, OrderEnded, OrderStarted
 from actors.messages.requests import Outcome
-from actors.messages.session import LinkStalled, Phase, PhaseChanged, Send
+from actors.messages.session import LinkStalled, Phase, PhaseChanged, Send, Traffic
 from actors.messages.world import EntityChanged, PlayerKnown
 from physics.orders import WALK_TIMEOUT, Ending
 from protocol.enums import PICKUPS, Command
@@ -50,6 +50,7 @@ class Interaction(Actor):
         self._next_use_at = 0.0
         self._busy_until = 0.0
         self._in_touch_since: float | None = 0.0
+        self._lateness = 0.0
 
     @property
     def deadline(self) -> float | None:
@@ -70,6 +71,11 @@ class Interaction(Actor):
     @handles
     def _note_link(self, link: LinkStalled) -> None:
         self._in_touch_since = None if link.stalled else self.now
+
+    @handles
+    def _note_lateness(self, traffic: Traffic) -> None:
+        """It comes just before the message that it describes."""
+        self._lateness = traffic.lateness
 
     @handles
     def _note_phase(self, changed: PhaseChanged) -> None:
@@ -175,7 +181,7 @@ class Interaction(Actor):
             self._cut_short(Ending.REPLACED, sparing=pending)
             self._cancelled_walk = pending if pending and pending.ending is Ending.USER_INPUT else None
             if pending:
-                pending.ordered_at = self.now
+                pending.ordered_at = self.now - self._lateness
                 self._send_due()
         elif isinstance(movement, Interpreted) and movement.forward in _STOOPS and (pending := self._waiting_for(None)):
             pending.stooped = True

@@ -6,6 +6,7 @@ from actors.interaction_replies import Move
 from actors.messages.interaction import Exchange
 from actors.messages.requests import Outcome
 from physics.orders import WALK_TIMEOUT, Ending
+from protocol.link.send_times import STAMP_UNIT
 
 WALK_FAILURES: dict[Ending | None, tuple[Outcome, str]] = {
     Ending.USER_INPUT: (Outcome.CANCELLED, "The player moved."),
@@ -25,6 +26,7 @@ class Pending:
     held: bool
     """The server may hold it until we have stood up, and a cancellation before then does not reach it."""
     ordered_at: float | None = None
+    """When the order to walk would have come, had no packet been lost."""
     stooped: bool = False
     ending: Ending | None = None
     """What ended the walk, or would have if there were one."""
@@ -40,11 +42,8 @@ class Pending:
 
     @property
     def waited_from(self) -> float:
-        """The earliest that the server's wait can have begun. After an outage longer than that wait, its end would
-        have come right behind the order, before we could arrive."""
-        ordered_at = self.ordered_at or self.sent_at
-        was_held_up = self.ending is Ending.ARRIVED and ordered_at - self.sent_at > WALK_TIMEOUT
-        return ordered_at if was_held_up else self.sent_at
+        """The earliest that the server's wait can have begun. An outage can hold up the request or the order."""
+        return self.sent_at if self.ordered_at is None else max(self.sent_at, self.ordered_at - STAMP_UNIT)
 
     @property
     def is_use(self) -> bool:

@@ -2,6 +2,9 @@
 
 from protocol.link.packet import Flag, Packet
 
+STAMP_UNIT = 1.0
+"""In seconds: how far out the time of a resent packet can be."""
+
 
 class SendTimes:
     """ACE stamps each packet with its clock's whole seconds, and leaves the stamp as it is when it resends."""
