@@ -81,18 +81,22 @@ class Store:
         self.vertex_count = 0
         self.pending: list[Upload | Write] = []
         self._pending_bytes = self._textures_queued = 0
+        self._allocated_pages: set[int] = set()
         self._allowance: float = BYTES_PER_FRAME
 
     def begin_frame(self, *, unlimited: bool) -> None:
         """Textures go first, since geometry waits for its own."""
         self._allowance = np.inf if unlimited else BYTES_PER_FRAME
         while self.shelf.uploads and self._pending_bytes < self._allowance:
-            upload = self.shelf.uploads.popleft()
-            self.pending.append(upload)
+            upload = self.shelf.uploads[0]
+            if upload.slot.page not in self._allocated_pages:  # Allocating it is work enough for one frame.
+                if self.pending and not unlimited:
+                    break
+                self._allocated_pages.add(upload.slot.page)
+                self._pending_bytes += BYTES_PER_FRAME
+            self.pending.append(self.shelf.uploads.popleft())
             self._pending_bytes += upload.levels[0].nbytes * 4 // 3
             self._textures_queued += 1
-            if upload.slot == (upload.slot.page, 0):  # Most likely a new page, which is work enough for one frame.
-                self._pending_bytes += BYTES_PER_FRAME
 
     def take_pending(self) -> list[Upload | Write]:
         pending, self.pending, self._pending_bytes = self.pending, [], 0

@@ -32,3 +32,13 @@ def test_a_frame_uploads_a_bounded_slice_and_geometry_waits_for_its_textures():
         assert sum(each.levels[0].nbytes for each in store.take_pending()) <= BYTES_PER_FRAME
         frames += 1
     assert (frames > 2, len(store.shelf.uploads)) == (True, 0)
+
+
+def test_a_new_page_has_a_frame_to_itself():
+    store, frames = Store(), []
+    for number, side in enumerate([256, 256, 256, 512, 512]):
+        store.shelf.claim(number, lambda side=side: np.full((side, side, 4), 255, np.uint8))
+    while store.shelf.uploads:
+        store.begin_frame(unlimited=False)
+        frames.append([each.page.side for each in store.take_pending()])
+    assert frames == [[1], [256], [256, 256], [512], [512]]
