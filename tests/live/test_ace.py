@@ -9,7 +9,7 @@ from actors.messages.requests import Outcome
 from actors.messages.session import Phase, Send, Traffic
 from actors.outbound import Heartbeat
 from app.failures import LoginRefusedError
-from physics.coordinates import from_wire, to_wire
+from physics.coordinates import EPSILON, from_wire, to_wire
 from physics.locomotion import RUNNING, Keys
 from protocol.codec import Unreadable
 from protocol.messages.login import LoggedOff
@@ -111,7 +111,7 @@ async def test_far_door(player):
     await me.wait_until(lambda: not me.entity(door.guid).ethereal, timeout=45)
     await player.hold(Keys(forward=-1, run=False), 1)
     assert abs(player.error_to(door)) > 120
-    assert me.distance_to(door) >= 0.98
+    assert me.distance_to(door) >= 0.98 - EPSILON  # Both radii, less the overlap that the physics allows.
 
 
 async def test_far_pickup(player):
