@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QCoreApplication, QEvent
 from PySide6.QtGui import QCloseEvent, QPixmap
 from PySide6.QtWidgets import QMainWindow
 
@@ -13,6 +12,7 @@ from ui.docks.live import LiveDock
 from ui.docks.log import Log
 from ui.input.keyboard import Keyboard
 from ui.input.playing import bind_playing_keys
+from ui.painting import LayoutBeforePaint
 from ui.scene import controls as scene
 from ui.scene.view import SceneView
 from ui.settings import Settings, UnsavedSettings
@@ -25,7 +25,6 @@ LEAVING_TEXT = "Logging off, which takes a few seconds. Close the window again t
 
 _FEATURES = (connecting, scene, inspector, traffic, chat, toasts, console, items, combat, overlays, remembering, menus)
 _SIZE = (1440, 900)
-_NESTING = 3
 
 
 class Window(QMainWindow):
@@ -46,6 +45,7 @@ class Window(QMainWindow):
         self.status = StatusBar(board, self.world)
         self.setCentralWidget(self.view)
         self.setStatusBar(self.status)
+        LayoutBeforePaint(self)
 
         self.bench = Workbench(self, board, self.world, self.view, settings or UnsavedSettings())
         bind_playing_keys(self.bench.controls, board.send)
@@ -71,15 +71,6 @@ class Window(QMainWindow):
         self.view.dispose()
         self.hide()
         self.deleteLater()
-
-    def event(self, event: QEvent) -> bool:
-        """Each paint composes the whole window, so what would ask for another one at once is done before it."""
-        if event.type() == QEvent.Type.UpdateRequest and self.isVisible():
-            for _ in range(_NESTING):  # A request for a layout climbs one widget at a time.
-                QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-            # Qt animates every layout of the docks, if only for no time, and repaints when it deletes the animation.
-            QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-        return super().event(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         """The window stays until the actors have logged off."""

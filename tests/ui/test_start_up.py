@@ -80,3 +80,16 @@ def test_a_paint_leaves_no_layout_to_call_for_another(bench):
     watcher = Watcher(bench.window)
     settle()
     assert QEvent.Type.LayoutRequest not in watcher.events
+
+
+def test_qt_paints_with_no_python_beneath_it(bench):
+    """A call from Python would keep the interpreter from the actors until the whole window was composed."""
+
+    class Witness(QLabel):
+        def paintEvent(self, _):
+            callers.add(sys._getframe(1).f_code)
+
+    callers, witness = set(), Witness("Seen", bench.window)
+    witness.show()
+    settle()
+    assert callers == {settle.__code__}
