@@ -91,6 +91,10 @@ class Pilot:
         self._keys = _IDLE
         """As the body last took them."""
         self._reported_keys = _IDLE
+        self._is_mime_overruled = False
+        """The last keys reported were a path's, and an order from the server ended it before we reported a stop."""
+        self._owes_stop = False
+        """Those keys crossed the order on the wire, so the server has them as our last word, and others see us run."""
         self._keys_drive = True
         self._order_age = 0.0
         self._charging_since: float | None = None
@@ -115,7 +119,7 @@ class Pilot:
         self.figure.is_waiting = self._land.keeps_waiting(self.figure)
         if not self.figure.is_waiting:
             self._commit()
-        if self._in_play and self._controls.keys != self._keys:
+        if self._in_play and (self._controls.keys != self._keys or (self._owes_stop and not self.figure.order)):
             self._take_control(self._controls.keys)
         if self._keys_drive:
             motion = self._key_motion(self._body.gait)
@@ -187,6 +191,7 @@ class Pilot:
 
     def obey(self, update: UpdateMotion) -> None:
         self.figure.note_run_rate(update.movement)
+        self._owes_stop = bool(update.autonomous) and self._is_mime_overruled
         if update.autonomous:  # Only an echo of what we sent.
             return
         self.end_order(Ending.MOTION_CHANGED if update.movement.type == 0 else Ending.REPLACED)
@@ -253,7 +258,7 @@ class Pilot:
             self._report_keys(keys)
 
     def _report_keys(self, keys: Keys) -> None:
-        self._reported_keys = keys
+        self._reported_keys, self._is_mime_overruled, self._owes_stop = keys, False, False
         raw = raw_motion(keys)
         if self.figure.stance != Command.NON_COMBAT.short:
             raw = raw.replace(stance=_STANCE_BIT | self.figure.stance)
@@ -278,6 +283,7 @@ class Pilot:
         if ending is Ending.TELEPORTED:  # `sync` tells the server that we have stopped, once we are there.
             self._keys = self._reported_keys
         elif ending is Ending.REPLACED:  # A MoveToState would cancel whatever the server's order is for.
+            self._is_mime_overruled |= self._reported_keys.moving
             self._reported_keys = _IDLE
         elif self._reported_keys.moving and ending not in (Ending.USER_INPUT, Ending.LEFT_WORLD):
             self._report_keys(_IDLE)

@@ -136,3 +136,19 @@ async def test_saying_waits_for_its_own_echo(party):
     first.cancel()
     await me.say("two 雪")
     assert me.chat[-1].text.startswith("two")
+
+
+@pytest.mark.parametrize("use_after", [0.02, 0.05, 0.1])
+@pytest.mark.parametrize("hermit_at", [(0, 15), (0.5, -1)], ids=["walk", "turn"])
+async def test_a_run_that_crossed_the_servers_order_is_seen_to_stop(party, hermit_at, use_after):
+    world, me, other = party.sandbox, await party.join("Ann"), await party.join("Bea")
+    world.add_npc("Hermit", at=hermit_at)
+    world.add_item("Apple", at=(20, 20))
+    hermit = await me.find("Hermit")
+    walking = asyncio.create_task(me.walk_to(await me.find("Apple")))
+    await asyncio.sleep(use_after)  # The walk's turn becomes a run while the Use is on its way.
+    await asyncio.gather(me.use(hermit), walking, return_exceptions=True)
+    await asyncio.sleep(20)
+    for _ in range(4):
+        await asyncio.sleep(0.3)
+        assert other.pose_of(me.guid).point == pytest.approx(me.pose_of(me.guid).point, abs=0.1)
