@@ -26,6 +26,8 @@ SILENCE_TIMEOUT = 45.0
 # ACE drops a client that runs 258 packets ahead. Probes may go further than messages, to make it ask for a backlog.
 MESSAGE_WINDOW = 128
 PROBE_WINDOW = 250
+# Nothing confirms a Disconnect. If none arrives, ACE holds the account until it times out, and refuses the next login.
+GOODBYES = 3
 
 _PROBE_SIZE = 8
 _NUMBERED = Flag.KEYED | Flag.FRAGMENTS | Flag.REJECT_RETRANSMIT
@@ -201,7 +203,8 @@ class ClientLink(Endpoint):
         if self._channel is not None:
             while self._attempt is None and self._can_send_messages(self._channel):
                 self._send_next({}, self._take_fragments(), self._channel)
-            self._send_aside(make_packet(flags=Flag.DISCONNECT), 0, self._channel)
+            for _ in range(GOODBYES):
+                self._send_aside(make_packet(flags=Flag.DISCONNECT), 0, self._channel)
         self._finish(CloseReason.CLOSED_HERE)
 
     def _send_messages_and_probe(self, channel: Channel) -> None:

@@ -191,6 +191,14 @@ def test_close_sends_what_waits_and_then_disconnects():
     assert simulation.client.poll(simulation.now + 100) == []
 
 
+def test_the_server_learns_that_we_left_though_two_disconnects_are_lost():
+    simulation = settled()
+    dropped = simulation.drop_next("c2s", has(Flag.DISCONNECT), times=2)
+    simulation.client.close()
+    simulation.run_for(0.1)
+    assert (len(dropped), simulation.server_events[1:]) == (2, [Closed(CloseReason.PEER_LEFT)])
+
+
 def test_an_endless_backlog_closes_the_link():
     link = ClientLink("alice", "secret", now=0)
     for _ in range(MAX_WAITING_FRAGMENTS + 1):
