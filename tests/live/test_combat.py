@@ -15,6 +15,7 @@ from protocol.enums import CombatMode, Training
 from protocol.messages.combat import AttackDone
 from protocol.messages.magic import CastTargetedSpell, CastUntargetedSpell
 from tests.live.conftest import on_ace
+from tests.live.test_indoors import create, teleport
 from tests.live.test_items import had, newcomer, seen  # noqa: F401
 
 pytestmark = pytest.mark.real_clock
@@ -26,12 +27,14 @@ def me(newcomer):  # noqa: F811
     return newcomer.me
 
 
-async def visit(me, name, metres):
-    """Stands that far south of it."""
-    creature = await seen(me, name)
-    there = me.pose_of(creature.guid)
-    await me.say(f"@teleloc {there.cell:#x} {there.x % 192} {there.y % 192 - metres} {there.z + 0.005} 1 0 0 0")
-    await me.wait_until(lambda: me.distance_to(creature) < metres + 1 and me.phase == "In the world")
+async def stand_south_of(player, creature, metres):
+    there = player.me.pose_of(creature.guid)
+    await teleport(player, there._replace(y=there.y - metres, z=there.z + 0.005, heading=0))
+
+
+async def visit(player, name, metres):
+    creature = await seen(player.me, name)
+    await stand_south_of(player, creature, metres)
     return creature
 
 
@@ -49,9 +52,11 @@ async def cast(me, spell, target=None):
     return await me.cast(spell, target)
 
 
-async def test_a_chase_a_kill_and_the_corpse(me):
+async def test_a_chase_a_kill_and_the_corpse(newcomer, me):  # noqa: F811
     await conjure(me, "Dagger", "329")
-    drudge = await visit(me, "Drudge", 20)
+    await visit(newcomer, "Drudge", 7)
+    drudge = await create(newcomer, "drudge")  # An earlier test may have hurt the one that lives here.
+    await stand_south_of(newcomer, drudge, 20)
     assert await me.health_of(drudge) == 1
     once = await me.attack(drudge, height="low", power=0.3, repeat=False)
     assert (len(once.hits) + once.evaded, once.killed, me.stance) == (1, False, CombatMode.MELEE)
@@ -65,7 +70,7 @@ async def test_a_chase_a_kill_and_the_corpse(me):
 async def test_arrows_until_they_run_out_and_a_cancelled_attack(newcomer, me):  # noqa: F811
     await conjure(me, "Shortbow", "307")
     await me.command("@neversaydie on")
-    brute = await visit(me, "Brute", 12)  # Three arrows could kill anything weaker before they ran out.
+    brute = await visit(newcomer, "Brute", 12)  # Three arrows could kill anything weaker before they ran out.
     with pytest.raises(RefusedError, match="ammunition"):
         await me.attack(brute)
     await conjure(me, "Arrow", "arrow 3")
@@ -89,7 +94,7 @@ async def test_spells_their_layers_and_their_end(newcomer, me):  # noqa: F811
     await me.examine(me.entity(me.guid))
     profile = me.entity(me.guid).appraisal.creature
     assert me.character.stat("Strength").value == profile.stats.strength > base
-    drudge = await visit(me, "Drudge", 10)
+    drudge = await visit(newcomer, "Drudge", 10)
     with pytest.raises(RefusedError, match="cannot be cast on"):
         await me.cast(HEAL_SELF, drudge)
     await cast(me, FLAME_BOLT, drudge)
@@ -101,10 +106,10 @@ async def test_spells_their_layers_and_their_end(newcomer, me):  # noqa: F811
     assert newcomer.traffic(CastUntargetedSpell)
 
 
-async def test_death_vitae_and_recalls(me):
+async def test_death_vitae_and_recalls(newcomer, me):  # noqa: F811
     start = me.pose
     with pytest.raises(DiedError):
-        await me.attack(await visit(me, "Brute", 5))
+        await me.attack(await visit(newcomer, "Brute", 5))
     await me.revived()
     assert (me.character.vitae, me.stance) == (pytest.approx(0.99), CombatMode.PEACE)  # At level 1.
     assert math.dist(me.pose[1:3], start[1:3]) < 5
