@@ -94,6 +94,8 @@ class Sight:
         self._places[guid] = place
         if place and (self._viewpoint is None or self._shows(self._viewpoint, place, has_moved=True)):
             self._absent.pop(guid, None)
+        elif place is None and guid in self._absent:  # Dropping it will describe it, whatever became of the others.
+            self._absent[guid] = _Absence(self._absent[guid].since)
         else:
             self._absent.setdefault(guid, _Absence(self._now))
 

@@ -77,6 +77,18 @@ def test_on_our_return_what_was_forgotten_must_be_described(away, described, rem
     assert world.removed == removed
 
 
+@pytest.mark.parametrize("away", [22, 24])
+def test_a_thing_that_another_picked_up_and_drops_says_nothing_of_the_rest(away):
+    world = World()
+    world.go(FAR, stay=10)
+    world.hear(PickupEvent(guid=CORPSE, instance_stamp=0, position_stamp=1))
+    world.stay(away - 10)
+    world.go(CELL, stay=2)
+    world.hear(create(CORPSE))
+    world.stay(60)
+    assert world.removed == []
+
+
 def test_an_absence_is_measured_by_when_the_server_spoke():
     world = World()
     world.go(FAR, stay=20)
