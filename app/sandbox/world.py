@@ -133,6 +133,12 @@ class World:
         self.mover.step(entity.body, seconds)
         self._note_move(entity, cell)
 
+    def land(self, entity: Entity) -> None:
+        """Puts it at once where a fall would end."""
+        cell = entity.body.cell
+        self.mover.drop(entity.body)
+        self._note_move(entity, cell)
+
     def shape_of(self, model: Model) -> Shape:
         return shape_of(self.library, model, 1.0) or HUMAN
 

@@ -7,6 +7,7 @@ import pytest
 import acdream
 from app.sandbox.combat.death import die
 from app.sandbox.combat.projectiles import launch
+from app.sandbox.items.moving import lay_down
 from resources.village import Model
 
 pytestmark = pytest.mark.usefixtures("no_logged_errors")
@@ -152,3 +153,18 @@ async def test_a_run_that_crossed_the_servers_order_is_seen_to_stop(party, hermi
     for _ in range(4):
         await asyncio.sleep(0.3)
         assert other.pose_of(me.guid).point == pytest.approx(me.pose_of(me.guid).point, abs=0.1)
+
+
+async def test_what_is_dropped_in_a_jump_lies_on_the_ground_for_all():
+    async with acdream.Party() as party:  # In the village: with no game data, no floor is known to fall to.
+        world, me, other = party.sandbox, await party.join("Ann"), await party.join("Bea")
+        world.give("Ann", "Apple")
+        await asyncio.sleep(1)
+        apple = me.carried("Apple")
+        player, ground = world._world.entities[me.guid], me.pose.z
+        player.body.z += 0.9
+        item = player.pack.find(apple.guid)
+        item.detach()
+        lay_down(world._world, player, item)
+        await asyncio.sleep(2)
+        assert (item.body.z, other.pose_of(apple.guid).z) == pytest.approx((ground, ground), abs=0.01)

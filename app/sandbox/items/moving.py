@@ -164,3 +164,5 @@ def lay_down(world: World, player: Player, item: Item) -> None:
     world.nudge(item, 0.0, DROP_DISTANCE)
     item.advance("teleport")
     world.broadcast(item, item.position_update(), item.state_update())
+    if not body.grounded:
+        world.land(item)  # Unannounced, as on ACE.
