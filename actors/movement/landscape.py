@@ -72,7 +72,7 @@ class Landscape:
             self._bodies_changed = True
             for figure in self.figures.values():
                 if figure.body.cell >> 16 == loaded.landblock:
-                    self.place(figure, figure.body.pose)
+                    self._place_again(figure)
             blocks += [loaded.block] if loaded.block else []
             loaded = self._streamer.load_next()
         return blocks
@@ -82,7 +82,7 @@ class Landscape:
         for figure in self.figures.values():
             if figure.design == built.design:
                 self._fit(figure)
-                self.place(figure, figure.body.pose)
+                self._place_again(figure)
 
     def keeps_waiting(self, figure: Figure) -> bool:
         """Whether its cell or its own shape has yet to load."""
@@ -135,6 +135,13 @@ class Landscape:
         if not body.is_creature and body.velocity == AT_REST:
             body.grounded = True  # It may lie on an entity that we have yet to hear of.
         self.stir(figure)
+
+    def _place_again(self, figure: Figure) -> None:
+        """Its shape or its surroundings have loaded, which must not stop a fall."""
+        was_falling = not figure.body.grounded
+        self.place(figure, figure.body.pose)
+        if was_falling:
+            self.let_fall(figure)
 
     def let_fall(self, figure: Figure) -> None:
         """ACE puts a dropped thing at the height of the dropper's feet, and does not say where it comes to rest."""
