@@ -1,6 +1,7 @@
 """Buying and selling."""
 
 from collections.abc import Callable
+from itertools import accumulate
 
 from actors.items.errand import Errand, ErrandError, Guids, Steps, carry_out, not_sent
 from actors.messages.entity import Entity
@@ -29,7 +30,7 @@ def _buy(request: Buy, errand: Errand) -> Steps[Guids]:
         raise ErrandError(Outcome.REFUSED, f"It costs {cost:,} {vendor.currency}, and you have {funds:,}.")
     if ended.outcome is not Outcome.ANSWERED:
         raise errand.failure(ended)
-    bought = yield from _receive(errand, lambda item: item.class_id == ware.game.class_id)
+    bought = yield from _receive(errand, lambda item: item.class_id == ware.game.class_id, request.amount)
     # A spell that is cast on us brings no item. Nor does a ware that another has just bought, which costs nothing.
     restocked = yield from errand.expect(
         lambda: next((e.vendor for e in errand.heard(VendorChanged) if e.vendor), None)
@@ -53,7 +54,8 @@ def _sell(request: Sell, errand: Errand) -> Steps[Guids]:
     goods = tuple(Goods(amount=item.stack_size, guid=item.guid) for item in items)
     yield from errand.do(SellItems(vendor=vendor.guid, goods=goods))
     sold = {put.guid for put in errand.heard(InventoryPutObjInContainer) if put.container == vendor.guid}
-    coins = yield from _receive(errand, lambda item: item.game.item_type & ItemType.MONEY)
+    due = sum(vendor.offer(item) or 0 for item in items if item.guid in sold)
+    coins = yield from _receive(errand, lambda item: item.game.item_type & ItemType.MONEY, due)
     yield from errand.expect(lambda: not any(world.belongings.find(guid) for guid in sold))
     if kept := [item.name for item in items if item.guid not in sold]:
         reason = f"{vendor.name} bought the rest, but not: {', '.join(kept)}."
@@ -67,9 +69,13 @@ def _vendor(errand: Errand) -> Vendor:
     return errand.world.vendor
 
 
-def _receive(errand: Errand, is_expected: Callable[[Entity], object]) -> Steps[Guids]:
-    """What was put in our packs before the reply. Its description comes after. A gift may come at the same time."""
+def _receive(errand: Errand, is_expected: Callable[[Entity], object], amount: int) -> Steps[Guids]:
+    """What was put in our packs before the reply. Its description comes after."""
     world = errand.world
     guids = tuple(put.guid for put in errand.heard(InventoryPutObjInContainer) if world.belongings.pack(put.container))
     yield from errand.expect(lambda: all(world.belongings.find(guid) for guid in guids))
-    return tuple(guid for guid in guids if is_expected(errand.entity(guid)))
+    items = [item for item in map(errand.entity, guids) if is_expected(item)]
+    # A gift, even of the same kind, may have come while the request was on its way. The trade's stacks come last.
+    totals = accumulate(item.stack_size for item in reversed(items))
+    count = next((count for count, total in enumerate(totals, 1) if total == amount), len(items))
+    return tuple(item.guid for item in items[-count:])

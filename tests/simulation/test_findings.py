@@ -168,3 +168,21 @@ async def test_what_is_dropped_in_a_jump_lies_on_the_ground_for_all():
         lay_down(world._world, player, item)
         await asyncio.sleep(2)
         assert (item.body.z, other.pose_of(apple.guid).z) == pytest.approx((ground, ground), abs=0.01)
+
+
+async def test_a_gift_of_the_same_kind_is_no_part_of_a_trade(party):
+    world, me = party.sandbox, await party.join("Ann")
+    world.give("Ann", "Pyreal", 100)
+    world.add_vendor(at=(0, 1.5), sells=["Apple"])
+    await me.open(await me.find("Shopkeeper"))
+
+    async def with_a_gift(trade, name):
+        trading = asyncio.create_task(trade)
+        await asyncio.sleep(0.02)  # The request is on its way.
+        world.give("Ann", name, 3)
+        return await trading
+
+    (apple,) = await with_a_gift(me.buy("Apple", 2), "Apple")
+    assert apple.stack_size == 2
+    offer = me.vendor.offer(apple)
+    assert await with_a_gift(me.sell(apple), "Pyreal") == offer
