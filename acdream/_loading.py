@@ -11,7 +11,7 @@ PACKAGES = ("actors", "app", "physics", "protocol", "resources", "ui")
 def public(name: str) -> object:
     if not name.startswith("_") or name == "__all__":
         _check_packages()
-        from app.loading import without_collecting
+        from app.desktop.startup import without_collecting
 
         modules = map(import_module, ("acdream._playing", "acdream._serving"))
         with without_collecting():

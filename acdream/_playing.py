@@ -7,7 +7,7 @@ from actors.messages.entity import Entity, Kind
 from actors.messages.items import Appraisal, Pack, Question, Vendor, Ware
 from actors.messages.session import Phase, Traffic
 from actors.messages.world import EntityChanged, EntityRemoved
-from app.capture import Record, read_capture
+from app.capture.reading import Record, read_capture
 from app.client import Client, connect, stay_connected
 from app.client.events import Events
 from app.failures import (
@@ -26,7 +26,7 @@ from app.failures import (
     RefusedError,
 )
 from physics.coordinates import Pose
-from physics.locomotion import Keys
+from physics.motion.locomotion import Keys
 from protocol.capture import CaptureError
 from protocol.enums import ChatType, CombatMode, EquipSlot, ItemType, Training
 from resources.tables import Aim, Spell

@@ -9,7 +9,7 @@ import pytest
 import acdream
 
 if TYPE_CHECKING:
-    from app.party import Party
+    from app.client.party import Party
 
 try:
     from pytest_asyncio import fixture as async_fixture

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from pydantic import BaseModel
 
-from actors.actor import Actor, handles
-from actors.bus import Bus
 from actors.messages.combat import LeaderChanged
 from actors.messages.world import FellowsChanged
+from actors.runtime.actor import Actor, handles
+from actors.runtime.bus import Bus
 from protocol.messages.fellowship import (
     FellowDismissed,
     FellowQuit,

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from actors.actor import Actor, handles
-from actors.bus import Bus
 from actors.messages.movement import Arrived, Jumped, KeysChanged, OwnBodyChanged, PositionForced, Report
 from actors.messages.session import Send
+from actors.runtime.actor import Actor, handles
+from actors.runtime.bus import Bus
 from protocol.messages.login import LoginComplete
 from protocol.messages.movement import AutonomousPosition, Jump, MoveToState, Position
 

@@ -4,8 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from actors.actor import WorldReader, handles
-from actors.bus import Bus
 from actors.messages.entity import PICK_REACH, Entity, Kind, radar_range
 from actors.messages.interaction import (
     ActOnSelection,
@@ -23,6 +21,8 @@ from actors.messages.interaction import (
 from actors.messages.items import Examine, Toss, TossedAt
 from actors.messages.movement import Frame, TakenAway
 from actors.messages.world import EntityChanged, EntityRemoved
+from actors.runtime.actor import WorldReader, handles
+from actors.runtime.bus import Bus
 from physics.rays import Ray, pick, rows_near
 
 _GROUPS: dict[Group, Callable[[Entity], bool]] = {

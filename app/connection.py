@@ -8,18 +8,18 @@ from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
-from actors.actor import Actor
-from actors.bus import Bus
 from actors.messages.lobby import LONGEST_NAME
 from actors.messages.session import ConnectionEnded, Fault, Leave, WorldReset
 from actors.outbound import Heartbeat
-from actors.runner import Runner
+from actors.runtime.actor import Actor
+from actors.runtime.bus import Bus
+from actors.runtime.runner import Runner
 from actors.session import Login, Session
 from app.address import Address
-from app.crash_report import save_crash_report
+from app.capture.crash_report import save_crash_report
+from app.capture.recording import SCRIPT_CAPACITY, FlightRecorder, Recording
 from app.failures import AcdreamError, BadInputError, DisconnectedError, LoginRefusedError
 from app.game_data import choose_game_data, iterations_of
-from app.recording import SCRIPT_CAPACITY, FlightRecorder, Recording
 from app.transport import Weather, udp_transport
 from app.wiring import game_actors
 from protocol.link import ClientLink

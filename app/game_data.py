@@ -5,13 +5,15 @@ import logging
 from pathlib import Path
 from typing import NamedTuple
 
-from actors.actor import Actor, handles
-from actors.bus import Bus
 from actors.messages.game_data import GameDataExpected, GameDataFailed, GameDataKnown, RecordDamaged
 from actors.messages.interaction import Toast
+from actors.messages.shell import SANDBOX_NAME
 from actors.movement.loading import Loader, ThreadLoader, load_inline
-from app.dat_folder import find_dat_folder
+from actors.runtime.actor import Actor, handles
+from actors.runtime.bus import Bus
+from app.config.dat_folder import find_dat_folder
 from app.failures import BadInputError
+from app.sandbox.village import village_folder
 from protocol.messages.data_files import DDDInterrogationResponse, FileIterations
 from protocol.messages.login import ServerName
 from protocol.messages.objects import CreateObject, PlayerCreate
@@ -19,7 +21,6 @@ from resources.dat import CELL, HIGHRES, PORTAL, DatError
 from resources.dat.catalog import iteration_of
 from resources.dat.game_data import HIGHRES_SUBSET
 from resources.library import Library, open_library
-from resources.village import SERVER_NAME, village_folder
 
 _DAMAGE_EVERY = 2.0
 """Seconds between looks at the library's list, to which any thread may add."""
@@ -111,7 +112,7 @@ class GameDataFinder(Actor):
         choice, self._choice = self._choice, None
         if choice is None:
             return
-        if isinstance(first, ServerName) and first.name == SERVER_NAME:
+        if isinstance(first, ServerName) and first.name == SANDBOX_NAME:
             self._supply_village()
             return
         if choice.notice:

@@ -8,8 +8,8 @@ from ipaddress import IPv4Address
 from random import Random
 from typing import NamedTuple
 
-from actors.bus import Bus
 from actors.messages.session import DatagramReceived, SendDatagram
+from actors.runtime.bus import Bus
 
 
 class Weather(NamedTuple):

@@ -5,17 +5,17 @@ import os
 from collections.abc import Callable
 
 from actors import combat, inspector, items
-from actors.actor import Actor
-from actors.bus import Bus
 from actors.character import Character
 from actors.chat import Chat
 from actors.fellowship import Fellowship
-from actors.interaction import Interaction
 from actors.movement import MovementController, Navigator
 from actors.outbound import Heartbeat, Outbound
 from actors.picker import Picker
 from actors.probes import Probes
-from actors.world_state import WorldState
+from actors.requests.interaction import Interaction
+from actors.runtime.actor import Actor
+from actors.runtime.bus import Bus
+from actors.world.world_state import WorldState
 from app.game_data import NO_GAME_DATA, Choice, GameDataFinder
 
 

@@ -4,12 +4,12 @@ import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from physics.collision.hulls import Solid
+from physics.collision.obstacles import Post
+from physics.collision.shapes import HUMAN, Shape
+from physics.collision.surroundings import Surroundings
 from physics.coordinates import Pose, Vector, cylinder_distance, rotation_of
-from physics.hulls import Solid
-from physics.locomotion import NOMINAL, STILL, Gait, Motion
-from physics.obstacles import Post
-from physics.shapes import HUMAN, Shape
-from physics.surroundings import Surroundings
+from physics.motion.locomotion import NOMINAL, STILL, Gait, Motion
 from protocol.enums import PhysicsState
 from resources.dat.cursor import Frame
 from resources.world import matrix_of

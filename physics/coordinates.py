@@ -7,7 +7,7 @@ from north. A cell id is 0xXXYYCCCC: landblock column, landblock row, cell.
 import math
 from typing import NamedTuple
 
-from physics.sanity import are_sane
+from physics.validation import are_sane
 from protocol.messages.movement import Position
 from resources.world.placements import rotation_of as rotation_of
 from resources.world.terrain import CELL_SIZE as CELL_SIZE

@@ -5,7 +5,7 @@ import logging
 import pytest
 from hypothesis import settings
 
-from tests.virtual_clock import VirtualLoop
+from tests.support.virtual_clock import VirtualLoop
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")

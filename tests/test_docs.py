@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import acdream
-from tests.virtual_clock import VirtualLoop
+from tests.support.virtual_clock import VirtualLoop
 
 DOCS = Path(__file__).parents[1] / "docs"
 EXAMPLES = re.findall(r"```python\n(.*?)```", (DOCS / "scripting.md").read_text(encoding="utf-8"), re.DOTALL)

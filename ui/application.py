@@ -11,8 +11,8 @@ from PySide6.QtCore import QBuffer, Qt, QTimer
 from PySide6.QtGui import QOffscreenSurface, QOpenGLContext
 from PySide6.QtWidgets import QApplication
 
+from ui.bus import Mailbox, Send, Switchboard
 from ui.settings import Settings
-from ui.switchboard import Mailbox, Send, Switchboard
 from ui.theme import apply_theme
 from ui.window import Window
 

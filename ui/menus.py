@@ -4,8 +4,8 @@ from functools import partial
 
 from actors.messages.chat import Say
 from actors.messages.session import PhaseChanged, WorldReset
+from actors.messages.shell import SANDBOX_NAME
 from protocol.messages.login import ServerName
-from resources.village import SERVER_NAME
 from ui.dialogs import show_about
 from ui.workbench import Workbench
 
@@ -32,4 +32,4 @@ def _sandbox_menu(bench: Workbench) -> None:
     entry.setVisible(False)
     bench.board.on(PhaseChanged, lambda news: entry.setEnabled(news.phase.is_playing))
     bench.board.on(WorldReset, lambda _: entry.setVisible(False))
-    bench.board.on(ServerName, lambda server: entry.setVisible(server.name == SERVER_NAME))
+    bench.board.on(ServerName, lambda server: entry.setVisible(server.name == SANDBOX_NAME))

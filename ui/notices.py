@@ -6,7 +6,7 @@ from typing import NamedTuple
 from actors.messages.chat import ChatLine
 from actors.messages.interaction import Toast
 from protocol.enums import ChatType
-from ui.switchboard import Switchboard
+from ui.bus import Switchboard
 
 _TOAST_COLOR = "#F2E6C8"
 _DEFAULT_COLOR = "#80FF7F"

@@ -10,7 +10,7 @@ from actors.messages.session import LinkMeasured, LinkStalled, Phase, PhaseChang
 from actors.messages.shell import PreparingSandbox, Stopped
 from physics.coordinates import Pose, map_label, to_wire
 from protocol.messages.login import ServerName
-from ui.switchboard import Switchboard
+from ui.bus import Switchboard
 from ui.theme import Tone, plain_label
 from ui.world_view import WorldView
 

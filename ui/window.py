@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QMainWindow
 
 from actors.messages.shell import Showing
 from ui import connecting, menus, overlays, remembering
+from ui.bus import Switchboard
 from ui.docks import chat, combat, console, inspector, items, toasts, traffic
 from ui.docks.live import LiveDock
 from ui.docks.log import Log
@@ -17,7 +18,6 @@ from ui.scene import controls as scene
 from ui.scene.view import SceneView
 from ui.settings import Settings, UnsavedSettings
 from ui.status_bar import StatusBar
-from ui.switchboard import Switchboard
 from ui.workbench import Workbench
 from ui.world_view import WorldView
 

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, TypeVar
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu
 
+from ui.bus import Switchboard
 from ui.input.controls import Controls
 from ui.input.keymap import Action
 from ui.layout import Layout, Preset, Slot
 from ui.settings import Settings
-from ui.switchboard import Switchboard
 from ui.world_view import WorldView
 
 if TYPE_CHECKING:

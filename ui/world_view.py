@@ -9,7 +9,7 @@ from actors.messages.session import WorldReset
 from actors.messages.world import EntityChanged, EntityRemoved, FellowsChanged
 from physics.coordinates import Pose
 from resources.library import Library
-from ui.switchboard import Switchboard
+from ui.bus import Switchboard
 
 
 class WorldView:

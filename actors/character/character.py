@@ -5,15 +5,15 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from actors.actor import Actor, handles
-from actors.bus import Bus
 from actors.character.enchantments import Enchantments
 from actors.character.stats import Bonus, Makings, Reckoning, bears_on_one_skill, bears_on_stats
 from actors.messages.character import Enchantment, LifeChanged, PinSpell, Sheet, SheetChanged, Vital, Vitals
 from actors.messages.game_data import GameDataKnown
 from actors.messages.session import Send
 from actors.messages.world import AbilitiesChanged, PlayerKnown
-from physics.abilities import Abilities, capacity, load
+from actors.runtime.actor import Actor, handles
+from actors.runtime.bus import Bus
+from physics.motion.abilities import Abilities, capacity, load
 from protocol.enums import AttributeId, SkillId, VitalId
 from protocol.messages import magic
 from protocol.messages.character import AddSpellFavorite, RemoveSpellFavorite

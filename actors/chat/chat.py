@@ -2,14 +2,14 @@
 
 from pydantic import BaseModel
 
-from actors.actor import WorldReader, handles
-from actors.bus import Bus
 from actors.chat.hearing import Notice, Spoken, line_of
 from actors.chat.verbs import Addressee, Situation, VerbError, interpret
 from actors.messages.chat import ChatLine, Say, TypeLine, VerbRefused
 from actors.messages.interaction import SelectionChanged
 from actors.messages.movement import Frame
 from actors.messages.session import PhaseChanged, Send
+from actors.runtime.actor import WorldReader, handles
+from actors.runtime.bus import Bus
 from protocol.codec import ClientMessage
 from protocol.enums import RoomType
 from protocol.messages.channels import SetTurbineChatChannels

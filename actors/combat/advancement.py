@@ -1,11 +1,11 @@
 """Advancement: spending experience and skill credits. ACE refuses most mistakes in silence, so they are caught here."""
 
-from actors.actor import handles
-from actors.bus import Bus
-from actors.combat.turns import TakingTurns
 from actors.messages.character import Raise, Sheet, SheetChanged, Stat, Train
 from actors.messages.requests import Outcome
 from actors.messages.session import Send
+from actors.requests.sequential import TakingTurns
+from actors.runtime.actor import handles
+from actors.runtime.bus import Bus
 from protocol.codec import GameAction
 from protocol.enums import AttributeId, VitalId
 from protocol.messages.character import RaiseAttribute, RaiseSkill, RaiseVital, TrainSkill

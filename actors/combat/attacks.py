@@ -7,12 +7,7 @@ whether it was refused, cancelled or won. So what happened is judged from the ot
 
 from dataclasses import dataclass
 
-from actors.actor import WorldReader, handles
-from actors.bus import Bus
 from actors.combat.stances import suitable_stance
-from actors.combat.turns import OWN_TICKET, REPLY_TIME, TakingTurns
-from actors.complaints import Notice, complaint_in
-from actors.interaction_pending import WALK_FAILURES
 from actors.messages.combat import Attack, AttackEnded, AttackStarted, ChangeStance, Fight, StanceChanged, StopAttacking
 from actors.messages.entity import Kind
 from actors.messages.items import Belongings
@@ -20,7 +15,12 @@ from actors.messages.movement import Escape, Halt, Jumped, KeysChanged, OrderEnd
 from actors.messages.requests import Outcome, RequestFinished
 from actors.messages.session import Phase, PhaseChanged, Send
 from actors.messages.world import EntityRemoved, EntitySpawned
-from physics.orders import Ending
+from actors.requests.pending import WALK_FAILURES
+from actors.requests.refusals import Notice, complaint_in
+from actors.requests.sequential import OWN_TICKET, REPLY_TIME, TakingTurns
+from actors.runtime.actor import WorldReader, handles
+from actors.runtime.bus import Bus
+from physics.motion.orders import Ending
 from protocol import errors
 from protocol.enums import CombatMode, Command, DescriptionFlag
 from protocol.messages import combat

@@ -4,14 +4,14 @@ The server ends a cast with a UseDone that often has no error even when it did n
 our character was seen to make its gestures, and nothing went wrong meanwhile.
 """
 
-from actors.actor import handles
-from actors.bus import Bus
-from actors.combat.turns import OWN_TICKET, TakingTurns
 from actors.messages.character import Sheet, SheetChanged
 from actors.messages.combat import Cast, ChangeStance
 from actors.messages.interaction import Abandon, Exchange, ExchangeEnded, ExchangeSent
 from actors.messages.requests import Outcome, RequestFinished
 from actors.messages.world import PlayerKnown
+from actors.requests.sequential import OWN_TICKET, TakingTurns
+from actors.runtime.actor import handles
+from actors.runtime.bus import Bus
 from protocol import errors
 from protocol.enums import CombatMode, Command
 from protocol.errors import describe_error

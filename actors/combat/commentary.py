@@ -1,9 +1,9 @@
 """Commentary: blows and deaths as lines of chat. Of a blow the server sends only the numbers."""
 
-from actors.actor import Actor, handles
-from actors.bus import Bus
 from actors.messages.chat import ChatLine
 from actors.messages.world import PlayerKnown
+from actors.runtime.actor import Actor, handles
+from actors.runtime.bus import Bus
 from protocol.enums import AttackCondition, BodyPart, ChatType, DamageType
 from protocol.messages import combat
 

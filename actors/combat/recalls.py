@@ -1,12 +1,12 @@
 """Recalls: to the lifestone or the marketplace."""
 
-from actors.actor import handles
-from actors.bus import Bus
-from actors.combat.turns import TakingTurns
-from actors.complaints import Notice, complaint_in
 from actors.messages.combat import Place, Recall
 from actors.messages.requests import Outcome
 from actors.messages.session import Phase, PhaseChanged, Send
+from actors.requests.refusals import Notice, complaint_in
+from actors.requests.sequential import TakingTurns
+from actors.runtime.actor import handles
+from actors.runtime.bus import Bus
 from protocol.enums import ChatType
 from protocol.messages.chat import SystemChat, TransientText
 from protocol.messages.travel import TeleToLifestone, TeleToMarketplace

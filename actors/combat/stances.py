@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from pydantic import BaseModel
 
-from actors.actor import handles
-from actors.bus import Bus
-from actors.combat.turns import TakingTurns
 from actors.messages.combat import ChangeStance, StanceChanged, ToggleStance
 from actors.messages.items import Belongings
 from actors.messages.requests import Outcome
 from actors.messages.session import Send
 from actors.messages.world import PlayerKnown
+from actors.requests.sequential import TakingTurns
+from actors.runtime.actor import handles
+from actors.runtime.bus import Bus
 from protocol.enums import CombatMode, EquipSlot
 from protocol.messages.combat import ChangeCombatMode
 from protocol.messages.properties import PrivateUpdatePropertyInt

@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterator
 
 from pydantic import BaseModel
 
-from actors.actor import WorldReader, earliest, handles
-from actors.bus import Bus
-from actors.combat.turns import REPLY_TIME
 from actors.messages.combat import AttackEnded, AttackStarted, HealthMeasured, MeasureHealth, SelectLastAttacker
 from actors.messages.entity import Kind, fraction
 from actors.messages.interaction import Select, SelectionChanged, Toast
 from actors.messages.requests import Outcome, RequestFinished
 from actors.messages.session import Phase, PhaseChanged, Send
 from actors.messages.world import EntityRemoved, PlayerKnown
+from actors.requests.sequential import REPLY_TIME
+from actors.runtime.actor import WorldReader, earliest, handles
+from actors.runtime.bus import Bus
 from protocol.messages.combat import QueryHealth, UpdateHealth
 from protocol.messages.properties import PrivateUpdatePropertyInstanceId
 

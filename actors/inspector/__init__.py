@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from actors.actor import Actor
-from actors.bus import Bus
 from actors.inspector.inspector import Inspector
+from actors.runtime.actor import Actor
+from actors.runtime.bus import Bus
 
 ACTORS: tuple[Callable[[Bus], Actor], ...] = (Inspector,)

@@ -7,7 +7,7 @@ from typing import Any
 from actors.messages.entity import Entity
 from actors.messages.inspector import Place
 from actors.messages.world import BodyUpdate
-from actors.property_tables import TABLES
+from actors.world.property_tables import TABLES
 from protocol.codec import Message
 from protocol.codec.cursor import FieldPath
 from protocol.messages.movement import UpdateMotion, UpdatePosition, VectorUpdate

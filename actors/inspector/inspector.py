@@ -3,9 +3,6 @@
 from collections import deque
 from collections.abc import Iterator
 
-from actors.actor import handles
-from actors.bus import Bus
-from actors.inspector.dossier import Dossier, Origin
 from actors.inspector.fields import (
     Reading,
     body_readings,
@@ -16,6 +13,7 @@ from actors.inspector.fields import (
     property_values,
     stamp_readings,
 )
+from actors.inspector.history import Dossier, Origin
 from actors.inspector.mentions import mentioned_in
 from actors.messages.entity import NO_PROPERTIES, Entity
 from actors.messages.inspector import (
@@ -37,7 +35,9 @@ from actors.messages.interaction import Select, SelectionChanged
 from actors.messages.movement import PositionCorrected
 from actors.messages.session import Traffic
 from actors.messages.world import BodyUpdate, Effect, EntityChanged, EntityRemoved, EntitySpawned, Ignored
-from actors.runner import OnDemand
+from actors.runtime.actor import handles
+from actors.runtime.bus import Bus
+from actors.runtime.runner import OnDemand
 from protocol.codec import Message
 from protocol.codec.cursor import FieldPath
 from protocol.messages.login import ServerReady

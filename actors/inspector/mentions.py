@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import get_args
 
-from actors.property_tables import PublicUpdate
+from actors.world.property_tables import PublicUpdate
 from protocol.codec import Message, Struct
 from protocol.codec.cursor import FieldPath
 from protocol.codec.layout import layout_of, unwrap

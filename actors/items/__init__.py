@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from actors.actor import Actor
-from actors.bus import Bus
-from actors.items.errands import Errands
+from actors.items.item_requests import Errands
 from actors.items.packs import Packs
 from actors.items.questions import Questions
 from actors.items.vendors import Vendors
+from actors.runtime.actor import Actor
+from actors.runtime.bus import Bus
 
 ACTORS: tuple[Callable[[Bus], Actor], ...] = (Packs, Vendors, Questions, Errands)

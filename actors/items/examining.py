@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from enum import Enum, IntFlag
 
-from actors.items.errand import Errand, ErrandError, Guids, Steps, carry_out
+from actors.items.request_task import Errand, ErrandError, Guids, Steps, carry_out
 from actors.messages.items import Appraisal, Examine, Examined
 from actors.messages.requests import Outcome
 from actors.messages.session import Send

@@ -1,7 +1,7 @@
 """What a key, a double click or a drag onto the landscape means for the thing that it lands on."""
 
-from actors.items.errand import Errand, Guids, Steps, carry_out, not_sent
 from actors.items.moving import put
+from actors.items.request_task import Errand, Guids, Steps, carry_out, not_sent
 from actors.items.using import use
 from actors.messages.entity import Entity
 from actors.messages.interaction import Request, Verb

@@ -1,6 +1,6 @@
 """Moving items between the ground, chests, packs, our body and other people."""
 
-from actors.items.errand import Errand, ErrandError, Guids, Steps, carry_out, not_sent
+from actors.items.request_task import Errand, ErrandError, Guids, Steps, carry_out, not_sent
 from actors.items.slots import in_the_way, slots_for
 from actors.items.using import open_up
 from actors.messages.entity import Entity

@@ -6,8 +6,6 @@ places an item before it describes it.
 
 from collections.abc import Iterator
 
-from actors.actor import handles
-from actors.bus import Bus
 from actors.items.visit import Visitor
 from actors.messages.base import ActorMessage
 from actors.messages.entity import Entity
@@ -15,6 +13,8 @@ from actors.messages.items import Belongings, ContainerChanged, Pack, takes_pack
 from actors.messages.movement import OwnBodyChanged
 from actors.messages.session import Send
 from actors.messages.world import EntityChanged, EntityRemoved, PlayerKnown
+from actors.runtime.actor import handles
+from actors.runtime.bus import Bus
 from protocol.messages.items import (
     CloseGroundContainer,
     Content,

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from actors.actor import Actor, handles
-from actors.bus import Bus
 from actors.messages.items import Answer, Question, QuestionsChanged
 from actors.messages.requests import Outcome, RequestFinished
 from actors.messages.session import Send
 from actors.messages.world import PlayerKnown
+from actors.runtime.actor import Actor, handles
+from actors.runtime.bus import Bus
 from protocol.enums import ConfirmationType
 from protocol.messages.character import ConfirmationDone, ConfirmationRequest, ConfirmationResponse
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import accumulate
 
-from actors.items.errand import Errand, ErrandError, Guids, Steps, carry_out, not_sent
+from actors.items.request_task import Errand, ErrandError, Guids, Steps, carry_out, not_sent
 from actors.messages.entity import Entity
 from actors.messages.items import Buy, Sell, Vendor, VendorChanged
 from actors.messages.requests import Outcome

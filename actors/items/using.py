@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import get_args
 
-from actors.items.errand import EFFECT_TIMEOUT, Errand, ErrandError, Guids, Steps, carry_out, not_sent
+from actors.items.request_task import EFFECT_TIMEOUT, Errand, ErrandError, Guids, Steps, carry_out, not_sent
 from actors.messages.entity import Entity, Kind
 from actors.messages.interaction import ExchangeEnded, Request
 from actors.messages.items import Close, LeaveVendor, Open, Use, UseOn, VendorChanged, is_container, is_vendor

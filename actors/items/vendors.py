@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from actors.actor import handles
-from actors.bus import Bus
 from actors.items.visit import Visitor
 from actors.messages.items import LeaveVendor, Vendor, VendorChanged, Ware
 from actors.messages.world import EntityRemoved
+from actors.runtime.actor import handles
+from actors.runtime.bus import Bus
 from protocol.messages.vendors import ApproachVendor
 
 

@@ -1,8 +1,8 @@
 """Standing at a chest or a vendor, until we walk away."""
 
-from actors.actor import WorldReader, handles
-from actors.bus import Bus
 from actors.messages.movement import Frame, OwnBodyChanged
+from actors.runtime.actor import WorldReader, handles
+from actors.runtime.bus import Bus
 
 _BODIES = 2.5
 """Metres between origins that two bodies and a step aside account for, beyond the use radius."""

@@ -10,8 +10,8 @@ from pydantic import FiniteFloat, SkipValidation, model_validator
 
 from actors.messages.base import ActorMessage
 from physics.coordinates import Pose, Vector
-from physics.locomotion import Keys
-from physics.orders import Ending, OrderName
+from physics.motion.locomotion import Keys
+from physics.motion.orders import Ending, OrderName
 from protocol.messages.movement import Position, RawMotion, ReportStamps
 
 

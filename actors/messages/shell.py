@@ -7,6 +7,8 @@ from pydantic import SecretStr
 
 from actors.messages.base import ActorMessage
 
+SANDBOX_NAME = "acdream sandbox"
+"""The server name by which a client recognises the sandbox."""
 GUEST = "guest"
 """The account that plays in the sandbox, unless another is chosen."""
 

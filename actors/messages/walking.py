@@ -7,7 +7,7 @@ from actors.messages.requests import Intent
 from physics.body import Body
 from physics.coordinates import Pose
 from physics.locations import Location
-from physics.orders import Ending
+from physics.motion.orders import Ending
 
 
 class WalkTo(Intent):

@@ -2,7 +2,7 @@
 
 from actors.messages.base import ActorMessage
 from actors.messages.entity import Entity
-from physics.abilities import Abilities
+from physics.motion.abilities import Abilities
 from protocol.messages.movement import PlayerTeleport, UpdateMotion, UpdatePosition, VectorUpdate
 from protocol.messages.objects import ParentEvent, PhysicsDescription, PickupEvent
 

@@ -5,8 +5,6 @@ import math
 
 from pydantic import BaseModel
 
-from actors.actor import handles
-from actors.bus import Bus
 from actors.messages.game_data import GameDataExpected, GameDataFailed, GameDataKnown, WorkFailed
 from actors.messages.movement import (
     ChargeJump,
@@ -28,7 +26,9 @@ from actors.movement.outlines import shapes_for
 from actors.movement.pilot import Pilot
 from actors.movement.streaming import BlockLoaded, Built
 from actors.movement.tracking import Tracking
-from physics.orders import Ending
+from actors.runtime.actor import handles
+from actors.runtime.bus import Bus
+from physics.motion.orders import Ending
 
 STEP = 1 / 30
 LONGEST_STEP = 0.1

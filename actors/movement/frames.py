@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from actors.messages.movement import Action, Frame
-from actors.movement.figure import Figure
-from physics.locomotion import RUNNING, WALKING
+from actors.movement.tracked_body import Figure
+from physics.motion.locomotion import RUNNING, WALKING
 
 KEPT_ACTIONS = 8
 

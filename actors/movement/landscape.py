@@ -5,16 +5,16 @@ from collections.abc import Iterator
 
 from actors.messages.entity import Entity, Kind
 from actors.messages.movement import Frame
-from actors.movement.figure import Figure
 from actors.movement.frames import FrameTable
 from actors.movement.loading import Loader
 from actors.movement.streaming import BlockLoaded, Built, Design, Streamer
-from physics.blocks import Block
+from actors.movement.tracked_body import Figure
 from physics.body import AT_REST, Body, Shape
+from physics.collision.blocks import Block
+from physics.collision.ground import InferredGround, LevelGround
+from physics.collision.shadows import ShadowRegistry
 from physics.coordinates import Pose, is_indoors
-from physics.ground import InferredGround, LevelGround
-from physics.mover import Mover, Skimmer
-from physics.shadows import ShadowRegistry
+from physics.motion.mover import Mover, Skimmer
 from protocol.enums import PhysicsState
 from resources.library import Library
 

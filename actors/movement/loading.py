@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Callable
 from typing import Protocol, TypeVar
 
-from actors.bus import Bus
 from actors.messages.base import ActorMessage
 from actors.messages.game_data import WorkFailed
 from actors.messages.session import WorldReset
+from actors.runtime.bus import Bus
 
 M = TypeVar("M", bound=ActorMessage)
 

@@ -6,8 +6,6 @@ from functools import partial
 
 from pydantic import SkipValidation
 
-from actors.actor import WorldReader, handles
-from actors.bus import Bus
 from actors.messages.base import ActorMessage
 from actors.messages.entity import USUAL_USE_RADIUS, Kind
 from actors.messages.game_data import GameDataKnown
@@ -17,12 +15,14 @@ from actors.messages.requests import Outcome, RequestFinished, Withdraw
 from actors.messages.walking import DropPath, FollowPath, PathEnded, Survey, Surveyed, WalkTo
 from actors.messages.world import EntityRemoved
 from actors.movement.loading import Loader, ThreadLoader
+from actors.runtime.actor import WorldReader, handles
+from actors.runtime.bus import Bus
 from physics.body import Body, Shape
 from physics.coordinates import Pose, outdoor_cell
-from physics.goals import Goal, NoRouteError, goal_at
 from physics.locations import Location
-from physics.orders import Ending
-from physics.routes import find_route
+from physics.motion.orders import Ending
+from physics.navigation.goals import Goal, NoRouteError, goal_at
+from physics.navigation.routes import find_route
 from protocol.enums import PhysicsState
 from resources.library import Library
 

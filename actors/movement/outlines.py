@@ -7,11 +7,11 @@ import numpy as np
 
 from actors.messages.movement import CellBorder, Outline, ShapesKnown, ShapesWanted
 from actors.movement.landscape import Landscape
-from physics.blocks import Room
 from physics.body import Body
-from physics.exemption import passes_through
-from physics.hulls import obstacles_within
-from physics.obstacles import Ball, Face, Obstacle, Post, around
+from physics.collision.blocks import Room
+from physics.collision.exemption import passes_through
+from physics.collision.hulls import obstacles_within
+from physics.collision.obstacles import Ball, Face, Obstacle, Post, around
 from resources.world.cells import corner_rows
 from resources.world.placements import transformed
 

@@ -20,12 +20,12 @@ from actors.messages.movement import (
     Report,
 )
 from actors.messages.walking import PathEnded
-from actors.movement.figure import Figure
 from actors.movement.landscape import Landscape
-from physics.abilities import OVERLOADED, Abilities
+from actors.movement.tracked_body import Figure
 from physics.body import AT_REST, Body
 from physics.coordinates import Pose, to_wire, to_world_axes
-from physics.locomotion import (
+from physics.motion.abilities import OVERLOADED, Abilities
+from physics.motion.locomotion import (
     NOMINAL,
     READY,
     STILL,
@@ -37,8 +37,8 @@ from physics.locomotion import (
     raw_motion,
     takeoff_velocity,
 )
-from physics.orders import WALK_TIMEOUT, Ending, Order
-from physics.paths import Path
+from physics.motion.orders import WALK_TIMEOUT, Ending, Order
+from physics.navigation.paths import Path
 from protocol.enums import Command
 from protocol.messages.movement import PlayerTeleport, UpdateMotion
 from protocol.stamps import MovementStamps

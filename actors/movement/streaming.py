@@ -8,12 +8,12 @@ from pydantic import InstanceOf
 from actors.messages.base import ActorMessage
 from actors.messages.entity import Entity
 from actors.movement.loading import Loader
-from physics.blocks import Block, load_block
+from physics.collision.blocks import Block, load_block
+from physics.collision.land import Land
+from physics.collision.shapes import Shape, shape_of
 from physics.coordinates import LAST_LANDBLOCK, landblocks_apart
-from physics.gaits import gait_of
-from physics.land import Land
-from physics.locomotion import NOMINAL, Gait
-from physics.shapes import Shape, shape_of
+from physics.motion.gaits import gait_of
+from physics.motion.locomotion import NOMINAL, Gait
 from resources.dat.models import Setup
 from resources.library import Library
 from resources.world.placements import RESTING, is_setup

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from actors.bus import Bus
 from actors.messages.entity import Entity
 from actors.messages.movement import BodyRegistered, CellChanged, CollisionResolved, CycleChanged, PositionCorrected
-from actors.movement.figure import Figure
-from physics.blocks import Block
+from actors.movement.tracked_body import Figure
+from actors.runtime.bus import Bus
 from physics.body import Body
+from physics.collision.blocks import Block
+from physics.collision.hulls import Hull
+from physics.collision.obstacles import Ball, Obstacle, Post
 from physics.coordinates import Pose, outdoor_cell
-from physics.hulls import Hull
-from physics.obstacles import Ball, Obstacle, Post
 
 _SHAPE_NAMES = {Hull: "BSP", Post: "Cylinder", Ball: "Sphere"}
 

@@ -4,8 +4,6 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from actors.actor import WorldReader, handles
-from actors.bus import Bus
 from actors.messages.entity import Entity
 from actors.messages.movement import TakenAway
 from actors.messages.world import (
@@ -15,16 +13,18 @@ from actors.messages.world import (
     EntitySpawned,
     Ignored,
 )
-from actors.movement.figure import Figure
 from actors.movement.landscape import Landscape
 from actors.movement.loading import Loader
 from actors.movement.pilot import Controls, Pilot
 from actors.movement.tracing import Tracer
+from actors.movement.tracked_body import Figure
+from actors.runtime.actor import WorldReader, handles
+from actors.runtime.bus import Bus
 from physics.body import AT_REST
 from physics.coordinates import Pose, from_wire, is_valid
-from physics.interpolation import REACHED, is_too_far_to_walk
-from physics.orders import Ending
-from physics.sanity import are_sane, is_sane_movement
+from physics.motion.interpolation import REACHED, is_too_far_to_walk
+from physics.motion.orders import Ending
+from physics.validation import are_sane, is_sane_movement
 from protocol.messages.movement import (
     MoveToObject,
     PlayerTeleport,

@@ -1,9 +1,9 @@
 """Playback: stands in for Session and its socket, giving the other actors a capture's messages at their times."""
 
-from actors.actor import Actor, handles
-from actors.bus import Bus
 from actors.messages.session import Phase, PhaseChanged, Traffic
 from actors.messages.world import Ignored
+from actors.runtime.actor import Actor, handles
+from actors.runtime.bus import Bus
 from protocol.capture.log import MessageLog
 from protocol.codec import GameEvent, Message, Unreadable
 from protocol.enums import DescriptionFlag, ItemType, PhysicsState

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 
 from pydantic import BaseModel
 
-from actors.actor import Actor, handles
-from actors.bus import Bus
 from actors.messages.chat import ChatLine
 from actors.messages.game_data import GameDataKnown
 from actors.messages.interaction import SelectionChanged
@@ -14,6 +12,8 @@ from actors.messages.movement import Frame
 from actors.messages.probes import ProbesListed
 from actors.messages.session import PhaseChanged
 from actors.messages.world import AbilitiesChanged, EntityChanged, EntityRemoved, FellowsChanged, PlayerKnown
+from actors.runtime.actor import Actor, handles
+from actors.runtime.bus import Bus
 from protocol.messages.login import ServerName
 
 RETOLD_LINES = 500

@@ -1,6 +1,5 @@
 """The probes that come with the client."""
 
-from actors.actor import handles
 from actors.messages.interaction import ActOnSelection, Click, Picked, Verb
 from actors.messages.movement import (
     BodyRegistered,
@@ -12,6 +11,7 @@ from actors.messages.movement import (
 )
 from actors.messages.session import Traffic
 from actors.probes.registry import Probe
+from actors.runtime.actor import handles
 from physics.coordinates import Pose, Vector, to_wire
 from protocol.enums import DescriptionFlag, MoveFlag
 from protocol.messages.chat import WeenieError, WeenieErrorWithString

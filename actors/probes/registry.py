@@ -5,12 +5,12 @@ from functools import partial
 from itertools import chain
 from typing import Any, ClassVar
 
-from actors.actor import Actor, handlers_of, handles
-from actors.bus import Bus
 from actors.messages.movement import Frame
 from actors.messages.probes import ProbeLine, ProbesListed, ProbeState, SwitchProbe
 from actors.messages.session import WorldReset
 from actors.messages.world import PlayerKnown
+from actors.runtime.actor import Actor, handlers_of, handles
+from actors.runtime.bus import Bus
 from physics.coordinates import Pose
 
 PROBES: dict[str, type["Probe"]] = {}

@@ -4,8 +4,6 @@ import itertools
 from collections.abc import Callable
 from typing import Any
 
-from actors.actor import Actor, earliest, handles
-from actors.bus import Bus
 from actors.messages.lobby import CreateCharacter, DeleteCharacter, EnterAs, LogOffToList, RestoreCharacter
 from actors.messages.session import (
     ConnectionEnded,
@@ -20,6 +18,8 @@ from actors.messages.session import (
     SendDatagram,
     Traffic,
 )
+from actors.runtime.actor import Actor, earliest, handles
+from actors.runtime.bus import Bus
 from actors.session import refusals
 from actors.session.lobby import Lobby
 from actors.session.login import Login

@@ -5,11 +5,11 @@ from collections import deque
 
 from pydantic import BaseModel
 
-from actors.actor import handles
 from actors.chat.channels import CHANNELS, channel_called
 from actors.messages.chat import ChatLine, Say, TypeLine, VerbRefused
 from actors.messages.entity import Entity
 from actors.messages.session import Send
+from actors.runtime.actor import handles
 from app.client.arguments import checking_arguments
 from app.client.core import DEFAULT_TIMEOUT, ClientCore
 from app.connection import Connection

@@ -3,7 +3,6 @@
 import asyncio
 from typing import Literal
 
-from actors.actor import handles
 from actors.messages.character import Enchantment, LifeChanged, Raise, Sheet, SheetChanged, Stat, Train, Vitals
 from actors.messages.chat import ChatLine
 from actors.messages.combat import (
@@ -22,6 +21,7 @@ from actors.messages.entity import Entity
 from actors.messages.game_data import GameDataKnown
 from actors.messages.movement import Arrived, Frame
 from actors.messages.session import Phase
+from actors.runtime.actor import handles
 from app.client.arguments import checking_arguments
 from app.client.core import DEFAULT_TIMEOUT, ClientCore
 from app.client.spelling import did_you_mean

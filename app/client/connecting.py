@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TypeVar
 
-from actors.bus import Bus
+from actors.runtime.bus import Bus
 from actors.session import Creation, Login
 from app.address import Address
 from app.client.chat import Chatting

@@ -13,12 +13,12 @@ from typing import SupportsInt, TypeVar
 
 from pydantic import BaseModel
 
-from actors.actor import WorldReader, handlers_of, handles
-from actors.bus import Bus
 from actors.messages.entity import Entity, Kind
 from actors.messages.movement import Frame, HoldKeys
 from actors.messages.requests import Intent, Outcome, RequestFinished, Withdraw
 from actors.messages.session import Phase, PhaseChanged
+from actors.runtime.actor import WorldReader, handlers_of, handles
+from actors.runtime.bus import Bus
 from app.client.arguments import checking_arguments
 from app.client.events import Events
 from app.client.spelling import did_you_mean
@@ -38,7 +38,7 @@ from app.failures import (
     RefusedError,
 )
 from physics.coordinates import Pose
-from physics.locomotion import Keys
+from physics.motion.locomotion import Keys
 from protocol.players import plain_name
 
 T = TypeVar("T")

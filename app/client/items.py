@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from actors.actor import handles
 from actors.messages.entity import Entity, Kind
 from actors.messages.items import (
     Answer,
@@ -32,6 +31,7 @@ from actors.messages.items import (
     Ware,
 )
 from actors.messages.requests import Intent
+from actors.runtime.actor import handles
 from app.client.arguments import checking_arguments
 from app.client.core import DEFAULT_TIMEOUT, ClientCore
 from app.client.spelling import did_you_mean

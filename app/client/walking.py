@@ -9,7 +9,7 @@ from app.client.core import ClientCore
 from app.failures import BadInputError
 from physics.coordinates import Pose
 from physics.locations import Location, LocationError, parse_location
-from physics.sanity import are_sane
+from physics.validation import are_sane
 
 WALK_TIMEOUT = 300.0
 

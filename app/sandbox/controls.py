@@ -3,12 +3,12 @@
 from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager
 
-from app.sandbox import driving, movement, teleport
-from app.sandbox.combat.stances import make_player_killer
-from app.sandbox.entity import Entity
-from app.sandbox.places import Where, resolve
-from app.sandbox.player import Player
-from app.sandbox.world import World
+from app.sandbox.features import driving, movement, teleport
+from app.sandbox.features.combat.stances import make_player_killer
+from app.sandbox.model.entity import Entity
+from app.sandbox.model.places import Where, resolve
+from app.sandbox.model.player import Player
+from app.sandbox.model.world import World
 from physics.coordinates import Pose
 from protocol.codec import ServerMessage
 from protocol.messages.movement import Movement

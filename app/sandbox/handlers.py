@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from app.sandbox.faults import contained
-from app.sandbox.player import Player, Session
-from app.sandbox.world import World
+from app.sandbox.model.player import Player, Session
+from app.sandbox.model.world import World
 from protocol.codec import Message, Unreadable
 
 M = TypeVar("M", bound=Message)

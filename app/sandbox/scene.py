@@ -3,21 +3,21 @@
 from collections.abc import Iterable, Mapping
 
 from app.failures import BadInputError
-from app.sandbox.combat.monsters import spawn
 from app.sandbox.controls import Controls
-from app.sandbox.doors import Door
-from app.sandbox.entity import Entity, class_named
-from app.sandbox.fixtures import Portal
-from app.sandbox.items.carrying import excess, receive
-from app.sandbox.items.catalog import ARTICLES, Article, Goods
-from app.sandbox.items.containers import SLOTS, Chest
-from app.sandbox.items.item import Item, stacks
-from app.sandbox.items.vendors import Vendor
-from app.sandbox.places import Where, resolve
-from app.sandbox.townsfolk import Npc
-from app.sandbox.village import RAT
+from app.sandbox.features.combat.monsters import spawn
+from app.sandbox.features.doors import Door
+from app.sandbox.features.fixtures import Portal
+from app.sandbox.features.items.carrying import excess, receive
+from app.sandbox.features.items.containers import SLOTS, Chest
+from app.sandbox.features.items.vendors import Vendor
+from app.sandbox.features.townsfolk import Npc
+from app.sandbox.model.catalog import ARTICLES, Article, Goods
+from app.sandbox.model.entity import Entity, class_named
+from app.sandbox.model.item import Item, stacks
+from app.sandbox.model.places import Where, resolve
+from app.sandbox.village.looks import look_of
+from app.sandbox.village.population import RAT
 from physics.coordinates import Pose
-from resources.village.looks import look_of
 
 Contents = Iterable[str] | Mapping[str, int]
 """Names of items, or how many of each."""

@@ -4,11 +4,11 @@ import asyncio
 from collections import defaultdict
 from contextlib import asynccontextmanager
 
-from actors.bus import Bus
 from actors.messages import chat, interaction, movement, probes, requests, session, world
 from actors.messages.base import ActorMessage
 from actors.outbound import Heartbeat
-from actors.runner import Runner
+from actors.runtime.bus import Bus
+from actors.runtime.runner import Runner
 from app.wiring import game_actors
 from physics.coordinates import rotation_of, to_wire
 from protocol.enums import DescriptionFlag, ItemType

@@ -8,7 +8,7 @@ from actors.messages.interaction import Select, SelectionChanged
 from actors.messages.movement import Escape, HoldKeys
 from actors.messages.requests import RequestFinished, Withdraw
 from actors.messages.session import Send
-from physics.locomotion import Keys
+from physics.motion.locomotion import Keys
 from protocol.enums import AttackCondition, BodyPart, CombatMode, Command, DamageType, DescriptionFlag, EquipSlot
 from protocol.messages import combat
 from protocol.messages.chat import SystemChat, TransientText, WeenieError, WeenieErrorWithString

@@ -5,14 +5,14 @@ import sys
 
 import pytest
 
-from actors.bus import Bus
-from actors.inspector.dossier import MOST_CHANGES, MOST_MOVES
+from actors.inspector.history import MOST_CHANGES, MOST_MOVES
 from actors.inspector.inspector import MOST_ABSENT, Inspector
 from actors.messages.inspector import Cause, Change, Inspected, QueuesMeasured, Standing
 from actors.messages.interaction import Select, SelectionChanged
 from actors.messages.world import Ignored
-from actors.runner import Runner
-from actors.world_state import WorldState
+from actors.runtime.bus import Bus
+from actors.runtime.runner import Runner
+from actors.world.world_state import WorldState
 from protocol.codec import field_spans
 from protocol.messages import properties as keyed
 from protocol.messages.appraisal import IdentifyObjectResponse

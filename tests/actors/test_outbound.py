@@ -1,9 +1,9 @@
 import pytest
 
-from actors.bus import Bus
 from actors.messages.movement import OwnBodyChanged, Report
 from actors.messages.session import Send
 from actors.outbound import Heartbeat, Outbound
+from actors.runtime.bus import Bus
 from protocol.messages.movement import Position, ReportStamps
 
 

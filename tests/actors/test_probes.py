@@ -7,7 +7,7 @@ from actors.messages.movement import CollisionResolved, HoldKeys
 from actors.messages.probes import ProbeLine, ProbesListed, SwitchProbe
 from actors.messages.session import Traffic
 from actors.probes import PROBES
-from physics.locomotion import Keys
+from physics.motion.locomotion import Keys
 from protocol.messages.chat import WeenieError
 from protocol.messages.items import InventoryServerSaveFailed, UseItem
 from protocol.messages.movement import Interpreted, MoveParameters, MoveToObject, VectorUpdate

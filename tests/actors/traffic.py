@@ -1,12 +1,12 @@
 """Messages as a connection publishes them, and the two actors that make histories of them."""
 
-from actors.actor import handlers_of
-from actors.bus import Bus
 from actors.inspector.inspector import Inspector
 from actors.messages.inspector import AbsenceChanged, Inspected
 from actors.messages.interaction import Select
 from actors.messages.session import Traffic
-from actors.world_state import WorldState
+from actors.runtime.actor import handlers_of
+from actors.runtime.bus import Bus
+from actors.world.world_state import WorldState
 
 
 def heard(*messages, first=0, **timing):

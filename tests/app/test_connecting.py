@@ -7,16 +7,16 @@ from functools import partial
 import pytest
 
 import acdream
-from actors.bus import Bus
 from actors.messages.interaction import Select
 from actors.messages.session import LinkMeasured, Phase, PhaseChanged
 from actors.picker import Picker
-from actors.runner import Runner
+from actors.runtime.bus import Bus
+from actors.runtime.runner import Runner
 from actors.session import Creation, Login
 from app.address import Address
 from app.client import enter_world
 from app.connection import Options
-from app.shell import Shell, run_shell
+from app.desktop.shell import Shell, run_shell
 from protocol.messages.chat import SystemChat
 from protocol.messages.login import AccountBanned, AccountBoot, CharacterError, LoggedOff
 
@@ -176,7 +176,7 @@ async def test_cancelling_logs_off_first_if_there_is_a_character_in_the_world(af
 
 
 async def test_a_crash_ends_the_connection_and_saves_the_traffic_without_passwords(world, monkeypatch, tmp_path):
-    monkeypatch.setattr("app.crash_report.user_log_path", lambda *_, **__: tmp_path)
+    monkeypatch.setattr("app.capture.crash_report.user_log_path", lambda *_, **__: tmp_path)
     async with alice(world) as me:
         await me.say("@passwd secret hunter2")
         monkeypatch.setattr(Picker, "_select", lambda *_: 1 / 0)

@@ -11,16 +11,16 @@ from types import SimpleNamespace
 import pytest
 
 import acdream
-from actors.bus import Bus
 from actors.messages.interaction import Select, Toast
 from actors.messages.preferences import Theme
 from actors.messages.shell import ListServers, ListSource
-from app.atomic import replace_file
-from app.recording import Recording
-from app.server_lists import list_servers
-from app.settings_file import SettingsFile
-from app.terminal import warn
-from tests.app.test_recording import playing
+from actors.runtime.bus import Bus
+from app.capture.recording import Recording
+from app.cli.terminal import warn
+from app.config.atomic import replace_file
+from app.config.server_lists import list_servers
+from app.config.settings_file import SettingsFile
+from tests.app.capture.test_recording import playing
 from ui.desktop import spare_a_full_cache_disk
 
 FULL, READ_ONLY = os.strerror(errno.ENOSPC), os.strerror(errno.EROFS)
@@ -60,8 +60,8 @@ def read_only(tmp_path, monkeypatch):
         return call
 
     (tmp_path / "settings.toml").write_text('key_preset = "original"\n')
-    monkeypatch.setattr("app.server_lists.user_cache_path", lambda *_, **__: tmp_path / "cache")
-    monkeypatch.setattr("app.crash_report.user_log_path", lambda *_, **__: tmp_path / "log")
+    monkeypatch.setattr("app.config.server_lists.user_cache_path", lambda *_, **__: tmp_path / "cache")
+    monkeypatch.setattr("app.capture.crash_report.user_log_path", lambda *_, **__: tmp_path / "log")
     for name in ("mkdir", "open"):
         monkeypatch.setattr(os, name, refusing(getattr(os, name)))
     yield tmp_path
@@ -109,14 +109,14 @@ async def test_a_full_disk_spares_the_earlier_report_and_the_settings(tmp_path, 
 
 
 async def test_a_village_with_no_room_anywhere_is_refused_in_a_sentence(monkeypatch):
-    monkeypatch.setattr("app.sandbox.world.village_folder", disk_is_full)
+    monkeypatch.setattr("app.sandbox.model.world.village_folder", disk_is_full)
     with pytest.raises(acdream.BadInputError, match=f"neither the cache nor the temporary folder: {FULL}"):
         await acdream.Sandbox().__aenter__()
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
 def test_output_to_a_full_disk():
-    command = [sys.executable, "-E", "-c", "from app.cli import main; main()", "--version"]
+    command = [sys.executable, "-E", "-c", "from app.cli.main import main; main()", "--version"]
     with Path("/dev/full").open("wb") as full:
         result = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, cwd=Path(acdream.__file__).parents[1])
     assert (result.returncode, result.stderr.decode()) == (3, f"acdream: Cannot write the output: {FULL}.\n")
@@ -149,7 +149,7 @@ def test_read_only_settings_are_used_and_changes_last_for_the_run(read_only):
 
 def test_a_fetched_list_is_shown_though_it_cannot_be_kept(read_only, monkeypatch):
     fetched = b"<a><ServerItem><server_host>127.0.0.1</server_host></ServerItem></a>"
-    monkeypatch.setattr("app.server_lists._download", lambda _: fetched)
+    monkeypatch.setattr("app.config.server_lists._download", lambda _: fetched)
     listed = list_servers(ListServers(source=ListSource.COMMUNITY, place="http://127.0.0.1/"))
     assert [server.address for server in listed.servers] == ["127.0.0.1:9000"]
     assert listed.remark.endswith(

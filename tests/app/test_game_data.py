@@ -6,18 +6,19 @@ import threading
 import pytest
 
 import acdream
-from actors.actor import handlers_of
-from actors.bus import Bus
 from actors.messages.game_data import GameDataKnown, RecordDamaged
 from actors.messages.interaction import Toast
+from actors.messages.shell import SANDBOX_NAME
+from actors.runtime.actor import handlers_of
+from actors.runtime.bus import Bus
 from app.failures import BadInputError
 from app.game_data import GameDataFinder, choose_game_data, iterations_of
+from app.sandbox.village import village_folder
 from protocol.messages.login import ServerName
 from protocol.messages.objects import PlayerCreate
 from resources.dat import CELL, PORTAL, DatError
 from resources.dat.models import Setup
 from resources.library import open_library
-from resources.village import SERVER_NAME, village_folder
 
 
 async def supplied(first, dat_dir):
@@ -45,7 +46,7 @@ def folder(tmp_path, monkeypatch):
 
 
 async def test_the_sandbox_gets_the_village_whatever_was_given(folder):
-    assert await supplied(server(SERVER_NAME), folder) == [open_library(village_folder())]
+    assert await supplied(server(SANDBOX_NAME), folder) == [open_library(village_folder())]
 
 
 @pytest.mark.parametrize("first", [server("Coldeve"), PlayerCreate(guid=1)])

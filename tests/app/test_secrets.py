@@ -13,11 +13,11 @@ import pytest
 from pydantic import BaseModel
 
 import acdream
-from actors.bus import Bus
 from actors.messages.lobby import CharactersListed
 from actors.messages.shell import Connect, Stopped
-from app import cli
-from tests.desk import showing
+from actors.runtime.bus import Bus
+from app.cli import main as cli
+from tests.support.headless_shell import showing
 
 SECRET = "xyzzy"
 """Every password here has it."""
@@ -62,7 +62,7 @@ def folder(tmp_path, monkeypatch):
     """All that acdream writes goes here."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("ACDREAM_SETTINGS", str(tmp_path / "settings.toml"))
-    monkeypatch.setattr("app.crash_report.user_log_path", lambda *_, **__: tmp_path)
+    monkeypatch.setattr("app.capture.crash_report.user_log_path", lambda *_, **__: tmp_path)
     return tmp_path
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from protocol.capture import read_messages
-from tests.outside_data import data_path
+from tests.support.outside_data import data_path
 
 
 @pytest.mark.parametrize("name", ["academy-door-pickup-teleport", "equip-and-appraise", "town-login-walk-jump"])

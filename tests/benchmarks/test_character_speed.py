@@ -4,15 +4,15 @@ import time
 
 import pytest
 
-from actors.actor import handlers_of
-from actors.bus import Bus
 from actors.character import Character
-from app.capture import read_capture
+from actors.runtime.actor import handlers_of
+from actors.runtime.bus import Bus
+from app.capture.reading import read_capture
 from protocol.messages.player import PlayerDescription
 from resources.dat.cursor import Cursor
 from resources.dat.tables import SPELL_TABLE_ID, SpellRecord, SpellTable, read_spell_table
 from resources.dat.writer import encode
-from tests.outside_data import data_path
+from tests.support.outside_data import data_path
 
 pytestmark = pytest.mark.benchmark(timer=time.process_time)
 

@@ -7,22 +7,22 @@ import tracemalloc
 
 import pytest
 
-from actors.actor import handlers_of
-from actors.bus import Bus
 from actors.messages.game_data import GameDataKnown
 from actors.movement import MovementController
 from actors.movement.loading import load_inline
-from actors.world_state import WorldState
-from physics.blocks import load_block
-from physics.goals import NoRouteError, goal_at
+from actors.runtime.actor import handlers_of
+from actors.runtime.bus import Bus
+from actors.world.world_state import WorldState
+from app.sandbox.village import DUNGEON, LANDBLOCK, SPAWN, Places, Room
+from physics.collision.blocks import load_block
+from physics.collision.sightline import sweep
 from physics.locations import parse_location
-from physics.locomotion import RUNNING, Motion
-from physics.routes import find_route
-from physics.sightline import sweep
+from physics.motion.locomotion import RUNNING, Motion
+from physics.navigation.goals import NoRouteError, goal_at
+from physics.navigation.routes import find_route
 from resources.dat import GameData
 from resources.library import Library
-from resources.village import DUNGEON, LANDBLOCK, SPAWN, Places, Room
-from tests.actors.test_streaming import me
+from tests.actors.movement.test_streaming import me
 from tests.physics.hamlet import TICK, library, person_at, pose_of
 from tests.physics.made_up_land import dungeons, with_cell_file
 

@@ -6,7 +6,7 @@ import tracemalloc
 
 import pytest
 
-from app.dat_check import check_file
+from app.cli.dat_check import check_file
 from resources.dat import CELL, DatFile, GameData
 from resources.dat.interiors import EnvCell
 from tests.resources import dat_samples as samples

@@ -5,10 +5,10 @@ import time
 
 import pytest
 
-from app.capture import read_capture
-from app.decode import print_capture
+from app.capture.reading import read_capture
+from app.cli.decode import print_capture
 from protocol.messages import decode
-from tests.outside_data import data_path
+from tests.support.outside_data import data_path
 
 CAPTURE = data_path("captures/academy-door-pickup-teleport.pcap")
 MESSAGES = 357

@@ -13,18 +13,18 @@ import numpy as np
 import pytest
 
 from actors.messages.entity import Kind
-from physics.blocks import load_block
+from app.sandbox.village import Model, Motions
+from app.sandbox.village.ids import BODY_PALETTE, Dye, Dyed
+from physics.collision.blocks import load_block
 from protocol.enums import Command
 from protocol.messages.objects import Appearance, SubPalette
 from resources.dat import GameData
 from resources.library import Library
-from resources.village import Model, Motions
-from resources.village.ids import BODY_PALETTE, Dye, Dyed
 from tests.ui.conftest import display, qapp  # noqa: F401 (fixtures)
 from tests.ui.made_up import entity
 from tests.ui.scene.studio import ME, At, Rehearsal, Studio, frame_of
 from tests.ui.scene.worlds import Remodelling, add_town, village
-from ui.scene.streaming import Tier
+from ui.scene.terrain.streaming import Tier
 
 TOWN, NEXT_TOWN = 0xA9B4, 0xABB4
 RUNNING = {"command": Command.RUN_FORWARD, "speeds": (1.5, 0, 0), "travel": (0, 0.2, 0)}
@@ -52,7 +52,7 @@ def open_studio(qapp, monkeypatch):  # noqa: F811
     from PySide6.QtGui import QImage
     from vispy.gloo import gl
 
-    from ui.scene import gl as objects
+    from ui.scene.gpu import gl as objects
 
     draw_ranges, draw_arrays, one = objects.draw_ranges, gl.glDrawArrays, np.array([3], np.int32)
     monkeypatch.setattr(objects, "draw_ranges", lambda offsets, _counts: draw_ranges(offsets, one))

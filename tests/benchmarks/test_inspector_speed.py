@@ -13,7 +13,7 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDockWidget
 
-from actors.inspector.dossier import MOST_MOVES
+from actors.inspector.history import MOST_MOVES
 from actors.messages.interaction import Select
 from protocol.messages import decode
 from protocol.messages.objects import SetState
@@ -21,12 +21,12 @@ from tests.actors.rig import ME, creature, position
 from tests.actors.traffic import Desk, heard
 from tests.ui.conftest import bench, display, qapp  # noqa: F401 (fixtures)
 from tests.ui.made_up import frame
+from ui.bus import Switchboard
 from ui.docks.inspector.entities import EntitiesDock
 from ui.docks.inspector.field_tree import FLASH_SECONDS
 from ui.docks.inspector.selection import SelectionDock
 from ui.docks.traffic.dock import MessagesDock
 from ui.layout import Preset
-from ui.switchboard import Switchboard
 
 ENTITIES, MESSAGES_A_SECOND, FRAMES_A_SECOND, SECONDS = 2_000, 500, 30, 3
 GUIDS = range(0x80000000, 0x80000000 + ENTITIES)

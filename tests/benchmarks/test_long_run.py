@@ -11,14 +11,14 @@ from pathlib import Path
 import pytest
 
 import acdream
-from actors.bus import Bus
 from actors.messages.inspector import Inspected
 from actors.messages.interaction import Select
+from actors.runtime.bus import Bus
 from actors.session import Creation, Login
 from app.address import Address
+from app.capture.recording import WINDOW_CAPACITY
 from app.client import enter_world
 from app.connection import Options
-from app.recording import WINDOW_CAPACITY
 from protocol.messages.chat import SystemChat
 from tests.simulation.agreement import differences
 from tests.simulation.play import sealed

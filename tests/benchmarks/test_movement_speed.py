@@ -5,22 +5,22 @@ import time
 
 import pytest
 
-from actors.actor import handlers_of
-from actors.bus import Bus
 from actors.messages.game_data import GameDataKnown
 from actors.messages.interaction import Click, Picked
 from actors.messages.movement import Frame, HoldKeys
 from actors.movement import STEP, MovementController
 from actors.movement.loading import load_inline
 from actors.picker import Picker
-from actors.world_state import WorldState
+from actors.runtime.actor import handlers_of
+from actors.runtime.bus import Bus
+from actors.world.world_state import WorldState
+from app.sandbox.village import village_folder
 from physics.coordinates import outdoor_pose, to_wire
-from physics.locomotion import Keys
+from physics.motion.locomotion import Keys
 from physics.rays import Ray
 from protocol.messages.movement import Interpreted, MoveParameters, MoveToPosition
 from protocol.messages.objects import PlayerCreate
 from resources.library import open_library
-from resources.village import village_folder
 from tests.actors.rig import CELL, ME, creature, motion
 from tests.benchmarks.test_collision_speed import report
 

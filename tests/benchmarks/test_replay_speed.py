@@ -10,16 +10,16 @@ from ipaddress import IPv4Address
 
 import pytest
 
-from actors.bus import Bus
 from actors.messages.replay import Seek, SetPlaying
 from actors.messages.session import DatagramReceived, Traffic
-from app.recording import FlightRecorder
+from actors.runtime.bus import Bus
+from app.capture.recording import FlightRecorder
 from protocol.link import ClientLink
 from protocol.link.fragments import split_message
 from protocol.link.packet import make_packet
-from tests.long_capture import milling, write_capture
-from tests.replaying import watching_replay
-from tests.virtual_clock import VirtualLoop
+from tests.support.long_capture import milling, write_capture
+from tests.support.replaying import watching_replay
+from tests.support.virtual_clock import VirtualLoop
 
 pytestmark = pytest.mark.benchmark(timer=time.process_time)
 

@@ -8,16 +8,16 @@ from functools import cache
 import pytest
 
 import acdream
-from actors.bus import Bus
 from actors.messages.inspector import Inspected
+from actors.runtime.bus import Bus
 from actors.session import Creation, Login
 from app.address import Address
+from app.capture.recording import WINDOW_CAPACITY
 from app.client import enter_world
 from app.connection import Options
-from app.recording import WINDOW_CAPACITY
 from protocol.messages.objects import CreateObject, DeleteObject, PlayerCreate
-from tests.long_capture import PLAYER, milling, write_capture
 from tests.simulation.play import sealed
+from tests.support.long_capture import PLAYER, milling, write_capture
 
 pytestmark = pytest.mark.benchmark(timer=time.process_time)
 

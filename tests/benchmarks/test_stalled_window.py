@@ -13,15 +13,15 @@ from actors.messages.session import DatagramReceived, Phase, PhaseChanged, SendD
 from actors.outbound import Heartbeat
 from actors.session import Creation, Login
 from app.address import Address
-from app.shell import Shell, run_shell
-from physics.locomotion import Keys
+from app.desktop.shell import Shell, run_shell
+from physics.motion.locomotion import Keys
 from protocol.link.packet import Flag, parse_packet
 from protocol.messages.movement import AutonomousPosition
 from tests.ui.conftest import display, qapp  # noqa: F401 (fixtures)
 from tests.ui.driving import drive, until
 
 STALLS = 6
-_SERVE = [sys.executable, "-c", "from app.cli import main; main()", "sandbox", "--port", "0"]
+_SERVE = [sys.executable, "-c", "from app.cli.main import main; main()", "sandbox", "--port", "0"]
 
 
 def test_the_heartbeat_keeps_time(benchmark, qapp):  # noqa: F811

@@ -2,7 +2,7 @@
 
 import time
 
-from resources.village.folder import provide
+from app.sandbox.village.folder import provide
 
 
 def cpu_seconds(action):

@@ -7,10 +7,10 @@ from operator import attrgetter
 
 import pytest
 
-from app.capture import read_capture
-from app.decode import print_capture
+from app.capture.reading import read_capture
+from app.cli.decode import print_capture
 from protocol.codec import Message, field_spans
-from tests.outside_data import data_path
+from tests.support.outside_data import data_path
 
 CAPTURES = sorted(data_path("captures").glob("*.pcap"))
 each_capture = pytest.mark.parametrize("capture", CAPTURES, ids=lambda path: path.stem)

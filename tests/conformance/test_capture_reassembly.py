@@ -11,7 +11,7 @@ from protocol.capture.frames import find_udp
 from protocol.link.handshake import ConnectRequest
 from protocol.link.isaac import key_stream
 from protocol.link.packet import CLEAR, Flag, parse_packet
-from tests.outside_data import data_path
+from tests.support.outside_data import data_path
 
 CAPTURES = sorted(data_path("captures").glob("*.pcap"))
 KEYS_SPENT_IN_THE_GAP = {

@@ -14,7 +14,7 @@ from protocol.messages.objects import DeleteObject
 from protocol.messages.properties import PrivateUpdatePropertyInt
 from tests.actors.rig import creature, running_rig
 from tests.conformance.test_replay import CAPTURES, until
-from tests.replaying import replaying
+from tests.support.replaying import replaying
 
 pytestmark = pytest.mark.usefixtures("no_logged_errors")
 

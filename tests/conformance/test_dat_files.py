@@ -8,9 +8,9 @@ from collections import defaultdict
 import numpy as np
 import pytest
 
-from app.dat_check import check_file
-from app.retail_facts import TOPICS, Finding
-from app.where import ground_height
+from app.cli.dat_check import check_file
+from app.cli.retail_facts import TOPICS, Finding
+from app.cli.where import ground_height
 from physics.locations import parse_location
 from resources.dat import CELL, PORTAL, GameData
 from resources.dat.catalog import iteration_of, parse, type_of
@@ -19,7 +19,7 @@ from resources.dat.models import Animation
 from resources.dat.surfaces import PixelFormat, RenderSurface
 from resources.world import splits_southwest_to_northeast
 from tests.conformance.dat_as_ace import named, record_as_ace
-from tests.outside_data import data_path, load_json
+from tests.support.outside_data import data_path, load_json
 
 
 def with_numbers(value):

@@ -5,7 +5,7 @@ import pytest
 from resources.dat import CELL, PORTAL, DatFile
 from resources.dat.catalog import parse, type_of
 from resources.dat.writer import encode
-from tests.outside_data import data_path
+from tests.support.outside_data import data_path
 
 
 @pytest.mark.parametrize(("name", "count"), [(PORTAL, 287), (CELL, 2057)])

@@ -2,18 +2,18 @@
 
 import pytest
 
-from actors.bus import Bus
 from actors.messages.inspector import Inspected
 from actors.messages.interaction import Select
 from actors.playback import Moment, Theatre
 from actors.playback.copying import Frozen
-from app.replay.loading import load_recording
+from actors.runtime.bus import Bus
+from app.capture.replay.loading import load_recording
 from app.wiring import game_actors
 from protocol.codec import field_spans
-from tests.outside_data import data_path
+from tests.support.outside_data import data_path
+from ui.bus import Switchboard
 from ui.docks.inspector.sheet import Sheet
 from ui.docks.inspector.wording import change_text
-from ui.switchboard import Switchboard
 from ui.world_view import WorldView
 
 IMPLIED = ("scale", "translucency")

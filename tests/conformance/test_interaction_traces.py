@@ -2,24 +2,25 @@
 
 import pytest
 
-from app.sandbox import login, sounds
-from app.sandbox.accounts import Account, Character
-from app.sandbox.doors import Door
+from app.sandbox.features import login
+from app.sandbox.features.doors import Door
 from app.sandbox.handlers import handle
-from app.sandbox.player import Session
-from app.sandbox.village import Taper
-from app.sandbox.world import World
+from app.sandbox.model import sounds
+from app.sandbox.model.accounts import Account, Character
+from app.sandbox.model.player import Session
+from app.sandbox.model.world import World
+from app.sandbox.village import Model
+from app.sandbox.village.population import Taper
+from physics.collision.land import Land
+from physics.collision.shapes import Shape
 from physics.coordinates import outdoor_pose
-from physics.land import Land
-from physics.locomotion import Keys, raw_motion
-from physics.shapes import Shape
+from physics.motion.locomotion import Keys, raw_motion
 from protocol.codec import decode
 from protocol.enums import CombatMode
 from protocol.messages import items, movement
 from protocol.messages.login import LoginComplete
-from resources.village import Model
-from tests.app.sandbox_client import creation
-from tests.outside_data import load_json
+from tests.app.sandbox.bare_client import creation
+from tests.support.outside_data import load_json
 
 CASES = load_json("physics/interaction_traces.json")
 LANDBLOCK = 0xA9B4

@@ -5,19 +5,19 @@ import json
 
 import pytest
 
-from actors.interaction import LONGEST_STOOP
 from actors.items.examining import describe
 from actors.messages.items import Equip, Examine, Give, Put, Use
 from actors.messages.requests import Outcome, RequestFinished
 from actors.messages.session import Phase, PhaseChanged
-from app.capture import read_capture
+from actors.requests.interaction import LONGEST_STOOP
+from app.capture.reading import read_capture
 from app.client import Client
 from protocol.messages.appraisal import IdentifyObject, IdentifyObjectResponse
 from protocol.messages.items import GetAndWieldItem, GiveObjectRequest, PutItemInContainer, UseItem
 from protocol.messages.objects import PlayerCreate
 from tests.actors.rig import create, running_rig
-from tests.outside_data import data_path
-from tests.replaying import replaying
+from tests.support.outside_data import data_path
+from tests.support.replaying import replaying
 
 ACADEMY = data_path("captures") / "academy-door-pickup-teleport.pcap"
 ARMOR = data_path("captures") / "equip-and-appraise.pcap"

@@ -11,7 +11,7 @@ from protocol.link.handshake import COOKIE, ConnectRequest
 from protocol.link.isaac import KeyWindow, key_stream
 from protocol.link.packet import Flag, make_packet, parse_packet
 from protocol.link.server import KEY_REACH
-from tests.outside_data import load_json
+from tests.support.outside_data import load_json
 
 
 def each(file, **wanted):

@@ -12,7 +12,7 @@ from protocol.codec.layout import kind_of
 from protocol.link.fragments import Reassembler
 from protocol.link.packet import parse_packet
 from protocol.messages import decode, movement, objects
-from tests.outside_data import load_json
+from tests.support.outside_data import load_json
 
 CLASSES = {declared.__name__: declared for declared in declared_messages()}
 

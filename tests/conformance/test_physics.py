@@ -2,8 +2,8 @@
 
 import pytest
 
-from physics import abilities
 from physics.body import Shape
+from physics.collision.slopes import is_walkable, normal_of
 from physics.coordinates import (
     bearing,
     cylinder_distance,
@@ -17,15 +17,15 @@ from physics.coordinates import (
     to_wire,
     to_world_axes,
 )
-from physics.locomotion import Keys, interpret, motion_of, raw_motion, takeoff_velocity
-from physics.orders import Way, choose_way, should_run
-from physics.slopes import is_walkable, normal_of
+from physics.motion import abilities
+from physics.motion.locomotion import Keys, interpret, motion_of, raw_motion, takeoff_velocity
+from physics.motion.orders import Way, choose_way, should_run
 from protocol.enums import DescriptionFlag
 from protocol.messages.movement import MoveParameters, Position
 from protocol.stamps import is_newer
 from resources.world import splits_southwest_to_northeast
-from tests.outside_data import load_json
 from tests.physics.yard import Yard, land_of, where
+from tests.support.outside_data import load_json
 
 
 def cases(name):

@@ -10,17 +10,17 @@ import pytest
 from actors.messages.movement import Frame
 from actors.messages.session import Traffic
 from actors.messages.world import AbilitiesChanged
-from app.capture import read_capture
+from app.capture.reading import read_capture
+from app.capture.replay import load_recording
 from app.client import Client
-from app.replay import load_recording
 from physics.coordinates import from_wire
-from physics.locomotion import RUNNING
+from physics.motion.locomotion import RUNNING
 from protocol.enums import DescriptionFlag
 from protocol.messages.movement import AutonomousPosition, Interpreted, PlayerTeleport, UpdateMotion
 from protocol.messages.objects import CreateObject, PlayerCreate
 from tests.actors.rig import motion, position, running_rig, walk_to
-from tests.outside_data import data_path
-from tests.replaying import replaying
+from tests.support.outside_data import data_path
+from tests.support.replaying import replaying
 
 CAPTURES = data_path("captures")
 ACADEMY = CAPTURES / "academy-door-pickup-teleport.pcap"

@@ -8,8 +8,8 @@ import pytest
 from actors.messages.interaction import Select, SelectionChanged, Toast
 from actors.messages.replay import Seek, SeekMessage, SetPlaying, SetSpeed, StepMessages
 from actors.messages.session import Traffic, WorldReset
-from tests.outside_data import data_path
-from tests.replaying import assert_seeking_equals_playing, watching_replay
+from tests.support.outside_data import data_path
+from tests.support.replaying import assert_seeking_equals_playing, watching_replay
 
 CAPTURES = data_path("captures")
 ACADEMY = CAPTURES / "academy-door-pickup-teleport.pcap"

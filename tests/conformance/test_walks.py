@@ -5,13 +5,13 @@ import math
 import pytest
 
 from physics.body import Body
+from physics.collision.ground import LevelGround
+from physics.collision.land import LibraryLand
+from physics.collision.shadows import ShadowRegistry
+from physics.collision.shapes import shape_of
 from physics.coordinates import Pose, landblock_origin, outdoor_pose, to_wire
-from physics.gaits import gait_of
-from physics.ground import LevelGround
-from physics.land import LibraryLand
-from physics.mover import Mover
-from physics.shadows import ShadowRegistry
-from physics.shapes import shape_of
+from physics.motion.gaits import gait_of
+from physics.motion.mover import Mover
 from tests.conformance.invented_world import EXPECTED, LANDBLOCK, LIBRARY, named
 
 EAST, NORTH = landblock_origin(LANDBLOCK)

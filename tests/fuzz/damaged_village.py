@@ -2,10 +2,10 @@
 
 import struct
 
+from app.sandbox.village import village_folder
 from resources.dat import DatError, GameData
 from resources.dat.catalog import parse, type_of
 from resources.library import Library
-from resources.village import village_folder
 
 _FLOATS = (float("nan"), float("inf"), -3e38, 3e38, 9e4, 900.0, -1.0, 1e-40)
 _WORDS = (*(struct.pack("<f", each) for each in _FLOATS), bytes(4), b"\xff" * 4, b"\1\0\0\0", b"\xff\xff\xff\x7f")

@@ -5,19 +5,19 @@ import os
 from contextlib import suppress
 from random import Random
 
-from actors.bus import Bus
 from actors.messages import combat, interaction, items, movement
 from actors.messages.chat import TypeLine
 from actors.messages.inspector import Inspected, SightingsWanted
 from actors.messages.probes import ProbesListed, SwitchProbe
 from actors.messages.session import Traffic
 from actors.messages.walking import WalkTo
+from actors.runtime.bus import Bus
 from actors.session import Creation, Login
 from app.address import Address
 from app.client import enter_world
 from app.connection import Options
-from app.sandbox import Sandbox
-from physics.locomotion import Keys
+from app.sandbox.net.server import Sandbox
+from physics.motion.locomotion import Keys
 from physics.rays import Ray
 from protocol.capture import read_messages
 from protocol.codec import GameEvent, Message

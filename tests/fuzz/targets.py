@@ -17,13 +17,13 @@ from typing import NamedTuple
 
 from actors.chat.verbs import VERBS, Addressee, Situation, VerbError, interpret
 from actors.messages.preferences import SavedServer, Theme
-from app.dat_check import check_file
-from app.dat_show import record_lines
-from app.decode import print_capture
+from app.capture.replay import load_recording
+from app.cli.dat_check import check_file
+from app.cli.dat_show import record_lines
+from app.cli.decode import print_capture
+from app.config.server_lists import parse_server_list
+from app.config.settings_file import SettingsFile
 from app.failures import BadInputError
-from app.replay import load_recording
-from app.server_lists import parse_server_list
-from app.settings_file import SettingsFile
 from physics.locations import LocationError, parse_location
 from protocol.capture import CaptureError
 from protocol.capture.log import LoggedMessage, without_password

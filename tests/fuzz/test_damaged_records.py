@@ -5,24 +5,24 @@ from random import Random
 import numpy as np
 import pytest
 
-from physics.blocks import load_block
+from app.sandbox.village import LANDBLOCK, Model
+from physics.collision.blocks import load_block
+from physics.collision.shapes import shape_of
 from physics.coordinates import landblock_origin
-from physics.gaits import gait_of
-from physics.shapes import shape_of
+from physics.motion.gaits import gait_of
 from resources.dat.meshes import GfxObj
 from resources.dat.models import Setup
-from resources.drawing.daylight import daylight_of
-from resources.drawing.landblocks import cells_of, indoors_of, outdoors_of, walls_of
-from resources.drawing.models import Look, model_of
-from resources.drawing.painter import Painter
-from resources.drawing.terrain import Ground
-from resources.drawing.textures import Shelf
 from resources.tables import rules_of, spell_of
-from resources.village import LANDBLOCK, Model
 from resources.world import load_landblock
 from tests.fuzz.damaged_village import damaged_village
 from tests.fuzz.odd_play import SEEDS
 from tests.ui.scene.worlds import village
+from ui.scene.assets.daylight import daylight_of
+from ui.scene.assets.landblocks import cells_of, indoors_of, outdoors_of, walls_of
+from ui.scene.assets.models import Look, model_of
+from ui.scene.assets.painter import Painter
+from ui.scene.assets.terrain import Ground
+from ui.scene.assets.textures import Shelf
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -7,8 +7,8 @@ import pytest
 
 from actors.chat.verbs import Situation, VerbError, interpret
 from actors.messages.preferences import SavedServer, Theme
-from app.server_lists import parse_server_list
-from app.settings_file import SettingsFile
+from app.config.server_lists import parse_server_list
+from app.config.settings_file import SettingsFile
 from protocol.capture import read_messages
 from protocol.enums import RoomType
 from resources.dat.cursor import Cursor

@@ -3,10 +3,10 @@
 import pytest
 
 from actors.playback import Moment, Theatre
-from app.replay import load_recording
+from app.capture.replay import load_recording
 from tests.fuzz.odd_play import SEEDS, from_capture, play_with_an_odd_server, tangle
-from tests.outside_data import data_path
-from tests.replaying import cast
+from tests.support.outside_data import data_path
+from tests.support.replaying import cast
 
 pytestmark = [pytest.mark.usefixtures("no_logged_errors"), pytest.mark.filterwarnings("error::RuntimeWarning")]
 for_each_seed = pytest.mark.parametrize("seed", SEEDS)

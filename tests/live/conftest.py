@@ -8,9 +8,9 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from app.settings import read_environment
+from app.config.settings import read_environment
 from app.transport import Weather, udp_transport
-from tests.player import playing
+from tests.support.player import playing
 
 
 @asynccontextmanager

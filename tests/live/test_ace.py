@@ -10,7 +10,7 @@ from actors.messages.session import Phase, Send, Traffic
 from actors.outbound import Heartbeat
 from app.failures import LoginRefusedError
 from physics.coordinates import EPSILON, from_wire, to_wire
-from physics.locomotion import RUNNING, Keys
+from physics.motion.locomotion import RUNNING, Keys
 from protocol.codec import Unreadable
 from protocol.messages.login import LoggedOff
 from protocol.messages.movement import AutonomousPosition, Jump, UpdateMotion, UpdatePosition, VectorUpdate

@@ -10,11 +10,11 @@ import pytest
 
 from actors.messages.entity import Kind
 from actors.messages.movement import ChargeJump, PositionForced, ReleaseJump
+from app.sandbox.village import village_folder
+from app.sandbox.village.layout import GROUND, INN_DOOR, Room
 from physics.coordinates import from_wire, to_wire
-from physics.locomotion import Keys
+from physics.motion.locomotion import Keys
 from protocol.messages.movement import PlayerTeleport, Position, UpdatePosition
-from resources.village import village_folder
-from resources.village.layout import GROUND, INN_DOOR, Room
 from tests.live.conftest import on_ace
 from tests.live.test_society import fresh_name
 

@@ -11,9 +11,9 @@ from pydantic import SecretStr
 import acdream
 from actors.messages import lobby, shell
 from actors.messages.session import Phase
-from tests.desk import showing
 from tests.live.conftest import on_ace
 from tests.live.test_items import unused
+from tests.support.headless_shell import showing
 from tests.test_docs import DOOR_TEST, defined
 
 pytestmark = pytest.mark.real_clock

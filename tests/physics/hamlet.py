@@ -1,14 +1,14 @@
 """A person in the village's game data, with nothing else about."""
 
+from app.sandbox.village import GROUND, LANDBLOCK, Model, Place, village_folder
 from physics.body import Body
+from physics.collision.ground import LevelGround
+from physics.collision.land import LibraryLand
+from physics.collision.shadows import ShadowRegistry
+from physics.collision.shapes import shape_of
 from physics.coordinates import Pose, landblock_origin, outdoor_pose
-from physics.ground import LevelGround
-from physics.land import LibraryLand
-from physics.mover import Mover
-from physics.shadows import ShadowRegistry
-from physics.shapes import shape_of
+from physics.motion.mover import Mover
 from resources.library import open_library
-from resources.village import GROUND, LANDBLOCK, Model, Place, village_folder
 
 TICK = 1 / 30
 

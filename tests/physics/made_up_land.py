@@ -4,6 +4,7 @@ import shutil
 
 import numpy as np
 
+from app.sandbox.village import DUNGEON, village_folder
 from resources.dat import CELL, PORTAL
 from resources.dat.arrays import frozen
 from resources.dat.cursor import Frame
@@ -11,7 +12,6 @@ from resources.dat.interiors import EnvCell, LandBlockInfo
 from resources.dat.land import LandBlock
 from resources.dat.writer import encode, with_iteration, write_cell_dat
 from resources.library import open_library
-from resources.village import DUNGEON, village_folder
 from resources.world import load_landblock
 from tests.physics.hamlet import library
 

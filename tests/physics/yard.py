@@ -4,15 +4,15 @@ import math
 
 import numpy as np
 
-from physics.blocks import Block
 from physics.body import HUMAN, Body
+from physics.collision.blocks import Block
+from physics.collision.ground import LevelGround
+from physics.collision.hulls import Boxes, Mesh, Pile
+from physics.collision.land import Land
+from physics.collision.shadows import ShadowRegistry
+from physics.collision.shapes import Model, Shape
 from physics.coordinates import landblock_origin, outdoor_pose, to_wire
-from physics.ground import LevelGround
-from physics.hulls import Boxes, Mesh, Pile
-from physics.land import Land
-from physics.mover import Mover
-from physics.shadows import ShadowRegistry
-from physics.shapes import Model, Shape
+from physics.motion.mover import Mover
 from resources.world.terrain import square_of
 
 LANDBLOCK = 0xA9B4

@@ -5,7 +5,7 @@ import pytest
 
 from resources.dat.bsp import LEAF, NO_NODE
 from resources.dat.writer.trees import cell_tree, physics_tree, plane_of
-from resources.village.kit.mesh import Mesh
+from resources.modelling.mesh import Mesh
 
 BOXES = [((0, 0, 0), (2, 2, 2), 0), ((3, 0.5, 0), (1, 4, 1), 30), ((-2, 3, 1), (3, 1, 2), 70)]
 """Each one's centre, size and heading. The planes of each cut the others."""

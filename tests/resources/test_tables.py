@@ -2,6 +2,7 @@ from contextlib import ExitStack
 
 import pytest
 
+from app.sandbox.village import village_folder
 from protocol.enums import SkillId
 from resources.dat import GameData
 from resources.dat.region import REGION_ID
@@ -20,7 +21,6 @@ from resources.dat.writer import encode
 from resources.library import Library, open_library
 from resources.tables import Aim, SkillRule, Spell, rules_of, spell_of
 from resources.tables.advancement import USUAL_SKILLS
-from resources.village import village_folder
 from tests.resources.dat_writer import write_folder
 
 SPELLS = SpellTable(

@@ -4,10 +4,10 @@ import os
 import pytest
 
 from actors.messages.session import Phase
-from app.sandbox import Sandbox
+from app.sandbox.net.server import Sandbox
+from app.sandbox.village import GROUND, LANDBLOCK
 from physics.coordinates import outdoor_pose
-from resources.village import GROUND, LANDBLOCK
-from tests.player import playing
+from tests.support.player import playing
 
 SEEDS = int(os.environ.get("ACDREAM_SCENARIO_SEEDS", "5"))
 NETWORKS = {

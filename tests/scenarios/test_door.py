@@ -5,11 +5,11 @@ import pytest
 
 from actors.messages.probes import ProbeLine
 from actors.messages.requests import Outcome
-from physics.locomotion import READY, RUNNING, WALKING, Keys
+from app.sandbox.village import INN_DOOR, LOCKED_DOOR
+from physics.motion.locomotion import READY, RUNNING, WALKING, Keys
 from protocol.enums import Command
-from resources.village import INN_DOOR, LOCKED_DOOR
-from tests.player import playing
 from tests.scenarios.conftest import SETTLE, stand
+from tests.support.player import playing
 
 EAST, NORTH, _ = INN_DOOR
 

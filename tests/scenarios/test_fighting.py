@@ -6,7 +6,7 @@ import math
 import pytest
 
 from app.failures import ActionTimeoutError, DiedError, GoneError, RefusedError
-from app.sandbox import Sandbox
+from app.sandbox.net.server import Sandbox
 from protocol.enums import CombatMode
 from protocol.messages.combat import AttackDone
 from tests.scenarios.conftest import NETWORKS, SETTLE

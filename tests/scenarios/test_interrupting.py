@@ -5,11 +5,11 @@ import pytest
 from actors.messages.interaction import Request, SelectionChanged, Verb
 from actors.messages.movement import ChargeJump, Escape, OrderStarted, ReleaseJump
 from actors.messages.requests import Outcome, RequestFinished
-from physics.locomotion import Keys
+from app.sandbox.village import INN_DOOR, TAPER
+from physics.motion.locomotion import Keys
 from protocol.messages.items import InventoryServerSaveFailed
 from protocol.messages.movement import MoveToState, RawMotion
 from protocol.messages.objects import DeleteObject
-from resources.village import INN_DOOR, TAPER
 from tests.scenarios.conftest import SETTLE, gained, heard, stand
 
 

@@ -7,7 +7,7 @@ import pytest
 from actors.messages.movement import OrderStarted
 from actors.messages.session import Phase
 from app.failures import ActionCancelledError, ActionTimeoutError, GoneError, LockedError, RefusedError
-from physics.locomotion import Keys
+from physics.motion.locomotion import Keys
 from protocol.enums import EquipSlot
 from protocol.messages.items import PutItemInContainer, UseDone
 from protocol.messages.objects import SetState

@@ -3,11 +3,11 @@ import asyncio
 import pytest
 
 from actors.messages.requests import Outcome
+from app.sandbox.village import INNKEEPER, TAPER
 from physics.coordinates import bearing, shortest_turn
-from physics.locomotion import READY
+from physics.motion.locomotion import READY
 from protocol.enums import Command
 from protocol.messages.items import PutItemInContainer
-from resources.village import INNKEEPER, TAPER
 from tests.scenarios.conftest import SETTLE, gained, heard, stand
 
 

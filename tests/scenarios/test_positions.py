@@ -5,16 +5,16 @@ import pytest
 
 from actors.messages.movement import ChargeJump, OrderStarted, PositionForced, ReleaseJump, ToggleAutoRun
 from actors.messages.session import Phase, Traffic
-from app.sandbox.places import pose_at
+from app.sandbox.model.places import pose_at
+from app.sandbox.village import PORTAL, SPAWN, Places
 from physics.coordinates import from_wire
-from physics.locomotion import READY, RUNNING, Keys
+from physics.motion.locomotion import READY, RUNNING, Keys
 from protocol.messages.items import UseDone
 from protocol.messages.login import LoginComplete
 from protocol.messages.movement import AutonomousPosition, Jump, PlayerTeleport
 from protocol.messages.objects import SetState
-from resources.village import PORTAL, SPAWN, Places
-from tests.player import playing
 from tests.scenarios.conftest import SETTLE, spot, stand
+from tests.support.player import playing
 
 
 def at(pose):

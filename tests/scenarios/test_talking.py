@@ -7,7 +7,7 @@ import acdream
 from protocol.codec import ClientMessage
 from protocol.messages.character import QueryAge
 from protocol.messages.chat import Talk
-from tests.player import playing
+from tests.support.player import playing
 
 
 @pytest.fixture

@@ -1,8 +1,8 @@
 from functools import partial
 
-from actors.bus import Bus
-from app.shell import Shell, run_shell
-from app.tour import tour
+from actors.runtime.bus import Bus
+from app.cli.tour import tour
+from app.desktop.shell import Shell, run_shell
 
 
 async def test_the_tour_plays_every_scene(no_logged_errors):

@@ -8,11 +8,11 @@ import pytest
 from actors.messages.movement import Escape, RoutePlanned
 from actors.messages.session import Phase
 from app.failures import ActionCancelledError, BadInputError, GoneError, LockedError, NoRouteError
-from app.sandbox import Sandbox
+from app.sandbox.net.server import Sandbox
+from app.sandbox.village import Places, Room
 from physics.coordinates import is_indoors, to_wire
-from physics.locomotion import Keys
+from physics.motion.locomotion import Keys
 from protocol.messages.movement import MoveToState
-from resources.village import Places, Room
 from tests.physics.hamlet import pose_of
 from tests.scenarios.conftest import SETTLE, stand
 

@@ -3,8 +3,8 @@
 import math
 
 import acdream
-from app.sandbox.items.item import GRIPS, Item
-from app.sandbox.player import Player
+from app.sandbox.model.item import GRIPS, Item
+from app.sandbox.model.player import Player
 from physics.visibility import can_see
 from protocol.enums import VitalId
 

@@ -3,7 +3,7 @@
 import asyncio
 import itertools
 
-from tests.virtual_clock import VirtualLoop
+from tests.support.virtual_clock import VirtualLoop
 
 
 class _Endpoint(asyncio.DatagramTransport):

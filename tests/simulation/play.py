@@ -68,7 +68,7 @@ def sealed(seed):
     logging.getLogger().addHandler(handler)
     try:
         with (
-            patch("app.sandbox.server.bind_pair", network.bind_pair),
+            patch("app.sandbox.net.server.bind_pair", network.bind_pair),
             patch("app.reconnecting.random", random.Random(seed)),
             asyncio.Runner(loop_factory=network.SealedLoop) as runner,
         ):
@@ -110,7 +110,7 @@ class Game:
             async with asyncio.TaskGroup() as group:
                 for name in self._names:
                     group.create_task(self._play(name, random.Random(f"{self._seed} {name}")))
-            with patch("app.sandbox.wanderers._rest"):  # Each takes its last walk.
+            with patch("app.sandbox.features.wanderers._rest"):  # Each takes its last walk.
                 await self._settle()
             if captures:
                 self._tell("\n".join(party.save_reports(captures, f"seed {self._seed}")))

@@ -8,13 +8,13 @@ import pytest
 
 import acdream
 from acdream import Phase
-from actors.bus import Bus
 from actors.messages.session import DatagramReceived, PhaseChanged, SendDatagram
+from actors.runtime.bus import Bus
 from actors.session import Creation, Login
 from app.address import Address
 from app.client import Client
 from app.connection import Options, to_server
-from app.sandbox.ports import bind_pair
+from app.sandbox.net.ports import bind_pair
 from app.transport import udp_transport
 from protocol.link.client import SILENCE_TIMEOUT
 from protocol.link.packet import MAX_FRAGMENT_DATA

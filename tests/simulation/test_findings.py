@@ -5,10 +5,10 @@ import asyncio
 import pytest
 
 import acdream
-from app.sandbox.combat.death import die
-from app.sandbox.combat.projectiles import launch
-from app.sandbox.items.moving import lay_down
-from resources.village import Model
+from app.sandbox.features.combat.death import die
+from app.sandbox.features.combat.projectiles import launch
+from app.sandbox.features.items.moving import lay_down
+from app.sandbox.village import Model
 
 pytestmark = pytest.mark.usefixtures("no_logged_errors")
 

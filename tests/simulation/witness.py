@@ -7,15 +7,16 @@ from collections import Counter, defaultdict
 from contextlib import ExitStack
 from unittest.mock import patch
 
-from actors.bus import Bus
 from actors.messages.requests import Intent, RequestFinished
 from actors.messages.session import SendDatagram, Traffic
-from app.sandbox import gateway, use
-from app.sandbox.combat import attacks, magic
-from app.sandbox.doors import Door
-from app.sandbox.items import giving, vendors
-from app.sandbox.items.containers import Container
-from app.sandbox.items.item import Item
+from actors.runtime.bus import Bus
+from app.sandbox.features import use
+from app.sandbox.features.combat import attacks, magic
+from app.sandbox.features.doors import Door
+from app.sandbox.features.items import giving, vendors
+from app.sandbox.features.items.containers import Container
+from app.sandbox.model.item import Item
+from app.sandbox.net import gateway
 from protocol.link import Delivered, ServerLink, read_cookie
 from protocol.messages.chat import Talk
 from protocol.messages.movement import UpdatePosition
@@ -72,7 +73,7 @@ class Witness(ExitStack):
         self._has_news = False
 
     def __enter__(self):
-        self.enter_context(patch("app.party.Bus", self._new_client))
+        self.enter_context(patch("app.client.party.Bus", self._new_client))
         self.enter_context(patch.object(gateway, "ServerLink", self._new_server))
         self._overhear(use, "activate", lambda thing, _, player: ("used", player.guid, thing.guid))
         self._overhear(vendors, "receive", lambda player, item: ("paid", player.guid, item.guid))

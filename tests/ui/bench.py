@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 from actors.messages.world import EntityChanged
 from tests.ui.made_up import frame
+from ui.bus import Switchboard
 from ui.scene.indicator import to_pixels
-from ui.switchboard import Switchboard
 from ui.window import Window
 
 LEFT = Qt.MouseButton.LeftButton

@@ -5,7 +5,7 @@ import os
 
 from PySide6.QtCore import QTimer
 
-from app.windowed import run_window
+from app.desktop.windowed import run_window
 from tests.ui.bench import User
 from ui.window import Window
 

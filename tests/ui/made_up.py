@@ -4,10 +4,10 @@ import numpy as np
 
 from actors.messages.entity import Entity, Kind, kind_of
 from actors.messages.movement import Frame
+from app.sandbox import village
 from physics.coordinates import outdoor_pose
 from protocol.enums import Command, DescriptionFlag, ItemType
 from protocol.messages.objects import Appearance, GameDescription
-from resources import village
 
 ME = 0x50000001
 

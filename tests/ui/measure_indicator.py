@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 
 from actors.messages.entity import Kind
 from actors.messages.interaction import SelectionChanged
-from resources import village
+from app.sandbox import village
 from tests.ui.bench import Bench
 from tests.ui.made_up import ME, entity
 from ui.application import qt_application

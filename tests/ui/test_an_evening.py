@@ -4,9 +4,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from actors.messages.session import Phase, Traffic
-from app.shell import Shell, run_shell
+from app.desktop.shell import Shell, run_shell
 from protocol.messages.items import UseDone
-from tests.skipping_loop import SkippingLoop
+from tests.support.skipping_loop import SkippingLoop
 from tests.ui.bench import spot_of
 from tests.ui.driving import drive, until
 from tests.ui.test_items import drop, names

@@ -9,9 +9,9 @@ import acdream
 from actors.messages.session import Phase, PhaseChanged, SendDatagram
 from actors.session import Creation, Login
 from app.address import Address
+from app.config.settings_file import SettingsFile
 from app.connection import Options, recording_to
-from app.settings_file import SettingsFile
-from app.shell import Shell, run_shell
+from app.desktop.shell import Shell, run_shell
 from protocol.link.packet import Flag, parse_packet
 from tests.ui.driving import drive, until
 

@@ -19,9 +19,9 @@ from actors.messages.game_data import GameDataKnown
 from actors.messages.interaction import Select, SelectionChanged
 from actors.messages.session import WorldReset
 from actors.messages.world import FellowsChanged
+from app.sandbox.village import village_folder
 from protocol.enums import AttributeId, CombatMode, DescriptionFlag, SkillId, Training
 from resources.library import open_library
-from resources.village import village_folder
 from tests.ui.made_up import ME, entity
 from ui.docks.combat import CharacterDock, CombatStrip, RadarDock, SpellsDock
 from ui.docks.combat.blips import Shape

@@ -3,9 +3,9 @@
 from functools import partial
 
 from actors.messages.replay import Seek, SetPlaying
-from app.shell import Shell, run_shell
+from app.desktop.shell import Shell, run_shell
 from protocol.enums import PhysicsState
-from tests.outside_data import data_path
+from tests.support.outside_data import data_path
 from tests.ui.driving import drive, until
 from ui.docks.inspector.entities import EntitiesDock
 from ui.docks.inspector.selection import SelectionDock

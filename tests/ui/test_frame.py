@@ -5,9 +5,8 @@ from PySide6.QtTest import QTest
 
 from actors.messages.lobby import CharactersListed
 from actors.messages.session import LinkMeasured, LinkStalled, Phase, PhaseChanged
-from actors.messages.shell import Disconnect, Reconnecting
+from actors.messages.shell import SANDBOX_NAME, Disconnect, Reconnecting
 from protocol.messages.login import Character, ServerName
-from resources.village import SERVER_NAME
 from ui.connecting.dialog import ConnectDialog
 from ui.docks.console import ConsoleDock
 from ui.docks.log import Log
@@ -27,7 +26,7 @@ def test_a_silent_server_is_not_shown_as_a_quick_one(bench):
 
 
 def test_the_sandbox_menu_is_of_no_use_in_a_replay(bench):
-    bench.hear(ServerName(online=0, limit=1, name=SERVER_NAME))
+    bench.hear(ServerName(online=0, limit=1, name=SANDBOX_NAME))
     for phase in (Phase.REPLAYING, Phase.IN_WORLD):
         bench.hear(PhaseChanged(phase=phase))
         assert bench.menu("Sandbox").menuAction().isEnabled() == (phase is Phase.IN_WORLD)

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QApplication, QDialog, QTreeWidget
 from actors.messages.entity import Kind
 from actors.messages.interaction import ActOnSelection, Group, SelectNearby, SelectPrevious, Verb
 from actors.messages.movement import ChargeJump, Escape, Halt, HoldKeys, ReleaseJump, ToggleAutoRun
-from physics.locomotion import Keys
-from resources import village
+from app.sandbox import village
+from physics.motion.locomotion import Keys
 from tests.ui.made_up import ME, entity
 from ui.docks.chat import ChatDock
 from ui.docks.toasts import ToastsDock

@@ -6,15 +6,15 @@ import pytest
 from actors.messages.entity import Kind
 from actors.messages.game_data import GameDataKnown
 from actors.messages.world import EntityChanged
+from app.sandbox.village import GROUND, LANDBLOCK, Model, Room, village_folder
 from physics.coordinates import outdoor_pose
 from physics.locations import parse_location
 from resources.library import open_library
-from resources.village import GROUND, LANDBLOCK, Model, Room, village_folder
 from resources.world import load_cell
 from tests.ui.made_up import ME, entity, frame
+from ui.bus import Switchboard
 from ui.docks.inspector.go_to import destination
 from ui.docks.inspector.visibility import obstacles
-from ui.switchboard import Switchboard
 from ui.world_view import WorldView
 
 OUTDOORS = 0xA9B40023

@@ -43,10 +43,10 @@ from resources.dat.surfaces import PixelFormat, RenderSurface
 from resources.tables import spell_of
 from tests.ui.bench import LEFT, NO_MODIFIER, spot_of
 from tests.ui.made_up import ME, entity
+from ui.bus import Switchboard
 from ui.docks.items import ContainerDock, ExamineDock, InventoryDock, Prompt, VendorDock
 from ui.docks.items.grid import dragged
 from ui.docks.items.icons import Icons
-from ui.switchboard import Switchboard
 
 CHEST = 0x70000001
 

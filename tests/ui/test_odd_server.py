@@ -7,19 +7,19 @@ from random import Random
 import pytest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDockWidget
 
-from actors.bus import Bus
 from actors.messages.items import Vendor, VendorChanged
+from actors.runtime.bus import Bus
 from resources.dat.region import Region
 from resources.dat.surfaces import RenderSurface
-from resources.village.kit.workshop import IMAGES
+from resources.modelling.workshop import IMAGES
 from tests.fuzz.damaged_village import damaged_village
 from tests.fuzz.odd_play import SEEDS, play_with_an_odd_server, tangle
 from tests.ui.scene.worlds import Remodelling
+from ui.bus import Mailbox
 from ui.docks.items.icons import icon_image
 from ui.docks.live import LiveDock
 from ui.docks.probes import ProbesDock
 from ui.overlays.strokes import Drawing, cylinders, rings
-from ui.switchboard import Mailbox
 
 pytestmark = [pytest.mark.usefixtures("no_logged_errors"), pytest.mark.filterwarnings("error::RuntimeWarning")]
 

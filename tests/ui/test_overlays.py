@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
-from actors.bus import Bus
 from actors.messages.interaction import Select
 from actors.messages.movement import RoutePlanned
 from actors.messages.session import WorldReset
 from actors.playback import Moment, Theatre
+from actors.runtime.bus import Bus
 from app.wiring import game_actors
 from physics.coordinates import outdoor_pose
 from protocol.capture.log import MessageLog

@@ -9,16 +9,16 @@ from actors.messages.game_data import GameDataKnown
 from actors.messages.interaction import Toast
 from actors.messages.probes import ProbeLine, ProbesListed, ProbeState, SwitchProbe
 from actors.messages.session import LinkMeasured, Phase, PhaseChanged, WorldReset
-from actors.messages.shell import PreparingSandbox
+from actors.messages.shell import SANDBOX_NAME, PreparingSandbox
+from app.sandbox import village
 from protocol.messages.login import ServerName
-from resources import village
 from resources.library import open_library
 from tests.ui.made_up import ME, entity, frame
+from ui.bus import Mailbox, Switchboard
 from ui.docks.chat import ChatDock
 from ui.docks.log import MAX_LINES
 from ui.docks.probes import ProbesDock
 from ui.docks.toasts import ToastsDock
-from ui.switchboard import Mailbox, Switchboard
 
 MARKUP = "<b>Door</b> &amp; {text} <img src=x>"
 
@@ -86,7 +86,7 @@ def test_only_the_sandbox_has_a_sandbox_menu(bench):
     menu = bench.menu("Sandbox")
     bench.hear(server("ACEmulator"))
     assert not menu.menuAction().isVisible()
-    bench.hear(server(village.SERVER_NAME))
+    bench.hear(server(SANDBOX_NAME))
     assert menu.menuAction().isVisible()
     for action in menu.actions():
         action.trigger()

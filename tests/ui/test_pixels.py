@@ -10,7 +10,7 @@ import pytest
 from actors.messages.entity import Kind
 from actors.messages.interaction import SelectionChanged
 from actors.messages.movement import JumpCharging
-from resources import village
+from app.sandbox import village
 from tests.ui.made_up import ME, entity
 
 

@@ -9,8 +9,8 @@ from actors.messages.console import RunCode
 from actors.messages.movement import ChargeJump, HoldKeys
 from actors.messages.preferences import Theme
 from actors.messages.session import Phase, PhaseChanged, WorldReset
-from app.settings_file import SettingsFile
-from physics.locomotion import Keys
+from app.config.settings_file import SettingsFile
+from physics.motion.locomotion import Keys
 from tests.ui.bench import Bench
 from ui.connecting.servers import ServersPage
 from ui.docks.chat import ChatDock

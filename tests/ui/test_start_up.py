@@ -26,7 +26,7 @@ print(builtins.__import__ is plain)
 def test_an_interrupt_ends_the_process_only_while_it_loads(indent, ending):
     code = f"""
 import signal
-from app.loading import starting_up
+from app.desktop.startup import starting_up
 signal.signal(signal.SIGINT, signal.default_int_handler)
 try:
     with starting_up():

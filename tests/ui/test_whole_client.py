@@ -14,13 +14,13 @@ from PySide6.QtGui import QImage
 from actors.messages.interaction import Toast
 from actors.messages.movement import CollisionResolved
 from actors.messages.session import Phase, PhaseChanged, Traffic
+from app.desktop.shell import Shell, run_shell
+from app.desktop.windowed import run_window
 from app.failures import BadInputError, LoginRefusedError
-from app.shell import Shell, run_shell
-from app.windowed import run_window
+from app.sandbox import village
 from physics.coordinates import to_wire
-from resources import village
-from tests.outside_data import data_path
-from tests.skipping_loop import SkippingLoop
+from tests.support.outside_data import data_path
+from tests.support.skipping_loop import SkippingLoop
 from tests.ui.bench import pixels_of
 from tests.ui.driving import drive, until
 from ui.desktop import diagnose
@@ -33,7 +33,7 @@ DOOR_NORTH = village.INN_DOOR[1]
 
 def acdream(*arguments, **environment):
     env = {name: value for name, value in (os.environ | environment).items() if value is not None}
-    command = [sys.executable, "-c", "from app.cli import main; main()", *map(str, arguments)]
+    command = [sys.executable, "-c", "from app.cli.main import main; main()", *map(str, arguments)]
     return subprocess.run(command, env=env, capture_output=True, text=True, timeout=90)
 
 

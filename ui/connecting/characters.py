@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QPushButt
 
 from actors.messages.lobby import CharactersListed, DeleteCharacter, EnterAs, RestoreCharacter
 from protocol.messages.login import Character
+from ui.bus import Send
 from ui.connecting.parts import heading, paragraph, row
-from ui.switchboard import Send
 from ui.theme import Tone, color_of
 
 DELETION_WORD = "DELETE"

@@ -21,8 +21,8 @@ from actors.messages.lobby import (
     Heritage,
 )
 from protocol.enums import SkillId
+from ui.bus import Send
 from ui.connecting.parts import heading, paragraph, row
-from ui.switchboard import Send
 from ui.theme import Tone
 
 _LONGEST_NAME = 32

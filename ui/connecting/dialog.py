@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QDialog, QProgressBar, QPushButton, QStackedLayout
 from actors.messages.lobby import CharactersListed, CreateCharacter
 from actors.messages.session import Phase
 from actors.messages.shell import Disconnect, Reconnecting
+from ui.bus import Send
 from ui.connecting.characters import CharactersPage
 from ui.connecting.creation import CreationPage
 from ui.connecting.servers import ServersPage
 from ui.settings import Settings
-from ui.switchboard import Send
 from ui.theme import plain_label
 
 

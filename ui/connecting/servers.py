@@ -20,9 +20,9 @@ from PySide6.QtWidgets import (
 from actors.messages.preferences import Preferences, SavedServer
 from actors.messages.shell import GUEST, Connect, ListedServer, ListServers, ListSource, ServersListed
 from protocol.address import split_address
+from ui.bus import Send
 from ui.connecting.parts import heading, paragraph, row
 from ui.settings import Settings
-from ui.switchboard import Send
 from ui.theme import Tone
 
 SANDBOX = "The sandbox"

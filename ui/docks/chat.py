@@ -10,12 +10,12 @@ from actors.messages.interaction import Toast
 from actors.messages.session import Phase, PhaseChanged, WorldReset
 from actors.messages.shell import Showing
 from protocol.messages.chat import Talk
+from ui.bus import Switchboard
 from ui.docks.history_line import HistoryLine
 from ui.docks.log import Log, log_over
 from ui.input.keymap import Action
 from ui.layout import Preset, Slot
 from ui.notices import notice_of
-from ui.switchboard import Switchboard
 from ui.workbench import Workbench
 
 _PREFIXES = {

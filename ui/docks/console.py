@@ -9,10 +9,10 @@ from PySide6.QtGui import QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QPlainTextEdit, QPushButton
 
 from actors.messages.console import CodeOutput, ConsoleBusy, InterruptCode, RunCode
+from ui.bus import Switchboard
 from ui.docks.history_line import STEPS, History
 from ui.docks.log import Log, log_over
 from ui.layout import Preset, Slot
-from ui.switchboard import Switchboard
 from ui.theme import Tone, fixed_font
 from ui.workbench import Workbench
 

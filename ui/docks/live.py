@@ -7,7 +7,7 @@ from PySide6.QtCore import QElapsedTimer, QEvent, QPoint, QTimer
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QDockWidget, QWidget
 
-from ui.switchboard import Switchboard
+from ui.bus import Switchboard
 
 _AIMING_SECONDS = 2.0
 

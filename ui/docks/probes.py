@@ -18,8 +18,8 @@ from PySide6.QtWidgets import (
 
 from actors.messages.probes import ProbeLine, ProbesListed, ProbeState, SwitchProbe
 from actors.messages.session import WorldReset
+from ui.bus import Switchboard
 from ui.docks.log import Log
-from ui.switchboard import Switchboard
 from ui.theme import Tone, fixed_font, plain_label
 
 

@@ -2,10 +2,10 @@
 
 from PySide6.QtWidgets import QDockWidget
 
+from ui.bus import Switchboard
 from ui.docks.log import Log
 from ui.layout import Preset, Slot
 from ui.notices import on_notice
-from ui.switchboard import Switchboard
 from ui.workbench import Workbench
 
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from pydantic import BaseModel
 
+from ui.bus import Send
 from ui.input.keymap import Action, Effect, Keymap
-from ui.switchboard import Send
 
 
 class Controls:

@@ -4,8 +4,8 @@ from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 
 from actors.messages.interaction import Click
+from ui.bus import Send
 from ui.scene.view import SceneView
-from ui.switchboard import Send
 
 _ORBITING = Qt.MouseButton.RightButton | Qt.MouseButton.MiddleButton
 _DEGREES_PER_PIXEL = 0.3

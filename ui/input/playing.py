@@ -2,10 +2,10 @@
 
 from actors.messages.interaction import ActOnSelection, Group, SelectNearby, SelectPrevious, Verb
 from actors.messages.movement import ChargeJump, Escape, Halt, HoldKeys, ReleaseJump, ToggleAutoRun
-from physics.locomotion import Keys
+from physics.motion.locomotion import Keys
+from ui.bus import Send
 from ui.input.controls import Controls
 from ui.input.keymap import Action
-from ui.switchboard import Send
 
 FORWARD = Action("forward", "Forward", ("W", "Up"))
 BACK = Action("back", "Back", ("X", "S", "Down"))

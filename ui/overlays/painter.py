@@ -13,10 +13,10 @@ from actors.messages.session import WorldReset
 from actors.messages.world import EntityChanged, EntityRemoved
 from physics.coordinates import Pose, Vector
 from protocol.enums import Command
+from ui.bus import Switchboard
 from ui.overlays.layers import LAYERS, Layer, Nearby, Scene
 from ui.overlays.strokes import Drawing
 from ui.scene.view import SceneView
-from ui.switchboard import Switchboard
 from ui.world_view import WorldView
 
 REACH = 25.0

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from physics.coordinates import LANDBLOCK_SIZE, to_world_axes
-from resources.drawing.geometry import Floats
+from ui.scene.assets.geometry import Floats
 
 Clearance = Callable[[Floats, Floats], float]
 """The share of the way from one point to another that is open."""

@@ -7,14 +7,14 @@ import numpy as np
 
 from actors.messages.entity import PICK_REACH, Entity
 from physics.coordinates import is_indoors
-from resources.drawing.geometry import Floats
-from ui.scene.bodies import Slots
+from ui.scene.assets.geometry import Floats
 from ui.scene.camera import NEAR, Viewpoint
-from ui.scene.crowd import Crowd
+from ui.scene.entities.bodies import Slots
+from ui.scene.entities.instances import Crowd
 from ui.scene.indicator import Color, blip_color, indicator
-from ui.scene.shot import Label, Shot
+from ui.scene.render_frame import Label, Shot
+from ui.scene.scene_assets import LABEL_RANGE, Theatre
 from ui.scene.sketch import Sketch
-from ui.scene.theatre import LABEL_RANGE, Theatre
 from ui.world_view import WorldView
 
 _MOST_NAMES, _MOST_NOTES = 20, 200

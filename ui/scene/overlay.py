@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QWidget
 
 from actors.messages.movement import JumpCharging
 from actors.messages.session import WorldReset
+from ui.bus import Switchboard
 from ui.notices import Notice, on_notice
 from ui.scene.indicator import Color
-from ui.scene.shot import Shot
-from ui.switchboard import Switchboard
+from ui.scene.render_frame import Shot
 
 _NOTICE_HOLD, _NOTICE_FADE = 3.5, 0.8
 _LONGEST_NOTICE, _LONGEST_LABEL = 240, 40

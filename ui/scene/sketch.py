@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from resources.drawing.geometry import VERTEX, Floats
+from ui.scene.assets.geometry import VERTEX, Floats
 from ui.scene.indicator import Color
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from resources.drawing.geometry import VERTEX, Floats
-from ui.scene.bodies import Bodies, Slots
+from ui.scene.assets.geometry import VERTEX, Floats
 from ui.scene.camera import Viewpoint
+from ui.scene.entities.bodies import Bodies, Slots
 
 _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, -1), (1, 1), (-1, 1)], float)
 _LEVEL = np.eye(3)[:2]

@@ -15,11 +15,11 @@ from actors.messages.movement import Frame
 from actors.messages.replay import ReplayProgress
 from actors.messages.session import WorldReset
 from actors.messages.world import EntityChanged, EntityRemoved
+from ui.bus import Switchboard
+from ui.scene.composer import Stage
+from ui.scene.gpu.renderer import Renderer
 from ui.scene.overlay import Overlay
-from ui.scene.renderer import Renderer
-from ui.scene.shot import Pace
-from ui.scene.stage import Stage
-from ui.switchboard import Switchboard
+from ui.scene.render_frame import Pace
 from ui.world_view import WorldView
 
 _SHORTEST_FRAME = 1 / 60

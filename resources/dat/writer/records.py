@@ -13,7 +13,7 @@ from resources.dat.meshes import VERTEX_TYPE, GfxObj, Polygons, Shape, Vertices
 from resources.dat.models import Animation, Motion, Pose, Setup
 from resources.dat.region import Region
 from resources.dat.surfaces import Palette, RenderSurface, Surface
-from resources.dat.writer.scribe import Scribe, writes
+from resources.dat.writer.record_writer import Scribe, writes
 
 _OUTDOORS = 0xFFFF
 _RESTRICTION_BUCKETS = 8

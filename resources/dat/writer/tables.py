@@ -14,7 +14,7 @@ from resources.dat.tables import (
     SpellRecord,
     SpellTable,
 )
-from resources.dat.writer.scribe import Scribe, writes
+from resources.dat.writer.record_writer import Scribe, writes
 
 T = TypeVar("T")
 

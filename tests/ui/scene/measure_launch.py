@@ -5,9 +5,9 @@ import resource
 import sys
 import time
 
-from app.cli import main
-from resources.drawing.geometry import Coat
-from ui.scene.renderer import Renderer
+from app.cli.main import main
+from ui.scene.assets.geometry import Coat
+from ui.scene.gpu.renderer import Renderer
 
 _draw = Renderer.draw
 

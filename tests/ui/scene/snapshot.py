@@ -7,8 +7,8 @@ import numpy as np
 from PIL import Image
 
 from actors.messages.entity import Kind
+from app.sandbox.village import village_folder
 from resources.library import open_library
-from resources.village import village_folder
 from tests.ui.made_up import entity
 from tests.ui.scene.studio import LANDBLOCK, At, Studio
 from ui.application import qt_application

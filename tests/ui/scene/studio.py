@@ -9,9 +9,9 @@ from actors.messages.movement import Frame
 from actors.messages.world import EntityChanged
 from physics.coordinates import landblock_origin, outdoor_cell
 from protocol.enums import Command
+from ui.bus import Switchboard
+from ui.scene.composer import Stage
 from ui.scene.indicator import to_pixels
-from ui.scene.stage import Stage
-from ui.switchboard import Switchboard
 from ui.world_view import WorldView
 
 ME = 0x50000001

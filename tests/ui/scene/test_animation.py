@@ -8,11 +8,11 @@ from actors.messages.movement import Action
 from actors.messages.replay import ReplayProgress
 from protocol.enums import Command
 from resources.dat.models import Animation, Clip, Motion, MotionTable
-from resources.drawing.motions import Film, Repertoire, State, matrices_of
 from tests.conformance.invented_world import LIBRARY, named
 from tests.ui.made_up import entity
 from tests.ui.scene.studio import ME, At, Rehearsal
-from ui.scene.shot import Pace
+from ui.scene.assets.motions import Film, Repertoire, State, matrices_of
+from ui.scene.render_frame import Pace
 
 WAVE = 0x87
 HUMAN = entity(ME, Kind.PLAYER, setup=named("Setup.human"), motion_table=named("MotionTable.human"))

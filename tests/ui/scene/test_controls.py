@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 from actors.messages.entity import Kind
 from actors.messages.interaction import Click
 from actors.messages.movement import HoldKeys
-from resources import village
+from app.sandbox import village
 from tests.ui.made_up import ME, entity
 from ui.scene.camera import Mode
 

@@ -6,18 +6,18 @@ import numpy as np
 import pytest
 
 from actors.messages.entity import Kind
+from app.sandbox.village import GROUND, LANDBLOCK, Model
 from resources.dat.meshes import GfxObj
 from resources.dat.models import Setup
-from resources.drawing.landblocks import outdoors_of
-from resources.drawing.models import Look, model_of
-from resources.drawing.painter import Painter
-from resources.drawing.stand_ins import rubble
-from resources.drawing.textures import Shelf
-from resources.village import GROUND, LANDBLOCK, Model
 from resources.world import load_landblock
 from tests.ui.made_up import entity
 from tests.ui.scene.studio import ME, At, Rehearsal
 from tests.ui.scene.worlds import Remodelling, village
+from ui.scene.assets.landblocks import outdoors_of
+from ui.scene.assets.models import Look, model_of
+from ui.scene.assets.painter import Painter
+from ui.scene.assets.stand_ins import rubble
+from ui.scene.assets.textures import Shelf
 
 
 def first_part(model):

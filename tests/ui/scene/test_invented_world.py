@@ -9,12 +9,12 @@ from actors.messages.entity import Kind
 from protocol.enums import Command
 from protocol.messages.objects import Appearance, PartSwap, SubPalette, TextureSwap
 from resources.dat.meshes import GfxObj
-from resources.drawing.triangles import outline_of_mesh
 from resources.world import load_landblock, parts_of
 from resources.world.placements import transformed
 from tests.conformance.invented_world import EXPECTED, LANDBLOCK, LIBRARY, named
 from tests.ui.made_up import entity
 from tests.ui.scene.studio import ME, At
+from ui.scene.assets.triangles import outline_of_mesh
 
 HUMAN = {"setup": named("Setup.human"), "motion_table": named("MotionTable.human")}
 DOOR = entity(9, Kind.DOOR, "", setup=named("Setup.door"), motion_table=named("MotionTable.door"))

@@ -6,7 +6,7 @@ import pytest
 from actors.messages.entity import Kind
 from actors.messages.game_data import GameDataKnown
 from actors.messages.session import WorldReset
-from resources.village import DUNGEON, GROUND, LANDBLOCK, Hold, Model, Motions, Places, Room
+from app.sandbox.village import DUNGEON, GROUND, LANDBLOCK, Hold, Model, Motions, Places, Room
 from resources.world import load_cell
 from tests.ui.made_up import entity
 from tests.ui.scene.studio import ME, At

@@ -4,6 +4,8 @@ from functools import cache
 
 import numpy as np
 
+from app.sandbox.village import LANDBLOCK, Room, village_folder
+from app.sandbox.village.ids import BODY_PALETTE
 from resources.dat import CELL, PORTAL
 from resources.dat.cursor import Cursor
 from resources.dat.interiors import Building, EnvCell, LandBlockInfo, Placed
@@ -13,11 +15,9 @@ from resources.dat.models import read_setup
 from resources.dat.surfaces import PixelFormat, RenderSurface, Surface, SurfaceTexture, SurfaceType
 from resources.dat.writer import write_cell_dat, write_dat
 from resources.library import open_library
-from resources.village import LANDBLOCK, Room, village_folder
-from resources.village.ids import BODY_PALETTE
-from resources.village.kit.mesh import Mesh, frame_at
-from resources.village.kit.paint import Material
-from resources.village.kit.workshop import GFX_OBJS, IMAGES, SETUPS, SURFACES, TEXTURES, Workshop
+from resources.modelling.mesh import Mesh, frame_at
+from resources.modelling.paint import Material
+from resources.modelling.workshop import GFX_OBJS, IMAGES, SETUPS, SURFACES, TEXTURES, Workshop
 
 _FIRST_SPARE = 0xC000
 
@@ -36,7 +36,7 @@ class Remodelling(Workshop):
     """Starts with the village's records."""
 
     def __init__(self):
-        super().__init__()
+        super().__init__(BODY_PALETTE)
         self.portal, self.cell = dict(_village_records(PORTAL)), dict(_village_records(CELL))
         self._counts.update(dict.fromkeys((GFX_OBJS, SETUPS, TEXTURES, IMAGES, SURFACES), _FIRST_SPARE - 0x8000))
 

@@ -11,8 +11,8 @@ from ui.docks.combat.character import CharacterDock
 from ui.docks.combat.radar import RadarDock
 from ui.docks.combat.spell_bar import SLOTS, SpellBar
 from ui.docks.combat.spells import SpellsDock
-from ui.docks.combat.standing import Standing
 from ui.docks.combat.strip import CombatStrip
+from ui.docks.combat.view_model import Standing
 from ui.input.keymap import Action
 from ui.layout import Preset, Slot
 from ui.workbench import Workbench

@@ -9,10 +9,10 @@ from actors.messages.character import Raise, Sheet, SheetChanged, Stat, Train
 from actors.messages.game_data import GameDataKnown
 from actors.messages.session import WorldReset
 from protocol.enums import Training
+from ui.bus import Switchboard
 from ui.docks.combat.lists import Listing, Row
-from ui.docks.combat.standing import Standing
+from ui.docks.combat.view_model import Standing
 from ui.docks.live import LiveDock
-from ui.switchboard import Switchboard
 from ui.theme import Tone, plain_label
 
 _INTERVAL_MS, _TICK_MS = 250, 1000

@@ -8,12 +8,12 @@ from actors.messages.interaction import Request, Select, SelectionChanged, Verb
 from actors.messages.movement import Frame
 from actors.messages.session import WorldReset
 from actors.messages.world import EntityChanged, EntityRemoved, FellowsChanged
+from ui.bus import Switchboard
 from ui.docks.combat.blips import blips
 from ui.docks.combat.gauge import Gauge
 from ui.docks.combat.scope import Scope
-from ui.docks.combat.standing import Standing
+from ui.docks.combat.view_model import Standing
 from ui.docks.live import LiveDock
-from ui.switchboard import Switchboard
 
 _INTERVAL_MS = 100
 

@@ -6,8 +6,8 @@ from actors.messages.character import SPELL_BARS
 from actors.messages.combat import Cast
 from actors.messages.interaction import Toast
 from resources.tables import Aim
-from ui.docks.combat.standing import Standing
-from ui.switchboard import Switchboard
+from ui.bus import Switchboard
+from ui.docks.combat.view_model import Standing
 
 SLOTS = 9
 

@@ -9,11 +9,11 @@ from actors.messages.character import SPELL_BARS, PinSpell, SheetChanged
 from actors.messages.game_data import GameDataKnown
 from actors.messages.session import WorldReset
 from resources.tables import Spell
+from ui.bus import Switchboard
 from ui.docks.combat.lists import Listing, Row
 from ui.docks.combat.spell_bar import SpellBar
-from ui.docks.combat.standing import Standing
+from ui.docks.combat.view_model import Standing
 from ui.docks.live import LiveDock
-from ui.switchboard import Switchboard
 from ui.theme import Tone, plain_label
 
 _INTERVAL_MS = 250

@@ -11,9 +11,9 @@ from actors.messages.character import SheetChanged
 from actors.messages.combat import Attack, AttackEnded, AttackStarted, StanceChanged, StopAttacking, ToggleStance
 from actors.messages.session import WorldReset
 from protocol.enums import AttackHeight, CombatMode
+from ui.bus import Switchboard
 from ui.docks.combat.spell_bar import SLOTS, SpellBar
-from ui.docks.combat.standing import Standing
-from ui.switchboard import Switchboard
+from ui.docks.combat.view_model import Standing
 from ui.theme import Tone, plain_label, plain_tip
 
 _POWER_STEPS = 10

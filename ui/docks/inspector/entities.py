@@ -11,12 +11,12 @@ from actors.messages.movement import Frame
 from actors.messages.replay import FilterMessages
 from actors.messages.session import WorldReset
 from actors.messages.world import EntityChanged, EntityRemoved
+from ui.bus import Switchboard
 from ui.docks.inspector.copying import Copied, add_action, add_copying
 from ui.docks.inspector.go_to import GoToBox
 from ui.docks.inspector.roster import Column, Roster, Scope
 from ui.docks.inspector.visibility import NO_OBSTACLE, Explain
 from ui.docks.live import LiveDock
-from ui.switchboard import Switchboard
 from ui.theme import Tone, color_of, plain_label, plain_tip
 from ui.world_view import WorldView
 

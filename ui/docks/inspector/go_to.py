@@ -12,7 +12,7 @@ from physics.locations import MAX_LENGTH, Location, LocationError, parse_locatio
 from resources.dat.interiors import EnvCell
 from resources.library import Library
 from resources.world import load_cell, load_landblock
-from ui.switchboard import Send
+from ui.bus import Send
 from ui.theme import Tone, plain_label
 from ui.world_view import WorldView
 

@@ -10,9 +10,9 @@ from actors.messages.inspector import QueuesMeasured
 from actors.messages.replay import ReplayOpened, ReplayProgress
 from actors.messages.session import LinkMeasured, Traffic, WorldReset
 from protocol.messages.movement import AutonomousPosition
+from ui.bus import Switchboard
 from ui.docks.inspector.plot import SPAN, Plot
 from ui.docks.live import LiveDock
-from ui.switchboard import Switchboard
 from ui.theme import Tone
 
 _REFRESH_MS = 1000

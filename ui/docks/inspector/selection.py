@@ -10,13 +10,13 @@ from actors.messages.items import Examine
 from actors.messages.movement import Frame, ShapesKnown
 from actors.messages.replay import FilterMessages
 from actors.messages.session import WorldReset
+from ui.bus import Switchboard
 from ui.docks.inspector.field_tree import FieldTree
 from ui.docks.inspector.history_table import HistoryTable
 from ui.docks.inspector.sheet import Sheet
 from ui.docks.inspector.visibility import NO_OBSTACLE, Explain
 from ui.docks.live import LiveDock
 from ui.scene.indicator import blip_color
-from ui.switchboard import Switchboard
 from ui.theme import Tone, color_of, legible, wrapping_label
 from ui.world_view import WorldView
 

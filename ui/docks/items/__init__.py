@@ -8,10 +8,10 @@ from PySide6.QtGui import QDropEvent
 from actors.messages.entity import Entity
 from actors.messages.interaction import Toast
 from actors.messages.items import Close, Examine, Examined, Toss
+from ui.docks.items.actions import Hands
 from ui.docks.items.container import ContainerDock
 from ui.docks.items.examine import ExamineDock
 from ui.docks.items.grid import dragged_guid
-from ui.docks.items.hands import Hands
 from ui.docks.items.inventory import InventoryDock
 from ui.docks.items.prompt import Prompt
 from ui.docks.items.vendor import VendorDock

@@ -3,8 +3,8 @@
 from PySide6.QtWidgets import QPushButton
 
 from actors.messages.items import Put
+from ui.docks.items.actions import Hands
 from ui.docks.items.grid import cell_of
-from ui.docks.items.hands import Hands
 from ui.docks.items.parts import VisitDock, heading, row_of
 from ui.theme import Tone, plain_label
 

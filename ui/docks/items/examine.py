@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QDockWidget, QFormLayout, QFrame, QHBoxLayout, QLa
 from actors.messages.items import Appraisal
 from actors.messages.session import WorldReset
 from resources.tables import spell_of
+from ui.bus import Switchboard
 from ui.docks.items.grid import CELL
 from ui.docks.items.icons import Icons
-from ui.switchboard import Switchboard
 from ui.theme import Tone, plain_label, wrapping_label
 
 

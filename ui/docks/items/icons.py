@@ -13,8 +13,8 @@ from resources.dat.errors import LayoutError
 from resources.dat.pixels import decode_pixels
 from resources.dat.surfaces import Palette, RenderSurface
 from resources.library import Library
+from ui.bus import Switchboard
 from ui.docks.items.placeholders import placeholder_svg
-from ui.switchboard import Switchboard
 
 ICON_SIZE = 32
 _DRAWN = QRect(0, 0, 2 * ICON_SIZE, 2 * ICON_SIZE)

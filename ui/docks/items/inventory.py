@@ -9,10 +9,10 @@ from actors.messages.world import AbilitiesChanged
 from protocol.enums import EquipSlot as Slot
 from protocol.enums import ItemType
 from protocol.messages.objects import GameDescription
+from ui.bus import Switchboard
+from ui.docks.items.actions import Hands
 from ui.docks.items.grid import Cell, Grid, cell_of
-from ui.docks.items.hands import Hands
 from ui.docks.items.parts import heading, row_of
-from ui.switchboard import Switchboard
 from ui.theme import Tone, plain_label
 
 _WEAPON = Slot.MELEE_WEAPON | Slot.MISSILE_WEAPON | Slot.HELD | Slot.TWO_HANDED

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWi
 
 from actors.messages.items import Answer, Question, QuestionsChanged
 from actors.messages.session import WorldReset
-from ui.switchboard import Switchboard
+from ui.bus import Switchboard
 from ui.theme import plain_label
 
 _WIDTH, _MARGIN = 380, 16

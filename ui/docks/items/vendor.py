@@ -5,10 +5,10 @@ from PySide6.QtWidgets import QPushButton, QSpinBox
 from actors.messages.entity import Entity
 from actors.messages.interaction import Toast
 from actors.messages.items import Buy, Examine, Sell, Ware
+from ui.bus import Switchboard
+from ui.docks.items.actions import Hands
 from ui.docks.items.grid import Cell, Grid, cell_of
-from ui.docks.items.hands import Hands
 from ui.docks.items.parts import VisitDock, heading, row_of
-from ui.switchboard import Switchboard
 from ui.theme import Tone, plain_label
 
 _MOST_AT_ONCE = 9999

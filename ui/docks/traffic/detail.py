@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QFrame, QHeaderView, QMenu, QSplitter, QTreeWidget
 from actors.messages.interaction import Select
 from protocol.capture.log import LoggedMessage
 from protocol.codec.cursor import FieldPath
+from ui.bus import Send
 from ui.docks.traffic.hex_view import HexView
 from ui.docks.traffic.outline import Line, outline
 from ui.docks.traffic.rows import verdict_on
-from ui.switchboard import Send
 from ui.theme import Tone, color_of, plain_label, plain_tip
 from ui.world_view import WorldView
 

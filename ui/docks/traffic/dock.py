@@ -9,11 +9,11 @@ from actors.messages.replay import FilterMessages, ReplayOpened, ReplayProgress,
 from actors.messages.session import Phase, PhaseChanged, Traffic, WorldReset
 from actors.messages.world import Ignored
 from protocol.capture.log import LoggedMessage, MessageLog
+from ui.bus import Switchboard
 from ui.docks.traffic.detail import MessageDetail
 from ui.docks.traffic.filter_box import FilterBox
 from ui.docks.traffic.rows import MessageRows
 from ui.docks.traffic.table import MessageTable
-from ui.switchboard import Switchboard
 from ui.theme import Tone, plain_label
 from ui.world_view import WorldView
 

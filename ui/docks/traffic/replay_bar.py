@@ -14,8 +14,8 @@ from actors.messages.replay import (
     StepMessages,
 )
 from actors.messages.session import Phase, PhaseChanged
+from ui.bus import Switchboard
 from ui.docks.traffic.timeline import Timeline, clock_text
-from ui.switchboard import Switchboard
 from ui.theme import fixed_font, plain_label
 
 SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 64.0)

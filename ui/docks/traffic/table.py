@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QMenu, QTa
 from actors.messages.interaction import Select
 from actors.messages.replay import SeekMessage
 from protocol.capture.log import LoggedMessage
+from ui.bus import Send
 from ui.docks.traffic.rows import ENTITY, MessageRows, subject_of
-from ui.switchboard import Send
 
 MOST_COPIED = 20_000
 _WIDEST = ("000000", "0000.000", "→ c2s", "PrivateUpdatePropertyInt", "0x00000000 0")

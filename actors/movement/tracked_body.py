@@ -1,0 +1,140 @@
+"""A body in the landscape, with whatever is moving it."""
+
+import math
+from dataclasses import dataclass, field
+
+from actors.movement.streaming import Design
+from physics.body import AT_REST, Body
+from physics.collision.shadows import ShadowRegistry
+from physics.coordinates import wrap
+from physics.motion.interpolation import Interpolation
+from physics.motion.locomotion import READY, RUNNING, STILL, WALKING, motion_of
+from physics.motion.mover import Mover
+from physics.motion.orders import WALK_TIMEOUT, Ending, Order, order_for
+from physics.validation import are_sane
+from protocol.enums import PICKUPS, Command, DescriptionFlag, PhysicsState
+from protocol.messages.movement import Interpreted, Movement, MoveToObject, MoveToPosition
+from protocol.messages.objects import PhysicsDescription
+
+GESTURE_SECONDS = 0.5
+
+_PICKUPS = frozenset(command.short for command in PICKUPS)
+_CYCLES = (READY, WALKING, RUNNING, Command.WALK_BACKWARDS.short)
+_ONE_SHOT_STAMP = 0x7FFF
+_SUSPENDED = (PhysicsState.HIDDEN | PhysicsState.FROZEN).value
+
+
+@dataclass(slots=True, eq=False)
+class Figure:
+    body: Body
+    design: Design | None = None
+    order: Order | None = None
+    interpolation: Interpolation = field(default_factory=Interpolation)
+    patience: float = math.inf
+    """Seconds left for another player's walk. Nothing says so when theirs is blocked and the server gives it up."""
+    run_rate: float | None = None
+    """The last that the server showed it running at."""
+    stance: int = Command.NON_COMBAT.short
+    gesture: int = READY
+    gesture_left: float = 0.0
+    told_pace: float = 1.0
+    """The speed that came with the server's last command."""
+    last_one_shot: int | None = None
+    is_waiting: bool = False
+    """For its cell to load."""
+
+    @property
+    def shown(self) -> int:
+        """A pickup plays out even if the Ready behind it came in the same packet. Any movement cuts it short."""
+        motion = self.body.motion
+        return self.gesture if self.gesture_left > 0 and motion == STILL else motion.command
+
+    @property
+    def suspended(self) -> bool:
+        return self.is_waiting or bool(self.body.state & _SUSPENDED)
+
+    @property
+    def restless(self) -> bool:
+        """Whether a step could change anything."""
+        body = self.body
+        _, forward, right, turn = body.motion
+        busy = forward or right or turn or self.order or self.interpolation.points or self.gesture_left > 0
+        return bool(busy or not body.grounded or body.velocity != AT_REST) and not (
+            self.is_waiting or body.state & _SUSPENDED
+        )
+
+    def take_physics(self, physics: PhysicsDescription) -> None:
+        body = self.body
+        body.velocity = physics.velocity or AT_REST
+        if physics.friction is not None:
+            body.friction = min(max(physics.friction, 0.0), 1.0)
+        if physics.elasticity is not None:
+            body.elasticity = physics.elasticity
+
+    def follow(self, movement: Movement, bodies: ShadowRegistry) -> None:
+        """For another's body, which runs at the rate that the server gives."""
+        self.note_run_rate(movement)
+        self.obey(movement, bodies, self.run_rate)
+        if self.body.flags & DescriptionFlag.PLAYER and self.order and self.order.name == "walk":
+            self.patience = WALK_TIMEOUT
+
+    def note_run_rate(self, movement: Movement) -> None:
+        """ACE sends a rate of 0 with any walk that is not a charge."""
+        if isinstance(movement, MoveToObject | MoveToPosition):
+            self.run_rate = movement.run_rate or self.run_rate
+        elif isinstance(movement, Interpreted) and movement.forward == RUNNING:
+            self.run_rate = movement.forward_speed or 1.0
+
+    def obey(self, movement: Movement, bodies: ShadowRegistry, run_rate: float | None) -> None:
+        self.stance, self.patience = movement.stance or self.stance, math.inf
+        self.body.motion, self.told_pace = STILL, 1.0
+        if isinstance(movement, Interpreted):
+            self.body.motion, self.told_pace = motion_of(movement, self.body.gait), movement.forward_speed or 1.0
+        if self.body.motion.command in _PICKUPS:
+            self.gesture, self.gesture_left = self.body.motion.command, GESTURE_SECONDS
+        self.order = order_for(self.body, movement, bodies, run_rate)
+
+    def one_shots(self, movement: Movement) -> list[tuple[int, float]]:
+        """The commands that it is to play once, with their speeds. Those that it has had before are left out."""
+        if not isinstance(movement, Interpreted):
+            return []
+        played = []
+        if self.body.is_creature and movement.forward and movement.forward not in _CYCLES:
+            played.append((movement.forward, movement.forward_speed or 1.0))
+        for shot in movement.commands:
+            stamp = shot.stamp & _ONE_SHOT_STAMP
+            is_new = self.last_one_shot is None or 0 < (stamp - self.last_one_shot) & _ONE_SHOT_STAMP < 0x4000
+            if is_new and are_sane(shot.speed):
+                self.last_one_shot = stamp
+                played.append((shot.command, shot.speed))
+        return played
+
+    def end_order(self) -> None:
+        """No message says that an order has finished: the body just stops."""
+        self.order, self.patience = None, math.inf
+        self.body.motion = STILL
+
+    def step(self, mover: Mover, seconds: float) -> Ending | None:
+        """Returns how its order ended, if it did."""
+        body, order = self.body, self.order
+        ending = None
+        if self.gesture_left > 0:
+            self.gesture_left -= seconds
+        if order and body.grounded:
+            target = order.target
+            is_lost = target is not None and mover.shadows.body(target.guid) is not target
+            self.patience -= seconds
+            cut_short = Ending.TARGET_GONE if is_lost else Ending.TIMED_OUT if self.patience <= 0 else None
+            steering = cut_short or order.steer(body, seconds)
+            if isinstance(steering, Ending):
+                ending = steering
+                self.end_order()
+                self.order = order.sequel() if ending is Ending.ARRIVED else None
+            else:
+                body.motion = steering
+        if self.interpolation.points and body.grounded:
+            body.heading = wrap(body.heading + body.motion.turn * seconds)
+            self.interpolation.step(body, mover, seconds, self.run_rate, take_heading=order is None)
+        else:
+            mover.step(body, seconds)
+        return ending

@@ -1,0 +1,1 @@
+"""Sends requests to the server one at a time, and matches its replies to them."""

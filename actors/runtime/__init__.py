@@ -1,0 +1,1 @@
+"""What runs the actors: their base class, the bus and the runner."""

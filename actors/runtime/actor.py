@@ -1,0 +1,87 @@
+"""What every actor is: a plain object with synchronous handlers and a next deadline."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, ClassVar, TypeVar, get_args, get_type_hints
+
+from pydantic import BaseModel
+
+from actors.messages.entity import Entity
+from actors.messages.world import EntityChanged, EntityRemoved, PlayerKnown
+from actors.runtime.bus import Bus
+
+Handler = Callable[[Any, Any], None]
+H = TypeVar("H", bound=Handler)
+
+_HANDLED: dict[Handler, tuple[type[BaseModel], ...]] = {}
+
+
+def handles(method: H) -> H:
+    """Registers a method for the message type, or union of types, that its argument is annotated with."""
+    annotation = next(iter(get_type_hints(method).values()))
+    _HANDLED[method] = get_args(annotation) or (annotation,)
+    return method
+
+
+def handlers_of(owner: object) -> dict[type[BaseModel], list[Handler]]:
+    """A base class's handlers run first."""
+    table: dict[type[BaseModel], list[Handler]] = {}
+    for base in reversed(type(owner).__mro__):
+        for method in vars(base).values():
+            if callable(method) and method in _HANDLED:
+                for kind in _HANDLED[method]:
+                    table.setdefault(kind, []).append(method)
+    return table
+
+
+class Actor:
+    latest_only: ClassVar[tuple[type[BaseModel], ...]] = ()
+    """Types that do not wake the actor: it is handed just the newest, before its next message."""
+
+    def __init__(self, bus: Bus) -> None:
+        self.emit = bus.publish
+        self.now = 0.0
+        self._handlers = handlers_of(self)
+
+    @property
+    def deadline(self) -> float | None:
+        """When `wake` is next due."""
+        return None
+
+    def start(self) -> None:
+        """Called once, when every actor is listening."""
+
+    def wake(self) -> None:
+        """Called when the deadline has come."""
+
+    def recap(self) -> Iterable[BaseModel]:
+        """What a listener that has just been reset must hear to know this actor's state."""
+        return ()
+
+    def handle(self, message: BaseModel) -> None:
+        for handler in self._handlers[type(message)]:
+            handler(self, message)
+
+
+class WorldReader(Actor):
+    """An actor that keeps the entity values that WorldState has published."""
+
+    def __init__(self, bus: Bus) -> None:
+        super().__init__(bus)
+        self.entities: dict[int, Entity] = {}
+        self.player: int | None = None
+
+    @handles
+    def _remember(self, changed: EntityChanged) -> None:
+        self.entities[changed.entity.guid] = changed.entity
+
+    @handles
+    def _forget(self, removed: EntityRemoved) -> None:
+        self.entities.pop(removed.guid, None)
+
+    @handles
+    def _know_player(self, known: PlayerKnown) -> None:
+        self.player = known.guid
+
+
+def earliest(*deadlines: float | None) -> float | None:
+    return min((deadline for deadline in deadlines if deadline is not None), default=None)

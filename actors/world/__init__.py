@@ -1,0 +1,1 @@
+"""WorldState, and the rules by which it updates and forgets entities."""

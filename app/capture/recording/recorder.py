@@ -1,0 +1,135 @@
+"""The flight recorder: it keeps one connection's latest datagrams, and enough of the rest to rebuild the world."""
+
+import asyncio
+import logging
+import os
+import time
+from collections.abc import Iterable
+from ipaddress import IPv4Address
+from itertools import chain
+from pathlib import Path
+
+from actors.messages.interaction import Toast
+from actors.messages.replay import DropMarker, SaveReport
+from actors.messages.session import DatagramReceived, SendDatagram, Traffic, WorldReset
+from actors.messages.world import EntityRemoved, EntitySpawned, PlayerKnown
+from actors.runtime.bus import Bus
+from app.capture.recording.ring import Ring
+from app.capture.recording.stream import Recording
+from app.capture.recording.summary import Summary
+from app.config.atomic import replace_file
+from app.failures import BadInputError
+from protocol.capture.masking import Masker
+from protocol.capture.writer import LONGEST_COMMENT, Entry, Way, file_header, packet_block
+from protocol.codec import Message
+from protocol.link import ClientLink
+from protocol.messages import redact
+
+WINDOW_CAPACITY = 12 << 20
+SCRIPT_CAPACITY = 384 << 10
+"""In bytes of datagrams."""
+
+log = logging.getLogger(__name__)
+
+
+class FlightRecorder:
+    """Make it before the link sends anything. No password gets as far as its memory."""
+
+    def __init__(
+        self,
+        bus: Bus,
+        link: ClientLink,
+        server: tuple[IPv4Address, int],
+        *,
+        capacity: int = SCRIPT_CAPACITY,
+        recording: Recording | None = None,
+    ) -> None:
+        self._bus, self._link, self._server, self._recording = bus, link, server, recording
+        self._loop = asyncio.get_running_loop()
+        self._epoch = time.time() - self._loop.time()
+        self._masker, self._summary = Masker(), Summary()
+        self._ring = Ring(capacity, self._summary, link)
+        self._markers = 0
+        self._is_in_world = False
+        self._closed_at: float | None = None
+        self._taps = [
+            bus.tap(SendDatagram, lambda sent: self._add(Way(sent.port_offset), self._masker.sent(sent.data))),
+            bus.tap(DatagramReceived, lambda came: self._add(Way.RECEIVED, self._masker.received(came.data))),
+            bus.tap(Traffic, self._note),
+            bus.tap(EntitySpawned, lambda spawned: self._summary.confirm(spawned.guid, spawned.physics)),
+            bus.tap(EntityRemoved, lambda removed: self._summary.forget(removed.guid)),
+            bus.tap(PlayerKnown, self._note_player),
+        ]
+        self._services = [bus.tap(DropMarker, self._drop_marker), bus.tap(SaveReport, self._save_aside)]
+
+    def close(self) -> None:
+        """A report is most wanted after a connection has failed, so one can be had until something else starts."""
+
+        def release(_: WorldReset) -> None:
+            for stop in self._services:
+                stop()
+
+        for stop in self._taps:
+            stop()
+        self._closed_at = self._now
+        self._services.append(self._bus.tap(WorldReset, release))
+
+    def mark(self, text: str = "") -> str:
+        """Returns the marker's text, which is a number if none was given."""
+        self._markers += 1
+        text = text[:LONGEST_COMMENT] or f"Marker {self._markers}"
+        self._add(Way.COMMENT, text.encode(errors="replace"))
+        return text
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Raises `BadInputError` if it cannot, leaving any earlier file as it was."""
+        _write_report(Path(path).expanduser(), self._report(), self._server)
+
+    @property
+    def _now(self) -> float:
+        return self._epoch + self._loop.time() if self._closed_at is None else self._closed_at
+
+    def _report(self) -> Iterable[Entry]:
+        return chain(self._ring.entries(), [Entry(self._now, Way.COMMENT, b"Report saved")])
+
+    def _add(self, way: Way, data: bytes) -> None:
+        entry = Entry(self._now, way, data)
+        self._ring.add(entry)
+        if self._recording is None:
+            return
+        try:
+            self._recording.write(packet_block(entry, *self._server), is_in_world=self._is_in_world)
+        except OSError as error:
+            notice = f"Recording to {self._recording.path} has stopped: {error.strerror}. Play goes on."
+            log.warning("%s", notice)
+            self._bus.publish(Toast(text=notice))
+
+    def _note(self, traffic: Traffic) -> None:
+        message = traffic.message
+        if traffic.direction == "s2c":
+            if isinstance(message, Message):
+                self._summary.note(message, traffic.body)
+        elif isinstance(message, Message) and (masked := redact(traffic.body, message)) is not traffic.body:
+            self._masker.replace_message(self._link.last_sent, masked, message.queue)
+
+    def _note_player(self, known: PlayerKnown) -> None:
+        self._is_in_world |= known.guid is not None
+
+    def _drop_marker(self, marker: DropMarker) -> None:
+        self._bus.publish(Toast(text=f"Marked: {self.mark(marker.text)}"))
+
+    def _save_aside(self, wish: SaveReport) -> None:
+        """On another thread, as a full recorder takes long enough to hold up the heartbeat."""
+
+        def say_how_it_went(saving: asyncio.Future[None]) -> None:
+            self._bus.publish(Toast(text=str(saving.exception() or f"Saved the report {wish.path}")))
+
+        saving = self._loop.run_in_executor(None, _write_report, wish.path, self._report(), self._server)
+        saving.add_done_callback(say_how_it_went)
+
+
+def _write_report(path: Path, entries: Iterable[Entry], server: tuple[IPv4Address, int]) -> None:
+    try:
+        replace_file(path, b"".join([file_header(), *(packet_block(entry, *server) for entry in entries)]))
+    except OSError as error:
+        raise BadInputError(f"Cannot save the report {path}: {error.strerror}.") from None

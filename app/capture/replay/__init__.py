@@ -1,0 +1,6 @@
+"""Replays a capture: reading it, indexing it, and obeying the window's controls."""
+
+from app.capture.replay.loading import check_capture, load_recording
+from app.capture.replay.player import play_capture
+
+__all__ = ["check_capture", "load_recording", "play_capture"]

@@ -1,0 +1,1 @@
+"""The `acdream` command, its subcommands and their terminal output."""

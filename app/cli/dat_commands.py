@@ -1,0 +1,191 @@
+"""The commands that read the game's data files. Each loads what it needs when it runs."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from app.cli.terminal import tell, warn
+from app.failures import AcdreamError, BadInputError
+
+if TYPE_CHECKING:
+    from app.cli.dat_check import FileReport
+    from app.config.dat_folder import DatFolder
+    from physics.locations import Location
+    from resources.dat import DatFile, GameData
+    from resources.dat.container import Entry
+
+dat = typer.Typer(name="dat", help="Check or look into the game's data files.", rich_markup_mode=None)
+
+WHERE_SETTINGS = {"ignore_unknown_options": True}
+"""A pasted line's negative numbers are not options."""
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+
+
+class FileChoice(StrEnum):
+    PORTAL = "portal"
+    CELL = "cell"
+    HIGHRES = "highres"
+
+
+@dat.command()
+def check(
+    folder: Annotated[
+        Path | None, typer.Argument(metavar="[DIR]", help="Their folder. Without it, the usual places are searched.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Parse every supported record, and test what is known about the final retail files."""
+    from app.cli.dat_check import check_file
+
+    say = warn if as_json else tell
+    reports, wrong_facts = {}, 0
+    with _open(_choose(folder)) as data:
+        for name, file in data.files.items():
+            report = reports[name] = check_file(file, _with_progress)
+            say(f"{file.path.name}: {report}")
+            for failure in report.failures:
+                say(f"  {failure}")
+            if unlisted := report.failed - len(report.failures):
+                say(f"  ... and {unlisted:,} more failures.")
+            wrong_facts += _test_facts(data, name, report, say)
+    if as_json:
+        tell(json.dumps({"files": {name: report.as_json() for name, report in reports.items()}}))
+    if wrong_facts or any(report.failed for report in reports.values()):
+        raise typer.Exit(AcdreamError.exit_code)
+
+
+@dat.command()
+def show(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder of the data files.")],
+    record: Annotated[str, typer.Argument(metavar="ID", help="In hexadecimal, such as 0x02000001.")],
+    only: Annotated[FileChoice | None, typer.Option("--file", help="Look in this file alone.")] = None,
+    whole: Annotated[bool, typer.Option("--all", help="Print long lists and arrays in full.")] = False,
+) -> None:
+    """Print one record. An id that is in several files is printed from each."""
+    from app.cli.dat_show import record_lines
+    from resources.dat import DatError
+
+    if not re.fullmatch(r"(0x)?[0-9a-f]{1,8}", record.strip(), re.IGNORECASE):
+        raise typer.BadParameter(
+            f"{record[:80]!r} is not an id: give up to eight hexadecimal digits, as in 0x02000001."
+        )
+    record_id, found, problems = int(record, 16), False, []
+    with _open(_choose(folder)) as data:
+        files = [file for name, file in data.files.items() if only is None or only in name]
+        if not files:
+            raise BadInputError(f"The folder {folder} has no {only} file.")
+        for file in files:
+            try:
+                if entry := file.find(record_id):
+                    found = True
+                    for line in record_lines(file, entry, whole=whole):
+                        tell(line)
+            except DatError as error:
+                problems.append(str(error))
+    if problems:
+        raise AcdreamError(" ".join(problems))
+    if not found:
+        names = " or ".join(file.path.name for file in files)
+        raise AcdreamError(f"There is no record 0x{record_id:08X} in {names}.{_hint(record_id)}")
+
+
+def where(
+    context: typer.Context,
+    words: Annotated[
+        list[str], typer.Argument(metavar="LOCATION", help="A /loc line, map coordinates, a cell or a landblock.")
+    ],
+    dat_dir: Annotated[Path | None, typer.Option(metavar="DIR", help="The folder of the game's data files.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Convert any written location, with the ground height there."""
+    from app.cli.where import whereabouts
+    from physics.locations import LocationError, parse_location
+
+    try:
+        location = parse_location(" ".join(words))
+    except LocationError as error:
+        raise typer.BadParameter(str(error)) from None
+    given = dat_dir or context.find_root().params.get("dat_dir")
+    place = whereabouts(location, _ground(location, Path(given) if given else None))
+    for line in [json.dumps(place._asdict())] if as_json else place.lines():
+        tell(line)
+
+
+def _choose(given: Path | None) -> "DatFolder":
+    from app.config.dat_folder import VARIABLE, find_dat_folder
+
+    if folder := find_dat_folder(given):
+        return folder
+    raise BadInputError(f"The game's data files are in none of the usual places: name their folder, or set {VARIABLE}.")
+
+
+def _open(folder: "DatFolder", *, highres: bool = True) -> "GameData":
+    from resources.dat import DatFileError, GameData
+
+    warn(f"Game data: {folder}")
+    try:
+        return GameData(folder.path, highres=highres)
+    except DatFileError as error:
+        raise BadInputError(str(error)) from None
+
+
+def _ground(location: "Location", given: Path | None) -> float | None:
+    """Only a folder that the user named is worth failing for: the conversion needs none."""
+    from app.cli.where import ground_height
+    from app.config.dat_folder import VARIABLE, find_dat_folder
+    from resources.dat import DatError
+
+    folder = find_dat_folder(given)
+    if folder is None:
+        warn(f"No game data was found. For the ground height, give --dat-dir or set {VARIABLE}.")
+        return None
+    try:
+        with _open(folder, highres=False) as data:
+            return ground_height(data, location)
+    except (BadInputError, DatError) as error:
+        if folder.was_named and isinstance(error, BadInputError):
+            raise
+        warn(f"The ground height is unknown: {error}")
+        return None
+
+
+def _with_progress(file: "DatFile", entries: "Iterable[Entry]") -> "Iterable[Entry]":
+    if not sys.stderr.isatty():
+        return entries
+    from rich.console import Console
+    from rich.progress import track
+
+    total = sum(1 for _ in file.entries(lambda _: None))  # the check itself reports any damage
+    return track(entries, file.path.name, total, console=Console(stderr=True), transient=True)
+
+
+def _test_facts(data: "GameData", name: str, report: "FileReport", say: Callable[[str], None]) -> int:
+    """Says how they fared, and returns how many were wrong."""
+    from app.cli.retail_facts import FINAL_ITERATIONS, findings
+
+    if report.iteration != FINAL_ITERATIONS[name]:
+        say(f"  Retail facts not tested: they apply only to the final iteration, {FINAL_ITERATIONS[name]}.")
+        return 0
+    tested = list(findings(data, name, report))
+    binding = [finding for finding in tested if finding.binding]
+    wrong = sum(not finding.holds for finding in binding)
+    say(f"  Retail facts: {len(binding) - wrong} right, {wrong} wrong.")
+    for finding in tested:
+        if not finding.holds:
+            say(f"  {'Wrong' if finding.binding else 'Differs, as copies of this file do'}: {finding}")
+    return wrong
+
+
+def _hint(record_id: int) -> str:
+    if record_id <= 0xFFFF:
+        return f" The terrain of landblock {record_id:04X} is 0x{record_id:04X}FFFF."
+    if 1 <= record_id & 0xFFFF <= 0x40:
+        return f" If it is an outdoor cell, those have none: see its landblock, 0x{record_id | 0xFFFF:08X}."
+    return ""

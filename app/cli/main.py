@@ -1,0 +1,118 @@
+"""The command line. Each command loads what it needs when it runs, so that the quick ones start quickly."""
+
+import errno
+import io
+import os
+import sys
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from app.cli.capture_commands import decode, replay
+from app.cli.dat_commands import WHERE_SETTINGS, dat, where
+from app.cli.play_commands import (
+    Account,
+    Character,
+    Create,
+    DatDir,
+    Flags,
+    Password,
+    Port,
+    Record,
+    Server,
+    run,
+    start,
+    tour,
+)
+from app.cli.terminal import run_headless, tell, warn
+from app.failures import AcdreamError, BadInputError, ScriptError
+from protocol.address import DEFAULT_PORT, LAST_PORT
+
+# Before numpy loads. By default its threads spin on every core for 0.1 s, at first and after each large product.
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+
+cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (run, tour, replay, decode):
+    cli.command()(command)
+cli.add_typer(dat)
+cli.command(context_settings=WHERE_SETTINGS)(where)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        tell(f"acdream {version('acdream')}")
+        raise typer.Exit
+
+
+@cli.callback(invoke_without_command=True)
+def play(
+    context: typer.Context,
+    server: Server = None,
+    port: Port = DEFAULT_PORT,
+    account: Account = None,
+    character: Character = None,
+    create: Create = False,
+    password: Password = None,
+    dat_dir: DatDir = None,
+    record: Record = None,
+    _rodat: Annotated[str | None, typer.Option("-rodat", hidden=True)] = None,
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """An Asheron's Call client that you can see into. With no server, it opens in its own sandbox village."""
+    if context.invoked_subcommand is None:
+        start(Flags(server, port, account, character, create, password, dat_dir, record))
+    elif server or account or character or record:
+        raise typer.BadParameter(f"put a command's flags after it. See: acdream {context.invoked_subcommand} --help")
+
+
+@cli.command()
+def sandbox(
+    port: Annotated[
+        int, typer.Option(min=0, max=LAST_PORT, help="It uses the next port too. 0 finds a free pair.")
+    ] = DEFAULT_PORT,
+    loss: Annotated[float, typer.Option(min=0, max=1, help="The share of datagrams lost each way.")] = 0.0,
+    delay: Annotated[float, typer.Option(min=0, max=60, help="Seconds added each way.")] = 0.0,
+    seed: Annotated[int, typer.Option(help="Decides which datagrams are lost.")] = 0,
+) -> None:
+    """Serve the sandbox alone, on 127.0.0.1, until interrupted."""
+    import asyncio
+
+    from app.sandbox.net.server import Sandbox
+
+    async def serve() -> None:
+        async with Sandbox(port=port, loss=loss, delay=delay, seed=seed) as world:
+            tell(f"The sandbox is serving on {world.address}. Press Ctrl+C to stop it.")
+            await asyncio.Event().wait()
+
+    run_headless(serve())
+
+
+def main() -> None:
+    from protocol.capture import CaptureError
+
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Its encoding may lack a letter that a server sends.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        try:
+            cli(prog_name="acdream")
+        finally:
+            with suppress(BrokenPipeError):
+                print(end="", flush=True)  # A full disk may show only now.
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        warn(f"acdream: Cannot write the output: {error.strerror}.")
+        sys.stdout = None  # Or Python would try again as it exits.
+        sys.exit(BadInputError.exit_code)
+    except ScriptError as error:
+        for line in str(error).splitlines():
+            warn(line)
+        sys.exit(error.exit_code)
+    except (AcdreamError, CaptureError) as error:
+        warn(f"acdream: {error}")
+        sys.exit(error.exit_code if isinstance(error, AcdreamError) else BadInputError.exit_code)

@@ -1,0 +1,144 @@
+"""The commands that log a character in: playing, running a script, and the tour."""
+
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NamedTuple
+
+import typer
+
+from app.address import Address
+from app.cli.terminal import run_headless, tell, warn
+from app.desktop.startup import starting_up
+from protocol.address import DEFAULT_PORT, LAST_PORT
+
+if TYPE_CHECKING:
+    from app.connection import Options
+    from app.desktop.shell import Script, Source
+
+Server = Annotated[str | None, typer.Option("--server", "-h", metavar="HOST[:PORT]", help="The server to play on.")]
+Port = Annotated[int, typer.Option("--port", "-p", min=1, max=LAST_PORT, help="Its port, unless given with the host.")]
+Account = Annotated[str | None, typer.Option("--account", "-a", metavar="NAME", help="Your account there.")]
+Character = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The character to play, rather than the account's first.")
+]
+Create = Annotated[
+    bool, typer.Option("--create", help="Create the character if need be. An empty account always gets one.")
+]
+Password = Annotated[
+    str | None, typer.Option("-v", metavar="PASSWORD", help="For launchers. Prefer the prompt, or ACDREAM_PASSWORD.")
+]
+DatDir = Annotated[Path | None, typer.Option(metavar="DIR", help="The folder with the game's client_portal.dat.")]
+Record = Annotated[Path | None, typer.Option(metavar="FILE", help="Write all traffic to this pcapng capture.")]
+Headless = Annotated[bool, typer.Option("--headless", help="Open no window.")]
+
+
+class Flags(NamedTuple):
+    server: str | None = None
+    port: int = DEFAULT_PORT
+    account: str | None = None
+    character: str | None = None
+    create: bool = False
+    password: str | None = None
+    dat_dir: Path | None = None
+    record: Path | None = None
+    reconnect: bool = False
+
+
+def run(
+    script: Annotated[Path, typer.Argument(metavar="SCRIPT", help="A file with an `async def main(me)`.")],
+    arguments: Annotated[list[str] | None, typer.Argument(help="For the script's sys.argv.")] = None,
+    server: Server = None,
+    port: Port = DEFAULT_PORT,
+    account: Account = None,
+    character: Character = None,
+    create: Create = False,
+    password: Password = None,
+    dat_dir: DatDir = None,
+    record: Record = None,
+    reconnect: Annotated[
+        bool, typer.Option("--reconnect", help="After a lost link, log in and start the script again.")
+    ] = False,
+    headless: Headless = False,
+) -> None:
+    """Run a script, on a server or else in the sandbox."""
+    _load_the_client()
+    from app.cli.scripts import load_script
+
+    flags = Flags(server, port, account, character, create, password, dat_dir, record, reconnect)
+    start(flags, load_script(script, arguments or [], warn), headless=headless, title=script.name)
+
+
+def tour(headless: Headless = False) -> None:
+    """Play the sandbox's scenarios and say what happened."""
+    from app.cli.tour import tour as scenes
+    from app.connection import Options
+    from app.desktop.shell import Shell
+
+    source = partial(Shell.in_sandbox, script=partial(scenes, tell=tell))
+    show(source, Options(), "tour", once=True, headless=headless)
+
+
+def start(flags: Flags, script: "Script | None" = None, *, headless: bool = False, title: str = "") -> None:
+    _load_the_client()
+    from actors.session import Creation, Login
+    from app.config.settings import find_password, read_environment
+    from app.config.settings_file import SettingsFile, settings_path
+    from app.connection import Options
+    from app.desktop.shell import Shell
+
+    environment = read_environment()
+    options = Options(environment.heartbeat, flags.dat_dir, reconnect=flags.reconnect)
+    source: Source
+    if not (flags.server or flags.account or flags.character or environment.live):
+        source, place = partial(Shell.in_sandbox, script=script), "sandbox"
+    elif not environment.live and not (flags.server and flags.account):
+        raise typer.BadParameter("to play on a server, give both --server and --account.")
+    else:
+        address = Address.parse(flags.server, flags.port) if flags.server else environment.test_address
+        # Some launchers pass ACCOUNT:PASSWORD.
+        name, _, attached = (flags.account or environment.test_user).partition(":")
+        secret = flags.password or attached or find_password(environment, name, address)
+        creation = Creation.IF_MISSING if flags.create else Creation.IF_ACCOUNT_EMPTY
+        login = Login(str(address), name, secret, flags.character, creation)
+        complain = warn if headless else lambda _: None  # A window reads the file too, and says what is wrong.
+        folder = flags.dat_dir or SettingsFile(settings_path(), complain).dat_dir_of(address)
+        source = partial(Shell.on_server, address=address, login=login, dat_dir=folder, script=script)
+        place = str(address)
+    show(source, options, title or place, once=script is not None, headless=headless, record=flags.record)
+
+
+def show(
+    source: "Source",
+    options: "Options",
+    title: str,
+    *,
+    once: bool,
+    headless: bool = False,
+    record: Path | None = None,
+    screenshot: Path | None = None,
+) -> None:
+    from actors.messages.probes import ProbeLine
+    from actors.messages.shell import Reconnecting
+    from actors.runtime.bus import Bus
+    from app.capture.recording import WINDOW_CAPACITY
+    from app.connection import recording_to
+    from app.desktop.shell import run_shell
+
+    async def play(bus: Bus) -> None:
+        bus.tap(ProbeLine, lambda line: warn(line.text))
+        bus.tap(Reconnecting, lambda news: warn(f"{news.problem} Trying again in {news.seconds:.0f} s."))
+        await run_shell(bus, source, recorded, once=once)
+
+    with recording_to(record, options._replace(recorder_capacity=WINDOW_CAPACITY)) as recorded:
+        if headless:
+            run_headless(play(Bus()))
+        else:
+            from app.desktop.windowed import run_window
+
+            run_window(play, title=f"acdream: {title}", screenshot=screenshot)
+
+
+def _load_the_client() -> None:
+    with starting_up():
+        import_module("app.desktop.shell")

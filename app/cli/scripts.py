@@ -1,0 +1,66 @@
+"""Loads and runs a user's script for `acdream run`."""
+
+import codecs
+import inspect
+import sys
+import types
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from app.client import Client
+from app.client.tracebacks import own_traceback
+from app.failures import BadInputError, DisconnectedError, ScriptError
+
+_PACKAGES = ("acdream", "actors", "app", "physics", "protocol", "resources", "ui")
+
+
+def load_script(path: Path, arguments: list[str], warn: Callable[[str], None]) -> Callable[[Client], Awaitable[None]]:
+    """Runs the file's top level, and returns its `main`."""
+    try:
+        source = path.read_bytes()
+    except OSError as error:
+        raise BadInputError(f"The script {path} cannot be read: {error.strerror}.") from None
+    if source.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # As PowerShell saves it.
+        source = source.decode("utf-16", errors="replace").encode()
+    folder = path.resolve().parent
+    for name in _PACKAGES:
+        for twin in (folder / f"{name}.py", folder / name / "__init__.py"):
+            if twin.exists() and twin != path.resolve() and folder != Path(__file__).resolve().parents[2]:
+                warn(f"acdream has a package called {name}, so the script cannot import {twin}: rename that.")
+    sys.path.append(str(folder))
+    sys.argv = [str(path), *arguments]
+    module = sys.modules["__script__"] = types.ModuleType("__script__")
+    module.__file__ = str(path)
+    with _failures_shown(path):
+        exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))
+    main = getattr(module, "main", None)
+    if not inspect.iscoroutinefunction(main) or not _takes_one(main):
+        raise BadInputError(f"The script {path} needs an `async def main(me)`.")
+
+    async def run(me: Client) -> None:
+        with _failures_shown(path):
+            await main(me)
+
+    return run
+
+
+def _takes_one(function: Callable[..., object]) -> bool:
+    try:
+        inspect.signature(function).bind(None)
+    except TypeError:
+        return False
+    return True
+
+
+@contextmanager
+def _failures_shown(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except DisconnectedError:
+        raise
+    except SystemExit as wish:  # Left alone, it would stop the loop before we could log off.
+        code = wish.code or 0
+        raise (ScriptError("", code) if isinstance(code, int) else ScriptError(str(code))) from None
+    except Exception as error:
+        raise ScriptError(own_traceback(error, lambda file: file == str(path))) from None

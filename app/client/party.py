@@ -1,0 +1,119 @@
+"""Several characters in one world, as a test wants them."""
+
+import asyncio
+import hashlib
+import os
+import re
+import shlex
+import subprocess
+from contextlib import AsyncExitStack
+from pathlib import Path
+from typing import Self
+
+from actors.runtime.bus import Bus
+from actors.session import Creation, Login
+from app.address import Address
+from app.client import Client
+from app.client.connecting import options_for
+from app.connection import to_server
+from app.failures import BadInputError, LoginRefusedError
+from app.reconnecting import with_backoff
+from app.sandbox.net.server import Sandbox
+from app.transport import Weather
+
+_LOGIN_ATTEMPTS = 4
+"""ACE refuses an account for a few seconds after its last logoff, which the test before may just have made."""
+_LONGEST_STEM = 100
+
+
+def _password() -> str:
+    """Never a local variable, which pytest can show for a failing test."""
+    return os.environ.get("ACDREAM_PASSWORD") or "testpassword"
+
+
+class Party:
+    """On `server`, or else on a sandbox of its own. When its `async with` block ends, everyone logs off.
+
+    `loss`, `delay` and `seed` make each character's network bad, both ways. `empty` and `lively` are the sandbox's.
+    """
+
+    def __init__(
+        self,
+        server: str | None = None,
+        *,
+        account: str = "test",
+        dat_dir: str | os.PathLike[str] | None = None,
+        loss: float = 0.0,
+        delay: float = 0.0,
+        seed: int = 0,
+        empty: bool = False,
+        lively: bool = False,
+    ) -> None:
+        if not (0 <= loss <= 1 and 0 <= delay <= 60):
+            raise BadInputError(f"Loss is a share from 0 to 1, and delay 0 to 60 seconds: not {loss} and {delay}.")
+        self.sandbox = None if server else Sandbox(seed=seed, empty=empty, lively=lively)
+        self.members: dict[str, Client] = {}
+        self._server, self._account = server, account
+        self._options = options_for(dat_dir)
+        self._weather = Weather(loss, delay, seed)
+        self._stack = AsyncExitStack()
+        self._stays: dict[str, AsyncExitStack] = {}
+        self._logins = 0
+
+    async def __aenter__(self) -> Self:
+        if self.sandbox:
+            self._server = (await self._stack.enter_async_context(self.sandbox)).address
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        async with self._stack:
+            await asyncio.gather(*(self.leave(name) for name in list(self._stays)))
+
+    async def join(self, name: str) -> Client:
+        """Logs the character in, creating it if need be, on an account of its own."""
+        if name in self._stays:
+            raise ValueError(f"{name} is already in the world.")
+        stay = self._stays[name] = AsyncExitStack()
+        address = Address.parse(self._server or "")
+        in_ascii = name.lower().encode("ascii", "backslashreplace").decode()  # A login can hold nothing else.
+        account = self._account + "".join(filter(str.isalnum, in_ascii))
+        login = Login(str(address), account, _password(), name, Creation.IF_MISSING)
+
+        async def attempt(_: object) -> Client:
+            self._logins += 1
+            weather = self._weather._replace(seed=self._weather.seed * 1000 + self._logins)
+            options = self._options._replace(weather=weather if weather.loss or weather.delay else None)
+            async with AsyncExitStack() as trial:
+                connection = await trial.enter_async_context(to_server(Bus(), address, login, options))
+                me = self.members[name] = Client(connection)
+                await me.arrival(timeout=None)
+                stay.push_async_exit(trial.pop_all())
+            return me
+
+        try:
+            return await with_backoff(attempt, lambda *_: None, attempts=_LOGIN_ATTEMPTS, at_first=LoginRefusedError)
+        except BaseException:
+            self._stays.pop(name, None)
+            raise
+
+    async def leave(self, name: str) -> None:
+        """Logs the character off. It can join again."""
+        await self._stays.pop(name).aclose()
+
+    def save_reports(self, folder: Path, title: str) -> list[str]:
+        """Writes what each character saw, and returns for each the command that replays it."""
+        stem = re.sub(r"\W+", "-", title).strip("-")[-_LONGEST_STEM:]
+        digest = hashlib.sha256(title.encode(errors="replace")).hexdigest()[:6]
+        quote = subprocess.list2cmdline if os.name == "nt" else shlex.join
+        lines = []
+        for number, (name, me) in enumerate(self.members.items(), 1):
+            path = folder / f"{stem}-{digest}-{number}-{''.join(filter(str.isalnum, name))}.pcapng"
+            try:
+                folder.mkdir(parents=True, exist_ok=True)
+                me.mark("The test failed")
+                me.save_report(path)
+            except (OSError, BadInputError) as error:
+                lines.append(f"{name}'s capture could not be saved: {error}")
+            else:
+                lines.append(quote(["acdream", "replay", str(path)]))
+        return lines

@@ -1,6 +1,0 @@
-"""Replays a capture: reading it, indexing it, and obeying the window's controls."""
-
-from app.replay.loading import check_capture, load_recording
-from app.replay.player import play_capture
-
-__all__ = ["check_capture", "load_recording", "play_capture"]

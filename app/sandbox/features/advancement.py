@@ -1,0 +1,117 @@
+"""Earning experience, and spending it on attributes, vitals and skills."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from typing import TypeVar
+
+from app.sandbox.features.vitals import change_vital, expire
+from app.sandbox.handlers import in_world
+from app.sandbox.model import sounds
+from app.sandbox.model.player import Player
+from app.sandbox.model.sheet import VITAE, VITALS
+from app.sandbox.model.world import World
+from app.sandbox.village.tables import EXPERIENCE
+from protocol.enums import AttributeId, ChatType, SkillId, Training, VitalId
+from protocol.messages.character import RaiseAttribute, RaiseSkill, RaiseVital
+from protocol.messages.chat import SystemChat
+from protocol.messages.properties import (
+    Attribute,
+    PrivateUpdateAttribute,
+    PrivateUpdatePropertyInt64,
+    PrivateUpdateSkill,
+    PrivateUpdateVital,
+    Skill,
+)
+from protocol.properties import Int64Key, IntKey
+
+Stat = TypeVar("Stat", Attribute, Skill)
+
+SKILL_COSTS: dict[int, Sequence[int]] = {
+    Training.TRAINED: EXPERIENCE.trained_skills,
+    Training.SPECIALIZED: EXPERIENCE.specialized_skills,
+}
+_VITALS_SHOWN_AFTER: dict[int, VitalId] = {AttributeId.ENDURANCE: VitalId.HEALTH, AttributeId.SELF: VitalId.MANA}
+
+
+def earn(world: World, player: Player, experience: int) -> None:
+    """Any experience lifts the penalty for dying."""
+    sheet = player.character.sheet
+    sheet.total_experience += experience
+    player.send(player.private_update(PrivateUpdatePropertyInt64, Int64Key.TOTAL_EXPERIENCE, sheet.total_experience))
+    _change_unassigned(player, experience)
+    if (level := bisect_right(EXPERIENCE.levels, sheet.total_experience) - 1) > sheet.level:
+        sheet.level = level
+        player.send(player.int_update(IntKey.LEVEL, level))
+        for key in VITALS if player.is_alive else ():
+            change_vital(world, player, key, sheet.maximum(key))
+        player.send(SystemChat(text=f"You are now level {level}!", chat_type=ChatType.ADVANCEMENT))
+    if VITAE in sheet.enchantments:
+        expire(player, VITAE)
+
+
+def _change_unassigned(player: Player, change: int) -> None:
+    sheet = player.character.sheet
+    sheet.unassigned_experience += change
+    key = Int64Key.AVAILABLE_EXPERIENCE
+    player.send(player.private_update(PrivateUpdatePropertyInt64, key, sheet.unassigned_experience))
+
+
+def _invest(player: Player, stat: Stat, costs: Sequence[int], experience: int) -> Stat | None:
+    """Any amount is taken, even too little for a rank. ACE refuses the rest with no reply."""
+    spent = stat.experience + experience
+    if experience > player.character.sheet.unassigned_experience or spent > costs[-1] or stat.experience == costs[-1]:
+        return None
+    _change_unassigned(player, -experience)
+    return stat.replace(experience=spent, ranks=bisect_right(costs, spent) - 1)
+
+
+def _celebrate(player: Player, name: str, base: int) -> None:
+    text = f"Your base {name} is now {base}!"
+    player.send(player.sound(sounds.RAISE_TRAIT), SystemChat(text=text, chat_type=ChatType.ADVANCEMENT))
+
+
+def _show_vital(player: Player, key: int) -> None:
+    player.send(player.private_update(PrivateUpdateVital, key - 1, player.character.sheet.vital(key)))
+
+
+@in_world(RaiseAttribute)
+def _raise_attribute(world: World, player: Player, request: RaiseAttribute) -> None:
+    sheet, key = player.character.sheet, request.attribute
+    before = sheet.attributes.get(key)
+    if before and (after := _invest(player, before, EXPERIENCE.attributes, request.experience)):
+        sheet.attributes[key] = after
+        player.send(player.private_update(PrivateUpdateAttribute, key, after))
+        if after.ranks > before.ranks:
+            _celebrate(player, AttributeId(key).name.title(), sheet.attribute(key, enchanted=False))
+            if key in _VITALS_SHOWN_AFTER:
+                _show_vital(player, _VITALS_SHOWN_AFTER[key])
+
+
+@in_world(RaiseVital)
+def _raise_vital(world: World, player: Player, request: RaiseVital) -> None:
+    """The request names the vital's maximum."""
+    sheet, key = player.character.sheet, request.vital + 1
+    if key not in VITALS:
+        return
+    before, name = sheet.vitals[key], f"Maximum {VitalId(key).name.title()}"
+    if request.experience > sheet.unassigned_experience:
+        player.send(SystemChat(text=f"Your attempt to raise {name} has failed."))
+    elif after := _invest(player, before, EXPERIENCE.vitals, request.experience):
+        sheet.vitals[key] = after
+        _show_vital(player, key)
+        if after.ranks > before.ranks:
+            _celebrate(player, name, sheet.maximum(key, enchanted=False))
+
+
+@in_world(RaiseSkill)
+def _raise_skill(world: World, player: Player, request: RaiseSkill) -> None:
+    sheet, key = player.character.sheet, request.skill
+    before = sheet.skills.get(key)
+    costs = SKILL_COSTS.get(before.training) if before else None
+    if before and costs and (after := _invest(player, before, costs, request.experience)):
+        sheet.skills[key] = after
+        player.send(player.private_update(PrivateUpdateSkill, key, after))
+        if after.ranks > before.ranks:
+            _celebrate(
+                player, f"{SkillId(key).name.replace('_', ' ').title()} skill", sheet.skill(key, enchanted=False)
+            )

@@ -1,0 +1,101 @@
+"""The commands that begin with @."""
+
+from collections.abc import Callable
+
+from app.sandbox.features.movement import force_position
+from app.sandbox.features.teleport import teleport
+from app.sandbox.model.places import pose_at
+from app.sandbox.model.player import Player
+from app.sandbox.model.world import World
+from app.sandbox.village import PASTURE, PASTURE_RADIUS, SPAWN, Place, Places, Spot, population
+from physics.coordinates import from_wire, is_valid
+from protocol.enums import ChatType
+from protocol.messages.chat import SystemChat
+from protocol.messages.movement import Position
+
+FORCED_DISTANCE = 2.0
+PLACES: dict[str, Spot | Place] = {
+    "spawn": SPAWN,
+    "inn": Places.INNKEEPER._replace(y=Places.INNKEEPER.y - 4.5, heading=0.0),
+    "dungeon": Places.DUNGEON_ARRIVAL,
+    "pasture": (PASTURE[0] - PASTURE_RADIUS - 2.0, PASTURE[1], 90.0),
+}
+
+ChatCommand = Callable[[World, Player, list[str]], None]
+_COMMANDS: dict[str, tuple[str, ChatCommand]] = {}
+
+
+class UsageError(Exception):
+    """A command's words make no sense. The player is shown how it goes."""
+
+
+def command(usage: str) -> Callable[[ChatCommand], ChatCommand]:
+    """`usage` is the command's line in @help, and starts with its name."""
+    return lambda run: _COMMANDS.setdefault(usage.split()[0].removeprefix("@"), (usage, run))[1]
+
+
+def run_command(world: World, player: Player, line: str) -> None:
+    name, *words = line.split() or [""]
+    if name.lower() not in _COMMANDS:
+        _reply(player, f"Unknown command: {name}")
+        return
+    usage, run = _COMMANDS[name.lower()]
+    try:
+        run(world, player, words)
+    except UsageError:
+        _reply(player, f"Usage: {usage}")
+
+
+def _reply(player: Player, text: str) -> None:
+    player.send(SystemChat(text=text, chat_type=ChatType.HELP))
+
+
+@command("@acehelp - lists these commands")
+@command("@help - lists these commands")
+def _help(world: World, player: Player, words: list[str]) -> None:
+    for usage, _ in _COMMANDS.values():
+        _reply(player, usage)
+
+
+@command("@passwd OLD NEW - changes your account's password")
+def _passwd(world: World, player: Player, words: list[str]) -> None:
+    if len(words) < 2:
+        raise UsageError
+    if player.session.account.has_password(words[0]):
+        player.session.account.set_password(words[1])
+        player.send(SystemChat(text="Account password successfully changed."))
+    else:
+        player.send(SystemChat(text="Unable to change password: the first one is not this account's."))
+
+
+@command("@force - forces your position 2 m to your right, as a server's correction does")
+def _force(world: World, player: Player, words: list[str]) -> None:
+    world.nudge(player, FORCED_DISTANCE, 0.0)
+    force_position(world, player, player.body.pose)
+
+
+@command(f"@tele {'|'.join(PLACES)} - teleports you there")
+def _tele(world: World, player: Player, words: list[str]) -> None:
+    spot = PLACES.get(" ".join(words).lower())
+    if spot is None:
+        raise UsageError
+    teleport(world, player, pose_at(spot))
+
+
+@command("@teleloc CELL [X Y Z] (QW QX QY QZ) - teleports you to a cell in hex, a point and perhaps a rotation")
+def _teleloc(world: World, player: Player, words: list[str]) -> None:
+    try:
+        numbers = [float(word.strip("[]")) for word in words[1 : 8 if len(words) >= 8 else 4]]
+        fields = {"cell": int(words[0], 16), "origin": numbers[:3], "rotation": numbers[3:] or (1, 0, 0, 0)}
+        position = Position.model_validate(fields)
+    except (ValueError, IndexError):
+        raise UsageError from None
+    if not is_valid(position):
+        raise UsageError
+    teleport(world, player, from_wire(position))
+
+
+@command("@reset - puts the doors, the taper and you back as at the start")
+def _reset(world: World, player: Player, words: list[str]) -> None:
+    population.reset(world)
+    teleport(world, player, pose_at(SPAWN))

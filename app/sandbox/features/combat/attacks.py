@@ -1,0 +1,204 @@
+"""A player's melee and missile attacks: closing in, striking, and repeating."""
+
+import math
+from collections.abc import Callable, Iterator
+
+from app.sandbox.features import driving
+from app.sandbox.features.approach import approach, charge_order, turn_to
+from app.sandbox.features.combat.monsters import Monster, lands, wound
+from app.sandbox.features.combat.projectiles import launch
+from app.sandbox.features.combat.stances import end_attack, is_ready_for, lower_empty_bow
+from app.sandbox.features.items.carrying import consume, show_load
+from app.sandbox.features.vitals import change_vital
+from app.sandbox.handlers import in_world
+from app.sandbox.model import errors, motions, sounds
+from app.sandbox.model.catalog import FISTS, Weapon
+from app.sandbox.model.entity import Entity, posture
+from app.sandbox.model.options import Option
+from app.sandbox.model.player import Attack, Player
+from app.sandbox.model.world import World
+from app.sandbox.village import Model
+from protocol.enums import AttackHeight, CombatMode, Command, EquipSlot, MoveFlag, VitalId
+from protocol.messages import combat
+from protocol.messages.chat import TransientText, WeenieError
+from protocol.messages.objects import DeleteObject
+
+WITHIN_A_LUNGE = 4.0
+LONGEST_CHARGE = 15.0
+BOW_RANGE = 40.0
+WIND_UP = 0.5
+FOLLOW_THROUGH = 0.8
+CRITICAL_CHANCE = 0.1
+
+
+@in_world(combat.TargetedMeleeAttack)
+def _melee(world: World, player: Player, request: combat.TargetedMeleeAttack) -> None:
+    if attack := _begin(world, player, CombatMode.MELEE, request.target, request.height, request.power):
+        _once_refilled(world, player, attack, _close_in)
+
+
+@in_world(combat.TargetedMissileAttack)
+def _missile(world: World, player: Player, request: combat.TargetedMissileAttack) -> None:
+    if attack := _begin(world, player, CombatMode.MISSILE, request.target, request.height, request.accuracy):
+        _once_refilled(world, player, attack, _face)
+
+
+def _begin(world: World, player: Player, mode: CombatMode, guid: int, height: int, power: float) -> Attack | None:
+    """A request during an attack changes only its height and power: not its target."""
+    target, attack = world.find_creature(player, guid), player.attack
+    height = height if height in motions.BLOWS else AttackHeight.MEDIUM
+    power = min(max(power, 0.0), 1.0) if math.isfinite(power) else 0.0
+    if not is_ready_for(player, mode):
+        pass
+    elif player.is_occupied:
+        player.send(WeenieError(error=errors.TOO_BUSY))
+    elif attack and (attack.is_striking or attack.target.is_alive):
+        attack.height, attack.power = height, power
+        return None
+    elif isinstance(target, Monster) and target.is_alive:
+        player.attack = Attack(target, height, power)
+        return player.attack
+    elif target and target.is_alive:
+        player.send(TransientText(text=f"You cannot attack {target.name}"))
+    end_attack(player)
+    return None
+
+
+def _once_refilled(
+    world: World, player: Player, attack: Attack, start: Callable[[World, Player, Attack], None]
+) -> None:
+    if (wait := player.refilled_at - world.clock.now) > 0:
+        world.after(wait, player, lambda: start(world, player, attack) if player.attack is attack else None)
+    else:
+        start(world, player, attack)
+
+
+def _face(world: World, player: Player, attack: Attack) -> None:
+    turn_to(world, player, attack.target, lambda: world.perform(player, _keep_striking(world, player, attack)))
+
+
+def _close_in(world: World, player: Player, attack: Attack) -> None:
+    def walked(arrived: bool) -> None:
+        if arrived:
+            world.perform(player, _keep_striking(world, player, attack))
+        elif player.attack is attack:
+            end_attack(player)
+
+    if player.body.gap_to(attack.target.body) <= WITHIN_A_LUNGE:
+        _face(world, player, attack)
+    elif not player.wants(Option.CHARGE):
+        approach(world, player, attack.target, walked, turn=True)
+    else:
+        _charge(world, player, attack, walked)
+
+
+def _charge(world: World, player: Player, attack: Attack, then: Callable[[bool], None]) -> None:
+    """The server runs the body itself, so keys do not cancel this. Only CancelAttack does."""
+    start = player.body.pose
+    order = charge_order(player, attack.target, player.character.abilities.run_rate, speed=1.5, limit=LONGEST_CHARGE)
+
+    def ended(arrived: bool) -> None:
+        attack.is_charging = False
+        if not arrived:
+            is_far = math.dist(start.point, player.body.pose.point) > LONGEST_CHARGE
+            player.send(WeenieError(error=errors.CHARGED_TOO_FAR if is_far else errors.CANCELLED))
+        then(arrived)
+
+    attack.is_charging = True
+    world.broadcast(player, player.motion_update(order))
+    # The blow follows on arrival, so our own copy of the order leaves out the sticking.
+    unstuck = order.parameters.replace(flags=order.parameters.flags & ~MoveFlag.STICKY.value)
+    driving.drive(world, player, order.replace(parameters=unstuck), ended)
+
+
+def _keep_striking(world: World, player: Player, attack: Attack) -> Iterator[float]:
+    """Between repeats comes AttackDone with no error, a wait for the power bar, and CombatCommenceAttack."""
+    target, is_repeat = attack.target, False
+    while player.attack is attack and target.is_alive and target in world and player.is_alive and not player.is_busy:
+        is_shot = player.pack.wearing(EquipSlot.MISSILE_WEAPON) is not None
+        if is_shot and player.distance_to(target) > BOW_RANGE:
+            player.send(WeenieError(error=errors.OUT_OF_RANGE))
+            break
+        if is_repeat:
+            player.send(combat.CombatCommenceAttack())
+        attack.is_striking = True
+        yield from (_shoot if is_shot else _swing)(world, player, attack)
+        attack.is_striking, is_repeat = False, True
+        player.refilled_at = world.clock.now + attack.power
+        is_in_reach = is_shot or player.body.gap_to(target.body) <= WITHIN_A_LUNGE
+        goes_on = is_in_reach and target.is_alive and player.wants(Option.REPEAT_ATTACKS) and not attack.is_cancelled
+        if not goes_on or player.attack is not attack:
+            break
+        player.send(combat.AttackDone())
+        yield attack.power
+    if player.attack is attack:
+        end_attack(player)
+
+
+def _weapon(player: Player) -> Weapon:
+    held = player.pack.wearing(EquipSlot.MELEE_WEAPON | EquipSlot.MISSILE_WEAPON)
+    return (held.article.weapon if held else None) or FISTS
+
+
+def _swing(world: World, player: Player, attack: Attack) -> Iterator[float]:
+    weapon = _weapon(player)
+    power = attack.power if player.character.sheet.current[VitalId.STAMINA] else 0.0
+    command = (motions.BLOWS if weapon is FISTS else motions.SLASHES)[attack.height]
+    world.broadcast(player, player.blow_update(command, attack.target))
+    change_vital(world, player, VitalId.STAMINA, -1)
+    yield WIND_UP
+    _hit(world, player, attack.target, weapon, 0.5 + power)
+    yield FOLLOW_THROUGH
+
+
+def _shoot(world: World, player: Player, attack: Attack) -> Iterator[float]:
+    weapon = _weapon(player)
+    world.broadcast(player, player.passing_update(posture(motions.AIM, player.stance)))
+    yield WIND_UP
+    if arrows := player.pack.wearing(EquipSlot.AMMUNITION):
+        world.broadcast(player, player.sound(sounds.BOW_RELEASE))
+        change_vital(world, player, VitalId.STAMINA, -1)
+        launch(
+            world, player, attack.target, "Arrow", Model.ARROW, lambda: _hit(world, player, attack.target, weapon, 1)
+        )
+        player.send(arrows.pickup_update())
+        if arrows.count > 1:
+            consume(player, arrows)
+        else:
+            arrows.detach()
+            player.send(DeleteObject(guid=arrows.guid, instance_stamp=0))
+            show_load(player)
+    if not player.pack.wearing(EquipSlot.AMMUNITION):
+        attack.is_cancelled = True
+        lower_empty_bow(world, player)
+        return
+    world.broadcast(player, player.passing_update(posture(motions.RELOAD, player.stance)))
+    yield FOLLOW_THROUGH
+    world.broadcast(player, player.posture_update(Command.READY))
+
+
+def _hit(world: World, player: Player, target: Entity, weapon: Weapon, force: float) -> None:
+    if not (isinstance(target, Monster) and target.is_alive and player.is_alive):
+        return
+    # A monster never dodges twice running, so that no run of luck can spoil a test.
+    target.has_dodged = not target.has_dodged and not lands(
+        world, player.character.sheet.skill(weapon.skill), target.skill
+    )
+    if target.has_dodged:
+        player.send(combat.EvasionAttackerNotification(name=target.name))
+        wound(world, target, player, 0)
+        return
+    is_critical = world.random.random() < CRITICAL_CHANCE
+    damage = max(
+        1, round(force * (2 * weapon.most if is_critical else world.random.randint(weapon.least, weapon.most)))
+    )
+    wound(world, target, player, damage)
+    if target.is_alive:  # The killing blow is told of only as a kill.
+        notice = combat.AttackerNotification(
+            name=target.name,
+            damage_type=weapon.damage_type,
+            fraction=damage / target.max_health,
+            damage=damage,
+            critical=int(is_critical),
+        )
+        player.send(notice, target.sound(sounds.HIT_FLESH, 0.5))

@@ -1,0 +1,185 @@
+"""Creatures that can be killed: they notice players, chase and strike them, leave corpses and come back."""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from app.sandbox.features import driving
+from app.sandbox.features.advancement import earn
+from app.sandbox.features.approach import charge_order
+from app.sandbox.features.combat.death import die
+from app.sandbox.features.items.containers import leave_corpse
+from app.sandbox.features.vitals import change_vital, show_health
+from app.sandbox.handlers import on_moving
+from app.sandbox.model import motions, sounds
+from app.sandbox.model.catalog import Goods
+from app.sandbox.model.entity import ALWAYS_ON_RADAR, CREATURE_STATE, Entity, class_named, posture
+from app.sandbox.model.player import Player
+from app.sandbox.model.world import World
+from app.sandbox.village import Model
+from physics.coordinates import Pose
+from protocol.enums import AttackHeight, BodyPart, Command, DamageType, DescriptionFlag, ItemType, SkillId, VitalId
+from protocol.messages import combat
+from protocol.messages.objects import GameDescription
+
+NOTICES_WITHIN = 6.0
+GIVES_UP_BEYOND = 25.0
+REACH = 1.2
+THINKING_TIME = 0.5
+WIND_UP = 0.5
+REST = 2.5
+FALLING_TIME = 1.0
+RESPAWNS_AFTER = 30.0
+_ARMOR_THAT_HALVES = 200 / 3
+
+
+class Breed(NamedTuple):
+    name: str
+    model: Model
+    health: int
+    damage: int
+    """The most that a blow does. With none, it never fights."""
+    experience: int
+    level: int = 1
+    loot: Goods = ()
+
+
+class Monster(Entity):
+    def __init__(self, guid: int, breed: Breed, lair: Pose, respawn: Callable[[], object] | None) -> None:
+        game = GameDescription(
+            name=breed.name,
+            class_id=class_named(breed.name),
+            item_type=ItemType.CREATURE,
+            description_flags=DescriptionFlag.STUCK | DescriptionFlag.ATTACKABLE,
+            radar_behavior=ALWAYS_ON_RADAR,
+        )
+        super().__init__(guid, game, breed.model, lair, CREATURE_STATE)
+        self.breed = breed
+        self.lair = lair
+        self.respawn = respawn
+        self.skill = 45 + 5 * breed.level
+        self.wounds = 0
+        self.foe: Player | None = None
+        self.has_dodged = False
+
+    @property
+    def level(self) -> int:
+        return self.breed.level
+
+    @property
+    def max_health(self) -> int:
+        return self.breed.health
+
+    @property
+    def health(self) -> int:
+        return max(self.breed.health - self.wounds, 0)
+
+
+def spawn(
+    world: World,
+    breed: Breed,
+    lair: Pose,
+    habit: Callable[[World, Monster], None] | None = None,
+    *,
+    respawns: bool = True,
+) -> Monster:
+    """`habit` starts whatever it does when left alone."""
+    respawn = (lambda: spawn(world, breed, lair, habit)) if respawns else None
+    monster = Monster(next(world.dynamic_guids), breed, lair, respawn)
+    world.add(monster)
+    if habit:
+        habit(world, monster)
+    return monster
+
+
+def lands(world: World, attack_skill: int, defense_skill: int) -> bool:
+    return world.random.random() < 1 / (1 + math.exp(0.03 * (defense_skill - attack_skill)))
+
+
+def wound(world: World, monster: Monster, attacker: Player, damage: int) -> None:
+    if damage:
+        monster.wounds += damage
+        show_health(world, monster)
+    if monster.is_alive:
+        _provoke(world, monster, attacker)
+    else:
+        attacker.send(combat.KillerNotification(text=f"You killed {monster.name}!"))
+        earn(world, attacker, monster.breed.experience)
+        world.perform(monster, _fall(world, monster))
+
+
+def _fall(world: World, monster: Monster) -> Iterator[float]:
+    driving.stop(world, monster)
+    world.broadcast(monster, monster.motion_update(posture(Command.DEAD)))
+    yield FALLING_TIME
+    world.remove(monster)
+    leave_corpse(world, monster, monster.breed.loot)
+    if monster.respawn:
+        world.clock.after(RESPAWNS_AFTER, monster.respawn)
+
+
+@on_moving
+def _look_up(world: World, player: Player) -> None:
+    for entity in world.around(player):
+        if isinstance(entity, Monster) and entity.distance_to(player) <= NOTICES_WITHIN:
+            _provoke(world, entity, player)
+
+
+def _provoke(world: World, monster: Monster, player: Player) -> None:
+    if monster.breed.damage and monster.foe is None and _can_fight(world, monster, player):
+        monster.foe = player
+        world.perform(monster, _fight(world, monster, player))
+
+
+def _can_fight(world: World, monster: Monster, player: Player) -> bool:
+    is_about = player in world and not player.is_teleporting
+    is_near = math.dist(monster.lair.point, player.body.pose.point) <= GIVES_UP_BEYOND
+    return monster.is_alive and player.is_alive and is_about and is_near
+
+
+def _fight(world: World, monster: Monster, player: Player) -> Iterator[float]:
+    driving.stop(world, monster)
+    monster.stance = Command.HAND_COMBAT.short
+    world.broadcast(monster, monster.posture_update(Command.READY))
+    yield THINKING_TIME
+    while _can_fight(world, monster, player):
+        if monster.body.gap_to(player.body) > REACH:
+            if monster not in world.drives:
+                driving.send_off(world, monster, charge_order(monster, player, run_rate=1.0))
+            yield THINKING_TIME
+            continue
+        driving.stop(world, monster)
+        monster.body.heading = monster.bearing_to(player)
+        blow = monster.blow_update(motions.BLOWS[AttackHeight.MEDIUM], player)
+        world.broadcast(monster, blow)
+        driving.drive_in_view(world, monster, blow.movement, lambda _: None)  # It sticks to its foe, as clients show.
+        yield WIND_UP
+        if _can_fight(world, monster, player):
+            _strike(world, monster, player)
+        yield REST
+    monster.foe = None
+    if monster.is_alive:
+        monster.stance = Command.NON_COMBAT.short
+        driving.stroll(world, monster, driving.stroll_to(monster.lair))
+
+
+def _strike(world: World, monster: Monster, player: Player) -> None:
+    if not lands(world, monster.skill + 50, player.character.sheet.skill(SkillId.MELEE_DEFENSE)):
+        player.send(combat.EvasionDefenderNotification(name=monster.name))
+        return
+    armor = sum(item.article.armor for item in player.pack.equipped)
+    force = world.random.uniform(0.5, 1.0) * _ARMOR_THAT_HALVES / (_ARMOR_THAT_HALVES + armor)
+    damage = max(1, round(force * monster.breed.damage))
+    change_vital(world, player, VitalId.HEALTH, -damage)
+    if not player.is_alive:
+        die(world, player, monster)
+        return
+    notice = combat.DefenderNotification(
+        name=monster.name,
+        damage_type=DamageType.SLASH,
+        fraction=damage / player.max_health,
+        damage=damage,
+        body_part=world.random.choice(list(BodyPart)),
+    )
+    player.send(notice)
+    world.broadcast(player, player.sound(sounds.HIT_FLESH))

@@ -1,0 +1,36 @@
+"""Questions of yes or no."""
+
+from collections.abc import Callable
+
+from app.sandbox.handlers import in_world
+from app.sandbox.model.player import Player
+from app.sandbox.model.world import World
+from protocol.enums import ConfirmationType
+from protocol.messages.character import ConfirmationDone, ConfirmationRequest, ConfirmationResponse
+from protocol.messages.chat import SystemChat
+
+PATIENCE = 30.0
+_TYPE = ConfirmationType.YES_OR_NO
+
+
+def ask(world: World, player: Player, text: str, then: Callable[[bool], None]) -> None:
+    """As on ACE, a question stays open even after its time is up, and bars the next, until the client answers it."""
+    if player.question:
+        return
+    player.questions_asked += 1
+    context, player.question = player.questions_asked, then
+
+    def lose_patience() -> None:
+        if player.question and player.questions_asked == context:
+            player.send(ConfirmationDone(type=_TYPE, context=context))
+            player.send(SystemChat(text="You waited too long to answer the question!"))
+
+    player.send(ConfirmationRequest(type=_TYPE, context=context, text=text))
+    world.after(PATIENCE, player, lose_patience)
+
+
+@in_world(ConfirmationResponse)
+def _answer(world: World, player: Player, response: ConfirmationResponse) -> None:
+    if player.question and (response.type, response.context) == (_TYPE, player.questions_asked):
+        then, player.question = player.question, None
+        then(bool(response.accepted))

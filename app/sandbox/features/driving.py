@@ -1,0 +1,113 @@
+"""The server's own simulation of an ordered walk or turn, with the driver that the client uses."""
+
+from collections.abc import Callable
+
+from app.sandbox.model.clock import TICK_RATE
+from app.sandbox.model.entity import Entity
+from app.sandbox.model.world import World
+from physics.coordinates import Pose, to_wire
+from physics.motion.locomotion import STILL
+from physics.motion.orders import Ending, Order, order_for
+from protocol.enums import Command, MoveFlag
+from protocol.messages.movement import DEFAULT_MOVE_FLAGS, Movement, MoveParameters, MoveToPosition
+
+FINE_STEP = 2
+COARSE_STEP = 6
+"""In ticks."""
+PATIENCE = 15.0
+POSITION_INTERVAL = 1.0
+_AT_A_WALK = DEFAULT_MOVE_FLAGS & ~MoveFlag.CAN_RUN.value
+
+
+def drive(
+    world: World,
+    entity: Entity,
+    movement: Movement,
+    then: Callable[[bool], None] = lambda arrived: None,
+    *,
+    ticks: int = COARSE_STEP,
+    patience: float = PATIENCE,
+) -> None:
+    """Moves the body and sends nothing. `then` hears whether it arrived, unless the entity has left the world."""
+    stop(world, entity)
+    body, seconds = entity.body, ticks / TICK_RATE
+    gives_up_at = world.clock.now + patience
+
+    def finish(arrived: bool) -> None:
+        del world.drives[entity]
+        body.motion = STILL
+        then(arrived)
+
+    def steer(order: Order | None) -> None:
+        if order is None:
+            finish(True)
+            return
+        if world.clock.now >= gives_up_at or (order.target and order.target.guid not in world.entities):
+            finish(False)
+            return
+        motion = order.steer(body, seconds)
+        if motion is Ending.ARRIVED:
+            steer(order.sequel())
+        elif isinstance(motion, Ending):
+            finish(False)
+        else:
+            body.motion = motion
+            world.clock.in_physics(ticks, lambda: step(order))
+
+    def step(order: Order) -> None:
+        if world.drives.get(entity) is finish:
+            world.step(entity, seconds)
+            steer(order)
+
+    world.drives[entity] = finish
+    steer(order_for(body, movement, world.mover.shadows, getattr(movement, "run_rate", None)))
+
+
+def stop(world: World, entity: Entity) -> None:
+    if finish := world.drives.get(entity):
+        finish(False)
+
+
+def drive_in_view(world: World, entity: Entity, movement: Movement, then: Callable[[bool], None]) -> None:
+    """Moves the body, with a position each second on the way and one at the end."""
+    is_under_way = True
+
+    def show() -> None:
+        if is_under_way:
+            world.broadcast(entity, entity.position_update())
+            world.after(POSITION_INTERVAL, entity, show)
+
+    def end(arrived: bool) -> None:
+        nonlocal is_under_way
+        is_under_way = False
+        world.broadcast(entity, entity.position_update())
+        then(arrived)
+
+    world.after(POSITION_INTERVAL, entity, show)
+    drive(world, entity, movement, end)
+
+
+def send_off(
+    world: World, entity: Entity, movement: Movement, then: Callable[[bool], None] = lambda arrived: None
+) -> None:
+    """Tells everyone of a creature's walk, and walks it."""
+    stop(world, entity)
+    world.broadcast(entity, entity.motion_update(movement))
+    drive_in_view(world, entity, movement, then)
+
+
+def stroll(world: World, creature: Entity, movement: Movement, then: Callable[[], None] = lambda: None) -> None:
+    """A walk that no other order need follow. If it is given up, clients must be told, or they would walk it on."""
+
+    def settle(arrived: bool) -> None:
+        if not arrived and creature.is_alive:
+            world.broadcast(creature, creature.posture_update(Command.READY))
+        then()
+
+    send_off(world, creature, movement, settle)
+
+
+def stroll_to(goal: Pose, speed: float = 1.0) -> MoveToPosition:
+    position = to_wire(goal)
+    parameters = MoveParameters(flags=_AT_A_WALK, speed=speed)
+    return MoveToPosition(cell=position.cell, origin=position.origin, parameters=parameters, run_rate=1.0)

@@ -1,0 +1,125 @@
+"""Chests and corpses: one player at a time looks inside. As on ACE, walking away does not close one."""
+
+from collections.abc import Iterator
+
+from app.sandbox.features.use import Lockable, activate
+from app.sandbox.handlers import in_world, on_leaving
+from app.sandbox.model import sounds
+from app.sandbox.model.catalog import Goods
+from app.sandbox.model.entity import Entity, fixture, posture
+from app.sandbox.model.item import ITEM_STATE, Pack, stacks
+from app.sandbox.model.player import Player
+from app.sandbox.model.world import World
+from app.sandbox.village import Icon, Model
+from physics.coordinates import Pose
+from protocol.enums import Command, DescriptionFlag, ItemType, PhysicsState
+from protocol.messages.chat import TransientText
+from protocol.messages.items import CloseGroundContainer, NoLongerViewingContents
+
+SLOTS = 120
+LID_TIME = 1.0
+REFILLS_AFTER = 120.0
+ROTS_AFTER = 300.0
+_FROM_NEARBY_OR_OPEN = 0x30
+
+
+class Container(Entity):
+    def __init__(self, guid: int, name: str, model: Model, pose: Pose, state: int, flags: int = 0) -> None:
+        flags |= DescriptionFlag.OPENABLE
+        game = fixture(name, ItemType.CONTAINER, flags, use_radius=1.5, icon=Icon[model.name]).replace(
+            usable=_FROM_NEARBY_OR_OPEN, item_capacity=SLOTS, container_capacity=10
+        )
+        super().__init__(guid, game, model, pose, state)
+        self.contents: Pack = Pack(guid, SLOTS, 10)
+        self.viewer: Player | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self.viewer is not None
+
+
+class Chest(Container, Lockable):
+    def __init__(self, world: World, name: str, pose: Pose, goods: Goods, *, locked: bool = False) -> None:
+        state = PhysicsState.GRAVITY | PhysicsState.REPORT_COLLISIONS
+        super().__init__(next(world.fixed_guids), name, Model.CHEST, pose, state)
+        self.motion = posture(Command.OFF)
+        self.is_locked = locked
+        self.goods = goods
+        self.is_closing = False
+        self.contents.fill(stacks(world.dynamic_guids, goods))
+
+
+class Corpse(Container):
+    pass
+
+
+def leave_corpse(world: World, dead: Entity, loot: Goods = ()) -> None:
+    name, guid = f"Corpse of {dead.name}", next(world.dynamic_guids)
+    corpse = Corpse(guid, name, Model.CORPSE, dead.body.pose, ITEM_STATE, DescriptionFlag.CORPSE)
+    corpse.contents.fill(stacks(world.dynamic_guids, loot))
+    world.add(corpse)
+    world.after(ROTS_AFTER, corpse, lambda: _rot(world, corpse))
+
+
+def _rot(world: World, corpse: Container) -> None:
+    _release(corpse)
+    world.remove(corpse)
+
+
+@activate.register
+def _use(container: Container, world: World, player: Player) -> None:
+    if isinstance(container, Chest) and container.is_locked:
+        world.broadcast(container, container.sound(sounds.LOCKED))
+    elif container.viewer is player:
+        _close(world, container)
+    elif container.viewer:
+        player.send(TransientText(text=f"The {container.name} is already in use by someone else!"))
+    else:
+        _close_opened(world, player)
+        container.viewer, player.opened = player, container
+        if isinstance(container, Chest):
+            world.broadcast(container, container.motion_update(posture(Command.ON)))
+        # As on ACE, the list comes before the things that it names.
+        pack = container.contents
+        player.send(pack.view(), *(item.description() for item in pack.everything()))
+
+
+@in_world(NoLongerViewingContents)
+def _stop_viewing(world: World, player: Player, notice: NoLongerViewingContents) -> None:
+    if player.opened and player.opened.guid == notice.container:
+        _close_opened(world, player)
+
+
+@on_leaving
+def _close_opened(world: World, player: Player) -> None:
+    if player.opened:
+        _close(world, player.opened)
+
+
+def _close(world: World, container: Container) -> None:
+    if isinstance(container, Chest):
+        if not container.is_closing:
+            world.perform(container, _shut_lid(world, container))
+    else:
+        _release(container)
+        if not container.contents.items:
+            world.after(LID_TIME, container, lambda: _rot(world, container))
+
+
+def _shut_lid(world: World, chest: Chest) -> Iterator[float]:
+    chest.is_closing = True
+    world.broadcast(chest, chest.motion_update(posture(Command.OFF)))
+    yield LID_TIME / 2
+    chest.is_closing = False
+    _release(chest)
+    yield REFILLS_AFTER
+    if not chest.is_open and not any(chest.contents.everything()):
+        chest.contents.fill(stacks(world.dynamic_guids, chest.goods))
+
+
+def _release(container: Container) -> None:
+    player, container.viewer = container.viewer, None
+    if player:
+        player.send(CloseGroundContainer(container=container.guid))
+        if player.opened is container:
+            player.opened = None

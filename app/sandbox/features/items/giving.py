@@ -1,0 +1,84 @@
+"""Handing things to other players and to townsfolk."""
+
+from app.sandbox.features.approach import approach
+from app.sandbox.features.items.carrying import receive, refuse, show_load
+from app.sandbox.features.items.wearing import take_off
+from app.sandbox.features.townsfolk import Npc
+from app.sandbox.handlers import in_world
+from app.sandbox.model import errors, sounds
+from app.sandbox.model.entity import Entity
+from app.sandbox.model.item import Item
+from app.sandbox.model.options import Option
+from app.sandbox.model.player import Player
+from app.sandbox.model.world import World
+from protocol.messages.chat import SystemChat, WeenieErrorWithString
+from protocol.messages.items import GiveObjectRequest, InventoryRemoveObject
+from protocol.messages.objects import DeleteObject
+
+
+@in_world(GiveObjectRequest)
+def _give(world: World, player: Player, request: GiveObjectRequest) -> None:
+    taker, item = world.find_creature(player, request.target), player.pack.find(request.guid)
+    if player.is_occupied:
+        refuse(player, request.guid, errors.TOO_BUSY)
+    elif taker is None or taker is player:
+        refuse(player, request.guid, "Target not found!")
+    elif item is None:
+        refuse(player, request.guid, "Item not found!")
+    elif not 0 < request.amount <= item.count:
+        refuse(player, request.guid, "Give amount not valid!")
+    else:
+
+        def offer(arrived: bool) -> None:
+            if not arrived or taker not in world or item.root is not player.pack or request.amount > item.count:
+                refuse(player, item.guid, error=errors.CANCELLED)
+            elif isinstance(taker, Player):
+                _give_to_player(world, player, taker, item, request.amount)
+            else:
+                _give_to_npc(world, player, taker, item)
+
+        approach(world, player, taker, offer, turn=True)
+
+
+def _give_to_player(world: World, player: Player, taker: Player, item: Item, amount: int) -> None:
+    if taker.is_busy or not taker.wants(Option.ACCEPT_GIFTS):
+        error = errors.TOO_BUSY_FOR_GIFTS if taker.wants(Option.ACCEPT_GIFTS) else errors.NOT_TAKING_GIFTS
+        player.send(WeenieErrorWithString(error=error, text=taker.name))
+        refuse(player, item.guid)
+        taker.send(SystemChat(text=f"{player.name} tries to give you {item.label}."))
+    elif not taker.pack.place_for(item) or not taker.character.can_lift(item.burden):
+        refuse(player, item.guid)
+    else:
+        gift = _part_with(world, player, taker, item, amount)
+        receive(taker, gift)
+        if gift is item:
+            player.send(DeleteObject(guid=item.guid, instance_stamp=0))
+        taker.send(SystemChat(text=f"{player.name} gives you {gift.label}."))
+
+
+def _give_to_npc(world: World, player: Player, taker: Entity, item: Item) -> None:
+    """As on ACE, an NPC takes one of a stack, however many are offered."""
+    if isinstance(taker, Npc) and item.article in taker.wishes:
+        _part_with(world, player, taker, item, 1)
+        taker.tell(player, f"Thank you, {player.name}. That is kind.")
+    else:
+        player.send(WeenieErrorWithString(error=errors.UNWANTED, text=taker.name))
+        refuse(player, item.guid)
+
+
+def _part_with(world: World, player: Player, taker: Entity, item: Item, amount: int) -> Item:
+    gift = item
+    if amount < item.count:
+        gift = Item(next(world.dynamic_guids), item.article, amount)
+        player.send(item.stack_update(-amount))
+    elif item.slot:
+        take_off(world, player, item)
+    else:
+        item.detach()
+        player.send(InventoryRemoveObject(guid=item.guid))
+    show_load(player)
+    if gift is item:
+        player.send(item.put_in(taker.guid))
+    player.send(SystemChat(text=f"You give {taker.name} {gift.label}."))
+    world.broadcast(taker, taker.sound(sounds.RECEIVE_ITEM))
+    return gift

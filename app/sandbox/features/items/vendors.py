@@ -1,0 +1,160 @@
+"""Buying and selling. As on ACE, neither needs the shop to be open or the player to be near."""
+
+import math
+
+from app.sandbox.features.approach import turn_to
+from app.sandbox.features.items.carrying import consume, excess, receive, refuse, show_load
+from app.sandbox.features.items.wearing import lift
+from app.sandbox.features.townsfolk import Npc
+from app.sandbox.features.use import activate
+from app.sandbox.handlers import in_world
+from app.sandbox.model import errors, sounds
+from app.sandbox.model.catalog import PYREAL, Article
+from app.sandbox.model.item import Item, Pack, stacks
+from app.sandbox.model.player import Player
+from app.sandbox.model.world import World
+from app.sandbox.village.looks import SHOPKEEPER
+from physics.coordinates import Pose
+from protocol.enums import DescriptionFlag, ItemType
+from protocol.messages.chat import TransientText, WeenieError
+from protocol.messages.items import UseDone
+from protocol.messages.vendors import ApproachVendor, BuyItems, Goods, SellItems
+
+BUY_RATE = 0.75
+SELL_RATE = 1.25
+SECOND_HAND_SLOTS = 40
+ENDLESS = -1
+_BUYS = 0xFFFFFFFF & ~int(ItemType.MONEY | ItemType.KEY)
+_CANNOT_BUY = (
+    "You are too encumbered to buy that!",
+    "You do not have enough pack space to buy that!",
+    "You do not have enough container slots to buy that!",
+)
+_CANNOT_SELL = ("You are too encumbered to sell that!", "You do not have enough free pack space to sell that!")
+
+
+class Vendor(Npc):
+    def __init__(self, world: World, name: str, pose: Pose, wares: tuple[Article, ...]) -> None:
+        super().__init__(next(world.fixed_guids), name, pose, "", SHOPKEEPER)
+        self.game = self.game.replace(description_flags=self.game.description_flags | DescriptionFlag.VENDOR)
+        self.wares = Pack(self.guid, len(wares))
+        self.wares.fill(stacks(world.dynamic_guids, ((article, 1) for article in wares)))
+        self.second_hand = Pack(self.guid, SECOND_HAND_SLOTS)
+
+    def listing(self) -> ApproachVendor:
+        stock = tuple(
+            Goods(amount=amount, has_description=0xFF, guid=item.guid, description=item.description().game)
+            for pack, amount in ((self.wares, ENDLESS), (self.second_hand, 1))
+            for item in pack.everything()
+        )
+        return ApproachVendor(
+            vendor=self.guid,
+            buys_types=_BUYS,
+            buys_up_to_value=1_000_000,
+            buy_rate=BUY_RATE,
+            sell_rate=SELL_RATE,
+            stock=stock,
+        )
+
+
+@activate.register
+def _open_shop(vendor: Vendor, world: World, player: Player) -> None:
+    """UseDone does not wait for the vendor to turn round, so it comes before the list."""
+
+    def show() -> None:
+        if player in world:
+            _attend(world, vendor, player, f"Have a look, {player.name}.")
+
+    if player.is_busy:
+        player.send(WeenieError(error=errors.TOO_BUSY))
+    else:
+        turn_to(world, vendor, player, lambda: world.after(0.0, vendor, show))
+
+
+def _attend(world: World, vendor: Vendor, player: Player, words: str) -> None:
+    player.send(vendor.listing())
+    turn_to(world, vendor, player, lambda: None)
+    vendor.tell(player, words)
+
+
+def _vendor(world: World, player: Player, guid: int) -> Vendor | None:
+    vendor = world.find(player, guid)
+    if isinstance(vendor, Vendor) and not player.is_busy:
+        return vendor
+    _fail(player, error=errors.TOO_BUSY if player.is_busy else errors.NO_OBJECT)
+    return None
+
+
+def _fail(player: Player, reason: str | None = None, *, error: int = 0) -> None:
+    refuse(player, player.guid, reason)
+    player.send(UseDone(error=error))
+
+
+@in_world(BuyItems)
+def _buy(world: World, player: Player, request: BuyItems) -> None:
+    """What is not in stock is passed over. Too few coins get a refusal with no reason."""
+    vendor = _vendor(world, player, request.vendor)
+    if vendor is None:
+        return
+    new = [(item.article, each.amount) for each in request.goods if (item := vendor.wares.find(each.guid))]
+    wanted = {each.guid for each in request.goods}
+    used = [item for item in vendor.second_hand.everything() if item.guid in wanted]
+    too_much = excess(player, new + [(item.article, 1) for item in used])
+    if any(each.amount <= 0 for each in request.goods):
+        _fail(player, "Invalid amount")
+        return
+    if any(too_much):
+        _fail(player, _CANNOT_BUY[too_much.index(True)])
+        return
+    bought = stacks(world.dynamic_guids, new) + used
+    price = sum(max(1, math.ceil(SELL_RATE * item.value - 0.1)) for item in bought)
+    if price > player.character.coins:
+        _fail(player)
+        return
+    for coins in [item for item in player.pack.everything() if item.article is PYREAL]:
+        if paid := min(price, coins.count):
+            consume(player, coins, paid)
+            price -= paid
+    for item in bought:
+        receive(player, item)
+    player.send(player.sound(sounds.PICK_UP_ITEM))
+    _attend(world, vendor, player, "Good buy.")
+    player.send(UseDone())
+
+
+@in_world(SellItems)
+def _sell(world: World, player: Player, request: SellItems) -> None:
+    """As on ACE, a stack goes whole, whatever amount is named."""
+    vendor = _vendor(world, player, request.vendor)
+    if vendor is None:
+        return
+    offered = {item: each.amount for each in request.goods if (item := player.pack.find(each.guid))}
+    sold = [item for item, amount in offered.items() if 0 < amount <= item.count and _is_wanted(player, item)]
+    payment = [(PYREAL, sum(max(1, math.floor(BUY_RATE * item.value + 0.1)) for item in sold))]
+    too_much = excess(player, payment)
+    if not sold or any(too_much):
+        _fail(player, _CANNOT_SELL[too_much.index(True)] if sold else None)
+        return
+    for item in sold:
+        lift(world, player, item)
+        show_load(player)
+        player.send(item.put_in(vendor.guid))
+        if item.article.max_stack == 1 and not item.article.uses and vendor.second_hand.has_room(item):
+            vendor.second_hand.add(item)
+    _attend(world, vendor, player, "That will find a buyer.")
+    for coins in stacks(world.dynamic_guids, payment):
+        receive(player, coins)
+    player.send(player.sound(sounds.PICK_UP_ITEM), UseDone())
+
+
+def _is_wanted(player: Player, item: Item) -> bool:
+    """Says why, if not."""
+    if not item.article.item_type & _BUYS:
+        player.send(TransientText(text=f"The {item.name} is unsellable."))
+    elif not item.value:
+        player.send(TransientText(text=f"The {item.name} has no value and cannot be sold."))
+    elif item.contents and item.contents.items:
+        player.send(TransientText(text=f"You cannot sell that! The {item.name} must be empty."))
+    else:
+        return True
+    return False

@@ -1,0 +1,52 @@
+"""Use: the walk there, the object's own answer, and UseDone."""
+
+from functools import singledispatch
+
+from app.sandbox.features.approach import approach, interrupt
+from app.sandbox.handlers import in_world
+from app.sandbox.model import errors
+from app.sandbox.model.entity import Entity
+from app.sandbox.model.player import Player
+from app.sandbox.model.world import World
+from protocol.messages.items import UseDone, UseItem
+
+
+class Lockable(Entity):
+    is_locked = False
+
+    @property
+    def is_open(self) -> bool:
+        raise NotImplementedError
+
+
+@singledispatch
+def activate(entity: Entity, world: World, player: Player) -> float | None:
+    """What an object does when it is used, and how long UseDone then waits. Each kind registers its own."""
+    return None
+
+
+@singledispatch
+def touch(entity: Entity, world: World, player: Player) -> None:
+    """What an object does when a player walks into it. Each kind registers its own; by default, nothing."""
+
+
+@in_world(UseItem)
+def _use(world: World, player: Player, request: UseItem) -> None:
+    interrupt(world, player)
+    carried = player.pack.find(request.guid)
+    target = carried or world.find(player, request.guid)
+    if target is None:
+        player.send(UseDone())
+        return
+
+    def finish(arrived: bool) -> None:
+        seconds = activate(target, world, player) if arrived and (carried or target in world) else None
+        # Error 0 whether or not anything happened: ACE's best-known quirk.
+        world.after(seconds or 0.0, player, lambda: player.send(UseDone()))
+
+    if carried or target is player.opened:
+        finish(True)
+    elif player.is_busy:
+        player.send(UseDone(error=errors.TOO_BUSY))
+    else:
+        approach(world, player, target, finish, turn=True)

@@ -1,0 +1,77 @@
+"""Health, stamina and mana: their changes, who is told of them, and the heartbeat that brings them back."""
+
+from collections.abc import Iterator
+
+from app.sandbox.handlers import in_world, on_entering
+from app.sandbox.model import sounds
+from app.sandbox.model.entity import Entity
+from app.sandbox.model.player import Player
+from app.sandbox.model.sheet import VITAE
+from app.sandbox.model.world import World
+from protocol.enums import VitalId
+from protocol.messages.combat import QueryHealth, UpdateHealth
+from protocol.messages.magic import MagicRemoveEnchantment
+from protocol.messages.properties import PrivateUpdateAttribute2ndLevel
+
+HEARTBEAT = 5.0
+RECOVERY = {VitalId.HEALTH: 2, VitalId.STAMINA: 15, VitalId.MANA: 5}
+
+
+def change_vital(world: World, player: Player, key: int, points: int) -> int:
+    """Returns by how much it did change."""
+    sheet = player.character.sheet
+    before = sheet.current[key]
+    sheet.current[key] = min(max(before + points, 0), sheet.maximum(key))
+    if sheet.current[key] != before:
+        player.send(player.private_update(PrivateUpdateAttribute2ndLevel, key, sheet.current[key]))
+        if key == VitalId.HEALTH:
+            show_health(world, player)
+    return sheet.current[key] - before
+
+
+def show_health(world: World, creature: Entity) -> None:
+    for player in world.players:
+        if player.watched is creature:
+            player.send(_health(creature))
+
+
+def _health(creature: Entity) -> UpdateHealth:
+    return UpdateHealth(guid=creature.guid, fraction=creature.health_share)
+
+
+@in_world(QueryHealth)
+def _watch(world: World, player: Player, request: QueryHealth) -> None:
+    player.watched = world.find_creature(player, request.guid)
+    if player.watched:
+        player.send(_health(player.watched))
+
+
+@on_entering
+def _start_heartbeat(world: World, player: Player) -> None:
+    world.perform(player, _beat(world, player))
+
+
+def _beat(world: World, player: Player) -> Iterator[float]:
+    while True:
+        yield HEARTBEAT
+        if player.watched and player.watched in world:
+            player.send(_health(player.watched))
+        _age_enchantments(player)
+        if player.is_alive:
+            for key, points in RECOVERY.items():
+                change_vital(world, player, key, points)
+
+
+def _age_enchantments(player: Player) -> None:
+    """As on ACE, they age by whole heartbeats, and only while the character is in the world."""
+    enchantments = player.character.sheet.enchantments
+    for spell, each in list(enchantments.items()):
+        enchantments[spell] = each.replace(start_time=each.start_time - HEARTBEAT)
+        if 0 <= each.duration <= HEARTBEAT - each.start_time:
+            expire(player, spell)
+
+
+def expire(player: Player, spell: int) -> None:
+    layer = player.character.sheet.enchantments.pop(spell).layer
+    player.send(MagicRemoveEnchantment(spell=spell, layer=0 if spell == VITAE else layer))
+    player.send(player.sound(sounds.SPELL_EXPIRED))

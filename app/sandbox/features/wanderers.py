@@ -1,0 +1,114 @@
+"""Those who move about by themselves: creatures in the pasture, and a player whom nobody plays."""
+
+import itertools
+import math
+from collections.abc import Callable
+
+from app.sandbox import village
+from app.sandbox.features.approach import walk_order
+from app.sandbox.features.combat.monsters import Breed, Monster, spawn
+from app.sandbox.features.driving import drive_in_view, send_off, stroll, stroll_to
+from app.sandbox.features.fixtures import Lifestone
+from app.sandbox.features.movement import echo_of
+from app.sandbox.model.entity import Entity
+from app.sandbox.model.places import pose_at
+from app.sandbox.model.player import PLAYER_STATE, player_description
+from app.sandbox.model.world import World
+from app.sandbox.village import Model, looks
+from physics.coordinates import Pose, bearing, shortest_turn, to_world_axes
+from physics.motion.locomotion import Keys, raw_motion
+from protocol.messages.movement import (
+    TurnParameters,
+    TurnToHeading,
+)
+
+CREATURES = ("Pasture Calf", "Pasture Cow", "Pasture Goat")
+STROLLER = "Wendel"
+_GRAZING_PACE = 0.5
+
+
+def populate(world: World) -> None:
+    for name in CREATURES:
+        spawn(world, Breed(name, Model.BEAST, health=10, damage=0, experience=20), _in_pasture(world), _graze)
+    _Stroller(world).rest()
+
+
+def _in_pasture(world: World) -> Pose:
+    heading = world.random.uniform(0.0, 360.0)
+    east, north = to_world_axes(heading, 0.0, village.PASTURE_RADIUS * math.sqrt(world.random.random()))
+    return pose_at((village.PASTURE[0] + east, village.PASTURE[1] + north, heading))
+
+
+def _rest(world: World, entity: Entity, then: Callable[[], None]) -> None:
+    """A rest lasts while nobody is there to watch, or while another order has the body."""
+
+    def wake() -> None:
+        if world.players and entity not in world.drives:
+            then()
+        else:
+            _rest(world, entity, then)
+
+    world.after(world.random.uniform(2.0, 8.0), entity, wake)
+
+
+def _graze(world: World, creature: Monster) -> None:
+    def set_off() -> None:
+        if creature.is_alive:
+            stroll(world, creature, stroll_to(_in_pasture(world), _GRAZING_PACE), lambda: _graze(world, creature))
+
+    _rest(world, creature, set_off)
+
+
+class _Stroller:
+    """Shown as ACE shows any player: its keys as autonomous motions, its positions, and the walks it is ordered."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._entity = Entity(
+            next(world.player_guids),
+            player_description(STROLLER),
+            Model.HUMAN,
+            pose_at(village.STROLL[0]),
+            PLAYER_STATE,
+            looks.STROLLER,
+        )
+        self._entity.stamps["instance"] = 1
+        self._round = itertools.cycle(map(pose_at, (*village.STROLL[1:], village.STROLL[0])))
+        self._has_just_walked = False
+        world.add(self._entity)
+
+    def rest(self) -> None:
+        _rest(self._world, self._entity, self._set_off)
+
+    def _set_off(self) -> None:
+        body = self._entity.body
+        nearby = [stone for stone in self._world.every(Lifestone) if body.gap_to(stone.body) < 8.0]
+        if nearby and self._has_just_walked:
+            self._visit(nearby[0])
+        else:
+            self._turn_towards(next(self._round))
+
+    def _visit(self, stone: Entity) -> None:
+        self._has_just_walked = False
+        order = walk_order(self._entity, stone, stone.use_radius, run_rate=1.0)
+        send_off(self._world, self._entity, order, lambda arrived: self.rest())
+
+    def _turn_towards(self, goal: Pose) -> None:
+        body = self._entity.body
+        heading = bearing(goal.x - body.x, goal.y - body.y)
+        self._press(Keys(turn=1 if shortest_turn(body.heading, heading) > 0 else -1))
+        turn = TurnToHeading(parameters=TurnParameters(desired_heading=heading))
+        drive_in_view(self._world, self._entity, turn, lambda arrived: self._walk(goal) if arrived else self._stop())
+
+    def _walk(self, goal: Pose) -> None:
+        self._has_just_walked = True
+        self._press(Keys(forward=1, run=False))
+        drive_in_view(self._world, self._entity, stroll_to(goal), lambda arrived: self._stop())
+
+    def _stop(self) -> None:
+        self._press(Keys())
+        self.rest()
+
+    def _press(self, keys: Keys) -> None:
+        motion = echo_of(raw_motion(keys), run_rate=1.0)
+        self._world.broadcast(self._entity, self._entity.motion_update(motion, autonomous=True))

@@ -1,0 +1,1 @@
+"""The sandbox's state: the world, its entities, players and items."""

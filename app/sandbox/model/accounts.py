@@ -1,0 +1,106 @@
+"""What outlasts a login: accounts and their characters."""
+
+import hashlib
+from datetime import datetime
+
+from app.sandbox.model.catalog import PYREAL
+from app.sandbox.model.item import Pack
+from app.sandbox.model.options import DEFAULT_OPTIONS
+from app.sandbox.model.sheet import Sheet
+from physics.coordinates import Pose
+from physics.motion.abilities import Abilities, capacity, load
+from protocol.enums import AttributeId, SkillId, VitalId
+from protocol.messages.login import CharacterCreate
+from protocol.messages.player import Equipped, PlayerDescription
+from protocol.properties import Int64Key, IntKey, StringKey
+
+ITEM_SLOTS = 102
+PACK_SLOTS = 7
+HEAVIEST_LOAD = 3
+
+
+class Character:
+    def __init__(self, guid: int, made_as: CharacterCreate, pose: Pose) -> None:
+        self.guid = guid
+        self.made_as = made_as
+        self.pose = pose
+        """Where it last left the world."""
+        self.sanctuary = pose
+        self.sheet = Sheet(made_as)
+        self.pack = Pack(guid, ITEM_SLOTS, PACK_SLOTS)
+        self.options = DEFAULT_OPTIONS
+        self.born = datetime.now()
+        self.seconds_played = 0.0
+        """Up to its latest login."""
+        self.logins = 0
+        self.deaths = 0
+        self.deleted_at: float | None = None
+        """Set while it awaits deletion."""
+        self.is_player_killer = False
+
+    @property
+    def name(self) -> str:
+        return self.made_as.name
+
+    @property
+    def coins(self) -> int:
+        return sum(item.count for item in self.pack.everything() if item.article is PYREAL)
+
+    @property
+    def capacity(self) -> int:
+        return capacity(self.sheet.attribute(AttributeId.STRENGTH))
+
+    @property
+    def abilities(self) -> Abilities:
+        sheet, carried = self.sheet, load(self.pack.burden, self.capacity)
+        is_exhausted = sheet.current[VitalId.STAMINA] == 0
+        return Abilities(sheet.skill(SkillId.RUN), sheet.skill(SkillId.JUMP), carried, is_exhausted)
+
+    def can_lift(self, burden: int) -> bool:
+        return self.pack.burden + burden <= HEAVIEST_LOAD * self.capacity
+
+    def description(self) -> PlayerDescription:
+        sheet = self.sheet
+        return PlayerDescription(
+            ints={
+                IntKey.ENCUMBRANCE_VAL: self.pack.burden,
+                IntKey.COIN_VALUE: self.coins,
+                IntKey.AVAILABLE_SKILL_CREDITS: 0,
+                IntKey.LEVEL: sheet.level,
+                IntKey.NUM_DEATHS: self.deaths,
+                IntKey.GENDER: self.made_as.gender,
+                IntKey.HERITAGE_GROUP: self.made_as.heritage,
+            },
+            int64s={
+                Int64Key.TOTAL_EXPERIENCE: sheet.total_experience,
+                Int64Key.AVAILABLE_EXPERIENCE: sheet.unassigned_experience,
+            },
+            strings={StringKey.NAME: self.name},
+            attributes=sheet.described_attributes(),
+            skills=sheet.skills,
+            spells=dict.fromkeys(sheet.spells, 2.0),
+            enchantments=sheet.registry(),
+            options=self.options,
+            inventory=self.pack.view().contents,
+            equipped=tuple(Equipped(guid=item.guid, location=item.slot) for item in self.pack.equipped),
+        )
+
+
+class Account:
+    def __init__(self, name: str, password: str) -> None:
+        self.name = name
+        self.characters: list[Character] = []
+        self.set_password(password)
+
+    def character(self, guid: int) -> Character | None:
+        return next((each for each in self.characters if each.guid == guid), None)
+
+    def set_password(self, password: str) -> None:
+        self._digest = _digest(password)
+
+    def has_password(self, password: str) -> bool:
+        return _digest(password) == self._digest
+
+
+def _digest(password: str) -> bytes:
+    return hashlib.sha256(password.encode()).digest()

@@ -1,0 +1,73 @@
+"""The kinds of item that exist in the sandbox."""
+
+from typing import NamedTuple
+
+from app.sandbox.village import Icon, Model
+from protocol.enums import DamageType, EquipSlot, ItemType, SkillId, VitalId
+
+
+class Weapon(NamedTuple):
+    skill: SkillId
+    damage_type: DamageType
+    least: int
+    most: int
+
+
+class Article(NamedTuple):
+    name: str
+    class_id: int
+    item_type: ItemType = ItemType.MISC
+    model: Model = Model.ITEM
+    value: int = 0
+    burden: int = 0
+    """Like the value, for one of a stack."""
+    about: str = ""
+    max_stack: int = 1
+    slots: int = 0
+    """Where it can be worn or held."""
+    capacity: int = 0
+    uses: int = 0
+    weapon: Weapon | None = None
+    armor: int = 0
+    restores: tuple[VitalId, int] | None = None
+
+    @property
+    def icon(self) -> Icon:
+        return Icon.__members__.get(self.model.name, Icon.ITEM)
+
+
+FISTS = Weapon(SkillId.LIGHT_WEAPONS, DamageType.BLUDGEON, 2, 4)
+_CUTS = Weapon(SkillId.LIGHT_WEAPONS, DamageType.SLASH, 7, 10)
+_SHOOTS = Weapon(SkillId.MISSILE_WEAPONS, DamageType.PIERCE, 7, 9)
+_TORSO = EquipSlot.CHEST_WEAR | EquipSlot.ABDOMEN_WEAR | EquipSlot.UPPER_ARM_WEAR
+
+PYREAL = Article("Pyreal", 273, ItemType.MONEY, Model.COINS, 1, max_stack=25_000)
+TAPER = Article("Prismatic Taper", 0xF006, ItemType.SPELL_COMPONENT, Model.TAPER, 22, 6, max_stack=1000)
+WAND = Article(
+    "Training Wand", 0xF020, ItemType.CASTER, Model.WAND, 10, 50, "Hold it to cast spells.", slots=EquipSlot.HELD
+)
+SWORD = Article(
+    "Short Sword", 0xF021, ItemType.MELEE_WEAPON, Model.SWORD, 80, 350, slots=EquipSlot.MELEE_WEAPON, weapon=_CUTS
+)
+DAGGER = SWORD._replace(
+    name="Dagger", class_id=0xF022, model=Model.DAGGER, value=40, burden=135, weapon=_CUTS._replace(most=8)
+)
+BOW = Article(
+    "Shortbow", 0xF023, ItemType.MISSILE_WEAPON, Model.BOW, 80, 450, slots=EquipSlot.MISSILE_WEAPON, weapon=_SHOOTS
+)
+ARROW = Article("Arrow", 0xF024, ItemType.MISSILE_WEAPON, Model.ARROW, 1, 5, max_stack=250, slots=EquipSlot.AMMUNITION)
+SHIELD = Article("Round Shield", 0xF025, ItemType.ARMOR, Model.SHIELD, 60, 600, slots=EquipSlot.SHIELD, armor=20)
+TUNIC = Article("Red Tunic", 0xF026, ItemType.CLOTHING, Model.TUNIC, 20, 75, slots=_TORSO, armor=10)
+PACK = Article("Pack", 0xF027, ItemType.CONTAINER, Model.PACK, 40, 15, capacity=24)
+POTION = Article(
+    "Health Potion", 0xF028, ItemType.FOOD, Model.POTION, 20, 15, max_stack=100, restores=(VitalId.HEALTH, 25)
+)
+APPLE = Article("Apple", 0xF029, ItemType.FOOD, Model.APPLE, 4, 10, max_stack=100, restores=(VitalId.STAMINA, 10))
+KIT = Article("Healing Kit", 0xF02A, ItemType.MISC, Model.HEALING_KIT, 30, 50, "Use it on the wounded.", uses=10)
+KEY = Article("Iron Key", 0xF02B, ItemType.KEY, Model.KEY, 10, 20, "It fits any lock in the village.", uses=3)
+GEM = Article("Amber", 0xF02C, ItemType.GEM, Model.GEM, 120, 5, "A shopkeeper would pay well for it.")
+
+ARTICLES = (PYREAL, TAPER, WAND, SWORD, DAGGER, BOW, ARROW, SHIELD, TUNIC, PACK, POTION, APPLE, KIT, KEY, GEM)
+
+Goods = tuple[tuple[Article, int], ...]
+"""Articles, and how many of each."""

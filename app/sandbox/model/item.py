@@ -1,0 +1,204 @@
+"""Items and the packs that hold them, as the server keeps them. Nothing here sends anything."""
+
+from collections.abc import Iterable, Iterator
+
+from app.sandbox.model.catalog import KEY, KIT, Article
+from app.sandbox.model.entity import Entity
+from app.sandbox.village import Hold
+from physics.coordinates import Pose
+from protocol.enums import ContainerType, DescriptionFlag, EquipSlot, ItemType, PhysicsState
+from protocol.messages.items import Content, InventoryPutObjInContainer, ViewContents
+from protocol.messages.objects import Attachment, CreateObject, GameDescription
+from protocol.messages.properties import PublicUpdatePropertyInt, SetStackSize
+from protocol.properties import IntKey
+
+ITEM_STATE = PhysicsState.GRAVITY | PhysicsState.IGNORE_COLLISIONS | PhysicsState.ETHEREAL
+NOWHERE = Pose(0, 0.0, 0.0, 0.0)
+GRIPS: dict[int, tuple[Hold, int]] = {
+    EquipSlot.MELEE_WEAPON: (Hold.RIGHT_HAND, 1),
+    EquipSlot.HELD: (Hold.RIGHT_HAND, 1),
+    EquipSlot.MISSILE_WEAPON: (Hold.LEFT_HAND, 3),
+    EquipSlot.SHIELD: (Hold.SHIELD, 6),
+}
+"""For the slots whose items show: where on the body, and in which placement."""
+
+_UNUSABLE, _FROM_A_PACK, _ON_A_THING, _ON_ANYONE = 0x1, 0x8, 0x200008, 0x220008
+_TARGETS = {KEY: (_ON_A_THING, ItemType.MISC | ItemType.CONTAINER), KIT: (_ON_ANYONE, ItemType.CREATURE)}
+_COMBAT_USES: dict[int, int] = {
+    EquipSlot.MELEE_WEAPON: 1,
+    EquipSlot.MISSILE_WEAPON: 2,
+    EquipSlot.AMMUNITION: 3,
+    EquipSlot.SHIELD: 4,
+}
+_ARROWS = 1
+
+
+def _description(article: Article) -> GameDescription:
+    usable, target_type = _TARGETS.get(article, (_FROM_A_PACK if article.restores else _UNUSABLE, None))
+    flags = DescriptionFlag.ATTACKABLE  # ACE marks nearly everything so.
+    flags |= DescriptionFlag.OPENABLE if article.capacity else 0
+    flags |= DescriptionFlag.FOOD if article.restores else 0
+    flags |= DescriptionFlag.HEALER if article is KIT else 0
+    return GameDescription(
+        name=article.name,
+        class_id=article.class_id,
+        icon=article.icon,
+        item_type=article.item_type,
+        description_flags=flags,
+        item_capacity=article.capacity or None,
+        ammo_type=_ARROWS if article.item_type == ItemType.MISSILE_WEAPON else None,
+        usable=usable,
+        target_type=target_type,
+        combat_use=_COMBAT_USES.get(article.slots),
+        max_structure=article.uses or None,
+        max_stack_size=article.max_stack if article.max_stack > 1 else None,
+        valid_locations=article.slots or None,
+    )
+
+
+class Item(Entity):
+    """It is in the landscape, in a pack or equipped."""
+
+    def __init__(self, guid: int, article: Article, count: int = 1, pose: Pose = NOWHERE) -> None:
+        super().__init__(guid, _description(article), article.model, pose, ITEM_STATE)
+        self.article = article
+        self.count = count
+        self.uses = article.uses
+        self.contents = Pack(guid, article.capacity, item=self) if article.capacity else None
+        self.inside: Pack | None = None
+        """For an equipped item, its wielder's main pack."""
+        self.slot = 0
+        """Where it is equipped."""
+
+    @property
+    def root(self) -> "Pack | None":
+        return self.inside.root if self.inside else None
+
+    @property
+    def burden(self) -> int:
+        return self.article.burden * self.count + (self.contents.burden if self.contents else 0)
+
+    @property
+    def value(self) -> int:
+        return self.article.value * self.count
+
+    @property
+    def label(self) -> str:
+        """Such as "Dagger" or "12 Arrows"."""
+        return self.name if self.count == 1 else f"{self.count:,} {self.name}s"
+
+    @property
+    def content(self) -> Content:
+        return Content(guid=self.guid, container_type=ContainerType.PACK if self.contents else ContainerType.ITEM)
+
+    def description(self) -> CreateObject:
+        created = super().description()
+        holder = self.inside.guid if self.inside else None
+        game = self.game.replace(
+            value=self.value or None,
+            burden=min(self.burden, 0xFFFF) or None,
+            structure=self.uses or None,
+            stack_size=self.count if self.game.max_stack_size else None,
+            container=None if self.slot else holder,
+            wielder=holder if self.slot else None,
+            wielded_location=self.slot or None,
+        )
+        physics = created.physics.replace(position=None) if holder else created.physics
+        if holder and self.slot in GRIPS:
+            hold, placement = GRIPS[self.slot]
+            physics = physics.replace(parent=Attachment(guid=holder, location=hold), placement=placement)
+        return created.replace(game=game, physics=physics)
+
+    def stack_update(self, change: int) -> SetStackSize:
+        self.count += change
+        stamp = self.property_stamp(PublicUpdatePropertyInt, IntKey.STACK_SIZE)
+        return SetStackSize(stamp=stamp, guid=self.guid, size=self.count, value=self.value)
+
+    def put_in(self, container: int, placement: int = 0) -> InventoryPutObjInContainer:
+        kind = self.content.container_type
+        return InventoryPutObjInContainer(guid=self.guid, container=container, placement=placement, container_type=kind)
+
+    def detach(self) -> None:
+        if self.inside:
+            (self.inside.equipped if self.slot else self.inside.row_for(self)).remove(self)
+        self.inside, self.slot = None, 0
+
+
+class Pack:
+    """What a character, a side pack, a chest or a corpse holds. Side packs have a row of slots to themselves."""
+
+    def __init__(self, guid: int, item_slots: int, pack_slots: int = 0, *, item: Item | None = None) -> None:
+        self.guid = guid
+        self.items: list[Item] = []
+        self.packs: list[Item] = []
+        self.equipped: list[Item] = []
+        self._item_slots = item_slots
+        self._pack_slots = pack_slots
+        self._item = item
+
+    @property
+    def root(self) -> "Pack":
+        """The outermost pack around this one."""
+        return (self._item.root if self._item else None) or self
+
+    @property
+    def burden(self) -> int:
+        return sum(item.burden for item in (*self.items, *self.packs, *self.equipped))
+
+    def everything(self) -> Iterator[Item]:
+        yield from self.items
+        for side_pack in self._side_packs():
+            yield from side_pack.items
+        yield from self.packs
+        yield from self.equipped
+
+    def find(self, guid: int) -> Item | None:
+        return next((item for item in self.everything() if item.guid == guid), None)
+
+    def wearing(self, slots: int) -> Item | None:
+        return next((item for item in self.equipped if item.slot & slots), None)
+
+    def row_for(self, item: Item) -> list[Item]:
+        return self.packs if item.contents else self.items
+
+    def has_room(self, item: Item) -> bool:
+        row = self.row_for(item)
+        return item in row or len(row) < (self._pack_slots if item.contents else self._item_slots)
+
+    def free_slots(self) -> tuple[int, int]:
+        """For items, counting those in side packs, and for side packs."""
+        for_items = sum(pack._item_slots - len(pack.items) for pack in (self, *self._side_packs()))
+        return for_items, self._pack_slots - len(self.packs)
+
+    def place_for(self, item: Item) -> "Pack | None":
+        """This pack, or else the first side pack with room."""
+        return next((pack for pack in (self, *self._side_packs()) if pack.has_room(item)), None)
+
+    def add(self, item: Item, placement: int = 0) -> None:
+        item.detach()
+        item.inside = self
+        self.row_for(item).insert(placement, item)
+
+    def fill(self, items: Iterable[Item]) -> None:
+        for item in items:
+            self.add(item, len(self.row_for(item)))
+
+    def equip(self, item: Item, slot: int) -> None:
+        item.detach()
+        item.inside, item.slot = self, slot
+        self.equipped.append(item)
+
+    def view(self) -> ViewContents:
+        return ViewContents(container=self.guid, contents=tuple(item.content for item in (*self.items, *self.packs)))
+
+    def _side_packs(self) -> list["Pack"]:
+        return [item.contents for item in self.packs if item.contents]
+
+
+def stacks(guids: Iterator[int], goods: Iterable[tuple[Article, int]]) -> list[Item]:
+    """New items, in as few stacks as hold them."""
+    return [
+        Item(next(guids), article, min(article.max_stack, count - made))
+        for article, count in goods
+        for made in range(0, count, article.max_stack)
+    ]

@@ -1,0 +1,60 @@
+"""Turning the ways of naming a place into poses."""
+
+import itertools
+import math
+from collections.abc import Iterator
+
+from app.failures import BadInputError
+from app.sandbox.model.world import World
+from app.sandbox.village import GROUND, LANDBLOCK, SPAWN, Place, Spot
+from physics.coordinates import LANDBLOCK_SIZE, Pose, is_indoors, landblock_origin, outdoor_pose, to_wire
+from physics.locations import LocationError, parse_location
+
+Where = tuple[float, float] | tuple[float, float, float] | str | Pose
+"""Metres east and north of the spawn point, perhaps with a heading; a written location; or a pose."""
+
+_FIRST_LONELY_LANDBLOCK = 0x4040
+_OUT_OF_SIGHT = 3
+_LONELY_ROWS = 25
+
+
+def pose_at(spot: Spot | Place) -> Pose:
+    """Of one of the village's own spots."""
+    if isinstance(spot, Place):
+        east, north = landblock_origin(spot.cell >> 16)
+        return Pose(int(spot.cell), east + spot.x, north + spot.y, spot.z, spot.heading)
+    east, north, heading = spot
+    return outdoor_pose(LANDBLOCK, east, north, GROUND, heading)
+
+
+def resolve(world: World, where: Where, heading: float = 0.0) -> Pose:
+    """What comes without a height is stood on the ground."""
+    if isinstance(where, Pose):
+        return where
+    if isinstance(where, str):
+        return _written(world, where, heading)
+    if len(where) not in (2, 3) or not all(map(math.isfinite, where)):
+        raise BadInputError(f"A place is metres east and north of the spawn point, and perhaps a heading: not {where}.")
+    east, north, heading = (*where, heading)[:3]
+    pose = pose_at((SPAWN[0] + east, SPAWN[1] + north, heading))
+    if not all(0 <= metres <= LANDBLOCK_SIZE for metres in to_wire(pose).origin[:2]):
+        raise BadInputError(f"{where} is off the map.")
+    return world.on_the_ground(pose)
+
+
+def _written(world: World, text: str, heading: float) -> Pose:
+    try:
+        cell, point, z = parse_location(text)
+    except LocationError as error:
+        raise BadInputError(str(error)) from None
+    if point is None or (z is None and is_indoors(cell)):
+        raise BadInputError(f"{text} is an indoor cell: give a point in it too, as /loc does.")
+    pose = Pose(cell, *point, GROUND if z is None else z, heading)
+    return world.on_the_ground(pose) if z is None else pose
+
+
+def lonely_places() -> Iterator[Pose]:
+    """On level ground far from the village, each out of sight of the others. After 625 they repeat."""
+    steps = range(0, _OUT_OF_SIGHT * _LONELY_ROWS, _OUT_OF_SIGHT)
+    for column, row in itertools.cycle(itertools.product(steps, steps)):
+        yield outdoor_pose(_FIRST_LONELY_LANDBLOCK + (column << 8) + row, 96.0, 96.0, GROUND)

@@ -1,0 +1,198 @@
+"""The server's world: what exists, who knows of it, and the time. It touches no socket and no real clock."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+from random import Random
+from typing import TypeVar
+
+from app.sandbox.model.accounts import Account, Character
+from app.sandbox.model.catalog import Goods
+from app.sandbox.model.clock import Action, Clock
+from app.sandbox.model.entity import Entity
+from app.sandbox.model.player import Player, Session
+from app.sandbox.village import GROUND, LANDBLOCK, Model, village_folder
+from physics.body import Body
+from physics.collision.ground import Ground
+from physics.collision.land import LibraryLand
+from physics.collision.shadows import ShadowRegistry
+from physics.collision.shapes import HUMAN, Shape, shape_of
+from physics.collision.sightline import cell_holding
+from physics.coordinates import Pose, is_indoors, landblocks_apart, to_world_axes
+from physics.motion.gaits import gait_of
+from physics.motion.mover import Mover
+from physics.visibility import can_follow, can_see
+from protocol.codec import ServerMessage
+from protocol.messages.objects import DeleteObject
+from resources.library import Library, open_library
+from resources.world.terrain import Slope
+
+FIRST_PLAYER_GUID = 0x50000001
+FIRST_FIXED_GUID = 0x70000001 | LANDBLOCK << 12
+FIRST_DYNAMIC_GUID = 0x80000001
+FORGET_AFTER = 25.0
+EARSHOT = 96.0
+_KNEE_HIGH = 0.5
+
+Kind = TypeVar("Kind", bound=Entity)
+
+
+class _Plain(Ground):
+    """Beyond the village's land."""
+
+    def under(self, body: Body, x: float, y: float) -> Slope:
+        return (body.floor if is_indoors(body.cell) else GROUND), 0.0, 0.0
+
+
+class World:
+    def __init__(self, now: float, seed: int = 0) -> None:
+        self.clock = Clock(now)
+        self.random = Random(seed)
+        self.library = open_library(village_folder())
+        self.mover = Mover(_Plain(), ShadowRegistry(), LibraryLand(self.library))
+        self.accounts: dict[str, Account] = {}
+        self.sessions: dict[str, Session] = {}
+        """By account name."""
+        self.entities: dict[int, Entity] = {}
+        """What stands in the landscape. Carried things are in their owners' packs."""
+        self.players: list[Player] = []
+        self.drives: dict[Entity, Callable[[bool], None]] = {}
+        """The bodies that the server is moving by itself, and what follows for each."""
+        self.player_guids = itertools.count(FIRST_PLAYER_GUID)
+        self.fixed_guids = itertools.count(FIRST_FIXED_GUID)
+        self.dynamic_guids = itertools.count(FIRST_DYNAMIC_GUID)
+        self.starting_goods: Goods = ()
+        self.starting_experience = 0
+        self.starting_places: Iterator[Pose] | None = None
+        """For new characters, in place of the spawn point."""
+
+    def __contains__(self, entity: Entity) -> bool:
+        return self.entities.get(entity.guid) is entity
+
+    def characters(self) -> Iterator[Character]:
+        return (character for account in self.accounts.values() for character in account.characters)
+
+    def every(self, kind: type[Kind]) -> list[Kind]:
+        return [entity for entity in self.entities.values() if isinstance(entity, kind)]
+
+    def find(self, seeker: Entity, guid: int) -> Entity | None:
+        """Looks in the seeker's landblock and those around it."""
+        entity = self.entities.get(guid)
+        return entity if entity and landblocks_apart(seeker.body.cell, entity.body.cell) <= 1 else None
+
+    def around(self, player: Player) -> list[Entity]:
+        """What is in its sight."""
+        return [entity for entity, until in player.known.items() if until == math.inf]
+
+    def find_creature(self, seeker: Entity, guid: int) -> Entity | None:
+        entity = self.find(seeker, guid)
+        return entity if entity and entity.body.is_creature else None
+
+    def perform(self, entity: Entity, steps: Iterator[float]) -> None:
+        """Runs a generator, waiting out the seconds that it yields, for as long as the entity is in the world."""
+        if (seconds := next(steps, None)) is not None:
+            self.after(seconds, entity, lambda: self.perform(entity, steps))
+
+    def after(self, seconds: float, entity: Entity, action: Action) -> None:
+        """The action lapses if the entity leaves the world first."""
+        self.clock.after(seconds, lambda: action() if entity in self else None)
+
+    def add(self, entity: Entity) -> None:
+        self.entities[entity.guid] = entity
+        entity.body.reshape(self.shape_of(entity.model))
+        if entity.motion_table:
+            entity.body.gait = gait_of(self.library, entity.motion_table)
+        self.mover.shadows.add(entity.body)
+        self.mover.place(entity.body, entity.body.pose)
+        if isinstance(entity, Player):
+            self.players.append(entity)
+        self._update_sight(entity)
+
+    def remove(self, entity: Entity, notice: ServerMessage | None = None) -> None:
+        """Those who know of it get the notice, by default DeleteObject, a tick later."""
+        if isinstance(entity, Player):
+            self.players.remove(entity)
+        del self.entities[entity.guid]
+        self.drives.pop(entity, None)
+        self.mover.shadows.remove(entity.body)
+        last_word = notice or DeleteObject(guid=entity.guid, instance_stamp=entity.stamps["instance"])
+        for player in self.players:
+            if self._knows(player, entity):
+                self.after(0.0, player, partial(player.send, last_word))
+            player.known.pop(entity, None)
+
+    def place(self, entity: Entity, pose: Pose) -> None:
+        cell = entity.body.cell
+        self.mover.place(entity.body, pose)
+        self._note_move(entity, cell)
+
+    def step(self, entity: Entity, seconds: float) -> None:
+        """Lets the body's own motion carry it."""
+        cell = entity.body.cell
+        self.mover.step(entity.body, seconds)
+        self._note_move(entity, cell)
+
+    def land(self, entity: Entity) -> None:
+        """Puts it at once where a fall would end."""
+        cell = entity.body.cell
+        self.mover.drop(entity.body)
+        self._note_move(entity, cell)
+
+    def shape_of(self, model: Model) -> Shape:
+        return shape_of(self.library, model, 1.0) or HUMAN
+
+    def on_the_ground(self, pose: Pose) -> Pose:
+        """At the terrain's height, and in the room that is there, if one is."""
+        height = self.mover.land.height_at(pose.x, pose.y)
+        z = GROUND if height is None else height
+        return pose._replace(cell=cell_holding(self.library, (pose.x, pose.y, z + _KNEE_HIGH)), z=z)
+
+    def nudge(self, entity: Entity, right: float, forward: float) -> None:
+        """Moves it along the ground, as far as the walls allow."""
+        body = entity.body
+        self.mover.walk(body, *to_world_axes(body.heading, right, forward), seconds=math.inf)
+        self.mover.place(body, body.pose._replace(z=body.floor))
+        self._update_sight(entity)
+
+    def broadcast(self, about: Entity, *messages: ServerMessage) -> None:
+        """To everyone who knows of the entity. A player knows of itself."""
+        for player in self._audience(about):
+            player.send(*messages)
+
+    def show_others(self, about: Player, *messages: ServerMessage, only_out_of_sight: bool = False) -> None:
+        for player in self._audience(about):
+            if player is not about and not (only_out_of_sight and player.known[about] == math.inf):
+                player.send(*messages)
+
+    def say_nearby(self, speaker: Entity, message: ServerMessage) -> None:
+        for player in self._audience(speaker):
+            if player.distance_to(speaker) <= EARSHOT:
+                player.send(message)
+
+    def _audience(self, entity: Entity) -> list[Player]:
+        return [player for player in self.players if entity in player.known and self._knows(player, entity)]
+
+    def _knows(self, player: Player, entity: Entity) -> bool:
+        return self.clock.now < player.known.get(entity, -math.inf)
+
+    def _note_move(self, entity: Entity, left: int) -> None:
+        cell = entity.body.cell
+        if cell != left and (is_indoors(cell) or is_indoors(left) or landblocks_apart(cell, left)):
+            self._update_sight(entity)
+
+    def _update_sight(self, moved: Entity) -> None:
+        if isinstance(moved, Player):
+            for entity in (moved, *self.entities.values()):
+                self._look(moved, entity, can_see)
+        for player in self.players:
+            self._look(player, moved, can_follow)
+
+    def _look(self, player: Player, entity: Entity, sees: Callable[[Library, int, int], bool]) -> None:
+        """As on ACE, nothing is said of what passes out of sight. Once forgotten, it is created again on return."""
+        if sees(self.library, player.body.cell, entity.body.cell):
+            if not self._knows(player, entity):
+                player.send(*([player.description()] if entity is player else entity.introduction()))
+            player.known[entity] = math.inf
+        elif player.known.get(entity) == math.inf:
+            player.known[entity] = self.clock.now + FORGET_AFTER

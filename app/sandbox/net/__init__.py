@@ -1,0 +1,1 @@
+"""The sandbox's sockets, and the links to its clients."""

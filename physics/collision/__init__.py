@@ -1,0 +1,1 @@
+"""Collision shapes, the loaded land, and the tests of a body against them."""

@@ -1,0 +1,131 @@
+"""A model's size, and the shapes by which it collides."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from physics.collision.hulls import Hull, Mesh, Solid
+from physics.collision.obstacles import Ball, Post
+from physics.coordinates import Vector
+from resources.dat.arrays import frozen
+from resources.dat.meshes import GfxObj
+from resources.dat.models import Cylinder, Setup, Sphere
+from resources.library import Library
+from resources.world.placements import FARTHEST, RESTING, Matrix, is_setup, parts_of
+
+CACHED_MODELS = 2048
+LARGEST = 1000.0
+"""Metres. A Setup with a larger measure is taken for damage."""
+
+_STEP_IF_NONE = 0.4
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Model:
+    """In its own space, unscaled."""
+
+    meshes: tuple[tuple[Mesh, Matrix], ...]
+    cylinders: tuple[Cylinder, ...] = ()
+    spheres: tuple[Sphere, ...] = ()
+    extent: float = 0.0
+    """None of it is farther than this from its origin."""
+
+    def posed(self, matrix: Matrix, guid: int = 0, *, by_meshes: bool = True, bears_weight: bool = True) -> list[Solid]:
+        """One kind only: its meshes, or else its cylinders, or else its spheres."""
+        if self.meshes and by_meshes:
+            return [Hull(mesh, matrix @ part, guid) for mesh, part in self.meshes]
+        scale = float(np.linalg.norm(matrix[:3, 2]))
+
+        def placed(point: Vector) -> Vector:
+            return tuple((matrix[:3] @ (*point, 1.0)).tolist())
+
+        return [
+            Post(placed(base), radius * scale, height * scale, guid, bears_weight=bears_weight)
+            for base, radius, height in self.cylinders
+        ] or [Ball(placed(centre), radius * scale, guid, bears_weight=bears_weight) for centre, radius in self.spheres]
+
+
+class Shape(NamedTuple):
+    """A body's measures, already scaled. With no model, it is an upright cylinder."""
+
+    radius: float
+    height: float
+    guessed: bool = False
+    """True without game data, when the size comes from the entity's kind."""
+    step_up: float = 0.6
+    step_down: float = 1.5
+    model: Model | None = None
+    scale: float = 1.0
+    """For the model."""
+
+    @property
+    def spheres(self) -> tuple[tuple[float, float], ...]:
+        """Those that it moves as: each one's height and radius. They stay on its axis, so a turn never collides."""
+        if self.model is None:
+            radius = max(self.radius, 0.1)
+            return ((radius, radius), (self.height - radius, radius))[: 1 + (self.height > 2 * radius)]
+        own = [(centre[2] * self.scale, radius * self.scale) for centre, radius in self.model.spheres[:2]]
+        return tuple(sorted(each for each in own if each[1] > 0.01)) or ((0.1, 0.1),)
+
+    @property
+    def extent(self) -> float:
+        return self.radius if self.model is None else self.model.extent * self.scale
+
+
+HUMAN = Shape(0.48, 1.835)
+
+
+def shape_of(library: Library, model_id: int, scale: float = 1.0, placement: int = RESTING) -> Shape | None:
+    """None if its record is missing or damaged."""
+    model = load_model(library, model_id, placement)
+    if model is None:
+        return None
+    if not is_setup(model_id):
+        return Shape(0.0, 0.0, model=model, scale=scale)
+    setup = library.load(Setup, model_id)
+    step_up, step_down = (scale * (step if step > 0 else _STEP_IF_NONE) for step in (setup.step_up, setup.step_down))
+    return Shape(setup.radius * scale, setup.height * scale, False, step_up, step_down, model, scale)
+
+
+@lru_cache(CACHED_MODELS)
+def load_model(library: Library, model_id: int, placement: int = RESTING) -> Model | None:
+    setup = library.find(Setup, model_id) if is_setup(model_id) else None
+    if setup is None and (is_setup(model_id) or library.find(GfxObj, model_id) is None):
+        return None
+    parts = parts_of(library, model_id, placement)
+    if not (all((np.abs(part.matrix) < FARTHEST).all() for part in parts) and (setup is None or _is_sound(setup))):
+        library.report(f"Model 0x{model_id:08X} has an impossible size.")
+        return None
+    meshes = tuple((mesh, _evenly_scaled(part.matrix)) for part in parts if (mesh := _load_mesh(library, part.mesh)))
+    cylinders, spheres = (setup.cylinders, setup.spheres) if setup else ((), ())
+    reaches = [
+        *(np.linalg.norm(mesh.corners @ part[:3, :3].T + part[:3, 3], axis=1).max() for mesh, part in meshes),
+        *(math.hypot(*base) + radius for base, radius, _ in cylinders),
+        *(math.hypot(*centre) + radius for centre, radius in spheres),
+    ]
+    return Model(meshes, cylinders, spheres, float(max(reaches, default=0.0)))
+
+
+@lru_cache(CACHED_MODELS)
+def _load_mesh(library: Library, mesh_id: int) -> Mesh | None:
+    record = library.find(GfxObj, mesh_id)
+    mesh = Mesh.of(record.vertices, record.physics) if record and record.physics else None
+    if mesh is not None and not mesh.is_whole:
+        library.report(f"Model 0x{mesh_id:08X} has physics polygons with no real vertices.")
+    return mesh
+
+
+def _evenly_scaled(matrix: Matrix) -> Matrix:
+    """For collision the server scales a part by its z scale alone."""
+    scales = np.linalg.norm(matrix[:3, :3], axis=0)
+    return frozen(matrix * (*(scales[2] / np.maximum(scales, 1e-9)), 1.0))
+
+
+def _is_sound(setup: Setup) -> bool:
+    measures = [setup.radius, setup.height, setup.step_up, setup.step_down]
+    for place, *sizes in (*setup.cylinders, *setup.spheres):
+        measures += np.append(place, sizes).tolist()
+    return all(abs(measure) < LARGEST for measure in measures)

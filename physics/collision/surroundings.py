@@ -1,0 +1,78 @@
+"""What of the land lies around a point: the rooms that can be reached from it, and the obstacles indoors and out."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from physics.collision.blocks import Room
+from physics.collision.land import Land
+from physics.collision.obstacles import Bounds, Obstacle, overlap
+from physics.coordinates import EPSILON, Vector, is_indoors, outdoor_cell
+
+SEAM = 0.25
+"""Cells do not always meet exactly. This near to one still counts as being in it."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Surroundings:
+    rooms: list[Room]
+    """The one that it is in comes first."""
+    exits: list[Bounds]
+    """Their doorways to the open air."""
+    inside: list[Obstacle]
+    outside: list[Obstacle]
+    is_lost: bool
+    """It is indoors, in a cell that is not known, or not the one that it says."""
+
+    def room_at(self, point: Vector, margin: float = EPSILON) -> Room | None:
+        for room in self.rooms:
+            if room.holds(*point, margin):
+                return room
+        return None
+
+    def opens_out(self, cell: int, bounds: Bounds) -> bool:
+        """Whether the terrain and what stands on it count. Deeper inside they do not, or there could be no cellars."""
+        return not is_indoors(cell) or any(overlap(each, bounds) for each in self.exits)
+
+    def cell_at(self, point: Vector, before: int, *, opens_out: bool) -> int:
+        if room := self.room_at(point):
+            return room.id
+        is_in_a_seam = is_indoors(before) and not opens_out
+        return before if is_in_a_seam else outdoor_cell(point[0], point[1])
+
+
+def survey(land: Land, cell: int, point: Vector, bounds: Bounds, *, trust_cell: bool = True) -> Surroundings:
+    """Rooms count only if doorways lead to them, since cells that do not connect may overlap.
+
+    Unless the cell is trusted, one that holds the point counts too.
+    """
+    indoors = is_indoors(cell)
+    home = land.block(cell >> 16) if indoors else None
+    blocks = ([home] if home else []) if indoors else land.blocks_near(bounds)
+    nearby = {room.id: room for block in blocks for room in block.rooms_within(bounds)}
+    own = nearby.get(cell)
+    if own and own.holds(*point, SEAM):
+        first = [own]
+    else:
+        first = [room for room in nearby.values() if room.holds(*point)] if indoors or not trust_cell else []
+    entrances = [] if indoors else [room for room in nearby.values() if _exits([room], bounds)]
+    rooms = _connected(first + entrances, nearby, bounds)
+    exits = _exits(rooms, bounds)
+    inside = [each for room in rooms if room.hull for each in room.hull.within(bounds)]
+    if rooms:
+        inside += [each for block in blocks for each in block.furniture.within(bounds)]
+    open_air = (land.blocks_near(bounds) if exits else []) if indoors else blocks
+    outside = [each for block in open_air for each in block.outside.within(bounds)]
+    return Surroundings(rooms, exits, inside, outside, is_lost=indoors and not first)
+
+
+def _connected(first: list[Room], nearby: dict[int, Room], bounds: Bounds) -> list[Room]:
+    rooms = list(dict.fromkeys(first))
+    for room in rooms:  # It grows as it goes.
+        for leads_to, opening in room.openings:
+            if (beyond := nearby.get(leads_to or 0)) and beyond not in rooms and overlap(opening, bounds):
+                rooms.append(beyond)
+    return rooms
+
+
+def _exits(rooms: Iterable[Room], bounds: Bounds) -> list[Bounds]:
+    return [box for room in rooms for leads_to, box in room.openings if leads_to is None and overlap(box, bounds)]

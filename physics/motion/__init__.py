@@ -1,0 +1,1 @@
+"""How bodies move: by keys, by server orders and by interpolation."""

@@ -1,0 +1,91 @@
+"""Where a walk is to end, and whether a body is there."""
+
+import math
+from typing import NamedTuple
+
+from physics.body import Body
+from physics.collision.blocks import load_block
+from physics.collision.land import BARRED, LibraryLand
+from physics.collision.obstacles import around
+from physics.collision.sightline import sweep
+from physics.coordinates import Pose, is_indoors
+from physics.locations import Location
+from resources.library import Library
+
+AT_A_POINT = 0.5
+AT_A_PLACE = 3.0
+"""Metres from a location with no height, such as map coordinates, which may well name a tree."""
+
+_SAME_FLOOR = 1.5
+
+
+class NoRouteError(Exception):
+    """Its text is a sentence that says why."""
+
+
+class Goal(NamedTuple):
+    pose: Pose
+    within: float
+    body: Body | None = None
+    """Reach is then measured as the server does, and nothing may stand between."""
+    any_height: bool = False
+    anywhere_in_cell: bool = False
+    library: Library | None = None
+
+    def distance_from(self, walker: Body) -> float:
+        if self.body:
+            return walker.gap_to(self.body)
+        return math.hypot(walker.x - self.pose.x, walker.y - self.pose.y)
+
+    def is_reached_by(self, walker: Body) -> bool:
+        if self.anywhere_in_cell:
+            return walker.cell == self.pose.cell
+        if self.distance_from(walker) > self.within:
+            return False
+        if self.body:
+            return self._is_in_view(walker, self.body)
+        return self.allows_height(walker.z)
+
+    def allows_height(self, z: float) -> bool:
+        return bool(self.any_height or self.anywhere_in_cell or self.body) or abs(z - self.pose.z) <= _SAME_FLOOR
+
+    def _is_in_view(self, walker: Body, target: Body) -> bool:
+        if self.library is None:
+            return True
+        eye = (walker.x, walker.y, walker.z + walker.spheres[-1][0])
+        aim = (target.x, target.y, target.z + max(0.75 * target.height, 0.1))
+        share, _ = sweep(self.library, walker.cell, eye, aim, 0.02)
+        return (1 - share) * math.dist(eye, aim) <= min(target.radius, 0.2) + 0.15  # It may be set into a wall.
+
+
+def goal_at(location: Location, within: float | None, walker: Body, library: Library | None) -> Goal:
+    """With game data it loads the land there."""
+    cell, point, z = location
+    if library and is_indoors(cell):
+        block = load_block(library, cell >> 16)
+        room = block.rooms.get(cell) if block else None
+        if room is None:
+            raise NoRouteError(f"The game data has no cell 0x{cell:08X}.")
+        if point is None:
+            west, south, bottom, east, north, _ = room.bounds
+            return Goal(Pose(cell, (west + east) / 2, (south + north) / 2, bottom), 0.0, anywhere_in_cell=True)
+    if point is None:
+        raise NoRouteError(f"Without game data, nothing says where cell 0x{cell:08X} is.")
+    height = walker.z if z is None else z
+    if library:
+        land = LibraryLand(library)
+        if not is_indoors(cell):
+            ground = land.footing_at(*point)
+            if ground is BARRED:
+                raise NoRouteError("It is out at sea.")
+            height = max(ground[0], -math.inf if z is None else z) if ground else height
+        cell = _cell_holding(land, cell, (*point, height + walker.spheres[0][0]))
+    usual = AT_A_PLACE if z is None else AT_A_POINT
+    return Goal(Pose(cell, *point, height), usual if within is None else within, any_height=z is None or not library)
+
+
+def _cell_holding(land: LibraryLand, written: int, point: tuple[float, float, float]) -> int:
+    """People change the numbers in a location and leave its cell."""
+    block = land.block(written >> 16)
+    rooms = [room.id for room in (block.rooms_within(around(point, 0.0)) if block else ()) if room.holds(*point)]
+    return written if written in rooms or not rooms else rooms[0]

@@ -1,0 +1,54 @@
+"""How far it is to a goal by way of doorways, which steers the search for a route towards the stairs."""
+
+import heapq
+import math
+from collections import defaultdict
+
+from physics.collision.land import Land
+from physics.collision.obstacles import Bounds
+from physics.coordinates import Pose, Vector, is_indoors
+
+_OUTDOORS = 0
+_THROUGH_A_WINDOW = 100.0
+"""Metres added for an opening that looks too low. It is not ruled out: a tall one may be stored in pieces."""
+_FLAT = 0.05
+
+
+class Signposts:
+    def __init__(self, land: Land, start: Pose, goal: Pose, height: float) -> None:
+        doorways: defaultdict[int, list[tuple[int, Vector, float]]] = defaultdict(list)
+        for landblock in {start.cell >> 16, goal.cell >> 16}:
+            block = land.block(landblock)
+            for room in block.rooms.values() if block else ():
+                for leads_to, box in room.openings:
+                    toll = _THROUGH_A_WINDOW if _FLAT < box[5] - box[2] < height * 0.9 else 0.0
+                    doorways[leads_to or _OUTDOORS].append((room.id, _sill(box), toll))
+                    if leads_to is None:
+                        doorways[room.id].append((_OUTDOORS, _sill(box), toll))
+        self._goal = goal.point
+        self._posts: defaultdict[int, dict[Vector, float]] = defaultdict(dict)
+        """For each room, points in it and how far the goal is from each."""
+        frontier = [(0.0, _area(goal.cell), self._goal)]
+        while frontier:
+            distance, area, point = heapq.heappop(frontier)
+            if point not in self._posts[area]:
+                self._posts[area][point] = distance
+                for beyond, sill, toll in doorways[area]:
+                    if sill not in self._posts.get(beyond, ()):
+                        heapq.heappush(frontier, (distance + math.dist(point, sill) + toll, beyond, sill))
+        self._charted = {area for area, ways in doorways.items() if ways} | {_OUTDOORS, _area(goal.cell)}
+        self._start = _area(start.cell)
+
+    def distance_from(self, pose: Pose) -> float:
+        """Infinite if no doorways lead to the goal. A building on the way counts as outdoors."""
+        area, point = _area(pose.cell), pose.point
+        posts = self._posts.get(area if area in self._charted or area == self._start else _OUTDOORS, {})
+        return min((math.dist(point, post) + rest for post, rest in posts.items()), default=math.inf)
+
+
+def _area(cell: int) -> int:
+    return cell if is_indoors(cell) else _OUTDOORS
+
+
+def _sill(box: Bounds) -> Vector:
+    return (box[0] + box[3]) / 2, (box[1] + box[4]) / 2, box[2]

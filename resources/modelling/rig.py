@@ -1,0 +1,153 @@
+"""Animating: joints, the postures that they pass through, and the motion table that strings the results together."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from protocol.enums import Command
+from resources.dat.hooks import Hook
+from resources.dat.models import Clip, Motion, MotionTable, motion_key
+from resources.modelling.mesh import Mesh, Triple
+from resources.modelling.paint import Array, smooth
+from resources.modelling.workshop import Workshop
+
+FRAME_RATE = 30.0
+SHIFT = -1
+"""In a posture, the entry that moves the whole body, in metres."""
+PITCH, ROLL, TURN = range(3)
+
+Posture = Mapping[int, tuple[float, ...]]
+"""By part: its pitch, roll and turn against its parent, as in `Mesh.at`. What is left out is 0."""
+
+_HAS_VELOCITY, _HAS_SPIN = 1, 2
+_GIVES_WAY = 2
+"""Marks a cycle that only plays while standing still. On the move its modifier applies instead."""
+
+
+class Joint(NamedTuple):
+    parent: int | None
+    at: Triple
+    clearance: float | None = None
+    """How high it is when its part lies on the ground, for the parts that may bear the body."""
+
+
+class Rig:
+    """Movements are arrays of frames x (parts + 1) x 3, each frame laid out as a posture."""
+
+    def __init__(self, *joints: Joint) -> None:
+        self.joints = joints
+
+    def blank(self, part: int) -> Mesh:
+        """For modelling a part where it is on the body at rest."""
+        x, y, z = self.joints[part].at
+        return Mesh().at(-x, -y, -z)
+
+    def hold(self, posture: Posture, seconds: float = 1 / FRAME_RATE) -> Array:
+        movement = np.zeros((round(seconds * FRAME_RATE), len(self.joints) + 1, 3))
+        for part, angles in posture.items():
+            movement[:, part, : len(angles)] = angles
+        return movement
+
+    def through(self, start: Posture, *stages: tuple[float, Posture]) -> Array:
+        """Eases to each posture in turn, taking so many seconds."""
+        movement = self.hold(start)
+        for seconds, posture in stages:
+            movement = np.concatenate([movement, eased(movement[-1], self.hold(posture)[0], seconds)])
+        return movement[1:]
+
+    def frames(self, movement: Array) -> Array:
+        """Frames x parts x 7, in the object's space, with the lowest bearing part on the ground."""
+        rotations = quaternions(movement[:, :SHIFT])
+        places = np.empty((*rotations.shape[:2], 3))
+        for part, (parent, at, _) in enumerate(self.joints):
+            if parent is None:
+                places[:, part] = at
+            else:
+                reach = np.subtract(at, self.joints[parent].at)
+                places[:, part] = places[:, parent] + _rotated(reach, rotations[:, parent])
+                rotations[:, part] = _product(rotations[:, parent], rotations[:, part])
+        bearing = [places[:, k, 2] - joint.clearance for k, joint in enumerate(self.joints) if joint.clearance]
+        if bearing:
+            places[..., 2] -= np.min(bearing, axis=0)[:, None]
+        return np.concatenate([places + movement[:, SHIFT, None], rotations], axis=-1)
+
+    def pose(self, posture: Posture) -> Array:
+        return np.asarray(self.frames(self.hold(posture))[0])
+
+
+def eased(start: Array, end: Array, seconds: float) -> Array:
+    shares = np.linspace(0, 1, round(seconds * FRAME_RATE) + 1)[1:]
+    return np.asarray(start + (end - start) * smooth(0, 1, shares)[:, None, None])
+
+
+def phases(movement: Array) -> Array:
+    """Once round the circle in the course of a cycle."""
+    return np.linspace(0, 2 * np.pi, len(movement), endpoint=False)
+
+
+def quaternions(angles: Array) -> Array:
+    halves = np.radians(angles) / 2
+    (a, c, e), (b, d, f) = np.moveaxis(np.cos(halves), -1, 0), np.moveaxis(np.sin(halves), -1, 0)
+    return np.stack([e * a * c + f * b * d, e * b * c + f * a * d, e * a * d - f * b * c, e * b * d - f * a * c], -1)
+
+
+_HAMILTON = np.zeros((4, 4, 4))
+_HAMILTON[np.arange(4)[:, None], np.arange(4), np.arange(4)[:, None] ^ np.arange(4)] = (
+    (1, 1, 1, 1), (1, -1, 1, -1), (1, -1, -1, 1), (1, 1, -1, -1),
+)  # fmt: skip
+
+
+def _product(first: Array, second: Array) -> Array:
+    return np.asarray((first[:, :, None] * second[:, None, :]).reshape(-1, 16) @ _HAMILTON.reshape(16, 4))
+
+
+def _rotated(vector: Array, rotations: Array) -> Array:
+    return _product(_product(rotations, np.array([(0, *vector)])), rotations * (1, -1, -1, -1))[:, 1:]
+
+
+class Repertoire:
+    """A motion table in the making."""
+
+    def __init__(self, shop: Workshop, rig: Rig) -> None:
+        self._shop, self.rig = shop, rig
+        self._defaults: dict[int, int] = {}
+        self._cycles: dict[int, Motion] = {}
+        self._modifiers: dict[int, Motion] = {}
+        self._links: dict[int, dict[int, Motion]] = {}
+
+    def clip(self, movement: Array, hooks: Mapping[int, tuple[Hook, ...]] | None = None) -> Clip:
+        return Clip(self._shop.animation(self.rig.frames(movement), hooks), 0, -1, FRAME_RATE)
+
+    def cycle(self, style: int, command: int, clip: Clip, velocity: Triple | None = None) -> None:
+        """A style's first cycle is its default."""
+        self._defaults.setdefault(style, command)
+        self._cycles[motion_key(style, command)] = Motion(0, _HAS_VELOCITY if velocity else 0, (clip,), velocity, None)
+
+    def modifier(self, style: int, command: int, clip: Clip, velocity: Triple | None, spin: Triple | None) -> None:
+        flags = (_HAS_VELOCITY if velocity else 0) | (_HAS_SPIN if spin else 0)
+        self._cycles[motion_key(style, command)] = Motion(_GIVES_WAY, flags, (clip,), velocity, spin)
+        self._modifiers[motion_key(style, command)] = Motion(0, flags, (), velocity, spin)
+
+    def link(self, style: int, current: int, command: int, clip: Clip) -> None:
+        self._links.setdefault(motion_key(style, current), {})[command] = Motion(0, 0, (clip,), None, None)
+
+    def links(self, style: int, one: int, other: int, clip: Clip) -> None:
+        """There, and the same way back."""
+        self.link(style, one, other, clip)
+        self.link(style, other, one, backward(clip))
+
+    def state(self, style: int, command: int, clip: Clip) -> None:
+        """Reached from the style's default by the clip, and held at its last frame."""
+        self.links(style, self._defaults[style], command, clip)
+        self.cycle(style, command, Clip(clip.animation, self._last_frame(clip), self._last_frame(clip), 0.0))
+
+    def table(self) -> MotionTable:
+        return MotionTable(Command.NON_COMBAT, self._defaults, self._cycles, self._modifiers, self._links)
+
+    def _last_frame(self, clip: Clip) -> int:
+        return self._shop.frame_counts[clip.animation] - 1
+
+
+def backward(clip: Clip) -> Clip:
+    return clip._replace(frames_per_second=-clip.frames_per_second)

@@ -1,0 +1,139 @@
+"""Where meshes, materials and animations become records and get their ids."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from resources.dat.catalog import Record
+from resources.dat.cursor import Color
+from resources.dat.hooks import Hook
+from resources.dat.meshes import GfxObj, Shape
+from resources.dat.models import Animation, Pose, Setup, SetupDefaults, Sphere
+from resources.dat.surfaces import PixelFormat, RenderSurface, Surface, SurfaceTexture, SurfaceType
+from resources.dat.writer import encode
+from resources.dat.writer.trees import Ball, Outline, drawing_tree
+from resources.modelling.mesh import UNTURNED, Mesh
+from resources.modelling.paint import Array, Material
+from resources.modelling.tables import tabulate
+
+GFX_OBJS, SETUPS, ANIMATIONS, TEXTURES, IMAGES, SURFACES, ENVIRONMENTS, SCENES = (
+    prefix << 24 for prefix in (0x01, 0x02, 0x03, 0x05, 0x06, 0x08, 0x0D, 0x12)
+)
+NO_DEFAULTS = SetupDefaults(0, 0, 0, 0, 0)
+
+_FIRST_UNNAMED = 0x8000
+"""Well clear of the named ids, and of the game's placeholder part."""
+_HAS_PHYSICS, _HAS_DRAWING = 1, 2
+_HAS_PHYSICS_TREE = 8
+_TWO_DIMENSIONAL = 2
+
+
+class Workshop:
+    def __init__(self, palette: int) -> None:
+        """`palette` is the id of the palette that indexed images use."""
+        self._palette = palette
+        self.portal: dict[int, bytes] = {}
+        self.cell: dict[int, bytes] = {}
+        self.frame_counts: dict[int, int] = {}
+        self._counts = Counter[int]()
+        self._surfaces: dict[Material, int] = {}
+        self._animations: dict[bytes, int] = {}
+
+    def add(self, record_id: int, record: Record) -> int:
+        """Given only the first id of a type, it picks the next free one."""
+        if not record_id & 0xFFFFFF and record_id <= SCENES:
+            self._counts[record_id] += 1
+            record_id += _FIRST_UNNAMED + self._counts[record_id]
+        self.portal[record_id] = encode(record_id, record)
+        return record_id
+
+    def add_to_cell_file(self, record_id: int, record: Record) -> None:
+        self.cell[record_id] = encode(record_id, record)
+
+    def image(self, pixels: Array, record_id: int = IMAGES) -> int:
+        height, width = pixels.shape[:2]
+        if pixels.ndim == 2:
+            indices = pixels.astype("<u2").tobytes()
+            return self.add(record_id, RenderSurface(0, width, height, PixelFormat.INDEX16, indices, self._palette))
+        code, order = {
+            1: (PixelFormat.LANDSCAPE_ALPHA, [0]),
+            3: (PixelFormat.R8G8B8, [2, 1, 0]),
+            4: (PixelFormat.A8R8G8B8, [2, 1, 0, 3]),
+        }[pixels.shape[2]]
+        data = np.clip(pixels, 0, 255).astype(np.uint8)[..., order].tobytes()
+        return self.add(record_id, RenderSurface(0, width, height, code, data, None))
+
+    def texture(self, pixels: Array) -> int:
+        return self.add(TEXTURES, SurfaceTexture(0, _TWO_DIMENSIONAL, (self.image(pixels),)))
+
+    def surface(self, material: Material) -> int:
+        if material not in self._surfaces:
+            bits = material.blend | (SurfaceType.TRANSLUCENT if material.translucency else 0)
+            light = material.translucency, material.glow, 1.0
+            if callable(material.source):
+                bits |= 0 if bits & SurfaceType.CLIP_MAP else SurfaceType.IMAGE
+                surface = Surface(bits, self.texture(material.pixels), 0, None, *light)
+            else:
+                surface = Surface(bits | SurfaceType.SOLID, None, None, Color(*material.source, 255), *light)
+            self._surfaces[material] = self.add(SURFACES, surface)
+        return self._surfaces[material]
+
+    def part(self, mesh: Mesh, record_id: int = GFX_OBJS, openings: Sequence[Outline] = ()) -> int:
+        """A GfxObj. `openings` are a building's doorways."""
+        materials, vertices, polygons, physics = tabulate(mesh, openings)
+        bounds = ball_of(vertices.positions)
+        drawing = Shape(polygons, drawing_tree(len(polygons.keys), bounds, list(enumerate(openings))))
+        flags = _HAS_DRAWING | (_HAS_PHYSICS if mesh.solids else 0)
+        surfaces = tuple(map(self.surface, materials))
+        return self.add(
+            record_id, GfxObj(flags, surfaces, vertices, physics if mesh.solids else None, bounds[:3], drawing, None)
+        )
+
+    def model(self, *parts: Mesh, record_id: int = SETUPS, pose: Array | None = None, **fields: Any) -> int:
+        """A Setup. `pose` has the parts' frames, and `fields` stand in for what would be measured from them."""
+        frames = np.array([(0, 0, 0, *UNTURNED)] * len(parts) if pose is None else pose, np.float32)
+        points = np.concatenate([part.points + frame[:3] for part, frame in zip(parts, frames, strict=True)])
+        x, y, z, reach = ball_of(points)
+        lights = [
+            light._replace(frame=light.frame._replace(origin=tuple(frame[:3] + light.frame.origin)))
+            for part, frame in zip(parts, frames, strict=True)
+            for light in part.lights
+        ]
+        setup = Setup(
+            flags=_HAS_PHYSICS_TREE if any(part.solids for part in parts) else 0,
+            parts=tuple(map(self.part, parts)),
+            parents=None,
+            scales=None,
+            holding={},
+            connections={},
+            placements={0: Pose(frames, ())},
+            cylinders=tuple(cylinder for part in parts for cylinder in part.cylinders),
+            spheres=(),
+            height=points[:, 2].max(),
+            radius=np.hypot(points[:, 0], points[:, 1]).max(),
+            step_up=0.3,
+            step_down=0.3,
+            sorting_sphere=Sphere((x, y, z), reach),
+            selection_sphere=Sphere((x, y, z), reach),
+            lights=dict(enumerate(lights)),
+            defaults=NO_DEFAULTS,
+        )
+        return self.add(record_id, setup._replace(**fields))
+
+    def animation(self, frames: Array, hooks: Mapping[int, tuple[Hook, ...]] | None = None) -> int:
+        """The same movement is stored once."""
+        by_frame = tuple((hooks or {}).get(index, ()) for index in range(len(frames)))
+        animation = Animation(0, None, frames.astype(np.float32), by_frame)
+        key = animation.frames.tobytes()
+        if key not in self._animations:
+            self._animations[key] = self.add(ANIMATIONS, animation)
+            self.frame_counts[self._animations[key]] = len(frames)
+        return self._animations[key]
+
+
+def ball_of(points: Array) -> Ball:
+    centre = (points.min(axis=0) + points.max(axis=0)) / 2
+    x, y, z = centre.tolist()
+    return x, y, z, float(np.linalg.norm(points - centre, axis=1).max())

@@ -1,0 +1,27 @@
+"""ACE ends a Use with the same UseDone whether it saw us arrive or gave up waiting after 15 s."""
+
+import asyncio
+
+import pytest
+
+from actors.messages.interaction import Exchange, ExchangeEnded
+from actors.messages.movement import OrderEnded
+from actors.messages.requests import Outcome
+from physics.motion.orders import Ending
+from protocol.messages.items import UseDone, UseItem
+from tests.actors.rig import ME, creature, motion, walk_to
+from tests.actors.traffic import heard
+
+HERMIT = 0x80000001
+
+
+@pytest.mark.parametrize(
+    ("order_late", "outcome"), [(0, Outcome.ANSWERED), (29, Outcome.TIMED_OUT)], ids=["the request", "the order"]
+)
+async def test_whether_a_walk_was_in_time_depends_on_what_was_held_up(rig, order_late, outcome):
+    await rig.tell(creature(HERMIT, 50, 53), Exchange(action=UseItem(guid=HERMIT), target=HERMIT))
+    await asyncio.sleep(29)
+    await rig.tell(*heard(motion(ME, walk_to(HERMIT), 1), lateness=order_late), wait=0.9)
+    assert [each.ending for each in rig.seen[OrderEnded]] == [Ending.ARRIVED]
+    await rig.tell(*heard(UseDone(error=0)))
+    assert [each.outcome for each in rig.seen[ExchangeEnded]] == [outcome]

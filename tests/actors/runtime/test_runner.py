@@ -1,0 +1,90 @@
+import asyncio
+
+import pytest
+
+from actors.messages.chat import Say
+from actors.messages.interaction import Toast
+from actors.messages.session import WorldReset
+from actors.movement.loading import ThreadLoader
+from actors.runtime.actor import Actor, handles
+from actors.runtime.bus import Bus
+from actors.runtime.runner import CONGESTED_AT, INBOX_LIMIT, ActorError, Runner
+
+
+class Parrot(Actor):
+    def __init__(self, bus):
+        super().__init__(bus)
+        self.heard, self.woken, self.due = [], [], [1.0, 2.5]
+
+    @property
+    def deadline(self):
+        return self.due[0] if self.due else None
+
+    def wake(self):
+        self.woken.append(self.now)
+        self.due.pop(0)
+
+    @handles
+    def _hear(self, message: Say | Toast) -> None:
+        if message.text == "crash":
+            raise KeyError("cracker")
+        self.heard.append(message.text)
+
+
+class Glancer(Parrot):
+    latest_only = (Toast,)
+
+
+async def run_for(runner, seconds):
+    task = asyncio.create_task(runner.run())
+    await asyncio.wait([task], timeout=seconds)
+    if not task.cancel():
+        task.result()
+    await asyncio.wait([task])
+
+
+async def test_messages_come_in_order_and_deadlines_on_time():
+    bus = Bus()
+    parrot, glancer = Parrot(bus), Glancer(bus)
+    runner = Runner(bus, [parrot, glancer])
+    for message in (Toast(text="1"), Toast(text="2"), Say(text="3")):
+        bus.publish(message)
+    await run_for(runner, 10)
+    assert (parrot.heard, glancer.heard, parrot.woken) == (["1", "2", "3"], ["2", "3"], [1.0, 2.5])
+    assert not bus.wanted(Say)
+
+
+async def test_a_crash_names_the_actor():
+    bus = Bus()
+    runner = Runner(bus, [Parrot(bus)])
+    bus.publish(Say(text="crash"))
+    with pytest.raises(ActorError, match="Parrot failed with KeyError: 'cracker'"):
+        await run_for(runner, 1)
+
+
+async def test_a_filling_inbox_is_congested_and_an_overflow_names_the_actor():
+    bus = Bus()
+    runner, message = Runner(bus, [Parrot(bus)]), Say(text="")
+    for count in range(INBOX_LIMIT + 1):
+        assert runner.congested == (count >= CONGESTED_AT)
+        bus.publish(message)
+    with pytest.raises(ActorError, match="Parrot fell more than 50,000 messages behind"):
+        await run_for(runner, 1)
+
+
+def test_a_failing_observer_is_logged_and_the_next_still_hears(caplog):
+    bus, heard = Bus(), []
+    bus.tap(Say, lambda _: 1 / 0)
+    bus.tap(Say, heard.append)
+    bus.publish(Say(text="hello"))
+    assert (heard, caplog.messages) == ([Say(text="hello")], ["An observer of Say failed"])
+
+
+async def test_slow_work_that_outlasts_its_connection_does_not_reach_the_next():
+    bus, heard = Bus(), []
+    bus.tap(Toast, lambda toast: heard.append(toast.text))
+    ThreadLoader(bus)(lambda: Toast(text="old"))
+    bus.publish(WorldReset())
+    ThreadLoader(bus)(lambda: Toast(text="new"))
+    await asyncio.sleep(1)
+    assert (heard, bus.wanted(WorldReset)) == (["new"], False)

@@ -1,0 +1,81 @@
+"""The recorder's summary, on orders of events that a calm connection does not show."""
+
+import pytest
+
+from actors.messages.items import Belongings
+from actors.messages.session import Traffic
+from actors.messages.world import EntityRemoved, EntitySpawned
+from actors.playback import Moment, Theatre
+from app.capture.recording.summary import Summary, retell
+from protocol.capture.log import MessageLog
+from protocol.enums import ItemType
+from protocol.messages.items import InventoryPutObjInContainer
+from protocol.messages.objects import (
+    Appearance,
+    CreateObject,
+    DeleteObject,
+    GameDescription,
+    ObjectStamps,
+    PhysicsDescription,
+    PlayerCreate,
+    SetState,
+)
+from protocol.messages.properties import PublicUpdatePropertyInt
+from tests.support.replaying import Audience, cast
+
+ME = 0x50000001
+
+
+def created(guid, instance=0, **game):
+    physics = PhysicsDescription(state=0, stamps=ObjectStamps(instance=instance))
+    game = GameDescription(name="Thing", class_id=1, item_type=ItemType.MISC, **game)
+    return CreateObject(guid=guid, appearance=Appearance(), physics=physics, game=game)
+
+
+def state(value, stamp, instance=0):
+    return SetState(guid=1, state=value, instance_stamp=instance, state_stamp=stamp)
+
+
+def put(guid):
+    return InventoryPutObjInContainer(recipient=ME, guid=guid, container=ME)
+
+
+def played(bodies, audience):
+    log = MessageLog()
+    for body in bodies:
+        log.append(0, "s2c", body)
+    theatre = Theatre(log, cast)
+    theatre.open_to(audience)
+    theatre.advance(Moment(1))
+    return audience.entities, audience.latest[Belongings]
+
+
+@pytest.mark.parametrize("lags", [False, True], ids=["in step", "the actors lag"])
+@pytest.mark.parametrize(
+    "messages",
+    [
+        [created(1), state(4, 2), state(8, 1), state(16, 3, instance=9)],
+        [created(1), state(4, 9), created(1), state(8, 1)],
+        [created(1), DeleteObject(guid=1, instance_stamp=0), created(1), state(4, 1)],
+        [created(1), DeleteObject(guid=1, instance_stamp=7), created(2), DeleteObject(guid=2, instance_stamp=0)],
+        [created(1, instance=5), created(1, instance=4, value=9), state(4, 1, instance=5)],
+        [created(1), PublicUpdatePropertyInt(guid=1, key=25, value=3), created(1, value=9)],
+        [created(1, container=ME), put(1), put(2), created(2, container=ME)],
+    ],
+    ids=["stale", "reloaded", "reborn", "deleted", "older instance", "described again", "placed before described"],
+)
+def test_the_summary_gives_the_world_that_all_the_messages_gave(messages, lags):
+    summary, live, news = Summary(), Audience(), []
+    bodies = [message.encode() for message in (PlayerCreate(guid=ME), *messages)]
+    for kind in (Traffic, EntitySpawned, EntityRemoved):
+        live.tap(kind, news.append)
+    expected = played(bodies, live)
+    for each in sorted(news, key=lambda each: lags and not isinstance(each, Traffic)):
+        match each:
+            case Traffic():
+                summary.note(each.message, each.body)
+            case EntitySpawned():
+                summary.confirm(each.guid, each.physics)
+            case EntityRemoved():
+                summary.forget(each.guid)
+    assert played([kept.body for kept in retell(summary.kept())], Audience()) == expected

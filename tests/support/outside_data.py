@@ -1,0 +1,24 @@
+"""Finds the conformance data: captures, vectors and numbers that other programs produced."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+DEFAULT = Path(__file__).resolve().parents[3] / "shared" / "data"
+ROOT = Path(os.environ.get("ACDREAM_CONFORMANCE_DIR", DEFAULT))
+
+
+def data_path(relative=""):
+    """Without the data the calling test or module skips; in CI it fails."""
+    if not ROOT.is_dir():
+        reason = "no conformance data: set ACDREAM_CONFORMANCE_DIR to its folder"
+        if os.environ.get("CI") == "true":
+            pytest.fail(reason, pytrace=False)
+        pytest.skip(reason, allow_module_level=True)
+    return ROOT / relative
+
+
+def load_json(relative):
+    return json.loads(data_path(relative).read_text(encoding="utf-8"))

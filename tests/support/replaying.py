@@ -1,0 +1,140 @@
+"""Replays as a window would see them."""
+
+import asyncio
+import random
+from collections import Counter, deque
+from contextlib import asynccontextmanager
+from enum import Enum
+from functools import partial
+from types import FunctionType, MethodType
+
+import numpy as np
+import pytest
+from pydantic import BaseModel
+
+from actors.messages.chat import ChatLine
+from actors.messages.movement import Frame
+from actors.messages.replay import ReplayOpened, ReplayProgress
+from actors.messages.session import ConnectionEnded, Leave, WorldReset
+from actors.messages.world import EntityChanged, EntityRemoved, PlayerKnown
+from actors.playback import Moment, Playback, Theatre
+from actors.runtime.bus import Bus
+from app.capture.replay import load_recording, play_capture
+from app.capture.replay.index import Index
+from app.connection import Connection
+from app.wiring import game_actors
+from protocol.codec import Struct
+from resources.library import Library
+
+
+def cast(bus, clock):
+    return game_actors(bus, None, clock=clock)
+
+
+@asynccontextmanager
+async def replaying(capture):
+    """On the loop's own clock and through the live runner, for a `Client` to watch. The capture's time 0 is now."""
+    bus, messages = Bus(), load_recording(capture, pytest.fail).messages
+    actors = [Playback(bus, messages, asyncio.get_running_loop().time()), *game_actors(bus, None)]
+    connection = Connection(bus, actors, recorder=None)
+    bus.route(Leave, lambda _: bus.publish(ConnectionEnded()))
+    async with connection.running():
+        yield connection
+
+
+def state_of(value, seen=None):
+    """All that an object holds, however deep, as plain values that can be compared."""
+    seen = {} if seen is None else seen
+    if value is None or isinstance(value, int | str | bytes | Enum | type | Bus | Library | Struct):
+        return None if isinstance(value, Bus) else value
+    if isinstance(value, float | np.ndarray | np.generic):
+        return np.asarray(value).tobytes()
+    if isinstance(value, FunctionType | MethodType | partial) or getattr(value, "shared_by_copies", False):
+        return type(value)
+    if isinstance(value, dict):
+        return [(state_of(key, seen), state_of(item, seen)) for key, item in value.items()]
+    if isinstance(value, set | frozenset):
+        return sorted(repr(state_of(item, dict(seen))) for item in value)
+    if isinstance(value, list | tuple | deque):
+        return [state_of(item, seen) for item in value]
+    if isinstance(value, BaseModel):
+        return type(value), state_of(value.__dict__, seen)
+    if id(value) not in seen:
+        seen[id(value)] = len(seen), value
+        return type(value), state_of(value.__reduce_ex__(4)[1:3], seen)
+    return seen[id(value)][0]
+
+
+def assert_seeking_equals_playing(capture):
+    reel = load_recording(capture, pytest.fail)
+    index, played, dice = Index(reel.messages, cast, spacing=0), Theatre(reel.messages, cast), random.Random(5)
+    while not index.extend(Moment(reel.end), lambda: dice.random() < 0.02):
+        pass
+    times = reel.messages.times
+    for time in sorted(dice.choice(times[len(times) // 3 :]) + dice.random() for _ in range(3)):
+        played.advance(Moment(time))
+        sought = index.theatre_before(Moment(time))
+        assert sought.now > 0
+        sought.advance(Moment(time))
+        assert state_of(sought) == state_of(played)
+    index.close()
+
+
+class Audience(Bus):
+    """A bus that also keeps what a window would."""
+
+    def __init__(self):
+        super().__init__()
+        self.entities, self.chat, self.latest, self.counts, self.warnings = {}, [], {}, Counter(), []
+
+    def publish(self, message):
+        match message:
+            case WorldReset():
+                self.entities, self.chat, self.latest = {}, [], {}
+            case EntityChanged(entity=entity):
+                self.entities[entity.guid] = entity
+            case EntityRemoved(guid=guid):
+                del self.entities[guid]
+            case ChatLine():
+                self.chat.append(message)
+        self.latest[type(message)] = message
+        self.counts[type(message)] += 1
+        super().publish(message)
+
+    @property
+    def progress(self):
+        return self.latest.get(ReplayProgress)
+
+    @property
+    def opened(self):
+        return self.latest[ReplayOpened]
+
+    def world(self):
+        player, frame = self.latest.get(PlayerKnown), self.latest.get(Frame)
+        return {"entities": dict(self.entities), "chat": list(self.chat), "player": player, "frame": state_of(frame)}
+
+    async def until(self, is_true):
+        async with asyncio.timeout(600):
+            while not is_true():  # noqa: ASYNC110 (the clock is virtual)
+                await asyncio.sleep(0.01)
+
+    async def do(self, *wishes):
+        for wish in wishes:
+            self.publish(wish)
+        await asyncio.sleep(0.11)
+        await self.until(lambda: self.progress and self.progress.seeking is None)
+
+
+@asynccontextmanager
+async def watching_replay(path, audience=None, **options):
+    audience = audience or Audience()
+    replay = asyncio.create_task(play_capture(audience, path, warn=audience.warnings.append, **options))
+    try:
+        await audience.until(lambda: replay.done() or (audience.progress and audience.progress.seeking is None))
+        if replay.done():
+            replay.result()
+        yield audience
+    finally:
+        replay.cancel()
+        await asyncio.wait([replay])
+    assert replay.cancelled() or replay.result() is None

@@ -1,0 +1,139 @@
+"""What clicking, dropping and choosing from a menu do to an item, whichever dock it is in."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from pydantic import BaseModel
+from PySide6.QtCore import QObject, QPoint, Qt, Signal
+from PySide6.QtWidgets import QMenu, QWidget
+
+from actors.messages.entity import Entity
+from actors.messages.interaction import Select, SelectionChanged
+from actors.messages.items import (
+    Belongings,
+    ContainerChanged,
+    Drop,
+    Equip,
+    Examine,
+    Give,
+    Merge,
+    Pack,
+    Put,
+    Sell,
+    Use,
+    UseOn,
+    Vendor,
+    VendorChanged,
+    room_to_merge,
+    takes_pack_slot,
+    usual_action,
+)
+from actors.messages.session import WorldReset
+from protocol.enums import DescriptionFlag, EquipSlot, ItemType
+from ui.bus import Switchboard
+from ui.docks.items.grid import Grid
+from ui.docks.items.icons import Icons
+from ui.world_view import WorldView
+
+_Choice = tuple[str, BaseModel | Callable[[], object]]
+
+
+class Hands(QObject):
+    changed = Signal()
+    split_wanted = Signal(object)
+
+    def __init__(self, window: QWidget, board: Switchboard, world: WorldView) -> None:
+        super().__init__(window)
+        self.send = board.send
+        self.world = world
+        self.icons = Icons(board)
+        self.belongings = Belongings()
+        self.container: Pack | None = None
+        self.vendor: Vendor | None = None
+        self._board = board
+        for kind in (Belongings, ContainerChanged, VendorChanged, WorldReset):
+            board.on(kind, self._note)
+
+    def grid(self, *, scrolls: bool = True) -> Grid:
+        """Of items: a click selects one, a double click does the usual thing, and a right click offers the rest."""
+        grid = Grid(self.icons, scrolls=scrolls)
+        grid.chosen.connect(lambda row: self.send(Select(guid=grid.guid_at(row))))
+        grid.opened.connect(lambda row: self._do_the_usual(grid.guid_at(row)))
+        grid.menu_wanted.connect(partial(self.offer_menu, grid))
+        self._board.on(SelectionChanged, lambda news: grid.mark(news.guid))
+        return grid
+
+    def drop_in(self, pack: Pack, guid: int, row: int) -> None:
+        """On a stack of its own kind it merges, and on something that it can be used on, it is used."""
+        item = self.world.entities.get(guid)
+        under = pack.contents[row] if 0 <= row < len(pack.contents) else None
+        if item is None or (under and under.guid == guid):
+            return
+        if under and room_to_merge(item, under):
+            self.send(Merge(guid=guid, target=under.guid))
+        elif under and item.class_id != under.class_id and self._works_on(item, under):
+            self.send(UseOn(guid=guid, target=under.guid))
+        else:
+            self.send(Put(guid=guid, container=pack.guid, position=row if row >= 0 else len(pack.items)))
+
+    def offer_menu(self, parent: QWidget, guid: int, where: QPoint) -> None:
+        if (item := self.world.entities.get(guid)) is None or guid == self.world.player:
+            return
+        menu = QMenu(parent)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        choices = self._for_ours(item) if self.belongings.find(guid) else [("Take", Put(guid=guid))]
+        for title, effect in (*choices, ("Examine", Examine(guid=guid))):
+            act = partial(self.send, effect) if isinstance(effect, BaseModel) else effect
+            menu.addAction(title.replace("&", "&&")).triggered.connect(lambda _=False, act=act: act())
+        menu.popup(where)
+
+    def _for_ours(self, item: Entity) -> Iterator[_Choice]:
+        guid, chosen = item.guid, self.world.selected
+        if item.wielder:
+            yield "Remove", Put(guid=guid)
+        elif item.game.valid_locations:
+            yield "Equip", Equip(guid=guid)
+            if item.game.valid_locations == EquipSlot.MELEE_WEAPON:
+                yield "Equip in the off hand", Equip(guid=guid, slots=EquipSlot.SHIELD)
+        elif not (item.game.target_type or takes_pack_slot(item)):
+            yield "Use", Use(guid=guid)
+        if (item.game.target_type or 0) & ItemType.CREATURE and self.world.player:
+            yield "Use on yourself", UseOn(guid=guid, target=self.world.player)
+        if chosen and chosen.guid not in (guid, self.world.player):
+            if self._works_on(item, chosen):
+                yield f"Use on {chosen.name}", UseOn(guid=guid, target=chosen.guid)
+            if chosen.is_creature:
+                yield f"Give to {chosen.name}", Give(guid=guid, target=chosen.guid)
+        if self.vendor and (offer := self.vendor.offer(item)):
+            yield f"Sell for {offer:,}", Sell(guids=(guid,))
+        for pack in self._places():
+            if pack.guid not in (guid, item.container) and pack.has_room_for(item):
+                yield f"Put in {pack.name}", Put(guid=guid, container=pack.guid)
+        if item.stack_size > 1:
+            yield "Split\N{HORIZONTAL ELLIPSIS}", partial(self.split_wanted.emit, item)
+        yield "Drop", Drop(guid=guid)
+
+    def _places(self) -> Iterator[Pack]:
+        yield from self.belongings.packs
+        chest = self.world.entities.get(self.container.guid) if self.container else None
+        if self.container and chest and not chest.flags & DescriptionFlag.CORPSE:
+            yield self.container
+
+    def _works_on(self, tool: Entity, target: Entity) -> bool:
+        return bool(self.belongings.find(tool.guid) and (tool.game.target_type or 0) & target.game.item_type)
+
+    def _do_the_usual(self, guid: int | None) -> None:
+        if item := self.world.entities.get(guid or 0):
+            self.send(usual_action(item, is_ours=self.belongings.find(item.guid) is not None))
+
+    def _note(self, news: object) -> None:
+        match news:
+            case Belongings():
+                self.belongings = news
+            case ContainerChanged():
+                self.container = news.container
+            case VendorChanged():
+                self.vendor = news.vendor
+            case WorldReset():
+                self.belongings, self.container, self.vendor = Belongings(), None, None
+        self.changed.emit()

@@ -1,0 +1,114 @@
+"""The one vertex format, and the merging of many placed meshes into a few runs of triangles."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ui.scene.assets.textures import Slot
+
+Floats = NDArray[np.float64]
+
+VERTEX = np.dtype(
+    [
+        ("position", np.float32, 3),
+        ("uv", np.float32, 2),
+        ("normal", np.int8, 4),
+        ("color", np.uint8, 4),  # On terrain: the mask's u, v and layer.
+        ("finish", np.uint8, 4),  # Texture layer, glow, additive, water.
+        ("owner", np.uint16, 2),  # On scenery its landblock's column and row; on a body, its part and slot.
+    ]
+)
+RUN = np.dtype([(name, np.int64) for name in ("group", "coat", "page", "first", "count")])
+"""Indices that share a texture page and a coat. A group is shown or culled as one."""
+
+
+class Coat(IntEnum):
+    """How triangles meet what lies behind them."""
+
+    OPAQUE = 0
+    CUT_OUT = 1
+    BLENDED = 2
+    TERRAIN = 3
+    MASKED_TERRAIN = 4
+    EXIT = 5
+    """Never seen: an opening between a cell and the outdoors, facing out."""
+
+
+class Mesh(NamedTuple):
+    vertices: NDArray[np.void]
+    triangles: NDArray[np.int64]
+    """n x 3, anticlockwise from the front."""
+    coats: NDArray[np.int64]
+    pages: NDArray[np.int64]
+    """One for each triangle, as are the coats."""
+
+
+class Geometry(NamedTuple):
+    vertices: NDArray[np.void]
+    indices: NDArray[np.uint32]
+    runs: NDArray[np.void]
+    spheres: Floats
+    """The centre and radius of each run."""
+    textures: tuple[Slot, ...] = ()
+    """Claimed from the shelf. Whoever drops the geometry releases them."""
+
+    @property
+    def size(self) -> int:
+        return self.vertices.nbytes + self.indices.nbytes
+
+
+def packed(normals: NDArray[np.floating]) -> NDArray[np.int8]:
+    lengths = np.sqrt(np.einsum("...i,...i", normals, normals))[..., None]
+    scaled: NDArray[np.int8] = (normals * (127 / np.maximum(lengths, 1e-9))).astype(np.int8)
+    return scaled
+
+
+def plain(vertices: NDArray[np.void], triangles: ArrayLike, coat: Coat, page: int = 0) -> Mesh:
+    rows = np.reshape(triangles, (-1, 3)).astype(np.int64)
+    return Mesh(vertices, rows, np.full(len(rows), coat), np.full(len(rows), page))
+
+
+class Builder:
+    def __init__(self) -> None:
+        self._meshes = [plain(np.empty(0, VERTEX), (), Coat.OPAQUE)]
+        self._groups = [np.empty(0, np.int64)]
+        self.vertex_count = 0
+
+    def add(self, mesh: Mesh, matrices: Sequence[Floats], groups: Sequence[int], owner: tuple[int, int] | None) -> None:
+        """A copy for each matrix and group. With no owner, the vertices keep their own."""
+        stack, count = np.array(matrices, np.float32), len(matrices)
+        turns = stack[:, :3, :3].transpose(0, 2, 1)
+        stretches = np.maximum(np.einsum("nij,nij->ni", turns, turns), 1e-12)[..., None]
+        vertices = np.tile(mesh.vertices.view(np.uint8), (count, 1)).view(VERTEX)
+        vertices["position"] = mesh.vertices["position"] @ turns + stack[:, None, :3, 3]
+        vertices["normal"][..., :3] = packed(mesh.vertices["normal"][:, :3] @ (turns / stretches))
+        if owner is not None:
+            vertices["owner"] = owner
+        starts = self.vertex_count + len(mesh.vertices) * np.arange(count)
+        triangles = (mesh.triangles + starts[:, None, None]).reshape(-1, 3)
+        self._meshes.append(Mesh(vertices.ravel(), triangles, np.tile(mesh.coats, count), np.tile(mesh.pages, count)))
+        self._groups.append(np.repeat(groups, len(mesh.triangles)))
+        self.vertex_count += vertices.size
+
+    def finish(self, textures: tuple[Slot, ...] = ()) -> Geometry:
+        """Within a run, triangles keep the order in which they were added."""
+        vertices = np.concatenate([mesh.vertices.view(np.uint8) for mesh in self._meshes]).view(VERTEX)
+        triangles, coats, pages = map(np.concatenate, list(zip(*self._meshes, strict=True))[1:])
+        keys = coats << 48 | pages << 32 | np.concatenate(self._groups)
+        order = np.argsort(keys, kind="stable")
+        keys, indices = keys[order], triangles[order].astype(np.uint32).ravel()
+        firsts = np.flatnonzero(np.diff(keys, prepend=-1))
+        runs = np.empty(len(firsts), RUN)
+        runs["group"], runs["coat"], runs["page"] = keys[firsts] & 0xFFFFFFFF, keys[firsts] >> 48, pages[order[firsts]]
+        runs["first"], runs["count"] = 3 * firsts, 3 * np.diff(firsts, append=len(keys))
+        return Geometry(vertices, indices, runs, _spheres(vertices["position"][indices], runs["first"]), textures)
+
+
+def _spheres(corners: NDArray[np.float32], firsts: NDArray[np.int64]) -> Floats:
+    if not len(firsts):
+        return np.empty((0, 4))
+    low, high = np.minimum.reduceat(corners, firsts), np.maximum.reduceat(corners, firsts)
+    return np.column_stack([(low + high) / 2, np.linalg.norm(high - low, axis=1) / 2]).astype(np.float64)

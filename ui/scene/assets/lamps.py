@@ -1,0 +1,38 @@
+"""The lights that Setups carry, as rows: x, y, z and reach in metres, then red, green and blue."""
+
+import numpy as np
+
+from resources.dat.models import Setup
+from resources.world.placements import is_sound
+from ui.scene.assets.geometry import Floats
+
+NO_LAMPS = np.empty((0, 7))
+MOST_LAMPS = 8
+"""Shining at once."""
+
+_FULL_INTENSITY, _LONGEST_REACH = 100.0, 60.0
+_FADING_METRES = 3.0
+
+
+def lamps_of(setup: Setup | None, matrix: Floats) -> Floats:
+    rows = [
+        (
+            *matrix[:3] @ (*light.frame.origin, 1.0),
+            min(light.falloff, _LONGEST_REACH),
+            *np.multiply(light.color[:3], min(light.intensity / _FULL_INTENSITY, 1.5) / 255),
+        )
+        for light in (setup.lights.values() if setup else ())
+        if light.falloff > 0 and light.intensity > 0 and is_sound(light.frame)
+    ]
+    return np.array(rows) if rows else NO_LAMPS
+
+
+def nearest_lamps(lamps: Floats, point: Floats) -> Floats:
+    """Each dims as the first that is left out comes near to taking its place, so that none goes out suddenly."""
+    if len(lamps) <= MOST_LAMPS:
+        return lamps
+    gaps = np.linalg.norm(lamps[:, :3] - point, axis=1) - lamps[:, 3]
+    order = np.argsort(gaps)
+    nearest = lamps[order[:MOST_LAMPS]]
+    nearest[:, 4:] *= np.minimum((gaps[order[MOST_LAMPS]] - gaps[order[:MOST_LAMPS]]) / _FADING_METRES, 1)[:, None]
+    return nearest

@@ -1,0 +1,196 @@
+"""What stands in a landblock, outdoors and in its cells, merged for drawing. Positions are in its own space."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from resources.dat import DamagedRecordError, DatError
+from resources.dat.models import Setup
+from resources.world import Cell, Landblock, Part, Placement, load_cell, parts_of
+from resources.world.placements import FARTHEST, is_setup, matrix_of, transformed
+from ui.scene.assets.geometry import VERTEX, Builder, Coat, Floats, Geometry, Mesh, plain
+from ui.scene.assets.lamps import NO_LAMPS, lamps_of
+from ui.scene.assets.painter import Painter
+from ui.scene.assets.stand_ins import rubble
+from ui.scene.assets.triangles import Outline, outline_of_mesh, outline_of_structure
+
+MOST_VERTICES = 3_000_000
+"""In one landblock, outdoors or in. What goes beyond is left out."""
+
+_TILE = 48.0
+"""Outdoor objects are culled by squares of this side."""
+_SLICE = 40_000
+"""Vertices, about, in one piece of geometry, so that no upload takes long."""
+_SMALLEST_WALL = 0.15
+"""Square metres."""
+_UPRIGHT = 0.01
+
+
+class Fixture(NamedTuple):
+    """An object that its Setup's default animation keeps moving, and that is therefore drawn as a body."""
+
+    placement: Placement
+    cell: int
+    """0 outdoors."""
+
+
+class Contents(NamedTuple):
+    pieces: tuple[Geometry, ...]
+    """Indoors, a run's group is its cell."""
+    fixtures: tuple[Fixture, ...] = ()
+    lamps: Floats = NO_LAMPS
+    lamp_cells: tuple[int, ...] = ()
+
+
+def outdoors_of(painter: Painter, block: Landblock) -> Contents:
+    site = _Site(painter, block.id)
+    for building in block.buildings:
+        site.place(Placement(building.model, building.frame), 0, is_shell=True)
+    for placement in (*block.objects, *block.scenery):
+        site.place(placement, 0)
+    return site.finish()
+
+
+def indoors_of(painter: Painter, block: Landblock, cells: Iterable[Cell]) -> Contents:
+    site = _Site(painter, block.id)
+    for cell in cells:
+        site.add_cell(cell)
+        for placement in cell.objects:
+            site.place(placement, cell.id)
+    return site.finish()
+
+
+def cells_of(painter: Painter, block: Landblock) -> Iterator[Cell]:
+    for cell_id in block.cell_ids:
+        painter.pause()
+        if cell := load_cell(painter.library, cell_id):
+            yield cell
+
+
+def walls_of(painter: Painter, block: Landblock, cells: Iterable[Cell]) -> NDArray[np.float32]:
+    """The larger triangles of its buildings and cells, n x 3 x 3. Damaged ones are left out."""
+    library, triangles = painter.library, [np.empty((0, 3))]
+    larger = cache(_larger_triangles)
+
+    def add(outline: Outline, matrix: Floats) -> None:
+        painter.pause()
+        triangles.append(transformed(matrix, larger(outline)))
+
+    for building in block.buildings:
+        with suppress(DatError):
+            for part in parts_of(library, building.model):
+                add(outline_of_mesh(library, part.mesh, True)[0], matrix_of(building.frame) @ part.matrix)
+    for cell in cells:
+        with suppress(DatError):
+            add(outline_of_structure(library, cell.record.environment, cell.record.structure), cell.matrix)
+    return np.concatenate(triangles).astype(np.float32).reshape(-1, 3, 3)
+
+
+def _larger_triangles(outline: Outline) -> NDArray[np.float32]:
+    corners = outline.vertices["position"][outline.triangles]
+    areas = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1) / 2
+    return corners.compress(areas > _SMALLEST_WALL, axis=0).reshape(-1, 3)
+
+
+class _Copies(NamedTuple):
+    matrices: list[Floats]
+    groups: list[int]
+
+
+class _Site:
+    """Gathers the copies of each mesh, so that all are placed in one go."""
+
+    def __init__(self, painter: Painter, landblock: int) -> None:
+        self._painter, self._library, self._landblock = painter, painter.library, landblock
+        self._sources: dict[object, tuple[Outline, tuple[int, ...]] | Mesh] = {"rubble": rubble()}
+        self._copies: defaultdict[object, _Copies] = defaultdict(lambda: _Copies([], []))
+        self._models: dict[tuple[int, bool], list[Part] | None] = {}
+        self._fixtures: list[Fixture] = []
+        self._lamps: list[Floats] = [NO_LAMPS]
+        self._lamp_cells: list[int] = []
+
+    def place(self, placement: Placement, cell: int, *, is_shell: bool = False) -> None:
+        matrix, (east, north, _) = placement.matrix, placement.frame.origin
+        group = cell or int(east // _TILE) % 256 << 8 | int(north // _TILE) % 256
+        parts = self._parts(placement.model, is_shell)
+        if parts is None:
+            self._copy("rubble", matrix, group)
+            return
+        setup = self._library.find(Setup, placement.model) if is_setup(placement.model) else None
+        if setup and setup.lights and cell:
+            self._lamps.append(lamps_of(setup, matrix))
+            self._lamp_cells += [cell] * len(self._lamps[-1])
+        if setup and setup.defaults.animation and abs(matrix[2, :2]).max() < _UPRIGHT and not is_shell:
+            self._fixtures.append(Fixture(placement, cell))
+            return
+        for part in parts:
+            self._copy((part.mesh, is_shell), matrix @ part.matrix, group)
+
+    def add_cell(self, cell: Cell) -> None:
+        record = cell.record
+        key = record.environment, record.structure, record.surfaces
+        try:
+            self._sources[key] = outline_of_structure(self._library, *key[:2]), record.surfaces
+            self._copy(key, cell.matrix, cell.id)
+        except DatError as error:
+            self._library.report(error)
+            self._copy("rubble", cell.matrix, cell.id)
+        for number, doorway in enumerate(cell.doorways):
+            if doorway.leads_to is None and len(doorway.corners) > 2:
+                self._sources[cell.id, "exit", number] = _exit(cell, doorway.corners)
+                self._copy((cell.id, "exit", number), np.eye(4), cell.id)
+
+    def finish(self) -> Contents:
+        pieces, builder, room = [], Builder(), MOST_VERTICES
+        for key, (matrices, groups) in self._copies.items():
+            source = self._sources[key]
+            mesh = source if isinstance(source, Mesh) else self._painter.painted(*source)
+            if len(mesh.vertices) * len(groups) > room:
+                self._library.report(f"Landblock {self._landblock:04X} has over {MOST_VERTICES:,} vertices to draw.")
+                continue
+            room -= len(mesh.vertices) * len(groups)
+            at_once = max(1, _SLICE // 4 // max(1, len(mesh.vertices)))
+            for start in range(0, len(groups) if len(mesh.triangles) else 0, at_once):
+                self._painter.pause()
+                if builder.vertex_count > _SLICE:
+                    pieces.append(builder.finish())
+                    builder = Builder()
+                some = slice(start, start + at_once)
+                builder.add(mesh, matrices[some], groups[some], divmod(self._landblock, 256))
+        self._painter.pause()
+        pieces.append(builder.finish(self._painter.hand_over()))
+        return Contents(tuple(pieces), tuple(self._fixtures), np.vstack(self._lamps), tuple(self._lamp_cells))
+
+    def _copy(self, key: object, matrix: Floats, group: int) -> None:
+        self._copies[key].matrices.append(matrix)
+        self._copies[key].groups.append(group)
+
+    def _parts(self, model: int, is_shell: bool) -> list[Part] | None:
+        """None if any is damaged."""
+        if (model, is_shell) not in self._models:
+            self._models[model, is_shell] = None
+            try:
+                parts = parts_of(self._library, model)
+                for part in parts:
+                    self._painter.pause()
+                    if not (np.abs(part.matrix) < FARTHEST).all():
+                        raise DamagedRecordError(f"Setup 0x{model:08X} puts a part at no real position.")
+                    self._sources[part.mesh, is_shell] = outline_of_mesh(self._library, part.mesh, is_shell)
+                self._models[model, is_shell] = parts
+            except DatError as error:
+                self._library.report(error)
+        return self._models[model, is_shell]
+
+
+def _exit(cell: Cell, corners: Floats) -> Mesh:
+    """The stored polygon may face either way."""
+    inside = cell.matrix[:3] @ (*cell.structure.vertices.positions.mean(axis=0), 1.0)
+    normal = np.cross(corners, np.roll(corners, -1, axis=0)).sum(axis=0)
+    vertices = np.zeros(len(corners), VERTEX)
+    vertices["position"] = corners if normal @ (corners[0] - inside) > 0 else corners[::-1]
+    return plain(vertices, [(0, at, at + 1) for at in range(1, len(corners) - 1)], Coat.EXIT)

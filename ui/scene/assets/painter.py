@@ -1,0 +1,163 @@
+"""Gives triangles their surfaces: a colour or a texture, with an entity's own palette and swaps."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from protocol.messages.objects import Appearance
+from resources.dat import DatError
+from resources.dat.pixels import Pixels
+from resources.dat.surfaces import Palette, PixelFormat, RenderSurface, Surface, SurfaceTexture, SurfaceType
+from resources.library import Library
+from ui.scene.assets.geometry import VERTEX, Coat, Mesh
+from ui.scene.assets.textures import BLANK, Shelf, Slot, opaque
+from ui.scene.assets.triangles import Outline
+
+SHELF_FULL = "There is no room for more textures, so some surfaces are drawn grey."
+
+_GREY, _WHITE = (150, 146, 138), (255, 255, 255)
+_EIGHTS = 256
+"""A palette is swapped in eights of colours, and a length of 0 means this many."""
+_SEE_THROUGH = SurfaceType.ALPHA | SurfaceType.INVERSE_ALPHA
+_ALPHA_BITS = _SEE_THROUGH | SurfaceType.CLIP_MAP
+
+
+class Dye(NamedTuple):
+    """A base palette, or 0 for each image's own, and ranges of eights to take from others."""
+
+    base: int
+    ranges: tuple[tuple[int, range], ...]
+
+
+class _Paint(NamedTuple):
+    red: int
+    green: int
+    blue: int
+    alpha: int = 255
+    layer: int = 0
+    glow: int = 0
+    additive: int = 0
+    coat: int = Coat.OPAQUE
+    page: int = 0
+
+
+def dye_of(appearance: Appearance) -> Dye | None:
+    if appearance.palette is None:
+        return None
+    swaps = appearance.sub_palettes
+    ranges = ((each.palette, range(each.offset, each.offset + (each.length or _EIGHTS))) for each in swaps)
+    return Dye(appearance.palette, tuple(ranges))
+
+
+class Painter:
+    """Serves one piece of geometry. It calls `pause` between small steps, to let a frame be drawn."""
+
+    def __init__(self, library: Library, shelf: Shelf, pause: Callable[[], object] = lambda: None) -> None:
+        self.library, self.shelf, self.pause = library, shelf, pause
+        self._slots: dict[Hashable, Slot | None] = {}
+        self._paints: dict[tuple[int, int | None, Dye | None], _Paint] = {}
+
+    def hand_over(self) -> tuple[Slot, ...]:
+        """The textures claimed so far, which the caller must release."""
+        slots, self._slots, self._paints = self._slots, {}, {}
+        return tuple(slot for slot in slots.values() if slot)
+
+    def painted(
+        self, outline: Outline, surfaces: Sequence[int], swaps: Mapping[int, int] | None = None, dye: Dye | None = None
+    ) -> Mesh:
+        self.pause()
+        counts = np.bincount(outline.places)
+        places = np.flatnonzero(counts)
+        used = [
+            self._paint(surfaces[place], swaps or {}, dye) if place < len(surfaces) else _Paint(*_GREY)
+            for place in places.tolist()
+        ]
+        paints = np.array(used, np.int64).reshape(-1, len(_Paint._fields)).repeat(counts[places], axis=0)
+        vertices = outline.vertices.view(np.uint8).copy().view(VERTEX)
+        vertices["color"], vertices["finish"][:, :3] = paints[:, :4], paints[:, 4:7]
+        triangles = outline.triangles[paints[outline.triangles[:, 0], 3] > 0]
+        return Mesh(vertices, triangles, paints[triangles[:, 0], 7], paints[triangles[:, 0], 8])
+
+    def _paint(self, surface_id: int, swaps: Mapping[int, int], dye: Dye | None) -> _Paint:
+        surface = self.library.find(Surface, surface_id)
+        if surface is None:
+            return _Paint(*_GREY)
+        texture = None if surface.texture is None else swaps.get(surface.texture, surface.texture)
+        key = surface_id, texture, dye
+        if key not in self._paints:
+            slot = None if texture is None else self._slot(texture, surface.type & _ALPHA_BITS, dye)
+            self._paints[key] = _paint_of(surface, slot)
+        return self._paints[key]
+
+    def _slot(self, texture: int, alpha_bits: int, dye: Dye | None) -> Slot | None:
+        try:
+            image = self.library.data.best_image(self.library.load(SurfaceTexture, texture))
+            dye = dye and _as_it_affects(self.library, image, dye)
+            key = image, alpha_bits, dye
+            if key not in self._slots:
+                self.pause()
+                self._slots[key] = self.shelf.claim(key, partial(_pixels, self.library, image, alpha_bits, dye))
+                if self._slots[key] is None:
+                    self.library.report(SHELF_FULL)
+        except DatError as error:
+            self.library.report(error)
+            return None
+        return self._slots[key]
+
+
+def _paint_of(surface: Surface, slot: Slot | None) -> _Paint:
+    red, green, blue = surface.color[:3] if surface.color else _WHITE if slot else _GREY
+    alpha, additive = 255 - _byte(surface.translucency), bool(surface.type & SurfaceType.ADDITIVE)
+    if additive or alpha < 255 or surface.type & _SEE_THROUGH:
+        coat = Coat.BLENDED
+    else:
+        coat = Coat.CUT_OUT if surface.type & SurfaceType.CLIP_MAP else Coat.OPAQUE
+    page, layer = slot or BLANK
+    return _Paint(red, green, blue, alpha, layer, _byte(surface.luminosity), 255 * additive, coat, page)
+
+
+def _byte(share: float) -> int:
+    return round(255 * min(share, 1)) if share > 0 else 0
+
+
+def _as_it_affects(library: Library, image: int, dye: Dye) -> Dye | None:
+    """Without the ranges that the image never shows, so that people who differ only in hair share their boots."""
+    shown = _eights_shown(library, image)
+    if shown is None:
+        return None
+    return Dye(dye.base, tuple((palette, eights) for palette, eights in dye.ranges if not shown.isdisjoint(eights)))
+
+
+@lru_cache(4096)
+def _eights_shown(library: Library, image_id: int) -> frozenset[int] | None:
+    image = library.load(RenderSurface, image_id)
+    if image.palette is None:
+        return None
+    width = 1 if image.format == PixelFormat.P8 else 2
+    indices = np.frombuffer(image.data, f"<u{width}", len(image.data) // width)
+    return frozenset(np.flatnonzero(np.bincount(indices >> 3)).tolist())
+
+
+def _pixels(library: Library, image: int, alpha_bits: int, dye: Dye | None) -> Pixels:
+    colors = _colors(library, image, dye) if dye else None
+    pixels = library.data.pixels(image, colors, clip_map=bool(alpha_bits & SurfaceType.CLIP_MAP))
+    if not pixels.size:
+        return np.full((1, 1, 4), (*_GREY, 255), np.uint8)
+    if alpha_bits & SurfaceType.INVERSE_ALPHA:
+        return pixels ^ np.array((0, 0, 0, 255), np.uint8)
+    return pixels if alpha_bits else opaque(pixels)
+
+
+def _colors(library: Library, image: int, dye: Dye) -> Pixels | None:
+    """ACE sends 0 for a base or a range that it has no palette for."""
+    base = library.find(Palette, dye.base or library.load(RenderSurface, image).palette or 0)
+    if base is None:
+        return None
+    colors = base.colors.copy()
+    for palette_id, eights in dye.ranges:
+        if palette_id and (palette := library.find(Palette, palette_id)):
+            span = slice(8 * eights.start, min(8 * eights.stop, len(colors), len(palette.colors)))
+            colors[span] = palette.colors[span]
+    return colors

@@ -1,0 +1,1 @@
+"""The entities in the scene: their models, meshes and animation."""

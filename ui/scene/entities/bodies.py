@@ -1,0 +1,107 @@
+"""What is known of every body in the picture, as columns with a row for each slot."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from actors.messages.entity import Entity, Kind
+from actors.messages.movement import Frame
+from physics.coordinates import heading_of, landblock_origin
+from ui.scene.assets.landblocks import Fixture
+from ui.scene.assets.models import Model
+from ui.scene.entities.gaits import gaits_of, is_stride
+from ui.scene.entities.model_cache import scale_of
+
+Slots = NDArray[np.intp]
+
+NOBODY = 0
+"""The slot of every body whose entity we have not been told of."""
+
+_STALE = 0.25
+"""Seconds after which a frame's travel no longer says that a body is moving."""
+_AURAS = {Kind.PORTAL: (0.59, 0.24, 1.0), Kind.LIFESTONE: (0.12, 0.38, 0.75)}
+_SHADOWLESS = (Kind.DOOR, Kind.PORTAL)
+_OFF_THE_GROUND = (Kind.SIGN, Kind.ITEM, Kind.OTHER)
+_ONES = np.ones(3)
+
+
+class Bodies:
+    def __init__(self, size: int) -> None:
+        # From the entity.
+        self.guid = np.zeros(size, np.int64)
+        self.scale, self.opacity = np.zeros((2, size))
+        self.aura = np.zeros((size, 3))
+        self.drawn, self.hidden, self.lit, self.glows, self.creature, self.door, self.casts = np.zeros((7, size), bool)
+        self.stands = np.zeros(size, bool)
+        """Its feet tell where the ground is, as a sign's or a table-top item's do not."""
+        self.presence = np.zeros(size)
+        """1 when it is there and 0 when it is not drawn; between while it hides or comes back."""
+
+        # From the model, before scaling.
+        self.low, self.high = np.zeros((2, size, 3))
+        self.radius, self.shadow = np.zeros((2, size))
+        self.dressed, self.lodged, self.has_lamps = np.zeros((3, size), bool)
+
+        # From the latest frame, unless it is fixed.
+        self.position = np.zeros((size, 3))
+        self.heading, self.speed = np.zeros((2, size))
+        self.cell, self.gait = np.zeros((2, size), np.int64)
+        self.fixed, self.placed, self.grounded, self.moving = np.zeros((4, size), bool)
+
+    def __len__(self) -> int:
+        return len(self.guid)
+
+    def grow(self, more: int) -> None:
+        for name, added in vars(Bodies(more)).items():
+            setattr(self, name, np.concatenate([getattr(self, name), added]))
+
+    def wipe(self, slot: int) -> None:
+        for column in vars(self).values():
+            column[slot] = 0
+
+    def describe(self, slot: int, entity: Entity, *, is_new: bool) -> None:
+        kind, drawn, hidden = entity.kind, entity.drawn, entity.hidden
+        if is_new or (self.drawn[slot] != drawn and self.hidden[slot] == hidden):
+            self.presence[slot] = drawn  # Only hiding has an effect.
+        self.drawn[slot], self.hidden[slot] = drawn, hidden
+        self.scale[slot], self.opacity[slot] = scale_of(entity), 1 - entity.translucency
+        self.lit[slot], self.aura[slot], self.glows[slot] = (
+            entity.lit,
+            _AURAS.get(kind, 0),
+            entity.lit or kind in _AURAS,
+        )
+        self.creature[slot], self.door[slot] = entity.is_creature, kind is Kind.DOOR
+        self.casts[slot], self.stands[slot] = kind not in _SHADOWLESS, kind not in _OFF_THE_GROUND
+
+    def fix(self, slot: int, landblock: int, fixture: Fixture) -> None:
+        """Makes it a piece of animated scenery."""
+        placement, self.cell[slot] = fixture
+        self.position[slot] = np.add(placement.frame.origin, (*landblock_origin(landblock), 0))
+        self.heading[slot], self.scale[slot] = heading_of(placement.frame.rotation), placement.scale
+        self.fixed[slot] = self.placed[slot] = self.drawn[slot] = True
+        self.presence[slot] = self.opacity[slot] = self.speed[slot] = 1
+
+    def fit(self, slot: int, model: Model) -> None:
+        self.low[slot], self.high[slot] = model.low, model.high
+        self.radius[slot] = 1 + np.linalg.norm(np.maximum(model.high, -model.low))
+        self.shadow[slot] = 0.12 + 0.33 * (model.high - model.low)[:2].sum()
+        self.dressed[slot], self.has_lamps[slot] = True, len(model.lamps) > 0
+
+    def place(self, slots: Slots, frame: Frame, age: float) -> None:
+        """As they are `age` seconds after the frame came. There is a slot for each of its rows."""
+        behind = max(0.0, 1 - age / frame.step) if frame.step > 0 else 0.0
+        creatures, fresh = self.creature[slots], age < _STALE
+        self.placed = self.fixed.copy()
+        self.placed[slots], self.placed[NOBODY] = True, False
+        self.position[slots] = frame.positions - frame.travel * behind
+        self.heading[slots] = frame.headings - frame.turned * behind
+        self.cell[slots], self.grounded[slots] = frame.cells, frame.grounded
+        gaits, self.speed[slots] = gaits_of(frame, creatures, travelling=fresh)
+        self.gait[slots], moving = gaits, creatures & is_stride(gaits)
+        if fresh:
+            moving |= (np.abs(frame.travel) @ _ONES > 0) | (frame.turned != 0)
+        self.moving[slots] = moving
+
+    def fade(self, step: float) -> None:
+        """Brings each so much nearer to being there, or to being gone."""
+        if (self.presence != self.drawn).any():
+            self.presence = (self.presence + np.where(self.drawn, step, -step)).clip(0, 1)

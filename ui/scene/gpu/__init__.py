@@ -1,0 +1,1 @@
+"""OpenGL objects, GPU memory, shaders and the renderer."""

@@ -1,0 +1,178 @@
+"""Accounts for the graphics card's memory, and queues what is to be written there. The renderer does the writing."""
+
+import bisect
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ui.scene.assets.geometry import VERTEX, Coat, Floats, Geometry
+from ui.scene.assets.textures import Shelf, Upload
+
+ARENA_VERTICES, ARENA_INDICES = 1 << 19, 3 << 19
+"""All geometry shares a few buffers of this size, so that one call can draw many things."""
+BYTES_PER_FRAME = 4 << 20
+
+Integers = NDArray[np.int64]
+
+
+class Write(NamedTuple):
+    arena: int
+    first_vertex: int
+    vertices: NDArray[np.void]
+    first_index: int
+    indices: NDArray[np.uint32]
+
+
+class Lodging(NamedTuple):
+    arena: int
+    vertices: range
+    indices: range
+    runs: NDArray[np.void]
+
+
+class Draw(NamedTuple):
+    """One call."""
+
+    arena: int
+    page: int
+    offsets: NDArray[np.intp]
+    """In bytes."""
+    counts: NDArray[np.int32]
+
+
+Draws = dict[Coat, list[Draw]]
+
+
+class _Space:
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self._free = [range(size)]
+
+    def take(self, count: int) -> range | None:
+        for at, span in enumerate(self._free):
+            if len(span) >= count:
+                self._free[at : at + 1] = [span[count:]] if len(span) > count else []
+                return span[:count]
+        return None if count else range(0)
+
+    def give_back(self, span: range) -> None:
+        if not span:
+            return
+        first = last = bisect.bisect(self._free, span.start, key=lambda each: each.start)
+        start, stop = span.start, span.stop
+        if last < len(self._free) and self._free[last].start == stop:
+            stop, last = self._free[last].stop, last + 1
+        if first and self._free[first - 1].stop == start:
+            start, first = self._free[first - 1].start, first - 1
+        self._free[first:last] = [range(start, stop)]
+
+
+class Arena(NamedTuple):
+    vertices: _Space
+    indices: _Space
+
+
+class Store:
+    def __init__(self) -> None:
+        self.shelf = Shelf()
+        self.arenas: list[Arena] = []
+        self.vertex_count = 0
+        self.pending: list[Upload | Write] = []
+        self._pending_bytes = self._textures_queued = 0
+        self._allocated_pages: set[int] = set()
+        self._allowance: float = BYTES_PER_FRAME
+
+    def begin_frame(self, *, unlimited: bool) -> None:
+        """Textures go first, since geometry waits for its own."""
+        self._allowance = np.inf if unlimited else BYTES_PER_FRAME
+        while self.shelf.uploads and self._pending_bytes < self._allowance:
+            upload = self.shelf.uploads[0]
+            if upload.slot.page not in self._allocated_pages:  # Allocating it is work enough for one frame.
+                if self.pending and not unlimited:
+                    break
+                self._allocated_pages.add(upload.slot.page)
+                self._pending_bytes += BYTES_PER_FRAME
+            self.pending.append(self.shelf.uploads.popleft())
+            self._pending_bytes += upload.levels[0].nbytes * 4 // 3
+            self._textures_queued += 1
+
+    def take_pending(self) -> list[Upload | Write]:
+        pending, self.pending, self._pending_bytes = self.pending, [], 0
+        return pending
+
+    def can_lodge(self, stocked: int) -> bool:
+        """In this frame, geometry that was finished when the shelf had stocked so many textures."""
+        return self._pending_bytes < self._allowance and self._textures_queued >= stocked
+
+    def lodge(self, geometry: Geometry, slot: int | None = None) -> Lodging:
+        """With a slot, as a copy that belongs to that body."""
+        vertices = geometry.vertices
+        if slot is not None:
+            vertices = vertices.view(np.uint8).copy().view(VERTEX)
+            vertices["owner"][:, 1] = slot
+        lodging = Lodging(*self._room_for(len(vertices), len(geometry.indices)), geometry.runs)
+        indices = geometry.indices + np.uint32(lodging.vertices.start)
+        self.pending.append(Write(lodging.arena, lodging.vertices.start, vertices, lodging.indices.start, indices))
+        self._pending_bytes += geometry.size
+        self.vertex_count += len(vertices)
+        return lodging
+
+    def evict(self, lodging: Lodging) -> None:
+        self.arenas[lodging.arena].vertices.give_back(lodging.vertices)
+        self.arenas[lodging.arena].indices.give_back(lodging.indices)
+        self.vertex_count -= len(lodging.vertices)
+
+    def _room_for(self, vertex_count: int, index_count: int) -> tuple[int, range, range]:
+        for number, arena in enumerate(self.arenas):
+            if (vertices := arena.vertices.take(vertex_count)) is not None:
+                if (indices := arena.indices.take(index_count)) is not None:
+                    return number, vertices, indices
+                arena.vertices.give_back(vertices)
+        self._pending_bytes += BYTES_PER_FRAME  # Allocating it is work enough for one frame.
+        self.arenas.append(Arena(_Space(max(vertex_count, ARENA_VERTICES)), _Space(max(index_count, ARENA_INDICES))))
+        return self._room_for(vertex_count, index_count)
+
+
+class RunTable:
+    """The runs of many lodgings, sorted so that any choice of them takes few calls, and fewer changes of texture."""
+
+    def __init__(self, lodgings: Sequence[Lodging], blended: Sequence[bool] | None = None) -> None:
+        """`blended` says which lodgings are translucent as a whole."""
+        table = np.frombuffer(b"".join([each.runs.tobytes() for each in lodgings]), np.int64).reshape(-1, 5)
+        groups, coats, pages, firsts, counts = table.T
+        owners = np.repeat(np.arange(len(lodgings)), [len(each.runs) for each in lodgings])
+        arenas, starts = np.array([(each.arena, each.indices.start) for each in lodgings], np.int64).reshape(-1, 2).T
+        if blended is not None:
+            coats = np.where(np.array(blended, bool)[owners], Coat.BLENDED, coats)
+        keys, firsts = coats << 32 | pages << 16 | arenas[owners], firsts + starts[owners]
+        self.order = order = np.lexsort((firsts, keys))
+        """Each row's place among the lodgings' runs, laid end to end."""
+        self.owners: Integers = owners[order]
+        """Each row's place among the lodgings."""
+        self.groups: Integers = groups[order]
+        self.coats: Integers = coats[order]
+        self._keys, self._firsts, self._counts = keys[order], firsts[order], counts[order]
+
+    def draws(self, chosen: NDArray[np.bool_], distances: Floats | None = None) -> Draws:
+        """With distances, what is blended goes from far to near within each call."""
+        rows = np.flatnonzero(chosen)
+        if not len(rows):
+            return {}
+        keys = self._keys[rows]
+        if distances is not None:
+            blended = slice(*np.searchsorted(keys, (Coat.BLENDED << 32, Coat.BLENDED + 1 << 32)))
+            rows[blended] = rows[blended][np.lexsort((-distances[rows[blended]], keys[blended]))]
+        firsts, counts = self._firsts[rows], self._counts[rows]
+        apart = np.ones(len(rows), bool)
+        apart[1:] = (keys[1:] != keys[:-1]) | (firsts[1:] != firsts[:-1] + counts[:-1])
+        heads = np.flatnonzero(apart)
+        keys, offsets = keys[heads], (4 * firsts[heads]).astype(np.intp)
+        totals = np.add.reduceat(counts, heads).astype(np.int32)
+        bounds = [0, *(np.flatnonzero(keys[1:] != keys[:-1]) + 1).tolist(), len(keys)]
+        draws: Draws = {}
+        for start, end, key in zip(bounds, bounds[1:], keys[bounds[:-1]].tolist(), strict=False):
+            draw = Draw(key & 0xFFFF, key >> 16 & 0xFFFF, offsets[start:end], totals[start:end])
+            draws.setdefault(Coat(key >> 32), []).append(draw)
+        return draws

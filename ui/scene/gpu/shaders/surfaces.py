@@ -1,0 +1,148 @@
+"""The shaders for what is textured: buildings, rooms, bodies and terrain, and the shadows that they cast."""
+
+from ui.scene.entities.animator import BANK_WIDTH
+from ui.scene.entities.instances import SLOTS_PER_ROW
+from ui.scene.gpu.shaders.common import Shader
+
+_SUNLIT = """
+varying vec4 v_texel;  // And the opacity.
+varying vec4 v_shade;  // The colour out of the sun, and the fog.
+varying vec4 v_sunlight;  // And whether it covers what is behind it, rather than adding to it.
+varying vec3 v_beam;
+"""
+
+_LIGHT = """
+void light(vec3 point, vec3 facing, vec3 paint, float glow, vec3 ambient, float outdoors) {
+    v_texel = vec4(uv, finish.x, color.a);
+    v_shade = vec4(paint * mix(ambient, vec3(1.0), glow), fog_at(point) * outdoors);
+    float sun = max(dot(facing, SUN.xyz), 0.0) * (1.0 - glow) * outdoors;
+    v_sunlight = vec4(paint * SUNLIGHT.rgb * sun, 1.0 - finish.z / 255.0);
+    v_beam = along_sunbeam(point + facing * 0.12);
+    gl_Position = projected(point);
+}
+"""
+
+_SURFACE = """
+void main() {
+    vec4 texel = texel_at(v_texel.xyz) * v_texel.w;
+    float cover = texel.a * v_sunlight.w;
+    vec3 lit = texel.rgb * (v_shade.rgb + v_sunlight.rgb * sunniness(v_beam));
+    gl_FragColor = vec4(mix(lit, HORIZON.rgb * cover, v_shade.a), cover);
+}
+"""
+
+OUTDOORS = Shader(
+    _SUNLIT,
+    f"""{_LIGHT}
+void main() {{
+    light(in_landblock(), normal, color.rgb, finish.y / 255.0, skylight(normal), 1.0);
+}}
+""",
+    _SURFACE,
+)
+
+BODIES = Shader(
+    _SUNLIT,
+    f"""{_LIGHT}
+uniform sampler2D u_bodies;
+uniform sampler2D u_bank;
+
+vec4 nth(sampler2D table, vec2 size, float number) {{
+    float row = floor((number + 0.5) / size.x);
+    return texture2DLod(table, (vec2(number - row * size.x, row) + 0.5) / size, 0.0);
+}}
+
+vec4 trait(float number) {{
+    return nth(u_bodies, vec2({4 * SLOTS_PER_ROW}, ROWS.x), 4.0 * owner.y + number);
+}}
+
+vec4 pose(vec4 frames, float row) {{
+    vec2 size = vec2({BANK_WIDTH}, ROWS.y), at = frames.xy + 3.0 * owner.x + row;
+    return mix(nth(u_bank, size, at.x), nth(u_bank, size, at.y), frames.z);
+}}
+
+void main() {{
+    vec4 place = trait(0.0);  // And the height's scale.
+    vec4 turn = trait(1.0);  // Cosine and sine, times the width's scale; glow; whether it is on another storey.
+    vec4 frames = trait(2.0);  // Two frames, the share of the second, and whether it is indoors.
+    vec4 look = trait(3.0);  // Whether it is selected, and its opacity.
+    vec4 x = pose(frames, 0.0), y = pose(frames, 1.0), z = pose(frames, 2.0);
+    mat3 to_world = mat3(turn.x, -turn.y, 0.0, turn.y, turn.x, 0.0, 0.0, 0.0, place.w);
+    mat3 posing = mat3(x.xyz, y.xyz, z.xyz);
+    vec3 point = place.xyz + to_world * (position * posing + vec3(x.w, y.w, z.w));
+    vec3 facing = normalize(to_world * (normal * posing) + 1e-9);
+    vec3 ambient = frames.w > 0.5 ? lamplight(point, facing) : skylight(facing);
+    float glow = max(max(finish.y / 255.0, turn.z), 0.3 * look.x);
+    light(point, facing, color.rgb + TINT.rgb * 0.2 * look.x, glow, ambient, 1.0 - frames.w);
+    v_shade.a = max(v_shade.a, 0.72 * turn.w);
+    v_texel.w *= look.y;
+}}
+""",
+    _SURFACE,
+)
+
+INDOORS = Shader(
+    """
+varying vec4 v_texel;  // And the opacity.
+varying vec4 v_point;  // And the glow.
+varying vec4 v_facing;  // And whether it covers what is behind it.
+varying vec3 v_paint;
+""",
+    """
+void main() {
+    v_texel = vec4(uv, finish.x, color.a);
+    v_point = vec4(in_landblock(), finish.y / 255.0);
+    v_facing = vec4(normal, 1.0 - finish.z / 255.0);
+    v_paint = color.rgb;
+    gl_Position = projected(v_point.xyz);
+}
+""",
+    """
+void main() {
+    vec4 texel = texel_at(v_texel.xyz) * v_texel.w;
+    vec3 light = mix(lamplight(v_point.xyz, v_facing.xyz), vec3(1.0), v_point.w);
+    gl_FragColor = vec4(texel.rgb * v_paint * light, texel.a * v_facing.w);
+}
+""",
+)
+
+TERRAIN = Shader(
+    f"""{_SUNLIT}
+varying vec3 v_mask;
+varying vec4 v_ground;  // Where it is in the noise; how much sky it mirrors; whether it is water.
+""",
+    f"""{_LIGHT}
+void main() {{
+    vec3 point = in_landblock();
+    float water = finish.w / 255.0, grazing = 1.0 - abs(normalize(EYE.xyz - point).z);
+    light(point, normal, vec3(1.0), 0.0, skylight(normal), 1.0);
+    v_texel.xy += water * EYE.w * vec2(0.013, 0.007);
+    v_mask = vec3(color.xy * 0.984 + 0.008, color.z * 255.0);
+    vec2 mottling = mix(point.xy / 96.0, point.xy / 12.0 - EYE.w * vec2(0.012, 0.02), water);
+    v_ground = vec4(mottling, water * (0.08 + 0.42 * pow(grazing, 3.0)), water);
+}}
+""",
+    """
+void main() {
+    float noise = texture2D(u_noise, v_ground.xy).r - 0.5, sun = sunniness(v_beam);
+    vec3 ground = texel_at(v_texel.xyz).rgb * (1.0 + noise * mix(vec3(0.42, 0.28, 0.16), vec3(0.2), v_ground.w));
+    vec3 lit = mix(ground * (v_shade.rgb + v_sunlight.rgb * sun), HORIZON.rgb, v_ground.z * (1.0 + 2.0 * noise));
+    float cover = 1.0;
+#ifdef MASKED
+    cover -= texture2DArray(u_page, v_mask).a;
+#endif
+    gl_FragColor = vec4(mix(lit, HORIZON.rgb, v_shade.a), 1.0) * cover;
+}
+""",
+)
+
+SHADOWS = Shader(
+    "varying vec3 v_texel;",
+    """
+void main() {
+    v_texel = vec3(uv, finish.x);
+    gl_Position = vec4(along_sunbeam(in_landblock() - SUN.xyz * 0.05) * 2.0 - 1.0, 1.0);
+}
+""",
+    "void main() { gl_FragColor = texel_at(v_texel); }",
+)

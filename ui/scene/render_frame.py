@@ -1,0 +1,114 @@
+"""One picture, ready to draw."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from physics.rays import ZERO_RAY, Ray, ray_through
+from ui.scene.assets.daylight import UNKNOWN_WORLD, Daylight
+from ui.scene.assets.geometry import VERTEX, Floats
+from ui.scene.assets.lamps import NO_LAMPS
+from ui.scene.camera import Viewpoint
+from ui.scene.entities.animator import Bank
+from ui.scene.gpu.allocator import Draws, Store
+from ui.scene.indicator import WHITE, Color, Point, Triangle
+from ui.scene.terrain.scenery import Outlook, Shadows
+
+_JUST_BEYOND = 0.001
+
+
+class Pace(Enum):
+    """How soon the picture will be out of date, if no news comes."""
+
+    STILL = auto()
+    IDLING = auto()
+    MOVING = auto()
+
+
+class Label(NamedTuple):
+    text: str
+    anchor: Point
+    color: Color
+    opacity: float
+
+
+def _no_vertices() -> NDArray[np.void]:
+    return np.empty(0, VERTEX)
+
+
+@dataclass(eq=False)
+class Shot:
+    viewport: Point
+    view: Viewpoint
+    store: Store
+    bank: Bank
+    origin: Floats | None = None
+    """The landblock corner from which the card measures. None when there is nothing to look at."""
+    edition: tuple[int, ...] = ()
+    """Changes with what is on the card."""
+    daylight: Daylight = UNKNOWN_WORLD
+    clock: float = 0.0
+    """Seconds, for water and clouds. It alone never makes a picture out of date."""
+    outlook: Outlook = field(default_factory=Outlook)
+    shadows: Shadows | None = None
+    lamps: Floats = field(default_factory=lambda: NO_LAMPS)
+    outdoors: Draws = field(default_factory=dict)
+    indoors: Draws = field(default_factory=dict)
+    bodies: Draws = field(default_factory=dict)
+    texels: NDArray[np.float32] = field(default_factory=lambda: np.empty((0, 16), np.float32))
+    """A row for each body's slot."""
+    shown: int = 0
+    """How many bodies."""
+    sheet: tuple[Floats, NDArray[np.void]] | None = None
+    """A guessed ground: its centre and triangles."""
+    blots: NDArray[np.void] = field(default_factory=_no_vertices)
+    """The shadows under bodies."""
+    glows: NDArray[np.void] = field(default_factory=_no_vertices)
+    lines: NDArray[np.void] = field(default_factory=_no_vertices)
+    labels: list[Label] = field(default_factory=list)
+    """The most important first."""
+    marks: list[Triangle] = field(default_factory=list)
+    mark_color: Color = WHITE
+    remark: str = ""
+    """Explains a view that lacks what one would expect."""
+    find_unseen: Callable[[], list[tuple[Floats, float]]] = list
+    """Pick spheres that hold the camera, of things that are out of its view: a door that we have just come through."""
+    pace: Pace = Pace.STILL
+
+    def ray(self, pixel: Point) -> Ray:
+        """From the near plane, or from where it leaves the unseen spheres, which would otherwise take every click."""
+        ray = ZERO_RAY if self.origin is None else ray_through(pixel, self.viewport, self.view.world_to_clip)
+        if ray.is_zero or not (unseen := self.find_unseen()):
+            return ray
+        leaves = 0.0
+        for centre, radius in unseen:
+            offset = centre - ray.origin
+            along = float(offset @ ray.direction)
+            leaves = max(
+                leaves, along + math.sqrt(max(radius**2 - float(offset @ offset) + along**2, 0)) + _JUST_BEYOND
+            )
+        x, y, z = np.add(ray.origin, np.multiply(ray.direction, leaves)).tolist()
+        return Ray((x, y, z), ray.direction)
+
+    def looks_like(self, other: "Shot") -> bool:
+        return self.looks_like_but_for_poses(other) and self.texels.tobytes() == other.texels.tobytes()
+
+    def looks_like_but_for_poses(self, other: "Shot") -> bool:
+        same_things = all(mine is theirs for mine, theirs in zip(self._things(), other._things(), strict=True))
+        return same_things and self._values() == other._values() and self._bytes() == other._bytes()
+
+    def _things(self) -> tuple[object, ...]:
+        return self.store, self.daylight, self.sheet and self.sheet[1]
+
+    def _values(self) -> tuple[object, ...]:
+        return self.viewport, self.edition, self.labels, self.marks, self.mark_color, self.remark
+
+    def _bytes(self) -> list[bytes]:
+        return [
+            each.tobytes() for each in (self.view.world_to_clip, self.texels[:, :8], self.blots, self.glows, self.lines)
+        ]

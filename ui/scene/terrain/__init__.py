@@ -1,0 +1,1 @@
+"""The land in the scene: loading landblocks, and choosing the visible parts."""

@@ -1,0 +1,63 @@
+"""The ground where there is no game data: a sheet through the feet of what stands nearby."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from physics.collision.ground import inferred_heights, on_same_storey
+from ui.scene.assets.geometry import VERTEX, Floats, packed
+
+_STEP, _CELLS = 4.0, 40
+RADIUS = _STEP * (_CELLS / 2 - 1)
+
+_MOST_FOOTINGS = 48
+_RESURVEYED_AFTER = (1.0, 1.0, 0.02)
+"""Metres that a footing must move by, on some axis."""
+_REDRAWN_AFTER = 0.02
+"""Metres that the guessed ground must change by."""
+_SAMPLES = np.linspace(0, 1, 9)
+
+_GRID = (np.indices((_CELLS + 1, _CELLS + 1)).reshape(2, -1).T - _CELLS / 2) * _STEP
+_SQUARES = np.arange(len(_GRID)).reshape(_CELLS + 1, -1)[:-1, :-1].reshape(-1, 1)
+_CORNERS = (_SQUARES + np.array([0, _CELLS + 1, _CELLS + 2, 0, _CELLS + 2, 1])).ravel()
+
+
+class GuessedGround:
+    def __init__(self) -> None:
+        self.centre = np.zeros(3)
+        self.vertices: NDArray[np.void] = np.empty(0, VERTEX)
+        """Triangles, placed from the centre."""
+        self._footing = np.empty((0, 3))
+        self._heights = np.full(len(_GRID), np.inf)
+
+    def survey(self, footing: Floats, focus: Floats) -> None:
+        """Only what is on the same storey as the focus counts."""
+        footing = on_same_storey(footing, (focus[0], focus[1], focus[2]))
+        nearest = np.sort(np.argsort(np.linalg.norm(footing - focus, axis=1))[:_MOST_FOOTINGS])
+        footing = np.vstack([footing[nearest], focus])
+        centre = np.array([*np.round(focus[:2] / _STEP) * _STEP, 0.0])
+        if footing.shape == self._footing.shape and (np.abs(footing - self._footing) < _RESURVEYED_AFTER).all():
+            return
+        self._footing = footing
+        heights = inferred_heights(footing, _GRID + centre[:2])
+        if np.array_equal(centre, self.centre) and np.abs(heights - self._heights).max() < _REDRAWN_AFTER:
+            return
+        self.centre, self._heights = centre, heights
+        slopes = [slope.ravel() for slope in np.gradient(-heights.reshape(_CELLS + 1, -1), _STEP)]
+        vertices = np.zeros(len(_GRID), VERTEX)
+        vertices["position"] = np.column_stack([_GRID, heights])
+        vertices["normal"][:, :3] = packed(np.column_stack([*slopes, np.ones(len(_GRID))]))
+        self.vertices = vertices.take(_CORNERS)
+
+    def heights(self, points: Floats) -> Floats:
+        return inferred_heights(self._footing, points[:, :2])
+
+    def clearance(self, start: Floats, end: Floats, margin: float) -> float:
+        """The share of the way that stays so far above it."""
+        points, before = start + np.outer(_SAMPLES, end - start), math.inf
+        for index, above in enumerate((points[:, 2] - self.heights(points) - margin).tolist()):
+            if above < 0 < before < math.inf:
+                return float((index - above / (above - before)) / (len(points) - 1))
+            before = above
+        return 1.0

@@ -1,0 +1,165 @@
+"""Which parts of the loaded landblocks can be seen from a viewpoint."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from physics.coordinates import is_indoors, landblock_origin, outdoor_cell
+from ui.scene.assets.geometry import Coat, Floats
+from ui.scene.assets.lamps import NO_LAMPS
+from ui.scene.camera import Viewpoint
+from ui.scene.gpu.allocator import Draws, Integers, RunTable
+from ui.scene.terrain.streaming import Streamer, Tier
+
+SHADOW_REACH = 72.0
+"""Metres from the middle of the shadow map to its edge."""
+
+_SHADOWS_MOVE_AFTER = 20.0
+_CULL_AFTER_METRES, _CULL_AFTER_RADIANS = 1.5, 0.05
+_INDOOR_RANGE = 150.0
+_SMALLEST_ANGLE = 0.004
+"""Radians. What looks smaller is left out."""
+
+
+class Shadows(NamedTuple):
+    """The renderer draws the shadow map again only when it is handed a new one of these."""
+
+    centre: Floats
+    sun: Floats
+    casters: Draws
+
+
+class Outlook(NamedTuple):
+    """What the cell that holds the camera lets it see."""
+
+    indoors: bool = False
+    land: bool = True
+    unseen_cells: Integers = np.empty(0, np.int64)
+    """Sorted."""
+    lamps: Floats = NO_LAMPS
+
+    def shows(self, cells: Integers) -> NDArray[np.bool_]:
+        shown: NDArray[np.bool_] = self.land | (cells & 0xFFFF >= 0x100)
+        if len(self.unseen_cells):
+            shown &= self.unseen_cells.take(np.searchsorted(self.unseen_cells, cells), mode="clip") != cells
+        return shown
+
+
+class _Layer:
+    """Some tiers of every landblock."""
+
+    def __init__(self, streamer: Streamer, *tiers: Tier) -> None:
+        ready = [each for tier in tiers for each in streamer.ready(tier)]
+        self.table = RunTable([lodging for _, _, lodgings in ready for lodging in lodgings])
+        spheres = [
+            np.add(piece.spheres, (*landblock_origin(landblock), 0, 0))
+            for landblock, prepared, _ in ready
+            for piece in prepared.contents.pieces
+        ]
+        self.spheres = np.vstack([np.empty((0, 4)), *spheres])[self.table.order]
+
+    def draws(self, view: Viewpoint, farthest: float, allowed: NDArray[np.bool_] | bool = True) -> Draws:
+        """With enough to spare for the camera to move and turn a little."""
+        centres, radii = self.spheres[:, :3], self.spheres[:, 3]
+        spare = _CULL_AFTER_METRES + _CULL_AFTER_RADIANS * np.linalg.norm(centres - view.eye, axis=1)
+        within, ahead = view.sees(centres, radii + spare)
+        return self.table.draws(
+            within & allowed & (ahead - radii < farthest) & (radii > ahead * _SMALLEST_ANGLE), ahead
+        )
+
+
+class Scenery:
+    def __init__(self, streamer: Streamer) -> None:
+        self.streamer = streamer
+        self._version = -1
+        self._outdoors = self._indoors = _Layer(streamer)
+        self._outlook: tuple[int, Outlook, NDArray[np.bool_]] | None = None
+        self._culled: tuple[Viewpoint, float, tuple[Outlook, Draws, Draws]] | None = None
+        self._shadows: Shadows | None = None
+        self._casters: tuple[int, bytes] = (-1, b"")
+
+    def cell_at(self, point: Floats, near: int, *, cutaway: bool) -> int:
+        """Dungeon cells may overlap, so those in sight of `near` come first. A dungeon may outgrow its landblock."""
+        outdoors = outdoor_cell(point[0], point[1])
+        for landblock in dict.fromkeys((near >> 16, outdoors >> 16)):
+            if not (rooms := self.streamer.rooms(landblock)):
+                continue
+            local = point - (*landblock_origin(landblock), 0)
+            around = ((rooms.boxes[:, 0] <= local + 0.01) & (local - 0.01 <= rooms.boxes[:, 1])).all(axis=1)
+            if around.any():
+                cells = list(rooms.cells.values())
+                holders = [cells[at].id for at in np.flatnonzero(around) if cells[at].holds(*local.tolist())]
+                in_sight = rooms.cells[near].record.visible_cells if near in rooms.cells else ()
+                if holders:
+                    return max(holders, key=lambda cell: (cell == near, cell in in_sight))
+            if rooms.is_dungeon and is_indoors(near) and landblock == near >> 16:
+                return near | 0xFFFF if cutaway else near
+        return outdoors
+
+    def look(self, view: Viewpoint, cell: int, farthest: float) -> tuple[Outlook, Draws, Draws]:
+        """What is outdoors, terrain included, and what is in cells. Cell 0xFFFF looks into all of a dungeon."""
+        if self._version != self.streamer.version:
+            self._version, self._outlook = self.streamer.version, None
+            self._outdoors = _Layer(self.streamer, Tier.TERRAIN, Tier.OUTDOORS)
+            self._indoors = _Layer(self.streamer, Tier.INDOORS)
+        cell = cell if is_indoors(cell) else 0
+        if self._outlook is None or self._outlook[0] != cell:
+            outlook = self._outlook_from(cell)
+            self._outlook = cell, outlook, outlook.shows(self._indoors.table.groups)
+            self._culled = None
+        if self._culled is None or self._culled[1] != farthest or not _is_near(view, self._culled[0]):
+            self._culled = view, farthest, self._cull(view, farthest, *self._outlook[1:])
+        return self._culled[2]
+
+    def _cull(
+        self, view: Viewpoint, farthest: float, outlook: Outlook, shown: NDArray[np.bool_]
+    ) -> tuple[Outlook, Draws, Draws]:
+        indoors = self._indoors.draws(view, _INDOOR_RANGE if outlook.land else farthest, shown)
+        return outlook, self._outdoors.draws(view, farthest) if outlook.land else {}, indoors
+
+    def shadows(self, focus: Floats, sun: Floats) -> Shadows:
+        """They stay as they are until the focus has moved far, or what casts them has changed."""
+        old = self._shadows
+        if old and (old.sun is not sun or np.abs(old.centre - focus).max() > _SHADOWS_MOVE_AFTER):
+            old = None
+        if old and self._casters[0] == self._version:
+            return old
+        centre, layer = old.centre if old else np.round(focus / 4.5) * 4.5, self._outdoors
+        near = np.abs(layer.spheres[:, :2] - centre[:2]).max(axis=1) < SHADOW_REACH + 2 * layer.spheres[:, 3]
+        near &= layer.table.coats <= Coat.CUT_OUT
+        casters = layer.spheres[near].tobytes()
+        self._shadows = old if old and casters == self._casters[1] else Shadows(centre, sun, layer.table.draws(near))
+        self._casters = self._version, casters
+        return self._shadows
+
+    def _outlook_from(self, cell_id: int) -> Outlook:
+        ready = [
+            (landblock, each, each.rooms) for landblock, each, _ in self.streamer.ready(Tier.INDOORS) if each.rooms
+        ]
+        rooms = self.streamer.rooms(cell_id >> 16) if cell_id else None
+        cell = rooms.cells.get(cell_id) if rooms else None
+        if rooms and cell:
+            seen = {cell_id, *cell.record.visible_cells.tolist()}
+            land = cell.seen_from_outside or any(door.leads_to is None for door in cell.doorways)
+        elif rooms and rooms.is_dungeon:
+            seen, land = set(rooms.cells), False
+        else:
+            seen, land = set(), True
+        if land:
+            seen.update(*(each.seen_from_outdoors for _, _, each in ready))
+        unseen = np.array(sorted(cell for _, _, each in ready for cell in each.cells.keys() - seen), np.int64)
+        lamps = [
+            prepared.contents.lamps[[lit in seen for lit in prepared.contents.lamp_cells]]
+            + (*landblock_origin(landblock), 0, 0, 0, 0, 0)
+            for landblock, prepared, _ in ready
+        ]
+        return Outlook(cell is not None, land, unseen, np.vstack([NO_LAMPS, *lamps]))
+
+
+def _is_near(view: Viewpoint, other: Viewpoint) -> bool:
+    turned = math.dist(view.axes.flat, other.axes.flat)
+    return (
+        view.lens == other.lens and math.dist(view.eye, other.eye) < _CULL_AFTER_METRES and turned < _CULL_AFTER_RADIANS
+    )
