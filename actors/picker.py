@@ -18,8 +18,8 @@ from actors.messages.interaction import (
     Toast,
     Verb,
 )
-from actors.messages.items import Examine, Toss, TossedAt
-from actors.messages.movement import Frame, TakenAway
+from actors.messages.items import DragToWorld, DropOn, Examine
+from actors.messages.movement import Frame, PickedUpByOther
 from actors.messages.world import EntityChanged, EntityRemoved
 from actors.runtime.actor import WorldReader, handles
 from actors.runtime.bus import Bus
@@ -52,7 +52,7 @@ class Picker(WorldReader):
             self._select(None)
 
     @handles
-    def _drop_what_was_taken(self, taken: TakenAway) -> None:
+    def _drop_what_was_taken(self, taken: PickedUpByOther) -> None:
         if taken.guid == self._selected:
             self._select(None)
 
@@ -70,9 +70,9 @@ class Picker(WorldReader):
             self.emit(Request(verb=Verb.INTERACT, guid=guid))
 
     @handles
-    def _toss(self, toss: Toss) -> None:
+    def _toss(self, toss: DragToWorld) -> None:
         target = self._hit_by(toss.ray, self._frame) if self._frame and not toss.ray.is_zero else None
-        self.emit(TossedAt(guid=toss.guid, target=target))
+        self.emit(DropOn(guid=toss.guid, target=target))
 
     @handles
     def _select_by_guid(self, select: Select) -> None:

@@ -14,7 +14,7 @@ Address = tuple[str, int]
 
 
 @dataclass(frozen=True)
-class Weather:
+class NetworkConditions:
     loss: float = 0.0
     delay: float = 0.0
     jitter: float = 0.0
@@ -33,7 +33,7 @@ class Weather:
 class Line:
     """In steady weather with no jitter, datagrams come out in the order in which they went in."""
 
-    def __init__(self, weather: Weather, random: Random) -> None:
+    def __init__(self, weather: NetworkConditions, random: Random) -> None:
         self.weather = weather
         self.dark_until = -math.inf
         self._random = random

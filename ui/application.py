@@ -11,7 +11,7 @@ from PySide6.QtCore import QBuffer, Qt, QTimer
 from PySide6.QtGui import QOffscreenSurface, QOpenGLContext
 from PySide6.QtWidgets import QApplication
 
-from ui.bus import Mailbox, Send, Switchboard
+from ui.bus import Mailbox, Send, UiBus
 from ui.settings import Settings
 from ui.theme import apply_theme
 from ui.window import Window
@@ -49,14 +49,14 @@ class Application:
         """With no settings, the window is for a screenshot."""
         self._loop: asyncio.AbstractEventLoop = qasync.QEventLoop(qt_application())
         self._mailbox = Mailbox()
-        self._board = Switchboard(send)
+        self._bus = UiBus(send)
         # Antialiasing halves the frame rate of a software renderer.
-        self._window = Window(title, self._board, leave, settings, antialias=not (settings and _renders_in_software()))
+        self._window = Window(title, self._bus, leave, settings, antialias=not (settings and _renders_in_software()))
         self._window.show()
 
     @property
     def wanted(self) -> tuple[type[BaseModel], ...]:
-        return self._board.wanted
+        return self._bus.wanted
 
     def post(self, message: BaseModel) -> None:
         if self._mailbox.put(message):
@@ -88,4 +88,4 @@ class Application:
 
     def _deliver(self) -> None:
         for message in self._mailbox.take():
-            self._board.deliver(message)
+            self._bus.deliver(message)

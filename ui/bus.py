@@ -16,7 +16,7 @@ Send = Callable[[BaseModel], None]
 log = logging.getLogger(__name__)
 
 
-class Switchboard:
+class UiBus:
     """Each part of the window says here what it wants to hear. They hear it in the order in which they asked."""
 
     def __init__(self, send: Send) -> None:

@@ -27,9 +27,9 @@ def install(bench: Workbench) -> None:
 
 def _sandbox_menu(bench: Workbench) -> None:
     for title, command in _SANDBOX_COMMANDS.items():
-        bench.add_command("Sandbox", title, partial(bench.board.send, Say(text=command)))
+        bench.add_command("Sandbox", title, partial(bench.bus.send, Say(text=command)))
     entry = bench.menu("Sandbox").menuAction()
     entry.setVisible(False)
-    bench.board.on(PhaseChanged, lambda news: entry.setEnabled(news.phase.is_playing))
-    bench.board.on(WorldReset, lambda _: entry.setVisible(False))
-    bench.board.on(ServerName, lambda server: entry.setVisible(server.name == SANDBOX_NAME))
+    bench.bus.on(PhaseChanged, lambda news: entry.setEnabled(news.phase.is_playing))
+    bench.bus.on(WorldReset, lambda _: entry.setVisible(False))
+    bench.bus.on(ServerName, lambda server: entry.setVisible(server.name == SANDBOX_NAME))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from actors.messages.chat import ChatLine
 from actors.messages.interaction import Toast
 from protocol.enums import ChatType
-from ui.bus import Switchboard
+from ui.bus import UiBus
 
 _TOAST_COLOR = "#F2E6C8"
 _DEFAULT_COLOR = "#80FF7F"
@@ -36,5 +36,5 @@ def notice_of(line: ChatLine) -> Notice:
     return Notice(str(line), _COLORS.get(line.chat_type, _DEFAULT_COLOR))
 
 
-def on_notice(board: Switchboard, show: Callable[[Notice], None]) -> None:
-    board.on(Toast, lambda toast: show(Notice(toast.text, _TOAST_COLOR)))
+def on_notice(bus: UiBus, show: Callable[[Notice], None]) -> None:
+    bus.on(Toast, lambda toast: show(Notice(toast.text, _TOAST_COLOR)))

@@ -59,7 +59,7 @@ def _keys(bench: Workbench) -> None:
     problems = [f"no action is called {name}" for name in written if name not in names]
     problems += [f"no key is called {key}" for keys in written.values() for key in keys if not spelled_key(key)]
     if problems:
-        bench.board.deliver(Toast(text=f"In the settings file, under [keys], {'; '.join(problems)}."))
+        bench.bus.deliver(Toast(text=f"In the settings file, under [keys], {'; '.join(problems)}."))
     chosen = {name: [spelled_key(key) or key for key in keys] for name, keys in written.items()}
     keymap.choose(settings.current.key_preset, chosen)
     for preset, title in _PRESET_TITLES.items():
@@ -88,5 +88,5 @@ def _layout(bench: Workbench) -> None:
         WindowVerb.LOCK_LAYOUT: lock.toggle,
         WindowVerb.FRAME_RATE: partial(layout.reveal_titled, "Health"),
     }
-    bench.board.on(WindowAsked, lambda asked: verbs[asked.verb]() if asked.verb in verbs else None)
+    bench.bus.on(WindowAsked, lambda asked: verbs[asked.verb]() if asked.verb in verbs else None)
     restore()

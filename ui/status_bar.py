@@ -10,7 +10,7 @@ from actors.messages.session import LinkMeasured, LinkStalled, Phase, PhaseChang
 from actors.messages.shell import PreparingSandbox, Stopped
 from physics.coordinates import Pose, map_label, to_wire
 from protocol.messages.login import ServerName
-from ui.bus import Switchboard
+from ui.bus import UiBus
 from ui.theme import Tone, plain_label
 from ui.world_view import WorldView
 
@@ -39,7 +39,7 @@ class _Row(QWidget):
 
 
 class StatusBar(QStatusBar):
-    def __init__(self, board: Switchboard, world: WorldView) -> None:
+    def __init__(self, bus: UiBus, world: WorldView) -> None:
         super().__init__(sizeGripEnabled=False)
         self._world = world
         self._phase, self._server = Phase.CONNECTING, ""
@@ -51,15 +51,15 @@ class StatusBar(QStatusBar):
         self.addPermanentWidget(_Row(self.connection, self.stalled, self.no_scenery, self.location, self.round_trip), 1)
         self._forget()
 
-        board.on(PhaseChanged, lambda news: self._show_connection(news.phase, self._server))
-        board.on(PreparingSandbox, lambda _: self.connection.setText(_PREPARING))
-        board.on(Stopped, lambda _: self._show_connection(Phase.CLOSED, self._server))
-        board.on(ServerName, lambda news: self._show_connection(self._phase, news.name[:_LONGEST_SERVER_NAME]))
-        board.on(LinkMeasured, lambda news: self.round_trip.setText(f"Round trip {news.round_trip * 1000:.0f} ms"))
-        board.on(LinkStalled, lambda news: self._show_stall(news.stalled))
-        board.on(WorldReset, lambda _: self._forget())
+        bus.on(PhaseChanged, lambda news: self._show_connection(news.phase, self._server))
+        bus.on(PreparingSandbox, lambda _: self.connection.setText(_PREPARING))
+        bus.on(Stopped, lambda _: self._show_connection(Phase.CLOSED, self._server))
+        bus.on(ServerName, lambda news: self._show_connection(self._phase, news.name[:_LONGEST_SERVER_NAME]))
+        bus.on(LinkMeasured, lambda news: self.round_trip.setText(f"Round trip {news.round_trip * 1000:.0f} ms"))
+        bus.on(LinkStalled, lambda news: self._show_stall(news.stalled))
+        bus.on(WorldReset, lambda _: self._forget())
         for kind in (Frame, GameDataKnown):
-            board.on(kind, lambda _: self._show_place())
+            bus.on(kind, lambda _: self._show_place())
 
     def _forget(self) -> None:
         self._show_connection(self._phase, "")

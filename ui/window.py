@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QMainWindow
 
 from actors.messages.shell import Showing
 from ui import connecting, menus, overlays, remembering
-from ui.bus import Switchboard
+from ui.bus import UiBus
 from ui.docks import chat, combat, console, inspector, items, toasts, traffic
 from ui.docks.live import LiveDock
 from ui.docks.log import Log
@@ -31,7 +31,7 @@ class Window(QMainWindow):
     def __init__(
         self,
         title: str,
-        board: Switchboard,
+        bus: UiBus,
         leave: Callable[[], None],
         settings: Settings | None = None,
         *,
@@ -40,21 +40,21 @@ class Window(QMainWindow):
         super().__init__()
         self._leave = leave
         self.setWindowTitle(title)
-        self.world = WorldView(board)
-        self.view = SceneView(board, self.world, antialias=antialias)
-        self.status = StatusBar(board, self.world)
+        self.world = WorldView(bus)
+        self.view = SceneView(bus, self.world, antialias=antialias)
+        self.status = StatusBar(bus, self.world)
         self.setCentralWidget(self.view)
         self.setStatusBar(self.status)
         LayoutBeforePaint(self)
 
-        self.bench = Workbench(self, board, self.world, self.view, settings or UnsavedSettings())
-        bind_playing_keys(self.bench.controls, board.send)
+        self.bench = Workbench(self, bus, self.world, self.view, settings or UnsavedSettings())
+        bind_playing_keys(self.bench.controls, bus.send)
         Keyboard(self, self.bench.controls, home=self.view)
         room = self.screen().availableSize() * 0.95
         self.resize(min(_SIZE[0], room.width()), min(_SIZE[1], room.height()))
         for feature in _FEATURES:
             feature.install(self.bench)
-        board.on(Showing, lambda news: self.setWindowTitle(f"acdream: {news.title}"))
+        bus.on(Showing, lambda news: self.setWindowTitle(f"acdream: {news.title}"))
         self.view.setFocus()
 
     def portrait(self) -> QPixmap:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, TypeVar
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu
 
-from ui.bus import Switchboard
+from ui.bus import UiBus
 from ui.input.controls import Controls
 from ui.input.keymap import Action
 from ui.layout import Layout, Preset, Slot
@@ -26,14 +26,14 @@ class Workbench:
     """Parts of the window tell each other things with `board.deliver`, and the actors with `board.send`."""
 
     def __init__(
-        self, window: QMainWindow, board: Switchboard, world: WorldView, view: "SceneView", settings: Settings
+        self, window: QMainWindow, bus: UiBus, world: WorldView, view: "SceneView", settings: Settings
     ) -> None:
         self.window = window
-        self.board = board
+        self.bus = bus
         self.world = world
         self.view = view
         self.settings = settings
-        self.controls = Controls(board.send)
+        self.controls = Controls(bus.send)
         self.layout = Layout(window)
         self._menus = {title.replace("&", ""): QMenu(title, window, toolTipsVisible=True) for title in _MENUS}
         for menu in self._menus.values():

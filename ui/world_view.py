@@ -9,22 +9,22 @@ from actors.messages.session import WorldReset
 from actors.messages.world import EntityChanged, EntityRemoved, FellowsChanged
 from physics.coordinates import Pose
 from resources.library import Library
-from ui.bus import Switchboard
+from ui.bus import UiBus
 
 
 class WorldView:
     """Make it before the parts that read it, so that it hears each message first."""
 
-    def __init__(self, board: Switchboard) -> None:
+    def __init__(self, bus: UiBus) -> None:
         self.entities: dict[int, Entity] = {}
         self.absent: dict[int, Absence] = {}
         self._forget()
-        board.on(WorldReset, lambda _: self._forget())
-        board.on(EntityChanged, lambda news: self.entities.update({news.entity.guid: news.entity}))
-        board.on(EntityRemoved, lambda news: self.entities.pop(news.guid, None))
-        board.on(AbsenceChanged, self._note_absence)
+        bus.on(WorldReset, lambda _: self._forget())
+        bus.on(EntityChanged, lambda news: self.entities.update({news.entity.guid: news.entity}))
+        bus.on(EntityRemoved, lambda news: self.entities.pop(news.guid, None))
+        bus.on(AbsenceChanged, self._note_absence)
         for kind in (Frame, Inspected, ShapesKnown, SelectionChanged, FellowsChanged, GameDataKnown):
-            board.on(kind, self._note)
+            bus.on(kind, self._note)
 
     def _forget(self) -> None:
         self.entities.clear()

@@ -3,7 +3,7 @@
 from actors.messages.character import Raise, Sheet, SheetChanged, Stat, Train
 from actors.messages.requests import Outcome
 from actors.messages.session import Send
-from actors.requests.sequential import TakingTurns
+from actors.requests.sequential import SequentialRequests
 from actors.runtime.actor import handles
 from actors.runtime.bus import Bus
 from protocol.codec import GameAction
@@ -11,7 +11,7 @@ from protocol.enums import AttributeId, VitalId
 from protocol.messages.character import RaiseAttribute, RaiseSkill, RaiseVital, TrainSkill
 
 
-class Advancement(TakingTurns[Raise | Train]):
+class Advancement(SequentialRequests[Raise | Train]):
     needs_life = False
 
     def __init__(self, bus: Bus) -> None:

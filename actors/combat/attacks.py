@@ -10,14 +10,14 @@ from dataclasses import dataclass
 from actors.combat.stances import suitable_stance
 from actors.messages.combat import Attack, AttackEnded, AttackStarted, ChangeStance, Fight, StanceChanged, StopAttacking
 from actors.messages.entity import Kind
-from actors.messages.items import Belongings
+from actors.messages.items import Inventory
 from actors.messages.movement import Escape, Halt, Jumped, KeysChanged, OrderEnded, OrderStarted
 from actors.messages.requests import Outcome, RequestFinished
 from actors.messages.session import Phase, PhaseChanged, Send
 from actors.messages.world import EntityRemoved, EntitySpawned
 from actors.requests.pending import WALK_FAILURES
 from actors.requests.refusals import Notice, complaint_in
-from actors.requests.sequential import OWN_TICKET, REPLY_TIME, TakingTurns
+from actors.requests.sequential import OWN_TICKET, REPLY_TIME, SequentialRequests
 from actors.runtime.actor import WorldReader, handles
 from actors.runtime.bus import Bus
 from physics.motion.orders import Ending
@@ -47,13 +47,13 @@ class _Series:
     cancelled: bool = False
 
 
-class Attacks(TakingTurns[Attack], WorldReader):
-    latest_only = (Belongings,)
+class Attacks(SequentialRequests[Attack], WorldReader):
+    latest_only = (Inventory,)
     needs_to_stand = True
 
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
-        self._belongings = Belongings()
+        self._belongings = Inventory()
         self._dead: set[int] = set()
         self._chasing = False
         self._mode = CombatMode.PEACE
@@ -100,7 +100,7 @@ class Attacks(TakingTurns[Attack], WorldReader):
         super().finish(outcome, reason)
 
     @handles
-    def _note_belongings(self, belongings: Belongings) -> None:
+    def _note_belongings(self, belongings: Inventory) -> None:
         self._belongings = belongings
 
     @handles

@@ -6,10 +6,10 @@ our character was seen to make its gestures, and nothing went wrong meanwhile.
 
 from actors.messages.character import Sheet, SheetChanged
 from actors.messages.combat import Cast, ChangeStance
-from actors.messages.interaction import Abandon, Exchange, ExchangeEnded, ExchangeSent
+from actors.messages.interaction import CancelServerAction, ServerAction, ServerActionEnded, ServerActionSent
 from actors.messages.requests import Outcome, RequestFinished
 from actors.messages.world import PlayerKnown
-from actors.requests.sequential import OWN_TICKET, TakingTurns
+from actors.requests.sequential import OWN_TICKET, SequentialRequests
 from actors.runtime.actor import handles
 from actors.runtime.bus import Bus
 from protocol import errors
@@ -22,14 +22,14 @@ from protocol.messages.objects import Script
 _FIZZLE_EFFECT = 0x51
 
 
-class Casting(TakingTurns[Cast]):
+class Casting(SequentialRequests[Cast]):
     latest_only = (SheetChanged,)
 
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
         self._sheet = Sheet()
         self._player: int | None = None
-        self._awaited: ChangeStance | Exchange | None = None
+        self._awaited: ChangeStance | ServerAction | None = None
         self._gestured = self._fizzled = False
 
     def begin(self, request: Cast) -> None:
@@ -41,14 +41,14 @@ class Casting(TakingTurns[Cast]):
             self.emit(self._awaited)
 
     def abandon(self) -> None:
-        if isinstance(self._awaited, Exchange):
-            self.emit(Abandon(exchange=self._awaited))
+        if isinstance(self._awaited, ServerAction):
+            self.emit(CancelServerAction(exchange=self._awaited))
         else:
             self.finish(Outcome.CANCELLED, "It was withdrawn.")
 
     def finish(self, outcome: Outcome, reason: str = "") -> None:
-        if isinstance(self._awaited, Exchange):
-            self.emit(Abandon(exchange=self._awaited))
+        if isinstance(self._awaited, ServerAction):
+            self.emit(CancelServerAction(exchange=self._awaited))
         self._awaited = None
         super().finish(outcome, reason)
 
@@ -77,11 +77,11 @@ class Casting(TakingTurns[Cast]):
             return
         spell, target = request.spell, request.target
         action = CastUntargetedSpell(spell=spell) if target is None else CastTargetedSpell(target=target, spell=spell)
-        self._awaited = Exchange(action=action)
+        self._awaited = ServerAction(action=action)
         self.emit(self._awaited)
 
     @handles
-    def _start_watching(self, sent: ExchangeSent) -> None:
+    def _start_watching(self, sent: ServerActionSent) -> None:
         """What was seen while the cast waited its turn belongs to another action."""
         if sent.exchange is self._awaited:
             self._gestured = self._fizzled = False
@@ -99,7 +99,7 @@ class Casting(TakingTurns[Cast]):
         self._fizzled |= effect.guid == self._player and effect.script == _FIZZLE_EFFECT
 
     @handles
-    def _judge(self, ended: ExchangeEnded) -> None:
+    def _judge(self, ended: ServerActionEnded) -> None:
         if ended.exchange is not self._awaited:
             return
         self._awaited = None

@@ -4,7 +4,7 @@ from actors.messages.combat import Place, Recall
 from actors.messages.requests import Outcome
 from actors.messages.session import Phase, PhaseChanged, Send
 from actors.requests.refusals import Notice, complaint_in
-from actors.requests.sequential import TakingTurns
+from actors.requests.sequential import SequentialRequests
 from actors.runtime.actor import handles
 from actors.runtime.bus import Bus
 from protocol.enums import ChatType
@@ -15,7 +15,7 @@ LONGEST_RITUAL = 30.0
 _ACTIONS = {Place.LIFESTONE: TeleToLifestone, Place.MARKETPLACE: TeleToMarketplace}
 
 
-class Recalls(TakingTurns[Recall]):
+class Recalls(SequentialRequests[Recall]):
     needs_to_stand = True
 
     def __init__(self, bus: Bus) -> None:

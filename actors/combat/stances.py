@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from pydantic import BaseModel
 
 from actors.messages.combat import ChangeStance, StanceChanged, ToggleStance
-from actors.messages.items import Belongings
+from actors.messages.items import Inventory
 from actors.messages.requests import Outcome
 from actors.messages.session import Send
 from actors.messages.world import PlayerKnown
-from actors.requests.sequential import TakingTurns
+from actors.requests.sequential import SequentialRequests
 from actors.runtime.actor import handles
 from actors.runtime.bus import Bus
 from protocol.enums import CombatMode, EquipSlot
@@ -25,14 +25,14 @@ _NEEDS = {
 }
 
 
-def suitable_stance(belongings: Belongings) -> CombatMode:
+def suitable_stance(belongings: Inventory) -> CombatMode:
     filled = {item.wielded_location for item in belongings.equipment}
     if EquipSlot.HELD in filled:
         return CombatMode.MAGIC
     return CombatMode.MISSILE if EquipSlot.MISSILE_WEAPON in filled else CombatMode.MELEE
 
 
-def obstacle(mode: CombatMode, belongings: Belongings) -> str:
+def obstacle(mode: CombatMode, belongings: Inventory) -> str:
     """Why the server would not let us fight in this stance, if it would not."""
     if mode is not CombatMode.PEACE and mode is not suitable_stance(belongings):
         return _NEEDS[mode]
@@ -46,14 +46,14 @@ def obstacle(mode: CombatMode, belongings: Belongings) -> str:
     return ""
 
 
-class Stances(TakingTurns[ChangeStance]):
-    latest_only = (Belongings,)
+class Stances(SequentialRequests[ChangeStance]):
+    latest_only = (Inventory,)
 
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
         self._mode = CombatMode.PEACE
         self._asked = CombatMode.PEACE
-        self._belongings = Belongings()
+        self._belongings = Inventory()
 
     def recap(self) -> Iterator[BaseModel]:
         yield StanceChanged(mode=self._mode)
@@ -68,7 +68,7 @@ class Stances(TakingTurns[ChangeStance]):
             self.emit(Send(message=ChangeCombatMode(mode=self._asked)))
 
     @handles
-    def _note_belongings(self, belongings: Belongings) -> None:
+    def _note_belongings(self, belongings: Inventory) -> None:
         self._belongings = belongings
 
     @handles

@@ -43,7 +43,7 @@ class Origin:
 
 
 @dataclass(frozen=True, slots=True)
-class Dossier:
+class EntityHistory:
     origin: Origin | None = None
     changed: Histories = field(default_factory=dict)
 
@@ -55,7 +55,7 @@ class Dossier:
         history = self.changed.get(name) or (self.origin.history(name) if self.origin else ())
         return history[-1].new if history else None
 
-    def noting(self, cause: Cause, readings: Iterable[Reading]) -> "Dossier":
+    def noting(self, cause: Cause, readings: Iterable[Reading]) -> "EntityHistory":
         changed = dict(self.changed)
         for name, path, value in readings:
             history = changed.get(name)
@@ -68,18 +68,20 @@ class Dossier:
                 history = history[:-1] if _same(history[-1].old, value) else history
             kept = MOST_MOVES if name in _MOVES else MOST_CHANGES
             changed[name] = (*history[1 - kept :], Change(cause, path, old, value))
-        return Dossier(self.origin, changed)
+        return EntityHistory(self.origin, changed)
 
-    def with_event(self, name: str, cause: Cause, path: FieldPath, what: object) -> "Dossier":
+    def with_event(self, name: str, cause: Cause, path: FieldPath, what: object) -> "EntityHistory":
         return self.noting(cause, [(name, path, what)])
 
     def move_numbered(self, number: int) -> Cause | None:
         causes = (change.cause for name in _MOVES for change in self.changed.get(name, ()))
         return next((cause for cause in causes if cause.number == number), None)
 
-    def without(self, cause: Cause) -> "Dossier":
+    def without(self, cause: Cause) -> "EntityHistory":
         """As if that message had never come: a body's stamps are judged only after its news has been noted."""
-        return Dossier(self.origin, {name: _without(name, history, cause) for name, history in self.changed.items()})
+        return EntityHistory(
+            self.origin, {name: _without(name, history, cause) for name, history in self.changed.items()}
+        )
 
 
 def _same(old: Any, new: Any) -> bool:

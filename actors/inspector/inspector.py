@@ -13,7 +13,7 @@ from actors.inspector.fields import (
     property_values,
     stamp_readings,
 )
-from actors.inspector.history import Dossier, Origin
+from actors.inspector.history import EntityHistory, Origin
 from actors.inspector.mentions import mentioned_in
 from actors.messages.entity import NO_PROPERTIES, Entity
 from actors.messages.inspector import (
@@ -23,13 +23,13 @@ from actors.messages.inspector import (
     MENTIONS,
     Absence,
     AbsenceChanged,
+    AbsenceKind,
     Cause,
     Correction,
     Inspected,
-    Sighting,
-    SightingsKnown,
-    SightingsWanted,
-    Standing,
+    ServerPosition,
+    ServerPositionsKnown,
+    ServerPositionsWanted,
 )
 from actors.messages.interaction import Select, SelectionChanged
 from actors.messages.movement import PositionCorrected
@@ -52,7 +52,7 @@ RECENT = 60.0
 _MOST_AWAITED = 8_192
 """Traffic runs ahead of its effects by no more than WorldState's inbox holds before the link is held back."""
 
-_NEW = Dossier()
+_NEW = EntityHistory()
 
 
 class Inspector(OnDemand):
@@ -61,8 +61,8 @@ class Inspector(OnDemand):
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
         self._entities: dict[int, Entity] = {}
-        self._dossiers: dict[int, Dossier] = {}
-        self._absent: dict[Standing, dict[int, Absence]] = {standing: {} for standing in Standing}
+        self._dossiers: dict[int, EntityHistory] = {}
+        self._absent: dict[AbsenceKind, dict[int, Absence]] = {standing: {} for standing in AbsenceKind}
         self._inspected: int | None = None
         self._awaited: deque[Traffic] = deque(maxlen=_MOST_AWAITED)
         """Messages whose effects may be yet to come."""
@@ -125,7 +125,7 @@ class Inspector(OnDemand):
         if last and last.class_id != entity.class_id:  # ACE reuses guids.
             dossier = _NEW
         if dossier.origin is None or last is None:
-            what, dossier = "created", Dossier(Origin(cause, _bare(entity), spawned.physics), dossier.changed)
+            what, dossier = "created", EntityHistory(Origin(cause, _bare(entity), spawned.physics), dossier.changed)
             dossier = self._with_properties(dossier, entity, cause)
         else:
             what = "created again" if absence else "described again"
@@ -137,7 +137,7 @@ class Inspector(OnDemand):
             self.emit(AbsenceChanged(guid=guid, absence=None))
         self._file(guid, dossier.with_event(EXISTENCE, cause, ("guid",), what))
 
-    def _with_properties(self, dossier: Dossier, entity: Entity, cause: Cause) -> Dossier:
+    def _with_properties(self, dossier: EntityHistory, entity: Entity, cause: Cause) -> EntityHistory:
         """Only the player has any at its creation. Those that its description does not hold came in some update."""
         traffic = self._player_description
         for name, value in property_values(entity).items():
@@ -165,18 +165,18 @@ class Inspector(OnDemand):
             self._file(guid, dossier.with_event(CORRECTIONS, cause, ("origin",), correction))
 
     @handles
-    def _give_sightings(self, wanted: SightingsWanted) -> None:
+    def _give_sightings(self, wanted: ServerPositionsWanted) -> None:
         since, sightings = self.now - self._began - RECENT, {}
         for guid in wanted.guids:
             dossier = self._dossiers.get(guid, _NEW)
             corrections = tuple(each for each in dossier.changed.get(CORRECTIONS, ()) if each.cause.time >= since)
-            sightings[guid] = Sighting(dossier.latest("position"), dossier.latest("movement"), corrections)
-        self.emit(SightingsKnown(sightings=sightings))
+            sightings[guid] = ServerPosition(dossier.latest("position"), dossier.latest("movement"), corrections)
+        self.emit(ServerPositionsKnown(sightings=sightings))
 
     @handles
     def _remove(self, removed: EntityRemoved) -> None:
         guid, (cause, _) = removed.guid, self._cause(removed)
-        self._absent_from_now(guid, Absence(Standing.REMOVED, removed.reason, cause, self._entities.pop(guid)))
+        self._absent_from_now(guid, Absence(AbsenceKind.REMOVED, removed.reason, cause, self._entities.pop(guid)))
         self._file(guid, self._dossiers[guid].with_event(EXISTENCE, cause, ("guid",), f"removed: {removed.reason}"))
 
     @handles
@@ -200,7 +200,7 @@ class Inspector(OnDemand):
     def _note_missing(self, guid: int, cause: Cause) -> None:
         if guid not in self._dossiers:
             self._dossiers[guid] = _NEW
-            self._absent_from_now(guid, Absence(Standing.NEVER_CREATED, f"first named by {cause.name}", cause))
+            self._absent_from_now(guid, Absence(AbsenceKind.NEVER_CREATED, f"first named by {cause.name}", cause))
 
     def _absent_from_now(self, guid: int, absence: Absence) -> None:
         absent = self._absent[absence.standing]
@@ -214,7 +214,7 @@ class Inspector(OnDemand):
     def _absence(self, guid: int) -> Absence | None:
         return next((absent[guid] for absent in self._absent.values() if guid in absent), None)
 
-    def _file(self, guid: int, dossier: Dossier) -> None:
+    def _file(self, guid: int, dossier: EntityHistory) -> None:
         self._dossiers[guid] = dossier
         if guid == self._inspected:
             self.emit(self._report())

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from enum import Enum, IntFlag
 
-from actors.items.request_task import Errand, ErrandError, Guids, Steps, carry_out
+from actors.items.request_task import Guids, RequestError, RequestTask, Steps, carry_out
 from actors.messages.items import Appraisal, Examine, Examined
 from actors.messages.requests import Outcome
 from actors.messages.session import Send
@@ -20,7 +20,7 @@ _LEVEL_REQUIREMENT = 7
 
 
 @carry_out.register
-def _examine(request: Examine, errand: Errand) -> Steps[Guids]:
+def _examine(request: Examine, errand: RequestTask) -> Steps[Guids]:
     vendor = errand.world.vendor
     wares = {ware.guid: ware.game for ware in vendor.stock} if vendor else {}
     game = wares.get(request.guid) or errand.entity(request.guid).game
@@ -30,7 +30,7 @@ def _examine(request: Examine, errand: Errand) -> Steps[Guids]:
         "The server did not answer.",
     )
     if not reply.success and not reply.flags:
-        raise ErrandError(Outcome.GONE, "The server cannot find it.")
+        raise RequestError(Outcome.GONE, "The server cannot find it.")
     errand.world.emit(Examined(request=request, appraisal=describe(game, reply)))
     return ()
 

@@ -1,16 +1,16 @@
 """What a key, a double click or a drag onto the landscape means for the thing that it lands on."""
 
 from actors.items.moving import put
-from actors.items.request_task import Errand, Guids, Steps, carry_out, not_sent
+from actors.items.request_task import Guids, RequestTask, Steps, carry_out, not_sent
 from actors.items.using import use
 from actors.messages.entity import Entity
 from actors.messages.interaction import Request, Verb
-from actors.messages.items import Drop, Give, ItemIntent, Put, TossedAt, UseOn, is_container, usual_action
+from actors.messages.items import Drop, DropOn, Give, ItemIntent, Put, UseOn, is_container, usual_action
 from protocol.enums import DescriptionFlag
 
 
 @carry_out.register
-def _act(request: Request, errand: Errand) -> Steps[Guids]:
+def _act(request: Request, errand: RequestTask) -> Steps[Guids]:
     if request.guid is None:
         raise not_sent("Nothing selected")
     thing = errand.entity(request.guid)
@@ -25,7 +25,7 @@ def _act(request: Request, errand: Errand) -> Steps[Guids]:
 
 
 @carry_out.register
-def _toss(toss: TossedAt, errand: Errand) -> Steps[Guids]:
+def _toss(toss: DropOn, errand: RequestTask) -> Steps[Guids]:
     meant = _meaning(errand.own(toss.guid), errand.world.entities.get(toss.target or 0))
     return (yield from carry_out(meant, errand))
 

@@ -1,16 +1,17 @@
-"""Errands: carries out requests about things, one after another, and says how each ended."""
+"""ItemRequests: carries out requests about things, one after another, and says how each ended."""
 
 from collections import deque
 
 from pydantic import BaseModel
 
 from actors.items import examining, gestures, moving, trading, using  # noqa: F401  Each registers its steps.
-from actors.items.request_task import Errand, ErrandError, Guids, Surroundings
-from actors.messages.interaction import Abandon, ExchangeEnded, ExchangeSent, Request, Toast
+from actors.items.request_task import Guids, RequestError, RequestTask, Surroundings
+from actors.messages.interaction import CancelServerAction, Request, ServerActionEnded, ServerActionSent, Toast
 from actors.messages.items import (
     Buy,
     Close,
     Drop,
+    DropOn,
     Equip,
     Examine,
     Give,
@@ -19,12 +20,11 @@ from actors.messages.items import (
     Put,
     Sell,
     Split,
-    TossedAt,
     Use,
     UseOn,
 )
 from actors.messages.movement import Escape
-from actors.messages.requests import Intent, Outcome, RequestFinished, Withdraw
+from actors.messages.requests import CancelRequest, Intent, Outcome, RequestFinished
 from actors.messages.session import Phase
 from actors.runtime.actor import earliest, handles
 from actors.runtime.bus import Bus
@@ -32,18 +32,18 @@ from protocol.messages.appraisal import IdentifyObjectResponse
 from protocol.messages.chat import SystemChat, TransientText, WeenieError, WeenieErrorWithString
 from protocol.messages.items import InventoryPutObjInContainer, UseDone
 
-_InTurn = Use | UseOn | Open | Close | Put | Equip | Drop | Give | Split | Merge | Buy | Sell | TossedAt
+_InTurn = Use | UseOn | Open | Close | Put | Equip | Drop | Give | Split | Merge | Buy | Sell | DropOn
 _Words = SystemChat | TransientText | WeenieError | WeenieErrorWithString
-_Replies = ExchangeSent | ExchangeEnded | UseDone | IdentifyObjectResponse | InventoryPutObjInContainer
+_Replies = ServerActionSent | ServerActionEnded | UseDone | IdentifyObjectResponse | InventoryPutObjInContainer
 
 
-class Errands(Surroundings):
+class ItemRequests(Surroundings):
     """An errand chooses its packs and slots only when its turn comes, from what the ones before it have left."""
 
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
         self._waiting: deque[Intent] = deque()
-        self._running: list[Errand] = []
+        self._running: list[RequestTask] = []
 
     @property
     def deadline(self) -> float | None:
@@ -81,10 +81,10 @@ class Errands(Surroundings):
             self._begin(request)
 
     @handles
-    def _withdraw(self, withdraw: Withdraw) -> None:
+    def _withdraw(self, withdraw: CancelRequest) -> None:
         if withdraw.request in self._waiting:
             self._waiting.remove(withdraw.request)
-            self._fail(withdraw.request, ErrandError(Outcome.CANCELLED, "It was withdrawn."))
+            self._fail(withdraw.request, RequestError(Outcome.CANCELLED, "It was withdrawn."))
         for errand in self._running:
             if errand.request == withdraw.request:
                 self._stop(errand)
@@ -93,25 +93,25 @@ class Errands(Surroundings):
     def _escape(self, _: Escape) -> None:
         """Ends what is under way, and whatever else the player has asked for. A script's later requests stand."""
         for request in [each for each in self._waiting if not each.ticket]:
-            self._withdraw(Withdraw(request=request))
+            self._withdraw(CancelRequest(request=request))
         for errand in self._acting():
             self._stop(errand)
 
-    def _stop(self, errand: Errand) -> None:
+    def _stop(self, errand: RequestTask) -> None:
         errand.withdrawn = True
         if errand.exchange:
-            self.emit(Abandon(exchange=errand.exchange))
+            self.emit(CancelServerAction(exchange=errand.exchange))
 
-    def _acting(self) -> list[Errand]:
+    def _acting(self) -> list[RequestTask]:
         """A key or a click that has had its reply holds nothing up, though its effect may be still to come."""
         return [each for each in self._running if each.exchange or not isinstance(each.request, Examine | Request)]
 
     def _begin(self, request: Intent) -> None:
         if self.phase is Phase.IN_WORLD or (self.phase is Phase.PORTAL_SPACE and isinstance(request, Examine)):
-            self._running.append(errand := Errand(request, self))
+            self._running.append(errand := RequestTask(request, self))
             self._resume(errand)
         else:
-            self._fail(request, ErrandError(Outcome.NOT_SENT, "Not in world"))
+            self._fail(request, RequestError(Outcome.NOT_SENT, "Not in world"))
 
     def _advance(self) -> None:
         for errand in list(self._running):
@@ -119,20 +119,20 @@ class Errands(Surroundings):
         while self._waiting and not self._acting() and self.phase is not Phase.PORTAL_SPACE:
             self._begin(self._waiting.popleft())
 
-    def _resume(self, errand: Errand) -> None:
+    def _resume(self, errand: RequestTask) -> None:
         try:
             errand.due = next(errand.steps)
             return
         except StopIteration as done:
             guids: Guids = done.value
             self.emit(RequestFinished(request=errand.request, outcome=Outcome.ANSWERED, guids=guids))
-        except ErrandError as failure:
+        except RequestError as failure:
             in_chat = (*errand.complaints(), *(line.text for line in errand.heard(SystemChat)))
             failure.quiet |= failure.reason in in_chat or any(done.error for done in errand.heard(UseDone))
             self._fail(errand.request, failure)
         self._running.remove(errand)
 
-    def _fail(self, request: Intent, failure: ErrandError) -> None:
+    def _fail(self, request: Intent, failure: RequestError) -> None:
         if not (request.ticket or failure.quiet or failure.outcome is Outcome.CANCELLED):
             self.emit(Toast(text=failure.reason))
         self.emit(RequestFinished(request=request, outcome=failure.outcome, reason=failure.reason))

@@ -1,6 +1,6 @@
 """Moving items between the ground, chests, packs, our body and other people."""
 
-from actors.items.request_task import Errand, ErrandError, Guids, Steps, carry_out, not_sent
+from actors.items.request_task import Guids, RequestError, RequestTask, Steps, carry_out, not_sent
 from actors.items.slots import in_the_way, slots_for
 from actors.items.using import open_up
 from actors.messages.entity import Entity
@@ -33,15 +33,15 @@ from protocol.messages.objects import CreateObject
 
 
 @carry_out.register
-def _put(request: Put, errand: Errand) -> Steps[Guids]:
+def _put(request: Put, errand: RequestTask) -> Steps[Guids]:
     yield from put(errand, errand.entity(request.guid), request.container, request.position)
     return (request.guid,)
 
 
-def put(errand: Errand, item: Entity, container: int | None = None, position: int = 0) -> Steps[None]:
+def put(errand: RequestTask, item: Entity, container: int | None = None, position: int = 0) -> Steps[None]:
     world = errand.world
     if item.is_creature:
-        raise ErrandError(Outcome.NOT_SENT, "A creature cannot be picked up.", quiet=True)
+        raise RequestError(Outcome.NOT_SENT, "A creature cannot be picked up.", quiet=True)
     if container is None and world.belongings.pack(item.container) and world.belongings.find(item.guid):
         return
     source = yield from _reach(errand, item)
@@ -61,7 +61,7 @@ def put(errand: Errand, item: Entity, container: int | None = None, position: in
     yield from errand.expect(has_arrived)
 
 
-def _reach(errand: Errand, item: Entity) -> Steps[int | None]:
+def _reach(errand: RequestTask, item: Entity) -> Steps[int | None]:
     """Opens the chest that the item is in. Returns what we must stand by to take it: None if we have it."""
     if errand.world.belongings.find(item.guid):
         return None
@@ -69,16 +69,16 @@ def _reach(errand: Errand, item: Entity) -> Steps[int | None]:
         return item.guid
     holder = errand.world.entities.get(item.container or 0)
     if holder is None or not is_container(holder):
-        raise ErrandError(Outcome.GONE, "Someone else has it.")
+        raise RequestError(Outcome.GONE, "Someone else has it.")
     chest = errand.entity(holder.container) if holder.container else holder
     yield from open_up(errand, chest)
     shown = errand.world.container
     if not shown or not any(each.guid in (item.guid, holder.guid) for each in shown.contents):
-        raise ErrandError(Outcome.GONE, f"It is no longer in the {chest.name}.")
+        raise RequestError(Outcome.GONE, f"It is no longer in the {chest.name}.")
     return chest.guid
 
 
-def _destination(errand: Errand, item: Entity, container: int | None, *, is_new: bool = False) -> Steps[Pack]:
+def _destination(errand: RequestTask, item: Entity, container: int | None, *, is_new: bool = False) -> Steps[Pack]:
     """Room is checked here because ACE takes the item from its place before it looks."""
     world = errand.world
     arrival = item.model_copy(update={"container": None}) if is_new else item
@@ -99,24 +99,24 @@ def _destination(errand: Errand, item: Entity, container: int | None, *, is_new:
     return pack
 
 
-def _showing(errand: Errand, guid: int) -> Pack | None:
+def _showing(errand: RequestTask, guid: int) -> Pack | None:
     chest = errand.world.container
     return chest if chest and chest.guid == guid else errand.world.belongings.pack(guid)
 
 
-def _walk_target(errand: Errand, source: int | None, container: int) -> int | None:
+def _walk_target(errand: RequestTask, source: int | None, container: int) -> int | None:
     """The server walks us only when something changes hands."""
     destination = None if errand.world.belongings.pack(container) else container
     return None if source == destination else source or destination
 
 
 @carry_out.register
-def _equip(request: Equip, errand: Errand) -> Steps[Guids]:
+def _equip(request: Equip, errand: RequestTask) -> Steps[Guids]:
     yield from equip(errand, errand.entity(request.guid), request.slots)
     return (request.guid,)
 
 
-def equip(errand: Errand, item: Entity, wanted: int | None = None) -> Steps[None]:
+def equip(errand: RequestTask, item: Entity, wanted: int | None = None) -> Steps[None]:
     world = errand.world
     slots = slots_for(item, world.belongings.equipment, wanted)
     if not slots:
@@ -136,7 +136,7 @@ def equip(errand: Errand, item: Entity, wanted: int | None = None) -> Steps[None
 
 
 @carry_out.register
-def _drop(request: Drop, errand: Errand) -> Steps[Guids]:
+def _drop(request: Drop, errand: RequestTask) -> Steps[Guids]:
     item = errand.own(request.guid)
     amount = _amount(item, request.amount)
     if amount == item.stack_size:
@@ -159,7 +159,7 @@ def _drop(request: Drop, errand: Errand) -> Steps[Guids]:
 
 
 @carry_out.register
-def _give(request: Give, errand: Errand) -> Steps[Guids]:
+def _give(request: Give, errand: RequestTask) -> Steps[Guids]:
     item, recipient = errand.own(request.guid), errand.entity(request.target)
     if recipient.guid == errand.world.player:
         raise not_sent("You have it already.")
@@ -170,7 +170,7 @@ def _give(request: Give, errand: Errand) -> Steps[Guids]:
 
 
 @carry_out.register
-def _split(request: Split, errand: Errand) -> Steps[Guids]:
+def _split(request: Split, errand: RequestTask) -> Steps[Guids]:
     stack = errand.entity(request.guid)
     if request.amount >= stack.stack_size:
         raise not_sent(f"A stack of {stack.stack_size:,} would have nothing left.")
@@ -190,7 +190,7 @@ def _split(request: Split, errand: Errand) -> Steps[Guids]:
 
 
 @carry_out.register
-def _merge(request: Merge, errand: Errand) -> Steps[Guids]:
+def _merge(request: Merge, errand: RequestTask) -> Steps[Guids]:
     stack, target = errand.entity(request.guid), errand.entity(request.target)
     if stack.class_id != target.class_id or stack.guid == target.guid or target.max_stack_size <= 1:
         raise not_sent("Only two stacks of the same thing can be merged.")
@@ -211,7 +211,7 @@ def _amount(stack: Entity, wanted: int | None) -> int:
     return stack.stack_size if wanted is None else wanted
 
 
-def _size_now(errand: Errand, stack: Entity) -> int:
+def _size_now(errand: RequestTask, stack: Entity) -> int:
     """In the place where it was."""
     world = errand.world
     if stack.carried:
@@ -221,5 +221,5 @@ def _size_now(errand: Errand, stack: Entity) -> int:
     return world.entities[stack.guid].stack_size if stack.guid in world.entities else 0
 
 
-def _expect_left(errand: Errand, stack: Entity, amount: int) -> Steps[None]:
+def _expect_left(errand: RequestTask, stack: Entity, amount: int) -> Steps[None]:
     yield from errand.expect(lambda: _size_now(errand, stack) <= stack.stack_size - amount)

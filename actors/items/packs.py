@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from actors.items.visit import Visitor
 from actors.messages.base import ActorMessage
 from actors.messages.entity import Entity
-from actors.messages.items import Belongings, ContainerChanged, Pack, takes_pack_slot
+from actors.messages.items import ContainerChanged, Inventory, Pack, takes_pack_slot
 from actors.messages.movement import OwnBodyChanged
 from actors.messages.session import Send
 from actors.messages.world import EntityChanged, EntityRemoved, PlayerKnown
@@ -46,7 +46,7 @@ class Packs(Visitor):
         self._deleted: set[int] = set()
         """They keep their places until the next change: a gift's place can overtake the end of its life in a hand."""
         self._open: int | None = None
-        self._belongings = Belongings()
+        self._belongings = Inventory()
         self._container: Pack | None = None
         self._shown: set[int] = set()
         self._stale = False
@@ -172,9 +172,9 @@ class Packs(Visitor):
             self._container = container
             self.emit(ContainerChanged(container=container))
 
-    def _gather(self) -> Belongings:
+    def _gather(self) -> Inventory:
         if self.player is None:
-            return Belongings()
+            return Inventory()
         me = self.entities.get(self.player)
         main = self._pack(
             self.player,
@@ -185,7 +185,7 @@ class Packs(Visitor):
         side = (self._pack_of(each) for each in main.packs if each.game.item_capacity and each.guid != self.player)
         worn = (each for each in self.entities.values() if each.wielder == self.player)
         totals = me.properties.ints if me else {}
-        return Belongings(
+        return Inventory(
             packs=(main, *side),
             equipment=tuple(sorted(worn, key=lambda item: item.wielded_location or 0)),
             burden=totals.get(_BURDEN, 0),

@@ -1,7 +1,7 @@
 """One request being carried out, and what it can see.
 
 The steps of an errand are a generator. It is resumed after each message, and yields the time by which it wants to be
-resumed anyway. It returns the guids that came of it, or raises `ErrandError`.
+resumed anyway. It returns the guids that came of it, or raises `RequestError`.
 """
 
 from collections.abc import Callable, Generator
@@ -11,8 +11,8 @@ from typing import Any, NamedTuple, TypeVar, get_args
 from pydantic import BaseModel
 
 from actors.messages.entity import Entity
-from actors.messages.interaction import Exchange, ExchangeEnded, ExchangeSent, Request
-from actors.messages.items import Belongings, ContainerChanged, Pack, Vendor, VendorChanged
+from actors.messages.interaction import Request, ServerAction, ServerActionEnded, ServerActionSent
+from actors.messages.items import ContainerChanged, Inventory, Pack, Vendor, VendorChanged
 from actors.messages.requests import Intent, Outcome
 from actors.messages.session import Phase, PhaseChanged
 from actors.messages.world import EntityRemoved
@@ -36,7 +36,7 @@ _ACE_CANNOT_FIND_IT = " not found!"
 """How its sentences for that end. They come with no error code."""
 
 
-class ErrandError(Exception):
+class RequestError(Exception):
     def __init__(self, outcome: Outcome, reason: str, *, quiet: bool = False) -> None:
         super().__init__(reason)
         self.outcome = outcome
@@ -45,8 +45,8 @@ class ErrandError(Exception):
         """The player is not told."""
 
 
-def not_sent(reason: str) -> ErrandError:
-    return ErrandError(Outcome.NOT_SENT, reason)
+def not_sent(reason: str) -> RequestError:
+    return RequestError(Outcome.NOT_SENT, reason)
 
 
 class Swing(NamedTuple):
@@ -62,7 +62,7 @@ class Surroundings(WorldReader):
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
         self.phase = Phase.CONNECTING
-        self.belongings = Belongings()
+        self.belongings = Inventory()
         self.container: Pack | None = None
         self.vendor: Vendor | None = None
         self.doors: dict[int, Swing] = {}
@@ -72,7 +72,7 @@ class Surroundings(WorldReader):
         self.phase = changed.phase
 
     @handles
-    def _note_belongings(self, belongings: Belongings) -> None:
+    def _note_belongings(self, belongings: Inventory) -> None:
         self.belongings = belongings
 
     @handles
@@ -100,13 +100,13 @@ class Surroundings(WorldReader):
         self.doors.pop(removed.guid, None)
 
 
-class Errand:
+class RequestTask:
     def __init__(self, request: Intent, world: Surroundings) -> None:
         self.request = request
         self.world = world
         self.steps = carry_out(request, self)
         self.due: float | None = None
-        self.exchange: Exchange | None = None
+        self.exchange: ServerAction | None = None
         """The one that has not ended yet."""
         self.withdrawn = False
         """It sends nothing more, but still sees what came of its latest action."""
@@ -114,7 +114,7 @@ class Errand:
 
     def entity(self, guid: int) -> Entity:
         if guid not in self.world.entities:
-            raise ErrandError(Outcome.GONE, "It is not there.")
+            raise RequestError(Outcome.GONE, "It is not there.")
         return self.world.entities[guid]
 
     def own(self, guid: int) -> Entity:
@@ -123,7 +123,7 @@ class Errand:
         raise not_sent(f"You do not have the {self.entity(guid).name}.")
 
     def hear(self, message: BaseModel) -> None:
-        if isinstance(message, ExchangeSent) and message.exchange is self.exchange:
+        if isinstance(message, ServerActionSent) and message.exchange is self.exchange:
             self._log.clear()
         self._log.setdefault(type(message), []).append(message)
 
@@ -135,13 +135,13 @@ class Errand:
         """The refusals that the server has put in the chat."""
         return [said for kind in get_args(Notice) for each in self.heard(kind) if (said := complaint_in(each))]
 
-    def ask(self, action: GameAction, target: int | None = None) -> Steps[ExchangeEnded]:
+    def ask(self, action: GameAction, target: int | None = None) -> Steps[ServerActionEnded]:
         if self.withdrawn:
-            raise ErrandError(Outcome.CANCELLED, "It was withdrawn.")
+            raise RequestError(Outcome.CANCELLED, "It was withdrawn.")
         self._log.clear()
-        self.exchange = exchange = Exchange(action=action, target=target, urgent=isinstance(self.request, Request))
+        self.exchange = exchange = ServerAction(action=action, target=target, urgent=isinstance(self.request, Request))
         self.world.emit(exchange)
-        while not (ended := [each for each in self.heard(ExchangeEnded) if each.exchange is exchange]):
+        while not (ended := [each for each in self.heard(ServerActionEnded) if each.exchange is exchange]):
             yield None
         self.exchange = None
         return ended[0]
@@ -152,11 +152,11 @@ class Errand:
         if ended.outcome is not Outcome.ANSWERED:
             raise self.failure(ended)
 
-    def failure(self, ended: ExchangeEnded) -> ErrandError:
+    def failure(self, ended: ServerActionEnded) -> RequestError:
         """Some refusals are explained just after the reply, or only in a line of chat."""
         said = (ended.reason, *self.complaints(), *(line.text for line in self.heard(SystemChat)))
         reason = next(filter(None, said), "The server gave no reason.")
-        return ErrandError(Outcome.GONE if reason.endswith(_ACE_CANNOT_FIND_IT) else ended.outcome, reason)
+        return RequestError(Outcome.GONE if reason.endswith(_ACE_CANNOT_FIND_IT) else ended.outcome, reason)
 
     def wait(self, condition: Callable[[], object], until: float) -> Steps[bool]:
         while not condition():
@@ -169,10 +169,10 @@ class Errand:
         yield from self.wait(effect, self.world.now + EFFECT_TIMEOUT)
         if value := effect():
             return value
-        raise ErrandError(Outcome.TIMED_OUT, otherwise)
+        raise RequestError(Outcome.TIMED_OUT, otherwise)
 
 
 @singledispatch
-def carry_out(request: Intent, errand: Errand) -> Steps[Guids]:
+def carry_out(request: Intent, errand: RequestTask) -> Steps[Guids]:
     """Each kind of request registers its steps."""
     raise NotImplementedError(type(request).__name__)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import accumulate
 
-from actors.items.request_task import Errand, ErrandError, Guids, Steps, carry_out, not_sent
+from actors.items.request_task import Guids, RequestError, RequestTask, Steps, carry_out, not_sent
 from actors.messages.entity import Entity
 from actors.messages.items import Buy, Sell, Vendor, VendorChanged
 from actors.messages.requests import Outcome
@@ -16,18 +16,18 @@ LARGEST_ORDER = 2**23 - 1
 
 
 @carry_out.register
-def _buy(request: Buy, errand: Errand) -> Steps[Guids]:
+def _buy(request: Buy, errand: RequestTask) -> Steps[Guids]:
     vendor = _vendor(errand)
     ware = next((each for each in vendor.stock if each.guid == request.guid), None)
     if ware is None:
-        raise ErrandError(Outcome.GONE, f"{vendor.name} no longer has it.")
+        raise RequestError(Outcome.GONE, f"{vendor.name} no longer has it.")
     if request.amount > (most := LARGEST_ORDER if ware.supply is None else ware.supply):
         raise not_sent(f"{vendor.name} has only {most:,}.")
     cost, funds = ware.cost(request.amount), vendor.funds(errand.world.belongings)
     goods = Goods(amount=request.amount, guid=ware.guid)
     ended = yield from errand.ask(BuyItems(vendor=vendor.guid, goods=(goods,), currency=vendor.currency_class or 0))
     if ended.outcome is Outcome.REFUSED and not ended.reason and cost > funds:  # ACE does not say.
-        raise ErrandError(Outcome.REFUSED, f"It costs {cost:,} {vendor.currency}, and you have {funds:,}.")
+        raise RequestError(Outcome.REFUSED, f"It costs {cost:,} {vendor.currency}, and you have {funds:,}.")
     if ended.outcome is not Outcome.ANSWERED:
         raise errand.failure(ended)
     bought = yield from _receive(errand, lambda item: item.class_id == ware.game.class_id, request.amount)
@@ -36,12 +36,12 @@ def _buy(request: Buy, errand: Errand) -> Steps[Guids]:
         lambda: next((e.vendor for e in errand.heard(VendorChanged) if e.vendor), None)
     )
     if not bought and all(each.guid != ware.guid for each in restocked.stock):
-        raise ErrandError(Outcome.GONE, f"{vendor.name} no longer has it.")
+        raise RequestError(Outcome.GONE, f"{vendor.name} no longer has it.")
     return bought
 
 
 @carry_out.register
-def _sell(request: Sell, errand: Errand) -> Steps[Guids]:
+def _sell(request: Sell, errand: RequestTask) -> Steps[Guids]:
     vendor, world = _vendor(errand), errand.world
     items = [errand.own(guid) for guid in dict.fromkeys(request.guids)]
     for item in items:  # ACE would take the rest, and make half a sale.
@@ -59,17 +59,17 @@ def _sell(request: Sell, errand: Errand) -> Steps[Guids]:
     yield from errand.expect(lambda: not any(world.belongings.find(guid) for guid in sold))
     if kept := [item.name for item in items if item.guid not in sold]:
         reason = f"{vendor.name} bought the rest, but not: {', '.join(kept)}."
-        raise ErrandError(Outcome.REFUSED, " ".join((reason, *errand.complaints())))
+        raise RequestError(Outcome.REFUSED, " ".join((reason, *errand.complaints())))
     return coins
 
 
-def _vendor(errand: Errand) -> Vendor:
+def _vendor(errand: RequestTask) -> Vendor:
     if errand.world.vendor is None:
         raise not_sent("No vendor is open.")
     return errand.world.vendor
 
 
-def _receive(errand: Errand, is_expected: Callable[[Entity], object], amount: int) -> Steps[Guids]:
+def _receive(errand: RequestTask, is_expected: Callable[[Entity], object], amount: int) -> Steps[Guids]:
     """What was put in our packs before the reply. Its description comes after."""
     world = errand.world
     guids = tuple(put.guid for put in errand.heard(InventoryPutObjInContainer) if world.belongings.pack(put.container))

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import get_args
 
-from actors.items.request_task import EFFECT_TIMEOUT, Errand, ErrandError, Guids, Steps, carry_out, not_sent
+from actors.items.request_task import EFFECT_TIMEOUT, Guids, RequestError, RequestTask, Steps, carry_out, not_sent
 from actors.messages.entity import Entity, Kind
-from actors.messages.interaction import ExchangeEnded, Request
+from actors.messages.interaction import Request, ServerActionEnded
 from actors.messages.items import Close, LeaveVendor, Open, Use, UseOn, VendorChanged, is_container, is_vendor
 from actors.messages.requests import Outcome
 from actors.messages.session import Phase, PhaseChanged, Send
@@ -35,12 +35,12 @@ Sign = _Change | ConfirmationRequest | ViewContents | CloseGroundContainer
 
 
 @carry_out.register
-def _use(request: Use, errand: Errand) -> Steps[Guids]:
+def _use(request: Use, errand: RequestTask) -> Steps[Guids]:
     yield from use(errand, errand.entity(request.guid))
     return ()
 
 
-def use(errand: Errand, thing: Entity) -> Steps[None]:
+def use(errand: RequestTask, thing: Entity) -> Steps[None]:
     if thing.carried:
         yield from _use_carried(errand, thing)
     elif thing.kind is Kind.DOOR:
@@ -57,12 +57,12 @@ def use(errand: Errand, thing: Entity) -> Steps[None]:
         yield None
 
 
-def _use_for(errand: Errand, thing: Entity, effect: Callable[[], object]) -> Steps[None]:
+def _use_for(errand: RequestTask, thing: Entity, effect: Callable[[], object]) -> Steps[None]:
     ended = yield from errand.ask(UseItem(guid=thing.guid), thing.guid)
     yield from _judge(errand, thing, ended, effect)
 
 
-def _judge(errand: Errand, thing: Entity, ended: ExchangeEnded, effect: Callable[[], object]) -> Steps[None]:
+def _judge(errand: RequestTask, thing: Entity, ended: ServerActionEnded, effect: Callable[[], object]) -> Steps[None]:
     """The effect can follow the reply: a vendor first turns to us, and ACE sends sounds after the rest of a tick."""
 
     def is_locked() -> bool:
@@ -81,30 +81,30 @@ def _judge(errand: Errand, thing: Entity, ended: ExchangeEnded, effect: Callable
     if ended.outcome is not Outcome.REFUSED and effect():
         return
     if is_locked():
-        raise ErrandError(Outcome.LOCKED, next(iter(errand.complaints()), f"The {thing.name} is locked."))
+        raise RequestError(Outcome.LOCKED, next(iter(errand.complaints()), f"The {thing.name} is locked."))
     if ended.outcome is not Outcome.ANSWERED:
         raise errand.failure(ended)
     if complaints := errand.complaints():
-        raise ErrandError(Outcome.REFUSED, complaints[-1])
+        raise RequestError(Outcome.REFUSED, complaints[-1])
     if is_gone():
-        raise ErrandError(Outcome.GONE, "It went away.")
+        raise RequestError(Outcome.GONE, "It went away.")
     is_old_news = isinstance(errand.request, Request)
-    raise ErrandError(Outcome.TIMED_OUT, "The server answered, but nothing happened.", quiet=is_old_news)
+    raise RequestError(Outcome.TIMED_OUT, "The server answered, but nothing happened.", quiet=is_old_news)
 
 
-def _use_carried(errand: Errand, item: Entity) -> Steps[None]:
+def _use_carried(errand: RequestTask, item: Entity) -> Steps[None]:
     """There is no walk to cancel, so if the server has the item and makes no complaint, it has used it."""
     is_ours = errand.world.belongings.find(item.guid) is not None
     ended = yield from errand.ask(UseItem(guid=item.guid))
     if ended.outcome is not Outcome.ANSWERED:
         raise errand.failure(ended)
     if not is_ours:
-        raise ErrandError(Outcome.REFUSED, f"You do not have the {item.name}.")
+        raise RequestError(Outcome.REFUSED, f"You do not have the {item.name}.")
     if ended.reason and not _has_changed(errand, item.guid):
-        raise ErrandError(Outcome.REFUSED, ended.reason)
+        raise RequestError(Outcome.REFUSED, ended.reason)
 
 
-def _use_other(errand: Errand, thing: Entity) -> Steps[None]:
+def _use_other(errand: RequestTask, thing: Entity) -> Steps[None]:
     """An NPC or a lever may show nothing. But ACE turns or walks us to whatever it has found, and then uses it."""
     ended = yield from errand.ask(UseItem(guid=thing.guid), thing.guid)
 
@@ -115,7 +115,7 @@ def _use_other(errand: Errand, thing: Entity) -> Steps[None]:
     yield from _judge(errand, thing, ended, was_used)
 
 
-def _use_container(errand: Errand, chest: Entity) -> Steps[None]:
+def _use_container(errand: RequestTask, chest: Entity) -> Steps[None]:
     def has_opened() -> bool:
         return any(view.container == chest.guid for view in errand.heard(ViewContents))
 
@@ -126,7 +126,7 @@ def _use_container(errand: Errand, chest: Entity) -> Steps[None]:
     yield from errand.expect(lambda: _is_showing(errand, chest) == has_opened(), "Its contents did not arrive.")
 
 
-def _swing(errand: Errand, door: Entity) -> Steps[None]:
+def _swing(errand: RequestTask, door: Entity) -> Steps[None]:
     world = errand.world
     swing = world.doors.get(door.guid)
     if swing and swing.began is not None and not isinstance(errand.request, Request):
@@ -146,7 +146,7 @@ def _swing(errand: Errand, door: Entity) -> Steps[None]:
 
 
 @carry_out.register
-def _use_on(request: UseOn, errand: Errand) -> Steps[Guids]:
+def _use_on(request: UseOn, errand: RequestTask) -> Steps[Guids]:
     tool, target = errand.own(request.guid), errand.entity(request.target)
     is_near = target.carried or target.guid == errand.world.player
     ended = yield from errand.ask(UseWithTarget(guid=tool.guid, target=target.guid), None if is_near else target.guid)
@@ -159,18 +159,18 @@ def _use_on(request: UseOn, errand: Errand) -> Steps[Guids]:
 
     no_recipe = [line.text for line in errand.heard(SystemChat) if line.chat_type == ChatType.CRAFT]
     if ended.outcome is Outcome.ANSWERED and no_recipe and not has_worked():
-        raise ErrandError(Outcome.REFUSED, no_recipe[0])
+        raise RequestError(Outcome.REFUSED, no_recipe[0])
     yield from _judge(errand, target, ended, has_worked)
     return ()
 
 
 @carry_out.register
-def _open(request: Open, errand: Errand) -> Steps[Guids]:
+def _open(request: Open, errand: RequestTask) -> Steps[Guids]:
     yield from open_up(errand, errand.entity(request.guid))
     return ()
 
 
-def open_up(errand: Errand, thing: Entity) -> Steps[None]:
+def open_up(errand: RequestTask, thing: Entity) -> Steps[None]:
     if thing.kind is Kind.DOOR:
         yield from _set_door(errand, thing, opened=True)
     elif not (is_container(thing) or is_vendor(thing)):
@@ -180,11 +180,11 @@ def open_up(errand: Errand, thing: Entity) -> Steps[None]:
     elif not _is_showing(errand, thing):
         yield from use(errand, thing)
         if not _is_showing(errand, thing):
-            raise ErrandError(Outcome.REFUSED, "It was closing.")
+            raise RequestError(Outcome.REFUSED, "It was closing.")
 
 
 @carry_out.register
-def _close(request: Close, errand: Errand) -> Steps[Guids]:
+def _close(request: Close, errand: RequestTask) -> Steps[Guids]:
     thing = errand.entity(request.guid)
     if thing.kind is Kind.DOOR:
         yield from _set_door(errand, thing, opened=False)
@@ -198,36 +198,36 @@ def _close(request: Close, errand: Errand) -> Steps[Guids]:
     return ()
 
 
-def _set_door(errand: Errand, door: Entity, *, opened: bool) -> Steps[None]:
+def _set_door(errand: RequestTask, door: Entity, *, opened: bool) -> Steps[None]:
     if (_is_opening(errand, door) and door.ethereal) == opened:
         return
     yield from _swing(errand, door)
     if _is_opening(errand, door) != opened:  # Someone moved it while we were on our way, and we have moved it back.
         yield from _swing(errand, door)
     if _is_opening(errand, door) != opened:
-        raise ErrandError(Outcome.REFUSED, "Someone else keeps moving it.")
+        raise RequestError(Outcome.REFUSED, "Someone else keeps moving it.")
 
 
-def _is_opening(errand: Errand, door: Entity) -> bool:
+def _is_opening(errand: RequestTask, door: Entity) -> bool:
     swing = errand.world.doors.get(door.guid)
     return swing is not None and swing.opening
 
 
-def _is_showing(errand: Errand, thing: Entity) -> bool:
+def _is_showing(errand: RequestTask, thing: Entity) -> bool:
     return any(each and each.guid == thing.guid for each in (errand.world.container, errand.world.vendor))
 
 
-def _has_shown_stock(errand: Errand, vendor: Entity) -> bool:
+def _has_shown_stock(errand: RequestTask, vendor: Entity) -> bool:
     return any(each.vendor and each.vendor.guid == vendor.guid for each in errand.heard(VendorChanged))
 
 
-def _has_changed(errand: Errand, guid: int) -> bool:
+def _has_changed(errand: RequestTask, guid: int) -> bool:
     return any(each.guid == guid for kind in get_args(_Change) for each in errand.heard(kind))
 
 
-def _has_teleported(errand: Errand) -> bool:
+def _has_teleported(errand: RequestTask) -> bool:
     return any(changed.phase is Phase.PORTAL_SPACE for changed in errand.heard(PhaseChanged))
 
 
-def _own_motions(errand: Errand) -> list[UpdateMotion]:
+def _own_motions(errand: RequestTask) -> list[UpdateMotion]:
     return [each for each in errand.heard(UpdateMotion) if each.guid == errand.world.player and not each.autonomous]

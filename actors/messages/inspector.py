@@ -53,14 +53,14 @@ class Correction(NamedTuple):
     reason: str
 
 
-class Standing(StrEnum):
+class AbsenceKind(StrEnum):
     REMOVED = "removed"
     NEVER_CREATED = "never created"
 
 
 @dataclass(frozen=True, slots=True)
 class Absence:
-    standing: Standing
+    standing: AbsenceKind
     reason: str
     cause: Cause
     entity: Entity | None = None
@@ -90,7 +90,7 @@ class AbsenceChanged(ActorMessage):
     """None when it exists after all, or has been forgotten."""
 
 
-class Sighting(NamedTuple):
+class ServerPosition(NamedTuple):
     """The server's last word on a body."""
 
     place: Place | None
@@ -99,12 +99,12 @@ class Sighting(NamedTuple):
     """The recent ones."""
 
 
-class SightingsWanted(ActorMessage):
+class ServerPositionsWanted(ActorMessage):
     guids: tuple[int, ...]
 
 
-class SightingsKnown(ActorMessage):
-    sightings: InstanceOf[Mapping[int, Sighting]]
+class ServerPositionsKnown(ActorMessage):
+    sightings: InstanceOf[Mapping[int, ServerPosition]]
 
 
 class QueuesMeasured(ActorMessage):

@@ -65,8 +65,8 @@ class Request(Intent):
     """None when nothing is selected."""
 
 
-class Exchange(ActorMessage):
-    """Asks Interaction to send an action when the server is ready for it. One `ExchangeEnded` always follows.
+class ServerAction(ActorMessage):
+    """Asks Interaction to send an action when the server is ready for it. One `ServerActionEnded` always follows.
 
     Whatever ends with UseDone must go this way, since that names nothing.
     """
@@ -78,20 +78,20 @@ class Exchange(ActorMessage):
     """Does not wait for another's walk to end."""
 
 
-class Abandon(ActorMessage):
+class CancelServerAction(ActorMessage):
     """If the exchange is unsent, it stays so. Otherwise its walk stops, and it ends when the server has answered."""
 
-    exchange: Exchange
+    exchange: ServerAction
 
 
-class ExchangeSent(ActorMessage):
+class ServerActionSent(ActorMessage):
     """Nothing that the server said before this can be an answer to it."""
 
-    exchange: Exchange
+    exchange: ServerAction
 
 
-class ExchangeEnded(ActorMessage):
-    exchange: Exchange
+class ServerActionEnded(ActorMessage):
+    exchange: ServerAction
     """The very object that was sent: compare it with `is`."""
     outcome: Outcome
     """After a UseDone, ANSWERED means only that it had no error and that no walk was cut short."""

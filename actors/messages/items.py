@@ -59,7 +59,7 @@ class Pack(ActorMessage):
         return len(self.packs) < self.pack_capacity if takes_pack_slot(item) else len(self.items) < self.capacity
 
 
-class Belongings(ActorMessage):
+class Inventory(ActorMessage):
     """All that the character has. Published whenever any of it changes."""
 
     packs: tuple[Pack, ...] = ()
@@ -141,7 +141,7 @@ class Vendor(ActorMessage):
         rate = 1.0 if item.game.item_type == ItemType.PROMISSORY_NOTE else self.buy_rate
         return max(1, math.floor(_rated(rate, item.value) + 0.1))
 
-    def funds(self, belongings: Belongings) -> int:
+    def funds(self, belongings: Inventory) -> int:
         """What we have of their currency."""
         if self.currency_class is None:
             return belongings.coins
@@ -281,14 +281,14 @@ class Sell(Intent):
     guids: tuple[int, ...]
 
 
-class Toss(ActorMessage):
+class DragToWorld(ActorMessage):
     """An item was dragged onto the landscape."""
 
     guid: int
     ray: Ray
 
 
-class TossedAt(Intent):
+class DropOn(Intent):
     """Gives it to a creature, puts it in a chest, uses it on what it can be used on, or else drops it."""
 
     guid: int

@@ -36,26 +36,26 @@ class Attributes(NamedTuple):
     self_: int
 
 
-class Calling(NamedTuple):
+class Profession(NamedTuple):
     attributes: Attributes
     specialized: tuple[SkillId, ...] = ()
     trained: tuple[SkillId, ...] = ()
     """Besides those that everyone has."""
 
 
-CALLINGS: Mapping[str, Calling] = {
-    "Adventurer": Calling(Attributes(60, 50, 60, 100, 30, 30)),
-    "Soldier": Calling(
+CALLINGS: Mapping[str, Profession] = {
+    "Adventurer": Profession(Attributes(60, 50, 60, 100, 30, 30)),
+    "Soldier": Profession(
         Attributes(100, 60, 100, 50, 10, 10),
         (SkillId.HEAVY_WEAPONS, SkillId.MELEE_DEFENSE),
         (SkillId.HEALING, SkillId.SHIELD),
     ),
-    "Archer": Calling(
+    "Archer": Profession(
         Attributes(40, 30, 100, 100, 50, 10),
         (SkillId.MISSILE_WEAPONS,),
         (SkillId.MELEE_DEFENSE, SkillId.FINESSE_WEAPONS, SkillId.HEALING, SkillId.FLETCHING),
     ),
-    "Mage": Calling(
+    "Mage": Profession(
         Attributes(40, 50, 10, 30, 100, 100), (SkillId.WAR_MAGIC,), (SkillId.LIFE_MAGIC, SkillId.MANA_CONVERSION)
     ),
 }
@@ -78,7 +78,7 @@ class CreateCharacter(ActorMessage):
     name: str = Field(min_length=1, max_length=LONGEST_NAME)
     heritage: Heritage = Heritage.ALUVIAN
     gender: Gender = Gender.MALE
-    calling: Calling = CALLINGS["Adventurer"]
+    calling: Profession = CALLINGS["Adventurer"]
 
 
 class DeleteCharacter(ActorMessage):

@@ -49,7 +49,7 @@ class DropWalk(ActorMessage):
     """The walk that has just been ordered is for a request that the player has already cancelled."""
 
 
-class TakenAway(ActorMessage):
+class PickedUpByOther(ActorMessage):
     """Someone else picked it up. The server says no more of it."""
 
     guid: int

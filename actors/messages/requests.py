@@ -12,7 +12,7 @@ class Intent(ActorMessage):
     """Tells equal requests apart. The window leaves it 0."""
 
 
-class Withdraw(ActorMessage):
+class CancelRequest(ActorMessage):
     """Nobody awaits this request any more: stop its walk, and tell the server."""
 
     request: Intent

@@ -19,11 +19,11 @@ class WalkTo(Intent):
     run: bool = True
 
 
-class Survey(ActorMessage):
+class BodiesWanted(ActorMessage):
     target: int | None
 
 
-class Surveyed(ActorMessage):
+class BodiesKnown(ActorMessage):
     """Copies, which another thread may use."""
 
     walker: SkipValidation[Body | None]

@@ -16,7 +16,7 @@ from actors.messages.movement import (
     ToggleAutoRun,
 )
 from actors.messages.session import Phase, PhaseChanged
-from actors.messages.walking import DropPath, FollowPath, PathEnded, Survey, Surveyed
+from actors.messages.walking import BodiesKnown, BodiesWanted, DropPath, FollowPath, PathEnded
 from actors.messages.world import (
     AbilitiesChanged,
     BodyUpdate,
@@ -57,7 +57,7 @@ class MovementController(Tracking):
             self.emit(self._land.still_frame(STEP, self.player))
         if self._pilot and self._concerns_us(message):
             self._pilot.sync()
-            self._land.stir(self._pilot.figure)
+            self._land.stir(self._pilot.tracked)
         if self._next_step is None and self._land.needs_step:
             self._stepped_at, self._next_step = self.now, self.now + STEP
 
@@ -77,8 +77,8 @@ class MovementController(Tracking):
     def _step(self, span: float) -> None:
         figures = self._land.begin_step()
         slices = math.ceil(span / LONGEST_STEP) if span <= LONGEST_SPAN else 0
-        own = self._pilot.figure if self._pilot else None
-        others = [figure for figure in figures if figure is not own]
+        own = self._pilot.tracked if self._pilot else None
+        others = [tracked for tracked in figures if tracked is not own]
         viewer = self._land.shadows.body(self.player or 0)
         with self._trace.cycles(others):
             for _ in range(slices):
@@ -90,7 +90,7 @@ class MovementController(Tracking):
         self.emit(self._land.end_step(figures, span, self.player))
 
     def _step_own(self, pilot: Pilot, seconds: float) -> None:
-        body = pilot.figure.body
+        body = pilot.tracked.body
         start = body.pose
         pilot.step(seconds)
         pilot.sync()
@@ -154,10 +154,10 @@ class MovementController(Tracking):
         self.emit(shapes_for(wanted, self._land, self._land.shadows.body(self.player or 0)))
 
     @handles
-    def _survey(self, survey: Survey) -> None:
-        copies = {figure.body.guid: copy.copy(figure.body) for figure in self._land.present()}
+    def _survey(self, survey: BodiesWanted) -> None:
+        copies = {tracked.body.guid: copy.copy(tracked.body) for tracked in self._land.present()}
         target, walker = copies.get(survey.target or 0), copies.pop(self.player or 0, None)
-        self.emit(Surveyed(walker=walker if self._pilot else None, target=target, others=tuple(copies.values())))
+        self.emit(BodiesKnown(walker=walker if self._pilot else None, target=target, others=tuple(copies.values())))
 
     @handles
     def _follow_path(self, path: FollowPath) -> None:

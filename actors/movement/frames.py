@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from actors.messages.movement import Action, Frame
-from actors.movement.tracked_body import Figure
+from actors.movement.tracked_body import TrackedBody
 from physics.motion.locomotion import RUNNING, WALKING
 
 KEPT_ACTIONS = 8
@@ -17,18 +17,18 @@ _STANCE, _TOLD_PACE, _GAIT = 10, 11, slice(12, 16)
 """These change only when a figure is stirred."""
 
 
-def _stepped_rows(figures: Iterable[Figure]) -> NDArray[np.float64]:
+def _stepped_rows(figures: Iterable[TrackedBody]) -> NDArray[np.float64]:
     numbers: list[float] = []
-    for figure in figures:
-        body = figure.body
+    for tracked in figures:
+        body = tracked.body
         command, forward, right, turn = body.motion
-        shown = figure.shown if figure.gesture_left > 0 else command
+        shown = tracked.shown if tracked.gesture_left > 0 else command
         numbers += body.x, body.y, body.z, body.heading, body.cell, shown, body.grounded, forward, right, turn
     return np.fromiter(numbers, float, len(numbers)).reshape(-1, _PER_STEP)
 
 
-def _whole_rows(figures: list[Figure]) -> NDArray[np.float64]:
-    rest = np.array([(figure.stance, figure.told_pace, *figure.body.gait) for figure in figures], float)
+def _whole_rows(figures: list[TrackedBody]) -> NDArray[np.float64]:
+    rest = np.array([(tracked.stance, tracked.told_pace, *tracked.body.gait) for tracked in figures], float)
     return np.hstack([_stepped_rows(figures), rest.reshape(-1, _GAIT.stop - _PER_STEP)])
 
 
@@ -45,23 +45,23 @@ class FrameTable:
     """Frames share one `guids` array for as long as the same figures are present."""
 
     def __init__(self) -> None:
-        self._rows: dict[Figure, int] = {}
+        self._rows: dict[TrackedBody, int] = {}
         self._table = _whole_rows([])
         self._guids = np.zeros(0, np.uint32)
         self._actions: dict[int, tuple[Action, ...]] = {}
         """Frames hold it, so it is replaced rather than changed."""
         self._actions_played = 0
 
-    def rebuild(self, figures: Iterable[Figure]) -> None:
-        self._rows = {figure: row for row, figure in enumerate(figures)}
+    def rebuild(self, figures: Iterable[TrackedBody]) -> None:
+        self._rows = {tracked: row for row, tracked in enumerate(figures)}
         self._table = _whole_rows(list(self._rows))
-        self._guids = np.array([figure.body.guid for figure in self._rows], np.uint32)
+        self._guids = np.array([tracked.body.guid for tracked in self._rows], np.uint32)
 
-    def rewrite(self, figures: Iterable[Figure]) -> None:
+    def rewrite(self, figures: Iterable[TrackedBody]) -> None:
         """Without it counting as travel."""
-        if shown := [figure for figure in figures if figure in self._rows]:
+        if shown := [tracked for tracked in figures if tracked in self._rows]:
             self._table = self._table.copy()
-            self._table[[self._rows[figure] for figure in shown]] = _whole_rows(shown)
+            self._table[[self._rows[tracked] for tracked in shown]] = _whole_rows(shown)
 
     def play(self, guid: int, command: int, speed: float) -> None:
         self._actions_played += 1
@@ -72,10 +72,10 @@ class FrameTable:
         if guid in self._actions:
             self._actions = {other: actions for other, actions in self._actions.items() if other != guid}
 
-    def frame(self, stepped: list[Figure], seconds: float, player: int | None) -> Frame:
+    def frame(self, stepped: list[TrackedBody], seconds: float, player: int | None) -> Frame:
         before, table = self._table, self._table.copy()
-        shown = [figure for figure in stepped if figure in self._rows]
-        table[[self._rows[figure] for figure in shown], :_PER_STEP] = _stepped_rows(shown)
+        shown = [tracked for tracked in stepped if tracked in self._rows]
+        table[[self._rows[tracked] for tracked in shown], :_PER_STEP] = _stepped_rows(shown)
         self._table = table
         return Frame(
             step=seconds,

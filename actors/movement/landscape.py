@@ -8,7 +8,7 @@ from actors.messages.movement import Frame
 from actors.movement.frames import FrameTable
 from actors.movement.loading import Loader
 from actors.movement.streaming import BlockLoaded, Built, Design, Streamer
-from actors.movement.tracked_body import Figure
+from actors.movement.tracked_body import TrackedBody
 from physics.body import AT_REST, Body, Shape
 from physics.collision.blocks import Block
 from physics.collision.ground import InferredGround, LevelGround
@@ -28,7 +28,7 @@ _STAND_ON_THE_GROUND = (Kind.DOOR, Kind.PORTAL, Kind.LIFESTONE)
 
 class Landscape:
     def __init__(self, loader: Loader) -> None:
-        self.figures: dict[int, Figure] = {}
+        self.figures: dict[int, TrackedBody] = {}
         self.shadows = ShadowRegistry()
         self.expects_data = False
         self._streamer = Streamer(loader)
@@ -42,11 +42,11 @@ class Landscape:
         self._skimmer = Skimmer(LevelGround(), self.shadows, self.land, ignoring_creatures=True, ignoring_guesses=True)
         self.table = FrameTable()
         self._viewpoint: Pose | None = None
-        self._nearest: set[Figure] = set()
+        self._nearest: set[TrackedBody] = set()
         self._steps_unsorted = _SORTED_EVERY
         self._bodies_changed = False
-        self._stirred: dict[Figure, None] = {}
-        self._stepped: dict[Figure, None] = {}
+        self._stirred: dict[TrackedBody, None] = {}
+        self._stepped: dict[TrackedBody, None] = {}
 
     @property
     def needs_step(self) -> bool:
@@ -54,8 +54,8 @@ class Landscape:
 
     def use(self, library: Library) -> None:
         self._streamer.library, self._viewpoint = library, None
-        for figure in self.figures.values():
-            self._fit(figure)
+        for tracked in self.figures.values():
+            self._fit(tracked)
 
     def look_from(self, viewer: Body) -> list[Block]:
         """Loads the land around it, and lets go of what it has left behind. Returns the blocks that are new."""
@@ -70,25 +70,25 @@ class Landscape:
         while loaded:
             self._streamer.take_block(loaded)
             self._bodies_changed = True
-            for figure in self.figures.values():
-                if figure.body.cell >> 16 == loaded.landblock:
-                    self._place_again(figure)
+            for tracked in self.figures.values():
+                if tracked.body.cell >> 16 == loaded.landblock:
+                    self._place_again(tracked)
             blocks += [loaded.block] if loaded.block else []
             loaded = self._streamer.load_next()
         return blocks
 
     def take_build(self, built: Built) -> None:
         self._streamer.take_build(built)
-        for figure in self.figures.values():
-            if figure.design == built.design:
-                self._fit(figure)
-                self._place_again(figure)
+        for tracked in self.figures.values():
+            if tracked.design == built.design:
+                self._fit(tracked)
+                self._place_again(tracked)
 
-    def keeps_waiting(self, figure: Figure) -> bool:
+    def keeps_waiting(self, tracked: TrackedBody) -> bool:
         """Whether its cell or its own shape has yet to load."""
-        landblock, streamer = figure.body.cell >> 16, self._streamer
+        landblock, streamer = tracked.body.cell >> 16, self._streamer
         is_missing = streamer.library is not None and landblock not in self.land.blocks
-        return self.expects_data or is_missing or streamer.is_building(figure.design)
+        return self.expects_data or is_missing or streamer.is_building(tracked.design)
 
     def is_elsewhere(self, body: Body) -> bool:
         """It is in another landblock, and it or the viewer is in a dungeon. The server says no more of it."""
@@ -97,56 +97,56 @@ class Landscape:
             return False
         return self.land.is_in_dungeon(here) or self.land.is_in_dungeon(body.pose)
 
-    def present(self) -> Iterator[Figure]:
-        return (figure for figure in self.figures.values() if not self.is_elsewhere(figure.body))
+    def present(self) -> Iterator[TrackedBody]:
+        return (tracked for tracked in self.figures.values() if not self.is_elsewhere(tracked.body))
 
-    def add(self, entity: Entity, pose: Pose) -> Figure:
-        figure = self.figures[entity.guid] = Figure(Body.at(entity.guid, pose, self._guess_shape(entity)))
-        figure.body.scale, figure.body.is_creature = entity.scale, entity.is_creature
-        self.shadows.add(figure.body)
+    def add(self, entity: Entity, pose: Pose) -> TrackedBody:
+        tracked = self.figures[entity.guid] = TrackedBody(Body.at(entity.guid, pose, self._guess_shape(entity)))
+        tracked.body.scale, tracked.body.is_creature = entity.scale, entity.is_creature
+        self.shadows.add(tracked.body)
         self.refresh(entity)
         self._bodies_changed = True
-        return figure
+        return tracked
 
-    def remove(self, guid: int) -> Figure | None:
-        figure = self.figures.pop(guid, None)
-        if figure:
-            self.shadows.remove(figure.body)
+    def remove(self, guid: int) -> TrackedBody | None:
+        tracked = self.figures.pop(guid, None)
+        if tracked:
+            self.shadows.remove(tracked.body)
             self._inferred.forget(guid)
             self.table.forget(guid)
-            self._stirred.pop(figure, None)
-            self._stepped.pop(figure, None)
+            self._stirred.pop(tracked, None)
+            self._stepped.pop(tracked, None)
             self._bodies_changed = True
-        return figure
+        return tracked
 
     def refresh(self, entity: Entity) -> None:
         self.shadows.set_state(entity.guid, entity.state)
-        if figure := self.figures.get(entity.guid):
-            figure.body.flags = entity.flags
-            if (design := Design.of(entity)) != figure.design:
-                figure.design, figure.body.scale = design, entity.scale
-                self._fit(figure)
-            self.stir(figure)
+        if tracked := self.figures.get(entity.guid):
+            tracked.body.flags = entity.flags
+            if (design := Design.of(entity)) != tracked.design:
+                tracked.design, tracked.body.scale = design, entity.scale
+                self._fit(tracked)
+            self.stir(tracked)
 
-    def place(self, figure: Figure, pose: Pose) -> None:
-        body = figure.body
+    def place(self, tracked: TrackedBody, pose: Pose) -> None:
+        body = tracked.body
         self._bodies_changed |= body.cell >> 16 != pose.cell >> 16
         self._others_mover.place(body, pose)
         if not body.is_creature and body.velocity == AT_REST:
             body.grounded = True  # It may lie on an entity that we have yet to hear of.
-        self.stir(figure)
+        self.stir(tracked)
 
-    def _place_again(self, figure: Figure) -> None:
+    def _place_again(self, tracked: TrackedBody) -> None:
         """Its shape or its surroundings have loaded, which must not stop a fall."""
-        was_falling = not figure.body.grounded
-        self.place(figure, figure.body.pose)
+        was_falling = not tracked.body.grounded
+        self.place(tracked, tracked.body.pose)
         if was_falling:
-            self.let_fall(figure)
+            self.let_fall(tracked)
 
-    def let_fall(self, figure: Figure) -> None:
+    def let_fall(self, tracked: TrackedBody) -> None:
         """ACE puts a dropped thing at the height of the dropper's feet, and does not say where it comes to rest."""
-        if figure.body.can_land and not figure.body.is_creature:
-            figure.body.grounded = False
+        if tracked.body.can_land and not tracked.body.is_creature:
+            tracked.body.grounded = False
 
     def note_footing(self, entity: Entity, pose: Pose) -> None:
         """The server says that it stands there."""
@@ -165,13 +165,13 @@ class Landscape:
         if is_indoors(goal.cell) and goal.cell >> 16 == landblock and self.land.block(landblock) is None:
             body.cell = goal.cell
 
-    def stir(self, figure: Figure) -> None:
+    def stir(self, tracked: TrackedBody) -> None:
         """Something changed it between steps, so the next step must look at it."""
-        self._stirred[figure] = None
+        self._stirred[tracked] = None
 
-    def begin_step(self) -> list[Figure]:
+    def begin_step(self) -> list[TrackedBody]:
         """The figures to step. What has happened to them since the last step is a placement, not travel."""
-        figures = [figure for figure in self._stepped | self._stirred if figure.restless]
+        figures = [tracked for tracked in self._stepped | self._stirred if tracked.restless]
         if self._bodies_changed:
             self.table.rebuild(self.present())
             self._bodies_changed = False
@@ -180,7 +180,7 @@ class Landscape:
         self._stirred.clear()
         return figures
 
-    def step_others(self, figures: list[Figure], viewer: Body | None, seconds: float) -> None:
+    def step_others(self, figures: list[TrackedBody], viewer: Body | None, seconds: float) -> None:
         self._steps_unsorted += 1
         if viewer is None or len(figures) <= COLLIDING_IN_FULL:
             self._nearest = set(figures[:COLLIDING_IN_FULL])
@@ -188,27 +188,27 @@ class Landscape:
             ranked = sorted(figures, key=lambda each: math.hypot(each.body.x - viewer.x, each.body.y - viewer.y))
             self._nearest, self._steps_unsorted = set(ranked[:COLLIDING_IN_FULL]), 0
         nearest, mover, skimmer = self._nearest, self._others_mover, self._skimmer
-        for figure in figures:
-            figure.step(mover if figure in nearest else skimmer, seconds)
+        for tracked in figures:
+            tracked.step(mover if tracked in nearest else skimmer, seconds)
 
     def still_frame(self, seconds: float, player: int | None) -> Frame:
         """Between steps. It shows no travel."""
         self.table.rebuild(self.present())
         return self.table.frame([], seconds, player)
 
-    def end_step(self, stepped: list[Figure], seconds: float, player: int | None) -> Frame:
+    def end_step(self, stepped: list[TrackedBody], seconds: float, player: int | None) -> Frame:
         """A figure that has just stopped stays for one more frame, which shows it with no travel."""
         self._stepped = dict.fromkeys(stepped)
         return self.table.frame(stepped, seconds, player)
 
-    def _fit(self, figure: Figure) -> None:
+    def _fit(self, tracked: TrackedBody) -> None:
         """Gives it its real shape, if that has loaded. With damaged records it keeps the guess."""
-        built = self._streamer.build(figure.design) if figure.design else None
+        built = self._streamer.build(tracked.design) if tracked.design else None
         if built:
-            self.shadows.remove(figure.body)
-            figure.body.reshape(built.shape or figure.body.shape)
-            figure.body.gait = built.gait
-            self.shadows.add(figure.body)
+            self.shadows.remove(tracked.body)
+            tracked.body.reshape(built.shape or tracked.body.shape)
+            tracked.body.gait = built.gait
+            self.shadows.add(tracked.body)
 
     def _guess_shape(self, entity: Entity) -> Shape:
         scale, usual = entity.scale, Shape(0.0, 0.0)

@@ -11,8 +11,8 @@ from actors.messages.entity import USUAL_USE_RADIUS, Kind
 from actors.messages.game_data import GameDataKnown
 from actors.messages.items import Open
 from actors.messages.movement import ChargeJump, Escape, HoldKeys, RoutePlanned, ToggleAutoRun
-from actors.messages.requests import Outcome, RequestFinished, Withdraw
-from actors.messages.walking import DropPath, FollowPath, PathEnded, Survey, Surveyed, WalkTo
+from actors.messages.requests import CancelRequest, Outcome, RequestFinished
+from actors.messages.walking import BodiesKnown, BodiesWanted, DropPath, FollowPath, PathEnded, WalkTo
 from actors.messages.world import EntityRemoved
 from actors.movement.loading import Loader, ThreadLoader
 from actors.runtime.actor import WorldReader, handles
@@ -94,10 +94,10 @@ class Navigator(WorldReader):
 
     def _look(self, trip: _Trip) -> None:
         self._surveying.append(trip)
-        self.emit(Survey(target=trip.request.target if isinstance(trip.request.target, int) else None))
+        self.emit(BodiesWanted(target=trip.request.target if isinstance(trip.request.target, int) else None))
 
     @handles
-    def _plan(self, seen: Surveyed) -> None:
+    def _plan(self, seen: BodiesKnown) -> None:
         trip = self._surveying.pop(0)
         if trip.is_over:
             return
@@ -174,7 +174,7 @@ class Navigator(WorldReader):
         self._look(trip)
 
     @handles
-    def _withdraw(self, withdrawn: Withdraw) -> None:
+    def _withdraw(self, withdrawn: CancelRequest) -> None:
         if self._trip and withdrawn.request == self._trip.request:
             self._finish(Outcome.CANCELLED, "It was withdrawn.")
 
@@ -208,7 +208,7 @@ class Navigator(WorldReader):
         if trip in self._walking:
             self.emit(DropPath())
         if trip.opening:
-            self.emit(Withdraw(request=trip.opening))
+            self.emit(CancelRequest(request=trip.opening))
         if trip.set_out_from:
             self.emit(RoutePlanned(points=()))
         self.emit(RequestFinished(request=trip.request, outcome=outcome, reason=reason.strip()))

@@ -29,8 +29,9 @@ def shapes_for(wanted: ShapesWanted, landscape: Landscape, viewer: Body | None) 
     statics += obstacles_within((room.hull for room in rooms if room.hull), bounds)
     bodies = [
         body
-        for figure in landscape.present()
-        if (body := figure.body).guid == wanted.guid or math.dist(wanted.center, body.pose.point) <= reach + body.extent
+        for tracked in landscape.present()
+        if (body := tracked.body).guid == wanted.guid
+        or math.dist(wanted.center, body.pose.point) <= reach + body.extent
     ]
     shapes = [_outline(0, statics, solid=True)] if statics else []
     return ShapesKnown(shapes=(*shapes, *(_of_body(body, viewer) for body in bodies)), cells=tuple(map(_border, rooms)))

@@ -21,7 +21,7 @@ from actors.messages.movement import (
 )
 from actors.messages.walking import PathEnded
 from actors.movement.landscape import Landscape
-from actors.movement.tracked_body import Figure
+from actors.movement.tracked_body import TrackedBody
 from physics.body import AT_REST, Body
 from physics.coordinates import Pose, to_wire, to_world_axes
 from physics.motion.abilities import OVERLOADED, Abilities
@@ -73,17 +73,17 @@ class Controls:
 class Pilot:
     def __init__(
         self,
-        figure: Figure,
+        tracked: TrackedBody,
         stamps: MovementStamps,
         controls: Controls,
         land: Landscape,
         emit: Callable[[ActorMessage], None],
     ) -> None:
-        self.figure = figure
+        self.tracked = tracked
         self.stamps = stamps
         self.is_thought_adrift = False
         """The server has lost our footing. It says so with each of our positions, which makes others ignore them."""
-        self._body = figure.body
+        self._body = tracked.body
         self._controls = controls
         self._land = land
         self._mover = land.own_mover
@@ -107,19 +107,19 @@ class Pilot:
     @property
     def run_rate(self) -> float:
         abilities = self._controls.abilities
-        return abilities.run_rate if abilities else self.figure.run_rate or 1.0
+        return abilities.run_rate if abilities else self.tracked.run_rate or 1.0
 
     @property
     def _in_play(self) -> bool:
         dead = self._body.motion.command == Command.DEAD.short  # ACE would let a corpse run.
-        return self._awaited_teleport is None and not self.figure.suspended and not dead
+        return self._awaited_teleport is None and not self.tracked.suspended and not dead
 
     def sync(self) -> None:
         """Acts on whatever has changed, and publishes our pose if it or a stamp has. Call after anything else."""
-        self.figure.is_waiting = self._land.keeps_waiting(self.figure)
-        if not self.figure.is_waiting:
+        self.tracked.is_waiting = self._land.keeps_waiting(self.tracked)
+        if not self.tracked.is_waiting:
             self._commit()
-        if self._in_play and (self._controls.keys != self._keys or (self._owes_stop and not self.figure.order)):
+        if self._in_play and (self._controls.keys != self._keys or (self._owes_stop and not self.tracked.order)):
             self._take_control(self._controls.keys)
         if self._keys_drive:
             motion = self._key_motion(self._body.gait)
@@ -135,7 +135,7 @@ class Pilot:
             self._emit(PositionForced(report=self._published))
 
     def publish(self) -> None:
-        report = self._report() if self._awaited_teleport is None and not self.figure.is_waiting else None
+        report = self._report() if self._awaited_teleport is None and not self.tracked.is_waiting else None
         if report != self._published:
             self._published = report
             self._emit(OwnBodyChanged(report=report))
@@ -143,12 +143,12 @@ class Pilot:
     def halt(self, *, cancel_request: bool) -> None:
         """With an order to end, this sends an idle MoveToState: nothing else would stop the server's wait."""
         self._controls.held, self._controls.auto_run = _IDLE, False
-        if self._in_play and (self.figure.order or cancel_request):
+        if self._in_play and (self.tracked.order or cancel_request):
             self._take_control(_IDLE)
 
     def drop_walk(self) -> None:
         """Silently: the server already has the change of keys that cancelled it."""
-        if self.figure.order and self.figure.order.name == "walk":
+        if self.tracked.order and self.tracked.order.name == "walk":
             self.end_order(Ending.USER_INPUT)
             self._keys, self._keys_drive = self._reported_keys, True
 
@@ -160,11 +160,11 @@ class Pilot:
         self._controls.auto_run = False
         self._keys, self._keys_drive = self._controls.keys, False
         goal = Body.at(0, corners[-1]) if corners else None
-        self.figure.order = Path(corners, self.run_rate if run else None, goal)
+        self.tracked.order = Path(corners, self.run_rate if run else None, goal)
         self._land.lead_to(goal)
 
     def drop_path(self) -> None:
-        if isinstance(self.figure.order, Path):
+        if isinstance(self.tracked.order, Path):
             self.end_order(Ending.LAPSED)
             self._keys, self._keys_drive = self._reported_keys, True
 
@@ -190,35 +190,35 @@ class Pilot:
         self._body.grounded = False
 
     def obey(self, update: UpdateMotion) -> None:
-        self.figure.note_run_rate(update.movement)
+        self.tracked.note_run_rate(update.movement)
         self._owes_stop = bool(update.autonomous) and self._is_mime_overruled
         if update.autonomous:  # Only an echo of what we sent.
             return
         self.end_order(Ending.MOTION_CHANGED if update.movement.type == 0 else Ending.REPLACED)
-        self.figure.obey(update.movement, self._mover.shadows, self.run_rate)
-        self._keys_drive = self.figure.order is None and self._body.motion == STILL
-        if self.figure.order:
+        self.tracked.obey(update.movement, self._mover.shadows, self.run_rate)
+        self._keys_drive = self.tracked.order is None and self._body.motion == STILL
+        if self.tracked.order:
             self._controls.auto_run = False
             self._keys = self._controls.keys
-            self._order_began(self.figure.order)
+            self._order_began(self.tracked.order)
 
     def end_order(self, ending: Ending) -> None:
-        if order := self.figure.order:
-            self.figure.end_order()
+        if order := self.tracked.order:
+            self.tracked.end_order()
             self._order_ended(order, ending)
 
     def step(self, seconds: float) -> None:
-        order = self.figure.order
+        order = self.tracked.order
         self._order_age += seconds
         if order and order.name == "walk" and self._order_age > WALK_TIMEOUT:
             self.end_order(Ending.TIMED_OUT)
-        ending = self.figure.step(self._mover, seconds)
+        ending = self.tracked.step(self._mover, seconds)
         if order and ending:
             self._order_ended(order, ending)
-            if self.figure.order:
-                self._order_began(self.figure.order)
-        elif isinstance(self.figure.order, Path):
-            self._mime(self._body.motion, run=self.figure.order.running)
+            if self.tracked.order:
+                self._order_began(self.tracked.order)
+        elif isinstance(self.tracked.order, Path):
+            self._mime(self._body.motion, run=self.tracked.order.running)
 
     def depart(self, notice: PlayerTeleport) -> None:
         if self.stamps.admit_teleport_notice(notice.teleport_stamp):
@@ -260,8 +260,8 @@ class Pilot:
     def _report_keys(self, keys: Keys) -> None:
         self._reported_keys, self._is_mime_overruled, self._owes_stop = keys, False, False
         raw = raw_motion(keys)
-        if self.figure.stance != Command.NON_COMBAT.short:
-            raw = raw.replace(stance=_STANCE_BIT | self.figure.stance)
+        if self.tracked.stance != Command.NON_COMBAT.short:
+            raw = raw.replace(stance=_STANCE_BIT | self.tracked.stance)
         self._emit(KeysChanged(motion=raw, report=self._report(), standing_jump=self._standing_jump))
 
     def _order_began(self, order: Order) -> None:
@@ -294,7 +294,7 @@ class Pilot:
         return motion_of(interpret(raw_motion(self._keys), self.run_rate), gait) if self._keys.moving else STILL
 
     def _full_charge(self) -> float:
-        return 0.8 if self.figure.stance == _DUAL_WIELD_STANCE else 1.0
+        return 0.8 if self.tracked.stance == _DUAL_WIELD_STANCE else 1.0
 
     def _stop_charging(self) -> None:
         if self._charging_since is not None:

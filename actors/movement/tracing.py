@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from actors.messages.entity import Entity
 from actors.messages.movement import BodyRegistered, CellChanged, CollisionResolved, CycleChanged, PositionCorrected
-from actors.movement.tracked_body import Figure
+from actors.movement.tracked_body import TrackedBody
 from actors.runtime.bus import Bus
 from physics.body import Body
 from physics.collision.blocks import Block
@@ -32,12 +32,12 @@ class Tracer:
         if self._wanted(PositionCorrected):
             self._emit(PositionCorrected(guid=body.guid, before=before, after=body.pose, reason=reason, cause=cause))
 
-    def unstuck(self, figures: list[Figure]) -> None:
+    def unstuck(self, figures: list[TrackedBody]) -> None:
         if self._wanted(PositionCorrected):
-            for figure in figures:
-                if before := figure.interpolation.stuck_at:
-                    figure.interpolation.stuck_at = None
-                    self.corrected(figure.body, before, "blocked on its way", None)
+            for tracked in figures:
+                if before := tracked.interpolation.stuck_at:
+                    tracked.interpolation.stuck_at = None
+                    self.corrected(tracked.body, before, "blocked on its way", None)
 
     def registered(self, entity: Entity, body: Body) -> None:
         if self._wanted(BodyRegistered):
@@ -64,7 +64,7 @@ class Tracer:
             self._emit(CellChanged(old=left, pose=body.pose, reason=reason))
 
     @contextmanager
-    def cycles(self, figures: list[Figure]) -> Iterator[None]:
+    def cycles(self, figures: list[TrackedBody]) -> Iterator[None]:
         """Reports each figure whose motion command changes inside the block."""
         before = [(each.body, each.body.motion.command) for each in figures] if self._wanted(CycleChanged) else []
         yield

@@ -25,7 +25,7 @@ _SUSPENDED = (PhysicsState.HIDDEN | PhysicsState.FROZEN).value
 
 
 @dataclass(slots=True, eq=False)
-class Figure:
+class TrackedBody:
     body: Body
     design: Design | None = None
     order: Order | None = None

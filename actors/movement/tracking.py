@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from actors.messages.entity import Entity
-from actors.messages.movement import TakenAway
+from actors.messages.movement import PickedUpByOther
 from actors.messages.world import (
     BodyUpdate,
     EntityChanged,
@@ -17,7 +17,7 @@ from actors.movement.landscape import Landscape
 from actors.movement.loading import Loader
 from actors.movement.pilot import Controls, Pilot
 from actors.movement.tracing import Tracer
-from actors.movement.tracked_body import Figure
+from actors.movement.tracked_body import TrackedBody
 from actors.runtime.actor import WorldReader, handles
 from actors.runtime.bus import Bus
 from physics.body import AT_REST
@@ -77,23 +77,23 @@ class Tracking(WorldReader):
         self._embody(entity, from_wire(position), physics)
 
     def _embody(self, entity: Entity, pose: Pose, physics: PhysicsDescription | None = None) -> None:
-        figure = self._land.figures.get(entity.guid) or self._land.add(entity, pose)
-        body = figure.body
+        tracked = self._land.figures.get(entity.guid) or self._land.add(entity, pose)
+        body = tracked.body
         body.velocity = AT_REST
         if physics and are_sane(*physics.velocity or (), physics.friction, physics.elasticity):
-            figure.take_physics(physics)
-        self._place(figure, pose)
+            tracked.take_physics(physics)
+        self._place(tracked, pose)
         self._trace.registered(entity, body)
         if body.velocity == AT_REST:
             self._land.note_footing(entity, pose)
         if entity.guid == self.player and not self._spectating:
-            self._pilot = Pilot(figure, self._stamps[entity.guid], self._controls, self._land, self.emit)
+            self._pilot = Pilot(tracked, self._stamps[entity.guid], self._controls, self._land, self.emit)
         elif physics and physics.movement and is_sane_movement(physics.movement):
-            figure.follow(physics.movement, self._land.shadows)
+            tracked.follow(physics.movement, self._land.shadows)
 
-    def _place(self, figure: Figure, pose: Pose) -> None:
-        figure.interpolation.clear()
-        self._land.place(figure, pose)
+    def _place(self, tracked: TrackedBody, pose: Pose) -> None:
+        tracked.interpolation.clear()
+        self._land.place(tracked, pose)
 
     def _take_out(self, guid: int) -> None:
         if pilot := self._piloting(guid):
@@ -101,12 +101,12 @@ class Tracking(WorldReader):
             self._pilot = None
         gone = self._land.remove(guid)
         # Others notice at their next step. Ours is told at once, since the server's refusal may be right behind.
-        if gone and self._pilot and (order := self._pilot.figure.order) and order.target is gone.body:
+        if gone and self._pilot and (order := self._pilot.tracked.order) and order.target is gone.body:
             self._pilot.end_order(Ending.TARGET_GONE)
-            self._land.stir(self._pilot.figure)
+            self._land.stir(self._pilot.tracked)
 
     def _piloting(self, guid: int) -> Pilot | None:
-        return self._pilot if self._pilot and self._pilot.figure.body.guid == guid else None
+        return self._pilot if self._pilot and self._pilot.tracked.body.guid == guid else None
 
     @handles
     def _refresh(self, changed: EntityChanged) -> None:
@@ -122,8 +122,8 @@ class Tracking(WorldReader):
         guid = getattr(news.update, "guid", self.player or 0)
         if reason := self._updates[type(news.update)](news.update, news.cause):
             self.emit(Ignored(guid=guid, reason=reason, cause=news.cause))
-        elif figure := self._land.figures.get(guid):
-            self._land.stir(figure)
+        elif tracked := self._land.figures.get(guid):
+            self._land.stir(tracked)
 
     def _reposition(self, update: UpdatePosition, cause: int | None) -> str | None:
         position, pilot, stamps = update.position, self._piloting(update.guid), self._stamps[update.guid]
@@ -135,80 +135,80 @@ class Tracking(WorldReader):
         if pilot and route is Route.NORMAL:  # An echo of our own report.
             pilot.is_thought_adrift = _is_adrift(update)
             return None
-        entity, pose, figure = self.entities[update.guid], from_wire(position), self._land.figures.get(update.guid)
+        entity, pose, tracked = self.entities[update.guid], from_wire(position), self._land.figures.get(update.guid)
         if update.grounded or route is not Route.NORMAL:
             self._land.note_footing(entity, pose)
-        if figure is None:
+        if tracked is None:
             self._embody(entity, pose)
         elif route is not Route.NORMAL:
-            self._correct(figure, pose, route, cause)
+            self._correct(tracked, pose, route, cause)
             if not update.grounded:
-                self._land.let_fall(figure)
-        elif update.grounded or (figure.body.grounded and _is_adrift(update)):
-            self._follow(figure, pose, cause)
+                self._land.let_fall(tracked)
+        elif update.grounded or (tracked.body.grounded and _is_adrift(update)):
+            self._follow(tracked, pose, cause)
         return None
 
-    def _correct(self, figure: Figure, pose: Pose, route: Route, cause: int | None) -> None:
-        before, reason = figure.body.pose, route.name.lower()
-        if pilot := self._piloting(figure.body.guid):
+    def _correct(self, tracked: TrackedBody, pose: Pose, route: Route, cause: int | None) -> None:
+        before, reason = tracked.body.pose, route.name.lower()
+        if pilot := self._piloting(tracked.body.guid):
             (pilot.force if route is Route.FORCED else pilot.teleport)(pose)
-            self._trace.placed(before.cell, figure.body, reason)
+            self._trace.placed(before.cell, tracked.body, reason)
         else:
-            if figure.order:
-                figure.end_order()
-            self._place(figure, pose)
-        self._trace.corrected(figure.body, before, reason, cause)
+            if tracked.order:
+                tracked.end_order()
+            self._place(tracked, pose)
+        self._trace.corrected(tracked.body, before, reason, cause)
 
-    def _follow(self, figure: Figure, pose: Pose, cause: int | None) -> None:
-        viewer, before = self._land.shadows.body(self.player or 0) or figure.body, figure.body.pose
+    def _follow(self, tracked: TrackedBody, pose: Pose, cause: int | None) -> None:
+        viewer, before = self._land.shadows.body(self.player or 0) or tracked.body, tracked.body.pose
         in_view = math.dist((viewer.x, viewer.y, viewer.z), (pose.x, pose.y, pose.z)) < INTERPOLATED_WITHIN
-        if in_view and not figure.suspended and not is_too_far_to_walk(figure.body, pose):
-            figure.interpolation.add(pose)
+        if in_view and not tracked.suspended and not is_too_far_to_walk(tracked.body, pose):
+            tracked.interpolation.add(pose)
             return
-        self._place(figure, pose)
-        if in_view and not figure.suspended:  # The others are placed as a matter of course.
-            self._trace.corrected(figure.body, before, "too far to glide", cause)
+        self._place(tracked, pose)
+        if in_view and not tracked.suspended:  # The others are placed as a matter of course.
+            self._trace.corrected(tracked.body, before, "too far to glide", cause)
 
     def _set_motion(self, update: UpdateMotion, cause: int | None) -> str | None:
-        figure, stamps = self._land.figures.get(update.guid), self._stamps[update.guid]
+        tracked, stamps = self._land.figures.get(update.guid), self._stamps[update.guid]
         if not is_sane_movement(update.movement):
             return _IMPOSSIBLE
         if not stamps.admit_motion(update):
             return _why_motion_is_stale(update, stamps)
-        if figure is None:
+        if tracked is None:
             return None
         if isinstance(update.movement, MoveToObject):
             self._locate_target(update.movement, cause)
         if pilot := self._piloting(update.guid):
             pilot.obey(update)
         else:
-            with self._trace.cycles([figure]):
-                figure.follow(update.movement, self._land.shadows)
-        for command, speed in figure.one_shots(update.movement):
+            with self._trace.cycles([tracked]):
+                tracked.follow(update.movement, self._land.shadows)
+        for command, speed in tracked.one_shots(update.movement):
             self._land.table.play(update.guid, command, speed)
         return None
 
     def _locate_target(self, order: MoveToObject, cause: int | None) -> None:
         """A thing that is dropped on a slope rolls away unannounced. Only an order to walk to it says where it lies."""
-        figure, position = self._land.figures.get(order.target), Position(cell=order.cell, origin=order.origin)
-        if figure is None or figure.body.is_creature or not is_valid(position):
+        tracked, position = self._land.figures.get(order.target), Position(cell=order.cell, origin=order.origin)
+        if tracked is None or tracked.body.is_creature or not is_valid(position):
             return
-        before = figure.body.pose
+        before = tracked.body.pose
         pose = from_wire(position)._replace(heading=before.heading)
         if math.dist(before.point, pose.point) > REACHED:
-            self._place(figure, pose)
-            self._trace.corrected(figure.body, before, "a walk was ordered to it", cause)
+            self._place(tracked, pose)
+            self._trace.corrected(tracked.body, before, "a walk was ordered to it", cause)
 
     def _set_velocity(self, update: VectorUpdate, _: int | None) -> str | None:
-        figure, stamps = self._land.figures.get(update.guid), self._stamps[update.guid]
+        tracked, stamps = self._land.figures.get(update.guid), self._stamps[update.guid]
         if not are_sane(*update.velocity):
             return _IMPOSSIBLE
         if not stamps.admit_vector(update):
             return why_stale("vector", update.vector_stamp, stamps.vector, update.instance_stamp, stamps.instance)
-        if figure and not self._piloting(update.guid):  # About ourselves it only echoes a jump that we have made.
-            figure.interpolation.clear()
-            figure.body.velocity = update.velocity
-            figure.body.grounded = figure.body.grounded and update.velocity[2] <= 0
+        if tracked and not self._piloting(update.guid):  # About ourselves it only echoes a jump that we have made.
+            tracked.interpolation.clear()
+            tracked.body.velocity = update.velocity
+            tracked.body.grounded = tracked.body.grounded and update.velocity[2] <= 0
         return None
 
     def _lift(self, update: PickupEvent | ParentEvent, _: int | None) -> str | None:
@@ -218,7 +218,7 @@ class Tracking(WorldReader):
             return why_stale("position", update.position_stamp, stamps.position, instance, stamps.instance)
         self._take_out(update.guid)
         if not self.entities[update.guid].carried:
-            self.emit(TakenAway(guid=update.guid))
+            self.emit(PickedUpByOther(guid=update.guid))
         return None
 
     def _depart(self, notice: PlayerTeleport, _: int | None) -> None:

@@ -19,7 +19,7 @@ from actors.runtime.actor import Actor, handlers_of
 from actors.runtime.bus import Bus
 from protocol.capture.log import MessageLog
 
-Cast = Callable[[Bus, Callable[[], float]], Iterable[Actor]]
+ActorFactory = Callable[[Bus, Callable[[], float]], Iterable[Actor]]
 """Makes the actors, given their bus and their clock."""
 
 LONGEST_SILENCE = 120.0
@@ -60,8 +60,8 @@ class _StageBus(Bus):
         return super().wanted(kind) or bool(self.audience and self.audience.wanted(kind))
 
 
-class Theatre:
-    def __init__(self, messages: MessageLog, cast: Cast) -> None:
+class ReplayRunner:
+    def __init__(self, messages: MessageLog, cast: ActorFactory) -> None:
         self.now = self._heard_at = 0.0
         self._bus = _StageBus()
         self._playback = Playback(self._bus, messages)

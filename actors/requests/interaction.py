@@ -3,8 +3,16 @@
 Each action is sent once, at any range. The server orders the walk and finishes the action by itself.
 """
 
-from actors.messages.interaction import Abandon, Exchange, ExchangeEnded, ExchangeSent, Select, StandUp, Stooping
-from actors.messages.items import Belongings
+from actors.messages.interaction import (
+    CancelServerAction,
+    Select,
+    ServerAction,
+    ServerActionEnded,
+    ServerActionSent,
+    StandUp,
+    Stooping,
+)
+from actors.messages.items import Inventory
 from actors.messages.movement import DropWalk, Escape, Halt, Jumped, KeysChanged, OrderEnded, OrderStarted
 from actors.messages.requests import Outcome
 from actors.messages.session import LinkStalled, Phase, PhaseChanged, Send, Traffic
@@ -34,18 +42,18 @@ _STOOPS = {command.short for command in PICKUPS}
 class Interaction(Actor):
     """One exchange at a time, in the order of asking, unless an urgent one overtakes a walk."""
 
-    latest_only = (Belongings,)
+    latest_only = (Inventory,)
 
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
         self._phase = Phase.CONNECTING
         self._player: int | None = None
-        self._belongings = Belongings()
+        self._belongings = Inventory()
         self._hidden = False
         self._under_order = False
         self._cancelled_walk: Pending | None = None
         self._walking_for: Pending | None = None
-        self._unsent: list[Exchange] = []
+        self._unsent: list[ServerAction] = []
         self._sent: list[Pending] = []
         self._next_use_at = 0.0
         self._busy_until = 0.0
@@ -89,16 +97,16 @@ class Interaction(Actor):
             self._end(self._sent[0], Outcome.CANCELLED, "The character left the world.")
 
     @handles
-    def _note_belongings(self, belongings: Belongings) -> None:
+    def _note_belongings(self, belongings: Inventory) -> None:
         self._belongings = belongings
 
     @handles
-    def _queue(self, exchange: Exchange) -> None:
+    def _queue(self, exchange: ServerAction) -> None:
         ahead = sum(each.urgent for each in self._unsent) if exchange.urgent else len(self._unsent)
         self._unsent.insert(ahead, exchange)
         self._send_due()
 
-    def _next_in_turn(self) -> Exchange | None:
+    def _next_in_turn(self) -> ServerAction | None:
         if not self._unsent or self._phase is not Phase.IN_WORLD:
             return None
         exchange = self._unsent[0]
@@ -107,7 +115,7 @@ class Interaction(Actor):
     def _send_due(self) -> None:
         # Session limits the stay in portal space.
         while self._unsent and not self._phase.is_playing:
-            self.emit(ExchangeEnded(exchange=self._unsent.pop(0), outcome=Outcome.NOT_SENT, reason="Not in world"))
+            self.emit(ServerActionEnded(exchange=self._unsent.pop(0), outcome=Outcome.NOT_SENT, reason="Not in world"))
         exchange = self._next_in_turn()
         if exchange is None or (isinstance(exchange.action, UseItem) and self.now < self._next_use_at):
             return
@@ -122,30 +130,30 @@ class Interaction(Actor):
         if self.now < self._busy_until and not self._sent and (marker := self._idle_move()):
             self._send(marker, held=True)
 
-    def _idle_move(self) -> Exchange | None:
+    def _idle_move(self) -> ServerAction | None:
         """After a pickup ACE refuses most actions for a moment, and does not say when that is over. It does hold one
         PutItemInContainer until then, so the answer to moving an item to where it already is marks the time."""
         for pack in self._belongings.packs:
             for first in pack.items[:1] or pack.packs[:1]:
-                return Exchange(action=PutItemInContainer(guid=first.guid, container=pack.guid))
+                return ServerAction(action=PutItemInContainer(guid=first.guid, container=pack.guid))
         return None
 
-    def _send(self, exchange: Exchange, *, held: bool) -> None:
+    def _send(self, exchange: ServerAction, *, held: bool) -> None:
         if exchange.target is not None or isinstance(exchange.action, ENDS_A_WALK):
             self._end_walks(Ending.REPLACED)
         if isinstance(exchange.action, UseItem):
             self._next_use_at = self.now + USE_SPACING
         self._busy_until = 0.0
         self._sent.append(Pending(exchange, self.now, held))
-        self.emit(ExchangeSent(exchange=exchange))
+        self.emit(ServerActionSent(exchange=exchange))
         self.emit(Send(message=exchange.action))
 
     @handles
-    def _abandon(self, abandon: Abandon) -> None:
+    def _abandon(self, abandon: CancelServerAction) -> None:
         exchange = abandon.exchange
         if any(each is exchange for each in self._unsent):
             self._unsent = [each for each in self._unsent if each is not exchange]
-            self.emit(ExchangeEnded(exchange=exchange, outcome=Outcome.CANCELLED, reason="It was withdrawn."))
+            self.emit(ServerActionEnded(exchange=exchange, outcome=Outcome.CANCELLED, reason="It was withdrawn."))
             self._send_due()
         elif any(each.exchange is exchange and each.can_be_stopped for each in self._sent):
             self._halt()
@@ -288,5 +296,5 @@ class Interaction(Actor):
             self._busy_until = self.now + LONGEST_STOOP
         if pending.stooped or pending.held:
             self.emit(Stooping(until=self._busy_until))
-        self.emit(ExchangeEnded(exchange=pending.exchange, outcome=outcome, reason=reason, error=pending.error))
+        self.emit(ServerActionEnded(exchange=pending.exchange, outcome=outcome, reason=reason, error=pending.error))
         self._send_due()

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from actors.messages.interaction import Exchange
+from actors.messages.interaction import ServerAction
 from actors.messages.requests import Outcome
 from actors.requests.replies import Move
 from physics.motion.orders import WALK_TIMEOUT, Ending
@@ -21,7 +21,7 @@ WALK_FAILURES: dict[Ending | None, tuple[Outcome, str]] = {
 
 @dataclass(slots=True, eq=False)
 class Pending:
-    exchange: Exchange
+    exchange: ServerAction
     sent_at: float
     held: bool
     """The server may hold it until we have stood up, and a cancellation before then does not reach it."""

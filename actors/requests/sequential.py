@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from actors.messages.character import LifeChanged
 from actors.messages.interaction import StandUp, Stooping, Toast
-from actors.messages.requests import Intent, Outcome, RequestFinished, Withdraw
+from actors.messages.requests import CancelRequest, Intent, Outcome, RequestFinished
 from actors.messages.session import LinkStalled, Phase, PhaseChanged
 from actors.runtime.actor import Actor, handles
 from actors.runtime.bus import Bus
@@ -19,7 +19,7 @@ OWN_TICKET = -1
 """For one actor's request to another, which is neither the window's nor a script's."""
 
 
-class TakingTurns(Actor, Generic[R]):
+class SequentialRequests(Actor, Generic[R]):
     """Carries out one request at a time. They wait out portal space, and end if we die or leave the world."""
 
     needs_life: ClassVar[bool] = True
@@ -99,7 +99,7 @@ class TakingTurns(Actor, Generic[R]):
             self.finish(Outcome.DIED, "You have died.")
 
     @handles
-    def _withdraw(self, withdraw: Withdraw) -> None:
+    def _withdraw(self, withdraw: CancelRequest) -> None:
         if withdraw.request == self.current:
             self.abandon()
         for request in [each for each in self.waiting if each == withdraw.request]:

@@ -15,7 +15,7 @@ from pydantic import BaseModel
 
 from actors.messages.entity import Entity, Kind
 from actors.messages.movement import Frame, HoldKeys
-from actors.messages.requests import Intent, Outcome, RequestFinished, Withdraw
+from actors.messages.requests import CancelRequest, Intent, Outcome, RequestFinished
 from actors.messages.session import Phase, PhaseChanged
 from actors.runtime.actor import WorldReader, handlers_of, handles
 from actors.runtime.bus import Bus
@@ -252,7 +252,7 @@ class ClientCore:
                 raise ActionTimeoutError(str(late)) from None
             finally:
                 if answer() is None:
-                    self.post(Withdraw(request=request))
+                    self.post(CancelRequest(request=request))
         if result.outcome is not Outcome.ANSWERED:
             if self._connection.ended.done() and (lost := self._connection.ended.result()):
                 raise lost

@@ -7,7 +7,6 @@ from actors.messages.entity import Entity, Kind
 from actors.messages.items import (
     Answer,
     Appraisal,
-    Belongings,
     Buy,
     Close,
     ContainerChanged,
@@ -16,6 +15,7 @@ from actors.messages.items import (
     Examine,
     Examined,
     Give,
+    Inventory,
     Merge,
     Open,
     Pack,
@@ -48,7 +48,7 @@ class Handling(ClientCore):
 
     def __init__(self, connection: Connection) -> None:
         super().__init__(connection)
-        self._belongings = Belongings()
+        self._belongings = Inventory()
         self._container: Pack | None = None
         self._vendor: Vendor | None = None
         self._questions: tuple[Question, ...] = ()
@@ -222,7 +222,7 @@ class Handling(ClientCore):
         return (await self._results(intent, what, timeout))[0]
 
     @handles
-    def _note_belongings(self, belongings: Belongings) -> None:
+    def _note_belongings(self, belongings: Inventory) -> None:
         self._belongings = belongings
 
     @handles

@@ -17,7 +17,7 @@ _AT_CHARACTER_LIST: dict[type, SessionHandler[Any]] = {}
 _IN_WORLD: dict[type, PlayerHandler[Any]] = {}
 
 
-class Occasion:
+class EventHook:
     """Something that happens to a player. As a decorator, it registers what follows."""
 
     def __init__(self) -> None:
@@ -32,9 +32,9 @@ class Occasion:
             reaction(world, player)
 
 
-on_entering = Occasion()
-on_moving = Occasion()
-on_leaving = Occasion()
+on_entering = EventHook()
+on_moving = EventHook()
+on_leaving = EventHook()
 
 
 def at_character_list(kind: type[M]) -> Callable[[SessionHandler[M]], SessionHandler[M]]:

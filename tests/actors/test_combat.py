@@ -6,7 +6,7 @@ from actors.messages.chat import ChatLine
 from actors.messages.combat import Attack, AttackEnded, Cast, Fight, Place, Recall, SelectLastAttacker, ToggleStance
 from actors.messages.interaction import Select, SelectionChanged
 from actors.messages.movement import Escape, HoldKeys
-from actors.messages.requests import RequestFinished, Withdraw
+from actors.messages.requests import CancelRequest, RequestFinished
 from actors.messages.session import Send
 from physics.motion.locomotion import Keys
 from protocol.enums import AttackCondition, BodyPart, CombatMode, Command, DamageType, DescriptionFlag, EquipSlot
@@ -111,7 +111,7 @@ async def test_how_an_attack_ends(fighting, replies, outcome, then_sent):
 
 @pytest.mark.parametrize("crossed", [False, True])
 async def test_withdrawing_stops_the_chase_even_if_its_order_is_still_on_the_way(fighting, crossed):
-    steps = [motion(ME, walk_to(RAT), 1), Withdraw(request=Attack(target=RAT, ticket=1))]
+    steps = [motion(ME, walk_to(RAT), 1), CancelRequest(request=Attack(target=RAT, ticket=1))]
     for step in reversed(steps) if crossed else steps:
         await fighting.tell(step)
     await fighting.tell(DONE, wait=3)

@@ -7,7 +7,7 @@ import pytest
 
 from actors.inspector.history import MOST_CHANGES, MOST_MOVES
 from actors.inspector.inspector import MOST_ABSENT, Inspector
-from actors.messages.inspector import Cause, Change, Inspected, QueuesMeasured, Standing
+from actors.messages.inspector import AbsenceKind, Cause, Change, Inspected, QueuesMeasured
 from actors.messages.interaction import Select, SelectionChanged
 from actors.messages.world import Ignored
 from actors.runtime.bus import Bus
@@ -122,7 +122,7 @@ def test_a_removed_entity_stays_inspected_and_keeps_its_history_when_it_returns(
     desk.hear(PlayerTeleport(teleport_stamp=1), time=40)
     desk.bus.publish(SelectionChanged(guid=None))
     absence = desk.inspected.absence
-    assert (absence.standing, absence.reason, absence.entity.state) == (Standing.REMOVED, "it was out of sight", 0xC)
+    assert (absence.standing, absence.reason, absence.entity.state) == (AbsenceKind.REMOVED, "it was out of sight", 0xC)
     desk.hear(create(DOOR, state=0x8))
     assert [each.new for each in desk.inspected.histories["state"]] == [0x8, 0xC, 0x8]
     assert (desk.inspected.absence, desk.inspected.value("existence")) == (None, "created again")

@@ -6,16 +6,16 @@ import pytest
 
 from actors.items.slots import in_the_way, slots_for
 from actors.messages.entity import Entity, Kind
-from actors.messages.interaction import Abandon, Exchange, ExchangeEnded, Request, Verb
+from actors.messages.interaction import CancelServerAction, Request, ServerAction, ServerActionEnded, Verb
 from actors.messages.items import (
     Answer,
-    Belongings,
     ContainerChanged,
     Drop,
+    DropOn,
     Give,
+    Inventory,
     Put,
     QuestionsChanged,
-    TossedAt,
     Use,
     UseOn,
     Vendor,
@@ -148,14 +148,14 @@ async def test_a_recipe_that_does_not_exist_is_a_refusal(rig):
 
 
 async def test_a_cast_and_a_use_each_get_their_own_use_done_and_wait_out_portal_space(rig):
-    cast, abandoned = (Exchange(action=CastUntargetedSpell(spell=spell)) for spell in (1, 2))
+    cast, abandoned = (ServerAction(action=CastUntargetedSpell(spell=spell)) for spell in (1, 2))
     await rig.tell(ours(7), PhaseChanged(phase=Phase.PORTAL_SPACE), cast, abandoned, Use(guid=7), wait=1)
     assert requests(rig) == []
-    await rig.tell(Abandon(exchange=abandoned), PhaseChanged(phase=Phase.IN_WORLD), wait=1)
+    await rig.tell(CancelServerAction(exchange=abandoned), PhaseChanged(phase=Phase.IN_WORLD), wait=1)
     assert requests(rig) == [cast.action]
     await rig.tell(WeenieError(error=0x402), UseDone())
     await rig.tell(UseDone())
-    assert [(each.exchange.action, each.outcome, each.error) for each in rig.seen[ExchangeEnded]] == [
+    assert [(each.exchange.action, each.outcome, each.error) for each in rig.seen[ServerActionEnded]] == [
         (abandoned.action, Outcome.CANCELLED, 0),
         (cast.action, Outcome.ANSWERED, 0x402),
         (UseItem(guid=7), Outcome.ANSWERED, 0),
@@ -183,7 +183,7 @@ async def test_a_chest_is_shown_once_it_is_described_and_without_what_has_since_
 
 
 async def test_packs_inside_each_other_and_wild_positions_do_no_harm(rig):
-    seen = listen(rig, Belongings)
+    seen = listen(rig, Inventory)
     await rig.tell(ours(1, item_capacity=9), ours(2, 1, item_capacity=9), ours(3))
     await rig.tell(ViewContents(container=1, contents=(Content(guid=1), Content(guid=2), Content(guid=2))))
     await rig.tell(
@@ -206,7 +206,7 @@ async def test_packs_inside_each_other_and_wild_positions_do_no_harm(rig):
 )
 async def test_an_item_dragged_onto_the_landscape(rig, target, action):
     await rig.tell(ours(7, stack_size=4, target_type=ItemType.MISC), target)
-    await rig.tell(TossedAt(guid=7, target=8))
+    await rig.tell(DropOn(guid=7, target=8))
     assert requests(rig) == [action]
 
 

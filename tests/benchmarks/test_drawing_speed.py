@@ -109,7 +109,7 @@ def test_frame(benchmark, open_studio, towns, count, targets, has_data):
 
     assert studio.view.shot.shown == count + 1
     if solid:
-        residents = studio.stage.theatre.landscape.streamer.residents
+        residents = studio.composer.assets.landscape.streamer.residents
         assert triangles_in(residents[tier, TOWN].prepared for tier in Tier) > 200_000
     what = f"A frame with {count:,} animated entities, " + ("in a town" if has_data else "without game data")
     benchmark.extra_info["draw_calls"] = studio.view.renderer.draw_calls
@@ -123,7 +123,7 @@ def test_a_town_becomes_drawable(benchmark, towns):
     """From files that have only been opened: its ground, objects and cells, with their textures."""
 
     def prepare():
-        streamer = Rehearsal(Library(GameData(towns))).stage.theatre.landscape.streamer
+        streamer = Rehearsal(Library(GameData(towns))).composer.assets.landscape.streamer
         return [streamer.prepare(tier, NEXT_TOWN) for tier in Tier]
 
     assert triangles_in(benchmark.pedantic(prepare, rounds=3)) > 100_000
@@ -134,7 +134,7 @@ def test_a_town_becomes_drawable(benchmark, towns):
 def test_crossing_a_border(benchmark, open_studio, towns):
     """Two borders, toward a town that loads meanwhile."""
     studio, picture = open_studio(Library(GameData(towns)), (320, 240))
-    theatre, frames = studio.stage.theatre, []
+    assets, frames = studio.composer.assets, []
     studio.landblock = TOWN - 0x100
     studio.place((person(ME, 0), At(190, 60, 130, 90)))
     studio.photograph()
@@ -143,7 +143,7 @@ def test_crossing_a_border(benchmark, open_studio, towns):
     def cross():
         for east in (194, 386):
             frame = frame_of({ME: At(east, 60, 130, 90, **RUNNING)}, landblock=studio.landblock)
-            for number in itertools.takewhile(lambda number: not number or theatre.loading, itertools.count()):
+            for number in itertools.takewhile(lambda number: not number or assets.loading, itertools.count()):
                 began = time.thread_time()
                 picture(frame)
                 frames.append(time.thread_time() - began)
@@ -152,7 +152,7 @@ def test_crossing_a_border(benchmark, open_studio, towns):
 
     benchmark.pedantic(cross, rounds=1)
     gc.unfreeze()
-    assert theatre.landscape.streamer.rooms(NEXT_TOWN)
+    assert assets.landscape.streamer.rooms(NEXT_TOWN)
     benchmark.extra_info["figures"] = [figure("The longest frame on crossing a border", 1000 * max(frames), "ms", 50)]
 
 

@@ -21,7 +21,7 @@ from tests.actors.rig import ME, creature, position
 from tests.actors.traffic import Desk, heard
 from tests.ui.conftest import bench, display, qapp  # noqa: F401 (fixtures)
 from tests.ui.made_up import frame
-from ui.bus import Switchboard
+from ui.bus import UiBus
 from ui.docks.inspector.entities import EntitiesDock
 from ui.docks.inspector.field_tree import FLASH_SECONDS
 from ui.docks.inspector.selection import SelectionDock
@@ -55,7 +55,7 @@ def _batches(desk, told, first):
         yield [*told, first.model_copy(update={"positions": first.positions + drift})]
 
 
-def _cost_of_a_frame(board, batches):
+def _cost_of_a_frame(bus, batches):
     """In milliseconds of this thread's time: delivery, timers, layout and painting, played in real time."""
     waiting = deque(itertools.islice(batches, SECONDS * FRAMES_A_SECOND))
     loop, timer = QEventLoop(), QTimer(timerType=Qt.TimerType.PreciseTimer)
@@ -64,7 +64,7 @@ def _cost_of_a_frame(board, batches):
     def deliver_what_is_due():
         while waiting and len(waiting) > (end - time.monotonic()) * FRAMES_A_SECOND:
             for message in waiting.popleft():
-                board.deliver(message)
+                bus.deliver(message)
         if not waiting:
             loop.quit()
 
@@ -75,9 +75,9 @@ def _cost_of_a_frame(board, batches):
     return 1000 * (time.thread_time() - began) / (SECONDS * FRAMES_A_SECOND)
 
 
-def _without_docks(board):
-    bare = Switchboard(board.send)
-    for kind, handlers in board._handlers.items():
+def _without_docks(bus):
+    bare = UiBus(bus.send)
+    for kind, handlers in bus._handlers.items():
         for handler in handlers:
             if not getattr(handler, "__module__", "").startswith(("ui.docks", "ui.overlays")):
                 bare.on(kind, handler)
@@ -88,7 +88,7 @@ def _without_docks(board):
 def test_docks(benchmark, bench, request, shown):  # noqa: F811
     """The same window with the docks told and not told, in turns. The 3D view stands still in both."""
     desk, told = Desk(), []
-    for kind in bench.board.wanted:
+    for kind in bench.bus.wanted:
         desk.bus.route(kind, told.append)
     desk.hear(*_population())
     desk.bus.publish(Select(guid=WATCHED))
@@ -105,12 +105,12 @@ def test_docks(benchmark, bench, request, shown):  # noqa: F811
     selection.fields.setCurrentItem(selection.fields.item_for("position"))
     for dock in () if shown else bench.window.findChildren(QDockWidget):
         dock.hide()
-    batches, bare, added = _batches(desk, told, first), _without_docks(bench.board), []
+    batches, bare, added = _batches(desk, told, first), _without_docks(bench.bus), []
 
     def compare():
         QTest.qWait(round(1000 * FLASH_SECONDS) + 500)
         alone = _cost_of_a_frame(bare, batches)
-        added.append(_cost_of_a_frame(bench.board, batches) - alone)
+        added.append(_cost_of_a_frame(bench.bus, batches) - alone)
 
     benchmark.pedantic(compare, rounds=3)
     assert docks.dock(EntitiesDock).roster.total == ENTITIES + 1

@@ -42,7 +42,7 @@ def test_the_heartbeat_keeps_time(benchmark, qapp):  # noqa: F811
     async def script(user):
         await until(lambda: Phase.IN_WORLD in phases)
         user.look()
-        user.window.bench.board.send(HoldKeys(keys=Keys(forward=1, turn=1, run=False)))
+        user.window.bench.bus.send(HoldKeys(keys=Keys(forward=1, turn=1, run=False)))
         await asyncio.sleep(1)
         del sent[:], received[:]  # The login's are not the stalls' doing.
         for _ in range(STALLS):

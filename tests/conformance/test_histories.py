@@ -4,14 +4,14 @@ import pytest
 
 from actors.messages.inspector import Inspected
 from actors.messages.interaction import Select
-from actors.playback import Moment, Theatre
+from actors.playback import Moment, ReplayRunner
 from actors.playback.copying import Frozen
 from actors.runtime.bus import Bus
 from app.capture.replay.loading import load_recording
 from app.wiring import game_actors
 from protocol.codec import field_spans
 from tests.support.outside_data import data_path
-from ui.bus import Switchboard
+from ui.bus import UiBus
 from ui.docks.inspector.sheet import Sheet
 from ui.docks.inspector.wording import change_text
 from ui.world_view import WorldView
@@ -20,15 +20,15 @@ IMPLIED = ("scale", "translucency")
 """They have values even where a description leaves them out."""
 
 
-def everything_known(theatre):
-    bus, board = Bus(), Switchboard(None)
-    world = WorldView(board)
-    for kind in board.wanted:
-        bus.route(kind, board.deliver)
-    theatre.open_to(bus)
+def everything_known(runner):
+    bus, ui_bus = Bus(), UiBus(None)
+    world = WorldView(ui_bus)
+    for kind in ui_bus.wanted:
+        bus.route(kind, ui_bus.deliver)
+    runner.open_to(bus)
     reports: dict[int, Inspected] = {}
     for guid in [*world.entities, *world.absent]:
-        theatre.tell(Select(guid=guid))
+        runner.tell(Select(guid=guid))
         reports[guid] = world.inspected
     return world, reports
 
@@ -36,11 +36,11 @@ def everything_known(theatre):
 @pytest.mark.parametrize("name", ["academy-door-pickup-teleport", "equip-and-appraise", "slice-melee-kill"])
 def test_histories(name):
     reel = load_recording(data_path(f"captures/{name}.pcap"), pytest.fail)
-    theatre = Theatre(reel.messages, lambda bus, clock: game_actors(bus, None, clock=clock))
-    theatre.advance(Moment(reel.end / 2))
-    checkpoint = Frozen(theatre)
-    theatre.advance(Moment(reel.end))
-    world, reports = everything_known(theatre)
+    runner = ReplayRunner(reel.messages, lambda bus, clock: game_actors(bus, None, clock=clock))
+    runner.advance(Moment(reel.end / 2))
+    checkpoint = Frozen(runner)
+    runner.advance(Moment(reel.end))
+    world, reports = everything_known(runner)
 
     spans = {each.number: {span.path for span in field_spans(each.body, each.direction)} for each in reel.messages}
     entries = [

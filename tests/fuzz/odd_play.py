@@ -7,7 +7,7 @@ from random import Random
 
 from actors.messages import combat, interaction, items, movement
 from actors.messages.chat import TypeLine
-from actors.messages.inspector import Inspected, SightingsWanted
+from actors.messages.inspector import Inspected, ServerPositionsWanted
 from actors.messages.probes import ProbesListed, SwitchProbe
 from actors.messages.session import Traffic
 from actors.messages.walking import WalkTo
@@ -59,7 +59,7 @@ def _wish(dice, guid, me):
             lambda: dice.choice(_PLAIN)(),
             lambda: movement.HoldKeys(keys=Keys(forward=dice.randint(-1, 1), turn=dice.randint(-1, 1))),
             lambda: movement.ShapesWanted(center=(x, y, z), radius=20, guid=guid()),
-            lambda: SightingsWanted(guids=(guid(),)),
+            lambda: ServerPositionsWanted(guids=(guid(),)),
             lambda: WalkTo(target=guid()),
             lambda: TypeLine(text=dice.choice(_LINES)),
         ]

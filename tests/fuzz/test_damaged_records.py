@@ -22,13 +22,13 @@ from ui.scene.assets.landblocks import cells_of, indoors_of, outdoors_of, walls_
 from ui.scene.assets.models import Look, model_of
 from ui.scene.assets.painter import Painter
 from ui.scene.assets.terrain import Ground
-from ui.scene.assets.textures import Shelf
+from ui.scene.assets.textures import TextureAtlas
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 
 def use_everything(library):
-    painter, (east, north) = Painter(library, Shelf()), landblock_origin(LANDBLOCK)
+    painter, (east, north) = Painter(library, TextureAtlas()), landblock_origin(LANDBLOCK)
     block, land = load_block(library, LANDBLOCK), load_landblock(library, LANDBLOCK)
     everywhere = (east, north, -1000, east + 192, north + 192, 1000)
     solids = [block.outside, block.furniture, *(room.hull for room in block.rooms.values() if room.hull)]
@@ -57,7 +57,7 @@ def test_damage_all_over_leaves_a_village_to_walk_in_and_to_draw(seed):
 
 def test_models_that_use_no_damaged_record_are_as_they_were():
     def measured(library, model):
-        shape, drawn = shape_of(library, model), model_of(Painter(library, Shelf()), Look(model))
+        shape, drawn = shape_of(library, model), model_of(Painter(library, TextureAtlas()), Look(model))
         return shape._replace(model=None), shape.extent, drawn.geometry.vertices["position"].tobytes()
 
     dice = Random(2)
@@ -66,5 +66,5 @@ def test_models_that_use_no_damaged_record_are_as_they_were():
     assert 3 < len(spared) < len(Model) - 3
     for model in set(Model) - set(spared):
         shape_of(library, model)
-        model_of(Painter(library, Shelf()), Look(model))
+        model_of(Painter(library, TextureAtlas()), Look(model))
     assert all(measured(library, model) == measured(village(), model) for model in spared)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from actors.playback import Moment, Theatre
+from actors.playback import Moment, ReplayRunner
 from app.capture.replay import load_recording
 from tests.fuzz.odd_play import SEEDS, from_capture, play_with_an_odd_server, tangle
 from tests.support.outside_data import data_path
@@ -16,9 +16,9 @@ async def play_and_replay(report, seed, rounds, **options):
     me = await play_with_an_odd_server(seed, rounds, **options)
     me.save_report(report)
     reel = load_recording(report, pytest.fail)
-    theatre = Theatre(reel.messages, cast)
-    theatre.advance(Moment(reel.end))
-    assert theatre.played == len(reel.messages) > 0
+    assets = ReplayRunner(reel.messages, cast)
+    assets.advance(Moment(reel.end))
+    assert assets.played == len(reel.messages) > 0
 
 
 @for_each_seed

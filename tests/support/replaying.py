@@ -17,7 +17,7 @@ from actors.messages.movement import Frame
 from actors.messages.replay import ReplayOpened, ReplayProgress
 from actors.messages.session import ConnectionEnded, Leave, WorldReset
 from actors.messages.world import EntityChanged, EntityRemoved, PlayerKnown
-from actors.playback import Moment, Playback, Theatre
+from actors.playback import Moment, Playback, ReplayRunner
 from actors.runtime.bus import Bus
 from app.capture.replay import load_recording, play_capture
 from app.capture.replay.index import Index
@@ -67,13 +67,13 @@ def state_of(value, seen=None):
 
 def assert_seeking_equals_playing(capture):
     reel = load_recording(capture, pytest.fail)
-    index, played, dice = Index(reel.messages, cast, spacing=0), Theatre(reel.messages, cast), random.Random(5)
+    index, played, dice = Index(reel.messages, cast, spacing=0), ReplayRunner(reel.messages, cast), random.Random(5)
     while not index.extend(Moment(reel.end), lambda: dice.random() < 0.02):
         pass
     times = reel.messages.times
     for time in sorted(dice.choice(times[len(times) // 3 :]) + dice.random() for _ in range(3)):
         played.advance(Moment(time))
-        sought = index.theatre_before(Moment(time))
+        sought = index.runner_before(Moment(time))
         assert sought.now > 0
         sought.advance(Moment(time))
         assert state_of(sought) == state_of(played)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 from actors.messages.world import EntityChanged
 from tests.ui.made_up import frame
-from ui.bus import Switchboard
+from ui.bus import UiBus
 from ui.scene.indicator import to_pixels
 from ui.window import Window
 
@@ -79,14 +79,14 @@ class User:
 class Bench(User):
     def __init__(self, settings=None):
         self.sent, self.leaves = [], []
-        self.board = Switchboard(self.sent.append)
-        window = Window("test", self.board, lambda: self.leaves.append(True), settings)
+        self.bus = UiBus(self.sent.append)
+        window = Window("test", self.bus, lambda: self.leaves.append(True), settings)
         window.show()
         super().__init__(window)
 
     def hear(self, *messages):
         for message in messages:
-            self.board.deliver(message)
+            self.bus.deliver(message)
 
     def place(self, *entities_and_spots, **more):
         self.hear(*(EntityChanged(entity=entity) for entity, _ in entities_and_spots))

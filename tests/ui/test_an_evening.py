@@ -132,7 +132,7 @@ class Evening:
         QApplication.processEvents()
         self.user.click(spells.book.viewport(), spells.book.visualItemRect(spells.book.topLevelItem(0)).center())
         crossed = []
-        self.window.bench.board.on(Traffic, lambda traffic: crossed.append(type(traffic.message)))
+        self.window.bench.bus.on(Traffic, lambda traffic: crossed.append(type(traffic.message)))
         self.user.click(spells.cast_button)
         self.window.bench.reveal(character)
         character.tabs.setCurrentWidget(character.enchantments)

@@ -27,7 +27,7 @@ def test_from_the_door_to_the_bytes_that_opened_it_and_back_in_time(qapp):
             user.click(table.viewport(), table.visualRect(table.model().index(row, 0)).center())
 
         await until(lambda: DOOR in world.entities and world.entities[DOOR].ethereal)
-        bench.board.send(SetPlaying(playing=False))
+        bench.bus.send(SetPlaying(playing=False))
         user.type(entities.search, "door ethereal")
         await until(lambda: entities.rows.guids == [DOOR])
         click_row(entities.table, 0)
@@ -46,9 +46,9 @@ def test_from_the_door_to_the_bytes_that_opened_it_and_back_in_time(qapp):
         assert messages.current.body.hex() == BODY
         assert messages.detail.highlighted == bytes.fromhex(BODY)[8:12] == opened.new.to_bytes(4, "little")
 
-        bench.board.send(Seek(time=opened.cause.time - 1))
+        bench.bus.send(Seek(time=opened.cause.time - 1))
         await until(lambda: selection.history.changes == [created])
-        bench.board.send(Seek(time=opened.cause.time + 1))
+        bench.bus.send(Seek(time=opened.cause.time + 1))
         await until(lambda: selection.history.changes == history)
         user.window.close()
 

@@ -142,7 +142,7 @@ def test_a_click_sends_the_ray_through_that_pixel(bench):
 
 def test_the_mouse_and_the_keypad_move_the_camera(bench, qtbot):
     bench.place((entity(ME, Kind.PLAYER), village.SPAWN))
-    camera, handle = bench.window.view.stage.camera, bench.window.windowHandle()
+    camera, handle = bench.window.view.composer.camera, bench.window.windowHandle()
     home = (camera.swing, camera.elevation, camera.distance)
     QTest.mousePress(handle, Qt.MouseButton.RightButton, pos=QPoint(200, 200))
     QTest.mouseMove(handle, QPoint(300, 220))

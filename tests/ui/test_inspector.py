@@ -39,8 +39,8 @@ class Inspection(Desk):
     def __init__(self, bench):
         super().__init__()
         self.user = bench
-        for kind in bench.board.wanted:
-            self.bus.route(kind, bench.board.deliver)
+        for kind in bench.bus.wanted:
+            self.bus.route(kind, bench.bus.deliver)
         docks = bench.window.bench
         docks.layout.apply(Preset.INSPECT)
         self.entities, self.selection, self.health = map(docks.dock, (EntitiesDock, SelectionDock, HealthDock))
@@ -142,7 +142,7 @@ def test_each_entity_says_why_it_cannot_be_seen(desk):
 
 def test_a_change_flashes_and_its_history_leads_to_the_message(desk):
     shown = []
-    desk.user.board.on(ShowMessage, shown.append)
+    desk.user.bus.on(ShowMessage, shown.append)
     desk.bus.publish(SelectionChanged(guid=DOOR))
     assert (desk.selection.name.text(), desk.selection.fields.flashing) == (MARKUP, [])
     assert desk.selection.summary.text() == "0x7A9B4001 · door · class 1 · 10.0 m"
@@ -169,7 +169,7 @@ def test_a_change_flashes_and_its_history_leads_to_the_message(desk):
 
 def test_properties_and_appraisals_are_spelled_out(desk):
     shown = []
-    desk.user.board.on(ShowMessage, shown.append)
+    desk.user.bus.on(ShowMessage, shown.append)
     desk.inspect(TAPER)
     desk.hear(
         keyed.PublicUpdatePropertyBool(guid=TAPER, key=BoolKey.LOCKED, value=1),

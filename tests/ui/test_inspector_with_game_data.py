@@ -12,7 +12,7 @@ from physics.locations import parse_location
 from resources.library import open_library
 from resources.world import load_cell
 from tests.ui.made_up import ME, entity, frame
-from ui.bus import Switchboard
+from ui.bus import UiBus
 from ui.docks.inspector.go_to import destination
 from ui.docks.inspector.visibility import obstacles
 from ui.world_view import WorldView
@@ -41,12 +41,12 @@ def library():
     ],
 )
 def test_cells_and_models_as_reasons(library, ours, theirs, model, reason):
-    board = Switchboard(None)
-    world = WorldView(board)
+    bus = UiBus(None)
+    world = WorldView(bus)
     placed = frame({ME: (96, 60, 0), 7: (96, 70, 0)})
-    board.deliver(GameDataKnown(library=library))
-    board.deliver(EntityChanged(entity=entity(7, Kind.DOOR, setup=model)))
-    board.deliver(placed.model_copy(update={"cells": np.array([ours, theirs], np.uint32)}))
+    bus.deliver(GameDataKnown(library=library))
+    bus.deliver(EntityChanged(entity=entity(7, Kind.DOOR, setup=model)))
+    bus.deliver(placed.model_copy(update={"cells": np.array([ours, theirs], np.uint32)}))
     assert obstacles(world, 7, fog=500) == ([reason] if reason else [])
 
 

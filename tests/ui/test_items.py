@@ -13,14 +13,15 @@ from actors.messages.interaction import Select, SelectionChanged
 from actors.messages.items import (
     Answer,
     Appraisal,
-    Belongings,
     Buy,
     Close,
     ContainerChanged,
+    DragToWorld,
     Drop,
     Equip,
     Examine,
     Examined,
+    Inventory,
     Merge,
     Pack,
     Put,
@@ -28,7 +29,6 @@ from actors.messages.items import (
     QuestionsChanged,
     Sell,
     Split,
-    Toss,
     Use,
     UseOn,
     Vendor,
@@ -43,7 +43,7 @@ from resources.dat.surfaces import PixelFormat, RenderSurface
 from resources.tables import spell_of
 from tests.ui.bench import LEFT, NO_MODIFIER, spot_of
 from tests.ui.made_up import ME, entity
-from ui.bus import Switchboard
+from ui.bus import UiBus
 from ui.docks.items import ContainerDock, ExamineDock, InventoryDock, Prompt, VendorDock
 from ui.docks.items.grid import dragged
 from ui.docks.items.icons import Icons
@@ -65,7 +65,7 @@ SACK = item(4, "R&D <b>Sack", ItemType.CONTAINER, item_capacity=24)
 MORE = item(5, "Apple", ItemType.FOOD, SACK.guid, class_id=1, stack_size=2, max_stack_size=100)
 CAP = item(6, "Cap", ItemType.ARMOR, None, ME, valid_locations=EquipSlot.HEAD, wielded_location=EquipSlot.HEAD)
 GEM = item(7, "Gem", ItemType.GEM, CHEST)
-BELONGINGS = Belongings(
+BELONGINGS = Inventory(
     packs=(
         Pack(guid=ME, name="Main Pack", items=(APPLES, SWORD, OIL), packs=(SACK,), capacity=102, pack_capacity=7),
         Pack(guid=SACK.guid, name=SACK.name, items=(MORE,), capacity=24),
@@ -137,7 +137,7 @@ def test_a_drop_means_what_it_lands_on(bench, inventory):
         Equip(guid=2, slots=EquipSlot.SHIELD),
         Equip(guid=2),
     ]
-    assert (type(toss), toss.guid, toss.ray.is_zero) == (Toss, 2, False)
+    assert (type(toss), toss.guid, toss.ray.is_zero) == (DragToWorld, 2, False)
 
 
 def test_the_menu_and_the_keys(bench, inventory):
@@ -212,11 +212,11 @@ def test_an_icon_is_its_underlay_picture_and_overlay_or_else_a_placeholder(qapp)
         return RenderSurface(0, 32, 32, PixelFormat.A8R8G8B8, data, None)
 
     surfaces = {1: stripes((255, 0, 0, 255), 24), 2: stripes((0, 255, 0, 255), 16), 3: stripes((0, 0, 255, 255), 8)}
-    board = Switchboard(print)
-    icons = Icons(board)
+    bus = UiBus(print)
+    icons = Icons(bus)
     game = SWORD.game.replace(icon_underlay=1, icon=2, icon_overlay=3)
     placeholder = icons.of(game).toImage()
-    board.deliver(GameDataKnown.model_construct(library=SimpleNamespace(find=lambda _, key: surfaces.get(key))))
+    bus.deliver(GameDataKnown.model_construct(library=SimpleNamespace(find=lambda _, key: surfaces.get(key))))
     image = icons.of(game).toImage()
     assert [image.pixelColor(32, y).name() for y in (8, 24, 40)] == ["#ff0000", "#00ff00", "#0000ff"]
     assert icons.of(SWORD.game.replace(icon=99)).toImage() == placeholder != icons.of(APPLES.game).toImage()

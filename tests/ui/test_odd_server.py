@@ -29,7 +29,7 @@ async def play_in_the_window(bench, seed, rounds):
     known = []
     bus, mailbox, window = Bus(), Mailbox(), bench.window
     docks = itertools.cycle(window.findChildren(QDockWidget))
-    for kind in bench.board.wanted:
+    for kind in bench.bus.wanted:
         bus.tap(kind, mailbox.put)
     for switch in window.bench.dock(ProbesDock).findChildren(QAbstractButton):
         switch.setChecked(True)

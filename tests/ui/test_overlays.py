@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from actors.messages.interaction import Select
 from actors.messages.movement import RoutePlanned
 from actors.messages.session import WorldReset
-from actors.playback import Moment, Theatre
+from actors.playback import Moment, ReplayRunner
 from actors.runtime.bus import Bus
 from app.wiring import game_actors
 from physics.coordinates import outdoor_pose
@@ -43,21 +43,21 @@ class Show:
         for time, messages in STORY.items():
             for message in messages:
                 log.append(time, "s2c", message.encode())
-        for kind in bench.board.wanted:
-            bus.route(kind, bench.board.deliver)
-        self.theatre = Theatre(log, lambda bus, clock: game_actors(bus, None, clock=clock))
-        self.theatre.open_to(bus)
-        self.stage = bench.window.view.stage
+        for kind in bench.bus.wanted:
+            bus.route(kind, bench.bus.deliver)
+        self.assets = ReplayRunner(log, lambda bus, clock: game_actors(bus, None, clock=clock))
+        self.assets.open_to(bus)
+        self.composer = bench.window.view.composer
 
     def until(self, time):
-        self.theatre.advance(Moment(time))
+        self.assets.advance(Moment(time))
         self.user.window.view.compose(settled=True)
         self.user.window.findChild(Overlays).refresh()
         while self.user.sent:
-            self.theatre.tell(self.user.sent.pop(0))
+            self.assets.tell(self.user.sent.pop(0))
 
     def points(self, title, color):
-        sketch = self.stage.sketches[title]
+        sketch = self.composer.sketches[title]
         return sketch.lines[(sketch.colors == color).all(axis=1)].reshape(-1, 3) - CORNER
 
     def box(self, title, color):
@@ -65,7 +65,7 @@ class Show:
         return [*points.min(axis=0), *points.max(axis=0)]
 
     def notes(self, title):
-        return [note.text for note in self.stage.sketches[title].notes]
+        return [note.text for note in self.composer.sketches[title].notes]
 
 
 @pytest.fixture
@@ -108,14 +108,14 @@ def test_each_overlay_draws_what_the_actors_know(show):
     box, action = user.window.bench.dock(ProbesDock).switches["Walks"]
     box.click()
     assert not action.isChecked()
-    assert "Walks" not in show.stage.sketches
+    assert "Walks" not in show.composer.sketches
     user.hear(WorldReset())
-    assert show.stage.sketches == {}
+    assert show.composer.sketches == {}
 
 
 def test_go_to_flies_to_a_place_or_a_guid_and_says_what_it_cannot_find(show, qtbot):
     user, flights = show.user, []
-    show.stage.fly_to = lambda point, cell: flights.append((*(point - CORNER).round(2), cell))
+    show.composer.fly_to = lambda point, cell: flights.append((*(point - CORNER).round(2), cell))
     show.until(0.5)
     box = user.window.bench.dock(EntitiesDock).go_to
     user.tap(Qt.Key.Key_G, Qt.KeyboardModifier.ControlModifier)

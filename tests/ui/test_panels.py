@@ -14,7 +14,7 @@ from app.sandbox import village
 from protocol.messages.login import ServerName
 from resources.library import open_library
 from tests.ui.made_up import ME, entity, frame
-from ui.bus import Mailbox, Switchboard
+from ui.bus import Mailbox, UiBus
 from ui.docks.chat import ChatDock
 from ui.docks.log import MAX_LINES
 from ui.docks.probes import ProbesDock
@@ -36,10 +36,10 @@ def test_the_mailbox_keeps_the_latest_frame_and_everything_else():
 
 
 def test_a_failing_part_does_not_silence_the_others(caplog):
-    board, heard = Switchboard(None), []
-    board.on(Toast, lambda _: 1 / 0)
-    board.on(Toast, heard.append)
-    board.deliver(Toast(text="a"))
+    bus, heard = UiBus(None), []
+    bus.on(Toast, lambda _: 1 / 0)
+    bus.on(Toast, heard.append)
+    bus.deliver(Toast(text="a"))
     assert heard == [Toast(text="a")]
     assert "ZeroDivisionError" in caplog.text
 

@@ -94,7 +94,7 @@ def test_the_door_blocks_opens_and_blocks_again(qapp):
         await walk_into_the_door(Qt.Key.Key_X)
         assert DOOR_NORTH + 0.4 < north() < DOOR_NORTH + 1.5
 
-        view.stage.camera.orbit(180, 0)
+        view.composer.camera.orbit(180, 0)
         inside = doorway()
         assert inside[0] > 1.2 * inside[1] > 1.4 * inside[2], "from within, the door is seen shut again"
         window.close()

@@ -10,12 +10,12 @@ from ui.workbench import Workbench
 
 
 def install(bench: Workbench) -> None:
-    board = bench.board
+    bus = bench.bus
     made: list[ConnectDialog] = []
 
     @cache
     def dialog() -> ConnectDialog:
-        made.append(ConnectDialog(bench.window, board.send, bench.settings))
+        made.append(ConnectDialog(bench.window, bus.send, bench.settings))
         return made[0]
 
     def follow(news: PhaseChanged) -> None:
@@ -24,12 +24,12 @@ def install(bench: Workbench) -> None:
             each.note_phase(news.phase)
 
     bench.add_command("File", "Connect…", lambda: dialog().choose_server(), "Ctrl+N")
-    log_off = bench.add_command("File", "Log off to the character list", lambda: board.send(LogOffToList()), "Ctrl+L")
+    log_off = bench.add_command("File", "Log off to the character list", lambda: bus.send(LogOffToList()), "Ctrl+L")
     log_off.setEnabled(False)
-    bench.add_command("File", "Disconnect", lambda: board.send(Disconnect()))
+    bench.add_command("File", "Disconnect", lambda: bus.send(Disconnect()))
     bench.menu("File").addSeparator()
-    board.on(PhaseChanged, follow)
-    board.on(CharactersListed, lambda listed: dialog().choose_character(listed))
-    board.on(Stopped, lambda stopped: dialog().choose_server(stopped.problem))
-    board.on(Reconnecting, lambda news: dialog().await_reconnection(news))
-    board.on(ServersListed, lambda listed: dialog().servers.show_listed(listed))
+    bus.on(PhaseChanged, follow)
+    bus.on(CharactersListed, lambda listed: dialog().choose_character(listed))
+    bus.on(Stopped, lambda stopped: dialog().choose_server(stopped.problem))
+    bus.on(Reconnecting, lambda news: dialog().await_reconnection(news))
+    bus.on(ServersListed, lambda listed: dialog().servers.show_listed(listed))

@@ -10,7 +10,7 @@ from actors.messages.interaction import Toast
 from actors.messages.session import Phase, PhaseChanged, WorldReset
 from actors.messages.shell import Showing
 from protocol.messages.chat import Talk
-from ui.bus import Switchboard
+from ui.bus import UiBus
 from ui.docks.history_line import HistoryLine
 from ui.docks.log import Log, log_over
 from ui.input.keymap import Action
@@ -32,9 +32,9 @@ _PREFIXES = {
 
 
 class ChatDock(QDockWidget):
-    def __init__(self, board: Switchboard, home: QWidget) -> None:
+    def __init__(self, bus: UiBus, home: QWidget) -> None:
         super().__init__("Chat")
-        self._board, self._home = board, home
+        self._bus, self._home = bus, home
         self._file: Path | None = None
         self._replaying = False
         self.log = Log("What is said appears here.")
@@ -50,11 +50,11 @@ class ChatDock(QDockWidget):
 
         self.line.returnPressed.connect(self._send)
         self.audience.activated.connect(lambda _: self.line.setFocus())
-        board.on(ChatLine, self._show)
-        board.on(WindowAsked, self._obey)
-        board.on(Showing, lambda _: self.log.empty())
-        board.on(PhaseChanged, self._note_phase)
-        board.on(WorldReset, self._start_afresh)
+        bus.on(ChatLine, self._show)
+        bus.on(WindowAsked, self._obey)
+        bus.on(Showing, lambda _: self.log.empty())
+        bus.on(PhaseChanged, self._note_phase)
+        bus.on(WorldReset, self._start_afresh)
 
     def _note_phase(self, changed: PhaseChanged) -> None:
         self._replaying = changed.phase is Phase.REPLAYING
@@ -71,7 +71,7 @@ class ChatDock(QDockWidget):
         self.line.setText("")  # Unlike `clear`, this cannot be undone.
         if text:
             prefix = "" if text.startswith(("/", "@", ":")) else _PREFIXES[self.audience.currentText()]
-            self._board.send(TypeLine(text=prefix + text))
+            self._bus.send(TypeLine(text=prefix + text))
         self._home.activateWindow()
         self._home.setFocus()
 
@@ -86,9 +86,7 @@ class ChatDock(QDockWidget):
             name = os.path.expanduser(asked.argument.strip('"'))  # noqa: PTH111 (Path's raises for an unknown ~name)
             self._file = Path.home() / name if name else None
             self._write("")
-            self._board.deliver(
-                Toast(text=f"Adding the chat to {self._file}" if self._file else "Not logging the chat")
-            )
+            self._bus.deliver(Toast(text=f"Adding the chat to {self._file}" if self._file else "Not logging the chat"))
 
     def _write(self, text: str) -> None:
         if self._file is None:
@@ -98,13 +96,13 @@ class ChatDock(QDockWidget):
                 file.write("".join(each if each.isprintable() or each == "\n" else " " for each in text))
         except (OSError, ValueError) as error:
             file_name, self._file = self._file, None
-            self._board.deliver(
+            self._bus.deliver(
                 Toast(text=f"The chat cannot be added to {file_name}: {getattr(error, 'strerror', error)}.")
             )
 
 
 def install(bench: Workbench) -> None:
-    dock = bench.add_dock(ChatDock(bench.board, bench.view), Slot.BOTTOM, tuple(Preset))
+    dock = bench.add_dock(ChatDock(bench.bus, bench.view), Slot.BOTTOM, tuple(Preset))
 
     def start_typing() -> None:
         bench.reveal(dock)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QPlainTextEdit, QPushButton
 
 from actors.messages.console import CodeOutput, ConsoleBusy, InterruptCode, RunCode
-from ui.bus import Switchboard
+from ui.bus import UiBus
 from ui.docks.history_line import STEPS, History
 from ui.docks.log import Log, log_over
 from ui.layout import Preset, Slot
@@ -67,9 +67,9 @@ class _Editor(QPlainTextEdit):
 
 
 class ConsoleDock(QDockWidget):
-    def __init__(self, board: Switchboard) -> None:
+    def __init__(self, bus: UiBus) -> None:
         super().__init__("Console")
-        self._send = board.send
+        self._send = bus.send
         self.log = Log("Results appear here. Code runs beside the connection, so use await, never time.sleep.")
         self.log.setFont(fixed_font())
         self.editor = _Editor(self)
@@ -82,9 +82,9 @@ class ConsoleDock(QDockWidget):
         entry.addWidget(self.stop, alignment=Qt.AlignmentFlag.AlignBottom)
         self.setWidget(log_over(self.log, entry))
 
-        self.stop.clicked.connect(lambda: board.send(InterruptCode()))
-        board.on(ConsoleBusy, lambda news: self.stop.setEnabled(news.busy))
-        board.on(CodeOutput, self._show)
+        self.stop.clicked.connect(lambda: bus.send(InterruptCode()))
+        bus.on(ConsoleBusy, lambda news: self.stop.setEnabled(news.busy))
+        bus.on(CodeOutput, self._show)
 
     def run(self, source: str) -> None:
         self.log.add(">>> " + source.replace("\n", "\n... "), Tone.LINK)
@@ -96,4 +96,4 @@ class ConsoleDock(QDockWidget):
 
 
 def install(bench: Workbench) -> None:
-    bench.add_dock(ConsoleDock(bench.board), Slot.BOTTOM, (Preset.INSPECT,), key="F10")
+    bench.add_dock(ConsoleDock(bench.bus), Slot.BOTTOM, (Preset.INSPECT,), key="F10")

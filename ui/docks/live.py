@@ -7,7 +7,7 @@ from PySide6.QtCore import QElapsedTimer, QEvent, QPoint, QTimer
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QDockWidget, QWidget
 
-from ui.bus import Switchboard
+from ui.bus import UiBus
 
 _AIMING_SECONDS = 2.0
 
@@ -32,9 +32,9 @@ class LiveDock(QDockWidget):
     def recolor(self) -> None:
         """The theme has changed."""
 
-    def follow(self, board: Switchboard, *kinds: type[BaseModel]) -> None:
+    def follow(self, bus: UiBus, *kinds: type[BaseModel]) -> None:
         for kind in kinds:
-            board.on(kind, self.refresh_soon)
+            bus.on(kind, self.refresh_soon)
 
     def refresh_soon(self, _: object = None) -> None:
         if not self._stale:

@@ -18,15 +18,15 @@ from PySide6.QtWidgets import (
 
 from actors.messages.probes import ProbeLine, ProbesListed, ProbeState, SwitchProbe
 from actors.messages.session import WorldReset
-from ui.bus import Switchboard
+from ui.bus import UiBus
 from ui.docks.log import Log
 from ui.theme import Tone, fixed_font, plain_label
 
 
 class ProbesDock(QDockWidget):
-    def __init__(self, board: Switchboard, menu: QMenu) -> None:
+    def __init__(self, bus: UiBus, menu: QMenu) -> None:
         super().__init__("Probes")
-        self._send = board.send
+        self._send = bus.send
         self._menu = menu
         self._divider = menu.addSeparator()
         self.switches: dict[str, tuple[QCheckBox, QAction]] = {}
@@ -52,9 +52,9 @@ class ProbesDock(QDockWidget):
         split.addWidget(self.log)
         split.setSizes([7000, 3000])
         self.setWidget(split)
-        board.on(ProbesListed, self._show)
-        board.on(WorldReset, self._choose_again)
-        board.on(ProbeLine, lambda line: self.log.add(line.text))
+        bus.on(ProbesListed, self._show)
+        bus.on(WorldReset, self._choose_again)
+        bus.on(ProbeLine, lambda line: self.log.add(line.text))
 
     def add_overlay(self, title: str, description: str, switch: Callable[[bool], object]) -> None:
         box, action = self._add(title, title, description)

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QDockWidget
 
-from ui.bus import Switchboard
+from ui.bus import UiBus
 from ui.docks.log import Log
 from ui.layout import Preset, Slot
 from ui.notices import on_notice
@@ -10,12 +10,12 @@ from ui.workbench import Workbench
 
 
 class ToastsDock(QDockWidget):
-    def __init__(self, board: Switchboard) -> None:
+    def __init__(self, bus: UiBus) -> None:
         super().__init__("Toasts")
         self.log = Log("The client's own notices appear here.")
         self.setWidget(self.log)
-        on_notice(board, lambda notice: self.log.add(*notice))
+        on_notice(bus, lambda notice: self.log.add(*notice))
 
 
 def install(bench: Workbench) -> None:
-    bench.add_dock(ToastsDock(bench.board), Slot.BOTTOM, tuple(Preset))
+    bench.add_dock(ToastsDock(bench.bus), Slot.BOTTOM, tuple(Preset))

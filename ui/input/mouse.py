@@ -24,7 +24,7 @@ class Mouse(QObject):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QWheelEvent):
-            self._view.stage.camera.zoom(event.angleDelta().y() / _NOTCH)
+            self._view.composer.camera.zoom(event.angleDelta().y() / _NOTCH)
             self._view.camera_changed.emit()
             self._view.refresh()
         elif isinstance(event, QMouseEvent):
@@ -39,7 +39,7 @@ class Mouse(QObject):
         if kind == QEvent.Type.MouseMove:
             if event.buttons() & _ORBITING:
                 self._dragged += moved.manhattanLength()
-                self._view.stage.camera.orbit(moved.x() * _DEGREES_PER_PIXEL, moved.y() * _DEGREES_PER_PIXEL)
+                self._view.composer.camera.orbit(moved.x() * _DEGREES_PER_PIXEL, moved.y() * _DEGREES_PER_PIXEL)
                 self._view.refresh()
         elif kind != QEvent.Type.MouseButtonRelease:
             self._dragged = 0.0

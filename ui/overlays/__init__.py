@@ -9,6 +9,6 @@ from ui.workbench import Workbench
 
 
 def install(bench: Workbench) -> None:
-    overlays, dock = Overlays(bench.board, bench.world, bench.view), bench.dock(ProbesDock)
+    overlays, dock = Overlays(bench.bus, bench.world, bench.view), bench.dock(ProbesDock)
     for layer in LAYERS:
         dock.add_overlay(layer.title, layer.description, partial(overlays.switch, layer))

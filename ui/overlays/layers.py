@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from actors.messages.entity import USUAL_USE_RADIUS, Entity
-from actors.messages.inspector import Sighting
+from actors.messages.inspector import ServerPosition
 from actors.messages.movement import Outline
 from physics.coordinates import (
     CELL_SIZE,
@@ -58,7 +58,7 @@ class Scene:
     world: WorldView
     focus: Vector
     nearby: Sequence[Nearby]
-    sightings: Mapping[int, Sighting]
+    sightings: Mapping[int, ServerPosition]
     route: Sequence[Vector]
     trail: Sequence[Vector]
 

@@ -7,13 +7,13 @@ import numpy as np
 from PySide6.QtCore import QObject, QTimer
 
 from actors.messages.entity import Entity
-from actors.messages.inspector import Inspected, SightingsKnown, SightingsWanted
+from actors.messages.inspector import Inspected, ServerPositionsKnown, ServerPositionsWanted
 from actors.messages.movement import Frame, RoutePlanned, ShapesKnown, ShapesWanted
 from actors.messages.session import WorldReset
 from actors.messages.world import EntityChanged, EntityRemoved
 from physics.coordinates import Pose, Vector
 from protocol.enums import Command
-from ui.bus import Switchboard
+from ui.bus import UiBus
 from ui.overlays.layers import LAYERS, Layer, Nearby, Scene
 from ui.overlays.strokes import Drawing
 from ui.scene.view import SceneView
@@ -30,9 +30,9 @@ _CAMERA_STEP = 2.0
 
 
 class Overlays(QObject):
-    def __init__(self, board: Switchboard, world: WorldView, view: SceneView) -> None:
+    def __init__(self, bus: UiBus, world: WorldView, view: SceneView) -> None:
         super().__init__(view)
-        self._send, self._world, self._view = board.send, world, view
+        self._send, self._world, self._view = bus.send, world, view
         self._on: set[Layer] = set()
         self._focus: Vector = (0.0, 0.0, 0.0)
         self._nearby: list[Nearby] = []
@@ -41,14 +41,14 @@ class Overlays(QObject):
         self._timer.timeout.connect(self.refresh)
         self._forget()
 
-        board.on(WorldReset, lambda _: self._forget())
-        board.on(Frame, self._follow_trail)
-        board.on(RoutePlanned, self._follow_route)
-        board.on(ShapesKnown, self._follow_shapes)
-        board.on(SightingsKnown, self._follow_sightings)
-        board.on(Inspected, self._ask_for_its_shape)
+        bus.on(WorldReset, lambda _: self._forget())
+        bus.on(Frame, self._follow_trail)
+        bus.on(RoutePlanned, self._follow_route)
+        bus.on(ShapesKnown, self._follow_shapes)
+        bus.on(ServerPositionsKnown, self._follow_sightings)
+        bus.on(Inspected, self._ask_for_its_shape)
         for kind in (Frame, EntityChanged, EntityRemoved, Inspected):
-            board.on(kind, self._refresh_soon)
+            bus.on(kind, self._refresh_soon)
         view.frame_drawn.connect(self._follow_camera)
 
     def switch(self, layer: Layer, on: bool) -> None:
@@ -57,28 +57,28 @@ class Overlays(QObject):
             self.refresh()
         else:
             self._on.discard(layer)
-            self._view.stage.sketches.pop(layer.title, None)
+            self._view.composer.sketches.pop(layer.title, None)
             self._view.refresh()
 
     def refresh(self) -> None:
         """A layer that needs something of the actors is drawn when they answer."""
-        x, y, z = self._view.stage.focus.tolist()
+        x, y, z = self._view.composer.focus.tolist()
         self._focus, self._nearby = (x, y, z), self._find_nearby()
         if any(layer.needs_shapes for layer in self._on):
             self._ask_for_shapes()
         if any(layer.needs_sightings for layer in self._on):
-            self._send(SightingsWanted(guids=tuple(each.entity.guid for each in self._nearby)))
+            self._send(ServerPositionsWanted(guids=tuple(each.entity.guid for each in self._nearby)))
         self._draw({layer for layer in self._on if not (layer.needs_shapes or layer.needs_sightings)})
 
     def _forget(self) -> None:
         self._nearby = []
-        self._sightings = SightingsKnown(sightings={})
+        self._sightings = ServerPositionsKnown(sightings={})
         self._route: tuple[Vector, ...] = ()
         self._is_asking = self._ask_again = False
         self._inspected: Entity | None = None
         self._trail.clear()
         for layer in LAYERS:
-            self._view.stage.sketches.pop(layer.title, None)
+            self._view.composer.sketches.pop(layer.title, None)
 
     def _refresh_soon(self, _: object = None) -> None:
         if self._on and not self._timer.isActive():
@@ -106,7 +106,7 @@ class Overlays(QObject):
             self._ask_for_shapes()
 
     def _follow_camera(self) -> None:
-        if self._on and math.dist(self._view.stage.focus, self._focus) > _CAMERA_STEP:
+        if self._on and math.dist(self._view.composer.focus, self._focus) > _CAMERA_STEP:
             self._refresh_soon()
 
     def _follow_trail(self, frame: Frame) -> None:
@@ -122,7 +122,7 @@ class Overlays(QObject):
         self._route = route.points
         self._refresh_soon()
 
-    def _follow_sightings(self, known: SightingsKnown) -> None:
+    def _follow_sightings(self, known: ServerPositionsKnown) -> None:
         self._sightings = known
         self._draw({layer for layer in self._on if layer.needs_sightings})
 
@@ -147,5 +147,5 @@ class Overlays(QObject):
         for layer in layers:
             drawing = Drawing()
             layer.draw(scene, drawing)
-            self._view.stage.sketches[layer.title] = drawing.sketch()
+            self._view.composer.sketches[layer.title] = drawing.sketch()
             self._view.refresh()

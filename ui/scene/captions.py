@@ -10,10 +10,10 @@ from physics.coordinates import is_indoors
 from ui.scene.assets.geometry import Floats
 from ui.scene.camera import NEAR, Viewpoint
 from ui.scene.entities.bodies import Slots
-from ui.scene.entities.instances import Crowd
+from ui.scene.entities.instances import EntityInstances
 from ui.scene.indicator import Color, blip_color, indicator
-from ui.scene.render_frame import Label, Shot
-from ui.scene.scene_assets import LABEL_RANGE, Theatre
+from ui.scene.render_frame import Label, RenderFrame
+from ui.scene.scene_assets import LABEL_RANGE, SceneAssets
 from ui.scene.sketch import Sketch
 from ui.world_view import WorldView
 
@@ -21,7 +21,7 @@ _MOST_NAMES, _MOST_NOTES = 20, 200
 _ONES, _UP = np.ones(3), np.array([0.0, 0.0, 1.0])
 
 
-def mark_selection(shot: Shot, world: WorldView, crowd: Crowd) -> int | None:
+def mark_selection(shot: RenderFrame, world: WorldView, crowd: EntityInstances) -> int | None:
     """Returns the slot of what it marked."""
     entity = world.selected
     slot = crowd.slot(entity.guid) if entity and entity.guid != world.player else None
@@ -32,11 +32,13 @@ def mark_selection(shot: Shot, world: WorldView, crowd: Crowd) -> int | None:
     return slot
 
 
-def names_of(shot: Shot, world: WorldView, theatre: Theatre, slots: Slots, focus: Floats, eye_cell: int) -> list[Label]:
+def names_of(
+    shot: RenderFrame, world: WorldView, assets: SceneAssets, slots: Slots, focus: Floats, eye_cell: int
+) -> list[Label]:
     """The selection's first, and then the nearest."""
-    bodies = theatre.crowd.bodies
+    bodies = assets.crowd.bodies
     distances = np.sqrt(np.square(bodies.position.take(slots, axis=0) - focus) @ _ONES)
-    if selected := theatre.crowd.slot(world.selection):
+    if selected := assets.crowd.slot(world.selection):
         distances[slots == selected] = 0
     near = ((distances < LABEL_RANGE) & (bodies.drawn & ~bodies.fixed)[slots]).nonzero()[0]
     near = near[distances[near].argsort()[:_MOST_NAMES]]
@@ -45,9 +47,9 @@ def names_of(shot: Shot, world: WorldView, theatre: Theatre, slots: Slots, focus
     slots, opacities = slots[near], np.minimum(4 - 4 / LABEL_RANGE * distances[near], 1).tolist()
     feet, rises = bodies.position[slots], (bodies.high[slots, 2] * bodies.scale[slots])[:, None] * _UP
     walled = np.zeros(len(slots), bool)
-    if theatre.landscape:
+    if assets.landscape:
         chests = feet + 0.7 * rises
-        walled = theatre.landscape.walls.hide(focus, shot.view.eye, chests, outdoors=not is_indoors(eye_cell))
+        walled = assets.landscape.walls.hide(focus, shot.view.eye, chests, outdoors=not is_indoors(eye_cell))
     rows = zip(bodies.guid[slots].tolist(), _anchors(shot, feet + rises), opacities, walled.tolist(), strict=True)
     return [
         Label(entity.name, anchor, _color_of(entity, world), opacity)
@@ -56,14 +58,14 @@ def names_of(shot: Shot, world: WorldView, theatre: Theatre, slots: Slots, focus
     ]
 
 
-def notes_of(shot: Shot, sketches: Iterable[Sketch]) -> list[Label]:
+def notes_of(shot: RenderFrame, sketches: Iterable[Sketch]) -> list[Label]:
     notes = [note for sketch in sketches for note in sketch.notes]
     anchors = _anchors(shot, np.array([note.point for note in notes])) if notes else []
     labels = [Label(note.text, anchor, note.color, 1.0) for note, anchor in zip(notes, anchors, strict=True) if anchor]
     return labels[:_MOST_NOTES]
 
 
-def unseen_spheres(world: WorldView, crowd: Crowd, view: Viewpoint) -> list[tuple[Floats, float]]:
+def unseen_spheres(world: WorldView, crowd: EntityInstances, view: Viewpoint) -> list[tuple[Floats, float]]:
     bodies, spheres = crowd.bodies, []
     near = np.linalg.norm(bodies.position - view.eye, axis=1) < PICK_REACH + NEAR
     for slot in np.flatnonzero(near & bodies.placed & bodies.drawn):
@@ -75,7 +77,7 @@ def unseen_spheres(world: WorldView, crowd: Crowd, view: Viewpoint) -> list[tupl
     return spheres
 
 
-def _anchors(shot: Shot, points: Floats) -> list[tuple[float, float] | None]:
+def _anchors(shot: RenderFrame, points: Floats) -> list[tuple[float, float] | None]:
     """None for a point that is well out of view."""
     (width, height), to_clip = shot.viewport, shot.view.world_to_clip
     return [

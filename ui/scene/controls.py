@@ -33,16 +33,16 @@ def install(bench: Workbench) -> None:
     view = bench.view
 
     def switch(option: str, value: object) -> None:
-        setattr(view.stage, option, value)
+        setattr(view.composer, option, value)
         view.refresh()
 
-    Mouse(view, bench.board.send)
+    Mouse(view, bench.bus.send)
     for title, option in (("Target indicator", "indicating"), ("Names", "labelling")):
         bench.add_switch("View", title, partial(switch, option), on=True)
     times = bench.menu("View").addMenu("Time of day")
     group = QActionGroup(times)
     for title, time_of_day in _TIMES.items():
-        action = QAction(title, group, checkable=True, checked=time_of_day == view.stage.time_of_day)
+        action = QAction(title, group, checkable=True, checked=time_of_day == view.composer.time_of_day)
         action.triggered.connect(lambda _, chosen=time_of_day: switch("time_of_day", chosen))
     times.addActions(group.actions())
     bench.menu("View").addSeparator()
@@ -50,7 +50,7 @@ def install(bench: Workbench) -> None:
 
 
 def _install_camera(bench: Workbench) -> None:
-    view, camera, controls, axis = bench.view, bench.view.stage.camera, bench.controls, bench.controls.axis
+    view, camera, controls, axis = bench.view, bench.view.composer.camera, bench.controls, bench.controls.axis
     entries: dict[Mode, QAction] = {}
 
     def steer() -> None:
@@ -80,7 +80,7 @@ def _install_camera(bench: Workbench) -> None:
         view.refresh()
 
     controls.watch(steer)
-    bench.board.on(Showing, lambda _: choose(Mode.FREE) if camera.mode is Mode.FREE else None)
+    bench.bus.on(Showing, lambda _: choose(Mode.FREE) if camera.mode is Mode.FREE else None)
     view.camera_changed.connect(show_mode)
     bench.menu("View").aboutToShow.connect(show_mode)
     bench.bind("Camera", _SWING_LEFT, _SWING_RIGHT, _RAISE, _LOWER, _NEARER, _FARTHER, _STEER)

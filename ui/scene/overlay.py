@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QWidget
 
 from actors.messages.movement import JumpCharging
 from actors.messages.session import WorldReset
-from ui.bus import Switchboard
+from ui.bus import UiBus
 from ui.notices import Notice, on_notice
 from ui.scene.indicator import Color
-from ui.scene.render_frame import Shot
+from ui.scene.render_frame import RenderFrame
 
 _NOTICE_HOLD, _NOTICE_FADE = 3.5, 0.8
 _LONGEST_NOTICE, _LONGEST_LABEL = 240, 40
@@ -25,7 +25,7 @@ _CENTRED = Qt.AlignmentFlag.AlignCenter.value | Qt.TextFlag.TextWordWrap.value
 
 
 class Overlay(QWidget):
-    def __init__(self, board: Switchboard, shot: Shot, parent: QWidget) -> None:
+    def __init__(self, bus: UiBus, shot: RenderFrame, parent: QWidget) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.shot = shot
@@ -36,9 +36,9 @@ class Overlay(QWidget):
         """When it began, and how long it takes."""
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.update)
-        on_notice(board, self._show_notice)
-        board.on(JumpCharging, self._show_charge)
-        board.on(WorldReset, lambda _: self._show_charge(JumpCharging(full_in=None)))
+        on_notice(bus, self._show_notice)
+        bus.on(JumpCharging, self._show_charge)
+        bus.on(WorldReset, lambda _: self._show_charge(JumpCharging(full_in=None)))
 
     def announce(self, text: str) -> None:
         """Stays in the middle of the view for good."""
@@ -69,7 +69,7 @@ class Overlay(QWidget):
         if not self._timer.isActive() or self._timer.remainingTime() > milliseconds:
             self._timer.start(milliseconds)
 
-    def _paint_labels(self, painter: QPainter, shot: Shot) -> None:
+    def _paint_labels(self, painter: QPainter, shot: RenderFrame) -> None:
         taken: list[tuple[int, int, int]] = []
         scale = self.devicePixelRatioF()
         for text, (x, y), color, opacity in shot.labels:
@@ -96,7 +96,7 @@ class Overlay(QWidget):
             _paint_text(painter, QRectF(0, 0, width, height), text, _paler(color))
         return picture, width, height
 
-    def _paint_marks(self, painter: QPainter, shot: Shot) -> None:
+    def _paint_marks(self, painter: QPainter, shot: RenderFrame) -> None:
         if not shot.marks:
             return
         triangles = [QPolygonF([QPointF(*point) for point in triangle]) for triangle in shot.marks]

@@ -15,7 +15,7 @@ from ui.scene.assets.geometry import VERTEX, Floats
 from ui.scene.assets.lamps import NO_LAMPS
 from ui.scene.camera import Viewpoint
 from ui.scene.entities.animator import Bank
-from ui.scene.gpu.allocator import Draws, Store
+from ui.scene.gpu.allocator import Draws, GpuAllocator
 from ui.scene.indicator import WHITE, Color, Point, Triangle
 from ui.scene.terrain.scenery import Outlook, Shadows
 
@@ -42,10 +42,10 @@ def _no_vertices() -> NDArray[np.void]:
 
 
 @dataclass(eq=False)
-class Shot:
+class RenderFrame:
     viewport: Point
     view: Viewpoint
-    store: Store
+    store: GpuAllocator
     bank: Bank
     origin: Floats | None = None
     """The landblock corner from which the card measures. None when there is nothing to look at."""
@@ -95,10 +95,10 @@ class Shot:
         x, y, z = np.add(ray.origin, np.multiply(ray.direction, leaves)).tolist()
         return Ray((x, y, z), ray.direction)
 
-    def looks_like(self, other: "Shot") -> bool:
+    def looks_like(self, other: "RenderFrame") -> bool:
         return self.looks_like_but_for_poses(other) and self.texels.tobytes() == other.texels.tobytes()
 
-    def looks_like_but_for_poses(self, other: "Shot") -> bool:
+    def looks_like_but_for_poses(self, other: "RenderFrame") -> bool:
         same_things = all(mine is theirs for mine, theirs in zip(self._things(), other._things(), strict=True))
         return same_things and self._values() == other._values() and self._bytes() == other._bytes()
 

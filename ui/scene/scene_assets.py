@@ -6,9 +6,9 @@ from functools import lru_cache, partial
 from resources.library import Library
 from ui.scene.assets.daylight import daylight_of
 from ui.scene.assets.landblocks import Fixture
-from ui.scene.entities.instances import Crowd
-from ui.scene.entities.model_cache import Wardrobe
-from ui.scene.gpu.allocator import Store
+from ui.scene.entities.instances import EntityInstances
+from ui.scene.entities.model_cache import ModelCache
+from ui.scene.gpu.allocator import GpuAllocator
 from ui.scene.loader import Loader
 from ui.scene.terrain.scenery import Scenery
 from ui.scene.terrain.sightlines import Walls
@@ -18,7 +18,7 @@ LABEL_RANGE = 28.0
 
 
 class Landscape:
-    def __init__(self, library: Library, store: Store, loader: Loader) -> None:
+    def __init__(self, library: Library, store: GpuAllocator, loader: Loader) -> None:
         self.library = library
         self.streamer = Streamer(library, store, loader)
         self.scenery = Scenery(self.streamer)
@@ -35,13 +35,13 @@ class Landscape:
         }
 
 
-class Theatre:
+class SceneAssets:
     def __init__(self, library: Library | None) -> None:
         self.library = library
-        self.loader, self.store = Loader(), Store()
+        self.loader, self.store = Loader(), GpuAllocator()
         self.landscape = Landscape(library, self.store, self.loader) if library else None
-        self._wardrobe = Wardrobe(library, self.store, self.loader)
-        self.crowd = Crowd(self.store, self._wardrobe, has_data=library is not None)
+        self._wardrobe = ModelCache(library, self.store, self.loader)
+        self.crowd = EntityInstances(self.store, self._wardrobe, has_data=library is not None)
         self.curtain = False
         """Down from arriving where nothing is loaded, until that landblock is whole."""
         self._furnished = -1

@@ -15,8 +15,8 @@ from actors.messages.movement import Frame
 from actors.messages.replay import ReplayProgress
 from actors.messages.session import WorldReset
 from actors.messages.world import EntityChanged, EntityRemoved
-from ui.bus import Switchboard
-from ui.scene.composer import Stage
+from ui.bus import UiBus
+from ui.scene.composer import SceneComposer
 from ui.scene.gpu.renderer import Renderer
 from ui.scene.overlay import Overlay
 from ui.scene.render_frame import Pace
@@ -35,11 +35,11 @@ class SceneView(QWidget):
     """With the seconds of this thread's CPU time that went on composing and drawing it."""
     camera_changed = Signal()
 
-    def __init__(self, board: Switchboard, world: WorldView, *, antialias: bool) -> None:
+    def __init__(self, bus: UiBus, world: WorldView, *, antialias: bool) -> None:
         super().__init__()
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(320, 240)
-        self.stage = Stage(board, world)
+        self.composer = SceneComposer(bus, world)
         config = {"samples": 4 if antialias else 0, "stencil_size": 8}
         self.canvas = app.Canvas(app="pyside6", parent=self, vsync=True, autoswap=False, config=config, dpi=_DPI)
         self.canvas.events.draw.connect(self._draw)
@@ -47,16 +47,16 @@ class SceneView(QWidget):
         self.canvas.native.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.canvas.native.frameSwapped.connect(self._swapped)
         self.renderer = Renderer(fine=antialias)
-        self.shot = self.stage.shoot(0.0, (self.width(), self.height()))
+        self.shot = self.composer.shoot(0.0, (self.width(), self.height()))
         """The latest."""
         self._painted = self.shot
-        self.overlay = Overlay(board, self.shot, self)
+        self.overlay = Overlay(bus, self.shot, self)
         self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self.compose)
         self._composed_at = self._composing = self._idle_until = 0.0
         self._drawing_since: float | None = None
         for kind in (Frame, EntityChanged, EntityRemoved, GameDataKnown, ReplayProgress, SelectionChanged, WorldReset):
-            board.on(kind, lambda _: self.refresh())
+            bus.on(kind, lambda _: self.refresh())
 
     def refresh(self) -> None:
         """Asks for a new picture soon."""
@@ -64,7 +64,7 @@ class SceneView(QWidget):
 
     def fly_to(self, point: ArrayLike, cell: int | None = None) -> None:
         """Begins free flight, looking at a point of the world. Indoors, give its cell."""
-        self.stage.fly_to(point, cell)
+        self.composer.fly_to(point, cell)
         self.camera_changed.emit()
         self.refresh()
 
@@ -73,7 +73,7 @@ class SceneView(QWidget):
         self._timer.stop()
         self._composed_at, began = time.monotonic(), time.thread_time()
         viewport = self.width(), self.height()
-        self.shot = self.overlay.shot = self.stage.shoot(self._composed_at, viewport, settled=settled)
+        self.shot = self.overlay.shot = self.composer.shoot(self._composed_at, viewport, settled=settled)
         self._composing = time.thread_time() - began
         shot, painted = self.shot, self._painted
         can_wait = shot.pace is painted.pace is Pace.IDLING and self._composed_at < self._idle_until and not settled
@@ -87,7 +87,7 @@ class SceneView(QWidget):
 
     def dispose(self) -> None:
         self._timer.stop()
-        self.stage.close()
+        self.composer.close()
         self.canvas.close()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -98,9 +98,9 @@ class SceneView(QWidget):
     def _draw(self, _event: Any) -> None:
         scale = self.devicePixelRatioF()  # Rounded as Qt rounds its buffer; vispy's `physical_size` truncates.
         self._drawing_since, began = time.monotonic(), time.thread_time()
-        with self.stage.theatre.loader.held():
+        with self.composer.assets.loader.held():
             self.renderer.draw(self.shot, (int(self.width() * scale + 0.5), int(self.height() * scale + 0.5)))
-            self.renderer.keep_only((self.shot.store, *self.stage.stores))
+            self.renderer.keep_only((self.shot.store, *self.composer.stores))
         self.frame_drawn.emit(self._composing + time.thread_time() - began)
 
     def _swapped(self) -> None:

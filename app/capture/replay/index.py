@@ -4,7 +4,7 @@ import gc
 import time
 from collections.abc import Callable
 
-from actors.playback import Cast, Moment, Theatre
+from actors.playback import ActorFactory, Moment, ReplayRunner
 from actors.playback.copying import Frozen
 from protocol.capture.log import MessageLog
 
@@ -17,8 +17,8 @@ _FREEZE_EVERY = 20
 
 
 class Index:
-    def __init__(self, messages: MessageLog, cast: Cast, spacing: float = SPACING) -> None:
-        self.scout = Theatre(messages, cast)
+    def __init__(self, messages: MessageLog, cast: ActorFactory, spacing: float = SPACING) -> None:
+        self.scout = ReplayRunner(messages, cast)
         self.checkpoints = [(self.scout.moment, Frozen(self.scout))]
         self._spacing = spacing
         self._worked = 0.0
@@ -41,7 +41,7 @@ class Index:
                 self._thin_out()
         return has_arrived
 
-    def theatre_before(self, goal: Moment) -> Theatre:
+    def runner_before(self, goal: Moment) -> ReplayRunner:
         usable = (frozen for moment, frozen in reversed(self.checkpoints) if moment.is_within(goal))
         return next(usable, self.checkpoints[0][1]).thaw()
 

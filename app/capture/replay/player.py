@@ -24,7 +24,7 @@ from actors.messages.replay import (
 )
 from actors.messages.session import Phase, PhaseChanged, WorldReset
 from actors.movement import STEP
-from actors.playback import Cast, Moment, Theatre
+from actors.playback import ActorFactory, Moment, ReplayRunner
 from actors.runtime.bus import Bus
 from app.capture.replay.index import Index
 from app.capture.replay.loading import Capture, Reel
@@ -78,7 +78,7 @@ async def play_capture(
 
 
 class Replay:
-    def __init__(self, bus: Bus, capture: Capture, cast: Cast, notices: list[str]) -> None:
+    def __init__(self, bus: Bus, capture: Capture, cast: ActorFactory, notices: list[str]) -> None:
         self.playing = False
         self._bus = bus
         self._capture = capture
@@ -89,9 +89,9 @@ class Replay:
         self.index = Index(self._reel.messages, self._cast)
         self._speed = 1.0
         self._viewer = Viewer()
-        self._shown: Theatre | None = None
+        self._shown: ReplayRunner | None = None
         self._goal: Moment | None = None
-        self._arriving: tuple[Theatre, Moment] | None = None
+        self._arriving: tuple[ReplayRunner, Moment] | None = None
         self._stirred = asyncio.Event()
         self._told: tuple[ReplayOpened | None, ReplayProgress | None] = None, None
         self._told_at = -math.inf
@@ -167,7 +167,7 @@ class Replay:
             async with asyncio.timeout(None if seconds == math.inf else min(seconds, _TELL_EVERY)):
                 await self._stirred.wait()
 
-    def _play(self, shown: Theatre, seconds: float) -> float:
+    def _play(self, shown: ReplayRunner, seconds: float) -> float:
         """Returns the capture time until there is more to do."""
         shown.advance(self._within_reach(Moment(shown.now + seconds)), _timer(2 * _SLICE))
         if self._capture.is_read and shown.now >= self.end:
@@ -194,14 +194,14 @@ class Replay:
         if self._arriving is None:
             if not self._prepare(goal):
                 return
-            self._arriving = self.index.theatre_before(self._within_reach(goal)), goal
-        theatre, bound_for = self._arriving
-        if theatre.advance(self._within_reach(bound_for), _timer(_SLICE)):
+            self._arriving = self.index.runner_before(self._within_reach(goal)), goal
+        runner, bound_for = self._arriving
+        if runner.advance(self._within_reach(bound_for), _timer(_SLICE)):
             self._goal = None if goal is bound_for else goal
             self._arriving = self._shown = None
             self._announce_reset()
-            self._shown = theatre
-            self._viewer.take_seat(theatre, self._bus)
+            self._shown = runner
+            self._viewer.take_seat(runner, self._bus)
             self._stirred.set()
 
     def _announce_reset(self) -> None:

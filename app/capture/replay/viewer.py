@@ -5,7 +5,7 @@ from pydantic import BaseModel
 from actors.messages.inspector import Inspected
 from actors.messages.interaction import Select
 from actors.messages.probes import SwitchProbe
-from actors.playback import Theatre
+from actors.playback import ReplayRunner
 from actors.runtime.bus import Bus
 
 
@@ -16,21 +16,21 @@ class Viewer:
         self._switches: dict[str, SwitchProbe] = {}
         self._waiting: list[BaseModel] = []
 
-    def pass_in(self, message: BaseModel, theatre: Theatre | None) -> None:
+    def pass_in(self, message: BaseModel, runner: ReplayRunner | None) -> None:
         """Between two theatres, it waits for the next."""
         if isinstance(message, SwitchProbe):
             self._switches[message.name] = message
-        if theatre is None:
+        if runner is None:
             self._waiting.append(message)
-        elif not theatre.is_saying(message):
-            theatre.tell(message)
+        elif not runner.is_saying(message):
+            runner.tell(message)
 
     def note(self, inspected: Inspected) -> None:
         self._inspected = inspected.guid
 
-    def take_seat(self, theatre: Theatre, bus: Bus) -> None:
-        theatre.tell(Select(guid=self._inspected))
-        theatre.open_to(bus)
+    def take_seat(self, runner: ReplayRunner, bus: Bus) -> None:
+        runner.tell(Select(guid=self._inspected))
+        runner.open_to(bus)
         waiting, self._waiting = self._waiting, []
         for message in (*self._switches.values(), *waiting):
-            theatre.tell(message)
+            runner.tell(message)

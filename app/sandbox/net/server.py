@@ -11,7 +11,7 @@ from random import Random
 from typing import Self
 
 from app.failures import BadInputError
-from app.network_simulator import Address, Line, Weather
+from app.network_simulator import Address, Line, NetworkConditions
 from app.sandbox.features import wanderers
 from app.sandbox.model.places import lonely_places
 from app.sandbox.model.world import World
@@ -52,7 +52,7 @@ class Sandbox(Scene):
     ) -> None:
         if not 0 <= port <= LAST_PORT:
             raise BadInputError(f"The sandbox's port must be from 0 to {LAST_PORT}, not {port}.")
-        weather = Weather(loss, delay, jitter, duplication, corruption)
+        weather = NetworkConditions(loss, delay, jitter, duplication, corruption)
         self._wanted_port = port
         self._seed = seed
         self._is_lively = lively and not empty

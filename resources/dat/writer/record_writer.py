@@ -10,10 +10,10 @@ import numpy as np
 from resources.dat.cursor import Color, Cursor, Frame
 
 T = TypeVar("T")
-Writer = Callable[["Scribe", T], None]
+Writer = Callable[["RecordWriter", T], None]
 
 
-class Scribe(bytearray):
+class RecordWriter(bytearray):
     def pack(self, layout: str, *values: float) -> None:
         self.extend(struct.pack("<" + layout, *values))
 
@@ -67,7 +67,7 @@ _WRITERS: dict[object, Writer[Any]] = {
     int: _number("I"),
     bool: _number("I"),
     float: _number("f"),
-    str: Scribe.text,
+    str: RecordWriter.text,
     Frame: lambda out, frame: out.pack("7f", *frame.origin, *frame.rotation),
     Color: lambda out, color: out.pack("4B", color.blue, color.green, color.red, color.alpha),
     np.ndarray: lambda out, array: out.extend(array.tobytes()),
@@ -93,16 +93,16 @@ def writes(layout: type[T]) -> Callable[[Writer[T]], Writer[T]]:
 def _writer(layout: Any) -> Writer[Any]:
     origin, arguments = get_origin(layout), get_args(layout)
     if origin is Annotated:
-        return _WRITERS.get(arguments[-1], Scribe.put)
+        return _WRITERS.get(arguments[-1], RecordWriter.put)
     if layout in _WRITERS:
         return _WRITERS[layout]
 
-    def write_list(out: Scribe, values: tuple[Any, ...]) -> None:
+    def write_list(out: RecordWriter, values: tuple[Any, ...]) -> None:
         out.words(len(values))
         for value in values:
             _writer(arguments[0])(out, value)
 
-    def write_table(out: Scribe, values: Mapping[int, Any]) -> None:
+    def write_table(out: RecordWriter, values: Mapping[int, Any]) -> None:
         out.words(len(values))
         for key, value in values.items():
             out.words(key)
@@ -112,7 +112,7 @@ def _writer(layout: Any) -> Writer[Any]:
         return write_list if origin is tuple else write_table
     fields = [_writer(field) for field in get_type_hints(layout, include_extras=True).values()]
 
-    def write_fields(out: Scribe, values: tuple[Any, ...]) -> None:
+    def write_fields(out: RecordWriter, values: tuple[Any, ...]) -> None:
         for write, value in zip(fields, values, strict=True):
             write(out, value)
 

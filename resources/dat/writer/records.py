@@ -13,14 +13,14 @@ from resources.dat.meshes import VERTEX_TYPE, GfxObj, Polygons, Shape, Vertices
 from resources.dat.models import Animation, Motion, Pose, Setup
 from resources.dat.region import Region
 from resources.dat.surfaces import Palette, RenderSurface, Surface
-from resources.dat.writer.record_writer import Scribe, writes
+from resources.dat.writer.record_writer import RecordWriter, writes
 
 _OUTDOORS = 0xFFFF
 _RESTRICTION_BUCKETS = 8
 
 
 def encode(record_id: int, record: Record) -> bytes:
-    out = Scribe()
+    out = RecordWriter()
     if not isinstance(record, Surface | Iteration):
         out.words(record_id)
     out.put(record)
@@ -33,14 +33,14 @@ def _rows(ragged: Ragged[Any]) -> list[bytes]:
 
 
 @writes(Iteration)
-def _iteration(out: Scribe, iteration: Iteration) -> None:
+def _iteration(out: RecordWriter, iteration: Iteration) -> None:
     out.pack("i", iteration.total)
     for run in iteration.runs:
         out.pack("2i", -run.length, run.first)
 
 
 @writes(Vertices)
-def _vertices(out: Scribe, vertices: Vertices) -> None:
+def _vertices(out: RecordWriter, vertices: Vertices) -> None:
     out.words(VERTEX_TYPE, len(vertices.keys))
     columns = vertices.keys.tolist(), vertices.positions.tolist(), vertices.normals.tolist(), _rows(vertices.uvs)
     for key, position, normal, uvs in zip(*columns, strict=True):
@@ -49,7 +49,7 @@ def _vertices(out: Scribe, vertices: Vertices) -> None:
 
 
 @writes(Polygons)
-def _polygons(out: Scribe, polygons: Polygons) -> None:
+def _polygons(out: RecordWriter, polygons: Polygons) -> None:
     heads = zip(*(column.tolist() for column in polygons[:5]), strict=True)
     rows = _rows(polygons.corners), _rows(polygons.front_uvs), _rows(polygons.back_uvs)
     for (key, *rest), corners, front, back in zip(heads, *rows, strict=True):
@@ -57,7 +57,7 @@ def _polygons(out: Scribe, polygons: Polygons) -> None:
         out.extend(corners + front + back)
 
 
-def _tree(out: Scribe, tree: Tree, kind: TreeKind) -> None:
+def _tree(out: RecordWriter, tree: Tree, kind: TreeKind) -> None:
     polygons, portals = _rows(tree.polygons), _rows(tree.portals)
     steps = [(0, True)]
     while steps:
@@ -79,7 +79,7 @@ def _tree(out: Scribe, tree: Tree, kind: TreeKind) -> None:
                 out.extend(polygons[row] + portals[row])
 
 
-def _counted_shape(out: Scribe, shape: Shape | None, kind: TreeKind) -> None:
+def _counted_shape(out: RecordWriter, shape: Shape | None, kind: TreeKind) -> None:
     if shape:
         out.short_count(len(shape.polygons.keys))
         out.put(shape.polygons)
@@ -87,7 +87,7 @@ def _counted_shape(out: Scribe, shape: Shape | None, kind: TreeKind) -> None:
 
 
 @writes(GfxObj)
-def _gfx_obj(out: Scribe, mesh: GfxObj) -> None:
+def _gfx_obj(out: RecordWriter, mesh: GfxObj) -> None:
     out.words(mesh.flags)
     out.short_count(len(mesh.surfaces))
     out.words(*mesh.surfaces)
@@ -100,7 +100,7 @@ def _gfx_obj(out: Scribe, mesh: GfxObj) -> None:
 
 
 @writes(Surface)
-def _surface(out: Scribe, surface: Surface) -> None:
+def _surface(out: RecordWriter, surface: Surface) -> None:
     out.words(surface.type)
     if surface.color:
         out.put(surface.color)
@@ -110,7 +110,7 @@ def _surface(out: Scribe, surface: Surface) -> None:
 
 
 @writes(RenderSurface)
-def _render_surface(out: Scribe, image: RenderSurface) -> None:
+def _render_surface(out: RecordWriter, image: RenderSurface) -> None:
     out.words(image.category, image.width, image.height, image.format, len(image.data))
     out.extend(image.data)
     if image.palette is not None:
@@ -118,32 +118,32 @@ def _render_surface(out: Scribe, image: RenderSurface) -> None:
 
 
 @writes(Palette)
-def _palette(out: Scribe, palette: Palette) -> None:
+def _palette(out: RecordWriter, palette: Palette) -> None:
     out.words(len(palette.colors))
     out.extend(palette.colors[:, [2, 1, 0, 3]].tobytes())
 
 
 @writes(PartSwap)
-def _part_swap(out: Scribe, swap: PartSwap) -> None:
+def _part_swap(out: RecordWriter, swap: PartSwap) -> None:
     out.append(swap.part)
     out.packed_id(swap.model - 0x01000000)
 
 
 @writes(Hook)
-def _hook(out: Scribe, hook: Hook) -> None:
+def _hook(out: RecordWriter, hook: Hook) -> None:
     out.pack("Ii", hook.type, hook.direction)
     out.put(hook.body)
     out.align()
 
 
 @writes(Pose)
-def _pose(out: Scribe, pose: Pose) -> None:
+def _pose(out: RecordWriter, pose: Pose) -> None:
     out.extend(pose.frames.tobytes())
     out.counted(pose.hooks)
 
 
 @writes(Setup)
-def _setup(out: Scribe, setup: Setup) -> None:
+def _setup(out: RecordWriter, setup: Setup) -> None:
     out.words(setup.flags, len(setup.parts), *setup.parts)
     for column in (setup.parents, setup.scales):
         if column is not None:
@@ -159,7 +159,7 @@ def _setup(out: Scribe, setup: Setup) -> None:
 
 
 @writes(Animation)
-def _animation(out: Scribe, animation: Animation) -> None:
+def _animation(out: RecordWriter, animation: Animation) -> None:
     out.words(animation.flags, animation.frames.shape[1], len(animation.frames))
     if animation.root_motion is not None:
         out.extend(animation.root_motion.tobytes())
@@ -167,7 +167,7 @@ def _animation(out: Scribe, animation: Animation) -> None:
 
 
 @writes(Motion)
-def _motion(out: Scribe, motion: Motion) -> None:
+def _motion(out: RecordWriter, motion: Motion) -> None:
     out.pack("3B", len(motion.clips), motion.bits, motion.flags)
     out.align()
     out.put(*motion.clips)
@@ -177,14 +177,14 @@ def _motion(out: Scribe, motion: Motion) -> None:
 
 
 @writes(LandBlock)
-def _land_block(out: Scribe, block: LandBlock) -> None:
+def _land_block(out: RecordWriter, block: LandBlock) -> None:
     out.words(block.has_info)
     out.extend(block.terrain.tobytes() + block.height_indices.tobytes())
     out.align()
 
 
 @writes(Region)
-def _region(out: Scribe, region: Region) -> None:
+def _region(out: RecordWriter, region: Region) -> None:
     out.words(region.number, region.version)
     out.text(region.name)
     out.put(region.land, region.calendar)
@@ -200,7 +200,7 @@ def _region(out: Scribe, region: Region) -> None:
 
 
 @writes(Building)
-def _building(out: Scribe, building: Building) -> None:
+def _building(out: RecordWriter, building: Building) -> None:
     out.words(building.model)
     out.put(building.frame)
     out.words(building.leaves, len(building.portals))
@@ -210,7 +210,7 @@ def _building(out: Scribe, building: Building) -> None:
 
 
 @writes(LandBlockInfo)
-def _land_block_info(out: Scribe, info: LandBlockInfo) -> None:
+def _land_block_info(out: RecordWriter, info: LandBlockInfo) -> None:
     out.words(info.cell_count)
     out.counted(info.objects)
     out.shorts((len(info.buildings), info.flags))
@@ -222,7 +222,7 @@ def _land_block_info(out: Scribe, info: LandBlockInfo) -> None:
 
 
 @writes(EnvCell)
-def _env_cell(out: Scribe, cell: EnvCell) -> None:
+def _env_cell(out: RecordWriter, cell: EnvCell) -> None:
     own_id = int.from_bytes(out[:4], "little")
     out.pack("2I2BH", cell.flags, own_id, len(cell.surfaces), len(cell.portals), len(cell.visible_cells))
     out.shorts((*cell.surfaces, cell.environment, cell.structure))
@@ -237,7 +237,7 @@ def _env_cell(out: Scribe, cell: EnvCell) -> None:
 
 
 @writes(CellStructure)
-def _cell_structure(out: Scribe, structure: CellStructure) -> None:
+def _cell_structure(out: RecordWriter, structure: CellStructure) -> None:
     out.words(len(structure.polygons.keys), len(structure.physics.polygons.keys), len(structure.portal_polygons))
     out.put(structure.vertices, structure.polygons)
     out.extend(structure.portal_polygons.tobytes())

@@ -14,7 +14,7 @@ from resources.dat.tables import (
     SpellRecord,
     SpellTable,
 )
-from resources.dat.writer.record_writer import Scribe, writes
+from resources.dat.writer.record_writer import RecordWriter, writes
 
 T = TypeVar("T")
 
@@ -22,7 +22,7 @@ _BUCKETS = 32
 _TIMING_AT = SpellRecord._fields.index("timing")
 
 
-def _hashed(out: Scribe, values: Mapping[int, T], write: Callable[[T], None]) -> None:
+def _hashed(out: RecordWriter, values: Mapping[int, T], write: Callable[[T], None]) -> None:
     out.shorts((len(values), _BUCKETS))
     for key, value in values.items():
         out.words(key)
@@ -30,7 +30,7 @@ def _hashed(out: Scribe, values: Mapping[int, T], write: Callable[[T], None]) ->
 
 
 @writes(SpellRecord)
-def _spell(out: Scribe, spell: SpellRecord) -> None:
+def _spell(out: RecordWriter, spell: SpellRecord) -> None:
     for text in (spell.name, spell.description):
         out.shorts((len(text),))
         out.extend(text.encode("cp1252").translate(SWAPPED_NIBBLES))
@@ -42,18 +42,18 @@ def _spell(out: Scribe, spell: SpellRecord) -> None:
 
 
 @writes(SpellTable)
-def _spell_table(out: Scribe, table: SpellTable) -> None:
+def _spell_table(out: RecordWriter, table: SpellTable) -> None:
     _hashed(out, table.spells, out.put)
     _hashed(out, table.sets, lambda tiers: _hashed(out, tiers, lambda spells: out.words(len(spells), *spells)))
 
 
 @writes(SkillTable)
-def _skill_table(out: Scribe, table: SkillTable) -> None:
+def _skill_table(out: RecordWriter, table: SkillTable) -> None:
     _hashed(out, table.skills, out.put)
 
 
 @writes(ExperienceTable)
-def _experience_table(out: Scribe, table: ExperienceTable) -> None:
+def _experience_table(out: RecordWriter, table: ExperienceTable) -> None:
     out.words(*(len(curve) - 1 for curve in table[:5]))
     out.words(*table.attributes, *table.vitals, *table.trained_skills, *table.specialized_skills)
     out.pack(f"{len(table.levels)}Q", *table.levels)

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from actors.messages.interaction import Exchange, ExchangeEnded
+from actors.messages.interaction import ServerAction, ServerActionEnded
 from actors.messages.movement import OrderEnded
 from actors.messages.requests import Outcome
 from physics.motion.orders import Ending
@@ -19,9 +19,9 @@ HERMIT = 0x80000001
     ("order_late", "outcome"), [(0, Outcome.ANSWERED), (29, Outcome.TIMED_OUT)], ids=["the request", "the order"]
 )
 async def test_whether_a_walk_was_in_time_depends_on_what_was_held_up(rig, order_late, outcome):
-    await rig.tell(creature(HERMIT, 50, 53), Exchange(action=UseItem(guid=HERMIT), target=HERMIT))
+    await rig.tell(creature(HERMIT, 50, 53), ServerAction(action=UseItem(guid=HERMIT), target=HERMIT))
     await asyncio.sleep(29)
     await rig.tell(*heard(motion(ME, walk_to(HERMIT), 1), lateness=order_late), wait=0.9)
     assert [each.ending for each in rig.seen[OrderEnded]] == [Ending.ARRIVED]
     await rig.tell(*heard(UseDone(error=0)))
-    assert [each.outcome for each in rig.seen[ExchangeEnded]] == [outcome]
+    assert [each.outcome for each in rig.seen[ServerActionEnded]] == [outcome]

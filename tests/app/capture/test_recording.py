@@ -12,7 +12,7 @@ import pytest
 import acdream
 from actors.messages.character import SheetChanged
 from actors.messages.interaction import Toast
-from actors.messages.items import Belongings
+from actors.messages.items import Inventory
 from actors.messages.movement import Frame
 from actors.messages.replay import ChooseConnection, DropMarker, SaveReport, Seek
 from actors.messages.session import Send, Traffic, WorldReset
@@ -96,7 +96,7 @@ async def test_a_report_saved_after_the_buffer_wrapped_replays_to_the_same_world
     for guid in latest[Frame].guids.tolist():
         assert math.dist(latest[Frame].pose(guid)[1:4], latest_again[Frame].pose(guid)[1:4]) < 0.01
     assert set(latest[Frame].guids) == set(latest_again[Frame].guids)
-    told = (PlayerKnown, Belongings, AbilitiesChanged)
+    told = (PlayerKnown, Inventory, AbilitiesChanged)
     assert [latest_again[kind] for kind in told] == [latest[kind] for kind in told]
     assert latest_again[SheetChanged].sheet == latest[SheetChanged].sheet
     assert path.stat().st_size < 8 * SMALL

@@ -68,7 +68,7 @@ def test_the_index_thins_itself_out_and_still_reaches_everywhere(tmp_path, monke
     for played in range(10, 201, 10):
         index.extend(Moment(reel.end, played), lambda: False)
     assert len(index.checkpoints) <= 8
-    assert [index.theatre_before(Moment(reel.end, played)).played for played in (5, 200)] == [0, 200]
+    assert [index.runner_before(Moment(reel.end, played)).played for played in (5, 200)] == [0, 200]
 
 
 async def test_a_long_replay_is_let_go_of_and_what_start_up_froze_stays_frozen(tmp_path, monkeypatch):

@@ -2,10 +2,10 @@
 
 import pytest
 
-from actors.messages.items import Belongings
+from actors.messages.items import Inventory
 from actors.messages.session import Traffic
 from actors.messages.world import EntityRemoved, EntitySpawned
-from actors.playback import Moment, Theatre
+from actors.playback import Moment, ReplayRunner
 from app.capture.recording.summary import Summary, retell
 from protocol.capture.log import MessageLog
 from protocol.enums import ItemType
@@ -44,10 +44,10 @@ def played(bodies, audience):
     log = MessageLog()
     for body in bodies:
         log.append(0, "s2c", body)
-    theatre = Theatre(log, cast)
-    theatre.open_to(audience)
-    theatre.advance(Moment(1))
-    return audience.entities, audience.latest[Belongings]
+    runner = ReplayRunner(log, cast)
+    runner.open_to(audience)
+    runner.advance(Moment(1))
+    return audience.entities, audience.latest[Inventory]
 
 
 @pytest.mark.parametrize("lags", [False, True], ids=["in step", "the actors lag"])

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from app.failures import BadInputError
-from app.network_simulator import Line, Weather
+from app.network_simulator import Line, NetworkConditions
 from app.sandbox.net.server import Sandbox
 from protocol.codec import Unreadable
 from protocol.link import Datagram
@@ -68,7 +68,7 @@ async def test_delay_is_added_each_way_and_messages_are_recorded():
 
 def carried(**weather):
     """The numbers from 0 to 999, as they come out of a line."""
-    line = Line(Weather(delay=1.0, **weather), Random(0))
+    line = Line(NetworkConditions(delay=1.0, **weather), Random(0))
     for number in range(1000):
         line.put(Datagram(number.to_bytes(4), 0), ("127.0.0.1", 1), now=number / 10_000)
     assert not list(line.arrivals(0.99))

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from actors.movement.tracked_body import Figure
+from actors.movement.tracked_body import TrackedBody
 from physics.body import Shape
 from physics.coordinates import bearing, shortest_turn
 from physics.motion.locomotion import READY, RUNNING, STILL, TURN_RATE, WALKING, Motion
@@ -34,7 +34,7 @@ class Errand:
         self.yard = Yard()
         self.body = self.yard.body(50, 50, heading=heading)
         self.target = self.yard.body(*target, guid=TARGET, shape=Shape(0.5, 2.4), state=0x4)
-        self.figure = Figure(self.body)
+        self.figure = TrackedBody(self.body)
         self.figure.obey(movement, self.yard.shadows, run_rate)
         self.steps, self.endings = [], []
 

@@ -9,8 +9,8 @@ from actors.messages.movement import Frame
 from actors.messages.world import EntityChanged
 from physics.coordinates import landblock_origin, outdoor_cell
 from protocol.enums import Command
-from ui.bus import Switchboard
-from ui.scene.composer import Stage
+from ui.bus import UiBus
+from ui.scene.composer import SceneComposer
 from ui.scene.indicator import to_pixels
 from ui.world_view import WorldView
 
@@ -58,18 +58,18 @@ class Rehearsal:
     """A stage with no window, on a clock of its own."""
 
     def __init__(self, library=None, landblock=LANDBLOCK):
-        self.board, self.landblock, self.now = Switchboard(None), landblock, 0.0
+        self.bus, self.landblock, self.now = UiBus(None), landblock, 0.0
         self.corner = np.array([*landblock_origin(landblock), 0.0])
-        self.stage = self.make_stage(WorldView(self.board))
+        self.composer = self.make_composer(WorldView(self.bus))
         if library:
             self.hear(GameDataKnown(library=library))
 
-    def make_stage(self, world):
-        return Stage(self.board, world)
+    def make_composer(self, world):
+        return SceneComposer(self.bus, world)
 
     def hear(self, *messages):
         for message in messages:
-            for handler in self.board._handlers.get(type(message), ()):  # `deliver` would swallow a failure.
+            for handler in self.bus._handlers.get(type(message), ()):  # `deliver` would swallow a failure.
                 handler(message)
 
     def place(self, *entities_and_places):
@@ -80,15 +80,15 @@ class Rehearsal:
         self.hear(frame_of(bodies, landblock=self.landblock, **more))
 
     def aim(self, eye, target, cell=None):
-        self.stage.fly_to(self.corner + eye, cell)
-        camera, (east, north, up) = self.stage.camera, np.subtract(target, eye)
+        self.composer.fly_to(self.corner + eye, cell)
+        camera, (east, north, up) = self.composer.camera, np.subtract(target, eye)
         camera.eye = self.corner + eye
         camera.heading, camera.pitch = np.degrees([np.arctan2(east, north), np.arctan2(up, np.hypot(east, north))])
 
     def shoot(self, *messages, after=0.1, settled=False):
         self.hear(*messages)
         self.now += after
-        return self.stage.shoot(self.now, (800, 600), settled=settled)
+        return self.composer.shoot(self.now, (800, 600), settled=settled)
 
 
 class Studio(Rehearsal):
@@ -96,14 +96,14 @@ class Studio(Rehearsal):
         self._size, self._fine = size, fine
         super().__init__(library, landblock)
 
-    def make_stage(self, world):
+    def make_composer(self, world):
         from ui.scene.view import SceneView
 
-        self.view = SceneView(self.board, world, antialias=self._fine)
+        self.view = SceneView(self.bus, world, antialias=self._fine)
         self.view.canvas.events.draw.ignore_callback_errors = False
         self.view.resize(*self._size)
         self.view.show()
-        return self.view.stage
+        return self.view.composer
 
     def photograph(self):
         self.view.compose(settled=True)

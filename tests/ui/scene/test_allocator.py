@@ -3,7 +3,7 @@ import random
 import numpy as np
 
 from ui.scene.assets.geometry import RUN, VERTEX, Geometry
-from ui.scene.gpu.allocator import ARENA_VERTICES, BYTES_PER_FRAME, Store
+from ui.scene.gpu.allocator import ARENA_VERTICES, BYTES_PER_FRAME, GpuAllocator
 
 
 def geometry(count):
@@ -11,7 +11,7 @@ def geometry(count):
 
 
 def test_lodgings_never_overlap_and_freed_room_joins_up():
-    store, dice, lodgings = Store(), random.Random(1), []
+    store, dice, lodgings = GpuAllocator(), random.Random(1), []
     for _ in range(300):
         lodgings.append(store.lodge(geometry(dice.randrange(3000))))
         if dice.random() < 0.5:
@@ -24,7 +24,7 @@ def test_lodgings_never_overlap_and_freed_room_joins_up():
 
 
 def test_a_frame_uploads_a_bounded_slice_and_geometry_waits_for_its_textures():
-    store, pixels, frames = Store(), np.full((256, 256, 4), 255, np.uint8), 0
+    store, pixels, frames = GpuAllocator(), np.full((256, 256, 4), 255, np.uint8), 0
     for number in range(40):
         store.shelf.claim(number, lambda: pixels)
     while not store.can_lodge(store.shelf.stocked):
@@ -35,7 +35,7 @@ def test_a_frame_uploads_a_bounded_slice_and_geometry_waits_for_its_textures():
 
 
 def test_a_new_page_has_a_frame_to_itself():
-    store, frames = Store(), []
+    store, frames = GpuAllocator(), []
     for number, side in enumerate([256, 256, 256, 512, 512]):
         store.shelf.claim(number, lambda side=side: np.full((side, side, 4), 255, np.uint8))
     while store.shelf.uploads:

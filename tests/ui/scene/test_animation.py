@@ -26,7 +26,7 @@ class Performer(Rehearsal):
         super().__init__(LIBRARY, landblock=0x1010)  # No land is there to be loaded.
         self.place((who, at))
         self.shoot(settled=True)
-        self.crowd = self.stage.theatre.crowd
+        self.crowd = self.composer.assets.crowd
         self.slot = self.crowd.slot(ME)
 
     def does(self, seconds=0.001, actions=None, **state):

@@ -14,7 +14,7 @@ from ui.scene.assets import textures
 from ui.scene.assets.models import Look, model_of
 from ui.scene.assets.painter import Painter
 from ui.scene.assets.terrain import Ground, Layer, layers_of
-from ui.scene.assets.textures import Shelf
+from ui.scene.assets.textures import TextureAtlas
 
 CORNER, SIDE, ROAD_SIDE, ROAD_DIAGONAL, ROAD_END = range(1, 6)
 TERRAIN = Terrain((), 0, 0, (Mask(8, CORNER),), (Mask(9, SIDE),), (Mask(9, 3), Mask(10, 4), Mask(8, 5)), ())
@@ -41,7 +41,7 @@ def test_a_square_is_a_base_with_overlays_and_then_roads(types, roads, layers):
 
 
 def test_the_drawn_terrain_is_the_walked_terrain():
-    terrain, heights = Ground(village(), Shelf()).of(LANDBLOCK), load_landblock(village(), LANDBLOCK).heights
+    terrain, heights = Ground(village(), TextureAtlas()).of(LANDBLOCK), load_landblock(village(), LANDBLOCK).heights
     centres = terrain.vertices["position"][terrain.indices].reshape(-1, 3, 3).mean(axis=1)
     walked = [ground_at(heights.ravel().tolist(), LANDBLOCK, x, y)[0] for x, y, _ in centres.tolist()]
     assert centres[:, 2] == pytest.approx(walked, abs=1e-3)
@@ -49,7 +49,7 @@ def test_the_drawn_terrain_is_the_walked_terrain():
 
 def test_the_shelf_shares_textures_reuses_idle_layers_and_keeps_to_its_bound(monkeypatch):
     monkeypatch.setattr(textures, "MOST_BYTES", 400_000)
-    shelf, pixels = Shelf(), np.zeros((20, 32, 4), np.uint8)
+    shelf, pixels = TextureAtlas(), np.zeros((20, 32, 4), np.uint8)
     slots = [shelf.claim(number, lambda: pixels) for number in range(65)]
     assert (len(set(slots[:64])), slots[64]) == (64, None)
     assert shelf.claim(5, pytest.fail) == slots[5]
@@ -58,14 +58,14 @@ def test_the_shelf_shares_textures_reuses_idle_layers_and_keeps_to_its_bound(mon
 
 
 def test_what_a_hole_hides_never_tints_a_mipmap():
-    shelf, leaves = Shelf(), np.tile(np.array([(255, 0, 255, 0), (0, 200, 0, 255)], np.uint8), (32, 16, 1))
+    shelf, leaves = TextureAtlas(), np.tile(np.array([(255, 0, 255, 0), (0, 200, 0, 255)], np.uint8), (32, 16, 1))
     shelf.claim("leaves", lambda: leaves)
     assert shelf.uploads[-1].levels[-1][0, 0].tolist() == [0, 100, 0, 128]
 
 
 def test_dyes_without_a_base_palette_go_on_each_images_own():
     def textures_of(appearance):
-        shelf, before = Shelf(), village().damage
+        shelf, before = TextureAtlas(), village().damage
         model_of(Painter(village(), shelf), Look(Model.HUMAN, appearance))
         assert village().damage == before
         return [upload.levels[0].tobytes() for upload in shelf.uploads]

@@ -48,7 +48,7 @@ def loaded():
 @pytest.fixture
 def in_village(loaded):
     loaded.hear(WorldReset(), GameDataKnown(library=village()))
-    loaded.stage.camera.reset()
+    loaded.composer.camera.reset()
     loaded.place(PLAYER)
     loaded.shoot(settled=True)
     return loaded
@@ -58,7 +58,7 @@ def test_a_body_is_drawn_between_its_last_two_steps():
     rehearsal = without_data()
     rehearsal.move({ME: HERE._replace(travel=(0, 0.3, 0))})
     shots = [rehearsal.shoot(after=after) for after in (0.1, 1 / 60, 0.1)]
-    slot = rehearsal.stage.theatre.crowd.slot(ME)
+    slot = rehearsal.composer.assets.crowd.slot(ME)
     assert [shot.texels[slot, 1] for shot in shots] == pytest.approx([59.7, 59.85, 60.0])
 
 
@@ -128,7 +128,7 @@ def test_the_guessed_ground_keeps_to_our_storey_and_stays_put_during_a_jump():
     others = {2: At(96, 72, GROUND + 2), 3: At(97, 62, GROUND + 6)}
     rehearsal = without_data(*((entity(guid, Kind.NPC), at) for guid, at in others.items()))
     rehearsal.shoot(frame_of({ME: HERE._replace(z=GROUND + 1.2, grounded=False), **others}))
-    heights = rehearsal.stage.ground.heights(rehearsal.corner + [at[:3] for at in (HERE, *others.values())])
+    heights = rehearsal.composer.ground.heights(rehearsal.corner + [at[:3] for at in (HERE, *others.values())])
     assert heights - GROUND == pytest.approx([0, 2, 0], abs=0.05)
 
 
@@ -145,7 +145,7 @@ def test_the_chase_camera_stays_in_the_room_and_above_the_ground(in_village):
     cellar = At(*Places.CELLAR[1:], Places.CELLAR.cell)
     spots = (INSIDE._replace(y=75), cellar, At(96, 69, GROUND))
     for spot, heading, elevation in itertools.product(spots, range(0, 360, 60), (-25, 14, 60)):
-        in_village.stage.camera.elevation = elevation
+        in_village.composer.camera.elevation = elevation
         shot = in_village.shoot(frame_of({ME: spot._replace(heading=heading)}), settled=True)
         east, north, up = (shot.view.eye - in_village.corner).tolist()
         room = cell_at(village(), LANDBLOCK, (east, north, up))
@@ -156,7 +156,7 @@ def test_the_chase_camera_stays_in_the_room_and_above_the_ground(in_village):
 
 def test_a_shut_door_stops_the_camera(in_village):
     door, eyes = entity(2, Kind.DOOR, setup=Model.DOOR), []
-    in_village.stage.camera.elevation = 0
+    in_village.composer.camera.elevation = 0
     for command in (Command.OFF, Command.ON):
         in_village.place((PLAYER[0], INSIDE), (door, At(96, 70, GROUND, 180, command=command)))
         eyes.append(in_village.shoot(settled=True).view.eye[1] - in_village.corner[1])
@@ -189,7 +189,7 @@ def test_the_door_behind_the_camera_does_not_take_the_click(in_village):
 
 
 def test_first_person_leaves_out_our_body_and_the_map_looks_down_with_north_up(in_village):
-    camera = in_village.stage.camera
+    camera = in_village.composer.camera
     camera.toggle(Mode.FIRST_PERSON)
     assert in_village.shoot(settled=True).shown == 0
     camera.toggle(Mode.MAP)
@@ -201,26 +201,26 @@ def test_first_person_leaves_out_our_body_and_the_map_looks_down_with_north_up(i
 
 
 def test_a_reset_clears_the_bodies_and_keeps_the_landscape(in_village):
-    theatre = in_village.stage.theatre
+    assets = in_village.composer.assets
     assert in_village.shoot(WorldReset()).remark == NOTHING_TO_SHOW
     in_village.hear(GameDataKnown(library=village()), frame_of({ME: HERE}))
     shot = in_village.shoot()
-    assert (in_village.stage.theatre, shot.remark, shot.shown, theatre.loading) == (theatre, "", 0, False)
+    assert (in_village.composer.assets, shot.remark, shot.shown, assets.loading) == (assets, "", 0, False)
     assert shot.outdoors
 
 
 def test_landblocks_follow_a_flying_camera_and_leave_nothing_behind(in_village):
-    stage, theatre = in_village.stage, in_village.stage.theatre
-    at_home = theatre.census()
-    stage.fly_to((5000.0, 5000.0, 50.0))
+    composer, assets = in_village.composer, in_village.composer.assets
+    at_home = assets.census()
+    composer.fly_to((5000.0, 5000.0, 50.0))
     assert in_village.shoot().remark == LOADING
     assert in_village.shoot(settled=True).sheet, "the files have no land there"
-    away = theatre.census()
+    away = assets.census()
     assert (away["Landblocks drawn"], away["Vertices"] < 5000) == (0, True)
-    stage.fly_to((np.nan, 0, 0))
-    stage.fly_to(in_village.corner + HERE[:3])
+    composer.fly_to((np.nan, 0, 0))
+    composer.fly_to(in_village.corner + HERE[:3])
     assert in_village.shoot(settled=True).shown == 1
-    assert theatre.census() == at_home
+    assert assets.census() == at_home
 
 
 def test_scenery_with_a_default_animation_plays_it(tmp_path):

@@ -23,12 +23,12 @@ def test_in_free_flight_the_movement_keys_fly_the_camera_and_leave_the_character
     qtbot.waitUntil(lambda: view.shot.view.eye[1] > north + 3, timeout=30_000)
     assert not [each for each in bench.sent if isinstance(each, HoldKeys)]
     bench.choose("View", "Free flight")
-    assert (view.stage.camera.mode, bench.sent[-1].keys.forward) == (Mode.CHASE, 1)
+    assert (view.composer.camera.mode, bench.sent[-1].keys.forward) == (Mode.CHASE, 1)
 
     modes = []
     for key in (Key.Key_Period, Key.Key_5, Key.Key_Enter, Key.Key_0):
         bench.tap(key, KEYPAD)
-        modes.append(view.stage.camera.mode)
+        modes.append(view.composer.camera.mode)
     assert modes == [Mode.FIRST_PERSON, Mode.LOOK_DOWN, Mode.MAP, Mode.CHASE]
 
 

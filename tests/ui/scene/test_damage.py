@@ -17,7 +17,7 @@ from ui.scene.assets.landblocks import outdoors_of
 from ui.scene.assets.models import Look, model_of
 from ui.scene.assets.painter import Painter
 from ui.scene.assets.stand_ins import rubble
-from ui.scene.assets.textures import Shelf
+from ui.scene.assets.textures import TextureAtlas
 
 
 def first_part(model):
@@ -47,7 +47,7 @@ def test_an_entity_with_a_damaged_part_is_a_stand_in_and_is_listed_once(tmp_path
     things = [entity(guid, Kind.OTHER, f"Chest {guid}", setup=Model.CHEST) for guid in (2, 3)]
     rehearsal.place(*((each, At(9, 9, GROUND)) for each in (entity(ME, Kind.PLAYER, setup=Model.HUMAN), *things)))
     assert rehearsal.shoot(settled=True).shown == 3
-    crowd = rehearsal.stage.theatre.crowd
+    crowd = rehearsal.composer.assets.crowd
     assert [bool(crowd.dressing.model(crowd.slot(guid)).geometry.textures) for guid in (ME, 2, 3)] == [
         True,
         False,
@@ -58,13 +58,13 @@ def test_an_entity_with_a_damaged_part_is_a_stand_in_and_is_listed_once(tmp_path
 
 def test_a_damaged_building_is_a_simple_shape_and_the_rest_stands(tmp_path):
     def triangles(library):
-        contents = outdoors_of(Painter(library, Shelf()), load_landblock(library, LANDBLOCK))
+        contents = outdoors_of(Painter(library, TextureAtlas()), load_landblock(library, LANDBLOCK))
         return sum(len(piece.indices) for piece in contents.pieces) // 3
 
     shop, hut = Remodelling(), load_landblock(village(), LANDBLOCK).buildings[1].model
     del shop.portal[hut]
     library = shop.library(tmp_path)
-    of_hut = len(model_of(Painter(village(), Shelf()), Look(hut)).geometry.indices) // 3
+    of_hut = len(model_of(Painter(village(), TextureAtlas()), Look(hut)).geometry.indices) // 3
     assert triangles(library) == pytest.approx(triangles(village()) - of_hut + len(rubble().triangles), abs=2)
     assert len(library.damage) == 1
 
@@ -77,7 +77,7 @@ def test_scrambled_records_never_raise(tmp_path):
             for _ in range(3):
                 scrambled[dice.randrange(4, min(len(data), 400))] = dice.choice((0, 0x7F, 0x80, 0xFF))
             shop.portal[record_id] = bytes(scrambled)
-    library, shelf = shop.library(tmp_path), Shelf()
+    library, shelf = shop.library(tmp_path), TextureAtlas()
     models = [model_of(Painter(library, shelf), Look(model)) for model in Model]
     assert 0 < models.count(None) < len(models)
     assert all(np.isfinite(model.high).all() for model in models if model)

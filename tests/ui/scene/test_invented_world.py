@@ -29,7 +29,7 @@ def opened(open_studio):
 
 @pytest.fixture
 def studio(opened):
-    opened.stage.camera.reset()
+    opened.composer.camera.reset()
     opened.place(PLAYER)
     return opened
 
@@ -105,7 +105,7 @@ def test_the_door_hides_the_room_until_it_opens_and_from_inside_the_grass_shows(
 def test_at_midnight_the_grass_is_dark_and_a_lamp_is_not(studio):
     studio.place(PLAYER, (entity(2, Kind.ITEM, "", setup=named("Setup.lamp")), At(103, 99, 106)))
     seen = []
-    for studio.stage.time_of_day in (0.0, 0.5):
+    for studio.composer.time_of_day in (0.0, 0.5):
         studio.look((103, 97, 107), (103, 99, 106))
         seen.append([studio.color_at(point).sum() for point in ((104, 99, 106), (103, 99, 106.15))])
     (night_grass, night_lamp), (day_grass, day_lamp) = seen
@@ -138,12 +138,12 @@ def test_the_signposts_flags_run_parallel_to_the_house_with_a_back_of_their_own(
 
 
 def test_each_of_the_boards_14_cards_shows_its_own_pixels(studio):
-    board = placed("GfxObj.texture_board")
-    outline, surfaces = outline_of_mesh(LIBRARY, board.model, False)
+    bus = placed("GfxObj.texture_board")
+    outline, surfaces = outline_of_mesh(LIBRARY, bus.model, False)
     names = {int(number, 16): name for name, number in EXPECTED["names"].items()}
     cards = {place: names[surface] for place, surface in enumerate(surfaces) if ".card_" in names[surface]}
-    assert len(cards) == 14 < len(LIBRARY.load(GfxObj, board.model).surfaces)
-    corners = transformed(board.matrix, outline.vertices["position"])
+    assert len(cards) == 14 < len(LIBRARY.load(GfxObj, bus.model).surfaces)
+    corners = transformed(bus.matrix, outline.vertices["position"])
     middle = corners[np.isin(outline.places, list(cards))].mean(axis=0)
     studio.look(middle + np.subtract(by_house(0, 4.2, 0), by_house(0, 0, 0)), middle)
 
@@ -182,7 +182,7 @@ def test_the_objdesc_gives_a_red_shirt_darker_skin_and_a_larger_head(studio):
     for each in (plain, plain.model_copy(update={"appearance": appearance})):
         studio.place(PLAYER, (each, At(103, 99, 130, 90)))
         studio.look((104.5, 99, 131.3), (103, 99, 131.5))
-        crowd = studio.stage.theatre.crowd
+        crowd = studio.composer.assets.crowd
         chest = np.array([studio.color_at((103.1, 99, 131.15 + 0.01 * step)) for step in range(25)])
         seen.append((chest, studio.color_at((103.1, 99, 131.68)).sum(), crowd.dressing.model(crowd.slot(2)).high[2]))
     (shirt, skin, height), (new_shirt, new_skin, new_height) = seen

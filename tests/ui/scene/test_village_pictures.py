@@ -28,7 +28,7 @@ def opened(open_studio):
 def studio(opened):
     opened.hear(WorldReset(), GameDataKnown(library=village()))
     opened.landblock = LANDBLOCK
-    opened.stage.camera.reset()
+    opened.composer.camera.reset()
     opened.place(PLAYER)
     return opened
 
@@ -101,9 +101,9 @@ def test_a_sketch_is_drawn_and_is_dimmer_behind_a_wall(studio):
     plain = studio.look((96, 60, 95.5), (96, 70, 95.5))
     lines = studio.corner + np.array([[(94, 65, 95), (94, 65, 97)], [(99, 90, 95), (99, 90, 101)]])
     note = Note("here", tuple(lines[0, 1]), (255, 0, 255))
-    studio.stage.sketches["test"] = Sketch(lines, np.array([(0, 0, 255, 255)] * 2, np.uint8), (note,))
+    studio.composer.sketches["test"] = Sketch(lines, np.array([(0, 0, 255, 255)] * 2, np.uint8), (note,))
     difference = np.abs(studio.look() - plain).sum(axis=2)[105:120]
     assert [label.text for label in studio.view.shot.labels] == ["here"]
     assert difference[:, :160].max() > 1.5 * difference[:, 160:].max() > 20
-    studio.stage.sketches.clear()
+    studio.composer.sketches.clear()
     assert changed(plain, studio.look()) == 0

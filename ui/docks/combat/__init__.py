@@ -12,7 +12,7 @@ from ui.docks.combat.radar import RadarDock
 from ui.docks.combat.spell_bar import SLOTS, SpellBar
 from ui.docks.combat.spells import SpellsDock
 from ui.docks.combat.strip import CombatStrip
-from ui.docks.combat.view_model import Standing
+from ui.docks.combat.view_model import CharacterViewModel
 from ui.input.keymap import Action
 from ui.layout import Preset, Slot
 from ui.workbench import Workbench
@@ -21,12 +21,12 @@ Deed = Callable[[], object]
 
 
 def install(bench: Workbench) -> None:
-    board = bench.board
-    standing = Standing(board, bench.world)
-    bar = SpellBar(bench.window, board, standing)
-    bench.add_dock(RadarDock(board, standing), Slot.RIGHT_TOP, (Preset.PLAY,))
-    character = bench.add_dock(CharacterDock(board, standing), Slot.RIGHT)
-    bench.add_dock(SpellsDock(board, standing, bar), Slot.RIGHT, key="F5")
+    bus = bench.bus
+    standing = CharacterViewModel(bus, bench.world)
+    bar = SpellBar(bench.window, bus, standing)
+    bench.add_dock(RadarDock(bus, standing), Slot.RIGHT_TOP, (Preset.PLAY,))
+    character = bench.add_dock(CharacterDock(bus, standing), Slot.RIGHT)
+    bench.add_dock(SpellsDock(bus, standing, bar), Slot.RIGHT, key="F5")
 
     def show(tab: QWidget) -> None:
         if character.tabs.currentWidget() is tab:
@@ -41,10 +41,10 @@ def install(bench: Workbench) -> None:
         Action("show_skills", "Skills", ("F9",), partial(show, character.skills)),
     )
     bench.bind("Selecting", Action("last_attacker", "The last attacker", ("Home",), SelectLastAttacker()))
-    _bind_fighting_keys(bench, standing, CombatStrip(bench.view, board, standing, bar), bar)
+    _bind_fighting_keys(bench, standing, CombatStrip(bench.view, bus, standing, bar), bar)
 
 
-def _bind_fighting_keys(bench: Workbench, standing: Standing, strip: CombatStrip, bar: SpellBar) -> None:
+def _bind_fighting_keys(bench: Workbench, standing: CharacterViewModel, strip: CombatStrip, bar: SpellBar) -> None:
     def by_stance(name: str, title: str, key: str, with_weapon: Deed | None, with_magic: Deed) -> Action:
         def act() -> None:
             if standing.stance is CombatMode.MAGIC:

@@ -9,9 +9,9 @@ from actors.messages.character import Raise, Sheet, SheetChanged, Stat, Train
 from actors.messages.game_data import GameDataKnown
 from actors.messages.session import WorldReset
 from protocol.enums import Training
-from ui.bus import Switchboard
+from ui.bus import UiBus
 from ui.docks.combat.lists import Listing, Row
-from ui.docks.combat.view_model import Standing
+from ui.docks.combat.view_model import CharacterViewModel
 from ui.docks.live import LiveDock
 from ui.theme import Tone, plain_label
 
@@ -45,9 +45,9 @@ def _summary(sheet: Sheet) -> str:
 
 
 class CharacterDock(LiveDock):
-    def __init__(self, board: Switchboard, standing: Standing) -> None:
+    def __init__(self, bus: UiBus, standing: CharacterViewModel) -> None:
         super().__init__("Character", _INTERVAL_MS)
-        self._board, self._standing = board, standing
+        self._bus, self._standing = bus, standing
         self.summary = plain_label()
         self.summary.setWordWrap(True)
         self.attributes, self.skills = Listing("Attribute", "Value", "Next"), Listing("Skill", "Value", "Next")
@@ -79,7 +79,7 @@ class CharacterDock(LiveDock):
         self.tabs.currentChanged.connect(self.refresh_now)
         self.raise_button.clicked.connect(lambda: self._spend(1))
         self.raise_ten_button.clicked.connect(lambda: self._spend(10))
-        self.follow(board, WorldReset, SheetChanged, GameDataKnown)
+        self.follow(bus, WorldReset, SheetChanged, GameDataKnown)
 
     def refresh(self) -> None:
         sheet, shown = self._standing.sheet, self.tabs.currentWidget()
@@ -131,6 +131,6 @@ class CharacterDock(LiveDock):
     def _spend(self, ranks: int) -> None:
         stat = self._chosen
         if stat and stat.credits is not None:
-            self._board.send(Train(name=stat.name))
+            self._bus.send(Train(name=stat.name))
         elif stat:
-            self._board.send(Raise(name=stat.name, ranks=ranks, experience=None if stat.curve else self.amount.value()))
+            self._bus.send(Raise(name=stat.name, ranks=ranks, experience=None if stat.curve else self.amount.value()))

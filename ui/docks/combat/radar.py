@@ -8,18 +8,18 @@ from actors.messages.interaction import Request, Select, SelectionChanged, Verb
 from actors.messages.movement import Frame
 from actors.messages.session import WorldReset
 from actors.messages.world import EntityChanged, EntityRemoved, FellowsChanged
-from ui.bus import Switchboard
+from ui.bus import UiBus
 from ui.docks.combat.blips import blips
 from ui.docks.combat.gauge import Gauge
 from ui.docks.combat.scope import Scope
-from ui.docks.combat.view_model import Standing
+from ui.docks.combat.view_model import CharacterViewModel
 from ui.docks.live import LiveDock
 
 _INTERVAL_MS = 100
 
 
 class RadarDock(LiveDock):
-    def __init__(self, board: Switchboard, standing: Standing) -> None:
+    def __init__(self, bus: UiBus, standing: CharacterViewModel) -> None:
         super().__init__("Radar", _INTERVAL_MS)
         self._standing = standing
         self.scope = Scope(standing.world)
@@ -37,10 +37,10 @@ class RadarDock(LiveDock):
         self.target.setSizePolicy(policy)
         self.setWidget(body)
 
-        self.scope.clicked.connect(lambda guid: board.send(Select(guid=guid)))
-        self.scope.double_clicked.connect(lambda guid: board.send(Request(verb=Verb.INTERACT, guid=guid)))
-        self.follow(board, WorldReset, Frame, EntityChanged, EntityRemoved, FellowsChanged, LeaderChanged)
-        self.follow(board, SheetChanged, SelectionChanged, HealthMeasured, AttackEnded)
+        self.scope.clicked.connect(lambda guid: bus.send(Select(guid=guid)))
+        self.scope.double_clicked.connect(lambda guid: bus.send(Request(verb=Verb.INTERACT, guid=guid)))
+        self.follow(bus, WorldReset, Frame, EntityChanged, EntityRemoved, FellowsChanged, LeaderChanged)
+        self.follow(bus, SheetChanged, SelectionChanged, HealthMeasured, AttackEnded)
 
     def refresh(self) -> None:
         standing, sheet = self._standing, self._standing.sheet

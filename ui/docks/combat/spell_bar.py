@@ -6,8 +6,8 @@ from actors.messages.character import SPELL_BARS
 from actors.messages.combat import Cast
 from actors.messages.interaction import Toast
 from resources.tables import Aim
-from ui.bus import Switchboard
-from ui.docks.combat.view_model import Standing
+from ui.bus import UiBus
+from ui.docks.combat.view_model import CharacterViewModel
 
 SLOTS = 9
 
@@ -17,9 +17,9 @@ class SpellBar(QObject):
 
     changed = Signal()
 
-    def __init__(self, parent: QObject, board: Switchboard, standing: Standing) -> None:
+    def __init__(self, parent: QObject, bus: UiBus, standing: CharacterViewModel) -> None:
         super().__init__(parent)
-        self._board, self._standing = board, standing
+        self._bus, self._standing = bus, standing
         self._bar = self._place = 0
 
     @property
@@ -63,13 +63,13 @@ class SpellBar(QObject):
         """At the selection, if it takes a target."""
         world = self._standing.world
         if spell is None:
-            self._board.deliver(Toast(text="You know no spells"))
+            self._bus.deliver(Toast(text="You know no spells"))
             return
         known = self._standing.spell(spell)
         if known.aim is Aim.OTHER and world.selection is None:
-            self._board.deliver(Toast(text=f"Select a target for {known.name}"))
+            self._bus.deliver(Toast(text=f"Select a target for {known.name}"))
         else:
-            self._board.send(Cast(spell=spell, target=known.target(world.player or 0, world.selection)))
+            self._bus.send(Cast(spell=spell, target=known.target(world.player or 0, world.selection)))
 
     def _filled(self) -> list[int]:
         return [number for number in range(SPELL_BARS) if self._standing.sheet.spell_bars[number]]

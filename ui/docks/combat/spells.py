@@ -9,10 +9,10 @@ from actors.messages.character import SPELL_BARS, PinSpell, SheetChanged
 from actors.messages.game_data import GameDataKnown
 from actors.messages.session import WorldReset
 from resources.tables import Spell
-from ui.bus import Switchboard
+from ui.bus import UiBus
 from ui.docks.combat.lists import Listing, Row
 from ui.docks.combat.spell_bar import SpellBar
-from ui.docks.combat.view_model import Standing
+from ui.docks.combat.view_model import CharacterViewModel
 from ui.docks.live import LiveDock
 from ui.theme import Tone, plain_label
 
@@ -25,9 +25,9 @@ def _matches(spell: Spell, words: list[str]) -> bool:
 
 
 class SpellsDock(LiveDock):
-    def __init__(self, board: Switchboard, standing: Standing, bar: SpellBar) -> None:
+    def __init__(self, bus: UiBus, standing: CharacterViewModel, bar: SpellBar) -> None:
         super().__init__("Spells", _INTERVAL_MS)
-        self._board, self._standing = board, standing
+        self._bus, self._standing = bus, standing
         self._listed: object = None
         self.search = QLineEdit(placeholderText="Search by name or school", clearButtonEnabled=True)
         self.book = Listing("Spell", "School", "Mana", icon_of=lambda spell: standing.icon(standing.spell(spell)))
@@ -54,7 +54,7 @@ class SpellsDock(LiveDock):
         self.book.itemSelectionChanged.connect(self._describe)
         for signal in (self.cast_button.clicked, self.book.itemActivated):
             signal.connect(lambda *_: bar.cast(self.book.chosen))
-        self.follow(board, WorldReset, SheetChanged, GameDataKnown)
+        self.follow(bus, WorldReset, SheetChanged, GameDataKnown)
 
     def refresh(self) -> None:
         known, words = self._standing.sheet.spells, self.search.text().casefold().split()
@@ -75,4 +75,4 @@ class SpellsDock(LiveDock):
 
     def _pin(self, number: int, *_: object) -> None:
         spell = self.book.chosen
-        self._board.send(PinSpell(spell=spell, bar=number, pinned=spell not in self._standing.sheet.spell_bars[number]))
+        self._bus.send(PinSpell(spell=spell, bar=number, pinned=spell not in self._standing.sheet.spell_bars[number]))

@@ -11,9 +11,9 @@ from actors.messages.character import SheetChanged
 from actors.messages.combat import Attack, AttackEnded, AttackStarted, StanceChanged, StopAttacking, ToggleStance
 from actors.messages.session import WorldReset
 from protocol.enums import AttackHeight, CombatMode
-from ui.bus import Switchboard
+from ui.bus import UiBus
 from ui.docks.combat.spell_bar import SLOTS, SpellBar
-from ui.docks.combat.view_model import Standing
+from ui.docks.combat.view_model import CharacterViewModel
 from ui.theme import Tone, plain_label, plain_tip
 
 _POWER_STEPS = 10
@@ -58,10 +58,10 @@ def _wrapped(parts: list[QWidget], room: int) -> list[list[QWidget]]:
 
 
 class CombatStrip(QFrame):
-    def __init__(self, view: QWidget, board: Switchboard, standing: Standing, bar: SpellBar) -> None:
+    def __init__(self, view: QWidget, bus: UiBus, standing: CharacterViewModel, bar: SpellBar) -> None:
         super().__init__(view, frameShape=QFrame.Shape.StyledPanel)
         self.setAutoFillBackground(True)
-        self._view, self._board, self._standing, self._bar = view, board, standing, bar
+        self._view, self._bus, self._standing, self._bar = view, bus, standing, bar
         self.stance = plain_label(tone=Tone.ACCENT)
         self.stance.setStyleSheet("font-weight: bold")
         self.heights = {
@@ -91,7 +91,7 @@ class CombatStrip(QFrame):
             button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.spell_name = plain_label()
         self.spell_name.setFixedWidth(_NAME_WIDTH)
-        self.peace_button = _button("Peace", lambda: board.send(ToggleStance()))
+        self.peace_button = _button("Peace", lambda: bus.send(ToggleStance()))
         for widget in (self.power, self.repeat):
             widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._weapons = (
@@ -108,15 +108,15 @@ class CombatStrip(QFrame):
         self.power.valueChanged.connect(self.refresh)
         bar.changed.connect(self.refresh)
         for kind in (WorldReset, StanceChanged, AttackStarted, AttackEnded):
-            board.on(kind, self.refresh)
+            bus.on(kind, self.refresh)
         self._shown_spells: object = None
-        board.on(SheetChanged, self._note_sheet)
+        bus.on(SheetChanged, self._note_sheet)
 
     def attack(self, height: AttackHeight) -> None:
         self.heights[height].setChecked(True)
         target = self._standing.world.selection or self._standing.attacked
         power = self.power.value() / _POWER_STEPS
-        self._board.send(Attack(target=target, height=height, power=power, repeat=self.repeat.isChecked()))
+        self._bus.send(Attack(target=target, height=height, power=power, repeat=self.repeat.isChecked()))
 
     def step_power(self, step: int) -> None:
         self.power.setValue(self.power.value() + step)
@@ -152,7 +152,7 @@ class CombatStrip(QFrame):
 
     def _attack_or_stop(self) -> None:
         if self._standing.attacked:
-            self._board.send(StopAttacking())
+            self._bus.send(StopAttacking())
         else:
             self.attack(next(height for height, button in self.heights.items() if button.isChecked()))
 

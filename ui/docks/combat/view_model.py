@@ -13,24 +13,24 @@ from actors.messages.session import WorldReset
 from protocol.enums import CombatMode, ItemType
 from protocol.messages.objects import GameDescription
 from resources.tables import Spell, spell_of
-from ui.bus import Switchboard
+from ui.bus import UiBus
 from ui.docks.items.icons import Icons
 from ui.world_view import WorldView
 
 
-class Standing:
+class CharacterViewModel:
     """Make it before the parts that read it, so that it hears each message first."""
 
-    def __init__(self, board: Switchboard, world: WorldView) -> None:
+    def __init__(self, bus: UiBus, world: WorldView) -> None:
         self.world = world
-        self._icons = Icons(board)
+        self._icons = Icons(bus)
         self._spells: dict[int, Spell] = {}
         self._forget()
-        board.on(WorldReset, lambda _: self._forget())
-        board.on(GameDataKnown, lambda _: self._spells.clear())
+        bus.on(WorldReset, lambda _: self._forget())
+        bus.on(GameDataKnown, lambda _: self._spells.clear())
         for kind in (SheetChanged, StanceChanged, HealthMeasured, AttackStarted, AttackEnded, LeaderChanged):
-            board.on(kind, self._note)
-        board.on(ReplayProgress, self._follow_replay)
+            bus.on(kind, self._note)
+        bus.on(ReplayProgress, self._follow_replay)
 
     def _forget(self) -> None:
         self.sheet = Sheet()

@@ -13,18 +13,18 @@ from ui.workbench import Workbench
 
 
 def install(bench: Workbench) -> None:
-    board, world, inspecting = bench.board, bench.world, (Preset.INSPECT,)
-    go_to = GoToBox(board.send, world, bench.view.fly_to)
+    bus, world, inspecting = bench.bus, bench.world, (Preset.INSPECT,)
+    go_to = GoToBox(bus.send, world, bench.view.fly_to)
 
     def explain(guid: int) -> list[str]:
         return obstacles(world, guid, fog=bench.view.shot.daylight.fog[1])
 
-    entities = bench.add_dock(EntitiesDock(board, world, explain, go_to), Slot.LEFT, inspecting)
-    bench.add_dock(SelectionDock(board, world, explain), Slot.RIGHT, tuple(Preset))
-    health = bench.add_dock(HealthDock(board), Slot.BOTTOM_RIGHT, inspecting)
+    entities = bench.add_dock(EntitiesDock(bus, world, explain, go_to), Slot.LEFT, inspecting)
+    bench.add_dock(SelectionDock(bus, world, explain), Slot.RIGHT, tuple(Preset))
+    health = bench.add_dock(HealthDock(bus), Slot.BOTTOM_RIGHT, inspecting)
     bench.view.frame_drawn.connect(health.note_frame)
     probing = tuple(Preset) if os.environ.get("ACDREAM_DEVTOOLS") == "1" else inspecting
-    bench.add_dock(ProbesDock(board, bench.menu("Probes")), Slot.BOTTOM_RIGHT, probing)
+    bench.add_dock(ProbesDock(bus, bench.menu("Probes")), Slot.BOTTOM_RIGHT, probing)
 
     def ask_where() -> None:
         bench.reveal(entities)

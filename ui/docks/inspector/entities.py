@@ -11,7 +11,7 @@ from actors.messages.movement import Frame
 from actors.messages.replay import FilterMessages
 from actors.messages.session import WorldReset
 from actors.messages.world import EntityChanged, EntityRemoved
-from ui.bus import Switchboard
+from ui.bus import UiBus
 from ui.docks.inspector.copying import Copied, add_action, add_copying
 from ui.docks.inspector.go_to import GoToBox
 from ui.docks.inspector.roster import Column, Roster, Scope
@@ -82,9 +82,9 @@ class _Rows(QAbstractTableModel):
 
 
 class EntitiesDock(LiveDock):
-    def __init__(self, board: Switchboard, world: WorldView, explain: Explain, go_to: GoToBox) -> None:
+    def __init__(self, bus: UiBus, world: WorldView, explain: Explain, go_to: GoToBox) -> None:
         super().__init__("Entities", _REFRESH_MS)
-        self._board, self._world = board, world
+        self._bus, self._world = bus, world
         self.roster = Roster(world)
         self.rows = _Rows(world, self.roster, explain)
         self.go_to = go_to
@@ -105,8 +105,8 @@ class EntitiesDock(LiveDock):
         add_copying(self.table, self._copied)
         add_action(self.table, "Fly to it", self._fly)
         add_action(self.table, "Show its messages", self._filter_messages)
-        self.follow(board, Frame, EntityChanged, EntityRemoved, AbsenceChanged, WorldReset)
-        board.on(Inspected, lambda news: None if news.guid == self._marked else self.refresh_now())
+        self.follow(bus, Frame, EntityChanged, EntityRemoved, AbsenceChanged, WorldReset)
+        bus.on(Inspected, lambda news: None if news.guid == self._marked else self.refresh_now())
 
     def _make_table(self) -> QTableView:
         table = QTableView(showGrid=False, wordWrap=False)
@@ -187,7 +187,7 @@ class EntitiesDock(LiveDock):
 
     def _choose(self) -> None:
         if not self._marking and (guid := self.current) is not None:
-            self._board.send(Select(guid=guid))
+            self._bus.send(Select(guid=guid))
 
     def _fly(self) -> None:
         if (guid := self.current) is not None:
@@ -195,7 +195,7 @@ class EntitiesDock(LiveDock):
 
     def _filter_messages(self) -> None:
         if (guid := self.current) is not None:
-            self._board.deliver(FilterMessages(text=f"guid == 0x{guid:08X}"))
+            self._bus.deliver(FilterMessages(text=f"guid == 0x{guid:08X}"))
 
     def _copied(self) -> Copied | None:
         guid = self.current

@@ -10,7 +10,7 @@ from actors.messages.inspector import QueuesMeasured
 from actors.messages.replay import ReplayOpened, ReplayProgress
 from actors.messages.session import LinkMeasured, Traffic, WorldReset
 from protocol.messages.movement import AutonomousPosition
-from ui.bus import Switchboard
+from ui.bus import UiBus
 from ui.docks.inspector.plot import SPAN, Plot
 from ui.docks.live import LiveDock
 from ui.theme import Tone
@@ -24,7 +24,7 @@ _NOT_REPLAYED = "A replay has messages, not the link"
 class HealthDock(LiveDock):
     """It goes on noting samples while it is out of sight, so that there is something to see after a hitch."""
 
-    def __init__(self, board: Switchboard) -> None:
+    def __init__(self, bus: UiBus) -> None:
         super().__init__("Health", _REFRESH_MS)
         self.round_trip = Plot("Round trip", "ms", 50, Tone.LINK, "The time that the server takes to echo a packet")
         self.loss = Plot("Loss", "%", 5, Tone.BAD, "Of the packets since the last echo, those asked for again")
@@ -48,12 +48,12 @@ class HealthDock(LiveDock):
         self._frame_second, self._slowest = 0, 0.0
         self._forget()
 
-        board.on(WorldReset, lambda _: self._forget())
-        board.on(LinkMeasured, self._note_link)
-        board.on(QueuesMeasured, self._note_queues)
-        board.on(Traffic, self._note_traffic)
-        board.on(ReplayOpened, self._note_replay)
-        board.on(ReplayProgress, lambda progress: self._count_up_to(int(progress.time)))
+        bus.on(WorldReset, lambda _: self._forget())
+        bus.on(LinkMeasured, self._note_link)
+        bus.on(QueuesMeasured, self._note_queues)
+        bus.on(Traffic, self._note_traffic)
+        bus.on(ReplayOpened, self._note_replay)
+        bus.on(ReplayProgress, lambda progress: self._count_up_to(int(progress.time)))
 
     def note_frame(self, seconds: float) -> None:
         second = int(time.monotonic())

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from actors.messages.entity import Entity
-from actors.messages.inspector import Standing
+from actors.messages.inspector import AbsenceKind
 from protocol.enums import PhysicsState
 from ui.docks.inspector.wording import flag_words
 from ui.world_view import WorldView
@@ -97,7 +97,7 @@ class Roster:
                 return [guid for guid in entities if guid in self._cells]
             case Scope.CARRIED:
                 return [guid for guid, entity in entities.items() if entity.carried]
-        return [guid for guid, absence in absent.items() if absence.standing is Standing[self.scope.name]]
+        return [guid for guid, absence in absent.items() if absence.standing is AbsenceKind[self.scope.name]]
 
     def _haystack(self, guid: int) -> str:
         if entity := self._world.entities.get(guid):

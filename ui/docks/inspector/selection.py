@@ -10,7 +10,7 @@ from actors.messages.items import Examine
 from actors.messages.movement import Frame, ShapesKnown
 from actors.messages.replay import FilterMessages
 from actors.messages.session import WorldReset
-from ui.bus import Switchboard
+from ui.bus import UiBus
 from ui.docks.inspector.field_tree import FieldTree
 from ui.docks.inspector.history_table import HistoryTable
 from ui.docks.inspector.sheet import Sheet
@@ -24,7 +24,7 @@ _REFRESH_MS = 250
 
 
 class SelectionDock(LiveDock):
-    def __init__(self, board: Switchboard, world: WorldView, explain: Explain) -> None:
+    def __init__(self, bus: UiBus, world: WorldView, explain: Explain) -> None:
         super().__init__("Selection", _REFRESH_MS)
         self._world, self._explain, self._sheet = world, explain, Sheet(world)
         self._guid: int | None = None
@@ -35,13 +35,13 @@ class SelectionDock(LiveDock):
         font.setPointSizeF(font.pointSizeF() * 1.25)
         self.name.setFont(font)
         self.fields = FieldTree()
-        self.history = HistoryTable(board.deliver, world.label)
+        self.history = HistoryTable(bus.deliver, world.label)
         self.buttons = {title: QToolButton() for title in ("Use", "Pick up", "Examine", "Messages")}
         for title, act in {
-            "Use": lambda: board.send(ActOnSelection(verb=Verb.USE)),
-            "Pick up": lambda: board.send(ActOnSelection(verb=Verb.PICK_UP)),
-            "Examine": lambda: board.send(Examine(guid=self._guid or 0)),
-            "Messages": lambda: board.deliver(FilterMessages(text=f"guid == 0x{self._guid:08X}")),
+            "Use": lambda: bus.send(ActOnSelection(verb=Verb.USE)),
+            "Pick up": lambda: bus.send(ActOnSelection(verb=Verb.PICK_UP)),
+            "Examine": lambda: bus.send(Examine(guid=self._guid or 0)),
+            "Messages": lambda: bus.deliver(FilterMessages(text=f"guid == 0x{self._guid:08X}")),
         }.items():
             self.buttons[title].setText(title)
             self.buttons[title].clicked.connect(act)
@@ -49,9 +49,9 @@ class SelectionDock(LiveDock):
         self._lay_out()
 
         self.fields.itemSelectionChanged.connect(self._show_history, Qt.ConnectionType.QueuedConnection)
-        self.follow(board, Frame, SelectionChanged, ShapesKnown, WorldReset)
-        board.on(WorldReset, lambda _: self.history.forget())
-        board.on(Inspected, lambda news: self.refresh_soon() if news.guid == self._guid else self.refresh_now())
+        self.follow(bus, Frame, SelectionChanged, ShapesKnown, WorldReset)
+        bus.on(WorldReset, lambda _: self.history.forget())
+        bus.on(Inspected, lambda news: self.refresh_soon() if news.guid == self._guid else self.refresh_now())
 
     def _lay_out(self) -> None:
         buttons = QHBoxLayout()

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from actors.messages.entity import Entity
-from actors.messages.inspector import Absence, Standing
+from actors.messages.inspector import Absence, AbsenceKind
 from physics.coordinates import Pose, is_indoors, landblocks_apart
 from physics.rays import PICK_RANGE
 from protocol.enums import DescriptionFlag, PhysicsState
@@ -43,7 +43,7 @@ def obstacles(world: WorldView, guid: int, fog: float) -> list[str]:
 
 
 def _absent(absence: Absence) -> str:
-    if absence.standing is Standing.REMOVED:
+    if absence.standing is AbsenceKind.REMOVED:
         return f"It was removed at {absence.cause.time:.2f} s: {absence.reason}."
     return f"The server never created it. It was {absence.reason} at {absence.cause.time:.2f} s."
 

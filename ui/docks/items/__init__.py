@@ -7,8 +7,8 @@ from PySide6.QtGui import QDropEvent
 
 from actors.messages.entity import Entity
 from actors.messages.interaction import Toast
-from actors.messages.items import Close, Examine, Examined, Toss
-from ui.docks.items.actions import Hands
+from actors.messages.items import Close, DragToWorld, Examine, Examined
+from ui.docks.items.actions import ItemActions
 from ui.docks.items.container import ContainerDock
 from ui.docks.items.examine import ExamineDock
 from ui.docks.items.grid import dragged_guid
@@ -35,21 +35,21 @@ class _Ground(QObject):
         event.accept()
         if event.type() == QEvent.Type.Drop:
             at = event.position()
-            self._bench.board.send(Toss(guid=guid, ray=self._bench.view.shot.ray((at.x(), at.y()))))
+            self._bench.bus.send(DragToWorld(guid=guid, ray=self._bench.view.shot.ray((at.x(), at.y()))))
         return True
 
 
 def install(bench: Workbench) -> None:
-    board, world = bench.board, bench.world
-    hands = Hands(bench.window, board, world)
-    inventory = bench.add_dock(InventoryDock(board, hands), Slot.RIGHT, (Preset.PLAY,), key="F12")
-    for dock in (ContainerDock(hands), VendorDock(board, hands)):
+    bus, world = bench.bus, bench.world
+    hands = ItemActions(bench.window, bus, world)
+    inventory = bench.add_dock(InventoryDock(bus, hands), Slot.RIGHT, (Preset.PLAY,), key="F12")
+    for dock in (ContainerDock(hands), VendorDock(bus, hands)):
         bench.add_dock(dock, Slot.LEFT)
         for shown in (inventory, dock):
             dock.arrived.connect(partial(bench.reveal, shown))
-        dock.dismissed.connect(lambda guid: board.send(Close(guid=guid)))
-    examine = bench.add_dock(ExamineDock(board, hands.icons), Slot.LEFT)
-    Prompt(board, bench.view)
+        dock.dismissed.connect(lambda guid: bus.send(Close(guid=guid)))
+    examine = bench.add_dock(ExamineDock(bus, hands.icons), Slot.LEFT)
+    Prompt(bus, bench.view)
     _Ground(bench)
 
     def show_appraisal(examined: Examined) -> None:
@@ -59,18 +59,18 @@ def install(bench: Workbench) -> None:
 
     def examine_selection() -> None:
         if world.selection is None:
-            board.deliver(Toast(text="Nothing selected"))
+            bus.deliver(Toast(text="Nothing selected"))
         else:
-            board.send(Examine(guid=world.selection))
+            bus.send(Examine(guid=world.selection))
 
     def split(stack: Entity | None) -> None:
         if stack is None or stack.stack_size < 2:
-            board.deliver(Toast(text="Select a stack in your packs first"))
+            bus.deliver(Toast(text="Select a stack in your packs first"))
         else:
             bench.reveal(inventory)
             inventory.splitter.ask_about(stack)
 
-    board.on(Examined, show_appraisal)
+    bus.on(Examined, show_appraisal)
     hands.split_wanted.connect(split)
     bench.bind(
         "Acting",

@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QMenu, QWidget
 from actors.messages.entity import Entity
 from actors.messages.interaction import Select, SelectionChanged
 from actors.messages.items import (
-    Belongings,
     ContainerChanged,
     Drop,
     Equip,
     Examine,
     Give,
+    Inventory,
     Merge,
     Pack,
     Put,
@@ -30,7 +30,7 @@ from actors.messages.items import (
 )
 from actors.messages.session import WorldReset
 from protocol.enums import DescriptionFlag, EquipSlot, ItemType
-from ui.bus import Switchboard
+from ui.bus import UiBus
 from ui.docks.items.grid import Grid
 from ui.docks.items.icons import Icons
 from ui.world_view import WorldView
@@ -38,21 +38,21 @@ from ui.world_view import WorldView
 _Choice = tuple[str, BaseModel | Callable[[], object]]
 
 
-class Hands(QObject):
+class ItemActions(QObject):
     changed = Signal()
     split_wanted = Signal(object)
 
-    def __init__(self, window: QWidget, board: Switchboard, world: WorldView) -> None:
+    def __init__(self, window: QWidget, bus: UiBus, world: WorldView) -> None:
         super().__init__(window)
-        self.send = board.send
+        self.send = bus.send
         self.world = world
-        self.icons = Icons(board)
-        self.belongings = Belongings()
+        self.icons = Icons(bus)
+        self.belongings = Inventory()
         self.container: Pack | None = None
         self.vendor: Vendor | None = None
-        self._board = board
-        for kind in (Belongings, ContainerChanged, VendorChanged, WorldReset):
-            board.on(kind, self._note)
+        self._bus = bus
+        for kind in (Inventory, ContainerChanged, VendorChanged, WorldReset):
+            bus.on(kind, self._note)
 
     def grid(self, *, scrolls: bool = True) -> Grid:
         """Of items: a click selects one, a double click does the usual thing, and a right click offers the rest."""
@@ -60,7 +60,7 @@ class Hands(QObject):
         grid.chosen.connect(lambda row: self.send(Select(guid=grid.guid_at(row))))
         grid.opened.connect(lambda row: self._do_the_usual(grid.guid_at(row)))
         grid.menu_wanted.connect(partial(self.offer_menu, grid))
-        self._board.on(SelectionChanged, lambda news: grid.mark(news.guid))
+        self._bus.on(SelectionChanged, lambda news: grid.mark(news.guid))
         return grid
 
     def drop_in(self, pack: Pack, guid: int, row: int) -> None:
@@ -128,12 +128,12 @@ class Hands(QObject):
 
     def _note(self, news: object) -> None:
         match news:
-            case Belongings():
+            case Inventory():
                 self.belongings = news
             case ContainerChanged():
                 self.container = news.container
             case VendorChanged():
                 self.vendor = news.vendor
             case WorldReset():
-                self.belongings, self.container, self.vendor = Belongings(), None, None
+                self.belongings, self.container, self.vendor = Inventory(), None, None
         self.changed.emit()

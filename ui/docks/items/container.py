@@ -3,14 +3,14 @@
 from PySide6.QtWidgets import QPushButton
 
 from actors.messages.items import Put
-from ui.docks.items.actions import Hands
+from ui.docks.items.actions import ItemActions
 from ui.docks.items.grid import cell_of
 from ui.docks.items.parts import VisitDock, heading, row_of
 from ui.theme import Tone, plain_label
 
 
 class ContainerDock(VisitDock):
-    def __init__(self, hands: Hands) -> None:
+    def __init__(self, hands: ItemActions) -> None:
         super().__init__("Container")
         self._hands = hands
         self.name, self.count = heading(), plain_label(tone=Tone.MUTED)

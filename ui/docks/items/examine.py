@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QDockWidget, QFormLayout, QFrame, QHBoxLayout, QLa
 from actors.messages.items import Appraisal
 from actors.messages.session import WorldReset
 from resources.tables import spell_of
-from ui.bus import Switchboard
+from ui.bus import UiBus
 from ui.docks.items.grid import CELL
 from ui.docks.items.icons import Icons
 from ui.theme import Tone, plain_label, wrapping_label
 
 
 class ExamineDock(QDockWidget):
-    def __init__(self, board: Switchboard, icons: Icons) -> None:
+    def __init__(self, bus: UiBus, icons: Icons) -> None:
         super().__init__("Examine")
         self._icons = icons
         self.icon = plain_label()
@@ -40,7 +40,7 @@ class ExamineDock(QDockWidget):
         scroller.setWidget(body)
         self.setWidget(scroller)
 
-        board.on(WorldReset, lambda _: self.show_appraisal(None))
+        bus.on(WorldReset, lambda _: self.show_appraisal(None))
         self.show_appraisal(None)
 
     def show_appraisal(self, appraisal: Appraisal | None) -> None:

@@ -13,7 +13,7 @@ from resources.dat.errors import LayoutError
 from resources.dat.pixels import decode_pixels
 from resources.dat.surfaces import Palette, RenderSurface
 from resources.library import Library
-from ui.bus import Switchboard
+from ui.bus import UiBus
 from ui.docks.items.placeholders import placeholder_svg
 
 ICON_SIZE = 32
@@ -23,11 +23,11 @@ _OUTLINE, _MAGIC_OUTLINE = (0, 0, 0, 255), (70, 130, 255, 255)
 
 
 class Icons:
-    def __init__(self, board: Switchboard) -> None:
+    def __init__(self, bus: UiBus) -> None:
         self.library: Library | None = None
         self._composed = lru_cache(_CACHED)(self._compose)
-        board.on(GameDataKnown, lambda known: self._use(known.library))
-        board.on(WorldReset, lambda _: self._use(None))
+        bus.on(GameDataKnown, lambda known: self._use(known.library))
+        bus.on(WorldReset, lambda _: self._use(None))
 
     def of(self, game: GameDescription) -> QPixmap:
         return self._composed(game.item_type, game.icon_underlay, game.icon, game.icon_overlay, bool(game.ui_effects))

@@ -9,8 +9,8 @@ from actors.messages.world import AbilitiesChanged
 from protocol.enums import EquipSlot as Slot
 from protocol.enums import ItemType
 from protocol.messages.objects import GameDescription
-from ui.bus import Switchboard
-from ui.docks.items.actions import Hands
+from ui.bus import UiBus
+from ui.docks.items.actions import ItemActions
 from ui.docks.items.grid import Cell, Grid, cell_of
 from ui.docks.items.parts import heading, row_of
 from ui.theme import Tone, plain_label
@@ -28,7 +28,7 @@ _BODY = (
 
 
 class InventoryDock(QDockWidget):
-    def __init__(self, board: Switchboard, hands: Hands) -> None:
+    def __init__(self, bus: UiBus, hands: ItemActions) -> None:
         super().__init__("Inventory")
         self._hands = hands
         self._showing: int | None = None
@@ -59,8 +59,8 @@ class InventoryDock(QDockWidget):
         self.packs.menu_wanted.connect(lambda guid, where: hands.offer_menu(self.packs, guid, where))
         self.items.dropped.connect(self._place)
         hands.changed.connect(self._refresh)
-        board.on(AbilitiesChanged, lambda news: self._show_load(news.abilities.load))
-        board.on(WorldReset, lambda _: self._show_load(None))
+        bus.on(AbilitiesChanged, lambda news: self._show_load(news.abilities.load))
+        bus.on(WorldReset, lambda _: self._show_load(None))
         self._refresh()
 
     @property
@@ -141,7 +141,7 @@ def _body_cells(equipment: tuple[Entity, ...]) -> list[Cell]:
 class Splitter(QWidget):
     """Asks how many to take from a stack, without holding up the game."""
 
-    def __init__(self, hands: Hands) -> None:
+    def __init__(self, hands: ItemActions) -> None:
         super().__init__()
         self._hands = hands
         self._stack = 0

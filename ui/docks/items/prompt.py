@@ -5,16 +5,16 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWi
 
 from actors.messages.items import Answer, Question, QuestionsChanged
 from actors.messages.session import WorldReset
-from ui.bus import Switchboard
+from ui.bus import UiBus
 from ui.theme import plain_label
 
 _WIDTH, _MARGIN = 380, 16
 
 
 class Prompt(QFrame):
-    def __init__(self, board: Switchboard, view: QWidget) -> None:
+    def __init__(self, bus: UiBus, view: QWidget) -> None:
         super().__init__(view)
-        self._board, self._view = board, view
+        self._bus, self._view = bus, view
         self._question: Question | None = None
         self.text = plain_label()
         self.text.setWordWrap(True)
@@ -36,8 +36,8 @@ class Prompt(QFrame):
         self.hide()
 
         view.installEventFilter(self)
-        board.on(QuestionsChanged, lambda news: self._ask(next(iter(news.questions), None)))
-        board.on(WorldReset, lambda _: self._ask(None))
+        bus.on(QuestionsChanged, lambda news: self._ask(next(iter(news.questions), None)))
+        bus.on(WorldReset, lambda _: self._ask(None))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
@@ -53,7 +53,7 @@ class Prompt(QFrame):
 
     def _answer(self, accept: bool) -> None:
         if self._question:
-            self._board.send(Answer(question=self._question, accept=accept))
+            self._bus.send(Answer(question=self._question, accept=accept))
 
     def _place(self) -> None:
         room = self._view.rect().adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)

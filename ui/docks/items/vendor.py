@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QPushButton, QSpinBox
 from actors.messages.entity import Entity
 from actors.messages.interaction import Toast
 from actors.messages.items import Buy, Examine, Sell, Ware
-from ui.bus import Switchboard
-from ui.docks.items.actions import Hands
+from ui.bus import UiBus
+from ui.docks.items.actions import ItemActions
 from ui.docks.items.grid import Cell, Grid, cell_of
 from ui.docks.items.parts import VisitDock, heading, row_of
 from ui.theme import Tone, plain_label
@@ -15,9 +15,9 @@ _MOST_AT_ONCE = 9999
 
 
 class VendorDock(VisitDock):
-    def __init__(self, board: Switchboard, hands: Hands) -> None:
+    def __init__(self, bus: UiBus, hands: ItemActions) -> None:
         super().__init__("Vendor")
-        self._board, self._hands = board, hands
+        self._bus, self._hands = bus, hands
         self._offered: list[int] = []
         self.name, self.funds = heading(), plain_label(tone=Tone.ACCENT)
         self.funds.setMinimumWidth(1)  # Or the server's name for a currency could widen the window.
@@ -90,7 +90,7 @@ class VendorDock(VisitDock):
     def _offer(self, guid: int) -> None:
         vendor, item = self._hands.vendor, self._hands.belongings.find(guid)
         if vendor and item and vendor.offer(item) is None:
-            self._board.deliver(Toast(text=f"{vendor.name} does not buy the {item.name}."))
+            self._bus.deliver(Toast(text=f"{vendor.name} does not buy the {item.name}."))
         elif guid not in self._offered:
             self._offered.append(guid)
             self._refresh()

@@ -20,8 +20,8 @@ def install(bench: Workbench) -> None:
         if is_cramped:
             bench.window.resizeDocks([dock], [least], Qt.Orientation.Vertical)
 
-    dock = MessagesDock(bench.board, bench.world, reveal)
+    dock = MessagesDock(bench.bus, bench.world, reveal)
     bench.add_dock(dock, Slot.BOTTOM, [Preset.INSPECT])
     bench.add_command("View", "Filter messages", dock.start_filtering, "Ctrl+M")
-    bench.window.addToolBar(Qt.ToolBarArea.BottomToolBarArea, ReplayBar(bench.board))
+    bench.window.addToolBar(Qt.ToolBarArea.BottomToolBarArea, ReplayBar(bench.bus))
     files.install(bench)

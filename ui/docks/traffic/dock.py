@@ -9,7 +9,7 @@ from actors.messages.replay import FilterMessages, ReplayOpened, ReplayProgress,
 from actors.messages.session import Phase, PhaseChanged, Traffic, WorldReset
 from actors.messages.world import Ignored
 from protocol.capture.log import LoggedMessage, MessageLog
-from ui.bus import Switchboard
+from ui.bus import UiBus
 from ui.docks.traffic.detail import MessageDetail
 from ui.docks.traffic.filter_box import FilterBox
 from ui.docks.traffic.rows import MessageRows
@@ -32,7 +32,7 @@ _SIFTING_SECONDS = 0.01
 class MessagesDock(QDockWidget):
     """Out of sight, it only stores the bytes."""
 
-    def __init__(self, board: Switchboard, world: WorldView, reveal: Callable[[], None]) -> None:
+    def __init__(self, bus: UiBus, world: WorldView, reveal: Callable[[], None]) -> None:
         super().__init__("Messages")
         self._reveal = reveal
         self._is_in_sight = self._is_flooded = False
@@ -40,8 +40,8 @@ class MessagesDock(QDockWidget):
         self.current: LoggedMessage | None = None
         self.rows = MessageRows(world)
         self.filter_box = FilterBox()
-        self.table = MessageTable(self.rows, board.send, self.filter_box.narrow)
-        self.detail = MessageDetail(board.send, world, self.filter_box.put)
+        self.table = MessageTable(self.rows, bus.send, self.filter_box.narrow)
+        self.detail = MessageDetail(bus.send, world, self.filter_box.put)
         self.pause = QToolButton()
         self.count = plain_label(tone=Tone.MUTED)
         self._timer = QTimer(self, singleShot=True)
@@ -52,14 +52,14 @@ class MessagesDock(QDockWidget):
         self.pause.toggled.connect(lambda: self.refresh())
         self.filter_box.changed.connect(self._filter_afresh)
         self.table.selectionModel().currentRowChanged.connect(self._open_row)
-        board.on(WorldReset, self._forget)
-        board.on(PhaseChanged, self._leave_replay)
-        board.on(Traffic, self._add)
-        board.on(Ignored, self._mark)
-        board.on(ReplayOpened, self._enter_replay)
-        board.on(ReplayProgress, self._follow_replay)
-        board.on(ShowMessage, self._open_link)
-        board.on(FilterMessages, lambda wish: self.start_filtering(wish.text))
+        bus.on(WorldReset, self._forget)
+        bus.on(PhaseChanged, self._leave_replay)
+        bus.on(Traffic, self._add)
+        bus.on(Ignored, self._mark)
+        bus.on(ReplayOpened, self._enter_replay)
+        bus.on(ReplayProgress, self._follow_replay)
+        bus.on(ShowMessage, self._open_link)
+        bus.on(FilterMessages, lambda wish: self.start_filtering(wish.text))
 
     def _lay_out(self) -> None:
         self.pause.setText("Pause")

@@ -18,7 +18,7 @@ _CAPTURES = "Captures (*.pcap *.pcapng *.cap *.gz);;All files (*)"
 
 
 def install(bench: Workbench) -> None:
-    window, send = bench.window, bench.board.send
+    window, send = bench.window, bench.bus.send
 
     def open_capture(path: Path) -> None:
         send(OpenCapture(path=path))
@@ -43,7 +43,7 @@ def install(bench: Workbench) -> None:
     bench.add_command("File", "Open capture…", choose_capture, "Ctrl+O")
     saving = bench.add_command("File", "Save report…", save_report, "Ctrl+S")
     saving.setEnabled(False)
-    bench.board.on(PhaseChanged, follow_phase)
+    bench.bus.on(PhaseChanged, follow_phase)
     bench.bind("Flight recorder", Action("drop_marker", "Drop a marker", ("M",), DropMarker()))
     _DropZone(window, open_capture)
 

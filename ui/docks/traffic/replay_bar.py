@@ -14,7 +14,7 @@ from actors.messages.replay import (
     StepMessages,
 )
 from actors.messages.session import Phase, PhaseChanged
-from ui.bus import Switchboard
+from ui.bus import UiBus
 from ui.docks.traffic.timeline import Timeline, clock_text
 from ui.theme import fixed_font, plain_label
 
@@ -22,11 +22,11 @@ SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 64.0)
 
 
 class ReplayBar(QToolBar):
-    def __init__(self, board: Switchboard) -> None:
+    def __init__(self, bus: UiBus) -> None:
         super().__init__("Replay", movable=False)
         self.setObjectName("Replay")
         self.toggleViewAction().setVisible(False)
-        send, self._is_playing, self._is_open = board.send, False, False
+        send, self._is_playing, self._is_open = bus.send, False, False
         self.back = self._add("◀ Step", "One message back", "Ctrl+Left")
         self.play = self._add("Play", "Play or pause", "Ctrl+P")
         self.forward = self._add("Step ▶", "One message on", "Ctrl+Right")
@@ -49,9 +49,9 @@ class ReplayBar(QToolBar):
         self.speed.activated.connect(lambda index: send(SetSpeed(speed=SPEEDS[index])))
         self.connections.activated.connect(lambda index: send(ChooseConnection(connection=index)))
         self.timeline.sought.connect(lambda time: send(Seek(time=time)))
-        board.on(ReplayOpened, self._open)
-        board.on(ReplayProgress, self._show_progress)
-        board.on(PhaseChanged, lambda news: self._set_open(self._is_open and news.phase is Phase.REPLAYING))
+        bus.on(ReplayOpened, self._open)
+        bus.on(ReplayProgress, self._show_progress)
+        bus.on(PhaseChanged, lambda news: self._set_open(self._is_open and news.phase is Phase.REPLAYING))
         self._set_open(False)
 
     def setVisible(self, visible: bool) -> None:

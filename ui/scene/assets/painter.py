@@ -12,7 +12,7 @@ from resources.dat.pixels import Pixels
 from resources.dat.surfaces import Palette, PixelFormat, RenderSurface, Surface, SurfaceTexture, SurfaceType
 from resources.library import Library
 from ui.scene.assets.geometry import VERTEX, Coat, Mesh
-from ui.scene.assets.textures import BLANK, Shelf, Slot, opaque
+from ui.scene.assets.textures import BLANK, Slot, TextureAtlas, opaque
 from ui.scene.assets.triangles import Outline
 
 SHELF_FULL = "There is no room for more textures, so some surfaces are drawn grey."
@@ -54,7 +54,7 @@ def dye_of(appearance: Appearance) -> Dye | None:
 class Painter:
     """Serves one piece of geometry. It calls `pause` between small steps, to let a frame be drawn."""
 
-    def __init__(self, library: Library, shelf: Shelf, pause: Callable[[], object] = lambda: None) -> None:
+    def __init__(self, library: Library, shelf: TextureAtlas, pause: Callable[[], object] = lambda: None) -> None:
         self.library, self.shelf, self.pause = library, shelf, pause
         self._slots: dict[Hashable, Slot | None] = {}
         self._paints: dict[tuple[int, int | None, Dye | None], _Paint] = {}

@@ -17,7 +17,7 @@ from resources.world import splits_southwest_to_northeast
 from resources.world.landblocks import land_of
 from resources.world.terrain import CELL_SIZE
 from ui.scene.assets.geometry import VERTEX, Builder, Coat, Floats, Geometry, Mesh, packed
-from ui.scene.assets.textures import LARGEST_SIDE, SMALLEST_SIDE, Page, Shelf, Slot, opaque
+from ui.scene.assets.textures import LARGEST_SIDE, SMALLEST_SIDE, Page, Slot, TextureAtlas, opaque
 
 _MOST_LAYERS = 64
 _CORNERS = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
@@ -70,7 +70,7 @@ def _masked(terrain_type: int, masks: Sequence[Mask], code: int, luck: float) ->
 class Ground:
     """Makes terrain. All its textures and masks share one page, and are decoded when first needed."""
 
-    def __init__(self, library: Library, shelf: Shelf, pause: Callable[[], object] = lambda: None) -> None:
+    def __init__(self, library: Library, shelf: TextureAtlas, pause: Callable[[], object] = lambda: None) -> None:
         self._library, self._shelf, self._pause = library, shelf, pause
         self._terrain = terrain = library.region.terrain
         self._textures = {each.terrain_type: each for each in reversed(terrain.textures)}

@@ -49,7 +49,7 @@ class Upload(NamedTuple):
     """The largest first. Colours are multiplied by alpha."""
 
 
-class Shelf:
+class TextureAtlas:
     """Says where each texture lives. One that nobody claims stays until its layer is needed."""
 
     def __init__(self) -> None:

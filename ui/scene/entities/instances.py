@@ -13,9 +13,9 @@ from ui.scene.assets.lamps import NO_LAMPS
 from ui.scene.assets.landblocks import Fixture
 from ui.scene.entities.animator import Animator
 from ui.scene.entities.bodies import NOBODY, Bodies, Slots
-from ui.scene.entities.mesh_instances import Dressing
-from ui.scene.entities.model_cache import Wardrobe, outfit_of, scenery_outfit
-from ui.scene.gpu.allocator import Store
+from ui.scene.entities.mesh_instances import MeshInstances
+from ui.scene.entities.model_cache import ModelCache, outfit_of, scenery_outfit
+from ui.scene.gpu.allocator import GpuAllocator
 
 MOST_SLOTS = 1 << 16
 SLOTS_PER_ROW = 64
@@ -26,12 +26,12 @@ _LIT_GLOW = 0.25
 _MOST_WITH_LAMPS = 32
 
 
-class Crowd:
+class EntityInstances:
     """Entities are known by their guids, and animated scenery by negative numbers."""
 
-    def __init__(self, store: Store, wardrobe: Wardrobe, *, has_data: bool) -> None:
+    def __init__(self, store: GpuAllocator, wardrobe: ModelCache, *, has_data: bool) -> None:
         self.bodies, self.animator = Bodies(0), Animator()
-        self.dressing = Dressing(self.bodies, self.animator, store, wardrobe)
+        self.dressing = MeshInstances(self.bodies, self.animator, store, wardrobe)
         self._has_data = has_data
         self._entities: dict[int, Entity] = {}
         self._held: defaultdict[int, dict[int, Entity]] = defaultdict(dict)

@@ -10,8 +10,8 @@ from ui.scene.assets.geometry import Coat, Floats
 from ui.scene.assets.models import Model
 from ui.scene.entities.animator import Animator
 from ui.scene.entities.bodies import Bodies, Slots
-from ui.scene.entities.model_cache import Outfit, Tailored, Wardrobe
-from ui.scene.gpu.allocator import Draws, Lodging, RunTable, Store
+from ui.scene.entities.model_cache import ModelCache, Outfit, Tailored
+from ui.scene.gpu.allocator import Draws, GpuAllocator, Lodging, RunTable
 
 MOST_BODIES = 4096
 """Drawn at once: the nearest of those in view. Beyond as many, those out of view leave the card."""
@@ -22,8 +22,8 @@ class _Wearing(NamedTuple):
     future: Future[Tailored]
 
 
-class Dressing:
-    def __init__(self, bodies: Bodies, animator: Animator, store: Store, wardrobe: Wardrobe) -> None:
+class MeshInstances:
+    def __init__(self, bodies: Bodies, animator: Animator, store: GpuAllocator, wardrobe: ModelCache) -> None:
         self.version = 0
         """Rises when the card's copies change."""
         self.waiting = False

@@ -14,7 +14,7 @@ from resources.library import Library
 from ui.scene.assets.models import Held, Look, Model, model_of
 from ui.scene.assets.painter import Painter
 from ui.scene.assets.stand_ins import StandIn, creatures, fixtures, model_of_stand_in
-from ui.scene.gpu.allocator import Store
+from ui.scene.gpu.allocator import GpuAllocator
 from ui.scene.loader import Loader
 
 SPARE_MODELS = 128
@@ -74,10 +74,10 @@ def scenery_outfit(setup: int) -> Outfit:
     return Outfit(Look(setup), StandIn(fixtures.rubble))
 
 
-class Wardrobe:
+class ModelCache:
     """Models are made on the loader's thread, and shared by all who wear the same outfit."""
 
-    def __init__(self, library: Library | None, store: Store, loader: Loader) -> None:
+    def __init__(self, library: Library | None, store: GpuAllocator, loader: Loader) -> None:
         self._library, self._shelf, self._loader = library, store.shelf, loader
         self._models: dict[Outfit, Future[Tailored]] = {}
         self._wearers: Counter[Outfit] = Counter()

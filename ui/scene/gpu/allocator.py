@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ui.scene.assets.geometry import VERTEX, Coat, Floats, Geometry
-from ui.scene.assets.textures import Shelf, Upload
+from ui.scene.assets.textures import TextureAtlas, Upload
 
 ARENA_VERTICES, ARENA_INDICES = 1 << 19, 3 << 19
 """All geometry shares a few buffers of this size, so that one call can draw many things."""
@@ -74,9 +74,9 @@ class Arena(NamedTuple):
     indices: _Space
 
 
-class Store:
+class GpuAllocator:
     def __init__(self) -> None:
-        self.shelf = Shelf()
+        self.shelf = TextureAtlas()
         self.arenas: list[Arena] = []
         self.vertex_count = 0
         self.pending: list[Upload | Write] = []

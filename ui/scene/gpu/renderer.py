@@ -8,12 +8,12 @@ from vispy.gloo import gl
 
 from ui.scene.assets.geometry import VERTEX, Coat
 from ui.scene.gpu import gl as objects
-from ui.scene.gpu.allocator import Draws, Store
-from ui.scene.gpu.resources import Card, Kit
+from ui.scene.gpu.allocator import Draws, GpuAllocator
+from ui.scene.gpu.resources import GpuResources, Kit
 from ui.scene.gpu.shaders import effects, surfaces
 from ui.scene.gpu.shaders.common import SAMPLERS, Shader
 from ui.scene.gpu.shaders.uniforms import uniforms_of
-from ui.scene.render_frame import Shot
+from ui.scene.render_frame import RenderFrame
 from ui.scene.terrain.scenery import Shadows
 
 _OPTIONS = {Coat.CUT_OUT: "CUT_OUT", Coat.MASKED_TERRAIN: "MASKED"}
@@ -30,8 +30,8 @@ class Renderer:
         """In the latest picture."""
         self._fine = fine
         self._programs: dict[tuple[int, str], objects.Program] = {}
-        self._cards: dict[Store, Card] = {}
-        self._card: Card
+        self._cards: dict[GpuAllocator, GpuResources] = {}
+        self._card: GpuResources
         """That of the shot being drawn."""
         self._attached: objects.Buffers | None = None
         self._page: int | None = None
@@ -43,13 +43,13 @@ class Renderer:
         """Made at the first draw, when there is a context."""
         return Kit()
 
-    def keep_only(self, stores: tuple[Store, ...]) -> None:
+    def keep_only(self, stores: tuple[GpuAllocator, ...]) -> None:
         for store in self._cards.keys() - stores:
             self._cards.pop(store).delete()
 
-    def draw(self, shot: Shot, physical_size: tuple[int, int]) -> None:
+    def draw(self, shot: RenderFrame, physical_size: tuple[int, int]) -> None:
         if shot.store not in self._cards:
-            self._cards[shot.store] = Card(shot.store, fine=self._fine)
+            self._cards[shot.store] = GpuResources(shot.store, fine=self._fine)
         self._card = self._cards[shot.store]
         self._card.update(shot.bank)
         self._kit.bodies.write(shot.texels)
@@ -81,7 +81,7 @@ class Renderer:
         _blend(False)
         gl.glColorMask(True, True, True, True)
 
-    def _prepare(self, shot: Shot) -> None:
+    def _prepare(self, shot: RenderFrame) -> None:
         objects.enable_attributes()
         gl.glEnable(gl.GL_DEPTH_TEST)
         gl.glDepthFunc(gl.GL_LEQUAL)
@@ -96,7 +96,7 @@ class Renderer:
                 self._draw(surfaces.SHADOWS, shot.shadows.casters, *_SOLID)
         gl.glEnable(gl.GL_CULL_FACE)
 
-    def _draw_land(self, shot: Shot) -> None:
+    def _draw_land(self, shot: RenderFrame) -> None:
         """Terrain runs through rooms and over cellar stairs, so its depth is wiped wherever a cell is being seen."""
         self._draw(surfaces.OUTDOORS, shot.outdoors, *_SOLID)
         gl.glEnable(gl.GL_POLYGON_OFFSET_FILL)

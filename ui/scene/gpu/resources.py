@@ -7,7 +7,7 @@ from ui.scene.assets.textures import Upload
 from ui.scene.entities.animator import BANK_WIDTH, Bank
 from ui.scene.entities.instances import SLOTS_PER_ROW
 from ui.scene.gpu import gl as objects
-from ui.scene.gpu.allocator import Store
+from ui.scene.gpu.allocator import GpuAllocator
 from ui.scene.gpu.shaders.common import SAMPLERS, SHADOW_MAP_SIDE
 
 _PAGE, _SHADOWS, _NOISE, _BODIES, _BANK = range(len(SAMPLERS))
@@ -24,10 +24,10 @@ class Kit:
         self.scratch = objects.Buffers()
 
 
-class Card:
+class GpuResources:
     """The card's copy of a store and a bank."""
 
-    def __init__(self, store: Store, *, fine: bool) -> None:
+    def __init__(self, store: GpuAllocator, *, fine: bool) -> None:
         self._store, self._fine = store, fine
         self.arenas: list[objects.Buffers] = []
         self.pages: dict[int, objects.Layers] = {}

@@ -20,7 +20,7 @@ from ui.scene.assets.geometry import Floats
 from ui.scene.assets.landblocks import Contents, cells_of, indoors_of, outdoors_of, walls_of
 from ui.scene.assets.painter import Painter
 from ui.scene.assets.terrain import Ground
-from ui.scene.gpu.allocator import Lodging, Store
+from ui.scene.gpu.allocator import GpuAllocator, Lodging
 from ui.scene.loader import Loader
 
 log = logging.getLogger(__name__)
@@ -71,7 +71,7 @@ class Resident:
 
 
 class Streamer:
-    def __init__(self, library: Library, store: Store, loader: Loader) -> None:
+    def __init__(self, library: Library, store: GpuAllocator, loader: Loader) -> None:
         self.residents: dict[Key, Resident] = {}
         self.version = 0
         """Rises when something has arrived or gone."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from physics.coordinates import LANDBLOCK_SIZE
 from ui.scene.assets.lamps import MOST_LAMPS
-from ui.scene.render_frame import Shot
+from ui.scene.render_frame import RenderFrame
 from ui.scene.terrain import guessed_ground
 
 UNIFORMS = (
@@ -23,7 +23,7 @@ UNIFORMS = (
 """The rows of the one array of uniforms. Each lamp follows with two: its place and reach, and its colour."""
 
 
-def uniforms_of(shot: Shot, body_rows: int, bank_rows: int) -> bytes:
+def uniforms_of(shot: RenderFrame, body_rows: int, bank_rows: int) -> bytes:
     view, day, origin = shot.view, shot.daylight, np.zeros(3) if shot.origin is None else shot.origin
     rows = np.zeros((len(UNIFORMS) + 2 * MOST_LAMPS, 4))
     row = dict(zip(UNIFORMS, rows, strict=False))
