@@ -20,7 +20,8 @@ from app.capture.crash_report import save_crash_report
 from app.capture.recording import SCRIPT_CAPACITY, FlightRecorder, Recording
 from app.failures import AcdreamError, BadInputError, DisconnectedError, LoginRefusedError
 from app.game_data import choose_game_data, iterations_of
-from app.transport import Weather, udp_transport
+from app.network_simulator import NetworkConditions
+from app.transport import udp_transport
 from app.wiring import game_actors
 from protocol.link import ClientLink
 
@@ -30,7 +31,7 @@ _FAILURES = {Fault.REFUSED: LoginRefusedError, Fault.CONNECTION: DisconnectedErr
 class Options(NamedTuple):
     heartbeat: Heartbeat = Heartbeat()
     dat_dir: Path | None = None
-    weather: Weather | None = None
+    network: NetworkConditions | None = None
     recording: Recording | None = None
     recorder_capacity: int = SCRIPT_CAPACITY
     reconnect: bool = False
@@ -114,7 +115,7 @@ async def to_server(bus: Bus, address: Address, login: Login, options: Options) 
     recorder = FlightRecorder(bus, link, server, capacity=options.recorder_capacity, recording=options.recording)
     with closing(recorder):
         connection = Connection(bus, actors, recorder)
-        async with udp_transport(bus, *server, lambda: connection.runner.congested, options.weather):
+        async with udp_transport(bus, *server, lambda: connection.runner.congested, options.network):
             try:
                 async with connection.running():
                     yield connection

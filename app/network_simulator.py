@@ -1,4 +1,4 @@
-"""One direction of a network that loses, delays, reorders, duplicates and corrupts."""
+"""Simulates a network that loses, delays, reorders, duplicates and corrupts datagrams."""
 
 import heapq
 import itertools
@@ -15,11 +15,14 @@ Address = tuple[str, int]
 
 @dataclass(frozen=True)
 class NetworkConditions:
+    """How bad a network is. `delay` and `jitter` are seconds, and the other faults are shares of the datagrams."""
+
     loss: float = 0.0
     delay: float = 0.0
     jitter: float = 0.0
     duplication: float = 0.0
     corruption: float = 0.0
+    seed: int = 0
 
     def __post_init__(self) -> None:
         for name in ("loss", "duplication", "corruption"):
@@ -30,13 +33,13 @@ class NetworkConditions:
                 raise BadInputError(f"The sandbox's {name} must be 0 seconds or more, not {getattr(self, name)}.")
 
 
-class Line:
-    """In steady weather with no jitter, datagrams come out in the order in which they went in."""
+class SimulatedPath:
+    """One direction of a simulated network. With constant conditions and no jitter, datagrams stay in order."""
 
-    def __init__(self, weather: NetworkConditions, random: Random) -> None:
-        self.weather = weather
-        self.dark_until = -math.inf
-        self._random = random
+    def __init__(self, conditions: NetworkConditions, direction: str) -> None:
+        self.conditions = conditions
+        self.outage_until = -math.inf
+        self._random = Random(f"{direction} {conditions.seed}")
         self._in_flight: list[tuple[float, int, Datagram, Address]] = []
         self._order = itertools.count()
 
@@ -44,14 +47,17 @@ class Line:
     def deadline(self) -> float:
         return self._in_flight[0][0] if self._in_flight else math.inf
 
-    def put(self, datagram: Datagram, address: Address, now: float) -> None:
-        weather = self.weather
-        if now < self.dark_until or self._happens(weather.loss):
-            return
-        for _ in range(1 + self._happens(weather.duplication)):
-            arrival = now + weather.delay + (self._random.uniform(0, weather.jitter) if weather.jitter else 0)
-            copy = self._corrupted(datagram) if datagram.data and self._happens(weather.corruption) else datagram
+    def put(self, datagram: Datagram, address: Address, now: float) -> list[float]:
+        """Sends a datagram along the path. Returns when each copy of it will arrive: none, if it is lost."""
+        conditions, times = self.conditions, []
+        if now < self.outage_until or self._happens(conditions.loss):
+            return []
+        for _ in range(1 + self._happens(conditions.duplication)):
+            arrival = now + conditions.delay + (self._random.uniform(0, conditions.jitter) if conditions.jitter else 0)
+            copy = self._corrupted(datagram) if datagram.data and self._happens(conditions.corruption) else datagram
             heapq.heappush(self._in_flight, (arrival, next(self._order), copy, address))
+            times.append(arrival)
+        return times
 
     def arrivals(self, now: float) -> Iterator[tuple[Datagram, Address]]:
         while self.deadline <= now:
@@ -61,7 +67,7 @@ class Line:
         return share > 0 and self._random.random() < share
 
     def _corrupted(self, datagram: Datagram) -> Datagram:
-        """With one bit flipped."""
+        """Returns a copy with one bit flipped."""
         data = bytearray(datagram.data)
         data[self._random.randrange(len(data))] ^= 1 << self._random.randrange(8)
         return datagram._replace(data=bytes(data))

@@ -1,78 +1,75 @@
-"""The client's one UDP socket."""
+"""The client's UDP socket."""
 
 import asyncio
-from collections import deque
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from ipaddress import IPv4Address
-from random import Random
-from typing import NamedTuple
 
 from actors.messages.session import DatagramReceived, SendDatagram
 from actors.runtime.bus import Bus
+from app.network_simulator import Address, NetworkConditions, SimulatedPath
+from protocol.link import Datagram
 
-
-class Weather(NamedTuple):
-    """A bad network to test on. Each applies both ways."""
-
-    loss: float = 0.0
-    delay: float = 0.0
-    seed: int = 0
-
-
-Carry = Callable[[Callable[[], None]], None]
+_Deliver = Callable[[Datagram, Address], None]
 
 
 class _Receiver(asyncio.DatagramProtocol):
-    def __init__(self, senders: list[tuple[str, int]], hear: Callable[[bytes], None], carry: Carry) -> None:
-        self._senders = senders
-        self._hear = hear
-        self._carry = carry
+    def __init__(self, server_addresses: list[Address], deliver: _Deliver) -> None:
+        self._server_addresses = server_addresses
+        self._deliver = deliver
 
-    def datagram_received(self, data: bytes, addr: tuple[str, int]) -> None:
-        if addr in self._senders:
-            self._carry(lambda: self._hear(data))
+    def datagram_received(self, data: bytes, addr: Address) -> None:
+        if addr in self._server_addresses:
+            self._deliver(Datagram(data, self._server_addresses.index(addr)), addr)
 
 
 @asynccontextmanager
 async def udp_transport(
-    bus: Bus, host: IPv4Address, port: int, is_congested: Callable[[], bool], weather: Weather | None = None
+    bus: Bus, host: IPv4Address, port: int, is_congested: Callable[[], bool], network: NetworkConditions | None = None
 ) -> AsyncIterator[None]:
-    """Joins the bus to a server's two ports. Errors on the socket are left to the link's own timeouts."""
+    """Connects the bus to a server's two ports, through a simulated `network` if one is given.
 
-    def hear(data: bytes) -> None:
+    Socket errors are left to the link's own timeouts.
+    """
+
+    def receive(datagram: Datagram, _: Address) -> None:
         # What is dropped under pressure stays unacknowledged, and the link asks for it again.
         if not (is_congested() or transport.is_closing()):
-            bus.publish(DatagramReceived(data=data))
+            bus.publish(DatagramReceived(data=datagram.data))
 
-    def send(datagram: SendDatagram) -> None:
+    def send(datagram: Datagram, address: Address) -> None:
         if not transport.is_closing():
-            transport.sendto(datagram.data, ports[datagram.port_offset])
+            transport.sendto(datagram.data, address)
 
-    ports = [(str(host), port), (str(host), port + 1)]
-    inbound, outbound = (_carrier(weather, way) for way in ("inbound", "outbound"))
+    addresses = [(str(host), port), (str(host), port + 1)]
+    inbound, outbound = _simulate(network, "inbound", receive), _simulate(network, "outbound", send)
     transport, _ = await asyncio.get_running_loop().create_datagram_endpoint(
-        lambda: _Receiver(ports, hear, inbound), local_addr=("127.0.0.1" if host.is_loopback else "0.0.0.0", 0)
+        lambda: _Receiver(addresses, inbound), local_addr=("127.0.0.1" if host.is_loopback else "0.0.0.0", 0)
     )
-    stop = bus.route(SendDatagram, lambda datagram: outbound(lambda: send(datagram)))
+    stop = bus.route(
+        SendDatagram, lambda out: outbound(Datagram(out.data, out.port_offset), addresses[out.port_offset])
+    )
     try:
         yield
-        if weather:
-            await asyncio.sleep(weather.delay)  # Our farewell is still on its way.
+        if network:
+            await asyncio.sleep(network.delay + network.jitter)  # Our Disconnect is still in flight.
     finally:
         stop()
         transport.close()
 
 
-def _carrier(weather: Weather | None, way: str) -> Carry:
-    if weather is None:
-        return lambda deliver: deliver()
-    chance, loop = Random(f"{way} {weather.seed}"), asyncio.get_running_loop()
-    under_way: deque[Callable[[], None]] = deque()
+def _simulate(network: NetworkConditions | None, direction: str, deliver: _Deliver) -> _Deliver:
+    """Wraps `deliver` so that datagrams cross a simulated path first."""
+    if network is None:
+        return deliver
+    path, loop = SimulatedPath(network, direction), asyncio.get_running_loop()
 
-    def carry(deliver: Callable[[], None]) -> None:
-        if chance.random() >= weather.loss:
-            under_way.append(deliver)  # Timers that fall due together fire in no set order.
-            loop.call_later(weather.delay, lambda: under_way.popleft()())
+    def deliver_due(now: float) -> None:
+        for datagram, address in path.arrivals(now):
+            deliver(datagram, address)
 
-    return carry
+    def put(datagram: Datagram, address: Address) -> None:
+        for arrival in path.put(datagram, address, loop.time()):
+            loop.call_at(arrival, deliver_due, arrival)
+
+    return put

@@ -7,6 +7,7 @@ import re
 import shlex
 import subprocess
 from contextlib import AsyncExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
@@ -17,9 +18,9 @@ from app.client import Client
 from app.client.connecting import options_for
 from app.connection import to_server
 from app.failures import BadInputError, LoginRefusedError
+from app.network_simulator import NetworkConditions
 from app.reconnecting import with_backoff
 from app.sandbox.net.server import Sandbox
-from app.transport import Weather
 
 _LOGIN_ATTEMPTS = 4
 """ACE refuses an account for a few seconds after its last logoff, which the test before may just have made."""
@@ -55,7 +56,7 @@ class Party:
         self.members: dict[str, Client] = {}
         self._server, self._account = server, account
         self._options = options_for(dat_dir)
-        self._weather = Weather(loss, delay, seed)
+        self._network = NetworkConditions(loss, delay, seed=seed)
         self._stack = AsyncExitStack()
         self._stays: dict[str, AsyncExitStack] = {}
         self._logins = 0
@@ -81,8 +82,8 @@ class Party:
 
         async def attempt(_: object) -> Client:
             self._logins += 1
-            weather = self._weather._replace(seed=self._weather.seed * 1000 + self._logins)
-            options = self._options._replace(weather=weather if weather.loss or weather.delay else None)
+            network = replace(self._network, seed=self._network.seed * 1000 + self._logins)
+            options = self._options._replace(network=network if network.loss or network.delay else None)
             async with AsyncExitStack() as trial:
                 connection = await trial.enter_async_context(to_server(Bus(), address, login, options))
                 me = self.members[name] = Client(connection)

@@ -9,7 +9,8 @@ from contextlib import asynccontextmanager
 import pytest
 
 from app.config.settings import read_environment
-from app.transport import Weather, udp_transport
+from app.network_simulator import NetworkConditions
+from app.transport import udp_transport
 from tests.support.player import playing
 
 
@@ -23,13 +24,13 @@ async def on_ace(**login):
 
 
 @pytest.fixture(autouse=True)
-def _weather(monkeypatch, request):
+def _packet_loss(monkeypatch, request):
     """ACDREAM_TEST_LOSS is the share of datagrams that every connection loses, each way."""
     if loss := float(os.environ.get("ACDREAM_TEST_LOSS") or 0):
         seeds = itertools.count(zlib.crc32(request.node.name.encode()))
 
         def lossy(bus, host, port, is_congested, _):
-            return udp_transport(bus, host, port, is_congested, Weather(loss, seed=next(seeds)))
+            return udp_transport(bus, host, port, is_congested, NetworkConditions(loss, seed=next(seeds)))
 
         monkeypatch.setattr("app.connection.udp_transport", lossy)
 

@@ -7,11 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from random import Random
 from typing import Self
 
 from app.failures import BadInputError
-from app.network_simulator import Address, Line, NetworkConditions
+from app.network_simulator import Address, NetworkConditions, SimulatedPath
 from app.sandbox.features import wanderers
 from app.sandbox.model.places import lonely_places
 from app.sandbox.model.world import World
@@ -52,14 +51,14 @@ class Sandbox(Scene):
     ) -> None:
         if not 0 <= port <= LAST_PORT:
             raise BadInputError(f"The sandbox's port must be from 0 to {LAST_PORT}, not {port}.")
-        weather = NetworkConditions(loss, delay, jitter, duplication, corruption)
+        conditions = NetworkConditions(loss, delay, jitter, duplication, corruption, seed)
         self._wanted_port = port
         self._seed = seed
         self._is_lively = lively and not empty
         self._is_empty = empty
         self._keeps_apart = apart
-        self._inbound = Line(weather, Random(f"inbound {seed}"))
-        self._outbound = Line(weather, Random(f"outbound {seed}"))
+        self._inbound = SimulatedPath(conditions, "inbound")
+        self._outbound = SimulatedPath(conditions, "outbound")
         self._ports: list[tuple[asyncio.DatagramTransport, Listener]] = []
         self._timer: asyncio.TimerHandle | None = None
 
@@ -110,11 +109,12 @@ class Sandbox(Scene):
 
     def set_weather(self, **changes: float) -> None:
         """Changes any of `loss`, `delay`, `jitter`, `duplication` and `corruption` from now on."""
-        self._inbound.weather = self._outbound.weather = replace(self._inbound.weather, **changes)
+        conditions = replace(self._inbound.conditions, seed=self._seed, **changes)
+        self._inbound.conditions = self._outbound.conditions = conditions
 
     def go_dark(self, seconds: float) -> None:
         """Loses every datagram, both ways, for that long. 0 ends an outage."""
-        self._inbound.dark_until = self._outbound.dark_until = self._loop.time() + seconds
+        self._inbound.outage_until = self._outbound.outage_until = self._loop.time() + seconds
 
     @contextmanager
     def _changing(self) -> Iterator[World]:

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from app.failures import BadInputError
-from app.network_simulator import Line, NetworkConditions
+from app.network_simulator import NetworkConditions, SimulatedPath
 from app.sandbox.net.server import Sandbox
 from protocol.codec import Unreadable
 from protocol.link import Datagram
@@ -66,22 +66,22 @@ async def test_delay_is_added_each_way_and_messages_are_recorded():
         assert world.received[-1] == (pytest.approx(sent_at + 0.25), "alice", Talk(text="hello"))
 
 
-def carried(**weather):
-    """The numbers from 0 to 999, as they come out of a line."""
-    line = Line(NetworkConditions(delay=1.0, **weather), Random(0))
+def carried(**faults):
+    """The numbers from 0 to 999, as they come out of a simulated path."""
+    path = SimulatedPath(NetworkConditions(delay=1.0, **faults), "inbound")
     for number in range(1000):
-        line.put(Datagram(number.to_bytes(4), 0), ("127.0.0.1", 1), now=number / 10_000)
-    assert not list(line.arrivals(0.99))
-    return [int.from_bytes(datagram.data) for datagram, _ in line.arrivals(2.0)]
+        path.put(Datagram(number.to_bytes(4), 0), ("127.0.0.1", 1), now=number / 10_000)
+    assert not list(path.arrivals(0.99))
+    return [int.from_bytes(datagram.data) for datagram, _ in path.arrivals(2.0)]
 
 
-def test_a_line_loses_its_share_and_keeps_the_order():
+def test_a_path_loses_its_share_and_keeps_the_order():
     arrived = carried(loss=0.3)
     assert arrived == sorted(arrived)
     assert 650 < len(arrived) < 750
 
 
-def test_a_line_reorders_duplicates_and_corrupts():
+def test_a_path_reorders_duplicates_and_corrupts():
     shuffled = carried(jitter=0.5)
     assert shuffled != sorted(shuffled) == list(range(1000))
     assert carried(jitter=0.5) == shuffled
@@ -89,7 +89,7 @@ def test_a_line_reorders_duplicates_and_corrupts():
     assert {(sent ^ got).bit_count() for sent, got in enumerate(carried(corruption=0.5))} == {0, 1}
 
 
-async def test_speech_survives_every_kind_of_weather_and_an_outage(caplog):
+async def test_speech_survives_every_network_fault_and_an_outage(caplog):
     async with Sandbox(empty=True) as world, playing(world) as alice:
         world.set_weather(loss=0.1, jitter=0.2, duplication=0.1, corruption=0.1)
         world.go_dark(10)
