@@ -117,8 +117,12 @@ class Mesh:
         )
         self.add(material, _quads(points), _quads(normals), _quads(uvs))
 
-    def lathe(self, material: Material, *rings: Ring, sides: int = 10, faceted: bool = False) -> None:
-        """Rings from the bottom up. The middle of the texture is at the front."""
+    def lathe(
+        self, material: Material, *rings: Ring, sides: int = 10, faceted: bool = False, capped: bool = False
+    ) -> None:
+        """Adds a surface through rings listed from the bottom up. The middle of the texture is at the front."""
+        if capped:
+            rings = ((rings[0][0], 0), *rings, (rings[-1][0], 0))
         table = np.array([(*ring, ring[1], 0)[:4] if len(ring) == 2 else (*ring, 0)[:4] for ring in rings])
         heights, widths, depths, forward = table.T[..., None]
         around = np.linspace(0, 1, sides + 1)
@@ -138,11 +142,13 @@ class Mesh:
         else:
             self.sheet(material, points, uvs, closed=True)
 
-    def ball(self, material: Material, centre: Triple, radii: Triple | float, sides: int = 8) -> None:
+    def ball(
+        self, material: Material, centre: Triple, radii: Triple | float, sides: int = 8, *, faceted: bool = False
+    ) -> None:
         width, depth, height = radii if isinstance(radii, tuple) else (radii, radii, radii)
         angles = np.linspace(0, math.pi, sides // 2 + 2).tolist()
         rings = [(-height * math.cos(each), width * math.sin(each), depth * math.sin(each)) for each in angles]
-        self.at(*centre).lathe(material, *rings, sides=sides)
+        self.at(*centre).lathe(material, *rings, sides=sides, faceted=faceted)
 
     def rod(self, material: Material, start: Triple, end: Triple, *radii: float, sides: int = 6) -> None:
         """With two radii it tapers."""

@@ -1,6 +1,6 @@
 """Animating: joints, the postures that they pass through, and the motion table that strings the results together."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,6 @@ from resources.dat.hooks import Hook
 from resources.dat.models import Clip, Motion, MotionTable, motion_key
 from resources.modelling.mesh import Mesh, Triple
 from resources.modelling.paint import Array, smooth
-from resources.modelling.workshop import Workshop
 
 FRAME_RATE = 30.0
 SHIFT = -1
@@ -19,6 +18,8 @@ PITCH, ROLL, TURN = range(3)
 
 Posture = Mapping[int, tuple[float, ...]]
 """By part: its pitch, roll and turn against its parent, as in `Mesh.at`. What is left out is 0."""
+Hooks = Mapping[int, tuple[Hook, ...]] | None
+"""By frame number."""
 
 _HAS_VELOCITY, _HAS_SPIN = 1, 2
 _GIVES_WAY = 2
@@ -109,15 +110,20 @@ def _rotated(vector: Array, rotations: Array) -> Array:
 class Repertoire:
     """A motion table in the making."""
 
-    def __init__(self, shop: Workshop, rig: Rig) -> None:
-        self._shop, self.rig = shop, rig
+    def __init__(self, rig: Rig, store: Callable[[Array, Hooks], int] | None = None) -> None:
+        """`store` saves an animation's frames and returns its id. Without it, animations are numbered from 0."""
+        self.animations: dict[int, Array] = {}
+        self._rig, self._store = rig, store
         self._defaults: dict[int, int] = {}
         self._cycles: dict[int, Motion] = {}
         self._modifiers: dict[int, Motion] = {}
         self._links: dict[int, dict[int, Motion]] = {}
 
-    def clip(self, movement: Array, hooks: Mapping[int, tuple[Hook, ...]] | None = None) -> Clip:
-        return Clip(self._shop.animation(self.rig.frames(movement), hooks), 0, -1, FRAME_RATE)
+    def clip(self, movement: Array, hooks: Hooks = None, *, rate: float = FRAME_RATE) -> Clip:
+        frames = self._rig.frames(movement)
+        animation = self._store(frames, hooks) if self._store else len(self.animations)
+        self.animations[animation] = frames
+        return Clip(animation, 0, -1, rate)
 
     def cycle(self, style: int, command: int, clip: Clip, velocity: Triple | None = None) -> None:
         """A style's first cycle is its default."""
@@ -140,13 +146,11 @@ class Repertoire:
     def state(self, style: int, command: int, clip: Clip) -> None:
         """Reached from the style's default by the clip, and held at its last frame."""
         self.links(style, self._defaults[style], command, clip)
-        self.cycle(style, command, Clip(clip.animation, self._last_frame(clip), self._last_frame(clip), 0.0))
+        last = len(self.animations[clip.animation]) - 1
+        self.cycle(style, command, Clip(clip.animation, last, last, 0.0))
 
     def table(self) -> MotionTable:
         return MotionTable(Command.NON_COMBAT, self._defaults, self._cycles, self._modifiers, self._links)
-
-    def _last_frame(self, clip: Clip) -> int:
-        return self._shop.frame_counts[clip.animation] - 1
 
 
 def backward(clip: Clip) -> Clip:

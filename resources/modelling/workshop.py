@@ -1,14 +1,13 @@
 """Where meshes, materials and animations become records and get their ids."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from resources.dat.catalog import Record
 from resources.dat.cursor import Color
-from resources.dat.hooks import Hook
 from resources.dat.meshes import GfxObj, Shape
 from resources.dat.models import Animation, Pose, Setup, SetupDefaults, Sphere
 from resources.dat.surfaces import PixelFormat, RenderSurface, Surface, SurfaceTexture, SurfaceType
@@ -16,6 +15,7 @@ from resources.dat.writer import encode
 from resources.dat.writer.trees import Ball, Outline, drawing_tree
 from resources.modelling.mesh import UNTURNED, Mesh
 from resources.modelling.paint import Array, Material
+from resources.modelling.rig import Hooks
 from resources.modelling.tables import tabulate
 
 GFX_OBJS, SETUPS, ANIMATIONS, TEXTURES, IMAGES, SURFACES, ENVIRONMENTS, SCENES = (
@@ -36,7 +36,6 @@ class Workshop:
         self._palette = palette
         self.portal: dict[int, bytes] = {}
         self.cell: dict[int, bytes] = {}
-        self.frame_counts: dict[int, int] = {}
         self._counts = Counter[int]()
         self._surfaces: dict[Material, int] = {}
         self._animations: dict[bytes, int] = {}
@@ -122,14 +121,13 @@ class Workshop:
         )
         return self.add(record_id, setup._replace(**fields))
 
-    def animation(self, frames: Array, hooks: Mapping[int, tuple[Hook, ...]] | None = None) -> int:
+    def animation(self, frames: Array, hooks: Hooks = None) -> int:
         """The same movement is stored once."""
         by_frame = tuple((hooks or {}).get(index, ()) for index in range(len(frames)))
         animation = Animation(0, None, frames.astype(np.float32), by_frame)
         key = animation.frames.tobytes()
         if key not in self._animations:
             self._animations[key] = self.add(ANIMATIONS, animation)
-            self.frame_counts[self._animations[key]] = len(frames)
         return self._animations[key]
 
 

@@ -79,7 +79,7 @@ def _trot(rig: Rig, seconds: float, stride: float) -> Array:
 
 
 def _quadruped_motions(shop: Workshop, rig: Rig, grazing: float) -> MotionTable:
-    moves = Repertoire(shop, rig)
+    moves = Repertoire(rig, shop.animation)
     down = {_HEAD: (-grazing,)}
     idle = rig.through({}, (0.8, {_HEAD: (4, 0, 20)}), (0.8, {}), (0.7, down), (2.4, down), (0.7, {}))
     idle[:, _HEAD, TURN] += 3 * np.sin(9 * phases(idle))

@@ -33,7 +33,7 @@ SWING_SECONDS = 1.0
 
 
 def _add_hinged(shop: Workshop, motions: Motions, rig: Rig, opened: Posture, *hooks: Hook) -> SetupDefaults:
-    moves, swing = Repertoire(shop, rig), rig.through({}, (SWING_SECONDS, opened))
+    moves, swing = Repertoire(rig, shop.animation), rig.through({}, (SWING_SECONDS, opened))
     swing[0] = 0
     clip = moves.clip(swing, {1: hooks})
     moves.cycle(Command.NON_COMBAT, Command.OFF, Clip(clip.animation, 0, 0, 0.0))

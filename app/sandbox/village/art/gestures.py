@@ -231,7 +231,7 @@ def _add_shots_and_spells(moves: Repertoire) -> None:
 
 
 def human_motions(shop: Workshop) -> MotionTable:
-    moves = Repertoire(shop, HUMAN)
+    moves = Repertoire(HUMAN, shop.animation)
     for style, stance in _STANCES.items():
         _add_stance(moves, style, stance)
     _add_emotes(moves)

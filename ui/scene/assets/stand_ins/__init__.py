@@ -1,4 +1,4 @@
-"""Simple figures, for when there is no game data or a record is damaged. They are drawn as any model is."""
+"""Placeholder figures, for when there is no game data or a record is damaged. They are drawn like any other model."""
 
 from collections.abc import Callable
 from functools import cache, lru_cache
@@ -6,82 +6,71 @@ from typing import NamedTuple
 
 import numpy as np
 
-from protocol.enums import PICKUPS, Command
-from resources.dat import models as records
+from protocol.enums import Command
+from resources.modelling.paint import Array, Rgb
+from resources.modelling.rig import Repertoire as MotionTableBuilder
 from ui.scene.assets.geometry import VERTEX, Builder, Coat, Mesh, packed, plain
 from ui.scene.assets.models import Model, model_from
-from ui.scene.assets.motions import Film, Repertoire
+from ui.scene.assets.motions import Film, Repertoire, matrices_of
 from ui.scene.assets.stand_ins import fixtures
-from ui.scene.assets.stand_ins.rigs import FRAMES, Clip, Figure
-from ui.scene.assets.stand_ins.shapes import Color
+from ui.scene.assets.stand_ins.figure import DYED, Figure
 
-_STANCE = Command.NON_COMBAT
-_SWING_RATE = FRAMES / 0.7
-_CYCLES = {
-    Command.WALK_FORWARD: (Clip.WALK, 1.3),
-    Command.RUN_FORWARD: (Clip.RUN, 1.1),
-    Command.TURN_RIGHT: (Clip.SHUFFLE, 1.0),
-    Command.SIDESTEP_RIGHT: (Clip.SHUFFLE, 1.0),
-    Command.FALLING: (Clip.FALL, 0.0),
-    Command.SITTING: (Clip.SIT, 0.0),
-    **dict.fromkeys((*PICKUPS, Command.CROUCH), (Clip.BEND, 0.0)),
-    **dict.fromkeys((Command.DEAD, Command.SLEEPING), (Clip.LIE, 0.0)),
-}
-"""Each with its turns a second."""
+_SLIVER = 0.002
+"""Triangles with an edge under this many metres, which a lathe leaves at its poles, are dropped."""
 
 
 class StandIn(NamedTuple):
     build: Callable[[], Figure]
-    dye: Color = (255, 255, 255)
+    dye: Rgb = (255, 255, 255)
     idle_rate: float = 0.0
-    """Turns a second of its idle clip."""
+    """How many times a second its READY cycle repeats."""
 
 
 @lru_cache(64)
 def model_of_stand_in(stand_in: StandIn) -> Model:
-    builder = Builder()
-    builder.add(_mesh(_figure(stand_in.build), stand_in.dye), [np.eye(4)], [0], None)
-    return model_from(builder.finish(), _repertoire(stand_in.build, stand_in.idle_rate))
+    mesh, is_dyed, motions = _built(stand_in.build, stand_in.idle_rate)
+    vertices, builder = mesh.vertices.copy(), Builder()
+    vertices["color"][is_dyed, :3] = vertices["color"][is_dyed, :3] / 255 * stand_in.dye
+    builder.add(mesh._replace(vertices=vertices), [np.eye(4)], [0], None)
+    return model_from(builder.finish(), motions)
 
 
-@cache
 def rubble() -> Mesh:
-    return _mesh(fixtures.rubble(), (255, 255, 255))
+    return _built(fixtures.rubble, 0.0)[0]
 
 
 @cache
-def _figure(build: Callable[[], Figure]) -> Figure:
-    return build()
+def _built(build: Callable[[], Figure], idle_rate: float) -> tuple[Mesh, Array, Repertoire]:
+    figure = build()
+    return *_triangulated(figure), _motions(figure, idle_rate)
 
 
-def _mesh(figure: Figure, dye: Color) -> Mesh:
-    source = figure.mesh.vertices
-    vertices = np.zeros(len(source), VERTEX)
-    vertices["position"], vertices["normal"][:, :3] = source["position"], packed(source["normal"])
-    vertices["color"] = 255
-    vertices["color"][:, :3] = source["color"] * np.where(source["varied"][:, None], dye, 255)
-    vertices["finish"][:, 1], vertices["owner"][:, 0] = 255 * source["glow"], source["part"]
-    return plain(vertices, figure.mesh.indices, Coat.OPAQUE)
+def _triangulated(figure: Figure) -> tuple[Mesh, Array]:
+    """Returns all parts as one mesh with shared vertices, and a mask of the vertices that take the dye."""
+    fans, traits = [], []
+    for part, mesh in enumerate(figure.parts):
+        for material, corners in mesh.faces:
+            fans.append(corners[:, [(0, k, k + 1) for k in range(1, corners.shape[1] - 1)]].reshape(-1, 8))
+            traits.append((*material.pixels[0, 0], 255 * material.glow, material in DYED, part))
+    rows, by_row = np.concatenate(fans), np.repeat(traits, list(map(len, fans)), axis=0)
+    vertices = np.zeros(len(rows), VERTEX)
+    vertices["position"], vertices["normal"][:, :3] = rows[:, :3], packed(rows[:, 3:6])
+    vertices["color"][:, :3], vertices["color"][:, 3] = by_row[:, :3], 255
+    vertices["finish"][:, 1], vertices["owner"][:, 0] = by_row[:, 3], by_row[:, 5]
+    _, firsts, indices = np.unique(vertices.view(f"V{VERTEX.itemsize}"), return_index=True, return_inverse=True)
+    triangles = rows[:, :3].reshape(-1, 3, 3)
+    is_visible = np.linalg.norm(triangles - triangles[:, (1, 2, 0)], axis=2).min(axis=1) > _SLIVER
+    return plain(vertices[firsts], indices.reshape(-1, 3)[is_visible], Coat.OPAQUE), by_row[firsts, 4] > 0
 
 
-@cache
-def _repertoire(build: Callable[[], Figure], idle_rate: float) -> Repertoire:
-    """From a motion table made up for it, in which each animation's id is its `Clip`."""
-
-    def motion(clip: Clip, first: int, last: int, rate: float) -> records.Motion:
-        return records.Motion(0, 0, (records.Clip(clip, first, last, rate),), None, None)
-
-    def key(command: Command) -> int:
-        return records.motion_key(_STANCE, command)
-
-    films = [Film(frames.reshape(FRAMES + 1, -1, 3, 4)) for frames in _figure(build).clips]
-    loops = _CYCLES | {Command.READY: (Clip.IDLE, idle_rate)}
-    cycles = {key(command): motion(clip, 0, FRAMES - 1, rate * FRAMES) for command, (clip, rate) in loops.items()}
-    links = {}
-    if build is fixtures.door:
-        cycles = {key(Command.OFF): motion(Clip.OPEN, 0, 0, 0), key(Command.ON): motion(Clip.OPEN, FRAMES, FRAMES, 0)}
-        links[key(Command.OFF)] = {int(Command.ON): motion(Clip.OPEN, 0, FRAMES, _SWING_RATE)}
-        links[key(Command.ON)] = {int(Command.OFF): motion(Clip.OPEN, 0, FRAMES, -_SWING_RATE)}
-    standing = Command.OFF if links else Command.READY
-    table = records.MotionTable(_STANCE, {_STANCE: standing}, cycles, {}, links)
-    return Repertoire(table, films[Clip.IDLE], films.__getitem__)
+def _motions(figure: Figure, idle_rate: float) -> Repertoire:
+    style, motions, cycles = Command.NON_COMBAT, MotionTableBuilder(figure.rig), dict(figure.cycles)
+    idle = cycles.pop(Command.READY, figure.rig.hold({}))
+    rest = motions.clip(idle, rate=idle_rate * len(idle))
+    motions.cycle(style, Command.READY if figure.opening is None else Command.OFF, rest)
+    if figure.opening is not None:
+        motions.state(style, Command.ON, motions.clip(figure.opening))
+    for command, movement in cycles.items():
+        motions.cycle(style, command, motions.clip(movement))
+    films = {key: Film(matrices_of(frames)) for key, frames in motions.animations.items()}
+    return Repertoire(motions.table(), films[rest.animation], films.get)
