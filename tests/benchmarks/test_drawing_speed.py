@@ -22,7 +22,7 @@ from resources.dat import GameData
 from resources.library import Library
 from tests.ui.conftest import display, qapp  # noqa: F401 (fixtures)
 from tests.ui.made_up import entity
-from tests.ui.scene.studio import ME, At, Rehearsal, Studio, frame_of
+from tests.ui.scene.harness import ME, At, HeadlessScene, WindowedScene, frame_of
 from tests.ui.scene.worlds import Remodelling, add_town, village
 from ui.scene.terrain.streaming import Tier
 
@@ -40,15 +40,15 @@ def triangles_in(tiers):
 
 @pytest.fixture(scope="module")
 def towns(tmp_path_factory):
-    shop, folder = Remodelling(), tmp_path_factory.mktemp("towns")
-    add_town(shop, TOWN, furniture=3)
-    add_town(shop, NEXT_TOWN, furniture=1)
-    shop.library(folder)
+    editor, folder = Remodelling(), tmp_path_factory.mktemp("towns")
+    add_town(editor, TOWN, furniture=3)
+    add_town(editor, NEXT_TOWN, furniture=1)
+    editor.library(folder)
     return folder
 
 
 @pytest.fixture
-def open_studio(qapp, monkeypatch):  # noqa: F811
+def open_scene(qapp, monkeypatch):  # noqa: F811
     from PySide6.QtGui import QImage
     from vispy.gloo import gl
 
@@ -60,22 +60,22 @@ def open_studio(qapp, monkeypatch):  # noqa: F811
     opened = []
 
     def open_one(library, size):
-        studio = Studio(library, size=size)
+        scene = WindowedScene(library, size=size)
         overlay = QImage(*size, QImage.Format.Format_ARGB32_Premultiplied)
 
-        def picture(frame):
-            studio.hear(frame)
-            studio.view.compose()
-            studio.view.canvas.set_current()
-            studio.view.canvas.events.draw()
-            studio.view.overlay.render(overlay)
+        def draw_frame(frame):
+            scene.deliver(frame)
+            scene.view.compose()
+            scene.view.canvas.set_current()
+            scene.view.canvas.events.draw()
+            scene.view.overlay.render(overlay)
 
-        opened.append(studio)
-        return studio, picture
+        opened.append(scene)
+        return scene, draw_frame
 
     yield open_one
-    for studio in opened:
-        studio.close()
+    for scene in opened:
+        scene.close()
 
 
 def person(guid, number):
@@ -89,11 +89,11 @@ def person(guid, number):
 @pytest.mark.benchmark(timer=time.thread_time, group="frame")
 @pytest.mark.parametrize("has_data", [True, False], ids=["town", "no-data"])
 @pytest.mark.parametrize(("count", "targets"), [(500, {"": 8, ": the aim": 4}), (2000, {"": 16})], ids=["500", "2000"])
-def test_frame(benchmark, open_studio, towns, count, targets, has_data):
+def test_frame(benchmark, open_scene, towns, count, targets, has_data):
     """Composing, posing, the camera's sweep, uploads, state changes and names, with everybody in view and running."""
     library = Library(GameData(towns)) if has_data else None
     solid = library and load_block(library, TOWN)
-    studio, picture = open_studio(library, (1280, 720))
+    scene, draw_frame = open_scene(library, (1280, 720))
 
     def places(step):
         crowd = {1 + at: (96 + (at % 25 - 12) * (0.5 + at / 1000), 50 + at / 25, 94, at % 360) for at in range(count)}
@@ -102,17 +102,17 @@ def test_frame(benchmark, open_studio, towns, count, targets, has_data):
             for guid, (x, y, *rest) in {ME: (96, 40, 94, 0), **crowd}.items()
         }
 
-    studio.place(*((person(guid, number), at) for number, (guid, at) in enumerate(places(0).items())))
-    studio.photograph()
+    scene.place(*((person(guid, number), at) for number, (guid, at) in enumerate(places(0).items())))
+    scene.grab()
     frames = itertools.cycle([frame_of(places(step)) for step in range(12)])
-    benchmark.pedantic(lambda: picture(next(frames)), rounds=100, warmup_rounds=5)
+    benchmark.pedantic(lambda: draw_frame(next(frames)), rounds=100, warmup_rounds=5)
 
-    assert studio.view.shot.shown == count + 1
+    assert scene.view.shot.shown == count + 1
     if solid:
-        residents = studio.composer.assets.landscape.streamer.residents
-        assert triangles_in(residents[tier, TOWN].prepared for tier in Tier) > 200_000
+        blocks = scene.composer.assets.landscape.streamer.blocks
+        assert triangles_in(blocks[tier, TOWN].prepared for tier in Tier) > 200_000
     what = f"A frame with {count:,} animated entities, " + ("in a town" if has_data else "without game data")
-    benchmark.extra_info["draw_calls"] = studio.view.renderer.draw_calls
+    benchmark.extra_info["draw_calls"] = scene.view.renderer.draw_calls
     benchmark.extra_info["figures"] = [
         figure(what + remark, 1000 * benchmark.stats["median"], "ms", target) for remark, target in targets.items()
     ]
@@ -123,7 +123,7 @@ def test_a_town_becomes_drawable(benchmark, towns):
     """From files that have only been opened: its ground, objects and cells, with their textures."""
 
     def prepare():
-        streamer = Rehearsal(Library(GameData(towns))).composer.assets.landscape.streamer
+        streamer = HeadlessScene(Library(GameData(towns))).composer.assets.landscape.streamer
         return [streamer.prepare(tier, NEXT_TOWN) for tier in Tier]
 
     assert triangles_in(benchmark.pedantic(prepare, rounds=3)) > 100_000
@@ -131,21 +131,21 @@ def test_a_town_becomes_drawable(benchmark, towns):
 
 
 @pytest.mark.benchmark(group="streaming")
-def test_crossing_a_border(benchmark, open_studio, towns):
+def test_crossing_a_border(benchmark, open_scene, towns):
     """Two borders, toward a town that loads meanwhile."""
-    studio, picture = open_studio(Library(GameData(towns)), (320, 240))
-    assets, frames = studio.composer.assets, []
-    studio.landblock = TOWN - 0x100
-    studio.place((person(ME, 0), At(190, 60, 130, 90)))
-    studio.photograph()
+    scene, draw_frame = open_scene(Library(GameData(towns)), (320, 240))
+    assets, frames = scene.composer.assets, []
+    scene.landblock = TOWN - 0x100
+    scene.place((person(ME, 0), At(190, 60, 130, 90)))
+    scene.grab()
     gc.freeze()  # As the program does once it has started.
 
     def cross():
         for east in (194, 386):
-            frame = frame_of({ME: At(east, 60, 130, 90, **RUNNING)}, landblock=studio.landblock)
+            frame = frame_of({ME: At(east, 60, 130, 90, **RUNNING)}, landblock=scene.landblock)
             for number in itertools.takewhile(lambda number: not number or assets.loading, itertools.count()):
                 began = time.thread_time()
-                picture(frame)
+                draw_frame(frame)
                 frames.append(time.thread_time() - began)
                 time.sleep(1 / 60)
                 assert number < 5000

@@ -62,7 +62,7 @@ class Viewpoint(NamedTuple):
 class Camera:
     def __init__(self, home: tuple[float, float]) -> None:
         self.reset(home)
-        self.drift = (0, 0, 0)
+        self.key_axes = (0, 0, 0)
         """The keys that are held: to swing, to rise and to come nearer, each -1, 0 or 1."""
         self.thrust = (0.0, 0.0)
         """In free flight, the shares of full speed to the right and forward."""
@@ -102,10 +102,10 @@ class Camera:
 
     def follow(self, focus: Floats, heading: float, seconds: float, aspect: float, clearance: Clearance) -> Viewpoint:
         """Behind a body it comes in at once when something is in the way, and eases back out."""
-        swing, rise, nearer = (axis * min(seconds, 0.25) for axis in self.drift)
+        swing, rise, nearer = (axis * min(seconds, 0.25) for axis in self.key_axes)
         self.orbit(swing * _KEY_DEGREES, rise * _KEY_DEGREES / 2)
         self.zoom(nearer * _KEY_NOTCHES)
-        self.settled = not any(self.drift)
+        self.settled = not any(self.key_axes)
         if self.mode is Mode.FREE:
             ways = np.array([_direction(self.heading + 90, 0), _direction(self.heading, self.pitch)])
             self._fly(self.thrust @ ways * _FLIGHT_SPEED * min(seconds, 0.25))

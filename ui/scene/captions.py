@@ -17,31 +17,31 @@ from ui.scene.scene_assets import LABEL_RANGE, SceneAssets
 from ui.scene.sketch import Sketch
 from ui.world_view import WorldView
 
-_MOST_NAMES, _MOST_NOTES = 20, 200
+_MAX_NAMES, _MAX_NOTES = 20, 200
 _ONES, _UP = np.ones(3), np.array([0.0, 0.0, 1.0])
 
 
-def mark_selection(shot: RenderFrame, world: WorldView, crowd: EntityInstances) -> int | None:
+def mark_selection(frame: RenderFrame, world: WorldView, instances: EntityInstances) -> int | None:
     """Returns the slot of what it marked."""
     entity = world.selected
-    slot = crowd.slot(entity.guid) if entity and entity.guid != world.player else None
+    slot = instances.slot(entity.guid) if entity and entity.guid != world.player else None
     if entity is None or slot is None:
         return None
-    shot.marks = indicator(entity, crowd.bodies.position[slot], shot.view.world_to_clip, shot.viewport)
-    shot.mark_color = _color_of(entity, world)
+    frame.marks = indicator(entity, instances.bodies.position[slot], frame.view.world_to_clip, frame.viewport)
+    frame.mark_color = _color_of(entity, world)
     return slot
 
 
 def names_of(
-    shot: RenderFrame, world: WorldView, assets: SceneAssets, slots: Slots, focus: Floats, eye_cell: int
+    frame: RenderFrame, world: WorldView, assets: SceneAssets, slots: Slots, focus: Floats, eye_cell: int
 ) -> list[Label]:
     """The selection's first, and then the nearest."""
-    bodies = assets.crowd.bodies
+    bodies = assets.instances.bodies
     distances = np.sqrt(np.square(bodies.position.take(slots, axis=0) - focus) @ _ONES)
-    if selected := assets.crowd.slot(world.selection):
+    if selected := assets.instances.slot(world.selection):
         distances[slots == selected] = 0
     near = ((distances < LABEL_RANGE) & (bodies.drawn & ~bodies.fixed)[slots]).nonzero()[0]
-    near = near[distances[near].argsort()[:_MOST_NAMES]]
+    near = near[distances[near].argsort()[:_MAX_NAMES]]
     if not len(near):
         return []
     slots, opacities = slots[near], np.minimum(4 - 4 / LABEL_RANGE * distances[near], 1).tolist()
@@ -49,8 +49,8 @@ def names_of(
     walled = np.zeros(len(slots), bool)
     if assets.landscape:
         chests = feet + 0.7 * rises
-        walled = assets.landscape.walls.hide(focus, shot.view.eye, chests, outdoors=not is_indoors(eye_cell))
-    rows = zip(bodies.guid[slots].tolist(), _anchors(shot, feet + rises), opacities, walled.tolist(), strict=True)
+        walled = assets.landscape.walls.occluded(focus, frame.view.eye, chests, outdoors=not is_indoors(eye_cell))
+    rows = zip(bodies.guid[slots].tolist(), _anchors(frame, feet + rises), opacities, walled.tolist(), strict=True)
     return [
         Label(entity.name, anchor, _color_of(entity, world), opacity)
         for guid, anchor, opacity, is_walled in rows
@@ -58,15 +58,15 @@ def names_of(
     ]
 
 
-def notes_of(shot: RenderFrame, sketches: Iterable[Sketch]) -> list[Label]:
+def notes_of(frame: RenderFrame, sketches: Iterable[Sketch]) -> list[Label]:
     notes = [note for sketch in sketches for note in sketch.notes]
-    anchors = _anchors(shot, np.array([note.point for note in notes])) if notes else []
+    anchors = _anchors(frame, np.array([note.point for note in notes])) if notes else []
     labels = [Label(note.text, anchor, note.color, 1.0) for note, anchor in zip(notes, anchors, strict=True) if anchor]
-    return labels[:_MOST_NOTES]
+    return labels[:_MAX_NOTES]
 
 
-def unseen_spheres(world: WorldView, crowd: EntityInstances, view: Viewpoint) -> list[tuple[Floats, float]]:
-    bodies, spheres = crowd.bodies, []
+def unseen_spheres(world: WorldView, instances: EntityInstances, view: Viewpoint) -> list[tuple[Floats, float]]:
+    bodies, spheres = instances.bodies, []
     near = np.linalg.norm(bodies.position - view.eye, axis=1) < PICK_REACH + NEAR
     for slot in np.flatnonzero(near & bodies.placed & bodies.drawn):
         if entity := world.entities.get(int(bodies.guid[slot])):
@@ -77,9 +77,9 @@ def unseen_spheres(world: WorldView, crowd: EntityInstances, view: Viewpoint) ->
     return spheres
 
 
-def _anchors(shot: RenderFrame, points: Floats) -> list[tuple[float, float] | None]:
+def _anchors(frame: RenderFrame, points: Floats) -> list[tuple[float, float] | None]:
     """None for a point that is well out of view."""
-    (width, height), to_clip = shot.viewport, shot.view.world_to_clip
+    (width, height), to_clip = frame.viewport, frame.view.world_to_clip
     return [
         ((1 + right / max(ahead, NEAR)) * width / 2, (1 - up / max(ahead, NEAR)) * height / 2)
         if max(abs(right), abs(up)) < 1.2 * ahead

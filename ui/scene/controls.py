@@ -37,7 +37,7 @@ def install(bench: Workbench) -> None:
         view.refresh()
 
     Mouse(view, bench.bus.send)
-    for title, option in (("Target indicator", "indicating"), ("Names", "labelling")):
+    for title, option in (("Target indicator", "show_indicator"), ("Names", "show_names")):
         bench.add_switch("View", title, partial(switch, option), on=True)
     times = bench.menu("View").addMenu("Time of day")
     group = QActionGroup(times)
@@ -60,10 +60,10 @@ def _install_camera(bench: Workbench) -> None:
         turn = axis(playing.TURN_RIGHT, playing.TURN_LEFT) * controls.diverted
         pace = flying * (_SLOW_FLIGHT if controls.is_held(playing.WALK) else 1.0)
         swing, rise = axis(_SWING_LEFT, _SWING_RIGHT), axis(_RAISE, _LOWER)
-        drift = (turn - swing, -rise) if flying else (swing - turn, rise or forward)
+        key_axes = (turn - swing, -rise) if flying else (swing - turn, rise or forward)
         thrust = (axis(playing.STEP_RIGHT, playing.STEP_LEFT) * pace, forward * pace)
-        if (camera.drift, camera.thrust) != (steering := ((*drift, axis(_NEARER, _FARTHER)), thrust)):
-            camera.drift, camera.thrust = steering
+        if (camera.key_axes, camera.thrust) != (steering := ((*key_axes, axis(_NEARER, _FARTHER)), thrust)):
+            camera.key_axes, camera.thrust = steering
             view.refresh()
 
     def show_mode() -> None:

@@ -23,14 +23,14 @@ class Loader:
         self._numbers = itertools.count()
         self._lock = threading.Lock()
         self._working = False
-        self._free = threading.Event()
-        self._free.set()
+        self._resumed = threading.Event()
+        self._resumed.set()
 
-    def submit(self, rank: float, job: Callable[[], T]) -> Future[T]:
+    def submit(self, priority: float, job: Callable[[], T]) -> Future[T]:
         """The lowest rank goes first."""
         future: Future[T] = Future()
         with self._lock:
-            heapq.heappush(self._jobs, (rank, next(self._numbers), future, job))
+            heapq.heappush(self._jobs, (priority, next(self._numbers), future, job))
             if not self._working:
                 self._working = True
                 threading.Thread(target=self._work, name="acdream-scenery", daemon=True).start()
@@ -43,15 +43,15 @@ class Loader:
             future.cancel()
 
     def pause(self) -> None:
-        self._free.wait()
+        self._resumed.wait()
 
     @contextmanager
-    def held(self) -> Iterator[None]:
-        self._free.clear()
+    def suspended(self) -> Iterator[None]:
+        self._resumed.clear()
         try:
             yield
         finally:
-            self._free.set()
+            self._resumed.set()
 
     def _work(self) -> None:
         while True:

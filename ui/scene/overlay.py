@@ -17,20 +17,20 @@ from ui.scene.render_frame import RenderFrame
 
 _NOTICE_HOLD, _NOTICE_FADE = 3.5, 0.8
 _LONGEST_NOTICE, _LONGEST_LABEL = 240, 40
-_KEPT_PLATES = 256
+_CACHED_LABELS = 256
 _REFRESH_MS = 33
-_PLATE = QColor(14, 16, 22, 170)
+_BACKGROUND = QColor(14, 16, 22, 170)
 _CHARGE_COLOR = QColor(255, 194, 87)
 _CENTRED = Qt.AlignmentFlag.AlignCenter.value | Qt.TextFlag.TextWordWrap.value
 
 
 class Overlay(QWidget):
-    def __init__(self, bus: UiBus, shot: RenderFrame, parent: QWidget) -> None:
+    def __init__(self, bus: UiBus, frame: RenderFrame, parent: QWidget) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self.shot = shot
+        self.frame = frame
         self._banner = ""
-        self._plate = lru_cache(_KEPT_PLATES)(self._make_plate)
+        self._label_image = lru_cache(_CACHED_LABELS)(self._render_label)
         self._notice, self._notice_came = Notice("", ""), -math.inf
         self._charge: tuple[float, float] | None = None
         """When it began, and how long it takes."""
@@ -49,19 +49,19 @@ class Overlay(QWidget):
         self._timer.stop()
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self._paint_labels(painter, self.shot)
-            self._paint_marks(painter, self.shot)
+            self._paint_labels(painter, self.frame)
+            self._paint_marks(painter, self.frame)
             self._paint_notice(painter)
             self._paint_charge(painter)
-            if remark := self._banner or self.shot.remark:
-                self._paint_caption(painter, remark, QColor("white"), 0.4)
+            if status := self._banner or self.frame.status:
+                self._paint_caption(painter, status, QColor("white"), 0.4)
 
     def _show_notice(self, notice: Notice) -> None:
         self._notice, self._notice_came = notice, time.monotonic()
         self.update()
 
-    def _show_charge(self, news: JumpCharging) -> None:
-        self._charge = None if news.full_in is None else (time.monotonic(), news.full_in)
+    def _show_charge(self, event: JumpCharging) -> None:
+        self._charge = None if event.full_in is None else (time.monotonic(), event.full_in)
         self.update()
 
     def _repaint_in(self, seconds: float) -> None:
@@ -69,39 +69,39 @@ class Overlay(QWidget):
         if not self._timer.isActive() or self._timer.remainingTime() > milliseconds:
             self._timer.start(milliseconds)
 
-    def _paint_labels(self, painter: QPainter, shot: RenderFrame) -> None:
+    def _paint_labels(self, painter: QPainter, frame: RenderFrame) -> None:
         taken: list[tuple[int, int, int]] = []
         scale = self.devicePixelRatioF()
-        for text, (x, y), color, opacity in shot.labels:
-            if plate := self._plate(text, color, scale):
-                picture, width, height = plate
+        for text, (x, y), color, opacity in frame.labels:
+            if box := self._label_image(text, color, scale):
+                pixmap, width, height = box
                 left, top = round(x - width / 2), round(y - 1.5 * height)
                 if not any(abs(top - row) < height and start - width < left < end for start, end, row in taken):
                     taken.append((left, left + width, top))
                     painter.setOpacity(opacity)
-                    painter.drawPixmap(left, top, picture)
+                    painter.drawPixmap(left, top, pixmap)
         painter.setOpacity(1)
 
-    def _make_plate(self, text: str, color: Color, scale: float) -> tuple[QPixmap, int, int] | None:
+    def _render_label(self, text: str, color: Color, scale: float) -> tuple[QPixmap, int, int] | None:
         if not (text := _shortened(text, _LONGEST_LABEL)):
             return None
         metrics = QFontMetricsF(self.font())
         width, height = math.ceil(metrics.horizontalAdvance(text)) + 12, math.ceil(metrics.height()) + 3
-        picture = QPixmap(math.ceil(width * scale), math.ceil(height * scale))
-        picture.setDevicePixelRatio(scale)
-        picture.fill(Qt.GlobalColor.transparent)
-        with QPainter(picture) as painter:
+        pixmap = QPixmap(math.ceil(width * scale), math.ceil(height * scale))
+        pixmap.setDevicePixelRatio(scale)
+        pixmap.fill(Qt.GlobalColor.transparent)
+        with QPainter(pixmap) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setFont(self.font())
             _paint_text(painter, QRectF(0, 0, width, height), text, _paler(color))
-        return picture, width, height
+        return pixmap, width, height
 
-    def _paint_marks(self, painter: QPainter, shot: RenderFrame) -> None:
-        if not shot.marks:
+    def _paint_marks(self, painter: QPainter, frame: RenderFrame) -> None:
+        if not frame.marks:
             return
-        triangles = [QPolygonF([QPointF(*point) for point in triangle]) for triangle in shot.marks]
-        painter.setBrush(QColor(*shot.mark_color))
-        for pen in (QPen(_PLATE, 3), QPen(Qt.PenStyle.NoPen)):  # The outline lies wholly outside the colour.
+        triangles = [QPolygonF([QPointF(*point) for point in triangle]) for triangle in frame.marks]
+        painter.setBrush(QColor(*frame.mark_color))
+        for pen in (QPen(_BACKGROUND, 3), QPen(Qt.PenStyle.NoPen)):  # The outline lies wholly outside the colour.
             painter.setPen(pen)
             for triangle in triangles:
                 painter.drawPolygon(triangle)
@@ -122,7 +122,7 @@ class Overlay(QWidget):
         began, full_in = self._charge
         share = min(1.0, (time.monotonic() - began) / full_in) if full_in > 0 else 1.0
         bar = QRectF(self.width() / 2 - 90, self.height() * 0.86, 180, 9)
-        painter.fillRect(bar.adjusted(-2, -2, 2, 2), _PLATE)
+        painter.fillRect(bar.adjusted(-2, -2, 2, 2), _BACKGROUND)
         painter.fillRect(bar.adjusted(0, 0, (share - 1) * bar.width(), 0), _CHARGE_COLOR)
         if share < 1:
             self._repaint_in(0)
@@ -133,17 +133,17 @@ class Overlay(QWidget):
         font.setPointSizeF(font.pointSizeF() * 1.2)
         painter.setFont(font)
         room = QRectF(0, 0, self.width() * 0.7, self.height())
-        plate = QFontMetricsF(font).boundingRect(room, _CENTRED, text).adjusted(-12, -5, 12, 5)
-        plate.moveCenter(QPointF(self.width() / 2, self.height() * level + 10 - plate.height() / 2))
-        _paint_text(painter, plate, text, color)
+        box = QFontMetricsF(font).boundingRect(room, _CENTRED, text).adjusted(-12, -5, 12, 5)
+        box.moveCenter(QPointF(self.width() / 2, self.height() * level + 10 - box.height() / 2))
+        _paint_text(painter, box, text, color)
 
 
-def _paint_text(painter: QPainter, plate: QRectF, text: str, color: QColor) -> None:
+def _paint_text(painter: QPainter, box: QRectF, text: str, color: QColor) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(_PLATE)
-    painter.drawRoundedRect(plate, 5, 5)
+    painter.setBrush(_BACKGROUND)
+    painter.drawRoundedRect(box, 5, 5)
     painter.setPen(color)
-    painter.drawText(plate, _CENTRED, text)
+    painter.drawText(box, _CENTRED, text)
 
 
 def _paler(color: Color) -> QColor:

@@ -14,10 +14,10 @@ from ui.scene.assets.daylight import UNKNOWN_WORLD, Daylight
 from ui.scene.assets.geometry import VERTEX, Floats
 from ui.scene.assets.lamps import NO_LAMPS
 from ui.scene.camera import Viewpoint
-from ui.scene.entities.animator import Bank
+from ui.scene.entities.animator import PoseBuffer
 from ui.scene.gpu.allocator import Draws, GpuAllocator
 from ui.scene.indicator import WHITE, Color, Point, Triangle
-from ui.scene.terrain.scenery import Outlook, Shadows
+from ui.scene.terrain.scenery import Shadows, Visibility
 
 _JUST_BEYOND = 0.001
 
@@ -45,16 +45,16 @@ def _no_vertices() -> NDArray[np.void]:
 class RenderFrame:
     viewport: Point
     view: Viewpoint
-    store: GpuAllocator
-    bank: Bank
+    allocator: GpuAllocator
+    poses: PoseBuffer
     origin: Floats | None = None
     """The landblock corner from which the card measures. None when there is nothing to look at."""
-    edition: tuple[int, ...] = ()
+    version: tuple[int, ...] = ()
     """Changes with what is on the card."""
     daylight: Daylight = UNKNOWN_WORLD
     clock: float = 0.0
     """Seconds, for water and clouds. It alone never makes a picture out of date."""
-    outlook: Outlook = field(default_factory=Outlook)
+    visibility: Visibility = field(default_factory=Visibility)
     shadows: Shadows | None = None
     lamps: Floats = field(default_factory=lambda: NO_LAMPS)
     outdoors: Draws = field(default_factory=dict)
@@ -64,9 +64,9 @@ class RenderFrame:
     """A row for each body's slot."""
     shown: int = 0
     """How many bodies."""
-    sheet: tuple[Floats, NDArray[np.void]] | None = None
+    grid: tuple[Floats, NDArray[np.void]] | None = None
     """A guessed ground: its centre and triangles."""
-    blots: NDArray[np.void] = field(default_factory=_no_vertices)
+    blob_shadows: NDArray[np.void] = field(default_factory=_no_vertices)
     """The shadows under bodies."""
     glows: NDArray[np.void] = field(default_factory=_no_vertices)
     lines: NDArray[np.void] = field(default_factory=_no_vertices)
@@ -74,7 +74,7 @@ class RenderFrame:
     """The most important first."""
     marks: list[Triangle] = field(default_factory=list)
     mark_color: Color = WHITE
-    remark: str = ""
+    status: str = ""
     """Explains a view that lacks what one would expect."""
     find_unseen: Callable[[], list[tuple[Floats, float]]] = list
     """Pick spheres that hold the camera, of things that are out of its view: a door that we have just come through."""
@@ -103,12 +103,13 @@ class RenderFrame:
         return same_things and self._values() == other._values() and self._bytes() == other._bytes()
 
     def _things(self) -> tuple[object, ...]:
-        return self.store, self.daylight, self.sheet and self.sheet[1]
+        return self.allocator, self.daylight, self.grid and self.grid[1]
 
     def _values(self) -> tuple[object, ...]:
-        return self.viewport, self.edition, self.labels, self.marks, self.mark_color, self.remark
+        return self.viewport, self.version, self.labels, self.marks, self.mark_color, self.status
 
     def _bytes(self) -> list[bytes]:
         return [
-            each.tobytes() for each in (self.view.world_to_clip, self.texels[:, :8], self.blots, self.glows, self.lines)
+            each.tobytes()
+            for each in (self.view.world_to_clip, self.texels[:, :8], self.blob_shadows, self.glows, self.lines)
         ]

@@ -10,20 +10,20 @@ from ui.scene.entities.instances import EntityInstances
 from ui.scene.entities.model_cache import ModelCache
 from ui.scene.gpu.allocator import GpuAllocator
 from ui.scene.loader import Loader
+from ui.scene.terrain.occlusion import Walls
 from ui.scene.terrain.scenery import Scenery
-from ui.scene.terrain.sightlines import Walls
-from ui.scene.terrain.streaming import SIGHT, Streamer, Tier
+from ui.scene.terrain.streaming import VIEW_DISTANCE, Streamer, Tier
 
 LABEL_RANGE = 28.0
 
 
 class Landscape:
-    def __init__(self, library: Library, store: GpuAllocator, loader: Loader) -> None:
+    def __init__(self, library: Library, allocator: GpuAllocator, loader: Loader) -> None:
         self.library = library
-        self.streamer = Streamer(library, store, loader)
+        self.streamer = Streamer(library, allocator, loader)
         self.scenery = Scenery(self.streamer)
         self.walls = Walls(self.streamer, LABEL_RANGE)
-        self.daylight = lru_cache(1)(partial(daylight_of, library.region, farthest=SIGHT))
+        self.daylight = lru_cache(1)(partial(daylight_of, library.region, farthest=VIEW_DISTANCE))
 
     def fixtures(self) -> dict[int, tuple[int, Fixture]]:
         """Each by a negative number of its own."""
@@ -38,55 +38,55 @@ class Landscape:
 class SceneAssets:
     def __init__(self, library: Library | None) -> None:
         self.library = library
-        self.loader, self.store = Loader(), GpuAllocator()
-        self.landscape = Landscape(library, self.store, self.loader) if library else None
-        self._wardrobe = ModelCache(library, self.store, self.loader)
-        self.crowd = EntityInstances(self.store, self._wardrobe, has_data=library is not None)
-        self.curtain = False
+        self.loader, self.allocator = Loader(), GpuAllocator()
+        self.landscape = Landscape(library, self.allocator, self.loader) if library else None
+        self._model_cache = ModelCache(library, self.allocator, self.loader)
+        self.instances = EntityInstances(self.allocator, self._model_cache, has_data=library is not None)
+        self.loading_screen = False
         """Down from arriving where nothing is loaded, until that landblock is whole."""
-        self._furnished = -1
+        self._fixtures_version = -1
 
     @property
     def loading(self) -> bool:
-        return self.crowd.dressing.busy or bool(self.landscape and self.landscape.streamer.busy)
+        return self.instances.meshes.busy or bool(self.landscape and self.landscape.streamer.busy)
 
     @property
     def backlog(self) -> bool:
         """More is ready than the last frame could upload."""
-        return self.crowd.dressing.waiting or bool(self.store.shelf.uploads)
+        return self.instances.meshes.waiting or bool(self.allocator.atlas.uploads)
 
     def clear(self) -> None:
         """Of bodies. What is loaded stays, since a replay starts afresh at each seek."""
-        self.crowd.clear()
-        self._furnished = -1
+        self.instances.clear()
+        self._fixtures_version = -1
 
     def stream(self, landblock: int, *, indoors: bool, wait: bool) -> None:
         """Takes in what has been prepared, as far as one frame allows; or with `wait`, all that is wanted."""
-        self._take_arrivals(landblock, indoors, unlimited=wait or self.curtain)
+        self._take_loaded(landblock, indoors, unlimited=wait or self.loading_screen)
         while wait and self.loading:
-            self._wardrobe.wait()
+            self._model_cache.wait()
             if self.landscape:
                 self.landscape.streamer.wait()
-            self._take_arrivals(landblock, indoors, unlimited=True)
+            self._take_loaded(landblock, indoors, unlimited=True)
 
     def census(self) -> dict[str, int]:
-        residents = self.landscape.streamer.residents if self.landscape else {}
+        blocks = self.landscape.streamer.blocks if self.landscape else {}
         return {
-            "Landblocks drawn": len({landblock for (_, landblock), each in residents.items() if each.prepared}),
-            "Models": len(self._wardrobe),
-            "Textures": len(self.store.shelf),
-            "Texture megabytes": sum(page.size for page in self.store.shelf.pages) >> 20,
-            "Vertices": self.store.vertex_count,
+            "Landblocks drawn": len({landblock for (_, landblock), each in blocks.items() if each.prepared}),
+            "Models": len(self._model_cache),
+            "Textures": len(self.allocator.atlas),
+            "Texture megabytes": sum(page.size for page in self.allocator.atlas.pages) >> 20,
+            "Vertices": self.allocator.vertex_count,
         }
 
-    def _take_arrivals(self, landblock: int, indoors: bool, *, unlimited: bool) -> None:
-        self.store.begin_frame(unlimited=unlimited)
+    def _take_loaded(self, landblock: int, indoors: bool, *, unlimited: bool) -> None:
+        self.allocator.begin_frame(unlimited=unlimited)
         if landscape := self.landscape:
-            landscape.streamer.take_arrivals()
+            landscape.streamer.take_loaded()
             landscape.streamer.centre_on(landblock, indoors=indoors)
             progress = landscape.streamer.progress(landblock)
-            self.curtain = not all(progress) if self.curtain else not any(progress)
-            if self._furnished != landscape.streamer.version:
-                self._furnished = landscape.streamer.version
-                self.crowd.furnish(landscape.fixtures())
-        self.crowd.dressing.take_arrivals()
+            self.loading_screen = not all(progress) if self.loading_screen else not any(progress)
+            if self._fixtures_version != landscape.streamer.version:
+                self._fixtures_version = landscape.streamer.version
+                self.instances.set_fixtures(landscape.fixtures())
+        self.instances.meshes.take_loaded()

@@ -13,7 +13,7 @@ _SHADOW = (0.0, 0.0, 0.0, 0.5)
 """A patch's colour is added to the picture after its alpha has darkened it."""
 _LAMP = (0.5, 0.38, 0.16)
 _SPARK = (0.85, 0.6, 1.0)
-_SPARKS, _MOST_SPARKLING = 14, 16
+_SPARKS, _MAX_SPARKLING = 14, 16
 _NONE = np.empty(0, VERTEX)
 
 
@@ -39,7 +39,7 @@ def glows_of(bodies: Bodies, slots: Slots, view: Viewpoint, origin: Floats) -> N
         _patches(feet, halos * 1.2, light * 0.6, _LEVEL),
         _patches(middles + toward * shares[:, None], halos * (1 - shares), light * 0.6, view.axes[:2]),
     ]
-    for row in np.flatnonzero(presence < 1)[:_MOST_SPARKLING]:
+    for row in np.flatnonzero(presence < 1)[:_MAX_SPARKLING]:
         patches.append(_sparks(feet[row], heights[row], presence[row], view))
     return np.concatenate([each.view(np.uint8) for each in patches]).view(VERTEX)
 

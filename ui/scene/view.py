@@ -42,12 +42,12 @@ class SceneView(QWidget):
         self.composer = SceneComposer(bus, world)
         config = {"samples": 4 if antialias else 0, "stencil_size": 8}
         self.canvas = app.Canvas(app="pyside6", parent=self, vsync=True, autoswap=False, config=config, dpi=_DPI)
-        self.canvas.events.draw.connect(self._draw)
+        self.canvas.events.draw.connect(self._on_draw)
         self.canvas.native.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.canvas.native.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.canvas.native.frameSwapped.connect(self._swapped)
-        self.renderer = Renderer(fine=antialias)
-        self.shot = self.composer.shoot(0.0, (self.width(), self.height()))
+        self.canvas.native.frameSwapped.connect(self._on_swapped)
+        self.renderer = Renderer(high_quality=antialias)
+        self.shot = self.composer.compose(0.0, (self.width(), self.height()))
         """The latest."""
         self._painted = self.shot
         self.overlay = Overlay(bus, self.shot, self)
@@ -73,15 +73,15 @@ class SceneView(QWidget):
         self._timer.stop()
         self._composed_at, began = time.monotonic(), time.thread_time()
         viewport = self.width(), self.height()
-        self.shot = self.overlay.shot = self.composer.shoot(self._composed_at, viewport, settled=settled)
+        self.shot = self.overlay.frame = self.composer.compose(self._composed_at, viewport, settled=settled)
         self._composing = time.thread_time() - began
-        shot, painted = self.shot, self._painted
-        can_wait = shot.pace is painted.pace is Pace.IDLING and self._composed_at < self._idle_until and not settled
-        same = shot.looks_like_but_for_poses(painted) if can_wait else shot.looks_like(painted)
-        if same and not shot.store.pending:
+        frame, painted = self.shot, self._painted
+        can_wait = frame.pace is painted.pace is Pace.IDLING and self._composed_at < self._idle_until and not settled
+        same = frame.looks_like_but_for_poses(painted) if can_wait else frame.looks_like(painted)
+        if same and not frame.allocator.pending:
             self._plan_next()
         else:
-            self._painted = shot
+            self._painted = frame
             self.canvas.update()
             self.overlay.update()
 
@@ -95,15 +95,15 @@ class SceneView(QWidget):
             layer.setGeometry(self.rect())
         self.compose()
 
-    def _draw(self, _event: Any) -> None:
+    def _on_draw(self, _event: Any) -> None:
         scale = self.devicePixelRatioF()  # Rounded as Qt rounds its buffer; vispy's `physical_size` truncates.
         self._drawing_since, began = time.monotonic(), time.thread_time()
-        with self.composer.assets.loader.held():
+        with self.composer.assets.loader.suspended():
             self.renderer.draw(self.shot, (int(self.width() * scale + 0.5), int(self.height() * scale + 0.5)))
-            self.renderer.keep_only((self.shot.store, *self.composer.stores))
+            self.renderer.keep_only((self.shot.allocator, *self.composer.allocators))
         self.frame_drawn.emit(self._composing + time.thread_time() - began)
 
-    def _swapped(self) -> None:
+    def _on_swapped(self) -> None:
         if self._drawing_since is not None:  # Otherwise only another part of the window was painted.
             self._idle_until = self._drawing_since + (time.monotonic() - self._drawing_since) / _IDLE_SHARE
             self._drawing_since = None

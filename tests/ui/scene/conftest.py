@@ -1,16 +1,16 @@
 import pytest
 
-from tests.ui.scene.studio import Studio
+from tests.ui.scene.harness import WindowedScene
 
 
 @pytest.fixture(scope="module")
-def open_studio(qapp):
-    studios = []
+def open_scene(qapp):
+    scenes = []
 
     def open_one(*arguments, **options):
-        studios.append(Studio(*arguments, **options))
-        return studios[-1]
+        scenes.append(WindowedScene(*arguments, **options))
+        return scenes[-1]
 
     yield open_one
-    for studio in studios:
-        studio.close()
+    for scene in scenes:
+        scene.close()

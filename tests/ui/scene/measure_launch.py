@@ -12,9 +12,9 @@ from ui.scene.gpu.renderer import Renderer
 _draw = Renderer.draw
 
 
-def draw(renderer, shot, size):
-    _draw(renderer, shot, size)
-    if shot.bodies and shot.indoors and {Coat.TERRAIN, Coat.OPAQUE} <= shot.outdoors.keys():
+def draw(renderer, frame, size):
+    _draw(renderer, frame, size)
+    if frame.bodies and frame.indoors and {Coat.TERRAIN, Coat.OPAQUE} <= frame.outdoors.keys():
         children = resource.getrusage(resource.RUSAGE_CHILDREN)
         print(time.process_time() + children.ru_utime + children.ru_stime, flush=True)
         os._exit(0)

@@ -10,7 +10,7 @@ from actors.messages.entity import Kind
 from app.sandbox.village import village_folder
 from resources.library import open_library
 from tests.ui.made_up import entity
-from tests.ui.scene.studio import LANDBLOCK, At, Studio
+from tests.ui.scene.harness import LANDBLOCK, At, WindowedScene
 from ui.application import qt_application
 
 
@@ -33,14 +33,14 @@ def main():
 
     qt_application()
     library = open_library(given.dats or village_folder())
-    studio = Studio(library, given.landblock, size=[int(side) for side in given.size], fine=True)
-    onlooker = entity(1, Kind.OTHER, "", state=0x20), At(*given.views[0][:3], cell=given.cell)
+    scene = WindowedScene(library, given.landblock, size=[int(side) for side in given.size], high_quality=True)
+    observer = entity(1, Kind.OTHER, "", state=0x20), At(*given.views[0][:3], cell=given.cell)
     things = [
         (entity(2 + number, Kind.NPC, "", setup=setup, motion_table=table), At(*place))
         for number, (setup, table, *place) in enumerate(given.put)
     ]
-    studio.place(onlooker, *things)
-    pictures = [studio.look(view[:3], view[3:], given.cell) for view in given.views]
+    scene.place(observer, *things)
+    pictures = [scene.render(view[:3], view[3:], given.cell) for view in given.views]
     columns = min(2, len(pictures))
     pictures += [np.zeros_like(pictures[0])] * (len(pictures) % columns)
     rows = [np.hstack(pictures[at : at + columns]) for at in range(0, len(pictures), columns)]

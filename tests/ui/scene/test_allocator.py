@@ -10,35 +10,35 @@ def geometry(count):
     return Geometry(np.zeros(count, VERTEX), np.zeros(count, np.uint32), np.empty(0, RUN), np.empty((0, 4)))
 
 
-def test_lodgings_never_overlap_and_freed_room_joins_up():
-    store, dice, lodgings = GpuAllocator(), random.Random(1), []
+def test_allocations_never_overlap_and_freed_space_joins_up():
+    allocator, rng, allocations = GpuAllocator(), random.Random(1), []
     for _ in range(300):
-        lodgings.append(store.lodge(geometry(dice.randrange(3000))))
-        if dice.random() < 0.5:
-            store.evict(lodgings.pop(dice.randrange(len(lodgings))))
-    taken = np.concatenate([np.array(each.vertices, int) for each in lodgings])
-    assert len(np.unique(taken)) == len(taken) == store.vertex_count
-    for each in lodgings:
-        store.evict(each)
-    assert store.lodge(geometry(ARENA_VERTICES)).arena == 0
+        allocations.append(allocator.allocate(geometry(rng.randrange(3000))))
+        if rng.random() < 0.5:
+            allocator.free(allocations.pop(rng.randrange(len(allocations))))
+    taken = np.concatenate([np.array(each.vertices, int) for each in allocations])
+    assert len(np.unique(taken)) == len(taken) == allocator.vertex_count
+    for each in allocations:
+        allocator.free(each)
+    assert allocator.allocate(geometry(ARENA_VERTICES)).arena == 0
 
 
 def test_a_frame_uploads_a_bounded_slice_and_geometry_waits_for_its_textures():
-    store, pixels, frames = GpuAllocator(), np.full((256, 256, 4), 255, np.uint8), 0
+    allocator, pixels, frames = GpuAllocator(), np.full((256, 256, 4), 255, np.uint8), 0
     for number in range(40):
-        store.shelf.claim(number, lambda: pixels)
-    while not store.can_lodge(store.shelf.stocked):
-        store.begin_frame(unlimited=False)
-        assert sum(each.levels[0].nbytes for each in store.take_pending()) <= BYTES_PER_FRAME
+        allocator.atlas.acquire(number, lambda: pixels)
+    while not allocator.can_upload(allocator.atlas.upload_count):
+        allocator.begin_frame(unlimited=False)
+        assert sum(each.levels[0].nbytes for each in allocator.take_pending()) <= BYTES_PER_FRAME
         frames += 1
-    assert (frames > 2, len(store.shelf.uploads)) == (True, 0)
+    assert (frames > 2, len(allocator.atlas.uploads)) == (True, 0)
 
 
 def test_a_new_page_has_a_frame_to_itself():
-    store, frames = GpuAllocator(), []
+    allocator, frames = GpuAllocator(), []
     for number, side in enumerate([256, 256, 256, 512, 512]):
-        store.shelf.claim(number, lambda side=side: np.full((side, side, 4), 255, np.uint8))
-    while store.shelf.uploads:
-        store.begin_frame(unlimited=False)
-        frames.append([each.page.side for each in store.take_pending()])
+        allocator.atlas.acquire(number, lambda side=side: np.full((side, side, 4), 255, np.uint8))
+    while allocator.atlas.uploads:
+        allocator.begin_frame(unlimited=False)
+        frames.append([each.page.side for each in allocator.take_pending()])
     assert frames == [[1], [256], [256, 256], [512], [512]]

@@ -10,8 +10,8 @@ from protocol.enums import Command
 from resources.dat.models import Animation, Clip, Motion, MotionTable
 from tests.conformance.invented_world import LIBRARY, named
 from tests.ui.made_up import entity
-from tests.ui.scene.studio import ME, At, Rehearsal
-from ui.scene.assets.motions import Film, Repertoire, State, matrices_of
+from tests.ui.scene.harness import ME, At, HeadlessScene
+from ui.scene.assets.motions import Film, MotionState, Repertoire, matrices_of
 from ui.scene.render_frame import Pace
 
 WAVE = 0x87
@@ -21,25 +21,25 @@ HERE = At(84, 7, 94)
 _NAMES = ("ready", "walk", "run", "turn", "ready_to_walk", "ready_to_run", "wave", "door_open")
 
 
-class Performer(Rehearsal):
+class AnimatedEntity(HeadlessScene):
     def __init__(self, who, at=HERE):
         super().__init__(LIBRARY, landblock=0x1010)  # No land is there to be loaded.
         self.place((who, at))
-        self.shoot(settled=True)
-        self.crowd = self.composer.assets.crowd
-        self.slot = self.crowd.slot(ME)
+        self.compose(settled=True)
+        self.instances = self.composer.assets.instances
+        self.slot = self.instances.slot(ME)
 
-    def does(self, seconds=0.001, actions=None, **state):
+    def play(self, seconds=0.001, actions=None, **state):
         """The reels that are left to play after so long."""
         self.move({ME: HERE._replace(**state)}, actions=actions and {ME: actions})
         for step in np.diff([*np.arange(0, seconds, 0.1), seconds]):
-            self.shot = self.shoot(after=step)
-        return [name_of(reel) for reel in self.crowd.animator.reels(self.slot)]
+            self.frame = self.compose(after=step)
+        return [name_of(segment) for segment in self.instances.animator.segments(self.slot)]
 
     def pose(self):
         """The first parts' matrices, as the shader would blend them."""
-        first, second, share = self.shot.texels[self.slot, 8:11]
-        before, after = (self.shot.bank.texels[int(at) : int(at) + 6] for at in (first, second))
+        first, second, share = self.frame.texels[self.slot, 8:11]
+        before, after = (self.frame.poses.texels[int(at) : int(at) + 6] for at in (first, second))
         return (before + (after - before) * share).reshape(2, 3, 4)
 
 
@@ -47,21 +47,21 @@ def frames_of(name):
     return matrices_of(LIBRARY.load(Animation, named(f"Animation.{name}")).frames)
 
 
-def name_of(reel):
+def name_of(segment):
     for name in _NAMES:
         frames = frames_of(name)
-        if np.array_equal(reel.film.matrices[:, : frames.shape[1]], frames):
-            return "-" * (reel.rate < 0) + name
+        if np.array_equal(segment.baked.matrices[:, : frames.shape[1]], frames):
+            return "-" * (segment.rate < 0) + name
     return None
 
 
 def test_links_lead_into_each_cycle_and_back():
-    human = Performer(HUMAN)
-    assert human.does() == ["ready"]
-    assert human.does(command=Command.WALK_FORWARD) == ["ready_to_walk", "walk"]
-    assert human.does(1, command=Command.WALK_FORWARD) == ["walk"]
-    assert human.does(command=Command.RUN_FORWARD) == ["ready_to_run", "run"]
-    assert human.does() == ["-ready_to_run", "ready"]
+    human = AnimatedEntity(HUMAN)
+    assert human.play() == ["ready"]
+    assert human.play(command=Command.WALK_FORWARD) == ["ready_to_walk", "walk"]
+    assert human.play(1, command=Command.WALK_FORWARD) == ["walk"]
+    assert human.play(command=Command.RUN_FORWARD) == ["ready_to_run", "run"]
+    assert human.play() == ["-ready_to_run", "ready"]
 
 
 @pytest.mark.parametrize(
@@ -78,42 +78,42 @@ def test_links_lead_into_each_cycle_and_back():
     ],
 )
 def test_the_cycle_follows_the_command_the_speeds_and_the_travel(state, command, speed):
-    human = Performer(HUMAN)
-    human.does(**state)
-    assert human.crowd.animator.state(human.slot) == (Command.NON_COMBAT.short, command.short)
-    assert human.crowd.bodies.speed[human.slot] == speed
+    human = AnimatedEntity(HUMAN)
+    human.play(**state)
+    assert human.instances.animator.state(human.slot) == (Command.NON_COMBAT.short, command.short)
+    assert human.instances.bodies.speed[human.slot] == speed
 
 
 def test_a_gesture_plays_once_and_again_when_it_is_sent_again():
-    human, first, second = Performer(HUMAN), Action(1, WAVE, 1.0), Action(2, WAVE, 1.0)
-    assert human.does(actions=(first,)) == ["wave", "ready"]
-    assert human.does(3, actions=(first,)) == ["ready"]
-    assert human.does(actions=(first, second)) == ["wave", "ready"]
-    assert human.does(actions=(first, second), command=Command.RUN_FORWARD) == ["ready_to_run", "run"]
+    human, first, second = AnimatedEntity(HUMAN), Action(1, WAVE, 1.0), Action(2, WAVE, 1.0)
+    assert human.play(actions=(first,)) == ["wave", "ready"]
+    assert human.play(3, actions=(first,)) == ["ready"]
+    assert human.play(actions=(first, second)) == ["wave", "ready"]
+    assert human.play(actions=(first, second), command=Command.RUN_FORWARD) == ["ready_to_run", "run"]
 
 
 def test_a_door_is_first_seen_as_it_is_and_then_swings():
-    door, frames = Performer(DOOR, HERE._replace(command=Command.ON)), frames_of("door_open")
-    door.does(command=Command.ON)
+    door, frames = AnimatedEntity(DOOR, HERE._replace(command=Command.ON)), frames_of("door_open")
+    door.play(command=Command.ON)
     assert door.pose() == pytest.approx(frames[9])
-    door.does(0.3, command=Command.OFF)
+    door.play(0.3, command=Command.OFF)
     assert door.pose() == pytest.approx((frames[5] + frames[4]) / 2, abs=1e-4)
-    door.does(1, command=Command.OFF)
-    assert (door.pose(), door.shot.pace) == (pytest.approx(frames[0]), Pace.STILL)
+    door.play(1, command=Command.OFF)
+    assert (door.pose(), door.frame.pace) == (pytest.approx(frames[0]), Pace.STILL)
 
 
 def test_animation_keeps_a_replays_pace():
     def progress(**more):
         return ReplayProgress(time=0, played=0, end=9, indexed=9, **more)
 
-    door, frames = Performer(DOOR, HERE._replace(command=Command.OFF)), frames_of("door_open")
-    door.hear(progress(playing=True, speed=4))
-    door.does(0.1, command=Command.ON)
+    door, frames = AnimatedEntity(DOOR, HERE._replace(command=Command.OFF)), frames_of("door_open")
+    door.deliver(progress(playing=True, speed=4))
+    door.play(0.1, command=Command.ON)
     assert door.pose() == pytest.approx(frames[6], abs=1e-4)
-    door.hear(progress(playing=False, speed=4))
-    door.does(5, command=Command.ON)
-    assert (door.pose(), door.shot.pace) == (pytest.approx(frames[6], abs=1e-4), Pace.STILL)
-    door.does(command=Command.OFF)
+    door.deliver(progress(playing=False, speed=4))
+    door.play(5, command=Command.ON)
+    assert (door.pose(), door.frame.pace) == (pytest.approx(frames[6], abs=1e-4), Pace.STILL)
+    door.play(command=Command.OFF)
     assert door.pose() == pytest.approx(frames[0]), "a step taken while paused shows its end"
 
 
@@ -134,24 +134,22 @@ def test_a_change_of_stance_goes_by_way_of_standing():
         key(peace, ready): {war: motion(5), dead: motion(6)},
         key(war, ready): {run: motion(7), peace: motion(8)},
     }
-    films = [Film(np.zeros((2, 1, 3, 4), np.float32)) for _ in range(9)]
-    repertoire = Repertoire(
-        MotionTable(peace, {peace: ready, war: ready}, cycles, {}, links), films[0], films.__getitem__
-    )
+    baked = [Film(np.zeros((2, 1, 3, 4), np.float32)) for _ in range(9)]
+    motions = Repertoire(MotionTable(peace, {peace: ready, war: ready}, cycles, {}, links), baked[0], baked.__getitem__)
 
-    def route(*ends):
-        old, new = (repertoire.nearest(*State(stance.short, command.short)) for stance, command in ends)
-        return [films.index(reel.film) for reel in repertoire.route(old, new)]
+    def transition(*ends):
+        old, new = (motions.nearest(*MotionState(stance.short, command.short)) for stance, command in ends)
+        return [baked.index(segment.baked) for segment in motions.transition(old, new)]
 
-    assert route((peace, run), (war, run)) == [4, 5, 7, 2]
-    assert route((war, ready), (war, dead)) == [8, 6, 3]
+    assert transition((peace, run), (war, run)) == [4, 5, 7, 2]
+    assert transition((war, ready), (war, dead)) == [8, 6, 3]
 
 
-def test_a_full_bank_starts_afresh_with_what_is_playing():
-    human = Performer(HUMAN)
-    bank = human.crowd.animator.bank
-    bank.used = len(bank.texels) - 1
-    human.does(1, command=Command.RUN_FORWARD)
-    assert bank.used < 10_000
-    first = int(human.shot.texels[human.slot, 8])
-    assert any(np.array_equal(bank.texels[first : first + 6], frame[:2].reshape(6, 4)) for frame in frames_of("run"))
+def test_a_full_pose_buffer_is_refilled_with_what_is_playing():
+    human = AnimatedEntity(HUMAN)
+    poses = human.instances.animator.poses
+    poses.used = len(poses.texels) - 1
+    human.play(1, command=Command.RUN_FORWARD)
+    assert poses.used < 10_000
+    first = int(human.frame.texels[human.slot, 8])
+    assert any(np.array_equal(poses.texels[first : first + 6], frame[:2].reshape(6, 4)) for frame in frames_of("run"))

@@ -47,28 +47,28 @@ def test_the_drawn_terrain_is_the_walked_terrain():
     assert centres[:, 2] == pytest.approx(walked, abs=1e-3)
 
 
-def test_the_shelf_shares_textures_reuses_idle_layers_and_keeps_to_its_bound(monkeypatch):
-    monkeypatch.setattr(textures, "MOST_BYTES", 400_000)
-    shelf, pixels = TextureAtlas(), np.zeros((20, 32, 4), np.uint8)
-    slots = [shelf.claim(number, lambda: pixels) for number in range(65)]
+def test_the_atlas_shares_textures_reuses_idle_layers_and_keeps_to_its_bound(monkeypatch):
+    monkeypatch.setattr(textures, "MAX_BYTES", 400_000)
+    atlas, pixels = TextureAtlas(), np.zeros((20, 32, 4), np.uint8)
+    slots = [atlas.acquire(number, lambda: pixels) for number in range(65)]
     assert (len(set(slots[:64])), slots[64]) == (64, None)
-    assert shelf.claim(5, pytest.fail) == slots[5]
-    shelf.release([slots[5], slots[9]])
-    assert [shelf.claim(key, lambda: pixels) for key in ("new", "newer")] == [slots[9], None]
+    assert atlas.acquire(5, pytest.fail) == slots[5]
+    atlas.release([slots[5], slots[9]])
+    assert [atlas.acquire(key, lambda: pixels) for key in ("new", "newer")] == [slots[9], None]
 
 
 def test_what_a_hole_hides_never_tints_a_mipmap():
-    shelf, leaves = TextureAtlas(), np.tile(np.array([(255, 0, 255, 0), (0, 200, 0, 255)], np.uint8), (32, 16, 1))
-    shelf.claim("leaves", lambda: leaves)
-    assert shelf.uploads[-1].levels[-1][0, 0].tolist() == [0, 100, 0, 128]
+    atlas, leaves = TextureAtlas(), np.tile(np.array([(255, 0, 255, 0), (0, 200, 0, 255)], np.uint8), (32, 16, 1))
+    atlas.acquire("leaves", lambda: leaves)
+    assert atlas.uploads[-1].levels[-1][0, 0].tolist() == [0, 100, 0, 128]
 
 
-def test_dyes_without_a_base_palette_go_on_each_images_own():
+def test_palette_swaps_without_a_base_palette_go_on_each_images_own():
     def textures_of(appearance):
-        shelf, before = TextureAtlas(), village().damage
-        model_of(Painter(village(), shelf), Look(Model.HUMAN, appearance))
+        atlas, before = TextureAtlas(), village().damage
+        model_of(Painter(village(), atlas), Look(Model.HUMAN, appearance))
         assert village().damage == before
-        return [upload.levels[0].tobytes() for upload in shelf.uploads]
+        return [upload.levels[0].tobytes() for upload in atlas.uploads]
 
     dyed = INNKEEPER.appearance
     with_nothing = (*dyed.sub_palettes, SubPalette(palette=0, offset=4, length=4))

@@ -11,7 +11,7 @@ from resources.dat.meshes import GfxObj
 from resources.dat.models import Setup
 from resources.world import load_landblock
 from tests.ui.made_up import entity
-from tests.ui.scene.studio import ME, At, Rehearsal
+from tests.ui.scene.harness import ME, At, HeadlessScene
 from tests.ui.scene.worlds import Remodelling, village
 from ui.scene.assets.landblocks import outdoors_of
 from ui.scene.assets.models import Look, model_of
@@ -24,31 +24,31 @@ def first_part(model):
     return village().load(Setup, model).parts[0]
 
 
-def cut_short(shop, mesh_id):
-    shop.portal[mesh_id] = shop.portal[mesh_id][:40]
+def cut_short(editor, mesh_id):
+    editor.portal[mesh_id] = editor.portal[mesh_id][:40]
 
 
-def not_a_number(shop, mesh_id):
+def not_a_number(editor, mesh_id):
     mesh = village().load(GfxObj, mesh_id)
-    shop.add(mesh_id, mesh._replace(vertices=mesh.vertices._replace(positions=mesh.vertices.positions * np.nan)))
+    editor.add(mesh_id, mesh._replace(vertices=mesh.vertices._replace(positions=mesh.vertices.positions * np.nan)))
 
 
-def lost_vertices(shop, mesh_id):
+def lost_vertices(editor, mesh_id):
     mesh = village().load(GfxObj, mesh_id)
-    shop.add(mesh_id, mesh._replace(vertices=mesh.vertices._replace(keys=0xFFFF - mesh.vertices.keys)))
+    editor.add(mesh_id, mesh._replace(vertices=mesh.vertices._replace(keys=0xFFFF - mesh.vertices.keys)))
 
 
 @pytest.mark.parametrize("harm", [cut_short, not_a_number, lost_vertices])
-def test_an_entity_with_a_damaged_part_is_a_stand_in_and_is_listed_once(tmp_path, harm):
-    shop = Remodelling()
-    harm(shop, first_part(Model.CHEST))
-    library = shop.library(tmp_path)
-    rehearsal = Rehearsal(library, landblock=0x1010)
+def test_an_entity_with_a_damaged_part_is_a_placeholder_and_is_listed_once(tmp_path, harm):
+    editor = Remodelling()
+    harm(editor, first_part(Model.CHEST))
+    library = editor.library(tmp_path)
+    scene = HeadlessScene(library, landblock=0x1010)
     things = [entity(guid, Kind.OTHER, f"Chest {guid}", setup=Model.CHEST) for guid in (2, 3)]
-    rehearsal.place(*((each, At(9, 9, GROUND)) for each in (entity(ME, Kind.PLAYER, setup=Model.HUMAN), *things)))
-    assert rehearsal.shoot(settled=True).shown == 3
-    crowd = rehearsal.composer.assets.crowd
-    assert [bool(crowd.dressing.model(crowd.slot(guid)).geometry.textures) for guid in (ME, 2, 3)] == [
+    scene.place(*((each, At(9, 9, GROUND)) for each in (entity(ME, Kind.PLAYER, setup=Model.HUMAN), *things)))
+    assert scene.compose(settled=True).shown == 3
+    instances = scene.composer.assets.instances
+    assert [bool(instances.meshes.model(instances.slot(guid)).geometry.textures) for guid in (ME, 2, 3)] == [
         True,
         False,
         False,
@@ -61,24 +61,24 @@ def test_a_damaged_building_is_a_simple_shape_and_the_rest_stands(tmp_path):
         contents = outdoors_of(Painter(library, TextureAtlas()), load_landblock(library, LANDBLOCK))
         return sum(len(piece.indices) for piece in contents.pieces) // 3
 
-    shop, hut = Remodelling(), load_landblock(village(), LANDBLOCK).buildings[1].model
-    del shop.portal[hut]
-    library = shop.library(tmp_path)
+    editor, hut = Remodelling(), load_landblock(village(), LANDBLOCK).buildings[1].model
+    del editor.portal[hut]
+    library = editor.library(tmp_path)
     of_hut = len(model_of(Painter(village(), TextureAtlas()), Look(hut)).geometry.indices) // 3
     assert triangles(library) == pytest.approx(triangles(village()) - of_hut + len(rubble().triangles), abs=2)
     assert len(library.damage) == 1
 
 
 def test_scrambled_records_never_raise(tmp_path):
-    shop, dice = Remodelling(), random.Random(4)
-    for record_id, data in shop.portal.items():
-        if record_id >> 24 <= 9 and dice.random() < 0.3:
+    editor, rng = Remodelling(), random.Random(4)
+    for record_id, data in editor.portal.items():
+        if record_id >> 24 <= 9 and rng.random() < 0.3:
             scrambled = bytearray(data)
             for _ in range(3):
-                scrambled[dice.randrange(4, min(len(data), 400))] = dice.choice((0, 0x7F, 0x80, 0xFF))
-            shop.portal[record_id] = bytes(scrambled)
-    library, shelf = shop.library(tmp_path), TextureAtlas()
-    models = [model_of(Painter(library, shelf), Look(model)) for model in Model]
+                scrambled[rng.randrange(4, min(len(data), 400))] = rng.choice((0, 0x7F, 0x80, 0xFF))
+            editor.portal[record_id] = bytes(scrambled)
+    library, atlas = editor.library(tmp_path), TextureAtlas()
+    models = [model_of(Painter(library, atlas), Look(model)) for model in Model]
     assert 0 < models.count(None) < len(models)
     assert all(np.isfinite(model.high).all() for model in models if model)
-    assert outdoors_of(Painter(library, shelf), load_landblock(library, LANDBLOCK)).pieces
+    assert outdoors_of(Painter(library, atlas), load_landblock(library, LANDBLOCK)).pieces

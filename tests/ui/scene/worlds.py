@@ -46,22 +46,22 @@ class Remodelling(Workshop):
         return open_library(folder)
 
 
-def add_town(shop, landblock, *, furniture):
+def add_town(editor, landblock, *, furniture):
     """As Holtburg: 12 buildings, 114 outdoor objects and 123 furnished cells, which share nothing with other towns.
 
     An object is four of 300 meshes of 56 polygons, which have 150 textures of 256 and 512 squared between them.
     """
-    dice, library = np.random.default_rng(landblock), village()
-    surfaces = [_noisy_surface(shop, dice, 512 if number % 5 == 0 else 256, number % 3) for number in range(150)]
+    rng, library = np.random.default_rng(landblock), village()
+    surfaces = [_noisy_surface(editor, rng, 512 if number % 5 == 0 else 256, number % 3) for number in range(150)]
     pot = Mesh()
     pot.lathe(Material((200, 200, 200)), *((0.1 * ring, 0.3 + 0.05 * (ring % 2)) for ring in range(8)), sides=8)
-    mesh, setup = _copy_of(shop, pot)
-    meshes = [shop.add(GFX_OBJS, mesh._replace(surfaces=(surfaces[number % 150],))) for number in range(300)]
-    models = [shop.add(SETUPS, setup._replace(parts=tuple(meshes[at : at + 4]))) for at in range(0, 300, 4)]
+    mesh, setup = _copy_of(editor, pot)
+    meshes = [editor.add(GFX_OBJS, mesh._replace(surfaces=(surfaces[number % 150],))) for number in range(300)]
+    models = [editor.add(SETUPS, setup._replace(parts=tuple(meshes[at : at + 4]))) for at in range(0, 300, 4)]
 
     def scattered(count, x, y, spread):
-        spots = dice.uniform(-spread, spread, (count, 2)) + np.array([x, y])
-        return tuple(Placed(int(dice.choice(models)), frame_at((*spot, 94.0))) for spot in spots)
+        spots = rng.uniform(-spread, spread, (count, 2)) + np.array([x, y])
+        return tuple(Placed(int(rng.choice(models)), frame_at((*spot, 94.0))) for spot in spots)
 
     inn, taproom = (
         library.load(LandBlockInfo, LANDBLOCK << 16 | 0xFFFE).buildings[0],
@@ -72,26 +72,26 @@ def add_town(shop, landblock, *, furniture):
     for number, cell in enumerate(cells.tolist()):
         site = sites[number % 12]
         room = taproom._replace(frame=frame_at(site), portals=(), visible_cells=cells[number % 12 :: 12])
-        shop.add_to_cell_file(cell, room._replace(objects=scattered(furniture, *site[:2], 3)))
+        editor.add_to_cell_file(cell, room._replace(objects=scattered(furniture, *site[:2], 3)))
     buildings = [
         Building(inn.model, frame_at(site), 1, (inn.portals[0]._replace(cell=cells[at], visible_cells=cells[at::12]),))
         for at, site in enumerate(sites)
     ]
     land = library.load(LandBlock, LANDBLOCK << 16 | 0xFFFF)
-    shop.add_to_cell_file(landblock << 16 | 0xFFFF, land)
-    shop.add_to_cell_file(landblock << 16 | 0xFFFE, LandBlockInfo(123, scattered(114, 96, 96, 90), 0, buildings, {}))
+    editor.add_to_cell_file(landblock << 16 | 0xFFFF, land)
+    editor.add_to_cell_file(landblock << 16 | 0xFFFE, LandBlockInfo(123, scattered(114, 96, 96, 90), 0, buildings, {}))
 
 
-def _copy_of(shop, mesh):
+def _copy_of(editor, mesh):
     """Its GfxObj, and a Setup with room for four."""
-    stack = shop.model(*[mesh] * 4, pose=[(0, 0, 0.7 * level, 1, 0, 0, 0) for level in range(4)])
-    setup = read_setup(Cursor(shop.portal[stack][4:]))
-    return read_gfx_obj(Cursor(shop.portal[setup.parts[0]][4:])), setup
+    stack = editor.model(*[mesh] * 4, pose=[(0, 0, 0.7 * level, 1, 0, 0, 0) for level in range(4)])
+    setup = read_setup(Cursor(editor.portal[stack][4:]))
+    return read_gfx_obj(Cursor(editor.portal[setup.parts[0]][4:])), setup
 
 
-def _noisy_surface(shop, dice, side, kind):
+def _noisy_surface(editor, rng, side, kind):
     code, bits = ((PixelFormat.INDEX16, 16), (PixelFormat.DXT1, 4), (PixelFormat.A8R8G8B8, 32))[kind]
-    data = dice.integers(8, 128, side * side, "<u2").tobytes() if kind == 0 else dice.bytes(side * side * bits // 8)
-    image = shop.add(IMAGES, RenderSurface(0, side, side, code, data, BODY_PALETTE if kind == 0 else None))
-    texture = shop.add(TEXTURES, SurfaceTexture(0, 2, (image,)))
-    return shop.add(SURFACES, Surface(SurfaceType.IMAGE, texture, 0, None, 0.0, 0.0, 1.0))
+    data = rng.integers(8, 128, side * side, "<u2").tobytes() if kind == 0 else rng.bytes(side * side * bits // 8)
+    image = editor.add(IMAGES, RenderSurface(0, side, side, code, data, BODY_PALETTE if kind == 0 else None))
+    texture = editor.add(TEXTURES, SurfaceTexture(0, 2, (image,)))
+    return editor.add(SURFACES, Surface(SurfaceType.IMAGE, texture, 0, None, 0.0, 0.0, 1.0))

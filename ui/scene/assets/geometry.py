@@ -21,7 +21,7 @@ VERTEX = np.dtype(
         ("owner", np.uint16, 2),  # On scenery its landblock's column and row; on a body, its part and slot.
     ]
 )
-RUN = np.dtype([(name, np.int64) for name in ("group", "coat", "page", "first", "count")])
+RUN = np.dtype([(name, np.int64) for name in ("group", "pass", "page", "first", "count")])
 """Indices that share a texture page and a coat. A group is shown or culled as one."""
 
 
@@ -41,7 +41,7 @@ class Mesh(NamedTuple):
     vertices: NDArray[np.void]
     triangles: NDArray[np.int64]
     """n x 3, anticlockwise from the front."""
-    coats: NDArray[np.int64]
+    passes: NDArray[np.int64]
     pages: NDArray[np.int64]
     """One for each triangle, as are the coats."""
 
@@ -66,9 +66,9 @@ def packed(normals: NDArray[np.floating]) -> NDArray[np.int8]:
     return scaled
 
 
-def plain(vertices: NDArray[np.void], triangles: ArrayLike, coat: Coat, page: int = 0) -> Mesh:
+def plain(vertices: NDArray[np.void], triangles: ArrayLike, render_pass: Coat, page: int = 0) -> Mesh:
     rows = np.reshape(triangles, (-1, 3)).astype(np.int64)
-    return Mesh(vertices, rows, np.full(len(rows), coat), np.full(len(rows), page))
+    return Mesh(vertices, rows, np.full(len(rows), render_pass), np.full(len(rows), page))
 
 
 class Builder:
@@ -80,29 +80,29 @@ class Builder:
     def add(self, mesh: Mesh, matrices: Sequence[Floats], groups: Sequence[int], owner: tuple[int, int] | None) -> None:
         """A copy for each matrix and group. With no owner, the vertices keep their own."""
         stack, count = np.array(matrices, np.float32), len(matrices)
-        turns = stack[:, :3, :3].transpose(0, 2, 1)
-        stretches = np.maximum(np.einsum("nij,nij->ni", turns, turns), 1e-12)[..., None]
+        rotations = stack[:, :3, :3].transpose(0, 2, 1)
+        scales = np.maximum(np.einsum("nij,nij->ni", rotations, rotations), 1e-12)[..., None]
         vertices = np.tile(mesh.vertices.view(np.uint8), (count, 1)).view(VERTEX)
-        vertices["position"] = mesh.vertices["position"] @ turns + stack[:, None, :3, 3]
-        vertices["normal"][..., :3] = packed(mesh.vertices["normal"][:, :3] @ (turns / stretches))
+        vertices["position"] = mesh.vertices["position"] @ rotations + stack[:, None, :3, 3]
+        vertices["normal"][..., :3] = packed(mesh.vertices["normal"][:, :3] @ (rotations / scales))
         if owner is not None:
             vertices["owner"] = owner
         starts = self.vertex_count + len(mesh.vertices) * np.arange(count)
         triangles = (mesh.triangles + starts[:, None, None]).reshape(-1, 3)
-        self._meshes.append(Mesh(vertices.ravel(), triangles, np.tile(mesh.coats, count), np.tile(mesh.pages, count)))
+        self._meshes.append(Mesh(vertices.ravel(), triangles, np.tile(mesh.passes, count), np.tile(mesh.pages, count)))
         self._groups.append(np.repeat(groups, len(mesh.triangles)))
         self.vertex_count += vertices.size
 
     def finish(self, textures: tuple[Slot, ...] = ()) -> Geometry:
         """Within a run, triangles keep the order in which they were added."""
         vertices = np.concatenate([mesh.vertices.view(np.uint8) for mesh in self._meshes]).view(VERTEX)
-        triangles, coats, pages = map(np.concatenate, list(zip(*self._meshes, strict=True))[1:])
-        keys = coats << 48 | pages << 32 | np.concatenate(self._groups)
+        triangles, passes, pages = map(np.concatenate, list(zip(*self._meshes, strict=True))[1:])
+        keys = passes << 48 | pages << 32 | np.concatenate(self._groups)
         order = np.argsort(keys, kind="stable")
         keys, indices = keys[order], triangles[order].astype(np.uint32).ravel()
         firsts = np.flatnonzero(np.diff(keys, prepend=-1))
         runs = np.empty(len(firsts), RUN)
-        runs["group"], runs["coat"], runs["page"] = keys[firsts] & 0xFFFFFFFF, keys[firsts] >> 48, pages[order[firsts]]
+        runs["group"], runs["pass"], runs["page"] = keys[firsts] & 0xFFFFFFFF, keys[firsts] >> 48, pages[order[firsts]]
         runs["first"], runs["count"] = 3 * firsts, 3 * np.diff(firsts, append=len(keys))
         return Geometry(vertices, indices, runs, _spheres(vertices["position"][indices], runs["first"]), textures)
 

@@ -7,7 +7,7 @@ from resources.world.placements import is_sound
 from ui.scene.assets.geometry import Floats
 
 NO_LAMPS = np.empty((0, 7))
-MOST_LAMPS = 8
+MAX_LAMPS = 8
 """Shining at once."""
 
 _FULL_INTENSITY, _LONGEST_REACH = 100.0, 60.0
@@ -29,10 +29,10 @@ def lamps_of(setup: Setup | None, matrix: Floats) -> Floats:
 
 def nearest_lamps(lamps: Floats, point: Floats) -> Floats:
     """Each dims as the first that is left out comes near to taking its place, so that none goes out suddenly."""
-    if len(lamps) <= MOST_LAMPS:
+    if len(lamps) <= MAX_LAMPS:
         return lamps
     gaps = np.linalg.norm(lamps[:, :3] - point, axis=1) - lamps[:, 3]
     order = np.argsort(gaps)
-    nearest = lamps[order[:MOST_LAMPS]]
-    nearest[:, 4:] *= np.minimum((gaps[order[MOST_LAMPS]] - gaps[order[:MOST_LAMPS]]) / _FADING_METRES, 1)[:, None]
+    nearest = lamps[order[:MAX_LAMPS]]
+    nearest[:, 4:] *= np.minimum((gaps[order[MAX_LAMPS]] - gaps[order[:MAX_LAMPS]]) / _FADING_METRES, 1)[:, None]
     return nearest

@@ -17,9 +17,9 @@ from ui.scene.assets.geometry import VERTEX, Builder, Coat, Floats, Geometry, Me
 from ui.scene.assets.lamps import NO_LAMPS, lamps_of
 from ui.scene.assets.painter import Painter
 from ui.scene.assets.stand_ins import rubble
-from ui.scene.assets.triangles import Outline, outline_of_mesh, outline_of_structure
+from ui.scene.assets.triangles import UntexturedMesh, triangulate_mesh, triangulate_structure
 
-MOST_VERTICES = 3_000_000
+MAX_VERTICES = 3_000_000
 """In one landblock, outdoors or in. What goes beyond is left out."""
 
 _TILE = 48.0
@@ -47,144 +47,144 @@ class Contents(NamedTuple):
     lamp_cells: tuple[int, ...] = ()
 
 
-def outdoors_of(painter: Painter, block: Landblock) -> Contents:
-    site = _Site(painter, block.id)
+def outdoors_of(materials: Painter, block: Landblock) -> Contents:
+    builder = _LandblockBuilder(materials, block.id)
     for building in block.buildings:
-        site.place(Placement(building.model, building.frame), 0, is_shell=True)
+        builder.place(Placement(building.model, building.frame), 0, is_building=True)
     for placement in (*block.objects, *block.scenery):
-        site.place(placement, 0)
-    return site.finish()
+        builder.place(placement, 0)
+    return builder.finish()
 
 
-def indoors_of(painter: Painter, block: Landblock, cells: Iterable[Cell]) -> Contents:
-    site = _Site(painter, block.id)
+def indoors_of(materials: Painter, block: Landblock, cells: Iterable[Cell]) -> Contents:
+    builder = _LandblockBuilder(materials, block.id)
     for cell in cells:
-        site.add_cell(cell)
+        builder.add_cell(cell)
         for placement in cell.objects:
-            site.place(placement, cell.id)
-    return site.finish()
+            builder.place(placement, cell.id)
+    return builder.finish()
 
 
-def cells_of(painter: Painter, block: Landblock) -> Iterator[Cell]:
+def cells_of(materials: Painter, block: Landblock) -> Iterator[Cell]:
     for cell_id in block.cell_ids:
-        painter.pause()
-        if cell := load_cell(painter.library, cell_id):
+        materials.pause()
+        if cell := load_cell(materials.library, cell_id):
             yield cell
 
 
-def walls_of(painter: Painter, block: Landblock, cells: Iterable[Cell]) -> NDArray[np.float32]:
+def walls_of(materials: Painter, block: Landblock, cells: Iterable[Cell]) -> NDArray[np.float32]:
     """The larger triangles of its buildings and cells, n x 3 x 3. Damaged ones are left out."""
-    library, triangles = painter.library, [np.empty((0, 3))]
+    library, triangles = materials.library, [np.empty((0, 3))]
     larger = cache(_larger_triangles)
 
-    def add(outline: Outline, matrix: Floats) -> None:
-        painter.pause()
-        triangles.append(transformed(matrix, larger(outline)))
+    def add(untextured: UntexturedMesh, matrix: Floats) -> None:
+        materials.pause()
+        triangles.append(transformed(matrix, larger(untextured)))
 
     for building in block.buildings:
         with suppress(DatError):
             for part in parts_of(library, building.model):
-                add(outline_of_mesh(library, part.mesh, True)[0], matrix_of(building.frame) @ part.matrix)
+                add(triangulate_mesh(library, part.mesh, True)[0], matrix_of(building.frame) @ part.matrix)
     for cell in cells:
         with suppress(DatError):
-            add(outline_of_structure(library, cell.record.environment, cell.record.structure), cell.matrix)
+            add(triangulate_structure(library, cell.record.environment, cell.record.structure), cell.matrix)
     return np.concatenate(triangles).astype(np.float32).reshape(-1, 3, 3)
 
 
-def _larger_triangles(outline: Outline) -> NDArray[np.float32]:
-    corners = outline.vertices["position"][outline.triangles]
+def _larger_triangles(untextured: UntexturedMesh) -> NDArray[np.float32]:
+    corners = untextured.vertices["position"][untextured.triangles]
     areas = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1) / 2
     return corners.compress(areas > _SMALLEST_WALL, axis=0).reshape(-1, 3)
 
 
-class _Copies(NamedTuple):
+class _Instances(NamedTuple):
     matrices: list[Floats]
     groups: list[int]
 
 
-class _Site:
+class _LandblockBuilder:
     """Gathers the copies of each mesh, so that all are placed in one go."""
 
-    def __init__(self, painter: Painter, landblock: int) -> None:
-        self._painter, self._library, self._landblock = painter, painter.library, landblock
-        self._sources: dict[object, tuple[Outline, tuple[int, ...]] | Mesh] = {"rubble": rubble()}
-        self._copies: defaultdict[object, _Copies] = defaultdict(lambda: _Copies([], []))
+    def __init__(self, materials: Painter, landblock: int) -> None:
+        self._materials, self._library, self._landblock = materials, materials.library, landblock
+        self._sources: dict[object, tuple[UntexturedMesh, tuple[int, ...]] | Mesh] = {"rubble": rubble()}
+        self._instances: defaultdict[object, _Instances] = defaultdict(lambda: _Instances([], []))
         self._models: dict[tuple[int, bool], list[Part] | None] = {}
         self._fixtures: list[Fixture] = []
         self._lamps: list[Floats] = [NO_LAMPS]
         self._lamp_cells: list[int] = []
 
-    def place(self, placement: Placement, cell: int, *, is_shell: bool = False) -> None:
+    def place(self, placement: Placement, cell: int, *, is_building: bool = False) -> None:
         matrix, (east, north, _) = placement.matrix, placement.frame.origin
         group = cell or int(east // _TILE) % 256 << 8 | int(north // _TILE) % 256
-        parts = self._parts(placement.model, is_shell)
+        parts = self._parts(placement.model, is_building)
         if parts is None:
-            self._copy("rubble", matrix, group)
+            self._add_instance("rubble", matrix, group)
             return
         setup = self._library.find(Setup, placement.model) if is_setup(placement.model) else None
         if setup and setup.lights and cell:
             self._lamps.append(lamps_of(setup, matrix))
             self._lamp_cells += [cell] * len(self._lamps[-1])
-        if setup and setup.defaults.animation and abs(matrix[2, :2]).max() < _UPRIGHT and not is_shell:
+        if setup and setup.defaults.animation and abs(matrix[2, :2]).max() < _UPRIGHT and not is_building:
             self._fixtures.append(Fixture(placement, cell))
             return
         for part in parts:
-            self._copy((part.mesh, is_shell), matrix @ part.matrix, group)
+            self._add_instance((part.mesh, is_building), matrix @ part.matrix, group)
 
     def add_cell(self, cell: Cell) -> None:
         record = cell.record
         key = record.environment, record.structure, record.surfaces
         try:
-            self._sources[key] = outline_of_structure(self._library, *key[:2]), record.surfaces
-            self._copy(key, cell.matrix, cell.id)
+            self._sources[key] = triangulate_structure(self._library, *key[:2]), record.surfaces
+            self._add_instance(key, cell.matrix, cell.id)
         except DatError as error:
             self._library.report(error)
-            self._copy("rubble", cell.matrix, cell.id)
+            self._add_instance("rubble", cell.matrix, cell.id)
         for number, doorway in enumerate(cell.doorways):
             if doorway.leads_to is None and len(doorway.corners) > 2:
                 self._sources[cell.id, "exit", number] = _exit(cell, doorway.corners)
-                self._copy((cell.id, "exit", number), np.eye(4), cell.id)
+                self._add_instance((cell.id, "exit", number), np.eye(4), cell.id)
 
     def finish(self) -> Contents:
-        pieces, builder, room = [], Builder(), MOST_VERTICES
-        for key, (matrices, groups) in self._copies.items():
+        pieces, builder, budget = [], Builder(), MAX_VERTICES
+        for key, (matrices, groups) in self._instances.items():
             source = self._sources[key]
-            mesh = source if isinstance(source, Mesh) else self._painter.painted(*source)
-            if len(mesh.vertices) * len(groups) > room:
-                self._library.report(f"Landblock {self._landblock:04X} has over {MOST_VERTICES:,} vertices to draw.")
+            mesh = source if isinstance(source, Mesh) else self._materials.apply(*source)
+            if len(mesh.vertices) * len(groups) > budget:
+                self._library.report(f"Landblock {self._landblock:04X} has over {MAX_VERTICES:,} vertices to draw.")
                 continue
-            room -= len(mesh.vertices) * len(groups)
-            at_once = max(1, _SLICE // 4 // max(1, len(mesh.vertices)))
-            for start in range(0, len(groups) if len(mesh.triangles) else 0, at_once):
-                self._painter.pause()
+            budget -= len(mesh.vertices) * len(groups)
+            batch_size = max(1, _SLICE // 4 // max(1, len(mesh.vertices)))
+            for start in range(0, len(groups) if len(mesh.triangles) else 0, batch_size):
+                self._materials.pause()
                 if builder.vertex_count > _SLICE:
                     pieces.append(builder.finish())
                     builder = Builder()
-                some = slice(start, start + at_once)
-                builder.add(mesh, matrices[some], groups[some], divmod(self._landblock, 256))
-        self._painter.pause()
-        pieces.append(builder.finish(self._painter.hand_over()))
+                batch = slice(start, start + batch_size)
+                builder.add(mesh, matrices[batch], groups[batch], divmod(self._landblock, 256))
+        self._materials.pause()
+        pieces.append(builder.finish(self._materials.take_textures()))
         return Contents(tuple(pieces), tuple(self._fixtures), np.vstack(self._lamps), tuple(self._lamp_cells))
 
-    def _copy(self, key: object, matrix: Floats, group: int) -> None:
-        self._copies[key].matrices.append(matrix)
-        self._copies[key].groups.append(group)
+    def _add_instance(self, key: object, matrix: Floats, group: int) -> None:
+        self._instances[key].matrices.append(matrix)
+        self._instances[key].groups.append(group)
 
-    def _parts(self, model: int, is_shell: bool) -> list[Part] | None:
+    def _parts(self, model: int, is_building: bool) -> list[Part] | None:
         """None if any is damaged."""
-        if (model, is_shell) not in self._models:
-            self._models[model, is_shell] = None
+        if (model, is_building) not in self._models:
+            self._models[model, is_building] = None
             try:
                 parts = parts_of(self._library, model)
                 for part in parts:
-                    self._painter.pause()
+                    self._materials.pause()
                     if not (np.abs(part.matrix) < FARTHEST).all():
                         raise DamagedRecordError(f"Setup 0x{model:08X} puts a part at no real position.")
-                    self._sources[part.mesh, is_shell] = outline_of_mesh(self._library, part.mesh, is_shell)
-                self._models[model, is_shell] = parts
+                    self._sources[part.mesh, is_building] = triangulate_mesh(self._library, part.mesh, is_building)
+                self._models[model, is_building] = parts
             except DatError as error:
                 self._library.report(error)
-        return self._models[model, is_shell]
+        return self._models[model, is_building]
 
 
 def _exit(cell: Cell, corners: Floats) -> Mesh:

@@ -14,8 +14,8 @@ from resources.dat.models import Animation, Clip, Motion, MotionTable, Setup, mo
 from resources.library import Library
 from resources.world.placements import RESTING
 
-CACHED_REPERTOIRES = 256
-MOST_POSES = 65_536
+CACHED_MOTION_SETS = 256
+MAX_POSES = 65_536
 """Frames times parts in one animation. The rest of a longer one is left out."""
 DEFAULT_RATE = 30.0
 """Frames a second of a Setup's default animation."""
@@ -32,18 +32,18 @@ class Film:
     """Frames x parts x 3 x 4."""
 
 
-class Reel(NamedTuple):
-    film: Film
+class Segment(NamedTuple):
+    baked: Film
     first: int
     length: int
     rate: float
     """Frames a second. A negative rate runs from the last frame to the first."""
 
 
-Reels = tuple[Reel, ...]
+Segments = tuple[Segment, ...]
 
 
-class State(NamedTuple):
+class MotionState(NamedTuple):
     """Both are the low 16 bits of a `Command`, as the server sends them."""
 
     stance: int
@@ -52,34 +52,34 @@ class State(NamedTuple):
 
 class Repertoire:
     def __init__(
-        self, table: MotionTable, rest: Film, film_of: Callable[[int], Film | None], default_animation: int = 0
+        self, table: MotionTable, rest: Film, bake: Callable[[int], Film | None], default_animation: int = 0
     ) -> None:
         self.rest = rest
-        self._film_of = lru_cache(64)(film_of)
+        self._bake = lru_cache(64)(bake)
         self._stance = table.default_style & 0xFFFF
         self._defaults = {style & 0xFFFF: command & 0xFFFF for style, command in table.style_defaults.items()}
         self._cycles = table.cycles
         self._links = {
             (key, command & 0xFFFF): motion for key, links in table.links.items() for command, motion in links.items()
         }
-        idling = self._reel(Clip(default_animation, 0, -1, DEFAULT_RATE)) if default_animation else None
-        self._idle = (idling or Reel(rest, 0, 1, 0.0),)
-        self.route = lru_cache(128)(self._route)
+        idling = self._segment(Clip(default_animation, 0, -1, DEFAULT_RATE)) if default_animation else None
+        self._idle = (idling or Segment(rest, 0, 1, 0.0),)
+        self.transition = lru_cache(128)(self._transition)
 
-    def rehearse(self) -> None:
+    def preload(self) -> None:
         """Reads the animations that will be wanted at once."""
         for command in _COMMON:
-            self.route(self.nearest(0, Command.READY.short), self.nearest(0, command.short))
+            self.transition(self.nearest(0, Command.READY.short), self.nearest(0, command.short))
 
-    def nearest(self, stance: int, command: int) -> State:
+    def nearest(self, stance: int, command: int) -> MotionState:
         """What it can show of that: an unknown stance is its usual one, and an unknown command is standing."""
         stance = stance if stance in self._defaults else self._stance
-        for state in (State(stance, command), State(self._stance, command)):
+        for state in (MotionState(stance, command), MotionState(self._stance, command)):
             if motion_key(*state) in self._cycles:
                 return state
         return self._standing(stance)
 
-    def gesture(self, state: State, command: int) -> Reels:
+    def gesture(self, state: MotionState, command: int) -> Segments:
         """Played once, from this state and back to it. Nothing for a command that is a state of its own."""
         if motion_key(state.stance, command) in self._cycles:
             return ()
@@ -88,9 +88,9 @@ class Repertoire:
         standing = self._standing(state.stance)
         return self._link(standing, command) or self._link(self._standing(self._stance), command)
 
-    def _route(self, old: State | None, new: State) -> Reels:
+    def _transition(self, old: MotionState | None, new: MotionState) -> Segments:
         """The links between them, then the new cycle. The last reel repeats."""
-        cycle = self._reels(self._cycles.get(motion_key(*new))) or self._idle
+        cycle = self._segments(self._cycles.get(motion_key(*new))) or self._idle
         if old is None or old == new:
             return cycle[-1:]
         if old.stance == new.stance and (direct := self._link(old, new.command)):
@@ -101,25 +101,25 @@ class Repertoire:
             links += self._link(before, new.stance)
         return links + (() if new == after else self._link(after, new.command)) + cycle
 
-    def _standing(self, stance: int) -> State:
-        return State(stance, self._defaults.get(stance, Command.READY.short))
+    def _standing(self, stance: int) -> MotionState:
+        return MotionState(stance, self._defaults.get(stance, Command.READY.short))
 
-    def _link(self, state: State, command: int) -> Reels:
-        return self._reels(
+    def _link(self, state: MotionState, command: int) -> Segments:
+        return self._segments(
             self._links.get((motion_key(*state), command)) or self._links.get((motion_key(state.stance, 0), command))
         )
 
-    def _reels(self, motion: Motion | None) -> Reels:
-        return tuple(filter(None, map(self._reel, motion.clips if motion else ())))
+    def _segments(self, motion: Motion | None) -> Segments:
+        return tuple(filter(None, map(self._segment, motion.clips if motion else ())))
 
-    def _reel(self, clip: Clip) -> Reel | None:
-        film = self._film_of(clip.animation)
-        if film is None or math.isnan(clip.frames_per_second):
+    def _segment(self, clip: Clip) -> Segment | None:
+        baked = self._bake(clip.animation)
+        if baked is None or math.isnan(clip.frames_per_second):
             return None
-        end = len(film.matrices) - 1
+        end = len(baked.matrices) - 1
         first = min(max(clip.first_frame, 0), end)
         last = end if clip.last_frame < 0 else min(max(clip.last_frame, first), end)
-        return Reel(film, first, last + 1 - first, min(max(clip.frames_per_second, -_FASTEST), _FASTEST))
+        return Segment(baked, first, last + 1 - first, min(max(clip.frames_per_second, -_FASTEST), _FASTEST))
 
 
 def matrices_of(frames: NDArray[np.floating]) -> NDArray[np.float32]:
@@ -142,25 +142,25 @@ def resting_pose(setup: Setup | None, placement: int | None) -> Film:
     return Film(matrices_of(frames[None]))
 
 
-@lru_cache(CACHED_REPERTOIRES)
-def repertoire_of(library: Library, setup_id: int | None, table_id: int | None, placement: int | None) -> Repertoire:
+@lru_cache(CACHED_MOTION_SETS)
+def motion_set_of(library: Library, setup_id: int | None, table_id: int | None, placement: int | None) -> Repertoire:
     setup = None if setup_id is None else library.load(Setup, setup_id)
     table_id = table_id or (setup.defaults.motion_table if setup else 0)
     table = library.find(MotionTable, table_id) if table_id else None
     rest = resting_pose(setup, placement)
-    repertoire = Repertoire(
-        table or _NO_TABLE, rest, partial(_film, library, rest), setup.defaults.animation if setup else 0
+    motions = Repertoire(
+        table or _NO_TABLE, rest, partial(_bake, library, rest), setup.defaults.animation if setup else 0
     )
-    repertoire.rehearse()
-    return repertoire
+    motions.preload()
+    return motions
 
 
-def _film(library: Library, rest: Film, animation_id: int) -> Film | None:
+def _bake(library: Library, rest: Film, animation_id: int) -> Film | None:
     """Parts that the animation lacks stay at rest."""
     animation = library.find(Animation, animation_id)
     if animation is None or not len(animation.frames):
         return None
-    frames = animation.frames[: max(1, MOST_POSES // max(1, rest.matrices.shape[1])), : rest.matrices.shape[1]]
+    frames = animation.frames[: max(1, MAX_POSES // max(1, rest.matrices.shape[1])), : rest.matrices.shape[1]]
     matrices = rest.matrices.repeat(len(frames), axis=0)
     matrices[:, : frames.shape[1]] = matrices_of(frames)
     return Film(matrices)

@@ -13,25 +13,25 @@ from resources.dat.surfaces import Palette, PixelFormat, RenderSurface, Surface,
 from resources.library import Library
 from ui.scene.assets.geometry import VERTEX, Coat, Mesh
 from ui.scene.assets.textures import BLANK, Slot, TextureAtlas, opaque
-from ui.scene.assets.triangles import Outline
+from ui.scene.assets.triangles import UntexturedMesh
 
-SHELF_FULL = "There is no room for more textures, so some surfaces are drawn grey."
+ATLAS_FULL = "There is no room for more textures, so some surfaces are drawn grey."
 
 _GREY, _WHITE = (150, 146, 138), (255, 255, 255)
-_EIGHTS = 256
+_ALL_BLOCKS = 256
 """A palette is swapped in eights of colours, and a length of 0 means this many."""
 _SEE_THROUGH = SurfaceType.ALPHA | SurfaceType.INVERSE_ALPHA
 _ALPHA_BITS = _SEE_THROUGH | SurfaceType.CLIP_MAP
 
 
-class Dye(NamedTuple):
+class Recolor(NamedTuple):
     """A base palette, or 0 for each image's own, and ranges of eights to take from others."""
 
     base: int
     ranges: tuple[tuple[int, range], ...]
 
 
-class _Paint(NamedTuple):
+class _Material(NamedTuple):
     red: int
     green: int
     blue: int
@@ -39,99 +39,105 @@ class _Paint(NamedTuple):
     layer: int = 0
     glow: int = 0
     additive: int = 0
-    coat: int = Coat.OPAQUE
+    render_pass: int = Coat.OPAQUE
     page: int = 0
 
 
-def dye_of(appearance: Appearance) -> Dye | None:
+def recolor_of(appearance: Appearance) -> Recolor | None:
     if appearance.palette is None:
         return None
     swaps = appearance.sub_palettes
-    ranges = ((each.palette, range(each.offset, each.offset + (each.length or _EIGHTS))) for each in swaps)
-    return Dye(appearance.palette, tuple(ranges))
+    ranges = ((each.palette, range(each.offset, each.offset + (each.length or _ALL_BLOCKS))) for each in swaps)
+    return Recolor(appearance.palette, tuple(ranges))
 
 
 class Painter:
     """Serves one piece of geometry. It calls `pause` between small steps, to let a frame be drawn."""
 
-    def __init__(self, library: Library, shelf: TextureAtlas, pause: Callable[[], object] = lambda: None) -> None:
-        self.library, self.shelf, self.pause = library, shelf, pause
+    def __init__(self, library: Library, atlas: TextureAtlas, pause: Callable[[], object] = lambda: None) -> None:
+        self.library, self.shelf, self.pause = library, atlas, pause
         self._slots: dict[Hashable, Slot | None] = {}
-        self._paints: dict[tuple[int, int | None, Dye | None], _Paint] = {}
+        self._materials: dict[tuple[int, int | None, Recolor | None], _Material] = {}
 
-    def hand_over(self) -> tuple[Slot, ...]:
+    def take_textures(self) -> tuple[Slot, ...]:
         """The textures claimed so far, which the caller must release."""
-        slots, self._slots, self._paints = self._slots, {}, {}
+        slots, self._slots, self._materials = self._slots, {}, {}
         return tuple(slot for slot in slots.values() if slot)
 
-    def painted(
-        self, outline: Outline, surfaces: Sequence[int], swaps: Mapping[int, int] | None = None, dye: Dye | None = None
+    def apply(
+        self,
+        untextured: UntexturedMesh,
+        surfaces: Sequence[int],
+        swaps: Mapping[int, int] | None = None,
+        recolor: Recolor | None = None,
     ) -> Mesh:
         self.pause()
-        counts = np.bincount(outline.places)
-        places = np.flatnonzero(counts)
+        counts = np.bincount(untextured.surface_indices)
+        indices = np.flatnonzero(counts)
         used = [
-            self._paint(surfaces[place], swaps or {}, dye) if place < len(surfaces) else _Paint(*_GREY)
-            for place in places.tolist()
+            self._material(surfaces[index], swaps or {}, recolor) if index < len(surfaces) else _Material(*_GREY)
+            for index in indices.tolist()
         ]
-        paints = np.array(used, np.int64).reshape(-1, len(_Paint._fields)).repeat(counts[places], axis=0)
-        vertices = outline.vertices.view(np.uint8).copy().view(VERTEX)
-        vertices["color"], vertices["finish"][:, :3] = paints[:, :4], paints[:, 4:7]
-        triangles = outline.triangles[paints[outline.triangles[:, 0], 3] > 0]
-        return Mesh(vertices, triangles, paints[triangles[:, 0], 7], paints[triangles[:, 0], 8])
+        materials = np.array(used, np.int64).reshape(-1, len(_Material._fields)).repeat(counts[indices], axis=0)
+        vertices = untextured.vertices.view(np.uint8).copy().view(VERTEX)
+        vertices["color"], vertices["finish"][:, :3] = materials[:, :4], materials[:, 4:7]
+        triangles = untextured.triangles[materials[untextured.triangles[:, 0], 3] > 0]
+        return Mesh(vertices, triangles, materials[triangles[:, 0], 7], materials[triangles[:, 0], 8])
 
-    def _paint(self, surface_id: int, swaps: Mapping[int, int], dye: Dye | None) -> _Paint:
+    def _material(self, surface_id: int, swaps: Mapping[int, int], recolor: Recolor | None) -> _Material:
         surface = self.library.find(Surface, surface_id)
         if surface is None:
-            return _Paint(*_GREY)
+            return _Material(*_GREY)
         texture = None if surface.texture is None else swaps.get(surface.texture, surface.texture)
-        key = surface_id, texture, dye
-        if key not in self._paints:
-            slot = None if texture is None else self._slot(texture, surface.type & _ALPHA_BITS, dye)
-            self._paints[key] = _paint_of(surface, slot)
-        return self._paints[key]
+        key = surface_id, texture, recolor
+        if key not in self._materials:
+            slot = None if texture is None else self._slot(texture, surface.type & _ALPHA_BITS, recolor)
+            self._materials[key] = _material_of(surface, slot)
+        return self._materials[key]
 
-    def _slot(self, texture: int, alpha_bits: int, dye: Dye | None) -> Slot | None:
+    def _slot(self, texture: int, alpha_bits: int, recolor: Recolor | None) -> Slot | None:
         try:
             image = self.library.data.best_image(self.library.load(SurfaceTexture, texture))
-            dye = dye and _as_it_affects(self.library, image, dye)
-            key = image, alpha_bits, dye
+            recolor = recolor and _trimmed(self.library, image, recolor)
+            key = image, alpha_bits, recolor
             if key not in self._slots:
                 self.pause()
-                self._slots[key] = self.shelf.claim(key, partial(_pixels, self.library, image, alpha_bits, dye))
+                self._slots[key] = self.shelf.acquire(key, partial(_pixels, self.library, image, alpha_bits, recolor))
                 if self._slots[key] is None:
-                    self.library.report(SHELF_FULL)
+                    self.library.report(ATLAS_FULL)
         except DatError as error:
             self.library.report(error)
             return None
         return self._slots[key]
 
 
-def _paint_of(surface: Surface, slot: Slot | None) -> _Paint:
+def _material_of(surface: Surface, slot: Slot | None) -> _Material:
     red, green, blue = surface.color[:3] if surface.color else _WHITE if slot else _GREY
     alpha, additive = 255 - _byte(surface.translucency), bool(surface.type & SurfaceType.ADDITIVE)
     if additive or alpha < 255 or surface.type & _SEE_THROUGH:
-        coat = Coat.BLENDED
+        render_pass = Coat.BLENDED
     else:
-        coat = Coat.CUT_OUT if surface.type & SurfaceType.CLIP_MAP else Coat.OPAQUE
+        render_pass = Coat.CUT_OUT if surface.type & SurfaceType.CLIP_MAP else Coat.OPAQUE
     page, layer = slot or BLANK
-    return _Paint(red, green, blue, alpha, layer, _byte(surface.luminosity), 255 * additive, coat, page)
+    return _Material(red, green, blue, alpha, layer, _byte(surface.luminosity), 255 * additive, render_pass, page)
 
 
 def _byte(share: float) -> int:
     return round(255 * min(share, 1)) if share > 0 else 0
 
 
-def _as_it_affects(library: Library, image: int, dye: Dye) -> Dye | None:
+def _trimmed(library: Library, image: int, recolor: Recolor) -> Recolor | None:
     """Without the ranges that the image never shows, so that people who differ only in hair share their boots."""
-    shown = _eights_shown(library, image)
-    if shown is None:
+    used = _blocks_used(library, image)
+    if used is None:
         return None
-    return Dye(dye.base, tuple((palette, eights) for palette, eights in dye.ranges if not shown.isdisjoint(eights)))
+    return Recolor(
+        recolor.base, tuple((palette, blocks) for palette, blocks in recolor.ranges if not used.isdisjoint(blocks))
+    )
 
 
 @lru_cache(4096)
-def _eights_shown(library: Library, image_id: int) -> frozenset[int] | None:
+def _blocks_used(library: Library, image_id: int) -> frozenset[int] | None:
     image = library.load(RenderSurface, image_id)
     if image.palette is None:
         return None
@@ -140,8 +146,8 @@ def _eights_shown(library: Library, image_id: int) -> frozenset[int] | None:
     return frozenset(np.flatnonzero(np.bincount(indices >> 3)).tolist())
 
 
-def _pixels(library: Library, image: int, alpha_bits: int, dye: Dye | None) -> Pixels:
-    colors = _colors(library, image, dye) if dye else None
+def _pixels(library: Library, image: int, alpha_bits: int, recolor: Recolor | None) -> Pixels:
+    colors = _colors(library, image, recolor) if recolor else None
     pixels = library.data.pixels(image, colors, clip_map=bool(alpha_bits & SurfaceType.CLIP_MAP))
     if not pixels.size:
         return np.full((1, 1, 4), (*_GREY, 255), np.uint8)
@@ -150,14 +156,14 @@ def _pixels(library: Library, image: int, alpha_bits: int, dye: Dye | None) -> P
     return pixels if alpha_bits else opaque(pixels)
 
 
-def _colors(library: Library, image: int, dye: Dye) -> Pixels | None:
+def _colors(library: Library, image: int, recolor: Recolor) -> Pixels | None:
     """ACE sends 0 for a base or a range that it has no palette for."""
-    base = library.find(Palette, dye.base or library.load(RenderSurface, image).palette or 0)
+    base = library.find(Palette, recolor.base or library.load(RenderSurface, image).palette or 0)
     if base is None:
         return None
     colors = base.colors.copy()
-    for palette_id, eights in dye.ranges:
+    for palette_id, blocks in recolor.ranges:
         if palette_id and (palette := library.find(Palette, palette_id)):
-            span = slice(8 * eights.start, min(8 * eights.stop, len(colors), len(palette.colors)))
+            span = slice(8 * blocks.start, min(8 * blocks.stop, len(colors), len(palette.colors)))
             colors[span] = palette.colors[span]
     return colors

@@ -19,7 +19,7 @@ from resources.world.terrain import CELL_SIZE
 from ui.scene.assets.geometry import VERTEX, Builder, Coat, Floats, Geometry, Mesh, packed
 from ui.scene.assets.textures import LARGEST_SIDE, SMALLEST_SIDE, Page, Slot, TextureAtlas, opaque
 
-_MOST_LAYERS = 64
+_MAX_LAYERS = 64
 _CORNERS = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
 """South-west, then anticlockwise: bits 1, 2, 4 and 8 of a mask's code."""
 _CORNER_UVS = _CORNERS * (1, -1) + (0, 1)
@@ -45,22 +45,22 @@ def layers_of(terrain: Terrain, words: Sequence[int]) -> Iterator[Layer]:
         yield Layer(ROAD)
         return
     seed = 1 << 28 | sum(roads[at] << 26 - 2 * at | types[at] << 15 - 5 * at for at in range(4))
-    luck = (1379576222 * seed - 1372186442) % 2**32 / 2**32
+    roll = (1379576222 * seed - 1372186442) % 2**32 / 2**32
     base = next((each for each in types if types.count(each) > 1), types[0])
     yield Layer(base)
     others = [corner for corner in range(4) if types[corner] != base]
     if len(others) == 2 and others[1] == others[0] + 1 and types[others[0]] == types[others[1]]:
-        yield from _masked(types[others[0]], terrain.side_masks, 3 << others[0], luck)
+        yield from _masked(types[others[0]], terrain.side_masks, 3 << others[0], roll)
     else:
         for corner in others:
-            yield from _masked(types[corner], terrain.corner_masks, 1 << corner, luck)
+            yield from _masked(types[corner], terrain.corner_masks, 1 << corner, roll)
     for code in _THREE_ROAD_CORNERS.get(road_code, (road_code,) if road_code else ()):
-        yield from _masked(ROAD, terrain.road_masks, code, luck)
+        yield from _masked(ROAD, terrain.road_masks, code, roll)
 
 
-def _masked(terrain_type: int, masks: Sequence[Mask], code: int, luck: float) -> Iterator[Layer]:
+def _masked(terrain_type: int, masks: Sequence[Mask], code: int, roll: float) -> Iterator[Layer]:
     """With the first mask, counting on from the one that luck picks, that can be turned to fit."""
-    first = int(luck * len(masks))
+    first = int(roll * len(masks))
     for mask, turns in product((*masks[first:], *masks[:first]), range(4)):
         if (mask.code << turns) % 15 == code:
             yield Layer(terrain_type, mask.texture, turns)
@@ -70,15 +70,15 @@ def _masked(terrain_type: int, masks: Sequence[Mask], code: int, luck: float) ->
 class Ground:
     """Makes terrain. All its textures and masks share one page, and are decoded when first needed."""
 
-    def __init__(self, library: Library, shelf: TextureAtlas, pause: Callable[[], object] = lambda: None) -> None:
-        self._library, self._shelf, self._pause = library, shelf, pause
+    def __init__(self, library: Library, atlas: TextureAtlas, pause: Callable[[], object] = lambda: None) -> None:
+        self._library, self._atlas, self._pause = library, atlas, pause
         self._terrain = terrain = library.region.terrain
         self._textures = {each.terrain_type: each for each in reversed(terrain.textures)}
         masks = (*terrain.corner_masks, *terrain.side_masks, *terrain.road_masks)
         textures = {each.texture for each in terrain.textures} | {each.texture for each in masks}
         side = min(max(1 << (terrain.base_size - 1).bit_length(), SMALLEST_SIDE), LARGEST_SIDE)
-        self._page = Page(side, min(len(textures) + 1, _MOST_LAYERS))
-        self._page_number = shelf.add_page(self._page)
+        self._page = Page(side, min(len(textures) + 1, _MAX_LAYERS))
+        self._page_number = atlas.add_page(self._page)
         self._layers: dict[int, int] = {}
         self._rows = lru_cache(4096)(self._rows_of)
 
@@ -106,8 +106,8 @@ class Ground:
         vertices["finish"][..., 0], vertices["finish"][..., 3] = layer, 255 * water
         triangles = _TRIANGLES[rising[:, 0]] + 4 * np.arange(len(table))[:, None, None]
         builder = Builder()
-        coats = np.where(is_masked, Coat.MASKED_TERRAIN, Coat.TERRAIN).repeat(2)
-        mesh = Mesh(vertices.ravel(), triangles.reshape(-1, 3), coats, np.full(len(coats), self._page_number))
+        passes = np.where(is_masked, Coat.MASKED_TERRAIN, Coat.TERRAIN).repeat(2)
+        mesh = Mesh(vertices.ravel(), triangles.reshape(-1, 3), passes, np.full(len(passes), self._page_number))
         builder.add(mesh, [np.eye(4)], [0], divmod(landblock, 256))
         return builder.finish()
 
@@ -125,7 +125,7 @@ class Ground:
         if texture not in self._layers and len(self._layers) < self._page.layers:
             self._pause()
             slot, pixels = Slot(self._page_number, len(self._layers)), self._pixels(texture)
-            self._shelf.fill(slot, pixels if is_mask else opaque(pixels), repeats=not is_mask)
+            self._atlas.fill(slot, pixels if is_mask else opaque(pixels), repeats=not is_mask)
             self._layers[texture] = len(self._layers)
         return self._layers.get(texture, 0)
 

@@ -12,7 +12,7 @@ from resources.dat.pixels import Pixels
 
 SMALLEST_SIDE, LARGEST_SIDE = 32, 512
 SMALLEST_MIPMAP = 4
-MOST_BYTES = 768 << 20
+MAX_BYTES = 768 << 20
 """Of all pages together, mipmaps included."""
 
 _OPAQUE = np.uint32(0xFF000000)
@@ -55,14 +55,14 @@ class TextureAtlas:
     def __init__(self) -> None:
         self.pages: list[Page] = []
         self.uploads: deque[Upload] = deque()
-        self.stocked = 0
+        self.upload_count = 0
         """How many uploads there have ever been."""
         self._lock = threading.Lock()
         self._slots: dict[Hashable, Slot] = {}
         self._keys: dict[Slot, Hashable] = {}
-        self._claims: Counter[Slot] = Counter()
-        self._unused: dict[int, list[Slot]] = {side: [] for side in _LAYERS}
-        self._idle: dict[int, dict[Slot, None]] = {side: {} for side in _LAYERS}
+        self._ref_counts: Counter[Slot] = Counter()
+        self._empty: dict[int, list[Slot]] = {side: [] for side in _LAYERS}
+        self._unreferenced: dict[int, dict[Slot, None]] = {side: {} for side in _LAYERS}
         self.fill(Slot(self.add_page(Page(1, 1)), 0), np.full((1, 1, 4), 255, np.uint8))
 
     def __len__(self) -> int:
@@ -75,41 +75,41 @@ class TextureAtlas:
     def fill(self, slot: Slot, pixels: Pixels, *, repeats: bool = True) -> None:
         page = self.pages[slot.page]
         self.uploads.append(Upload(slot, page, _mipmaps(pixels, page.side, repeats)))
-        self.stocked += 1
+        self.upload_count += 1
 
-    def claim(self, key: Hashable, decode: Callable[[], Pixels]) -> Slot | None:
+    def acquire(self, key: Hashable, decode: Callable[[], Pixels]) -> Slot | None:
         """None when the shelf is full. One thread claims, while any may release."""
         with self._lock:
             if slot := self._slots.get(key):
-                self._idle[self.pages[slot.page].side].pop(slot, None)
-                self._claims[slot] += 1
+                self._unreferenced[self.pages[slot.page].side].pop(slot, None)
+                self._ref_counts[slot] += 1
                 return slot
         pixels = decode()
         side = min(max(1 << (max(pixels.shape[:2]) - 1).bit_length(), SMALLEST_SIDE), LARGEST_SIDE)
         with self._lock:
-            if (slot := self._vacancy(side)) is None:
+            if (slot := self._find_slot(side)) is None:
                 return None
-            self._slots[key], self._keys[slot], self._claims[slot] = slot, key, 1
+            self._slots[key], self._keys[slot], self._ref_counts[slot] = slot, key, 1
         self.fill(slot, pixels)
         return slot
 
     def release(self, slots: Iterable[Slot]) -> None:
         with self._lock:
             for slot in slots:
-                self._claims[slot] -= 1
-                if not self._claims[slot]:
-                    self._idle[self.pages[slot.page].side][slot] = None
+                self._ref_counts[slot] -= 1
+                if not self._ref_counts[slot]:
+                    self._unreferenced[self.pages[slot.page].side][slot] = None
 
-    def _vacancy(self, side: int) -> Slot | None:
-        unused, idle, page = self._unused[side], self._idle[side], Page(side, _LAYERS[side])
-        if not unused and idle:
-            oldest = next(iter(idle))
-            del idle[oldest], self._slots[self._keys[oldest]]
+    def _find_slot(self, side: int) -> Slot | None:
+        empty, unreferenced, page = self._empty[side], self._unreferenced[side], Page(side, _LAYERS[side])
+        if not empty and unreferenced:
+            oldest = next(iter(unreferenced))
+            del unreferenced[oldest], self._slots[self._keys[oldest]]
             return oldest
-        if not unused and sum(each.size for each in (*self.pages, page)) <= MOST_BYTES:
+        if not empty and sum(each.size for each in (*self.pages, page)) <= MAX_BYTES:
             number = self.add_page(page)
-            unused += [Slot(number, layer) for layer in reversed(range(page.layers))]
-        return unused.pop() if unused else None
+            empty += [Slot(number, layer) for layer in reversed(range(page.layers))]
+        return empty.pop() if empty else None
 
 
 def opaque(pixels: Pixels) -> Pixels:
@@ -123,18 +123,16 @@ def _mipmaps(pixels: Pixels, side: int, repeats: bool) -> tuple[Pixels, ...]:
         pixels = np.pad(pixels, ((1, 1), (1, 1), (0, 0)), "wrap")
     if pixels.view("<u4").min() < _OPAQUE:
         pixels = _pixels_of(Image.fromarray(pixels).convert("RGBa"))
-    picture = Image.frombuffer("RGBX", pixels.shape[1::-1], pixels, "raw", "RGBX", 0, 1)  # Four plain channels.
-    if picture.size != (side, side) or margin:
-        picture = picture.resize(
-            (side, side), Image.Resampling.BILINEAR, (margin, margin, width + margin, height + margin)
-        )
-        pixels = _pixels_of(picture)
+    image = Image.frombuffer("RGBX", pixels.shape[1::-1], pixels, "raw", "RGBX", 0, 1)  # Four plain channels.
+    if image.size != (side, side) or margin:
+        image = image.resize((side, side), Image.Resampling.BILINEAR, (margin, margin, width + margin, height + margin))
+        pixels = _pixels_of(image)
     levels = [pixels]
-    while picture.width > SMALLEST_MIPMAP:
-        picture = picture.reduce(2)
-        levels.append(_pixels_of(picture))
+    while image.width > SMALLEST_MIPMAP:
+        image = image.reduce(2)
+        levels.append(_pixels_of(image))
     return tuple(levels)
 
 
-def _pixels_of(picture: Image.Image) -> Pixels:
-    return np.frombuffer(picture.tobytes(), np.uint8).reshape(picture.height, picture.width, 4)
+def _pixels_of(image: Image.Image) -> Pixels:
+    return np.frombuffer(image.tobytes(), np.uint8).reshape(image.height, image.width, 4)

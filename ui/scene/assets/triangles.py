@@ -15,36 +15,36 @@ from resources.library import Library
 from resources.world.placements import FARTHEST
 from ui.scene.assets.geometry import VERTEX, packed
 
-CACHED_OUTLINES = 2048
+CACHED_MESHES = 2048
 PLACEHOLDER = 0x010001EC
 """What a Setup has in place of a part that only some wearers need."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Outline:
+class UntexturedMesh:
     vertices: NDArray[np.void]
-    places: NDArray[np.int64]
+    surface_indices: NDArray[np.int64]
     """Each vertex's place in its owner's list of surfaces, in rising order."""
     triangles: NDArray[np.int64]
 
 
 _FAN = np.array([(0, 1, 1), (0, 1, 2)])
-_NOTHING = Outline(np.empty(0, VERTEX), np.empty(0, np.int64), np.empty((0, 3), np.int64))
+_NOTHING = UntexturedMesh(np.empty(0, VERTEX), np.empty(0, np.int64), np.empty((0, 3), np.int64))
 
 
-@lru_cache(CACHED_OUTLINES)
-def outline_of_mesh(library: Library, mesh_id: int, is_shell: bool) -> tuple[Outline, tuple[int, ...]]:
+@lru_cache(CACHED_MESHES)
+def triangulate_mesh(library: Library, mesh_id: int, is_building: bool) -> tuple[UntexturedMesh, tuple[int, ...]]:
     """In its finest detail, with its surfaces. Raises a `DatError` if it is damaged."""
     mesh = None if mesh_id == PLACEHOLDER else _finest(library, library.load(GfxObj, mesh_id))
     if mesh is None or mesh.drawing is None:
         return _NOTHING, ()
-    return _outline(mesh_id, mesh.vertices, mesh.drawing.polygons, has_openings=is_shell), mesh.surfaces
+    return _triangulate(mesh_id, mesh.vertices, mesh.drawing.polygons, has_openings=is_building), mesh.surfaces
 
 
-@lru_cache(CACHED_OUTLINES)
-def outline_of_structure(library: Library, environment: int, key: int) -> Outline:
+@lru_cache(CACHED_MESHES)
+def triangulate_structure(library: Library, environment: int, key: int) -> UntexturedMesh:
     structure = library.load(Environment, environment).structures[key]
-    return _outline(environment, structure.vertices, structure.polygons, has_openings=True)
+    return _triangulate(environment, structure.vertices, structure.polygons, has_openings=True)
 
 
 def _finest(library: Library, mesh: GfxObj) -> GfxObj | None:
@@ -56,7 +56,7 @@ def _finest(library: Library, mesh: GfxObj) -> GfxObj | None:
     return (library.find(GfxObj, nearest) or mesh) if nearest else None
 
 
-def _outline(record_id: int, stored: Vertices, polygons: Polygons, *, has_openings: bool) -> Outline:
+def _triangulate(record_id: int, stored: Vertices, polygons: Polygons, *, has_openings: bool) -> UntexturedMesh:
     drawn = ~(has_openings & (polygons.stippling & NO_FRONT_UVS > 0))
     faces = [_corners(polygons, drawn, polygons.front_surfaces, polygons.front_uvs, 0)]
     if polygons.sides.any():
@@ -66,7 +66,12 @@ def _outline(record_id: int, stored: Vertices, polygons: Polygons, *, has_openin
     corners, triangles = np.unique(np.concatenate(faces).ravel(), return_inverse=True)
     if not len(corners):
         return _NOTHING
-    keys, uv_numbers, is_back, places = corners & 0xFFFF, corners >> 16 & 0xFF, corners >> 24 & 1, corners >> 32
+    keys, uv_numbers, is_back, surface_indices = (
+        corners & 0xFFFF,
+        corners >> 16 & 0xFF,
+        corners >> 24 & 1,
+        corners >> 32,
+    )
     row_of = np.full(max(int(keys.max()), int(stored.keys.max(initial=0))) + 1, -1)
     row_of[stored.keys] = np.arange(len(stored.keys))
     rows = row_of[keys]
@@ -77,20 +82,26 @@ def _outline(record_id: int, stored: Vertices, polygons: Polygons, *, has_openin
     normals = np.where(np.abs(stored.normals) < FARTHEST, stored.normals, 0)
     vertices["normal"][:, :3] = packed(normals[rows] * (1 - 2 * is_back)[:, None])
     vertices["uv"] = _entries(stored.uvs, rows, uv_numbers)
-    return Outline(vertices, places, triangles.reshape(-1, 3))
+    return UntexturedMesh(vertices, surface_indices, triangles.reshape(-1, 3))
 
 
 def _corners(
-    polygons: Polygons, chosen: NDArray[np.bool_], places: NDArray[np.int16], uvs: Ragged[np.uint8], is_back: int
+    polygons: Polygons,
+    chosen: NDArray[np.bool_],
+    surface_indices: NDArray[np.int16],
+    uvs: Ragged[np.uint8],
+    is_back: int,
 ) -> NDArray[np.int64]:
     """The polygons as fans. Each corner is one number: its surface's place, its side, its UV and its vertex's key."""
     starts = polygons.corners.starts
-    counts = np.maximum(starts[1:] - starts[:-1] - 2, 0) * (chosen & (places >= 0))
+    counts = np.maximum(starts[1:] - starts[:-1] - 2, 0) * (chosen & (surface_indices >= 0))
     rows = np.arange(len(counts)).repeat(counts)
     nth = np.arange(len(rows)) - (counts.cumsum() - counts)[rows]
     rows, steps = rows[:, None], nth[:, None] * _FAN[0] + _FAN[1]
     keys, uv_numbers = polygons.corners.values[starts[rows] + steps], _entries(uvs, rows, steps)
-    return np.asarray(places[rows].astype(np.int64) << 32 | is_back << 24 | uv_numbers.astype(np.int64) << 16 | keys)
+    return np.asarray(
+        surface_indices[rows].astype(np.int64) << 32 | is_back << 24 | uv_numbers.astype(np.int64) << 16 | keys
+    )
 
 
 def _entries(table: Ragged[Any], rows: NDArray[np.integer], columns: NDArray[np.integer]) -> NDArray[Any]:

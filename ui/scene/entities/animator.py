@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ui.scene.assets.geometry import Floats
-from ui.scene.assets.motions import Film, Reel, Reels, Repertoire, State
+from ui.scene.assets.motions import Film, MotionState, Repertoire, Segment, Segments
 
-BANK_WIDTH, BANK_ROWS = 1024, 1024
+POSES_WIDTH, POSES_ROWS = 1024, 1024
 """In texels, of which a part's pose takes three. When the bank is full it starts afresh."""
-MOST_QUEUED = 12
+MAX_QUEUED = 12
 
 _FADE = 0.16
 _TRACK = np.dtype(
@@ -23,39 +23,39 @@ _TRACK = np.dtype(
     ],
     align=True,
 )
-_UNSEEN = -1
+_NO_TARGET = -1
 
 
-class Bank:
+class PoseBuffer:
     """The films in use, end to end in one float texture."""
 
     def __init__(self) -> None:
-        self.texels = np.zeros((BANK_ROWS * BANK_WIDTH, 4), np.float32)
-        self.used = self.edition = 0
+        self.texels = np.zeros((POSES_ROWS * POSES_WIDTH, 4), np.float32)
+        self.used = self.version = 0
         self.overflowed = False
         self._starts: dict[Film, int] = {}
 
-    def start_of(self, film: Film) -> int | None:
-        if film not in self._starts:
-            texels = film.matrices.reshape(-1, 4)
+    def start_of(self, baked: Film) -> int | None:
+        if baked not in self._starts:
+            texels = baked.matrices.reshape(-1, 4)
             if self.used + len(texels) > len(self.texels):
                 self.overflowed = True
                 return None
             self.texels[self.used : self.used + len(texels)] = texels
-            self._starts[film], self.used = self.used, self.used + len(texels)
-        return self._starts[film]
+            self._starts[baked], self.used = self.used, self.used + len(texels)
+        return self._starts[baked]
 
     def clear(self) -> None:
-        self._starts, self.used, self.edition = {}, 0, self.edition + 1
+        self._starts, self.used, self.version = {}, 0, self.version + 1
 
 
 class _Player:
-    __slots__ = ("gestures", "reels", "repertoire", "state")
+    __slots__ = ("gestures", "motions", "segments", "state")
 
-    def __init__(self, repertoire: Repertoire) -> None:
-        self.repertoire = repertoire
-        self.state: State | None = None
-        self.reels: deque[Reel] = deque()
+    def __init__(self, motions: Repertoire) -> None:
+        self.motions = motions
+        self.state: MotionState | None = None
+        self.segments: deque[Segment] = deque()
         """The first is playing, and the last repeats."""
         self.gestures = 0
         """How many of the first reels belong to gestures."""
@@ -65,57 +65,57 @@ class Animator:
     """Bodies are known by their slots."""
 
     def __init__(self) -> None:
-        self.bank = Bank()
+        self.poses = PoseBuffer()
         self._tracks = np.zeros(0, _TRACK)
         self._players: dict[int, _Player] = {}
 
     def grow(self, size: int) -> None:
         self._tracks = np.concatenate([self._tracks, np.zeros(size - len(self._tracks), _TRACK)])
 
-    def cast(self, slot: int, repertoire: Repertoire | None) -> None:
+    def set_motions(self, slot: int, motions: Repertoire | None) -> None:
         player = self._players.get(slot)
-        if player is None or player.repertoire is not repertoire:
+        if player is None or player.motions is not motions:
             self._tracks[slot] = 0
             self._players.pop(slot, None)
-            if repertoire:
-                self._players[slot], self._tracks["wanted"][slot] = _Player(repertoire), _UNSEEN
+            if motions:
+                self._players[slot], self._tracks["wanted"][slot] = _Player(motions), _NO_TARGET
 
-    def state(self, slot: int) -> State | None:
+    def state(self, slot: int) -> MotionState | None:
         return self._players[slot].state if slot in self._players else None
 
-    def reels(self, slot: int) -> Reels:
-        return tuple(self._players[slot].reels) if slot in self._players else ()
+    def segments(self, slot: int) -> Segments:
+        return tuple(self._players[slot].segments) if slot in self._players else ()
 
-    def direct(self, wanted: NDArray[np.int64], *, among: NDArray[np.bool_], at_once: bool) -> None:
+    def set_targets(self, wanted: NDArray[np.int64], *, among: NDArray[np.bool_], instantly: bool) -> None:
         """Each slot wants a stance and a command, 16 bits each. What is first seen is already as it should be."""
         changed = (among & (self._tracks["wanted"] != wanted)).nonzero()[0]
         self._tracks["wanted"][changed] = wanted[changed]
         for slot, code in zip(changed.tolist(), wanted[changed].tolist(), strict=True):
             player = self._players.get(slot)
-            if player is None or (state := player.repertoire.nearest(code >> 16, code & 0xFFFF)) == player.state:
+            if player is None or (state := player.motions.nearest(code >> 16, code & 0xFFFF)) == player.state:
                 continue
-            old, player.state = None if at_once else player.state, state
-            route = player.repertoire.route(old, state)
-            if old and player.gestures and state == player.repertoire.nearest(state.stance, 0):
-                self._play(slot, [*list(player.reels)[: player.gestures], route[-1]], restart=False)
+            old, player.state = None if instantly else player.state, state
+            transition = player.motions.transition(old, state)
+            if old and player.gestures and state == player.motions.nearest(state.stance, 0):
+                self._play(slot, [*list(player.segments)[: player.gestures], transition[-1]], restart=False)
             else:
                 player.gestures = 0
                 self._fade(slot, old is not None)
-                self._play(slot, route)
+                self._play(slot, transition)
 
     def gesture(self, slot: int, command: int, speed: float) -> None:
         """It follows any that are still playing."""
         player = self._players.get(slot)
-        if not (player and player.state and player.gestures < MOST_QUEUED):
+        if not (player and player.state and player.gestures < MAX_QUEUED):
             return
         speed = min(max(abs(speed), 0.1), 10.0) if abs(speed) > 0 else 1.0
-        reels = [each._replace(rate=each.rate * speed) for each in player.repertoire.gesture(player.state, command)]
-        if reels := [each for each in reels if each.rate]:
-            earlier = list(player.reels)[: player.gestures]
+        segments = [each._replace(rate=each.rate * speed) for each in player.motions.gesture(player.state, command)]
+        if segments := [each for each in segments if each.rate]:
+            earlier = list(player.segments)[: player.gestures]
             if not earlier:
                 self._fade(slot, True)
-            player.gestures += len(reels)
-            self._play(slot, [*earlier, *reels, player.reels[-1]], restart=not earlier)
+            player.gestures += len(segments)
+            self._play(slot, [*earlier, *segments, player.segments[-1]], restart=not earlier)
 
     def advance(self, seconds: float, speeds: Floats) -> None:
         """`speeds` has one for each slot, and applies to its cycle."""
@@ -124,26 +124,28 @@ class Animator:
         tracks["fading"] = np.maximum(tracks["fading"] - seconds / _FADE, 0)
         for slot in (tracks["linking"] & (tracks["time"] >= tracks["length"])).nonzero()[0].tolist():
             player, late = self._players[slot], tracks["time"][slot] / tracks["rate"][slot]
-            while len(player.reels) > 1 and late >= (lasts := player.reels[0].length / abs(player.reels[0].rate)):
-                player.reels.popleft()
+            while len(player.segments) > 1 and late >= (
+                lasts := player.segments[0].length / abs(player.segments[0].rate)
+            ):
+                player.segments.popleft()
                 late, player.gestures = late - lasts, max(player.gestures - 1, 0)
-            self._play(slot, player.reels)
+            self._play(slot, player.segments)
             tracks["time"][slot] = late * tracks["rate"][slot]
         tracks["time"] %= np.maximum(tracks["length"], 1)
-        if self.bank.overflowed:
-            self.bank.clear()
+        if self.poses.overflowed:
+            self.poses.clear()
             tracks["fading"] = 0
             for slot, player in self._players.items():
-                if player.reels:
-                    self._play(slot, player.reels, restart=False)
-            self.bank.overflowed = False
+                if player.segments:
+                    self._play(slot, player.segments, restart=False)
+            self.poses.overflowed = False
 
     def finish(self) -> None:
         """Skips every link and gesture."""
         self._tracks["fading"] = 0
         for slot in np.flatnonzero(self._tracks["linking"]).tolist():
             self._players[slot].gestures = 0
-            self._play(slot, [self._players[slot].reels[-1]])
+            self._play(slot, [self._players[slot].segments[-1]])
 
     def frames(self, slots: NDArray[np.intp]) -> tuple[Floats, Floats, Floats]:
         """The texels at which two frames begin, and the share of the second."""
@@ -172,21 +174,21 @@ class Animator:
             track["faded_from"] = track["start"] + int(track["time"]) * track["stride"]
         track["fading"] = wanted
 
-    def _play(self, slot: int, reels: Iterable[Reel], *, restart: bool = True) -> None:
-        *links, cycle = reels
-        queue = self._players[slot].reels = deque([*(link for link in links if link.rate), cycle])
-        reel, track = queue[0], self._tracks[slot]
-        track["start"], track["stride"] = self._placed(reel)
-        track["after"], _ = self._placed(queue[min(1, len(queue) - 1)])
-        track["length"], track["rate"], track["linking"] = reel.length, abs(reel.rate), len(queue) > 1
+    def _play(self, slot: int, segments: Iterable[Segment], *, restart: bool = True) -> None:
+        *links, cycle = segments
+        queue = self._players[slot].segments = deque([*(link for link in links if link.rate), cycle])
+        segment, track = queue[0], self._tracks[slot]
+        track["start"], track["stride"] = self._locate(segment)
+        track["after"], _ = self._locate(queue[min(1, len(queue) - 1)])
+        track["length"], track["rate"], track["linking"] = segment.length, abs(segment.rate), len(queue) > 1
         if restart:
             track["time"] = 0
 
-    def _placed(self, reel: Reel) -> tuple[int, int]:
+    def _locate(self, segment: Segment) -> tuple[int, int]:
         """The texel of the frame that it plays first, and the step to the next."""
-        start, stride = self.bank.start_of(reel.film), 3 * reel.film.matrices.shape[1]
+        start, stride = self.poses.start_of(segment.baked), 3 * segment.baked.matrices.shape[1]
         if start is None:
             return 0, 0
-        if reel.rate < 0:
-            return start + (reel.first + reel.length - 1) * stride, -stride
-        return start + reel.first * stride, stride
+        if segment.rate < 0:
+            return start + (segment.first + segment.length - 1) * stride, -stride
+        return start + segment.first * stride, stride

@@ -13,7 +13,7 @@ from ui.scene.entities.model_cache import scale_of
 
 Slots = NDArray[np.intp]
 
-NOBODY = 0
+NO_SLOT = 0
 """The slot of every body whose entity we have not been told of."""
 
 _STALE = 0.25
@@ -30,8 +30,10 @@ class Bodies:
         self.guid = np.zeros(size, np.int64)
         self.scale, self.opacity = np.zeros((2, size))
         self.aura = np.zeros((size, 3))
-        self.drawn, self.hidden, self.lit, self.glows, self.creature, self.door, self.casts = np.zeros((7, size), bool)
-        self.stands = np.zeros(size, bool)
+        self.drawn, self.hidden, self.lit, self.glows, self.creature, self.door, self.casts_shadow = np.zeros(
+            (7, size), bool
+        )
+        self.marks_ground = np.zeros(size, bool)
         """Its feet tell where the ground is, as a sign's or a table-top item's do not."""
         self.presence = np.zeros(size)
         """1 when it is there and 0 when it is not drawn; between while it hides or comes back."""
@@ -39,7 +41,7 @@ class Bodies:
         # From the model, before scaling.
         self.low, self.high = np.zeros((2, size, 3))
         self.radius, self.shadow = np.zeros((2, size))
-        self.dressed, self.lodged, self.has_lamps = np.zeros((3, size), bool)
+        self.has_model, self.uploaded, self.has_lamps = np.zeros((3, size), bool)
 
         # From the latest frame, unless it is fixed.
         self.position = np.zeros((size, 3))
@@ -54,11 +56,11 @@ class Bodies:
         for name, added in vars(Bodies(more)).items():
             setattr(self, name, np.concatenate([getattr(self, name), added]))
 
-    def wipe(self, slot: int) -> None:
+    def clear(self, slot: int) -> None:
         for column in vars(self).values():
             column[slot] = 0
 
-    def describe(self, slot: int, entity: Entity, *, is_new: bool) -> None:
+    def set_entity(self, slot: int, entity: Entity, *, is_new: bool) -> None:
         kind, drawn, hidden = entity.kind, entity.drawn, entity.hidden
         if is_new or (self.drawn[slot] != drawn and self.hidden[slot] == hidden):
             self.presence[slot] = drawn  # Only hiding has an effect.
@@ -70,9 +72,9 @@ class Bodies:
             entity.lit or kind in _AURAS,
         )
         self.creature[slot], self.door[slot] = entity.is_creature, kind is Kind.DOOR
-        self.casts[slot], self.stands[slot] = kind not in _SHADOWLESS, kind not in _OFF_THE_GROUND
+        self.casts_shadow[slot], self.marks_ground[slot] = kind not in _SHADOWLESS, kind not in _OFF_THE_GROUND
 
-    def fix(self, slot: int, landblock: int, fixture: Fixture) -> None:
+    def set_fixture(self, slot: int, landblock: int, fixture: Fixture) -> None:
         """Makes it a piece of animated scenery."""
         placement, self.cell[slot] = fixture
         self.position[slot] = np.add(placement.frame.origin, (*landblock_origin(landblock), 0))
@@ -80,18 +82,18 @@ class Bodies:
         self.fixed[slot] = self.placed[slot] = self.drawn[slot] = True
         self.presence[slot] = self.opacity[slot] = self.speed[slot] = 1
 
-    def fit(self, slot: int, model: Model) -> None:
+    def set_model(self, slot: int, model: Model) -> None:
         self.low[slot], self.high[slot] = model.low, model.high
         self.radius[slot] = 1 + np.linalg.norm(np.maximum(model.high, -model.low))
         self.shadow[slot] = 0.12 + 0.33 * (model.high - model.low)[:2].sum()
-        self.dressed[slot], self.has_lamps[slot] = True, len(model.lamps) > 0
+        self.has_model[slot], self.has_lamps[slot] = True, len(model.lamps) > 0
 
     def place(self, slots: Slots, frame: Frame, age: float) -> None:
         """As they are `age` seconds after the frame came. There is a slot for each of its rows."""
         behind = max(0.0, 1 - age / frame.step) if frame.step > 0 else 0.0
         creatures, fresh = self.creature[slots], age < _STALE
         self.placed = self.fixed.copy()
-        self.placed[slots], self.placed[NOBODY] = True, False
+        self.placed[slots], self.placed[NO_SLOT] = True, False
         self.position[slots] = frame.positions - frame.travel * behind
         self.heading[slots] = frame.headings - frame.turned * behind
         self.cell[slots], self.grounded[slots] = frame.cells, frame.grounded

@@ -12,26 +12,26 @@ from ui.scene.assets.geometry import Floats
 from ui.scene.assets.lamps import NO_LAMPS
 from ui.scene.assets.landblocks import Fixture
 from ui.scene.entities.animator import Animator
-from ui.scene.entities.bodies import NOBODY, Bodies, Slots
+from ui.scene.entities.bodies import NO_SLOT, Bodies, Slots
 from ui.scene.entities.mesh_instances import MeshInstances
-from ui.scene.entities.model_cache import ModelCache, outfit_of, scenery_outfit
+from ui.scene.entities.model_cache import ModelCache, model_key_of, scenery_model_key
 from ui.scene.gpu.allocator import GpuAllocator
 
-MOST_SLOTS = 1 << 16
+MAX_SLOTS = 1 << 16
 SLOTS_PER_ROW = 64
 """In the texture of bodies, where each takes four texels."""
 
 _VANISH_TIME = 0.6
 _LIT_GLOW = 0.25
-_MOST_WITH_LAMPS = 32
+_MAX_WITH_LAMPS = 32
 
 
 class EntityInstances:
     """Entities are known by their guids, and animated scenery by negative numbers."""
 
-    def __init__(self, store: GpuAllocator, wardrobe: ModelCache, *, has_data: bool) -> None:
+    def __init__(self, allocator: GpuAllocator, model_cache: ModelCache, *, has_data: bool) -> None:
         self.bodies, self.animator = Bodies(0), Animator()
-        self.dressing = MeshInstances(self.bodies, self.animator, store, wardrobe)
+        self.meshes = MeshInstances(self.bodies, self.animator, allocator, model_cache)
         self._has_data = has_data
         self._entities: dict[int, Entity] = {}
         self._held: defaultdict[int, dict[int, Entity]] = defaultdict(dict)
@@ -47,53 +47,53 @@ class EntityInstances:
         slot = None if guid is None else self._slot_of.get(guid)
         return slot if slot and self.bodies.placed[slot] else None
 
-    def note(self, entity: Entity) -> None:
+    def update(self, entity: Entity) -> None:
         before, self._entities[entity.guid] = self._entities.get(entity.guid), entity
-        self._rehang(entity.guid, before.parent if before else None, entity)
+        self._update_holder(entity.guid, before.parent if before else None, entity)
         if entity.carried or entity.parent:
-            self._dismiss(entity.guid)
-        elif slot := self._slot_of.get(entity.guid) or self._admit(entity.guid):
+            self._free_slot(entity.guid)
+        elif slot := self._slot_of.get(entity.guid) or self._allocate_slot(entity.guid):
             if (self.bodies.opacity[slot] < 1) != (entity.translucency > 0):
-                self.dressing.sort_afresh()
-            self.bodies.describe(slot, entity, is_new=before is None)
-            self._dress(entity.guid)
+                self.meshes.invalidate()
+            self.bodies.set_entity(slot, entity, is_new=before is None)
+            self._request_model(entity.guid)
 
-    def forget(self, guid: int) -> None:
+    def remove(self, guid: int) -> None:
         if entity := self._entities.pop(guid, None):
-            self._rehang(guid, entity.parent, None)
-        self._dismiss(guid)
+            self._update_holder(guid, entity.parent, None)
+        self._free_slot(guid)
 
     def clear(self) -> None:
         for guid in list(self._slot_of):
-            self._dismiss(guid)
+            self._free_slot(guid)
         self._entities.clear()
         self._held.clear()
         self._frame = None
 
-    def furnish(self, fixtures: Mapping[int, tuple[int, Fixture]]) -> None:
+    def set_fixtures(self, fixtures: Mapping[int, tuple[int, Fixture]]) -> None:
         """All the animated scenery that there now is, each with its landblock."""
         for gone in [guid for guid in self._slot_of if guid < 0 and guid not in fixtures]:
-            self._dismiss(gone)
+            self._free_slot(gone)
         for guid, (landblock, fixture) in fixtures.items():
-            if guid not in self._slot_of and (slot := self._admit(guid)):
-                self.bodies.fix(slot, landblock, fixture)
-                self.dressing.order(slot, scenery_outfit(fixture.placement.model))
+            if guid not in self._slot_of and (slot := self._allocate_slot(guid)):
+                self.bodies.set_fixture(slot, landblock, fixture)
+                self.meshes.request(slot, scenery_model_key(fixture.placement.model))
 
     def place(self, frame: Frame, age: float) -> None:
         """As they are `age` seconds after the frame came."""
         guids = frame.guids.tobytes()
         if self._lookup is None or self._lookup[0] != guids:
-            self._lookup = guids, np.array([self._slot_of.get(guid, NOBODY) for guid in frame.guids.tolist()], np.intp)
+            self._lookup = guids, np.array([self._slot_of.get(guid, NO_SLOT) for guid in frame.guids.tolist()], np.intp)
         self.bodies.place(self._lookup[1], frame, age)
 
-    def animate(self, frame: Frame, seconds: float, *, at_once: bool) -> None:
+    def animate(self, frame: Frame, seconds: float, *, instantly: bool) -> None:
         bodies = self.bodies
-        self.animator.direct(bodies.gait, among=bodies.placed & bodies.dressed, at_once=at_once)
+        self.animator.set_targets(bodies.gait, among=bodies.placed & bodies.has_model, instantly=instantly)
         if frame is not self._frame:
-            self._gesture(frame, unseen=at_once or self._frame is None)
+            self._play_gestures(frame, skip=instantly or self._frame is None)
             self._frame = frame
         self.animator.advance(seconds, bodies.speed)
-        bodies.fade(1.0 if at_once else seconds / _VANISH_TIME)
+        bodies.fade(1.0 if instantly else seconds / _VANISH_TIME)
 
     def texels(
         self, slots: Slots, origin: Floats, *, faded: NDArray[np.bool_], tinted: int | None
@@ -109,7 +109,7 @@ class EntityInstances:
             *(np.maximum(bodies.lit[slots] * _LIT_GLOW, 1 - presence), faded[slots]),
             *self.animator.frames(slots),
             self._has_data & (bodies.cell[slots] & 0xFFFF >= 0x100),
-            *(slots == (tinted or NOBODY), bodies.opacity[slots]),
+            *(slots == (tinted or NO_SLOT), bodies.opacity[slots]),
         )
         texels = np.zeros(((slots.max(initial=0) // SLOTS_PER_ROW + 1) * SLOTS_PER_ROW, 16), np.float32)
         texels[slots, : len(columns)] = np.array(columns, np.float32).T
@@ -117,41 +117,41 @@ class EntityInstances:
 
     def lamps(self, among: NDArray[np.bool_]) -> Floats:
         bodies, rows = self.bodies, [NO_LAMPS]
-        for slot in (among & bodies.has_lamps).nonzero()[0][:_MOST_WITH_LAMPS].tolist():
-            lamps = self.dressing.model(slot).lamps.copy()
+        for slot in (among & bodies.has_lamps).nonzero()[0][:_MAX_WITH_LAMPS].tolist():
+            lamps = self.meshes.model(slot).lamps.copy()
             (x, y, z), angle = lamps[:, :3].T * bodies.scale[slot], np.radians(bodies.heading[slot])
             turned = x * np.cos(angle) + y * np.sin(angle), y * np.cos(angle) - x * np.sin(angle), z
             lamps[:, :3] = np.transpose(turned) + bodies.position[slot]
             rows.append(lamps)
         return np.concatenate(rows)
 
-    def _gesture(self, frame: Frame, *, unseen: bool) -> None:
+    def _play_gestures(self, frame: Frame, *, skip: bool) -> None:
         for guid, actions in frame.actions.items():
             last = self._last_actions.get(guid, -1)
             if actions and actions[-1].number != last and (slot := self._slot_of.get(guid)):
                 self._last_actions[guid] = actions[-1].number
-                for action in () if unseen else actions:
+                for action in () if skip else actions:
                     if action.number > last:
                         self.animator.gesture(slot, action.command, action.speed)
 
-    def _rehang(self, guid: int, old_holder: int | None, item: Entity | None) -> None:
+    def _update_holder(self, guid: int, old_holder: int | None, item: Entity | None) -> None:
         holder = item.parent if item else None
         if old_holder and old_holder != holder:
             del self._held[old_holder][guid]
             if not self._held[old_holder]:
                 del self._held[old_holder]
-            self._dress(old_holder)
+            self._request_model(old_holder)
         if item and holder:
             self._held[holder][guid] = item
-            self._dress(holder)
+            self._request_model(holder)
 
-    def _dress(self, guid: int) -> None:
+    def _request_model(self, guid: int) -> None:
         if slot := self._slot_of.get(guid):
             held = self._held.get(guid, {}).values()
-            self.dressing.order(slot, outfit_of(self._entities[guid], held, has_data=self._has_data))
+            self.meshes.request(slot, model_key_of(self._entities[guid], held, has_data=self._has_data))
 
-    def _admit(self, guid: int) -> int | None:
-        if not self._free and len(self.bodies) < MOST_SLOTS:
+    def _allocate_slot(self, guid: int) -> int | None:
+        if not self._free and len(self.bodies) < MAX_SLOTS:
             self._grow()
         if not self._free:
             return None
@@ -159,10 +159,10 @@ class EntityInstances:
         self.bodies.guid[slot], self._lookup = guid, None
         return slot
 
-    def _dismiss(self, guid: int) -> None:
+    def _free_slot(self, guid: int) -> None:
         if slot := self._slot_of.pop(guid, None):
-            self.dressing.strip(slot)
-            self.bodies.wipe(slot)
+            self.meshes.remove(slot)
+            self.bodies.clear(slot)
             self._last_actions.pop(guid, None)
             self._free.append(slot)
             self._lookup = None
@@ -171,4 +171,4 @@ class EntityInstances:
         size = len(self.bodies)
         self.bodies.grow(size or SLOTS_PER_ROW)
         self.animator.grow(len(self.bodies))
-        self._free = list(range(len(self.bodies) - 1, max(size - 1, NOBODY), -1))
+        self._free = list(range(len(self.bodies) - 1, max(size - 1, NO_SLOT), -1))

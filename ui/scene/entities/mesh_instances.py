@@ -10,63 +10,63 @@ from ui.scene.assets.geometry import Coat, Floats
 from ui.scene.assets.models import Model
 from ui.scene.entities.animator import Animator
 from ui.scene.entities.bodies import Bodies, Slots
-from ui.scene.entities.model_cache import ModelCache, Outfit, Tailored
-from ui.scene.gpu.allocator import Draws, GpuAllocator, Lodging, RunTable
+from ui.scene.entities.model_cache import LoadedModel, ModelCache, ModelKey
+from ui.scene.gpu.allocator import Allocation, Draws, GpuAllocator, RunTable
 
-MOST_BODIES = 4096
+MAX_BODIES = 4096
 """Drawn at once: the nearest of those in view. Beyond as many, those out of view leave the card."""
 
 
-class _Wearing(NamedTuple):
-    outfit: Outfit
-    future: Future[Tailored]
+class _ModelRef(NamedTuple):
+    key: ModelKey
+    future: Future[LoadedModel]
 
 
 class MeshInstances:
-    def __init__(self, bodies: Bodies, animator: Animator, store: GpuAllocator, wardrobe: ModelCache) -> None:
+    def __init__(self, bodies: Bodies, animator: Animator, allocator: GpuAllocator, model_cache: ModelCache) -> None:
         self.version = 0
         """Rises when the card's copies change."""
         self.waiting = False
         """Some bodies in view are not yet on the card."""
-        self._bodies, self._animator, self._store, self._wardrobe = bodies, animator, store, wardrobe
-        self._worn: dict[int, _Wearing] = {}
-        self._ordered: dict[int, _Wearing] = {}
-        self._lodgings: dict[int, Lodging] = {}
+        self._bodies, self._animator, self._allocator, self._model_cache = bodies, animator, allocator, model_cache
+        self._current: dict[int, _ModelRef] = {}
+        self._requested: dict[int, _ModelRef] = {}
+        self._allocations: dict[int, Allocation] = {}
         self._table: tuple[RunTable, Slots] | None = None
         self._drawn: tuple[bytes, Draws] | None = None
         """The latest draws and the slots that they show, if it does not matter how far off each is."""
 
     @property
     def busy(self) -> bool:
-        return bool(self._ordered)
+        return bool(self._requested)
 
     def model(self, slot: int) -> Model:
-        return self._worn[slot].future.result().model
+        return self._current[slot].future.result().model
 
-    def order(self, slot: int, outfit: Outfit) -> None:
-        latest = self._ordered.get(slot) or self._worn.get(slot)
-        if latest is None or latest.outfit != outfit:
-            self._give_back(self._ordered.pop(slot, None))
-            self._ordered[slot] = _Wearing(outfit, self._wardrobe.borrow(outfit))
+    def request(self, slot: int, key: ModelKey) -> None:
+        latest = self._requested.get(slot) or self._current.get(slot)
+        if latest is None or latest.key != key:
+            self._release(self._requested.pop(slot, None))
+            self._requested[slot] = _ModelRef(key, self._model_cache.acquire(key))
 
-    def take_arrivals(self) -> None:
+    def take_loaded(self) -> None:
         """A body keeps its old model until the new one can be shown."""
-        for slot, wearing in list(self._ordered.items()):
-            if wearing.future.done() and self._store.can_lodge(wearing.future.result().stocked):
-                was_lodged = slot in self._lodgings
-                self._undress(slot)
-                self._worn[slot] = self._ordered.pop(slot)
-                self._bodies.fit(slot, self.model(slot))
-                self._animator.cast(slot, self.model(slot).repertoire)
-                if was_lodged:
-                    self._lodge(slot)
+        for slot, ref in list(self._requested.items()):
+            if ref.future.done() and self._allocator.can_upload(ref.future.result().upload_count):
+                was_uploaded = slot in self._allocations
+                self._drop_model(slot)
+                self._current[slot] = self._requested.pop(slot)
+                self._bodies.set_model(slot, self.model(slot))
+                self._animator.set_motions(slot, self.model(slot).motions)
+                if was_uploaded:
+                    self._upload(slot)
 
-    def strip(self, slot: int) -> None:
-        self._give_back(self._ordered.pop(slot, None))
-        self._undress(slot)
-        self._animator.cast(slot, None)
+    def remove(self, slot: int) -> None:
+        self._release(self._requested.pop(slot, None))
+        self._drop_model(slot)
+        self._animator.set_motions(slot, None)
 
-    def sort_afresh(self) -> None:
+    def invalidate(self) -> None:
         """What is on the card has changed, or which of it is translucent."""
         self._table = self._drawn = None
 
@@ -76,41 +76,44 @@ class MeshInstances:
             return self._drawn[1]
         shown = np.zeros(len(self._bodies), bool)
         shown[slots] = True
-        self._make_room_for(shown)
+        self._upload_shown(shown)
         if self._table is None:
-            owners = np.array(list(self._lodgings), np.intp)
-            table = RunTable(list(self._lodgings.values()), (self._bodies.opacity[owners] < 1).tolist())
+            owners = np.array(list(self._allocations), np.intp)
+            table = RunTable(list(self._allocations.values()), (self._bodies.opacity[owners] < 1).tolist())
             self._table, self.version = (table, owners[table.owners]), self.version + 1
         table, owners = self._table
         draws = table.draws(shown[owners], distances[owners])
         self._drawn = None if Coat.BLENDED in draws else (slots.tobytes(), draws)
         return draws
 
-    def _make_room_for(self, shown: NDArray[np.bool_]) -> None:
-        lodged = self._bodies.lodged
-        for slot in np.flatnonzero(shown & ~lodged).tolist():
-            if not self._store.can_lodge(0):
+    def _upload_shown(self, shown: NDArray[np.bool_]) -> None:
+        uploaded = self._bodies.uploaded
+        for slot in np.flatnonzero(shown & ~uploaded).tolist():
+            if not self._allocator.can_upload(0):
                 break
-            self._lodge(slot)
-        self.waiting = bool((shown & ~lodged).any())
-        if len(self._lodgings) > MOST_BODIES:
-            for slot in np.flatnonzero(lodged & ~shown).tolist():
+            self._upload(slot)
+        self.waiting = bool((shown & ~uploaded).any())
+        if len(self._allocations) > MAX_BODIES:
+            for slot in np.flatnonzero(uploaded & ~shown).tolist():
                 self._evict(slot)
 
-    def _undress(self, slot: int) -> None:
+    def _drop_model(self, slot: int) -> None:
         self._evict(slot)
-        self._give_back(self._worn.pop(slot, None))
+        self._release(self._current.pop(slot, None))
 
-    def _give_back(self, wearing: _Wearing | None) -> None:
-        if wearing:
-            self._wardrobe.give_back(wearing.outfit)
+    def _release(self, ref: _ModelRef | None) -> None:
+        if ref:
+            self._model_cache.release(ref.key)
 
-    def _lodge(self, slot: int) -> None:
-        self._lodgings[slot], self._bodies.lodged[slot] = self._store.lodge(self.model(slot).geometry, slot), True
-        self.sort_afresh()
+    def _upload(self, slot: int) -> None:
+        self._allocations[slot], self._bodies.uploaded[slot] = (
+            self._allocator.allocate(self.model(slot).geometry, slot),
+            True,
+        )
+        self.invalidate()
 
     def _evict(self, slot: int) -> None:
-        if lodging := self._lodgings.pop(slot, None):
-            self._store.evict(lodging)
-            self._bodies.lodged[slot] = False
-            self.sort_afresh()
+        if allocation := self._allocations.pop(slot, None):
+            self._allocator.free(allocation)
+            self._bodies.uploaded[slot] = False
+            self.invalidate()

@@ -19,104 +19,104 @@ from ui.scene.loader import Loader
 
 SPARE_MODELS = 128
 """Kept although nobody wears them."""
-MOST_HELD = 8
+MAX_HELD = 8
 
-_RANK = 0.5
+_PRIORITY = 0.5
 """After the landblock underfoot, and before its neighbours."""
 _SCALES = (0.01, 100.0)
-_CLOTHES = ((58, 110, 190), (186, 62, 58), (66, 142, 96), (142, 90, 176), (214, 148, 56), (52, 148, 160))
-_HIDES = ((160, 108, 70), (132, 134, 146), (120, 140, 80), (176, 92, 68), (196, 168, 116))
-_STAND_INS = {
-    Kind.PLAYER: [StandIn(creatures.adventurer, dye) for dye in _CLOTHES],
-    Kind.NPC: [StandIn(creatures.villager, dye) for dye in _CLOTHES],
-    Kind.MONSTER: [StandIn(creatures.beast, dye) for dye in _HIDES],
+_CLOTHES_COLORS = ((58, 110, 190), (186, 62, 58), (66, 142, 96), (142, 90, 176), (214, 148, 56), (52, 148, 160))
+_FUR_COLORS = ((160, 108, 70), (132, 134, 146), (120, 140, 80), (176, 92, 68), (196, 168, 116))
+_PLACEHOLDERS = {
+    Kind.PLAYER: [StandIn(creatures.adventurer, dye) for dye in _CLOTHES_COLORS],
+    Kind.NPC: [StandIn(creatures.villager, dye) for dye in _CLOTHES_COLORS],
+    Kind.MONSTER: [StandIn(creatures.beast, dye) for dye in _FUR_COLORS],
     Kind.DOOR: [StandIn(fixtures.door)],
     Kind.PORTAL: [StandIn(fixtures.portal, idle_rate=0.12)],
     Kind.LIFESTONE: [StandIn(fixtures.lifestone, idle_rate=0.1)],
     Kind.SIGN: [StandIn(fixtures.sign)],
-    Kind.ITEM: [StandIn(fixtures.item, dye) for dye in _CLOTHES],
+    Kind.ITEM: [StandIn(fixtures.item, dye) for dye in _CLOTHES_COLORS],
     Kind.OTHER: [StandIn(fixtures.chest)],
 }
 
 log = logging.getLogger(__name__)
 
 
-class Outfit(NamedTuple):
-    look: Look | None
-    stand_in: StandIn
+class ModelKey(NamedTuple):
+    spec: Look | None
+    placeholder: StandIn
 
 
-class Tailored(NamedTuple):
+class LoadedModel(NamedTuple):
     model: Model
-    stocked: int
+    upload_count: int
 
 
 def scale_of(entity: Entity) -> float:
     return min(max(entity.scale, _SCALES[0]), _SCALES[1]) if entity.scale > 0 else 1.0
 
 
-def outfit_of(entity: Entity, held: Iterable[Entity], *, has_data: bool) -> Outfit:
+def model_key_of(entity: Entity, held: Iterable[Entity], *, has_data: bool) -> ModelKey:
     kind = Kind.OTHER if entity.kind is Kind.ITEM and entity.flags & DescriptionFlag.STUCK else entity.kind
-    stand_in = _STAND_INS[kind][zlib.crc32(entity.name.encode(errors="replace")) % len(_STAND_INS[kind])]
+    placeholder = _PLACEHOLDERS[kind][zlib.crc32(entity.name.encode(errors="replace")) % len(_PLACEHOLDERS[kind])]
     if not (has_data and entity.setup):
-        return Outfit(None, stand_in)
+        return ModelKey(None, placeholder)
     items = [
         Held(item.parent_location, Look(item.setup, item.appearance, None, item.placement), relative_scale)
         for item in held
         if item.setup and item.drawn and item.parent_location is not None
         for relative_scale in [scale_of(item) / scale_of(entity)]
     ]
-    look = Look(entity.setup, entity.appearance, entity.motion_table, entity.placement, tuple(items[:MOST_HELD]))
-    return Outfit(look, stand_in)
+    spec = Look(entity.setup, entity.appearance, entity.motion_table, entity.placement, tuple(items[:MAX_HELD]))
+    return ModelKey(spec, placeholder)
 
 
-def scenery_outfit(setup: int) -> Outfit:
-    return Outfit(Look(setup), StandIn(fixtures.rubble))
+def scenery_model_key(setup: int) -> ModelKey:
+    return ModelKey(Look(setup), StandIn(fixtures.rubble))
 
 
 class ModelCache:
     """Models are made on the loader's thread, and shared by all who wear the same outfit."""
 
-    def __init__(self, library: Library | None, store: GpuAllocator, loader: Loader) -> None:
-        self._library, self._shelf, self._loader = library, store.shelf, loader
-        self._models: dict[Outfit, Future[Tailored]] = {}
-        self._wearers: Counter[Outfit] = Counter()
-        self._spare: dict[Outfit, None] = {}
+    def __init__(self, library: Library | None, allocator: GpuAllocator, loader: Loader) -> None:
+        self._library, self._atlas, self._loader = library, allocator.atlas, loader
+        self._models: dict[ModelKey, Future[LoadedModel]] = {}
+        self._ref_counts: Counter[ModelKey] = Counter()
+        self._spare: dict[ModelKey, None] = {}
 
     def __len__(self) -> int:
         return len(self._models)
 
-    def borrow(self, outfit: Outfit) -> Future[Tailored]:
-        self._wearers[outfit] += 1
-        self._spare.pop(outfit, None)
-        if outfit not in self._models:
-            self._models[outfit] = self._loader.submit(_RANK, partial(self._tailor, outfit))
-        return self._models[outfit]
+    def acquire(self, key: ModelKey) -> Future[LoadedModel]:
+        self._ref_counts[key] += 1
+        self._spare.pop(key, None)
+        if key not in self._models:
+            self._models[key] = self._loader.submit(_PRIORITY, partial(self._load, key))
+        return self._models[key]
 
-    def give_back(self, outfit: Outfit) -> None:
-        self._wearers[outfit] -= 1
-        if self._wearers[outfit]:
+    def release(self, key: ModelKey) -> None:
+        self._ref_counts[key] -= 1
+        if self._ref_counts[key]:
             return
-        del self._wearers[outfit]
-        self._spare[outfit] = None
+        del self._ref_counts[key]
+        self._spare[key] = None
         if len(self._spare) > SPARE_MODELS:
             oldest = next(iter(self._spare))
             del self._spare[oldest]
             future = self._models.pop(oldest)
             if not future.cancel():
-                future.add_done_callback(lambda done: self._shelf.release(done.result().model.geometry.textures))
+                future.add_done_callback(lambda done: self._atlas.release(done.result().model.geometry.textures))
 
     def wait(self) -> None:
         wait(self._models.values())
 
-    def _tailor(self, outfit: Outfit) -> Tailored:
+    def _load(self, key: ModelKey) -> LoadedModel:
         model = None
-        if self._library and outfit.look:
+        if self._library and key.spec:
             try:
-                model = model_of(Painter(self._library, self._shelf, self._loader.pause), outfit.look)
+                model = model_of(Painter(self._library, self._atlas, self._loader.pause), key.spec)
             except Exception:
-                log.exception("Model 0x%08X could not be drawn", outfit.look.setup)
+                log.exception("Model 0x%08X could not be drawn", key.spec.setup)
         # The game's portals are made of particles, which are not drawn.
-        if model is None or (outfit.stand_in.build is fixtures.portal and not len(model.geometry.indices)):
-            return Tailored(model_of_stand_in(outfit.stand_in), 0)
-        return Tailored(model, self._shelf.stocked)
+        if model is None or (key.placeholder.build is fixtures.portal and not len(model.geometry.indices)):
+            return LoadedModel(model_of_stand_in(key.placeholder), 0)
+        return LoadedModel(model, self._atlas.upload_count)

@@ -25,7 +25,7 @@ class Write(NamedTuple):
     indices: NDArray[np.uint32]
 
 
-class Lodging(NamedTuple):
+class Allocation(NamedTuple):
     arena: int
     vertices: range
     indices: range
@@ -45,7 +45,7 @@ class Draw(NamedTuple):
 Draws = dict[Coat, list[Draw]]
 
 
-class _Space:
+class _FreeList:
     def __init__(self, size: int) -> None:
         self.size = size
         self._free = [range(size)]
@@ -57,7 +57,7 @@ class _Space:
                 return span[:count]
         return None if count else range(0)
 
-    def give_back(self, span: range) -> None:
+    def release(self, span: range) -> None:
         if not span:
             return
         first = last = bisect.bisect(self._free, span.start, key=lambda each: each.start)
@@ -70,31 +70,31 @@ class _Space:
 
 
 class Arena(NamedTuple):
-    vertices: _Space
-    indices: _Space
+    vertices: _FreeList
+    indices: _FreeList
 
 
 class GpuAllocator:
     def __init__(self) -> None:
-        self.shelf = TextureAtlas()
+        self.atlas = TextureAtlas()
         self.arenas: list[Arena] = []
         self.vertex_count = 0
         self.pending: list[Upload | Write] = []
         self._pending_bytes = self._textures_queued = 0
         self._allocated_pages: set[int] = set()
-        self._allowance: float = BYTES_PER_FRAME
+        self._budget: float = BYTES_PER_FRAME
 
     def begin_frame(self, *, unlimited: bool) -> None:
         """Textures go first, since geometry waits for its own."""
-        self._allowance = np.inf if unlimited else BYTES_PER_FRAME
-        while self.shelf.uploads and self._pending_bytes < self._allowance:
-            upload = self.shelf.uploads[0]
+        self._budget = np.inf if unlimited else BYTES_PER_FRAME
+        while self.atlas.uploads and self._pending_bytes < self._budget:
+            upload = self.atlas.uploads[0]
             if upload.slot.page not in self._allocated_pages:  # Allocating it is work enough for one frame.
                 if self.pending and not unlimited:
                     break
                 self._allocated_pages.add(upload.slot.page)
                 self._pending_bytes += BYTES_PER_FRAME
-            self.pending.append(self.shelf.uploads.popleft())
+            self.pending.append(self.atlas.uploads.popleft())
             self._pending_bytes += upload.levels[0].nbytes * 4 // 3
             self._textures_queued += 1
 
@@ -102,57 +102,61 @@ class GpuAllocator:
         pending, self.pending, self._pending_bytes = self.pending, [], 0
         return pending
 
-    def can_lodge(self, stocked: int) -> bool:
+    def can_upload(self, upload_count: int) -> bool:
         """In this frame, geometry that was finished when the shelf had stocked so many textures."""
-        return self._pending_bytes < self._allowance and self._textures_queued >= stocked
+        return self._pending_bytes < self._budget and self._textures_queued >= upload_count
 
-    def lodge(self, geometry: Geometry, slot: int | None = None) -> Lodging:
+    def allocate(self, geometry: Geometry, slot: int | None = None) -> Allocation:
         """With a slot, as a copy that belongs to that body."""
         vertices = geometry.vertices
         if slot is not None:
             vertices = vertices.view(np.uint8).copy().view(VERTEX)
             vertices["owner"][:, 1] = slot
-        lodging = Lodging(*self._room_for(len(vertices), len(geometry.indices)), geometry.runs)
-        indices = geometry.indices + np.uint32(lodging.vertices.start)
-        self.pending.append(Write(lodging.arena, lodging.vertices.start, vertices, lodging.indices.start, indices))
+        allocation = Allocation(*self._reserve(len(vertices), len(geometry.indices)), geometry.runs)
+        indices = geometry.indices + np.uint32(allocation.vertices.start)
+        self.pending.append(
+            Write(allocation.arena, allocation.vertices.start, vertices, allocation.indices.start, indices)
+        )
         self._pending_bytes += geometry.size
         self.vertex_count += len(vertices)
-        return lodging
+        return allocation
 
-    def evict(self, lodging: Lodging) -> None:
-        self.arenas[lodging.arena].vertices.give_back(lodging.vertices)
-        self.arenas[lodging.arena].indices.give_back(lodging.indices)
-        self.vertex_count -= len(lodging.vertices)
+    def free(self, allocation: Allocation) -> None:
+        self.arenas[allocation.arena].vertices.release(allocation.vertices)
+        self.arenas[allocation.arena].indices.release(allocation.indices)
+        self.vertex_count -= len(allocation.vertices)
 
-    def _room_for(self, vertex_count: int, index_count: int) -> tuple[int, range, range]:
+    def _reserve(self, vertex_count: int, index_count: int) -> tuple[int, range, range]:
         for number, arena in enumerate(self.arenas):
             if (vertices := arena.vertices.take(vertex_count)) is not None:
                 if (indices := arena.indices.take(index_count)) is not None:
                     return number, vertices, indices
-                arena.vertices.give_back(vertices)
+                arena.vertices.release(vertices)
         self._pending_bytes += BYTES_PER_FRAME  # Allocating it is work enough for one frame.
-        self.arenas.append(Arena(_Space(max(vertex_count, ARENA_VERTICES)), _Space(max(index_count, ARENA_INDICES))))
-        return self._room_for(vertex_count, index_count)
+        self.arenas.append(
+            Arena(_FreeList(max(vertex_count, ARENA_VERTICES)), _FreeList(max(index_count, ARENA_INDICES)))
+        )
+        return self._reserve(vertex_count, index_count)
 
 
 class RunTable:
     """The runs of many lodgings, sorted so that any choice of them takes few calls, and fewer changes of texture."""
 
-    def __init__(self, lodgings: Sequence[Lodging], blended: Sequence[bool] | None = None) -> None:
+    def __init__(self, allocations: Sequence[Allocation], blended: Sequence[bool] | None = None) -> None:
         """`blended` says which lodgings are translucent as a whole."""
-        table = np.frombuffer(b"".join([each.runs.tobytes() for each in lodgings]), np.int64).reshape(-1, 5)
-        groups, coats, pages, firsts, counts = table.T
-        owners = np.repeat(np.arange(len(lodgings)), [len(each.runs) for each in lodgings])
-        arenas, starts = np.array([(each.arena, each.indices.start) for each in lodgings], np.int64).reshape(-1, 2).T
+        table = np.frombuffer(b"".join([each.runs.tobytes() for each in allocations]), np.int64).reshape(-1, 5)
+        groups, passes, pages, firsts, counts = table.T
+        owners = np.repeat(np.arange(len(allocations)), [len(each.runs) for each in allocations])
+        arenas, starts = np.array([(each.arena, each.indices.start) for each in allocations], np.int64).reshape(-1, 2).T
         if blended is not None:
-            coats = np.where(np.array(blended, bool)[owners], Coat.BLENDED, coats)
-        keys, firsts = coats << 32 | pages << 16 | arenas[owners], firsts + starts[owners]
+            passes = np.where(np.array(blended, bool)[owners], Coat.BLENDED, passes)
+        keys, firsts = passes << 32 | pages << 16 | arenas[owners], firsts + starts[owners]
         self.order = order = np.lexsort((firsts, keys))
         """Each row's place among the lodgings' runs, laid end to end."""
         self.owners: Integers = owners[order]
         """Each row's place among the lodgings."""
         self.groups: Integers = groups[order]
-        self.coats: Integers = coats[order]
+        self.passes: Integers = passes[order]
         self._keys, self._firsts, self._counts = keys[order], firsts[order], counts[order]
 
     def draws(self, chosen: NDArray[np.bool_], distances: Floats | None = None) -> Draws:

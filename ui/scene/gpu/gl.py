@@ -62,14 +62,14 @@ class Program:
         gl.glUseProgram(self.name)
         for unit, sampler in enumerate(samplers):
             gl.glUniform1i(gl.glGetUniformLocation(self.name, sampler), unit)
-        self._scene, self._given = gl.glGetUniformLocation(self.name, "u_scene"), b""
+        self._location, self._uniforms = gl.glGetUniformLocation(self.name, "u_scene"), b""
 
-    def use(self, scene: bytes) -> None:
+    def use(self, uniforms: bytes) -> None:
         """`scene` fills its one array of uniforms."""
         gl.glUseProgram(self.name)
-        if scene is not self._given:
-            native("glUniform4fv", "iip")(self._scene, len(scene) // 16, scene)
-            self._given = scene
+        if uniforms is not self._uniforms:
+            native("glUniform4fv", "iip")(self._location, len(uniforms) // 16, uniforms)
+            self._uniforms = uniforms
 
 
 class Buffers:
@@ -113,11 +113,11 @@ def enable_attributes() -> None:
 class Texture:
     target = gl.GL_TEXTURE_2D
 
-    def __init__(self, unit: int, smaller: int, larger: int, wrap: int) -> None:
+    def __init__(self, unit: int, min_filter: int, mag_filter: int, wrap: int) -> None:
         self._name, self._unit = gl.glCreateTexture(), unit
         self.bind()
-        gl.glTexParameteri(self.target, gl.GL_TEXTURE_MIN_FILTER, smaller)
-        gl.glTexParameteri(self.target, gl.GL_TEXTURE_MAG_FILTER, larger)
+        gl.glTexParameteri(self.target, gl.GL_TEXTURE_MIN_FILTER, min_filter)
+        gl.glTexParameteri(self.target, gl.GL_TEXTURE_MAG_FILTER, mag_filter)
         gl.glTexParameteri(self.target, gl.GL_TEXTURE_WRAP_S, wrap)
         gl.glTexParameteri(self.target, gl.GL_TEXTURE_WRAP_T, wrap)
 
@@ -129,13 +129,13 @@ class Texture:
         gl.glDeleteTexture(self._name)
 
 
-class Picture(Texture):
+class ImageTexture(Texture):
     def __init__(self, unit: int, pixels: NDArray[np.uint8]) -> None:
         super().__init__(unit, gl.GL_LINEAR, gl.GL_LINEAR, gl.GL_REPEAT)
         gl.glTexImage2D(self.target, 0, _RGBA8, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, pixels)
 
 
-class Numbers(Texture):
+class FloatTexture(Texture):
     """Four floats to a texel. It grows to hold what it is given."""
 
     def __init__(self, unit: int, width: int) -> None:
@@ -153,14 +153,17 @@ class Numbers(Texture):
             gl.glTexSubImage2D(self.target, 0, 0, unchanged_rows, gl.GL_RGBA, gl.GL_FLOAT, rows[unchanged_rows:])
 
 
-class Layers(Texture):
+class ArrayTexture(Texture):
     target = _TEXTURE_2D_ARRAY
 
-    def __init__(self, unit: int, page: Page, *, fine: bool) -> None:
+    def __init__(self, unit: int, page: Page, *, high_quality: bool) -> None:
         super().__init__(
-            unit, gl.GL_LINEAR_MIPMAP_LINEAR if fine else gl.GL_LINEAR_MIPMAP_NEAREST, gl.GL_LINEAR, gl.GL_REPEAT
+            unit,
+            gl.GL_LINEAR_MIPMAP_LINEAR if high_quality else gl.GL_LINEAR_MIPMAP_NEAREST,
+            gl.GL_LINEAR,
+            gl.GL_REPEAT,
         )
-        if fine and filters_anisotropically():
+        if high_quality and filters_anisotropically():
             gl.glTexParameterf(self.target, _ANISOTROPY, 8.0)
         gl.glTexParameteri(self.target, _LAST_LEVEL, page.levels - 1)
         allocate = native("glTexImage3D", "iiiiiiiiip")

@@ -4,56 +4,56 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ui.scene.assets.textures import Upload
-from ui.scene.entities.animator import BANK_WIDTH, Bank
+from ui.scene.entities.animator import POSES_WIDTH, PoseBuffer
 from ui.scene.entities.instances import SLOTS_PER_ROW
 from ui.scene.gpu import gl as objects
 from ui.scene.gpu.allocator import GpuAllocator
 from ui.scene.gpu.shaders.common import SAMPLERS, SHADOW_MAP_SIDE
 
-_PAGE, _SHADOWS, _NOISE, _BODIES, _BANK = range(len(SAMPLERS))
+_PAGE, _SHADOWS, _NOISE, _BODIES, _POSES = range(len(SAMPLERS))
 _NOISE_SIDE = 256
 
 
-class Kit:
+class SharedResources:
     """What every picture needs, whatever its game data."""
 
     def __init__(self) -> None:
         self.shadow_map = objects.DepthMap(_SHADOWS, SHADOW_MAP_SIDE)
-        self.noise = objects.Picture(_NOISE, _noise())
-        self.bodies = objects.Numbers(_BODIES, 4 * SLOTS_PER_ROW)
+        self.noise = objects.ImageTexture(_NOISE, _noise())
+        self.bodies = objects.FloatTexture(_BODIES, 4 * SLOTS_PER_ROW)
         self.scratch = objects.Buffers()
 
 
 class GpuResources:
     """The card's copy of a store and a bank."""
 
-    def __init__(self, store: GpuAllocator, *, fine: bool) -> None:
-        self._store, self._fine = store, fine
+    def __init__(self, allocator: GpuAllocator, *, high_quality: bool) -> None:
+        self._allocator, self._high_quality = allocator, high_quality
         self.arenas: list[objects.Buffers] = []
-        self.pages: dict[int, objects.Layers] = {}
-        self.bank = objects.Numbers(_BANK, BANK_WIDTH)
-        self._banked = (0, 0)
+        self.pages: dict[int, objects.ArrayTexture] = {}
+        self.poses = objects.FloatTexture(_POSES, POSES_WIDTH)
+        self._poses_uploaded = (0, 0)
 
-    def update(self, bank: Bank) -> None:
-        for arena in self._store.arenas[len(self.arenas) :]:
+    def update(self, poses: PoseBuffer) -> None:
+        for arena in self._allocator.arenas[len(self.arenas) :]:
             self.arenas.append(objects.Buffers(arena.vertices.size, arena.indices.size))
-        for each in self._store.take_pending():
+        for each in self._allocator.take_pending():
             if isinstance(each, Upload):
                 if each.slot.page not in self.pages:
-                    self.pages[each.slot.page] = objects.Layers(_PAGE, each.page, fine=self._fine)
+                    self.pages[each.slot.page] = objects.ArrayTexture(_PAGE, each.page, high_quality=self._high_quality)
                 self.pages[each.slot.page].write(each)
             else:
                 self.arenas[each.arena].write(*each[1:])
-        if self._banked != (bank.edition, bank.used):
-            edition, used = self._banked
-            whole_rows = bank.texels[: -(-bank.used // BANK_WIDTH) * BANK_WIDTH]
-            self.bank.write(whole_rows, unchanged_rows=used // BANK_WIDTH if edition == bank.edition else 0)
-            self._banked = bank.edition, bank.used
+        if self._poses_uploaded != (poses.version, poses.used):
+            version, used = self._poses_uploaded
+            whole_rows = poses.texels[: -(-poses.used // POSES_WIDTH) * POSES_WIDTH]
+            self.poses.write(whole_rows, unchanged_rows=used // POSES_WIDTH if version == poses.version else 0)
+            self._poses_uploaded = poses.version, poses.used
 
     def delete(self) -> None:
         for arena in self.arenas:
             arena.delete()
-        for texture in (*self.pages.values(), self.bank):
+        for texture in (*self.pages.values(), self.poses):
             texture.delete()
 
 

@@ -11,8 +11,8 @@ from ui.scene.assets.geometry import VERTEX, Floats, packed
 _STEP, _CELLS = 4.0, 40
 RADIUS = _STEP * (_CELLS / 2 - 1)
 
-_MOST_FOOTINGS = 48
-_RESURVEYED_AFTER = (1.0, 1.0, 0.02)
+_MAX_FEET = 48
+_UPDATE_AFTER = (1.0, 1.0, 0.02)
 """Metres that a footing must move by, on some axis."""
 _REDRAWN_AFTER = 0.02
 """Metres that the guessed ground must change by."""
@@ -28,19 +28,19 @@ class GuessedGround:
         self.centre = np.zeros(3)
         self.vertices: NDArray[np.void] = np.empty(0, VERTEX)
         """Triangles, placed from the centre."""
-        self._footing = np.empty((0, 3))
+        self._feet = np.empty((0, 3))
         self._heights = np.full(len(_GRID), np.inf)
 
-    def survey(self, footing: Floats, focus: Floats) -> None:
+    def update(self, feet: Floats, focus: Floats) -> None:
         """Only what is on the same storey as the focus counts."""
-        footing = on_same_storey(footing, (focus[0], focus[1], focus[2]))
-        nearest = np.sort(np.argsort(np.linalg.norm(footing - focus, axis=1))[:_MOST_FOOTINGS])
-        footing = np.vstack([footing[nearest], focus])
+        feet = on_same_storey(feet, (focus[0], focus[1], focus[2]))
+        nearest = np.sort(np.argsort(np.linalg.norm(feet - focus, axis=1))[:_MAX_FEET])
+        feet = np.vstack([feet[nearest], focus])
         centre = np.array([*np.round(focus[:2] / _STEP) * _STEP, 0.0])
-        if footing.shape == self._footing.shape and (np.abs(footing - self._footing) < _RESURVEYED_AFTER).all():
+        if feet.shape == self._feet.shape and (np.abs(feet - self._feet) < _UPDATE_AFTER).all():
             return
-        self._footing = footing
-        heights = inferred_heights(footing, _GRID + centre[:2])
+        self._feet = feet
+        heights = inferred_heights(feet, _GRID + centre[:2])
         if np.array_equal(centre, self.centre) and np.abs(heights - self._heights).max() < _REDRAWN_AFTER:
             return
         self.centre, self._heights = centre, heights
@@ -51,7 +51,7 @@ class GuessedGround:
         self.vertices = vertices.take(_CORNERS)
 
     def heights(self, points: Floats) -> Floats:
-        return inferred_heights(self._footing, points[:, :2])
+        return inferred_heights(self._feet, points[:, :2])
 
     def clearance(self, start: Floats, end: Floats, margin: float) -> float:
         """The share of the way that stays so far above it."""

@@ -31,7 +31,7 @@ class Shadows(NamedTuple):
     casters: Draws
 
 
-class Outlook(NamedTuple):
+class Visibility(NamedTuple):
     """What the cell that holds the camera lets it see."""
 
     indoors: bool = False
@@ -52,7 +52,7 @@ class _Layer:
 
     def __init__(self, streamer: Streamer, *tiers: Tier) -> None:
         ready = [each for tier in tiers for each in streamer.ready(tier)]
-        self.table = RunTable([lodging for _, _, lodgings in ready for lodging in lodgings])
+        self.table = RunTable([allocation for _, _, allocations in ready for allocation in allocations])
         spheres = [
             np.add(piece.spheres, (*landblock_origin(landblock), 0, 0))
             for landblock, prepared, _ in ready
@@ -75,8 +75,8 @@ class Scenery:
         self.streamer = streamer
         self._version = -1
         self._outdoors = self._indoors = _Layer(streamer)
-        self._outlook: tuple[int, Outlook, NDArray[np.bool_]] | None = None
-        self._culled: tuple[Viewpoint, float, tuple[Outlook, Draws, Draws]] | None = None
+        self._visibility: tuple[int, Visibility, NDArray[np.bool_]] | None = None
+        self._culled: tuple[Viewpoint, float, tuple[Visibility, Draws, Draws]] | None = None
         self._shadows: Shadows | None = None
         self._casters: tuple[int, bytes] = (-1, b"")
 
@@ -98,26 +98,26 @@ class Scenery:
                 return near | 0xFFFF if cutaway else near
         return outdoors
 
-    def look(self, view: Viewpoint, cell: int, farthest: float) -> tuple[Outlook, Draws, Draws]:
+    def visible(self, view: Viewpoint, cell: int, farthest: float) -> tuple[Visibility, Draws, Draws]:
         """What is outdoors, terrain included, and what is in cells. Cell 0xFFFF looks into all of a dungeon."""
         if self._version != self.streamer.version:
-            self._version, self._outlook = self.streamer.version, None
+            self._version, self._visibility = self.streamer.version, None
             self._outdoors = _Layer(self.streamer, Tier.TERRAIN, Tier.OUTDOORS)
             self._indoors = _Layer(self.streamer, Tier.INDOORS)
         cell = cell if is_indoors(cell) else 0
-        if self._outlook is None or self._outlook[0] != cell:
-            outlook = self._outlook_from(cell)
-            self._outlook = cell, outlook, outlook.shows(self._indoors.table.groups)
+        if self._visibility is None or self._visibility[0] != cell:
+            visibility = self._visibility_from(cell)
+            self._visibility = cell, visibility, visibility.shows(self._indoors.table.groups)
             self._culled = None
         if self._culled is None or self._culled[1] != farthest or not _is_near(view, self._culled[0]):
-            self._culled = view, farthest, self._cull(view, farthest, *self._outlook[1:])
+            self._culled = view, farthest, self._cull(view, farthest, *self._visibility[1:])
         return self._culled[2]
 
     def _cull(
-        self, view: Viewpoint, farthest: float, outlook: Outlook, shown: NDArray[np.bool_]
-    ) -> tuple[Outlook, Draws, Draws]:
-        indoors = self._indoors.draws(view, _INDOOR_RANGE if outlook.land else farthest, shown)
-        return outlook, self._outdoors.draws(view, farthest) if outlook.land else {}, indoors
+        self, view: Viewpoint, farthest: float, visibility: Visibility, shown: NDArray[np.bool_]
+    ) -> tuple[Visibility, Draws, Draws]:
+        indoors = self._indoors.draws(view, _INDOOR_RANGE if visibility.land else farthest, shown)
+        return visibility, self._outdoors.draws(view, farthest) if visibility.land else {}, indoors
 
     def shadows(self, focus: Floats, sun: Floats) -> Shadows:
         """They stay as they are until the focus has moved far, or what casts them has changed."""
@@ -128,13 +128,13 @@ class Scenery:
             return old
         centre, layer = old.centre if old else np.round(focus / 4.5) * 4.5, self._outdoors
         near = np.abs(layer.spheres[:, :2] - centre[:2]).max(axis=1) < SHADOW_REACH + 2 * layer.spheres[:, 3]
-        near &= layer.table.coats <= Coat.CUT_OUT
+        near &= layer.table.passes <= Coat.CUT_OUT
         casters = layer.spheres[near].tobytes()
         self._shadows = old if old and casters == self._casters[1] else Shadows(centre, sun, layer.table.draws(near))
         self._casters = self._version, casters
         return self._shadows
 
-    def _outlook_from(self, cell_id: int) -> Outlook:
+    def _visibility_from(self, cell_id: int) -> Visibility:
         ready = [
             (landblock, each, each.rooms) for landblock, each, _ in self.streamer.ready(Tier.INDOORS) if each.rooms
         ]
@@ -155,7 +155,7 @@ class Scenery:
             + (*landblock_origin(landblock), 0, 0, 0, 0, 0)
             for landblock, prepared, _ in ready
         ]
-        return Outlook(cell is not None, land, unseen, np.vstack([NO_LAMPS, *lamps]))
+        return Visibility(cell is not None, land, unseen, np.vstack([NO_LAMPS, *lamps]))
 
 
 def _is_near(view: Viewpoint, other: Viewpoint) -> bool:

@@ -20,7 +20,7 @@ from ui.scene.assets.geometry import Floats
 from ui.scene.assets.landblocks import Contents, cells_of, indoors_of, outdoors_of, walls_of
 from ui.scene.assets.painter import Painter
 from ui.scene.assets.terrain import Ground
-from ui.scene.gpu.allocator import GpuAllocator, Lodging
+from ui.scene.gpu.allocator import Allocation, GpuAllocator
 from ui.scene.loader import Loader
 
 log = logging.getLogger(__name__)
@@ -34,7 +34,7 @@ class Tier(IntEnum):
     TERRAIN = 3
 
 
-SIGHT = Tier.TERRAIN * LANDBLOCK_SIZE
+VIEW_DISTANCE = Tier.TERRAIN * LANDBLOCK_SIZE
 """Metres to which there is always ground."""
 
 _AROUND = sorted(
@@ -56,51 +56,51 @@ class Rooms(NamedTuple):
     walls: NDArray[np.float32]
 
 
-class Prepared(NamedTuple):
+class PreparedBlock(NamedTuple):
     contents: Contents
-    stocked: int
+    upload_count: int
     rooms: Rooms | None = None
 
 
 @dataclass(eq=False)
-class Resident:
-    future: Future[Prepared | None]
-    prepared: Prepared | None = None
+class StreamedBlock:
+    future: Future[PreparedBlock | None]
+    prepared: PreparedBlock | None = None
     """Set once all of it is on the card; never, where the files have nothing."""
-    lodgings: list[Lodging] = field(default_factory=list)
+    allocations: list[Allocation] = field(default_factory=list)
 
 
 class Streamer:
-    def __init__(self, library: Library, store: GpuAllocator, loader: Loader) -> None:
-        self.residents: dict[Key, Resident] = {}
+    def __init__(self, library: Library, allocator: GpuAllocator, loader: Loader) -> None:
+        self.blocks: dict[Key, StreamedBlock] = {}
         self.version = 0
         """Rises when something has arrived or gone."""
-        self._library, self._store, self._loader = library, store, loader
-        self._ground = Ground(library, store.shelf, loader.pause)
-        self._arriving: dict[Key, Resident] = {}
+        self._library, self._allocator, self._loader = library, allocator, loader
+        self._terrain = Ground(library, allocator.atlas, loader.pause)
+        self._loading: dict[Key, StreamedBlock] = {}
         self._centre: tuple[int, bool] | None = None
 
     @property
     def busy(self) -> bool:
-        return bool(self._arriving)
+        return bool(self._loading)
 
-    def ready(self, tier: Tier) -> Iterator[tuple[int, Prepared, list[Lodging]]]:
-        for (its_tier, landblock), resident in self.residents.items():
-            if its_tier is tier and resident.prepared:
-                yield landblock, resident.prepared, resident.lodgings
+    def ready(self, tier: Tier) -> Iterator[tuple[int, PreparedBlock, list[Allocation]]]:
+        for (its_tier, landblock), block in self.blocks.items():
+            if its_tier is tier and block.prepared:
+                yield landblock, block.prepared, block.allocations
 
     def rooms(self, landblock: int) -> Rooms | None:
-        resident = self.residents.get((Tier.INDOORS, landblock))
-        return resident.prepared.rooms if resident and resident.prepared else None
+        block = self.blocks.get((Tier.INDOORS, landblock))
+        return block.prepared.rooms if block and block.prepared else None
 
     def progress(self, landblock: int) -> list[bool]:
         """For each of its tiers that is wanted, whether it has come."""
-        return [(tier, landblock) not in self._arriving for tier in Tier if (tier, landblock) in self.residents]
+        return [(tier, landblock) not in self._loading for tier in Tier if (tier, landblock) in self.blocks]
 
     def lacks(self, landblock: int) -> bool:
         """It has been looked for, and the files have no such place."""
         key = Tier.INDOORS, landblock
-        return key in self.residents and key not in self._arriving and self.residents[key].prepared is None
+        return key in self.blocks and key not in self._loading and self.blocks[key].prepared is None
 
     def centre_on(self, landblock: int, *, indoors: bool) -> None:
         """Indoors, the neighbours wait until the landblock is known not to be a dungeon."""
@@ -109,63 +109,63 @@ class Streamer:
         if (landblock, alone) == self._centre:
             return
         self._centre, (column, row) = (landblock, alone), divmod(landblock, 256)
-        for tier, other in list(self.residents):
+        for tier, other in list(self.blocks):
             if max(abs(column - (other >> 8)), abs(row - (other & 0xFF))) > tier + 1:
                 self._drop((tier, other))
-        for rank, tier, east, north in [(0.0, Tier.INDOORS, 0, 0)] if alone else _AROUND:
+        for priority, tier, east, north in [(0.0, Tier.INDOORS, 0, 0)] if alone else _AROUND:
             x, y = column + east, row + north
             key = tier, x << 8 | y
-            if min(x, y) >= 0 and max(x, y) <= LAST_LANDBLOCK and key not in self.residents:
-                future = self._loader.submit(rank, partial(self.prepare, *key))
-                self.residents[key] = self._arriving[key] = Resident(future)
+            if min(x, y) >= 0 and max(x, y) <= LAST_LANDBLOCK and key not in self.blocks:
+                future = self._loader.submit(priority, partial(self.prepare, *key))
+                self.blocks[key] = self._loading[key] = StreamedBlock(future)
 
     def wait(self) -> None:
-        wait([resident.future for resident in self._arriving.values()])
+        wait([block.future for block in self._loading.values()])
 
-    def take_arrivals(self) -> None:
+    def take_loaded(self) -> None:
         """As many as this frame has room to upload."""
-        for key, resident in list(self._arriving.items()):
-            if not resident.future.done():
+        for key, block in list(self._loading.items()):
+            if not block.future.done():
                 continue
-            if error := resident.future.exception():
+            if error := block.future.exception():
                 log.error("Landblock %04X could not be drawn", key[1], exc_info=error)
-            prepared = None if error else resident.future.result()
-            for piece in prepared.contents.pieces[len(resident.lodgings) :] if prepared else ():
-                if not (prepared and self._store.can_lodge(prepared.stocked)):
+            prepared = None if error else block.future.result()
+            for piece in prepared.contents.pieces[len(block.allocations) :] if prepared else ():
+                if not (prepared and self._allocator.can_upload(prepared.upload_count)):
                     break
-                resident.lodgings.append(self._store.lodge(piece))
+                block.allocations.append(self._allocator.allocate(piece))
             else:
-                resident.prepared = prepared
-                del self._arriving[key]
+                block.prepared = prepared
+                del self._loading[key]
                 self.version += 1
 
     def _drop(self, key: Key) -> None:
-        resident = self.residents.pop(key)
-        self._arriving.pop(key, None)
+        block = self.blocks.pop(key)
+        self._loading.pop(key, None)
         self.version += 1
-        for lodging in resident.lodgings:
-            self._store.evict(lodging)
-        if not resident.future.cancel():
-            resident.future.add_done_callback(self._release)
+        for allocation in block.allocations:
+            self._allocator.free(allocation)
+        if not block.future.cancel():
+            block.future.add_done_callback(self._release)
 
-    def _release(self, future: Future[Prepared | None]) -> None:
+    def _release(self, future: Future[PreparedBlock | None]) -> None:
         if not future.exception() and (prepared := future.result()):
-            self._store.shelf.release(slot for piece in prepared.contents.pieces for slot in piece.textures)
+            self._allocator.atlas.release(slot for piece in prepared.contents.pieces for slot in piece.textures)
 
-    def prepare(self, tier: Tier, landblock: int) -> Prepared | None:
+    def prepare(self, tier: Tier, landblock: int) -> PreparedBlock | None:
         """On the loader's thread."""
-        shelf = self._store.shelf
+        atlas = self._allocator.atlas
         if tier is Tier.TERRAIN:
-            terrain = self._ground.of(landblock)
-            return terrain and Prepared(Contents((terrain,)), shelf.stocked)
-        block, painter = load_landblock(self._library, landblock), Painter(self._library, shelf, self._loader.pause)
+            terrain = self._terrain.of(landblock)
+            return terrain and PreparedBlock(Contents((terrain,)), atlas.upload_count)
+        block, materials = load_landblock(self._library, landblock), Painter(self._library, atlas, self._loader.pause)
         if block is None:
             return None
         if tier is Tier.OUTDOORS:
-            return Prepared(outdoors_of(painter, block), shelf.stocked)
-        cells = {cell.id: cell for cell in cells_of(painter, block)}
+            return PreparedBlock(outdoors_of(materials, block), atlas.upload_count)
+        cells = {cell.id: cell for cell in cells_of(materials, block)}
         entrances = [portal for building in block.buildings for portal in building.portals]
         seen = frozenset(cell for portal in entrances for cell in (portal.cell, *portal.visible_cells.tolist()) if cell)
         boxes = np.array([(cell.low, cell.high) for cell in cells.values()]).reshape(-1, 2, 3)
-        rooms = Rooms(cells, boxes, seen, block.is_dungeon, walls_of(painter, block, cells.values()))
-        return Prepared(indoors_of(painter, block, cells.values()), shelf.stocked, rooms)
+        rooms = Rooms(cells, boxes, seen, block.is_dungeon, walls_of(materials, block, cells.values()))
+        return PreparedBlock(indoors_of(materials, block, cells.values()), atlas.upload_count, rooms)

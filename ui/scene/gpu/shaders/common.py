@@ -2,15 +2,15 @@
 
 from typing import NamedTuple
 
-from ui.scene.assets.lamps import MOST_LAMPS
+from ui.scene.assets.lamps import MAX_LAMPS
 from ui.scene.gpu.shaders.uniforms import UNIFORMS
 from ui.scene.terrain.scenery import SHADOW_REACH
 
 SHADOW_MAP_SIDE = 2048
-SAMPLERS = ("u_page", "u_shadows", "u_noise", "u_bodies", "u_bank")
+SAMPLERS = ("u_page", "u_shadows", "u_noise", "u_bodies", "u_poses")
 
 _COMMON = f"""
-uniform vec4 u_scene[{len(UNIFORMS) + 2 * MOST_LAMPS}];
+uniform vec4 u_scene[{len(UNIFORMS) + 2 * MAX_LAMPS}];
 {"".join(f"#define {name} u_scene[{row}]{chr(10)}" for row, name in enumerate(UNIFORMS))}
 const vec3 INDOOR_AMBIENT = vec3(0.52, 0.5, 0.5);
 

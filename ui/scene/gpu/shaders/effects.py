@@ -6,24 +6,24 @@ _NO_COLOR = "void main() { gl_FragColor = vec4(0.0); }"
 OPENINGS = Shader("", "void main() { gl_Position = projected(in_landblock()); }", _NO_COLOR)
 FAR_PLANE = Shader("", "void main() { gl_Position = vec4(uv, 1.0, 1.0); }", _NO_COLOR)
 
-SHEET = Shader(
+GRID = Shader(
     "varying vec3 v_place;  // And how bright the slope is.\n",
     """
 void main() {
     v_place = vec3(position.xy, 0.35 + 0.9 * dot(normal, SUN.xyz));
-    gl_Position = projected(position + SHEET.xyz);
+    gl_Position = projected(position + GRID.xyz);
 }
 """,
     """
 float lines(float gap) {
-    vec2 at = (v_place.xy + SHEET.xy) / gap, pixel = fwidth(at);
+    vec2 at = (v_place.xy + GRID.xy) / gap, pixel = fwidth(at);
     vec2 line = (1.0 - min(abs(fract(at + 0.5) - 0.5) / pixel, 1.0)) * (1.0 - min(pixel * 3.0, 1.0));
     return max(line.x, line.y);
 }
 
 void main() {
     vec3 ground = vec3(0.22, 0.28, 0.31) * v_place.z + vec3(0.7, 0.9, 1.0) * (0.1 * lines(1.0) + 0.2 * lines(8.0));
-    gl_FragColor = vec4(mix(ground, HORIZON.rgb, smoothstep(0.25, 1.0, length(v_place.xy) / SHEET.w)), 1.0);
+    gl_FragColor = vec4(mix(ground, HORIZON.rgb, smoothstep(0.25, 1.0, length(v_place.xy) / GRID.w)), 1.0);
 }
 """,
 )

@@ -1,6 +1,6 @@
 """The shaders for what is textured: buildings, rooms, bodies and terrain, and the shadows that they cast."""
 
-from ui.scene.entities.animator import BANK_WIDTH
+from ui.scene.entities.animator import POSES_WIDTH
 from ui.scene.entities.instances import SLOTS_PER_ROW
 from ui.scene.gpu.shaders.common import Shader
 
@@ -45,27 +45,27 @@ BODIES = Shader(
     _SUNLIT,
     f"""{_LIGHT}
 uniform sampler2D u_bodies;
-uniform sampler2D u_bank;
+uniform sampler2D u_poses;
 
 vec4 nth(sampler2D table, vec2 size, float number) {{
     float row = floor((number + 0.5) / size.x);
     return texture2DLod(table, (vec2(number - row * size.x, row) + 0.5) / size, 0.0);
 }}
 
-vec4 trait(float number) {{
+vec4 body_texel(float number) {{
     return nth(u_bodies, vec2({4 * SLOTS_PER_ROW}, ROWS.x), 4.0 * owner.y + number);
 }}
 
 vec4 pose(vec4 frames, float row) {{
-    vec2 size = vec2({BANK_WIDTH}, ROWS.y), at = frames.xy + 3.0 * owner.x + row;
-    return mix(nth(u_bank, size, at.x), nth(u_bank, size, at.y), frames.z);
+    vec2 size = vec2({POSES_WIDTH}, ROWS.y), at = frames.xy + 3.0 * owner.x + row;
+    return mix(nth(u_poses, size, at.x), nth(u_poses, size, at.y), frames.z);
 }}
 
 void main() {{
-    vec4 place = trait(0.0);  // And the height's scale.
-    vec4 turn = trait(1.0);  // Cosine and sine, times the width's scale; glow; whether it is on another storey.
-    vec4 frames = trait(2.0);  // Two frames, the share of the second, and whether it is indoors.
-    vec4 look = trait(3.0);  // Whether it is selected, and its opacity.
+    vec4 place = body_texel(0.0);  // And the height's scale.
+    vec4 turn = body_texel(1.0);  // Cosine and sine, times the width's scale; glow; whether it is on another storey.
+    vec4 frames = body_texel(2.0);  // Two frames, the share of the second, and whether it is indoors.
+    vec4 look = body_texel(3.0);  // Whether it is selected, and its opacity.
     vec4 x = pose(frames, 0.0), y = pose(frames, 1.0), z = pose(frames, 2.0);
     mat3 to_world = mat3(turn.x, -turn.y, 0.0, turn.y, turn.x, 0.0, 0.0, 0.0, place.w);
     mat3 posing = mat3(x.xyz, y.xyz, z.xyz);

@@ -3,7 +3,7 @@
 import numpy as np
 
 from physics.coordinates import LANDBLOCK_SIZE
-from ui.scene.assets.lamps import MOST_LAMPS
+from ui.scene.assets.lamps import MAX_LAMPS
 from ui.scene.render_frame import RenderFrame
 from ui.scene.terrain import guessed_ground
 
@@ -17,30 +17,30 @@ UNIFORMS = (
     "ZENITH",  # And how cloudy it is.
     "SHADED",  # The middle of the shadow map, and whether there is one.
     "TINT",
-    "SHEET",  # The centre of a guessed ground, and its radius.
+    "GRID",  # The centre of a guessed ground, and its radius.
     "ROWS",  # Of the textures that hold the bodies and the bank.
 )
 """The rows of the one array of uniforms. Each lamp follows with two: its place and reach, and its colour."""
 
 
-def uniforms_of(shot: RenderFrame, body_rows: int, bank_rows: int) -> bytes:
-    view, day, origin = shot.view, shot.daylight, np.zeros(3) if shot.origin is None else shot.origin
-    rows = np.zeros((len(UNIFORMS) + 2 * MOST_LAMPS, 4))
+def uniforms_of(frame: RenderFrame, body_rows: int, pose_rows: int) -> bytes:
+    view, day, origin = frame.view, frame.daylight, np.zeros(3) if frame.origin is None else frame.origin
+    rows = np.zeros((len(UNIFORMS) + 2 * MAX_LAMPS, 4))
     row = dict(zip(UNIFORMS, rows, strict=False))
     rows[:4] = view.world_to_clip
     rows[:4, 3] += view.world_to_clip[:, :3] @ origin
     rows[4:7, :3] = view.axes * np.array([*view.lens, 1.0])[:, None]
-    row["EYE"][:] = *(view.eye - origin).tolist(), shot.clock % 10_000
+    row["EYE"][:] = *(view.eye - origin).tolist(), frame.clock % 10_000
     row["ORIGIN"][:] = *(origin[:2] / LANDBLOCK_SIZE).tolist(), *day.fog
-    row["SUN"][:], row["ZENITH"][:] = (*day.sun.tolist(), len(shot.lamps)), (*day.zenith.tolist(), day.clouds)
+    row["SUN"][:], row["ZENITH"][:] = (*day.sun.tolist(), len(frame.lamps)), (*day.zenith.tolist(), day.clouds)
     row["SUNLIGHT"][:3], row["AMBIENT"][:3], row["HORIZON"][:3] = day.sunlight, day.ambient, day.horizon
-    row["TINT"][:3], row["ROWS"][:2] = [channel / 255 for channel in shot.mark_color], (body_rows, bank_rows)
-    if shot.shadows:
-        row["SHADED"][:] = *(shot.shadows.centre - origin).tolist(), 1
-    if shot.sheet:
-        row["SHEET"][:] = *(shot.sheet[0] - origin).tolist(), guessed_ground.RADIUS
-    if len(shot.lamps):
-        lamps = rows[len(UNIFORMS) :].reshape(MOST_LAMPS, 8)[: len(shot.lamps)]
-        lamps[:, :7] = shot.lamps
+    row["TINT"][:3], row["ROWS"][:2] = [channel / 255 for channel in frame.mark_color], (body_rows, pose_rows)
+    if frame.shadows:
+        row["SHADED"][:] = *(frame.shadows.centre - origin).tolist(), 1
+    if frame.grid:
+        row["GRID"][:] = *(frame.grid[0] - origin).tolist(), guessed_ground.RADIUS
+    if len(frame.lamps):
+        lamps = rows[len(UNIFORMS) :].reshape(MAX_LAMPS, 8)[: len(frame.lamps)]
+        lamps[:, :7] = frame.lamps
         lamps[:, :3] -= origin
     return rows.astype(np.float32).tobytes()

@@ -25,7 +25,7 @@ class Walls:
         self._planes = np.empty((0, 4, 4), np.float32)
         self._lows = self._highs = np.empty((3, 0))
 
-    def hide(self, focus: Floats, eye: Floats, points: Floats, *, outdoors: bool) -> NDArray[np.bool_]:
+    def occluded(self, focus: Floats, eye: Floats, points: Floats, *, outdoors: bool) -> NDArray[np.bool_]:
         """Which points have the front of a wall between them and the eye.
 
         From `outdoors` a back counts too: a cellar has no other face to the world above.

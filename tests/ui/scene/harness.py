@@ -54,7 +54,7 @@ def frame_of(bodies, *, landblock=LANDBLOCK, player=ME, actions=None):
     )
 
 
-class Rehearsal:
+class HeadlessScene:
     """A stage with no window, on a clock of its own."""
 
     def __init__(self, library=None, landblock=LANDBLOCK):
@@ -62,22 +62,22 @@ class Rehearsal:
         self.corner = np.array([*landblock_origin(landblock), 0.0])
         self.composer = self.make_composer(WorldView(self.bus))
         if library:
-            self.hear(GameDataKnown(library=library))
+            self.deliver(GameDataKnown(library=library))
 
     def make_composer(self, world):
         return SceneComposer(self.bus, world)
 
-    def hear(self, *messages):
+    def deliver(self, *messages):
         for message in messages:
             for handler in self.bus._handlers.get(type(message), ()):  # `deliver` would swallow a failure.
                 handler(message)
 
     def place(self, *entities_and_places):
-        self.hear(*(EntityChanged(entity=entity) for entity, _ in entities_and_places))
+        self.deliver(*(EntityChanged(entity=entity) for entity, _ in entities_and_places))
         self.move({entity.guid: at for entity, at in entities_and_places if at})
 
     def move(self, bodies, **more):
-        self.hear(frame_of(bodies, landblock=self.landblock, **more))
+        self.deliver(frame_of(bodies, landblock=self.landblock, **more))
 
     def aim(self, eye, target, cell=None):
         self.composer.fly_to(self.corner + eye, cell)
@@ -85,47 +85,47 @@ class Rehearsal:
         camera.eye = self.corner + eye
         camera.heading, camera.pitch = np.degrees([np.arctan2(east, north), np.arctan2(up, np.hypot(east, north))])
 
-    def shoot(self, *messages, after=0.1, settled=False):
-        self.hear(*messages)
+    def compose(self, *messages, after=0.1, settled=False):
+        self.deliver(*messages)
         self.now += after
-        return self.composer.shoot(self.now, (800, 600), settled=settled)
+        return self.composer.compose(self.now, (800, 600), settled=settled)
 
 
-class Studio(Rehearsal):
-    def __init__(self, library=None, landblock=LANDBLOCK, *, size=(400, 300), fine=False):
-        self._size, self._fine = size, fine
+class WindowedScene(HeadlessScene):
+    def __init__(self, library=None, landblock=LANDBLOCK, *, size=(400, 300), high_quality=False):
+        self._size, self._high_quality = size, high_quality
         super().__init__(library, landblock)
 
     def make_composer(self, world):
         from ui.scene.view import SceneView
 
-        self.view = SceneView(self.bus, world, antialias=self._fine)
+        self.view = SceneView(self.bus, world, antialias=self._high_quality)
         self.view.canvas.events.draw.ignore_callback_errors = False
         self.view.resize(*self._size)
         self.view.show()
         return self.view.composer
 
-    def photograph(self):
+    def grab(self):
         self.view.compose(settled=True)
         return self.view.grab()
 
-    def look(self, eye=None, target=None, cell=None):
+    def render(self, eye=None, target=None, cell=None):
         from vispy.gloo import gl
 
         from tests.ui.bench import pixels_of
 
         if eye is not None:
             self.aim(eye, target, cell)
-        self.pixels = pixels_of(self.photograph())
+        self.pixels = pixels_of(self.grab())
         self.view.canvas.set_current()
         gl.check_error()
         return self.pixels
 
     def color_at(self, point):
         """In the last look."""
-        shot = self.view.shot
-        clip = shot.view.world_to_clip @ (*(self.corner + point), 1)
-        x, y = to_pixels(clip[:2] / clip[3], shot.viewport)
+        frame = self.view.shot
+        clip = frame.view.world_to_clip @ (*(self.corner + point), 1)
+        x, y = to_pixels(clip[:2] / clip[3], frame.viewport)
         assert clip[3] > 0 and min(x, y) >= 0, "out of view"  # noqa: PT018
         return self.pixels[int(y), int(x)]
 
