@@ -22,7 +22,7 @@ from resources.dat import GameData
 from resources.library import Library
 from tests.ui.conftest import display, qapp  # noqa: F401 (fixtures)
 from tests.ui.made_up import entity
-from tests.ui.scene.harness import ME, At, HeadlessScene, WindowedScene, frame_of
+from tests.ui.scene.harness import ME, At, HeadlessScene, WindowedScene, bodies_shown, frame_of
 from tests.ui.scene.worlds import Remodelling, add_town, village
 from ui.scene.terrain.streaming import Tier
 
@@ -107,7 +107,7 @@ def test_frame(benchmark, open_scene, towns, count, targets, has_data):
     frames = itertools.cycle([frame_of(places(step)) for step in range(12)])
     benchmark.pedantic(lambda: draw_frame(next(frames)), rounds=100, warmup_rounds=5)
 
-    assert scene.view.shot.shown == count + 1
+    assert bodies_shown(scene.view.shot) == count + 1
     if solid:
         blocks = scene.composer.assets.landscape.streamer.blocks
         assert triangles_in(blocks[tier, TOWN].prepared for tier in Tier) > 200_000

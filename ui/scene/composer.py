@@ -136,14 +136,8 @@ class SceneComposer:
 
     def _empty_frame(self, viewport: tuple[float, float], status: str, pace: Pace) -> RenderFrame:
         view = viewpoint(np.zeros(3), 0, 20, 1.5)
-        return RenderFrame(
-            viewport,
-            view,
-            self._without_data.allocator,
-            self._without_data.instances.animator.poses,
-            status=status,
-            pace=pace,
-        )
+        allocator, poses = self._without_data.allocator, self._without_data.instances.animator.poses
+        return RenderFrame(viewport, view, allocator, poses, status=status, pace=pace)
 
     def _tick(self, movement: Frame, now: float, settled: bool) -> tuple[float, float]:
         """The seconds that have passed for the camera, and for the world."""
@@ -171,9 +165,8 @@ class SceneComposer:
         else:
             self._eye_cell = scenery.cell_at(frame.view.eye, cell, cutaway=mode is Mode.FREE)
         frame.daylight = landscape.daylight(self.time_of_day)
-        frame.visibility, frame.outdoors, frame.indoors = scenery.visible(
-            frame.view, self._eye_cell, frame.daylight.fog[1]
-        )
+        fog_end = frame.daylight.fog[1]
+        frame.visibility, frame.outdoors, frame.indoors = scenery.visible(frame.view, self._eye_cell, fog_end)
         if frame.visibility.land:
             frame.shadows = scenery.shadows(self.focus, frame.daylight.sun)
 
@@ -190,7 +183,7 @@ class SceneComposer:
         slots = _nearest((there & within & (ahead < frame.daylight.fog[1])).nonzero()[0], ahead, MAX_BODIES)
         near = _nearest(slots[ahead[slots] < _SPRITE_RANGE], ahead, _MAX_SPRITES)
         target = captions.mark_selection(frame, self._world, instances) if self.show_indicator else None
-        frame.bodies, frame.shown = instances.meshes.draws(slots, ahead), len(slots)
+        frame.bodies = instances.meshes.draws(slots, ahead)
         frame.texels = instances.texels(slots, origin, faded=other_storey, tinted=target)
         standing = near[(bodies.casts_shadow & bodies.grounded & ~other_storey)[near]]
         frame.blob_shadows = shadows_of(bodies, standing, origin)

@@ -1,6 +1,7 @@
 """One picture, ready to draw."""
 
 import math
+import operator
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -62,8 +63,6 @@ class RenderFrame:
     bodies: Draws = field(default_factory=dict)
     texels: NDArray[np.float32] = field(default_factory=lambda: np.empty((0, 16), np.float32))
     """A row for each body's slot."""
-    shown: int = 0
-    """How many bodies."""
     grid: tuple[Floats, NDArray[np.void]] | None = None
     """A guessed ground: its centre and triangles."""
     blob_shadows: NDArray[np.void] = field(default_factory=_no_vertices)
@@ -99,17 +98,13 @@ class RenderFrame:
         return self.looks_like_but_for_poses(other) and self.texels.tobytes() == other.texels.tobytes()
 
     def looks_like_but_for_poses(self, other: "RenderFrame") -> bool:
-        same_things = all(mine is theirs for mine, theirs in zip(self._things(), other._things(), strict=True))
-        return same_things and self._values() == other._values() and self._bytes() == other._bytes()
+        same_objects = all(map(operator.is_, self._shared_objects(), other._shared_objects()))
+        return same_objects and self._values() == other._values()
 
-    def _things(self) -> tuple[object, ...]:
+    def _shared_objects(self) -> tuple[object, ...]:
         return self.allocator, self.daylight, self.grid and self.grid[1]
 
     def _values(self) -> tuple[object, ...]:
-        return self.viewport, self.version, self.labels, self.marks, self.mark_color, self.status
-
-    def _bytes(self) -> list[bytes]:
-        return [
-            each.tobytes()
-            for each in (self.view.world_to_clip, self.texels[:, :8], self.blob_shadows, self.glows, self.lines)
-        ]
+        arrays = self.view.world_to_clip, self.texels[:, :8], self.blob_shadows, self.glows, self.lines
+        overlay = self.labels, self.marks, self.mark_color, self.status
+        return self.viewport, self.version, overlay, [each.tobytes() for each in arrays]

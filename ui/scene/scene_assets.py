@@ -1,6 +1,5 @@
 """All that is loaded for one set of game data, or for none."""
 
-import itertools
 from functools import lru_cache, partial
 
 from resources.library import Library
@@ -19,7 +18,6 @@ LABEL_RANGE = 28.0
 
 class Landscape:
     def __init__(self, library: Library, allocator: GpuAllocator, loader: Loader) -> None:
-        self.library = library
         self.streamer = Streamer(library, allocator, loader)
         self.scenery = Scenery(self.streamer)
         self.walls = Walls(self.streamer, LABEL_RANGE)
@@ -31,7 +29,7 @@ class Landscape:
             -(number << 18 | tier << 16 | landblock): (landblock, fixture)
             for tier in (Tier.OUTDOORS, Tier.INDOORS)
             for landblock, prepared, _ in self.streamer.ready(tier)
-            for number, fixture in zip(itertools.count(), prepared.contents.fixtures)
+            for number, fixture in enumerate(prepared.contents.fixtures)
         }
 
 
@@ -68,16 +66,6 @@ class SceneAssets:
             if self.landscape:
                 self.landscape.streamer.wait()
             self._take_loaded(landblock, indoors, unlimited=True)
-
-    def census(self) -> dict[str, int]:
-        blocks = self.landscape.streamer.blocks if self.landscape else {}
-        return {
-            "Landblocks drawn": len({landblock for (_, landblock), each in blocks.items() if each.prepared}),
-            "Models": len(self._model_cache),
-            "Textures": len(self.allocator.atlas),
-            "Texture megabytes": sum(page.size for page in self.allocator.atlas.pages) >> 20,
-            "Vertices": self.allocator.vertex_count,
-        }
 
     def _take_loaded(self, landblock: int, indoors: bool, *, unlimited: bool) -> None:
         self.allocator.begin_frame(unlimited=unlimited)

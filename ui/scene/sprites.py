@@ -14,7 +14,6 @@ _SHADOW = (0.0, 0.0, 0.0, 0.5)
 _LAMP = (0.5, 0.38, 0.16)
 _SPARK = (0.85, 0.6, 1.0)
 _SPARKS, _MAX_SPARKLING = 14, 16
-_NONE = np.empty(0, VERTEX)
 
 
 def shadows_of(bodies: Bodies, slots: Slots, origin: Floats) -> NDArray[np.void]:
@@ -25,7 +24,7 @@ def shadows_of(bodies: Bodies, slots: Slots, origin: Floats) -> NDArray[np.void]
 def glows_of(bodies: Bodies, slots: Slots, view: Viewpoint, origin: Floats) -> NDArray[np.void]:
     slots = slots[(bodies.glows | (bodies.presence < 1))[slots]]
     if not len(slots):
-        return _NONE
+        return np.empty(0, VERTEX)
     feet, heights = bodies.position[slots] - origin, bodies.high[slots, 2] * bodies.scale[slots]
     presence, lit, aura = bodies.presence[slots], bodies.lit[slots, None], bodies.aura[slots]
     light = np.zeros((len(slots), 4))

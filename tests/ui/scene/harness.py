@@ -54,6 +54,27 @@ def frame_of(bodies, *, landblock=LANDBLOCK, player=ME, actions=None):
     )
 
 
+def bodies_shown(frame):
+    """Counts the bodies that a render frame has the GPU draw."""
+    return np.count_nonzero(frame.texels.any(axis=1))
+
+
+def vertices_in_use(allocator):
+    return sum(arena.vertices.size - sum(map(len, arena.vertices._free)) for arena in allocator.arenas)
+
+
+def usage_of(assets):
+    """Counts what is loaded, to show that nothing leaks."""
+    blocks, atlas = assets.landscape.streamer.blocks, assets.allocator.atlas
+    return {
+        "Landblocks drawn": len({landblock for (_, landblock), each in blocks.items() if each.prepared}),
+        "Models": len(assets._model_cache._models),
+        "Textures": len(atlas._slots),
+        "Texture megabytes": sum(page.size for page in atlas.pages) >> 20,
+        "Vertices": vertices_in_use(assets.allocator),
+    }
+
+
 class HeadlessScene:
     """A stage with no window, on a clock of its own."""
 

@@ -2,6 +2,7 @@ import random
 
 import numpy as np
 
+from tests.ui.scene.harness import vertices_in_use
 from ui.scene.assets.geometry import RUN, VERTEX, Geometry
 from ui.scene.gpu.allocator import ARENA_VERTICES, BYTES_PER_FRAME, GpuAllocator
 
@@ -17,7 +18,7 @@ def test_allocations_never_overlap_and_freed_space_joins_up():
         if rng.random() < 0.5:
             allocator.free(allocations.pop(rng.randrange(len(allocations))))
     taken = np.concatenate([np.array(each.vertices, int) for each in allocations])
-    assert len(np.unique(taken)) == len(taken) == allocator.vertex_count
+    assert len(np.unique(taken)) == len(taken) == vertices_in_use(allocator)
     for each in allocations:
         allocator.free(each)
     assert allocator.allocate(geometry(ARENA_VERTICES)).arena == 0

@@ -28,13 +28,14 @@ class AnimatedEntity(HeadlessScene):
         self.compose(settled=True)
         self.instances = self.composer.assets.instances
         self.slot = self.instances.slot(ME)
+        self.player = self.instances.animator._players[self.slot]
 
     def play(self, seconds=0.001, actions=None, **state):
         """The reels that are left to play after so long."""
         self.move({ME: HERE._replace(**state)}, actions=actions and {ME: actions})
         for step in np.diff([*np.arange(0, seconds, 0.1), seconds]):
             self.frame = self.compose(after=step)
-        return [name_of(segment) for segment in self.instances.animator.segments(self.slot)]
+        return [name_of(segment) for segment in self.player.segments]
 
     def pose(self):
         """The first parts' matrices, as the shader would blend them."""
@@ -80,7 +81,7 @@ def test_links_lead_into_each_cycle_and_back():
 def test_the_cycle_follows_the_command_the_speeds_and_the_travel(state, command, speed):
     human = AnimatedEntity(HUMAN)
     human.play(**state)
-    assert human.instances.animator.state(human.slot) == (Command.NON_COMBAT.short, command.short)
+    assert human.player.state == (Command.NON_COMBAT.short, command.short)
     assert human.instances.bodies.speed[human.slot] == speed
 
 

@@ -19,7 +19,7 @@ from resources.dat.land import LandBlock
 from resources.modelling.mesh import frame_at
 from resources.world import cell_at
 from tests.ui.made_up import entity
-from tests.ui.scene.harness import ME, At, HeadlessScene, frame_of
+from tests.ui.scene.harness import ME, At, HeadlessScene, bodies_shown, frame_of, usage_of
 from tests.ui.scene.worlds import Remodelling, village
 from ui.scene.assets.geometry import Coat
 from ui.scene.camera import Mode
@@ -68,22 +68,22 @@ def test_no_draw_is_at_once_and_hiding_takes_a_moment():
 
     scene = without_data((entity(2, Kind.NPC), AHEAD))
     plain = scene.compose()
-    assert (plain.shown, len(plain.glows)) == (2, 0)
-    assert scene.compose(becomes(PhysicsState.NO_DRAW)).shown == 1
+    assert (bodies_shown(plain), len(plain.glows)) == (2, 0)
+    assert bodies_shown(scene.compose(becomes(PhysicsState.NO_DRAW))) == 1
     assert scene.compose(becomes(0)).looks_like(plain)
     assert len(scene.compose(becomes(PhysicsState.LIGHTING)).glows)
 
     hiding = scene.compose(becomes(PhysicsState.HIDDEN))
-    assert (hiding.shown, hiding.pace, hiding.labels) == (2, Pace.MOVING, [])
+    assert (bodies_shown(hiding), hiding.pace, hiding.labels) == (2, Pace.MOVING, [])
     assert len(hiding.glows)
     gone = scene.compose(settled=True)
-    assert (gone.shown, gone.pace) == (1, Pace.STILL)
+    assert (bodies_shown(gone), gone.pace) == (1, Pace.STILL)
 
 
 def test_a_body_without_an_entity_is_left_out():
     scene = without_data((entity(2, Kind.NPC), AHEAD))
     frame = scene.compose(frame_of({ME: HERE, 2: AHEAD, 3: AHEAD}), EntityRemoved(guid=2, reason="deleted"))
-    assert (frame.shown, frame.labels) == (1, [])
+    assert (bodies_shown(frame), frame.labels) == (1, [])
 
 
 def test_the_draws_follow_who_is_in_view_and_translucent_bodies_go_from_far_to_near():
@@ -115,7 +115,7 @@ def test_the_view_explains_what_it_lacks():
 def test_with_no_body_of_our_own_the_camera_looks_at_the_others():
     scene = HeadlessScene()
     scene.place((entity(2, Kind.NPC), At(900, 900, 0)), (entity(3, Kind.DOOR), At(890, 880, 0)))
-    assert scene.compose(settled=True).shown == 2
+    assert bodies_shown(scene.compose(settled=True)) == 2
 
 
 def test_the_indicator_leaves_out_ourselves_and_what_is_carried():
@@ -171,7 +171,7 @@ def test_names_do_not_show_through_walls(in_village):
 def test_names_in_a_cellar_do_not_show_through_the_ground(in_village):
     in_village.place(PLAYER, (entity(2, Kind.ITEM, "Coin"), At(94, 76.5, GROUND - 3.5, 0, Room.CELLAR)))
     frame = in_village.compose(settled=True)
-    assert (frame.shown, frame.labels) == (2, [])
+    assert (bodies_shown(frame), frame.labels) == (2, [])
 
 
 def test_the_door_behind_the_camera_does_not_take_the_click(in_village):
@@ -189,13 +189,13 @@ def test_the_door_behind_the_camera_does_not_take_the_click(in_village):
 def test_first_person_leaves_out_our_body_and_the_map_looks_down_with_north_up(in_village):
     camera = in_village.composer.camera
     camera.toggle(Mode.FIRST_PERSON)
-    assert in_village.compose(settled=True).shown == 0
+    assert bodies_shown(in_village.compose(settled=True)) == 0
     camera.toggle(Mode.MAP)
     view = in_village.compose(frame_of({ME: HERE._replace(heading=77)}), settled=True).view
     assert view.eye[2] > GROUND + 80
     assert view.axes[1:] == pytest.approx(np.array([(0, 1, 0), (0, 0, -1)]), abs=0.02)
     camera.toggle(Mode.MAP)
-    assert (camera.mode, in_village.compose(settled=True).shown) == (Mode.CHASE, 1)
+    assert (camera.mode, bodies_shown(in_village.compose(settled=True))) == (Mode.CHASE, 1)
 
 
 def test_a_reset_clears_the_bodies_and_keeps_the_landscape(in_village):
@@ -203,22 +203,22 @@ def test_a_reset_clears_the_bodies_and_keeps_the_landscape(in_village):
     assert in_village.compose(WorldReset()).status == NOTHING_TO_SHOW
     in_village.deliver(GameDataKnown(library=village()), frame_of({ME: HERE}))
     frame = in_village.compose()
-    assert (in_village.composer.assets, frame.status, frame.shown, assets.loading) == (assets, "", 0, False)
+    assert (in_village.composer.assets, frame.status, bodies_shown(frame), assets.loading) == (assets, "", 0, False)
     assert frame.outdoors
 
 
 def test_landblocks_follow_a_flying_camera_and_leave_nothing_behind(in_village):
     composer, assets = in_village.composer, in_village.composer.assets
-    at_home = assets.census()
+    at_home = usage_of(assets)
     composer.fly_to((5000.0, 5000.0, 50.0))
     assert in_village.compose().status == LOADING
     assert in_village.compose(settled=True).grid, "the files have no land there"
-    away = assets.census()
+    away = usage_of(assets)
     assert (away["Landblocks drawn"], away["Vertices"] < 5000) == (0, True)
     composer.fly_to((np.nan, 0, 0))
     composer.fly_to(in_village.corner + HERE[:3])
-    assert in_village.compose(settled=True).shown == 1
-    assert assets.census() == at_home
+    assert bodies_shown(in_village.compose(settled=True)) == 1
+    assert usage_of(assets) == at_home
 
 
 def test_scenery_with_a_default_animation_plays_it(tmp_path):
@@ -229,6 +229,6 @@ def test_scenery_with_a_default_animation_plays_it(tmp_path):
     scene = HeadlessScene(editor.library(tmp_path), empty)
     scene.place(PLAYER)
     first, second = scene.compose(settled=True), scene.compose()
-    assert (second.shown, second.pace, second.labels) == (2, Pace.IDLING, [])
+    assert (bodies_shown(second), second.pace, second.labels) == (2, Pace.IDLING, [])
     assert second.looks_like_but_for_poses(first)
     assert not second.looks_like(first)

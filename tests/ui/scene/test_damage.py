@@ -11,7 +11,7 @@ from resources.dat.meshes import GfxObj
 from resources.dat.models import Setup
 from resources.world import load_landblock
 from tests.ui.made_up import entity
-from tests.ui.scene.harness import ME, At, HeadlessScene
+from tests.ui.scene.harness import ME, At, HeadlessScene, bodies_shown
 from tests.ui.scene.worlds import Remodelling, village
 from ui.scene.assets.landblocks import outdoors_of
 from ui.scene.assets.models import Look, model_of
@@ -46,7 +46,7 @@ def test_an_entity_with_a_damaged_part_is_a_placeholder_and_is_listed_once(tmp_p
     scene = HeadlessScene(library, landblock=0x1010)
     things = [entity(guid, Kind.OTHER, f"Chest {guid}", setup=Model.CHEST) for guid in (2, 3)]
     scene.place(*((each, At(9, 9, GROUND)) for each in (entity(ME, Kind.PLAYER, setup=Model.HUMAN), *things)))
-    assert scene.compose(settled=True).shown == 3
+    assert bodies_shown(scene.compose(settled=True)) == 3
     instances = scene.composer.assets.instances
     assert [bool(instances.meshes.model(instances.slot(guid)).geometry.textures) for guid in (ME, 2, 3)] == [
         True,

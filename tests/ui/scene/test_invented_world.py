@@ -30,7 +30,7 @@ def opened(open_scene):
 @pytest.fixture
 def scene(opened):
     opened.composer.camera.reset()
-    opened.index(PLAYER)
+    opened.place(PLAYER)
     return opened
 
 
@@ -96,7 +96,7 @@ def test_the_door_hides_the_room_until_it_opens_and_from_inside_the_grass_shows(
     outside, inside = np.add(middle, (-1.4, -3.8, 0)), np.add(middle, (1.0, 2.8, 0))
     seen = []
     for command in (Command.OFF, Command.ON):
-        scene.index(PLAYER, (DOOR, DOORWAY._replace(command=command)))
+        scene.place(PLAYER, (DOOR, DOORWAY._replace(command=command)))
         seen += [
             hue(scene.render(outside, middle)[180, 240]),
             hue(scene.render(inside, (*middle[:2], 106.7))[180, 240]),
@@ -106,7 +106,7 @@ def test_the_door_hides_the_room_until_it_opens_and_from_inside_the_grass_shows(
 
 
 def test_at_midnight_the_grass_is_dark_and_a_lamp_is_not(scene):
-    scene.index(PLAYER, (entity(2, Kind.ITEM, "", setup=named("Setup.lamp")), At(103, 99, 106)))
+    scene.place(PLAYER, (entity(2, Kind.ITEM, "", setup=named("Setup.lamp")), At(103, 99, 106)))
     seen = []
     for scene.composer.time_of_day in (0.0, 0.5):
         scene.render((103, 97, 107), (103, 99, 106))
@@ -183,7 +183,7 @@ def test_the_objdesc_gives_a_red_shirt_darker_skin_and_a_larger_head(scene):
     )
     plain, seen = entity(2, Kind.NPC, "", **HUMAN), []
     for each in (plain, plain.model_copy(update={"appearance": appearance})):
-        scene.index(PLAYER, (each, At(103, 99, 130, 90)))
+        scene.place(PLAYER, (each, At(103, 99, 130, 90)))
         scene.render((104.5, 99, 131.3), (103, 99, 131.5))
         instances = scene.composer.assets.instances
         chest = np.array([scene.color_at((103.1, 99, 131.15 + 0.01 * step)) for step in range(25)])

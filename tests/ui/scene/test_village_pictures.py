@@ -9,7 +9,7 @@ from actors.messages.session import WorldReset
 from app.sandbox.village import DUNGEON, GROUND, LANDBLOCK, Hold, Model, Motions, Places, Room
 from resources.world import load_cell
 from tests.ui.made_up import entity
-from tests.ui.scene.harness import ME, At
+from tests.ui.scene.harness import ME, At, bodies_shown
 from tests.ui.scene.worlds import village
 from ui.scene.sketch import Note, Sketch
 
@@ -56,7 +56,7 @@ def test_a_dungeon_has_neither_sky_nor_land(scene):
     cell, *spot = Places.DUNGEON_ARRIVAL
     scene.place((PLAYER[0], At(*spot, cell)))
     pixels, frame = scene.render(), scene.view.shot
-    assert (frame.visibility.land, frame.outdoors, frame.shown) == (False, {}, 1)
+    assert (frame.visibility.land, frame.outdoors, bodies_shown(frame)) == (False, {}, 1)
     assert (pixels.sum(axis=2) > 0).mean() > 0.99
 
 

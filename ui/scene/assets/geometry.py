@@ -55,10 +55,6 @@ class Geometry(NamedTuple):
     textures: tuple[Slot, ...] = ()
     """Claimed from the shelf. Whoever drops the geometry releases them."""
 
-    @property
-    def size(self) -> int:
-        return self.vertices.nbytes + self.indices.nbytes
-
 
 def packed(normals: NDArray[np.floating]) -> NDArray[np.int8]:
     lengths = np.sqrt(np.einsum("...i,...i", normals, normals))[..., None]

@@ -97,18 +97,14 @@ def _larger_triangles(untextured: UntexturedMesh) -> NDArray[np.float32]:
     return corners.compress(areas > _SMALLEST_WALL, axis=0).reshape(-1, 3)
 
 
-class _Instances(NamedTuple):
-    matrices: list[Floats]
-    groups: list[int]
-
-
 class _LandblockBuilder:
     """Gathers the copies of each mesh, so that all are placed in one go."""
 
     def __init__(self, materials: Painter, landblock: int) -> None:
         self._materials, self._library, self._landblock = materials, materials.library, landblock
         self._sources: dict[object, tuple[UntexturedMesh, tuple[int, ...]] | Mesh] = {"rubble": rubble()}
-        self._instances: defaultdict[object, _Instances] = defaultdict(lambda: _Instances([], []))
+        self._instances: defaultdict[object, list[tuple[Floats, int]]] = defaultdict(list)
+        """The matrix and the culling group of each instance, by the key of its mesh in `_sources`."""
         self._models: dict[tuple[int, bool], list[Part] | None] = {}
         self._fixtures: list[Fixture] = []
         self._lamps: list[Floats] = [NO_LAMPS]
@@ -119,7 +115,7 @@ class _LandblockBuilder:
         group = cell or int(east // _TILE) % 256 << 8 | int(north // _TILE) % 256
         parts = self._parts(placement.model, is_building)
         if parts is None:
-            self._add_instance("rubble", matrix, group)
+            self._instances["rubble"].append((matrix, group))
             return
         setup = self._library.find(Setup, placement.model) if is_setup(placement.model) else None
         if setup and setup.lights and cell:
@@ -129,26 +125,26 @@ class _LandblockBuilder:
             self._fixtures.append(Fixture(placement, cell))
             return
         for part in parts:
-            self._add_instance((part.mesh, is_building), matrix @ part.matrix, group)
+            self._instances[part.mesh, is_building].append((matrix @ part.matrix, group))
 
     def add_cell(self, cell: Cell) -> None:
         record = cell.record
         key = record.environment, record.structure, record.surfaces
         try:
             self._sources[key] = triangulate_structure(self._library, *key[:2]), record.surfaces
-            self._add_instance(key, cell.matrix, cell.id)
+            self._instances[key].append((cell.matrix, cell.id))
         except DatError as error:
             self._library.report(error)
-            self._add_instance("rubble", cell.matrix, cell.id)
+            self._instances["rubble"].append((cell.matrix, cell.id))
         for number, doorway in enumerate(cell.doorways):
             if doorway.leads_to is None and len(doorway.corners) > 2:
                 self._sources[cell.id, "exit", number] = _exit(cell, doorway.corners)
-                self._add_instance((cell.id, "exit", number), np.eye(4), cell.id)
+                self._instances[cell.id, "exit", number].append((np.eye(4), cell.id))
 
     def finish(self) -> Contents:
         pieces, builder, budget = [], Builder(), MAX_VERTICES
-        for key, (matrices, groups) in self._instances.items():
-            source = self._sources[key]
+        for key, instances in self._instances.items():
+            source, (matrices, groups) = self._sources[key], zip(*instances, strict=True)
             mesh = source if isinstance(source, Mesh) else self._materials.apply(*source)
             if len(mesh.vertices) * len(groups) > budget:
                 self._library.report(f"Landblock {self._landblock:04X} has over {MAX_VERTICES:,} vertices to draw.")
@@ -165,10 +161,6 @@ class _LandblockBuilder:
         self._materials.pause()
         pieces.append(builder.finish(self._materials.take_textures()))
         return Contents(tuple(pieces), tuple(self._fixtures), np.vstack(self._lamps), tuple(self._lamp_cells))
-
-    def _add_instance(self, key: object, matrix: Floats, group: int) -> None:
-        self._instances[key].matrices.append(matrix)
-        self._instances[key].groups.append(group)
 
     def _parts(self, model: int, is_building: bool) -> list[Part] | None:
         """None if any is damaged."""

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from protocol.messages.objects import Appearance
 from resources.dat import DamagedRecordError, DatError
@@ -78,13 +77,10 @@ def model_of(materials: Painter, spec: Look) -> Model | None:
 
 def _setup(materials: Painter, spec: Look) -> Setup | None:
     setup = materials.library.load(Setup, spec.setup) if is_setup(spec.setup) else None
-    if setup and (len(setup.parts) > MAX_PARTS or (setup.scales is not None and not _is_real(setup.scales))):
+    scales = setup.scales if setup and setup.scales is not None else 1.0
+    if setup and (len(setup.parts) > MAX_PARTS or not np.all(np.abs(scales) < FARTHEST)):
         raise DamagedRecordError(f"Setup 0x{spec.setup:08X} has too many parts, or one of no real size.")
     return setup
-
-
-def _is_real(numbers: NDArray[np.float32]) -> bool:
-    return bool((np.abs(numbers) < FARTHEST).all())
 
 
 def _parts(materials: Painter, spec: Look, setup: Setup | None) -> Iterator[tuple[Mesh, Floats]]:

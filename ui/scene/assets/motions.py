@@ -54,7 +54,6 @@ class Repertoire:
     def __init__(
         self, table: MotionTable, rest: Film, bake: Callable[[int], Film | None], default_animation: int = 0
     ) -> None:
-        self.rest = rest
         self._bake = lru_cache(64)(bake)
         self._stance = table.default_style & 0xFFFF
         self._defaults = {style & 0xFFFF: command & 0xFFFF for style, command in table.style_defaults.items()}

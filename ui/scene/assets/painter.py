@@ -22,6 +22,7 @@ _ALL_BLOCKS = 256
 """A palette is swapped in eights of colours, and a length of 0 means this many."""
 _SEE_THROUGH = SurfaceType.ALPHA | SurfaceType.INVERSE_ALPHA
 _ALPHA_BITS = _SEE_THROUGH | SurfaceType.CLIP_MAP
+_Swaps = Mapping[int, int] | None
 
 
 class Recolor(NamedTuple):
@@ -65,23 +66,19 @@ class Painter:
         return tuple(slot for slot in slots.values() if slot)
 
     def apply(
-        self,
-        untextured: UntexturedMesh,
-        surfaces: Sequence[int],
-        swaps: Mapping[int, int] | None = None,
-        recolor: Recolor | None = None,
+        self, source: UntexturedMesh, surfaces: Sequence[int], swaps: _Swaps = None, recolor: Recolor | None = None
     ) -> Mesh:
         self.pause()
-        counts = np.bincount(untextured.surface_indices)
+        counts = np.bincount(source.surface_indices)
         indices = np.flatnonzero(counts)
         used = [
             self._material(surfaces[index], swaps or {}, recolor) if index < len(surfaces) else _Material(*_GREY)
             for index in indices.tolist()
         ]
         materials = np.array(used, np.int64).reshape(-1, len(_Material._fields)).repeat(counts[indices], axis=0)
-        vertices = untextured.vertices.view(np.uint8).copy().view(VERTEX)
+        vertices = source.vertices.view(np.uint8).copy().view(VERTEX)
         vertices["color"], vertices["finish"][:, :3] = materials[:, :4], materials[:, 4:7]
-        triangles = untextured.triangles[materials[untextured.triangles[:, 0], 3] > 0]
+        triangles = source.triangles[materials[source.triangles[:, 0], 3] > 0]
         return Mesh(vertices, triangles, materials[triangles[:, 0], 7], materials[triangles[:, 0], 8])
 
     def _material(self, surface_id: int, swaps: Mapping[int, int], recolor: Recolor | None) -> _Material:
@@ -131,9 +128,7 @@ def _trimmed(library: Library, image: int, recolor: Recolor) -> Recolor | None:
     used = _blocks_used(library, image)
     if used is None:
         return None
-    return Recolor(
-        recolor.base, tuple((palette, blocks) for palette, blocks in recolor.ranges if not used.isdisjoint(blocks))
-    )
+    return recolor._replace(ranges=tuple(each for each in recolor.ranges if not used.isdisjoint(each[1])))
 
 
 @lru_cache(4096)

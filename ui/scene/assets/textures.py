@@ -65,9 +65,6 @@ class TextureAtlas:
         self._unreferenced: dict[int, dict[Slot, None]] = {side: {} for side in _LAYERS}
         self.fill(Slot(self.add_page(Page(1, 1)), 0), np.full((1, 1, 4), 255, np.uint8))
 
-    def __len__(self) -> int:
-        return len(self._slots)
-
     def add_page(self, page: Page) -> int:
         self.pages.append(page)
         return len(self.pages) - 1
@@ -122,17 +119,13 @@ def _mipmaps(pixels: Pixels, side: int, repeats: bool) -> tuple[Pixels, ...]:
     if margin:
         pixels = np.pad(pixels, ((1, 1), (1, 1), (0, 0)), "wrap")
     if pixels.view("<u4").min() < _OPAQUE:
-        pixels = _pixels_of(Image.fromarray(pixels).convert("RGBa"))
+        pixels = np.asarray(Image.fromarray(pixels).convert("RGBa"))
     image = Image.frombuffer("RGBX", pixels.shape[1::-1], pixels, "raw", "RGBX", 0, 1)  # Four plain channels.
     if image.size != (side, side) or margin:
         image = image.resize((side, side), Image.Resampling.BILINEAR, (margin, margin, width + margin, height + margin))
-        pixels = _pixels_of(image)
+        pixels = np.asarray(image)
     levels = [pixels]
     while image.width > SMALLEST_MIPMAP:
         image = image.reduce(2)
-        levels.append(_pixels_of(image))
+        levels.append(np.asarray(image))
     return tuple(levels)
-
-
-def _pixels_of(image: Image.Image) -> Pixels:
-    return np.frombuffer(image.tobytes(), np.uint8).reshape(image.height, image.width, 4)

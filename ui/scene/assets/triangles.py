@@ -66,12 +66,7 @@ def _triangulate(record_id: int, stored: Vertices, polygons: Polygons, *, has_op
     corners, triangles = np.unique(np.concatenate(faces).ravel(), return_inverse=True)
     if not len(corners):
         return _NOTHING
-    keys, uv_numbers, is_back, surface_indices = (
-        corners & 0xFFFF,
-        corners >> 16 & 0xFF,
-        corners >> 24 & 1,
-        corners >> 32,
-    )
+    keys, uv_numbers, is_back = corners & 0xFFFF, corners >> 16 & 0xFF, corners >> 24 & 1
     row_of = np.full(max(int(keys.max()), int(stored.keys.max(initial=0))) + 1, -1)
     row_of[stored.keys] = np.arange(len(stored.keys))
     rows = row_of[keys]
@@ -82,26 +77,20 @@ def _triangulate(record_id: int, stored: Vertices, polygons: Polygons, *, has_op
     normals = np.where(np.abs(stored.normals) < FARTHEST, stored.normals, 0)
     vertices["normal"][:, :3] = packed(normals[rows] * (1 - 2 * is_back)[:, None])
     vertices["uv"] = _entries(stored.uvs, rows, uv_numbers)
-    return UntexturedMesh(vertices, surface_indices, triangles.reshape(-1, 3))
+    return UntexturedMesh(vertices, corners >> 32, triangles.reshape(-1, 3))
 
 
 def _corners(
-    polygons: Polygons,
-    chosen: NDArray[np.bool_],
-    surface_indices: NDArray[np.int16],
-    uvs: Ragged[np.uint8],
-    is_back: int,
+    polygons: Polygons, chosen: NDArray[np.bool_], surfaces: NDArray[np.int16], uvs: Ragged[np.uint8], is_back: int
 ) -> NDArray[np.int64]:
     """The polygons as fans. Each corner is one number: its surface's place, its side, its UV and its vertex's key."""
     starts = polygons.corners.starts
-    counts = np.maximum(starts[1:] - starts[:-1] - 2, 0) * (chosen & (surface_indices >= 0))
+    counts = np.maximum(starts[1:] - starts[:-1] - 2, 0) * (chosen & (surfaces >= 0))
     rows = np.arange(len(counts)).repeat(counts)
     nth = np.arange(len(rows)) - (counts.cumsum() - counts)[rows]
     rows, steps = rows[:, None], nth[:, None] * _FAN[0] + _FAN[1]
     keys, uv_numbers = polygons.corners.values[starts[rows] + steps], _entries(uvs, rows, steps)
-    return np.asarray(
-        surface_indices[rows].astype(np.int64) << 32 | is_back << 24 | uv_numbers.astype(np.int64) << 16 | keys
-    )
+    return np.asarray(surfaces[rows].astype(np.int64) << 32 | is_back << 24 | uv_numbers.astype(np.int64) << 16 | keys)
 
 
 def _entries(table: Ragged[Any], rows: NDArray[np.integer], columns: NDArray[np.integer]) -> NDArray[Any]:

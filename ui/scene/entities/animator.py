@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ui.scene.assets.geometry import Floats
-from ui.scene.assets.motions import Film, MotionState, Repertoire, Segment, Segments
+from ui.scene.assets.motions import Film, MotionState, Repertoire, Segment
 
 POSES_WIDTH, POSES_ROWS = 1024, 1024
 """In texels, of which a part's pose takes three. When the bank is full it starts afresh."""
@@ -80,12 +80,6 @@ class Animator:
             if motions:
                 self._players[slot], self._tracks["wanted"][slot] = _Player(motions), _NO_TARGET
 
-    def state(self, slot: int) -> MotionState | None:
-        return self._players[slot].state if slot in self._players else None
-
-    def segments(self, slot: int) -> Segments:
-        return tuple(self._players[slot].segments) if slot in self._players else ()
-
     def set_targets(self, wanted: NDArray[np.int64], *, among: NDArray[np.bool_], instantly: bool) -> None:
         """Each slot wants a stance and a command, 16 bits each. What is first seen is already as it should be."""
         changed = (among & (self._tracks["wanted"] != wanted)).nonzero()[0]
@@ -124,11 +118,10 @@ class Animator:
         tracks["fading"] = np.maximum(tracks["fading"] - seconds / _FADE, 0)
         for slot in (tracks["linking"] & (tracks["time"] >= tracks["length"])).nonzero()[0].tolist():
             player, late = self._players[slot], tracks["time"][slot] / tracks["rate"][slot]
-            while len(player.segments) > 1 and late >= (
-                lasts := player.segments[0].length / abs(player.segments[0].rate)
-            ):
-                player.segments.popleft()
-                late, player.gestures = late - lasts, max(player.gestures - 1, 0)
+            queue = player.segments
+            while len(queue) > 1 and late >= (duration := queue[0].length / abs(queue[0].rate)):
+                queue.popleft()
+                late, player.gestures = late - duration, max(player.gestures - 1, 0)
             self._play(slot, player.segments)
             tracks["time"][slot] = late * tracks["rate"][slot]
         tracks["time"] %= np.maximum(tracks["length"], 1)

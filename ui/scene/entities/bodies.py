@@ -30,9 +30,8 @@ class Bodies:
         self.guid = np.zeros(size, np.int64)
         self.scale, self.opacity = np.zeros((2, size))
         self.aura = np.zeros((size, 3))
-        self.drawn, self.hidden, self.lit, self.glows, self.creature, self.door, self.casts_shadow = np.zeros(
-            (7, size), bool
-        )
+        self.drawn, self.hidden, self.lit, self.glows = np.zeros((4, size), bool)
+        self.creature, self.door, self.casts_shadow = np.zeros((3, size), bool)
         self.marks_ground = np.zeros(size, bool)
         """Its feet tell where the ground is, as a sign's or a table-top item's do not."""
         self.presence = np.zeros(size)
@@ -66,11 +65,8 @@ class Bodies:
             self.presence[slot] = drawn  # Only hiding has an effect.
         self.drawn[slot], self.hidden[slot] = drawn, hidden
         self.scale[slot], self.opacity[slot] = scale_of(entity), 1 - entity.translucency
-        self.lit[slot], self.aura[slot], self.glows[slot] = (
-            entity.lit,
-            _AURAS.get(kind, 0),
-            entity.lit or kind in _AURAS,
-        )
+        self.lit[slot], self.aura[slot] = entity.lit, _AURAS.get(kind, 0)
+        self.glows[slot] = entity.lit or kind in _AURAS
         self.creature[slot], self.door[slot] = entity.is_creature, kind is Kind.DOOR
         self.casts_shadow[slot], self.marks_ground[slot] = kind not in _SHADOWLESS, kind not in _OFF_THE_GROUND
 

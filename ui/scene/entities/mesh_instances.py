@@ -106,10 +106,8 @@ class MeshInstances:
             self._model_cache.release(ref.key)
 
     def _upload(self, slot: int) -> None:
-        self._allocations[slot], self._bodies.uploaded[slot] = (
-            self._allocator.allocate(self.model(slot).geometry, slot),
-            True,
-        )
+        self._allocations[slot] = self._allocator.allocate(self.model(slot).geometry, slot)
+        self._bodies.uploaded[slot] = True
         self.invalidate()
 
     def _evict(self, slot: int) -> None:

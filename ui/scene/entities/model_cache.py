@@ -83,9 +83,6 @@ class ModelCache:
         self._ref_counts: Counter[ModelKey] = Counter()
         self._spare: dict[ModelKey, None] = {}
 
-    def __len__(self) -> int:
-        return len(self._models)
-
     def acquire(self, key: ModelKey) -> Future[LoadedModel]:
         self._ref_counts[key] += 1
         self._spare.pop(key, None)

@@ -78,7 +78,6 @@ class GpuAllocator:
     def __init__(self) -> None:
         self.atlas = TextureAtlas()
         self.arenas: list[Arena] = []
-        self.vertex_count = 0
         self.pending: list[Upload | Write] = []
         self._pending_bytes = self._textures_queued = 0
         self._allocated_pages: set[int] = set()
@@ -112,19 +111,15 @@ class GpuAllocator:
         if slot is not None:
             vertices = vertices.view(np.uint8).copy().view(VERTEX)
             vertices["owner"][:, 1] = slot
-        allocation = Allocation(*self._reserve(len(vertices), len(geometry.indices)), geometry.runs)
-        indices = geometry.indices + np.uint32(allocation.vertices.start)
-        self.pending.append(
-            Write(allocation.arena, allocation.vertices.start, vertices, allocation.indices.start, indices)
-        )
-        self._pending_bytes += geometry.size
-        self.vertex_count += len(vertices)
-        return allocation
+        arena, vertex_span, index_span = self._reserve(len(vertices), len(geometry.indices))
+        indices = geometry.indices + np.uint32(vertex_span.start)
+        self.pending.append(Write(arena, vertex_span.start, vertices, index_span.start, indices))
+        self._pending_bytes += vertices.nbytes + indices.nbytes
+        return Allocation(arena, vertex_span, index_span, geometry.runs)
 
     def free(self, allocation: Allocation) -> None:
         self.arenas[allocation.arena].vertices.release(allocation.vertices)
         self.arenas[allocation.arena].indices.release(allocation.indices)
-        self.vertex_count -= len(allocation.vertices)
 
     def _reserve(self, vertex_count: int, index_count: int) -> tuple[int, range, range]:
         for number, arena in enumerate(self.arenas):
@@ -133,9 +128,8 @@ class GpuAllocator:
                     return number, vertices, indices
                 arena.vertices.release(vertices)
         self._pending_bytes += BYTES_PER_FRAME  # Allocating it is work enough for one frame.
-        self.arenas.append(
-            Arena(_FreeList(max(vertex_count, ARENA_VERTICES)), _FreeList(max(index_count, ARENA_INDICES)))
-        )
+        sizes = max(vertex_count, ARENA_VERTICES), max(index_count, ARENA_INDICES)
+        self.arenas.append(Arena(*map(_FreeList, sizes)))
         return self._reserve(vertex_count, index_count)
 
 

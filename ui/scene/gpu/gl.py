@@ -26,6 +26,7 @@ _ATTRIBUTES = [
 def native(name: str, signature: str) -> Any:
     """A function that vispy does not wrap, or wraps slowly. Each letter is an integer or a pointer."""
     kinds = {"i": ctypes.c_int, "p": ctypes.c_void_p}
+    # This function is private to vispy, which is why pyproject.toml bounds the version of vispy.
     return gl2._get_gl_func(name, None, tuple(kinds[letter] for letter in signature))
 
 
@@ -157,12 +158,8 @@ class ArrayTexture(Texture):
     target = _TEXTURE_2D_ARRAY
 
     def __init__(self, unit: int, page: Page, *, high_quality: bool) -> None:
-        super().__init__(
-            unit,
-            gl.GL_LINEAR_MIPMAP_LINEAR if high_quality else gl.GL_LINEAR_MIPMAP_NEAREST,
-            gl.GL_LINEAR,
-            gl.GL_REPEAT,
-        )
+        min_filter = gl.GL_LINEAR_MIPMAP_LINEAR if high_quality else gl.GL_LINEAR_MIPMAP_NEAREST
+        super().__init__(unit, min_filter, gl.GL_LINEAR, gl.GL_REPEAT)
         if high_quality and filters_anisotropically():
             gl.glTexParameterf(self.target, _ANISOTROPY, 8.0)
         gl.glTexParameteri(self.target, _LAST_LEVEL, page.levels - 1)

@@ -110,14 +110,11 @@ class Scenery:
             self._visibility = cell, visibility, visibility.shows(self._indoors.table.groups)
             self._culled = None
         if self._culled is None or self._culled[1] != farthest or not _is_near(view, self._culled[0]):
-            self._culled = view, farthest, self._cull(view, farthest, *self._visibility[1:])
+            _, visibility, shown = self._visibility
+            indoors = self._indoors.draws(view, _INDOOR_RANGE if visibility.land else farthest, shown)
+            outdoors = self._outdoors.draws(view, farthest) if visibility.land else {}
+            self._culled = view, farthest, (visibility, outdoors, indoors)
         return self._culled[2]
-
-    def _cull(
-        self, view: Viewpoint, farthest: float, visibility: Visibility, shown: NDArray[np.bool_]
-    ) -> tuple[Visibility, Draws, Draws]:
-        indoors = self._indoors.draws(view, _INDOOR_RANGE if visibility.land else farthest, shown)
-        return visibility, self._outdoors.draws(view, farthest) if visibility.land else {}, indoors
 
     def shadows(self, focus: Floats, sun: Floats) -> Shadows:
         """They stay as they are until the focus has moved far, or what casts them has changed."""
