@@ -1,4 +1,4 @@
-"""Python's CPU time for drawing. Each draw call is cut to one triangle, so the card's own work is left out."""
+"""Python's CPU time for drawing. Each draw call is cut to one triangle, so the GPU's own work is left out."""
 
 import gc
 import itertools
@@ -79,7 +79,7 @@ def open_scene(qapp, monkeypatch):  # noqa: F811
 
 
 def person(guid, number):
-    """One of 100 differently dressed."""
+    """Returns a person in one of 100 different outfits."""
     dyes = zip((Dyed.SHIRT, Dyed.TROUSERS), divmod(number % 100, 10), strict=True)
     swaps = tuple(SubPalette(palette=list(Dye)[dye], offset=run // 8, length=4) for run, dye in dyes)
     plain = entity(guid, Kind.NPC, f"No. {number}", setup=Model.HUMAN, motion_table=Motions.HUMAN)
@@ -90,7 +90,7 @@ def person(guid, number):
 @pytest.mark.parametrize("has_data", [True, False], ids=["town", "no-data"])
 @pytest.mark.parametrize(("count", "targets"), [(500, {"": 8, ": the aim": 4}), (2000, {"": 16})], ids=["500", "2000"])
 def test_frame(benchmark, open_scene, towns, count, targets, has_data):
-    """Composing, posing, the camera's sweep, uploads, state changes and names, with everybody in view and running."""
+    """Times composing, posing, camera collision, uploads, state changes and names, with all in view and running."""
     library = Library(GameData(towns)) if has_data else None
     solid = library and load_block(library, TOWN)
     scene, draw_frame = open_scene(library, (1280, 720))
@@ -120,7 +120,7 @@ def test_frame(benchmark, open_scene, towns, count, targets, has_data):
 
 @pytest.mark.benchmark(timer=time.process_time, group="streaming")
 def test_a_town_becomes_drawable(benchmark, towns):
-    """From files that have only been opened: its ground, objects and cells, with their textures."""
+    """Times building a town's ground, objects, cells and textures from files that have only been opened."""
 
     def prepare():
         streamer = HeadlessScene(Library(GameData(towns))).composer.assets.landscape.streamer
@@ -132,7 +132,7 @@ def test_a_town_becomes_drawable(benchmark, towns):
 
 @pytest.mark.benchmark(group="streaming")
 def test_crossing_a_border(benchmark, open_scene, towns):
-    """Two borders, toward a town that loads meanwhile."""
+    """Times each frame while crossing two borders, toward a town that loads meanwhile."""
     scene, draw_frame = open_scene(Library(GameData(towns)), (320, 240))
     assets, frames = scene.composer.assets, []
     scene.landblock = TOWN - 0x100
@@ -158,7 +158,7 @@ def test_crossing_a_border(benchmark, open_scene, towns):
 
 @pytest.mark.benchmark(group="start")
 def test_launch_to_standing_in_the_sandbox(benchmark, display, tmp_path):  # noqa: F811
-    """Until a picture with the village and the player has been handed to the card."""
+    """Times the launch until a frame with the village and the player has been sent to the GPU."""
     village()
     environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(tmp_path)}
 

@@ -1,1 +1,1 @@
-"""The 3D view. `stage` decides what to show, without Qt or OpenGL; `renderer` and `overlay` draw it."""
+"""The 3D view. `composer` decides what to show, without Qt or OpenGL; `gpu.renderer` and `overlay` draw it."""

@@ -1,4 +1,4 @@
-"""The camera: behind a body, in its head, high above it, or flying free."""
+"""The camera, in its modes: behind a body, in its head, high above it, or flying free."""
 
 import math
 from collections.abc import Callable
@@ -12,23 +12,23 @@ from physics.coordinates import LANDBLOCK_SIZE, to_world_axes
 from ui.scene.assets.geometry import Floats
 
 Clearance = Callable[[Floats, Floats], float]
-"""The share of the way from one point to another that is open."""
+"""A function that returns the unobstructed fraction of the line from one point to another."""
 
 FIELD_OF_VIEW = 58.0
-"""Vertical, in degrees."""
+"""The vertical field of view, in degrees."""
 NEAR, FAR = 0.15, 800.0
 
 CLOSE_BEHIND, OVERLOOKING = (14.0, 6.0), (23.0, 11.0)
-"""An elevation in degrees and a distance."""
+"""Default positions of the chase camera: an elevation in degrees and a distance in metres."""
 
 _LOWEST, _HIGHEST = -25.0, 85.0
 _NEAREST, _FARTHEST = 1.2, 45.0
 _LOOK_UP = 7.0
-"""It aims this many degrees above the body, which leaves more of the view for what lies ahead."""
+"""The camera aims this many degrees above the body, which leaves more of the view for what lies ahead."""
 _MAP_ZOOM = 16.0
 _ZOOM_PER_NOTCH = 1.15
 _KEY_DEGREES, _KEY_NOTCHES = 90.0, 7.0
-"""Each second."""
+"""How far a held key orbits and zooms the camera in a second."""
 _BACK_OFF_RATE, _STEP_RATE = 4.0, 14.0
 _LARGEST_STEP = 2.0
 _FLIGHT_SPEED, _METRES_PER_NOTCH = 30.0, 3.0
@@ -46,13 +46,13 @@ class Mode(Enum):
 class Viewpoint(NamedTuple):
     eye: Floats
     axes: Floats
-    """Its right, up and forward, as rows."""
+    """The camera's right, up and forward vectors, as rows."""
     lens: tuple[float, float]
-    """The tangents of half the view's width and height."""
+    """The tangents of half the horizontal and half the vertical field of view."""
     world_to_clip: Floats
 
     def sees(self, centres: Floats, radii: Floats) -> tuple[NDArray[np.bool_], Floats]:
-        """Which spheres reach into the view, and how far ahead each is."""
+        """Returns which spheres reach into the view frustum, and how far ahead each is."""
         right, up, ahead = self.axes @ (centres - self.eye).T
         wide, tall = self.lens
         across = np.abs(right) < ahead * wide + radii * math.hypot(1, wide)
@@ -63,12 +63,12 @@ class Camera:
     def __init__(self, home: tuple[float, float]) -> None:
         self.reset(home)
         self.key_axes = (0, 0, 0)
-        """The keys that are held: to swing, to rise and to come nearer, each -1, 0 or 1."""
+        """The state of the held keys that swing, raise and zoom the camera, each -1, 0 or 1."""
         self.thrust = (0.0, 0.0)
-        """In free flight, the shares of full speed to the right and forward."""
+        """The rightward and forward speed in free flight, as fractions of full speed."""
         self.settled = True
         self.eye, self.heading, self.pitch = np.zeros(3), 0.0, 0.0
-        """Where it last was, and where it is in free flight."""
+        """The camera's latest pose. Free flight moves it directly."""
         self._reach = self._height = math.inf
 
     def reset(self, home: tuple[float, float] | None = None) -> None:
@@ -94,14 +94,14 @@ class Camera:
             self.distance = min(max(self.distance / _ZOOM_PER_NOTCH**notches, _NEAREST), _FARTHEST)
 
     def fly_to(self, point: Floats, distance: float, clearance: Clearance) -> None:
-        """It keeps its heading, and looks down on the point from as far off as there is room."""
+        """Starts free flight on the same heading, looking down on a point from `distance` or as far as is clear."""
         if np.isfinite(point).all():
             self.mode, self.pitch, self.eye = Mode.FREE, -25.0, np.clip(point, *_WORLD)
             back = -_direction(self.heading, self.pitch) * distance
             self._fly(back * clearance(self.eye, self.eye + back))
 
     def follow(self, focus: Floats, heading: float, seconds: float, aspect: float, clearance: Clearance) -> Viewpoint:
-        """Behind a body it comes in at once when something is in the way, and eases back out."""
+        """Updates the camera and returns its view. Obstacles pull the chase camera in at once; it eases back out."""
         swing, rise, nearer = (axis * min(seconds, 0.25) for axis in self.key_axes)
         self.orbit(swing * _KEY_DEGREES, rise * _KEY_DEGREES / 2)
         self.zoom(nearer * _KEY_NOTCHES)

@@ -1,4 +1,4 @@
-"""What is written over the scene: names, the notes of sketches and the target indicator."""
+"""Lays out what is shown over the scene: names, the notes of sketches and the target indicator."""
 
 import math
 from collections.abc import Iterable
@@ -22,7 +22,7 @@ _ONES, _UP = np.ones(3), np.array([0.0, 0.0, 1.0])
 
 
 def mark_selection(frame: RenderFrame, world: WorldView, instances: EntityInstances) -> int | None:
-    """Returns the slot of what it marked."""
+    """Adds the target indicator to the frame. Returns the slot of the marked body, if there is one."""
     entity = world.selected
     slot = instances.slot(entity.guid) if entity and entity.guid != world.player else None
     if entity is None or slot is None:
@@ -35,7 +35,7 @@ def mark_selection(frame: RenderFrame, world: WorldView, instances: EntityInstan
 def names_of(
     frame: RenderFrame, world: WorldView, assets: SceneAssets, slots: Slots, focus: Floats, eye_cell: int
 ) -> list[Label]:
-    """The selection's first, and then the nearest."""
+    """Returns the name labels of nearby bodies that no wall hides: the selection's first, then nearest first."""
     bodies = assets.instances.bodies
     distances = np.sqrt(np.square(bodies.position.take(slots, axis=0) - focus) @ _ONES)
     if selected := assets.instances.slot(world.selection):
@@ -66,6 +66,7 @@ def notes_of(frame: RenderFrame, sketches: Iterable[Sketch]) -> list[Label]:
 
 
 def unseen_spheres(world: WorldView, instances: EntityInstances, view: Viewpoint) -> list[tuple[Floats, float]]:
+    """Returns the pick spheres that contain the camera although their centres are out of view."""
     bodies, spheres = instances.bodies, []
     near = np.linalg.norm(bodies.position - view.eye, axis=1) < PICK_REACH + NEAR
     for slot in np.flatnonzero(near & bodies.placed & bodies.drawn):
@@ -78,7 +79,7 @@ def unseen_spheres(world: WorldView, instances: EntityInstances, view: Viewpoint
 
 
 def _anchors(frame: RenderFrame, points: Floats) -> list[tuple[float, float] | None]:
-    """None for a point that is well out of view."""
+    """Projects world points to pixels. A point that is well out of view gives None."""
     (width, height), to_clip = frame.viewport, frame.view.world_to_clip
     return [
         ((1 + right / max(ahead, NEAR)) * width / 2, (1 - up / max(ahead, NEAR)) * height / 2)

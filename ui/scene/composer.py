@@ -1,4 +1,4 @@
-"""Composes each picture: everything about it that needs neither Qt nor OpenGL."""
+"""Composes each render frame, doing all the work that needs neither Qt nor OpenGL."""
 
 import math
 from contextlib import nullcontext
@@ -38,22 +38,22 @@ _CAMERA_MARGIN = 0.3
 _INSIDE_HEAD = 0.8
 _SPRITE_RANGE, _MAX_SPRITES = 70.0, 200
 _WATCH_RANGE = 30.0
-"""With no body of our own, the camera stays where it is while another is this near."""
+"""With no player body, the camera stays where it is while any body is within this many metres."""
 _STOREY = 4.5
-"""Indoors with no walls to hide it, what is this far above or below us is drawn faintly."""
+"""Indoors without game data, bodies more than this many metres above or below the player are drawn faintly."""
 _LONGEST_STEP = 0.2
-"""Seconds. After a pause, what begins to move must not be given the whole of that pause."""
+"""The longest time step in seconds, so that what starts moving after a pause does not jump ahead by all of it."""
 _VIEWING_DISTANCE = 9.0
 
 
 class SceneComposer:
     def __init__(self, bus: UiBus, world: WorldView) -> None:
-        self.camera = Camera(OVERLOOKING)  # With no walls to look at, a wider view says more.
+        self.camera = Camera(OVERLOOKING)  # Without game data there are no walls, so a wide view shows more.
         self.show_indicator = self.show_names = True
         self.time_of_day = 0.5
         self.sketches: dict[str, sketch.Sketch] = {}
         self.focus: Floats = np.zeros(3)
-        """The world point that the camera attends to."""
+        """The point around which names, lamps and shadows are chosen: the followed feet, or the eye in flight."""
         self.assets = self._without_data = SceneAssets(None)
         self.ground = GuessedGround()
         self._with_data: SceneAssets | None = None
@@ -61,7 +61,7 @@ class SceneComposer:
         self._movement: Frame | None = None
         self._composed_at, self._age, self._clock, self._speed = -math.inf, 0.0, 0.0, 1.0
         self._target: tuple[Floats, float, int] | None = None
-        """The feet, heading and cell that the camera follows."""
+        """The position, heading and cell that the camera follows."""
         self._eye_cell = 0
         self._floor: Floats = np.zeros(3)
         bus.on(EntityChanged, lambda event: self.assets.instances.update(event.entity))
@@ -82,7 +82,7 @@ class SceneComposer:
             self.camera.fly_to(target, _VIEWING_DISTANCE, lambda *ends: self._wall_clearance(self._eye_cell, *ends))
 
     def compose(self, now: float, viewport: tuple[float, float], *, settled: bool = False) -> RenderFrame:
-        """With `settled`, as it would look once all had loaded and every movement had finished."""
+        """Returns the frame to draw. With `settled`, all loading and all movement are finished first."""
         with nullcontext() if settled else self.assets.loader.suspended():
             return self._compose(now, viewport, settled)
 
@@ -140,7 +140,7 @@ class SceneComposer:
         return RenderFrame(viewport, view, allocator, poses, status=status, pace=pace)
 
     def _tick(self, movement: Frame, now: float, settled: bool) -> tuple[float, float]:
-        """The seconds that have passed for the camera, and for the world."""
+        """Advances the clocks. Returns the seconds that have passed for the camera, and for the world."""
         passed, self._composed_at = min(now - self._composed_at, 60.0), now
         self._age = self._age + passed * self._speed if movement is self._movement else 0.0
         self._movement = movement
@@ -173,7 +173,7 @@ class SceneComposer:
     def _add_bodies(
         self, frame: RenderFrame, origin: Floats, other_storey: NDArray[np.bool_], leave_out: int | None
     ) -> tuple[Slots, Slots]:
-        """Returns those that are shown, and the nearest of them."""
+        """Adds bodies, their sprites and lamps to the frame. Returns the slots shown, and the nearest of them."""
         instances, bodies = self.assets.instances, self.assets.instances.bodies
         there = bodies.placed & bodies.has_model & (bodies.presence > 0) & frame.visibility.shows(bodies.cell)
         frame.lamps = nearest_lamps(np.concatenate([frame.visibility.lamps, instances.lamps(there)]), self.focus)
@@ -209,6 +209,7 @@ class SceneComposer:
         self.assets, self._speed = self._without_data, 1.0
 
     def _follow(self, movement: Frame, own: int | None) -> tuple[Floats, float, int]:
+        """Returns the position, heading and cell to follow: the player's, or else those of a central body."""
         if own is not None:
             bodies = self.assets.instances.bodies
             return bodies.position[own].copy(), float(bodies.heading[own]), int(bodies.cell[own])

@@ -32,7 +32,7 @@ _PLAYER_COLORS = {DescriptionFlag.PLAYER_KILLER: RED, DescriptionFlag.PK_LITE: P
 
 SMALLEST_BOX = 16.0
 _BEYOND_EDGE = 1.2
-"""In normalised device coordinates."""
+"""How far from the view's centre a target still gets corners, in normalised device coordinates."""
 _CORNER_SHARE, _SMALLEST_CORNER, _LARGEST_CORNER = 0.16, 6.0, 18.0
 _ARROW_MARGIN, _ARROW_LENGTH, _ARROW_HALF_WIDTH = 8.0, 26.0, 11.0
 
@@ -64,7 +64,7 @@ def _player_color(flags: int) -> Color:
 def indicator(
     entity: Entity, feet: NDArray[np.float64], world_to_clip: NDArray[np.float64], viewport: Point
 ) -> list[Triangle]:
-    """Four corners around the entity, or one arrow at the edge of the view when it is out of sight."""
+    """Returns four corners around the entity, or one arrow at the edge of the view when it is out of sight."""
     height = entity.size.indicator_height * entity.scale
     low, high = (world_to_clip @ (feet[0], feet[1], feet[2] + rise, 1.0) for rise in (0.0, height))
     if low[3] > 0 and high[3] > 0:

@@ -12,10 +12,10 @@ T = TypeVar("T")
 
 
 class Loader:
-    """Runs the most urgent job first, and ends its thread when none is left.
+    """Runs jobs on one thread, most urgent first, and ends the thread when none is left.
 
-    Each OpenGL call, and many of numpy's, gives up the GIL, and beside a busy thread each would wait to get it back.
-    So jobs call `pause` between small steps, and that blocks while a frame is being made.
+    Every OpenGL call, and many of numpy's, releases the GIL, and beside a busy thread each would wait to get it back.
+    So jobs call `pause` between small steps, which blocks while a frame is being made inside `suspended`.
     """
 
     def __init__(self) -> None:
@@ -27,7 +27,7 @@ class Loader:
         self._resumed.set()
 
     def submit(self, priority: float, job: Callable[[], T]) -> Future[T]:
-        """The lowest rank goes first."""
+        """Queues a job. The one with the lowest `priority` runs first."""
         future: Future[T] = Future()
         with self._lock:
             heapq.heappush(self._jobs, (priority, next(self._numbers), future, job))

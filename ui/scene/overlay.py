@@ -1,4 +1,4 @@
-"""What is drawn flat over the scene: names, the target indicator, the latest notice and the jump's charge."""
+"""The 2D layer over the scene: names, the target indicator, the latest notice and the jump's charge bar."""
 
 import math
 import time
@@ -33,7 +33,7 @@ class Overlay(QWidget):
         self._label_image = lru_cache(_CACHED_LABELS)(self._render_label)
         self._notice, self._notice_came = Notice("", ""), -math.inf
         self._charge: tuple[float, float] | None = None
-        """When it began, and how long it takes."""
+        """While a jump charges: the time at which it began, and the seconds that a full charge takes."""
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.update)
         on_notice(bus, self._show_notice)
@@ -41,7 +41,7 @@ class Overlay(QWidget):
         bus.on(WorldReset, lambda _: self._show_charge(JumpCharging(full_in=None)))
 
     def announce(self, text: str) -> None:
-        """Stays in the middle of the view for good."""
+        """Shows a message in the middle of the view, permanently."""
         self._banner = text
         self.update()
 
@@ -128,7 +128,7 @@ class Overlay(QWidget):
             self._repaint_in(0)
 
     def _paint_caption(self, painter: QPainter, text: str, color: QColor, level: float) -> None:
-        """Its foot is `level` of the way down the view."""
+        """Paints centred text whose bottom edge is the fraction `level` of the way down the view."""
         font = QFont(self.font())
         font.setPointSizeF(font.pointSizeF() * 1.2)
         painter.setFont(font)

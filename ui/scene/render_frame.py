@@ -1,4 +1,4 @@
-"""One picture, ready to draw."""
+"""Everything that the renderer and the overlay need to draw one frame."""
 
 import math
 import operator
@@ -24,7 +24,7 @@ _JUST_BEYOND = 0.001
 
 
 class Pace(Enum):
-    """How soon the picture will be out of date, if no news comes."""
+    """How soon a frame will be out of date if no message arrives."""
 
     STILL = auto()
     IDLING = auto()
@@ -49,12 +49,12 @@ class RenderFrame:
     allocator: GpuAllocator
     poses: PoseBuffer
     origin: Floats | None = None
-    """The landblock corner from which the card measures. None when there is nothing to look at."""
+    """The landblock corner that is the origin of positions on the GPU. None when there is nothing to show."""
     version: tuple[int, ...] = ()
-    """Changes with what is on the card."""
+    """Changes whenever the geometry on the GPU does."""
     daylight: Daylight = UNKNOWN_WORLD
     clock: float = 0.0
-    """Seconds, for water and clouds. It alone never makes a picture out of date."""
+    """The time in seconds that animates water and clouds. A change in it alone never causes a redraw."""
     visibility: Visibility = field(default_factory=Visibility)
     shadows: Shadows | None = None
     lamps: Floats = field(default_factory=lambda: NO_LAMPS)
@@ -62,25 +62,25 @@ class RenderFrame:
     indoors: Draws = field(default_factory=dict)
     bodies: Draws = field(default_factory=dict)
     texels: NDArray[np.float32] = field(default_factory=lambda: np.empty((0, 16), np.float32))
-    """A row for each body's slot."""
+    """The per-instance data of the bodies, with a row for each slot."""
     grid: tuple[Floats, NDArray[np.void]] | None = None
-    """A guessed ground: its centre and triangles."""
+    """The guessed ground's centre and triangles, where the game data has no land."""
     blob_shadows: NDArray[np.void] = field(default_factory=_no_vertices)
-    """The shadows under bodies."""
+    """The round shadows under bodies."""
     glows: NDArray[np.void] = field(default_factory=_no_vertices)
     lines: NDArray[np.void] = field(default_factory=_no_vertices)
     labels: list[Label] = field(default_factory=list)
-    """The most important first."""
+    """The text labels, most important first."""
     marks: list[Triangle] = field(default_factory=list)
     mark_color: Color = WHITE
     status: str = ""
-    """Explains a view that lacks what one would expect."""
+    """A message that explains an empty or incomplete view."""
     find_unseen: Callable[[], list[tuple[Floats, float]]] = list
-    """Pick spheres that hold the camera, of things that are out of its view: a door that we have just come through."""
+    """Returns the pick spheres around the camera of things out of view, such as a door just walked through."""
     pace: Pace = Pace.STILL
 
     def ray(self, pixel: Point) -> Ray:
-        """From the near plane, or from where it leaves the unseen spheres, which would otherwise take every click."""
+        """Returns a pixel's pick ray. It starts beyond any unseen spheres, which would otherwise take every click."""
         ray = ZERO_RAY if self.origin is None else ray_through(pixel, self.viewport, self.view.world_to_clip)
         if ray.is_zero or not (unseen := self.find_unseen()):
             return ray

@@ -1,4 +1,4 @@
-"""All that is loaded for one set of game data, or for none."""
+"""Everything that the scene has loaded from one set of game data, or without any."""
 
 from functools import lru_cache, partial
 
@@ -17,6 +17,8 @@ LABEL_RANGE = 28.0
 
 
 class Landscape:
+    """The static world of one set of game data: streaming, culling, walls and daylight."""
+
     def __init__(self, library: Library, allocator: GpuAllocator, loader: Loader) -> None:
         self.streamer = Streamer(library, allocator, loader)
         self.scenery = Scenery(self.streamer)
@@ -24,7 +26,7 @@ class Landscape:
         self.daylight = lru_cache(1)(partial(daylight_of, library.region, farthest=VIEW_DISTANCE))
 
     def fixtures(self) -> dict[int, tuple[int, Fixture]]:
-        """Each by a negative number of its own."""
+        """Returns the loaded fixtures with their landblocks, keyed by unique negative ids."""
         return {
             -(number << 18 | tier << 16 | landblock): (landblock, fixture)
             for tier in (Tier.OUTDOORS, Tier.INDOORS)
@@ -41,7 +43,7 @@ class SceneAssets:
         self._model_cache = ModelCache(library, self.allocator, self.loader)
         self.instances = EntityInstances(self.allocator, self._model_cache, has_data=library is not None)
         self.loading_screen = False
-        """Down from arriving where nothing is loaded, until that landblock is whole."""
+        """True from arriving where nothing is loaded until that landblock has fully loaded."""
         self._fixtures_version = -1
 
     @property
@@ -50,16 +52,16 @@ class SceneAssets:
 
     @property
     def backlog(self) -> bool:
-        """More is ready than the last frame could upload."""
+        """Whether more has been loaded than the last frame could upload."""
         return self.instances.meshes.waiting or bool(self.allocator.atlas.uploads)
 
     def clear(self) -> None:
-        """Of bodies. What is loaded stays, since a replay starts afresh at each seek."""
+        """Removes all bodies. Loaded assets stay, since a replay resets the world at every seek."""
         self.instances.clear()
         self._fixtures_version = -1
 
     def stream(self, landblock: int, *, indoors: bool, wait: bool) -> None:
-        """Takes in what has been prepared, as far as one frame allows; or with `wait`, all that is wanted."""
+        """Loads around a landblock and uploads one frame's worth. With `wait`, blocks until all is loaded."""
         self._take_loaded(landblock, indoors, unlimited=wait or self.loading_screen)
         while wait and self.loading:
             self._model_cache.wait()

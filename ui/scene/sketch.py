@@ -1,4 +1,4 @@
-"""Coloured lines and notes that any part of the window can have drawn over the scene."""
+"""Debug drawing: coloured lines and text notes that any part of the window can add to the scene."""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -18,9 +18,9 @@ class Note(NamedTuple):
 
 class Sketch(NamedTuple):
     lines: Floats
-    """n x 2 x 3, in the world frame. They are dimmer where something hides them."""
+    """The lines' end points, n x 2 x 3, in world coordinates. A line is dimmer where something hides it."""
     colors: NDArray[np.uint8]
-    """n x 4."""
+    """The RGBA colour of each line, n x 4."""
     notes: tuple[Note, ...] = ()
 
 

@@ -1,4 +1,4 @@
-"""Soft round patches: shadows on the ground, and glows that face the camera."""
+"""Soft round sprites: shadows on the ground, and glows that face the camera."""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,7 +10,7 @@ from ui.scene.entities.bodies import Bodies, Slots
 _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, -1), (1, 1), (-1, 1)], float)
 _LEVEL = np.eye(3)[:2]
 _SHADOW = (0.0, 0.0, 0.0, 0.5)
-"""A patch's colour is added to the picture after its alpha has darkened it."""
+"""The colour of a shadow. A sprite's alpha first darkens the picture, and its colour is then added."""
 _LAMP = (0.5, 0.38, 0.16)
 _SPARK = (0.85, 0.6, 1.0)
 _SPARKS, _MAX_SPARKLING = 14, 16
@@ -31,7 +31,7 @@ def glows_of(bodies: Bodies, slots: Slots, view: Viewpoint, origin: Floats) -> N
     light[:, :3] = np.where(aura.any(axis=1, keepdims=True), aura * (0.7 + 0.3 * lit), lit * _LAMP) * presence[:, None]
     halos = 0.4 + 0.7 * heights
     middles = feet + np.outer(heights / 2, (0, 0, 1))
-    # Brought toward the eye and shrunk to match, or the ground would cut a straight edge across it.
+    # Move each halo toward the eye and shrink it to match, or the ground would cut a straight edge across it.
     toward = view.eye - origin - middles
     shares = np.minimum(halos / np.maximum(np.linalg.norm(toward, axis=1), 1e-6), 0.5)
     patches = [
@@ -44,7 +44,7 @@ def glows_of(bodies: Bodies, slots: Slots, view: Viewpoint, origin: Floats) -> N
 
 
 def _sparks(feet: Floats, height: float, presence: float, view: Viewpoint) -> NDArray[np.void]:
-    """A spiral around a body that is hiding or coming back."""
+    """Returns a spiral of sparks around a body that is fading out or in."""
     shares = np.linspace(0, 1, _SPARKS)
     angles, radius = 15 * shares + 5 * presence, height * (0.5 - 0.3 * presence)
     offsets = np.column_stack(

@@ -1,4 +1,4 @@
-"""The widget in the middle of the window. It paints only when the picture has changed."""
+"""The 3D view's widget, in the middle of the window. It paints only when the picture has changed."""
 
 import time
 from typing import Any
@@ -25,14 +25,14 @@ from ui.world_view import WorldView
 _SHORTEST_FRAME = 1 / 60
 _SHORTEST_IDLE_FRAME = 1 / 30
 _IDLE_SHARE = 0.25
-"""Of the time, at most, goes on drawing what only idles, such as a portal's whirl."""
+"""The largest fraction of time spent on drawing idle animation, such as a portal's whirl."""
 _DPI = 96
-"""Nothing uses it, but without one vispy runs other programs to find it."""
+"""An unused value for the canvas. Without one, vispy runs other programs to find the screen's DPI."""
 
 
 class SceneView(QWidget):
     frame_drawn = Signal(float)
-    """With the seconds of this thread's CPU time that went on composing and drawing it."""
+    """Emitted after each frame, with the seconds of this thread's CPU time spent composing and drawing it."""
     camera_changed = Signal()
 
     def __init__(self, bus: UiBus, world: WorldView, *, antialias: bool) -> None:
@@ -48,7 +48,7 @@ class SceneView(QWidget):
         self.canvas.native.frameSwapped.connect(self._on_swapped)
         self.renderer = Renderer(high_quality=antialias)
         self.shot = self.composer.compose(0.0, (self.width(), self.height()))
-        """The latest."""
+        """The latest composed frame."""
         self._painted = self.shot
         self.overlay = Overlay(bus, self.shot, self)
         self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
@@ -59,7 +59,7 @@ class SceneView(QWidget):
             bus.on(kind, lambda _: self.refresh())
 
     def refresh(self) -> None:
-        """Asks for a new picture soon."""
+        """Schedules a new frame."""
         self._compose_after(_SHORTEST_FRAME)
 
     def fly_to(self, point: ArrayLike, cell: int | None = None) -> None:
@@ -69,7 +69,7 @@ class SceneView(QWidget):
         self.refresh()
 
     def compose(self, *, settled: bool = False) -> None:
-        """With `settled`, it first waits for all that is loading, and finishes every movement."""
+        """Composes a frame, and repaints if it changed. With `settled`, loading and movement are finished first."""
         self._timer.stop()
         self._composed_at, began = time.monotonic(), time.thread_time()
         viewport = self.width(), self.height()

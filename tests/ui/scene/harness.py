@@ -1,4 +1,4 @@
-"""The scene alone, in a small window, with any game data and hand-placed entities."""
+"""Runs the scene alone, with or without a window, on any game data and entities placed by the test."""
 
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ LANDBLOCK = 0xA9B4
 
 
 class At(NamedTuple):
-    """In metres from the landblock's corner. Without a cell it is outdoors."""
+    """A body's position, in metres from the landblock's corner, and its motion. Without a cell it is outdoors."""
 
     x: float
     y: float
@@ -76,7 +76,7 @@ def usage_of(assets):
 
 
 class HeadlessScene:
-    """A stage with no window, on a clock of its own."""
+    """A scene composer with no window, on a clock of its own."""
 
     def __init__(self, library=None, landblock=LANDBLOCK):
         self.bus, self.landblock, self.now = UiBus(None), landblock, 0.0
@@ -90,7 +90,9 @@ class HeadlessScene:
 
     def deliver(self, *messages):
         for message in messages:
-            for handler in self.bus._handlers.get(type(message), ()):  # `deliver` would swallow a failure.
+            for handler in self.bus._handlers.get(
+                type(message), ()
+            ):  # The bus's own `deliver` would swallow a failure.
                 handler(message)
 
     def place(self, *entities_and_places):
@@ -143,7 +145,7 @@ class WindowedScene(HeadlessScene):
         return self.pixels
 
     def color_at(self, point):
-        """In the last look."""
+        """Returns the colour at a point of the landblock in the last rendered picture."""
         frame = self.view.shot
         clip = frame.view.world_to_clip @ (*(self.corner + point), 1)
         x, y = to_pixels(clip[:2] / clip[3], frame.viewport)

@@ -1,4 +1,4 @@
-"""Which reels a body plays, by the invented pair's motion tables."""
+"""Which animation segments a body plays, using the invented game data's motion tables."""
 
 import numpy as np
 import pytest
@@ -31,14 +31,14 @@ class AnimatedEntity(HeadlessScene):
         self.player = self.instances.animator._players[self.slot]
 
     def play(self, seconds=0.001, actions=None, **state):
-        """The reels that are left to play after so long."""
+        """Runs for `seconds` in the given state, and returns the names of the segments left to play."""
         self.move({ME: HERE._replace(**state)}, actions=actions and {ME: actions})
         for step in np.diff([*np.arange(0, seconds, 0.1), seconds]):
             self.frame = self.compose(after=step)
         return [name_of(segment) for segment in self.player.segments]
 
     def pose(self):
-        """The first parts' matrices, as the shader would blend them."""
+        """Returns the first two parts' matrices, as the shader would blend them."""
         first, second, share = self.frame.texels[self.slot, 8:11]
         before, after = (self.frame.poses.texels[int(at) : int(at) + 6] for at in (first, second))
         return (before + (after - before) * share).reshape(2, 3, 4)

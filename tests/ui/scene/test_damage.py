@@ -1,4 +1,4 @@
-"""A damaged record costs the one thing that is made of it."""
+"""A damaged record affects only the object that is made from it."""
 
 import random
 

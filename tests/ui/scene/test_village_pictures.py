@@ -1,4 +1,4 @@
-"""What the invented pair lacks: a cellar, a dungeon, held items, glowing and translucent things, and sketches."""
+"""Pictures of what only the village has: a cellar, a dungeon, held items, glows, translucency and sketches."""
 
 import numpy as np
 import pytest

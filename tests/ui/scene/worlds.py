@@ -33,7 +33,7 @@ def _village_records(name):
 
 
 class Remodelling(Workshop):
-    """Starts with the village's records."""
+    """Writes a changed copy of the village's game data."""
 
     def __init__(self):
         super().__init__(BODY_PALETTE)
@@ -47,9 +47,9 @@ class Remodelling(Workshop):
 
 
 def add_town(editor, landblock, *, furniture):
-    """As Holtburg: 12 buildings, 114 outdoor objects and 123 furnished cells, which share nothing with other towns.
+    """Adds a town of Holtburg's size: 12 buildings, 114 outdoor objects and 123 furnished cells.
 
-    An object is four of 300 meshes of 56 polygons, which have 150 textures of 256 and 512 squared between them.
+    Towns share nothing. An object is four of 300 meshes of 56 polygons, with 150 textures of 256 or 512 squared in all.
     """
     rng, library = np.random.default_rng(landblock), village()
     surfaces = [_noisy_surface(editor, rng, 512 if number % 5 == 0 else 256, number % 3) for number in range(150)]
@@ -83,7 +83,7 @@ def add_town(editor, landblock, *, furniture):
 
 
 def _copy_of(editor, mesh):
-    """Its GfxObj, and a Setup with room for four."""
+    """Returns the mesh's GfxObj, and a Setup with four parts."""
     stack = editor.model(*[mesh] * 4, pose=[(0, 0, 0.7 * level, 1, 0, 0, 0) for level in range(4)])
     setup = read_setup(Cursor(editor.portal[stack][4:]))
     return read_gfx_obj(Cursor(editor.portal[setup.parts[0]][4:])), setup

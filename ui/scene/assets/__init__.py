@@ -1,1 +1,1 @@
-"""Turns game data into what a graphics card takes: vertices, texture layers and baked poses. It needs no window."""
+"""Turns game data into what the GPU needs: vertices, texture layers and baked poses. It needs no window."""

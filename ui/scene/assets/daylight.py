@@ -10,26 +10,26 @@ from ui.scene.assets.geometry import Floats
 
 _CLEAR_DAY = np.array([0.55, 220.0, 42.0, 1.0, 0.9, 0.64, 0.62, 0.94, 0.96, 1.0, 60.0, 600.0, 0.78, 0.86, 0.93])
 _OVERHEAD = np.array([0.3, 0.58, 1.03])
-"""The zenith's colour, for a horizon of full brightness."""
+"""The colour of the zenith when the horizon is at full brightness."""
 _LOWEST_SUN = 8.0
 _BOUNCE = 0.6
-"""The share of a harsh sun's excess that is moved into the shade, which would otherwise lose its colours."""
+"""The fraction of sunlight above the ambient level that moves to ambient light, so that shade keeps its colours."""
 
 
 class Daylight(NamedTuple):
     sun: Floats
-    """Toward it."""
+    """A unit vector toward the sun."""
     sunlight: Floats
     ambient: Floats
     fog: tuple[float, float]
-    """The metres at which it begins, and hides everything."""
+    """The distances, in metres, at which fog begins and at which it hides everything."""
     horizon: Floats
     zenith: Floats
     clouds: float
 
 
 def daylight_of(region: Region, time_of_day: float, farthest: float) -> Daylight:
-    """Midnight is 0 and noon 0.5. The fog closes in by `farthest` at the latest."""
+    """Returns the lighting at a time of day (0 is midnight, 0.5 noon). The fog is opaque by `farthest` metres."""
     times = [each for day in region.sky.days[:1] for each in day.times] if region.sky else []
     rows = np.array([(each.begin, *_numbers(each)) for each in times])
     if not len(rows) or not np.isfinite(rows).all():
@@ -57,4 +57,4 @@ def _daylight(numbers: Floats, farthest: float) -> Daylight:
 UNKNOWN_WORLD = _daylight(_CLEAR_DAY, 130.0)._replace(
     fog=(10.0, 130.0), horizon=np.array([0.25, 0.31, 0.41]), zenith=np.array([0.07, 0.1, 0.18]), clouds=0.0
 )
-"""A plain dusk, which nobody will take for the real sky."""
+"""The lighting without game data: a dull dusk that nobody will mistake for the real sky."""

@@ -1,4 +1,4 @@
-"""The one vertex format, and the merging of many placed meshes into a few runs of triangles."""
+"""The vertex format of the whole scene, and the merging of many mesh instances into a few runs of triangles."""
 
 from collections.abc import Sequence
 from enum import IntEnum
@@ -22,11 +22,11 @@ VERTEX = np.dtype(
     ]
 )
 RUN = np.dtype([(name, np.int64) for name in ("group", "pass", "page", "first", "count")])
-"""Indices that share a texture page and a coat. A group is shown or culled as one."""
+"""A run: consecutive indices that share a render pass, a texture page and a group. Each group is culled as one."""
 
 
 class Coat(IntEnum):
-    """How triangles meet what lies behind them."""
+    """The render pass that draws a triangle, which decides how it combines with what lies behind it."""
 
     OPAQUE = 0
     CUT_OUT = 1
@@ -34,16 +34,16 @@ class Coat(IntEnum):
     TERRAIN = 3
     MASKED_TERRAIN = 4
     EXIT = 5
-    """Never seen: an opening between a cell and the outdoors, facing out."""
+    """An opening between a cell and the outdoors, facing out. It is drawn only into the stencil buffer."""
 
 
 class Mesh(NamedTuple):
     vertices: NDArray[np.void]
     triangles: NDArray[np.int64]
-    """n x 3, anticlockwise from the front."""
+    """Vertex indices, n x 3, anticlockwise when seen from the front."""
     passes: NDArray[np.int64]
     pages: NDArray[np.int64]
-    """One for each triangle, as are the coats."""
+    """The texture page of each triangle. `passes` also has one entry per triangle."""
 
 
 class Geometry(NamedTuple):
@@ -51,12 +51,13 @@ class Geometry(NamedTuple):
     indices: NDArray[np.uint32]
     runs: NDArray[np.void]
     spheres: Floats
-    """The centre and radius of each run."""
+    """The bounding sphere of each run: its centre and radius."""
     textures: tuple[Slot, ...] = ()
-    """Claimed from the shelf. Whoever drops the geometry releases them."""
+    """The textures acquired from the atlas. Whoever drops the geometry must release them."""
 
 
 def packed(normals: NDArray[np.floating]) -> NDArray[np.int8]:
+    """Returns normals scaled to unit length, as signed bytes."""
     lengths = np.sqrt(np.einsum("...i,...i", normals, normals))[..., None]
     scaled: NDArray[np.int8] = (normals * (127 / np.maximum(lengths, 1e-9))).astype(np.int8)
     return scaled
@@ -74,7 +75,7 @@ class Builder:
         self.vertex_count = 0
 
     def add(self, mesh: Mesh, matrices: Sequence[Floats], groups: Sequence[int], owner: tuple[int, int] | None) -> None:
-        """A copy for each matrix and group. With no owner, the vertices keep their own."""
+        """Adds an instance of the mesh for each matrix and group. If `owner` is None, vertices keep their own."""
         stack, count = np.array(matrices, np.float32), len(matrices)
         rotations = stack[:, :3, :3].transpose(0, 2, 1)
         scales = np.maximum(np.einsum("nij,nij->ni", rotations, rotations), 1e-12)[..., None]
@@ -90,7 +91,7 @@ class Builder:
         self.vertex_count += vertices.size
 
     def finish(self, textures: tuple[Slot, ...] = ()) -> Geometry:
-        """Within a run, triangles keep the order in which they were added."""
+        """Returns the merged geometry. Within a run, triangles keep the order in which they were added."""
         vertices = np.concatenate([mesh.vertices.view(np.uint8) for mesh in self._meshes]).view(VERTEX)
         triangles, passes, pages = map(np.concatenate, list(zip(*self._meshes, strict=True))[1:])
         keys = passes << 48 | pages << 32 | np.concatenate(self._groups)

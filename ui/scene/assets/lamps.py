@@ -1,4 +1,4 @@
-"""The lights that Setups carry, as rows: x, y, z and reach in metres, then red, green and blue."""
+"""The point lights that Setups carry, as array rows: x, y, z and range in metres, then red, green and blue."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from ui.scene.assets.geometry import Floats
 
 NO_LAMPS = np.empty((0, 7))
 MAX_LAMPS = 8
-"""Shining at once."""
+"""The most lamps that light one frame."""
 
 _FULL_INTENSITY, _LONGEST_REACH = 100.0, 60.0
 _FADING_METRES = 3.0
@@ -28,7 +28,7 @@ def lamps_of(setup: Setup | None, matrix: Floats) -> Floats:
 
 
 def nearest_lamps(lamps: Floats, point: Floats) -> Floats:
-    """Each dims as the first that is left out comes near to taking its place, so that none goes out suddenly."""
+    """Returns the lamps nearest to a point. Each fades out before another replaces it, so none goes out suddenly."""
     if len(lamps) <= MAX_LAMPS:
         return lamps
     gaps = np.linalg.norm(lamps[:, :3] - point, axis=1) - lamps[:, 3]

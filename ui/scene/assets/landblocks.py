@@ -1,4 +1,4 @@
-"""What stands in a landblock, outdoors and in its cells, merged for drawing. Positions are in its own space."""
+"""Merges a landblock's static objects, outdoors and in its cells, for drawing. Positions are local to it."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -20,28 +20,28 @@ from ui.scene.assets.stand_ins import rubble
 from ui.scene.assets.triangles import UntexturedMesh, triangulate_mesh, triangulate_structure
 
 MAX_VERTICES = 3_000_000
-"""In one landblock, outdoors or in. What goes beyond is left out."""
+"""The limit for one landblock's outdoors, and again for its cells. Meshes beyond it are left out."""
 
 _TILE = 48.0
-"""Outdoor objects are culled by squares of this side."""
+"""The side, in metres, of the squares by which outdoor objects are culled."""
 _SLICE = 40_000
-"""Vertices, about, in one piece of geometry, so that no upload takes long."""
+"""Roughly the most vertices in one piece of geometry, so that no upload takes long."""
 _SMALLEST_WALL = 0.15
-"""Square metres."""
+"""The area, in square metres, below which a triangle does not count as a wall."""
 _UPRIGHT = 0.01
 
 
 class Fixture(NamedTuple):
-    """An object that its Setup's default animation keeps moving, and that is therefore drawn as a body."""
+    """Animated scenery: an object whose Setup has a default animation, and which is therefore drawn as a body."""
 
     placement: Placement
     cell: int
-    """0 outdoors."""
+    """The cell that holds it, or 0 outdoors."""
 
 
 class Contents(NamedTuple):
     pieces: tuple[Geometry, ...]
-    """Indoors, a run's group is its cell."""
+    """The static geometry, split up for uploading. Indoors, a run's group is its cell id."""
     fixtures: tuple[Fixture, ...] = ()
     lamps: Floats = NO_LAMPS
     lamp_cells: tuple[int, ...] = ()
@@ -73,7 +73,7 @@ def cells_of(materials: Painter, block: Landblock) -> Iterator[Cell]:
 
 
 def walls_of(materials: Painter, block: Landblock, cells: Iterable[Cell]) -> NDArray[np.float32]:
-    """The larger triangles of its buildings and cells, n x 3 x 3. Damaged ones are left out."""
+    """Returns the larger triangles of a landblock's buildings and cells, n x 3 x 3, leaving out damaged ones."""
     library, triangles = materials.library, [np.empty((0, 3))]
     larger = cache(_larger_triangles)
 
@@ -98,7 +98,7 @@ def _larger_triangles(untextured: UntexturedMesh) -> NDArray[np.float32]:
 
 
 class _LandblockBuilder:
-    """Gathers the copies of each mesh, so that all are placed in one go."""
+    """Collects the instances of each mesh, so that they can be transformed in batches."""
 
     def __init__(self, materials: Painter, landblock: int) -> None:
         self._materials, self._library, self._landblock = materials, materials.library, landblock
@@ -163,7 +163,7 @@ class _LandblockBuilder:
         return Contents(tuple(pieces), tuple(self._fixtures), np.vstack(self._lamps), tuple(self._lamp_cells))
 
     def _parts(self, model: int, is_building: bool) -> list[Part] | None:
-        """None if any is damaged."""
+        """Returns a model's parts and triangulates their meshes, or returns None if any is damaged."""
         if (model, is_building) not in self._models:
             self._models[model, is_building] = None
             try:
@@ -180,7 +180,7 @@ class _LandblockBuilder:
 
 
 def _exit(cell: Cell, corners: Floats) -> Mesh:
-    """The stored polygon may face either way."""
+    """Returns a doorway's polygon as a mesh that faces outdoors. The stored polygon may face either way."""
     inside = cell.matrix[:3] @ (*cell.structure.vertices.positions.mean(axis=0), 1.0)
     normal = np.cross(corners, np.roll(corners, -1, axis=0)).sum(axis=0)
     vertices = np.zeros(len(corners), VERTEX)

@@ -1,4 +1,4 @@
-"""An entity's model: its parts as the server has dressed them, and what it holds."""
+"""Builds an entity's model from its parts, the server's changes to its appearance, and the items that it holds."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -20,10 +20,10 @@ MAX_PARTS = 255
 
 
 class Look(NamedTuple):
-    """All that decides a model. Entities that look alike share one."""
+    """Everything that determines a model. Entities with equal values share one model."""
 
     setup: int
-    """Or a bare GfxObj."""
+    """The id of a Setup, or of a bare GfxObj."""
     appearance: Appearance = Appearance()
     motion_table: int | None = None
     placement: int | None = None
@@ -34,17 +34,17 @@ class Held(NamedTuple):
     location: int
     spec: Look
     scale: float
-    """Relative to its holder's."""
+    """The item's scale relative to its holder's."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Model:
     geometry: Geometry
-    """Each vertex is in its part's space."""
+    """The meshes of all parts. Each vertex is in its own part's coordinates."""
     motions: Repertoire
     low: Floats
     high: Floats
-    """The corners of the box around it, at rest."""
+    """With `low`, the corners of the model's bounding box at rest."""
     lamps: Floats
 
 
@@ -56,7 +56,7 @@ def model_from(geometry: Geometry, motions: Repertoire, lamps: Floats = NO_LAMPS
 
 
 def model_of(materials: Painter, spec: Look) -> Model | None:
-    """None if it is damaged. A damaged item that it holds is left out."""
+    """Builds a model, or returns None if its records are damaged. A damaged held item is left out."""
     library, builder = materials.library, Builder()
     try:
         setup = _setup(materials, spec)
@@ -93,7 +93,7 @@ def _parts(materials: Painter, spec: Look, setup: Setup | None) -> Iterator[tupl
 
 
 def _add_held(materials: Painter, builder: Builder, holder: Setup | None, held: Held) -> None:
-    """It becomes more of the part that holds it."""
+    """Adds a held item's meshes to the holder's part that holds it, so that they move together."""
     grip = holder.holding.get(held.location) if holder else None
     if holder is None or grip is None or not 0 <= grip.part < len(holder.parts) or not is_sound(grip.frame):
         return

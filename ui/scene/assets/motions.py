@@ -1,4 +1,4 @@
-"""Which stretches of which animations a model plays to get from one motion to the next."""
+"""Reads motion tables, to find the animation segments that take a model from one motion to the next."""
 
 import math
 from collections.abc import Callable
@@ -16,9 +16,9 @@ from resources.world.placements import RESTING
 
 CACHED_MOTION_SETS = 256
 MAX_POSES = 65_536
-"""Frames times parts in one animation. The rest of a longer one is left out."""
+"""The limit on frames times parts in one animation. A longer one is cut short."""
 DEFAULT_RATE = 30.0
-"""Frames a second of a Setup's default animation."""
+"""The frame rate of a Setup's default animation."""
 
 _UNMOVED = (0, 0, 0, 1, 0, 0, 0)
 _NO_TABLE = MotionTable(Command.NON_COMBAT, {}, {}, {}, {})
@@ -29,10 +29,12 @@ _COMMON = (Command.READY, Command.WALK_FORWARD, Command.RUN_FORWARD, Command.TUR
 @dataclass(frozen=True, eq=False, slots=True)
 class Film:
     matrices: NDArray[np.float32]
-    """Frames x parts x 3 x 4."""
+    """The transform of every part in every frame: frames x parts x 3 x 4."""
 
 
 class Segment(NamedTuple):
+    """A range of frames of one animation, and the rate at which it plays."""
+
     baked: Film
     first: int
     length: int
@@ -44,13 +46,15 @@ Segments = tuple[Segment, ...]
 
 
 class MotionState(NamedTuple):
-    """Both are the low 16 bits of a `Command`, as the server sends them."""
+    """A stance and a command, each as the low 16 bits of a `Command`, which is how the server sends them."""
 
     stance: int
     command: int
 
 
 class Repertoire:
+    """The motions that one model can play: its motion table, with animations baked when first needed."""
+
     def __init__(
         self, table: MotionTable, rest: Film, bake: Callable[[int], Film | None], default_animation: int = 0
     ) -> None:
@@ -66,12 +70,12 @@ class Repertoire:
         self.transition = lru_cache(128)(self._transition)
 
     def preload(self) -> None:
-        """Reads the animations that will be wanted at once."""
+        """Loads the common animations now, so that the first frames need not wait for them."""
         for command in _COMMON:
             self.transition(self.nearest(0, Command.READY.short), self.nearest(0, command.short))
 
     def nearest(self, stance: int, command: int) -> MotionState:
-        """What it can show of that: an unknown stance is its usual one, and an unknown command is standing."""
+        """Returns the closest playable state. An unknown stance becomes the default, an unknown command standing."""
         stance = stance if stance in self._defaults else self._stance
         for state in (MotionState(stance, command), MotionState(self._stance, command)):
             if motion_key(*state) in self._cycles:
@@ -79,7 +83,7 @@ class Repertoire:
         return self._standing(stance)
 
     def gesture(self, state: MotionState, command: int) -> Segments:
-        """Played once, from this state and back to it. Nothing for a command that is a state of its own."""
+        """Returns the segments of a one-shot motion that returns to `state`, or none if the command is a cycle."""
         if motion_key(state.stance, command) in self._cycles:
             return ()
         if direct := self._link(state, command):
@@ -88,7 +92,7 @@ class Repertoire:
         return self._link(standing, command) or self._link(self._standing(self._stance), command)
 
     def _transition(self, old: MotionState | None, new: MotionState) -> Segments:
-        """The links between them, then the new cycle. The last reel repeats."""
+        """Returns the links from one state to another, followed by the new cycle. The last segment repeats."""
         cycle = self._segments(self._cycles.get(motion_key(*new))) or self._idle
         if old is None or old == new:
             return cycle[-1:]
@@ -122,7 +126,7 @@ class Repertoire:
 
 
 def matrices_of(frames: NDArray[np.floating]) -> NDArray[np.float32]:
-    """3 x 4 for each frame of 7 numbers."""
+    """Converts frames of 7 numbers (a position and a quaternion) to 3 x 4 matrices."""
     east, north, up, w, x, y, z = np.moveaxis(np.nan_to_num(frames).clip(-1e5, 1e5), -1, 0)
     k = 2 / np.maximum(w * w + x * x + y * y + z * z, 1e-12)
     rows = [
@@ -134,7 +138,7 @@ def matrices_of(frames: NDArray[np.floating]) -> NDArray[np.float32]:
 
 
 def resting_pose(setup: Setup | None, placement: int | None) -> Film:
-    """A bare GfxObj, which has no Setup, is one part."""
+    """Returns a model's pose at rest, as one frame. A bare GfxObj, which has no Setup, counts as one part."""
     poses = [setup.placements.get(key) for key in (placement, RESTING, 0) if key is not None] if setup else []
     pose = next(filter(None, poses), None)
     frames = pose.frames if pose else np.tile(np.array(_UNMOVED, np.float32), (len(setup.parts) if setup else 1, 1))
@@ -155,7 +159,7 @@ def motion_set_of(library: Library, setup_id: int | None, table_id: int | None, 
 
 
 def _bake(library: Library, rest: Film, animation_id: int) -> Film | None:
-    """Parts that the animation lacks stay at rest."""
+    """Converts an animation to matrices, or returns None if it has no frames. Parts that it lacks stay at rest."""
     animation = library.find(Animation, animation_id)
     if animation is None or not len(animation.frames):
         return None

@@ -1,4 +1,4 @@
-"""Gives triangles their surfaces: a colour or a texture, with an entity's own palette and swaps."""
+"""Applies materials to triangles: a colour or a texture, with an entity's own palette and texture swaps."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import lru_cache, partial
@@ -19,14 +19,14 @@ ATLAS_FULL = "There is no room for more textures, so some surfaces are drawn gre
 
 _GREY, _WHITE = (150, 146, 138), (255, 255, 255)
 _ALL_BLOCKS = 256
-"""A palette is swapped in eights of colours, and a length of 0 means this many."""
+"""Palettes are swapped in blocks of eight colours. A length of 0 means this many blocks."""
 _SEE_THROUGH = SurfaceType.ALPHA | SurfaceType.INVERSE_ALPHA
 _ALPHA_BITS = _SEE_THROUGH | SurfaceType.CLIP_MAP
 _Swaps = Mapping[int, int] | None
 
 
 class Recolor(NamedTuple):
-    """A base palette, or 0 for each image's own, and ranges of eights to take from others."""
+    """A palette swap: a base palette (0 for each image's own), and ranges of blocks to take from other palettes."""
 
     base: int
     ranges: tuple[tuple[int, range], ...]
@@ -53,7 +53,7 @@ def recolor_of(appearance: Appearance) -> Recolor | None:
 
 
 class Painter:
-    """Serves one piece of geometry. It calls `pause` between small steps, to let a frame be drawn."""
+    """Loads the materials of one piece of geometry. It calls `pause` between steps, to let a frame be drawn."""
 
     def __init__(self, library: Library, atlas: TextureAtlas, pause: Callable[[], object] = lambda: None) -> None:
         self.library, self.shelf, self.pause = library, atlas, pause
@@ -61,7 +61,7 @@ class Painter:
         self._materials: dict[tuple[int, int | None, Recolor | None], _Material] = {}
 
     def take_textures(self) -> tuple[Slot, ...]:
-        """The textures claimed so far, which the caller must release."""
+        """Returns the textures acquired so far and forgets them. The caller must release them."""
         slots, self._slots, self._materials = self._slots, {}, {}
         return tuple(slot for slot in slots.values() if slot)
 
@@ -124,7 +124,7 @@ def _byte(share: float) -> int:
 
 
 def _trimmed(library: Library, image: int, recolor: Recolor) -> Recolor | None:
-    """Without the ranges that the image never shows, so that people who differ only in hair share their boots."""
+    """Drops the ranges that an image never uses, so that people who differ only in hair share a boot texture."""
     used = _blocks_used(library, image)
     if used is None:
         return None
@@ -152,7 +152,7 @@ def _pixels(library: Library, image: int, alpha_bits: int, recolor: Recolor | No
 
 
 def _colors(library: Library, image: int, recolor: Recolor) -> Pixels | None:
-    """ACE sends 0 for a base or a range that it has no palette for."""
+    """Returns the palette with its ranges swapped. ACE sends 0 for a base or a range that it has no palette for."""
     base = library.find(Palette, recolor.base or library.load(RenderSurface, image).palette or 0)
     if base is None:
         return None

@@ -1,4 +1,4 @@
-"""A landblock's ground. Each square is drawn once for each texture that the merging rules put on it."""
+"""Builds a landblock's terrain. Each square is drawn once for each texture that the merging rules put on it."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
@@ -21,10 +21,10 @@ from ui.scene.assets.textures import LARGEST_SIDE, SMALLEST_SIDE, Page, Slot, Te
 
 _MAX_LAYERS = 64
 _CORNERS = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
-"""South-west, then anticlockwise: bits 1, 2, 4 and 8 of a mask's code."""
+"""A square's corners, anticlockwise from the south-west. They are bits 1, 2, 4 and 8 of a mask's code."""
 _CORNER_UVS = _CORNERS * (1, -1) + (0, 1)
 _TRIANGLES = np.array([[(0, 1, 3), (1, 2, 3)], [(0, 1, 2), (0, 2, 3)]])
-"""By whether the diagonal rises eastward."""
+"""A square's two triangles, indexed by whether its diagonal runs from south-west to north-east."""
 _THREE_ROAD_CORNERS = {0xE: (6, 12), 0xD: (9, 12), 0xB: (9, 3), 0x7: (3, 6)}
 _GRASS = np.array([[(96, 132, 70, 255)]], np.uint8)
 
@@ -32,13 +32,13 @@ _GRASS = np.array([[(96, 132, 70, 255)]], np.uint8)
 class Layer(NamedTuple):
     terrain_type: int
     mask: int | None = None
-    """A SurfaceTexture, which is 0 where this layer shows."""
+    """The id of a SurfaceTexture whose alpha is 0 where this layer shows."""
     turns: int = 0
-    """Quarters, anticlockwise."""
+    """The mask's rotation, in quarter turns anticlockwise."""
 
 
 def layers_of(terrain: Terrain, words: Sequence[int]) -> Iterator[Layer]:
-    """From the bottom up, for a square whose corners have these terrain words."""
+    """Yields the texture layers, lowest first, of a square whose corners have these terrain words."""
     types, roads = [word >> 2 & 31 for word in words], [word & 3 for word in words]
     road_code = sum(1 << corner for corner, road in enumerate(roads) if road)
     if road_code == 0xF:
@@ -59,7 +59,7 @@ def layers_of(terrain: Terrain, words: Sequence[int]) -> Iterator[Layer]:
 
 
 def _masked(terrain_type: int, masks: Sequence[Mask], code: int, roll: float) -> Iterator[Layer]:
-    """With the first mask, counting on from the one that luck picks, that can be turned to fit."""
+    """Yields a layer with the first mask that can be rotated to fit, searching from the one that `roll` picks."""
     first = int(roll * len(masks))
     for mask, turns in product((*masks[first:], *masks[:first]), range(4)):
         if (mask.code << turns) % 15 == code:
@@ -68,7 +68,7 @@ def _masked(terrain_type: int, masks: Sequence[Mask], code: int, roll: float) ->
 
 
 class Ground:
-    """Makes terrain. All its textures and masks share one page, and are decoded when first needed."""
+    """Builds terrain geometry. All its textures and masks share one page, and are decoded when first needed."""
 
     def __init__(self, library: Library, atlas: TextureAtlas, pause: Callable[[], object] = lambda: None) -> None:
         self._library, self._atlas, self._pause = library, atlas, pause
@@ -139,7 +139,7 @@ class Ground:
         return pixels if pixels.size else _GRASS
 
     def _heights_with_margin(self, landblock: int, land: LandBlock) -> Floats:
-        """11 x 11. The neighbours' nearest vertices keep the shading even across borders."""
+        """Returns 11 x 11 heights, with a rim from the neighbours that keeps the shading even across borders."""
         table = self._library.region.land.heights.astype(np.float64)
         heights = np.pad(table[land.height_indices], 1, "reflect", reflect_type="odd")
         inner = slice(1, 10)

@@ -1,4 +1,4 @@
-"""Textures as layers of a few array textures, or pages. Unlike an atlas, a layer repeats and never bleeds."""
+"""Keeps textures as layers of a few array textures, called pages. Unlike a tile, a layer repeats and never bleeds."""
 
 import threading
 from collections import Counter, deque
@@ -13,11 +13,11 @@ from resources.dat.pixels import Pixels
 SMALLEST_SIDE, LARGEST_SIDE = 32, 512
 SMALLEST_MIPMAP = 4
 MAX_BYTES = 768 << 20
-"""Of all pages together, mipmaps included."""
+"""The limit for all pages together, mipmaps included."""
 
 _OPAQUE = np.uint32(0xFF000000)
 _LAYERS = {32: 64, 64: 64, 128: 64, 256: 32, 512: 8}
-"""By side. A larger page would take most of a frame to allocate."""
+"""The layers in a page, by its side in pixels. A larger page would take most of a frame to allocate."""
 
 
 class Slot(NamedTuple):
@@ -26,7 +26,7 @@ class Slot(NamedTuple):
 
 
 BLANK = Slot(0, 0)
-"""White, for solid colours."""
+"""A white texture, used by surfaces of a solid colour."""
 
 
 class Page(NamedTuple):
@@ -46,17 +46,17 @@ class Upload(NamedTuple):
     slot: Slot
     page: Page
     levels: tuple[Pixels, ...]
-    """The largest first. Colours are multiplied by alpha."""
+    """The mipmap levels, largest first, with premultiplied alpha."""
 
 
 class TextureAtlas:
-    """Says where each texture lives. One that nobody claims stays until its layer is needed."""
+    """Assigns each texture a layer and counts references to it. An unused one stays until its layer is needed."""
 
     def __init__(self) -> None:
         self.pages: list[Page] = []
         self.uploads: deque[Upload] = deque()
         self.upload_count = 0
-        """How many uploads there have ever been."""
+        """The number of uploads ever queued. Geometry notes it, in order to wait for its own textures."""
         self._lock = threading.Lock()
         self._slots: dict[Hashable, Slot] = {}
         self._keys: dict[Slot, Hashable] = {}
@@ -75,7 +75,7 @@ class TextureAtlas:
         self.upload_count += 1
 
     def acquire(self, key: Hashable, decode: Callable[[], Pixels]) -> Slot | None:
-        """None when the shelf is full. One thread claims, while any may release."""
+        """Returns a texture's slot, or None if the atlas is full. Only one thread may acquire; any may release."""
         with self._lock:
             if slot := self._slots.get(key):
                 self._unreferenced[self.pages[slot.page].side].pop(slot, None)
@@ -115,12 +115,12 @@ def opaque(pixels: Pixels) -> Pixels:
 
 def _mipmaps(pixels: Pixels, side: int, repeats: bool) -> tuple[Pixels, ...]:
     height, width, _ = pixels.shape
-    margin = int(repeats and min(height, width) < side)  # So that stretching it leaves no seam.
+    margin = int(repeats and min(height, width) < side)  # A wrapped border, so that enlarging leaves no seam.
     if margin:
         pixels = np.pad(pixels, ((1, 1), (1, 1), (0, 0)), "wrap")
     if pixels.view("<u4").min() < _OPAQUE:
         pixels = np.asarray(Image.fromarray(pixels).convert("RGBa"))
-    image = Image.frombuffer("RGBX", pixels.shape[1::-1], pixels, "raw", "RGBX", 0, 1)  # Four plain channels.
+    image = Image.frombuffer("RGBX", pixels.shape[1::-1], pixels, "raw", "RGBX", 0, 1)  # Alpha is just a channel.
     if image.size != (side, side) or margin:
         image = image.resize((side, side), Image.Resampling.BILINEAR, (margin, margin, width + margin, height + margin))
         pixels = np.asarray(image)

@@ -1,4 +1,4 @@
-"""Polygon tables as triangles, before they have been given their surfaces."""
+"""Triangulates the polygons of GfxObjs and cell structures. Materials are applied afterwards."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -17,14 +17,14 @@ from ui.scene.assets.geometry import VERTEX, packed
 
 CACHED_MESHES = 2048
 PLACEHOLDER = 0x010001EC
-"""What a Setup has in place of a part that only some wearers need."""
+"""The empty mesh that a Setup lists for a part that only some wearers need."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
 class UntexturedMesh:
     vertices: NDArray[np.void]
     surface_indices: NDArray[np.int64]
-    """Each vertex's place in its owner's list of surfaces, in rising order."""
+    """For each vertex, an index into the surfaces of the GfxObj or cell. Sorted in rising order."""
     triangles: NDArray[np.int64]
 
 
@@ -34,7 +34,7 @@ _NOTHING = UntexturedMesh(np.empty(0, VERTEX), np.empty(0, np.int64), np.empty((
 
 @lru_cache(CACHED_MESHES)
 def triangulate_mesh(library: Library, mesh_id: int, is_building: bool) -> tuple[UntexturedMesh, tuple[int, ...]]:
-    """In its finest detail, with its surfaces. Raises a `DatError` if it is damaged."""
+    """Returns a GfxObj's triangles at full detail, and its surface ids. Raises a `DatError` if it is damaged."""
     mesh = None if mesh_id == PLACEHOLDER else _finest(library, library.load(GfxObj, mesh_id))
     if mesh is None or mesh.drawing is None:
         return _NOTHING, ()
@@ -48,7 +48,7 @@ def triangulate_structure(library: Library, environment: int, key: int) -> Untex
 
 
 def _finest(library: Library, mesh: GfxObj) -> GfxObj | None:
-    """None for a marker that is seen at no distance."""
+    """Returns a mesh's most detailed level, or None for a marker that is invisible at every distance."""
     table = library.find(GfxObjDegradeInfo, mesh.degrade_info) if mesh.degrade_info else None
     nearest = next((level.model for level in table.levels if level.max_distance > 0), None) if table else None
     if nearest is None:
@@ -83,7 +83,7 @@ def _triangulate(record_id: int, stored: Vertices, polygons: Polygons, *, has_op
 def _corners(
     polygons: Polygons, chosen: NDArray[np.bool_], surfaces: NDArray[np.int16], uvs: Ragged[np.uint8], is_back: int
 ) -> NDArray[np.int64]:
-    """The polygons as fans. Each corner is one number: its surface's place, its side, its UV and its vertex's key."""
+    """Splits polygons into triangle fans. Each corner packs its surface index, side, UV index and vertex key."""
     starts = polygons.corners.starts
     counts = np.maximum(starts[1:] - starts[:-1] - 2, 0) * (chosen & (surfaces >= 0))
     rows = np.arange(len(counts)).repeat(counts)
@@ -94,7 +94,7 @@ def _corners(
 
 
 def _entries(table: Ragged[Any], rows: NDArray[np.integer], columns: NDArray[np.integer]) -> NDArray[Any]:
-    """Zero where a row is too short."""
+    """Returns a ragged table's entries at these rows and columns, with zero where a row is too short."""
     at = table.starts[rows] + columns
     at[at >= table.starts[rows + 1]] = len(table.values)
     zero = np.zeros((1, *table.values.shape[1:]), table.values.dtype)

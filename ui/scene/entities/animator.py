@@ -1,4 +1,4 @@
-"""Plays every body's animation. The card does the posing: all that it is told is two frames and a share of each."""
+"""Plays every body's animation. The GPU computes the poses, from two frames and a blend weight."""
 
 from collections import deque
 from collections.abc import Iterable
@@ -10,16 +10,18 @@ from ui.scene.assets.geometry import Floats
 from ui.scene.assets.motions import Film, MotionState, Repertoire, Segment
 
 POSES_WIDTH, POSES_ROWS = 1024, 1024
-"""In texels, of which a part's pose takes three. When the bank is full it starts afresh."""
+"""The pose texture's size in texels; one part's pose takes three. When full, it is cleared and refilled."""
 MAX_QUEUED = 12
 
 _FADE = 0.16
 _TRACK = np.dtype(
     [
-        *((name, float) for name in ("start", "stride", "length", "after", "faded_from")),  # Texels, but for `length`.
+        *(
+            (name, float) for name in ("start", "stride", "length", "after", "faded_from")
+        ),  # All but `length` are texels.
         *((name, float) for name in ("rate", "time", "fading")),
         ("wanted", np.int64),
-        ("linking", bool),  # Another reel follows this one.
+        ("linking", bool),  # Another segment follows this one.
     ],
     align=True,
 )
@@ -27,7 +29,7 @@ _NO_TARGET = -1
 
 
 class PoseBuffer:
-    """The films in use, end to end in one float texture."""
+    """The baked animations in use, laid end to end for one float texture."""
 
     def __init__(self) -> None:
         self.texels = np.zeros((POSES_ROWS * POSES_WIDTH, 4), np.float32)
@@ -56,13 +58,13 @@ class _Player:
         self.motions = motions
         self.state: MotionState | None = None
         self.segments: deque[Segment] = deque()
-        """The first is playing, and the last repeats."""
+        """The queue of segments: the first is playing, and the last repeats."""
         self.gestures = 0
-        """How many of the first reels belong to gestures."""
+        """How many segments at the front of the queue belong to gestures (one-shot motions)."""
 
 
 class Animator:
-    """Bodies are known by their slots."""
+    """Holds the playback state of every body, indexed by slot."""
 
     def __init__(self) -> None:
         self.poses = PoseBuffer()
@@ -81,7 +83,7 @@ class Animator:
                 self._players[slot], self._tracks["wanted"][slot] = _Player(motions), _NO_TARGET
 
     def set_targets(self, wanted: NDArray[np.int64], *, among: NDArray[np.bool_], instantly: bool) -> None:
-        """Each slot wants a stance and a command, 16 bits each. What is first seen is already as it should be."""
+        """Moves each slot toward its stance and command, 16 bits each. New bodies start in their target pose."""
         changed = (among & (self._tracks["wanted"] != wanted)).nonzero()[0]
         self._tracks["wanted"][changed] = wanted[changed]
         for slot, code in zip(changed.tolist(), wanted[changed].tolist(), strict=True):
@@ -98,7 +100,7 @@ class Animator:
                 self._play(slot, transition)
 
     def gesture(self, slot: int, command: int, speed: float) -> None:
-        """It follows any that are still playing."""
+        """Queues a one-shot motion, after any that are still playing."""
         player = self._players.get(slot)
         if not (player and player.state and player.gestures < MAX_QUEUED):
             return
@@ -112,7 +114,7 @@ class Animator:
             self._play(slot, [*earlier, *segments, player.segments[-1]], restart=not earlier)
 
     def advance(self, seconds: float, speeds: Floats) -> None:
-        """`speeds` has one for each slot, and applies to its cycle."""
+        """Advances every animation. `speeds` has a factor for each slot, which applies only to its cycle."""
         tracks = self._tracks
         tracks["time"] += seconds * tracks["rate"] * np.where(tracks["linking"], 1.0, speeds)
         tracks["fading"] = np.maximum(tracks["fading"] - seconds / _FADE, 0)
@@ -134,14 +136,14 @@ class Animator:
             self.poses.overflowed = False
 
     def finish(self) -> None:
-        """Skips every link and gesture."""
+        """Jumps every body to its cycle, skipping all links and gestures."""
         self._tracks["fading"] = 0
         for slot in np.flatnonzero(self._tracks["linking"]).tolist():
             self._players[slot].gestures = 0
             self._play(slot, [self._players[slot].segments[-1]])
 
     def frames(self, slots: NDArray[np.intp]) -> tuple[Floats, Floats, Floats]:
-        """The texels at which two frames begin, and the share of the second."""
+        """Returns, for each slot, the texels at which its two frames begin and the weight of the second."""
         tracks = self._tracks
         frame = np.floor(tracks["time"])
         share, before = tracks["time"] - frame, tracks["start"] + frame * tracks["stride"]
@@ -155,10 +157,11 @@ class Animator:
         return before[slots], after[slots], share[slots]
 
     def changing(self, slots: NDArray[np.intp]) -> bool:
-        """Some are between two motions."""
+        """Returns whether any of these bodies is between two motions."""
         return bool(self._tracks["linking"][slots].any() or self._tracks["fading"][slots].any())
 
     def cycling(self, slots: NDArray[np.intp]) -> bool:
+        """Returns whether any of these bodies is playing an animation of more than one frame."""
         return bool((self._tracks["rate"][slots] * (self._tracks["length"][slots] > 1)).any())
 
     def _fade(self, slot: int, wanted: bool) -> None:
@@ -178,7 +181,7 @@ class Animator:
             track["time"] = 0
 
     def _locate(self, segment: Segment) -> tuple[int, int]:
-        """The texel of the frame that it plays first, and the step to the next."""
+        """Returns the texel of the frame that a segment plays first, and the step in texels to the next."""
         start, stride = self.poses.start_of(segment.baked), 3 * segment.baked.matrices.shape[1]
         if start is None:
             return 0, 0

@@ -1,4 +1,4 @@
-"""What is known of every body in the picture, as columns with a row for each slot."""
+"""The state of every body (a drawn entity or fixture), as numpy columns. A body's row number is its slot."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,10 +14,10 @@ from ui.scene.entities.model_cache import scale_of
 Slots = NDArray[np.intp]
 
 NO_SLOT = 0
-"""The slot of every body whose entity we have not been told of."""
+"""A dummy slot, shared by all bodies whose entity the server has not described."""
 
 _STALE = 0.25
-"""Seconds after which a frame's travel no longer says that a body is moving."""
+"""The age, in seconds, after which a movement frame's travel no longer counts as moving."""
 _AURAS = {Kind.PORTAL: (0.59, 0.24, 1.0), Kind.LIFESTONE: (0.12, 0.38, 0.75)}
 _SHADOWLESS = (Kind.DOOR, Kind.PORTAL)
 _OFF_THE_GROUND = (Kind.SIGN, Kind.ITEM, Kind.OTHER)
@@ -33,16 +33,16 @@ class Bodies:
         self.drawn, self.hidden, self.lit, self.glows = np.zeros((4, size), bool)
         self.creature, self.door, self.casts_shadow = np.zeros((3, size), bool)
         self.marks_ground = np.zeros(size, bool)
-        """Its feet tell where the ground is, as a sign's or a table-top item's do not."""
+        """Whether its position shows where the ground is. That of a sign, or of an item on a table, does not."""
         self.presence = np.zeros(size)
-        """1 when it is there and 0 when it is not drawn; between while it hides or comes back."""
+        """1 when fully visible, 0 when not drawn, and in between while it fades out or in."""
 
         # From the model, before scaling.
         self.low, self.high = np.zeros((2, size, 3))
         self.radius, self.shadow = np.zeros((2, size))
         self.has_model, self.uploaded, self.has_lamps = np.zeros((3, size), bool)
 
-        # From the latest frame, unless it is fixed.
+        # From the latest movement frame, except for fixtures.
         self.position = np.zeros((size, 3))
         self.heading, self.speed = np.zeros((2, size))
         self.cell, self.gait = np.zeros((2, size), np.int64)
@@ -62,7 +62,7 @@ class Bodies:
     def set_entity(self, slot: int, entity: Entity, *, is_new: bool) -> None:
         kind, drawn, hidden = entity.kind, entity.drawn, entity.hidden
         if is_new or (self.drawn[slot] != drawn and self.hidden[slot] == hidden):
-            self.presence[slot] = drawn  # Only hiding has an effect.
+            self.presence[slot] = drawn  # Only hiding and unhiding fade; other changes are instant.
         self.drawn[slot], self.hidden[slot] = drawn, hidden
         self.scale[slot], self.opacity[slot] = scale_of(entity), 1 - entity.translucency
         self.lit[slot], self.aura[slot] = entity.lit, _AURAS.get(kind, 0)
@@ -71,7 +71,7 @@ class Bodies:
         self.casts_shadow[slot], self.marks_ground[slot] = kind not in _SHADOWLESS, kind not in _OFF_THE_GROUND
 
     def set_fixture(self, slot: int, landblock: int, fixture: Fixture) -> None:
-        """Makes it a piece of animated scenery."""
+        """Fills a slot with a piece of animated scenery."""
         placement, self.cell[slot] = fixture
         self.position[slot] = np.add(placement.frame.origin, (*landblock_origin(landblock), 0))
         self.heading[slot], self.scale[slot] = heading_of(placement.frame.rotation), placement.scale
@@ -85,7 +85,7 @@ class Bodies:
         self.has_model[slot], self.has_lamps[slot] = True, len(model.lamps) > 0
 
     def place(self, slots: Slots, frame: Frame, age: float) -> None:
-        """As they are `age` seconds after the frame came. There is a slot for each of its rows."""
+        """Moves bodies to where they are `age` seconds after the frame arrived. `slots` has one per frame row."""
         behind = max(0.0, 1 - age / frame.step) if frame.step > 0 else 0.0
         creatures, fresh = self.creature[slots], age < _STALE
         self.placed = self.fixed.copy()
@@ -100,6 +100,6 @@ class Bodies:
         self.moving[slots] = moving
 
     def fade(self, step: float) -> None:
-        """Brings each so much nearer to being there, or to being gone."""
+        """Moves each body's `presence` by `step` toward 1 if it is drawn, or else toward 0."""
         if (self.presence != self.drawn).any():
             self.presence = (self.presence + np.where(self.drawn, step, -step)).clip(0, 1)

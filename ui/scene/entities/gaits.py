@@ -1,4 +1,4 @@
-"""Which motion each body of a frame shows, and how fast."""
+"""Chooses the motion that each body in a movement frame shows, and its speed."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,7 @@ _READY, _WALK, _BACKWARDS, _RUN, _SIDESTEP, _TURN, _FALLING, _DEAD = (
     )
 )
 _SLOWEST, _FASTEST_WALK = 0.5, 3.6
-"""Metres a second."""
+"""The least speed that counts as moving, and the most that counts as walking, in metres a second."""
 _FASTEST_CYCLE = 8.0
 _LAST_STRIDE = Command.SIDESTEP_LEFT.short
 
@@ -24,15 +24,15 @@ _Speed = Floats | float
 
 
 def is_stride(gaits: NDArray[np.int64]) -> _Choice:
-    """Walking, running, turning or stepping aside."""
+    """Returns which gaits are walking, running, turning or stepping aside."""
     commands = gaits & 0xFFFF
     return (commands >= _WALK) & (commands <= _LAST_STRIDE)
 
 
 def gaits_of(frame: Frame, creatures: _Choice, *, travelling: bool) -> tuple[NDArray[np.int64], Floats]:
-    """A stance and a command as one number, and the speed of that cycle.
+    """Returns each body's gait (a stance and a command in one number) and the speed of that cycle.
 
-    A creature that is only said to stand, yet travels, is given a gait: a capture may hold its positions alone.
+    A creature that travels while its command says that it stands gets a gait too: a capture may hold only positions.
     """
     forward, sidestep, turn = np.fmax(np.fmin(frame.speeds, _FASTEST_CYCLE), -_FASTEST_CYCLE).T
     commands, speeds = frame.commands.astype(np.int64), np.where(forward == 0, 1.0, forward)

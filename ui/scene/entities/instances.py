@@ -1,4 +1,4 @@
-"""Gives each entity a body, and the card the numbers with which to pose them."""
+"""Keeps a body for each entity, and produces the per-instance data with which the GPU poses them."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -19,7 +19,7 @@ from ui.scene.gpu.allocator import GpuAllocator
 
 MAX_SLOTS = 1 << 16
 SLOTS_PER_ROW = 64
-"""In the texture of bodies, where each takes four texels."""
+"""The slots in one row of the body texture, where each takes four texels."""
 
 _VANISH_TIME = 0.6
 _LIT_GLOW = 0.25
@@ -27,7 +27,7 @@ _MAX_WITH_LAMPS = 32
 
 
 class EntityInstances:
-    """Entities are known by their guids, and animated scenery by negative numbers."""
+    """Maps ids to bodies. An entity's id is its guid, and animated scenery has negative ids."""
 
     def __init__(self, allocator: GpuAllocator, model_cache: ModelCache, *, has_data: bool) -> None:
         self.bodies, self.animator = Bodies(0), Animator()
@@ -43,7 +43,7 @@ class EntityInstances:
         self._grow()
 
     def slot(self, guid: int | None) -> int | None:
-        """None unless it stands somewhere."""
+        """Returns an entity's slot, or None if it has no position in the world."""
         slot = None if guid is None else self._slot_of.get(guid)
         return slot if slot and self.bodies.placed[slot] else None
 
@@ -71,7 +71,7 @@ class EntityInstances:
         self._frame = None
 
     def set_fixtures(self, fixtures: Mapping[int, tuple[int, Fixture]]) -> None:
-        """All the animated scenery that there now is, each with its landblock."""
+        """Replaces all animated scenery. Each value is a landblock and a fixture in it."""
         for gone in [guid for guid in self._slot_of if guid < 0 and guid not in fixtures]:
             self._free_slot(gone)
         for guid, (landblock, fixture) in fixtures.items():
@@ -80,7 +80,7 @@ class EntityInstances:
                 self.meshes.request(slot, scenery_model_key(fixture.placement.model))
 
     def place(self, frame: Frame, age: float) -> None:
-        """As they are `age` seconds after the frame came."""
+        """Moves the bodies to where they are `age` seconds after the frame arrived."""
         guids = frame.guids.tobytes()
         if self._lookup is None or self._lookup[0] != guids:
             self._lookup = guids, np.array([self._slot_of.get(guid, NO_SLOT) for guid in frame.guids.tolist()], np.intp)
@@ -98,7 +98,7 @@ class EntityInstances:
     def texels(
         self, slots: Slots, origin: Floats, *, faded: NDArray[np.bool_], tinted: int | None
     ) -> NDArray[np.float32]:
-        """Sixteen numbers for each slot up to the last that is shown, as the shader for bodies reads them."""
+        """Returns the body texture: 16 numbers per slot, up to the last one shown, as the body shader reads them."""
         bodies = self.bodies
         presence, scale, angles = bodies.presence[slots], bodies.scale[slots], np.radians(bodies.heading[slots])
         width = scale * presence
@@ -135,6 +135,7 @@ class EntityInstances:
                         self.animator.gesture(slot, action.command, action.speed)
 
     def _update_holder(self, guid: int, old_holder: int | None, item: Entity | None) -> None:
+        """Records who holds an item, and rebuilds the models of its old and new holders."""
         holder = item.parent if item else None
         if old_holder and old_holder != holder:
             del self._held[old_holder][guid]

@@ -1,4 +1,4 @@
-"""What each body wears, and its own copy of that on the card."""
+"""Tracks each body's model, and the body's own copy of that model's geometry on the GPU."""
 
 from concurrent.futures import Future
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from ui.scene.entities.model_cache import LoadedModel, ModelCache, ModelKey
 from ui.scene.gpu.allocator import Allocation, Draws, GpuAllocator, RunTable
 
 MAX_BODIES = 4096
-"""Drawn at once: the nearest of those in view. Beyond as many, those out of view leave the card."""
+"""The most bodies drawn at once, nearest first. With more than this on the GPU, those out of view are freed."""
 
 
 class _ModelRef(NamedTuple):
@@ -25,16 +25,16 @@ class _ModelRef(NamedTuple):
 class MeshInstances:
     def __init__(self, bodies: Bodies, animator: Animator, allocator: GpuAllocator, model_cache: ModelCache) -> None:
         self.version = 0
-        """Rises when the card's copies change."""
+        """Increases whenever the copies on the GPU change."""
         self.waiting = False
-        """Some bodies in view are not yet on the card."""
+        """Whether some bodies in view are not yet on the GPU."""
         self._bodies, self._animator, self._allocator, self._model_cache = bodies, animator, allocator, model_cache
         self._current: dict[int, _ModelRef] = {}
         self._requested: dict[int, _ModelRef] = {}
         self._allocations: dict[int, Allocation] = {}
         self._table: tuple[RunTable, Slots] | None = None
         self._drawn: tuple[bytes, Draws] | None = None
-        """The latest draws and the slots that they show, if it does not matter how far off each is."""
+        """The latest slots and their draw calls, cached unless the order of drawing depends on distance."""
 
     @property
     def busy(self) -> bool:
@@ -50,7 +50,7 @@ class MeshInstances:
             self._requested[slot] = _ModelRef(key, self._model_cache.acquire(key))
 
     def take_loaded(self) -> None:
-        """A body keeps its old model until the new one can be shown."""
+        """Gives bodies the models that have loaded. A body keeps its old model until the new one can be shown."""
         for slot, ref in list(self._requested.items()):
             if ref.future.done() and self._allocator.can_upload(ref.future.result().upload_count):
                 was_uploaded = slot in self._allocations
@@ -67,11 +67,11 @@ class MeshInstances:
         self._animator.set_motions(slot, None)
 
     def invalidate(self) -> None:
-        """What is on the card has changed, or which of it is translucent."""
+        """Drops the cached draw calls, after a change in what is on the GPU or in which of it is translucent."""
         self._table = self._drawn = None
 
     def draws(self, slots: Slots, distances: Floats) -> Draws:
-        """Puts those bodies on the card, as far as this frame has room. `distances` has one for every slot."""
+        """Returns the bodies' draw calls, uploading what the frame's budget allows. `distances` covers all slots."""
         if self._drawn and not self.waiting and self._drawn[0] == slots.tobytes():
             return self._drawn[1]
         shown = np.zeros(len(self._bodies), bool)

@@ -1,4 +1,4 @@
-"""Each entity's model: from the game data if it can be, or else a simple figure for its kind."""
+"""Loads and caches entities' models: from the game data if possible, or else a placeholder for the kind of entity."""
 
 import logging
 import zlib
@@ -18,11 +18,11 @@ from ui.scene.gpu.allocator import GpuAllocator
 from ui.scene.loader import Loader
 
 SPARE_MODELS = 128
-"""Kept although nobody wears them."""
+"""How many unused models stay in the cache."""
 MAX_HELD = 8
 
 _PRIORITY = 0.5
-"""After the landblock underfoot, and before its neighbours."""
+"""Models load after the landblock under the player, and before its neighbours."""
 _SCALES = (0.01, 100.0)
 _CLOTHES_COLORS = ((58, 110, 190), (186, 62, 58), (66, 142, 96), (142, 90, 176), (214, 148, 56), (52, 148, 160))
 _FUR_COLORS = ((160, 108, 70), (132, 134, 146), (120, 140, 80), (176, 92, 68), (196, 168, 116))
@@ -42,11 +42,15 @@ log = logging.getLogger(__name__)
 
 
 class ModelKey(NamedTuple):
+    """Identifies a model: what to build from the game data, if anything, and the placeholder to use otherwise."""
+
     spec: Look | None
     placeholder: StandIn
 
 
 class LoadedModel(NamedTuple):
+    """A built model, which can be shown after the atlas's first `upload_count` uploads."""
+
     model: Model
     upload_count: int
 
@@ -75,7 +79,7 @@ def scenery_model_key(setup: int) -> ModelKey:
 
 
 class ModelCache:
-    """Models are made on the loader's thread, and shared by all who wear the same outfit."""
+    """Builds models on the loader's thread, and shares each among all bodies with the same key."""
 
     def __init__(self, library: Library | None, allocator: GpuAllocator, loader: Loader) -> None:
         self._library, self._atlas, self._loader = library, allocator.atlas, loader

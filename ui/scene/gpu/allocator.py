@@ -1,4 +1,4 @@
-"""Accounts for the graphics card's memory, and queues what is to be written there. The renderer does the writing."""
+"""Allocates GPU memory and queues the data to upload. The renderer makes the OpenGL calls."""
 
 import bisect
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from ui.scene.assets.geometry import VERTEX, Coat, Floats, Geometry
 from ui.scene.assets.textures import TextureAtlas, Upload
 
 ARENA_VERTICES, ARENA_INDICES = 1 << 19, 3 << 19
-"""All geometry shares a few buffers of this size, so that one call can draw many things."""
+"""The size of an arena, a pair of vertex and index buffers. Geometry shares a few, so one call draws many things."""
 BYTES_PER_FRAME = 4 << 20
 
 Integers = NDArray[np.int64]
@@ -26,6 +26,8 @@ class Write(NamedTuple):
 
 
 class Allocation(NamedTuple):
+    """Where one piece of geometry lies in an arena's buffers."""
+
     arena: int
     vertices: range
     indices: range
@@ -33,12 +35,12 @@ class Allocation(NamedTuple):
 
 
 class Draw(NamedTuple):
-    """One call."""
+    """The arguments of one `glMultiDrawElements` call."""
 
     arena: int
     page: int
     offsets: NDArray[np.intp]
-    """In bytes."""
+    """Where each range of indices starts, in bytes."""
     counts: NDArray[np.int32]
 
 
@@ -84,11 +86,11 @@ class GpuAllocator:
         self._budget: float = BYTES_PER_FRAME
 
     def begin_frame(self, *, unlimited: bool) -> None:
-        """Textures go first, since geometry waits for its own."""
+        """Resets the frame's upload budget and queues textures. They go first, since geometry waits for them."""
         self._budget = np.inf if unlimited else BYTES_PER_FRAME
         while self.atlas.uploads and self._pending_bytes < self._budget:
             upload = self.atlas.uploads[0]
-            if upload.slot.page not in self._allocated_pages:  # Allocating it is work enough for one frame.
+            if upload.slot.page not in self._allocated_pages:  # Allocating a page takes a whole frame's budget.
                 if self.pending and not unlimited:
                     break
                 self._allocated_pages.add(upload.slot.page)
@@ -102,11 +104,11 @@ class GpuAllocator:
         return pending
 
     def can_upload(self, upload_count: int) -> bool:
-        """In this frame, geometry that was finished when the shelf had stocked so many textures."""
+        """Returns whether this frame has budget left, and the first `upload_count` textures have been queued."""
         return self._pending_bytes < self._budget and self._textures_queued >= upload_count
 
     def allocate(self, geometry: Geometry, slot: int | None = None) -> Allocation:
-        """With a slot, as a copy that belongs to that body."""
+        """Reserves space for geometry and queues its upload. With `slot`, the copy belongs to that body."""
         vertices = geometry.vertices
         if slot is not None:
             vertices = vertices.view(np.uint8).copy().view(VERTEX)
@@ -127,17 +129,17 @@ class GpuAllocator:
                 if (indices := arena.indices.take(index_count)) is not None:
                     return number, vertices, indices
                 arena.vertices.release(vertices)
-        self._pending_bytes += BYTES_PER_FRAME  # Allocating it is work enough for one frame.
+        self._pending_bytes += BYTES_PER_FRAME  # Allocating an arena takes a whole frame's budget.
         sizes = max(vertex_count, ARENA_VERTICES), max(index_count, ARENA_INDICES)
         self.arenas.append(Arena(*map(_FreeList, sizes)))
         return self._reserve(vertex_count, index_count)
 
 
 class RunTable:
-    """The runs of many lodgings, sorted so that any choice of them takes few calls, and fewer changes of texture."""
+    """The runs of many allocations, sorted so that any subset takes few draw calls and fewer texture changes."""
 
     def __init__(self, allocations: Sequence[Allocation], blended: Sequence[bool] | None = None) -> None:
-        """`blended` says which lodgings are translucent as a whole."""
+        """Sorts the runs. `blended` says which allocations are translucent as a whole."""
         table = np.frombuffer(b"".join([each.runs.tobytes() for each in allocations]), np.int64).reshape(-1, 5)
         groups, passes, pages, firsts, counts = table.T
         owners = np.repeat(np.arange(len(allocations)), [len(each.runs) for each in allocations])
@@ -146,15 +148,15 @@ class RunTable:
             passes = np.where(np.array(blended, bool)[owners], Coat.BLENDED, passes)
         keys, firsts = passes << 32 | pages << 16 | arenas[owners], firsts + starts[owners]
         self.order = order = np.lexsort((firsts, keys))
-        """Each row's place among the lodgings' runs, laid end to end."""
+        """For each row, its index among the runs of all allocations, laid end to end."""
         self.owners: Integers = owners[order]
-        """Each row's place among the lodgings."""
+        """For each row, the index of its allocation."""
         self.groups: Integers = groups[order]
         self.passes: Integers = passes[order]
         self._keys, self._firsts, self._counts = keys[order], firsts[order], counts[order]
 
     def draws(self, chosen: NDArray[np.bool_], distances: Floats | None = None) -> Draws:
-        """With distances, what is blended goes from far to near within each call."""
+        """Returns the chosen rows' draw calls. With `distances`, each call draws blended runs from far to near."""
         rows = np.flatnonzero(chosen)
         if not len(rows):
             return {}

@@ -1,4 +1,4 @@
-"""OpenGL 2.1 objects, on vispy's own bindings. A draw through `gloo` costs six times as much."""
+"""OpenGL 2.1 objects, built on vispy's low-level bindings. A draw call through `gloo` costs six times as much."""
 
 import ctypes
 from functools import cache
@@ -24,7 +24,7 @@ _ATTRIBUTES = [
 
 @cache
 def native(name: str, signature: str) -> Any:
-    """A function that vispy does not wrap, or wraps slowly. Each letter is an integer or a pointer."""
+    """Returns a GL function that vispy lacks or wraps slowly. In `signature`, "i" is an int and "p" a pointer."""
     kinds = {"i": ctypes.c_int, "p": ctypes.c_void_p}
     # This function is private to vispy, which is why pyproject.toml bounds the version of vispy.
     return gl2._get_gl_func(name, None, tuple(kinds[letter] for letter in signature))
@@ -37,13 +37,13 @@ def draw_ranges(offsets: NDArray[np.intp], counts: NDArray[np.int32]) -> None:
 
 @cache
 def filters_anisotropically() -> bool:
-    """llvmpipe can, but then takes many seconds over one picture."""
+    """Returns whether to use anisotropic filtering. llvmpipe supports it, but then takes many seconds per frame."""
     renderer, extensions = (str(gl.glGetParameter(name)) for name in (gl.GL_RENDERER, gl.GL_EXTENSIONS))
     return "GL_EXT_texture_filter_anisotropic" in extensions and "llvmpipe" not in renderer
 
 
 class Program:
-    """Its samplers are on the units that their places in `samplers` give."""
+    """A linked shader program. Each sampler's texture unit is its index in `samplers`."""
 
     def __init__(self, vertex: str, fragment: str, samplers: tuple[str, ...]) -> None:
         self.name = gl.glCreateProgram()
@@ -66,7 +66,7 @@ class Program:
         self._location, self._uniforms = gl.glGetUniformLocation(self.name, "u_scene"), b""
 
     def use(self, uniforms: bytes) -> None:
-        """`scene` fills its one array of uniforms."""
+        """Makes the program current, and fills its one uniform array from `uniforms`."""
         gl.glUseProgram(self.name)
         if uniforms is not self._uniforms:
             native("glUniform4fv", "iip")(self._location, len(uniforms) // 16, uniforms)
@@ -74,7 +74,7 @@ class Program:
 
 
 class Buffers:
-    """Vertices, and the indices into them."""
+    """A vertex buffer and its index buffer."""
 
     def __init__(self, vertex_count: int = 0, index_count: int = 0) -> None:
         self._vertices, self._indices = gl.glCreateBuffer(), gl.glCreateBuffer()
@@ -137,7 +137,7 @@ class ImageTexture(Texture):
 
 
 class FloatTexture(Texture):
-    """Four floats to a texel. It grows to hold what it is given."""
+    """A texture of four floats per texel, which grows to hold what is written to it."""
 
     def __init__(self, unit: int, width: int) -> None:
         super().__init__(unit, gl.GL_NEAREST, gl.GL_NEAREST, gl.GL_CLAMP_TO_EDGE)
@@ -177,7 +177,7 @@ class ArrayTexture(Texture):
 
 
 class DepthMap(Texture):
-    """Drawn into within `with`, and then sampled by comparison."""
+    """A depth texture for shadows. It is the render target inside `with`, and is then sampled by comparison."""
 
     def __init__(self, unit: int, side: int) -> None:
         super().__init__(unit, gl.GL_LINEAR, gl.GL_LINEAR, gl.GL_CLAMP_TO_EDGE)

@@ -1,4 +1,4 @@
-"""Draws a shot: one call for each texture page and kind of surface, however many things there are."""
+"""Draws a `RenderFrame`, with one call for each texture page and render pass however many objects there are."""
 
 from functools import cached_property
 
@@ -23,16 +23,16 @@ _WHOLE_VIEW["uv"] = (-1, -1), (3, -1), (-1, 3)
 
 
 class Renderer:
-    """`fine` filtering is for real cards and for screenshots."""
+    """Makes a frame's OpenGL calls. `high_quality` filtering is for hardware GPUs and for screenshots."""
 
     def __init__(self, *, high_quality: bool) -> None:
         self.draw_calls = 0
-        """In the latest picture."""
+        """The number of draw calls in the latest frame."""
         self._high_quality = high_quality
         self._programs: dict[tuple[int, str], objects.Program] = {}
         self._all_resources: dict[GpuAllocator, GpuResources] = {}
         self._resources: GpuResources
-        """That of the shot being drawn."""
+        """The resources of the frame being drawn."""
         self._attached: objects.Buffers | None = None
         self._page: int | None = None
         self._shadows: Shadows | None = None
@@ -40,7 +40,7 @@ class Renderer:
 
     @cached_property
     def _shared(self) -> SharedResources:
-        """Made at the first draw, when there is a context."""
+        """The resources that all frames share, created at the first draw, when there is an OpenGL context."""
         return SharedResources()
 
     def keep_only(self, allocators: tuple[GpuAllocator, ...]) -> None:
@@ -97,16 +97,16 @@ class Renderer:
         gl.glEnable(gl.GL_CULL_FACE)
 
     def _draw_land(self, frame: RenderFrame) -> None:
-        """Terrain runs through rooms and over cellar stairs, so its depth is wiped wherever a cell is being seen."""
+        """Draws the outdoors, then clears depth where cells show, since terrain cuts through rooms and stairs."""
         self._draw(surfaces.OUTDOORS, frame.outdoors, *_SOLID)
         gl.glEnable(gl.GL_POLYGON_OFFSET_FILL)
-        gl.glPolygonOffset(1.0, 4.0)  # Floors and paving that are level with it come first.
+        gl.glPolygonOffset(1.0, 4.0)  # Floors and paving level with the terrain win the depth test.
         self._draw(surfaces.TERRAIN, frame.outdoors, Coat.TERRAIN)
         _blend(True)
         self._draw(surfaces.TERRAIN, frame.outdoors, Coat.MASKED_TERRAIN)
         gl.glDisable(gl.GL_POLYGON_OFFSET_FILL)
         self._draw_vertices(effects.SKY, _WHOLE_VIEW)
-        if frame.grid:  # A guess is a backdrop: it hides nothing that stands below it.
+        if frame.grid:  # Drawn without writing depth, so the guessed ground hides nothing below it.
             self._draw_vertices(effects.GRID, frame.grid[1])
         if frame.visibility.indoors:
             self._draw(surfaces.OUTDOORS, frame.outdoors, Coat.BLENDED)
@@ -115,7 +115,7 @@ class Renderer:
             self._clear_depth(frame.indoors, from_inside=frame.visibility.indoors)
 
     def _clear_depth(self, cells: Draws, *, from_inside: bool) -> None:
-        """From outside, within the doorways and windows. From inside, everywhere else."""
+        """Clears depth inside the doorways and windows when seen from outside, and around them from inside."""
         gl.glEnable(gl.GL_STENCIL_TEST)
         gl.glColorMask(False, False, False, False)
         gl.glDepthMask(False)

@@ -1,4 +1,4 @@
-"""What lies in the graphics card's memory."""
+"""The buffers and textures that the scene keeps in GPU memory."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,7 @@ _NOISE_SIDE = 256
 
 
 class SharedResources:
-    """What every picture needs, whatever its game data."""
+    """The GPU resources that every frame needs, whatever its game data."""
 
     def __init__(self) -> None:
         self.shadow_map = objects.DepthMap(_SHADOWS, SHADOW_MAP_SIDE)
@@ -25,7 +25,7 @@ class SharedResources:
 
 
 class GpuResources:
-    """The card's copy of a store and a bank."""
+    """The OpenGL objects that hold one allocator's geometry and textures, and one pose buffer."""
 
     def __init__(self, allocator: GpuAllocator, *, high_quality: bool) -> None:
         self._allocator, self._high_quality = allocator, high_quality
@@ -58,7 +58,7 @@ class GpuResources:
 
 
 def _noise() -> NDArray[np.uint8]:
-    """Two that tile: a fine one for the ground in red, and a soft one for clouds in green."""
+    """Returns two tiling noise patterns: a fine one for the ground in red, and a soft one for clouds in green."""
     frequencies = np.hypot(*np.meshgrid(np.fft.rfftfreq(_NOISE_SIDE), np.fft.fftfreq(_NOISE_SIDE))) * _NOISE_SIDE
     white = np.fft.rfft2(np.random.default_rng(7).normal(size=(_NOISE_SIDE, _NOISE_SIDE)))
     pixels = np.zeros((_NOISE_SIDE, _NOISE_SIDE, 4), np.uint8)

@@ -1,4 +1,4 @@
-"""The ground where there is no game data: a sheet through the feet of what stands nearby."""
+"""Guesses the ground where there is no game data, as a grid through the feet of nearby entities."""
 
 import math
 
@@ -13,9 +13,9 @@ RADIUS = _STEP * (_CELLS / 2 - 1)
 
 _MAX_FEET = 48
 _UPDATE_AFTER = (1.0, 1.0, 0.02)
-"""Metres that a footing must move by, on some axis."""
+"""The ground is guessed again when some entity has moved this many metres on an axis."""
 _REDRAWN_AFTER = 0.02
-"""Metres that the guessed ground must change by."""
+"""The triangles are rebuilt when some height has changed by this many metres."""
 _SAMPLES = np.linspace(0, 1, 9)
 
 _GRID = (np.indices((_CELLS + 1, _CELLS + 1)).reshape(2, -1).T - _CELLS / 2) * _STEP
@@ -27,12 +27,12 @@ class GuessedGround:
     def __init__(self) -> None:
         self.centre = np.zeros(3)
         self.vertices: NDArray[np.void] = np.empty(0, VERTEX)
-        """Triangles, placed from the centre."""
+        """The grid's triangles, relative to `centre`."""
         self._feet = np.empty((0, 3))
         self._heights = np.full(len(_GRID), np.inf)
 
     def update(self, feet: Floats, focus: Floats) -> None:
-        """Only what is on the same storey as the focus counts."""
+        """Fits the grid around `focus` to the positions in `feet` that are on the same storey."""
         feet = on_same_storey(feet, (focus[0], focus[1], focus[2]))
         nearest = np.sort(np.argsort(np.linalg.norm(feet - focus, axis=1))[:_MAX_FEET])
         feet = np.vstack([feet[nearest], focus])
@@ -54,7 +54,7 @@ class GuessedGround:
         return inferred_heights(self._feet, points[:, :2])
 
     def clearance(self, start: Floats, end: Floats, margin: float) -> float:
-        """The share of the way that stays so far above it."""
+        """Returns the fraction of a line segment that passes before it comes within `margin` of the ground."""
         points, before = start + np.outer(_SAMPLES, end - start), math.inf
         for index, above in enumerate((points[:, 2] - self.heights(points) - margin).tolist()):
             if above < 0 < before < math.inf:

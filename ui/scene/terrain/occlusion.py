@@ -1,4 +1,4 @@
-"""What stands between the camera and a point: walls for names, and everything solid for the camera itself."""
+"""Occlusion tests: the walls that hide name labels, and the shut doors that stop the camera."""
 
 import math
 
@@ -17,7 +17,7 @@ _OPEN = Command.ON.short
 
 
 class Walls:
-    """The buildings and cells near a point."""
+    """The triangles of the buildings and cells near a point."""
 
     def __init__(self, streamer: Streamer, reach: float) -> None:
         self._streamer, self._reach = streamer, reach
@@ -26,9 +26,9 @@ class Walls:
         self._lows = self._highs = np.empty((3, 0))
 
     def occluded(self, focus: Floats, eye: Floats, points: Floats, *, outdoors: bool) -> NDArray[np.bool_]:
-        """Which points have the front of a wall between them and the eye.
+        """Returns which points have the front of a wall between them and the eye.
 
-        From `outdoors` a back counts too: a cellar has no other face to the world above.
+        From `outdoors` a wall's back counts too, since a cellar shows only backs to the world above.
         """
         if self._version != self._streamer.version or math.dist(focus, self._centre) > _REGATHER_AFTER:
             self._gather(focus)
@@ -43,12 +43,12 @@ class Walls:
         side = np.sign(starts[0]) if outdoors else 1
         start, stop = starts[0] * side, stops[0] * side
         crossed = (start > 0) & (stop < 0)
-        # An edge's height where the line meets the wall, times a positive number.
+        # The line hits the triangle if it meets the wall's plane inside all three edge planes.
         hidden: NDArray[np.bool_] = (crossed & (start * stops[1:] >= stop * starts[1:]).all(axis=0)).any(axis=1)
         return hidden
 
     def _gather(self, focus: Floats) -> None:
-        """Keeps each triangle as its own plane, and three that stand on its edges and face inward."""
+        """Stores each nearby triangle as four planes: its own, and one through each edge that faces inward."""
         self._version, self._centre = self._streamer.version, focus.copy()
         reach, near = self._reach + _REGATHER_AFTER, [np.empty((0, 3, 3))]
         for landblock, prepared, _ in self._streamer.ready(Tier.INDOORS):
@@ -66,7 +66,7 @@ class Walls:
 
 
 def clearance_of_doors(bodies: Bodies, start: Floats, end: Floats, margin: float) -> float:
-    """The share of the way that is open, among shut doors taken as boxes. A box around `start` does not count."""
+    """Returns the fraction of a line segment before it hits a shut door's box, ignoring a box around `start`."""
     doors = (bodies.door & bodies.placed & bodies.drawn & (bodies.gait & 0xFFFF != _OPEN)).nonzero()[0]
     positions, reach = bodies.position[doors], math.dist(start, end) + _WIDEST_DOOR
     if not any(math.dist(start, position) < reach for position in positions.tolist()):
@@ -82,7 +82,7 @@ def clearance_of_doors(bodies: Bodies, start: Floats, end: Floats, margin: float
     origin = in_box_axes(start)
     along = in_box_axes(end) - origin
     along[along == 0] = 1e-12
-    # From within its margin, a box is kept at the distance that it already has.
+    # If `start` is already within the margin of a box, shrink that margin to leave it outside.
     halves = halves + np.clip((np.abs(origin) - halves).max(axis=1, keepdims=True) * 0.9, 0, margin)
     first, second = (-halves - origin) / along, (halves - origin) / along
     enters, leaves = np.minimum(first, second).max(axis=1), np.maximum(first, second).min(axis=1)

@@ -1,4 +1,4 @@
-"""Which parts of the loaded landblocks can be seen from a viewpoint."""
+"""Culling: chooses the parts of the loaded landblocks that can be seen from a viewpoint."""
 
 import math
 from typing import NamedTuple
@@ -20,11 +20,11 @@ _SHADOWS_MOVE_AFTER = 20.0
 _CULL_AFTER_METRES, _CULL_AFTER_RADIANS = 1.5, 0.05
 _INDOOR_RANGE = 150.0
 _SMALLEST_ANGLE = 0.004
-"""Radians. What looks smaller is left out."""
+"""Geometry whose radius looks smaller than this, in radians, is culled."""
 
 
 class Shadows(NamedTuple):
-    """The renderer draws the shadow map again only when it is handed a new one of these."""
+    """The inputs of the shadow map. The renderer redraws the map only when it is given a new instance."""
 
     centre: Floats
     sun: Floats
@@ -32,12 +32,12 @@ class Shadows(NamedTuple):
 
 
 class Visibility(NamedTuple):
-    """What the cell that holds the camera lets it see."""
+    """What can be seen from the cell that holds the camera."""
 
     indoors: bool = False
     land: bool = True
     unseen_cells: Integers = np.empty(0, np.int64)
-    """Sorted."""
+    """The sorted ids of the loaded cells that cannot be seen."""
     lamps: Floats = NO_LAMPS
 
     def shows(self, cells: Integers) -> NDArray[np.bool_]:
@@ -48,7 +48,7 @@ class Visibility(NamedTuple):
 
 
 class _Layer:
-    """Some tiers of every landblock."""
+    """The runs and bounding spheres of some tiers of all loaded landblocks."""
 
     def __init__(self, streamer: Streamer, *tiers: Tier) -> None:
         ready = [each for tier in tiers for each in streamer.ready(tier)]
@@ -61,7 +61,7 @@ class _Layer:
         self.spheres = np.vstack([np.empty((0, 4)), *spheres])[self.table.order]
 
     def draws(self, view: Viewpoint, farthest: float, allowed: NDArray[np.bool_] | bool = True) -> Draws:
-        """With enough to spare for the camera to move and turn a little."""
+        """Returns the draw calls for what is in view, with a margin that lets the camera move and turn a little."""
         centres, radii = self.spheres[:, :3], self.spheres[:, 3]
         spare = _CULL_AFTER_METRES + _CULL_AFTER_RADIANS * np.linalg.norm(centres - view.eye, axis=1)
         within, ahead = view.sees(centres, radii + spare)
@@ -81,7 +81,10 @@ class Scenery:
         self._casters: tuple[int, bytes] = (-1, b"")
 
     def cell_at(self, point: Floats, near: int, *, cutaway: bool) -> int:
-        """Dungeon cells may overlap, so those in sight of `near` come first. A dungeon may outgrow its landblock."""
+        """Returns the cell that holds a point. Outside a dungeon's cells that is `near`, or 0xFFFF with `cutaway`.
+
+        Dungeon cells may overlap, so those visible from `near` win. A dungeon may extend beyond its landblock.
+        """
         outdoors = outdoor_cell(point[0], point[1])
         for landblock in dict.fromkeys((near >> 16, outdoors >> 16)):
             if not (rooms := self.streamer.rooms(landblock)):
@@ -99,7 +102,7 @@ class Scenery:
         return outdoors
 
     def visible(self, view: Viewpoint, cell: int, farthest: float) -> tuple[Visibility, Draws, Draws]:
-        """What is outdoors, terrain included, and what is in cells. Cell 0xFFFF looks into all of a dungeon."""
+        """Returns a cell's visibility and the outdoor and indoor draw calls. Cell 0xFFFF sees a whole dungeon."""
         if self._version != self.streamer.version:
             self._version, self._visibility = self.streamer.version, None
             self._outdoors = _Layer(self.streamer, Tier.TERRAIN, Tier.OUTDOORS)
@@ -117,7 +120,7 @@ class Scenery:
         return self._culled[2]
 
     def shadows(self, focus: Floats, sun: Floats) -> Shadows:
-        """They stay as they are until the focus has moved far, or what casts them has changed."""
+        """Returns the shadow map's inputs, unchanged until the focus moves far or the sun or the casters change."""
         old = self._shadows
         if old and (old.sun is not sun or np.abs(old.centre - focus).max() > _SHADOWS_MOVE_AFTER):
             old = None

@@ -1,4 +1,4 @@
-"""Keeps the landblocks around a point loaded, and lets go of those behind it."""
+"""Keeps the landblocks around a point loaded, and unloads those left behind."""
 
 import logging
 import math
@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 
 
 class Tier(IntEnum):
-    """Each is loaded this many landblocks around, and kept for one more."""
+    """A part of a landblock that loads separately. The value is its radius in landblocks; it is kept for one more."""
 
     INDOORS = 1
     OUTDOORS = 2
@@ -35,28 +35,32 @@ class Tier(IntEnum):
 
 
 VIEW_DISTANCE = Tier.TERRAIN * LANDBLOCK_SIZE
-"""Metres to which there is always ground."""
+"""The distance, in metres, to which terrain is always loaded."""
 
 _AROUND = sorted(
     (math.hypot(east, north) + (Tier.TERRAIN - tier) / 10, tier, east, north)
     for tier in Tier
     for east, north in product(range(-tier, tier + 1), repeat=2)
 )
-"""With their ranks: the nearest first, and ground before what stands on it."""
+"""The priority, tier and offset of each load: nearest first, and terrain before what stands on it."""
 
 Key = tuple[Tier, int]
 
 
 class Rooms(NamedTuple):
+    """A landblock's indoor cells, with what visibility and occlusion tests need."""
+
     cells: dict[int, Cell]
     boxes: Floats
-    """Cells x 2 x 3: the low and the high corner."""
+    """The bounding box of each cell, as cells x 2 x 3: the low and the high corner."""
     seen_from_outdoors: frozenset[int]
     is_dungeon: bool
     walls: NDArray[np.float32]
 
 
 class PreparedBlock(NamedTuple):
+    """One tier of a landblock, built and waiting for the atlas's first `upload_count` uploads."""
+
     contents: Contents
     upload_count: int
     rooms: Rooms | None = None
@@ -66,7 +70,7 @@ class PreparedBlock(NamedTuple):
 class StreamedBlock:
     future: Future[PreparedBlock | None]
     prepared: PreparedBlock | None = None
-    """Set once all of it is on the card; never, where the files have nothing."""
+    """Set once the whole tier is on the GPU. It stays None if the game data has nothing there."""
     allocations: list[Allocation] = field(default_factory=list)
 
 
@@ -74,7 +78,7 @@ class Streamer:
     def __init__(self, library: Library, allocator: GpuAllocator, loader: Loader) -> None:
         self.blocks: dict[Key, StreamedBlock] = {}
         self.version = 0
-        """Rises when something has arrived or gone."""
+        """Increases whenever a tier of a landblock is loaded or unloaded."""
         self._library, self._allocator, self._loader = library, allocator, loader
         self._terrain = Ground(library, allocator.atlas, loader.pause)
         self._loading: dict[Key, StreamedBlock] = {}
@@ -94,16 +98,16 @@ class Streamer:
         return block.prepared.rooms if block and block.prepared else None
 
     def progress(self, landblock: int) -> list[bool]:
-        """For each of its tiers that is wanted, whether it has come."""
+        """Returns, for each requested tier of a landblock, whether it has finished loading."""
         return [(tier, landblock) not in self._loading for tier in Tier if (tier, landblock) in self.blocks]
 
     def lacks(self, landblock: int) -> bool:
-        """It has been looked for, and the files have no such place."""
+        """Returns whether loading has shown that the game data has no such landblock."""
         key = Tier.INDOORS, landblock
         return key in self.blocks and key not in self._loading and self.blocks[key].prepared is None
 
     def centre_on(self, landblock: int, *, indoors: bool) -> None:
-        """Indoors, the neighbours wait until the landblock is known not to be a dungeon."""
+        """Loads around a landblock and unloads far ones. Indoors, neighbours wait until it proves not a dungeon."""
         rooms = self.rooms(landblock)
         alone = indoors and (rooms is None or rooms.is_dungeon)
         if (landblock, alone) == self._centre:
@@ -123,7 +127,7 @@ class Streamer:
         wait([block.future for block in self._loading.values()])
 
     def take_loaded(self) -> None:
-        """As many as this frame has room to upload."""
+        """Uploads the landblocks that the loader has finished, as far as this frame's budget allows."""
         for key, block in list(self._loading.items()):
             if not block.future.done():
                 continue
@@ -153,7 +157,7 @@ class Streamer:
             self._allocator.atlas.release(slot for piece in prepared.contents.pieces for slot in piece.textures)
 
     def prepare(self, tier: Tier, landblock: int) -> PreparedBlock | None:
-        """On the loader's thread."""
+        """Builds the geometry of one tier of a landblock. Runs on the loader's thread."""
         atlas = self._allocator.atlas
         if tier is Tier.TERRAIN:
             terrain = self._terrain.of(landblock)

@@ -1,1 +1,1 @@
-"""GLSL 1.20, which is all that macOS gives vispy, with array textures. Positions are from the shot's origin."""
+"""Shaders in GLSL 1.20 (all that macOS gives vispy) with array textures. Positions are from the frame's origin."""

@@ -1,4 +1,4 @@
-"""What every shader begins with."""
+"""The GLSL declarations and functions that every shader begins with."""
 
 from typing import NamedTuple
 
@@ -78,7 +78,7 @@ float sunniness(vec3 beam) {{
     return max(sun, clamp(12.0 * max(edge.x, edge.y) - 5.0 * SHADED.w + 1.0 - SHADED.w, 0.0, 1.0));
 }}
 
-// Its colour is multiplied by its alpha.
+// Samples the texture page. The result has premultiplied alpha.
 vec4 texel_at(vec3 place) {{
     vec4 texel = texture2DArray(u_page, place);
 #ifdef CUT_OUT

@@ -1,4 +1,4 @@
-"""The shaders for what has no texture: masks, the guessed ground, the sky, soft patches and lines."""
+"""The shaders for untextured things: stencil masks, the guessed ground, the sky, sprites and lines."""
 
 from ui.scene.gpu.shaders.common import Shader
 
@@ -7,7 +7,7 @@ OPENINGS = Shader("", "void main() { gl_Position = projected(in_landblock()); }"
 FAR_PLANE = Shader("", "void main() { gl_Position = vec4(uv, 1.0, 1.0); }", _NO_COLOR)
 
 GRID = Shader(
-    "varying vec3 v_place;  // And how bright the slope is.\n",
+    "varying vec3 v_place;  // z: the slope's brightness.\n",
     """
 void main() {
     v_place = vec3(position.xy, 0.35 + 0.9 * dot(normal, SUN.xyz));

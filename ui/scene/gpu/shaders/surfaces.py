@@ -5,9 +5,9 @@ from ui.scene.entities.instances import SLOTS_PER_ROW
 from ui.scene.gpu.shaders.common import Shader
 
 _SUNLIT = """
-varying vec4 v_texel;  // And the opacity.
-varying vec4 v_shade;  // The colour out of the sun, and the fog.
-varying vec4 v_sunlight;  // And whether it covers what is behind it, rather than adding to it.
+varying vec4 v_texel;  // w: the opacity.
+varying vec4 v_shade;  // rgb: the colour in shade. a: the fog.
+varying vec4 v_sunlight;  // w: whether it covers what is behind it, rather than adding to it.
 varying vec3 v_beam;
 """
 
@@ -62,9 +62,9 @@ vec4 pose(vec4 frames, float row) {{
 }}
 
 void main() {{
-    vec4 place = body_texel(0.0);  // And the height's scale.
+    vec4 place = body_texel(0.0);  // w: the height's scale.
     vec4 turn = body_texel(1.0);  // Cosine and sine, times the width's scale; glow; whether it is on another storey.
-    vec4 frames = body_texel(2.0);  // Two frames, the share of the second, and whether it is indoors.
+    vec4 frames = body_texel(2.0);  // Two frames, the weight of the second, and whether it is indoors.
     vec4 look = body_texel(3.0);  // Whether it is selected, and its opacity.
     vec4 x = pose(frames, 0.0), y = pose(frames, 1.0), z = pose(frames, 2.0);
     mat3 to_world = mat3(turn.x, -turn.y, 0.0, turn.y, turn.x, 0.0, 0.0, 0.0, place.w);
@@ -83,9 +83,9 @@ void main() {{
 
 INDOORS = Shader(
     """
-varying vec4 v_texel;  // And the opacity.
-varying vec4 v_point;  // And the glow.
-varying vec4 v_facing;  // And whether it covers what is behind it.
+varying vec4 v_texel;  // w: the opacity.
+varying vec4 v_point;  // w: the glow.
+varying vec4 v_facing;  // w: whether it covers what is behind it.
 varying vec3 v_paint;
 """,
     """

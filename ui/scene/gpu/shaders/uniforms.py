@@ -1,4 +1,4 @@
-"""What every shader is told of a shot."""
+"""Packs a render frame's camera and lighting into the one uniform array that all shaders read."""
 
 import numpy as np
 
@@ -9,18 +9,18 @@ from ui.scene.terrain import guessed_ground
 
 UNIFORMS = (
     *("CLIP_X", "CLIP_Y", "CLIP_Z", "CLIP_W"),
-    *("RIGHT", "UP", "AHEAD"),  # The first two reach the edges of the view.
-    "EYE",  # And the clock.
-    "ORIGIN",  # Its landblock's column and row; then where the fog begins and ends.
-    "SUN",  # And how many lamps there are.
+    *("RIGHT", "UP", "AHEAD"),  # Camera axes. The first two are scaled to reach the edges of the view.
+    "EYE",  # w: the clock.
+    "ORIGIN",  # xy: the origin's landblock column and row. zw: where the fog begins and ends.
+    "SUN",  # w: the number of lamps.
     *("SUNLIGHT", "AMBIENT", "HORIZON"),
-    "ZENITH",  # And how cloudy it is.
+    "ZENITH",  # w: the cloudiness.
     "SHADED",  # The middle of the shadow map, and whether there is one.
     "TINT",
     "GRID",  # The centre of a guessed ground, and its radius.
-    "ROWS",  # Of the textures that hold the bodies and the bank.
+    "ROWS",  # The heights of the body texture and the pose texture.
 )
-"""The rows of the one array of uniforms. Each lamp follows with two: its place and reach, and its colour."""
+"""The names of the uniform array's rows. Two rows follow for each lamp: its position and range, and its colour."""
 
 
 def uniforms_of(frame: RenderFrame, body_rows: int, pose_rows: int) -> bytes:
