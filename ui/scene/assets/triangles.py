@@ -17,7 +17,7 @@ from ui.scene.assets.geometry import VERTEX, packed
 
 CACHED_MESHES = 2048
 PLACEHOLDER = 0x010001EC
-"""The empty mesh that a Setup lists for a part that only some wearers need."""
+"""The mesh that a Setup lists for a part that only some wearers need. It is never drawn."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)

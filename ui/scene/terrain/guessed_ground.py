@@ -54,7 +54,7 @@ class GuessedGround:
         return inferred_heights(self._feet, points[:, :2])
 
     def clearance(self, start: Floats, end: Floats, margin: float) -> float:
-        """Returns the fraction of a line segment that passes before it comes within `margin` of the ground."""
+        """Returns how far along a line segment, from 0 to 1, it first comes within `margin` of the ground."""
         points, before = start + np.outer(_SAMPLES, end - start), math.inf
         for index, above in enumerate((points[:, 2] - self.heights(points) - margin).tolist()):
             if above < 0 < before < math.inf:

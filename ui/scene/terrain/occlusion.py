@@ -66,7 +66,7 @@ class Walls:
 
 
 def clearance_of_doors(bodies: Bodies, start: Floats, end: Floats, margin: float) -> float:
-    """Returns the fraction of a line segment before it hits a shut door's box, ignoring a box around `start`."""
+    """Returns how far along a line segment, from 0 to 1, it hits a shut door's box. One around `start` is ignored."""
     doors = (bodies.door & bodies.placed & bodies.drawn & (bodies.gait & 0xFFFF != _OPEN)).nonzero()[0]
     positions, reach = bodies.position[doors], math.dist(start, end) + _WIDEST_DOOR
     if not any(math.dist(start, position) < reach for position in positions.tolist()):
