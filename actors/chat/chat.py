@@ -40,7 +40,7 @@ class Chat(WorldReader):
         situation = self._situation
         situation.player = self.player or 0
         situation.pose = self._frame.pose(self.player) if self._frame else None
-        situation.selected = self.entities.get(self._selection or 0)
+        situation.selected = self.entities.get(self._selection)
         try:
             effects = interpret(situation, typed.text)
             if not self._can_speak and any(isinstance(each, ClientMessage) for each in effects):
@@ -57,7 +57,7 @@ class Chat(WorldReader):
 
     @handles
     def _hear(self, message: Spoken | Notice) -> None:
-        me = self.entities.get(self.player or 0)
+        me = self.entities.get(self.player)
         if line := line_of(message, me.name if me else "You"):
             self.emit(line)
         if isinstance(message, HearTell):

@@ -65,7 +65,7 @@ class Attacks(SequentialRequests[Attack], WorldReader):
         self._silent_endings = 0
 
     def begin(self, request: Attack) -> None:
-        target = self.entities.get(request.target or 0)
+        target = self.entities.get(request.target)
         self._mode = suitable_stance(self._belongings)
         if request.target is None:
             self.finish(Outcome.NOT_SENT, "Select something to attack.")

@@ -102,7 +102,7 @@ class Targets(WorldReader):
         self._follow()
 
     def _follow(self) -> None:
-        candidates = (self.entities.get(guid or 0) for guid in (self._selected, self._attacked))
+        candidates = (self.entities.get(guid) for guid in (self._selected, self._attacked))
         wanted = next((each.guid for each in candidates if each and each.kind in (Kind.MONSTER, Kind.PLAYER)), 0)
         if not self._phase.is_playing:
             self._followed = 0

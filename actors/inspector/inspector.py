@@ -16,6 +16,7 @@ from actors.inspector.fields import (
 from actors.inspector.history import EntityHistory, Origin
 from actors.inspector.mentions import mentioned_in
 from actors.messages.entity import NO_PROPERTIES, Entity
+from actors.messages.entity_table import EntityTable
 from actors.messages.inspector import (
     CORRECTIONS,
     EXISTENCE,
@@ -60,7 +61,7 @@ class Inspector(OnDemand):
 
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
-        self._entities: dict[int, Entity] = {}
+        self._entities = EntityTable()
         self._dossiers: dict[int, EntityHistory] = {}
         self._absent: dict[AbsenceKind, dict[int, Absence]] = {standing: {} for standing in AbsenceKind}
         self._inspected: int | None = None
@@ -109,7 +110,7 @@ class Inspector(OnDemand):
     @handles
     def _change(self, changed: EntityChanged) -> None:
         entity = changed.entity
-        before, self._entities[entity.guid] = self._entities.get(entity.guid), entity
+        before, self._entities = self._entities.get(entity.guid), changed.entities
         if before is None:
             return  # Its `EntitySpawned` is right behind.
         cause, message = self._cause(changed)
@@ -176,7 +177,8 @@ class Inspector(OnDemand):
     @handles
     def _remove(self, removed: EntityRemoved) -> None:
         guid, (cause, _) = removed.guid, self._cause(removed)
-        self._absent_from_now(guid, Absence(AbsenceKind.REMOVED, removed.reason, cause, self._entities.pop(guid)))
+        last, self._entities = self._entities[guid], removed.entities
+        self._absent_from_now(guid, Absence(AbsenceKind.REMOVED, removed.reason, cause, last))
         self._file(guid, self._dossiers[guid].with_event(EXISTENCE, cause, ("guid",), f"removed: {removed.reason}"))
 
     @handles

@@ -1,7 +1,10 @@
 """What WorldState tells the others."""
 
+from pydantic import Field
+
 from actors.messages.base import ActorMessage
 from actors.messages.entity import Entity
+from actors.messages.entity_table import EntityTable
 from physics.motion.abilities import Abilities
 from protocol.messages.movement import PlayerTeleport, UpdateMotion, UpdatePosition, VectorUpdate
 from protocol.messages.objects import ParentEvent, PhysicsDescription, PickupEvent
@@ -18,13 +21,18 @@ class Effect(ActorMessage):
     """The number of the `Traffic` that brought it about; None if the client worked it out alone."""
 
 
-class EntityChanged(Effect):
-    """It is new, or a property or the stamp of one changed."""
+class TableChanged(Effect):
+    entities: EntityTable = Field(default_factory=EntityTable, repr=False, exclude=True)
+    """WorldState's whole table, just after this change."""
+
+
+class EntityChanged(TableChanged):
+    """An entity is new, or one of its properties or their stamps changed."""
 
     entity: Entity
 
 
-class EntityRemoved(Effect):
+class EntityRemoved(TableChanged):
     guid: int
     reason: str
 

@@ -151,7 +151,7 @@ class Navigator(WorldReader):
         if trip.is_over:
             return
         trip.obstacle = ended.obstacle
-        door = self.entities.get(ended.obstacle or 0)
+        door = self.entities.get(ended.obstacle)
         if ended.ending not in _SURPRISES:
             self._finish(Outcome.CANCELLED, _INTERRUPTIONS[ended.ending])
         elif door and door.kind is Kind.DOOR and door.guid not in (*trip.shut, trip.request.target):

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, TypeVar, get_args, get_type_hints
 
 from pydantic import BaseModel
 
-from actors.messages.entity import Entity
+from actors.messages.entity_table import EntityTable
 from actors.messages.world import EntityChanged, EntityRemoved, PlayerKnown
 from actors.runtime.bus import Bus
 
@@ -63,20 +63,16 @@ class Actor:
 
 
 class WorldReader(Actor):
-    """An actor that keeps the entity values that WorldState has published."""
+    """An actor that reads the entities. It holds WorldState's table as of the last change that it has handled."""
 
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
-        self.entities: dict[int, Entity] = {}
+        self.entities = EntityTable()
         self.player: int | None = None
 
     @handles
-    def _remember(self, changed: EntityChanged) -> None:
-        self.entities[changed.entity.guid] = changed.entity
-
-    @handles
-    def _forget(self, removed: EntityRemoved) -> None:
-        self.entities.pop(removed.guid, None)
+    def _on_table_changed(self, changed: EntityChanged | EntityRemoved) -> None:
+        self.entities = changed.entities
 
     @handles
     def _know_player(self, known: PlayerKnown) -> None:

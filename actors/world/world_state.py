@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from actors.messages.entity import NO_PROPERTIES, Entity, Properties, fraction, kind_of
+from actors.messages.entity_table import EntityTable
 from actors.messages.game_data import GameDataKnown
 from actors.messages.session import Phase, PhaseChanged, Traffic
 from actors.messages.world import (
@@ -53,6 +54,7 @@ class WorldState(Actor):
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
         self._known: dict[int, _Known] = {}
+        self._table = EntityTable()
         self._held: dict[int, set[int]] = {}
         """By holder, what it carries or wields."""
         self._player: int | None = None
@@ -134,7 +136,7 @@ class WorldState(Actor):
         )
         self._reindex(known.entity if known else None, entity)
         self._known[guid] = _Known(entity, PropertyStamps(physics.stamps))
-        self.emit(EntityChanged(entity=entity, cause=self._cause))
+        self._publish(entity)
         in_place = same is not None and isinstance(message, CreateObject)
         self.emit(EntitySpawned(guid=guid, physics=physics, in_place=in_place, cause=self._cause))
         if in_place:
@@ -319,7 +321,11 @@ class WorldState(Actor):
     def _update(self, known: _Known, **changes: Any) -> None:
         before, known.entity = known.entity, known.entity.model_copy(update=changes)
         self._reindex(before, known.entity)
-        self.emit(EntityChanged(entity=known.entity, cause=self._cause))
+        self._publish(known.entity)
+
+    def _publish(self, entity: Entity) -> None:
+        self._table = self._table.changed(entity.guid, entity)
+        self.emit(EntityChanged(entity=entity, entities=self._table, cause=self._cause))
 
     def _remove(self, guid: int, reason: str) -> None:
         doomed = [(guid, reason)]
@@ -327,7 +333,8 @@ class WorldState(Actor):
             guid, reason = doomed.pop()
             if known := self._known.pop(guid, None):
                 self._reindex(known.entity, None)
-                self.emit(EntityRemoved(guid=guid, reason=reason, cause=self._cause))
+                self._table = self._table.changed(guid, None)
+                self.emit(EntityRemoved(guid=guid, reason=reason, entities=self._table, cause=self._cause))
                 doomed += [(held, "its holder went") for held in sorted(self._held.get(guid, ()), reverse=True)]
 
     def _reindex(self, before: Entity | None, after: Entity | None) -> None:
