@@ -24,7 +24,8 @@ class Fellowship(Actor):
         self._members: frozenset[int] = frozenset()
         self._leader: int | None = None
 
-    def recap(self) -> Iterator[BaseModel]:
+    def current_state(self) -> Iterator[BaseModel]:
+        yield FellowsChanged(guids=self._members)
         yield LeaderChanged(guid=self._leader)
 
     @handles

@@ -1,8 +1,9 @@
 """Picker: the selection."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
+from pydantic import BaseModel
 
 from actors.messages.entity import PICK_REACH, Entity, Kind, radar_range
 from actors.messages.interaction import (
@@ -41,6 +42,9 @@ class Picker(WorldReader):
         self._frame: Frame | None = None
         self._selected: int | None = None
         self._previous: int | None = None
+
+    def current_state(self) -> Iterator[BaseModel]:
+        yield SelectionChanged(guid=self._selected)
 
     @handles
     def _see(self, frame: Frame) -> None:

@@ -112,7 +112,9 @@ async def to_server(bus: Bus, address: Address, login: Login, options: Options) 
     session = Session(bus, link, login, iterations_of(game_data.library))
     actors = [session, *game_actors(bus, options.heartbeat, game_data)]
     server = host, address.port
-    recorder = FlightRecorder(bus, link, server, capacity=options.recorder_capacity, recording=options.recording)
+    recorder = FlightRecorder(
+        bus, link, server, actors, capacity=options.recorder_capacity, recording=options.recording
+    )
     with closing(recorder):
         connection = Connection(bus, actors, recorder)
         async with udp_transport(bus, *server, lambda: connection.runner.congested, options.network):

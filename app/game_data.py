@@ -2,8 +2,11 @@
 
 import asyncio
 import logging
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
+
+from pydantic import BaseModel
 
 from actors.messages.game_data import GameDataExpected, GameDataFailed, GameDataKnown, RecordDamaged
 from actors.messages.interaction import Toast
@@ -89,7 +92,7 @@ class GameDataFinder(Actor):
         super().__init__(bus)
         self._choice: Choice | None = choice
         self._loader: Loader = load_inline if spectating else ThreadLoader(bus)
-        self._library: Library | None = None
+        self._known: GameDataKnown | None = None
         self._damage_told = 0
         self._next_look: float | None = None
 
@@ -97,8 +100,12 @@ class GameDataFinder(Actor):
     def deadline(self) -> float | None:
         return self._next_look
 
+    def current_state(self) -> Iterator[BaseModel]:
+        if self._known:
+            yield self._known
+
     def wake(self) -> None:
-        news = self._library.damage[self._damage_told :] if self._library else ()
+        news = self._known.library.damage[self._damage_told :] if self._known else ()
         self._damage_told += len(news)
         self._next_look = self.now + _DAMAGE_EVERY
         for problem in news:
@@ -128,7 +135,7 @@ class GameDataFinder(Actor):
 
     @handles
     def _watch(self, known: GameDataKnown) -> None:
-        self._library, self._damage_told = known.library, known.old_damage
+        self._known, self._damage_told = known, known.old_damage
         self._next_look = self.now + _DAMAGE_EVERY
 
     @handles

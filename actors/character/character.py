@@ -56,8 +56,10 @@ class Character(Actor):
         self._sheet = Sheet()
         self._abilities: Abilities | None = None
 
-    def recap(self) -> Iterator[BaseModel]:
+    def current_state(self) -> Iterator[BaseModel]:
         yield SheetChanged(sheet=self._sheet, time=self.now)
+        if self._abilities:
+            yield AbilitiesChanged(abilities=self._abilities)
 
     def handle(self, message: BaseModel) -> None:
         before = self._sheet

@@ -55,7 +55,7 @@ class Stances(SequentialRequests[ChangeStance]):
         self._asked = CombatMode.PEACE
         self._belongings = Inventory()
 
-    def recap(self) -> Iterator[BaseModel]:
+    def current_state(self) -> Iterator[BaseModel]:
         yield StanceChanged(mode=self._mode)
 
     def begin(self, request: ChangeStance) -> None:

@@ -36,7 +36,7 @@ class Targets(WorldReader):
     def deadline(self) -> float | None:
         return earliest(*(due for _, due in self._asked))
 
-    def recap(self) -> Iterator[BaseModel]:
+    def current_state(self) -> Iterator[BaseModel]:
         if self._latest:
             yield self._latest
 

@@ -70,7 +70,7 @@ class Inspector(OnDemand):
         self._player_description: Traffic | None = None
         self._began = 0.0
 
-    def recap(self) -> Iterator[AbsenceChanged | Inspected]:
+    def current_state(self) -> Iterator[AbsenceChanged | Inspected]:
         for absent in self._absent.values():
             yield from (AbsenceChanged(guid=guid, absence=absence) for guid, absence in absent.items())
         yield self._report()

@@ -31,6 +31,8 @@ from actors.runtime.bus import Bus
 from protocol.messages.appraisal import IdentifyObjectResponse
 from protocol.messages.chat import SystemChat, TransientText, WeenieError, WeenieErrorWithString
 from protocol.messages.items import InventoryPutObjInContainer, UseDone
+from protocol.messages.movement import UpdateMotion
+from protocol.messages.objects import CreateObject
 
 _InTurn = Use | UseOn | Open | Close | Put | Equip | Drop | Give | Split | Merge | Buy | Sell | DropOn
 _Words = SystemChat | TransientText | WeenieError | WeenieErrorWithString
@@ -60,7 +62,7 @@ class ItemRequests(Surroundings):
             self._advance()
 
     @handles
-    def _listen(self, _: _Words | _Replies | using.Sign) -> None:
+    def _listen(self, _: _Words | _Replies | using.Sign | CreateObject | UpdateMotion) -> None:
         """These only go in the errands' logs."""
 
     @handles

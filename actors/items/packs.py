@@ -51,7 +51,7 @@ class Packs(Visitor):
         self._shown: set[int] = set()
         self._stale = False
 
-    def recap(self) -> Iterator[ActorMessage]:
+    def current_state(self) -> Iterator[ActorMessage]:
         yield self._belongings
         yield ContainerChanged(container=self._container)
 

@@ -21,7 +21,7 @@ class Questions(Actor):
         self._open: dict[int, Question] = {}
         """By kind: the server asks one of each at a time."""
 
-    def recap(self) -> Iterator[QuestionsChanged]:
+    def current_state(self) -> Iterator[QuestionsChanged]:
         yield self._snapshot()
 
     @handles

@@ -6,7 +6,7 @@ resumed anyway. It returns the guids that came of it, or raises `RequestError`.
 
 from collections.abc import Callable, Generator
 from functools import singledispatch
-from typing import Any, NamedTuple, TypeVar, get_args
+from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel
 
@@ -15,15 +15,12 @@ from actors.messages.interaction import Request, ServerAction, ServerActionEnded
 from actors.messages.items import ContainerChanged, Inventory, Pack, Vendor, VendorChanged
 from actors.messages.requests import Intent, Outcome
 from actors.messages.session import Phase, PhaseChanged
-from actors.messages.world import EntityRemoved
+from actors.messages.world import EntityChanged, EntityRemoved
 from actors.requests.refusals import Notice, complaint_in
 from actors.runtime.actor import WorldReader, handles
 from actors.runtime.bus import Bus
 from protocol.codec import GameAction
-from protocol.enums import Command, DescriptionFlag
 from protocol.messages.chat import SystemChat
-from protocol.messages.movement import Interpreted, UpdateMotion
-from protocol.messages.objects import CreateObject, UpdateObject
 
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
@@ -49,15 +46,8 @@ def not_sent(reason: str) -> RequestError:
     return RequestError(Outcome.NOT_SENT, reason)
 
 
-class Swing(NamedTuple):
-    """A door's latest movement."""
-
-    opening: bool
-    began: float | None
-
-
 class Surroundings(WorldReader):
-    """The latest that the other actors have published, and how each door stands."""
+    """The latest that the other actors have published, and when each door last began to swing."""
 
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
@@ -65,7 +55,7 @@ class Surroundings(WorldReader):
         self.belongings = Inventory()
         self.container: Pack | None = None
         self.vendor: Vendor | None = None
-        self.doors: dict[int, Swing] = {}
+        self.swung_at: dict[int, float] = {}
 
     @handles
     def _note_phase(self, changed: PhaseChanged) -> None:
@@ -83,21 +73,14 @@ class Surroundings(WorldReader):
     def _note_vendor(self, changed: VendorChanged) -> None:
         self.vendor = changed.vendor
 
-    @handles
-    def _note_door(self, described: CreateObject | UpdateObject) -> None:
-        if described.game.description_flags & DescriptionFlag.DOOR:
-            motion = described.physics.movement
-            is_shut = isinstance(motion, Interpreted) and motion.forward == Command.OFF.short
-            self.doors[described.guid] = Swing(opening=not is_shut, began=None)
-
-    @handles
-    def _note_swing(self, update: UpdateMotion) -> None:
-        if update.guid in self.doors and isinstance(update.movement, Interpreted):
-            self.doors[update.guid] = Swing(opening=update.movement.forward != Command.OFF.short, began=self.now)
-
-    @handles
-    def _forget_door(self, removed: EntityRemoved) -> None:
-        self.doors.pop(removed.guid, None)
+    def handle(self, message: BaseModel) -> None:
+        if isinstance(message, EntityChanged):
+            entity, before = message.entity, self.entities.get(message.entity.guid)
+            if before and before.is_open != entity.is_open:
+                self.swung_at[entity.guid] = self.now
+        elif isinstance(message, EntityRemoved):
+            self.swung_at.pop(message.guid, None)
+        super().handle(message)
 
 
 class RequestTask:
@@ -110,6 +93,8 @@ class RequestTask:
         """The one that has not ended yet."""
         self.withdrawn = False
         """It sends nothing more, but still sees what came of its latest action."""
+        self.entities_before = world.entities
+        """As they were when its latest action was sent."""
         self._log: dict[type[BaseModel], list[Any]] = {}
 
     def entity(self, guid: int) -> Entity:
@@ -125,6 +110,7 @@ class RequestTask:
     def hear(self, message: BaseModel) -> None:
         if isinstance(message, ServerActionSent) and message.exchange is self.exchange:
             self._log.clear()
+            self.entities_before = self.world.entities
         self._log.setdefault(type(message), []).append(message)
 
     def heard(self, kind: type[M]) -> list[M]:

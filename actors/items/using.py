@@ -9,6 +9,7 @@ from actors.messages.interaction import Request, ServerActionEnded
 from actors.messages.items import Close, LeaveVendor, Open, Use, UseOn, VendorChanged, is_container, is_vendor
 from actors.messages.requests import Outcome
 from actors.messages.session import Phase, PhaseChanged, Send
+from actors.messages.world import EntityChanged
 from protocol.enums import ChatType
 from protocol.messages.character import ConfirmationRequest
 from protocol.messages.chat import SystemChat
@@ -127,22 +128,24 @@ def _use_container(errand: RequestTask, chest: Entity) -> Steps[None]:
 
 
 def _swing(errand: RequestTask, door: Entity) -> Steps[None]:
-    world = errand.world
-    swing = world.doors.get(door.guid)
-    if swing and swing.began is not None and not isinstance(errand.request, Request):
+    def now() -> Entity:
+        return errand.entity(door.guid)
+
+    began = errand.world.swung_at.get(door.guid)
+    if began is not None and not isinstance(errand.request, Request):
         # A door that is closing turns solid as it stops, unless someone stands in it.
-        yield from errand.wait(
-            lambda: not swing.opening and not errand.entity(door.guid).ethereal, swing.began + LONGEST_SWING
-        )
+        yield from errand.wait(lambda: not now().is_open and not now().ethereal, began + LONGEST_SWING)
     ended = yield from errand.ask(UseItem(guid=door.guid), door.guid)
 
     def has_moved() -> bool:
         """After a walk that was cut short, it was not our doing."""
-        return ended.outcome is Outcome.ANSWERED and any(each.guid == door.guid for each in errand.heard(UpdateMotion))
+        was_open = (errand.entities_before.get(door.guid) or door).is_open
+        states = (each.entity.is_open for each in errand.heard(EntityChanged) if each.entity.guid == door.guid)
+        return ended.outcome is Outcome.ANSWERED and (not was_open) in states
 
     yield from _judge(errand, door, ended, has_moved)
-    if _is_opening(errand, door):
-        yield from errand.expect(lambda: errand.entity(door.guid).ethereal, "It moved, but is still solid.")
+    if _is_open(errand, door):
+        yield from errand.expect(lambda: now().ethereal, "It moved, but is still solid.")
 
 
 @carry_out.register
@@ -199,18 +202,18 @@ def _close(request: Close, errand: RequestTask) -> Steps[Guids]:
 
 
 def _set_door(errand: RequestTask, door: Entity, *, opened: bool) -> Steps[None]:
-    if (_is_opening(errand, door) and door.ethereal) == opened:
+    if (_is_open(errand, door) and door.ethereal) == opened:
         return
     yield from _swing(errand, door)
-    if _is_opening(errand, door) != opened:  # Someone moved it while we were on our way, and we have moved it back.
+    if _is_open(errand, door) != opened:  # Someone moved it while we were on our way, and we have moved it back.
         yield from _swing(errand, door)
-    if _is_opening(errand, door) != opened:
+    if _is_open(errand, door) != opened:
         raise RequestError(Outcome.REFUSED, "Someone else keeps moving it.")
 
 
-def _is_opening(errand: RequestTask, door: Entity) -> bool:
-    swing = errand.world.doors.get(door.guid)
-    return swing is not None and swing.opening
+def _is_open(errand: RequestTask, door: Entity) -> bool:
+    latest = errand.world.entities.get(door.guid)
+    return latest is not None and latest.is_open
 
 
 def _is_showing(errand: RequestTask, thing: Entity) -> bool:

@@ -15,7 +15,7 @@ class Vendors(Visitor):
         super().__init__(bus)
         self._vendor: Vendor | None = None
 
-    def recap(self) -> Iterator[VendorChanged]:
+    def current_state(self) -> Iterator[VendorChanged]:
         yield VendorChanged(vendor=self._vendor)
 
     @handles

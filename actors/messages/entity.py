@@ -131,6 +131,8 @@ class Entity(ActorMessage):
     parent: int | None = None
     """The body that it is drawn attached to. Clothing has a wielder but no parent."""
     parent_location: int | None = None
+    is_open: bool = False
+    """Whether a door or chest is open. It changes as the swing begins; a door blocks the way unless `ethereal`."""
     properties: Properties = Field(default_factory=lambda: NO_PROPERTIES)
     appraisal: IdentifyObjectResponse | None = None
     """The latest answer to examining it."""

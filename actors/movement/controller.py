@@ -2,6 +2,7 @@
 
 import copy
 import math
+from collections.abc import Iterator
 
 from pydantic import BaseModel
 
@@ -9,6 +10,7 @@ from actors.messages.game_data import GameDataExpected, GameDataFailed, GameData
 from actors.messages.movement import (
     ChargeJump,
     DropWalk,
+    Frame,
     Halt,
     HoldKeys,
     ReleaseJump,
@@ -42,6 +44,7 @@ class MovementController(Tracking):
 
     def __init__(self, bus: Bus, *, spectating: bool = False, loader: Loader | None = None) -> None:
         super().__init__(bus, loader or (load_inline if spectating else ThreadLoader(bus)), spectating=spectating)
+        self._frame: Frame | None = None
         self._stepped_at = 0.0
         self._next_step: float | None = None
 
@@ -49,12 +52,16 @@ class MovementController(Tracking):
     def deadline(self) -> float | None:
         return self._next_step
 
+    def current_state(self) -> Iterator[BaseModel]:
+        if self._frame:
+            yield self._frame
+
     def handle(self, message: BaseModel) -> None:
         teleports = self._pilot and self._pilot.stamps.teleport
         super().handle(message)
         self._look_around()
         if self._pilot and self._pilot.stamps.teleport != teleports:  # Whoever hears that we have arrived asks where.
-            self.emit(self._land.still_frame(STEP, self.player))
+            self._publish(self._land.still_frame(STEP, self.player))
         if self._pilot and self._concerns_us(message):
             self._pilot.sync()
             self._land.stir(self._pilot.tracked)
@@ -66,6 +73,10 @@ class MovementController(Tracking):
         self._step(self.now - self._stepped_at)
         self._stepped_at = self.now
         self._next_step = (on_time if on_time > self.now else self.now + STEP) if self._land.needs_step else None
+
+    def _publish(self, frame: Frame) -> None:
+        self._frame = frame
+        self.emit(frame)
 
     def _look_around(self) -> None:
         if viewer := self._land.shadows.body(self.player or 0):
@@ -87,7 +98,7 @@ class MovementController(Tracking):
                 self._land.step_others(others, viewer, span / slices)
         self._trace.unstuck(others)
         self._look_around()
-        self.emit(self._land.end_step(figures, span, self.player))
+        self._publish(self._land.end_step(figures, span, self.player))
 
     def _step_own(self, pilot: Pilot, seconds: float) -> None:
         body = pilot.tracked.body
@@ -125,7 +136,7 @@ class MovementController(Tracking):
     def _show_surroundings(self, changed: PhaseChanged) -> None:
         """On a quick link we can be in the world before the next step, and whoever hears of it looks around."""
         if changed.phase is Phase.IN_WORLD:
-            self.emit(self._land.still_frame(STEP, self.player))
+            self._publish(self._land.still_frame(STEP, self.player))
 
     @handles
     def _set_abilities(self, changed: AbilitiesChanged) -> None:

@@ -38,8 +38,6 @@ from protocol.stamps import MovementStamps, Route, is_older, why_stale
 
 INTERPOLATED_WITHIN = 96.0
 
-_IMPOSSIBLE = "its numbers are impossible"
-
 
 class Tracking(WorldReader):
     def __init__(self, bus: Bus, loader: Loader, *, spectating: bool) -> None:
@@ -169,14 +167,11 @@ class Tracking(WorldReader):
         if in_view and not tracked.suspended:  # The others are placed as a matter of course.
             self._trace.corrected(tracked.body, before, "too far to glide", cause)
 
-    def _set_motion(self, update: UpdateMotion, cause: int | None) -> str | None:
-        tracked, stamps = self._land.figures.get(update.guid), self._stamps[update.guid]
-        if not is_sane_movement(update.movement):
-            return _IMPOSSIBLE
-        if not stamps.admit_motion(update):
-            return _why_motion_is_stale(update, stamps)
-        if tracked is None:
-            return None
+    def _set_motion(self, update: UpdateMotion, cause: int | None) -> None:
+        """Applies a motion that WorldState has admitted."""
+        self._stamps[update.guid].server_control = update.server_control_stamp
+        if (tracked := self._land.figures.get(update.guid)) is None:
+            return
         if isinstance(update.movement, MoveToObject):
             self._locate_target(update.movement, cause)
         if pilot := self._piloting(update.guid):
@@ -186,7 +181,6 @@ class Tracking(WorldReader):
                 tracked.follow(update.movement, self._land.shadows)
         for command, speed in tracked.one_shots(update.movement):
             self._land.table.play(update.guid, command, speed)
-        return None
 
     def _locate_target(self, order: MoveToObject, cause: int | None) -> None:
         """A thing that is dropped on a slope rolls away unannounced. Only an order to walk to it says where it lies."""
@@ -202,7 +196,7 @@ class Tracking(WorldReader):
     def _set_velocity(self, update: VectorUpdate, _: int | None) -> str | None:
         tracked, stamps = self._land.figures.get(update.guid), self._stamps[update.guid]
         if not are_sane(*update.velocity):
-            return _IMPOSSIBLE
+            return "its numbers are impossible"
         if not stamps.admit_vector(update):
             return why_stale("vector", update.vector_stamp, stamps.vector, update.instance_stamp, stamps.instance)
         if tracked and not self._piloting(update.guid):  # About ourselves it only echoes a jump that we have made.
@@ -235,10 +229,3 @@ def _why_position_is_stale(update: UpdatePosition, stamps: MovementStamps) -> st
     if is_older(update.teleport_stamp, stamps.teleport):
         return why_stale("teleport", update.teleport_stamp, stamps.teleport, update.instance_stamp, stamps.instance)
     return why_stale("position", update.position_stamp, stamps.position, update.instance_stamp, stamps.instance)
-
-
-def _why_motion_is_stale(update: UpdateMotion, stamps: MovementStamps) -> str:
-    instances = update.instance_stamp, stamps.instance
-    if is_older(update.server_control_stamp, stamps.server_control):
-        return why_stale("server control", update.server_control_stamp, stamps.server_control, *instances)
-    return why_stale("movement", update.movement_stamp, stamps.movement, *instances)

@@ -7,14 +7,14 @@ however that moment was reached, and a copy of a theatre carries on just as the 
 import logging
 import math
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NamedTuple
 
 from pydantic import BaseModel
 
+from actors.playback.scrollback import Scrollback
 from actors.playback.source import Playback
-from actors.playback.witness import Witness
 from actors.runtime.actor import Actor, handlers_of
 from actors.runtime.bus import Bus
 from protocol.capture.log import MessageLog
@@ -65,7 +65,7 @@ class ReplayRunner:
         self.now = self._heard_at = 0.0
         self._bus = _StageBus()
         self._playback = Playback(self._bus, messages)
-        self._actors = [self._playback, Witness(self._bus), *cast(self._bus, lambda: self.now)]
+        self._actors = [self._playback, *cast(self._bus, partial(getattr, self, "now")), Scrollback(self._bus)]
         self._deadlines = [math.inf] * len(self._actors)
         self._latest: list[dict[type, BaseModel]] = [{} for _ in self._actors]
         self._queue: deque[tuple[int, BaseModel]] = deque()
@@ -115,12 +115,9 @@ class ReplayRunner:
     def open_to(self, audience: Bus) -> None:
         """Tells an audience that knows nothing how things stand, and from then on all that happens."""
         self._bus.audience = audience
-        for message in self.recap():
-            self._bus.tell_audience(audience, message)
-
-    def recap(self) -> Iterator[BaseModel]:
         for actor in self._actors:
-            yield from actor.recap()
+            for message in actor.current_state():
+                self._bus.tell_audience(audience, message)
 
     def is_saying(self, message: BaseModel) -> bool:
         """Whether a message on the audience's bus is the actors' own, on its way out."""

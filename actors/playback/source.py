@@ -1,5 +1,9 @@
 """Playback: stands in for Session and its socket, giving the other actors a capture's messages at their times."""
 
+from collections.abc import Iterator
+
+from pydantic import BaseModel
+
 from actors.messages.session import Phase, PhaseChanged, Traffic
 from actors.messages.world import Ignored
 from actors.runtime.actor import Actor, handles
@@ -8,6 +12,7 @@ from protocol.capture.log import MessageLog
 from protocol.codec import GameEvent, Message, Unreadable
 from protocol.enums import DescriptionFlag, ItemType, PhysicsState
 from protocol.messages.items import InventoryPutObjInContainer, WieldItem
+from protocol.messages.login import ServerName
 from protocol.messages.movement import AutonomousPosition, MoveToState, Position, UpdatePosition
 from protocol.messages.objects import (
     Appearance,
@@ -32,12 +37,18 @@ class Playback(Actor):
         self._began = began
         self._described: set[int] = set()
         self._player: int | None = None
+        self._server_name: ServerName | None = None
         self._saw_login = False
         self._last_report: Position | None = None
 
     @property
     def deadline(self) -> float | None:
         return self._began + self.log.times[self.played] if self.played in self.log else None
+
+    def current_state(self) -> Iterator[BaseModel]:
+        yield PhaseChanged(phase=Phase.REPLAYING)
+        if self._server_name:
+            yield self._server_name
 
     def start(self) -> None:
         self.emit(PhaseChanged(phase=Phase.REPLAYING))
@@ -58,6 +69,8 @@ class Playback(Actor):
         )
         if not self._saw_login:
             self._catch_up(message)
+        if isinstance(message, ServerName):
+            self._server_name = message
         if direction == "s2c":
             self.emit(message)
 

@@ -1,9 +1,11 @@
 """Probes: log lines that can be switched on while the client runs. One that is off is not even called."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from itertools import chain
 from typing import Any, ClassVar
+
+from pydantic import BaseModel
 
 from actors.messages.movement import Frame
 from actors.messages.probes import ProbeLine, ProbesListed, ProbeState, SwitchProbe
@@ -65,8 +67,11 @@ class Probes(Actor):
     def own_pose(self) -> Pose | None:
         return self._frame.pose(self.player) if self._frame else None
 
+    def current_state(self) -> Iterator[BaseModel]:
+        yield self._listing()
+
     def start(self) -> None:
-        self._list()
+        self.emit(self._listing())
 
     def _retire(self, _: WorldReset) -> None:
         """A window's bus outlives its connections, and the next has probes of its own."""
@@ -83,7 +88,7 @@ class Probes(Actor):
     def _on_switch(self, switch: SwitchProbe) -> None:
         if switch.name in self._probes:
             self._switch(switch.name, switch.on)
-        self._list()
+        self.emit(self._listing())
 
     def _switch(self, name: str, on: bool) -> None:
         for stop in self._taps.pop(name, ()):
@@ -96,7 +101,7 @@ class Probes(Actor):
                 for handler in handlers
             ]
 
-    def _list(self) -> None:
+    def _listing(self) -> ProbesListed:
         states = (
             ProbeState(
                 name=name,
@@ -108,4 +113,4 @@ class Probes(Actor):
             for name, probe in self._probes.items()
             if probe.variable
         )
-        self.emit(ProbesListed(probes=tuple(states)))
+        return ProbesListed(probes=tuple(states))

@@ -53,8 +53,12 @@ class Actor:
     def wake(self) -> None:
         """Called when the deadline has come."""
 
-    def recap(self) -> Iterable[BaseModel]:
-        """What a listener that has just been reset must hear to know this actor's state."""
+    def current_state(self) -> Iterable[BaseModel]:
+        """Returns the messages that tell a new listener this actor's state. Override it if there is any.
+
+        After a seek, the window is sent these. And the flight recorder keeps the server messages that such an actor
+        handles, so that a report rebuilds the state however long ago they came.
+        """
         return ()
 
     def handle(self, message: BaseModel) -> None:
@@ -77,6 +81,12 @@ class WorldReader(Actor):
     @handles
     def _know_player(self, known: PlayerKnown) -> None:
         self.player = known.guid
+
+
+def state_inputs(actors: Iterable[Actor]) -> set[type[BaseModel]]:
+    """Returns the types of message that are handled by the actors that declare a state."""
+    stateful = (actor for actor in actors if type(actor).current_state is not Actor.current_state)
+    return {kind for actor in stateful for kind in handlers_of(actor)}
 
 
 def earliest(*deadlines: float | None) -> float | None:

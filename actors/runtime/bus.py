@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
@@ -28,19 +29,18 @@ class Bus:
     def route(self, kind: type[M], listener: Callable[[M], None]) -> Callable[[], None]:
         """Calls `listener` with each message of exactly this type. Returns the function that stops it."""
         self._listeners[kind] = (*self._listeners.get(kind, ()), listener)
-
-        def stop() -> None:
-            self._listeners[kind] = tuple(each for each in self._listeners[kind] if each is not listener)
-
-        return stop
+        return partial(self._remove, kind, listener)  # Not a closure, which a replay could not copy.
 
     def tap(self, kind: type[M], observer: Callable[[M], None]) -> Callable[[], None]:
         """Like `route`, for scripts, probes and docks: their failures are logged, and the connection goes on."""
+        return self.route(kind, partial(_call_safely, observer))
 
-        def guarded(message: M) -> None:
-            try:
-                observer(message)
-            except Exception:
-                log.exception("An observer of %s failed", kind.__name__)
+    def _remove(self, kind: type, listener: Listener) -> None:
+        self._listeners[kind] = tuple(each for each in self._listeners[kind] if each is not listener)
 
-        return self.route(kind, guarded)
+
+def _call_safely(observer: Listener, message: BaseModel) -> None:
+    try:
+        observer(message)
+    except Exception:
+        log.exception("An observer of %s failed", type(message).__name__)

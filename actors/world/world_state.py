@@ -1,11 +1,12 @@
 """WorldState: which entities exist, their properties and their physics state. It holds no poses."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from pydantic import BaseModel
 
-from actors.messages.entity import NO_PROPERTIES, Entity, Properties, fraction, kind_of
+from actors.messages.entity import NO_PROPERTIES, Entity, Kind, Properties, fraction, kind_of
 from actors.messages.entity_table import EntityTable
 from actors.messages.game_data import GameDataKnown
 from actors.messages.session import Phase, PhaseChanged, Traffic
@@ -21,10 +22,12 @@ from actors.runtime.actor import Actor, handles
 from actors.runtime.bus import Bus
 from actors.world.property_tables import MOST_KEYS, TABLE_OF, TABLES, PrivateUpdate, PublicUpdate, has_room, with_entry
 from actors.world.sight import Place, Sight
+from physics.validation import is_sane_movement
+from protocol.enums import Command, PhysicsState
 from protocol.messages.appraisal import IdentifyObjectResponse
 from protocol.messages.items import InventoryPutObjIn3D, InventoryPutObjInContainer, InventoryRemoveObject, WieldItem
 from protocol.messages.login import ServerReady
-from protocol.messages.movement import PlayerTeleport, UpdateMotion, UpdatePosition, VectorUpdate
+from protocol.messages.movement import Interpreted, Movement, PlayerTeleport, UpdateMotion, UpdatePosition, VectorUpdate
 from protocol.messages.objects import (
     CreateObject,
     DeleteObject,
@@ -37,9 +40,10 @@ from protocol.messages.objects import (
 )
 from protocol.messages.player import PlayerDescription
 from protocol.messages.properties import SetStackSize
-from protocol.stamps import KeyStamps, PropertyStamps, other_instance, why_stale
+from protocol.stamps import KeyStamps, MovementStamps, PropertyStamps, is_older, other_instance, why_stale
 
 LARGEST_SCALE = 100.0
+_IS_OPEN: dict[int | None, bool] = {Command.ON.short: True, Command.OFF.short: False}
 _DETACHED = {"parent": None, "parent_location": None}
 
 
@@ -47,6 +51,7 @@ _DETACHED = {"parent": None, "parent_location": None}
 class _Known:
     entity: Entity
     stamps: PropertyStamps
+    motion_stamps: MovementStamps
     key_stamps: KeyStamps | None = None
 
 
@@ -63,6 +68,11 @@ class WorldState(Actor):
         self._sight = Sight()
         self._traffic: Traffic | None = None
         self._cause: int | None = None
+
+    def current_state(self) -> Iterator[BaseModel]:
+        if self._player is not None:
+            yield PlayerKnown(guid=self._player)
+        yield from (EntityChanged(entity=entity, entities=self._table) for entity in self._table.values())
 
     def handle(self, message: BaseModel) -> None:
         traffic = self._traffic
@@ -116,9 +126,10 @@ class WorldState(Actor):
         if guid == self._player:
             properties = known.entity.properties if known else self._take_early()
         parent = physics.parent if physics.parent and physics.parent.guid else None
+        kind = kind_of(game)
         entity = Entity(
             guid=guid,
-            kind=kind_of(game),
+            kind=kind,
             game=game,
             appearance=message.appearance,
             state=physics.state,
@@ -131,11 +142,12 @@ class WorldState(Actor):
             wielder=game.wielder or (parent.guid if parent else None),
             parent=parent.guid if parent else None,
             parent_location=parent.location if parent else None,
+            is_open=_shows_open(physics.movement, kind is Kind.DOOR and bool(physics.state & PhysicsState.ETHEREAL)),
             properties=properties,
             appraisal=same.appraisal if same else None,
         )
         self._reindex(known.entity if known else None, entity)
-        self._known[guid] = _Known(entity, PropertyStamps(physics.stamps))
+        self._known[guid] = _Known(entity, PropertyStamps(physics.stamps), MovementStamps(physics.stamps))
         self._publish(entity)
         in_place = same is not None and isinstance(message, CreateObject)
         self.emit(EntitySpawned(guid=guid, physics=physics, in_place=in_place, cause=self._cause))
@@ -170,9 +182,25 @@ class WorldState(Actor):
                 self._ignore_stale(known, "appearance", *stamps, message.instance_stamp)
 
     @handles
-    def _pass_on(self, update: UpdatePosition | UpdateMotion | VectorUpdate | PickupEvent | ParentEvent) -> None:
+    def _pass_on(self, update: UpdatePosition | VectorUpdate | PickupEvent | ParentEvent) -> None:
         if self._find(update.guid):
             self.emit(BodyUpdate(update=update, cause=self._cause))
+
+    @handles
+    def _admit_motion(self, update: UpdateMotion) -> None:
+        """Checks a motion's stamps here rather than in MovementController, because it can open or close a door."""
+        if (known := self._find(update.guid)) is None:
+            return
+        stamps = known.motion_stamps
+        if not is_sane_movement(update.movement):
+            self._ignore(update.guid, "its numbers are impossible")
+        elif stamps.admit_motion(update):
+            self._change(known, is_open=_shows_open(update.movement, known.entity.is_open))
+            self.emit(BodyUpdate(update=update, cause=self._cause))
+        elif is_older(control := update.server_control_stamp, stamps.server_control):
+            self._ignore_stale(known, "server control", control, stamps.server_control, update.instance_stamp)
+        else:
+            self._ignore_stale(known, "movement", update.movement_stamp, stamps.movement, update.instance_stamp)
 
     @handles
     def _pass_on_teleport(self, update: PlayerTeleport) -> None:
@@ -346,3 +374,8 @@ class WorldState(Actor):
                 del self._held[holder]
         if after and (holder := after.container or after.wielder):
             self._held.setdefault(holder, set()).add(after.guid)
+
+
+def _shows_open(movement: Movement | None, otherwise: bool) -> bool:
+    """Returns whether a motion opens a door or chest, or `otherwise` if it neither opens nor closes one."""
+    return _IS_OPEN.get(movement.forward, otherwise) if isinstance(movement, Interpreted) else otherwise

@@ -117,6 +117,14 @@ async def test_a_pickup_that_another_wins_or_that_is_cancelled_too_late(rig, rep
     assert outcomes(rig) == [outcome]
 
 
+async def test_a_stale_motion_of_a_door_is_not_taken_for_the_effect_of_a_use(rig):
+    door = create(7, flags=STUCK | DescriptionFlag.DOOR, state=0xC, movement=5)
+    for message in (door, Use(guid=7), TURN, motion(7, Interpreted(forward=0x0C), 4), UseDone()):
+        await rig.tell(message)
+    await rig.tell(wait=11)
+    assert outcomes(rig) == [Outcome.TIMED_OUT]
+
+
 async def test_a_key_that_a_swinging_door_ignored_can_be_pressed_again_at_once(rig):
     press = Request(verb=Verb.INTERACT, guid=7)
     for message in (create(7, flags=STUCK | DescriptionFlag.DOOR), press, UseDone(), press, UseDone()):

@@ -4,7 +4,7 @@ from actors.messages.movement import OwnBodyChanged, Report
 from actors.messages.session import Send
 from actors.outbound import Heartbeat, Outbound
 from actors.runtime.bus import Bus
-from protocol.messages.movement import Position, ReportStamps
+from protocol.messages.movement import AutonomousPosition, Position, ReportStamps
 
 
 def test_late_timers_do_not_slow_the_heartbeat_and_a_long_stall_brings_no_burst():
@@ -18,3 +18,17 @@ def test_late_timers_do_not_slow_the_heartbeat_and_a_long_stall_brings_no_burst(
         outbound.now = outbound.deadline + lateness
         outbound.wake()
     assert times == pytest.approx([5.0, 5.104, 5.204, 5.304, 5.9, 6.0])
+
+
+def test_a_landing_is_reported_at_once_even_where_the_jump_began():
+    bus, sent = Bus(), []
+    outbound = Outbound(bus, Heartbeat())
+    bus.route(Send, lambda send: sent.append((outbound.now, send.message)))
+    ground, air = (Position(cell=0xA9B40001, origin=(1, 1, z)) for z in (0, 1))
+    for outbound.now, position in ((5.0, ground), (5.1, air), (5.4, ground)):
+        report = Report(position=position, stamps=ReportStamps(), grounded=position is ground)
+        outbound.handle(OwnBodyChanged(report=report))
+        if outbound.now == 5.0:
+            outbound.wake()
+    expected = AutonomousPosition(position=ground, stamps=ReportStamps(), contact=1)
+    assert (sent, outbound.deadline) == ([(5.0, expected), (5.4, expected)], pytest.approx(6.4))

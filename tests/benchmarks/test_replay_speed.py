@@ -14,6 +14,7 @@ from actors.messages.replay import Seek, SetPlaying
 from actors.messages.session import DatagramReceived, Traffic
 from actors.runtime.bus import Bus
 from app.capture.recording import FlightRecorder
+from app.wiring import game_actors
 from protocol.link import ClientLink
 from protocol.link.fragments import split_message
 from protocol.link.packet import make_packet
@@ -76,7 +77,8 @@ def test_a_full_recorder(benchmark):
 
     async def record():
         bus = Bus()
-        recorder = FlightRecorder(bus, ClientLink("alice", "secret", now=0), (IPv4Address("127.0.0.1"), 9000))
+        actors = game_actors(Bus(), None)
+        recorder = FlightRecorder(bus, ClientLink("alice", "secret", now=0), (IPv4Address("127.0.0.1"), 9000), actors)
         for each, datagram in zip(heard, datagrams, strict=True):
             bus.publish(DatagramReceived(data=datagram))
             bus.publish(each.model_copy(update={"body": bytes(bytearray(each.body))}))

@@ -13,6 +13,7 @@ from actors.messages.interaction import Toast
 from actors.messages.replay import DropMarker, SaveReport
 from actors.messages.session import DatagramReceived, SendDatagram, Traffic, WorldReset
 from actors.messages.world import EntityRemoved, EntitySpawned, PlayerKnown
+from actors.runtime.actor import Actor, state_inputs
 from actors.runtime.bus import Bus
 from app.capture.recording.ring import Ring
 from app.capture.recording.stream import Recording
@@ -40,6 +41,7 @@ class FlightRecorder:
         bus: Bus,
         link: ClientLink,
         server: tuple[IPv4Address, int],
+        actors: Iterable[Actor],
         *,
         capacity: int = SCRIPT_CAPACITY,
         recording: Recording | None = None,
@@ -47,7 +49,7 @@ class FlightRecorder:
         self._bus, self._link, self._server, self._recording = bus, link, server, recording
         self._loop = asyncio.get_running_loop()
         self._epoch = time.time() - self._loop.time()
-        self._masker, self._summary = Masker(), Summary()
+        self._masker, self._summary = Masker(), Summary(state_inputs(actors))
         self._ring = Ring(capacity, self._summary, link)
         self._markers = 0
         self._is_in_world = False

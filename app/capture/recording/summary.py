@@ -1,12 +1,17 @@
-"""The fewest of the server's messages that rebuild the world as it is: of each kind of news, the latest."""
+"""The server messages that rebuild the actors' state in a report, once the recorder has dropped their packets.
 
-from collections.abc import Hashable
+It keeps each type of message that a stateful actor handles: see `Actor.current_state`. A feature needs no entry here,
+since the latest messages of any type are kept. The rules below only save room, by saying which message replaces which.
+"""
+
+from collections import deque
+from collections.abc import Collection, Hashable
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import chain, count
 from typing import NamedTuple
 
 from protocol.codec import Message
-from protocol.messages import appraisal, character, combat, decode, fellowship, items, login, magic, properties
+from protocol.messages import appraisal, combat, decode, fellowship, items, login, magic, properties, vendors
 from protocol.messages.movement import UpdateMotion, UpdatePosition, VectorUpdate
 from protocol.messages.objects import (
     DeleteObject,
@@ -15,25 +20,15 @@ from protocol.messages.objects import (
     ParentEvent,
     PhysicsDescription,
     PickupEvent,
-    PlayerCreate,
     SetState,
 )
-from protocol.messages.player import PlayerDescription
 from protocol.stamps import is_newer, is_older
 
 MOST_PER_SUBJECT = 4_000
 """A character has about a tenth as many properties, skills and enchantments."""
+MOST_OF_A_TYPE, MOST_BYTES_OF_A_TYPE = 200, 64 << 10
+"""For a type with no rule. The oldest messages are dropped first, and the latest never."""
 
-_OF_THE_SERVER = (login.ServerName, login.CharacterList)
-_OF_THE_CHARACTER = (
-    PlayerCreate,
-    PlayerDescription,
-    character.CharacterTitle,
-    magic.MagicPurgeEnchantments,
-    magic.MagicPurgeBadEnchantments,
-    fellowship.FellowshipFullUpdate,
-    fellowship.FellowshipDisband,
-)
 _OF_AN_ENTITY = (
     DeleteObject,
     PickupEvent,
@@ -77,7 +72,9 @@ class _Subject:
 
 
 class Summary:
-    def __init__(self) -> None:
+    def __init__(self, kinds: Collection[type]) -> None:
+        self._kinds = kinds
+        self._others: dict[type, deque[Kept]] = {}
         self._order = count()
         self._server, self._character = _Subject(), _Subject()
         self._entities: dict[int, _Subject] = {}
@@ -87,7 +84,7 @@ class Summary:
     def kept(self) -> list[Kept]:
         """In no order."""
         subjects = (self._server, self._character, self._unborn, *self._entities.values())
-        return [kept for subject in subjects for kept in subject.news.values()]
+        return list(chain(*(subject.news.values() for subject in subjects), *self._others.values()))
 
     def note(self, message: Message, body: bytes) -> None:
         if stamp_name := _STAMPS.get(type(message)):
@@ -95,13 +92,15 @@ class Summary:
         elif isinstance(message, ObjectDescription):
             self._describe(message, body)
         elif isinstance(message, login.ServerReady | login.LoggedOff):
-            self._character, self._unborn, self._entities = _Subject(), _Subject(), {}
+            self._character, self._unborn, self._entities, self._others = _Subject(), _Subject(), {}, {}
         elif isinstance(message, items.InventoryPutObjInContainer) and message.guid not in self._entities:
             self._keep(self._unborn, message.guid, message, body)
-        else:
-            subject, topic = self._place(message)
-            if subject:
-                self._keep(subject, (type(message), topic), message, body)
+        elif type(message) in self._kinds:
+            match self._place(message):
+                case None:
+                    self._keep_without_rule(message, body)
+                case _Subject() as subject, topic:
+                    self._keep(subject, (type(message), topic), message, body)
 
     def confirm(self, guid: int, physics: PhysicsDescription) -> None:
         if (subject := self._entities.get(guid)) and subject.unconfirmed is physics:
@@ -132,7 +131,7 @@ class Summary:
             if before is None or is_newer(stamp, before.stamp):
                 self._keep(subject, type(message), message, body, stamp)
 
-    def _place(self, message: Message) -> tuple[_Subject | None, Hashable]:
+    def _place(self, message: Message) -> tuple[_Subject | None, Hashable] | None:
         """Whom it is about, and what besides its type tells it from other news of them."""
         values = message.__dict__
         if isinstance(message, _OF_AN_ENTITY):
@@ -140,7 +139,11 @@ class Summary:
         if isinstance(message, _ABOUT_ONE_SPELL):
             return self._character, (values["spell"], values["layer"])
         match message:
-            case properties.PrivateUpdate(key=key) | character.UpdateTitle(title=key):
+            case login.ServerName():
+                return self._server, None
+            case vendors.ApproachVendor(vendor=guid):
+                return self._entities.get(guid), None
+            case properties.PrivateUpdate(key=key):
                 return self._character, key
             case (
                 properties.PublicUpdate(guid=guid, key=key) | properties.PublicUpdatePropertyString(guid=guid, key=key)
@@ -159,9 +162,13 @@ class Summary:
                 return self._character, tuple((each.spell, each.layer) for each in spells)
             case fellowship.FellowshipUpdateFellow() | fellowship.FellowQuit() | fellowship.FellowDismissed():
                 return self._character, message.guid
-        if isinstance(message, _OF_THE_CHARACTER):
-            return self._character, None
-        return self._server if isinstance(message, _OF_THE_SERVER) else None, None
+        return None
+
+    def _keep_without_rule(self, message: Message, body: bytes) -> None:
+        latest = self._others.setdefault(type(message), deque(maxlen=MOST_OF_A_TYPE))
+        latest.append(Kept(next(self._order), body, message.queue))
+        while len(latest) > 1 and sum(len(kept.body) for kept in latest) > MOST_BYTES_OF_A_TYPE:
+            latest.popleft()
 
     def _keep(self, subject: _Subject, topic: Hashable, message: Message, body: bytes, stamp: int = 0) -> None:
         if topic in subject.news or len(subject.news) < MOST_PER_SUBJECT:

@@ -6,17 +6,18 @@ from actors.messages.entity import Kind
 from actors.messages.movement import HoldKeys
 from actors.messages.world import EntityChanged, Ignored
 from physics.motion.locomotion import Keys
-from protocol.enums import DescriptionFlag, ItemType
+from protocol.enums import Command, DescriptionFlag, ItemType
 from protocol.messages import decode
 from protocol.messages import properties as keyed
 from protocol.messages.appraisal import IdentifyObjectResponse
 from protocol.messages.items import InventoryPutObjIn3D, InventoryPutObjInContainer, WieldItem
 from protocol.messages.login import ServerReady
+from protocol.messages.movement import Interpreted
 from protocol.messages.objects import DeleteObject, ParentEvent, PickupEvent, SetState
 from protocol.messages.player import PlayerDescription
 from protocol.messages.properties import PublicUpdatePropertyInt, SetStackSize
 from protocol.properties import BoolKey, DataIdKey, FloatKey, IntKey, StringKey
-from tests.actors.rig import ME, create, creature, position
+from tests.actors.rig import ME, create, creature, motion, position
 from tests.actors.traffic import heard
 
 DOOR = 0x7A9B4001
@@ -183,3 +184,25 @@ async def test_an_odd_number_in_a_description_does_not_stop_its_updates(rig, rad
     body = create(7, game={"use_radius": 1.5}).encode().replace(struct.pack("<f", 1.5), struct.pack("<f", radius))
     await rig.tell(decode(body, "s2c"), WieldItem(recipient=ME, guid=7, location=1), SetStackSize(guid=7, size=3))
     assert (rig.entity(7).wielded_location, rig.entity(7).stack_size) == (1, 3)
+
+
+OPENING, CLOSING = (Interpreted(forward=command.short) for command in (Command.ON, Command.OFF))
+
+
+@pytest.mark.parametrize(
+    ("movement", "state", "is_open"),
+    [(OPENING, 0x8, True), (CLOSING, 0xC, False), (None, 0xC, True), (None, 0x8, False)],
+)
+async def test_a_door_is_described_open_by_its_motion_or_else_by_being_ethereal(rig, movement, state, is_open):
+    door = create(7, flags=DescriptionFlag.DOOR, state=state)
+    await rig.tell(door.replace(physics=door.physics.replace(movement=movement)))
+    assert rig.entity(7).is_open is is_open
+
+
+async def test_a_door_follows_its_motions_but_not_stale_ones(rig):
+    await rig.tell(create(7, flags=DescriptionFlag.DOOR))
+    states = []
+    for movement, stamp in ((OPENING, 2), (CLOSING, 1), (Interpreted(), 3), (CLOSING, 4), (OPENING, 4)):
+        await rig.tell(motion(7, movement, stamp))
+        states.append(rig.entity(7).is_open)
+    assert states == [True, True, True, False, False]

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import acdream
+from actors.messages.base import ActorMessage
 from actors.messages.character import SheetChanged
 from actors.messages.interaction import Toast
 from actors.messages.items import Inventory
@@ -17,7 +18,9 @@ from actors.messages.movement import Frame
 from actors.messages.replay import ChooseConnection, DropMarker, SaveReport, Seek
 from actors.messages.session import Send, Traffic, WorldReset
 from actors.messages.world import AbilitiesChanged, PlayerKnown
+from actors.runtime.actor import Actor, handles
 from actors.session import Creation, Login
+from app import wiring
 from app.address import Address
 from app.capture.recording import Recording
 from app.capture.recording.ring import SUMMARY_COMMENT
@@ -30,7 +33,7 @@ from protocol.capture.frames import find_udp
 from protocol.link.handshake import ConnectRequest
 from protocol.link.isaac import key_stream
 from protocol.link.packet import CLEAR, Flag, parse_packet
-from protocol.messages.chat import Talk
+from protocol.messages.chat import HearSpeech, Talk
 from tests.support.replaying import Audience, watching_replay
 
 pytestmark = pytest.mark.usefixtures("no_logged_errors")
@@ -101,6 +104,39 @@ async def test_a_report_saved_after_the_buffer_wrapped_replays_to_the_same_world
     assert latest_again[SheetChanged].sheet == latest[SheetChanged].sheet
     assert path.stat().st_size < 8 * SMALL
     assert_every_packet_verifies(path)
+
+
+class Heard(ActorMessage):
+    texts: tuple[str, ...]
+
+
+class NewFeature(Actor):
+    """The recorder has no rule for what it handles."""
+
+    texts = ()
+
+    def current_state(self):
+        yield Heard(texts=self.texts)
+
+    @handles
+    def _on_speech(self, speech: HearSpeech):
+        self.texts += (speech.text,)
+
+
+async def test_a_feature_that_declares_its_state_keeps_it_through_a_wrapped_report_and_seeks(tmp_path, monkeypatch):
+    monkeypatch.setattr(wiring.items, "ACTORS", (*wiring.items.ACTORS, NewFeature))
+    path = tmp_path / "report.pcapng"
+    async with acdream.Sandbox(lively=False) as world, playing(world, recorder_capacity=SMALL) as me:
+        await me.say("one")
+        await me.say("two")
+        await asyncio.sleep(150)
+        await me.say("three")
+        me.save_report(path)
+    async with watching_replay(path, at=0) as viewer:
+        assert viewer.opened.markers[0].text == SUMMARY_COMMENT
+        for time, texts in ((1e9, ("one", "two", "three")), (1, ("one", "two"))):
+            await viewer.do(Seek(time=time))
+            assert viewer.latest[Heard].texts == texts
 
 
 async def test_a_report_saved_at_any_moment_on_a_lossy_link_lacks_no_message_and_repeats_none(tmp_path):

@@ -6,9 +6,12 @@ from actors.messages.items import Inventory
 from actors.messages.session import Traffic
 from actors.messages.world import EntityRemoved, EntitySpawned
 from actors.playback import Moment, ReplayRunner
-from app.capture.recording.summary import Summary, retell
+from actors.runtime.actor import state_inputs
+from actors.runtime.bus import Bus
+from app.capture.recording.summary import MOST_OF_A_TYPE, Summary, retell
 from protocol.capture.log import MessageLog
 from protocol.enums import ItemType
+from protocol.messages.chat import SystemChat, TransientText
 from protocol.messages.items import InventoryPutObjInContainer
 from protocol.messages.objects import (
     Appearance,
@@ -65,7 +68,7 @@ def played(bodies, audience):
     ids=["stale", "reloaded", "reborn", "deleted", "older instance", "described again", "placed before described"],
 )
 def test_the_summary_gives_the_world_that_all_the_messages_gave(messages, lags):
-    summary, live, news = Summary(), Audience(), []
+    summary, live, news = Summary(state_inputs(cast(Bus(), float))), Audience(), []
     bodies = [message.encode() for message in (PlayerCreate(guid=ME), *messages)]
     for kind in (Traffic, EntitySpawned, EntityRemoved):
         live.tap(kind, news.append)
@@ -79,3 +82,12 @@ def test_the_summary_gives_the_world_that_all_the_messages_gave(messages, lags):
             case EntityRemoved():
                 summary.forget(each.guid)
     assert played([kept.body for kept in retell(summary.kept())], Audience()) == expected
+
+
+@pytest.mark.parametrize(("length", "kept"), [(1, MOST_OF_A_TYPE), (30_000, 2)])
+def test_without_a_rule_the_latest_messages_are_kept_and_only_those_that_a_state_needs(length, kept):
+    summary = Summary({TransientText})
+    wanted = [TransientText(text=f"{number}" + "x" * length) for number in range(MOST_OF_A_TYPE + 5)]
+    for message in (*wanted, SystemChat(text="unwanted", chat_type=0)):
+        summary.note(message, message.encode())
+    assert [each.body for each in retell(summary.kept())] == [each.encode() for each in wanted[-kept:]]
