@@ -4,13 +4,13 @@ import pytest
 
 from app.sandbox.features import login
 from app.sandbox.features.doors import Door
-from app.sandbox.handlers import handle
+from app.sandbox.features.handlers import handle
+from app.sandbox.features.population import Taper
 from app.sandbox.model import sounds
 from app.sandbox.model.accounts import Account, Character
 from app.sandbox.model.player import Session
 from app.sandbox.model.world import World
 from app.sandbox.village import Model
-from app.sandbox.village.population import Taper
 from physics.collision.land import Land
 from physics.collision.shapes import Shape
 from physics.coordinates import outdoor_pose

@@ -8,7 +8,7 @@ import acdream
 from acdream import Keys, Kind
 from actors.messages.movement import ChargeJump, Escape, ReleaseJump
 from protocol.messages.combat import Suicide
-from tests.simulation.witness import now
+from tests.simulation.observer import now
 
 MOVES = {}
 

@@ -14,7 +14,7 @@ import acdream
 from tests.simulation import network
 from tests.simulation.agreement import differences
 from tests.simulation.moves import MOVES, NothingToDo, Turn
-from tests.simulation.witness import Witness, now
+from tests.simulation.observer import Witness, now
 
 PLAY_TIME = 45.0
 OUTAGE = 30.0

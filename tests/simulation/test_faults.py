@@ -19,8 +19,8 @@ from app.transport import udp_transport
 from protocol.link.client import SILENCE_TIMEOUT
 from protocol.link.packet import MAX_FRAGMENT_DATA
 from protocol.messages.chat import SystemChat
+from tests.simulation.observer import now
 from tests.simulation.play import sealed
-from tests.simulation.witness import now
 
 SERVER = "127.0.0.1:9000"
 GONE = f"{SERVER} stopped answering: check your network and log in again."

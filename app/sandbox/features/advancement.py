@@ -4,8 +4,8 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from typing import TypeVar
 
+from app.sandbox.features.handlers import in_world
 from app.sandbox.features.vitals import change_vital, expire
-from app.sandbox.handlers import in_world
 from app.sandbox.model import sounds
 from app.sandbox.model.player import Player
 from app.sandbox.model.sheet import VITAE, VITALS

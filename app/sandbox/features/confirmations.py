@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from app.sandbox.handlers import in_world
+from app.sandbox.features.handlers import in_world
 from app.sandbox.model.player import Player
 from app.sandbox.model.world import World
 from protocol.enums import ConfirmationType

@@ -1,8 +1,8 @@
 """Making, deleting and restoring characters."""
 
 from app.sandbox.features.combat.magic import SPELLS
+from app.sandbox.features.handlers import at_character_list
 from app.sandbox.features.login import NOT_YOURS, WRONG_VERSION, character_list, listing
-from app.sandbox.handlers import at_character_list
 from app.sandbox.model.accounts import Character
 from app.sandbox.model.item import stacks
 from app.sandbox.model.places import pose_at

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from actors.messages.shell import SANDBOX_NAME
-from app.sandbox.features.items.carrying import show_contents
-from app.sandbox.handlers import at_character_list, in_world, on_entering, on_leaving
+from app.sandbox.features.handlers import at_character_list, in_world, on_entering, on_leaving
+from app.sandbox.features.items.inventory import show_contents
 from app.sandbox.model import motions
 from app.sandbox.model.accounts import Account, Character
 from app.sandbox.model.player import Player, Session

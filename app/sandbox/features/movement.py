@@ -3,9 +3,9 @@
 import math
 
 from app.sandbox.features.approach import interrupt
+from app.sandbox.features.handlers import in_world, on_moving
 from app.sandbox.features.use import touch
 from app.sandbox.features.vitals import change_vital
-from app.sandbox.handlers import in_world, on_moving
 from app.sandbox.model.player import Player, Report
 from app.sandbox.model.world import World
 from physics.coordinates import EPSILON, Pose, from_wire, is_indoors, is_valid, landblocks_apart, to_world_axes

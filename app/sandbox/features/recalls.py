@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator
 
 from app.sandbox.features.combat.stances import set_mode
+from app.sandbox.features.handlers import in_world
 from app.sandbox.features.teleport import teleport
 from app.sandbox.features.vitals import change_vital
-from app.sandbox.handlers import in_world
 from app.sandbox.model import errors, motions
 from app.sandbox.model.places import pose_at
 from app.sandbox.model.player import Player

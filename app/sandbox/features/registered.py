@@ -4,4 +4,4 @@
 from app.sandbox.features import advancement, confirmations, creation, login, movement, recalls, teleport, use, vitals
 from app.sandbox.features.chat import channels, commands, speech
 from app.sandbox.features.combat import attacks, death, magic, stances
-from app.sandbox.features.items import appraisal, containers, giving, moving, stacking, tools, vendors, wearing
+from app.sandbox.features.items import appraisal, consumables, containers, equipment, giving, moving, stacking, vendors

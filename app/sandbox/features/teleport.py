@@ -1,9 +1,9 @@
 """Portal space: a player is hidden, and its positions ignored, from a teleport until its client says LoginComplete."""
 
 from app.sandbox.features import driving
+from app.sandbox.features.handlers import in_world
 from app.sandbox.features.login import await_arrival
 from app.sandbox.features.movement import show_position
-from app.sandbox.handlers import in_world
 from app.sandbox.model.player import IN_PORTAL_SPACE, Player
 from app.sandbox.model.world import World
 from physics.coordinates import Pose

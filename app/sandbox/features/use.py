@@ -3,7 +3,7 @@
 from functools import singledispatch
 
 from app.sandbox.features.approach import approach, interrupt
-from app.sandbox.handlers import in_world
+from app.sandbox.features.handlers import in_world
 from app.sandbox.model import errors
 from app.sandbox.model.entity import Entity
 from app.sandbox.model.player import Player

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from app.sandbox.handlers import in_world, on_entering
+from app.sandbox.features.handlers import in_world, on_entering
 from app.sandbox.model import sounds
 from app.sandbox.model.entity import Entity
 from app.sandbox.model.player import Player

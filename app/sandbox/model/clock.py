@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable
 from enum import IntEnum
 
-from app.sandbox.faults import contained
+from app.sandbox.model.faults import contained
 
 TICK_RATE = 60
 

@@ -7,9 +7,9 @@ from random import Random
 from typing import NamedTuple
 
 from app.network_simulator import Address
-from app.sandbox.faults import contained
 from app.sandbox.features import login, registered  # noqa: F401 - importing the features registers their handlers
-from app.sandbox.handlers import handle
+from app.sandbox.features.handlers import handle
+from app.sandbox.model.faults import contained
 from app.sandbox.model.player import Session
 from app.sandbox.model.world import World
 from protocol.codec import Message, ServerMessage, Unreadable, decode

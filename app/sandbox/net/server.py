@@ -11,13 +11,12 @@ from typing import Self
 
 from app.failures import BadInputError
 from app.network_simulator import Address, NetworkConditions, SimulatedPath
-from app.sandbox.features import wanderers
+from app.sandbox.api.scene import Scene
+from app.sandbox.features import population, wanderers
 from app.sandbox.model.places import lonely_places
 from app.sandbox.model.world import World
 from app.sandbox.net.gateway import Gateway, Received
 from app.sandbox.net.ports import HOST, Listener, bind_pair
-from app.sandbox.scene import Scene
-from app.sandbox.village import population
 from protocol.address import LAST_PORT
 from protocol.link import Datagram
 

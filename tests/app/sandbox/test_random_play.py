@@ -5,18 +5,18 @@ from random import Random
 
 import pytest
 
-from app.sandbox.features import login, registered  # noqa: F401 - importing the features registers their handlers
+from app.sandbox.features import login, population, registered  # noqa: F401 - importing the features registers their handlers
 from app.sandbox.features.combat.monsters import spawn
+from app.sandbox.features.handlers import handle
 from app.sandbox.features.items.containers import Container
 from app.sandbox.features.items.vendors import Vendor
-from app.sandbox.handlers import handle
 from app.sandbox.model import catalog
 from app.sandbox.model.accounts import Account, Character
 from app.sandbox.model.item import Item, stacks
 from app.sandbox.model.places import pose_at
 from app.sandbox.model.player import Session
 from app.sandbox.model.world import World
-from app.sandbox.village import SPAWN, population
+from app.sandbox.village import SPAWN
 from protocol.enums import CombatMode
 from protocol.messages import appraisal, combat, items, magic, vendors
 from protocol.messages.login import LoginComplete

@@ -1,6 +1,6 @@
 """Chat channels, and the character options that join and leave them."""
 
-from app.sandbox.handlers import in_world, on_entering
+from app.sandbox.features.handlers import in_world, on_entering
 from app.sandbox.model import errors
 from app.sandbox.model.options import BITS, Option, switched
 from app.sandbox.model.player import Player

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 
+from app.sandbox.features import population
 from app.sandbox.features.movement import force_position
 from app.sandbox.features.teleport import teleport
 from app.sandbox.model.places import pose_at
 from app.sandbox.model.player import Player
 from app.sandbox.model.world import World
-from app.sandbox.village import PASTURE, PASTURE_RADIUS, SPAWN, Place, Places, Spot, population
+from app.sandbox.village import PASTURE, PASTURE_RADIUS, SPAWN, Place, Places, Spot
 from physics.coordinates import from_wire, is_valid
 from protocol.enums import ChatType
 from protocol.messages.chat import SystemChat

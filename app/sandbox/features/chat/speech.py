@@ -1,7 +1,7 @@
 """Speech, emotes and tells, being away, and the questions that players ask about themselves."""
 
 from app.sandbox.features.chat.commands import run_command
-from app.sandbox.handlers import in_world
+from app.sandbox.features.handlers import in_world
 from app.sandbox.model import errors
 from app.sandbox.model.player import Player
 from app.sandbox.model.world import World

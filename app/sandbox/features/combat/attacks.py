@@ -8,9 +8,9 @@ from app.sandbox.features.approach import approach, charge_order, turn_to
 from app.sandbox.features.combat.monsters import Monster, lands, wound
 from app.sandbox.features.combat.projectiles import launch
 from app.sandbox.features.combat.stances import end_attack, is_ready_for, lower_empty_bow
-from app.sandbox.features.items.carrying import consume, show_load
+from app.sandbox.features.handlers import in_world
+from app.sandbox.features.items.inventory import consume, show_load
 from app.sandbox.features.vitals import change_vital
-from app.sandbox.handlers import in_world
 from app.sandbox.model import errors, motions, sounds
 from app.sandbox.model.catalog import FISTS, Weapon
 from app.sandbox.model.entity import Entity, posture

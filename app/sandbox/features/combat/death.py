@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from app.sandbox.features.approach import interrupt
 from app.sandbox.features.combat.stances import cancel_attack, set_mode
+from app.sandbox.features.handlers import in_world, on_leaving
 from app.sandbox.features.items.containers import leave_corpse
 from app.sandbox.features.teleport import teleport
 from app.sandbox.features.vitals import change_vital
-from app.sandbox.handlers import in_world, on_leaving
 from app.sandbox.model import errors
 from app.sandbox.model.entity import Entity, posture
 from app.sandbox.model.player import Player

@@ -7,8 +7,8 @@ from app.sandbox.features.approach import turn_to
 from app.sandbox.features.combat.monsters import Monster, wound
 from app.sandbox.features.combat.projectiles import launch
 from app.sandbox.features.combat.stances import is_ready_for
+from app.sandbox.features.handlers import in_world
 from app.sandbox.features.vitals import change_vital
-from app.sandbox.handlers import in_world
 from app.sandbox.model import errors, motions
 from app.sandbox.model.entity import Entity, posture
 from app.sandbox.model.player import Player

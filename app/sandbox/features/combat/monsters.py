@@ -8,9 +8,9 @@ from app.sandbox.features import driving
 from app.sandbox.features.advancement import earn
 from app.sandbox.features.approach import charge_order
 from app.sandbox.features.combat.death import die
+from app.sandbox.features.handlers import on_moving
 from app.sandbox.features.items.containers import leave_corpse
 from app.sandbox.features.vitals import change_vital, show_health
-from app.sandbox.handlers import on_moving
 from app.sandbox.model import motions, sounds
 from app.sandbox.model.catalog import Goods
 from app.sandbox.model.entity import ALWAYS_ON_RADAR, CREATURE_STATE, Entity, class_named, posture

@@ -2,7 +2,7 @@
 
 from app.sandbox.features import driving
 from app.sandbox.features.approach import interrupt
-from app.sandbox.handlers import in_world
+from app.sandbox.features.handlers import in_world
 from app.sandbox.model import errors
 from app.sandbox.model.player import Player, player_description
 from app.sandbox.model.world import World

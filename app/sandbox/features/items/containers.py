@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from app.sandbox.features.handlers import in_world, on_leaving
 from app.sandbox.features.use import Lockable, activate
-from app.sandbox.handlers import in_world, on_leaving
 from app.sandbox.model import sounds
 from app.sandbox.model.catalog import Goods
 from app.sandbox.model.entity import Entity, fixture, posture

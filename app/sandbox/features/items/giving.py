@@ -1,10 +1,10 @@
 """Handing things to other players and to townsfolk."""
 
 from app.sandbox.features.approach import approach
-from app.sandbox.features.items.carrying import receive, refuse, show_load
-from app.sandbox.features.items.wearing import take_off
-from app.sandbox.features.townsfolk import Npc
-from app.sandbox.handlers import in_world
+from app.sandbox.features.handlers import in_world
+from app.sandbox.features.items.equipment import take_off
+from app.sandbox.features.items.inventory import receive, refuse, show_load
+from app.sandbox.features.npcs import Npc
 from app.sandbox.model import errors, sounds
 from app.sandbox.model.entity import Entity
 from app.sandbox.model.item import Item

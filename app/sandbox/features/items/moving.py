@@ -5,7 +5,10 @@ from functools import singledispatch
 
 from app.sandbox.features.approach import interrupt
 from app.sandbox.features.combat.stances import change_mode
-from app.sandbox.features.items.carrying import (
+from app.sandbox.features.handlers import in_world
+from app.sandbox.features.items.containers import Container, Corpse
+from app.sandbox.features.items.equipment import lift, take_off
+from app.sandbox.features.items.inventory import (
     ANIMATION_TIME,
     container_update,
     find_movable,
@@ -16,9 +19,6 @@ from app.sandbox.features.items.carrying import (
     site_of,
     stoop,
 )
-from app.sandbox.features.items.containers import Container, Corpse
-from app.sandbox.features.items.wearing import lift, take_off
-from app.sandbox.handlers import in_world
 from app.sandbox.model import errors, sounds
 from app.sandbox.model.entity import Entity
 from app.sandbox.model.item import GRIPS, Item, Pack

@@ -3,11 +3,11 @@
 import math
 
 from app.sandbox.features.approach import turn_to
-from app.sandbox.features.items.carrying import consume, excess, receive, refuse, show_load
-from app.sandbox.features.items.wearing import lift
-from app.sandbox.features.townsfolk import Npc
+from app.sandbox.features.handlers import in_world
+from app.sandbox.features.items.equipment import lift
+from app.sandbox.features.items.inventory import consume, excess, receive, refuse, show_load
+from app.sandbox.features.npcs import Npc
 from app.sandbox.features.use import activate
-from app.sandbox.handlers import in_world
 from app.sandbox.model import errors, sounds
 from app.sandbox.model.catalog import PYREAL, Article
 from app.sandbox.model.item import Item, Pack, stacks

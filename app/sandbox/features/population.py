@@ -7,7 +7,7 @@ from app.sandbox.features.fixtures import Altar, Lifestone, Portal, Sign
 from app.sandbox.features.items.containers import Chest
 from app.sandbox.features.items.moving import taken
 from app.sandbox.features.items.vendors import Vendor
-from app.sandbox.features.townsfolk import Npc
+from app.sandbox.features.npcs import Npc
 from app.sandbox.model import catalog
 from app.sandbox.model.item import Item
 from app.sandbox.model.places import pose_at

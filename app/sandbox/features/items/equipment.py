@@ -1,8 +1,8 @@
 """Putting equipment on and taking it off."""
 
 from app.sandbox.features.combat.stances import change_mode
-from app.sandbox.features.items.carrying import find_movable, refuse, show_load, site_of, stoop
-from app.sandbox.handlers import in_world
+from app.sandbox.features.handlers import in_world
+from app.sandbox.features.items.inventory import find_movable, refuse, show_load, site_of, stoop
 from app.sandbox.model import errors, sounds
 from app.sandbox.model.item import GRIPS, Item
 from app.sandbox.model.player import Player

@@ -3,20 +3,20 @@
 from collections.abc import Iterable, Mapping
 
 from app.failures import BadInputError
-from app.sandbox.controls import Controls
+from app.sandbox.api.controls import Controls
 from app.sandbox.features.combat.monsters import spawn
 from app.sandbox.features.doors import Door
 from app.sandbox.features.fixtures import Portal
-from app.sandbox.features.items.carrying import excess, receive
 from app.sandbox.features.items.containers import SLOTS, Chest
+from app.sandbox.features.items.inventory import excess, receive
 from app.sandbox.features.items.vendors import Vendor
-from app.sandbox.features.townsfolk import Npc
+from app.sandbox.features.npcs import Npc
+from app.sandbox.features.population import RAT
 from app.sandbox.model.catalog import ARTICLES, Article, Goods
 from app.sandbox.model.entity import Entity, class_named
 from app.sandbox.model.item import Item, stacks
 from app.sandbox.model.places import Where, resolve
 from app.sandbox.village.looks import look_of
-from app.sandbox.village.population import RAT
 from physics.coordinates import Pose
 
 Contents = Iterable[str] | Mapping[str, int]

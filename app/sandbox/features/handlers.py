@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from app.sandbox.faults import contained
+from app.sandbox.model.faults import contained
 from app.sandbox.model.player import Player, Session
 from app.sandbox.model.world import World
 from protocol.codec import Message, Unreadable
