@@ -14,7 +14,7 @@ from app.sandbox.features import use
 from app.sandbox.features.combat import attacks, magic
 from app.sandbox.features.doors import Door
 from app.sandbox.features.items import giving, vendors
-from app.sandbox.features.items.containers import Container
+from app.sandbox.model.container import Container
 from app.sandbox.model.item import Item
 from app.sandbox.net import gateway
 from protocol.link import Delivered, ServerLink, read_cookie

@@ -7,12 +7,12 @@ from app.sandbox.api.controls import Controls
 from app.sandbox.features.combat.monsters import spawn
 from app.sandbox.features.doors import Door
 from app.sandbox.features.fixtures import Portal
-from app.sandbox.features.items.containers import SLOTS, Chest
 from app.sandbox.features.items.inventory import excess, receive
 from app.sandbox.features.items.vendors import Vendor
 from app.sandbox.features.npcs import Npc
 from app.sandbox.features.population import RAT
 from app.sandbox.model.catalog import ARTICLES, Article, Goods
+from app.sandbox.model.container import SLOTS, Chest
 from app.sandbox.model.entity import Entity, class_named
 from app.sandbox.model.item import Item, stacks
 from app.sandbox.model.places import Where, resolve
@@ -62,7 +62,8 @@ class Scene(Controls):
         return self._add(Vendor(self._world, name, self._pose(at), tuple(article for article, _ in _goods(sells))))
 
     def add_chest(self, name: str = "Chest", *, at: Where, holds: Contents = (), locked: bool = False) -> int:
-        return self._add(Chest(self._world, name, self._pose(at), _goods(holds), locked=locked))
+        pose, goods, world = self._pose(at), _goods(holds), self._world
+        return self._add(Chest(next(world.fixed_guids), name, pose, goods, world.dynamic_guids, locked=locked))
 
     def add_portal(self, name: str = "Portal", *, at: Where, to: Where) -> int:
         return self._add(Portal(next(self._world.fixed_guids), name, self._pose(at), resolve(self._world, to)))

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from app.sandbox.features.use import Lockable, activate
+from app.sandbox.features.use import activate
 from app.sandbox.model import sounds
-from app.sandbox.model.entity import fixture, posture
+from app.sandbox.model.entity import Lockable, fixture, posture
 from app.sandbox.model.player import Player
 from app.sandbox.model.world import World
 from app.sandbox.village import Model

@@ -4,11 +4,11 @@ from app.sandbox import village
 from app.sandbox.features import doors
 from app.sandbox.features.combat.monsters import Breed, spawn
 from app.sandbox.features.fixtures import Altar, Lifestone, Portal, Sign
-from app.sandbox.features.items.containers import Chest
 from app.sandbox.features.items.moving import taken
 from app.sandbox.features.items.vendors import Vendor
 from app.sandbox.features.npcs import Npc
 from app.sandbox.model import catalog
+from app.sandbox.model.container import Chest
 from app.sandbox.model.item import Item
 from app.sandbox.model.places import pose_at
 from app.sandbox.model.world import World
@@ -19,6 +19,8 @@ STARTING_GOODS = ((catalog.PYREAL, 500), (catalog.WAND, 1))
 STARTING_EXPERIENCE = 900
 RAT = Breed("Cave Rat", Model.RAT, 18, 3, 400, loot=((catalog.GEM, 1), (catalog.PYREAL, 15)))
 SKELETON = Breed("Skeleton", Model.MONSTER, 40, 8, 1500, 4, ((catalog.DAGGER, 1), (catalog.KEY, 1)))
+_FOOD = ((catalog.APPLE, 3), (catalog.POTION, 1))
+_TREASURE = ((catalog.GEM, 2), (catalog.PYREAL, 200))
 _WARES = tuple(each for each in catalog.ARTICLES if each not in (catalog.PYREAL, catalog.GEM, catalog.TAPER))
 
 
@@ -54,10 +56,10 @@ def build(world: World) -> None:
         Portal(guid(), "Portal", pose_at(village.PORTAL), pose_at(Places.DUNGEON_ARRIVAL)),
         Vendor(world, "Shopkeeper", pose_at(village.VENDOR), _WARES),
         Altar(guid(), pose_at(village.ALTAR)),
-        Chest(world, "Chest", pose_at(village.CHEST), ((catalog.APPLE, 3), (catalog.POTION, 1))),
+        Chest(guid(), "Chest", pose_at(village.CHEST), _FOOD, world.dynamic_guids),
         Portal(guid(), "Portal to the Village", pose_at(Places.RETURN_PORTAL), pose_at(village.PORTAL_EXIT)),
         doors.Door(guid(), "Vault Door", pose_at(Places.DUNGEON_DOOR)),
-        Chest(world, "Vault Chest", pose_at(Places.CHEST), ((catalog.GEM, 2), (catalog.PYREAL, 200)), locked=True),
+        Chest(guid(), "Vault Chest", pose_at(Places.CHEST), _TREASURE, world.dynamic_guids, locked=True),
     ):
         world.add(entity)
     _lay_taper(world)

@@ -11,14 +11,6 @@ from app.sandbox.model.world import World
 from protocol.messages.items import UseDone, UseItem
 
 
-class Lockable(Entity):
-    is_locked = False
-
-    @property
-    def is_open(self) -> bool:
-        raise NotImplementedError
-
-
 @singledispatch
 def activate(entity: Entity, world: World, player: Player) -> float | None:
     """What an object does when it is used, and how long UseDone then waits. Each kind registers its own."""

@@ -225,3 +225,11 @@ class Entity:
             instance_stamp=self.stamps["instance"],
             state_stamp=self.advance("state"),
         )
+
+
+class Lockable(Entity):
+    is_locked = False
+
+    @property
+    def is_open(self) -> bool:
+        raise NotImplementedError

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from app.sandbox.model.accounts import ITEM_SLOTS, PACK_SLOTS, Account, Character
+from app.sandbox.model.container import Container
 from app.sandbox.model.entity import ALWAYS_ON_RADAR, Entity
 from app.sandbox.model.item import GRIPS, Item, Pack
 from app.sandbox.model.options import Option, is_on
@@ -16,9 +17,6 @@ from protocol.codec import GameEvent, ServerMessage
 from protocol.enums import CombatMode, DescriptionFlag, EquipSlot, ItemType, PhysicsState, VitalId
 from protocol.messages.objects import Appearance, Attachment, CreateObject, GameDescription
 from protocol.messages.properties import PrivateUpdate, PrivateUpdatePropertyInt
-
-if TYPE_CHECKING:
-    from app.sandbox.features.items.containers import Container
 
 PLAYER_STATE = PhysicsState.EDGE_SLIDE | PhysicsState.GRAVITY | PhysicsState.REPORT_COLLISIONS
 IN_PORTAL_SPACE = PhysicsState.HIDDEN | PhysicsState.IGNORE_COLLISIONS

@@ -8,10 +8,10 @@ import pytest
 from app.sandbox.features import login, population, registered  # noqa: F401 - importing the features registers their handlers
 from app.sandbox.features.combat.monsters import spawn
 from app.sandbox.features.handlers import handle
-from app.sandbox.features.items.containers import Container
 from app.sandbox.features.items.vendors import Vendor
 from app.sandbox.model import catalog
 from app.sandbox.model.accounts import Account, Character
+from app.sandbox.model.container import Container
 from app.sandbox.model.item import Item, stacks
 from app.sandbox.model.places import pose_at
 from app.sandbox.model.player import Session

@@ -5,8 +5,7 @@ from functools import singledispatch
 from app.sandbox.features.handlers import in_world
 from app.sandbox.features.items.inventory import find_near
 from app.sandbox.features.items.vendors import Vendor
-from app.sandbox.features.use import Lockable
-from app.sandbox.model.entity import Entity
+from app.sandbox.model.entity import Entity, Lockable
 from app.sandbox.model.item import Item
 from app.sandbox.model.player import Player
 from app.sandbox.model.world import World

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from app.sandbox.features.approach import approach, interrupt
 from app.sandbox.features.handlers import in_world
 from app.sandbox.features.items.inventory import consume, wear_out
-from app.sandbox.features.use import Lockable, activate
+from app.sandbox.features.use import activate
 from app.sandbox.features.vitals import change_vital
 from app.sandbox.model import errors, motions, sounds
 from app.sandbox.model.catalog import KEY, POTION
-from app.sandbox.model.entity import Entity, posture
+from app.sandbox.model.entity import Entity, Lockable, posture
 from app.sandbox.model.item import Item
 from app.sandbox.model.player import Player
 from app.sandbox.model.world import World

@@ -3,54 +3,22 @@
 from collections.abc import Iterator
 
 from app.sandbox.features.handlers import in_world, on_leaving
-from app.sandbox.features.use import Lockable, activate
+from app.sandbox.features.use import activate
 from app.sandbox.model import sounds
 from app.sandbox.model.catalog import Goods
-from app.sandbox.model.entity import Entity, fixture, posture
-from app.sandbox.model.item import ITEM_STATE, Pack, stacks
+from app.sandbox.model.container import Chest, Container, Corpse
+from app.sandbox.model.entity import Entity, posture
+from app.sandbox.model.item import ITEM_STATE, stacks
 from app.sandbox.model.player import Player
 from app.sandbox.model.world import World
-from app.sandbox.village import Icon, Model
-from physics.coordinates import Pose
-from protocol.enums import Command, DescriptionFlag, ItemType, PhysicsState
+from app.sandbox.village import Model
+from protocol.enums import Command, DescriptionFlag
 from protocol.messages.chat import TransientText
 from protocol.messages.items import CloseGroundContainer, NoLongerViewingContents
 
-SLOTS = 120
 LID_TIME = 1.0
 REFILLS_AFTER = 120.0
 ROTS_AFTER = 300.0
-_FROM_NEARBY_OR_OPEN = 0x30
-
-
-class Container(Entity):
-    def __init__(self, guid: int, name: str, model: Model, pose: Pose, state: int, flags: int = 0) -> None:
-        flags |= DescriptionFlag.OPENABLE
-        game = fixture(name, ItemType.CONTAINER, flags, use_radius=1.5, icon=Icon[model.name]).replace(
-            usable=_FROM_NEARBY_OR_OPEN, item_capacity=SLOTS, container_capacity=10
-        )
-        super().__init__(guid, game, model, pose, state)
-        self.contents: Pack = Pack(guid, SLOTS, 10)
-        self.viewer: Player | None = None
-
-    @property
-    def is_open(self) -> bool:
-        return self.viewer is not None
-
-
-class Chest(Container, Lockable):
-    def __init__(self, world: World, name: str, pose: Pose, goods: Goods, *, locked: bool = False) -> None:
-        state = PhysicsState.GRAVITY | PhysicsState.REPORT_COLLISIONS
-        super().__init__(next(world.fixed_guids), name, Model.CHEST, pose, state)
-        self.motion = posture(Command.OFF)
-        self.is_locked = locked
-        self.goods = goods
-        self.is_closing = False
-        self.contents.fill(stacks(world.dynamic_guids, goods))
-
-
-class Corpse(Container):
-    pass
 
 
 def leave_corpse(world: World, dead: Entity, loot: Goods = ()) -> None:
@@ -119,7 +87,7 @@ def _shut_lid(world: World, chest: Chest) -> Iterator[float]:
 
 def _release(container: Container) -> None:
     player, container.viewer = container.viewer, None
-    if player:
+    if isinstance(player, Player):
         player.send(CloseGroundContainer(container=container.guid))
         if player.opened is container:
             player.opened = None

@@ -6,7 +6,6 @@ from functools import singledispatch
 from app.sandbox.features.approach import interrupt
 from app.sandbox.features.combat.stances import change_mode
 from app.sandbox.features.handlers import in_world
-from app.sandbox.features.items.containers import Container, Corpse
 from app.sandbox.features.items.equipment import lift, take_off
 from app.sandbox.features.items.inventory import (
     ANIMATION_TIME,
@@ -20,6 +19,7 @@ from app.sandbox.features.items.inventory import (
     stoop,
 )
 from app.sandbox.model import errors, sounds
+from app.sandbox.model.container import Container, Corpse
 from app.sandbox.model.entity import Entity
 from app.sandbox.model.item import GRIPS, Item, Pack
 from app.sandbox.model.player import Player

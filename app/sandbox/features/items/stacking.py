@@ -1,11 +1,11 @@
 """Splitting and merging stacks."""
 
 from app.sandbox.features.handlers import in_world
-from app.sandbox.features.items.containers import Corpse
 from app.sandbox.features.items.equipment import lift, may_wield, wield
 from app.sandbox.features.items.inventory import find_movable, find_near, refuse, show_load, site_of
 from app.sandbox.features.items.moving import bend, destination, is_mine, lay_down, taken, transfer
 from app.sandbox.model import errors, sounds
+from app.sandbox.model.container import Corpse
 from app.sandbox.model.item import Item
 from app.sandbox.model.player import Player
 from app.sandbox.model.world import World
