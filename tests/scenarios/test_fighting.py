@@ -72,12 +72,12 @@ async def test_casting_by_name(world, alice):
         await me.cast("Strength Self I")
     await me.equip(me.carried("Training Wand"))
     strength = me.character.stat("strength").value
-    assert await me.cast("strength self i") == ("You cast Strength Self I on yourself",)
+    assert await me.cast("strength self i") == ("Strength Self I takes hold.",)
     assert (me.character.stat("strength").value, me.stance) == (strength + 10, CombatMode.MAGIC)
     assert 110 < me.time_left("Strength Self I") < 120
     with pytest.raises(RefusedError, match="needs a target"):
         await me.cast("Flame Bolt I")
-    with pytest.raises(RefusedError, match="cannot be cast on Door"):
+    with pytest.raises(RefusedError, match="Door is the wrong target"):
         await me.cast("Flame Bolt I", await me.find("Door"))
     rat = await monster(world, me, "Rat", (0, -5), health=100, damage=0)
     await me.cast("Harm Other I", rat)

@@ -99,7 +99,7 @@ class Evening:
     async def talk_to_tirenia(self):
         await self.use("Door", lambda: self.seen("Door").ethereal)
         await self.use("Tirenia", lambda: f'Tirenia tells you, "Welcome, {NAME}.' in self.chat())
-        await self.say("/tell , good evening", lambda: 'You tell Tirenia, "good evening"' in self.chat())
+        await self.say("/tell , good evening", lambda: 'To Tirenia: "good evening"' in self.chat())
         await self.say("/ls", lambda: self.world.distance(self.seen("Door").guid) > 9)
         await self.arrive()
 

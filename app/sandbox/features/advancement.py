@@ -44,7 +44,7 @@ def earn(world: World, player: Player, experience: int) -> None:
         player.send(player.int_update(IntKey.LEVEL, level))
         for key in VITALS if player.is_alive else ():
             change_vital(world, player, key, sheet.maximum(key))
-        player.send(SystemChat(text=f"You are now level {level}!", chat_type=ChatType.ADVANCEMENT))
+        player.send(SystemChat(text=f"You have reached level {level}.", chat_type=ChatType.ADVANCEMENT))
     if VITAE in sheet.enchantments:
         expire(player, VITAE)
 
@@ -66,7 +66,7 @@ def _invest(player: Player, stat: Stat, costs: Sequence[int], experience: int) -
 
 
 def _celebrate(player: Player, name: str, base: int) -> None:
-    text = f"Your base {name} is now {base}!"
+    text = f"{name} rises to {base}, before enchantments."
     player.send(player.sound(sounds.RAISE_TRAIT), SystemChat(text=text, chat_type=ChatType.ADVANCEMENT))
 
 
@@ -95,7 +95,7 @@ def _raise_vital(world: World, player: Player, request: RaiseVital) -> None:
         return
     before, name = sheet.vitals[key], f"Maximum {VitalId(key).name.title()}"
     if request.experience > sheet.unassigned_experience:
-        player.send(SystemChat(text=f"Your attempt to raise {name} has failed."))
+        player.send(SystemChat(text=f"You lack the experience to spend that much on {name}."))
     elif after := _invest(player, before, EXPERIENCE.vitals, request.experience):
         sheet.vitals[key] = after
         _show_vital(player, key)

@@ -23,7 +23,7 @@ def ask(world: World, player: Player, text: str, then: Callable[[bool], None]) -
     def lose_patience() -> None:
         if player.question and player.questions_asked == context:
             player.send(ConfirmationDone(type=_TYPE, context=context))
-            player.send(SystemChat(text="You waited too long to answer the question!"))
+            player.send(SystemChat(text="The time to answer has run out."))
 
     player.send(ConfirmationRequest(type=_TYPE, context=context, text=text))
     world.after(PATIENCE, player, lose_patience)

@@ -40,7 +40,7 @@ def _recall(world: World, player: Player, place: str, gesture: int, destination:
         return
     if player.combat_mode != CombatMode.PEACE:
         set_mode(world, player, CombatMode.PEACE)
-    world.say_nearby(player, SystemChat(text=f"{player.name} is recalling to the {place}.", chat_type=ChatType.RECALL))
+    world.say_nearby(player, SystemChat(text=f"{player.name} begins a {place} recall.", chat_type=ChatType.RECALL))
     world.broadcast(player, player.gesture_update(gesture))
     player.is_busy, start = True, player.body.pose
     yield RECALL_TIME

@@ -26,8 +26,8 @@ async def test_tells_emotes_and_being_away(world, alice):
     async with playing(world, "Bob") as bob:
         await bob.replies(social.SetAfkMessage(text="Tea."), social.SetAfkMode(on=1))
         echo, excuse = await alice.replies(chat.Tell(text="hi", name=" bob "))
-        assert (echo.text, echo.chat_type) == ('You tell Bob, "hi"', ChatType.OUTGOING_TELL)
-        assert (excuse.error, excuse.text) == (0x55E, "Bob is away: Tea.")
+        assert (echo.text, echo.chat_type) == ('To Bob: "hi"', ChatType.OUTGOING_TELL)
+        assert (excuse.error, excuse.text) == (0x55E, "Bob has stepped away and left word: Tea.")
         await alice.replies(
             chat.TalkDirect(text="you", target=bob.guid), chat.Emote(text="a"), chat.SoulEmote(text="b")
         )
@@ -65,7 +65,7 @@ async def test_age_and_birth(alice):
     await asyncio.sleep(61)
     age, birth = await alice.replies(character.QueryAge(), character.QueryBirth())
     assert age.age == "1m 1s"
-    assert birth.text.startswith("You were born on ")
+    assert birth.text.startswith("This character was created on ")
 
 
 @pytest.mark.parametrize("request_", [travel.TeleToLifestone(), combat.Suicide()], ids=["recall", "death"])
@@ -98,7 +98,7 @@ async def test_a_question_waits_for_its_own_answer_even_after_its_time_is_up(wor
 
 
 async def test_the_password_can_be_changed(world, alice):
-    assert "Unable" in (await alice.say("@passwd wrong other"))[0].text
+    assert "wrong" in (await alice.say("@passwd wrong other"))[0].text
     assert "changed" in (await alice.say("@passwd secret other"))[0].text
     alice.disconnect()
     await asyncio.sleep(3)
@@ -110,4 +110,4 @@ async def test_the_stroller_can_be_told():
     async with acdream.Party(lively=True) as party:
         me = await party.join("Ann")
         await me.tell("wendel", "hi")
-        assert me.chat[-1].text == 'You tell Wendel, "hi"'
+        assert me.chat[-1].text == 'To Wendel: "hi"'

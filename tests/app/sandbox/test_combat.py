@@ -117,7 +117,7 @@ async def test_a_bow_shoots_until_the_arrows_run_out(world, alice):
     await arm(world, alice, CombatMode.MISSILE, BOW, ("Arrow", EquipSlot.AMMUNITION, 3))
     await alice.ask(combat.TargetedMissileAttack(target=dummy, accuracy=0.5), combat.AttackDone, **ENDED)
     await asyncio.sleep(1)
-    assert alice.all(TransientText, text="You are out of ammunition!")
+    assert alice.all(TransientText, text="Your quiver is empty.")
     assert [round(arrow.physics.velocity[1]) for arrow in alice.created("Arrow")] == [-20] * 3
     assert len(alice.all(combat.AttackerNotification | combat.EvasionAttackerNotification)) == 3
 
@@ -171,7 +171,7 @@ async def test_casts_that_are_refused(world, alice):
     assert await alice.replies(magic.CastUntargetedSpell(spell=999)) == []
     for target, spell, error in ((rat, 999, 0x3FC), (0xDEAD, HARM, 0x42C), (rat, HARM, 0x550), (rat, HEAL, 0)):
         assert (await alice.ask(magic.CastTargetedSpell(target=target, spell=spell), items.UseDone)).error == error
-    assert alice.all(TransientText, text="Heal Self I cannot be cast on Cave Rat.")
+    assert alice.all(TransientText, text="Cave Rat is the wrong target for Heal Self I.")
     await alice.replies(heal, heal, within=2.1)
     assert [done.error for done in alice.all(items.UseDone)] == [0x1D, 0]
     assert [(await alice.ask(heal, items.UseDone)).error for _ in range(5)][-1] == 0x401
@@ -181,11 +181,11 @@ async def test_experience_is_spent_on_attributes_vitals_and_trained_skills():
     async with Sandbox(lively=False) as world, playing(world) as alice:
         await alice.replies(character.RaiseAttribute(attribute=AttributeId.ENDURANCE, experience=300))
         assert alice.all(properties.PrivateUpdatePropertyInt64, key=2, value=600)
-        assert alice.all(SystemChat, text="Your base Endurance is now 72!")
+        assert alice.all(SystemChat, text="Endurance rises to 72, before enchantments.")
         raised = character.RaiseVital(vital=VitalId.MAX_HEALTH, experience=10)
         assert kinds(await alice.replies(raised)) == ["PrivateUpdatePropertyInt64", "PrivateUpdateVital"]
         await alice.replies(character.RaiseSkill(skill=SkillId.RUN, experience=60))
-        assert alice.all(SystemChat, text="Your base Run skill is now 201!")
+        assert alice.all(SystemChat, text="Run skill rises to 201, before enchantments.")
         assert not await alice.replies(
             character.RaiseSkill(skill=SkillId.COOKING, experience=60),
             character.RaiseAttribute(attribute=AttributeId.FOCUS, experience=531),

@@ -64,7 +64,7 @@ async def test_three_times_capacity_is_the_most_that_can_be_lifted(world, alice)
     await given(world, ("Round Shield", 45))
     apple = world.add_item("Apple", at=NEAR)
     await alice.ask(items.PutItemInContainer(guid=apple, container=alice.guid), Failed)
-    assert alice.all(TransientText, text="You are too encumbered to carry that!")
+    assert alice.all(TransientText, text="That would make your load too heavy.")
 
 
 async def test_others_see_what_is_wielded_and_put_away(world, alice):
@@ -119,7 +119,7 @@ async def test_a_stack_is_split_dropped_and_merged_again(world, alice):
 async def test_only_a_part_can_be_split_off(world, alice, amount):
     (apples,) = await given(world, ("Apple", 5))
     await alice.ask(items.StackableSplitToContainer(guid=apples, container=alice.guid, amount=amount), Failed)
-    assert alice.all(TransientText, text="Split amount not valid!")
+    assert alice.all(TransientText, text="Only a part of a stack can be split off.")
 
 
 async def test_different_stacks_do_not_merge(world, alice):
@@ -140,7 +140,7 @@ async def test_a_player_takes_gifts_unless_it_has_opted_out(world, alice):
     amber, apple = await given(world, "Amber", "Apple")
     async with playing(world, "Bob") as bob:
         await alice.ask(items.GiveObjectRequest(target=bob.guid, guid=amber), Put, container=bob.guid)
-        await bob.expect(SystemChat, text="Alice gives you Amber.")
+        await bob.expect(SystemChat, text="You receive Amber from Alice.")
         assert bob.all(Put, guid=amber, container=bob.guid)
         await bob.replies(SetSingleCharacterOption(option=6, value=0))
         await alice.ask(items.GiveObjectRequest(target=bob.guid, guid=apple), WeenieErrorWithString, error=0x3EF)
@@ -181,7 +181,7 @@ async def test_a_potion_and_a_kit_heal(world, alice):
     await alice.expect(PrivateUpdateAttribute2ndLevel, key=VitalId.HEALTH)
     world.remove(rat)
     await alice.ask(items.UseWithTarget(guid=kit, target=alice.guid), items.UseDone, error=0)
-    assert alice.all(SystemChat)[0].text.endswith("Your Healing Kit has 9 uses left.")
+    assert alice.all(SystemChat)[0].text.endswith("Healing Kit uses remaining: 9.")
     await alice.ask(items.UseItem(guid=potion), items.UseDone)
     assert alice.all(items.InventoryRemoveObject, guid=potion)
     assert alice.all(PrivateUpdateAttribute2ndLevel, key=VitalId.HEALTH)

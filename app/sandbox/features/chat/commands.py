@@ -64,9 +64,9 @@ def _passwd(world: World, player: Player, words: list[str]) -> None:
         raise UsageError
     if player.session.account.has_password(words[0]):
         player.session.account.set_password(words[1])
-        player.send(SystemChat(text="Account password successfully changed."))
+        player.send(SystemChat(text="Your password is changed: use the new one from now on."))
     else:
-        player.send(SystemChat(text="Unable to change password: the first one is not this account's."))
+        player.send(SystemChat(text="The old password is wrong, so it stays as it was."))
 
 
 @command("@force - forces your position 2 m to your right, as a server's correction does")
@@ -83,7 +83,7 @@ def _tele(world: World, player: Player, words: list[str]) -> None:
     teleport(world, player, pose_at(spot))
 
 
-@command("@teleloc CELL [X Y Z] (QW QX QY QZ) - teleports you to a cell in hex, a point and perhaps a rotation")
+@command("@teleloc CELL POINT ROTATION - teleports you there, as in 0xA9B40019 [84 7 94] 1 0 0 0. Rotation is optional")
 def _teleloc(world: World, player: Player, words: list[str]) -> None:
     try:
         numbers = [float(word.strip("[]")) for word in words[1 : 8 if len(words) >= 8 else 4]]

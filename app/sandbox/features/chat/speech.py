@@ -12,7 +12,7 @@ from protocol.messages.properties import PrivateUpdatePropertyBool
 from protocol.messages.social import SetAfkMessage, SetAfkMode
 from protocol.properties import BoolKey
 
-_USUAL_EXCUSE = "I am currently away from the keyboard."
+_USUAL_EXCUSE = "Back later."
 _UNITS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
 
 
@@ -48,7 +48,7 @@ def _tell_by_name(world: World, player: Player, tell: chat.Tell) -> None:
     if not isinstance(listener, Player):  # Nobody plays the stroller.
         return
     if listener.is_away:
-        excuse = f"{listener.name} is away: {listener.away_message or _USUAL_EXCUSE}"
+        excuse = f"{listener.name} has stepped away and left word: {listener.away_message or _USUAL_EXCUSE}"
         player.send(chat.WeenieErrorWithString(error=errors.AWAY, text=excuse))
     _deliver(player, listener, tell.text)
 
@@ -65,7 +65,7 @@ def _tell_by_guid(world: World, player: Player, tell: chat.TalkDirect) -> None:
 
 
 def _echo(player: Player, name: str, text: str) -> None:
-    player.send(chat.SystemChat(text=f'You tell {name}, "{text}"', chat_type=ChatType.OUTGOING_TELL))
+    player.send(chat.SystemChat(text=f'To {name}: "{text}"', chat_type=ChatType.OUTGOING_TELL))
 
 
 def _deliver(player: Player, listener: Player, text: str) -> None:
@@ -96,4 +96,4 @@ def _age(world: World, player: Player, request: QueryAge) -> None:
 def _birth(world: World, player: Player, request: QueryBirth) -> None:
     born = player.character.born
     when = f"{born.month}/{born.day}/{born.year} {born.hour % 12 or 12}:{born:%M:%S} {'AM' if born.hour < 12 else 'PM'}"
-    player.send(chat.SystemChat(text=f"You were born on {when}."))
+    player.send(chat.SystemChat(text=f"This character was created on {when}."))

@@ -59,7 +59,7 @@ def _begin(world: World, player: Player, mode: CombatMode, guid: int, height: in
         player.attack = Attack(target, height, power)
         return player.attack
     elif target and target.is_alive:
-        player.send(TransientText(text=f"You cannot attack {target.name}"))
+        player.send(TransientText(text=f"{target.name} is not an enemy."))
     end_attack(player)
     return None
 

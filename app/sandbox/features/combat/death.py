@@ -45,8 +45,8 @@ def _pass_away(world: World, player: Player, killer: Entity) -> Iterator[float]:
     interrupt(world, player)
     cancel_attack(world, player, combat.CancelAttack())
     if killer is not player:
-        player.send(combat.VictimNotification(text=f"You were killed by {killer.name}!"))
-        text = f"{player.name} was killed by {killer.name}!"
+        player.send(combat.VictimNotification(text=f"You fall to {killer.name}."))
+        text = f"{player.name} falls to {killer.name}."
         world.broadcast(player, combat.PlayerKilled(text=text, victim=player.guid, killer=killer.guid))
     change_vital(world, player, VitalId.HEALTH, -player.health)
     world.broadcast(player, player.motion_update(posture(Command.DEAD)))

@@ -50,7 +50,7 @@ def _report(player: Player, text: str) -> None:
 
 def _strengthen(world: World, player: Player, target: Entity, spell: Spell) -> None:
     enchantments = player.character.sheet.enchantments
-    _report(player, f"You cast {spell.name} on yourself" + (f", refreshing {spell.name}" * (spell.id in enchantments)))
+    _report(player, f"{spell.name} takes hold{' again' if spell.id in enchantments else ''}.")
     enchantments[spell.id] = magic.Enchantment(
         spell=spell.id,
         layer=1,
@@ -67,13 +67,13 @@ def _strengthen(world: World, player: Player, target: Entity, spell: Spell) -> N
 
 def _heal(world: World, player: Player, target: Entity, spell: Spell) -> None:
     healed = change_vital(world, player, VitalId.HEALTH, world.random.randint(10, 20))
-    _report(player, f"You cast {spell.name} and restore {healed} points of your health.")
+    _report(player, f"{spell.name} gives back {healed} health.")
 
 
 def _harm(world: World, player: Player, target: Entity, spell: Spell) -> None:
     if isinstance(target, Monster) and target.is_alive:
         damage = min(world.random.randint(4, 7), target.health)
-        _report(player, f"With {spell.name} you drain {damage} points of health from {target.name}.")
+        _report(player, f"{spell.name} costs {target.name} {damage} health.")
         wound(world, target, player, damage)
 
 
@@ -83,7 +83,7 @@ def _hurl(world: World, player: Player, target: Entity, spell: Spell) -> None:
             damage = world.random.randint(9, 14)
             wound(world, target, player, damage)
             if target.is_alive:
-                _report(player, f"You scorch {target.name} for {damage} points with {spell.name}.")
+                _report(player, f"{spell.name} burns {target.name}: {damage} damage.")
 
     launch(world, player, target, "Flame Bolt", Model.BOLT, burn)
 
@@ -139,7 +139,7 @@ def _cast_targeted(world: World, player: Player, request: magic.CastTargetedSpel
 def _cast(world: World, player: Player, spell: Spell, target: Entity | None) -> Iterator[float]:
     error = 0
     if target and not (target is player if spell.is_for_self else isinstance(target, Monster)):
-        player.send(TransientText(text=f"{spell.name} cannot be cast on {target.name}."))
+        player.send(TransientText(text=f"{target.name} is the wrong target for {spell.name}."))
     elif target and player.distance_to(target) > spell.record.range:
         error = errors.OUT_OF_RANGE
     elif spell.record.mana > player.character.sheet.current[VitalId.MANA]:

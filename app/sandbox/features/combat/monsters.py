@@ -103,7 +103,7 @@ def wound(world: World, monster: Monster, attacker: Player, damage: int) -> None
     if monster.is_alive:
         _provoke(world, monster, attacker)
     else:
-        attacker.send(combat.KillerNotification(text=f"You killed {monster.name}!"))
+        attacker.send(combat.KillerNotification(text=f"{monster.name} falls to you."))
         earn(world, attacker, monster.breed.experience)
         world.perform(monster, _fall(world, monster))
 

@@ -13,7 +13,7 @@ from protocol.messages.properties import PublicUpdatePropertyInt
 from protocol.properties import IntKey
 
 STANCE_TIME = 0.5
-OUT_OF_AMMUNITION = TransientText(text="You are out of ammunition!")
+OUT_OF_AMMUNITION = TransientText(text="Your quiver is empty.")
 _KILLER = 4
 
 

@@ -41,10 +41,10 @@ def _swallow(world: World, player: Player, food: Item, vital: VitalId, points: i
     world.broadcast(player, player.motion_update(posture(motion)))
     yield SWALLOW_TIME
     if food.root is not player.pack:
-        player.send(TransientText(text=f"Cannot find the {food.name}"))
+        player.send(TransientText(text=f"You no longer have the {food.name}."))
     elif player.is_alive:
         restored = change_vital(world, player, vital, points)
-        player.send(SystemChat(text=f"The {food.name} restores {restored} points of your {vital.name.title()}."))
+        player.send(SystemChat(text=f"The {food.name} gives back {restored} {vital.name.lower()}."))
         world.broadcast(player, player.sound(sound))
         consume(player, food)
     world.broadcast(player, player.posture_update(Command.READY))
@@ -70,7 +70,7 @@ def _use_on(world: World, player: Player, request: UseWithTarget) -> None:
             world.perform(player, _heal(world, player, tool, target))
 
     if not (tool.game.target_type or 0) & target.game.item_type:
-        player.send(TransientText(text=f"Cannot use the {tool.name} with the {target.name}"), UseDone())
+        player.send(TransientText(text=f"The {tool.name} does nothing to the {target.name}."), UseDone())
     elif target is player or target not in world:
         apply(True)
     elif player.is_busy:
@@ -80,8 +80,7 @@ def _use_on(world: World, player: Player, request: UseWithTarget) -> None:
 
 
 def _uses_left(tool: Item) -> str:
-    left = tool.uses - 1
-    return f"has {left} use{'s' if left > 1 else ''} left" if left else "is used up"
+    return f"{tool.name} uses remaining: {tool.uses - 1}."
 
 
 def _unlock(world: World, player: Player, key: Item, target: Entity) -> int:
@@ -94,7 +93,7 @@ def _unlock(world: World, player: Player, key: Item, target: Entity) -> int:
     target.is_locked = False
     unlocked = target.public_update(PublicUpdatePropertyBool, BoolKey.LOCKED, 0)
     world.broadcast(target, unlocked, target.sound(sounds.UNLOCKED))
-    player.send(SystemChat(text=f"The {target.name} has been unlocked.\nYour key {_uses_left(key)}."))
+    player.send(SystemChat(text=f"The lock of the {target.name} clicks open. {_uses_left(key)}"))
     wear_out(player, key)
     return 0
 
@@ -112,10 +111,9 @@ def _heal(world: World, player: Player, kit: Item, patient: Entity) -> Iterator[
         yield HEALING_TIME
         if patient in world and patient.is_alive and kit.root is player.pack:
             healed = change_vital(world, patient, VitalId.HEALTH, world.random.randint(*HEALING))
-            whom, gain = "yourself" if patient is player else patient.name, f"for {healed} Health points."
-            player.send(SystemChat(text=f"You heal {whom} {gain} Your {kit.name} {_uses_left(kit)}."))
+            player.send(SystemChat(text=f"{patient.name} regains {healed} health. {_uses_left(kit)}"))
             if patient is not player:
-                patient.send(SystemChat(text=f"{player.name} heals you {gain}"))
+                patient.send(SystemChat(text=f"{player.name} bandages you, and you regain {healed} health."))
             wear_out(player, kit)
         player.is_busy = False
         player.send(UseDone())

@@ -41,7 +41,7 @@ def _use(container: Container, world: World, player: Player) -> None:
     elif container.viewer is player:
         _close(world, container)
     elif container.viewer:
-        player.send(TransientText(text=f"The {container.name} is already in use by someone else!"))
+        player.send(TransientText(text=f"Another player has the {container.name} open."))
     else:
         _close_opened(world, player)
         container.viewer, player.opened = player, container

@@ -41,7 +41,7 @@ def _get_and_wield(world: World, player: Player, request: GetAndWieldItem) -> No
     elif item.root is player.pack:
         wield(world, player, item, request.location)
     elif player.combat_mode != CombatMode.PEACE:
-        refuse(player, item.guid, "Cannot pick that up and wield it while not at peace!")
+        refuse(player, item.guid, "Leave combat mode to equip something that you do not carry.")
     else:
         stoop(world, player, site_of(world, item), item, pick_up)
 
@@ -51,7 +51,7 @@ def may_wield(player: Player, item: Item, slot: int) -> bool:
     if not slot & item.article.slots or player.pack.wearing(_CLASHES.get(item.article.slots, 0)):
         refuse(player, item.guid)
     elif in_the_way := player.pack.wearing(item.article.slots):
-        refuse(player, item.guid, f"You must remove your {in_the_way.name} to wield {item.name}")
+        refuse(player, item.guid, f"Your {in_the_way.name} is where the {item.name} would go.")
     else:
         return True
     return False

@@ -26,7 +26,7 @@ def _give(world: World, player: Player, request: GiveObjectRequest) -> None:
     elif item is None:
         refuse(player, request.guid, "Item not found!")
     elif not 0 < request.amount <= item.count:
-        refuse(player, request.guid, "Give amount not valid!")
+        refuse(player, request.guid, "The stack does not hold that many.")
     else:
 
         def offer(arrived: bool) -> None:
@@ -45,7 +45,7 @@ def _give_to_player(world: World, player: Player, taker: Player, item: Item, amo
         error = errors.TOO_BUSY_FOR_GIFTS if taker.wants(Option.ACCEPT_GIFTS) else errors.NOT_TAKING_GIFTS
         player.send(WeenieErrorWithString(error=error, text=taker.name))
         refuse(player, item.guid)
-        taker.send(SystemChat(text=f"{player.name} tries to give you {item.label}."))
+        taker.send(SystemChat(text=f"{player.name} offered you {item.label}, which you did not take."))
     elif not taker.pack.place_for(item) or not taker.character.can_lift(item.burden):
         refuse(player, item.guid)
     else:
@@ -53,7 +53,7 @@ def _give_to_player(world: World, player: Player, taker: Player, item: Item, amo
         receive(taker, gift)
         if gift is item:
             player.send(DeleteObject(guid=item.guid, instance_stamp=0))
-        taker.send(SystemChat(text=f"{player.name} gives you {gift.label}."))
+        taker.send(SystemChat(text=f"You receive {gift.label} from {player.name}."))
 
 
 def _give_to_npc(world: World, player: Player, taker: Entity, item: Item) -> None:
@@ -79,6 +79,6 @@ def _part_with(world: World, player: Player, taker: Entity, item: Item, amount: 
     show_load(player)
     if gift is item:
         player.send(item.put_in(taker.guid))
-    player.send(SystemChat(text=f"You give {taker.name} {gift.label}."))
+    player.send(SystemChat(text=f"You hand {gift.label} to {taker.name}."))
     world.broadcast(taker, taker.sound(sounds.RECEIVE_ITEM))
     return gift

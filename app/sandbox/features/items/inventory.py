@@ -18,7 +18,7 @@ from protocol.messages.properties import PublicUpdateInstanceId, PublicUpdatePro
 from protocol.properties import InstanceIdKey, IntKey
 
 ANIMATION_TIME = 0.5
-TOO_HEAVY = "You are too encumbered to carry that!"
+TOO_HEAVY = "That would make your load too heavy."
 _REACHES = ((0.2, Command.PICKUP), (0.5, Command.PICKUP_5), (0.7, Command.PICKUP_10), (0.9, Command.PICKUP_15))
 """The motion for a thing whose middle is under that share of the player's height."""
 

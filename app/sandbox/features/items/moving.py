@@ -53,7 +53,7 @@ def destination(world: World, player: Player, item: Item, container: int) -> Pac
     if pack is None:
         refuse(player, item.guid, "Target container not found!")
     elif isinstance(site_of(world, pack), Corpse):
-        refuse(player, item.guid, f"You cannot put {item.name} in that.")
+        refuse(player, item.guid, "Nothing can be stored on a corpse.")
     elif item.contents and pack is not player.pack:
         refuse(player, item.guid)
     elif site_of(world, pack) not in (player, player.opened):
@@ -94,7 +94,7 @@ def _put_in_container(world: World, player: Player, request: PutItemInContainer)
     if item is None or pack is None:
         return
     if pack.root is not player.pack and item.root not in (player.pack, pack.root):
-        refuse(player, item.guid, f"You must first pick up the {item.name}")
+        refuse(player, item.guid, f"The {item.name} has to be in your packs first.")
     elif item.slot in GRIPS and player.combat_mode != CombatMode.PEACE and to_carry:
         world.perform(player, _sheathe(world, player, item, pack, request.placement))
     else:
@@ -112,7 +112,7 @@ def _sheathe(world: World, player: Player, item: Item, pack: Pack, placement: in
 def _stow(world: World, player: Player, item: Item, pack: Pack, placement: int) -> bool:
     """As on ACE, a full pack refuses the item even if a side pack has room."""
     if not pack.has_room(item):
-        refuse(player, item.guid, f"Unable to put {item.name} into container")
+        refuse(player, item.guid, f"There is no room there for the {item.name}.")
         return False
     lift(world, player, item)
     pack.add(item, placement)

@@ -23,9 +23,9 @@ _NO_SOURCE = "Source stack not found!"
 def _may_split(player: Player, stack: Item, amount: int) -> bool:
     """Refuses the request if not. A whole stack cannot be split off."""
     if stack.article.max_stack == 1:
-        refuse(player, stack.guid, "You cannot split that!")
+        refuse(player, stack.guid, "That is not a stack.")
     elif not 0 < amount < stack.count:
-        refuse(player, stack.guid, "Split amount not valid!")
+        refuse(player, stack.guid, "Only a part of a stack can be split off.")
     else:
         return True
     return False
@@ -57,7 +57,7 @@ def _split_to_container(world: World, player: Player, request: StackableSplitToC
     def split() -> bool:
         part = Item(next(world.dynamic_guids), stack.article, request.amount)
         if not pack.has_room(part):
-            refuse(player, stack.guid, "TryAddToInventory failed!")
+            refuse(player, stack.guid, "There is no room there for a new stack.")
             return False
         pack.add(part, request.placement)
         player.send(part.description(), part.put_in(pack.guid, request.placement))
@@ -100,15 +100,15 @@ def _merge(world: World, player: Player, request: StackableMerge) -> None:
     if not isinstance(target, Item) or target is source:
         refuse(player, source.guid, "Target stack not found!")
     elif isinstance(site_of(world, target), Corpse):
-        refuse(player, source.guid, f"You cannot put {source.name} in that.")
+        refuse(player, source.guid, "Nothing can be stored on a corpse.")
     elif unstackable := next((each for each in (source, target) if each.article.max_stack == 1), None):
-        refuse(player, unstackable.guid, "You cannot merge those items!")
+        refuse(player, unstackable.guid, "That does not stack.")
     elif source.article != target.article:
-        refuse(player, source.guid, "Stacks not compatible!", error=errors.DIFFERENT_STACKS)
+        refuse(player, source.guid, "Those are different kinds of item.", error=errors.DIFFERENT_STACKS)
     elif target.count == target.article.max_stack:
-        refuse(player, source.guid, "Target not valid!")
+        refuse(player, source.guid, "That stack is full.")
     elif not 0 < request.amount <= source.count:
-        refuse(player, source.guid, "Merge amount not valid!")
+        refuse(player, source.guid, "The stack does not hold that many.")
     else:
         transfer(world, player, source, target, lambda: _pour(world, player, source, target, request.amount))
 

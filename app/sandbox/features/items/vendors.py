@@ -5,7 +5,7 @@ import math
 from app.sandbox.features.approach import turn_to
 from app.sandbox.features.handlers import in_world
 from app.sandbox.features.items.equipment import lift
-from app.sandbox.features.items.inventory import consume, excess, receive, refuse, show_load
+from app.sandbox.features.items.inventory import TOO_HEAVY, consume, excess, receive, refuse, show_load
 from app.sandbox.features.npcs import Npc
 from app.sandbox.features.use import activate
 from app.sandbox.model import errors, sounds
@@ -25,12 +25,7 @@ SELL_RATE = 1.25
 SECOND_HAND_SLOTS = 40
 ENDLESS = -1
 _BUYS = 0xFFFFFFFF & ~int(ItemType.MONEY | ItemType.KEY)
-_CANNOT_BUY = (
-    "You are too encumbered to buy that!",
-    "You do not have enough pack space to buy that!",
-    "You do not have enough container slots to buy that!",
-)
-_CANNOT_SELL = ("You are too encumbered to sell that!", "You do not have enough free pack space to sell that!")
+_OVER_LIMIT = (TOO_HEAVY, "Your packs are too full for that.", "You have no room for another pack.")
 
 
 class Vendor(Npc):
@@ -101,10 +96,10 @@ def _buy(world: World, player: Player, request: BuyItems) -> None:
     used = [item for item in vendor.second_hand.everything() if item.guid in wanted]
     too_much = excess(player, new + [(item.article, 1) for item in used])
     if any(each.amount <= 0 for each in request.goods):
-        _fail(player, "Invalid amount")
+        _fail(player, "Ask for at least one of each.")
         return
     if any(too_much):
-        _fail(player, _CANNOT_BUY[too_much.index(True)])
+        _fail(player, _OVER_LIMIT[too_much.index(True)])
         return
     bought = stacks(world.dynamic_guids, new) + used
     price = sum(max(1, math.ceil(SELL_RATE * item.value - 0.1)) for item in bought)
@@ -133,7 +128,7 @@ def _sell(world: World, player: Player, request: SellItems) -> None:
     payment = [(PYREAL, sum(max(1, math.floor(BUY_RATE * item.value + 0.1)) for item in sold))]
     too_much = excess(player, payment)
     if not sold or any(too_much):
-        _fail(player, _CANNOT_SELL[too_much.index(True)] if sold else None)
+        _fail(player, _OVER_LIMIT[too_much.index(True)] if sold else None)
         return
     for item in sold:
         lift(world, player, item)
@@ -150,11 +145,11 @@ def _sell(world: World, player: Player, request: SellItems) -> None:
 def _is_wanted(player: Player, item: Item) -> bool:
     """Says why, if not."""
     if not item.article.item_type & _BUYS:
-        player.send(TransientText(text=f"The {item.name} is unsellable."))
+        player.send(TransientText(text=f"This shop does not deal in the {item.name}."))
     elif not item.value:
-        player.send(TransientText(text=f"The {item.name} has no value and cannot be sold."))
+        player.send(TransientText(text=f"The {item.name} is worth nothing."))
     elif item.contents and item.contents.items:
-        player.send(TransientText(text=f"You cannot sell that! The {item.name} must be empty."))
+        player.send(TransientText(text=f"Empty the {item.name} before selling it."))
     else:
         return True
     return False
