@@ -14,7 +14,7 @@ from resources.dat.surfaces import RenderSurface
 R = TypeVar("R", bound=Record)
 
 CACHED_RECORDS = 4096
-LISTED_DAMAGE = 1000
+MAX_DAMAGE_REPORTS = 1000
 
 log = logging.getLogger(__name__)
 
@@ -55,12 +55,12 @@ class Library:
 
     def report(self, problem: object) -> None:
         """Lists damage, once. For what parses but makes no sense, such as a polygon whose vertex is not there."""
-        sentence = str(problem)
+        message = str(problem)
         with self._lock:
-            if sentence in self._damage or len(self._damage) >= LISTED_DAMAGE:
+            if message in self._damage or len(self._damage) >= MAX_DAMAGE_REPORTS:
                 return
-            self._damage[sentence] = None
-        log.warning("%s", sentence)
+            self._damage[message] = None
+        log.warning("%s", message)
 
     def _read(self, record: type[Record], record_id: int) -> Record | DatError:
         try:
@@ -71,12 +71,12 @@ class Library:
 
 
 _opened: dict[Path, Library] = {}
-_opening = threading.Lock()
+_opened_lock = threading.Lock()
 
 
 def open_library(folder: Path) -> Library:
     """The same one for each caller. Its files stay mapped until the process ends."""
-    with _opening:
+    with _opened_lock:
         key = folder.absolute()
         if key not in _opened:
             data = GameData(folder)

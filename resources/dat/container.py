@@ -87,7 +87,7 @@ class DatFile:
         self._bytes = _map(path)
         self._recent_nodes = lru_cache(CACHED_NODES)(self._read_node)
         self.header = Header._make(_HEADER.unpack_from(self._bytes, _HEADER_OFFSET))
-        if problem := self._problem():
+        if problem := self._header_problem():
             self.close()
             raise DatFileError(f"{path} {problem}.")
 
@@ -102,10 +102,10 @@ class DatFile:
         self._bytes.close()
 
     def find(self, record_id: int) -> Entry | None:
-        offset, above = self.header.root, tuple[int, ...]()
+        offset, ancestors = self.header.root, tuple[int, ...]()
         while True:
             try:
-                _check_ancestry(offset, above)
+                _check_ancestry(offset, ancestors)
                 data, ids = self._recent_nodes(offset)
             except LayoutError as error:
                 raise self.damaged(record_id, f"the directory node at {offset:#x}: {error}") from None
@@ -114,7 +114,7 @@ class DatFile:
                 return Entry._make(_ENTRY.unpack_from(data, _NODE_HEAD.size + slot * _ENTRY.size))
             if _WORD.unpack_from(data)[0] in _NO_CHILD:
                 return None
-            offset, above = _WORD.unpack_from(data, slot * _WORD.size)[0], (*above, offset)
+            offset, ancestors = _WORD.unpack_from(data, slot * _WORD.size)[0], (*ancestors, offset)
 
     def entry(self, record_id: int) -> Entry:
         if entry := self.find(record_id):
@@ -123,25 +123,25 @@ class DatFile:
 
     def entries(self, on_damage: Callable[[DamagedRecordError], None]) -> Iterator[Entry]:
         """Every entry that can be reached, in id order. The walk goes on past a damaged node."""
-        room = len(self._bytes) // _NODE_BYTES  # ends a walk among nodes that share their children
+        nodes_left = len(self._bytes) // _NODE_BYTES  # ends a walk among nodes that share their children
 
         def report(reason: str) -> None:
             on_damage(DamagedRecordError(f"{self.path.name}: the directory is damaged: {reason}."))
 
-        def walk(offset: int, above: tuple[int, ...]) -> Iterator[Entry]:
-            nonlocal room
+        def walk(offset: int, ancestors: tuple[int, ...]) -> Iterator[Entry]:
+            nonlocal nodes_left
             try:
-                children, entries = self.node(offset, above)
+                children, entries = self.node(offset, ancestors)
             except LayoutError as error:
                 report(f"the node at {offset:#x}: {error}")
                 return
-            room -= 1
-            if room < 0:
+            nodes_left -= 1
+            if nodes_left < 0:
                 raise LayoutError("it has more nodes than the file has room for")
             if not children:
                 yield from map(Entry._make, entries)
             for slot, child in enumerate(children):
-                yield from walk(child, (*above, offset))
+                yield from walk(child, (*ancestors, offset))
                 if slot < len(entries):
                     yield Entry._make(entries[slot])
 
@@ -165,9 +165,9 @@ class DatFile:
     def damaged(self, record_id: int, reason: object) -> DamagedRecordError:
         return DamagedRecordError(f"{self.path.name}: record 0x{record_id:08X} cannot be read: {reason}.")
 
-    def node(self, offset: int, above: tuple[int, ...] = ()) -> Node:
-        """`above` holds the offsets of the nodes that led here."""
-        _check_ancestry(offset, above)
+    def node(self, offset: int, ancestors: tuple[int, ...] = ()) -> Node:
+        """`ancestors` holds the offsets of the nodes that led here."""
+        _check_ancestry(offset, ancestors)
         data, ids = self._read_node(offset)
         children = _NODE_HEAD.unpack_from(data)[: len(ids) + 1]
         entries = list(_ENTRY.iter_unpack(data[_NODE_HEAD.size : _NODE_HEAD.size + len(ids) * _ENTRY.size]))
@@ -200,7 +200,7 @@ class DatFile:
             size -= payload
         return b"".join(blocks.values())
 
-    def _problem(self) -> str | None:
+    def _header_problem(self) -> str | None:
         header = self.header
         if header.magic != MAGIC:
             return "is not a DAT file that this client knows: its header lacks the signature"
@@ -215,10 +215,10 @@ class DatFile:
         return None
 
 
-def _check_ancestry(offset: int, above: tuple[int, ...]) -> None:
-    if offset in above:
+def _check_ancestry(offset: int, ancestors: tuple[int, ...]) -> None:
+    if offset in ancestors:
         raise LayoutError("it is its own ancestor")
-    if len(above) >= MAX_DIRECTORY_DEPTH:
+    if len(ancestors) >= MAX_DIRECTORY_DEPTH:
         raise LayoutError(f"it is over {MAX_DIRECTORY_DEPTH} levels down")
 
 

@@ -117,20 +117,20 @@ class Cursor:
         blue, green, red, alpha = self.take(4)
         return Color(red, green, blue, alpha)
 
-    def times(self, count: int) -> range:
+    def checked_range(self, count: int) -> range:
         """For a loop over things of at least one byte each."""
         if count > self.remaining:
             raise LayoutError(f"it counts {count:,} things at offset {self.offset:,}, in {self.remaining:,} bytes")
         return range(count)
 
     def repeat(self, read: Reader[T], count: int) -> tuple[T, ...]:
-        return tuple([read(self) for _ in self.times(count)])
+        return tuple([read(self) for _ in self.checked_range(count)])
 
     def counted(self, read: Reader[T]) -> tuple[T, ...]:
         return self.repeat(read, self.u32())
 
     def table(self, read: Reader[T]) -> Mapping[int, T]:
-        return MappingProxyType({self.u32(): read(self) for _ in self.times(self.u32())})
+        return MappingProxyType({self.u32(): read(self) for _ in self.checked_range(self.u32())})
 
     def read(self, layout: type[T]) -> T:
         return reader_of(layout)(self)

@@ -135,7 +135,7 @@ def read_land_block_info(cursor: Cursor) -> LandBlockInfo:
     building_count, flags = cursor.unpack(_TWO_SHORTS)
     buildings = cursor.repeat(_read_building, building_count)
     restriction_count, _buckets = cursor.unpack(_TWO_SHORTS) if flags & _HAS_RESTRICTIONS else (0, 0)
-    restrictions = {cursor.u32(): cursor.u32() for _ in cursor.times(restriction_count)}
+    restrictions = {cursor.u32(): cursor.u32() for _ in cursor.checked_range(restriction_count)}
     return LandBlockInfo(cell_count, objects, flags, buildings, MappingProxyType(restrictions))
 
 

@@ -106,7 +106,7 @@ def read_vertices(cursor: Cursor) -> Vertices:
         raise LayoutError(f"its vertices are of the unknown type {vertex_type}")
     heads, uvs = [], []
     take, head_size, uv_size = cursor.take, _VERTEX.itemsize, _UV.itemsize
-    for _ in cursor.times(cursor.u32()):
+    for _ in cursor.checked_range(cursor.u32()):
         head = take(head_size)
         heads.append(head)
         uvs.append(take((head[2] | head[3] << 8) * uv_size))
@@ -117,7 +117,7 @@ def read_vertices(cursor: Cursor) -> Vertices:
 def read_polygons(cursor: Cursor, count: int) -> Polygons:
     heads, corners, front_uvs, back_uvs = [], [], [], []
     take, head_size, separate = cursor.take, _POLYGON.itemsize, Sides.SEPARATE.to_bytes(4, "little")
-    for _ in cursor.times(count):
+    for _ in cursor.checked_range(count):
         head = take(head_size)
         size, stippling = head[2], head[3]
         heads.append(head)

@@ -56,19 +56,19 @@ class SpellRecord(NamedTuple):
     mana_per_target: int = 0
 
 
-def _disguised_text(cursor: Cursor) -> str:
+def _obfuscated_text(cursor: Cursor) -> str:
     text = cursor.take(cursor.u16()).translate(SWAPPED_NIBBLES).decode("cp1252", "replace")
     cursor.align()
     return text
 
 
 def _read_spell(cursor: Cursor) -> SpellRecord:
-    name, description, head = _disguised_text(cursor), _disguised_text(cursor), cursor.unpack(SPELL_HEAD)
+    name, description, head = _obfuscated_text(cursor), _obfuscated_text(cursor), cursor.unpack(SPELL_HEAD)
     timing = cursor.unpack(SPELL_TIMING[head[-2]]) if head[-2] in SPELL_TIMING else ()
     return SpellRecord._make((name, description, *head, timing, cursor.unpack(COMPONENTS), *cursor.unpack(SPELL_TAIL)))
 
 
-class _Spells(Mapping[int, SpellRecord]):
+class _LazySpells(Mapping[int, SpellRecord]):
     """The game has over 6,000 and a character knows few, so each is only located now, and parsed when asked for."""
 
     def __init__(self, cursor: Cursor) -> None:
@@ -98,9 +98,9 @@ class _Spells(Mapping[int, SpellRecord]):
         return len(self._starts)
 
 
-def _hashed(cursor: Cursor, read: Reader[T]) -> Mapping[int, T]:
+def _hash_table(cursor: Cursor, read: Reader[T]) -> Mapping[int, T]:
     """The count's upper half is a number of buckets."""
-    return MappingProxyType({cursor.u32(): read(cursor) for _ in cursor.times(cursor.u32() & 0xFFFF)})
+    return MappingProxyType({cursor.u32(): read(cursor) for _ in cursor.checked_range(cursor.u32() & 0xFFFF)})
 
 
 class SpellTable(NamedTuple):
@@ -110,8 +110,8 @@ class SpellTable(NamedTuple):
 
 
 def read_spell_table(cursor: Cursor) -> SpellTable:
-    spells = _Spells(cursor)
-    return SpellTable(spells, _hashed(cursor, lambda _: _hashed(cursor, lambda _: cursor.counted(Cursor.u32))))
+    spells = _LazySpells(cursor)
+    return SpellTable(spells, _hash_table(cursor, lambda _: _hash_table(cursor, lambda _: cursor.counted(Cursor.u32))))
 
 
 class Formula(NamedTuple):
@@ -143,7 +143,7 @@ class SkillRecord(NamedTuple):
 
 
 class SkillTable(NamedTuple):
-    skills: Annotated[Mapping[int, SkillRecord], lambda cursor: _hashed(cursor, reader_of(SkillRecord))]
+    skills: Annotated[Mapping[int, SkillRecord], lambda cursor: _hash_table(cursor, reader_of(SkillRecord))]
 
 
 class ExperienceTable(NamedTuple):

@@ -13,7 +13,7 @@ from resources.dat.writer.trees import cell_tree, drawing_tree, plane_of
 from resources.modelling.mesh import Mesh, Triple
 from resources.modelling.paint import Material
 from resources.modelling.tables import tabulate
-from resources.modelling.workshop import ENVIRONMENTS, Workshop, ball_of
+from resources.modelling.workshop import ENVIRONMENTS, Workshop, bounding_sphere
 
 Span = tuple[float, float]
 
@@ -23,7 +23,7 @@ _NO_PORTAL = 0xFFFF
 _RISER = 0.25
 
 
-class Finish(NamedTuple):
+class RoomMaterials(NamedTuple):
     floor: Material
     wall: Material
     ceiling: Material
@@ -44,7 +44,7 @@ class Cell:
     x: Span
     y: Span
     z: Span
-    finish: Finish
+    materials: RoomMaterials
     rise: Span = (0.0, 0.0)
     """Makes it a flight of stairs: how much higher it is at the far end of `x`, or of `y`."""
     furniture: Mesh = field(default_factory=Mesh)
@@ -75,22 +75,22 @@ class _Opening(NamedTuple):
     beyond: Cell | None
 
 
-def add_building(shop: Workshop, shell: Mesh, cells: Sequence[Cell], frame: Frame) -> Building:
+def add_building(dat: Workshop, shell: Mesh, cells: Sequence[Cell], frame: Frame) -> Building:
     """The first cell is its doorway, whose front is open to the outdoors."""
     doorway = cells[0]
     exit_number = len(_openings(doorway, cells))
-    add_cells(shop, cells, frame, doorway)
-    model = shop.part(shell, openings=[doorway.on_wall(_FRONT, doorway.x, doorway.z)[::-1]])
+    add_cells(dat, cells, frame, doorway)
+    model = dat.part(shell, openings=[doorway.on_wall(_FRONT, doorway.x, doorway.z)[::-1]])
     seen = np.array([cell.id for cell in cells], np.uint32)
     return Building(model, frame, 1, (BuildingPortal(_EXACT_MATCH | _OWNER_IN_FRONT, doorway.id, exit_number, seen),))
 
 
-def add_cells(shop: Workshop, cells: Sequence[Cell], frame: Frame, doorway: Cell | None = None) -> None:
+def add_cells(dat: Workshop, cells: Sequence[Cell], frame: Frame, doorway: Cell | None = None) -> None:
     openings = {cell: _openings(cell, cells) for cell in cells}
     if doorway:
         openings[doorway].append(_Opening(_FRONT, doorway.x, doorway.z, None))
     built = [_structure(cell, openings[cell]) for cell in cells]
-    environment = shop.add(ENVIRONMENTS, Environment({key: structure for key, (structure, _) in enumerate(built)}))
+    environment = dat.add(ENVIRONMENTS, Environment({key: structure for key, (structure, _) in enumerate(built)}))
     for key, (cell, (_, materials)) in enumerate(zip(cells, built, strict=True)):
         portals = tuple(
             CellPortal(
@@ -100,13 +100,11 @@ def add_cells(shop: Workshop, cells: Sequence[Cell], frame: Frame, doorway: Cell
             else CellPortal(_EXACT_MATCH | _OWNER_IN_FRONT | _EXIT, polygon, None, _NO_PORTAL)
             for polygon, (*_, beyond) in enumerate(openings[cell])
         )
-        objects = (Placed(shop.model(cell.furniture), frame),) if cell.furniture.faces else ()
+        objects = (Placed(dat.model(cell.furniture), frame),) if cell.furniture.faces else ()
         flags = (_SEEN_FROM_OUTSIDE if doorway and cell.z[0] >= 0 else 0) | (_HAS_OBJECTS if objects else 0)
         others = np.array([other.id for other in cells if other is not cell], np.uint32)
-        surfaces = tuple(map(shop.surface, materials))
-        shop.add_to_cell_file(
-            cell.id, EnvCell(flags, surfaces, environment, key, frame, portals, others, objects, None)
-        )
+        surfaces = tuple(map(dat.surface, materials))
+        dat.add_to_cell_file(cell.id, EnvCell(flags, surfaces, environment, key, frame, portals, others, objects, None))
 
 
 def _openings(cell: Cell, cells: Sequence[Cell]) -> list[_Opening]:
@@ -132,19 +130,22 @@ def _structure(cell: Cell, openings: list[_Opening]) -> tuple[CellStructure, lis
     walls = [wall for side in _SIDES for wall in _wall(cell, side, [each for each in openings if each.side == side])]
     for wall in walls:
         uvs = [(x + y, -z) for x, y, z in wall]  # so that the courses stay level beside a stair
-        mesh.face(cell.finish.wall, *wall, uvs=np.array(uvs) / cell.finish.wall.metres)
-    mesh.face(cell.finish.ceiling, *ceiling)
+        mesh.face(cell.materials.wall, *wall, uvs=np.array(uvs) / cell.materials.wall.tile_size)
+    mesh.face(cell.materials.ceiling, *ceiling)
     if any(cell.rise):
         _steps(mesh, cell)
     else:
-        mesh.face(cell.finish.floor, *floor)
+        mesh.face(cell.materials.floor, *floor)
     mesh.solids.extend([floor, ceiling, *walls])
 
     outlines = [cell.on_wall(*each[:3]) for each in openings]
     materials, vertices, polygons, physics = tabulate(mesh, outlines, is_room=True)
     bounds = [floor, ceiling, *(cell.on_wall(side, cell.span(1 - side.axis), cell.z) for side in _SIDES)]
     portal_polygons = np.arange(len(openings), dtype=np.uint16)
-    inside, drawing = cell_tree(list(map(plane_of, bounds))), drawing_tree(len(polygons.keys), ball_of(mesh.points))
+    inside, drawing = (
+        cell_tree(list(map(plane_of, bounds))),
+        drawing_tree(len(polygons.keys), bounding_sphere(mesh.points)),
+    )
     return CellStructure(vertices, polygons, portal_polygons, inside, physics, drawing), materials
 
 
@@ -167,6 +168,6 @@ def _steps(mesh: Mesh, cell: Cell) -> None:
         near, far = max(start, start + (step - 0.5) * tread), min(end, start + (step + 0.5) * tread)
         along, across, z = (near + far) / 2, (left + right) / 2, cell.z[0] + rise * step / count - _RISER / 2
         if axis:
-            mesh.box(cell.finish.floor, (across, along, z), (right - left, far - near, _RISER))
+            mesh.box(cell.materials.floor, (across, along, z), (right - left, far - near, _RISER))
         else:
-            mesh.box(cell.finish.floor, (along, across, z), (far - near, right - left, _RISER))
+            mesh.box(cell.materials.floor, (along, across, z), (far - near, right - left, _RISER))

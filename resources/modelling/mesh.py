@@ -18,15 +18,15 @@ Triple = tuple[float, float, float]
 Ring = tuple[float, ...]
 """Its height and radius, and perhaps another radius from front to back and how far forward its middle is."""
 
-UNTURNED = (1.0, 0.0, 0.0, 0.0)
-_WHOLE = np.array([(0, 1), (1, 1), (1, 0), (0, 0)], float)
+NO_ROTATION = (1.0, 0.0, 0.0, 0.0)
+_FULL_UVS = np.array([(0, 1), (1, 1), (1, 0), (0, 0)], float)
 _BOX_AXES = np.array([
     [(1, 0, 0), (0, 0, 1), (0, -1, 0)], [(0, 1, 0), (0, 0, 1), (1, 0, 0)], [(-1, 0, 0), (0, 0, 1), (0, 1, 0)],
     [(0, -1, 0), (0, 0, 1), (-1, 0, 0)], [(1, 0, 0), (0, 1, 0), (0, 0, 1)], [(-1, 0, 0), (0, 1, 0), (0, 0, -1)],
 ], float)  # fmt: skip
 """Each side's rightward, upward and outward."""
 _BOX = np.array([(-1, -1, 1), (1, -1, 1), (1, 1, 1), (-1, 1, 1)]) @ _BOX_AXES / 2
-_SHOWING = [0, 1, 3]
+_BATTEN_SIDES = [0, 1, 3]
 _BOX_UV_AXES = _BOX_AXES[:, :2].transpose(0, 2, 1) * (1, -1)
 
 
@@ -76,21 +76,21 @@ class Mesh:
     def face(self, material: Material, *outline: Triple, uvs: ArrayLike | None = None) -> None:
         """The texture stands upright on its first edge."""
         points, (x, y, z, _) = np.array(outline, float), plane_of(outline)
-        if uvs is None and material.metres:
+        if uvs is None and material.tile_size:
             a, b, c = (points[1] - points[0]) / math.dist(*outline[:2])
-            uvs = points @ np.array([(a, b * z - c * y), (b, c * x - a * z), (c, a * y - b * x)]) / material.metres
-        self.add(material, points, (x, y, z), _WHOLE[: len(outline)] if uvs is None else uvs)
+            uvs = points @ np.array([(a, b * z - c * y), (b, c * x - a * z), (c, a * y - b * x)]) / material.tile_size
+        self.add(material, points, (x, y, z), _FULL_UVS[: len(outline)] if uvs is None else uvs)
 
-    def card(self, material: Material, width: float, height: float, normal: Triple = (0, -1, 0)) -> None:
+    def quad(self, material: Material, width: float, height: float, normal: Triple = (0, -1, 0)) -> None:
         """The whole texture, upright about the origin and facing backward. `normal` says how it takes the light."""
-        self.add(material, _BOX[0] * (width, 0, height), normal, _WHOLE)
+        self.add(material, _BOX[0] * (width, 0, height), normal, _FULL_UVS)
 
     def decal(self, material: Material, width: float, depth: float) -> None:
-        self.add(material, _BOX[4] * (width, depth, 0), (0, 0, 1), _WHOLE)
+        self.add(material, _BOX[4] * (width, depth, 0), (0, 0, 1), _FULL_UVS)
 
     def box(self, material: Material, centre: Triple, size: Triple, *, solid: bool = False) -> None:
         points = _BOX * size + centre
-        uvs = points @ _BOX_UV_AXES / material.metres if material.metres else _WHOLE
+        uvs = points @ _BOX_UV_AXES / material.tile_size if material.tile_size else _FULL_UVS
         self.add(material, points, _BOX_AXES[:, None, 2], uvs)
         if solid:
             self.obstacle(centre, size)
@@ -100,12 +100,14 @@ class Mesh:
         length = math.dist(start, end)
         self.along(start, end).box(material, (0, 0, length / 2), (width, depth or width, length))
 
-    def batten(self, material: Material, start: Pair, end: Pair, width: float, proud: float) -> None:
+    def batten(self, material: Material, start: Pair, end: Pair, width: float, depth: float) -> None:
         """A beam set in a wall that is ahead, between points given as right and up. Only three sides can be seen."""
         length, lean = math.dist(start, end), math.atan2(end[0] - start[0], end[1] - start[1])
-        points = _BOX[_SHOWING] * (width, 2 * proud, length) + (0, 0, length / 2)
-        uvs = points @ _BOX_UV_AXES[_SHOWING] / material.metres
-        self.at(start[0], 0, start[1], roll=math.degrees(lean)).add(material, points, _BOX_AXES[_SHOWING, None, 2], uvs)
+        points = _BOX[_BATTEN_SIDES] * (width, 2 * depth, length) + (0, 0, length / 2)
+        uvs = points @ _BOX_UV_AXES[_BATTEN_SIDES] / material.tile_size
+        self.at(start[0], 0, start[1], roll=math.degrees(lean)).add(
+            material, points, _BOX_AXES[_BATTEN_SIDES, None, 2], uvs
+        )
 
     def sheet(self, material: Material, points: Array, uvs: Array, *, closed: bool = False) -> None:
         """A smooth surface through rows of points, which run left to right and are listed from the bottom up."""
@@ -130,9 +132,9 @@ class Mesh:
         points[..., 0] = np.maximum(widths, 1e-3) * np.sin(math.tau * around)
         points[..., 1] = forward - np.maximum(depths, 1e-3) * np.cos(math.tau * around)
         points[..., 2] = heights
-        if material.metres:
-            uvs[..., 0] = around * max(1, round(math.tau * widths.max() / material.metres))
-            uvs[..., 1] = -np.hypot(*np.diff(table[:, :2], axis=0, prepend=0).T).cumsum()[:, None] / material.metres
+        if material.tile_size:
+            uvs[..., 0] = around * max(1, round(math.tau * widths.max() / material.tile_size))
+            uvs[..., 1] = -np.hypot(*np.diff(table[:, :2], axis=0, prepend=0).T).cumsum()[:, None] / material.tile_size
         else:
             uvs[..., 0], uvs[..., 1] = around, (heights.max() - heights) / (np.ptp(heights) or 1)
         if faceted:
@@ -157,7 +159,7 @@ class Mesh:
     def disc(self, material: Material, radius: float, sides: int = 10) -> None:
         angles = np.arange(sides) * math.tau / sides
         points = np.stack([np.sin(angles), -np.cos(angles), 0 * angles], axis=-1)
-        span = radius / material.metres if material.metres else 0.5
+        span = radius / material.tile_size if material.tile_size else 0.5
         self.add(material, radius * points, (0, 0, 1), 0.5 + points[:, :2] * (span, -span))
 
     def drum(self, material: Material, bottom: float, top: float, radius: float, sides: int = 10) -> None:
@@ -175,7 +177,7 @@ class Mesh:
 
     def light(self, color: Rgb, reach: float, intensity: float = 100.0) -> None:
         x, y, z = self.origin.tolist()
-        self.lights.append(Light(Frame((x, y, z), UNTURNED), Color(*color, 255), intensity, reach, 0.0))
+        self.lights.append(Light(Frame((x, y, z), NO_ROTATION), Color(*color, 255), intensity, reach, 0.0))
 
     @property
     def points(self) -> Array:

@@ -13,7 +13,7 @@ from resources.dat.surfaces import SurfaceType
 
 Array = NDArray[Any]
 Rgb = tuple[int, int, int]
-Painter = Callable[[], Array]
+TextureFunction = Callable[[], Array]
 """Gives rows of RGB or RGBA from 0 to 255, or rows of places in the body's palette."""
 
 SIDE = 256
@@ -21,8 +21,8 @@ SIDE = 256
 
 @dataclass(frozen=True, eq=False)
 class Material:
-    source: Rgb | Painter
-    metres: float = 0.0
+    source: Rgb | TextureFunction
+    tile_size: float = 0.0
     """How far it reaches before it repeats. At 0 it is stretched to fit."""
     blend: int = 0
     """`SurfaceType` bits."""
@@ -35,16 +35,16 @@ class Material:
         return self.source() if callable(self.source) else np.array([[self.source]])
 
 
-def texture(metres: float = 0.0, **traits: Any) -> Callable[[Painter], Material]:
-    return lambda painter: Material(painter, metres, **traits)
+def texture(tile_size: float = 0.0, **options: Any) -> Callable[[TextureFunction], Material]:
+    return lambda paint: Material(paint, tile_size, **options)
 
 
-def cutout(painter: Painter) -> Material:
-    return Material(painter, blend=SurfaceType.CLIP_MAP, two_sided=True)
+def cutout(paint: TextureFunction) -> Material:
+    return Material(paint, blend=SurfaceType.CLIP_MAP, two_sided=True)
 
 
-def radiance(painter: Painter) -> Material:
-    return Material(painter, blend=SurfaceType.ADDITIVE | SurfaceType.ALPHA, glow=1.0, two_sided=True)
+def additive(paint: TextureFunction) -> Material:
+    return Material(paint, blend=SurfaceType.ADDITIVE | SurfaceType.ALPHA, glow=1.0, two_sided=True)
 
 
 def grid(side: int = SIDE) -> tuple[Array, Array]:
@@ -60,19 +60,19 @@ def polar(side: int = SIDE) -> tuple[Array, Array]:
     return 2 * np.hypot(across - 0.5, down - 0.5), np.arctan2(across - 0.5, 0.5 - down)
 
 
-def smooth(start: float, end: float, values: Array) -> Array:
+def smoothstep(start: float, end: float, values: Array) -> Array:
     share: Array = np.clip((values - start) / (end - start), 0, 1)
     return np.asarray(share * share * (3 - 2 * share))
 
 
 def noise(seed: int, across: int, down: int = 0, octaves: int = 3, side: int = SIDE) -> Array:
     """From 0 to 1, with about so many blotches each way."""
-    chance, total = np.random.default_rng(seed), np.zeros((side, side), np.float32)
+    rng, total = np.random.default_rng(seed), np.zeros((side, side), np.float32)
     for octave in range(octaves):
-        layer: Array = chance.random((min((down or across) << octave, side), min(across << octave, side)), np.float32)
+        layer: Array = rng.random((min((down or across) << octave, side), min(across << octave, side)), np.float32)
         for _ in range(2):
             places = np.arange(side, dtype=np.float32) * len(layer) / side
-            rows, share = places.astype(int), smooth(0, 1, places % 1)[:, None]
+            rows, share = places.astype(int), smoothstep(0, 1, places % 1)[:, None]
             layer = (layer[rows] * (1 - share) + layer[(rows + 1) % len(layer)] * share).T
         total += layer * 0.6**octave
     total -= total.min()
@@ -103,7 +103,7 @@ def with_alpha(colors: Array | Rgb, opacity: Array) -> Array:
     return np.dstack([np.broadcast_to(colors, (*opacity.shape, 3)), 255 * opacity])
 
 
-class Pieces(NamedTuple):
+class Pattern(NamedTuple):
     """For each pixel of a pattern of stones, tiles or boards."""
 
     tone: Array
@@ -114,24 +114,24 @@ class Pieces(NamedTuple):
     down: Array
 
 
-def courses(seed: int, rows: int, columns: int, *, uneven: float = 0.0, wobble: float = 0.0) -> Pieces:
+def brickwork(seed: int, rows: int, columns: int, *, uneven: float = 0.0, wobble: float = 0.0) -> Pattern:
     """Staggered rows, as of bricks."""
-    chance = np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
     u, v = grid()
     if wobble:
         u, v = (each + wobble / SIDE * (noise(seed + axis, 12, octaves=2) - 0.5) for axis, each in enumerate((u, v)))
     row = np.floor(v * rows).astype(int) % rows
-    phase = chance.random(rows, np.float32)[row]
+    phase = rng.random(rows, np.float32)[row]
     along = (
         u * columns + (row % 2).astype(np.float32) / 2 + uneven * (phase + 0.3 * np.sin(2 * np.pi * (2 * u + phase)))
     )
     across, down = along - np.floor(along), v * rows - np.floor(v * rows)
     sideways, upward = (0.5 - abs(across - 0.5)) * SIDE / columns, (0.5 - abs(down - 0.5)) * SIDE / rows
-    tone = chance.random((rows, columns), np.float32)[row, np.floor(along).astype(int) % columns]
-    return Pieces(tone, sideways * upward / (np.hypot(sideways, upward) + 1e-6), across, down)
+    tone = rng.random((rows, columns), np.float32)[row, np.floor(along).astype(int) % columns]
+    return Pattern(tone, sideways * upward / (np.hypot(sideways, upward) + 1e-6), across, down)
 
 
-def pebbles(seed: int, across: int, down: int) -> Pieces:
+def voronoi(seed: int, across: int, down: int) -> Pattern:
     """Irregular pieces that fit together."""
     points = np.random.default_rng(seed).random((down, across, 3), np.float32)
     u, v = grid()
@@ -145,7 +145,7 @@ def pebbles(seed: int, across: int, down: int) -> Pieces:
             distance = np.sqrt((east + 0.15 + 0.7 * point[..., 0]) ** 2 + (south + 0.15 + 0.7 * point[..., 1]) ** 2)
             tone = np.where(distance < nearest, point[..., 2], tone)
             nearest, second = np.minimum(nearest, distance), np.minimum(second, np.maximum(nearest, distance))
-    return Pieces(tone, (second - nearest) * SIDE / across / 2, u % 1, v % 1)
+    return Pattern(tone, (second - nearest) * SIDE / across / 2, u % 1, v % 1)
 
 
 class Canvas:

@@ -9,10 +9,10 @@ from protocol.enums import Command
 from resources.dat.hooks import Hook
 from resources.dat.models import Clip, Motion, MotionTable, motion_key
 from resources.modelling.mesh import Mesh, Triple
-from resources.modelling.paint import Array, smooth
+from resources.modelling.paint import Array, smoothstep
 
 FRAME_RATE = 30.0
-SHIFT = -1
+OFFSET = -1
 """In a posture, the entry that moves the whole body, in metres."""
 PITCH, ROLL, TURN = range(3)
 
@@ -22,7 +22,7 @@ Hooks = Mapping[int, tuple[Hook, ...]] | None
 """By frame number."""
 
 _HAS_VELOCITY, _HAS_SPIN = 1, 2
-_GIVES_WAY = 2
+_STATIONARY_ONLY = 2
 """Marks a cycle that only plays while standing still. On the move its modifier applies instead."""
 
 
@@ -39,7 +39,7 @@ class Rig:
     def __init__(self, *joints: Joint) -> None:
         self.joints = joints
 
-    def blank(self, part: int) -> Mesh:
+    def part_mesh(self, part: int) -> Mesh:
         """For modelling a part where it is on the body at rest."""
         x, y, z = self.joints[part].at
         return Mesh().at(-x, -y, -z)
@@ -50,7 +50,7 @@ class Rig:
             movement[:, part, : len(angles)] = angles
         return movement
 
-    def through(self, start: Posture, *stages: tuple[float, Posture]) -> Array:
+    def keyframes(self, start: Posture, *stages: tuple[float, Posture]) -> Array:
         """Eases to each posture in turn, taking so many seconds."""
         movement = self.hold(start)
         for seconds, posture in stages:
@@ -59,7 +59,7 @@ class Rig:
 
     def frames(self, movement: Array) -> Array:
         """Frames x parts x 7, in the object's space, with the lowest bearing part on the ground."""
-        rotations = quaternions(movement[:, :SHIFT])
+        rotations = quaternions(movement[:, :OFFSET])
         places = np.empty((*rotations.shape[:2], 3))
         for part, (parent, at, _) in enumerate(self.joints):
             if parent is None:
@@ -68,10 +68,10 @@ class Rig:
                 reach = np.subtract(at, self.joints[parent].at)
                 places[:, part] = places[:, parent] + _rotated(reach, rotations[:, parent])
                 rotations[:, part] = _product(rotations[:, parent], rotations[:, part])
-        bearing = [places[:, k, 2] - joint.clearance for k, joint in enumerate(self.joints) if joint.clearance]
-        if bearing:
-            places[..., 2] -= np.min(bearing, axis=0)[:, None]
-        return np.concatenate([places + movement[:, SHIFT, None], rotations], axis=-1)
+        contacts = [places[:, k, 2] - joint.clearance for k, joint in enumerate(self.joints) if joint.clearance]
+        if contacts:
+            places[..., 2] -= np.min(contacts, axis=0)[:, None]
+        return np.concatenate([places + movement[:, OFFSET, None], rotations], axis=-1)
 
     def pose(self, posture: Posture) -> Array:
         return np.asarray(self.frames(self.hold(posture))[0])
@@ -79,7 +79,7 @@ class Rig:
 
 def eased(start: Array, end: Array, seconds: float) -> Array:
     shares = np.linspace(0, 1, round(seconds * FRAME_RATE) + 1)[1:]
-    return np.asarray(start + (end - start) * smooth(0, 1, shares)[:, None, None])
+    return np.asarray(start + (end - start) * smoothstep(0, 1, shares)[:, None, None])
 
 
 def phases(movement: Array) -> Array:
@@ -107,7 +107,7 @@ def _rotated(vector: Array, rotations: Array) -> Array:
     return _product(_product(rotations, np.array([(0, *vector)])), rotations * (1, -1, -1, -1))[:, 1:]
 
 
-class Repertoire:
+class MotionTableBuilder:
     """A motion table in the making."""
 
     def __init__(self, rig: Rig, store: Callable[[Array, Hooks], int] | None = None) -> None:
@@ -132,20 +132,20 @@ class Repertoire:
 
     def modifier(self, style: int, command: int, clip: Clip, velocity: Triple | None, spin: Triple | None) -> None:
         flags = (_HAS_VELOCITY if velocity else 0) | (_HAS_SPIN if spin else 0)
-        self._cycles[motion_key(style, command)] = Motion(_GIVES_WAY, flags, (clip,), velocity, spin)
+        self._cycles[motion_key(style, command)] = Motion(_STATIONARY_ONLY, flags, (clip,), velocity, spin)
         self._modifiers[motion_key(style, command)] = Motion(0, flags, (), velocity, spin)
 
     def link(self, style: int, current: int, command: int, clip: Clip) -> None:
         self._links.setdefault(motion_key(style, current), {})[command] = Motion(0, 0, (clip,), None, None)
 
-    def links(self, style: int, one: int, other: int, clip: Clip) -> None:
+    def link_both_ways(self, style: int, one: int, other: int, clip: Clip) -> None:
         """There, and the same way back."""
         self.link(style, one, other, clip)
         self.link(style, other, one, backward(clip))
 
     def state(self, style: int, command: int, clip: Clip) -> None:
         """Reached from the style's default by the clip, and held at its last frame."""
-        self.links(style, self._defaults[style], command, clip)
+        self.link_both_ways(style, self._defaults[style], command, clip)
         last = len(self.animations[clip.animation]) - 1
         self.cycle(style, command, Clip(clip.animation, last, last, 0.0))
 

@@ -23,9 +23,11 @@ class Tables(NamedTuple):
 
 
 def tabulate(mesh: Mesh, openings: Sequence[Outline] = (), *, is_room: bool = False) -> Tables:
-    drawn = [*(Faces(_OPENING, _bare(outline)) for outline in openings), *mesh.faces]
+    drawn = [*(Faces(_OPENING, _untextured(outline)) for outline in openings), *mesh.faces]
     materials = list(dict.fromkeys(faces.material for faces in drawn))
-    corners = np.concatenate([each.reshape(-1, 8) for each in (*(f.corners for f in drawn), *map(_bare, mesh.solids))])
+    corners = np.concatenate(
+        [each.reshape(-1, 8) for each in (*(f.corners for f in drawn), *map(_untextured, mesh.solids))]
+    )
     corners[:, 3:6] /= np.maximum(np.linalg.norm(corners[:, 3:6], axis=1, keepdims=True), 1e-12)
     rounded = (corners.round(4) + 0.0).astype(np.float32)  # the sum makes -0 into 0
     unique, keys = np.unique(rounded.view("V32").ravel(), return_inverse=True)
@@ -33,23 +35,23 @@ def tabulate(mesh: Mesh, openings: Sequence[Outline] = (), *, is_room: bool = Fa
     uvs = Ragged(np.arange(len(rows) + 1, dtype=np.int32), rows[:, 6:])
     vertices = Vertices(np.arange(len(rows), dtype=np.uint16), rows[:, :3], rows[:, 3:6], uvs)
 
-    traits = [
+    attributes = [
         (each.shape[1], materials.index(material), material.two_sided, material is not _OPENING)
         for material, each in drawn
     ]
-    polygons = _polygons(np.repeat(traits, [len(faces.corners) for faces in drawn], axis=0), keys)
-    solid_traits = np.array([(len(outline), -1, 0, 0) for outline in mesh.solids], int).reshape(-1, 4)
+    polygons = _polygons(np.repeat(attributes, [len(faces.corners) for faces in drawn], axis=0), keys)
+    solid_attributes = np.array([(len(outline), -1, 0, 0) for outline in mesh.solids], int).reshape(-1, 4)
     tree = physics_tree(mesh.solids, is_room=is_room)
-    physics = Shape(_polygons(solid_traits, keys[len(polygons.corners.values) :]), tree)
+    physics = Shape(_polygons(solid_attributes, keys[len(polygons.corners.values) :]), tree)
     return Tables(materials, vertices, polygons, physics)
 
 
-def _bare(outline: Outline) -> Array:
+def _untextured(outline: Outline) -> Array:
     return np.array([[(*point, 0, 0, 1, 0, 0) for point in outline]], float)
 
 
-def _polygons(traits: Array, keys: Array) -> Polygons:
-    sizes, surfaces, two_sided, textured = traits.T
+def _polygons(attributes: Array, keys: Array) -> Polygons:
+    sizes, surfaces, two_sided, textured = attributes.T
 
     def starts(lengths: Array) -> Array:
         return np.concatenate([[0], lengths.cumsum()]).astype(np.int32)

@@ -12,8 +12,8 @@ from resources.dat.meshes import GfxObj, Shape
 from resources.dat.models import Animation, Pose, Setup, SetupDefaults, Sphere
 from resources.dat.surfaces import PixelFormat, RenderSurface, Surface, SurfaceTexture, SurfaceType
 from resources.dat.writer import encode
-from resources.dat.writer.trees import Ball, Outline, drawing_tree
-from resources.modelling.mesh import UNTURNED, Mesh
+from resources.dat.writer.trees import BoundingSphere, Outline, drawing_tree
+from resources.modelling.mesh import NO_ROTATION, Mesh
 from resources.modelling.paint import Array, Material
 from resources.modelling.rig import Hooks
 from resources.modelling.tables import tabulate
@@ -23,7 +23,7 @@ GFX_OBJS, SETUPS, ANIMATIONS, TEXTURES, IMAGES, SURFACES, ENVIRONMENTS, SCENES =
 )
 NO_DEFAULTS = SetupDefaults(0, 0, 0, 0, 0)
 
-_FIRST_UNNAMED = 0x8000
+_FIRST_AUTOMATIC_ID = 0x8000
 """Well clear of the named ids, and of the game's placeholder part."""
 _HAS_PHYSICS, _HAS_DRAWING = 1, 2
 _HAS_PHYSICS_TREE = 8
@@ -44,7 +44,7 @@ class Workshop:
         """Given only the first id of a type, it picks the next free one."""
         if not record_id & 0xFFFFFF and record_id <= SCENES:
             self._counts[record_id] += 1
-            record_id += _FIRST_UNNAMED + self._counts[record_id]
+            record_id += _FIRST_AUTOMATIC_ID + self._counts[record_id]
         self.portal[record_id] = encode(record_id, record)
         return record_id
 
@@ -82,7 +82,7 @@ class Workshop:
     def part(self, mesh: Mesh, record_id: int = GFX_OBJS, openings: Sequence[Outline] = ()) -> int:
         """A GfxObj. `openings` are a building's doorways."""
         materials, vertices, polygons, physics = tabulate(mesh, openings)
-        bounds = ball_of(vertices.positions)
+        bounds = bounding_sphere(vertices.positions)
         drawing = Shape(polygons, drawing_tree(len(polygons.keys), bounds, list(enumerate(openings))))
         flags = _HAS_DRAWING | (_HAS_PHYSICS if mesh.solids else 0)
         surfaces = tuple(map(self.surface, materials))
@@ -92,9 +92,9 @@ class Workshop:
 
     def model(self, *parts: Mesh, record_id: int = SETUPS, pose: Array | None = None, **fields: Any) -> int:
         """A Setup. `pose` has the parts' frames, and `fields` stand in for what would be measured from them."""
-        frames = np.array([(0, 0, 0, *UNTURNED)] * len(parts) if pose is None else pose, np.float32)
+        frames = np.array([(0, 0, 0, *NO_ROTATION)] * len(parts) if pose is None else pose, np.float32)
         points = np.concatenate([part.points + frame[:3] for part, frame in zip(parts, frames, strict=True)])
-        x, y, z, reach = ball_of(points)
+        x, y, z, reach = bounding_sphere(points)
         lights = [
             light._replace(frame=light.frame._replace(origin=tuple(frame[:3] + light.frame.origin)))
             for part, frame in zip(parts, frames, strict=True)
@@ -131,7 +131,7 @@ class Workshop:
         return self._animations[key]
 
 
-def ball_of(points: Array) -> Ball:
+def bounding_sphere(points: Array) -> BoundingSphere:
     centre = (points.min(axis=0) + points.max(axis=0)) / 2
     x, y, z = centre.tolist()
     return x, y, z, float(np.linalg.norm(points - centre, axis=1).max())

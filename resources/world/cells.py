@@ -13,11 +13,11 @@ from resources.dat.bsp import LEAF, NO_NODE, Tree
 from resources.dat.interiors import CellStructure, EnvCell, Environment
 from resources.dat.meshes import Polygons, Vertices
 from resources.library import Library
-from resources.world.landblocks import load_landblock, soundly_placed
+from resources.world.landblocks import load_landblock, with_valid_frames
 from resources.world.placements import FARTHEST, Matrix, Placement, is_sound, matrix_of, transformed
 
 CACHED_CELLS = 8192
-ON_THE_PLANE = 0.0002
+PLANE_TOLERANCE = 0.0002
 
 Point = tuple[float, float, float]
 Plane = tuple[float, float, float, float]
@@ -50,7 +50,7 @@ class Cell:
     def seen_from_outside(self) -> bool:
         return self.record.seen_from_outside
 
-    def holds(self, x: float, y: float, z: float, margin: float = ON_THE_PLANE) -> bool:
+    def holds(self, x: float, y: float, z: float, margin: float = PLANE_TOLERANCE) -> bool:
         """With a radius for the margin, whether a sphere may touch it."""
         (west, south, bottom), (east, north, top) = self.low, self.high
         return (
@@ -69,7 +69,7 @@ def load_cell(library: Library, cell_id: int) -> Cell | None:
     if record is None or environment is None:
         return None
     structure = environment.structures.get(record.structure)
-    if structure is None or not is_sound(record.frame) or not _has_extent(structure.vertices):
+    if structure is None or not is_sound(record.frame) or not _has_valid_positions(structure.vertices):
         library.report(f"Cell 0x{cell_id:08X} has no usable structure in 0x{record.environment:08X}.")
         return None
     matrix = frozen(matrix_of(record.frame))
@@ -85,7 +85,7 @@ def load_cell(library: Library, cell_id: int) -> Cell | None:
         low=tuple(points.min(axis=0).tolist()),
         high=tuple(points.max(axis=0).tolist()),
         doorways=tuple(Doorway(each.cell, frozen(points[openings.get(each.polygon, [])])) for each in record.portals),
-        objects=tuple(Placement(*each) for each in soundly_placed(library, cell_id, record.objects)),
+        objects=tuple(Placement(*each) for each in with_valid_frames(library, cell_id, record.objects)),
     )
 
 
@@ -106,7 +106,7 @@ def corner_rows(vertices: Vertices, polygons: Polygons) -> Iterator[tuple[int, l
             yield key, rows
 
 
-def _has_extent(vertices: Vertices) -> bool:
+def _has_valid_positions(vertices: Vertices) -> bool:
     return len(vertices.keys) > 0 and bool((np.abs(vertices.positions) < FARTHEST).all())
 
 

@@ -62,7 +62,7 @@ def load_landblock(library: Library, landblock: int) -> Landblock | None:
         return None
     info = (library.find if land.has_info else library.optional)(LandBlockInfo, info_id) or _NO_INFO
     heights = frozen(library.region.land.heights[land.height_indices])
-    buildings = soundly_placed(library, info_id, info.buildings)
+    buildings = with_valid_frames(library, info_id, info.buildings)
     built_on = {(each.frame.origin[0] // CELL_SIZE, each.frame.origin[1] // CELL_SIZE) for each in buildings}
     is_dungeon = bool(info.cell_count) and not (buildings or land.height_indices.any() or _is_far_northwest(landblock))
     scenery = scenery_of(library, landblock, heights.ravel().tolist(), land.terrain.ravel().tolist(), built_on)
@@ -71,7 +71,7 @@ def load_landblock(library: Library, landblock: int) -> Landblock | None:
         landblock,
         heights,
         land.terrain,
-        objects=tuple(Placement(*each) for each in soundly_placed(library, info_id, info.objects)),
+        objects=tuple(Placement(*each) for each in with_valid_frames(library, info_id, info.objects)),
         scenery=() if is_dungeon else tuple(scenery),
         buildings=buildings,
         cell_ids=range(first, first + _cells_present(library, first, info.cell_count)),
@@ -79,13 +79,13 @@ def load_landblock(library: Library, landblock: int) -> Landblock | None:
     )
 
 
-def soundly_placed(library: Library, record_id: int, things: Iterable[P]) -> tuple[P, ...]:
+def with_valid_frames(library: Library, record_id: int, objects: Iterable[P]) -> tuple[P, ...]:
     kept = []
-    for thing in things:
-        if is_sound(thing.frame):
-            kept.append(thing)
+    for each in objects:
+        if is_sound(each.frame):
+            kept.append(each)
         else:
-            library.report(f"Record 0x{record_id:08X} puts model 0x{thing.model:08X} at no real position.")
+            library.report(f"Record 0x{record_id:08X} puts model 0x{each.model:08X} at no real position.")
     return tuple(kept)
 
 

@@ -18,20 +18,20 @@ _KEEP, _SHIFT_X, _SHIFT_Y, _HEADING, _SCALE = 23399, 45773, 72719, 63127, 32593
 _CORNERS = ((0, 0), (0, 1), (1, 0), (1, 1))
 
 
-def _unit(number: int) -> float:
+def _fraction(number: int) -> float:
     return (number & 0xFFFFFFFF) / 2**32
 
 
-class _Vertex:
+class _VertexRandom:
     """The dice of one terrain vertex, by its place on the whole map."""
 
     def __init__(self, x: int, y: int) -> None:
-        self.scene = _unit(y * (712977289 * x + 1813693831) - 1109124029 * x + 2139937281)
-        self.quarter_turns = int(4 * _unit(1813693831 * y - x * (1870387557 * y + 1109124029) - 402451965))
+        self.scene = _fraction(y * (712977289 * x + 1813693831) - 1109124029 * x + 2139937281)
+        self.quarter_turns = int(4 * _fraction(1813693831 * y - x * (1870387557 * y + 1109124029) - 402451965))
         self._base, self._stride = 1813693831 * y - 1109124029 * x, 1360117743 * x * y + 1888038839
 
     def roll(self, purpose: int, number: int) -> float:
-        return _unit(self._base - (purpose + number) * self._stride)
+        return _fraction(self._base - (purpose + number) * self._stride)
 
     def offset(self, kind: SceneObject, number: int) -> tuple[float, float]:
         east = kind.frame.origin[0] + max(kind.shift_x, 0.0) * self.roll(_SHIFT_X, number)
@@ -54,13 +54,13 @@ def scenery_of(
 ) -> Iterator[Placement]:
     """`built_on` holds the columns and rows, within the landblock, of the squares that have a building."""
     for column, row in product(range(9), repeat=2):
-        vertex = _Vertex(8 * (landblock >> 8) + column, 8 * (landblock & 0xFF) + row)
+        vertex = _VertexRandom(8 * (landblock >> 8) + column, 8 * (landblock & 0xFF) + row)
         for number, kind in enumerate(_scene_at(library, words[9 * column + row], vertex)):
             if kind.weenie or not vertex.roll(_KEEP, number) < kind.frequency:
                 continue
             east, north = vertex.offset(kind, number)
             x, y = column * CELL_SIZE + east, row * CELL_SIZE + north
-            if not _in_block(x, y) or (x // CELL_SIZE, y // CELL_SIZE) in built_on or is_on_road(words, x, y):
+            if not _in_block(x, y) or (x // CELL_SIZE, y // CELL_SIZE) in built_on or _is_on_road(words, x, y):
                 continue
             z, eastward, northward = ground_at(heights, landblock, x, y)
             if not kind.min_slope <= 1 / math.hypot(eastward, northward, 1.0) <= kind.max_slope:
@@ -75,7 +75,7 @@ def scenery_of(
                 yield Placement(kind.model, frame, scale)
 
 
-def is_on_road(words: Sequence[int], x: float, y: float) -> bool:
+def _is_on_road(words: Sequence[int], x: float, y: float) -> bool:
     (column, east), (row, north) = divmod(x, CELL_SIZE), divmod(y, CELL_SIZE)
     roads = [(dx, dy) for dx, dy in _CORNERS if words[9 * (int(column) + dx) + int(row) + dy] & 3]
     if not roads or len(roads) == len(_CORNERS):
@@ -89,7 +89,7 @@ def is_on_road(words: Sequence[int], x: float, y: float) -> bool:
     return (across + along if len(roads) == 1 else abs(across - along)) < ROAD_WIDTH
 
 
-def _scene_at(library: Library, word: int, vertex: _Vertex) -> tuple[SceneObject, ...]:
+def _scene_at(library: Library, word: int, vertex: _VertexRandom) -> tuple[SceneObject, ...]:
     region = library.region
     try:
         scenes = region.scene_types[region.terrain.types[word >> 2 & 31].scene_types[word >> 11]].scenes

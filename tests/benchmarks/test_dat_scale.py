@@ -58,10 +58,10 @@ def full_size(tmp_path_factory):
 
 
 def visit(folder, blocks, count):
-    chance = random.Random(1)
+    rng = random.Random(1)
     with GameData(folder) as data:
         for _ in range(count):
-            cell = data.load(EnvCell, chance.choice(blocks) | chance.choice(CELLS_EACH))
+            cell = data.load(EnvCell, rng.choice(blocks) | rng.choice(CELLS_EACH))
     return cell
 
 

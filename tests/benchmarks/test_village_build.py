@@ -2,7 +2,7 @@
 
 import time
 
-from app.sandbox.village.folder import provide
+from app.sandbox.village.folder import cached_village
 
 
 def cpu_seconds(action):
@@ -12,8 +12,8 @@ def cpu_seconds(action):
 
 
 def test_building_and_finding_the_village(benchmark, tmp_path):
-    first = cpu_seconds(lambda: provide(tmp_path))
-    later = benchmark.pedantic(cpu_seconds, (lambda: provide(tmp_path),), rounds=5)
+    first = cpu_seconds(lambda: cached_village(tmp_path))
+    later = benchmark.pedantic(cpu_seconds, (lambda: cached_village(tmp_path),), rounds=5)
     benchmark.extra_info["figures"] = [
         {"what": "Making the sandbox village, once", "value": first, "unit": "s", "at_most": 3.0},
         {"what": "Checking the cached village", "value": 1000 * later, "unit": "ms", "at_most": 50.0},

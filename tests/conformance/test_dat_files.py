@@ -109,15 +109,15 @@ def test_check_parses_every_record(data, key):
 
 @pytest.mark.parametrize("image_id", EXPECTED["pixels"], ids=lambda image_id: EXPECTED["pixels"][image_id]["name"])
 def test_pixels(data, image_id):
-    card, pixels = EXPECTED["pixels"][image_id], data.pixels(image_id).astype(int)
-    assert card.keys() == {"name", "width", "height", "tolerance", "rgba", "ace_rgba"}
-    assert EXPECTED["names"][f"RenderSurface.{card['name']}"] == image_id
-    assert pixels.shape == (card["height"], card["width"], 4)
-    assert np.abs(pixels.ravel() - rgba(card["rgba"])).max() <= card["tolerance"]
-    if card["ace_rgba"] is not None and image_id != MISREADS["a4r4g4b4_pixels"]:
+    image, pixels = EXPECTED["pixels"][image_id], data.pixels(image_id).astype(int)
+    assert image.keys() == {"name", "width", "height", "tolerance", "rgba", "ace_rgba"}
+    assert EXPECTED["names"][f"RenderSurface.{image['name']}"] == image_id
+    assert pixels.shape == (image["height"], image["width"], 4)
+    assert np.abs(pixels.ravel() - rgba(image["rgba"])).max() <= image["tolerance"]
+    if image["ace_rgba"] is not None and image_id != MISREADS["a4r4g4b4_pixels"]:
         if data.load(RenderSurface, image_id).format in (PixelFormat.A8, PixelFormat.LANDSCAPE_ALPHA):
             pixels = pixels[..., [3, 3, 3, 0]]  # ACE shows alpha as opaque grey
-        assert np.abs(pixels.ravel() - rgba(card["ace_rgba"])).max() <= card["tolerance"]
+        assert np.abs(pixels.ravel() - rgba(image["ace_rgba"])).max() <= image["tolerance"]
 
 
 def test_terrain_heights(data):
@@ -151,8 +151,8 @@ def test_we_are_right_where_ace_is_wrong(data):
         "a4r4g4b4_pixels": image_id,
     }
     assert ours == MISREADS
-    card = EXPECTED["pixels"][image_id]
-    assert data.pixels(image_id).tobytes().hex() == card["rgba"] != card["ace_rgba"]
+    image = EXPECTED["pixels"][image_id]
+    assert data.pixels(image_id).tobytes().hex() == image["rgba"] != image["ace_rgba"]
 
 
 def test_every_retail_fact_can_be_put_to_a_record_of_its_type(data):
@@ -164,22 +164,22 @@ def test_every_retail_fact_can_be_put_to_a_record_of_its_type(data):
             record = parse(file, file.entry(record_id), type_of(file, record_id))
             records[type(record)].append(record)
 
-    class StandIn:
+    class FakeGameData:
         files = data.files
 
-        def __init__(self, turn):
-            self.turn = turn
+        def __init__(self, index):
+            self.index = index
 
         def load(self, record, _):
-            return records[record][self.turn % len(records[record])]
+            return records[record][self.index % len(records[record])]
 
         def pixels(self, _):
             return np.zeros((32, 32, 4), np.uint8)
 
     for topic in TOPICS:
-        said = []
-        for turn in range(max(map(len, records.values()))):
+        findings = []
+        for index in range(max(map(len, records.values()))):
             with contextlib.suppress(LookupError):
-                for claim in topic.claims(StandIn(turn)):
-                    said.append((Finding(*claim).holds, str(Finding(*claim))))
-        assert {type(holds) for holds, _ in said} == {bool}, topic.subject
+                for claim in topic.claims(FakeGameData(index)):
+                    findings.append((Finding(*claim).holds, str(Finding(*claim))))
+        assert {type(holds) for holds, _ in findings} == {bool}, topic.subject

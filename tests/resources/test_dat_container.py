@@ -16,17 +16,17 @@ def path(tmp_path):
     return write_dat(tmp_path / "some.dat", RECORDS.items(), fanout=6)
 
 
-def survey(path):
+def read_all(path):
     """The records that read back as they were written, and the complaints."""
-    good, complaints = set(), []
+    good, errors = set(), []
     with DatFile(path) as file:
-        for entry in file.entries(complaints.append):
+        for entry in file.entries(errors.append):
             try:
                 assert file.read(entry) == RECORDS[entry.id]
                 good.add(entry.id)
             except DamagedRecordError as error:
-                complaints.append(error)
-    return good, [str(complaint) for complaint in complaints]
+                errors.append(error)
+    return good, [str(message) for message in errors]
 
 
 def root_of(path):
@@ -50,7 +50,7 @@ def test_every_record_is_listed_in_order_and_found_by_descent(tmp_path, options)
 
 def test_a_file_longer_than_its_header_says_is_read(path):
     path.write_bytes(path.read_bytes() + bytes(100))
-    assert survey(path) == (set(RECORDS), [])
+    assert read_all(path) == (set(RECORDS), [])
 
 
 @pytest.mark.parametrize(
@@ -65,8 +65,8 @@ def test_a_file_longer_than_its_header_says_is_read(path):
         (lambda path: (path.unlink(), path.mkdir()), "is not an ordinary file"),
     ],
 )
-def test_a_bad_file_is_named_with_its_cause(path, spoil, cause):
-    spoil(path)
+def test_a_bad_file_is_named_with_its_cause(path, damage, cause):
+    damage(path)
     with pytest.raises(DatFileError, match=cause) as caught:
         DatFile(path)
     assert str(path) in str(caught.value)
@@ -89,20 +89,20 @@ def test_a_file_under_another_files_name_is_refused(tmp_path, source, target, ki
 )
 def test_a_broken_chain_costs_one_record(path, next_block, cause):
     with DatFile(path) as file:
-        victim = file.entry(max(RECORDS))
-    overwrite(path, victim.offset, next_block(victim.offset))
-    good, [complaint] = survey(path)
-    assert good == set(RECORDS) - {victim.id}
-    assert f"0x{victim.id:08X}" in complaint
-    assert cause in complaint
+        damaged = file.entry(max(RECORDS))
+    overwrite(path, damaged.offset, next_block(damaged.offset))
+    good, [message] = read_all(path)
+    assert good == set(RECORDS) - {damaged.id}
+    assert f"0x{damaged.id:08X}" in message
+    assert cause in message
 
 
 def test_an_absurd_size_costs_one_record(path):
     root, node = root_of(path)
     overwrite(path, root + 4 + NODE_ENTRIES + 12, 0xFFFFFFFF)
-    good, [complaint] = survey(path)
+    good, [message] = read_all(path)
     assert good == set(RECORDS) - {node.entries[0][2]}
-    assert "4,294,967,295 bytes is absurd" in complaint
+    assert "4,294,967,295 bytes is absurd" in message
 
 
 @pytest.mark.parametrize(
@@ -130,12 +130,12 @@ def test_bad_compressed_data_is_a_damaged_record(tmp_path, stored, cause):
         (lambda path, root, child: overwrite(path, child + 4 + NODE_COUNT, 1 << 30), "1,073,741,824 entries"),
     ],
 )
-def test_a_damaged_directory_node_costs_only_what_is_below_it(path, spoil, cause):
+def test_a_damaged_directory_node_costs_only_what_is_below_it(path, damage, cause):
     root, node = root_of(path)
-    spoil(path, root, node.children[0])
-    good, [complaint] = survey(path)
+    damage(path, root, node.children[0])
+    good, [message] = read_all(path)
     assert good == {record_id for record_id in RECORDS if record_id >= node.entries[0][2]}
-    assert cause in complaint
+    assert cause in message
     with DatFile(path) as file:
         assert file.find(max(RECORDS))
         with pytest.raises(DamagedRecordError, match=cause):
@@ -144,9 +144,9 @@ def test_a_damaged_directory_node_costs_only_what_is_below_it(path, spoil, cause
 
 def test_ids_out_of_order_are_reported(tmp_path):
     first, second, third = list(RECORDS.items())[:3]
-    good, [complaint] = survey(write_dat(tmp_path / "some.dat", [first, third, second]))
+    good, [message] = read_all(write_dat(tmp_path / "some.dat", [first, third, second]))
     assert len(good) == 3
-    assert "0x01234567 comes after 0x02468ACE" in complaint
+    assert "0x01234567 comes after 0x02468ACE" in message
 
 
 @pytest.mark.parametrize(
@@ -157,7 +157,7 @@ def test_a_directory_whose_nodes_share_their_children_ends(tmp_path, levels, cau
     nodes = [struct.pack("<63I", *[0x400 + 2048 * (level + 1)] * 62, 61).ljust(1716, b"\0") for level in range(levels)]
     path = write_dat(tmp_path / "some.dat", enumerate([*nodes, bytes(1716)]))
     overwrite(path, HEADER + 32, 0x400)
-    complaints = []
+    errors = []
     with DatFile(path) as file:
-        assert len(list(file.entries(complaints.append))) < 2000
-    assert any(cause in str(complaint) for complaint in complaints)
+        assert len(list(file.entries(errors.append))) < 2000
+    assert any(cause in str(message) for message in errors)

@@ -37,9 +37,9 @@ def test_a_leaf_is_solid_just_where_there_is_a_box(outlines):
 
 
 def test_the_leaf_behind_any_part_of_a_polygon_lists_it_within_its_sphere(outlines):
-    tree, chance = physics_tree(outlines), np.random.default_rng(2)
+    tree, rng = physics_tree(outlines), np.random.default_rng(2)
     for key, outline in enumerate(outlines):
-        for point in chance.dirichlet(np.ones(4), 10) @ outline:
+        for point in rng.dirichlet(np.ones(4), 10) @ outline:
             leaf = last_node(tree, point - 1e-4 * np.array(plane_of(outline)[:3]))
             assert key in tree.polygons[leaf]
             assert np.linalg.norm(point - tree.spheres[leaf, :3]) <= tree.spheres[leaf, 3]

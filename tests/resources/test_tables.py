@@ -20,7 +20,7 @@ from resources.dat.tables import (
 from resources.dat.writer import encode
 from resources.library import Library, open_library
 from resources.tables import Aim, SkillRule, Spell, rules_of, spell_of
-from resources.tables.advancement import USUAL_SKILLS
+from resources.tables.advancement import DEFAULT_SKILLS
 from tests.resources.dat_writer import write_folder
 
 SPELLS = SpellTable(
@@ -87,7 +87,7 @@ def test_what_the_client_makes_of_them(library_with):
     assert [spell_of(library, spell).target(caster=1, chosen=9) for spell in (2, 27, 157, 999)] == [1, 9, None, 9]
     assert spell_of(library, 999).target(caster=1, chosen=None) == 1
     rules = rules_of(library)
-    assert rules.skills == {**USUAL_SKILLS, SkillId.RUN: SkillRule((3, 1), 4, 2, 3)}
+    assert rules.skills == {**DEFAULT_SKILLS, SkillId.RUN: SkillRule((3, 1), 4, 2, 3)}
     assert rules.experience == EXPERIENCE
 
 
@@ -101,4 +101,4 @@ def test_missing_tables_are_no_damage(library_with):
 def test_a_table_that_is_cut_short_is_listed_and_left_out(library_with, kept):
     library = library_with({SPELL_TABLE_ID: READ_BY_ACE[SPELL_TABLE_ID][:kept]})
     assert spell_of(library, 2).name == "Spell 2"
-    assert ["0x0E00000E" in sentence for sentence in library.damage] == [True]
+    assert ["0x0E00000E" in message for message in library.damage] == [True]

@@ -15,29 +15,29 @@ import platformdirs
 from resources import dat
 from resources.dat import CELL, PORTAL
 
-KEPT_UNUSED_FOR = 24 * 3600.0
+UNUSED_LIFETIME = 24 * 3600.0
 """In seconds. Another installed version may still want its own village."""
 
 _FILES = (PORTAL, CELL)
 _CHECKSUMS = "checksums"
 _SOURCES = (Path(__file__).parent, Path(dat.__file__).parent, Path(dat.__file__).parents[1] / "modelling")
-_one_thread = threading.Lock()
+_lock = threading.Lock()
 
 
 def village_folder() -> Path:
     """A folder of game data like any other."""
-    with _one_thread:
+    with _lock:
         return _this_process_folder()
 
 
 @cache
 def _this_process_folder() -> Path:
-    return provide(platformdirs.user_cache_path("acdream", appauthor=False) / "village")
+    return cached_village(platformdirs.user_cache_path("acdream", appauthor=False) / "village")
 
 
-def provide(shelf: Path) -> Path:
+def cached_village(cache_root: Path) -> Path:
     """This version's folder on the shelf, or a temporary one if the shelf cannot be written."""
-    folder = shelf / _source_digest()
+    folder = cache_root / _source_digest()
     try:
         if not _is_intact(folder):
             _build_into(folder)
@@ -76,17 +76,17 @@ def _build_into(folder: Path) -> None:
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix="draft-") as name:
         from app.sandbox.village.art.build import write_village
 
-        draft = Path(name)
-        write_village(draft)
-        (draft / _CHECKSUMS).write_bytes(_checksums(draft))
+        staging = Path(name)
+        write_village(staging)
+        (staging / _CHECKSUMS).write_bytes(_checksums(staging))
         for each in (*_FILES, _CHECKSUMS):
-            (draft / each).replace(folder / each)
+            (staging / each).replace(folder / each)
 
 
 def _clear_unused(folder: Path) -> None:
     """A folder's time of change is when it was last used."""
     folder.touch()
-    oldest = folder.stat().st_mtime - KEPT_UNUSED_FOR
+    oldest = folder.stat().st_mtime - UNUSED_LIFETIME
     for other in folder.parent.iterdir():
         if other.stat().st_mtime < oldest:
             shutil.rmtree(other, ignore_errors=True)

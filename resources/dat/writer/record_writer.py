@@ -44,19 +44,19 @@ class RecordWriter(bytearray):
         self.extend(text.encode("cp1252"))
         self.align()
 
-    def put(self, *values: tuple[Any, ...]) -> None:
+    def write(self, *values: tuple[Any, ...]) -> None:
         for value in values:
             _writer(type(value))(self, value)
 
     def counted(self, values: tuple[tuple[Any, ...], ...]) -> None:
         self.words(len(values))
-        self.put(*values)
+        self.write(*values)
 
     def table(self, values: Mapping[int, tuple[Any, ...]]) -> None:
         self.words(len(values))
         for key, value in values.items():
             self.words(key)
-            self.put(value)
+            self.write(value)
 
 
 def _number(code: str) -> Writer[float]:
@@ -93,7 +93,7 @@ def writes(layout: type[T]) -> Callable[[Writer[T]], Writer[T]]:
 def _writer(layout: Any) -> Writer[Any]:
     origin, arguments = get_origin(layout), get_args(layout)
     if origin is Annotated:
-        return _WRITERS.get(arguments[-1], RecordWriter.put)
+        return _WRITERS.get(arguments[-1], RecordWriter.write)
     if layout in _WRITERS:
         return _WRITERS[layout]
 

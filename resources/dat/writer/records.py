@@ -23,7 +23,7 @@ def encode(record_id: int, record: Record) -> bytes:
     out = RecordWriter()
     if not isinstance(record, Surface | Iteration):
         out.words(record_id)
-    out.put(record)
+    out.write(record)
     return bytes(out)
 
 
@@ -82,7 +82,7 @@ def _tree(out: RecordWriter, tree: Tree, kind: TreeKind) -> None:
 def _counted_shape(out: RecordWriter, shape: Shape | None, kind: TreeKind) -> None:
     if shape:
         out.short_count(len(shape.polygons.keys))
-        out.put(shape.polygons)
+        out.write(shape.polygons)
         _tree(out, shape.tree, kind)
 
 
@@ -91,7 +91,7 @@ def _gfx_obj(out: RecordWriter, mesh: GfxObj) -> None:
     out.words(mesh.flags)
     out.short_count(len(mesh.surfaces))
     out.words(*mesh.surfaces)
-    out.put(mesh.vertices)
+    out.write(mesh.vertices)
     _counted_shape(out, mesh.physics, TreeKind.PHYSICS)
     out.pack("3f", *mesh.sort_centre)
     _counted_shape(out, mesh.drawing, TreeKind.DRAWING)
@@ -103,7 +103,7 @@ def _gfx_obj(out: RecordWriter, mesh: GfxObj) -> None:
 def _surface(out: RecordWriter, surface: Surface) -> None:
     out.words(surface.type)
     if surface.color:
-        out.put(surface.color)
+        out.write(surface.color)
     else:
         out.words(surface.texture or 0, surface.palette or 0)
     out.pack("3f", surface.translucency, surface.luminosity, surface.diffuse)
@@ -132,7 +132,7 @@ def _part_swap(out: RecordWriter, swap: PartSwap) -> None:
 @writes(Hook)
 def _hook(out: RecordWriter, hook: Hook) -> None:
     out.pack("Ii", hook.type, hook.direction)
-    out.put(hook.body)
+    out.write(hook.body)
     out.align()
 
 
@@ -153,9 +153,9 @@ def _setup(out: RecordWriter, setup: Setup) -> None:
     out.counted(setup.cylinders)
     out.counted(setup.spheres)
     out.pack("4f", setup.height, setup.radius, setup.step_up, setup.step_down)
-    out.put(setup.sorting_sphere, setup.selection_sphere)
+    out.write(setup.sorting_sphere, setup.selection_sphere)
     out.table(setup.lights)
-    out.put(setup.defaults)
+    out.write(setup.defaults)
 
 
 @writes(Animation)
@@ -163,14 +163,14 @@ def _animation(out: RecordWriter, animation: Animation) -> None:
     out.words(animation.flags, animation.frames.shape[1], len(animation.frames))
     if animation.root_motion is not None:
         out.extend(animation.root_motion.tobytes())
-    out.put(*map(Pose, animation.frames, animation.hooks))
+    out.write(*map(Pose, animation.frames, animation.hooks))
 
 
 @writes(Motion)
 def _motion(out: RecordWriter, motion: Motion) -> None:
     out.pack("3B", len(motion.clips), motion.bits, motion.flags)
     out.align()
-    out.put(*motion.clips)
+    out.write(*motion.clips)
     for vector in (motion.velocity, motion.spin):
         if vector:
             out.pack("3f", *vector)
@@ -187,22 +187,22 @@ def _land_block(out: RecordWriter, block: LandBlock) -> None:
 def _region(out: RecordWriter, region: Region) -> None:
     out.words(region.number, region.version)
     out.text(region.name)
-    out.put(region.land, region.calendar)
+    out.write(region.land, region.calendar)
     out.words(region.flags)
     if region.sky:
-        out.put(region.sky)
+        out.write(region.sky)
     for flag, listed in ((1, region.ambiences), (2, region.scene_types)):
         if region.flags & flag:
             out.counted(listed)
-    out.put(region.terrain)
+    out.write(region.terrain)
     if region.extras:
-        out.put(region.extras)
+        out.write(region.extras)
 
 
 @writes(Building)
 def _building(out: RecordWriter, building: Building) -> None:
     out.words(building.model)
-    out.put(building.frame)
+    out.write(building.frame)
     out.words(building.leaves, len(building.portals))
     for flags, cell, other_portal, visible in building.portals:
         out.shorts((flags, cell or _OUTDOORS, other_portal, len(visible), *visible.tolist()))
@@ -214,7 +214,7 @@ def _land_block_info(out: RecordWriter, info: LandBlockInfo) -> None:
     out.words(info.cell_count)
     out.counted(info.objects)
     out.shorts((len(info.buildings), info.flags))
-    out.put(*info.buildings)
+    out.write(*info.buildings)
     if info.flags & 1:
         out.shorts((len(info.restrictions), _RESTRICTION_BUCKETS))
         for pair in info.restrictions.items():
@@ -226,7 +226,7 @@ def _env_cell(out: RecordWriter, cell: EnvCell) -> None:
     own_id = int.from_bytes(out[:4], "little")
     out.pack("2I2BH", cell.flags, own_id, len(cell.surfaces), len(cell.portals), len(cell.visible_cells))
     out.shorts((*cell.surfaces, cell.environment, cell.structure))
-    out.put(cell.frame)
+    out.write(cell.frame)
     for portal in cell.portals:
         out.shorts((portal.flags, portal.polygon, portal.cell or _OUTDOORS, portal.other_portal))
     out.shorts(cell.visible_cells.tolist())
@@ -239,11 +239,11 @@ def _env_cell(out: RecordWriter, cell: EnvCell) -> None:
 @writes(CellStructure)
 def _cell_structure(out: RecordWriter, structure: CellStructure) -> None:
     out.words(len(structure.polygons.keys), len(structure.physics.polygons.keys), len(structure.portal_polygons))
-    out.put(structure.vertices, structure.polygons)
+    out.write(structure.vertices, structure.polygons)
     out.extend(structure.portal_polygons.tobytes())
     out.align()
     _tree(out, structure.cell_tree, TreeKind.CELL)
-    out.put(structure.physics.polygons)
+    out.write(structure.physics.polygons)
     _tree(out, structure.physics.tree, TreeKind.PHYSICS)
     out.words(structure.drawing_tree is not None)
     if structure.drawing_tree:

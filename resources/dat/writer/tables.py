@@ -22,7 +22,7 @@ _BUCKETS = 32
 _TIMING_AT = SpellRecord._fields.index("timing")
 
 
-def _hashed(out: RecordWriter, values: Mapping[int, T], write: Callable[[T], None]) -> None:
+def _hash_table(out: RecordWriter, values: Mapping[int, T], write: Callable[[T], None]) -> None:
     out.shorts((len(values), _BUCKETS))
     for key, value in values.items():
         out.words(key)
@@ -43,13 +43,13 @@ def _spell(out: RecordWriter, spell: SpellRecord) -> None:
 
 @writes(SpellTable)
 def _spell_table(out: RecordWriter, table: SpellTable) -> None:
-    _hashed(out, table.spells, out.put)
-    _hashed(out, table.sets, lambda tiers: _hashed(out, tiers, lambda spells: out.words(len(spells), *spells)))
+    _hash_table(out, table.spells, out.write)
+    _hash_table(out, table.sets, lambda tiers: _hash_table(out, tiers, lambda spells: out.words(len(spells), *spells)))
 
 
 @writes(SkillTable)
 def _skill_table(out: RecordWriter, table: SkillTable) -> None:
-    _hashed(out, table.skills, out.put)
+    _hash_table(out, table.skills, out.write)
 
 
 @writes(ExperienceTable)

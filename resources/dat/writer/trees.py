@@ -14,26 +14,26 @@ from resources.dat.cursor import U16
 Point = Sequence[float]
 Outline = Sequence[Point]
 Plane = tuple[float, float, float, float]
-Ball = tuple[float, float, float, float]
+BoundingSphere = tuple[float, float, float, float]
 
 _ON_PLANE = 1e-4
-_NOTHING = (0.0, 0.0, 0.0, 0.0)
+_ZEROS = (0.0, 0.0, 0.0, 0.0)
 _SPLITTERS_TRIED = 4
 
 
 @dataclass
 class _Node:
     tag: bytes
-    plane: Plane = _NOTHING
+    plane: Plane = _ZEROS
     positive: "_Node | None" = None
     negative: "_Node | None" = None
-    sphere: Ball = _NOTHING
+    sphere: BoundingSphere = _ZEROS
     polygons: Sequence[int] = ()
     portals: Sequence[tuple[int, int]] = ()
     solid: bool = False
 
 
-class _Piece(NamedTuple):
+class _Fragment(NamedTuple):
     """What is left of a polygon after the cuts so far."""
 
     key: int
@@ -53,7 +53,7 @@ def plane_of(outline: Outline) -> Plane:
     return x / length, y / length, z / length, -(x * corner[0] + y * corner[1] + z * corner[2]) / length
 
 
-def ball_around(points: Sequence[Point]) -> Ball:
+def _bounding_sphere(points: Sequence[Point]) -> BoundingSphere:
     x, y, z = ((min(axis) + max(axis)) / 2 for axis in zip(*points, strict=True))
     return x, y, z, max(math.dist((x, y, z), point) for point in points) + _ON_PLANE
 
@@ -71,11 +71,11 @@ def physics_tree(outlines: Sequence[Outline], *, is_room: bool = False) -> Tree:
 
     Behind a wall with a doorway is the next room, and ACE tests a body that is near the doorway against both trees.
     """
-    pieces = [_Piece(key, plane_of(outline), outline) for key, outline in enumerate(outlines)]
-    return _flatten(_partition(pieces, solid=False, is_room=is_room))
+    fragments = [_Fragment(key, plane_of(outline), outline) for key, outline in enumerate(outlines)]
+    return _flatten(_partition(fragments, solid=False, is_room=is_room))
 
 
-def drawing_tree(count: int, bounds: Ball, portals: Sequence[tuple[int, Outline]] = ()) -> Tree:
+def drawing_tree(count: int, bounds: BoundingSphere, portals: Sequence[tuple[int, Outline]] = ()) -> Tree:
     """A node for each of a building's portals, above one with all the other polygons: a depth buffer orders those."""
     openings = {key for key, _ in portals}
     node = _Node(b"BPOL", sphere=bounds, polygons=[key for key in range(count) if key not in openings])
@@ -89,37 +89,37 @@ def _distances(plane: Plane, outline: Outline) -> list[float]:
     return [a * x + b * y + c * z + d for x, y, z in outline]
 
 
-def _partition(pieces: list[_Piece], *, solid: bool, is_room: bool) -> _Node:
-    if not pieces:
+def _partition(fragments: list[_Fragment], *, solid: bool, is_room: bool) -> _Node:
+    if not fragments:
         return _Node(LEAF)
-    sphere = ball_around([point for piece in pieces for point in piece.outline])
-    waiting = [piece for piece in pieces if not piece.has_split]
+    sphere = _bounding_sphere([point for fragment in fragments for point in fragment.outline])
+    waiting = [fragment for fragment in fragments if not fragment.has_split]
     if not waiting:
-        return _Node(LEAF, sphere=sphere, polygons=sorted({piece.key for piece in pieces}), solid=solid)
+        return _Node(LEAF, sphere=sphere, polygons=sorted({fragment.key for fragment in fragments}), solid=solid)
     tried = waiting[:: -(-len(waiting) // _SPLITTERS_TRIED)]
-    plane = min((piece.plane for piece in tried), key=lambda plane: _cost(plane, waiting))
+    plane = min((fragment.plane for fragment in tried), key=lambda plane: _cost(plane, waiting))
     front, back = [], []
-    for piece in pieces:
-        distances = _distances(plane, piece.outline)
+    for fragment in fragments:
+        distances = _distances(plane, fragment.outline)
         is_ahead, is_behind = max(distances) > _ON_PLANE, min(distances) < -_ON_PLANE
         if is_ahead and is_behind:
-            front.append(piece._replace(outline=_cut(piece.outline, distances)))
-            back.append(piece._replace(outline=_cut(piece.outline, [-each for each in distances])))
+            front.append(fragment._replace(outline=_cut(fragment.outline, distances)))
+            back.append(fragment._replace(outline=_cut(fragment.outline, [-each for each in distances])))
         elif is_ahead or is_behind:
-            (front if is_ahead else back).append(piece)
-        elif math.dist(plane[:3], piece.plane[:3]) < 1:
-            back.append(piece._replace(has_split=True))
+            (front if is_ahead else back).append(fragment)
+        elif math.dist(plane[:3], fragment.plane[:3]) < 1:
+            back.append(fragment._replace(has_split=True))
         else:
-            front.append(piece)
+            front.append(fragment)
     positive = _partition(front, solid=False, is_room=is_room)
     return _Node(b"BPnN", plane, positive, _partition(back, solid=not is_room, is_room=is_room), sphere)
 
 
-def _cost(plane: Plane, pieces: list[_Piece]) -> int:
+def _cost(plane: Plane, fragments: list[_Fragment]) -> int:
     """Cuts are worse than a lopsided tree."""
     ahead = behind = cut = 0
-    for piece in pieces:
-        distances = _distances(plane, piece.outline)
+    for fragment in fragments:
+        distances = _distances(plane, fragment.outline)
         is_ahead, is_behind = max(distances) > _ON_PLANE, min(distances) < -_ON_PLANE
         ahead, behind, cut = ahead + is_ahead, behind + is_behind, cut + (is_ahead and is_behind)
     return abs(ahead - behind) + 4 * cut

@@ -5,15 +5,15 @@ from collections.abc import Callable
 import numpy as np
 
 from app.sandbox.village.art import furniture
-from app.sandbox.village.art.anatomy import ARMS, HUMAN, LEGS, add_figure
-from app.sandbox.village.art.gestures import RUN, SIDESTEP, SPIN, WALK, Act
+from app.sandbox.village.art.human_motions import RUN, SIDESTEP, SPIN, WALK, Action
+from app.sandbox.village.art.human_rig import ARMS, HUMAN, LEGS, add_humanoid
 from app.sandbox.village.art.materials import BONE, SOOT
 from app.sandbox.village.ids import Model, Motions, Part
 from protocol.enums import Command
 from resources.dat.models import MotionTable, SetupDefaults, Sphere
 from resources.modelling.mesh import Mesh
-from resources.modelling.paint import Array, Material, noise, pebbles, ramp, relief, shade, smooth, texture
-from resources.modelling.rig import PITCH, SHIFT, TURN, Joint, Repertoire, Rig, phases
+from resources.modelling.paint import Array, Material, noise, ramp, relief, shade, smoothstep, texture, voronoi
+from resources.modelling.rig import OFFSET, PITCH, TURN, Joint, MotionTableBuilder, Rig, phases
 from resources.modelling.workshop import Workshop
 
 _BODY, _HEAD, _FIRST_LEG = range(3)
@@ -26,7 +26,7 @@ _RAGS = Material((86, 60, 70), two_sided=True)
 
 @texture(1.2)
 def _WOOL() -> Array:
-    curls = smooth(0, 9, pebbles(110, 14, 14).inset)[::2, ::2]
+    curls = smoothstep(0, 9, voronoi(110, 14, 14).inset)[::2, ::2]
     return shade(ramp(curls, (218, 208, 188), (248, 242, 226)), relief(curls, 0.12))
 
 
@@ -73,44 +73,44 @@ def _rat(body: Mesh, head: Mesh, legs: list[Mesh]) -> None:
 def _trot(rig: Rig, seconds: float, stride: float) -> Array:
     movement = rig.hold({}, seconds)
     phase = phases(movement)
-    movement[:, _FIRST_LEG:SHIFT, PITCH] = stride * np.sin(phase)[:, None] * (1, -1, -1, 1)
+    movement[:, _FIRST_LEG:OFFSET, PITCH] = stride * np.sin(phase)[:, None] * (1, -1, -1, 1)
     movement[:, _HEAD, PITCH] = 4 * np.sin(2 * phase)
     return movement
 
 
-def _quadruped_motions(shop: Workshop, rig: Rig, grazing: float) -> MotionTable:
-    moves = Repertoire(rig, shop.animation)
+def _quadruped_motions(dat: Workshop, rig: Rig, grazing: float) -> MotionTable:
+    builder = MotionTableBuilder(rig, dat.animation)
     down = {_HEAD: (-grazing,)}
-    idle = rig.through({}, (0.8, {_HEAD: (4, 0, 20)}), (0.8, {}), (0.7, down), (2.4, down), (0.7, {}))
+    idle = rig.keyframes({}, (0.8, {_HEAD: (4, 0, 20)}), (0.8, {}), (0.7, down), (2.4, down), (0.7, {}))
     idle[:, _HEAD, TURN] += 3 * np.sin(9 * phases(idle))
-    fallen = {_BODY: (0, 88), _HEAD: (-20,), SHIFT: (0, 0, -0.5 * rig.joints[_BODY].at[2])}
-    rearing, lunging = {_BODY: (22,), SHIFT: (0, -0.1, 0.1)}, {_BODY: (-6,), _HEAD: (-15,), SHIFT: (0, 0.35)}
+    fallen = {_BODY: (0, 88), _HEAD: (-20,), OFFSET: (0, 0, -0.5 * rig.joints[_BODY].at[2])}
+    rearing, lunging = {_BODY: (22,), OFFSET: (0, -0.1, 0.1)}, {_BODY: (-6,), _HEAD: (-15,), OFFSET: (0, 0.35)}
     for style in (Command.NON_COMBAT, Command.HAND_COMBAT):
-        moves.cycle(style, Command.READY, moves.clip(idle))
-        moves.cycle(style, Command.WALK_FORWARD, moves.clip(_trot(rig, 0.45, 30)), WALK)
-        moves.cycle(style, Command.RUN_FORWARD, moves.clip(_trot(rig, 0.4, 42)), RUN)
-        shuffle = moves.clip(_trot(rig, 0.6, 12))
-        moves.modifier(style, Command.TURN_RIGHT, shuffle, None, SPIN)
-        moves.modifier(style, Command.SIDESTEP_RIGHT, shuffle, SIDESTEP, None)
-        moves.state(style, Command.DEAD, moves.clip(rig.through({}, (0.6, fallen))))
-        bite = moves.clip(rig.through({}, (0.3, rearing), (0.15, lunging), (0.4, {})))
-        for act in (Act.ATTACK_HIGH, Act.ATTACK_MEDIUM, Act.ATTACK_LOW):
-            moves.link(style, Command.READY, act, bite)
-    return moves.table()
+        builder.cycle(style, Command.READY, builder.clip(idle))
+        builder.cycle(style, Command.WALK_FORWARD, builder.clip(_trot(rig, 0.45, 30)), WALK)
+        builder.cycle(style, Command.RUN_FORWARD, builder.clip(_trot(rig, 0.4, 42)), RUN)
+        shuffle = builder.clip(_trot(rig, 0.6, 12))
+        builder.modifier(style, Command.TURN_RIGHT, shuffle, None, SPIN)
+        builder.modifier(style, Command.SIDESTEP_RIGHT, shuffle, SIDESTEP, None)
+        builder.state(style, Command.DEAD, builder.clip(rig.keyframes({}, (0.6, fallen))))
+        bite = builder.clip(rig.keyframes({}, (0.3, rearing), (0.15, lunging), (0.4, {})))
+        for action in (Action.ATTACK_HIGH, Action.ATTACK_MEDIUM, Action.ATTACK_LOW):
+            builder.link(style, Command.READY, action, bite)
+    return builder.table()
 
 
 def _add_quadruped(
-    shop: Workshop,
+    dat: Workshop,
     model: Model,
     rig: Rig,
     shape: Callable[[Mesh, Mesh, list[Mesh]], None],
     height: float,
     grazing: float,
 ) -> None:
-    body, head, legs = rig.blank(_BODY), rig.blank(_HEAD), [Mesh() for _ in range(4)]
+    body, head, legs = rig.part_mesh(_BODY), rig.part_mesh(_HEAD), [Mesh() for _ in range(4)]
     shape(body, head, legs)
-    motions = shop.add(Motions[model.name], _quadruped_motions(shop, rig, grazing))
-    shop.model(
+    motions = dat.add(Motions[model.name], _quadruped_motions(dat, rig, grazing))
+    dat.model(
         body, head, *legs, record_id=model, pose=rig.pose({}), spheres=(Sphere((0, 0, 0.4), 0.4),), radius=0.4,
         height=height, step_up=0.5, step_down=1.0, defaults=SetupDefaults(0, 0, motions, 0, 0),
     )  # fmt: skip
@@ -131,7 +131,7 @@ def _digits(pitch: float, length: float) -> Mesh:
 
 
 def _skeleton() -> list[Mesh]:
-    parts = {part: HUMAN.blank(part) for part in (Part.HIPS, Part.CHEST, Part.HEAD)}
+    parts = {part: HUMAN.part_mesh(part) for part in (Part.HIPS, Part.CHEST, Part.HEAD)}
     hips, chest, head = parts.values()
     hips.lathe(BONE, (0.9, 0.05), (0.96, 0.125, 0.07), (1.05, 0.145, 0.085), (1.0, 0), sides=8)
     for turn in range(0, 360, 60):
@@ -153,7 +153,7 @@ def _skeleton() -> list[Mesh]:
     return [parts[part] for part in Part]
 
 
-def add_creatures(shop: Workshop) -> None:
-    _add_quadruped(shop, Model.BEAST, _quadruped(0.66, 0.3, 0.15, 0.46), _sheep, 1.05, 75)
-    _add_quadruped(shop, Model.RAT, _quadruped(0.32, 0.21, 0.13, 0.24), _rat, 0.8, 25)
-    add_figure(shop, Model.MONSTER, _skeleton(), Motions.MONSTER)
+def add_creatures(dat: Workshop) -> None:
+    _add_quadruped(dat, Model.BEAST, _quadruped(0.66, 0.3, 0.15, 0.46), _sheep, 1.05, 75)
+    _add_quadruped(dat, Model.RAT, _quadruped(0.32, 0.21, 0.13, 0.24), _rat, 0.8, 25)
+    add_humanoid(dat, Model.MONSTER, _skeleton(), Motions.MONSTER)

@@ -6,13 +6,13 @@ from app.sandbox.village.art import furniture
 from app.sandbox.village.art.materials import ASHLAR, BANNER, CAVE, CRYPT_WALL, FLAGSTONES, ROCK, RUG
 from app.sandbox.village.layout import DOORWAY_HEIGHT, DOORWAY_WIDTH, Room
 from resources.dat.interiors import LandBlockInfo
-from resources.modelling.cells import Cell, Finish, add_cells
+from resources.modelling.cells import Cell, RoomMaterials, add_cells
 from resources.modelling.mesh import Mesh, frame_at
 from resources.modelling.paint import Material, grid, noise, ramp
 from resources.modelling.workshop import Workshop
 
-_DRESSED = Finish(FLAGSTONES, CRYPT_WALL, CAVE)
-_ROUGH = Finish(FLAGSTONES, CAVE, CAVE)
+_MASONRY = RoomMaterials(FLAGSTONES, CRYPT_WALL, CAVE)
+_CAVERN = RoomMaterials(FLAGSTONES, CAVE, CAVE)
 _CRYSTAL = Material(lambda: ramp(grid(32)[1] + 0.3 * noise(71, 5, 1, 1, 32), (200, 255, 244), (20, 110, 130)), glow=0.7)
 _AXIS, _LOWER = 45.0, -4.0
 
@@ -21,17 +21,17 @@ def _across(width: float) -> tuple[float, float]:
     return _AXIS - width / 2, _AXIS + width / 2
 
 
-def add_dungeon(shop: Workshop) -> LandBlockInfo:
+def add_dungeon(dat: Workshop) -> LandBlockInfo:
     cells = (
-        antechamber := Cell(Room.ANTECHAMBER, _across(11), (21, 41), (0, 5), _DRESSED),
-        upper := Cell(Room.UPPER_PASSAGE, _across(3), (41, 46), (0, 3.5), _DRESSED),
-        Cell(Room.DUNGEON_STAIRS, _across(3), (46, 54), (0, 3.5), _DRESSED, rise=(0, _LOWER)),
-        lower := Cell(Room.LOWER_PASSAGE, _across(3), (54, 58), (_LOWER, -0.5), _DRESSED),
-        hall := Cell(Room.GREAT_HALL, _across(16), (58, 72), (_LOWER, 2), _DRESSED),
-        west := Cell(Room.WEST_PASSAGE, (31, 37), (63.5, 66.5), (_LOWER, -1), _ROUGH),
-        den := Cell(Room.DEN, (23, 31), (60, 70), (_LOWER, 0), _ROUGH),
-        Cell(Room.VAULT_DOORWAY, _across(DOORWAY_WIDTH), (72, 73), (_LOWER, _LOWER + DOORWAY_HEIGHT), _DRESSED),
-        vault := Cell(Room.VAULT, _across(8), (73, 81), (_LOWER, 0), _DRESSED),
+        antechamber := Cell(Room.ANTECHAMBER, _across(11), (21, 41), (0, 5), _MASONRY),
+        upper := Cell(Room.UPPER_PASSAGE, _across(3), (41, 46), (0, 3.5), _MASONRY),
+        Cell(Room.DUNGEON_STAIRS, _across(3), (46, 54), (0, 3.5), _MASONRY, rise=(0, _LOWER)),
+        lower := Cell(Room.LOWER_PASSAGE, _across(3), (54, 58), (_LOWER, -0.5), _MASONRY),
+        hall := Cell(Room.GREAT_HALL, _across(16), (58, 72), (_LOWER, 2), _MASONRY),
+        west := Cell(Room.WEST_PASSAGE, (31, 37), (63.5, 66.5), (_LOWER, -1), _CAVERN),
+        den := Cell(Room.DEN, (23, 31), (60, 70), (_LOWER, 0), _CAVERN),
+        Cell(Room.VAULT_DOORWAY, _across(DOORWAY_WIDTH), (72, 73), (_LOWER, _LOWER + DOORWAY_HEIGHT), _MASONRY),
+        vault := Cell(Room.VAULT, _across(8), (73, 81), (_LOWER, 0), _MASONRY),
     )
     _furnish_antechamber(antechamber.furniture.at(_AXIS))
     furniture.torch(upper.furniture.at(46.5, 45, 2.2, 90))
@@ -40,7 +40,7 @@ def add_dungeon(shop: Workshop) -> LandBlockInfo:
     _furnish_hall(hall.furniture.at(_AXIS, 0, _LOWER))
     _furnish_den(den.furniture.at(27, 65, _LOWER))
     _furnish_vault(vault.furniture.at(_AXIS, 77, _LOWER))
-    add_cells(shop, cells, frame_at((0, 0, 0)))
+    add_cells(dat, cells, frame_at((0, 0, 0)))
     return LandBlockInfo(len(cells), (), 0, (), {})
 
 
@@ -52,7 +52,7 @@ def _pillar(base: Mesh, height: float) -> None:
     furniture.shadow(base, 2.8, 2.8)
 
 
-def _surround(wall: Mesh, width: float, height: float) -> None:
+def _stone_frame(wall: Mesh, width: float, height: float) -> None:
     """Dressed stone round an opening in the wall ahead."""
     for side in (-1, 1):
         wall.box(ASHLAR, (side * (width / 2 + 0.24), -0.05, height / 2), (0.5, 0.2, height))
@@ -76,9 +76,9 @@ def _furnish_antechamber(floor: Mesh) -> None:
             wall.beam(ASHLAR, (0, -0.1, 3.3), (0, -1.5, 4.7), 0.6, 0.5)
             if y in (28.5, 37.5):
                 furniture.torch(wall.at(0, -0.4, 2.3))
-    _surround(floor.at(0, 41), 3, 3.5)
+    _stone_frame(floor.at(0, 41), 3, 3.5)
     for side in (-1, 1):
-        floor.at(side * 3.6, 40.9, 2.9).card(BANNER, 1.2, 2.6)
+        floor.at(side * 3.6, 40.9, 2.9).quad(BANNER, 1.2, 2.6)
         _tomb(floor.at(side * 4.4, 35.25))
     furniture.brazier(floor.at(3.0, 31.0))
     furniture.bones(floor.at(-2.6, 39.2))
@@ -91,23 +91,23 @@ def _furnish_hall(floor: Mesh) -> None:
         floor.box(ASHLAR, (side * 4.2, 65, 5.85), (0.8, 14, 0.3))
         furniture.brazier(floor.at(side * 2.4, 70.6))
         furniture.torch(floor.at(side * 8, 61, 2.4, 90 * side))
-        floor.at(side * 5.8, 71.9, 3.6).card(BANNER, 1.4, 3.2)
+        floor.at(side * 5.8, 71.9, 3.6).quad(BANNER, 1.4, 3.2)
     floor.at(0, 66.5, 0.01).decal(RUG, 2.6, 7.0)
-    _surround(floor.at(0, 72), DOORWAY_WIDTH, DOORWAY_HEIGHT)
-    _surround(floor.at(0, 58, turn=180), 3, 3.5)
-    _surround(floor.at(-8, 65, turn=270), 3, 3)
+    _stone_frame(floor.at(0, 72), DOORWAY_WIDTH, DOORWAY_HEIGHT)
+    _stone_frame(floor.at(0, 58, turn=180), 3, 3.5)
+    _stone_frame(floor.at(-8, 65, turn=270), 3, 3)
     for y in (63.5, 66.5):
         _tomb(floor.at(6.6, y, turn=90))
     furniture.bones(floor.at(-5.8, 60))
 
 
 def _furnish_den(floor: Mesh) -> None:
-    chance = random.Random(70)
+    rng = random.Random(70)
     for x, y in ((-3.2, -4.0), (-3.3, 3.6), (2.8, 4.3)):
         floor.ball(ROCK, (x, y, 0), (0.9, 0.8, 0.4), 6)
         floor.at(0.8 * x, 0.8 * y, 1.2).light((90, 220, 210), 5.0)
         for _ in range(6):
-            shard = floor.at(x, y, 0.1, chance.uniform(0, 360), chance.uniform(0, 55), scale=chance.uniform(0.6, 1.3))
+            shard = floor.at(x, y, 0.1, rng.uniform(0, 360), rng.uniform(0, 55), scale=rng.uniform(0.6, 1.3))
             shard.lathe(_CRYSTAL, (0, 0.1), (0.9, 0.14), (1.15, 0), sides=5, faceted=True)
     for x, y in ((-2.4, 0.4), (1.0, -3.2), (0.2, 3.0)):
         furniture.bones(floor.at(x, y, turn=90 * x))
@@ -115,7 +115,7 @@ def _furnish_den(floor: Mesh) -> None:
 
 def _furnish_vault(floor: Mesh) -> None:
     floor.at(z=0.01).decal(RUG, 2.4, 5.5)
-    floor.at(0, 3.9, 2.3).card(BANNER, 1.3, 2.6)
+    floor.at(0, 3.9, 2.3).quad(BANNER, 1.3, 2.6)
     for side in (-1, 1):
         furniture.brazier(floor.at(side * 2.0, 2.8))
         _tomb(floor.at(side * 3.2, -1))

@@ -17,45 +17,45 @@ from resources.modelling.paint import (
     Array,
     Canvas,
     Material,
+    additive,
     grid,
     noise,
     polar,
-    radiance,
     ramp,
-    smooth,
+    smoothstep,
     texture,
     with_alpha,
 )
-from resources.modelling.rig import ROLL, SHIFT, TURN, Joint, Posture, Repertoire, Rig, phases
+from resources.modelling.rig import OFFSET, ROLL, TURN, Joint, MotionTableBuilder, Posture, Rig, phases
 from resources.modelling.workshop import Workshop
 
 SWING_SECONDS = 1.0
 
 
-def _add_hinged(shop: Workshop, motions: Motions, rig: Rig, opened: Posture, *hooks: Hook) -> SetupDefaults:
-    moves, swing = Repertoire(rig, shop.animation), rig.through({}, (SWING_SECONDS, opened))
+def _add_hinged(dat: Workshop, motions: Motions, rig: Rig, opened: Posture, *hooks: Hook) -> SetupDefaults:
+    builder, swing = MotionTableBuilder(rig, dat.animation), rig.keyframes({}, (SWING_SECONDS, opened))
     swing[0] = 0
-    clip = moves.clip(swing, {1: hooks})
-    moves.cycle(Command.NON_COMBAT, Command.OFF, Clip(clip.animation, 0, 0, 0.0))
-    moves.state(Command.NON_COMBAT, Command.ON, clip)
-    return SetupDefaults(0, 0, shop.add(motions, moves.table()), 0, 0)
+    clip = builder.clip(swing, {1: hooks})
+    builder.cycle(Command.NON_COMBAT, Command.OFF, Clip(clip.animation, 0, 0, 0.0))
+    builder.state(Command.NON_COMBAT, Command.ON, clip)
+    return SetupDefaults(0, 0, dat.add(motions, builder.table()), 0, 0)
 
 
-def _add_door(shop: Workshop) -> None:
+def _add_door(dat: Workshop) -> None:
     rig, leaf = Rig(Joint(None, (-DOORWAY_WIDTH / 2, -0.11, 0))), Mesh()
     houses.door_leaf(leaf, PLANKS)
     leaf.obstacle((DOORWAY_WIDTH / 2, 0, DOORWAY_HEIGHT / 2), (DOORWAY_WIDTH, 0.2, DOORWAY_HEIGHT))
     hooks = Hook(HookType.ETHEREAL, 1, Switch(True)), Hook(HookType.ETHEREAL, -1, Switch(False))
-    defaults = _add_hinged(shop, Motions.DOOR, rig, {0: (0, 0, 88)}, *hooks)
+    defaults = _add_hinged(dat, Motions.DOOR, rig, {0: (0, 0, 88)}, *hooks)
     cylinders = (Cylinder((0, 0, 0), 0.5, 2.4),)
-    shop.model(
+    dat.model(
         leaf, record_id=Model.DOOR, pose=rig.pose({}), cylinders=cylinders, radius=0.5, height=2.4, defaults=defaults
     )
 
 
 def chest() -> tuple[Rig, Mesh, Mesh]:
     rig = Rig(Joint(None, (0, 0, 0)), Joint(0, (0, -0.3, 0.5)))
-    trunk, lid = rig.blank(0), rig.blank(1)
+    trunk, lid = rig.part_mesh(0), rig.part_mesh(1)
     trunk.box(PLANKS, (0, 0, 0.25), (1.0, 0.6, 0.5))
     trunk.at(z=0.502).decal(SOOT, 0.9, 0.5)
     trunk.box(BRASS, (0, 0.305, 0.42), (0.12, 0.03, 0.15))
@@ -63,7 +63,7 @@ def chest() -> tuple[Rig, Mesh, Mesh]:
     arch = [(0.3 * math.cos(angle), 0.2 * math.sin(angle)) for angle in np.linspace(0, math.pi, 7)]
     for material, left, right, swell in ((PLANKS, -0.5, 0.5, 1), (IRON, -0.39, -0.31, 1.04), (IRON, 0.31, 0.39, 1.04)):
         points = np.array([[(-up * swell, y * swell, x) for x in (right, left)] for y, up in arch])
-        barrel.sheet(material, points, points[..., 1:] / PLANKS.metres)
+        barrel.sheet(material, points, points[..., 1:] / PLANKS.tile_size)
     for side in (-1, 1):
         trunk.box(IRON, (side * 0.35, 0, 0.245), (0.08, 0.625, 0.5))
         lid.face(PLANKS, *((side * 0.5, side * y, 0.5 + up) for y, up in arch))
@@ -99,7 +99,7 @@ def _sign() -> Mesh:
     mesh.box(TIMBER, (0, 0, 1.25), (0.12, 0.12, 2.5))
     mesh.box(TIMBER, (0, 0, 1.9), (0.92, 0.14, 0.8))
     for turn in (0, 180):
-        mesh.at(turn=turn).at(0, -0.075, 1.9).card(_TANKARD, 0.82, 0.7)
+        mesh.at(turn=turn).at(0, -0.075, 1.9).quad(_TANKARD, 0.82, 0.7)
         mesh.at(z=2.56, turn=turn, roll=22).box(PLANKS, (0.3, 0, 0), (0.64, 0.34 + turn / 1e4, 0.04))
     mesh.cylinders.append(Cylinder((0, 0, 0), 0.15, 2.5))
     return mesh
@@ -110,7 +110,7 @@ def _altar() -> Mesh:
     mesh.box(ROCK, (0, 0, 0.06), (1.5, 1.0, 0.12))
     mesh.box(ASHLAR, (0, 0, 0.5), (1.1, 0.6, 0.8))
     mesh.box(ROCK, (0, 0, 0.95), (1.4, 0.85, 0.14))
-    mesh.at(0, 0.435, 0.66, 180).card(BANNER, 0.45, 0.72)
+    mesh.at(0, 0.435, 0.66, 180).quad(BANNER, 0.45, 0.72)
     mesh.lathe(BRASS, (1.02, 0.08), (1.08, 0.04), (1.18, 0.18), (1.12, 0))
     furniture.flame(mesh.at(z=1.1), 0.4)
     for x in (-0.5, 0.5):
@@ -128,7 +128,7 @@ def _LIFE_CRYSTAL() -> Array:
     )
 
 
-def _add_lifestone(shop: Workshop) -> None:
+def _add_lifestone(dat: Workshop) -> None:
     rig = Rig(Joint(None, (0, 0, 0)), Joint(None, (0, 0, 1.6)))
     base, crystal = Mesh(), Mesh()
     base.lathe(ASHLAR, (0, 0.85), (0.16, 0.8), (0.16, 0.6), (0.32, 0.55), (0.32, 0), sides=8, faceted=True)
@@ -141,16 +141,16 @@ def _add_lifestone(shop: Workshop) -> None:
     turning[:, 1, TURN] = np.degrees(phases(turning))
     frames = rig.frames(turning)
     frames[:, 1, 2] += 0.05 * np.sin(2 * phases(turning))
-    shop.model(
+    dat.model(
         base, crystal, record_id=Model.LIFESTONE, pose=rig.pose({}), cylinders=(Cylinder((0, 0, 0), 0.7, 2.4),),
-        radius=0.7, height=2.4, defaults=SetupDefaults(shop.animation(frames), 0, 0, 0, 0),
+        radius=0.7, height=2.4, defaults=SetupDefaults(dat.animation(frames), 0, 0, 0, 0),
     )  # fmt: skip
 
 
 def _streaks(arms: int, twist: float, seed: int) -> Array:
     radius, angle = polar()
     spiral = (0.5 + 0.5 * np.sin(arms * angle + twist * radius + 2.5 * noise(seed, 5))) ** 2
-    return np.asarray(spiral * smooth(1, 0.7, radius) * (0.6 + 0.4 * noise(seed, 12)) + smooth(0.32, 0, radius))
+    return np.asarray(spiral * smoothstep(1, 0.7, radius) * (0.6 + 0.4 * noise(seed, 12)) + smoothstep(0.32, 0, radius))
 
 
 @texture(blend=SurfaceType.ALPHA, glow=1.0, two_sided=True)
@@ -158,40 +158,40 @@ def _VORTEX() -> Array:
     """It covers what is behind it, so that it shows against a bright sky."""
     streaks = _streaks(3, 13, 121)
     colors = ramp(streaks, (30, 4, 84), (130, 50, 230), (186, 116, 250), (226, 200, 255))
-    return with_alpha(colors, smooth(1, 0.72, polar()[0] - 0.14 * streaks) * smooth(1, 0.9, polar()[0]))
+    return with_alpha(colors, smoothstep(1, 0.72, polar()[0] - 0.14 * streaks) * smoothstep(1, 0.9, polar()[0]))
 
 
-@radiance
+@additive
 def _WISPS() -> Array:
     return with_alpha((120, 130, 255), 0.45 * np.minimum(_streaks(5, 8, 122), 1))
 
 
-def _add_portal(shop: Workshop) -> None:
+def _add_portal(dat: Workshop) -> None:
     rig = Rig(*[Joint(None, (0, 0, 1.35))] * 3)
     vortex, wisps, motes = (Mesh() for _ in rig.joints)
-    vortex.card(_VORTEX, 2.6, 2.6)
+    vortex.quad(_VORTEX, 2.6, 2.6)
     vortex.light((170, 100, 255), 5.0)
     for y in (-0.12, 0.12):
-        wisps.at(y=y).card(_WISPS, 2.8, 2.8)
+        wisps.at(y=y).quad(_WISPS, 2.8, 2.8)
     spark = Material((246, 214, 255), glow=1.0)
     for index in range(14):
         motes.at(roll=137.5 * index).ball(spark, (0.85 + 0.03 * index, 0.35 * math.sin(index), 0), 0.025, 4)
     turning = rig.hold({}, 6.0)
-    turning[:, :SHIFT, ROLL] = np.degrees(phases(turning))[:, None] * (-2, -3, -1)
-    shop.model(
+    turning[:, :OFFSET, ROLL] = np.degrees(phases(turning))[:, None] * (-2, -3, -1)
+    dat.model(
         vortex, wisps, motes, record_id=Model.PORTAL, pose=rig.pose({}), radius=0.9, height=2.4,
         cylinders=(Cylinder((0, 0, 0), 0.9, 2.4),), selection_sphere=Sphere((0, 0, 1.3), 1.2),
-        defaults=SetupDefaults(shop.animation(rig.frames(turning)), 0, 0, 0, 0),
+        defaults=SetupDefaults(dat.animation(rig.frames(turning)), 0, 0, 0, 0),
     )  # fmt: skip
 
 
-def add_fixtures(shop: Workshop) -> None:
-    _add_door(shop)
-    _add_lifestone(shop)
-    _add_portal(shop)
+def add_fixtures(dat: Workshop) -> None:
+    _add_door(dat)
+    _add_lifestone(dat)
+    _add_portal(dat)
     rig, trunk, lid = chest()
-    defaults = _add_hinged(shop, Motions.CHEST, rig, {1: (100,)})
-    shop.model(trunk, lid, record_id=Model.CHEST, pose=rig.pose({}), radius=0.48, defaults=defaults)
-    shop.model(_sign(), record_id=Model.SIGN, radius=0.15, height=2.5)
-    shop.model(_altar(), record_id=Model.ALTAR, radius=0.7)
-    shop.model(remains(), record_id=Model.CORPSE, spheres=(Sphere((0, 0, 0.3), 0.3),), radius=0.5)
+    defaults = _add_hinged(dat, Motions.CHEST, rig, {1: (100,)})
+    dat.model(trunk, lid, record_id=Model.CHEST, pose=rig.pose({}), radius=0.48, defaults=defaults)
+    dat.model(_sign(), record_id=Model.SIGN, radius=0.15, height=2.5)
+    dat.model(_altar(), record_id=Model.ALTAR, radius=0.7)
+    dat.model(remains(), record_id=Model.CORPSE, spheres=(Sphere((0, 0, 0.3), 0.3),), radius=0.5)

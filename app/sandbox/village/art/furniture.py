@@ -35,7 +35,7 @@ def shadow(mesh: Mesh, width: float, depth: float) -> None:
 
 def flame(mesh: Mesh, height: float) -> None:
     for turn in (0, 60, 120):
-        mesh.at(z=height / 2, turn=turn).card(FLAME, 0.7 * height, height)
+        mesh.at(z=height / 2, turn=turn).quad(FLAME, 0.7 * height, height)
 
 
 def candle(mesh: Mesh) -> None:
@@ -105,13 +105,13 @@ def table(mesh: Mesh) -> None:
 
 
 def shelves(wall: Mesh, length: float, *levels: float) -> None:
-    chance = random.Random(60)
+    rng = random.Random(60)
     for level in levels:
         wall.beam(OAK, (-length / 2, -0.15, level), (length / 2, -0.15, level), 0.3, 0.05)
         for x in spaced(length - 0.2, 0.4):
-            tall, wide = chance.uniform(0.22, 0.4), chance.uniform(0.055, 0.1)
+            tall, wide = rng.uniform(0.22, 0.4), rng.uniform(0.055, 0.1)
             rings = ((0, 0.8 * wide), (0.5 * tall, wide), (0.72 * tall, 0.03), (tall, 0.025))
-            wall.at(x + chance.uniform(-0.06, 0.06), -0.16, level).lathe(chance.choice(_GLAZES), *rings, sides=5)
+            wall.at(x + rng.uniform(-0.06, 0.06), -0.16, level).lathe(rng.choice(_GLAZES), *rings, sides=5)
 
 
 def hearth(wall: Mesh, height: float) -> None:
@@ -122,7 +122,7 @@ def hearth(wall: Mesh, height: float) -> None:
     wall.box(ASHLAR, (0, -0.3, (height + 1.4) / 2), (2.1, 0.6, height - 1.4))
     wall.beam(TIMBER, (-1.4, -0.42, 1.5), (1.4, -0.42, 1.5), 0.86, 0.24)
     wall.box(ROCK, (0, -0.55, 0.04), (2.7, 1.1, 0.08))
-    wall.at(0, -0.12, 0.7).card(SOOT, 1.6, 1.4)
+    wall.at(0, -0.12, 0.7).quad(SOOT, 1.6, 1.4)
     wall.at(0, -0.42, 0.09).disc(_EMBERS, 0.32, 7)
     for x, tall in ((-0.3, 0.65), (0.0, 1.0), (0.3, 0.7)):
         flame(wall.at(x, -0.42, 0.08), tall)

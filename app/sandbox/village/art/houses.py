@@ -29,7 +29,7 @@ from app.sandbox.village.layout import DOORWAY_HEIGHT, DOORWAY_WIDTH
 from resources.modelling.mesh import Mesh, spaced
 from resources.modelling.paint import Material
 
-_FOOTING = 0.8
+_FOUNDATION_HEIGHT = 0.8
 _BAY = 1.8
 _EAVES = 0.6
 
@@ -58,8 +58,10 @@ def ground_floor(middle: Mesh, width: float, depth: float, height: float, style:
     for index, (wall, length) in enumerate(walls(middle, width, depth)):
         pier = (length - DOORWAY_WIDTH) / 2 - 0.1
         for x, span in [(0.0, length)] if index else [(side * (length - pier) / 2, pier) for side in (-1, 1)]:
-            wall.box(FIELDSTONE, (x, 0.04, _FOOTING / 2), (span + 0.16, 0.3, _FOOTING + 0.002 * index))
-            framing(wall.at(x, 0, _FOOTING), span, height - _FOOTING, style)
+            wall.box(
+                FIELDSTONE, (x, 0.04, _FOUNDATION_HEIGHT / 2), (span + 0.16, 0.3, _FOUNDATION_HEIGHT + 0.002 * index)
+            )
+            framing(wall.at(x, 0, _FOUNDATION_HEIGHT), span, height - _FOUNDATION_HEIGHT, style)
         if not index:
             _door_frame(wall, height, style)
 
@@ -68,7 +70,7 @@ def _door_frame(wall: Mesh, height: float, style: Style) -> None:
     for side in (-1, 1):
         wall.box(TIMBER, (side * (DOORWAY_WIDTH / 2 + 0.125), -0.03, DOORWAY_HEIGHT / 2), (0.26, 0.3, DOORWAY_HEIGHT))
     wall.beam(TIMBER, (-1.15, -0.04, DOORWAY_HEIGHT + 0.13), (1.15, -0.04, DOORWAY_HEIGHT + 0.13), 0.34, 0.27)
-    wall.at(z=(height + DOORWAY_HEIGHT) / 2).card(style.plaster, DOORWAY_WIDTH + 0.2, height - DOORWAY_HEIGHT)
+    wall.at(z=(height + DOORWAY_HEIGHT) / 2).quad(style.plaster, DOORWAY_WIDTH + 0.2, height - DOORWAY_HEIGHT)
     wall.box(ROCK, (0, -0.42, 0.02), (2.1, 0.84, 0.08))
 
 
@@ -82,7 +84,7 @@ def framing(wall: Mesh, length: float, height: float, style: Style) -> None:
         wall.batten(TIMBER, (x, 0), (x, height), 0.2, 0.095)
     for index, x in enumerate(bays):
         bay = wall.at(x, 0, height / 2)
-        bay.card(style.plaster, 2 * half, height)
+        bay.quad(style.plaster, 2 * half, height)
         if len(bays) < 3 or min(index, len(bays) - 1 - index) % 2:
             window(bay.at(z=0.1), style)
         else:
@@ -92,7 +94,7 @@ def framing(wall: Mesh, length: float, height: float, style: Style) -> None:
 
 
 def casement(wall: Mesh, glass: Material) -> None:
-    wall.at(y=-0.03).card(glass, 0.84, 1.04)
+    wall.at(y=-0.03).quad(glass, 0.84, 1.04)
     for x, width in ((-0.43, 0.08), (0, 0.05), (0.43, 0.08)):
         wall.batten(TIMBER, (x, -0.52), (x, 0.52), width, 0.07)
     for z in (-0.55, 0.55):
@@ -105,7 +107,7 @@ def window(wall: Mesh, style: Style) -> None:
         wall.at(side * 0.47, -0.07, 0, side * 20).batten(
             style.paintwork, (side * 0.17, -0.53), (side * 0.17, 0.53), 0.34, 0.02
         )
-        wall.at(side * 0.22, -0.2 + 0.03 * side, -0.42, pitch=12).card(style.flowers, 0.7, 0.44, (0, -1, 1))
+        wall.at(side * 0.22, -0.2 + 0.03 * side, -0.42, pitch=12).quad(style.flowers, 0.7, 0.44, (0, -1, 1))
     wall.beam(OAK, (-0.5, -0.17, -0.7), (0.5, -0.17, -0.7), 0.26, 0.2)
 
 
@@ -120,7 +122,7 @@ def roof(middle: Mesh, span: float, length: float, style: Style, pitch: float = 
         half = middle.at(turn=turn)
         points = np.array([[(x, y, z) for y in (-end, end)] for x, z in top])
         half.sheet(
-            style.roof, points, np.array([[(y, -up) for y in (-end, end)] for up in climbed]) / style.roof.metres
+            style.roof, points, np.array([[(y, -up) for y in (-end, end)] for up in climbed]) / style.roof.tile_size
         )
         edging = THATCH if style.roof is THATCH else TIMBER
         for (x, z), (inner_x, inner_z) in pairwise(slope):

@@ -23,7 +23,7 @@ from app.sandbox.village.art.materials import (
 )
 from app.sandbox.village.layout import DOORWAY_HEIGHT, DOORWAY_WIDTH, GROUND, INN_DOOR, LOCKED_DOOR, Room
 from resources.dat.interiors import Building
-from resources.modelling.cells import Cell, Finish, add_building
+from resources.modelling.cells import Cell, RoomMaterials, add_building
 from resources.modelling.mesh import Mesh, Triple, frame_at, spaced
 from resources.modelling.paint import Material
 from resources.modelling.workshop import Workshop
@@ -37,33 +37,33 @@ _PENNANTS = [
     for color in ((214, 62, 54), (246, 200, 70), (70, 128, 204), (244, 238, 220))
 ]
 
-_HOMELY = Finish(FLOORBOARDS, PLASTER, PLANKS)
-_REVEAL = Finish(FLOORBOARDS, TIMBER, TIMBER)
-_STAIRWELL = Finish(FLAGSTONES, FIELDSTONE, PLANKS)
+_LIVING_ROOM = RoomMaterials(FLOORBOARDS, PLASTER, PLANKS)
+_DOOR_FRAME = RoomMaterials(FLOORBOARDS, TIMBER, TIMBER)
+_STAIRWELL = RoomMaterials(FLAGSTONES, FIELDSTONE, PLANKS)
 
 
-def add_inn(shop: Workshop) -> Building:
+def add_inn(dat: Workshop) -> Building:
     cells = (
-        Cell(Room.INN_DOORWAY, *_DOORWAY, _REVEAL),
-        taproom := Cell(Room.TAPROOM, (-5.625, 5.625), (_INSIDE, 9.75), (0, 3.5), _HOMELY),
-        Cell(Room.BACK_DOORWAY, (3.625, 5.375), (9.75, 10), (0, DOORWAY_HEIGHT), _REVEAL),
+        Cell(Room.INN_DOORWAY, *_DOORWAY, _DOOR_FRAME),
+        taproom := Cell(Room.TAPROOM, (-5.625, 5.625), (_INSIDE, 9.75), (0, 3.5), _LIVING_ROOM),
+        Cell(Room.BACK_DOORWAY, (3.625, 5.375), (9.75, 10), (0, DOORWAY_HEIGHT), _DOOR_FRAME),
         head := Cell(Room.STAIR_HEAD, (3.375, 5.625), (10, 12), (0, 2.75), _STAIRWELL),
         Cell(Room.CELLAR_STAIRS, (-2.625, 3.375), (10, 12), (-3.5, -0.75), _STAIRWELL, rise=(3.5, 0)),
         foot := Cell(Room.STAIR_FOOT, (-4.875, -2.625), (10, 12), (-3.5, -0.75), _STAIRWELL),
-        Cell(Room.CELLAR_DOORWAY, (-4.625, -2.875), (9.5, 10), (-3.5, -1), Finish(FLAGSTONES, ASHLAR, ASHLAR)),
-        cellar := Cell(Room.CELLAR, (-5.5, 2.5), (1.5, 9.5), (-3.5, -0.5), Finish(FLAGSTONES, BRICK, PLANKS)),
+        Cell(Room.CELLAR_DOORWAY, (-4.625, -2.875), (9.5, 10), (-3.5, -1), RoomMaterials(FLAGSTONES, ASHLAR, ASHLAR)),
+        cellar := Cell(Room.CELLAR, (-5.5, 2.5), (1.5, 9.5), (-3.5, -0.5), RoomMaterials(FLAGSTONES, BRICK, PLANKS)),
     )
     _furnish_taproom(taproom)
     _furnish_cellar(cellar.furniture.at(z=-3.5))
     furniture.torch(head.furniture.at(4.2, 12, 1.9))
     furniture.torch(foot.furniture.at(-3.4, 12, -1.6))
-    return add_building(shop, _inn_shell(), cells, frame_at((*INN_DOOR[:2], GROUND), INN_DOOR[2] + 180))
+    return add_building(dat, _inn_shell(), cells, frame_at((*INN_DOOR[:2], GROUND), INN_DOOR[2] + 180))
 
 
-def add_hut(shop: Workshop) -> Building:
-    room = Cell(Room.HUT, (-2.625, 2.625), (_INSIDE, 4.75), (0, 2.875), _HOMELY)
+def add_hut(dat: Workshop) -> Building:
+    room = Cell(Room.HUT, (-2.625, 2.625), (_INSIDE, 4.75), (0, 2.875), _LIVING_ROOM)
     inside, shell, style = room.furniture, Mesh(), houses.THATCHED
-    _line_walls(room)
+    _add_woodwork(room)
     furniture.bed(inside.at(-1.95, 3.55), style.paintwork)
     furniture.crate(inside.at(2.0, 4.1, turn=10))
     furniture.candle(inside.at(2.0, 4.1, 0.8))
@@ -72,8 +72,8 @@ def add_hut(shop: Workshop) -> Building:
     inside.at(1.2, 3.2, 1.8).light(WARM, 7.0)
     _outer_walls(shell, 6.0, 5.0, 3.0, style)
     houses.roof(shell.at(0, _FACE + 2.5, 3.0), 6.0, 5.0, style)
-    cells = Cell(Room.HUT_DOORWAY, *_DOORWAY, _REVEAL), room
-    return add_building(shop, shell, cells, frame_at((*LOCKED_DOOR[:2], GROUND), LOCKED_DOOR[2] + 180))
+    cells = Cell(Room.HUT_DOORWAY, *_DOORWAY, _DOOR_FRAME), room
+    return add_building(dat, shell, cells, frame_at((*LOCKED_DOOR[:2], GROUND), LOCKED_DOOR[2] + 180))
 
 
 def _outer_walls(shell: Mesh, width: float, depth: float, height: float, style: houses.Style) -> None:
@@ -111,7 +111,7 @@ def _inn_shell() -> Mesh:
         shell.beam(IRON, (side * 1.4, 0, 2.85), (side * 1.4, -0.5, 2.85), 0.04)
         furniture.lantern(shell.at(side * 1.4, -0.45, 2.46))
     for x, z, size in ((-5.7, 0.8, 1.7), (-5.8, 1.8, 1.5), (-5.3, 2.7, 1.5), (-4.5, 3.1, 1.0), (5.7, 1.0, 1.6)):
-        shell.at(x, -0.1 - z / 50, z, roll=70 * z).card(plants.ROSES, size, size)
+        shell.at(x, -0.1 - z / 50, z, roll=70 * z).quad(plants.ROSES, size, size)
     for side, end in ((-1, (-7.4, -3.0, 3.05)), (1, (8.5, -1.4, 2.45))):
         _bunting(shell, (side * 2.7, -0.55, lower), end)
     return shell
@@ -127,7 +127,7 @@ def _bunting(mesh: Mesh, start: Triple, end: Triple) -> None:
     mesh.sheet(_PENNANTS[-1], points, points[..., :2])
 
 
-def _line_walls(room: Cell) -> list[Mesh]:
+def _add_woodwork(room: Cell) -> list[Mesh]:
     """Adds posts, rails and joists. Gives the front, right, back and left walls, each seen from within."""
     (left, right), (front, back), height = room.x, room.y, room.z[1]
     middle = room.furniture.at(0, (front + back) / 2)
@@ -143,7 +143,7 @@ def _line_walls(room: Cell) -> list[Mesh]:
 
 def _furnish_taproom(room: Cell) -> None:
     inside = room.furniture
-    front, right, back, left = _line_walls(room)
+    front, right, back, left = _add_woodwork(room)
     for wall, start, end in ((left, -4.65, 4.65), (right, -4.65, -1.2), (right, 1.2, 4.65), (back, -5.6, 3.5),
                              (front, -5.6, -0.85), (front, 0.85, 5.6)):  # fmt: skip
         wall.box(PLANKS, ((start + end) / 2, 0, 0.5), (end - start, 0.08, 1.0))
@@ -157,7 +157,7 @@ def _furnish_taproom(room: Cell) -> None:
         doorway.beam(TIMBER, (-half - 0.15, 0, 2.54), (half + 0.15, 0, 2.54), 0.2)
     furniture.hearth(right, room.z[1])
     furniture.shelves(back, 4.0, 1.45, 2.0, 2.55)
-    left.at(0, -0.08, 2.2).card(BANNER, 0.9, 1.7)
+    left.at(0, -0.08, 2.2).quad(BANNER, 0.9, 1.7)
     inside.at(0, 4.4, 0.01).decal(RUG, 2.8, 4.6)
     inside.box(PLANKS, (-3.5, 7.4, 0.5), (4.2, 0.6, 1.0), solid=True)
     inside.beam(OAK, (-5.6, 7.4, 1.04), (-1.3, 7.4, 1.04), 0.85, 0.08)

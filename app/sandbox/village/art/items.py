@@ -12,7 +12,7 @@ from app.sandbox.village.art.people import DYES
 from app.sandbox.village.ids import Dye, Model
 from resources.dat.models import Pose, Sphere
 from resources.modelling.mesh import Mesh
-from resources.modelling.paint import Array, Material, grid, polar, radiance, ramp, smooth, texture, with_alpha
+from resources.modelling.paint import Array, Material, additive, grid, polar, ramp, smoothstep, texture, with_alpha
 from resources.modelling.rig import quaternions
 from resources.modelling.workshop import Workshop
 
@@ -32,9 +32,9 @@ def _RAINBOW() -> Array:
     return ramp((1.5 * down + across) % 1, *colors)
 
 
-@radiance
+@additive
 def _FIREBALL() -> Array:
-    heat = smooth(1, 0, polar(32)[0])
+    heat = smoothstep(1, 0, polar(32)[0])
     return with_alpha(ramp(heat, (230, 60, 10), (255, 160, 50), (255, 246, 200)), heat)
 
 
@@ -138,7 +138,7 @@ def _healing_kit(mesh: Mesh) -> None:
 def _bolt(mesh: Mesh) -> None:
     for index in range(4):
         for turn, pitch in ((0, 0), (90, 0), (0, 90)):
-            mesh.at(0, -0.22 * index, 0, turn, pitch).card(_FIREBALL, 0.7 - 0.15 * index, 0.7 - 0.15 * index)
+            mesh.at(0, -0.22 * index, 0, turn, pitch).quad(_FIREBALL, 0.7 - 0.15 * index, 0.7 - 0.15 * index)
     mesh.light((255, 150, 60), 5.0)
 
 
@@ -161,25 +161,25 @@ _SHAPES: dict[Model, Callable[[Mesh], None]] = {
     Model.BOW: _bow,
     Model.SHIELD: _shield,
 }
-_TIPPED = {Model.DAGGER: (0, 90), Model.SWORD: (0, 90), Model.BOW: (0, 90), Model.SHIELD: (90, 0)}
+_LYING_ANGLES = {Model.DAGGER: (0, 90), Model.SWORD: (0, 90), Model.BOW: (0, 90), Model.SHIELD: (90, 0)}
 """The pitch and roll that lay them on the ground."""
 
 
 def lying(model: Model) -> Mesh:
-    pitch, roll = _TIPPED.get(model, (0, 0))
+    pitch, roll = _LYING_ANGLES.get(model, (0, 0))
     _SHAPES[model](mesh := Mesh().at(pitch=pitch, roll=roll))
     return mesh
 
 
-def add_items(shop: Workshop) -> None:
+def add_items(dat: Workshop) -> None:
     for model, shape in _SHAPES.items():
         shape(mesh := Mesh())
         points = lying(model).points
         lift = 0.0 if model is Model.BOLT else 0.035 - points[:, 2].min()  # clear of the paving
-        angles = (*_TIPPED.get(model, (0, 0)), 0)
+        angles = (*_LYING_ANGLES.get(model, (0, 0)), 0)
         held, resting = (0, 0, 0, 1, 0, 0, 0), (0, 0, lift, *quaternions(np.array(angles)))
         placements = {**dict.fromkeys(_HELD, held), _RESTING: resting}
-        shop.model(
+        dat.model(
             mesh,
             record_id=model,
             placements={key: Pose(np.array([frame], np.float32), ()) for key, frame in placements.items()},

@@ -27,13 +27,13 @@ from resources.dat.region import (
     Weather,
 )
 from resources.modelling.mesh import Mesh, frame_at
-from resources.modelling.paint import Array, Rgb, grid, mix, noise, pebbles, ramp, relief, shade, smooth
+from resources.modelling.paint import Array, Rgb, grid, mix, noise, ramp, relief, shade, smoothstep, voronoi
 from resources.modelling.workshop import SCENES, Workshop
 
 POND = (144.0, 108.0)
 _POND_DEPTH = 1.0
 
-_REACH = 3
+_LANDBLOCK_RADIUS = 3
 """How many landblocks lie on each side of the village's."""
 _LEVEL_RADIUS = 58.0
 _HEIGHTS = np.concatenate([[0], np.arange(88, 150, 0.5), 150 + np.arange(131)]).astype(np.float32)
@@ -49,7 +49,7 @@ class Ground(IntEnum):
     MARSH = 4
 
 
-class Growth(IntEnum):
+class ScenerySlot(IntEnum):
     """Scenery slots."""
 
     NOTHING = 0
@@ -64,13 +64,13 @@ def _turf(seed: int, *colors: Rgb) -> Array:
 
 
 def earth() -> Array:
-    stones = pebbles(40, 28, 28)
+    stones = voronoi(40, 28, 28)
     soil = ramp(0.5 * noise(41, 6, octaves=4) + 0.5 * noise(42, 64, octaves=2), (146, 120, 84), (196, 172, 128))
-    raised = smooth(1.0, 2.4, stones.inset) * (stones.tone > 0.86)
+    raised = smoothstep(1.0, 2.4, stones.inset) * (stones.tone > 0.86)
     return shade(mix(soil, (190, 182, 164), 0.8 * raised), relief(raised, 0.25))
 
 
-def _terrain(shop: Workshop) -> Terrain:
+def _terrain(dat: Workshop) -> Terrain:
     pictures = {
         Ground.ROCK: (ROCK.pixels * 0.9, 2),
         Ground.MEADOW: (_turf(43, (92, 128, 52), (136, 166, 72), (178, 190, 100)), 5),
@@ -82,12 +82,14 @@ def _terrain(shop: Workshop) -> Terrain:
 
     def mask(code: int, distance: Array, reach: float, seed: int, ragged: float) -> Mask:
         edge = distance + ragged * (noise(seed, 6, octaves=4, side=128) - 0.5)
-        return Mask(code, shop.texture(255 * smooth(reach - ragged / 2, reach + ragged / 2, edge)[..., None]))
+        return Mask(code, dat.texture(255 * smoothstep(reach - ragged / 2, reach + ragged / 2, edge)[..., None]))
 
     corner = np.hypot(across, down)
     return Terrain(
         types=tuple(
-            TerrainType(Ground(number).name.title() if number in pictures else "", Color(0, 0, 0, 255), tuple(Growth))
+            TerrainType(
+                Ground(number).name.title() if number in pictures else "", Color(0, 0, 0, 255), tuple(ScenerySlot)
+            )
             for number in range(32)
         ),
         kind=0,
@@ -100,27 +102,25 @@ def _terrain(shop: Workshop) -> Terrain:
             mask(8, corner, 0.085, 55, 0.04),
         ),
         textures=tuple(
-            TerrainTexture(number, (texture := shop.texture(pixels)), tiling, 100, 100, 100, 100, 0, 0, 1, texture)
+            TerrainTexture(number, (texture := dat.texture(pixels)), tiling, 100, 100, 100, 100, 0, 0, 1, texture)
             for number, (pixels, tiling) in pictures.items()
         ),
     )
 
 
-def _scene_types(shop: Workshop) -> tuple[SceneType, ...]:
+def _scene_types(dat: Workshop) -> tuple[SceneType, ...]:
     flowers, thicket = Mesh(), plants.bush(Mesh(), plants.DEEP_GREEN, 1.8)
     for index, material in enumerate((*plants.FLOWERS, plants.GRASS)):
         plants.tuft(flowers.at(turn=100 * index).at(0, 0.7, -0.05), material, 0.7)
-    green, deep, gold = (
-        shop.model(plants.distant_oak(each)) for each in (plants.GREEN, plants.DEEP_GREEN, plants.GOLD)
-    )
-    pine, boulder, patch, bush = map(shop.model, (plants.pine(3, 5), plants.boulder(), flowers, thicket))
+    green, deep, gold = (dat.model(plants.distant_oak(each)) for each in (plants.GREEN, plants.DEEP_GREEN, plants.GOLD))
+    pine, boulder, patch, bush = map(dat.model, (plants.pine(3, 5), plants.boulder(), flowers, thicket))
 
     def scene(*chances: tuple[int, float]) -> SceneType:
         objects = tuple(
-            SceneObject(model, frame_at((-11, -11, 0)), chance, 22, 22, 0.9, 1.6, 360, 0.7, 1, 0, 0, 0)
-            for model, chance in chances
+            SceneObject(model, frame_at((-11, -11, 0)), rng, 22, 22, 0.9, 1.6, 360, 0.7, 1, 0, 0, 0)
+            for model, rng in chances
         )
-        return SceneType(-1, (shop.add(SCENES, Scene(objects)),))
+        return SceneType(-1, (dat.add(SCENES, Scene(objects)),))
 
     return (
         SceneType(-1, ()),
@@ -130,18 +130,18 @@ def _scene_types(shop: Workshop) -> tuple[SceneType, ...]:
     )
 
 
-def _hour(begin: float, sun: tuple[float, float, float, Rgb], skylight: tuple[float, Rgb], haze: Rgb) -> SkyTime:
+def _sky_time(begin: float, sun: tuple[float, float, float, Rgb], skylight: tuple[float, Rgb], haze: Rgb) -> SkyTime:
     """The sun is its brightness, heading, pitch and colour."""
     sun_color, sky_color, haze_color = (Color(*each, 255) for each in (sun[3], skylight[1], haze))
     return SkyTime(begin, *sun[:3], sun_color, skylight[0], sky_color, 60.0, 640.0, haze_color, 1, ())
 
 
-def add_region(shop: Workshop) -> None:
+def add_region(dat: Workshop) -> None:
     hours = (
-        _hour(0.0, (0.16, 150.0, 50.0, (170, 195, 255)), (0.32, (140, 160, 255)), (22, 30, 58)),
-        _hour(0.32, (0.62, 125.0, 24.0, (255, 226, 180)), (0.56, (226, 234, 255)), (222, 222, 226)),
-        _hour(0.5, (0.64, 222.0, 42.0, (255, 238, 204)), (0.62, (226, 234, 255)), (196, 216, 236)),
-        _hour(0.78, (0.75, 240.0, 17.0, (255, 176, 104)), (0.5, (226, 204, 236)), (238, 188, 160)),
+        _sky_time(0.0, (0.16, 150.0, 50.0, (170, 195, 255)), (0.32, (140, 160, 255)), (22, 30, 58)),
+        _sky_time(0.32, (0.62, 125.0, 24.0, (255, 226, 180)), (0.56, (226, 234, 255)), (222, 222, 226)),
+        _sky_time(0.5, (0.64, 222.0, 42.0, (255, 238, 204)), (0.62, (226, 234, 255)), (196, 216, 236)),
+        _sky_time(0.78, (0.75, 240.0, 17.0, (255, 176, 104)), (0.5, (226, 204, 236)), (238, 188, 160)),
     )
     region = Region(
         number=1,
@@ -152,40 +152,40 @@ def add_region(shop: Workshop) -> None:
         flags=_HAS_SKY | _HAS_SCENES,
         sky=Sky(1.0, 15.0, (Weather(100.0, "Fair", (), hours),)),
         ambiences=(),
-        scene_types=_scene_types(shop),
-        terrain=_terrain(shop),
+        scene_types=_scene_types(dat),
+        terrain=_terrain(dat),
         extras=None,
     )
-    shop.add(REGION_ID, region)
+    dat.add(REGION_ID, region)
 
 
 def _vertices() -> tuple[Array, Array]:
     """Terrain words and height indices for all the land, indexed east and then north."""
-    steps = 24.0 * np.arange(-8 * _REACH, 8 * _REACH + 9)
+    steps = 24.0 * np.arange(-8 * _LANDBLOCK_RADIUS, 8 * _LANDBLOCK_RADIUS + 9)
     x, y = np.meshgrid(steps, steps, indexing="ij")
     away, from_pond = np.hypot(x - SPAWN[0], y - SPAWN[1]), np.hypot(x - POND[0], y - POND[1])
     hills, patches, woods = (noise(seed, 12, octaves=2, side=len(steps)) for seed in (56, 57, 58))
     wild = np.minimum(away - _LEVEL_RADIUS, from_pond - 44)
-    heights = GROUND + smooth(0, 110, wild) * (3 + 22 * hills) + smooth(130, 480, away) * (30 + 75 * hills)
+    heights = GROUND + smoothstep(0, 110, wild) * (3 + 22 * hills) + smoothstep(130, 480, away) * (30 + 75 * hills)
     is_pond, is_road = from_pond < 13, ((x == 96) & (y <= 24)) | ((y == 24) & (x >= 96))
     heights[is_pond] -= _POND_DEPTH
     ground = np.select(
         [is_pond, heights > 185, (away > 80) & (patches > 0.5)], [Ground.MARSH, Ground.ROCK, Ground.MEADOW], Ground.LUSH
     )
-    growth = np.select(
+    slots = np.select(
         [(away < _LEVEL_RADIUS) | (from_pond < 36) | (away > 350), away > 230, (woods > 0.52) | (away < 95)],
-        [Growth.NOTHING, Growth.PINES, Growth.WOOD],
-        Growth.FIELD,
+        [ScenerySlot.NOTHING, ScenerySlot.PINES, ScenerySlot.WOOD],
+        ScenerySlot.FIELD,
     )
-    words = (growth << 11 | ground << 2 | (is_road & (away < 260))).astype(np.uint16)
+    words = (slots << 11 | ground << 2 | (is_road & (away < 260))).astype(np.uint16)
     return words, np.abs(heights[..., None] - _HEIGHTS).argmin(axis=-1).astype(np.uint8)
 
 
 def landblocks() -> Iterator[tuple[int, LandBlock]]:
     words, heights = _vertices()
-    for east in range(2 * _REACH + 1):
-        for north in range(2 * _REACH + 1):
-            landblock = LANDBLOCK + 0x100 * (east - _REACH) + north - _REACH
+    for east in range(2 * _LANDBLOCK_RADIUS + 1):
+        for north in range(2 * _LANDBLOCK_RADIUS + 1):
+            landblock = LANDBLOCK + 0x100 * (east - _LANDBLOCK_RADIUS) + north - _LANDBLOCK_RADIUS
             square = np.s_[8 * east : 8 * east + 9, 8 * north : 8 * north + 9]
             yield landblock, LandBlock(landblock == LANDBLOCK, words[square], heights[square])
     yield DUNGEON, LandBlock(True, np.zeros((9, 9), np.uint16), np.zeros((9, 9), np.uint8))

@@ -9,21 +9,21 @@ from resources.modelling.paint import (
     Array,
     Canvas,
     Material,
-    Pieces,
+    Pattern,
     Rgb,
-    courses,
+    additive,
+    brickwork,
     grid,
     mix,
     noise,
-    pebbles,
     polar,
-    radiance,
     ramp,
     relief,
     shade,
-    smooth,
+    smoothstep,
     texture,
     tint,
+    voronoi,
     with_alpha,
 )
 
@@ -45,10 +45,10 @@ def _grain(seed: int, color: Rgb) -> Array:
 
 
 def _boards(seed: int, color: Rgb) -> Array:
-    boards = Pieces(*(each.T for each in courses(seed, 8, 1, uneven=0.8)))
+    boards = Pattern(*(each.T for each in brickwork(seed, 8, 1, uneven=0.8)))
     grain = noise(seed, 48, 3)
     colors = ramp(0.5 * boards.tone + 0.5 * np.roll(grain, 90, 0), tint(color, 0.68), color, tint(color, 1.25))
-    return shade(colors, 0.42 + 0.58 * smooth(0.2, 2.2, boards.inset))
+    return shade(colors, 0.42 + 0.58 * smoothstep(0.2, 2.2, boards.inset))
 
 
 TIMBER = Material(partial(_grain, 1, (92, 60, 40)), 1.2)
@@ -76,17 +76,19 @@ def panel(color: Rgb) -> Material:
     def paint() -> Array:
         across, down = grid()
         inset = np.minimum(0.5 - abs(across - 0.5), 0.5 - abs(down - 0.5)) + 0.12 * (noise(9, 6) - 0.5)
-        return mix(_plaster(color), (150, 120, 84), 0.5 * smooth(0.2, -0.02, inset))
+        return mix(_plaster(color), (150, 120, 84), 0.5 * smoothstep(0.2, -0.02, inset))
 
     return Material(paint)
 
 
-def stonework(stones: Pieces, mortar: Rgb, *colors: Rgb, moss: float = 0.0) -> Array:
+def stonework(stones: Pattern, mortar: Rgb, *colors: Rgb, moss: float = 0.0) -> Array:
     rough = noise(10, 16, octaves=4)
     face = shade(ramp(stones.tone, *colors), 0.84 + 0.3 * rough)
-    face = shade(face, relief(smooth(0, 6, stones.inset) + 0.5 * rough, 0.62))
-    face = mix(face, mortar, smooth(2.2, 0.8, stones.inset))
-    return mix(face, (84, 112, 58), moss * smooth(0.5, 0.9, noise(11, 4, octaves=5) + 0.2 * smooth(5, 0, stones.inset)))
+    face = shade(face, relief(smoothstep(0, 6, stones.inset) + 0.5 * rough, 0.62))
+    face = mix(face, mortar, smoothstep(2.2, 0.8, stones.inset))
+    return mix(
+        face, (84, 112, 58), moss * smoothstep(0.5, 0.9, noise(11, 4, octaves=5) + 0.2 * smoothstep(5, 0, stones.inset))
+    )
 
 
 _GREYS = ((128, 124, 120), (164, 156, 142), (150, 148, 146), (186, 174, 152))
@@ -94,35 +96,35 @@ _GREYS = ((128, 124, 120), (164, 156, 142), (150, 148, 146), (186, 174, 152))
 
 @texture(2.0)
 def FIELDSTONE() -> Array:
-    return stonework(pebbles(12, 6, 9), (104, 96, 84), *_GREYS, moss=0.3)
+    return stonework(voronoi(12, 6, 9), (104, 96, 84), *_GREYS, moss=0.3)
 
 
 @texture(2.0)
 def ASHLAR() -> Array:
-    return stonework(courses(13, 6, 4, uneven=0.5, wobble=4), (92, 86, 78), *_GREYS, moss=0.2)
+    return stonework(brickwork(13, 6, 4, uneven=0.5, wobble=4), (92, 86, 78), *_GREYS, moss=0.2)
 
 
 @texture(3.0)
 def FLAGSTONES() -> Array:
     colors = ((116, 112, 108), (142, 134, 122), (128, 128, 130), (156, 146, 128))
-    return stonework(courses(14, 4, 4, uneven=0.6, wobble=5), (58, 54, 50), *colors, moss=0.2)
+    return stonework(brickwork(14, 4, 4, uneven=0.6, wobble=5), (58, 54, 50), *colors, moss=0.2)
 
 
 @texture(3.0)
 def CRYPT_WALL() -> Array:
     colors = ((84, 92, 106), (116, 118, 120), (96, 106, 116), (130, 128, 122))
-    return stonework(courses(15, 7, 4, uneven=0.7, wobble=6), (44, 44, 46), *colors, moss=0.45)
+    return stonework(brickwork(15, 7, 4, uneven=0.7, wobble=6), (44, 44, 46), *colors, moss=0.45)
 
 
 @texture(1.5)
 def BRICK() -> Array:
     colors = ((138, 78, 56), (170, 104, 72), (150, 96, 76), (184, 128, 90))
-    return stonework(courses(16, 12, 5, wobble=2), (120, 106, 90), *colors)
+    return stonework(brickwork(16, 12, 5, wobble=2), (120, 106, 90), *colors)
 
 
 @texture(4.0)
 def CAVE() -> Array:
-    return stonework(pebbles(27, 5, 6), (28, 28, 30), (70, 72, 78), (96, 94, 90), (82, 88, 94), moss=0.35)
+    return stonework(voronoi(27, 5, 6), (28, 28, 30), (70, 72, 78), (96, 94, 90), (82, 88, 94), moss=0.35)
 
 
 @texture(1.5)
@@ -132,12 +134,14 @@ def ROCK() -> Array:
 
 
 def _tiles(seed: int, rounding: float, *colors: Rgb) -> Array:
-    tiles = courses(seed, 8, 10, wobble=2)
+    tiles = brickwork(seed, 8, 10, wobble=2)
     edge = 1 - rounding * (2 * abs(tiles.across - 0.5)) ** 3
     face = shade(ramp(0.8 * tiles.tone + 0.2 * noise(seed, 3), *colors), 0.9 + 0.2 * noise(seed, 32))
-    light = (0.56 + 0.5 * smooth(0, 0.55, tiles.down)) * (0.62 + 0.38 * smooth(0.5, 0.42, abs(tiles.across - 0.5)))
+    light = (0.56 + 0.5 * smoothstep(0, 0.55, tiles.down)) * (
+        0.62 + 0.38 * smoothstep(0.5, 0.42, abs(tiles.across - 0.5))
+    )
     face = shade(face, np.where(tiles.down > edge, 0.48, light))
-    return mix(face, (124, 128, 70), 0.4 * smooth(0.68, 0.95, noise(seed + 1, 5, octaves=5)))
+    return mix(face, (124, 128, 70), 0.4 * smoothstep(0.68, 0.95, noise(seed + 1, 5, octaves=5)))
 
 
 CLAY_TILES = Material(partial(_tiles, 19, 0.4, (160, 66, 46), (196, 92, 58), (214, 124, 78)), 2.8)
@@ -149,7 +153,7 @@ def THATCH() -> Array:
     straws, (_, down) = noise(21, 96, 6, 2), grid()
     layer = (4 * down + 0.3 * noise(22, 64, 2, 2)) % 1
     colors = ramp(0.65 * straws + 0.35 * noise(23, 4), (136, 100, 52), (200, 164, 92), (236, 208, 136))
-    return shade(colors, 0.76 + 0.28 * smooth(0, 0.5, layer))
+    return shade(colors, 0.76 + 0.28 * smoothstep(0, 0.5, layer))
 
 
 def _leaded(top: Rgb, bottom: Rgb) -> Array:
@@ -157,7 +161,7 @@ def _leaded(top: Rgb, bottom: Rgb) -> Array:
     rising, falling = 3 * across + 3 * down, 3 * across - 3 * down
     quarries = np.sin(12.9 * np.floor(rising) + 78.2 * np.floor(falling))
     glass = ramp(0.15 + 0.7 * down + 0.16 * quarries, top, bottom)
-    return mix(glass, (66, 52, 44), smooth(0.42, 0.47, np.maximum(abs(rising % 1 - 0.5), abs(falling % 1 - 0.5))))
+    return mix(glass, (66, 52, 44), smoothstep(0.42, 0.47, np.maximum(abs(rising % 1 - 0.5), abs(falling % 1 - 0.5))))
 
 
 LIT_WINDOW = Material(partial(_leaded, (214, 140, 62), (255, 228, 146)), glow=0.8)
@@ -167,7 +171,7 @@ DAYLIT_WINDOW = Material(partial(_leaded, (156, 200, 246), (232, 244, 232)), glo
 def stripes(one: Rgb, other: Rgb) -> Material:
     def paint() -> Array:
         across, _ = grid(64)
-        return shade(ramp(smooth(0.23, 0.27, abs(across - 0.5)), one, other), 0.92 + 0.1 * noise(24, 16, side=64))
+        return shade(ramp(smoothstep(0.23, 0.27, abs(across - 0.5)), one, other), 0.92 + 0.1 * noise(24, 16, side=64))
 
     return Material(paint, 0.7, two_sided=True)
 
@@ -177,8 +181,8 @@ def RUG() -> Array:
     across, down = grid()
     inset = np.minimum(0.5 - abs(across - 0.5), 1.6 * (0.5 - abs(down - 0.5)))
     diamonds = abs(2 * across - 1) + abs(3 * down % 1 - 0.5) * 1.3
-    colors = ramp(smooth(0.4, 0.6, np.cos(diamonds * 19)), (140, 40, 40), (196, 140, 70))
-    colors = mix(colors, (44, 62, 92), smooth(0.2, 0.18, diamonds) + smooth(0.15, 0.14, inset))
+    colors = ramp(smoothstep(0.4, 0.6, np.cos(diamonds * 19)), (140, 40, 40), (196, 140, 70))
+    colors = mix(colors, (44, 62, 92), smoothstep(0.2, 0.18, diamonds) + smoothstep(0.15, 0.14, inset))
     beads = (abs(inset - 0.085) < 0.025) & (np.sin(across * 100) * np.sin(down * 160) > 0)
     colors = mix(colors, (214, 178, 104), 1.0 * (beads | (abs(abs(inset - 0.085) - 0.055) < 0.008)))
     return shade(colors, 0.85 + 0.25 * noise(25, 64, octaves=2))
@@ -195,15 +199,17 @@ def BANNER() -> Array:
     return with_alpha(shade(cloth.pixels[..., :3], folds), cloth.pixels[..., 3] / 255)
 
 
-@radiance
+@additive
 def FLAME() -> Array:
     across, down = grid(64)
     width = 0.44 * np.sin(np.pi * down**2.2) + 1e-3
-    heat = smooth(1, 0, abs(across - 0.5 + 0.2 * (1 - down) * (noise(26, 4, side=64) - 0.5)) / width)
-    return with_alpha(ramp(heat * (0.3 + down), (220, 60, 10), (255, 150, 40), (255, 236, 170)), smooth(0, 0.5, heat))
+    heat = smoothstep(1, 0, abs(across - 0.5 + 0.2 * (1 - down) * (noise(26, 4, side=64) - 0.5)) / width)
+    return with_alpha(
+        ramp(heat * (0.3 + down), (220, 60, 10), (255, 150, 40), (255, 236, 170)), smoothstep(0, 0.5, heat)
+    )
 
 
 @texture(blend=SurfaceType.ALPHA)
 def SHADE() -> Array:
     """Laid under furniture, where the light does not reach."""
-    return with_alpha((16, 10, 6), 0.5 * smooth(1, 0.35, polar(32)[0]))
+    return with_alpha((16, 10, 6), 0.5 * smoothstep(1, 0.35, polar(32)[0]))

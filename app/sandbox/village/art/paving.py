@@ -13,28 +13,28 @@ from resources.modelling.paint import (
     Array,
     Material,
     Rgb,
-    courses,
+    brickwork,
     grid,
     mix,
     noise,
     polar,
     ramp,
     shade,
-    smooth,
+    smoothstep,
     texture,
     with_alpha,
 )
 
 _ROWS = 8
-_SETT = 0.25
+_COBBLE = 0.25
 
 
-def _setts(*colors: Rgb) -> Material:
-    return Material(lambda: stonework(courses(81, _ROWS, 6, uneven=0.5, wobble=5), (112, 104, 82), *colors, moss=0.3))
+def _cobbles(*colors: Rgb) -> Material:
+    return Material(lambda: stonework(brickwork(81, _ROWS, 6, uneven=0.5, wobble=5), (112, 104, 82), *colors, moss=0.3))
 
 
-_GREY = _setts((160, 152, 140), (192, 180, 158), (172, 168, 162), (208, 194, 168))
-_RED = _setts((160, 104, 82), (190, 132, 102), (172, 122, 104))
+_GREY = _cobbles((160, 152, 140), (192, 180, 158), (172, 168, 162), (208, 194, 168))
+_RED = _cobbles((160, 104, 82), (190, 132, 102), (172, 122, 104))
 
 
 @texture()
@@ -43,15 +43,15 @@ def _COMPASS() -> Array:
     stone = ramp(noise(82, 8, octaves=5), (176, 166, 146), (212, 200, 174))
     for points, reach, turn in ((4, 0.62, math.pi / 4), (4, 0.86, 0.0)):
         off = (angle + turn + math.pi / points) % (math.tau / points) - math.pi / points
-        inside = smooth(0.01, -0.01, radius * (np.cos(off) + 4.5 * abs(np.sin(off))) - reach)
+        inside = smoothstep(0.01, -0.01, radius * (np.cos(off) + 4.5 * abs(np.sin(off))) - reach)
         stone = mix(stone, ramp(1.0 * (off > 0), (98, 108, 126), (176, 112, 86)), 0.85 * inside)
-    return shade(stone, 1 - 0.35 * smooth(0.025, 0.01, abs(radius - 0.9)))
+    return shade(stone, 1 - 0.35 * smoothstep(0.025, 0.01, abs(radius - 0.9)))
 
 
 @texture(blend=SurfaceType.ALPHA)
 def _TRACK() -> Array:
     from_middle = 2 * abs(grid()[0] - 0.5)
-    return with_alpha(earth(), smooth(0.86, 0.62, from_middle + 0.36 * (noise(83, 8, octaves=5) - 0.55)))
+    return with_alpha(earth(), smoothstep(0.86, 0.62, from_middle + 0.36 * (noise(83, 8, octaves=5) - 0.55)))
 
 
 def square(radius: float) -> Mesh:
@@ -64,10 +64,10 @@ def square(radius: float) -> Mesh:
         ]
         mesh.sheet(material, np.array(points), np.array([[(u * repeats, v) for u in around] for v in vs]), closed=True)
 
-    inner = radius - 18 * _SETT
+    inner = radius - 18 * _COBBLE
     mesh.disc(_COMPASS, inner, 48)
     for index, rows in enumerate((1, 2, 2, 2, 1, 4, 4, 2)):
-        outer, first = inner + rows * _SETT, 3 * index / _ROWS
+        outer, first = inner + rows * _COBBLE, 3 * index / _ROWS
         material = _RED if index in (0, 4, 7) else _GREY
         band(material, inner, outer, round(math.pi * (inner + outer) / 2.1), (first, first + rows / _ROWS))
         inner = outer

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from app.sandbox.village.art.anatomy import ARMS, HUMAN, LEGS, add_figure
+from app.sandbox.village.art.human_rig import ARMS, HUMAN, LEGS, add_humanoid
 from app.sandbox.village.art.materials import BRASS, LEATHER, ROPE
 from app.sandbox.village.ids import BODY_PALETTE, DYE_SHADES, Dye, Dyed, Head, Hips, Model, Part, Torso
 from resources.dat.surfaces import Palette
 from resources.modelling.mesh import Mesh
-from resources.modelling.paint import Array, Material, Rgb, grid, noise, smooth, texture
+from resources.modelling.paint import Array, Material, Rgb, grid, noise, smoothstep, texture
 from resources.modelling.workshop import Workshop
 
 DYES: dict[Dye, Rgb] = {
@@ -84,8 +84,10 @@ def _FACE() -> Array:
     def oval(at_x: float, at_z: float, half_width: float, half_height: float) -> Array:
         return np.asarray(np.hypot((x - at_x) / half_width, (z - at_z) / half_height))
 
-    hollows = 0.13 * smooth(1, 0.3, oval(0.036, 1.702, 0.032, 0.022)) + 0.2 * smooth(1, 0, oval(0, 1.645, 0.022, 0.008))
-    face = _dyed(Dyed.SKIN, _PLAIN - hollows - 0.07 * smooth(1, 0, oval(0.055, 1.655, 0.035, 0.025)))
+    hollows = 0.13 * smoothstep(1, 0.3, oval(0.036, 1.702, 0.032, 0.022)) + 0.2 * smoothstep(
+        1, 0, oval(0, 1.645, 0.022, 0.008)
+    )
+    face = _dyed(Dyed.SKIN, _PLAIN - hollows - 0.07 * smoothstep(1, 0, oval(0.055, 1.655, 0.035, 0.025)))
     face[oval(0.037, 1.7015, 0.0195, 0.0115) < 1] = _PUPIL
     eye = oval(0.037, 1.699, 0.018, 0.0105) < 1
     face[eye] = _WHITE
@@ -96,19 +98,19 @@ def _FACE() -> Array:
     return face
 
 
-def _shell(mesh: Mesh, low: Array, high: Array, around: Array, thickness: float) -> None:
+def _hair_layer(mesh: Mesh, low: Array, high: Array, around: Array, thickness: float) -> None:
     """Hair over the skull, between two heights at each angle from the back."""
     heights = low + (high - low) * np.sin(np.linspace(0, math.pi / 2, 6))[:, None]
     width, depth, forward = (np.interp(heights, _SKULL[:, 0], _SKULL[:, column]) for column in (1, 2, 3))
     lift = thickness * np.array([0.35, 1, 1.1, 1, 0.8, 0.1])[:, None]
     x, y = (width + lift) * np.sin(around), forward - (depth + lift) * np.cos(around)
-    z = heights + thickness * (smooth(1.74, 1.82, heights) - 2 * smooth(1.6, 1.565, heights))
+    z = heights + thickness * (smoothstep(1.74, 1.82, heights) - 2 * smoothstep(1.6, 1.565, heights))
     uvs = np.stack(np.meshgrid(around / math.tau, np.linspace(1, 0, 6)), axis=-1)
     mesh.sheet(_HAIR, np.stack([x, y, z], axis=-1), uvs, closed=np.ptp(around) > 6)
 
 
 def _head(style: Head) -> Mesh:
-    mesh = HUMAN.blank(Part.HEAD).at(z=-0.165, scale=1.09)  # a little large, so that faces read from afar
+    mesh = HUMAN.part_mesh(Part.HEAD).at(z=-0.165, scale=1.09)  # a little large, so that faces read from afar
     mesh.lathe(_FACE, *map(tuple, _SKULL), sides=14)
     mesh.lathe(_SKIN, (1.49, 0.052), (1.62, 0.046), sides=8)
     mesh.lathe(_SKIN, (1.648, 0, 0, 0.108), (1.656, 0.016, 0.02, 0.106), (1.71, 0.005, 0.006, 0.102), sides=6)
@@ -119,14 +121,14 @@ def _head(style: Head) -> Mesh:
     from_front = abs(around - math.pi) / math.pi
     hairline = (1.775, 1.745, 1.665, 1.63, 1.61) if is_long else (1.755, 1.76, 1.705, 1.65, 1.62)
     low = np.interp(from_front, (0, 0.22, 0.45, 0.65, 1), hairline) + (not is_long) * 0.007 * np.cos(10 * around)
-    _shell(mesh, low, 0 * around + 1.82, around, 0.016)
+    _hair_layer(mesh, low, 0 * around + 1.82, around, 0.016)
     if is_long:
         for knot in range(6):
             size = 0.042 - 0.004 * knot
             mesh.ball(_HAIR, (0.006 * (-1) ** knot, -0.115 - 0.008 * knot, 1.64 - 0.052 * knot), size, 6)
     elif style is Head.BEARDED:
         jaw = np.linspace(0.5 * math.pi, 1.5 * math.pi, 11)
-        _shell(mesh, 0 * jaw + 1.566, 1.603 + 0.095 * np.sin(jaw) ** 2, jaw, 0.016)
+        _hair_layer(mesh, 0 * jaw + 1.566, 1.603 + 0.095 * np.sin(jaw) ** 2, jaw, 0.016)
         mesh.ball(_HAIR, (0, 0.1, 1.636), (0.036, 0.014, 0.009), 6)
     elif style is Head.HATTED:
         hat = mesh.at(0, -0.005, 1.775, pitch=8)
@@ -136,7 +138,7 @@ def _head(style: Head) -> Mesh:
 
 
 def _torso(style: Torso) -> Mesh:
-    mesh = HUMAN.blank(Part.CHEST)
+    mesh = HUMAN.part_mesh(Part.CHEST)
     if style is Torso.BODICE:
         rings = ((1.02, 0.13, 0.095), (1.16, 0.125, 0.092), (1.32, 0.16, 0.128, 0.02), (1.45, 0.195, 0.092))
     else:
@@ -164,7 +166,7 @@ def _torso(style: Torso) -> Mesh:
 
 
 def _hips(style: Hips) -> Mesh:
-    mesh = HUMAN.blank(Part.HIPS)
+    mesh = HUMAN.part_mesh(Part.HIPS)
     if style is Hips.SKIRT:
         mesh.lathe(_TROUSERS, (0.14, 0.3, 0.27), (0.6, 0.245, 0.21), (0.94, 0.19, 0.145), (1.09, 0.13, 0.098), sides=14)
         apron = ((0.4, 0.275, 0.245), (0.6, 0.255, 0.22), (0.94, 0.198, 0.154), (1.06, 0.148, 0.114))
@@ -182,7 +184,7 @@ def _hips(style: Hips) -> Mesh:
 
 
 def _leg(side: int) -> list[Mesh]:
-    thigh, shin, foot, toes = (HUMAN.blank(LEGS[side] + part).at(side * 0.092) for part in range(4))
+    thigh, shin, foot, toes = (HUMAN.part_mesh(LEGS[side] + part).at(side * 0.092) for part in range(4))
     thigh.lathe(_TROUSERS, (0.47, 0.03), (0.52, 0.064), (0.75, 0.082, 0.088), (0.96, 0.08, 0.09), sides=8)
     shin.lathe(_TROUSERS, (0.38, 0.058), (0.52, 0.063), (0.57, 0.03), sides=8)
     shin.lathe(_BOOT, (0.07, 0.05), (0.16, 0.047), (0.34, 0.064, 0.068, -0.006), sides=8)
@@ -195,7 +197,7 @@ def _leg(side: int) -> list[Mesh]:
 
 
 def _arm(side: int) -> list[Mesh]:
-    arm, forearm, hand = (HUMAN.blank(ARMS[side] + part).at(side * 0.205) for part in range(3))
+    arm, forearm, hand = (HUMAN.part_mesh(ARMS[side] + part).at(side * 0.205) for part in range(3))
     arm.lathe(_SLEEVE, (1.12, 0.025), (1.16, 0.05), (1.32, 0.058), (1.42, 0.064), (1.462, 0.046), (1.475, 0), sides=8)
     forearm.lathe(_HEMMED, (1.0, 0.046), (1.1, 0.051), (1.16, 0.049), (1.2, 0.02), sides=8)
     forearm.lathe(_SKIN, (0.91, 0.025, 0.029), (1.03, 0.039), sides=8)
@@ -207,7 +209,7 @@ def _arm(side: int) -> list[Mesh]:
     return [arm, forearm, hand]
 
 
-def add_human(shop: Workshop) -> None:
+def add_human(dat: Workshop) -> None:
     palette = np.full((256, 4), 255, np.uint8)
     runs: dict[int, Dye] = {
         Dyed.SKIN: Dye.TAN,
@@ -218,14 +220,14 @@ def add_human(shop: Workshop) -> None:
     for start, dye in {**runs, _TRIM: Dye.FLAXEN}.items():
         palette[start : start + DYE_SHADES] = _shades(DYES[dye])
     palette[list(_FIXED), :3] = list(_FIXED.values())
-    shop.add(BODY_PALETTE, Palette(palette))
+    dat.add(BODY_PALETTE, Palette(palette))
     for dye, color in DYES.items():
-        shop.add(dye, Palette(np.tile(_shades(color), (len(palette) // DYE_SHADES, 1))))
+        dat.add(dye, Palette(np.tile(_shades(color), (len(palette) // DYE_SHADES, 1))))
 
     swaps: dict[int, Mesh] = {each: _head(each) for each in Head}
     swaps |= {each: _torso(each) for each in Torso}
     swaps |= {each: _hips(each) for each in Hips}
     for record_id, mesh in swaps.items():
-        shop.part(mesh, record_id)
+        dat.part(mesh, record_id)
     parts = [swaps[Hips.TUNIC], *_leg(-1), *_leg(1), swaps[Torso.TUNIC], *_arm(-1), *_arm(1), swaps[Head.CROPPED]]
-    add_figure(shop, Model.HUMAN, parts)
+    add_humanoid(dat, Model.HUMAN, parts)

@@ -43,51 +43,51 @@ def _leaf(canvas: Canvas, color: Rgb, x: float, y: float, angle: float, length: 
     canvas.polygon(color, *((x + along * dx - out * dy, y + along * dy + out * dx) for along, out in outline))
 
 
-def _spray(color: Rgb, size: float, count: int, blossom: Rgb | None = None) -> Array:
+def _foliage(color: Rgb, size: float, count: int, blossom: Rgb | None = None) -> Array:
     """A rounded mass of leaves, in clumps that are lighter toward the top."""
-    chance, canvas = random.Random(31), Canvas(tint(color, 0.85))
+    rng, canvas = random.Random(31), Canvas(tint(color, 0.85))
     for clump in range(14):
         reach, angle = 0.33 * math.sqrt(1 - clump / 14), 2.4 * clump
         for index in range(count):
-            out, way = 0.125 * math.sqrt(chance.random()), chance.uniform(0, math.tau)
+            out, way = 0.125 * math.sqrt(rng.random()), rng.uniform(0, math.tau)
             x, y = 0.5 + reach * math.cos(angle) + out * math.cos(way), out * math.sin(way)
-            light = 0.7 + 0.36 * index / count - 1.5 * y + chance.uniform(-0.07, 0.07)
+            light = 0.7 + 0.36 * index / count - 1.5 * y + rng.uniform(-0.07, 0.07)
             red, green, blue = tint(color, light)
-            leaf = blossom if blossom and chance.random() < 0.1 else (min(255, int(red * light**0.5)), green, blue)
-            _leaf(canvas, leaf, x, 0.5 + reach * math.sin(angle) + y, way + chance.uniform(-0.7, 0.7), size)
+            leaf = blossom if blossom and rng.random() < 0.1 else (min(255, int(red * light**0.5)), green, blue)
+            _leaf(canvas, leaf, x, 0.5 + reach * math.sin(angle) + y, way + rng.uniform(-0.7, 0.7), size)
     return canvas.pixels
 
 
-GREEN = cutout(partial(_spray, (98, 152, 58), 0.026, 60))
-DEEP_GREEN = cutout(partial(_spray, (70, 128, 60), 0.026, 60))
-GOLD = cutout(partial(_spray, (214, 150, 52), 0.026, 60))
-BLOSSOM = cutout(partial(_spray, (236, 176, 190), 0.024, 60, (255, 240, 240)))
-ROSES = cutout(partial(_spray, (76, 132, 60), 0.036, 32, (236, 76, 96)))
+GREEN = cutout(partial(_foliage, (98, 152, 58), 0.026, 60))
+DEEP_GREEN = cutout(partial(_foliage, (70, 128, 60), 0.026, 60))
+GOLD = cutout(partial(_foliage, (214, 150, 52), 0.026, 60))
+BLOSSOM = cutout(partial(_foliage, (236, 176, 190), 0.024, 60, (255, 240, 240)))
+ROSES = cutout(partial(_foliage, (76, 132, 60), 0.036, 32, (236, 76, 96)))
 
 
 @cutout
 def NEEDLES() -> Array:
     """A skirt of boughs, to wrap round a cone."""
-    chance, canvas = random.Random(32), Canvas((44, 92, 62))
+    rng, canvas = random.Random(32), Canvas((44, 92, 62))
     canvas.polygon((36, 76, 54), (0, 0), (1, 0), (1, 0.62), (0, 0.62))
     for index in range(900):
-        bough, down = chance.randrange(12), 0.9 * (1 - index / 900) ** 0.7
+        bough, down = rng.randrange(12), 0.9 * (1 - index / 900) ** 0.7
         spread = 0.07 * min(1.0, 3 * (0.93 - down))
-        x = (bough + 0.5) / 12 + chance.uniform(-spread, spread)
-        color = tint((58, 116, 72), 0.62 + 0.6 * down + chance.uniform(-0.12, 0.12))
+        x = (bough + 0.5) / 12 + rng.uniform(-spread, spread)
+        color = tint((58, 116, 72), 0.62 + 0.6 * down + rng.uniform(-0.12, 0.12))
         down -= 0.08 * (bough % 3 == 0)
-        canvas.polygon(color, (x - 0.012, down), (x + 0.012, down), (x + chance.uniform(-0.02, 0.02), down + 0.1))
+        canvas.polygon(color, (x - 0.012, down), (x + 0.012, down), (x + rng.uniform(-0.02, 0.02), down + 0.1))
     return canvas.pixels
 
 
 def _blades(*petals: Rgb) -> Array:
-    chance, canvas = random.Random(33), Canvas((112, 158, 66), 128)
+    rng, canvas = random.Random(33), Canvas((112, 158, 66), 128)
     for _ in range(46):
-        x = chance.uniform(0.2, 0.8)
-        tip = (x + 0.6 * (x - 0.5) + chance.uniform(-0.08, 0.08), chance.uniform(0.3 if petals else 0.05, 0.7))
-        canvas.polygon(tint((122, 170, 70), chance.uniform(0.72, 1.15)), (x - 0.02, _SOIL), (x + 0.02, _SOIL), tip)
+        x = rng.uniform(0.2, 0.8)
+        tip = (x + 0.6 * (x - 0.5) + rng.uniform(-0.08, 0.08), rng.uniform(0.3 if petals else 0.05, 0.7))
+        canvas.polygon(tint((122, 170, 70), rng.uniform(0.72, 1.15)), (x - 0.02, _SOIL), (x + 0.02, _SOIL), tip)
     for index in range(9 if petals else 0):
-        x, y = 0.14 + 0.09 * index, chance.uniform(0.1, 0.5)
+        x, y = 0.14 + 0.09 * index, rng.uniform(0.1, 0.5)
         canvas.line((92, 140, 58), 0.015, (0.25 + x / 2, _SOIL), (x, y))
         for petal in range(5):
             angle = math.tau * petal / 5
@@ -110,30 +110,30 @@ FLOWERS = tuple(
 def tuft(mesh: Mesh, material: Material, size: float) -> None:
     """Each side is a polygon of its own, so that both take the light from above."""
     for turn in (0, 90, 180, 270):
-        mesh.at(z=0.37 * size, turn=turn).card(material, 1.2 * size, 0.84 * size, _UP)
+        mesh.at(z=0.37 * size, turn=turn).quad(material, 1.2 * size, 0.84 * size, _UP)
 
 
-def _crown(mesh: Mesh, leaves: Material, radii: Triple, cards: int, size: float, chance: random.Random) -> None:
+def _crown(mesh: Mesh, leaves: Material, radii: Triple, cards: int, size: float, rng: random.Random) -> None:
     """Cards spread over an egg. They take the light as the egg would."""
     for index in range(cards):
         up, angle = 1 - 1.7 * (index + 0.5) / cards, 2.4 * index
         level = math.sqrt(1 - up * up)
         outward = np.array([level * math.sin(angle), level * math.cos(angle), up])
-        x, y, z = outward * radii * chance.uniform(0.7, 1.0)
-        turn, pitch = math.degrees(angle) + 180 + chance.uniform(-40, 40), -50 * up + chance.uniform(-25, 25)
-        card = Mesh().at(x, y, z, turn, pitch, chance.uniform(-30, 30))
+        x, y, z = outward * radii * rng.uniform(0.7, 1.0)
+        turn, pitch = math.degrees(angle) + 180 + rng.uniform(-40, 40), -50 * up + rng.uniform(-25, 25)
+        card = Mesh().at(x, y, z, turn, pitch, rng.uniform(-30, 30))
         points = card.place(np.array([(-1, 0, -1), (1, 0, -1), (1, 0, 1), (-1, 0, 1)]) * size / 2)
         mesh.add(leaves, points, points / radii + (0, 0, 0.6), ((0, 1), (1, 1), (1, 0), (0, 0)))
 
 
 def oak(leaves: Material, seed: int) -> Mesh:
-    mesh, chance = Mesh(), random.Random(seed)
+    mesh, rng = Mesh(), random.Random(seed)
     mesh.lathe(BARK, (-_ROOTS, 0.7), (0, 0.52), (0.5, 0.36), (2.4, 0.29, 0.29, 0.1), (5.5, 0.1), sides=8)
     for index in range(5):
-        bough, height = mesh.at(turn=72 * index + chance.uniform(-20, 20)), chance.uniform(4.3, 5.6)
+        bough, height = mesh.at(turn=72 * index + rng.uniform(-20, 20)), rng.uniform(4.3, 5.6)
         bough.rod(BARK, (0, 0, 2.0 + 0.15 * index), (0, 2.1, height), 0.18, 0.06, sides=5)
-        _crown(bough.at(0, 2.1, height), leaves, (1.3, 1.3, 1.0), 14, 2.3, chance)
-    _crown(mesh.at(z=6.6), leaves, (1.7, 1.7, 1.3), 20, 2.5, chance)
+        _crown(bough.at(0, 2.1, height), leaves, (1.3, 1.3, 1.0), 14, 2.3, rng)
+    _crown(mesh.at(z=6.6), leaves, (1.7, 1.7, 1.3), 20, 2.5, rng)
     mesh.cylinders.append(Cylinder((0, 0, 0), 0.4, 4.0))
     return mesh
 

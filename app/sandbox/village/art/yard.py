@@ -25,7 +25,7 @@ from app.sandbox.village.art.materials import (
 from resources.dat.models import Cylinder
 from resources.dat.surfaces import SurfaceType
 from resources.modelling.mesh import Mesh, spaced
-from resources.modelling.paint import Array, Material, mix, noise, polar, ramp, smooth, texture, with_alpha
+from resources.modelling.paint import Array, Material, mix, noise, polar, ramp, smoothstep, texture, with_alpha
 
 _AWNING = stripes((196, 58, 52), (246, 236, 212))
 _PRODUCE = tuple(map(Material, ((206, 52, 44), (128, 176, 70), (240, 160, 48))))
@@ -42,14 +42,16 @@ def _POND() -> Array:
     radius, angle = polar()
     out = radius - _shore(angle)
     water = ramp(1 + 2.2 * out, (58, 112, 160), (84, 146, 184), (128, 176, 180))
-    water = mix(water, (214, 232, 244), 0.5 * smooth(0.6, 0.95, noise(90, 28, 96, 2)))
-    bank = mix(water, (170, 152, 110), smooth(-0.015, 0.015, out))
-    return with_alpha(bank, (0.88 + 0.12 * smooth(-0.1, 0, out)) * smooth(0.11, 0.04, out + 0.05 * noise(93, 24)))
+    water = mix(water, (214, 232, 244), 0.5 * smoothstep(0.6, 0.95, noise(90, 28, 96, 2)))
+    bank = mix(water, (170, 152, 110), smoothstep(-0.015, 0.015, out))
+    return with_alpha(
+        bank, (0.88 + 0.12 * smoothstep(-0.1, 0, out)) * smoothstep(0.11, 0.04, out + 0.05 * noise(93, 24))
+    )
 
 
 def stall() -> Mesh:
     """Its keeper stands at the origin, in front of the counter."""
-    mesh, chance = Mesh(), random.Random(91)
+    mesh, rng = Mesh(), random.Random(91)
     mesh.box(PLANKS, (0, -1.3, 0.45), (2.8, 0.9, 0.9), solid=True)
     mesh.beam(OAK, (-1.5, -1.3, 0.93), (1.5, -1.3, 0.93), 1.05, 0.06)
     for x in (-1.45, 1.45):
@@ -57,13 +59,13 @@ def stall() -> Mesh:
         mesh.box(TIMBER, (x, -2.5, 1.5), (0.1, 0.1, 3.0), solid=True)
     drape = ((-0.3, 2.15), (-0.33, 2.42), (-1.4, 2.66), (-2.6, 3.05))
     points = np.array([[(x, y, z) for x in (1.75, -1.75)] for y, z in drape])
-    mesh.sheet(_AWNING, points, points[..., :2] / _AWNING.metres)
+    mesh.sheet(_AWNING, points, points[..., :2] / _AWNING.tile_size)
     for x, fruit in zip(spaced(2.7, 0.9), _PRODUCE, strict=True):
         tray = mesh.at(x, -1.2, 1.08, pitch=-16)
         tray.box(OAK, (0, 0, 0), (0.76, 0.6, 0.1))
         for across in spaced(0.68, 0.17):
             for along in spaced(0.44, 0.22):
-                tray.ball(fruit, (across, along, 0.08 + chance.uniform(0, 0.04)), 0.09, 5)
+                tray.ball(fruit, (across, along, 0.08 + rng.uniform(0, 0.04)), 0.09, 5)
     furniture.shelves(mesh.at(0, -2.55, turn=180), 2.8, 1.4, 1.95)
     furniture.crate(mesh.at(-2.1, -1.5, turn=15), 0.75)
     furniture.sack(mesh.at(-1.9, -0.7))
@@ -99,7 +101,7 @@ def terrace() -> Mesh:
     pole = top.at(1.5, 1.5, height)
     pole.rod(TIMBER, (0, 0, 0), (0, 0, 4.2), 0.07, 0.05)
     pole.rod(TIMBER, (-0.55, -0.08, 4.0), (0.55, -0.08, 4.0), 0.03)
-    pole.at(0, -0.1, 3.1).card(BANNER, 0.95, 1.8)
+    pole.at(0, -0.1, 3.1).quad(BANNER, 0.95, 1.8)
     return mesh
 
 
@@ -163,7 +165,7 @@ def haystack() -> Mesh:
 
 def pond() -> Mesh:
     """A sheet of water and its banks, laid in a hollow of the terrain."""
-    mesh, chance, half_width, half_length = Mesh(), random.Random(92), 17.0, 28.0
+    mesh, rng, half_width, half_length = Mesh(), random.Random(92), 17.0, 28.0
     water = mesh.at(z=-0.22)
     water.decal(_POND, 2 * half_width, 2 * half_length)
 
@@ -172,11 +174,11 @@ def pond() -> Mesh:
         return water.at(half_width * reach * math.sin(angle), half_length * reach * math.cos(angle), turn=500 * share)
 
     for clump in range(12):
-        angle = math.tau * clump / 12 + chance.uniform(-0.2, 0.2)
+        angle = math.tau * clump / 12 + rng.uniform(-0.2, 0.2)
         toward(angle + 0.15, 1.03).ball(ROCK, (0, 0, -0.1), (0.9, 0.6, 0.5), 6)
         for _ in range(4):
-            reeds = toward(angle + chance.uniform(-0.08, 0.08), chance.uniform(0.94, 1.04))
-            plants.tuft(reeds.at(z=-0.25), plants.GRASS, chance.uniform(1.2, 1.9))
-            leaf = toward(angle + chance.uniform(-0.1, 0.1), chance.uniform(0.7, 0.9))
-            leaf.at(z=0.02).disc(_LILY, chance.uniform(0.2, 0.4), 6)
+            reeds = toward(angle + rng.uniform(-0.08, 0.08), rng.uniform(0.94, 1.04))
+            plants.tuft(reeds.at(z=-0.25), plants.GRASS, rng.uniform(1.2, 1.9))
+            leaf = toward(angle + rng.uniform(-0.1, 0.1), rng.uniform(0.7, 0.9))
+            leaf.at(z=0.02).disc(_LILY, rng.uniform(0.2, 0.4), 6)
     return mesh

@@ -8,7 +8,7 @@ import numpy as np
 
 from protocol.enums import Command
 from resources.modelling.paint import Array, Rgb
-from resources.modelling.rig import Repertoire as MotionTableBuilder
+from resources.modelling.rig import MotionTableBuilder
 from ui.scene.assets.geometry import VERTEX, Builder, Coat, Mesh, packed, plain
 from ui.scene.assets.models import Model, model_from
 from ui.scene.assets.motions import Film, Repertoire, matrices_of
@@ -27,10 +27,10 @@ class StandIn(NamedTuple):
 
 
 @lru_cache(64)
-def model_of_stand_in(stand_in: StandIn) -> Model:
-    mesh, is_dyed, motions = _built(stand_in.build, stand_in.idle_rate)
+def model_of_stand_in(placeholder: StandIn) -> Model:
+    mesh, is_dyed, motions = _built(placeholder.build, placeholder.idle_rate)
     vertices, builder = mesh.vertices.copy(), Builder()
-    vertices["color"][is_dyed, :3] = vertices["color"][is_dyed, :3] / 255 * stand_in.dye
+    vertices["color"][is_dyed, :3] = vertices["color"][is_dyed, :3] / 255 * placeholder.dye
     builder.add(mesh._replace(vertices=vertices), [np.eye(4)], [0], None)
     return model_from(builder.finish(), motions)
 
@@ -47,12 +47,12 @@ def _built(build: Callable[[], Figure], idle_rate: float) -> tuple[Mesh, Array, 
 
 def _triangulated(figure: Figure) -> tuple[Mesh, Array]:
     """Returns all parts as one mesh with shared vertices, and a mask of the vertices that take the dye."""
-    fans, traits = [], []
+    fans, attributes = [], []
     for part, mesh in enumerate(figure.parts):
         for material, corners in mesh.faces:
             fans.append(corners[:, [(0, k, k + 1) for k in range(1, corners.shape[1] - 1)]].reshape(-1, 8))
-            traits.append((*material.pixels[0, 0], 255 * material.glow, material in DYED, part))
-    rows, by_row = np.concatenate(fans), np.repeat(traits, list(map(len, fans)), axis=0)
+            attributes.append((*material.pixels[0, 0], 255 * material.glow, material in DYED, part))
+    rows, by_row = np.concatenate(fans), np.repeat(attributes, list(map(len, fans)), axis=0)
     vertices = np.zeros(len(rows), VERTEX)
     vertices["position"], vertices["normal"][:, :3] = rows[:, :3], packed(rows[:, 3:6])
     vertices["color"][:, :3], vertices["color"][:, 3] = by_row[:, :3], 255

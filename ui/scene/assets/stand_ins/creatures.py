@@ -5,7 +5,7 @@ import numpy as np
 from protocol.enums import PICKUPS, Command
 from resources.modelling.mesh import Mesh
 from resources.modelling.paint import Array, Material
-from resources.modelling.rig import PITCH, ROLL, SHIFT, TURN, Joint, Rig, phases
+from resources.modelling.rig import OFFSET, PITCH, ROLL, TURN, Joint, Rig, phases
 from ui.scene.assets.stand_ins.figure import CLOTH, DARK_CLOTH, Figure
 
 _SKIN, _EYE, _TROUSERS = Material((234, 184, 146)), Material((36, 30, 34)), Material((74, 70, 78))
@@ -54,7 +54,7 @@ def villager() -> Figure:
 
 
 def _person(hair: Material) -> Figure:
-    parts = [_PERSON.blank(part) for part in range(len(_PERSON.joints))]
+    parts = [_PERSON.part_mesh(part) for part in range(len(_PERSON.joints))]
     chest = parts[_CHEST]
     chest.lathe(_LEATHER, (1.035, 0.185, 0.15), (1.105, 0.185, 0.15), capped=True, faceted=True)
     chest.lathe(CLOTH, (1.06, 0.153, 0.102), (1.44, 0.225, 0.15), sides=7)
@@ -80,7 +80,7 @@ def _person(hair: Material) -> Figure:
         Command.SITTING: _pose(thighs=105, knees=35, arms=25, elbows=40, lean=6, sink=0.8),
         **dict.fromkeys(_STEPPING, _gait(1.0, stride=9, knees=34, elbows=14, lean=0, bounce=0.01)),
         **dict.fromkeys(_BENDING, _pose(thighs=62, knees=92, arms=72, elbows=10, lean=62, sink=0.29)),
-        **dict.fromkeys(_LYING, _PERSON.hold({_HIPS: (90,), SHIFT: (0, 0, -0.78)})),
+        **dict.fromkeys(_LYING, _PERSON.hold({_HIPS: (90,), OFFSET: (0, 0, -0.78)})),
     }
     return Figure(parts, _PERSON, cycles)
 
@@ -89,7 +89,7 @@ def _pose(
     *, arms: float, elbows: float, thighs: float = 0, knees: float = 0, spread: float = 5, lean: float = 0,
     sink: float = 0,
 ) -> Array:  # fmt: skip
-    posture = {SHIFT: (0, 0, -sink), _CHEST: (-lean,)}
+    posture = {OFFSET: (0, 0, -sink), _CHEST: (-lean,)}
     for side, (arm, forearm, thigh, shin) in _LIMBS.items():
         posture |= {arm: (arms, -side * spread), forearm: (elbows,), thigh: (thighs,), shin: (-knees,)}
     return _PERSON.hold(posture)
@@ -98,7 +98,7 @@ def _pose(
 def _gait(seconds: float, *, stride: float, knees: float, elbows: float, lean: float, bounce: float) -> Array:
     movement = _PERSON.hold({_CHEST: (-lean,)}, seconds)
     swing, passing = stride * np.sin(phases(movement)), np.cos(phases(movement))
-    movement[:, SHIFT, 2], movement[:, _CHEST, TURN] = bounce * (abs(passing) - 1), swing / 5
+    movement[:, OFFSET, 2], movement[:, _CHEST, TURN] = bounce * (abs(passing) - 1), swing / 5
     for side, (arm, forearm, thigh, shin) in _LIMBS.items():
         movement[:, thigh, PITCH] = side * swing + knees / 6
         movement[:, shin, PITCH] = -knees * np.maximum(0.12, side * passing)
@@ -110,7 +110,7 @@ def beast() -> Figure:
     """Something between a boar and a ram."""
     hips = [Joint(_BODY, (x, y, 0.55)) for y in (0.28, -0.38) for x in (-0.2, 0.2)]
     rig = Rig(Joint(None, (0, 0, 0.6)), Joint(_BODY, (0, 0.4, 0.8)), *hips)
-    body, head, leg = rig.blank(_BODY), rig.blank(_HEAD), Mesh()
+    body, head, leg = rig.part_mesh(_BODY), rig.part_mesh(_HEAD), Mesh()
     body.ball(CLOTH, (0, -0.12, 0.66), (0.33, 0.525, 0.3), 7, faceted=True)
     body.ball(DARK_CLOTH, (0, 0.2, 0.76), (0.39, 0.36, 0.39), 7, faceted=True)
     body.rod(DARK_CLOTH, (0, -0.56, 0.68), (0, -0.84, 0.88), 0.06, 0, sides=3)
@@ -128,7 +128,7 @@ def beast() -> Figure:
     def trot(seconds: float, stride: float) -> Array:
         movement = rig.hold({}, seconds)
         swing = stride * np.sin(phases(movement))
-        movement[:, _HEAD + 1 : SHIFT, PITCH] = swing[:, None] * (-1, 1, 1, -1)
+        movement[:, _HEAD + 1 : OFFSET, PITCH] = swing[:, None] * (-1, 1, 1, -1)
         movement[:, _HEAD, PITCH], movement[:, _BODY, ROLL] = -abs(swing) / 5, swing / 12
         return movement
 
@@ -138,6 +138,6 @@ def beast() -> Figure:
         Command.FALLING: rig.hold(dict(enumerate([(45,), (45,), (-45,), (-45,)], _HEAD + 1))),
         **dict.fromkeys(_STEPPING, trot(1.0, 12)),
         **dict.fromkeys(_BENDING, rig.hold({_HEAD: (-45,)})),
-        **dict.fromkeys(_LYING, rig.hold({_BODY: (0, 90), SHIFT: (0, 0, -0.28)})),
+        **dict.fromkeys(_LYING, rig.hold({_BODY: (0, 90), OFFSET: (0, 0, -0.28)})),
     }
     return Figure([body, head, *[leg] * 4], rig, cycles)

@@ -15,7 +15,7 @@ _ROOT = Joint(None, (0, 0, 0))
 
 def door() -> Figure:
     rig = Rig(_ROOT, Joint(None, (-0.71, 0, 0)))
-    frame, leaf = Mesh(), rig.blank(1)
+    frame, leaf = Mesh(), rig.part_mesh(1)
     frame.box(_TIMBER, (0, 0, 2.53), (2.06, 0.6, 0.22))
     leaf.box(_TIMBER, (0, 0, 1.225), (1.46, 0.04, 2.39))
     for board in range(-2, 3):
@@ -24,7 +24,7 @@ def door() -> Figure:
         frame.box(_TIMBER, (side * 0.82, 0, 1.225), (0.2, 0.56, 2.45))
         leaf.box(_IRON, (-0.1, 0, 1.225 + side * 0.725), (1.26, 0.11, 0.1))
         leaf.ball(_GOLD, (0.53, side * 0.08, 1.15), 0.06)
-    return Figure([frame, leaf], rig, opening=rig.through({}, (0.7, {1: (0, 0, 100)})))
+    return Figure([frame, leaf], rig, opening=rig.keyframes({}, (0.7, {1: (0, 0, 100)})))
 
 
 def portal() -> Figure:

@@ -42,7 +42,7 @@ HUMAN = Rig(
     *_arm(1),
     Joint(Part.CHEST, (0, 0, 1.54), 0.12),
 )
-AT_EASE: Posture = {
+RELAXED: Posture = {
     Part.LEFT_ARM: (-3, 8),
     Part.RIGHT_ARM: (-3, -8),
     Part.LEFT_FOREARM: (14, -4),
@@ -70,12 +70,12 @@ _HOLDING = {
 }
 
 
-def add_figure(shop: Workshop, model: int, parts: Sequence[Mesh], motions: int = 0) -> None:
+def add_humanoid(dat: Workshop, model: int, parts: Sequence[Mesh], motions: int = 0) -> None:
     """With the real human's size, spheres and steps."""
-    shop.model(
+    dat.model(
         *parts,
         record_id=model,
-        pose=HUMAN.pose(AT_EASE),
+        pose=HUMAN.pose(RELAXED),
         flags=_HAS_PARENTS | _TURNS_FREELY,
         parents=np.array([-1 if joint.parent is None else joint.parent for joint in HUMAN.joints], np.int32),
         holding=_HOLDING,

@@ -4,19 +4,19 @@ from enum import IntEnum
 
 import numpy as np
 
-from app.sandbox.village.art.anatomy import ARMS, AT_EASE, HUMAN, LEGS
+from app.sandbox.village.art.human_rig import ARMS, HUMAN, LEGS, RELAXED
 from app.sandbox.village.ids import Part
 from protocol.enums import PICKUPS, Command
 from resources.dat.models import MotionTable
 from resources.modelling.paint import Array
-from resources.modelling.rig import PITCH, ROLL, SHIFT, TURN, Posture, Repertoire, backward, eased, phases
+from resources.modelling.rig import OFFSET, PITCH, ROLL, TURN, MotionTableBuilder, Posture, backward, eased, phases
 from resources.modelling.workshop import Workshop
 
 WALK, RUN, SIDESTEP, SPIN = (0.0, 3.12, 0.0), (0.0, 4.0, 0.0), (1.25, 0.0, 0.0), (0.0, 0.0, -1.5)
 """The real human's speeds, in metres and radians a second."""
 
 
-class Act(IntEnum):
+class Action(IntEnum):
     """Motion commands, by the game's numbers."""
 
     RELOAD = 0x40000016
@@ -50,7 +50,7 @@ def _crouched(base: Posture, bend: float) -> Posture:
 
 
 _BRACED = _posture(
-    AT_EASE, left_thigh=(26, 6), left_shin=(-26,), left_foot=(0, -6), right_thigh=(-6, -7, 15), right_shin=(-20,),
+    RELAXED, left_thigh=(26, 6), left_shin=(-26,), left_foot=(0, -6), right_thigh=(-6, -7, 15), right_shin=(-20,),
     right_foot=(26, 7), chest=(-7, 0, 10), head=(5, 0, -10),
 )  # fmt: skip
 _FISTS = _posture(
@@ -65,7 +65,7 @@ _MAGIC = _posture(
     _BRACED, right_arm=(28, -12), right_forearm=(58,), right_hand=(-20,), left_arm=(18, 24), left_forearm=(76,)
 )  # fmt: skip
 _STANCES = {
-    Command.NON_COMBAT: AT_EASE,
+    Command.NON_COMBAT: RELAXED,
     Command.HAND_COMBAT: _FISTS,
     Command.SWORD_COMBAT: _SWORD,
     Command.SWORD_SHIELD_COMBAT: _SHIELD,
@@ -73,22 +73,22 @@ _STANCES = {
     Command.MAGIC: _MAGIC,
 }
 _FALLING = _posture(
-    AT_EASE, left_arm=(20, 62), right_arm=(10, -66), left_forearm=(35,), right_forearm=(35,), left_thigh=(42, 5),
+    RELAXED, left_arm=(20, 62), right_arm=(10, -66), left_forearm=(35,), right_forearm=(35,), left_thigh=(42, 5),
     left_shin=(-62,), right_thigh=(-4, -5), right_shin=(-32,), left_foot=(-20,), right_foot=(-25,), chest=(-6,),
 )  # fmt: skip
-_STAGGERED = _posture(_crouched(AT_EASE, 85), chest=(-18,), head=(-25,), left_arm=(25, 20), right_arm=(25, -20))
+_STAGGERED = _posture(_crouched(RELAXED, 85), chest=(-18,), head=(-25,), left_arm=(25, 20), right_arm=(25, -20))
 DEAD: Posture = {
     **_posture(
         {}, hips=(88,), head=(0, 0, 35), left_arm=(-4, 48), right_arm=(-4, -24), left_forearm=(0, 30),
         left_thigh=(14, 9), left_shin=(-26,), right_thigh=(0, -8, 30), left_foot=(-25,), right_foot=(-25,),
     ),
-    SHIFT: (0, -0.2),
+    OFFSET: (0, -0.2),
 }  # fmt: skip
 _KNEELING = _posture(
-    AT_EASE, left_thigh=(85,), left_shin=(-85,), right_thigh=(-4,), right_shin=(-92,), right_foot=(-10,),
+    RELAXED, left_thigh=(85,), left_shin=(-85,), right_thigh=(-4,), right_shin=(-92,), right_foot=(-10,),
     head=(-25,), left_arm=(28, 0, 32), right_arm=(28, 0, -32), left_forearm=(98,), right_forearm=(98,),
 )  # fmt: skip
-_ARMS_RAISED = _posture(AT_EASE, left_arm=(150, 24), right_arm=(150, -24), head=(16,), chest=(5,))
+_ARMS_RAISED = _posture(RELAXED, left_arm=(150, 24), right_arm=(150, -24), head=(16,), chest=(5,))
 
 
 def _breathing(stance: Posture) -> Array:
@@ -107,24 +107,24 @@ def _upright(stance: Posture, seconds: float) -> Array:
     return HUMAN.hold({part: angles for part, angles in stance.items() if Part.CHEST < part < Part.HEAD}, seconds)
 
 
-def _gait(stance: Posture, seconds: float, stride: float, vigour: float) -> Array:
-    """`vigour` is 0 for a walk and 1 for a run."""
+def _gait(stance: Posture, seconds: float, stride: float, effort: float) -> Array:
+    """`effort` is 0 for a walk and 1 for a run."""
     movement = _upright(stance, seconds)
     phase = phases(movement)
     for side, thigh in LEGS.items():
         own = phase + (side > 0) * np.pi
         swing, lift = np.sin(own), np.maximum(np.cos(own + 0.5), 0) ** 1.5
-        movement[:, thigh, PITCH] = 6 + 10 * vigour + stride * swing + 10 * lift
-        movement[:, thigh + 1, PITCH] = -10 - 12 * vigour - (52 + 38 * vigour) * lift
+        movement[:, thigh, PITCH] = 6 + 10 * effort + stride * swing + 10 * lift
+        movement[:, thigh + 1, PITCH] = -10 - 12 * effort - (52 + 38 * effort) * lift
         movement[:, thigh + 2, PITCH] = 4 + 6 * swing - 14 * lift
         movement[:, thigh + 3, PITCH] = 22 * np.maximum(-swing, 0)
-        arm, freedom = ARMS[side], 1.0 if stance is AT_EASE else 0.2
-        movement[:, arm, PITCH] -= freedom * (4 * vigour + stride * swing)
-        movement[:, arm + 1, PITCH] += freedom * (12 + 52 * vigour - 12 * swing)
-    movement[:, Part.HIPS, PITCH], movement[:, Part.HIPS, TURN] = -2 - 6 * vigour, 6 * np.sin(phase)
-    movement[:, Part.CHEST, PITCH], movement[:, Part.CHEST, TURN] = -2 - 4 * vigour, -13 * np.sin(phase)
-    movement[:, Part.HEAD, PITCH], movement[:, Part.HEAD, TURN] = 3 + 7 * vigour, 7 * np.sin(phase)
-    movement[:, SHIFT, 2] = (0.03 + 0.09 * vigour) * np.sin(phase) ** 2
+        arm, freedom = ARMS[side], 1.0 if stance is RELAXED else 0.2
+        movement[:, arm, PITCH] -= freedom * (4 * effort + stride * swing)
+        movement[:, arm + 1, PITCH] += freedom * (12 + 52 * effort - 12 * swing)
+    movement[:, Part.HIPS, PITCH], movement[:, Part.HIPS, TURN] = -2 - 6 * effort, 6 * np.sin(phase)
+    movement[:, Part.CHEST, PITCH], movement[:, Part.CHEST, TURN] = -2 - 4 * effort, -13 * np.sin(phase)
+    movement[:, Part.HEAD, PITCH], movement[:, Part.HEAD, TURN] = 3 + 7 * effort, 7 * np.sin(phase)
+    movement[:, OFFSET, 2] = (0.03 + 0.09 * effort) * np.sin(phase) ** 2
     return movement
 
 
@@ -139,7 +139,7 @@ def _shuffle(stance: Posture, spread: float) -> Array:
     return movement
 
 
-def _add_stance(moves: Repertoire, style: int, stance: Posture) -> None:
+def _add_stance(builder: MotionTableBuilder, style: int, stance: Posture) -> None:
     cycles = {
         Command.READY: (_breathing(stance), None),
         Command.WALK_FORWARD: (_gait(stance, 0.8, 30, 0.15), WALK),
@@ -147,55 +147,55 @@ def _add_stance(moves: Repertoire, style: int, stance: Posture) -> None:
         Command.FALLING: (HUMAN.hold(_FALLING), None),
     }
     for index, (command, (movement, velocity)) in enumerate(cycles.items()):
-        moves.cycle(style, command, moves.clip(movement), velocity)
+        builder.cycle(style, command, builder.clip(movement), velocity)
         for earlier, (start, _) in list(cycles.items())[:index]:
-            moves.links(style, earlier, command, moves.clip(eased(start[0], movement[0], 0.14)))
-    moves.modifier(style, Command.TURN_RIGHT, moves.clip(_shuffle(stance, 0)), None, SPIN)
-    moves.modifier(style, Command.SIDESTEP_RIGHT, moves.clip(_shuffle(stance, 8)), SIDESTEP, None)
-    moves.state(style, Command.DEAD, moves.clip(HUMAN.through(stance, (0.4, _STAGGERED), (0.55, DEAD))))
+            builder.link_both_ways(style, earlier, command, builder.clip(eased(start[0], movement[0], 0.14)))
+    builder.modifier(style, Command.TURN_RIGHT, builder.clip(_shuffle(stance, 0)), None, SPIN)
+    builder.modifier(style, Command.SIDESTEP_RIGHT, builder.clip(_shuffle(stance, 8)), SIDESTEP, None)
+    builder.state(style, Command.DEAD, builder.clip(HUMAN.keyframes(stance, (0.4, _STAGGERED), (0.55, DEAD))))
     stooping = _posture(
         stance, hips=(-40,), chest=(-35,), head=(30,), right_arm=(88, -4), right_forearm=(6,), left_arm=(40, 15),
         left_thigh=(115, 6), left_shin=(-105,), left_foot=(30,), right_thigh=(85, -6), right_shin=(-115,),
         right_foot=(35,), right_toes=(35,),
     )  # fmt: skip
-    stoop = moves.clip(HUMAN.through(stance, (0.45, stooping)))
+    stoop = builder.clip(HUMAN.keyframes(stance, (0.45, stooping)))
     for command in PICKUPS:
-        moves.state(style, command, stoop)
-    sip = moves.clip(
-        HUMAN.through(stance, (0.5, _posture(stance, left_arm=(62, 0, 38), left_forearm=(122,), head=(20,))))
+        builder.state(style, command, stoop)
+    sip = builder.clip(
+        HUMAN.keyframes(stance, (0.5, _posture(stance, left_arm=(62, 0, 38), left_forearm=(122,), head=(20,))))
     )
-    for act in (Act.EAT, Act.DRINK):
-        moves.state(style, act, sip)
+    for action in (Action.EAT, Action.DRINK):
+        builder.state(style, action, sip)
     if style != Command.NON_COMBAT:
-        draw = moves.clip(HUMAN.through(AT_EASE, (0.35, stance)))
-        moves.link(Command.NON_COMBAT, Command.READY, style, draw)
-        moves.link(style, Command.READY, Command.NON_COMBAT, backward(draw))
+        draw = builder.clip(HUMAN.keyframes(RELAXED, (0.35, stance)))
+        builder.link(Command.NON_COMBAT, Command.READY, style, draw)
+        builder.link(style, Command.READY, Command.NON_COMBAT, backward(draw))
 
 
-def _add_action(moves: Repertoire, style: Command, act: Act, *stages: tuple[float, Posture]) -> None:
+def _add_action(builder: MotionTableBuilder, style: Command, action: Action, *stages: tuple[float, Posture]) -> None:
     """From the stance, through the stages, and back."""
     stance = _STANCES[style]
-    moves.link(style, Command.READY, act, moves.clip(HUMAN.through(stance, *stages, (0.35, stance))))
+    builder.link(style, Command.READY, action, builder.clip(HUMAN.keyframes(stance, *stages, (0.35, stance))))
 
 
-def _add_emotes(moves: Repertoire) -> None:
+def _add_emotes(builder: MotionTableBuilder) -> None:
     style = Command.NON_COMBAT
-    out, back = (_posture(AT_EASE, right_arm=(0, -105), right_forearm=(0, -bend), head=(0, 5)) for bend in (35, 85))
-    _add_action(moves, style, Act.WAVE, (0.35, out), *[(0.2, back), (0.2, out)] * 2)
-    _add_action(moves, style, Act.CHEER, (0.3, _ARMS_RAISED), (0.5, _ARMS_RAISED))
-    bowing = _posture(AT_EASE, chest=(-55,), head=(-10,), right_arm=(40, 0, -70), right_forearm=(80,))
-    _add_action(moves, style, Act.BOW_DEEP, (0.5, bowing), (0.4, bowing))
-    _add_action(moves, style, Act.SANCTUARY, (0.6, _KNEELING), (1.2, _KNEELING))
-    _add_action(moves, style, Act.LIFESTONE_RECALL, (0.6, _KNEELING), (0.8, _KNEELING), (0.8, _ARMS_RAISED))
+    out, back = (_posture(RELAXED, right_arm=(0, -105), right_forearm=(0, -bend), head=(0, 5)) for bend in (35, 85))
+    _add_action(builder, style, Action.WAVE, (0.35, out), *[(0.2, back), (0.2, out)] * 2)
+    _add_action(builder, style, Action.CHEER, (0.3, _ARMS_RAISED), (0.5, _ARMS_RAISED))
+    bowing = _posture(RELAXED, chest=(-55,), head=(-10,), right_arm=(40, 0, -70), right_forearm=(80,))
+    _add_action(builder, style, Action.BOW_DEEP, (0.5, bowing), (0.4, bowing))
+    _add_action(builder, style, Action.SANCTUARY, (0.6, _KNEELING), (1.2, _KNEELING))
+    _add_action(builder, style, Action.LIFESTONE_RECALL, (0.6, _KNEELING), (0.8, _KNEELING), (0.8, _ARMS_RAISED))
 
 
-def _add_blows(moves: Repertoire) -> None:
+def _add_blows(builder: MotionTableBuilder) -> None:
     for level, aim in enumerate((20, 0, -25)):
         lean = min(aim, 0) * 0.6 - 10
         drawn = _posture(_FISTS, chest=(-4, 0, 32), head=(4, 0, -30), right_arm=(-15, -20), right_forearm=(115,))
         punch = _posture(_FISTS, chest=(lean, 0, -28), head=(8, 0, 26), right_arm=(92 + aim, 0, 20), right_forearm=(6,))
         _add_action(
-            moves, Command.HAND_COMBAT, Act(Act.ATTACK_HIGH + level), (0.25, drawn), (0.14, punch), (0.1, punch)
+            builder, Command.HAND_COMBAT, Action(Action.ATTACK_HIGH + level), (0.25, drawn), (0.14, punch), (0.1, punch)
         )
         for style in (Command.SWORD_COMBAT, Command.SWORD_SHIELD_COMBAT):
             stance = _STANCES[style]
@@ -204,10 +204,10 @@ def _add_blows(moves: Repertoire) -> None:
                 stance, chest=(lean, 0, -30), head=(8, 0, 28), right_arm=(62 + aim, 0, -5), right_forearm=(10,),
                 right_hand=(-50,),
             )  # fmt: skip
-            _add_action(moves, style, Act(Act.SLASH_HIGH + level), (0.3, raised), (0.17, cut), (0.1, cut))
+            _add_action(builder, style, Action(Action.SLASH_HIGH + level), (0.3, raised), (0.17, cut), (0.1, cut))
 
 
-def _add_shots_and_spells(moves: Repertoire) -> None:
+def _add_shots_and_spells(builder: MotionTableBuilder) -> None:
     aiming = _posture(
         _BOW, chest=(0, 0, 55), head=(0, 0, -52), left_arm=(88, 0, -52), left_forearm=(2,), right_arm=(90, 0, 35),
         right_forearm=(0, 148),
@@ -219,22 +219,22 @@ def _add_shots_and_spells(moves: Repertoire) -> None:
     )  # fmt: skip
     heart = _posture(_MAGIC, head=(-18,), left_arm=(30, 0, 55), left_forearm=(105,), right_arm=(70, -25))
     gathering = _posture(_MAGIC, left_arm=(55, 50), right_arm=(55, -50), chest=(6,))
-    for style, act, stages in (
-        (Command.BOW_COMBAT, Act.AIM_LEVEL, [(0.4, aiming)]),
-        (Command.BOW_COMBAT, Act.RELOAD, [(0.3, reaching)]),
-        (Command.MAGIC, Act.MAGIC_BLAST, [(0.35, gathering), (0.2, blast)]),
-        (Command.MAGIC, Act.MAGIC_SELF_HEART, [(0.3, gathering), (0.3, heart)]),
-        (Command.MAGIC, Act.MAGIC_SELF_HEAD, [(0.3, gathering), (0.3, _ARMS_RAISED)]),
+    for style, action, stages in (
+        (Command.BOW_COMBAT, Action.AIM_LEVEL, [(0.4, aiming)]),
+        (Command.BOW_COMBAT, Action.RELOAD, [(0.3, reaching)]),
+        (Command.MAGIC, Action.MAGIC_BLAST, [(0.35, gathering), (0.2, blast)]),
+        (Command.MAGIC, Action.MAGIC_SELF_HEART, [(0.3, gathering), (0.3, heart)]),
+        (Command.MAGIC, Action.MAGIC_SELF_HEAD, [(0.3, gathering), (0.3, _ARMS_RAISED)]),
     ):
-        moves.state(style, act, moves.clip(HUMAN.through(_STANCES[style], *stages)))
-    _add_action(moves, Command.MAGIC, Act.POWER_UP, (0.35, gathering))
+        builder.state(style, action, builder.clip(HUMAN.keyframes(_STANCES[style], *stages)))
+    _add_action(builder, Command.MAGIC, Action.POWER_UP, (0.35, gathering))
 
 
-def human_motions(shop: Workshop) -> MotionTable:
-    moves = Repertoire(HUMAN, shop.animation)
+def human_motions(dat: Workshop) -> MotionTable:
+    builder = MotionTableBuilder(HUMAN, dat.animation)
     for style, stance in _STANCES.items():
-        _add_stance(moves, style, stance)
-    _add_emotes(moves)
-    _add_blows(moves)
-    _add_shots_and_spells(moves)
-    return moves.table()
+        _add_stance(builder, style, stance)
+    _add_emotes(builder)
+    _add_blows(builder)
+    _add_shots_and_spells(builder)
+    return builder.table()

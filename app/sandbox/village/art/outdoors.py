@@ -48,53 +48,53 @@ def _around(centre: Sequence[float], radius: float, heading: float) -> tuple[flo
     return centre[0] + radius * math.sin(math.radians(heading)), centre[1] + radius * math.cos(math.radians(heading))
 
 
-def place_objects(shop: Workshop) -> Iterator[Placed]:
+def place_objects(dat: Workshop) -> Iterator[Placed]:
     def placed(model: int, x: float, y: float, heading: float = 0.0) -> Placed:
         return Placed(model, frame_at((x, y, GROUND), heading))
 
     for (width, depth, style, side_on), doors in _COTTAGES:
-        model = shop.model(houses.cottage(width, depth, style, side_on=side_on))
+        model = dat.model(houses.cottage(width, depth, style, side_on=side_on))
         yield from (placed(model, x, y, heading + 180) for x, y, heading in doors)
     for seed, (leaves, spots) in enumerate(_OAKS):
-        model = shop.model(plants.oak(leaves, seed))
+        model = dat.model(plants.oak(leaves, seed))
         yield from (placed(model, x, y, 37 * x) for x, y in spots)
-    pine, bush = shop.model(plants.pine(6, 8)), shop.model(plants.bush(Mesh(), plants.DEEP_GREEN, 1.3))
+    pine, bush = dat.model(plants.pine(6, 8)), dat.model(plants.bush(Mesh(), plants.DEEP_GREEN, 1.3))
     yield from (placed(pine, x, y, 37 * x) for x, y in _PINES)
     yield from (placed(bush, x, y, 37 * x) for x, y in _BUSHES)
 
-    yield placed(shop.model(paving.square(_SQUARE_RADIUS)), *_SQUARE)
-    yield placed(shop.model(_paths_and_grass()), *SPAWN[:2])
-    yield placed(shop.model(yard.pond()), *POND)
-    yield placed(shop.model(yard.stall()), *VENDOR)
-    yield placed(shop.model(yard.well()), 90.0, 46.5, 20)
-    yield placed(shop.model(yard.terrace()), 85.8, 68.6)
-    yield placed(shop.model(yard.cart()), 113.5, 58.5, 250)
-    yield placed(shop.model(yard.haystack()), 126.0, 53.5)
-    lamp, barrel, bench = shop.model(yard.lamp_post()), Mesh(), shop.model(yard.bench())
+    yield placed(dat.model(paving.square(_SQUARE_RADIUS)), *_SQUARE)
+    yield placed(dat.model(_paths_and_grass()), *SPAWN[:2])
+    yield placed(dat.model(yard.pond()), *POND)
+    yield placed(dat.model(yard.stall()), *VENDOR)
+    yield placed(dat.model(yard.well()), 90.0, 46.5, 20)
+    yield placed(dat.model(yard.terrace()), 85.8, 68.6)
+    yield placed(dat.model(yard.cart()), 113.5, 58.5, 250)
+    yield placed(dat.model(yard.haystack()), 126.0, 53.5)
+    lamp, barrel, bench = dat.model(yard.lamp_post()), Mesh(), dat.model(yard.bench())
     yield from (placed(lamp, *spot) for spot in ((88.6, 67.0, 120), (108.4, 65.2, 250), (93.2, 51.0, 90)))
     yield from (placed(bench, *spot) for spot in ((100.6, 69.5, 180), (99.5, 43.0, 270)))
     furniture.barrel(barrel)
-    barrel_model = shop.model(barrel)
+    barrel_model = dat.model(barrel)
     yield from (placed(barrel_model, x, y) for x, y in ((102.6, 72.6), (102.6, 73.5), (91.4, 69.4)))
 
     posts = [_around(PASTURE, PASTURE_RADIUS + 2.5, heading) for heading in range(-30, 200, 15)]
-    rail = shop.model(yard.fence(math.dist(*posts[:2])))
+    rail = dat.model(yard.fence(math.dist(*posts[:2])))
     for (x, y), (next_x, next_y) in pairwise(posts):
         yield placed(rail, x, y, math.degrees(math.atan2(next_x - x, next_y - y)))
 
 
 def _paths_and_grass() -> Mesh:
-    mesh, chance = Mesh().at(-SPAWN[0], -SPAWN[1]), random.Random(80)
-    trodden = np.concatenate(
+    mesh, rng = Mesh().at(-SPAWN[0], -SPAWN[1]), random.Random(80)
+    paved = np.concatenate(
         [paving.path(mesh.at(z=0.01 + 0.001 * index), *path) for index, path in enumerate(_PATHS)]
         + [[(*_SQUARE, _SQUARE_RADIUS + 0.3)]]
     )
     for _ in range(190):
-        x, y = _around(_SQUARE, 5.5 + 30 * chance.random() ** 1.9, chance.uniform(0, 360))
-        kind = chance.choice(plants.FLOWERS) if chance.random() < 0.3 else plants.GRASS
+        x, y = _around(_SQUARE, 5.5 + 30 * rng.random() ** 1.9, rng.uniform(0, 360))
+        kind = rng.choice(plants.FLOWERS) if rng.random() < 0.3 else plants.GRASS
         for _ in range(3):
-            x, y = x + chance.uniform(-0.6, 0.6), y + chance.uniform(-0.6, 0.6)
+            x, y = x + rng.uniform(-0.6, 0.6), y + rng.uniform(-0.6, 0.6)
             is_indoors = (89.5 < x < 102.5 and 69 < y < 83) or (74.5 < x < 80.5 and 60.5 < y < 67.5)
-            if not is_indoors and (np.hypot(trodden[:, 0] - x, trodden[:, 1] - y) > trodden[:, 2]).all():
-                plants.tuft(mesh.at(x, y, turn=chance.uniform(0, 90)), kind, chance.uniform(0.3, 0.55))
+            if not is_indoors and (np.hypot(paved[:, 0] - x, paved[:, 1] - y) > paved[:, 2]).all():
+                plants.tuft(mesh.at(x, y, turn=rng.uniform(0, 90)), kind, rng.uniform(0.3, 0.55))
     return mesh
