@@ -1,4 +1,4 @@
-"""Game data as the whole process shares it: opened once, cached, and with its damage listed."""
+"""The game data that the whole process shares: opened once, cached, and with a list of its damaged records."""
 
 import logging
 import threading
@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 
 class Library:
-    """Any thread may use it. Without a readable Region there is no world, so that raises a `DatError` at once."""
+    """A thread-safe cache of records. Creating one raises a `DatError` if the Region, which the world needs, is bad."""
 
     def __init__(self, data: GameData) -> None:
         self.data = data
@@ -31,12 +31,12 @@ class Library:
 
     @property
     def damage(self) -> tuple[str, ...]:
-        """A sentence for each record that could not be used, oldest first. It only grows."""
+        """Returns a message for each record that could not be used, oldest first. The list only grows."""
         with self._lock:
             return tuple(self._damage)
 
     def load(self, record: type[R], record_id: int) -> R:
-        """Images are too large to keep, and are read afresh."""
+        """Returns a record, or raises a `DatError`. Images are too large to cache, and are read each time."""
         found = (self._read if record is RenderSurface else self._cached)(record, int(record_id))
         if isinstance(found, DatError):
             raise type(found)(*found.args)
@@ -50,11 +50,11 @@ class Library:
             return None
 
     def optional(self, record: type[R], record_id: int) -> R | None:
-        """Like `find`, for a record that sound files may lack. Only a damaged one is listed."""
+        """Like `find`, for a record that valid files may lack. Only a damaged one is reported."""
         return None if self.data.lacks(record, record_id) else self.find(record, record_id)
 
     def report(self, problem: object) -> None:
-        """Lists damage, once. For what parses but makes no sense, such as a polygon whose vertex is not there."""
+        """Adds a message to `damage` and logs it, once. It also serves for records that parse but make no sense."""
         message = str(problem)
         with self._lock:
             if message in self._damage or len(self._damage) >= MAX_DAMAGE_REPORTS:
@@ -75,7 +75,7 @@ _opened_lock = threading.Lock()
 
 
 def open_library(folder: Path) -> Library:
-    """The same one for each caller. Its files stay mapped until the process ends."""
+    """Returns the process's one Library for a folder. Its files stay mapped until the process ends."""
     with _opened_lock:
         key = folder.absolute()
         if key not in _opened:

@@ -1,4 +1,4 @@
-"""The read-only arrays in which records keep their bulk."""
+"""Read-only numpy arrays, in which records keep their bulk data."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -28,6 +28,7 @@ class Ragged(Generic[Scalar]):
 
 
 def frozen(values: Any, dtype: DTypeLike | None = None) -> NDArray[Any]:
+    """Returns the values as a contiguous, read-only array."""
     array = np.ascontiguousarray(values, dtype)
     array.flags.writeable = False
     return array

@@ -40,11 +40,11 @@ class TreeKind(Enum):
 
 
 class Tree(NamedTuple):
-    """A row for each node. The root is row 0, and a child comes after its parent. What a node lacks is zero."""
+    """A BSP tree with a row per node. The root is row 0, children follow their parent, and absent fields are zero."""
 
     tags: NDArray[np.bytes_]
     children: NDArray[np.int32]
-    """The rows on the positive and the negative side, or `NO_NODE`."""
+    """The rows of the positive and the negative child, or `NO_NODE`."""
     planes: Floats
     """A normal and d. The positive side is where n . p + d > 0."""
     spheres: Floats

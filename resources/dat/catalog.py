@@ -1,4 +1,4 @@
-"""Which type of record an id names, and reading one from its first byte to its last."""
+"""Maps record ids to record types, and parses whole records."""
 
 from collections.abc import Container
 from typing import Any, NamedTuple
@@ -33,7 +33,7 @@ from resources.dat.tables import (
 
 ITERATION_ID = 0xFFFF0001
 MAX_STRUCTURED_BYTES = 8 << 20
-"""For all but images. Parsing takes many times a record's size in memory."""
+"""The size limit of every record but an image. Parsing takes many times a record's size in memory."""
 
 Record = tuple[Any, ...]
 
@@ -44,7 +44,7 @@ class Run(NamedTuple):
 
 
 class Iteration(NamedTuple):
-    """Which patches a file has had."""
+    """The list of patches that have been applied to a file."""
 
     total: int
     runs: tuple[Run, ...]
@@ -64,7 +64,7 @@ def _read_iteration(cursor: Cursor) -> Iteration:
 class RecordType(NamedTuple):
     record: type[Record]
     ids: Container[int]
-    """In the cell file, their low halves."""
+    """The ids of this type. In the cell file, only their low 16 bits."""
     read: Reader[Record]
     starts_with_id: bool = True
     max_bytes: int = MAX_STRUCTURED_BYTES
@@ -102,7 +102,7 @@ CELL_RECORDS = frozenset(each.record for each in _CELL_TYPES)
 
 
 def type_of(file: DatFile, record_id: int) -> RecordType | None:
-    """None for a type that is not read yet, such as a sound."""
+    """Returns the type of the record with this id, or None for a type that is not supported, such as a sound."""
     record_id = int(record_id)  # A range searches itself one by one for an enum or a numpy integer.
     if record_id == ITERATION_ID:
         return _ITERATION
@@ -114,6 +114,7 @@ def type_of(file: DatFile, record_id: int) -> RecordType | None:
 
 
 def parse(file: DatFile, entry: Entry, record_type: RecordType) -> Record:
+    """Reads a record, raising `DamagedRecordError` unless it fits its layout to the last byte."""
     cursor = Cursor(file.read(entry))
     try:
         if len(cursor.data) > record_type.max_bytes:

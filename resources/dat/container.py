@@ -1,4 +1,4 @@
-"""One DAT file: records in chains of blocks, found through a B-tree. It is mapped, and only read on demand."""
+"""Reads one DAT file, whose records are chains of blocks indexed by a B-tree."""
 
 import mmap
 import os
@@ -16,10 +16,10 @@ from resources.dat.errors import DamagedRecordError, DatFileError, LayoutError, 
 
 MAGIC = 0x5442
 MAX_RECORD_BYTES = 80 << 20
-"""Room for the largest image that is decoded."""
+"""Enough for the largest image that is decoded."""
 MAX_DIRECTORY_DEPTH = 32
 CACHED_NODES = 8
-"""Enough for the way down to one leaf, which records that are read together mostly share."""
+"""Enough for the path from the root to one leaf, which records that are read together mostly share."""
 
 _HEADER_OFFSET = 0x140
 _HEADER = struct.Struct("<15I16sI")
@@ -37,7 +37,7 @@ _COMPRESSED = 1
 
 class FileKind(IntEnum):
     PORTAL = 1
-    """Also the highres file."""
+    """The highres file has this kind too."""
     CELL = 2
     LANGUAGE = 3
 
@@ -73,14 +73,14 @@ class Entry(NamedTuple):
 
 
 class Node(NamedTuple):
-    """A leaf has no children. Any other node has one more than it has entries."""
+    """A node of the directory's B-tree. A leaf has no children; any other has one more child than entries."""
 
     children: tuple[int, ...]
     entries: list[tuple[int, ...]]
 
 
 class DatFile:
-    """Threads may share it."""
+    """An open DAT file. It is memory-mapped, read on demand, and safe to share between threads."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -98,7 +98,7 @@ class DatFile:
         self.close()
 
     def close(self) -> None:
-        """Records hold copies of their bytes, and stay valid."""
+        """Unmaps the file. Records already read hold copies of their bytes, and stay valid."""
         self._bytes.close()
 
     def find(self, record_id: int) -> Entry | None:
@@ -122,7 +122,7 @@ class DatFile:
         raise MissingRecordError(f"{self.path.name} has no record 0x{record_id:08X}.")
 
     def entries(self, on_damage: Callable[[DamagedRecordError], None]) -> Iterator[Entry]:
-        """Every entry that can be reached, in id order. The walk goes on past a damaged node."""
+        """Yields every reachable entry, in id order. A damaged node is passed to `on_damage` and skipped."""
         nodes_left = len(self._bytes) // _NODE_BYTES  # ends a walk among nodes that share their children
 
         def report(reason: str) -> None:
@@ -166,7 +166,7 @@ class DatFile:
         return DamagedRecordError(f"{self.path.name}: record 0x{record_id:08X} cannot be read: {reason}.")
 
     def node(self, offset: int, ancestors: tuple[int, ...] = ()) -> Node:
-        """`ancestors` holds the offsets of the nodes that led here."""
+        """Reads the directory node at `offset`. `ancestors` holds the offsets of the nodes that led to it."""
         _check_ancestry(offset, ancestors)
         data, ids = self._read_node(offset)
         children = _NODE_HEAD.unpack_from(data)[: len(ids) + 1]
@@ -174,7 +174,7 @@ class DatFile:
         return Node(() if children[0] in _NO_CHILD else children, entries)
 
     def _read_node(self, offset: int) -> tuple[bytes, tuple[int, ...]]:
-        """Its bytes, and its entries' ids."""
+        """Returns a directory node's bytes and its entries' ids."""
         data = self._chain(offset, _NODE_BYTES)
         (count,) = _WORD.unpack_from(data, _NODE_HEAD.size - _WORD.size)
         if count > _NODE_ENTRIES:

@@ -1,4 +1,4 @@
-"""Reading a record's bytes in order. Nothing is allocated for a count until the bytes are known to be there.
+"""Reads a record's bytes in order. Nothing is allocated for a count until the bytes are known to be there.
 
 A plain layout is declared once, as a `NamedTuple`, and read by `Cursor.read`: `int` is a u32, `float` an f32, `bool` a
 u32, and `tuple[X, ...]` or `Mapping[int, X]` a u32 count and that many. Anything else is `Annotated` with its reader.
@@ -20,7 +20,7 @@ Reader = Callable[["Cursor"], T]
 
 U8, U16, U32 = np.dtype("u1"), np.dtype("<u2"), np.dtype("<u4")
 FRAME = np.dtype(("<f4", 7))
-"""x, y, z, then the rotation as w, x, y, z."""
+"""A position and rotation: x, y, z, then the quaternion as w, x, y, z."""
 
 _I32, _F32, _F64 = struct.Struct("<i"), struct.Struct("<f"), struct.Struct("<d")
 _VECTOR, _FRAME = struct.Struct("<3f"), struct.Struct("<7f")
@@ -36,7 +36,7 @@ class Color(NamedTuple):
 class Frame(NamedTuple):
     origin: tuple[float, float, float]
     rotation: tuple[float, float, float, float]
-    """In the order w, x, y, z."""
+    """A quaternion, in the order w, x, y, z."""
 
 
 class Cursor:
@@ -89,7 +89,7 @@ class Cursor:
         return self.u32() != 0
 
     def short_count(self) -> int:
-        """One, two or four bytes, as the top bits of the first say."""
+        """Reads a count of one, two or four bytes. The top bits of the first byte give the length."""
         first = self.u8()
         if first < 0x80:
             return first
@@ -118,7 +118,7 @@ class Cursor:
         return Color(red, green, blue, alpha)
 
     def checked_range(self, count: int) -> range:
-        """For a loop over things of at least one byte each."""
+        """Returns `range(count)`, after checking that at least one byte remains for each item."""
         if count > self.remaining:
             raise LayoutError(f"it counts {count:,} things at offset {self.offset:,}, in {self.remaining:,} bytes")
         return range(count)
@@ -141,7 +141,7 @@ Signed = Annotated[int, Cursor.i32]
 Byte = Annotated[int, Cursor.u8]
 Double = Annotated[float, Cursor.f64]
 Id = Annotated[int, Cursor.u32]
-"""A record's id, a key or a set of bits: what people read in hexadecimal."""
+"""A u32 that is shown in hexadecimal: a record's id, a key or a set of flags."""
 
 _SIMPLE: dict[object, Reader[Any]] = {
     int: Cursor.u32,

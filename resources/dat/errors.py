@@ -1,4 +1,4 @@
-"""What can be wrong with game data: a whole file, or one record in it."""
+"""The errors raised for a bad data file or a bad record."""
 
 
 class DatError(Exception):
@@ -6,7 +6,7 @@ class DatError(Exception):
 
 
 class DatFileError(DatError):
-    """A file is missing, cut short or not what its name says. Nothing in it can be used."""
+    """A file is missing, truncated or not the kind that its name says. Nothing in it can be used."""
 
 
 class MissingRecordError(DatError):
@@ -18,4 +18,4 @@ class DamagedRecordError(DatError):
 
 
 class LayoutError(Exception):
-    """Bytes that do not fit their layout. Whoever knows the file and the id makes it a `DatError`."""
+    """Bytes do not fit their layout. The caller that knows the file and the id converts it to a `DatError`."""

@@ -23,7 +23,7 @@ _KIND_NAMES = {int(kind): kind.name.lower() for kind in FileKind}
 
 
 def files_in(folder: Path) -> dict[str, Path]:
-    """Those of the three that are there, in any letter case. Of two spellings, the one in lower case wins."""
+    """Returns the data files in a folder, by lower-case name. Of two spellings of a name, the lower-case one wins."""
     try:
         present = {path.name.lower(): path for path in sorted(folder.iterdir(), key=lambda path: path.name)}
     except OSError as error:
@@ -32,7 +32,7 @@ def files_in(folder: Path) -> dict[str, Path]:
 
 
 class GameData:
-    """Each call reads and parses afresh: nothing is cached, and threads may share it."""
+    """Loads records from a folder's data files. Nothing is cached, and it is safe to share between threads."""
 
     def __init__(self, folder: Path, *, highres: bool = True) -> None:
         paths = files_in(folder)
@@ -56,7 +56,7 @@ class GameData:
         self._opened.close()
 
     def load(self, record: type[R], record_id: int) -> R:
-        """The type decides the file, since the same id can be in two."""
+        """Reads and parses a record. Its type selects the file, since the same id can be in two."""
         file = self._file_for(record, record_id)
         record_type = type_of(file, record_id)
         if record_type is None or record_type.record is not record:
@@ -64,21 +64,21 @@ class GameData:
         return cast(R, parse(file, file.entry(record_id), record_type))
 
     def lacks(self, record: type[Record], record_id: int) -> bool:
-        """False too when the directory is damaged on the way to it, so that loading it names the damage."""
+        """Returns whether a record is absent. A damaged directory gives False, so that `load` reports the damage."""
         try:
             return self._file_for(record, record_id).find(record_id) is None
         except DamagedRecordError:
             return False
 
     def best_image(self, texture: SurfaceTexture) -> int:
-        """The id of the first that is there: the best may be in a highres file that is not."""
+        """Returns the id of a texture's best available image. The very best may need the highres file."""
         for image_id in texture.images:
             if self._file_for(RenderSurface, image_id).find(image_id):
                 return image_id
         raise MissingRecordError(f"None of a texture's {len(texture.images)} images is in the files.")
 
     def pixels(self, image_id: int, colors: Pixels | None = None, *, clip_map: bool = False) -> Pixels:
-        """Height x width x 4. `colors` stands in for the image's own palette."""
+        """Decodes an image to height x width x RGBA. `colors` replaces the image's own palette."""
         image = self.load(RenderSurface, image_id)
         if colors is None and image.palette is not None:
             colors = self.load(Palette, image.palette).colors
@@ -88,7 +88,7 @@ class GameData:
             raise self._file_for(RenderSurface, image_id).damaged(image_id, error) from None
 
     def heights(self, region: Region, landblock: int) -> Floats:
-        """A landblock's 9 x 9 vertices in metres, indexed east and then north."""
+        """Returns the heights of a landblock's 9 x 9 vertices in metres, indexed east and then north."""
         return frozen(region.land.heights[self.load(LandBlock, landblock << 16 | 0xFFFF).height_indices])
 
     def _file_for(self, record: type[Record], record_id: int) -> DatFile:

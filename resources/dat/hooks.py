@@ -1,4 +1,4 @@
-"""What happens on reaching a frame of an animation: a sound, a fade, a door that stops blocking."""
+"""Animation hooks: events that fire at a frame, such as a sound, a fade or a door that stops blocking."""
 
 from enum import IntEnum
 from typing import Annotated, Any, NamedTuple
@@ -164,7 +164,7 @@ class Hook(NamedTuple):
     direction: int
     """1 fires only when playing forward, -1 only backward, and 0 either way."""
     body: tuple[Any, ...]
-    """One of this module's tuples, as the type decides."""
+    """The hook's arguments: the tuple from this module that goes with its type."""
 
 
 def read_hook(cursor: Cursor) -> Hook:

@@ -1,4 +1,4 @@
-"""Buildings and their cells. Frames are in the landblock's space, and ids that are stored short are made whole."""
+"""Records of buildings and their cells. Frames are in landblock space, and 16-bit ids are expanded to full ones."""
 
 import struct
 from collections.abc import Mapping
@@ -49,22 +49,22 @@ class LandBlockInfo(NamedTuple):
     flags: Id
     buildings: tuple[Building, ...]
     restrictions: Mapping[Id, Id]
-    """From a cell to the object that guards it."""
+    """Maps a cell's id to the object that restricts entry to it."""
 
 
 class CellPortal(NamedTuple):
     flags: Id
-    """2 is set when this cell lies on the polygon's positive side."""
+    """Flag 2 is set when this cell lies on the polygon's positive side."""
     polygon: int
     cell: Id | None
-    """None leads outdoors."""
+    """The cell on the other side, or None for the outdoors."""
     other_portal: int
 
 
 class EnvCell(NamedTuple):
     flags: Id
     surfaces: tuple[Id, ...]
-    """Its structure's polygons pick from these."""
+    """The surfaces that its structure's polygons refer to by index."""
     environment: Id
     structure: int
     frame: Frame
@@ -106,7 +106,7 @@ class Environment(NamedTuple):
 
 
 def _landblock_prefix(cursor: Cursor) -> int:
-    """The top half of the id that the record starts with."""
+    """Returns the top 16 bits of the record's own id, still in position."""
     return int.from_bytes(cursor.data[:4], "little") & 0xFFFF0000
 
 

@@ -1,4 +1,4 @@
-"""The outdoors: a landblock's vertices, and the scenery that may grow at one."""
+"""Outdoor records: a landblock's terrain vertices, and the scenery that may be placed at a vertex."""
 
 from typing import NamedTuple
 
@@ -15,12 +15,12 @@ _VERTICES = (9, 9)
 
 
 class LandBlock(NamedTuple):
-    """Its arrays are 9 x 9, indexed east and then north."""
+    """A landblock's terrain. Its arrays are 9 x 9, indexed east and then north."""
 
     has_info: bool
     terrain: NDArray[np.uint16]
     height_indices: NDArray[np.uint8]
-    """Places in the Region's table of heights."""
+    """Indices into the Region's table of heights."""
 
     @property
     def roads(self) -> NDArray[np.integer]:

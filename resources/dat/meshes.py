@@ -31,7 +31,7 @@ class Sides(IntEnum):
 
 
 class Vertices(NamedTuple):
-    """A row for each vertex. Polygons name one by its key, which need not be its row."""
+    """A table with a row per vertex. Polygons refer to a vertex by its key, which need not be its row."""
 
     keys: NDArray[np.uint16]
     positions: Floats
@@ -40,23 +40,23 @@ class Vertices(NamedTuple):
 
 
 class Polygons(NamedTuple):
-    """A row for each polygon, which is convex and runs anticlockwise from the front."""
+    """A table with a row per polygon. Each is convex, and runs anticlockwise seen from the front."""
 
     keys: NDArray[np.uint16]
     stippling: NDArray[np.uint8]
     sides: NDArray[np.int32]
     front_surfaces: NDArray[np.int16]
-    """Places in the owner's list of surfaces, or -1."""
+    """Indices into the surfaces of the GfxObj or cell, or -1."""
     back_surfaces: NDArray[np.int16]
     corners: Ragged[np.uint16]
     """Vertex keys."""
     front_uvs: Ragged[np.uint8]
-    """For each corner, which of its vertex's UVs. A row is empty when none are stored."""
+    """For each corner, an index into its vertex's UVs. A row is empty when none are stored."""
     back_uvs: Ragged[np.uint8]
 
 
 class Shape(NamedTuple):
-    """A polygon table and the tree that sorts it."""
+    """A polygon table and its BSP tree."""
 
     polygons: Polygons
     tree: Tree

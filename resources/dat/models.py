@@ -19,7 +19,7 @@ _PARENT, _SCALE = np.dtype("<i4"), np.dtype(("<f4", 3))
 
 class Pose(NamedTuple):
     frames: Floats
-    """Parts x 7, in the object's space: they do not chain through the parents."""
+    """Parts x 7, each in the object's space rather than relative to its parent."""
     hooks: tuple[Hook, ...]
 
 
@@ -48,7 +48,7 @@ class Light(NamedTuple):
 
 
 class SetupDefaults(NamedTuple):
-    """0 for none."""
+    """The ids that a Setup uses by default, or 0 for none."""
 
     animation: Id
     script: Id
@@ -61,7 +61,7 @@ class Setup(NamedTuple):
     flags: Id
     parts: tuple[Id, ...]
     parents: NDArray[np.int32] | None
-    """-1 for none."""
+    """Each part's parent, or -1 for none."""
     scales: Floats | None
     holding: Mapping[int, Attachment]
     connections: Mapping[int, Attachment]
@@ -81,18 +81,18 @@ class Setup(NamedTuple):
 class Animation(NamedTuple):
     flags: Id
     root_motion: Floats | None
-    """Frames x 7. Each is a step, not a position."""
+    """Frames x 7. Each is the movement during that frame, not a position."""
     frames: Floats
     """Frames x parts x 7."""
     hooks: tuple[tuple[Hook, ...], ...]
-    """By frame."""
+    """The hooks of each frame."""
 
 
 class Clip(NamedTuple):
     animation: Id
     first_frame: Signed
     last_frame: Signed
-    """-1 is the animation's last."""
+    """-1 means the animation's last frame."""
     frames_per_second: float
 
 
@@ -121,19 +121,19 @@ _StoredMotion = Annotated[Motion, _read_motion]
 
 
 def motion_key(style: int, command: int) -> int:
-    """Either may be whole, or only its low half."""
+    """Returns the MotionTable key of a style and a command. Either may be the full value or only its low 16 bits."""
     return (style << 16 | command & 0xFFFFFF) & 0xFFFFFFFF
 
 
 class MotionTable(NamedTuple):
-    """Its keys come from `motion_key`."""
+    """Says which animations play for each style and command. Its keys come from `motion_key`."""
 
     default_style: Id
     style_defaults: Mapping[Id, Id]
     cycles: Mapping[Id, _StoredMotion]
     modifiers: Mapping[Id, _StoredMotion]
     links: Mapping[Id, Mapping[Id, _StoredMotion]]
-    """By the key of the current motion, then by the whole command that follows it."""
+    """Transitions, by the key of the current motion and then by the full command that follows it."""
 
 
 def _read_pose(cursor: Cursor, parts: int) -> Pose:

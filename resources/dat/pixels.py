@@ -1,4 +1,4 @@
-"""A RenderSurface's bytes as red, green, blue and alpha."""
+"""Decodes a RenderSurface's bytes to RGBA."""
 
 import io
 from collections.abc import Callable
@@ -19,13 +19,13 @@ Pixels = NDArray[np.uint8]
 
 MAX_SIDE = 4096
 CLIPPED_INDICES = 8
-"""In a clip map, palette indices below this are holes."""
+"""In a clip map, palette indices below this are transparent."""
 
 _INDICES: dict[int, np.dtype[Any]] = {PixelFormat.P8: U8, PixelFormat.INDEX16: U16}
 
 
 def decode_pixels(image: RenderSurface, colors: Pixels | None = None, *, clip_map: bool = False) -> Pixels:
-    """Height x width x 4, from the top row down. An index that `colors` does not reach is transparent."""
+    """Returns height x width x RGBA, from the top row down. An index past the end of `colors` is transparent."""
     if image.format == PixelFormat.JPEG:
         return frozen(_jpeg(image))
     _check_size(image.width, image.height)
@@ -57,7 +57,7 @@ def _white(image: RenderSurface) -> Pixels:
 
 
 def _bytes(image: RenderSurface, channels: tuple[int, ...]) -> Pixels:
-    """`channels` says where each byte of a pixel goes."""
+    """Decodes a format with a byte per channel. `channels` gives the RGBA channel of each stored byte."""
     stored = _grid(image, U8, len(channels))
     pixels = _white(image)
     for source, channel in enumerate(channels):
@@ -66,7 +66,7 @@ def _bytes(image: RenderSurface, channels: tuple[int, ...]) -> Pixels:
 
 
 def _bit_fields(image: RenderSurface, fields: tuple[tuple[int, int], ...]) -> Pixels:
-    """`fields` holds the shift and the width of red, green, blue and perhaps alpha."""
+    """Decodes a 16-bit format. `fields` holds the shift and the width of red, green, blue and perhaps alpha."""
     stored = _grid(image, U16)[..., 0]
     pixels = _white(image)
     for channel, (shift, bits) in enumerate(fields):

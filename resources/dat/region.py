@@ -1,4 +1,4 @@
-"""The Region: what the whole world shares, from its table of heights to its sky."""
+"""The Region record, which holds the settings of the whole world: height table, calendar, sky and terrain types."""
 
 from typing import Annotated, NamedTuple
 
@@ -119,7 +119,7 @@ class Ambience(NamedTuple):
 
 class SceneType(NamedTuple):
     ambience: Signed
-    """A place in the Region's list, or -1."""
+    """An index into the Region's ambiences, or -1."""
     scenes: tuple[Id, ...]
 
 
@@ -127,7 +127,7 @@ class TerrainType(NamedTuple):
     name: str
     color: Color
     scene_types: tuple[int, ...]
-    """By scenery slot."""
+    """For each scenery slot, an index into the Region's scene types."""
 
 
 class Mask(NamedTuple):

@@ -42,7 +42,7 @@ _FORMATS = {each.value: each for each in PixelFormat}
 
 
 class Surface(NamedTuple):
-    """It has either a texture and a palette, or a colour."""
+    """A polygon's material. It has either a texture and a palette, or a colour."""
 
     type: Id
     """`SurfaceType` bits."""
@@ -64,10 +64,10 @@ class SurfaceTexture(NamedTuple):
 class RenderSurface(NamedTuple):
     category: int
     width: int
-    """A JPEG's may be 0: the true size is in its data."""
+    """It may be 0 for a JPEG, whose real size is in its data."""
     height: int
     format: int
-    """A `PixelFormat`, unless it is one that we do not know."""
+    """A `PixelFormat`, or a plain number if the format is unknown."""
     data: bytes
     palette: Id | None
 

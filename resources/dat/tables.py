@@ -1,4 +1,4 @@
-"""The tables of rules: spells, skills, and what each rank costs."""
+"""The game's rule tables: spells, skills and experience costs."""
 
 import struct
 from collections.abc import Iterator, Mapping
@@ -15,12 +15,12 @@ SPELL_TABLE_ID = 0x0E00000E
 EXPERIENCE_TABLE_ID = 0x0E000018
 
 SWAPPED_NIBBLES = bytes((byte << 4 | byte >> 4) & 0xFF for byte in range(256))
-"""How a spell's name and description are disguised."""
+"""The translation table that obfuscates a spell's name and description, and restores them."""
 SPELL_HEAD, SPELL_TAIL = struct.Struct("<5I2fIfIf2I"), struct.Struct("<3Idf3I")
 COMPONENTS = struct.Struct("<8I")
 _ENCHANTMENT, _PORTAL = struct.Struct("<d2f"), struct.Struct("<d")
 SPELL_TIMING = {1: _ENCHANTMENT, 7: _PORTAL, 12: _ENCHANTMENT}
-"""By the spell's `effect`. The others have none."""
+"""The layout of a spell's `timing`, by its `effect`. Other effects have no timing."""
 _WORD, _LENGTH = struct.Struct("<I"), struct.Struct("<H")
 
 
@@ -44,7 +44,7 @@ class SpellRecord(NamedTuple):
     timing: tuple[float, ...] = ()
     """An enchantment's duration and two numbers for its decay, or a portal's lifetime."""
     components: tuple[Id, ...] = (0,) * 8
-    """Enciphered."""
+    """The component ids, still encrypted."""
     caster_script: int = 0
     target_script: int = 0
     fizzle_script: int = 0
@@ -69,7 +69,7 @@ def _read_spell(cursor: Cursor) -> SpellRecord:
 
 
 class _LazySpells(Mapping[int, SpellRecord]):
-    """The game has over 6,000 and a character knows few, so each is only located now, and parsed when asked for."""
+    """Indexes the spells and parses each on access, since the game has over 6,000 and a character knows few."""
 
     def __init__(self, cursor: Cursor) -> None:
         self._data = data = cursor.data
@@ -99,7 +99,7 @@ class _LazySpells(Mapping[int, SpellRecord]):
 
 
 def _hash_table(cursor: Cursor, read: Reader[T]) -> Mapping[int, T]:
-    """The count's upper half is a number of buckets."""
+    """Reads a hash table. The upper 16 bits of its count are a number of buckets, which is ignored."""
     return MappingProxyType({cursor.u32(): read(cursor) for _ in cursor.checked_range(cursor.u32() & 0xFFFF)})
 
 
@@ -115,7 +115,7 @@ def read_spell_table(cursor: Cursor) -> SpellTable:
 
 
 class Formula(NamedTuple):
-    """One or two attributes, added and divided."""
+    """How a skill's base value is computed: one or two attributes, added and then divided."""
 
     constant: int = 0
     first_weight: int = 0
@@ -135,7 +135,7 @@ class SkillRecord(NamedTuple):
     category: int
     offered_at_creation: bool
     usable_from: int
-    """The least training at which its attributes count."""
+    """The lowest training at which the formula's attributes count."""
     formula: Formula
     upper_bound: Double
     lower_bound: Double
@@ -147,7 +147,7 @@ class SkillTable(NamedTuple):
 
 
 class ExperienceTable(NamedTuple):
-    """The experience that each rank or level takes in all, from 0."""
+    """The total experience needed for each rank or level, starting at 0."""
 
     attributes: tuple[int, ...]
     vitals: tuple[int, ...]

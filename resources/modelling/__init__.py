@@ -1,1 +1,1 @@
-"""Tools for making models, textures, cells and animations as DAT records."""
+"""Tools for making meshes, textures, cells and animations in code, and for turning them into DAT records."""

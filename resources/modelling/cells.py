@@ -1,4 +1,4 @@
-"""Interiors, from boxes of air. Wherever two touch there is a portal, and everywhere else a wall."""
+"""Builds interiors from box-shaped rooms. Wherever two touch there is a portal, and everywhere else a wall."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -46,19 +46,19 @@ class Cell:
     z: Span
     materials: RoomMaterials
     rise: Span = (0.0, 0.0)
-    """Makes it a flight of stairs: how much higher it is at the far end of `x`, or of `y`."""
+    """For a flight of stairs, how much higher it is at the far end of `x`, or of `y`."""
     furniture: Mesh = field(default_factory=Mesh)
 
     def span(self, axis: int) -> Span:
         return self.y if axis else self.x
 
     def point(self, x: float, y: float, z: float) -> Triple:
-        """Lifted to follow the stairs."""
+        """Returns the point, raised to follow the slope of any stairs."""
         spans = zip((x, y), (self.x, self.y), self.rise, strict=True)
         return x, y, z + sum(rise * (at - start) / (end - start) for at, (start, end), rise in spans)
 
     def on_wall(self, side: Side, along: Span, heights: Span) -> list[Triple]:
-        """A rectangle that faces inward."""
+        """Returns the corners of a rectangle on a wall, facing inward."""
         left, right = along if side.axis == side.end else along[::-1]
         level = self.span(side.axis)[side.end]
         corners = ((left, heights[0]), (right, heights[0]), (right, heights[1]), (left, heights[1]))
@@ -76,7 +76,7 @@ class _Opening(NamedTuple):
 
 
 def add_building(dat: Workshop, shell: Mesh, cells: Sequence[Cell], frame: Frame) -> Building:
-    """The first cell is its doorway, whose front is open to the outdoors."""
+    """Adds a building's shell and cells. The first cell is its doorway, whose front is open to the outdoors."""
     doorway = cells[0]
     exit_number = len(_openings(doorway, cells))
     add_cells(dat, cells, frame, doorway)
@@ -159,7 +159,7 @@ def _wall(cell: Cell, side: Side, openings: list[_Opening]) -> Iterator[list[Tri
 
 
 def _steps(mesh: Mesh, cell: Cell) -> None:
-    """Only for show: feet follow the ramp, which passes through the middle of every tread."""
+    """Adds the visible steps. Collision uses the ramp, which passes through the middle of every tread."""
     axis = int(bool(cell.rise[1]))
     (start, end), (left, right), rise = cell.span(axis), cell.span(1 - axis), cell.rise[axis]
     count = round(abs(rise) / _RISER)

@@ -1,4 +1,4 @@
-"""Modelling. Axes are right, forward and up; angles are degrees; polygons run anticlockwise from the front."""
+"""Builds meshes. Axes are right, forward and up; angles are degrees; polygons run anticlockwise from the front."""
 
 import math
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from resources.modelling.paint import Array, Material, Rgb
 Pair = tuple[float, float]
 Triple = tuple[float, float, float]
 Ring = tuple[float, ...]
-"""Its height and radius, and perhaps another radius from front to back and how far forward its middle is."""
+"""A cross-section for `Mesh.lathe`: height, radius, and optionally a front-to-back radius and a forward offset."""
 
 NO_ROTATION = (1.0, 0.0, 0.0, 0.0)
 _FULL_UVS = np.array([(0, 1), (1, 1), (1, 0), (0, 0)], float)
@@ -24,7 +24,7 @@ _BOX_AXES = np.array([
     [(1, 0, 0), (0, 0, 1), (0, -1, 0)], [(0, 1, 0), (0, 0, 1), (1, 0, 0)], [(-1, 0, 0), (0, 0, 1), (0, 1, 0)],
     [(0, -1, 0), (0, 0, 1), (-1, 0, 0)], [(1, 0, 0), (0, 1, 0), (0, 0, 1)], [(-1, 0, 0), (0, 1, 0), (0, 0, -1)],
 ], float)  # fmt: skip
-"""Each side's rightward, upward and outward."""
+"""The right, up and outward directions of each side of a box."""
 _BOX = np.array([(-1, -1, 1), (1, -1, 1), (1, 1, 1), (-1, 1, 1)]) @ _BOX_AXES / 2
 _BATTEN_SIDES = [0, 1, 3]
 _BOX_UV_AXES = _BOX_AXES[:, :2].transpose(0, 2, 1) * (1, -1)
@@ -38,7 +38,7 @@ class Faces(NamedTuple):
 
 @dataclass(frozen=True)
 class Mesh:
-    """A model in the making. The views that `at` gives all add to the same lists."""
+    """A mesh being built. `at` returns views with their own origin and axes, which all add to the same mesh."""
 
     faces: list[Faces] = field(default_factory=list)
     solids: list[Outline] = field(default_factory=list)
@@ -51,7 +51,7 @@ class Mesh:
         self, x: float = 0, y: float = 0, z: float = 0, turn: float = 0, pitch: float = 0, roll: float = 0,
         scale: float = 1,
     ) -> "Mesh":  # fmt: skip
-        """`turn` is clockwise from above, `pitch` raises the front and `roll` lowers the right side."""
+        """Returns a moved view. `turn` is clockwise from above, `pitch` raises the front, `roll` lowers the right."""
         (a, b), (c, d), (e, f) = ((math.cos(each), math.sin(each)) for each in map(math.radians, (turn, pitch, roll)))
         axes = np.array([
             (a * e + b * d * f, a * d * f - b * e, -c * f),
@@ -61,11 +61,12 @@ class Mesh:
         return replace(self, origin=self.place((x, y, z)), axes=scale * axes @ self.axes)
 
     def along(self, start: Triple, end: Triple) -> "Mesh":
-        """A view from `start` whose up points at `end`."""
+        """Returns a view at `start` whose up axis points at `end`."""
         x, y, z = (to - since for since, to in zip(start, end, strict=True))
         return self.at(*start, math.degrees(math.atan2(x, y)), -math.degrees(math.atan2(math.hypot(x, y), z)))
 
     def place(self, points: ArrayLike) -> Array:
+        """Transforms points from this view's space to the mesh's."""
         return np.asarray(np.asarray(points) @ self.axes + self.origin)
 
     def add(self, material: Material, points: Array, normals: ArrayLike, uvs: ArrayLike) -> None:
@@ -74,7 +75,7 @@ class Mesh:
         self.faces.append(Faces(material, corners.reshape(-1, *corners.shape[-2:])))
 
     def face(self, material: Material, *outline: Triple, uvs: ArrayLike | None = None) -> None:
-        """The texture stands upright on its first edge."""
+        """Adds a flat polygon. The texture stands upright on its first edge."""
         points, (x, y, z, _) = np.array(outline, float), plane_of(outline)
         if uvs is None and material.tile_size:
             a, b, c = (points[1] - points[0]) / math.dist(*outline[:2])
@@ -82,10 +83,11 @@ class Mesh:
         self.add(material, points, (x, y, z), _FULL_UVS[: len(outline)] if uvs is None else uvs)
 
     def quad(self, material: Material, width: float, height: float, normal: Triple = (0, -1, 0)) -> None:
-        """The whole texture, upright about the origin and facing backward. `normal` says how it takes the light."""
+        """Adds an upright rectangle about the origin, facing backward, with the whole texture. `normal` lights it."""
         self.add(material, _BOX[0] * (width, 0, height), normal, _FULL_UVS)
 
     def decal(self, material: Material, width: float, depth: float) -> None:
+        """Adds a horizontal rectangle about the origin, facing up, with the whole texture."""
         self.add(material, _BOX[4] * (width, depth, 0), (0, 0, 1), _FULL_UVS)
 
     def box(self, material: Material, centre: Triple, size: Triple, *, solid: bool = False) -> None:
@@ -96,12 +98,12 @@ class Mesh:
             self.obstacle(centre, size)
 
     def beam(self, material: Material, start: Triple, end: Triple, width: float, depth: float = 0.0) -> None:
-        """The grain runs along it. `width` is level, or across the view if the beam is upright."""
+        """Adds a box between two points, with the grain along it. `width` is level, or sideways if it is upright."""
         length = math.dist(start, end)
         self.along(start, end).box(material, (0, 0, length / 2), (width, depth or width, length))
 
     def batten(self, material: Material, start: Pair, end: Pair, width: float, depth: float) -> None:
-        """A beam set in a wall that is ahead, between points given as right and up. Only three sides can be seen."""
+        """Adds the three visible sides of a beam set in the wall ahead, between points given as right and up."""
         length, lean = math.dist(start, end), math.atan2(end[0] - start[0], end[1] - start[1])
         points = _BOX[_BATTEN_SIDES] * (width, 2 * depth, length) + (0, 0, length / 2)
         uvs = points @ _BOX_UV_AXES[_BATTEN_SIDES] / material.tile_size
@@ -110,7 +112,7 @@ class Mesh:
         )
 
     def sheet(self, material: Material, points: Array, uvs: Array, *, closed: bool = False) -> None:
-        """A smooth surface through rows of points, which run left to right and are listed from the bottom up."""
+        """Adds a smooth surface through rows of points, which run left to right and are listed from the bottom up."""
         upward, rightward = _slope(points), _slope(points.swapaxes(0, 1)).swapaxes(0, 1)
         if closed:
             rightward[:, 0] = rightward[:, -1] = points[:, 1] - points[:, -2]
@@ -153,7 +155,7 @@ class Mesh:
         self.at(*centre).lathe(material, *rings, sides=sides, faceted=faceted)
 
     def rod(self, material: Material, start: Triple, end: Triple, *radii: float, sides: int = 6) -> None:
-        """With two radii it tapers."""
+        """Adds an open cylinder between two points. With two radii it tapers."""
         self.along(start, end).lathe(material, (0, radii[0]), (math.dist(start, end), radii[-1]), sides=sides)
 
     def disc(self, material: Material, radius: float, sides: int = 10) -> None:
@@ -163,11 +165,12 @@ class Mesh:
         self.add(material, radius * points, (0, 0, 1), 0.5 + points[:, :2] * (span, -span))
 
     def drum(self, material: Material, bottom: float, top: float, radius: float, sides: int = 10) -> None:
+        """Adds an upright cylinder that is closed at the top."""
         self.lathe(material, (bottom, radius), (top, radius), sides=sides)
         self.at(z=top).disc(material, radius, sides)
 
     def obstacle(self, centre: Triple, size: Triple) -> None:
-        """An unseen box that blocks the way."""
+        """Adds an invisible collision box."""
         self.solids.extend(self.place(_BOX * size + centre).tolist())
 
     def round_obstacle(self, radius: float, height: float) -> None:
@@ -194,7 +197,7 @@ def _quads(rows: Array) -> Array:
 
 
 def spaced(length: float, gap: float) -> list[float]:
-    """The middles of equal shares of a length centred on 0, each about `gap` long."""
+    """Divides a length centred on 0 into equal parts of about `gap`, and returns their middles."""
     count = max(1, round(length / gap))
     return [length * ((index + 0.5) / count - 0.5) for index in range(count)]
 

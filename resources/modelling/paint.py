@@ -14,7 +14,7 @@ from resources.dat.surfaces import SurfaceType
 Array = NDArray[Any]
 Rgb = tuple[int, int, int]
 TextureFunction = Callable[[], Array]
-"""Gives rows of RGB or RGBA from 0 to 255, or rows of places in the body's palette."""
+"""Returns a texture: rows of RGB or RGBA from 0 to 255, or rows of palette indices."""
 
 SIDE = 256
 
@@ -23,7 +23,7 @@ SIDE = 256
 class Material:
     source: Rgb | TextureFunction
     tile_size: float = 0.0
-    """How far it reaches before it repeats. At 0 it is stretched to fit."""
+    """The metres after which the texture repeats. At 0 it is stretched to fit."""
     blend: int = 0
     """`SurfaceType` bits."""
     glow: float = 0.0
@@ -36,6 +36,7 @@ class Material:
 
 
 def texture(tile_size: float = 0.0, **options: Any) -> Callable[[TextureFunction], Material]:
+    """Returns a decorator that turns a function that paints a texture into a Material."""
     return lambda paint: Material(paint, tile_size, **options)
 
 
@@ -48,14 +49,14 @@ def additive(paint: TextureFunction) -> Material:
 
 
 def grid(side: int = SIDE) -> tuple[Array, Array]:
-    """Each pixel's share of the way across, and of the way down."""
+    """Returns each pixel's horizontal and vertical position, from 0 to 1."""
     steps = (np.arange(side, dtype=np.float32) + 0.5) / side
     across, down = np.meshgrid(steps, steps)
     return across, down
 
 
 def polar(side: int = SIDE) -> tuple[Array, Array]:
-    """Each pixel's distance from the middle, which is 1 at the edge, and its angle."""
+    """Returns each pixel's distance from the middle, which is 1 at the edge, and its angle."""
     across, down = grid(side)
     return 2 * np.hypot(across - 0.5, down - 0.5), np.arctan2(across - 0.5, 0.5 - down)
 
@@ -66,7 +67,7 @@ def smoothstep(start: float, end: float, values: Array) -> Array:
 
 
 def noise(seed: int, across: int, down: int = 0, octaves: int = 3, side: int = SIDE) -> Array:
-    """From 0 to 1, with about so many blotches each way."""
+    """Returns value noise from 0 to 1, with about `across` by `down` blotches."""
     rng, total = np.random.default_rng(seed), np.zeros((side, side), np.float32)
     for octave in range(octaves):
         layer: Array = rng.random((min((down or across) << octave, side), min(across << octave, side)), np.float32)
@@ -81,6 +82,7 @@ def noise(seed: int, across: int, down: int = 0, octaves: int = 3, side: int = S
 
 
 def ramp(values: Array, *colors: Rgb) -> Array:
+    """Maps values from 0 to 1 onto a gradient through the colours."""
     stops = np.linspace(0, 255, len(colors))
     table = np.stack([np.interp(np.arange(256), stops, channel) for channel in zip(*colors, strict=True)], axis=-1)
     return np.asarray(table.astype(np.float32).take(np.clip(values * 255, 0, 255).astype(np.uint8), axis=0))
@@ -95,7 +97,7 @@ def shade(colors: Array, brightness: Array) -> Array:
 
 
 def relief(heights: Array, depth: float) -> Array:
-    """The brightness of a bumpy surface that is lit from the top left."""
+    """Returns the brightness of a height map that is lit from the top left."""
     return np.asarray(np.clip(1 + depth * (np.roll(heights, (-1, -1), (0, 1)) - np.roll(heights, 1, 0)), 0.55, 1.35))
 
 
@@ -104,18 +106,18 @@ def with_alpha(colors: Array | Rgb, opacity: Array) -> Array:
 
 
 class Pattern(NamedTuple):
-    """For each pixel of a pattern of stones, tiles or boards."""
+    """A pattern of stones, tiles or boards, as arrays with a value per pixel."""
 
     tone: Array
-    """From 0 to 1, and the same all over one piece."""
+    """A random value from 0 to 1 that is the same across one piece."""
     inset: Array
-    """How far it is from the piece's edge, in pixels."""
+    """The distance from the piece's edge, in pixels."""
     across: Array
     down: Array
 
 
 def brickwork(seed: int, rows: int, columns: int, *, uneven: float = 0.0, wobble: float = 0.0) -> Pattern:
-    """Staggered rows, as of bricks."""
+    """Returns a pattern of staggered rows, like bricks."""
     rng = np.random.default_rng(seed)
     u, v = grid()
     if wobble:
@@ -132,7 +134,7 @@ def brickwork(seed: int, rows: int, columns: int, *, uneven: float = 0.0, wobble
 
 
 def voronoi(seed: int, across: int, down: int) -> Pattern:
-    """Irregular pieces that fit together."""
+    """Returns a pattern of irregular stones that fit together."""
     points = np.random.default_rng(seed).random((down, across, 3), np.float32)
     u, v = grid()
     u, v = u * across, v * down
@@ -149,7 +151,7 @@ def voronoi(seed: int, across: int, down: int) -> Pattern:
 
 
 class Canvas:
-    """For drawing shapes by shares of its side. What stays clear keeps the ground colour, so edges filter cleanly."""
+    """Draws shapes at coordinates from 0 to 1. Transparent pixels keep the `ground` colour, so edges filter cleanly."""
 
     def __init__(self, ground: Rgb, side: int = SIDE, *, opaque: bool = False) -> None:
         self.image = Image.new("RGBA", (side, side), (*ground, 255 * opaque))

@@ -1,4 +1,4 @@
-"""Animating: joints, the postures that they pass through, and the motion table that strings the results together."""
+"""Rigs and animation: joints, postures, movements, and the motion table that connects them."""
 
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
@@ -13,52 +13,53 @@ from resources.modelling.paint import Array, smoothstep
 
 FRAME_RATE = 30.0
 OFFSET = -1
-"""In a posture, the entry that moves the whole body, in metres."""
+"""The key, in a posture, of the whole body's offset in metres."""
 PITCH, ROLL, TURN = range(3)
 
 Posture = Mapping[int, tuple[float, ...]]
-"""By part: its pitch, roll and turn against its parent, as in `Mesh.at`. What is left out is 0."""
+"""Each part's pitch, roll and turn relative to its parent, as in `Mesh.at`. Whatever is left out is 0."""
 Hooks = Mapping[int, tuple[Hook, ...]] | None
-"""By frame number."""
+"""An animation's hooks, by frame number."""
 
 _HAS_VELOCITY, _HAS_SPIN = 1, 2
 _STATIONARY_ONLY = 2
-"""Marks a cycle that only plays while standing still. On the move its modifier applies instead."""
+"""Marks a cycle that plays only while standing still. While moving, its modifier applies instead."""
 
 
 class Joint(NamedTuple):
     parent: int | None
     at: Triple
     clearance: float | None = None
-    """How high it is when its part lies on the ground, for the parts that may bear the body."""
+    """For a part that may support the body, the joint's height when that part rests on the ground."""
 
 
 class Rig:
-    """Movements are arrays of frames x (parts + 1) x 3, each frame laid out as a posture."""
+    """A skeleton with a joint per part. A movement is an array of frames x (parts + 1) x 3, with `OFFSET` last."""
 
     def __init__(self, *joints: Joint) -> None:
         self.joints = joints
 
     def part_mesh(self, part: int) -> Mesh:
-        """For modelling a part where it is on the body at rest."""
+        """Returns an empty mesh for a part, to be modelled in the coordinates of the body at rest."""
         x, y, z = self.joints[part].at
         return Mesh().at(-x, -y, -z)
 
     def hold(self, posture: Posture, seconds: float = 1 / FRAME_RATE) -> Array:
+        """Returns a movement that stays in one posture."""
         movement = np.zeros((round(seconds * FRAME_RATE), len(self.joints) + 1, 3))
         for part, angles in posture.items():
             movement[:, part, : len(angles)] = angles
         return movement
 
     def keyframes(self, start: Posture, *stages: tuple[float, Posture]) -> Array:
-        """Eases to each posture in turn, taking so many seconds."""
+        """Returns a movement that eases to each stage's posture in turn, taking that stage's seconds."""
         movement = self.hold(start)
         for seconds, posture in stages:
             movement = np.concatenate([movement, eased(movement[-1], self.hold(posture)[0], seconds)])
         return movement[1:]
 
     def frames(self, movement: Array) -> Array:
-        """Frames x parts x 7, in the object's space, with the lowest bearing part on the ground."""
+        """Bakes a movement to frames x parts x 7 in object space, with the lowest supporting part on the ground."""
         rotations = quaternions(movement[:, :OFFSET])
         places = np.empty((*rotations.shape[:2], 3))
         for part, (parent, at, _) in enumerate(self.joints):
@@ -83,7 +84,7 @@ def eased(start: Array, end: Array, seconds: float) -> Array:
 
 
 def phases(movement: Array) -> Array:
-    """Once round the circle in the course of a cycle."""
+    """Returns an angle for each frame of a cycle, from 0 up to a full circle in radians."""
     return np.linspace(0, 2 * np.pi, len(movement), endpoint=False)
 
 
@@ -108,7 +109,7 @@ def _rotated(vector: Array, rotations: Array) -> Array:
 
 
 class MotionTableBuilder:
-    """A motion table in the making."""
+    """Builds a MotionTable and the animations that it plays."""
 
     def __init__(self, rig: Rig, store: Callable[[Array, Hooks], int] | None = None) -> None:
         """`store` saves an animation's frames and returns its id. Without it, animations are numbered from 0."""
@@ -126,7 +127,7 @@ class MotionTableBuilder:
         return Clip(animation, 0, -1, rate)
 
     def cycle(self, style: int, command: int, clip: Clip, velocity: Triple | None = None) -> None:
-        """A style's first cycle is its default."""
+        """Sets the looping animation for a command. A style's first cycle is its default."""
         self._defaults.setdefault(style, command)
         self._cycles[motion_key(style, command)] = Motion(0, _HAS_VELOCITY if velocity else 0, (clip,), velocity, None)
 
@@ -139,12 +140,12 @@ class MotionTableBuilder:
         self._links.setdefault(motion_key(style, current), {})[command] = Motion(0, 0, (clip,), None, None)
 
     def link_both_ways(self, style: int, one: int, other: int, clip: Clip) -> None:
-        """There, and the same way back."""
+        """Links two commands with a clip, which plays backward on the way back."""
         self.link(style, one, other, clip)
         self.link(style, other, one, backward(clip))
 
     def state(self, style: int, command: int, clip: Clip) -> None:
-        """Reached from the style's default by the clip, and held at its last frame."""
+        """Adds a state that is entered from the style's default by the clip, and holds the clip's last frame."""
         self.link_both_ways(style, self._defaults[style], command, clip)
         last = len(self.animations[clip.animation]) - 1
         self.cycle(style, command, Clip(clip.animation, last, last, 0.0))

@@ -1,4 +1,4 @@
-"""A mesh's polygons as the tables that a GfxObj or a cell stores."""
+"""Converts a mesh to the vertex and polygon tables that a GfxObj or a cell stores."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -18,7 +18,7 @@ class Tables(NamedTuple):
     materials: list[Material]
     vertices: Vertices
     polygons: Polygons
-    """The openings come first."""
+    """The drawn polygons, with the openings first."""
     physics: Shape
 
 

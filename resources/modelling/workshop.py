@@ -1,4 +1,4 @@
-"""Where meshes, materials and animations become records and get their ids."""
+"""Turns meshes, materials and animations into encoded DAT records, and gives them ids."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ GFX_OBJS, SETUPS, ANIMATIONS, TEXTURES, IMAGES, SURFACES, ENVIRONMENTS, SCENES =
 NO_DEFAULTS = SetupDefaults(0, 0, 0, 0, 0)
 
 _FIRST_AUTOMATIC_ID = 0x8000
-"""Well clear of the named ids, and of the game's placeholder part."""
+"""Automatic ids start here, well clear of the fixed ids and of the game's placeholder part."""
 _HAS_PHYSICS, _HAS_DRAWING = 1, 2
 _HAS_PHYSICS_TREE = 8
 _TWO_DIMENSIONAL = 2
@@ -41,7 +41,7 @@ class Workshop:
         self._animations: dict[bytes, int] = {}
 
     def add(self, record_id: int, record: Record) -> int:
-        """Given only the first id of a type, it picks the next free one."""
+        """Adds a record to the portal file and returns its id. A type's base id, such as `SETUPS`, picks a free one."""
         if not record_id & 0xFFFFFF and record_id <= SCENES:
             self._counts[record_id] += 1
             record_id += _FIRST_AUTOMATIC_ID + self._counts[record_id]
@@ -80,7 +80,7 @@ class Workshop:
         return self._surfaces[material]
 
     def part(self, mesh: Mesh, record_id: int = GFX_OBJS, openings: Sequence[Outline] = ()) -> int:
-        """A GfxObj. `openings` are a building's doorways."""
+        """Adds a mesh as a GfxObj and returns its id. `openings` are a building's doorways."""
         materials, vertices, polygons, physics = tabulate(mesh, openings)
         bounds = bounding_sphere(vertices.positions)
         drawing = Shape(polygons, drawing_tree(len(polygons.keys), bounds, list(enumerate(openings))))
@@ -91,7 +91,7 @@ class Workshop:
         )
 
     def model(self, *parts: Mesh, record_id: int = SETUPS, pose: Array | None = None, **fields: Any) -> int:
-        """A Setup. `pose` has the parts' frames, and `fields` stand in for what would be measured from them."""
+        """Adds a Setup and returns its id. `pose` has the parts' frames, and `fields` override the computed fields."""
         frames = np.array([(0, 0, 0, *NO_ROTATION)] * len(parts) if pose is None else pose, np.float32)
         points = np.concatenate([part.points + frame[:3] for part, frame in zip(parts, frames, strict=True)])
         x, y, z, reach = bounding_sphere(points)
@@ -122,7 +122,7 @@ class Workshop:
         return self.add(record_id, setup._replace(**fields))
 
     def animation(self, frames: Array, hooks: Hooks = None) -> int:
-        """The same movement is stored once."""
+        """Adds an Animation and returns its id. Identical frames are stored only once."""
         by_frame = tuple((hooks or {}).get(index, ()) for index in range(len(frames)))
         animation = Animation(0, None, frames.astype(np.float32), by_frame)
         key = animation.frames.tobytes()

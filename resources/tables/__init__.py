@@ -1,4 +1,4 @@
-"""The game's rules as the client asks about them, with or without game data."""
+"""Looks up spells, skills and experience costs, with or without game data."""
 
 from resources.tables.advancement import Rules, SkillRule, rules_of
 from resources.tables.spells import Aim, Spell, spell_of

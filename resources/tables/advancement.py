@@ -1,4 +1,4 @@
-"""What skills are made of, and what ranks and training cost."""
+"""Skill formulas, and the costs of training and of raising ranks."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ class SkillRule(NamedTuple):
     usable_from: int
     """With less training than this, the attributes do not count."""
     credits: int
-    """To train it."""
+    """The skill credits needed to train it."""
 
 
 _STRENGTH, _ENDURANCE, _QUICKNESS, _COORDINATION, _FOCUS, _SELF = AttributeId
@@ -61,7 +61,7 @@ DEFAULT_SKILLS: Mapping[int, SkillRule] = {
     SkillId.DIRTY_FIGHTING: SkillRule((_STRENGTH, _COORDINATION), 3, _TRAINED, 2),
     SkillId.SUMMONING: SkillRule((_ENDURANCE, _SELF), 3, _UNTRAINED, 8),
 }
-"""For when there is no skill table. It agrees with amoeba/accharplanner, a planner that players keep."""
+"""The rules used when there is no skill table. They agree with amoeba/accharplanner, a planner that players keep."""
 _NO_CURVES = ExperienceTable((), (), (), (), (), ())
 
 
@@ -69,10 +69,11 @@ _NO_CURVES = ExperienceTable((), (), (), (), (), ())
 class Rules:
     skills: Mapping[int, SkillRule]
     experience: ExperienceTable
-    """Its curves are empty when they are not known."""
+    """The experience costs. Its curves are empty when they are not known."""
 
 
 def rules_of(library: Library | None) -> Rules:
+    """Returns the rules from the game data, with defaults for whatever it lacks."""
     if library is None:
         return Rules(DEFAULT_SKILLS, _NO_CURVES)
     table = library.optional(SkillTable, SKILL_TABLE_ID)

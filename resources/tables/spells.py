@@ -1,4 +1,4 @@
-"""What is known of a spell."""
+"""Looks up a spell's name, cost and kind of target."""
 
 from enum import StrEnum
 from typing import NamedTuple
@@ -15,25 +15,25 @@ class Aim(StrEnum):
     OTHER = "other"
     """It needs a target."""
     NOTHING = "nothing"
-    """It takes none, as a ring of fire does not."""
+    """It takes no target, like a ring of fire."""
     UNKNOWN = "unknown"
 
 
 class Spell(NamedTuple):
-    """Without the game's spell table, only its id is known."""
+    """A spell's details. Without the game's spell table, only its id is known."""
 
     id: int
     name: str
     description: str = ""
     school: str = ""
     mana: int | None = None
-    """Before Mana Conversion."""
+    """The cost before Mana Conversion reduces it."""
     difficulty: int | None = None
     icon: int = 0
     aim: Aim = Aim.UNKNOWN
 
     def target(self, caster: int, chosen: int | None) -> int | None:
-        """The guid to cast it at; None to cast it at nothing, which crashes ACE if the spell does need a target."""
+        """Returns the guid to cast it at, or None for no target, which crashes ACE if the spell does need one."""
         return {Aim.SELF: caster, Aim.NOTHING: None, Aim.UNKNOWN: chosen or caster}.get(self.aim, chosen)
 
 

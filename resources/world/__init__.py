@@ -1,4 +1,4 @@
-"""What stands where, for drawing and collision alike. Everything is in its landblock's space, and immutable.
+"""The contents of landblocks and cells, for drawing and collision. All is immutable, and in landblock space.
 
 A record that is missing or damaged costs only what is made of it, and is listed in the library.
 """

@@ -1,4 +1,4 @@
-"""Indoor cells: the space that each holds, and the doorways between them."""
+"""Indoor cells: the space that each contains, and the doorways between them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -25,24 +25,24 @@ Plane = tuple[float, float, float, float]
 
 class Doorway(NamedTuple):
     leads_to: int | None
-    """None is outdoors."""
+    """The cell on the other side, or None for the outdoors."""
     corners: NDArray[np.float64]
-    """n x 3, in order round the opening."""
+    """The opening's corners in order, as n x 3."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Cell:
     id: int
     record: EnvCell
-    """It has the surfaces, and the cells that can be seen from here."""
+    """The stored record, which has the surfaces and the cells that are visible from this one."""
     structure: CellStructure
     matrix: Matrix
-    """From the structure's space into the landblock's."""
+    """Transforms the structure's space to the landblock's."""
     planes: tuple[Plane, ...]
-    """Their normals point inward."""
+    """The planes that bound it, with their normals pointing inward."""
     low: Point
     high: Point
-    """Opposite corners of the box around it."""
+    """`low` and `high` are opposite corners of its bounding box."""
     doorways: tuple[Doorway, ...]
     objects: tuple[Placement, ...]
 
@@ -51,7 +51,7 @@ class Cell:
         return self.record.seen_from_outside
 
     def holds(self, x: float, y: float, z: float, margin: float = PLANE_TOLERANCE) -> bool:
-        """With a radius for the margin, whether a sphere may touch it."""
+        """Returns whether the cell contains a point. With a radius as the margin, whether a sphere may touch it."""
         (west, south, bottom), (east, north, top) = self.low, self.high
         return (
             west - margin <= x <= east + margin
@@ -63,7 +63,7 @@ class Cell:
 
 @lru_cache(CACHED_CELLS)
 def load_cell(library: Library, cell_id: int) -> Cell | None:
-    """None if it is missing or damaged."""
+    """Returns an indoor cell, or None if it is missing or damaged."""
     record = library.find(EnvCell, cell_id)
     environment = library.find(Environment, record.environment) if record else None
     if record is None or environment is None:
@@ -90,14 +90,14 @@ def load_cell(library: Library, cell_id: int) -> Cell | None:
 
 
 def cell_at(library: Library, landblock: int, point: Point) -> int | None:
-    """The indoor cell that holds a point. It looks at every cell of the landblock."""
+    """Returns the id of the indoor cell that contains a point, or None. It searches every cell of the landblock."""
     block = load_landblock(library, landblock)
     cells = (load_cell(library, cell_id) for cell_id in (block.cell_ids if block else ()))
     return next((cell.id for cell in cells if cell and cell.holds(*point)), None)
 
 
 def corner_rows(vertices: Vertices, polygons: Polygons) -> Iterator[tuple[int, list[int]]]:
-    """Each polygon's key, and its corners' rows among the vertices. One that names a missing vertex is left out."""
+    """Yields each polygon's key and the vertex rows of its corners. One that names a missing vertex is skipped."""
     row_of = {key: row for row, key in enumerate(vertices.keys.tolist())}
     starts, corners = polygons.corners.starts.tolist(), polygons.corners.values.tolist()
     for key, start, end in zip(polygons.keys.tolist(), starts, starts[1:], strict=False):

@@ -1,4 +1,4 @@
-"""What a landblock holds."""
+"""Loads a landblock's terrain, objects, scenery and buildings."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -37,26 +37,26 @@ class Landblock:
     buildings: tuple[Building, ...]
     cell_ids: range
     is_dungeon: bool
-    """It has cells and nothing else. Its terrain is never seen."""
+    """Whether it has only indoor cells. A dungeon's terrain is never seen."""
 
     @property
     def water(self) -> NDArray[np.bool_]:
-        """9 x 9: which vertices lie in water."""
+        """Returns which of the 9 x 9 vertices lie in water."""
         return np.isin(self.terrain >> 2 & 31, WATER_TYPES)
 
     def height_at(self, x: float, y: float) -> float:
-        """Of the terrain, at metres within the landblock."""
+        """Returns the terrain's height at a point given in metres within the landblock."""
         return ground_at(self.heights.ravel().tolist(), self.id, x, y)[0]
 
 
 def land_of(library: Library, landblock: int) -> LandBlock | None:
-    """Only the retail files cover the whole map."""
+    """Returns a landblock's terrain record, or None. Absence is not damage: only retail files cover the whole map."""
     return library.optional(LandBlock, landblock << 16 | 0xFFFF)
 
 
 @lru_cache(CACHED_LANDBLOCKS)
 def load_landblock(library: Library, landblock: int) -> Landblock | None:
-    """None where the files have no land."""
+    """Returns a landblock's contents, or None where the files have no land."""
     land, info_id = land_of(library, landblock), landblock << 16 | 0xFFFE
     if land is None:
         return None
@@ -80,6 +80,7 @@ def load_landblock(library: Library, landblock: int) -> Landblock | None:
 
 
 def with_valid_frames(library: Library, record_id: int, objects: Iterable[P]) -> tuple[P, ...]:
+    """Returns the objects whose frames are valid, and reports the others as damage."""
     kept = []
     for each in objects:
         if is_sound(each.frame):
@@ -90,12 +91,12 @@ def with_valid_frames(library: Library, record_id: int, objects: Iterable[P]) ->
 
 
 def _is_far_northwest(landblock: int) -> bool:
-    """An island there has level blocks with cells and no buildings. ACE does not take them for dungeons either."""
+    """Returns whether it is by the north-west island, whose level blocks have cells but are not dungeons to ACE."""
     return landblock >> 8 < 0x08 and landblock & 0xFF > 0xF7
 
 
 def _cells_present(library: Library, first: int, claimed: int) -> int:
-    """A count whose last cell is not there is cut back to the cells that are."""
+    """Returns a landblock's number of cells. If the last one claimed is missing, it counts those that exist."""
     if claimed <= LAST_CELL + 1 - FIRST_CELL and not (claimed and library.data.lacks(EnvCell, first + claimed - 1)):
         return claimed
     count = 0

@@ -1,4 +1,4 @@
-"""A model in its place, and a model's parts in theirs."""
+"""Transforms that place a model in the world, and its parts within the model."""
 
 import math
 from typing import NamedTuple
@@ -11,12 +11,12 @@ from resources.dat.models import Setup
 from resources.library import Library
 
 Matrix = NDArray[np.float64]
-"""4 x 4. It multiplies column vectors."""
+"""A 4 x 4 transform that multiplies column vectors."""
 
 RESTING = 0x65
-"""The placement in which a model stands unless it is told otherwise."""
+"""The id of a Setup's default placement."""
 FARTHEST = 1e5
-"""Metres from its landblock's corner, beyond which a number is taken for damage."""
+"""A coordinate beyond this many metres from its landblock's corner is treated as damage."""
 
 
 class Placement(NamedTuple):
@@ -34,7 +34,7 @@ class Part(NamedTuple):
     mesh: int
     """A GfxObj."""
     matrix: Matrix
-    """Into the model's space."""
+    """Transforms the part's space to the model's."""
 
 
 def is_setup(model: int) -> bool:
@@ -42,6 +42,7 @@ def is_setup(model: int) -> bool:
 
 
 def is_sound(frame: Frame) -> bool:
+    """Returns whether all of a frame's numbers are finite and of a plausible size."""
     return all(abs(number) < FARTHEST for number in (*frame.origin, *frame.rotation))  # NaN compares false.
 
 
@@ -69,7 +70,7 @@ def transformed(matrix: Matrix, points: NDArray[np.floating]) -> NDArray[np.floa
 
 
 def parts_of(library: Library, model: int, placement: int = RESTING) -> list[Part]:
-    """In the Setup's order. A bare GfxObj is one part. Raises a `DatError` if the Setup cannot be read."""
+    """Returns a model's parts in order; a bare GfxObj is one part. Raises a `DatError` if the Setup is unreadable."""
     if not is_setup(model):
         return [Part(model, np.eye(4))]
     setup = library.load(Setup, model)

@@ -1,4 +1,4 @@
-"""Trees and rocks. They are not stored: each client and the server work out the same ones from the terrain."""
+"""Places trees and rocks. They are not stored: each client and the server compute the same ones from the terrain."""
 
 import math
 from collections.abc import Collection, Iterator, Sequence
@@ -23,7 +23,7 @@ def _fraction(number: int) -> float:
 
 
 class _VertexRandom:
-    """The dice of one terrain vertex, by its place on the whole map."""
+    """The pseudo-random numbers of one terrain vertex, derived from its position on the whole map."""
 
     def __init__(self, x: int, y: int) -> None:
         self.scene = _fraction(y * (712977289 * x + 1813693831) - 1109124029 * x + 2139937281)
@@ -52,7 +52,7 @@ def scenery_of(
     words: Sequence[int],
     built_on: Collection[tuple[float, float]],
 ) -> Iterator[Placement]:
-    """`built_on` holds the columns and rows, within the landblock, of the squares that have a building."""
+    """Yields a landblock's scenery. `built_on` has the column and row, within it, of each square with a building."""
     for column, row in product(range(9), repeat=2):
         vertex = _VertexRandom(8 * (landblock >> 8) + column, 8 * (landblock & 0xFF) + row)
         for number, kind in enumerate(_scene_at(library, words[9 * column + row], vertex)):
@@ -104,7 +104,7 @@ def _in_block(x: float, y: float, margin: float = 0.0) -> bool:
 
 
 def _fits_in_block(library: Library, model: int, frame: Frame) -> bool:
-    """By its size before scaling, as the server judges it."""
+    """Returns whether a model lies within the landblock. Like the server, it uses the size before scaling."""
     bounds = _bounds_of(library, model)
     if not all(math.isfinite(number) for centre, radius in bounds for number in (*centre, radius)):
         return False

@@ -16,7 +16,7 @@ from resources import dat
 from resources.dat import CELL, PORTAL
 
 UNUSED_LIFETIME = 24 * 3600.0
-"""In seconds. Another installed version may still want its own village."""
+"""Seconds before an unused village is deleted. Another installed version may still need its own."""
 
 _FILES = (PORTAL, CELL)
 _CHECKSUMS = "checksums"
@@ -25,7 +25,7 @@ _lock = threading.Lock()
 
 
 def village_folder() -> Path:
-    """A folder of game data like any other."""
+    """Returns the folder that holds the village's data files, building them on first use."""
     with _lock:
         return _this_process_folder()
 
@@ -36,7 +36,7 @@ def _this_process_folder() -> Path:
 
 
 def cached_village(cache_root: Path) -> Path:
-    """This version's folder on the shelf, or a temporary one if the shelf cannot be written."""
+    """Returns this version's village under `cache_root`, or in a temporary folder if that cannot be written."""
     folder = cache_root / _source_digest()
     try:
         if not _is_intact(folder):
@@ -71,7 +71,7 @@ def _is_intact(folder: Path) -> bool:
 
 
 def _build_into(folder: Path) -> None:
-    """Each file appears whole. Processes that race write the same bytes, so it does not matter whose stay."""
+    """Builds the village, and moves each file into place atomically. Racing processes write the same bytes."""
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix="draft-") as name:
         from app.sandbox.village.art.build import write_village
@@ -84,7 +84,7 @@ def _build_into(folder: Path) -> None:
 
 
 def _clear_unused(folder: Path) -> None:
-    """A folder's time of change is when it was last used."""
+    """Marks this village as used, by its modification time, and deletes others that have long gone unused."""
     folder.touch()
     oldest = folder.stat().st_mtime - UNUSED_LIFETIME
     for other in folder.parent.iterdir():

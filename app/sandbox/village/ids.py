@@ -1,10 +1,10 @@
-"""The ids by which a server names the village's records. All but the human's and its table's are invented."""
+"""The ids of the village's records. All are invented, except those of the human's Setup and MotionTable."""
 
 from enum import IntEnum, auto
 
 
 class Model(IntEnum):
-    """Setups."""
+    """The ids of Setups."""
 
     HUMAN = 0x02000001
     DOOR = 0x0200F001
@@ -41,7 +41,7 @@ class Model(IntEnum):
 
 
 class Motions(IntEnum):
-    """MotionTables. Each but the human's is also its Setup's default."""
+    """The ids of MotionTables. Each but the human's is also its Setup's default."""
 
     HUMAN = 0x09000001
     DOOR = 0x0900F001
@@ -52,7 +52,7 @@ class Motions(IntEnum):
 
 
 class Icon(IntEnum):
-    """RenderSurfaces of 32 x 32 pixels."""
+    """The ids of icons, which are RenderSurfaces of 32 x 32 pixels."""
 
     ITEM = 0x0600F001
     TAPER = auto()
@@ -91,7 +91,7 @@ class Hold(IntEnum):
 
 
 class Part(IntEnum):
-    """The human's parts, in the real one's order."""
+    """The human's parts, in the same order as in the game."""
 
     HIPS = 0
     LEFT_THIGH = auto()
@@ -143,7 +143,7 @@ DYE_SHADES = 32
 
 
 class Dyed(IntEnum):
-    """Where each run of `DYE_SHADES` colours starts in the body's palette."""
+    """Where each range of `DYE_SHADES` colours starts in the body's palette."""
 
     SKIN = 32
     HAIR = 64
@@ -152,7 +152,7 @@ class Dyed(IntEnum):
 
 
 class Dye(IntEnum):
-    """Palettes. Each repeats one colour's shades, so that it serves for any run."""
+    """The ids of palettes. Each repeats one colour's shades, so that it can replace any `Dyed` range."""
 
     FAIR = 0x0400F001
     TAN = auto()

@@ -12,13 +12,13 @@ DOORWAY_WIDTH = 1.5
 DOORWAY_HEIGHT = 2.45
 
 Spot = tuple[float, float, float]
-"""East, north and heading, on the level ground."""
+"""A position on the level ground: east, north and heading."""
 
 SPAWN: Spot = (96.0, 60.0, 0.0)
 INN_DOOR: Spot = (96.0, 70.0, 180.0)
 INN_SIGN: Spot = (99.0, 68.6, 180.0)
 INNKEEPER: Spot = (96.0, 77.5, 180.0)
-"""Indoors: `Places.INNKEEPER` has her cell."""
+"""This spot is indoors. `Places.INNKEEPER` also gives its cell."""
 TAPER: Spot = (99.0, 64.0, 0.0)
 LOCKED_DOOR: Spot = (80.0, 64.0, 90.0)
 LIFESTONE: Spot = (106.0, 62.0, 0.0)
@@ -28,10 +28,10 @@ ALTAR: Spot = (100.5, 48.0, 290.0)
 PORTAL: Spot = (86.0, 50.0, 45.0)
 PORTAL_EXIT: Spot = (120.0, 24.0, 320.0)
 PASTURE: Spot = (118.0, 46.0, 0.0)
-"""Creatures wander within `PASTURE_RADIUS` of it."""
+"""The pasture's centre. Creatures wander within `PASTURE_RADIUS` of it."""
 PASTURE_RADIUS = 7.0
 STROLL: tuple[Spot, ...] = ((90.0, 66.0, 0.0), (88.0, 57.0, 0.0), (103.0, 55.0, 0.0), (88.0, 57.0, 0.0))
-"""The other player's round."""
+"""The circuit that the simulated player walks."""
 
 
 class Room(IntEnum):
@@ -60,7 +60,7 @@ class Room(IntEnum):
 
 
 class Place(NamedTuple):
-    """A spot indoors."""
+    """A position indoors, with its cell."""
 
     cell: Room
     x: float
@@ -80,6 +80,6 @@ class Places:
         Place(Room.GREAT_HALL, 45.0, 66.0, -4.0, 200.0),
         Place(Room.DEN, 27.0, 65.0, -4.0, 90.0),
     )
-    """Each has 1.5 m of clear floor around it."""
+    """Where monsters spawn. Each has 1.5 m of clear floor around it."""
     DUNGEON_DOOR = Place(Room.VAULT_DOORWAY, 45.0, 72.25, -4.0, 180.0)
     CHEST = Place(Room.VAULT, 45.0, 79.0, -4.0, 180.0)

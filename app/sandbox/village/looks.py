@@ -37,7 +37,7 @@ TUNIC_DYE = Dye.RED
 
 
 def look_of(name: str) -> Look:
-    """A player's, which follows from the name."""
+    """Returns a player's look, chosen at random with the name as the seed."""
     choice = random.Random(name).choice
     return Look(
         choice((Dye.FAIR, Dye.TAN, Dye.BROWN)),

@@ -1,4 +1,4 @@
-"""Writing data files: `encode` turns a record as the reader gives it into bytes, and `write_dat` files them."""
+"""Writes data files: `encode` turns a record into bytes, and `write_dat` writes those to a file."""
 
 from resources.dat.writer import tables  # noqa: F401  # registers their layouts
 from resources.dat.writer.container import with_iteration, write_cell_dat, write_dat

@@ -1,4 +1,4 @@
-"""A DAT file, written in one pass: each record's chain of blocks, then the directory above them."""
+"""Writes a DAT file in one pass: each record's chain of blocks, then the directory."""
 
 import struct
 import zlib
@@ -34,7 +34,7 @@ def write_dat(
     engine: int = 110,
     subset: int = 0,
 ) -> Path:
-    """`records` come in id order. At the default block size a directory node fits in one block."""
+    """Writes `records`, which must be in id order. At the default block size a directory node fits in one block."""
     with path.open("wb") as file:
         file.write(bytes(FIRST_BLOCK))
         end = FIRST_BLOCK
@@ -76,5 +76,5 @@ def write_cell_dat(path: Path, records: Records) -> Path:
 
 
 def with_iteration(records: Mapping[int, bytes], total: int) -> list[tuple[int, bytes]]:
-    """In id order, with the record that says that the file has had every patch up to `total`."""
+    """Returns the records in id order, plus an Iteration record that lists every patch up to `total`."""
     return sorted({ITERATION_ID: encode(ITERATION_ID, Iteration(total, (Run(1, total),))), **records}.items())

@@ -1,4 +1,4 @@
-"""The reverse of `Cursor`. A plain layout is written from the same declaration by which it is read."""
+"""Writes a record's bytes, as the reverse of `Cursor`. A plain layout is written from its `NamedTuple` declaration."""
 
 import struct
 from collections.abc import Callable, Iterable, Mapping
@@ -21,7 +21,7 @@ class RecordWriter(bytearray):
         self.pack(f"{len(values)}I", *values)
 
     def shorts(self, values: Iterable[int]) -> None:
-        """The low halves."""
+        """Writes the low 16 bits of each value."""
         for value in values:
             self.pack("H", value & 0xFFFF)
 

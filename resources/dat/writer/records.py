@@ -1,4 +1,4 @@
-"""The layouts that are not plain. A record's flags are written as given, so they must agree with its fields."""
+"""Writers for records whose layout is not plain. Flags are written as given, so they must agree with the fields."""
 
 from itertools import pairwise
 from typing import Any

@@ -1,4 +1,4 @@
-"""The layouts of the tables of rules."""
+"""Writers for the spell, skill and experience tables."""
 
 from collections.abc import Callable, Mapping
 from typing import TypeVar

@@ -1,4 +1,4 @@
-"""Building the three kinds of BSP tree from convex polygons, whose keys are their places in the list."""
+"""Builds the three kinds of BSP tree from convex polygons. A polygon's key is its index in the list."""
 
 import math
 from collections.abc import Sequence
@@ -34,7 +34,7 @@ class _Node:
 
 
 class _Fragment(NamedTuple):
-    """What is left of a polygon after the cuts so far."""
+    """The part of a polygon that remains after the splits so far."""
 
     key: int
     plane: Plane
@@ -43,7 +43,7 @@ class _Fragment(NamedTuple):
 
 
 def plane_of(outline: Outline) -> Plane:
-    """Its front is the side from which the corners run anticlockwise."""
+    """Returns a polygon's plane, whose front is the side from which the corners run anticlockwise."""
     x = y = z = 0.0
     for a, b in zip(outline, (*outline[1:], outline[0]), strict=True):
         x += (a[1] - b[1]) * (a[2] + b[2])
@@ -59,7 +59,7 @@ def _bounding_sphere(points: Sequence[Point]) -> BoundingSphere:
 
 
 def cell_tree(planes: Sequence[Plane]) -> Tree:
-    """For the convex space in front of them all."""
+    """Returns the tree for the convex space in front of all the planes."""
     node = _Node(LEAF)
     for plane in reversed(planes):
         node = _Node(b"BPnn", plane, node)
@@ -67,7 +67,7 @@ def cell_tree(planes: Sequence[Plane]) -> Tree:
 
 
 def physics_tree(outlines: Sequence[Outline], *, is_room: bool = False) -> Tree:
-    """Each polygon is listed in every leaf that lies behind it. Those leaves are solid, except in a room.
+    """Returns a collision tree that lists each polygon in every leaf behind it. Those are solid, except in a room.
 
     Behind a wall with a doorway is the next room, and ACE tests a body that is near the doorway against both trees.
     """
@@ -76,7 +76,7 @@ def physics_tree(outlines: Sequence[Outline], *, is_room: bool = False) -> Tree:
 
 
 def drawing_tree(count: int, bounds: BoundingSphere, portals: Sequence[tuple[int, Outline]] = ()) -> Tree:
-    """A node for each of a building's portals, above one with all the other polygons: a depth buffer orders those."""
+    """Returns a node per portal, above one node with all the other polygons, which a depth buffer must order."""
     openings = {key for key, _ in portals}
     node = _Node(b"BPOL", sphere=bounds, polygons=[key for key in range(count) if key not in openings])
     for number, (key, outline) in enumerate(portals):
@@ -116,7 +116,7 @@ def _partition(fragments: list[_Fragment], *, solid: bool, is_room: bool) -> _No
 
 
 def _cost(plane: Plane, fragments: list[_Fragment]) -> int:
-    """Cuts are worse than a lopsided tree."""
+    """Scores a splitting plane; lower is better. Cut polygons cost more than an unbalanced tree."""
     ahead = behind = cut = 0
     for fragment in fragments:
         distances = _distances(plane, fragment.outline)
@@ -126,7 +126,7 @@ def _cost(plane: Plane, fragments: list[_Fragment]) -> int:
 
 
 def _cut(outline: Outline, distances: list[float]) -> Outline:
-    """The part at a positive distance."""
+    """Returns the part of a polygon that is at a positive distance from a plane."""
     kept: list[Point] = []
     for index, (point, distance) in enumerate(zip(outline, distances, strict=True)):
         before, distance_before = outline[index - 1], distances[index - 1]

@@ -1,1 +1,1 @@
-"""Everything in the village, made from code. `build.write_village` is the way in."""
+"""Generates all of the village's models, textures and land. The entry point is `build.write_village`."""

@@ -1,4 +1,4 @@
-"""Putting the whole village into two data files."""
+"""Writes the whole village as two data files."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""A barrow: an antechamber, stairs down to a pillared hall, a den to one side and a vault behind a door."""
+"""The dungeon: an antechamber, stairs down to a pillared hall, a den to one side and a vault behind a door."""
 
 import random
 
@@ -53,7 +53,7 @@ def _pillar(base: Mesh, height: float) -> None:
 
 
 def _stone_frame(wall: Mesh, width: float, height: float) -> None:
-    """Dressed stone round an opening in the wall ahead."""
+    """Adds a stone frame around an opening in the wall ahead."""
     for side in (-1, 1):
         wall.box(ASHLAR, (side * (width / 2 + 0.24), -0.05, height / 2), (0.5, 0.2, height))
     wall.box(ROCK, (0, -0.08, height + 0.24), (width + 1.3, 0.3, 0.5))

@@ -1,4 +1,4 @@
-"""The things that a server stands about the village to be used. Each faces forward."""
+"""Models for the objects that a server places in the village: door, chest, portal and so on. Each faces forward."""
 
 import math
 
@@ -155,7 +155,7 @@ def _streaks(arms: int, twist: float, seed: int) -> Array:
 
 @texture(blend=SurfaceType.ALPHA, glow=1.0, two_sided=True)
 def _VORTEX() -> Array:
-    """It covers what is behind it, so that it shows against a bright sky."""
+    """The portal's swirl. It is alpha-blended rather than additive, so that it shows against a bright sky."""
     streaks = _streaks(3, 13, 121)
     colors = ramp(streaks, (30, 4, 84), (130, 50, 230), (186, 116, 250), (226, 200, 255))
     return with_alpha(colors, smoothstep(1, 0.72, polar()[0] - 0.14 * streaks) * smoothstep(1, 0.9, polar()[0]))

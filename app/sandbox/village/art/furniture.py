@@ -1,4 +1,4 @@
-"""What stands and hangs in rooms and yards. Each is added to a mesh, at its origin."""
+"""Furniture and props for rooms and yards. Each function adds one to a mesh, at the mesh's origin."""
 
 import math
 import random
@@ -52,7 +52,7 @@ def lantern(mesh: Mesh) -> None:
 
 
 def torch(wall: Mesh) -> None:
-    """On a wall that is ahead of it."""
+    """Adds a torch to the wall ahead of the origin."""
     wall.box(IRON, (0, -0.06, -0.2), (0.1, 0.14, 0.1))
     wall.rod(TIMBER, (0, -0.06, -0.4), (0, -0.26, 0.1), 0.025, 0.05)
     flame(wall.at(0, -0.27, 0.03), 0.55)

@@ -1,4 +1,4 @@
-"""Timber framing, windows, roofs and cottages. A wall's view stands on its outer face and looks inward."""
+"""Timber framing, windows, roofs and cottages. A `wall` mesh has its origin on the outer face, and faces inward."""
 
 import math
 from collections.abc import Iterator
@@ -48,13 +48,13 @@ THATCHED = Style(THATCH, painted_boards((72, 108, 164)), _CREAM, plants.FLOWERS[
 
 
 def walls(middle: Mesh, width: float, depth: float) -> Iterator[tuple[Mesh, float]]:
-    """Each wall and its length. The front comes first."""
+    """Yields a view of the mesh at each wall, with the wall's length. The front comes first."""
     for turn, length, across in ((0, width, depth), (90, depth, width), (180, width, depth), (270, depth, width)):
         yield middle.at(turn=turn).at(0, -across / 2), length
 
 
 def ground_floor(middle: Mesh, width: float, depth: float, height: float, style: Style) -> None:
-    """Framing on a stone footing, with a gap for a door in the middle of the front."""
+    """Adds timber framing on a stone foundation, with a gap for a door in the middle of the front."""
     for index, (wall, length) in enumerate(walls(middle, width, depth)):
         pier = (length - DOORWAY_WIDTH) / 2 - 0.1
         for x, span in [(0.0, length)] if index else [(side * (length - pier) / 2, pier) for side in (-1, 1)]:
@@ -75,7 +75,7 @@ def _door_frame(wall: Mesh, height: float, style: Style) -> None:
 
 
 def framing(wall: Mesh, length: float, height: float, style: Style) -> None:
-    """Posts between two rails, with windows and braces by turns in the bays."""
+    """Adds posts between two rails. The bays between the posts have windows and braces alternately."""
     for level in (0.1, height - 0.1):
         wall.batten(TIMBER, (-length / 2, level), (length / 2, level), 0.2, 0.08)
     bays = spaced(length, _BAY)
@@ -112,7 +112,7 @@ def window(wall: Mesh, style: Style) -> None:
 
 
 def roof(middle: Mesh, span: float, length: float, style: Style, pitch: float = 46.0) -> float:
-    """Its ridge runs forward. It flares toward the eaves. Gives the height of the ridge."""
+    """Adds a gabled roof that flares toward the eaves, with its ridge running forward. Returns the ridge's height."""
     rise, end = span / 2 * math.tan(math.radians(pitch)), length / 2 + _EAVES * 0.8
     thickness = 0.42 if style.roof is THATCH else 0.2
     slope = [(span / 2 + _EAVES, -0.3), (span * 0.4, rise * 0.2), (0.0, rise)]
@@ -157,7 +157,7 @@ def chimney(base: Mesh, height: float) -> None:
 
 
 def door_leaf(hinge: Mesh, boards: Material) -> None:
-    """It reaches to the right of its hinge, and fills a doorway."""
+    """Adds a door that fills a doorway, extending to the right of its hinge."""
     hinge.box(boards, (DOORWAY_WIDTH / 2, 0, DOORWAY_HEIGHT / 2), (DOORWAY_WIDTH, 0.08, DOORWAY_HEIGHT))
     for z in (0.45, 1.95):
         hinge.box(IRON, (0.58, 0, z), (1.12, 0.1, 0.08))
@@ -168,7 +168,7 @@ def door_leaf(hinge: Mesh, boards: Material) -> None:
 
 
 def cottage(width: float, depth: float, style: Style, *, side_on: bool = False) -> Mesh:
-    """Solid right through, with a door that is only for show. The door is at the origin, facing backward."""
+    """Returns a solid cottage that cannot be entered. Its door is at the origin, facing backward."""
     mesh, height = Mesh(), 3.1
     middle = mesh.at(0, depth / 2)
     ground_floor(middle, width, depth, height, style)

@@ -1,4 +1,4 @@
-"""How the human frame moves: its stances, gaits, blows and spells."""
+"""The human rig's animations and motion table: stances, gaits, emotes, attacks and spells."""
 
 from enum import IntEnum
 
@@ -13,7 +13,7 @@ from resources.modelling.rig import OFFSET, PITCH, ROLL, TURN, MotionTableBuilde
 from resources.modelling.workshop import Workshop
 
 WALK, RUN, SIDESTEP, SPIN = (0.0, 3.12, 0.0), (0.0, 4.0, 0.0), (1.25, 0.0, 0.0), (0.0, 0.0, -1.5)
-"""The real human's speeds, in metres and radians a second."""
+"""The speeds of the game's human, in metres and radians a second."""
 
 
 class Action(IntEnum):
@@ -103,12 +103,12 @@ def _breathing(stance: Posture) -> Array:
 
 
 def _upright(stance: Posture, seconds: float) -> Array:
-    """The stance's arms, on legs that are free to step."""
+    """Returns a still movement with only the stance's arms, as a base to which steps are added."""
     return HUMAN.hold({part: angles for part, angles in stance.items() if Part.CHEST < part < Part.HEAD}, seconds)
 
 
 def _gait(stance: Posture, seconds: float, stride: float, effort: float) -> Array:
-    """`effort` is 0 for a walk and 1 for a run."""
+    """Returns a walking or running cycle. `effort` is 0 for a walk and 1 for a run."""
     movement = _upright(stance, seconds)
     phase = phases(movement)
     for side, thigh in LEGS.items():
@@ -173,7 +173,7 @@ def _add_stance(builder: MotionTableBuilder, style: int, stance: Posture) -> Non
 
 
 def _add_action(builder: MotionTableBuilder, style: Command, action: Action, *stages: tuple[float, Posture]) -> None:
-    """From the stance, through the stages, and back."""
+    """Adds a one-off action that goes from the stance through the stages and back."""
     stance = _STANCES[style]
     builder.link(style, Command.READY, action, builder.clip(HUMAN.keyframes(stance, *stages, (0.35, stance))))
 

@@ -1,4 +1,4 @@
-"""The human frame, which people and skeletons share: its joints, its size and where it holds things."""
+"""The rig that people and skeletons share: its joints, its size and where it holds items."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ from resources.modelling.workshop import Workshop
 
 LEGS = {-1: Part.LEFT_THIGH, 1: Part.RIGHT_THIGH}
 ARMS = {-1: Part.LEFT_ARM, 1: Part.RIGHT_ARM}
-"""By side: the first of each limb's parts, which are numbered outward."""
+"""The first part of each limb, by side (-1 is left). A limb's parts are numbered outward."""
 
 _HAS_PARENTS, _TURNS_FREELY = 1, 4
 
@@ -71,7 +71,7 @@ _HOLDING = {
 
 
 def add_humanoid(dat: Workshop, model: int, parts: Sequence[Mesh], motions: int = 0) -> None:
-    """With the real human's size, spheres and steps."""
+    """Adds a Setup on the human rig, with the size, collision spheres and step heights of the game's human."""
     dat.model(
         *parts,
         record_id=model,

@@ -1,4 +1,4 @@
-"""Icons. An item's is a small picture of its model, and a spell's is a sign on a coloured tile."""
+"""Icons. An item's is a small picture of its model, and a spell's is a symbol on a coloured tile."""
 
 import math
 
@@ -50,7 +50,7 @@ def _downsampled(pixels: Array) -> Array:
 
 
 def _item_icon(mesh: Mesh) -> Array:
-    """Its polygons are painted from the farthest to the nearest, inside a dark outline."""
+    """Renders a mesh as an icon with a dark outline, painting its polygons from the farthest to the nearest."""
     is_flat = np.ptp(mesh.points[:, 2]) < 0.25 * np.ptp(mesh.points[:, :2], axis=0).max()
     view = Mesh().at(pitch=90).at(turn=45) if is_flat else Mesh().at(pitch=25).at(turn=160)
     seen = view.place(mesh.points)

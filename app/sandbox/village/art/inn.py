@@ -1,4 +1,4 @@
-"""The two buildings that can be entered. Each has its door at the origin, and reaches forward from there."""
+"""The inn and the hut, which can be entered. Each has its door at the origin, and extends forward from there."""
 
 import math
 
@@ -29,7 +29,7 @@ from resources.modelling.paint import Material
 from resources.modelling.workshop import Workshop
 
 _FACE, _INSIDE = 0.0625, 0.4375
-"""The front wall's two sides. The door's own place is just outdoors."""
+"""The y of the front wall's outer and inner faces. The door's origin is just outdoors."""
 _DOORWAY = (-DOORWAY_WIDTH / 2, DOORWAY_WIDTH / 2), (_FACE, _INSIDE), (0.0, DOORWAY_HEIGHT)
 
 _PENNANTS = [
@@ -128,7 +128,7 @@ def _bunting(mesh: Mesh, start: Triple, end: Triple) -> None:
 
 
 def _add_woodwork(room: Cell) -> list[Mesh]:
-    """Adds posts, rails and joists. Gives the front, right, back and left walls, each seen from within."""
+    """Adds posts, rails and joists. Returns views of the front, right, back and left walls, seen from inside."""
     (left, right), (front, back), height = room.x, room.y, room.z[1]
     middle = room.furniture.at(0, (front + back) / 2)
     for y in spaced(back - front, 1.3):

@@ -1,4 +1,4 @@
-"""What can be carried. What is wielded has its grip at the origin and points forward; the rest stands upright."""
+"""Models of items. A wielded one has its grip at the origin and points forward; the rest stand upright."""
 
 import math
 from collections.abc import Callable
@@ -162,7 +162,7 @@ _SHAPES: dict[Model, Callable[[Mesh], None]] = {
     Model.SHIELD: _shield,
 }
 _LYING_ANGLES = {Model.DAGGER: (0, 90), Model.SWORD: (0, 90), Model.BOW: (0, 90), Model.SHIELD: (90, 0)}
-"""The pitch and roll that lay them on the ground."""
+"""The pitch and roll that lay each model flat on the ground."""
 
 
 def lying(model: Model) -> Mesh:

@@ -1,4 +1,4 @@
-"""The Region and the landblocks: a level green among wooded hills, with a pond and two roads."""
+"""The Region and the landblocks: level grass among wooded hills, with a pond and two roads."""
 
 from collections.abc import Iterator
 from enum import IntEnum
@@ -50,7 +50,7 @@ class Ground(IntEnum):
 
 
 class ScenerySlot(IntEnum):
-    """Scenery slots."""
+    """What grows at a terrain vertex, as an index into the Region's scene types."""
 
     NOTHING = 0
     FIELD = 1
@@ -131,7 +131,7 @@ def _scene_types(dat: Workshop) -> tuple[SceneType, ...]:
 
 
 def _sky_time(begin: float, sun: tuple[float, float, float, Rgb], skylight: tuple[float, Rgb], haze: Rgb) -> SkyTime:
-    """The sun is its brightness, heading, pitch and colour."""
+    """Returns the sky at one time of day. `sun` is its brightness, heading, pitch and colour."""
     sun_color, sky_color, haze_color = (Color(*each, 255) for each in (sun[3], skylight[1], haze))
     return SkyTime(begin, *sun[:3], sun_color, skylight[0], sky_color, 60.0, 640.0, haze_color, 1, ())
 
@@ -160,7 +160,7 @@ def add_region(dat: Workshop) -> None:
 
 
 def _vertices() -> tuple[Array, Array]:
-    """Terrain words and height indices for all the land, indexed east and then north."""
+    """Returns the terrain words and height indices of all the land, indexed east and then north."""
     steps = 24.0 * np.arange(-8 * _LANDBLOCK_RADIUS, 8 * _LANDBLOCK_RADIUS + 9)
     x, y = np.meshgrid(steps, steps, indexing="ij")
     away, from_pond = np.hypot(x - SPAWN[0], y - SPAWN[1]), np.hypot(x - POND[0], y - POND[1])

@@ -1,4 +1,4 @@
-"""What the buildings and furniture are made of."""
+"""Materials and procedural textures for the buildings and furniture."""
 
 from functools import partial
 
@@ -71,7 +71,7 @@ PLASTER = Material(partial(_plaster, (236, 216, 178)), 2.5)
 
 
 def panel(color: Rgb) -> Material:
-    """The plaster of one bay, stained where it meets the timbers."""
+    """Returns the plaster for one panel of a timber frame, stained where it meets the timbers."""
 
     def paint() -> Array:
         across, down = grid()
@@ -211,5 +211,5 @@ def FLAME() -> Array:
 
 @texture(blend=SurfaceType.ALPHA)
 def SHADE() -> Array:
-    """Laid under furniture, where the light does not reach."""
+    """A soft shadow to lay under furniture."""
     return with_alpha((16, 10, 6), 0.5 * smoothstep(1, 0.35, polar(32)[0]))

@@ -1,4 +1,4 @@
-"""The village out of doors: its square and paths, and everything that stands about them."""
+"""Places everything outdoors in the village: the square, paths, cottages, trees and props."""
 
 import math
 import random
@@ -25,13 +25,13 @@ _PATHS: tuple[tuple[Sequence[tuple[float, float]], float], ...] = (
     (((86.0, 63.6), (85.8, 66.0), (85.8, 68.8)), 2.2),
     (((89.0, 37.0), (96.0, 37.0), (102.0, 36.0)), 2.0),
 )
-"""Each one's course and width."""
+"""Each path's points and width."""
 _COTTAGES: tuple[tuple[tuple[float, float, houses.Style, bool], tuple[Spot, ...]], ...] = (
     ((6.5, 7.5, houses.SLATED, False), ((110.5, 76.5, 205.0), (80.0, 80.0, 155.0))),
     ((8.0, 6.0, houses.THATCHED, True), ((118.0, 66.0, 260.0), (89.0, 37.0, 90.0))),
     ((6.5, 6.5, houses.TILED, False), ((76.0, 50.0, 70.0), (102.0, 36.0, 270.0))),
 )
-"""Each design, and the doors of the cottages that are built to it."""
+"""Each cottage design, and the door position of each cottage built to it."""
 _OAKS = (
     (
         plants.GREEN,

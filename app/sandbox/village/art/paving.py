@@ -1,4 +1,4 @@
-"""The square and the footpaths, which are too fine for the terrain's own roads and lie just above it."""
+"""The square and the footpaths. They are too narrow for the terrain's own roads, so they are meshes just above it."""
 
 import math
 from collections.abc import Sequence
@@ -78,7 +78,7 @@ def square(radius: float) -> Mesh:
 
 
 def path(mesh: Mesh, course: Sequence[tuple[float, float]], width: float, roundings: int = 2) -> Array:
-    """Gives circles that cover it, as x, y and radius."""
+    """Adds a footpath through the points of `course`. Returns circles that cover it, as x, y and radius."""
     line = np.array(course)
     for _ in range(roundings):
         cuts = np.stack([0.75 * line[:-1] + 0.25 * line[1:], 0.25 * line[:-1] + 0.75 * line[1:]], axis=1)

@@ -1,4 +1,4 @@
-"""The human's parts. Skin, hair and cloth are painted in places of a palette, so that a server can dye them."""
+"""The human's meshes. Skin, hair and cloth use indexed textures, so that a server can dye them by palette swaps."""
 
 import math
 
@@ -21,7 +21,7 @@ DYES: dict[Dye, Rgb] = {
 }  # fmt: skip
 _CLOTH = 128
 _PLAIN = 0.78
-"""The shade at which a dye is its own colour."""
+"""The position, from 0 to 1 along a dye's shades, of its unchanged colour."""
 _TRIM, _WHITE, _IRIS, _LIP, _PUPIL = 160, 192, 193, 194, 195
 _FIXED = {_WHITE: (248, 246, 240), _IRIS: (70, 104, 112), _LIP: (176, 92, 84), _PUPIL: (34, 26, 26)}
 _BOOT = Material((84, 54, 34))
@@ -31,7 +31,7 @@ _SKULL = np.array([
     (1.565, 0.0, 0.0, 0.055), (1.572, 0.036, 0.036, 0.052), (1.605, 0.07, 0.08, 0.022), (1.66, 0.088, 0.1, 0.008),
     (1.72, 0.094, 0.106, 0.0), (1.77, 0.086, 0.098, -0.002), (1.805, 0.056, 0.066, -0.005), (1.82, 0.0, 0.0, -0.006),
 ])  # fmt: skip
-"""Rings, as for a lathe."""
+"""The skull's outline, as rings for `Mesh.lathe`."""
 
 
 def _dyed(start: int, shades: Array) -> Array:
@@ -99,7 +99,7 @@ def _FACE() -> Array:
 
 
 def _hair_layer(mesh: Mesh, low: Array, high: Array, around: Array, thickness: float) -> None:
-    """Hair over the skull, between two heights at each angle from the back."""
+    """Adds hair over the skull, between two heights at each angle from the back."""
     heights = low + (high - low) * np.sin(np.linspace(0, math.pi / 2, 6))[:, None]
     width, depth, forward = (np.interp(heights, _SKULL[:, 0], _SKULL[:, column]) for column in (1, 2, 3))
     lift = thickness * np.array([0.35, 1, 1.1, 1, 0.8, 0.1])[:, None]

@@ -1,4 +1,4 @@
-"""Trees, bushes, grass and flowers. Their leaves are clip maps."""
+"""Trees, bushes, grass and flowers. Their leaves are cut-out textures (clip maps)."""
 
 import math
 import random
@@ -26,9 +26,9 @@ from resources.modelling.paint import (
 
 _UP = (0.0, 0.0, 1.0)
 _SOIL = 0.95
-"""Stalks end short of a texture's lower edge, which would bleed into its upper one."""
+"""Where stalks end. It is short of the texture's lower edge, which would bleed into the upper one."""
 _ROOTS = 1.0
-"""How far a trunk goes down, so that it meets a slope on every side."""
+"""How far a trunk extends below its origin, so that it meets a slope on every side."""
 
 
 @texture(1.4)
@@ -44,7 +44,7 @@ def _leaf(canvas: Canvas, color: Rgb, x: float, y: float, angle: float, length: 
 
 
 def _foliage(color: Rgb, size: float, count: int, blossom: Rgb | None = None) -> Array:
-    """A rounded mass of leaves, in clumps that are lighter toward the top."""
+    """Paints a rounded mass of leaves, in clumps that are lighter toward the top."""
     rng, canvas = random.Random(31), Canvas(tint(color, 0.85))
     for clump in range(14):
         reach, angle = 0.33 * math.sqrt(1 - clump / 14), 2.4 * clump
@@ -67,7 +67,7 @@ ROSES = cutout(partial(_foliage, (76, 132, 60), 0.036, 32, (236, 76, 96)))
 
 @cutout
 def NEEDLES() -> Array:
-    """A skirt of boughs, to wrap round a cone."""
+    """A row of pine boughs, to wrap around a cone."""
     rng, canvas = random.Random(32), Canvas((44, 92, 62))
     canvas.polygon((36, 76, 54), (0, 0), (1, 0), (1, 0.62), (0, 0.62))
     for index in range(900):
@@ -108,13 +108,13 @@ FLOWERS = tuple(
 
 
 def tuft(mesh: Mesh, material: Material, size: float) -> None:
-    """Each side is a polygon of its own, so that both take the light from above."""
+    """Adds a tuft of crossed quads. Front and back are separate polygons, so that both are lit from above."""
     for turn in (0, 90, 180, 270):
         mesh.at(z=0.37 * size, turn=turn).quad(material, 1.2 * size, 0.84 * size, _UP)
 
 
 def _crown(mesh: Mesh, leaves: Material, radii: Triple, cards: int, size: float, rng: random.Random) -> None:
-    """Cards spread over an egg. They take the light as the egg would."""
+    """Adds quads of leaves spread over an ellipsoid, with the ellipsoid's normals."""
     for index in range(cards):
         up, angle = 1 - 1.7 * (index + 0.5) / cards, 2.4 * index
         level = math.sqrt(1 - up * up)
@@ -139,7 +139,7 @@ def oak(leaves: Material, seed: int) -> Mesh:
 
 
 def distant_oak(leaves: Material) -> Mesh:
-    """Cheap enough to make a wood of."""
+    """Returns an oak with few enough polygons to fill a wood with."""
     mesh = Mesh()
     mesh.lathe(BARK, (-_ROOTS, 0.45), (5, 0.15), sides=4)
     _crown(mesh.at(z=5.2), leaves, (1.9, 1.9, 1.9), 11, 4.8, random.Random(34))

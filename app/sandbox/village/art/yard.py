@@ -1,4 +1,4 @@
-"""The village's larger outdoor things."""
+"""The larger outdoor props: the stall, well, terrace, fence, cart, pond and so on."""
 
 import math
 import random
@@ -33,7 +33,7 @@ _LILY = Material((84, 146, 70))
 
 
 def _shore(angle: Array) -> Array:
-    """How far the water reaches, as a share of the way to the edge of its sheet."""
+    """Returns the shore's radius at each angle, as a fraction of the pond texture's."""
     return np.asarray(0.76 + 0.07 * np.sin(3 * angle + 1) + 0.04 * np.sin(5 * angle))
 
 
@@ -50,7 +50,7 @@ def _POND() -> Array:
 
 
 def stall() -> Mesh:
-    """Its keeper stands at the origin, in front of the counter."""
+    """Returns the market stall. Its vendor stands at the origin, in front of the counter."""
     mesh, rng = Mesh(), random.Random(91)
     mesh.box(PLANKS, (0, -1.3, 0.45), (2.8, 0.9, 0.9), solid=True)
     mesh.beam(OAK, (-1.5, -1.3, 0.93), (1.5, -1.3, 0.93), 1.05, 0.06)
@@ -89,7 +89,7 @@ def well() -> Mesh:
 
 
 def terrace() -> Mesh:
-    """Steps that lead forward and up to a ledge."""
+    """Returns steps that lead forward and up to a platform."""
     mesh, rise, tread, steps, side = Mesh(), 0.32, 0.6, 4, 4.0
     for step in range(steps):
         height = (step + 1) * rise
@@ -106,7 +106,7 @@ def terrace() -> Mesh:
 
 
 def fence(length: float) -> Mesh:
-    """It runs forward."""
+    """Returns one section of fence, running forward from the origin."""
     mesh = Mesh()
     for y, width in ((0, 0.15), (length, 0.13)):
         mesh.box(WEATHERED, (0, y, 0.6), (width, width, 1.05 + width))
@@ -164,7 +164,7 @@ def haystack() -> Mesh:
 
 
 def pond() -> Mesh:
-    """A sheet of water and its banks, laid in a hollow of the terrain."""
+    """Returns a flat water surface with its banks, to lay in a hollow of the terrain."""
     mesh, rng, half_width, half_length = Mesh(), random.Random(92), 17.0, 28.0
     water = mesh.at(z=-0.22)
     water.decal(_POND, 2 * half_width, 2 * half_length)

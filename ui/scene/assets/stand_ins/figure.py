@@ -1,4 +1,4 @@
-"""What describes a placeholder: its meshes, rig and movements, made with `resources.modelling`."""
+"""The description of a placeholder: its meshes, rig and movements, made with `resources.modelling`."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -16,7 +16,7 @@ CLOTH, DARK_CLOTH, BRIGHT_CLOTH = DYED = (
 
 class Figure(NamedTuple):
     parts: Sequence[Mesh]
-    """One for each joint, in plain colours."""
+    """A mesh for each joint. Only plain colours are drawn, not textures."""
     rig: Rig = Rig(Joint(None, (0, 0, 0)))
     cycles: Mapping[Command, Array] = {}
     """The looping movement for each command. Any other command shows READY's, or else the rest pose."""
