@@ -21,16 +21,16 @@ MAX_DIRECTORY_DEPTH = 32
 CACHED_NODES = 8
 """Enough for the path from the root to one leaf, which records that are read together mostly share."""
 
-_HEADER_OFFSET = 0x140
-_HEADER = struct.Struct("<15I16sI")
-_HEADER_END = _HEADER_OFFSET + _HEADER.size
+HEADER_OFFSET = 0x140
+HEADER = struct.Struct("<15I16sI")
+_HEADER_END = HEADER_OFFSET + HEADER.size
 _BLOCK_SIZES = range(32, (1 << 20) + 1)
 _WORD = struct.Struct("<I")
-_ENTRY = struct.Struct("<2H5I")
+ENTRY = struct.Struct("<2H5I")
 _NODE_ENTRIES = 61
 _NODE_HEAD = struct.Struct(f"<{_NODE_ENTRIES + 1}II")
 _NODE_IDS = struct.Struct("<" + "4xI16x" * _NODE_ENTRIES)
-_NODE_BYTES = _NODE_HEAD.size + _NODE_ENTRIES * _ENTRY.size
+NODE_BYTES = _NODE_HEAD.size + _NODE_ENTRIES * ENTRY.size
 _NO_CHILD = (0, 0xCDCDCDCD)  # some writers leave the debug heap's filler in a leaf
 _COMPRESSED = 1
 
@@ -86,7 +86,7 @@ class DatFile:
         self.path = path
         self._bytes = _map(path)
         self._recent_nodes = lru_cache(CACHED_NODES)(self._read_node)
-        self.header = Header._make(_HEADER.unpack_from(self._bytes, _HEADER_OFFSET))
+        self.header = Header._make(HEADER.unpack_from(self._bytes, HEADER_OFFSET))
         if problem := self._header_problem():
             self.close()
             raise DatFileError(f"{path} {problem}.")
@@ -111,7 +111,7 @@ class DatFile:
                 raise self.damaged(record_id, f"the directory node at {offset:#x}: {error}") from None
             slot = bisect_left(ids, record_id)
             if slot < len(ids) and ids[slot] == record_id:
-                return Entry._make(_ENTRY.unpack_from(data, _NODE_HEAD.size + slot * _ENTRY.size))
+                return Entry._make(ENTRY.unpack_from(data, _NODE_HEAD.size + slot * ENTRY.size))
             if _WORD.unpack_from(data)[0] in _NO_CHILD:
                 return None
             offset, ancestors = _WORD.unpack_from(data, slot * _WORD.size)[0], (*ancestors, offset)
@@ -123,7 +123,7 @@ class DatFile:
 
     def entries(self, on_damage: Callable[[DamagedRecordError], None]) -> Iterator[Entry]:
         """Yields every reachable entry, in id order. A damaged node is passed to `on_damage` and skipped."""
-        nodes_left = len(self._bytes) // _NODE_BYTES  # ends a walk among nodes that share their children
+        nodes_left = len(self._bytes) // NODE_BYTES  # ends a walk among nodes that share their children
 
         def report(reason: str) -> None:
             on_damage(DamagedRecordError(f"{self.path.name}: the directory is damaged: {reason}."))
@@ -170,12 +170,12 @@ class DatFile:
         _check_ancestry(offset, ancestors)
         data, ids = self._read_node(offset)
         children = _NODE_HEAD.unpack_from(data)[: len(ids) + 1]
-        entries = list(_ENTRY.iter_unpack(data[_NODE_HEAD.size : _NODE_HEAD.size + len(ids) * _ENTRY.size]))
+        entries = list(ENTRY.iter_unpack(data[_NODE_HEAD.size : _NODE_HEAD.size + len(ids) * ENTRY.size]))
         return Node(() if children[0] in _NO_CHILD else children, entries)
 
     def _read_node(self, offset: int) -> tuple[bytes, tuple[int, ...]]:
         """Returns a directory node's bytes and its entries' ids."""
-        data = self._chain(offset, _NODE_BYTES)
+        data = self._chain(offset, NODE_BYTES)
         (count,) = _WORD.unpack_from(data, _NODE_HEAD.size - _WORD.size)
         if count > _NODE_ENTRIES:
             raise LayoutError(f"it claims {count:,} entries, where {_NODE_ENTRIES} fit")

@@ -19,12 +19,9 @@ class LandBlock(NamedTuple):
 
     has_info: bool
     terrain: NDArray[np.uint16]
+    """The road is in bits 0-1, the terrain type in bits 2-6 and the scenery slot in bits 11-15."""
     height_indices: NDArray[np.uint8]
     """Indices into the Region's table of heights."""
-
-    @property
-    def roads(self) -> NDArray[np.integer]:
-        return self.terrain & 3
 
     @property
     def terrain_types(self) -> NDArray[np.integer]:

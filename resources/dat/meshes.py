@@ -15,7 +15,7 @@ NO_FRONT_UVS, NO_BACK_UVS = 4, 8
 """Bits of a polygon's stippling."""
 VERTEX_TYPE = 1
 
-_HAS_PHYSICS, _HAS_DRAWING, _HAS_DEGRADES = 1, 2, 8
+HAS_PHYSICS, HAS_DRAWING, _HAS_DEGRADES = 1, 2, 8
 _UV = np.dtype(("<f4", 2))
 _VERTEX = np.dtype([("key", "<u2"), ("uv_count", "<u2"), ("position", "<f4", 3), ("normal", "<f4", 3)])
 _POLYGON = np.dtype(
@@ -90,9 +90,9 @@ def read_gfx_obj(cursor: Cursor) -> GfxObj:
         flags,
         surfaces=cursor.repeat(Cursor.u32, cursor.short_count()),
         vertices=read_vertices(cursor),
-        physics=read_shape(cursor, cursor.short_count(), TreeKind.PHYSICS) if flags & _HAS_PHYSICS else None,
+        physics=read_shape(cursor, cursor.short_count(), TreeKind.PHYSICS) if flags & HAS_PHYSICS else None,
         sort_centre=cursor.vector(),
-        drawing=read_shape(cursor, cursor.short_count(), TreeKind.DRAWING) if flags & _HAS_DRAWING else None,
+        drawing=read_shape(cursor, cursor.short_count(), TreeKind.DRAWING) if flags & HAS_DRAWING else None,
         degrade_info=cursor.u32() if flags & _HAS_DEGRADES else None,
     )
 

@@ -13,7 +13,7 @@ from resources.dat.hooks import Hook, read_hook
 
 _HAS_PARENTS, _HAS_SCALES = 1, 2
 _HAS_ROOT_MOTION = 1
-_HAS_VELOCITY, _HAS_SPIN = 1, 2
+HAS_VELOCITY, HAS_SPIN = 1, 2
 _PARENT, _SCALE = np.dtype("<i4"), np.dtype(("<f4", 3))
 
 
@@ -112,8 +112,8 @@ def _read_motion(cursor: Cursor) -> Motion:
         bits,
         flags,
         clips=cursor.repeat(reader_of(Clip), count),
-        velocity=cursor.vector() if flags & _HAS_VELOCITY else None,
-        spin=cursor.vector() if flags & _HAS_SPIN else None,
+        velocity=cursor.vector() if flags & HAS_VELOCITY else None,
+        spin=cursor.vector() if flags & HAS_SPIN else None,
     )
 
 

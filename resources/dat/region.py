@@ -10,7 +10,7 @@ from resources.dat.errors import LayoutError
 
 REGION_ID = 0x13000000
 
-_HAS_SOUNDS, _HAS_SCENES, _HAS_SKY, _HAS_EXTRAS = 1, 2, 0x10, 0x200
+HAS_SOUNDS, HAS_SCENES, HAS_SKY, _HAS_EXTRAS = 1, 2, 0x10, 0x200
 _HIGHEST = 100_000
 
 
@@ -188,9 +188,9 @@ def read_region(cursor: Cursor) -> Region:
     return Region(
         *head,
         flags,
-        sky=cursor.read(Sky) if flags & _HAS_SKY else None,
-        ambiences=cursor.counted(reader_of(Ambience)) if flags & _HAS_SOUNDS else (),
-        scene_types=cursor.counted(reader_of(SceneType)) if flags & _HAS_SCENES else (),
+        sky=cursor.read(Sky) if flags & HAS_SKY else None,
+        ambiences=cursor.counted(reader_of(Ambience)) if flags & HAS_SOUNDS else (),
+        scene_types=cursor.counted(reader_of(SceneType)) if flags & HAS_SCENES else (),
         terrain=cursor.read(Terrain),
         extras=cursor.read(Extras) if flags & _HAS_EXTRAS else None,
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from protocol.enums import Command
 from resources.dat.hooks import Hook
-from resources.dat.models import Clip, Motion, MotionTable, motion_key
+from resources.dat.models import HAS_SPIN, HAS_VELOCITY, Clip, Motion, MotionTable, motion_key
 from resources.modelling.mesh import Mesh, Triple
 from resources.modelling.paint import Array, smoothstep
 
@@ -21,7 +21,6 @@ Posture = Mapping[int, tuple[float, ...]]
 Hooks = Mapping[int, tuple[Hook, ...]] | None
 """An animation's hooks, by frame number."""
 
-_HAS_VELOCITY, _HAS_SPIN = 1, 2
 _STATIONARY_ONLY = 2
 """Marks a cycle that plays only while standing still. While moving, its modifier applies instead."""
 
@@ -129,10 +128,10 @@ class MotionTableBuilder:
     def cycle(self, style: int, command: int, clip: Clip, velocity: Triple | None = None) -> None:
         """Sets the looping animation for a command. A style's first cycle is its default."""
         self._defaults.setdefault(style, command)
-        self._cycles[motion_key(style, command)] = Motion(0, _HAS_VELOCITY if velocity else 0, (clip,), velocity, None)
+        self._cycles[motion_key(style, command)] = Motion(0, HAS_VELOCITY if velocity else 0, (clip,), velocity, None)
 
     def modifier(self, style: int, command: int, clip: Clip, velocity: Triple | None, spin: Triple | None) -> None:
-        flags = (_HAS_VELOCITY if velocity else 0) | (_HAS_SPIN if spin else 0)
+        flags = (HAS_VELOCITY if velocity else 0) | (HAS_SPIN if spin else 0)
         self._cycles[motion_key(style, command)] = Motion(_STATIONARY_ONLY, flags, (clip,), velocity, spin)
         self._modifiers[motion_key(style, command)] = Motion(0, flags, (), velocity, spin)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from resources.dat.catalog import Record
 from resources.dat.cursor import Color
-from resources.dat.meshes import GfxObj, Shape
+from resources.dat.meshes import HAS_DRAWING, HAS_PHYSICS, GfxObj, Shape
 from resources.dat.models import Animation, Pose, Setup, SetupDefaults, Sphere
 from resources.dat.surfaces import PixelFormat, RenderSurface, Surface, SurfaceTexture, SurfaceType
 from resources.dat.writer import encode
@@ -25,7 +25,6 @@ NO_DEFAULTS = SetupDefaults(0, 0, 0, 0, 0)
 
 _FIRST_AUTOMATIC_ID = 0x8000
 """Automatic ids start here, well clear of the fixed ids and of the game's placeholder part."""
-_HAS_PHYSICS, _HAS_DRAWING = 1, 2
 _HAS_PHYSICS_TREE = 8
 _TWO_DIMENSIONAL = 2
 
@@ -84,7 +83,7 @@ class Workshop:
         materials, vertices, polygons, physics = tabulate(mesh, openings)
         bounds = bounding_sphere(vertices.positions)
         drawing = Shape(polygons, drawing_tree(len(polygons.keys), bounds, list(enumerate(openings))))
-        flags = _HAS_DRAWING | (_HAS_PHYSICS if mesh.solids else 0)
+        flags = HAS_DRAWING | (HAS_PHYSICS if mesh.solids else 0)
         surfaces = tuple(map(self.surface, materials))
         return self.add(
             record_id, GfxObj(flags, surfaces, vertices, physics if mesh.solids else None, bounds[:3], drawing, None)

@@ -4,12 +4,15 @@ import struct
 
 from resources.dat.catalog import ITERATION_ID
 from resources.dat.writer import with_iteration, write_cell_dat, write_dat
-from resources.dat.writer.container import FIRST_BLOCK, HEADER, NODE_COUNT, NODE_ENTRIES
+from resources.dat.writer.container import FIRST_BLOCK, NODE_COUNT
 
 __all__ = [
     "FIRST_BLOCK", "HEADER", "ITERATION_ID", "NODE_COUNT", "NODE_ENTRIES", "overwrite", "with_iteration", "write_dat",
     "write_folder",
 ]  # fmt: skip
+
+HEADER = 0x140
+NODE_ENTRIES = NODE_COUNT + 4
 
 
 def write_folder(folder, portal, cell, highres=None, *, iterations=(5, 3, 2), **options):

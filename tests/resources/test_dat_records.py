@@ -141,7 +141,7 @@ def test_short_counts(stored, count):
 def test_land(data):
     region, block = data.load(Region, REGION_ID), data.load(LandBlock, 0xA9B4FFFF)
     assert (region.name, region.calendar.seasons[0].name, region.scene_types[0].ambience) == ("Testmark", "Été", -1)
-    assert (block.roads[0, 0], block.terrain_types[0, 0], block.scenery_slots[0, 0]) == (1, 13, 9)
+    assert (block.terrain[0, 0] & 3, block.terrain_types[0, 0], block.scenery_slots[0, 0]) == (1, 13, 9)
     heights = data.heights(region, 0xA9B4)
     assert (heights[0, 0], heights[1, 0], heights[0, 1]) == (20, 22, 24)
 

@@ -6,16 +6,13 @@ from collections.abc import Container, Iterable, Mapping
 from pathlib import Path
 
 from resources.dat.catalog import ITERATION_ID, Iteration, Run
-from resources.dat.container import MAGIC, FileKind
+from resources.dat.container import ENTRY, HEADER, HEADER_OFFSET, MAGIC, NODE_BYTES, FileKind
 from resources.dat.writer.records import encode
 
-HEADER = 0x140
 FIRST_BLOCK = 0x400
-NODE_COUNT, NODE_ENTRIES = 62 * 4, 63 * 4
-"""Offsets within a directory node."""
+NODE_COUNT = 62 * 4
+"""The offset, within a directory node, of its count of entries."""
 
-_ENTRY = struct.Struct("<2H5I")
-_NODE_BYTES = 1716
 _FILLER = b"\xcd"
 _MINOR_VERSION = 6657
 
@@ -51,7 +48,7 @@ def write_dat(
         def entry(record_id: int, data: bytes) -> bytes:
             if record_id in compressed:
                 data = struct.pack("<I", len(data)) + zlib.compress(data)
-            return _ENTRY.pack(record_id in compressed, 2, record_id, chain(data), len(data), 0, 1)
+            return ENTRY.pack(record_id in compressed, 2, record_id, chain(data), len(data), 0, 1)
 
         def node(entries: list[bytes]) -> int:
             children = [leaf_child]
@@ -62,12 +59,12 @@ def write_dat(
                 children = [node(entries[at : at + stride - 1]) for at in range(0, len(entries) + 1, stride)]
                 entries = entries[stride - 1 :: stride]
             slots = struct.pack(f"<{len(children)}I", *children).ljust(NODE_COUNT, _FILLER)
-            return chain((slots + struct.pack("<I", len(entries)) + b"".join(entries)).ljust(_NODE_BYTES, _FILLER))
+            return chain((slots + struct.pack("<I", len(entries)) + b"".join(entries)).ljust(NODE_BYTES, _FILLER))
 
         root = node([entry(*record) for record in records])
-        file.seek(HEADER)
+        file.seek(HEADER_OFFSET)
         fields = (MAGIC, block, end, kind, subset, 0, 0, 0, root, 0, 0, 0, 0, engine, 0, b"", _MINOR_VERSION)
-        file.write(struct.pack("<15I16sI", *fields))
+        file.write(HEADER.pack(*fields))
     return path
 
 

@@ -11,7 +11,7 @@ from resources.dat.interiors import Building, CellStructure, EnvCell, LandBlockI
 from resources.dat.land import LandBlock
 from resources.dat.meshes import VERTEX_TYPE, GfxObj, Polygons, Shape, Vertices
 from resources.dat.models import Animation, Motion, Pose, Setup
-from resources.dat.region import Region
+from resources.dat.region import HAS_SCENES, HAS_SOUNDS, Region
 from resources.dat.surfaces import Palette, RenderSurface, Surface
 from resources.dat.writer.record_writer import RecordWriter, writes
 
@@ -191,7 +191,7 @@ def _region(out: RecordWriter, region: Region) -> None:
     out.words(region.flags)
     if region.sky:
         out.write(region.sky)
-    for flag, listed in ((1, region.ambiences), (2, region.scene_types)):
+    for flag, listed in ((HAS_SOUNDS, region.ambiences), (HAS_SCENES, region.scene_types)):
         if region.flags & flag:
             out.counted(listed)
     out.write(region.terrain)

@@ -11,6 +11,8 @@ from app.sandbox.village.layout import DUNGEON, GROUND, LANDBLOCK, SPAWN
 from resources.dat.cursor import Color
 from resources.dat.land import ROAD, LandBlock, Scene, SceneObject
 from resources.dat.region import (
+    HAS_SCENES,
+    HAS_SKY,
     REGION_ID,
     Calendar,
     Land,
@@ -37,7 +39,6 @@ _LANDBLOCK_RADIUS = 3
 """How many landblocks lie on each side of the village's."""
 _LEVEL_RADIUS = 58.0
 _HEIGHTS = np.concatenate([[0], np.arange(88, 150, 0.5), 150 + np.arange(131)]).astype(np.float32)
-_HAS_SCENES, _HAS_SKY = 2, 0x10
 
 
 class Ground(IntEnum):
@@ -149,7 +150,7 @@ def add_region(dat: Workshop) -> None:
         name="Sandbox",
         land=Land(255, 255, 24.0, 8, 1, 200.0, 1000.0, 5.0, _HEIGHTS),
         calendar=Calendar(0.0, 1, 7200.0, 360, "", (TimeOfDay(0.0, False, "Day"),), ("Today",), (Season(0, "Summer"),)),
-        flags=_HAS_SKY | _HAS_SCENES,
+        flags=HAS_SKY | HAS_SCENES,
         sky=Sky(1.0, 15.0, (Weather(100.0, "Fair", (), hours),)),
         ambiences=(),
         scene_types=_scene_types(dat),
