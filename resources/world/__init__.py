@@ -1,6 +1,6 @@
 """The contents of landblocks and cells, for drawing and collision. All is immutable, and in landblock space.
 
-A record that is missing or damaged costs only what is made of it, and is listed in the library.
+A missing or damaged record affects only the objects that use it, and is listed in `Library.damage`.
 """
 
 from resources.world.cells import Cell, Doorway, cell_at, load_cell

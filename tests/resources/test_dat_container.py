@@ -54,7 +54,7 @@ def test_a_file_longer_than_its_header_says_is_read(path):
 
 
 @pytest.mark.parametrize(
-    ("spoil", "cause"),
+    ("damage", "cause"),
     [
         (lambda path: path.unlink(), "cannot be read: No such file"),
         (lambda path: path.write_bytes(b""), "its 0 bytes cannot hold a header"),
@@ -124,7 +124,7 @@ def test_bad_compressed_data_is_a_damaged_record(tmp_path, stored, cause):
 
 
 @pytest.mark.parametrize(
-    ("spoil", "cause"),
+    ("damage", "cause"),
     [
         (lambda path, root, child: overwrite(path, root + 4, root), "its own ancestor"),
         (lambda path, root, child: overwrite(path, child + 4 + NODE_COUNT, 1 << 30), "1,073,741,824 entries"),
