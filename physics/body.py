@@ -14,7 +14,7 @@ from protocol.enums import PhysicsState
 from resources.dat.cursor import Frame
 from resources.world import matrix_of
 
-__all__ = ["AT_REST", "HUMAN", "Body", "Lookout", "Shape"]
+__all__ = ["AT_REST", "HUMAN", "Body", "LocalCache", "Shape"]
 
 AT_REST: Vector = (0.0, 0.0, 0.0)
 
@@ -23,7 +23,7 @@ _MISSILE = PhysicsState.MISSILE.value
 _HAS_MESHES = PhysicsState.HAS_PHYSICS_BSP.value
 
 
-class Lookout(NamedTuple):
+class LocalCache(NamedTuple):
     """What a body saw of the land from one spot. It serves until the body strays from there."""
 
     x: float
@@ -33,7 +33,7 @@ class Lookout(NamedTuple):
     version: int
     reach: float
     """How far the body may go from there."""
-    clear: float
+    clearance: float
     """How far it may go and meet nothing but terrain."""
     surroundings: Surroundings
 
@@ -63,9 +63,9 @@ class Body:
     velocity: Vector = AT_REST
     """Free velocity, on top of what `motion` gives."""
     grounded: bool = True
-    dawdled: float = 0.0
+    wedged_seconds: float = 0.0
     """Seconds for which it has hung in the air, hardly moving."""
-    lookout: Lookout | None = None
+    cache: LocalCache | None = None
 
     # All of these follow from `reshape`.
     shape: Shape = field(init=False)
@@ -73,9 +73,9 @@ class Body:
     height: float = field(init=False)
     extent: float = field(init=False)
     spheres: tuple[tuple[float, float], ...] = field(init=False)
-    girth: float = field(init=False)
+    max_radius: float = field(init=False)
     """The radius of its largest sphere."""
-    sole: float = field(init=False)
+    foot_offset: float = field(init=False)
     """The height of its lowest sphere's underside. A person's is -0.005, so people stand that far above the floor."""
     _posed: tuple[object, list[Solid]] | None = field(init=False)
 
@@ -98,9 +98,9 @@ class Body:
         """Not while it is in a registry."""
         self.shape, self.radius, self.height, self.extent = shape, shape.radius, shape.height, shape.extent
         self.spheres = shape.spheres
-        self.girth = max(radius for _, radius in self.spheres)
-        self.sole = self.spheres[0][0] - self.spheres[0][1]
-        self.lookout = self._posed = None
+        self.max_radius = max(radius for _, radius in self.spheres)
+        self.foot_offset = self.spheres[0][0] - self.spheres[0][1]
+        self.cache = self._posed = None
 
     def solids(self) -> list[Solid]:
         """What others bump into."""
@@ -109,10 +109,10 @@ class Body:
         if self._posed is None or self._posed[0] != key:
             solids: list[Solid]
             if model is None:
-                solids = [Post(point, self.radius, self.height, self.guid, bears_weight=not self.is_creature)]
+                solids = [Post(point, self.radius, self.height, self.guid, is_standable=not self.is_creature)]
             else:
                 matrix = matrix_of(Frame(point, rotation_of(self.heading)), self.shape.scale)
-                solids = model.posed(matrix, self.guid, by_meshes=by_meshes, bears_weight=not self.is_creature)
+                solids = model.posed(matrix, self.guid, by_meshes=by_meshes, is_standable=not self.is_creature)
             self._posed = key, solids
         return self._posed[1]
 

@@ -48,8 +48,8 @@ def rows_near(ray: Ray, points: Floats, within: float) -> NDArray[np.intp]:
     """Which points lie within a distance of the ray, as far as it can pick."""
     offsets = points - ray.origin
     along = offsets @ ray.direction
-    beside = np.einsum("ij,ij->i", offsets, offsets) - along * along <= within * within
-    return np.flatnonzero(beside & (along > -within) & (along < PICK_RANGE + within))
+    level_gap = np.einsum("ij,ij->i", offsets, offsets) - along * along <= within * within
+    return np.flatnonzero(level_gap & (along > -within) & (along < PICK_RANGE + within))
 
 
 def pick(ray: Ray, guids: NDArray[np.uint32], centres: Floats, radii: Floats, *, skip: int = 0) -> int | None:

@@ -11,7 +11,7 @@ def can_see(library: Library, viewpoint: int, cell: int) -> bool:
         return True
     if landblocks_apart(viewpoint, cell) > 1:
         return False
-    if _opens_to_the_air(library, viewpoint) and _opens_to_the_air(library, cell):
+    if _is_seen_from_outside(library, viewpoint) and _is_seen_from_outside(library, cell):
         return True
     room = _room(library, viewpoint)
     return room is not None and cell in room.visible_cells
@@ -30,7 +30,7 @@ def is_charted(library: Library, cell: int) -> bool:
     return not is_indoors(cell) or (not library.data.lacks(EnvCell, cell) and _room(library, cell) is not None)
 
 
-def _opens_to_the_air(library: Library, cell: int) -> bool:
+def _is_seen_from_outside(library: Library, cell: int) -> bool:
     room = _room(library, cell)
     return room.seen_from_outside if room else not is_indoors(cell)
 

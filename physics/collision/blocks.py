@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from physics.collision.hulls import Boxes, Hull, Mesh, Pile, Solid
+from physics.collision.hulls import Boxes, Hull, Mesh, Solid, StaticSolids
 from physics.collision.obstacles import Bounds
 from physics.collision.shapes import load_model
 from physics.coordinates import EPSILON, landblock_origin
@@ -21,7 +21,7 @@ from resources.world import Cell, Landblock, Placement, load_cell, load_landbloc
 from resources.world.placements import Matrix
 from resources.world.terrain import Square, square_of
 
-KEPT_UNUSED = 32
+RECENT_BLOCKS = 32
 """A block lives while anything holds it, and the last few that were loaded are kept besides."""
 
 
@@ -51,9 +51,9 @@ class Block:
     """At index 8 * x + y, as are the next."""
     depths: tuple[tuple[float, ...] | None, ...]
     """How far a body wades below each quarter of a square, at index 2 * x + y. None on dry land."""
-    outside: Pile
+    outside: StaticSolids
     """Buildings' shells, objects and scenery."""
-    furniture: Pile
+    furniture: StaticSolids
     rooms: Mapping[int, Room]
     _room_list: tuple[Room, ...]
     _room_boxes: Boxes
@@ -63,7 +63,7 @@ class Block:
 
 
 _alive: WeakValueDictionary[tuple[Library, int], Block] = WeakValueDictionary()
-_recent: deque[Block] = deque(maxlen=KEPT_UNUSED)
+_recent: deque[Block] = deque(maxlen=RECENT_BLOCKS)
 _loading = threading.Lock()
 
 
@@ -98,8 +98,8 @@ def _build(library: Library, land: Landblock) -> Block:
         is_sea=bool(water.all()),
         squares=tuple(square_of(heights, 8 * (land.id >> 8) + x, 8 * (land.id & 0xFF) + y) for x, y in places),
         depths=tuple(_depths(water[x : x + 2, y : y + 2].ravel().tolist()) for x, y in places),
-        outside=Pile(_solids(library, [*shells, *land.objects, *land.scenery], to_world)),
-        furniture=Pile(_solids(library, (each for cell in cells for each in cell.objects), to_world)),
+        outside=StaticSolids(_solids(library, [*shells, *land.objects, *land.scenery], to_world)),
+        furniture=StaticSolids(_solids(library, (each for cell in cells for each in cell.objects), to_world)),
         rooms={room.id: room for room in rooms},
         _room_list=rooms,
         _room_boxes=Boxes([room.bounds for room in rooms]),

@@ -7,7 +7,7 @@ from protocol.enums import DescriptionFlag, PhysicsState
 _ETHEREAL = PhysicsState.ETHEREAL.value
 _STATIC = PhysicsState.STATIC.value
 _PLAYER = DescriptionFlag.PLAYER.value
-_FIGHTS_ITS_OWN_KIND = (DescriptionFlag.PLAYER_KILLER | DescriptionFlag.PK_LITE).value
+_PLAYER_KILLER_KINDS = (DescriptionFlag.PLAYER_KILLER | DescriptionFlag.PK_LITE).value
 _IMPENETRABLE = DescriptionFlag.FREE_PK.value
 
 
@@ -18,4 +18,4 @@ def passes_through(mover: Body, obstacle: Body) -> bool:
     if mover.state & _ETHEREAL and not obstacle.state & _STATIC:
         return True
     both, either = mover.flags & obstacle.flags, mover.flags | obstacle.flags
-    return bool(both & _PLAYER) and not (both & _FIGHTS_ITS_OWN_KIND or either & _IMPENETRABLE)
+    return bool(both & _PLAYER) and not (both & _PLAYER_KILLER_KINDS or either & _IMPENETRABLE)

@@ -49,12 +49,12 @@ class Mesh:
         """Only the polygons that are in the tree collide."""
         in_tree = set(physics.tree.polygons.values.tolist())
         is_real = (np.abs(vertices.positions).max(axis=1, initial=0.0) < FARTHEST).tolist()
-        sound = [
+        valid = [
             (key, rows) for key, rows in corner_rows(vertices, physics.polygons) if all(is_real[row] for row in rows)
         ]
-        polygons = [rows for key, rows in sound if key in in_tree and len(rows) >= 3]
+        polygons = [rows for key, rows in valid if key in in_tree and len(rows) >= 3]
         corners = frozen(vertices.positions[[row for rows in polygons for row in rows]], np.float64)
-        return cls(corners, tuple(accumulate(map(len, polygons), initial=0)), len(sound) == len(physics.polygons.keys))
+        return cls(corners, tuple(accumulate(map(len, polygons), initial=0)), len(valid) == len(physics.polygons.keys))
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -98,7 +98,7 @@ def obstacles_within(solids: Iterable[Solid], bounds: Bounds) -> list[Obstacle]:
     return found
 
 
-class Pile:
+class StaticSolids:
     """Solids that never move."""
 
     __slots__ = ("_boxes", "solids")

@@ -9,12 +9,12 @@ from physics.coordinates import CELL_SIZE, LANDBLOCK_SIZE, LAST_LANDBLOCK, Pose,
 from resources.library import Library
 from resources.world.terrain import Slope, slope_in
 
-BARRED: Slope = (math.inf, 0.0, 0.0)
+IMPASSABLE: Slope = (math.inf, 0.0, 0.0)
 """In place of ground that must not be entered: the sea, or a block that is still on its way."""
 
 _OVERHANG = 48.0
 """How far a block's buildings and objects are taken to reach past its edge."""
-_HELD_ON_DEMAND = 64
+_MAX_CACHED_BLOCKS = 64
 
 
 class Land:
@@ -43,7 +43,7 @@ class Land:
         block = self.block(pose.cell >> 16)
         return block.is_dungeon if block else outdoor_cell(pose.x, pose.y) >> 16 != pose.cell >> 16
 
-    def footing_at(self, x: float, y: float) -> Slope | None:
+    def surface_at(self, x: float, y: float) -> Slope | None:
         """Where feet rest on the terrain, which in water is below its surface. None if it is not known."""
         # Rounding a quotient down is several times quicker than // on numbers this large.
         column, row = math.floor(x / CELL_SIZE), math.floor(y / CELL_SIZE)
@@ -51,13 +51,13 @@ class Land:
         block = self.block(landblock)
         if block is None:
             is_off_the_map = not (0 <= column >> 3 <= LAST_LANDBLOCK and 0 <= row >> 3 <= LAST_LANDBLOCK)
-            return BARRED if is_off_the_map or landblock in self.awaited else None
+            return IMPASSABLE if is_off_the_map or landblock in self.awaited else None
         square, east, north = 8 * (column & 7) + (row & 7), x - column * CELL_SIZE, y - row * CELL_SIZE
         slope, depths = slope_in(block.squares[square], east, north), block.depths[square]
         if depths is None:
             return slope
         if block.is_sea:
-            return BARRED
+            return IMPASSABLE
         height, eastward, northward = slope
         depth = depths[2 * (2 * east >= CELL_SIZE) + (2 * north >= CELL_SIZE)]
         return height - depth * math.hypot(eastward, northward, 1.0), eastward, northward
@@ -80,7 +80,7 @@ class LibraryLand(Land):
 
     def block(self, landblock: int) -> Block | None:
         if landblock not in self.blocks:
-            if len(self.blocks) >= _HELD_ON_DEMAND:
+            if len(self.blocks) >= _MAX_CACHED_BLOCKS:
                 del self.blocks[next(iter(self.blocks))]
             self.blocks[landblock] = load_block(self._library, landblock) if 0 <= landblock <= 0xFFFF else None
         return self.blocks[landblock]

@@ -40,7 +40,7 @@ class Obstacle(ABC):
         """The height of the underside of a sphere that rests on it there, or `NO_FLOOR`."""
 
     @abstractmethod
-    def beside(self, x: float, y: float) -> tuple[float, float, float]:
+    def level_gap(self, x: float, y: float) -> tuple[float, float, float]:
         """How far a point is from the part that can be walked on, seen from above, and the way away from that."""
 
 
@@ -82,11 +82,11 @@ class Face(Obstacle):
 
     def floor(self, x: float, y: float, radius: float) -> float:
         nx, ny, nz = self.normal
-        if nz < WALKABLE_NORMAL_Z or self.beside(x, y)[0] >= radius:
+        if nz < WALKABLE_NORMAL_Z or self.level_gap(x, y)[0] >= radius:
             return NO_FLOOR
         return min((self._offset - nx * x - ny * y + radius) / nz - radius, self.bounds[5])
 
-    def beside(self, x: float, y: float) -> tuple[float, float, float]:
+    def level_gap(self, x: float, y: float) -> tuple[float, float, float]:
         nearest = (0.0, 0.0, 0.0)
         for ax, ay, _, ex, ey, _, _, _, _, _ in self._edges:
             dx, dy = x - ax, y - ay
@@ -103,35 +103,35 @@ class Face(Obstacle):
 class Post(Obstacle):
     """An upright cylinder. As on the server, a sphere meets it as if the sphere were a cylinder too."""
 
-    __slots__ = ("bears_weight", "height", "radius", "x", "y", "z")
+    __slots__ = ("height", "is_standable", "radius", "x", "y", "z")
 
-    def __init__(self, base: Vector, radius: float, height: float, guid: int = 0, *, bears_weight: bool = True) -> None:
+    def __init__(self, base: Vector, radius: float, height: float, guid: int = 0, *, is_standable: bool = True) -> None:
         x, y, z = self.x, self.y, self.z = base
-        self.radius, self.height, self.guid, self.bears_weight = radius, height, guid, bears_weight
+        self.radius, self.height, self.guid, self.is_standable = radius, height, guid, is_standable
         self.bounds = (x - radius, y - radius, z, x + radius, y + radius, z + height)
 
     def gap(self, point: Vector, radius: float, start: Vector) -> Gap:
-        beside, east, north = self.beside(point[0], point[1])
+        level_gap, east, north = self.level_gap(point[0], point[1])
         below, above = self.z - point[2], point[2] - self.z - self.height
         if max(below, above) >= radius:
             return FAR
-        if not self.bears_weight or beside >= max(below, above):
-            return beside, east, north, 0.0
+        if not self.is_standable or level_gap >= max(below, above):
+            return level_gap, east, north, 0.0
         return (below, 0.0, 0.0, -1.0) if below > above else (above, 0.0, 0.0, 1.0)
 
     def floor(self, x: float, y: float, radius: float) -> float:
-        return self.z + self.height if self.bears_weight and self.beside(x, y)[0] < radius else NO_FLOOR
+        return self.z + self.height if self.is_standable and self.level_gap(x, y)[0] < radius else NO_FLOOR
 
-    def beside(self, x: float, y: float) -> tuple[float, float, float]:
-        return _beside_disc(x - self.x, y - self.y, self.radius)
+    def level_gap(self, x: float, y: float) -> tuple[float, float, float]:
+        return _gap_to_disc(x - self.x, y - self.y, self.radius)
 
 
 class Ball(Obstacle):
-    __slots__ = ("bears_weight", "centre", "radius")
+    __slots__ = ("centre", "is_standable", "radius")
 
-    def __init__(self, centre: Vector, radius: float, guid: int = 0, *, bears_weight: bool = True) -> None:
+    def __init__(self, centre: Vector, radius: float, guid: int = 0, *, is_standable: bool = True) -> None:
         x, y, z = self.centre = centre
-        self.radius, self.guid, self.bears_weight = radius, guid, bears_weight
+        self.radius, self.guid, self.is_standable = radius, guid, is_standable
         self.bounds = (x - radius, y - radius, z - radius, x + radius, y + radius, z + radius)
 
     def gap(self, point: Vector, radius: float, start: Vector) -> Gap:
@@ -140,13 +140,13 @@ class Ball(Obstacle):
         return (distance - self.radius, dx / distance, dy / distance, dz / distance) if distance else FAR
 
     def floor(self, x: float, y: float, radius: float) -> float:
-        apart, beside = self.radius + radius, math.hypot(x - self.centre[0], y - self.centre[1])
-        if not self.bears_weight or beside >= apart * _WALKABLE_SINE:
+        apart, level_gap = self.radius + radius, math.hypot(x - self.centre[0], y - self.centre[1])
+        if not self.is_standable or level_gap >= apart * _WALKABLE_SINE:
             return NO_FLOOR
-        return self.centre[2] + math.sqrt(apart * apart - beside * beside) - radius
+        return self.centre[2] + math.sqrt(apart * apart - level_gap * level_gap) - radius
 
-    def beside(self, x: float, y: float) -> tuple[float, float, float]:
-        return _beside_disc(x - self.centre[0], y - self.centre[1], self.radius * _WALKABLE_SINE)
+    def level_gap(self, x: float, y: float) -> tuple[float, float, float]:
+        return _gap_to_disc(x - self.centre[0], y - self.centre[1], self.radius * _WALKABLE_SINE)
 
 
 def overlap(a: Bounds, b: Bounds) -> bool:
@@ -158,7 +158,7 @@ def around(point: Vector, reach: float) -> Bounds:
     return x - reach, y - reach, z - reach, x + reach, y + reach, z + reach
 
 
-def among(obstacles: Sequence[Obstacle], bounds: Bounds) -> list[Obstacle]:
+def overlapping(obstacles: Sequence[Obstacle], bounds: Bounds) -> list[Obstacle]:
     west, south, bottom, east, north, top = bounds
     return [
         each
@@ -172,7 +172,7 @@ def among(obstacles: Sequence[Obstacle], bounds: Bounds) -> list[Obstacle]:
     ]
 
 
-def _beside_disc(east: float, north: float, radius: float) -> tuple[float, float, float]:
+def _gap_to_disc(east: float, north: float, radius: float) -> tuple[float, float, float]:
     distance = math.hypot(east, north)
     return (distance - radius, east / distance, north / distance) if distance else (-radius, 0.0, 0.0)
 

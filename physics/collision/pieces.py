@@ -23,12 +23,12 @@ _EDGE_SLIDE = PhysicsState.EDGE_SLIDE.value
 _Point = tuple[float, float]
 
 
-def walk_piece(space: Space, east: float, north: float) -> Obstacle | None:
+def walk_substep(space: Space, east: float, north: float) -> Obstacle | None:
     body, hits = space.body, list[Obstacle]()
     slope = math.hypot(east, north) * STEEPEST_RISE
     # If there is no room for it on top of a step, the step is a wall.
     for rise in (max(body.shape.step_up, slope), 0.0):
-        if spot := _find_footing(space, east, north, body.z + rise, hits):
+        if spot := _find_standing_point(space, east, north, body.z + rise, hits):
             body.x, body.y, body.z = spot
             body.floor = body.z
             break
@@ -37,7 +37,7 @@ def walk_piece(space: Space, east: float, north: float) -> Obstacle | None:
     return hits[0] if hits else None
 
 
-def fly_piece(space: Space, move: Vector) -> Obstacle | None:
+def fly_substep(space: Space, move: Vector) -> Obstacle | None:
     body, hit = space.body, None
     x, y, z = body.x + move[0], body.y + move[1], body.z + move[2]
     highest = body.z + max(AIRBORNE_STEP, math.hypot(move[0], move[1]) * STEEPEST_RISE)
@@ -53,7 +53,7 @@ def fly_piece(space: Space, move: Vector) -> Obstacle | None:
             break
         hit = contact.obstacle
         x, y, z = (along + out * contact.depth for along, out in zip((x, y, z), contact.normal, strict=True))
-        _rebound(body, contact.normal, body.elasticity)
+        _bounce(body, contact.normal, body.elasticity)
     else:
         body.velocity = AT_REST
         return hit
@@ -66,16 +66,18 @@ def fly_piece(space: Space, move: Vector) -> Obstacle | None:
     if body.grounded:
         body.velocity = (body.velocity[0], body.velocity[1], 0.0)
     elif is_down:  # Too steep to stand on: what is left of the fall carries the body downhill.
-        _rebound(body, normal_of(floor), 0.0)
+        _bounce(body, normal_of(floor), 0.0)
     return hit
 
 
-def _find_footing(space: Space, east: float, north: float, highest: float, hits: list[Obstacle]) -> Vector | None:
+def _find_standing_point(
+    space: Space, east: float, north: float, highest: float, hits: list[Obstacle]
+) -> Vector | None:
     """The nearest spot to its aim where it can stand."""
     body, length = space.body, math.hypot(east, north)
     aim: _Point | None = (body.x + east, body.y + north)
     for _ in range(_ATTEMPTS):
-        if aim is None or math.hypot(aim[0] - body.x, aim[1] - body.y) > length + body.girth / 2:
+        if aim is None or math.hypot(aim[0] - body.x, aim[1] - body.y) > length + body.max_radius / 2:
             return None
         x, y = aim
         floor = space.floor(x, y, highest)
@@ -91,14 +93,14 @@ def _find_footing(space: Space, east: float, north: float, highest: float, hits:
         elif not is_walkable(floor) and floor[0] >= body.z - body.shape.step_down:
             aim = _along(body, x, y, floor[1], floor[2])
         else:
-            aim = space.rim(x, y)
+            aim = space.nearest_supported(x, y)
     return None
 
 
 def _clear_of(body: Body, contact: Contact, x: float, y: float) -> _Point | None:
     if not isinstance(contact.obstacle, Face):
         # Round things are passed along their tangent, as on the server. Pushing out would speed a body round them.
-        _, east, north = contact.obstacle.beside(body.x, body.y)
+        _, east, north = contact.obstacle.level_gap(body.x, body.y)
         if (x - body.x) * east + (y - body.y) * north < -1e-9:
             return _along(body, x, y, east, north)
     east, north, _ = contact.normal
@@ -125,7 +127,7 @@ def _step_off(space: Space, x: float, y: float) -> None:
         body.x, body.y, body.grounded = x, y, False
 
 
-def _rebound(body: Body, normal: Vector, elasticity: float) -> None:
+def _bounce(body: Body, normal: Vector, elasticity: float) -> None:
     east, north, up = body.velocity
     into = min(east * normal[0] + north * normal[1] + up * normal[2], 0.0) * (1 + elasticity)
     body.velocity = (east - into * normal[0], north - into * normal[1], up - into * normal[2])

@@ -11,7 +11,7 @@ from physics.coordinates import CELL_SIZE, outdoor_cell
 _Cell = tuple[int, int]
 """A column and a row of the whole map."""
 
-_WIDEST = 200.0
+_MAX_EXTENT = 200.0
 """Metres of a body's extent that are listed."""
 _NEARBY = 4.0
 """Metres that a body can go before it has to look at its cells' lists again."""
@@ -25,7 +25,7 @@ def _cells(x: float, y: float, radius: float) -> list[_Cell]:
     return [(column, row) for column in range(west, east + 1) for row in range(south, north + 1)]
 
 
-def _leeway(centre: float, radius: float) -> tuple[float, float]:
+def _same_cell_range(centre: float, radius: float) -> tuple[float, float]:
     """The stretch of an axis along which neither edge of a body, nor its centre, enters another cell."""
     within = [(centre + offset) % CELL_SIZE for offset in (-radius, 0.0, radius)]
     return centre - min(within), centre + CELL_SIZE - max(within)
@@ -66,8 +66,10 @@ class ShadowRegistry:
         return len(self._listings)
 
     def add(self, obstacle: Body) -> None:
-        x, y, radius = obstacle.x, obstacle.y, min(obstacle.extent, _WIDEST)
-        listing = self._listings[obstacle] = _Listing(*_leeway(x, radius), *_leeway(y, radius), _cells(x, y, radius))
+        x, y, radius = obstacle.x, obstacle.y, min(obstacle.extent, _MAX_EXTENT)
+        listing = self._listings[obstacle] = _Listing(
+            *_same_cell_range(x, radius), *_same_cell_range(y, radius), _cells(x, y, radius)
+        )
         for cell in listing.cells:
             self._listed[cell].append(obstacle)
         self._bodies[obstacle.guid] = obstacle
@@ -118,13 +120,15 @@ class ShadowRegistry:
         """Those that it could touch by moving `distance`."""
         x, y = body.x, body.y
         known = self._neighbours.get(body)
-        strayed = math.hypot(x - known.x, y - known.y) + distance if known else math.inf
-        if known is None or strayed > _NEARBY:
-            fixtures = [each for each in self.near(x, y, body.girth + max(_NEARBY, distance)) if not each.is_creature]
+        travelled = math.hypot(x - known.x, y - known.y) + distance if known else math.inf
+        if known is None or travelled > _NEARBY:
+            fixtures = [
+                each for each in self.near(x, y, body.max_radius + max(_NEARBY, distance)) if not each.is_creature
+            ]
             clear = (
                 min((math.hypot(each.x - x, each.y - y) - each.extent for each in fixtures), default=math.inf)
-                - body.girth
+                - body.max_radius
             )
-            known, strayed = _Neighbours(x, y, fixtures, clear), distance
+            known, travelled = _Neighbours(x, y, fixtures, clear), distance
             self._neighbours[body] = known
-        return [] if strayed < known.clear else _within(known.fixtures, x, y, body.girth + distance)
+        return [] if travelled < known.clear else _within(known.fixtures, x, y, body.max_radius + distance)

@@ -17,10 +17,10 @@ from resources.library import Library
 from resources.world.placements import FARTHEST, RESTING, Matrix, is_setup, parts_of
 
 CACHED_MODELS = 2048
-LARGEST = 1000.0
+MAX_MEASURE = 1000.0
 """Metres. A Setup with a larger measure is taken for damage."""
 
-_STEP_IF_NONE = 0.4
+_DEFAULT_STEP = 0.4
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -33,7 +33,7 @@ class Model:
     extent: float = 0.0
     """None of it is farther than this from its origin."""
 
-    def posed(self, matrix: Matrix, guid: int = 0, *, by_meshes: bool = True, bears_weight: bool = True) -> list[Solid]:
+    def posed(self, matrix: Matrix, guid: int = 0, *, by_meshes: bool = True, is_standable: bool = True) -> list[Solid]:
         """One kind only: its meshes, or else its cylinders, or else its spheres."""
         if self.meshes and by_meshes:
             return [Hull(mesh, matrix @ part, guid) for mesh, part in self.meshes]
@@ -43,9 +43,9 @@ class Model:
             return tuple((matrix[:3] @ (*point, 1.0)).tolist())
 
         return [
-            Post(placed(base), radius * scale, height * scale, guid, bears_weight=bears_weight)
+            Post(placed(base), radius * scale, height * scale, guid, is_standable=is_standable)
             for base, radius, height in self.cylinders
-        ] or [Ball(placed(centre), radius * scale, guid, bears_weight=bears_weight) for centre, radius in self.spheres]
+        ] or [Ball(placed(centre), radius * scale, guid, is_standable=is_standable) for centre, radius in self.spheres]
 
 
 class Shape(NamedTuple):
@@ -86,7 +86,7 @@ def shape_of(library: Library, model_id: int, scale: float = 1.0, placement: int
     if not is_setup(model_id):
         return Shape(0.0, 0.0, model=model, scale=scale)
     setup = library.load(Setup, model_id)
-    step_up, step_down = (scale * (step if step > 0 else _STEP_IF_NONE) for step in (setup.step_up, setup.step_down))
+    step_up, step_down = (scale * (step if step > 0 else _DEFAULT_STEP) for step in (setup.step_up, setup.step_down))
     return Shape(setup.radius * scale, setup.height * scale, False, step_up, step_down, model, scale)
 
 
@@ -96,7 +96,9 @@ def load_model(library: Library, model_id: int, placement: int = RESTING) -> Mod
     if setup is None and (is_setup(model_id) or library.find(GfxObj, model_id) is None):
         return None
     parts = parts_of(library, model_id, placement)
-    if not (all((np.abs(part.matrix) < FARTHEST).all() for part in parts) and (setup is None or _is_sound(setup))):
+    if not (
+        all((np.abs(part.matrix) < FARTHEST).all() for part in parts) and (setup is None or _has_valid_sizes(setup))
+    ):
         library.report(f"Model 0x{model_id:08X} has an impossible size.")
         return None
     meshes = tuple((mesh, _evenly_scaled(part.matrix)) for part in parts if (mesh := _load_mesh(library, part.mesh)))
@@ -124,8 +126,8 @@ def _evenly_scaled(matrix: Matrix) -> Matrix:
     return frozen(matrix * (*(scales[2] / np.maximum(scales, 1e-9)), 1.0))
 
 
-def _is_sound(setup: Setup) -> bool:
+def _has_valid_sizes(setup: Setup) -> bool:
     measures = [setup.radius, setup.height, setup.step_up, setup.step_down]
     for place, *sizes in (*setup.cylinders, *setup.spheres):
         measures += np.append(place, sizes).tolist()
-    return all(abs(measure) < LARGEST for measure in measures)
+    return all(abs(measure) < MAX_MEASURE for measure in measures)

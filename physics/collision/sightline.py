@@ -3,18 +3,18 @@
 import math
 
 from physics.collision.land import Land, LoadedLand
-from physics.collision.obstacles import Bounds, Obstacle, among, around
+from physics.collision.obstacles import Bounds, Obstacle, around, overlapping
 from physics.collision.surroundings import Surroundings, survey
 from physics.coordinates import Vector, is_indoors, outdoor_cell
 from resources.library import Library
 
-LONGEST = 200.0
+MAX_LENGTH = 200.0
 """Metres of a line that are looked at."""
 
-_STRETCH = 8.0
+_SEGMENT_LENGTH = 8.0
 """The land is surveyed afresh for each."""
 _SHORTEST_STRIDE = 0.1
-_HALVINGS = 5
+_BISECTIONS = 5
 
 
 def cell_holding(library: Library, point: Vector) -> int:
@@ -29,42 +29,46 @@ def sweep(library: Library, cell: int, start: Vector, end: Vector, radius: float
     land, length = LoadedLand(library), math.dist(start, end)
     if not 0 < length < math.inf:
         return 1.0, cell
-    stretches = math.ceil(min(length, LONGEST) / _STRETCH)
-    share = min(1.0, LONGEST / length) / stretches
-    for number in range(stretches):
-        near, far = _between(start, end, number * share), _between(start, end, (number + 1) * share)
-        reached, cell = _sweep_stretch(land, cell, near, far, radius)
+    segments = math.ceil(min(length, MAX_LENGTH) / _SEGMENT_LENGTH)
+    share = min(1.0, MAX_LENGTH / length) / segments
+    for number in range(segments):
+        near, far = _lerp(start, end, number * share), _lerp(start, end, (number + 1) * share)
+        reached, cell = _sweep_segment(land, cell, near, far, radius)
         if reached < 1:
             return (number + reached) * share, cell
     return 1.0, cell
 
 
-def _sweep_stretch(land: Land, cell: int, start: Vector, end: Vector, radius: float) -> tuple[float, int]:
+def _sweep_segment(land: Land, cell: int, start: Vector, end: Vector, radius: float) -> tuple[float, int]:
     near = survey(land, cell, start, _spanning(start, end, radius), trust_cell=False)
-    cell = near.cell_at(start, cell, opens_out=False)
+    cell = near.cell_at(start, cell, sees_outside=False)
     strides = math.ceil(math.dist(start, end) / max(radius, _SHORTEST_STRIDE))
     if not (near.rooms or near.outside or is_indoors(cell)) and _clears_the_ground(land, start, end, strides, radius):
         return 1.0, outdoor_cell(end[0], end[1])
     here = start
     for stride in range(strides):
         free, blocked = stride / strides, (stride + 1) / strides
-        there = _between(start, end, blocked)
+        there = _lerp(start, end, blocked)
         bounds = _spanning(here, there, radius)
-        opens_out = near.opens_out(cell, bounds)
-        obstacles = among(near.inside, bounds) + (among(near.outside, bounds) if opens_out else [])
-        if _meets(obstacles, here, there, radius) or (opens_out and _sinks(land, near, here, there, radius)):
-            for _ in range(_HALVINGS):
-                middle = _between(start, end, (free + blocked) / 2)
-                if _meets(obstacles, here, middle, radius) or (opens_out and _sinks(land, near, here, middle, radius)):
+        sees_outside = near.sees_outside(cell, bounds)
+        obstacles = overlapping(near.inside, bounds) + (overlapping(near.outside, bounds) if sees_outside else [])
+        if _collides(obstacles, here, there, radius) or (
+            sees_outside and _enters_terrain(land, near, here, there, radius)
+        ):
+            for _ in range(_BISECTIONS):
+                middle = _lerp(start, end, (free + blocked) / 2)
+                if _collides(obstacles, here, middle, radius) or (
+                    sees_outside and _enters_terrain(land, near, here, middle, radius)
+                ):
                     blocked = (free + blocked) / 2
                 else:
                     free = (free + blocked) / 2
-            return free, near.cell_at(_between(start, end, free), cell, opens_out=opens_out)
-        here, cell = there, near.cell_at(there, cell, opens_out=opens_out)
+            return free, near.cell_at(_lerp(start, end, free), cell, sees_outside=sees_outside)
+        here, cell = there, near.cell_at(there, cell, sees_outside=sees_outside)
     return 1.0, cell
 
 
-def _meets(obstacles: list[Obstacle], here: Vector, there: Vector, radius: float) -> bool:
+def _collides(obstacles: list[Obstacle], here: Vector, there: Vector, radius: float) -> bool:
     """A sphere that starts too near something may move away from it."""
     return any(
         (gap := each.gap(there, radius, here)[0]) < radius and gap < each.gap(here, radius, here)[0] - 1e-9
@@ -73,18 +77,18 @@ def _meets(obstacles: list[Obstacle], here: Vector, there: Vector, radius: float
 
 
 def _clears_the_ground(land: Land, start: Vector, end: Vector, strides: int, radius: float) -> bool:
-    points = (_between(start, end, (stride + 1) / strides) for stride in range(strides))
+    points = (_lerp(start, end, (stride + 1) / strides) for stride in range(strides))
     return all((ground := land.height_at(x, y)) is None or z - ground >= radius for x, y, z in points)
 
 
-def _sinks(land: Land, near: Surroundings, here: Vector, there: Vector, radius: float) -> bool:
+def _enters_terrain(land: Land, near: Surroundings, here: Vector, there: Vector, radius: float) -> bool:
     ground = land.height_at(there[0], there[1])
     if ground is None or there[2] - ground >= radius or near.room_at(there):
         return False
     return there[2] - ground < here[2] - (land.height_at(here[0], here[1]) or ground)
 
 
-def _between(a: Vector, b: Vector, share: float) -> Vector:
+def _lerp(a: Vector, b: Vector, share: float) -> Vector:
     return a[0] + (b[0] - a[0]) * share, a[1] + (b[1] - a[1]) * share, a[2] + (b[2] - a[2]) * share
 
 

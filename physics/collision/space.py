@@ -27,7 +27,7 @@ class Space(NamedTuple):
     body: Body
     obstacles: list[Obstacle]
     near: Surroundings
-    opens_out: bool
+    sees_outside: bool
     land: Land
     ground: Ground
     """For where the land is not known."""
@@ -35,14 +35,14 @@ class Space(NamedTuple):
     def floor(self, x: float, y: float, highest: float) -> Slope:
         """The top of what it could stand on there. Ground counts even above `highest`, since nothing lies under it."""
         body = self.body
-        radius, limit = body.spheres[0][1], highest + body.sole + EPSILON
+        radius, limit = body.spheres[0][1], highest + body.foot_offset + EPSILON
         top = NO_FLOOR
         for each in self.obstacles:
             if each.bounds[5] > top < (height := each.floor(x, y, radius)) <= limit:
                 top = height
-        top -= body.sole
+        top -= body.foot_offset
         ground = self._ground(x, y, is_supported=top >= body.z - body.shape.step_down)
-        if ground[0] > highest and is_indoors(body.cell) and not self.near.is_lost:
+        if ground[0] > highest and is_indoors(body.cell) and not self.near.cell_unknown:
             ground = _NONE  # The way out lies below the terrain.
         return ground if ground[0] > top else (top, 0.0, 0.0)
 
@@ -60,30 +60,30 @@ class Space(NamedTuple):
                         deepest = Contact(depth, (east, north, up), each)
         return deepest
 
-    def rim(self, x: float, y: float) -> tuple[float, float] | None:
+    def nearest_supported(self, x: float, y: float) -> tuple[float, float] | None:
         """The nearest point that is still held up by what the body stands on now."""
         body = self.body
-        radius, underside = body.spheres[0][1], body.z + body.sole
+        radius, underside = body.spheres[0][1], body.z + body.foot_offset
         supports = [each for each in self.obstacles if abs(each.floor(body.x, body.y, radius) - underside) < radius]
         if not supports:
             return None
-        distance, east, north = min(each.beside(x, y) for each in supports)
+        distance, east, north = min(each.level_gap(x, y) for each in supports)
         over = distance - radius + EPSILON
         return (x - east * over, y - north * over) if over > 0 else None
 
     def encloses(self, x: float, y: float, z: float) -> bool:
         """False for a point outside every room, with no way out of them near."""
         near = self.near
-        return self.opens_out or near.is_lost or bool(near.room_at((x, y, z + self.body.spheres[0][0]), SEAM))
+        return self.sees_outside or near.cell_unknown or bool(near.room_at((x, y, z + self.body.spheres[0][0]), SEAM))
 
     def _ground(self, x: float, y: float, *, is_supported: bool) -> Slope:
         body, near = self.body, self.near
-        if near.is_lost:
+        if near.cell_unknown:
             return self.ground.under(body, x, y)
-        if not self.opens_out or (is_supported and near.room_at((x, y, body.z + body.spheres[0][0]))):
+        if not self.sees_outside or (is_supported and near.room_at((x, y, body.z + body.spheres[0][0]))):
             return _NONE
-        terrain = self.land.footing_at(x, y)
-        return (terrain[0] - body.sole, terrain[1], terrain[2]) if terrain else self.ground.under(body, x, y)
+        terrain = self.land.surface_at(x, y)
+        return (terrain[0] - body.foot_offset, terrain[1], terrain[2]) if terrain else self.ground.under(body, x, y)
 
 
 def can_stand_on(floor: Slope, body: Body) -> bool:

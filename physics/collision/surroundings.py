@@ -20,7 +20,7 @@ class Surroundings:
     """Their doorways to the open air."""
     inside: list[Obstacle]
     outside: list[Obstacle]
-    is_lost: bool
+    cell_unknown: bool
     """It is indoors, in a cell that is not known, or not the one that it says."""
 
     def room_at(self, point: Vector, margin: float = EPSILON) -> Room | None:
@@ -29,14 +29,14 @@ class Surroundings:
                 return room
         return None
 
-    def opens_out(self, cell: int, bounds: Bounds) -> bool:
+    def sees_outside(self, cell: int, bounds: Bounds) -> bool:
         """Whether the terrain and what stands on it count. Deeper inside they do not, or there could be no cellars."""
         return not is_indoors(cell) or any(overlap(each, bounds) for each in self.exits)
 
-    def cell_at(self, point: Vector, before: int, *, opens_out: bool) -> int:
+    def cell_at(self, point: Vector, before: int, *, sees_outside: bool) -> int:
         if room := self.room_at(point):
             return room.id
-        is_in_a_seam = is_indoors(before) and not opens_out
+        is_in_a_seam = is_indoors(before) and not sees_outside
         return before if is_in_a_seam else outdoor_cell(point[0], point[1])
 
 
@@ -62,7 +62,7 @@ def survey(land: Land, cell: int, point: Vector, bounds: Bounds, *, trust_cell: 
         inside += [each for block in blocks for each in block.furniture.within(bounds)]
     open_air = (land.blocks_near(bounds) if exits else []) if indoors else blocks
     outside = [each for block in open_air for each in block.outside.within(bounds)]
-    return Surroundings(rooms, exits, inside, outside, is_lost=indoors and not first)
+    return Surroundings(rooms, exits, inside, outside, cell_unknown=indoors and not first)
 
 
 def _connected(first: list[Room], nearby: dict[int, Room], bounds: Bounds) -> list[Room]:

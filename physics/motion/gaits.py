@@ -10,7 +10,7 @@ from protocol.enums import Command
 from resources.dat.models import Animation, Motion, MotionTable, motion_key
 from resources.library import Library
 
-_FASTEST = 1000.0
+_MAX_RATE = 1000.0
 
 
 @lru_cache(512)
@@ -31,7 +31,7 @@ def gait_of(library: Library, table_id: int) -> Gait:
         rates(Command.SIDESTEP_RIGHT)[0],
         rates(Command.TURN_RIGHT)[2],
     )
-    return Gait(*(own if 0.01 < own < _FASTEST else usual for own, usual in zip(measured, NOMINAL, strict=True)))
+    return Gait(*(own if 0.01 < own < _MAX_RATE else usual for own, usual in zip(measured, NOMINAL, strict=True)))
 
 
 def _rates(library: Library, motion: Motion) -> tuple[float, float, float]:

@@ -3,13 +3,13 @@
 import math
 from dataclasses import dataclass, field
 
-from physics.body import AT_REST, Body, Lookout
+from physics.body import AT_REST, Body, LocalCache
 from physics.collision.exemption import passes_through
 from physics.collision.ground import Ground
 from physics.collision.hulls import obstacles_within
 from physics.collision.land import Land
-from physics.collision.obstacles import Bounds, Obstacle, among
-from physics.collision.pieces import AIRBORNE_STEP, fly_piece, walk_piece
+from physics.collision.obstacles import Bounds, Obstacle, overlapping
+from physics.collision.pieces import AIRBORNE_STEP, fly_substep, walk_substep
 from physics.collision.shadows import ShadowRegistry
 from physics.collision.slopes import STEEPEST_RISE
 from physics.collision.space import Space, can_stand_on
@@ -21,10 +21,10 @@ from protocol.enums import DescriptionFlag, PhysicsState
 MAX_SPEED = 50.0
 MIN_SPEED = 0.25
 
-_PIECE = 0.9
+_SUBSTEP_FRACTION = 0.9
 """Of the radius of the body's first sphere."""
-_SMALLEST_PIECE = 0.05
-_LOOKOUT = 3.0
+_MIN_SUBSTEP = 0.05
+_CACHE_RADIUS = 3.0
 """Metres that a body can go before the land around it is surveyed again."""
 _WEDGED_BELOW, _WEDGED_AFTER = 1.5, 0.6
 """A speed and seconds. No body in free flight is that slow for that long."""
@@ -57,8 +57,8 @@ class Mover:
         east, north = to_world_axes(body.heading, right * body.scale, forward * body.scale)
         if body.velocity != AT_REST:
             skid_east, skid_north, _ = _limited(body.velocity)
-            kept = (1.0 - body.friction) ** seconds
-            body.velocity = (skid_east * kept, skid_north * kept, 0.0)
+            retained = (1.0 - body.friction) ** seconds
+            body.velocity = (skid_east * retained, skid_north * retained, 0.0)
             east, north = east + skid_east, north + skid_north
         if east or north:
             self.walk(body, east * seconds, north * seconds, seconds)
@@ -72,11 +72,11 @@ class Mover:
         self.last_hit = None
         if self._cross_open_ground(body, east, north, distance):
             return
-        pieces = _pieces(body, distance)
-        for _ in range(pieces):
-            space = self._space(body, distance / pieces)
-            self.last_hit = walk_piece(space, east / pieces, north / pieces) or self.last_hit
-            self._settle(space)
+        substeps = _substep_count(body, distance)
+        for _ in range(substeps):
+            space = self._space(body, distance / substeps)
+            self.last_hit = walk_substep(space, east / substeps, north / substeps) or self.last_hit
+            self._update_cell(space)
             if not body.grounded:
                 body.velocity = (east / seconds, north / seconds, 0.0)
                 break
@@ -84,7 +84,7 @@ class Mover:
     def place(self, body: Body, pose: Pose) -> None:
         """Exactly there, whatever is in the way. Above the ground, a body with gravity starts to fall."""
         body.cell, body.x, body.y, body.z, body.heading = pose
-        body.floor, body.lookout, body.dawdled = pose.z, None, 0.0
+        body.floor, body.cache, body.wedged_seconds = pose.z, None, 0.0
         self.shadows.moved(body)
         if body.can_land:
             floor, *_ = self._space(body, 0.0).floor(body.x, body.y, body.z + body.spheres[0][1])
@@ -94,39 +94,39 @@ class Mover:
 
     def drop(self, body: Body) -> None:
         """Stands it on the terrain, or on a floor within a step of its feet, and finds its cell there."""
-        body.lookout = None
+        body.cache = None
         space = self._space(body, 0.0)
         floor, *_ = space.floor(body.x, body.y, body.z + body.shape.step_up)
         if math.isfinite(floor):
             body.z, body.floor, body.grounded = floor, floor, True
-        self._settle(space)
+        self._update_cell(space)
 
     def is_in_the_open(self, body: Body, wanted: float) -> bool:
         """Whether it can go that far, under three metres, in any direction and meet only terrain."""
-        if is_indoors(body.cell) or self._bodies_near(body, _LOOKOUT):
+        if is_indoors(body.cell) or self._bodies_near(body, _CACHE_RADIUS):
             return False
-        seen = body.lookout
-        if seen and seen.version == self.land.version and seen.cell == body.cell:
-            strayed = math.hypot(body.x - seen.x, body.y - seen.y, body.z - seen.z)
-            if seen.clear + strayed <= wanted:  # What was near then is still too near.
+        cache = body.cache
+        if cache and cache.version == self.land.version and cache.cell == body.cell:
+            travelled = math.hypot(body.x - cache.x, body.y - cache.y, body.z - cache.z)
+            if cache.clearance + travelled <= wanted:  # What was near then is still too near.
                 return False
-        body.lookout = self._look_out(body, _LOOKOUT)
-        return body.lookout.clear > wanted
+        body.cache = self._build_cache(body, _CACHE_RADIUS)
+        return body.cache.clearance > wanted
 
     def _cross_open_ground(self, body: Body, east: float, north: float, distance: float) -> bool:
         """Most steps are short and meet only terrain, and need none of the rest."""
-        x, y, seen = body.x + east, body.y + north, body.lookout
+        x, y, cache = body.x + east, body.y + north, body.cache
         if (
-            seen is None
-            or distance > 2 * body.girth
-            or seen.version != self.land.version
-            or seen.cell != body.cell
-            or math.hypot(x - seen.x, y - seen.y, body.z - seen.z) >= seen.clear
+            cache is None
+            or distance > 2 * body.max_radius
+            or cache.version != self.land.version
+            or cache.cell != body.cell
+            or math.hypot(x - cache.x, y - cache.y, body.z - cache.z) >= cache.clearance
             or self._bodies_near(body, distance)
         ):
             return False
-        terrain = self.land.footing_at(x, y)
-        floor = (terrain[0] - body.sole, terrain[1], terrain[2]) if terrain else self.ground.under(body, x, y)
+        terrain = self.land.surface_at(x, y)
+        floor = (terrain[0] - body.foot_offset, terrain[1], terrain[2]) if terrain else self.ground.under(body, x, y)
         if not can_stand_on(floor, body):
             return False
         body.x, body.y = x, y
@@ -137,9 +137,9 @@ class Mover:
 
     def _fly(self, body: Body, seconds: float) -> None:
         east, north, up = _limited(body.velocity)
-        pull = GRAVITY if body.state & _HAS_GRAVITY else 0.0
-        east, north, rise = east * seconds, north * seconds, up * seconds - pull * seconds * seconds / 2
-        body.velocity = (east / seconds, north / seconds, up - pull * seconds)
+        gravity = GRAVITY if body.state & _HAS_GRAVITY else 0.0
+        east, north, rise = east * seconds, north * seconds, up * seconds - gravity * seconds * seconds / 2
+        body.velocity = (east / seconds, north / seconds, up - gravity * seconds)
         self.last_hit, start = None, (body.x, body.y, body.z)
         if body.state & _MISSILE:  # The server says where it stops.
             body.x, body.y, body.z = body.x + east, body.y + north, body.z + rise
@@ -147,69 +147,75 @@ class Mover:
                 body.cell = outdoor_cell(body.x, body.y)
         else:
             distance = math.hypot(east, north, rise)
-            pieces = _pieces(body, distance)
-            for _ in range(pieces):
-                space = self._space(body, distance / pieces)
-                self.last_hit = fly_piece(space, (east / pieces, north / pieces, rise / pieces)) or self.last_hit
-                self._settle(space)
+            substeps = _substep_count(body, distance)
+            for _ in range(substeps):
+                space = self._space(body, distance / substeps)
+                self.last_hit = (
+                    fly_substep(space, (east / substeps, north / substeps, rise / substeps)) or self.last_hit
+                )
+                self._update_cell(space)
         is_slow = body.can_land and math.dist(start, (body.x, body.y, body.z)) < _WEDGED_BELOW * seconds
-        body.dawdled = body.dawdled + seconds if is_slow and not body.grounded else 0.0
+        body.wedged_seconds = body.wedged_seconds + seconds if is_slow and not body.grounded else 0.0
         # Caught between steep slopes, it counts as standing, so that it can jump out.
-        if body.dawdled > _WEDGED_AFTER or (not pull and body.velocity == AT_REST):
-            body.grounded, body.velocity, body.dawdled = True, AT_REST, 0.0
+        if body.wedged_seconds > _WEDGED_AFTER or (not gravity and body.velocity == AT_REST):
+            body.grounded, body.velocity, body.wedged_seconds = True, AT_REST, 0.0
 
     def _space(self, body: Body, distance: float) -> Space:
         """For a move of at most that far."""
-        seen = body.lookout
+        cache = body.cache
         if (
-            seen is None
-            or seen.version != self.land.version
-            or seen.cell != body.cell
-            or math.hypot(body.x - seen.x, body.y - seen.y, body.z - seen.z) + distance > seen.reach
-            or (seen.surroundings.is_lost and self.land.block(body.cell >> 16))  # Any step may find a room.
+            cache is None
+            or cache.version != self.land.version
+            or cache.cell != body.cell
+            or math.hypot(body.x - cache.x, body.y - cache.y, body.z - cache.z) + distance > cache.reach
+            or (cache.surroundings.cell_unknown and self.land.block(body.cell >> 16))  # Any step may find a room.
         ):
-            seen = body.lookout = self._look_out(body, max(_LOOKOUT, distance))
-        near, bounds = seen.surroundings, _reach_of(body, distance)
-        opens_out = near.opens_out(body.cell, bounds)
-        obstacles = among(near.inside, bounds) + (among(near.outside, bounds) if opens_out else [])
-        for other in self._bodies_near(body, distance + body.girth / 2):
+            cache = body.cache = self._build_cache(body, max(_CACHE_RADIUS, distance))
+        near, bounds = cache.surroundings, _swept_bounds(body, distance)
+        sees_outside = near.sees_outside(body.cell, bounds)
+        obstacles = overlapping(near.inside, bounds) + (overlapping(near.outside, bounds) if sees_outside else [])
+        for other in self._bodies_near(body, distance + body.max_radius / 2):
             obstacles += obstacles_within(other.solids(), bounds)
-        return Space(body, obstacles, near, opens_out, self.land, self.ground)
+        return Space(body, obstacles, near, sees_outside, self.land, self.ground)
 
-    def _look_out(self, body: Body, reach: float) -> Lookout:
+    def _build_cache(self, body: Body, reach: float) -> LocalCache:
         x, y = body.x, body.y
-        near = survey(self.land, body.cell, _centre(body), _reach_of(body, reach), trust_cell=body.lookout is not None)
-        clear = 0.0 if is_indoors(body.cell) else reach
+        near = survey(
+            self.land, body.cell, _centre(body), _swept_bounds(body, reach), trust_cell=body.cache is not None
+        )
+        clearance = 0.0 if is_indoors(body.cell) else reach
         boxes = [each.bounds for each in near.outside] + [room.bounds for room in near.rooms]
         for west, south, _, east, north, _ in boxes:
-            if clear <= 0:
+            if clearance <= 0:
                 break
-            clear = min(clear, math.hypot(max(west - x, x - east, 0.0), max(south - y, y - north, 0.0)) - body.girth)
-        return Lookout(x, y, body.z, body.cell, self.land.version, reach, clear, near)
+            clearance = min(
+                clearance, math.hypot(max(west - x, x - east, 0.0), max(south - y, y - north, 0.0)) - body.max_radius
+            )
+        return LocalCache(x, y, body.z, body.cell, self.land.version, reach, clearance, near)
 
     def _bodies_near(self, body: Body, distance: float) -> list[Body]:
         if self.ignoring_creatures:
             nearby = self.shadows.fixtures_near(body, distance)
         else:
-            nearby = self.shadows.near(body.x, body.y, body.girth + distance)
+            nearby = self.shadows.near(body.x, body.y, body.max_radius + distance)
         return nearby and [each for each in nearby if each is not body and not self._passes(body, each)]
 
     def _passes(self, body: Body, other: Body) -> bool:
         is_ignored = self.ignoring_guesses and other.shape.guessed and not other.flags & _DOOR
-        return is_ignored or passes_through(body, other) or self._is_elsewhere(body, other)
+        return is_ignored or passes_through(body, other) or self._is_in_other_space(body, other)
 
-    def _is_elsewhere(self, body: Body, other: Body) -> bool:
+    def _is_in_other_space(self, body: Body, other: Body) -> bool:
         """A dungeon is a world of its own, though its coordinates run into its neighbours'."""
         is_apart = body.cell >> 16 != other.cell >> 16
         return is_apart and (self.land.is_in_dungeon(body.pose) or self.land.is_in_dungeon(other.pose))
 
-    def _settle(self, space: Space) -> None:
+    def _update_cell(self, space: Space) -> None:
         body, near = space.body, space.near
         self.shadows.moved(body)
-        if near.is_lost and not near.rooms:
+        if near.cell_unknown and not near.rooms:
             body.cell = self.ground.indoor_cell(body)
         else:
-            body.cell = near.cell_at(_centre(body), body.cell, opens_out=space.opens_out)
+            body.cell = near.cell_at(_centre(body), body.cell, sees_outside=space.sees_outside)
 
 
 class Skimmer(Mover):
@@ -226,9 +232,9 @@ class Skimmer(Mover):
             return
         if may_have_crossed:
             body.cell = outdoor_cell(x, y)
-        terrain = self.land.footing_at(x, y)
+        terrain = self.land.surface_at(x, y)
         if terrain and abs(terrain[0] - body.z) <= distance * STEEPEST_RISE + body.shape.step_up:
-            body.z = body.floor = terrain[0] - body.sole
+            body.z = body.floor = terrain[0] - body.foot_offset
 
 
 def _centre(body: Body) -> Vector:
@@ -236,22 +242,22 @@ def _centre(body: Body) -> Vector:
     return body.x, body.y, body.z + body.spheres[0][0]
 
 
-def _reach_of(body: Body, distance: float) -> Bounds:
+def _swept_bounds(body: Body, distance: float) -> Bounds:
     """All that it could touch or stand on in a move that long, even if it is pushed aside."""
-    level, top = distance + 1.5 * body.girth, body.z + body.spheres[-1][0] + body.girth
+    level, top = distance + 1.5 * body.max_radius, body.z + body.spheres[-1][0] + body.max_radius
     below, above = body.shape.step_down + distance, body.shape.step_up + distance * STEEPEST_RISE
     return (
         body.x - level,
         body.y - level,
-        body.z + body.sole - below - EPSILON,
+        body.z + body.foot_offset - below - EPSILON,
         body.x + level,
         body.y + level,
         top + above,
     )
 
 
-def _pieces(body: Body, distance: float) -> int:
-    return max(1, math.ceil(distance / max(body.spheres[0][1] * _PIECE, _SMALLEST_PIECE)))
+def _substep_count(body: Body, distance: float) -> int:
+    return max(1, math.ceil(distance / max(body.spheres[0][1] * _SUBSTEP_FRACTION, _MIN_SUBSTEP)))
 
 
 def _limited(velocity: Vector) -> Vector:

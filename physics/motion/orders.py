@@ -64,21 +64,21 @@ class Ending(StrEnum):
     BLOCKED = "blocked"
 
 
-class Way(Enum):
+class WalkMode(Enum):
     APPROACH = auto()
     BACK_OFF = auto()
     FLEE = auto()
 
 
-def choose_way(parameters: MoveParameters, distance: float) -> Way | None:
+def choose_walk_mode(parameters: MoveParameters, distance: float) -> WalkMode | None:
     """None when the body is already where it should be."""
     towards = parameters.flags & MoveFlag.MOVE_TOWARDS.value
     away = parameters.flags & MoveFlag.MOVE_AWAY.value
     if away and not towards:
-        return Way.FLEE if distance < parameters.min_distance else None
+        return WalkMode.FLEE if distance < parameters.min_distance else None
     if distance > parameters.distance_to_object:
-        return Way.APPROACH
-    return Way.BACK_OFF if away and distance - parameters.min_distance < EPSILON else None
+        return WalkMode.APPROACH
+    return WalkMode.BACK_OFF if away and distance - parameters.min_distance < EPSILON else None
 
 
 def should_run(parameters: MoveParameters, distance: float) -> bool:
@@ -173,13 +173,13 @@ class Walk(Order):
         self._run_rate = run_rate
         self._between_surfaces = bool(parameters.flags & MoveFlag.USE_SPHERES)
         self._start = (body.x, body.y, body.z)
-        self._way = choose_way(parameters, self._distance(body))
-        self._moving_away = self._way in (Way.FLEE, Way.BACK_OFF)
+        self._mode = choose_walk_mode(parameters, self._distance(body))
+        self._moving_away = self._mode in (WalkMode.FLEE, WalkMode.BACK_OFF)
         self._may_stray = parameters.fail_distance < LARGEST_F32
         self.running = should_run(parameters, self._distance(body))
         pace = _pace(parameters.speed)
         self._turn_rate = body.gait.turn * pace * (RUN_TURN_FACTOR if self.running else 1.0)
-        if self._way is Way.BACK_OFF:
+        if self._mode is WalkMode.BACK_OFF:
             self._command = WALKING
             self._speed = -body.gait.walk * BACKWARD_FACTOR * pace * (run_rate if self.running else 1)
         elif self.running:
@@ -204,7 +204,7 @@ class Walk(Order):
         error = shortest_turn(body.heading, math.degrees(math.atan2(east, north))) if ahead > EPSILON else 0.0
         if self._moving_away:
             in_range = self._distance(body) >= self._parameters.min_distance
-            if self._way is Way.FLEE:
+            if self._mode is WalkMode.FLEE:
                 error = shortest_turn(0.0, error + 180.0)
         elif ahead > self._far and ahead > speed * seconds * body.scale:
             if abs(error) <= EPSILON:
@@ -215,7 +215,7 @@ class Walk(Order):
             left = self._distance(body) - self._parameters.distance_to_object
             if ahead <= EPSILON < left:  # The goal is straight above or below.
                 return Ending.OUT_OF_REACH
-            in_range = self._way is None or ahead <= EPSILON or left <= 0
+            in_range = self._mode is None or ahead <= EPSILON or left <= 0
             braked = math.sqrt(2 * BRAKING * max(left, 0.0)) + ARRIVAL_SPEED + abs(goal.motion.forward) * goal.scale
             # No step passes the goal and every step gains on it, so the walk cannot circle.
             speed = min(speed, min(braked, ahead / seconds) / body.scale)

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 from physics.body import Body
 from physics.collision.blocks import load_block
-from physics.collision.land import BARRED, LibraryLand
+from physics.collision.land import IMPASSABLE, LibraryLand
 from physics.collision.obstacles import around
 from physics.collision.sightline import sweep
 from physics.coordinates import Pose, is_indoors
 from physics.locations import Location
 from resources.library import Library
 
-AT_A_POINT = 0.5
-AT_A_PLACE = 3.0
+POINT_RADIUS = 0.5
+PLACE_RADIUS = 3.0
 """Metres from a location with no height, such as map coordinates, which may well name a tree."""
 
 _SAME_FLOOR = 1.5
@@ -75,12 +75,12 @@ def goal_at(location: Location, within: float | None, walker: Body, library: Lib
     if library:
         land = LibraryLand(library)
         if not is_indoors(cell):
-            ground = land.footing_at(*point)
-            if ground is BARRED:
+            ground = land.surface_at(*point)
+            if ground is IMPASSABLE:
                 raise NoRouteError("It is out at sea.")
             height = max(ground[0], -math.inf if z is None else z) if ground else height
         cell = _cell_holding(land, cell, (*point, height + walker.spheres[0][0]))
-    usual = AT_A_PLACE if z is None else AT_A_POINT
+    usual = PLACE_RADIUS if z is None else POINT_RADIUS
     return Goal(Pose(cell, *point, height), usual if within is None else within, any_height=z is None or not library)
 
 

@@ -12,7 +12,7 @@ from physics.motion.orders import WALK_WITHIN, Ending, Order, turning
 BLOCKED_AFTER = 0.4
 """Seconds of getting no nearer."""
 
-_AT_A_CORNER = 0.02
+_CORNER_RADIUS = 0.02
 _PROGRESS = 0.03
 
 
@@ -27,7 +27,7 @@ class Path(Order):
         self._nearest, self._stalled = math.inf, 0.0
 
     def steer(self, body: Body, seconds: float) -> Motion | Ending:
-        while self._corners and math.hypot(self._corners[0].x - body.x, self._corners[0].y - body.y) <= _AT_A_CORNER:
+        while self._corners and math.hypot(self._corners[0].x - body.x, self._corners[0].y - body.y) <= _CORNER_RADIUS:
             self._corners.popleft()
             self._nearest = math.inf
         if not self._corners:
@@ -36,7 +36,7 @@ class Path(Order):
         ahead, error = math.hypot(east, north), shortest_turn(body.heading, bearing(east, north))
         command, speed = (RUNNING, body.gait.run * self._run_rate) if self._run_rate else (WALKING, body.gait.walk)
         turn = turning(error, body.gait.turn * (RUN_TURN_FACTOR if self.running else 1.0), seconds)
-        if abs(error) > WALK_WITHIN and ahead > body.girth:
+        if abs(error) > WALK_WITHIN and ahead > body.max_radius:
             return Motion(READY, 0.0, 0.0, turn)
         if ahead < self._nearest - _PROGRESS:
             self._nearest, self._stalled = ahead, 0.0

@@ -13,7 +13,7 @@ from protocol.link.send_times import SendTimes
 REMEMBERED_FRAGMENTS = 100_000
 """A copy of a fragment is recognised if fewer than this many came between the two."""
 
-MOST_CONNECTIONS = 100_000
+MAX_CONNECTIONS = 100_000
 
 Direction = Literal["c2s", "s2c"]
 _HANDSHAKE = Flag.LOGIN_REQUEST | Flag.CONNECT_REQUEST | Flag.CONNECT_RESPONSE
@@ -82,10 +82,10 @@ class ConnectionTracker:
             return []
         conversation, direction = self._routes.get((source, destination)) or self._route(packet, source, destination)
         if packet.flags & _HANDSHAKE or packet.sequence == 0:
-            self._follow_handshake(packet, conversation)
+            self._track_handshake(packet, conversation)
         connection = conversation.connection
         reassembler = connection.reassemblers[direction]
-        lateness = time - connection.send_times.of(packet, time) if direction == "s2c" else 0.0
+        lateness = time - connection.send_times.estimate(packet, time) if direction == "s2c" else 0.0
         messages = []
         for fragment in packet.fragments:
             if self._is_repeat(hash((reassembler, fragment))) or (body := reassembler.add(fragment)) is None:
@@ -124,7 +124,7 @@ class ConnectionTracker:
                 return conversation
         return None
 
-    def _follow_handshake(self, packet: Packet, conversation: _Conversation) -> None:
+    def _track_handshake(self, packet: Packet, conversation: _Conversation) -> None:
         """The answer starts a connection, not the LoginRequest, which a connected server ignores."""
         if packet.flags & Flag.LOGIN_REQUEST:
             conversation.awaits_login_answer = True
@@ -140,8 +140,8 @@ class ConnectionTracker:
             conversation.awaits_login_answer = False
 
     def _new_connection(self, cookie: int | None = None) -> _Connection:
-        if len(self._connections) >= MOST_CONNECTIONS:
-            raise TooManyConnections(f"has more than {MOST_CONNECTIONS:,} connections")
+        if len(self._connections) >= MAX_CONNECTIONS:
+            raise TooManyConnections(f"has more than {MAX_CONNECTIONS:,} connections")
         self._connections.append(_Connection(cookie))
         return self._connections[-1]
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from protocol.capture.connections import CapturedMessage
 
-LONGEST_WAIT = 15.0
+MAX_WAIT = 15.0
 """Seconds. A message that comes later than this after its successors is delivered late."""
 MOST_WAITING = 4_000
-_FURTHEST_OVERTAKEN = 40
+_RESTART_THRESHOLD = 40
 """No server sends this many messages before the client has answered its first."""
 
 
@@ -21,14 +21,14 @@ class DeliveryOrder:
 
     def add(self, message: CapturedMessage) -> Iterator[CapturedMessage]:
         """Gives those that nothing can come before any more."""
-        if message.number <= 1 and self._highest[message.direction] > _FURTHEST_OVERTAKEN:
+        if message.number <= 1 and self._highest[message.direction] > _RESTART_THRESHOLD:
             # Numbers start again after a login whose handshake the capture missed.
             self._highest = dict.fromkeys(self._highest, 0)
             yield from self.finish()
         self._highest[message.direction] = max(self._highest[message.direction], message.number)
         self._waiting.append(message)
-        if len(self._waiting) >= 2 * MOST_WAITING or message.time - self._waiting[0].time > 2 * LONGEST_WAIT:
-            yield from self._release(before=message.time - LONGEST_WAIT)
+        if len(self._waiting) >= 2 * MOST_WAITING or message.time - self._waiting[0].time > 2 * MAX_WAIT:
+            yield from self._release(before=message.time - MAX_WAIT)
 
     def finish(self) -> Iterator[CapturedMessage]:
         return self._release(before=float("inf"))

@@ -16,33 +16,33 @@ _FLAGS = struct.Struct("<4xI")
 
 class Masker:
     def __init__(self) -> None:
-        self._stand_ins: dict[int, list[Fragment]] = {}
+        self._masked_messages: dict[int, list[Fragment]] = {}
         """By message number. Kept for good, as the server can ask for a packet again."""
 
     def replace_message(self, number: int, masked_body: bytes, queue: int) -> None:
         """To be called before any fragment of that message is sent."""
-        self._stand_ins[number] = split_message(number, masked_body, queue)
+        self._masked_messages[number] = split_message(number, masked_body, queue)
 
     def sent(self, data: bytes) -> bytes:
-        if not self._stand_ins and not _FLAGS.unpack_from(data)[0] & Flag.LOGIN_REQUEST:
+        if not self._masked_messages and not _FLAGS.unpack_from(data)[0] & Flag.LOGIN_REQUEST:
             return data
         packet = parse_packet(data)
         headers = dict(packet.headers)
         if login := headers.get(Flag.LOGIN_REQUEST):
             headers[Flag.LOGIN_REQUEST] = replace(LoginRequest.unpack(login), password=MASK).pack()
-        fragments = [masked for fragment in packet.fragments for masked in self._in_place_of(fragment)]
+        fragments = [masked for fragment in packet.fragments for masked in self._masked_fragments(fragment)]
         return packet._replace(headers=headers, fragments=fragments).encode(packet.key())
 
-    def _in_place_of(self, fragment: Fragment) -> Iterator[Fragment]:
+    def _masked_fragments(self, fragment: Fragment) -> Iterator[Fragment]:
         """The masked message has a length of its own. All of it goes where the first fragment was."""
-        if fragment.number not in self._stand_ins:
+        if fragment.number not in self._masked_messages:
             yield fragment
         elif fragment.part == 0:
-            yield from self._stand_ins[fragment.number]
+            yield from self._masked_messages[fragment.number]
 
     def received(self, data: bytes) -> bytes:
         """A command that the server does not take for one, such as /passwd, comes back as speech."""
-        if not self._stand_ins or _SPEECH not in data:
+        if not self._masked_messages or _SPEECH not in data:
             return data
         try:
             packet = parse_packet(data)

@@ -12,7 +12,7 @@ from protocol.capture.containers import MAX_RECORD_SIZE, Damaged, NotACapture, R
 from protocol.capture.frames import IP_FINDERS, UdpDatagram, find_udp
 from protocol.link.packet import HEADER, MalformedPacket, Packet, parse_packet
 
-MOST_UNPACKING = 200
+MAX_COMPRESSION_RATIO = 200
 """How many times its size a gzip file may unpack to, beyond the room for one record. Game traffic stays under 10."""
 
 _GZIP_MAGIC = b"\x1f\x8b"
@@ -33,14 +33,14 @@ def read_messages(
     After the last message, `on_warning` gets a sentence for each way in which the capture was incomplete.
     `on_comment` gets the time and text of each packet comment, as it is met.
     """
-    reading = _Reading(Path(path), on_comment)
-    yield from reading.messages()
+    reader = _CaptureReader(Path(path), on_comment)
+    yield from reader.messages()
     if on_warning is not None:
-        for warning in reading.warnings():
+        for warning in reader.warnings():
             on_warning(warning)
 
 
-class _Reading:
+class _CaptureReader:
     def __init__(self, path: Path, on_comment: Callable[[float, str], None] | None) -> None:
         self._path = path
         self._on_comment = on_comment
@@ -70,9 +70,9 @@ class _Reading:
         if self._early_end:
             yield f"{self._path} {self._early_end}; what comes before that was read."
         if self._unknown_link_types:
-            yield f"{self._path} {self._about_link_types()}; those were skipped."
+            yield f"{self._path} {self._describe_link_types()}; those were skipped."
         if self._clipped_packets:
-            yield f"{self._path} {self._about_clipping()}; those were skipped."
+            yield f"{self._path} {self._describe_clipping()}; those were skipped."
         if unfinished := self._tracker.unfinished_messages:
             yield f"{self._path} lacks fragments of {_count(unfinished, 'message')}, which had to be left out."
         elif not self._tracker.connections_with_messages:
@@ -82,7 +82,7 @@ class _Reading:
         if self._path.is_dir():
             raise CaptureError(f"{self._path} is a folder, not a capture file.")
         with self._path.open("rb") as file:
-            read = _unpacking(file) if file.peek(2).startswith(_GZIP_MAGIC) else file.read
+            read = _gzip_reader(file) if file.peek(2).startswith(_GZIP_MAGIC) else file.read
             magic = read(4)
             try:
                 yield from read_records(magic, read)
@@ -121,35 +121,37 @@ class _Reading:
 
     def _why_no_traffic(self) -> str:
         if self._clipped_packets:
-            return f"{self._about_clipping()}; capture again with a larger snapshot length"
+            return f"{self._describe_clipping()}; capture again with a larger snapshot length"
         if self._unknown_link_types:
-            return f"{self._about_link_types()}, and no game traffic in any others"
+            return f"{self._describe_link_types()}, and no game traffic in any others"
         if self._early_end:
             return f"{self._early_end}, before any game traffic"
         return f"has no Asheron's Call traffic in its {_count(self._records, 'packet')}"
 
-    def _about_clipping(self) -> str:
+    def _describe_clipping(self) -> str:
         return f"keeps only the start of {_count(self._clipped_packets, 'game packet')}"
 
-    def _about_link_types(self) -> str:
+    def _describe_link_types(self) -> str:
         return f"has frames of an unsupported link type ({', '.join(map(str, sorted(self._unknown_link_types)))})"
 
 
-def _unpacking(file: BinaryIO) -> Read:
-    packed = _Counted(file)
+def _gzip_reader(file: BinaryIO) -> Read:
+    packed = _CountingReader(file)
     unpack, unpacked = gzip.GzipFile(fileobj=packed, mode="rb").read, 0
 
     def read(size: int) -> bytes:
         nonlocal unpacked
-        if unpacked > MAX_RECORD_SIZE + MOST_UNPACKING * packed.count:
-            raise Damaged(f"it unpacks to over {MOST_UNPACKING} times its size; if that is right, unpack it first")
+        if unpacked > MAX_RECORD_SIZE + MAX_COMPRESSION_RATIO * packed.count:
+            raise Damaged(
+                f"it unpacks to over {MAX_COMPRESSION_RATIO} times its size; if that is right, unpack it first"
+            )
         unpacked += size
         return unpack(size)
 
     return read
 
 
-class _Counted:
+class _CountingReader:
     """Counts what is read, since a pipe cannot tell."""
 
     def __init__(self, file: BinaryIO) -> None:

@@ -88,23 +88,23 @@ class Field:
         elif value != self.default:
             raise EncodeError("has a value, though the other fields rule it out")
 
-    def governed_by(self) -> set[str]:
+    def controlled_by(self) -> set[str]:
         """The earlier fields that say whether this one is present, or how long it is."""
         names = {self.condition.field} if isinstance(self.condition, IfFlag) else set()
         return names | ({self.counted.by} if self.counted and isinstance(self.counted.by, str) else set())
 
-    def implied_bits(self, governor: str, value: Any) -> int:
+    def implied_bits(self, controller: str, value: Any) -> int:
         bits = 0
-        if isinstance(self.condition, IfFlag) and self.condition.field == governor:
+        if isinstance(self.condition, IfFlag) and self.condition.field == controller:
             bits |= self.condition.implied_bits(value != self.default)
-        if self.counted and self.counted.by == governor and value is not None:
+        if self.counted and self.counted.by == controller and value is not None:
             bits |= (len(value) + self.counted.excess) << self.counted.shift
         return bits
 
-    def owned_bits(self, governor: str) -> int:
+    def owned_bits(self, controller: str) -> int:
         """The bits of the governor that describe this field."""
-        bits = self.condition.bit if isinstance(self.condition, IfFlag) and self.condition.field == governor else 0
-        return bits | (-1 << self.counted.shift if self.counted and self.counted.by == governor else 0)
+        bits = self.condition.bit if isinstance(self.condition, IfFlag) and self.condition.field == controller else 0
+        return bits | (-1 << self.counted.shift if self.counted and self.counted.by == controller else 0)
 
 
 class Layout(Kind):
@@ -114,10 +114,10 @@ class Layout(Kind):
             _field(name, info.annotation, info.metadata, info.default) for name, info in model.model_fields.items()
         )
         # Both last first, because one flag word can hang on a bit of an earlier one, and sizes nest.
-        self._governors = {
-            governor.name: governed
-            for governor in reversed(self.fields)
-            if (governed := [field for field in self.fields if governor.name in field.governed_by()])
+        self._controllers = {
+            controller.name: controlled
+            for controller in reversed(self.fields)
+            if (controlled := [field for field in self.fields if controller.name in field.controlled_by()])
         }
         self._sizes = [
             (index, field.name, size.excess)
@@ -161,10 +161,10 @@ class Layout(Kind):
     def fill_in(self, record: Struct) -> None:
         """Work out the flags, counts and sizes that a new record was not given."""
         values, given = record.__dict__, record.model_fields_set
-        for name, governed in self._governors.items():
+        for name, controlled in self._controllers.items():
             if name not in given:
                 bits = values[name] or 0
-                for field in governed:
+                for field in controlled:
                     bits |= field.implied_bits(name, values[field.name])
                 values[name] = bits or values[name]
         for index, name, excess in self._sizes:
@@ -176,8 +176,8 @@ class Layout(Kind):
     def updated(self, values: Siblings, changes: Siblings) -> Siblings:
         """The arguments for a changed copy. Only the bits that describe a changed field are redone."""
         values, changed = values | changes, set(changes)
-        for name, governed in self._governors.items():
-            affected = [field for field in governed if field.name in changed]
+        for name, controlled in self._controllers.items():
+            affected = [field for field in controlled if field.name in changed]
             if affected and name not in changes:
                 bits = values[name] or 0
                 for field in affected:

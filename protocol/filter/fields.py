@@ -12,7 +12,7 @@ from protocol.codec.layout import Marks, last_mark, layout_of, unwrap
 from protocol.codec.marks import Switch
 from protocol.codec.primitives import Numbers
 from protocol.codec.tree import walk
-from protocol.filter.tokens import Token, fold, mistake
+from protocol.filter.tokens import Token, error_at, fold
 from protocol.filter.values import ValueType, read_integer
 
 _ANY_KEY = -1
@@ -39,7 +39,7 @@ class FieldQuery:
         if self._only or self._from_top:
             del self._steps[0]
         declared = [each for each in _declarations() if self._only in (None, each.message)]
-        found = [each for each in declared if self._steps and self._fits(each.path, any_key=True)]
+        found = [each for each in declared if self._steps and self._matches(each.path, any_key=True)]
         if not found:
             raise self._unknown(token, parts, declared)
         self.messages = frozenset(each.message for each in found)
@@ -50,12 +50,12 @@ class FieldQuery:
             value = node.value
             if isinstance(value, tuple) and last_mark(Numbers, node.marks):
                 for axis, number in zip(_AXES[len(value)], value, strict=True):
-                    if self._fits(path) or self._fits((*path, axis)):
+                    if self._matches(path) or self._matches((*path, axis)):
                         yield number, ValueType.of(float, node.marks)
-            elif self._fits(path):
+            elif self._matches(path):
                 yield value, ValueType.of(type(value), node.marks)
 
-    def _fits(self, path: FieldPath, *, any_key: bool = False) -> bool:
+    def _matches(self, path: FieldPath, *, any_key: bool = False) -> bool:
         waiting = len(self._steps)
         for step in reversed(path):
             wanted = self._steps[waiting - 1] if waiting else None
@@ -73,19 +73,19 @@ class FieldQuery:
 
     def _unknown(self, token: Token, parts: list[str], declared: list[_Declared]) -> Exception:
         if self._only:
-            near = {each for one in declared for each in _endings(one.path)}
+            near = {each for one in declared for each in _suffixes(one.path)}
             typed = ".".join(parts[1:])
-            return mistake(f"{self._only.__name__} has no field {typed}.", token, near, typed)
-        near = {each for one in declared for each in _endings(one.path)}
+            return error_at(f"{self._only.__name__} has no field {typed}.", token, near, typed)
+        near = {each for one in declared for each in _suffixes(one.path)}
         near |= {".".join([each.__name__, *parts[1:]]) for each in declared_messages()}
-        return mistake(f"No message or field is called {token.text}.", token, near | set(_OWN_NAMES))
+        return error_at(f"No message or field is called {token.text}.", token, near | set(_BUILT_IN_NAMES))
 
 
 _folded = cache(fold)
-_OWN_NAMES = ("direction", "opcode", "sub_opcode", "length", "time", "packet", "unknown", "malformed", "stale")
+_BUILT_IN_NAMES = ("direction", "opcode", "sub_opcode", "length", "time", "packet", "unknown", "malformed", "stale")
 
 
-def _endings(path: FieldPath) -> list[str]:
+def _suffixes(path: FieldPath) -> list[str]:
     names = [step for step in path if isinstance(step, str)]
     return [".".join(names[start:]) for start in range(len(names))]
 
@@ -97,31 +97,31 @@ def messages_by_name() -> dict[str, type[Message]]:
 
 @cache
 def _declarations() -> list[_Declared]:
-    return [_Declared(each, *field) for each in declared_messages() for field in _within(each, (), (), ())]
+    return [_Declared(each, *field) for each in declared_messages() for field in _declared_fields(each, (), (), ())]
 
 
-def _within(
+def _declared_fields(
     annotation: Any, marks: Marks, path: FieldPath, above: tuple[type, ...]
 ) -> Iterator[tuple[FieldPath, ValueType]]:
     """The value at `path`, and all that it can hold."""
     origin, arguments = get_origin(annotation), get_args(annotation)
     if switch := last_mark(Switch, marks):
         for choice in switch.choices.values():
-            yield from _within(*unwrap(choice), path, above)
+            yield from _declared_fields(*unwrap(choice), path, above)
     elif origin in (Union, UnionType):
         for choice in arguments:
             if choice is not NoneType:
-                yield from _within(*unwrap(choice), path, above)
+                yield from _declared_fields(*unwrap(choice), path, above)
     elif origin is tuple and last_mark(Numbers, marks):
         for each in (path, *((*path, axis) for axis in _AXES[len(arguments)])):
             yield each, ValueType.of(float, marks)
     elif origin in (tuple, Mapping):
         yield path, ValueType(object)
-        yield from _within(*unwrap(arguments[origin is Mapping]), (*path, _ANY_KEY), above)
+        yield from _declared_fields(*unwrap(arguments[origin is Mapping]), (*path, _ANY_KEY), above)
     elif origin is Literal:
         yield path, ValueType.of(int, marks)
     else:
         yield path, ValueType.of(annotation, marks)
         if issubclass(annotation, Struct) and annotation not in above:
             for field in layout_of(annotation).fields:
-                yield from _within(field.annotation, field.marks, (*path, field.name), (*above, annotation))
+                yield from _declared_fields(field.annotation, field.marks, (*path, field.name), (*above, annotation))

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from protocol.filter.terms import Filter, alone, comparison
-from protocol.filter.tokens import FilterError, Sort, Token, mistake, tokenize
+from protocol.filter.terms import Filter, bare_term, comparison
+from protocol.filter.tokens import FilterError, Token, TokenType, error_at, tokenize
 from protocol.filter.values import ORDERINGS
 
 __all__ = ["MAX_DEPTH", "Filter", "parse_filter"]
@@ -14,7 +14,7 @@ _COMPARISONS = ("==", "!=", "contains", "&", *ORDERINGS)
 
 def parse_filter(text: str, *, knows_stale: bool = True) -> Filter:
     """Raises `FilterError`. An empty filter lets everything through."""
-    return _Parser(tokenize(text), knows_stale).whole() if text.strip() else lambda _: True
+    return _Parser(tokenize(text), knows_stale).parse() if text.strip() else lambda _: True
 
 
 class _Parser:
@@ -30,21 +30,21 @@ class _Parser:
     def _take(self, *operators: str) -> Token | None:
         return self._tokens.pop() if self._next.operator in operators else None
 
-    def whole(self) -> Filter:
-        whole = self._either()
+    def parse(self) -> Filter:
+        whole = self._parse_or()
         if self._next.operator == ")":
-            raise mistake("This parenthesis closes nothing.", self._next)
-        if self._next.sort is not Sort.END:
-            raise self._stray()
+            raise error_at("This parenthesis closes nothing.", self._next)
+        if self._next.type is not TokenType.END:
+            raise self._unexpected_token()
         return whole
 
-    def _stray(self) -> FilterError:
+    def _unexpected_token(self) -> FilterError:
         if self._next.text.lower() == "matches":
-            return mistake("There are no regular expressions: use contains, or * in a name.", self._next)
+            return error_at("There are no regular expressions: use contains, or * in a name.", self._next)
         if self._next.operator:
-            return mistake(f"{self._next.text!r} cannot stand here.", self._next)
+            return error_at(f"{self._next.text!r} cannot stand here.", self._next)
         advice = "Join the parts with and or or, and put text with spaces in quotes."
-        return mistake(f"{self._next.text!r} follows without a join. {advice}", self._next, ["contains"])
+        return error_at(f"{self._next.text!r} follows without a join. {advice}", self._next, ["contains"])
 
     def _joined(self, join: str, part: Callable[[], Filter]) -> list[Filter]:
         parts = [part()]
@@ -52,68 +52,68 @@ class _Parser:
             parts.append(part())
         return parts
 
-    def _either(self) -> Filter:
-        parts = self._joined("or", self._both)
+    def _parse_or(self) -> Filter:
+        parts = self._joined("or", self._parse_and)
         return parts[0] if len(parts) == 1 else lambda logged: any(part(logged) for part in parts)
 
-    def _both(self) -> Filter:
-        parts = self._joined("and", self._unit)
+    def _parse_and(self) -> Filter:
+        parts = self._joined("and", self._parse_unary)
         return parts[0] if len(parts) == 1 else lambda logged: all(part(logged) for part in parts)
 
-    def _unit(self) -> Filter:
+    def _parse_unary(self) -> Filter:
         opening = self._take("not", "(")
         if opening is None:
-            return self._term()
+            return self._parse_term()
         self._depth += 1
         if self._depth > MAX_DEPTH:
-            raise mistake(f"A filter can nest at most {MAX_DEPTH} deep.", opening)
-        unit = _negated(self._unit()) if opening.operator == "not" else self._either()
+            raise error_at(f"A filter can nest at most {MAX_DEPTH} deep.", opening)
+        unit = _negated(self._parse_unary()) if opening.operator == "not" else self._parse_or()
         if opening.operator == "(" and not self._take(")"):
-            is_at_end = self._next.sort is Sort.END
-            raise mistake("This parenthesis is never closed.", opening) if is_at_end else self._stray()
+            is_at_end = self._next.type is TokenType.END
+            raise error_at("This parenthesis is never closed.", opening) if is_at_end else self._unexpected_token()
         self._depth -= 1
         return unit
 
-    def _term(self) -> Filter:
+    def _parse_term(self) -> Filter:
         left = self._tokens.pop()
-        if left.operator or left.sort is Sort.END:
-            raise mistake("A message's name, a field or a guid is missing here.", left)
-        if not self._knows_stale and left.sort is Sort.WORD and left.text.lower() == "stale":
-            raise mistake("Only playing shows what is stale: use this in acdream replay.", left)
+        if left.operator or left.type is TokenType.END:
+            raise error_at("A message's name, a field or a guid is missing here.", left)
+        if not self._knows_stale and left.type is TokenType.WORD and left.text.lower() == "stale":
+            raise error_at("Only playing shows what is stale: use this in acdream replay.", left)
         if sign := self._take(*_COMPARISONS):
-            return comparison(left, str(sign.operator), [self._value()])
+            return comparison(left, str(sign.operator), [self._parse_value()])
         if self._take("in"):
-            return comparison(left, "==", self._choices())
+            return comparison(left, "==", self._parse_choices())
         if self._next.operator == "not" and self._tokens[-2].operator == "in":
             del self._tokens[-2:]
-            return comparison(left, "!=", self._choices())
-        return alone(left)
+            return comparison(left, "!=", self._parse_choices())
+        return bare_term(left)
 
-    def _value(self) -> list[Token]:
+    def _parse_value(self) -> list[Token]:
         """Flags may be joined by `|`, in parentheses or not."""
         opening = self._take("(")
-        parts = [self._word()]
+        parts = [self._parse_word()]
         while self._take("|"):
-            parts.append(self._word())
+            parts.append(self._parse_word())
         if opening and not self._take(")"):
-            raise mistake("This parenthesis is never closed.", opening)
+            raise error_at("This parenthesis is never closed.", opening)
         return parts
 
-    def _word(self) -> Token:
-        if self._next.sort in (Sort.SIGN, Sort.END) or self._next.operator in ("and", "or"):
-            raise mistake("A value is missing here.", self._next)
+    def _parse_word(self) -> Token:
+        if self._next.type in (TokenType.SIGN, TokenType.END) or self._next.operator in ("and", "or"):
+            raise error_at("A value is missing here.", self._next)
         return self._tokens.pop()
 
-    def _choices(self) -> list[list[Token]]:
+    def _parse_choices(self) -> list[list[Token]]:
         opening = self._take("{", "(")
         if opening is None:
-            raise mistake("Put the choices in braces, as in {1, 2}.", self._next)
-        choices = [self._value()]
+            raise error_at("Put the choices in braces, as in {1, 2}.", self._next)
+        choices = [self._parse_value()]
         while not self._take("}" if opening.operator == "{" else ")"):
-            if self._next.sort is Sort.END:
-                raise mistake("This list is never closed.", opening)
+            if self._next.type is TokenType.END:
+                raise error_at("This list is never closed.", opening)
             self._take(",")
-            choices.append(self._value())
+            choices.append(self._parse_value())
         return choices
 
 

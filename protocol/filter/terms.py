@@ -8,7 +8,7 @@ from protocol.codec import Message
 from protocol.codec.message import identify
 from protocol.codec.tree import guids_in, walk
 from protocol.filter.fields import FieldQuery, messages_by_name
-from protocol.filter.tokens import FilterError, Sort, Token, fold, mistake
+from protocol.filter.tokens import FilterError, Token, TokenType, error_at, fold
 from protocol.filter.values import Test, ValueType, is_pattern, make_test, read_integer
 
 Filter = Callable[[LoggedMessage], bool]
@@ -18,15 +18,15 @@ _DIRECTIONS = {"c2s": "c2s", "out": "c2s", "sent": "c2s", "s2c": "s2c", "receive
 _DESCRIPTIONS = {int: "a whole number", float: "a number", str: "text", bytes: "bytes in hexadecimal"}
 
 
-class _Subject(NamedTuple):
+class _Operand(NamedTuple):
     """What stands left of a comparison. A message may have any number of values for it."""
 
     kinds: list[ValueType]
     values: Callable[[LoggedMessage], Iterable[tuple[Any, ValueType]]]
 
 
-def _one(kind: ValueType, read: Callable[[LoggedMessage], Any]) -> _Subject:
-    return _Subject([kind], lambda logged: [] if (value := read(logged)) is None else [(value, kind)])
+def _single_valued(kind: ValueType, read: Callable[[LoggedMessage], Any]) -> _Operand:
+    return _Operand([kind], lambda logged: [] if (value := read(logged)) is None else [(value, kind)])
 
 
 def _guids(logged: LoggedMessage) -> list[tuple[int, ValueType]]:
@@ -35,57 +35,57 @@ def _guids(logged: LoggedMessage) -> list[tuple[int, ValueType]]:
     return []
 
 
-_OWN = {
-    "name": _one(_TEXT, lambda logged: logged.name),
-    "direction": _one(_TEXT, lambda logged: logged.direction),
-    "opcode": _one(_CODE, lambda logged: identify(logged.body, logged.direction)[0]),
-    "subopcode": _one(_CODE, lambda logged: identify(logged.body, logged.direction)[1]),
-    "time": _one(ValueType(float), lambda logged: logged.time),
-    "packet": _one(_NUMBER, lambda logged: logged.packet),
-    "length": _one(_NUMBER, lambda logged: len(logged.body)),
-    "hex": _one(ValueType(bytes), lambda logged: logged.body),
-    "guid": _Subject([_CODE], _guids),
-    "stale": _one(_TEXT, lambda logged: logged.stale),
-    "unknown": _one(_TEXT, lambda logged: None if logged.declared_as else logged.error),
-    "malformed": _one(_TEXT, lambda logged: logged.error if logged.declared_as else None),
+_BUILT_INS = {
+    "name": _single_valued(_TEXT, lambda logged: logged.name),
+    "direction": _single_valued(_TEXT, lambda logged: logged.direction),
+    "opcode": _single_valued(_CODE, lambda logged: identify(logged.body, logged.direction)[0]),
+    "subopcode": _single_valued(_CODE, lambda logged: identify(logged.body, logged.direction)[1]),
+    "time": _single_valued(ValueType(float), lambda logged: logged.time),
+    "packet": _single_valued(_NUMBER, lambda logged: logged.packet),
+    "length": _single_valued(_NUMBER, lambda logged: len(logged.body)),
+    "hex": _single_valued(ValueType(bytes), lambda logged: logged.body),
+    "guid": _Operand([_CODE], _guids),
+    "stale": _single_valued(_TEXT, lambda logged: logged.stale),
+    "unknown": _single_valued(_TEXT, lambda logged: None if logged.declared_as else logged.error),
+    "malformed": _single_valued(_TEXT, lambda logged: logged.error if logged.declared_as else None),
 }
 _ALIASES = {"dir": "direction", "len": "length", "message": "name"}
 
 
-def _own_name(token: Token) -> str:
+def _built_in_name(token: Token) -> str:
     return _ALIASES.get(fold(token.text), fold(token.text))
 
 
-def _subject(token: Token) -> _Subject:
-    if own := _OWN.get(_own_name(token)):
-        return own
+def _operand(token: Token) -> _Operand:
+    if built_in := _BUILT_INS.get(_built_in_name(token)):
+        return built_in
     query = FieldQuery(token)
 
     def values(logged: LoggedMessage) -> Iterable[tuple[Any, ValueType]]:
         could_have_it = logged.declared_as in query.messages
         return query.values(logged.message) if could_have_it and isinstance(logged.message, Message) else ()
 
-    return _Subject(query.kinds, values)
+    return _Operand(query.kinds, values)
 
 
-def alone(token: Token) -> Filter:
+def bare_term(token: Token) -> Filter:
     """A text to look for, a direction, a message's name, a guid or an opcode, or a field that must be there."""
-    if token.sort is Sort.QUOTED:
-        return _anywhere(token.text.casefold())
+    if token.type is TokenType.QUOTED:
+        return _text_search(token.text.casefold())
     word = fold(token.text)
     if word in _DIRECTIONS:
         return comparison(token._replace(text="direction"), "==", [[token]])
     if word in messages_by_name() or is_pattern(token):
         return comparison(token._replace(text="name"), "==", [[token]])
     if any(map(str.isdigit, word)) and (numbers := read_integer(_CODE, token.text)):
-        subjects = ("guid",) if numbers[0] > 0xFFFF else ("opcode", "sub_opcode")
-        either = [comparison(token._replace(text=subject), "==", [[token]]) for subject in subjects]
+        operands = ("guid",) if numbers[0] > 0xFFFF else ("opcode", "sub_opcode")
+        either = [comparison(token._replace(text=operand), "==", [[token]]) for operand in operands]
         return lambda logged: any(each(logged) for each in either)
-    subject = _subject(token)
-    return lambda logged: any(True for _ in subject.values(logged))
+    operand = _operand(token)
+    return lambda logged: any(True for _ in operand.values(logged))
 
 
-def _anywhere(text: str) -> Filter:
+def _text_search(text: str) -> Filter:
     def holds_text(logged: LoggedMessage) -> bool:
         values = (node.value for _, node in walk(logged.message)) if isinstance(logged.message, Message) else ()
         return any(isinstance(value, str) and text in value.casefold() for value in values)
@@ -95,57 +95,57 @@ def _anywhere(text: str) -> Filter:
 
 def comparison(left: Token, sign: str, choices: list[list[Token]]) -> Filter:
     """True if any of the subject's values fits any choice. `!=` needs it to have values, none of which is equal."""
-    subject, own = _subject(left), _own_name(left)
+    operand, built_in = _operand(left), _built_in_name(left)
     positive = "==" if sign == "!=" else sign
-    tests: dict[ValueType, list[Test]] = {kind: [] for kind in subject.kinds}
+    tests: dict[ValueType, list[Test]] = {kind: [] for kind in operand.kinds}
     for typed in choices:
-        typed = _checked(own, positive, typed)
-        made = {kind: test for kind in subject.kinds if (test := make_test(kind, positive, typed))}
+        typed = _validated(built_in, positive, typed)
+        made = {kind: test for kind in operand.kinds if (test := make_test(kind, positive, typed))}
         if not made:
-            raise _misfit(left, subject.kinds, sign, typed)
+            raise _type_error(left, operand.kinds, sign, typed)
         for kind, test in made.items():
             tests[kind].append(test)
 
     def fits(logged: LoggedMessage) -> bool:
-        return any(test(value) for value, kind in subject.values(logged) for test in tests.get(kind, ()))
+        return any(test(value) for value, kind in operand.values(logged) for test in tests.get(kind, ()))
 
     if sign == "!=":
-        return lambda logged: any(True for _ in subject.values(logged)) and not fits(logged)
-    if own == "guid" and sign == "==" and all(len(typed) == 1 for typed in choices):
-        return _mentioning([guid for (token,) in choices for guid in read_integer(_CODE, token.text)], fits)
+        return lambda logged: any(True for _ in operand.values(logged)) and not fits(logged)
+    if built_in == "guid" and sign == "==" and all(len(typed) == 1 for typed in choices):
+        return _with_guid_prefilter([guid for (token,) in choices for guid in read_integer(_CODE, token.text)], fits)
     return fits
 
 
-def _mentioning(guids: list[int], fits: Filter) -> Filter:
+def _with_guid_prefilter(guids: list[int], fits: Filter) -> Filter:
     """The bytes rule most messages out undecoded, and are all there is to go by in one that cannot be read."""
     patterns = [guid.to_bytes(4, "little") for guid in guids if 0 <= guid < 1 << 32]
     return lambda logged: any(each in logged.body for each in patterns) and (logged.error is not None or fits(logged))
 
 
-def _checked(own: str, sign: str, typed: list[Token]) -> list[Token]:
+def _validated(built_in: str, sign: str, typed: list[Token]) -> list[Token]:
     """A direction or a message's name that could never match is a mistake. Returns it as messages spell it."""
     token = typed[0]
-    if own == "direction":
+    if built_in == "direction":
         direction = "s2c" if token.text.lower() == "in" else _DIRECTIONS.get(token.text.lower())
         if direction is None:
-            raise mistake("A direction is c2s or s2c.", token)
+            raise error_at("A direction is c2s or s2c.", token)
         return [token._replace(text=direction), *typed[1:]]
-    if own == "name":
+    if built_in == "name":
         names = ["Unknown", *(each.__name__ for each in messages_by_name().values())]
-        typed = [token._replace(text=fold(token.text), sort=Sort.WORD), *typed[1:]]
+        typed = [token._replace(text=fold(token.text), type=TokenType.WORD), *typed[1:]]
         if (test := make_test(_TEXT, sign, typed)) and not any(map(test, names)):
-            error = mistake(f"No message's name {'is' if sign == '==' else 'contains'} {token.text!r}.", token, names)
+            error = error_at(f"No message's name {'is' if sign == '==' else 'contains'} {token.text!r}.", token, names)
             raise FilterError(f"{error.reason} An entity's name is game.name.", error.start, error.end)
     return typed
 
 
-def _misfit(left: Token, kinds: list[ValueType], sign: str, typed: list[Token]) -> FilterError:
+def _type_error(left: Token, kinds: list[ValueType], sign: str, typed: list[Token]) -> FilterError:
     comparable = [kind for kind in kinds if kind.base is not object]
     if not comparable:
-        return mistake(f"{left.text} is made of other fields: name one of them.", left)
+        return error_at(f"{left.text} is made of other fields: name one of them.", left)
     if not any(make_test(kind, "==" if sign == "!=" else sign, [left._replace(text="00")]) for kind in comparable):
-        return mistake(f"{left.text} is {_DESCRIPTIONS[comparable[0].base]}, so {sign!r} does not apply to it.", left)
+        return error_at(f"{left.text} is {_DESCRIPTIONS[comparable[0].base]}, so {sign!r} does not apply to it.", left)
     wrong = next((each for each in typed if not any(make_test(kind, "==", [each]) for kind in comparable)), typed[-1])
     if names := [name for kind in comparable for name in kind.names]:
-        return mistake(f"{left.text} has no value called {wrong.text!r}.", wrong, names)
-    return mistake(f"{left.text} is {_DESCRIPTIONS[comparable[0].base]}, which {wrong.text!r} is not.", wrong)
+        return error_at(f"{left.text} has no value called {wrong.text!r}.", wrong, names)
+    return error_at(f"{left.text} is {_DESCRIPTIONS[comparable[0].base]}, which {wrong.text!r} is not.", wrong)

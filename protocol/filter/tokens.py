@@ -16,14 +16,14 @@ _TOKEN = re.compile(
       | (?P<word>[\w.*?:+\-\[\]]+)""",
     re.VERBOSE | re.DOTALL,
 )
-_SPELLINGS = {
+_SYNONYMS = {
     "=": "==", "===": "==", "eq": "==", "!==": "!=", "<>": "!=", "ne": "!=", "lt": "<", "le": "<=", "gt": ">",
     "ge": ">=", "&&": "and", "||": "or", "!": "not", "~": "contains", "has": "contains",
 }  # fmt: skip
-_KEYWORDS = {"and", "or", "not", "in", "contains", *_SPELLINGS}
+_KEYWORDS = {"and", "or", "not", "in", "contains", *_SYNONYMS}
 
 
-class Sort(Enum):
+class TokenType(Enum):
     WORD = auto()
     QUOTED = auto()
     SIGN = auto()
@@ -31,7 +31,7 @@ class Sort(Enum):
 
 
 class Token(NamedTuple):
-    sort: Sort
+    type: TokenType
     text: str
     start: int
     end: int
@@ -40,8 +40,8 @@ class Token(NamedTuple):
     def operator(self) -> str | None:
         """Its one spelling, if it is a sign or a word of the language."""
         text = self.text.lower()
-        is_operator = self.sort is Sort.SIGN or (self.sort is Sort.WORD and text in _KEYWORDS)
-        return _SPELLINGS.get(text, text) if is_operator else None
+        is_operator = self.type is TokenType.SIGN or (self.type is TokenType.WORD and text in _KEYWORDS)
+        return _SYNONYMS.get(text, text) if is_operator else None
 
 
 class FilterError(ValueError):
@@ -58,7 +58,7 @@ class FilterError(ValueError):
         return f"{self.reason}\n  {shown}\n  {' ' * (self.start - begin)}{'^' * min(max(self.end - self.start, 1), 60)}"
 
 
-def mistake(reason: str, token: Token, near: Iterable[str] = (), typed: str | None = None) -> FilterError:
+def error_at(reason: str, token: Token, near: Iterable[str] = (), typed: str | None = None) -> FilterError:
     """Suggests those of `near` that resemble what was typed."""
     names = {fold(name): name for name in near}
     wanted = fold(typed or token.text)
@@ -85,7 +85,7 @@ def tokenize(text: str) -> list[Token]:
             raise FilterError(f"{text[position]!r} means nothing here. Put text in quotes.", position, position + 1)
         kind, position = str(match.lastgroup), match.end()
         if kind in ("sign", "word"):
-            tokens.append(Token(Sort[kind.upper()], match[0], *match.span()))
+            tokens.append(Token(TokenType[kind.upper()], match[0], *match.span()))
         elif kind != "space":
-            tokens.append(Token(Sort.QUOTED, re.sub(r"""\\(["'\\])""", r"\1", match[kind]), *match.span()))
-    return [*tokens, Token(Sort.END, "", position, position)]
+            tokens.append(Token(TokenType.QUOTED, re.sub(r"""\\(["'\\])""", r"\1", match[kind]), *match.span()))
+    return [*tokens, Token(TokenType.END, "", position, position)]

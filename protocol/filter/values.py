@@ -13,7 +13,7 @@ from protocol.codec.layout import Marks, last_mark
 from protocol.codec.marks import HEX, Named
 from protocol.codec.primitives import Numbers
 from protocol.codec.tree import names_for
-from protocol.filter.tokens import Sort, Token, fold
+from protocol.filter.tokens import Token, TokenType, fold
 
 Test = Callable[[Any], bool]
 
@@ -21,7 +21,7 @@ ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operat
 _DECIMAL = re.compile(r"[+-]?[0-9]{1,20}")
 _HEXADECIMAL = re.compile(r"(?:0x)?[0-9a-f]{1,16}", re.IGNORECASE)
 _REAL = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]+)?", re.IGNORECASE)
-_TRUTHS = {"true": 1, "false": 0}
+_BOOLEANS = {"true": 1, "false": 0}
 
 
 class ValueType(NamedTuple):
@@ -82,8 +82,8 @@ def read_integer(kind: ValueType, text: str) -> list[int]:
     """What it may stand for, the likeliest first. Bare digits can be either base where values show in hexadecimal."""
     if kind.named and (value := _values_by_name(kind.named).get(fold(text))) is not None:
         return [value]
-    if text.lower() in _TRUTHS:
-        return [_TRUTHS[text.lower()]]
+    if text.lower() in _BOOLEANS:
+        return [_BOOLEANS[text.lower()]]
     decimal = [int(text)] if _DECIMAL.fullmatch(text) else []
     if not (_HEXADECIMAL.fullmatch(text) and (kind.is_hex or text[:2].lower() == "0x")):
         return decimal
@@ -116,7 +116,7 @@ def _test_text(sign: str, typed: Token) -> Test | None:
 
 
 def is_pattern(typed: Token) -> bool:
-    return typed.sort is Sort.WORD and any(each in typed.text for each in "*?")
+    return typed.type is TokenType.WORD and any(each in typed.text for each in "*?")
 
 
 def _test_bytes(sign: str, text: str) -> Test | None:

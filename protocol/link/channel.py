@@ -12,7 +12,7 @@ ECHO_REQUEST = struct.Struct("<f")
 ECHO_RESPONSE = struct.Struct("<ff")
 
 
-class _Kept(NamedTuple):
+class _SentPacket(NamedTuple):
     packet: Packet
     key: int
     sent_at: float
@@ -25,7 +25,7 @@ class Channel:
         self._own_id = own_id
         self._own_keys = key_stream(own_seed)
         self._peer_keys = KeyWindow(peer_seed, key_reach)
-        self._kept: dict[int, _Kept] = {}
+        self._sent_packets: dict[int, _SentPacket] = {}
 
     @property
     def next_sequence(self) -> int:
@@ -36,36 +36,36 @@ class Channel:
         key = packet.key()
         return self._peer_keys.accept(key) if packet.flags & Flag.KEYED else key == CLEAR
 
-    def encode_aside(self, packet: Packet, sequence: int, time: int) -> bytes:
+    def encode_unsequenced(self, packet: Packet, sequence: int, time: int) -> bytes:
         """For a packet outside the numbered stream, which is not kept."""
-        return self._addressed(packet, sequence, time).encode(self._take_key(packet))
+        return self._with_header(packet, sequence, time).encode(self._take_key(packet))
 
-    def encode_next(self, packet: Packet, time: int, now: float) -> bytes:
+    def encode_sequenced(self, packet: Packet, time: int, now: float) -> bytes:
         """Gives the packet the next number, and keeps it for resending."""
         self.last_sequence = self.next_sequence
-        kept = _Kept(self._addressed(packet, self.last_sequence, time), self._take_key(packet), now)
-        self._kept[self.last_sequence] = kept
-        return kept.packet.encode(kept.key)
+        sent = _SentPacket(self._with_header(packet, self.last_sequence, time), self._take_key(packet), now)
+        self._sent_packets[self.last_sequence] = sent
+        return sent.packet.encode(sent.key)
 
-    def encode_again(self, sequence: int) -> bytes | None:
+    def encode_retransmission(self, sequence: int) -> bytes | None:
         """A kept packet as a retransmission, under its original key."""
-        if sequence not in self._kept:
+        if sequence not in self._sent_packets:
             return None
-        packet, key, _ = self._kept[sequence]
+        packet, key, _ = self._sent_packets[sequence]
         # A stale time in an EchoRequest would count against us in the server's check of our clock.
         headers = dict(packet.headers)
         headers.pop(Flag.ECHO_REQUEST, None)
         flags = (packet.flags | Flag.RETRANSMISSION) & ~Flag.ECHO_REQUEST
         return packet._replace(flags=flags, headers=headers).encode(key)
 
-    def forget(self, *, below: int = 0, sent_before: float = float("-inf")) -> None:
-        while self._kept:
-            sequence, oldest = next(iter(self._kept.items()))
+    def discard_sent(self, *, below: int = 0, sent_before: float = float("-inf")) -> None:
+        while self._sent_packets:
+            sequence, oldest = next(iter(self._sent_packets.items()))
             if sequence >= below and oldest.sent_at >= sent_before:
                 break
-            del self._kept[sequence]
+            del self._sent_packets[sequence]
 
-    def _addressed(self, packet: Packet, sequence: int, time: int) -> Packet:
+    def _with_header(self, packet: Packet, sequence: int, time: int) -> Packet:
         return packet._replace(sequence=sequence, id=self._own_id, time=time & 0xFFFF, iteration=1)
 
     def _take_key(self, packet: Packet) -> int:

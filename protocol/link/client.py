@@ -19,7 +19,7 @@ from protocol.link.packet import (
     pack_sequences,
     unpack_sequences,
 )
-from protocol.link.recovery import MAX_MISSING, Gaps, Probes
+from protocol.link.recovery import MAX_MISSING, GapTracker, ProbeScheduler
 from protocol.link.send_times import SendTimes
 
 SILENCE_TIMEOUT = 45.0
@@ -27,10 +27,10 @@ SILENCE_TIMEOUT = 45.0
 MESSAGE_WINDOW = 128
 PROBE_WINDOW = 250
 # Nothing confirms a Disconnect. If none arrives, ACE holds the account until it times out, and refuses the next login.
-GOODBYES = 3
+DISCONNECT_COPIES = 3
 
 _PROBE_SIZE = 8
-_NUMBERED = Flag.KEYED | Flag.FRAGMENTS | Flag.REJECT_RETRANSMIT
+_SEQUENCED = Flag.KEYED | Flag.FRAGMENTS | Flag.REJECT_RETRANSMIT
 
 
 class ClientLink(Endpoint):
@@ -44,8 +44,8 @@ class ClientLink(Endpoint):
         super().__init__(now)
         self._attempt: LoginAttempt | None = LoginAttempt(LoginRequest(account, password, timestamp=timestamp), now)
         self._channel: Channel | None = None
-        self._gaps = Gaps()
-        self._probes = Probes(now)
+        self._gaps = GapTracker()
+        self._probes = ProbeScheduler(now)
         self._send_times = SendTimes()
         self._unsent: deque[Fragment] = deque()
         self._next_message = 1
@@ -90,24 +90,24 @@ class ClientLink(Endpoint):
         packet = self._parse(data, now)
         if packet is None:
             return
-        if self._channel is not None and packet.flags & _NUMBERED:
-            self._receive_numbered(packet, self._channel)
-        elif not packet.flags & _NUMBERED and packet.key() == CLEAR:
-            self._receive_aside(packet)
+        if self._channel is not None and packet.flags & _SEQUENCED:
+            self._receive_sequenced(packet, self._channel)
+        elif not packet.flags & _SEQUENCED and packet.key() == CLEAR:
+            self._receive_unsequenced(packet)
         elif self._attempt is not None and not self._attempt.is_refused and _is_version_refusal(packet):
             self._attempt.note_refusal(now)
             self._events.append(Delivered(packet.fragments[0].data, packet.fragments[0].queue, now))
         else:
             self._rejected += 1
 
-    def _receive_numbered(self, packet: Packet, channel: Channel) -> None:
-        if not self._gaps.wants(packet.sequence):
+    def _receive_sequenced(self, packet: Packet, channel: Channel) -> None:
+        if not self._gaps.is_expected(packet.sequence):
             return
         if not channel.verify(packet):
             self._rejected += 1
             return
         self._gaps.note_arrived(packet.sequence, self._now)
-        sent_at = self._send_times.of(packet, self._now)
+        sent_at = self._send_times.estimate(packet, self._now)
         if self._attempt is not None:
             # A refusal is a lone message; an accepted login starts with TimeSync and goes on.
             if packet.flags & Flag.TIME_SYNC or packet.sequence > FIRST_SEQUENCE:
@@ -128,7 +128,7 @@ class ClientLink(Endpoint):
             self._deliver(packet, channel.inbox, sent_at)
         self._read_common_headers(packet, channel)
 
-    def _receive_aside(self, packet: Packet) -> None:
+    def _receive_unsequenced(self, packet: Packet) -> None:
         """An offer, a bare ack or a request to resend. The last two carry the number of the latest packet sent."""
         if self._attempt is not None:
             self._receive_during_handshake(packet, self._attempt)
@@ -137,11 +137,11 @@ class ClientLink(Endpoint):
             self._read_common_headers(packet, self._channel)
 
     def _receive_during_handshake(self, packet: Packet, attempt: LoginAttempt) -> None:
-        attempt.note_heard(self._now)
+        attempt.note_server_reply(self._now)
         if body := packet.headers.get(Flag.CONNECT_REQUEST):
             offer = ConnectRequest.unpack(body)
             if attempt.take_offer(offer, self._now):
-                self._gaps = Gaps()
+                self._gaps = GapTracker()
                 self._channel = Channel(
                     own_id=offer.client_id,
                     own_seed=offer.client_seed,
@@ -149,11 +149,11 @@ class ClientLink(Endpoint):
                     key_reach=MAX_MISSING,
                     first_message=0,
                 )
-        elif self._channel is not None and self._gaps.wants(packet.sequence) and not attempt.is_refused:
+        elif self._channel is not None and self._gaps.is_expected(packet.sequence) and not attempt.is_refused:
             if packet.sequence > FIRST_SEQUENCE:
                 self._connect()
             else:
-                self._ask_for([FIRST_SEQUENCE], self._channel)
+                self._request_resend([FIRST_SEQUENCE], self._channel)
 
     def _connect(self) -> None:
         self._attempt = None
@@ -165,7 +165,7 @@ class ClientLink(Endpoint):
         if ack := packet.headers.get(Flag.ACK):
             handled = min(U32.unpack(ack)[0], channel.last_sequence)
             self._probes.confirm(handled)
-            channel.forget(below=handled + 1)
+            channel.discard_sent(below=handled + 1)
         requested = unpack_sequences(packet.headers.get(Flag.REQUEST_RETRANSMIT, b""))
         if missing := sorted({sequence for sequence in requested if sequence <= channel.last_sequence}):
             self._probes.note_request(missing)
@@ -187,7 +187,7 @@ class ClientLink(Endpoint):
 
     def _run_timers(self) -> None:
         if self._is_closing:
-            self._say_goodbye()
+            self._disconnect()
         elif self._attempt is not None:
             if failure := self._attempt.failure(self._now):
                 self._finish(failure)
@@ -196,15 +196,15 @@ class ClientLink(Endpoint):
         elif self._now >= self._times_out_at:
             self._finish(CloseReason.TIMED_OUT)
         elif self._channel is not None:
-            self._ask_for(self._gaps.take_due(self._now, self._probes.patience), self._channel)
+            self._request_resend(self._gaps.take_due(self._now, self._probes.retry_timeout), self._channel)
             self._send_messages_and_probe(self._channel)
 
-    def _say_goodbye(self) -> None:
+    def _disconnect(self) -> None:
         if self._channel is not None:
             while self._attempt is None and self._can_send_messages(self._channel):
-                self._send_next({}, self._take_fragments(), self._channel)
-            for _ in range(GOODBYES):
-                self._send_aside(make_packet(flags=Flag.DISCONNECT), 0, self._channel)
+                self._send_sequenced({}, self._take_fragments(), self._channel)
+            for _ in range(DISCONNECT_COPIES):
+                self._send_unsequenced(make_packet(flags=Flag.DISCONNECT), 0, self._channel)
         self._finish(CloseReason.CLOSED_HERE)
 
     def _send_messages_and_probe(self, channel: Channel) -> None:
@@ -218,11 +218,11 @@ class ClientLink(Endpoint):
             fragments = self._take_fragments()
             has_room = sum(fragment.size for fragment in fragments) + _PROBE_SIZE <= MAX_PAYLOAD
             carries_probe = probe_is_due and has_room and not self._unsent
-            self._send_next(self._start_probe(channel) if carries_probe else {}, fragments, channel)
+            self._send_sequenced(self._start_probe(channel) if carries_probe else {}, fragments, channel)
             self._probes.note_messages()
             probe_is_due &= not carries_probe
         if probe_is_due and self._in_flight(channel) < PROBE_WINDOW:
-            self._send_next(self._start_probe(channel), [], channel)
+            self._send_sequenced(self._start_probe(channel), [], channel)
         elif probe_is_due:
             self._probes.postpone(self._now)
 
@@ -246,23 +246,23 @@ class ClientLink(Endpoint):
             fragments.append(self._unsent.popleft())
         return fragments
 
-    def _ask_for(self, sequences: list[int], channel: Channel) -> None:
+    def _request_resend(self, sequences: list[int], channel: Channel) -> None:
         if sequences:
             request = make_packet({Flag.REQUEST_RETRANSMIT: pack_sequences(sequences)})
-            self._send_aside(request, max(channel.last_sequence, 1), channel)
+            self._send_unsequenced(request, max(channel.last_sequence, 1), channel)
             self._resends_asked += len(sequences)
 
     def _resend(self, sequences: list[int], channel: Channel) -> None:
-        for data in filter(None, map(channel.encode_again, sequences)):
+        for data in filter(None, map(channel.encode_retransmission, sequences)):
             self._outgoing.append(Datagram(data, port_offset=0))
             self._resent += 1
 
-    def _send_next(self, headers: dict[Flag, bytes], fragments: list[Fragment], channel: Channel) -> None:
+    def _send_sequenced(self, headers: dict[Flag, bytes], fragments: list[Fragment], channel: Channel) -> None:
         packet = make_packet(headers, fragments, Flag.KEYED)
-        self._outgoing.append(Datagram(channel.encode_next(packet, self._half_seconds, self._now), port_offset=0))
+        self._outgoing.append(Datagram(channel.encode_sequenced(packet, self._half_seconds, self._now), port_offset=0))
 
-    def _send_aside(self, packet: Packet, sequence: int, channel: Channel) -> None:
-        self._outgoing.append(Datagram(channel.encode_aside(packet, sequence, self._half_seconds), port_offset=0))
+    def _send_unsequenced(self, packet: Packet, sequence: int, channel: Channel) -> None:
+        self._outgoing.append(Datagram(channel.encode_unsequenced(packet, sequence, self._half_seconds), port_offset=0))
 
     @property
     def _half_seconds(self) -> int:

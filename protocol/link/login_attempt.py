@@ -46,7 +46,7 @@ class LoginAttempt:
     def failure(self, now: float) -> CloseReason | None:
         return self._failure if now >= self._fails_at else None
 
-    def note_heard(self, now: float) -> None:
+    def note_server_reply(self, now: float) -> None:
         if self._failure is CloseReason.UNREACHABLE:
             self._failure, self._fails_at = CloseReason.HANDSHAKE_STALLED, now + STALLED_AFTER
 

@@ -15,13 +15,13 @@ _IMPLAUSIBLE_JUMP = 1 << 24
 
 BUSY_PROBE_INTERVAL = 0.25
 IDLE_PROBE_INTERVAL = 1.0
-_MIN_PATIENCE, _MAX_PATIENCE = 0.2, 2.0
-_UNASKED_RESENDS = 64
+_MIN_RETRY_TIMEOUT, _MAX_RETRY_TIMEOUT = 0.2, 2.0
+_MAX_UNREQUESTED_RESENDS = 64
 _MAX_UNANSWERED_ECHOES = 8
 """Should a path hold echoes back and then release them, ten would look to ACE like a drifting clock."""
 
 
-class Gaps:
+class GapTracker:
     """Which of the server's numbered packets are missing, and when to ask for each."""
 
     def __init__(self) -> None:
@@ -40,7 +40,7 @@ class Gaps:
     def is_complete_at(self, sequence: int) -> bool:
         return not self._ask_at and sequence == self._newest
 
-    def wants(self, sequence: int) -> bool:
+    def is_expected(self, sequence: int) -> bool:
         return sequence in self._ask_at or 0 < sequence - self._newest <= MAX_MISSING - len(self._ask_at)
 
     def note_sent(self, sequence: int, now: float) -> None:
@@ -59,10 +59,10 @@ class Gaps:
         if self._ask_at.pop(sequence, None) is not None:
             self.has_given_up = True
 
-    def take_due(self, now: float, patience: float) -> list[int]:
+    def take_due(self, now: float, retry_timeout: float) -> list[int]:
         """The numbers to ask for now. Only the oldest count, which paces the server's burst of answers."""
         due = [sequence for sequence, at in islice(self._ask_at.items(), MAX_LISTED_SEQUENCES) if at <= now]
-        self._ask_at.update(dict.fromkeys(due, now + patience))
+        self._ask_at.update(dict.fromkeys(due, now + retry_timeout))
         return due
 
 
@@ -72,7 +72,7 @@ class _Echo(NamedTuple):
     sent_at: float
 
 
-class Probes:
+class ProbeScheduler:
     """Schedules probes: numbered packets that carry an ack and an EchoRequest.
 
     ACE acks only every two seconds, but it answers an echo at once and in order. So an answer confirms every packet
@@ -95,12 +95,12 @@ class Probes:
         return median_low(self._round_trips) if self._round_trips else None
 
     @property
-    def patience(self) -> float:
+    def retry_timeout(self) -> float:
         """How long an answer may take before the question counts as lost."""
         if not self._round_trips:
             return IDLE_PROBE_INTERVAL
         # The shortest, since an echo that waited behind a lost packet measures the wait and not the path.
-        return min(max(1.25 * min(self._round_trips) + 0.1, _MIN_PATIENCE), _MAX_PATIENCE)
+        return min(max(1.25 * min(self._round_trips) + 0.1, _MIN_RETRY_TIMEOUT), _MAX_RETRY_TIMEOUT)
 
     @property
     def is_unconfirmed(self) -> bool:
@@ -115,9 +115,9 @@ class Probes:
         if not self.is_unconfirmed:
             interval = BUSY_PROBE_INTERVAL if self._is_busy else IDLE_PROBE_INTERVAL
         elif self._unanswered < _MAX_UNANSWERED_ECHOES:
-            interval = self.patience
+            interval = self.retry_timeout
         else:
-            interval = max(self.patience, IDLE_PROBE_INTERVAL)
+            interval = max(self.retry_timeout, IDLE_PROBE_INTERVAL)
         return self._last_sent_at + interval
 
     def note_messages(self) -> None:
@@ -137,7 +137,7 @@ class Probes:
     def likely_lost(self, last_sequence: int) -> list[int]:
         """What to resend unasked when a probe goes unanswered: little, while the server may be out of reach."""
         unconfirmed = range(self.confirmed + 1, last_sequence + 1)
-        limit = _UNASKED_RESENDS if self._unanswered < _MAX_UNANSWERED_ECHOES else 1
+        limit = _MAX_UNREQUESTED_RESENDS if self._unanswered < _MAX_UNANSWERED_ECHOES else 1
         return [sequence for sequence in unconfirmed if sequence not in self._held_by_server][:limit]
 
     def start(self, sequence: int, now: float) -> bytes | None:

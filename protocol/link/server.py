@@ -77,8 +77,8 @@ class ServerLink(Endpoint):
         self._time_sync_at = NEVER
         self._may_ask_at = now
         self._ends_at = now + LOGIN_TIMEOUT
-        self._ending: CloseReason | None = None
-        self._send_aside(make_packet({Flag.CONNECT_REQUEST: self._offer.pack()}))
+        self._close_reason: CloseReason | None = None
+        self._send_unsequenced(make_packet({Flag.CONNECT_REQUEST: self._offer.pack()}))
 
     def send(self, body: bytes, queue: int) -> None:
         check_message(body, queue)
@@ -98,7 +98,7 @@ class ServerLink(Endpoint):
             self.send(body, queue)
         else:
             self._outgoing.clear()
-            self._send_aside(make_packet(fragments=split_message(0, body, queue), flags=Flag.KEYED))
+            self._send_unsequenced(make_packet(fragments=split_message(0, body, queue), flags=Flag.KEYED))
         self._linger(CloseReason.REFUSED)
 
     def receive(self, data: bytes, now: float, port_offset: int) -> None:
@@ -115,15 +115,15 @@ class ServerLink(Endpoint):
         elif packet.flags & (Flag.REQUEST_RETRANSMIT | Flag.KEYED) == Flag.REQUEST_RETRANSMIT:
             self._resend(unpack_sequences(packet.headers[Flag.REQUEST_RETRANSMIT]))
         elif packet.flags & (Flag.DISCONNECT | Flag.NET_ERROR_DISCONNECT):
-            self._finish(self._ending or CloseReason.PEER_LEFT)
+            self._finish(self._close_reason or CloseReason.PEER_LEFT)
         else:
-            if self._ending is None:
+            if self._close_reason is None:
                 self._ends_at = now + SILENCE_TIMEOUT
             self._put_in_order(packet)
 
     @property
     def _awaits_connect_response(self) -> bool:
-        return not self._is_connected and self._ending is None
+        return not self._is_connected and self._close_reason is None
 
     @property
     def _server_time(self) -> float:
@@ -151,7 +151,7 @@ class ServerLink(Endpoint):
             # As on ACE, an early bare ack takes the place of the packet whose number it carries.
             self._early.setdefault(packet.sequence, packet)
             if ahead >= 2 and self._now >= self._may_ask_at:
-                self._ask_for_missing(packet.sequence)
+                self._request_missing(packet.sequence)
         elif ahead == 0 or packet.sequence == 0 or (ahead == -1 and packet.flags == Flag.ACK):
             self._handle(packet)
             while self._handled + 1 in self._early and not self._is_closed:
@@ -164,32 +164,32 @@ class ServerLink(Endpoint):
             if self._clock_check.fails(client_time, self._now):
                 self._linger(CloseReason.CLOCK_DRIFT)
         if ack := packet.headers.get(Flag.ACK):
-            self._channel.forget(below=U32.unpack(ack)[0])
+            self._channel.discard_sent(below=U32.unpack(ack)[0])
         if packet.sequence and packet.flags != Flag.ACK:
             self._handled = packet.sequence
         self._deliver(packet, self._channel.inbox, self._now)
 
-    def _ask_for_missing(self, newest: int) -> None:
+    def _request_missing(self, newest: int) -> None:
         missing = [sequence for sequence in range(self._handled + 1, newest) if sequence not in self._early]
         del missing[MAX_LISTED_SEQUENCES:]
-        self._send_aside(make_packet({Flag.REQUEST_RETRANSMIT: pack_sequences(missing)}))
+        self._send_unsequenced(make_packet({Flag.REQUEST_RETRANSMIT: pack_sequences(missing)}))
         self._resends_asked += len(missing)
         self._may_ask_at = self._now + ASK_INTERVAL
 
     def _resend(self, sequences: list[int]) -> None:
         forgotten = []
         for sequence in sequences:
-            if data := self._channel.encode_again(sequence):
+            if data := self._channel.encode_retransmission(sequence):
                 self._transmit(data)
                 self._resent += 1
             else:
                 forgotten.append(sequence)
         if forgotten:
-            self._send_next(make_packet({Flag.REJECT_RETRANSMIT: pack_sequences(forgotten)}))
+            self._send_sequenced(make_packet({Flag.REJECT_RETRANSMIT: pack_sequences(forgotten)}))
 
     def _linger(self, reason: CloseReason) -> None:
-        if self._ending is None:
-            self._ending, self._ends_at = reason, self._now + LINGER
+        if self._close_reason is None:
+            self._close_reason, self._ends_at = reason, self._now + LINGER
 
     def _next_due(self) -> float:
         if self._queues or self._echo_to_answer is not None:
@@ -197,11 +197,11 @@ class ServerLink(Endpoint):
         return min(self._ack_at, self._time_sync_at, self._ends_at)
 
     def _run_timers(self) -> None:
-        self._channel.forget(sent_before=self._now - KEEP_PACKETS_FOR)
+        self._channel.discard_sent(sent_before=self._now - KEEP_PACKETS_FOR)
         self._send_headers()
         self._send_queues()
         if self._now >= self._ends_at:
-            self._finish(self._ending or CloseReason.TIMED_OUT)
+            self._finish(self._close_reason or CloseReason.TIMED_OUT)
 
     def _send_headers(self) -> None:
         headers = {}
@@ -216,9 +216,9 @@ class ServerLink(Endpoint):
             headers[Flag.ECHO_RESPONSE] = ECHO_RESPONSE.pack(self._echo_to_answer, coarse_time - self._echo_to_answer)
             self._echo_to_answer = None
         if headers.keys() == {Flag.ACK}:
-            self._send_aside(make_packet(headers))
+            self._send_unsequenced(make_packet(headers))
         elif headers:
-            self._send_next(make_packet(headers, flags=Flag.KEYED))
+            self._send_sequenced(make_packet(headers, flags=Flag.KEYED))
 
     def _send_queues(self) -> None:
         """Messages get their numbers only now, so a lower queue overtakes a higher one."""
@@ -226,14 +226,14 @@ class ServerLink(Endpoint):
             messages = [split_message(number, body, queue) for number, body in enumerate(bodies, self._next_message)]
             self._next_message += len(messages)
             for fragments in bundle(messages, queue):
-                self._send_next(make_packet(fragments=fragments, flags=Flag.KEYED))
+                self._send_sequenced(make_packet(fragments=fragments, flags=Flag.KEYED))
         self._queues.clear()
 
-    def _send_next(self, packet: Packet) -> None:
-        self._transmit(self._channel.encode_next(packet, int(self._server_time), self._now))
+    def _send_sequenced(self, packet: Packet) -> None:
+        self._transmit(self._channel.encode_sequenced(packet, int(self._server_time), self._now))
 
-    def _send_aside(self, packet: Packet) -> None:
-        self._transmit(self._channel.encode_aside(packet, self._channel.last_sequence, int(self._server_time)))
+    def _send_unsequenced(self, packet: Packet) -> None:
+        self._transmit(self._channel.encode_unsequenced(packet, self._channel.last_sequence, int(self._server_time)))
 
     def _transmit(self, data: bytes) -> None:
         self._outgoing.append(Datagram(data, port_offset=int(self._is_connected)))

@@ -32,8 +32,8 @@ from protocol.codec.layout import layout_of
 
 SpellBar = Annotated[tuple[U32, ...], Counted(U32)]
 
-_MOST_WORN = 32
-_LONGEST_LAYOUT = 1 << 16
+_MAX_EQUIPPED = 32
+_MAX_LAYOUT_SIZE = 1 << 16
 
 
 class Shortcut(Struct):
@@ -126,8 +126,8 @@ class _InterfaceOrBytes(Kind):
         except DecodeError:
             ends = (
                 at
-                for at in range(reader.offset, len(reader.data))[:_LONGEST_LAYOUT]
-                if _holds_possessions(reader.data, at)
+                for at in range(reader.offset, len(reader.data))[:_MAX_LAYOUT_SIZE]
+                if _is_inventory_at(reader.data, at)
             )
             return reader.take(next(ends, len(reader.data)) - reader.offset)
         interface: Interface = layout_of(Interface).read(reader, siblings)
@@ -140,7 +140,7 @@ class _InterfaceOrBytes(Kind):
             layout_of(Interface).write(out, value, siblings)
 
 
-def _holds_possessions(data: bytes, start: int) -> bool:
+def _is_inventory_at(data: bytes, start: int) -> bool:
     """Whether the rest is the two lists that end a description: what is carried, and what is worn in some slot."""
 
     def word(at: int) -> int:
@@ -148,7 +148,7 @@ def _holds_possessions(data: bytes, start: int) -> bool:
 
     worn_at = start + 4 + 8 * word(start)
     return worn_at + 4 + 12 * word(worn_at) == len(data) and all(
-        word(at) and word(at + 4) for at in range(worn_at + 4, len(data), 12)[:_MOST_WORN]
+        word(at) and word(at + 4) for at in range(worn_at + 4, len(data), 12)[:_MAX_EQUIPPED]
     )
 
 

@@ -19,7 +19,7 @@ from physics.coordinates import (
 )
 from physics.motion import abilities
 from physics.motion.locomotion import Keys, interpret, motion_of, raw_motion, takeoff_velocity
-from physics.motion.orders import Way, choose_way, should_run
+from physics.motion.orders import WalkMode, choose_walk_mode, should_run
 from protocol.enums import DescriptionFlag
 from protocol.messages.movement import MoveParameters, Position
 from protocol.stamps import is_newer
@@ -101,9 +101,11 @@ def test_turn(case):
 def test_move_command(case):
     names = ("distance_to_object", "min_distance", "walk_run_threshold")
     parameters = MoveParameters(flags=int(case["flags"], 16), **{name: case[name] for name in names})
-    way = choose_way(parameters, case["distance"])
-    command = {None: "none", Way.APPROACH: "forward", Way.FLEE: "forward", Way.BACK_OFF: "backward"}[way]
-    assert (command, way in (Way.FLEE, Way.BACK_OFF)) == (case["command"], case["moving_away"])
+    mode = choose_walk_mode(parameters, case["distance"])
+    command = {None: "none", WalkMode.APPROACH: "forward", WalkMode.FLEE: "forward", WalkMode.BACK_OFF: "backward"}[
+        mode
+    ]
+    assert (command, mode in (WalkMode.FLEE, WalkMode.BACK_OFF)) == (case["command"], case["moving_away"])
     assert should_run(parameters, case["distance"]) == case["run"]
 
 
@@ -128,7 +130,7 @@ def test_terrain(case):
     assert splits == case["sw_to_ne"]
     terrain, (east, north) = land_of({landblock: case["vertex_z"]}), landblock_origin(landblock)
     for point in case["points"]:
-        surface = terrain.footing_at(east + point["x"], north + point["y"])
+        surface = terrain.surface_at(east + point["x"], north + point["y"])
         assert (surface[0], *normal_of(surface)) == close((point["z"], *point["normal"]))
         assert is_walkable(surface) == point["walkable"]
 

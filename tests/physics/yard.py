@@ -7,7 +7,7 @@ import numpy as np
 from physics.body import HUMAN, Body
 from physics.collision.blocks import Block
 from physics.collision.ground import LevelGround
-from physics.collision.hulls import Boxes, Mesh, Pile
+from physics.collision.hulls import Boxes, Mesh, StaticSolids
 from physics.collision.land import Land
 from physics.collision.shadows import ShadowRegistry
 from physics.collision.shapes import Model, Shape
@@ -25,7 +25,9 @@ def land_of(heights):
     land = Land()
     for key, block in heights.items():
         squares = [square_of(block, 8 * (key >> 8) + x, 8 * (key & 0xFF) + y) for x in range(8) for y in range(8)]
-        land.blocks[key] = Block(key, False, False, tuple(squares), (None,) * 64, Pile(()), Pile(()), {}, (), Boxes(()))
+        land.blocks[key] = Block(
+            key, False, False, tuple(squares), (None,) * 64, StaticSolids(()), StaticSolids(()), {}, (), Boxes(())
+        )
     return land
 
 

@@ -10,7 +10,7 @@ from protocol.link.packet import parse_packet
 
 
 @dataclass
-class Weather:
+class NetworkConditions:
     loss: float = 0.0
     duplication: float = 0.0
     corruption: float = 0.0
@@ -21,9 +21,9 @@ class Weather:
 class Simulation:
     """`drop(direction, packet)` loses chosen packets; `on_login(server)` and `on_connected(server)` play the game."""
 
-    def __init__(self, seed=0, weather=None, now=1000.0):
+    def __init__(self, seed=0, conditions=None, now=1000.0):
         self.random = random.Random(seed)
-        self.weather = weather or Weather()
+        self.conditions = conditions or NetworkConditions()
         self.drop = lambda direction, packet: False
         self.on_login = self.on_connected = lambda server: None
         self.now = now
@@ -113,14 +113,14 @@ class Simulation:
         events += link.take_events()
 
     def _launch(self, direction, datagram):
-        chance, weather = self.random.random, self.weather
+        chance, conditions = self.random.random, self.conditions
         packet = parse_packet(datagram.data)
         self.sent[direction].append(packet)
-        if self.drop(direction, packet) or chance() < weather.loss:
+        if self.drop(direction, packet) or chance() < conditions.loss:
             return
-        for _ in range(1 + (chance() < weather.duplication)):
+        for _ in range(1 + (chance() < conditions.duplication)):
             data = bytearray(datagram.data)
-            if chance() < weather.corruption:
+            if chance() < conditions.corruption:
                 data[self.random.randrange(len(data))] ^= self.random.randrange(1, 256)
-            arrival = self.now + weather.delay + chance() * weather.jitter
+            arrival = self.now + conditions.delay + chance() * conditions.jitter
             heapq.heappush(self._in_flight, (arrival, next(self._order), direction, bytes(data), datagram.port_offset))

@@ -250,7 +250,7 @@ def test_damage_gives_messages_or_our_own_error(read, form, changes):
 
 
 def test_a_file_with_too_many_connections_is_read_up_to_the_limit(read, monkeypatch):
-    monkeypatch.setattr("protocol.capture.connections.MOST_CONNECTIONS", 2)
+    monkeypatch.setattr("protocol.capture.connections.MAX_CONNECTIONS", 2)
     messages, (warning,) = read(written([frame for port in range(3) for frame in play((CLIENT[0], 5000 + 2 * port))]))
     assert len(messages) == 4
     assert "has more than 2 connections after 7 packets; what comes before that was read" in warning

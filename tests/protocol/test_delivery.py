@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from protocol.capture import CapturedMessage
-from protocol.capture.delivery import LONGEST_WAIT, DeliveryOrder
+from protocol.capture.delivery import MAX_WAIT, DeliveryOrder
 
 
 def delivered(arrivals):
@@ -14,7 +14,7 @@ def delivered(arrivals):
     return [(each.time, each.number) for each in (*streamed, *order.finish())], len(streamed)
 
 
-@given(st.lists(st.floats(0, LONGEST_WAIT - 1), min_size=60, max_size=90))
+@given(st.lists(st.floats(0, MAX_WAIT - 1), min_size=60, max_size=90))
 def test_messages_wait_for_those_numbered_before_them_and_no_longer(delays):
     times = [number + delay for number, delay in enumerate(delays)]
     result, streamed = delivered(sorted((time, number) for number, time in enumerate(times)))

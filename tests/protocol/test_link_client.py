@@ -8,7 +8,7 @@ from protocol.link import ClientLink, Closed, CloseReason, Connected, Delivered
 from protocol.link.fragments import MAX_WAITING_FRAGMENTS
 from protocol.link.handshake import ConnectRequest
 from protocol.link.packet import U32, Flag, Fragment, make_packet
-from tests.protocol.link_simulation import Simulation, Weather
+from tests.protocol.link_simulation import NetworkConditions, Simulation
 
 BOOT = b"\xdc\xf7\0\0"
 
@@ -32,7 +32,7 @@ def test_messages_sent_before_the_handshake_wait_for_it():
 
 
 def test_an_idle_link_stays_up_and_measures_its_round_trip():
-    simulation = Simulation(weather=Weather(delay=0.05)).connect()
+    simulation = Simulation(conditions=NetworkConditions(delay=0.05)).connect()
     simulation.run_for(200)
     assert simulation.client_events == simulation.server_events == [Connected()]
     assert simulation.client.stats.round_trip == pytest.approx(0.1)
@@ -57,9 +57,9 @@ def test_handshake_survives_the_loss_of_any_packet(direction, flag, seconds):
 
 
 def test_handshake_starts_again_when_a_copy_of_the_login_cancels_the_offer():
-    simulation = Simulation(weather=Weather(duplication=1))
+    simulation = Simulation(conditions=NetworkConditions(duplication=1))
     simulation.run_for(0.01)
-    simulation.weather.duplication = 0
+    simulation.conditions.duplication = 0
     simulation.connect()
     assert simulation.server_events == [Closed(CloseReason.LOGIN_REPEATED), Connected()]
 
@@ -88,7 +88,7 @@ def test_handshake_gives_up(lost, reason, seconds):
 @pytest.mark.parametrize("with_connect_request", [True, False])
 @pytest.mark.parametrize("lost", [0, Flag.CONNECT_REQUEST, Flag.FRAGMENTS])
 def test_a_refusal_is_delivered_once_and_is_not_a_connection(with_connect_request, lost):
-    simulation = Simulation(weather=Weather(duplication=1))
+    simulation = Simulation(conditions=NetworkConditions(duplication=1))
     simulation.on_login = lambda server: server.refuse(BOOT, 9, with_connect_request=with_connect_request)
     simulation.drop_next("s2c", has(lost))
     simulation.run_for(12)
@@ -215,31 +215,31 @@ def test_a_message_that_would_block_the_server_is_refused(body, queue):
 AWKWARD_WORDS = (0, 1, 2, 3, 300, 0x7F800000, 0x7FC00000, 0x7F7FFFFF, 0xFF7FFFFF, 0xFFFFFFFF)
 
 
-def odd_datagram(dice, client_id):
+def odd_datagram(rng, client_id):
     """Random bytes, or random parts under a good checksum."""
-    if dice.random() < 0.1:
-        return dice.randbytes(dice.randrange(60))
+    if rng.random() < 0.1:
+        return rng.randbytes(rng.randrange(60))
     headers = {
-        flag: b"".join(U32.pack(dice.choice(AWKWARD_WORDS)) for _ in range(dice.choice((0, 1, 1, 2, 2, 8))))
-        for flag in dice.sample([flag for flag in Flag if flag > Flag.FRAGMENTS], dice.randrange(3))
+        flag: b"".join(U32.pack(rng.choice(AWKWARD_WORDS)) for _ in range(rng.choice((0, 1, 1, 2, 2, 8))))
+        for flag in rng.sample([flag for flag in Flag if flag > Flag.FRAGMENTS], rng.randrange(3))
     }
     fragments = [
-        Fragment(dice.choice(AWKWARD_WORDS), dice.randint(1, 3), dice.randint(0, 1), 9, bytes(dice.randrange(9)))
-        for _ in range(dice.choice((0, 0, 1, 2)))
+        Fragment(rng.choice(AWKWARD_WORDS), rng.randint(1, 3), rng.randint(0, 1), 9, bytes(rng.randrange(9)))
+        for _ in range(rng.choice((0, 0, 1, 2)))
     ]
-    packet = make_packet(headers, fragments, dice.choice((0, 0, Flag.KEYED, Flag.RETRANSMISSION)))
-    return packet._replace(sequence=dice.choice(AWKWARD_WORDS), id=client_id).encode()
+    packet = make_packet(headers, fragments, rng.choice((0, 0, Flag.KEYED, Flag.RETRANSMISSION)))
+    return packet._replace(sequence=rng.choice(AWKWARD_WORDS), id=client_id).encode()
 
 
 @pytest.mark.parametrize("seconds_in", [0.03, 0.05, 2], ids=["logging in", "responding", "connected"])
 def test_no_datagram_raises_or_stops_the_clock(seconds_in):
     for seed in range(40):
-        dice, simulation = random.Random(seed), Simulation(seed)
+        rng, simulation = random.Random(seed), Simulation(seed)
         simulation.run_for(seconds_in)
         client_id = ConnectRequest.unpack(simulation.sent["s2c"][0].headers[Flag.CONNECT_REQUEST]).client_id
         for _ in range(30):
-            simulation.client.receive(odd_datagram(dice, client_id), simulation.now)
-            simulation.server.receive(odd_datagram(dice, client_id), simulation.now, dice.choice((0, 0, 0, 1)))
+            simulation.client.receive(odd_datagram(rng, client_id), simulation.now)
+            simulation.server.receive(odd_datagram(rng, client_id), simulation.now, rng.choice((0, 0, 0, 1)))
             simulation.run_for(0.001)
         simulation.run_for(0.5)
         assert simulation.client.deadline is None or simulation.client.deadline > simulation.now, seed

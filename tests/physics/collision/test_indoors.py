@@ -45,14 +45,14 @@ def test_down_the_dungeons_stairs_and_up_again(speed):
 @pytest.mark.parametrize("place", [Places.CELLAR, Places.INNKEEPER, Places.HUT, Places.MONSTERS[1]])
 def test_no_running_or_jumping_gets_through_a_wall_floor_or_ceiling(place):
     mover, body = person_at(pose_of(place))
-    dice, airborne = random.Random(1), 0
+    rng, airborne = random.Random(1), 0
     for _ in range(1200):
-        if dice.random() < 0.1:
-            body.heading, body.motion = dice.uniform(0, 360), Motion(RUNNING, dice.choice([3, 9.5, 18]))
-        if body.grounded and dice.random() < 0.03:
-            body.velocity, body.grounded = (dice.uniform(-12, 12), dice.uniform(-12, 12), dice.uniform(3, 14)), False
+        if rng.random() < 0.1:
+            body.heading, body.motion = rng.uniform(0, 360), Motion(RUNNING, rng.choice([3, 9.5, 18]))
+        if body.grounded and rng.random() < 0.03:
+            body.velocity, body.grounded = (rng.uniform(-12, 12), rng.uniform(-12, 12), rng.uniform(3, 14)), False
         before = body.pose
-        mover.step(body, dice.choice([TICK, 0.1]))
+        mover.step(body, rng.choice([TICK, 0.1]))
         airborne = 0 if body.grounded else airborne + 1
         assert airborne < 150
         x, y, z = to_wire(body.pose).origin
@@ -60,7 +60,7 @@ def test_no_running_or_jumping_gets_through_a_wall_floor_or_ceiling(place):
             assert load_cell(library(), body.cell).holds(x, y, z + 0.475, 0.01)
         else:
             assert not is_indoors(cell_holding(library(), (body.x, body.y, z + 0.475)))
-            assert z >= mover.land.footing_at(body.x, body.y)[0]
+            assert z >= mover.land.surface_at(body.x, body.y)[0]
             if is_indoors(before.cell):  # By a door. Back it goes.
                 assert min(math.dist((x, y), door) for door in (INN_DOOR[:2], (80, 64))) < 3
                 mover.place(body, pose_of(place))

@@ -27,23 +27,23 @@ CELL = 0xA9B40013
 RUN_RATE = 2.375
 
 
-class Errand:
+class OrderedBody:
     """A body at (50, 50) under one order, with a target that it can walk into."""
 
     def __init__(self, movement, target=(50, 60), heading=0.0, run_rate=RUN_RATE):
         self.yard = Yard()
         self.body = self.yard.body(50, 50, heading=heading)
         self.target = self.yard.body(*target, guid=TARGET, shape=Shape(0.5, 2.4), state=0x4)
-        self.figure = TrackedBody(self.body)
-        self.figure.obey(movement, self.yard.shadows, run_rate)
+        self.tracked = TrackedBody(self.body)
+        self.tracked.obey(movement, self.yard.shadows, run_rate)
         self.steps, self.endings = [], []
 
     def run(self, seconds=60.0, step=1 / 30):
         for _ in range(math.ceil(seconds / step)):
-            if not self.figure.order:
+            if not self.tracked.order:
                 break
             before, error = self.body.pose, self.error
-            if ending := self.figure.step(self.yard.mover, step):
+            if ending := self.tracked.step(self.yard.mover, step):
                 self.endings.append(ending)
             self.steps.append((before, error, self.body.pose, self.body.motion))
         return self
@@ -75,14 +75,14 @@ def walk(flags=DEFAULT_MOVE_FLAGS, target=TARGET, **parameters):
 def test_from_any_start_an_unobstructed_walk_arrives_without_a_snap_or_a_circle(
     target, heading, step, radius, flags, run_rate
 ):
-    errand = Errand(walk(flags, distance_to_object=radius), target, heading, run_rate).run(15, step)
-    assert errand.endings == [Ending.ARRIVED]
-    assert errand.body.motion == STILL
-    apart = math.dist(where(errand.body), where(errand.target))
+    walker = OrderedBody(walk(flags, distance_to_object=radius), target, heading, run_rate).run(15, step)
+    assert walker.endings == [Ending.ARRIVED]
+    assert walker.body.motion == STILL
+    apart = math.dist(where(walker.body), where(walker.target))
     assert apart - (0.98 if flags & MoveFlag.USE_SPHERES else 0) <= max(radius, 0.0002)
-    assert errand.error <= 5 or apart <= 0.0002
-    goal = errand.target.pose[1:3]
-    for before, error, after, _ in errand.steps:
+    assert walker.error <= 5 or apart <= 0.0002
+    goal = walker.target.pose[1:3]
+    for before, error, after, _ in walker.steps:
         moved = math.dist(before[1:3], after[1:3])
         assert moved <= max(4 * run_rate, 3.12) * step + 1e-6
         assert abs(shortest_turn(before.heading, after.heading)) <= 1.5 * TURN_RATE * step + 1e-6
@@ -91,8 +91,8 @@ def test_from_any_start_an_unobstructed_walk_arrives_without_a_snap_or_a_circle(
 
 
 def test_it_stops_on_the_first_step_inside_the_radius():
-    errand = Errand(walk(distance_to_object=2)).run()
-    assert 2 - 3.12 / 30 < errand.body.gap_to(errand.target) <= 2
+    walker = OrderedBody(walk(distance_to_object=2)).run()
+    assert 2 - 3.12 / 30 < walker.body.gap_to(walker.target) <= 2
 
 
 @pytest.mark.parametrize(
@@ -105,48 +105,50 @@ def test_it_stops_on_the_first_step_inside_the_radius():
     ],
 )
 def test_walking_or_running_is_decided_once(flags, north, command):
-    assert Errand(walk(flags), (50, north)).run().commands == {command}
+    assert OrderedBody(walk(flags), (50, north)).run().commands == {command}
 
 
 def test_with_no_run_rate_it_still_runs():
-    errand = Errand(walk(0x1EE1F), run_rate=0.0).run(1)
-    assert where(errand.body) == pytest.approx((50, 54, 94))
+    walker = OrderedBody(walk(0x1EE1F), run_rate=0.0).run(1)
+    assert where(walker.body) == pytest.approx((50, 54, 94))
 
 
 def test_it_follows_a_target_that_moves():
-    errand = Errand(walk()).run(1)
-    errand.target.x += 8
-    assert errand.run().body.gap_to(errand.target) <= 0.6
+    walker = OrderedBody(walk()).run(1)
+    walker.target.x += 8
+    assert walker.run().body.gap_to(walker.target) <= 0.6
 
 
 @pytest.mark.parametrize(
     "movement", [walk(target=0xBAD), MoveToPosition(cell=CELL, origin=(56, 50, 94), parameters=MoveParameters())]
 )
 def test_a_point_or_an_unknown_target_has_no_radius(movement):
-    assert math.dist(where(Errand(movement).run().body), (56, 50, 94)) == pytest.approx(0.6 + 0.48 - 0.02, abs=0.02)
+    assert math.dist(where(OrderedBody(movement).run().body), (56, 50, 94)) == pytest.approx(
+        0.6 + 0.48 - 0.02, abs=0.02
+    )
 
 
 def test_a_guessed_size_is_not_trusted_for_reach():
-    errand = Errand(walk(distance_to_object=2))
-    errand.target.reshape(errand.target.shape._replace(guessed=True))
-    assert 60 - where(errand.run().body)[1] <= 2 + 0.48
+    walker = OrderedBody(walk(distance_to_object=2))
+    walker.target.reshape(walker.target.shape._replace(guessed=True))
+    assert 60 - where(walker.run().body)[1] <= 2 + 0.48
 
 
 def test_fleeing_turns_round_and_goes_to_the_minimum_distance():
-    errand = Errand(walk(0x1ED0F, min_distance=5), (50, 52)).run()
-    assert 5 <= errand.body.gap_to(errand.target) < 5.11
-    assert errand.error >= 175
+    walker = OrderedBody(walk(0x1ED0F, min_distance=5), (50, 52)).run()
+    assert 5 <= walker.body.gap_to(walker.target) < 5.11
+    assert walker.error >= 175
 
 
 def test_with_both_flags_it_backs_off_still_facing():
-    errand = Errand(walk(0x1EF0F, min_distance=2, distance_to_object=4), (50, 52)).run()
-    assert 2 <= errand.body.gap_to(errand.target) < 2.07
-    assert errand.body.heading == 0
+    walker = OrderedBody(walk(0x1EF0F, min_distance=2, distance_to_object=4), (50, 52)).run()
+    assert 2 <= walker.body.gap_to(walker.target) < 2.07
+    assert walker.body.heading == 0
 
 
 def test_straying_past_the_fail_distance_ends_it():
-    errand = Errand(walk(fail_distance=3)).run()
-    assert (errand.endings, where(errand.body)[1]) == ([Ending.STRAYED], pytest.approx(53.05, abs=0.06))
+    walker = OrderedBody(walk(fail_distance=3)).run()
+    assert (walker.endings, where(walker.body)[1]) == ([Ending.STRAYED], pytest.approx(53.05, abs=0.06))
 
 
 def test_final_heading_is_past_the_bearing_for_an_object_and_absolute_for_a_point():
@@ -154,8 +156,8 @@ def test_final_heading_is_past_the_bearing_for_an_object_and_absolute_for_a_poin
     to_point = MoveToPosition(
         cell=CELL, origin=(56, 50, 94), parameters=MoveParameters(flags=flags, desired_heading=200)
     )
-    assert Errand(walk(flags, desired_heading=200), (60, 50), heading=90).run().body.heading == pytest.approx(290)
-    assert Errand(to_point).run().body.heading == pytest.approx(200)
+    assert OrderedBody(walk(flags, desired_heading=200), (60, 50), heading=90).run().body.heading == pytest.approx(290)
+    assert OrderedBody(to_point).run().body.heading == pytest.approx(200)
 
 
 @pytest.mark.parametrize(
@@ -167,48 +169,48 @@ def test_final_heading_is_past_the_bearing_for_an_object_and_absolute_for_a_poin
     ],
 )
 def test_turns_go_the_shorter_way_and_stop_on_the_heading(movement, heading):
-    errand = Errand(movement, (40, 50), heading=15).run()
-    assert (errand.body.heading, *where(errand.body)) == pytest.approx((heading, 50, 50, 94))
-    assert all(-1.5 * TURN_RATE <= motion.turn <= 0 for *_, motion in errand.steps)
+    walker = OrderedBody(movement, (40, 50), heading=15).run()
+    assert (walker.body.heading, *where(walker.body)) == pytest.approx((heading, 50, 50, 94))
+    assert all(-1.5 * TURN_RATE <= motion.turn <= 0 for *_, motion in walker.steps)
 
 
 @pytest.mark.parametrize("movement", [walk(DEFAULT_MOVE_FLAGS | MoveFlag.STICKY), Interpreted(sticky_target=TARGET)])
 def test_sticky_holds_its_gap_and_lapses_after_a_second(movement):
-    errand = Errand(movement, (50, 51.5)).run(0.3)
-    errand.target.x += 1
-    errand.run(0.6)
-    assert (errand.body.gap_to(errand.target), errand.error) == pytest.approx((0.3, 0), abs=0.001)
-    assert errand.run(0.3).endings[-1] == Ending.LAPSED
+    walker = OrderedBody(movement, (50, 51.5)).run(0.3)
+    walker.target.x += 1
+    walker.run(0.6)
+    assert (walker.body.gap_to(walker.target), walker.error) == pytest.approx((0.3, 0), abs=0.001)
+    assert walker.run(0.3).endings[-1] == Ending.LAPSED
 
 
 def test_an_order_waits_for_ground_contact():
-    errand = Errand(walk(), (60, 50))
-    errand.body.velocity, errand.body.grounded = (0, 0, 5), False
-    assert errand.run(0.9).body.heading == 0
-    assert errand.run().endings == [Ending.ARRIVED]
+    walker = OrderedBody(walk(), (60, 50))
+    walker.body.velocity, walker.body.grounded = (0, 0, 5), False
+    assert walker.run(0.9).body.heading == 0
+    assert walker.run().endings == [Ending.ARRIVED]
 
 
 def test_it_slows_to_a_stop():
-    speeds = [motion.forward for *_, motion in Errand(walk(0x1EE1F)).run().steps]
+    speeds = [motion.forward for *_, motion in OrderedBody(walk(0x1EE1F)).run().steps]
     assert (speeds[0], speeds == sorted(speeds, reverse=True), speeds[-2] < 2.5) == (9.5, True, True)
 
 
 def test_braking_does_not_keep_it_from_catching_a_runner():
-    errand = Errand(walk(0x1EE1F), (50, 54))
-    errand.target.motion = Motion(RUNNING, 8.0)
+    walker = OrderedBody(walk(0x1EE1F), (50, 54))
+    walker.target.motion = Motion(RUNNING, 8.0)
     for _ in range(120):
-        errand.run(1 / 30)
-        errand.yard.mover.step(errand.target, 1 / 30)
-    assert errand.endings == [Ending.ARRIVED]
+        walker.run(1 / 30)
+        walker.yard.mover.step(walker.target, 1 / 30)
+    assert walker.endings == [Ending.ARRIVED]
 
 
 def test_a_goal_straight_overhead_is_out_of_reach():
-    errand = Errand(walk())
-    errand.target.z += 4
-    assert errand.run().endings == [Ending.OUT_OF_REACH]
+    walker = OrderedBody(walk())
+    walker.target.z += 4
+    assert walker.run().endings == [Ending.OUT_OF_REACH]
 
 
 def test_a_turn_to_a_moving_target_ends_where_the_target_was():
-    errand = Errand(TurnToObject(target=TARGET, parameters=TurnParameters()), (60, 50)).run(0.1)
-    errand.target.y += 10
-    assert errand.run().body.heading == pytest.approx(90)
+    walker = OrderedBody(TurnToObject(target=TARGET, parameters=TurnParameters()), (60, 50)).run(0.1)
+    walker.target.y += 10
+    assert walker.run().body.heading == pytest.approx(90)
