@@ -117,11 +117,6 @@ def cylinder_distance(
     return gap
 
 
-def map_coordinates(pose: Pose) -> tuple[float, float]:
-    """North and east, in map units of 240 m, as the server reckons them."""
-    return pose.y / 240.0 - 102.0, pose.x / 240.0 - 102.0
-
-
 def map_label(pose: Pose) -> str | None:
     """As the original client shows it, such as `42.1N, 33.6E`. Indoors there is none."""
     if is_indoors(pose.cell):

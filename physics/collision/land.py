@@ -86,12 +86,8 @@ class LibraryLand(Land):
         return self.blocks[landblock]
 
 
-class LoadedLand(Land):
+class LoadedLand(LibraryLand):
     """Sees whatever anyone in the process has loaded, and never loads."""
-
-    def __init__(self, library: Library) -> None:
-        super().__init__()
-        self._library = library
 
     def block(self, landblock: int) -> Block | None:
         return loaded_block(self._library, landblock)

@@ -28,7 +28,7 @@ def walk_substep(space: Space, east: float, north: float) -> Obstacle | None:
     slope = math.hypot(east, north) * STEEPEST_RISE
     # If there is no room for it on top of a step, the step is a wall.
     for rise in (max(body.shape.step_up, slope), 0.0):
-        if spot := _find_standing_point(space, east, north, body.z + rise, hits):
+        if spot := _find_foothold(space, east, north, body.z + rise, hits):
             body.x, body.y, body.z = spot
             body.floor = body.z
             break
@@ -70,9 +70,7 @@ def fly_substep(space: Space, move: Vector) -> Obstacle | None:
     return hit
 
 
-def _find_standing_point(
-    space: Space, east: float, north: float, highest: float, hits: list[Obstacle]
-) -> Vector | None:
+def _find_foothold(space: Space, east: float, north: float, highest: float, hits: list[Obstacle]) -> Vector | None:
     """The nearest spot to its aim where it can stand."""
     body, length = space.body, math.hypot(east, north)
     aim: _Point | None = (body.x + east, body.y + north)

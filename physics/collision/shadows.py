@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from physics.body import Body
-from physics.coordinates import CELL_SIZE, outdoor_cell
+from physics.coordinates import CELL_SIZE
 
 _Cell = tuple[int, int]
 """A column and a row of the whole map."""
@@ -25,7 +25,7 @@ def _cells(x: float, y: float, radius: float) -> list[_Cell]:
     return [(column, row) for column in range(west, east + 1) for row in range(south, north + 1)]
 
 
-def _same_cell_range(centre: float, radius: float) -> tuple[float, float]:
+def _cell_range(centre: float, radius: float) -> tuple[float, float]:
     """The stretch of an axis along which neither edge of a body, nor its centre, enters another cell."""
     within = [(centre + offset) % CELL_SIZE for offset in (-radius, 0.0, radius)]
     return centre - min(within), centre + CELL_SIZE - max(within)
@@ -43,7 +43,7 @@ class _Neighbours(NamedTuple):
     x: float
     y: float
     fixtures: list[Body]
-    clear: float
+    clearance: float
     """How far it is from there to the first of them."""
 
 
@@ -62,13 +62,10 @@ class ShadowRegistry:
         self._bodies: dict[int, Body] = {}
         self._neighbours: dict[Body, _Neighbours] = {}
 
-    def __len__(self) -> int:
-        return len(self._listings)
-
     def add(self, obstacle: Body) -> None:
         x, y, radius = obstacle.x, obstacle.y, min(obstacle.extent, _MAX_EXTENT)
         listing = self._listings[obstacle] = _Listing(
-            *_same_cell_range(x, radius), *_same_cell_range(y, radius), _cells(x, y, radius)
+            *_cell_range(x, radius), *_cell_range(y, radius), _cells(x, y, radius)
         )
         for cell in listing.cells:
             self._listed[cell].append(obstacle)
@@ -89,7 +86,7 @@ class ShadowRegistry:
     def moved(self, body: Body) -> bool:
         """Call it after every move. Returns False if the body has surely not entered another cell."""
         listing = self._listings.get(body)
-        if listing is None:  # It bumps into others, but they not into it.
+        if listing is None:  # An unregistered body collides with others, but they do not collide with it.
             return True
         west, east, south, north, _ = listing
         if body.is_creature and west <= body.x < east and south <= body.y < north:
@@ -106,9 +103,6 @@ class ShadowRegistry:
         if body := self._bodies.get(guid):
             body.state = state
 
-    def cells_of(self, obstacle: Body) -> list[int]:
-        return [outdoor_cell(column * CELL_SIZE, row * CELL_SIZE) for column, row in self._listings[obstacle].cells]
-
     def near(self, x: float, y: float, reach: float) -> list[Body]:
         """The obstacles that may be within `reach` of a point."""
         cells = _cells(x, y, reach)
@@ -122,13 +116,9 @@ class ShadowRegistry:
         known = self._neighbours.get(body)
         travelled = math.hypot(x - known.x, y - known.y) + distance if known else math.inf
         if known is None or travelled > _NEARBY:
-            fixtures = [
-                each for each in self.near(x, y, body.max_radius + max(_NEARBY, distance)) if not each.is_creature
-            ]
-            clear = (
-                min((math.hypot(each.x - x, each.y - y) - each.extent for each in fixtures), default=math.inf)
-                - body.max_radius
-            )
-            known, travelled = _Neighbours(x, y, fixtures, clear), distance
+            nearby = self.near(x, y, body.max_radius + max(_NEARBY, distance))
+            fixtures = [each for each in nearby if not each.is_creature]
+            gap = min((math.hypot(each.x - x, each.y - y) - each.extent for each in fixtures), default=math.inf)
+            known, travelled = _Neighbours(x, y, fixtures, gap - body.max_radius), distance
             self._neighbours[body] = known
-        return [] if travelled < known.clear else _within(known.fixtures, x, y, body.max_radius + distance)
+        return [] if travelled < known.clearance else _within(known.fixtures, x, y, body.max_radius + distance)

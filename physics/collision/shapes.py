@@ -96,9 +96,7 @@ def load_model(library: Library, model_id: int, placement: int = RESTING) -> Mod
     if setup is None and (is_setup(model_id) or library.find(GfxObj, model_id) is None):
         return None
     parts = parts_of(library, model_id, placement)
-    if not (
-        all((np.abs(part.matrix) < FARTHEST).all() for part in parts) and (setup is None or _has_valid_sizes(setup))
-    ):
+    if not (all((np.abs(part.matrix) < FARTHEST).all() for part in parts) and (setup is None or _is_sane(setup))):
         library.report(f"Model 0x{model_id:08X} has an impossible size.")
         return None
     meshes = tuple((mesh, _evenly_scaled(part.matrix)) for part in parts if (mesh := _load_mesh(library, part.mesh)))
@@ -126,7 +124,7 @@ def _evenly_scaled(matrix: Matrix) -> Matrix:
     return frozen(matrix * (*(scales[2] / np.maximum(scales, 1e-9)), 1.0))
 
 
-def _has_valid_sizes(setup: Setup) -> bool:
+def _is_sane(setup: Setup) -> bool:
     measures = [setup.radius, setup.height, setup.step_up, setup.step_down]
     for place, *sizes in (*setup.cylinders, *setup.spheres):
         measures += np.append(place, sizes).tolist()

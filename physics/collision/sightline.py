@@ -45,6 +45,10 @@ def _sweep_segment(land: Land, cell: int, start: Vector, end: Vector, radius: fl
     strides = math.ceil(math.dist(start, end) / max(radius, _SHORTEST_STRIDE))
     if not (near.rooms or near.outside or is_indoors(cell)) and _clears_the_ground(land, start, end, strides, radius):
         return 1.0, outdoor_cell(end[0], end[1])
+
+    def is_blocked(to: Vector) -> bool:
+        return _collides(obstacles, here, to, radius) or (sees_outside and _hits_ground(land, near, here, to, radius))
+
     here = start
     for stride in range(strides):
         free, blocked = stride / strides, (stride + 1) / strides
@@ -52,14 +56,9 @@ def _sweep_segment(land: Land, cell: int, start: Vector, end: Vector, radius: fl
         bounds = _spanning(here, there, radius)
         sees_outside = near.sees_outside(cell, bounds)
         obstacles = overlapping(near.inside, bounds) + (overlapping(near.outside, bounds) if sees_outside else [])
-        if _collides(obstacles, here, there, radius) or (
-            sees_outside and _enters_terrain(land, near, here, there, radius)
-        ):
+        if is_blocked(there):
             for _ in range(_BISECTIONS):
-                middle = _lerp(start, end, (free + blocked) / 2)
-                if _collides(obstacles, here, middle, radius) or (
-                    sees_outside and _enters_terrain(land, near, here, middle, radius)
-                ):
+                if is_blocked(_lerp(start, end, (free + blocked) / 2)):
                     blocked = (free + blocked) / 2
                 else:
                     free = (free + blocked) / 2
@@ -81,7 +80,7 @@ def _clears_the_ground(land: Land, start: Vector, end: Vector, strides: int, rad
     return all((ground := land.height_at(x, y)) is None or z - ground >= radius for x, y, z in points)
 
 
-def _enters_terrain(land: Land, near: Surroundings, here: Vector, there: Vector, radius: float) -> bool:
+def _hits_ground(land: Land, near: Surroundings, here: Vector, there: Vector, radius: float) -> bool:
     ground = land.height_at(there[0], there[1])
     if ground is None or there[2] - ground >= radius or near.room_at(there):
         return False

@@ -105,22 +105,19 @@ class Mover:
         """Whether it can go that far, under three metres, in any direction and meet only terrain."""
         if is_indoors(body.cell) or self._bodies_near(body, _CACHE_RADIUS):
             return False
-        cache = body.cache
-        if cache and cache.version == self.land.version and cache.cell == body.cell:
+        if cache := self._valid_cache(body):
             travelled = math.hypot(body.x - cache.x, body.y - cache.y, body.z - cache.z)
-            if cache.clearance + travelled <= wanted:  # What was near then is still too near.
+            if cache.clearance + travelled <= wanted:  # The nearest cached obstacle is still too near.
                 return False
         body.cache = self._build_cache(body, _CACHE_RADIUS)
         return body.cache.clearance > wanted
 
     def _cross_open_ground(self, body: Body, east: float, north: float, distance: float) -> bool:
         """Most steps are short and meet only terrain, and need none of the rest."""
-        x, y, cache = body.x + east, body.y + north, body.cache
+        x, y, cache = body.x + east, body.y + north, self._valid_cache(body)
         if (
             cache is None
             or distance > 2 * body.max_radius
-            or cache.version != self.land.version
-            or cache.cell != body.cell
             or math.hypot(x - cache.x, y - cache.y, body.z - cache.z) >= cache.clearance
             or self._bodies_near(body, distance)
         ):
@@ -148,25 +145,22 @@ class Mover:
         else:
             distance = math.hypot(east, north, rise)
             substeps = _substep_count(body, distance)
+            move = (east / substeps, north / substeps, rise / substeps)
             for _ in range(substeps):
                 space = self._space(body, distance / substeps)
-                self.last_hit = (
-                    fly_substep(space, (east / substeps, north / substeps, rise / substeps)) or self.last_hit
-                )
+                self.last_hit = fly_substep(space, move) or self.last_hit
                 self._update_cell(space)
         is_slow = body.can_land and math.dist(start, (body.x, body.y, body.z)) < _WEDGED_BELOW * seconds
         body.wedged_seconds = body.wedged_seconds + seconds if is_slow and not body.grounded else 0.0
-        # Caught between steep slopes, it counts as standing, so that it can jump out.
+        # A body wedged between steep slopes counts as standing, so that it can jump out.
         if body.wedged_seconds > _WEDGED_AFTER or (not gravity and body.velocity == AT_REST):
             body.grounded, body.velocity, body.wedged_seconds = True, AT_REST, 0.0
 
     def _space(self, body: Body, distance: float) -> Space:
         """For a move of at most that far."""
-        cache = body.cache
+        cache = self._valid_cache(body)
         if (
             cache is None
-            or cache.version != self.land.version
-            or cache.cell != body.cell
             or math.hypot(body.x - cache.x, body.y - cache.y, body.z - cache.z) + distance > cache.reach
             or (cache.surroundings.cell_unknown and self.land.block(body.cell >> 16))  # Any step may find a room.
         ):
@@ -178,19 +172,20 @@ class Mover:
             obstacles += obstacles_within(other.solids(), bounds)
         return Space(body, obstacles, near, sees_outside, self.land, self.ground)
 
+    def _valid_cache(self, body: Body) -> LocalCache | None:
+        cache = body.cache
+        return cache if cache and cache.version == self.land.version and cache.cell == body.cell else None
+
     def _build_cache(self, body: Body, reach: float) -> LocalCache:
-        x, y = body.x, body.y
-        near = survey(
-            self.land, body.cell, _centre(body), _swept_bounds(body, reach), trust_cell=body.cache is not None
-        )
+        x, y, bounds = body.x, body.y, _swept_bounds(body, reach)
+        near = survey(self.land, body.cell, _centre(body), bounds, trust_cell=body.cache is not None)
         clearance = 0.0 if is_indoors(body.cell) else reach
         boxes = [each.bounds for each in near.outside] + [room.bounds for room in near.rooms]
         for west, south, _, east, north, _ in boxes:
             if clearance <= 0:
                 break
-            clearance = min(
-                clearance, math.hypot(max(west - x, x - east, 0.0), max(south - y, y - north, 0.0)) - body.max_radius
-            )
+            gap = math.hypot(max(west - x, x - east, 0.0), max(south - y, y - north, 0.0))
+            clearance = min(clearance, gap - body.max_radius)
         return LocalCache(x, y, body.z, body.cell, self.land.version, reach, clearance, near)
 
     def _bodies_near(self, body: Body, distance: float) -> list[Body]:

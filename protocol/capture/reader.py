@@ -12,7 +12,7 @@ from protocol.capture.containers import MAX_RECORD_SIZE, Damaged, NotACapture, R
 from protocol.capture.frames import IP_FINDERS, UdpDatagram, find_udp
 from protocol.link.packet import HEADER, MalformedPacket, Packet, parse_packet
 
-MAX_COMPRESSION_RATIO = 200
+MAX_GZIP_RATIO = 200
 """How many times its size a gzip file may unpack to, beyond the room for one record. Game traffic stays under 10."""
 
 _GZIP_MAGIC = b"\x1f\x8b"
@@ -141,10 +141,8 @@ def _gzip_reader(file: BinaryIO) -> Read:
 
     def read(size: int) -> bytes:
         nonlocal unpacked
-        if unpacked > MAX_RECORD_SIZE + MAX_COMPRESSION_RATIO * packed.count:
-            raise Damaged(
-                f"it unpacks to over {MAX_COMPRESSION_RATIO} times its size; if that is right, unpack it first"
-            )
+        if unpacked > MAX_RECORD_SIZE + MAX_GZIP_RATIO * packed.count:
+            raise Damaged(f"it unpacks to over {MAX_GZIP_RATIO} times its size; if that is right, unpack it first")
         unpacked += size
         return unpack(size)
 

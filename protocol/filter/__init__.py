@@ -1,6 +1,7 @@
 """The language that chooses messages, for the Messages dock and `acdream decode --filter`. It runs no Python."""
 
-from protocol.filter.parser import MAX_DEPTH, Filter, parse_filter
+from protocol.filter.parser import MAX_DEPTH, parse_filter
+from protocol.filter.terms import Filter
 from protocol.filter.tokens import MAX_LENGTH, FilterError
 
 __all__ = ["MAX_DEPTH", "MAX_LENGTH", "Filter", "FilterError", "parse_filter"]

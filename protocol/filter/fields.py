@@ -72,11 +72,10 @@ class FieldQuery:
         return not waiting
 
     def _unknown(self, token: Token, parts: list[str], declared: list[_Declared]) -> Exception:
+        near = {each for one in declared for each in _suffixes(one.path)}
         if self._only:
-            near = {each for one in declared for each in _suffixes(one.path)}
             typed = ".".join(parts[1:])
             return error_at(f"{self._only.__name__} has no field {typed}.", token, near, typed)
-        near = {each for one in declared for each in _suffixes(one.path)}
         near |= {".".join([each.__name__, *parts[1:]]) for each in declared_messages()}
         return error_at(f"No message or field is called {token.text}.", token, near | set(_BUILT_IN_NAMES))
 

@@ -6,8 +6,6 @@ from protocol.filter.terms import Filter, bare_term, comparison
 from protocol.filter.tokens import FilterError, Token, TokenType, error_at, tokenize
 from protocol.filter.values import ORDERINGS
 
-__all__ = ["MAX_DEPTH", "Filter", "parse_filter"]
-
 MAX_DEPTH = 50
 _COMPARISONS = ("==", "!=", "contains", "&", *ORDERINGS)
 

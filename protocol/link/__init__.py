@@ -3,7 +3,6 @@
 from protocol.link.client import ClientLink
 from protocol.link.events import Closed, CloseReason, Connected, Datagram, Delivered, LinkEvent, LinkStats
 from protocol.link.handshake import CLIENT_VERSION, LoginRequest, read_cookie, read_login
-from protocol.link.packet import read_client_id
 from protocol.link.server import ServerLink
 
 __all__ = [
@@ -18,7 +17,6 @@ __all__ = [
     "LinkStats",
     "LoginRequest",
     "ServerLink",
-    "read_client_id",
     "read_cookie",
     "read_login",
 ]

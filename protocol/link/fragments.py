@@ -60,14 +60,10 @@ class Inbox:
     """Turns fragments into whole messages, each once and in the order of their numbers."""
 
     def __init__(self, first_number: int) -> None:
-        self._next_number = first_number
+        self.next_number = first_number
         self._reassembler = Reassembler()
         self._early: dict[int, tuple[Delivered, int]] = {}
         self._early_fragments = 0
-
-    @property
-    def next_number(self) -> int:
-        return self._next_number
 
     @property
     def is_holding_back(self) -> bool:
@@ -78,7 +74,7 @@ class Inbox:
         return self._reassembler.waiting_fragments + self._early_fragments > MAX_WAITING_FRAGMENTS
 
     def add(self, fragment: Fragment, sent_at: float = 0.0) -> list[Delivered]:
-        if fragment.number < self._next_number or fragment.number in self._early:
+        if fragment.number < self.next_number or fragment.number in self._early:
             return []
         body = self._reassembler.add(fragment)
         if body is None or len(body) < MIN_MESSAGE_SIZE:
@@ -86,8 +82,8 @@ class Inbox:
         self._early[fragment.number] = Delivered(body, fragment.queue, sent_at), fragment.parts
         self._early_fragments += fragment.parts
         ready = []
-        while self._next_number in self._early:
-            ready.append(self._release(self._next_number))
+        while self.next_number in self._early:
+            ready.append(self._release(self.next_number))
         return ready
 
     def skip_missing(self) -> list[Delivered]:
@@ -98,5 +94,5 @@ class Inbox:
     def _release(self, number: int) -> Delivered:
         message, parts = self._early.pop(number)
         self._early_fragments -= parts
-        self._next_number = number + 1
+        self.next_number = number + 1
         return message

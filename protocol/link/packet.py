@@ -179,11 +179,6 @@ def parse_packet(data: bytes) -> Packet:
     return Packet(flags, headers, fragments, sequence, id_, time, iteration, checksum)
 
 
-def read_client_id(data: bytes) -> int | None:
-    """The id by which a server finds the connection of a datagram on port P, or None if it is too short."""
-    return int(HEADER.unpack_from(data)[3]) if len(data) >= HEADER.size else None
-
-
 def pack_sequences(sequences: Sequence[int]) -> bytes:
     """The body of a RequestRetransmit or RejectRetransmit header."""
     return struct.pack(f"<{1 + len(sequences)}I", len(sequences), *sequences)

@@ -57,25 +57,25 @@ class RemoveSpell(GameAction, sub_opcode=0x01A8):
     spell: U32
 
 
-class MagicRemoveSpell(GameEvent, sub_opcode=0x01A8):
+class _SpellEvent(GameEvent):
     spell: U16
     layer: U16 = 0
 
 
-class MagicUpdateSpell(GameEvent, sub_opcode=0x02C1):
-    """A spell was learned."""
+class MagicRemoveSpell(_SpellEvent, sub_opcode=0x01A8):
+    pass
 
-    spell: U16
-    layer: U16 = 0
+
+class MagicUpdateSpell(_SpellEvent, sub_opcode=0x02C1):
+    pass
 
 
 class MagicUpdateEnchantment(GameEvent, sub_opcode=0x02C2):
     enchantment: Enchantment
 
 
-class MagicRemoveEnchantment(GameEvent, sub_opcode=0x02C3):
-    spell: U16
-    layer: U16 = 0
+class MagicRemoveEnchantment(_SpellEvent, sub_opcode=0x02C3):
+    pass
 
 
 class MagicUpdateMultipleEnchantments(GameEvent, sub_opcode=0x02C4):
@@ -90,11 +90,8 @@ class MagicPurgeEnchantments(GameEvent, sub_opcode=0x02C6):
     pass
 
 
-class MagicDispelEnchantment(GameEvent, sub_opcode=0x02C7):
-    """Removes an enchantment without the notice that it has expired."""
-
-    spell: U16
-    layer: U16 = 0
+class MagicDispelEnchantment(_SpellEvent, sub_opcode=0x02C7):
+    pass
 
 
 class MagicDispelMultipleEnchantments(GameEvent, sub_opcode=0x02C8):

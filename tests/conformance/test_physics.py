@@ -10,7 +10,6 @@ from physics.coordinates import (
     from_wire,
     heading_of,
     landblock_origin,
-    map_coordinates,
     outdoor_pose,
     rotation_of,
     shortest_turn,
@@ -119,7 +118,7 @@ def test_outdoor_cells(case):
     pose = outdoor_pose(int(case["cell"], 16) >> 16, *case["xyz"])
     assert pose.cell == int(case["cell_out"], 16)
     assert to_wire(pose).origin == close(case["xyz_out"])
-    assert map_coordinates(pose) == close((case["map_north"], case["map_east"]))
+    assert (pose.y / 240 - 102, pose.x / 240 - 102) == close((case["map_north"], case["map_east"]))
 
 
 @cases("terrain")

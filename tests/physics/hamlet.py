@@ -18,7 +18,7 @@ def library():
 
 
 def pose_of(where):
-    """A `Place`, or east and north on the village's level ground."""
+    """The pose of a `Place`, or of a point (east, north) on the village's level ground."""
     if not isinstance(where, Place):
         return outdoor_pose(LANDBLOCK, *where[:2], GROUND)
     east, north = landblock_origin(where.cell >> 16)

@@ -17,7 +17,7 @@ from tests.physics.hamlet import library
 
 
 def with_cell_file(folder, records):
-    """`records` are by id, parsed or as bytes."""
+    """A library whose cell file holds `records`, which are keyed by id and either parsed or bytes."""
     shutil.copy(village_folder() / PORTAL, folder)
     encoded = {key: each if isinstance(each, bytes) else encode(key, each) for key, each in records.items()}
     write_cell_dat(folder / CELL, with_iteration(encoded, 1))

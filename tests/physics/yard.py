@@ -1,6 +1,7 @@
 """A small world to move bodies in. Coordinates are metres within landblock 0xA9B4."""
 
 import math
+from itertools import count
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from physics.collision.hulls import Boxes, Mesh, StaticSolids
 from physics.collision.land import Land
 from physics.collision.shadows import ShadowRegistry
 from physics.collision.shapes import Model, Shape
-from physics.coordinates import landblock_origin, outdoor_pose, to_wire
+from physics.coordinates import CELL_SIZE, landblock_origin, outdoor_cell, outdoor_pose, to_wire
 from physics.motion.mover import Mover
 from resources.world.terrain import square_of
 
@@ -21,7 +22,7 @@ PLAYER_STATE = 0x400408
 
 
 def land_of(heights):
-    """Bare and dry."""
+    """Land with the given vertex heights for each landblock, and no objects or water."""
     land = Land()
     for key, block in heights.items():
         squares = [square_of(block, 8 * (key >> 8) + x, 8 * (key & 0xFF) + y) for x in range(8) for y in range(8)]
@@ -47,11 +48,11 @@ class Yard:
             for east in (-1, 0, 1)
             for north in (-1, 0, 1)
         }
-        self.shadows = ShadowRegistry()
+        self.shadows, self._guids = ShadowRegistry(), count(1)
         self.mover = Mover(LevelGround(), self.shadows, land_of(heights))
 
     def body(self, x, y, z=94.0, heading=0.0, *, shape=HUMAN, guid=None, state=PLAYER_STATE, **traits):
-        body = Body.at(guid or len(self.shadows) + 1, outdoor_pose(LANDBLOCK, x, y, z, heading), shape)
+        body = Body.at(guid or next(self._guids), outdoor_pose(LANDBLOCK, x, y, z, heading), shape)
         body.state = state
         for name, value in traits.items():
             setattr(body, name, value)
@@ -60,6 +61,10 @@ class Yard:
 
     def block(self, x, y, width, depth, height, *, z=94.0, heading=0.0):
         self.body(x, y, z, heading, shape=box_shape(width, depth, height), state=0x10001)
+
+    def cells_of(self, body):
+        """The cells under which the registry lists a body."""
+        return [outdoor_cell(x * CELL_SIZE, y * CELL_SIZE) for x, y in self.shadows._listings[body].cells]
 
     def run(self, body, seconds, step=1 / 30):
         for _ in range(round(seconds / step)):

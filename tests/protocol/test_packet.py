@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from protocol.link import ClientLink, Delivered, LoginRequest, read_client_id, read_cookie, read_login
+from protocol.link import ClientLink, Delivered, LoginRequest, read_cookie, read_login
 from protocol.link.checksum import hash32
 from protocol.link.fragments import Inbox, split_message
 from protocol.link.isaac import KeyWindow, key_stream
@@ -39,7 +39,7 @@ def test_a_key_is_good_once_and_only_within_reach():
 def test_bare_ack_has_a_clear_checksum():
     packet = parse_packet(ACE_BARE_ACK)
     assert (packet.sequence, packet.headers, packet.key()) == (3, {Flag.ACK: b"\1\0\0\0"}, CLEAR)
-    assert read_client_id(ACE_BARE_ACK) == 11
+    assert packet.id == 11
 
 
 def test_keyed_packet_gives_up_its_key():
@@ -79,7 +79,6 @@ def test_routing_needs_an_intact_packet_of_the_right_kind():
     assert read_cookie(ORIGINAL_LOGIN) is None
     assert read_login(ORIGINAL_LOGIN[:-1] + b"x") is None
     assert read_login(make_packet({Flag.LOGIN_REQUEST: b"\xff\xff"}).encode()) is None
-    assert read_client_id(b"short") is None
 
 
 def test_no_repr_shows_the_password():

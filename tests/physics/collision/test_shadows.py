@@ -11,7 +11,7 @@ def test_a_door_is_exempt_once_its_state_is_ethereal():
     yard = Yard()
     door = yard.body(12, 12, 50, guid=0x000F4244, shape=Shape(1, 2.4), state=0)
     walker = yard.body(12, 8, 50)
-    assert (yard.shadows.cells_of(door), passes_through(walker, door)) == ([0xA9B40001], False)
+    assert (yard.cells_of(door), passes_through(walker, door)) == ([0xA9B40001], False)
     yard.shadows.set_state(0x000F4244, 0x4)
     assert (yard.shadows.body(0x000F4244).state, passes_through(walker, door)) == (0x4, True)
 
@@ -20,14 +20,14 @@ def test_a_change_of_state_shows_in_every_cell_that_the_object_overlaps():
     yard = Yard()
     wide = yard.body(24, 12, 50, guid=99, shape=Shape(2, 2), state=0)
     yard.shadows.set_state(99, 0x4)
-    assert yard.shadows.cells_of(wide) == [0xA9B40001, 0xA9B40009]
+    assert yard.cells_of(wide) == [0xA9B40001, 0xA9B40009]
     assert [[each.state for each in yard.shadows.near(EAST + x, NORTH + 12, 0.1)] for x in (23, 25)] == [[0x4], [0x4]]
 
 
 def test_updating_an_unknown_guid_does_nothing():
     shadows = ShadowRegistry()
     shadows.set_state(0xDEADBEEF, 0x4)
-    assert len(shadows) == 0
+    assert shadows.body(0xDEADBEEF) is None
 
 
 def test_a_removed_body_is_in_no_cell():

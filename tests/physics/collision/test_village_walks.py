@@ -1,7 +1,7 @@
 """Walking the sandbox village, and being stopped by it."""
 
 import math
-from itertools import groupby
+from itertools import count, groupby
 
 import pytest
 
@@ -35,13 +35,14 @@ class Walker:
     def __init__(self, start):
         self.library = open_library(village_folder())
         self.mover = Mover(LevelGround(), ShadowRegistry(), LibraryLand(self.library))
+        self._guids = count(1)
         self.body = self.add(Model.HUMAN, start, PLAYER_STATE)
         self.mover.drop(self.body)
         self.cells = [self.body.cell]
         self.was_deflected = False
 
     def add(self, model, where, state):
-        body = Body.at(len(self.mover.shadows) + 1, pose_of(where), shape_of(self.library, model))
+        body = Body.at(next(self._guids), pose_of(where), shape_of(self.library, model))
         body.state = state
         self.mover.shadows.add(body)
         return body
@@ -56,7 +57,7 @@ class Walker:
         return [cell for cell, _ in groupby(self.cells) if is_indoors(cell)]
 
     def reaches(self, *waypoints):
-        """In straight lines, with a few strides to spare on each."""
+        """Whether it reaches each waypoint in a straight line, given a few spare strides."""
         for x, y in waypoints:
             for _ in range(int(math.dist(self.at, (x, y)) / STRIDE) + 6):
                 share = STRIDE / max(math.dist(self.at, (x, y)), STRIDE)

@@ -33,7 +33,7 @@ def test_crossing_a_landblock_border_changes_cell_and_local_position():
     body = yard.body(191, 1, heading=135, motion=Motion(WALKING, 2 * math.sqrt(2)))
     yard.run(body, 1)
     assert (body.cell, where(body)) == (0xAAB30008, near(1, 191, 94))
-    assert yard.shadows.cells_of(body) == [0xAAB30008]
+    assert yard.cells_of(body) == [0xAAB30008]
 
 
 def test_slides_along_a_wall_met_at_an_angle():
