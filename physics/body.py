@@ -1,4 +1,4 @@
-"""An entity as physics sees it: something that moves, and that others bump into."""
+"""An entity's physical body, which moves and which others collide with."""
 
 import math
 from dataclasses import dataclass, field
@@ -24,7 +24,7 @@ _HAS_MESHES = PhysicsState.HAS_PHYSICS_BSP.value
 
 
 class LocalCache(NamedTuple):
-    """What a body saw of the land from one spot. It serves until the body strays from there."""
+    """The obstacles and rooms around one point, cached until the body moves too far from it."""
 
     x: float
     y: float
@@ -32,15 +32,15 @@ class LocalCache(NamedTuple):
     cell: int
     version: int
     reach: float
-    """How far the body may go from there."""
+    """How far the body can move from the point before the cache is out of date."""
     clearance: float
-    """How far it may go and meet nothing but terrain."""
+    """How far the body can move from the point and meet nothing but terrain."""
     surroundings: Surroundings
 
 
 @dataclass(slots=True, eq=False)
 class Body:
-    """It is its own entry in the shadow registry, so it has one pose."""
+    """An entity's pose, shape and motion. The shadow registry holds this same object, so there is only one pose."""
 
     guid: int
     cell: int
@@ -49,9 +49,9 @@ class Body:
     z: float
     heading: float
     floor: float
-    """The height at which it last stood, or would."""
+    """The height of the floor that it last stood on, or that is below it."""
     is_creature: bool = False
-    """Nothing can stand on a creature."""
+    """True for a creature, which nothing can stand on."""
     state: int = 0
     flags: int = 0
     """Its description flags."""
@@ -61,10 +61,10 @@ class Body:
     elasticity: float = 0.05
     motion: Motion = STILL
     velocity: Vector = AT_REST
-    """Free velocity, on top of what `motion` gives."""
+    """Its velocity from jumps, falls and skids, added to what `motion` gives."""
     grounded: bool = True
     wedged_seconds: float = 0.0
-    """Seconds for which it has hung in the air, hardly moving."""
+    """How long it has been in the air while hardly moving."""
     cache: LocalCache | None = None
 
     # All of these follow from `reshape`.
@@ -91,11 +91,11 @@ class Body:
 
     @property
     def can_land(self) -> bool:
-        """The server says where a missile stops."""
+        """Whether it has gravity and is not a missile. The server decides where a missile stops."""
         return self.state & (_HAS_GRAVITY | _MISSILE) == _HAS_GRAVITY
 
     def reshape(self, shape: Shape) -> None:
-        """Not while it is in a registry."""
+        """Sets its shape and the measures derived from it. Do not call this while it is in a registry."""
         self.shape, self.radius, self.height, self.extent = shape, shape.radius, shape.height, shape.extent
         self.spheres = shape.spheres
         self.max_radius = max(radius for _, radius in self.spheres)
@@ -103,7 +103,7 @@ class Body:
         self.cache = self._posed = None
 
     def solids(self) -> list[Solid]:
-        """What others bump into."""
+        """Its collision shapes at its current pose."""
         point, model, by_meshes = (self.x, self.y, self.z), self.shape.model, bool(self.state & _HAS_MESHES)
         key = (point, self.heading, by_meshes)
         if self._posed is None or self._posed[0] != key:
@@ -117,11 +117,11 @@ class Body:
         return self._posed[1]
 
     def overlaps(self, x: float, y: float, radius: float) -> bool:
-        """Seen from above, by its radius."""
+        """Whether it overlaps a circle, seen from above."""
         return math.hypot(x - self.x, y - self.y) < self.radius + radius
 
     def gap_to(self, other: "Body") -> float:
-        """Cylinder distance. A guessed size counts as none: too large a guess would stop us short of real reach."""
+        """The cylinder distance to another body. A guessed size counts as 0, lest we stop short of real reach."""
         radius, height = (0.0, 0.0) if other.shape.guessed else (other.radius, other.height)
         return cylinder_distance(
             (self.x, self.y, self.z), self.radius, self.height, (other.x, other.y, other.z), radius, height

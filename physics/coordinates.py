@@ -56,7 +56,7 @@ def outdoor_cell(x: float, y: float) -> int:
 
 
 def landblocks_apart(cell: int, other: int) -> int:
-    """1 for neighbours, diagonal ones included."""
+    """How many landblocks apart two cells are. Neighbours, including diagonal ones, are 1 apart."""
     return max(abs((cell >> 24) - (other >> 24)), abs((cell >> 16 & 0xFF) - (other >> 16 & 0xFF)))
 
 
@@ -72,7 +72,7 @@ def to_wire(pose: Pose) -> Position:
 
 
 def outdoor_pose(landblock: int, x: float, y: float, z: float, heading: float = 0.0) -> Pose:
-    """From metres within a landblock, or beyond its borders."""
+    """Builds a pose from metres relative to a landblock's corner. The point may lie beyond its borders."""
     east, north = landblock_origin(landblock)
     return Pose(outdoor_cell(east + x, north + y), east + x, north + y, z, heading)
 
@@ -89,12 +89,12 @@ def bearing(east: float, north: float) -> float:
 
 
 def wrap(heading: float) -> float:
-    """Into [0, 360). One modulo alone gives 360.0 for a tiny negative angle."""
+    """Wraps a heading into [0, 360). A single modulo would give 360.0 for a tiny negative angle."""
     return heading % 360.0 % 360.0
 
 
 def shortest_turn(heading: float, goal: float) -> float:
-    """Positive to the right."""
+    """The signed angle of the shorter turn from `heading` to `goal`. Positive is to the right."""
     return (goal - heading + 180.0) % 360.0 - 180.0
 
 
@@ -118,7 +118,7 @@ def cylinder_distance(
 
 
 def map_label(pose: Pose) -> str | None:
-    """As the original client shows it, such as `42.1N, 33.6E`. Indoors there is none."""
+    """The map coordinates as the original client shows them, such as `42.1N, 33.6E`. None indoors."""
     if is_indoors(pose.cell):
         return None
     north, east = ((metres // CELL_SIZE - 1019) / 10 for metres in (pose.y, pose.x))

@@ -25,7 +25,7 @@ FORMS = (
 
 _MAP_UNIT = 240.0
 _MAP_CORNER = 101.95
-"""In map units. With it, coordinates in tenths name the middles of cells."""
+"""Map units from the map's south-west corner to 0N, 0E. With it, coordinates in tenths are the middles of cells."""
 _WORLD_SIZE = (LAST_LANDBLOCK + 1) * LANDBLOCK_SIZE
 _WHOLE_BLOCK = (0x0000, 0xFFFE, 0xFFFF)
 
@@ -38,11 +38,11 @@ _EAST = rf"(?P<east>{_UNSIGNED}) ?(?P<side>[ew])"
 
 
 class LocationError(ValueError):
-    pass
+    """The text is not a location. The message is a sentence for the user."""
 
 
 class Location(NamedTuple):
-    """In the world frame. What the text did not say is None."""
+    """A parsed location, in the world frame. Parts that the text did not give are None."""
 
     cell: int
     point: tuple[float, float] | None
@@ -50,7 +50,7 @@ class Location(NamedTuple):
 
 
 def parse_location(text: str) -> Location:
-    """Outdoors the point decides the cell, as it does on the server. A cell or a landblock stands for its middle."""
+    """Parses a location. Outdoors the point decides the cell, as on the server. A bare cell or block is its middle."""
     words = " ".join(re.sub(r"[][(),]", " ", text.replace("\N{MINUS SIGN}", "-")).split()).strip("'\"`. ")
     if len(words) <= MAX_LENGTH:
         for pattern, read in _FORMS:
@@ -60,7 +60,7 @@ def parse_location(text: str) -> Location:
 
 
 def loc_line(cell: int, origin: Sequence[float], rotation: Sequence[float]) -> str:
-    """As `/loc` writes a position. Adding 0 drops the sign of a negative zero."""
+    """Formats a position as `/loc` does. Adding 0 drops the sign of a negative zero."""
     point, turn = (" ".join(f"{part + 0:.6f}" for part in parts) for parts in (origin, rotation))
     return f"0x{cell:08X} [{point}] {turn}"
 

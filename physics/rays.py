@@ -15,7 +15,7 @@ Floats = NDArray[np.float64]
 class Ray(NamedTuple):
     origin: Vector
     direction: Vector
-    """Of length 1, or zero for a ray that hits nothing."""
+    """A unit vector, or zero for a ray that hits nothing."""
 
     @property
     def is_zero(self) -> bool:
@@ -26,7 +26,7 @@ ZERO_RAY = Ray((0.0, 0.0, 0.0), (0.0, 0.0, 0.0))
 
 
 def ray_through(pixel: tuple[float, float], viewport: tuple[float, float], world_to_clip: Floats) -> Ray:
-    """Starts on the near plane. The matrix multiplies column vectors: `clip = world_to_clip @ point`."""
+    """The ray through a pixel, from the near plane. The matrix takes column vectors: `clip = world_to_clip @ point`."""
     if min(viewport) <= 0:
         return ZERO_RAY
     x, y = 2 * pixel[0] / viewport[0] - 1, 1 - 2 * pixel[1] / viewport[1]
@@ -45,7 +45,7 @@ def ray_through(pixel: tuple[float, float], viewport: tuple[float, float], world
 
 
 def rows_near(ray: Ray, points: Floats, within: float) -> NDArray[np.intp]:
-    """Which points lie within a distance of the ray, as far as it can pick."""
+    """The indexes of the points that lie within a distance of the ray, up to the pick range."""
     offsets = points - ray.origin
     along = offsets @ ray.direction
     level_gap = np.einsum("ij,ij->i", offsets, offsets) - along * along <= within * within
@@ -53,7 +53,7 @@ def rows_near(ray: Ray, points: Floats, within: float) -> NDArray[np.intp]:
 
 
 def pick(ray: Ray, guids: NDArray[np.uint32], centres: Floats, radii: Floats, *, skip: int = 0) -> int | None:
-    """The nearest sphere that the ray meets in range. From inside a sphere, it is met where the ray leaves."""
+    """The guid of the nearest sphere that the ray hits in range. A ray that starts inside one hits it on leaving."""
     if ray.is_zero or len(guids) == 0:
         return None
     offsets = centres - ray.origin

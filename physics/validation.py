@@ -1,4 +1,4 @@
-"""Whether the numbers in an update could be meant. Physics is never handed NaN, infinity or absurd sizes."""
+"""Checks the numbers in an update, so that physics is never handed NaN, infinity or absurd sizes."""
 
 from protocol.messages.movement import Interpreted, Movement, MoveToObject, MoveToPosition, TurnToObject
 

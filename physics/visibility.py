@@ -6,7 +6,10 @@ from resources.library import Library
 
 
 def can_see(library: Library, viewpoint: int, cell: int) -> bool:
-    """The open air reaches a landblock each way, and into rooms with a view of it. A room sees those it lists."""
+    """Whether `cell` is visible from `viewpoint`.
+
+    Outdoors, sight reaches one landblock each way, and into rooms with a view outside. A room sees the rooms it lists.
+    """
     if viewpoint == cell:
         return True
     if landblocks_apart(viewpoint, cell) > 1:
@@ -18,7 +21,7 @@ def can_see(library: Library, viewpoint: int, cell: int) -> bool:
 
 
 def can_follow(library: Library, viewpoint: int, cell: int) -> bool:
-    """For a thing that moves while the viewer keeps its cell. A room with a view then sees into every other."""
+    """As `can_see`, for an object that moves while the viewer keeps its cell. A room with a view sees every room."""
     room = _room(library, viewpoint)
     if room and room.seen_from_outside:
         return landblocks_apart(viewpoint, cell) <= 1
@@ -26,7 +29,7 @@ def can_follow(library: Library, viewpoint: int, cell: int) -> bool:
 
 
 def is_charted(library: Library, cell: int) -> bool:
-    """Whether the files say what can be seen from there."""
+    """Whether the game data says what is visible from a cell."""
     return not is_indoors(cell) or (not library.data.lacks(EnvCell, cell) and _room(library, cell) is not None)
 
 

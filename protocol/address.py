@@ -1,12 +1,12 @@
-"""Where a server listens."""
+"""Parses a server's address."""
 
 DEFAULT_PORT = 9000
 LAST_PORT = 65534
-"""A server also uses the port after its own."""
+"""The highest port that a server can have, since it also uses the next one."""
 
 
 def split_address(text: str, default_port: int = DEFAULT_PORT) -> tuple[str, int]:
-    """The host and the port. Raises `ValueError` with a sentence for the user."""
+    """Splits `HOST` or `HOST:PORT` into the host and the port. Raises `ValueError` with a sentence for the user."""
     if "@" in text:  # Not quoted, since a password may come before it.
         raise ValueError("A server address holds no account or password: write HOST or HOST:PORT.")
     host, colon, port = (part.strip() for part in text.partition(":"))

@@ -1,6 +1,6 @@
 """Sentences for the codes in WeenieError, WeenieErrorWithString, UseDone and the like.
 
-The server sends only a number, sometimes with a name or a phrase. Some of the codes are good news.
+The server sends only a number, sometimes with a name or a phrase. Some of the codes report success.
 """
 
 CANCELLED, CHASE_TOO_FAR, FIZZLED, NO_TARGET = 0x0036, 0x003D, 0x0402, 0x042C
@@ -259,11 +259,11 @@ GOOD_NEWS = frozenset({
     0x04F9, 0x0502, 0x0504, 0x0508, 0x050B, 0x050C, 0x050D, 0x050E, 0x0512, 0x0513, 0x0514, 0x0515, 0x051B, 0x051C,
     0x051D, 0x0529, 0x055B, 0x055C,
 })  # fmt: skip
-"""The codes that refuse nothing."""
+"""The codes that report success or information rather than a refusal."""
 
 
 def describe_error(code: int, text: str | None = None) -> str:
-    """`text` is the string that came with the code, if one did. An unlisted code is given as a number."""
+    """Returns a sentence for a code and the `text` that came with it, if any. An unlisted code shows as a number."""
     if code in _WITH_TEXT and (text or code not in _PLAIN):
         return _WITH_TEXT[code].format(text or "(unnamed)")
     sentence = _PLAIN.get(code, f"The server answered with code 0x{code:04X}.")

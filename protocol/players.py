@@ -1,8 +1,8 @@
-"""How players are known: by their guids, and by their names as people type them."""
+"""Identifies players by guid, or by a name as people type it."""
 
 PLAYER_GUIDS = range(0x50000001, 0x60000000)
 
 
 def plain_name(name: str) -> str:
-    """For comparing. ACE puts a + before the names of privileged characters."""
+    """Normalises a name for comparison, dropping the + that ACE puts before privileged characters' names."""
     return name.strip().lstrip("+").casefold()

@@ -1,4 +1,4 @@
-"""The one gate that decides whether an update about an object is news.
+"""Decides whether an update about an object is newer than what we have. Nothing else compares stamps.
 
 Each object has nine 16-bit stamps, which wrap. ACE never checks those a client sends, so the rules are all ours.
 """
@@ -24,16 +24,16 @@ def other_instance(incoming: int, stored: int) -> str:
 
 
 def why_stale(what: str, incoming: int, stored: int, incoming_instance: int, instance: int) -> str:
-    """Words for an update that was not let through."""
+    """Explains why an update was rejected as stale."""
     if incoming_instance != instance:
         return other_instance(incoming_instance, instance)
     return f"its {what} stamp is {incoming}, and {stored} has already been seen"
 
 
 class KeyStamps:
-    """The one-byte stamps of an object's properties, each counted by itself.
+    """The one-byte stamps of an object's properties, with a separate counter for each property.
 
-    A description does not say where they stand, so the first of each is taken on trust.
+    An object's description does not include them, so the first update of each property is always accepted.
     """
 
     __slots__ = ("_latest",)
@@ -59,7 +59,7 @@ class Route(Enum):
 
 
 class PropertyStamps:
-    """The stamps of what an object is. Each `admit_` method stores the stamp of what it lets through."""
+    """The stamps of an object's state and appearance. Each `admit_` method stores the stamp that it accepts."""
 
     __slots__ = ("appearance", "instance", "state")
 
@@ -69,7 +69,7 @@ class PropertyStamps:
         self.appearance = stamps.appearance
 
     def admit_description(self, stamps: ObjectStamps) -> bool:
-        """A reloaded object restarts its other stamps, so the caller takes them all afresh."""
+        """Whether to accept a description. The caller then replaces every stamp: a reloaded object restarts them."""
         return not is_older(stamps.instance, self.instance)
 
     def admit_state(self, update: SetState) -> bool:
@@ -86,7 +86,7 @@ class PropertyStamps:
 
 
 class MovementStamps:
-    """The stamps of where an object is and what it is doing."""
+    """The stamps of an object's position and motion. Each `admit_` method stores the stamps that it accepts."""
 
     __slots__ = ("force_position", "instance", "movement", "position", "server_control", "teleport", "vector")
 
@@ -111,7 +111,7 @@ class MovementStamps:
             route = Route.TELEPORT if is_newer(update.teleport_stamp, self.teleport) else Route.NORMAL
         self.position = update.position_stamp
         self.teleport = update.teleport_stamp
-        if forced:  # A teleport that overtook a forced position settles it too.
+        if forced:  # A teleport that overtook a forced position also carries its stamp.
             self.force_position = update.force_position_stamp
         return route
 
@@ -133,7 +133,7 @@ class MovementStamps:
         return True
 
     def admit_removal(self, update: PickupEvent | ParentEvent) -> bool:
-        """The object is picked up or wielded. A ParentEvent names only its holder's instance."""
+        """Whether to accept that the object was picked up or wielded. A ParentEvent has only its holder's instance."""
         if isinstance(update, PickupEvent) and update.instance_stamp != self.instance:
             return False
         if not is_newer(update.position_stamp, self.position):
@@ -142,7 +142,7 @@ class MovementStamps:
         return True
 
     def admit_teleport_notice(self, teleport_stamp: int) -> bool:
-        """Stores nothing, or the position that follows would look ordinary."""
+        """Whether a PlayerTeleport is current. It stores nothing, or the next position would not be a teleport."""
         return not is_older(teleport_stamp, self.teleport)
 
     def has_reached(self, teleport_stamp: int) -> bool:

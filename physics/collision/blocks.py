@@ -22,7 +22,7 @@ from resources.world.placements import Matrix
 from resources.world.terrain import Square, square_of
 
 RECENT_BLOCKS = 32
-"""A block lives while anything holds it, and the last few that were loaded are kept besides."""
+"""How many recently loaded blocks stay cached. Any other block lives only while something refers to it."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -31,11 +31,11 @@ class Room:
     cell: Cell
     east: float
     north: float
-    """Its landblock's corner."""
+    """With `east`, the south-west corner of its landblock."""
     bounds: Bounds
     hull: Hull | None
     openings: tuple[tuple[int | None, Bounds], ...]
-    """Where each doorway leads, None being outdoors, and the box around it."""
+    """For each doorway, the cell that it leads to (None for outdoors) and its bounding box."""
 
     def holds(self, x: float, y: float, z: float, margin: float = EPSILON) -> bool:
         return self.cell.holds(x - self.east, y - self.north, z, margin)
@@ -46,9 +46,9 @@ class Block:
     id: int
     is_dungeon: bool
     is_sea: bool
-    """All water, which nothing walks on."""
+    """True if the block is all water, which cannot be entered."""
     squares: tuple[Square, ...]
-    """At index 8 * x + y, as are the next."""
+    """The terrain squares, at index 8 * x + y. `depths` is indexed the same way."""
     depths: tuple[tuple[float, ...] | None, ...]
     """How far a body wades below each quarter of a square, at index 2 * x + y. None on dry land."""
     outside: StaticSolids
@@ -68,15 +68,15 @@ _loading = threading.Lock()
 
 
 def loaded_block(library: Library, landblock: int) -> Block | None:
-    """Only if it is there already. It never waits."""
+    """Returns a block if it is already loaded, or None. It never waits."""
     return _alive.get((library, landblock))
 
 
 def load_block(library: Library, landblock: int) -> Block | None:
-    """None where the files have no land. It can take a good part of a second."""
+    """Loads a block, or returns None where the files have no land. It can take a large part of a second."""
     if block := loaded_block(library, landblock):
         return block
-    with _loading:  # Characters that arrive together would each build it.
+    with _loading:  # Without the lock, characters that arrive together would each build it.
         block = loaded_block(library, landblock)
         if block is None and (land := load_landblock(library, landblock)):
             block = _alive[library, landblock] = _build(library, land)

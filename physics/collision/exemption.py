@@ -12,7 +12,7 @@ _IMPENETRABLE = DescriptionFlag.FREE_PK.value
 
 
 def passes_through(mover: Body, obstacle: Body) -> bool:
-    """ETHEREAL alone is enough: ACE does not add IGNORE_COLLISIONS to an open door, and that bit alone still blocks."""
+    """Whether `mover` ignores `obstacle`. ETHEREAL suffices, as on ACE's open doors; IGNORE_COLLISIONS alone blocks."""
     if obstacle.state & _ETHEREAL:
         return True
     if mover.state & _ETHEREAL and not obstacle.state & _STATIC:

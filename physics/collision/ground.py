@@ -1,4 +1,4 @@
-"""What bodies stand on where the land is not known: a guess."""
+"""Guesses the height of the ground where there is no game data for it."""
 
 import math
 from abc import ABC, abstractmethod
@@ -29,7 +29,7 @@ class LevelGround(Ground):
 
 
 def inferred_heights(footing: NDArray[np.float64], points: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Heights at `points` (n x 2), from where things are known to stand (m x 3). The nearest count most."""
+    """Estimates heights at `points` (n x 2) from known standing points (m x 3), weighting the nearest most."""
     squared = ((points[:, None, :] - footing[None, :, :2]) ** 2).sum(axis=2)
     weights = 1.0 / (squared + 0.01) ** 2
     heights: NDArray[np.float64] = weights @ footing[:, 2] / weights.sum(axis=1)
@@ -37,18 +37,18 @@ def inferred_heights(footing: NDArray[np.float64], points: NDArray[np.float64]) 
 
 
 def on_same_storey(footing: NDArray[np.float64], point: Vector, *, indoors: bool = False) -> NDArray[np.float64]:
-    """Leaves out the rows that stand too far above or below a point to share its ground. Outdoors, ground slopes."""
+    """Keeps the rows near enough to a point's height to share its floor. Outdoors the limit grows with distance."""
     offset = footing[:, :3] - point
     allowed = 2.0 if indoors else 1.5 + 0.5 * np.hypot(offset[:, 0], offset[:, 1])
     return footing[np.abs(offset[:, 2]) <= allowed]
 
 
 class InferredGround(Ground):
-    """Without game data, the ground is wherever the server says that things stand."""
+    """Infers the ground from the positions at which the server says that objects stand."""
 
     def __init__(self) -> None:
         self.goal: Body | None = None
-        """While set, the ground leads straight to it: the server would not send us where there is no way."""
+        """The goal of an ordered walk, if any. The ground slopes straight to it, since the server knows a way there."""
         self._footing: dict[int, tuple[float, float, float, int]] = {}
         self._array: NDArray[np.float64] | None = None
 
@@ -66,14 +66,14 @@ class InferredGround(Ground):
             ahead = math.hypot(self.goal.x - body.x, self.goal.y - body.y)
             rise, limit = (self.goal.z - body.floor) * moved / max(ahead, moved), body.shape.step_up
         elif len(footing := self._around(body)):
-            # The guess jumps as things come and go. Follow it no more steeply than a body can walk.
+            # The estimate jumps as objects appear and vanish. Follow it no more steeply than a body can walk.
             rise, limit = float(inferred_heights(footing, np.array([[x, y]]))[0]) - body.floor, moved
         else:
             rise = limit = 0.0
         return body.floor + min(max(rise, -limit), limit), 0.0, 0.0
 
     def indoor_cell(self, body: Body) -> int:
-        """That of the nearest thing. ACE believes us, and sends only what can be seen from there."""
+        """The cell of the nearest object. ACE trusts the reported cell, and sends only what is visible from it."""
         footing = self._around(body)
         if len(footing) == 0:
             return body.cell

@@ -1,6 +1,6 @@
-"""Many obstacles at once, and finding the few that are near.
+"""Collections of obstacles, and the broad-phase search for those near a point.
 
-Boxes do that, rather than the files' BSP trees: one numpy comparison beats a walk down a tree in Python.
+The search uses bounding boxes, not the files' BSP trees: one numpy comparison beats walking a tree in Python.
 """
 
 from collections.abc import Iterable, Sequence
@@ -38,15 +38,15 @@ class Mesh:
     """A model's or a cell's physics polygons, in its own space."""
 
     corners: NDArray[np.float64]
-    """Those of each polygon in turn."""
+    """The vertices of all the polygons, one polygon after another."""
     starts: tuple[int, ...]
-    """Where each polygon's begin, and where the last ends."""
+    """The index in `corners` at which each polygon starts, and lastly the end of the final one."""
     is_whole: bool
-    """False if polygons were left out for naming no real vertex."""
+    """False if some polygons were dropped because they refer to missing or invalid vertices."""
 
     @classmethod
     def of(cls, vertices: Vertices, physics: Shape) -> "Mesh":
-        """Only the polygons that are in the tree collide."""
+        """Builds a mesh from the polygons in the physics BSP tree. Other polygons do not collide."""
         in_tree = set(physics.tree.polygons.values.tolist())
         is_real = (np.abs(vertices.positions).max(axis=1, initial=0.0) < FARTHEST).tolist()
         valid = [
@@ -61,7 +61,7 @@ class Mesh:
 
 
 class Hull:
-    """A mesh, which must have polygons, in its place. Most are never touched, so each face is made on first use."""
+    """A non-empty mesh placed in the world. Most faces are never touched, so each is built on first use."""
 
     __slots__ = ("_boxes", "_faces", "_guid", "_matrix", "_mesh", "bounds")
     shared_by_copies = True
@@ -99,7 +99,7 @@ def obstacles_within(solids: Iterable[Solid], bounds: Bounds) -> list[Obstacle]:
 
 
 class StaticSolids:
-    """Solids that never move."""
+    """Solids that never move, indexed by their bounding boxes."""
 
     __slots__ = ("_boxes", "solids")
 

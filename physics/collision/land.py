@@ -1,4 +1,4 @@
-"""The landblocks that a mover can see."""
+"""The loaded landblocks that a mover collides with, and terrain heights in them."""
 
 import math
 from itertools import product
@@ -10,7 +10,7 @@ from resources.library import Library
 from resources.world.terrain import Slope, slope_in
 
 IMPASSABLE: Slope = (math.inf, 0.0, 0.0)
-"""In place of ground that must not be entered: the sea, or a block that is still on its way."""
+"""Returned for ground that must not be entered: the sea, or a block that is still loading."""
 
 _OVERHANG = 48.0
 """How far a block's buildings and objects are taken to reach past its edge."""
@@ -18,33 +18,33 @@ _MAX_CACHED_BLOCKS = 64
 
 
 class Land:
-    """Holds what it is given. Empty, it is the world without game data."""
+    """A set of landblocks that its owner fills. An empty one is the world without game data."""
 
     def __init__(self) -> None:
         self.blocks: dict[int, Block | None] = {}
-        """None where the files have no land."""
+        """The blocks by landblock id. The value is None where the files have no land."""
         self.awaited: set[int] = set()
         self.version = 0
-        """Whoever changes the blocks raises it, which outdates what bodies remember of their surroundings."""
+        """Increment this after changing `blocks`. That invalidates each body's `LocalCache`."""
 
     def block(self, landblock: int) -> Block | None:
         return self.blocks.get(landblock)
 
     def blocks_near(self, bounds: Bounds) -> list[Block]:
-        """Those of the open air."""
+        """The outdoor blocks whose objects could overlap `bounds`."""
         columns, rows = (_spanned(bounds[axis] - _OVERHANG, bounds[axis + 3] + _OVERHANG) for axis in (0, 1))
         blocks = (self.block(column << 8 | row) for column, row in product(columns, rows))
         return [block for block in blocks if block and not block.is_dungeon]
 
     def is_in_dungeon(self, pose: Pose) -> bool:
-        """Where the land is not known, only a cell that lies beyond its landblock's borders shows it."""
+        """Whether a pose is in a dungeon. Without its block, only an indoor point beyond the landblock counts."""
         if not is_indoors(pose.cell):
             return False
         block = self.block(pose.cell >> 16)
         return block.is_dungeon if block else outdoor_cell(pose.x, pose.y) >> 16 != pose.cell >> 16
 
     def surface_at(self, x: float, y: float) -> Slope | None:
-        """Where feet rest on the terrain, which in water is below its surface. None if it is not known."""
+        """The terrain's height and slope where feet rest, which is below the surface in water. None if unknown."""
         # Rounding a quotient down is several times quicker than // on numbers this large.
         column, row = math.floor(x / CELL_SIZE), math.floor(y / CELL_SIZE)
         landblock = column >> 3 << 8 | row >> 3
@@ -63,7 +63,7 @@ class Land:
         return height - depth * math.hypot(eastward, northward, 1.0), eastward, northward
 
     def height_at(self, x: float, y: float) -> float | None:
-        """Of the terrain as it is seen."""
+        """The height of the terrain as drawn, or None if its block is not loaded."""
         column, row = math.floor(x / CELL_SIZE), math.floor(y / CELL_SIZE)
         block = self.block(column >> 3 << 8 | row >> 3)
         if block is None:
@@ -87,7 +87,7 @@ class LibraryLand(Land):
 
 
 class LoadedLand(LibraryLand):
-    """Sees whatever anyone in the process has loaded, and never loads."""
+    """Uses only the blocks that are already loaded anywhere in the process, and never loads one."""
 
     def block(self, landblock: int) -> Block | None:
         return loaded_block(self._library, landblock)

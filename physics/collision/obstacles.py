@@ -15,7 +15,7 @@ Bounds = tuple[float, float, float, float, float, float]
 """West, south, bottom, east, north, top."""
 
 Gap = tuple[float, float, float, float]
-"""How far a point is from an obstacle, negative inside it, and the unit vector that leads away."""
+"""A point's distance from an obstacle, negative inside it, and the unit vector that points away from it."""
 
 NO_FLOOR = -math.inf
 FAR: Gap = (math.inf, 0.0, 0.0, 0.0)
@@ -29,11 +29,11 @@ class Obstacle(ABC):
 
     bounds: Bounds
     guid: int
-    """Its entity's; 0 for scenery."""
+    """The guid of its entity, or 0 for scenery."""
 
     @abstractmethod
     def gap(self, point: Vector, radius: float, start: Vector) -> Gap:
-        """For a sphere that has come from `start`. Any gap of its radius or more may be given as `FAR`."""
+        """The gap to the centre of a sphere that moved from `start`. One of `radius` or more may be given as `FAR`."""
 
     @abstractmethod
     def floor(self, x: float, y: float, radius: float) -> float:
@@ -41,11 +41,11 @@ class Obstacle(ABC):
 
     @abstractmethod
     def level_gap(self, x: float, y: float) -> tuple[float, float, float]:
-        """How far a point is from the part that can be walked on, seen from above, and the way away from that."""
+        """A point's horizontal distance from the walkable part, and the direction (east, north) away from it."""
 
 
 class Face(Obstacle):
-    """A convex polygon. It blocks only from its front, from where its corners run anticlockwise."""
+    """A convex polygon. It blocks only from the front, which is the side from which its corners run anticlockwise."""
 
     __slots__ = ("_edges", "_offset", "corners", "normal")
 
@@ -101,7 +101,7 @@ class Face(Obstacle):
 
 
 class Post(Obstacle):
-    """An upright cylinder. As on the server, a sphere meets it as if the sphere were a cylinder too."""
+    """An upright cylinder. As on the server, a sphere collides with it as if the sphere were a cylinder too."""
 
     __slots__ = ("height", "is_standable", "radius", "x", "y", "z")
 
@@ -178,7 +178,7 @@ def _gap_to_disc(east: float, north: float, radius: float) -> tuple[float, float
 
 
 def _normal_of(corners: Sequence[Vector]) -> Vector:
-    """Zero for a polygon with no area, which then blocks from no side."""
+    """A polygon's unit normal. It is zero for a polygon with no area, which then blocks from neither side."""
     x, y, z = corners[0]
     spokes = [(cx - x, cy - y, cz - z) for cx, cy, cz in corners[1:]]
     nx = ny = nz = 0.0

@@ -1,7 +1,7 @@
-"""One piece of a move, on foot or through the air. Each function returns what the body slid against.
+"""One substep of a move, on foot or in the air. Each `_substep` function returns the obstacle hit, if any.
 
-A piece is shorter than the body's radius. It is tried where it would end and pushed out of whatever it meets there,
-which is what makes a body slide.
+A substep is shorter than the body's radius. The body is tested at the end point and pushed out of whatever it overlaps
+there, which makes it slide.
 """
 
 import math
@@ -17,7 +17,7 @@ AIRBORNE_STEP = 0.04
 
 _ATTEMPTS = 6
 _OVERHEAD = 0.1
-"""What is left of a contact's normal on the level, below which there is no sliding out from under it."""
+"""A contact whose normal has a smaller horizontal part than this is overhead: a body cannot slide out from it."""
 _EDGE_SLIDE = PhysicsState.EDGE_SLIDE.value
 
 _Point = tuple[float, float]
@@ -71,7 +71,7 @@ def fly_substep(space: Space, move: Vector) -> Obstacle | None:
 
 
 def _find_foothold(space: Space, east: float, north: float, highest: float, hits: list[Obstacle]) -> Vector | None:
-    """The nearest spot to its aim where it can stand."""
+    """Finds the point nearest to the end of the move at which the body can stand, or None."""
     body, length = space.body, math.hypot(east, north)
     aim: _Point | None = (body.x + east, body.y + north)
     for _ in range(_ATTEMPTS):
@@ -110,14 +110,14 @@ def _clear_of(body: Body, contact: Contact, x: float, y: float) -> _Point | None
 
 
 def _along(body: Body, x: float, y: float, east: float, north: float) -> _Point:
-    """The aim, less the part of the move that lies in that direction. Head on, nothing is left."""
+    """Returns the move's end point after removing its component along (east, north). Head on, no move is left."""
     share = ((x - body.x) * east + (y - body.y) * north) / (east * east + north * north)
     x, y = x - share * east, y - share * north
     return (x, y) if math.hypot(x - body.x, y - body.y) > EPSILON else (body.x, body.y)
 
 
 def _step_off(space: Space, x: float, y: float) -> None:
-    """Into the air. With EDGE_SLIDE, only where something steep keeps it from a floor within a step."""
+    """Steps off a ledge into the air. With EDGE_SLIDE, only if something steep blocks a floor within one step down."""
     body = space.body
     floor = space.floor(x, y, body.z)
     may_fall = floor[0] < body.z - EPSILON and (can_stand_on(floor, body) or not body.state & _EDGE_SLIDE)

@@ -1,4 +1,4 @@
-"""The shadow registry: every body, listed in each 24 m cell that it overlaps."""
+"""The shadow registry, a spatial index that lists every body under each 24 m cell that it overlaps."""
 
 import math
 from collections import defaultdict
@@ -12,9 +12,9 @@ _Cell = tuple[int, int]
 """A column and a row of the whole map."""
 
 _MAX_EXTENT = 200.0
-"""Metres of a body's extent that are listed."""
+"""The largest radius, in metres, under which a body is listed."""
 _NEARBY = 4.0
-"""Metres that a body can go before it has to look at its cells' lists again."""
+"""Metres that a body can move before its cached neighbours are looked up again."""
 
 
 def _cells(x: float, y: float, radius: float) -> list[_Cell]:
@@ -26,7 +26,7 @@ def _cells(x: float, y: float, radius: float) -> list[_Cell]:
 
 
 def _cell_range(centre: float, radius: float) -> tuple[float, float]:
-    """The stretch of an axis along which neither edge of a body, nor its centre, enters another cell."""
+    """The range along one axis in which a body can move without its centre or either edge entering another cell."""
     within = [(centre + offset) % CELL_SIZE for offset in (-radius, 0.0, radius)]
     return centre - min(within), centre + CELL_SIZE - max(within)
 
@@ -44,7 +44,7 @@ class _Neighbours(NamedTuple):
     y: float
     fixtures: list[Body]
     clearance: float
-    """How far it is from there to the first of them."""
+    """The distance from that point to the nearest fixture."""
 
 
 def _within(obstacles: Iterable[Body], x: float, y: float, reach: float) -> list[Body]:
@@ -54,7 +54,7 @@ def _within(obstacles: Iterable[Body], x: float, y: float, reach: float) -> list
 
 
 class ShadowRegistry:
-    """Fixtures, which are all bodies but creatures, seldom move: each body's nearest are kept between steps."""
+    """Finds the bodies near a point. Fixtures (all but creatures) seldom move, so those near each body are cached."""
 
     def __init__(self) -> None:
         self._listed: defaultdict[_Cell, list[Body]] = defaultdict(list)
@@ -84,7 +84,7 @@ class ShadowRegistry:
             self._neighbours.clear()
 
     def moved(self, body: Body) -> bool:
-        """Call it after every move. Returns False if the body has surely not entered another cell."""
+        """Updates the index; call it after every move. Returns False only if the body is surely in the same cell."""
         listing = self._listings.get(body)
         if listing is None:  # An unregistered body collides with others, but they do not collide with it.
             return True
@@ -99,7 +99,7 @@ class ShadowRegistry:
         return self._bodies.get(guid)
 
     def set_state(self, guid: int, state: int) -> None:
-        """Every cell lists the same body, so all see the change at once. An unknown guid does nothing."""
+        """Sets a body's physics state, which every cell that lists it sees at once. An unknown guid does nothing."""
         if body := self._bodies.get(guid):
             body.state = state
 
@@ -111,7 +111,7 @@ class ShadowRegistry:
         return _within(dict.fromkeys(each for cell in cells for each in self._listed.get(cell, ())), x, y, reach)
 
     def fixtures_near(self, body: Body, distance: float) -> list[Body]:
-        """Those that it could touch by moving `distance`."""
+        """The fixtures that a body could touch by moving `distance`."""
         x, y = body.x, body.y
         known = self._neighbours.get(body)
         travelled = math.hypot(x - known.x, y - known.y) + distance if known else math.inf

@@ -18,23 +18,23 @@ from resources.world.placements import FARTHEST, RESTING, Matrix, is_setup, part
 
 CACHED_MODELS = 2048
 MAX_MEASURE = 1000.0
-"""Metres. A Setup with a larger measure is taken for damage."""
+"""A Setup with any measure of this many metres or more is treated as damaged."""
 
 _DEFAULT_STEP = 0.4
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Model:
-    """In its own space, unscaled."""
+    """A model's collision shapes, unscaled and in its own space."""
 
     meshes: tuple[tuple[Mesh, Matrix], ...]
     cylinders: tuple[Cylinder, ...] = ()
     spheres: tuple[Sphere, ...] = ()
     extent: float = 0.0
-    """None of it is farther than this from its origin."""
+    """The radius around its origin that contains all of it."""
 
     def posed(self, matrix: Matrix, guid: int = 0, *, by_meshes: bool = True, is_standable: bool = True) -> list[Solid]:
-        """One kind only: its meshes, or else its cylinders, or else its spheres."""
+        """Places the model in the world. Only one kind of shape is used: meshes, else cylinders, else spheres."""
         if self.meshes and by_meshes:
             return [Hull(mesh, matrix @ part, guid) for mesh, part in self.meshes]
         scale = float(np.linalg.norm(matrix[:3, 2]))
@@ -59,11 +59,11 @@ class Shape(NamedTuple):
     step_down: float = 1.5
     model: Model | None = None
     scale: float = 1.0
-    """For the model."""
+    """The scale to apply to `model`."""
 
     @property
     def spheres(self) -> tuple[tuple[float, float], ...]:
-        """Those that it moves as: each one's height and radius. They stay on its axis, so a turn never collides."""
+        """The height and radius of each sphere that it moves as. They stay on its axis, so a turn never collides."""
         if self.model is None:
             radius = max(self.radius, 0.1)
             return ((radius, radius), (self.height - radius, radius))[: 1 + (self.height > 2 * radius)]
@@ -79,7 +79,7 @@ HUMAN = Shape(0.48, 1.835)
 
 
 def shape_of(library: Library, model_id: int, scale: float = 1.0, placement: int = RESTING) -> Shape | None:
-    """None if its record is missing or damaged."""
+    """The shape of a model at a scale, or None if its record is missing or damaged."""
     model = load_model(library, model_id, placement)
     if model is None:
         return None
@@ -119,7 +119,7 @@ def _load_mesh(library: Library, mesh_id: int) -> Mesh | None:
 
 
 def _evenly_scaled(matrix: Matrix) -> Matrix:
-    """For collision the server scales a part by its z scale alone."""
+    """Makes a part's scale uniform. For collision, the server uses the z scale on all three axes."""
     scales = np.linalg.norm(matrix[:3, :3], axis=0)
     return frozen(matrix * (*(scales[2] / np.maximum(scales, 1e-9)), 1.0))
 

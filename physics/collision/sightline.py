@@ -1,4 +1,4 @@
-"""How far a small sphere gets along a line, for the camera. Any thread may ask: nothing is loaded or changed."""
+"""Sweeps a small sphere along a line, as for the camera. Safe on any thread: nothing is loaded or changed."""
 
 import math
 
@@ -9,23 +9,23 @@ from physics.coordinates import Vector, is_indoors, outdoor_cell
 from resources.library import Library
 
 MAX_LENGTH = 200.0
-"""Metres of a line that are looked at."""
+"""Only this many metres of a line are tested."""
 
 _SEGMENT_LENGTH = 8.0
-"""The land is surveyed afresh for each."""
+"""Metres of a line for which obstacles are collected at once."""
 _SHORTEST_STRIDE = 0.1
 _BISECTIONS = 5
 
 
 def cell_holding(library: Library, point: Vector) -> int:
-    """A room of a building if one holds it, and otherwise the outdoor cell."""
+    """The cell that contains a point: a room of a building if there is one, otherwise the outdoor cell."""
     blocks = LoadedLand(library).blocks_near(around(point, 0.0))
     rooms = (room for block in blocks for room in block.rooms_within(around(point, 0.0)))
     return next((room.id for room in rooms if room.holds(*point)), outdoor_cell(point[0], point[1]))
 
 
 def sweep(library: Library, cell: int, start: Vector, end: Vector, radius: float) -> tuple[float, int]:
-    """The share of the way that is open, and the cell there. Entities do not stop it."""
+    """Returns the fraction of the line that a sphere can travel, and the cell where it stops. Entities are ignored."""
     land, length = LoadedLand(library), math.dist(start, end)
     if not 0 < length < math.inf:
         return 1.0, cell
@@ -68,7 +68,7 @@ def _sweep_segment(land: Land, cell: int, start: Vector, end: Vector, radius: fl
 
 
 def _collides(obstacles: list[Obstacle], here: Vector, there: Vector, radius: float) -> bool:
-    """A sphere that starts too near something may move away from it."""
+    """Whether the move runs into an obstacle. A sphere that starts overlapping one may move away from it."""
     return any(
         (gap := each.gap(there, radius, here)[0]) < radius and gap < each.gap(here, radius, here)[0] - 1e-9
         for each in obstacles

@@ -1,4 +1,4 @@
-"""The room that one body has for one move: where it can stand, and what it would run into."""
+"""Collision queries for one move of one body: where it can stand, and what it would hit."""
 
 import math
 from typing import NamedTuple
@@ -22,7 +22,7 @@ class Contact(NamedTuple):
 
 
 class Space(NamedTuple):
-    """Heights are those of the body's origin."""
+    """The obstacles and ground around a body for one move. Heights are those of the body's origin."""
 
     body: Body
     obstacles: list[Obstacle]
@@ -30,10 +30,10 @@ class Space(NamedTuple):
     sees_outside: bool
     land: Land
     ground: Ground
-    """For where the land is not known."""
+    """The fallback for where the land is not loaded."""
 
     def floor(self, x: float, y: float, highest: float) -> Slope:
-        """The top of what it could stand on there. Ground counts even above `highest`, since nothing lies under it."""
+        """The highest surface to stand on at a point, up to `highest`. Higher ground counts: nothing is under it."""
         body = self.body
         radius, limit = body.spheres[0][1], highest + body.foot_offset + EPSILON
         top = NO_FLOOR
@@ -47,7 +47,7 @@ class Space(NamedTuple):
         return ground if ground[0] > top else (top, 0.0, 0.0)
 
     def contact(self, x: float, y: float, z: float) -> Contact | None:
-        """The deepest, were the body there. One that a door has shut on may leave, but not go deeper."""
+        """The deepest contact if the body were at that point. A body inside a door may leave, but not go deeper."""
         body, deepest = self.body, None
         for height, radius in body.spheres:
             centre, start = (x, y, z + height), (body.x, body.y, body.z + height)
@@ -61,7 +61,7 @@ class Space(NamedTuple):
         return deepest
 
     def nearest_supported(self, x: float, y: float) -> tuple[float, float] | None:
-        """The nearest point that is still held up by what the body stands on now."""
+        """The point nearest to (x, y) that is still supported by what the body stands on now."""
         body = self.body
         radius, underside = body.spheres[0][1], body.z + body.foot_offset
         supports = [each for each in self.obstacles if abs(each.floor(body.x, body.y, radius) - underside) < radius]
@@ -72,7 +72,7 @@ class Space(NamedTuple):
         return (x - east * over, y - north * over) if over > 0 else None
 
     def encloses(self, x: float, y: float, z: float) -> bool:
-        """False for a point outside every room, with no way out of them near."""
+        """Whether the body may be at a point. False if it is outside every room and no exit is near."""
         near = self.near
         return self.sees_outside or near.cell_unknown or bool(near.room_at((x, y, z + self.body.spheres[0][0]), SEAM))
 

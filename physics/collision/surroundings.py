@@ -1,4 +1,4 @@
-"""What of the land lies around a point: the rooms that can be reached from it, and the obstacles indoors and out."""
+"""Collects the rooms that can be reached from a point, and the indoor and outdoor obstacles around it."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,19 +9,19 @@ from physics.collision.obstacles import Bounds, Obstacle, overlap
 from physics.coordinates import EPSILON, Vector, is_indoors, outdoor_cell
 
 SEAM = 0.25
-"""Cells do not always meet exactly. This near to one still counts as being in it."""
+"""A point within this many metres of a cell counts as inside it, since cells do not always meet exactly."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Surroundings:
     rooms: list[Room]
-    """The one that it is in comes first."""
+    """The reachable rooms, starting with the one that contains the point."""
     exits: list[Bounds]
-    """Their doorways to the open air."""
+    """The rooms' doorways to the outdoors."""
     inside: list[Obstacle]
     outside: list[Obstacle]
     cell_unknown: bool
-    """It is indoors, in a cell that is not known, or not the one that it says."""
+    """True if the point's indoor cell is not loaded, or does not contain it."""
 
     def room_at(self, point: Vector, margin: float = EPSILON) -> Room | None:
         for room in self.rooms:
@@ -30,7 +30,7 @@ class Surroundings:
         return None
 
     def sees_outside(self, cell: int, bounds: Bounds) -> bool:
-        """Whether the terrain and what stands on it count. Deeper inside they do not, or there could be no cellars."""
+        """Whether terrain and outdoor objects collide. Away from an exit they do not, which allows cellars."""
         return not is_indoors(cell) or any(overlap(each, bounds) for each in self.exits)
 
     def cell_at(self, point: Vector, before: int, *, sees_outside: bool) -> int:
@@ -41,9 +41,10 @@ class Surroundings:
 
 
 def survey(land: Land, cell: int, point: Vector, bounds: Bounds, *, trust_cell: bool = True) -> Surroundings:
-    """Rooms count only if doorways lead to them, since cells that do not connect may overlap.
+    """Collects the surroundings of a point within `bounds`.
 
-    Unless the cell is trusted, one that holds the point counts too.
+    Only rooms that doorways lead to count, since unconnected cells may overlap. Without `trust_cell`, so does any room
+    that contains the point.
     """
     indoors = is_indoors(cell)
     home = land.block(cell >> 16) if indoors else None
@@ -67,7 +68,7 @@ def survey(land: Land, cell: int, point: Vector, bounds: Bounds, *, trust_cell: 
 
 def _connected(first: list[Room], nearby: dict[int, Room], bounds: Bounds) -> list[Room]:
     rooms = list(dict.fromkeys(first))
-    for room in rooms:  # It grows as it goes.
+    for room in rooms:  # A breadth-first search: the list grows during the loop.
         for leads_to, opening in room.openings:
             if (beyond := nearby.get(leads_to or 0)) and beyond not in rooms and overlap(opening, bounds):
                 rooms.append(beyond)

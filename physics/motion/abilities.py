@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 GRAVITY = 9.8
 OVERLOADED = 2.0
-"""The load from which a character cannot jump."""
+"""The load at or above which a character cannot jump."""
 
 
 def capacity(strength: int, augmentations: int = 0) -> int:
@@ -36,7 +36,7 @@ def jump_speed(height: float) -> float:
 
 
 def jump_cost(load: float, extent: float, *, pk_timer: bool = False) -> int:
-    """In stamina. The server takes it."""
+    """The stamina that a jump costs. The server deducts it."""
     return math.floor(100 * (1 + extent)) if pk_timer else math.ceil(2 + 8 * extent * (load + 0.5))
 
 
@@ -45,7 +45,7 @@ class Abilities(NamedTuple):
     jump_skill: int
     load: float
     exhausted: bool = False
-    """With no stamina both skills count as 0."""
+    """True with no stamina, when both skills count as 0."""
 
     @property
     def run_rate(self) -> float:

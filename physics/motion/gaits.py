@@ -1,4 +1,4 @@
-"""How fast a model's own animations carry it."""
+"""Derives a model's movement speeds from its animations."""
 
 import math
 from functools import lru_cache
@@ -15,7 +15,7 @@ _MAX_RATE = 1000.0
 
 @lru_cache(512)
 def gait_of(library: Library, table_id: int) -> Gait:
-    """In the table's default stance. A motion that it lacks, or that goes nowhere, keeps its nominal speed."""
+    """The speeds in a motion table's default stance. A missing or stationary motion keeps its nominal speed."""
     table = library.find(MotionTable, table_id)
     if table is None:
         return NOMINAL
@@ -35,7 +35,7 @@ def gait_of(library: Library, table_id: int) -> Gait:
 
 
 def _rates(library: Library, motion: Motion) -> tuple[float, float, float]:
-    """Metres a second to the right and forward, and degrees a second clockwise. Only the last clip repeats."""
+    """A motion's speeds right and forward in m/s, and clockwise in degrees a second. Only its last clip loops."""
     right, forward, _ = motion.velocity or (0.0, 0.0, 0.0)
     turn = -motion.spin[2] if motion.spin else 0.0
     for clip in motion.clips[-1:]:

@@ -1,4 +1,4 @@
-"""Brings another's body to the positions that the server reports, without a jump."""
+"""Moves another entity's body smoothly to the positions that the server reports."""
 
 import math
 from collections import deque
@@ -34,7 +34,7 @@ class Interpolation:
         self._distance_at_check = 0.0
         self._failures = 0
         self.stuck_at: Pose | None = None
-        """Where the body was when it last had to be placed instead. Whoever reports that clears it."""
+        """Where the body last got stuck and had to be placed directly. The code that reports it clears it."""
 
     def add(self, pose: Pose) -> None:
         if self.points and _apart(self.points[-1], pose) <= REACHED:

@@ -1,4 +1,4 @@
-"""From held keys to speeds: keys, then the raw motion that we report, then its interpretation, then metres a second."""
+"""Converts held keys to the raw motion that we report, that to interpreted motion, and that to speeds."""
 
 import math
 from typing import NamedTuple
@@ -28,7 +28,7 @@ _DIRECTIONS: dict[int | None, int] = {
 
 
 class Gait(NamedTuple):
-    """Metres and degrees a second, at a speed factor of 1."""
+    """A model's speeds in metres and degrees a second, at a speed factor of 1."""
 
     walk: float = WALK_SPEED
     run: float = RUN_SPEED
@@ -45,7 +45,7 @@ NOMINAL = Gait()
 
 
 class Keys(NamedTuple):
-    """Each axis is -1, 0 or 1; forward and right are positive."""
+    """The movement keys that are held. Each axis is -1, 0 or 1; forward and right are positive."""
 
     forward: int = 0
     sidestep: int = 0
@@ -58,7 +58,7 @@ class Keys(NamedTuple):
 
 
 class Motion(NamedTuple):
-    """What a body is doing by itself: metres and degrees a second, and the 16-bit command that it shows."""
+    """A body's own movement: the 16-bit command that it shows, and its speeds in metres and degrees a second."""
 
     command: int = READY
     forward: float = 0.0
@@ -79,7 +79,7 @@ def raw_motion(keys: Keys) -> RawMotion:
 
 
 def interpret(raw: RawMotion, run_rate: float) -> Interpreted:
-    """Left and backward become right and forward at a negative speed, and the run key scales them."""
+    """Interprets raw motion: left and backward become right and forward at a negative speed, scaled when running."""
 
     def runs(hold_key: int | None) -> bool:
         return (hold_key or raw.hold_key) == HoldKey.RUN
@@ -121,7 +121,7 @@ def motion_of(state: Interpreted, gait: Gait = NOMINAL) -> Motion:
 
 
 def takeoff_velocity(motion: Motion, run_rate: float) -> tuple[float, float]:
-    """Right and forward, in the body's own frame."""
+    """A jump's horizontal velocity as (right, forward) in the body's own frame, capped at running speed."""
     speed = math.hypot(motion.right, motion.forward)
     share = min(1.0, RUN_SPEED * run_rate / speed) if speed else 0.0
     return motion.right * share, motion.forward * share

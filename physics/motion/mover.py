@@ -22,12 +22,12 @@ MAX_SPEED = 50.0
 MIN_SPEED = 0.25
 
 _SUBSTEP_FRACTION = 0.9
-"""Of the radius of the body's first sphere."""
+"""The longest substep, as a fraction of the radius of the body's first sphere."""
 _MIN_SUBSTEP = 0.05
 _CACHE_RADIUS = 3.0
-"""Metres that a body can go before the land around it is surveyed again."""
+"""Metres that a body can move before its `LocalCache` is rebuilt."""
 _WEDGED_BELOW, _WEDGED_AFTER = 1.5, 0.6
-"""A speed and seconds. No body in free flight is that slow for that long."""
+"""A body in the air that is slower than this speed for this many seconds is wedged. Free flight never is."""
 _HAS_GRAVITY = PhysicsState.GRAVITY.value
 _DOOR = DescriptionFlag.DOOR.value
 _MISSILE = PhysicsState.MISSILE.value
@@ -35,17 +35,17 @@ _MISSILE = PhysicsState.MISSILE.value
 
 @dataclass(slots=True)
 class Mover:
-    """Moves bodies over one land, among one set of other bodies."""
+    """Moves bodies, colliding them with one `Land` and with the bodies in one registry."""
 
     ground: Ground
-    """For where the land is not known."""
+    """The fallback for where the land is not loaded."""
     shadows: ShadowRegistry
     land: Land = field(default_factory=Land)
     ignoring_creatures: bool = False
     ignoring_guesses: bool = False
-    """Passes through guessed shapes, but for doors: the real ones may be smaller, or hang overhead."""
+    """Whether to pass through guessed shapes other than doors. The real ones may be smaller, or hang overhead."""
     last_hit: Obstacle | None = None
-    """What the latest move slid against."""
+    """The obstacle that the latest move hit, if any."""
 
     def step(self, body: Body, seconds: float) -> None:
         _, forward, right, turn = body.motion
@@ -64,7 +64,7 @@ class Mover:
             self.walk(body, east * seconds, north * seconds, seconds)
 
     def walk(self, body: Body, east: float, north: float, seconds: float) -> None:
-        """Along the ground: sliding round obstacles, up and down steps, and off ledges unless it has EDGE_SLIDE."""
+        """Moves a body on foot: sliding round obstacles, taking steps, and falling off ledges unless EDGE_SLIDE."""
         distance = math.hypot(east, north)
         if distance > MAX_SPEED * seconds:
             share = MAX_SPEED * seconds / distance
@@ -82,7 +82,7 @@ class Mover:
                 break
 
     def place(self, body: Body, pose: Pose) -> None:
-        """Exactly there, whatever is in the way. Above the ground, a body with gravity starts to fall."""
+        """Puts a body exactly at a pose, ignoring obstacles. Above the ground, a body with gravity starts to fall."""
         body.cell, body.x, body.y, body.z, body.heading = pose
         body.floor, body.cache, body.wedged_seconds = pose.z, None, 0.0
         self.shadows.moved(body)
@@ -93,7 +93,7 @@ class Mover:
             body.grounded = body.velocity == AT_REST
 
     def drop(self, body: Body) -> None:
-        """Stands it on the terrain, or on a floor within a step of its feet, and finds its cell there."""
+        """Stands a body on the terrain, or on a floor within a step of its feet, and updates its cell."""
         body.cache = None
         space = self._space(body, 0.0)
         floor, *_ = space.floor(body.x, body.y, body.z + body.shape.step_up)
@@ -102,7 +102,7 @@ class Mover:
         self._update_cell(space)
 
     def is_in_the_open(self, body: Body, wanted: float) -> bool:
-        """Whether it can go that far, under three metres, in any direction and meet only terrain."""
+        """Whether a body can move `wanted` metres, under three, in any direction and meet only terrain."""
         if is_indoors(body.cell) or self._bodies_near(body, _CACHE_RADIUS):
             return False
         if cache := self._valid_cache(body):
@@ -113,7 +113,7 @@ class Mover:
         return body.cache.clearance > wanted
 
     def _cross_open_ground(self, body: Body, east: float, north: float, distance: float) -> bool:
-        """Most steps are short and meet only terrain, and need none of the rest."""
+        """The fast path for a short step over bare terrain, as most are. Returns False if it does not apply."""
         x, y, cache = body.x + east, body.y + north, self._valid_cache(body)
         if (
             cache is None
@@ -157,7 +157,7 @@ class Mover:
             body.grounded, body.velocity, body.wedged_seconds = True, AT_REST, 0.0
 
     def _space(self, body: Body, distance: float) -> Space:
-        """For a move of at most that far."""
+        """Collects what a body could hit in a move of at most `distance`."""
         cache = self._valid_cache(body)
         if (
             cache is None
@@ -200,7 +200,7 @@ class Mover:
         return is_ignored or passes_through(body, other) or self._is_in_other_space(body, other)
 
     def _is_in_other_space(self, body: Body, other: Body) -> bool:
-        """A dungeon is a world of its own, though its coordinates run into its neighbours'."""
+        """Whether a dungeon separates two bodies. Its coordinates can overlap those of neighbouring landblocks."""
         is_apart = body.cell >> 16 != other.cell >> 16
         return is_apart and (self.land.is_in_dungeon(body.pose) or self.land.is_in_dungeon(other.pose))
 
@@ -214,7 +214,7 @@ class Mover:
 
 
 class Skimmer(Mover):
-    """For the far part of a crowd: a body on foot meets nothing, and follows the terrain if it is on it."""
+    """A cheap mover for distant bodies. On foot they collide with nothing, and follow the terrain if they are on it."""
 
     def walk(self, body: Body, east: float, north: float, seconds: float) -> None:
         distance = math.hypot(east, north)
@@ -233,12 +233,12 @@ class Skimmer(Mover):
 
 
 def _centre(body: Body) -> Vector:
-    """The point that decides its cell."""
+    """The centre of a body's lowest sphere, which decides its cell."""
     return body.x, body.y, body.z + body.spheres[0][0]
 
 
 def _swept_bounds(body: Body, distance: float) -> Bounds:
-    """All that it could touch or stand on in a move that long, even if it is pushed aside."""
+    """The box around all that a body could touch or stand on in a move of `distance`, even if pushed aside."""
     level, top = distance + 1.5 * body.max_radius, body.z + body.spheres[-1][0] + body.max_radius
     below, above = body.shape.step_down + distance, body.shape.step_up + distance * STEEPEST_RISE
     return (

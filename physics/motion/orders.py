@@ -33,17 +33,17 @@ from protocol.messages.movement import (
 )
 
 WALK_TIMEOUT = 15.0
-"""ACE stops waiting for us after this long."""
+"""Seconds after which ACE stops waiting for an ordered walk to arrive."""
 WALK_WITHIN = 30.0
-"""A body moves only while it faces its way to within this many degrees."""
+"""A body moves forward only while it faces its goal to within this many degrees."""
 FINISH_WITHIN = 5.0
 BRAKING = 20.0
-"""Metres a second lost each second at the end of a walk, down to `ARRIVAL_SPEED` more than the goal's own."""
+"""The deceleration at the end of a walk in m/s², down to `ARRIVAL_SPEED` above the goal's own speed."""
 ARRIVAL_SPEED = 0.5
 STICKY_GAP = 0.3
 STICKY_SECONDS = 1.0
 _COAST, _COAST_BEYOND = 0.2, 20.0
-"""Dead on course and this many metres away, a body goes that many seconds without steering. It spares crowds."""
+"""A body exactly on course skips steering for this many seconds when this many metres away. It saves CPU in crowds."""
 _POINT = Shape(0.0, 0.0)
 
 OrderName = Literal["walk", "turn", "stick", "path"]
@@ -71,7 +71,7 @@ class WalkMode(Enum):
 
 
 def choose_walk_mode(parameters: MoveParameters, distance: float) -> WalkMode | None:
-    """None when the body is already where it should be."""
+    """Whether to approach, back off or flee. None if the body is already at the right distance."""
     towards = parameters.flags & MoveFlag.MOVE_TOWARDS.value
     away = parameters.flags & MoveFlag.MOVE_AWAY.value
     if away and not towards:
@@ -88,7 +88,7 @@ def should_run(parameters: MoveParameters, distance: float) -> bool:
 
 
 def turning(error: float, rate: float, seconds: float) -> float:
-    """Degrees a second that close `error` without passing it."""
+    """The turn speed in degrees a second, up to `rate`, that closes `error` without overshooting."""
     wanted = error / seconds
     return rate if wanted > rate else -rate if wanted < -rate else wanted
 
@@ -110,12 +110,12 @@ class Order(ABC):
     def steer(self, body: Body, seconds: float) -> Motion | Ending: ...
 
     def sequel(self) -> "Order | None":
-        """What the body does on arriving."""
+        """The order that follows when this one arrives, if any."""
         return None
 
 
 class Turn(Order):
-    """To `heading`; or with a target, to that many degrees past its bearing when the turn begins."""
+    """Turns to `heading`. With a target, `heading` is relative to the target's bearing when the turn begins."""
 
     name = "turn"
 
@@ -190,7 +190,7 @@ class Walk(Order):
         self._coasting = 0.0
         stopping = (self._speed * body.scale) ** 2 / (2 * BRAKING)
         self._far = parameters.distance_to_object + body.radius + goal.radius + stopping
-        """Beyond this on the level, there is no need to measure."""
+        """The horizontal distance beyond which the exact distance to the goal is not needed."""
 
     def steer(self, body: Body, seconds: float) -> Motion | Ending:
         if self._coasting > 0:
@@ -241,12 +241,12 @@ class Walk(Order):
 
 
 def _pace(speed: float) -> float:
-    """An order at speed 0 would never end."""
+    """An order's speed factor. It is 1 if the given one is not positive, since such an order would never end."""
     return speed if speed > 0 else 1.0
 
 
 def order_for(body: Body, movement: Movement, bodies: ShadowRegistry, run_rate: float | None) -> Order | None:
-    """None for a plain motion state that sticks to nothing."""
+    """Builds the order that a server's movement asks for. None for a plain motion with no sticky target."""
     if isinstance(movement, Interpreted):
         stuck_to = bodies.body(movement.sticky_target or 0)
         return Stick(stuck_to, run_rate) if stuck_to else None

@@ -14,20 +14,20 @@ from resources.library import Library
 
 POINT_RADIUS = 0.5
 PLACE_RADIUS = 3.0
-"""Metres from a location with no height, such as map coordinates, which may well name a tree."""
+"""The arrival radius for a location with no height, such as map coordinates, where a tree may well stand."""
 
 _SAME_FLOOR = 1.5
 
 
 class NoRouteError(Exception):
-    """Its text is a sentence that says why."""
+    """No route to the goal was found. The message is a sentence that says why."""
 
 
 class Goal(NamedTuple):
     pose: Pose
     within: float
     body: Body | None = None
-    """Reach is then measured as the server does, and nothing may stand between."""
+    """The target entity, if any. Distance is then measured as the server does, and no wall may be in between."""
     any_height: bool = False
     anywhere_in_cell: bool = False
     library: Library | None = None
@@ -59,7 +59,7 @@ class Goal(NamedTuple):
 
 
 def goal_at(location: Location, within: float | None, walker: Body, library: Library | None) -> Goal:
-    """With game data it loads the land there."""
+    """Builds the goal for a written location. With game data, it loads the land there."""
     cell, point, z = location
     if library and is_indoors(cell):
         block = load_block(library, cell >> 16)
@@ -85,7 +85,7 @@ def goal_at(location: Location, within: float | None, walker: Body, library: Lib
 
 
 def _cell_holding(land: LibraryLand, written: int, point: tuple[float, float, float]) -> int:
-    """People change the numbers in a location and leave its cell."""
+    """The room that really contains a point, since people edit a location's numbers without changing its cell."""
     block = land.block(written >> 16)
     rooms = [room.id for room in (block.rooms_within(around(point, 0.0)) if block else ()) if room.holds(*point)]
     return written if written in rooms or not rooms else rooms[0]

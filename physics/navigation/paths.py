@@ -1,4 +1,4 @@
-"""Following a route: an order like the server's, but our own."""
+"""Follows a planned route, as an `Order` that the client gives itself."""
 
 import math
 from collections import deque
@@ -10,7 +10,7 @@ from physics.motion.locomotion import READY, RUN_TURN_FACTOR, RUNNING, WALKING, 
 from physics.motion.orders import WALK_WITHIN, Ending, Order, turning
 
 BLOCKED_AFTER = 0.4
-"""Seconds of getting no nearer."""
+"""Seconds without progress after which a path counts as blocked."""
 
 _CORNER_RADIUS = 0.02
 _PROGRESS = 0.03
@@ -20,7 +20,7 @@ class Path(Order):
     name = "path"
 
     def __init__(self, corners: Iterable[Pose], run_rate: float | None, goal: Body | None) -> None:
-        """With no run rate it walks."""
+        """Runs through `corners` at `run_rate`, or walks if that is None."""
         self._corners = deque(corners)
         self._run_rate = run_rate
         self.running, self.goal = run_rate is not None, goal

@@ -1,4 +1,4 @@
-"""Finding a way on foot. The search walks a stand-in with the real mover, so whatever it finds can be walked."""
+"""Finds a route on foot by A* search. It moves a copy of the body with the real mover, so every route is walkable."""
 
 import copy
 import heapq
@@ -20,22 +20,22 @@ from protocol.enums import PhysicsState
 from resources.library import Library
 
 MAX_DISTANCE = 2000.0
-"""Metres, as the crow flies."""
+"""The longest straight-line distance to a goal, in metres."""
 MAX_STALLED_NODES = 8_000
-"""Spots tried in a row that come no nearer, before the search gives up."""
+"""The search gives up after this many nodes in a row come no nearer to the goal."""
 
 _GRID = 0.6
-"""Finer than a person is wide, so that no square holds ground on both sides of a wall."""
+"""The search grid's spacing. It is narrower than a person, so no square has ground on both sides of a wall."""
 _OPEN_GRID = 2.4
 _STOREY = 1.2
 _STRIDE = 0.4
 _NEAR_ENOUGH = 0.05
 _HEURISTIC_WEIGHT = 1.5
 _CHECK_ENCLOSURE_AFTER = 150
-"""Spots. Most searches end sooner, and never ask whether the goal is shut in."""
+"""Stalled nodes before the search checks whether the goal is enclosed. Most searches end sooner."""
 _ENCLOSED_BELOW = 1500
 _MAX_STALLED_IF_ENCLOSED = 600
-"""Not none: a shopkeeper is shut in, and can be reached across the counter."""
+"""The stall limit for an enclosed goal. Not 0: an enclosed shopkeeper can be reached across the counter."""
 _FINAL_APPROACH = 4.0
 _NEIGHBOURS = [step for step in itertools.product((-1, 0, 1), repeat=2) if any(step)]
 
@@ -49,28 +49,28 @@ class _Node(NamedTuple):
 def find_route(
     library: Library, walker: Body, others: Iterable[Body], goal: Goal, is_wanted: Callable[[], bool] = lambda: True
 ) -> list[Pose]:
-    """The corners of the way, from where the walker stands. It can take seconds, and loads the land that it needs."""
+    """Returns the corners of a route from the walker to the goal. It can take seconds, and loads the land it needs."""
     land, start = LibraryLand(library), walker.pose
     if math.hypot(goal.pose.x - start.x, goal.pose.y - start.y) > MAX_DISTANCE:
         raise NoRouteError(f"It is more than {MAX_DISTANCE:,.0f} m away.")
-    distances = DoorwayDistances(land, start, goal.pose, walker.height)
-    if math.isinf(distances.distance_from(start)):
+    doors = DoorwayDistances(land, start, goal.pose, walker.height)
+    if math.isinf(doors.distance_from(start)):
         raise NoRouteError("No doorways lead there from here.")
     shadows = ShadowRegistry()
     for other in others:
         shadows.add(other)
     mover = Mover(LevelGround(), shadows, land)
-    trial = _TrialWalker(mover, walker)
-    from_goal = _TrialWalker(mover, walker, reversible=True)
+    trial = _TrialBody(mover, walker)
+    from_goal = _TrialBody(mover, walker, reversible=True)
     landing = from_goal.land_at(goal.pose)
     if not goal.allows_height(landing.z):
         raise NoRouteError("There is nothing to stand on at that height.")
-    route = _search(trial, _is_enclosed(from_goal, landing, goal), goal, distances, is_wanted)
+    route = _search(trial, _is_enclosed(from_goal, landing, goal), goal, doors, is_wanted)
     return _straightened(trial, route)
 
 
-class _TrialWalker:
-    """A stand-in for the walker, which remembers the squares that it has stood in."""
+class _TrialBody:
+    """A copy of the walker that tries out moves, and remembers the grid squares that it has visited."""
 
     def __init__(self, mover: Mover, walker: Body, *, reversible: bool = False) -> None:
         self._mover, self.body = mover, copy.copy(walker)
@@ -91,7 +91,7 @@ class _TrialWalker:
         return self.body.pose
 
     def strides(self, start: Pose, x: float, y: float) -> Iterator[Pose]:
-        """Straight for a point, until it is there or gains on it no more."""
+        """Walks straight at a point, yielding each pose, until it arrives or stops making progress."""
         body, left = self.stand(start), math.hypot(x - start.x, y - start.y)
         while left > _NEAR_ENOUGH:
             share = min(1.0, _STRIDE / left)
@@ -102,7 +102,7 @@ class _TrialWalker:
             yield body.pose
 
     def neighbours(self, start: Pose, back_to: Goal | None = None) -> Iterator[Pose]:
-        """Where it gets to in each direction, if that is somewhere new, and if asked, one that it can return from."""
+        """Yields the unvisited poses one grid step away. With `back_to`, only those from which it can walk back."""
         grid = _OPEN_GRID if self._mover.is_in_the_open(self.stand(start), _OPEN_GRID) else _GRID
         column, row = round(start.x / grid), round(start.y / grid)
         if not self._is_visited((grid, column, row), start.z):
@@ -129,10 +129,10 @@ class _TrialWalker:
         return heights is not None and (abs(z - heights[0]) < _STOREY or any(abs(z - at) < _STOREY for at in heights))
 
 
-def _is_enclosed(trial: _TrialWalker, landing: Pose, goal: Goal) -> Iterator[bool]:
-    """Spreads out from the goal, a spot at a time, and ends with True if it runs out of room.
+def _is_enclosed(trial: _TrialBody, landing: Pose, goal: Goal) -> Iterator[bool]:
+    """Flood-fills from the goal, yielding False for each node, and lastly whether it ran out of room.
 
-    Only steps that can be taken back count: a polygon lets a body out of a rock or a wall, but not in.
+    Only reversible steps count, since a polygon lets a body out of a rock or a wall, but not in.
     """
     nodes = [landing]
     for node in itertools.islice(nodes, _ENCLOSED_BELOW):
@@ -142,11 +142,7 @@ def _is_enclosed(trial: _TrialWalker, landing: Pose, goal: Goal) -> Iterator[boo
 
 
 def _search(
-    trial: _TrialWalker,
-    enclosed: Iterator[bool],
-    goal: Goal,
-    distances: DoorwayDistances,
-    is_wanted: Callable[[], bool],
+    trial: _TrialBody, enclosed: Iterator[bool], goal: Goal, doors: DoorwayDistances, is_wanted: Callable[[], bool]
 ) -> list[Pose]:
     numbers = itertools.count()
     frontier = [(0.0, next(numbers), _Node(trial.body.pose, 0.0, None))]
@@ -159,7 +155,7 @@ def _search(
         if stalled > _CHECK_ENCLOSURE_AFTER and next(enclosed, False):
             max_stalled = _MAX_STALLED_IF_ENCLOSED
         for end in trial.neighbours(node.pose):
-            walked, left = node.walked + math.dist(node.pose.point, end.point), distances.distance_from(end)
+            walked, left = node.walked + math.dist(node.pose.point, end.point), doors.distance_from(end)
             if left < nearest:
                 nearest, stalled = left, 0
             heapq.heappush(frontier, (walked + _HEURISTIC_WEIGHT * left, next(numbers), _Node(end, walked, node)))
@@ -170,8 +166,8 @@ def _search(
     )
 
 
-def _final_approach(trial: _TrialWalker, start: Pose, goal: Goal) -> Pose | None:
-    """Where a walk straight at the goal is to stop, if it gets there: beside a body, or as near a point as it can."""
+def _final_approach(trial: _TrialBody, start: Pose, goal: Goal) -> Pose | None:
+    """Walks straight at the goal. Returns where to stop (beside a body, or nearest a point), or None if it fails."""
     if goal.distance_from(trial.stand(start)) > _FINAL_APPROACH + goal.within and not goal.is_reached_by(trial.body):
         return None
     ending = None
@@ -191,8 +187,8 @@ def _route_to(node: _Node | None) -> list[Pose]:
     return route[::-1]
 
 
-def _straightened(trial: _TrialWalker, route: list[Pose]) -> list[Pose]:
-    """From each corner it aims at ever farther spots, and then closes in on the last that it can walk straight to."""
+def _straightened(trial: _TrialBody, route: list[Pose]) -> list[Pose]:
+    """Removes needless corners. From each corner it finds the farthest straight walk by doubling, then bisecting."""
     corners, at = [route[0]], 0
     while at < len(route) - 1:
         reached, missed, leap = at + 1, len(route), 1
@@ -206,7 +202,7 @@ def _straightened(trial: _TrialWalker, route: list[Pose]) -> list[Pose]:
     return corners
 
 
-def _is_straight(trial: _TrialWalker, start: Pose, end: Pose) -> bool:
+def _is_straight(trial: _TrialBody, start: Pose, end: Pose) -> bool:
     east, north, last = end.x - start.x, end.y - start.y, start
     allowed = 2 * _NEAR_ENOUGH * math.hypot(east, north)
     for last in trial.strides(start, end.x, end.y):

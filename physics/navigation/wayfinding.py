@@ -1,4 +1,4 @@
-"""How far it is to a goal by way of doorways, which steers the search for a route towards the stairs."""
+"""The route search's heuristic: the distance to the goal through doorways, which leads it towards the stairs."""
 
 import heapq
 import math
@@ -10,7 +10,7 @@ from physics.coordinates import Pose, Vector, is_indoors
 
 _OUTDOORS = 0
 _LOW_OPENING_PENALTY = 100.0
-"""Metres added for an opening that looks too low. It is not ruled out: a tall one may be stored in pieces."""
+"""Metres added for an opening that looks too low. It is not ruled out, since a tall one may be stored in pieces."""
 _FLAT = 0.05
 
 
@@ -27,7 +27,7 @@ class DoorwayDistances:
                         doorways[room.id].append((_OUTDOORS, _sill(box), penalty))
         self._goal = goal.point
         self._waypoints: defaultdict[int, dict[Vector, float]] = defaultdict(dict)
-        """For each room, points in it and how far the goal is from each."""
+        """For each room, its doorway points and each one's distance to the goal."""
         frontier = [(0.0, _area(goal.cell), self._goal)]
         while frontier:
             distance, area, point = heapq.heappop(frontier)
@@ -40,7 +40,7 @@ class DoorwayDistances:
         self._start = _area(start.cell)
 
     def distance_from(self, pose: Pose) -> float:
-        """Infinite if no doorways lead to the goal. A building on the way counts as outdoors."""
+        """The distance to the goal, or infinity if no doorways lead there. A building on the way counts as outdoors."""
         area, point = _area(pose.cell), pose.point
         waypoints = self._waypoints.get(area if area in self._known_areas or area == self._start else _OUTDOORS, {})
         return min((math.dist(point, waypoint) + rest for waypoint, rest in waypoints.items()), default=math.inf)

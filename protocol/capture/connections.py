@@ -11,7 +11,7 @@ from protocol.link.packet import Flag, Packet
 from protocol.link.send_times import SendTimes
 
 REMEMBERED_FRAGMENTS = 100_000
-"""A copy of a fragment is recognised if fewer than this many came between the two."""
+"""A duplicate fragment is recognised if fewer than this many others came since the original."""
 
 MAX_CONNECTIONS = 100_000
 
@@ -20,7 +20,7 @@ _HANDSHAKE = Flag.LOGIN_REQUEST | Flag.CONNECT_REQUEST | Flag.CONNECT_RESPONSE
 
 
 class TooManyConnections(Exception):
-    pass
+    """The capture has more than `MAX_CONNECTIONS` connections."""
 
 
 class CapturedMessage(NamedTuple):
@@ -33,11 +33,11 @@ class CapturedMessage(NamedTuple):
     queue: int
     fragments: int
     number: int
-    """The sender's own count. Messages can finish out of this order; a live receiver would restore it."""
+    """The sender's message number. Messages can finish out of this order; a live receiver would restore it."""
     connection: int
-    """Counted from 0, in the order of each connection's first message."""
+    """The connection's index, counted from 0 in the order of each connection's first message."""
     lateness: float = 0.0
-    """Seconds by which a server's message came late, for having been lost at first."""
+    """Seconds by which a server's message was delayed because a packet was lost and resent."""
 
 
 @dataclass(slots=True, eq=False)
@@ -77,7 +77,7 @@ class ConnectionTracker:
     def add(
         self, packet: Packet, source: Address, destination: Address, record: int, time: float
     ) -> list[CapturedMessage]:
-        """The messages that this packet completes."""
+        """Adds a packet, and returns the messages that it completes."""
         if not packet.fragments and not packet.flags & _HANDSHAKE:
             return []
         conversation, direction = self._routes.get((source, destination)) or self._route(packet, source, destination)
@@ -103,7 +103,7 @@ class ConnectionTracker:
         return messages
 
     def _route(self, packet: Packet, source: Address, destination: Address) -> tuple[_Conversation, Direction]:
-        """Places a new pair of addresses: in a conversation where the client sends, one where it receives, or anew."""
+        """Assigns a new pair of addresses to an existing conversation or a new one, and decides its direction."""
         as_sender = self._by_cookie.get(packet.headers.get(Flag.CONNECT_RESPONSE, b""))
         as_sender = as_sender or self._on_other_port(source, destination)
         as_receiver = self._on_other_port(destination, source)
@@ -125,7 +125,7 @@ class ConnectionTracker:
         return None
 
     def _track_handshake(self, packet: Packet, conversation: _Conversation) -> None:
-        """The answer starts a connection, not the LoginRequest, which a connected server ignores."""
+        """Starts a new connection at the answer to a LoginRequest. A connected server ignores the request itself."""
         if packet.flags & Flag.LOGIN_REQUEST:
             conversation.awaits_login_answer = True
         elif body := packet.headers.get(Flag.CONNECT_REQUEST):
@@ -146,7 +146,7 @@ class ConnectionTracker:
         return self._connections[-1]
 
     def _is_repeat(self, fingerprint: int) -> bool:
-        """By content and not by number alone, since numbers start again after a login that the capture missed."""
+        """Whether a fragment was seen before. It compares content, since numbers restart at an uncaptured login."""
         if fingerprint in self._recent or fingerprint in self._older:
             return True
         if len(self._recent) >= REMEMBERED_FRAGMENTS:

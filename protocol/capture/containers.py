@@ -50,7 +50,7 @@ class _Interface(NamedTuple):
 
 
 def read_records(magic: bytes, read: Read) -> Iterator[Record]:
-    """`magic` is the file's first four bytes, and `read` gives those that follow."""
+    """Yields a file's records. `magic` is its first four bytes, and `read` reads the rest."""
     if magic in _PCAP_MAGICS:
         return _read_pcap(read, *_PCAP_MAGICS[magic])
     if magic == _SECTION_MAGIC:
@@ -104,7 +104,7 @@ def _read_pcapng(read: Read) -> Iterator[Record]:
 
 
 def _read_blocks(read: Read) -> Iterator[tuple[str, int, bytes]]:
-    """The byte order, kind and body of each block."""
+    """Yields the byte order, kind and body of each pcapng block."""
     order = "<"
     start = _SECTION_MAGIC
     while start:

@@ -1,18 +1,18 @@
-"""A capture lists messages as they finish, but a client holds each back until those numbered before it are in."""
+"""Reorders a capture's messages as a client would, holding each back until those numbered before it have arrived."""
 
 from collections.abc import Iterator
 
 from protocol.capture.connections import CapturedMessage
 
 MAX_WAIT = 15.0
-"""Seconds. A message that comes later than this after its successors is delivered late."""
+"""Seconds for which messages wait for an earlier one. One that arrives after that is delivered out of order."""
 MOST_WAITING = 4_000
 _RESTART_THRESHOLD = 40
-"""No server sends this many messages before the client has answered its first."""
+"""After this number, a 0 or 1 means a new login. No server sends so many before the client answers its first."""
 
 
 class DeliveryOrder:
-    """Puts one connection's messages in the order, and gives them the times, at which they would be delivered."""
+    """Gives one connection's messages the order and the times in which a client would have delivered them."""
 
     def __init__(self) -> None:
         self._waiting: list[CapturedMessage] = []
@@ -20,7 +20,7 @@ class DeliveryOrder:
         self._delivered_at = 0.0
 
     def add(self, message: CapturedMessage) -> Iterator[CapturedMessage]:
-        """Gives those that nothing can come before any more."""
+        """Adds a message, and yields those whose place in the order is now final."""
         if message.number <= 1 and self._highest[message.direction] > _RESTART_THRESHOLD:
             # Numbers start again after a login whose handshake the capture missed.
             self._highest = dict.fromkeys(self._highest, 0)

@@ -18,13 +18,13 @@ class UdpDatagram(NamedTuple):
     source: Address
     destination: Address
     payload: bytes
-    """Less than was sent, if the capture kept only the start of each frame."""
+    """The captured bytes: fewer than were sent, if the capture kept only the start of each frame."""
     length: int
-    """Of the payload as sent."""
+    """The payload's length as sent."""
 
 
 def _typed_header(type_at: int, size: int) -> Callable[[bytes], int | None]:
-    """For link headers that hold an EtherType, and may be followed by VLAN tags."""
+    """Makes a function that finds the IP header after a link header with an EtherType, and after any VLAN tags."""
 
     def find_ip(frame: bytes) -> int | None:
         ethertype, start = frame[type_at : type_at + 2], size
@@ -46,7 +46,7 @@ IP_FINDERS: dict[int, Callable[[bytes], int | None]] = {
 
 
 def find_udp(link_type: int, frame: bytes) -> UdpDatagram | None:
-    """Only the UDP length is trusted: aclog, and network cards that offload, leave the IP length at zero."""
+    """The UDP datagram in a frame, or None. The IP length is ignored: aclog and offloading network cards leave it 0."""
     start = IP_FINDERS[link_type](frame)
     if start is None or start >= len(frame):
         return None

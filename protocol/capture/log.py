@@ -1,4 +1,4 @@
-"""Numbered messages kept as bytes, and decoded only when someone looks."""
+"""A log of numbered messages, stored as bytes and decoded on demand."""
 
 from array import array
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from protocol.messages import Direction, Message, Unreadable, decode, redact
 from protocol.messages.chat import Talk
 
 _NAME_WIDTH = 33
-"""That of the longest message name."""
+"""The length of the longest message name."""
 _ACTION = Talk.opcode.to_bytes(4, "little")
 
 
@@ -80,7 +80,7 @@ class LoggedMessage:
 
 
 class MessageLog:
-    """Costs 25 bytes a message besides its body, and holds no password.
+    """Stores messages with their passwords masked, at 25 bytes each besides the body.
 
     One thread may append while others read. Only a log that nobody else reads may be trimmed.
     """
@@ -90,7 +90,7 @@ class MessageLog:
     def __init__(self, first: int = 0) -> None:
         self.first = first
         self.stale: dict[int, str] = {}
-        """By number, why the client ignored a message."""
+        """Why the client ignored a message, by message number."""
         self._bodies = bytearray()
         self._trimmed = 0
         self._ends = array("Q")
@@ -127,7 +127,7 @@ class MessageLog:
 
     @property
     def size(self) -> int:
-        """Of all the bodies, in bytes."""
+        """The total size of the bodies, in bytes."""
         return len(self._bodies)
 
     def append(self, time: float, direction: Direction, body: bytes, packet: int = 0, lateness: float = 0.0) -> None:
@@ -136,7 +136,7 @@ class MessageLog:
         self._from_server.append(direction == "s2c")
         self._packets.append(packet)
         self._lateness.append(lateness)
-        self.times.append(time)  # Last, as this is what shows the message to readers.
+        self.times.append(time)  # Last, since this makes the message visible to reader threads.
 
     def drop_oldest(self, count: int) -> None:
         if count := min(count, len(self)):

@@ -1,4 +1,4 @@
-"""Takes the passwords out of one connection's datagrams. An altered packet verifies under its original key."""
+"""Masks the passwords in one connection's datagrams. An altered packet still verifies under its original key."""
 
 import struct
 from collections.abc import Iterator
@@ -17,10 +17,10 @@ _FLAGS = struct.Struct("<4xI")
 class Masker:
     def __init__(self) -> None:
         self._masked_messages: dict[int, list[Fragment]] = {}
-        """By message number. Kept for good, as the server can ask for a packet again."""
+        """Replacement fragments by message number. Never removed, since the server can request a packet again."""
 
     def replace_message(self, number: int, masked_body: bytes, queue: int) -> None:
-        """To be called before any fragment of that message is sent."""
+        """Registers the masked form of a message. Call it before any fragment of that message is sent."""
         self._masked_messages[number] = split_message(number, masked_body, queue)
 
     def sent(self, data: bytes) -> bytes:
@@ -34,14 +34,14 @@ class Masker:
         return packet._replace(headers=headers, fragments=fragments).encode(packet.key())
 
     def _masked_fragments(self, fragment: Fragment) -> Iterator[Fragment]:
-        """The masked message has a length of its own. All of it goes where the first fragment was."""
+        """Yields what replaces a fragment. A masked message differs in length, so all of it replaces the first."""
         if fragment.number not in self._masked_messages:
             yield fragment
         elif fragment.part == 0:
             yield from self._masked_messages[fragment.number]
 
     def received(self, data: bytes) -> bytes:
-        """A command that the server does not take for one, such as /passwd, comes back as speech."""
+        """Masks a server's datagram. A command that the server does not know, such as /passwd, returns as speech."""
         if not self._masked_messages or _SPEECH not in data:
             return data
         try:
@@ -53,7 +53,7 @@ class Masker:
 
 
 def mask_speech(body: bytes) -> bytes:
-    """A server's message, or the start of one, with stars for the arguments of a password command said aloud."""
+    """Replaces a password command's arguments with stars in a HearSpeech body, or in the start of one."""
     if not body.startswith(_SPEECH):
         return body
     end = min(_SPEECH_TEXT_AT + int.from_bytes(body[4:_SPEECH_TEXT_AT], "little"), len(body))

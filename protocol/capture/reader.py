@@ -1,4 +1,4 @@
-"""From a file's name to its messages, with a sentence for whatever is wrong with it."""
+"""Reads the messages in a capture file, and explains in a sentence whatever is wrong with the file."""
 
 import gzip
 import os
@@ -13,14 +13,14 @@ from protocol.capture.frames import IP_FINDERS, UdpDatagram, find_udp
 from protocol.link.packet import HEADER, MalformedPacket, Packet, parse_packet
 
 MAX_GZIP_RATIO = 200
-"""How many times its size a gzip file may unpack to, beyond the room for one record. Game traffic stays under 10."""
+"""How many times its size a gzip file may unpack to, plus one record's size. Game traffic stays under 10."""
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _ARCHIVE_MAGICS = {b"PK\x03\x04": "zip", b"7z\xbc\xaf": "7z", b"Rar!": "rar", b"\xfd7zX": "xz"}
 
 
 class CaptureError(Exception):
-    """The file gives no game traffic. The text is one sentence for the user, naming the file and the cause."""
+    """No game traffic can be read from the file. The text is one sentence that names the file and the cause."""
 
 
 def read_messages(
@@ -28,7 +28,7 @@ def read_messages(
     on_warning: Callable[[str], None] | None = None,
     on_comment: Callable[[float, str], None] | None = None,
 ) -> Iterator[CapturedMessage]:
-    """Streams each message once, in the order in which they finish. CaptureError comes with the first step.
+    """Yields each message of a capture once, in order of completion. The first `next` may raise CaptureError.
 
     After the last message, `on_warning` gets a sentence for each way in which the capture was incomplete.
     `on_comment` gets the time and text of each packet comment, as it is met.
@@ -105,7 +105,7 @@ class _CaptureReader:
                 yield from self._tracker.add(packet, udp.source, udp.destination, self._records, time)
 
     def _game_packet(self, udp: UdpDatagram) -> Packet | None:
-        """Known by shape and not by port: a header that states the size, and parts that add up to it."""
+        """Parses a datagram if it has the shape of a game packet: a header with the right size, on whatever port."""
         if len(udp.payload) < HEADER.size:
             return None
         _, flags, _, _, _, size, _ = HEADER.unpack_from(udp.payload)
@@ -150,7 +150,7 @@ def _gzip_reader(file: BinaryIO) -> Read:
 
 
 class _CountingReader:
-    """Counts what is read, since a pipe cannot tell."""
+    """Wraps a file and counts the bytes read, since a pipe has no `tell`."""
 
     def __init__(self, file: BinaryIO) -> None:
         self._file = file

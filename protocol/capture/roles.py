@@ -17,7 +17,7 @@ _SENT_BY_SERVER = {
 
 
 def is_from_server(packet: Packet, source_port: int, destination_port: int) -> bool:
-    """The verdict of the strongest evidence: the handshake, an opcode, a usual port, ACE's id, the lower port."""
+    """Guesses if the server sent a packet. Tries in turn: handshake, opcode, usual ports, ACE's id, the lower port."""
     if packet.flags & (Flag.CONNECT_REQUEST | _CLIENT_HANDSHAKE):
         return not packet.flags & _CLIENT_HANDSHAKE
     for fragment in packet.fragments:

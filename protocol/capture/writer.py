@@ -23,7 +23,7 @@ class Way(IntEnum):
     SENT_TO_SECOND_PORT = 1
     RECEIVED = 2
     COMMENT = 3
-    """The data is text. It rides on an empty datagram of its own, so that it has its own time."""
+    """The data is text. It is attached to an empty datagram of its own, so that it has its own timestamp."""
 
 
 class Entry(NamedTuple):
@@ -59,7 +59,7 @@ def _frame(source: tuple[bytes, int], destination: tuple[bytes, int], payload: b
 
 
 def _option(code: int, value: bytes) -> bytes:
-    """One option, and the end of the list."""
+    """Encodes a pcapng option list that holds one option."""
     return struct.pack("<HH", code, len(value)) + _padded(value) + bytes(4)
 
 

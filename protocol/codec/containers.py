@@ -1,4 +1,4 @@
-"""Values made of other values."""
+"""Readers and writers of compound values: lists, tables, byte strings and unions."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -77,7 +77,7 @@ class ItemsToEnd(Kind):
 
 
 class Table(dict[Any, Any]):
-    """A hash table as it was read. The sender's number of buckets matters only for writing the same bytes again."""
+    """A decoded hash table. It keeps the sender's bucket count only so that it encodes back to the same bytes."""
 
     __slots__ = ("buckets",)
     buckets: int
@@ -121,7 +121,7 @@ class Blob(Kind):
 
 
 class Measured(Kind):
-    """A value behind a count of its bytes."""
+    """A value that is preceded by its size in bytes."""
 
     def __init__(self, size: Kind, item: Kind) -> None:
         self._size = size

@@ -1,10 +1,10 @@
-"""A position in a message's bytes, and what can go wrong there."""
+"""The codec's basic types: the reader of a message's bytes, field spans, errors and `Kind`."""
 
 from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
 
 MAX_ENTRIES = 250_000
-"""In all of one message's lists and tables. Decoded, an entry can take fifty times its bytes."""
+"""The most entries in all of one message's lists and tables. Decoded, an entry can take fifty times its bytes."""
 
 FieldPath = tuple[str | int, ...]
 Siblings = dict[str, Any]
@@ -20,7 +20,7 @@ class Span(NamedTuple):
 
 
 class DecodeError(ValueError):
-    """The peer's mistake: bytes that do not fit the declaration."""
+    """The received bytes do not fit the message's declaration."""
 
     def __init__(self, reason: str) -> None:
         super().__init__(reason)
@@ -33,7 +33,7 @@ class DecodeError(ValueError):
 
 
 class EncodeError(ValueError):
-    """Our mistake: values that the declaration cannot put on the wire."""
+    """A message's values cannot be encoded as its declaration requires."""
 
 
 class Reader:
@@ -61,7 +61,7 @@ class Reader:
         return DecodeError(f"needs {size} bytes at offset {self.offset}, but {self.remaining} remain")
 
     def read_part(self, name: str | int, kind: "Kind", siblings: Siblings) -> Any:
-        """Read an entry of a list or table, noting its span when asked to and its name on failure."""
+        """Reads one entry of a list or table. Records its span if spans are wanted, and adds its name to any error."""
         self.entries += 1
         if self.entries > MAX_ENTRIES:
             raise DecodeError(f"takes the message over its limit of {MAX_ENTRIES:,} entries at offset {self.offset}")
@@ -82,7 +82,7 @@ class Reader:
 
 
 class Kind(ABC):
-    """How one value lies on the wire. Put an instance in a field's `Annotated`."""
+    """Reads and writes one type of value on the wire. Put an instance in a field's `Annotated`."""
 
     @abstractmethod
     def read(self, reader: Reader, siblings: Siblings) -> Any: ...

@@ -14,13 +14,13 @@ from protocol.codec.tree import Node, fields_of, names_for
 
 
 def format_fields(record: Struct) -> Iterator[tuple[str, str]]:
-    """The name and a one-line text for each field that is on the wire."""
+    """Yields the name and a one-line text for each field that is present on the wire."""
     for field in fields_of(record):
         yield str(field.key), format_value(field.value, field.annotation, field.marks)
 
 
 def spell_out(node: Node) -> str:
-    """As `format_value`, with the names of properties too."""
+    """Formats a node as `format_value` does, but also shows property keys by name."""
     return format_value(node.value, node.annotation, (*node.marks, names_for(node.marks)))
 
 
@@ -29,7 +29,7 @@ def format_record(record: Struct) -> str:
 
 
 def format_value(value: Any, annotation: Any, marks: Marks) -> str:
-    """Text is quoted and has every unprintable character escaped, so it cannot drive a terminal."""
+    """Formats a value on one line. Text is quoted, with unprintable characters escaped, so it is safe in a terminal."""
     match value:
         case Struct():
             return f"{{{format_record(value)}}}"
@@ -80,7 +80,7 @@ def names_by_value(names: type[IntEnum] | type[IntFlag], mask: int) -> dict[int,
 
 
 def _format_float(value: float, marks: Marks) -> str:
-    """The fewest digits that still name the value on the wire: 0.6, not 0.6000000238418579."""
+    """Formats a float with the fewest digits that still identify the wire value: 0.6, not 0.6000000238418579."""
     number = last_mark(Numbers, marks)
     if number and number.code.endswith("f"):
         for digits in (6, 7, 8, 9):
@@ -95,7 +95,7 @@ def _as_single(value: float) -> bytes:
 
 
 def json_fields(record: Struct) -> dict[str, Any]:
-    """Every field, None where it is absent. Bytes become hexadecimal, and floats that JSON lacks become strings."""
+    """Every field as a JSON value, None if absent. Bytes become hexadecimal; NaN and the infinities become strings."""
     return {name: _json_value(value) for name, value in record.redacted().__dict__.items()}
 
 

@@ -51,7 +51,7 @@ class Struct(BaseModel):
         layout_of(type(self)).fill_in(self)
 
     def replace(self, **changes: Any) -> Self:
-        """A validated copy, with its flags, counts and sizes worked out afresh where a change bears on them."""
+        """Returns a validated copy with the changes, recomputing the flags, counts and sizes that they affect."""
         return type(self)(**layout_of(type(self)).updated(self.__dict__, changes))
 
     def redacted(self) -> Self:
@@ -74,7 +74,7 @@ class Field:
     counted: Counted | None
     switch: Switch | None
     followed_by: Mark | None
-    """Padding, or the sub-opcode."""
+    """What comes after the field on the wire: padding, or the sub-opcode."""
 
     def is_present(self, values: Siblings) -> bool:
         return self.condition is None or self.condition.on_write(values[self.name] != self.default, values)
@@ -102,7 +102,7 @@ class Field:
         return bits
 
     def owned_bits(self, controller: str) -> int:
-        """The bits of the governor that describe this field."""
+        """The bits of the field named `controller` that describe this field."""
         bits = self.condition.bit if isinstance(self.condition, IfFlag) and self.condition.field == controller else 0
         return bits | (-1 << self.counted.shift if self.counted and self.counted.by == controller else 0)
 
@@ -113,7 +113,7 @@ class Layout(Kind):
         self.fields = tuple(
             _field(name, info.annotation, info.metadata, info.default) for name, info in model.model_fields.items()
         )
-        # Both last first, because one flag word can hang on a bit of an earlier one, and sizes nest.
+        # Both are in reverse order, because a flag word can depend on a bit of an earlier one, and sizes nest.
         self._controllers = {
             controller.name: controlled
             for controller in reversed(self.fields)
@@ -147,7 +147,7 @@ class Layout(Kind):
         return self._record(values)
 
     def _record(self, values: Siblings) -> Struct:
-        """What was read is in range by construction. This is `model_construct` without its search for defaults."""
+        """Builds a record without validation, since decoded values are in range. A faster `model_construct`."""
         record = object.__new__(self._model)
         _set(record, "__dict__", values)
         _set(record, "__pydantic_fields_set__", self._names)
@@ -159,7 +159,7 @@ class Layout(Kind):
         self._write_from(0, out, value)
 
     def fill_in(self, record: Struct) -> None:
-        """Work out the flags, counts and sizes that a new record was not given."""
+        """Computes the flags, counts and sizes that a new record was not given."""
         values, given = record.__dict__, record.model_fields_set
         for name, controlled in self._controllers.items():
             if name not in given:
@@ -174,7 +174,7 @@ class Layout(Kind):
                 values[name] = len(rest) + excess
 
     def updated(self, values: Siblings, changes: Siblings) -> Siblings:
-        """The arguments for a changed copy. Only the bits that describe a changed field are redone."""
+        """Returns the arguments for a changed copy. Only the bits that describe a changed field are recomputed."""
         values, changed = values | changes, set(changes)
         for name, controlled in self._controllers.items():
             affected = [field for field in controlled if field.name in changed]
@@ -213,7 +213,7 @@ def _field(name: str, annotation: Any, metadata: list[Any], default: Any) -> Fie
 
 
 def unwrap(annotation: Any, outer: Any = ()) -> tuple[Any, Marks]:
-    """The type inside any `Annotated` and `| None`, and all the marks met on the way, innermost first."""
+    """Returns the type inside any `Annotated` and `| None`, and all its marks, innermost first."""
     origin, arguments = get_origin(annotation), get_args(annotation)
     if origin is Annotated:
         return unwrap(arguments[0], (*arguments[1:], *outer))

@@ -1,4 +1,4 @@
-"""What an annotation can say about a field besides its type: when it is there, how long it is, how to show it."""
+"""Marks: the annotations that say when a field is present, how long it is and how to show it."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
@@ -11,9 +11,9 @@ from protocol.codec.cursor import Reader, Siblings
 
 class Mark(Enum):
     ALIGN_AFTER = auto()
-    """Zeros up to a multiple of four from the message's start, whether or not the field is present."""
+    """Pads with zeros to a multiple of four bytes from the message's start, even if the field is absent."""
     SUB_OPCODE_AFTER = auto()
-    """The code that picked the message's class lies after this field."""
+    """The sub-opcode, which selects the message's class, follows this field."""
     TO_END = auto()
     """A tuple with no count: its entries fill the rest of the message."""
     HEX = auto()
@@ -38,7 +38,7 @@ class Named:
 
 @dataclass(frozen=True)
 class NamedOnDemand:
-    """Names that are slow to load. The field tree and filters use them; a printed line keeps the number."""
+    """Like `Named`, for names that are slow to load. The field tree and filters use them; printed lines do not."""
 
     load: Callable[[], type[IntEnum]]
 
@@ -58,35 +58,35 @@ class Counted:
 
 @dataclass(frozen=True)
 class Hashed:
-    """A mapping behind a u16 count and a u16 number of buckets. `buckets` is what a new one is written with."""
+    """A mapping preceded by a u16 count and a u16 bucket count. A new mapping is written with `buckets`."""
 
     buckets: int
 
 
 @dataclass(frozen=True)
 class Sized:
-    """A count of bytes comes first; 0 means None."""
+    """The value is preceded by its size in bytes. A size of 0 means None."""
 
     by: Any
 
 
 @dataclass(frozen=True)
 class SizeOfRest:
-    """The bytes in the record's later fields, plus `excess`. Filled in when left out, and not checked on reading."""
+    """The field holds the size of all later fields, plus `excess`. Filled in if left out; not checked on reading."""
 
     excess: int = 0
 
 
 @dataclass(frozen=True, eq=False)
 class Switch:
-    """The value of an earlier field picks the annotation that this one is read by."""
+    """A union: the value of an earlier field selects the annotation by which this one is read."""
 
     field: str
     choices: Mapping[int, Any]
 
 
 class Condition(ABC):
-    """When a field is on the wire. An absent field has its default."""
+    """Decides whether a field is present on the wire. An absent field has its default value."""
 
     @abstractmethod
     def holds(self, siblings: Siblings) -> bool: ...
@@ -146,7 +146,7 @@ class IfPositive(Condition):
 
 
 class IfBytesRemain(Condition):
-    """A last field that some senders leave off."""
+    """Present when the message has bytes left: for a last field that some senders leave off."""
 
     def holds(self, siblings: Siblings) -> bool:
         return True

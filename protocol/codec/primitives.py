@@ -62,7 +62,7 @@ class ThreeBytes(Kind):
 
 
 class PackedId(Kind):
-    """Two bytes up to 0x7FFF, otherwise four. A data-file id travels without its type's `base`; 0 means none."""
+    """A number in two bytes up to 0x7FFF, otherwise four. A data-file id is sent minus `base`; 0 means none."""
 
     def __init__(self, base: int = 0) -> None:
         self._base = base
@@ -112,13 +112,13 @@ class WindowsText(Kind):
 
 
 class _ReadAsWindows1252(str):
-    """Text that the original client sent. It is written back as it came."""
+    """Text that the original client sent in Windows-1252. It is written back in that encoding."""
 
     __slots__ = ()
 
 
 class TextForAce(WindowsText):
-    """ACE reads the same frame as UTF-8, with the length and the padding counted in UTF-16 characters."""
+    """Text as ACE reads it: framed as `WindowsText`, but UTF-8, with length and padding counted in UTF-16 units."""
 
     def _read_characters(self, reader: Reader, length: int) -> str:
         window = reader.data[reader.offset : reader.offset + 3 * length]
@@ -167,7 +167,7 @@ F32 = Annotated[float, Number("f")]
 F64 = Annotated[float, Number("d")]
 Packed = Annotated[int, PackedId(), Interval(ge=0, lt=1 << 31)]
 Bool = U32
-"""0 for no, anything else for yes."""
+"""A 32-bit boolean: 0 is false, anything else true."""
 
 Id = Annotated[U32, HEX]
 """A cell, a data-file id or a bit set: anything that people read in hexadecimal."""

@@ -1,4 +1,4 @@
-"""A decoded record as a tree of values, each with what its declaration says of it. It holds no password."""
+"""A decoded record as a tree of values, each with its annotation and marks. Passwords are masked."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple, get_args
@@ -16,14 +16,14 @@ class Node(NamedTuple):
     annotation: Any
     marks: Marks
     key_marks: Marks = ()
-    """Those of a table's keys."""
+    """For an entry of a table, the marks of the table's key type."""
 
     @property
     def is_guid(self) -> bool:
         return IS_GUID in self.marks
 
     def children(self) -> Iterator["Node"]:
-        """A vector has none: it is one value."""
+        """Yields the parts of a record, table or list. A vector counts as one value, and has none."""
         value = self.value
         if isinstance(value, int | float | str):
             return
@@ -43,7 +43,7 @@ def names_for(marks: Marks) -> Named | None:
 
 
 def fields_of(record: Struct) -> Iterator[Node]:
-    """Those that are on the wire."""
+    """Yields a node for each field that is present on the wire."""
     values = record.redacted().__dict__
     for field in layout_of(type(record)).fields:
         value = values[field.name]
@@ -56,7 +56,7 @@ def fields_of(record: Struct) -> Iterator[Node]:
 
 
 def walk(record: Struct) -> list[tuple[FieldPath, Node]]:
-    """Every value at every depth, a record before its parts. The paths are those of `field_spans`."""
+    """Lists every value at every depth, each record before its parts. The paths are those of `field_spans`."""
     found: list[tuple[FieldPath, Node]] = []
 
     def descend(above: FieldPath, nodes: Iterator[Node]) -> None:
@@ -71,7 +71,7 @@ def walk(record: Struct) -> list[tuple[FieldPath, Node]]:
 
 
 def guids_in(record: Struct) -> list[int]:
-    """In wire order, the keys of tables included."""
+    """Lists the guids in a record in wire order, including those that are table keys."""
     guids = []
     for _, node in walk(record):
         if IS_GUID in node.key_marks:

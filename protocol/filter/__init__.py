@@ -1,4 +1,4 @@
-"""The language that chooses messages, for the Messages dock and `acdream decode --filter`. It runs no Python."""
+"""The message filter language of the Messages dock and `acdream decode --filter`. It never evaluates Python."""
 
 from protocol.filter.parser import MAX_DEPTH, parse_filter
 from protocol.filter.terms import Filter

@@ -1,4 +1,4 @@
-"""Finds fields by the end of their path: among the declarations, and in one message."""
+"""Finds the fields whose path ends as typed, both in the declarations and in one message."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -16,7 +16,7 @@ from protocol.filter.tokens import Token, error_at, fold
 from protocol.filter.values import ValueType, read_integer
 
 _ANY_KEY = -1
-"""In a declared path, where a message has an index or a table's key."""
+"""The placeholder for a list index or a table key in a declared path."""
 _AXES = {3: "xyz", 4: "wxyz"}
 _ROOT = "fields"
 
@@ -28,7 +28,7 @@ class _Declared(NamedTuple):
 
 
 class FieldQuery:
-    """Indexes and keys may be left out of a path. It may start with a message's name, or with `fields`."""
+    """A field path in a filter. It may leave out indexes and keys, and may start with a message's name or `fields`."""
 
     def __init__(self, token: Token) -> None:
         parts = [part for part in re.split(r"[.\[\]]+", token.text) if part]
@@ -102,7 +102,7 @@ def _declarations() -> list[_Declared]:
 def _declared_fields(
     annotation: Any, marks: Marks, path: FieldPath, above: tuple[type, ...]
 ) -> Iterator[tuple[FieldPath, ValueType]]:
-    """The value at `path`, and all that it can hold."""
+    """Yields the path and type of the value at `path`, and of everything that it can contain."""
     origin, arguments = get_origin(annotation), get_args(annotation)
     if switch := last_mark(Switch, marks):
         for choice in switch.choices.values():

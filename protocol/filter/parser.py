@@ -1,4 +1,4 @@
-"""The grammar. `not` binds tightest, then `and`, then `or`."""
+"""Parses a filter. `not` binds tightest, then `and`, then `or`."""
 
 from collections.abc import Callable
 
@@ -11,7 +11,7 @@ _COMPARISONS = ("==", "!=", "contains", "&", *ORDERINGS)
 
 
 def parse_filter(text: str, *, knows_stale: bool = True) -> Filter:
-    """Raises `FilterError`. An empty filter lets everything through."""
+    """Compiles a filter into a predicate, or raises `FilterError`. An empty filter matches every message."""
     return _Parser(tokenize(text), knows_stale).parse() if text.strip() else lambda _: True
 
 
@@ -88,7 +88,7 @@ class _Parser:
         return bare_term(left)
 
     def _parse_value(self) -> list[Token]:
-        """Flags may be joined by `|`, in parentheses or not."""
+        """Parses one value, or several flags joined by `|`, with or without parentheses."""
         opening = self._take("(")
         parts = [self._parse_word()]
         while self._take("|"):

@@ -1,4 +1,4 @@
-"""What a filter's smallest parts mean: a word by itself, or a name compared with values."""
+"""Compiles a filter's terms: a word by itself, or a name compared with values."""
 
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
@@ -19,7 +19,7 @@ _DESCRIPTIONS = {int: "a whole number", float: "a number", str: "text", bytes: "
 
 
 class _Operand(NamedTuple):
-    """What stands left of a comparison. A message may have any number of values for it."""
+    """The left side of a comparison. A message may have any number of values for it."""
 
     kinds: list[ValueType]
     values: Callable[[LoggedMessage], Iterable[tuple[Any, ValueType]]]
@@ -69,7 +69,7 @@ def _operand(token: Token) -> _Operand:
 
 
 def bare_term(token: Token) -> Filter:
-    """A text to look for, a direction, a message's name, a guid or an opcode, or a field that must be there."""
+    """Compiles a lone token: text to find, a direction, a message name, a guid, an opcode or a required field."""
     if token.type is TokenType.QUOTED:
         return _text_search(token.text.casefold())
     word = fold(token.text)
@@ -94,7 +94,7 @@ def _text_search(text: str) -> Filter:
 
 
 def comparison(left: Token, sign: str, choices: list[list[Token]]) -> Filter:
-    """True if any of the subject's values fits any choice. `!=` needs it to have values, none of which is equal."""
+    """Compiles a test that any of the operand's values matches any choice. `!=` needs some values, and none equal."""
     operand, built_in = _operand(left), _built_in_name(left)
     positive = "==" if sign == "!=" else sign
     tests: dict[ValueType, list[Test]] = {kind: [] for kind in operand.kinds}
@@ -117,13 +117,13 @@ def comparison(left: Token, sign: str, choices: list[list[Token]]) -> Filter:
 
 
 def _with_guid_prefilter(guids: list[int], fits: Filter) -> Filter:
-    """The bytes rule most messages out undecoded, and are all there is to go by in one that cannot be read."""
+    """Looks for the guids in the raw bytes before decoding. For an unreadable message, that test alone decides."""
     patterns = [guid.to_bytes(4, "little") for guid in guids if 0 <= guid < 1 << 32]
     return lambda logged: any(each in logged.body for each in patterns) and (logged.error is not None or fits(logged))
 
 
 def _validated(built_in: str, sign: str, typed: list[Token]) -> list[Token]:
-    """A direction or a message's name that could never match is a mistake. Returns it as messages spell it."""
+    """Normalises a direction or a message name. Raises `FilterError` for one that could never match."""
     token = typed[0]
     if built_in == "direction":
         direction = "s2c" if token.text.lower() == "in" else _DIRECTIONS.get(token.text.lower())

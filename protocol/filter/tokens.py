@@ -1,4 +1,4 @@
-"""Cuts a filter into words, quoted texts and signs."""
+"""Splits a filter into tokens: words, quoted texts and operator signs."""
 
 import re
 from collections.abc import Iterable
@@ -38,28 +38,28 @@ class Token(NamedTuple):
 
     @property
     def operator(self) -> str | None:
-        """Its one spelling, if it is a sign or a word of the language."""
+        """The operator's canonical spelling, or None if the token is neither a sign nor a keyword."""
         text = self.text.lower()
         is_operator = self.type is TokenType.SIGN or (self.type is TokenType.WORD and text in _KEYWORDS)
         return _SYNONYMS.get(text, text) if is_operator else None
 
 
 class FilterError(ValueError):
-    """`reason` is a sentence about the characters from `start` up to `end`."""
+    """A mistake in a filter. `reason` is a sentence about the characters from `start` up to `end`."""
 
     def __init__(self, reason: str, start: int, end: int) -> None:
         super().__init__(reason)
         self.reason, self.start, self.end = reason, start, end
 
     def pointing_at(self, text: str) -> str:
-        """The reason, then the filter with carets under the mistake."""
+        """Returns the reason, followed by the filter with carets under the mistake."""
         begin = max(0, self.start - 50)
         shown = "".join(each if each.isprintable() else " " for each in text[begin : begin + 110])
         return f"{self.reason}\n  {shown}\n  {' ' * (self.start - begin)}{'^' * min(max(self.end - self.start, 1), 60)}"
 
 
 def error_at(reason: str, token: Token, near: Iterable[str] = (), typed: str | None = None) -> FilterError:
-    """Suggests those of `near` that resemble what was typed."""
+    """Builds an error that points at a token, and suggests the names in `near` that resemble what was typed."""
     names = {fold(name): name for name in near}
     wanted = fold(typed or token.text)
     partial = sorted((name for name in names if len(wanted) > 2 and wanted in name), key=lambda name: (len(name), name))
@@ -69,7 +69,7 @@ def error_at(reason: str, token: Token, near: Iterable[str] = (), typed: str | N
 
 
 def fold(name: str) -> str:
-    """`SetState`, `set_state` and `SETSTATE` are one name."""
+    """Normalises a name, so that `SetState`, `set_state` and `SETSTATE` compare equal."""
     return name.casefold().replace("_", "")
 
 

@@ -1,4 +1,4 @@
-"""Compares a value in a message with what was typed. The value's declaration says how the typing is read."""
+"""Compares a message's value with one typed in a filter. The field's declaration decides how the text is parsed."""
 
 import operator
 import re
@@ -50,7 +50,7 @@ class ValueType(NamedTuple):
 
 
 def make_test(kind: ValueType, sign: str, typed: list[Token]) -> Test | None:
-    """None if such a value cannot be compared in that way. `typed` has several tokens where `|` joined them."""
+    """Builds a test of a value, or None if the comparison does not apply. `typed` holds the tokens joined by `|`."""
     if kind.base is int:
         return _test_integer(kind, sign, typed)
     if len(typed) > 1:
@@ -79,7 +79,7 @@ def _test_integer(kind: ValueType, sign: str, typed: list[Token]) -> Test | None
 
 
 def read_integer(kind: ValueType, text: str) -> list[int]:
-    """What it may stand for, the likeliest first. Bare digits can be either base where values show in hexadecimal."""
+    """Lists the integers that `text` may mean, likeliest first. For a hex field, bare digits may be in either base."""
     if kind.named and (value := _values_by_name(kind.named).get(fold(text))) is not None:
         return [value]
     if text.lower() in _BOOLEANS:

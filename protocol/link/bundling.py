@@ -1,4 +1,4 @@
-"""Shares one queue's messages out among packets as ACE does, so that a client meets the same orders of arrival."""
+"""Packs one queue's messages into packets as ACE does, so that a client sees them arrive in the same order."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -9,7 +9,7 @@ _INTERFACE_QUEUE = 9
 
 
 def bundle(messages: Iterable[list[Fragment]], queue: int) -> Iterator[list[Fragment]]:
-    """The fragments of each packet, given the fragments of each message."""
+    """Yields the fragments of each packet, given the fragments of each message."""
     unsent = deque(deque(fragments) for fragments in messages)
     while unsent:
         if _fills_a_packet(unsent[0]):
@@ -44,6 +44,6 @@ def _fill_packet(unsent: Iterable[deque[Fragment]], *, may_overtake: bool) -> li
 
 
 def _last_fragment_seems_to_fit(fragment: Fragment, room: int) -> bool:
-    """ACE takes a full last fragment for an empty one, which is where its oversize datagrams come from."""
+    """ACE's size test. It counts a full last fragment as empty, which is why ACE sends oversize datagrams."""
     is_last_of_several = 0 < fragment.part == fragment.parts - 1
     return is_last_of_several and FRAGMENT_HEADER.size + len(fragment.data) % MAX_FRAGMENT_DATA <= room

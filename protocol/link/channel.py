@@ -1,4 +1,4 @@
-"""What both roles share once seeds are agreed: numbering, keying and keeping packets, and checking the peer's."""
+"""The packet stream after the handshake, for either role: sequence numbers, checksum keys and the resend buffer."""
 
 import struct
 from typing import NamedTuple
@@ -32,23 +32,23 @@ class Channel:
         return max(self.last_sequence + 1, FIRST_SEQUENCE)
 
     def verify(self, packet: Packet) -> bool:
-        """Checks the peer's checksum. A key is good once, so a second copy of a keyed packet fails."""
+        """Checks the peer's checksum. Each key is valid once, so a second copy of a keyed packet fails."""
         key = packet.key()
         return self._peer_keys.accept(key) if packet.flags & Flag.KEYED else key == CLEAR
 
     def encode_unsequenced(self, packet: Packet, sequence: int, time: int) -> bytes:
-        """For a packet outside the numbered stream, which is not kept."""
+        """Encodes a packet that uses up no sequence number and is not kept for resending."""
         return self._with_header(packet, sequence, time).encode(self._take_key(packet))
 
     def encode_sequenced(self, packet: Packet, time: int, now: float) -> bytes:
-        """Gives the packet the next number, and keeps it for resending."""
+        """Encodes a packet under the next sequence number, and keeps it for resending."""
         self.last_sequence = self.next_sequence
         sent = _SentPacket(self._with_header(packet, self.last_sequence, time), self._take_key(packet), now)
         self._sent_packets[self.last_sequence] = sent
         return sent.packet.encode(sent.key)
 
     def encode_retransmission(self, sequence: int) -> bytes | None:
-        """A kept packet as a retransmission, under its original key."""
+        """Encodes a sent packet again under its original key. Returns None if it is no longer kept."""
         if sequence not in self._sent_packets:
             return None
         packet, key, _ = self._sent_packets[sequence]

@@ -1,4 +1,4 @@
-"""The additive hash under every packet checksum."""
+"""The additive hash from which every packet checksum is made."""
 
 import struct
 
@@ -6,7 +6,7 @@ U32_MASK = 0xFFFFFFFF
 
 
 def hash32(data: bytes) -> int:
-    """The length times 65536, plus the little-endian words, plus any leftover bytes as a big-endian word."""
+    """Sums the length times 65536, the little-endian words, and any leftover bytes as a big-endian word."""
     words, leftover = divmod(len(data), 4)
     total: int = (len(data) << 16) + sum(struct.unpack_from(f"<{words}I", data))
     if leftover:

@@ -36,8 +36,8 @@ _SEQUENCED = Flag.KEYED | Flag.FRAGMENTS | Flag.REJECT_RETRANSMIT
 class ClientLink(Endpoint):
     """Logs in and keeps the connection alive. Messages sent before `Connected` wait for it.
 
-    It never sends a bare ack. ACE files an early one under the number that it borrows, then discards the real packet
-    of that number after spending its key, and the connection is dead.
+    It never sends a bare ack, which reuses the latest packet's number. If one arrives early, ACE stores it under that
+    number, then uses up the real packet's key and discards that packet, and the connection cannot recover.
     """
 
     def __init__(self, account: str, password: str, *, now: float, timestamp: int = 0) -> None:
@@ -54,7 +54,7 @@ class ClientLink(Endpoint):
 
     @property
     def last_sent(self) -> int:
-        """The number that the latest message sent was given."""
+        """The number of the latest message passed to `send`."""
         return self._next_message - 1
 
     @property
@@ -64,12 +64,12 @@ class ClientLink(Endpoint):
 
     @property
     def is_holding_back(self) -> bool:
-        """Whether whole messages wait for an earlier one."""
+        """Whether complete messages are waiting for an earlier one to arrive."""
         return bool(self._channel and self._channel.inbox.is_holding_back)
 
     @property
     def is_stalled(self) -> bool:
-        """Whether the server has confirmed none of many probes in a row."""
+        """Whether more than eight probes in a row have gone unanswered."""
         return self._probes.is_stalled
 
     def send(self, body: bytes, queue: int) -> None:
@@ -82,7 +82,7 @@ class ClientLink(Endpoint):
             self._finish(CloseReason.OVERFLOW)
 
     def close(self) -> None:
-        """The next poll sends what is waiting, once, and then Disconnect."""
+        """Starts closing. The next poll sends the waiting messages, once, and then Disconnect."""
         self._is_closing = True
 
     def receive(self, data: bytes, now: float) -> None:
@@ -129,7 +129,7 @@ class ClientLink(Endpoint):
         self._read_common_headers(packet, channel)
 
     def _receive_unsequenced(self, packet: Packet) -> None:
-        """An offer, a bare ack or a request to resend. The last two carry the number of the latest packet sent."""
+        """Handles a ConnectRequest, a bare ack or a resend request. The last two carry the server's latest number."""
         if self._attempt is not None:
             self._receive_during_handshake(packet, self._attempt)
         if self._attempt is None and self._channel is not None:
@@ -270,7 +270,7 @@ class ClientLink(Endpoint):
 
 
 def _is_version_refusal(packet: Packet) -> bool:
-    """ACE keys this one although it has given out no seeds, so nobody can verify it."""
+    """Whether a packet refuses our client version. ACE keys it before sending any seeds, so it cannot be verified."""
     return (
         packet.sequence == 0
         and packet.flags == Flag.KEYED | Flag.FRAGMENTS

@@ -1,4 +1,4 @@
-"""The face that both roles show their owner: datagrams and time in; datagrams, events and a deadline out."""
+"""The base of both link roles: datagrams and the time go in; datagrams, events and a deadline come out."""
 
 from abc import ABC, abstractmethod
 
@@ -31,7 +31,7 @@ class Endpoint(ABC):
         )
 
     def poll(self, now: float) -> list[Datagram]:
-        """Runs the timers that are due, and returns all that should go out now."""
+        """Runs the timers that are due, and returns the datagrams to send now."""
         self._now = now
         if not self._is_closed:
             self._run_timers()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 class Datagram(NamedTuple):
     data: bytes
     port_offset: int
-    """The server's end of it: 0 for port P, 1 for port P+1."""
+    """Which of the server's ports it goes to or comes from: 0 for port P, 1 for port P+1."""
 
     def __repr__(self) -> str:
         # A LoginRequest holds the password.
@@ -41,7 +41,7 @@ class Delivered:
     body: bytes
     queue: int
     sent_at: float = field(default=0.0, compare=False)
-    """When it would have come, had no packet been lost."""
+    """When it would have arrived if no packet had been lost."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,11 +57,11 @@ LinkEvent = Connected | Delivered | Closed
 @dataclass(frozen=True, slots=True)
 class LinkStats:
     round_trip: float | None = None
-    """Seconds, from echoes. None before the first, and always on a server."""
+    """The round-trip time in seconds, measured by echoes. None before the first echo, and always on a server."""
     sent: int = 0
-    """Packets, resent ones included."""
+    """Packets sent, including resent ones."""
     received: int = 0
-    """Datagrams, rejected ones included."""
+    """Datagrams received, including rejected ones."""
     resent: int = 0
     resends_asked: int = 0
     """Packets that this side asked the other to send again."""

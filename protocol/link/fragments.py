@@ -4,10 +4,10 @@ from protocol.link.events import Delivered
 from protocol.link.packet import MAX_FRAGMENT_DATA, Fragment
 
 MIN_MESSAGE_SIZE = 4
-"""An opcode. ACE never gets past a shorter message."""
+"""The size of an opcode. A shorter message blocks all later ones on ACE."""
 MAX_MESSAGE_SIZE = 0xFFFF * MAX_FRAGMENT_DATA
 MAX_WAITING_FRAGMENTS = 0x10000
-"""The bound of each buffer of fragments: about 29 MB, which holds the largest message."""
+"""The limit of each fragment buffer: about 29 MB, enough for the largest message."""
 
 
 def check_message(body: bytes, queue: int) -> None:
@@ -26,7 +26,7 @@ def split_message(number: int, body: bytes, queue: int) -> list[Fragment]:
 
 
 class Reassembler:
-    """Joins fragments that come in any order. The caller keeps out those of messages already finished."""
+    """Joins fragments that arrive in any order. The caller must drop fragments of messages that are finished."""
 
     def __init__(self) -> None:
         self._unfinished: dict[tuple[int, int], dict[int, bytes]] = {}
@@ -37,7 +37,7 @@ class Reassembler:
         return len(self._unfinished)
 
     def add(self, fragment: Fragment) -> bytes | None:
-        """The whole message, if this was its last missing fragment."""
+        """Adds a fragment, and returns the whole message if that completes it."""
         if fragment.parts == 1:
             return fragment.data
         # Fragments that disagree on the count belong to different messages.

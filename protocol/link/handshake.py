@@ -10,7 +10,7 @@ from protocol.link.packet import CLEAR, U32, Flag, MalformedPacket, parse_packet
 CLIENT_VERSION = "1802"
 PASSWORD_AUTH = 2
 MAX_CREDENTIAL_LENGTH = 127
-"""A longer password needs a two-byte length, which ACE misreads."""
+"""The longest account name or password. A longer password needs a two-byte length, which ACE misreads."""
 
 COOKIE = struct.Struct("<Q")
 _STRING_LENGTH = struct.Struct("<H")
@@ -38,7 +38,7 @@ class LoginRequest:
 
     @classmethod
     def unpack(cls, body: bytes) -> Self:
-        """Raises struct.error if the body is cut short."""
+        """Parses a LoginRequest's body. Raises `struct.error` if it is cut short."""
         version, offset = _unpack_string(body, 0)
         auth_type, _, timestamp = _LOGIN_NUMBERS.unpack_from(body, offset + U32.size)
         account, offset = _unpack_string(body, offset + U32.size + _LOGIN_NUMBERS.size)
@@ -76,7 +76,7 @@ def read_login(data: bytes) -> LoginRequest | None:
 
 
 def read_cookie(data: bytes) -> int | None:
-    """The cookie by which a server finds the connection of a datagram on port P+1, or None if there is none."""
+    """The cookie in a ConnectResponse, or None. A server routes the datagrams on port P+1 by it."""
     body = _intact_header(data, Flag.CONNECT_RESPONSE)
     return None if body is None else int(COOKIE.unpack(body)[0])
 
@@ -102,7 +102,7 @@ def _pack_string(text: str) -> bytes:
 
 
 def _unpack_string(body: bytes, offset: int) -> tuple[str, int]:
-    """The text, and the offset of what follows its padding."""
+    """Returns the string at `offset`, and the offset after its padding."""
     (length,) = _STRING_LENGTH.unpack_from(body, offset)
     (text,) = struct.unpack_from(f"{length}s", body, offset + _STRING_LENGTH.size)
     end = offset + _STRING_LENGTH.size + length

@@ -13,7 +13,7 @@ _ROUND_SHIFTS = (13, -6, 2, -16)
 
 
 def key_stream(seed: int) -> Iterator[int]:
-    """The endless keys of one direction, in order of use."""
+    """Yields one direction's checksum keys without end, in order of use."""
     memory = list(_initial_memory())
     accumulator = result = counter = seed
     while True:
@@ -37,7 +37,7 @@ class KeyWindow:
         self._stream = key_stream(seed)
         self._reach = reach
         self._unused: dict[int, int] = {}
-        """How often each is still due. Among thousands of 32-bit keys, two are now and then the same."""
+        """How many uses each drawn key has left. Among thousands of 32-bit keys, two are sometimes equal."""
 
     def accept(self, key: int) -> bool:
         while key not in self._unused:
@@ -65,7 +65,7 @@ def _mix(state: list[int]) -> None:
 
 @cache
 def _initial_memory() -> tuple[int, ...]:
-    """The standard two-pass set-up. The game runs it over zeros, so it is the same for every seed."""
+    """Runs ISAAC's standard two-pass set-up. The game runs it over zeros, so it is the same for every seed."""
     state = [_GOLDEN_RATIO] * 8
     for _ in range(4):
         _mix(state)

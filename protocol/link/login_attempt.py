@@ -7,12 +7,12 @@ from protocol.link.packet import Flag, make_packet
 
 UNREACHABLE_AFTER = 8.0
 STALLED_AFTER = 20.0
-"""Counted from the server's first sign of life."""
+"""Seconds from the server's first reply until an unfinished handshake fails."""
 FIRST_LOGIN_WAIT = 2.0
-"""Long, because ACE refuses a login that is repeated while it is still looking up the account."""
+"""Seconds before the first repeat. ACE refuses a login that is repeated while it is still looking up the account."""
 LOGIN_INTERVAL = 0.5
 RESTART_INTERVAL = 1.0
-"""Slower, because the likely end of a dead offer is a repeat that crossed it on a slow path."""
+"""Seconds between LoginRequests after an offer expires. Longer, since on a slow path a repeat cancels the offer."""
 RESPONSE_INTERVAL = 0.25
 OFFER_LIFETIME = 3.0
 REFUSAL_WAIT = 3.0
@@ -22,8 +22,8 @@ class LoginAttempt:
     """Repeats the LoginRequest until a ConnectRequest (the offer) comes, then the ConnectResponse.
 
     ACE never resends an offer. A repeated LoginRequest silently cancels the pending one, and the next gets a new one.
-    So an offer may be dead on arrival, and when port P+1 stays silent the LoginRequests start again. That is safe:
-    a server that did accept the ConnectResponse ignores them.
+    So an offer may be cancelled before it arrives, and when port P+1 stays silent the LoginRequests start again. That
+    is safe: a server that did accept the ConnectResponse ignores them.
     """
 
     def __init__(self, login: LoginRequest, now: float) -> None:
@@ -55,7 +55,7 @@ class LoginAttempt:
         self._login_at = self._respond_at = NEVER
 
     def take_offer(self, offer: ConnectRequest, now: float) -> bool:
-        """False for a copy of the current offer, or a late one that it replaced."""
+        """Accepts a ConnectRequest. Returns False for a duplicate of the current one, or for an older one."""
         is_stale = self.offer is not None and (offer == self.offer or offer.server_time < self.offer.server_time)
         if is_stale or self.is_refused or offer.client_id > 0xFFFF:
             return False

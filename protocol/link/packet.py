@@ -13,7 +13,7 @@ FRAGMENT_HEADER = struct.Struct("<IIHHHH")
 U32 = struct.Struct("<I")
 
 MAX_PAYLOAD = 464
-"""Bytes after the header that a sender aims to stay within, and the size of the largest fragment."""
+"""The most bytes that a sender aims to put after the header, and the size of the largest fragment."""
 MAX_FRAGMENT_DATA = MAX_PAYLOAD - FRAGMENT_HEADER.size
 MAX_LISTED_SEQUENCES = MAX_PAYLOAD // U32.size - 1
 
@@ -23,7 +23,7 @@ _CHECKSUM_PLACEHOLDER = 0xBADD70DD
 
 
 class Flag(IntEnum):
-    """Not an IntFlag, whose operators are ten times slower than int's."""
+    """The bits of a packet's header. Not an IntFlag, whose operators are ten times slower than int's."""
 
     RETRANSMISSION = 0x1
     KEYED = 0x2
@@ -106,7 +106,7 @@ class Packet(NamedTuple):
     time: int = 0
     iteration: int = 0
     checksum: int = 0
-    """As received. `encode` works out its own."""
+    """The checksum as received. `encode` computes its own."""
 
     def __repr__(self) -> str:
         # The optional headers may hold a password.
@@ -114,7 +114,7 @@ class Packet(NamedTuple):
         return f"Packet({self.sequence}, {names}, {len(self.fragments)} fragments)"
 
     def key(self) -> int:
-        """The key under which the received checksum holds. An intact packet without Flag.KEYED gives CLEAR."""
+        """Recovers the key from the received checksum. An intact packet without Flag.KEYED gives CLEAR."""
         payload, payload_hash = self._payload()
         return ((self.checksum - self._header_hash(len(payload))) & U32_MASK) ^ payload_hash
 
@@ -130,7 +130,7 @@ class Packet(NamedTuple):
         return hash32(self._header(_CHECKSUM_PLACEHOLDER, size))
 
     def _payload(self) -> tuple[bytes, int]:
-        """Its bytes and its hash. A fragment's header is whole words, so it hashes as one with its data."""
+        """Returns the payload and its hash. A fragment's header is whole words, so it is hashed with its data."""
         payload = b"".join(self.headers.values())
         total = hash32(payload) if payload else 0
         for fragment in self.fragments:
@@ -143,13 +143,13 @@ class Packet(NamedTuple):
 def make_packet(
     headers: Mapping[Flag, bytes] | None = None, fragments: Sequence[Fragment] = (), flags: int = 0
 ) -> Packet:
-    """A packet with `flags`, and with those that its contents call for."""
+    """Builds a packet with `flags`, plus the flags that its headers and fragments need."""
     ordered = dict(sorted(headers.items())) if headers else {}
     return Packet(flags | sum(ordered) | (Flag.FRAGMENTS if fragments else 0), ordered, fragments)
 
 
 def parse_packet(data: bytes) -> Packet:
-    """Reads the layout, or raises MalformedPacket. The checksum is left to `Packet.key`."""
+    """Parses a datagram, or raises MalformedPacket. It does not check the checksum: see `Packet.key`."""
     try:
         sequence, flags, checksum, id_, time, size, iteration = HEADER.unpack_from(data)
         end = HEADER.size + size

@@ -10,7 +10,7 @@ from protocol.link.endpoint import NEVER
 from protocol.link.packet import MAX_LISTED_SEQUENCES
 
 MAX_MISSING = 4096
-"""Packets awaited at once. Those beyond are dropped, and asked for as the gaps fill."""
+"""The most packets awaited at once. Later ones are dropped, and requested again as the gaps fill."""
 _IMPLAUSIBLE_JUMP = 1 << 24
 
 BUSY_PROBE_INTERVAL = 0.25
@@ -18,11 +18,11 @@ IDLE_PROBE_INTERVAL = 1.0
 _MIN_RETRY_TIMEOUT, _MAX_RETRY_TIMEOUT = 0.2, 2.0
 _MAX_UNREQUESTED_RESENDS = 64
 _MAX_UNANSWERED_ECHOES = 8
-"""Should a path hold echoes back and then release them, ten would look to ACE like a drifting clock."""
+"""Echoes stop after this many. If a path delayed ten and then released them, ACE would see a drifting clock."""
 
 
 class GapTracker:
-    """Which of the server's numbered packets are missing, and when to ask for each."""
+    """Tracks which of the server's sequenced packets are missing, and when to request each."""
 
     def __init__(self) -> None:
         self._newest = FIRST_SEQUENCE - 1
@@ -44,7 +44,7 @@ class GapTracker:
         return sequence in self._ask_at or 0 < sequence - self._newest <= MAX_MISSING - len(self._ask_at)
 
     def note_sent(self, sequence: int, now: float) -> None:
-        """The server has used the numbers up to `sequence`."""
+        """Records that the server has used every sequence number up to `sequence`."""
         # Before its first packet, ACE's acks carry the number 0xFFFFFFFF.
         if 0 < sequence - self._newest < _IMPLAUSIBLE_JUMP:
             newest = min(sequence, self._newest + MAX_MISSING - len(self._ask_at))
@@ -60,7 +60,7 @@ class GapTracker:
             self.has_given_up = True
 
     def take_due(self, now: float, retry_timeout: float) -> list[int]:
-        """The numbers to ask for now. Only the oldest count, which paces the server's burst of answers."""
+        """Returns the numbers to request now. Only the oldest gaps count, which limits the burst of resends."""
         due = [sequence for sequence, at in islice(self._ask_at.items(), MAX_LISTED_SEQUENCES) if at <= now]
         self._ask_at.update(dict.fromkeys(due, now + retry_timeout))
         return due
@@ -96,7 +96,7 @@ class ProbeScheduler:
 
     @property
     def retry_timeout(self) -> float:
-        """How long an answer may take before the question counts as lost."""
+        """Seconds to wait for an answer before a probe or a resend request counts as lost."""
         if not self._round_trips:
             return IDLE_PROBE_INTERVAL
         # The shortest, since an echo that waited behind a lost packet measures the wait and not the path.
@@ -121,7 +121,7 @@ class ProbeScheduler:
         return self._last_sent_at + interval
 
     def note_messages(self) -> None:
-        """Messages went one way or the other, so more may have been lost behind them."""
+        """Records traffic in either direction. The next probe goes sooner, since more may have been lost."""
         self._is_busy = True
 
     def confirm(self, sequence: int) -> None:
@@ -129,13 +129,13 @@ class ProbeScheduler:
             self.confirmed, self._unanswered = sequence, 0
 
     def note_request(self, missing: list[int]) -> None:
-        """ACE's request to resend lists every gap in order, so it also tells what did arrive."""
+        """Records a resend request. ACE lists every gap in order, so the request also shows which packets arrived."""
         self.confirm(missing[0] - 1)
         self._unanswered = 0
         self._held_by_server = set(range(self.confirmed + 1, missing[-1])).difference(missing)
 
     def likely_lost(self, last_sequence: int) -> list[int]:
-        """What to resend unasked when a probe goes unanswered: little, while the server may be out of reach."""
+        """The packets to resend when a probe goes unanswered. Only one, once the server seems unreachable."""
         unconfirmed = range(self.confirmed + 1, last_sequence + 1)
         limit = _MAX_UNREQUESTED_RESENDS if self._unanswered < _MAX_UNANSWERED_ECHOES else 1
         return [sequence for sequence in unconfirmed if sequence not in self._held_by_server][:limit]

@@ -1,20 +1,20 @@
-"""When the other side first sent a packet, by our clock."""
+"""Estimates when the other side first sent a packet, by our clock."""
 
 from protocol.link.packet import Flag, Packet
 
 STAMP_UNIT = 1.0
-"""In seconds: how far out the time of a resent packet can be."""
+"""The resolution of a packet's timestamp in seconds, and so the largest error in a resent packet's time."""
 
 
 class SendTimes:
-    """ACE stamps each packet with its clock's whole seconds, and leaves the stamp as it is when it resends."""
+    """Dates packets by their timestamps. ACE stamps each in whole seconds, and keeps the stamp when it resends."""
 
     def __init__(self) -> None:
         self._reference: tuple[int, float] | None = None
-        """The stamp and the arrival of the latest packet that came at the first try."""
+        """The timestamp and arrival time of the latest packet that was not a retransmission."""
 
     def estimate(self, packet: Packet, arrival: float) -> float:
-        """Less the time in transit. For a packet that was resent it is good to a second."""
+        """When the packet would have arrived if it had not been lost. For a resent packet, accurate to a second."""
         if not packet.flags & Flag.RETRANSMISSION:
             self._reference = packet.time, arrival
         if self._reference is None:

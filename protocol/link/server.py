@@ -43,10 +43,10 @@ _UNREAD_HEADERS = (
 
 
 class ServerLink(Endpoint):
-    """Make one for each LoginRequest from an address that has none. Its first poll sends the ConnectRequest.
+    """The server's end of a connection. Make one for each LoginRequest from an address that has none.
 
-    The owner routes datagrams to it: those on port P by their address, those on P+1 by `read_cookie`.
-    `server_time` is the game clock at `now`, and equals `now` unless given.
+    Its first poll sends the ConnectRequest. The owner routes datagrams to it: those on port P by their address, those
+    on P+1 by `read_cookie`. `server_time` is the game clock at `now`, and equals `now` unless given.
     """
 
     def __init__(
@@ -86,11 +86,11 @@ class ServerLink(Endpoint):
             self._queues.setdefault(queue, []).append(body)
 
     def close(self) -> None:
-        """Sends what is waiting, serves two seconds more and falls silent. There is no Disconnect."""
+        """Sends the waiting messages, serves two seconds more and then goes silent. It sends no Disconnect."""
         self._linger(CloseReason.CLOSED_HERE)
 
     def refuse(self, body: bytes, queue: int, *, with_connect_request: bool = True) -> None:
-        """Call before the first poll: sends one message from port P, accepts no ConnectResponse, and closes.
+        """Refuses the login with one message from port P, and accepts no ConnectResponse. Call before the first poll.
 
         ACE leaves out the ConnectRequest when the client's version is wrong.
         """
@@ -221,7 +221,7 @@ class ServerLink(Endpoint):
             self._send_sequenced(make_packet(headers, flags=Flag.KEYED))
 
     def _send_queues(self) -> None:
-        """Messages get their numbers only now, so a lower queue overtakes a higher one."""
+        """Numbers and sends the queued messages, lowest queue first, so a lower queue overtakes a higher one."""
         for queue, bodies in sorted(self._queues.items()):
             messages = [split_message(number, body, queue) for number, body in enumerate(bodies, self._next_message)]
             self._next_message += len(messages)
@@ -240,7 +240,7 @@ class ServerLink(Endpoint):
 
 
 class _ClockCheck:
-    """ACE's test for speed hacks: a client clock over two seconds adrift, and worse on ten echoes running."""
+    """ACE's test for speed hacks: a client clock over two seconds off, and getting worse on ten echoes in a row."""
 
     TOLERANCE = 2.0
     WORSE_BY = 0.01

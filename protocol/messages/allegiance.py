@@ -28,7 +28,7 @@ class Member(Struct):
     unpassed_experience: U32 = 0
     passed_experience: U32 = 0
     flags: Id = 0xC
-    """0x1 online, 0x10 passes experience up."""
+    """Status bits: 0x1 is online, 0x10 passes experience up."""
     gender: U8
     heritage: U8
     rank: U16
@@ -46,7 +46,7 @@ class Vassal(Struct):
 
 
 class Allegiance(Struct):
-    """The monarch, then the player's patron, the player and the player's vassals."""
+    """An allegiance's settings and members. It lists the monarch, the player's patron, the player and its vassals."""
 
     total_members: U32 = 0
     total_vassals: U32 = 0
@@ -111,7 +111,7 @@ class BreakAllegianceBoot(GameAction, sub_opcode=0x0277):
 
 
 class QueryAllegianceName(GameAction, sub_opcode=0x0030):
-    pass
+    """Asks for the allegiance's name."""
 
 
 class SetAllegianceName(GameAction, sub_opcode=0x0033):
@@ -119,11 +119,11 @@ class SetAllegianceName(GameAction, sub_opcode=0x0033):
 
 
 class ClearAllegianceName(GameAction, sub_opcode=0x0031):
-    pass
+    """Removes the allegiance's name."""
 
 
 class QueryMotd(GameAction, sub_opcode=0x0255):
-    pass
+    """Asks for the allegiance's message of the day."""
 
 
 class SetMotd(GameAction, sub_opcode=0x0254):
@@ -131,11 +131,11 @@ class SetMotd(GameAction, sub_opcode=0x0254):
 
 
 class ClearMotd(GameAction, sub_opcode=0x0256):
-    pass
+    """Removes the allegiance's message of the day."""
 
 
 class ListAllegianceOfficers(GameAction, sub_opcode=0x02A6):
-    pass
+    """Asks for the list of the allegiance's officers."""
 
 
 class SetAllegianceOfficer(GameAction, sub_opcode=0x003B):
@@ -148,11 +148,11 @@ class RemoveAllegianceOfficer(GameAction, sub_opcode=0x02A5):
 
 
 class ClearAllegianceOfficers(GameAction, sub_opcode=0x02A7):
-    pass
+    """Dismisses all of the allegiance's officers."""
 
 
 class ListAllegianceOfficerTitles(GameAction, sub_opcode=0x003D):
-    pass
+    """Asks for the title of each officer level."""
 
 
 class SetAllegianceOfficerTitle(GameAction, sub_opcode=0x003C):
@@ -161,7 +161,7 @@ class SetAllegianceOfficerTitle(GameAction, sub_opcode=0x003C):
 
 
 class ClearAllegianceOfficerTitles(GameAction, sub_opcode=0x003E):
-    pass
+    """Removes the custom titles of the officer levels."""
 
 
 class DoAllegianceLockAction(GameAction, sub_opcode=0x003F):
@@ -187,7 +187,7 @@ class AllegianceChatBoot(GameAction, sub_opcode=0x02A0):
 
 
 class ListAllegianceBans(GameAction, sub_opcode=0x02A3):
-    pass
+    """Asks who is banned from the allegiance."""
 
 
 class AddAllegianceBan(GameAction, sub_opcode=0x02A1):

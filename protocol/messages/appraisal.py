@@ -30,7 +30,7 @@ from protocol.messages.properties import SkillKey
 
 
 class ArmorProfile(Struct):
-    """Factors on the armor level, by damage type."""
+    """Multipliers of the armor level, by damage type."""
 
     slash: F32
     pierce: F32
@@ -43,7 +43,7 @@ class ArmorProfile(Struct):
 
 
 class Highlights(Struct):
-    """Bit sets over some stats: which are changed by spells, and which of those for the better."""
+    """Two bit sets over a group of stats: those that spells have changed, and those that they have improved."""
 
     changed: Annotated[U16, HEX] = 0
     better: Annotated[U16, HEX] = 0
@@ -116,7 +116,7 @@ class IdentifyObjectResponse(GameEvent, sub_opcode=0x00C9):
     strings: Annotated[Mapping[properties.StringName, Text], Hashed(8), IfFlag(0x8)] = {}
     data_ids: Annotated[Mapping[properties.DataIdName, Id], Hashed(8), IfFlag(0x1000)] = {}
     spells: Annotated[tuple[U32, ...], Counted(U32), IfFlag(0x10)] = ()
-    """The top bit marks a spell that is cast on the item, rather than one of its own."""
+    """Spell ids. The top bit marks a spell that was cast on the item, rather than one of its own."""
     armor: Annotated[ArmorProfile | None, IfFlag(0x80)] = None
     creature: Annotated[CreatureProfile | None, IfFlag(0x100)] = None
     weapon: Annotated[WeaponProfile | None, IfFlag(0x20)] = None

@@ -38,7 +38,7 @@ class ChatChannel(GameAction, sub_opcode=0x0147):
 class ChannelBroadcast(GameEvent, sub_opcode=0x0147):
     channel: ChannelId
     sender_name: Text
-    """Empty for the player's own line."""
+    """The speaker's name, which is empty for the player's own line."""
     text: Text
 
 
@@ -59,17 +59,17 @@ class ChannelList(GameEvent, sub_opcode=0x0148):
 
 
 class IndexChannels(GameAction, sub_opcode=0x0149):
-    pass
+    """Asks which chat channels the player can use. Answered with ChannelIndex."""
 
 
 class ChannelIndex(GameEvent, sub_opcode=0x0149):
-    """ACE writes one list of channels for each staff role that the player has."""
+    """The channels that the player can use. ACE writes one list for each staff role that the player has."""
 
     lists: Annotated[tuple[Names, ...], TO_END] = ()
 
 
 class SetTurbineChatChannels(GameEvent, sub_opcode=0x0295):
-    """The id of each room; 0 where the player has none."""
+    """Gives the id of each chat room, or 0 for a room that the player is not in."""
 
     allegiance: U32 = 0
     general: U32 = 2
@@ -91,7 +91,7 @@ class Speaker(Struct):
 
 
 class _LineOfAnyLength(Utf16Text):
-    """ACE writes only the low byte of a long line's length. The speaker, which ends the message, shows the rest."""
+    """A room line's text. ACE writes only the low byte of a long length, so the message's size supplies the rest."""
 
     _LONG, _SPEAKER_BYTES = 0x80, 16
 
@@ -123,7 +123,7 @@ class RoomReceipt(Struct):
 
 class RoomRequest(Struct):
     context: U32
-    """Comes back in the receipt."""
+    """An id that the server returns in its receipt."""
     response: U32 = 2
     method: U32 = 2
     room: U32
@@ -143,7 +143,7 @@ LINE, REQUEST, RECEIPT = 1, 3, 5
 
 
 class TurbineChat(ServerMessage, opcode=0xF7DE, queue=Queue.LOGIN):
-    """ACE overstates both sizes by 8."""
+    """A line said in a chat room, or the receipt for the player's own line. ACE overstates both sizes by 8."""
 
     size: Annotated[U32, SizeOfRest(excess=8)] = 0
     type: U32 = LINE

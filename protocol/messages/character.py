@@ -45,7 +45,7 @@ class SetTitle(GameAction, sub_opcode=0x002C):
 
 
 class QueryAge(GameAction, sub_opcode=0x01C2):
-    """The original client sends a guid, 0 for the player. ACE reads that as an empty string."""
+    """Asks for a character's time played. The original client sends 0 for the player, which ACE reads as ""."""
 
     target: Guid = 0
 

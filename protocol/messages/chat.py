@@ -25,19 +25,19 @@ ChatKind = Annotated[U32, Named(ChatType)]
 MASK = "********"
 
 _PASSWORD_VERBS = ("passwd", "accountcreate", "set-accountpassword", "password", "pwd", "createaccount")
-"""ACE's three, and what people guess that they are called."""
+"""ACE's three commands that take a password, and the names that people guess for them."""
 # A command, up to its first argument. ACE ignores case, extra spaces and a second prefix.
 _COMMAND = re.compile(r"\s*[@/][\s@/]*(?:sudo\s+)?(?P<verb>[^\s@/]+)\s+(?=\S)", re.IGNORECASE)
 
 
 def is_password_verb(word: str) -> bool:
-    """A misspelt one counts: the server refuses it, but its arguments are the real passwords."""
+    """Whether a command takes a password. A misspelling counts, since its arguments are still real passwords."""
     word = word.lower()
     return "passw" in word or bool(get_close_matches(word, _PASSWORD_VERBS, cutoff=0.8))
 
 
 class Talk(GameAction, sub_opcode=0x0015):
-    """A leading @ makes it a server command."""
+    """Says something aloud. Text that starts with @ is a server command."""
 
     text: ClientText
 
@@ -47,7 +47,7 @@ class Talk(GameAction, sub_opcode=0x0015):
 
 
 def redact(body: bytes, message: Message | Unreadable) -> bytes:
-    """The bytes of a decoded message, with any password masked. All others come back as they are."""
+    """Returns a decoded message's bytes with any password masked. Other messages' bytes are returned unchanged."""
     if isinstance(message, Message):
         redacted = message.redacted()
         return body if redacted is message else redacted.encode()
@@ -88,6 +88,8 @@ class PopupText(GameEvent, sub_opcode=0x0004):
 
 
 class WeenieError(GameEvent, sub_opcode=0x028A):
+    """An error or a notice, as a code. `describe_error` turns it into a sentence."""
+
     error: Id
 
 
@@ -111,7 +113,7 @@ class EmoteText(ServerMessage, opcode=0x01E0):
 
 
 class SoulEmoteText(ServerMessage, opcode=0x01E2):
-    """The words that go with a pose such as a wave."""
+    """The text that accompanies a character's pose, such as a wave."""
 
     sender: Guid
     sender_name: Text

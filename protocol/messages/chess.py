@@ -31,7 +31,7 @@ class ChessMove(GameAction, sub_opcode=0x026B):
 
 
 class ChessMovePass(GameAction, sub_opcode=0x026D):
-    pass
+    """Passes the player's turn in a chess game."""
 
 
 class MoveResponse(GameEvent, sub_opcode=0x0283):
@@ -64,7 +64,7 @@ class OpponentStalemate(GameEvent, sub_opcode=0x0285):
 
 
 class ChessQuit(GameAction, sub_opcode=0x026A):
-    pass
+    """Leaves the chess game."""
 
 
 class GameOver(GameEvent, sub_opcode=0x028C):

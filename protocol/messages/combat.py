@@ -27,11 +27,11 @@ class TargetedMissileAttack(_Attack, sub_opcode=0x000A):
 
 
 class CancelAttack(GameAction, sub_opcode=0x01B7):
-    pass
+    """Stops the player's melee or missile attack."""
 
 
 class CombatCommenceAttack(GameEvent, sub_opcode=0x01B8):
-    pass
+    """The player's next attack is starting."""
 
 
 class AttackDone(GameEvent, sub_opcode=0x01A7):
@@ -39,7 +39,7 @@ class AttackDone(GameEvent, sub_opcode=0x01A7):
 
 
 class QueryHealth(GameAction, sub_opcode=0x01BF):
-    """Follows one creature's health; guid 0 stops."""
+    """Subscribes to one creature's health, which comes as UpdateHealth. Guid 0 unsubscribes."""
 
     guid: Guid
 
@@ -51,10 +51,10 @@ class UpdateHealth(GameEvent, sub_opcode=0x01C0):
 
 class _Hit(GameEvent):
     name: Text
-    """The other party."""
+    """The name of the attacker or the victim, whichever is not the player."""
     damage_type: Damage
     fraction: F64
-    """Of the victim's full health."""
+    """The damage as a fraction of the victim's maximum health."""
     damage: U32
 
 
@@ -92,8 +92,8 @@ class PlayerKilled(ServerMessage, opcode=0x019E):
 
 
 class Suicide(GameAction, sub_opcode=0x0279):
-    pass
+    """Asks the server to kill the player's own character."""
 
 
 class EnterPkLite(GameAction, sub_opcode=0x028F):
-    pass
+    """Asks to become a PK Lite player."""

@@ -8,6 +8,8 @@ from protocol.codec.layout import kind_of
 
 
 class DDDInterrogation(ServerMessage, opcode=0xF7E5, queue=Queue.DATA):
+    """Asks which versions of the data files the client has. Answered with DDDInterrogationResponse."""
+
     region: U32 = 1
     name_rule_language: U32 = 1
     product: U32 = 1
@@ -15,7 +17,7 @@ class DDDInterrogation(ServerMessage, opcode=0xF7E5, queue=Queue.DATA):
 
 
 class _Runs(Kind):
-    """Numbers until `total` iterations are accounted for."""
+    """A list of iteration numbers and runs, which ends when they cover `total` iterations."""
 
     _NUMBER = kind_of(I32)
 
@@ -50,7 +52,7 @@ class FileIterations(Struct):
 
 
 class DDDInterrogationResponse(ClientMessage, opcode=0xF7E6, queue=Queue.DATA):
-    """With no files listed, ACE has nothing to object to."""
+    """Reports the versions of the client's data files. ACE accepts an empty list."""
 
     language: U32 = 1
     files: Annotated[tuple[FileIterations, ...], Counted(U32)] = ()
@@ -59,8 +61,8 @@ class DDDInterrogationResponse(ClientMessage, opcode=0xF7E6, queue=Queue.DATA):
 
 
 class DDDEnd(ServerMessage, opcode=0xF7EA, queue=Queue.DATA):
-    pass
+    """The server has finished checking or patching the data files."""
 
 
 class DDDEndReply(ClientMessage, opcode=0xF7EA, queue=Queue.DATA):
-    pass
+    """The client has finished with the check of its data files."""

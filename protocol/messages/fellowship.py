@@ -82,7 +82,7 @@ class FellowshipChangeOpenness(GameAction, sub_opcode=0x0291):
 
 
 class FellowshipFullUpdate(GameEvent, sub_opcode=0x02BE):
-    """ACE sends it empty to a player who has no fellowship."""
+    """The whole state of the player's fellowship. ACE sends it empty to a player who has none."""
 
     fellowship: Annotated[Fellowship | None, IfBytesRemain()] = None
 
@@ -91,11 +91,11 @@ class FellowshipUpdateFellow(GameEvent, sub_opcode=0x02C0):
     guid: Guid
     fellow: Fellow
     change: U32 = 1
-    """1 everything, 2 stats, 3 vitals."""
+    """What changed: 1 everything, 2 stats, 3 vitals."""
 
 
 class FellowshipFellowUpdateDone(GameEvent, sub_opcode=0x01C9):
-    pass
+    """Ends a series of fellowship updates."""
 
 
 class FellowQuit(GameEvent, sub_opcode=0x00A3):
@@ -107,4 +107,4 @@ class FellowDismissed(GameEvent, sub_opcode=0x00A4):
 
 
 class FellowshipDisband(GameEvent, sub_opcode=0x02BF):
-    pass
+    """The player's fellowship was disbanded."""

@@ -43,7 +43,7 @@ class Guest(Struct):
 
 
 class HouseProfile(GameEvent, sub_opcode=0x021D):
-    """The terms shown by a house's covenant crystal. A limit of -1 is no limit."""
+    """A house's price, rent and requirements, as its covenant crystal shows them. A limit of -1 is no limit."""
 
     crystal: Guid
     house_id: U32
@@ -75,11 +75,11 @@ class RentHouse(GameAction, sub_opcode=0x0221):
 
 
 class AbandonHouse(GameAction, sub_opcode=0x021F):
-    pass
+    """Gives up the player's house."""
 
 
 class HouseQuery(GameAction, sub_opcode=0x021E):
-    pass
+    """Asks about the player's house. Answered with HouseData, or with HouseStatus if there is none."""
 
 
 class HouseData(GameEvent, sub_opcode=0x0225):
@@ -127,7 +127,7 @@ class HouseUpdateRestrictions(GameEvent, sub_opcode=0x0248):
 
 
 class RequestFullGuestList(GameAction, sub_opcode=0x024D):
-    pass
+    """Asks for the house's guest list. Answered with UpdateGuestList."""
 
 
 class UpdateGuestList(GameEvent, sub_opcode=0x0257):
@@ -147,7 +147,7 @@ class RemovePermanentGuest(GameAction, sub_opcode=0x0246):
 
 
 class RemoveAllPermanentGuests(GameAction, sub_opcode=0x025E):
-    pass
+    """Empties the house's guest list."""
 
 
 class SetOpenHouseStatus(GameAction, sub_opcode=0x0247):
@@ -160,11 +160,11 @@ class ChangeStoragePermission(GameAction, sub_opcode=0x0249):
 
 
 class AddAllStoragePermission(GameAction, sub_opcode=0x025C):
-    pass
+    """Lets every guest use the house's storage."""
 
 
 class RemoveAllStoragePermission(GameAction, sub_opcode=0x024C):
-    pass
+    """Stops every guest from using the house's storage."""
 
 
 class ModifyAllegianceGuestPermission(GameAction, sub_opcode=0x0267):
@@ -180,7 +180,7 @@ class BootSpecificHouseGuest(GameAction, sub_opcode=0x024A):
 
 
 class BootEveryone(GameAction, sub_opcode=0x025F):
-    pass
+    """Sends all visitors out of the player's house."""
 
 
 class SetHooksVisibility(GameAction, sub_opcode=0x0266):

@@ -22,7 +22,7 @@ class UseItem(GameAction, sub_opcode=0x0036):
 
 
 class UseDone(GameEvent, sub_opcode=0x01C7):
-    """ACE sends error 0 for a cancelled Use as well as for a successful one."""
+    """The server has finished a use. ACE sends error 0 for a cancelled use as well as for a successful one."""
 
     error: Id = 0
 
@@ -54,6 +54,8 @@ class WieldItem(GameEvent, sub_opcode=0x0023):
 
 
 class InventoryServerSaveFailed(GameEvent, sub_opcode=0x00A0):
+    """The server refused to move an item."""
+
     guid: Guid
     error: Id = 0
 

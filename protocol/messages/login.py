@@ -1,4 +1,4 @@
-"""From the handshake to the world, and back out."""
+"""Logging in and out, the character list, and creating and deleting characters."""
 
 from typing import Annotated
 
@@ -52,7 +52,7 @@ class CharacterError(ServerMessage, opcode=0xF659):
 
 class AccountBoot(ServerMessage, opcode=0xF7DC):
     reason: Annotated[Text | None, IfBytesRemain()] = None
-    """The end of a sentence, such as " because ..."."""
+    """The end of a sentence that gives the reason, such as " because ..."."""
 
 
 class AccountBanned(ServerMessage, opcode=0xF7C1):
@@ -101,7 +101,7 @@ class CharacterCreate(ClientMessage, opcode=0xF656):
     slot: U32 = 0
     class_id: U32 = 0
     skills: Annotated[tuple[U32, ...], Counted(U32)]
-    """By skill id: 0 inactive, 1 untrained, 2 trained, 3 specialised."""
+    """The training of each skill, indexed by skill id: 0 inactive, 1 untrained, 2 trained, 3 specialised."""
     name: ClientText
     start_area: U32 = 0
     admin: U32 = 0
@@ -116,21 +116,21 @@ class CharacterCreateResponse(ServerMessage, opcode=0xF643):
 
 
 class EnterWorldRequest(ClientMessage, opcode=0xF7C8):
-    pass
+    """Asks to enter the world. Answered with ServerReady."""
 
 
 class ServerReady(ServerMessage, opcode=0xF7DF):
-    pass
+    """The server is ready for EnterWorld."""
 
 
 class EnterWorld(ClientMessage, opcode=0xF657):
     guid: Guid
     account: ClientText
-    """Exactly as the character list spelled it."""
+    """The account's name, exactly as the character list spelled it."""
 
 
 class LoginComplete(GameAction, sub_opcode=0x00A1):
-    """We have arrived. Due after entering the world and after every teleport."""
+    """Tells the server that the player has arrived. Send it after entering the world and after every teleport."""
 
 
 class LogOff(ClientMessage, opcode=0xF653):
@@ -138,7 +138,7 @@ class LogOff(ClientMessage, opcode=0xF653):
 
 
 class LoggedOff(ServerMessage, opcode=0xF653):
-    pass
+    """The character has left the world."""
 
 
 class CharacterDelete(ClientMessage, opcode=0xF655):
@@ -148,11 +148,14 @@ class CharacterDelete(ClientMessage, opcode=0xF655):
 
 
 class CharacterDeleted(ServerMessage, opcode=0xF655):
-    pass
+    """The server has accepted a CharacterDelete."""
 
 
 class CharacterRestore(ClientMessage, opcode=0xF7D9, queue=Queue.CONTROL):
-    """Answered with CharacterCreateResponse. The original client adds two empty strings, which ACE does not read."""
+    """Restores a deleted character. Answered with CharacterCreateResponse.
+
+    The original client adds two empty strings, which ACE does not read.
+    """
 
     guid: Guid
     name: Annotated[ClientText | None, IfBytesRemain()] = None
@@ -160,8 +163,8 @@ class CharacterRestore(ClientMessage, opcode=0xF7D9, queue=Queue.CONTROL):
 
 
 class PingRequest(GameAction, sub_opcode=0x01E9):
-    pass
+    """Asks for a PingResponse."""
 
 
 class PingResponse(GameEvent, sub_opcode=0x01EA):
-    """Also sent unasked at the character list, to keep the connection alive."""
+    """Answers a PingRequest. At the character list the server also sends it unasked, as a keep-alive."""

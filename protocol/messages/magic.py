@@ -7,7 +7,7 @@ from protocol.enums import EnchantmentType
 
 
 class LayeredSpell(Struct):
-    """The layer tells apart several castings of one spell."""
+    """A spell id and a layer, which tells apart several castings of one spell."""
 
     spell: U16
     layer: U16 = 0
@@ -18,9 +18,9 @@ class Enchantment(LayeredSpell):
     has_spell_set: U16 = 0
     power: U32 = 0
     start_time: F64 = 0.0
-    """Seconds from now, so zero or less."""
+    """When it started, in seconds from now: zero or negative."""
     duration: F64 = -1.0
-    """Seconds; -1 never ends."""
+    """How many seconds it lasts, or -1 if it never ends."""
     caster: Guid = 0
     degrade_modifier: F32 = 0.0
     degrade_limit: F32 = 0.0
@@ -63,11 +63,11 @@ class _SpellEvent(GameEvent):
 
 
 class MagicRemoveSpell(_SpellEvent, sub_opcode=0x01A8):
-    pass
+    """A spell was removed from the player's spellbook."""
 
 
 class MagicUpdateSpell(_SpellEvent, sub_opcode=0x02C1):
-    pass
+    """The player learned a spell."""
 
 
 class MagicUpdateEnchantment(GameEvent, sub_opcode=0x02C2):
@@ -75,7 +75,7 @@ class MagicUpdateEnchantment(GameEvent, sub_opcode=0x02C2):
 
 
 class MagicRemoveEnchantment(_SpellEvent, sub_opcode=0x02C3):
-    pass
+    """An enchantment on the player has ended."""
 
 
 class MagicUpdateMultipleEnchantments(GameEvent, sub_opcode=0x02C4):
@@ -87,11 +87,11 @@ class MagicRemoveMultipleEnchantments(GameEvent, sub_opcode=0x02C5):
 
 
 class MagicPurgeEnchantments(GameEvent, sub_opcode=0x02C6):
-    pass
+    """Clears the player's enchantments, as on death."""
 
 
 class MagicDispelEnchantment(_SpellEvent, sub_opcode=0x02C7):
-    pass
+    """Removes an enchantment from the player without the notice that it has expired."""
 
 
 class MagicDispelMultipleEnchantments(GameEvent, sub_opcode=0x02C8):
@@ -99,4 +99,4 @@ class MagicDispelMultipleEnchantments(GameEvent, sub_opcode=0x02C8):
 
 
 class MagicPurgeBadEnchantments(GameEvent, sub_opcode=0x0312):
-    pass
+    """Clears the player's harmful enchantments."""

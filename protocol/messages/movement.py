@@ -36,7 +36,7 @@ _TAG = Number("B")
 
 
 class Position(Struct):
-    """Metres from the south-west corner of the cell's landblock."""
+    """A cell, a point in metres from the south-west corner of the cell's landblock, and a rotation."""
 
     cell: Id
     origin: Vector
@@ -48,7 +48,7 @@ class OneShot(Struct):
 
     command: ShortCommand
     stamp: U16
-    """A 15-bit counter; the top bit marks the player's own doing."""
+    """A 15-bit counter. The top bit marks a motion that the player started."""
     speed: F32 = 1.0
 
 
@@ -59,7 +59,7 @@ class _Movement(Struct):
 
 
 class Interpreted(_Movement):
-    """What a body is doing. An absent speed is 1; an absent command is no motion."""
+    """A body's current motion commands and speeds. An absent speed is 1; an absent command is no motion."""
 
     type: Annotated[Literal[0], _TAG, Named(MovementType)] = 0
     flags: Id = 0
@@ -129,7 +129,7 @@ class UpdateMotion(ServerMessage, opcode=0xF74C, queue=Queue.WORLD):
     movement_stamp: U16
     server_control_stamp: U16
     autonomous: Annotated[U8, ALIGN_AFTER]
-    """1 when it only repeats what the body's own client reported."""
+    """1 if the update only repeats what the body's own client reported."""
     movement: Movement
 
 
@@ -163,6 +163,8 @@ class UpdatePosition(ServerMessage, opcode=0xF748, queue=Queue.WORLD):
 
 
 class VectorUpdate(ServerMessage, opcode=0xF74E, queue=Queue.WORLD):
+    """Sets an object's velocity, as when it jumps."""
+
     guid: Guid
     velocity: Vector
     angular_velocity: Vector = (0.0, 0.0, 0.0)
@@ -175,7 +177,7 @@ class PlayerTeleport(ServerMessage, opcode=0xF751, queue=Queue.WORLD):
 
 
 class ReportStamps(Struct):
-    """The latest stamps received for the player, which every report carries back."""
+    """The latest stamps received for the player, which every position report sends back."""
 
     instance: U16 = 0
     server_control: U16 = 0
@@ -184,7 +186,7 @@ class ReportStamps(Struct):
 
 
 class RawMotion(Struct):
-    """The keys as held, before the run rate is applied."""
+    """The movement keys that are held, before the run rate is applied."""
 
     flags: Id = 0
     hold_key: Annotated[Hold | None, IfFlag(0x1)] = None
@@ -202,7 +204,7 @@ class RawMotion(Struct):
 
 
 class MoveToState(GameAction, sub_opcode=0xF61C):
-    """The keys changed. On ACE this cancels any action that is waiting for a walk."""
+    """Reports a change of the movement keys. On ACE this cancels any action that is waiting for a walk."""
 
     motion: RawMotion
     position: Position
@@ -212,6 +214,8 @@ class MoveToState(GameAction, sub_opcode=0xF61C):
 
 
 class AutonomousPosition(GameAction, sub_opcode=0xF753):
+    """Reports the player's position to the server."""
+
     position: Position
     stamps: ReportStamps
     contact: Annotated[U8, ALIGN_AFTER] = 1
@@ -220,6 +224,6 @@ class AutonomousPosition(GameAction, sub_opcode=0xF753):
 class Jump(GameAction, sub_opcode=0xF61B):
     extent: F32
     velocity: Vector
-    """In the player's own frame: right, forward, up."""
+    """The take-off velocity in the player's own frame: right, forward, up."""
     position: Position
     stamps: ReportStamps

@@ -1,4 +1,4 @@
-"""Objects coming, changing and going."""
+"""Creating, updating and deleting objects."""
 
 from collections.abc import Mapping
 from typing import Annotated
@@ -118,7 +118,7 @@ class HouseRestrictions(Struct):
 
 
 class GameDescription(Struct):
-    """What the game, rather than the physics, knows of an object."""
+    """An object's game properties, such as its name, type and value, as opposed to its physics."""
 
     flags: Id = 0
     name: Text
@@ -173,11 +173,11 @@ class ObjectDescription(ServerMessage, queue=Queue.WORLD):
 
 
 class CreateObject(ObjectDescription, opcode=0xF745):
-    """For an instance that is already known, an update in place."""
+    """Describes an object to the client. If that instance is already known, it is updated in place."""
 
 
 class UpdateObject(ObjectDescription, opcode=0xF7DB):
-    """The object is to be rebuilt."""
+    """Describes an object again. The client rebuilds it from this description."""
 
 
 class PlayerCreate(ServerMessage, opcode=0xF746, queue=Queue.WORLD):
@@ -190,6 +190,8 @@ class DeleteObject(ServerMessage, opcode=0xF747, queue=Queue.WORLD):
 
 
 class ObjDescEvent(ServerMessage, opcode=0xF625, queue=Queue.WORLD):
+    """An object's appearance has changed."""
+
     guid: Guid
     appearance: Appearance
     instance_stamp: U16
@@ -204,7 +206,7 @@ class SetState(ServerMessage, opcode=0xF74B, queue=Queue.WORLD):
 
 
 class PickupEvent(ServerMessage, opcode=0xF74A, queue=Queue.WORLD):
-    """The object left the landscape. It still exists."""
+    """An object was taken off the landscape, as by being picked up. It still exists."""
 
     guid: Guid
     instance_stamp: U16
@@ -212,7 +214,7 @@ class PickupEvent(ServerMessage, opcode=0xF74A, queue=Queue.WORLD):
 
 
 class ParentEvent(ServerMessage, opcode=0xF749, queue=Queue.WORLD):
-    """The object is now held by another."""
+    """An object is now held by another, such as a weapon by its wielder."""
 
     parent: Guid
     guid: Guid
@@ -229,7 +231,7 @@ class Sound(ServerMessage, opcode=0xF750, queue=Queue.WORLD):
 
 
 class Script(ServerMessage, opcode=0xF755, queue=Queue.WORLD):
-    """A particle effect."""
+    """Plays a particle effect on an object."""
 
     guid: Guid
     script: U32

@@ -44,7 +44,7 @@ class Shortcut(Struct):
 
 
 class WindowTitle(Struct):
-    """The player's own words, or an entry in one of the game's string tables."""
+    """A window's title: the player's own text, or an entry in one of the game's string tables."""
 
     is_literal: U8 = 1
     literal: Annotated[WideText | None, IfFlag(0x1, "is_literal")] = None
@@ -87,7 +87,7 @@ PropertyId = Annotated[Id, Named(WindowProperty)]
 class _Setting(Struct):
     key: PropertyId
     id: PropertyId
-    """The same as the key."""
+    """Repeats `key`."""
 
 
 class WindowSetting(_Setting):
@@ -118,7 +118,7 @@ class Interface(Struct):
 
 
 class _InterfaceOrBytes(Kind):
-    """A layout that cannot be read stays bytes, so that it does not cost the player's whole description."""
+    """Reads a window layout, or keeps its bytes if that fails, so that the rest of the description still decodes."""
 
     def read(self, reader: Reader, siblings: Siblings) -> Interface | bytes:
         try:
@@ -141,7 +141,7 @@ class _InterfaceOrBytes(Kind):
 
 
 def _is_inventory_at(data: bytes, start: int) -> bool:
-    """Whether the rest is the two lists that end a description: what is carried, and what is worn in some slot."""
+    """Whether the bytes from `start` are the two lists that end a PlayerDescription: carried and equipped items."""
 
     def word(at: int) -> int:
         return int.from_bytes(data[at : at + 4], "little")

@@ -34,7 +34,7 @@ class Equipped(Struct):
 
 
 class PlayerDescription(GameEvent, sub_opcode=0x0013):
-    """The property tables have the same keys as the property updates."""
+    """The player's properties, stats, spells, options and items. Its tables have the property updates' keys."""
 
     flags: Id = 0
     weenie_type: U32 = CREATURE

@@ -1,7 +1,7 @@
-"""One property, attribute, vital or skill has changed.
+"""Updates of one property, attribute, vital or skill.
 
-A private update is about the player; a public one names its object. `stamp` counts, in one byte, the updates of that
-one key.
+A private update is about the player; a public one names its object. `stamp` is a one-byte counter of the updates of
+that key.
 """
 
 from typing import Annotated
@@ -103,7 +103,7 @@ class PrivateUpdatePropertyString(PrivateUpdate, opcode=0x02D5):
 
 
 class PublicUpdatePropertyString(ServerMessage, opcode=0x02D6):
-    """The only update with its key before its guid."""
+    """Sets a string property of an object. It is the only update with its key before its guid."""
 
     stamp: U8 = 0
     key: StringName
@@ -162,7 +162,7 @@ class PublicUpdateVital(PublicUpdate, opcode=0x02E8):
 
 
 class PrivateUpdateAttribute2ndLevel(PrivateUpdate, opcode=0x02E9):
-    """The current health, stamina or mana."""
+    """Sets the player's current health, stamina or mana."""
 
     key: VitalKey
     value: U32

@@ -33,7 +33,7 @@ class Friend(Struct):
 class FriendsListUpdate(GameEvent, sub_opcode=0x0021):
     friends: Annotated[tuple[Friend, ...], Counted(U32)] = ()
     change: U32 = 0
-    """0 the whole list, 1 added, 2 removed, 4 came or went."""
+    """What the list is: 0 all friends, 1 those added, 2 those removed, 4 those who logged in or out."""
 
 
 class AddFriend(GameAction, sub_opcode=0x0018):
@@ -45,11 +45,11 @@ class RemoveFriend(GameAction, sub_opcode=0x0017):
 
 
 class RemoveAllFriends(GameAction, sub_opcode=0x0025):
-    pass
+    """Empties the player's friends list."""
 
 
 class FriendsOld(ClientMessage, opcode=0xF7CD, queue=Queue.CONTROL):
-    """An older command, which ACE turns down."""
+    """An obsolete friends command, which ACE refuses."""
 
     command: U32
     name: ClientText
@@ -94,7 +94,7 @@ class ModifyGlobalSquelch(GameAction, sub_opcode=0x005B):
 
 
 class AddPlayerPermission(GameAction, sub_opcode=0x0219):
-    """Lets another player loot this one's corpse."""
+    """Lets another player loot the player's corpse."""
 
     name: ClientText
 
@@ -104,7 +104,7 @@ class RemovePlayerPermission(GameAction, sub_opcode=0x021A):
 
 
 class DisplayPlayerConsentList(GameAction, sub_opcode=0x0217):
-    pass
+    """Asks whose corpses the player has permission to loot."""
 
 
 class RemoveFromPlayerConsentList(GameAction, sub_opcode=0x0218):
@@ -112,11 +112,11 @@ class RemoveFromPlayerConsentList(GameAction, sub_opcode=0x0218):
 
 
 class ClearPlayerConsentList(GameAction, sub_opcode=0x0216):
-    pass
+    """Gives up all of the player's permissions to loot corpses."""
 
 
 class AbuseLogRequest(GameAction, sub_opcode=0x0140):
-    """The original client sends it; ACE has no handler."""
+    """Reports a player for abuse. The original client sends it; ACE has no handler."""
 
     name: ClientText
     status: U32 = 1
@@ -124,4 +124,4 @@ class AbuseLogRequest(GameAction, sub_opcode=0x0140):
 
 
 class GetServerVersion(ClientMessage, opcode=0xF7CC, queue=Queue.CONTROL):
-    pass
+    """Asks for the server's version."""

@@ -31,7 +31,7 @@ class AddedToTrade(GameEvent, sub_opcode=0x0200):
 
 
 class AcceptTrade(GameAction, sub_opcode=0x01FA):
-    """The trade as the client sees it. ACE acts on none of it, and does not read the two lists."""
+    """Accepts the trade, and describes it as the client sees it. ACE ignores the fields and never reads the lists."""
 
     partner: Guid
     stamp: F64 = 0.0
@@ -48,7 +48,7 @@ class TradeAccepted(GameEvent, sub_opcode=0x0202):
 
 
 class DeclineTrade(GameAction, sub_opcode=0x01FB):
-    pass
+    """Withdraws the player's acceptance of the trade."""
 
 
 class TradeDeclined(GameEvent, sub_opcode=0x0203):
@@ -56,7 +56,7 @@ class TradeDeclined(GameEvent, sub_opcode=0x0203):
 
 
 class ResetTrade(GameAction, sub_opcode=0x0204):
-    pass
+    """Asks to take the offered items out of the trade."""
 
 
 class TradeReset(GameEvent, sub_opcode=0x0205):
@@ -64,7 +64,7 @@ class TradeReset(GameEvent, sub_opcode=0x0205):
 
 
 class ClearTradeAcceptance(GameEvent, sub_opcode=0x0208):
-    pass
+    """Neither side's acceptance of the trade stands any longer."""
 
 
 class TradeFailure(GameEvent, sub_opcode=0x0207):
@@ -73,9 +73,9 @@ class TradeFailure(GameEvent, sub_opcode=0x0207):
 
 
 class CloseTradeNegotiations(GameAction, sub_opcode=0x01F7):
-    pass
+    """Ends the trade."""
 
 
 class CloseTrade(GameEvent, sub_opcode=0x01FF):
     reason: Id
-    """1 done, 2 a trader entered combat, 0x51 cancelled."""
+    """Why the trade ended: 1 done, 2 a trader entered combat, 0x51 cancelled."""

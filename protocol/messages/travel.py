@@ -5,35 +5,35 @@ from protocol.messages.movement import Position
 
 
 class TeleToLifestone(GameAction, sub_opcode=0x0063):
-    pass
+    """Recalls the player to its lifestone."""
 
 
 class TeleToMarketplace(GameAction, sub_opcode=0x028D):
-    pass
+    """Recalls the player to the Marketplace."""
 
 
 class TeleToHouse(GameAction, sub_opcode=0x0262):
-    pass
+    """Recalls the player to its house."""
 
 
 class TeleToMansion(GameAction, sub_opcode=0x0278):
-    pass
+    """Recalls the player to its allegiance's mansion or villa."""
 
 
 class RecallAllegianceHometown(GameAction, sub_opcode=0x02AB):
-    pass
+    """Recalls the player to its allegiance's hometown."""
 
 
 class TeleToPkArena(GameAction, sub_opcode=0x0027):
-    pass
+    """Recalls the player to the PK arena."""
 
 
 class TeleToPklArena(GameAction, sub_opcode=0x0026):
-    pass
+    """Recalls the player to the PK Lite arena."""
 
 
 class AdvocateTeleport(GameAction, sub_opcode=0x00D6):
-    """An administrator clicked on the map."""
+    """Teleports an administrator to the place that they clicked on the map."""
 
     name: ClientText = ""
     position: Position
@@ -48,14 +48,14 @@ class PortalStormImminent(GameEvent, sub_opcode=0x02CA):
 
 
 class PortalStorm(GameEvent, sub_opcode=0x02CB):
-    pass
+    """A portal storm has teleported the player."""
 
 
 class PortalStormSubsided(GameEvent, sub_opcode=0x02CC):
-    pass
+    """The portal storm is over."""
 
 
 class AdminEnvirons(ServerMessage, opcode=0xEA60):
-    """A fog or a sound that an administrator has called up."""
+    """Starts a fog or a sound at an administrator's command."""
 
     effect: U32

@@ -27,7 +27,7 @@ from protocol.messages.properties import SkillKey
 
 class Goods(Struct):
     amount: I24
-    """In a vendor's stock, -1 is an endless supply."""
+    """How many there are. In a vendor's stock, -1 is an endless supply."""
     has_description: U8 = 0
     guid: Guid
     description: Annotated[GameDescription | None, IfFlag(0xFF, "has_description")] = None
@@ -43,7 +43,7 @@ class ApproachVendor(GameEvent, sub_opcode=0x0062):
     buys_up_to_value: U32
     buys_magic_items: Bool = 1
     buy_rate: F32
-    """What the vendor pays, as a factor on an item's value."""
+    """What the vendor pays, as a multiplier of an item's value."""
     sell_rate: F32
     currency: U32 = 0
     """The class id of what the vendor takes instead of pyreals."""

@@ -9,7 +9,7 @@ class Page(Struct):
     author: Guid
     author_name: Text
     author_account: Text = ""
-    """ACE fills this with a joke unless the reader is staff."""
+    """The author's account. ACE sends a joke instead unless the reader is staff."""
     version: Id = 0xFFFF0002
     has_text: Bool = 0
     ignore_author: Bool = 0

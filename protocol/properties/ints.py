@@ -1,4 +1,4 @@
-"""The keys of whole-number properties."""
+"""The keys of integer properties."""
 
 from enum import IntEnum
 

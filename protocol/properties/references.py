@@ -1,4 +1,4 @@
-"""The keys of properties that point at a record, an object or a place."""
+"""The keys of data-id, instance-id and position properties."""
 
 from enum import IntEnum
 

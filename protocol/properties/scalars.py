@@ -1,4 +1,4 @@
-"""The keys of switches, fractions and texts."""
+"""The keys of boolean, float and string properties."""
 
 from enum import IntEnum
 

@@ -19,7 +19,7 @@ class NetworkConditions:
 
 
 class Simulation:
-    """`drop(direction, packet)` loses chosen packets; `on_login(server)` and `on_connected(server)` play the game."""
+    """Runs both links. Tests set `drop(direction, packet)`, `on_login(server)` and `on_connected(server)`."""
 
     def __init__(self, seed=0, conditions=None, now=1000.0):
         self.random = random.Random(seed)
@@ -63,7 +63,7 @@ class Simulation:
         return dropped
 
     def run_until(self, condition, within):
-        """Returns the seconds that it took."""
+        """Runs until the condition holds, and returns the seconds that it took."""
         start = self.now
         while not condition():
             assert self._step(start + within) or condition(), f"not within {within} s; client: {self.client_closed}"

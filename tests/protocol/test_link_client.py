@@ -216,7 +216,7 @@ AWKWARD_WORDS = (0, 1, 2, 3, 300, 0x7F800000, 0x7FC00000, 0x7F7FFFFF, 0xFF7FFFFF
 
 
 def odd_datagram(rng, client_id):
-    """Random bytes, or random parts under a good checksum."""
+    """A datagram of random bytes, or of random headers and fragments with a valid checksum."""
     if rng.random() < 0.1:
         return rng.randbytes(rng.randrange(60))
     headers = {
