@@ -1,13 +1,14 @@
 """How the client link recovers from loss. The server here is scripted, packet by packet."""
 
-from itertools import islice
+from itertools import islice, pairwise
 
 import pytest
 
-from protocol.link import ClientLink, Connected
+from protocol.link import ClientLink, Connected, Delivered
+from protocol.link.channel import ECHO_REQUEST
 from protocol.link.handshake import ConnectRequest
 from protocol.link.isaac import key_stream
-from protocol.link.packet import U32, Flag, Fragment, make_packet, pack_sequences, parse_packet
+from protocol.link.packet import U32, Flag, Fragment, make_packet, pack_sequences, parse_packet, unpack_sequences
 
 KEYS = list(islice(key_stream(1), 5000))
 OFFER = ConnectRequest(server_time=0, cookie=77, client_id=5, server_seed=1, client_seed=2)
@@ -70,3 +71,145 @@ def test_an_ack_stops_before_the_first_missing_packet(client):
     assert probe.headers[Flag.ACK] == U32.pack(3)
     *_, probe = answers(client, 2, message(4))
     assert probe.headers[Flag.ACK] == U32.pack(5)
+
+
+def echo_of(probe, sequence, flags=0):
+    return keyed(sequence, {Flag.ECHO_RESPONSE: probe.headers[Flag.ECHO_REQUEST] + bytes(4)}, flags=flags)
+
+
+def requested(packets):
+    return [n for packet in packets for n in unpack_sequences(packet.headers.get(Flag.REQUEST_RETRANSMIT, b""))]
+
+
+def next_probe(client):
+    """Its time, the packets resent with it, and the probe."""
+    now = client.deadline
+    *others, probe = answers(client, now)
+    return now, resent(others), probe
+
+
+def test_a_packet_that_the_server_holds_is_not_resent_even_just_after_the_first_gap(client):
+    send_packets(client, 5)
+    assert resent(answers(client, 0.1, resend_request(3, 7))) == [3, 7]
+    answers(client, 1)
+    assert resent(answers(client, 2)) == [3, 7, 8]
+
+
+def test_a_request_to_resend_never_takes_back_an_ack(client):
+    send_packets(client, 5)
+    answers(client, 0.1, clear(2, {Flag.ACK: U32.pack(1)}), resend_request(6), resend_request(3, 4))
+    answers(client, 1)
+    assert resent(answers(client, 2)) == [6, 7, 8]
+
+
+def test_an_ack_beyond_what_was_sent_confirms_no_later_packet(client):
+    answers(client, 0, clear(2, {Flag.ACK: U32.pack(50)}))
+    assert next_probe(client)[1] == []
+    assert next_probe(client)[1] == [3]
+
+
+def test_unanswered_probes_resend_64_packets_then_one_and_stop_their_echoes(client):
+    send_packets(client, 100)
+    rounds = [(*next_probe(client), client.is_stalled) for _ in range(9)]
+    assert [now for now, *_ in rounds] == list(range(1, 10))
+    assert [copies for _, copies, *_ in rounds] == [list(range(2, 66))] * 7 + [[2]] * 2
+    assert [(Flag.ECHO_REQUEST in probe.headers, is_stalled) for *_, probe, is_stalled in rounds] == (
+        [(True, False)] * 7 + [(False, True)] * 2
+    )
+
+
+@pytest.mark.parametrize("reply", [clear(2, {Flag.ACK: U32.pack(2)}), resend_request(2)], ids=["ack", "request"])
+def test_progress_or_a_request_to_resend_allows_eight_more_echoes(client, reply):
+    for _ in range(9):
+        now, *_ = next_probe(client)
+    answers(client, now, reply)
+    assert [Flag.ECHO_REQUEST in next_probe(client)[2].headers for _ in range(9)] == [True] * 8 + [False]
+
+
+def test_an_ack_that_confirms_nothing_new_leaves_the_link_stalled(client):
+    for _ in range(9):
+        now, *_ = next_probe(client)
+    answers(client, now, clear(2, {Flag.ACK: U32.pack(1)}))
+    assert client.is_stalled
+
+
+def test_a_resent_probe_loses_its_echo_request(client):
+    copy, _ = answers(client, 1)
+    assert (copy.flags, copy.key()) == (Flag.KEYED | Flag.ACK | Flag.RETRANSMISSION, next(key_stream(2)))
+
+
+@pytest.mark.parametrize(("round_trip", "timeout"), [(0.01, 0.2), (0.4, 0.6), (1.75, 2)])
+def test_the_timeout_follows_the_round_trip_until_eight_probes_fail(client, round_trip, timeout):
+    sent_at, _, probe = next_probe(client)
+    client.receive(echo_of(probe, 3), sent_at + round_trip)
+    assert client.stats.round_trip == pytest.approx(round_trip)
+    times = [next_probe(client)[0] for _ in range(9)]
+    assert times[0] == sent_at + max(1, round_trip)
+    assert [after - before for before, after in pairwise(times)] == pytest.approx([timeout] * 7 + [max(timeout, 1)])
+
+
+def test_a_resent_echo_confirms_but_is_not_timed(client):
+    now, _, probe = next_probe(client)
+    client.receive(echo_of(probe, 3, Flag.RETRANSMISSION), now + 0.5)
+    assert (client.stats.round_trip, next_probe(client)[1]) == (None, [])
+
+
+def test_a_probe_follows_a_message_sooner_than_it_follows_silence(client):
+    answers(client, 0, clear(2, {Flag.ACK: U32.pack(2)}))
+    assert client.deadline == 1
+    answers(client, 0.1, message(3))
+    assert client.deadline == 0.25
+
+
+def test_echo_requests_count_seconds_and_headers_half_seconds_from_the_start():
+    client = ClientLink("alice", "secret", now=1000)
+    hello = clear(0, {Flag.CONNECT_REQUEST: OFFER.pack()}), keyed(2, {Flag.TIME_SYNC: bytes(8)})
+    (probe,) = answers(client, 1003, *hello)
+    assert (probe.headers[Flag.ECHO_REQUEST], probe.time, probe.id) == (ECHO_REQUEST.pack(3), 6, 5)
+
+
+def test_128_packets_of_messages_may_be_unconfirmed(client):
+    assert send_packets(client, 140) == list(range(3, 130))
+    assert [packet.sequence for packet in answers(client, 0.1, clear(2, {Flag.ACK: U32.pack(3)}))] == [130, 131]
+
+
+def test_probes_stop_at_250_unconfirmed_packets(client):
+    sent = []
+    for second in range(1, 260):
+        sent += answers(client, second, clear(2, {Flag.ACK: U32.pack(1)}))
+    assert (max(packet.sequence for packet in sent), client.deadline) == (251, 260)
+
+
+def test_a_gap_is_requested_at_once_and_again_after_the_timeout(client):
+    assert requested(answers(client, 0.5, message(5))) == [3, 4]
+    assert (client.is_holding_back, client.next_expected) == (True, 0)
+    assert requested(answers(client, 1.4, message(4))) == []
+    assert (client.deadline, requested(answers(client, 1.5))) == (1.5, [3])
+    answers(client, 1.6, message(3))
+    assert (client.is_holding_back, client.next_expected, client.stats.resends_asked) == (False, 3, 3)
+
+
+def test_a_bare_ack_shows_that_the_last_packets_were_lost(client):
+    assert requested(answers(client, 0.1, clear(0xFFFFFFFF, {Flag.ACK: U32.pack(1)}))) == []
+    assert requested(answers(client, 0.1, clear(3, {Flag.ACK: U32.pack(1)}))) == [3]
+
+
+@pytest.mark.parametrize(("newest", "accepted"), [(4098, True), (4099, False)])
+def test_at_most_4096_packets_are_awaited(client, newest, accepted):
+    answers(client, 0.1, clear(100, {Flag.ACK: U32.pack(1)}), message(newest))
+    assert client.is_holding_back == accepted
+
+
+def test_messages_behind_a_rejected_packet_wait_until_no_other_packet_is_missing(client):
+    now, _, probe = next_probe(client)
+    rejection = make_packet({Flag.REJECT_RETRANSMIT: pack_sequences([2, 3, 7])})._replace(sequence=6).encode()
+    assert requested(answers(client, now, message(5), rejection, echo_of(probe, 7))) == [4]
+    assert client.take_events() == []
+    answers(client, now, message(4), echo_of(probe, 8))
+    assert client.take_events() == [Delivered(U32.pack(4), 9), Delivered(U32.pack(5), 9)]
+
+
+def test_messages_wait_for_an_earlier_one_if_nothing_was_rejected(client):
+    now, _, probe = next_probe(client)
+    answers(client, now, keyed(3, fragments=[Fragment(1, 1, 0, 9, b"late")]), echo_of(probe, 4))
+    assert client.take_events() == []
