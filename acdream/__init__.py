@@ -6,8 +6,8 @@ They load at first use, so that the pytest plugin beside them costs other test r
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from acdream._playing import *  # noqa: F403
-    from acdream._serving import *  # noqa: F403
+    from acdream._client_api import *  # noqa: F403
+    from acdream._sandbox_api import *  # noqa: F403
 else:
 
     def __getattr__(name: str) -> object:

@@ -13,7 +13,7 @@ def public(name: str) -> object:
         _check_packages()
         from app.desktop.startup import without_collecting
 
-        modules = map(import_module, ("acdream._playing", "acdream._serving"))
+        modules = map(import_module, ("acdream._client_api", "acdream._sandbox_api"))
         with without_collecting():
             if name == "__all__":
                 return [each for module in modules for each in module.__all__]

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from app.cli.play_commands import DatDir, show
-from app.cli.terminal import warn
+from app.terminal import warn
 
 CaptureFile = Annotated[Path, typer.Argument(metavar="FILE", help="A pcap or pcapng capture, gzipped or not.")]
 

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.terminal import tell, warn
 from app.failures import AcdreamError, BadInputError
+from app.terminal import tell, warn
 
 if TYPE_CHECKING:
     from app.cli.dat_check import FileReport

@@ -25,8 +25,8 @@ from app.cli.play_commands import (
     start,
     tour,
 )
-from app.cli.terminal import run_headless, tell, warn
 from app.failures import AcdreamError, BadInputError, ScriptError
+from app.terminal import run_headless, tell, warn
 from protocol.address import DEFAULT_PORT, LAST_PORT
 
 # Before numpy loads. By default its threads spin on every core for 0.1 s, at first and after each large product.

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 import typer
 
 from app.address import Address
-from app.cli.terminal import run_headless, tell, warn
 from app.desktop.startup import starting_up
+from app.terminal import run_headless, tell, warn
 from protocol.address import DEFAULT_PORT, LAST_PORT
 
 if TYPE_CHECKING:

@@ -9,9 +9,9 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from actors.outbound import Heartbeat
 from app.address import Address
-from app.cli.terminal import warn
 from app.config.passwords import stored_password
 from app.failures import BadInputError
+from app.terminal import warn
 from protocol.address import DEFAULT_PORT, LAST_PORT
 
 PREFIX = "ACDREAM_"

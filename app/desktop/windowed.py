@@ -14,10 +14,10 @@ from pydantic import BaseModel
 
 from actors.messages.interaction import Toast
 from actors.runtime.bus import Bus
-from app.cli.terminal import stop_signals, warn
 from app.config.settings_file import SettingsFile, settings_path
 from app.desktop.startup import starting_up
 from app.failures import BadInputError
+from app.terminal import stop_signals, warn
 
 Play = Callable[[Bus], Coroutine[Any, Any, None]]
 LoopFactory = Callable[[], asyncio.AbstractEventLoop]

@@ -16,10 +16,10 @@ from actors.messages.preferences import Theme
 from actors.messages.shell import ListServers, ListSource
 from actors.runtime.bus import Bus
 from app.capture.recording import Recording
-from app.cli.terminal import warn
 from app.config.atomic import replace_file
 from app.config.server_lists import list_servers
 from app.config.settings_file import SettingsFile
+from app.terminal import warn
 from tests.app.capture.test_recording import playing
 from ui.desktop import spare_a_full_cache_disk
 

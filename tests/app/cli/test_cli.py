@@ -7,7 +7,7 @@ import pytest
 
 from actors.session import Creation
 from app.cli import main as cli
-from app.cli.terminal import printable
+from app.terminal import printable
 
 RUN = [sys.executable, "-c", "from app.cli.main import main; main()"]
 
