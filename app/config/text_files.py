@@ -1,19 +1,21 @@
-"""Text files as people's editors save them."""
-
-import json
+"""Decodes text files in the encodings that editors save them in."""
 
 from app.failures import BadInputError
 
 LARGEST_FILE = 8 << 20
 
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+
 
 def decode_text(data: bytes, source: str) -> str:
+    """Returns the text, or raises `BadInputError` in a sentence that starts with `source`."""
+    import chardet  # Slow to load, and many runs have no file to read.
+
     if len(data) > LARGEST_FILE:
         raise BadInputError(f"{source} is larger than {LARGEST_FILE >> 20} MB.")
-    # JSON's rule, which reads a byte order mark or the zeros of UTF-16, suits any text that starts in ASCII.
-    for encoding in (json.detect_encoding(data), "cp1252"):
-        try:
-            return data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    raise BadInputError(f"{source} is not text in UTF-8, UTF-16 or Windows-1252.")
+    try:
+        return data.decode(
+            chardet.detect(data, max_bytes=LARGEST_FILE, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
+        )
+    except UnicodeDecodeError:
+        raise BadInputError(f"{source} is not text in UTF-8, UTF-16 or Windows-1252.") from None
