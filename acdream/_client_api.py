@@ -27,7 +27,7 @@ from app.failures import (
 )
 from physics.coordinates import Pose
 from physics.motion.locomotion import Keys
-from protocol.capture import CaptureError
+from protocol.capture import CapturedMessage, CaptureError, read_messages
 from protocol.enums import ChatType, CombatMode, EquipSlot, ItemType, Training
 from resources.tables import Aim, Spell
 
@@ -40,6 +40,7 @@ __all__ = [
     "Appraisal",
     "BadInputError",
     "CaptureError",
+    "CapturedMessage",
     "ChatLine",
     "ChatType",
     "Client",
@@ -78,5 +79,6 @@ __all__ = [
     "Ware",
     "connect",
     "read_capture",
+    "read_messages",
     "stay_connected",
 ]

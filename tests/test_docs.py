@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 
 import acdream
+from hatch_build import NESTED
+from scripts import message_catalogue
 from tests.support.virtual_clock import VirtualLoop
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -69,6 +71,19 @@ def test_the_reference_has_every_public_name():
     assert (set(acdream.__all__) | members) - internal - written == set()
 
 
+def test_the_message_catalogue_is_current():
+    written = message_catalogue.PAGE.read_text(encoding="utf-8")
+    assert written == message_catalogue.catalogue(), "run: python -m scripts.message_catalogue"
+
+
+def test_examples_import_only_what_a_wheel_has():
+    pages = [page for page in (*DOCS.parent.glob("*.md"), *DOCS.glob("*.md")) if page.name != "architecture.md"]
+    blocks = re.findall(r"```python\n(.*?)```", "".join(page.read_text(encoding="utf-8") for page in pages), re.DOTALL)
+    imports = re.findall(r"^(?:from|import) .*", "".join(blocks), re.MULTILINE)
+    assert [line for line in imports if re.match(rf"\w+ ({'|'.join(NESTED)})\b", line)] == []
+    exec("\n".join(imports), {})
+
+
 def test_every_link_leads_somewhere():
     def anchors(page):
         titles = re.findall(r"^#+ (.*)$", page.read_text(encoding="utf-8"), re.MULTILINE)
@@ -76,7 +91,7 @@ def test_every_link_leads_somewhere():
 
     broken = [
         f"{page.name}: {file}#{anchor}"
-        for page in [DOCS.parent / "README.md", *DOCS.glob("*.md")]
+        for page in [*DOCS.parent.glob("*.md"), *DOCS.glob("*.md")]
         for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8"))
         for target in [page.parent / file if file else page]
         if not target.exists() or (anchor and anchor not in anchors(target))

@@ -1,7 +1,6 @@
 """The commands that log a character in: playing, running a script, and the tour."""
 
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
@@ -141,4 +140,4 @@ def show(
 
 def _load_the_client() -> None:
     with starting_up():
-        import_module("app.desktop.shell")
+        from app.desktop import shell  # noqa: F401

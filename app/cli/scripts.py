@@ -1,6 +1,5 @@
 """Loads and runs a user's script for `acdream run`."""
 
-import codecs
 import inspect
 import sys
 import types
@@ -8,11 +7,14 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import webencodings
+
 from app.client import Client
 from app.client.tracebacks import own_traceback
 from app.failures import BadInputError, DisconnectedError, ScriptError
 
-_PACKAGES = ("acdream", "actors", "app", "physics", "protocol", "resources", "ui")
+_OTHER_PACKAGES = () if __name__.startswith("acdream.") else ("actors", "app", "physics", "protocol", "resources", "ui")
+"""The top-level names that a checkout takes besides `acdream`. An installed wheel takes none."""
 
 
 def load_script(path: Path, arguments: list[str], warn: Callable[[str], None]) -> Callable[[Client], Awaitable[None]]:
@@ -21,19 +23,19 @@ def load_script(path: Path, arguments: list[str], warn: Callable[[str], None]) -
         source = path.read_bytes()
     except OSError as error:
         raise BadInputError(f"The script {path} cannot be read: {error.strerror}.") from None
-    if source.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # As PowerShell saves it.
-        source = source.decode("utf-16", errors="replace").encode()
     folder = path.resolve().parent
-    for name in _PACKAGES:
-        for twin in (folder / f"{name}.py", folder / name / "__init__.py"):
-            if twin.exists() and twin != path.resolve() and folder != Path(__file__).resolve().parents[2]:
-                warn(f"acdream has a package called {name}, so the script cannot import {twin}: rename that.")
+    for name in ("acdream", *_OTHER_PACKAGES):
+        for sibling in (folder / f"{name}.py", folder / name / "__init__.py"):
+            if sibling.exists() and sibling != path.resolve() and folder != Path(__file__).resolve().parents[2]:
+                warn(f"acdream has a package called {name}, so the script cannot import {sibling}: rename that.")
     sys.path.append(str(folder))
     sys.argv = [str(path), *arguments]
     module = sys.modules["__script__"] = types.ModuleType("__script__")
     module.__file__ = str(path)
     with _failures_shown(path):
-        exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))
+        # PowerShell's UTF-16 becomes UTF-8. Other bytes stay as they are, so Python still obeys a `# coding:` line.
+        text, _ = webencodings.decode(source, "utf-8", errors="surrogateescape")
+        exec(compile(text.encode(errors="surrogateescape"), str(path), "exec", dont_inherit=True), vars(module))
     main = getattr(module, "main", None)
     if not inspect.iscoroutinefunction(main) or not _takes_one(main):
         raise BadInputError(f"The script {path} needs an `async def main(me)`.")

@@ -8,7 +8,7 @@ from threading import current_thread, main_thread
 
 
 @contextmanager
-def without_collecting() -> Iterator[None]:
+def gc_paused() -> Iterator[None]:
     """Searching them over and over would take a fifth of the time."""
     was_enabled = gc.isenabled()
     gc.disable()
@@ -29,7 +29,7 @@ def starting_up() -> Iterator[None]:
     if interruptible:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
-        with without_collecting():
+        with gc_paused():
             yield
             gc.freeze()
     finally:

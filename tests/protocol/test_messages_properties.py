@@ -7,16 +7,19 @@ import subprocess
 import sys
 from importlib import import_module
 from pathlib import Path
+from typing import get_args
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import acdream.messages
 import protocol.messages
-from protocol.codec import GameAction, GameEvent, Message, declared_messages
+from protocol.codec import GameAction, GameEvent, Message, Named, Struct, Switch, declared_messages
 from protocol.codec.cursor import Reader
 from protocol.codec.display import format_record, json_fields
 from protocol.codec.layout import layout_of
+from protocol.codec.marks import NamedOnDemand
 from protocol.messages import Unreadable, decode, field_spans
 
 DECLARED = declared_messages()
@@ -113,6 +116,27 @@ def assert_decodes_somehow(body, direction):
 
 def test_message_names_are_unique():
     assert len({declared.__name__ for declared in DECLARED}) == len(DECLARED)
+
+
+def types_within(annotation):
+    """Yields every struct and enumeration that an annotation holds, at any depth."""
+    if isinstance(annotation, Named):
+        yield annotation.names
+    elif isinstance(annotation, NamedOnDemand):
+        yield annotation.load()
+    elif isinstance(annotation, type) and issubclass(annotation, Struct):
+        yield annotation
+        for field in annotation.model_fields.values():
+            for part in (field.annotation, *field.metadata):
+                yield from types_within(part)
+    for part in annotation.choices.values() if isinstance(annotation, Switch) else get_args(annotation):
+        yield from types_within(part)
+
+
+def test_every_message_is_public_with_the_structs_and_enumerations_in_it():
+    needed = {each for declared in DECLARED for each in types_within(declared)}
+    assert needed > {*DECLARED, acdream.messages.Position, acdream.messages.PhysicsState, acdream.messages.IntKey}
+    assert [each for each in needed if getattr(acdream.messages, each.__name__, None) is not each] == []
 
 
 def test_every_topic_is_known_to_decode_and_rare_ones_load_on_first_need():

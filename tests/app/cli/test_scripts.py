@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import acdream
+from app.cli.scripts import load_script
 
 ROOT = Path(__file__).parents[3]
 
@@ -24,7 +25,7 @@ def python(tmp_path):
     return run
 
 
-RUN = ("-P", "-c", "from app.cli.main import main; main()", "run", "--headless")
+RUN = ("-P", "-m", "acdream", "run", "--headless")
 PYTEST = ("-P", "-m", "pytest", "-p", "pytest_asyncio.plugin", "-p", "acdream.pytest_plugin", "-q", "--tb=short")
 
 
@@ -63,12 +64,33 @@ def test_other_ends_of_a_script(python, script, code, words):
     assert (ran.returncode, words in ran.stderr, "scripts.py" in ran.stderr) == (code, True, False)
 
 
-@pytest.mark.parametrize(("run", "culprit"), [("app", "app"), ("bot", "protocol")])
-def test_a_file_that_hides_one_of_our_packages_is_named(python, tmp_path, run, culprit):
-    ran = python(f"{run}.py", **{culprit: "", run: "import acdream\nacdream.connect"})
+@pytest.mark.parametrize(
+    ("first_line", "encoding"),
+    [("", "utf-8"), ("", "utf-8-sig"), ("", "utf-16"), ("\ufeff", "utf-16-be"), ("# coding: koi8-r", "koi8-r")],
+)
+def test_a_script_s_byte_order_mark_or_coding_line_gives_its_encoding(tmp_path, monkeypatch, first_line, encoding):
+    for name in ("path", "argv"):
+        monkeypatch.setattr(sys, name, list(getattr(sys, name)))
+    monkeypatch.setitem(sys.modules, "__script__", None)
+    (tmp_path / "bot.py").write_bytes(f"{first_line}\nWORD = 'Да'\nasync def main(me): pass".encode(encoding))
+    load_script(tmp_path / "bot.py", [], pytest.fail)
+    assert sys.modules["__script__"].WORD == "Да"
+
+
+@pytest.mark.parametrize(
+    ("run", "culprit", "use"),
+    [
+        ("app", "app", "import acdream\nacdream.connect"),
+        ("bot", "protocol", "import acdream\nacdream.connect"),
+        ("bot", "protocol", "from acdream.messages import UseItem"),
+        ("bot", "resources", "from acdream.dat import GameData"),
+    ],
+)
+def test_in_a_checkout_a_file_that_hides_one_of_our_packages_is_named(python, tmp_path, run, culprit, use):
+    ran = python(f"{run}.py", **{culprit: "", run: use})
     assert ran.stderr.splitlines()[-1] == (
-        f"ImportError: {tmp_path / culprit}.py hides acdream's own package `{culprit}`. "
-        f"Rename it, say to my_{culprit}.py, or move it into a package of yours."
+        f"ImportError: {tmp_path / culprit}.py hides acdream's own package `{culprit}`, which a checkout keeps at the "
+        "top level. Install acdream without -e, as in `pip install .`, or rename yours."
     )
 
 
