@@ -3,6 +3,7 @@
 They are imported on first use, because pytest imports this package for the plugin in every test run.
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -13,9 +14,19 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
-        from acdream._loading import load_public_name
+        if name in ("dat", "messages"):
+            return import_module(f"acdream.{name}")
+        if not name.startswith("_") or name == "__all__":
+            import_module("acdream._checkout_guard")
+            from app.desktop.startup import gc_paused
 
-        return globals().setdefault(name, load_public_name(name))
+            modules = map(import_module, ("acdream._client_api", "acdream._sandbox_api"))
+            with gc_paused():
+                if name == "__all__":
+                    return [each for module in modules for each in vars(module) if not each.startswith("_")]
+                if module := next((module for module in modules if hasattr(module, name)), None):
+                    return globals().setdefault(name, getattr(module, name))
+        raise AttributeError(f"module 'acdream' has no attribute {name!r}")
 
     def __dir__() -> list[str]:
         return [*__getattr__("__all__"), "dat", "messages"]

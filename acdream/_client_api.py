@@ -1,84 +1,51 @@
 """The public names that every script needs."""
 
-from actors.messages.character import Enchantment, Sheet, Stat, Vital, Vitals
-from actors.messages.chat import ChatLine
-from actors.messages.combat import Fight
-from actors.messages.entity import Entity, Kind
-from actors.messages.items import Appraisal, Pack, Question, Vendor, Ware
-from actors.messages.session import Phase, Traffic
-from actors.messages.world import EntityChanged, EntityRemoved
-from app.capture.reading import Record, read_capture
-from app.client import Client, connect, stay_connected
-from app.client.events import Events
-from app.failures import (
-    AcdreamError,
-    ActionCancelledError,
-    ActionFailedError,
-    ActionTimeoutError,
-    BadInputError,
-    DiedError,
-    DisconnectedError,
-    FizzledError,
-    GoneError,
-    LockedError,
-    LoginRefusedError,
-    NoRouteError,
-    RefusedError,
-)
-from physics.coordinates import Pose
-from physics.motion.locomotion import Keys
-from protocol.capture import CapturedMessage, CaptureError, read_messages
-from protocol.enums import ChatType, CombatMode, EquipSlot, ItemType, Training
-from resources.tables import Aim, Spell
-
-__all__ = [
-    "AcdreamError",
-    "ActionCancelledError",
-    "ActionFailedError",
-    "ActionTimeoutError",
-    "Aim",
-    "Appraisal",
-    "BadInputError",
-    "CaptureError",
-    "CapturedMessage",
-    "ChatLine",
-    "ChatType",
-    "Client",
-    "CombatMode",
-    "DiedError",
-    "DisconnectedError",
-    "Enchantment",
-    "Entity",
-    "EntityChanged",
-    "EntityRemoved",
-    "EquipSlot",
-    "Events",
-    "Fight",
-    "FizzledError",
-    "GoneError",
-    "ItemType",
-    "Keys",
-    "Kind",
-    "LockedError",
-    "LoginRefusedError",
-    "NoRouteError",
-    "Pack",
-    "Phase",
-    "Pose",
-    "Question",
-    "Record",
-    "RefusedError",
-    "Sheet",
-    "Spell",
-    "Stat",
-    "Traffic",
-    "Training",
-    "Vendor",
-    "Vital",
-    "Vitals",
-    "Ware",
-    "connect",
-    "read_capture",
-    "read_messages",
-    "stay_connected",
-]
+from actors.messages.character import Enchantment as Enchantment
+from actors.messages.character import Sheet as Sheet
+from actors.messages.character import Stat as Stat
+from actors.messages.character import Vital as Vital
+from actors.messages.character import Vitals as Vitals
+from actors.messages.chat import ChatLine as ChatLine
+from actors.messages.combat import Fight as Fight
+from actors.messages.entity import Entity as Entity
+from actors.messages.entity import Kind as Kind
+from actors.messages.items import Appraisal as Appraisal
+from actors.messages.items import Pack as Pack
+from actors.messages.items import Question as Question
+from actors.messages.items import Vendor as Vendor
+from actors.messages.items import Ware as Ware
+from actors.messages.session import Phase as Phase
+from actors.messages.session import Traffic as Traffic
+from actors.messages.world import EntityChanged as EntityChanged
+from actors.messages.world import EntityRemoved as EntityRemoved
+from app.capture.reading import Record as Record
+from app.capture.reading import read_capture as read_capture
+from app.client import Client as Client
+from app.client import connect as connect
+from app.client import stay_connected as stay_connected
+from app.client.events import Events as Events
+from app.failures import AcdreamError as AcdreamError
+from app.failures import ActionCancelledError as ActionCancelledError
+from app.failures import ActionFailedError as ActionFailedError
+from app.failures import ActionTimeoutError as ActionTimeoutError
+from app.failures import BadInputError as BadInputError
+from app.failures import DiedError as DiedError
+from app.failures import DisconnectedError as DisconnectedError
+from app.failures import FizzledError as FizzledError
+from app.failures import GoneError as GoneError
+from app.failures import LockedError as LockedError
+from app.failures import LoginRefusedError as LoginRefusedError
+from app.failures import NoRouteError as NoRouteError
+from app.failures import RefusedError as RefusedError
+from physics.coordinates import Pose as Pose
+from physics.motion.locomotion import Keys as Keys
+from protocol.capture import CapturedMessage as CapturedMessage
+from protocol.capture import CaptureError as CaptureError
+from protocol.capture import read_messages as read_messages
+from protocol.enums import ChatType as ChatType
+from protocol.enums import CombatMode as CombatMode
+from protocol.enums import EquipSlot as EquipSlot
+from protocol.enums import ItemType as ItemType
+from protocol.enums import Training as Training
+from resources.tables import Aim as Aim
+from resources.tables import Spell as Spell

@@ -4,18 +4,7 @@
 # ruff: noqa: F401, F403
 
 import acdream._checkout_guard
-from protocol.codec import ClientMessage as ClientMessage
-from protocol.codec import Direction as Direction
-from protocol.codec import EncodeError as EncodeError
-from protocol.codec import GameAction as GameAction
-from protocol.codec import GameEvent as GameEvent
-from protocol.codec import Message as Message
-from protocol.codec import ServerMessage as ServerMessage
-from protocol.codec import Span as Span
-from protocol.codec import Struct as Struct
-from protocol.codec import Unreadable as Unreadable
-from protocol.codec import decode as decode
-from protocol.codec import field_spans as field_spans
+from protocol.codec import *
 from protocol.enums import *
 from protocol.errors import describe_error as describe_error
 from protocol.messages.allegiance import *

@@ -1,15 +1,12 @@
-"""pytest loads this in every run, so it imports the rest of acdream only when a fixture is used."""
+"""Fixtures for testing a server. pytest loads this in every run, so the rest of acdream is imported only on use."""
 
 from collections.abc import AsyncIterator, Generator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pytest
 
 import acdream
-
-if TYPE_CHECKING:
-    from app.client.party import Party
 
 try:
     from pytest_asyncio import fixture as async_fixture
@@ -22,8 +19,8 @@ except ImportError:
         return pytest.fixture(name=function.__name__)(unusable)
 
 
-_PARTY = pytest.StashKey["Party"]()
-_WEATHER = ("loss", "delay", "seed")
+_PARTY = pytest.StashKey["acdream.Party"]()
+_NETWORK_OPTIONS = ("loss", "delay", "seed")
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -31,12 +28,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--ac-server", metavar="HOST[:PORT]", help="Test this server, rather than a fresh sandbox.")
     add("--ac-account", default="test", metavar="PREFIX", help="Each character's account is this and its name.")
     add("--ac-dat-dir", type=Path, metavar="DIR", help="The server's game data.")
-    add("--ac-loss", type=float, default=0.0, metavar="SHARE", help="Of datagrams, lost each way.")
-    add("--ac-delay", type=float, default=0.0, metavar="SECONDS", help="Added each way.")
+    add("--ac-loss", type=float, default=0.0, metavar="SHARE", help="The share of datagrams lost each way.")
+    add("--ac-delay", type=float, default=0.0, metavar="SECONDS", help="The delay added each way.")
     add("--ac-seed", type=int, default=0, metavar="N", help="Decides which datagrams are lost.")
-    add(
-        "--ac-captures", type=Path, default=Path("ac-captures"), metavar="DIR", help="Where failing tests leave theirs."
-    )
+    add("--ac-captures", type=Path, default=Path("ac-captures"), metavar="DIR", help="For failing tests' captures.")
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -44,10 +39,10 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 @async_fixture
-async def ac(request: pytest.FixtureRequest) -> AsyncIterator["Party"]:
-    """`await ac.join("Alice")` logs a character in. They all log off after the test."""
+async def ac(request: pytest.FixtureRequest) -> AsyncIterator["acdream.Party"]:
+    """A `Party`: `await ac.join("Alice")` logs a character in. They all log off after the test."""
     option = request.config.option
-    choices = {name: getattr(option, f"ac_{name}") for name in _WEATHER}
+    choices = {name: getattr(option, f"ac_{name}") for name in _NETWORK_OPTIONS}
     for marker in reversed(list(request.node.iter_markers("ac"))):
         choices |= marker.kwargs
     party = acdream.Party(option.ac_server, account=option.ac_account, dat_dir=option.ac_dat_dir, **choices)
@@ -57,15 +52,15 @@ async def ac(request: pytest.FixtureRequest) -> AsyncIterator["Party"]:
 
 
 @async_fixture
-async def ac_sandbox(ac: "Party") -> "acdream.Sandbox":
-    """For building a scene. On a real server, the test is skipped."""
+async def ac_sandbox(ac: "acdream.Party") -> "acdream.Sandbox":
+    """The `Sandbox`, for building a scene. On a real server, the test is skipped."""
     if ac.sandbox is None:
         pytest.skip("it builds a sandbox scene, and --ac-server was given")
     return ac.sandbox
 
 
 @async_fixture
-async def ac_me(ac: "Party") -> "acdream.Client":
+async def ac_me(ac: "acdream.Party") -> "acdream.Client":
     """One character, Alice, standing in the world."""
     return await ac.join("Alice")
 

@@ -1,4 +1,4 @@
-"""Server addresses as people write them."""
+"""Parses and resolves server addresses such as `host:9000`."""
 
 import asyncio
 import ipaddress

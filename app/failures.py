@@ -1,14 +1,14 @@
-"""What can go wrong for a user: each failure is one sentence and an exit code."""
+"""The errors that users see. Each has a one-sentence message and an exit code."""
 
 
 class AcdreamError(Exception):
     exit_code = 1
     passing = False
-    """Logging in again a little later may well work."""
+    """Whether the failure is transient, so that logging in again later may work."""
 
     def __init_subclass__(cls) -> None:
         if cls.__module__ == __name__ and cls.__name__ != "ScriptError":
-            cls.__module__ = "acdream"  # A traceback then shows the name to catch it by.
+            cls.__module__ = "acdream"  # Tracebacks then show the public name.
 
 
 class BadInputError(AcdreamError):
@@ -28,7 +28,7 @@ class DisconnectedError(AcdreamError):
 
 
 class ScriptError(AcdreamError):
-    """A user's script has ended the run. The text is its traceback, or its own last words."""
+    """A user's script has ended the run. The text is its traceback, or the message that it gave `sys.exit`."""
 
     def __init__(self, text: str, exit_code: int = 1) -> None:
         super().__init__(text)
@@ -40,7 +40,7 @@ class ActionFailedError(AcdreamError):
 
 
 class RefusedError(ActionFailedError):
-    """The server said no, or the request made no sense and was not sent."""
+    """The server refused, or the request could not work and was not sent."""
 
 
 class LockedError(ActionFailedError):

@@ -1,4 +1,4 @@
-"""Logging in again after a lost link."""
+"""Retries a login after a lost link, with exponential backoff."""
 
 import asyncio
 import random
@@ -20,10 +20,10 @@ async def with_backoff(
     attempts: int | None = None,
     at_first: type[AcdreamError] | tuple[()] = AcdreamError,
 ) -> T:
-    """Repeats `attempt` while it fails for a passing reason, `attempts` times in a row at most.
+    """Retries `attempt` after each transient failure, up to `attempts` times in a row. Calls `waiting` before a wait.
 
-    It is handed a function to call once it is in the world, which starts the count afresh. Until then, only
-    the kind `at_first` is tried again: a server that has never answered more likely has the wrong address than is down.
+    `attempt` gets a callback to call once it is in the world, which resets the count. Before the first such call, only
+    `at_first` errors are retried: if a server has never answered, its address is more likely wrong than it is down.
     """
     failures, worked = 0, False
 
@@ -37,7 +37,7 @@ async def with_backoff(
         except AcdreamError as error:
             if not (error.passing and (worked or isinstance(error, at_first))) or failures == attempts:
                 raise
-            # The spread keeps many characters from all returning at the same instant.
+            # The jitter keeps many characters from all reconnecting at the same instant.
             seconds = min(FIRST_WAIT * 2 ** min(failures, 10), LONGEST_WAIT) * random.uniform(1, 1.25)
             failures += 1
             waiting(error, seconds)

@@ -1,4 +1,4 @@
-"""Writing to the terminal, and running without a window."""
+"""Prints to the terminal, and runs a coroutine without a window."""
 
 import asyncio
 import contextlib
@@ -9,28 +9,28 @@ from typing import Any
 
 
 def printable(text: str) -> str:
-    """Text from a server must not be able to drive the terminal."""
+    """Escapes control characters, so that text from a server cannot drive the terminal."""
     return "".join(each if each.isprintable() else each.encode("unicode_escape").decode() for each in text)
 
 
-def tell(text: str) -> None:
+def echo(text: str) -> None:
     print(printable(text), flush=True)
 
 
 def warn(text: str) -> None:
-    """Standard error may lead to the very disk whose filling is the news."""
+    """Prints a line to standard error. Failure is ignored: the warning may be about that very disk being full."""
     with contextlib.suppress(OSError):
         print(printable(text), file=sys.stderr, flush=True)
 
 
 def stop_signals() -> list[signal.Signals]:
-    """Besides Ctrl+C: a request to end, and the terminal's closing, unless `nohup` or Windows rules that out."""
+    """Returns the signals besides Ctrl+C that stop the client: SIGTERM, and SIGHUP except under `nohup` or Windows."""
     hang_up = getattr(signal, "SIGHUP", None)
     return [signal.SIGTERM, *([hang_up] if hang_up and signal.getsignal(hang_up) is not signal.SIG_IGN else [])]
 
 
 def run_headless(work: Coroutine[Any, Any, None]) -> None:
-    """Ctrl+C or a signal to stop cancels the work and lets it clean up, which is when it logs off."""
+    """Runs `work` on a new event loop. Ctrl+C or a stop signal cancels it, and waits while it logs off."""
 
     async def cancellable() -> None:
         task = asyncio.ensure_future(work)

@@ -1,4 +1,4 @@
-"""`acdream replay` and `acdream decode`. Each loads what it needs when it runs."""
+"""`acdream replay` and `acdream decode`. Each imports what it needs only when it runs."""
 
 import sys
 from functools import partial
@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli.play_commands import DatDir, show
+from app.cli.play_commands import DatDir, run_source
 from app.terminal import warn
 
 CaptureFile = Annotated[Path, typer.Argument(metavar="FILE", help="A pcap or pcapng capture, gzipped or not.")]
@@ -30,8 +30,8 @@ def replay(
     from app.desktop.shell import Shell
 
     check_capture(file)
-    replaying = partial(Shell.in_capture, path=file, warn=warn, at=at, then_stop=screenshot is not None)
-    show(replaying, Options(dat_dir=dat_dir), file.name, once=screenshot is not None, screenshot=screenshot)
+    source = partial(Shell.in_capture, path=file, warn=warn, at=at, then_stop=screenshot is not None)
+    run_source(source, Options(dat_dir=dat_dir), file.name, once=screenshot is not None, screenshot=screenshot)
 
 
 def decode(

@@ -1,4 +1,4 @@
-"""`acdream dat check`: parse every record that we can, and count what is in them."""
+"""`acdream dat check`: parses every supported record, and counts what the records hold."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -19,7 +19,7 @@ MAX_LISTED = 50
 """Failures beyond this many in one file are only counted."""
 
 Totals = Iterator[tuple[str, int]]
-Watch = Callable[[DatFile, Iterable[Entry]], Iterable[Entry]]
+Progress = Callable[[DatFile, Iterable[Entry]], Iterable[Entry]]
 """Passes a file's entries through, to show progress."""
 
 
@@ -30,7 +30,7 @@ class FileReport:
     parsed: int = 0
     unsupported: int = 0
     failed: int = 0
-    """Records, and damaged parts of the directory."""
+    """The number of bad records and damaged parts of the directory."""
     failures: list[str] = field(default_factory=list)
     totals: Counter[str] = field(default_factory=Counter)
 
@@ -48,9 +48,9 @@ class FileReport:
         return f"iteration {iteration}, {self.entries:,} entries, {self.parsed:,} parsed, {self.failed:,} failed{rest}"
 
 
-def check_file(file: DatFile, watch: Watch = lambda _, entries: entries) -> FileReport:
+def check_file(file: DatFile, progress: Progress = lambda _, entries: entries) -> FileReport:
     report = FileReport()
-    for entry in watch(file, file.entries(report.fail)):
+    for entry in progress(file, file.entries(report.fail)):
         report.entries += 1
         try:
             _check_record(file, entry, report)
@@ -62,31 +62,31 @@ def check_file(file: DatFile, watch: Watch = lambda _, entries: entries) -> File
 def _check_record(file: DatFile, entry: Entry, report: FileReport) -> None:
     record_type = type_of(file, entry.id)
     if record_type is None:
-        file.read(entry)  # its chain of blocks can be checked all the same
+        file.read(entry)  # This still checks its chain of blocks.
         report.unsupported += 1
         return
     record = parse(file, entry, record_type)
     if isinstance(record, RenderSurface):
         try:
-            decode_pixels(record)  # without its palette, whose damage would be that record's own failure
+            decode_pixels(record)  # The palette is left out, since it is checked as a record of its own.
         except LayoutError as error:
             raise file.damaged(entry.id, error) from None
     elif isinstance(record, Iteration):
         report.iteration = record.total
     report.parsed += 1
     report.totals[record_type.record.__name__] += 1
-    if tally := _TALLIES.get(record_type.record):
-        for name, count in tally(record):
+    if count_parts := _COUNTERS.get(record_type.record):
+        for name, count in count_parts(record):
             report.totals[name] += count
 
 
-def _tally_mesh(mesh: GfxObj) -> Totals:
+def _count_mesh(mesh: GfxObj) -> Totals:
     yield "GfxObj vertices", len(mesh.vertices.keys)
     yield "GfxObj drawing polygons", len(mesh.drawing.polygons.keys) if mesh.drawing else 0
     yield "GfxObj physics polygons", len(mesh.physics.polygons.keys) if mesh.physics else 0
 
 
-def _tally_environment(environment: Environment) -> Totals:
+def _count_environment(environment: Environment) -> Totals:
     for structure in environment.structures.values():
         yield "Environment structures", 1
         yield "Environment drawing trees", int(structure.drawing_tree is not None)
@@ -94,18 +94,18 @@ def _tally_environment(environment: Environment) -> Totals:
         yield "Environment portals", len(structure.portal_polygons)
 
 
-def _tally_animation(animation: Animation) -> Totals:
+def _count_animation(animation: Animation) -> Totals:
     yield "Animation frames", len(animation.frames)
     yield "Animation hooks", sum(map(len, animation.hooks))
 
 
-def _tally_image(image: RenderSurface) -> Totals:
+def _count_image(image: RenderSurface) -> Totals:
     yield f"{PixelFormat(image.format).name} images", 1
 
 
-_TALLIES: dict[type, Callable[[Any], Totals]] = {
-    GfxObj: _tally_mesh,
-    Environment: _tally_environment,
-    Animation: _tally_animation,
-    RenderSurface: _tally_image,
+_COUNTERS: dict[type, Callable[[Any], Totals]] = {
+    GfxObj: _count_mesh,
+    Environment: _count_environment,
+    Animation: _count_animation,
+    RenderSurface: _count_image,
 }

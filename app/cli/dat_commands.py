@@ -1,4 +1,4 @@
-"""The commands that read the game's data files. Each loads what it needs when it runs."""
+"""The commands that read the game's data files. Each imports what it needs only when it runs."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from app.failures import AcdreamError, BadInputError
-from app.terminal import tell, warn
+from app.terminal import echo, warn
 
 if TYPE_CHECKING:
     from app.cli.dat_check import FileReport
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 dat = typer.Typer(name="dat", help="Check or look into the game's data files.", rich_markup_mode=None)
 
 WHERE_SETTINGS = {"ignore_unknown_options": True}
-"""A pasted line's negative numbers are not options."""
+"""Keeps the negative numbers in a pasted location from being read as options."""
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
@@ -44,19 +44,19 @@ def check(
     """Parse every supported record, and test what is known about the final retail files."""
     from app.cli.dat_check import check_file
 
-    say = warn if as_json else tell
+    output = warn if as_json else echo
     reports, wrong_facts = {}, 0
-    with _open(_choose(folder)) as data:
+    with _open(_find_folder(folder)) as data:
         for name, file in data.files.items():
             report = reports[name] = check_file(file, _with_progress)
-            say(f"{file.path.name}: {report}")
+            output(f"{file.path.name}: {report}")
             for failure in report.failures:
-                say(f"  {failure}")
+                output(f"  {failure}")
             if unlisted := report.failed - len(report.failures):
-                say(f"  ... and {unlisted:,} more failures.")
-            wrong_facts += _test_facts(data, name, report, say)
+                output(f"  ... and {unlisted:,} more failures.")
+            wrong_facts += _check_retail_facts(data, name, report, output)
     if as_json:
-        tell(json.dumps({"files": {name: report.as_json() for name, report in reports.items()}}))
+        echo(json.dumps({"files": {name: report.as_json() for name, report in reports.items()}}))
     if wrong_facts or any(report.failed for report in reports.values()):
         raise typer.Exit(AcdreamError.exit_code)
 
@@ -77,7 +77,7 @@ def show(
             f"{record[:80]!r} is not an id: give up to eight hexadecimal digits, as in 0x02000001."
         )
     record_id, found, problems = int(record, 16), False, []
-    with _open(_choose(folder)) as data:
+    with _open(_find_folder(folder)) as data:
         files = [file for name, file in data.files.items() if only is None or only in name]
         if not files:
             raise BadInputError(f"The folder {folder} has no {only} file.")
@@ -86,7 +86,7 @@ def show(
                 if entry := file.find(record_id):
                     found = True
                     for line in record_lines(file, entry, whole=whole):
-                        tell(line)
+                        echo(line)
             except DatError as error:
                 problems.append(str(error))
     if problems:
@@ -105,7 +105,7 @@ def where(
     as_json: AsJson = False,
 ) -> None:
     """Convert any written location, with the ground height there."""
-    from app.cli.where import whereabouts
+    from app.cli.where import describe_location
     from physics.locations import LocationError, parse_location
 
     try:
@@ -113,12 +113,12 @@ def where(
     except LocationError as error:
         raise typer.BadParameter(str(error)) from None
     given = dat_dir or context.find_root().params.get("dat_dir")
-    place = whereabouts(location, _ground(location, Path(given) if given else None))
+    place = describe_location(location, _find_ground_height(location, Path(given) if given else None))
     for line in [json.dumps(place._asdict())] if as_json else place.lines():
-        tell(line)
+        echo(line)
 
 
-def _choose(given: Path | None) -> "DatFolder":
+def _find_folder(given: Path | None) -> "DatFolder":
     from app.config.dat_folder import VARIABLE, find_dat_folder
 
     if folder := find_dat_folder(given):
@@ -136,8 +136,8 @@ def _open(folder: "DatFolder", *, highres: bool = True) -> "GameData":
         raise BadInputError(str(error)) from None
 
 
-def _ground(location: "Location", given: Path | None) -> float | None:
-    """Only a folder that the user named is worth failing for: the conversion needs none."""
+def _find_ground_height(location: "Location", given: Path | None) -> float | None:
+    """Returns the terrain height, or None. Only a bad folder that the user named is an error: game data is optional."""
     from app.cli.where import ground_height
     from app.config.dat_folder import VARIABLE, find_dat_folder
     from resources.dat import DatError
@@ -166,20 +166,20 @@ def _with_progress(file: "DatFile", entries: "Iterable[Entry]") -> "Iterable[Ent
     return track(entries, file.path.name, total, console=Console(stderr=True), transient=True)
 
 
-def _test_facts(data: "GameData", name: str, report: "FileReport", say: Callable[[str], None]) -> int:
-    """Says how they fared, and returns how many were wrong."""
+def _check_retail_facts(data: "GameData", name: str, report: "FileReport", output: Callable[[str], None]) -> int:
+    """Prints how the file compares with the known retail values, and returns the number of mismatches."""
     from app.cli.retail_facts import FINAL_ITERATIONS, findings
 
     if report.iteration != FINAL_ITERATIONS[name]:
-        say(f"  Retail facts not tested: they apply only to the final iteration, {FINAL_ITERATIONS[name]}.")
+        output(f"  Retail facts not tested: they apply only to the final iteration, {FINAL_ITERATIONS[name]}.")
         return 0
     tested = list(findings(data, name, report))
-    binding = [finding for finding in tested if finding.binding]
-    wrong = sum(not finding.holds for finding in binding)
-    say(f"  Retail facts: {len(binding) - wrong} right, {wrong} wrong.")
+    required = [finding for finding in tested if finding.required]
+    wrong = sum(not finding.holds for finding in required)
+    output(f"  Retail facts: {len(required) - wrong} right, {wrong} wrong.")
     for finding in tested:
         if not finding.holds:
-            say(f"  {'Wrong' if finding.binding else 'Differs, as copies of this file do'}: {finding}")
+            output(f"  {'Wrong' if finding.required else 'Differs, as copies of this file do'}: {finding}")
     return wrong
 
 

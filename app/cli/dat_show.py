@@ -1,4 +1,4 @@
-"""`acdream dat show`: one record as indented text."""
+"""`acdream dat show`: prints one record as indented text."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""`acdream decode`: a capture's messages, one to a line."""
+"""`acdream decode`: prints a capture's messages, one per line."""
 
 import json
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from protocol.filter import parse_filter
 def print_capture(
     path: Path, *, as_json: bool, out: TextIO, warn: Callable[[str], None], filter_text: str | None = None
 ) -> None:
-    """Raises `FilterError`, or `CaptureError` for a file that gives no game traffic, before printing anything."""
+    """Prints the matching messages. `FilterError`, or `CaptureError` for no game traffic, comes before any output."""
     is_wanted = parse_filter(filter_text or "", knows_stale=False)
     encoding = out.encoding or "utf-8"
     total = printed = unreadable = 0

@@ -1,4 +1,4 @@
-"""The command line. Each command loads what it needs when it runs, so that the quick ones start quickly."""
+"""The command line. Each command imports what it needs only when it runs, to keep start-up short."""
 
 import errno
 import io
@@ -11,63 +11,20 @@ import typer
 
 from app.cli.capture_commands import decode, replay
 from app.cli.dat_commands import WHERE_SETTINGS, dat, where
-from app.cli.play_commands import (
-    Account,
-    Character,
-    Create,
-    DatDir,
-    Flags,
-    Password,
-    Port,
-    Record,
-    Server,
-    run,
-    start,
-    tour,
-)
+from app.cli.play_commands import play, run, tour
 from app.failures import AcdreamError, BadInputError, ScriptError
-from app.terminal import run_headless, tell, warn
+from app.terminal import echo, run_headless, warn
 from protocol.address import DEFAULT_PORT, LAST_PORT
 
-# Before numpy loads. By default its threads spin on every core for 0.1 s, at first and after each large product.
+# Set before numpy loads, or its threads spin on every core for 0.1 s, at start and after each large matrix product.
 os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+cli.callback(invoke_without_command=True)(play)
 for command in (run, tour, replay, decode):
     cli.command()(command)
 cli.add_typer(dat)
 cli.command(context_settings=WHERE_SETTINGS)(where)
-
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        from importlib.metadata import version
-
-        tell(f"acdream {version('acdream')}")
-        raise typer.Exit
-
-
-@cli.callback(invoke_without_command=True)
-def play(
-    context: typer.Context,
-    server: Server = None,
-    port: Port = DEFAULT_PORT,
-    account: Account = None,
-    character: Character = None,
-    create: Create = False,
-    password: Password = None,
-    dat_dir: DatDir = None,
-    record: Record = None,
-    _rodat: Annotated[str | None, typer.Option("-rodat", hidden=True)] = None,
-    _version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
-    ] = False,
-) -> None:
-    """An Asheron's Call client that you can see into. With no server, it opens in its own sandbox village."""
-    if context.invoked_subcommand is None:
-        start(Flags(server, port, account, character, create, password, dat_dir, record))
-    elif server or account or character or record:
-        raise typer.BadParameter(f"put a command's flags after it. See: acdream {context.invoked_subcommand} --help")
 
 
 @cli.command()
@@ -86,7 +43,7 @@ def sandbox(
 
     async def serve() -> None:
         async with Sandbox(port=port, loss=loss, delay=delay, seed=seed) as world:
-            tell(f"The sandbox is serving on {world.address}. Press Ctrl+C to stop it.")
+            echo(f"The sandbox is serving on {world.address}. Press Ctrl+C to stop it.")
             await asyncio.Event().wait()
 
     run_headless(serve())
@@ -107,7 +64,7 @@ def main() -> None:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise
         warn(f"acdream: Cannot write the output: {error.strerror}.")
-        sys.stdout = None  # Or Python would try again as it exits.
+        sys.stdout = None  # Otherwise Python would try to flush it again as it exits.
         sys.exit(BadInputError.exit_code)
     except ScriptError as error:
         for line in str(error).splitlines():

@@ -8,7 +8,7 @@ import typer
 
 from app.address import Address
 from app.desktop.startup import starting_up
-from app.terminal import run_headless, tell, warn
+from app.terminal import echo, run_headless, warn
 from protocol.address import DEFAULT_PORT, LAST_PORT
 
 if TYPE_CHECKING:
@@ -44,6 +44,36 @@ class Flags(NamedTuple):
     reconnect: bool = False
 
 
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        echo(f"acdream {version('acdream')}")
+        raise typer.Exit
+
+
+def play(
+    context: typer.Context,
+    server: Server = None,
+    port: Port = DEFAULT_PORT,
+    account: Account = None,
+    character: Character = None,
+    create: Create = False,
+    password: Password = None,
+    dat_dir: DatDir = None,
+    record: Record = None,
+    _rodat: Annotated[str | None, typer.Option("-rodat", hidden=True)] = None,
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """An Asheron's Call client that you can see into. With no server, it opens in its own sandbox village."""
+    if context.invoked_subcommand is None:
+        log_in(Flags(server, port, account, character, create, password, dat_dir, record))
+    elif server or account or character or record:
+        raise typer.BadParameter(f"put a command's flags after it. See: acdream {context.invoked_subcommand} --help")
+
+
 def run(
     script: Annotated[Path, typer.Argument(metavar="SCRIPT", help="A file with an `async def main(me)`.")],
     arguments: Annotated[list[str] | None, typer.Argument(help="For the script's sys.argv.")] = None,
@@ -61,25 +91,26 @@ def run(
     headless: Headless = False,
 ) -> None:
     """Run a script, on a server or else in the sandbox."""
-    _load_the_client()
+    _import_client()
     from app.cli.scripts import load_script
 
     flags = Flags(server, port, account, character, create, password, dat_dir, record, reconnect)
-    start(flags, load_script(script, arguments or [], warn), headless=headless, title=script.name)
+    log_in(flags, load_script(script, arguments or [], warn), headless=headless, title=script.name)
 
 
 def tour(headless: Headless = False) -> None:
     """Play the sandbox's scenarios and say what happened."""
-    from app.cli.tour import tour as scenes
+    from app.cli.tour import tour as play_tour
     from app.connection import Options
     from app.desktop.shell import Shell
 
-    source = partial(Shell.in_sandbox, script=partial(scenes, tell=tell))
-    show(source, Options(), "tour", once=True, headless=headless)
+    source = partial(Shell.in_sandbox, script=partial(play_tour, tell=echo))
+    run_source(source, Options(), "tour", once=True, headless=headless)
 
 
-def start(flags: Flags, script: "Script | None" = None, *, headless: bool = False, title: str = "") -> None:
-    _load_the_client()
+def log_in(flags: Flags, script: "Script | None" = None, *, headless: bool = False, title: str = "") -> None:
+    """Logs in where the flags and variables say, or else in the sandbox, and plays or runs the script."""
+    _import_client()
     from actors.session import Creation, Login
     from app.config.settings import find_password, read_environment
     from app.config.settings_file import SettingsFile, settings_path
@@ -100,14 +131,14 @@ def start(flags: Flags, script: "Script | None" = None, *, headless: bool = Fals
         secret = flags.password or attached or find_password(environment, name, address)
         creation = Creation.IF_MISSING if flags.create else Creation.IF_ACCOUNT_EMPTY
         login = Login(str(address), name, secret, flags.character, creation)
-        complain = warn if headless else lambda _: None  # A window reads the file too, and says what is wrong.
-        folder = flags.dat_dir or SettingsFile(settings_path(), complain).dat_dir_of(address)
+        on_error = warn if headless else lambda _: None  # A window reads the file too, and says what is wrong.
+        folder = flags.dat_dir or SettingsFile(settings_path(), on_error).dat_dir_of(address)
         source = partial(Shell.on_server, address=address, login=login, dat_dir=folder, script=script)
         place = str(address)
-    show(source, options, title or place, once=script is not None, headless=headless, record=flags.record)
+    run_source(source, options, title or place, once=script is not None, headless=headless, record=flags.record)
 
 
-def show(
+def run_source(
     source: "Source",
     options: "Options",
     title: str,
@@ -117,6 +148,7 @@ def show(
     record: Path | None = None,
     screenshot: Path | None = None,
 ) -> None:
+    """Runs a server, sandbox or capture source in a window or headless. With `once`, it ends when the source does."""
     from actors.messages.probes import ProbeLine
     from actors.messages.shell import Reconnecting
     from actors.runtime.bus import Bus
@@ -124,20 +156,21 @@ def show(
     from app.connection import recording_to
     from app.desktop.shell import run_shell
 
-    async def play(bus: Bus) -> None:
+    async def main(bus: Bus) -> None:
         bus.tap(ProbeLine, lambda line: warn(line.text))
-        bus.tap(Reconnecting, lambda news: warn(f"{news.problem} Trying again in {news.seconds:.0f} s."))
+        bus.tap(Reconnecting, lambda event: warn(f"{event.problem} Trying again in {event.seconds:.0f} s."))
         await run_shell(bus, source, recorded, once=once)
 
     with recording_to(record, options._replace(recorder_capacity=WINDOW_CAPACITY)) as recorded:
         if headless:
-            run_headless(play(Bus()))
+            run_headless(main(Bus()))
         else:
             from app.desktop.windowed import run_window
 
-            run_window(play, title=f"acdream: {title}", screenshot=screenshot)
+            run_window(main, title=f"acdream: {title}", screenshot=screenshot)
 
 
-def _load_the_client() -> None:
+def _import_client() -> None:
+    """Imports most of the client with garbage collection paused."""
     with starting_up():
         from app.desktop import shell  # noqa: F401

@@ -1,11 +1,10 @@
-"""What other projects' tests say is in the final retail files, so that a player can tell us if we read them right.
+"""Known values in the final retail data files, which `acdream dat check` compares with what it reads.
 
 The numbers come from the tests of DatReaderWriter and OpenAC. They hold only at each file's final iteration.
 """
 
 import math
 from collections.abc import Callable, Iterator, Mapping
-from functools import partial
 from typing import Any, NamedTuple
 
 from app.cli.dat_check import FileReport
@@ -25,22 +24,22 @@ FINAL_ITERATIONS = {PORTAL: 2072, CELL: 982, HIGHRES: 497}
 TOLERANCE = 1e-3
 
 Claims = Iterator[tuple[str, object, object]]
-"""What is claimed, what we read, and what is expected."""
+"""A description, the value that we read and the expected value, for each check."""
 
 
 class Finding(NamedTuple):
     subject: str
     found: object
     expected: object
-    binding: bool = True
-    """Copies of the cell file differ in their totals, so those are only reported."""
+    required: bool = True
+    """Whether a mismatch fails the check. The cell file's totals vary between copies, so they are only reported."""
 
     @property
     def holds(self) -> bool:
         return _same(self.found, self.expected)
 
     def __str__(self) -> str:
-        return f"{self.subject}: read {_shown(self.found)}, expected {_shown(self.expected)}"
+        return f"{self.subject}: read {_format(self.found)}, expected {_format(self.expected)}"
 
 
 class Topic(NamedTuple):
@@ -75,7 +74,7 @@ _TOTALS = {
 
 
 def findings(data: GameData, name: str, report: FileReport) -> Iterator[Finding]:
-    """For one file, which must be at its final iteration."""
+    """Yields the result of each check on one file, which must be at its final iteration."""
     header = data.files[name].header
     yield Finding(
         "block size, engine, subset", (header.block_size, header.engine_version, header.subset), _HEADERS[name]
@@ -83,13 +82,13 @@ def findings(data: GameData, name: str, report: FileReport) -> Iterator[Finding]
     yield Finding("minor version", header.minor_version, 6657)
     totals: Mapping[str, int] = {**report.totals, "bytes": header.file_size, "entries": report.entries}
     for subject, expected in _TOTALS[name].items():
-        yield Finding(f"number of {subject}", totals.get(subject, 0), expected, binding=name != CELL)
+        yield Finding(f"number of {subject}", totals.get(subject, 0), expected, required=name != CELL)
     for topic in TOPICS:
         if topic.file == name:
-            yield from _examine(data, topic)
+            yield from _check_topic(data, topic)
 
 
-def _examine(data: GameData, topic: Topic) -> Iterator[Finding]:
+def _check_topic(data: GameData, topic: Topic) -> Iterator[Finding]:
     try:
         for claim, found, expected in topic.claims(data):
             yield Finding(f"{topic.subject}, {claim}", found, expected)
@@ -107,15 +106,15 @@ def _same(found: object, expected: object) -> bool:
     return found == expected
 
 
-def _shown(value: Any) -> str:
+def _format(value: Any) -> str:
     if isinstance(value, tuple | list):
-        return f"({', '.join(map(_shown, value))})"
+        return f"({', '.join(map(_format, value))})"
     if isinstance(value, int) and value >= 1 << 24:
         return f"{value} (0x{value:08X})"
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 
-def _about(record: type[R], record_id: int) -> Callable[[Callable[[R], Claims]], Callable[[R], Claims]]:
+def _facts_about(record: type[R], record_id: int) -> Callable[[Callable[[R], Claims]], Callable[[R], Claims]]:
     def register(claims: Callable[[R], Claims]) -> Callable[[R], Claims]:
         file = CELL if record in CELL_RECORDS else PORTAL
         subject = f"{record.__name__} 0x{record_id:08X}"
@@ -129,9 +128,12 @@ def _root(tree: Tree | None) -> str | None:
     return tree.tags[0].decode() if tree else None
 
 
-def _directory(data: GameData, name: str, present: tuple[int, ...], absent: tuple[int, ...]) -> Claims:
-    for record_id in (*present, *absent):
-        yield f"has 0x{record_id:08X}", data.files[name].find(record_id) is not None, record_id in present
+def _directory(name: str, present: tuple[int, ...], absent: tuple[int, ...]) -> Topic:
+    def claims(data: GameData) -> Claims:
+        for record_id in (*present, *absent):
+            yield f"has 0x{record_id:08X}", data.files[name].find(record_id) is not None, record_id in present
+
+    return Topic(name, "Directory", claims)
 
 
 def _decoded_pixels(data: GameData) -> Claims:
@@ -140,21 +142,13 @@ def _decoded_pixels(data: GameData) -> Claims:
 
 
 TOPICS += [
-    Topic(
-        PORTAL,
-        "Directory",
-        partial(_directory, name=PORTAL, present=(0x010022A8, 0x06004A07, 0x08001947), absent=(0x06001C4C, 0x04001737)),
-    ),
-    Topic(
-        CELL,
-        "Directory",
-        partial(_directory, name=CELL, present=(0xFEFBFFFF, 0x9682FFFE, 0x5644012B), absent=(0xFCFCFFFE, 0x00010088)),
-    ),
+    _directory(PORTAL, present=(0x010022A8, 0x06004A07, 0x08001947), absent=(0x06001C4C, 0x04001737)),
+    _directory(CELL, present=(0xFEFBFFFF, 0x9682FFFE, 0x5644012B), absent=(0xFCFCFFFE, 0x00010088)),
     Topic(PORTAL, "Pixels", _decoded_pixels),
 ]
 
 
-@_about(Region, REGION_ID)
+@_facts_about(Region, REGION_ID)
 def _region(region: Region) -> Claims:
     terrain = region.terrain
     yield "name, version, flags", (region.name, region.version, region.flags), ("Dereth", 3, 0x21F)
@@ -164,21 +158,21 @@ def _region(region: Region) -> Claims:
     yield "textures, base size", (len(terrain.textures), terrain.base_size), (33, 1024)
 
 
-@_about(LandBlock, 0xA9B4FFFF)
+@_facts_about(LandBlock, 0xA9B4FFFF)
 def _holtburg_land(block: LandBlock) -> Claims:
     heights, words = block.height_indices.ravel().tolist(), block.terrain.ravel().tolist()
     yield "first heights, sum", (heights[:5], sum(heights)), ((45, 42, 39, 39, 35), 2953)
     yield "first terrain words, sum", (words[:2], sum(words)), ((0x0004, 0x7804), 1_175_405)
 
 
-@_about(LandBlock, 0x9AB1FFFF)
+@_facts_about(LandBlock, 0x9AB1FFFF)
 def _wild_land(block: LandBlock) -> Claims:
     yield "has info", block.has_info, False
     yield "heights 0, 1, 40, 80", block.height_indices.ravel()[[0, 1, 40, 80]].tolist(), (120, 139, 93, 110)
     yield "first type and slot", (int(block.terrain_types[0, 0]), int(block.scenery_slots[0, 0])), (13, 9)
 
 
-@_about(LandBlockInfo, 0xA9B4FFFE)
+@_facts_about(LandBlockInfo, 0xA9B4FFFE)
 def _holtburg_info(info: LandBlockInfo) -> Claims:
     yield "buildings, objects, cells", (len(info.buildings), len(info.objects), info.cell_count), (12, 114, 123)
     first = info.buildings[0]
@@ -187,7 +181,7 @@ def _holtburg_info(info: LandBlockInfo) -> Claims:
     yield "building 11's first portal", (portal.flags, portal.visible_cells.tolist()), (3, (0xA9B40179, 0xA9B4017A))
 
 
-@_about(LandBlockInfo, 0x1455FFFE)
+@_facts_about(LandBlockInfo, 0x1455FFFE)
 def _lone_building(info: LandBlockInfo) -> Claims:
     yield "cells", info.cell_count, 5
     yield (
@@ -197,7 +191,7 @@ def _lone_building(info: LandBlockInfo) -> Claims:
     )
 
 
-@_about(EnvCell, 0xA9B40100)
+@_facts_about(EnvCell, 0xA9B40100)
 def _holtburg_cell(cell: EnvCell) -> Claims:
     yield "flags, environment, surfaces", (cell.flags, cell.environment, len(cell.surfaces)), (3, 0x0D00034F, 11)
     yield "origin", cell.frame.origin, (84.093, 131.542, 66)
@@ -205,14 +199,14 @@ def _holtburg_cell(cell: EnvCell) -> Claims:
     yield "visible cells", sorted(cell.visible_cells.tolist()), list(range(0xA9B40101, 0xA9B40111))
 
 
-@_about(EnvCell, 0x00020102)
+@_facts_about(EnvCell, 0x00020102)
 def _dungeon_cell(cell: EnvCell) -> Claims:
     yield "environment, structure", (cell.environment, cell.structure), (0x0D0002E6, 2)
     yield "origin", cell.frame.origin, (0, -40, -12)
     yield "portals, visible cells", (len(cell.portals), len(cell.visible_cells)), (3, 20)
 
 
-@_about(Environment, 0x0D00062E)
+@_facts_about(Environment, 0x0D00062E)
 def _box_room(environment: Environment) -> Claims:
     yield "structures", len(environment.structures), 1
     for room in list(environment.structures.values())[:1]:
@@ -222,14 +216,14 @@ def _box_room(environment: Environment) -> Claims:
         yield "roots", [_root(tree) for tree in trees], ("BPnn", "BPnN", "BPIn")
 
 
-@_about(GfxObj, 0x010005E8)
+@_facts_about(GfxObj, 0x010005E8)
 def _flat_mesh(mesh: GfxObj) -> Claims:
     yield "vertices, surfaces", (len(mesh.vertices.keys), mesh.surfaces), (4, (0x080001B8,))
     yield "has physics", mesh.physics is not None, False
     yield "polygons, root", mesh.drawing and (len(mesh.drawing.polygons.keys), _root(mesh.drawing.tree)), (1, "BPOL")
 
 
-@_about(GfxObj, 0x01000C1E)
+@_facts_about(GfxObj, 0x01000C1E)
 def _building_mesh(mesh: GfxObj) -> Claims:
     yield "surfaces, vertices", (len(mesh.surfaces), len(mesh.vertices.keys)), (14, 103)
     yield "polygons", [shape and len(shape.polygons.keys) for shape in (mesh.drawing, mesh.physics)], (102, 96)
@@ -237,7 +231,7 @@ def _building_mesh(mesh: GfxObj) -> Claims:
     yield "PORT nodes, pairs", tree and (tree.tags.tolist().count(PORT), len(tree.portals.values)), (7, 10)
 
 
-@_about(Setup, 0x02000001)
+@_facts_about(Setup, 0x02000001)
 def _human(setup: Setup) -> Claims:
     yield "flags, parts, first part", (setup.flags, len(setup.parts), setup.parts[0]), (5, 34, 0x0100004E)
     yield "sphere heights", [sphere.centre[2] for sphere in setup.spheres], (0.475, 1.35)
@@ -245,25 +239,25 @@ def _human(setup: Setup) -> Claims:
     yield "height, step up, step down", (setup.height, setup.step_up, setup.step_down), (1.835, 0.6, 1.5)
 
 
-@_about(Setup, 0x02000108)
+@_facts_about(Setup, 0x02000108)
 def _one_part(setup: Setup) -> Claims:
     yield "flags, parts", (setup.flags, setup.parts), (8, (0x010008AB,))
     yield "height, step up", (setup.height, setup.step_up), (0.878, 0.3612)
 
 
-@_about(Animation, 0x03000514)
+@_facts_about(Animation, 0x03000514)
 def _sounding_animation(animation: Animation) -> Claims:
     yield "frames, parts", animation.frames.shape[:2], (44, 17)
     yield "first hooks", [(hook.type, hook.direction) for hook in animation.hooks[0]], [(HookType.SOUND_TABLE, 1)]
 
 
-@_about(Animation, 0x0300055B)
+@_facts_about(Animation, 0x0300055B)
 def _swapping_animation(animation: Animation) -> Claims:
     swaps = [(hook.direction < 0, hook.body) for hook in animation.hooks[0] if hook.type is HookType.REPLACE_PART]
     yield "swaps (backward, part, model)", swaps, [(False, (1, 0x01000BB4)), (True, (1, 0x01000BB5))]
 
 
-@_about(MotionTable, 0x09000001)
+@_facts_about(MotionTable, 0x09000001)
 def _human_motions(table: MotionTable) -> Claims:
     yield "style", table.default_style, 0x8000003D
     sizes = len(table.style_defaults), len(table.cycles), len(table.modifiers), len(table.links)
@@ -272,34 +266,34 @@ def _human_motions(table: MotionTable) -> Claims:
     yield "first modifier and its spin", spins[0], (0x0046000D, -1.5)
 
 
-@_about(MotionTable, 0x09000202)
+@_facts_about(MotionTable, 0x09000202)
 def _switch_motions(table: MotionTable) -> Claims:
     yield "default motions", list(table.style_defaults.values()), [0x4000000C]
 
 
-@_about(Surface, 0x08000219)
+@_facts_about(Surface, 0x08000219)
 def _solid_surface(surface: Surface) -> Claims:
     yield "colour", surface.color and surface.color[:3], (111, 57, 22)
 
 
-@_about(Surface, 0x08000DCB)
+@_facts_about(Surface, 0x08000DCB)
 def _textured_surface(surface: Surface) -> Claims:
     yield "texture, diffuse", (surface.texture, surface.diffuse), (0x05001A9A, 0.800781)
 
 
-@_about(RenderSurface, 0x06000164)
+@_facts_about(RenderSurface, 0x06000164)
 def _small_image(image: RenderSurface) -> Claims:
     yield "format, size", (image.format, image.width, image.height), (PixelFormat.R8G8B8, 20, 20)
     yield "bytes", len(image.data), 1200
 
 
-@_about(RenderSurface, 0x06007364)
+@_facts_about(RenderSurface, 0x06007364)
 def _indexed_image(image: RenderSurface) -> Claims:
     yield "format, size", (image.format, image.width, image.height), (PixelFormat.INDEX16, 512, 512)
     yield "palette", image.palette, 0x0400007E
 
 
-@_about(Scene, 0x12000074)
+@_facts_about(Scene, 0x12000074)
 def _scene(scene: Scene) -> Claims:
     yield "objects", len(scene.objects), 3
     yield "first model, frequency", (scene.objects[0].model, scene.objects[0].frequency), (0x02000247, 0.352)

@@ -32,22 +32,22 @@ def load_script(path: Path, arguments: list[str], warn: Callable[[str], None]) -
     sys.argv = [str(path), *arguments]
     module = sys.modules["__script__"] = types.ModuleType("__script__")
     module.__file__ = str(path)
-    with _failures_shown(path):
+    with _as_script_error(path):
         # PowerShell's UTF-16 becomes UTF-8. Other bytes stay as they are, so Python still obeys a `# coding:` line.
         text, _ = webencodings.decode(source, "utf-8", errors="surrogateescape")
         exec(compile(text.encode(errors="surrogateescape"), str(path), "exec", dont_inherit=True), vars(module))
     main = getattr(module, "main", None)
-    if not inspect.iscoroutinefunction(main) or not _takes_one(main):
+    if not inspect.iscoroutinefunction(main) or not _takes_one_argument(main):
         raise BadInputError(f"The script {path} needs an `async def main(me)`.")
 
     async def run(me: Client) -> None:
-        with _failures_shown(path):
+        with _as_script_error(path):
             await main(me)
 
     return run
 
 
-def _takes_one(function: Callable[..., object]) -> bool:
+def _takes_one_argument(function: Callable[..., object]) -> bool:
     try:
         inspect.signature(function).bind(None)
     except TypeError:
@@ -56,13 +56,14 @@ def _takes_one(function: Callable[..., object]) -> bool:
 
 
 @contextmanager
-def _failures_shown(path: Path) -> Iterator[None]:
+def _as_script_error(path: Path) -> Iterator[None]:
+    """Turns the script's exceptions and `sys.exit` into `ScriptError`, with only its own traceback."""
     try:
         yield
     except DisconnectedError:
         raise
-    except SystemExit as wish:  # Left alone, it would stop the loop before we could log off.
-        code = wish.code or 0
+    except SystemExit as request:  # Uncaught, it would stop the loop before we could log off.
+        code = request.code or 0
         raise (ScriptError("", code) if isinstance(code, int) else ScriptError(str(code))) from None
     except Exception as error:
         raise ScriptError(own_traceback(error, lambda file: file == str(path))) from None

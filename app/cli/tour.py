@@ -1,4 +1,4 @@
-"""A character plays the sandbox's scenarios by itself, and says what happened."""
+"""`acdream tour`: a script that plays the sandbox's scenarios and reports what happened."""
 
 import asyncio
 import math
@@ -45,11 +45,11 @@ async def tour(me: Client, tell: Callable[[str], None]) -> None:
 
 async def _far_pickup(me: Client) -> str:
     taper = await _select(me, "Prismatic Taper")
-    away = me.distance_to(taper)
+    distance = me.distance_to(taper)
     with me.watching(Traffic) as traffic:
         await me.pick_up(taper)
     _expect(taper.guid in [item.guid for item in me.inventory], "the taper is not in the pack")
-    return f"Picked up the {taper.name} from {away:.1f} m away, with {_cost(traffic)}."
+    return f"Picked up the {taper.name} from {distance:.1f} m away, with {_describe_traffic(traffic)}."
 
 
 async def _cancelled_walk(me: Client) -> str:
@@ -84,21 +84,21 @@ async def _shut_door(me: Client) -> str:
 
 async def _far_door(me: Client) -> str:
     door = await _select(me, "Door")
-    away = me.distance_to(door)
+    distance = me.distance_to(door)
     with me.watching(Traffic) as traffic:
         await me.use(door)
         await me.wait_until(lambda: me.entity(door.guid).ethereal)
     await asyncio.sleep(_PAUSE)
     async with me.holding(Keys(forward=1, run=False)):
         await me.wait_until(lambda: _is_past(me, door) and me.distance_to(door) > 1.5)
-    return f"Opened the door from {away:.1f} m away, with {_cost(traffic)}, and walked through."
+    return f"Opened the door from {distance:.1f} m away, with {_describe_traffic(traffic)}, and walked through."
 
 
 async def _far_npc(me: Client) -> str:
     npc = await _select(me, "Tirenia")
-    away = me.distance_to(npc)
-    words = await _talk_to(me, npc)
-    return f'Walked from {away:.1f} m to {me.distance_to(npc):.1f} m of {npc.name}, who said "{words}"'
+    distance = me.distance_to(npc)
+    reply = await _talk_to(me, npc)
+    return f'Walked from {distance:.1f} m to {me.distance_to(npc):.1f} m of {npc.name}, who said "{reply}"'
 
 
 async def _near_npc(me: Client) -> str:
@@ -126,9 +126,11 @@ async def _select(me: Client, name: str) -> Entity:
 
 
 async def _talk_to(me: Client, npc: Entity) -> str:
-    heard = len(me.chat)
+    lines_before = len(me.chat)
     await me.use(npc)
-    return await me.wait_until(lambda: next((line.text for line in me.chat[heard:] if line.sender == npc.name), None))
+    return await me.wait_until(
+        lambda: next((line.text for line in me.chat[lines_before:] if line.sender == npc.name), None)
+    )
 
 
 def _bearing_to(me: Client, entity: Entity) -> float:
@@ -141,11 +143,11 @@ def _facing(me: Client, heading: float) -> bool:
 
 
 def _is_past(me: Client, door: Entity) -> bool:
-    """The inn lies north of its door."""
+    """Whether we are on the inn's side of its door, which is the north."""
     return me.pose.y > (me.pose_of(door.guid) or me.pose).y
 
 
-def _cost(traffic: list[Traffic]) -> str:
+def _describe_traffic(traffic: list[Traffic]) -> str:
     def count(kinds: type | tuple[type, ...]) -> int:
         return sum(isinstance(each.message, kinds) for each in traffic)
 
@@ -155,6 +157,6 @@ def _cost(traffic: list[Traffic]) -> str:
     )
 
 
-def _expect(holds: bool, otherwise: str) -> None:
-    if not holds:
-        raise TourError(f"{otherwise}.")
+def _expect(condition: bool, problem: str) -> None:
+    if not condition:
+        raise TourError(f"{problem}.")

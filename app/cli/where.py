@@ -1,4 +1,4 @@
-"""`acdream where`: a written location in its other forms, with the height of the ground there."""
+"""`acdream where`: converts a written location to its other forms, with the height of the ground there."""
 
 from typing import NamedTuple
 
@@ -9,8 +9,8 @@ from resources.dat.region import REGION_ID, Region
 from resources.world import ground_at
 
 
-class Whereabouts(NamedTuple):
-    """x and y are metres within the cell's landblock, as `/loc` gives them. What is not known is None."""
+class LocationReport(NamedTuple):
+    """A location in every form, with None for unknown values. x and y are metres in its landblock, as in `/loc`."""
 
     cell: int
     x: float | None
@@ -39,11 +39,11 @@ def ground_height(data: GameData, location: Location) -> float | None:
     return round(ground_at(heights.ravel().tolist(), landblock, x - east, y - north)[0], 6)
 
 
-def whereabouts(location: Location, ground: float | None) -> Whereabouts:
-    """A location that was written without a height stands on the ground."""
+def describe_location(location: Location, ground: float | None) -> LocationReport:
+    """Converts a location to every form. If it was written without a height, z is the ground's height."""
     if location.point is None:
-        return Whereabouts(location.cell, None, None, None, None, None)
+        return LocationReport(location.cell, None, None, None, None, None)
     pose = Pose(location.cell, *location.point, 0.0)
     x, y, _ = to_wire(pose).origin
     z = ground if location.z is None else location.z
-    return Whereabouts(location.cell, round(x, 6), round(y, 6), z, map_label(pose), ground)
+    return LocationReport(location.cell, round(x, 6), round(y, 6), z, map_label(pose), ground)

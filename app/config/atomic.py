@@ -1,4 +1,4 @@
-"""Replacing a file so that a crash leaves either the old one or the new."""
+"""Replaces a file atomically, so that a crash leaves either the old contents or the new."""
 
 import contextlib
 import os
@@ -13,17 +13,17 @@ def replace_file(path: Path, data: bytes) -> None:
         return
     path = path.resolve()  # A link to the file stays a link.
     if path.exists():
-        path.open("ab").close()  # A rename would not mind that the file is write-protected.
+        path.open("ab").close()  # Raises if the file is write-protected, which a rename would ignore.
     path.parent.mkdir(parents=True, exist_ok=True)
     handle, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-    draft = Path(name)
+    temporary = Path(name)
     try:
         with os.fdopen(handle, "wb") as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
         with contextlib.suppress(OSError):  # There may be no old file, or no modes on this disk.
-            shutil.copymode(path, draft)
-        draft.replace(path)
+            shutil.copymode(path, temporary)
+        temporary.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)

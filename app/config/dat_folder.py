@@ -1,4 +1,4 @@
-"""Finding the folder that holds the game's data files."""
+"""Finds the folder that holds the game's data files."""
 
 import os
 from collections.abc import Iterator
@@ -33,13 +33,13 @@ class DatFolder(NamedTuple):
 
 
 def find_dat_folder(given: Path | None = None) -> DatFolder | None:
-    """A folder that the user named is chosen whatever it holds, so that a mistake in it is reported."""
+    """Returns the folder that the user named, even a bad one, or else the first usual place with the game data."""
     if given is not None:
         return _named(given, "as given")
     if variable := os.environ.get(VARIABLE):
         return _named(Path(variable), f"from {VARIABLE}")
     for folder, origin in _usual_places():
-        if all(_matching(folder, name) for name in (PORTAL, CELL)):
+        if all(_glob(folder, name) for name in (PORTAL, CELL)):
             return DatFolder(folder, origin, was_named=False)
     return None
 
@@ -55,7 +55,7 @@ def _usual_places() -> Iterator[tuple[Path, str]]:
     installed, in_documents, in_wine = "found where the game installs", "found in your documents", "found under Wine"
     drives = [Path(drive + os.sep)] if (drive := os.environ.get("SYSTEMDRIVE")) else []
     named_prefixes = [Path(prefix)] if (prefix := os.environ.get("WINEPREFIX")) else []
-    prefixes = [*named_prefixes, *(found for pattern in _WINE_PREFIXES for found in _matching(home, pattern))]
+    prefixes = [*named_prefixes, *(found for pattern in _WINE_PREFIXES for found in _glob(home, pattern))]
     on_wine_drive = [f"drive_c/{pattern}" for pattern in (*_ON_A_DRIVE, f"users/*/Documents/{_GAME}")]
     for bases, patterns, origin in (
         (drives, _ON_A_DRIVE, installed),
@@ -65,11 +65,11 @@ def _usual_places() -> Iterator[tuple[Path, str]]:
     ):
         for base in bases:
             for pattern in patterns:
-                yield from ((folder, origin) for folder in _matching(base, pattern))
+                yield from ((folder, origin) for folder in _glob(base, pattern))
 
 
-def _matching(base: Path, pattern: str) -> list[Path]:
-    """A glob that ignores letter case, as Windows and Wine do."""
+def _glob(base: Path, pattern: str) -> list[Path]:
+    """Returns the paths that match a glob pattern, ignoring letter case as Windows and Wine do."""
     found = [base]
     for part in pattern.lower().split("/"):
         found = [child for folder in found for child in _children(folder) if fnmatchcase(child.name.lower(), part)]

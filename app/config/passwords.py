@@ -1,4 +1,4 @@
-"""Passwords in the system's keyring, the only place where they are ever kept. Each call may block."""
+"""Keeps passwords in the system's keyring, and nowhere else. Each call may block."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,13 +9,13 @@ from app.failures import BadInputError
 SERVICE = "acdream"
 
 _SECURE_PRIORITY = 1
-"""Below it, by the keyring package's convention, are backends such as a plain file."""
+"""The lowest priority of a secure backend, by the keyring package's convention. A plain file ranks below it."""
 
 
 def stored_password(account: str, address: Address) -> str | None:
     import keyring  # It is slow to load, and most runs never get here.
 
-    with _failing_so("no password was read from it"), suppress(keyring.errors.NoKeyringError):
+    with _keyring_errors("no password was read from it"), suppress(keyring.errors.NoKeyringError):
         return keyring.get_password(SERVICE, f"{account}@{address}")
     return None
 
@@ -23,7 +23,7 @@ def stored_password(account: str, address: Address) -> str | None:
 def store_password(account: str, address: Address, password: str) -> None:
     import keyring
 
-    with _failing_so("the password was not kept"):
+    with _keyring_errors("the password was not kept"):
         chosen = keyring.get_keyring()
         for backend in getattr(chosen, "backends", [chosen]):
             if backend.priority >= _SECURE_PRIORITY:
@@ -36,12 +36,13 @@ def forget_password(account: str, address: Address) -> None:
     import keyring
 
     nothing_to_forget = keyring.errors.NoKeyringError, keyring.errors.PasswordDeleteError
-    with _failing_so("any password kept earlier is still there"), suppress(*nothing_to_forget):
+    with _keyring_errors("any password kept earlier is still there"), suppress(*nothing_to_forget):
         keyring.delete_password(SERVICE, f"{account}@{address}")
 
 
 @contextmanager
-def _failing_so(consequence: str) -> Iterator[None]:
+def _keyring_errors(consequence: str) -> Iterator[None]:
+    """Turns any keyring failure into a `BadInputError` whose sentence ends with `consequence`."""
     from keyring.errors import KeyringLocked
 
     try:

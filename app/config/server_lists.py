@@ -1,4 +1,4 @@
-"""The community's list of servers, and ThwargLauncher's."""
+"""Reads the community's list of servers, and ThwargLauncher's."""
 
 import os
 import re
@@ -30,8 +30,10 @@ Listing = tuple[tuple[ListedServer, ...], str]
 
 
 def list_servers(request: ListServers) -> ServersListed:
-    """Blocks. A failure becomes the remark."""
-    read = {ListSource.CACHE: _cached, ListSource.COMMUNITY: _fetched, ListSource.THWARG: _thwarg}[request.source]
+    """Reads the requested list, and may block. A failure is reported in the result's remark."""
+    read = {ListSource.CACHE: _read_cache, ListSource.COMMUNITY: _fetch, ListSource.THWARG: _read_thwarg}[
+        request.source
+    ]
     try:
         servers, remark = read(request.place)
     except BadInputError as error:
@@ -40,7 +42,7 @@ def list_servers(request: ListServers) -> ServersListed:
 
 
 def parse_server_list(data: bytes, source: str) -> Listing:
-    # An editor that changes the encoding leaves the declaration as it was.
+    # Drop the XML declaration: an editor that changes the encoding does not update it.
     text = re.sub(r"^\s*<\?xml[^>]*>", "", decode_text(data, source), flags=re.IGNORECASE)
     try:
         root = ElementTree.fromstring(text)
@@ -53,7 +55,7 @@ def parse_server_list(data: bytes, source: str) -> Listing:
     for item in items:
         fields = {_tag(each): " ".join((each.text or "").split()) for each in item}
         try:
-            servers.append(_server(fields))
+            servers.append(_parse_server(fields))
         except BadInputError:
             unusable.append(fields.get("name") or "one with no name")
     return tuple(servers), f"Left out, for want of a usable address: {', '.join(unusable)}." if unusable else ""
@@ -63,7 +65,7 @@ def _tag(element: Element) -> str:
     return element.tag.rpartition("}")[2].lower()
 
 
-def _server(fields: dict[str, str]) -> ListedServer:
+def _parse_server(fields: dict[str, str]) -> ListedServer:
     host = fields.get("connect_string") or fields.get("server_host", "")
     address = Address.parse(host if ":" in host else f"{host}:{fields.get('server_port') or DEFAULT_PORT}")
     return ListedServer(
@@ -75,35 +77,35 @@ def _server(fields: dict[str, str]) -> ListedServer:
     )
 
 
-def _counted(servers: tuple[ListedServer, ...]) -> str:
+def _format_count(servers: tuple[ListedServer, ...]) -> str:
     return "1 server" if len(servers) == 1 else f"{len(servers)} servers"
 
 
-def _cache() -> Path:
+def _cache_path() -> Path:
     return user_cache_path("acdream", appauthor=False) / "servers.xml"
 
 
-def _cached(_: str) -> Listing:
+def _read_cache(_: str) -> Listing:
     try:
-        fetched_at = datetime.fromtimestamp(_cache().stat().st_mtime)
-        servers, remark = _from_file(_cache())
+        fetched_at = datetime.fromtimestamp(_cache_path().stat().st_mtime)
+        servers, remark = _read_file(_cache_path())
     except (OSError, BadInputError):  # It is only a copy, and fetching replaces it.
         return (), ""
     return servers, f"The community list as fetched on {fetched_at:%F}. {remark}"
 
 
-def _fetched(url: str) -> Listing:
+def _fetch(url: str) -> Listing:
     try:
         data = _download(url)
         servers, remark = parse_server_list(data, url)
     except BadInputError as error:
-        servers, remark = _cached("")
+        servers, remark = _read_cache("")
         return servers, f"{error} {remark}"
     try:
-        replace_file(_cache(), data)
+        replace_file(_cache_path(), data)
     except OSError as error:
-        remark += f" It could not be kept for offline use in {_cache()}: {error.strerror}."
-    return servers, f"Fetched {_counted(servers)}. {remark}"
+        remark += f" It could not be kept for offline use in {_cache_path()}: {error.strerror}."
+    return servers, f"Fetched {_format_count(servers)}. {remark}"
 
 
 def _download(url: str) -> bytes:
@@ -116,17 +118,17 @@ def _download(url: str) -> bytes:
         raise BadInputError(f"The list could not be fetched from {url}: {getattr(error, 'reason', error)}.") from None
 
 
-def _thwarg(place: str) -> Listing:
+def _read_thwarg(place: str) -> Listing:
     path = Path(place) if place else None
     with suppress(OSError):
-        path = path or next((each for each in _thwarg_places() if each.is_file()), None)
+        path = path or next((each for each in _thwarg_paths() if each.is_file()), None)
     if path is None:
         raise BadInputError("ThwargLauncher's list is not in its usual place: choose its UserServerList.xml.")
-    servers, remark = _from_file(path)
-    return servers, f"Read {_counted(servers)} from {path}. {remark}"
+    servers, remark = _read_file(path)
+    return servers, f"Read {_format_count(servers)} from {path}. {remark}"
 
 
-def _thwarg_places() -> Iterator[Path]:
+def _thwarg_paths() -> Iterator[Path]:
     if roaming := os.environ.get("APPDATA"):
         yield Path(roaming) / _THWARG_FILE
     prefix = Path(os.environ.get("WINEPREFIX") or Path.home() / ".wine")
@@ -134,7 +136,7 @@ def _thwarg_places() -> Iterator[Path]:
         yield from sorted(prefix.glob(f"drive_c/users/*/{folder}/{_THWARG_FILE}"))
 
 
-def _from_file(path: Path) -> Listing:
+def _read_file(path: Path) -> Listing:
     try:
         with path.open("rb") as file:
             return parse_server_list(file.read(LARGEST_FILE + 1), str(path))

@@ -1,4 +1,4 @@
-"""Where to connect and as whom: from flags, then variables, then the keyring or a prompt."""
+"""Reads the ACDREAM_ environment variables, and finds the password to log in with."""
 
 import getpass
 import sys
@@ -51,6 +51,7 @@ def read_environment() -> Environment:
 
 
 def find_password(environment: Environment, account: str, address: Address) -> str:
+    """Returns the password from the environment, or else from the keyring, or else from a prompt."""
     if environment.password:
         return environment.password.get_secret_value()
     if environment.live and account == environment.test_user and address == environment.test_address:

@@ -1,4 +1,4 @@
-"""The settings file. Comments, unknown settings and edits made while the client runs all survive a save."""
+"""Reads and saves the settings file. A save keeps comments, unknown settings and edits made while the client runs."""
 
 import os
 import re
@@ -19,9 +19,9 @@ from app.failures import BadInputError
 VERSION = 1
 
 _HEADING = f"# acdream's settings. Passwords are never kept here.\nversion = {VERSION}\n"
-_WORDS = ("theme", "key_preset")
-_BACKSLASHES = "Write a Windows folder with / or with \\\\ for each backslash."
-_PASTED = "It holds no-break spaces, as text copied from a web page can: type them again as ordinary ones."
+_CASELESS_VALUES = ("theme", "key_preset")
+_BACKSLASH_HINT = "Write a Windows folder with / or with \\\\ for each backslash."
+_NO_BREAK_SPACE_HINT = "It holds no-break spaces, as text copied from a web page can: type them again as ordinary ones."
 
 
 def settings_path() -> Path:
@@ -31,22 +31,22 @@ def settings_path() -> Path:
 
 
 class SettingsFile:
-    """A file that cannot be read or written is reported through `complain`, and the settings last for this run."""
+    """The current settings and their file. If the file fails, `on_error` is called and changes last only this run."""
 
-    def __init__(self, path: Path, complain: Callable[[str], None]) -> None:
+    def __init__(self, path: Path, on_error: Callable[[str], None]) -> None:
         self.path = path
-        self.complain = complain
+        self.on_error = on_error
         self.current = Preferences()
         self._unsaved: dict[str, Any] = {}
-        """What a write failed to store. The next one tries again."""
-        self._last_complaint = ""
+        """Changes that a failed write did not store. The next write retries them."""
+        self._last_error = ""
         try:
             self.current = self._read()[1]
         except BadInputError as error:
             self._report(error)
 
     def change(self, edit: Callable[[Preferences], Mapping[str, Any]]) -> None:
-        """`edit` gives the new values. It is handed the settings as the file has them now."""
+        """Rereads the file, passes its settings to `edit`, and saves the changed values that `edit` returns."""
         try:
             text, stored = self._read()
         except BadInputError as error:
@@ -63,6 +63,7 @@ class SettingsFile:
             self._report(error)
 
     def dat_dir_of(self, address: Address) -> Path | None:
+        """Returns the game data folder of the saved server at this address, if it has one."""
         wanted = str(address).casefold()
         saved = (each for each in self.current.servers if str(Address.parse(each.address)).casefold() == wanted)
         return next((each.dat_dir for each in saved if each.dat_dir), None)
@@ -96,26 +97,26 @@ class SettingsFile:
             ) from None
 
     def _report(self, error: BadInputError) -> None:
-        if str(error) != self._last_complaint:
-            self._last_complaint = str(error)
-            self.complain(str(error))
+        if str(error) != self._last_error:
+            self._last_error = str(error)
+            self.on_error(str(error))
 
 
 def parse_settings(text: str) -> Preferences:
     try:
-        table = _tidy(tomllib.loads(text))
+        table = _normalize(tomllib.loads(text))
     except (ValueError, RecursionError) as error:
-        hint = f" {_BACKSLASHES}" if "\\" in str(error) or "hex" in str(error) else ""
-        hint += f" {_PASTED}" if "\N{NO-BREAK SPACE}" in text else ""
+        hint = f" {_BACKSLASH_HINT}" if "\\" in str(error) or "hex" in str(error) else ""
+        hint += f" {_NO_BREAK_SPACE_HINT}" if "\N{NO-BREAK SPACE}" in text else ""
         raise BadInputError(f"It is not valid TOML: {error}.{hint}") from None
     if str(table.get("version", VERSION)) != str(VERSION):
         raise BadInputError(f"It is of version {table['version']}, and this acdream reads version {VERSION}.")
     known = {name: value for name, value in table.items() if name in Preferences.model_fields}
-    known |= {name: known[name].lower() for name in _WORDS if isinstance(known.get(name), str)}
+    known |= {name: known[name].lower() for name in _CASELESS_VALUES if isinstance(known.get(name), str)}
     if isinstance(keys := known.get("keys"), dict):
         known["keys"] = {name: [each] if isinstance(each, str) else each for name, each in keys.items()}
     if isinstance(servers := known.get("servers"), list):
-        known["servers"] = [_known_of(each) if isinstance(each, dict) else each for each in servers]
+        known["servers"] = [_known_fields(each) if isinstance(each, dict) else each for each in servers]
     try:
         preferences = Preferences.model_validate(known)
     except ValidationError as invalid:
@@ -125,31 +126,32 @@ def parse_settings(text: str) -> Preferences:
     for server in preferences.servers:
         Address.parse(server.address)
         if re.search(r"[\b\t\n\f\r]", str(server.dat_dir)):
-            raise BadInputError(f"The dat_dir of {server.name} holds an escape such as \\t or \\n. {_BACKSLASHES}")
+            raise BadInputError(f"The dat_dir of {server.name} holds an escape such as \\t or \\n. {_BACKSLASH_HINT}")
     return preferences
 
 
-def _known_of(server: dict[str, Any]) -> dict[str, Any]:
+def _known_fields(server: dict[str, Any]) -> dict[str, Any]:
     known = {name: value for name, value in server.items() if name in SavedServer.model_fields and value != ""}
     return {"name": known.get("address", "unnamed")} | known
 
 
-def _name(written: str) -> str:
+def _normalize_key(written: str) -> str:
     return re.sub(r"[\s-]+", "_", written.strip().lower())
 
 
-def _tidy(value: Any) -> Any:
+def _normalize(value: Any) -> Any:
+    """Returns parsed TOML with its keys in lower snake case and its strings stripped."""
     match value:
         case dict():
-            tidied: dict[str, Any] = {}
+            normalized: dict[str, Any] = {}
             for written, each in value.items():
-                name, each = _name(written), _tidy(each)
-                if name in tidied and not (isinstance(each, list) and isinstance(tidied[name], list)):
+                name, each = _normalize_key(written), _normalize(each)
+                if name in normalized and not (isinstance(each, list) and isinstance(normalized[name], list)):
                     raise BadInputError(f"It sets {name} twice.")
-                tidied[name] = tidied[name] + each if name in tidied else each
-            return tidied
+                normalized[name] = normalized[name] + each if name in normalized else each
+            return normalized
         case list():
-            return [_tidy(each) for each in value]
+            return [_normalize(each) for each in value]
         case str():
             return value.strip(" \N{NO-BREAK SPACE}")
     return value
@@ -161,13 +163,15 @@ def _updated(text: str, before: Preferences, after: Preferences) -> str:
     document = tomlkit.parse(text)
     old, new = (each.model_dump(mode="json", exclude_none=True) for each in (before, after))
     if old["servers"] != new["servers"]:
-        spellings = [written for written in document if _name(written) == "servers"]
+        spellings = [written for written in document if _normalize_key(written) == "servers"]
         entries = [entry for written in spellings for entry in document.pop(written)]
-        written_as = {was["name"]: (was, entry) for was, entry in zip(old["servers"], entries, strict=True)}
+        by_name = {
+            old_server["name"]: (old_server, entry) for old_server, entry in zip(old["servers"], entries, strict=True)
+        }
         servers = tomlkit.aot()
         for server in new["servers"]:
-            was, entry = written_as.pop(server["name"], ({}, tomlkit.table()))
-            _merge(entry, was, server)
+            old_server, entry = by_name.pop(server["name"], ({}, tomlkit.table()))
+            _merge(entry, old_server, server)
             servers.append(entry if isinstance(entry, tomlkit.items.Table) else dict(entry))
         document["servers"] = servers
     del old["servers"], new["servers"]
@@ -176,9 +180,9 @@ def _updated(text: str, before: Preferences, after: Preferences) -> str:
 
 
 def _merge(table: MutableMapping[str, Any], old: dict[str, Any], new: dict[str, Any]) -> None:
-    """Touches only what changed, under the name as its owner spelled it."""
+    """Writes the changed values into the TOML table, and keeps the user's spelling of each key."""
     for name in old | new:
-        written = next((each for each in table if _name(each) == name), name)
+        written = next((each for each in table if _normalize_key(each) == name), name)
         if name not in new:
             table.pop(written, None)
         elif isinstance(new[name], dict) and written in table:

@@ -1,4 +1,4 @@
-"""Blocking work that must not hold up the actors, nor the program's exit."""
+"""Runs blocking work without delaying the actors or the program's exit."""
 
 import asyncio
 import threading
@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 async def in_background(work: Callable[[], T]) -> T:
-    """`asyncio.to_thread` would make closing the window wait for a stalled download or a keyring's prompt."""
+    """Runs `work` in a daemon thread. With `asyncio.to_thread`, a stalled download or keyring would block the exit."""
     outcome: Future[T] = Future()
     outcome.set_running_or_notify_cancel()
 

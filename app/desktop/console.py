@@ -18,49 +18,58 @@ from app.client.tracebacks import own_traceback
 
 _FILE = "<console"
 _REMEMBERED_ENTRIES = 200
-"""Whose lines a traceback can still show."""
+"""How many recent entries keep their source lines for tracebacks."""
 
 
 class Console:
     def __init__(self, bus: Bus) -> None:
         self._bus = bus
-        self._names: dict[str, Any] = {"__name__": "__console__", "asyncio": asyncio, "me": None, "print": self._print}
-        self._typed: deque[str] = deque()
+        self._globals: dict[str, Any] = {
+            "__name__": "__console__",
+            "asyncio": asyncio,
+            "me": None,
+            "print": self._print,
+        }
+        self._queue: deque[str] = deque()
         self._entries = 0
         self._task: asyncio.Task[None] | None = None
 
     def __enter__(self) -> Self:
-        self._stops = (self._bus.tap(RunCode, self._take), self._bus.tap(InterruptCode, lambda _: self._interrupt()))
+        self._unsubscribes = (
+            self._bus.tap(RunCode, self._enqueue),
+            self._bus.tap(InterruptCode, lambda _: self._interrupt()),
+        )
         return self
 
     def __exit__(self, *_: object) -> None:
-        for stop in self._stops:
-            stop()
+        for unsubscribe in self._unsubscribes:
+            unsubscribe()
         self._interrupt()
 
     @contextmanager
     def playing(self, me: Client) -> Iterator[None]:
-        self._names["me"] = me
+        """Binds the console's `me` during the block."""
+        self._globals["me"] = me
         try:
             yield
         finally:
-            self._names["me"] = None
+            self._globals["me"] = None
 
-    def _take(self, request: RunCode) -> None:
-        self._typed.append(request.source)
+    def _enqueue(self, request: RunCode) -> None:
+        self._queue.append(request.source)
         if self._task is None or self._task.done():
-            self._task = asyncio.create_task(self._work())
+            self._task = asyncio.create_task(self._run_queue())
 
     def _interrupt(self) -> None:
-        self._typed.clear()
+        self._queue.clear()
         if self._task:
             self._task.cancel()
 
-    async def _work(self) -> None:
+    async def _run_queue(self) -> None:
         self._bus.publish(ConsoleBusy(busy=True))
-        while self._typed:
+        while self._queue:
             try:
-                await self._run(self._typed.popleft())
+                await self._run(self._queue.popleft())
             except asyncio.CancelledError:
                 self._bus.publish(CodeOutput(text="Interrupted", is_error=True))
                 if self._task:
@@ -75,7 +84,7 @@ class Console:
         file = f"{_FILE} {self._entries}>"
         linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
         linecache.cache.pop(f"{_FILE} {self._entries - _REMEMBERED_ENTRIES}>", None)
-        self._names.setdefault("acdream", __import__("acdream"))
+        self._globals.setdefault("acdream", __import__("acdream"))
         module = ast.parse(source, file)
         last = module.body.pop() if module.body and isinstance(module.body[-1], ast.Expr) else None
         await self._evaluate(module, file, "exec")
@@ -85,12 +94,12 @@ class Console:
                 value.close()
                 self._bus.publish(CodeOutput(text="That has not run: put `await` before it.", is_error=True))
             elif value is not None:
-                self._names["_"] = value
+                self._globals["_"] = value
                 self._bus.publish(CodeOutput(text=pprint.pformat(value, width=100)))
 
     async def _evaluate(self, tree: ast.Module | ast.Expression, file: str, mode: str) -> Any:
         code = compile(tree, file, mode, ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
-        value = eval(code, self._names)
+        value = eval(code, self._globals)
         return await value if code.co_flags & inspect.CO_COROUTINE else value
 
     def _print(self, *values: object, **options: Any) -> None:

@@ -1,4 +1,4 @@
-"""What one window shows from one moment to the next: a server, the sandbox, a capture, or nothing."""
+"""Runs the source that a window shows, and switches between sources: a server, the sandbox, a capture, or nothing."""
 
 import asyncio
 import secrets
@@ -45,7 +45,7 @@ RECONNECTIONS = 8
 
 
 async def run_shell(bus: Bus, first: Source, options: Options = Options(), *, once: bool = False) -> None:  # noqa: B008
-    """Until it is cancelled, or with `once` until `first` ends by itself.
+    """Runs `first` and then each source that the user asks for, until cancelled or, with `once`, until `first` ends.
 
     If `first` fails before there is anything to see, that is raised at once. A later failure is shown, and is raised
     only if the window is closed on it.
@@ -62,37 +62,37 @@ class Shell:
         self._console = stack.enter_context(Console(bus))
         self._sandbox: Address | None = None
         self._sandbox_password = secrets.token_hex(8)
-        self._wanted: asyncio.Future[Source | None] = asyncio.get_running_loop().create_future()
+        self._next_source: asyncio.Future[Source | None] = asyncio.get_running_loop().create_future()
         self._running: asyncio.Future[None] | None = None
-        self._errands: set[asyncio.Task[None]] = set()
-        self._shown = False
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._has_shown_world = False
         for stop in (
             bus.tap(Connect, lambda request: self._switch(partial(Shell._connect, request=request))),
             bus.tap(Disconnect, lambda _: self._switch(None)),
-            bus.tap(OpenCapture, lambda request: self._on_errand(self._open(request))),
-            bus.tap(ListServers, lambda request: self._on_errand(self._list(request))),
-            bus.tap(PhaseChanged, self._note_phase),
-            lambda: [errand.cancel() for errand in self._errands],
+            bus.tap(OpenCapture, lambda request: self._spawn(self._open_capture(request))),
+            bus.tap(ListServers, lambda request: self._spawn(self._list_servers(request))),
+            bus.tap(PhaseChanged, self._on_phase),
+            lambda: [task.cancel() for task in self._tasks],
         ):
             stack.callback(stop)
 
     async def run(self, first: Source, *, once: bool) -> None:
         source: Source | None = first
         while True:
-            failure = await self._play(source) if source else None
-            if not self._wanted.done():
-                if failure and source is first and (once or not self._shown):
+            failure = await self._run_source(source) if source else None
+            if not self._next_source.done():
+                if failure and source is first and (once or not self._has_shown_world):
                     raise failure
                 if once and source is first:
                     return
                 self.bus.publish(Stopped(problem=str(failure or "")))
             try:
-                await asyncio.wait([self._wanted])
+                await asyncio.wait([self._next_source])
             except asyncio.CancelledError:
                 if failure and source is first:
                     raise failure from None
                 raise
-            source, self._wanted = self._wanted.result(), asyncio.get_running_loop().create_future()
+            source, self._next_source = self._next_source.result(), asyncio.get_running_loop().create_future()
 
     async def in_sandbox(self, script: Script | None = None) -> None:
         address = await self._sandbox_address()
@@ -102,26 +102,26 @@ class Shell:
     async def on_server(
         self, address: Address, login: Login, dat_dir: Path | None, script: Script | None = None
     ) -> None:
-        """With a script, until that returns. After a lost link, the same character logs in again."""
+        """Plays until the connection ends or the script returns. After a lost link, the character logs in again."""
         options = self.options._replace(dat_dir=dat_dir or self.options.dat_dir)
         unsaved: FlightRecorder | None = None
-        """That of the last connection on which a character played."""
+        """The recorder of the last connection that entered the world, until its report is saved."""
 
-        def note_character(playing: Playing) -> None:
+        def on_playing(playing: Playing) -> None:
             nonlocal login
             if_gone = login.creation if script else Creation.BY_THE_PLAYER
             login = replace(login, character=playing.name, creation=if_gone, ask=False)
 
         async def attempt(arrived: Callable[[], None]) -> None:
-            def note_phase(news: PhaseChanged) -> None:
+            def on_phase(event: PhaseChanged) -> None:
                 nonlocal unsaved
-                if _in_world(news):
+                if event.phase is Phase.IN_WORLD:
                     unsaved = connection.recorder
                     arrived()
 
             async with AsyncExitStack() as stack:
-                stack.callback(self.bus.tap(Playing, note_character))
-                stack.callback(self.bus.tap(PhaseChanged, note_phase))
+                stack.callback(self.bus.tap(Playing, on_playing))
+                stack.callback(self.bus.tap(PhaseChanged, on_phase))
                 connection = await stack.enter_async_context(to_server(self.bus, address, login, options))
                 me = Client(connection)
                 stack.enter_context(self._console.playing(me))
@@ -133,7 +133,7 @@ class Shell:
                 else:
                     await connection.until_ended()
 
-        def waiting(error: AcdreamError, seconds: float) -> None:
+        def on_retry(error: AcdreamError, seconds: float) -> None:
             nonlocal unsaved
             if unsaved:
                 self.bus.publish(Toast(text=save_lost_link_report(unsaved)))
@@ -143,7 +143,7 @@ class Shell:
         attempts = None if options.reconnect else 0 if script else RECONNECTIONS
         # ACE refuses the first login after a client was killed. The command line reports that, and the dialog waits.
         at_first = AcdreamError if options.reconnect else LoginRefusedError if login.ask else ()
-        await with_backoff(attempt, waiting, attempts=attempts, at_first=at_first)
+        await with_backoff(attempt, on_retry, attempts=attempts, at_first=at_first)
 
     async def in_capture(
         self, path: Path, warn: Callable[[str], None], at: float | None = None, *, then_stop: bool = False
@@ -153,7 +153,7 @@ class Shell:
         self.bus.publish(Showing(title=path.name))
         await play_capture(self.bus, path, warn=warn, at=at, then_stop=then_stop, dat_dir=self.options.dat_dir)
 
-    async def _play(self, source: Source) -> AcdreamError | CaptureError | None:
+    async def _run_source(self, source: Source) -> AcdreamError | CaptureError | None:
         self._running = asyncio.ensure_future(source(self))
         try:
             await self._running
@@ -165,18 +165,18 @@ class Shell:
         return None
 
     def _switch(self, source: Source | None) -> None:
-        """Of several wishes during one logoff, the last counts."""
-        if self._wanted.done():
-            self._wanted = asyncio.get_running_loop().create_future()
+        """Stops the current source and queues the next. During logoff, only the latest request is kept."""
+        if self._next_source.done():
+            self._next_source = asyncio.get_running_loop().create_future()
         elif self._running:
             self._running.cancel()
-        self._wanted.set_result(source)
+        self._next_source.set_result(source)
 
-    def _note_phase(self, news: PhaseChanged) -> None:
-        self._shown |= _in_world(news) or news.phase is Phase.REPLAYING
+    def _on_phase(self, event: PhaseChanged) -> None:
+        self._has_shown_world |= event.phase in (Phase.IN_WORLD, Phase.REPLAYING)
 
     async def _sandbox_address(self) -> Address:
-        """It lasts as long as the window, and so do its characters."""
+        """Returns the sandbox's address, starting it on first use. It and its characters last as long as the window."""
         if self._sandbox is None:
             from app.sandbox.net.server import Sandbox
 
@@ -192,7 +192,9 @@ class Shell:
         def keep_password(_: CharactersListed) -> None:
             stop()
             if request.address is not None and request.password.get_secret_value():
-                self._on_errand(self._keep_password(request, address))
+                keep = partial(passwords.store_password, account, address, password)
+                forget = partial(passwords.forget_password, account, address)
+                self._spawn(in_background(keep if request.remember else forget))
 
         if request.address is None:
             password = self._sandbox_password
@@ -205,38 +207,29 @@ class Shell:
         finally:
             stop()
 
-    async def _keep_password(self, request: Connect, address: Address) -> None:
-        account, password = request.account.strip(), request.password.get_secret_value()
-        if request.remember:
-            await in_background(partial(passwords.store_password, account, address, password))
-        else:
-            await in_background(partial(passwords.forget_password, account, address))
-
-    async def _open(self, request: OpenCapture) -> None:
+    async def _open_capture(self, request: OpenCapture) -> None:
         from app.capture.replay import check_capture
 
-        # A file that is no capture is not worth logging off for.
+        # Check the file first, so that a bad one does not log the character off.
         await in_background(partial(check_capture, request.path))
         self._switch(partial(Shell.in_capture, path=request.path, warn=lambda text: self.bus.publish(Toast(text=text))))
 
-    async def _list(self, request: ListServers) -> None:
+    async def _list_servers(self, request: ListServers) -> None:
         from app.config.server_lists import list_servers
 
         self.bus.publish(await in_background(partial(list_servers, request)))
 
-    def _on_errand(self, work: Coroutine[Any, Any, None]) -> None:
-        def report(errand: asyncio.Task[None]) -> None:
-            self._errands.discard(errand)
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        """Runs `work` as a task, and shows an expected failure as a toast."""
+
+        def report(task: asyncio.Task[None]) -> None:
+            self._tasks.discard(task)
             try:
-                if not errand.cancelled():
-                    errand.result()
+                if not task.cancelled():
+                    task.result()
             except (AcdreamError, CaptureError) as failure:
                 self.bus.publish(Toast(text=str(failure)))
 
-        errand = asyncio.create_task(work)
-        self._errands.add(errand)
-        errand.add_done_callback(report)
-
-
-def _in_world(news: PhaseChanged) -> bool:
-    return news.phase is Phase.IN_WORLD
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(report)

@@ -1,4 +1,4 @@
-"""Start-up makes a great many objects that last, and no garbage."""
+"""Pauses garbage collection during start-up, which creates many long-lived objects and no garbage."""
 
 import gc
 import signal
@@ -9,7 +9,7 @@ from threading import current_thread, main_thread
 
 @contextmanager
 def gc_paused() -> Iterator[None]:
-    """Searching them over and over would take a fifth of the time."""
+    """Disables garbage collection during the block. It would take a fifth of the start-up time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -21,7 +21,7 @@ def gc_paused() -> Iterator[None]:
 
 @contextmanager
 def starting_up() -> Iterator[None]:
-    """For our own process alone. No later collection searches what was made, which would stall a frame.
+    """Pauses garbage collection, then freezes all objects, since scanning them would stall a frame. Not for libraries.
 
     Ctrl+C ends the process at once: there is nothing to clean up yet, and Qt aborts if its import is interrupted.
     """

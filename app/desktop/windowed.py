@@ -23,7 +23,7 @@ Play = Callable[[Bus], Coroutine[Any, Any, None]]
 LoopFactory = Callable[[], asyncio.AbstractEventLoop]
 
 _SWITCH_INTERVAL = 0.001
-"""Every OpenGL call gives up the interpreter, and by default would wait 5 ms for a busy thread to give it back."""
+"""Seconds between thread switches. Every OpenGL call releases the GIL, and by default may wait 5 ms to regain it."""
 
 
 def run_window(
@@ -43,8 +43,8 @@ def run_window(
         raise BadInputError(str(error)) from None
 
     sys.setswitchinterval(_SWITCH_INTERVAL)
-    complaints: list[str] = []
-    settings = None if screenshot else SettingsFile(settings_path(), complaints.append)
+    early_errors: list[str] = []
+    settings = None if screenshot else SettingsFile(settings_path(), early_errors.append)
     with contextlib.ExitStack() as stack:
         actors = stack.enter_context(contextlib.closing(_ActorThread(loop_factory)))
         with starting_up():
@@ -52,19 +52,19 @@ def run_window(
         stack.callback(application.close)
         stack.enter_context(_on_interrupt(application.ask_to_leave))
 
-        def complain(text: str) -> None:
+        def show_error(text: str) -> None:
             warn(text)
             application.post(Toast(text=text))
 
         if settings:
-            settings.complain = complain
-        for text in complaints:
-            complain(text)
+            settings.on_error = show_error
+        for text in early_errors:
+            show_error(text)
         for kind in application.wanted:
             actors.bus.tap(kind, application.post)
-        played_out = actors.start(play)
-        application.run_until(played_out)
-        if played_out.result() and screenshot:
+        finished = actors.start(play)
+        application.run_until(finished)
+        if finished.result() and screenshot:
             _save(screenshot, application.screenshot())
 
 
@@ -77,7 +77,7 @@ class _ActorThread:
         self._task: asyncio.Task[None] | None = None
 
     def start(self, play: Play) -> Future[bool]:
-        """The future tells whether `play` ran to its end, or holds what it raised."""
+        """Starts `play` on the thread. The future holds whether it ran to its end, or the error that it raised."""
         outcome: Future[bool] = Future()
 
         async def main() -> None:
@@ -106,7 +106,7 @@ class _ActorThread:
             self._loop.call_soon_threadsafe(self._task.cancel)
 
     def close(self) -> None:
-        """If the window failed while `play` was running, this still lets it log off."""
+        """Cancels `play` and waits for it, so that it logs off even if the window has failed."""
         if self._thread:
             self.cancel()
             self._thread.join()

@@ -1,4 +1,4 @@
-"""Whole messages: opcodes, the two envelopes, and finding the class for some bytes."""
+"""The base classes of wire messages, the registry of their opcodes, and decoding."""
 
 from enum import IntEnum
 from importlib import import_module
@@ -27,13 +27,13 @@ Codes = tuple[Direction, int, int | None]
 """Direction, opcode and sub-opcode."""
 
 _DECLARED: dict[Codes, type["Message"]] = {}
-_LATER: list[str] = []
+_LAZY_MODULES: list[str] = []
 
 _SUB_OPCODE_OFFSETS = {("s2c", 0xF7B0): 12, ("c2s", 0xF7B1): 8}
 
 
 class Message(Struct):
-    """Subclassing with an `opcode=` or a `sub_opcode=` declares a message."""
+    """The base of all wire messages. A subclass with `opcode=` or `sub_opcode=` is registered for `decode`."""
 
     direction: ClassVar[Direction]
     opcode: ClassVar[int]
@@ -53,7 +53,7 @@ class Message(Struct):
 
     @classmethod
     def __pydantic_init_subclass__(cls, **options: Any) -> None:
-        # Only now are the fields in place, and another thread may decode with the class as soon as it is listed.
+        # Register only now that the fields exist, since another thread may decode with the class at once.
         if "opcode" in options or "sub_opcode" in options:
             earlier = _DECLARED.setdefault((cls.direction, cls.opcode, cls.sub_opcode), cls)
             if earlier is not cls:
@@ -95,7 +95,7 @@ class Unreadable(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True, ser_json_bytes="hex")
 
     body: bytes = Field(repr=False)
-    """Kept out of the repr, since it could hold a password."""
+    """The message's bytes. They are left out of the repr, since they could hold a password."""
     opcode: int | None
     sub_opcode: int | None = None
     declared_as: str | None = None
@@ -113,19 +113,19 @@ class Unreadable(BaseModel):
 
 
 def declare_later(*modules: str) -> None:
-    """Name modules of messages that are imported, in this order, only when some bytes match nothing declared yet."""
-    _LATER.extend(modules)
+    """Lists message modules to import lazily, in this order, when an opcode matches no registered message."""
+    _LAZY_MODULES.extend(modules)
 
 
 def declared_messages() -> list[type[Message]]:
-    """Every message class. This imports all the modules that were left for later."""
-    for module in _LATER:
+    """Returns every message class, after importing all the lazy modules."""
+    for module in _LAZY_MODULES:
         import_module(module)
     return list(_DECLARED.values())
 
 
 def _find(codes: Codes) -> type[Message] | None:
-    for module in _LATER:
+    for module in _LAZY_MODULES:
         if codes in _DECLARED:
             break
         import_module(module)
@@ -133,19 +133,19 @@ def _find(codes: Codes) -> type[Message] | None:
 
 
 def decode(body: bytes, direction: Direction) -> Message | Unreadable:
-    """Never raises: whatever cannot be read to its last byte comes back as `Unreadable`."""
+    """Returns the message in `body`, or an `Unreadable` if it cannot be read to its last byte. Never raises."""
     return _read(Reader(body, 4), direction)
 
 
 def field_spans(body: bytes, direction: Direction) -> list[Span]:
-    """Where each field lies, a record after its parts. For a malformed message, the fields before the failure."""
+    """Returns each field's byte range, a struct's after those of its parts. It stops where a bad message fails."""
     spans: list[Span] = []
     _read(Reader(body, 4, spans), direction)
     return spans
 
 
 def identify(body: bytes, direction: Direction) -> tuple[int | None, int | None, type[Message] | None]:
-    """The opcode, the sub-opcode and the class that they name, as far as each is there. No field is read."""
+    """Returns the opcode, the sub-opcode and their class without reading any field. Each is None if it is missing."""
     if len(body) < 4:
         return None, None, None
     opcode, sub_opcode = int.from_bytes(body[:4], "little"), None
@@ -157,7 +157,7 @@ def identify(body: bytes, direction: Direction) -> tuple[int | None, int | None,
 
 
 def code_spans(body: bytes, direction: Direction) -> list[Span]:
-    """Where the opcode and any sub-opcode lie."""
+    """Returns the byte ranges of the opcode and any sub-opcode."""
     opcode, sub_opcode, _ = identify(body, direction)
     if opcode is None:
         return []

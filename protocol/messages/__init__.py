@@ -1,11 +1,11 @@
 """Every wire message, by game topic. Importing this package makes them all known to `decode`.
 
 A model class takes about a millisecond to create, so only the topics that every run needs are imported here. The
-others are imported by whoever uses them, or by `decode` when it first meets one of their messages.
+others are imported by whoever uses them, or by `decode` when it first reads one of their messages.
 """
 
 from protocol.codec import Direction, Message, Unreadable, declare_later, decode, field_spans
-from protocol.messages import chat, data_files, items, login, movement, objects, properties
+from protocol.messages import chat, data_files, items, login, movement, objects, properties  # noqa: F401
 from protocol.messages.chat import redact
 
 _LATER_TOPICS = (
@@ -14,7 +14,4 @@ _LATER_TOPICS = (
 )  # fmt: skip
 declare_later(*(f"{__name__}.{topic}" for topic in _LATER_TOPICS))
 
-__all__ = [
-    "Direction", "Message", "Unreadable", "chat", "data_files", "decode", "field_spans", "items", "login", "movement",
-    "objects", "properties", "redact",
-]  # fmt: skip
+__all__ = ["Direction", "Message", "Unreadable", "decode", "field_spans", "redact"]

@@ -96,15 +96,15 @@ async def test_a_recording_keeps_what_came_before_the_disk_filled_and_a_report_h
 
 
 async def test_a_full_disk_spares_the_earlier_report_and_the_settings(tmp_path, monkeypatch):
-    report, settings, complaints = tmp_path / "report.pcapng", tmp_path / "settings.toml", []
+    report, settings, errors = tmp_path / "report.pcapng", tmp_path / "settings.toml", []
     for path in (report, settings):
         path.write_text("# yesterday's")
     monkeypatch.setattr(os, "fsync", disk_is_full)
     async with acdream.Sandbox(lively=False, empty=True) as world, playing(world) as me:
         with pytest.raises(acdream.BadInputError, match=f"Cannot save the report .*: {FULL}"):
             me.save_report(report)
-    SettingsFile(settings, complaints.append).change(lambda _: {"theme": Theme.LIGHT})
-    assert complaints == [f"The settings cannot be saved in {settings} ({FULL}): changes last only for this run."]
+    SettingsFile(settings, errors.append).change(lambda _: {"theme": Theme.LIGHT})
+    assert errors == [f"The settings cannot be saved in {settings} ({FULL}): changes last only for this run."]
     assert [path.read_text() for path in tmp_path.iterdir()] == ["# yesterday's"] * 2
 
 
@@ -130,7 +130,7 @@ def test_mesa_keeps_no_shaders_on_a_nearly_full_disk(tmp_path, monkeypatch, free
     assert os.environ.get("MESA_SHADER_CACHE_DISABLE") == disabled
 
 
-def test_a_complaint_that_cannot_be_written_stops_nothing(read_only, monkeypatch):
+def test_a_warning_that_cannot_be_written_stops_nothing(read_only, monkeypatch):
     monkeypatch.setattr(sys, "stderr", SimpleNamespace(write=disk_is_full))
     file = SettingsFile(read_only / "settings.toml", warn)
     file.change(lambda _: {"theme": Theme.LIGHT})
@@ -138,13 +138,13 @@ def test_a_complaint_that_cannot_be_written_stops_nothing(read_only, monkeypatch
 
 
 def test_read_only_settings_are_used_and_changes_last_for_the_run(read_only):
-    complaints = []
-    file = SettingsFile(read_only / "settings.toml", complaints.append)
+    errors = []
+    file = SettingsFile(read_only / "settings.toml", errors.append)
     file.change(lambda _: {"theme": Theme.LIGHT})
     file.change(lambda _: {"layout": "mine"})
     file.change(lambda _: {"layout": ""})
     assert (file.current.key_preset, file.current.theme) == ("original", Theme.LIGHT)
-    assert complaints == [f"The settings cannot be saved in {file.path} ({READ_ONLY}): changes last only for this run."]
+    assert errors == [f"The settings cannot be saved in {file.path} ({READ_ONLY}): changes last only for this run."]
 
 
 def test_a_fetched_list_is_shown_though_it_cannot_be_kept(read_only, monkeypatch):

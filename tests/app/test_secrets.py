@@ -67,16 +67,16 @@ def folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def said(monkeypatch, caplog, capfd):
-    """Gives the terminal's text, the log, and the repr of every message on any bus."""
+def all_output(monkeypatch, caplog, capfd):
+    """A function that returns the terminal's text, the log, and the repr of every message on any bus."""
     reprs, publish = [], Bus.publish
 
-    def noting(bus, message: BaseModel):
+    def publish_and_record(bus, message: BaseModel):
         if type(message).__name__ != "Frame":
             reprs.append(f"{message!r} {message}")
         publish(bus, message)
 
-    monkeypatch.setattr(Bus, "publish", noting)
+    monkeypatch.setattr(Bus, "publish", publish_and_record)
     caplog.set_level(logging.DEBUG)
     return lambda: "\n".join([*capfd.readouterr(), caplog.text, *reprs])
 
@@ -102,7 +102,7 @@ def assert_kept_secret(text, folder):
     return {path.suffix for path in written}
 
 
-def test_on_the_command_line(folder, said, server, monkeypatch):
+def test_on_the_command_line(folder, all_output, server, monkeypatch):
     (folder / "bot.py").write_text(SCRIPT)
     monkeypatch.setattr("actors.picker.Picker._nearest_first", lambda *_: 1 / 0)
     monkeypatch.setattr("sys.path", list(sys.path))
@@ -132,12 +132,12 @@ def test_on_the_command_line(folder, said, server, monkeypatch):
     assert play("eve", "-v", f"{PASSWORD}é") == 3
     assert run("decode", "report.pcapng") == run("decode", "--json", "report.pcapng") == 0
 
-    text = said()
+    text = all_output()
     assert all(sign in text for sign in ("Traceback", "Picker failed", "@passwd ********"))
     assert assert_kept_secret(text, folder) == {".pcapng", ".txt"}
 
 
-async def test_in_the_connect_dialog_and_the_console(folder, said):
+async def test_in_the_connect_dialog_and_the_console(folder, all_output):
     async with acdream.Sandbox(lively=False, empty=True) as world, showing() as desk:
         output = await desk.run_code(f'await me.command("@passwd {WRONG} {PASSWORD}", timeout=0)')
         assert output.is_error
@@ -147,7 +147,7 @@ async def test_in_the_connect_dialog_and_the_console(folder, said):
         assert (await desk.ask(Connect(address=world.address, account="ann", password=WRONG), Stopped)).problem
         with suppress(acdream.LoginRefusedError):
             await acdream.connect(world.address, "ann", WRONG, record="refused.pcapng").__aenter__()
-    assert assert_kept_secret(said(), folder) == {".pcapng"}
+    assert assert_kept_secret(all_output(), folder) == {".pcapng"}
 
 
 def test_in_the_report_of_a_failing_test(folder):

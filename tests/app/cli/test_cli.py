@@ -21,7 +21,7 @@ def run(monkeypatch, capsys):
 
     def invoke(arguments, **variables):
         played = []
-        monkeypatch.setattr("app.cli.play_commands.show", lambda *shown, **_: played.append(shown[:2]))
+        monkeypatch.setattr("app.cli.play_commands.run_source", lambda *shown, **_: played.append(shown[:2]))
         monkeypatch.setattr(sys, "argv", ["acdream", *arguments.split()])
         for name, value in variables.items():
             monkeypatch.setenv(f"ACDREAM_{name}", value)

@@ -5,6 +5,7 @@ import pytest
 from actors.messages.preferences import Preferences, SavedServer, Theme
 from app.address import Address
 from app.config.settings_file import SettingsFile
+from app.config.text_files import decode_text
 
 FOLDER = "C:/Turbine/Asheron's Call/é"
 ORDINARY = f"""# Mine
@@ -50,9 +51,9 @@ def opened(settings_path):
         if data is not None:
             settings_path.parent.mkdir(exist_ok=True)
             settings_path.write_bytes(data)
-        return SettingsFile(settings_path, open_.complaints.append)
+        return SettingsFile(settings_path, open_.errors.append)
 
-    open_.complaints = []
+    open_.errors = []
     return open_
 
 
@@ -62,7 +63,14 @@ def test_a_file_reads_and_saves_the_same_however_it_was_saved(opened, form):
     assert settings.current == READ
     changes = {"theme": Theme.DARK, "servers": (OTHER, ZOE), "keys": {"stop": ("S", "K")}, "layout": "x"}
     settings.change(lambda _: changes)
-    assert (opened().current, opened.complaints) == (READ.model_copy(update=changes), [])
+    assert (opened().current, opened.errors) == (READ.model_copy(update=changes), [])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+def test_a_short_file_with_one_accented_letter_is_not_misread(encoding):
+    letters = bytes(range(0x80, 0x100)).decode("cp1252", "ignore")
+    texts = [text for letter in letters for text in (f'a="Zo{letter}"\n', f"# caf{letter}")]
+    assert [decode_text(text.encode(encoding), "It") for text in texts] == texts
 
 
 def test_a_save_keeps_comments_unknown_settings_and_edits_made_meanwhile(opened, settings_path):
@@ -100,9 +108,9 @@ def test_a_new_file_has_a_version_and_is_written_only_when_something_changes(ope
 def test_a_damaged_file_is_named_once_and_never_overwritten(opened, settings_path, data, cause):
     settings = opened(data)
     settings.change(lambda _: {"theme": Theme.LIGHT})
-    (complaint,) = opened.complaints
-    assert str(settings_path) in complaint
-    assert cause in complaint
+    (error,) = opened.errors
+    assert str(settings_path) in error
+    assert cause in error
     assert (settings_path.read_bytes(), settings.current) == (data, Preferences(theme=Theme.LIGHT))
 
 
@@ -111,8 +119,8 @@ def test_a_folder_that_cannot_be_written_is_named_once_and_changes_last_for_the_
     settings = opened()
     settings.change(lambda _: {"theme": Theme.LIGHT})
     settings.change(lambda now: {"servers": (*now.servers, ZOE)})
-    (complaint,) = opened.complaints
-    assert complaint.startswith(f"The settings cannot be saved in {settings_path}")
+    (error,) = opened.errors
+    assert error.startswith(f"The settings cannot be saved in {settings_path}")
     assert settings.current == Preferences(theme=Theme.LIGHT, servers=(ZOE,))
 
 

@@ -29,7 +29,7 @@ async def world(no_logged_errors):
 
 @pytest.fixture
 def keyring(monkeypatch):
-    """Also keeps the shell's errands on this thread, since the virtual clock does not wait for others."""
+    """A fake keyring. Background work stays on this thread, since the virtual clock does not wait for others."""
 
     async def at_once(work):
         return work()
@@ -72,10 +72,10 @@ async def test_creating_deleting_restoring_playing_and_coming_back_to_the_list(w
             await desk.ask(lobby.EnterAs(guid=character.guid), Phase.IN_WORLD)
             assert (await desk.run_code("await me.say('hi'); me.name")).text == repr(character.name)
             await listing(lobby.LogOffToList())
-            heard = len(world.received)
+            received_before = len(world.received)
             assert (await desk.run_code("me.entities")).text == "()"
             await asyncio.sleep(120)
-            assert len(world.received) == heard, "nothing is sent for a character that has left"
+            assert len(world.received) == received_before, "nothing is sent for a character that has left"
         assert (await desk.ask(shell.Disconnect(), shell.Stopped)).problem == ""
 
 
