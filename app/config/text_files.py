@@ -13,9 +13,8 @@ def decode_text(data: bytes, source: str) -> str:
 
     if len(data) > LARGEST_FILE:
         raise BadInputError(f"{source} is larger than {LARGEST_FILE >> 20} MB.")
+    encoding = chardet.detect(data, max_bytes=LARGEST_FILE, include_encodings=_ENCODINGS)["encoding"]
     try:
-        return data.decode(
-            chardet.detect(data, max_bytes=LARGEST_FILE, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
-        )
+        return data.decode(encoding or "utf-8")
     except UnicodeDecodeError:
         raise BadInputError(f"{source} is not text in UTF-8, UTF-16 or Windows-1252.") from None
