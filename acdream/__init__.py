@@ -23,7 +23,7 @@ else:
             modules = map(import_module, ("acdream._client_api", "acdream._sandbox_api"))
             with gc_paused():
                 if name == "__all__":
-                    return [each for module in modules for each in vars(module) if not each.startswith("_")]
+                    return [each for module in modules for each in vars(module) if each[0].isalpha()]
                 if module := next((module for module in modules if hasattr(module, name)), None):
                     return globals().setdefault(name, getattr(module, name))
         raise AttributeError(f"module 'acdream' has no attribute {name!r}")
