@@ -1,4 +1,4 @@
-"""The chat channels: their names, their verbs, and how their lines travel."""
+"""The chat channels: their names, their verbs and their ids on the wire."""
 
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ class Room(NamedTuple):
 
 
 class Group(NamedTuple):
-    """One of the older channels."""
+    """One of the older channels, which use ChatChannel and ChannelBroadcast."""
 
     name: str
     verbs: tuple[str, ...]
@@ -47,7 +47,7 @@ CHANNELS: tuple[Room | Group, ...] = (*ROOMS, *GROUPS)
 _SOCIETIES = (RoomType.CELESTIAL_HAND, RoomType.ELDRYTCH_WEB, RoomType.RADIANT_BLOOD)
 
 
-def channel_called(word: str) -> Room | Group | None:
+def find_channel(word: str) -> Room | Group | None:
     word = word.strip().casefold()
     return next((each for each in CHANNELS if word in (each.name.casefold(), *each.verbs)), None)
 
@@ -58,7 +58,7 @@ def room_of(room_type: int) -> Room:
 
 
 def group_of(channel: int) -> Group:
-    """The rest are the staff's."""
+    """Returns the group with this id. Ids that are not in `GROUPS` are staff channels, and get a generic one."""
     name = next((str(each.name) for each in Channel if each == channel), f"channel 0x{channel:X}")
     other = Group(name.replace("_", " ").capitalize(), (), Channel(0), ChatType.CHANNEL)
     return next((group for group in GROUPS if group.channel == channel), other)

@@ -1,8 +1,8 @@
-"""Chat: what is said to us, as lines, and what we say."""
+"""Chat: publishes incoming chat as lines, and sends what the player types."""
 
 from pydantic import BaseModel
 
-from actors.chat.hearing import Notice, Spoken, line_of
+from actors.chat.incoming import Notice, Spoken, to_chat_line
 from actors.chat.verbs import Addressee, Situation, VerbError, interpret
 from actors.messages.chat import ChatLine, Say, TypeLine, VerbRefused
 from actors.messages.interaction import SelectionChanged
@@ -26,31 +26,31 @@ class Chat(WorldReader):
 
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
-        self._situation = Situation()
+        self._context = Situation()
         self._frame: Frame | None = None
         self._selection: int | None = None
         self._can_speak = False
 
     @handles
     def _say(self, say: Say) -> None:
-        self._pass_on(Talk(text=say.text))
+        self._dispatch(Talk(text=say.text))
 
     @handles
     def _interpret(self, typed: TypeLine) -> None:
-        situation = self._situation
-        situation.player = self.player or 0
-        situation.pose = self._frame.pose(self.player) if self._frame else None
-        situation.selected = self.entities.get(self._selection)
+        context = self._context
+        context.player = self.player or 0
+        context.pose = self._frame.pose(self.player) if self._frame else None
+        context.selected = self.entities.get(self._selection)
         try:
-            effects = interpret(situation, typed.text)
+            effects = interpret(context, typed.text)
             if not self._can_speak and any(isinstance(each, ClientMessage) for each in effects):
                 raise VerbError("That was not sent: no character of yours is in the world.")
         except VerbError as error:
             effects = [ChatLine(text=str(error)), VerbRefused(reason=str(error))]
         for effect in effects:
-            self._pass_on(effect)
+            self._dispatch(effect)
 
-    def _pass_on(self, effect: BaseModel) -> None:
+    def _dispatch(self, effect: BaseModel) -> None:
         if isinstance(effect, Talk) and not effect.text.startswith("@"):
             effect = effect.redacted()  # The server would take it for speech, and everyone near would hear a password.
         self.emit(Send(message=effect) if isinstance(effect, ClientMessage) else effect)
@@ -58,39 +58,39 @@ class Chat(WorldReader):
     @handles
     def _hear(self, message: Spoken | Notice) -> None:
         me = self.entities.get(self.player)
-        if line := line_of(message, me.name if me else "You"):
+        if line := to_chat_line(message, me.name if me else "You"):
             self.emit(line)
         if isinstance(message, HearTell):
             by_name = message.sender in PLAYER_GUIDS
-            self._situation.last_teller = Addressee(message.sender_name, None if by_name else message.sender)
+            self._context.last_teller = Addressee(message.sender_name, None if by_name else message.sender)
 
     @handles
-    def _start_afresh(self, _: ServerReady) -> None:
-        self._situation = Situation()
+    def _on_server_ready(self, _: ServerReady) -> None:
+        self._context = Situation()
 
     @handles
-    def _note_phase(self, changed: PhaseChanged) -> None:
+    def _on_phase_changed(self, changed: PhaseChanged) -> None:
         self._can_speak = changed.phase.is_playing
 
     @handles
-    def _note_frame(self, frame: Frame) -> None:
+    def _on_frame(self, frame: Frame) -> None:
         self._frame = frame
 
     @handles
-    def _note_selection(self, changed: SelectionChanged) -> None:
+    def _on_selection_changed(self, changed: SelectionChanged) -> None:
         self._selection = changed.guid
 
     @handles
-    def _note_rooms(self, rooms: SetTurbineChatChannels) -> None:
-        self._situation.rooms = {kind: getattr(rooms, kind.name.lower()) for kind in RoomType}
+    def _on_set_turbine_chat_channels(self, rooms: SetTurbineChatChannels) -> None:
+        self._context.rooms = {kind: getattr(rooms, kind.name.lower()) for kind in RoomType}
 
     @handles
-    def _note_friends(self, update: FriendsListUpdate) -> None:
+    def _on_friends_list_update(self, update: FriendsListUpdate) -> None:
         named = {friend.guid: friend for friend in update.friends}
-        kept = {} if update.change == _WHOLE_LIST else self._situation.friends
+        kept = {} if update.change == _WHOLE_LIST else self._context.friends
         others = {guid: friend for guid, friend in kept.items() if guid not in named}
-        self._situation.friends = others if update.change == _FRIEND_REMOVED else others | named
+        self._context.friends = others if update.change == _FRIEND_REMOVED else others | named
 
     @handles
-    def _note_squelches(self, squelches: SetSquelchDB) -> None:
-        self._situation.squelched = tuple(each.name for each in squelches.characters.values())
+    def _on_set_squelch_db(self, squelches: SetSquelchDB) -> None:
+        self._context.squelched = tuple(each.name for each in squelches.characters.values())

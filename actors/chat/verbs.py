@@ -1,4 +1,4 @@
-"""What a typed line means. A verb that is not here goes to the server, as an @ command."""
+"""Interprets a typed line of chat. An unknown verb goes to the server as an @ command."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from actors.chat.channels import CHANNELS, ROOMS, Group, Room, channel_called
+from actors.chat.channels import CHANNELS, ROOMS, Group, Room, find_channel
 from actors.messages.chat import LONGEST_LINE, ChatLine, WindowAsked, WindowVerb
 from actors.messages.entity import Entity
 from physics.coordinates import Pose, to_wire
@@ -23,18 +23,18 @@ Effects = Iterable[BaseModel]
 
 
 class VerbError(Exception):
-    """Says what is wrong with the line."""
+    """The typed line is invalid. The message says why."""
 
 
 class Addressee(NamedTuple):
     name: str
     guid: int | None = None
-    """Set for those who cannot be reached by name: everyone but players."""
+    """Set for anyone but a player, since only players can be reached by name."""
 
 
 @dataclass
 class Situation:
-    """What a verb may need to know."""
+    """The state that verbs read and update."""
 
     player: int = 0
     pose: Pose | None = None
@@ -47,13 +47,13 @@ class Situation:
     room_lines_sent: int = 0
 
 
-Meaning = Callable[[Situation, str], Effects]
+VerbHandler = Callable[[Situation, str], Effects]
 
 
 class Verb(NamedTuple):
     names: tuple[str, ...]
     usage: str
-    meaning: Meaning
+    handler: VerbHandler
 
 
 VERBS: list[Verb] = []
@@ -61,7 +61,7 @@ VERBS: list[Verb] = []
 _LINE = re.compile(r"[/@]\s*(?P<verb>[^\s,]*)\s*(?P<rest>.*)", re.DOTALL)
 
 
-def interpret(situation: Situation, line: str) -> list[BaseModel]:
+def interpret(context: Situation, line: str) -> list[BaseModel]:
     line = line.strip()
     if len(line.encode("utf-16-le", "surrogatepass")) > 2 * LONGEST_LINE:
         raise VerbError(f"A line can have at most {LONGEST_LINE:,} letters, and an emoji counts as two.")
@@ -71,18 +71,18 @@ def interpret(situation: Situation, line: str) -> list[BaseModel]:
     if typed is None:
         return [chat.Talk(text=line)] if line else []
     verb = next((each for each in VERBS if typed["verb"].casefold() in each.names), None)
-    return list(verb.meaning(situation, typed["rest"])) if verb else [chat.Talk(text=f"@{line[1:].lstrip()}")]
+    return list(verb.handler(context, typed["rest"])) if verb else [chat.Talk(text=f"@{line[1:].lstrip()}")]
 
 
-def _verb(names: str, usage: str) -> Callable[[Meaning], Meaning]:
-    def register(meaning: Meaning) -> Meaning:
-        VERBS.append(Verb(tuple(names.split()), usage, meaning))
-        return meaning
+def _verb(names: str, usage: str) -> Callable[[VerbHandler], VerbHandler]:
+    def register(handler: VerbHandler) -> VerbHandler:
+        VERBS.append(Verb(tuple(names.split()), usage, handler))
+        return handler
 
     return register
 
 
-def _needed(text: str, what: str = "something to say") -> str:
+def _require(text: str, what: str = "something to say") -> str:
     if not text.strip():
         raise VerbError(f"That needs {what}. /help lists the verbs.")
     return text.strip()
@@ -92,58 +92,58 @@ def _answer(text: str) -> Effects:
     return [ChatLine(text=text)]
 
 
-def _tell_to(situation: Situation, who: Addressee | None, text: str, nobody: str) -> Effects:
+def _tell_to(context: Situation, who: Addressee | None, text: str, nobody: str) -> Effects:
     if who is None:
         raise VerbError(nobody)
-    text, situation.last_told = _needed(text), who
+    text, context.last_told = _require(text), who
     return [chat.TalkDirect(text=text, target=who.guid) if who.guid else chat.Tell(text=text, name=who.name)]
 
 
 @_verb("say s", "TEXT: speak aloud")
 def _say(_: Situation, text: str) -> Effects:
-    return [chat.Talk(text=_needed(text))]
+    return [chat.Talk(text=_require(text))]
 
 
 @_verb("tell t w whisper send", "NAME, TEXT: speak to one. With no name before the comma, to the selection")
-def _tell(situation: Situation, rest: str) -> Effects:
+def _tell(context: Situation, rest: str) -> Effects:
     name, comma, text = rest.partition(",")
     if not comma:
         raise VerbError("Put a comma after the name: /tell NAME, TEXT.")
-    name, selected = name.strip(), situation.selected
+    name, selected = name.strip(), context.selected
     if selected and selected.is_creature and name.casefold() in ("", selected.name.casefold()):
-        return _tell_to(situation, Addressee(selected.name, selected.guid), text, "")
-    return _tell_to(situation, Addressee(name) if name else None, text, "Select someone, or give a name.")
+        return _tell_to(context, Addressee(selected.name, selected.guid), text, "")
+    return _tell_to(context, Addressee(name) if name else None, text, "Select someone, or give a name.")
 
 
 @_verb("r reply", "TEXT: answer the last tell")
-def _reply(situation: Situation, text: str) -> Effects:
-    return _tell_to(situation, situation.last_teller, text, "Nobody has told you anything yet.")
+def _reply(context: Situation, text: str) -> Effects:
+    return _tell_to(context, context.last_teller, text, "Nobody has told you anything yet.")
 
 
 @_verb("rt retell", "TEXT: tell the same one again")
-def _retell(situation: Situation, text: str) -> Effects:
-    return _tell_to(situation, situation.last_told, text, "You have not told anyone anything yet.")
+def _retell(context: Situation, text: str) -> Effects:
+    return _tell_to(context, context.last_told, text, "You have not told anyone anything yet.")
 
 
 @_verb("e em me emote", "TEXT: act something out. A leading : does the same")
 def _emote(_: Situation, text: str) -> Effects:
-    return [chat.Emote(text=_needed(text))]
+    return [chat.Emote(text=_require(text))]
 
 
-def _speak_in(channel: Room | Group, situation: Situation, text: str) -> Effects:
+def _speak_in(channel: Room | Group, context: Situation, text: str) -> Effects:
     if isinstance(channel, Group):
-        return [channels.ChatChannel(channel=channel.channel, text=_needed(text))]
-    room = situation.rooms.get(channel.type)
+        return [channels.ChatChannel(channel=channel.channel, text=_require(text))]
+    room = context.rooms.get(channel.type)
     if not room:
         raise VerbError(f"The server has not opened the {channel.name} channel to you.")
-    situation.room_lines_sent += 1
-    speaker = channels.Speaker(guid=situation.player, room_type=channel.type)
-    request = channels.RoomRequest(context=situation.room_lines_sent, room=room, text=_needed(text), speaker=speaker)
+    context.room_lines_sent += 1
+    speaker = channels.Speaker(guid=context.player, room_type=channel.type)
+    request = channels.RoomRequest(context=context.room_lines_sent, room=room, text=_require(text), speaker=speaker)
     return [channels.TurbineChatRequest(routing=channels.Routing(), payload=request)]
 
 
 def _listen(on: bool, _: Situation, name: str) -> Effects:
-    room = channel_called(name)
+    room = find_channel(name)
     if not isinstance(room, Room) or room.option is None:
         raise VerbError(f"Name one of {', '.join(each.name for each in ROOMS if each.option)}.")
     return [character.SetSingleCharacterOption(option=room.option, value=on)]
@@ -154,16 +154,16 @@ _verb("join", "CHANNEL: hear it")(partial(_listen, True))
 _verb("leave", "CHANNEL: stop hearing it")(partial(_listen, False))
 
 
-def _plain(names: str, usage: str, message: Callable[[], BaseModel]) -> None:
+def _simple_verb(names: str, usage: str, message: Callable[[], BaseModel]) -> None:
     _verb(names, usage)(lambda *_: [message()])
 
 
-_plain("lifestone ls", "recall to your lifestone", travel.TeleToLifestone)
-_plain("marketplace mp", "recall to the marketplace", travel.TeleToMarketplace)
-_plain("hr", "recall to your house", travel.TeleToHouse)
-_plain("age", "how long you have played", character.QueryAge)
-_plain("birth", "when you were made", character.QueryBirth)
-_plain("pklite", "become a player killer lite", combat.EnterPkLite)
+_simple_verb("lifestone ls", "recall to your lifestone", travel.TeleToLifestone)
+_simple_verb("marketplace mp", "recall to the marketplace", travel.TeleToMarketplace)
+_simple_verb("hr", "recall to your house", travel.TeleToHouse)
+_simple_verb("age", "how long you have played", character.QueryAge)
+_simple_verb("birth", "when you were made", character.QueryBirth)
+_simple_verb("pklite", "become a player killer lite", combat.EnterPkLite)
 
 
 def _one_of(word: str, choices: dict[str, Callable[[], BaseModel]]) -> Effects:
@@ -197,23 +197,23 @@ def _afk(_: Situation, rest: str) -> Effects:
 
 
 @_verb("friends", "add NAME or remove NAME; alone, lists them")
-def _friends(situation: Situation, rest: str) -> Effects:
+def _friends(context: Situation, rest: str) -> Effects:
     def remove() -> BaseModel:
-        for friend in situation.friends.values():
+        for friend in context.friends.values():
             if plain_name(friend.name) == plain_name(name):
                 return social.RemoveFriend(guid=friend.guid)
         raise VerbError(f"{name or 'That'} is not among your friends.")
 
     word, name = _split(rest)
     if not word:
-        names = (f"{each.name} (online)" if each.online else each.name for each in situation.friends.values())
+        names = (f"{each.name} (online)" if each.online else each.name for each in context.friends.values())
         return _answer(f"Your friends: {', '.join(names) or 'none yet'}.")
-    return _one_of(word, {"add": lambda: social.AddFriend(name=_needed(name, "a name")), "remove": remove})
+    return _one_of(word, {"add": lambda: social.AddFriend(name=_require(name, "a name")), "remove": remove})
 
 
-def _squelch(on: bool, situation: Situation, name: str) -> Effects:
+def _squelch(on: bool, context: Situation, name: str) -> Effects:
     if not name:
-        return _answer(f"Squelched: {', '.join(situation.squelched) or 'nobody'}.")
+        return _answer(f"Squelched: {', '.join(context.squelched) or 'nobody'}.")
     return [social.ModifyCharacterSquelch(on=on, guid=0, name=name, chat_type=ChatType.ALL_CHANNELS)]
 
 
@@ -225,7 +225,7 @@ _verb("unsquelch", "NAME: hear them again")(partial(_squelch, False))
 def _permit(_: Situation, rest: str) -> Effects:
     word, name = _split(rest)
     kinds = {"add": social.AddPlayerPermission, "remove": social.RemovePlayerPermission}
-    return _one_of(word, {each: partial(kind, name=_needed(name, "a name")) for each, kind in kinds.items()})
+    return _one_of(word, {each: partial(kind, name=_require(name, "a name")) for each, kind in kinds.items()})
 
 
 @_verb("consent", "who, clear or remove NAME: whose corpses you may loot")
@@ -238,10 +238,10 @@ def _consent(_: Situation, rest: str) -> Effects:
 
 
 @_verb("loc", "where you stand")
-def _location(situation: Situation, _: str) -> Effects:
-    if situation.pose is None:
+def _location(context: Situation, _: str) -> Effects:
+    if context.pose is None:
         raise VerbError("You are not in the world.")
-    here = to_wire(situation.pose)
+    here = to_wire(context.pose)
     return _answer(f"Your location is: {loc_line(here.cell, here.origin, here.rotation)}")
 
 

@@ -1,4 +1,4 @@
-"""Advancement: spending experience and skill credits. ACE refuses most mistakes in silence, so they are caught here."""
+"""Advancement: spends experience and skill credits. ACE silently ignores most invalid requests, so they fail here."""
 
 from actors.messages.character import Raise, Sheet, SheetChanged, Stat, Train
 from actors.messages.requests import Outcome
@@ -12,7 +12,7 @@ from protocol.messages.character import RaiseAttribute, RaiseSkill, RaiseVital, 
 
 
 class Advancement(SequentialRequests[Raise | Train]):
-    needs_life = False
+    requires_alive = False
 
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
@@ -22,9 +22,9 @@ class Advancement(SequentialRequests[Raise | Train]):
     def begin(self, request: Raise | Train) -> None:
         try:
             stat = self._sheet.stat(request.name)
-            action = self._raising(stat, request) if isinstance(request, Raise) else self._training(stat)
-        except (LookupError, ValueError) as mistake:
-            self.finish(Outcome.NOT_SENT, str(mistake))
+            action = self._raise_action(stat, request) if isinstance(request, Raise) else self._train_action(stat)
+        except (LookupError, ValueError) as error:
+            self.finish(Outcome.NOT_SENT, str(error))
         else:
             self._before = self._sheet
             self.emit(Send(message=action))
@@ -34,7 +34,7 @@ class Advancement(SequentialRequests[Raise | Train]):
         self.waiting.append(request)
 
     @handles
-    def _note_sheet(self, changed: SheetChanged) -> None:
+    def _on_sheet_changed(self, changed: SheetChanged) -> None:
         self._sheet = sheet = changed.sheet
         if self.current is None or not sheet.attributes:
             return
@@ -46,7 +46,7 @@ class Advancement(SequentialRequests[Raise | Train]):
         if is_done:
             self.finish(Outcome.ANSWERED)
 
-    def _raising(self, stat: Stat, request: Raise) -> GameAction:
+    def _raise_action(self, stat: Stat, request: Raise) -> GameAction:
         amount, unassigned = request.experience or stat.cost(request.ranks), self._sheet.unassigned_experience
         if not stat.can_be_raised:
             raise ValueError(f"{stat.name} is {'at its limit' if stat.credits is None else 'not trained'}.")
@@ -63,7 +63,7 @@ class Advancement(SequentialRequests[Raise | Train]):
             return RaiseVital(vital=stat.key, experience=amount)
         return RaiseSkill(skill=stat.key, experience=amount)
 
-    def _training(self, stat: Stat) -> GameAction:
+    def _train_action(self, stat: Stat) -> GameAction:
         if stat.credits is None:
             raise ValueError(f"{stat.name} is {'not a skill' if stat.training is None else 'trained already'}.")
         if stat.credits > self._sheet.skill_credits:

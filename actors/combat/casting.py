@@ -9,7 +9,7 @@ from actors.messages.combat import Cast, ChangeStance
 from actors.messages.interaction import CancelServerAction, ServerAction, ServerActionEnded, ServerActionSent
 from actors.messages.requests import Outcome, RequestFinished
 from actors.messages.world import PlayerKnown
-from actors.requests.sequential import OWN_TICKET, SequentialRequests
+from actors.requests.sequential import INTERNAL_TICKET, SequentialRequests
 from actors.runtime.actor import handles
 from actors.runtime.bus import Bus
 from protocol import errors
@@ -37,38 +37,38 @@ class Casting(SequentialRequests[Cast]):
             self.finish(Outcome.NOT_SENT, "That spell is not in your spellbook.")
         else:
             self.due = None  # Each of the two steps has a limit of its own.
-            self._awaited = ChangeStance(mode=CombatMode.MAGIC, ticket=OWN_TICKET)
+            self._awaited = ChangeStance(mode=CombatMode.MAGIC, ticket=INTERNAL_TICKET)
             self.emit(self._awaited)
 
     def abandon(self) -> None:
         if isinstance(self._awaited, ServerAction):
-            self.emit(CancelServerAction(exchange=self._awaited))
+            self.emit(CancelServerAction(server_action=self._awaited))
         else:
             self.finish(Outcome.CANCELLED, "It was withdrawn.")
 
     def finish(self, outcome: Outcome, reason: str = "") -> None:
         if isinstance(self._awaited, ServerAction):
-            self.emit(CancelServerAction(exchange=self._awaited))
+            self.emit(CancelServerAction(server_action=self._awaited))
         self._awaited = None
         super().finish(outcome, reason)
 
     @handles
-    def _note_sheet(self, changed: SheetChanged) -> None:
+    def _on_sheet_changed(self, changed: SheetChanged) -> None:
         self._sheet = changed.sheet
 
     @handles
-    def _know_player(self, known: PlayerKnown) -> None:
+    def _on_player_known(self, known: PlayerKnown) -> None:
         self._player = known.guid
 
     @handles
     def _queue(self, request: Cast) -> None:
-        """Of the player's keystrokes during a cast, only the last is kept."""
+        """Queues a cast. Of those that the player asks for during another cast, only the last is kept."""
         for earlier in [each for each in self.waiting if not (each.ticket or request.ticket)]:
             self.drop_waiting(earlier, "Another spell took its place.")
         self.waiting.append(request)
 
     @handles
-    def _cast(self, finished: RequestFinished) -> None:
+    def _on_stance_ready(self, finished: RequestFinished) -> None:
         request = self.current
         if finished.request is not self._awaited or request is None:
             return
@@ -82,25 +82,25 @@ class Casting(SequentialRequests[Cast]):
 
     @handles
     def _start_watching(self, sent: ServerActionSent) -> None:
-        """What was seen while the cast waited its turn belongs to another action."""
-        if sent.exchange is self._awaited:
+        """Resets the evidence when the cast is sent: anything seen earlier belongs to another action."""
+        if sent.server_action is self._awaited:
             self._gestured = self._fizzled = False
 
     @handles
-    def _note_gesture(self, update: UpdateMotion) -> None:
+    def _on_update_motion(self, update: UpdateMotion) -> None:
         motion = update.movement
         if update.guid == self._player and not update.autonomous and isinstance(motion, Interpreted):
             is_gesture = bool(motion.commands) or motion.forward not in (None, Command.READY.short)
             self._gestured |= is_gesture and motion.stance == Command.MAGIC.short
 
     @handles
-    def _note_fizzle(self, effect: Script) -> None:
-        """A player killer who moves too far gets no other sign."""
+    def _on_script(self, effect: Script) -> None:
+        """Detects a fizzle from its visual effect, the only sign that a player killer who moves too far gets."""
         self._fizzled |= effect.guid == self._player and effect.script == _FIZZLE_EFFECT
 
     @handles
-    def _judge(self, ended: ServerActionEnded) -> None:
-        if ended.exchange is not self._awaited:
+    def _on_action_ended(self, ended: ServerActionEnded) -> None:
+        if ended.server_action is not self._awaited:
             return
         self._awaited = None
         if self._fizzled or ended.error == errors.FIZZLED:

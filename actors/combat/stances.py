@@ -18,25 +18,25 @@ from protocol.messages.properties import PrivateUpdatePropertyInt
 
 _COMBAT_MODE = 40
 _MODES = {mode.value: mode for mode in CombatMode}
-_NEEDS = {
+_REQUIREMENTS = {
     CombatMode.MELEE: "Put away your wand or missile weapon first.",
     CombatMode.MISSILE: "Wield a missile weapon first.",
     CombatMode.MAGIC: "Wield a wand, staff or orb first.",
 }
 
 
-def suitable_stance(belongings: Inventory) -> CombatMode:
-    filled = {item.wielded_location for item in belongings.equipment}
+def suitable_stance(inventory: Inventory) -> CombatMode:
+    filled = {item.wielded_location for item in inventory.equipment}
     if EquipSlot.HELD in filled:
         return CombatMode.MAGIC
     return CombatMode.MISSILE if EquipSlot.MISSILE_WEAPON in filled else CombatMode.MELEE
 
 
-def obstacle(mode: CombatMode, belongings: Inventory) -> str:
-    """Why the server would not let us fight in this stance, if it would not."""
-    if mode is not CombatMode.PEACE and mode is not suitable_stance(belongings):
-        return _NEEDS[mode]
-    held = {item.wielded_location: item for item in belongings.equipment}
+def why_refused(mode: CombatMode, inventory: Inventory) -> str:
+    """Returns why the server would refuse this stance, or "" if it would not."""
+    if mode is not CombatMode.PEACE and mode is not suitable_stance(inventory):
+        return _REQUIREMENTS[mode]
+    held = {item.wielded_location: item for item in inventory.equipment}
     if (
         mode is CombatMode.MISSILE
         and held[EquipSlot.MISSILE_WEAPON].game.ammo_type
@@ -52,24 +52,24 @@ class Stances(SequentialRequests[ChangeStance]):
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
         self._mode = CombatMode.PEACE
-        self._asked = CombatMode.PEACE
-        self._belongings = Inventory()
+        self._requested = CombatMode.PEACE
+        self._inventory = Inventory()
 
     def current_state(self) -> Iterator[BaseModel]:
         yield StanceChanged(mode=self._mode)
 
     def begin(self, request: ChangeStance) -> None:
-        self._asked = request.mode or suitable_stance(self._belongings)
-        if reason := obstacle(self._asked, self._belongings):
+        self._requested = request.mode or suitable_stance(self._inventory)
+        if reason := why_refused(self._requested, self._inventory):
             self.finish(Outcome.NOT_SENT, reason)
-        elif self._asked is self._mode:  # ACE would not answer.
+        elif self._requested is self._mode:  # ACE would not answer.
             self.finish(Outcome.ANSWERED)
         else:
-            self.emit(Send(message=ChangeCombatMode(mode=self._asked)))
+            self.emit(Send(message=ChangeCombatMode(mode=self._requested)))
 
     @handles
-    def _note_belongings(self, belongings: Inventory) -> None:
-        self._belongings = belongings
+    def _on_inventory(self, inventory: Inventory) -> None:
+        self._inventory = inventory
 
     @handles
     def _queue(self, request: ChangeStance) -> None:
@@ -77,16 +77,16 @@ class Stances(SequentialRequests[ChangeStance]):
 
     @handles
     def _toggle(self, _: ToggleStance) -> None:
-        heading_for = self.waiting[-1].mode if self.waiting else self._asked if self.current else self._mode
+        heading_for = self.waiting[-1].mode if self.waiting else self._requested if self.current else self._mode
         self.emit(ChangeStance(mode=None if heading_for is CombatMode.PEACE else CombatMode.PEACE))
 
     @handles
-    def _hear(self, update: PrivateUpdatePropertyInt) -> None:
-        """A change of weapon passes through other stances, so only peace is a refusal."""
+    def _on_int_property(self, update: PrivateUpdatePropertyInt) -> None:
+        """Tracks the combat mode. A change of weapon passes through other stances, so only peace is a refusal."""
         if update.key != _COMBAT_MODE or update.value not in _MODES:
             return
         self._set(_MODES[update.value])
-        if self._mode is self._asked:
+        if self._mode is self._requested:
             self.finish(Outcome.ANSWERED)
         elif self._mode is CombatMode.PEACE:
             self.finish(Outcome.REFUSED, "The server left you at peace.")

@@ -20,7 +20,7 @@ _CURRENT_ATTACKER = 11
 
 
 class Targets(WorldReader):
-    """It follows the selection, or else what we are attacking. Like the original client, it asks nothing of an NPC."""
+    """Follows the health of the selection, or else of our target. Like the original client, it never queries NPCs."""
 
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
@@ -30,11 +30,11 @@ class Targets(WorldReader):
         self._last_attacker: int | None = None
         self._followed = 0
         self._latest: HealthMeasured | None = None
-        self._asked: list[tuple[MeasureHealth, float]] = []
+        self._pending: list[tuple[MeasureHealth, float]] = []
 
     @property
     def deadline(self) -> float | None:
-        return earliest(*(due for _, due in self._asked))
+        return earliest(*(due for _, due in self._pending))
 
     def current_state(self) -> Iterator[BaseModel]:
         if self._latest:
@@ -44,21 +44,21 @@ class Targets(WorldReader):
         self._answer(lambda _, due: due <= self.now, Outcome.TIMED_OUT, "The server did not answer.")
 
     @handles
-    def _note_phase(self, changed: PhaseChanged) -> None:
+    def _on_phase_changed(self, changed: PhaseChanged) -> None:
         self._phase = changed.phase
 
     @handles
-    def _note_selection(self, changed: SelectionChanged) -> None:
+    def _on_selection_changed(self, changed: SelectionChanged) -> None:
         self._selected = changed.guid
         self._follow()
 
     @handles
-    def _note_attack(self, news: AttackStarted | AttackEnded) -> None:
-        self._attacked = news.request.target if isinstance(news, AttackStarted) else None
+    def _on_attack(self, event: AttackStarted | AttackEnded) -> None:
+        self._attacked = event.request.target if isinstance(event, AttackStarted) else None
         self._follow()
 
     @handles
-    def _note_removal(self, removed: EntityRemoved) -> None:
+    def _on_entity_removed(self, removed: EntityRemoved) -> None:
         self._answer(lambda guid, _: guid == removed.guid, Outcome.GONE, "It went away.")
 
     @handles
@@ -70,22 +70,22 @@ class Targets(WorldReader):
             reason = "Not in world" if entity.is_creature else f"{entity.name} is not a creature."
             self.emit(RequestFinished(request=request, outcome=Outcome.NOT_SENT, reason=reason))
         else:
-            self._asked.append((request, self.now + REPLY_TIME))
+            self._pending.append((request, self.now + REPLY_TIME))
             self._query(entity.guid)
 
     @handles
-    def _hear(self, update: UpdateHealth) -> None:
+    def _on_update_health(self, update: UpdateHealth) -> None:
         self._latest = HealthMeasured(guid=update.guid, fraction=fraction(update.fraction))
         self.emit(self._latest)
         self._answer(lambda guid, _: guid == update.guid, Outcome.ANSWERED)
 
     @handles
-    def _note_attacker(self, update: PrivateUpdatePropertyInstanceId) -> None:
+    def _on_attacker(self, update: PrivateUpdatePropertyInstanceId) -> None:
         if update.key == _CURRENT_ATTACKER and update.value:
             self._last_attacker = update.value
 
     @handles
-    def _start_afresh(self, _: PlayerKnown) -> None:
+    def _on_player_known(self, _: PlayerKnown) -> None:
         self._last_attacker = self._latest = None
 
     @handles
@@ -95,9 +95,9 @@ class Targets(WorldReader):
         else:
             self.emit(Toast(text="No attacker is in sight"))
 
-    def _answer(self, is_meant: Callable[[int, float], bool], outcome: Outcome, reason: str = "") -> None:
-        for request, due in [(request, due) for request, due in self._asked if is_meant(request.guid, due)]:
-            self._asked.remove((request, due))
+    def _answer(self, matches: Callable[[int, float], bool], outcome: Outcome, reason: str = "") -> None:
+        for request, due in [(request, due) for request, due in self._pending if matches(request.guid, due)]:
+            self._pending.remove((request, due))
             self.emit(RequestFinished(request=request, outcome=outcome, reason=reason))
         self._follow()
 
@@ -106,7 +106,7 @@ class Targets(WorldReader):
         wanted = next((each.guid for each in candidates if each and each.kind in (Kind.MONSTER, Kind.PLAYER)), 0)
         if not self._phase.is_playing:
             self._followed = 0
-        elif wanted != self._followed and not self._asked:
+        elif wanted != self._followed and not self._pending:
             self._query(wanted)
 
     def _query(self, guid: int) -> None:

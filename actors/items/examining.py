@@ -1,9 +1,9 @@
-"""Examining things, and putting what the server says of them into words."""
+"""Examining things, and formatting the server's appraisal as text."""
 
 from collections.abc import Iterator
 from enum import Enum, IntFlag
 
-from actors.items.request_task import Guids, RequestError, RequestTask, Steps, carry_out
+from actors.items.request_task import Guids, RequestError, RequestTask, Steps, run_request
 from actors.messages.items import Appraisal, Examine, Examined
 from actors.messages.requests import Outcome
 from actors.messages.session import Send
@@ -14,24 +14,24 @@ from protocol.messages.objects import GameDescription
 
 Fact = tuple[str, object]
 
-_CAST_ON_IT = 0x80000000
+_ENCHANTMENT_FLAG = 0x80000000
 _SKILL_REQUIREMENTS = (1, 2)
 _LEVEL_REQUIREMENT = 7
 
 
-@carry_out.register
-def _examine(request: Examine, errand: RequestTask) -> Steps[Guids]:
-    vendor = errand.world.vendor
+@run_request.register
+def _examine(request: Examine, task: RequestTask) -> Steps[Guids]:
+    vendor = task.world.vendor
     wares = {ware.guid: ware.game for ware in vendor.stock} if vendor else {}
-    game = wares.get(request.guid) or errand.entity(request.guid).game
-    errand.world.emit(Send(message=IdentifyObject(guid=request.guid)))
-    reply = yield from errand.expect(
-        lambda: next((each for each in errand.heard(IdentifyObjectResponse) if each.guid == request.guid), None),
+    game = wares.get(request.guid) or task.entity(request.guid).game
+    task.world.emit(Send(message=IdentifyObject(guid=request.guid)))
+    reply = yield from task.expect(
+        lambda: next((each for each in task.received(IdentifyObjectResponse) if each.guid == request.guid), None),
         "The server did not answer.",
     )
     if not reply.success and not reply.flags:
         raise RequestError(Outcome.GONE, "The server cannot find it.")
-    errand.world.emit(Examined(request=request, appraisal=describe(game, reply)))
+    task.world.emit(Examined(request=request, appraisal=describe(game, reply)))
     return ()
 
 
@@ -50,7 +50,7 @@ def describe(game: GameDescription, reply: IdentifyObjectResponse) -> Appraisal:
             for heading, value in facts
             if value not in (None, "")
         ),
-        spells=tuple(spell for spell in reply.spells if not spell & _CAST_ON_IT),
+        spells=tuple(spell for spell in reply.spells if not spell & _ENCHANTMENT_FLAG),
         description="\n\n".join(filter(None, texts)),
     )
 
@@ -74,7 +74,7 @@ def _of_item(game: GameDescription, reply: IdentifyObjectResponse) -> Iterator[F
     yield "Value", ints.get(key.VALUE)
     yield "Burden", ints.get(key.ENCUMBRANCE_VAL)
     yield "Workmanship", ints.get(key.ITEM_WORKMANSHIP)
-    yield "Slot", _words(EquipSlot, game.valid_locations or 0)
+    yield "Slot", _enum_names(EquipSlot, game.valid_locations or 0)
     yield "Holds", f"{game.item_capacity} items" if game.item_capacity else None
     yield "Uses left", ints.get(key.STRUCTURE)
     if (locked := reply.bools.get(properties.BoolKey.LOCKED)) is not None:
@@ -85,16 +85,16 @@ def _of_item(game: GameDescription, reply: IdentifyObjectResponse) -> Iterator[F
     if needs == _LEVEL_REQUIREMENT:
         yield "Requires", f"level {level}"
     elif needs in _SKILL_REQUIREMENTS:
-        yield "Requires", f"{_words(SkillId, ints.get(key.WIELD_SKILL_TYPE, 0))} {level}"
+        yield "Requires", f"{_enum_names(SkillId, ints.get(key.WIELD_SKILL_TYPE, 0))} {level}"
 
 
 def _of_weapon(reply: IdentifyObjectResponse) -> Iterator[Fact]:
     if not (weapon := reply.weapon):
         return
-    yield "Skill", _words(SkillId, weapon.skill) if weapon.skill else None
+    yield "Skill", _enum_names(SkillId, weapon.skill) if weapon.skill else None
     if weapon.damage:
         least = weapon.damage * (1 - weapon.variance)
-        yield "Damage", f"{least:.4g} to {weapon.damage} {_words(DamageType, weapon.damage_type)}".strip()
+        yield "Damage", f"{least:.4g} to {weapon.damage} {_enum_names(DamageType, weapon.damage_type)}".strip()
     yield "Damage bonus", _bonus(weapon.damage_factor)
     yield "Attack bonus", _bonus(weapon.offense)
     yield "Defense bonus", _bonus(reply.floats.get(properties.FloatKey.WEAPON_DEFENSE, 1.0))
@@ -120,7 +120,7 @@ def _bonus(factor: float) -> str | None:
     return None if factor in (0, 1) else f"{factor - 1:+.0%}"
 
 
-def _words(names: type[Enum], value: int) -> str:
+def _enum_names(names: type[Enum], value: int) -> str:
     if issubclass(names, IntFlag):
         found = [each.name or "" for each in names if each & value]
     else:

@@ -1,7 +1,7 @@
-"""What a key, a double click or a drag onto the landscape means for the thing that it lands on."""
+"""Turns a key, a double click or a drag onto the landscape into the request that suits its target."""
 
 from actors.items.moving import put
-from actors.items.request_task import Guids, RequestTask, Steps, carry_out, not_sent
+from actors.items.request_task import Guids, RequestTask, Steps, not_sent, run_request
 from actors.items.using import use
 from actors.messages.entity import Entity
 from actors.messages.interaction import Request, Verb
@@ -9,28 +9,28 @@ from actors.messages.items import Drop, DropOn, Give, ItemIntent, Put, UseOn, is
 from protocol.enums import DescriptionFlag
 
 
-@carry_out.register
-def _act(request: Request, errand: RequestTask) -> Steps[Guids]:
+@run_request.register
+def _act(request: Request, task: RequestTask) -> Steps[Guids]:
     if request.guid is None:
         raise not_sent("Nothing selected")
-    thing = errand.entity(request.guid)
-    is_ours = errand.world.belongings.find(thing.guid) is not None
+    thing = task.entity(request.guid)
+    is_ours = task.world.inventory.find(thing.guid) is not None
     if request.verb is Verb.INTERACT and (is_ours or thing.container):
-        return (yield from carry_out(usual_action(thing, is_ours=is_ours), errand))
+        return (yield from run_request(usual_action(thing, is_ours=is_ours), task))
     if request.verb is Verb.PICK_UP or (request.verb is Verb.INTERACT and thing.loose):
-        yield from put(errand, thing)
+        yield from put(task, thing)
     else:
-        yield from use(errand, thing)
+        yield from use(task, thing)
     return ()
 
 
-@carry_out.register
-def _toss(toss: DropOn, errand: RequestTask) -> Steps[Guids]:
-    meant = _meaning(errand.own(toss.guid), errand.world.entities.get(toss.target or 0))
-    return (yield from carry_out(meant, errand))
+@run_request.register
+def _drop_on(request: DropOn, task: RequestTask) -> Steps[Guids]:
+    intent = _intent_of_drop(task.own(request.guid), task.world.entities.get(request.target or 0))
+    return (yield from run_request(intent, task))
 
 
-def _meaning(item: Entity, target: Entity | None) -> ItemIntent:
+def _intent_of_drop(item: Entity, target: Entity | None) -> ItemIntent:
     if target is None or target.loose:
         return Drop(guid=item.guid)
     if target.is_creature:

@@ -6,7 +6,7 @@ places an item before it describes it.
 
 from collections.abc import Iterator
 
-from actors.items.visit import Visitor
+from actors.items.proximity import ProximityTracker
 from actors.messages.base import ActorMessage
 from actors.messages.entity import Entity
 from actors.messages.items import ContainerChanged, Inventory, Pack, takes_pack_slot
@@ -35,32 +35,32 @@ _BURDEN, _COINS = 5, 20
 
 
 class _Publish(ActorMessage):
-    """To ourselves, so that a burst of changes makes one snapshot."""
+    """Sent by Packs to itself, so that a burst of changes makes one snapshot."""
 
 
-class Packs(Visitor):
+class Packs(ProximityTracker):
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
         self._listed: dict[int, list[Content]] = {}
         self._listed_in: dict[int, int] = {}
         self._deleted: set[int] = set()
-        """They keep their places until the next change: a gift's place can overtake the end of its life in a hand."""
+        """Deleted items keep their slots until the next change: a gift may be placed before its old self is deleted."""
         self._open: int | None = None
-        self._belongings = Inventory()
+        self._inventory = Inventory()
         self._container: Pack | None = None
         self._shown: set[int] = set()
         self._stale = False
 
     def current_state(self) -> Iterator[ActorMessage]:
-        yield self._belongings
+        yield self._inventory
         yield ContainerChanged(container=self._container)
 
     @handles
-    def _start_afresh(self, known: PlayerKnown) -> None:
+    def _on_player_known(self, known: PlayerKnown) -> None:
         if known.guid is None:
             self._listed, self._listed_in, self._deleted = {}, {}, set()
-            self._look_into(None)
-        self._touch()
+            self._set_open(None)
+        self._mark_stale()
 
     @handles
     def _list_own(self, description: PlayerDescription) -> None:
@@ -72,13 +72,13 @@ class Packs(Visitor):
         container = self.entities.get(view.container)
         is_carried = view.container in self._listed_in or view.container == self.player
         if container and not container.carried and not is_carried:
-            if self._host is not None and self._host != view.container:
-                self._walk_away(self._host)  # ACE would leave a chest open, and shut to everyone else.
-            self._look_into(view.container)
+            if self._target is not None and self._target != view.container:
+                self._leave(self._target)  # ACE would leave a chest open, and unusable by others.
+            self._set_open(view.container)
 
     @handles
     def _place(self, put: InventoryPutObjInContainer) -> None:
-        self._close_ranks()
+        self._purge_deleted()
         self._unlist(put.guid)
         listed = self._listed.setdefault(put.container, [])
         # Items and packs are each numbered from 0.
@@ -86,74 +86,74 @@ class Packs(Visitor):
         at = alike[put.placement] if put.placement < len(alike) else len(listed)
         listed.insert(at, Content(guid=put.guid, container_type=put.container_type))
         self._listed_in[put.guid] = put.container
-        self._touch()
+        self._mark_stale()
 
     @handles
     def _take_out(self, message: WieldItem | InventoryPutObjIn3D | InventoryRemoveObject) -> None:
         self._unlist(message.guid)
 
     @handles
-    def _note_deletion(self, message: DeleteObject) -> None:
+    def _on_delete_object(self, message: DeleteObject) -> None:
         if message.guid in self._listed_in:
             self._deleted.add(message.guid)
-            self._touch()
+            self._mark_stale()
 
     @handles
-    def _note_creation(self, message: CreateObject) -> None:
+    def _on_create_object(self, message: CreateObject) -> None:
         if message.game.container == self._listed_in.get(message.guid):
             self._deleted.discard(message.guid)
 
     @handles
     def _close(self, closed: CloseGroundContainer) -> None:
         if closed.container == self._open:
-            self._look_into(None)
+            self._set_open(None)
 
     @handles
-    def _close_behind_us(self, changed: OwnBodyChanged) -> None:
+    def _close_on_teleport(self, changed: OwnBodyChanged) -> None:
         if changed.report is None and self._open is not None:  # From far away, the server may never say so.
-            self._look_into(None)
+            self._set_open(None)
 
     @handles
-    def _note_change(self, changed: EntityChanged) -> None:
+    def _on_entity_changed(self, changed: EntityChanged) -> None:
         entity = changed.entity
         if not self._shown.isdisjoint((entity.guid, entity.container, entity.wielder)):
-            self._touch()
+            self._mark_stale()
 
     @handles
-    def _note_removal(self, removed: EntityRemoved) -> None:
+    def _on_entity_removed(self, removed: EntityRemoved) -> None:
         for content in self._listed.pop(removed.guid, ()):
             del self._listed_in[content.guid]
         if removed.guid == self._open:
-            self._look_into(None)
+            self._set_open(None)
         elif removed.guid in self._shown:
-            self._touch()
+            self._mark_stale()
 
-    def _walk_away(self, host: int) -> None:
-        self.emit(Send(message=NoLongerViewingContents(container=host)))
+    def _leave(self, container: int) -> None:
+        self.emit(Send(message=NoLongerViewingContents(container=container)))
 
-    def _look_into(self, container: int | None) -> None:
+    def _set_open(self, container: int | None) -> None:
         self._open = container
-        self._visit(container)
-        self._touch()
+        self._track(container)
+        self._mark_stale()
 
     def _list(self, container: int, contents: tuple[Content, ...]) -> None:
-        self._close_ranks()
+        self._purge_deleted()
         for content in (*self._listed.get(container, ()), *contents):
             self._unlist(content.guid)
         self._listed[container] = list({content.guid: content for content in contents}.values())
         self._listed_in.update((content.guid, container) for content in contents)
-        self._touch()
+        self._mark_stale()
 
-    def _close_ranks(self) -> None:
+    def _purge_deleted(self) -> None:
         while self._deleted:
             self._unlist(self._deleted.pop())
 
     def _unlist(self, guid: int) -> None:
         if (container := self._listed_in.pop(guid, None)) is not None:
             self._listed[container] = [each for each in self._listed[container] if each.guid != guid]
-            self._touch()
+            self._mark_stale()
 
-    def _touch(self) -> None:
+    def _mark_stale(self) -> None:
         if not self._stale:
             self._stale = True
             self.emit(_Publish())
@@ -161,18 +161,18 @@ class Packs(Visitor):
     @handles
     def _publish(self, _: _Publish) -> None:
         self._stale = False
-        belongings, container = self._gather(), self._gather_open()
-        packs = (*belongings.packs, *([container] if container else ()))
-        held = (*belongings.equipment, *(item for pack in packs for item in pack.contents))
+        inventory, container = self._build_inventory(), self._build_open_container()
+        packs = (*inventory.packs, *([container] if container else ()))
+        held = (*inventory.equipment, *(item for pack in packs for item in pack.contents))
         self._shown = {each.guid for each in (*packs, *held)} | {self._open or 0}
-        if belongings != self._belongings:
-            self._belongings = belongings
-            self.emit(belongings)
+        if inventory != self._inventory:
+            self._inventory = inventory
+            self.emit(inventory)
         if container != self._container:
             self._container = container
             self.emit(ContainerChanged(container=container))
 
-    def _gather(self) -> Inventory:
+    def _build_inventory(self) -> Inventory:
         if self.player is None:
             return Inventory()
         me = self.entities.get(self.player)
@@ -192,8 +192,8 @@ class Packs(Visitor):
             coins=totals.get(_COINS, 0),
         )
 
-    def _gather_open(self) -> Pack | None:
-        """It counts as open once all that it was said to hold has been described."""
+    def _build_open_container(self) -> Pack | None:
+        """Returns the open chest or corpse, once every item that the server listed in it has been described."""
         if self._open not in self.entities:
             return None
         pack = self._pack_of(self.entities[self._open])

@@ -1,4 +1,4 @@
-"""Questions: the server's requests for a yes or a no."""
+"""Questions: the server's open yes-or-no confirmations."""
 
 from collections.abc import Iterator
 
@@ -12,20 +12,20 @@ from protocol.enums import ConfirmationType
 from protocol.messages.character import ConfirmationDone, ConfirmationRequest, ConfirmationResponse
 
 _SETTLED_BY_THE_SERVER = (ConfirmationType.SWEAR_ALLEGIANCE, ConfirmationType.FELLOWSHIP)
-"""Any other that lapses stays pending on ACE, and blocks the next of its kind, until the client declines it."""
+"""Kinds that ACE closes on expiry. Any other blocks the next of its kind until the client declines it."""
 
 
 class Questions(Actor):
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
         self._open: dict[int, Question] = {}
-        """By kind: the server asks one of each at a time."""
+        """The open questions by kind: the server asks one of each kind at a time."""
 
     def current_state(self) -> Iterator[QuestionsChanged]:
         yield self._snapshot()
 
     @handles
-    def _start_afresh(self, known: PlayerKnown) -> None:
+    def _on_player_known(self, known: PlayerKnown) -> None:
         if known.guid is None and self._open:
             self._open.clear()
             self.emit(self._snapshot())
@@ -36,7 +36,7 @@ class Questions(Actor):
         self.emit(self._snapshot())
 
     @handles
-    def _lapse(self, done: ConfirmationDone) -> None:
+    def _expire(self, done: ConfirmationDone) -> None:
         question = self._open.get(done.type)
         if question and question.context == done.context:
             self._settle(question, None if done.type in _SETTLED_BY_THE_SERVER else False)

@@ -1,7 +1,7 @@
-"""One request being carried out, and what it can see.
+"""A running item request, and the state that it reads.
 
-The steps of an errand are a generator. It is resumed after each message, and yields the time by which it wants to be
-resumed anyway. It returns the guids that came of it, or raises `RequestError`.
+A task's steps are a generator. It is resumed after each message, and yields the time by which it must be resumed
+anyway. It returns the guids of the resulting items, or raises `RequestError`.
 """
 
 from collections.abc import Callable, Generator
@@ -16,7 +16,7 @@ from actors.messages.items import ContainerChanged, Inventory, Pack, Vendor, Ven
 from actors.messages.requests import Intent, Outcome
 from actors.messages.session import Phase, PhaseChanged
 from actors.messages.world import EntityChanged, EntityRemoved
-from actors.requests.refusals import Notice, complaint_in
+from actors.requests.refusals import Notice, refusal_text
 from actors.runtime.actor import WorldReader, handles
 from actors.runtime.bus import Bus
 from protocol.codec import GameAction
@@ -30,7 +30,7 @@ Guids = tuple[int, ...]
 EFFECT_TIMEOUT = 10.0
 """Seconds that we wait, after the server's reply, to see what it did."""
 _ACE_CANNOT_FIND_IT = " not found!"
-"""How its sentences for that end. They come with no error code."""
+"""The ending of ACE's messages about a missing object, which have no error code."""
 
 
 class RequestError(Exception):
@@ -39,38 +39,38 @@ class RequestError(Exception):
         self.outcome = outcome
         self.reason = reason
         self.quiet = quiet
-        """The player is not told."""
+        """If set, no toast is shown."""
 
 
 def not_sent(reason: str) -> RequestError:
     return RequestError(Outcome.NOT_SENT, reason)
 
 
-class Surroundings(WorldReader):
-    """The latest that the other actors have published, and when each door last began to swing."""
+class ItemWorldView(WorldReader):
+    """The latest state that the other actors have published, and when each door last began to swing."""
 
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
         self.phase = Phase.CONNECTING
-        self.belongings = Inventory()
+        self.inventory = Inventory()
         self.container: Pack | None = None
         self.vendor: Vendor | None = None
         self.swung_at: dict[int, float] = {}
 
     @handles
-    def _note_phase(self, changed: PhaseChanged) -> None:
+    def _on_phase_changed(self, changed: PhaseChanged) -> None:
         self.phase = changed.phase
 
     @handles
-    def _note_belongings(self, belongings: Inventory) -> None:
-        self.belongings = belongings
+    def _on_inventory(self, inventory: Inventory) -> None:
+        self.inventory = inventory
 
     @handles
-    def _note_container(self, changed: ContainerChanged) -> None:
+    def _on_container_changed(self, changed: ContainerChanged) -> None:
         self.container = changed.container
 
     @handles
-    def _note_vendor(self, changed: VendorChanged) -> None:
+    def _on_vendor_changed(self, changed: VendorChanged) -> None:
         self.vendor = changed.vendor
 
     def handle(self, message: BaseModel) -> None:
@@ -84,17 +84,17 @@ class Surroundings(WorldReader):
 
 
 class RequestTask:
-    def __init__(self, request: Intent, world: Surroundings) -> None:
+    def __init__(self, request: Intent, world: ItemWorldView) -> None:
         self.request = request
         self.world = world
-        self.steps = carry_out(request, self)
+        self.steps = run_request(request, self)
         self.due: float | None = None
-        self.exchange: ServerAction | None = None
-        """The one that has not ended yet."""
-        self.withdrawn = False
-        """It sends nothing more, but still sees what came of its latest action."""
+        self.server_action: ServerAction | None = None
+        """The action that is awaiting its reply."""
+        self.cancelled = False
+        """If set, the task sends nothing more, but still waits for the result of its latest action."""
         self.entities_before = world.entities
-        """As they were when its latest action was sent."""
+        """The entities as they were when the latest action was sent."""
         self._log: dict[type[BaseModel], list[Any]] = {}
 
     def entity(self, guid: int) -> Entity:
@@ -103,45 +103,47 @@ class RequestTask:
         return self.world.entities[guid]
 
     def own(self, guid: int) -> Entity:
-        if item := self.world.belongings.find(guid):
+        if item := self.world.inventory.find(guid):
             return item
         raise not_sent(f"You do not have the {self.entity(guid).name}.")
 
-    def hear(self, message: BaseModel) -> None:
-        if isinstance(message, ServerActionSent) and message.exchange is self.exchange:
+    def record(self, message: BaseModel) -> None:
+        if isinstance(message, ServerActionSent) and message.server_action is self.server_action:
             self._log.clear()
             self.entities_before = self.world.entities
         self._log.setdefault(type(message), []).append(message)
 
-    def heard(self, kind: type[M]) -> list[M]:
-        """Since its latest action."""
+    def received(self, kind: type[M]) -> list[M]:
+        """Returns the messages of this type that have arrived since the latest action."""
         return self._log.get(kind, [])
 
-    def complaints(self) -> list[str]:
-        """The refusals that the server has put in the chat."""
-        return [said for kind in get_args(Notice) for each in self.heard(kind) if (said := complaint_in(each))]
+    def refusals(self) -> list[str]:
+        """Returns the text of each refusal that has arrived since the latest action."""
+        return [text for kind in get_args(Notice) for each in self.received(kind) if (text := refusal_text(each))]
 
-    def ask(self, action: GameAction, target: int | None = None) -> Steps[ServerActionEnded]:
-        if self.withdrawn:
+    def send_action(self, action: GameAction, target: int | None = None) -> Steps[ServerActionEnded]:
+        if self.cancelled:
             raise RequestError(Outcome.CANCELLED, "It was withdrawn.")
         self._log.clear()
-        self.exchange = exchange = ServerAction(action=action, target=target, urgent=isinstance(self.request, Request))
-        self.world.emit(exchange)
-        while not (ended := [each for each in self.heard(ServerActionEnded) if each.exchange is exchange]):
+        self.server_action = server_action = ServerAction(
+            action=action, target=target, urgent=isinstance(self.request, Request)
+        )
+        self.world.emit(server_action)
+        while not (ended := [each for each in self.received(ServerActionEnded) if each.server_action is server_action]):
             yield None
-        self.exchange = None
+        self.server_action = None
         return ended[0]
 
     def do(self, action: GameAction, target: int | None = None) -> Steps[None]:
-        """Fails unless the server answers that it was done."""
-        ended = yield from self.ask(action, target)
+        """Sends an action, and raises `RequestError` unless the server answers that it was done."""
+        ended = yield from self.send_action(action, target)
         if ended.outcome is not Outcome.ANSWERED:
             raise self.failure(ended)
 
     def failure(self, ended: ServerActionEnded) -> RequestError:
-        """Some refusals are explained just after the reply, or only in a line of chat."""
-        said = (ended.reason, *self.complaints(), *(line.text for line in self.heard(SystemChat)))
-        reason = next(filter(None, said), "The server gave no reason.")
+        """Builds the error for a failed action. The reason may follow the reply, or come only as a line of chat."""
+        text = (ended.reason, *self.refusals(), *(line.text for line in self.received(SystemChat)))
+        reason = next(filter(None, text), "The server gave no reason.")
         return RequestError(Outcome.GONE if reason.endswith(_ACE_CANNOT_FIND_IT) else ended.outcome, reason)
 
     def wait(self, condition: Callable[[], object], until: float) -> Steps[bool]:
@@ -159,6 +161,6 @@ class RequestTask:
 
 
 @singledispatch
-def carry_out(request: Intent, errand: RequestTask) -> Steps[Guids]:
-    """Each kind of request registers its steps."""
+def run_request(request: Intent, task: RequestTask) -> Steps[Guids]:
+    """Returns the steps for a request. Each type of request registers its own."""
     raise NotImplementedError(type(request).__name__)

@@ -1,4 +1,4 @@
-"""Where an item is worn, and what has to come off first. ACE does neither for us."""
+"""Works out where an item is worn, and what has to come off first. ACE does neither for us."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ _CLOTHES_AND_ARMOR = EquipSlot.NECK - 1
 
 
 def slots_for(item: Entity, equipment: Sequence[Entity], wanted: int | None = None) -> int:
-    """0 if it fits none of the wanted slots. A garment takes all its slots; anything else one, free if it can."""
+    """Returns the slots to use, or 0. A garment takes all that it fits; anything else takes one, free if possible."""
     fits = item.game.valid_locations or 0
     if fits == EquipSlot.MELEE_WEAPON and wanted == EquipSlot.SHIELD:
         return wanted
@@ -24,7 +24,7 @@ def slots_for(item: Entity, equipment: Sequence[Entity], wanted: int | None = No
     return next((slot for slot in choices if slot not in taken), choices[0] if choices else 0)
 
 
-def in_the_way(item: Entity, slots: int, equipment: Sequence[Entity]) -> list[Entity]:
+def conflicting_items(item: Entity, slots: int, equipment: Sequence[Entity]) -> list[Entity]:
     return [worn for worn in equipment if worn.guid != item.guid and _clash(item, slots, worn)]
 
 

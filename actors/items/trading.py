@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import accumulate
 
-from actors.items.request_task import Guids, RequestError, RequestTask, Steps, carry_out, not_sent
+from actors.items.request_task import Guids, RequestError, RequestTask, Steps, not_sent, run_request
 from actors.messages.entity import Entity
 from actors.messages.items import Buy, Sell, Vendor, VendorChanged
 from actors.messages.requests import Outcome
@@ -12,69 +12,69 @@ from protocol.messages.items import InventoryPutObjInContainer
 from protocol.messages.vendors import BuyItems, Goods, SellItems
 
 LARGEST_ORDER = 2**23 - 1
-"""The amount has 24 bits and a sign."""
+"""The largest amount that fits the wire's signed 24 bits."""
 
 
-@carry_out.register
-def _buy(request: Buy, errand: RequestTask) -> Steps[Guids]:
-    vendor = _vendor(errand)
+@run_request.register
+def _buy(request: Buy, task: RequestTask) -> Steps[Guids]:
+    vendor = _vendor(task)
     ware = next((each for each in vendor.stock if each.guid == request.guid), None)
     if ware is None:
         raise RequestError(Outcome.GONE, f"{vendor.name} no longer has it.")
     if request.amount > (most := LARGEST_ORDER if ware.supply is None else ware.supply):
         raise not_sent(f"{vendor.name} has only {most:,}.")
-    cost, funds = ware.cost(request.amount), vendor.funds(errand.world.belongings)
+    cost, funds = ware.cost(request.amount), vendor.funds(task.world.inventory)
     goods = Goods(amount=request.amount, guid=ware.guid)
-    ended = yield from errand.ask(BuyItems(vendor=vendor.guid, goods=(goods,), currency=vendor.currency_class or 0))
+    ended = yield from task.send_action(
+        BuyItems(vendor=vendor.guid, goods=(goods,), currency=vendor.currency_class or 0)
+    )
     if ended.outcome is Outcome.REFUSED and not ended.reason and cost > funds:  # ACE does not say.
         raise RequestError(Outcome.REFUSED, f"It costs {cost:,} {vendor.currency}, and you have {funds:,}.")
     if ended.outcome is not Outcome.ANSWERED:
-        raise errand.failure(ended)
-    bought = yield from _receive(errand, lambda item: item.class_id == ware.game.class_id, request.amount)
+        raise task.failure(ended)
+    bought = yield from _receive(task, lambda item: item.class_id == ware.game.class_id, request.amount)
     # A spell that is cast on us brings no item. Nor does a ware that another has just bought, which costs nothing.
-    restocked = yield from errand.expect(
-        lambda: next((e.vendor for e in errand.heard(VendorChanged) if e.vendor), None)
-    )
+    restocked = yield from task.expect(lambda: next((e.vendor for e in task.received(VendorChanged) if e.vendor), None))
     if not bought and all(each.guid != ware.guid for each in restocked.stock):
         raise RequestError(Outcome.GONE, f"{vendor.name} no longer has it.")
     return bought
 
 
-@carry_out.register
-def _sell(request: Sell, errand: RequestTask) -> Steps[Guids]:
-    vendor, world = _vendor(errand), errand.world
-    items = [errand.own(guid) for guid in dict.fromkeys(request.guids)]
+@run_request.register
+def _sell(request: Sell, task: RequestTask) -> Steps[Guids]:
+    vendor, world = _vendor(task), task.world
+    items = [task.own(guid) for guid in dict.fromkeys(request.guids)]
     for item in items:  # ACE would take the rest, and make half a sale.
         if vendor.offer(item) is None:
             raise not_sent(f"{vendor.name} does not buy the {item.name}.")
-        if (pack := world.belongings.pack(item.guid)) and pack.contents:
+        if (pack := world.inventory.pack(item.guid)) and pack.contents:
             raise not_sent(f"Empty the {item.name} first.")
     if not items:
         return ()
     goods = tuple(Goods(amount=item.stack_size, guid=item.guid) for item in items)
-    yield from errand.do(SellItems(vendor=vendor.guid, goods=goods))
-    sold = {put.guid for put in errand.heard(InventoryPutObjInContainer) if put.container == vendor.guid}
+    yield from task.do(SellItems(vendor=vendor.guid, goods=goods))
+    sold = {put.guid for put in task.received(InventoryPutObjInContainer) if put.container == vendor.guid}
     due = sum(vendor.offer(item) or 0 for item in items if item.guid in sold)
-    coins = yield from _receive(errand, lambda item: item.game.item_type & ItemType.MONEY, due)
-    yield from errand.expect(lambda: not any(world.belongings.find(guid) for guid in sold))
+    coins = yield from _receive(task, lambda item: item.game.item_type & ItemType.MONEY, due)
+    yield from task.expect(lambda: not any(world.inventory.find(guid) for guid in sold))
     if kept := [item.name for item in items if item.guid not in sold]:
         reason = f"{vendor.name} bought the rest, but not: {', '.join(kept)}."
-        raise RequestError(Outcome.REFUSED, " ".join((reason, *errand.complaints())))
+        raise RequestError(Outcome.REFUSED, " ".join((reason, *task.refusals())))
     return coins
 
 
-def _vendor(errand: RequestTask) -> Vendor:
-    if errand.world.vendor is None:
+def _vendor(task: RequestTask) -> Vendor:
+    if task.world.vendor is None:
         raise not_sent("No vendor is open.")
-    return errand.world.vendor
+    return task.world.vendor
 
 
-def _receive(errand: RequestTask, is_expected: Callable[[Entity], object], amount: int) -> Steps[Guids]:
-    """What was put in our packs before the reply. Its description comes after."""
-    world = errand.world
-    guids = tuple(put.guid for put in errand.heard(InventoryPutObjInContainer) if world.belongings.pack(put.container))
-    yield from errand.expect(lambda: all(world.belongings.find(guid) for guid in guids))
-    items = [item for item in map(errand.entity, guids) if is_expected(item)]
+def _receive(task: RequestTask, is_expected: Callable[[Entity], object], amount: int) -> Steps[Guids]:
+    """Returns the items put in our packs before the reply, once their descriptions have followed it."""
+    world = task.world
+    guids = tuple(put.guid for put in task.received(InventoryPutObjInContainer) if world.inventory.pack(put.container))
+    yield from task.expect(lambda: all(world.inventory.find(guid) for guid in guids))
+    items = [item for item in map(task.entity, guids) if is_expected(item)]
     # A gift, even of the same kind, may have come while the request was on its way. The trade's stacks come last.
     totals = accumulate(item.stack_size for item in reversed(items))
     count = next((count for count, total in enumerate(totals, 1) if total == amount), len(items))

@@ -1,8 +1,8 @@
-"""Vendors: whose stock we are looking at."""
+"""Vendors: the open vendor and their stock."""
 
 from collections.abc import Iterator
 
-from actors.items.visit import Visitor
+from actors.items.proximity import ProximityTracker
 from actors.messages.items import LeaveVendor, Vendor, VendorChanged, Ware
 from actors.messages.world import EntityRemoved
 from actors.runtime.actor import handles
@@ -10,7 +10,7 @@ from actors.runtime.bus import Bus
 from protocol.messages.vendors import ApproachVendor
 
 
-class Vendors(Visitor):
+class Vendors(ProximityTracker):
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
         self._vendor: Vendor | None = None
@@ -35,16 +35,16 @@ class Vendors(Visitor):
             currency=approach.currency_name or "pyreals",
             currency_class=approach.currency or None,
         )
-        if approach.vendor != self._host:
-            self._visit(approach.vendor)
+        if approach.vendor != self._target:
+            self._track(approach.vendor)
         self.emit(VendorChanged(vendor=self._vendor))
 
     @handles
-    def _leave(self, message: LeaveVendor | EntityRemoved) -> None:
+    def _close(self, message: LeaveVendor | EntityRemoved) -> None:
         if self._vendor and (isinstance(message, LeaveVendor) or message.guid == self._vendor.guid):
-            self._walk_away(self._vendor.guid)
+            self._leave(self._vendor.guid)
 
-    def _walk_away(self, host: int) -> None:
+    def _leave(self, target: int) -> None:
         self._vendor = None
-        self._visit(None)
+        self._track(None)
         self.emit(VendorChanged(vendor=None))

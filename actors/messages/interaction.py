@@ -1,4 +1,4 @@
-"""Selecting things, acting on them, and what is said about it."""
+"""Messages for selecting things and acting on them, and toasts."""
 
 from enum import Enum, StrEnum, auto
 
@@ -58,7 +58,7 @@ class ActOnSelection(ActorMessage):
 
 
 class Request(Intent):
-    """From a key or a click. It takes the place of a walk that is under way, rather than waiting its turn."""
+    """An action from a key or a click. It replaces a walk in progress instead of waiting its turn."""
 
     verb: Verb
     guid: int | None
@@ -68,47 +68,47 @@ class Request(Intent):
 class ServerAction(ActorMessage):
     """Asks Interaction to send an action when the server is ready for it. One `ServerActionEnded` always follows.
 
-    Whatever ends with UseDone must go this way, since that names nothing.
+    Every action that ends with UseDone must be sent this way, since UseDone does not name its action.
     """
 
     action: GameAction
     target: int | None = None
     """What the server may walk us to first."""
     urgent: bool = False
-    """Does not wait for another's walk to end."""
+    """If set, it does not wait for another action's walk to end."""
 
 
 class CancelServerAction(ActorMessage):
-    """If the exchange is unsent, it stays so. Otherwise its walk stops, and it ends when the server has answered."""
+    """Drops an unsent action. For a sent one it stops the walk, and the action ends at the server's reply."""
 
-    exchange: ServerAction
+    server_action: ServerAction
 
 
 class ServerActionSent(ActorMessage):
-    """Nothing that the server said before this can be an answer to it."""
+    """The action has been sent. Nothing that the server said earlier can be its reply."""
 
-    exchange: ServerAction
+    server_action: ServerAction
 
 
 class ServerActionEnded(ActorMessage):
-    exchange: ServerAction
-    """The very object that was sent: compare it with `is`."""
+    server_action: ServerAction
+    """The same object that was queued: compare it with `is`."""
     outcome: Outcome
     """After a UseDone, ANSWERED means only that it had no error and that no walk was cut short."""
     reason: str = ""
-    """Why it failed; or, if it was answered, any complaint that the server made in the meantime."""
+    """Why it failed or, if it was answered, the text of any refusal that arrived meanwhile."""
     error: int = 0
-    """The code of that failure or complaint, if it had one."""
+    """The code of that failure or refusal, if it had one."""
 
 
-class Stooping(ActorMessage):
+class PickupRecovery(ActorMessage):
     """After a pickup the server refuses most actions, until this time at the latest. It is 0 once that is over."""
 
     until: float
 
 
-class StandUp(ActorMessage):
-    """Something other than an exchange is waiting: find out when the stoop is over."""
+class ProbePickupRecovery(ActorMessage):
+    """Asks Interaction to find out when the pickup recovery ends, for a request that is not a `ServerAction`."""
 
 
 class Toast(ActorMessage):

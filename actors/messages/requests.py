@@ -1,4 +1,4 @@
-"""What a script can await: an intent, and the one answer to it."""
+"""Requests that a script can await, and their results."""
 
 from enum import StrEnum
 
@@ -6,14 +6,14 @@ from actors.messages.base import ActorMessage
 
 
 class Intent(ActorMessage):
-    """The actor that takes it answers with exactly one `RequestFinished`, within a time that it states."""
+    """A request. The actor that handles it answers with exactly one `RequestFinished`, within its own timeout."""
 
     ticket: int = 0
     """Tells equal requests apart. The window leaves it 0."""
 
 
 class CancelRequest(ActorMessage):
-    """Nobody awaits this request any more: stop its walk, and tell the server."""
+    """Cancels a request that nobody awaits any more: stops its walk, and tells the server."""
 
     request: Intent
 
@@ -37,4 +37,4 @@ class RequestFinished(ActorMessage):
     outcome: Outcome
     reason: str = ""
     guids: tuple[int, ...] = ()
-    """What came of it, such as the things bought."""
+    """The resulting items, such as the things bought."""

@@ -1,4 +1,4 @@
-"""Navigator: the one walk that a script has asked for. It looks, plans and walks, and again after a surprise."""
+"""Navigator: runs a script's `walk_to`. It surveys, plans and walks, and plans again if the walk falls short."""
 
 import math
 from dataclasses import dataclass, field
@@ -27,14 +27,14 @@ from protocol.enums import PhysicsState
 from resources.library import Library
 
 GIVE_UP_AFTER = 900.0
-SETBACKS_ALLOWED = 5
-"""Walks in a row that end where they began."""
-PORTAL_BERTH = 0.5
-"""The server judges a touch along the straight line between two reports, which cuts our corners."""
+MAX_STALLS = 5
+"""How many walks in a row may end where they began before the trip fails."""
+PORTAL_CLEARANCE = 0.5
+"""Metres kept from portals: the server tests for a touch on the line between reports, which cuts corners."""
 _SAME_ROOM = 2.5
 """Without game data, a spot this near to an entity is taken to be in its cell."""
 _GONE = "It is not in the landscape."
-_SURPRISES = (Ending.ARRIVED, Ending.BLOCKED, Ending.MOTION_CHANGED)
+_REPLAN_ON = (Ending.ARRIVED, Ending.BLOCKED, Ending.MOTION_CHANGED)
 _INTERRUPTIONS = {
     Ending.USER_INPUT: "The player took over.",
     Ending.REPLACED: "The server ordered another walk or turn.",
@@ -48,17 +48,17 @@ class _Trip:
     request: WalkTo
     deadline: float
     is_over: bool = False
-    """The search, on its own thread, reads this."""
+    """Read by the route search's thread, which stops when it is set."""
     opening: Open | None = None
-    shut: dict[int, RequestFinished] = field(default_factory=dict)
+    unopened_doors: dict[int, RequestFinished] = field(default_factory=dict)
     """The doors that would not open."""
-    set_out_from: Pose | None = None
-    setbacks: int = 0
+    last_start: Pose | None = None
+    stalls: int = 0
     obstacle: int | None = None
 
 
 class _Planned(ActorMessage):
-    """With no corners and no problem, we are there."""
+    """The result of a route search. No corners and no problem means that we have arrived."""
 
     trip: SkipValidation[_Trip]
     corners: tuple[Pose, ...] = ()
@@ -73,7 +73,7 @@ class Navigator(WorldReader):
         self._trip: _Trip | None = None
         self._surveying: list[_Trip] = []
         self._walking: list[_Trip] = []
-        """Whose each answer that is still due will be. They come in order, and may outlive their trip."""
+        """The trips that await a `BodiesKnown` or a `PathEnded`. Replies come in order, and may outlive their trip."""
 
     @property
     def deadline(self) -> float | None:
@@ -83,16 +83,16 @@ class Navigator(WorldReader):
         self._finish(Outcome.TIMED_OUT, f"It was not reached in {GIVE_UP_AFTER / 60:g} minutes.")
 
     @handles
-    def _use(self, known: GameDataKnown) -> None:
+    def _on_game_data(self, known: GameDataKnown) -> None:
         self._library = known.library
 
     @handles
-    def _set_out(self, request: WalkTo) -> None:
+    def _start(self, request: WalkTo) -> None:
         self._finish(Outcome.CANCELLED, "Another walk took its place.")
         self._trip = _Trip(request, self.now + GIVE_UP_AFTER)
-        self._look(self._trip)
+        self._survey(self._trip)
 
-    def _look(self, trip: _Trip) -> None:
+    def _survey(self, trip: _Trip) -> None:
         self._surveying.append(trip)
         self.emit(BodiesWanted(target=trip.request.target if isinstance(trip.request.target, int) else None))
 
@@ -115,17 +115,17 @@ class Navigator(WorldReader):
         else:
             self._finish(Outcome.GONE, _GONE)
             return
-        others = [body for body in seen.others if self._keep_clear_of(body, trip)]
+        others = [body for body in seen.others if self._is_obstacle(body, trip)]
         if planned := self._loader(partial(_plan, trip, self._library, seen.walker, others, where)):
             self._walk(planned)
 
-    def _keep_clear_of(self, body: Body, trip: _Trip) -> bool:
-        """Doors are expected to open. A portal lets a body in, but we would not come out on the other side."""
+    def _is_obstacle(self, body: Body, trip: _Trip) -> bool:
+        """Returns whether to avoid a body. Doors should open; a portal that is not the target is made solid."""
         entity = self.entities.get(body.guid)
         if entity and entity.kind is Kind.PORTAL and body.guid != trip.request.target:
             body.state &= ~PhysicsState.ETHEREAL.value
-            body.reshape(Shape(max(body.radius, body.extent) + PORTAL_BERTH, max(body.height, body.extent)))
-        return not entity or entity.kind is not Kind.DOOR or body.guid in (*trip.shut, trip.request.target)
+            body.reshape(Shape(max(body.radius, body.extent) + PORTAL_CLEARANCE, max(body.height, body.extent)))
+        return not entity or entity.kind is not Kind.DOOR or body.guid in (*trip.unopened_doors, trip.request.target)
 
     @handles
     def _walk(self, planned: _Planned) -> None:
@@ -136,9 +136,9 @@ class Navigator(WorldReader):
             self._finish(Outcome.ANSWERED)
             return
         if corners:
-            has_moved = trip.set_out_from is None or math.dist(trip.set_out_from.point, corners[0].point) > 0.5
-            trip.set_out_from, trip.setbacks = corners[0], 0 if has_moved else trip.setbacks + 1
-        if planned.problem or trip.setbacks >= SETBACKS_ALLOWED:
+            has_moved = trip.last_start is None or math.dist(trip.last_start.point, corners[0].point) > 0.5
+            trip.last_start, trip.stalls = corners[0], 0 if has_moved else trip.stalls + 1
+        if planned.problem or trip.stalls >= MAX_STALLS:
             self._give_up(trip, planned.problem)
             return
         self._walking.append(trip)
@@ -146,22 +146,22 @@ class Navigator(WorldReader):
         self.emit(FollowPath(corners=corners[1:], run=trip.request.run))
 
     @handles
-    def _carry_on(self, ended: PathEnded) -> None:
+    def _on_path_ended(self, ended: PathEnded) -> None:
         trip = self._walking.pop(0)
         if trip.is_over:
             return
         trip.obstacle = ended.obstacle
         door = self.entities.get(ended.obstacle)
-        if ended.ending not in _SURPRISES:
+        if ended.ending not in _REPLAN_ON:
             self._finish(Outcome.CANCELLED, _INTERRUPTIONS[ended.ending])
-        elif door and door.kind is Kind.DOOR and door.guid not in (*trip.shut, trip.request.target):
+        elif door and door.kind is Kind.DOOR and door.guid not in (*trip.unopened_doors, trip.request.target):
             trip.opening = Open(guid=door.guid, ticket=-abs(trip.request.ticket) - 1)  # Scripts' tickets are positive.
             self.emit(trip.opening)
         else:
-            self._look(trip)
+            self._survey(trip)
 
     @handles
-    def _go_through(self, finished: RequestFinished) -> None:
+    def _on_door_result(self, finished: RequestFinished) -> None:
         trip = self._trip
         if trip is None or trip.opening is None or finished.request != trip.opening:
             return
@@ -170,12 +170,12 @@ class Navigator(WorldReader):
             self._finish(Outcome.CANCELLED, finished.reason)
             return
         if finished.outcome is not Outcome.ANSWERED:
-            trip.shut[door] = finished
-        self._look(trip)
+            trip.unopened_doors[door] = finished
+        self._survey(trip)
 
     @handles
-    def _withdraw(self, withdrawn: CancelRequest) -> None:
-        if self._trip and withdrawn.request == self._trip.request:
+    def _cancel(self, cancel: CancelRequest) -> None:
+        if self._trip and cancel.request == self._trip.request:
             self._finish(Outcome.CANCELLED, "It was withdrawn.")
 
     @handles
@@ -189,8 +189,8 @@ class Navigator(WorldReader):
             self._finish(Outcome.CANCELLED, _INTERRUPTIONS[Ending.USER_INPUT])
 
     def _give_up(self, trip: _Trip, problem: str) -> None:
-        if trip.shut:
-            guid, refusal = trip.shut.popitem()
+        if trip.unopened_doors:
+            guid, refusal = trip.unopened_doors.popitem()
             locked = refusal.outcome is Outcome.LOCKED
             why = "is locked." if locked else f"would not open ({refusal.outcome}). {refusal.reason}"
             self._finish(Outcome.LOCKED if locked else Outcome.NO_ROUTE, f"{self._name(guid)} is in the way, and {why}")
@@ -209,7 +209,7 @@ class Navigator(WorldReader):
             self.emit(DropPath())
         if trip.opening:
             self.emit(CancelRequest(request=trip.opening))
-        if trip.set_out_from:
+        if trip.last_start:
             self.emit(RoutePlanned(points=()))
         self.emit(RequestFinished(request=trip.request, outcome=outcome, reason=reason.strip()))
 
@@ -227,7 +227,7 @@ def _plan(trip: _Trip, library: Library | None, walker: Body, others: list[Body]
 
 
 def _straight_to(goal: Goal, walker: Body) -> Pose:
-    """Half the reach short of an entity."""
+    """Returns the end of a straight walk to the goal: for an entity, half the goal's range short of it."""
     east, north = goal.pose.x - walker.x, goal.pose.y - walker.y
     short = walker.radius + goal.within / 2 if goal.body else 0.0
     share = short / max(math.hypot(east, north), 1.0)

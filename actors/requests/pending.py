@@ -21,41 +21,41 @@ WALK_FAILURES: dict[Ending | None, tuple[Outcome, str]] = {
 
 @dataclass(slots=True, eq=False)
 class Pending:
-    exchange: ServerAction
+    server_action: ServerAction
     sent_at: float
     held: bool
-    """The server may hold it until we have stood up, and a cancellation before then does not reach it."""
+    """Sent during pickup recovery: the server may hold it until then, and a cancellation does not reach it."""
     ordered_at: float | None = None
     """When the order to walk would have come, had no packet been lost."""
-    stooped: bool = False
+    picked_up: bool = False
     ending: Ending | None = None
     """What ended the walk, or would have if there were one."""
     target_gone: bool = False
     failed: bool = False
-    complaint: str = ""
+    refusal: str = ""
     error: int = 0
 
     @property
     def walked(self) -> bool:
-        """The server ordered a walk for it, so it can be cancelled."""
+        """Whether the server ordered a walk for it, so that it can be cancelled."""
         return self.ordered_at is not None
 
     @property
     def waited_from(self) -> float:
-        """The earliest that the server's wait can have begun. An outage can hold up the request or the order."""
+        """The earliest time at which the server's walk timeout can have started. An outage can delay either message."""
         return self.sent_at if self.ordered_at is None else max(self.sent_at, self.ordered_at - STAMP_UNIT)
 
     @property
     def is_use(self) -> bool:
-        return not isinstance(self.exchange.action, Move)
+        return not isinstance(self.server_action.action, Move)
 
     @property
     def can_be_stopped(self) -> bool:
-        return self.exchange.target is not None and self.ending is None and not self.stooped
+        return self.server_action.target is not None and self.ending is None and not self.picked_up
 
     @property
     def can_be_overtaken(self) -> bool:
-        return self.walked and self.ending is not Ending.ARRIVED and not self.stooped
+        return self.walked and self.ending is not Ending.ARRIVED and not self.picked_up
 
     def walk_failure(self, now: float) -> tuple[Outcome, str] | None:
         if not self.walked:

@@ -1,4 +1,4 @@
-"""The messages in which the server may refuse something, and their words."""
+"""The messages in which the server may refuse something, and their text."""
 
 from protocol.errors import GOOD_NEWS, describe_error
 from protocol.messages.chat import TransientText, WeenieError, WeenieErrorWithString
@@ -6,8 +6,8 @@ from protocol.messages.chat import TransientText, WeenieError, WeenieErrorWithSt
 Notice = WeenieError | WeenieErrorWithString | TransientText
 
 
-def complaint_in(notice: Notice) -> str:
-    """Empty for good news."""
+def refusal_text(notice: Notice) -> str:
+    """Returns the notice's text, or "" if its code reports a success."""
     if isinstance(notice, TransientText):
         return notice.text
     text = notice.text if isinstance(notice, WeenieErrorWithString) else None

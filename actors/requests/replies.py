@@ -27,11 +27,11 @@ Move = (
     | StackableSplitToContainer
     | StackableSplitTo3D
 )
-"""These are answered by name. Every other action ends with UseDone."""
+"""Item moves, whose replies name the item. Every other action ends with UseDone."""
 MoveReply = InventoryPutObjInContainer | InventoryPutObjIn3D | InventoryRemoveObject | WieldItem | SetStackSize
 
 ENDS_A_WALK = UseItem | UseWithTarget | DropItem | StackableSplitTo3D
-"""Even when it needs no walk of its own."""
+"""Actions that end a walk in progress, even when they need no walk of their own."""
 
 _REPLIES: dict[type[GameAction], tuple[type[MoveReply], ...]] = {
     PutItemInContainer: (InventoryPutObjInContainer,),

@@ -1,4 +1,4 @@
-"""What the actors that carry out requests have in common."""
+"""The base class of actors that run one request at a time."""
 
 from collections import deque
 from typing import ClassVar, Generic, TypeVar
@@ -6,7 +6,7 @@ from typing import ClassVar, Generic, TypeVar
 from pydantic import BaseModel
 
 from actors.messages.character import LifeChanged
-from actors.messages.interaction import StandUp, Stooping, Toast
+from actors.messages.interaction import PickupRecovery, ProbePickupRecovery, Toast
 from actors.messages.requests import CancelRequest, Intent, Outcome, RequestFinished
 from actors.messages.session import LinkStalled, Phase, PhaseChanged
 from actors.runtime.actor import Actor, handles
@@ -15,16 +15,16 @@ from actors.runtime.bus import Bus
 R = TypeVar("R", bound=Intent)
 
 REPLY_TIME = 10.0
-OWN_TICKET = -1
-"""For one actor's request to another, which is neither the window's nor a script's."""
+INTERNAL_TICKET = -1
+"""The ticket of one actor's request to another, which is neither the window's nor a script's."""
 
 
 class SequentialRequests(Actor, Generic[R]):
-    """Carries out one request at a time. They wait out portal space, and end if we die or leave the world."""
+    """Runs one request at a time. Requests wait during portal space, and end if we die or leave the world."""
 
-    needs_life: ClassVar[bool] = True
-    needs_to_stand: ClassVar[bool] = False
-    """The server would refuse it as busy in the moment after a pickup."""
+    requires_alive: ClassVar[bool] = True
+    waits_for_pickup: ClassVar[bool] = False
+    """Whether requests wait out the recovery from a pickup, during which the server refuses them as busy."""
 
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
@@ -34,23 +34,23 @@ class SequentialRequests(Actor, Generic[R]):
         self.due: float | None = None
         self._alive = True
         self._is_stalled = False
-        self._stooping_until = 0.0
+        self._recovering_until = 0.0
 
     @property
     def deadline(self) -> float | None:
-        if self.waiting and self.current is None and self._is_stooping:
-            return self._stooping_until
+        if self.waiting and self.current is None and self._is_recovering:
+            return self._recovering_until
         return None if self._is_stalled else self.due
 
     @property
-    def _is_stooping(self) -> bool:
-        return self.needs_to_stand and self.now < self._stooping_until
+    def _is_recovering(self) -> bool:
+        return self.waits_for_pickup and self.now < self._recovering_until
 
     def begin(self, request: R) -> None:
         raise NotImplementedError
 
     def abandon(self) -> None:
-        """Nobody awaits the current request any more. Unless this is overridden, it runs its course."""
+        """Called when the current request is cancelled. By default it still runs to its end."""
 
     def wake(self) -> None:
         self.finish(Outcome.TIMED_OUT, "The server did not answer.")
@@ -66,7 +66,7 @@ class SequentialRequests(Actor, Generic[R]):
             self.answer(request, outcome, reason)
 
     def answer(self, request: R, outcome: Outcome, reason: str) -> None:
-        """The server's own refusals are in the chat already."""
+        """Reports a request's outcome. The server's refusals get no toast, since they are in the chat already."""
         if not request.ticket and outcome in (Outcome.NOT_SENT, Outcome.TIMED_OUT, Outcome.GONE):
             self.emit(Toast(text=reason))
         self.emit(RequestFinished(request=request, outcome=outcome, reason=reason))
@@ -76,45 +76,45 @@ class SequentialRequests(Actor, Generic[R]):
         self.answer(request, Outcome.CANCELLED, reason)
 
     @handles
-    def _note_phase(self, changed: PhaseChanged) -> None:
+    def _on_phase_changed(self, changed: PhaseChanged) -> None:
         self.phase = changed.phase
         if not self.phase.is_playing:
             self.finish(Outcome.CANCELLED, "The character left the world.")
 
     @handles
-    def _note_link(self, link: LinkStalled) -> None:
-        """After an outage the server gets its time afresh, since it may only now be hearing the request."""
+    def _on_link_stalled(self, link: LinkStalled) -> None:
+        """Extends the timeout after an outage, since the server may only now receive the request."""
         self._is_stalled = link.stalled
         if self.due is not None:
             self.due = max(self.due, self.now + REPLY_TIME)
 
     @handles
-    def _note_stoop(self, stooping: Stooping) -> None:
-        self._stooping_until = stooping.until
+    def _on_pickup_recovery(self, recovery: PickupRecovery) -> None:
+        self._recovering_until = recovery.until
 
     @handles
-    def _note_life(self, changed: LifeChanged) -> None:
+    def _on_life_changed(self, changed: LifeChanged) -> None:
         self._alive = changed.alive
-        if self.needs_life and not changed.alive:
+        if self.requires_alive and not changed.alive:
             self.finish(Outcome.DIED, "You have died.")
 
     @handles
-    def _withdraw(self, withdraw: CancelRequest) -> None:
-        if withdraw.request == self.current:
+    def _cancel(self, cancel: CancelRequest) -> None:
+        if cancel.request == self.current:
             self.abandon()
-        for request in [each for each in self.waiting if each == withdraw.request]:
+        for request in [each for each in self.waiting if each == cancel.request]:
             self.drop_waiting(request, "It was withdrawn.")
 
     def _next_turn(self) -> None:
         while self.waiting and self.current is None:
-            if self.needs_life and not self._alive:
+            if self.requires_alive and not self._alive:
                 self.answer(self.waiting.popleft(), Outcome.DIED, "You are dead.")
             elif self.phase is Phase.PORTAL_SPACE:
                 return
             elif self.phase is not Phase.IN_WORLD:
                 self.answer(self.waiting.popleft(), Outcome.NOT_SENT, "Not in world")
-            elif self._is_stooping:
-                self.emit(StandUp())
+            elif self._is_recovering:
+                self.emit(ProbePickupRecovery())
                 return
             else:
                 self.current, self.due = self.waiting.popleft(), self.now + REPLY_TIME

@@ -1,4 +1,4 @@
-"""Holds a script's calls to their annotations, so that a slip is named where it was made."""
+"""Checks a script's arguments against the annotations, so that a mistake raises at the call that made it."""
 
 import inspect
 import reprlib
@@ -13,10 +13,10 @@ from actors.messages.entity import Entity
 
 C = TypeVar("C", bound=type)
 
-__tracebackhide__ = True  # From pytest's reports, where only the caller's line matters.
+__tracebackhide__ = True  # Hides this module from pytest's reports: only the caller's line matters.
 
-_WIDER: dict[object, type] = {int: Integral, float: Real, bool: object}
-_WORDS: dict[object, str] = {
+_ACCEPTED_AS: dict[object, type] = {int: Integral, float: Real, bool: object}
+_TYPE_NAMES: dict[object, str] = {
     int: "a whole number",
     float: "a number",
     str: "text",
@@ -45,7 +45,7 @@ def _checking(method: Callable[..., Any]) -> Callable[..., Any]:
         for name, value in (*zip(positional, args, strict=False), *extra, *kwargs.items()):
             is_endless = name == "timeout" and value is None
             if name in wanted and not is_endless and not any(_fits(value, each) for each in wanted[name]):
-                raise TypeError(_complaint(method.__name__, name, wanted[name], value))
+                raise TypeError(_error_message(method.__name__, name, wanted[name], value))
 
     def call(*args: object, **kwargs: object) -> object:
         check(args, kwargs)
@@ -71,11 +71,13 @@ def _fits(value: object, wanted: Any) -> bool:
         return hasattr(value, "guid") and hasattr(value, "name")  # A Pack or a Vendor stands for its entity.
     if issubclass(wanted, Enum) and issubclass(wanted, int):
         return isinstance(value, int)
-    return isinstance(value, _WIDER.get(wanted, wanted))
+    return isinstance(value, _ACCEPTED_AS.get(wanted, wanted))
 
 
-def _complaint(method: str, name: str, wanted: tuple[type, ...], value: object) -> str:
-    expected = " or ".join(_WORDS.get(each) or _one(each.__name__) for each in wanted if each is not NoneType)
+def _error_message(method: str, name: str, wanted: tuple[type, ...], value: object) -> str:
+    expected = " or ".join(
+        _TYPE_NAMES.get(each) or _with_article(each.__name__) for each in wanted if each is not NoneType
+    )
     given, advice = reprlib.repr(value), ""
     if inspect.iscoroutine(value):
         given, advice = f"a call to {value.__name__}() that has not run", " Put `await` before that call."
@@ -91,5 +93,5 @@ def _complaint(method: str, name: str, wanted: tuple[type, ...], value: object) 
     return f"In {method}(), `{name}` must be {expected}, not {given}.{advice}"
 
 
-def _one(noun: str) -> str:
+def _with_article(noun: str) -> str:
     return f"{'an' if noun[0] in 'AEIOU' else 'a'} {noun}"

@@ -1,4 +1,4 @@
-"""Our character, fighting, casting and recalls."""
+"""The client's calls for the character sheet, fighting, casting and recalls."""
 
 import asyncio
 from typing import Literal
@@ -38,8 +38,8 @@ _HEIGHTS = {height.name.lower(): height for height in AttackHeight}
 
 
 @checking_arguments
-class Fighting(ClientCore):
-    """Whatever needs a living character raises `DiedError` if ours is dead, or dies meanwhile."""
+class CombatMixin(ClientCore):
+    """Calls that need a living character raise `DiedError` if ours is dead, or dies meanwhile."""
 
     def __init__(self, connection: Connection) -> None:
         super().__init__(connection)
@@ -69,7 +69,7 @@ class Fighting(ClientCore):
 
     @property
     def enchantments(self) -> tuple[Enchantment, ...]:
-        """The spells on us that count. `character.enchantments` also has those that a stronger one surpasses."""
+        """The spells in effect on us. `character.enchantments` also has those that a stronger one overrides."""
         return self._sheet.in_effect
 
     @property
@@ -78,7 +78,7 @@ class Fighting(ClientCore):
         return tuple(map(self.spell, self._sheet.spells))
 
     def spell(self, spell: Spell | int | str) -> Spell:
-        """Any spell by its id; or by its name, in any letter case, one that is in the spellbook or on us."""
+        """Looks up any spell by its id, or one in the spellbook or on us by its name, in any letter case."""
         if not isinstance(spell, str):
             return spell if isinstance(spell, Spell) else spell_of(self._tables, spell)
         candidates = [*self.spells, *(self.spell(each.spell) for each in self._sheet.enchantments)]
@@ -91,20 +91,20 @@ class Fighting(ClientCore):
         raise LookupError(f"The spellbook has no {spell!r}.{hint}")
 
     def time_left(self, spell: Spell | int | str) -> float:
-        """The seconds for which a spell stays on us: 0 if it is not, and infinite if it never ends.
+        """Returns the seconds for which a spell stays on us: 0 if it is not on us, and infinite if it never ends.
 
         Give the id of one that is not in the spellbook: a name that is not known raises `LookupError`.
         """
         return self._sheet.seconds_left(self.spell(spell).id, asyncio.get_running_loop().time())
 
     async def health_of(self, creature: Entity, *, timeout: float | None = DEFAULT_TIMEOUT) -> float:
-        """Asks the server. From 0 to 1: it does not give another's health in points."""
+        """Asks the server for a creature's health, from 0 to 1. It does not give another's health in points."""
         with self.watching(HealthMeasured) as measured:
             await self.perform(MeasureHealth(guid=creature.guid), f"learn the health of {creature.name}", timeout)
         return [each.fraction for each in measured if each.guid == creature.guid][-1]
 
     async def change_stance(self, mode: CombatMode | None = None, *, timeout: float | None = DEFAULT_TIMEOUT) -> None:
-        """By default to the one that suits what we wield. `attack` and `cast` do this by themselves."""
+        """Changes stance, by default to the one that suits what we wield. `attack` and `cast` do this by themselves."""
         await self.perform(ChangeStance(mode=mode), "change stance", timeout)
 
     async def attack(
@@ -131,10 +131,10 @@ class Fighting(ClientCore):
     async def cast(
         self, spell: Spell | int | str, target: Entity | None = None, *, timeout: float | None = DEFAULT_TIMEOUT
     ) -> tuple[str, ...]:
-        """Returns once the spell has been cast and another can be, with the lines about magic heard meanwhile.
+        """Casts a spell. Returns when another can be cast, with the lines about magic that arrived meanwhile.
 
         Its target may still resist it, and a bolt may miss. A fizzle raises `FizzledError`. We must be wielding a wand,
-        staff or orb. A spell that has begun is not called back by cancelling the task.
+        staff or orb. Cancelling the task does not stop a spell that has begun.
         """
         known = self.spell(spell)
         if known.aim is Aim.OTHER and target is None:
@@ -149,7 +149,7 @@ class Fighting(ClientCore):
     async def raise_stat(
         self, name: str, ranks: int = 1, *, experience: int | None = None, timeout: float | None = DEFAULT_TIMEOUT
     ) -> Stat:
-        """Raises an attribute, vital or skill by some ranks, or by an amount of experience. Returns it as it then is.
+        """Raises an attribute, vital or skill by some ranks, or by an amount of experience. Returns the updated stat.
 
         Only the game's data says what a rank costs, so without that give `experience`.
         """
@@ -159,14 +159,14 @@ class Fighting(ClientCore):
         return self._sheet.stat(name)
 
     async def train(self, skill: str, *, timeout: float | None = DEFAULT_TIMEOUT) -> Stat:
-        """Spends skill credits on an untrained skill. Returns it as it then is."""
+        """Spends skill credits on an untrained skill. Returns the updated stat."""
         await self.perform(Train(name=skill), f"train {skill}", timeout)
         return self._sheet.stat(skill)
 
     async def recall(
         self, place: Literal["lifestone", "marketplace"] = "lifestone", *, timeout: float | None = TRAVEL_TIMEOUT
     ) -> None:
-        """Returns on arrival. Walking away in the meantime makes the server refuse; nothing else calls it off."""
+        """Recalls, and returns on arrival. Walking away meanwhile makes the server refuse; nothing else cancels it."""
         if place not in list(Place):
             raise BadInputError(f"A recall leads to the lifestone or the marketplace, not to {place!r}.")
         await self.perform(Recall(place=Place(place)), f"recall to the {place}", timeout)
@@ -182,21 +182,21 @@ class Fighting(ClientCore):
         return self.phase is Phase.IN_WORLD and self._view.frame is not self._frame_before_arrival
 
     @handles
-    def _note_sheet(self, changed: SheetChanged) -> None:
+    def _on_sheet_changed(self, changed: SheetChanged) -> None:
         self._sheet = changed.sheet
 
     @handles
-    def _note_stance(self, changed: StanceChanged) -> None:
+    def _on_stance_changed(self, changed: StanceChanged) -> None:
         self._stance = changed.mode
 
     @handles
-    def _note_life(self, changed: LifeChanged) -> None:
+    def _on_life_changed(self, changed: LifeChanged) -> None:
         self._alive = changed.alive
 
     @handles
-    def _note_tables(self, known: GameDataKnown) -> None:
+    def _on_game_data_known(self, known: GameDataKnown) -> None:
         self._tables = known.library
 
     @handles
-    def _note_arrival(self, _: Arrived) -> None:
+    def _on_arrived(self, _: Arrived) -> None:
         self._frame_before_arrival = self._view.frame

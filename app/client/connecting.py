@@ -1,4 +1,4 @@
-"""The whole client, and how a script comes by one."""
+"""The `Client` class, and the functions that connect one."""
 
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -10,21 +10,21 @@ from typing import TypeVar
 from actors.runtime.bus import Bus
 from actors.session import Creation, Login
 from app.address import Address
-from app.client.chat import Chatting
-from app.client.combat import Fighting
-from app.client.items import Handling
-from app.client.walking import Walking
+from app.client.chat import ChatMixin
+from app.client.combat import CombatMixin
+from app.client.items import ItemsMixin
+from app.client.walking import WalkingMixin
 from app.connection import Options, recording_to, to_server
 from app.failures import AcdreamError
 from app.reconnecting import with_backoff
 
 T = TypeVar("T")
-Place = str | PathLike[str] | None
+OptionalPath = str | PathLike[str] | None
 
 log = logging.getLogger("acdream")
 
 
-class Client(Chatting, Handling, Fighting, Walking):
+class Client(ChatMixin, ItemsMixin, CombatMixin, WalkingMixin):
     """A character in the world."""
 
 
@@ -46,8 +46,8 @@ async def connect(
     *,
     character: str | None = None,
     create: bool = False,
-    dat_dir: Place = None,
-    record: Place = None,
+    dat_dir: OptionalPath = None,
+    record: OptionalPath = None,
 ) -> AsyncIterator[Client]:
     """Logs in and enters the world; leaving the block logs off.
 
@@ -68,13 +68,13 @@ async def stay_connected(
     *,
     character: str | None = None,
     create: bool = False,
-    dat_dir: Place = None,
-    record: Place = None,
+    dat_dir: OptionalPath = None,
+    record: OptionalPath = None,
     attempts: int | None = None,
 ) -> T:
-    """Returns what `main(me)` does. After a lost link it waits, logs in again, and calls `main` afresh.
+    """Runs `main(me)` and returns its result. After a lost link it waits, logs in again, and calls `main` anew.
 
-    It gives up after `attempts` failures in a row, and at once on what waiting cannot cure, such as a wrong password.
+    It gives up after `attempts` failures in a row, and at once on a permanent error, such as a wrong password.
     """
     address, login = _login(server, account, password, character, create)
 
@@ -90,7 +90,7 @@ async def stay_connected(
         return await with_backoff(attempt, waiting, attempts=attempts)
 
 
-def options_for(dat_dir: Place) -> Options:
+def options_for(dat_dir: OptionalPath) -> Options:
     return Options(dat_dir=Path(dat_dir) if dat_dir else None)
 
 

@@ -1,4 +1,4 @@
-"""What every part of the scripting client stands on: the world as last published, waits, and requests."""
+"""The base of the scripting client: the latest world state, waits and requests."""
 
 import asyncio
 import inspect
@@ -47,7 +47,7 @@ M = TypeVar("M", bound=BaseModel)
 DEFAULT_TIMEOUT = 30.0
 
 __tracebackhide__ = methodcaller("errisinstance", (AcdreamError, TimeoutError))
-"""Keeps pytest from printing our insides when it is the game that said no."""
+"""Hides this module's frames from pytest's report when the error is a game failure or a timeout."""
 
 _FAILURES: dict[Outcome, type[ActionFailedError]] = {
     Outcome.REFUSED: RefusedError,
@@ -67,7 +67,7 @@ def _guid_of(entity: Entity | int) -> int:
 
 
 class _View(WorldReader):
-    """The latest that the actors have published."""
+    """The latest state that the actors have published."""
 
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
@@ -75,11 +75,11 @@ class _View(WorldReader):
         self.frame: Frame | None = None
 
     @handles
-    def _note_phase(self, changed: PhaseChanged) -> None:
+    def _on_phase_changed(self, changed: PhaseChanged) -> None:
         self.phase = changed.phase
 
     @handles
-    def _note_frame(self, frame: Frame) -> None:
+    def _on_frame(self, frame: Frame) -> None:
         self.frame = frame
 
 
@@ -98,11 +98,11 @@ class ClientCore:
         for kind, handlers in handlers_of(self).items():
             for handler in handlers:
                 self._follow(kind, partial(handler, self))
-        connection.ended.add_done_callback(lambda _: self._rouse())
+        connection.ended.add_done_callback(lambda _: self._wake_waiters())
 
     @property
     def guid(self) -> int:
-        """Our own character's."""
+        """Our character's guid."""
         return self._view.player or 0
 
     @property
@@ -119,23 +119,23 @@ class ClientCore:
 
     @property
     def pose(self) -> Pose:
-        """Our own, in the world frame."""
+        """Our character's pose, in world coordinates."""
         pose = self.pose_of(self.guid)
         if pose is None:
             raise LookupError("The character is not in the world.")
         return pose
 
     def pose_of(self, guid: Entity | int) -> Pose | None:
-        """None for what is carried or unknown."""
+        """Returns an entity's pose, or None if it is carried or unknown."""
         return self._view.frame.pose(_guid_of(guid)) if self._view.frame else None
 
     def distance_to(self, entity: Entity | int) -> float:
-        """Between origins, in metres; infinite when either is not in the landscape."""
+        """Returns the metres between our origin and the entity's: infinite when either is not in the landscape."""
         distance = self._view.frame.distance(self.guid, _guid_of(entity)) if self._view.frame else None
         return math.inf if distance is None else distance
 
     def entity(self, guid: Entity | int) -> Entity:
-        """As it is now. Entities are values, so one that you hold does not change."""
+        """Returns the entity as it is now. Entities are immutable, so one that you hold does not change."""
         guid = _guid_of(guid)
         try:
             return self._view.entities[guid]
@@ -150,7 +150,7 @@ class ClientCore:
         class_id: int | None = None,
         within: float | None = None,
     ) -> tuple[Entity, ...]:
-        """Everything else in the landscape that fits, nearest first. A name matches whole, in any letter case."""
+        """Returns the other entities in the landscape that match, nearest first. A name matches whole, in any case."""
         if kind and kind not in list(Kind):
             raise BadInputError(f"{kind!r} is not one of the kinds: {', '.join(Kind)}.")
         kind, name = kind and Kind(kind), name and plain_name(name)
@@ -178,7 +178,7 @@ class ClientCore:
         within: float | None = None,
         timeout: float = DEFAULT_TIMEOUT,
     ) -> Entity:
-        """The nearest that `query` gives. Waits until one is seen."""
+        """Returns the nearest entity that `query` gives, waiting until there is one."""
 
         def nearest() -> Entity | None:
             return next(iter(self.query(name, kind=kind, class_id=class_id, within=within)), None)
@@ -191,7 +191,7 @@ class ClientCore:
     def events(
         self, kind: type[M], where: Callable[[M], object] | None = None, *, timeout: float | None = None
     ) -> Events[M]:
-        """For `async for`: each `ChatLine`, `EntityChanged` or wire message from now on. `timeout` is for each one."""
+        """Streams each new `ChatLine`, `EntityChanged` or wire message, for `async for`. `timeout` is per item."""
         return Events(self._connection, kind, where, timeout)
 
     async def wait_until(self, condition: Callable[[], T | None], *, timeout: float | None = DEFAULT_TIMEOUT) -> T:
@@ -226,9 +226,9 @@ class ClientCore:
 
     @contextmanager
     def watching(self, kind: type[M]) -> Iterator[list[M]]:
-        """Collects the actors' messages of one type, each of which also makes waits try their conditions."""
+        """Collects the actors' messages of one type during the block. Each makes waits check their conditions."""
         seen: list[M] = []
-        stop = self._bus.tap(kind, partial(self._note, seen.append))
+        stop = self._bus.tap(kind, partial(self._on_message, seen.append))
         try:
             yield seen
         finally:
@@ -237,7 +237,7 @@ class ClientCore:
     async def perform(self, intent: Intent, what: str, timeout: float | None = DEFAULT_TIMEOUT) -> RequestFinished:
         """Posts an intent, and raises unless it is carried out. `what` completes "Could not ...".
 
-        If the time runs out or the task is cancelled, the intent is withdrawn.
+        If the time runs out or the task is cancelled, the intent is cancelled.
         """
         request = intent.model_copy(update={"ticket": next(self._tickets)})
         with self.watching(RequestFinished) as finished:
@@ -267,8 +267,8 @@ class ClientCore:
         return did_you_mean(name, (each.name for each in self.query()))
 
     def _follow(self, kind: type[M], record: Callable[[M], None]) -> None:
-        """For as long as the connection lasts. Each message also makes waits try their conditions."""
-        stop = self._bus.tap(kind, partial(self._note, record))
+        """Passes `record` each message of a type until the connection ends. Each makes waits check their conditions."""
+        stop = self._bus.tap(kind, partial(self._on_message, record))
         self._connection.ended.add_done_callback(lambda _: stop())
 
     async def _wait(self, condition: Callable[[], T | None], timeout: float | None, what: str) -> T:
@@ -277,7 +277,7 @@ class ClientCore:
         try:
             async with asyncio.timeout(timeout) as limit:
                 while True:
-                    # Whatever one server message sets off, a condition sees all of it or none.
+                    # A condition sees all the effects of a server message, or none.
                     await self._connection.settled()
                     changed.clear()
                     if value := condition():
@@ -295,10 +295,10 @@ class ClientCore:
         finally:
             del self._waiters[changed]
 
-    def _note(self, record: Callable[[M], None], message: M) -> None:
+    def _on_message(self, record: Callable[[M], None], message: M) -> None:
         record(message)
-        self._rouse()
+        self._wake_waiters()
 
-    def _rouse(self) -> None:
+    def _wake_waiters(self) -> None:
         for waiter in self._waiters:
             waiter.set()

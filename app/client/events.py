@@ -19,7 +19,7 @@ BACKLOG_LIMIT = 100_000
 
 
 class Events(Generic[M]):
-    """Everything of one type from the moment that it is made, in order. It stops listening when it is dropped.
+    """Yields each message of one type from its creation on, in order. It unsubscribes when garbage collected.
 
     It ends when we log off, and raises `DisconnectedError` if the connection is lost.
     """
@@ -30,19 +30,19 @@ class Events(Generic[M]):
         self._connection, self._kind, self._where, self._timeout = connection, kind, where, timeout
         self._backlog: deque[M] = deque()
         self._overflowed = False
-        self._news = asyncio.Event()
+        self._arrived = asyncio.Event()
         this = weakref.ref(self)
 
-        def note(message: object) -> None:
+        def on_message(message: object) -> None:
             if stream := this():
-                stream._note(message)
+                stream._append(message)
 
         if issubclass(kind, Message):  # By way of Traffic, so that a base class or a client's message works too.
-            stop = connection.bus.tap(Traffic, lambda traffic: note(traffic.message))
+            stop = connection.bus.tap(Traffic, lambda traffic: on_message(traffic.message))
         else:
-            stop = connection.bus.tap(kind, note)
-        connection.ended.add_done_callback(note)
-        self._stop = weakref.finalize(self, lambda: (stop(), connection.ended.remove_done_callback(note)))
+            stop = connection.bus.tap(kind, on_message)
+        connection.ended.add_done_callback(on_message)
+        self._stop = weakref.finalize(self, lambda: (stop(), connection.ended.remove_done_callback(on_message)))
 
     def __aiter__(self) -> Self:
         return self
@@ -65,12 +65,12 @@ class Events(Generic[M]):
                 raise AcdreamError(f"More than {BACKLOG_LIMIT:,} of {self._kind.__name__} were left unread.")
             if self._connection.ended.done():
                 raise self._connection.ended.result() or StopAsyncIteration
-            self._news.clear()
-            await self._news.wait()
+            self._arrived.clear()
+            await self._arrived.wait()
 
-    def _note(self, message: object) -> None:
+    def _append(self, message: object) -> None:
         if isinstance(message, self._kind):
             self._overflowed |= len(self._backlog) == BACKLOG_LIMIT
             if not self._overflowed:
                 self._backlog.append(message)
-        self._news.set()
+        self._arrived.set()

@@ -1,4 +1,4 @@
-"""Using things, and what we carry."""
+"""The client's calls for items, containers, vendors and confirmations."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -41,14 +41,16 @@ from protocol.enums import EquipSlot
 
 
 @checking_arguments
-class Handling(ClientCore):
-    """Actions take turns, so any number can be started at once. Each returns when the server has shown its effect, and
-    the views show it by then. `timeout` includes the wait for its turn; without one, no step takes over 30 s.
+class ItemsMixin(ClientCore):
+    """Item actions are queued, so any number can be started at once.
+
+    Each returns when the server has shown its effect, and the properties show it by then. `timeout` includes the time
+    in the queue; without one, no step takes over 30 s.
     """
 
     def __init__(self, connection: Connection) -> None:
         super().__init__(connection)
-        self._belongings = Inventory()
+        self._inventory = Inventory()
         self._container: Pack | None = None
         self._vendor: Vendor | None = None
         self._questions: tuple[Question, ...] = ()
@@ -56,17 +58,17 @@ class Handling(ClientCore):
     @property
     def inventory(self) -> tuple[Entity, ...]:
         """What is in our pack, and in the packs within it."""
-        return self._belongings.inventory
+        return self._inventory.inventory
 
     @property
     def packs(self) -> tuple[Pack, ...]:
         """The main pack and then the side packs, each with its items in order."""
-        return self._belongings.packs
+        return self._inventory.packs
 
     @property
     def equipment(self) -> tuple[Entity, ...]:
         """What we wear and wield. Each has its `wielded_location`."""
-        return self._belongings.equipment
+        return self._inventory.equipment
 
     @property
     def contents(self) -> tuple[Entity, ...]:
@@ -81,12 +83,12 @@ class Handling(ClientCore):
     @property
     def coins(self) -> int:
         """The pyreals in our packs."""
-        return self._belongings.coins
+        return self._inventory.coins
 
     @property
     def burden(self) -> int:
         """The weight of all that we carry, in burden units."""
-        return self._belongings.burden
+        return self._inventory.burden
 
     @property
     def questions(self) -> tuple[Question, ...]:
@@ -94,7 +96,7 @@ class Handling(ClientCore):
         return self._questions
 
     def carried(self, name: str) -> Entity:
-        """The first item in our packs or on our body with this name, in any letter case, or `LookupError`."""
+        """Returns the first item in our packs or on our body with this name, in any case, or raises `LookupError`."""
         for item in self.inventory + self.equipment:
             if item.name.casefold() == name.casefold():
                 return item
@@ -102,7 +104,7 @@ class Handling(ClientCore):
         raise LookupError(f"The character has nothing called {name!r}.{hint}")
 
     async def use(self, entity: Entity, *, timeout: float | None = None) -> None:
-        """One request, at any range. A door or a chest that is open is shut by it; a portal returns on the far side."""
+        """Uses an entity with one request, at any range. It shuts an open door or chest, and waits out a portal."""
         await self.perform(Use(guid=entity.guid), f"use {entity.name}", timeout)
 
     async def use_on(self, item: Entity, target: Entity, *, timeout: float | None = None) -> None:
@@ -120,8 +122,8 @@ class Handling(ClientCore):
         await self.perform(Close(guid=entity.guid), f"close {entity.name}", timeout)
 
     async def pick_up(self, entity: Entity, *, timeout: float | None = None) -> Entity:
-        """From the ground or a container, into the first pack with room. Returns the item as it is there."""
-        return await self._one(Put(guid=entity.guid), f"pick up {entity.name}", timeout)
+        """Takes an item from the ground or a container into the first pack with room, and returns it as updated."""
+        return await self._result(Put(guid=entity.guid), f"pick up {entity.name}", timeout)
 
     async def loot(
         self, container: Entity, wanted: Callable[[Entity], object] | None = None, *, timeout: float | None = None
@@ -140,57 +142,57 @@ class Handling(ClientCore):
 
     async def drop(self, item: Entity, amount: int | None = None, *, timeout: float | None = None) -> Entity:
         """Drops it, or that many from its stack. Returns what is on the ground."""
-        dropped = await self._one(Drop(guid=item.guid, amount=_checked(amount)), f"drop {item.name}", timeout)
+        dropped = await self._result(Drop(guid=item.guid, amount=_check_amount(amount)), f"drop {item.name}", timeout)
         await self.wait_until(lambda: self.pose_of(dropped.guid) or dropped.guid not in self._view.entities)
         return dropped
 
     async def give(self, item: Entity, to: Entity, amount: int | None = None, *, timeout: float | None = None) -> None:
         """Returns when it has left our pack. Most NPCs take only one from a stack."""
-        give = Give(guid=item.guid, target=to.guid, amount=_checked(amount))
+        give = Give(guid=item.guid, target=to.guid, amount=_check_amount(amount))
         await self.perform(give, f"give {item.name} to {to.name}", timeout)
 
     async def equip(self, item: Entity, slot: EquipSlot | None = None, *, timeout: float | None = None) -> Entity:
         """Wears or wields it, after putting away whatever is in the way. `slot` chooses a wrist, a finger or, with
         `EquipSlot.SHIELD`, the off hand. Returns the item as it is worn."""
-        return await self._one(Equip(guid=item.guid, slots=slot), f"equip {item.name}", timeout)
+        return await self._result(Equip(guid=item.guid, slots=slot), f"equip {item.name}", timeout)
 
     async def unequip(self, item: Entity, *, timeout: float | None = None) -> Entity:
         """Puts it in the first pack with room. Returns the item as it is there."""
-        if not self._belongings.find(item.guid):
+        if not self._inventory.find(item.guid):
             raise RefusedError(f"Could not unequip {item.name}. You do not have it.")
-        return await self._one(Put(guid=item.guid), f"unequip {item.name}", timeout)
+        return await self._result(Put(guid=item.guid), f"unequip {item.name}", timeout)
 
     async def move(
         self, item: Entity, into: Entity | Pack, position: int = 0, *, timeout: float | None = None
     ) -> Entity:
         """Puts it in one of our packs or in a chest, at a position counted from 0. Returns the item as it is there."""
         put = Put(guid=item.guid, container=into.guid, position=position)
-        return await self._one(put, f"move {item.name} to {into.name}", timeout)
+        return await self._result(put, f"move {item.name} to {into.name}", timeout)
 
     async def split(
         self, stack: Entity, amount: int, into: Entity | Pack | None = None, *, timeout: float | None = None
     ) -> Entity:
         """Takes that many from a stack, and returns the new stack that they make."""
-        _checked(amount)
+        _check_amount(amount)
         split = Split(guid=stack.guid, amount=amount, container=into.guid if into else None)
-        return await self._one(split, f"split {stack.name}", timeout)
+        return await self._result(split, f"split {stack.name}", timeout)
 
     async def merge(
         self, stack: Entity, into: Entity, amount: int | None = None, *, timeout: float | None = None
     ) -> Entity:
         """Adds that many, or as many as fit, to another stack. Returns that stack."""
-        merge = Merge(guid=stack.guid, target=into.guid, amount=_checked(amount))
-        return await self._one(merge, f"merge {stack.name}", timeout)
+        merge = Merge(guid=stack.guid, target=into.guid, amount=_check_amount(amount))
+        return await self._result(merge, f"merge {stack.name}", timeout)
 
     async def examine(self, thing: Entity | Ware, *, timeout: float | None = None) -> Appraisal:
-        """Asks the server about it, without waiting for other actions. An entity's `appraisal` has the raw reply."""
+        """Appraises an entity or a ware, without waiting its turn. An entity's `appraisal` has the raw reply."""
         with self.watching(Examined) as examined:
             finished = await self.perform(Examine(guid=thing.guid), f"examine {thing.name}", timeout)
         return next(each.appraisal for each in examined if each.request == finished.request)
 
     async def buy(self, ware: Ware | str, amount: int = 1, *, timeout: float | None = None) -> tuple[Entity, ...]:
-        """From the vendor who is open; a name is looked up in their stock. Returns the new items."""
-        _checked(amount)
+        """Buys from the open vendor. A name is looked up in their stock. Returns the new items."""
+        _check_amount(amount)
         if isinstance(ware, str):
             if self._vendor is None:
                 raise RefusedError(f"Could not buy {ware}. No vendor is open.")
@@ -204,11 +206,11 @@ class Handling(ClientCore):
         return sum(stack.stack_size for stack in coins)
 
     async def question(self, *, timeout: float | None = DEFAULT_TIMEOUT) -> Question:
-        """The oldest question that is open. Waits until the server asks one."""
+        """Returns the oldest open question, waiting until the server asks one."""
         return await self._wait(lambda: next(iter(self._questions), None), timeout, "The server asked nothing")
 
     async def answer(self, question: Question, accept: bool, *, timeout: float | None = None) -> None:
-        """Returns once the answer is sent, since the server does not acknowledge it. `GoneError` if it has lapsed."""
+        """Only sends the answer, since the server does not acknowledge it. Raises `GoneError` if it has expired."""
         await self.perform(Answer(question=question, accept=accept), "answer the question", timeout)
 
     async def _results(self, intent: Intent, what: str, timeout: float | None) -> tuple[Entity, ...]:
@@ -218,27 +220,27 @@ class Handling(ClientCore):
         except LookupError:
             raise GoneError(f"The server let us {what}, but took the result away at once.") from None
 
-    async def _one(self, intent: Intent, what: str, timeout: float | None) -> Entity:
+    async def _result(self, intent: Intent, what: str, timeout: float | None) -> Entity:
         return (await self._results(intent, what, timeout))[0]
 
     @handles
-    def _note_belongings(self, belongings: Inventory) -> None:
-        self._belongings = belongings
+    def _on_inventory(self, inventory: Inventory) -> None:
+        self._inventory = inventory
 
     @handles
-    def _note_container(self, changed: ContainerChanged) -> None:
+    def _on_container_changed(self, changed: ContainerChanged) -> None:
         self._container = changed.container
 
     @handles
-    def _note_vendor(self, changed: VendorChanged) -> None:
+    def _on_vendor_changed(self, changed: VendorChanged) -> None:
         self._vendor = changed.vendor
 
     @handles
-    def _note_questions(self, changed: QuestionsChanged) -> None:
+    def _on_questions_changed(self, changed: QuestionsChanged) -> None:
         self._questions = changed.questions
 
 
-def _checked(amount: int | None) -> int | None:
+def _check_amount(amount: int | None) -> int | None:
     if amount is not None and amount < 1:
         raise BadInputError(f"The amount must be at least 1, not {amount}.")
     return amount

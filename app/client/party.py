@@ -1,4 +1,4 @@
-"""Several characters in one world, as a test wants them."""
+"""Party: several characters in one world, for tests."""
 
 import asyncio
 import hashlib
@@ -23,17 +23,17 @@ from app.reconnecting import with_backoff
 from app.sandbox.net.server import Sandbox
 
 _LOGIN_ATTEMPTS = 4
-"""ACE refuses an account for a few seconds after its last logoff, which the test before may just have made."""
+"""Logins are retried because ACE refuses an account for a few seconds after a logoff, such as the last test's."""
 _LONGEST_STEM = 100
 
 
 def _password() -> str:
-    """Never a local variable, which pytest can show for a failing test."""
+    """Returns the password. Never keep it in a local variable, which pytest can show for a failing test."""
     return os.environ.get("ACDREAM_PASSWORD") or "testpassword"
 
 
 class Party:
-    """On `server`, or else on a sandbox of its own. When its `async with` block ends, everyone logs off.
+    """Characters on `server`, or else on a sandbox of their own. All log off when the `async with` block ends.
 
     `loss`, `delay` and `seed` make each character's network bad, both ways. `empty` and `lively` are the sandbox's.
     """
@@ -58,7 +58,7 @@ class Party:
         self._options = options_for(dat_dir)
         self._network = NetworkConditions(loss, delay, seed=seed)
         self._stack = AsyncExitStack()
-        self._stays: dict[str, AsyncExitStack] = {}
+        self._sessions: dict[str, AsyncExitStack] = {}
         self._logins = 0
 
     async def __aenter__(self) -> Self:
@@ -68,13 +68,13 @@ class Party:
 
     async def __aexit__(self, *_: object) -> None:
         async with self._stack:
-            await asyncio.gather(*(self.leave(name) for name in list(self._stays)))
+            await asyncio.gather(*(self.leave(name) for name in list(self._sessions)))
 
     async def join(self, name: str) -> Client:
         """Logs the character in, creating it if need be, on an account of its own."""
-        if name in self._stays:
+        if name in self._sessions:
             raise ValueError(f"{name} is already in the world.")
-        stay = self._stays[name] = AsyncExitStack()
+        session = self._sessions[name] = AsyncExitStack()
         address = Address.parse(self._server or "")
         in_ascii = name.lower().encode("ascii", "backslashreplace").decode()  # A login can hold nothing else.
         account = self._account + "".join(filter(str.isalnum, in_ascii))
@@ -88,18 +88,18 @@ class Party:
                 connection = await trial.enter_async_context(to_server(Bus(), address, login, options))
                 me = self.members[name] = Client(connection)
                 await me.arrival(timeout=None)
-                stay.push_async_exit(trial.pop_all())
+                session.push_async_exit(trial.pop_all())
             return me
 
         try:
             return await with_backoff(attempt, lambda *_: None, attempts=_LOGIN_ATTEMPTS, at_first=LoginRefusedError)
         except BaseException:
-            self._stays.pop(name, None)
+            self._sessions.pop(name, None)
             raise
 
     async def leave(self, name: str) -> None:
         """Logs the character off. It can join again."""
-        await self._stays.pop(name).aclose()
+        await self._sessions.pop(name).aclose()
 
     def save_reports(self, folder: Path, title: str) -> list[str]:
         """Writes what each character saw, and returns for each the command that replays it."""

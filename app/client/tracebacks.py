@@ -1,4 +1,4 @@
-"""Tracebacks of users' code, without the frames that only lead there."""
+"""Tracebacks of users' code, without acdream's own frames."""
 
 import re
 import traceback
@@ -11,18 +11,18 @@ from protocol.messages.chat import MASK, is_password_verb
 _COMMAND = re.compile(r"""[@/"'](?:sudo +)?(?P<verb>[\w-]+) +(?=\S)""", re.IGNORECASE)
 
 
-def own_traceback(error: BaseException, is_theirs: Callable[[str], bool]) -> str:
-    """From the first frame in the user's file. After their last, our own frames are left out if the error is ours."""
+def own_traceback(error: BaseException, is_user_file: Callable[[str], bool]) -> str:
+    """Formats a traceback from the user's first frame on. For an expected error, it also ends at their last."""
     summary = traceback.TracebackException.from_exception(error)
-    theirs = [index for index, frame in enumerate(summary.stack) if is_theirs(frame.filename)]
+    user_frames = [index for index, frame in enumerate(summary.stack) if is_user_file(frame.filename)]
     expected = isinstance(error, AcdreamError | TimeoutError)
-    last = theirs[-1] + 1 if theirs and expected else None
-    frames = summary.stack[theirs[0] : last] if theirs else []
+    last = user_frames[-1] + 1 if user_frames and expected else None
+    frames = summary.stack[user_frames[0] : last] if user_frames else []
     summary.stack[:] = [frame for frame in frames if frame.filename != arguments.__file__]
     return "\n".join(map(_masked, "".join(summary.format()).rstrip().split("\n")))
 
 
 def _masked(line: str) -> str:
-    """A traceback quotes source lines, and one may spell out a password."""
+    """Masks any password in a line of a traceback, which quotes source code."""
     command = next((each for each in _COMMAND.finditer(line) if is_password_verb(each["verb"])), None)
     return line[: command.end()] + MASK if command else line

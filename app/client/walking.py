@@ -15,7 +15,7 @@ WALK_TIMEOUT = 300.0
 
 
 @checking_arguments
-class Walking(ClientCore):
+class WalkingMixin(ClientCore):
     async def walk_to(
         self,
         target: Entity | Pose | str,

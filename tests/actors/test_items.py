@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from actors.items.slots import in_the_way, slots_for
+from actors.items.slots import conflicting_items, slots_for
 from actors.messages.entity import Entity, Kind
 from actors.messages.interaction import CancelServerAction, Request, ServerAction, ServerActionEnded, Verb
 from actors.messages.items import (
@@ -159,11 +159,11 @@ async def test_a_cast_and_a_use_each_get_their_own_use_done_and_wait_out_portal_
     cast, abandoned = (ServerAction(action=CastUntargetedSpell(spell=spell)) for spell in (1, 2))
     await rig.tell(ours(7), PhaseChanged(phase=Phase.PORTAL_SPACE), cast, abandoned, Use(guid=7), wait=1)
     assert requests(rig) == []
-    await rig.tell(CancelServerAction(exchange=abandoned), PhaseChanged(phase=Phase.IN_WORLD), wait=1)
+    await rig.tell(CancelServerAction(server_action=abandoned), PhaseChanged(phase=Phase.IN_WORLD), wait=1)
     assert requests(rig) == [cast.action]
     await rig.tell(WeenieError(error=0x402), UseDone())
     await rig.tell(UseDone())
-    assert [(each.exchange.action, each.outcome, each.error) for each in rig.seen[ServerActionEnded]] == [
+    assert [(each.server_action.action, each.outcome, each.error) for each in rig.seen[ServerActionEnded]] == [
         (abandoned.action, Outcome.CANCELLED, 0),
         (cast.action, Outcome.ANSWERED, 0x402),
         (UseItem(guid=7), Outcome.ANSWERED, 0),
@@ -271,7 +271,7 @@ WORN = (
 )
 def test_slots_and_what_is_in_the_way(item, wanted, slots, removed):
     assert slots_for(item, WORN, wanted) == slots
-    assert [each.name for each in in_the_way(item, slots, WORN)] == removed
+    assert [each.name for each in conflicting_items(item, slots, WORN)] == removed
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""The server's messages as lines of chat."""
+"""Converts the server's messages to lines of chat."""
 
 from actors.chat.channels import group_of, room_of
 from actors.messages.chat import ChatLine
@@ -24,7 +24,7 @@ Spoken = HearSpeech | HearRangedSpeech | HearTell | EmoteText | SoulEmoteText | 
 Notice = SystemChat | TransientText | PopupText | WeenieError | WeenieErrorWithString | UseDone | QueryAgeResponse
 
 
-def line_of(message: Spoken | Notice, own_name: str) -> ChatLine | None:
+def to_chat_line(message: Spoken | Notice, own_name: str) -> ChatLine | None:
     match message:
         case HearSpeech() | HearRangedSpeech() | HearTell():
             return _from(message.sender_name, message.sender, message.text, message.chat_type)

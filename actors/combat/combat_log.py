@@ -1,4 +1,4 @@
-"""Commentary: blows and deaths as lines of chat. Of a blow the server sends only the numbers."""
+"""CombatLog: turns blows and deaths into lines of chat. For a blow the server sends only numbers."""
 
 from actors.messages.chat import ChatLine
 from actors.messages.world import PlayerKnown
@@ -32,13 +32,13 @@ def _damage(hit: combat.AttackerNotification | combat.DefenderNotification) -> s
     return " ".join((f"{hit.damage:,}", *kinds[:1], "damage")) + (f" ({', '.join(notes)})" if notes else "")
 
 
-class Commentary(Actor):
+class CombatLog(Actor):
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
         self._player: int | None = None
 
     @handles
-    def _know_player(self, known: PlayerKnown) -> None:
+    def _on_player_known(self, known: PlayerKnown) -> None:
         self._player = known.guid
 
     @handles
@@ -62,8 +62,8 @@ class Commentary(Actor):
         self._say(death.text, ChatType.BROADCAST)
 
     @handles
-    def _witness(self, death: combat.PlayerKilled) -> None:
-        """Those who had a part in it are told in words of their own as well."""
+    def _on_player_killed(self, death: combat.PlayerKilled) -> None:
+        """Reports other players' deaths. The victim and the killer get a message of their own."""
         if self._player not in (death.victim, death.killer):
             self._say(death.text, ChatType.BROADCAST)
 
