@@ -1,5 +1,6 @@
 """How the widgets look, light or dark. Ask for a colour when painting, as the theme can change."""
 
+import html
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -105,9 +106,9 @@ def fixed_font() -> QFont:
     return font
 
 
-def plain_label(text: str = "", tone: Tone | None = None) -> QLabel:
+def plain_label(text: str = "", tone: Tone | None = None, *, wrap: bool = False) -> QLabel:
     """A label that never takes a server's text for markup."""
-    label = QLabel(text)
+    label = QLabel(text, wordWrap=wrap)
     label.setTextFormat(Qt.TextFormat.PlainText)
     if tone:
         label.setProperty("tone", tone.value)
@@ -116,8 +117,7 @@ def plain_label(text: str = "", tone: Tone | None = None) -> QLabel:
 
 def wrapping_label(text: str = "", tone: Tone | None = None) -> QLabel:
     """Its text can be selected."""
-    label = plain_label(text, tone)
-    label.setWordWrap(True)
+    label = plain_label(text, tone, wrap=True)
     label.setMinimumWidth(1)  # Or one long word would widen its window.
     label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     return label
@@ -125,5 +125,4 @@ def wrapping_label(text: str = "", tone: Tone | None = None) -> QLabel:
 
 def plain_tip(text: str) -> str:
     """Qt guesses whether a tooltip is markup, so text from outside must go through this."""
-    escaped = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    return f'<p style="white-space: pre-wrap">{escaped}</p>' if text else ""
+    return f'<p style="white-space: pre-wrap">{html.escape(text, quote=False)}</p>' if text else ""

@@ -19,6 +19,7 @@ from protocol.messages import decode
 from protocol.messages.objects import SetState
 from tests.actors.rig import ME, creature, position
 from tests.actors.traffic import Desk, heard
+from tests.ui.bench import field_item
 from tests.ui.conftest import bench, display, qapp  # noqa: F401 (fixtures)
 from tests.ui.made_up import frame
 from ui.bus import UiBus
@@ -102,7 +103,7 @@ def test_docks(benchmark, bench, request, shown):  # noqa: F811
     bench.hear(*told, first)
     selection = docks.dock(SelectionDock)
     selection.refresh()
-    selection.fields.setCurrentItem(selection.fields.item_for("position"))
+    selection.fields.setCurrentItem(field_item(selection.fields, "position"))
     for dock in () if shown else bench.window.findChildren(QDockWidget):
         dock.hide()
     batches, bare, added = _batches(desk, told, first), _without_docks(bench.bus), []

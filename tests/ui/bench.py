@@ -30,6 +30,11 @@ def spot_of(grid, name):
     return grid.visualRect(index).center()
 
 
+def field_item(tree, field):
+    """Returns the item that shows this field in the Selection dock's tree."""
+    return next(shown.item for key, shown in tree._shown.items() if key[1] == field)
+
+
 class User:
     def __init__(self, window):
         self.window = window

@@ -6,6 +6,7 @@ from actors.messages.replay import Seek, SetPlaying
 from app.desktop.shell import Shell, run_shell
 from protocol.enums import PhysicsState
 from tests.support.outside_data import data_path
+from tests.ui.bench import field_item
 from tests.ui.driving import drive, until
 from ui.docks.inspector.entities import EntitiesDock
 from ui.docks.inspector.selection import SelectionDock
@@ -33,7 +34,7 @@ def test_from_the_door_to_the_bytes_that_opened_it_and_back_in_time(qapp):
         click_row(entities.table, 0)
         await until(lambda: selection.name.text() == "Door" and world.selection == DOOR)
 
-        state = selection.fields.item_for("state")
+        state = field_item(selection.fields, "state")
         user.click(selection.fields.viewport(), selection.fields.visualItemRect(state).center())
         await until(lambda: selection.history.isVisible() and selection.history.height() > 60)
         opened, created = history = list(selection.history.changes)

@@ -22,6 +22,7 @@ from protocol.messages.objects import DeleteObject, SetState, Sound
 from protocol.properties import BoolKey, IntKey
 from tests.actors.rig import CELL, ME, create, creature
 from tests.actors.traffic import Desk, heard
+from tests.ui.bench import field_item
 from tests.ui.made_up import frame
 from ui.docks.inspector.entities import EntitiesDock
 from ui.docks.inspector.health import HealthDock
@@ -66,13 +67,13 @@ class Inspection(Desk):
 
     def click_field(self, field):
         tree = self.selection.fields
-        tree.scrollToItem(tree.item_for(field))
-        self.user.click(tree.viewport(), tree.visualItemRect(tree.item_for(field)).center())
+        tree.scrollToItem(field_item(tree, field))
+        self.user.click(tree.viewport(), tree.visualItemRect(field_item(tree, field)).center())
         self.settle()
 
     def text(self, field):
         self.settle()
-        item = self.selection.fields.item_for(field)
+        item = field_item(self.selection.fields, field)
         return item.text(0), item.text(1)
 
     def copied(self, modifiers):

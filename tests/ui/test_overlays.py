@@ -15,6 +15,7 @@ from protocol.capture.log import MessageLog
 from protocol.enums import DescriptionFlag
 from protocol.messages.objects import PlayerCreate, SetState
 from tests.actors.rig import ME, create, creature, motion, position, walk_to
+from tests.ui.bench import field_item
 from ui.docks.inspector.entities import EntitiesDock
 from ui.docks.inspector.selection import SelectionDock
 from ui.docks.probes import ProbesDock
@@ -45,16 +46,16 @@ class Show:
                 log.append(time, "s2c", message.encode())
         for kind in bench.bus.wanted:
             bus.route(kind, bench.bus.deliver)
-        self.assets = ReplayRunner(log, lambda bus, clock: game_actors(bus, None, clock=clock))
-        self.assets.open_to(bus)
+        self.replay = ReplayRunner(log, lambda bus, clock: game_actors(bus, None, clock=clock))
+        self.replay.open_to(bus)
         self.composer = bench.window.view.composer
 
     def until(self, time):
-        self.assets.advance(Moment(time))
+        self.replay.advance(Moment(time))
         self.user.window.view.compose(settled=True)
         self.user.window.findChild(Overlays).refresh()
         while self.user.sent:
-            self.assets.tell(self.user.sent.pop(0))
+            self.replay.tell(self.user.sent.pop(0))
 
     def points(self, title, color):
         sketch = self.composer.sketches[title]
@@ -95,7 +96,7 @@ def test_each_overlay_draws_what_the_actors_know(show):
     assert 70.5 not in show.points("Collision shapes", layers.SOLID)[:, 1]
     selection = user.window.bench.dock(SelectionDock)
     selection.refresh()
-    assert selection.fields.item_for("collision").text(1) == "lets you through\ncylinder, r 0.50 m, h 2.40 m"
+    assert field_item(selection.fields, "collision").text(1) == "lets you through\ncylinder, r 0.50 m, h 2.40 m"
 
     show.until(3.5)
     assert show.notes("Walks") == ["walk to within 2.00 m"]

@@ -21,7 +21,7 @@ from app.sandbox import village
 from physics.coordinates import to_wire
 from tests.support.outside_data import data_path
 from tests.support.skipping_loop import SkippingLoop
-from tests.ui.bench import pixels_of
+from tests.ui.bench import field_item, pixels_of
 from tests.ui.driving import drive, until
 from ui.desktop import diagnose
 from ui.docks.inspector.selection import SelectionDock
@@ -85,7 +85,7 @@ def test_the_door_blocks_opens_and_blocks_again(qapp):
         shut = doorway()
 
         user.click(view, user.spot(door, 2.0), double=True)
-        await until(lambda: "ethereal" in window.bench.dock(SelectionDock).fields.item_for("state").text(1))
+        await until(lambda: "ethereal" in field_item(window.bench.dock(SelectionDock).fields, "state").text(1))
         await until(lambda: np.abs(doorway() - shut).sum() > 60)
         await walk(Qt.Key.Key_W, lambda: north() > DOOR_NORTH + 2)
 

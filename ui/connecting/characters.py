@@ -1,13 +1,14 @@
 """Choosing a character, or deleting one."""
 
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QPushButton, QWidget
 
 from actors.messages.lobby import CharactersListed, DeleteCharacter, EnterAs, RestoreCharacter
 from protocol.messages.login import Character
 from ui.bus import Send
-from ui.connecting.parts import heading, paragraph, row
+from ui.connecting.parts import heading, paragraph
 from ui.theme import Tone, color_of
+from ui.widgets import hbox, vbox
 
 DELETION_WORD = "DELETE"
 
@@ -23,10 +24,8 @@ class CharactersPage(QWidget):
         self.confirmation = QLineEdit()
         self.leave, self.new = QPushButton("Disconnect"), QPushButton("New character…")
         self.delete, self.enter = QPushButton("Delete…"), QPushButton("Enter the world")
-        column = QVBoxLayout(self)
-        for widget in (self.title, self.names, self.hint, self.confirmation, self.problem):
-            column.addWidget(widget, widget is self.names)
-        column.addLayout(row(self.leave, None, self.delete, self.new, self.enter))
+        buttons = hbox(self.leave, None, self.delete, self.new, self.enter)
+        self.setLayout(vbox(self.title, (self.names, 1), self.hint, self.confirmation, self.problem, buttons))
 
         self.names.currentRowChanged.connect(lambda _: self.show_choice())
         self.names.itemActivated.connect(lambda _: self._enter())

@@ -1,15 +1,6 @@
 """Designing a new character."""
 
-from PySide6.QtWidgets import (
-    QComboBox,
-    QFormLayout,
-    QHBoxLayout,
-    QLineEdit,
-    QPushButton,
-    QSpinBox,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QPushButton, QSpinBox, QWidget
 
 from actors.messages.lobby import (
     ATTRIBUTE_CREDITS,
@@ -22,8 +13,9 @@ from actors.messages.lobby import (
 )
 from protocol.enums import SkillId
 from ui.bus import Send
-from ui.connecting.parts import heading, paragraph, row
+from ui.connecting.parts import heading, paragraph
 from ui.theme import Tone
+from ui.widgets import hbox, vbox
 
 _LONGEST_NAME = 32
 _HERITAGES = dict(zip(("Aluvian", "Gharu'ndim", "Sho", "Viamontian"), Heritage, strict=True))
@@ -56,15 +48,8 @@ class CreationPage(QWidget):
             what.addRow(title.strip("_").capitalize(), spinner)
             spinner.valueChanged.connect(lambda _: self._check())
         what.addRow(self.credits)
-        sides = QHBoxLayout()
-        sides.setSpacing(28)
-        sides.addLayout(who, 3)
-        sides.addLayout(what, 2)
-        column = QVBoxLayout(self)
-        column.addWidget(heading("A new character"))
-        column.addLayout(sides, 1)
-        column.addWidget(self.problem)
-        column.addLayout(row(self.back, None, self.finish))
+        sides = hbox((who, 3), (what, 2), spacing=28)
+        self.setLayout(vbox(heading("A new character"), (sides, 1), self.problem, hbox(self.back, None, self.finish)))
 
         self.calling.currentTextChanged.connect(self._take_up)
         self.name.textChanged.connect(lambda _: self._check())

@@ -18,8 +18,7 @@ from ui.theme import plain_label
 class WaitingPage(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.text = plain_label()
-        self.text.setWordWrap(True)
+        self.text = plain_label(wrap=True)
         self.text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.cancel = QPushButton("Cancel")
         bar = QProgressBar(minimum=0, maximum=0, textVisible=False)

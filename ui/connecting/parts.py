@@ -1,7 +1,7 @@
 """What the dialog's pages have in common."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QWidget
+from PySide6.QtWidgets import QLabel
 
 from ui.theme import Tone, plain_label, wrapping_label
 
@@ -19,14 +19,3 @@ def paragraph(tone: Tone) -> QLabel:
     label = wrapping_label(tone=tone)
     label.setAlignment(Qt.AlignmentFlag.AlignTop)
     return label
-
-
-def row(*widgets: QWidget | None) -> QHBoxLayout:
-    """None is a gap that takes up the slack."""
-    layout = QHBoxLayout()
-    for widget in widgets:
-        if widget:
-            layout.addWidget(widget)
-        else:
-            layout.addStretch()
-    return layout

@@ -8,12 +8,10 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QFileDialog,
     QFormLayout,
-    QHBoxLayout,
     QLineEdit,
     QPushButton,
     QTreeWidget,
     QTreeWidgetItem,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -21,9 +19,10 @@ from actors.messages.preferences import Preferences, SavedServer
 from actors.messages.shell import GUEST, Connect, ListedServer, ListServers, ListSource, ServersListed
 from protocol.address import split_address
 from ui.bus import Send
-from ui.connecting.parts import heading, paragraph, row
+from ui.connecting.parts import heading, paragraph
 from ui.settings import Settings
 from ui.theme import Tone
+from ui.widgets import add_group, hbox, vbox
 
 SANDBOX = "The sandbox"
 
@@ -95,33 +94,17 @@ class ServersPage(QWidget):
         form = QFormLayout(verticalSpacing=8)
         form.addRow("Name", self.name)
         form.addRow("Address", self.address)
-        form.addRow("Game data", row(self.dat_dir, self.browse))
+        form.addRow("Game data", hbox(self.dat_dir, self.browse))
         form.addRow("Account", self.account)
         form.addRow("Password", self.password)
         form.addRow("", self.remember)
-        details = QVBoxLayout()
-        details.addLayout(form)
-        details.addWidget(self.about, 1)
-        details.addWidget(self.problem)
-        details.addLayout(row(self.add, self.save, self.remove, None, self.connect_button))
-        sides = QHBoxLayout()
-        sides.setSpacing(14)
-        sides.addWidget(self.tree, 1)
-        sides.addLayout(details, 2)
-        lists = row(self.fetch, self.thwarg)
-        lists.addWidget(self.remark, 1)
-        column = QVBoxLayout(self)
-        column.addWidget(heading("Choose a world"))
-        column.addLayout(sides, 1)
-        column.addLayout(lists)
+        buttons = hbox(self.add, self.save, self.remove, None, self.connect_button)
+        sides = hbox((self.tree, 1), (vbox(form, (self.about, 1), self.problem, buttons), 2), spacing=14)
+        self.setLayout(vbox(heading("Choose a world"), (sides, 1), hbox(self.fetch, self.thwarg, (self.remark, 1))))
 
     def _group(self, title: str) -> QTreeWidgetItem:
-        group = QTreeWidgetItem(self.tree, [title])
+        group = add_group(self.tree, title)
         group.setFlags(Qt.ItemFlag.ItemIsEnabled)
-        font = group.font(0)
-        font.setBold(True)
-        group.setFont(0, font)
-        group.setExpanded(True)
         group.setHidden(title != "Yours")
         return group
 

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from PySide6.QtWidgets import QComboBox, QDockWidget, QHBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QDockWidget, QWidget
 
 from actors.messages.chat import LONGEST_LINE, ChatLine, TypeLine, WindowAsked, WindowVerb
 from actors.messages.interaction import Toast
@@ -16,6 +16,7 @@ from ui.docks.log import Log, log_over
 from ui.input.keymap import Action
 from ui.layout import Preset, Slot
 from ui.notices import notice_of
+from ui.widgets import hbox
 from ui.workbench import Workbench
 
 _PREFIXES = {
@@ -43,10 +44,7 @@ class ChatDock(QDockWidget):
         self.line = HistoryLine("Enter starts typing. /help lists the verbs.")
         self.line.setMaxLength(LONGEST_LINE - max(map(len, _PREFIXES.values())))
 
-        entry = QHBoxLayout()
-        entry.addWidget(self.audience)
-        entry.addWidget(self.line, 1)
-        self.setWidget(log_over(self.log, entry))
+        self.setWidget(log_over(self.log, hbox(self.audience, (self.line, 1))))
 
         self.line.returnPressed.connect(self._send)
         self.audience.activated.connect(lambda _: self.line.setFocus())

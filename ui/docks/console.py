@@ -6,7 +6,7 @@ import warnings
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QTextCursor
-from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QPlainTextEdit, QPushButton
+from PySide6.QtWidgets import QDockWidget, QPlainTextEdit, QPushButton
 
 from actors.messages.console import CodeOutput, ConsoleBusy, InterruptCode, RunCode
 from ui.bus import UiBus
@@ -14,6 +14,7 @@ from ui.docks.history_line import STEPS, History
 from ui.docks.log import Log, log_over
 from ui.layout import Preset, Slot
 from ui.theme import Tone, fixed_font
+from ui.widgets import hbox
 from ui.workbench import Workbench
 
 _HINT = 'Python, with `me` and await. Try: await me.use(await me.find("Door"))'
@@ -77,8 +78,7 @@ class ConsoleDock(QDockWidget):
         self.stop = QPushButton("Stop")
         self.stop.setEnabled(False)
 
-        entry = QHBoxLayout()
-        entry.addWidget(self.editor, 1)
+        entry = hbox((self.editor, 1))
         entry.addWidget(self.stop, alignment=Qt.AlignmentFlag.AlignBottom)
         self.setWidget(log_over(self.log, entry))
 

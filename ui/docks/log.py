@@ -5,9 +5,10 @@ from itertools import islice
 
 from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QTextCharFormat, QTextCursor
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPlainTextEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPlainTextEdit, QWidget
 
 from ui.theme import Tone, color_of, legible
+from ui.widgets import panel, vbox
 
 MAX_LINES = 1000
 MAX_LINE_LENGTH = 4000
@@ -78,10 +79,4 @@ class Log(QPlainTextEdit):
 def log_over(log: Log, entry: QHBoxLayout) -> QWidget:
     """A dock's body: a log, with a row to type in below it."""
     entry.setContentsMargins(2, 0, 2, 2)
-    body = QWidget()
-    column = QVBoxLayout(body)
-    column.setContentsMargins(0, 0, 0, 0)
-    column.setSpacing(3)
-    column.addWidget(log, 1)
-    column.addLayout(entry)
-    return body
+    return panel(vbox((log, 1), entry, margins=0, spacing=3))

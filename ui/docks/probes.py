@@ -4,23 +4,14 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QDockWidget,
-    QFrame,
-    QHBoxLayout,
-    QMenu,
-    QScrollArea,
-    QSplitter,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QDockWidget, QMenu, QSplitter
 
 from actors.messages.probes import ProbeLine, ProbesListed, ProbeState, SwitchProbe
 from actors.messages.session import WorldReset
 from ui.bus import UiBus
 from ui.docks.log import Log
 from ui.theme import Tone, fixed_font, plain_label
+from ui.widgets import hbox, scrolling, vbox
 
 
 class ProbesDock(QDockWidget):
@@ -35,20 +26,12 @@ class ProbesDock(QDockWidget):
         self.log = Log("Probes write here.")
         self.log.setFont(fixed_font())
 
-        boxes = QWidget()
-        columns = QHBoxLayout(boxes)
-        columns.setContentsMargins(8, 4, 8, 4)
-        self._overlay_boxes, self._probe_boxes = QVBoxLayout(), QVBoxLayout()
-        for heading, group in (("Draw", self._overlay_boxes), ("Write", self._probe_boxes)):
-            group.setSpacing(0)
+        self._overlay_boxes = vbox(plain_label("Draw", Tone.MUTED), spacing=0)
+        self._probe_boxes = vbox(plain_label("Write", Tone.MUTED), spacing=0)
+        for group in (self._overlay_boxes, self._probe_boxes):
             group.setAlignment(Qt.AlignmentFlag.AlignTop)
-            group.addWidget(plain_label(heading, Tone.MUTED))
-            columns.addLayout(group)
-        scroll = QScrollArea(widgetResizable=True)
-        scroll.setFrameShape(QFrame.Shape.NoFrame)
-        scroll.setWidget(boxes)
         split = QSplitter(Qt.Orientation.Vertical)
-        split.addWidget(scroll)
+        split.addWidget(scrolling(hbox(self._overlay_boxes, self._probe_boxes, margins=(8, 4, 8, 4))))
         split.addWidget(self.log)
         split.setSizes([7000, 3000])
         self.setWidget(split)

@@ -2,12 +2,13 @@
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QDialog, QHBoxLayout, QPushButton, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QHBoxLayout, QPushButton, QTreeWidget, QTreeWidgetItem, QWidget
 
 from ui.input.keyboard import key_name
 from ui.input.keymap import Action, Keymap
 from ui.settings import Settings
 from ui.theme import Tone, plain_label
+from ui.widgets import add_group, vbox
 
 _MOUSE = (
     ("Select", "Click"),
@@ -31,11 +32,10 @@ class KeysDialog(QDialog):
         self.tree.setHeaderLabels(["Action", "Keys"])
         self.hint = plain_label(_HINT, Tone.MUTED)
         for heading, actions in keymap.headings.items():
-            group = self._group(heading)
+            group = add_group(self.tree, heading)
             self._actions |= {QTreeWidgetItem(group, [action.title]): action for action in actions}
-        self._group("Mouse").addChildren([QTreeWidgetItem(list(each)) for each in _MOUSE])
+        add_group(self.tree, "Mouse").addChildren([QTreeWidgetItem(list(each)) for each in _MOUSE])
         self._show_keys()
-        self.tree.expandAll()
         self.tree.resizeColumnToContents(0)
         self.tree.itemDoubleClicked.connect(lambda *_: self.await_key(adding=False))
         self.tree.installEventFilter(self)
@@ -51,10 +51,7 @@ class KeysDialog(QDialog):
             button = QPushButton(title, autoDefault=False)
             button.clicked.connect(act)
             buttons.addWidget(button)
-        column = QVBoxLayout(self)
-        column.addWidget(self.tree)
-        column.addWidget(self.hint)
-        column.addLayout(buttons)
+        self.setLayout(vbox(self.tree, self.hint, buttons))
         self.resize(600, 640)
 
     @property
@@ -96,10 +93,3 @@ class KeysDialog(QDialog):
     def _show_keys(self) -> None:
         for item, action in self._actions.items():
             item.setText(1, " or ".join(self._keymap.keys_of(action)))
-
-    def _group(self, heading: str) -> QTreeWidgetItem:
-        group = QTreeWidgetItem(self.tree, [heading])
-        font = group.font(0)
-        font.setBold(True)
-        group.setFont(0, font)
-        return group

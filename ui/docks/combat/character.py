@@ -3,7 +3,7 @@
 import math
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSpinBox, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QPushButton, QSpinBox, QTabWidget
 
 from actors.messages.character import Raise, Sheet, SheetChanged, Stat, Train
 from actors.messages.game_data import GameDataKnown
@@ -14,6 +14,7 @@ from ui.docks.combat.lists import Listing, Row
 from ui.docks.combat.view_model import CharacterViewModel
 from ui.docks.live import LiveDock
 from ui.theme import Tone, plain_label
+from ui.widgets import hbox, panel, vbox
 
 _INTERVAL_MS, _TICK_MS = 250, 1000
 _LARGEST_AMOUNT = 2**31 - 1
@@ -48,8 +49,7 @@ class CharacterDock(LiveDock):
     def __init__(self, bus: UiBus, standing: CharacterViewModel) -> None:
         super().__init__("Character", _INTERVAL_MS)
         self._bus, self._standing = bus, standing
-        self.summary = plain_label()
-        self.summary.setWordWrap(True)
+        self.summary = plain_label(wrap=True)
         self.attributes, self.skills = Listing("Attribute", "Value", "Next"), Listing("Skill", "Value", "Next")
         self.enchantments = Listing("Spell", "Left", icon_of=lambda key: standing.icon(standing.spell(key[0])))
         self.tabs = QTabWidget(documentMode=True)
@@ -63,16 +63,8 @@ class CharacterDock(LiveDock):
         self.amount = QSpinBox(minimum=1, maximum=_LARGEST_AMOUNT, value=100, suffix=" xp")
         self.amount.setToolTip("Without the game's data, the cost of a rank is not known")
         self.raise_button, self.raise_ten_button = QPushButton("Raise"), QPushButton("Raise 10")
-        self._spending = QWidget()
-        row = QHBoxLayout(self._spending)
-        row.setContentsMargins(0, 0, 0, 0)
-        for widget in (self.amount, self.raise_button, self.raise_ten_button):
-            row.addWidget(widget)
-        column = QVBoxLayout(body := QWidget())
-        column.setContentsMargins(6, 6, 6, 6)
-        for part in (self.summary, self.tabs, self._spending):
-            column.addWidget(part)
-        self.setWidget(body)
+        self._spending = panel(hbox(self.amount, self.raise_button, self.raise_ten_button, margins=0))
+        self.setWidget(panel(vbox(self.summary, self.tabs, self._spending, margins=6)))
 
         self._tick = QTimer(self, singleShot=True, interval=_TICK_MS)
         self._tick.timeout.connect(self.refresh_soon)

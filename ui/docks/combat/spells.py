@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QMenu, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton
 
 from actors.messages.character import SPELL_BARS, PinSpell, SheetChanged
 from actors.messages.game_data import GameDataKnown
@@ -15,6 +15,7 @@ from ui.docks.combat.spell_bar import SpellBar
 from ui.docks.combat.view_model import CharacterViewModel
 from ui.docks.live import LiveDock
 from ui.theme import Tone, plain_label
+from ui.widgets import hbox, panel, vbox
 
 _INTERVAL_MS = 250
 
@@ -32,8 +33,7 @@ class SpellsDock(LiveDock):
         self.search = QLineEdit(placeholderText="Search by name or school", clearButtonEnabled=True)
         self.book = Listing("Spell", "School", "Mana", icon_of=lambda spell: standing.icon(standing.spell(spell)))
         self.book.setIconSize(QSize(20, 20))
-        self.description = plain_label(tone=Tone.MUTED)
-        self.description.setWordWrap(True)
+        self.description = plain_label(tone=Tone.MUTED, wrap=True)
         self.cast_button, self.bars_button = QPushButton("Cast"), QPushButton("Spell bars")
         self.bars_menu = QMenu(self)
         self.bars_button.setMenu(self.bars_menu)
@@ -41,14 +41,8 @@ class SpellsDock(LiveDock):
             action = self.bars_menu.addAction(f"On bar {number + 1}")
             action.setCheckable(True)
             action.triggered.connect(partial(self._pin, number))
-        column, buttons = QVBoxLayout(body := QWidget()), QHBoxLayout()
-        column.setContentsMargins(6, 6, 6, 6)
-        for part in (self.search, self.book, self.description):
-            column.addWidget(part)
-        column.addLayout(buttons)
-        for button in (self.cast_button, self.bars_button):
-            buttons.addWidget(button)
-        self.setWidget(body)
+        buttons = hbox(self.cast_button, self.bars_button)
+        self.setWidget(panel(vbox(self.search, self.book, self.description, buttons, margins=6)))
 
         self.search.textChanged.connect(self.refresh_now)
         self.book.itemSelectionChanged.connect(self._describe)

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QButtonGroup, QCheckBox, QFrame, QHBoxLayout, QSlider, QToolButton, QWidget
+from PySide6.QtWidgets import QButtonGroup, QCheckBox, QFrame, QSlider, QToolButton, QWidget
 
 from actors.messages.character import SheetChanged
 from actors.messages.combat import Attack, AttackEnded, AttackStarted, StanceChanged, StopAttacking, ToggleStance
@@ -15,6 +15,7 @@ from ui.bus import UiBus
 from ui.docks.combat.spell_bar import SLOTS, SpellBar
 from ui.docks.combat.view_model import CharacterViewModel
 from ui.theme import Tone, plain_label, plain_tip
+from ui.widgets import hbox, panel
 
 _POWER_STEPS = 10
 _MARGIN, _GAP = 8, 4
@@ -35,13 +36,7 @@ def _button(text: str, act: Callable[[], object], *, checkable: bool = False) ->
 
 
 def _together(*widgets: QWidget) -> QWidget:
-    group = QWidget()
-    row = QHBoxLayout(group)
-    row.setContentsMargins(0, 0, 0, 0)
-    row.setSpacing(_GAP)
-    for widget in widgets:
-        row.addWidget(widget)
-    return group
+    return panel(hbox(*widgets, margins=0, spacing=_GAP))
 
 
 def _width(row: list[QWidget]) -> int:

@@ -6,11 +6,12 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from protocol.codec import Struct
 from protocol.codec.display import json_fields
+from ui.widgets import add_action
 
 
 class Copied(NamedTuple):
@@ -25,13 +26,6 @@ def add_copying(view: QWidget, current: Callable[[], Copied | None]) -> None:
 
     add_action(view, "Copy as text", lambda: copy(_as_text), "Ctrl+C")
     add_action(view, "Copy as JSON", lambda: copy(_as_json), "Ctrl+Shift+C")
-
-
-def add_action(view: QWidget, title: str, act: Callable[[], object], shortcut: str = "") -> None:
-    action = QAction(title, view, shortcutContext=Qt.ShortcutContext.WidgetShortcut)
-    action.setShortcut(QKeySequence(shortcut))
-    action.triggered.connect(lambda: act())
-    view.addAction(action)
     view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
 
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QLineEdit, QTableView, QVBoxLayout, QWidget
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
+from PySide6.QtWidgets import QComboBox, QLineEdit, QTableView
 
 from actors.messages.inspector import AbsenceChanged, Inspected
 from actors.messages.interaction import Select
@@ -12,12 +12,13 @@ from actors.messages.replay import FilterMessages
 from actors.messages.session import WorldReset
 from actors.messages.world import EntityChanged, EntityRemoved
 from ui.bus import UiBus
-from ui.docks.inspector.copying import Copied, add_action, add_copying
+from ui.docks.inspector.copying import Copied, add_copying
 from ui.docks.inspector.go_to import GoToBox
 from ui.docks.inspector.roster import Column, Roster, Scope
 from ui.docks.inspector.visibility import NO_OBSTACLE, Explain
 from ui.docks.live import LiveDock
 from ui.theme import Tone, color_of, plain_label, plain_tip
+from ui.widgets import Index, add_action, hbox, panel, style_table, vbox
 from ui.world_view import WorldView
 
 _REFRESH_MS = 500
@@ -25,8 +26,6 @@ _WIDEST = ("Prismatic Taper", "never created", "0xDDDDDDDD", "lifestone", "88888
 _ROOT = QModelIndex()
 _Role = Qt.ItemDataRole
 _DISPLAY, _FOREGROUND, _TIP = (role.value for role in (_Role.DisplayRole, _Role.ForegroundRole, _Role.ToolTipRole))
-
-Index = QModelIndex | QPersistentModelIndex
 
 
 class _Rows(QAbstractTableModel):
@@ -95,7 +94,8 @@ class EntitiesDock(LiveDock):
         self.table = self._make_table()
         self._marked: int | None = None
         self._marking = False
-        self._lay_out()
+        search_bar = hbox((self.search, 1), self.scope, self.count, margins=(6, 6, 6, 0))
+        self.setWidget(panel(vbox(search_bar, (self.table, 1), go_to, margins=0, spacing=4)))
 
         self.search.textChanged.connect(self._ask_anew)
         self.scope.currentTextChanged.connect(self._ask_anew)
@@ -109,40 +109,19 @@ class EntitiesDock(LiveDock):
         bus.on(Inspected, lambda news: None if news.guid == self._marked else self.refresh_now())
 
     def _make_table(self) -> QTableView:
-        table = QTableView(showGrid=False, wordWrap=False)
-        table.setAlternatingRowColors(True)
-        table.setTabKeyNavigation(False)
+        table = QTableView(wordWrap=False)
         table.setModel(self.rows)
-        table.setFrameShape(QFrame.Shape.NoFrame)
-        table.setSelectionBehavior(table.SelectionBehavior.SelectRows)
+        style_table(table)
         table.setSelectionMode(table.SelectionMode.SingleSelection)
         table.setHorizontalScrollMode(table.ScrollMode.ScrollPerPixel)
-        table.verticalHeader().hide()
         table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + 5)
         header = table.horizontalHeader()
         header.setSectionsMovable(True)
-        header.setHighlightSections(False)
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         header.setSortIndicatorShown(True)
         header.setSortIndicator(Column.DISTANCE, Qt.SortOrder.AscendingOrder)
         for column, widest in enumerate(_WIDEST):
             table.setColumnWidth(column, table.fontMetrics().horizontalAdvance(widest) + 10)
         return table
-
-    def _lay_out(self) -> None:
-        finding = QHBoxLayout()
-        finding.setContentsMargins(6, 6, 6, 0)
-        finding.addWidget(self.search, 1)
-        finding.addWidget(self.scope)
-        finding.addWidget(self.count)
-        body = QWidget()
-        column = QVBoxLayout(body)
-        column.setSpacing(4)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addLayout(finding)
-        column.addWidget(self.table, 1)
-        column.addWidget(self.go_to)
-        self.setWidget(body)
 
     @property
     def current(self) -> int | None:

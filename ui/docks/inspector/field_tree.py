@@ -12,6 +12,7 @@ from physics.locations import loc_line
 from ui.docks.inspector.copying import Copied, add_copying
 from ui.docks.inspector.sheet import SECTIONS, Row
 from ui.theme import Tone, color_of, plain_tip
+from ui.widgets import add_group
 
 FLASH_SECONDS = 1.5
 _FLASH_OPACITY = 0.5
@@ -59,9 +60,6 @@ class FieldTree(QTreeWidget):
     def flashing(self) -> list[str]:
         return [field for (_, field), shown in self._shown.items() if shown.flashed_at is not None]
 
-    def item_for(self, field: str) -> QTreeWidgetItem:
-        return next(shown.item for key, shown in self._shown.items() if key[1] == field)
-
     def show_rows(self, inspected: Inspected, rows: list[Row]) -> None:
         same_entity, self._guid = inspected.guid == self._guid, inspected.guid
         now = time.monotonic()
@@ -96,12 +94,8 @@ class FieldTree(QTreeWidget):
             self._chosen = next((key for key, shown in self._shown.items() if shown.item is item), None)
 
     def _add_section(self, name: str) -> QTreeWidgetItem:
-        section = QTreeWidgetItem(self, [name])
-        font = self.font()
-        font.setBold(True)
-        section.setFont(_TITLE, font)
+        section = add_group(self, name)
         section.setFlags(Qt.ItemFlag.ItemIsEnabled)
-        section.setExpanded(True)
         section.setHidden(True)
         return section
 

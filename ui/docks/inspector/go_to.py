@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from actors.messages.interaction import Select
 from physics.coordinates import Vector, landblock_origin
@@ -14,6 +14,7 @@ from resources.library import Library
 from resources.world import load_cell, load_landblock
 from ui.bus import Send
 from ui.theme import Tone, plain_label
+from ui.widgets import vbox
 from ui.world_view import WorldView
 
 _HINT = "a /loc line, 42.1N 33.6E, or a guid"
@@ -32,14 +33,9 @@ class GoToBox(QWidget):
         self.line = QLineEdit(placeholderText=f"Go to {_HINT}", clearButtonEnabled=True, maxLength=MAX_LENGTH + 1)
         self.line.returnPressed.connect(self._go)
         self.line.textChanged.connect(lambda: self._say(""))
-        self.remark = plain_label(tone=Tone.WARNING)
-        self.remark.setWordWrap(True)
+        self.remark = plain_label(tone=Tone.WARNING, wrap=True)
         self.remark.hide()
-        column = QVBoxLayout(self)
-        column.setSpacing(3)
-        column.setContentsMargins(6, 0, 6, 6)
-        column.addWidget(self.remark)
-        column.addWidget(self.line)
+        self.setLayout(vbox(self.remark, self.line, margins=(6, 0, 6, 6), spacing=3))
 
     def visit(self, guid: int) -> None:
         """For what is carried, the camera goes to whoever carries it."""

@@ -4,7 +4,7 @@ import time
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QWidget
+from PySide6.QtWidgets import QGridLayout
 
 from actors.messages.inspector import QueuesMeasured
 from actors.messages.replay import ReplayOpened, ReplayProgress
@@ -14,6 +14,7 @@ from ui.bus import UiBus
 from ui.docks.inspector.plot import SPAN, Plot
 from ui.docks.live import LiveDock
 from ui.theme import Tone
+from ui.widgets import scrolling
 
 _REFRESH_MS = 1000
 _PLOT_WIDTH = 170
@@ -35,15 +36,12 @@ class HealthDock(LiveDock):
         self.queues: dict[str, Plot] = {}
         self._link_plots = (self.round_trip, self.loss, self.resends)
         self._plots = [*self._link_plots, self.heartbeat, self.messages, self.frame_time]
-        charts = QWidget()
-        self._grid = QGridLayout(charts)
+        self._grid = QGridLayout()
         self._grid.setSpacing(4)
         self._grid.setContentsMargins(4, 4, 4, 4)
         self._columns = 0
-        scroll = QScrollArea(widgetResizable=True)
-        scroll.setFrameShape(QFrame.Shape.NoFrame)
+        scroll = scrolling(self._grid)
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroll.setWidget(charts)
         self.setWidget(scroll)
         self._frame_second, self._slowest = 0, 0.0
         self._forget()

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QHeaderView, QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
 from actors.messages.inspector import Change
 from actors.messages.replay import ShowMessage
@@ -11,6 +11,7 @@ from ui.docks.inspector.copying import Copied, add_copying
 from ui.docks.inspector.sheet import Row
 from ui.docks.inspector.wording import Label, change_text, title_of
 from ui.theme import Tone, color_of
+from ui.widgets import style_table
 
 _WHEN, _WHAT = range(2)
 
@@ -21,20 +22,13 @@ class HistoryTable(QTableWidget):
         self._show, self._label = show, label
         self._row: Row | None = None
         self.changes: list[Change] = []
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setShowGrid(False)
-        self.setAlternatingRowColors(True)
-        self.setTabKeyNavigation(False)
+        style_table(self)
         self.setEditTriggers(self.EditTrigger.NoEditTriggers)
-        self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
         self.setSelectionMode(self.SelectionMode.SingleSelection)
         self.setVerticalScrollMode(self.ScrollMode.ScrollPerPixel)
         self.setMinimumHeight(60)
-        self.verticalHeader().hide()
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         header = self.horizontalHeader()
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        header.setHighlightSections(False)
         header.setSectionResizeMode(_WHAT, QHeaderView.ResizeMode.Stretch)
         header.sectionResized.connect(self.resizeRowsToContents)
         self.setColumnWidth(_WHEN, self.fontMetrics().horizontalAdvance("UpdatePosition") + 22)

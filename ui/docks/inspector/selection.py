@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QHBoxLayout, QSplitter, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSplitter, QToolButton
 
 from actors.messages.inspector import Inspected
 from actors.messages.interaction import ActOnSelection, SelectionChanged, Verb
@@ -18,6 +18,7 @@ from ui.docks.inspector.visibility import NO_OBSTACLE, Explain
 from ui.docks.live import LiveDock
 from ui.scene.indicator import blip_color
 from ui.theme import Tone, color_of, legible, wrapping_label
+from ui.widgets import hbox, panel, vbox
 from ui.world_view import WorldView
 
 _REFRESH_MS = 250
@@ -45,6 +46,7 @@ class SelectionDock(LiveDock):
         }.items():
             self.buttons[title].setText(title)
             self.buttons[title].clicked.connect(act)
+            self.buttons[title].setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.buttons["Messages"].setToolTip("Show only the messages that name it")
         self._lay_out()
 
@@ -54,30 +56,14 @@ class SelectionDock(LiveDock):
         bus.on(Inspected, lambda news: self.refresh_soon() if news.guid == self._guid else self.refresh_now())
 
     def _lay_out(self) -> None:
-        buttons = QHBoxLayout()
-        buttons.setSpacing(4)
-        for button in self.buttons.values():
-            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-            buttons.addWidget(button)
-        buttons.addStretch()
-        heading = QVBoxLayout()
-        heading.setSpacing(3)
-        heading.setContentsMargins(8, 6, 8, 4)
-        for label in (self.name, self.summary, self.why):
-            heading.addWidget(label)
-        heading.addLayout(buttons)
+        buttons = hbox(*self.buttons.values(), None, spacing=4)
+        heading = vbox(self.name, self.summary, self.why, buttons, margins=(8, 6, 8, 4), spacing=3)
         split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         split.addWidget(self.fields)
         split.addWidget(self.history)
         split.setSizes([6000, 4000])
         self.history.hide()
-        body = QWidget()
-        column = QVBoxLayout(body)
-        column.setSpacing(0)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addLayout(heading)
-        column.addWidget(split, 1)
-        self.setWidget(body)
+        self.setWidget(panel(vbox(heading, (split, 1), margins=0, spacing=0)))
 
     def refresh(self) -> None:
         inspected = self._world.inspected

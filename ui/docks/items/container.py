@@ -16,9 +16,7 @@ class ContainerDock(VisitDock):
         self.name, self.count = heading(), plain_label(tone=Tone.MUTED)
         self.items = hands.grid()
         self.take_all = QPushButton("Take all")
-        self.column.addLayout(row_of(self.name, self.count))
-        self.column.addWidget(self.items, 1)
-        self.column.addWidget(self.take_all)
+        self.lay_out(row_of(self.name, self.count), (self.items, 1), self.take_all)
 
         self.items.dropped.connect(self._place)
         self.take_all.clicked.connect(self._take_all)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPixmap
-from PySide6.QtWidgets import QDockWidget, QFormLayout, QFrame, QHBoxLayout, QLabel, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDockWidget, QFormLayout, QLabel, QScrollArea
 
 from actors.messages.items import Appraisal
 from actors.messages.session import WorldReset
@@ -13,6 +13,7 @@ from ui.bus import UiBus
 from ui.docks.items.grid import CELL
 from ui.docks.items.icons import Icons
 from ui.theme import Tone, plain_label, wrapping_label
+from ui.widgets import hbox, scrolling, vbox
 
 
 class ExamineDock(QDockWidget):
@@ -25,20 +26,8 @@ class ExamineDock(QDockWidget):
         self.facts: dict[str, QLabel] = {}
         self._form = QFormLayout(verticalSpacing=3, horizontalSpacing=12)
 
-        title = QHBoxLayout()
-        title.addWidget(self.icon)
-        title.addWidget(self.name, 1)
-        body = QWidget()
-        column = QVBoxLayout(body)
-        column.addLayout(title)
-        column.addWidget(self.note)
-        column.addLayout(self._form)
-        column.addWidget(self.description)
-        column.addStretch()
-        scroller = _Page(widgetResizable=True)
-        scroller.setFrameShape(QFrame.Shape.NoFrame)
-        scroller.setWidget(body)
-        self.setWidget(scroller)
+        title = hbox(self.icon, (self.name, 1))
+        self.setWidget(scrolling(vbox(title, self.note, self._form, self.description, None), _Page))
 
         bus.on(WorldReset, lambda _: self.show_appraisal(None))
         self.show_appraisal(None)

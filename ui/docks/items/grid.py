@@ -3,17 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import (
-    QAbstractListModel,
-    QMimeData,
-    QModelIndex,
-    QPersistentModelIndex,
-    QPoint,
-    QRect,
-    QSize,
-    Qt,
-    Signal,
-)
+from PySide6.QtCore import QAbstractListModel, QMimeData, QModelIndex, QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
@@ -33,10 +23,10 @@ from actors.messages.entity import Entity
 from protocol.messages.objects import GameDescription
 from ui.docks.items.icons import ICON_SIZE, Icons
 from ui.theme import Tone, color_of, plain_tip
+from ui.widgets import Index
 
 CELL = ICON_SIZE + 6
 _MIME_TYPE = "application/x-acdream-item"
-_Index = QModelIndex | QPersistentModelIndex
 _Align = Qt.AlignmentFlag
 
 
@@ -82,13 +72,13 @@ class _Cells(QAbstractListModel):
             self.cells = cells
             self.dataChanged.emit(self.index(0), self.index(len(cells) - 1))
 
-    def rowCount(self, parent: _Index = QModelIndex()) -> int:  # noqa: B008
+    def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
         return 0 if parent.isValid() else len(self.cells)
 
-    def flags(self, index: _Index) -> Qt.ItemFlag:
+    def flags(self, index: Index) -> Qt.ItemFlag:
         return super().flags(index) | Qt.ItemFlag.ItemIsDragEnabled
 
-    def data(self, index: _Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         cell = self.cells[index.row()]
         if role == Qt.ItemDataRole.AccessibleTextRole:
             return cell.tip
@@ -195,10 +185,10 @@ class _Painter(QStyledItemDelegate):
         super().__init__(grid)
         self._grid = grid
 
-    def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(CELL, CELL)
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         grid = self._grid
         cell, palette, box = grid.cells[index.row()], grid.palette(), option.rect.adjusted(1, 1, -1, -1)
         is_pointed_at = option.state & (QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_HasFocus)

@@ -1,6 +1,6 @@
 """What we wear and carry."""
 
-from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QPushButton, QSpinBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDockWidget, QPushButton, QSpinBox, QWidget
 
 from actors.messages.entity import Entity
 from actors.messages.items import Equip, Pack, Put, Split, takes_pack_slot
@@ -14,6 +14,7 @@ from ui.docks.items.actions import ItemActions
 from ui.docks.items.grid import Cell, Grid, cell_of
 from ui.docks.items.parts import heading, row_of
 from ui.theme import Tone, plain_label
+from ui.widgets import hbox, panel, vbox
 
 _WEAPON = Slot.MELEE_WEAPON | Slot.MISSILE_WEAPON | Slot.HELD | Slot.TWO_HANDED
 _BODY = (
@@ -40,18 +41,11 @@ class InventoryDock(QDockWidget):
         self.coins, self.burden = plain_label(tone=Tone.ACCENT), plain_label(tone=Tone.MUTED)
         self.splitter = Splitter(hands)
 
-        body = QWidget()
-        column = QVBoxLayout(body)
+        title, totals = row_of(self.pack_name, self.pack_room), row_of(self.coins, self.burden)
+        column = vbox(self.equipment, self.packs, title, (self.items, 1), self.splitter, totals, spacing=4)
         column.setContentsMargins(6, 6, 6, 4)
-        column.setSpacing(4)
-        column.addWidget(self.equipment)
-        column.addSpacing(6)
-        column.addWidget(self.packs)
-        column.addLayout(row_of(self.pack_name, self.pack_room))
-        column.addWidget(self.items, 1)
-        column.addWidget(self.splitter)
-        column.addLayout(row_of(self.coins, self.burden))
-        self.setWidget(body)
+        column.insertSpacing(1, 6)
+        self.setWidget(panel(column))
 
         self.equipment.dropped.connect(self._wear)
         self.packs.chosen.connect(self._turn_to)
@@ -148,10 +142,7 @@ class Splitter(QWidget):
         self.name = heading()
         self.amount = QSpinBox()
         self.split, self.cancel = QPushButton("Split"), QPushButton("Cancel")
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        for stretch, widget in ((1, self.name), (0, self.amount), (0, self.split), (0, self.cancel)):
-            row.addWidget(widget, stretch)
+        self.setLayout(hbox((self.name, 1), self.amount, self.split, self.cancel, margins=0))
         self.hide()
         self.split.clicked.connect(self._split)
         self.amount.lineEdit().returnPressed.connect(self._split)

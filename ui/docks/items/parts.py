@@ -2,9 +2,10 @@
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QLabel, QSizePolicy, QWidget
 
 from ui.theme import plain_label
+from ui.widgets import LayoutItem, hbox, panel, vbox
 
 
 def heading(text: str = "") -> QLabel:
@@ -15,12 +16,7 @@ def heading(text: str = "") -> QLabel:
 
 
 def row_of(stretched: QWidget, *rest: QWidget) -> QHBoxLayout:
-    row = QHBoxLayout()
-    row.setContentsMargins(2, 0, 2, 0)
-    row.addWidget(stretched, 1)
-    for widget in rest:
-        row.addWidget(widget)
-    return row
+    return hbox((stretched, 1), *rest, margins=(2, 0, 2, 0))
 
 
 class VisitDock(QDockWidget):
@@ -32,11 +28,9 @@ class VisitDock(QDockWidget):
     def __init__(self, title: str) -> None:
         super().__init__(title)
         self._host: int | None = None
-        body = QWidget()
-        self.column = QVBoxLayout(body)
-        self.column.setContentsMargins(6, 6, 6, 6)
-        self.column.setSpacing(4)
-        self.setWidget(body)
+
+    def lay_out(self, *items: LayoutItem) -> None:
+        self.setWidget(panel(vbox(*items, margins=6, spacing=4)))
 
     def follow(self, host: int | None) -> None:
         if host != self._host:

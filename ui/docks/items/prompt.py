@@ -1,12 +1,13 @@
 """The server's yes-or-no question, over the landscape. The game goes on behind it."""
 
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from actors.messages.items import Answer, Question, QuestionsChanged
 from actors.messages.session import WorldReset
 from ui.bus import UiBus
 from ui.theme import plain_label
+from ui.widgets import hbox, vbox
 
 _WIDTH, _MARGIN = 380, 16
 
@@ -16,23 +17,16 @@ class Prompt(QFrame):
         super().__init__(view)
         self._bus, self._view = bus, view
         self._question: Question | None = None
-        self.text = plain_label()
-        self.text.setWordWrap(True)
+        self.text = plain_label(wrap=True)
         self.text.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.yes, self.no = QPushButton("Yes"), QPushButton("No")
         self.setStyleSheet("Prompt { background: palette(window); border: 2px solid palette(highlight); }")
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
 
-        buttons = QHBoxLayout()
-        buttons.addStretch()
         for button, accept in ((self.yes, True), (self.no, False)):
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Or a jump could answer it.
             button.clicked.connect(lambda _=False, accept=accept: self._answer(accept))
-            buttons.addWidget(button)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(14, 12, 14, 12)
-        column.addWidget(self.text, 1)
-        column.addLayout(buttons)
+        self.setLayout(vbox((self.text, 1), hbox(None, self.yes, self.no), margins=(14, 12, 14, 12)))
         self.hide()
 
         view.installEventFilter(self)

@@ -26,11 +26,8 @@ class VendorDock(VisitDock):
         self.buy = QPushButton()
         self.basket = Grid(hands.icons, scrolls=False)
         self.sell = QPushButton()
-        self.column.addLayout(row_of(self.name, self.funds))
-        self.column.addWidget(self.stock, 1)
-        self.column.addLayout(row_of(self.buy, self.amount))
-        self.column.addWidget(self.basket)
-        self.column.addLayout(row_of(self.sell))
+        title, buying = row_of(self.name, self.funds), row_of(self.buy, self.amount)
+        self.lay_out(title, (self.stock, 1), buying, self.basket, row_of(self.sell))
 
         self.stock.chosen.connect(self._choose)
         self.stock.opened.connect(self._buy_row)

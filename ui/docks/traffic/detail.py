@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFrame, QHeaderView, QMenu, QSplitter, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QHeaderView, QMenu, QSplitter, QTreeWidget, QTreeWidgetItem, QWidget
 
 from actors.messages.interaction import Select
 from protocol.capture.log import LoggedMessage
@@ -14,6 +14,7 @@ from ui.docks.traffic.hex_view import HexView
 from ui.docks.traffic.outline import Line, outline
 from ui.docks.traffic.rows import verdict_on
 from ui.theme import Tone, color_of, plain_label, plain_tip
+from ui.widgets import vbox
 from ui.world_view import WorldView
 
 _VALUE = 1
@@ -25,8 +26,7 @@ class MessageDetail(QWidget):
         super().__init__()
         self._send, self._world, self._set_filter = send, world, set_filter
         self._lines: dict[QTreeWidgetItem, Line] = {}
-        self.title = plain_label()
-        self.title.setWordWrap(True)
+        self.title = plain_label(wrap=True)
         self.title.setContentsMargins(6, 2, 6, 2)
         self.tree = QTreeWidget(columnCount=2)
         self.tree.setHeaderHidden(True)
@@ -39,16 +39,12 @@ class MessageDetail(QWidget):
         self.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.bytes = HexView()
 
-        self._halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        self._halves.addWidget(self.tree)
-        self._halves.addWidget(self.bytes)
-        self._halves.setStretchFactor(0, 1)
-        self._halves.setSizes([200, 90])
-        layout = QVBoxLayout(self)
-        layout.setSpacing(0)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.title)
-        layout.addWidget(self._halves, 1)
+        halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        halves.addWidget(self.tree)
+        halves.addWidget(self.bytes)
+        halves.setStretchFactor(0, 1)
+        halves.setSizes([200, 90])
+        self.setLayout(vbox(self.title, (halves, 1), margins=0, spacing=0))
 
         self.tree.currentItemChanged.connect(self._light_bytes)
         self.tree.itemClicked.connect(self._follow_link)

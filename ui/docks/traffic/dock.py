@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QModelIndex, QTimer
-from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QSplitter, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDockWidget, QSplitter, QToolButton
 
 from actors.messages.replay import FilterMessages, ReplayOpened, ReplayProgress, ShowMessage
 from actors.messages.session import Phase, PhaseChanged, Traffic, WorldReset
@@ -15,6 +15,7 @@ from ui.docks.traffic.filter_box import FilterBox
 from ui.docks.traffic.rows import MessageRows
 from ui.docks.traffic.table import MessageTable
 from ui.theme import Tone, plain_label
+from ui.widgets import hbox, panel, vbox
 from ui.world_view import WorldView
 
 MOST_MESSAGES = 100_000
@@ -65,18 +66,8 @@ class MessagesDock(QDockWidget):
         self.pause.setText("Pause")
         self.pause.setCheckable(True)
         self.pause.setToolTip("Hold the list still. Nothing is lost.")
-        top = QHBoxLayout()
-        top.setSpacing(6)
-        top.setContentsMargins(4, 3, 6, 3)
-        for widget in (self.pause, self.filter_box, self.count):
-            top.addWidget(widget)
-        listing = QWidget()
-        column = QVBoxLayout(listing)
-        column.setSpacing(0)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addLayout(top)
-        column.addWidget(self.filter_box.complaint)
-        column.addWidget(self.table, 1)
+        top = hbox(self.pause, self.filter_box, self.count, margins=(4, 3, 6, 3), spacing=6)
+        listing = panel(vbox(top, self.filter_box.complaint, (self.table, 1), margins=0, spacing=0))
         self.filter_box.complaint.setContentsMargins(6, 0, 6, 3)
         halves = QSplitter()
         for stretch, half in ((3, listing), (2, self.detail)):

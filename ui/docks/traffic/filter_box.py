@@ -29,8 +29,7 @@ class FilterBox(QLineEdit):
         self.setToolTip(plain_tip(_EXAMPLES))
         self.filter: Filter | None = None
         self._applied = ""
-        self.complaint = plain_label(tone=Tone.BAD)
-        self.complaint.setWordWrap(True)
+        self.complaint = plain_label(tone=Tone.BAD, wrap=True)
         self.complaint.hide()
         self._timer = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._timer.timeout.connect(self._apply)

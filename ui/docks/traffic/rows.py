@@ -6,7 +6,7 @@ from bisect import bisect_left
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 
 from protocol.capture.log import LoggedMessage, MessageLog
 from protocol.codec import Message
@@ -15,12 +15,12 @@ from protocol.codec.tree import fields_of
 from protocol.filter import Filter
 from protocol.messages.objects import ObjectDescription
 from ui.theme import Tone, color_of, plain_tip
+from ui.widgets import Index
 from ui.world_view import WorldView
 
 COLUMNS = ("No.", "Time", "Way", "Message", "Entity", "Fields")
 ENTITY = COLUMNS.index("Entity")
 
-_Index = QModelIndex | QPersistentModelIndex
 _TOP = QModelIndex()
 _DISPLAY, _FOREGROUND, _TIP, _ALIGNMENT = (
     role.value
@@ -151,16 +151,16 @@ class MessageRows(QAbstractTableModel):
     def message_at(self, row: int) -> LoggedMessage:
         return self.log[self._numbers[row]]
 
-    def rowCount(self, parent: _Index = _TOP) -> int:
+    def rowCount(self, parent: Index = _TOP) -> int:
         return 0 if parent.isValid() else len(self._numbers)
 
-    def columnCount(self, parent: _Index = _TOP) -> int:
+    def columnCount(self, parent: Index = _TOP) -> int:
         return len(COLUMNS)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
         return COLUMNS[section] if role == _DISPLAY and orientation is Qt.Orientation.Horizontal else None
 
-    def data(self, index: _Index, role: int = _DISPLAY) -> Any:
+    def data(self, index: Index, role: int = _DISPLAY) -> Any:
         if role == _ALIGNMENT:
             return _RIGHT if index.column() < 2 else None
         if role not in (_DISPLAY, _FOREGROUND, _TIP):

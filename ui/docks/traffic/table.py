@@ -2,16 +2,18 @@
 
 import json
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QModelIndex, Qt
-from PySide6.QtGui import QAction, QContextMenuEvent, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QMenu, QTableView
+from PySide6.QtGui import QContextMenuEvent, QGuiApplication
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QMenu, QTableView
 
 from actors.messages.interaction import Select
 from actors.messages.replay import SeekMessage
 from protocol.capture.log import LoggedMessage
 from ui.bus import Send
 from ui.docks.traffic.rows import ENTITY, MessageRows, subject_of
+from ui.widgets import add_action, style_table
 
 MOST_COPIED = 20_000
 _WIDEST = ("000000", "0000.000", "→ c2s", "PrivateUpdatePropertyInt", "0x00000000 0")
@@ -24,25 +26,19 @@ _FORMS: dict[str, tuple[str, Callable[[LoggedMessage], str]]] = {
 
 class MessageTable(QTableView):
     def __init__(self, rows: MessageRows, send: Send, narrow: Callable[[str], None]) -> None:
-        super().__init__(showGrid=False, wordWrap=False)
-        self.setTabKeyNavigation(False)
-        self.setAlternatingRowColors(True)
+        super().__init__(wordWrap=False)
         self._rows, self._send, self._narrow = rows, send, narrow
         self.setModel(rows)
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        style_table(self)
         metrics, side, top = self.fontMetrics(), self.verticalHeader(), self.horizontalHeader()
-        side.hide()
         side.setMinimumSectionSize(1)
         side.setDefaultSectionSize(metrics.height() + 4)
         side.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         top.setStretchLastSection(True)
-        top.setHighlightSections(False)
-        top.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         for column, text in enumerate(_WIDEST):
             self.setColumnWidth(column, metrics.horizontalAdvance(text) + 10)
         for title, (keys, form) in _FORMS.items():
-            self._add_copying(title, keys, form)
+            add_action(self, title, partial(self._copy, form), keys)
         self.clicked.connect(self._follow_link)
         self.activated.connect(lambda index: self._go_to(self._rows.message_at(index.row())))
 
@@ -68,16 +64,11 @@ class MessageTable(QTableView):
             menu.addAction("Go to this moment", lambda: self._go_to(logged))
         menu.popup(event.globalPos())
 
-    def _add_copying(self, title: str, keys: str, form: Callable[[LoggedMessage], str]) -> None:
-        def copy() -> None:
-            chosen = self.selectionModel().selection()
-            spans = sorted((each.top(), each.bottom() + 1) for each in map(chosen.at, range(chosen.count())))
-            rows = [row for span in spans for row in range(*span)][:MOST_COPIED]
-            QGuiApplication.clipboard().setText("\n".join(form(self._rows.message_at(row)) for row in rows))
-
-        action = QAction(title, self, shortcut=QKeySequence(keys), shortcutContext=Qt.ShortcutContext.WidgetShortcut)
-        action.triggered.connect(copy)
-        self.addAction(action)
+    def _copy(self, form: Callable[[LoggedMessage], str]) -> None:
+        chosen = self.selectionModel().selection()
+        spans = sorted((each.top(), each.bottom() + 1) for each in map(chosen.at, range(chosen.count())))
+        rows = [row for span in spans for row in range(*span)][:MOST_COPIED]
+        QGuiApplication.clipboard().setText("\n".join(form(self._rows.message_at(row)) for row in rows))
 
     def _follow_link(self, index: QModelIndex) -> None:
         if index.column() == ENTITY and (guid := subject_of(self._rows.message_at(index.row()))):
