@@ -1,4 +1,4 @@
-"""Qt, its event loop and the one window, as the command line sees them."""
+"""The Qt application, its event loop and the main window, behind the interface that `app/` uses."""
 
 import asyncio
 from collections.abc import Callable
@@ -19,7 +19,7 @@ from ui.window import Window
 _GL_RENDERER = 0x1F01
 _SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "SwiftShader", "Software", "Basic Render")
 _SIGNAL_CHECK_MS = 200
-"""Python handles a signal only while it runs, which it never does in an idle Qt loop."""
+"""How often to wake Python so that it can handle signals: it never runs in an idle Qt loop."""
 
 
 def qt_application() -> QApplication:
@@ -43,10 +43,10 @@ def _renders_in_software() -> bool:
 
 
 class Application:
-    """`post` and `ask_to_leave` may be called from anywhere; the rest belongs to the main thread."""
+    """Owns the window and its event loop. Only `post` and `ask_to_leave` may be called from other threads."""
 
     def __init__(self, title: str, *, send: Send, leave: Callable[[], None], settings: Settings | None) -> None:
-        """With no settings, the window is for a screenshot."""
+        """Creates and shows the window. Pass `settings=None` for a window that is only for a screenshot."""
         self._loop: asyncio.AbstractEventLoop = qasync.QEventLoop(qt_application())
         self._mailbox = Mailbox()
         self._bus = UiBus(send)
@@ -59,6 +59,7 @@ class Application:
         return self._bus.wanted
 
     def post(self, message: BaseModel) -> None:
+        """Queues a message from the actors for delivery on the UI thread."""
         if self._mailbox.put(message):
             self._loop.call_soon_threadsafe(self._deliver)
 
@@ -77,7 +78,7 @@ class Application:
         self._deliver()
 
     def screenshot(self) -> bytes:
-        """The whole window as a PNG, with every movement finished."""
+        """Returns the whole window as a PNG, with all animations finished."""
         buffer = QBuffer()
         self._window.portrait().save(buffer, "PNG")
         return bytes(buffer.data().data())

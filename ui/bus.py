@@ -1,4 +1,4 @@
-"""The window's end of the line to the actors."""
+"""Carries messages between the window and the actors."""
 
 import logging
 import threading
@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 
 class UiBus:
-    """Each part of the window says here what it wants to hear. They hear it in the order in which they asked."""
+    """Calls the window's handlers for each message, in the order in which they subscribed. `send` is to the actors."""
 
     def __init__(self, send: Send) -> None:
         self.send = send
@@ -39,7 +39,7 @@ class UiBus:
 
 
 class Mailbox:
-    """Holds messages between the threads: the latest frame, and everything else in order."""
+    """A thread-safe queue from the actors to the window. It keeps only the latest frame, and all else in order."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -47,7 +47,7 @@ class Mailbox:
         self._frame: list[BaseModel] = []
 
     def put(self, message: BaseModel) -> bool:
-        """True if it was empty, so that the reader needs waking."""
+        """Adds a message. Returns True if the queue was empty, in which case the reader must be woken."""
         with self._lock:
             was_empty = not (self._queue or self._frame)
             if isinstance(message, Frame):

@@ -1,6 +1,6 @@
-"""Finds out whether this machine can show the window.
+"""Checks whether this machine can show the window.
 
-Qt aborts the process when it cannot, so it is tried in a child process first.
+Qt aborts the process when it cannot, so the check runs in a child process.
 """
 
 import builtins
@@ -24,12 +24,15 @@ _HEADLESS = "`acdream tour --headless` needs no window"
 
 
 class DesktopError(Exception):
-    """One sentence for the user."""
+    """The window cannot be shown. The message is one sentence for the user."""
 
 
 @contextlib.contextmanager
 def checking_desktop() -> Iterator[None]:
-    """The check runs beside the body, which may import Qt but must not start it."""
+    """Runs the check while the `with` block runs, and raises `DesktopError` if it fails.
+
+    The block may import Qt but must not start it.
+    """
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         raise DesktopError(f"There is no display to open the window on, as DISPLAY is not set ({_HEADLESS}).")
     spare_a_full_cache_disk()
@@ -54,14 +57,14 @@ def checking_desktop() -> Iterator[None]:
 
 
 def load_qt() -> None:
-    """Without the import hook for PySide's `__feature__` switches, which reads the source of every later module."""
+    """Imports Qt and removes PySide's `__feature__` import hook, which would read the source of every later module."""
     plain_import = builtins.__import__
     import_module("PySide6.QtCore")
     builtins.__import__ = plain_import
 
 
 def spare_a_full_cache_disk() -> None:
-    """Mesa maps a sparse file there, and the process dies of SIGBUS when a page of it finds no room."""
+    """Disables Mesa's shader cache on a nearly full disk, where its sparse mapped file would cause a SIGBUS."""
     cache = platformdirs.user_cache_path()
     with contextlib.suppress(OSError):
         nearest = next(folder for folder in (cache, *cache.parents) if folder.exists())
@@ -79,7 +82,7 @@ def _judge(trial: subprocess.Popen[str]) -> None:
 
 
 def diagnose(output: str) -> str | None:
-    """What stopped the trial, from all that it and Qt printed."""
+    """Returns why the check failed, from the child process's output, or None if it passed."""
     said = dict(re.findall(r"^trial (\w+): ?(.*)$", output, re.MULTILINE))
     platform = said.get("platform")
     if "passed" in said:

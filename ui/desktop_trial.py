@@ -1,4 +1,4 @@
-"""Run by `desktop` as a child process: starts Qt and OpenGL, and says how far it got."""
+"""The child process of `desktop.py`: starts Qt and OpenGL, and prints each step that it reaches."""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""Dialogs that do not block, so that the game goes on behind them."""
+"""The About box, and a helper that shows a dialog without blocking the game."""
 
 from importlib.metadata import version
 

@@ -1,4 +1,4 @@
-"""Where the docks stand."""
+"""Arranges the docks by preset, and saves and restores the arrangement."""
 
 import base64
 import zlib
@@ -43,7 +43,7 @@ _HEIGHTS = {
     Preset.PLAY: {Slot.RIGHT_TOP: 0.34, Slot.RIGHT: 0.6, Slot.BOTTOM: 0.2},
     Preset.INSPECT: {Slot.RIGHT: 0.66, Slot.BOTTOM_RIGHT: 0.28, Slot.BOTTOM: 0.38},
 }
-"""As shares of the window."""
+"""Widths and heights are fractions of the window's size."""
 
 
 class _Home(NamedTuple):
@@ -64,7 +64,7 @@ class Layout:
         self._homes[dock] = _Home(slot, shown_in)
 
     def apply(self, preset: Preset) -> None:
-        """In each slot, the dock that was added first is in front."""
+        """Arranges the docks as in the preset. In each slot, the first dock added that is shown goes in front."""
         window = self._window
         for dock in self._homes:
             dock.setFloating(False)
@@ -93,7 +93,7 @@ class Layout:
         return ":".join(base64.b64encode(zlib.compress(part.data())).decode() for part in parts)
 
     def unpack(self, packed: str) -> None:
-        """What cannot be read changes nothing."""
+        """Restores the window's geometry and docks from saved text. Unreadable text changes nothing."""
         with suppress(ValueError, zlib.error):
             geometry, state = (_inflate(base64.b64decode(part)) for part in packed.split(":"))
             self._window.restoreGeometry(geometry)

@@ -1,4 +1,4 @@
-"""Toasts and chat as coloured lines of plain text."""
+"""Turns toasts and chat into coloured lines of plain text."""
 
 from collections.abc import Callable
 from typing import NamedTuple

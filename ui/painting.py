@@ -1,4 +1,4 @@
-"""Each paint composes the whole window, so what would ask for another one at once is done before it."""
+"""Runs pending layouts before each paint. A paint composes the whole window, and a late layout would cause another."""
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject
 from PySide6.QtWidgets import QWidget
@@ -7,7 +7,7 @@ _NESTING = 3
 
 
 class LayoutBeforePaint(QObject):
-    """A filter, since an override of `event` would keep the interpreter from the actors for the whole paint."""
+    """An event filter, because overriding `event` would hold the GIL, and so block the actors, for the whole paint."""
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)

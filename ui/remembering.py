@@ -1,4 +1,4 @@
-"""The theme, the keys and the layout: taken from the settings, and kept there when they change."""
+"""Loads the theme, key bindings and layout from the settings, and saves them when they change."""
 
 from collections.abc import Callable
 from functools import partial
@@ -20,7 +20,7 @@ _PRESET_TITLES = {KeyPreset.DEFAULT: "Default (S walks backward)", KeyPreset.ORI
 
 
 def install(bench: Workbench) -> None:
-    """After every feature has added its docks and keys."""
+    """Applies the settings and adds their menu entries. Call it after every feature has added its docks and keys."""
     _keys(bench)
     _layout(bench)
     bench.menu("View").addSeparator()

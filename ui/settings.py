@@ -1,4 +1,4 @@
-"""The window's view of the settings file."""
+"""The interface through which the window reads and changes settings."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, Protocol
@@ -10,11 +10,11 @@ class Settings(Protocol):
     current: Preferences
 
     def change(self, edit: Callable[[Preferences], Mapping[str, Any]]) -> None:
-        """`edit` gives the new values, from the present ones."""
+        """Updates the settings. `edit` takes the current preferences and returns the fields to change."""
 
 
 class UnsavedSettings:
-    """For a window that must look the same every time, as in a screenshot."""
+    """Default settings kept in memory, for a window that must look the same every time, as in a screenshot."""
 
     def __init__(self) -> None:
         self.current = Preferences()

@@ -1,4 +1,4 @@
-"""The connection, where we stand, and the round trip."""
+"""The status bar: the connection's state, the player's location and the round trip time."""
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent
@@ -19,7 +19,7 @@ _PREPARING = "Preparing the village. The first time, that takes a few seconds"
 
 
 class _Row(QWidget):
-    """It has no layout of its own, through which each new text would make the whole window lay out and paint again."""
+    """A row of labels whose layout is on an inner widget, so that a new text does not lay out the whole window."""
 
     def __init__(self, *labels: QLabel) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""How the widgets look, light or dark. Ask for a colour when painting, as the theme can change."""
+"""The light and dark themes, and plain-text labels. Look a colour up when painting, as the theme can change."""
 
 import html
 from enum import StrEnum
@@ -89,7 +89,7 @@ def color_of(tone: Tone) -> QColor:
 
 
 def legible(color: QColor | str) -> QColor:
-    """The game's colours are made for a dark ground. On a light one they keep their hue."""
+    """Returns a game colour, made for a dark background, darkened with the same hue if the theme is light."""
     color = QColor(color)
     if is_dark():
         return color
@@ -107,7 +107,7 @@ def fixed_font() -> QFont:
 
 
 def plain_label(text: str = "", tone: Tone | None = None, *, wrap: bool = False) -> QLabel:
-    """A label that never takes a server's text for markup."""
+    """Returns a label that never interprets its text, which may be a server's, as markup."""
     label = QLabel(text, wordWrap=wrap)
     label.setTextFormat(Qt.TextFormat.PlainText)
     if tone:
@@ -116,7 +116,7 @@ def plain_label(text: str = "", tone: Tone | None = None, *, wrap: bool = False)
 
 
 def wrapping_label(text: str = "", tone: Tone | None = None) -> QLabel:
-    """Its text can be selected."""
+    """Returns a plain label that wraps, and whose text can be selected."""
     label = plain_label(text, tone, wrap=True)
     label.setMinimumWidth(1)  # Or one long word would widen its window.
     label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -124,5 +124,5 @@ def wrapping_label(text: str = "", tone: Tone | None = None) -> QLabel:
 
 
 def plain_tip(text: str) -> str:
-    """Qt guesses whether a tooltip is markup, so text from outside must go through this."""
+    """Escapes text for a tooltip. Qt guesses whether a tooltip is markup, so all outside text must go through this."""
     return f'<p style="white-space: pre-wrap">{html.escape(text, quote=False)}</p>' if text else ""

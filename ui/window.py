@@ -1,4 +1,4 @@
-"""The main window: layout only."""
+"""The main window. It only assembles the view, the status bar and the features."""
 
 from collections.abc import Callable
 
@@ -58,7 +58,7 @@ class Window(QMainWindow):
         self.view.setFocus()
 
     def portrait(self) -> QPixmap:
-        """The whole window, with every movement finished."""
+        """Returns a picture of the whole window, with pending refreshes done and all animations finished."""
         for log in self.findChildren(Log):
             log.flush()
         self.grab()  # Lays everything out, which may resize the view.
@@ -73,7 +73,7 @@ class Window(QMainWindow):
         self.deleteLater()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        """The window stays until the actors have logged off."""
+        """Saves the layout and starts logging off. The window stays open until the actors have finished."""
         event.ignore()
         remembering.keep_layout(self.bench)
         self.view.overlay.announce(LEAVING_TEXT)

@@ -1,4 +1,4 @@
-"""Where each feature puts its docks, menu entries and keys."""
+"""What each feature's `install` is given, to add its docks, menu entries and keys to the window."""
 
 from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, TypeVar
@@ -19,11 +19,11 @@ if TYPE_CHECKING:
 D = TypeVar("D", bound=QDockWidget)
 
 _MENUS = ("&File", "&View", "Pa&nels", "&Keys", "&Probes", "Sand&box", "&Help")
-"""No mnemonic is a movement key, as Alt is held to sidestep."""
+"""The menus, in order. No mnemonic is a movement key, as Alt is held to sidestep."""
 
 
 class Workbench:
-    """Parts of the window tell each other things with `board.deliver`, and the actors with `board.send`."""
+    """The window's shared parts. Features message each other with `bus.deliver`, and the actors with `bus.send`."""
 
     def __init__(
         self, window: QMainWindow, bus: UiBus, world: WorldView, view: "SceneView", settings: Settings
@@ -40,7 +40,7 @@ class Workbench:
             window.menuBar().addMenu(menu)
 
     def add_dock(self, dock: D, slot: Slot, shown_in: Collection[Preset] = (), *, key: str = "") -> D:
-        """Docks in one slot become tabs. `key` brings the dock forward, or hides it if it is there already."""
+        """Adds a dock; those in one slot become tabs. `key` raises the dock, or hides it if it is in front already."""
         self.layout.add(dock, slot, shown_in)
         self.menu("Panels").addAction(dock.toggleViewAction())
         title = dock.windowTitle()
@@ -55,14 +55,14 @@ class Workbench:
         return dock
 
     def reveal(self, dock: QDockWidget) -> None:
-        """Shows it in front of the tabs that it shares its place with."""
+        """Shows the dock and raises it above the other tabs in its slot."""
         self.layout.reveal(dock)
 
     def menu(self, title: str) -> QMenu:
         return self._menus[title]
 
     def add_command(self, menu: str, title: str, act: Callable[[], object], shortcut: str = "") -> QAction:
-        """A shortcut here is fixed, and should hold Ctrl. For a key that players can rebind, use `bind`."""
+        """Adds a menu entry. Its shortcut is fixed and should include Ctrl. For a rebindable key, use `bind`."""
         action = self.menu(menu).addAction(title)
         action.triggered.connect(lambda: act())
         action.setShortcut(QKeySequence(shortcut))
@@ -75,6 +75,6 @@ class Workbench:
         return action
 
     def bind(self, heading: str, *actions: Action) -> None:
-        """Help lists them under the heading, and players can give them other keys."""
+        """Registers actions that players can rebind. The Keys dialog lists them under the heading."""
         for action in actions:
             self.controls.keymap.add(heading, action)

@@ -1,4 +1,4 @@
-"""What the window has been told about the world."""
+"""The window's copy of the world's state, kept up to date from the actors' messages."""
 
 from actors.messages.entity import Entity
 from actors.messages.game_data import GameDataKnown
@@ -13,7 +13,7 @@ from ui.bus import UiBus
 
 
 class WorldView:
-    """Make it before the parts that read it, so that it hears each message first."""
+    """The latest entities, frame and selection. Create it before its readers, so that it gets each message first."""
 
     def __init__(self, bus: UiBus) -> None:
         self.entities: dict[int, Entity] = {}
@@ -66,7 +66,7 @@ class WorldView:
         return None if self.selection is None else self.entities.get(self.selection)
 
     def last_known(self, guid: int) -> Entity | None:
-        """The entity, even if it was recently removed."""
+        """Returns the entity, even if it was recently removed."""
         return self.entities.get(guid) or (self.absent[guid].entity if guid in self.absent else None)
 
     def pose(self, guid: int | None) -> Pose | None:

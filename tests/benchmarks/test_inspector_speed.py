@@ -1,4 +1,4 @@
-"""What it costs to look: the docks in the window's thread, and the Inspector in the actors'."""
+"""The inspector's cost: the docks in the window's thread, and the Inspector actor in the actors' thread."""
 
 import gc
 import itertools
@@ -39,7 +39,7 @@ def _population():
 
 
 def _news(number):
-    """Nine in ten are positions and the rest states. Ten a second are about the watched entity."""
+    """Returns one update. Nine in ten are positions and the rest states; ten a second are about the watched entity."""
     guid = WATCHED if number % 50 == 1 else GUIDS[number * 7 % ENTITIES]
     if number % 10:
         return position(guid, number % 190, 5, number + 1)
@@ -47,7 +47,7 @@ def _news(number):
 
 
 def _batches(desk, told, first):
-    """What the window hears in each frame."""
+    """Yields the messages that the window receives in each frame."""
     for step in itertools.count():
         told.clear()
         due = range(step * MESSAGES_A_SECOND // FRAMES_A_SECOND, (step + 1) * MESSAGES_A_SECOND // FRAMES_A_SECOND)
@@ -57,7 +57,7 @@ def _batches(desk, told, first):
 
 
 def _cost_of_a_frame(bus, batches):
-    """In milliseconds of this thread's time: delivery, timers, layout and painting, played in real time."""
+    """Returns this thread's CPU milliseconds a frame for delivery, timers, layout and painting, played in real time."""
     waiting = deque(itertools.islice(batches, SECONDS * FRAMES_A_SECOND))
     loop, timer = QEventLoop(), QTimer(timerType=Qt.TimerType.PreciseTimer)
     end, began = time.monotonic() + SECONDS, time.thread_time()
@@ -87,7 +87,7 @@ def _without_docks(bus):
 
 @pytest.mark.parametrize("shown", [True, False], ids=["in the Inspect layout", "hidden"])
 def test_docks(benchmark, bench, request, shown):  # noqa: F811
-    """The same window with the docks told and not told, in turns. The 3D view stands still in both."""
+    """Compares the same window with and without its docks subscribed, in turns. The 3D view is frozen in both."""
     desk, told = Desk(), []
     for kind in bench.bus.wanted:
         desk.bus.route(kind, told.append)

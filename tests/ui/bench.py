@@ -1,4 +1,4 @@
-"""Works the window as a user does: events go to the top-level window, and Qt routes them from there."""
+"""Helpers that operate the window as a user does: events go to the top-level window, and Qt routes them from there."""
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, Qt
@@ -24,7 +24,7 @@ def pixels_of(picture):
 
 
 def spot_of(grid, name):
-    """The middle of the first cell with this name, in the grid's viewport."""
+    """Returns the centre of the first cell with this name, in the grid's viewport."""
     row = next(row for row, cell in enumerate(grid.cells) if cell.game and cell.game.name == name)
     grid.scrollTo(index := grid.model().index(row))
     return grid.visualRect(index).center()
@@ -51,7 +51,7 @@ class User:
         QTest.keyClick(self.window.windowHandle(), key, modifiers)
 
     def type(self, widget, text):
-        """Replaces what it holds."""
+        """Replaces the widget's text by typing."""
         widget.setFocus()
         widget.selectAll()
         for letter in text:
@@ -70,18 +70,20 @@ class User:
         next(action for action in self.menu(menu).actions() if action.text().startswith(item)).trigger()
 
     def spot(self, guid, height, east=0.0):
-        """Where the view shows a point near an entity's feet."""
+        """Returns the pixel at which the view shows a point `height` above an entity's feet."""
         pose, shot = self.window.world.pose(guid), self.window.view.shot
         clip = shot.view.world_to_clip @ (pose.x + east, pose.y, pose.z + height, 1)
         return QPoint(*to_pixels(clip[:2] / clip[3], shot.viewport).round().astype(int).tolist())
 
     def look(self):
-        """The view's pixels, once every movement has finished."""
+        """Returns the view's pixels, once all animations have finished."""
         self.window.view.compose(settled=True)
         return pixels_of(self.window.view.grab())
 
 
 class Bench(User):
+    """A test bench: the real window with no actors. It records what the window sends."""
+
     def __init__(self, settings=None):
         self.sent, self.leaves = [], []
         self.bus = UiBus(self.sent.append)

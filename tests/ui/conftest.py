@@ -32,7 +32,7 @@ def _start_xvfb():
 
 @pytest.fixture(scope="session")
 def display():
-    """The desktop's own, or else an Xvfb. Parallel runs need one each, or they would take each other's focus."""
+    """Provides the desktop's display, or else an Xvfb. Parallel workers get one each, or they would steal the focus."""
     if sys.platform == "linux" and (not os.environ.get("DISPLAY") or "PYTEST_XDIST_WORKER" in os.environ):
         if not shutil.which("Xvfb"):
             _unavailable("no display: DISPLAY is unset and Xvfb is not installed")

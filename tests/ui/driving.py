@@ -1,4 +1,4 @@
-"""Runs the real window with real actors, while a script works it."""
+"""Runs the real window with real actors, while a script operates it."""
 
 import asyncio
 import os

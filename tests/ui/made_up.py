@@ -1,4 +1,4 @@
-"""Hand-made entities and frames."""
+"""Factories for entities and frames."""
 
 import numpy as np
 
@@ -33,7 +33,7 @@ def entity(guid, kind, name="Thing", *, flags=0, radar_color=None, state=0, **mo
 
 
 def frame(spots, *, player=ME, commands=None, travel=None, heights=None, airborne=()):
-    """`spots` gives each guid its east, north and heading in the village."""
+    """Returns a frame. `spots` maps each guid to its east, north and heading in the village."""
     commands, travel, heights = commands or {}, travel or {}, heights or {}
     poses = [
         outdoor_pose(village.LANDBLOCK, x, y, village.GROUND + heights.get(guid, 0), heading)

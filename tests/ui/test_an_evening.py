@@ -1,4 +1,4 @@
-"""From the connect dialog to the dungeon and back, with nothing but the window's own keys, mouse and docks."""
+"""A whole play session, from the connect dialog to the dungeon and back, using only the window's own controls."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
@@ -28,7 +28,7 @@ class Evening:
         self._loop = loop
 
     async def hurry(self, condition):
-        """Lets the game's time run fast until then."""
+        """Fast-forwards the game's clock until the condition holds."""
 
         def met():
             self._loop.call_soon_threadsafe(lambda: self._loop.skip_to(self._loop.time() + 0.1))

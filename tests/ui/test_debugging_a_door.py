@@ -1,4 +1,4 @@
-"""The real window on a real capture: from a door to the bytes that opened it."""
+"""Follows a door to the bytes that opened it, in the real window on a real capture."""
 
 from functools import partial
 

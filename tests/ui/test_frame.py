@@ -1,4 +1,4 @@
-"""The status bar, the logs and the connect dialog, when things change under the user."""
+"""The status bar, the logs and the connect dialog, as the connection's state and the window's size change."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest

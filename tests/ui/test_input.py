@@ -22,7 +22,7 @@ FORWARD, IDLE = HoldKeys(keys=Keys(forward=1)), HoldKeys(keys=Keys())
 
 
 def sent_by(*names):
-    """A name that is already down comes up."""
+    """Toggles each named key in turn, and returns the messages sent."""
     sent, down = [], set()
     controls = Controls(sent.append)
     bind_playing_keys(controls, sent.append)

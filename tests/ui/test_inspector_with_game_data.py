@@ -1,4 +1,4 @@
-"""What the inspector can say only with game data, tried on the village's."""
+"""The inspector's features that need game data, tested with the village's."""
 
 import numpy as np
 import pytest

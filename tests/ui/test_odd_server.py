@@ -1,4 +1,4 @@
-"""Whatever a server says, every dock and the scene can show it."""
+"""Every dock and the scene can show whatever a server sends."""
 
 import itertools
 import math
@@ -25,7 +25,7 @@ pytestmark = [pytest.mark.usefixtures("no_logged_errors"), pytest.mark.filterwar
 
 
 async def play_in_the_window(bench, seed, rounds):
-    """Gives how many entities the window knew after each round."""
+    """Plays against a fuzzing server, and returns how many entities the window knew after each round."""
     known = []
     bus, mailbox, window = Bus(), Mailbox(), bench.window
     docks = itertools.cycle(window.findChildren(QDockWidget))

@@ -1,4 +1,4 @@
-"""From play to its own report and back, in one window with real actors."""
+"""Plays, replays that session's report and plays again, in one window with real actors."""
 
 from functools import partial
 

@@ -51,7 +51,7 @@ class Watcher(QObject):
 
 
 def settle():
-    """Unlike `processEvents`, a loop also deletes what is to be deleted later."""
+    """Runs pending events. Unlike `processEvents`, an event loop also carries out `deleteLater`."""
     for _ in range(8):
         loop = QEventLoop()
         QTimer.singleShot(0, loop.quit)
@@ -83,7 +83,7 @@ def test_a_paint_leaves_no_layout_to_call_for_another(bench):
 
 
 def test_qt_paints_with_no_python_beneath_it(bench):
-    """A call from Python would keep the interpreter from the actors until the whole window was composed."""
+    """A call from Python would hold the GIL, and so block the actors, until the whole window was composed."""
 
     class Witness(QLabel):
         def paintEvent(self, _):

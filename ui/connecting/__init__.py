@@ -1,4 +1,4 @@
-"""From choosing a server to standing in its world, and back out."""
+"""The connect dialog and its File menu entries: choosing a server and a character, and logging off."""
 
 from functools import cache
 

@@ -1,4 +1,4 @@
-"""Choosing a character, or deleting one."""
+"""The dialog page that lists an account's characters, to enter the world with, delete or restore."""
 
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QPushButton, QWidget

@@ -1,4 +1,4 @@
-"""Designing a new character."""
+"""The dialog page that creates a character."""
 
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QPushButton, QSpinBox, QWidget
 

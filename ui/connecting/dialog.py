@@ -1,4 +1,4 @@
-"""The connect dialog: which of its pages is showing. It never blocks, so the game goes on behind it."""
+"""The connect dialog, which switches between its pages. It is not modal, so the game goes on behind it."""
 
 from pydantic import BaseModel
 from PySide6.QtCore import Qt
@@ -39,7 +39,7 @@ class ConnectDialog(QDialog):
         self._window, self._send = window, send
         self._creating = False
         self._problem = ""
-        """Why we are logging in again. It stays in sight for a player who was away."""
+        """Why the client is reconnecting. It stays on screen, for a player who was away."""
         self.servers = ServersPage(settings, send, self._ask)
         self.characters = CharactersPage(self._ask)
         self.creation = CreationPage(self._ask)
@@ -93,7 +93,7 @@ class ConnectDialog(QDialog):
             self.wait(f"{phase}…")
 
     def reject(self) -> None:
-        """One step back. At the list there is nothing behind the dialog to go back to, so that disconnects."""
+        """Goes back one step, as for Esc. At the character list there is no earlier step, so it disconnects."""
         if self.page is self.creation:
             self.creation.back.click()
         elif self.page is self.characters and self.characters.confirmation.isVisible():

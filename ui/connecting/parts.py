@@ -1,4 +1,4 @@
-"""What the dialog's pages have in common."""
+"""Labels that the connect dialog's pages share."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel

@@ -1,4 +1,4 @@
-"""Choosing a server and an account."""
+"""The dialog page for choosing a server and an account."""
 
 from pathlib import Path
 
@@ -146,7 +146,7 @@ class ServersPage(QWidget):
         self.name.setFocus()
 
     def _save(self) -> SavedServer | None:
-        """It goes to the top of the list, so that the one last played is offered first."""
+        """Saves the form's server at the top of the list, so that it is offered first. Returns None if invalid."""
         address, folder = self.address.text().strip(), self.dat_dir.text().strip().strip('"')
         name = self.name.text().strip() or address
         replaced = self._editing.name if self._editing else None

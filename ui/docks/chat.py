@@ -58,7 +58,7 @@ class ChatDock(QDockWidget):
         self._replaying = changed.phase is Phase.REPLAYING
 
     def _start_afresh(self, _: WorldReset) -> None:
-        """A seek tells the lines again. A new login after a lost link does not, so they stay."""
+        """Clears the log after a replay's seek, which sends the lines again. After a reconnection they stay."""
         if self._replaying:
             self.log.empty()
 

@@ -23,7 +23,7 @@ _INDENT = "    "
 
 
 def is_complete(source: str) -> bool:
-    """A mistake counts as complete: running it gives the error."""
+    """Returns whether the source is ready to run. A syntax error counts as ready, so that running it reports it."""
     compiler = codeop.CommandCompiler()
     compiler.compiler.flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
     last = source.rpartition("\n")[2]

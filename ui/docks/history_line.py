@@ -1,4 +1,4 @@
-"""A line to type in, whose Up and Down recall what was sent."""
+"""A line edit whose Up and Down keys recall earlier lines."""
 
 from collections import deque
 
@@ -21,7 +21,7 @@ class History:
         self._back = 0
 
     def step(self, present: str, back: int) -> str:
-        """What was being typed is still there on the way back down."""
+        """Returns the line `back` entries older, or newer if negative. Past the newest, it returns the unsent draft."""
         if self._back == 0:
             self._draft = present
         self._back = min(max(self._back + back, 0), len(self._lines))

@@ -1,4 +1,4 @@
-"""A dock that redraws itself at a set pace, however fast the news comes, and not at all while it is out of sight."""
+"""A base class for docks that refresh at a limited rate, and not at all while they are hidden."""
 
 import time
 
@@ -16,7 +16,7 @@ class LiveDock(QDockWidget):
     def __init__(self, title: str, interval_ms: int) -> None:
         super().__init__(title)
         self.in_sight = False
-        """Unlike `isVisible`, this is false behind another tab."""
+        """Whether the dock is on screen. Unlike `isVisible`, this is false behind another tab."""
         self._stale = True
         self._interval = interval_ms
         self._pointer, self._pointer_moved = QPoint(), 0.0
@@ -30,9 +30,10 @@ class LiveDock(QDockWidget):
         raise NotImplementedError
 
     def recolor(self) -> None:
-        """The theme has changed."""
+        """Called when the theme has changed."""
 
     def follow(self, bus: UiBus, *kinds: type[BaseModel]) -> None:
+        """Schedules a refresh whenever a message of one of these types arrives."""
         for kind in kinds:
             bus.on(kind, self.refresh_soon)
 
@@ -42,11 +43,12 @@ class LiveDock(QDockWidget):
             self._plan()
 
     def refresh_now(self, _: object = None) -> None:
-        """For what the user has just done, which should not wait its turn."""
+        """Refreshes without waiting for the interval, as the user's own actions should."""
         self._stale = True
         self.flush()
 
     def flush(self) -> None:
+        """Runs a pending refresh now, if the dock is on screen."""
         if self._stale and self.in_sight:
             self._stale = False
             self._timer.stop()
@@ -54,7 +56,10 @@ class LiveDock(QDockWidget):
             self.refresh()
 
     def is_aimed_at(self, widget: QWidget) -> bool:
-        """The pointer is over it and has moved lately, so its rows had better not slip away. It is asked again soon."""
+        """Returns whether the pointer has lately moved over the widget, whose rows should then hold still.
+
+        If so, it schedules another refresh, so that the rows catch up afterwards.
+        """
         if not widget.underMouse():
             return False
         if (pointer := QCursor.pos()) != self._pointer:

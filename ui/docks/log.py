@@ -16,11 +16,11 @@ _BATCH_MS = 50
 
 
 Ink = str | Tone | None
-"""A colour made for a dark ground, one of the theme's, or plain text."""
+"""A line's colour: one made for a dark background, one of the theme's tones, or None for the default."""
 
 
 class Log(QPlainTextEdit):
-    """Lines go in by the batch, so that a flood costs one layout and not thousands."""
+    """Appends lines in batches, so that a flood costs one layout and not thousands."""
 
     def __init__(self, placeholder: str) -> None:
         self._lines: deque[tuple[str, Ink]] = deque(maxlen=MAX_LINES)
@@ -62,7 +62,7 @@ class Log(QPlainTextEdit):
             bar.setValue(bar.maximum())
 
     def _follow(self, _: int, end: int) -> None:
-        """A reader who is at the end stays there when the dock shrinks."""
+        """Keeps the view scrolled to the end, if it was there, when the dock shrinks."""
         bar = self.verticalScrollBar()
         was_at_end, self._end = bar.value() >= self._end, end
         if was_at_end:
@@ -77,6 +77,6 @@ class Log(QPlainTextEdit):
 
 
 def log_over(log: Log, entry: QHBoxLayout) -> QWidget:
-    """A dock's body: a log, with a row to type in below it."""
+    """Returns a dock's body: the log above a row for input."""
     entry.setContentsMargins(2, 0, 2, 2)
     return panel(vbox((log, 1), entry, margins=0, spacing=3))

@@ -1,4 +1,4 @@
-"""A switch for each overlay and each probe, in the dock and in a menu, and what the probes write."""
+"""The Probes dock and menu: a toggle for each overlay and probe, and the probes' output."""
 
 from collections.abc import Callable
 
@@ -22,7 +22,7 @@ class ProbesDock(QDockWidget):
         self._divider = menu.addSeparator()
         self.switches: dict[str, tuple[QCheckBox, QAction]] = {}
         self._chosen: dict[str, SwitchProbe] = {}
-        """Each connection starts from the variables, and is then told what was switched by hand."""
+        """The user's toggles. Each connection starts from the environment variables, so these are sent again."""
         self.log = Log("Probes write here.")
         self.log.setFont(fixed_font())
 

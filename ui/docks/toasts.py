@@ -1,4 +1,4 @@
-"""What the client itself has said."""
+"""The Toasts dock: a log of the client's own notices."""
 
 from PySide6.QtWidgets import QDockWidget
 

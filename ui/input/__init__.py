@@ -1,1 +1,1 @@
-"""From keys and the mouse to messages and camera moves."""
+"""Turns keyboard and mouse input into messages and camera moves."""

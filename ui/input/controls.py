@@ -1,4 +1,4 @@
-"""Which actions are held, and what follows from that."""
+"""Tracks which actions are held, and runs their effects on press and release."""
 
 from collections.abc import Callable
 
@@ -9,12 +9,12 @@ from ui.input.keymap import Action, Effect, Keymap
 
 
 class Controls:
-    """A key is known by a code of its own, as its name can change while it is down."""
+    """Holds the pressed keys by scan code, as a key's name can change while it is down."""
 
     def __init__(self, send: Send) -> None:
         self.keymap = Keymap()
         self.diverted = False
-        """The movement keys steer the camera, not the character."""
+        """Whether the movement keys steer the camera instead of the character."""
         self._send = send
         self._held: dict[int, Action] = {}
         self._watchers: list[Callable[[], None]] = []

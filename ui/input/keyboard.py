@@ -1,4 +1,4 @@
-"""Feeds the keyboard to the controls, whichever widget of the window or its docks has the focus."""
+"""Passes key events to `Controls`, whichever widget of the window or its docks has the focus."""
 
 import sys
 
@@ -25,7 +25,7 @@ _ARROWS: dict[int, str] = {_Key.Key_Left: "4", _Key.Key_Right: "6", _Key.Key_Up:
 _WITHOUT_NUM_LOCK: dict[int, str] = {**_ARROWS, _Key.Key_Insert: "0"}
 _MODIFIER_NAMES: dict[int, str] = {_Key.Key_Shift: "Shift", _Key.Key_Alt: "Alt"}
 _BROWSING = {*_ARROWS, _Key.Key_Home, _Key.Key_End, _Key.Key_PageUp, _Key.Key_PageDown, _Key.Key_Return}
-"""A list or a slider that has the focus keeps these."""
+"""Keys that are left to a focused list or slider."""
 _REPEAT_MS = 15
 
 
@@ -34,7 +34,7 @@ class Keyboard(QObject):
         super().__init__(window)
         self._window, self._controls, self._home = window, controls, home
         self._rising: tuple[int, int] | None = None
-        """The code and time of a release that may yet prove to be half of a repeat."""
+        """The code and timestamp of a release that is held back, as it may be the first half of an auto-repeat."""
         self._timer = QTimer(self, singleShot=True, interval=_REPEAT_MS)
         self._timer.timeout.connect(self._finish_release)
         application = QApplication.instance()
@@ -112,7 +112,7 @@ def key_name(event: QKeyEvent) -> str:
 
 
 def spelled_key(written: str) -> str | None:
-    """A key's name as `key_name` gives it, from any letter case."""
+    """Returns a key's name as `key_name` spells it, from text in any letter case, or None if it is no key."""
     *keypad, last = written.split() or [""]
     if [word.lower() for word in keypad] not in ([], ["num"]):
         return None

@@ -1,4 +1,4 @@
-"""Actions, and which keys they have. Keys have Qt's names, with `Num ` before those of the keypad."""
+"""Actions and their key bindings. Keys have Qt's names, with `Num ` before those of the keypad."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -8,31 +8,31 @@ from pydantic import BaseModel
 from actors.messages.preferences import KeyPreset
 
 Effect = BaseModel | Callable[[], object] | None
-"""A message for the actors, or something to do in the window."""
+"""A message to send to the actors, or a callback to run in the window."""
 
 
 class Action(NamedTuple):
     name: str
-    """As the settings file calls it, so it never changes."""
+    """The action's id in the settings file, so it must never change."""
     title: str
     keys: tuple[str, ...]
     pressed: Effect = None
     released: Effect = None
     abandoned: Effect = None
-    """In place of `released`, when the window loses the keyboard."""
+    """Runs instead of `released` when the key is still down as the focus changes."""
 
 
 PRESETS: Mapping[KeyPreset, Mapping[str, Sequence[str]]] = {KeyPreset.DEFAULT: {}, KeyPreset.ORIGINAL: {"stop": ("S",)}}
 
 
 class Keymap:
-    """A key has one action. The player's own choices win over the preset's, and those over the usual ones."""
+    """Maps each key to one action. The player's bindings override the preset's, which override the defaults."""
 
     def __init__(self) -> None:
         self.headings: dict[str, list[Action]] = {}
         self.preset = KeyPreset.DEFAULT
         self.chosen: dict[str, tuple[str, ...]] = {}
-        """By action name."""
+        """The player's own bindings, by action name."""
         self._actions: dict[str, Action] | None = None
 
     def __iter__(self) -> Iterator[Action]:

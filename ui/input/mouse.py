@@ -1,4 +1,4 @@
-"""The mouse over the scene: left picks, right examines, dragging with right or middle orbits, and the wheel zooms."""
+"""Mouse input on the 3D view: left click selects, right click examines, right or middle drag orbits, wheel zooms."""
 
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtGui import QMouseEvent, QWheelEvent
@@ -11,7 +11,7 @@ _ORBITING = Qt.MouseButton.RightButton | Qt.MouseButton.MiddleButton
 _DEGREES_PER_PIXEL = 0.3
 _NOTCH = 120
 _CLICK_SLOP = 5
-"""Pixels that the pointer may wander during a click."""
+"""How many pixels the pointer may move during a click before it counts as a drag."""
 
 
 class Mouse(QObject):

@@ -1,4 +1,4 @@
-"""The Keys dialog: every action with its keys, which can be changed there."""
+"""The Keys dialog, which lists every action and lets the player rebind it."""
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
@@ -25,7 +25,7 @@ class KeysDialog(QDialog):
         super().__init__(parent)
         self._keymap, self._settings = keymap, settings
         self._keeping: tuple[str, ...] | None = None
-        """While a key is awaited, those that the action keeps."""
+        """While the dialog waits for a key press, the keys that the action will keep. Otherwise None."""
         self._actions: dict[QTreeWidgetItem, Action] = {}
         self.tree = QTreeWidget()
         self.tree.setRootIsDecorated(False)

@@ -1,4 +1,4 @@
-"""What the probes draw over the scene."""
+"""Debug overlays on the 3D view, toggled from the Probes dock and menu."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""What each overlay draws."""
+"""The drawing function of each overlay."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -41,7 +41,7 @@ SERVER: Color = (255, 96, 255, 255)
 CORRECTION: Color = (255, 140, 40, 255)
 
 _LIFT = 0.05
-"""Keeps a line on the ground from flickering into it."""
+"""Metres by which lines on the ground are raised, to avoid z-fighting."""
 _MARK = 0.25
 _WORTH_A_NOTE = 0.05
 _CELLS_AROUND = 2
@@ -89,7 +89,7 @@ def _pick_spheres(scene: Scene, drawing: Drawing) -> None:
 
 
 def _use_radius(scene: Scene, drawing: Drawing) -> None:
-    """Reach is measured between the bodies' sides, so the ring is where our centre has to come."""
+    """Draws a ring where the player's centre must be to use each thing. Reach is measured between bodies' sides."""
     world = scene.world
     us = next((each for each in scene.nearby if each.entity.guid == world.player), None)
     for entity, pose, _ in scene.nearby:
@@ -139,7 +139,7 @@ def _cell_borders(scene: Scene, drawing: Drawing) -> None:
 
 
 def _outdoor_borders(scene: Scene, drawing: Drawing) -> None:
-    """The ground is straight along a cell's side, so its corners are enough."""
+    """Draws the nearby outdoor cells. The ground is straight along a cell's side, so the corners are enough."""
     xs, ys = (
         [(metres // CELL_SIZE + step) * CELL_SIZE for step in range(-_CELLS_AROUND, _CELLS_AROUND + 2)]
         for metres in scene.focus[:2]

@@ -1,4 +1,4 @@
-"""Keeps the overlays that are on up to date."""
+"""Redraws the enabled overlays as the world and the camera change."""
 
 import math
 from collections import deque
@@ -61,7 +61,7 @@ class Overlays(QObject):
             self._view.refresh()
 
     def refresh(self) -> None:
-        """A layer that needs something of the actors is drawn when they answer."""
+        """Redraws the enabled layers. One that needs data from the actors is drawn when their reply arrives."""
         x, y, z = self._view.composer.focus.tolist()
         self._focus, self._nearby = (x, y, z), self._find_nearby()
         if any(layer.needs_shapes for layer in self._on):
@@ -85,13 +85,13 @@ class Overlays(QObject):
             self._timer.start()
 
     def _ask_for_its_shape(self, inspected: Inspected) -> None:
-        """For the Selection dock. Were it to ask too, its narrower answers would wipe out the overlays."""
+        """Requests the shape for the Selection dock, whose own narrower requests would wipe out the overlays."""
         is_news, self._inspected = inspected.entity is not self._inspected, inspected.entity
         if is_news and inspected.entity:
             self._ask_for_shapes()
 
     def _ask_for_shapes(self) -> None:
-        """One question at a time: in a busy dungeon an answer takes a while."""
+        """Requests collision shapes. Only one request is in flight, as a reply is slow in a busy dungeon."""
         if self._is_asking:
             self._ask_again = True
             return
@@ -127,7 +127,7 @@ class Overlays(QObject):
         self._draw({layer for layer in self._on if layer.needs_sightings})
 
     def _find_nearby(self) -> list[Nearby]:
-        """The nearest to the camera's focus, with ourselves and the inspected entity wherever they are."""
+        """Returns the entities nearest the camera's focus, always including the player and the inspected entity."""
         world, frame = self._world, self._world.frame
         if frame is None:
             return []

@@ -1,4 +1,4 @@
-"""Simple figures as line segments: arrays of n x 2 x 3, in metres."""
+"""Builds wireframe shapes as line segments: arrays of n x 2 x 3, in metres."""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -24,11 +24,11 @@ _POSTS = np.stack([_RING[::4, 0], _RING[::4, 0] + _UP], axis=1)
 _DRUM = np.concatenate([_RING, _RING + _UP, _POSTS])
 _CROSS = np.stack([-np.eye(3), np.eye(3)], axis=1)
 _quietly = np.errstate(invalid="ignore")
-"""An infinite radius gives lines that `Drawing.sketch` leaves out."""
+"""Silences NumPy's warning for an infinite radius, whose lines `Drawing.sketch` leaves out."""
 
 
 def rings(rows: ArrayLike) -> Lines:
-    """Each row is x, y, z and a radius, as for `spheres` and `crosses`."""
+    """Returns horizontal circles. Each row is x, y, z and a radius, as for `spheres` and `crosses`."""
     return _copies(_RING, rows)
 
 
@@ -42,7 +42,7 @@ def crosses(rows: ArrayLike) -> Lines:
 
 @_quietly
 def cylinders(rows: ArrayLike) -> Lines:
-    """Each row is x, y and z of the base, the radius and the height."""
+    """Returns upright cylinders. Each row is x, y and z of the base, the radius and the height."""
     table = np.asarray(rows, float).reshape(-1, 1, 1, 5)
     return np.reshape(_DRUM * table[..., [3, 3, 4]] + table[..., :3], (-1, 2, 3))
 
@@ -66,7 +66,7 @@ class Drawing:
         self._notes.append(Note(text, (x, y, z), color[:3]))
 
     def sketch(self) -> Sketch:
-        """Whatever an odd number from the server has made infinite is left out."""
+        """Returns the lines and notes for the scene, without lines that a bad value from the server made non-finite."""
         lines = np.concatenate([lines for lines, _ in self._strokes])
         colors = np.array([color for _, color in self._strokes], np.uint8)
         colors = colors.repeat([len(lines) for lines, _ in self._strokes], axis=0)

@@ -1,4 +1,4 @@
-"""What the radar shows, and where: up is the way that we face, and the rim is at 1."""
+"""Computes the radar's blips. In their coordinates, up is the way that the player faces and the rim is at 1."""
 
 import math
 from enum import Enum, auto
@@ -12,7 +12,7 @@ from ui.scene.indicator import Color, blip_color
 from ui.world_view import WorldView
 
 DIM_BEYOND = 5.0
-"""Metres above or below us."""
+"""A blip is dimmed from this many metres above or below the player."""
 _KILLERS = DescriptionFlag.PLAYER_KILLER.value | DescriptionFlag.PK_LITE.value
 
 

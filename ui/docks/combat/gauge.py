@@ -1,4 +1,4 @@
-"""A bar with its name at one end and its reading at the other."""
+"""A progress bar with a title at one end and a value at the other."""
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
@@ -23,7 +23,7 @@ class Gauge(QWidget):
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        """The fill is muted, so that the theme's own text can be read on it and beside it."""
+        """Paints the bar with a translucent fill, so that the theme's text colour is readable on it and beside it."""
         bar, fill, track = QRectF(self.rect()), QColor(self._color), QColor(self._color)
         fill.setAlpha(165 if is_dark() else 125)
         track.setAlpha(36)

@@ -1,4 +1,4 @@
-"""The lists of these docks, whose rows change in place so that the selection and the scrolling stay."""
+"""A list whose rows are updated in place, so that it keeps its selection and scroll position."""
 
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple

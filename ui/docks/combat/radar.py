@@ -1,4 +1,4 @@
-"""The Radar dock: what is around us, how we are, and how our target is."""
+"""The Radar dock: nearby entities, the player's vitals and burden, and the target's health."""
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 

@@ -1,4 +1,4 @@
-"""The radar's round screen. It is dark in either theme, as the game's colours are made for that."""
+"""The radar's round display. It is dark in both themes, as the game's colours are made for a dark background."""
 
 import math
 from functools import cache
@@ -78,7 +78,7 @@ def _dial(size: int, scale: float) -> QPixmap:
 class Scope(QWidget):
     clicked = Signal(object)
     double_clicked = Signal(object)
-    """Both with the blip's guid."""
+    """Both signals carry the blip's guid."""
 
     def __init__(self, world: WorldView) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""Which spells the number keys cast."""
+"""The active spell bar, which decides which spell each number key casts."""
 
 from PySide6.QtCore import QObject, Signal
 
@@ -13,7 +13,7 @@ SLOTS = 9
 
 
 class SpellBar(QObject):
-    """One of the character's bars that has spells on it; with no such bar, the whole spellbook."""
+    """One of the character's non-empty spell bars, or the whole spellbook if they are all empty."""
 
     changed = Signal()
 
@@ -24,7 +24,7 @@ class SpellBar(QObject):
 
     @property
     def number(self) -> int | None:
-        """From 0; None for the spellbook."""
+        """The active bar's index, from 0, or None for the spellbook."""
         filled = self._filled()
         return self._bar if self._bar in filled else next(iter(filled), None)
 
@@ -39,7 +39,7 @@ class SpellBar(QObject):
 
     @property
     def page(self) -> tuple[int, ...]:
-        """The nine that the chosen one is among."""
+        """The group of up to nine spells that holds the selected one."""
         first = self._place % (len(self.spells) or 1) // SLOTS * SLOTS
         return self.spells[first : first + SLOTS]
 
@@ -60,7 +60,7 @@ class SpellBar(QObject):
             self.cast(self.chosen)
 
     def cast(self, spell: int | None) -> None:
-        """At the selection, if it takes a target."""
+        """Casts the spell, at the selected entity if the spell takes a target."""
         world = self._standing.world
         if spell is None:
             self._bus.deliver(Toast(text="You know no spells"))

@@ -1,4 +1,4 @@
-"""The combat strip, which lies over the top of the view in any stance but peace. It never takes the keyboard."""
+"""The combat strip: controls shown over the top of the view in every stance but peace. It never takes the focus."""
 
 from collections.abc import Callable
 from functools import partial
@@ -137,7 +137,7 @@ class CombatStrip(QFrame):
         return False
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        """Or the click would select what lies behind."""
+        """Swallows the click, which would otherwise select what is behind the strip."""
         event.accept()
 
     def _note_sheet(self, changed: SheetChanged) -> None:
@@ -165,7 +165,7 @@ class CombatStrip(QFrame):
         self.spell_name.setText(self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, _NAME_WIDTH))
 
     def _place(self) -> None:
-        """In as many rows as a narrow view needs."""
+        """Lays out the visible controls and centres the strip, wrapping into more rows in a narrow view."""
         parts = [part for part in self._parts if part.isVisibleTo(self)]
         for part in parts:
             part.adjustSize()

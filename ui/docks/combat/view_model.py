@@ -1,4 +1,4 @@
-"""What these docks have been told about our character."""
+"""The character's state as the combat docks show it."""
 
 import time
 
@@ -19,7 +19,7 @@ from ui.world_view import WorldView
 
 
 class CharacterViewModel:
-    """Make it before the parts that read it, so that it hears each message first."""
+    """Holds the character's latest state. Create it before its readers, so that it gets each message first."""
 
     def __init__(self, bus: UiBus, world: WorldView) -> None:
         self.world = world
@@ -62,7 +62,7 @@ class CharacterViewModel:
 
     @property
     def now(self) -> float:
-        """On the clock of the enchantments."""
+        """The current time, on the clock that enchantments' expiry times use."""
         return time.monotonic() + self._clock_offset if self._replayed_to is None else self._replayed_to
 
     @property

@@ -1,4 +1,4 @@
-"""The docks that show entities' state, and the client's own."""
+"""The inspector's docks: Entities, Selection, Health and Probes."""
 
 import os
 

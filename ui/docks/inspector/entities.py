@@ -1,4 +1,4 @@
-"""The Entities dock: a live table of every guid, of which only the rows in view are ever put into words."""
+"""The Entities dock: a live table of every known guid. Only the visible rows are formatted."""
 
 from typing import Any
 
@@ -34,7 +34,7 @@ class _Rows(QAbstractTableModel):
         self._world, self._roster, self._explain = world, roster, explain
         self.guids: list[int] = []
         self._texts: dict[int, tuple[str, ...]] = {}
-        """By row, what the view has been told."""
+        """The cell texts last given to the view, by row."""
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return len(self.guids)
@@ -61,7 +61,7 @@ class _Rows(QAbstractTableModel):
         return None
 
     def replace(self, guids: list[int], in_view: range) -> None:
-        """Rows come and go at the end, and those in view are repainted where their words differ."""
+        """Sets the rows. They are inserted or removed only at the end, and visible cells repaint only if changed."""
         before, after = len(self.guids), len(guids)
         told, self._texts = self._texts, {}
         if after > before:
@@ -147,7 +147,7 @@ class EntitiesDock(LiveDock):
         self.count.setText(f"{total:,}" if len(guids) >= total else f"{len(guids):,} of {total:,}")
 
     def _mark(self, guid: int | None) -> None:
-        """It scrolls to a new choice, but does not chase a row that moves."""
+        """Highlights the guid's row. It scrolls to a newly selected guid, but does not follow a row that moves."""
         is_new, self._marked = guid != self._marked, guid
         if guid not in self.rows.guids:
             self.table.selectionModel().clear()

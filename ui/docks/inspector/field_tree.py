@@ -1,4 +1,4 @@
-"""Every field of the inspected entity, with a flash on each one that changes."""
+"""A tree of the inspected entity's fields, in which each field flashes when it changes."""
 
 import time
 from dataclasses import dataclass
@@ -48,7 +48,7 @@ class FieldTree(QTreeWidget):
         self._shown: dict[Key, _Shown] = {}
         self._sections = {name: self._add_section(name) for name in SECTIONS}
         self._chosen: Key | None = None
-        """It stays chosen through entities that lack it, and through a replay's seeks."""
+        """The selected field. It is remembered across entities that lack it, and across a replay's seeks."""
         self.currentItemChanged.connect(self._choose)
         add_copying(self, self._copied)
 
@@ -100,7 +100,7 @@ class FieldTree(QTreeWidget):
         return section
 
     def _arrange(self, rows: list[Row]) -> None:
-        """Rows always come in one order, so those that stay need not move."""
+        """Adds and removes items to match `rows`. Rows always come in the same order, so the rest need not move."""
         wanted = {(row.section, row.field) for row in rows}
         if self._chosen not in wanted:
             self.selectionModel().clear()  # Or Qt would choose a neighbour.

@@ -1,4 +1,4 @@
-"""The Go To box: it takes the camera to a pasted place or guid."""
+"""The Go To box, which flies the camera to a typed location or guid."""
 
 import re
 from collections.abc import Callable
@@ -38,7 +38,7 @@ class GoToBox(QWidget):
         self.setLayout(vbox(self.remark, self.line, margins=(6, 0, 6, 6), spacing=3))
 
     def visit(self, guid: int) -> None:
-        """For what is carried, the camera goes to whoever carries it."""
+        """Selects the entity and flies the camera to it, or to whoever carries it."""
         self._send(Select(guid=guid))
         world, holder, passed = self._world, guid, set()
         while holder not in passed and (entity := world.entities.get(holder)) and entity.carried:
@@ -73,7 +73,7 @@ class GoToBox(QWidget):
 
 
 def _guids_in(text: str) -> list[int]:
-    """Eight digits might be either hexadecimal or decimal."""
+    """Returns the guids that the text could mean: eight digits can be hexadecimal or decimal."""
     forms = ((r"0x[0-9a-f]{1,8}|[0-9a-f]{8}", 16), (r"\d{8,10}", 10))
     return [int(text, base) for pattern, base in forms if re.fullmatch(pattern, text, re.IGNORECASE | re.ASCII)]
 

@@ -1,4 +1,4 @@
-"""The Health dock: how the link, the window and the actors are keeping up."""
+"""The Health dock: plots of the link's quality, the frame time and the actors' queues."""
 
 import time
 
@@ -23,7 +23,7 @@ _NOT_REPLAYED = "A replay has messages, not the link"
 
 
 class HealthDock(LiveDock):
-    """It goes on noting samples while it is out of sight, so that there is something to see after a hitch."""
+    """Collects samples even while it is hidden, so that a hitch can be looked at afterwards."""
 
     def __init__(self, bus: UiBus) -> None:
         super().__init__("Health", _REFRESH_MS)

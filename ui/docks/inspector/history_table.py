@@ -37,7 +37,7 @@ class HistoryTable(QTableWidget):
         add_copying(self, self._copied)
 
     def show_history(self, row: Row, history: tuple[Change, ...]) -> None:
-        """As a rule a few entries are new at the top, and only those are put into words."""
+        """Shows the field's history. Usually only a few entries at the top are new, and only those are formatted."""
         assert row.history
         if self._row is None or row.history != self._row.history:
             self.forget()

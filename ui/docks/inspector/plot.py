@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from ui.theme import Tone, color_of
 
 SPAN = 120.0
-"""In seconds."""
+"""How much history a plot keeps, in seconds."""
 MOST_SAMPLES = 240
 
 _LEAST_SPAN = 20.0
@@ -20,12 +20,12 @@ _LEFT, _RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight
 
 class Plot(QWidget):
     def __init__(self, title: str, unit: str, least_top: float, tone: Tone, tip: str = "") -> None:
-        """`least_top` keeps a quiet line from filling the chart."""
+        """`least_top` is the lowest maximum of the y axis, so that small values do not fill the chart."""
         super().__init__(toolTip=tip)
         self.title, self._unit, self._least_top, self._tone = title, unit, least_top, tone
         self.samples: deque[tuple[float, float]] = deque(maxlen=MOST_SAMPLES)
         self.excuse = ""
-        """Shown while there is nothing to draw."""
+        """The text shown while there are no samples."""
         self.setMinimumHeight(3 * self.fontMetrics().height())
 
     def add(self, time: float, value: float) -> None:

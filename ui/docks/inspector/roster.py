@@ -1,4 +1,4 @@
-"""Every guid that the window knows of, searched and sorted."""
+"""Filters, sorts and formats the rows of the Entities table."""
 
 import math
 from collections.abc import Callable
@@ -36,7 +36,7 @@ class Roster:
         self.search = ""
         self.scope = Scope.ALL
         self.order = Column.DISTANCE, False
-        """The column, and whether it is descending."""
+        """The sort column, and whether the order is descending."""
         self._distances: dict[int, float] = {}
         self._cells: dict[int, int] = {}
 
@@ -54,7 +54,7 @@ class Roster:
             self._distances = dict(zip(guids, distances.tolist(), strict=True))
 
     def listed(self) -> list[int]:
-        """Ties stay in the order of arrival, the absent last."""
+        """Returns the matching guids, sorted. Ties keep their order of arrival, with absent entities last."""
         guids = self._in_scope()
         for word in self.search.casefold().split():
             guids = [guid for guid in guids if word in self._haystack(guid)]

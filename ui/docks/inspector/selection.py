@@ -1,4 +1,4 @@
-"""The entity last chosen: what it is, why it may not be seen, and each field with its history."""
+"""The Selection dock: the last selected entity, why it may be invisible, and its fields with their histories."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette

@@ -1,4 +1,4 @@
-"""The rows of the Selection dock, by section."""
+"""Builds the rows of the Selection dock's field tree."""
 
 from collections.abc import Iterator
 from dataclasses import fields
@@ -33,11 +33,11 @@ class Row(NamedTuple):
     value: Any
     text: str
     history: str | None
-    """The field whose history tells how it came to be; None for what the client works out."""
+    """The field whose history explains this row, or None for a value that the client computes."""
 
 
 class Sheet:
-    """Puts a value into words again only when it has changed."""
+    """Builds an entity's rows. They are cached, so a value is formatted again only when it changes."""
 
     def __init__(self, world: WorldView) -> None:
         self._world = world

@@ -1,4 +1,4 @@
-"""Why can't I see or select this?"""
+"""Explains why an entity cannot be seen or selected."""
 
 from collections.abc import Callable, Iterator
 
@@ -25,7 +25,7 @@ _STATES = {
 
 
 def obstacles(world: WorldView, guid: int, fog: float) -> list[str]:
-    """A sentence for each reason. Nothing is drawn beyond the `fog`, in metres."""
+    """Returns a sentence for each reason. `fog` is the distance in metres beyond which nothing is drawn."""
     if absence := world.absent.get(guid):
         return [_absent(absence)]
     entity = world.entities.get(guid)

@@ -1,4 +1,4 @@
-"""Which enumeration names each field's keys or values. It loads a thousand names, so it is imported when needed."""
+"""Maps each field to the enum that names its keys or values. It loads a thousand names, so it is imported lazily."""
 
 from enum import IntEnum, IntFlag
 

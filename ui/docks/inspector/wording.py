@@ -1,4 +1,4 @@
-"""The names of an entity's fields, and their values in words."""
+"""Formats the names and values of an entity's fields as text."""
 
 import math
 from collections.abc import Callable
@@ -20,7 +20,7 @@ LONGEST_TEXT = 2_000
 _FITS_A_LINE = 30
 
 Label = Callable[[int], str]
-"""Says who a guid is."""
+"""Returns the text to show for a guid."""
 
 _TITLES = {
     "position": "Server position",
@@ -52,13 +52,13 @@ def title_of(field: str) -> str:
 
 
 def text_of(field: str, value: Any, label: Label) -> str:
-    """A value with several parts has a line for each."""
+    """Formats a field's value, with one line for each part of a compound value."""
     text = NOTHING if value is None else _text_of(field, value, label)
     return text if len(text) <= LONGEST_TEXT else text[:LONGEST_TEXT] + "…"
 
 
 def change_text(field: str, old: Any, new: Any, label: Label) -> str:
-    """Of a value with several parts, only those that differ."""
+    """Formats a change from `old` to `new`. For a compound value, it shows only the parts that differ."""
     from ui.docks.inspector.vocabulary import NAMED
 
     names = NAMED.get(field)
@@ -110,7 +110,7 @@ def _text_of(field: str, value: Any, label: Label) -> str:
 
 
 def _record_lines(record: Struct) -> list[str]:
-    """Without what is at its default, or only says which fields follow."""
+    """Returns a line for each of a record's fields, omitting defaults and flags that only say which fields follow."""
     lines = []
     for name, text in format_fields(record):
         part, is_layout = getattr(record, name), name.endswith("flags") and text.startswith("0x")

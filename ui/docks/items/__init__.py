@@ -21,7 +21,7 @@ from ui.workbench import Workbench
 
 
 class _Ground(QObject):
-    """Takes the items that are dropped on the landscape."""
+    """An event filter that handles items dropped on the 3D view."""
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench.view)

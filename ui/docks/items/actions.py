@@ -1,4 +1,4 @@
-"""What clicking, dropping and choosing from a menu do to an item, whichever dock it is in."""
+"""Turns clicks, drops and context menu choices on items into requests, for all the item docks."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -55,7 +55,7 @@ class ItemActions(QObject):
             bus.on(kind, self._note)
 
     def grid(self, *, scrolls: bool = True) -> Grid:
-        """Of items: a click selects one, a double click does the usual thing, and a right click offers the rest."""
+        """Returns a new item grid: a click selects, a double click does the default action, a right click opens a menu."""
         grid = Grid(self.icons, scrolls=scrolls)
         grid.chosen.connect(lambda row: self.send(Select(guid=grid.guid_at(row))))
         grid.opened.connect(lambda row: self._do_the_usual(grid.guid_at(row)))
@@ -64,7 +64,7 @@ class ItemActions(QObject):
         return grid
 
     def drop_in(self, pack: Pack, guid: int, row: int) -> None:
-        """On a stack of its own kind it merges, and on something that it can be used on, it is used."""
+        """Handles a drop in a pack: merges onto a matching stack, uses on a valid target, or else moves the item."""
         item = self.world.entities.get(guid)
         under = pack.contents[row] if 0 <= row < len(pack.contents) else None
         if item is None or (under and under.guid == guid):

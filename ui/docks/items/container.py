@@ -1,4 +1,4 @@
-"""The chest or corpse that is open."""
+"""The Container dock: the contents of the open chest or corpse."""
 
 from PySide6.QtWidgets import QPushButton
 

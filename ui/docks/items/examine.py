@@ -1,4 +1,4 @@
-"""What examining something showed."""
+"""The Examine dock: the latest appraisal."""
 
 from collections.abc import Iterator
 

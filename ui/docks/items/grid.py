@@ -1,4 +1,4 @@
-"""Rows of icons that can be clicked, dragged and dropped on."""
+"""A grid of item icons that can be clicked, dragged and dropped on."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -34,7 +34,7 @@ class Cell(NamedTuple):
     guid: int | None = None
     game: GameDescription | None = None
     label: str = ""
-    """Shown while it is empty; in a list, at the end of its row."""
+    """Text shown in an empty cell or, in list mode, at the end of the row."""
     tip: str = ""
     badge: str = ""
     fullness: float | None = None
@@ -86,14 +86,14 @@ class _Cells(QAbstractListModel):
 
 
 class Grid(QListView):
-    """It shows what it is given, and changes nothing by itself."""
+    """Shows the cells that it is given and reports input by signals. It never changes the cells itself."""
 
     chosen = Signal(int)
     opened = Signal(int)
-    """Double-clicked, or Enter."""
+    """Emitted with the row on a double click or Enter."""
     menu_wanted = Signal(object, QPoint)
     dropped = Signal(object, int)
-    """The guid that was dragged, and the row that it fell on: -1 for none."""
+    """Emitted with the dragged guid and the row that it was dropped on, or -1 for no row."""
 
     def __init__(self, icons: Icons, *, scrolls: bool = True, as_list: bool = False) -> None:
         super().__init__()
@@ -143,7 +143,7 @@ class Grid(QListView):
         self._fit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Not through `activated`, which some desktops emit for a single click."""
+        """Opens the current cell on Enter. Some desktops emit Qt's `activated` for a single click, so it is unused."""
         if event.key() == Qt.Key.Key_Return:
             self.chosen.emit(self.currentIndex().row())
             self.opened.emit(self.currentIndex().row())

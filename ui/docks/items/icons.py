@@ -1,4 +1,4 @@
-"""Items' icons, from the game data if there is any."""
+"""Composes and caches item icons, from the game data or else from placeholders."""
 
 from functools import lru_cache
 
@@ -53,7 +53,7 @@ class Icons:
 
 
 def icon_image(library: Library | None, record_id: int | None, outline: tuple[int, ...] | None = None) -> QImage | None:
-    """An item's own picture has its outline in pure white, for the client to colour."""
+    """Decodes an icon, or returns None. `outline` replaces pure white, which marks the outline in an item's icon."""
     surface = library.find(RenderSurface, record_id) if library and record_id else None
     if library is None or surface is None:
         return None

@@ -1,4 +1,4 @@
-"""What we wear and carry."""
+"""The Inventory dock: equipment, packs and their contents."""
 
 from PySide6.QtWidgets import QDockWidget, QPushButton, QSpinBox, QWidget
 
@@ -25,7 +25,7 @@ _BODY = (
     *(("Cloak", Slot.CLOAK), ("Neck", Slot.NECK), ("Left wrist", Slot.LEFT_WRIST), ("Right wrist", Slot.RIGHT_WRIST)),
     *(("Left ring", Slot.LEFT_FINGER), ("Right ring", Slot.RIGHT_FINGER), ("Trinket", Slot.TRINKET)),
 )
-"""Whatever else is worn, such as a sigil, follows these."""
+"""The equipment grid's fixed cells. Anything else that is worn, such as a sigil, is shown after them."""
 
 
 class InventoryDock(QDockWidget):
@@ -103,7 +103,7 @@ class InventoryDock(QDockWidget):
             self._refresh()
 
     def _wear(self, guid: int, row: int) -> None:
-        """Where it was dropped, if it fits there."""
+        """Equips a dropped item, in the slot that it was dropped on if it fits there."""
         item = self._hands.world.entities.get(guid)
         fits = (item and item.game.valid_locations) or 0
         fits |= Slot.SHIELD if fits == Slot.MELEE_WEAPON else 0
@@ -133,7 +133,7 @@ def _body_cells(equipment: tuple[Entity, ...]) -> list[Cell]:
 
 
 class Splitter(QWidget):
-    """Asks how many to take from a stack, without holding up the game."""
+    """An inline form that asks how many to split from a stack, without blocking the game."""
 
     def __init__(self, hands: ItemActions) -> None:
         super().__init__()

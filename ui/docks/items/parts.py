@@ -1,4 +1,4 @@
-"""Small pieces that these docks share."""
+"""Small widgets that the item docks share."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QCloseEvent
@@ -20,7 +20,7 @@ def row_of(stretched: QWidget, *rest: QWidget) -> QHBoxLayout:
 
 
 class VisitDock(QDockWidget):
-    """Shows itself while a chest or a vendor is open. Closing it closes them."""
+    """A dock that is shown while a container or vendor is open. Closing the dock closes that container or vendor."""
 
     arrived = Signal()
     dismissed = Signal(object)

@@ -1,4 +1,4 @@
-"""A picture for each type of item, for when the game data has none."""
+"""SVG placeholder icons by item type, used when the game data has no icon."""
 
 from protocol.enums import ItemType as Type
 

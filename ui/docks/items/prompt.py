@@ -1,4 +1,4 @@
-"""The server's yes-or-no question, over the landscape. The game goes on behind it."""
+"""Shows the server's yes-or-no question over the 3D view, without blocking the game."""
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QFrame, QPushButton, QWidget

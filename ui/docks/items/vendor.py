@@ -1,4 +1,4 @@
-"""A vendor's stock, and what we mean to sell them."""
+"""The Vendor dock: the vendor's stock, and a basket of items to sell."""
 
 from PySide6.QtWidgets import QPushButton, QSpinBox
 

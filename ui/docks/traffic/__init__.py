@@ -9,7 +9,7 @@ from ui.layout import Preset, Slot
 from ui.workbench import Workbench
 
 _LEAST_SHARE = 0.3
-"""Of the window's height. The dock shares its place with chat, which needs less."""
+"""The dock's minimum share of the window's height when revealed. It is tabbed with chat, which needs less."""
 
 
 def install(bench: Workbench) -> None:

@@ -1,4 +1,4 @@
-"""One message: its fields as a tree, tied to its bytes."""
+"""The detail pane for one message: a tree of its fields, linked to a hex view of its bytes."""
 
 from collections.abc import Callable
 
@@ -59,7 +59,7 @@ class MessageDetail(QWidget):
         return self.bytes.highlighted
 
     def say(self, text: str) -> None:
-        """In place of a message."""
+        """Clears the pane and shows this text in place of a message."""
         self._lines = {}
         self.tree.clear()
         self.bytes.show_bytes(b"")
@@ -79,7 +79,7 @@ class MessageDetail(QWidget):
             self.tree.expandAll()
 
     def show_field(self, path: FieldPath) -> None:
-        """Or the nearest record around it that the message has."""
+        """Selects the field, or the nearest enclosing record if the message lacks it."""
         items = {line.path: item for item, line in self._lines.items()}
         if item := next((items[path[:end]] for end in range(len(path), 0, -1) if path[:end] in items), None):
             self.tree.setCurrentItem(item)

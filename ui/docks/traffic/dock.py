@@ -20,18 +20,18 @@ from ui.world_view import WorldView
 
 MOST_MESSAGES = 100_000
 MOST_BYTES = 32 << 20
-"""Of a live connection. Past either, the oldest tenth is dropped."""
+"""The limits of a live connection's log. Past either, the oldest tenth is dropped."""
 
 _BATCH_MS = 250
 _FLOOD_MS = 750
 _FLOOD_ROWS = 25
-"""With this many new rows in a batch they cannot be read as they pass, so the list is painted less often."""
+"""A batch with more new rows than this is too fast to read, so the table is refreshed less often."""
 _SIFTING_MS = 10
 _SIFTING_SECONDS = 0.01
 
 
 class MessagesDock(QDockWidget):
-    """Out of sight, it only stores the bytes."""
+    """Lists the messages beside a detail pane. While it is hidden, it only stores their bytes."""
 
     def __init__(self, bus: UiBus, world: WorldView, reveal: Callable[[], None]) -> None:
         super().__init__("Messages")
@@ -142,13 +142,13 @@ class MessagesDock(QDockWidget):
         self._refresh_soon()
 
     def _mark(self, ignored: Ignored) -> None:
-        """A replay keeps its own verdicts, as it plays ahead unseen."""
+        """Marks a live message as stale. A replay marks its own log, as it plays ahead in the background."""
         if not self._is_replay and ignored.cause is not None and ignored.cause in self.rows.log:
             self.rows.log.stale[ignored.cause] = ignored.reason
             self._refresh_soon()
 
     def _forget(self, _: WorldReset) -> None:
-        """In a replay it is only a seek, and the messages are the same."""
+        """Clears the log, except in a replay, where a reset is only a seek and the messages are the same."""
         if not self._is_replay:
             self._show_log(MessageLog())
 
@@ -164,7 +164,7 @@ class MessagesDock(QDockWidget):
             self._show_log(MessageLog())
 
     def _follow_replay(self, progress: ReplayProgress) -> None:
-        """The list keeps up with the playhead unless it has been scrolled away, and goes back to it after a jump."""
+        """Scrolls with the playhead unless the user has scrolled away, and returns to it after a jump."""
         before, self._progress, self.rows.played = self._progress, progress, progress.played
         self.refresh()
         if before and before.played == progress.played:
@@ -196,7 +196,7 @@ class MessagesDock(QDockWidget):
         return row is not None
 
     def _open_link(self, link: ShowMessage) -> None:
-        """The filter stays, even if it hides the row."""
+        """Opens the linked message in the detail pane. The filter is kept, even if it hides that row."""
         self._reveal()
         self.rows.catch_up(_SIFTING_SECONDS)
         if not self._select(link.number):

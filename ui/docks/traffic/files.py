@@ -36,7 +36,7 @@ def install(bench: Workbench) -> None:
         dialog.open()
 
     def follow_phase(changed: PhaseChanged) -> None:
-        """After a disconnection there is still a report to save."""
+        """Enables Save report outside replays. A disconnection changes nothing: there is still a report to save."""
         if changed.phase is not Phase.CLOSED:
             saving.setEnabled(changed.phase is not Phase.REPLAYING)
 

@@ -1,4 +1,4 @@
-"""Where the filter is typed, with any mistake in it underlined and explained."""
+"""The text box for the message filter, which underlines and explains syntax errors."""
 
 from PySide6.QtCore import QCoreApplication, QTimer, Signal
 from PySide6.QtGui import QInputMethodEvent, QTextCharFormat
@@ -19,7 +19,7 @@ stale or unknown or malformed"""
 
 
 class FilterBox(QLineEdit):
-    """While the text has a mistake, the last good filter stays."""
+    """Parses its text into `filter`. While the text has an error, the last valid filter stays in force."""
 
     changed = Signal()
 
@@ -58,7 +58,7 @@ class FilterBox(QLineEdit):
             self.changed.emit()
 
     def _complain(self, reason: str, span: range) -> None:
-        """A line edit takes formatting only from an input method."""
+        """Shows the error and underlines its span, by an input method event: a line edit takes no other formatting."""
         self.complaint.setText(reason)
         self.complaint.setVisible(bool(reason))
         look = QTextCharFormat()

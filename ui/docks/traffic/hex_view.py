@@ -1,4 +1,4 @@
-"""A message's bytes, with one field's highlighted."""
+"""A hex dump of a message, with one field's bytes highlighted."""
 
 from PySide6.QtCore import QRect, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent
@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 from ui.theme import Tone, color_of, fixed_font
 
 _OFFSET_WIDTH = 6
-"""In characters, as are all places in a line."""
+"""The offset column's width in characters, the unit of all positions within a line."""
 _LINE_SIZES = (16, 8, 4)
 
 
 class HexView(QAbstractScrollArea):
     picked = Signal(int)
-    """The offset of a byte that was clicked."""
+    """Emitted with the offset of a clicked byte."""
 
     def __init__(self) -> None:
         super().__init__(horizontalScrollBarPolicy=Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

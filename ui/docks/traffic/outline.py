@@ -1,4 +1,4 @@
-"""A message as the lines of the field tree, each with the bytes that it stands for."""
+"""Turns a message into the lines of the detail pane's field tree, each with its byte span."""
 
 from collections.abc import Iterator
 from enum import IntFlag
@@ -22,11 +22,11 @@ class Line(NamedTuple):
     span: range
     guid: int | None = None
     condition: str | None = None
-    """The filter for messages with this same value."""
+    """The filter expression that matches messages with this same value."""
 
 
 def outline(logged: LoggedMessage) -> list[Line]:
-    """Each record comes before its parts."""
+    """Returns the message's lines, with each record before its fields."""
     body = logged.body
     spans = {each.path: range(each.start, each.end) for each in field_spans(body, logged.direction)}
     lines = []

@@ -1,4 +1,4 @@
-"""The replay's controls. They are there only during one."""
+"""The toolbar that controls a replay. It is visible only during one."""
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QComboBox, QToolBar
@@ -55,7 +55,7 @@ class ReplayBar(QToolBar):
         self._set_open(False)
 
     def setVisible(self, visible: bool) -> None:
-        """A restored layout has no say in it."""
+        """Ignores `visible`, so that restoring a saved layout cannot show or hide the bar."""
         super().setVisible(self._is_open)
 
     def _set_open(self, is_open: bool) -> None:

@@ -1,4 +1,4 @@
-"""The Messages dock's table. Only the rows on the screen are ever put into words."""
+"""The table model of the Messages dock. Only the visible rows are formatted."""
 
 import time
 from array import array
@@ -52,13 +52,13 @@ def verdict_on(logged: LoggedMessage) -> Verdict | None:
 
 
 def subject_of(logged: LoggedMessage) -> int | None:
-    """The first guid that it names, other than our own on its envelope."""
+    """Returns the first guid in the message, other than the recipient in its header."""
     fields = fields_of(logged.message) if isinstance(logged.message, Message) else ()
     return next((each.value for each in fields if each.is_guid and each.value and each.key != "recipient"), None)
 
 
 def _gist(logged: LoggedMessage, subject: int | None) -> str:
-    """A row is narrow, so what tells most comes first."""
+    """Returns the message's fields on one line. A row is narrow, so the bookkeeping fields come last."""
     if not isinstance(logged.message, Message):
         return logged.body[:_LONGEST_CELL].hex(" ")
     fields = [each for each in fields_of(logged.message) if not (each.is_guid and each.value == subject)]
@@ -77,7 +77,7 @@ class MessageRows(QAbstractTableModel):
         super().__init__()
         self.log = MessageLog()
         self.played: int | None = None
-        """In a replay, the rows from this number on are still to come."""
+        """In a replay, the number of the first message that has not been played yet."""
         self._world = world
         self._filter: Filter | None = None
         self._numbers = array("q")
@@ -96,7 +96,7 @@ class MessageRows(QAbstractTableModel):
         self.endResetModel()
 
     def catch_up(self, seconds: float) -> None:
-        """Adds the rows that the filter finds in about that long."""
+        """Filters new messages for about `seconds` at most, and adds the matching rows."""
         log, wanted, end = self.log, self._filter, self.log.end
         found: list[int] | range = range(self._sifted, end)
         if wanted:
@@ -115,7 +115,7 @@ class MessageRows(QAbstractTableModel):
             self.endInsertRows()
 
     def _reconsider(self, wanted: Filter) -> None:
-        """A message is found stale only after it has been sifted."""
+        """Filters again the messages that were marked stale after they were first filtered."""
         judged = list(self.log.stale)[self._verdicts_seen :] if len(self.log.stale) > self._verdicts_seen else []
         self._verdicts_seen += len(judged)
         for number in judged:
@@ -141,7 +141,7 @@ class MessageRows(QAbstractTableModel):
             self.endRemoveRows()
 
     def row_from(self, number: int) -> int:
-        """The first row with that number or a later one."""
+        """Returns the first row whose message has this number or a later one."""
         return bisect_left(self._numbers, number)
 
     def row_of(self, number: int) -> int | None:
@@ -176,7 +176,7 @@ class MessageRows(QAbstractTableModel):
         return text if role == _DISPLAY else plain_tip(text) if column >= ENTITY - 1 else None
 
     def _word(self, number: int, _stale: str | None) -> _Worded:
-        """`_stale` is there so that a new verdict misses the cache."""
+        """Formats a row. `_stale` is only part of the cache key, so that a newly stale row is formatted again."""
         logged = self.log[number]
         guid, verdict, message = subject_of(logged), verdict_on(logged), logged.message
         entity = message.game.name if isinstance(message, ObjectDescription) else f"0x{guid:08X}" if guid else ""

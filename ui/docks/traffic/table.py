@@ -1,4 +1,4 @@
-"""The list of messages, and what can be done with a row."""
+"""The table of messages, with its context menu and copy actions."""
 
 import json
 from collections.abc import Callable

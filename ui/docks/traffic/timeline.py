@@ -1,4 +1,4 @@
-"""The replay's timeline: the playhead, the markers, and how far seeking is quick."""
+"""The replay's timeline: the playhead, the markers, and the indexed part in which seeking is quick."""
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
@@ -9,7 +9,7 @@ from ui.theme import Tone, color_of, plain_tip
 
 _MARGIN = 9
 _SNAP = 5
-"""Pixels from a marker within which a click goes to it."""
+"""A click within this many pixels of a marker snaps to it."""
 _KEY_SECONDS: dict[int, float] = {
     Qt.Key.Key_Left: -1,
     Qt.Key.Key_Right: 1,
