@@ -11,7 +11,7 @@ from PySide6.QtCore import QBuffer, Qt, QTimer
 from PySide6.QtGui import QOffscreenSurface, QOpenGLContext
 from PySide6.QtWidgets import QApplication
 
-from ui.bus import Mailbox, Send, UiBus
+from ui.bus import MessageQueue, Send, UiBus
 from ui.settings import Settings
 from ui.theme import apply_theme
 from ui.window import Window
@@ -48,7 +48,7 @@ class Application:
     def __init__(self, title: str, *, send: Send, leave: Callable[[], None], settings: Settings | None) -> None:
         """Creates and shows the window. Pass `settings=None` for a window that is only for a screenshot."""
         self._loop: asyncio.AbstractEventLoop = qasync.QEventLoop(qt_application())
-        self._mailbox = Mailbox()
+        self._queue = MessageQueue()
         self._bus = UiBus(send)
         # Antialiasing halves the frame rate of a software renderer.
         self._window = Window(title, self._bus, leave, settings, antialias=not (settings and _renders_in_software()))
@@ -60,7 +60,7 @@ class Application:
 
     def post(self, message: BaseModel) -> None:
         """Queues a message from the actors for delivery on the UI thread."""
-        if self._mailbox.put(message):
+        if self._queue.put(message):
             self._loop.call_soon_threadsafe(self._deliver)
 
     def ask_to_leave(self) -> None:
@@ -70,17 +70,17 @@ class Application:
         # No task waits here: one that woke while Qt was handling events inside another would never run again.
         ended = self._loop.create_future()
         outcome.add_done_callback(lambda _: self._loop.call_soon_threadsafe(ended.set_result, None))
-        pulse = QTimer(interval=_SIGNAL_CHECK_MS)
-        pulse.timeout.connect(lambda: None)
-        pulse.start()
+        signal_timer = QTimer(interval=_SIGNAL_CHECK_MS)
+        signal_timer.timeout.connect(lambda: None)
+        signal_timer.start()
         self._loop.run_until_complete(ended)
-        pulse.stop()
+        signal_timer.stop()
         self._deliver()
 
     def screenshot(self) -> bytes:
         """Returns the whole window as a PNG, with all animations finished."""
         buffer = QBuffer()
-        self._window.portrait().save(buffer, "PNG")
+        self._window.screenshot().save(buffer, "PNG")
         return bytes(buffer.data().data())
 
     def close(self) -> None:
@@ -88,5 +88,5 @@ class Application:
         self._loop.close()
 
     def _deliver(self) -> None:
-        for message in self._mailbox.take():
+        for message in self._queue.take():
             self._bus.deliver(message)

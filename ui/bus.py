@@ -38,7 +38,7 @@ class UiBus:
                 log.exception("A part of the window failed on %s", type(message).__name__)
 
 
-class Mailbox:
+class MessageQueue:
     """A thread-safe queue from the actors to the window. It keeps only the latest frame, and all else in order."""
 
     def __init__(self) -> None:

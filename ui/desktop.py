@@ -16,9 +16,9 @@ from pathlib import Path
 
 import platformdirs
 
-_TRIAL = Path(__file__).with_name("desktop_trial.py")
-_PATIENCE = 60.0
-_ROOM_FOR_CACHES = 64 << 20
+_CHECK_SCRIPT = Path(__file__).with_name("desktop_trial.py")
+_TIMEOUT = 60.0
+_MIN_FREE_BYTES = 64 << 20
 _MISSING_LIBRARY = re.compile(r"(lib[\w.+-]+): cannot open shared object file")
 _HEADLESS = "`acdream tour --headless` needs no window"
 
@@ -37,23 +37,23 @@ def checking_desktop() -> Iterator[None]:
         raise DesktopError(f"There is no display to open the window on, as DISPLAY is not set ({_HEADLESS}).")
     spare_a_full_cache_disk()
     with subprocess.Popen(
-        [sys.executable, "-P", str(_TRIAL)],
+        [sys.executable, "-P", str(_CHECK_SCRIPT)],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         env=os.environ | {"QT_DEBUG_PLUGINS": "1", "QT_FORCE_STDERR_LOGGING": "1"},
         text=True,
         errors="replace",
-    ) as trial:
+    ) as child:
         try:
             try:
                 yield
             except (ImportError, OSError):  # A missing library stops the child too, and it can say which.
-                _judge(trial)
+                _raise_if_failed(child)
                 raise
-            _judge(trial)
+            _raise_if_failed(child)
         finally:
-            trial.kill()
+            child.kill()
 
 
 def load_qt() -> None:
@@ -68,29 +68,29 @@ def spare_a_full_cache_disk() -> None:
     cache = platformdirs.user_cache_path()
     with contextlib.suppress(OSError):
         nearest = next(folder for folder in (cache, *cache.parents) if folder.exists())
-        if shutil.disk_usage(nearest).free < _ROOM_FOR_CACHES:
+        if shutil.disk_usage(nearest).free < _MIN_FREE_BYTES:
             os.environ.setdefault("MESA_SHADER_CACHE_DISABLE", "true")
 
 
-def _judge(trial: subprocess.Popen[str]) -> None:
+def _raise_if_failed(child: subprocess.Popen[str]) -> None:
     try:
-        output, _ = trial.communicate(timeout=_PATIENCE)
+        output, _ = child.communicate(timeout=_TIMEOUT)
     except subprocess.TimeoutExpired:
-        raise DesktopError(f"The display did not answer within {_PATIENCE:.0f} s ({_HEADLESS}).") from None
+        raise DesktopError(f"The display did not answer within {_TIMEOUT:.0f} s ({_HEADLESS}).") from None
     if fault := diagnose(output):
         raise DesktopError(f"{fault} ({_HEADLESS}).")
 
 
 def diagnose(output: str) -> str | None:
     """Returns why the check failed, from the child process's output, or None if it passed."""
-    said = dict(re.findall(r"^trial (\w+): ?(.*)$", output, re.MULTILINE))
-    platform = said.get("platform")
-    if "passed" in said:
+    steps = dict(re.findall(r"^trial (\w+): ?(.*)$", output, re.MULTILINE))
+    platform = steps.get("platform")
+    if "passed" in steps:
         return None
     if platform in ("offscreen", "minimal"):
         return f"The window needs OpenGL, which Qt's {platform} platform lacks: unset QT_QPA_PLATFORM"
     if platform:
-        found = f"has only {said['opengl']}" if "opengl" in said else "has none"
+        found = f"has only {steps['opengl']}" if "opengl" in steps else "has none"
         return (
             f"The window needs OpenGL 2.1 with float and array textures, and this display {found}: "
             "install a graphics driver, or Mesa"
@@ -99,7 +99,7 @@ def diagnose(output: str) -> str | None:
         return f"There is no display to open the window on, as DISPLAY={os.environ.get('DISPLAY', '')} does not answer"
     if library := _MISSING_LIBRARY.search(output):
         return f"Qt cannot start without the system library {library[1]}: install the package that holds it"
-    if "unloadable" in said:
-        return f"Qt cannot be loaded: {said['unloadable'].rstrip('.')}"
+    if "unloadable" in steps:
+        return f"Qt cannot be loaded: {steps['unloadable'].rstrip('.')}"
     wanted = os.environ.get("QT_QPA_PLATFORM")
     return f"Qt cannot start its platform plugin{f' {wanted!r}, which QT_QPA_PLATFORM names' if wanted else ''}"

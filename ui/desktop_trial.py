@@ -4,7 +4,7 @@ import os
 import sys
 
 
-def _say(step: str, detail: object = "") -> None:
+def _report(step: str, detail: object = "") -> None:
     print(f"\ntrial {step}: {detail}", flush=True)
 
 
@@ -13,7 +13,7 @@ def _try_desktop() -> None:
         from PySide6.QtCore import QMessageLogContext, QtMsgType, qInstallMessageHandler
         from PySide6.QtGui import QGuiApplication, QOffscreenSurface, QOpenGLContext
     except ImportError as error:
-        _say("unloadable", error)
+        _report("unloadable", error)
         return
 
     def relay(level: QtMsgType, _context: QMessageLogContext, text: str) -> None:
@@ -23,7 +23,7 @@ def _try_desktop() -> None:
 
     qInstallMessageHandler(relay)
     application = QGuiApplication(sys.argv[:1])
-    _say("platform", application.platformName())
+    _report("platform", application.platformName())
     if application.platformName() in ("offscreen", "minimal"):
         return
     context, surface = QOpenGLContext(), QOffscreenSurface()
@@ -31,13 +31,13 @@ def _try_desktop() -> None:
     if not (context.create() and context.makeCurrent(surface)):
         return
     version = context.format().majorVersion(), context.format().minorVersion()
-    _say("opengl", f"OpenGL {'ES ' if context.isOpenGLES() else ''}{version[0]}.{version[1]}")
+    _report("opengl", f"OpenGL {'ES ' if context.isOpenGLES() else ''}{version[0]}.{version[1]}")
     float_textures = version >= (3, 0) or context.hasExtension(b"GL_ARB_texture_float")
     array_textures = context.hasExtension(b"GL_EXT_texture_array")
     if version >= (2, 1) and float_textures and array_textures and not context.isOpenGLES():
-        _say("passed")
+        _report("passed")
 
 
 if __name__ == "__main__":
     _try_desktop()
-    os._exit(0)  # Nothing is worth tearing down.
+    os._exit(0)  # Skips the teardown, which only costs time.

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget
 
-_Area, _Way = Qt.DockWidgetArea, Qt.Orientation
+_Area, _Orientation = Qt.DockWidgetArea, Qt.Orientation
 
 
 class Preset(StrEnum):
@@ -26,8 +26,8 @@ class Slot(Enum):
     BOTTOM_RIGHT = auto()
 
 
-_FORMAT = 1
-_LARGEST_STATE = 1 << 20
+_STATE_VERSION = 1
+_MAX_STATE_BYTES = 1 << 20
 _AREAS = {
     Slot.LEFT: _Area.LeftDockWidgetArea,
     Slot.RIGHT_TOP: _Area.RightDockWidgetArea,
@@ -46,7 +46,7 @@ _HEIGHTS = {
 """Widths and heights are fractions of the window's size."""
 
 
-class _Home(NamedTuple):
+class _Placement(NamedTuple):
     slot: Slot
     shown_in: Collection[Preset]
 
@@ -54,59 +54,63 @@ class _Home(NamedTuple):
 class Layout:
     def __init__(self, window: QMainWindow) -> None:
         self._window = window
-        self._homes: dict[QDockWidget, _Home] = {}
+        self._placements: dict[QDockWidget, _Placement] = {}
         window.setCorner(Qt.Corner.BottomRightCorner, _Area.RightDockWidgetArea)
         window.setTabPosition(_Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
 
     def add(self, dock: QDockWidget, slot: Slot, shown_in: Collection[Preset]) -> None:
         dock.setObjectName(dock.windowTitle())
         dock.setParent(self._window)
-        self._homes[dock] = _Home(slot, shown_in)
+        self._placements[dock] = _Placement(slot, shown_in)
 
     def apply(self, preset: Preset) -> None:
         """Arranges the docks as in the preset. In each slot, the first dock added that is shown goes in front."""
         window = self._window
-        for dock in self._homes:
+        for dock in self._placements:
             dock.setFloating(False)
             window.removeDockWidget(dock)
-        fronts: dict[Slot, QDockWidget] = {}
+        front_docks: dict[Slot, QDockWidget] = {}
         for slot in Slot:
-            docks = [dock for dock, home in self._homes.items() if home.slot is slot]
+            docks = [dock for dock, placement in self._placements.items() if placement.slot is slot]
             for dock in docks:
                 window.addDockWidget(_AREAS[slot], dock)
                 if dock is not docks[0]:
                     window.tabifyDockWidget(docks[0], dock)
-                dock.setVisible(shown := preset in self._homes[dock].shown_in)
+                dock.setVisible(shown := preset in self._placements[dock].shown_in)
                 if shown:
-                    fronts.setdefault(slot, dock)
-        for dock in fronts.values():
+                    front_docks.setdefault(slot, dock)
+        for dock in front_docks.values():
             dock.raise_()
-        for shares, whole, way in (
-            (_WIDTHS, window.width(), _Way.Horizontal),
-            (_HEIGHTS, window.height(), _Way.Vertical),
+        for fractions, total, orientation in (
+            (_WIDTHS, window.width(), _Orientation.Horizontal),
+            (_HEIGHTS, window.height(), _Orientation.Vertical),
         ):
-            sizes = {fronts[slot]: round(share * whole) for slot, share in shares[preset].items() if slot in fronts}
-            window.resizeDocks(list(sizes), list(sizes.values()), way)
+            sizes = {
+                front_docks[slot]: round(fraction * total)
+                for slot, fraction in fractions[preset].items()
+                if slot in front_docks
+            }
+            window.resizeDocks(list(sizes), list(sizes.values()), orientation)
 
-    def packed(self) -> str:
-        parts = (self._window.saveGeometry(), self._window.saveState(_FORMAT))
+    def save_state(self) -> str:
+        parts = (self._window.saveGeometry(), self._window.saveState(_STATE_VERSION))
         return ":".join(base64.b64encode(zlib.compress(part.data())).decode() for part in parts)
 
-    def unpack(self, packed: str) -> None:
+    def restore_state(self, saved: str) -> None:
         """Restores the window's geometry and docks from saved text. Unreadable text changes nothing."""
         with suppress(ValueError, zlib.error):
-            geometry, state = (_inflate(base64.b64decode(part)) for part in packed.split(":"))
+            geometry, state = (_inflate(base64.b64decode(part)) for part in saved.split(":"))
             self._window.restoreGeometry(geometry)
-            self._window.restoreState(state, _FORMAT)
+            self._window.restoreState(state, _STATE_VERSION)
 
     def lock(self, locked: bool) -> None:
         feature = QDockWidget.DockWidgetFeature
-        loose = feature(0) if locked else feature.DockWidgetMovable | feature.DockWidgetFloatable
-        for dock in self._homes:
-            dock.setFeatures(feature.DockWidgetClosable | loose)
+        movable = feature(0) if locked else feature.DockWidgetMovable | feature.DockWidgetFloatable
+        for dock in self._placements:
+            dock.setFeatures(feature.DockWidgetClosable | movable)
 
     def reveal_titled(self, title: str) -> None:
-        self.reveal(next(dock for dock in self._homes if dock.windowTitle() == title))
+        self.reveal(next(dock for dock in self._placements if dock.windowTitle() == title))
 
     def reveal(self, dock: QDockWidget) -> None:
         dock.show()
@@ -117,10 +121,10 @@ class Layout:
             dock.hide()
         else:
             self.reveal(dock)
-            if dock.focusProxy():  # It is for typing in.
+            if dock.focusProxy():  # Only a dock for typing in has one.
                 dock.activateWindow()
                 dock.setFocus()
 
 
 def _inflate(data: bytes) -> bytes:
-    return zlib.decompressobj().decompress(data, _LARGEST_STATE)
+    return zlib.decompressobj().decompress(data, _MAX_STATE_BYTES)

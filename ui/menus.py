@@ -18,18 +18,18 @@ _SANDBOX_COMMANDS = {
 }
 
 
-def install(bench: Workbench) -> None:
-    bench.menu("File").addSeparator()
-    bench.add_command("File", "Log off and quit", bench.window.close, "Shift+Esc")
-    _sandbox_menu(bench)
-    bench.add_command("Help", "About", lambda: show_about(bench.window))
+def install(context: Workbench) -> None:
+    context.menu("File").addSeparator()
+    context.add_command("File", "Log off and quit", context.window.close, "Shift+Esc")
+    _sandbox_menu(context)
+    context.add_command("Help", "About", lambda: show_about(context.window))
 
 
-def _sandbox_menu(bench: Workbench) -> None:
+def _sandbox_menu(context: Workbench) -> None:
     for title, command in _SANDBOX_COMMANDS.items():
-        bench.add_command("Sandbox", title, partial(bench.bus.send, Say(text=command)))
-    entry = bench.menu("Sandbox").menuAction()
+        context.add_command("Sandbox", title, partial(context.bus.send, Say(text=command)))
+    entry = context.menu("Sandbox").menuAction()
     entry.setVisible(False)
-    bench.bus.on(PhaseChanged, lambda news: entry.setEnabled(news.phase.is_playing))
-    bench.bus.on(WorldReset, lambda _: entry.setVisible(False))
-    bench.bus.on(ServerName, lambda server: entry.setVisible(server.name == SANDBOX_NAME))
+    context.bus.on(PhaseChanged, lambda message: entry.setEnabled(message.phase.is_playing))
+    context.bus.on(WorldReset, lambda _: entry.setVisible(False))
+    context.bus.on(ServerName, lambda server: entry.setVisible(server.name == SANDBOX_NAME))

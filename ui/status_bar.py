@@ -14,7 +14,7 @@ from ui.bus import UiBus
 from ui.theme import Tone, plain_label
 from ui.world_view import WorldView
 
-_LONGEST_SERVER_NAME = 40
+_MAX_SERVER_NAME = 40
 _PREPARING = "Preparing the village. The first time, that takes a few seconds"
 
 
@@ -49,19 +49,19 @@ class StatusBar(QStatusBar):
         self.location = plain_label()
         self.round_trip = plain_label()
         self.addPermanentWidget(_Row(self.connection, self.stalled, self.no_scenery, self.location, self.round_trip), 1)
-        self._forget()
+        self._reset()
 
-        bus.on(PhaseChanged, lambda news: self._show_connection(news.phase, self._server))
+        bus.on(PhaseChanged, lambda message: self._show_connection(message.phase, self._server))
         bus.on(PreparingSandbox, lambda _: self.connection.setText(_PREPARING))
         bus.on(Stopped, lambda _: self._show_connection(Phase.CLOSED, self._server))
-        bus.on(ServerName, lambda news: self._show_connection(self._phase, news.name[:_LONGEST_SERVER_NAME]))
-        bus.on(LinkMeasured, lambda news: self.round_trip.setText(f"Round trip {news.round_trip * 1000:.0f} ms"))
-        bus.on(LinkStalled, lambda news: self._show_stall(news.stalled))
-        bus.on(WorldReset, lambda _: self._forget())
+        bus.on(ServerName, lambda message: self._show_connection(self._phase, message.name[:_MAX_SERVER_NAME]))
+        bus.on(LinkMeasured, lambda message: self.round_trip.setText(f"Round trip {message.round_trip * 1000:.0f} ms"))
+        bus.on(LinkStalled, lambda message: self._show_stall(message.stalled))
+        bus.on(WorldReset, lambda _: self._reset())
         for kind in (Frame, GameDataKnown):
-            bus.on(kind, lambda _: self._show_place())
+            bus.on(kind, lambda _: self._show_location())
 
-    def _forget(self) -> None:
+    def _reset(self) -> None:
         self._show_connection(self._phase, "")
         self._show_stall(False)
         self.no_scenery.hide()
@@ -79,7 +79,7 @@ class StatusBar(QStatusBar):
         self.stalled.setVisible(stalled)
         self.round_trip.setVisible(not stalled)
 
-    def _show_place(self) -> None:
+    def _show_location(self) -> None:
         pose = self._world.pose(self._world.player)
         self.location.setText(_location_text(pose) if pose else "")
         self.no_scenery.setVisible(self._world.library is None)

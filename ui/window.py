@@ -47,17 +47,17 @@ class Window(QMainWindow):
         self.setStatusBar(self.status)
         LayoutBeforePaint(self)
 
-        self.bench = Workbench(self, bus, self.world, self.view, settings or UnsavedSettings())
-        bind_playing_keys(self.bench.controls, bus.send)
-        Keyboard(self, self.bench.controls, home=self.view)
+        self.context = Workbench(self, bus, self.world, self.view, settings or UnsavedSettings())
+        bind_playing_keys(self.context.controls, bus.send)
+        Keyboard(self, self.context.controls, default_focus=self.view)
         room = self.screen().availableSize() * 0.95
         self.resize(min(_SIZE[0], room.width()), min(_SIZE[1], room.height()))
         for feature in _FEATURES:
-            feature.install(self.bench)
-        bus.on(Showing, lambda news: self.setWindowTitle(f"acdream: {news.title}"))
+            feature.install(self.context)
+        bus.on(Showing, lambda message: self.setWindowTitle(f"acdream: {message.title}"))
         self.view.setFocus()
 
-    def portrait(self) -> QPixmap:
+    def screenshot(self) -> QPixmap:
         """Returns a picture of the whole window, with pending refreshes done and all animations finished."""
         for log in self.findChildren(Log):
             log.flush()
@@ -75,6 +75,6 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         """Saves the layout and starts logging off. The window stays open until the actors have finished."""
         event.ignore()
-        remembering.keep_layout(self.bench)
+        remembering.save_layout(self.context)
         self.view.overlay.announce(LEAVING_TEXT)
         self._leave()

@@ -61,10 +61,10 @@ class Workbench:
     def menu(self, title: str) -> QMenu:
         return self._menus[title]
 
-    def add_command(self, menu: str, title: str, act: Callable[[], object], shortcut: str = "") -> QAction:
+    def add_command(self, menu: str, title: str, callback: Callable[[], object], shortcut: str = "") -> QAction:
         """Adds a menu entry. Its shortcut is fixed and should include Ctrl. For a rebindable key, use `bind`."""
         action = self.menu(menu).addAction(title)
-        action.triggered.connect(lambda: act())
+        action.triggered.connect(lambda: callback())
         action.setShortcut(QKeySequence(shortcut))
         return action
 

@@ -18,15 +18,15 @@ class WorldView:
     def __init__(self, bus: UiBus) -> None:
         self.entities: dict[int, Entity] = {}
         self.absent: dict[int, Absence] = {}
-        self._forget()
-        bus.on(WorldReset, lambda _: self._forget())
-        bus.on(EntityChanged, lambda news: self.entities.update({news.entity.guid: news.entity}))
-        bus.on(EntityRemoved, lambda news: self.entities.pop(news.guid, None))
-        bus.on(AbsenceChanged, self._note_absence)
+        self._reset()
+        bus.on(WorldReset, lambda _: self._reset())
+        bus.on(EntityChanged, lambda message: self.entities.update({message.entity.guid: message.entity}))
+        bus.on(EntityRemoved, lambda message: self.entities.pop(message.guid, None))
+        bus.on(AbsenceChanged, self._on_absence_changed)
         for kind in (Frame, Inspected, ShapesKnown, SelectionChanged, FellowsChanged, GameDataKnown):
-            bus.on(kind, self._note)
+            bus.on(kind, self._on_message)
 
-    def _forget(self) -> None:
+    def _reset(self) -> None:
         self.entities.clear()
         self.absent.clear()
         self.frame: Frame | None = None
@@ -36,22 +36,22 @@ class WorldView:
         self.shapes = ShapesKnown(shapes=(), cells=())
         self.fellows: frozenset[int] = frozenset()
 
-    def _note(self, news: object) -> None:
-        match news:
+    def _on_message(self, message: object) -> None:
+        match message:
             case Frame():
-                self.frame = news
+                self.frame = message
             case Inspected():
-                self.inspected = news
+                self.inspected = message
             case ShapesKnown():
-                self.shapes = news
+                self.shapes = message
             case SelectionChanged():
-                self.selection = news.guid
+                self.selection = message.guid
             case FellowsChanged():
-                self.fellows = news.guids
+                self.fellows = message.guids
             case GameDataKnown():
-                self.library = news.library
+                self.library = message.library
 
-    def _note_absence(self, changed: AbsenceChanged) -> None:
+    def _on_absence_changed(self, changed: AbsenceChanged) -> None:
         if changed.absence:
             self.absent[changed.guid] = changed.absence
         else:

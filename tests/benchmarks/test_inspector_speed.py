@@ -38,7 +38,7 @@ def _population():
     return [creature(guid, 1, 1, name=f"Drudge {at}") for at, guid in enumerate((ME, *GUIDS))]
 
 
-def _news(number):
+def _update(number):
     """Returns one update. Nine in ten are positions and the rest states; ten a second are about the watched entity."""
     guid = WATCHED if number % 50 == 1 else GUIDS[number * 7 % ENTITIES]
     if number % 10:
@@ -46,14 +46,14 @@ def _news(number):
     return SetState(guid=guid, state=0x408 | number % 20 // 10 << 2, instance_stamp=0, state_stamp=number + 1)
 
 
-def _batches(desk, told, first):
+def _batches(desk, received, first):
     """Yields the messages that the window receives in each frame."""
     for step in itertools.count():
-        told.clear()
+        received.clear()
         due = range(step * MESSAGES_A_SECOND // FRAMES_A_SECOND, (step + 1) * MESSAGES_A_SECOND // FRAMES_A_SECOND)
-        desk.hear(*map(_news, due), time=step / FRAMES_A_SECOND)
+        desk.hear(*map(_update, due), time=step / FRAMES_A_SECOND)
         drift = np.random.default_rng(step).uniform(0, 0.3, first.positions.shape)
-        yield [*told, first.model_copy(update={"positions": first.positions + drift})]
+        yield [*received, first.model_copy(update={"positions": first.positions + drift})]
 
 
 def _cost_of_a_frame(bus, batches):
@@ -88,25 +88,25 @@ def _without_docks(bus):
 @pytest.mark.parametrize("shown", [True, False], ids=["in the Inspect layout", "hidden"])
 def test_docks(benchmark, bench, request, shown):  # noqa: F811
     """Compares the same window with and without its docks subscribed, in turns. The 3D view is frozen in both."""
-    desk, told = Desk(), []
+    desk, received = Desk(), []
     for kind in bench.bus.wanted:
-        desk.bus.route(kind, told.append)
+        desk.bus.route(kind, received.append)
     desk.hear(*_population())
     desk.bus.publish(Select(guid=WATCHED))
     spots = np.random.default_rng(1).uniform(0, 190, (ENTITIES + 1, 3)).tolist()
     first = frame(dict(zip((ME, *GUIDS), spots, strict=True)))
-    docks = bench.window.bench
-    docks.layout.apply(Preset.INSPECT)
-    docks.reveal(docks.dock(MessagesDock))
+    context = bench.window.context
+    context.layout.apply(Preset.INSPECT)
+    context.reveal(context.dock(MessagesDock))
     bench.window.view.compose = bench.window.view.refresh = lambda: None
     bench.window.view.setUpdatesEnabled(False)
-    bench.hear(*told, first)
-    selection = docks.dock(SelectionDock)
+    bench.deliver(*received, first)
+    selection = context.dock(SelectionDock)
     selection.refresh()
     selection.fields.setCurrentItem(field_item(selection.fields, "position"))
     for dock in () if shown else bench.window.findChildren(QDockWidget):
         dock.hide()
-    batches, bare, added = _batches(desk, told, first), _without_docks(bench.bus), []
+    batches, bare, added = _batches(desk, received, first), _without_docks(bench.bus), []
 
     def compare():
         QTest.qWait(round(1000 * FLASH_SECONDS) + 500)
@@ -114,7 +114,7 @@ def test_docks(benchmark, bench, request, shown):  # noqa: F811
         added.append(_cost_of_a_frame(bench.bus, batches) - alone)
 
     benchmark.pedantic(compare, rounds=3)
-    assert docks.dock(EntitiesDock).roster.total == ENTITIES + 1
+    assert context.dock(EntitiesDock).entity_list.total == ENTITIES + 1
     assert len(selection.history.changes) == MOST_MOVES or not shown
     what = f"All docks, {request.node.callspec.id}, with 2,000 entities, 500 messages and 30 frames a second"
     benchmark.extra_info["figures"] = [{"what": what, "value": median(added), "unit": "ms a frame", "at_most": 3.0}]
@@ -125,8 +125,8 @@ def test_histories(benchmark):
     desk = Desk()
     population, moves = _population(), [position(GUIDS[0], step, 5, step + 1) for step in range(MOST_MOVES + 1)]
     desk.hear(*population)
-    news = list(heard(*map(_news, range(20_000)), first=desk.count))
-    benchmark.pedantic(lambda: [desk.bus.publish(message) for message in news], rounds=1)
+    updates = list(heard(*map(_update, range(20_000)), first=desk.count))
+    benchmark.pedantic(lambda: [desk.bus.publish(message) for message in updates], rounds=1)
 
     tracemalloc.start()
     desk = Desk()
@@ -137,7 +137,7 @@ def test_histories(benchmark):
     held = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     assert len(desk.inspect(WATCHED).histories["position"]) == MOST_MOVES
-    rate = len(news) / 2 / benchmark.stats["min"]
+    rate = len(updates) / 2 / benchmark.stats["min"]
     benchmark.extra_info["figures"] = [
         {
             "what": "WorldState and the Inspector",

@@ -27,13 +27,13 @@ _SERVE = [sys.executable, "-c", "from app.cli.main import main; main()", "sandbo
 def test_the_heartbeat_keeps_time(benchmark, qapp):  # noqa: F811
     phases, beats, stalls, sent, received = [], [], [], [], []
 
-    def note_beat(traffic):
+    def record_heartbeat(traffic):
         if isinstance(traffic.message, AutonomousPosition):
             beats.append(time.monotonic())
 
     async def play(bus):
-        bus.tap(PhaseChanged, lambda news: phases.append(news.phase))
-        bus.tap(Traffic, note_beat)
+        bus.tap(PhaseChanged, lambda message: phases.append(message.phase))
+        bus.tap(Traffic, record_heartbeat)
         bus.tap(SendDatagram, lambda each: sent.append(each.data))
         bus.tap(DatagramReceived, lambda each: received.append(each.data))
         login = Login(address, "alice", "secret", "Alice", Creation.IF_MISSING)
@@ -42,7 +42,7 @@ def test_the_heartbeat_keeps_time(benchmark, qapp):  # noqa: F811
     async def script(user):
         await until(lambda: Phase.IN_WORLD in phases)
         user.look()
-        user.window.bench.bus.send(HoldKeys(keys=Keys(forward=1, turn=1, run=False)))
+        user.window.context.bus.send(HoldKeys(keys=Keys(forward=1, turn=1, run=False)))
         await asyncio.sleep(1)
         del sent[:], received[:]  # The login's are not the stalls' doing.
         for _ in range(STALLS):

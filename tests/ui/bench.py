@@ -91,10 +91,10 @@ class Bench(User):
         window.show()
         super().__init__(window)
 
-    def hear(self, *messages):
+    def deliver(self, *messages):
         for message in messages:
             self.bus.deliver(message)
 
     def place(self, *entities_and_spots, **more):
-        self.hear(*(EntityChanged(entity=entity) for entity, _ in entities_and_spots))
-        self.hear(frame({entity.guid: spot for entity, spot in entities_and_spots}, **more))
+        self.deliver(*(EntityChanged(entity=entity) for entity, _ in entities_and_spots))
+        self.deliver(frame({entity.guid: spot for entity, spot in entities_and_spots}, **more))

@@ -29,7 +29,7 @@ def drive(qapp, play, script, **options):
             await script(user)
         except BaseException:
             if path := os.environ.get("ACDREAM_FAILURE_SCREENSHOT"):
-                window.portrait().save(path)
+                window.screenshot().save(path)
             window.close()
             raise
 

@@ -27,7 +27,7 @@ def measure():
     bare = bench.look()
     bench.place(me, (sign, (97.5, 66, 180)))
     with_sign = bench.look()
-    bench.hear(SelectionChanged(guid=2))
+    bench.deliver(SelectionChanged(guid=2))
     selected = bench.look()
     bench.click(bench.window.view, bench.spot(2, 0))
     origin, direction = bench.sent[-1].ray

@@ -20,10 +20,10 @@ Key = Qt.Key
 NAME = "Zoë d'Arc"
 
 
-class Evening:
+class PlaySession:
     def __init__(self, user, loop):
         self.user, self.window, self.world = user, user.window, user.window.world
-        self.dock = user.window.bench.dock
+        self.dock = user.window.context.dock
         self.inventory, self.vendor = self.dock(InventoryDock), self.dock(VendorDock)
         self._loop = loop
 
@@ -36,13 +36,13 @@ class Evening:
 
         return await until(met)
 
-    def seen(self, name):
+    def find(self, name):
         return next((each for each in self.world.entities.values() if each.name == name), None)
 
     def chat(self):
         return self.dock(ChatDock).log.toPlainText()
 
-    def belongings(self):
+    def possessions(self):
         return names(self.inventory.equipment), names(self.inventory.items), self.inventory.coins.text()
 
     async def arrive(self):
@@ -50,8 +50,8 @@ class Evening:
         await until(self.window.isActiveWindow)
 
     async def select(self, name):
-        guid, dock = (await self.hurry(lambda: self.seen(name))).guid, self.dock(EntitiesDock)
-        self.window.bench.reveal(dock)
+        guid, dock = (await self.fast_forward(lambda: self.find(name))).guid, self.dock(EntitiesDock)
+        self.window.context.reveal(dock)
         self.user.type(dock.search, f"0x{guid:08X}")
         await until(lambda: dock.rows.guids == [guid])
         QApplication.processEvents()
@@ -63,21 +63,21 @@ class Evening:
     async def use(self, name, done):
         await self.select(name)
         self.user.tap(Key.Key_R)
-        await self.hurry(done)
+        await self.fast_forward(done)
 
     def click_item(self, grid, name, **how):
         QApplication.processEvents()
         self.user.click(grid.viewport(), spot_of(grid, name), **how)
 
     async def wield(self, name):
-        self.window.bench.reveal(self.inventory)
+        self.window.context.reveal(self.inventory)
         self.click_item(self.inventory.items, name, double=True)
-        await self.hurry(lambda: names(self.inventory.equipment) == [name])
+        await self.fast_forward(lambda: names(self.inventory.equipment) == [name])
 
     async def say(self, line, done):
         self.user.tap(Key.Key_Return)
         self.user.type(self.dock(ChatDock).line, f"{line}\n")
-        await self.hurry(done)
+        await self.fast_forward(done)
 
     async def create_a_character(self):
         self.user.choose("File", "Connect")
@@ -97,47 +97,49 @@ class Evening:
         await self.arrive()
 
     async def talk_to_tirenia(self):
-        await self.use("Door", lambda: self.seen("Door").ethereal)
+        await self.use("Door", lambda: self.find("Door").ethereal)
         await self.use("Tirenia", lambda: f'Tirenia tells you, "Welcome, {NAME}.' in self.chat())
         await self.say("/tell , good evening", lambda: 'To Tirenia: "good evening"' in self.chat())
-        await self.say("/ls", lambda: self.world.distance(self.seen("Door").guid) > 9)
+        await self.say("/ls", lambda: self.world.distance(self.find("Door").guid) > 9)
         await self.arrive()
 
     async def buy_and_wield_a_dagger(self):
         await self.use("Shopkeeper", self.vendor.isVisible)
         self.click_item(self.vendor.stock, "Dagger")
         self.user.click(self.vendor.buy)
-        await self.hurry(lambda: "Dagger" in names(self.inventory.items))
+        await self.fast_forward(lambda: "Dagger" in names(self.inventory.items))
         await self.wield("Dagger")
 
     async def kill_and_loot_the_rat(self):
-        await self.use("Portal", lambda: self.world.pose(getattr(self.seen("Cave Rat"), "guid", None)))
+        await self.use("Portal", lambda: self.world.pose(getattr(self.find("Cave Rat"), "guid", None)))
         await self.arrive()
         await self.select("Cave Rat")
         self.user.tap(Key.Key_QuoteLeft)
-        await self.hurry(self.window.findChild(CombatStrip).isVisible)
+        await self.fast_forward(self.window.findChild(CombatStrip).isVisible)
         self.user.tap(Key.Key_End)
         container = self.dock(ContainerDock)
         await self.use("Corpse of Cave Rat", lambda: "Amber" in names(container.items))
         QApplication.processEvents()
         self.user.click(container.take_all)
-        await self.hurry(lambda: "Amber" in names(self.inventory.items) and not names(container.items))
+        await self.fast_forward(lambda: "Amber" in names(self.inventory.items) and not names(container.items))
 
     async def cast_a_spell(self):
         await self.wield("Training Wand")
         spells, character = self.dock(SpellsDock), self.dock(CharacterDock)
-        self.window.bench.reveal(spells)
+        self.window.context.reveal(spells)
         self.user.type(spells.search, "strength")
         await until(lambda: len(spells.book.rows) == 1)
         QApplication.processEvents()
         self.user.click(spells.book.viewport(), spells.book.visualItemRect(spells.book.topLevelItem(0)).center())
-        crossed = []
-        self.window.bench.bus.on(Traffic, lambda traffic: crossed.append(type(traffic.message)))
+        received = []
+        self.window.context.bus.on(Traffic, lambda traffic: received.append(type(traffic.message)))
         self.user.click(spells.cast_button)
-        self.window.bench.reveal(character)
+        self.window.context.reveal(character)
         character.tabs.setCurrentWidget(character.enchantments)
-        await self.hurry(lambda: [row.texts[0] for row in character.enchantments.rows] == ["Strength Self I"])
-        await self.hurry(lambda: UseDone in crossed)  # The spell lands before the gesture ends, which keeps us busy.
+        await self.fast_forward(lambda: [row.texts[0] for row in character.enchantments.rows] == ["Strength Self I"])
+        await self.fast_forward(
+            lambda: UseDone in received
+        )  # The spell lands before the gesture ends, which keeps us busy.
         self.window.view.setFocus()
 
     async def sell_the_loot(self):
@@ -145,34 +147,36 @@ class Evening:
         await self.arrive()
         await self.use("Shopkeeper", self.vendor.isVisible)
         coins = self.inventory.coins.text()
-        drop(self.seen("Amber"), self.vendor.basket.viewport(), self.vendor.basket.viewport().rect().center())
+        drop(self.find("Amber"), self.vendor.basket.viewport(), self.vendor.basket.viewport().rect().center())
         QApplication.processEvents()
         self.user.click(self.vendor.sell)
-        await self.hurry(lambda: "Amber" not in names(self.inventory.items) and self.inventory.coins.text() != coins)
+        await self.fast_forward(
+            lambda: "Amber" not in names(self.inventory.items) and self.inventory.coins.text() != coins
+        )
 
 
-def test_an_evening(qapp, no_logged_errors):
+def test_a_play_session(qapp, no_logged_errors):
     loop = SkippingLoop()
 
     async def script(user):
-        evening = Evening(user, loop)
+        session = PlaySession(user, loop)
         user.window.resize(1000, 700)
-        await evening.arrive()
-        await evening.create_a_character()
-        await evening.talk_to_tirenia()
-        await evening.buy_and_wield_a_dagger()
-        await evening.kill_and_loot_the_rat()
-        await evening.cast_a_spell()
-        await evening.sell_the_loot()
+        await session.arrive()
+        await session.create_a_character()
+        await session.talk_to_tirenia()
+        await session.buy_and_wield_a_dagger()
+        await session.kill_and_loot_the_rat()
+        await session.cast_a_spell()
+        await session.sell_the_loot()
 
-        await evening.say("Good night", lambda: "Good night" in evening.chat())  # Behind every message of the sale.
-        before = evening.belongings()
+        await session.say("Good night", lambda: "Good night" in session.chat())  # Behind every message of the sale.
+        before = session.possessions()
         assert (before[0], sorted(set(before[1]))) == (["Training Wand"], ["Dagger", "Pyreal"])
         user.choose("File", "Log off to the character list")
-        await until(lambda: evening.dialog.page is evening.dialog.characters)
-        await until(lambda: evening.belongings() == ([], [], "") and not evening.world.entities)
-        await evening.enter_the_world()
-        await until(lambda: evening.belongings() == before)
+        await until(lambda: session.dialog.page is session.dialog.characters)
+        await until(lambda: session.possessions() == ([], [], "") and not session.world.entities)
+        await session.enter_the_world()
+        await until(lambda: session.possessions() == before)
         user.window.close()
 
     drive(qapp, lambda bus: run_shell(bus, Shell.in_sandbox), script, loop_factory=lambda: loop)

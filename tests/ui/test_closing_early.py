@@ -26,10 +26,10 @@ def test_the_server_is_told_and_the_layout_and_the_recording_are_kept(qapp, sett
         async with acdream.Sandbox(lively=False, empty=True) as world:
             login = Login(world.address, "alice", "secret", "Alice", Creation.IF_MISSING)
             source = partial(Shell.on_server, address=Address.parse(world.address), login=login, dat_dir=None)
-            bus.tap(PhaseChanged, lambda news: phases.append(news.phase))
+            bus.tap(PhaseChanged, lambda message: phases.append(message.phase))
             bus.tap(SendDatagram, lambda datagram: sent.append(parse_packet(datagram.data)))
             # From that phase on the server is not heard, until the window has been closed.
-            bus.tap(PhaseChanged, lambda news: news.phase is phase and world.set_weather(loss=1.0))
+            bus.tap(PhaseChanged, lambda message: message.phase is phase and world.set_weather(loss=1.0))
             with recording_to(path, Options()) as options:
                 shell = asyncio.create_task(run_shell(bus, source, options))
                 try:

@@ -51,7 +51,7 @@ def on_radar(guid, kind, name="Thing", behavior=4, **more):
     return plain.model_copy(update={"game": plain.game.replace(radar_behavior=behavior)})
 
 
-def wishes(bench, *kinds):
+def sent_of(bench, *kinds):
     return [each for each in bench.sent if isinstance(each, kinds)]
 
 
@@ -67,37 +67,39 @@ def hero(bench):
         (on_radar(5, Kind.ITEM, behavior=1), (91, 90, 0)),
         heights={3: 6},
     )
-    bench.hear(SheetChanged(sheet=SHEET, time=1000), SelectionChanged(guid=RAT))
+    bench.deliver(SheetChanged(sheet=SHEET, time=1000), SelectionChanged(guid=RAT))
     return bench
 
 
 def test_the_radar_turns_with_us_and_answers_the_mouse(hero, qtbot):
-    radar = hero.window.bench.dock(RadarDock)
-    hero.hear(FellowsChanged(guids=frozenset({ME, 3})), LeaderChanged(guid=3), HealthMeasured(guid=RAT, fraction=0.5))
+    radar = hero.window.context.dock(RadarDock)
+    hero.deliver(
+        FellowsChanged(guids=frozenset({ME, 3})), LeaderChanged(guid=3), HealthMeasured(guid=RAT, fraction=0.5)
+    )
     qtbot.waitUntil(radar.target.isVisible)
-    assert [(each.guid, round(each.right, 3), round(each.up, 3), *each[3:]) for each in radar.scope.blips] == [
+    assert [(each.guid, round(each.right, 3), round(each.up, 3), *each[3:]) for each in radar.view.blips] == [
         (RAT, 0, 0.4, GOLD, Shape.PLUS, False),
         (2, -0.2, 0, RED, Shape.FOE, False),
         (3, 0.4, 0, BRIGHT_GREEN, Shape.LEADER, True),
     ]
     gauges = (radar.health, radar.burden, radar.target)
-    assert [(each.title, each.reading, each.fraction) for each in gauges] == [
+    assert [(each.title, each.value_text, each.fraction) for each in gauges] == [
         ("Health", "10/40", 0.25),
         ("Burden", "120%", 1),
         ("<b>Rat", "50%", 0.5),
     ]
-    spot = radar.scope.place_of(0, 0.4).toPoint()
-    assert radar.scope.grab().toImage().pixelColor(spot * radar.devicePixelRatio()).getRgb()[:3] == GOLD
-    QTest.mouseMove(hero.window.windowHandle(), radar.scope.mapTo(hero.window, spot))
-    hero.click(radar.scope, spot)
-    assert (radar.scope.hovered.guid, wishes(hero, Select)) == (RAT, [Select(guid=RAT)])
+    spot = radar.view.position_of(0, 0.4).toPoint()
+    assert radar.view.grab().toImage().pixelColor(spot * radar.devicePixelRatio()).getRgb()[:3] == GOLD
+    QTest.mouseMove(hero.window.windowHandle(), radar.view.mapTo(hero.window, spot))
+    hero.click(radar.view, spot)
+    assert (radar.view.hovered.guid, sent_of(hero, Select)) == (RAT, [Select(guid=RAT)])
 
     radar.hide()
-    hero.hear(WorldReset())
+    hero.deliver(WorldReset())
     radar.flush()
-    assert len(radar.scope.blips) == 3
+    assert len(radar.view.blips) == 3
     radar.show()
-    qtbot.waitUntil(lambda: not (radar.scope.blips or radar.target.isVisible() or radar.health.reading))
+    qtbot.waitUntil(lambda: not (radar.view.blips or radar.target.isVisible() or radar.health.value_text))
 
 
 def test_the_same_keys_fight_or_cast_by_the_stance(hero):
@@ -105,17 +107,17 @@ def test_the_same_keys_fight_or_cast_by_the_stance(hero):
     for key in (Key.Key_End, Key.Key_1, Key.Key_QuoteLeft, Key.Key_Home):
         hero.tap(key)
     assert not strip.isVisible()
-    hero.hear(StanceChanged(mode=CombatMode.MISSILE))
+    hero.deliver(StanceChanged(mode=CombatMode.MISSILE))
     for key in (Key.Key_Delete, Key.Key_PageUp, Key.Key_PageDown, Key.Key_Insert, Key.Key_End):
         hero.tap(key)
     assert (strip.isVisible(), strip.power_label.text()) == (True, "Accuracy 50%")
-    hero.hear(GameDataKnown(library=open_library(village_folder())), StanceChanged(mode=CombatMode.MAGIC))
+    hero.deliver(GameDataKnown(library=open_library(village_folder())), StanceChanged(mode=CombatMode.MAGIC))
     for key in (Key.Key_4, Key.Key_9, Key.Key_PageDown, Key.Key_End):
         hero.tap(key)
-    hero.hear(SheetChanged(sheet=SHEET._replace(spell_bars=((6,), (), (27, 7), (), (), (), (), ()))))
+    hero.deliver(SheetChanged(sheet=SHEET._replace(spell_bars=((6,), (), (27, 7), (), (), (), (), ()))))
     for key in (Key.Key_PageUp, Key.Key_2):
         hero.tap(key)
-    assert wishes(hero, ToggleStance, SelectLastAttacker, Attack, Cast) == [
+    assert sent_of(hero, ToggleStance, SelectLastAttacker, Attack, Cast) == [
         ToggleStance(),
         SelectLastAttacker(),
         *(Attack(target=RAT, height=height, power=power) for height, power in ((3, 0.5), (1, 0.6), (2, 0.5))),
@@ -127,7 +129,7 @@ def test_the_same_keys_fight_or_cast_by_the_stance(hero):
 @pytest.mark.parametrize("stance", [CombatMode.MISSILE, CombatMode.MAGIC])
 def test_the_whole_strip_shows_in_the_narrowest_view(hero, stance):
     strip, view = hero.window.findChild(CombatStrip), hero.window.view
-    hero.hear(SheetChanged(sheet=SHEET._replace(spells=tuple(range(1, 10)))), StanceChanged(mode=stance))
+    hero.deliver(SheetChanged(sheet=SHEET._replace(spells=tuple(range(1, 10)))), StanceChanged(mode=stance))
     view.resize(view.minimumSize())
     parts = [each.geometry() for each in strip.children() if each.isWidgetType() and each.isVisible()]
     assert view.rect().contains(strip.geometry())
@@ -136,32 +138,32 @@ def test_the_whole_strip_shows_in_the_narrowest_view(hero, stance):
 
 
 def test_raising_training_and_the_spellbook(hero, qtbot):
-    character, spells = hero.window.bench.dock(CharacterDock), hero.window.bench.dock(SpellsDock)
+    character, spells = hero.window.context.dock(CharacterDock), hero.window.context.dock(SpellsDock)
     hero.tap(Key.Key_F8)
     qtbot.waitUntil(lambda: bool(character.attributes.rows))
     assert character.attributes.rows[0].texts == ("Strength", "60", "110")
-    character.attributes.choose("Strength")
+    character.attributes.select("Strength")
     assert not character.raise_ten_button.isEnabled()
     character.raise_button.click()
     hero.tap(Key.Key_F9)
     for skill in ("Run", "Healing"):
-        character.skills.choose(skill)
+        character.skills.select(skill)
         character.raise_button.click()
-    assert wishes(hero, Raise, Train) == [
+    assert sent_of(hero, Raise, Train) == [
         Raise(name="Strength"),
         Raise(name="Run", experience=100),
         Train(name="Healing"),
     ]
-    hero.hear(SheetChanged(sheet=SHEET, time=2000))
+    hero.deliver(SheetChanged(sheet=SHEET, time=2000))
     character.tabs.setCurrentWidget(character.enchantments)
     assert character.enchantments.rows[0].texts == ("Spell 2", "0:00")
 
     hero.tap(Key.Key_F5)
     qtbot.waitUntil(lambda: len(spells.book.rows) == 4)
-    hero.hear(GameDataKnown(library=open_library(village_folder())))
+    hero.deliver(GameDataKnown(library=open_library(village_folder())))
     spells.search.setText("LIFE self")
     assert [row.texts for row in spells.book.rows] == [("Heal Self I", "Life", "15")]
-    spells.book.choose(6)
+    spells.book.select(6)
     spells.cast_button.click()
     spells.bars_menu.actions()[1].trigger()
-    assert wishes(hero, Cast, PinSpell) == [Cast(spell=6, target=ME), PinSpell(spell=6, bar=1)]
+    assert sent_of(hero, Cast, PinSpell) == [Cast(spell=6, target=ME), PinSpell(spell=6, bar=1)]

@@ -20,7 +20,7 @@ def test_from_the_door_to_the_bytes_that_opened_it_and_back_in_time(qapp):
     path = data_path("captures/academy-door-pickup-teleport.pcap")
 
     async def script(user):
-        bench, world = user.window.bench, user.window.world
+        bench, world = user.window.context, user.window.world
         entities, selection, messages = map(bench.dock, (EntitiesDock, SelectionDock, MessagesDock))
         user.choose("View", "Inspect layout")
 

@@ -16,7 +16,7 @@ def test_a_silent_server_is_not_shown_as_a_quick_one(bench):
     bar = bench.window.statusBar()
 
     def shown(*messages):
-        bench.hear(*messages)
+        bench.deliver(*messages)
         return [label.text() for label in (bar.stalled, bar.round_trip) if label.isVisible() and label.text()]
 
     assert shown(LinkMeasured(round_trip=0.004)) == ["Round trip 4 ms"]
@@ -26,15 +26,15 @@ def test_a_silent_server_is_not_shown_as_a_quick_one(bench):
 
 
 def test_the_sandbox_menu_is_of_no_use_in_a_replay(bench):
-    bench.hear(ServerName(online=0, limit=1, name=SANDBOX_NAME))
+    bench.deliver(ServerName(online=0, limit=1, name=SANDBOX_NAME))
     for phase in (Phase.REPLAYING, Phase.IN_WORLD):
-        bench.hear(PhaseChanged(phase=phase))
+        bench.deliver(PhaseChanged(phase=phase))
         assert bench.menu("Sandbox").menuAction().isEnabled() == (phase is Phase.IN_WORLD)
 
 
 def test_the_consoles_key_puts_the_cursor_in_it(bench):
     bench.tap(Qt.Key.Key_F10)
-    assert bench.window.bench.dock(ConsoleDock).editor.hasFocus()
+    assert bench.window.context.dock(ConsoleDock).editor.hasFocus()
 
 
 def test_a_log_that_shrinks_keeps_its_readers_place(qtbot):
@@ -53,7 +53,7 @@ def test_a_log_that_shrinks_keeps_its_readers_place(qtbot):
 
 
 def test_the_reason_for_logging_in_again_stays_in_sight(bench):
-    bench.hear(Reconnecting(problem="It stopped answering.", seconds=2), PhaseChanged(phase=Phase.CONNECTING))
+    bench.deliver(Reconnecting(problem="It stopped answering.", seconds=2), PhaseChanged(phase=Phase.CONNECTING))
     waiting = bench.window.findChild(ConnectDialog).waiting
     assert waiting.text.text() == "It stopped answering.\n\nConnecting…"
     waiting.cancel.click()
@@ -63,11 +63,11 @@ def test_the_reason_for_logging_in_again_stays_in_sight(bench):
 def test_escape_goes_back_one_step_and_a_used_name_is_not_offered_again(bench):
     ann = Character(guid=1, name="Ann", seconds_until_deletion=0)
     listed = CharactersListed(account="ann", characters=(ann,), slots=11)
-    bench.hear(listed)
+    bench.deliver(listed)
     dialog = bench.window.findChild(ConnectDialog)
     dialog.characters.new.click()
     bench.type(dialog.creation.name, "Bea\n")
-    bench.hear(listed)
+    bench.deliver(listed)
     assert dialog.creation.name.text() == ""
 
     bench.sent.clear()

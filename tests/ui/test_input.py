@@ -102,7 +102,7 @@ def test_losing_the_focus_lets_go_and_gives_up_the_jump(bench, qtbot):
 
 
 def test_keys_work_after_a_click_in_a_dock_and_a_tap_on_alt(bench):
-    log = bench.window.bench.dock(ChatDock).log
+    log = bench.window.context.dock(ChatDock).log
     bench.click(log)
     bench.tap(Key.Key_Alt)
     assert log.hasFocus()
@@ -111,7 +111,7 @@ def test_keys_work_after_a_click_in_a_dock_and_a_tap_on_alt(bench):
 
 
 def test_keys_work_in_a_floating_dock(bench, qtbot):
-    dock = bench.window.bench.dock(ToastsDock)
+    dock = bench.window.context.dock(ToastsDock)
     dock.setFloating(True)
     dock.activateWindow()
     dock.log.setFocus()

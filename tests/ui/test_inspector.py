@@ -42,9 +42,9 @@ class Inspection(Desk):
         self.user = bench
         for kind in bench.bus.wanted:
             self.bus.route(kind, bench.bus.deliver)
-        docks = bench.window.bench
-        docks.layout.apply(Preset.INSPECT)
-        self.entities, self.selection, self.health = map(docks.dock, (EntitiesDock, SelectionDock, HealthDock))
+        context = bench.window.context
+        context.layout.apply(Preset.INSPECT)
+        self.entities, self.selection, self.health = map(context.dock, (EntitiesDock, SelectionDock, HealthDock))
 
     def settle(self):
         """Answers what the window has sent, and brings the docks up to date."""
@@ -94,7 +94,7 @@ def desk(bench):
         Sound(guid=GHOST, sound=1),
         time=1.5,
     )
-    bench.hear(frame({ME: (50, 50, 0), DOOR: (50, 60, 0), TAPER: (53, 54, 0)}))
+    bench.deliver(frame({ME: (50, 50, 0), DOOR: (50, 60, 0), TAPER: (53, 54, 0)}))
     desk.settle()
     return desk
 
@@ -116,13 +116,13 @@ def test_the_table_lists_sorts_searches_and_copies(desk):
     desk.entities.scope.setCurrentText("Never created")
     assert (desk.column(Column.GUID), desk.entities.count.text()) == (["0x80000099"], "1 of 6")
 
-    desk.user.hear(WorldReset())
+    desk.user.deliver(WorldReset())
     assert (desk.column(), desk.selection.name.text()) == ([], "Nothing selected")
 
 
 def test_each_entity_says_why_it_cannot_be_seen(desk):
     desk.hear(create(7, state=0x104020), create(8), create(9, game={"wielder": RAT}))
-    desk.user.hear(frame({ME: (50, 50, 0), DOOR: (50, 60, 0), 7: (50, 51, 0), 8: (50, 120, 0)}))
+    desk.user.deliver(frame({ME: (50, 50, 0), DOOR: (50, 60, 0), 7: (50, 51, 0), 8: (50, 120, 0)}))
     expected = {
         DOOR: [],
         COINS: ["It is carried by you."],
@@ -207,16 +207,16 @@ def test_a_hidden_dock_does_nothing_until_it_is_shown(desk, monkeypatch):
 
 
 def test_health_works_out_rates_and_keeps_only_its_span(bench):
-    health = bench.window.bench.dock(HealthDock)
+    health = bench.window.context.dock(HealthDock)
     report = AutonomousPosition(position=Position(cell=CELL, origin=(1, 1, 1)), stamps=ReportStamps())
     for tenth in range(31):
-        bench.hear(*heard(report, time=tenth / 10))
-    bench.hear(LinkMeasured(round_trip=0.05, sent=10, received=10), QueuesMeasured(depths={"Session": 3}))
-    bench.hear(LinkMeasured(round_trip=0.042, sent=60, received=60, resent=1, resends_asked=4))
+        bench.deliver(*heard(report, time=tenth / 10))
+    bench.deliver(LinkMeasured(round_trip=0.05, sent=10, received=10), QueuesMeasured(depths={"Session": 3}))
+    bench.deliver(LinkMeasured(round_trip=0.042, sent=60, received=60, resent=1, resends_asked=4))
     plots = (health.round_trip, health.loss, health.heartbeat, health.queues["Session"])
     assert [plot.reading for plot in plots] == ["42 ms", "5 %", "10 Hz", "3"]
 
-    bench.hear(*heard(report, time=8 * 3600))
+    bench.deliver(*heard(report, time=8 * 3600))
     assert (health.heartbeat.reading, len(health.heartbeat.samples)) == ("0 Hz", SPAN)
-    bench.hear(WorldReset())
+    bench.deliver(WorldReset())
     assert (health.queues, health.round_trip.reading) == ({}, "")

@@ -14,7 +14,7 @@ from resources.world import load_cell
 from tests.ui.made_up import ME, entity, frame
 from ui.bus import UiBus
 from ui.docks.inspector.go_to import destination
-from ui.docks.inspector.visibility import obstacles
+from ui.docks.inspector.visibility import reasons_unseen
 from ui.world_view import WorldView
 
 OUTDOORS = 0xA9B40023
@@ -47,7 +47,7 @@ def test_cells_and_models_as_reasons(library, ours, theirs, model, reason):
     bus.deliver(GameDataKnown(library=library))
     bus.deliver(EntityChanged(entity=entity(7, Kind.DOOR, setup=model)))
     bus.deliver(placed.model_copy(update={"cells": np.array([ours, theirs], np.uint32)}))
-    assert obstacles(world, 7, fog=500) == ([reason] if reason else [])
+    assert reasons_unseen(world, 7, fog=500) == ([reason] if reason else [])
 
 
 def test_go_to_finds_the_ground_and_the_floor_of_a_room(library):

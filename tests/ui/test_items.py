@@ -45,7 +45,7 @@ from tests.ui.bench import LEFT, NO_MODIFIER, spot_of
 from tests.ui.made_up import ME, entity
 from ui.bus import UiBus
 from ui.docks.items import ContainerDock, ExamineDock, InventoryDock, Prompt, VendorDock
-from ui.docks.items.grid import dragged
+from ui.docks.items.grid import drag_data
 from ui.docks.items.icons import Icons
 
 CHEST = 0x70000001
@@ -65,7 +65,7 @@ SACK = item(4, "R&D <b>Sack", ItemType.CONTAINER, item_capacity=24)
 MORE = item(5, "Apple", ItemType.FOOD, SACK.guid, class_id=1, stack_size=2, max_stack_size=100)
 CAP = item(6, "Cap", ItemType.ARMOR, None, ME, valid_locations=EquipSlot.HEAD, wielded_location=EquipSlot.HEAD)
 GEM = item(7, "Gem", ItemType.GEM, CHEST)
-BELONGINGS = Inventory(
+INVENTORY = Inventory(
     packs=(
         Pack(guid=ME, name="Main Pack", items=(APPLES, SWORD, OIL), packs=(SACK,), capacity=102, pack_capacity=7),
         Pack(guid=SACK.guid, name=SACK.name, items=(MORE,), capacity=24),
@@ -77,9 +77,9 @@ BELONGINGS = Inventory(
 
 @pytest.fixture
 def inventory(bench):
-    bench.hear(*(EntityChanged(entity=each) for each in (APPLES, SWORD, OIL, SACK, MORE, CAP, GEM)), BELONGINGS)
-    dock = bench.window.bench.dock(InventoryDock)
-    bench.window.bench.reveal(dock)
+    bench.deliver(*(EntityChanged(entity=each) for each in (APPLES, SWORD, OIL, SACK, MORE, CAP, GEM)), INVENTORY)
+    dock = bench.window.context.dock(InventoryDock)
+    bench.window.context.reveal(dock)
     QApplication.processEvents()
     bench.sent.clear()
     return dock
@@ -91,7 +91,7 @@ def click(bench, grid, name, **how):
 
 
 def drop(thing, widget, point):
-    data, move = dragged(thing.guid), Qt.DropAction.MoveAction
+    data, move = drag_data(thing.guid), Qt.DropAction.MoveAction
     QApplication.sendEvent(widget, QDragEnterEvent(QPointF(point), move, data, LEFT, NO_MODIFIER))
     QApplication.sendEvent(widget, QDropEvent(QPointF(point), move, data, LEFT, NO_MODIFIER))
 
@@ -112,7 +112,7 @@ def test_clicks_ask_the_server_and_change_nothing_by_themselves(bench, inventory
     click(bench, inventory.packs, SACK.name)
     assert (names(inventory.items), inventory.pack_room.text()) == (["Apple"], "1 / 24")
     assert inventory.coins.text() == "1,234 pyreals"
-    bench.hear(WorldReset())
+    bench.deliver(WorldReset())
     assert (names(inventory.items), names(inventory.equipment), inventory.coins.text()) == ([], [], "")
 
 
@@ -149,32 +149,32 @@ def test_the_menu_and_the_keys(bench, inventory):
     choices["Drop"].trigger()
     menu.close()
 
-    bench.hear(SelectionChanged(guid=1))
+    bench.deliver(SelectionChanged(guid=1))
     for key in (Qt.Key.Key_E, Qt.Key.Key_T, Qt.Key.Key_7, Qt.Key.Key_Return):
         bench.tap(key)
     assert requests(bench) == [Drop(guid=1), Examine(guid=1), Split(guid=1, amount=7)]
-    assert not inventory.splitter.isVisible()
+    assert not inventory.split_bar.isVisible()
 
 
 def test_a_container_shows_itself_while_it_is_open(bench, inventory):
-    dock = bench.window.bench.dock(ContainerDock)
+    dock = bench.window.context.dock(ContainerDock)
     assert not dock.isVisible()
-    bench.hear(ContainerChanged(container=Pack(guid=CHEST, name="Chest", items=(GEM,), capacity=10)))
+    bench.deliver(ContainerChanged(container=Pack(guid=CHEST, name="Chest", items=(GEM,), capacity=10)))
     click(bench, dock.items, "Gem", double=True)
     bench.click(dock.take_all)
     drop(SWORD, dock.items.viewport(), dock.items.viewport().rect().center())
     dock.close()
     assert requests(bench) == [Put(guid=7), Put(guid=7), Put(guid=2, container=CHEST, position=1), Close(guid=CHEST)]
     dock.show()
-    bench.hear(ContainerChanged(container=None))
+    bench.deliver(ContainerChanged(container=None))
     assert not dock.isVisible()
 
 
 def test_buying_and_selling(bench, inventory):
     ware = Ware(guid=9, game=APPLES.game.replace(stack_size=1), supply=None, rate=1.5)
     vendor = Vendor(guid=8, name="Grocer", stock=(ware,), buys_types=ItemType.MELEE_WEAPON, buy_rate=0.5)
-    bench.hear(VendorChanged(vendor=vendor))
-    dock = bench.window.bench.dock(VendorDock)
+    bench.deliver(VendorChanged(vendor=vendor))
+    dock = bench.window.context.dock(VendorDock)
     click(bench, dock.stock, "Apple")
     dock.amount.setValue(100)
     assert (dock.buy.text(), dock.buy.isEnabled()) == ("Buy for 1,500", False)
@@ -188,21 +188,21 @@ def test_buying_and_selling(bench, inventory):
 
 
 def test_only_the_players_own_examining_is_shown_and_a_question_waits_beside_it(bench):
-    dock, prompt = bench.window.bench.dock(ExamineDock), bench.window.findChild(Prompt)
+    dock, prompt = bench.window.context.dock(ExamineDock), bench.window.findChild(Prompt)
     appraisal = Appraisal(guid=4, game=SACK.game, success=True, facts=(("Value", "10"),), spells=(7,))
-    bench.hear(Examined(request=Examine(guid=4, ticket=1), appraisal=appraisal))
+    bench.deliver(Examined(request=Examine(guid=4, ticket=1), appraisal=appraisal))
     assert not dock.isVisible()
-    bench.hear(Examined(request=Examine(guid=4), appraisal=appraisal))
+    bench.deliver(Examined(request=Examine(guid=4), appraisal=appraisal))
     assert (dock.isVisible(), dock.name.text(), dock.facts["Value"].text()) == (True, SACK.name, "10")
     assert dock.facts["Spells"].text() == spell_of(None, 7).name
 
     question = Question(kind=7, context=3, text="Really?")
-    bench.hear(QuestionsChanged(questions=(question,)))
+    bench.deliver(QuestionsChanged(questions=(question,)))
     QApplication.processEvents()
     bench.sent.clear()
     bench.click(prompt.no)
     assert (bench.sent, bench.window.view.hasFocus()) == ([Answer(question=question, accept=False)], True)
-    bench.hear(QuestionsChanged(questions=()))
+    bench.deliver(QuestionsChanged(questions=()))
     assert not prompt.isVisible()
 
 

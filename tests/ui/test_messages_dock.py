@@ -50,17 +50,19 @@ USE = UseItem(guid=DOOR)
 
 @pytest.fixture
 def dock(bench, qtbot):
-    dock = bench.window.bench.dock(MessagesDock)
+    dock = bench.window.context.dock(MessagesDock)
     dock.start_filtering()
     qtbot.waitUntil(dock.filter_box.hasFocus)
     return dock
 
 
-def pass_by(bench, dock, *messages):
+def log_messages(bench, dock, *messages):
     for message in messages:
         direction, body = ("s2c", message) if isinstance(message, bytes) else (message.direction, message.encode())
         number = dock.rows.log.end
-        bench.hear(Traffic(number=number, time=number, direction=direction, body=body, message=decode(body, direction)))
+        bench.deliver(
+            Traffic(number=number, time=number, direction=direction, body=body, message=decode(body, direction))
+        )
     dock.refresh()
 
 
@@ -73,8 +75,8 @@ def click_cell(bench, dock, row, column=3, **how):
 
 
 def test_the_fields_and_the_bytes_lead_to_each_other_and_a_guid_selects_its_entity(bench, dock):
-    bench.hear(EntityChanged(entity=entity(DOOR, Kind.DOOR, "<b>Door</b>")))
-    pass_by(bench, dock, USE, OPENED)
+    bench.deliver(EntityChanged(entity=entity(DOOR, Kind.DOOR, "<b>Door</b>")))
+    log_messages(bench, dock, USE, OPENED)
     click_cell(bench, dock, 1)
     tree, hex_view = dock.detail.tree, dock.detail.bytes
     guid, state = tree.topLevelItem(1), tree.topLevelItem(2)
@@ -92,51 +94,51 @@ def test_the_fields_and_the_bytes_lead_to_each_other_and_a_guid_selects_its_enti
 
 
 def test_stale_unknown_and_malformed_messages_say_why(bench, dock):
-    bench.hear(FilterMessages(text="stale or unknown or malformed"))
-    pass_by(bench, dock, OPENED, OPENED, b"\x01\x02\x03\x04", OPENED.encode()[:10])
-    bench.hear(Ignored(cause=1, guid=DOOR, reason="state stamp 1 is not newer"))
+    bench.deliver(FilterMessages(text="stale or unknown or malformed"))
+    log_messages(bench, dock, OPENED, OPENED, b"\x01\x02\x03\x04", OPENED.encode()[:10])
+    bench.deliver(Ignored(cause=1, guid=DOOR, reason="state stamp 1 is not newer"))
     dock.refresh()
     assert [text.split("   ")[0] for text in column(dock, 5)] == [
         "Stale: state stamp 1 is not newer",
         "Unknown: unknown message type",
         "Malformed: state needs 4 bytes at offset 8, but 2 remain",
     ]
-    bench.hear(ShowMessage(number=3, field=("unread",)))
+    bench.deliver(ShowMessage(number=3, field=("unread",)))
     assert dock.detail.highlighted == b"\x04\x04"
 
 
 def test_a_typed_mistake_is_explained_and_leaves_the_last_filter_on(bench, dock):
-    pass_by(bench, dock, USE, OPENED, USE)
+    log_messages(bench, dock, USE, OPENED, USE)
     QTest.keyClicks(dock.filter_box, "c2s\r")
     assert (column(dock, 0), dock.count.text()) == (["0", "2"], "2 of 3")
     QTest.keyClicks(dock.filter_box, " and UseItme\r")
     assert (column(dock, 0), dock.filter_box.text()) == (["0", "2"], "c2s and UseItme")
-    assert "Did you mean UseItem" in dock.filter_box.complaint.text()
-    bench.hear(ShowMessage(number=1, field=("state", "nothing")))
+    assert "Did you mean UseItem" in dock.filter_box.error_label.text()
+    bench.deliver(ShowMessage(number=1, field=("state", "nothing")))
     assert (dock.current.name, dock.detail.highlighted) == ("SetState", bytes.fromhex("04040000"))
     assert bench.sent == []
 
 
 def test_pausing_loses_nothing_and_the_log_is_bounded(bench, dock, monkeypatch):
-    monkeypatch.setattr("ui.docks.traffic.dock.MOST_MESSAGES", 50)
-    pass_by(bench, dock, USE)
+    monkeypatch.setattr("ui.docks.traffic.dock.MAX_MESSAGES", 50)
+    log_messages(bench, dock, USE)
     bench.click(dock.pause)
-    pass_by(bench, dock, *[OPENED] * 9)
+    log_messages(bench, dock, *[OPENED] * 9)
     assert dock.rows.rowCount() == 1
     bench.click(dock.pause)
     assert dock.rows.rowCount() == 10
-    pass_by(bench, dock, *(SystemChat(text=f"line {number}") for number in range(10, 200)))
+    log_messages(bench, dock, *(SystemChat(text=f"line {number}") for number in range(10, 200)))
     assert 45 <= dock.rows.rowCount() <= 50
     assert (column(dock, 0)[-1], column(dock, 5)[-1]) == ("199", "text='line 199' chat_type=BROADCAST")
     assert dock.table.is_on_screen(dock.rows.rowCount() - 1)
-    bench.hear(ShowMessage(number=3))
+    bench.deliver(ShowMessage(number=3))
     assert "no longer kept" in dock.detail.title.text()
-    bench.hear(WorldReset())
+    bench.deliver(WorldReset())
     assert dock.rows.rowCount() == 0
 
 
 def test_a_row_is_copied_as_text_or_json_without_its_password(bench, dock):
-    pass_by(bench, dock, Talk(text="@PASSWD hunter2 hunter3"))
+    log_messages(bench, dock, Talk(text="@PASSWD hunter2 hunter3"))
     click_cell(bench, dock, 0)
     bench.tap(Qt.Key.Key_C, CTRL)
     assert QGuiApplication.clipboard().text().split()[2:] == ["c2s", "Talk", "sequence=0", "text='@PASSWD", "********'"]
@@ -153,10 +155,10 @@ def test_a_replay_brings_its_controls_and_a_seek_keeps_the_open_message(bench, d
     opened = ReplayOpened(log=log, markers=(Marker(61.23, "<b>here"),), connections=connections, connection=0)
     progress = ReplayProgress(time=0.5, played=1, playing=True, speed=1, end=100, indexed=100)
     assert not bar.isVisible()
-    bench.hear(WorldReset(), opened, progress)
+    bench.deliver(WorldReset(), opened, progress)
     qtbot.waitUntil(lambda: bar.timeline.width() > 300)
     click_cell(bench, dock, 1, double=True)
-    bench.hear(WorldReset(), opened, PhaseChanged(phase=Phase.REPLAYING), progress)
+    bench.deliver(WorldReset(), opened, PhaseChanged(phase=Phase.REPLAYING), progress)
     assert (dock.rows.rowCount(), dock.current.number, bar.clock.text()) == (3, 1, "0:00.5 / 1:40.0")
 
     bench.click(bar.timeline, QPoint(round(bar.timeline.x_of(61.23)) + 3, 10))
@@ -172,7 +174,7 @@ def test_a_replay_brings_its_controls_and_a_seek_keeps_the_open_message(bench, d
         StepMessages(count=-1),
         ChooseConnection(connection=1),
     ]
-    bench.hear(WorldReset(), PhaseChanged(phase=Phase.CONNECTING))
+    bench.deliver(WorldReset(), PhaseChanged(phase=Phase.CONNECTING))
     assert (bar.isVisible(), dock.rows.rowCount()) == (False, 0)
 
 
@@ -186,7 +188,7 @@ def test_files_are_dropped_opened_and_saved_and_a_key_marks(bench, dock, tmp_pat
         QGuiApplication.sendEvent(bench.window.windowHandle(), event)
     bench.window.view.setFocus()
     bench.tap(Qt.Key.Key_M)
-    bench.hear(PhaseChanged(phase=Phase.IN_WORLD), PhaseChanged(phase=Phase.CLOSED))
+    bench.deliver(PhaseChanged(phase=Phase.IN_WORLD), PhaseChanged(phase=Phase.CLOSED))
     for command, name in (("Open capture", capture), ("Save report", tmp_path / "door")):
         bench.choose("File", command)
         dialog = next(each for each in bench.window.findChildren(QFileDialog) if each.isVisible())

@@ -15,7 +15,7 @@ from resources.modelling.workshop import IMAGES
 from tests.fuzz.damaged_village import damaged_village
 from tests.fuzz.odd_play import SEEDS, play_with_an_odd_server, tangle
 from tests.ui.scene.worlds import Remodelling
-from ui.bus import Mailbox
+from ui.bus import MessageQueue
 from ui.docks.items.icons import icon_image
 from ui.docks.live import LiveDock
 from ui.docks.probes import ProbesDock
@@ -27,25 +27,25 @@ pytestmark = [pytest.mark.usefixtures("no_logged_errors"), pytest.mark.filterwar
 async def play_in_the_window(bench, seed, rounds):
     """Plays against a fuzzing server, and returns how many entities the window knew after each round."""
     known = []
-    bus, mailbox, window = Bus(), Mailbox(), bench.window
+    bus, queue, window = Bus(), MessageQueue(), bench.window
     docks = itertools.cycle(window.findChildren(QDockWidget))
     for kind in bench.bus.wanted:
-        bus.tap(kind, mailbox.put)
-    for switch in window.bench.dock(ProbesDock).findChildren(QAbstractButton):
+        bus.tap(kind, queue.put)
+    for switch in window.context.dock(ProbesDock).findChildren(QAbstractButton):
         switch.setChecked(True)
 
     def show():
-        bench.hear(*mailbox.take())
+        bench.deliver(*queue.take())
         known.append(len(window.world.entities))
         while bench.sent:
             bus.publish(bench.sent.pop(0))
-        window.bench.reveal(dock := next(docks))
+        window.context.reveal(dock := next(docks))
         QApplication.sendPostedEvents()
         if isinstance(dock, LiveDock):
             dock.flush()
         dock.grab()
         if len(known) % 15 == 0:
-            window.portrait()
+            window.screenshot()
 
     await play_with_an_odd_server(seed, rounds, bus=bus, between=show, prelude=tangle)
     return known
@@ -53,8 +53,8 @@ async def play_in_the_window(bench, seed, rounds):
 
 @pytest.mark.parametrize("seed", SEEDS)
 async def test_odd_messages_in_a_damaged_village_do_not_trouble_the_window(bench, monkeypatch, seed):
-    dice, size = Random(seed), bench.window.size()
-    library, _ = damaged_village(dice, lambda record: record is not Region and dice.random() < 0.3)
+    rng, size = Random(seed), bench.window.size()
+    library, _ = damaged_village(rng, lambda record: record is not Region and rng.random() < 0.3)
     monkeypatch.setattr("app.game_data.open_library", lambda _: library)
     known = await play_in_the_window(bench, seed, rounds=30)
     assert (len(known), known[0] > 10) == (30, True)
@@ -64,8 +64,8 @@ async def test_odd_messages_in_a_damaged_village_do_not_trouble_the_window(bench
 def test_a_long_currency_does_not_widen_the_window(bench):
     size = bench.window.size()
     vendor = Vendor(guid=5, name="Bob", stock=(), buys_types=0, buy_rate=1, currency="shells " * 500)
-    bench.hear(VendorChanged(vendor=vendor))
-    bench.window.portrait()
+    bench.deliver(VendorChanged(vendor=vendor))
+    bench.window.screenshot()
     QApplication.processEvents()
     assert bench.window.size() == size
 

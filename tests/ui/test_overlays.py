@@ -24,7 +24,7 @@ from ui.overlays.painter import Overlays
 
 DOOR, COINS = 0x7A9B4001, 0x80000002
 CORNER = np.array(outdoor_pose(0xA9B4, 0, 0, 0)[1:4])
-STORY = {
+MESSAGES = {
     0: [
         PlayerCreate(guid=ME),
         creature(ME, 50, 50, DescriptionFlag.PLAYER),
@@ -38,10 +38,10 @@ STORY = {
 }
 
 
-class Show:
+class OverlayRig:
     def __init__(self, bench):
         self.user, log, bus = bench, MessageLog(), Bus()
-        for time, messages in STORY.items():
+        for time, messages in MESSAGES.items():
             for message in messages:
                 log.append(time, "s2c", message.encode())
         for kind in bench.bus.wanted:
@@ -70,67 +70,67 @@ class Show:
 
 
 @pytest.fixture
-def show(bench):
-    return Show(bench)
+def rig(bench):
+    return OverlayRig(bench)
 
 
-def test_each_overlay_draws_what_the_actors_know(show):
-    user = show.user
-    show.until(0.5)
+def test_each_overlay_draws_what_the_actors_know(rig):
+    user = rig.user
+    rig.until(0.5)
     plain = user.look()
     for layer in layers.LAYERS:
         user.choose("Probes", layer.title)
     user.sent.append(Select(guid=DOOR))
-    show.until(0.6)
-    show.until(0.6)
+    rig.until(0.6)
+    rig.until(0.6)
     assert np.count_nonzero((user.look() != plain).any(axis=2)) > 1000
 
     door = pytest.approx([49.5, 69.5, 94, 50.5, 70.5, 96.4])
-    assert show.box("Collision shapes", layers.SOLID) == door
-    assert show.box("Use radius", layers.OUT_OF_REACH) == pytest.approx([47.02, 67.02, 94.05, 52.98, 72.98, 94.05])
-    assert show.box("Pick spheres", layers.PICK)[3:] == pytest.approx([51.5, 71.5, 96.7])
-    assert "0xA9B40013" in show.notes("Cell borders")
-    assert set((show.points("Cell borders", layers.BORDER)[:, :2] % 24).ravel()) == {0}
+    assert rig.box("Collision shapes", layers.SOLID) == door
+    assert rig.box("Use radius", layers.OUT_OF_REACH) == pytest.approx([47.02, 67.02, 94.05, 52.98, 72.98, 94.05])
+    assert rig.box("Pick spheres", layers.PICK)[3:] == pytest.approx([51.5, 71.5, 96.7])
+    assert "0xA9B40013" in rig.notes("Cell borders")
+    assert set((rig.points("Cell borders", layers.BORDER)[:, :2] % 24).ravel()) == {0}
 
-    show.until(1.5)
-    assert 70.5 not in show.points("Collision shapes", layers.SOLID)[:, 1]
-    selection = user.window.bench.dock(SelectionDock)
+    rig.until(1.5)
+    assert 70.5 not in rig.points("Collision shapes", layers.SOLID)[:, 1]
+    selection = user.window.context.dock(SelectionDock)
     selection.refresh()
     assert field_item(selection.fields, "collision").text(1) == "lets you through\ncylinder, r 0.50 m, h 2.40 m"
 
-    show.until(3.5)
-    assert show.notes("Walks") == ["walk to within 2.00 m"]
-    assert show.notes("Server positions")[1:] == ["teleport at 2.0 s, UpdatePosition #6"]
-    assert show.box("Server positions", layers.CORRECTION)[0] == 50
-    user.hear(RoutePlanned(points=[outdoor_pose(0xA9B4, x, 1, 94)[1:4] for x in (1, 9)]))
-    show.until(20)
-    assert (show.notes("Walks"), show.box("Walks", layers.WALK)[3]) == ([], 9.25)
+    rig.until(3.5)
+    assert rig.notes("Walks") == ["walk to within 2.00 m"]
+    assert rig.notes("Server positions")[1:] == ["teleport at 2.0 s, UpdatePosition #6"]
+    assert rig.box("Server positions", layers.CORRECTION)[0] == 50
+    user.deliver(RoutePlanned(points=[outdoor_pose(0xA9B4, x, 1, 94)[1:4] for x in (1, 9)]))
+    rig.until(20)
+    assert (rig.notes("Walks"), rig.box("Walks", layers.WALK)[3]) == ([], 9.25)
 
-    box, action = user.window.bench.dock(ProbesDock).switches["Walks"]
+    box, action = user.window.context.dock(ProbesDock).switches["Walks"]
     box.click()
     assert not action.isChecked()
-    assert "Walks" not in show.composer.sketches
-    user.hear(WorldReset())
-    assert show.composer.sketches == {}
+    assert "Walks" not in rig.composer.sketches
+    user.deliver(WorldReset())
+    assert rig.composer.sketches == {}
 
 
-def test_go_to_flies_to_a_place_or_a_guid_and_says_what_it_cannot_find(show, qtbot):
-    user, flights = show.user, []
-    show.composer.fly_to = lambda point, cell: flights.append((*(point - CORNER).round(2), cell))
-    show.until(0.5)
-    box = user.window.bench.dock(EntitiesDock).go_to
+def test_go_to_flies_to_a_place_or_a_guid_and_says_what_it_cannot_find(rig, qtbot):
+    user, flights = rig.user, []
+    rig.composer.fly_to = lambda point, cell: flights.append((*(point - CORNER).round(2), cell))
+    rig.until(0.5)
+    box = user.window.context.dock(EntitiesDock).go_to
     user.tap(Qt.Key.Key_G, Qt.KeyboardModifier.ControlModifier)
     qtbot.waitUntil(box.line.hasFocus)
 
     def go(text):
         box.line.setText(text)
         user.tap(Qt.Key.Key_Return)
-        return flights.pop() if flights else None, box.remark.text()
+        return flights.pop() if flights else None, box.warning.text()
 
     door = (50, 70, 95, 0xA9B40013), ""
     assert go("Your location is: 0xA9B40019 [84 7.1 90] 1 0 0 0") == ((84, 7.1, 91, 0xA9B40019), "")
-    assert go("42.1N, 33.6E") == ((84, 12, 95, 0xA9B40019), box.remark.text())
-    assert "your own height" in box.remark.text()
+    assert go("42.1N, 33.6E") == ((84, 12, 95, 0xA9B40019), box.warning.text())
+    assert "your own height" in box.warning.text()
     assert go("7a9b4001") == go(str(DOOR)) == go("0x80000002") == door
     assert [each.guid for each in user.sent if isinstance(each, Select)] == [DOOR, DOOR, COINS]
     assert go("0x7A9B4777")[1].startswith("No message has named the guid 0x7A9B4777. No game data")

@@ -14,7 +14,7 @@ from app.sandbox import village
 from protocol.messages.login import ServerName
 from resources.library import open_library
 from tests.ui.made_up import ME, entity, frame
-from ui.bus import Mailbox, UiBus
+from ui.bus import MessageQueue, UiBus
 from ui.docks.chat import ChatDock
 from ui.docks.log import MAX_LINES
 from ui.docks.probes import ProbesDock
@@ -28,25 +28,25 @@ def server(name):
 
 
 def test_the_mailbox_keeps_the_latest_frame_and_everything_else():
-    mailbox, latest = Mailbox(), frame({})
+    queue, latest = MessageQueue(), frame({})
     messages = [Toast(text="a"), frame({}), Toast(text="b"), latest]
-    assert [mailbox.put(message) for message in messages] == [True, False, False, False]
-    assert list(map(id, mailbox.take())) == [id(messages[0]), id(messages[2]), id(latest)]
-    assert mailbox.take() == []
+    assert [queue.put(message) for message in messages] == [True, False, False, False]
+    assert list(map(id, queue.take())) == [id(messages[0]), id(messages[2]), id(latest)]
+    assert queue.take() == []
 
 
 def test_a_failing_part_does_not_silence_the_others(caplog):
-    bus, heard = UiBus(None), []
+    bus, received = UiBus(None), []
     bus.on(Toast, lambda _: 1 / 0)
-    bus.on(Toast, heard.append)
+    bus.on(Toast, received.append)
     bus.deliver(Toast(text="a"))
-    assert heard == [Toast(text="a")]
+    assert received == [Toast(text="a")]
     assert "ZeroDivisionError" in caplog.text
 
 
 def test_text_from_the_server_stays_text(bench):
-    toasts, chat = (bench.window.bench.dock(kind).log for kind in (ToastsDock, ChatDock))
-    bench.hear(Toast(text=MARKUP), ChatLine(text=MARKUP, sender="<i>{0}", chat_type=3))
+    toasts, chat = (bench.window.context.dock(kind).log for kind in (ToastsDock, ChatDock))
+    bench.deliver(Toast(text=MARKUP), ChatLine(text=MARKUP, sender="<i>{0}", chat_type=3))
     for log in (toasts, chat):
         log.flush()
     assert (toasts.toPlainText(), chat.toPlainText()) == (MARKUP, f'<i>{{0}} tells you, "{MARKUP}"')
@@ -55,9 +55,9 @@ def test_text_from_the_server_stays_text(bench):
 
 
 def test_a_log_keeps_only_its_latest_lines(bench, qtbot):
-    log = bench.window.bench.dock(ProbesDock).log
+    log = bench.window.context.dock(ProbesDock).log
     for batch in range(2):
-        bench.hear(*(ProbeLine(text=f"{batch} {number}") for number in range(MAX_LINES + 5)))
+        bench.deliver(*(ProbeLine(text=f"{batch} {number}") for number in range(MAX_LINES + 5)))
         qtbot.waitUntil(lambda batch=batch: log.toPlainText().endswith(f"{batch} {MAX_LINES + 4}"))
     assert (log.blockCount(), log.document().firstBlock().text()) == (MAX_LINES, "1 5")
 
@@ -66,27 +66,27 @@ def test_the_probes_menu_and_dock_keep_in_step(bench, qtbot):
     def listed(on):
         return ProbesListed(probes=(ProbeState(name="cell", title="Cells", description="", variable="X", on=on),))
 
-    bench.hear(listed(False))
-    bench.window.bench.reveal(bench.window.bench.dock(ProbesDock))
-    box, action = bench.window.bench.dock(ProbesDock).switches["cell"]
+    bench.deliver(listed(False))
+    bench.window.context.reveal(bench.window.context.dock(ProbesDock))
+    box, action = bench.window.context.dock(ProbesDock).switches["cell"]
     qtbot.waitUntil(lambda: box.isVisible() and box.y() > 0)
     bench.click(box, QPoint(8, box.height() // 2))
-    bench.hear(listed(True))
+    bench.deliver(listed(True))
     assert action.isChecked()
     bench.choose("Probes", "Cells")
-    bench.hear(listed(False))
+    bench.deliver(listed(False))
     assert not box.isChecked()
     assert bench.sent == [SwitchProbe(name="cell", on=True), SwitchProbe(name="cell", on=False)]
     assert bench.menu("Probes").actions()[-1] is action
-    bench.hear(WorldReset())
+    bench.deliver(WorldReset())
     assert bench.sent[2:] == [SwitchProbe(name="cell", on=False)]
 
 
 def test_only_the_sandbox_has_a_sandbox_menu(bench):
     menu = bench.menu("Sandbox")
-    bench.hear(server("ACEmulator"))
+    bench.deliver(server("ACEmulator"))
     assert not menu.menuAction().isVisible()
-    bench.hear(server(SANDBOX_NAME))
+    bench.deliver(server(SANDBOX_NAME))
     assert menu.menuAction().isVisible()
     for action in menu.actions():
         action.trigger()
@@ -95,9 +95,9 @@ def test_only_the_sandbox_has_a_sandbox_menu(bench):
 
 def test_the_status_bar(bench):
     status = bench.window.status
-    bench.hear(PreparingSandbox())
+    bench.deliver(PreparingSandbox())
     assert status.connection.text().startswith("Preparing the village")
-    bench.hear(server("Coldeve"), PhaseChanged(phase=Phase.IN_WORLD), LinkMeasured(round_trip=0.0421))
+    bench.deliver(server("Coldeve"), PhaseChanged(phase=Phase.IN_WORLD), LinkMeasured(round_trip=0.0421))
     bench.place((entity(ME, Kind.PLAYER), village.SPAWN))
     assert [label.text() for label in (status.connection, status.location, status.round_trip)] == [
         "In the world · Coldeve",
@@ -105,7 +105,7 @@ def test_the_status_bar(bench):
         "Round trip 42 ms",
     ]
     assert status.no_scenery.isVisible()
-    bench.hear(GameDataKnown(library=open_library(village.village_folder())))
+    bench.deliver(GameDataKnown(library=open_library(village.village_folder())))
     assert not status.no_scenery.isVisible()
 
 

@@ -39,7 +39,7 @@ def test_the_indicator_frames_its_target_at_each_display_scale(display, scale):
 def test_the_option_removes_the_indicator_and_the_tint(bench):
     bench.place((entity(ME, Kind.PLAYER), village.SPAWN), (entity(2, Kind.DOOR), (99, 64, 180)))
     plain, spot = bench.look(), bench.spot(2, 1.2)
-    bench.hear(SelectionChanged(guid=2))
+    bench.deliver(SelectionChanged(guid=2))
     assert bench.look()[spot.y(), spot.x()].sum() > plain[spot.y(), spot.x()].sum() + 30
     bench.choose("View", "Target indicator")
     assert np.array_equal(bench.look(), plain)
@@ -65,9 +65,9 @@ def test_every_kind_is_drawn_and_all_in_one_call(bench):
 def test_the_jump_bar_shows_while_charging(bench):
     bench.place((entity(ME, Kind.PLAYER), village.SPAWN))
     plain = bench.look()
-    bench.hear(JumpCharging(full_in=0.0))
+    bench.deliver(JumpCharging(full_in=0.0))
     assert (bench.look() == (255, 194, 87)).all(axis=2).sum() > 1000
-    bench.hear(JumpCharging(full_in=None))
+    bench.deliver(JumpCharging(full_in=None))
     assert np.array_equal(bench.look(), plain)
 
 

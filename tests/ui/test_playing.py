@@ -27,7 +27,7 @@ def keystrokes(bench, text):
         QTest.keyClick(bench.window.windowHandle(), letter)
 
 
-def said(bench):
+def typed_lines(bench):
     return [each.text for each in bench.sent if isinstance(each, TypeLine)]
 
 
@@ -47,11 +47,11 @@ def test_typing_never_moves_the_character(bench):
 
 
 def test_the_line_remembers_all_but_passwords_and_follows_the_chosen_channel(bench):
-    dock = bench.window.bench.dock(ChatDock)
-    dock.audience.setCurrentText("Trade")
+    dock = bench.window.context.dock(ChatDock)
+    dock.channel.setCurrentText("Trade")
     for line in ("één", "/loc", "/PASSWD old new"):
         bench.type(dock.line, f"{line}\n")
-    assert said(bench) == ["/ct één", "/loc", "/PASSWD old new"]
+    assert typed_lines(bench) == ["/ct één", "/loc", "/PASSWD old new"]
     dock.line.undo()
     bench.type(dock.line, dock.line.text() + "draft")
     recalled = []
@@ -63,21 +63,21 @@ def test_the_line_remembers_all_but_passwords_and_follows_the_chosen_channel(ben
 
 @pytest.mark.parametrize(("phase", "kept"), [(Phase.CLOSED, "said"), (Phase.REPLAYING, "")])
 def test_the_chat_outlasts_a_lost_link_but_not_a_seek(bench, phase, kept):
-    log = bench.window.bench.dock(ChatDock).log
-    bench.hear(ChatLine(text="said"), PhaseChanged(phase=phase), WorldReset())
+    log = bench.window.context.dock(ChatDock).log
+    bench.deliver(ChatLine(text="said"), PhaseChanged(phase=phase), WorldReset())
     log.flush()
     assert log.toPlainText() == kept
 
 
 def test_the_chat_can_be_logged_as_plain_text(bench, tmp_path):
     path = tmp_path / "Zoë's chat.txt"
-    bench.hear(WindowAsked(verb=WindowVerb.LOG, argument=f'"{path}"'), ChatLine(text="é\x1b[2J", sender="Bob"))
-    bench.hear(WindowAsked(verb=WindowVerb.LOG), ChatLine(text="unlogged"))
+    bench.deliver(WindowAsked(verb=WindowVerb.LOG, argument=f'"{path}"'), ChatLine(text="é\x1b[2J", sender="Bob"))
+    bench.deliver(WindowAsked(verb=WindowVerb.LOG), ChatLine(text="unlogged"))
     assert path.read_text(encoding="utf-8") == 'Bob says, "é [2J"\n'
 
 
 def test_the_console_waits_for_the_end_of_a_block(bench):
-    dock = bench.window.bench.dock(ConsoleDock)
+    dock = bench.window.context.dock(ConsoleDock)
     bench.tap(Key.Key_F10)
     bench.type(dock.editor, "await me.say(1)\nfor each in (1,\n2):\nprint(each)\n\n")
     assert [each.source for each in bench.sent if isinstance(each, RunCode)] == [
@@ -111,18 +111,18 @@ def test_keys_the_theme_and_the_layout_are_remembered(reopen, qtbot):
     dialog = bench.window.findChild(KeysDialog)
     (jump,) = dialog.tree.findItems("Jump", Qt.MatchFlag.MatchStartsWith | Qt.MatchFlag.MatchRecursive)
     dialog.tree.setCurrentItem(jump)
-    dialog.await_key(adding=False)
+    dialog.capture_key(adding=False)
     QTest.keyClick(dialog.tree, Key.Key_W)
     assert (jump.text(1), dialog.hint.text()) == ("W", "That key was taken from: Forward")
     dialog.close()
     bench.choose("View", "Light theme")
     bench.choose("View", "Inspect layout")
-    bench.window.bench.dock(ChatDock).hide()
+    bench.window.context.dock(ChatDock).hide()
 
     bench = reopen()
-    workbench = bench.window.bench
-    assert (workbench.settings.current.theme, is_dark()) == (Theme.LIGHT, False)
-    assert (workbench.dock(ChatDock).isVisible(), workbench.dock(ConsoleDock).isVisible()) == (False, True)
+    context = bench.window.context
+    assert (context.settings.current.theme, is_dark()) == (Theme.LIGHT, False)
+    assert (context.dock(ChatDock).isVisible(), context.dock(ConsoleDock).isVisible()) == (False, True)
     bench.sent.clear()
     bench.tap(Key.Key_Space)
     bench.press(Key.Key_W)
@@ -132,9 +132,9 @@ def test_keys_the_theme_and_the_layout_are_remembered(reopen, qtbot):
 def test_keys_in_the_file_may_be_in_any_case_and_mistakes_are_named(reopen, settings_path):
     settings_path.parent.mkdir()
     settings_path.write_text('layout = "AAAA:?"\n[keys]\njump = ["num enter", "pgup", "Banana"]\nfly = "F"')
-    workbench = reopen().window.bench
-    assert [workbench.controls.keymap.action_for(key).name for key in ("Num Enter", "PgUp")] == ["jump", "jump"]
-    log = workbench.dock(ToastsDock).log
+    context = reopen().window.context
+    assert [context.controls.keymap.action_for(key).name for key in ("Num Enter", "PgUp")] == ["jump", "jump"]
+    log = context.dock(ToastsDock).log
     log.flush()
     assert "no action is called fly; no key is called Banana." in log.toPlainText()
 
@@ -148,4 +148,4 @@ def test_a_mistyped_address_is_refused_rather_than_saved(reopen, address):
     page.address.setText(address)
     page.account.setText("zoe")
     page.connect_button.click()
-    assert ("HOST:PORT" in page.problem.text(), bench.window.bench.settings.current.servers) == (True, ())
+    assert ("HOST:PORT" in page.problem.text(), bench.window.context.settings.current.servers) == (True, ())

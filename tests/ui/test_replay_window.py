@@ -21,8 +21,8 @@ def test_a_report_of_play_is_replayed_and_sought_in_and_play_can_follow(qapp, tm
     report = tmp_path / "report.pcapng"
 
     async def script(user):
-        window, world, send = user.window, user.window.world, user.window.bench.bus.send
-        dock, bar = window.bench.dock(MessagesDock), window.findChild(ReplayBar)
+        window, world, send = user.window, user.window.world, user.window.context.bus.send
+        dock, bar = window.context.dock(MessagesDock), window.findChild(ReplayBar)
 
         def is_in_world():
             return window.status.connection.text().startswith(Phase.IN_WORLD)

@@ -39,7 +39,7 @@ except KeyboardInterrupt:
     assert (ran.returncode, ran.stdout + ran.stderr) == ending
 
 
-class Watcher(QObject):
+class EventSpy(QObject):
     def __init__(self, watched):
         super().__init__(watched)
         self.events = []
@@ -60,13 +60,13 @@ def settle():
 
 def test_a_new_text_in_the_status_bar_does_not_lay_out_the_window(bench):
     label = bench.window.status.round_trip
-    bench.hear(LinkMeasured(round_trip=0.001))
+    bench.deliver(LinkMeasured(round_trip=0.001))
     settle()
-    narrow, watcher = label.width(), Watcher(bench.window)
-    bench.hear(LinkMeasured(round_trip=10))
+    narrow, spy = label.width(), EventSpy(bench.window)
+    bench.deliver(LinkMeasured(round_trip=10))
     settle()
     assert label.width() > narrow
-    assert QEvent.Type.LayoutRequest not in watcher.events
+    assert QEvent.Type.LayoutRequest not in spy.events
 
 
 def test_a_paint_leaves_no_layout_to_call_for_another(bench):
@@ -77,19 +77,19 @@ def test_a_paint_leaves_no_layout_to_call_for_another(bench):
     settle()
     label.setText("A longer text, after")
     QCoreApplication.sendEvent(bench.window, QEvent(QEvent.Type.UpdateRequest))
-    watcher = Watcher(bench.window)
+    spy = EventSpy(bench.window)
     settle()
-    assert QEvent.Type.LayoutRequest not in watcher.events
+    assert QEvent.Type.LayoutRequest not in spy.events
 
 
 def test_qt_paints_with_no_python_beneath_it(bench):
     """A call from Python would hold the GIL, and so block the actors, until the whole window was composed."""
 
-    class Witness(QLabel):
+    class PaintSpy(QLabel):
         def paintEvent(self, _):
             callers.add(sys._getframe(1).f_code)
 
-    callers, witness = set(), Witness("Seen", bench.window)
-    witness.show()
+    callers, spy = set(), PaintSpy("Seen", bench.window)
+    spy.show()
     settle()
     assert callers == {settle.__code__}

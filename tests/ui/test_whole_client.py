@@ -78,14 +78,14 @@ def test_the_door_blocks_opens_and_blocks_again(qapp):
         assert shut[0] > 1.4 * shut[1] > 1.8 * shut[2], "the shut door is brown"
 
         user.click(view, user.spot(door, 2.0))
-        await until(lambda: window.bench.dock(SelectionDock).name.text() == "Door")
+        await until(lambda: window.context.dock(SelectionDock).name.text() == "Door")
         assert white_pixels() > unmarked + 300, "four white triangles"
-        await until(lambda: "Selected: Door" in window.bench.dock(ToastsDock).log.toPlainText())
+        await until(lambda: "Selected: Door" in window.context.dock(ToastsDock).log.toPlainText())
         assert not world.entities[door].ethereal
         shut = doorway()
 
         user.click(view, user.spot(door, 2.0), double=True)
-        await until(lambda: "ethereal" in field_item(window.bench.dock(SelectionDock).fields, "state").text(1))
+        await until(lambda: "ethereal" in field_item(window.context.dock(SelectionDock).fields, "state").text(1))
         await until(lambda: np.abs(doorway() - shut).sum() > 60)
         await walk(Qt.Key.Key_W, lambda: north() > DOOR_NORTH + 2)
 
@@ -107,7 +107,7 @@ def test_leaving_logs_off_first(qapp, leave):
     phases, traffic = [], []
 
     async def play(bus):
-        bus.tap(PhaseChanged, lambda news: phases.append(news.phase))
+        bus.tap(PhaseChanged, lambda message: phases.append(message.phase))
         bus.tap(Traffic, lambda each: traffic.append((each.direction, each.body[:4])))
         await run_shell(bus, Shell.in_sandbox)
 

@@ -9,27 +9,27 @@ from ui.connecting.dialog import ConnectDialog
 from ui.workbench import Workbench
 
 
-def install(bench: Workbench) -> None:
-    bus = bench.bus
-    made: list[ConnectDialog] = []
+def install(context: Workbench) -> None:
+    bus = context.bus
+    created: list[ConnectDialog] = []
 
     @cache
     def dialog() -> ConnectDialog:
-        made.append(ConnectDialog(bench.window, bus.send, bench.settings))
-        return made[0]
+        created.append(ConnectDialog(context.window, bus.send, context.settings))
+        return created[0]
 
-    def follow(news: PhaseChanged) -> None:
-        log_off.setEnabled(news.phase.is_playing)
-        for each in made:
-            each.note_phase(news.phase)
+    def on_phase_changed(message: PhaseChanged) -> None:
+        log_off.setEnabled(message.phase.is_playing)
+        for each in created:
+            each.on_phase_changed(message.phase)
 
-    bench.add_command("File", "Connect…", lambda: dialog().choose_server(), "Ctrl+N")
-    log_off = bench.add_command("File", "Log off to the character list", lambda: bus.send(LogOffToList()), "Ctrl+L")
+    context.add_command("File", "Connect…", lambda: dialog().choose_server(), "Ctrl+N")
+    log_off = context.add_command("File", "Log off to the character list", lambda: bus.send(LogOffToList()), "Ctrl+L")
     log_off.setEnabled(False)
-    bench.add_command("File", "Disconnect", lambda: bus.send(Disconnect()))
-    bench.menu("File").addSeparator()
-    bus.on(PhaseChanged, follow)
+    context.add_command("File", "Disconnect", lambda: bus.send(Disconnect()))
+    context.menu("File").addSeparator()
+    bus.on(PhaseChanged, on_phase_changed)
     bus.on(CharactersListed, lambda listed: dialog().choose_character(listed))
     bus.on(Stopped, lambda stopped: dialog().choose_server(stopped.problem))
-    bus.on(Reconnecting, lambda news: dialog().await_reconnection(news))
-    bus.on(ServersListed, lambda listed: dialog().servers.show_listed(listed))
+    bus.on(Reconnecting, lambda message: dialog().show_reconnecting(message))
+    bus.on(ServersListed, lambda listed: dialog().servers.show_servers(listed))

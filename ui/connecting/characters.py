@@ -14,9 +14,9 @@ DELETION_WORD = "DELETE"
 
 
 class CharactersPage(QWidget):
-    def __init__(self, ask: Send) -> None:
+    def __init__(self, request: Send) -> None:
         super().__init__()
-        self._ask = ask
+        self._request = request
         self._characters: tuple[Character, ...] = ()
         self.title = heading("")
         self.names = QListWidget()
@@ -27,14 +27,14 @@ class CharactersPage(QWidget):
         buttons = hbox(self.leave, None, self.delete, self.new, self.enter)
         self.setLayout(vbox(self.title, (self.names, 1), self.hint, self.confirmation, self.problem, buttons))
 
-        self.names.currentRowChanged.connect(lambda _: self.show_choice())
+        self.names.currentRowChanged.connect(lambda _: self.update_controls())
         self.names.itemActivated.connect(lambda _: self._enter())
         self.enter.clicked.connect(self._enter)
         self.delete.clicked.connect(self._delete_or_restore)
         self.confirmation.returnPressed.connect(self._delete_or_restore)
 
     def show_list(self, listed: CharactersListed) -> None:
-        known, chosen = {each.guid for each in self._characters}, self._chosen
+        known, selected = {each.guid for each in self._characters}, self._selected
         self._characters = listed.characters
         self.title.setText(f"Characters of {listed.account}")
         self.names.clear()
@@ -46,40 +46,40 @@ class CharactersPage(QWidget):
                 item.setForeground(color_of(Tone.MUTED))
         guids = [each.guid for each in listed.characters]
         wanted = [guid for guid in guids if guid not in known]
-        if chosen and chosen.guid in guids:
-            wanted.append(chosen.guid)
+        if selected and selected.guid in guids:
+            wanted.append(selected.guid)
         self.names.setCurrentRow(guids.index(wanted[0]) if wanted else 0)
         self.new.setEnabled(len(guids) < listed.slots)
         self.problem.setText(listed.refusal)
-        self.show_choice()
+        self.update_controls()
 
     @property
-    def _chosen(self) -> Character | None:
+    def _selected(self) -> Character | None:
         index = self.names.currentRow()
         return self._characters[index] if 0 <= index < len(self._characters) else None
 
-    def show_choice(self) -> None:
-        chosen = self._chosen
-        doomed = bool(chosen and chosen.seconds_until_deletion)
-        self.enter.setEnabled(chosen is not None and not doomed)
-        self.delete.setEnabled(chosen is not None)
-        self.delete.setText("Restore" if doomed else "Delete…")
+    def update_controls(self) -> None:
+        selected = self._selected
+        is_deleted = bool(selected and selected.seconds_until_deletion)
+        self.enter.setEnabled(selected is not None and not is_deleted)
+        self.delete.setEnabled(selected is not None)
+        self.delete.setText("Restore" if is_deleted else "Delete…")
         self.hint.setText("" if self._characters else "This account has no characters yet.")
         self.confirmation.clear()
         self.confirmation.hide()
 
     def _enter(self) -> None:
-        if self._chosen and self.enter.isEnabled():
-            self._ask(EnterAs(guid=self._chosen.guid))
+        if self._selected and self.enter.isEnabled():
+            self._request(EnterAs(guid=self._selected.guid))
 
     def _delete_or_restore(self) -> None:
-        if (chosen := self._chosen) is None:
+        if (selected := self._selected) is None:
             return
-        if chosen.seconds_until_deletion:
-            self._ask(RestoreCharacter(guid=chosen.guid))
+        if selected.seconds_until_deletion:
+            self._request(RestoreCharacter(guid=selected.guid))
         elif self.confirmation.text().strip().upper() == DELETION_WORD:
-            self._ask(DeleteCharacter(guid=chosen.guid))
+            self._request(DeleteCharacter(guid=selected.guid))
         else:
-            self.hint.setText(f"To delete {chosen.name}, type {DELETION_WORD} and press Enter.")
+            self.hint.setText(f"To delete {selected.name}, type {DELETION_WORD} and press Enter.")
             self.confirmation.show()
             self.confirmation.setFocus()

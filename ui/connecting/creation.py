@@ -23,9 +23,9 @@ _GENDERS = {gender.name.capitalize(): gender for gender in Gender}
 
 
 class CreationPage(QWidget):
-    def __init__(self, ask: Send) -> None:
+    def __init__(self, request: Send) -> None:
         super().__init__()
-        self._ask = ask
+        self._request = request
         self.name = QLineEdit(maxLength=_LONGEST_NAME)
         self.heritage, self.gender, self.calling = QComboBox(), QComboBox(), QComboBox()
         for box, choices in ((self.heritage, _HERITAGES), (self.gender, _GENDERS), (self.calling, CALLINGS)):
@@ -35,7 +35,7 @@ class CreationPage(QWidget):
         self.skills, self.credits, self.problem = paragraph(Tone.MUTED), paragraph(Tone.MUTED), paragraph(Tone.BAD)
         self.back, self.finish = QPushButton("Back"), QPushButton("Create")
 
-        who, what = QFormLayout(verticalSpacing=8), QFormLayout(verticalSpacing=8)
+        identity, stats = QFormLayout(verticalSpacing=8), QFormLayout(verticalSpacing=8)
         for title, widget in (
             ("Name", self.name),
             ("Heritage", self.heritage),
@@ -43,24 +43,24 @@ class CreationPage(QWidget):
             ("Calling", self.calling),
             ("", self.skills),
         ):
-            who.addRow(title, widget)
-        for title, spinner in zip(Attributes._fields, self.attributes, strict=True):
-            what.addRow(title.strip("_").capitalize(), spinner)
-            spinner.valueChanged.connect(lambda _: self._check())
-        what.addRow(self.credits)
-        sides = hbox((who, 3), (what, 2), spacing=28)
+            identity.addRow(title, widget)
+        for title, spin_box in zip(Attributes._fields, self.attributes, strict=True):
+            stats.addRow(title.strip("_").capitalize(), spin_box)
+            spin_box.valueChanged.connect(lambda _: self._validate())
+        stats.addRow(self.credits)
+        sides = hbox((identity, 3), (stats, 2), spacing=28)
         self.setLayout(vbox(heading("A new character"), (sides, 1), self.problem, hbox(self.back, None, self.finish)))
 
-        self.calling.currentTextChanged.connect(self._take_up)
-        self.name.textChanged.connect(lambda _: self._check())
+        self.calling.currentTextChanged.connect(self._apply_calling)
+        self.name.textChanged.connect(lambda _: self._validate())
         self.name.returnPressed.connect(self.finish.click)
         self.finish.clicked.connect(self._create)
-        self._take_up(self.calling.currentText())
+        self._apply_calling(self.calling.currentText())
 
-    def _take_up(self, title: str) -> None:
+    def _apply_calling(self, title: str) -> None:
         calling = CALLINGS[title]
-        for spinner, value in zip(self.attributes, calling.attributes, strict=True):
-            spinner.setValue(value)
+        for spin_box, value in zip(self.attributes, calling.attributes, strict=True):
+            spin_box.setValue(value)
         lines = [
             f"{word}: {_names(skills)}."
             for word, skills in zip(("Specialised", "Trained"), calling[1:], strict=True)
@@ -68,14 +68,14 @@ class CreationPage(QWidget):
         ]
         self.skills.setText("\n".join([*lines, "Skill credits that are left can be spent in the game."]))
 
-    def _check(self) -> None:
-        left = ATTRIBUTE_CREDITS - sum(spinner.value() for spinner in self.attributes)
+    def _validate(self) -> None:
+        left = ATTRIBUTE_CREDITS - sum(spin_box.value() for spin_box in self.attributes)
         self.credits.setText(f"{left} points left" if left >= 0 else f"{-left} points too many")
         self.finish.setEnabled(left >= 0 and bool(self.name.text().strip()))
 
     def _create(self) -> None:
-        attributes = Attributes(*(spinner.value() for spinner in self.attributes))
-        self._ask(
+        attributes = Attributes(*(spin_box.value() for spin_box in self.attributes))
+        self._request(
             CreateCharacter(
                 name=" ".join(self.name.text().split()),
                 heritage=_HERITAGES[self.heritage.currentText()],

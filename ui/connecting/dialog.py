@@ -40,9 +40,9 @@ class ConnectDialog(QDialog):
         self._creating = False
         self._problem = ""
         """Why the client is reconnecting. It stays on screen, for a player who was away."""
-        self.servers = ServersPage(settings, send, self._ask)
-        self.characters = CharactersPage(self._ask)
-        self.creation = CreationPage(self._ask)
+        self.servers = ServersPage(settings, send, self._request)
+        self.characters = CharactersPage(self._request)
+        self.creation = CreationPage(self._request)
         self.waiting = WaitingPage()
         self._pages = QStackedLayout(self)
         for page in (self.servers, self.characters, self.creation, self.waiting):
@@ -50,10 +50,10 @@ class ConnectDialog(QDialog):
             page.setContentsMargins(8, 6, 8, 6)
             for button in page.findChildren(QPushButton):
                 button.setAutoDefault(False)
-        self.characters.new.clicked.connect(lambda: self._turn_to(self.creation, self.creation.name))
-        self.creation.back.clicked.connect(lambda: self._turn_to(self.characters, self.characters.names))
+        self.characters.new.clicked.connect(lambda: self._show_page(self.creation, self.creation.name))
+        self.creation.back.clicked.connect(lambda: self._show_page(self.characters, self.characters.names))
         for button in (self.characters.leave, self.waiting.cancel):
-            button.clicked.connect(lambda: self._ask(Disconnect()))
+            button.clicked.connect(lambda: self._request(Disconnect()))
         self.resize(780, 500)
 
     @property
@@ -62,27 +62,27 @@ class ConnectDialog(QDialog):
 
     def choose_server(self, problem: str = "") -> None:
         self.servers.problem.setText(problem)
-        self._turn_to(self.servers, self.servers.first_field)
+        self._show_page(self.servers, self.servers.first_field)
 
     def choose_character(self, listed: CharactersListed) -> None:
         self.characters.show_list(listed)
-        refused_design = self._creating and bool(listed.refusal)
-        self.creation.problem.setText(listed.refusal if refused_design else "")
-        if refused_design:
-            self._turn_to(self.creation, self.creation.name)
+        creation_refused = self._creating and bool(listed.refusal)
+        self.creation.problem.setText(listed.refusal if creation_refused else "")
+        if creation_refused:
+            self._show_page(self.creation, self.creation.name)
         else:
             self.creation.name.clear()
-            self._turn_to(self.characters, self.characters.names)
+            self._show_page(self.characters, self.characters.names)
 
-    def await_reconnection(self, news: Reconnecting) -> None:
-        self._problem = news.problem
-        self.wait(f"Trying again in {news.seconds:.0f} s…")
+    def show_reconnecting(self, message: Reconnecting) -> None:
+        self._problem = message.problem
+        self.show_waiting(f"Trying again in {message.seconds:.0f} s…")
 
-    def wait(self, text: str) -> None:
+    def show_waiting(self, text: str) -> None:
         self.waiting.text.setText(f"{self._problem}\n\n{text}".lstrip())
-        self._turn_to(self.waiting, self.waiting)
+        self._show_page(self.waiting, self.waiting)
 
-    def note_phase(self, phase: Phase) -> None:
+    def on_phase_changed(self, phase: Phase) -> None:
         if not self.isVisible() or self.page is self.servers:
             return
         if phase in (Phase.IN_WORLD, Phase.REPLAYING):
@@ -90,25 +90,25 @@ class ConnectDialog(QDialog):
             self.hide()
             self._window.activateWindow()
         elif phase not in (Phase.AT_LIST, Phase.CLOSED):
-            self.wait(f"{phase}…")
+            self.show_waiting(f"{phase}…")
 
     def reject(self) -> None:
         """Goes back one step, as for Esc. At the character list there is no earlier step, so it disconnects."""
         if self.page is self.creation:
             self.creation.back.click()
         elif self.page is self.characters and self.characters.confirmation.isVisible():
-            self.characters.show_choice()
+            self.characters.update_controls()
         elif self.page is self.characters:
-            self._ask(Disconnect())
+            self._request(Disconnect())
         else:
             super().reject()
 
-    def _ask(self, request: BaseModel) -> None:
+    def _request(self, request: BaseModel) -> None:
         self._creating, self._problem = isinstance(request, CreateCharacter), ""
-        self.wait("Waiting for the server…")
+        self.show_waiting("Waiting for the server…")
         self._send(request)
 
-    def _turn_to(self, page: QWidget, focus: QWidget) -> None:
+    def _show_page(self, page: QWidget, focus: QWidget) -> None:
         self._pages.setCurrentWidget(page)
         if not self.isVisible():
             self.show()

@@ -35,9 +35,9 @@ _NEW_ACCOUNTS = "Most servers create an account at its first login, so check the
 
 
 class ServersPage(QWidget):
-    def __init__(self, settings: Settings, send: Send, ask: Send) -> None:
+    def __init__(self, settings: Settings, send: Send, request: Send) -> None:
         super().__init__()
-        self._settings, self._send, self._ask = settings, send, ask
+        self._settings, self._send, self._request = settings, send, request
         self._editing: SavedServer | None = None
         self.tree = QTreeWidget()
         self.tree.setHeaderHidden(True)
@@ -54,12 +54,12 @@ class ServersPage(QWidget):
         self.browse, self.connect_button = QPushButton("Browse…"), QPushButton("Connect")
         self.add, self.save, self.remove = QPushButton("New"), QPushButton("Save"), QPushButton("Remove")
         self.fetch, self.thwarg = QPushButton("Fetch the community list"), QPushButton("ThwargLauncher's…")
-        self.about, self.remark, self.problem = paragraph(Tone.MUTED), paragraph(Tone.MUTED), paragraph(Tone.BAD)
+        self.about, self.status, self.problem = paragraph(Tone.MUTED), paragraph(Tone.MUTED), paragraph(Tone.BAD)
         self._lay_out()
 
         self.tree.currentItemChanged.connect(lambda item, _: self._show_entry(item))
         self.tree.itemDoubleClicked.connect(lambda *_: self._connect())
-        for button, act in (
+        for button, callback in (
             (self.connect_button, self._connect),
             (self.add, self._start_new),
             (self.save, self._save),
@@ -68,7 +68,7 @@ class ServersPage(QWidget):
             (self.fetch, self._fetch),
             (self.thwarg, lambda: send(ListServers(source=ListSource.THWARG))),
         ):
-            button.clicked.connect(act)
+            button.clicked.connect(callback)
         for field in (self.address, self.account, self.password):
             field.returnPressed.connect(self._connect)
         self._list_saved(settings.current.servers[0].name if settings.current.servers else SANDBOX)
@@ -78,17 +78,17 @@ class ServersPage(QWidget):
     def first_field(self) -> QWidget:
         return self.password if self.account.text() and self.password.isEnabled() else self.account
 
-    def show_listed(self, listed: ServersListed) -> None:
+    def show_servers(self, listed: ServersListed) -> None:
         group = self._thwarg if listed.source is ListSource.THWARG else self._community
         group.takeChildren()
         for server in sorted(listed.servers, key=lambda each: each.name.casefold()):
             QTreeWidgetItem(group, [server.name]).setData(0, _ENTRY, server)
         group.setHidden(not listed.servers)
-        self.remark.setText(listed.remark)
+        self.status.setText(listed.remark)
         self.fetch.setEnabled(True)
         if listed.source is ListSource.THWARG and not listed.servers:
-            picker = self._picker("ThwargLauncher's UserServerList.xml", QFileDialog.FileMode.ExistingFile)
-            picker.fileSelected.connect(lambda path: self._send(ListServers(source=ListSource.THWARG, place=path)))
+            dialog = self._file_dialog("ThwargLauncher's UserServerList.xml", QFileDialog.FileMode.ExistingFile)
+            dialog.fileSelected.connect(lambda path: self._send(ListServers(source=ListSource.THWARG, place=path)))
 
     def _lay_out(self) -> None:
         form = QFormLayout(verticalSpacing=8)
@@ -100,7 +100,7 @@ class ServersPage(QWidget):
         form.addRow("", self.remember)
         buttons = hbox(self.add, self.save, self.remove, None, self.connect_button)
         sides = hbox((self.tree, 1), (vbox(form, (self.about, 1), self.problem, buttons), 2), spacing=14)
-        self.setLayout(vbox(heading("Choose a world"), (sides, 1), hbox(self.fetch, self.thwarg, (self.remark, 1))))
+        self.setLayout(vbox(heading("Choose a world"), (sides, 1), hbox(self.fetch, self.thwarg, (self.status, 1))))
 
     def _group(self, title: str) -> QTreeWidgetItem:
         group = add_group(self.tree, title)
@@ -127,8 +127,8 @@ class ServersPage(QWidget):
             values = (entry.name, entry.address, str(entry.dat_dir or ""), entry.account)
         elif isinstance(entry, ListedServer):
             values = (entry.name, entry.address, "", "")
-            foreign = "It runs GDLE, which acdream does not support." if entry.emulator.startswith("GDL") else ""
-            about = "\n\n".join(filter(None, (foreign, entry.kind, entry.description[:600], about)))
+            unsupported = "It runs GDLE, which acdream does not support." if entry.emulator.startswith("GDL") else ""
+            about = "\n\n".join(filter(None, (unsupported, entry.kind, entry.description[:600], about)))
         elif entry == SANDBOX:
             values, about = (SANDBOX, "", "", GUEST), _ABOUT_THE_SANDBOX
         for field, value in zip((self.name, self.address, self.dat_dir, self.account), values, strict=True):
@@ -175,10 +175,10 @@ class ServersPage(QWidget):
             self.problem.setText("Type the name of your account.")
             self.account.setFocus()
         elif not self.address.isEnabled():
-            self._ask(Connect(address=None, account=account))
+            self._request(Connect(address=None, account=account))
         elif server := self._save():
             password, remember = SecretStr(self.password.text()), self.remember.isChecked()
-            self._ask(
+            self._request(
                 Connect(
                     address=server.address,
                     account=account,
@@ -190,19 +190,19 @@ class ServersPage(QWidget):
 
     def _fetch(self) -> None:
         self.fetch.setEnabled(False)
-        self.remark.setText("Fetching the list…")
+        self.status.setText("Fetching the list…")
         self._send(ListServers(source=ListSource.COMMUNITY, place=self._settings.current.server_list))
 
     def _browse(self) -> None:
-        picker = self._picker("The folder with client_portal.dat", QFileDialog.FileMode.Directory)
-        picker.fileSelected.connect(self.dat_dir.setText)
+        dialog = self._file_dialog("The folder with client_portal.dat", QFileDialog.FileMode.Directory)
+        dialog.fileSelected.connect(self.dat_dir.setText)
 
-    def _picker(self, title: str, mode: QFileDialog.FileMode) -> QFileDialog:
-        picker = QFileDialog(self, title)
-        picker.setFileMode(mode)
-        picker.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        picker.open()
-        return picker
+    def _file_dialog(self, title: str, mode: QFileDialog.FileMode) -> QFileDialog:
+        dialog = QFileDialog(self, title)
+        dialog.setFileMode(mode)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.open()
+        return dialog
 
 
 def _without(preferences: Preferences, name: str | None) -> tuple[SavedServer, ...]:

@@ -12,7 +12,7 @@ from actors.messages.shell import Showing
 from protocol.messages.chat import Talk
 from ui.bus import UiBus
 from ui.docks.history_line import HistoryLine
-from ui.docks.log import Log, log_over
+from ui.docks.log import Log, log_panel
 from ui.input.keymap import Action
 from ui.layout import Preset, Slot
 from ui.notices import notice_of
@@ -33,53 +33,53 @@ _PREFIXES = {
 
 
 class ChatDock(QDockWidget):
-    def __init__(self, bus: UiBus, home: QWidget) -> None:
+    def __init__(self, bus: UiBus, default_focus: QWidget) -> None:
         super().__init__("Chat")
-        self._bus, self._home = bus, home
+        self._bus, self._default_focus = bus, default_focus
         self._file: Path | None = None
         self._replaying = False
         self.log = Log("What is said appears here.")
-        self.audience = QComboBox()
-        self.audience.addItems(list(_PREFIXES))
+        self.channel = QComboBox()
+        self.channel.addItems(list(_PREFIXES))
         self.line = HistoryLine("Enter starts typing. /help lists the verbs.")
         self.line.setMaxLength(LONGEST_LINE - max(map(len, _PREFIXES.values())))
 
-        self.setWidget(log_over(self.log, hbox(self.audience, (self.line, 1))))
+        self.setWidget(log_panel(self.log, hbox(self.channel, (self.line, 1))))
 
         self.line.returnPressed.connect(self._send)
-        self.audience.activated.connect(lambda _: self.line.setFocus())
+        self.channel.activated.connect(lambda _: self.line.setFocus())
         bus.on(ChatLine, self._show)
-        bus.on(WindowAsked, self._obey)
-        bus.on(Showing, lambda _: self.log.empty())
-        bus.on(PhaseChanged, self._note_phase)
-        bus.on(WorldReset, self._start_afresh)
+        bus.on(WindowAsked, self._on_window_verb)
+        bus.on(Showing, lambda _: self.log.clear_lines())
+        bus.on(PhaseChanged, self._on_phase_changed)
+        bus.on(WorldReset, self._on_world_reset)
 
-    def _note_phase(self, changed: PhaseChanged) -> None:
+    def _on_phase_changed(self, changed: PhaseChanged) -> None:
         self._replaying = changed.phase is Phase.REPLAYING
 
-    def _start_afresh(self, _: WorldReset) -> None:
+    def _on_world_reset(self, _: WorldReset) -> None:
         """Clears the log after a replay's seek, which sends the lines again. After a reconnection they stay."""
         if self._replaying:
-            self.log.empty()
+            self.log.clear_lines()
 
     def _send(self) -> None:
         text = self.line.text().strip()
         holds_password = (talk := Talk.model_construct(text=text)).redacted() is not talk
-        self.line.history.remember("" if holds_password else text)
+        self.line.history.add("" if holds_password else text)
         self.line.setText("")  # Unlike `clear`, this cannot be undone.
         if text:
-            prefix = "" if text.startswith(("/", "@", ":")) else _PREFIXES[self.audience.currentText()]
+            prefix = "" if text.startswith(("/", "@", ":")) else _PREFIXES[self.channel.currentText()]
             self._bus.send(TypeLine(text=prefix + text))
-        self._home.activateWindow()
-        self._home.setFocus()
+        self._default_focus.activateWindow()
+        self._default_focus.setFocus()
 
     def _show(self, line: ChatLine) -> None:
         self.log.add(*notice_of(line))
         self._write(f"{line}\n")
 
-    def _obey(self, asked: WindowAsked) -> None:
+    def _on_window_verb(self, asked: WindowAsked) -> None:
         if asked.verb is WindowVerb.CLEAR:
-            self.log.empty()
+            self.log.clear_lines()
         elif asked.verb is WindowVerb.LOG:
             name = os.path.expanduser(asked.argument.strip('"'))  # noqa: PTH111 (Path's raises for an unknown ~name)
             self._file = Path.home() / name if name else None
@@ -99,12 +99,12 @@ class ChatDock(QDockWidget):
             )
 
 
-def install(bench: Workbench) -> None:
-    dock = bench.add_dock(ChatDock(bench.bus, bench.view), Slot.BOTTOM, tuple(Preset))
+def install(context: Workbench) -> None:
+    dock = context.add_dock(ChatDock(context.bus, context.view), Slot.BOTTOM, tuple(Preset))
 
     def start_typing() -> None:
-        bench.reveal(dock)
+        context.reveal(dock)
         dock.activateWindow()
         dock.line.setFocus()
 
-    bench.bind("Acting", Action("chat", "Type in the chat box", ("Return", "Tab"), start_typing))
+    context.bind("Acting", Action("chat", "Type in the chat box", ("Return", "Tab"), start_typing))

@@ -11,14 +11,14 @@ from PySide6.QtWidgets import QDockWidget, QPlainTextEdit, QPushButton
 from actors.messages.console import CodeOutput, ConsoleBusy, InterruptCode, RunCode
 from ui.bus import UiBus
 from ui.docks.history_line import STEPS, History
-from ui.docks.log import Log, log_over
+from ui.docks.log import Log, log_panel
 from ui.layout import Preset, Slot
 from ui.theme import Tone, fixed_font
 from ui.widgets import hbox
 from ui.workbench import Workbench
 
 _HINT = 'Python, with `me` and await. Try: await me.use(await me.find("Door"))'
-_MOST_LINES = 8
+_MAX_LINES = 8
 _INDENT = "    "
 
 
@@ -40,8 +40,8 @@ class _Editor(QPlainTextEdit):
         self._dock = dock
         self._history = History()
         self.setFont(fixed_font())
-        self.textChanged.connect(self._fit)
-        self._fit()
+        self.textChanged.connect(self._fit_height)
+        self._fit_height()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         source, block = self.toPlainText(), self.textCursor().block()
@@ -52,7 +52,7 @@ class _Editor(QPlainTextEdit):
                 indent = line[: len(line) - len(line.lstrip())] + _INDENT * line.rstrip().endswith(":")
                 self.insertPlainText(f"\n{indent}")
             elif source.strip():
-                self._history.remember(source.rstrip())
+                self._history.add(source.rstrip())
                 self.clear()
                 self._dock.run(source.rstrip())
         elif event.key() in STEPS and at_edge:
@@ -63,8 +63,8 @@ class _Editor(QPlainTextEdit):
         else:
             super().keyPressEvent(event)
 
-    def _fit(self) -> None:
-        self.setFixedHeight(min(self.blockCount(), _MOST_LINES) * self.fontMetrics().lineSpacing() + 14)
+    def _fit_height(self) -> None:
+        self.setFixedHeight(min(self.blockCount(), _MAX_LINES) * self.fontMetrics().lineSpacing() + 14)
 
 
 class ConsoleDock(QDockWidget):
@@ -80,10 +80,10 @@ class ConsoleDock(QDockWidget):
 
         entry = hbox((self.editor, 1))
         entry.addWidget(self.stop, alignment=Qt.AlignmentFlag.AlignBottom)
-        self.setWidget(log_over(self.log, entry))
+        self.setWidget(log_panel(self.log, entry))
 
         self.stop.clicked.connect(lambda: bus.send(InterruptCode()))
-        bus.on(ConsoleBusy, lambda news: self.stop.setEnabled(news.busy))
+        bus.on(ConsoleBusy, lambda message: self.stop.setEnabled(message.busy))
         bus.on(CodeOutput, self._show)
 
     def run(self, source: str) -> None:
@@ -95,5 +95,5 @@ class ConsoleDock(QDockWidget):
             self.log.add(line, Tone.BAD if output.is_error else None)
 
 
-def install(bench: Workbench) -> None:
-    bench.add_dock(ConsoleDock(bench.bus), Slot.BOTTOM, (Preset.INSPECT,), key="F10")
+def install(context: Workbench) -> None:
+    context.add_dock(ConsoleDock(context.bus), Slot.BOTTOM, (Preset.INSPECT,), key="F10")

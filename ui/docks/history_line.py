@@ -6,24 +6,24 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit
 
-REMEMBERED_LINES = 200
+MAX_HISTORY = 200
 
 
 class History:
     def __init__(self) -> None:
-        self._lines: deque[str] = deque(maxlen=REMEMBERED_LINES)
+        self._lines: deque[str] = deque(maxlen=MAX_HISTORY)
         self._back = 0
         self._draft = ""
 
-    def remember(self, line: str) -> None:
+    def add(self, line: str) -> None:
         if line.strip() and (not self._lines or self._lines[-1] != line):
             self._lines.append(line)
         self._back = 0
 
-    def step(self, present: str, back: int) -> str:
+    def step(self, current: str, back: int) -> str:
         """Returns the line `back` entries older, or newer if negative. Past the newest, it returns the unsent draft."""
         if self._back == 0:
-            self._draft = present
+            self._draft = current
         self._back = min(max(self._back + back, 0), len(self._lines))
         return self._lines[-self._back] if self._back else self._draft
 

@@ -9,22 +9,22 @@ from PySide6.QtWidgets import QDockWidget, QWidget
 
 from ui.bus import UiBus
 
-_AIMING_SECONDS = 2.0
+_HOVER_SECONDS = 2.0
 
 
 class LiveDock(QDockWidget):
     def __init__(self, title: str, interval_ms: int) -> None:
         super().__init__(title)
-        self.in_sight = False
+        self.on_screen = False
         """Whether the dock is on screen. Unlike `isVisible`, this is false behind another tab."""
-        self._stale = True
+        self._dirty = True
         self._interval = interval_ms
         self._pointer, self._pointer_moved = QPoint(), 0.0
         self._since_refresh = QElapsedTimer()
         self._since_refresh.start()
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.flush)
-        self.visibilityChanged.connect(self._follow_visibility)
+        self.visibilityChanged.connect(self._on_visibility_changed)
 
     def refresh(self) -> None:
         raise NotImplementedError
@@ -32,30 +32,30 @@ class LiveDock(QDockWidget):
     def recolor(self) -> None:
         """Called when the theme has changed."""
 
-    def follow(self, bus: UiBus, *kinds: type[BaseModel]) -> None:
+    def refresh_on(self, bus: UiBus, *kinds: type[BaseModel]) -> None:
         """Schedules a refresh whenever a message of one of these types arrives."""
         for kind in kinds:
             bus.on(kind, self.refresh_soon)
 
     def refresh_soon(self, _: object = None) -> None:
-        if not self._stale:
-            self._stale = True
-            self._plan()
+        if not self._dirty:
+            self._dirty = True
+            self._schedule()
 
     def refresh_now(self, _: object = None) -> None:
         """Refreshes without waiting for the interval, as the user's own actions should."""
-        self._stale = True
+        self._dirty = True
         self.flush()
 
     def flush(self) -> None:
         """Runs a pending refresh now, if the dock is on screen."""
-        if self._stale and self.in_sight:
-            self._stale = False
+        if self._dirty and self.on_screen:
+            self._dirty = False
             self._timer.stop()
             self._since_refresh.restart()
             self.refresh()
 
-    def is_aimed_at(self, widget: QWidget) -> bool:
+    def is_hovered(self, widget: QWidget) -> bool:
         """Returns whether the pointer has lately moved over the widget, whose rows should then hold still.
 
         If so, it schedules another refresh, so that the rows catch up afterwards.
@@ -64,9 +64,9 @@ class LiveDock(QDockWidget):
             return False
         if (pointer := QCursor.pos()) != self._pointer:
             self._pointer, self._pointer_moved = pointer, time.monotonic()
-        if is_aimed := time.monotonic() - self._pointer_moved < _AIMING_SECONDS:
+        if is_hovered := time.monotonic() - self._pointer_moved < _HOVER_SECONDS:
             self.refresh_soon()
-        return is_aimed
+        return is_hovered
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
@@ -74,10 +74,10 @@ class LiveDock(QDockWidget):
             self.recolor()
             self.refresh_soon()
 
-    def _follow_visibility(self, in_sight: bool) -> None:
-        self.in_sight = in_sight
-        self._plan()
+    def _on_visibility_changed(self, on_screen: bool) -> None:
+        self.on_screen = on_screen
+        self._schedule()
 
-    def _plan(self) -> None:
-        if self._stale and self.in_sight:
+    def _schedule(self) -> None:
+        if self._dirty and self.on_screen:
             self._timer.start(max(0, self._interval - self._since_refresh.elapsed()))

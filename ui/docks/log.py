@@ -15,7 +15,7 @@ MAX_LINE_LENGTH = 4000
 _BATCH_MS = 50
 
 
-Ink = str | Tone | None
+LineColor = str | Tone | None
 """A line's colour: one made for a dark background, one of the theme's tones, or None for the default."""
 
 
@@ -23,24 +23,24 @@ class Log(QPlainTextEdit):
     """Appends lines in batches, so that a flood costs one layout and not thousands."""
 
     def __init__(self, placeholder: str) -> None:
-        self._lines: deque[tuple[str, Ink]] = deque(maxlen=MAX_LINES)
-        self._unshown = 0
+        self._lines: deque[tuple[str, LineColor]] = deque(maxlen=MAX_LINES)
+        self._pending = 0
         super().__init__(readOnly=True, maximumBlockCount=MAX_LINES, placeholderText=placeholder)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self._timer = QTimer(self, singleShot=True, interval=_BATCH_MS)
         self._timer.timeout.connect(self.flush)
         self._end = 0
-        self.verticalScrollBar().rangeChanged.connect(self._follow)
+        self.verticalScrollBar().rangeChanged.connect(self._on_range_changed)
 
-    def add(self, text: str, ink: Ink = None) -> None:
-        self._lines.append((text if len(text) <= MAX_LINE_LENGTH else text[:MAX_LINE_LENGTH] + "…", ink))
-        self._unshown = min(self._unshown + 1, MAX_LINES)
+    def add(self, text: str, color: LineColor = None) -> None:
+        self._lines.append((text if len(text) <= MAX_LINE_LENGTH else text[:MAX_LINE_LENGTH] + "…", color))
+        self._pending = min(self._pending + 1, MAX_LINES)
         if not self._timer.isActive():
             self._timer.start()
 
-    def empty(self) -> None:
+    def clear_lines(self) -> None:
         self._lines.clear()
-        self._unshown = 0
+        self._pending = 0
         self.clear()
 
     def flush(self) -> None:
@@ -49,19 +49,19 @@ class Log(QPlainTextEdit):
         cursor = QTextCursor(self.document())
         cursor.movePosition(QTextCursor.MoveOperation.End)
         cursor.beginEditBlock()
-        for text, ink in islice(self._lines, len(self._lines) - self._unshown, None):
+        for text, color in islice(self._lines, len(self._lines) - self._pending, None):
             if not cursor.atStart():
                 cursor.insertBlock()
             style = QTextCharFormat()
-            if ink:
-                style.setForeground(color_of(ink) if isinstance(ink, Tone) else legible(ink))
+            if color:
+                style.setForeground(color_of(color) if isinstance(color, Tone) else legible(color))
             cursor.insertText(text, style)
         cursor.endEditBlock()
-        self._unshown = 0
+        self._pending = 0
         if following:
             bar.setValue(bar.maximum())
 
-    def _follow(self, _: int, end: int) -> None:
+    def _on_range_changed(self, _: int, end: int) -> None:
         """Keeps the view scrolled to the end, if it was there, when the dock shrinks."""
         bar = self.verticalScrollBar()
         was_at_end, self._end = bar.value() >= self._end, end
@@ -72,11 +72,11 @@ class Log(QPlainTextEdit):
         super().changeEvent(event)
         if event.type() == QEvent.Type.PaletteChange and self._lines:
             self.clear()
-            self._unshown = len(self._lines)
+            self._pending = len(self._lines)
             self._timer.start()
 
 
-def log_over(log: Log, entry: QHBoxLayout) -> QWidget:
+def log_panel(log: Log, entry: QHBoxLayout) -> QWidget:
     """Returns a dock's body: the log above a row for input."""
     entry.setContentsMargins(2, 0, 2, 2)
     return panel(vbox((log, 1), entry, margins=0, spacing=3))

@@ -21,7 +21,7 @@ class ProbesDock(QDockWidget):
         self._menu = menu
         self._divider = menu.addSeparator()
         self.switches: dict[str, tuple[QCheckBox, QAction]] = {}
-        self._chosen: dict[str, SwitchProbe] = {}
+        self._overrides: dict[str, SwitchProbe] = {}
         """The user's toggles. Each connection starts from the environment variables, so these are sent again."""
         self.log = Log("Probes write here.")
         self.log.setFont(fixed_font())
@@ -36,7 +36,7 @@ class ProbesDock(QDockWidget):
         split.setSizes([7000, 3000])
         self.setWidget(split)
         bus.on(ProbesListed, self._show)
-        bus.on(WorldReset, self._choose_again)
+        bus.on(WorldReset, self._resend_overrides)
         bus.on(ProbeLine, lambda line: self.log.add(line.text))
 
     def add_overlay(self, title: str, description: str, switch: Callable[[bool], object]) -> None:
@@ -47,12 +47,12 @@ class ProbesDock(QDockWidget):
         self._menu.insertAction(self._divider, action)
         self._overlay_boxes.addWidget(box)
 
-    def _choose(self, switch: SwitchProbe) -> None:
-        self._chosen[switch.name] = switch
+    def _override(self, switch: SwitchProbe) -> None:
+        self._overrides[switch.name] = switch
         self._send(switch)
 
-    def _choose_again(self, _: WorldReset) -> None:
-        for switch in self._chosen.values():
+    def _resend_overrides(self, _: WorldReset) -> None:
+        for switch in self._overrides.values():
             self._send(switch)
 
     def _show(self, listed: ProbesListed) -> None:
@@ -64,7 +64,7 @@ class ProbesDock(QDockWidget):
         tip = f"{probe.description}\n{probe.variable}=1 switches it on at the start."
         box, action = self._add(probe.name, probe.title, tip)
         for used in (box.clicked, action.triggered):
-            used.connect(lambda on: self._choose(SwitchProbe(name=probe.name, on=on)))
+            used.connect(lambda on: self._override(SwitchProbe(name=probe.name, on=on)))
         self._menu.addAction(action)
         self._probe_boxes.addWidget(box)
         return box, action

@@ -17,5 +17,5 @@ class ToastsDock(QDockWidget):
         on_notice(bus, lambda notice: self.log.add(*notice))
 
 
-def install(bench: Workbench) -> None:
-    bench.add_dock(ToastsDock(bench.bus), Slot.BOTTOM, tuple(Preset))
+def install(context: Workbench) -> None:
+    context.add_dock(ToastsDock(context.bus), Slot.BOTTOM, tuple(Preset))

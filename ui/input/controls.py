@@ -19,9 +19,9 @@ class Controls:
         self._held: dict[int, Action] = {}
         self._watchers: list[Callable[[], None]] = []
 
-    def watch(self, sample: Callable[[], None]) -> None:
-        """Calls `sample` whenever the held actions change."""
-        self._watchers.append(sample)
+    def watch(self, callback: Callable[[], None]) -> None:
+        """Calls `callback` whenever the held actions change."""
+        self._watchers.append(callback)
 
     def divert(self, on: bool) -> None:
         if on != self.diverted:
@@ -49,8 +49,8 @@ class Controls:
         self._changed(*(action.abandoned for action in held.values()))
 
     def _changed(self, *effects: Effect) -> None:
-        for sample in self._watchers:
-            sample()
+        for callback in self._watchers:
+            callback()
         for effect in effects:
             if isinstance(effect, BaseModel):
                 self._send(effect)

@@ -31,7 +31,7 @@ class Keymap:
     def __init__(self) -> None:
         self.headings: dict[str, list[Action]] = {}
         self.preset = KeyPreset.DEFAULT
-        self.chosen: dict[str, tuple[str, ...]] = {}
+        self.overrides: dict[str, tuple[str, ...]] = {}
         """The player's own bindings, by action name."""
         self._actions: dict[str, Action] | None = None
 
@@ -45,8 +45,8 @@ class Keymap:
         self.headings.setdefault(heading, []).append(action)
         self._actions = None
 
-    def choose(self, preset: KeyPreset, chosen: Mapping[str, Sequence[str]]) -> None:
-        self.preset, self.chosen = preset, {name: tuple(keys) for name, keys in chosen.items()}
+    def configure(self, preset: KeyPreset, overrides: Mapping[str, Sequence[str]]) -> None:
+        self.preset, self.overrides = preset, {name: tuple(keys) for name, keys in overrides.items()}
         self._actions = None
 
     def action_for(self, key: str) -> Action | None:
@@ -57,15 +57,15 @@ class Keymap:
 
     def _by_key(self) -> dict[str, Action]:
         if self._actions is None:
-            usual = {action.name: action.keys for action in self}
+            defaults = {action.name: action.keys for action in self}
             layers: list[Mapping[str, Sequence[str]]] = [
-                {name: keys for name, keys in layer.items() if name not in self.chosen}
-                for layer in (usual, PRESETS[self.preset])
+                {name: keys for name, keys in layer.items() if name not in self.overrides}
+                for layer in (defaults, PRESETS[self.preset])
             ]
             named = {action.name: action for action in self}
             self._actions = {
                 key: named[name]
-                for layer in (*layers, self.chosen)
+                for layer in (*layers, self.overrides)
                 for name, keys in layer.items()
                 if name in named
                 for key in keys

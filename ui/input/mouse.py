@@ -9,7 +9,7 @@ from ui.scene.view import SceneView
 
 _ORBITING = Qt.MouseButton.RightButton | Qt.MouseButton.MiddleButton
 _DEGREES_PER_PIXEL = 0.3
-_NOTCH = 120
+_WHEEL_STEP = 120
 _CLICK_SLOP = 5
 """How many pixels the pointer may move during a click before it counts as a drag."""
 
@@ -24,16 +24,16 @@ class Mouse(QObject):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QWheelEvent):
-            self._view.composer.camera.zoom(event.angleDelta().y() / _NOTCH)
+            self._view.composer.camera.zoom(event.angleDelta().y() / _WHEEL_STEP)
             self._view.camera_changed.emit()
             self._view.refresh()
         elif isinstance(event, QMouseEvent):
-            self._point(event)
+            self._on_mouse_event(event)
         else:
             return False
         return True
 
-    def _point(self, event: QMouseEvent) -> None:
+    def _on_mouse_event(self, event: QMouseEvent) -> None:
         at, kind = event.position(), event.type()
         moved, self._last = at - self._last, at
         if kind == QEvent.Type.MouseMove:

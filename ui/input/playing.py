@@ -49,7 +49,7 @@ _ACTIONS = {
 def bind_playing_keys(controls: Controls, send: Send) -> None:
     sent = Keys()
 
-    def sample() -> None:
+    def send_if_changed() -> None:
         nonlocal sent
         turn, sidestep = controls.axis(TURN_RIGHT, TURN_LEFT), controls.axis(STEP_RIGHT, STEP_LEFT)
         if controls.is_held(SIDESTEP):
@@ -60,7 +60,7 @@ def bind_playing_keys(controls: Controls, send: Send) -> None:
             sent = keys
             send(HoldKeys(keys=keys))
 
-    controls.watch(sample)
+    controls.watch(send_if_changed)
     for heading, actions in _ACTIONS.items():
         for action in actions:
             controls.keymap.add(heading, action)

@@ -24,7 +24,7 @@ class KeysDialog(QDialog):
     def __init__(self, parent: QWidget, keymap: Keymap, settings: Settings) -> None:
         super().__init__(parent)
         self._keymap, self._settings = keymap, settings
-        self._keeping: tuple[str, ...] | None = None
+        self._kept_keys: tuple[str, ...] | None = None
         """While the dialog waits for a key press, the keys that the action will keep. Otherwise None."""
         self._actions: dict[QTreeWidgetItem, Action] = {}
         self.tree = QTreeWidget()
@@ -37,56 +37,56 @@ class KeysDialog(QDialog):
         add_group(self.tree, "Mouse").addChildren([QTreeWidgetItem(list(each)) for each in _MOUSE])
         self._show_keys()
         self.tree.resizeColumnToContents(0)
-        self.tree.itemDoubleClicked.connect(lambda *_: self.await_key(adding=False))
+        self.tree.itemDoubleClicked.connect(lambda *_: self.capture_key(adding=False))
         self.tree.installEventFilter(self)
 
         buttons = QHBoxLayout()
-        for title, act in (
-            ("Change", lambda: self.await_key(adding=False)),
-            ("Add a key", lambda: self.await_key(adding=True)),
-            ("No key", lambda: self._give(())),
+        for title, callback in (
+            ("Change", lambda: self.capture_key(adding=False)),
+            ("Add a key", lambda: self.capture_key(adding=True)),
+            ("No key", lambda: self._rebind(())),
             ("Reset all", lambda: self._store({})),
             ("Close", self.reject),
         ):
             button = QPushButton(title, autoDefault=False)
-            button.clicked.connect(act)
+            button.clicked.connect(callback)
             buttons.addWidget(button)
         self.setLayout(vbox(self.tree, self.hint, buttons))
         self.resize(600, 640)
 
     @property
-    def _chosen(self) -> Action | None:
+    def _selected(self) -> Action | None:
         item = self.tree.currentItem()
         return self._actions.get(item) if item else None
 
-    def await_key(self, *, adding: bool) -> None:
-        if action := self._chosen:
-            self._keeping = self._keymap.keys_of(action) if adding else ()
+    def capture_key(self, *, adding: bool) -> None:
+        if action := self._selected:
+            self._kept_keys = self._keymap.keys_of(action) if adding else ()
             self.hint.setText(f"Press the key for: {action.title}")
             self.tree.setFocus()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if self._keeping is None or not isinstance(event, QKeyEvent):
+        if self._kept_keys is None or not isinstance(event, QKeyEvent):
             return False
         if event.type() == QEvent.Type.KeyPress and event.key() not in (Qt.Key.Key_Control, Qt.Key.Key_Meta):
-            self._give(tuple(dict.fromkeys((*self._keeping, key_name(event)))))
+            self._rebind(tuple(dict.fromkeys((*self._kept_keys, key_name(event)))))
         event.accept()
         return True
 
-    def _give(self, keys: tuple[str, ...]) -> None:
-        action = self._chosen
+    def _rebind(self, keys: tuple[str, ...]) -> None:
+        action = self._selected
         if action is None:
             return
-        losers = {other for key in keys if (other := self._keymap.action_for(key)) and other is not action}
-        others = {name: tuple(key for key in own if key not in keys) for name, own in self._keymap.chosen.items()}
+        displaced = {other for key in keys if (other := self._keymap.action_for(key)) and other is not action}
+        others = {name: tuple(key for key in own if key not in keys) for name, own in self._keymap.overrides.items()}
         self._store(others | {action.name: keys})
-        if losers:
-            self.hint.setText(f"That key was taken from: {', '.join(each.title for each in losers)}")
+        if displaced:
+            self.hint.setText(f"That key was taken from: {', '.join(each.title for each in displaced)}")
 
-    def _store(self, chosen: dict[str, tuple[str, ...]]) -> None:
-        self._keeping = None
-        self._keymap.choose(self._keymap.preset, chosen)
-        self._settings.change(lambda _: {"keys": chosen})
+    def _store(self, overrides: dict[str, tuple[str, ...]]) -> None:
+        self._kept_keys = None
+        self._keymap.configure(self._keymap.preset, overrides)
+        self._settings.change(lambda _: {"keys": overrides})
         self.hint.setText(_HINT)
         self._show_keys()
 

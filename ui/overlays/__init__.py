@@ -8,7 +8,7 @@ from ui.overlays.painter import Overlays
 from ui.workbench import Workbench
 
 
-def install(bench: Workbench) -> None:
-    overlays, dock = Overlays(bench.bus, bench.world, bench.view), bench.dock(ProbesDock)
+def install(context: Workbench) -> None:
+    overlays, dock = Overlays(context.bus, context.world, context.view), context.dock(ProbesDock)
     for layer in LAYERS:
         dock.add_overlay(layer.title, layer.description, partial(overlays.switch, layer))

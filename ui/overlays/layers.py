@@ -42,8 +42,8 @@ CORRECTION: Color = (255, 140, 40, 255)
 
 _LIFT = 0.05
 """Metres by which lines on the ground are raised, to avoid z-fighting."""
-_MARK = 0.25
-_WORTH_A_NOTE = 0.05
+_MARKER_SIZE = 0.25
+_MIN_LABELLED_GAP = 0.05
 _CELLS_AROUND = 2
 
 
@@ -54,22 +54,22 @@ class Nearby(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Scene:
+class LayerInput:
     world: WorldView
     focus: Vector
     nearby: Sequence[Nearby]
-    sightings: Mapping[int, ServerPosition]
+    server_positions: Mapping[int, ServerPosition]
     route: Sequence[Vector]
     trail: Sequence[Vector]
 
 
-def _collision(scene: Scene, drawing: Drawing) -> None:
+def _collision(scene: LayerInput, drawing: Drawing) -> None:
     for shape in scene.world.shapes.shapes:
         if shape.guid:
             _outline(shape, OURS if shape.guid == scene.world.player else SOLID if shape.solid else ETHEREAL, drawing)
 
 
-def _walls(scene: Scene, drawing: Drawing) -> None:
+def _walls(scene: LayerInput, drawing: Drawing) -> None:
     for shape in scene.world.shapes.shapes:
         if not shape.guid:
             _outline(shape, FIXED, drawing)
@@ -79,7 +79,7 @@ def _outline(shape: Outline, color: Color, drawing: Drawing) -> None:
     drawing.add(color, cylinders(shape.cylinders), spheres(shape.spheres), shape.edges)
 
 
-def _pick_spheres(scene: Scene, drawing: Drawing) -> None:
+def _pick_spheres(scene: LayerInput, drawing: Drawing) -> None:
     rows = [
         (pose.x, pose.y, pose.z + entity.size.pick_height, entity.size.pick_radius)
         for entity, pose, _ in scene.nearby
@@ -88,19 +88,19 @@ def _pick_spheres(scene: Scene, drawing: Drawing) -> None:
     drawing.add(PICK, spheres(rows))
 
 
-def _use_radius(scene: Scene, drawing: Drawing) -> None:
+def _use_radius(scene: LayerInput, drawing: Drawing) -> None:
     """Draws a ring where the player's centre must be to use each thing. Reach is measured between bodies' sides."""
     world = scene.world
     us = next((each for each in scene.nearby if each.entity.guid == world.player), None)
     for entity, pose, _ in scene.nearby:
-        chosen = entity.guid == world.inspected.guid
-        if entity.guid == world.player or not (chosen or entity.loose or entity.game.use_radius is not None):
+        is_inspected = entity.guid == world.inspected.guid
+        if entity.guid == world.player or not (is_inspected or entity.loose or entity.game.use_radius is not None):
             continue
         radius = USUAL_USE_RADIUS if entity.game.use_radius is None else entity.game.use_radius
         reach = radius + _body_radius(world, entity) + (_body_radius(world, us.entity) if us else 0.0)
         color = IN_REACH if us and math.dist(us.pose.point, pose.point) <= reach else OUT_OF_REACH
         drawing.add(color, rings([(pose.x, pose.y, pose.z + _LIFT, reach)]))
-        if chosen:
+        if is_inspected:
             drawing.note(color, f"use radius {radius:.2f} m", (pose.x, pose.y, pose.z))
 
 
@@ -109,24 +109,24 @@ def _body_radius(world: WorldView, entity: Entity) -> float:
     return (setup.radius if setup else entity.size.body_radius) * entity.scale
 
 
-def _walks(scene: Scene, drawing: Drawing) -> None:
+def _walks(scene: LayerInput, drawing: Drawing) -> None:
     lift = np.array([0, 0, _LIFT])
     drawing.add(OURS, polyline(scene.trail) + lift)
-    drawing.add(WALK, polyline(scene.route) + lift, crosses([(*point, _MARK) for point in scene.route]))
+    drawing.add(WALK, polyline(scene.route) + lift, crosses([(*point, _MARKER_SIZE) for point in scene.route]))
     for each in scene.nearby:
-        order = sighting.movement if (sighting := scene.sightings.get(each.entity.guid)) else None
+        order = reported.movement if (reported := scene.server_positions.get(each.entity.guid)) else None
         # No message says that an order has ended: the body just stops.
         if not (each.moving and isinstance(order, MoveToObject | MoveToPosition)):
             continue
         target = scene.world.pose(order.target) if isinstance(order, MoveToObject) else None
         if goal := target or _pose(order.cell, order.origin):
             point, within = goal.point, order.parameters.distance_to_object
-            drawing.add(WALK, polyline([each.pose.point, point]) + lift, crosses([(*point, _MARK)]))
+            drawing.add(WALK, polyline([each.pose.point, point]) + lift, crosses([(*point, _MARKER_SIZE)]))
             if each.entity.guid in (scene.world.player, scene.world.inspected.guid):
                 drawing.note(WALK, f"walk to within {within:.2f} m", np.add(each.pose.point, point) / 2)
 
 
-def _cell_borders(scene: Scene, drawing: Drawing) -> None:
+def _cell_borders(scene: LayerInput, drawing: Drawing) -> None:
     for border in scene.world.shapes.cells:
         if len(border.edges):
             points = border.edges.reshape(-1, 3)
@@ -138,7 +138,7 @@ def _cell_borders(scene: Scene, drawing: Drawing) -> None:
         _outdoor_borders(scene, drawing)
 
 
-def _outdoor_borders(scene: Scene, drawing: Drawing) -> None:
+def _outdoor_borders(scene: LayerInput, drawing: Drawing) -> None:
     """Draws the nearby outdoor cells. The ground is straight along a cell's side, so the corners are enough."""
     xs, ys = (
         [(metres // CELL_SIZE + step) * CELL_SIZE for step in range(-_CELLS_AROUND, _CELLS_AROUND + 2)]
@@ -153,7 +153,7 @@ def _outdoor_borders(scene: Scene, drawing: Drawing) -> None:
             drawing.note(BORDER, f"0x{outdoor_cell(*middle[:2]):08X}", middle)
 
 
-def _on_the_ground(scene: Scene, x: float, y: float) -> Vector:
+def _on_the_ground(scene: LayerInput, x: float, y: float) -> Vector:
     landblock, library = outdoor_cell(x, y) >> 16, scene.world.library
     block = load_landblock(library, landblock) if library else None
     if block is None:
@@ -163,21 +163,21 @@ def _on_the_ground(scene: Scene, x: float, y: float) -> Vector:
     return x, y, block.height_at(x - east, y - north) + _LIFT
 
 
-def _server_positions(scene: Scene, drawing: Drawing) -> None:
+def _server_positions(scene: LayerInput, drawing: Drawing) -> None:
     for each in scene.nearby:
-        sighting = scene.sightings.get(each.entity.guid)
-        if sighting is None:
+        reported = scene.server_positions.get(each.entity.guid)
+        if reported is None:
             continue
-        noted = each.entity.guid in (scene.world.player, scene.world.inspected.guid)
-        if theirs := sighting.place and _pose(sighting.place.cell, sighting.place.origin):
+        is_labelled = each.entity.guid in (scene.world.player, scene.world.inspected.guid)
+        if theirs := reported.place and _pose(reported.place.cell, reported.place.origin):
             point, gap = theirs.point, math.dist(theirs.point, each.pose.point)
-            drawing.add(SERVER, crosses([(*point, _MARK)]), polyline([each.pose.point, point]))
-            if noted and gap >= _WORTH_A_NOTE:
+            drawing.add(SERVER, crosses([(*point, _MARKER_SIZE)]), polyline([each.pose.point, point]))
+            if is_labelled and gap >= _MIN_LABELLED_GAP:
                 drawing.note(SERVER, f"server: {gap:.2f} m off", point)
-        for cause, _, _, (before, after, reason) in sighting.corrections:
-            drawing.add(CORRECTION, polyline([before.point, after.point]), rings([(*after.point, _MARK)]))
+        for cause, _, _, (before, after, reason) in reported.corrections:
+            drawing.add(CORRECTION, polyline([before.point, after.point]), rings([(*after.point, _MARKER_SIZE)]))
             message = f", {cause.name} #{cause.number}" if cause.name else ""
-            if noted or cause is sighting.corrections[-1].cause:
+            if is_labelled or cause is reported.corrections[-1].cause:
                 drawing.note(CORRECTION, f"{reason} at {cause.time:.1f} s{message}", after.point)
 
 
@@ -189,9 +189,9 @@ def _pose(cell: int, origin: Vector) -> Pose | None:
 class Layer(NamedTuple):
     title: str
     description: str
-    draw: Callable[[Scene, Drawing], None]
+    draw: Callable[[LayerInput, Drawing], None]
     needs_shapes: bool = False
-    needs_sightings: bool = False
+    needs_server_positions: bool = False
 
 
 LAYERS = (
@@ -201,12 +201,12 @@ LAYERS = (
     Layer("Walls and scenery", "What else you collide with, apart from the ground.", _walls, needs_shapes=True),
     Layer("Pick spheres", "What a click has to hit.", _pick_spheres),
     Layer("Use radius", "Where you must stand to use a thing. Green when you do.", _use_radius),
-    Layer("Walks", "Each ordered walk's goal, a script's route, and your trail.", _walks, needs_sightings=True),
+    Layer("Walks", "Each ordered walk's goal, a script's route, and your trail.", _walks, needs_server_positions=True),
     Layer("Cell borders", "Outdoor and indoor cells, with their ids.", _cell_borders, needs_shapes=True),
     Layer(
         "Server positions",
         "Where the server last put each body, and each time that it corrected ours.",
         _server_positions,
-        needs_sightings=True,
+        needs_server_positions=True,
     ),
 )

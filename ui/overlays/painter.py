@@ -14,13 +14,13 @@ from actors.messages.world import EntityChanged, EntityRemoved
 from physics.coordinates import Pose, Vector
 from protocol.enums import Command
 from ui.bus import UiBus
-from ui.overlays.layers import LAYERS, Layer, Nearby, Scene
+from ui.overlays.layers import LAYERS, Layer, LayerInput, Nearby
 from ui.overlays.strokes import Drawing
 from ui.scene.view import SceneView
 from ui.world_view import WorldView
 
-REACH = 25.0
-MOST_NEARBY = 100
+RADIUS = 25.0
+MAX_NEARBY = 100
 TRAIL_POINTS = 300
 
 _REFRESH_MS = 100
@@ -39,17 +39,17 @@ class Overlays(QObject):
         self._trail: deque[Vector] = deque(maxlen=TRAIL_POINTS)
         self._timer = QTimer(self, singleShot=True, interval=_REFRESH_MS)
         self._timer.timeout.connect(self.refresh)
-        self._forget()
+        self._reset()
 
-        bus.on(WorldReset, lambda _: self._forget())
-        bus.on(Frame, self._follow_trail)
-        bus.on(RoutePlanned, self._follow_route)
-        bus.on(ShapesKnown, self._follow_shapes)
-        bus.on(ServerPositionsKnown, self._follow_sightings)
-        bus.on(Inspected, self._ask_for_its_shape)
+        bus.on(WorldReset, lambda _: self._reset())
+        bus.on(Frame, self._extend_trail)
+        bus.on(RoutePlanned, self._on_route_planned)
+        bus.on(ShapesKnown, self._on_shapes_known)
+        bus.on(ServerPositionsKnown, self._on_server_positions)
+        bus.on(Inspected, self._on_inspected)
         for kind in (Frame, EntityChanged, EntityRemoved, Inspected):
             bus.on(kind, self._refresh_soon)
-        view.frame_drawn.connect(self._follow_camera)
+        view.frame_drawn.connect(self._on_frame_drawn)
 
     def switch(self, layer: Layer, on: bool) -> None:
         if on:
@@ -65,16 +65,16 @@ class Overlays(QObject):
         x, y, z = self._view.composer.focus.tolist()
         self._focus, self._nearby = (x, y, z), self._find_nearby()
         if any(layer.needs_shapes for layer in self._on):
-            self._ask_for_shapes()
-        if any(layer.needs_sightings for layer in self._on):
+            self._request_shapes()
+        if any(layer.needs_server_positions for layer in self._on):
             self._send(ServerPositionsWanted(guids=tuple(each.entity.guid for each in self._nearby)))
-        self._draw({layer for layer in self._on if not (layer.needs_shapes or layer.needs_sightings)})
+        self._draw({layer for layer in self._on if not (layer.needs_shapes or layer.needs_server_positions)})
 
-    def _forget(self) -> None:
+    def _reset(self) -> None:
         self._nearby = []
-        self._sightings = ServerPositionsKnown(sightings={})
+        self._server_positions = ServerPositionsKnown(sightings={})
         self._route: tuple[Vector, ...] = ()
-        self._is_asking = self._ask_again = False
+        self._request_pending = self._request_again = False
         self._inspected: Entity | None = None
         self._trail.clear()
         for layer in LAYERS:
@@ -84,32 +84,32 @@ class Overlays(QObject):
         if self._on and not self._timer.isActive():
             self._timer.start()
 
-    def _ask_for_its_shape(self, inspected: Inspected) -> None:
+    def _on_inspected(self, inspected: Inspected) -> None:
         """Requests the shape for the Selection dock, whose own narrower requests would wipe out the overlays."""
-        is_news, self._inspected = inspected.entity is not self._inspected, inspected.entity
-        if is_news and inspected.entity:
-            self._ask_for_shapes()
+        has_changed, self._inspected = inspected.entity is not self._inspected, inspected.entity
+        if has_changed and inspected.entity:
+            self._request_shapes()
 
-    def _ask_for_shapes(self) -> None:
+    def _request_shapes(self) -> None:
         """Requests collision shapes. Only one request is in flight, as a reply is slow in a busy dungeon."""
-        if self._is_asking:
-            self._ask_again = True
+        if self._request_pending:
+            self._request_again = True
             return
-        self._is_asking, self._ask_again = True, False
-        radius = REACH if any(layer.needs_shapes for layer in self._on) else 0
+        self._request_pending, self._request_again = True, False
+        radius = RADIUS if any(layer.needs_shapes for layer in self._on) else 0
         self._send(ShapesWanted(center=self._focus, radius=radius, guid=self._world.inspected.guid))
 
-    def _follow_shapes(self, _: ShapesKnown) -> None:
-        self._is_asking = False
+    def _on_shapes_known(self, _: ShapesKnown) -> None:
+        self._request_pending = False
         self._draw({layer for layer in self._on if layer.needs_shapes})
-        if self._ask_again:
-            self._ask_for_shapes()
+        if self._request_again:
+            self._request_shapes()
 
-    def _follow_camera(self) -> None:
+    def _on_frame_drawn(self) -> None:
         if self._on and math.dist(self._view.composer.focus, self._focus) > _CAMERA_STEP:
             self._refresh_soon()
 
-    def _follow_trail(self, frame: Frame) -> None:
+    def _extend_trail(self, frame: Frame) -> None:
         if self._on and (pose := frame.pose(frame.player)):
             point = pose.point
             moved = math.dist(point, self._trail[-1]) if self._trail else math.inf
@@ -118,13 +118,13 @@ class Overlays(QObject):
             if moved > _TRAIL_STEP:
                 self._trail.append(point)
 
-    def _follow_route(self, route: RoutePlanned) -> None:
+    def _on_route_planned(self, route: RoutePlanned) -> None:
         self._route = route.points
         self._refresh_soon()
 
-    def _follow_sightings(self, known: ServerPositionsKnown) -> None:
-        self._sightings = known
-        self._draw({layer for layer in self._on if layer.needs_sightings})
+    def _on_server_positions(self, known: ServerPositionsKnown) -> None:
+        self._server_positions = known
+        self._draw({layer for layer in self._on if layer.needs_server_positions})
 
     def _find_nearby(self) -> list[Nearby]:
         """Returns the entities nearest the camera's focus, always including the player and the inspected entity."""
@@ -133,8 +133,8 @@ class Overlays(QObject):
             return []
         distances = np.linalg.norm(frame.positions - self._focus, axis=1)
         distances[np.isin(frame.guids, [world.player or 0, world.inspected.guid or 0])] = 0
-        rows = np.flatnonzero(distances <= REACH)
-        rows = rows[np.argsort(distances[rows])[:MOST_NEARBY]]
+        rows = np.flatnonzero(distances <= RADIUS)
+        rows = rows[np.argsort(distances[rows])[:MAX_NEARBY]]
         columns = (frame.guids, frame.cells, frame.positions, frame.headings, frame.commands)
         return [
             Nearby(entity, Pose(cell, x, y, z, heading), moving=command != Command.READY.short)
@@ -143,7 +143,9 @@ class Overlays(QObject):
         ]
 
     def _draw(self, layers: set[Layer]) -> None:
-        scene = Scene(self._world, self._focus, self._nearby, self._sightings.sightings, self._route, self._trail)
+        scene = LayerInput(
+            self._world, self._focus, self._nearby, self._server_positions.sightings, self._route, self._trail
+        )
         for layer in layers:
             drawing = Drawing()
             layer.draw(scene, drawing)

@@ -19,38 +19,38 @@ def polyline(points: ArrayLike) -> Lines:
 
 
 _RING = polyline(np.stack([np.cos(_ANGLES), np.sin(_ANGLES), np.zeros_like(_ANGLES)], axis=1))
-_GLOBE = np.concatenate([_RING, _RING[..., [0, 2, 1]], _RING[..., [2, 0, 1]]])
+_SPHERE = np.concatenate([_RING, _RING[..., [0, 2, 1]], _RING[..., [2, 0, 1]]])
 _POSTS = np.stack([_RING[::4, 0], _RING[::4, 0] + _UP], axis=1)
-_DRUM = np.concatenate([_RING, _RING + _UP, _POSTS])
+_CYLINDER = np.concatenate([_RING, _RING + _UP, _POSTS])
 _CROSS = np.stack([-np.eye(3), np.eye(3)], axis=1)
-_quietly = np.errstate(invalid="ignore")
+_ignore_invalid = np.errstate(invalid="ignore")
 """Silences NumPy's warning for an infinite radius, whose lines `Drawing.sketch` leaves out."""
 
 
 def rings(rows: ArrayLike) -> Lines:
     """Returns horizontal circles. Each row is x, y, z and a radius, as for `spheres` and `crosses`."""
-    return _copies(_RING, rows)
+    return _instances(_RING, rows)
 
 
 def spheres(rows: ArrayLike) -> Lines:
-    return _copies(_GLOBE, rows)
+    return _instances(_SPHERE, rows)
 
 
 def crosses(rows: ArrayLike) -> Lines:
-    return _copies(_CROSS, rows)
+    return _instances(_CROSS, rows)
 
 
-@_quietly
+@_ignore_invalid
 def cylinders(rows: ArrayLike) -> Lines:
     """Returns upright cylinders. Each row is x, y and z of the base, the radius and the height."""
     table = np.asarray(rows, float).reshape(-1, 1, 1, 5)
-    return np.reshape(_DRUM * table[..., [3, 3, 4]] + table[..., :3], (-1, 2, 3))
+    return np.reshape(_CYLINDER * table[..., [3, 3, 4]] + table[..., :3], (-1, 2, 3))
 
 
-@_quietly
-def _copies(figure: Lines, rows: ArrayLike) -> Lines:
+@_ignore_invalid
+def _instances(shape: Lines, rows: ArrayLike) -> Lines:
     table = np.asarray(rows, float).reshape(-1, 1, 1, 4)
-    return np.reshape(figure * table[..., 3:] + table[..., :3], (-1, 2, 3))
+    return np.reshape(shape * table[..., 3:] + table[..., :3], (-1, 2, 3))
 
 
 class Drawing:
@@ -58,8 +58,8 @@ class Drawing:
         self._strokes: list[tuple[Lines, Color]] = [(np.zeros((0, 2, 3)), (0, 0, 0, 0))]
         self._notes: list[Note] = []
 
-    def add(self, color: Color, *figures: Lines) -> None:
-        self._strokes += ((lines, color) for lines in figures)
+    def add(self, color: Color, *shapes: Lines) -> None:
+        self._strokes += ((lines, color) for lines in shapes)
 
     def note(self, color: Color, text: str, point: ArrayLike) -> None:
         x, y, z = np.asarray(point, float).tolist()

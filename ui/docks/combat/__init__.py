@@ -17,50 +17,50 @@ from ui.input.keymap import Action
 from ui.layout import Preset, Slot
 from ui.workbench import Workbench
 
-Deed = Callable[[], object]
+Callback = Callable[[], object]
 
 
-def install(bench: Workbench) -> None:
-    bus = bench.bus
-    standing = CharacterViewModel(bus, bench.world)
-    bar = SpellBar(bench.window, bus, standing)
-    bench.add_dock(RadarDock(bus, standing), Slot.RIGHT_TOP, (Preset.PLAY,))
-    character = bench.add_dock(CharacterDock(bus, standing), Slot.RIGHT)
-    bench.add_dock(SpellsDock(bus, standing, bar), Slot.RIGHT, key="F5")
+def install(context: Workbench) -> None:
+    bus = context.bus
+    view_model = CharacterViewModel(bus, context.world)
+    bar = SpellBar(context.window, bus, view_model)
+    context.add_dock(RadarDock(bus, view_model), Slot.RIGHT_TOP, (Preset.PLAY,))
+    character = context.add_dock(CharacterDock(bus, view_model), Slot.RIGHT)
+    context.add_dock(SpellsDock(bus, view_model, bar), Slot.RIGHT, key="F5")
 
     def show(tab: QWidget) -> None:
         if character.tabs.currentWidget() is tab:
-            bench.layout.toggle(character)
+            context.layout.toggle(character)
         else:
             character.tabs.setCurrentWidget(tab)
-            bench.reveal(character)
+            context.reveal(character)
 
-    bench.bind(
+    context.bind(
         "Panels",
         Action("show_attributes", "Attributes", ("F8",), partial(show, character.attributes)),
         Action("show_skills", "Skills", ("F9",), partial(show, character.skills)),
     )
-    bench.bind("Selecting", Action("last_attacker", "The last attacker", ("Home",), SelectLastAttacker()))
-    _bind_fighting_keys(bench, standing, CombatStrip(bench.view, bus, standing, bar), bar)
+    context.bind("Selecting", Action("last_attacker", "The last attacker", ("Home",), SelectLastAttacker()))
+    _bind_combat_keys(context, view_model, CombatStrip(context.view, bus, view_model, bar), bar)
 
 
-def _bind_fighting_keys(bench: Workbench, standing: CharacterViewModel, strip: CombatStrip, bar: SpellBar) -> None:
-    def by_stance(name: str, title: str, key: str, with_weapon: Deed | None, with_magic: Deed) -> Action:
-        def act() -> None:
-            if standing.stance is CombatMode.MAGIC:
+def _bind_combat_keys(context: Workbench, view_model: CharacterViewModel, strip: CombatStrip, bar: SpellBar) -> None:
+    def by_stance(name: str, title: str, key: str, with_weapon: Callback | None, with_magic: Callback) -> Action:
+        def callback() -> None:
+            if view_model.stance is CombatMode.MAGIC:
                 with_magic()
-            elif standing.stance is not CombatMode.PEACE and with_weapon:
+            elif view_model.stance is not CombatMode.PEACE and with_weapon:
                 with_weapon()
 
-        return Action(name, title, (key,), act)
+        return Action(name, title, (key,), callback)
 
     low, medium, high = (partial(strip.attack, height) for height in reversed(AttackHeight))
     weaker, stronger = (partial(strip.step_power, step) for step in (-1, 1))
-    bench.bind(
+    context.bind(
         "Fighting",
         Action("toggle_combat", "Enter or leave combat", ("`",), ToggleStance()),
         by_stance("attack_low", "Attack low; with magic, previous spell", "Del", low, partial(bar.step_spell, -1)),
-        by_stance("attack_medium", "Attack medium; with magic, cast", "End", medium, lambda: bar.cast(bar.chosen)),
+        by_stance("attack_medium", "Attack medium; with magic, cast", "End", medium, lambda: bar.cast(bar.selected)),
         by_stance("attack_high", "Attack high; with magic, next spell", "PgDown", high, partial(bar.step_spell, 1)),
         by_stance("less_power", "Less power; with magic, previous bar", "Ins", weaker, partial(bar.step_bar, -1)),
         by_stance("more_power", "More power; with magic, next bar", "PgUp", stronger, partial(bar.step_bar, 1)),

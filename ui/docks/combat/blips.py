@@ -13,7 +13,7 @@ from ui.world_view import WorldView
 
 DIM_BEYOND = 5.0
 """A blip is dimmed from this many metres above or below the player."""
-_KILLERS = DescriptionFlag.PLAYER_KILLER.value | DescriptionFlag.PK_LITE.value
+_PK_FLAGS = DescriptionFlag.PLAYER_KILLER.value | DescriptionFlag.PK_LITE.value
 
 
 class Shape(Enum):
@@ -59,4 +59,4 @@ def _shape(entity: Entity, me: Entity | None) -> Shape:
         return Shape.PLUS
     if me.game.monarch and me.game.monarch == entity.game.monarch:
         return Shape.ALLEGIANCE
-    return Shape.FOE if entity.flags & me.flags & _KILLERS else Shape.PLUS
+    return Shape.FOE if entity.flags & me.flags & _PK_FLAGS else Shape.PLUS

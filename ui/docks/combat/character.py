@@ -10,14 +10,14 @@ from actors.messages.game_data import GameDataKnown
 from actors.messages.session import WorldReset
 from protocol.enums import Training
 from ui.bus import UiBus
-from ui.docks.combat.lists import Listing, Row
+from ui.docks.combat.lists import KeyedList, Row
 from ui.docks.combat.view_model import CharacterViewModel
 from ui.docks.live import LiveDock
 from ui.theme import Tone, plain_label
 from ui.widgets import hbox, panel, vbox
 
 _INTERVAL_MS, _TICK_MS = 250, 1000
-_LARGEST_AMOUNT = 2**31 - 1
+_MAX_AMOUNT = 2**31 - 1
 
 
 def time_left_text(seconds: float) -> str:
@@ -46,35 +46,35 @@ def _summary(sheet: Sheet) -> str:
 
 
 class CharacterDock(LiveDock):
-    def __init__(self, bus: UiBus, standing: CharacterViewModel) -> None:
+    def __init__(self, bus: UiBus, view_model: CharacterViewModel) -> None:
         super().__init__("Character", _INTERVAL_MS)
-        self._bus, self._standing = bus, standing
+        self._bus, self._view_model = bus, view_model
         self.summary = plain_label(wrap=True)
-        self.attributes, self.skills = Listing("Attribute", "Value", "Next"), Listing("Skill", "Value", "Next")
-        self.enchantments = Listing("Spell", "Left", icon_of=lambda key: standing.icon(standing.spell(key[0])))
+        self.attributes, self.skills = KeyedList("Attribute", "Value", "Next"), KeyedList("Skill", "Value", "Next")
+        self.enchantments = KeyedList("Spell", "Left", icon_of=lambda key: view_model.icon(view_model.spell(key[0])))
         self.tabs = QTabWidget(documentMode=True)
-        for listing, title in (
+        for view, title in (
             (self.attributes, "Attributes"),
             (self.skills, "Skills"),
             (self.enchantments, "Effects"),
         ):
-            self.tabs.addTab(listing, title)
-            listing.itemSelectionChanged.connect(self._offer)
-        self.amount = QSpinBox(minimum=1, maximum=_LARGEST_AMOUNT, value=100, suffix=" xp")
+            self.tabs.addTab(view, title)
+            view.itemSelectionChanged.connect(self._update_buttons)
+        self.amount = QSpinBox(minimum=1, maximum=_MAX_AMOUNT, value=100, suffix=" xp")
         self.amount.setToolTip("Without the game's data, the cost of a rank is not known")
         self.raise_button, self.raise_ten_button = QPushButton("Raise"), QPushButton("Raise 10")
-        self._spending = panel(hbox(self.amount, self.raise_button, self.raise_ten_button, margins=0))
-        self.setWidget(panel(vbox(self.summary, self.tabs, self._spending, margins=6)))
+        self._spend_controls = panel(hbox(self.amount, self.raise_button, self.raise_ten_button, margins=0))
+        self.setWidget(panel(vbox(self.summary, self.tabs, self._spend_controls, margins=6)))
 
         self._tick = QTimer(self, singleShot=True, interval=_TICK_MS)
         self._tick.timeout.connect(self.refresh_soon)
         self.tabs.currentChanged.connect(self.refresh_now)
         self.raise_button.clicked.connect(lambda: self._spend(1))
         self.raise_ten_button.clicked.connect(lambda: self._spend(10))
-        self.follow(bus, WorldReset, SheetChanged, GameDataKnown)
+        self.refresh_on(bus, WorldReset, SheetChanged, GameDataKnown)
 
     def refresh(self) -> None:
-        sheet, shown = self._standing.sheet, self.tabs.currentWidget()
+        sheet, shown = self._view_model.sheet, self.tabs.currentWidget()
         self.summary.setText(_summary(sheet))
         if shown is self.attributes:
             self.attributes.show_rows([_stat_row(stat) for stat in (*sheet.attributes, *sheet.maxima)])
@@ -83,32 +83,32 @@ class CharacterDock(LiveDock):
             self.skills.show_rows([_stat_row(skill) for skill in ranked])
         else:
             self._show_enchantments(sheet)
-        self._offer()
+        self._update_buttons()
 
     def recolor(self) -> None:
-        for listing in (self.attributes, self.skills, self.enchantments):
-            listing.recolor()
+        for view in (self.attributes, self.skills, self.enchantments):
+            view.recolor()
 
     def _show_enchantments(self, sheet: Sheet) -> None:
-        counted, now, rows = set(sheet.in_effect), self._standing.now, []
+        in_effect, now, rows = set(sheet.in_effect), self._view_model.now, []
         for each in sorted(sheet.enchantments, key=lambda each: (each.expires_at, each.spell, each.layer)):
-            spell = self._standing.spell(each.spell)
-            tone = Tone.MUTED if each not in counted else None if each.is_beneficial else Tone.BAD
-            tip = spell.description if each in counted else "A stronger spell of its kind is in effect."
+            spell = self._view_model.spell(each.spell)
+            tone = Tone.MUTED if each not in in_effect else None if each.is_beneficial else Tone.BAD
+            tip = spell.description if each in in_effect else "A stronger spell of its kind is in effect."
             rows.append(Row((each.spell, each.layer), (spell.name, time_left_text(each.seconds_left(now))), tone, tip))
         self.enchantments.show_rows(rows)
         if any(row.texts[1] for row in rows):
             self._tick.start()
 
     @property
-    def _chosen(self) -> Stat | None:
-        listing, sheet = self.tabs.currentWidget(), self._standing.sheet
-        name = listing.chosen if isinstance(listing, Listing) else None
+    def _selected_stat(self) -> Stat | None:
+        view, sheet = self.tabs.currentWidget(), self._view_model.sheet
+        name = view.selected if isinstance(view, KeyedList) else None
         return next((stat for stat in (*sheet.attributes, *sheet.maxima, *sheet.skills) if stat.name == name), None)
 
-    def _offer(self) -> None:
-        stat, sheet = self._chosen, self._standing.sheet
-        self._spending.setVisible(self.tabs.currentWidget() is not self.enchantments)
+    def _update_buttons(self) -> None:
+        stat, sheet = self._selected_stat, self._view_model.sheet
+        self._spend_controls.setVisible(self.tabs.currentWidget() is not self.enchantments)
         by_amount = stat is not None and stat.can_be_raised and not stat.curve
         self.amount.setVisible(by_amount)
         self.raise_ten_button.setVisible(not by_amount)
@@ -121,7 +121,7 @@ class CharacterDock(LiveDock):
             self.raise_button.setEnabled(stat.credits <= sheet.skill_credits)
 
     def _spend(self, ranks: int) -> None:
-        stat = self._chosen
+        stat = self._selected_stat
         if stat and stat.credits is not None:
             self._bus.send(Train(name=stat.name))
         elif stat:

@@ -12,13 +12,13 @@ _MIDDLE = Qt.AlignmentFlag.AlignVCenter
 class Gauge(QWidget):
     def __init__(self, color: str) -> None:
         super().__init__()
-        self.title, self.reading, self.fraction = "", "", 0.0
+        self.title, self.value_text, self.fraction = "", "", 0.0
         self._color = QColor(color)
         self.setFixedHeight(self.fontMetrics().height() + 2)
 
     def set(self, title: str, reading: str, fraction: float) -> None:
-        if (title, reading, fraction) != (self.title, self.reading, self.fraction):
-            self.title, self.reading, self.fraction = title, reading, fraction
+        if (title, reading, fraction) != (self.title, self.value_text, self.fraction):
+            self.title, self.value_text, self.fraction = title, reading, fraction
             self.setAccessibleName(f"{title} {reading}")
             self.update()
 
@@ -29,7 +29,7 @@ class Gauge(QWidget):
         track.setAlpha(36)
         room = self.rect().adjusted(6, 0, -6, 0)
         metrics = self.fontMetrics()
-        width = room.width() - metrics.horizontalAdvance(self.reading) - 8
+        width = room.width() - metrics.horizontalAdvance(self.value_text) - 8
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
@@ -41,4 +41,4 @@ class Gauge(QWidget):
             painter.setClipping(False)
             painter.setPen(self.palette().text().color())
             painter.drawText(room, _MIDDLE, metrics.elidedText(self.title, Qt.TextElideMode.ElideRight, width))
-            painter.drawText(room, _MIDDLE | Qt.AlignmentFlag.AlignRight, self.reading)
+            painter.drawText(room, _MIDDLE | Qt.AlignmentFlag.AlignRight, self.value_text)

@@ -17,7 +17,7 @@ class Row(NamedTuple):
     tip: str = ""
 
 
-class Listing(QTreeWidget):
+class KeyedList(QTreeWidget):
     def __init__(self, *titles: str, icon_of: Callable[[Any], QIcon] | None = None) -> None:
         super().__init__()
         self.setRootIsDecorated(False)
@@ -35,32 +35,32 @@ class Listing(QTreeWidget):
             self.headerItem().setTextAlignment(column, Qt.AlignmentFlag.AlignRight)
 
     @property
-    def chosen(self) -> Any:
+    def selected(self) -> Any:
         """The key of the selected row."""
         rows = self.selectionModel().selectedRows()
         return self.rows[rows[0].row()].key if rows else None
 
-    def choose(self, key: Hashable) -> None:
-        for place, row in enumerate(self.rows):
-            if row.key == key and (item := self.topLevelItem(place)):
+    def select(self, key: Hashable) -> None:
+        for index, row in enumerate(self.rows):
+            if row.key == key and (item := self.topLevelItem(index)):
                 self.setCurrentItem(item)
 
     def show_rows(self, rows: Sequence[Row]) -> None:
-        before, chosen = self.rows, self.chosen
+        before, selected = self.rows, self.selected
         if [row.key for row in rows] != [row.key for row in before]:
             self.clear()
             before = []
             self.addTopLevelItems([QTreeWidgetItem() for _ in rows])
         self.rows = list(rows)
-        for place, row in enumerate(rows):
-            if (not before or row != before[place]) and (item := self.topLevelItem(place)):
+        for index, row in enumerate(rows):
+            if (not before or row != before[index]) and (item := self.topLevelItem(index)):
                 self._fill(item, row)
         if not before:
-            self.choose(chosen)
+            self.select(selected)
 
     def recolor(self) -> None:
-        for place, row in enumerate(self.rows):
-            if row.tone and (item := self.topLevelItem(place)):
+        for index, row in enumerate(self.rows):
+            if row.tone and (item := self.topLevelItem(index)):
                 self._fill(item, row)
 
     def _fill(self, item: QTreeWidgetItem, row: Row) -> None:

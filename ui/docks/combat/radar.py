@@ -11,7 +11,7 @@ from actors.messages.world import EntityChanged, EntityRemoved, FellowsChanged
 from ui.bus import UiBus
 from ui.docks.combat.blips import blips
 from ui.docks.combat.gauge import Gauge
-from ui.docks.combat.scope import Scope
+from ui.docks.combat.scope import RadarView
 from ui.docks.combat.view_model import CharacterViewModel
 from ui.docks.live import LiveDock
 
@@ -19,39 +19,39 @@ _INTERVAL_MS = 100
 
 
 class RadarDock(LiveDock):
-    def __init__(self, bus: UiBus, standing: CharacterViewModel) -> None:
+    def __init__(self, bus: UiBus, view_model: CharacterViewModel) -> None:
         super().__init__("Radar", _INTERVAL_MS)
-        self._standing = standing
-        self.scope = Scope(standing.world)
+        self._view_model = view_model
+        self.view = RadarView(view_model.world)
         self.health, self.stamina, self.mana = Gauge("#d9433b"), Gauge("#c99320"), Gauge("#3b7fe0")
         self.burden, self.target = Gauge("#7d8796"), Gauge("#d9433b")
         grid = QGridLayout(body := QWidget())
         grid.setContentsMargins(6, 6, 6, 6)
         grid.setSpacing(3)
-        grid.addWidget(self.scope, 0, 0, 1, 2)
-        for place, gauge in enumerate((self.health, self.mana, self.stamina, self.burden)):
-            grid.addWidget(gauge, 1 + place // 2, place % 2)
+        grid.addWidget(self.view, 0, 0, 1, 2)
+        for index, gauge in enumerate((self.health, self.mana, self.stamina, self.burden)):
+            grid.addWidget(gauge, 1 + index // 2, index % 2)
         grid.addWidget(self.target, 3, 0, 1, 2)
         policy = self.target.sizePolicy()
         policy.setRetainSizeWhenHidden(True)
         self.target.setSizePolicy(policy)
         self.setWidget(body)
 
-        self.scope.clicked.connect(lambda guid: bus.send(Select(guid=guid)))
-        self.scope.double_clicked.connect(lambda guid: bus.send(Request(verb=Verb.INTERACT, guid=guid)))
-        self.follow(bus, WorldReset, Frame, EntityChanged, EntityRemoved, FellowsChanged, LeaderChanged)
-        self.follow(bus, SheetChanged, SelectionChanged, HealthMeasured, AttackEnded)
+        self.view.clicked.connect(lambda guid: bus.send(Select(guid=guid)))
+        self.view.double_clicked.connect(lambda guid: bus.send(Request(verb=Verb.INTERACT, guid=guid)))
+        self.refresh_on(bus, WorldReset, Frame, EntityChanged, EntityRemoved, FellowsChanged, LeaderChanged)
+        self.refresh_on(bus, SheetChanged, SelectionChanged, HealthMeasured, AttackEnded)
 
     def refresh(self) -> None:
-        standing, sheet = self._standing, self._standing.sheet
-        self.scope.show_blips(blips(standing.world, standing.leader))
+        view_model, sheet = self._view_model, self._view_model.sheet
+        self.view.show_blips(blips(view_model.world, view_model.leader))
         gauges = {"Health": self.health, "Stamina": self.stamina, "Mana": self.mana}
         for (title, gauge), vital in zip(gauges.items(), sheet.vitals, strict=True):
             reading = f"{vital.current}/{vital.maximum}" if vital.maximum else str(vital.current or "")
             gauge.set(title, reading, vital.fraction)
         load = max(sheet.burden, 0) / sheet.capacity if sheet.capacity > 0 else None
         self.burden.set("Burden", "" if load is None else f"{load:.0%}", min(load or 0.0, 1.0))
-        self.target.setVisible((target := standing.target) is not None)
+        self.target.setVisible((target := view_model.target) is not None)
         if target:
             creature, health = target
             self.target.set(" ".join(creature.name.split()), f"{health:.0%}", health)

@@ -15,7 +15,7 @@ from ui.theme import Tone, color_of
 from ui.world_view import WorldView
 
 _RIM = 13.0
-_GRAB = 9.0
+_CLICK_RADIUS = 9.0
 _BLIP = 10
 _DIMMED = 0.65
 _CENTRE = Qt.AlignmentFlag.AlignCenter
@@ -25,7 +25,7 @@ _FILLED = {
     Shape.FELLOW: ((0, 4), (4, -3), (-4, -3)),
 }
 _STROKED = {Shape.PLUS: ((-3, 0), (3, 0), (0, -3), (0, 3)), Shape.FOE: ((-3, -3), (3, 3), (-3, 3), (3, -3))}
-_OURSELVES = QPolygonF([QPointF(0, -5), QPointF(3.5, 4), QPointF(0, 2), QPointF(-3.5, 4)])
+_PLAYER_ARROW = QPolygonF([QPointF(0, -5), QPointF(3.5, 4), QPointF(0, 2), QPointF(-3.5, 4)])
 
 
 def _canvas(size: int, scale: float) -> QPixmap:
@@ -51,7 +51,7 @@ def _sprite(shape: Shape, color: Color, dim: bool, scale: float) -> QPixmap:
     return pixmap
 
 
-def _dial(size: int, scale: float) -> QPixmap:
+def _background(size: int, scale: float) -> QPixmap:
     outer = size / 2 - 1
     inner, origin = outer - _RIM, QPointF()
     glow = QRadialGradient(origin, inner)
@@ -71,11 +71,11 @@ def _dial(size: int, scale: float) -> QPixmap:
         painter.drawLines([QPointF(-inner, 0), QPointF(inner, 0), QPointF(0, -inner), QPointF(0, inner)])
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor("#7fd68f"))
-        painter.drawPolygon(_OURSELVES)
+        painter.drawPolygon(_PLAYER_ARROW)
     return pixmap
 
 
-class Scope(QWidget):
+class RadarView(QWidget):
     clicked = Signal(object)
     double_clicked = Signal(object)
     """Both signals carry the blip's guid."""
@@ -87,7 +87,7 @@ class Scope(QWidget):
         self._here: Pose | None = None
         self._selection: int | None = None
         self._pointer: QPointF | None = None
-        self._dial = QPixmap()
+        self._background = QPixmap()
         self.setMouseTracking(True)
         self.setMinimumSize(120, 120)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
@@ -110,22 +110,22 @@ class Scope(QWidget):
             self.blips, self._here, self._selection = latest
             self.update()
 
-    def place_of(self, right: float, up: float) -> QPointF:
+    def position_of(self, right: float, up: float) -> QPointF:
         radius = min(self.width(), self.height()) / 2 - 1 - _RIM
         return QPointF(self.width() / 2 + right * radius, self.height() / 2 - up * radius)
 
     def blip_at(self, point: QPointF) -> Blip | None:
         def distance(blip: Blip) -> float:
-            return math.hypot(*(self.place_of(blip.right, blip.up) - point).toTuple())
+            return math.hypot(*(self.position_of(blip.right, blip.up) - point).toTuple())
 
         nearest = min(self.blips, key=distance, default=None)
-        return nearest if nearest and distance(nearest) <= _GRAB else None
+        return nearest if nearest and distance(nearest) <= _CLICK_RADIUS else None
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._point_at(event.position())
+        self._set_pointer(event.position())
 
     def leaveEvent(self, event: QEvent) -> None:
-        self._point_at(None)
+        self._set_pointer(None)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if blip := self.blip_at(event.position()):
@@ -135,19 +135,19 @@ class Scope(QWidget):
         if event.button() == Qt.MouseButton.LeftButton and (blip := self.blip_at(event.position())):
             self.double_clicked.emit(blip.guid)
 
-    def _point_at(self, pointer: QPointF | None) -> None:
+    def _set_pointer(self, pointer: QPointF | None) -> None:
         before, self._pointer = self.hovered, pointer
         if self.hovered != before:
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         size, scale = min(self.width(), self.height()), self.devicePixelRatioF()
-        if self._dial.width() != round(size * scale):
-            self._dial = _dial(size, scale)
+        if self._background.width() != round(size * scale):
+            self._background = _background(size, scale)
         with QPainter(self) as painter:
-            painter.drawPixmap(QPointF((self.width() - size) / 2, (self.height() - size) / 2), self._dial)
+            painter.drawPixmap(QPointF((self.width() - size) / 2, (self.height() - size) / 2), self._background)
             if self._here:
-                self._paint_bearings(painter, self._here, size)
+                self._paint_compass(painter, self._here, size)
             x, y, radius = (self.width() - _BLIP) / 2, (self.height() - _BLIP) / 2, size / 2 - 1 - _RIM
             for blip in self.blips:
                 left, top = round(x + blip.right * radius), round(y - blip.up * radius)
@@ -158,14 +158,14 @@ class Scope(QWidget):
             if hovered := self.hovered:
                 self._paint_name(painter, hovered)
 
-    def _paint_bearings(self, painter: QPainter, here: Pose, size: int) -> None:
+    def _paint_compass(self, painter: QPainter, here: Pose, size: int) -> None:
         font = QFont(self.font())
         font.setPointSizeF(font.pointSizeF() * 0.85)
         painter.setFont(font)
         painter.setPen(color_of(Tone.MUTED))
-        foot = Qt.AlignmentFlag.AlignBottom
-        painter.drawText(self.rect(), foot | Qt.AlignmentFlag.AlignLeft, self.coordinates.replace(", ", "\n"))
-        painter.drawText(self.rect(), foot | Qt.AlignmentFlag.AlignRight, f"{radar_range(here.cell):.0f} m")
+        bottom = Qt.AlignmentFlag.AlignBottom
+        painter.drawText(self.rect(), bottom | Qt.AlignmentFlag.AlignLeft, self.coordinates.replace(", ", "\n"))
+        painter.drawText(self.rect(), bottom | Qt.AlignmentFlag.AlignRight, f"{radar_range(here.cell):.0f} m")
         font.setBold(True)
         painter.setFont(font)
         radius = size / 2 - 1 - _RIM / 2
@@ -179,10 +179,10 @@ class Scope(QWidget):
         entity, metrics = self._world.entities.get(blip.guid), self.fontMetrics()
         name = " ".join(entity.name.split()) if entity else ""
         name = metrics.elidedText(name, Qt.TextElideMode.ElideRight, self.width() - 12)
-        plate = QRectF(0, 0, metrics.horizontalAdvance(name) + 10, metrics.height() + 2)
-        plate.moveCenter(self.place_of(blip.right, blip.up) + QPointF(0, 18 if blip.up > 0.7 else -18))
-        plate.moveLeft(max(0.0, min(plate.left(), self.width() - plate.width())))
-        painter.fillRect(plate, QColor(8, 10, 14, 220))
+        label_rect = QRectF(0, 0, metrics.horizontalAdvance(name) + 10, metrics.height() + 2)
+        label_rect.moveCenter(self.position_of(blip.right, blip.up) + QPointF(0, 18 if blip.up > 0.7 else -18))
+        label_rect.moveLeft(max(0.0, min(label_rect.left(), self.width() - label_rect.width())))
+        painter.fillRect(label_rect, QColor(8, 10, 14, 220))
         painter.setFont(self.font())
         painter.setPen(QColor("white"))
-        painter.drawText(plate, _CENTRE, name)
+        painter.drawText(label_rect, _CENTRE, name)

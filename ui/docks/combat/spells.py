@@ -10,7 +10,7 @@ from actors.messages.game_data import GameDataKnown
 from actors.messages.session import WorldReset
 from resources.tables import Spell
 from ui.bus import UiBus
-from ui.docks.combat.lists import Listing, Row
+from ui.docks.combat.lists import KeyedList, Row
 from ui.docks.combat.spell_bar import SpellBar
 from ui.docks.combat.view_model import CharacterViewModel
 from ui.docks.live import LiveDock
@@ -26,12 +26,12 @@ def _matches(spell: Spell, words: list[str]) -> bool:
 
 
 class SpellsDock(LiveDock):
-    def __init__(self, bus: UiBus, standing: CharacterViewModel, bar: SpellBar) -> None:
+    def __init__(self, bus: UiBus, view_model: CharacterViewModel, bar: SpellBar) -> None:
         super().__init__("Spells", _INTERVAL_MS)
-        self._bus, self._standing = bus, standing
+        self._bus, self._view_model = bus, view_model
         self._listed: object = None
         self.search = QLineEdit(placeholderText="Search by name or school", clearButtonEnabled=True)
-        self.book = Listing("Spell", "School", "Mana", icon_of=lambda spell: standing.icon(standing.spell(spell)))
+        self.book = KeyedList("Spell", "School", "Mana", icon_of=lambda spell: view_model.icon(view_model.spell(spell)))
         self.book.setIconSize(QSize(20, 20))
         self.description = plain_label(tone=Tone.MUTED, wrap=True)
         self.cast_button, self.bars_button = QPushButton("Cast"), QPushButton("Spell bars")
@@ -45,28 +45,28 @@ class SpellsDock(LiveDock):
         self.setWidget(panel(vbox(self.search, self.book, self.description, buttons, margins=6)))
 
         self.search.textChanged.connect(self.refresh_now)
-        self.book.itemSelectionChanged.connect(self._describe)
+        self.book.itemSelectionChanged.connect(self._show_selected)
         for signal in (self.cast_button.clicked, self.book.itemActivated):
-            signal.connect(lambda *_: bar.cast(self.book.chosen))
-        self.follow(bus, WorldReset, SheetChanged, GameDataKnown)
+            signal.connect(lambda *_: bar.cast(self.book.selected))
+        self.refresh_on(bus, WorldReset, SheetChanged, GameDataKnown)
 
     def refresh(self) -> None:
-        known, words = self._standing.sheet.spells, self.search.text().casefold().split()
-        if (listed := (known, words, self._standing.world.library)) != self._listed:
+        known, words = self._view_model.sheet.spells, self.search.text().casefold().split()
+        if (listed := (known, words, self._view_model.world.library)) != self._listed:
             self._listed = listed
-            spells = [spell for spell in map(self._standing.spell, known) if _matches(spell, words)]
+            spells = [spell for spell in map(self._view_model.spell, known) if _matches(spell, words)]
             spells.sort(key=lambda spell: (spell.name if spell.school else "", spell.id))
             self.book.show_rows([Row(each.id, (each.name, each.school, str(each.mana or ""))) for each in spells])
-        self._describe()
+        self._show_selected()
 
-    def _describe(self) -> None:
-        chosen = self.book.chosen
-        self.description.setText("" if chosen is None else self._standing.spell(chosen).description)
+    def _show_selected(self) -> None:
+        selected = self.book.selected
+        self.description.setText("" if selected is None else self._view_model.spell(selected).description)
         for button in (self.cast_button, self.bars_button):
-            button.setEnabled(chosen is not None)
-        for action, bar in zip(self.bars_menu.actions(), self._standing.sheet.spell_bars, strict=True):
-            action.setChecked(chosen in bar)
+            button.setEnabled(selected is not None)
+        for action, bar in zip(self.bars_menu.actions(), self._view_model.sheet.spell_bars, strict=True):
+            action.setChecked(selected in bar)
 
     def _pin(self, number: int, *_: object) -> None:
-        spell = self.book.chosen
-        self._bus.send(PinSpell(spell=spell, bar=number, pinned=spell not in self._standing.sheet.spell_bars[number]))
+        spell = self.book.selected
+        self._bus.send(PinSpell(spell=spell, bar=number, pinned=spell not in self._view_model.sheet.spell_bars[number]))

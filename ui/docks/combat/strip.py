@@ -20,22 +20,22 @@ from ui.widgets import hbox, panel
 _POWER_STEPS = 10
 _MARGIN, _GAP = 8, 4
 _NAME_WIDTH = 150
-_CHOSEN = """QToolButton:checked {
+_CHECKED_STYLE = """QToolButton:checked {
     background: palette(highlight); color: palette(highlighted-text); border: none; border-radius: 3px;
 }"""
 
 
-def _button(text: str, act: Callable[[], object], *, checkable: bool = False) -> QToolButton:
+def _button(text: str, callback: Callable[[], object], *, checkable: bool = False) -> QToolButton:
     button = QToolButton()
     button.setText(text)
     button.setCheckable(checkable)
     button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    button.clicked.connect(lambda: act())
-    button.setStyleSheet(_CHOSEN)
+    button.clicked.connect(lambda: callback())
+    button.setStyleSheet(_CHECKED_STYLE)
     return button
 
 
-def _together(*widgets: QWidget) -> QWidget:
+def _group(*widgets: QWidget) -> QWidget:
     return panel(hbox(*widgets, margins=0, spacing=_GAP))
 
 
@@ -53,10 +53,10 @@ def _wrapped(parts: list[QWidget], room: int) -> list[list[QWidget]]:
 
 
 class CombatStrip(QFrame):
-    def __init__(self, view: QWidget, bus: UiBus, standing: CharacterViewModel, bar: SpellBar) -> None:
+    def __init__(self, view: QWidget, bus: UiBus, view_model: CharacterViewModel, bar: SpellBar) -> None:
         super().__init__(view, frameShape=QFrame.Shape.StyledPanel)
         self.setAutoFillBackground(True)
-        self._view, self._bus, self._standing, self._bar = view, bus, standing, bar
+        self._view, self._bus, self._view_model, self._bar = view, bus, view_model, bar
         self.stance = plain_label(tone=Tone.ACCENT)
         self.stance.setStyleSheet("font-weight: bold")
         self.heights = {
@@ -90,9 +90,9 @@ class CombatStrip(QFrame):
         for widget in (self.power, self.repeat):
             widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._weapons = (
-            _together(*self.heights.values()),
-            _together(self.power_label, self.power),
-            _together(self.repeat, self.attack_button),
+            _group(*self.heights.values()),
+            _group(self.power_label, self.power),
+            _group(self.repeat, self.attack_button),
         )
         self._parts = (self.stance, *self._weapons, *self.slots, self.spell_name, self.peace_button)
         for part in self._parts:
@@ -105,11 +105,11 @@ class CombatStrip(QFrame):
         for kind in (WorldReset, StanceChanged, AttackStarted, AttackEnded):
             bus.on(kind, self.refresh)
         self._shown_spells: object = None
-        bus.on(SheetChanged, self._note_sheet)
+        bus.on(SheetChanged, self._on_sheet_changed)
 
     def attack(self, height: AttackHeight) -> None:
         self.heights[height].setChecked(True)
-        target = self._standing.world.selection or self._standing.attacked
+        target = self._view_model.world.selection or self._view_model.attacked
         power = self.power.value() / _POWER_STEPS
         self._bus.send(Attack(target=target, height=height, power=power, repeat=self.repeat.isChecked()))
 
@@ -117,7 +117,7 @@ class CombatStrip(QFrame):
         self.power.setValue(self.power.value() + step)
 
     def refresh(self, _: object = None) -> None:
-        stance = self._standing.stance
+        stance = self._view_model.stance
         is_magic = stance is CombatMode.MAGIC
         bar = "" if self._bar.number is None or not is_magic else f", bar {self._bar.number + 1}"
         self.stance.setText(f"{stance.name.title()}{bar} ")
@@ -127,44 +127,44 @@ class CombatStrip(QFrame):
             self._show_spells()
         noun = "Accuracy" if stance is CombatMode.MISSILE else "Power"
         self.power_label.setText(f"{noun} {self.power.value() / _POWER_STEPS:.0%}")
-        self.attack_button.setText("Stop" if self._standing.attacked else "Attack")
+        self.attack_button.setText("Stop" if self._view_model.attacked else "Attack")
         self.setVisible(stance is not CombatMode.PEACE)
-        self._place()
+        self._lay_out()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
-            self._place()
+            self._lay_out()
         return False
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         """Swallows the click, which would otherwise select what is behind the strip."""
         event.accept()
 
-    def _note_sheet(self, changed: SheetChanged) -> None:
+    def _on_sheet_changed(self, changed: SheetChanged) -> None:
         if (spells := (changed.sheet.spells, changed.sheet.spell_bars)) != self._shown_spells:
             self._shown_spells = spells
             self.refresh()
 
     def _attack_or_stop(self) -> None:
-        if self._standing.attacked:
+        if self._view_model.attacked:
             self._bus.send(StopAttacking())
         else:
             self.attack(next(height for height, button in self.heights.items() if button.isChecked()))
 
     def _show_spells(self) -> None:
-        page, chosen = self._bar.page, self._bar.chosen
+        page, selected = self._bar.page, self._bar.selected
         for slot, button in enumerate(self.slots):
             button.setVisible(slot < len(page))
             if slot < len(page):
-                spell = self._standing.spell(page[slot])
+                spell = self._view_model.spell(page[slot])
                 button.setText(str(slot + 1))
-                button.setIcon(self._standing.icon(spell))
+                button.setIcon(self._view_model.icon(spell))
                 button.setToolTip(plain_tip(spell.name))
-                button.setChecked(spell.id == chosen)
-        name = "No spells" if chosen is None else f" {self._standing.spell(chosen).name}"
+                button.setChecked(spell.id == selected)
+        name = "No spells" if selected is None else f" {self._view_model.spell(selected).name}"
         self.spell_name.setText(self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, _NAME_WIDTH))
 
-    def _place(self) -> None:
+    def _lay_out(self) -> None:
         """Lays out the visible controls and centres the strip, wrapping into more rows in a narrow view."""
         parts = [part for part in self._parts if part.isVisibleTo(self)]
         for part in parts:

@@ -25,54 +25,54 @@ class CharacterViewModel:
         self.world = world
         self._icons = Icons(bus)
         self._spells: dict[int, Spell] = {}
-        self._forget()
-        bus.on(WorldReset, lambda _: self._forget())
+        self._reset()
+        bus.on(WorldReset, lambda _: self._reset())
         bus.on(GameDataKnown, lambda _: self._spells.clear())
         for kind in (SheetChanged, StanceChanged, HealthMeasured, AttackStarted, AttackEnded, LeaderChanged):
-            bus.on(kind, self._note)
-        bus.on(ReplayProgress, self._follow_replay)
+            bus.on(kind, self._on_message)
+        bus.on(ReplayProgress, self._on_replay_progress)
 
-    def _forget(self) -> None:
+    def _reset(self) -> None:
         self.sheet = Sheet()
         self.stance = CombatMode.PEACE
         self.attacked: int | None = None
         self.leader: int | None = None
-        self._measured: HealthMeasured | None = None
-        self._replayed_to: float | None = None
+        self._target_health: HealthMeasured | None = None
+        self._replay_time: float | None = None
         self._clock_offset = 0.0
         self._spells.clear()
 
-    def _note(self, news: object) -> None:
-        match news:
+    def _on_message(self, message: object) -> None:
+        match message:
             case SheetChanged():
-                self.sheet, self._clock_offset = news.sheet, news.time - time.monotonic()
+                self.sheet, self._clock_offset = message.sheet, message.time - time.monotonic()
             case StanceChanged():
-                self.stance = news.mode
+                self.stance = message.mode
             case HealthMeasured():
-                self._measured = news
+                self._target_health = message
             case AttackStarted():
-                self.attacked = news.request.target
+                self.attacked = message.request.target
             case AttackEnded():
                 self.attacked = None
             case LeaderChanged():
-                self.leader = news.guid
+                self.leader = message.guid
 
-    def _follow_replay(self, progress: ReplayProgress) -> None:
-        self._replayed_to = progress.time
+    def _on_replay_progress(self, progress: ReplayProgress) -> None:
+        self._replay_time = progress.time
 
     @property
     def now(self) -> float:
         """The current time, on the clock that enchantments' expiry times use."""
-        return time.monotonic() + self._clock_offset if self._replayed_to is None else self._replayed_to
+        return time.monotonic() + self._clock_offset if self._replay_time is None else self._replay_time
 
     @property
     def target(self) -> tuple[Entity, float] | None:
         """The creature whose health the server is reporting, and that health."""
-        measured = self._measured
+        measured = self._target_health
         if measured is None or measured.guid not in self.world.entities:
             return None
-        is_meant = measured.guid in (self.world.selection, self.attacked) or self._replayed_to is not None
-        return (self.world.entities[measured.guid], measured.fraction) if is_meant else None
+        is_current = measured.guid in (self.world.selection, self.attacked) or self._replay_time is not None
+        return (self.world.entities[measured.guid], measured.fraction) if is_current else None
 
     def spell(self, spell: int) -> Spell:
         if spell not in self._spells:

@@ -14,13 +14,13 @@ from protocol.codec.display import json_fields
 from ui.widgets import add_action
 
 
-class Copied(NamedTuple):
+class CopyData(NamedTuple):
     cells: tuple[str, ...]
     data: Mapping[str, Any]
 
 
-def add_copying(view: QWidget, current: Callable[[], Copied | None]) -> None:
-    def copy(write: Callable[[Copied], str]) -> None:
+def add_copy_actions(view: QWidget, current: Callable[[], CopyData | None]) -> None:
+    def copy(write: Callable[[CopyData], str]) -> None:
         if row := current():
             QGuiApplication.clipboard().setText(write(row))
 
@@ -29,11 +29,11 @@ def add_copying(view: QWidget, current: Callable[[], Copied | None]) -> None:
     view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
 
 
-def _as_text(row: Copied) -> str:
+def _as_text(row: CopyData) -> str:
     return "\t".join(" ".join(cell.split()) for cell in row.cells)
 
 
-def _as_json(row: Copied) -> str:
+def _as_json(row: CopyData) -> str:
     return json.dumps(_plain(row.data))
 
 

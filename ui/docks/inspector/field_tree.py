@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from actors.messages.inspector import EVENTS, Cause, Inspected, Place
 from physics.locations import loc_line
-from ui.docks.inspector.copying import Copied, add_copying
+from ui.docks.inspector.copying import CopyData, add_copy_actions
 from ui.docks.inspector.sheet import SECTIONS, Row
 from ui.theme import Tone, color_of, plain_tip
 from ui.widgets import add_group
@@ -24,7 +24,7 @@ Key = tuple[str, str]
 
 
 @dataclass(slots=True)
-class _Shown:
+class _Entry:
     item: QTreeWidgetItem
     row: Row | None = None
     cause: Cause | None = None
@@ -45,16 +45,16 @@ class FieldTree(QTreeWidget):
         self.header().setSectionResizeMode(_VALUE, QHeaderView.ResizeMode.Stretch)
         self.setColumnWidth(_COUNT, self.fontMetrics().horizontalAdvance("50") + 8)
         self._guid: int | None = None
-        self._shown: dict[Key, _Shown] = {}
+        self._shown: dict[Key, _Entry] = {}
         self._sections = {name: self._add_section(name) for name in SECTIONS}
-        self._chosen: Key | None = None
+        self._selected: Key | None = None
         """The selected field. It is remembered across entities that lack it, and across a replay's seeks."""
-        self.currentItemChanged.connect(self._choose)
-        add_copying(self, self._copied)
+        self.currentItemChanged.connect(self._on_selected)
+        add_copy_actions(self, self._copy_data)
 
     @property
     def current(self) -> Row | None:
-        return self._shown[self._chosen].row if self._chosen in self._shown else None
+        return self._shown[self._selected].row if self._selected in self._shown else None
 
     @property
     def flashing(self) -> list[str]:
@@ -89,9 +89,9 @@ class FieldTree(QTreeWidget):
         super().resizeEvent(event)
         self.setColumnWidth(_TITLE, round(self.viewport().width() * _TITLE_SHARE))
 
-    def _choose(self, item: QTreeWidgetItem | None) -> None:
+    def _on_selected(self, item: QTreeWidgetItem | None) -> None:
         if item:
-            self._chosen = next((key for key, shown in self._shown.items() if shown.item is item), None)
+            self._selected = next((key for key, shown in self._shown.items() if shown.item is item), None)
 
     def _add_section(self, name: str) -> QTreeWidgetItem:
         section = add_group(self, name)
@@ -102,7 +102,7 @@ class FieldTree(QTreeWidget):
     def _arrange(self, rows: list[Row]) -> None:
         """Adds and removes items to match `rows`. Rows always come in the same order, so the rest need not move."""
         wanted = {(row.section, row.field) for row in rows}
-        if self._chosen not in wanted:
+        if self._selected not in wanted:
             self.selectionModel().clear()  # Or Qt would choose a neighbour.
         for key in self._shown.keys() - wanted:
             self._sections[key[0]].removeChild(self._shown.pop(key).item)
@@ -111,19 +111,19 @@ class FieldTree(QTreeWidget):
             if (row.section, row.field) not in self._shown:
                 item = _item_titled(row.title)
                 self._sections[row.section].insertChild(counts[row.section], item)
-                self._shown[row.section, row.field] = _Shown(item)
+                self._shown[row.section, row.field] = _Entry(item)
             counts[row.section] += 1
         for name, count in counts.items():
             self._sections[name].setHidden(not count)
-        if self._chosen in self._shown:
-            self.setCurrentItem(self._shown[self._chosen].item)
+        if self._selected in self._shown:
+            self.setCurrentItem(self._shown[self._selected].item)
 
-    def _copied(self) -> Copied | None:
+    def _copy_data(self) -> CopyData | None:
         row = self.current
         if row is None:
             return None
         cells = (f"{row.title}: {loc_line(*row.value)}",) if isinstance(row.value, Place) else (row.title, row.text)
-        return Copied(cells, {"guid": self._guid, "field": row.field, "value": row.value})
+        return CopyData(cells, {"guid": self._guid, "field": row.field, "value": row.value})
 
 
 def _item_titled(title: str) -> QTreeWidgetItem:
@@ -141,7 +141,7 @@ def _color(item: QTreeWidgetItem) -> None:
     item.setForeground(_COUNT, color_of(Tone.LINK))
 
 
-def _fade(shown: _Shown, strength: float) -> None:
+def _fade(shown: _Entry, strength: float) -> None:
     brush = QBrush()
     if strength > 0.01:
         color = color_of(Tone.ACCENT)

@@ -23,7 +23,7 @@ _EYE_LEVEL = 1.0
 
 class Destination(NamedTuple):
     point: Vector
-    remark: str = ""
+    warning: str = ""
 
 
 class GoToBox(QWidget):
@@ -32,20 +32,20 @@ class GoToBox(QWidget):
         self._send, self._world, self._fly_to = send, world, fly_to
         self.line = QLineEdit(placeholderText=f"Go to {_HINT}", clearButtonEnabled=True, maxLength=MAX_LENGTH + 1)
         self.line.returnPressed.connect(self._go)
-        self.line.textChanged.connect(lambda: self._say(""))
-        self.remark = plain_label(tone=Tone.WARNING, wrap=True)
-        self.remark.hide()
-        self.setLayout(vbox(self.remark, self.line, margins=(6, 0, 6, 6), spacing=3))
+        self.line.textChanged.connect(lambda: self._show_warning(""))
+        self.warning = plain_label(tone=Tone.WARNING, wrap=True)
+        self.warning.hide()
+        self.setLayout(vbox(self.warning, self.line, margins=(6, 0, 6, 6), spacing=3))
 
-    def visit(self, guid: int) -> None:
+    def go_to_entity(self, guid: int) -> None:
         """Selects the entity and flies the camera to it, or to whoever carries it."""
         self._send(Select(guid=guid))
-        world, holder, passed = self._world, guid, set()
-        while holder not in passed and (entity := world.entities.get(holder)) and entity.carried:
-            passed.add(holder)
+        world, holder, visited = self._world, guid, set()
+        while holder not in visited and (entity := world.entities.get(holder)) and entity.carried:
+            visited.add(holder)
             holder = entity.container or entity.wielder or holder
         pose = world.pose(holder)
-        self._say("" if pose else f"{world.label(guid)} is not in the landscape: Selection says why.")
+        self._show_warning("" if pose else f"{world.label(guid)} is not in the landscape: Selection says why.")
         if pose:
             self._fly_to((pose.x, pose.y, pose.z + _EYE_LEVEL), pose.cell)
 
@@ -55,21 +55,21 @@ class GoToBox(QWidget):
             return
         guids = _guids_in(text)
         if (guid := next((each for each in guids if each in world.entities or each in world.absent), None)) is not None:
-            self.visit(guid)
+            self.go_to_entity(guid)
             return
         here = world.pose(world.player)
         try:
             location = parse_location(text)
-            (x, y, z), remark = destination(location, world.library, here.z if here else 0.0)
+            (x, y, z), warning = destination(location, world.library, here.z if here else 0.0)
         except LocationError as error:
-            self._say(f"No message has named the guid {text}. {error}" if guids else str(error))
+            self._show_warning(f"No message has named the guid {text}. {error}" if guids else str(error))
             return
-        self._say(remark)
+        self._show_warning(warning)
         self._fly_to((x, y, z + _EYE_LEVEL), location.cell)
 
-    def _say(self, text: str) -> None:
-        self.remark.setText(text)
-        self.remark.setVisible(bool(text))
+    def _show_warning(self, text: str) -> None:
+        self.warning.setText(text)
+        self.warning.setVisible(bool(text))
 
 
 def _guids_in(text: str) -> list[int]:

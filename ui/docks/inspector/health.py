@@ -44,16 +44,16 @@ class HealthDock(LiveDock):
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setWidget(scroll)
         self._frame_second, self._slowest = 0, 0.0
-        self._forget()
+        self._reset()
 
-        bus.on(WorldReset, lambda _: self._forget())
-        bus.on(LinkMeasured, self._note_link)
-        bus.on(QueuesMeasured, self._note_queues)
-        bus.on(Traffic, self._note_traffic)
-        bus.on(ReplayOpened, self._note_replay)
+        bus.on(WorldReset, lambda _: self._reset())
+        bus.on(LinkMeasured, self._on_link_measured)
+        bus.on(QueuesMeasured, self._on_queues_measured)
+        bus.on(Traffic, self._on_traffic)
+        bus.on(ReplayOpened, self._on_replay_opened)
         bus.on(ReplayProgress, lambda progress: self._count_up_to(int(progress.time)))
 
-    def note_frame(self, seconds: float) -> None:
+    def on_frame_drawn(self, seconds: float) -> None:
         second = int(time.monotonic())
         if second != self._frame_second:
             if self._slowest:
@@ -79,14 +79,14 @@ class HealthDock(LiveDock):
                 self._grid.removeWidget(plot)
                 self._grid.addWidget(plot, *divmod(at, columns))
 
-    def _forget(self) -> None:
+    def _reset(self) -> None:
         for plot in self.queues.values():
             self._grid.removeWidget(plot)
             plot.hide()
             plot.deleteLater()
         self.queues.clear()
         for plot in self._plots:
-            plot.excuse = _NOT_YET
+            plot.placeholder = _NOT_YET
             if plot is not self.frame_time:
                 plot.samples.clear()
         self._last_link: tuple[float, LinkMeasured] | None = None
@@ -94,12 +94,12 @@ class HealthDock(LiveDock):
         self._message_count = self._report_count = 0
         self.refresh_soon()
 
-    def _note_replay(self, _: ReplayOpened) -> None:
+    def _on_replay_opened(self, _: ReplayOpened) -> None:
         for plot in self._link_plots:
-            plot.excuse = _NOT_REPLAYED
+            plot.placeholder = _NOT_REPLAYED
         self.refresh_soon()
 
-    def _note_link(self, link: LinkMeasured) -> None:
+    def _on_link_measured(self, link: LinkMeasured) -> None:
         now = time.monotonic()
         self.round_trip.add(now, 1000 * link.round_trip)
         if self._last_link:
@@ -111,7 +111,7 @@ class HealthDock(LiveDock):
         self._last_link = now, link
         self.refresh_soon()
 
-    def _note_queues(self, measured: QueuesMeasured) -> None:
+    def _on_queues_measured(self, measured: QueuesMeasured) -> None:
         for name, depth in measured.depths.items():
             if name not in self.queues:
                 tip = f"The most messages that waited at once for {name}"
@@ -119,7 +119,7 @@ class HealthDock(LiveDock):
             self.queues[name].add(time.monotonic(), depth)
         self.refresh_soon()
 
-    def _note_traffic(self, traffic: Traffic) -> None:
+    def _on_traffic(self, traffic: Traffic) -> None:
         self._count_up_to(int(traffic.time))
         self._message_count += 1
         self._report_count += type(traffic.message) is AutonomousPosition

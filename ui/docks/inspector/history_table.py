@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
 from actors.messages.inspector import Change
 from actors.messages.replay import ShowMessage
-from ui.docks.inspector.copying import Copied, add_copying
+from ui.docks.inspector.copying import CopyData, add_copy_actions
 from ui.docks.inspector.sheet import Row
 from ui.docks.inspector.wording import Label, change_text, title_of
 from ui.theme import Tone, color_of
@@ -34,24 +34,24 @@ class HistoryTable(QTableWidget):
         self.setColumnWidth(_WHEN, self.fontMetrics().horizontalAdvance("UpdatePosition") + 22)
         self.cellClicked.connect(self._open)
         self.cellActivated.connect(self._open)
-        add_copying(self, self._copied)
+        add_copy_actions(self, self._copy_data)
 
     def show_history(self, row: Row, history: tuple[Change, ...]) -> None:
         """Shows the field's history. Usually only a few entries at the top are new, and only those are formatted."""
         assert row.history
         if self._row is None or row.history != self._row.history:
-            self.forget()
+            self.reset_history()
             self.setHorizontalHeaderLabels(["History", title_of(row.history)])
         self._row, changes = row, list(reversed(history))
         known = [(change.cause, change.new) for change in self.changes]
         wanted = [(change.cause, change.new) for change in changes]
-        fresh = next(at for at in range(len(wanted) + 1) if wanted[at:] == known[: len(wanted) - at])
+        new_count = next(at for at in range(len(wanted) + 1) if wanted[at:] == known[: len(wanted) - at])
         self.changes = changes
-        self.setRowCount(len(changes) - fresh)
-        for at, change in enumerate(changes[:fresh]):
+        self.setRowCount(len(changes) - new_count)
+        for at, change in enumerate(changes[:new_count]):
             self._insert(at, row.history, change)
 
-    def forget(self) -> None:
+    def reset_history(self) -> None:
         self._row, self.changes = None, []
         self.setRowCount(0)
 
@@ -72,11 +72,11 @@ class HistoryTable(QTableWidget):
             path = tuple(int(part) if part.isdigit() else part for part in self._row.field.split("."))
             self._show(ShowMessage(number=change.cause.number, field=path if inside else change.path))
 
-    def _copied(self) -> Copied | None:
+    def _copy_data(self) -> CopyData | None:
         at = self.currentRow()
         if self._row is None or at < 0:
             return None
         (time, number, name), _, old, new = self.changes[at]
         cells = tuple(item.text() for column in (_WHEN, _WHAT) if (item := self.item(at, column)))
         data = {"field": self._row.history, "time": time, "number": number, "message": name, "old": old, "new": new}
-        return Copied(cells, data)
+        return CopyData(cells, data)

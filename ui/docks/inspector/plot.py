@@ -11,20 +11,20 @@ from ui.theme import Tone, color_of
 
 SPAN = 120.0
 """How much history a plot keeps, in seconds."""
-MOST_SAMPLES = 240
+MAX_SAMPLES = 240
 
-_LEAST_SPAN = 20.0
+_MIN_SPAN = 20.0
 _MARGIN = 4
 _LEFT, _RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight
 
 
 class Plot(QWidget):
-    def __init__(self, title: str, unit: str, least_top: float, tone: Tone, tip: str = "") -> None:
-        """`least_top` is the lowest maximum of the y axis, so that small values do not fill the chart."""
+    def __init__(self, title: str, unit: str, min_top: float, tone: Tone, tip: str = "") -> None:
+        """`min_top` is the lowest maximum of the y axis, so that small values do not fill the chart."""
         super().__init__(toolTip=tip)
-        self.title, self._unit, self._least_top, self._tone = title, unit, least_top, tone
-        self.samples: deque[tuple[float, float]] = deque(maxlen=MOST_SAMPLES)
-        self.excuse = ""
+        self.title, self._unit, self._min_top, self._tone = title, unit, min_top, tone
+        self.samples: deque[tuple[float, float]] = deque(maxlen=MAX_SAMPLES)
+        self.placeholder = ""
         """The text shown while there are no samples."""
         self.setMinimumHeight(3 * self.fontMetrics().height())
 
@@ -53,15 +53,15 @@ class Plot(QWidget):
             font.setPointSizeF(font.pointSizeF() * 0.85)
             painter.setFont(font)
             if not self.samples:
-                painter.drawText(chart, Qt.TextFlag.TextWordWrap, self.excuse)
+                painter.drawText(chart, Qt.TextFlag.TextWordWrap, self.placeholder)
                 return
-            top = _round_up(max(self._least_top, *(value for _, value in self.samples)))
+            top = _round_up(max(self._min_top, *(value for _, value in self.samples)))
             painter.drawText(chart, _LEFT, _short(top))
             self._draw_line(painter, chart, top)
 
     def _draw_line(self, painter: QPainter, chart: QRectF, top: float) -> None:
         end = self.samples[-1][0]
-        across, up = chart.width() / max(end - self.samples[0][0], _LEAST_SPAN), chart.height() / top
+        across, up = chart.width() / max(end - self.samples[0][0], _MIN_SPAN), chart.height() / top
         right, bottom = chart.right(), chart.bottom()
         points = [QPointF(right - (end - time) * across, bottom - value * up) for time, value in self.samples]
         color = color_of(self._tone)

@@ -11,7 +11,7 @@ import numpy as np
 from actors.messages.entity import Entity
 from actors.messages.inspector import AbsenceKind
 from protocol.enums import PhysicsState
-from ui.docks.inspector.wording import flag_words
+from ui.docks.inspector.wording import flag_names
 from ui.world_view import WorldView
 
 
@@ -30,7 +30,7 @@ class Scope(StrEnum):
 _LAST = math.inf
 
 
-class Roster:
+class EntityList:
     def __init__(self, world: WorldView) -> None:
         self._world = world
         self.search = ""
@@ -44,7 +44,7 @@ class Roster:
     def total(self) -> int:
         return len(self._world.entities) + len(self._world.absent)
 
-    def measure(self) -> None:
+    def update_distances(self) -> None:
         frame = self._world.frame
         guids = frame.guids.tolist() if frame else []
         self._cells = dict(zip(guids, frame.cells.tolist(), strict=True)) if frame else {}
@@ -53,21 +53,21 @@ class Roster:
             distances = np.linalg.norm(frame.positions - frame.positions[us], axis=1)
             self._distances = dict(zip(guids, distances.tolist(), strict=True))
 
-    def listed(self) -> list[int]:
+    def guids(self) -> list[int]:
         """Returns the matching guids, sorted. Ties keep their order of arrival, with absent entities last."""
         guids = self._in_scope()
         for word in self.search.casefold().split():
-            guids = [guid for guid in guids if word in self._haystack(guid)]
+            guids = [guid for guid in guids if word in self._search_text(guid)]
         column, descending = self.order
         return sorted(guids, key=self._key(column), reverse=descending)
 
     def texts(self, guid: int) -> tuple[str, ...]:
         entity, absence = self._world.last_known(guid), self._world.absent.get(guid)
         distance, cell = self._distances.get(guid), self._cells.get(guid)
-        whereabouts = absence.standing.value if absence else "carried" if entity and entity.carried else ""
+        status = absence.standing.value if absence else "carried" if entity and entity.carried else ""
         return (
             entity.name if entity else "Unknown",
-            whereabouts or ("" if distance is None else f"{distance:,.1f} m"),
+            status or ("" if distance is None else f"{distance:,.1f} m"),
             f"0x{guid:08X}",
             entity.kind.value if entity else "",
             str(entity.class_id) if entity else "",
@@ -99,10 +99,10 @@ class Roster:
                 return [guid for guid, entity in entities.items() if entity.carried]
         return [guid for guid, absence in absent.items() if absence.standing is AbsenceKind[self.scope.name]]
 
-    def _haystack(self, guid: int) -> str:
+    def _search_text(self, guid: int) -> str:
         if entity := self._world.entities.get(guid):
             game = entity.game
-            return _haystack(guid, game.name, game.class_id, entity.kind, entity.state, self._cells.get(guid))
+            return _search_text(guid, game.name, game.class_id, entity.kind, entity.state, self._cells.get(guid))
         return " ".join(self.texts(guid)).casefold()
 
     def _key(self, column: Column) -> Callable[[int], Any]:
@@ -122,10 +122,10 @@ class Roster:
 
 @lru_cache(256)
 def _state_text(state: int) -> str:
-    return ", ".join(flag_words(state, PhysicsState))
+    return ", ".join(flag_names(state, PhysicsState))
 
 
 @lru_cache(8192)
-def _haystack(guid: int, name: str, class_id: int, kind: str, state: int, cell: int | None) -> str:
+def _search_text(guid: int, name: str, class_id: int, kind: str, state: int, cell: int | None) -> str:
     place = "" if cell is None else f"0x{cell:08X}"
     return f"{name} 0x{guid:08X} {kind} {class_id} {place} {_state_text(state)}".casefold()

@@ -14,7 +14,7 @@ from ui.bus import UiBus
 from ui.docks.inspector.field_tree import FieldTree
 from ui.docks.inspector.history_table import HistoryTable
 from ui.docks.inspector.sheet import Sheet
-from ui.docks.inspector.visibility import NO_OBSTACLE, Explain
+from ui.docks.inspector.visibility import NO_REASON, Explain
 from ui.docks.live import LiveDock
 from ui.scene.indicator import blip_color
 from ui.theme import Tone, color_of, legible, wrapping_label
@@ -27,7 +27,7 @@ _REFRESH_MS = 250
 class SelectionDock(LiveDock):
     def __init__(self, bus: UiBus, world: WorldView, explain: Explain) -> None:
         super().__init__("Selection", _REFRESH_MS)
-        self._world, self._explain, self._sheet = world, explain, Sheet(world)
+        self._world, self._explain, self._field_rows = world, explain, Sheet(world)
         self._guid: int | None = None
         self.name = wrapping_label()
         self.summary, self.why = wrapping_label(tone=Tone.MUTED), wrapping_label(tone=Tone.WARNING)
@@ -38,22 +38,22 @@ class SelectionDock(LiveDock):
         self.fields = FieldTree()
         self.history = HistoryTable(bus.deliver, world.label)
         self.buttons = {title: QToolButton() for title in ("Use", "Pick up", "Examine", "Messages")}
-        for title, act in {
+        for title, callback in {
             "Use": lambda: bus.send(ActOnSelection(verb=Verb.USE)),
             "Pick up": lambda: bus.send(ActOnSelection(verb=Verb.PICK_UP)),
             "Examine": lambda: bus.send(Examine(guid=self._guid or 0)),
             "Messages": lambda: bus.deliver(FilterMessages(text=f"guid == 0x{self._guid:08X}")),
         }.items():
             self.buttons[title].setText(title)
-            self.buttons[title].clicked.connect(act)
+            self.buttons[title].clicked.connect(callback)
             self.buttons[title].setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.buttons["Messages"].setToolTip("Show only the messages that name it")
         self._lay_out()
 
         self.fields.itemSelectionChanged.connect(self._show_history, Qt.ConnectionType.QueuedConnection)
-        self.follow(bus, Frame, SelectionChanged, ShapesKnown, WorldReset)
-        bus.on(WorldReset, lambda _: self.history.forget())
-        bus.on(Inspected, lambda news: self.refresh_soon() if news.guid == self._guid else self.refresh_now())
+        self.refresh_on(bus, Frame, SelectionChanged, ShapesKnown, WorldReset)
+        bus.on(WorldReset, lambda _: self.history.reset_history())
+        bus.on(Inspected, lambda message: self.refresh_soon() if message.guid == self._guid else self.refresh_now())
 
     def _lay_out(self) -> None:
         buttons = hbox(*self.buttons.values(), None, spacing=4)
@@ -69,17 +69,17 @@ class SelectionDock(LiveDock):
         inspected = self._world.inspected
         if inspected.guid != self._guid:
             self._guid = inspected.guid
-            self.history.forget()
+            self.history.reset_history()
         self._show_heading(inspected)
-        self.fields.show_rows(inspected, self._sheet.rows(inspected))
-        if not (self.history.changes and self.is_aimed_at(self.history)):
+        self.fields.show_rows(inspected, self._field_rows.rows(inspected))
+        if not (self.history.changes and self.is_hovered(self.history)):
             self._show_history()
         if self.fields.flashing:
             self.refresh_soon()
 
     def recolor(self) -> None:
         self.fields.recolor()
-        self.history.forget()
+        self.history.reset_history()
 
     def _show_heading(self, inspected: Inspected) -> None:
         world, guid, entity = self._world, inspected.guid, inspected.entity
@@ -90,7 +90,7 @@ class SelectionDock(LiveDock):
         reasons = [] if guid is None else self._explain(guid)
         self.name.setText("Nothing selected" if guid is None else last.name if last else "Unknown")
         self.summary.setText("Click something in the view." if guid is None else " · ".join([f"0x{guid:08X}", *facts]))
-        self.summary.setToolTip("" if reasons or guid is None else NO_OBSTACLE)
+        self.summary.setToolTip("" if reasons or guid is None else NO_REASON)
         self.why.setText(" ".join(reasons))
         self.why.setVisible(bool(reasons))
         color = color_of(Tone.MUTED)

@@ -41,7 +41,7 @@ class Sheet:
 
     def __init__(self, world: WorldView) -> None:
         self._world = world
-        self._worded: dict[tuple[str, str], Row] = {}
+        self._cache: dict[tuple[str, str], Row] = {}
 
     def rows(self, inspected: Inspected) -> list[Row]:
         rows = [
@@ -50,16 +50,16 @@ class Sheet:
         ]
         if appraisal := inspected.value("appraisal"):
             rows += (self._row("Appraisal", field, value, "appraisal") for field, value in _appraised(appraisal))
-        self._worded = {(row.section, row.field): row for row in rows}
-        return [*rows[:1], *self._worked_out(inspected), *rows[1:]]
+        self._cache = {(row.section, row.field): row for row in rows}
+        return [*rows[:1], *self._computed_rows(inspected), *rows[1:]]
 
     def _row(self, section: str, field: str, value: Any, history: str) -> Row:
-        row = self._worded.get((section, field))
+        row = self._cache.get((section, field))
         if row and row.value is value:
             return row
         return Row(section, field, title_of(field), value, text_of(field, value, self._world.label), history)
 
-    def _worked_out(self, inspected: Inspected) -> Iterator[Row]:
+    def _computed_rows(self, inspected: Inspected) -> Iterator[Row]:
         world, entity = self._world, inspected.entity
         if entity is None:
             return
@@ -81,8 +81,8 @@ def _shape_text(outline: Outline, ours: bool) -> str:
     ]
     if len(outline.edges):
         lines.append(f"mesh of {len(outline.edges):,} edges")
-    verdict = [] if ours else ["blocks you" if outline.solid else "lets you through"]
-    return "\n".join([*verdict, *lines]) if lines else "no shape"
+    effect = [] if ours else ["blocks you" if outline.solid else "lets you through"]
+    return "\n".join([*effect, *lines]) if lines else "no shape"
 
 
 def _section_of(field: str) -> str:

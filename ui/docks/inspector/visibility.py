@@ -15,7 +15,7 @@ from ui.world_view import WorldView
 
 Explain = Callable[[int], list[str]]
 
-NO_OBSTACLE = "Nothing known keeps it from being seen or selected."
+NO_REASON = "Nothing known keeps it from being seen or selected."
 
 _STATES = {
     PhysicsState.HIDDEN: "It is hidden, as players are in portal space: it is not drawn and cannot be selected.",
@@ -24,10 +24,10 @@ _STATES = {
 }
 
 
-def obstacles(world: WorldView, guid: int, fog: float) -> list[str]:
+def reasons_unseen(world: WorldView, guid: int, fog: float) -> list[str]:
     """Returns a sentence for each reason. `fog` is the distance in metres beyond which nothing is drawn."""
     if absence := world.absent.get(guid):
-        return [_absent(absence)]
+        return [_absence_reason(absence)]
     entity = world.entities.get(guid)
     if entity is None:
         return ["No message that is still remembered names this guid."]
@@ -36,19 +36,19 @@ def obstacles(world: WorldView, guid: int, fog: float) -> list[str]:
         reasons.append("It is wholly transparent.")
     if entity.flags & DescriptionFlag.UI_HIDDEN:
         reasons.append("It is marked as hidden from the interface, so the original client would not select it.")
-    reasons += _whereabouts(world, entity, fog)
+    reasons += _location_reasons(world, entity, fog)
     if world.library:
-        reasons += _model(world.library, entity)
+        reasons += _model_reasons(world.library, entity)
     return reasons
 
 
-def _absent(absence: Absence) -> str:
+def _absence_reason(absence: Absence) -> str:
     if absence.standing is AbsenceKind.REMOVED:
         return f"It was removed at {absence.cause.time:.2f} s: {absence.reason}."
     return f"The server never created it. It was {absence.reason} at {absence.cause.time:.2f} s."
 
 
-def _whereabouts(world: WorldView, entity: Entity, fog: float) -> Iterator[str]:
+def _location_reasons(world: WorldView, entity: Entity, fog: float) -> Iterator[str]:
     here, there = world.pose(world.player), world.pose(entity.guid)
     if holder := entity.container or entity.wielder:
         who = "you" if holder == world.player else world.label(holder)
@@ -64,21 +64,21 @@ def _whereabouts(world: WorldView, entity: Entity, fog: float) -> Iterator[str]:
         elif distance > PICK_RANGE:
             yield f"It is {distance:,.0f} m away, and a click reaches {PICK_RANGE:.0f} m from the camera."
         if world.library:
-            yield from _cells(world.library, here, there)
+            yield from _cell_reasons(world.library, here, there)
 
 
-def _cells(library: Library, here: Pose, there: Pose) -> Iterator[str]:
+def _cell_reasons(library: Library, here: Pose, there: Pose) -> Iterator[str]:
     ours, theirs = (load_cell(library, pose.cell) if is_indoors(pose.cell) else None for pose in (here, there))
     if is_indoors(there.cell) and theirs is None:
         yield f"Its cell, 0x{there.cell:08X}, is not in the data files."
         return
-    under_the_sky = all(cell is None or cell.seen_from_outside for cell in (ours, theirs))
-    if not (under_the_sky or here.cell == there.cell or (ours and there.cell in ours.record.visible_cells)):
+    open_to_sky = all(cell is None or cell.seen_from_outside for cell in (ours, theirs))
+    if not (open_to_sky or here.cell == there.cell or (ours and there.cell in ours.record.visible_cells)):
         where = f"in cell 0x{there.cell:08X}" if theirs else "outdoors"
         yield f"It is {where}, which cannot be seen from your cell, 0x{here.cell:08X}."
 
 
-def _model(library: Library, entity: Entity) -> Iterator[str]:
+def _model_reasons(library: Library, entity: Entity) -> Iterator[str]:
     if not entity.setup:
         yield "The server gave it no model, so it is drawn as a simple shape."
         return

@@ -16,7 +16,7 @@ from protocol.messages.movement import Position
 from protocol.messages.objects import Appearance
 
 NOTHING = "none"
-LONGEST_TEXT = 2_000
+MAX_TEXT_LENGTH = 2_000
 _FITS_A_LINE = 30
 
 Label = Callable[[int], str]
@@ -36,7 +36,7 @@ _GUIDS = ("container", "wielder", "parent")
 _RECORDS = ("setup", "motion_table", "sound_table", "effect_table")
 
 
-def words(name: str) -> str:
+def humanize(name: str) -> str:
     return name.lower().replace("_", " ").strip()
 
 
@@ -47,14 +47,14 @@ def title_of(field: str) -> str:
     table, _, name = field.rpartition(".")
     if table in KEYS:
         known = _names_of(KEYS[table]).get(int(name))
-        return f"{known.capitalize()} ({name})" if known else f"{words(table).capitalize()[:-1]} {name}"
-    return _TITLES.get(field) or words(name).capitalize()
+        return f"{known.capitalize()} ({name})" if known else f"{humanize(table).capitalize()[:-1]} {name}"
+    return _TITLES.get(field) or humanize(name).capitalize()
 
 
 def text_of(field: str, value: Any, label: Label) -> str:
     """Formats a field's value, with one line for each part of a compound value."""
     text = NOTHING if value is None else _text_of(field, value, label)
-    return text if len(text) <= LONGEST_TEXT else text[:LONGEST_TEXT] + "…"
+    return text if len(text) <= MAX_TEXT_LENGTH else text[:MAX_TEXT_LENGTH] + "…"
 
 
 def change_text(field: str, old: Any, new: Any, label: Label) -> str:
@@ -63,7 +63,7 @@ def change_text(field: str, old: Any, new: Any, label: Label) -> str:
 
     names = NAMED.get(field)
     if old is not None and new is not None and names and issubclass(names, IntFlag):
-        raised, lowered = (flag_words(bits, names) for bits in (new & ~old, old & ~new))
+        raised, lowered = (flag_names(bits, names) for bits in (new & ~old, old & ~new))
         marked = [*(f"+ {flag}" for flag in raised), *(f"\N{MINUS SIGN} {flag}" for flag in lowered)]
         return f"{_hex(old)} → {_hex(new)}\n{', '.join(marked)}"
     was, now = (text_of(field, value, label).splitlines() for value in (old, new))
@@ -74,7 +74,7 @@ def change_text(field: str, old: Any, new: Any, label: Label) -> str:
     return (" → " if len(before + after) < _FITS_A_LINE else "\n→ ").join((before, after))
 
 
-def flag_words(value: int, names: type[IntEnum] | type[IntFlag]) -> list[str]:
+def flag_names(value: int, names: type[IntEnum] | type[IntFlag]) -> list[str]:
     known = _names_of(names)
     found = [name for bit, name in known.items() if value & bit == bit and bit.bit_count() == 1]
     rest = value & 0xFFFFFFFF & ~sum(bit for bit in known if bit.bit_count() == 1)
@@ -89,7 +89,7 @@ def place_text(place: Place | Position) -> str:
 def _text_of(field: str, value: Any, label: Label) -> str:
     match value:
         case int():
-            return _integer_writer(field, label)(value)
+            return _integer_formatter(field, label)(value)
         case float():
             return f"{value:.6g}"
         case Place() | Position():
@@ -117,13 +117,13 @@ def _record_lines(record: Struct) -> list[str]:
         if isinstance(part, Struct):
             lines += _record_lines(part)
         elif name == "type" and part:
-            lines.append(words(text))
+            lines.append(humanize(text))
         elif not is_layout and part != type(record).model_fields[name].default and (name, part) != ("stance", 0):
-            lines.append(f"{words(name)}: {words(text).replace('|', ', ') if text[0].isupper() else text}")
+            lines.append(f"{humanize(name)}: {humanize(text).replace('|', ', ') if text[0].isupper() else text}")
     return lines
 
 
-def _integer_writer(field: str, label: Label) -> Callable[[int], str]:
+def _integer_formatter(field: str, label: Label) -> Callable[[int], str]:
     from ui.docks.inspector.vocabulary import GAME_MARKS, NAMED
 
     table, marks = field.partition(".")[0], GAME_MARKS.get(field, ())
@@ -138,7 +138,7 @@ def _integer_writer(field: str, label: Label) -> Callable[[int], str]:
 
 def _named(names: type[IntEnum] | type[IntFlag], value: int) -> str:
     if issubclass(names, IntFlag):
-        flags = flag_words(value, names)
+        flags = flag_names(value, names)
         return (" " if len(flags) == 1 else "\n").join([_hex(value), *flags])
     name = _names_of(names).get(value)
     return f"{name} ({value})" if name else str(value)
@@ -150,4 +150,4 @@ def _hex(value: int) -> str:
 
 @cache
 def _names_of(names: type[IntEnum] | type[IntFlag]) -> dict[int, str]:
-    return {member.value: words(name) for name, member in names.__members__.items()}
+    return {member.value: humanize(name) for name, member in names.__members__.items()}

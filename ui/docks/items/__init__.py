@@ -20,14 +20,14 @@ from ui.layout import Preset, Slot
 from ui.workbench import Workbench
 
 
-class _Ground(QObject):
+class _ViewDropFilter(QObject):
     """An event filter that handles items dropped on the 3D view."""
 
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench.view)
-        self._bench = bench
-        bench.view.setAcceptDrops(True)
-        bench.view.installEventFilter(self)
+    def __init__(self, context: Workbench) -> None:
+        super().__init__(context.view)
+        self._context = context
+        context.view.setAcceptDrops(True)
+        context.view.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QDropEvent) or (guid := dragged_guid(event)) is None:
@@ -35,27 +35,27 @@ class _Ground(QObject):
         event.accept()
         if event.type() == QEvent.Type.Drop:
             at = event.position()
-            self._bench.bus.send(DragToWorld(guid=guid, ray=self._bench.view.shot.ray((at.x(), at.y()))))
+            self._context.bus.send(DragToWorld(guid=guid, ray=self._context.view.shot.ray((at.x(), at.y()))))
         return True
 
 
-def install(bench: Workbench) -> None:
-    bus, world = bench.bus, bench.world
-    hands = ItemActions(bench.window, bus, world)
-    inventory = bench.add_dock(InventoryDock(bus, hands), Slot.RIGHT, (Preset.PLAY,), key="F12")
-    for dock in (ContainerDock(hands), VendorDock(bus, hands)):
-        bench.add_dock(dock, Slot.LEFT)
+def install(context: Workbench) -> None:
+    bus, world = context.bus, context.world
+    actions = ItemActions(context.window, bus, world)
+    inventory = context.add_dock(InventoryDock(bus, actions), Slot.RIGHT, (Preset.PLAY,), key="F12")
+    for dock in (ContainerDock(actions), VendorDock(bus, actions)):
+        context.add_dock(dock, Slot.LEFT)
         for shown in (inventory, dock):
-            dock.arrived.connect(partial(bench.reveal, shown))
-        dock.dismissed.connect(lambda guid: bus.send(Close(guid=guid)))
-    examine = bench.add_dock(ExamineDock(bus, hands.icons), Slot.LEFT)
-    Prompt(bus, bench.view)
-    _Ground(bench)
+            dock.opened.connect(partial(context.reveal, shown))
+        dock.closed.connect(lambda guid: bus.send(Close(guid=guid)))
+    examine = context.add_dock(ExamineDock(bus, actions.icons), Slot.LEFT)
+    Prompt(bus, context.view)
+    _ViewDropFilter(context)
 
     def show_appraisal(examined: Examined) -> None:
-        if not examined.request.ticket:  # A script's are its own business.
+        if not examined.request.ticket:  # A script's appraisals are not shown.
             examine.show_appraisal(examined.appraisal)
-            bench.reveal(examine)
+            context.reveal(examine)
 
     def examine_selection() -> None:
         if world.selection is None:
@@ -67,13 +67,15 @@ def install(bench: Workbench) -> None:
         if stack is None or stack.stack_size < 2:
             bus.deliver(Toast(text="Select a stack in your packs first"))
         else:
-            bench.reveal(inventory)
-            inventory.splitter.ask_about(stack)
+            context.reveal(inventory)
+            inventory.split_bar.open_for(stack)
 
     bus.on(Examined, show_appraisal)
-    hands.split_wanted.connect(split)
-    bench.bind(
+    actions.split_requested.connect(split)
+    context.bind(
         "Acting",
         Action("examine", "Examine the selection", ("E",), examine_selection),
-        Action("split", "Split the selected stack", ("T",), lambda: split(hands.belongings.find(world.selection or 0))),
+        Action(
+            "split", "Split the selected stack", ("T",), lambda: split(actions.inventory.find(world.selection or 0))
+        ),
     )

@@ -35,32 +35,32 @@ from ui.docks.items.grid import Grid
 from ui.docks.items.icons import Icons
 from ui.world_view import WorldView
 
-_Choice = tuple[str, BaseModel | Callable[[], object]]
+_MenuEntry = tuple[str, BaseModel | Callable[[], object]]
 
 
 class ItemActions(QObject):
     changed = Signal()
-    split_wanted = Signal(object)
+    split_requested = Signal(object)
 
     def __init__(self, window: QWidget, bus: UiBus, world: WorldView) -> None:
         super().__init__(window)
         self.send = bus.send
         self.world = world
         self.icons = Icons(bus)
-        self.belongings = Inventory()
+        self.inventory = Inventory()
         self.container: Pack | None = None
         self.vendor: Vendor | None = None
         self._bus = bus
         for kind in (Inventory, ContainerChanged, VendorChanged, WorldReset):
-            bus.on(kind, self._note)
+            bus.on(kind, self._on_message)
 
     def grid(self, *, scrolls: bool = True) -> Grid:
-        """Returns a new item grid: a click selects, a double click does the default action, a right click opens a menu."""
+        """Returns an item grid: click selects, double click does the default action, and right click opens a menu."""
         grid = Grid(self.icons, scrolls=scrolls)
-        grid.chosen.connect(lambda row: self.send(Select(guid=grid.guid_at(row))))
-        grid.opened.connect(lambda row: self._do_the_usual(grid.guid_at(row)))
-        grid.menu_wanted.connect(partial(self.offer_menu, grid))
-        self._bus.on(SelectionChanged, lambda news: grid.mark(news.guid))
+        grid.cell_clicked.connect(lambda row: self.send(Select(guid=grid.guid_at(row))))
+        grid.opened.connect(lambda row: self._do_default_action(grid.guid_at(row)))
+        grid.menu_requested.connect(partial(self.show_menu, grid))
+        self._bus.on(SelectionChanged, lambda message: grid.highlight(message.guid))
         return grid
 
     def drop_in(self, pack: Pack, guid: int, row: int) -> None:
@@ -71,24 +71,24 @@ class ItemActions(QObject):
             return
         if under and room_to_merge(item, under):
             self.send(Merge(guid=guid, target=under.guid))
-        elif under and item.class_id != under.class_id and self._works_on(item, under):
+        elif under and item.class_id != under.class_id and self._can_use_on(item, under):
             self.send(UseOn(guid=guid, target=under.guid))
         else:
             self.send(Put(guid=guid, container=pack.guid, position=row if row >= 0 else len(pack.items)))
 
-    def offer_menu(self, parent: QWidget, guid: int, where: QPoint) -> None:
+    def show_menu(self, parent: QWidget, guid: int, where: QPoint) -> None:
         if (item := self.world.entities.get(guid)) is None or guid == self.world.player:
             return
         menu = QMenu(parent)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        choices = self._for_ours(item) if self.belongings.find(guid) else [("Take", Put(guid=guid))]
+        choices = self._own_item_entries(item) if self.inventory.find(guid) else [("Take", Put(guid=guid))]
         for title, effect in (*choices, ("Examine", Examine(guid=guid))):
-            act = partial(self.send, effect) if isinstance(effect, BaseModel) else effect
-            menu.addAction(title.replace("&", "&&")).triggered.connect(lambda _=False, act=act: act())
+            callback = partial(self.send, effect) if isinstance(effect, BaseModel) else effect
+            menu.addAction(title.replace("&", "&&")).triggered.connect(lambda _=False, callback=callback: callback())
         menu.popup(where)
 
-    def _for_ours(self, item: Entity) -> Iterator[_Choice]:
-        guid, chosen = item.guid, self.world.selected
+    def _own_item_entries(self, item: Entity) -> Iterator[_MenuEntry]:
+        guid, selected = item.guid, self.world.selected
         if item.wielder:
             yield "Remove", Put(guid=guid)
         elif item.game.valid_locations:
@@ -99,41 +99,41 @@ class ItemActions(QObject):
             yield "Use", Use(guid=guid)
         if (item.game.target_type or 0) & ItemType.CREATURE and self.world.player:
             yield "Use on yourself", UseOn(guid=guid, target=self.world.player)
-        if chosen and chosen.guid not in (guid, self.world.player):
-            if self._works_on(item, chosen):
-                yield f"Use on {chosen.name}", UseOn(guid=guid, target=chosen.guid)
-            if chosen.is_creature:
-                yield f"Give to {chosen.name}", Give(guid=guid, target=chosen.guid)
+        if selected and selected.guid not in (guid, self.world.player):
+            if self._can_use_on(item, selected):
+                yield f"Use on {selected.name}", UseOn(guid=guid, target=selected.guid)
+            if selected.is_creature:
+                yield f"Give to {selected.name}", Give(guid=guid, target=selected.guid)
         if self.vendor and (offer := self.vendor.offer(item)):
             yield f"Sell for {offer:,}", Sell(guids=(guid,))
-        for pack in self._places():
+        for pack in self._destinations():
             if pack.guid not in (guid, item.container) and pack.has_room_for(item):
                 yield f"Put in {pack.name}", Put(guid=guid, container=pack.guid)
         if item.stack_size > 1:
-            yield "Split\N{HORIZONTAL ELLIPSIS}", partial(self.split_wanted.emit, item)
+            yield "Split\N{HORIZONTAL ELLIPSIS}", partial(self.split_requested.emit, item)
         yield "Drop", Drop(guid=guid)
 
-    def _places(self) -> Iterator[Pack]:
-        yield from self.belongings.packs
+    def _destinations(self) -> Iterator[Pack]:
+        yield from self.inventory.packs
         chest = self.world.entities.get(self.container.guid) if self.container else None
         if self.container and chest and not chest.flags & DescriptionFlag.CORPSE:
             yield self.container
 
-    def _works_on(self, tool: Entity, target: Entity) -> bool:
-        return bool(self.belongings.find(tool.guid) and (tool.game.target_type or 0) & target.game.item_type)
+    def _can_use_on(self, tool: Entity, target: Entity) -> bool:
+        return bool(self.inventory.find(tool.guid) and (tool.game.target_type or 0) & target.game.item_type)
 
-    def _do_the_usual(self, guid: int | None) -> None:
+    def _do_default_action(self, guid: int | None) -> None:
         if item := self.world.entities.get(guid or 0):
-            self.send(usual_action(item, is_ours=self.belongings.find(item.guid) is not None))
+            self.send(usual_action(item, is_ours=self.inventory.find(item.guid) is not None))
 
-    def _note(self, news: object) -> None:
-        match news:
+    def _on_message(self, message: object) -> None:
+        match message:
             case Inventory():
-                self.belongings = news
+                self.inventory = message
             case ContainerChanged():
-                self.container = news.container
+                self.container = message.container
             case VendorChanged():
-                self.vendor = news.vendor
+                self.vendor = message.vendor
             case WorldReset():
-                self.belongings, self.container, self.vendor = Inventory(), None, None
+                self.inventory, self.container, self.vendor = Inventory(), None, None
         self.changed.emit()

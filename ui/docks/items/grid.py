@@ -50,7 +50,7 @@ def cell_of(item: Entity, note: str = "") -> Cell:
     return Cell(item.guid, item.game, tip="\n".join(filter(None, (name, facts.capitalize(), note))), badge=badge)
 
 
-def dragged(guid: int) -> QMimeData:
+def drag_data(guid: int) -> QMimeData:
     data = QMimeData()
     data.setData(_MIME_TYPE, guid.to_bytes(4))
     return data
@@ -60,7 +60,7 @@ def dragged_guid(event: QDropEvent) -> int | None:
     return int.from_bytes(event.mimeData().data(_MIME_TYPE).data()[:4]) or None
 
 
-class _Cells(QAbstractListModel):
+class _CellModel(QAbstractListModel):
     cells: Sequence[Cell] = ()
 
     def show(self, cells: Sequence[Cell]) -> None:
@@ -88,21 +88,21 @@ class _Cells(QAbstractListModel):
 class Grid(QListView):
     """Shows the cells that it is given and reports input by signals. It never changes the cells itself."""
 
-    chosen = Signal(int)
+    cell_clicked = Signal(int)
     opened = Signal(int)
     """Emitted with the row on a double click or Enter."""
-    menu_wanted = Signal(object, QPoint)
+    menu_requested = Signal(object, QPoint)
     dropped = Signal(object, int)
     """Emitted with the dragged guid and the row that it was dropped on, or -1 for no row."""
 
     def __init__(self, icons: Icons, *, scrolls: bool = True, as_list: bool = False) -> None:
         super().__init__()
         self.icons, self.as_list = icons, as_list
-        self.marked: int | None = None
+        self.highlighted: int | None = None
         self._scrolls = scrolls
-        self._model = _Cells(self)
+        self._model = _CellModel(self)
         self.setModel(self._model)
-        self.setItemDelegate(_Painter(self))
+        self.setItemDelegate(_CellDelegate(self))
         self.setFlow(self.Flow.TopToBottom if as_list else self.Flow.LeftToRight)
         self.setWrapping(not as_list)
         self.setResizeMode(self.ResizeMode.Adjust)
@@ -110,14 +110,14 @@ class Grid(QListView):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.viewport().setAutoFillBackground(False)
         self.setMouseTracking(True)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # A click leaves the arrow keys to the character.
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # So that after a click the arrow keys still move the character.
         self.setDragDropMode(self.DragDropMode.DragDrop)
         self.setVerticalScrollMode(self.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMinimumSize(4 * CELL, CELL)
         if not scrolls:
             self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.clicked.connect(lambda index: self.chosen.emit(index.row()))
+        self.clicked.connect(lambda index: self.cell_clicked.emit(index.row()))
         self.doubleClicked.connect(lambda index: self.opened.emit(index.row()))
 
     @property
@@ -126,10 +126,10 @@ class Grid(QListView):
 
     def show_cells(self, cells: Sequence[Cell]) -> None:
         self._model.show(cells)
-        self._fit()
+        self._fit_height()
 
-    def mark(self, guid: int | None) -> None:
-        self.marked = guid
+    def highlight(self, guid: int | None) -> None:
+        self.highlighted = guid
         self.viewport().update()
 
     def guid_at(self, row: int) -> int | None:
@@ -140,25 +140,25 @@ class Grid(QListView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._fit()
+        self._fit_height()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Opens the current cell on Enter. Some desktops emit Qt's `activated` for a single click, so it is unused."""
         if event.key() == Qt.Key.Key_Return:
-            self.chosen.emit(self.currentIndex().row())
+            self.cell_clicked.emit(self.currentIndex().row())
             self.opened.emit(self.currentIndex().row())
         else:
             super().keyPressEvent(event)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if (guid := self.guid_at(self.indexAt(event.pos()).row())) is not None:
-            self.menu_wanted.emit(guid, event.globalPos())
+            self.menu_requested.emit(guid, event.globalPos())
 
     def startDrag(self, _: Qt.DropAction) -> None:
         cell = self.cells[self.currentIndex().row()]
         if cell.guid is not None and cell.game and not self.as_list:
             drag = QDrag(self)
-            drag.setMimeData(dragged(cell.guid))
+            drag.setMimeData(drag_data(cell.guid))
             drag.setPixmap(self.icons.of(cell.game))
             drag.setHotSpot(QPoint(ICON_SIZE // 2, ICON_SIZE // 2))
             drag.exec(Qt.DropAction.MoveAction)
@@ -174,13 +174,13 @@ class Grid(QListView):
             event.accept()
             self.dropped.emit(guid, self.indexAt(event.position().toPoint()).row())
 
-    def _fit(self) -> None:
+    def _fit_height(self) -> None:
         if not self._scrolls:
             across = max(1, (self.viewport().width() - 1) // CELL)
             self.setFixedHeight(max(1, -(-len(self.cells) // across)) * CELL)
 
 
-class _Painter(QStyledItemDelegate):
+class _CellDelegate(QStyledItemDelegate):
     def __init__(self, grid: Grid) -> None:
         super().__init__(grid)
         self._grid = grid
@@ -191,13 +191,13 @@ class _Painter(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         grid = self._grid
         cell, palette, box = grid.cells[index.row()], grid.palette(), option.rect.adjusted(1, 1, -1, -1)
-        is_pointed_at = option.state & (QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_HasFocus)
+        is_hovered = option.state & (QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_HasFocus)
         edge = color_of(Tone.MUTED)
-        edge.setAlpha(200 if cell.game and is_pointed_at else 70 if cell.game else 30)
-        is_marked = cell.guid is not None and cell.guid == grid.marked
+        edge.setAlpha(200 if cell.game and is_hovered else 70 if cell.game else 30)
+        is_highlighted = cell.guid is not None and cell.guid == grid.highlighted
         painter.save()
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
-        painter.setPen(QPen(color_of(Tone.ACCENT), 2) if is_marked else QPen(edge))
+        painter.setPen(QPen(color_of(Tone.ACCENT), 2) if is_highlighted else QPen(edge))
         painter.setBrush(palette.base() if cell.game else palette.alternateBase())
         painter.drawRoundedRect(box.toRectF().adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
         picture = QRect(box.left() + 2, box.top() + 2, ICON_SIZE, ICON_SIZE)

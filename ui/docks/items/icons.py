@@ -18,14 +18,14 @@ from ui.docks.items.placeholders import placeholder_svg
 
 ICON_SIZE = 32
 _DRAWN = QRect(0, 0, 2 * ICON_SIZE, 2 * ICON_SIZE)
-_CACHED = 1024
+_CACHE_SIZE = 1024
 _OUTLINE, _MAGIC_OUTLINE = (0, 0, 0, 255), (70, 130, 255, 255)
 
 
 class Icons:
     def __init__(self, bus: UiBus) -> None:
         self.library: Library | None = None
-        self._composed = lru_cache(_CACHED)(self._compose)
+        self._composed = lru_cache(_CACHE_SIZE)(self._compose)
         bus.on(GameDataKnown, lambda known: self._use(known.library))
         bus.on(WorldReset, lambda _: self._use(None))
 

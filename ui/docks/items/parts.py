@@ -19,28 +19,28 @@ def row_of(stretched: QWidget, *rest: QWidget) -> QHBoxLayout:
     return hbox((stretched, 1), *rest, margins=(2, 0, 2, 0))
 
 
-class VisitDock(QDockWidget):
+class AutoShowDock(QDockWidget):
     """A dock that is shown while a container or vendor is open. Closing the dock closes that container or vendor."""
 
-    arrived = Signal()
-    dismissed = Signal(object)
+    opened = Signal()
+    closed = Signal(object)
 
     def __init__(self, title: str) -> None:
         super().__init__(title)
-        self._host: int | None = None
+        self._source: int | None = None
 
     def lay_out(self, *items: LayoutItem) -> None:
         self.setWidget(panel(vbox(*items, margins=6, spacing=4)))
 
-    def follow(self, host: int | None) -> None:
-        if host != self._host:
-            self._host = host
-            if host is None:
+    def set_source(self, source: int | None) -> None:
+        if source != self._source:
+            self._source = source
+            if source is None:
                 self.hide()
             else:
-                self.arrived.emit()
+                self.opened.emit()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         super().closeEvent(event)
-        if self._host is not None:
-            self.dismissed.emit(self._host)
+        if self._source is not None:
+            self.closed.emit(self._source)

@@ -19,11 +19,11 @@ _SHAPES: tuple[tuple[int, tuple[tuple[str, str], ...]], ...] = (
     (Type.WRITABLE, (("M8 5h16v22H8z", "#eadfc0"), ("M11 11h10M11 16h10M11 21h6", _WOOD))),
     (Type.KEY, (("M11 5a6 6 0 1 0 3 11l11 11 3-3-3-3-2 1-7-8a6 6 0 0 0-5-9zm0 4a2 2 0 1 1-.1 0z", _GOLD),)),
 )
-_PARCEL = (("M16 5l11 5v12l-11 5-11-5V10z", "#a9a08c"), ("M16 15l11-5v12l-11 5z", "#857d6b"))
+_DEFAULT_SHAPE = (("M16 5l11 5v12l-11 5-11-5V10z", "#a9a08c"), ("M16 15l11-5v12l-11 5z", "#857d6b"))
 
 
 def placeholder_svg(item_type: int) -> bytes:
-    shapes = next((shapes for types, shapes in _SHAPES if item_type & types), _PARCEL)
+    shapes = next((shapes for types, shapes in _SHAPES if item_type & types), _DEFAULT_SHAPE)
     paths = "".join(f'<path d="{outline}" fill="{color}"/>' for outline, color in shapes)
     style = 'stroke="#20242c" stroke-linejoin="round" fill-rule="evenodd"'
     frame = 'xmlns="http://www.w3.org/2000/svg" width="64" height="64" viewBox="0 0 32 32"'

@@ -24,32 +24,32 @@ class Prompt(QFrame):
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
 
         for button, accept in ((self.yes, True), (self.no, False)):
-            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Or a jump could answer it.
+            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Or Space, the jump key, could press it.
             button.clicked.connect(lambda _=False, accept=accept: self._answer(accept))
         self.setLayout(vbox((self.text, 1), hbox(None, self.yes, self.no), margins=(14, 12, 14, 12)))
         self.hide()
 
         view.installEventFilter(self)
-        bus.on(QuestionsChanged, lambda news: self._ask(next(iter(news.questions), None)))
-        bus.on(WorldReset, lambda _: self._ask(None))
+        bus.on(QuestionsChanged, lambda message: self._show_question(next(iter(message.questions), None)))
+        bus.on(WorldReset, lambda _: self._show_question(None))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
-            self._place()
+            self._lay_out()
         return False
 
-    def _ask(self, question: Question | None) -> None:
+    def _show_question(self, question: Question | None) -> None:
         self._question = question
         self.text.setText(question.text if question else "")
         self.setVisible(question is not None)
-        self._place()
+        self._lay_out()
         self.raise_()
 
     def _answer(self, accept: bool) -> None:
         if self._question:
             self._bus.send(Answer(question=self._question, accept=accept))
 
-    def _place(self) -> None:
+    def _lay_out(self) -> None:
         room = self._view.rect().adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)
         width = min(_WIDTH, room.width())
         height = min(self.heightForWidth(width), room.height())

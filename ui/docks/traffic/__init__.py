@@ -8,20 +8,20 @@ from ui.docks.traffic.replay_bar import ReplayBar
 from ui.layout import Preset, Slot
 from ui.workbench import Workbench
 
-_LEAST_SHARE = 0.3
+_MIN_HEIGHT_FRACTION = 0.3
 """The dock's minimum share of the window's height when revealed. It is tabbed with chat, which needs less."""
 
 
-def install(bench: Workbench) -> None:
+def install(context: Workbench) -> None:
     def reveal() -> None:
-        least = round(bench.window.height() * _LEAST_SHARE)
-        is_cramped = not dock.isVisible() or dock.height() < least
-        bench.reveal(dock)
-        if is_cramped:
-            bench.window.resizeDocks([dock], [least], Qt.Orientation.Vertical)
+        min_height = round(context.window.height() * _MIN_HEIGHT_FRACTION)
+        is_too_small = not dock.isVisible() or dock.height() < min_height
+        context.reveal(dock)
+        if is_too_small:
+            context.window.resizeDocks([dock], [min_height], Qt.Orientation.Vertical)
 
-    dock = MessagesDock(bench.bus, bench.world, reveal)
-    bench.add_dock(dock, Slot.BOTTOM, [Preset.INSPECT])
-    bench.add_command("View", "Filter messages", dock.start_filtering, "Ctrl+M")
-    bench.window.addToolBar(Qt.ToolBarArea.BottomToolBarArea, ReplayBar(bench.bus))
-    files.install(bench)
+    dock = MessagesDock(context.bus, context.world, reveal)
+    context.add_dock(dock, Slot.BOTTOM, [Preset.INSPECT])
+    context.add_command("View", "Filter messages", dock.start_filtering, "Ctrl+M")
+    context.window.addToolBar(Qt.ToolBarArea.BottomToolBarArea, ReplayBar(context.bus))
+    files.install(context)

@@ -12,13 +12,13 @@ from protocol.codec.cursor import FieldPath
 from ui.bus import Send
 from ui.docks.traffic.hex_view import HexView
 from ui.docks.traffic.outline import Line, outline
-from ui.docks.traffic.rows import verdict_on
+from ui.docks.traffic.rows import problem_of
 from ui.theme import Tone, color_of, plain_label, plain_tip
 from ui.widgets import vbox
 from ui.world_view import WorldView
 
 _VALUE = 1
-_MOST_OPEN_LINES = 40
+_MAX_EXPANDED_LINES = 40
 
 
 class MessageDetail(QWidget):
@@ -39,26 +39,26 @@ class MessageDetail(QWidget):
         self.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.bytes = HexView()
 
-        halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        halves.addWidget(self.tree)
-        halves.addWidget(self.bytes)
-        halves.setStretchFactor(0, 1)
-        halves.setSizes([200, 90])
-        self.setLayout(vbox(self.title, (halves, 1), margins=0, spacing=0))
+        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        splitter.addWidget(self.tree)
+        splitter.addWidget(self.bytes)
+        splitter.setStretchFactor(0, 1)
+        splitter.setSizes([200, 90])
+        self.setLayout(vbox(self.title, (splitter, 1), margins=0, spacing=0))
 
-        self.tree.currentItemChanged.connect(self._light_bytes)
+        self.tree.currentItemChanged.connect(self._highlight_bytes)
         self.tree.itemClicked.connect(self._follow_link)
         self.tree.itemActivated.connect(lambda item: self._follow_link(item, _VALUE))
-        self.tree.itemEntered.connect(self._point)
-        self.tree.customContextMenuRequested.connect(self._offer)
+        self.tree.itemEntered.connect(self._update_cursor)
+        self.tree.customContextMenuRequested.connect(self._show_menu)
         self.bytes.picked.connect(self._find_field)
-        self.say("")
+        self.show_placeholder("")
 
     @property
     def highlighted(self) -> bytes:
         return self.bytes.highlighted
 
-    def say(self, text: str) -> None:
+    def show_placeholder(self, text: str) -> None:
         """Clears the pane and shows this text in place of a message."""
         self._lines = {}
         self.tree.clear()
@@ -66,16 +66,16 @@ class MessageDetail(QWidget):
         self._set_title(text or "Choose a message to see its fields and bytes.", Tone.MUTED)
 
     def show_message(self, logged: LoggedMessage) -> None:
-        self.say("")
+        self.show_placeholder("")
         packet = f", packet {logged.packet}" if logged.packet else ""
         title = f"{logged.name}: no. {logged.number}{packet}, {len(logged.body):,} bytes"
-        verdict = verdict_on(logged)
-        self._set_title(f"{title}\n{verdict.text}" if verdict else title, verdict.tone if verdict else None)
+        problem = problem_of(logged)
+        self._set_title(f"{title}\n{problem.text}" if problem else title, problem.tone if problem else None)
         self.bytes.show_bytes(logged.body)
         items: dict[FieldPath, QTreeWidgetItem] = {(): self.tree.invisibleRootItem()}
         for line in outline(logged):
             items[line.path] = self._add(items[line.path[:-1]], line)
-        if len(items) <= _MOST_OPEN_LINES:
+        if len(items) <= _MAX_EXPANDED_LINES:
             self.tree.expandAll()
 
     def show_field(self, path: FieldPath) -> None:
@@ -102,12 +102,12 @@ class MessageDetail(QWidget):
         self._lines[item] = line
         return item
 
-    def _light_bytes(self, item: QTreeWidgetItem | None) -> None:
+    def _highlight_bytes(self, item: QTreeWidgetItem | None) -> None:
         self.bytes.highlight(self._lines[item].span if item in self._lines else range(0))
         if item:
-            slid = self.tree.horizontalScrollBar().value()
+            scroll_x = self.tree.horizontalScrollBar().value()
             self.tree.scrollToItem(item)
-            self.tree.horizontalScrollBar().setValue(slid)
+            self.tree.horizontalScrollBar().setValue(scroll_x)
 
     def _find_field(self, offset: int) -> None:
         around = [item for item, line in self._lines.items() if offset in line.span]
@@ -121,11 +121,11 @@ class MessageDetail(QWidget):
         if guid := self._link_at(item, column):
             self._send(Select(guid=guid))
 
-    def _point(self, item: QTreeWidgetItem, column: int) -> None:
+    def _update_cursor(self, item: QTreeWidgetItem, column: int) -> None:
         is_link = self._link_at(item, column)
         self.tree.viewport().setCursor(Qt.CursorShape.PointingHandCursor if is_link else Qt.CursorShape.ArrowCursor)
 
-    def _offer(self, point: QPoint) -> None:
+    def _show_menu(self, point: QPoint) -> None:
         item = self.tree.itemAt(point)
         if item is None:
             return

@@ -18,16 +18,16 @@ from ui.theme import Tone, plain_label
 from ui.widgets import hbox, panel, vbox
 from ui.world_view import WorldView
 
-MOST_MESSAGES = 100_000
-MOST_BYTES = 32 << 20
+MAX_MESSAGES = 100_000
+MAX_BYTES = 32 << 20
 """The limits of a live connection's log. Past either, the oldest tenth is dropped."""
 
 _BATCH_MS = 250
 _FLOOD_MS = 750
 _FLOOD_ROWS = 25
 """A batch with more new rows than this is too fast to read, so the table is refreshed less often."""
-_SIFTING_MS = 10
-_SIFTING_SECONDS = 0.01
+_FILTER_INTERVAL_MS = 10
+_FILTER_BUDGET_SECONDS = 0.01
 
 
 class MessagesDock(QDockWidget):
@@ -36,45 +36,45 @@ class MessagesDock(QDockWidget):
     def __init__(self, bus: UiBus, world: WorldView, reveal: Callable[[], None]) -> None:
         super().__init__("Messages")
         self._reveal = reveal
-        self._is_in_sight = self._is_flooded = False
+        self._on_screen = self._is_flooded = False
         self._progress: ReplayProgress | None = None
         self.current: LoggedMessage | None = None
         self.rows = MessageRows(world)
         self.filter_box = FilterBox()
         self.table = MessageTable(self.rows, bus.send, self.filter_box.narrow)
-        self.detail = MessageDetail(bus.send, world, self.filter_box.put)
+        self.detail = MessageDetail(bus.send, world, self.filter_box.set_filter)
         self.pause = QToolButton()
         self.count = plain_label(tone=Tone.MUTED)
         self._timer = QTimer(self, singleShot=True)
         self._lay_out()
 
         self._timer.timeout.connect(self.refresh)
-        self.visibilityChanged.connect(self._come_and_go)
+        self.visibilityChanged.connect(self._on_visibility_changed)
         self.pause.toggled.connect(lambda: self.refresh())
-        self.filter_box.changed.connect(self._filter_afresh)
+        self.filter_box.changed.connect(self._on_filter_changed)
         self.table.selectionModel().currentRowChanged.connect(self._open_row)
-        bus.on(WorldReset, self._forget)
+        bus.on(WorldReset, self._reset)
         bus.on(PhaseChanged, self._leave_replay)
         bus.on(Traffic, self._add)
-        bus.on(Ignored, self._mark)
+        bus.on(Ignored, self._mark_stale)
         bus.on(ReplayOpened, self._enter_replay)
-        bus.on(ReplayProgress, self._follow_replay)
+        bus.on(ReplayProgress, self._on_replay_progress)
         bus.on(ShowMessage, self._open_link)
-        bus.on(FilterMessages, lambda wish: self.start_filtering(wish.text))
+        bus.on(FilterMessages, lambda message: self.start_filtering(message.text))
 
     def _lay_out(self) -> None:
         self.pause.setText("Pause")
         self.pause.setCheckable(True)
         self.pause.setToolTip("Hold the list still. Nothing is lost.")
         top = hbox(self.pause, self.filter_box, self.count, margins=(4, 3, 6, 3), spacing=6)
-        listing = panel(vbox(top, self.filter_box.complaint, (self.table, 1), margins=0, spacing=0))
-        self.filter_box.complaint.setContentsMargins(6, 0, 6, 3)
-        halves = QSplitter()
-        for stretch, half in ((3, listing), (2, self.detail)):
-            halves.addWidget(half)
-            halves.setStretchFactor(halves.count() - 1, stretch)
-        halves.setSizes([640, 360])
-        self.setWidget(halves)
+        listing = panel(vbox(top, self.filter_box.error_label, (self.table, 1), margins=0, spacing=0))
+        self.filter_box.error_label.setContentsMargins(6, 0, 6, 3)
+        splitter = QSplitter()
+        for stretch, pane in ((3, listing), (2, self.detail)):
+            splitter.addWidget(pane)
+            splitter.setStretchFactor(splitter.count() - 1, stretch)
+        splitter.setSizes([640, 360])
+        self.setWidget(splitter)
 
     @property
     def _is_replay(self) -> bool:
@@ -86,46 +86,46 @@ class MessagesDock(QDockWidget):
             self.filter_box.setFocus()
             self.filter_box.selectAll()
         else:
-            self.filter_box.put(text)
+            self.filter_box.set_filter(text)
 
     def refresh(self) -> None:
-        if not self._is_in_sight:
+        if not self._on_screen:
             return
         rows, bar = self.rows, self.table.verticalScrollBar()
-        is_held = self.pause.isChecked() and not self._is_replay
-        if not is_held:
+        is_paused = self.pause.isChecked() and not self._is_replay
+        if not is_paused:
             is_following = bar.value() == bar.maximum() and not self._is_replay
             before = rows.rowCount()
-            rows.catch_up(_SIFTING_SECONDS)
+            rows.catch_up(_FILTER_BUDGET_SECONDS)
             self._is_flooded = rows.rowCount() - before > _FLOOD_ROWS
             if is_following:
                 self.table.scrollToBottom()
         shown, total = rows.rowCount(), len(rows.log)
         count = f"{total:,}" if shown == total else f"{shown:,} of {total:,}"
-        self.count.setText(f"{count}…" if rows.unsifted and not is_held else count)
-        if rows.unsifted and not is_held:
-            self._timer.start(_SIFTING_MS)
+        self.count.setText(f"{count}…" if rows.unfiltered and not is_paused else count)
+        if rows.unfiltered and not is_paused:
+            self._timer.start(_FILTER_INTERVAL_MS)
 
     def _refresh_soon(self) -> None:
-        if self._is_in_sight and not self._timer.isActive():
+        if self._on_screen and not self._timer.isActive():
             self._timer.start(_FLOOD_MS if self._is_flooded else _BATCH_MS)
 
-    def _come_and_go(self, is_in_sight: bool) -> None:
-        self._is_in_sight = is_in_sight
+    def _on_visibility_changed(self, on_screen: bool) -> None:
+        self._on_screen = on_screen
         self.refresh()
-        if is_in_sight and self._is_replay and self.current is None:
+        if on_screen and self._is_replay and self.current is None:
             self._show_playhead()
 
     def _show_log(self, log: MessageLog) -> None:
         self.current = None
-        self.detail.say("")
+        self.detail.show_placeholder("")
         self.pause.setChecked(False)
-        self.rows.start_over(log, self.filter_box.filter)
+        self.rows.set_log(log, self.filter_box.filter)
         self.refresh()
 
-    def _filter_afresh(self) -> None:
+    def _on_filter_changed(self) -> None:
         self.pause.setChecked(False)
-        self.rows.start_over(self.rows.log, self.filter_box.filter)
+        self.rows.set_log(self.rows.log, self.filter_box.filter)
         self.refresh()
         if self.current:
             self._select(self.current.number)
@@ -137,17 +137,17 @@ class MessagesDock(QDockWidget):
             self._show_log(MessageLog(traffic.number))
         log = self.rows.log
         log.append(traffic.time, traffic.direction, traffic.body)
-        if len(log) > MOST_MESSAGES or log.size > MOST_BYTES:
+        if len(log) > MAX_MESSAGES or log.size > MAX_BYTES:
             self.rows.drop_oldest(len(log) // 10 + 1)
         self._refresh_soon()
 
-    def _mark(self, ignored: Ignored) -> None:
+    def _mark_stale(self, ignored: Ignored) -> None:
         """Marks a live message as stale. A replay marks its own log, as it plays ahead in the background."""
         if not self._is_replay and ignored.cause is not None and ignored.cause in self.rows.log:
             self.rows.log.stale[ignored.cause] = ignored.reason
             self._refresh_soon()
 
-    def _forget(self, _: WorldReset) -> None:
+    def _reset(self, _: WorldReset) -> None:
         """Clears the log, except in a replay, where a reset is only a seek and the messages are the same."""
         if not self._is_replay:
             self._show_log(MessageLog())
@@ -163,7 +163,7 @@ class MessagesDock(QDockWidget):
             self.rows.played = None
             self._show_log(MessageLog())
 
-    def _follow_replay(self, progress: ReplayProgress) -> None:
+    def _on_replay_progress(self, progress: ReplayProgress) -> None:
         """Scrolls with the playhead unless the user has scrolled away, and returns to it after a jump."""
         before, self._progress, self.rows.played = self._progress, progress, progress.played
         self.refresh()
@@ -172,7 +172,7 @@ class MessagesDock(QDockWidget):
         self.table.viewport().update()
         has_jumped = not (before and before.playing and progress.playing) or before.seeking is not None
         was_on_screen = before and self.table.is_on_screen(max(self.rows.row_from(before.played) - 1, 0))
-        if self._is_in_sight and not self.pause.isChecked() and (has_jumped or was_on_screen):
+        if self._on_screen and not self.pause.isChecked() and (has_jumped or was_on_screen):
             self._show_playhead()
             if before and not progress.playing and abs(before.played - progress.played) == 1:
                 self._select(progress.played - 1)
@@ -198,7 +198,7 @@ class MessagesDock(QDockWidget):
     def _open_link(self, link: ShowMessage) -> None:
         """Opens the linked message in the detail pane. The filter is kept, even if it hides that row."""
         self._reveal()
-        self.rows.catch_up(_SIFTING_SECONDS)
+        self.rows.catch_up(_FILTER_BUDGET_SECONDS)
         if not self._select(link.number):
             self.table.selectionModel().clear()
         if link.number in self.rows.log:
@@ -206,4 +206,6 @@ class MessagesDock(QDockWidget):
             self.detail.show_field(link.field)
         else:
             self.current = None
-            self.detail.say(f"Message {link.number} is no longer kept: the oldest here is {self.rows.log.first}.")
+            self.detail.show_placeholder(
+                f"Message {link.number} is no longer kept: the oldest here is {self.rows.log.first}."
+            )

@@ -17,8 +17,8 @@ from ui.workbench import Workbench
 _CAPTURES = "Captures (*.pcap *.pcapng *.cap *.gz);;All files (*)"
 
 
-def install(bench: Workbench) -> None:
-    window, send = bench.window, bench.bus.send
+def install(context: Workbench) -> None:
+    window, send = context.window, context.bus.send
 
     def open_capture(path: Path) -> None:
         send(OpenCapture(path=path))
@@ -35,16 +35,16 @@ def install(bench: Workbench) -> None:
         dialog.selectFile(f"acdream-{datetime.now():%Y%m%d-%H%M%S}.pcapng")
         dialog.open()
 
-    def follow_phase(changed: PhaseChanged) -> None:
+    def on_phase_changed(changed: PhaseChanged) -> None:
         """Enables Save report outside replays. A disconnection changes nothing: there is still a report to save."""
         if changed.phase is not Phase.CLOSED:
             saving.setEnabled(changed.phase is not Phase.REPLAYING)
 
-    bench.add_command("File", "Open capture…", choose_capture, "Ctrl+O")
-    saving = bench.add_command("File", "Save report…", save_report, "Ctrl+S")
+    context.add_command("File", "Open capture…", choose_capture, "Ctrl+O")
+    saving = context.add_command("File", "Save report…", save_report, "Ctrl+S")
     saving.setEnabled(False)
-    bench.bus.on(PhaseChanged, follow_phase)
-    bench.bind("Flight recorder", Action("drop_marker", "Drop a marker", ("M",), DropMarker()))
+    context.bus.on(PhaseChanged, on_phase_changed)
+    context.bind("Flight recorder", Action("drop_marker", "Drop a marker", ("M",), DropMarker()))
     _DropZone(window, open_capture)
 
 

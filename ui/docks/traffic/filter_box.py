@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLineEdit
 from protocol.filter import MAX_LENGTH, Filter, FilterError, parse_filter
 from ui.theme import Tone, color_of, plain_label, plain_tip
 
-_PAUSE_MS = 300
+_DEBOUNCE_MS = 300
 _EXAMPLES = """SetState or Update*
 c2s and not AutonomousPosition
 guid == 0x7A9B4001   (anywhere in the message)
@@ -29,43 +29,43 @@ class FilterBox(QLineEdit):
         self.setToolTip(plain_tip(_EXAMPLES))
         self.filter: Filter | None = None
         self._applied = ""
-        self.complaint = plain_label(tone=Tone.BAD, wrap=True)
-        self.complaint.hide()
-        self._timer = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self.error_label = plain_label(tone=Tone.BAD, wrap=True)
+        self.error_label.hide()
+        self._timer = QTimer(self, singleShot=True, interval=_DEBOUNCE_MS)
         self._timer.timeout.connect(self._apply)
         self.textChanged.connect(lambda: self._timer.start())
         self.returnPressed.connect(self._apply)
 
-    def put(self, text: str) -> None:
+    def set_filter(self, text: str) -> None:
         self.setText(text)
         self._apply()
 
     def narrow(self, condition: str) -> None:
         before = f"({self._applied})" if " " in self._applied else self._applied
-        self.put(f"{before} and {condition}" if before else condition)
+        self.set_filter(f"{before} and {condition}" if before else condition)
 
     def _apply(self) -> None:
         self._timer.stop()
         text = self.text()
         try:
-            wanted = parse_filter(text)
+            predicate = parse_filter(text)
         except FilterError as error:
-            self._complain(error.reason, range(error.start, error.end))
+            self._show_error(error.reason, range(error.start, error.end))
             return
-        self._complain("", range(0))
+        self._show_error("", range(0))
         if text.strip() != self._applied:
-            self._applied, self.filter = text.strip(), wanted if text.strip() else None
+            self._applied, self.filter = text.strip(), predicate if text.strip() else None
             self.changed.emit()
 
-    def _complain(self, reason: str, span: range) -> None:
+    def _show_error(self, reason: str, span: range) -> None:
         """Shows the error and underlines its span, by an input method event: a line edit takes no other formatting."""
-        self.complaint.setText(reason)
-        self.complaint.setVisible(bool(reason))
-        look = QTextCharFormat()
-        look.setForeground(color_of(Tone.BAD))
-        look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
+        self.error_label.setText(reason)
+        self.error_label.setVisible(bool(reason))
+        text_format = QTextCharFormat()
+        text_format.setForeground(color_of(Tone.BAD))
+        text_format.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
         kind, start = QInputMethodEvent.AttributeType.TextFormat, span.start - self.cursorPosition()
         if not self.hasSelectedText():
             QCoreApplication.sendEvent(
-                self, QInputMethodEvent("", [QInputMethodEvent.Attribute(kind, start, len(span), look)])
+                self, QInputMethodEvent("", [QInputMethodEvent.Attribute(kind, start, len(span), text_format)])
             )

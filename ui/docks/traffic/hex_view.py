@@ -66,15 +66,15 @@ class HexView(QAbstractScrollArea):
     def paintEvent(self, event: QPaintEvent) -> None:
         painter, palette, centred = QPainter(self.viewport()), self.palette(), Qt.AlignmentFlag.AlignCenter
         for offset in self._on_screen():
-            byte, is_lit = self._body[offset], offset in self._span
+            byte, is_highlighted = self._body[offset], offset in self._span
             if offset % self._line_size == 0:
                 painter.setPen(color_of(Tone.MUTED))
                 painter.drawText(4, self.rect_of(offset).top() + self.fontMetrics().ascent() + 1, f"{offset:04X}")
             plain = palette.text().color() if byte else color_of(Tone.MUTED)
-            painter.setPen(palette.highlightedText().color() if is_lit else plain)
+            painter.setPen(palette.highlightedText().color() if is_highlighted else plain)
             for as_text, text in ((False, f"{byte:02X}"), (True, chr(byte) if 32 <= byte < 127 else "·")):
                 rect = self.rect_of(offset, as_text=as_text)
-                if is_lit:
+                if is_highlighted:
                     painter.fillRect(rect, palette.highlight())
                 painter.drawText(rect, centred, text)
 

@@ -11,8 +11,8 @@ from protocol.codec.display import spell_out
 from protocol.codec.message import code_spans
 from protocol.codec.tree import Node, names_for, walk
 
-MOST_LINES = 5_000
-_LONGEST_VALUE = 1_000
+MAX_LINES = 5_000
+_MAX_VALUE_LENGTH = 1_000
 
 
 class Line(NamedTuple):
@@ -34,10 +34,10 @@ def outline(logged: LoggedMessage) -> list[Line]:
         code = f"0x{int.from_bytes(body[start:end], 'little'):04X}"
         lines.append(Line(path, str(path[0]), code, range(start, end), condition=f"{path[0]} == {code}"))
     if isinstance(logged.message, Message):
-        for path, node in walk(logged.message)[:MOST_LINES]:
+        for path, node in walk(logged.message)[:MAX_LINES]:
             lines += _lines_of(path, node, spans.get(path, range(0)))
     else:
-        read = sorted(spans.items(), key=lambda each: (each[1].start, len(each[0])))[:MOST_LINES]
+        read = sorted(spans.items(), key=lambda each: (each[1].start, len(each[0])))[:MAX_LINES]
         lines += (_raw(body, (".".join(map(str, path)),), span) for path, span in read)
         rest = range(max((line.span.stop for line in lines), default=0), len(body))
         lines += [_raw(body, ("unread",), rest)] if rest else []
@@ -45,7 +45,7 @@ def outline(logged: LoggedMessage) -> list[Line]:
 
 
 def _raw(body: bytes, path: FieldPath, span: range) -> Line:
-    return Line(path, str(path[0]), body[span.start : span.stop].hex(" ")[:_LONGEST_VALUE], span)
+    return Line(path, str(path[0]), body[span.start : span.stop].hex(" ")[:_MAX_VALUE_LENGTH], span)
 
 
 def _lines_of(path: FieldPath, node: Node, span: range) -> Iterator[Line]:
@@ -72,4 +72,4 @@ def _leaf(path: FieldPath, label: str, node: Node, span: range) -> Iterator[Line
     elif node.is_guid and node.value:
         yield Line(path, label, text, span, node.value, f"guid == {text}")
     else:
-        yield Line(path, label, text[:_LONGEST_VALUE], span, condition=condition)
+        yield Line(path, label, text[:_MAX_VALUE_LENGTH], span, condition=condition)

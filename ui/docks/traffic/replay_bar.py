@@ -48,10 +48,10 @@ class ReplayBar(QToolBar):
         self.play.triggered.connect(lambda: send(SetPlaying(playing=not self._is_playing)))
         self.speed.activated.connect(lambda index: send(SetSpeed(speed=SPEEDS[index])))
         self.connections.activated.connect(lambda index: send(ChooseConnection(connection=index)))
-        self.timeline.sought.connect(lambda time: send(Seek(time=time)))
+        self.timeline.seek_requested.connect(lambda time: send(Seek(time=time)))
         bus.on(ReplayOpened, self._open)
         bus.on(ReplayProgress, self._show_progress)
-        bus.on(PhaseChanged, lambda news: self._set_open(self._is_open and news.phase is Phase.REPLAYING))
+        bus.on(PhaseChanged, lambda message: self._set_open(self._is_open and message.phase is Phase.REPLAYING))
         self._set_open(False)
 
     def setVisible(self, visible: bool) -> None:

@@ -32,23 +32,23 @@ _DISPLAY, _FOREGROUND, _TIP, _ALIGNMENT = (
     )
 )
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-_WAYS = {"c2s": "→ c2s", "s2c": "← s2c"}
+_DIRECTIONS = {"c2s": "→ c2s", "s2c": "← s2c"}
 _BOOKKEEPING = ("recipient", "sequence", "flags", "stamp", "stamps", "autonomous", "appearance", "physics")
-_LONGEST_CELL = 300
-_WORDED_ROWS = 512
+_MAX_CELL_LENGTH = 300
+_CACHED_ROWS = 512
 
 
-class Verdict(NamedTuple):
+class Problem(NamedTuple):
     text: str
     tone: Tone
 
 
-def verdict_on(logged: LoggedMessage) -> Verdict | None:
+def problem_of(logged: LoggedMessage) -> Problem | None:
     if logged.error and logged.declared_as:
-        return Verdict(f"Malformed: {logged.error}", Tone.BAD)
+        return Problem(f"Malformed: {logged.error}", Tone.BAD)
     if logged.error:
-        return Verdict(f"Unknown: {logged.error}", Tone.BAD)
-    return Verdict(f"Stale: {logged.stale}", Tone.WARNING) if logged.stale else None
+        return Problem(f"Unknown: {logged.error}", Tone.BAD)
+    return Problem(f"Stale: {logged.stale}", Tone.WARNING) if logged.stale else None
 
 
 def subject_of(logged: LoggedMessage) -> int | None:
@@ -57,19 +57,19 @@ def subject_of(logged: LoggedMessage) -> int | None:
     return next((each.value for each in fields if each.is_guid and each.value and each.key != "recipient"), None)
 
 
-def _gist(logged: LoggedMessage, subject: int | None) -> str:
+def _summary(logged: LoggedMessage, subject: int | None) -> str:
     """Returns the message's fields on one line. A row is narrow, so the bookkeeping fields come last."""
     if not isinstance(logged.message, Message):
-        return logged.body[:_LONGEST_CELL].hex(" ")
+        return logged.body[:_MAX_CELL_LENGTH].hex(" ")
     fields = [each for each in fields_of(logged.message) if not (each.is_guid and each.value == subject)]
     fields.sort(key=lambda each: str(each.key).endswith(_BOOKKEEPING))
     return " ".join(f"{each.key}={spell_out(each)}" for each in fields)
 
 
-class _Worded(NamedTuple):
+class _FormattedRow(NamedTuple):
     cells: tuple[str, ...]
     guid: int | None
-    verdict: Verdict | None
+    problem: Problem | None
 
 
 class MessageRows(QAbstractTableModel):
@@ -81,47 +81,47 @@ class MessageRows(QAbstractTableModel):
         self._world = world
         self._filter: Filter | None = None
         self._numbers = array("q")
-        self._sifted = self._verdicts_seen = 0
-        self._worded = lru_cache(_WORDED_ROWS)(self._word)
+        self._filtered_to = self._stale_seen = 0
+        self._formatted = lru_cache(_CACHED_ROWS)(self._format_row)
 
     @property
-    def unsifted(self) -> int:
-        return self.log.end - self._sifted
+    def unfiltered(self) -> int:
+        return self.log.end - self._filtered_to
 
-    def start_over(self, log: MessageLog, wanted: Filter | None) -> None:
+    def set_log(self, log: MessageLog, predicate: Filter | None) -> None:
         self.beginResetModel()
-        self.log, self._filter = log, wanted
-        self._numbers, self._sifted, self._verdicts_seen = array("q"), log.first, len(log.stale)
-        self._worded.cache_clear()
+        self.log, self._filter = log, predicate
+        self._numbers, self._filtered_to, self._stale_seen = array("q"), log.first, len(log.stale)
+        self._formatted.cache_clear()
         self.endResetModel()
 
     def catch_up(self, seconds: float) -> None:
         """Filters new messages for about `seconds` at most, and adds the matching rows."""
-        log, wanted, end = self.log, self._filter, self.log.end
-        found: list[int] | range = range(self._sifted, end)
-        if wanted:
-            self._reconsider(wanted)
+        log, predicate, end = self.log, self._filter, self.log.end
+        found: list[int] | range = range(self._filtered_to, end)
+        if predicate:
+            self._refilter_stale(predicate)
             found, deadline = [], time.perf_counter() + seconds
-            for number in range(self._sifted, end):
-                if wanted(log[number]):
+            for number in range(self._filtered_to, end):
+                if predicate(log[number]):
                     found.append(number)
                 if time.perf_counter() > deadline:
                     end = number + 1
                     break
-        self._sifted = end
+        self._filtered_to = end
         if found:
             self.beginInsertRows(_TOP, len(self._numbers), len(self._numbers) + len(found) - 1)
             self._numbers.extend(found)
             self.endInsertRows()
 
-    def _reconsider(self, wanted: Filter) -> None:
+    def _refilter_stale(self, predicate: Filter) -> None:
         """Filters again the messages that were marked stale after they were first filtered."""
-        judged = list(self.log.stale)[self._verdicts_seen :] if len(self.log.stale) > self._verdicts_seen else []
-        self._verdicts_seen += len(judged)
-        for number in judged:
-            if not self.log.first <= number < self._sifted:
+        newly_stale = list(self.log.stale)[self._stale_seen :] if len(self.log.stale) > self._stale_seen else []
+        self._stale_seen += len(newly_stale)
+        for number in newly_stale:
+            if not self.log.first <= number < self._filtered_to:
                 continue
-            row, belongs = self.row_from(number), wanted(self.log[number])
+            row, belongs = self.row_from(number), predicate(self.log[number])
             if belongs and self.row_of(number) is None:
                 self.beginInsertRows(_TOP, row, row)
                 self._numbers.insert(row, number)
@@ -132,7 +132,7 @@ class MessageRows(QAbstractTableModel):
     def drop_oldest(self, count: int) -> None:
         self._remove(0, self.row_from(self.log.first + count))
         self.log.drop_oldest(count)
-        self._sifted, self._verdicts_seen = max(self._sifted, self.log.first), 0
+        self._filtered_to, self._stale_seen = max(self._filtered_to, self.log.first), 0
 
     def _remove(self, start: int, end: int) -> None:
         if end > start:
@@ -166,20 +166,20 @@ class MessageRows(QAbstractTableModel):
         if role not in (_DISPLAY, _FOREGROUND, _TIP):
             return None
         number, column = self._numbers[index.row()], index.column()
-        cells, guid, verdict = self._worded(number, self.log.stale.get(number))
+        cells, guid, problem = self._formatted(number, self.log.stale.get(number))
         if role == _FOREGROUND:
-            is_to_come = self.played is not None and number >= self.played
-            tone = Tone.LINK if column == ENTITY else verdict.tone if verdict else None
-            return color_of(Tone.MUTED) if is_to_come and not verdict else color_of(tone) if tone else None
+            is_unplayed = self.played is not None and number >= self.played
+            tone = Tone.LINK if column == ENTITY else problem.tone if problem else None
+            return color_of(Tone.MUTED) if is_unplayed and not problem else color_of(tone) if tone else None
         entity = self._world.entities.get(guid) if column == ENTITY and guid else None
-        text = entity.name[:_LONGEST_CELL] if entity else cells[column]
+        text = entity.name[:_MAX_CELL_LENGTH] if entity else cells[column]
         return text if role == _DISPLAY else plain_tip(text) if column >= ENTITY - 1 else None
 
-    def _word(self, number: int, _stale: str | None) -> _Worded:
+    def _format_row(self, number: int, _stale: str | None) -> _FormattedRow:
         """Formats a row. `_stale` is only part of the cache key, so that a newly stale row is formatted again."""
         logged = self.log[number]
-        guid, verdict, message = subject_of(logged), verdict_on(logged), logged.message
+        guid, problem, message = subject_of(logged), problem_of(logged), logged.message
         entity = message.game.name if isinstance(message, ObjectDescription) else f"0x{guid:08X}" if guid else ""
-        fields = f"{verdict.text}   {_gist(logged, guid)}" if verdict else _gist(logged, guid)
-        cells = str(number), f"{logged.time:.3f}", _WAYS[logged.direction], logged.name, entity, fields
-        return _Worded(tuple(cell[:_LONGEST_CELL] for cell in cells), guid, verdict)
+        fields = f"{problem.text}   {_summary(logged, guid)}" if problem else _summary(logged, guid)
+        cells = str(number), f"{logged.time:.3f}", _DIRECTIONS[logged.direction], logged.name, entity, fields
+        return _FormattedRow(tuple(cell[:_MAX_CELL_LENGTH] for cell in cells), guid, problem)

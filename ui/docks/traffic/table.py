@@ -15,9 +15,9 @@ from ui.bus import Send
 from ui.docks.traffic.rows import ENTITY, MessageRows, subject_of
 from ui.widgets import add_action, style_table
 
-MOST_COPIED = 20_000
+MAX_COPIED_ROWS = 20_000
 _WIDEST = ("000000", "0000.000", "→ c2s", "PrivateUpdatePropertyInt", "0x00000000 0")
-_FORMS: dict[str, tuple[str, Callable[[LoggedMessage], str]]] = {
+_COPY_FORMATS: dict[str, tuple[str, Callable[[LoggedMessage], str]]] = {
     "Copy as text": ("Ctrl+C", LoggedMessage.as_text),
     "Copy as JSON": ("Ctrl+Shift+C", lambda logged: json.dumps(logged.as_json(), allow_nan=False)),
     "Copy the bytes": ("", lambda logged: logged.body.hex()),
@@ -37,8 +37,8 @@ class MessageTable(QTableView):
         top.setStretchLastSection(True)
         for column, text in enumerate(_WIDEST):
             self.setColumnWidth(column, metrics.horizontalAdvance(text) + 10)
-        for title, (keys, form) in _FORMS.items():
-            add_action(self, title, partial(self._copy, form), keys)
+        for title, (keys, formatter) in _COPY_FORMATS.items():
+            add_action(self, title, partial(self._copy, formatter), keys)
         self.clicked.connect(self._follow_link)
         self.activated.connect(lambda index: self._go_to(self._rows.message_at(index.row())))
 
@@ -64,11 +64,11 @@ class MessageTable(QTableView):
             menu.addAction("Go to this moment", lambda: self._go_to(logged))
         menu.popup(event.globalPos())
 
-    def _copy(self, form: Callable[[LoggedMessage], str]) -> None:
+    def _copy(self, formatter: Callable[[LoggedMessage], str]) -> None:
         chosen = self.selectionModel().selection()
         spans = sorted((each.top(), each.bottom() + 1) for each in map(chosen.at, range(chosen.count())))
-        rows = [row for span in spans for row in range(*span)][:MOST_COPIED]
-        QGuiApplication.clipboard().setText("\n".join(form(self._rows.message_at(row)) for row in rows))
+        rows = [row for span in spans for row in range(*span)][:MAX_COPIED_ROWS]
+        QGuiApplication.clipboard().setText("\n".join(formatter(self._rows.message_at(row)) for row in rows))
 
     def _follow_link(self, index: QModelIndex) -> None:
         if index.column() == ENTITY and (guid := subject_of(self._rows.message_at(index.row()))):

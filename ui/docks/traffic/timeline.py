@@ -27,7 +27,7 @@ def clock_text(seconds: float) -> str:
 
 
 class Timeline(QAbstractSlider):
-    sought = Signal(float)
+    seek_requested = Signal(float)
 
     def __init__(self) -> None:
         super().__init__(orientation=Qt.Orientation.Horizontal)
@@ -94,4 +94,4 @@ class Timeline(QAbstractSlider):
     def _seek(self, time: float) -> None:
         self.time = min(max(time, self.start), self.end)
         self.update()
-        self.sought.emit(self.time)
+        self.seek_requested.emit(self.time)
