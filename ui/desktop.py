@@ -16,7 +16,7 @@ from pathlib import Path
 
 import platformdirs
 
-_CHECK_SCRIPT = Path(__file__).with_name("desktop_trial.py")
+_CHECK_SCRIPT = Path(__file__).with_name("desktop_check.py")
 _TIMEOUT = 60.0
 _MIN_FREE_BYTES = 64 << 20
 _MISSING_LIBRARY = re.compile(r"(lib[\w.+-]+): cannot open shared object file")

@@ -6,7 +6,7 @@ from PySide6.QtGui import QCloseEvent, QPixmap
 from PySide6.QtWidgets import QMainWindow
 
 from actors.messages.shell import Showing
-from ui import connecting, menus, overlays, remembering
+from ui import connecting, menus, overlays, persistence
 from ui.bus import UiBus
 from ui.docks import chat, combat, console, inspector, items, toasts, traffic
 from ui.docks.live import LiveDock
@@ -23,7 +23,7 @@ from ui.world_view import WorldView
 
 LEAVING_TEXT = "Logging off, which takes a few seconds. Close the window again to disconnect at once."
 
-_FEATURES = (connecting, scene, inspector, traffic, chat, toasts, console, items, combat, overlays, remembering, menus)
+_FEATURES = (connecting, scene, inspector, traffic, chat, toasts, console, items, combat, overlays, persistence, menus)
 _SIZE = (1440, 900)
 
 
@@ -75,6 +75,6 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         """Saves the layout and starts logging off. The window stays open until the actors have finished."""
         event.ignore()
-        remembering.save_layout(self.context)
+        persistence.save_layout(self.context)
         self.view.overlay.announce(LEAVING_TEXT)
         self._leave()

@@ -18,7 +18,7 @@ from physics.motion.locomotion import Keys
 from protocol.link.packet import Flag, parse_packet
 from protocol.messages.movement import AutonomousPosition
 from tests.ui.conftest import display, qapp  # noqa: F401 (fixtures)
-from tests.ui.driving import drive, until
+from tests.ui.scripted import drive, until
 
 STALLS = 6
 _SERVE = [sys.executable, "-c", "from app.cli.main import main; main()", "sandbox", "--port", "0"]

@@ -54,7 +54,7 @@ def qapp(display):
 @pytest.fixture
 def bench(qtbot):
     """The real window, with hand-made messages in place of the actors."""
-    from tests.ui.context import Bench
+    from tests.ui.bench import Bench
 
     bench = Bench()
     qtbot.waitUntil(bench.window.view.hasFocus)

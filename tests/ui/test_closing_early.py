@@ -13,7 +13,7 @@ from app.config.settings_file import SettingsFile
 from app.connection import Options, recording_to
 from app.desktop.shell import Shell, run_shell
 from protocol.link.packet import Flag, parse_packet
-from tests.ui.driving import drive, until
+from tests.ui.scripted import drive, until
 
 pytestmark = pytest.mark.usefixtures("no_logged_errors")
 

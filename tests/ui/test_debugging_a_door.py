@@ -7,7 +7,7 @@ from app.desktop.shell import Shell, run_shell
 from protocol.enums import PhysicsState
 from tests.support.outside_data import data_path
 from tests.ui.bench import field_item
-from tests.ui.driving import drive, until
+from tests.ui.scripted import drive, until
 from ui.docks.inspector.entities import EntitiesDock
 from ui.docks.inspector.selection import SelectionDock
 from ui.docks.traffic.dock import MessagesDock

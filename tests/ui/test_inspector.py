@@ -25,9 +25,9 @@ from tests.actors.traffic import Desk, heard
 from tests.ui.bench import field_item
 from tests.ui.made_up import frame
 from ui.docks.inspector.entities import EntitiesDock
+from ui.docks.inspector.entity_list import Column
 from ui.docks.inspector.health import HealthDock
 from ui.docks.inspector.plot import SPAN
-from ui.docks.inspector.roster import Column
 from ui.docks.inspector.selection import SelectionDock
 from ui.layout import Preset
 

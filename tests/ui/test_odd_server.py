@@ -19,7 +19,7 @@ from ui.bus import MessageQueue
 from ui.docks.items.icons import icon_image
 from ui.docks.live import LiveDock
 from ui.docks.probes import ProbesDock
-from ui.overlays.strokes import Drawing, cylinders, rings
+from ui.overlays.wireframes import Drawing, cylinders, rings
 
 pytestmark = [pytest.mark.usefixtures("no_logged_errors"), pytest.mark.filterwarnings("error::RuntimeWarning")]
 

@@ -20,7 +20,7 @@ from ui.docks.inspector.entities import EntitiesDock
 from ui.docks.inspector.selection import SelectionDock
 from ui.docks.probes import ProbesDock
 from ui.overlays import layers
-from ui.overlays.painter import Overlays
+from ui.overlays.controller import Overlays
 
 DOOR, COINS = 0x7A9B4001, 0x80000002
 CORNER = np.array(outdoor_pose(0xA9B4, 0, 0, 0)[1:4])

@@ -10,7 +10,7 @@ from actors.messages.replay import SaveReport
 from actors.messages.session import Phase
 from actors.messages.shell import GUEST, Connect, OpenCapture
 from app.desktop.shell import Shell, run_shell
-from tests.ui.driving import drive, until
+from tests.ui.scripted import drive, until
 from ui.docks.traffic.dock import MessagesDock
 from ui.docks.traffic.replay_bar import ReplayBar
 

@@ -22,7 +22,7 @@ from physics.coordinates import to_wire
 from tests.support.outside_data import data_path
 from tests.support.skipping_loop import SkippingLoop
 from tests.ui.bench import field_item, pixels_of
-from tests.ui.driving import drive, until
+from tests.ui.scripted import drive, until
 from ui.desktop import diagnose
 from ui.docks.inspector.selection import SelectionDock
 from ui.docks.toasts import ToastsDock

@@ -3,8 +3,8 @@
 from functools import partial
 
 from ui.docks.probes import ProbesDock
+from ui.overlays.controller import Overlays
 from ui.overlays.layers import LAYERS
-from ui.overlays.painter import Overlays
 from ui.workbench import Workbench
 
 

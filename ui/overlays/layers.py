@@ -24,7 +24,7 @@ from physics.coordinates import (
 from protocol.messages.movement import MoveToObject, MoveToPosition, Position
 from resources.dat.models import Setup
 from resources.world import load_landblock
-from ui.overlays.strokes import Color, Drawing, crosses, cylinders, polyline, rings, spheres
+from ui.overlays.wireframes import Color, Drawing, crosses, cylinders, polyline, rings, spheres
 from ui.world_view import WorldView
 
 SOLID: Color = (255, 72, 64, 255)

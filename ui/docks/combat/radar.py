@@ -11,7 +11,7 @@ from actors.messages.world import EntityChanged, EntityRemoved, FellowsChanged
 from ui.bus import UiBus
 from ui.docks.combat.blips import blips
 from ui.docks.combat.gauge import Gauge
-from ui.docks.combat.scope import RadarView
+from ui.docks.combat.radar_view import RadarView
 from ui.docks.combat.view_model import CharacterViewModel
 from ui.docks.live import LiveDock
 

@@ -10,7 +10,7 @@ from actors.messages.game_data import GameDataKnown
 from actors.messages.session import WorldReset
 from resources.tables import Spell
 from ui.bus import UiBus
-from ui.docks.combat.lists import KeyedList, Row
+from ui.docks.combat.keyed_list import KeyedList, Row
 from ui.docks.combat.spell_bar import SpellBar
 from ui.docks.combat.view_model import CharacterViewModel
 from ui.docks.live import LiveDock

@@ -13,8 +13,8 @@ from actors.messages.session import WorldReset
 from actors.messages.world import EntityChanged, EntityRemoved
 from ui.bus import UiBus
 from ui.docks.inspector.copying import CopyData, add_copy_actions
+from ui.docks.inspector.entity_list import Column, EntityList, Scope
 from ui.docks.inspector.go_to import GoToBox
-from ui.docks.inspector.roster import Column, EntityList, Scope
 from ui.docks.inspector.visibility import NO_REASON, Explain
 from ui.docks.live import LiveDock
 from ui.theme import Tone, color_of, plain_label, plain_tip

@@ -42,7 +42,7 @@ def humanize(name: str) -> str:
 
 @lru_cache(4096)
 def title_of(field: str) -> str:
-    from ui.docks.inspector.vocabulary import KEYS
+    from ui.docks.inspector.field_enums import KEYS
 
     table, _, name = field.rpartition(".")
     if table in KEYS:
@@ -59,7 +59,7 @@ def text_of(field: str, value: Any, label: Label) -> str:
 
 def change_text(field: str, old: Any, new: Any, label: Label) -> str:
     """Formats a change from `old` to `new`. For a compound value, it shows only the parts that differ."""
-    from ui.docks.inspector.vocabulary import NAMED
+    from ui.docks.inspector.field_enums import NAMED
 
     names = NAMED.get(field)
     if old is not None and new is not None and names and issubclass(names, IntFlag):
@@ -124,7 +124,7 @@ def _record_lines(record: Struct) -> list[str]:
 
 
 def _integer_formatter(field: str, label: Label) -> Callable[[int], str]:
-    from ui.docks.inspector.vocabulary import GAME_MARKS, NAMED
+    from ui.docks.inspector.field_enums import GAME_MARKS, NAMED
 
     table, marks = field.partition(".")[0], GAME_MARKS.get(field, ())
     if names := NAMED.get(field):

@@ -8,7 +8,7 @@ from app.desktop.shell import Shell, run_shell
 from protocol.messages.items import UseDone
 from tests.support.skipping_loop import SkippingLoop
 from tests.ui.bench import spot_of
-from tests.ui.driving import drive, until
+from tests.ui.scripted import drive, until
 from tests.ui.test_items import drop, names
 from ui.connecting.dialog import ConnectDialog
 from ui.docks.chat import ChatDock

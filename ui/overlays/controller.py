@@ -15,7 +15,7 @@ from physics.coordinates import Pose, Vector
 from protocol.enums import Command
 from ui.bus import UiBus
 from ui.overlays.layers import LAYERS, Layer, LayerInput, Nearby
-from ui.overlays.strokes import Drawing
+from ui.overlays.wireframes import Drawing
 from ui.scene.view import SceneView
 from ui.world_view import WorldView
 
