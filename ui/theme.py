@@ -50,7 +50,7 @@ QMenu::item:selected {{ background: {0.highlight}; color: white; }}
 QCheckBox::indicator:unchecked {{ border: 1px solid {0.line}; border-radius: 2px; background: {0.base}; }}
 """
 _Role = QPalette.ColorRole
-_GREYEST = 0.2
+_MAX_GREY_SATURATION = 0.2
 
 
 def apply_theme(application: QApplication, *, dark: bool = True) -> None:
@@ -93,7 +93,7 @@ def legible(color: QColor | str) -> QColor:
     color = QColor(color)
     if is_dark():
         return color
-    if color.hslSaturationF() <= _GREYEST:
+    if color.hslSaturationF() <= _MAX_GREY_SATURATION:
         return QColor.fromHslF(0, 0, min(color.lightnessF(), 1 - color.lightnessF()))
     brightness = 0.2126 * color.redF() + 0.7152 * color.greenF() + 0.0722 * color.blueF()
     lightness = min(color.lightnessF(), 0.42 - 0.2 * brightness)  # Yellow needs more darkening than blue.

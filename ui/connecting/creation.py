@@ -17,7 +17,7 @@ from ui.connecting.parts import heading, paragraph
 from ui.theme import Tone
 from ui.widgets import hbox, vbox
 
-_LONGEST_NAME = 32
+_MAX_NAME_LENGTH = 32
 _HERITAGES = dict(zip(("Aluvian", "Gharu'ndim", "Sho", "Viamontian"), Heritage, strict=True))
 _GENDERS = {gender.name.capitalize(): gender for gender in Gender}
 
@@ -26,7 +26,7 @@ class CreationPage(QWidget):
     def __init__(self, request: Send) -> None:
         super().__init__()
         self._request = request
-        self.name = QLineEdit(maxLength=_LONGEST_NAME)
+        self.name = QLineEdit(maxLength=_MAX_NAME_LENGTH)
         self.heritage, self.gender, self.calling = QComboBox(), QComboBox(), QComboBox()
         for box, choices in ((self.heritage, _HERITAGES), (self.gender, _GENDERS), (self.calling, CALLINGS)):
             box.addItems(list(choices))

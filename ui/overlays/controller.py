@@ -25,7 +25,7 @@ TRAIL_POINTS = 300
 
 _REFRESH_MS = 100
 _TRAIL_STEP = 0.25
-_TELEPORT = 20.0
+_TELEPORT_DISTANCE = 20.0
 _CAMERA_STEP = 2.0
 
 
@@ -113,7 +113,7 @@ class Overlays(QObject):
         if self._on and (pose := frame.pose(frame.player)):
             point = pose.point
             moved = math.dist(point, self._trail[-1]) if self._trail else math.inf
-            if moved > _TELEPORT:
+            if moved > _TELEPORT_DISTANCE:
                 self._trail.clear()
             if moved > _TRAIL_STEP:
                 self._trail.append(point)

@@ -169,8 +169,8 @@ def _server_positions(scene: LayerInput, drawing: Drawing) -> None:
         if reported is None:
             continue
         is_labelled = each.entity.guid in (scene.world.player, scene.world.inspected.guid)
-        if theirs := reported.place and _pose(reported.place.cell, reported.place.origin):
-            point, gap = theirs.point, math.dist(theirs.point, each.pose.point)
+        if server_pose := reported.place and _pose(reported.place.cell, reported.place.origin):
+            point, gap = server_pose.point, math.dist(server_pose.point, each.pose.point)
             drawing.add(SERVER, crosses([(*point, _MARKER_SIZE)]), polyline([each.pose.point, point]))
             if is_labelled and gap >= _MIN_LABELLED_GAP:
                 drawing.note(SERVER, f"server: {gap:.2f} m off", point)

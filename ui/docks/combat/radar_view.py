@@ -16,7 +16,7 @@ from ui.world_view import WorldView
 
 _RIM = 13.0
 _CLICK_RADIUS = 9.0
-_BLIP = 10
+_BLIP_SIZE = 10
 _DIMMED = 0.65
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 _FILLED = {
@@ -38,9 +38,9 @@ def _canvas(size: int, scale: float) -> QPixmap:
 @cache
 def _sprite(shape: Shape, color: Color, dim: bool, scale: float) -> QPixmap:
     paint = QColor(*(round(channel * _DIMMED) if dim else channel for channel in color))
-    with QPainter(pixmap := _canvas(_BLIP, scale)) as painter:
+    with QPainter(pixmap := _canvas(_BLIP_SIZE, scale)) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.translate(_BLIP / 2, _BLIP / 2)
+        painter.translate(_BLIP_SIZE / 2, _BLIP_SIZE / 2)
         if shape in _FILLED:
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(paint)
@@ -148,13 +148,13 @@ class RadarView(QWidget):
             painter.drawPixmap(QPointF((self.width() - size) / 2, (self.height() - size) / 2), self._background)
             if self._here:
                 self._paint_compass(painter, self._here, size)
-            x, y, radius = (self.width() - _BLIP) / 2, (self.height() - _BLIP) / 2, size / 2 - 1 - _RIM
+            x, y, radius = (self.width() - _BLIP_SIZE) / 2, (self.height() - _BLIP_SIZE) / 2, size / 2 - 1 - _RIM
             for blip in self.blips:
                 left, top = round(x + blip.right * radius), round(y - blip.up * radius)
                 painter.drawPixmap(left, top, _sprite(blip.shape, blip.color, blip.dim, scale))
                 if blip.guid == self._selection:
                     painter.setPen(QColor(*blip.color))
-                    painter.drawRect(left - 2, top - 2, _BLIP + 3, _BLIP + 3)
+                    painter.drawRect(left - 2, top - 2, _BLIP_SIZE + 3, _BLIP_SIZE + 3)
             if hovered := self.hovered:
                 self._paint_name(painter, hovered)
 

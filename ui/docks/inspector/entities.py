@@ -101,9 +101,9 @@ class EntitiesDock(LiveDock):
         self.scope.currentTextChanged.connect(self._on_query_changed)
         self.table.horizontalHeader().sortIndicatorChanged.connect(self._on_query_changed)
         self.table.selectionModel().selectionChanged.connect(self._on_selected)
-        self.table.doubleClicked.connect(self._fly)
+        self.table.doubleClicked.connect(self._fly_to_selected)
         add_copy_actions(self.table, self._copy_data)
-        add_action(self.table, "Fly to it", self._fly)
+        add_action(self.table, "Fly to it", self._fly_to_selected)
         add_action(self.table, "Show its messages", self._filter_messages)
         self.refresh_on(bus, Frame, EntityChanged, EntityRemoved, AbsenceChanged, WorldReset)
         bus.on(Inspected, lambda message: None if message.guid == self._highlighted else self.refresh_now())
@@ -168,7 +168,7 @@ class EntitiesDock(LiveDock):
         if not self._syncing and (guid := self.current) is not None:
             self._bus.send(Select(guid=guid))
 
-    def _fly(self) -> None:
+    def _fly_to_selected(self) -> None:
         if (guid := self.current) is not None:
             self.go_to.go_to_entity(guid)
 

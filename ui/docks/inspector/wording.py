@@ -17,7 +17,7 @@ from protocol.messages.objects import Appearance
 
 NOTHING = "none"
 MAX_TEXT_LENGTH = 2_000
-_FITS_A_LINE = 30
+_MAX_INLINE_CHANGE = 30
 
 Label = Callable[[int], str]
 """Returns the text to show for a guid."""
@@ -71,7 +71,7 @@ def change_text(field: str, old: Any, new: Any, label: Label) -> str:
         return ", ".join(now) if old is None else "the same again" if old == new else "changed in some detail"
     before = ", ".join(line for line in was if line not in now) or "…"
     after = ", ".join(line for line in now if line not in was) or ", ".join(now)
-    return (" → " if len(before + after) < _FITS_A_LINE else "\n→ ").join((before, after))
+    return (" → " if len(before + after) < _MAX_INLINE_CHANGE else "\n→ ").join((before, after))
 
 
 def flag_names(value: int, names: type[IntEnum] | type[IntFlag]) -> list[str]:
