@@ -27,7 +27,7 @@ class PlaySession:
         self.inventory, self.vendor = self.dock(InventoryDock), self.dock(VendorDock)
         self._loop = loop
 
-    async def hurry(self, condition):
+    async def fast_forward(self, condition):
         """Fast-forwards the game's clock until the condition holds."""
 
         def met():
