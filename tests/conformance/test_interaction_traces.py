@@ -56,7 +56,7 @@ class Scene:
         start = outdoor_pose(LANDBLOCK, *setup["player_xyz"], setup["player_heading"])
         character = Character(0x50000001, creation("a", "A"), start)
         character.is_player_killer = setup["player_pk"]
-        self.session = Session(Account("a", ""), self._transmit, hang_up=None)
+        self.session = Session(Account("a", ""), self._transmit, disconnect=None)
         self.player = login.enter_world(self.world, self.session, character)
         handle(self.world, self.session, LoginComplete())
         self.sent.clear()

@@ -40,36 +40,36 @@ _OF_A_BODY = (ObjectDescription, DeleteObject, PickupEvent, ParentEvent, SetStat
 _LINES = ("/loc", "/friends", "/r hello", "/squelch", "/cg hello", "/tell , hello")
 
 
-def _wish(dice, guid, me):
+def _random_request(rng, guid, me):
     x, y, z = (me.pose_of(guid()) or (0, 0, 0, 0))[1:4]
-    return dice.choice(
+    return rng.choice(
         [
             lambda: interaction.Select(guid=guid()),
             lambda: interaction.Select(guid=guid()),
-            lambda: interaction.SelectNearby(group=dice.choice(list(interaction.Group)), step=dice.randint(-1, 1)),
-            lambda: interaction.ActOnSelection(verb=dice.choice(list(interaction.Verb))),
+            lambda: interaction.SelectNearby(group=rng.choice(list(interaction.Group)), step=rng.randint(-1, 1)),
+            lambda: interaction.ActOnSelection(verb=rng.choice(list(interaction.Verb))),
             lambda: interaction.Click(ray=Ray((x, y, z + 9), (0, 0, -1)), double=True),
-            lambda: dice.choice(_WITH_A_GUID)(guid=guid()),
-            lambda: dice.choice(_WITH_A_GUID)(guid=guid()),
-            lambda: dice.choice(_WITH_TWO)(guid=guid(), target=guid()),
+            lambda: rng.choice(_WITH_A_GUID)(guid=guid()),
+            lambda: rng.choice(_WITH_A_GUID)(guid=guid()),
+            lambda: rng.choice(_WITH_TWO)(guid=guid(), target=guid()),
             lambda: items.Sell(guids=(guid(),)),
             lambda: items.Split(guid=guid(), amount=1),
             lambda: combat.Attack(target=guid()),
-            lambda: combat.Cast(spell=dice.choice([1, *(spell.id for spell in me.spells)]), target=guid()),
-            lambda: dice.choice(_PLAIN)(),
-            lambda: movement.HoldKeys(keys=Keys(forward=dice.randint(-1, 1), turn=dice.randint(-1, 1))),
+            lambda: combat.Cast(spell=rng.choice([1, *(spell.id for spell in me.spells)]), target=guid()),
+            lambda: rng.choice(_PLAIN)(),
+            lambda: movement.HoldKeys(keys=Keys(forward=rng.randint(-1, 1), turn=rng.randint(-1, 1))),
             lambda: movement.ShapesWanted(center=(x, y, z), radius=20, guid=guid()),
             lambda: ServerPositionsWanted(guids=(guid(),)),
             lambda: WalkTo(target=guid()),
-            lambda: TypeLine(text=dice.choice(_LINES)),
+            lambda: TypeLine(text=rng.choice(_LINES)),
         ]
     )()
 
 
 async def play_with_an_odd_server(seed, rounds, *, prelude=lambda guid: (), bus=None, between=lambda: None):
     """`prelude` gives ordinary messages to send first, for the player's guid. Raises if the connection ends."""
-    dice, bus = Random(seed), bus or Bus()
-    odd = OddMessages(dice)
+    rng, bus = Random(seed), bus or Bus()
+    odd = OddMessages(rng)
 
     def switch_on(listed):
         stop_switching()
@@ -94,8 +94,8 @@ async def play_with_an_odd_server(seed, rounds, *, prelude=lambda guid: (), bus=
                     message = odd.message(bus.wanted)
                     if count > rounds * 2 / 3 or not _may_end_play(message, odd.player):
                         world.send("Alice", message)
-                me.post(_wish(dice, odd.guid, me))
-                await asyncio.sleep(dice.choice([0.01, 0.04, 0.04, 0.2]))
+                me.post(_random_request(rng, odd.guid, me))
+                await asyncio.sleep(rng.choice([0.01, 0.04, 0.04, 0.2]))
                 await _assert_connected(me)
                 me.query()
                 between()

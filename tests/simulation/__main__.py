@@ -30,7 +30,7 @@ def report(results):
         outcomes += result.outcomes
         if result.faults:
             failed.append(result.seed)
-            print(result.account(), flush=True)
+            print(result.summary(), flush=True)
         else:
             passed += 1
         if (passed + len(failed)) % 10 == 0:

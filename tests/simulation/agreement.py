@@ -3,7 +3,7 @@
 import math
 
 import acdream
-from app.sandbox.model.item import GRIPS, Item
+from app.sandbox.model.item import ATTACHMENTS, Item
 from app.sandbox.model.player import Player
 from physics.visibility import can_see
 from protocol.enums import VitalId
@@ -24,7 +24,7 @@ def differences(me, world):
 
 def _landscape(me, world, player):
     known = {each.guid: each for each in me.entities}
-    for thing in world.around(player):
+    for thing in world.visible_to(player):
         name, entity, pose = f"{thing.name} 0x{thing.guid:08X}", known.get(thing.guid), me.pose_of(thing.guid)
         yield f"{name} is in the landscape", bool(entity and pose and not entity.carried), True
         if not (entity and pose):
@@ -36,7 +36,11 @@ def _landscape(me, world, player):
             yield f"the size of {name}", entity.stack_size, thing.count
         if isinstance(thing, Player) and thing is not player:
             held = sorted(each.guid for each in known.values() if each.parent == thing.guid)
-            yield f"what {name} holds", held, sorted(each.guid for each in thing.pack.equipped if each.slot in GRIPS)
+            yield (
+                f"what {name} holds",
+                held,
+                sorted(each.guid for each in thing.pack.equipped if each.slot in ATTACHMENTS),
+            )
     for guid, entity in known.items():
         pose = me.pose_of(guid)
         if pose and can_see(world.library, player.body.cell, pose.cell):
@@ -62,8 +66,8 @@ def _belongings(me, player):
     )
     yield "coins and burden", (me.coins, me.burden), (player.character.coins, pack.burden)
     if me.contents:
-        shown = player.opened and sorted(
-            each.guid for each in (*player.opened.contents.items, *player.opened.contents.packs)
+        shown = player.open_container and sorted(
+            each.guid for each in (*player.open_container.contents.items, *player.open_container.contents.packs)
         )
         yield "the open container", sorted(each.guid for each in me.contents), shown
 

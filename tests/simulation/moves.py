@@ -28,24 +28,24 @@ def move(weight):
 class Turn:
     """One move of one character."""
 
-    def __init__(self, me, dice, witness, client, asked: Counter):
-        self.me, self.dice = me, dice
-        self._witness, self._client, self._asked = witness, client, asked
+    def __init__(self, me, rng, observer, client, asked: Counter):
+        self.me, self.rng = me, rng
+        self._observer, self._client, self._asked = observer, client, asked
         self.begin()
 
     def begin(self):
-        self._began, self._informed = now(), self._witness.informed_until(self._client)
+        self._began, self._informed = now(), self._observer.informed_until(self._client)
 
     def one_of(self, things):
         things = list(things)
         if not things:
             raise NothingToDo
-        return self.dice.choice(things)
+        return self.rng.choice(things)
 
     def near(self, *endings, kind=None):
         """Mostly the nearest."""
         things = [each for each in self.me.query(kind=kind) if not endings or each.name.endswith(endings)]
-        return self.one_of(things[: self.dice.choice((1, 2, 5))])
+        return self.one_of(things[: self.rng.choice((1, 2, 5))])
 
     def ask(self, kind):
         """Allows the client to send one more message of that kind."""
@@ -53,28 +53,28 @@ class Turn:
 
     def was(self, *fact):
         """A request that finds nothing left to do may rest on news that was already on its way."""
-        assert self._witness.was_true(fact, self._informed), f"success was reported, but never {_words(fact)}"
+        assert self._observer.was_true(fact, self._informed), f"success was reported, but never {_describe(fact)}"
 
-    def did(self, *deed):
-        assert self._witness.claim(deed, self._began), f"success was reported, but never {_words(deed)}"
+    def did(self, *action):
+        assert self._observer.claim(action, self._began), f"success was reported, but never {_describe(action)}"
 
 
-def _words(fact):
+def _describe(fact):
     return " ".join(f"0x{part:08X}" if isinstance(part, int) and part > 0xFFFF else str(part) for part in fact)
 
 
 @move(5)
 async def press_keys(turn):
-    dice = turn.dice
-    async with turn.me.holding(Keys(forward=dice.choice((1, 1, -1, 0)), turn=dice.choice((-1, 0, 1)))):
-        await asyncio.sleep(dice.uniform(0.05, 1.5))
+    rng = turn.rng
+    async with turn.me.holding(Keys(forward=rng.choice((1, 1, -1, 0)), turn=rng.choice((-1, 0, 1)))):
+        await asyncio.sleep(rng.uniform(0.05, 1.5))
 
 
 @move(1)
 async def jump(turn):
     turn.me.post(ChargeJump())
     try:
-        await asyncio.sleep(turn.dice.uniform(0.1, 1))
+        await asyncio.sleep(turn.rng.uniform(0.1, 1))
     finally:
         turn.me.post(ReleaseJump())
 
@@ -94,9 +94,9 @@ async def walk(turn):
 
 
 @move(4)
-async def work_a_door(turn):
+async def use_a_door(turn):
     me, door = turn.me, turn.near(kind=Kind.DOOR)
-    match turn.dice.randrange(3):
+    match turn.rng.randrange(3):
         case 0:
             await me.open(door)
             turn.was("open", door.guid)
@@ -114,7 +114,7 @@ async def use_a_fixture(turn):
     await me.use(thing)
     turn.did("used", me.guid, thing.guid)
     for question in me.questions:
-        await me.answer(question, turn.dice.random() < 0.5)
+        await me.answer(question, turn.rng.random() < 0.5)
 
 
 @move(5)
@@ -128,7 +128,7 @@ async def pick_up(turn):
 async def drop(turn):
     item = turn.one_of(turn.me.inventory + turn.me.equipment)
     turn.ask("drop")
-    dropped = await turn.me.drop(item, turn.dice.choice((None, 1)))
+    dropped = await turn.me.drop(item, turn.rng.choice((None, 1)))
     turn.was("lies", dropped.guid, dropped.stack_size)
 
 
@@ -147,7 +147,7 @@ async def unequip(turn):
 
 
 @move(3)
-async def tidy(turn):
+async def rearrange(turn):
     me, item = turn.me, turn.one_of(turn.me.inventory)
     twin = next((each for each in me.inventory if each.class_id == item.class_id and each != item), None)
     if twin and item.max_stack_size > 1:
@@ -156,10 +156,10 @@ async def tidy(turn):
         turn.was("counts", twin.guid, merged.stack_size)
     elif item.stack_size > 1:
         turn.ask("split")
-        part = await me.split(item, amount := turn.dice.randrange(1, item.stack_size))
+        part = await me.split(item, amount := turn.rng.randrange(1, item.stack_size))
         turn.was("counts", part.guid, amount)
     else:
-        await me.move(item, turn.one_of(me.packs), turn.dice.randrange(4))
+        await me.move(item, turn.one_of(me.packs), turn.rng.randrange(4))
         turn.was("packs", me.guid, item.guid)
 
 
@@ -183,7 +183,7 @@ async def trade(turn):
     me = turn.me
     await me.open(turn.near("Shopkeeper"))
     turn.begin()
-    if turn.dice.random() < 0.7:
+    if turn.rng.random() < 0.7:
         ware = turn.one_of(me.vendor.stock if me.vendor else ())
         turn.ask("buy")
         bought = await me.buy(ware)
@@ -197,10 +197,10 @@ async def trade(turn):
 
 
 @move(4)
-async def rummage(turn):
+async def use_a_container(turn):
     me = turn.me
     chest = turn.one_of([each for each in me.query() if each.name.startswith(("Chest", "Corpse", "Vault Chest"))][:3])
-    if turn.dice.random() < 0.6:
+    if turn.rng.random() < 0.6:
         for item in await me.loot(chest):
             turn.was("packs", me.guid, item.guid)
     else:
@@ -216,7 +216,7 @@ async def fight(turn):
     for wand in (each for each in me.equipment if each.name.endswith("Wand")):
         await me.unequip(wand)
     turn.begin()
-    result = await me.attack(monster, repeat=turn.dice.random() < 0.7, timeout=20)
+    result = await me.attack(monster, repeat=turn.rng.random() < 0.7, timeout=20)
     for _ in result.hits:
         turn.did("hit", me.guid, monster.guid)
     if result.killed:
@@ -252,12 +252,12 @@ async def take_a_portal(turn):
 
 @move(2)
 async def teleport(turn):
-    await turn.me.command(turn.dice.choice(("@tele spawn", "@tele inn", "@tele dungeon", "@tele pasture", "@force")))
+    await turn.me.command(turn.rng.choice(("@tele spawn", "@tele inn", "@tele dungeon", "@tele pasture", "@force")))
 
 
 @move(0.5)
 async def recall(turn):
-    await turn.me.recall(turn.dice.choice(("lifestone", "marketplace")))
+    await turn.me.recall(turn.rng.choice(("lifestone", "marketplace")))
     turn.was("travels", turn.me.guid)
 
 
@@ -268,7 +268,7 @@ async def die(turn):
 
 @move(3)
 async def speak(turn):
-    text = "".join(itertools.islice(itertools.cycle(f"{turn.dice.getrandbits(48):x} "), turn.dice.choice((12, 700))))
+    text = "".join(itertools.islice(itertools.cycle(f"{turn.rng.getrandbits(48):x} "), turn.rng.choice((12, 700))))
     turn.ask("say")
     await turn.me.say(text.strip())
     turn.did("said", text.strip())

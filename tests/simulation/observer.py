@@ -29,7 +29,7 @@ def now():
 class ServerEnd(ServerLink):
     def __init__(self, **settings):
         super().__init__(**settings)
-        self.sent, self.heard = [], []
+        self.sent, self.received = [], []
 
     def send(self, body, queue):
         super().send(body, queue)
@@ -37,7 +37,7 @@ class ServerEnd(ServerLink):
 
     def take_events(self):
         events = super().take_events()
-        self.heard += [event.body for event in events if isinstance(event, Delivered)]
+        self.received += [event.body for event in events if isinstance(event, Delivered)]
         return events
 
 
@@ -60,52 +60,52 @@ class ClientEnd(Bus):
         super().publish(message)
 
 
-class Witness(ExitStack):
+class Observer(ExitStack):
     """While its block runs, it sees every connection that a `Party` makes, and the sandbox's side of it."""
 
     def __init__(self):
         super().__init__()
         self.clients, self.servers = [], {}
-        self.deeds = defaultdict(list)
+        self.actions = defaultdict(list)
         """When each thing was done, such as ("cast", who, spell)."""
         self._true_until = {}
         self._facts = set()
-        self._has_news = False
+        self._has_changes = False
 
     def __enter__(self):
         self.enter_context(patch("app.client.party.Bus", self._new_client))
         self.enter_context(patch.object(gateway, "ServerLink", self._new_server))
-        self._overhear(use, "activate", lambda thing, _, player: ("used", player.guid, thing.guid))
-        self._overhear(vendors, "receive", lambda player, item: ("paid", player.guid, item.guid))
-        self._overhear(vendors, "lift", lambda _, player, item: ("sold", player.guid, item.guid))
-        self._overhear(giving, "_part_with", lambda _, player, __, item, ___: ("gave", player.guid, item.guid))
-        self._overhear(attacks, "wound", lambda _, monster, player, *__: ("hit", player.guid, monster.guid))
-        self._overhear(gateway, "handle", lambda _, __, message: isinstance(message, Talk) and ("said", message.text))
-        self._overhear(magic, "change_vital", lambda _, player, __, points: points < 0 and ("cast", player.guid))
+        self._spy_on(use, "activate", lambda thing, _, player: ("used", player.guid, thing.guid))
+        self._spy_on(vendors, "receive", lambda player, item: ("paid", player.guid, item.guid))
+        self._spy_on(vendors, "detach_item", lambda _, player, item: ("sold", player.guid, item.guid))
+        self._spy_on(giving, "_hand_over", lambda _, player, __, item, ___: ("gave", player.guid, item.guid))
+        self._spy_on(attacks, "apply_damage", lambda _, monster, player, *__: ("hit", player.guid, monster.guid))
+        self._spy_on(gateway, "handle", lambda _, __, message: isinstance(message, Talk) and ("said", message.text))
+        self._spy_on(magic, "change_vital", lambda _, player, __, points: points < 0 and ("cast", player.guid))
         transmit, poll = gateway._Connection.transmit, gateway.Gateway.poll
 
-        def note_news(connection, message):
-            self._has_news |= not isinstance(message, UpdatePosition)
+        def note_change(connection, message):
+            self._has_changes |= not isinstance(message, UpdatePosition)
             transmit(connection, message)
 
-        def look(gate, time):
+        def poll_and_sample(gate, time):
             datagrams = poll(gate, time)
-            if self._has_news:
-                self._look(gate._world)
+            if self._has_changes:
+                self._sample_facts(gate._world)
             return datagrams
 
-        self.enter_context(patch.object(gateway._Connection, "transmit", note_news))
-        self.enter_context(patch.object(gateway.Gateway, "poll", look))
+        self.enter_context(patch.object(gateway._Connection, "transmit", note_change))
+        self.enter_context(patch.object(gateway.Gateway, "poll", poll_and_sample))
         return self
 
     def was_true(self, fact, since):
         return self._true_until.get(fact, -math.inf) >= since
 
-    def claim(self, deed, since):
+    def claim(self, action, since):
         """Whether it was done since then. No two successes can rest on the same deed."""
-        time = next((time for time in self.deeds[deed] if time >= since), None)
+        time = next((time for time in self.actions[action] if time >= since), None)
         if time is not None:
-            self.deeds[deed].remove(time)
+            self.actions[action].remove(time)
         return time is not None
 
     def informed_until(self, client):
@@ -119,10 +119,10 @@ class Witness(ExitStack):
         if server is None:
             return
         sent = client.traffic["c2s"]
-        if server.heard != [each.body for each in sent[: len(server.heard)]]:
+        if server.received != [each.body for each in sent[: len(server.received)]]:
             yield "the server did not hear what the client sent, once each and in order"
-        if len(server.heard) < sum(client.began + each.time < before for each in sent):
-            yield f"{sent[len(server.heard)].message!r} never reached the server"
+        if len(server.received) < sum(client.began + each.time < before for each in sent):
+            yield f"{sent[len(server.received)].message!r} never reached the server"
         arrived = defaultdict(list)
         for each in client.traffic["s2c"]:
             arrived[each.message.queue].append(each.body)
@@ -148,18 +148,18 @@ class Witness(ExitStack):
         server = self.servers[settings["cookie"]] = ServerEnd(**settings)
         return server
 
-    def _overhear(self, module, name, deed_of):
+    def _spy_on(self, module, name, action_of):
         act = getattr(module, name)
 
         def noted(*arguments, **options):
-            if deed := deed_of(*arguments):
-                self.deeds[deed].append(now())
+            if action := action_of(*arguments):
+                self.actions[action].append(now())
             return act(*arguments, **options)
 
         self.enter_context(patch.object(module, name, noted))
 
-    def _look(self, world):
-        facts, self._has_news = set(_facts_of(world)), False
+    def _sample_facts(self, world):
+        facts, self._has_changes = set(_facts_of(world)), False
         self._true_until |= dict.fromkeys(self._facts - facts, now()) | dict.fromkeys(facts - self._facts, math.inf)
         self._facts = facts
 
@@ -172,7 +172,7 @@ def _facts_of(world):
             yield "lies", guid, thing.count
             yield "counts", guid, thing.count
         elif isinstance(thing, Container):
-            for item in thing.contents.everything():
+            for item in thing.contents.all_items():
                 yield "holds", guid, item.guid
                 yield "counts", item.guid, item.count
         elif not thing.is_alive:
@@ -181,9 +181,9 @@ def _facts_of(world):
         yield "stance", player.guid, player.combat_mode
         if player.is_teleporting:
             yield "travels", player.guid
-        if player.opened:
-            yield "views", player.guid, player.opened.guid
+        if player.open_container:
+            yield "views", player.guid, player.open_container.guid
     for character in world.characters():
-        for item in character.pack.everything():
+        for item in character.pack.all_items():
             yield "wears" if item.slot else "packs", character.guid, item.guid
             yield "counts", item.guid, item.count

@@ -14,7 +14,7 @@ import acdream
 from tests.simulation import network
 from tests.simulation.agreement import differences
 from tests.simulation.moves import MOVES, NothingToDo, Turn
-from tests.simulation.observer import Witness, now
+from tests.simulation.observer import Observer, now
 
 PLAY_TIME = 45.0
 OUTAGE = 30.0
@@ -44,19 +44,19 @@ class Result(NamedTuple):
     outcomes: Counter
     """By move, and how it ended."""
 
-    def account(self):
+    def summary(self):
         heading = f"Seed {self.seed} failed. To repeat it: python -m tests.simulation --seed {self.seed}"
         return "\n    ".join((heading, *self.faults))
 
 
-def weather_for(dice):
+def random_conditions(rng):
     """Half of the seeds have the worst loss that is promised."""
     return {
-        "loss": dice.choice((0.2, 0.2, 0.05, 0.0)),
-        "delay": dice.choice((0.01, 0.05, 0.15)),
-        "jitter": dice.choice((0.0, 0.05, 0.2)),
-        "duplication": dice.choice((0.0, 0.05)),
-        "corruption": dice.choice((0.0, 0.02)),
+        "loss": rng.choice((0.2, 0.2, 0.05, 0.0)),
+        "delay": rng.choice((0.01, 0.05, 0.15)),
+        "jitter": rng.choice((0.0, 0.05, 0.2)),
+        "duplication": rng.choice((0.0, 0.05)),
+        "corruption": rng.choice((0.0, 0.02)),
     }
 
 
@@ -77,64 +77,64 @@ def sealed(seed):
         logging.getLogger().removeHandler(handler)
 
 
-def simulate(seed, tell=lambda line: None, captures=None):
-    with sealed(seed) as (runner, errors), Witness() as witness:
-        game = Game(seed, witness, tell)
+def simulate(seed, log=lambda line: None, captures=None):
+    with sealed(seed) as (runner, errors), Observer() as observer:
+        game = Game(seed, observer, log)
         try:
             runner.run(game.run(captures))
         except Exception:
             game.faults.append(traceback.format_exc())
-    return Result(seed, game.faults + errors, witness.fingerprint(), game.outcomes)
+    return Result(seed, game.faults + errors, observer.fingerprint(), game.outcomes)
 
 
 class Game:
-    def __init__(self, seed, witness, tell):
+    def __init__(self, seed, observer, log):
         self.faults, self.outcomes = [], Counter()
-        self._seed, self._witness, self._tell = seed, witness, tell
-        self._dice = dice = random.Random(seed)
-        self._party = acdream.Party(seed=seed, lively=dice.random() < 0.2)
-        self._names = NAMES[: dice.choice((2, 2, 3))]
-        self._weather = weather_for(dice)
-        self._dark_from = dice.uniform(10, PLAY_TIME) if dice.random() < 0.4 else math.inf
-        self._ends_at = PLAY_TIME + (OUTAGE if self._dark_from < math.inf else 0)
+        self._seed, self._observer, self._log = seed, observer, log
+        self._rng = rng = random.Random(seed)
+        self._party = acdream.Party(seed=seed, lively=rng.random() < 0.2)
+        self._names = NAMES[: rng.choice((2, 2, 3))]
+        self._conditions = random_conditions(rng)
+        self._outage_at = rng.uniform(10, PLAY_TIME) if rng.random() < 0.4 else math.inf
+        self._ends_at = PLAY_TIME + (OUTAGE if self._outage_at < math.inf else 0)
         self._asked = Counter()
 
     async def run(self, captures):
-        self._tell(f"{self._weather}, outage at {self._dark_from:.1f}")
+        self._log(f"{self._conditions}, outage at {self._outage_at:.1f}")
         async with asyncio.timeout(self._ends_at + LONGEST_MOVE + 2 * SETTLING_TIME), self._party as party:
-            party.sandbox.set_weather(**self._weather)
+            party.sandbox.set_weather(**self._conditions)
             party.sandbox.add_monster("Ogre", at=(14, -9), health=60, damage=25, loot=["Amber"], respawns=True)
             party.sandbox.add_monster("Hen", at=(-5, -3), health=8, damage=0, loot={"Apple": 2}, respawns=True)
-            if self._dark_from < math.inf:
-                asyncio.get_running_loop().call_at(self._dark_from, party.sandbox.go_dark, OUTAGE)
+            if self._outage_at < math.inf:
+                asyncio.get_running_loop().call_at(self._outage_at, party.sandbox.go_dark, OUTAGE)
             async with asyncio.TaskGroup() as group:
                 for name in self._names:
                     group.create_task(self._play(name, random.Random(f"{self._seed} {name}")))
             with patch("app.sandbox.features.wanderers._rest"):  # Each takes its last walk.
                 await self._settle()
             if captures:
-                self._tell("\n".join(party.save_reports(captures, f"seed {self._seed}")))
+                self._log("\n".join(party.save_reports(captures, f"seed {self._seed}")))
         self._check_records()
         if len(asyncio.all_tasks()) > 1 or asyncio.get_running_loop().endpoints:
             self.faults.append("a task or a socket was left behind")
 
-    async def _play(self, name, dice):
+    async def _play(self, name, rng):
         me = await self._join(name)
-        for item, count in dice.sample((("Dagger", 1), ("Shortbow", 1), ("Arrow", 9), ("Pack", 1), ("Apple", 3)), 3):
+        for item, count in rng.sample((("Dagger", 1), ("Shortbow", 1), ("Arrow", 9), ("Pack", 1), ("Apple", 3)), 3):
             self._party.sandbox.give(name, item, count)
         while now() < self._ends_at:
-            moves = dice.choices(list(MOVES), list(MOVES.values()), k=dice.choice((1, 1, 1, 2, 3)))
-            leaves = dice.random() < 0.03
+            moves = rng.choices(list(MOVES), list(MOVES.values()), k=rng.choice((1, 1, 1, 2, 3)))
+            leaves = rng.random() < 0.03
             async with asyncio.TaskGroup() as group:
                 for move in moves:
-                    group.create_task(self._make(name, me, move, random.Random(dice.random()), leaving=leaves))
+                    group.create_task(self._make(name, me, move, random.Random(rng.random()), leaving=leaves))
                 if leaves:
-                    await asyncio.sleep(dice.uniform(0, 2))
-                    self._tell(f"{now():7.2f} {name} logs off")
+                    await asyncio.sleep(rng.uniform(0, 2))
+                    self._log(f"{now():7.2f} {name} logs off")
                     await self._party.leave(name)
             if leaves:
                 me = await self._join(name)
-            await asyncio.sleep(dice.uniform(0, 0.5))
+            await asyncio.sleep(rng.uniform(0, 0.5))
 
     async def _join(self, name):
         """Only an outage may keep a character out."""
@@ -143,27 +143,27 @@ class Game:
             try:
                 me = await self._party.join(name)
             except acdream.DisconnectedError:
-                if not (began < self._dark_from + OUTAGE and self._dark_from < now()):
+                if not (began < self._outage_at + OUTAGE and self._outage_at < now()):
                     raise
             else:
-                self._tell(f"{now():7.2f} {name} is in the world")
+                self._log(f"{now():7.2f} {name} is in the world")
                 self.outcomes["join", "done"] += 1
                 return me
 
-    async def _make(self, name, me, move, dice, *, leaving):
-        await asyncio.sleep(dice.uniform(0, 0.5))
-        patience = dice.uniform(0, 3) if dice.random() < 0.15 else None
+    async def _make(self, name, me, move, rng, *, leaving):
+        await asyncio.sleep(rng.uniform(0, 0.5))
+        timeout = rng.uniform(0, 3) if rng.random() < 0.15 else None
         began, outcome, detail = now(), "done", ""
         try:
-            async with asyncio.timeout(patience or LONGEST_MOVE) as limit:
-                await move(Turn(me, dice, self._witness, me._bus, self._asked))
+            async with asyncio.timeout(timeout or LONGEST_MOVE) as limit:
+                await move(Turn(me, rng, self._observer, me._bus, self._asked))
         except NothingToDo:
             return
         except acdream.ActionFailedError as error:
             outcome, detail = type(error).__name__, str(error)
         except TimeoutError as error:
             outcome, detail = "cancelled" if limit.expired() else "TimeoutError", str(error)
-            if limit.expired() and not patience:
+            if limit.expired() and not timeout:
                 self.faults.append(f"{began:.2f} {name}, {move.__name__}: it hung")
         except Exception as error:
             outcome, detail = type(error).__name__, str(error)
@@ -171,7 +171,7 @@ class Game:
                 why = detail if isinstance(error, AssertionError) else traceback.format_exc()
                 self.faults.append(f"{began:.2f} {name}, {move.__name__}: {why}")
         self.outcomes[move.__name__, outcome] += 1
-        self._tell(f"{began:7.2f} to {now():7.2f} {name} {move.__name__}: {outcome} {detail}")
+        self._log(f"{began:7.2f} to {now():7.2f} {name} {move.__name__}: {outcome} {detail}")
 
     async def _settle(self):
         """The line stays bad and monsters go on fighting, so each client need only agree at some moment."""
@@ -186,12 +186,12 @@ class Game:
     def _unsettled(self, me, world, stopped):
         yield from differences(me, world)
         yield from (f"{request} has no answer" for request in +me._bus.unanswered)
-        yield from self._witness.delivery_faults(me._bus, before=stopped)
+        yield from self._observer.delivery_faults(me._bus, before=stopped)
 
     def _check_records(self):
         sent = Counter()
-        for client in self._witness.clients:
-            self.faults += self._witness.delivery_faults(client, before=-math.inf)
+        for client in self._observer.clients:
+            self.faults += self._observer.delivery_faults(client, before=-math.inf)
             self.faults += (f"{request} was answered twice" for request in -client.unanswered)
             messages = (each.message for each in client.traffic["c2s"])
             sent.update(SENT_FOR.get(type(each).__name__) for each in messages if getattr(each, "text", "")[:1] != "@")

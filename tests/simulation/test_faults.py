@@ -47,7 +47,7 @@ async def start(servers):
 async def fail_at(phase, bus, servers, *, restarts):
     """Returns when it went."""
     reached = asyncio.Event()
-    bus.tap(PhaseChanged, lambda news: news.phase is phase and reached.set())
+    bus.tap(PhaseChanged, lambda event: event.phase is phase and reached.set())
     await reached.wait()
     await servers.aclose()
     if restarts:
@@ -161,8 +161,8 @@ def test_more_fragments_than_can_wait_end_the_connection_with_the_reason(monkeyp
 
 
 async def test_only_the_servers_two_ports_are_heard():
-    bus, heard = Bus(), []
-    bus.route(DatagramReceived, lambda datagram: heard.append(datagram.data))
+    bus, received = Bus(), []
+    bus.route(DatagramReceived, lambda datagram: received.append(datagram.data))
     first, second = bind_pair(0)
     with first, second, socket.socket(type=socket.SOCK_DGRAM) as stranger:
         stranger.bind(("127.0.0.1", 0))
@@ -174,7 +174,7 @@ async def test_only_the_servers_two_ports_are_heard():
             for sender, data in ((stranger, b"stranger"), (first, b"first"), (second, b"second")):
                 sender.sendto(data, client)
             await asyncio.sleep(1)
-    assert heard == [b"first", b"second"]
+    assert received == [b"first", b"second"]
 
 
 async def test_a_script_that_slept_through_the_end_of_its_connection_is_told(caplog):

@@ -17,7 +17,7 @@ result_of = cache(simulate)
 @pytest.mark.parametrize("seed", SEEDS)
 def test_random_play(seed):
     result = result_of(seed)
-    assert not result.faults, result.account()
+    assert not result.faults, result.summary()
     assert sum(count for (_, outcome), count in result.outcomes.items() if outcome == "done") >= 10
 
 

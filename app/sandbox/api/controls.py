@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from app.sandbox.features import driving, movement, teleport
 from app.sandbox.features.combat.stances import make_player_killer
 from app.sandbox.model.entity import Entity
-from app.sandbox.model.places import Where, resolve
+from app.sandbox.model.places import Location, resolve
 from app.sandbox.model.player import Player
 from app.sandbox.model.world import World
 from physics.coordinates import Pose
@@ -18,7 +18,7 @@ class Controls(ABC):
     _world: World
 
     @abstractmethod
-    def _changing(self) -> AbstractContextManager[World]:
+    def _editing_world(self) -> AbstractContextManager[World]:
         """Brings the world up to date, and afterwards sends whatever the change has caused."""
 
     def guid_of(self, name: str) -> int:
@@ -29,14 +29,14 @@ class Controls(ABC):
         """Where the server believes that an entity is, by name or guid."""
         return self._entity(which).body.pose
 
-    def teleport(self, character: str, pose: Where) -> None:
+    def teleport(self, character: str, pose: Location) -> None:
         """As a portal does. The character arrives 5 mm above the pose, as on ACE."""
-        with self._changing() as world:
+        with self._editing_world() as world:
             teleport.teleport(world, self._player(character), resolve(world, pose))
 
-    def force_position(self, character: str, pose: Where) -> None:
+    def force_position(self, character: str, pose: Location) -> None:
         """Sends one UpdatePosition with a new force stamp."""
-        with self._changing() as world:
+        with self._editing_world() as world:
             movement.force_position(world, self._player(character), resolve(world, pose))
 
     def remove(self, guid: int) -> None:
@@ -44,12 +44,12 @@ class Controls(ABC):
         entity = self._entity(guid)
         if isinstance(entity, Player):
             raise ValueError(f"{entity.name} is a character, and leaves only by logging off.")
-        with self._changing() as world:
+        with self._editing_world() as world:
             world.remove(entity)
 
     def send(self, character: str, message: ServerMessage) -> None:
         """Sends any message as it is, except that a game event gets its recipient and sequence number."""
-        with self._changing():
+        with self._editing_world():
             self._player(character).send(message)
 
     def order(self, which: str | int, movement: Movement) -> None:
@@ -57,7 +57,7 @@ class Controls(ABC):
 
         A character is left to its client. Anything else also walks or turns on the server, with no positions sent.
         """
-        with self._changing() as world:
+        with self._editing_world() as world:
             entity = self._entity(which)
             if not isinstance(entity, Player):
                 driving.drive(world, entity, movement)
@@ -65,7 +65,7 @@ class Controls(ABC):
 
     def make_player_killer(self, character: str) -> None:
         """From now on the server walks the character to its targets itself, as ACE does for player killers."""
-        with self._changing() as world:
+        with self._editing_world() as world:
             make_player_killer(world, self._player(character))
 
     def _entity(self, which: str | int) -> Entity:

@@ -7,15 +7,15 @@ from app.sandbox.api.controls import Controls
 from app.sandbox.features.combat.monsters import spawn
 from app.sandbox.features.doors import Door
 from app.sandbox.features.fixtures import Portal
-from app.sandbox.features.items.inventory import excess, receive
+from app.sandbox.features.items.inventory import exceeded_limits, receive
 from app.sandbox.features.items.vendors import Vendor
 from app.sandbox.features.npcs import Npc
 from app.sandbox.features.population import RAT
-from app.sandbox.model.catalog import ARTICLES, Article, Goods
+from app.sandbox.model.catalog import ITEM_TEMPLATES, ItemCounts, ItemTemplate
 from app.sandbox.model.container import SLOTS, Chest
-from app.sandbox.model.entity import Entity, class_named
-from app.sandbox.model.item import Item, stacks
-from app.sandbox.model.places import Where, resolve
+from app.sandbox.model.entity import Entity, class_id_for
+from app.sandbox.model.item import Item, make_stacks
+from app.sandbox.model.places import Location, resolve
 from app.sandbox.village.looks import look_of
 from physics.coordinates import Pose
 
@@ -25,19 +25,19 @@ Contents = Iterable[str] | Mapping[str, int]
 _FACING_SOUTH = 180.0
 
 
-def _article(name: str) -> Article:
+def _template(name: str) -> ItemTemplate:
     """A name that the sandbox does not know makes a plain item."""
-    made_up = Article(name, class_named(name), value=10, burden=10)
-    return next((each for each in ARTICLES if each.name.casefold() == name.casefold()), made_up)
+    plain_item = ItemTemplate(name, class_id_for(name), value=10, burden=10)
+    return next((each for each in ITEM_TEMPLATES if each.name.casefold() == name.casefold()), plain_item)
 
 
-def _goods(contents: Contents) -> Goods:
+def _goods(contents: Contents) -> ItemCounts:
     names = [contents] if isinstance(contents, str) else contents
     counts = names.items() if isinstance(names, Mapping) else ((name, 1) for name in names)
-    goods = tuple((_article(name), count) for name, count in counts)
+    goods = tuple((_template(name), count) for name, count in counts)
     if any(count < 1 for _, count in goods):
         raise BadInputError(f"There has to be at least one of each item: {contents}.")
-    if sum(-(-count // article.max_stack) for article, count in goods) > SLOTS:
+    if sum(-(-count // template.max_stack) for template, count in goods) > SLOTS:
         raise BadInputError(f"That is more than {SLOTS} stacks of items.")
     return goods
 
@@ -45,34 +45,34 @@ def _goods(contents: Contents) -> Goods:
 class Scene(Controls):
     """Unless `at` gives a heading, a thing faces south, towards a newcomer at the spawn point."""
 
-    def add_door(self, name: str = "Door", *, at: Where, locked: bool = False) -> int:
+    def add_door(self, name: str = "Door", *, at: Location, locked: bool = False) -> int:
         return self._add(Door(next(self._world.fixed_guids), name, self._pose(at), locked=locked))
 
-    def add_item(self, name: str, *, at: Where, count: int = 1) -> int:
-        article = _article(name)
-        if not 1 <= count <= article.max_stack:
-            raise BadInputError(f"A stack of {name} holds from 1 to {article.max_stack}, not {count}.")
-        return self._add(Item(next(self._world.dynamic_guids), article, count, self._pose(at)))
+    def add_item(self, name: str, *, at: Location, count: int = 1) -> int:
+        template = _template(name)
+        if not 1 <= count <= template.max_stack:
+            raise BadInputError(f"A stack of {name} holds from 1 to {template.max_stack}, not {count}.")
+        return self._add(Item(next(self._world.dynamic_guids), template, count, self._pose(at)))
 
-    def add_npc(self, name: str, *, at: Where, says: str = "Hello, {name}.", accepts: Contents = ()) -> int:
-        wishes = tuple(article for article, _ in _goods(accepts))
-        return self._add(Npc(next(self._world.fixed_guids), name, self._pose(at), says, look_of(name), wishes))
+    def add_npc(self, name: str, *, at: Location, says: str = "Hello, {name}.", accepts: Contents = ()) -> int:
+        accepted = tuple(template for template, _ in _goods(accepts))
+        return self._add(Npc(next(self._world.fixed_guids), name, self._pose(at), says, look_of(name), accepted))
 
-    def add_vendor(self, name: str = "Shopkeeper", *, at: Where, sells: Contents = ()) -> int:
-        return self._add(Vendor(self._world, name, self._pose(at), tuple(article for article, _ in _goods(sells))))
+    def add_vendor(self, name: str = "Shopkeeper", *, at: Location, sells: Contents = ()) -> int:
+        return self._add(Vendor(self._world, name, self._pose(at), tuple(template for template, _ in _goods(sells))))
 
-    def add_chest(self, name: str = "Chest", *, at: Where, holds: Contents = (), locked: bool = False) -> int:
+    def add_chest(self, name: str = "Chest", *, at: Location, holds: Contents = (), locked: bool = False) -> int:
         pose, goods, world = self._pose(at), _goods(holds), self._world
         return self._add(Chest(next(world.fixed_guids), name, pose, goods, world.dynamic_guids, locked=locked))
 
-    def add_portal(self, name: str = "Portal", *, at: Where, to: Where) -> int:
+    def add_portal(self, name: str = "Portal", *, at: Location, to: Location) -> int:
         return self._add(Portal(next(self._world.fixed_guids), name, self._pose(at), resolve(self._world, to)))
 
     def add_monster(
         self,
         name: str = RAT.name,
         *,
-        at: Where,
+        at: Location,
         health: int = RAT.health,
         damage: int = RAT.damage,
         experience: int = RAT.experience,
@@ -82,25 +82,25 @@ class Scene(Controls):
         """With `damage=0` it never fights back."""
         if health < 1 or min(damage, experience) < 0:
             raise BadInputError("A monster needs health of 1 or more, and damage and experience of 0 or more.")
-        breed = RAT._replace(name=name, health=health, damage=damage, experience=experience, loot=_goods(loot))
-        with self._changing() as world:
-            return spawn(world, breed, self._pose(at), respawns=respawns).guid
+        template = RAT._replace(name=name, health=health, damage=damage, experience=experience, loot=_goods(loot))
+        with self._editing_world() as world:
+            return spawn(world, template, self._pose(at), respawns=respawns).guid
 
     def give(self, character: str, name: str, count: int = 1) -> int:
         """Puts new items into a character's packs. If they take several stacks, the guid is the first's."""
         player, goods = self._player(character), _goods({name: count})
-        if any(excess(player, goods)):
+        if any(exceeded_limits(player, goods)):
             raise BadInputError(f"{character} cannot carry {count} more of {name}.")
-        with self._changing() as world:
-            items = stacks(world.dynamic_guids, goods)
+        with self._editing_world() as world:
+            items = make_stacks(world.dynamic_guids, goods)
             for item in items:
                 receive(player, item)
         return items[0].guid
 
-    def _pose(self, at: Where) -> Pose:
+    def _pose(self, at: Location) -> Pose:
         return resolve(self._world, at, _FACING_SOUTH)
 
     def _add(self, entity: Entity) -> int:
-        with self._changing() as world:
+        with self._editing_world() as world:
             world.add(entity)
         return entity.guid

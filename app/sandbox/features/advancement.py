@@ -30,10 +30,10 @@ SKILL_COSTS: dict[int, Sequence[int]] = {
     Training.TRAINED: EXPERIENCE.trained_skills,
     Training.SPECIALIZED: EXPERIENCE.specialized_skills,
 }
-_VITALS_SHOWN_AFTER: dict[int, VitalId] = {AttributeId.ENDURANCE: VitalId.HEALTH, AttributeId.SELF: VitalId.MANA}
+_VITAL_FED_BY: dict[int, VitalId] = {AttributeId.ENDURANCE: VitalId.HEALTH, AttributeId.SELF: VitalId.MANA}
 
 
-def earn(world: World, player: Player, experience: int) -> None:
+def grant_experience(world: World, player: Player, experience: int) -> None:
     """Any experience lifts the penalty for dying."""
     sheet = player.character.sheet
     sheet.total_experience += experience
@@ -56,7 +56,7 @@ def _change_unassigned(player: Player, change: int) -> None:
     player.send(player.private_update(PrivateUpdatePropertyInt64, key, sheet.unassigned_experience))
 
 
-def _invest(player: Player, stat: Stat, costs: Sequence[int], experience: int) -> Stat | None:
+def _spend(player: Player, stat: Stat, costs: Sequence[int], experience: int) -> Stat | None:
     """Any amount is taken, even too little for a rank. ACE refuses the rest with no reply."""
     spent = stat.experience + experience
     if experience > player.character.sheet.unassigned_experience or spent > costs[-1] or stat.experience == costs[-1]:
@@ -65,12 +65,12 @@ def _invest(player: Player, stat: Stat, costs: Sequence[int], experience: int) -
     return stat.replace(experience=spent, ranks=bisect_right(costs, spent) - 1)
 
 
-def _celebrate(player: Player, name: str, base: int) -> None:
+def _announce_rank(player: Player, name: str, base: int) -> None:
     text = f"{name} rises to {base}, before enchantments."
     player.send(player.sound(sounds.RAISE_TRAIT), SystemChat(text=text, chat_type=ChatType.ADVANCEMENT))
 
 
-def _show_vital(player: Player, key: int) -> None:
+def _send_vital(player: Player, key: int) -> None:
     player.send(player.private_update(PrivateUpdateVital, key - 1, player.character.sheet.vital(key)))
 
 
@@ -78,13 +78,13 @@ def _show_vital(player: Player, key: int) -> None:
 def _raise_attribute(world: World, player: Player, request: RaiseAttribute) -> None:
     sheet, key = player.character.sheet, request.attribute
     before = sheet.attributes.get(key)
-    if before and (after := _invest(player, before, EXPERIENCE.attributes, request.experience)):
+    if before and (after := _spend(player, before, EXPERIENCE.attributes, request.experience)):
         sheet.attributes[key] = after
         player.send(player.private_update(PrivateUpdateAttribute, key, after))
         if after.ranks > before.ranks:
-            _celebrate(player, AttributeId(key).name.title(), sheet.attribute(key, enchanted=False))
-            if key in _VITALS_SHOWN_AFTER:
-                _show_vital(player, _VITALS_SHOWN_AFTER[key])
+            _announce_rank(player, AttributeId(key).name.title(), sheet.attribute(key, enchanted=False))
+            if key in _VITAL_FED_BY:
+                _send_vital(player, _VITAL_FED_BY[key])
 
 
 @in_world(RaiseVital)
@@ -96,11 +96,11 @@ def _raise_vital(world: World, player: Player, request: RaiseVital) -> None:
     before, name = sheet.vitals[key], f"Maximum {VitalId(key).name.title()}"
     if request.experience > sheet.unassigned_experience:
         player.send(SystemChat(text=f"You lack the experience to spend that much on {name}."))
-    elif after := _invest(player, before, EXPERIENCE.vitals, request.experience):
+    elif after := _spend(player, before, EXPERIENCE.vitals, request.experience):
         sheet.vitals[key] = after
-        _show_vital(player, key)
+        _send_vital(player, key)
         if after.ranks > before.ranks:
-            _celebrate(player, name, sheet.maximum(key, enchanted=False))
+            _announce_rank(player, name, sheet.maximum(key, enchanted=False))
 
 
 @in_world(RaiseSkill)
@@ -108,10 +108,10 @@ def _raise_skill(world: World, player: Player, request: RaiseSkill) -> None:
     sheet, key = player.character.sheet, request.skill
     before = sheet.skills.get(key)
     costs = SKILL_COSTS.get(before.training) if before else None
-    if before and costs and (after := _invest(player, before, costs, request.experience)):
+    if before and costs and (after := _spend(player, before, costs, request.experience)):
         sheet.skills[key] = after
         player.send(player.private_update(PrivateUpdateSkill, key, after))
         if after.ranks > before.ranks:
-            _celebrate(
+            _announce_rank(
                 player, f"{SkillId(key).name.replace('_', ' ').title()} skill", sheet.skill(key, enchanted=False)
             )

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from app.sandbox.features import driving
 from app.sandbox.model.entity import Entity
-from app.sandbox.model.player import Player, Wait
+from app.sandbox.model.player import Approach, Player
 from app.sandbox.model.world import World
 from physics.coordinates import to_wire
 from physics.motion.locomotion import RUN_TURN_FACTOR, TURN_RATE
@@ -28,23 +28,23 @@ POLL_INTERVAL = 0.1
 TIMEOUT = 15.0
 CHARGE_FROM = 7.5
 MAGIC_MODE_REDUCTION = 0.2
-_CHARGING = 0x1EFFF
+_CHARGE_FLAGS = 0x1EFFF
 
 
 def approach(world: World, player: Player, target: Entity, then: Callable[[bool], None], *, turn: bool) -> None:
     """Calls `then` once, with whether the player got there. `turn`: face the target first, if already in range."""
     if player.character.is_player_killer:
-        _simulate(world, player, Wait(target, target.use_radius, then, world.clock.now), turn)
+        _simulate(world, player, Approach(target, target.use_radius, then, world.clock.now), turn)
         return
     reduction = MAGIC_MODE_REDUCTION if player.combat_mode == CombatMode.MAGIC else 0.0
-    wait = Wait(target, max(0.0, target.use_radius - reduction), then, world.clock.now)
-    player.wait = None
-    if not _in_range(player, wait):
-        player.wait = wait
+    pending = Approach(target, max(0.0, target.use_radius - reduction), then, world.clock.now)
+    player.approach = None
+    if not _in_range(player, pending):
+        player.approach = pending
         is_portal = bool(target.game.description_flags & DescriptionFlag.PORTAL)
-        order = walk_order(player, target, wait.radius, player.character.abilities.run_rate, to_point=is_portal)
+        order = walk_order(player, target, pending.radius, player.character.abilities.run_rate, to_point=is_portal)
         world.broadcast(player, player.motion_update(order))
-        _poll(world, player, wait)
+        _poll(world, player, pending)
     elif turn:
         turn_to(world, player, target, lambda: then(True))
     else:
@@ -56,7 +56,7 @@ def interrupt(world: World, player: Player) -> None:
     if player.character.is_player_killer:
         driving.stop(world, player)
     else:
-        player.wait = None
+        player.approach = None
 
 
 def turn_to(world: World, entity: Entity, target: Entity, then: Callable[[], None]) -> None:
@@ -90,7 +90,7 @@ def charge_order(
     attacker: Entity, target: Entity, run_rate: float, *, speed: float = 1.0, limit: float = LARGEST_F32
 ) -> MoveToObject | MoveToPosition:
     """A run that ends stuck to the target. It fails after `limit` metres."""
-    pace = MoveParameters(flags=_CHARGING, speed=speed, walk_run_threshold=1.0, fail_distance=limit)
+    pace = MoveParameters(flags=_CHARGE_FLAGS, speed=speed, walk_run_threshold=1.0, fail_distance=limit)
     return walk_order(attacker, target, pace.distance_to_object, run_rate).replace(parameters=pace, run_rate=run_rate)
 
 
@@ -98,60 +98,64 @@ def _turn_order(entity: Entity, target: Entity) -> TurnToObject:
     return TurnToObject(stance=entity.stance, target=target.guid, parameters=TurnParameters())
 
 
-def _in_range(player: Player, wait: Wait) -> bool:
-    return player.body.gap_to(wait.target.body) <= wait.radius
+def _in_range(player: Player, pending: Approach) -> bool:
+    return player.body.gap_to(pending.target.body) <= pending.radius
 
 
-def _is_there(world: World, player: Player, wait: Wait) -> bool:
-    return world.find(player, wait.target.guid) is wait.target
+def _target_exists(world: World, player: Player, pending: Approach) -> bool:
+    return world.find(player, pending.target.guid) is pending.target
 
 
-def _end(player: Player, wait: Wait, arrived: bool) -> None:
-    if player.wait is wait:
-        player.wait = None
-    wait.then(arrived)
+def _end(player: Player, pending: Approach, arrived: bool) -> None:
+    if player.approach is pending:
+        player.approach = None
+    pending.then(arrived)
 
 
-def _poll(world: World, player: Player, wait: Wait) -> None:
-    if player.wait is not wait or world.clock.now >= wait.began_at + TIMEOUT or not _is_there(world, player, wait):
-        _end(player, wait, False)
-    elif _in_range(player, wait):
-        _end(player, wait, True)
+def _poll(world: World, player: Player, pending: Approach) -> None:
+    if (
+        player.approach is not pending
+        or world.clock.now >= pending.began_at + TIMEOUT
+        or not _target_exists(world, player, pending)
+    ):
+        _end(player, pending, False)
+    elif _in_range(player, pending):
+        _end(player, pending, True)
     else:
-        world.after(POLL_INTERVAL, player, lambda: _poll(world, player, wait))
+        world.after(POLL_INTERVAL, player, lambda: _poll(world, player, pending))
 
 
-def _simulate(world: World, player: Player, wait: Wait, turn: bool) -> None:
+def _simulate(world: World, player: Player, pending: Approach, turn: bool) -> None:
     driving.stop(world, player)
-    if player.wait:
-        _end(player, player.wait, False)
+    if player.approach:
+        _end(player, player.approach, False)
     order: MoveToObject | MoveToPosition | TurnToObject
-    if not _in_range(player, wait):
-        order = walk_order(player, wait.target, wait.radius, player.character.abilities.run_rate)
+    if not _in_range(player, pending):
+        order = walk_order(player, pending.target, pending.radius, player.character.abilities.run_rate)
     elif turn:
-        order = _turn_order(player, wait.target)
+        order = _turn_order(player, pending.target)
     else:
-        wait.then(True)
+        pending.then(True)
         return
 
     def ended(arrived: bool) -> None:
         player.simulated_at = world.clock.now
         if arrived:
-            _end(player, wait, True)
+            _end(player, pending, True)
         else:
-            world.after(0.0, player, lambda: _judge_once_still(world, player, wait))
+            world.after(0.0, player, lambda: _finish_once_still(world, player, pending))
 
-    player.wait = wait
+    player.approach = pending
     world.broadcast(player, player.motion_update(order))
-    driving.drive(world, player, order, ended, ticks=driving.FINE_STEP, patience=math.inf)
+    driving.drive(world, player, order, ended, ticks=driving.FINE_STEP, timeout=math.inf)
 
 
-def _judge_once_still(world: World, player: Player, wait: Wait) -> None:
-    if player.wait is not wait:
+def _finish_once_still(world: World, player: Player, pending: Approach) -> None:
+    if player.approach is not pending:
         return
     if player.holds_keys or not player.body.grounded:
-        world.after(POLL_INTERVAL, player, lambda: _judge_once_still(world, player, wait))
+        world.after(POLL_INTERVAL, player, lambda: _finish_once_still(world, player, pending))
         return
-    distance = max(0.0, player.body.gap_to(wait.target.body))
-    faces_it = player.angle_to(wait.target) < 5.0 + 1.5 * max(0.0, 10.0 - distance)
-    _end(player, wait, faces_it and _is_there(world, player, wait) and _in_range(player, wait))
+    distance = max(0.0, player.body.gap_to(pending.target.body))
+    faces_it = player.angle_to(pending.target) < 5.0 + 1.5 * max(0.0, 10.0 - distance)
+    _end(player, pending, faces_it and _target_exists(world, player, pending) and _in_range(player, pending))

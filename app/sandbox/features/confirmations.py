@@ -9,28 +9,28 @@ from protocol.enums import ConfirmationType
 from protocol.messages.character import ConfirmationDone, ConfirmationRequest, ConfirmationResponse
 from protocol.messages.chat import SystemChat
 
-PATIENCE = 30.0
+TIMEOUT = 30.0
 _TYPE = ConfirmationType.YES_OR_NO
 
 
 def ask(world: World, player: Player, text: str, then: Callable[[bool], None]) -> None:
     """As on ACE, a question stays open even after its time is up, and bars the next, until the client answers it."""
-    if player.question:
+    if player.on_answer:
         return
     player.questions_asked += 1
-    context, player.question = player.questions_asked, then
+    context, player.on_answer = player.questions_asked, then
 
-    def lose_patience() -> None:
-        if player.question and player.questions_asked == context:
+    def time_out() -> None:
+        if player.on_answer and player.questions_asked == context:
             player.send(ConfirmationDone(type=_TYPE, context=context))
             player.send(SystemChat(text="The time to answer has run out."))
 
     player.send(ConfirmationRequest(type=_TYPE, context=context, text=text))
-    world.after(PATIENCE, player, lose_patience)
+    world.after(TIMEOUT, player, time_out)
 
 
 @in_world(ConfirmationResponse)
 def _answer(world: World, player: Player, response: ConfirmationResponse) -> None:
-    if player.question and (response.type, response.context) == (_TYPE, player.questions_asked):
-        then, player.question = player.question, None
+    if player.on_answer and (response.type, response.context) == (_TYPE, player.questions_asked):
+        then, player.on_answer = player.on_answer, None
         then(bool(response.accepted))

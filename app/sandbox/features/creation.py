@@ -4,7 +4,7 @@ from app.sandbox.features.combat.magic import SPELLS
 from app.sandbox.features.handlers import at_character_list
 from app.sandbox.features.login import NOT_YOURS, WRONG_VERSION, character_list, listing
 from app.sandbox.model.accounts import Character
-from app.sandbox.model.item import stacks
+from app.sandbox.model.item import make_stacks
 from app.sandbox.model.places import pose_at
 from app.sandbox.model.player import Player, Session
 from app.sandbox.model.world import World
@@ -34,28 +34,28 @@ def _create(world: World, session: Session, request: login.CharacterCreate) -> N
         session.send(login.CharacterCreateResponse(code=NAME_BANNED))
     elif len(request.skills) != login.SKILL_SLOTS:
         session.send(WRONG_VERSION)
-        session.hang_up()
-    elif not _adds_up(request):
+        session.disconnect()
+    elif not _is_valid_build(request):
         session.send(login.CharacterCreateResponse(code=CORRUPT))
     elif any(name == other.name.casefold() for other in world.characters()):
         # ACE checks the name twice, and answers each time.
         session.send(*[login.CharacterCreateResponse(code=NAME_TAKEN)] * 2)
     else:
-        character = _newcomer(world, request)
+        character = _new_character(world, request)
         session.account.characters.append(character)
         session.send(login.CharacterCreateResponse(code=CREATED, character=listing(character)))
 
 
-def _newcomer(world: World, request: login.CharacterCreate) -> Character:
+def _new_character(world: World, request: login.CharacterCreate) -> Character:
     pose = next(world.starting_places) if world.starting_places else pose_at(SPAWN)
     character = Character(next(world.player_guids), request, pose)
-    character.pack.fill(stacks(world.dynamic_guids, world.starting_goods))
+    character.pack.fill(make_stacks(world.dynamic_guids, world.starting_items))
     character.sheet.spells = list(SPELLS)
     character.sheet.total_experience = character.sheet.unassigned_experience = world.starting_experience
     return character
 
 
-def _adds_up(made: login.CharacterCreate) -> bool:
+def _is_valid_build(made: login.CharacterCreate) -> bool:
     attributes = (made.strength, made.endurance, made.coordination, made.quickness, made.focus, made.self_)
     return (
         all(10 <= value <= 100 for value in attributes)

@@ -43,7 +43,7 @@ def _use(door: Door, world: World, player: Player) -> None:
         world.broadcast(door, door.sound(sounds.LOCKED))
         return
     _swing(world, door)
-    _unless_it_swings(world, door, CLOSES_AFTER, reset)
+    _set_timer(world, door, CLOSES_AFTER, reset)
 
 
 def reset(world: World, door: Door) -> None:
@@ -60,19 +60,19 @@ def _swing(world: World, door: Door) -> None:
     world.broadcast(door, door.motion_update(posture(Command.ON if door.is_open else Command.OFF)))
     if door.is_open:
         world.broadcast(door, door.state_update(add=PhysicsState.ETHEREAL))
-    _unless_it_swings(world, door, SWING_TIME, _come_to_rest)
+    _set_timer(world, door, SWING_TIME, _end_swing)
 
 
-def _come_to_rest(world: World, door: Door) -> None:
+def _end_swing(world: World, door: Door) -> None:
     door.is_swinging = False
     if door.is_open:
         return
     if any(each.body.is_creature and door.body.gap_to(each.body) < 0 for each in world.entities.values()):
-        _unless_it_swings(world, door, DOORWAY_CHECK_INTERVAL, _come_to_rest)
+        _set_timer(world, door, DOORWAY_CHECK_INTERVAL, _end_swing)
     else:
         world.broadcast(door, door.state_update(clear=PhysicsState.ETHEREAL))
 
 
-def _unless_it_swings(world: World, door: Door, seconds: float, action: Callable[[World, Door], None]) -> None:
+def _set_timer(world: World, door: Door, seconds: float, action: Callable[[World, Door], None]) -> None:
     swings = door.swings
     world.after(seconds, door, lambda: action(world, door) if door.swings == swings else None)

@@ -14,9 +14,9 @@ from protocol.messages.movement import DEFAULT_MOVE_FLAGS, Movement, MoveParamet
 FINE_STEP = 2
 COARSE_STEP = 6
 """In ticks."""
-PATIENCE = 15.0
+TIMEOUT = 15.0
 POSITION_INTERVAL = 1.0
-_AT_A_WALK = DEFAULT_MOVE_FLAGS & ~MoveFlag.CAN_RUN.value
+_WALK_FLAGS = DEFAULT_MOVE_FLAGS & ~MoveFlag.CAN_RUN.value
 
 
 def drive(
@@ -26,12 +26,12 @@ def drive(
     then: Callable[[bool], None] = lambda arrived: None,
     *,
     ticks: int = COARSE_STEP,
-    patience: float = PATIENCE,
+    timeout: float = TIMEOUT,
 ) -> None:
     """Moves the body and sends nothing. `then` hears whether it arrived, unless the entity has left the world."""
     stop(world, entity)
     body, seconds = entity.body, ticks / TICK_RATE
-    gives_up_at = world.clock.now + patience
+    gives_up_at = world.clock.now + timeout
 
     def finish(arrived: bool) -> None:
         del world.drives[entity]
@@ -68,18 +68,18 @@ def stop(world: World, entity: Entity) -> None:
         finish(False)
 
 
-def drive_in_view(world: World, entity: Entity, movement: Movement, then: Callable[[bool], None]) -> None:
+def drive_and_broadcast(world: World, entity: Entity, movement: Movement, then: Callable[[bool], None]) -> None:
     """Moves the body, with a position each second on the way and one at the end."""
-    is_under_way = True
+    is_moving = True
 
     def show() -> None:
-        if is_under_way:
+        if is_moving:
             world.broadcast(entity, entity.position_update())
             world.after(POSITION_INTERVAL, entity, show)
 
     def end(arrived: bool) -> None:
-        nonlocal is_under_way
-        is_under_way = False
+        nonlocal is_moving
+        is_moving = False
         world.broadcast(entity, entity.position_update())
         then(arrived)
 
@@ -87,16 +87,18 @@ def drive_in_view(world: World, entity: Entity, movement: Movement, then: Callab
     drive(world, entity, movement, end)
 
 
-def send_off(
+def order_walk(
     world: World, entity: Entity, movement: Movement, then: Callable[[bool], None] = lambda arrived: None
 ) -> None:
     """Tells everyone of a creature's walk, and walks it."""
     stop(world, entity)
     world.broadcast(entity, entity.motion_update(movement))
-    drive_in_view(world, entity, movement, then)
+    drive_and_broadcast(world, entity, movement, then)
 
 
-def stroll(world: World, creature: Entity, movement: Movement, then: Callable[[], None] = lambda: None) -> None:
+def order_idle_walk(
+    world: World, creature: Entity, movement: Movement, then: Callable[[], None] = lambda: None
+) -> None:
     """A walk that no other order need follow. If it is given up, clients must be told, or they would walk it on."""
 
     def settle(arrived: bool) -> None:
@@ -104,10 +106,10 @@ def stroll(world: World, creature: Entity, movement: Movement, then: Callable[[]
             world.broadcast(creature, creature.posture_update(Command.READY))
         then()
 
-    send_off(world, creature, movement, settle)
+    order_walk(world, creature, movement, settle)
 
 
-def stroll_to(goal: Pose, speed: float = 1.0) -> MoveToPosition:
+def walking_order(goal: Pose, speed: float = 1.0) -> MoveToPosition:
     position = to_wire(goal)
-    parameters = MoveParameters(flags=_AT_A_WALK, speed=speed)
+    parameters = MoveParameters(flags=_WALK_FLAGS, speed=speed)
     return MoveToPosition(cell=position.cell, origin=position.origin, parameters=parameters, run_rate=1.0)

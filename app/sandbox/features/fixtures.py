@@ -44,14 +44,14 @@ class Lifestone(Entity):
 
 @activate.register
 def _use_lifestone(lifestone: Lifestone, world: World, player: Player) -> float:
-    world.perform(player, _attune(world, player, lifestone))
+    world.run_steps(player, _attune(world, player, lifestone))
     return ATTUNING_TIME
 
 
 def _attune(world: World, player: Player, lifestone: Lifestone) -> Iterator[float]:
     if player.combat_mode != CombatMode.PEACE:
         set_mode(world, player, CombatMode.PEACE)
-    world.broadcast(player, player.sound(sounds.LIFESTONE_ON), player.passing_update(posture(motions.ATTUNE)))
+    world.broadcast(player, player.sound(sounds.LIFESTONE_ON), player.transient_update(posture(motions.ATTUNE)))
     yield ATTUNING_TIME
     if player.body.gap_to(lifestone.body) > lifestone.use_radius:
         player.send(WeenieError(error=errors.MOVED_TOO_FAR))

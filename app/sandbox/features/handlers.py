@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from app.sandbox.model.faults import contained
+from app.sandbox.model.faults import logging_exceptions
 from app.sandbox.model.player import Player, Session
 from app.sandbox.model.world import World
 from protocol.codec import Message, Unreadable
@@ -11,7 +11,7 @@ from protocol.codec import Message, Unreadable
 M = TypeVar("M", bound=Message)
 SessionHandler = Callable[[World, Session, M], None]
 PlayerHandler = Callable[[World, Player, M], None]
-Reaction = Callable[[World, Player], None]
+Callback = Callable[[World, Player], None]
 
 _AT_CHARACTER_LIST: dict[type, SessionHandler[Any]] = {}
 _IN_WORLD: dict[type, PlayerHandler[Any]] = {}
@@ -21,15 +21,15 @@ class EventHook:
     """Something that happens to a player. As a decorator, it registers what follows."""
 
     def __init__(self) -> None:
-        self._reactions: list[Reaction] = []
+        self._callbacks: list[Callback] = []
 
-    def __call__(self, reaction: Reaction) -> Reaction:
-        self._reactions.append(reaction)
-        return reaction
+    def __call__(self, callback: Callback) -> Callback:
+        self._callbacks.append(callback)
+        return callback
 
-    def announce(self, world: World, player: Player) -> None:
-        for reaction in self._reactions:
-            reaction(world, player)
+    def fire(self, world: World, player: Player) -> None:
+        for callback in self._callbacks:
+            callback(world, player)
 
 
 on_entering = EventHook()
@@ -48,7 +48,7 @@ def in_world(kind: type[M]) -> Callable[[PlayerHandler[M]], PlayerHandler[M]]:
 def handle(world: World, session: Session, message: Message | Unreadable) -> None:
     """As on ACE, a message that is unknown, malformed or sent in the wrong state gets no reply."""
     kind = type(message)
-    with contained(f"handling {kind.__name__}"):
+    with logging_exceptions(f"handling {kind.__name__}"):
         if session.player is None:
             if kind in _AT_CHARACTER_LIST:
                 _AT_CHARACTER_LIST[kind](world, session, message)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from actors.messages.shell import SANDBOX_NAME
 from app.sandbox.features.handlers import at_character_list, in_world, on_entering, on_leaving
-from app.sandbox.features.items.inventory import show_contents
+from app.sandbox.features.items.inventory import send_contents
 from app.sandbox.model import motions
 from app.sandbox.model.accounts import Account, Character
 from app.sandbox.model.player import Player, Session
@@ -36,8 +36,8 @@ class Refusal(NamedTuple):
     with_connect_request: bool = True
 
 
-def admit(
-    world: World, request: LoginRequest, transmit: Callable[[ServerMessage], None], hang_up: Callable[[], None]
+def accept_login(
+    world: World, request: LoginRequest, transmit: Callable[[ServerMessage], None], disconnect: Callable[[], None]
 ) -> Session | Refusal:
     """An unknown account is created with the password that it brings."""
     name = request.account.lower()
@@ -52,15 +52,15 @@ def admit(
         return Refusal(login.AccountBoot(reason=" because the password does not match this account"))
     if older := world.sessions.get(name):
         older.send(login.CharacterError(code=ALREADY_CONNECTED))
-        older.hang_up()
+        older.disconnect()
         return Refusal(login.CharacterError(code=ALREADY_CONNECTED))
-    world.sessions[name] = Session(account, transmit, hang_up)
+    world.sessions[name] = Session(account, transmit, disconnect)
     return world.sessions[name]
 
 
-def greet(world: World, session: Session) -> None:
+def on_connected(world: World, session: Session) -> None:
     """The handshake is complete."""
-    _show_server(world, session)
+    _send_character_list(world, session)
     session.send(DDDInterrogation())
     _keep_pinging(world, session)
 
@@ -80,7 +80,7 @@ def _ping(world: World, player: Player, request: login.PingRequest) -> None:
     player.send(login.PingResponse())
 
 
-def dismiss(world: World, session: Session) -> None:
+def end_session(world: World, session: Session) -> None:
     """The connection has ended."""
     del world.sessions[session.account.name]
     if session.player:
@@ -89,15 +89,15 @@ def dismiss(world: World, session: Session) -> None:
 
 def listing(character: Character) -> login.Character:
     """ACE gives 1 for a character that awaits deletion, however long is left."""
-    is_doomed = character.deleted_at is not None
-    return login.Character(guid=character.guid, name=character.name, seconds_until_deletion=int(is_doomed))
+    awaits_deletion = character.deleted_at is not None
+    return login.Character(guid=character.guid, name=character.name, seconds_until_deletion=int(awaits_deletion))
 
 
 def character_list(account: Account) -> login.CharacterList:
     return login.CharacterList(characters=tuple(map(listing, account.characters)), account=account.name)
 
 
-def _show_server(world: World, session: Session) -> None:
+def _send_character_list(world: World, session: Session) -> None:
     session.send(
         character_list(session.account),
         login.ServerName(online=len(world.players), limit=MAX_SESSIONS, name=SANDBOX_NAME),
@@ -111,7 +111,7 @@ def _check_data_files(world: World, session: Session, response: DDDInterrogation
 
 
 @at_character_list(login.EnterWorldRequest)
-def _get_ready(world: World, session: Session, request: login.EnterWorldRequest) -> None:
+def _on_enter_request(world: World, session: Session, request: login.EnterWorldRequest) -> None:
     session.send(login.ServerReady())
 
 
@@ -134,9 +134,9 @@ def enter_world(world: World, session: Session, character: Character) -> Player:
     world.add(player)
     for item in (*player.pack.items, *player.pack.packs, *player.pack.equipped):
         player.send(item.description())
-        show_contents(player, item)
+        send_contents(player, item)
     await_arrival(world, player)
-    on_entering.announce(world, player)
+    on_entering.fire(world, player)
     return player
 
 
@@ -160,11 +160,11 @@ def log_off(world: World, player: Player) -> None:
     def leave() -> None:
         player.character.pose = player.body.pose
         player.character.seconds_played += world.clock.now - player.entered_at
-        on_leaving.announce(world, player)
+        on_leaving.fire(world, player)
         world.remove(player)
         player.session.player = None
         player.send(login.LoggedOff())
-        _show_server(world, player.session)
+        _send_character_list(world, player.session)
 
     if not player.is_logging_off:
         player.is_logging_off = True

@@ -6,7 +6,7 @@ from app.sandbox.features.approach import interrupt
 from app.sandbox.features.handlers import in_world, on_moving
 from app.sandbox.features.use import touch
 from app.sandbox.features.vitals import change_vital
-from app.sandbox.model.player import Player, Report
+from app.sandbox.model.player import PendingPosition, Player
 from app.sandbox.model.world import World
 from physics.coordinates import EPSILON, Pose, from_wire, is_indoors, is_valid, landblocks_apart, to_world_axes
 from physics.motion.abilities import jump_cost
@@ -27,24 +27,24 @@ STANDING_LONG_JUMP = 0x2
 LONGEST_STEP = 50.0
 HIGHEST_CLIMB = 10.0
 JUMP_GRACE = 1.0
-SHOW_INTERVAL = 1.0
+BROADCAST_INTERVAL = 1.0
 STALE_PHYSICS = 2.0
 
 
 @in_world(AutonomousPosition)
-def _position(world: World, player: Player, report: AutonomousPosition) -> None:
+def _on_autonomous_position(world: World, player: Player, report: AutonomousPosition) -> None:
     if report.contact and is_valid(report.position):
         player.last_ground = from_wire(report.position)
-    _note(world, player, report.position, is_for_everyone=True)
+    _queue_position(world, player, report.position, broadcast=True)
 
 
 @in_world(MoveToState)
-def _keys(world: World, player: Player, report: MoveToState) -> None:
+def _on_move_to_state(world: World, player: Player, report: MoveToState) -> None:
     raw = report.motion
     player.holds_keys = bool(raw.sidestep or raw.turn or raw.forward not in (None, Command.READY))
     player.simulated_at = world.clock.now
     interrupt(world, player)
-    _note(world, player, report.position, is_for_everyone=False)
+    _queue_position(world, player, report.position, broadcast=False)
     echo = echo_of(raw, player.character.abilities.run_rate, charging=bool(report.contact & STANDING_LONG_JUMP))
     world.broadcast(player, player.motion_update(echo, autonomous=True))
 
@@ -86,49 +86,49 @@ def _jump(world: World, player: Player, jump: Jump) -> None:
         guid=player.guid,
         velocity=(*to_world_axes(player.body.heading, right, forward), up),
         instance_stamp=player.stamps["instance"],
-        vector_stamp=player.advance("vector"),
+        vector_stamp=player.next_stamp("vector"),
     )
     world.broadcast(player, player.motion_update(Interpreted(stance=0), autonomous=True), takeoff)
 
 
 def force_position(world: World, player: Player, pose: Pose) -> None:
-    player.report = None
+    player.pending_position = None
     world.place(player, pose)
-    player.advance("force_position")
-    show_position(world, player)
+    player.next_stamp("force_position")
+    send_position(world, player)
 
 
-def show_position(world: World, player: Player) -> None:
-    player.shown_at = world.clock.now
+def send_position(world: World, player: Player) -> None:
+    player.position_sent_at = world.clock.now
     world.broadcast(player, player.position_update())
 
 
-def _note(world: World, player: Player, position: Position, *, is_for_everyone: bool) -> None:
+def _queue_position(world: World, player: Player, position: Position, *, broadcast: bool) -> None:
     """Of the reports within one tick, only the last counts."""
     if is_valid(position) and not player.is_teleporting:
-        player.report = Report(from_wire(position), is_for_everyone)
-        world.clock.in_physics(1, lambda: _judge(world, player))
+        player.pending_position = PendingPosition(from_wire(position), broadcast)
+        world.clock.in_physics(1, lambda: _check_position(world, player))
 
 
-def _judge(world: World, player: Player) -> None:
-    report, player.report = player.report, None
+def _check_position(world: World, player: Player) -> None:
+    report, player.pending_position = player.pending_position, None
     if report is None or player not in world:
         return
     before = player.body.pose
     if math.dist(before.point, report.pose.point) > EPSILON and (
-        _is_impossible(before, report.pose) or _wakes_physics(world, player)
+        _is_impossible(before, report.pose) or _only_restarts_physics(world, player)
     ):
         return
     world.place(player, report.pose)
-    if player.last_ground and _has_flown(world, player, before, player.last_ground):
+    if player.last_ground and _is_flying(world, player, before, player.last_ground):
         force_position(world, player, player.last_ground)
         return
-    if report.is_for_everyone or world.clock.now - player.shown_at >= SHOW_INTERVAL:
-        show_position(world, player)
+    if report.broadcast or world.clock.now - player.position_sent_at >= BROADCAST_INTERVAL:
+        send_position(world, player)
     else:
         player.send(player.position_update())
     _touch_things(world, player, before)
-    on_moving.announce(world, player)
+    on_moving.fire(world, player)
 
 
 def _is_impossible(before: Pose, after: Pose) -> bool:
@@ -138,14 +138,14 @@ def _is_impossible(before: Pose, after: Pose) -> bool:
     return apart > 1 and math.dist(before.point, after.point) > LONGEST_STEP
 
 
-def _wakes_physics(world: World, player: Player) -> bool:
+def _only_restarts_physics(world: World, player: Player) -> bool:
     """A player killer's first report after a long rest only restarts the clock of ACE's physics."""
     rested = world.clock.now - player.simulated_at > STALE_PHYSICS
     player.simulated_at = world.clock.now
     return rested and player.character.is_player_killer and not player.holds_keys and player not in world.drives
 
 
-def _has_flown(world: World, player: Player, before: Pose, ground: Pose) -> bool:
+def _is_flying(world: World, player: Player, before: Pose, ground: Pose) -> bool:
     body = player.body
     return (
         not body.grounded
@@ -164,7 +164,7 @@ def _touch_things(world: World, player: Player, before: Pose) -> None:
     if not squared:
         return
     touched = []
-    for entity in world.around(player):
+    for entity in world.visible_to(player):
         other = entity.body
         along = min(max(((other.x - before.x) * east + (other.y - before.y) * north) / squared, 0.0), 1.0)
         is_level = other.z < body.z + body.height and body.z < other.z + other.height

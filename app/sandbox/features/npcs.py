@@ -2,7 +2,7 @@
 
 from app.sandbox.features.approach import turn_to
 from app.sandbox.features.use import activate
-from app.sandbox.model.catalog import Article
+from app.sandbox.model.catalog import ItemTemplate
 from app.sandbox.model.entity import CREATURE_STATE, Entity, fixture
 from app.sandbox.model.player import Player
 from app.sandbox.model.world import World
@@ -19,12 +19,12 @@ class Npc(Entity):
     """`{name}` in its greeting stands for the player's. It accepts the articles that it `wishes` for."""
 
     def __init__(
-        self, guid: int, name: str, pose: Pose, greeting: str, look: Look, wishes: tuple[Article, ...] = ()
+        self, guid: int, name: str, pose: Pose, greeting: str, look: Look, accepted: tuple[ItemTemplate, ...] = ()
     ) -> None:
         game = fixture(name, ItemType.CREATURE, use_radius=3.0, radar_color=_YELLOW)
         super().__init__(guid, game, Model.HUMAN, pose, CREATURE_STATE, look)
         self.greeting = greeting
-        self.wishes = wishes
+        self.accepted = accepted
 
     def tell(self, player: Player, text: str) -> None:
         player.send(HearTell(text=text, sender_name=self.name, sender=self.guid, target=player.guid))

@@ -2,9 +2,9 @@
 
 from app.sandbox import village
 from app.sandbox.features import doors
-from app.sandbox.features.combat.monsters import Breed, spawn
+from app.sandbox.features.combat.monsters import MonsterTemplate, spawn
 from app.sandbox.features.fixtures import Altar, Lifestone, Portal, Sign
-from app.sandbox.features.items.moving import taken
+from app.sandbox.features.items.moving import on_picked_up
 from app.sandbox.features.items.vendors import Vendor
 from app.sandbox.features.npcs import Npc
 from app.sandbox.model import catalog
@@ -15,13 +15,13 @@ from app.sandbox.model.world import World
 from app.sandbox.village import Model, Places, looks
 
 TAPER_RETURNS_AFTER = 30.0
-STARTING_GOODS = ((catalog.PYREAL, 500), (catalog.WAND, 1))
+STARTING_ITEMS = ((catalog.PYREAL, 500), (catalog.WAND, 1))
 STARTING_EXPERIENCE = 900
-RAT = Breed("Cave Rat", Model.RAT, 18, 3, 400, loot=((catalog.GEM, 1), (catalog.PYREAL, 15)))
-SKELETON = Breed("Skeleton", Model.MONSTER, 40, 8, 1500, 4, ((catalog.DAGGER, 1), (catalog.KEY, 1)))
+RAT = MonsterTemplate("Cave Rat", Model.RAT, 18, 3, 400, loot=((catalog.GEM, 1), (catalog.PYREAL, 15)))
+SKELETON = MonsterTemplate("Skeleton", Model.MONSTER, 40, 8, 1500, 4, ((catalog.DAGGER, 1), (catalog.KEY, 1)))
 _FOOD = ((catalog.APPLE, 3), (catalog.POTION, 1))
 _TREASURE = ((catalog.GEM, 2), (catalog.PYREAL, 200))
-_WARES = tuple(each for each in catalog.ARTICLES if each not in (catalog.PYREAL, catalog.GEM, catalog.TAPER))
+_WARES = tuple(each for each in catalog.ITEM_TEMPLATES if each not in (catalog.PYREAL, catalog.GEM, catalog.TAPER))
 
 
 class Taper(Item):
@@ -32,7 +32,7 @@ class Taper(Item):
         self.is_untouched = True
 
 
-@taken.register
+@on_picked_up.register
 def _replace_later(taper: Taper, world: World) -> None:
     if taper.is_untouched:
         taper.is_untouched = False
@@ -40,7 +40,7 @@ def _replace_later(taper: Taper, world: World) -> None:
 
 
 def _lay_taper(world: World) -> None:
-    if not any(taper.is_untouched for taper in world.every(Taper)):
+    if not any(taper.is_untouched for taper in world.entities_of(Taper)):
         world.add(Taper(next(world.dynamic_guids)))
 
 
@@ -65,16 +65,16 @@ def build(world: World) -> None:
     _lay_taper(world)
     first, *others = map(pose_at, Places.MONSTERS)
     spawn(world, RAT, first)
-    for lair in others:
-        spawn(world, SKELETON, lair)
-    world.starting_goods, world.starting_experience = STARTING_GOODS, STARTING_EXPERIENCE
+    for home in others:
+        spawn(world, SKELETON, home)
+    world.starting_items, world.starting_experience = STARTING_ITEMS, STARTING_EXPERIENCE
 
 
 def reset(world: World) -> None:
     """Shuts the doors, clears away dropped tapers and lays a new one. Packs stay as they are."""
-    for door in world.every(doors.Door):
+    for door in world.entities_of(doors.Door):
         doors.reset(world, door)
-    for taper in world.every(Taper):
+    for taper in world.entities_of(Taper):
         if not taper.is_untouched:
             world.remove(taper)
     _lay_taper(world)

@@ -17,7 +17,7 @@ from protocol.messages.chat import SystemChat, WeenieError
 from protocol.messages.travel import TeleToLifestone, TeleToMarketplace
 
 RECALL_TIME = 14.0
-LEEWAY = 8.0
+MAX_DRIFT = 8.0
 MARKETPLACE = (101.0, 63.5, 40.0)
 """In front of the shopkeeper."""
 
@@ -26,12 +26,12 @@ MARKETPLACE = (101.0, 63.5, 40.0)
 def _to_lifestone(world: World, player: Player, request: TeleToLifestone) -> None:
     if not player.is_occupied:
         change_vital(world, player, VitalId.MANA, -player.character.sheet.current[VitalId.MANA] // 2)
-    world.perform(player, _recall(world, player, "lifestone", motions.LIFESTONE_RECALL, player.character.sanctuary))
+    world.run_steps(player, _recall(world, player, "lifestone", motions.LIFESTONE_RECALL, player.character.sanctuary))
 
 
 @in_world(TeleToMarketplace)
 def _to_marketplace(world: World, player: Player, request: TeleToMarketplace) -> None:
-    world.perform(player, _recall(world, player, "marketplace", motions.MARKETPLACE_RECALL, pose_at(MARKETPLACE)))
+    world.run_steps(player, _recall(world, player, "marketplace", motions.MARKETPLACE_RECALL, pose_at(MARKETPLACE)))
 
 
 def _recall(world: World, player: Player, place: str, gesture: int, destination: Pose) -> Iterator[float]:
@@ -45,7 +45,7 @@ def _recall(world: World, player: Player, place: str, gesture: int, destination:
     player.is_busy, start = True, player.body.pose
     yield RECALL_TIME
     player.is_busy = False
-    if math.dist(start.point, player.body.pose.point) > LEEWAY:
+    if math.dist(start.point, player.body.pose.point) > MAX_DRIFT:
         player.send(WeenieError(error=errors.MOVED_TOO_FAR))
     else:
         teleport(world, player, destination)

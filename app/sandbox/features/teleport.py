@@ -3,7 +3,7 @@
 from app.sandbox.features import driving
 from app.sandbox.features.handlers import in_world
 from app.sandbox.features.login import await_arrival
-from app.sandbox.features.movement import show_position
+from app.sandbox.features.movement import send_position
 from app.sandbox.model.player import IN_PORTAL_SPACE, Player
 from app.sandbox.model.world import World
 from physics.coordinates import Pose
@@ -17,13 +17,13 @@ LIFT = 0.005
 
 def teleport(world: World, player: Player, pose: Pose) -> None:
     driving.stop(world, player)
-    player.report = None
-    player.send(PlayerTeleport(teleport_stamp=player.advance("teleport")))
+    player.pending_position = None
+    player.send(PlayerTeleport(teleport_stamp=player.next_stamp("teleport")))
     world.place(player, pose._replace(z=pose.z + LIFT))
-    show_position(world, player)
+    send_position(world, player)
     if not player.is_teleporting:
         world.broadcast(player, player.state_update(add=IN_PORTAL_SPACE, clear=PhysicsState.REPORT_COLLISIONS))
-    show_position(world, player)
+    send_position(world, player)
     await_arrival(world, player)
 
 

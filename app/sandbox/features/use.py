@@ -36,7 +36,7 @@ def _use(world: World, player: Player, request: UseItem) -> None:
         # Error 0 whether or not anything happened: ACE's best-known quirk.
         world.after(seconds or 0.0, player, lambda: player.send(UseDone()))
 
-    if carried or target is player.opened:
+    if carried or target is player.open_container:
         finish(True)
     elif player.is_busy:
         player.send(UseDone(error=errors.TOO_BUSY))

@@ -25,37 +25,37 @@ def change_vital(world: World, player: Player, key: int, points: int) -> int:
     if sheet.current[key] != before:
         player.send(player.private_update(PrivateUpdateAttribute2ndLevel, key, sheet.current[key]))
         if key == VitalId.HEALTH:
-            show_health(world, player)
+            send_health(world, player)
     return sheet.current[key] - before
 
 
-def show_health(world: World, creature: Entity) -> None:
+def send_health(world: World, creature: Entity) -> None:
     for player in world.players:
-        if player.watched is creature:
+        if player.health_target is creature:
             player.send(_health(creature))
 
 
 def _health(creature: Entity) -> UpdateHealth:
-    return UpdateHealth(guid=creature.guid, fraction=creature.health_share)
+    return UpdateHealth(guid=creature.guid, fraction=creature.health_fraction)
 
 
 @in_world(QueryHealth)
-def _watch(world: World, player: Player, request: QueryHealth) -> None:
-    player.watched = world.find_creature(player, request.guid)
-    if player.watched:
-        player.send(_health(player.watched))
+def _query_health(world: World, player: Player, request: QueryHealth) -> None:
+    player.health_target = world.find_creature(player, request.guid)
+    if player.health_target:
+        player.send(_health(player.health_target))
 
 
 @on_entering
 def _start_heartbeat(world: World, player: Player) -> None:
-    world.perform(player, _beat(world, player))
+    world.run_steps(player, _heartbeat(world, player))
 
 
-def _beat(world: World, player: Player) -> Iterator[float]:
+def _heartbeat(world: World, player: Player) -> Iterator[float]:
     while True:
         yield HEARTBEAT
-        if player.watched and player.watched in world:
-            player.send(_health(player.watched))
+        if player.health_target and player.health_target in world:
+            player.send(_health(player.health_target))
         _age_enchantments(player)
         if player.is_alive:
             for key, points in RECOVERY.items():

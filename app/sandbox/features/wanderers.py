@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from app.sandbox import village
 from app.sandbox.features.approach import walk_order
-from app.sandbox.features.combat.monsters import Breed, Monster, spawn
-from app.sandbox.features.driving import drive_in_view, send_off, stroll, stroll_to
+from app.sandbox.features.combat.monsters import Monster, MonsterTemplate, spawn
+from app.sandbox.features.driving import drive_and_broadcast, order_idle_walk, order_walk, walking_order
 from app.sandbox.features.fixtures import Lifestone
 from app.sandbox.features.movement import echo_of
 from app.sandbox.model.entity import Entity
@@ -29,7 +29,7 @@ _GRAZING_PACE = 0.5
 
 def populate(world: World) -> None:
     for name in CREATURES:
-        spawn(world, Breed(name, Model.BEAST, health=10, damage=0, experience=20), _in_pasture(world), _graze)
+        spawn(world, MonsterTemplate(name, Model.BEAST, health=10, damage=0, experience=20), _in_pasture(world), _graze)
     _Stroller(world).rest()
 
 
@@ -52,11 +52,13 @@ def _rest(world: World, entity: Entity, then: Callable[[], None]) -> None:
 
 
 def _graze(world: World, creature: Monster) -> None:
-    def set_off() -> None:
+    def start_walk() -> None:
         if creature.is_alive:
-            stroll(world, creature, stroll_to(_in_pasture(world), _GRAZING_PACE), lambda: _graze(world, creature))
+            order_idle_walk(
+                world, creature, walking_order(_in_pasture(world), _GRAZING_PACE), lambda: _graze(world, creature)
+            )
 
-    _rest(world, creature, set_off)
+    _rest(world, creature, start_walk)
 
 
 class _Stroller:
@@ -73,37 +75,39 @@ class _Stroller:
             looks.STROLLER,
         )
         self._entity.stamps["instance"] = 1
-        self._round = itertools.cycle(map(pose_at, (*village.STROLL[1:], village.STROLL[0])))
+        self._waypoints = itertools.cycle(map(pose_at, (*village.STROLL[1:], village.STROLL[0])))
         self._has_just_walked = False
         world.add(self._entity)
 
     def rest(self) -> None:
-        _rest(self._world, self._entity, self._set_off)
+        _rest(self._world, self._entity, self._start_walk)
 
-    def _set_off(self) -> None:
+    def _start_walk(self) -> None:
         body = self._entity.body
-        nearby = [stone for stone in self._world.every(Lifestone) if body.gap_to(stone.body) < 8.0]
+        nearby = [stone for stone in self._world.entities_of(Lifestone) if body.gap_to(stone.body) < 8.0]
         if nearby and self._has_just_walked:
             self._visit(nearby[0])
         else:
-            self._turn_towards(next(self._round))
+            self._turn_towards(next(self._waypoints))
 
     def _visit(self, stone: Entity) -> None:
         self._has_just_walked = False
         order = walk_order(self._entity, stone, stone.use_radius, run_rate=1.0)
-        send_off(self._world, self._entity, order, lambda arrived: self.rest())
+        order_walk(self._world, self._entity, order, lambda arrived: self.rest())
 
     def _turn_towards(self, goal: Pose) -> None:
         body = self._entity.body
         heading = bearing(goal.x - body.x, goal.y - body.y)
         self._press(Keys(turn=1 if shortest_turn(body.heading, heading) > 0 else -1))
         turn = TurnToHeading(parameters=TurnParameters(desired_heading=heading))
-        drive_in_view(self._world, self._entity, turn, lambda arrived: self._walk(goal) if arrived else self._stop())
+        drive_and_broadcast(
+            self._world, self._entity, turn, lambda arrived: self._walk(goal) if arrived else self._stop()
+        )
 
     def _walk(self, goal: Pose) -> None:
         self._has_just_walked = True
         self._press(Keys(forward=1, run=False))
-        drive_in_view(self._world, self._entity, stroll_to(goal), lambda arrived: self._stop())
+        drive_and_broadcast(self._world, self._entity, walking_order(goal), lambda arrived: self._stop())
 
     def _stop(self) -> None:
         self._press(Keys())

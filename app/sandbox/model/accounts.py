@@ -16,17 +16,17 @@ from protocol.properties import Int64Key, IntKey, StringKey
 
 ITEM_SLOTS = 102
 PACK_SLOTS = 7
-HEAVIEST_LOAD = 3
+MAX_LOAD = 3
 
 
 class Character:
-    def __init__(self, guid: int, made_as: CharacterCreate, pose: Pose) -> None:
+    def __init__(self, guid: int, creation: CharacterCreate, pose: Pose) -> None:
         self.guid = guid
-        self.made_as = made_as
+        self.creation = creation
         self.pose = pose
         """Where it last left the world."""
         self.sanctuary = pose
-        self.sheet = Sheet(made_as)
+        self.sheet = Sheet(creation)
         self.pack = Pack(guid, ITEM_SLOTS, PACK_SLOTS)
         self.options = DEFAULT_OPTIONS
         self.born = datetime.now()
@@ -40,11 +40,11 @@ class Character:
 
     @property
     def name(self) -> str:
-        return self.made_as.name
+        return self.creation.name
 
     @property
     def coins(self) -> int:
-        return sum(item.count for item in self.pack.everything() if item.article is PYREAL)
+        return sum(item.count for item in self.pack.all_items() if item.template is PYREAL)
 
     @property
     def capacity(self) -> int:
@@ -57,7 +57,7 @@ class Character:
         return Abilities(sheet.skill(SkillId.RUN), sheet.skill(SkillId.JUMP), carried, is_exhausted)
 
     def can_lift(self, burden: int) -> bool:
-        return self.pack.burden + burden <= HEAVIEST_LOAD * self.capacity
+        return self.pack.burden + burden <= MAX_LOAD * self.capacity
 
     def description(self) -> PlayerDescription:
         sheet = self.sheet
@@ -68,8 +68,8 @@ class Character:
                 IntKey.AVAILABLE_SKILL_CREDITS: 0,
                 IntKey.LEVEL: sheet.level,
                 IntKey.NUM_DEATHS: self.deaths,
-                IntKey.GENDER: self.made_as.gender,
-                IntKey.HERITAGE_GROUP: self.made_as.heritage,
+                IntKey.GENDER: self.creation.gender,
+                IntKey.HERITAGE_GROUP: self.creation.heritage,
             },
             int64s={
                 Int64Key.TOTAL_EXPERIENCE: sheet.total_experience,

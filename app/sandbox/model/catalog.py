@@ -9,11 +9,11 @@ from protocol.enums import DamageType, EquipSlot, ItemType, SkillId, VitalId
 class Weapon(NamedTuple):
     skill: SkillId
     damage_type: DamageType
-    least: int
-    most: int
+    min_damage: int
+    max_damage: int
 
 
-class Article(NamedTuple):
+class ItemTemplate(NamedTuple):
     name: str
     class_id: int
     item_type: ItemType = ItemType.MISC
@@ -21,7 +21,7 @@ class Article(NamedTuple):
     value: int = 0
     burden: int = 0
     """Like the value, for one of a stack."""
-    about: str = ""
+    long_description: str = ""
     max_stack: int = 1
     slots: int = 0
     """Where it can be worn or held."""
@@ -37,37 +37,39 @@ class Article(NamedTuple):
 
 
 FISTS = Weapon(SkillId.LIGHT_WEAPONS, DamageType.BLUDGEON, 2, 4)
-_CUTS = Weapon(SkillId.LIGHT_WEAPONS, DamageType.SLASH, 7, 10)
-_SHOOTS = Weapon(SkillId.MISSILE_WEAPONS, DamageType.PIERCE, 7, 9)
+_BLADE = Weapon(SkillId.LIGHT_WEAPONS, DamageType.SLASH, 7, 10)
+_BOW = Weapon(SkillId.MISSILE_WEAPONS, DamageType.PIERCE, 7, 9)
 _TORSO = EquipSlot.CHEST_WEAR | EquipSlot.ABDOMEN_WEAR | EquipSlot.UPPER_ARM_WEAR
 
-PYREAL = Article("Pyreal", 273, ItemType.MONEY, Model.COINS, 1, max_stack=25_000)
-TAPER = Article("Prismatic Taper", 0xF006, ItemType.SPELL_COMPONENT, Model.TAPER, 22, 6, max_stack=1000)
-WAND = Article(
+PYREAL = ItemTemplate("Pyreal", 273, ItemType.MONEY, Model.COINS, 1, max_stack=25_000)
+TAPER = ItemTemplate("Prismatic Taper", 0xF006, ItemType.SPELL_COMPONENT, Model.TAPER, 22, 6, max_stack=1000)
+WAND = ItemTemplate(
     "Training Wand", 0xF020, ItemType.CASTER, Model.WAND, 10, 50, "Hold it to cast spells.", slots=EquipSlot.HELD
 )
-SWORD = Article(
-    "Short Sword", 0xF021, ItemType.MELEE_WEAPON, Model.SWORD, 80, 350, slots=EquipSlot.MELEE_WEAPON, weapon=_CUTS
+SWORD = ItemTemplate(
+    "Short Sword", 0xF021, ItemType.MELEE_WEAPON, Model.SWORD, 80, 350, slots=EquipSlot.MELEE_WEAPON, weapon=_BLADE
 )
 DAGGER = SWORD._replace(
-    name="Dagger", class_id=0xF022, model=Model.DAGGER, value=40, burden=135, weapon=_CUTS._replace(most=8)
+    name="Dagger", class_id=0xF022, model=Model.DAGGER, value=40, burden=135, weapon=_BLADE._replace(max_damage=8)
 )
-BOW = Article(
-    "Shortbow", 0xF023, ItemType.MISSILE_WEAPON, Model.BOW, 80, 450, slots=EquipSlot.MISSILE_WEAPON, weapon=_SHOOTS
+BOW = ItemTemplate(
+    "Shortbow", 0xF023, ItemType.MISSILE_WEAPON, Model.BOW, 80, 450, slots=EquipSlot.MISSILE_WEAPON, weapon=_BOW
 )
-ARROW = Article("Arrow", 0xF024, ItemType.MISSILE_WEAPON, Model.ARROW, 1, 5, max_stack=250, slots=EquipSlot.AMMUNITION)
-SHIELD = Article("Round Shield", 0xF025, ItemType.ARMOR, Model.SHIELD, 60, 600, slots=EquipSlot.SHIELD, armor=20)
-TUNIC = Article("Red Tunic", 0xF026, ItemType.CLOTHING, Model.TUNIC, 20, 75, slots=_TORSO, armor=10)
-PACK = Article("Pack", 0xF027, ItemType.CONTAINER, Model.PACK, 40, 15, capacity=24)
-POTION = Article(
+ARROW = ItemTemplate(
+    "Arrow", 0xF024, ItemType.MISSILE_WEAPON, Model.ARROW, 1, 5, max_stack=250, slots=EquipSlot.AMMUNITION
+)
+SHIELD = ItemTemplate("Round Shield", 0xF025, ItemType.ARMOR, Model.SHIELD, 60, 600, slots=EquipSlot.SHIELD, armor=20)
+TUNIC = ItemTemplate("Red Tunic", 0xF026, ItemType.CLOTHING, Model.TUNIC, 20, 75, slots=_TORSO, armor=10)
+PACK = ItemTemplate("Pack", 0xF027, ItemType.CONTAINER, Model.PACK, 40, 15, capacity=24)
+POTION = ItemTemplate(
     "Health Potion", 0xF028, ItemType.FOOD, Model.POTION, 20, 15, max_stack=100, restores=(VitalId.HEALTH, 25)
 )
-APPLE = Article("Apple", 0xF029, ItemType.FOOD, Model.APPLE, 4, 10, max_stack=100, restores=(VitalId.STAMINA, 10))
-KIT = Article("Healing Kit", 0xF02A, ItemType.MISC, Model.HEALING_KIT, 30, 50, "Use it on the wounded.", uses=10)
-KEY = Article("Iron Key", 0xF02B, ItemType.KEY, Model.KEY, 10, 20, "It fits any lock in the village.", uses=3)
-GEM = Article("Amber", 0xF02C, ItemType.GEM, Model.GEM, 120, 5, "A shopkeeper would pay well for it.")
+APPLE = ItemTemplate("Apple", 0xF029, ItemType.FOOD, Model.APPLE, 4, 10, max_stack=100, restores=(VitalId.STAMINA, 10))
+KIT = ItemTemplate("Healing Kit", 0xF02A, ItemType.MISC, Model.HEALING_KIT, 30, 50, "Use it on the wounded.", uses=10)
+KEY = ItemTemplate("Iron Key", 0xF02B, ItemType.KEY, Model.KEY, 10, 20, "It fits any lock in the village.", uses=3)
+GEM = ItemTemplate("Amber", 0xF02C, ItemType.GEM, Model.GEM, 120, 5, "A shopkeeper would pay well for it.")
 
-ARTICLES = (PYREAL, TAPER, WAND, SWORD, DAGGER, BOW, ARROW, SHIELD, TUNIC, PACK, POTION, APPLE, KIT, KEY, GEM)
+ITEM_TEMPLATES = (PYREAL, TAPER, WAND, SWORD, DAGGER, BOW, ARROW, SHIELD, TUNIC, PACK, POTION, APPLE, KIT, KEY, GEM)
 
-Goods = tuple[tuple[Article, int], ...]
+ItemCounts = tuple[tuple[ItemTemplate, int], ...]
 """Articles, and how many of each."""

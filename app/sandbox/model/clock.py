@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable
 from enum import IntEnum
 
-from app.sandbox.model.faults import contained
+from app.sandbox.model.faults import logging_exceptions
 
 TICK_RATE = 60
 
@@ -49,6 +49,6 @@ class Clock:
         last = _whole_ticks(now)
         while self._due and self._due[0][0] <= last:
             self._tick, _, _, action = heapq.heappop(self._due)
-            with contained("a timed action"):
+            with logging_exceptions("a timed action"):
                 action()
         self._tick = max(self._tick, last)

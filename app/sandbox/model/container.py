@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from app.sandbox.model.catalog import Goods
+from app.sandbox.model.catalog import ItemCounts
 from app.sandbox.model.entity import Entity, Lockable, fixture, posture
-from app.sandbox.model.item import Pack, stacks
+from app.sandbox.model.item import Pack, make_stacks
 from app.sandbox.village import Icon, Model
 from physics.coordinates import Pose
 from protocol.enums import Command, DescriptionFlag, ItemType, PhysicsState
@@ -30,14 +30,14 @@ class Container(Entity):
 
 class Chest(Container, Lockable):
     def __init__(
-        self, guid: int, name: str, pose: Pose, goods: Goods, item_guids: Iterator[int], *, locked: bool = False
+        self, guid: int, name: str, pose: Pose, goods: ItemCounts, item_guids: Iterator[int], *, locked: bool = False
     ) -> None:
         super().__init__(guid, name, Model.CHEST, pose, PhysicsState.GRAVITY | PhysicsState.REPORT_COLLISIONS)
         self.motion = posture(Command.OFF)
         self.is_locked = locked
         self.goods = goods
         self.is_closing = False
-        self.contents.fill(stacks(item_guids, goods))
+        self.contents.fill(make_stacks(item_guids, goods))
 
 
 class Corpse(Container):

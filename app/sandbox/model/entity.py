@@ -29,7 +29,7 @@ DEFAULT_USE_RADIUS = 0.6
 USABLE_NEARBY = 0x20
 CREATURE_STATE = PhysicsState.GRAVITY | PhysicsState.REPORT_COLLISIONS
 ALWAYS_ON_RADAR = 4
-_FIRST_MADE_UP_CLASS = 0x100000
+_FIRST_GENERATED_CLASS = 0x100000
 RESTING = 101
 """The placement of a thing that lies on the ground."""
 
@@ -39,16 +39,16 @@ Stamp = Literal[
 Public = TypeVar("Public", bound=PublicUpdate)
 
 
-def class_named(name: str) -> int:
+def class_id_for(name: str) -> int:
     """A class id for a kind of thing that has only a name."""
-    return _FIRST_MADE_UP_CLASS + zlib.crc32(name.encode()) % _FIRST_MADE_UP_CLASS
+    return _FIRST_GENERATED_CLASS + zlib.crc32(name.encode()) % _FIRST_GENERATED_CLASS
 
 
 def fixture(name: str, item_type: ItemType, flags: int = 0, **fields: Any) -> GameDescription:
     """Of something that is used where it stands."""
     return GameDescription(
         name=name,
-        class_id=class_named(name),
+        class_id=class_id_for(name),
         item_type=item_type,
         description_flags=DescriptionFlag.STUCK | flags,
         usable=USABLE_NEARBY,
@@ -105,7 +105,7 @@ class Entity:
         return self.max_health
 
     @property
-    def health_share(self) -> float:
+    def health_fraction(self) -> float:
         return self.health / self.max_health
 
     @property
@@ -126,7 +126,7 @@ class Entity:
         """How far it would have to turn, either way, to face the other."""
         return abs(shortest_turn(self.body.heading, self.bearing_to(other)))
 
-    def advance(self, stamp: Stamp) -> int:
+    def next_stamp(self, stamp: Stamp) -> int:
         self.stamps[stamp] = (self.stamps[stamp] + 1) & 0xFFFF
         return self.stamps[stamp]
 
@@ -141,7 +141,7 @@ class Entity:
     def sound(self, sound: int, volume: float = 1.0) -> Sound:
         return Sound(guid=self.guid, sound=sound, volume=volume)
 
-    def introduction(self) -> list[ServerMessage]:
+    def create_messages(self) -> list[ServerMessage]:
         """What someone else is told on first seeing it."""
         return [self.description()]
 
@@ -168,7 +168,7 @@ class Entity:
             rotation_z=position.rotation[3],
             placement=None if self.motion else RESTING,
             instance_stamp=self.stamps["instance"],
-            position_stamp=self.advance("position"),
+            position_stamp=self.next_stamp("position"),
             teleport_stamp=self.stamps["teleport"],
             force_position_stamp=self.stamps["force_position"],
         )
@@ -182,8 +182,8 @@ class Entity:
         return UpdateMotion(
             guid=self.guid,
             instance_stamp=self.stamps["instance"],
-            movement_stamp=self.advance("movement"),
-            server_control_stamp=self.stamps["server_control"] if autonomous else self.advance("server_control"),
+            movement_stamp=self.next_stamp("movement"),
+            server_control_stamp=self.stamps["server_control"] if autonomous else self.next_stamp("server_control"),
             autonomous=int(autonomous),
             movement=movement,
         )
@@ -194,13 +194,13 @@ class Entity:
     def gesture_update(self, command: int) -> UpdateMotion:
         """A motion that plays once, on top of standing ready."""
         gesture = OneShot(command=command, stamp=(self.stamps["movement"] + 1) & 0x7FFF)
-        return self.passing_update(posture(Command.READY, self.stance).replace(commands=(gesture,)))
+        return self.transient_update(posture(Command.READY, self.stance).replace(commands=(gesture,)))
 
-    def blow_update(self, command: int, target: "Entity") -> UpdateMotion:
+    def strike_update(self, command: int, target: "Entity") -> UpdateMotion:
         """The attacker sticks to its target while the blow lasts."""
-        return self.passing_update(posture(command, self.stance).replace(turn_speed=2.25, sticky_target=target.guid))
+        return self.transient_update(posture(command, self.stance).replace(turn_speed=2.25, sticky_target=target.guid))
 
-    def passing_update(self, motion: Interpreted) -> UpdateMotion:
+    def transient_update(self, motion: Interpreted) -> UpdateMotion:
         """A motion that newcomers are not shown."""
         update = self.motion_update(motion)
         self.motion = posture(Command.READY, self.stance)
@@ -211,11 +211,11 @@ class Entity:
             guid=self.guid,
             appearance=self.appearance,
             instance_stamp=self.stamps["instance"],
-            appearance_stamp=self.advance("appearance"),
+            appearance_stamp=self.next_stamp("appearance"),
         )
 
     def pickup_update(self) -> PickupEvent:
-        return PickupEvent(guid=self.guid, instance_stamp=0, position_stamp=self.advance("position"))
+        return PickupEvent(guid=self.guid, instance_stamp=0, position_stamp=self.next_stamp("position"))
 
     def state_update(self, *, add: int = 0, clear: int = 0) -> SetState:
         self.body.state = self.body.state & ~int(clear) | int(add)
@@ -223,7 +223,7 @@ class Entity:
             guid=self.guid,
             state=self.body.state,
             instance_stamp=self.stamps["instance"],
-            state_stamp=self.advance("state"),
+            state_stamp=self.next_stamp("state"),
         )
 
 

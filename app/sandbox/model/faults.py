@@ -8,7 +8,7 @@ log = logging.getLogger("acdream.sandbox")
 
 
 @contextmanager
-def contained(work: str) -> Iterator[None]:
+def logging_exceptions(work: str) -> Iterator[None]:
     try:
         yield
     except Exception:

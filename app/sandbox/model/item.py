@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from app.sandbox.model.catalog import KEY, KIT, Article
+from app.sandbox.model.catalog import KEY, KIT, ItemTemplate
 from app.sandbox.model.entity import Entity
 from app.sandbox.village import Hold
 from physics.coordinates import Pose
@@ -14,7 +14,7 @@ from protocol.properties import IntKey
 
 ITEM_STATE = PhysicsState.GRAVITY | PhysicsState.IGNORE_COLLISIONS | PhysicsState.ETHEREAL
 NOWHERE = Pose(0, 0.0, 0.0, 0.0)
-GRIPS: dict[int, tuple[Hold, int]] = {
+ATTACHMENTS: dict[int, tuple[Hold, int]] = {
     EquipSlot.MELEE_WEAPON: (Hold.RIGHT_HAND, 1),
     EquipSlot.HELD: (Hold.RIGHT_HAND, 1),
     EquipSlot.MISSILE_WEAPON: (Hold.LEFT_HAND, 3),
@@ -33,38 +33,38 @@ _COMBAT_USES: dict[int, int] = {
 _ARROWS = 1
 
 
-def _description(article: Article) -> GameDescription:
-    usable, target_type = _TARGETS.get(article, (_FROM_A_PACK if article.restores else _UNUSABLE, None))
+def _description(template: ItemTemplate) -> GameDescription:
+    usable, target_type = _TARGETS.get(template, (_FROM_A_PACK if template.restores else _UNUSABLE, None))
     flags = DescriptionFlag.ATTACKABLE  # ACE marks nearly everything so.
-    flags |= DescriptionFlag.OPENABLE if article.capacity else 0
-    flags |= DescriptionFlag.FOOD if article.restores else 0
-    flags |= DescriptionFlag.HEALER if article is KIT else 0
+    flags |= DescriptionFlag.OPENABLE if template.capacity else 0
+    flags |= DescriptionFlag.FOOD if template.restores else 0
+    flags |= DescriptionFlag.HEALER if template is KIT else 0
     return GameDescription(
-        name=article.name,
-        class_id=article.class_id,
-        icon=article.icon,
-        item_type=article.item_type,
+        name=template.name,
+        class_id=template.class_id,
+        icon=template.icon,
+        item_type=template.item_type,
         description_flags=flags,
-        item_capacity=article.capacity or None,
-        ammo_type=_ARROWS if article.item_type == ItemType.MISSILE_WEAPON else None,
+        item_capacity=template.capacity or None,
+        ammo_type=_ARROWS if template.item_type == ItemType.MISSILE_WEAPON else None,
         usable=usable,
         target_type=target_type,
-        combat_use=_COMBAT_USES.get(article.slots),
-        max_structure=article.uses or None,
-        max_stack_size=article.max_stack if article.max_stack > 1 else None,
-        valid_locations=article.slots or None,
+        combat_use=_COMBAT_USES.get(template.slots),
+        max_structure=template.uses or None,
+        max_stack_size=template.max_stack if template.max_stack > 1 else None,
+        valid_locations=template.slots or None,
     )
 
 
 class Item(Entity):
     """It is in the landscape, in a pack or equipped."""
 
-    def __init__(self, guid: int, article: Article, count: int = 1, pose: Pose = NOWHERE) -> None:
-        super().__init__(guid, _description(article), article.model, pose, ITEM_STATE)
-        self.article = article
+    def __init__(self, guid: int, template: ItemTemplate, count: int = 1, pose: Pose = NOWHERE) -> None:
+        super().__init__(guid, _description(template), template.model, pose, ITEM_STATE)
+        self.template = template
         self.count = count
-        self.uses = article.uses
-        self.contents = Pack(guid, article.capacity, item=self) if article.capacity else None
+        self.uses = template.uses
+        self.contents = Pack(guid, template.capacity, item=self) if template.capacity else None
         self.inside: Pack | None = None
         """For an equipped item, its wielder's main pack."""
         self.slot = 0
@@ -76,11 +76,11 @@ class Item(Entity):
 
     @property
     def burden(self) -> int:
-        return self.article.burden * self.count + (self.contents.burden if self.contents else 0)
+        return self.template.burden * self.count + (self.contents.burden if self.contents else 0)
 
     @property
     def value(self) -> int:
-        return self.article.value * self.count
+        return self.template.value * self.count
 
     @property
     def label(self) -> str:
@@ -104,8 +104,8 @@ class Item(Entity):
             wielded_location=self.slot or None,
         )
         physics = created.physics.replace(position=None) if holder else created.physics
-        if holder and self.slot in GRIPS:
-            hold, placement = GRIPS[self.slot]
+        if holder and self.slot in ATTACHMENTS:
+            hold, placement = ATTACHMENTS[self.slot]
             physics = physics.replace(parent=Attachment(guid=holder, location=hold), placement=placement)
         return created.replace(game=game, physics=physics)
 
@@ -114,13 +114,13 @@ class Item(Entity):
         stamp = self.property_stamp(PublicUpdatePropertyInt, IntKey.STACK_SIZE)
         return SetStackSize(stamp=stamp, guid=self.guid, size=self.count, value=self.value)
 
-    def put_in(self, container: int, placement: int = 0) -> InventoryPutObjInContainer:
+    def placement_event(self, container: int, placement: int = 0) -> InventoryPutObjInContainer:
         kind = self.content.container_type
         return InventoryPutObjInContainer(guid=self.guid, container=container, placement=placement, container_type=kind)
 
     def detach(self) -> None:
         if self.inside:
-            (self.inside.equipped if self.slot else self.inside.row_for(self)).remove(self)
+            (self.inside.equipped if self.slot else self.inside.slots_for(self)).remove(self)
         self.inside, self.slot = None, 0
 
 
@@ -145,7 +145,7 @@ class Pack:
     def burden(self) -> int:
         return sum(item.burden for item in (*self.items, *self.packs, *self.equipped))
 
-    def everything(self) -> Iterator[Item]:
+    def all_items(self) -> Iterator[Item]:
         yield from self.items
         for side_pack in self._side_packs():
             yield from side_pack.items
@@ -153,16 +153,16 @@ class Pack:
         yield from self.equipped
 
     def find(self, guid: int) -> Item | None:
-        return next((item for item in self.everything() if item.guid == guid), None)
+        return next((item for item in self.all_items() if item.guid == guid), None)
 
-    def wearing(self, slots: int) -> Item | None:
+    def equipped_in(self, slots: int) -> Item | None:
         return next((item for item in self.equipped if item.slot & slots), None)
 
-    def row_for(self, item: Item) -> list[Item]:
+    def slots_for(self, item: Item) -> list[Item]:
         return self.packs if item.contents else self.items
 
     def has_room(self, item: Item) -> bool:
-        row = self.row_for(item)
+        row = self.slots_for(item)
         return item in row or len(row) < (self._pack_slots if item.contents else self._item_slots)
 
     def free_slots(self) -> tuple[int, int]:
@@ -170,18 +170,18 @@ class Pack:
         for_items = sum(pack._item_slots - len(pack.items) for pack in (self, *self._side_packs()))
         return for_items, self._pack_slots - len(self.packs)
 
-    def place_for(self, item: Item) -> "Pack | None":
+    def pack_with_room(self, item: Item) -> "Pack | None":
         """This pack, or else the first side pack with room."""
         return next((pack for pack in (self, *self._side_packs()) if pack.has_room(item)), None)
 
     def add(self, item: Item, placement: int = 0) -> None:
         item.detach()
         item.inside = self
-        self.row_for(item).insert(placement, item)
+        self.slots_for(item).insert(placement, item)
 
     def fill(self, items: Iterable[Item]) -> None:
         for item in items:
-            self.add(item, len(self.row_for(item)))
+            self.add(item, len(self.slots_for(item)))
 
     def equip(self, item: Item, slot: int) -> None:
         item.detach()
@@ -195,10 +195,10 @@ class Pack:
         return [item.contents for item in self.packs if item.contents]
 
 
-def stacks(guids: Iterator[int], goods: Iterable[tuple[Article, int]]) -> list[Item]:
+def make_stacks(guids: Iterator[int], goods: Iterable[tuple[ItemTemplate, int]]) -> list[Item]:
     """New items, in as few stacks as hold them."""
     return [
-        Item(next(guids), article, min(article.max_stack, count - made))
-        for article, count in goods
-        for made in range(0, count, article.max_stack)
+        Item(next(guids), template, min(template.max_stack, count - made))
+        for template, count in goods
+        for made in range(0, count, template.max_stack)
     ]

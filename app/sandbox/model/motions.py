@@ -15,4 +15,4 @@ LOG_OUT = 0x11E
 LIFESTONE_RECALL = 0x153
 MARKETPLACE_RECALL = 0x166
 SLASHES: dict[int, int] = {AttackHeight.HIGH: 0x5B, AttackHeight.MEDIUM: 0x5C, AttackHeight.LOW: 0x5D}
-BLOWS: dict[int, int] = {AttackHeight.HIGH: 0x62, AttackHeight.MEDIUM: 0x63, AttackHeight.LOW: 0x64}
+UNARMED_ATTACKS: dict[int, int] = {AttackHeight.HIGH: 0x62, AttackHeight.MEDIUM: 0x63, AttackHeight.LOW: 0x64}

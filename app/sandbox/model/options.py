@@ -33,6 +33,6 @@ def is_on(options: CharacterOptions, option: int) -> bool:
     return bool(getattr(options, word) & bit)
 
 
-def switched(options: CharacterOptions, option: int, on: bool) -> CharacterOptions:
+def with_option(options: CharacterOptions, option: int, on: bool) -> CharacterOptions:
     word, bit = BITS[option]
     return options.replace(**{word: getattr(options, word) & ~bit | (bit if on else 0)})

@@ -10,12 +10,12 @@ from app.sandbox.village import GROUND, LANDBLOCK, SPAWN, Place, Spot
 from physics.coordinates import LANDBLOCK_SIZE, Pose, is_indoors, landblock_origin, outdoor_pose, to_wire
 from physics.locations import LocationError, parse_location
 
-Where = tuple[float, float] | tuple[float, float, float] | str | Pose
+Location = tuple[float, float] | tuple[float, float, float] | str | Pose
 """Metres east and north of the spawn point, perhaps with a heading; a written location; or a pose."""
 
-_FIRST_LONELY_LANDBLOCK = 0x4040
-_OUT_OF_SIGHT = 3
-_LONELY_ROWS = 25
+_FIRST_ISOLATED_LANDBLOCK = 0x4040
+_LANDBLOCKS_APART = 3
+_ISOLATED_ROWS = 25
 
 
 def pose_at(spot: Spot | Place) -> Pose:
@@ -27,12 +27,12 @@ def pose_at(spot: Spot | Place) -> Pose:
     return outdoor_pose(LANDBLOCK, east, north, GROUND, heading)
 
 
-def resolve(world: World, where: Where, heading: float = 0.0) -> Pose:
+def resolve(world: World, where: Location, heading: float = 0.0) -> Pose:
     """What comes without a height is stood on the ground."""
     if isinstance(where, Pose):
         return where
     if isinstance(where, str):
-        return _written(world, where, heading)
+        return _parse_location(world, where, heading)
     if len(where) not in (2, 3) or not all(map(math.isfinite, where)):
         raise BadInputError(f"A place is metres east and north of the spawn point, and perhaps a heading: not {where}.")
     east, north, heading = (*where, heading)[:3]
@@ -42,7 +42,7 @@ def resolve(world: World, where: Where, heading: float = 0.0) -> Pose:
     return world.on_the_ground(pose)
 
 
-def _written(world: World, text: str, heading: float) -> Pose:
+def _parse_location(world: World, text: str, heading: float) -> Pose:
     try:
         cell, point, z = parse_location(text)
     except LocationError as error:
@@ -53,8 +53,8 @@ def _written(world: World, text: str, heading: float) -> Pose:
     return world.on_the_ground(pose) if z is None else pose
 
 
-def lonely_places() -> Iterator[Pose]:
+def isolated_places() -> Iterator[Pose]:
     """On level ground far from the village, each out of sight of the others. After 625 they repeat."""
-    steps = range(0, _OUT_OF_SIGHT * _LONELY_ROWS, _OUT_OF_SIGHT)
+    steps = range(0, _LANDBLOCKS_APART * _ISOLATED_ROWS, _LANDBLOCKS_APART)
     for column, row in itertools.cycle(itertools.product(steps, steps)):
-        yield outdoor_pose(_FIRST_LONELY_LANDBLOCK + (column << 8) + row, 96.0, 96.0, GROUND)
+        yield outdoor_pose(_FIRST_ISOLATED_LANDBLOCK + (column << 8) + row, 96.0, 96.0, GROUND)

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 from app.sandbox.model.accounts import ITEM_SLOTS, PACK_SLOTS, Account, Character
 from app.sandbox.model.container import Container
 from app.sandbox.model.entity import ALWAYS_ON_RADAR, Entity
-from app.sandbox.model.item import GRIPS, Item, Pack
+from app.sandbox.model.item import ATTACHMENTS, Item, Pack
 from app.sandbox.model.options import Option, is_on
 from app.sandbox.village import Model
 from app.sandbox.village.looks import TUNIC_DYE, look_of
@@ -28,10 +28,10 @@ class Session:
     """`transmit` and `hang_up` are all that the game knows of the connection."""
 
     def __init__(
-        self, account: Account, transmit: Callable[[ServerMessage], None], hang_up: Callable[[], None]
+        self, account: Account, transmit: Callable[[ServerMessage], None], disconnect: Callable[[], None]
     ) -> None:
         self.account = account
-        self.hang_up = hang_up
+        self.disconnect = disconnect
         self.player: Player | None = None
         self.events_sent = 0
         self._transmit = transmit
@@ -45,14 +45,14 @@ class Session:
             self._transmit(message)
 
 
-class Report(NamedTuple):
+class PendingPosition(NamedTuple):
     """A reported position that the next tick will judge."""
 
     pose: Pose
-    is_for_everyone: bool
+    broadcast: bool
 
 
-class Wait(NamedTuple):
+class Approach(NamedTuple):
     """An action that waits for the player to reach its target."""
 
     target: Entity
@@ -99,39 +99,39 @@ class Player(Entity):
         self.character = character
         self.send = session.send
         self.combat_mode: int = CombatMode.PEACE
-        self.wanted_mode: int = CombatMode.PEACE
+        self.requested_mode: int = CombatMode.PEACE
         self.entered_at = now
         self.is_logging_off = False
 
         self.known: dict[Entity, float] = {}
         """What its client has been told of, and until when the server remembers that."""
 
-        self.report: Report | None = None
+        self.pending_position: PendingPosition | None = None
         self.last_ground: Pose | None = None
         self.holds_keys = False
         self.jumped_at = -math.inf
-        self.shown_at = -math.inf
+        self.position_sent_at = -math.inf
         """When others were last sent its position."""
         self.simulated_at = now
         """When the server's own physics last advanced it."""
 
-        self.wait: Wait | None = None
+        self.approach: Approach | None = None
         self.is_busy = False
-        self.is_straightening_up = False
+        self.is_standing_up = False
         self.next_pickup: Callable[[], None] | None = None
-        self.opened: Container | None = None
+        self.open_container: Container | None = None
         """The chest or corpse that it is looking into."""
-        self.coins_shown = character.coins
+        self.coins_sent = character.coins
 
-        self.watched: Entity | None = None
+        self.health_target: Entity | None = None
         """Whose health it follows."""
         self.attack: Attack | None = None
-        self.refilled_at = -math.inf
+        self.power_ready_at = -math.inf
         """When its power bar allows the next attack."""
         self.stance_ready_at = -math.inf
         self.is_dying = False
 
-        self.question: Callable[[bool], None] | None = None
+        self.on_answer: Callable[[bool], None] | None = None
         """What follows the answer to the question that is open."""
         self.questions_asked = 0
         self.is_away = False
@@ -164,17 +164,17 @@ class Player(Entity):
     @property
     def appearance(self) -> Appearance:
         look = look_of(self.name)
-        return (look._replace(shirt=TUNIC_DYE) if self.pack.wearing(EquipSlot.CHEST_WEAR) else look).appearance
+        return (look._replace(shirt=TUNIC_DYE) if self.pack.equipped_in(EquipSlot.CHEST_WEAR) else look).appearance
 
-    def wants(self, option: Option) -> bool:
+    def has_option(self, option: Option) -> bool:
         return is_on(self.character.options, option)
 
-    def introduction(self) -> list[ServerMessage]:
+    def create_messages(self) -> list[ServerMessage]:
         return [self.description(), *(item.description() for item in self._held())]
 
     def description(self) -> CreateObject:
         created = super().description()
-        children = tuple(Attachment(guid=item.guid, location=GRIPS[item.slot][0]) for item in self._held())
+        children = tuple(Attachment(guid=item.guid, location=ATTACHMENTS[item.slot][0]) for item in self._held())
         return created.replace(physics=created.physics.replace(children=children or None))
 
     def private_update(self, update: type[Private], key: int, value: object) -> Private:
@@ -184,4 +184,4 @@ class Player(Entity):
         return self.private_update(PrivateUpdatePropertyInt, key, value)
 
     def _held(self) -> list[Item]:
-        return [item for item in self.pack.equipped if item.slot in GRIPS]
+        return [item for item in self.pack.equipped if item.slot in ATTACHMENTS]

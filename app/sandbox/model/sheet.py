@@ -10,11 +10,11 @@ from protocol.messages.properties import Attribute, Skill, Vital
 
 VITAE = 666
 VITALS = (VitalId.HEALTH, VitalId.STAMINA, VitalId.MANA)
-HEAD_START = 30
+VITAL_BONUS = 30
 """Added to everyone's health and mana, so that even the frailest build can practise."""
 
 _A = AttributeId
-_GIFTS: dict[int, tuple[int, tuple[AttributeId, ...], int]] = {
+_STARTING_SKILLS: dict[int, tuple[int, tuple[AttributeId, ...], int]] = {
     SkillId.RUN: (200, (_A.QUICKNESS,), 1),
     SkillId.JUMP: (100, (_A.STRENGTH, _A.COORDINATION), 2),
     SkillId.MELEE_DEFENSE: (100, (_A.QUICKNESS, _A.COORDINATION), 3),
@@ -48,13 +48,13 @@ class Sheet:
         self.enchantments: dict[int, Enchantment] = {}
         """By spell."""
         self.vitals: dict[int, Attribute] = {
-            key: Attribute(starting_value=0 if key == VitalId.STAMINA else HEAD_START) for key in VITALS
+            key: Attribute(starting_value=0 if key == VitalId.STAMINA else VITAL_BONUS) for key in VITALS
         }
         self.current: dict[int, int] = {key: self.maximum(key) for key in VITALS}
         self.skills: dict[int, Skill] = {
             key: Skill(training=max(made.skills[key], Training.UNTRAINED)) for key in SkillId
         }
-        for key, (level, _, _) in _GIFTS.items():
+        for key, (level, _, _) in _STARTING_SKILLS.items():
             training = max(made.skills[key], Training.TRAINED)
             self.skills[key] = Skill(training=training, starting_value=level - self.skill(key))
         self.spells: list[int] = []
@@ -74,7 +74,7 @@ class Sheet:
         return self._total(self.vitals[key], (source,), divisor, enchanted)
 
     def skill(self, key: int, *, enchanted: bool = True) -> int:
-        _, sources, divisor = _GIFTS.get(key, (0, (), 1))
+        _, sources, divisor = _STARTING_SKILLS.get(key, (0, (), 1))
         return self._total(self.skills[key], sources, divisor, enchanted)
 
     def vital(self, key: int) -> Vital:
@@ -89,6 +89,6 @@ class Sheet:
         return EnchantmentRegistry(additive=additive, vitae=self.enchantments.get(VITAE)) if self.enchantments else None
 
     def _total(self, own: Attribute | Skill, sources: tuple[AttributeId, ...], divisor: int, enchanted: bool) -> int:
-        inborn = _round(sum(self.attribute(source, enchanted=enchanted) for source in sources) / divisor)
+        from_attributes = _round(sum(self.attribute(source, enchanted=enchanted) for source in sources) / divisor)
         vitae = self.enchantments.get(VITAE) if enchanted else None
-        return _round((inborn + own.starting_value + own.ranks) * (vitae.value if vitae else 1.0))
+        return _round((from_attributes + own.starting_value + own.ranks) * (vitae.value if vitae else 1.0))

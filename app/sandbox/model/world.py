@@ -8,7 +8,7 @@ from random import Random
 from typing import TypeVar
 
 from app.sandbox.model.accounts import Account, Character
-from app.sandbox.model.catalog import Goods
+from app.sandbox.model.catalog import ItemCounts
 from app.sandbox.model.clock import Action, Clock
 from app.sandbox.model.entity import Entity
 from app.sandbox.model.player import Player, Session
@@ -32,13 +32,13 @@ FIRST_PLAYER_GUID = 0x50000001
 FIRST_FIXED_GUID = 0x70000001 | LANDBLOCK << 12
 FIRST_DYNAMIC_GUID = 0x80000001
 FORGET_AFTER = 25.0
-EARSHOT = 96.0
+HEARING_RANGE = 96.0
 _KNEE_HIGH = 0.5
 
 Kind = TypeVar("Kind", bound=Entity)
 
 
-class _Plain(Ground):
+class _FlatGround(Ground):
     """Beyond the village's land."""
 
     def under(self, body: Body, x: float, y: float) -> Slope:
@@ -50,7 +50,7 @@ class World:
         self.clock = Clock(now)
         self.random = Random(seed)
         self.library = open_library(village_folder())
-        self.mover = Mover(_Plain(), ShadowRegistry(), LibraryLand(self.library))
+        self.mover = Mover(_FlatGround(), ShadowRegistry(), LibraryLand(self.library))
         self.accounts: dict[str, Account] = {}
         self.sessions: dict[str, Session] = {}
         """By account name."""
@@ -62,7 +62,7 @@ class World:
         self.player_guids = itertools.count(FIRST_PLAYER_GUID)
         self.fixed_guids = itertools.count(FIRST_FIXED_GUID)
         self.dynamic_guids = itertools.count(FIRST_DYNAMIC_GUID)
-        self.starting_goods: Goods = ()
+        self.starting_items: ItemCounts = ()
         self.starting_experience = 0
         self.starting_places: Iterator[Pose] | None = None
         """For new characters, in place of the spawn point."""
@@ -73,7 +73,7 @@ class World:
     def characters(self) -> Iterator[Character]:
         return (character for account in self.accounts.values() for character in account.characters)
 
-    def every(self, kind: type[Kind]) -> list[Kind]:
+    def entities_of(self, kind: type[Kind]) -> list[Kind]:
         return [entity for entity in self.entities.values() if isinstance(entity, kind)]
 
     def find(self, seeker: Entity, guid: int) -> Entity | None:
@@ -81,7 +81,7 @@ class World:
         entity = self.entities.get(guid)
         return entity if entity and landblocks_apart(seeker.body.cell, entity.body.cell) <= 1 else None
 
-    def around(self, player: Player) -> list[Entity]:
+    def visible_to(self, player: Player) -> list[Entity]:
         """What is in its sight."""
         return [entity for entity, until in player.known.items() if until == math.inf]
 
@@ -89,10 +89,10 @@ class World:
         entity = self.find(seeker, guid)
         return entity if entity and entity.body.is_creature else None
 
-    def perform(self, entity: Entity, steps: Iterator[float]) -> None:
+    def run_steps(self, entity: Entity, steps: Iterator[float]) -> None:
         """Runs a generator, waiting out the seconds that it yields, for as long as the entity is in the world."""
         if (seconds := next(steps, None)) is not None:
-            self.after(seconds, entity, lambda: self.perform(entity, steps))
+            self.after(seconds, entity, lambda: self.run_steps(entity, steps))
 
     def after(self, seconds: float, entity: Entity, action: Action) -> None:
         """The action lapses if the entity leaves the world first."""
@@ -116,28 +116,28 @@ class World:
         del self.entities[entity.guid]
         self.drives.pop(entity, None)
         self.mover.shadows.remove(entity.body)
-        last_word = notice or DeleteObject(guid=entity.guid, instance_stamp=entity.stamps["instance"])
+        message = notice or DeleteObject(guid=entity.guid, instance_stamp=entity.stamps["instance"])
         for player in self.players:
             if self._knows(player, entity):
-                self.after(0.0, player, partial(player.send, last_word))
+                self.after(0.0, player, partial(player.send, message))
             player.known.pop(entity, None)
 
     def place(self, entity: Entity, pose: Pose) -> None:
         cell = entity.body.cell
         self.mover.place(entity.body, pose)
-        self._note_move(entity, cell)
+        self._on_moved(entity, cell)
 
     def step(self, entity: Entity, seconds: float) -> None:
         """Lets the body's own motion carry it."""
         cell = entity.body.cell
         self.mover.step(entity.body, seconds)
-        self._note_move(entity, cell)
+        self._on_moved(entity, cell)
 
     def land(self, entity: Entity) -> None:
         """Puts it at once where a fall would end."""
         cell = entity.body.cell
         self.mover.drop(entity.body)
-        self._note_move(entity, cell)
+        self._on_moved(entity, cell)
 
     def shape_of(self, model: Model) -> Shape:
         return shape_of(self.library, model, 1.0) or HUMAN
@@ -155,44 +155,44 @@ class World:
         self.mover.place(body, body.pose._replace(z=body.floor))
         self._update_sight(entity)
 
-    def broadcast(self, about: Entity, *messages: ServerMessage) -> None:
+    def broadcast(self, subject: Entity, *messages: ServerMessage) -> None:
         """To everyone who knows of the entity. A player knows of itself."""
-        for player in self._audience(about):
+        for player in self._observers(subject):
             player.send(*messages)
 
-    def show_others(self, about: Player, *messages: ServerMessage, only_out_of_sight: bool = False) -> None:
-        for player in self._audience(about):
-            if player is not about and not (only_out_of_sight and player.known[about] == math.inf):
+    def send_to_others(self, subject: Player, *messages: ServerMessage, only_out_of_sight: bool = False) -> None:
+        for player in self._observers(subject):
+            if player is not subject and not (only_out_of_sight and player.known[subject] == math.inf):
                 player.send(*messages)
 
     def say_nearby(self, speaker: Entity, message: ServerMessage) -> None:
-        for player in self._audience(speaker):
-            if player.distance_to(speaker) <= EARSHOT:
+        for player in self._observers(speaker):
+            if player.distance_to(speaker) <= HEARING_RANGE:
                 player.send(message)
 
-    def _audience(self, entity: Entity) -> list[Player]:
+    def _observers(self, entity: Entity) -> list[Player]:
         return [player for player in self.players if entity in player.known and self._knows(player, entity)]
 
     def _knows(self, player: Player, entity: Entity) -> bool:
         return self.clock.now < player.known.get(entity, -math.inf)
 
-    def _note_move(self, entity: Entity, left: int) -> None:
+    def _on_moved(self, entity: Entity, old_cell: int) -> None:
         cell = entity.body.cell
-        if cell != left and (is_indoors(cell) or is_indoors(left) or landblocks_apart(cell, left)):
+        if cell != old_cell and (is_indoors(cell) or is_indoors(old_cell) or landblocks_apart(cell, old_cell)):
             self._update_sight(entity)
 
     def _update_sight(self, moved: Entity) -> None:
         if isinstance(moved, Player):
             for entity in (moved, *self.entities.values()):
-                self._look(moved, entity, can_see)
+                self._update_known(moved, entity, can_see)
         for player in self.players:
-            self._look(player, moved, can_follow)
+            self._update_known(player, moved, can_follow)
 
-    def _look(self, player: Player, entity: Entity, sees: Callable[[Library, int, int], bool]) -> None:
+    def _update_known(self, player: Player, entity: Entity, sees: Callable[[Library, int, int], bool]) -> None:
         """As on ACE, nothing is said of what passes out of sight. Once forgotten, it is created again on return."""
         if sees(self.library, player.body.cell, entity.body.cell):
             if not self._knows(player, entity):
-                player.send(*([player.description()] if entity is player else entity.introduction()))
+                player.send(*([player.description()] if entity is player else entity.create_messages()))
             player.known[entity] = math.inf
         elif player.known.get(entity) == math.inf:
             player.known[entity] = self.clock.now + FORGET_AFTER

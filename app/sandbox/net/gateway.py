@@ -9,14 +9,14 @@ from typing import NamedTuple
 from app.network_simulator import Address
 from app.sandbox.features import login, registered  # noqa: F401 - importing the features registers their handlers
 from app.sandbox.features.handlers import handle
-from app.sandbox.model.faults import contained
+from app.sandbox.model.faults import logging_exceptions
 from app.sandbox.model.player import Session
 from app.sandbox.model.world import World
 from protocol.codec import Message, ServerMessage, Unreadable, decode
 from protocol.link import Closed, CloseReason, Connected, Datagram, LoginRequest, ServerLink, read_cookie, read_login
 from protocol.link.server import LINGER
 
-REMEMBERED_MESSAGES = 10_000
+RECEIVED_LIMIT = 10_000
 
 
 class Received(NamedTuple):
@@ -39,13 +39,13 @@ class _Connection:
         self.link.send(message.encode(), message.queue)
         self.due = 0.0
 
-    def hang_up(self) -> None:
+    def disconnect(self) -> None:
         self.should_close, self.due = True, 0.0
 
 
 class Gateway:
     def __init__(self, world: World, seed: int = 0) -> None:
-        self.received: deque[Received] = deque(maxlen=REMEMBERED_MESSAGES)
+        self.received: deque[Received] = deque(maxlen=RECEIVED_LIMIT)
         self._world = world
         self._random = Random(seed)
         self._connections: dict[Address, _Connection] = {}
@@ -57,7 +57,7 @@ class Gateway:
 
     def receive(self, datagram: Datagram, sender: Address, now: float) -> None:
         self._world.clock.advance(now)
-        with contained("reading a datagram"):
+        with logging_exceptions("reading a datagram"):
             connection = self._connections.get(sender)
             if connection is None:
                 if datagram.port_offset == 0 and (request := read_login(datagram.data)):
@@ -86,7 +86,7 @@ class Gateway:
         cookie = bits(64)
         link = ServerLink(client_id=client_id, cookie=cookie, server_seed=bits(32), client_seed=bits(32), now=now)
         connection = self._connections[address] = _Connection(link, client_id, cookie)
-        outcome = login.admit(self._world, request, connection.transmit, connection.hang_up)
+        outcome = login.accept_login(self._world, request, connection.transmit, connection.disconnect)
         if isinstance(outcome, Session):
             connection.session = outcome
         else:
@@ -99,18 +99,18 @@ class Gateway:
             if isinstance(event, Closed):
                 del self._connections[address]
                 if session:
-                    self._dismiss(session, event.reason)
+                    self._end_session(session, event.reason)
             elif session is None:
                 continue
             elif isinstance(event, Connected):
-                login.greet(world, session)
+                login.on_connected(world, session)
             else:
                 message = decode(event.body, "c2s")
                 self.received.append(Received(now, session.account.name, message))
                 handle(world, session, message)
 
-    def _dismiss(self, session: Session, reason: CloseReason) -> None:
+    def _end_session(self, session: Session, reason: CloseReason) -> None:
         if reason is CloseReason.PEER_LEFT:  # ACE holds the account a little longer.
-            self._world.clock.after(LINGER, lambda: login.dismiss(self._world, session))
+            self._world.clock.after(LINGER, lambda: login.end_session(self._world, session))
         else:
-            login.dismiss(self._world, session)
+            login.end_session(self._world, session)

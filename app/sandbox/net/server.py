@@ -13,7 +13,7 @@ from app.failures import BadInputError
 from app.network_simulator import Address, NetworkConditions, SimulatedPath
 from app.sandbox.api.scene import Scene
 from app.sandbox.features import population, wanderers
-from app.sandbox.model.places import lonely_places
+from app.sandbox.model.places import isolated_places
 from app.sandbox.model.world import World
 from app.sandbox.net.gateway import Gateway, Received
 from app.sandbox.net.ports import HOST, Listener, bind_pair
@@ -73,17 +73,17 @@ class Sandbox(Scene):
         if not self._is_empty:
             population.build(self._world)
         if self._keeps_apart:
-            self._world.starting_places = lonely_places()
+            self._world.starting_places = isolated_places()
         if self._is_lively:
             wanderers.populate(self._world)
         self._gateway = Gateway(self._world, self._seed)
         sockets = bind_pair(self._wanted_port)
         self._port: int = sockets[0].getsockname()[1]
         self._ports = [
-            await self._loop.create_datagram_endpoint(partial(Listener, offset, self._hear), sock=each)
+            await self._loop.create_datagram_endpoint(partial(Listener, offset, self._on_datagram), sock=each)
             for offset, each in enumerate(sockets)
         ]
-        self._work()
+        self._pump()
         return self
 
     async def __aexit__(self, *exception: object) -> None:
@@ -116,21 +116,21 @@ class Sandbox(Scene):
         self._inbound.outage_until = self._outbound.outage_until = self._loop.time() + seconds
 
     @contextmanager
-    def _changing(self) -> Iterator[World]:
-        self._work()
+    def _editing_world(self) -> Iterator[World]:
+        self._pump()
         yield self._world
-        self._work()
+        self._pump()
 
-    def _hear(self, datagram: Datagram, sender: Address) -> None:
+    def _on_datagram(self, datagram: Datagram, sender: Address) -> None:
         self._inbound.put(datagram, sender, self._loop.time())
-        self._work()
+        self._pump()
 
-    def _wake(self, deadline: float) -> None:
+    def _on_timer(self, deadline: float) -> None:
         self._timer = None
         self._now = max(self._now, deadline)  # A timer can fire a hair early.
-        self._work()
+        self._pump()
 
-    def _work(self) -> None:
+    def _pump(self) -> None:
         if not self._ports:
             return
         now = self._now = max(self._now, self._loop.time())
@@ -144,4 +144,4 @@ class Sandbox(Scene):
         if deadline < (self._timer.when() if self._timer else math.inf):
             if self._timer:
                 self._timer.cancel()
-            self._timer = self._loop.call_at(deadline, self._wake, deadline)
+            self._timer = self._loop.call_at(deadline, self._on_timer, deadline)

@@ -42,10 +42,10 @@ class Client(asyncio.DatagramProtocol):
         self.port = int(port)
         self.account = account
         self.link = ClientLink(account, password, now=self.loop.time())
-        self.heard = []
+        self.received = []
         self.closed = None
         self.guid = None
-        self._news = asyncio.Event()
+        self._arrived = asyncio.Event()
         self._timer = None
 
     def connection_made(self, transport):
@@ -65,10 +65,10 @@ class Client(asyncio.DatagramProtocol):
             self.transport.sendto(data, (self.host, self.port + offset))
         for event in self.link.take_events():
             if isinstance(event, Delivered):
-                self.heard.append(decode(event.body, "s2c"))
+                self.received.append(decode(event.body, "s2c"))
             elif isinstance(event, Closed):
                 self.closed = event.reason
-            self._news.set()
+            self._arrived.set()
         if self._timer:
             self._timer.cancel()
         if (deadline := self.link.deadline) is not None:
@@ -86,7 +86,7 @@ class Client(asyncio.DatagramProtocol):
     def all(self, kind, **fields):
         return [
             message
-            for message in self.heard
+            for message in self.received
             if isinstance(message, kind) and all(getattr(message, name) == value for name, value in fields.items())
         ]
 
@@ -94,23 +94,23 @@ class Client(asyncio.DatagramProtocol):
         """The first such message heard, waiting for it if need be."""
         async with asyncio.timeout(40):
             while not self.all(kind, **fields):
-                self._news.clear()
-                await self._news.wait()
+                self._arrived.clear()
+                await self._arrived.wait()
         return self.all(kind, **fields)[0]
 
     async def replies(self, *messages, within=0.1):
         """Forgets what was heard, sends the messages and returns what follows."""
-        self.heard.clear()
+        self.received.clear()
         self.send(*messages)
         await asyncio.sleep(within)
-        return list(self.heard)
+        return list(self.received)
 
     async def say(self, text):
         return await self.replies(Talk(text=text))
 
     async def ask(self, request, kind, **fields):
         """Forgets what was heard, sends the request and returns the first such reply, with all sent beside it."""
-        self.heard.clear()
+        self.received.clear()
         self.send(request)
         reply = await self.expect(kind, **fields)
         await asyncio.sleep(0.01)
@@ -172,7 +172,7 @@ async def alice(world):
 
 
 @pytest.fixture
-async def stage(no_logged_errors):
+async def empty_world(no_logged_errors):
     """A sandbox with nothing in it, under the name `world` in the tests that build their own scene."""
     async with Sandbox(empty=True) as sandbox:
         yield sandbox

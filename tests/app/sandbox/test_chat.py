@@ -25,9 +25,9 @@ def in_room(room, text):
 async def test_tells_emotes_and_being_away(world, alice):
     async with playing(world, "Bob") as bob:
         await bob.replies(social.SetAfkMessage(text="Tea."), social.SetAfkMode(on=1))
-        echo, excuse = await alice.replies(chat.Tell(text="hi", name=" bob "))
+        echo, away_notice = await alice.replies(chat.Tell(text="hi", name=" bob "))
         assert (echo.text, echo.chat_type) == ('To Bob: "hi"', ChatType.OUTGOING_TELL)
-        assert (excuse.error, excuse.text) == (0x55E, "Bob has stepped away and left word: Tea.")
+        assert (away_notice.error, away_notice.text) == (0x55E, "Bob has stepped away and left word: Tea.")
         await alice.replies(
             chat.TalkDirect(text="you", target=bob.guid), chat.Emote(text="a"), chat.SoulEmote(text="b")
         )
@@ -35,7 +35,7 @@ async def test_tells_emotes_and_being_away(world, alice):
             (alice.guid, "hi"),
             (alice.guid, "you"),
         ]
-        assert kinds(bob.heard[-2:]) == ["EmoteText", "SoulEmoteText"]
+        assert kinds(bob.received[-2:]) == ["EmoteText", "SoulEmoteText"]
 
 
 async def test_an_npc_can_be_told_only_by_guid(world, alice):

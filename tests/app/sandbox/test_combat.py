@@ -15,7 +15,7 @@ from protocol.properties import IntKey
 from tests.app.sandbox import bare_client
 from tests.app.sandbox.bare_client import kinds, playing, report
 
-world, alice = bare_client.stage, bare_client.alice
+world, alice = bare_client.empty_world, bare_client.alice
 
 STRENGTH, HEAL, HARM, BOLT = 2, 6, 7, 27
 SWORD = ("Short Sword", EquipSlot.MELEE_WEAPON)

@@ -19,7 +19,7 @@ from protocol.properties import IntKey
 from tests.app.sandbox import bare_client
 from tests.app.sandbox.bare_client import kinds, playing
 
-world, alice = bare_client.stage, bare_client.alice
+world, alice = bare_client.empty_world, bare_client.alice
 
 NEAR = (0, 1)
 

@@ -6,7 +6,7 @@ import logging
 import pytest
 
 from actors.messages.shell import SANDBOX_NAME
-from app.sandbox.features.login import admit
+from app.sandbox.features.login import accept_login
 from app.sandbox.model.world import World
 from app.sandbox.net.server import Sandbox
 from protocol.codec import GameEvent
@@ -50,7 +50,7 @@ async def test_a_wrong_password_is_refused_and_spares_the_owner(world, alice, ca
 )
 def test_a_bad_login_request_is_refused(changes, refusal, with_connect_request):
     world = World(now=0.0)
-    outcome = admit(world, LoginRequest(**{"account": "a", "password": "b"} | changes), None, None)
+    outcome = accept_login(world, LoginRequest(**{"account": "a", "password": "b"} | changes), None, None)
     assert (type(outcome.message).__name__, outcome.with_connect_request) == (refusal, with_connect_request)
     assert not world.accounts
 
@@ -138,7 +138,7 @@ async def test_a_deleted_character_can_be_restored_for_an_hour(world):
 async def test_a_player_is_hidden_and_unheard_until_login_complete(world):
     async with connected(world) as alice:
         await alice.enter("Alice", complete=False)
-        entry = [message for message in alice.heard if message.queue == PlayerCreate.queue]
+        entry = [message for message in alice.received if message.queue == PlayerCreate.queue]
         assert entry[0] == PlayerCreate(guid=alice.guid)
         assert (entry[1].guid, entry[1].physics.state) == (alice.guid, 0x404410)
         assert await alice.replies(report(world.pose_of("Door"))) == []

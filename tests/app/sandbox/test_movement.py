@@ -116,11 +116,11 @@ async def test_an_absurd_jump_does_no_harm(alice, caplog):
 
 
 async def test_a_teleport_ignores_positions_until_login_complete(world, alice):
-    alice.heard.clear()
+    alice.received.clear()
     world.teleport("Alice", AHEAD)
     await asyncio.sleep(0.1)
-    assert kinds(alice.heard) == ["PlayerTeleport", "UpdatePosition", "SetState", "UpdatePosition"]
-    notice, arrival, hidden, _ = alice.heard
+    assert kinds(alice.received) == ["PlayerTeleport", "UpdatePosition", "SetState", "UpdatePosition"]
+    notice, arrival, hidden, _ = alice.received
     assert (notice.teleport_stamp, arrival.teleport_stamp, hidden.state) == (1, 1, 0x404410)
     assert await alice.replies(report(START)) == []
     assert kinds(await alice.replies(login.LoginComplete(), report(START))) == ["SetState", "UpdatePosition"]

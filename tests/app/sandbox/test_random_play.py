@@ -12,7 +12,7 @@ from app.sandbox.features.items.vendors import Vendor
 from app.sandbox.model import catalog
 from app.sandbox.model.accounts import Account, Character
 from app.sandbox.model.container import Container
-from app.sandbox.model.item import Item, stacks
+from app.sandbox.model.item import Item, make_stacks
 from app.sandbox.model.places import pose_at
 from app.sandbox.model.player import Session
 from app.sandbox.model.world import World
@@ -27,27 +27,29 @@ SEEDS = int(os.environ.get("ACDREAM_SCENARIO_SEEDS", "3"))
 
 def enter(world, name):
     character = Character(next(world.player_guids), creation(name, name), pose_at(SPAWN))
-    goods = [(article, min(article.max_stack, 300 // (article.burden + 1) + 1)) for article in catalog.ARTICLES]
-    character.pack.fill(stacks(world.dynamic_guids, goods))
+    goods = [
+        (template, min(template.max_stack, 300 // (template.burden + 1) + 1)) for template in catalog.ITEM_TEMPLATES
+    ]
+    character.pack.fill(make_stacks(world.dynamic_guids, goods))
     character.sheet.spells = [2, 6, 7, 27]
     return login.enter_world(world, Session(Account(name, ""), lambda message: message.encode(), None), character)
 
 
 def every_item(world):
-    packs = [player.pack for player in world.players] + [each.contents for each in world.every(Container)]
-    packs += [pack for vendor in world.every(Vendor) for pack in (vendor.wares, vendor.second_hand)]
-    packs += [item.contents for item in world.every(Item) if item.contents]
-    return world.every(Item) + [item for pack in packs for item in pack.everything()]
+    packs = [player.pack for player in world.players] + [each.contents for each in world.entities_of(Container)]
+    packs += [pack for vendor in world.entities_of(Vendor) for pack in (vendor.wares, vendor.second_hand)]
+    packs += [item.contents for item in world.entities_of(Item) if item.contents]
+    return world.entities_of(Item) + [item for pack in packs for item in pack.all_items()]
 
 
 def request(world, player, random):
-    mine = random.choice([*player.pack.everything(), player])
+    mine = random.choice([*player.pack.all_items(), player])
     near = min(random.sample(list(world.entities.values()), 6), key=player.distance_to)
     thing, other = (random.choice([mine, near, player, random.choice(every_item(world))]).guid for _ in range(2))
     amount, slot = random.choice([-1, 1, 1, 2, 10**6]), mine.game.valid_locations or 1
-    shop, goods = world.every(Vendor)[0].guid, (vendors.Goods(guid=thing, amount=amount),)
+    shop, goods = world.entities_of(Vendor)[0].guid, (vendors.Goods(guid=thing, amount=amount),)
     choices = [
-        report(random.choice([*world.around(player)]).body.pose),
+        report(random.choice([*world.visible_to(player)]).body.pose),
         LoginComplete(),
         items.UseItem(guid=thing),
         items.UseWithTarget(guid=mine.guid, target=other),
@@ -84,7 +86,7 @@ def test_random_play(seed, no_logged_errors):
         world.clock.advance(world.clock.now + random.choice([0, 0, 0.1, 0.7]))
         guids = [item.guid for item in every_item(world)]
         assert len(guids) == len(set(guids))
-    assert all(0 < item.count <= item.article.max_stack for item in every_item(world))
+    assert all(0 < item.count <= item.template.max_stack for item in every_item(world))
     for player in players:
         handle(world, player.session, combat.CancelAttack())
     world.clock.advance(world.clock.now + 20)

@@ -14,7 +14,7 @@ from protocol.messages.objects import CreateObject
 from tests.app.sandbox import bare_client
 from tests.app.sandbox.bare_client import playing, report
 
-world, alice = bare_client.stage, bare_client.alice
+world, alice = bare_client.empty_world, bare_client.alice
 
 
 async def test_an_empty_sandbox_holds_only_the_player(alice):

@@ -2,7 +2,7 @@
 
 from app.sandbox.features.handlers import in_world, on_entering
 from app.sandbox.model import errors
-from app.sandbox.model.options import BITS, Option, switched
+from app.sandbox.model.options import BITS, Option, with_option
 from app.sandbox.model.player import Player
 from app.sandbox.model.world import World
 from protocol.enums import Channel, RoomType
@@ -38,7 +38,7 @@ _REFUSALS: dict[int, int] = {
 
 
 @in_world(channels.ChatChannel)
-def _old_channel(world: World, player: Player, request: channels.ChatChannel) -> None:
+def _legacy_channel(world: World, player: Player, request: channels.ChatChannel) -> None:
     """Nobody here is staff, or has a fellowship or an allegiance."""
     if request.channel in _REFUSALS:
         player.send(WeenieError(error=_REFUSALS[request.channel]))
@@ -47,7 +47,7 @@ def _old_channel(world: World, player: Player, request: channels.ChatChannel) ->
 @on_entering
 def _join_rooms(world: World, player: Player) -> None:
     player.send(WeenieError(error=errors.CHANNELS_AVAILABLE))
-    for option in filter(player.wants, _ROOMS.values()):
+    for option in filter(player.has_option, _ROOMS.values()):
         _announce(player, errors.JOINED_CHANNEL, option)
 
 
@@ -58,7 +58,7 @@ def _announce(player: Player, notice: int, option: int) -> None:
 @in_world(SetSingleCharacterOption)
 def _set_option(world: World, player: Player, request: SetSingleCharacterOption) -> None:
     if request.option in BITS:
-        player.character.options = switched(player.character.options, request.option, bool(request.value))
+        player.character.options = with_option(player.character.options, request.option, bool(request.value))
     if request.option in _NAMES:
         _announce(player, errors.JOINED_CHANNEL if request.value else errors.LEFT_CHANNEL, request.option)
 
@@ -78,7 +78,7 @@ def _speak_in_room(world: World, player: Player, request: channels.TurbineChatRe
     speaker = channels.Speaker(guid=said.speaker.guid, room_type=room)
     line = channels.RoomLine(room=room, sender_name=player.name, text=said.text, speaker=speaker)
     for listener in world.players:
-        if listener.wants(_ROOMS[room]):
+        if listener.has_option(_ROOMS[room]):
             listener.send(channels.TurbineChat(routing=_ROUTING, payload=line))
     receipt = channels.RoomReceipt(context=said.context)
     player.send(channels.TurbineChat(type=channels.RECEIPT, routing=_ROUTING, payload=receipt))

@@ -12,7 +12,7 @@ from protocol.messages.properties import PrivateUpdatePropertyBool
 from protocol.messages.social import SetAfkMessage, SetAfkMode
 from protocol.properties import BoolKey
 
-_USUAL_EXCUSE = "Back later."
+_DEFAULT_AWAY_MESSAGE = "Back later."
 _UNITS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
 
 
@@ -48,8 +48,10 @@ def _tell_by_name(world: World, player: Player, tell: chat.Tell) -> None:
     if not isinstance(listener, Player):  # Nobody plays the stroller.
         return
     if listener.is_away:
-        excuse = f"{listener.name} has stepped away and left word: {listener.away_message or _USUAL_EXCUSE}"
-        player.send(chat.WeenieErrorWithString(error=errors.AWAY, text=excuse))
+        away_notice = (
+            f"{listener.name} has stepped away and left word: {listener.away_message or _DEFAULT_AWAY_MESSAGE}"
+        )
+        player.send(chat.WeenieErrorWithString(error=errors.AWAY, text=away_notice))
     _deliver(player, listener, tell.text)
 
 
@@ -79,7 +81,7 @@ def _set_away(world: World, player: Player, request: SetAfkMode) -> None:
 
 
 @in_world(SetAfkMessage)
-def _set_excuse(world: World, player: Player, request: SetAfkMessage) -> None:
+def _set_away_message(world: World, player: Player, request: SetAfkMessage) -> None:
     player.away_message = request.text.strip()
 
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 
 from app.sandbox.features import driving
 from app.sandbox.features.approach import approach, charge_order, turn_to
-from app.sandbox.features.combat.monsters import Monster, lands, wound
+from app.sandbox.features.combat.monsters import Monster, apply_damage, roll_to_hit
 from app.sandbox.features.combat.projectiles import launch
 from app.sandbox.features.combat.stances import end_attack, is_ready_for, lower_empty_bow
 from app.sandbox.features.handlers import in_world
-from app.sandbox.features.items.inventory import consume, show_load
+from app.sandbox.features.items.inventory import consume, send_burden
 from app.sandbox.features.vitals import change_vital
 from app.sandbox.model import errors, motions, sounds
 from app.sandbox.model.catalog import FISTS, Weapon
@@ -23,7 +23,7 @@ from protocol.messages import combat
 from protocol.messages.chat import TransientText, WeenieError
 from protocol.messages.objects import DeleteObject
 
-WITHIN_A_LUNGE = 4.0
+MELEE_RANGE = 4.0
 LONGEST_CHARGE = 15.0
 BOW_RANGE = 40.0
 WIND_UP = 0.5
@@ -34,19 +34,19 @@ CRITICAL_CHANCE = 0.1
 @in_world(combat.TargetedMeleeAttack)
 def _melee(world: World, player: Player, request: combat.TargetedMeleeAttack) -> None:
     if attack := _begin(world, player, CombatMode.MELEE, request.target, request.height, request.power):
-        _once_refilled(world, player, attack, _close_in)
+        _when_power_ready(world, player, attack, _close_in)
 
 
 @in_world(combat.TargetedMissileAttack)
 def _missile(world: World, player: Player, request: combat.TargetedMissileAttack) -> None:
     if attack := _begin(world, player, CombatMode.MISSILE, request.target, request.height, request.accuracy):
-        _once_refilled(world, player, attack, _face)
+        _when_power_ready(world, player, attack, _face)
 
 
 def _begin(world: World, player: Player, mode: CombatMode, guid: int, height: int, power: float) -> Attack | None:
     """A request during an attack changes only its height and power: not its target."""
     target, attack = world.find_creature(player, guid), player.attack
-    height = height if height in motions.BLOWS else AttackHeight.MEDIUM
+    height = height if height in motions.UNARMED_ATTACKS else AttackHeight.MEDIUM
     power = min(max(power, 0.0), 1.0) if math.isfinite(power) else 0.0
     if not is_ready_for(player, mode):
         pass
@@ -64,29 +64,29 @@ def _begin(world: World, player: Player, mode: CombatMode, guid: int, height: in
     return None
 
 
-def _once_refilled(
+def _when_power_ready(
     world: World, player: Player, attack: Attack, start: Callable[[World, Player, Attack], None]
 ) -> None:
-    if (wait := player.refilled_at - world.clock.now) > 0:
+    if (wait := player.power_ready_at - world.clock.now) > 0:
         world.after(wait, player, lambda: start(world, player, attack) if player.attack is attack else None)
     else:
         start(world, player, attack)
 
 
 def _face(world: World, player: Player, attack: Attack) -> None:
-    turn_to(world, player, attack.target, lambda: world.perform(player, _keep_striking(world, player, attack)))
+    turn_to(world, player, attack.target, lambda: world.run_steps(player, _keep_striking(world, player, attack)))
 
 
 def _close_in(world: World, player: Player, attack: Attack) -> None:
     def walked(arrived: bool) -> None:
         if arrived:
-            world.perform(player, _keep_striking(world, player, attack))
+            world.run_steps(player, _keep_striking(world, player, attack))
         elif player.attack is attack:
             end_attack(player)
 
-    if player.body.gap_to(attack.target.body) <= WITHIN_A_LUNGE:
+    if player.body.gap_to(attack.target.body) <= MELEE_RANGE:
         _face(world, player, attack)
-    elif not player.wants(Option.CHARGE):
+    elif not player.has_option(Option.CHARGE):
         approach(world, player, attack.target, walked, turn=True)
     else:
         _charge(world, player, attack, walked)
@@ -115,7 +115,7 @@ def _keep_striking(world: World, player: Player, attack: Attack) -> Iterator[flo
     """Between repeats comes AttackDone with no error, a wait for the power bar, and CombatCommenceAttack."""
     target, is_repeat = attack.target, False
     while player.attack is attack and target.is_alive and target in world and player.is_alive and not player.is_busy:
-        is_shot = player.pack.wearing(EquipSlot.MISSILE_WEAPON) is not None
+        is_shot = player.pack.equipped_in(EquipSlot.MISSILE_WEAPON) is not None
         if is_shot and player.distance_to(target) > BOW_RANGE:
             player.send(WeenieError(error=errors.OUT_OF_RANGE))
             break
@@ -124,9 +124,11 @@ def _keep_striking(world: World, player: Player, attack: Attack) -> Iterator[flo
         attack.is_striking = True
         yield from (_shoot if is_shot else _swing)(world, player, attack)
         attack.is_striking, is_repeat = False, True
-        player.refilled_at = world.clock.now + attack.power
-        is_in_reach = is_shot or player.body.gap_to(target.body) <= WITHIN_A_LUNGE
-        goes_on = is_in_reach and target.is_alive and player.wants(Option.REPEAT_ATTACKS) and not attack.is_cancelled
+        player.power_ready_at = world.clock.now + attack.power
+        is_in_reach = is_shot or player.body.gap_to(target.body) <= MELEE_RANGE
+        goes_on = (
+            is_in_reach and target.is_alive and player.has_option(Option.REPEAT_ATTACKS) and not attack.is_cancelled
+        )
         if not goes_on or player.attack is not attack:
             break
         player.send(combat.AttackDone())
@@ -136,15 +138,15 @@ def _keep_striking(world: World, player: Player, attack: Attack) -> Iterator[flo
 
 
 def _weapon(player: Player) -> Weapon:
-    held = player.pack.wearing(EquipSlot.MELEE_WEAPON | EquipSlot.MISSILE_WEAPON)
-    return (held.article.weapon if held else None) or FISTS
+    held = player.pack.equipped_in(EquipSlot.MELEE_WEAPON | EquipSlot.MISSILE_WEAPON)
+    return (held.template.weapon if held else None) or FISTS
 
 
 def _swing(world: World, player: Player, attack: Attack) -> Iterator[float]:
     weapon = _weapon(player)
     power = attack.power if player.character.sheet.current[VitalId.STAMINA] else 0.0
-    command = (motions.BLOWS if weapon is FISTS else motions.SLASHES)[attack.height]
-    world.broadcast(player, player.blow_update(command, attack.target))
+    command = (motions.UNARMED_ATTACKS if weapon is FISTS else motions.SLASHES)[attack.height]
+    world.broadcast(player, player.strike_update(command, attack.target))
     change_vital(world, player, VitalId.STAMINA, -1)
     yield WIND_UP
     _hit(world, player, attack.target, weapon, 0.5 + power)
@@ -153,9 +155,9 @@ def _swing(world: World, player: Player, attack: Attack) -> Iterator[float]:
 
 def _shoot(world: World, player: Player, attack: Attack) -> Iterator[float]:
     weapon = _weapon(player)
-    world.broadcast(player, player.passing_update(posture(motions.AIM, player.stance)))
+    world.broadcast(player, player.transient_update(posture(motions.AIM, player.stance)))
     yield WIND_UP
-    if arrows := player.pack.wearing(EquipSlot.AMMUNITION):
+    if arrows := player.pack.equipped_in(EquipSlot.AMMUNITION):
         world.broadcast(player, player.sound(sounds.BOW_RELEASE))
         change_vital(world, player, VitalId.STAMINA, -1)
         launch(
@@ -167,12 +169,12 @@ def _shoot(world: World, player: Player, attack: Attack) -> Iterator[float]:
         else:
             arrows.detach()
             player.send(DeleteObject(guid=arrows.guid, instance_stamp=0))
-            show_load(player)
-    if not player.pack.wearing(EquipSlot.AMMUNITION):
+            send_burden(player)
+    if not player.pack.equipped_in(EquipSlot.AMMUNITION):
         attack.is_cancelled = True
         lower_empty_bow(world, player)
         return
-    world.broadcast(player, player.passing_update(posture(motions.RELOAD, player.stance)))
+    world.broadcast(player, player.transient_update(posture(motions.RELOAD, player.stance)))
     yield FOLLOW_THROUGH
     world.broadcast(player, player.posture_update(Command.READY))
 
@@ -181,18 +183,22 @@ def _hit(world: World, player: Player, target: Entity, weapon: Weapon, force: fl
     if not (isinstance(target, Monster) and target.is_alive and player.is_alive):
         return
     # A monster never dodges twice running, so that no run of luck can spoil a test.
-    target.has_dodged = not target.has_dodged and not lands(
+    target.has_dodged = not target.has_dodged and not roll_to_hit(
         world, player.character.sheet.skill(weapon.skill), target.skill
     )
     if target.has_dodged:
         player.send(combat.EvasionAttackerNotification(name=target.name))
-        wound(world, target, player, 0)
+        apply_damage(world, target, player, 0)
         return
     is_critical = world.random.random() < CRITICAL_CHANCE
     damage = max(
-        1, round(force * (2 * weapon.most if is_critical else world.random.randint(weapon.least, weapon.most)))
+        1,
+        round(
+            force
+            * (2 * weapon.max_damage if is_critical else world.random.randint(weapon.min_damage, weapon.max_damage))
+        ),
     )
-    wound(world, target, player, damage)
+    apply_damage(world, target, player, damage)
     if target.is_alive:  # The killing blow is told of only as a kill.
         notice = combat.AttackerNotification(
             name=target.name,

@@ -35,10 +35,10 @@ _PENALTY = Enchantment(
 
 
 def die(world: World, player: Player, killer: Entity) -> None:
-    world.perform(player, _pass_away(world, player, killer))
+    world.run_steps(player, _death_sequence(world, player, killer))
 
 
-def _pass_away(world: World, player: Player, killer: Entity) -> Iterator[float]:
+def _death_sequence(world: World, player: Player, killer: Entity) -> Iterator[float]:
     character, sheet = player.character, player.character.sheet
     player.is_dying = True
     character.deaths += 1
@@ -83,10 +83,10 @@ def _suicide(world: World, player: Player, request: combat.Suicide) -> None:
     if not player.is_alive or player.is_teleporting:
         player.send(WeenieError(error=errors.TOO_BUSY))
     elif not player.is_dying:
-        world.perform(player, _fade(world, player))
+        world.run_steps(player, _suicide_countdown(world, player))
 
 
-def _fade(world: World, player: Player) -> Iterator[float]:
+def _suicide_countdown(world: World, player: Player) -> Iterator[float]:
     player.is_dying, deaths = True, player.character.deaths
     for words in LAST_WORDS:
         world.say_nearby(player, HearSpeech(text=words, sender_name=player.name, sender=player.guid))

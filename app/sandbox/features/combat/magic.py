@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from app.sandbox.features.approach import turn_to
-from app.sandbox.features.combat.monsters import Monster, wound
+from app.sandbox.features.combat.monsters import Monster, apply_damage
 from app.sandbox.features.combat.projectiles import launch
 from app.sandbox.features.combat.stances import is_ready_for
 from app.sandbox.features.handlers import in_world
@@ -74,14 +74,14 @@ def _harm(world: World, player: Player, target: Entity, spell: Spell) -> None:
     if isinstance(target, Monster) and target.is_alive:
         damage = min(world.random.randint(4, 7), target.health)
         _report(player, f"{spell.name} costs {target.name} {damage} health.")
-        wound(world, target, player, damage)
+        apply_damage(world, target, player, damage)
 
 
-def _hurl(world: World, player: Player, target: Entity, spell: Spell) -> None:
+def _flame_bolt(world: World, player: Player, target: Entity, spell: Spell) -> None:
     def burn() -> None:
         if isinstance(target, Monster) and target.is_alive:
             damage = world.random.randint(9, 14)
-            wound(world, target, player, damage)
+            apply_damage(world, target, player, damage)
             if target.is_alive:
                 _report(player, f"{spell.name} burns {target.name}: {damage} damage.")
 
@@ -94,7 +94,7 @@ SPELLS = {
         Spell(2, "Malar Cazael", _strengthen, is_for_self=True),
         Spell(6, "Malar Zhapaj", _heal, is_for_self=True),
         Spell(7, "Puish Zhapaj", _harm, is_for_self=False),
-        Spell(27, "Zojak Quaguz", _hurl, is_for_self=False),
+        Spell(27, "Zojak Quaguz", _flame_bolt, is_for_self=False),
     )
 }
 
@@ -115,7 +115,7 @@ def _cast_untargeted(world: World, player: Player, request: magic.CastUntargeted
     """As on ACE, a spell that the player does not know gets no reply at all."""
     if _may_cast(player) and request.spell in player.character.sheet.spells:
         spell = SPELLS[request.spell]
-        world.perform(player, _cast(world, player, spell, player if spell.is_for_self else None))
+        world.run_steps(player, _cast(world, player, spell, player if spell.is_for_self else None))
 
 
 @in_world(magic.CastTargetedSpell)
@@ -130,10 +130,10 @@ def _cast_targeted(world: World, player: Player, request: magic.CastTargetedSpel
     else:
         casting = _cast(world, player, SPELLS[request.spell], target)
         if target is player or target not in world:
-            world.perform(player, casting)
+            world.run_steps(player, casting)
         else:
             player.is_busy = True
-            turn_to(world, player, target, lambda: world.perform(player, casting))
+            turn_to(world, player, target, lambda: world.run_steps(player, casting))
 
 
 def _cast(world: World, player: Player, spell: Spell, target: Entity | None) -> Iterator[float]:
@@ -150,9 +150,9 @@ def _cast(world: World, player: Player, spell: Spell, target: Entity | None) -> 
             text=spell.words, sender_name=player.name, sender=player.guid, chat_type=ChatType.SPELLCASTING
         )
         world.say_nearby(player, words)
-        world.broadcast(player, player.passing_update(Interpreted(stance=player.stance, style=player.stance)))
+        world.broadcast(player, player.transient_update(Interpreted(stance=player.stance, style=player.stance)))
         gesture = motions.CAST_ON_SELF if spell.is_for_self else motions.CAST_AT_OTHER
-        world.broadcast(player, player.passing_update(posture(gesture, player.stance).replace(forward_speed=2.0)))
+        world.broadcast(player, player.transient_update(posture(gesture, player.stance).replace(forward_speed=2.0)))
         yield GESTURE_TIME
         if player.is_alive:
             change_vital(world, player, VitalId.MANA, -spell.record.mana)

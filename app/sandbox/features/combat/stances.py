@@ -17,23 +17,23 @@ OUT_OF_AMMUNITION = TransientText(text="Your quiver is empty.")
 _KILLER = 4
 
 
-def _fitting_mode(player: Player) -> tuple[CombatMode, Command]:
+def _mode_for_weapon(player: Player) -> tuple[CombatMode, Command]:
     """What the player holds allows exactly one combat mode."""
-    wearing = player.pack.wearing
-    if wearing(EquipSlot.HELD):
+    equipped_in = player.pack.equipped_in
+    if equipped_in(EquipSlot.HELD):
         return CombatMode.MAGIC, Command.MAGIC
-    if wearing(EquipSlot.MISSILE_WEAPON):
+    if equipped_in(EquipSlot.MISSILE_WEAPON):
         return CombatMode.MISSILE, Command.BOW_COMBAT
-    if not wearing(EquipSlot.MELEE_WEAPON):
+    if not equipped_in(EquipSlot.MELEE_WEAPON):
         return CombatMode.MELEE, Command.HAND_COMBAT
-    return CombatMode.MELEE, Command.SWORD_SHIELD_COMBAT if wearing(EquipSlot.SHIELD) else Command.SWORD_COMBAT
+    return CombatMode.MELEE, Command.SWORD_SHIELD_COMBAT if equipped_in(EquipSlot.SHIELD) else Command.SWORD_COMBAT
 
 
 @in_world(ChangeCombatMode)
 def _request_mode(world: World, player: Player, request: ChangeCombatMode) -> None:
     if request.mode not in set(CombatMode):
         return
-    player.wanted_mode = request.mode
+    player.requested_mode = request.mode
     if (wait := player.stance_ready_at - world.clock.now) > 0:
         world.after(wait, player, lambda: _request_mode(world, player, request))
     else:
@@ -43,21 +43,21 @@ def _request_mode(world: World, player: Player, request: ChangeCombatMode) -> No
 def change_mode(world: World, player: Player, mode: int, *, bare_handed: bool = False) -> float:
     """Returns how long it takes. A mode that does not fit the weapon gives peace, with no error."""
     cancel_attack(world, player, CancelAttack())
-    fitting, stance = (CombatMode.MELEE, Command.HAND_COMBAT) if bare_handed else _fitting_mode(player)
-    if mode != fitting:
+    allowed, stance = (CombatMode.MELEE, Command.HAND_COMBAT) if bare_handed else _mode_for_weapon(player)
+    if mode != allowed:
         set_mode(world, player, CombatMode.PEACE)
     elif stance.short != player.stance:
         set_mode(world, player, mode, stance)
     else:
         return 0.0
     player.stance_ready_at = world.clock.now + STANCE_TIME
-    if player.combat_mode == CombatMode.MISSILE and not player.pack.wearing(EquipSlot.AMMUNITION):
+    if player.combat_mode == CombatMode.MISSILE and not player.pack.equipped_in(EquipSlot.AMMUNITION):
         world.after(STANCE_TIME, player, lambda: lower_empty_bow(world, player))
     return STANCE_TIME
 
 
 def set_mode(world: World, player: Player, mode: int, stance: Command = Command.NON_COMBAT) -> None:
-    player.combat_mode = player.wanted_mode = mode
+    player.combat_mode = player.requested_mode = mode
     player.stance = stance.short
     world.broadcast(player, player.posture_update(Command.READY))
     player.send(player.int_update(IntKey.COMBAT_MODE, mode))
@@ -70,7 +70,7 @@ def lower_empty_bow(world: World, player: Player) -> None:
 
 def is_ready_for(player: Player, mode: CombatMode) -> bool:
     """ACE lets an action through while the change of stance that it needs is still waiting its turn."""
-    return _fitting_mode(player)[0] == mode and mode in (player.combat_mode, player.wanted_mode)
+    return _mode_for_weapon(player)[0] == mode and mode in (player.combat_mode, player.requested_mode)
 
 
 def end_attack(player: Player) -> None:

@@ -22,7 +22,7 @@ def _identify(world: World, player: Player, request: IdentifyObject) -> None:
     packs = [each.pack for each in world.players if world.find(player, each.guid)]
     elsewhere = [item for pack in packs for item in pack.equipped]
     elsewhere += [
-        item for each in world.every(Vendor) for item in (*each.wares.everything(), *each.second_hand.everything())
+        item for each in world.entities_of(Vendor) for item in (*each.wares.all_items(), *each.second_hand.all_items())
     ]
     thing = find_near(world, player, request.guid) or next(
         (item for item in elsewhere if item.guid == request.guid), None
@@ -40,7 +40,7 @@ def _appraise(thing: Entity) -> IdentifyObjectResponse:
 
 @_appraise.register
 def _player(player: Player) -> IdentifyObjectResponse:
-    sheet, made = player.character.sheet, player.character.made_as
+    sheet, made = player.character.sheet, player.character.creation
     vitals = (VitalId.STAMINA, VitalId.MANA)
     levels = (*(sheet.current[key] for key in vitals), *map(sheet.maximum, vitals))
     profile = _creature(player, list(map(sheet.attribute, AttributeId)), *levels)
@@ -57,23 +57,25 @@ def _creature(creature: Entity, attributes: list[int], *vitals: int) -> Identify
 
 @_appraise.register
 def _item(item: Item) -> IdentifyObjectResponse:
-    article = item.article
+    template = item.template
     ints: dict[int, int] = {IntKey.VALUE: item.value, IntKey.ENCUMBRANCE_VAL: item.burden}
-    if article.uses:
-        ints |= {IntKey.STRUCTURE: item.uses, IntKey.MAX_STRUCTURE: article.uses}
+    if template.uses:
+        ints |= {IntKey.STRUCTURE: item.uses, IntKey.MAX_STRUCTURE: template.uses}
     response = IdentifyObjectResponse(
-        guid=item.guid, ints=ints, strings={StringKey.LONG_DESC: article.about} if article.about else {}
+        guid=item.guid,
+        ints=ints,
+        strings={StringKey.LONG_DESC: template.long_description} if template.long_description else {},
     )
-    if article.armor:
+    if template.armor:
         armor = appraisal.ArmorProfile(**dict.fromkeys(appraisal.ArmorProfile.model_fields, 1.0))
-        return response.replace(ints=ints | {IntKey.ARMOR_LEVEL: article.armor}, armor=armor)
-    if weapon := article.weapon:
+        return response.replace(ints=ints | {IntKey.ARMOR_LEVEL: template.armor}, armor=armor)
+    if weapon := template.weapon:
         profile = appraisal.WeaponProfile(
             damage_type=weapon.damage_type,
             speed=30,
             skill=weapon.skill,
-            damage=weapon.most,
-            variance=1 - weapon.least / weapon.most,
+            damage=weapon.max_damage,
+            variance=1 - weapon.min_damage / weapon.max_damage,
             damage_factor=1.0,
             length=0.0,
             max_velocity=1.0,

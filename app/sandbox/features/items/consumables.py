@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from app.sandbox.features.approach import approach, interrupt
 from app.sandbox.features.handlers import in_world
-from app.sandbox.features.items.inventory import consume, wear_out
+from app.sandbox.features.items.inventory import consume, spend_use
 from app.sandbox.features.use import activate
 from app.sandbox.features.vitals import change_vital
 from app.sandbox.model import errors, motions, sounds
@@ -19,27 +19,27 @@ from protocol.messages.items import UseDone, UseWithTarget
 from protocol.messages.properties import PublicUpdatePropertyBool
 from protocol.properties import BoolKey
 
-SWALLOW_TIME = 1.0
+CONSUME_TIME = 1.0
 HEALING_TIME = 1.5
 HEALING = (10, 20)
 
 
 @activate.register
 def _use(item: Item, world: World, player: Player) -> float | None:
-    if item.article.restores is None:
+    if item.template.restores is None:
         return None
     if player.is_occupied:
         player.send(WeenieError(error=errors.TOO_BUSY))
         return None
-    world.perform(player, _swallow(world, player, item, *item.article.restores))
-    return 2 * SWALLOW_TIME + 0.05
+    world.run_steps(player, _eat_or_drink(world, player, item, *item.template.restores))
+    return 2 * CONSUME_TIME + 0.05
 
 
-def _swallow(world: World, player: Player, food: Item, vital: VitalId, points: int) -> Iterator[float]:
-    motion, sound = (motions.DRINK, sounds.DRINK) if food.article is POTION else (motions.EAT, sounds.EAT)
+def _eat_or_drink(world: World, player: Player, food: Item, vital: VitalId, points: int) -> Iterator[float]:
+    motion, sound = (motions.DRINK, sounds.DRINK) if food.template is POTION else (motions.EAT, sounds.EAT)
     player.is_busy = True
     world.broadcast(player, player.motion_update(posture(motion)))
-    yield SWALLOW_TIME
+    yield CONSUME_TIME
     if food.root is not player.pack:
         player.send(TransientText(text=f"You no longer have the {food.name}."))
     elif player.is_alive:
@@ -48,7 +48,7 @@ def _swallow(world: World, player: Player, food: Item, vital: VitalId, points: i
         world.broadcast(player, player.sound(sound))
         consume(player, food)
     world.broadcast(player, player.posture_update(Command.READY))
-    yield SWALLOW_TIME
+    yield CONSUME_TIME
     player.is_busy = False
 
 
@@ -64,10 +64,10 @@ def _use_on(world: World, player: Player, request: UseWithTarget) -> None:
     def apply(arrived: bool) -> None:
         if not arrived or tool.root is not player.pack:
             player.send(UseDone())
-        elif tool.article is KEY:
+        elif tool.template is KEY:
             player.send(UseDone(error=_unlock(world, player, tool, target)))
         else:
-            world.perform(player, _heal(world, player, tool, target))
+            world.run_steps(player, _heal(world, player, tool, target))
 
     if not (tool.game.target_type or 0) & target.game.item_type:
         player.send(TransientText(text=f"The {tool.name} does nothing to the {target.name}."), UseDone())
@@ -94,7 +94,7 @@ def _unlock(world: World, player: Player, key: Item, target: Entity) -> int:
     unlocked = target.public_update(PublicUpdatePropertyBool, BoolKey.LOCKED, 0)
     world.broadcast(target, unlocked, target.sound(sounds.UNLOCKED))
     player.send(SystemChat(text=f"The lock of the {target.name} clicks open. {_uses_left(key)}"))
-    wear_out(player, key)
+    spend_use(player, key)
     return 0
 
 
@@ -103,8 +103,8 @@ def _heal(world: World, player: Player, kit: Item, patient: Entity) -> Iterator[
         player.send(UseDone(error=errors.TOO_BUSY))
     elif not isinstance(patient, Player):
         player.send(UseDone(error=errors.CANNOT_HEAL_THAT))
-    elif patient.health_share == 1:
-        player.send(WeenieErrorWithString(error=errors.UNHURT, text=patient.name), UseDone())
+    elif patient.health_fraction == 1:
+        player.send(WeenieErrorWithString(error=errors.AT_FULL_HEALTH, text=patient.name), UseDone())
     else:
         player.is_busy = True
         world.broadcast(player, player.gesture_update(motions.HEAL_SELF if patient is player else motions.HEAL_OTHER))
@@ -114,7 +114,7 @@ def _heal(world: World, player: Player, kit: Item, patient: Entity) -> Iterator[
             player.send(SystemChat(text=f"{patient.name} regains {healed} health. {_uses_left(kit)}"))
             if patient is not player:
                 patient.send(SystemChat(text=f"{player.name} bandages you, and you regain {healed} health."))
-            wear_out(player, kit)
+            spend_use(player, kit)
         player.is_busy = False
         player.send(UseDone())
         world.broadcast(player, player.posture_update(Command.READY))

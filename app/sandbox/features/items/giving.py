@@ -3,7 +3,7 @@
 from app.sandbox.features.approach import approach
 from app.sandbox.features.handlers import in_world
 from app.sandbox.features.items.equipment import take_off
-from app.sandbox.features.items.inventory import receive, refuse, show_load
+from app.sandbox.features.items.inventory import receive, refuse, send_burden
 from app.sandbox.features.npcs import Npc
 from app.sandbox.model import errors, sounds
 from app.sandbox.model.entity import Entity
@@ -18,10 +18,10 @@ from protocol.messages.objects import DeleteObject
 
 @in_world(GiveObjectRequest)
 def _give(world: World, player: Player, request: GiveObjectRequest) -> None:
-    taker, item = world.find_creature(player, request.target), player.pack.find(request.guid)
+    recipient, item = world.find_creature(player, request.target), player.pack.find(request.guid)
     if player.is_occupied:
         refuse(player, request.guid, errors.TOO_BUSY)
-    elif taker is None or taker is player:
+    elif recipient is None or recipient is player:
         refuse(player, request.guid, "Target not found!")
     elif item is None:
         refuse(player, request.guid, "Item not found!")
@@ -30,55 +30,55 @@ def _give(world: World, player: Player, request: GiveObjectRequest) -> None:
     else:
 
         def offer(arrived: bool) -> None:
-            if not arrived or taker not in world or item.root is not player.pack or request.amount > item.count:
+            if not arrived or recipient not in world or item.root is not player.pack or request.amount > item.count:
                 refuse(player, item.guid, error=errors.CANCELLED)
-            elif isinstance(taker, Player):
-                _give_to_player(world, player, taker, item, request.amount)
+            elif isinstance(recipient, Player):
+                _give_to_player(world, player, recipient, item, request.amount)
             else:
-                _give_to_npc(world, player, taker, item)
+                _give_to_npc(world, player, recipient, item)
 
-        approach(world, player, taker, offer, turn=True)
+        approach(world, player, recipient, offer, turn=True)
 
 
-def _give_to_player(world: World, player: Player, taker: Player, item: Item, amount: int) -> None:
-    if taker.is_busy or not taker.wants(Option.ACCEPT_GIFTS):
-        error = errors.TOO_BUSY_FOR_GIFTS if taker.wants(Option.ACCEPT_GIFTS) else errors.NOT_TAKING_GIFTS
-        player.send(WeenieErrorWithString(error=error, text=taker.name))
+def _give_to_player(world: World, player: Player, recipient: Player, item: Item, amount: int) -> None:
+    if recipient.is_busy or not recipient.has_option(Option.ACCEPT_GIFTS):
+        error = errors.TOO_BUSY_FOR_GIFTS if recipient.has_option(Option.ACCEPT_GIFTS) else errors.NOT_TAKING_GIFTS
+        player.send(WeenieErrorWithString(error=error, text=recipient.name))
         refuse(player, item.guid)
-        taker.send(SystemChat(text=f"{player.name} offered you {item.label}, which you did not take."))
-    elif not taker.pack.place_for(item) or not taker.character.can_lift(item.burden):
+        recipient.send(SystemChat(text=f"{player.name} offered you {item.label}, which you did not take."))
+    elif not recipient.pack.pack_with_room(item) or not recipient.character.can_lift(item.burden):
         refuse(player, item.guid)
     else:
-        gift = _part_with(world, player, taker, item, amount)
-        receive(taker, gift)
+        gift = _hand_over(world, player, recipient, item, amount)
+        receive(recipient, gift)
         if gift is item:
             player.send(DeleteObject(guid=item.guid, instance_stamp=0))
-        taker.send(SystemChat(text=f"You receive {gift.label} from {player.name}."))
+        recipient.send(SystemChat(text=f"You receive {gift.label} from {player.name}."))
 
 
-def _give_to_npc(world: World, player: Player, taker: Entity, item: Item) -> None:
+def _give_to_npc(world: World, player: Player, recipient: Entity, item: Item) -> None:
     """As on ACE, an NPC takes one of a stack, however many are offered."""
-    if isinstance(taker, Npc) and item.article in taker.wishes:
-        _part_with(world, player, taker, item, 1)
-        taker.tell(player, f"Thank you, {player.name}. That is kind.")
+    if isinstance(recipient, Npc) and item.template in recipient.accepted:
+        _hand_over(world, player, recipient, item, 1)
+        recipient.tell(player, f"Thank you, {player.name}. That is kind.")
     else:
-        player.send(WeenieErrorWithString(error=errors.UNWANTED, text=taker.name))
+        player.send(WeenieErrorWithString(error=errors.GIFT_UNWANTED, text=recipient.name))
         refuse(player, item.guid)
 
 
-def _part_with(world: World, player: Player, taker: Entity, item: Item, amount: int) -> Item:
+def _hand_over(world: World, player: Player, recipient: Entity, item: Item, amount: int) -> Item:
     gift = item
     if amount < item.count:
-        gift = Item(next(world.dynamic_guids), item.article, amount)
+        gift = Item(next(world.dynamic_guids), item.template, amount)
         player.send(item.stack_update(-amount))
     elif item.slot:
         take_off(world, player, item)
     else:
         item.detach()
         player.send(InventoryRemoveObject(guid=item.guid))
-    show_load(player)
+    send_burden(player)
     if gift is item:
-        player.send(item.put_in(taker.guid))
-    player.send(SystemChat(text=f"You hand {gift.label} to {taker.name}."))
-    world.broadcast(taker, taker.sound(sounds.RECEIVE_ITEM))
+        player.send(item.placement_event(recipient.guid))
+    player.send(SystemChat(text=f"You hand {gift.label} to {recipient.name}."))
+    world.broadcast(recipient, recipient.sound(sounds.RECEIVE_ITEM))
     return gift

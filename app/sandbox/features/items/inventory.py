@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from app.sandbox.features.approach import approach
 from app.sandbox.model import errors
-from app.sandbox.model.catalog import Article
+from app.sandbox.model.catalog import ItemTemplate
 from app.sandbox.model.entity import Entity
 from app.sandbox.model.item import Item, Pack
 from app.sandbox.model.player import Player
@@ -19,11 +19,11 @@ from protocol.properties import InstanceIdKey, IntKey
 
 ANIMATION_TIME = 0.5
 TOO_HEAVY = "That would make your load too heavy."
-_REACHES = ((0.2, Command.PICKUP), (0.5, Command.PICKUP_5), (0.7, Command.PICKUP_10), (0.9, Command.PICKUP_15))
+_PICKUP_MOTIONS = ((0.2, Command.PICKUP), (0.5, Command.PICKUP_5), (0.7, Command.PICKUP_10), (0.9, Command.PICKUP_15))
 """The motion for a thing whose middle is under that share of the player's height."""
 
 
-class Excess(NamedTuple):
+class ExceededLimits(NamedTuple):
     burden: bool
     items: bool
     packs: bool
@@ -38,7 +38,7 @@ def refuse(player: Player, guid: int, reason: str | int | None = None, *, error:
 
 def find_near(world: World, player: Player, guid: int) -> Entity | None:
     """Among the player's things, in the container that it has open, or in the landscape."""
-    opened = player.opened.contents if player.opened and player.opened in world else None
+    opened = player.open_container.contents if player.open_container and player.open_container in world else None
     return player.pack.find(guid) or (opened and opened.find(guid)) or world.find(player, guid)
 
 
@@ -56,24 +56,24 @@ def find_movable(world: World, player: Player, guid: int, missing: str, *, to_ca
     return None
 
 
-def site_of(world: World, thing: Item | Pack) -> Entity:
+def root_entity(world: World, thing: Item | Pack) -> Entity:
     """What stands for it in the landscape: itself, or whoever or whatever holds it."""
     return world.entities[(thing.root or thing).guid]
 
 
-def stoop(world: World, player: Player, site: Entity, item: Item, act: Callable[[], None]) -> None:
+def reach_for(world: World, player: Player, holder: Entity, item: Item, act: Callable[[], None]) -> None:
     """Goes to the site and bends down to it. Gives up if the item has moved or changed meanwhile."""
     as_found = (item.inside, item.count)
 
     def is_lost() -> bool:
-        return site not in world or (item.inside, item.count) != as_found
+        return holder not in world or (item.inside, item.count) != as_found
 
     def steps(arrived: bool) -> Iterator[float]:
         if not arrived or is_lost():
             refuse(player, item.guid, error=errors.CANCELLED)
             return
-        share = (site.body.z + site.body.height / 2 - player.body.z) / player.body.height
-        command = next((command for limit, command in _REACHES if share < limit), Command.PICKUP_20)
+        share = (holder.body.z + holder.body.height / 2 - player.body.z) / player.body.height
+        command = next((command for limit, command in _PICKUP_MOTIONS if share < limit), Command.PICKUP_20)
         player.is_busy = True
         world.broadcast(player, player.position_update(), player.posture_update(command))
         yield ANIMATION_TIME
@@ -81,53 +81,53 @@ def stoop(world: World, player: Player, site: Entity, item: Item, act: Callable[
             refuse(player, item.guid, error=errors.CANCELLED)
         else:
             act()
-        player.is_straightening_up = True
+        player.is_standing_up = True
         world.broadcast(player, player.posture_update(Command.READY))
         yield ANIMATION_TIME
-        player.is_busy = player.is_straightening_up = False
+        player.is_busy = player.is_standing_up = False
         queued, player.next_pickup = player.next_pickup, None
         if queued:
             queued()
 
-    approach(world, player, site, lambda arrived: world.perform(player, steps(arrived)), turn=False)
+    approach(world, player, holder, lambda arrived: world.run_steps(player, steps(arrived)), turn=False)
 
 
 def container_update(item: Item, container: int) -> ServerMessage:
     return item.public_update(PublicUpdateInstanceId, InstanceIdKey.CONTAINER, container)
 
 
-def show_load(player: Player) -> None:
+def send_burden(player: Player) -> None:
     """The burden always; the coins if they have changed."""
     player.send(player.int_update(IntKey.ENCUMBRANCE_VAL, player.pack.burden))
-    if (coins := player.character.coins) != player.coins_shown:
-        player.coins_shown = coins
+    if (coins := player.character.coins) != player.coins_sent:
+        player.coins_sent = coins
         player.send(player.int_update(IntKey.COIN_VALUE, coins))
 
 
-def show_contents(player: Player, item: Item) -> None:
+def send_contents(player: Player, item: Item) -> None:
     if item.contents:
         player.send(item.contents.view(), *(each.description() for each in item.contents.items))
 
 
-def excess(player: Player, goods: Iterable[tuple[Article, int]]) -> Excess:
+def exceeded_limits(player: Player, goods: Iterable[tuple[ItemTemplate, int]]) -> ExceededLimits:
     """Which of its limits the player would pass on receiving the goods."""
     burden = items = packs = 0
-    for article, count in goods:
-        burden += article.burden * count
-        packs += count if article.capacity else 0
-        items += 0 if article.capacity else -(-count // article.max_stack)
+    for template, count in goods:
+        burden += template.burden * count
+        packs += count if template.capacity else 0
+        items += 0 if template.capacity else -(-count // template.max_stack)
     free_items, free_packs = player.pack.free_slots()
-    return Excess(not player.character.can_lift(burden), items > free_items, packs > free_packs)
+    return ExceededLimits(not player.character.can_lift(burden), items > free_items, packs > free_packs)
 
 
 def receive(player: Player, item: Item) -> None:
     """A new thing appears in the player's packs. The caller has checked for room."""
-    pack = player.pack.place_for(item) or player.pack
+    pack = player.pack.pack_with_room(item) or player.pack
     pack.add(item)
     player.send(item.description())
-    show_contents(player, item)
-    player.send(item.put_in(pack.guid))
-    show_load(player)
+    send_contents(player, item)
+    player.send(item.placement_event(pack.guid))
+    send_burden(player)
 
 
 def consume(player: Player, item: Item, amount: int = 1) -> None:
@@ -136,10 +136,10 @@ def consume(player: Player, item: Item, amount: int = 1) -> None:
     else:
         item.detach()
         player.send(InventoryRemoveObject(guid=item.guid))
-    show_load(player)
+    send_burden(player)
 
 
-def wear_out(player: Player, item: Item) -> None:
+def spend_use(player: Player, item: Item) -> None:
     """Takes one of its uses."""
     item.uses -= 1
     if item.uses:

@@ -4,13 +4,13 @@ import math
 
 from app.sandbox.features.approach import turn_to
 from app.sandbox.features.handlers import in_world
-from app.sandbox.features.items.equipment import lift
-from app.sandbox.features.items.inventory import TOO_HEAVY, consume, excess, receive, refuse, show_load
+from app.sandbox.features.items.equipment import detach_item
+from app.sandbox.features.items.inventory import TOO_HEAVY, consume, exceeded_limits, receive, refuse, send_burden
 from app.sandbox.features.npcs import Npc
 from app.sandbox.features.use import activate
 from app.sandbox.model import errors, sounds
-from app.sandbox.model.catalog import PYREAL, Article
-from app.sandbox.model.item import Item, Pack, stacks
+from app.sandbox.model.catalog import PYREAL, ItemTemplate
+from app.sandbox.model.item import Item, Pack, make_stacks
 from app.sandbox.model.player import Player
 from app.sandbox.model.world import World
 from app.sandbox.village.looks import SHOPKEEPER
@@ -29,18 +29,18 @@ _OVER_LIMIT = (TOO_HEAVY, "Your packs are too full for that.", "You have no room
 
 
 class Vendor(Npc):
-    def __init__(self, world: World, name: str, pose: Pose, wares: tuple[Article, ...]) -> None:
+    def __init__(self, world: World, name: str, pose: Pose, wares: tuple[ItemTemplate, ...]) -> None:
         super().__init__(next(world.fixed_guids), name, pose, "", SHOPKEEPER)
         self.game = self.game.replace(description_flags=self.game.description_flags | DescriptionFlag.VENDOR)
         self.wares = Pack(self.guid, len(wares))
-        self.wares.fill(stacks(world.dynamic_guids, ((article, 1) for article in wares)))
+        self.wares.fill(make_stacks(world.dynamic_guids, ((template, 1) for template in wares)))
         self.second_hand = Pack(self.guid, SECOND_HAND_SLOTS)
 
     def listing(self) -> ApproachVendor:
         stock = tuple(
             Goods(amount=amount, has_description=0xFF, guid=item.guid, description=item.description().game)
             for pack, amount in ((self.wares, ENDLESS), (self.second_hand, 1))
-            for item in pack.everything()
+            for item in pack.all_items()
         )
         return ApproachVendor(
             vendor=self.guid,
@@ -58,7 +58,7 @@ def _open_shop(vendor: Vendor, world: World, player: Player) -> None:
 
     def show() -> None:
         if player in world:
-            _attend(world, vendor, player, f"Have a look, {player.name}.")
+            _send_stock(world, vendor, player, f"Have a look, {player.name}.")
 
     if player.is_busy:
         player.send(WeenieError(error=errors.TOO_BUSY))
@@ -66,7 +66,7 @@ def _open_shop(vendor: Vendor, world: World, player: Player) -> None:
         turn_to(world, vendor, player, lambda: world.after(0.0, vendor, show))
 
 
-def _attend(world: World, vendor: Vendor, player: Player, words: str) -> None:
+def _send_stock(world: World, vendor: Vendor, player: Player, words: str) -> None:
     player.send(vendor.listing())
     turn_to(world, vendor, player, lambda: None)
     vendor.tell(player, words)
@@ -91,29 +91,29 @@ def _buy(world: World, player: Player, request: BuyItems) -> None:
     vendor = _vendor(world, player, request.vendor)
     if vendor is None:
         return
-    new = [(item.article, each.amount) for each in request.goods if (item := vendor.wares.find(each.guid))]
+    new = [(item.template, each.amount) for each in request.goods if (item := vendor.wares.find(each.guid))]
     wanted = {each.guid for each in request.goods}
-    used = [item for item in vendor.second_hand.everything() if item.guid in wanted]
-    too_much = excess(player, new + [(item.article, 1) for item in used])
+    used = [item for item in vendor.second_hand.all_items() if item.guid in wanted]
+    exceeded = exceeded_limits(player, new + [(item.template, 1) for item in used])
     if any(each.amount <= 0 for each in request.goods):
         _fail(player, "Ask for at least one of each.")
         return
-    if any(too_much):
-        _fail(player, _OVER_LIMIT[too_much.index(True)])
+    if any(exceeded):
+        _fail(player, _OVER_LIMIT[exceeded.index(True)])
         return
-    bought = stacks(world.dynamic_guids, new) + used
+    bought = make_stacks(world.dynamic_guids, new) + used
     price = sum(max(1, math.ceil(SELL_RATE * item.value - 0.1)) for item in bought)
     if price > player.character.coins:
         _fail(player)
         return
-    for coins in [item for item in player.pack.everything() if item.article is PYREAL]:
+    for coins in [item for item in player.pack.all_items() if item.template is PYREAL]:
         if paid := min(price, coins.count):
             consume(player, coins, paid)
             price -= paid
     for item in bought:
         receive(player, item)
     player.send(player.sound(sounds.PICK_UP_ITEM))
-    _attend(world, vendor, player, "Good buy.")
+    _send_stock(world, vendor, player, "Good buy.")
     player.send(UseDone())
 
 
@@ -124,27 +124,27 @@ def _sell(world: World, player: Player, request: SellItems) -> None:
     if vendor is None:
         return
     offered = {item: each.amount for each in request.goods if (item := player.pack.find(each.guid))}
-    sold = [item for item, amount in offered.items() if 0 < amount <= item.count and _is_wanted(player, item)]
+    sold = [item for item, amount in offered.items() if 0 < amount <= item.count and _is_sellable(player, item)]
     payment = [(PYREAL, sum(max(1, math.floor(BUY_RATE * item.value + 0.1)) for item in sold))]
-    too_much = excess(player, payment)
-    if not sold or any(too_much):
-        _fail(player, _OVER_LIMIT[too_much.index(True)] if sold else None)
+    exceeded = exceeded_limits(player, payment)
+    if not sold or any(exceeded):
+        _fail(player, _OVER_LIMIT[exceeded.index(True)] if sold else None)
         return
     for item in sold:
-        lift(world, player, item)
-        show_load(player)
-        player.send(item.put_in(vendor.guid))
-        if item.article.max_stack == 1 and not item.article.uses and vendor.second_hand.has_room(item):
+        detach_item(world, player, item)
+        send_burden(player)
+        player.send(item.placement_event(vendor.guid))
+        if item.template.max_stack == 1 and not item.template.uses and vendor.second_hand.has_room(item):
             vendor.second_hand.add(item)
-    _attend(world, vendor, player, "That will find a buyer.")
-    for coins in stacks(world.dynamic_guids, payment):
+    _send_stock(world, vendor, player, "That will find a buyer.")
+    for coins in make_stacks(world.dynamic_guids, payment):
         receive(player, coins)
     player.send(player.sound(sounds.PICK_UP_ITEM), UseDone())
 
 
-def _is_wanted(player: Player, item: Item) -> bool:
+def _is_sellable(player: Player, item: Item) -> bool:
     """Says why, if not."""
-    if not item.article.item_type & _BUYS:
+    if not item.template.item_type & _BUYS:
         player.send(TransientText(text=f"This shop does not deal in the {item.name}."))
     elif not item.value:
         player.send(TransientText(text=f"The {item.name} is worth nothing."))

@@ -7,7 +7,7 @@ import pytest
 import acdream
 from app.sandbox.features.combat.death import die
 from app.sandbox.features.combat.projectiles import launch
-from app.sandbox.features.items.moving import lay_down
+from app.sandbox.features.items.moving import place_on_ground
 from app.sandbox.village import Model
 
 pytestmark = pytest.mark.usefixtures("no_logged_errors")
@@ -124,7 +124,7 @@ async def test_a_monster_that_gives_up_its_way_home_is_seen_to_stop(party):
     world, me = party.sandbox, await party.join("Ann")
     ogre = world._world.entities[world.add_monster("Ogre", at=(0, 3), health=100, damage=1)]
     await me.attack(await me.find("Ogre"), repeat=False)
-    ogre.lair = ogre.lair._replace(y=ogre.lair.y + 100)
+    ogre.home = ogre.home._replace(y=ogre.home.y + 100)
     await asyncio.sleep(40)
     assert me.pose_of(ogre.guid).point == pytest.approx(ogre.body.pose.point, abs=0.1)
     assert me.distance_to(ogre.guid) > 10
@@ -165,7 +165,7 @@ async def test_what_is_dropped_in_a_jump_lies_on_the_ground_for_all():
         player.body.z += 0.9
         item = player.pack.find(apple.guid)
         item.detach()
-        lay_down(world._world, player, item)
+        place_on_ground(world._world, player, item)
         await asyncio.sleep(2)
         assert (item.body.z, other.pose_of(apple.guid).z) == pytest.approx((ground, ground), abs=0.01)
 
