@@ -1,4 +1,4 @@
-"""The client's UDP socket."""
+"""The client's UDP socket, and the datagram listener that it shares with the sandbox."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
@@ -13,14 +13,19 @@ from protocol.link import Datagram
 _Deliver = Callable[[Datagram, Address], None]
 
 
-class _Receiver(asyncio.DatagramProtocol):
-    def __init__(self, server_addresses: list[Address], deliver: _Deliver) -> None:
-        self._server_addresses = server_addresses
+class Listener(asyncio.DatagramProtocol):
+    """Passes each datagram that reaches a socket to `deliver`, marked with `port_offset`."""
+
+    def __init__(self, port_offset: int, deliver: _Deliver) -> None:
+        self.closed = asyncio.Event()
+        self._port_offset = port_offset
         self._deliver = deliver
 
-    def datagram_received(self, data: bytes, addr: Address) -> None:
-        if addr in self._server_addresses:
-            self._deliver(Datagram(data, self._server_addresses.index(addr)), addr)
+    def datagram_received(self, data: bytes, address: Address) -> None:
+        self._deliver(Datagram(data, self._port_offset), address)
+
+    def connection_lost(self, error: Exception | None) -> None:
+        self.closed.set()
 
 
 @asynccontextmanager
@@ -41,10 +46,14 @@ async def udp_transport(
         if not transport.is_closing():
             transport.sendto(datagram.data, address)
 
+    def filter_senders(datagram: Datagram, sender: Address) -> None:
+        if sender in addresses:
+            inbound(datagram, sender)
+
     addresses = [(str(host), port), (str(host), port + 1)]
     inbound, outbound = _simulate(network, "inbound", receive), _simulate(network, "outbound", send)
     transport, _ = await asyncio.get_running_loop().create_datagram_endpoint(
-        lambda: _Receiver(addresses, inbound), local_addr=("127.0.0.1" if host.is_loopback else "0.0.0.0", 0)
+        lambda: Listener(0, filter_senders), local_addr=("127.0.0.1" if host.is_loopback else "0.0.0.0", 0)
     )
     stop = bus.route(
         SendDatagram, lambda out: outbound(Datagram(out.data, out.port_offset), addresses[out.port_offset])

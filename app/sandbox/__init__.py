@@ -1,1 +1,1 @@
-"""The embedded stand-in server: an invented village, served as strictly as ACE serves Dereth."""
+"""A small embedded server with an invented village. It is as strict with clients as ACE is."""

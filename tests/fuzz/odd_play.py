@@ -67,7 +67,7 @@ def _random_request(rng, guid, me):
 
 
 async def play_with_an_odd_server(seed, rounds, *, prelude=lambda guid: (), bus=None, between=lambda: None):
-    """`prelude` gives ordinary messages to send first, for the player's guid. Raises if the connection ends."""
+    """Plays at random among odd messages, after those from `prelude(player_guid)`. Raises if the connection ends."""
     rng, bus = Random(seed), bus or Bus()
     odd = OddMessages(rng)
 
@@ -78,7 +78,7 @@ async def play_with_an_odd_server(seed, rounds, *, prelude=lambda guid: (), bus=
 
     stop_switching = bus.tap(ProbesListed, switch_on)
     stop_learning = bus.tap(Traffic, lambda traffic: traffic.direction == "s2c" and odd.learn(traffic.message))
-    bus.tap(Inspected, lambda _: None)  # With nobody to hear it, the inspector does not run.
+    bus.tap(Inspected, lambda _: None)  # The inspector runs only while it has a subscriber.
     async with Sandbox() as world:
         login = Login(world.address, "alice", "secret", "Alice", Creation.IF_MISSING)
         # So small a recorder wraps, and has to sum up the world.
@@ -103,7 +103,7 @@ async def play_with_an_odd_server(seed, rounds, *, prelude=lambda guid: (), bus=
 
 
 def _may_end_play(message, player):
-    """These are kept for last: a character without a body, or in portal space, tries little."""
+    """Returns whether a message can take away the body or hide it. Those go last, since little can be tried after."""
     is_about_our_body = isinstance(message, _OF_A_BODY) and message.guid == player
     return is_about_our_body or isinstance(message, PlayerCreate | PlayerTeleport | ServerReady)
 
@@ -114,7 +114,7 @@ async def _assert_connected(me):
 
 
 def from_capture(path, most=600):
-    """A prelude: what a server sent to the capture's player, as if that were ours."""
+    """Returns a prelude that replays what a server sent to the capture's player, as if that player were ours."""
     bodies = [each.body for each in read_messages(path) if each.direction == "s2c"][:most]
     player = next(body[4:8] for body in bodies if isinstance(decode(body, "s2c"), GameEvent))
 

@@ -1,4 +1,4 @@
-"""Where a client's world differs from the server's."""
+"""Lists the differences between a client's world and the server's."""
 
 import math
 

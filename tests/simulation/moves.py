@@ -1,4 +1,4 @@
-"""What a character does at random. After each success, a move asserts that the server really did it."""
+"""The moves that a character makes at random. After each success, a move asserts that the server really did it."""
 
 import asyncio
 import itertools
@@ -43,7 +43,7 @@ class Turn:
         return self.rng.choice(things)
 
     def near(self, *endings, kind=None):
-        """Mostly the nearest."""
+        """Picks one of the nearest entities that match, most often the nearest."""
         things = [each for each in self.me.query(kind=kind) if not endings or each.name.endswith(endings)]
         return self.one_of(things[: self.rng.choice((1, 2, 5))])
 
@@ -52,7 +52,8 @@ class Turn:
         self._asked[kind] += 1
 
     def was(self, *fact):
-        """A request that finds nothing left to do may rest on news that was already on its way."""
+        """Asserts that a fact held on the server, at some time that the client had not yet been told about."""
+        # A request that finds nothing left to do may rely on a message that was already on its way.
         assert self._observer.was_true(fact, self._informed), f"success was reported, but never {_describe(fact)}"
 
     def did(self, *action):

@@ -26,7 +26,7 @@ class _Endpoint(asyncio.DatagramTransport):
 
 
 class _Unbound:
-    """Stands in for a socket that the sandbox has bound."""
+    """A fake of a socket that the sandbox has bound."""
 
     def __init__(self, port):
         self._port = port

@@ -1,4 +1,4 @@
-"""What really happened: every message at both ends of every link, and what was true on the server, and when."""
+"""Records what really happened: every message at both ends of each link, and the server's state over time."""
 
 import asyncio
 import hashlib
@@ -61,13 +61,13 @@ class ClientEnd(Bus):
 
 
 class Observer(ExitStack):
-    """While its block runs, it sees every connection that a `Party` makes, and the sandbox's side of it."""
+    """While its block runs, records both ends of every connection that a `Party` makes."""
 
     def __init__(self):
         super().__init__()
         self.clients, self.servers = [], {}
         self.actions = defaultdict(list)
-        """When each thing was done, such as ("cast", who, spell)."""
+        """The times at which the server performed each action, such as ("cast", who)."""
         self._true_until = {}
         self._facts = set()
         self._has_changes = False
@@ -102,19 +102,19 @@ class Observer(ExitStack):
         return self._true_until.get(fact, -math.inf) >= since
 
     def claim(self, action, since):
-        """Whether it was done since then. No two successes can rest on the same deed."""
+        """Returns whether the action happened since then, and uses it up so that two successes cannot share it."""
         time = next((time for time in self.actions[action] if time >= since), None)
         if time is not None:
             self.actions[action].remove(time)
         return time is not None
 
     def informed_until(self, client):
-        """When the server sent the first message that has yet to reach the client."""
+        """Returns when the server sent the first message that has yet to reach the client."""
         sent, arrived = self.servers[client.cookie].sent, len(client.traffic["s2c"])
         return sent[arrived][0] if arrived < len(sent) else now()
 
     def delivery_faults(self, client, *, before):
-        """All that was sent `before` must have arrived. The server keeps the order only within each queue."""
+        """Yields delivery faults. All that was sent `before` must have arrived, in order within each server queue."""
         server = self.servers.get(client.cookie)
         if server is None:
             return

@@ -1,4 +1,4 @@
-"""One seed: two or three characters play at random over a bad line, and every invariant is checked."""
+"""Runs one seed: two or three characters play at random over a bad network, and every invariant is checked."""
 
 import asyncio
 import logging
@@ -33,16 +33,16 @@ SENT_FOR = {
     "CastUntargetedSpell": "cast",
     "Talk": "say",
 }
-"""What must never be sent more often than it was asked for."""
+"""The messages that must never be sent more often than a move asked for them."""
 
 
 class Result(NamedTuple):
     seed: int
     faults: list[str]
     fingerprint: str
-    """Of every message and its time."""
+    """A hash of every message and its time."""
     outcomes: Counter
-    """By move, and how it ended."""
+    """Counts, keyed by move and how it ended."""
 
     def summary(self):
         heading = f"Seed {self.seed} failed. To repeat it: python -m tests.simulation --seed {self.seed}"
@@ -50,7 +50,7 @@ class Result(NamedTuple):
 
 
 def random_conditions(rng):
-    """Half of the seeds have the worst loss that is promised."""
+    """Picks network conditions. Half of the seeds get the worst loss that the client promises to handle."""
     return {
         "loss": rng.choice((0.2, 0.2, 0.05, 0.0)),
         "delay": rng.choice((0.01, 0.05, 0.15)),
@@ -62,7 +62,7 @@ def random_conditions(rng):
 
 @contextmanager
 def sealed(seed):
-    """Gives a runner of coroutines, and the list of the errors that are logged meanwhile."""
+    """Yields an asyncio runner with an in-memory network, and the list of the errors that are logged meanwhile."""
     errors, handler = [], logging.Handler(logging.ERROR)
     handler.emit = lambda record: errors.append(handler.format(record))
     logging.getLogger().addHandler(handler)
@@ -137,7 +137,7 @@ class Game:
             await asyncio.sleep(rng.uniform(0, 0.5))
 
     async def _join(self, name):
-        """Only an outage may keep a character out."""
+        """Logs a character in, retrying only if the attempt overlapped the outage."""
         while True:
             began = now()
             try:
@@ -174,7 +174,7 @@ class Game:
         self._log(f"{began:7.2f} to {now():7.2f} {name} {move.__name__}: {outcome} {detail}")
 
     async def _settle(self):
-        """The line stays bad and monsters go on fighting, so each client need only agree at some moment."""
+        """Waits until each client has agreed with the server once. The network stays bad and monsters fight on."""
         stopped, world = now(), self._party.sandbox._world
         pending = dict(self._party.members)
         while pending and now() < stopped + SETTLING_TIME:

@@ -1,4 +1,4 @@
-"""Faults that random play brought out, each cut down to its cause."""
+"""Bugs that random play found, each reduced to its cause."""
 
 import asyncio
 

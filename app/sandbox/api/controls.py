@@ -1,4 +1,4 @@
-"""What a test can ask of the sandbox's world, and do to it."""
+"""The methods with which a test inspects and changes the sandbox's world."""
 
 from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager
@@ -19,23 +19,23 @@ class Controls(ABC):
 
     @abstractmethod
     def _editing_world(self) -> AbstractContextManager[World]:
-        """Brings the world up to date, and afterwards sends whatever the change has caused."""
+        """Brings the world up to date, yields it, and afterwards sends the messages that the edit caused."""
 
     def guid_of(self, name: str) -> int:
-        """Of a character or an object in the landscape. If several share the name, the oldest."""
+        """Returns the guid of a character or landscape object. If several share the name, it is the oldest's."""
         return self._entity(name).guid
 
     def pose_of(self, which: str | int) -> Pose:
-        """Where the server believes that an entity is, by name or guid."""
+        """Returns the server's pose for an entity, given its name or guid."""
         return self._entity(which).body.pose
 
     def teleport(self, character: str, pose: Location) -> None:
-        """As a portal does. The character arrives 5 mm above the pose, as on ACE."""
+        """Teleports a character, as a portal does. It arrives 5 mm above the pose, as on ACE."""
         with self._editing_world() as world:
             teleport.teleport(world, self._player(character), resolve(world, pose))
 
     def force_position(self, character: str, pose: Location) -> None:
-        """Sends one UpdatePosition with a new force stamp."""
+        """Moves a character by sending one UpdatePosition with a new force stamp."""
         with self._editing_world() as world:
             movement.force_position(world, self._player(character), resolve(world, pose))
 
@@ -64,7 +64,7 @@ class Controls(ABC):
             world.broadcast(entity, entity.motion_update(movement))
 
     def make_player_killer(self, character: str) -> None:
-        """From now on the server walks the character to its targets itself, as ACE does for player killers."""
+        """Makes a character a player killer. As on ACE, the server then walks it to its targets itself."""
         with self._editing_world() as world:
             make_player_killer(world, self._player(character))
 

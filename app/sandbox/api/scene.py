@@ -1,4 +1,4 @@
-"""Building a scene: each method puts one thing into the sandbox's world and returns its guid."""
+"""The methods that build a scene. Each puts one thing into the sandbox's world and returns its guid."""
 
 from collections.abc import Iterable, Mapping
 
@@ -7,7 +7,7 @@ from app.sandbox.api.controls import Controls
 from app.sandbox.features.combat.monsters import spawn
 from app.sandbox.features.doors import Door
 from app.sandbox.features.fixtures import Portal
-from app.sandbox.features.items.inventory import exceeded_limits, receive
+from app.sandbox.features.items.inventory import receive, why_not_carry
 from app.sandbox.features.items.vendors import Vendor
 from app.sandbox.features.npcs import Npc
 from app.sandbox.features.population import RAT
@@ -26,7 +26,7 @@ _FACING_SOUTH = 180.0
 
 
 def _template(name: str) -> ItemTemplate:
-    """A name that the sandbox does not know makes a plain item."""
+    """Returns the item template with that name, or a plain one if the name is unknown."""
     plain_item = ItemTemplate(name, class_id_for(name), value=10, burden=10)
     return next((each for each in ITEM_TEMPLATES if each.name.casefold() == name.casefold()), plain_item)
 
@@ -43,7 +43,7 @@ def _goods(contents: Contents) -> ItemCounts:
 
 
 class Scene(Controls):
-    """Unless `at` gives a heading, a thing faces south, towards a newcomer at the spawn point."""
+    """Adds things to the world. Unless `at` gives a heading they face south, towards the spawn point."""
 
     def add_door(self, name: str = "Door", *, at: Location, locked: bool = False) -> int:
         return self._add(Door(next(self._world.fixed_guids), name, self._pose(at), locked=locked))
@@ -79,7 +79,7 @@ class Scene(Controls):
         loot: Contents = (),
         respawns: bool = False,
     ) -> int:
-        """With `damage=0` it never fights back."""
+        """Adds a monster. With `damage=0` it never fights back."""
         if health < 1 or min(damage, experience) < 0:
             raise BadInputError("A monster needs health of 1 or more, and damage and experience of 0 or more.")
         template = RAT._replace(name=name, health=health, damage=damage, experience=experience, loot=_goods(loot))
@@ -89,7 +89,7 @@ class Scene(Controls):
     def give(self, character: str, name: str, count: int = 1) -> int:
         """Puts new items into a character's packs. If they take several stacks, the guid is the first's."""
         player, goods = self._player(character), _goods({name: count})
-        if any(exceeded_limits(player, goods)):
+        if why_not_carry(player, goods):
             raise BadInputError(f"{character} cannot carry {count} more of {name}.")
         with self._editing_world() as world:
             items = make_stacks(world.dynamic_guids, goods)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from app.sandbox.features.handlers import in_world
-from app.sandbox.features.vitals import change_vital, expire
+from app.sandbox.features.vitals import expire, restore_vitals
 from app.sandbox.model import sounds
 from app.sandbox.model.player import Player
 from app.sandbox.model.sheet import VITAE, VITALS
@@ -13,7 +13,6 @@ from app.sandbox.model.world import World
 from app.sandbox.village.tables import EXPERIENCE
 from protocol.enums import AttributeId, ChatType, SkillId, Training, VitalId
 from protocol.messages.character import RaiseAttribute, RaiseSkill, RaiseVital
-from protocol.messages.chat import SystemChat
 from protocol.messages.properties import (
     Attribute,
     PrivateUpdateAttribute,
@@ -34,7 +33,7 @@ _VITAL_FED_BY: dict[int, VitalId] = {AttributeId.ENDURANCE: VitalId.HEALTH, Attr
 
 
 def grant_experience(world: World, player: Player, experience: int) -> None:
-    """Any experience lifts the penalty for dying."""
+    """Gives the player experience and any level that it earns. Any amount removes the death penalty (vitae)."""
     sheet = player.character.sheet
     sheet.total_experience += experience
     player.send(player.private_update(PrivateUpdatePropertyInt64, Int64Key.TOTAL_EXPERIENCE, sheet.total_experience))
@@ -42,9 +41,8 @@ def grant_experience(world: World, player: Player, experience: int) -> None:
     if (level := bisect_right(EXPERIENCE.levels, sheet.total_experience) - 1) > sheet.level:
         sheet.level = level
         player.send(player.int_update(IntKey.LEVEL, level))
-        for key in VITALS if player.is_alive else ():
-            change_vital(world, player, key, sheet.maximum(key))
-        player.send(SystemChat(text=f"You have reached level {level}.", chat_type=ChatType.ADVANCEMENT))
+        restore_vitals(world, player)
+        player.send_chat(f"You have reached level {level}.", ChatType.ADVANCEMENT)
     if VITAE in sheet.enchantments:
         expire(player, VITAE)
 
@@ -57,7 +55,8 @@ def _change_unassigned(player: Player, change: int) -> None:
 
 
 def _spend(player: Player, stat: Stat, costs: Sequence[int], experience: int) -> Stat | None:
-    """Any amount is taken, even too little for a rank. ACE refuses the rest with no reply."""
+    """Returns the stat with the experience spent on it, or None if that is more than is available or allowed."""
+    # ACE takes even too little for a rank, and refuses too much with no reply.
     spent = stat.experience + experience
     if experience > player.character.sheet.unassigned_experience or spent > costs[-1] or stat.experience == costs[-1]:
         return None
@@ -66,8 +65,8 @@ def _spend(player: Player, stat: Stat, costs: Sequence[int], experience: int) ->
 
 
 def _announce_rank(player: Player, name: str, base: int) -> None:
-    text = f"{name} rises to {base}, before enchantments."
-    player.send(player.sound(sounds.RAISE_TRAIT), SystemChat(text=text, chat_type=ChatType.ADVANCEMENT))
+    player.send(player.sound(sounds.RAISE_TRAIT))
+    player.send_chat(f"{name} rises to {base}, before enchantments.", ChatType.ADVANCEMENT)
 
 
 def _send_vital(player: Player, key: int) -> None:
@@ -89,13 +88,13 @@ def _raise_attribute(world: World, player: Player, request: RaiseAttribute) -> N
 
 @in_world(RaiseVital)
 def _raise_vital(world: World, player: Player, request: RaiseVital) -> None:
-    """The request names the vital's maximum."""
+    """Spends experience on a vital, which the request names by the id of its maximum."""
     sheet, key = player.character.sheet, request.vital + 1
     if key not in VITALS:
         return
     before, name = sheet.vitals[key], f"Maximum {VitalId(key).name.title()}"
     if request.experience > sheet.unassigned_experience:
-        player.send(SystemChat(text=f"You lack the experience to spend that much on {name}."))
+        player.send_chat(f"You lack the experience to spend that much on {name}.")
     elif after := _spend(player, before, EXPERIENCE.vitals, request.experience):
         sheet.vitals[key] = after
         _send_vital(player, key)
@@ -112,6 +111,5 @@ def _raise_skill(world: World, player: Player, request: RaiseSkill) -> None:
         sheet.skills[key] = after
         player.send(player.private_update(PrivateUpdateSkill, key, after))
         if after.ranks > before.ranks:
-            _announce_rank(
-                player, f"{SkillId(key).name.replace('_', ' ').title()} skill", sheet.skill(key, enchanted=False)
-            )
+            name = SkillId(key).name.replace("_", " ").title()
+            _announce_rank(player, f"{name} skill", sheet.skill(key, enchanted=False))

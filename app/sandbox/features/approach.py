@@ -32,7 +32,8 @@ _CHARGE_FLAGS = 0x1EFFF
 
 
 def approach(world: World, player: Player, target: Entity, then: Callable[[bool], None], *, turn: bool) -> None:
-    """Calls `then` once, with whether the player got there. `turn`: face the target first, if already in range."""
+    """Brings the player within reach of the target, then calls `then` once with whether it arrived."""
+    # With `turn`, a player who is already in reach faces the target first.
     if player.character.is_player_killer:
         _simulate(world, player, Approach(target, target.use_radius, then, world.clock.now), turn)
         return
@@ -52,7 +53,7 @@ def approach(world: World, player: Player, target: Entity, then: Callable[[bool]
 
 
 def interrupt(world: World, player: Player) -> None:
-    """The player has taken over, or asked for something else. The wait notices at its next check."""
+    """Cancels the approach, as when the player moves or makes another request. It ends at its next check."""
     if player.character.is_player_killer:
         driving.stop(world, player)
     else:
@@ -73,7 +74,7 @@ def turn_to(world: World, entity: Entity, target: Entity, then: Callable[[], Non
 def walk_order(
     walker: Entity, target: Entity, radius: float, run_rate: float, *, to_point: bool = False
 ) -> MoveToObject | MoveToPosition:
-    charges = math.dist(walker.body.pose.point, target.body.pose.point) >= CHARGE_FROM
+    charges = walker.distance_to(target) >= CHARGE_FROM
     flags = DEFAULT_MOVE_FLAGS | MoveFlag.CAN_CHARGE if charges else DEFAULT_MOVE_FLAGS
     goal = to_wire(target.body.pose)
     order = MoveToPosition(
@@ -89,7 +90,7 @@ def walk_order(
 def charge_order(
     attacker: Entity, target: Entity, run_rate: float, *, speed: float = 1.0, limit: float = LARGEST_F32
 ) -> MoveToObject | MoveToPosition:
-    """A run that ends stuck to the target. It fails after `limit` metres."""
+    """Returns an order to run to the target and stick to it. The run fails after `limit` metres."""
     pace = MoveParameters(flags=_CHARGE_FLAGS, speed=speed, walk_run_threshold=1.0, fail_distance=limit)
     return walk_order(attacker, target, pace.distance_to_object, run_rate).replace(parameters=pace, run_rate=run_rate)
 
@@ -113,11 +114,8 @@ def _end(player: Player, pending: Approach, arrived: bool) -> None:
 
 
 def _poll(world: World, player: Player, pending: Approach) -> None:
-    if (
-        player.approach is not pending
-        or world.clock.now >= pending.began_at + TIMEOUT
-        or not _target_exists(world, player, pending)
-    ):
+    is_late = world.clock.now >= pending.began_at + TIMEOUT
+    if player.approach is not pending or is_late or not _target_exists(world, player, pending):
         _end(player, pending, False)
     elif _in_range(player, pending):
         _end(player, pending, True)

@@ -1,4 +1,4 @@
-"""Questions of yes or no."""
+"""Yes-or-no questions to a player."""
 
 from collections.abc import Callable
 
@@ -7,14 +7,14 @@ from app.sandbox.model.player import Player
 from app.sandbox.model.world import World
 from protocol.enums import ConfirmationType
 from protocol.messages.character import ConfirmationDone, ConfirmationRequest, ConfirmationResponse
-from protocol.messages.chat import SystemChat
 
 TIMEOUT = 30.0
 _TYPE = ConfirmationType.YES_OR_NO
 
 
 def ask(world: World, player: Player, text: str, then: Callable[[bool], None]) -> None:
-    """As on ACE, a question stays open even after its time is up, and bars the next, until the client answers it."""
+    """Asks the player a question and calls `then` with the answer, unless another question is open."""
+    # As on ACE, a question that has timed out stays open until the client answers it.
     if player.on_answer:
         return
     player.questions_asked += 1
@@ -23,7 +23,7 @@ def ask(world: World, player: Player, text: str, then: Callable[[bool], None]) -
     def time_out() -> None:
         if player.on_answer and player.questions_asked == context:
             player.send(ConfirmationDone(type=_TYPE, context=context))
-            player.send(SystemChat(text="The time to answer has run out."))
+            player.send_chat("The time to answer has run out.")
 
     player.send(ConfirmationRequest(type=_TYPE, context=context, text=text))
     world.after(TIMEOUT, player, time_out)

@@ -27,7 +27,7 @@ class Door(Lockable):
         self.is_locked = self.locks_itself = locked
         self.is_swinging = False
         self.swings = 0
-        """A timer that was set before the latest swing does nothing."""
+        """How often it has swung. A timer that was set before the latest swing does nothing."""
 
     @property
     def is_open(self) -> bool:

@@ -13,22 +13,23 @@ from protocol.messages.movement import DEFAULT_MOVE_FLAGS, Movement, MoveParamet
 
 FINE_STEP = 2
 COARSE_STEP = 6
-"""In ticks."""
+"""Both are physics step lengths, in ticks."""
 TIMEOUT = 15.0
 POSITION_INTERVAL = 1.0
 _WALK_FLAGS = DEFAULT_MOVE_FLAGS & ~MoveFlag.CAN_RUN.value
+_OnEnd = Callable[[bool], None]
 
 
 def drive(
     world: World,
     entity: Entity,
     movement: Movement,
-    then: Callable[[bool], None] = lambda arrived: None,
+    then: _OnEnd = lambda _: None,
     *,
     ticks: int = COARSE_STEP,
     timeout: float = TIMEOUT,
 ) -> None:
-    """Moves the body and sends nothing. `then` hears whether it arrived, unless the entity has left the world."""
+    """Simulates a movement and sends nothing. `then` gets whether it arrived, unless the entity leaves the world."""
     stop(world, entity)
     body, seconds = entity.body, ticks / TICK_RATE
     gives_up_at = world.clock.now + timeout
@@ -68,8 +69,8 @@ def stop(world: World, entity: Entity) -> None:
         finish(False)
 
 
-def drive_and_broadcast(world: World, entity: Entity, movement: Movement, then: Callable[[bool], None]) -> None:
-    """Moves the body, with a position each second on the way and one at the end."""
+def drive_and_broadcast(world: World, entity: Entity, movement: Movement, then: _OnEnd = lambda _: None) -> None:
+    """Simulates a movement, and broadcasts the position each second and at the end."""
     is_moving = True
 
     def show() -> None:
@@ -87,29 +88,27 @@ def drive_and_broadcast(world: World, entity: Entity, movement: Movement, then: 
     drive(world, entity, movement, end)
 
 
-def order_walk(
-    world: World, entity: Entity, movement: Movement, then: Callable[[bool], None] = lambda arrived: None
-) -> None:
-    """Tells everyone of a creature's walk, and walks it."""
+def start_move(world: World, entity: Entity, movement: Movement, then: _OnEnd = lambda _: None) -> None:
+    """Broadcasts a creature's walk order and simulates the walk."""
     stop(world, entity)
     world.broadcast(entity, entity.motion_update(movement))
     drive_and_broadcast(world, entity, movement, then)
 
 
-def order_idle_walk(
+def start_idle_move(
     world: World, creature: Entity, movement: Movement, then: Callable[[], None] = lambda: None
 ) -> None:
-    """A walk that no other order need follow. If it is given up, clients must be told, or they would walk it on."""
+    """Like `start_move`, but broadcasts a stop if the walk fails. With no further order, clients would walk on."""
 
     def settle(arrived: bool) -> None:
         if not arrived and creature.is_alive:
             world.broadcast(creature, creature.posture_update(Command.READY))
         then()
 
-    order_walk(world, creature, movement, settle)
+    start_move(world, creature, movement, settle)
 
 
-def walking_order(goal: Pose, speed: float = 1.0) -> MoveToPosition:
+def slow_move_to(goal: Pose, speed: float = 1.0) -> MoveToPosition:
     position = to_wire(goal)
     parameters = MoveParameters(flags=_WALK_FLAGS, speed=speed)
     return MoveToPosition(cell=position.cell, origin=position.origin, parameters=parameters, run_rate=1.0)

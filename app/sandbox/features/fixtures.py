@@ -7,16 +7,15 @@ from app.sandbox.features.combat.stances import set_mode
 from app.sandbox.features.confirmations import ask
 from app.sandbox.features.teleport import teleport
 from app.sandbox.features.use import activate, touch
-from app.sandbox.features.vitals import change_vital
+from app.sandbox.features.vitals import change_vital, restore_vitals
 from app.sandbox.model import errors, motions, sounds
 from app.sandbox.model.entity import Entity, fixture, posture
 from app.sandbox.model.player import Player
-from app.sandbox.model.sheet import VITALS
 from app.sandbox.model.world import World
 from app.sandbox.village import Model
 from physics.coordinates import Pose
 from protocol.enums import ChatType, CombatMode, DescriptionFlag, ItemType, PhysicsState, VitalId
-from protocol.messages.chat import SystemChat, WeenieError
+from protocol.messages.chat import WeenieError
 
 ATTUNING_TIME = 2.0
 _BLUE, _PURPLE = 1, 4
@@ -32,7 +31,7 @@ class Sign(Entity):
 
 @activate.register
 def _read(sign: Sign, world: World, player: Player) -> None:
-    player.send(SystemChat(text=f"The sign reads: {sign.text}"))
+    player.send_chat(f"The sign reads: {sign.text}")
 
 
 class Lifestone(Entity):
@@ -57,7 +56,7 @@ def _attune(world: World, player: Player, lifestone: Lifestone) -> Iterator[floa
         player.send(WeenieError(error=errors.MOVED_TOO_FAR))
         return
     player.character.sanctuary = player.body.pose
-    player.send(SystemChat(text="The stone hums under your hand. You will return here.", chat_type=ChatType.MAGIC))
+    player.send_chat("The stone hums under your hand. You will return here.", ChatType.MAGIC)
     change_vital(world, player, VitalId.STAMINA, -(player.character.sheet.current[VitalId.STAMINA] // 2))
 
 
@@ -73,7 +72,7 @@ class Portal(Entity):
 @touch.register
 def _travel(portal: Portal, world: World, player: Player) -> None:
     if not player.is_teleporting:
-        # On ACE a wait for a portal ends because the portal is out of sight. One in a scene may lead next door.
+        # ACE ends the approach when the portal goes out of sight. A scene's portal may lead too near for that.
         interrupt(world, player)
         teleport(world, player, portal.destination)
 
@@ -86,8 +85,8 @@ class Altar(Entity):
 @activate.register
 def _offer_rest(altar: Altar, world: World, player: Player) -> None:
     def answer(is_yes: bool) -> None:
-        for key in VITALS if is_yes and player.is_alive else ():
-            change_vital(world, player, key, player.character.sheet.maximum(key))
-        player.send(SystemChat(text="You rise refreshed." if is_yes else "You step back from the altar."))
+        if is_yes:
+            restore_vitals(world, player)
+        player.send_chat("You rise refreshed." if is_yes else "You step back from the altar.")
 
     ask(world, player, "Rest at the altar, and restore your health, stamina and mana?", answer)

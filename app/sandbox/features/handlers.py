@@ -1,4 +1,4 @@
-"""Where features register what they do with each type of client message, and on each occasion."""
+"""The registry of the features' handlers for client messages and player events."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -18,7 +18,7 @@ _IN_WORLD: dict[type, PlayerHandler[Any]] = {}
 
 
 class EventHook:
-    """Something that happens to a player. As a decorator, it registers what follows."""
+    """A player event, such as entering the world. Use it as a decorator to register a callback."""
 
     def __init__(self) -> None:
         self._callbacks: list[Callback] = []
@@ -46,7 +46,7 @@ def in_world(kind: type[M]) -> Callable[[PlayerHandler[M]], PlayerHandler[M]]:
 
 
 def handle(world: World, session: Session, message: Message | Unreadable) -> None:
-    """As on ACE, a message that is unknown, malformed or sent in the wrong state gets no reply."""
+    """Calls a message's handler. As on ACE, one that is unknown, malformed or sent in the wrong state is ignored."""
     kind = type(message)
     with logging_exceptions(f"handling {kind.__name__}"):
         if session.player is None:

@@ -1,4 +1,4 @@
-"""From a login request to the world, and back out."""
+"""Logging in, entering the world and logging off."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -39,7 +39,7 @@ class Refusal(NamedTuple):
 def accept_login(
     world: World, request: LoginRequest, transmit: Callable[[ServerMessage], None], disconnect: Callable[[], None]
 ) -> Session | Refusal:
-    """An unknown account is created with the password that it brings."""
+    """Checks a login request. An unknown account is created, with the request's password."""
     name = request.account.lower()
     if request.version != CLIENT_VERSION:
         return Refusal(WRONG_VERSION, with_connect_request=False)
@@ -59,7 +59,7 @@ def accept_login(
 
 
 def on_connected(world: World, session: Session) -> None:
-    """The handshake is complete."""
+    """Sends the character list and the data-file check once the handshake is complete, and starts pinging."""
     _send_character_list(world, session)
     session.send(DDDInterrogation())
     _keep_pinging(world, session)
@@ -81,14 +81,14 @@ def _ping(world: World, player: Player, request: login.PingRequest) -> None:
 
 
 def end_session(world: World, session: Session) -> None:
-    """The connection has ended."""
+    """Removes the session of a connection that has ended, and logs its player off."""
     del world.sessions[session.account.name]
     if session.player:
         log_off(world, session.player)
 
 
 def listing(character: Character) -> login.Character:
-    """ACE gives 1 for a character that awaits deletion, however long is left."""
+    """Returns a character list entry. As on ACE, a pending deletion shows as 1 second, however long is left."""
     awaits_deletion = character.deleted_at is not None
     return login.Character(guid=character.guid, name=character.name, seconds_until_deletion=int(awaits_deletion))
 
@@ -106,7 +106,7 @@ def _send_character_list(world: World, session: Session) -> None:
 
 @at_character_list(DDDInterrogationResponse)
 def _check_data_files(world: World, session: Session, response: DDDInterrogationResponse) -> None:
-    """The village needs none, so any will do."""
+    """Accepts any data files, since the village needs none."""
     session.send(DDDEnd())
 
 
@@ -141,7 +141,7 @@ def enter_world(world: World, session: Session, character: Character) -> Player:
 
 
 def await_arrival(world: World, player: Player) -> None:
-    """A client that never says LoginComplete is logged off."""
+    """Logs the player off unless its client sends LoginComplete in time."""
     trip = player.stamps["teleport"]
 
     def check() -> None:

@@ -1,4 +1,4 @@
-"""What the server does with a client's keys, positions and jumps. Collision and speed are the client's business."""
+"""Handles a client's keys, positions and jumps. Collisions and speed are not checked."""
 
 import math
 
@@ -50,7 +50,8 @@ def _on_move_to_state(world: World, player: Player, report: MoveToState) -> None
 
 
 def echo_of(raw: RawMotion, run_rate: float, *, charging: bool = False) -> Interpreted:
-    """ACE reads only the main hold key and the turn's speed, and leaves out a speed of 1."""
+    """Returns the motion that ACE broadcasts for a client's keys."""
+    # Of the hold keys and speeds, ACE reads only the main hold key and the turn speed. It leaves out a speed of 1.
     keys = RawMotion(
         hold_key=raw.hold_key,
         forward=None if charging else raw.forward,
@@ -104,7 +105,7 @@ def send_position(world: World, player: Player) -> None:
 
 
 def _queue_position(world: World, player: Player, position: Position, *, broadcast: bool) -> None:
-    """Of the reports within one tick, only the last counts."""
+    """Keeps a reported position for the next tick to check. Of several in one tick, only the last counts."""
     if is_valid(position) and not player.is_teleporting:
         player.pending_position = PendingPosition(from_wire(position), broadcast)
         world.clock.in_physics(1, lambda: _check_position(world, player))
@@ -139,7 +140,7 @@ def _is_impossible(before: Pose, after: Pose) -> bool:
 
 
 def _only_restarts_physics(world: World, player: Player) -> bool:
-    """A player killer's first report after a long rest only restarts the clock of ACE's physics."""
+    """Returns whether to drop the report. A player killer's first after a long rest only restarts ACE's physics."""
     rested = world.clock.now - player.simulated_at > STALE_PHYSICS
     player.simulated_at = world.clock.now
     return rested and player.character.is_player_killer and not player.holds_keys and player not in world.drives
@@ -157,7 +158,7 @@ def _is_flying(world: World, player: Player, before: Pose, ground: Pose) -> bool
 
 
 def _touch_things(world: World, player: Player, before: Pose) -> None:
-    """Whatever lies on the straight line between two reports."""
+    """Calls `touch` for each entity on the straight line from `before` to the player's new position."""
     body = player.body
     east, north = body.x - before.x, body.y - before.y
     squared = east * east + north * north

@@ -1,4 +1,4 @@
-"""People who stand where they are put, and answer when they are spoken to."""
+"""NPCs, which stand where they are put and greet a player who uses them."""
 
 from app.sandbox.features.approach import turn_to
 from app.sandbox.features.use import activate
@@ -16,7 +16,7 @@ _YELLOW = 8
 
 
 class Npc(Entity):
-    """`{name}` in its greeting stands for the player's. It accepts the articles that it `wishes` for."""
+    """An NPC that takes the `accepted` items as gifts. `{name}` in its greeting becomes the player's name."""
 
     def __init__(
         self, guid: int, name: str, pose: Pose, greeting: str, look: Look, accepted: tuple[ItemTemplate, ...] = ()

@@ -1,12 +1,12 @@
-"""What stands in the village and its dungeon, and what a new character is given."""
+"""Populates the village and its dungeon, and sets what a new character starts with."""
 
 from app.sandbox import village
 from app.sandbox.features import doors
 from app.sandbox.features.combat.monsters import MonsterTemplate, spawn
 from app.sandbox.features.fixtures import Altar, Lifestone, Portal, Sign
-from app.sandbox.features.items.moving import on_picked_up
 from app.sandbox.features.items.vendors import Vendor
 from app.sandbox.features.npcs import Npc
+from app.sandbox.features.use import on_picked_up
 from app.sandbox.model import catalog
 from app.sandbox.model.container import Chest
 from app.sandbox.model.item import Item
@@ -25,7 +25,7 @@ _WARES = tuple(each for each in catalog.ITEM_TEMPLATES if each not in (catalog.P
 
 
 class Taper(Item):
-    """The one that lies near the spawn point."""
+    """The taper that lies near the spawn point, and is replaced after it is picked up."""
 
     def __init__(self, guid: int) -> None:
         super().__init__(guid, catalog.TAPER, pose=pose_at(village.TAPER))

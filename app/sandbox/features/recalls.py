@@ -1,4 +1,4 @@
-"""Recalling to the lifestone or the marketplace: a long gesture, during which the player has to stay put."""
+"""Recalling to the lifestone or the marketplace: a long animation, during which the player must stay put."""
 
 import math
 from collections.abc import Iterator

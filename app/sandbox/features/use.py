@@ -1,4 +1,4 @@
-"""Use: the walk there, the object's own answer, and UseDone."""
+"""Using an object: the approach, the object's reaction, and UseDone."""
 
 from functools import singledispatch
 
@@ -13,13 +13,18 @@ from protocol.messages.items import UseDone, UseItem
 
 @singledispatch
 def activate(entity: Entity, world: World, player: Player) -> float | None:
-    """What an object does when it is used, and how long UseDone then waits. Each kind registers its own."""
+    """Runs an object's reaction to a Use. Returns the seconds that UseDone waits. Each class registers its own."""
     return None
 
 
 @singledispatch
 def touch(entity: Entity, world: World, player: Player) -> None:
-    """What an object does when a player walks into it. Each kind registers its own; by default, nothing."""
+    """Runs an object's reaction to a player walking into it. Each class registers its own; the default is none."""
+
+
+@singledispatch
+def on_picked_up(item: Entity, world: World) -> None:
+    """Runs an item's reaction to being picked up. Each class registers its own; the default is none."""
 
 
 @in_world(UseItem)
@@ -33,7 +38,7 @@ def _use(world: World, player: Player, request: UseItem) -> None:
 
     def finish(arrived: bool) -> None:
         seconds = activate(target, world, player) if arrived and (carried or target in world) else None
-        # Error 0 whether or not anything happened: ACE's best-known quirk.
+        # As on ACE, UseDone has error 0 whether or not anything happened.
         world.after(seconds or 0.0, player, lambda: player.send(UseDone()))
 
     if carried or target is player.open_container:

@@ -1,4 +1,4 @@
-"""Health, stamina and mana: their changes, who is told of them, and the heartbeat that brings them back."""
+"""Changes to health, stamina and mana, the updates that report them, and their regeneration."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,7 @@ from app.sandbox.features.handlers import in_world, on_entering
 from app.sandbox.model import sounds
 from app.sandbox.model.entity import Entity
 from app.sandbox.model.player import Player
-from app.sandbox.model.sheet import VITAE
+from app.sandbox.model.sheet import VITAE, VITALS
 from app.sandbox.model.world import World
 from protocol.enums import VitalId
 from protocol.messages.combat import QueryHealth, UpdateHealth
@@ -18,7 +18,7 @@ RECOVERY = {VitalId.HEALTH: 2, VitalId.STAMINA: 15, VitalId.MANA: 5}
 
 
 def change_vital(world: World, player: Player, key: int, points: int) -> int:
-    """Returns by how much it did change."""
+    """Adds `points` to a vital, within its limits, and returns the actual change."""
     sheet = player.character.sheet
     before = sheet.current[key]
     sheet.current[key] = min(max(before + points, 0), sheet.maximum(key))
@@ -27,6 +27,11 @@ def change_vital(world: World, player: Player, key: int, points: int) -> int:
         if key == VitalId.HEALTH:
             send_health(world, player)
     return sheet.current[key] - before
+
+
+def restore_vitals(world: World, player: Player) -> None:
+    for key in VITALS if player.is_alive else ():
+        change_vital(world, player, key, player.character.sheet.maximum(key))
 
 
 def send_health(world: World, creature: Entity) -> None:
@@ -63,7 +68,7 @@ def _heartbeat(world: World, player: Player) -> Iterator[float]:
 
 
 def _age_enchantments(player: Player) -> None:
-    """As on ACE, they age by whole heartbeats, and only while the character is in the world."""
+    """Ages enchantments by one heartbeat and expires those due. As on ACE, they do not age while logged off."""
     enchantments = player.character.sheet.enchantments
     for spell, each in list(enchantments.items()):
         enchantments[spell] = each.replace(start_time=each.start_time - HEARTBEAT)

@@ -1,4 +1,4 @@
-"""Those who move about by themselves: creatures in the pasture, and a player whom nobody plays."""
+"""Entities that move by themselves: the pasture's creatures, and a simulated player."""
 
 import itertools
 import math
@@ -7,7 +7,7 @@ from collections.abc import Callable
 from app.sandbox import village
 from app.sandbox.features.approach import walk_order
 from app.sandbox.features.combat.monsters import Monster, MonsterTemplate, spawn
-from app.sandbox.features.driving import drive_and_broadcast, order_idle_walk, order_walk, walking_order
+from app.sandbox.features.driving import drive_and_broadcast, slow_move_to, start_idle_move, start_move
 from app.sandbox.features.fixtures import Lifestone
 from app.sandbox.features.movement import echo_of
 from app.sandbox.model.entity import Entity
@@ -17,10 +17,7 @@ from app.sandbox.model.world import World
 from app.sandbox.village import Model, looks
 from physics.coordinates import Pose, bearing, shortest_turn, to_world_axes
 from physics.motion.locomotion import Keys, raw_motion
-from protocol.messages.movement import (
-    TurnParameters,
-    TurnToHeading,
-)
+from protocol.messages.movement import TurnParameters, TurnToHeading
 
 CREATURES = ("Pasture Calf", "Pasture Cow", "Pasture Goat")
 STROLLER = "Wendel"
@@ -40,7 +37,7 @@ def _in_pasture(world: World) -> Pose:
 
 
 def _rest(world: World, entity: Entity, then: Callable[[], None]) -> None:
-    """A rest lasts while nobody is there to watch, or while another order has the body."""
+    """Calls `then` after a random pause, which goes on while the world has no players or the entity is moving."""
 
     def wake() -> None:
         if world.players and entity not in world.drives:
@@ -54,15 +51,14 @@ def _rest(world: World, entity: Entity, then: Callable[[], None]) -> None:
 def _graze(world: World, creature: Monster) -> None:
     def start_walk() -> None:
         if creature.is_alive:
-            order_idle_walk(
-                world, creature, walking_order(_in_pasture(world), _GRAZING_PACE), lambda: _graze(world, creature)
-            )
+            order = slow_move_to(_in_pasture(world), _GRAZING_PACE)
+            start_idle_move(world, creature, order, lambda: _graze(world, creature))
 
     _rest(world, creature, start_walk)
 
 
 class _Stroller:
-    """Shown as ACE shows any player: its keys as autonomous motions, its positions, and the walks it is ordered."""
+    """A simulated player. As ACE does for a real one, it broadcasts key motions, positions and walk orders."""
 
     def __init__(self, world: World) -> None:
         self._world = world
@@ -93,7 +89,7 @@ class _Stroller:
     def _visit(self, stone: Entity) -> None:
         self._has_just_walked = False
         order = walk_order(self._entity, stone, stone.use_radius, run_rate=1.0)
-        order_walk(self._world, self._entity, order, lambda arrived: self.rest())
+        start_move(self._world, self._entity, order, lambda arrived: self.rest())
 
     def _turn_towards(self, goal: Pose) -> None:
         body = self._entity.body
@@ -107,7 +103,7 @@ class _Stroller:
     def _walk(self, goal: Pose) -> None:
         self._has_just_walked = True
         self._press(Keys(forward=1, run=False))
-        drive_and_broadcast(self._world, self._entity, walking_order(goal), lambda arrived: self._stop())
+        drive_and_broadcast(self._world, self._entity, slow_move_to(goal), lambda arrived: self._stop())
 
     def _stop(self) -> None:
         self._press(Keys())

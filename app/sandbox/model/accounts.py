@@ -1,4 +1,4 @@
-"""What outlasts a login: accounts and their characters."""
+"""Accounts and their characters: the state that is kept between logins."""
 
 import hashlib
 from datetime import datetime
@@ -31,7 +31,7 @@ class Character:
         self.options = DEFAULT_OPTIONS
         self.born = datetime.now()
         self.seconds_played = 0.0
-        """Up to its latest login."""
+        """The total up to its latest login."""
         self.logins = 0
         self.deaths = 0
         self.deleted_at: float | None = None

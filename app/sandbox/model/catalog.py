@@ -20,11 +20,11 @@ class ItemTemplate(NamedTuple):
     model: Model = Model.ITEM
     value: int = 0
     burden: int = 0
-    """Like the value, for one of a stack."""
+    """Per unit of a stack, as `value` is."""
     long_description: str = ""
     max_stack: int = 1
     slots: int = 0
-    """Where it can be worn or held."""
+    """The EquipSlot bits where it can be worn or held."""
     capacity: int = 0
     uses: int = 0
     weapon: Weapon | None = None
@@ -38,7 +38,7 @@ class ItemTemplate(NamedTuple):
 
 FISTS = Weapon(SkillId.LIGHT_WEAPONS, DamageType.BLUDGEON, 2, 4)
 _BLADE = Weapon(SkillId.LIGHT_WEAPONS, DamageType.SLASH, 7, 10)
-_BOW = Weapon(SkillId.MISSILE_WEAPONS, DamageType.PIERCE, 7, 9)
+_RANGED = Weapon(SkillId.MISSILE_WEAPONS, DamageType.PIERCE, 7, 9)
 _TORSO = EquipSlot.CHEST_WEAR | EquipSlot.ABDOMEN_WEAR | EquipSlot.UPPER_ARM_WEAR
 
 PYREAL = ItemTemplate("Pyreal", 273, ItemType.MONEY, Model.COINS, 1, max_stack=25_000)
@@ -53,7 +53,7 @@ DAGGER = SWORD._replace(
     name="Dagger", class_id=0xF022, model=Model.DAGGER, value=40, burden=135, weapon=_BLADE._replace(max_damage=8)
 )
 BOW = ItemTemplate(
-    "Shortbow", 0xF023, ItemType.MISSILE_WEAPON, Model.BOW, 80, 450, slots=EquipSlot.MISSILE_WEAPON, weapon=_BOW
+    "Shortbow", 0xF023, ItemType.MISSILE_WEAPON, Model.BOW, 80, 450, slots=EquipSlot.MISSILE_WEAPON, weapon=_RANGED
 )
 ARROW = ItemTemplate(
     "Arrow", 0xF024, ItemType.MISSILE_WEAPON, Model.ARROW, 1, 5, max_stack=250, slots=EquipSlot.AMMUNITION
@@ -72,4 +72,4 @@ GEM = ItemTemplate("Amber", 0xF02C, ItemType.GEM, Model.GEM, 120, 5, "A shopkeep
 ITEM_TEMPLATES = (PYREAL, TAPER, WAND, SWORD, DAGGER, BOW, ARROW, SHIELD, TUNIC, PACK, POTION, APPLE, KIT, KEY, GEM)
 
 ItemCounts = tuple[tuple[ItemTemplate, int], ...]
-"""Articles, and how many of each."""
+"""Item templates, and how many of each."""

@@ -1,4 +1,4 @@
-"""The world's time: ACE's 60 Hz grid, without the ticking. Only ticks with something to do cost anything."""
+"""The world's clock. It schedules on ACE's 60 Hz grid, but skips the ticks that have nothing to do."""
 
 import heapq
 import itertools
@@ -38,11 +38,11 @@ class Clock:
         return self._due[0][0] / TICK_RATE if self._due else math.inf
 
     def after(self, seconds: float, action: Action) -> None:
-        """As on ACE, a delay ends on the first tick past it: 0.1 s takes seven ticks, and none takes one."""
+        """Schedules an action on the first tick past the delay, as ACE does: 0.1 s takes 7 ticks, and 0 takes 1."""
         heapq.heappush(self._due, (self._tick + _whole_ticks(seconds) + 1, _Phase.ACTIONS, next(self._order), action))
 
     def in_physics(self, ticks: int, action: Action) -> None:
-        """Bodies move at the start of a tick, before its delayed actions."""
+        """Schedules an action in a tick's physics phase, which runs before that tick's other actions."""
         heapq.heappush(self._due, (self._tick + ticks, _Phase.PHYSICS, next(self._order), action))
 
     def advance(self, now: float) -> None:

@@ -1,4 +1,4 @@
-"""An object as the server holds it, and the stamped messages that tell of it."""
+"""An object as the server holds it, and the stamped messages that describe it to clients."""
 
 import math
 import zlib
@@ -40,12 +40,12 @@ Public = TypeVar("Public", bound=PublicUpdate)
 
 
 def class_id_for(name: str) -> int:
-    """A class id for a kind of thing that has only a name."""
+    """Returns a stable class id derived from a name."""
     return _FIRST_GENERATED_CLASS + zlib.crc32(name.encode()) % _FIRST_GENERATED_CLASS
 
 
 def fixture(name: str, item_type: ItemType, flags: int = 0, **fields: Any) -> GameDescription:
-    """Of something that is used where it stands."""
+    """Returns the description of an object that is fixed in place and used where it stands."""
     return GameDescription(
         name=name,
         class_id=class_id_for(name),
@@ -58,12 +58,12 @@ def fixture(name: str, item_type: ItemType, flags: int = 0, **fields: Any) -> Ga
 
 
 def posture(command: int, stance: int = Command.NON_COMBAT) -> Interpreted:
-    """A motion of the server's own making."""
+    """Returns a server-issued motion that holds `command` in `stance`."""
     return Interpreted(stance=stance & 0xFFFF, style=stance & 0xFFFF, forward=command & 0xFFFF)
 
 
 class Entity:
-    """The methods that end in `_update` advance a stamp, so what they return has to be sent."""
+    """An object in the world. Methods ending in `_update` advance a stamp, so their result must be sent."""
 
     def __init__(
         self, guid: int, game: GameDescription, model: Model, pose: Pose, state: int, look: Look | None = None
@@ -74,14 +74,14 @@ class Entity:
         self.look = look
         self.motion_table = Motions.__members__.get(model.name)
         self.body = Body.at(guid, pose)
-        """It gets its model's shape on entering the landscape."""
+        """The physics body. It gets its model's shape when it is added to the world."""
         self.body.state = int(state)
         self.body.flags = game.description_flags
         self.body.is_creature = bool(game.item_type & ItemType.CREATURE)
         self.stamps: Counter[Stamp] = Counter()
         self.stance = Command.NON_COMBAT.short
         self.motion = posture(Command.READY) if self.body.is_creature else None
-        """What a newcomer sees it doing."""
+        """The motion in its CreateObject, which a player gets on first seeing it."""
         self._property_updates: Counter[tuple[type, int]] = Counter()
 
     @property
@@ -123,7 +123,7 @@ class Entity:
         return bearing(other.body.x - self.body.x, other.body.y - self.body.y)
 
     def angle_to(self, other: "Entity") -> float:
-        """How far it would have to turn, either way, to face the other."""
+        """Returns the degrees that it would have to turn, either way, to face `other`."""
         return abs(shortest_turn(self.body.heading, self.bearing_to(other)))
 
     def next_stamp(self, stamp: Stamp) -> int:
@@ -142,7 +142,7 @@ class Entity:
         return Sound(guid=self.guid, sound=sound, volume=volume)
 
     def create_messages(self) -> list[ServerMessage]:
-        """What someone else is told on first seeing it."""
+        """Returns the messages that another player gets on first seeing it."""
         return [self.description()]
 
     def description(self) -> CreateObject:
@@ -192,16 +192,16 @@ class Entity:
         return self.motion_update(posture(command, self.stance))
 
     def gesture_update(self, command: int) -> UpdateMotion:
-        """A motion that plays once, on top of standing ready."""
+        """Returns an UpdateMotion that plays `command` once, on top of standing ready."""
         gesture = OneShot(command=command, stamp=(self.stamps["movement"] + 1) & 0x7FFF)
         return self.transient_update(posture(Command.READY, self.stance).replace(commands=(gesture,)))
 
     def strike_update(self, command: int, target: "Entity") -> UpdateMotion:
-        """The attacker sticks to its target while the blow lasts."""
+        """Returns the UpdateMotion of a melee strike, during which the attacker sticks to its target."""
         return self.transient_update(posture(command, self.stance).replace(turn_speed=2.25, sticky_target=target.guid))
 
     def transient_update(self, motion: Interpreted) -> UpdateMotion:
-        """A motion that newcomers are not shown."""
+        """Returns an UpdateMotion that is not kept, so later CreateObjects show the entity standing ready."""
         update = self.motion_update(motion)
         self.motion = posture(Command.READY, self.stance)
         return update

@@ -1,4 +1,4 @@
-"""Keeps one failing handler or timer from taking the whole server down."""
+"""Logs exceptions, so that one failing handler or timer does not stop the whole server."""
 
 import logging
 from collections.abc import Iterator

@@ -20,7 +20,7 @@ ATTACHMENTS: dict[int, tuple[Hold, int]] = {
     EquipSlot.MISSILE_WEAPON: (Hold.LEFT_HAND, 3),
     EquipSlot.SHIELD: (Hold.SHIELD, 6),
 }
-"""For the slots whose items show: where on the body, and in which placement."""
+"""The attachment point and placement for each slot whose item is visible on the body."""
 
 _UNUSABLE, _FROM_A_PACK, _ON_A_THING, _ON_ANYONE = 0x1, 0x8, 0x200008, 0x220008
 _TARGETS = {KEY: (_ON_A_THING, ItemType.MISC | ItemType.CONTAINER), KIT: (_ON_ANYONE, ItemType.CREATURE)}
@@ -57,7 +57,7 @@ def _description(template: ItemTemplate) -> GameDescription:
 
 
 class Item(Entity):
-    """It is in the landscape, in a pack or equipped."""
+    """An item or a stack, which is in the landscape, in a pack or equipped."""
 
     def __init__(self, guid: int, template: ItemTemplate, count: int = 1, pose: Pose = NOWHERE) -> None:
         super().__init__(guid, _description(template), template.model, pose, ITEM_STATE)
@@ -66,9 +66,9 @@ class Item(Entity):
         self.uses = template.uses
         self.contents = Pack(guid, template.capacity, item=self) if template.capacity else None
         self.inside: Pack | None = None
-        """For an equipped item, its wielder's main pack."""
+        """The pack that holds it. For an equipped item, that is its wielder's main pack."""
         self.slot = 0
-        """Where it is equipped."""
+        """The EquipSlot bits where it is equipped, or 0."""
 
     @property
     def root(self) -> "Pack | None":
@@ -84,7 +84,7 @@ class Item(Entity):
 
     @property
     def label(self) -> str:
-        """Such as "Dagger" or "12 Arrows"."""
+        """The name with its count, such as "Dagger" or "12 Arrows"."""
         return self.name if self.count == 1 else f"{self.count:,} {self.name}s"
 
     @property
@@ -125,7 +125,7 @@ class Item(Entity):
 
 
 class Pack:
-    """What a character, a side pack, a chest or a corpse holds. Side packs have a row of slots to themselves."""
+    """The contents of a character, side pack, chest or corpse. Items and side packs have separate slots."""
 
     def __init__(self, guid: int, item_slots: int, pack_slots: int = 0, *, item: Item | None = None) -> None:
         self.guid = guid
@@ -166,12 +166,12 @@ class Pack:
         return item in row or len(row) < (self._pack_slots if item.contents else self._item_slots)
 
     def free_slots(self) -> tuple[int, int]:
-        """For items, counting those in side packs, and for side packs."""
+        """Returns the free item slots, counting those in side packs, and the free slots for side packs."""
         for_items = sum(pack._item_slots - len(pack.items) for pack in (self, *self._side_packs()))
         return for_items, self._pack_slots - len(self.packs)
 
     def pack_with_room(self, item: Item) -> "Pack | None":
-        """This pack, or else the first side pack with room."""
+        """Returns this pack if the item fits in it, or else the first side pack with room."""
         return next((pack for pack in (self, *self._side_packs()) if pack.has_room(item)), None)
 
     def add(self, item: Item, placement: int = 0) -> None:
@@ -196,7 +196,7 @@ class Pack:
 
 
 def make_stacks(guids: Iterator[int], goods: Iterable[tuple[ItemTemplate, int]]) -> list[Item]:
-    """New items, in as few stacks as hold them."""
+    """Creates the items, in as few stacks as will hold them."""
     return [
         Item(next(guids), template, min(template.max_stack, count - made))
         for template, count in goods

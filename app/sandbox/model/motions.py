@@ -1,4 +1,4 @@
-"""The low halves of the game's numbers for the motions that only a server starts."""
+"""The motion commands that only a server starts, as the low 16 bits of the game's numbers."""
 
 from protocol.enums import AttackHeight
 

@@ -28,11 +28,6 @@ BITS: dict[int, tuple[str, int]] = {
 }
 
 
-def is_on(options: CharacterOptions, option: int) -> bool:
-    word, bit = BITS[option]
-    return bool(getattr(options, word) & bit)
-
-
 def with_option(options: CharacterOptions, option: int, on: bool) -> CharacterOptions:
     word, bit = BITS[option]
     return options.replace(**{word: getattr(options, word) & ~bit | (bit if on else 0)})

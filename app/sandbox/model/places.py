@@ -1,4 +1,4 @@
-"""Turning the ways of naming a place into poses."""
+"""Converts the various ways of giving a location into poses."""
 
 import itertools
 import math
@@ -19,7 +19,7 @@ _ISOLATED_ROWS = 25
 
 
 def pose_at(spot: Spot | Place) -> Pose:
-    """Of one of the village's own spots."""
+    """Returns the pose of one of the village's own spots."""
     if isinstance(spot, Place):
         east, north = landblock_origin(spot.cell >> 16)
         return Pose(int(spot.cell), east + spot.x, north + spot.y, spot.z, spot.heading)
@@ -28,7 +28,7 @@ def pose_at(spot: Spot | Place) -> Pose:
 
 
 def resolve(world: World, where: Location, heading: float = 0.0) -> Pose:
-    """What comes without a height is stood on the ground."""
+    """Converts a location to a pose. One without a height is put on the ground."""
     if isinstance(where, Pose):
         return where
     if isinstance(where, str):
@@ -54,7 +54,7 @@ def _parse_location(world: World, text: str, heading: float) -> Pose:
 
 
 def isolated_places() -> Iterator[Pose]:
-    """On level ground far from the village, each out of sight of the others. After 625 they repeat."""
+    """Yields poses on level ground far from the village, out of sight of each other. After 625 they repeat."""
     steps = range(0, _LANDBLOCKS_APART * _ISOLATED_ROWS, _LANDBLOCKS_APART)
     for column, row in itertools.cycle(itertools.product(steps, steps)):
         yield outdoor_pose(_FIRST_ISOLATED_LANDBLOCK + (column << 8) + row, 96.0, 96.0, GROUND)

@@ -9,12 +9,13 @@ from app.sandbox.model.accounts import ITEM_SLOTS, PACK_SLOTS, Account, Characte
 from app.sandbox.model.container import Container
 from app.sandbox.model.entity import ALWAYS_ON_RADAR, Entity
 from app.sandbox.model.item import ATTACHMENTS, Item, Pack
-from app.sandbox.model.options import Option, is_on
+from app.sandbox.model.options import BITS, Option
 from app.sandbox.village import Model
 from app.sandbox.village.looks import TUNIC_DYE, look_of
 from physics.coordinates import Pose
 from protocol.codec import GameEvent, ServerMessage
-from protocol.enums import CombatMode, DescriptionFlag, EquipSlot, ItemType, PhysicsState, VitalId
+from protocol.enums import ChatType, CombatMode, DescriptionFlag, EquipSlot, ItemType, PhysicsState, VitalId
+from protocol.messages.chat import SystemChat
 from protocol.messages.objects import Appearance, Attachment, CreateObject, GameDescription
 from protocol.messages.properties import PrivateUpdate, PrivateUpdatePropertyInt
 
@@ -25,7 +26,7 @@ Private = TypeVar("Private", bound=PrivateUpdate)
 
 
 class Session:
-    """`transmit` and `hang_up` are all that the game knows of the connection."""
+    """A logged-in account. The game reaches its connection only through `transmit` and `disconnect`."""
 
     def __init__(
         self, account: Account, transmit: Callable[[ServerMessage], None], disconnect: Callable[[], None]
@@ -46,7 +47,7 @@ class Session:
 
 
 class PendingPosition(NamedTuple):
-    """A reported position that the next tick will judge."""
+    """A position that the client reported, which the next tick will check."""
 
     pose: Pose
     broadcast: bool
@@ -64,7 +65,7 @@ class Approach(NamedTuple):
 
 @dataclass(eq=False)
 class Attack:
-    """A run of blows or shots at one target."""
+    """A series of melee strikes or shots at one target."""
 
     target: Entity
     height: int
@@ -88,7 +89,7 @@ def player_description(name: str, *, is_killer: bool = False) -> GameDescription
 
 
 class Player(Entity):
-    """Made afresh for each entry into the world. It starts in portal space."""
+    """A character while it is in the world. A new one is made at each entry, and starts in portal space."""
 
     def __init__(self, session: Session, character: Character, now: float) -> None:
         game = player_description(character.name, is_killer=character.is_player_killer)
@@ -104,7 +105,7 @@ class Player(Entity):
         self.is_logging_off = False
 
         self.known: dict[Entity, float] = {}
-        """What its client has been told of, and until when the server remembers that."""
+        """The entities that its client has been sent, and when the server forgets each: infinity while in sight."""
 
         self.pending_position: PendingPosition | None = None
         self.last_ground: Pose | None = None
@@ -124,7 +125,7 @@ class Player(Entity):
         self.coins_sent = character.coins
 
         self.health_target: Entity | None = None
-        """Whose health it follows."""
+        """The creature whose health updates it is sent."""
         self.attack: Attack | None = None
         self.power_ready_at = -math.inf
         """When its power bar allows the next attack."""
@@ -132,7 +133,7 @@ class Player(Entity):
         self.is_dying = False
 
         self.on_answer: Callable[[bool], None] | None = None
-        """What follows the answer to the question that is open."""
+        """The callback for the open yes-or-no question, if there is one."""
         self.questions_asked = 0
         self.is_away = False
         self.away_message = ""
@@ -166,8 +167,12 @@ class Player(Entity):
         look = look_of(self.name)
         return (look._replace(shirt=TUNIC_DYE) if self.pack.equipped_in(EquipSlot.CHEST_WEAR) else look).appearance
 
+    def send_chat(self, text: str, chat_type: ChatType = ChatType.BROADCAST) -> None:
+        self.send(SystemChat(text=text, chat_type=chat_type))
+
     def has_option(self, option: Option) -> bool:
-        return is_on(self.character.options, option)
+        word, bit = BITS[option]
+        return bool(getattr(self.character.options, word) & bit)
 
     def create_messages(self) -> list[ServerMessage]:
         return [self.description(), *(item.description() for item in self._held())]

@@ -25,7 +25,7 @@ _STARTING_SKILLS: dict[int, tuple[int, tuple[AttributeId, ...], int]] = {
     SkillId.LIFE_MAGIC: (100, (_A.FOCUS, _A.SELF), 4),
     SkillId.WAR_MAGIC: (100, (_A.FOCUS, _A.SELF), 4),
 }
-"""The skills that count here: the level at which everyone starts, the attributes that feed each, and their divisor."""
+"""The skills that matter here: each one's starting level, the attributes that feed it, and their divisor."""
 _VITAL_SOURCES: dict[int, tuple[AttributeId, int]] = {
     VitalId.HEALTH: (_A.ENDURANCE, 2),
     VitalId.STAMINA: (_A.ENDURANCE, 1),
@@ -38,7 +38,7 @@ def _round(value: float) -> int:
 
 
 class Sheet:
-    """Vitals go by the ids of their current values. The id of each one's maximum is one less."""
+    """A character's stats. Vitals are keyed by the id of their current value; the maximum's id is one less."""
 
     def __init__(self, made: CharacterCreate) -> None:
         chosen = (made.strength, made.endurance, made.quickness, made.coordination, made.focus, made.self_)
@@ -46,7 +46,7 @@ class Sheet:
             key: Attribute(starting_value=value) for key, value in zip(AttributeId, chosen, strict=True)
         }
         self.enchantments: dict[int, Enchantment] = {}
-        """By spell."""
+        """Keyed by spell id."""
         self.vitals: dict[int, Attribute] = {
             key: Attribute(starting_value=0 if key == VitalId.STAMINA else VITAL_BONUS) for key in VITALS
         }

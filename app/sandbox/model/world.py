@@ -1,4 +1,4 @@
-"""The server's world: what exists, who knows of it, and the time. It touches no socket and no real clock."""
+"""The server's world: its entities, which players know of each, and its clock. It uses no socket or real time."""
 
 import itertools
 import math
@@ -39,7 +39,7 @@ Kind = TypeVar("Kind", bound=Entity)
 
 
 class _FlatGround(Ground):
-    """Beyond the village's land."""
+    """The level ground beyond the village's land."""
 
     def under(self, body: Body, x: float, y: float) -> Slope:
         return (body.floor if is_indoors(body.cell) else GROUND), 0.0, 0.0
@@ -53,19 +53,19 @@ class World:
         self.mover = Mover(_FlatGround(), ShadowRegistry(), LibraryLand(self.library))
         self.accounts: dict[str, Account] = {}
         self.sessions: dict[str, Session] = {}
-        """By account name."""
+        """Keyed by account name."""
         self.entities: dict[int, Entity] = {}
-        """What stands in the landscape. Carried things are in their owners' packs."""
+        """The entities in the landscape, by guid. Carried items are in their owners' packs instead."""
         self.players: list[Player] = []
         self.drives: dict[Entity, Callable[[bool], None]] = {}
-        """The bodies that the server is moving by itself, and what follows for each."""
+        """The entities that the server itself is moving, each with the callback that ends its move."""
         self.player_guids = itertools.count(FIRST_PLAYER_GUID)
         self.fixed_guids = itertools.count(FIRST_FIXED_GUID)
         self.dynamic_guids = itertools.count(FIRST_DYNAMIC_GUID)
         self.starting_items: ItemCounts = ()
         self.starting_experience = 0
         self.starting_places: Iterator[Pose] | None = None
-        """For new characters, in place of the spawn point."""
+        """If set, where new characters start in place of the spawn point."""
 
     def __contains__(self, entity: Entity) -> bool:
         return self.entities.get(entity.guid) is entity
@@ -77,12 +77,12 @@ class World:
         return [entity for entity in self.entities.values() if isinstance(entity, kind)]
 
     def find(self, seeker: Entity, guid: int) -> Entity | None:
-        """Looks in the seeker's landblock and those around it."""
+        """Returns the entity with that guid if it is in the seeker's landblock or an adjacent one."""
         entity = self.entities.get(guid)
         return entity if entity and landblocks_apart(seeker.body.cell, entity.body.cell) <= 1 else None
 
     def visible_to(self, player: Player) -> list[Entity]:
-        """What is in its sight."""
+        """Returns the entities that are in the player's sight."""
         return [entity for entity, until in player.known.items() if until == math.inf]
 
     def find_creature(self, seeker: Entity, guid: int) -> Entity | None:
@@ -95,7 +95,7 @@ class World:
             self.after(seconds, entity, lambda: self.run_steps(entity, steps))
 
     def after(self, seconds: float, entity: Entity, action: Action) -> None:
-        """The action lapses if the entity leaves the world first."""
+        """Schedules an action, which is dropped if the entity leaves the world first."""
         self.clock.after(seconds, lambda: action() if entity in self else None)
 
     def add(self, entity: Entity) -> None:
@@ -110,7 +110,7 @@ class World:
         self._update_sight(entity)
 
     def remove(self, entity: Entity, notice: ServerMessage | None = None) -> None:
-        """Those who know of it get the notice, by default DeleteObject, a tick later."""
+        """Removes an entity. A tick later, players who know of it get `notice`, by default a DeleteObject."""
         if isinstance(entity, Player):
             self.players.remove(entity)
         del self.entities[entity.guid]
@@ -128,13 +128,13 @@ class World:
         self._on_moved(entity, cell)
 
     def step(self, entity: Entity, seconds: float) -> None:
-        """Lets the body's own motion carry it."""
+        """Advances the entity's physics by `seconds`."""
         cell = entity.body.cell
         self.mover.step(entity.body, seconds)
         self._on_moved(entity, cell)
 
     def land(self, entity: Entity) -> None:
-        """Puts it at once where a fall would end."""
+        """Moves the entity at once to where its fall would end."""
         cell = entity.body.cell
         self.mover.drop(entity.body)
         self._on_moved(entity, cell)
@@ -143,20 +143,20 @@ class World:
         return shape_of(self.library, model, 1.0) or HUMAN
 
     def on_the_ground(self, pose: Pose) -> Pose:
-        """At the terrain's height, and in the room that is there, if one is."""
+        """Returns the pose at the terrain's height, in the indoor cell that is there if there is one."""
         height = self.mover.land.height_at(pose.x, pose.y)
         z = GROUND if height is None else height
         return pose._replace(cell=cell_holding(self.library, (pose.x, pose.y, z + _KNEE_HIGH)), z=z)
 
     def nudge(self, entity: Entity, right: float, forward: float) -> None:
-        """Moves it along the ground, as far as the walls allow."""
+        """Moves the entity along the ground, as far as the walls allow."""
         body = entity.body
         self.mover.walk(body, *to_world_axes(body.heading, right, forward), seconds=math.inf)
         self.mover.place(body, body.pose._replace(z=body.floor))
         self._update_sight(entity)
 
     def broadcast(self, subject: Entity, *messages: ServerMessage) -> None:
-        """To everyone who knows of the entity. A player knows of itself."""
+        """Sends messages to every player who knows of `subject`. A player knows of itself."""
         for player in self._observers(subject):
             player.send(*messages)
 
@@ -189,7 +189,8 @@ class World:
             self._update_known(player, moved, can_follow)
 
     def _update_known(self, player: Player, entity: Entity, sees: Callable[[Library, int, int], bool]) -> None:
-        """As on ACE, nothing is said of what passes out of sight. Once forgotten, it is created again on return."""
+        """Creates the entity for the player if it comes into sight unknown, or starts to forget it if it leaves."""
+        # As on ACE, no message is sent when something passes out of sight.
         if sees(self.library, player.body.cell, entity.body.cell):
             if not self._knows(player, entity):
                 player.send(*([player.description()] if entity is player else entity.create_messages()))

@@ -1,4 +1,4 @@
-"""Between datagrams and the world: a link and a session for each client. It is handed datagrams and the time."""
+"""Turns datagrams into messages for the world, and back, with a link and a session for each client. No I/O."""
 
 import itertools
 import math

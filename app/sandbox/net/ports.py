@@ -1,31 +1,14 @@
 """Two adjacent UDP ports on loopback."""
 
-import asyncio
 import socket
-from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
 from app.failures import BadInputError
-from app.network_simulator import Address
-from protocol.link import Datagram
 
 HOST = "127.0.0.1"
 _PAIRS_TRIED = 100
 _RECEIVE_BUFFER = 1 << 21
 """Bytes. The usual size holds only a second or two of what 100 clients send."""
-
-
-class Listener(asyncio.DatagramProtocol):
-    def __init__(self, port_offset: int, deliver: Callable[[Datagram, Address], None]) -> None:
-        self.closed = asyncio.Event()
-        self._port_offset = port_offset
-        self._deliver = deliver
-
-    def datagram_received(self, data: bytes, address: Address) -> None:
-        self._deliver(Datagram(data, self._port_offset), address)
-
-    def connection_lost(self, error: Exception | None) -> None:
-        self.closed.set()
 
 
 def bind_pair(port: int) -> list[socket.socket]:

@@ -1,4 +1,4 @@
-"""The sandbox on asyncio: two sockets and one timer around the gateway."""
+"""The `Sandbox` class, which runs the gateway on asyncio with two sockets and one timer."""
 
 import asyncio
 import math
@@ -16,7 +16,8 @@ from app.sandbox.features import population, wanderers
 from app.sandbox.model.places import isolated_places
 from app.sandbox.model.world import World
 from app.sandbox.net.gateway import Gateway, Received
-from app.sandbox.net.ports import HOST, Listener, bind_pair
+from app.sandbox.net.ports import HOST, bind_pair
+from app.transport import Listener
 from protocol.address import LAST_PORT
 from protocol.link import Datagram
 
@@ -26,7 +27,7 @@ class Sandbox(Scene):
 
     It listens on `port` and the next; 0 finds a free pair. `loss`, `duplication` and `corruption` are shares of the
     datagrams, each way. `delay` is the seconds added each way, and `jitter` the most that is added at random on top.
-    `seed` decides all that is left to chance.
+    `seed` seeds every random choice.
 
     With `lively=False` nothing wanders about the village. With `empty=True` there are only the land and the buildings,
     and new characters carry nothing. With `apart=True` each new character starts out of sight of all the others.
@@ -98,7 +99,7 @@ class Sandbox(Scene):
 
     @property
     def address(self) -> str:
-        """Such as "127.0.0.1:9000"."""
+        """The host and port to connect to, such as "127.0.0.1:9000"."""
         return f"{HOST}:{self._port}"
 
     @property

@@ -1,4 +1,4 @@
-"""A bare client for the sandbox's tests: a link on a socket, and a list of what it has heard."""
+"""A minimal client for the sandbox's tests: a link on a socket, and a list of the messages received."""
 
 import asyncio
 from contextlib import asynccontextmanager
@@ -91,7 +91,7 @@ class Client(asyncio.DatagramProtocol):
         ]
 
     async def expect(self, kind, **fields):
-        """The first such message heard, waiting for it if need be."""
+        """Returns the first such message received, waiting for it if need be."""
         async with asyncio.timeout(40):
             while not self.all(kind, **fields):
                 self._arrived.clear()
@@ -99,7 +99,7 @@ class Client(asyncio.DatagramProtocol):
         return self.all(kind, **fields)[0]
 
     async def replies(self, *messages, within=0.1):
-        """Forgets what was heard, sends the messages and returns what follows."""
+        """Clears `received`, sends the messages and returns what arrives within that time."""
         self.received.clear()
         self.send(*messages)
         await asyncio.sleep(within)
@@ -109,7 +109,7 @@ class Client(asyncio.DatagramProtocol):
         return await self.replies(Talk(text=text))
 
     async def ask(self, request, kind, **fields):
-        """Forgets what was heard, sends the request and returns the first such reply, with all sent beside it."""
+        """Clears `received`, sends the request and returns the first such reply, once those sent with it are in too."""
         self.received.clear()
         self.send(request)
         reply = await self.expect(kind, **fields)

@@ -107,7 +107,7 @@ async def test_the_taper_comes_back_as_a_new_object(world, alice):
     assert (await alice.expect(CreateObject)).guid == world.guid_of(TAPER) != request.guid
 
 
-async def test_a_stooping_player_is_busy_and_one_straightening_up_may_queue_a_pickup(world, alice):
+async def test_a_player_is_busy_during_a_pickup_and_may_queue_one_while_standing_up(world, alice):
     request = await reach_for_taper(world, alice)
     assert [reply.error for reply in await alice.replies(items.UseItem(guid=world.guid_of("Door")))] == [0x1D]
     await alice.expect(PickupEvent)

@@ -16,7 +16,7 @@ _ROOMS: dict[int, Option] = {
     RoomType.LOOKING_FOR_GROUP: Option.HEAR_LFG,
     RoomType.ROLEPLAY: Option.HEAR_ROLEPLAY,
 }
-"""Each one's id is its type."""
+"""The option that joins each chat room. A room's id equals its type."""
 _NAMES: dict[int, str] = dict(zip(_ROOMS.values(), ("General", "Trade", "LFG", "Roleplay"), strict=True))
 _BY_NAME = 1
 _ROUTING = channels.Routing(target=0xB00B5, transport_type=1, transport=0xB00B5)
@@ -39,7 +39,7 @@ _REFUSALS: dict[int, int] = {
 
 @in_world(channels.ChatChannel)
 def _legacy_channel(world: World, player: Player, request: channels.ChatChannel) -> None:
-    """Nobody here is staff, or has a fellowship or an allegiance."""
+    """Refuses staff, fellowship and allegiance chat, none of which exists here."""
     if request.channel in _REFUSALS:
         player.send(WeenieError(error=_REFUSALS[request.channel]))
 
@@ -70,7 +70,7 @@ def _set_options(world: World, player: Player, request: SetCharacterOptions) -> 
 
 @in_world(channels.TurbineChatRequest)
 def _speak_in_room(world: World, player: Player, request: channels.TurbineChatRequest) -> None:
-    """One may speak in a room without hearing it. The speaker's guid is passed on unchecked, as on ACE."""
+    """Sends a line to a room's listeners. The speaker need not be one. As on ACE, its guid is not checked."""
     said = request.payload
     room = said.speaker.room_type if request.method == _BY_NAME else said.room
     if room not in _ROOMS:

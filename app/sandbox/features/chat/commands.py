@@ -11,7 +11,6 @@ from app.sandbox.model.world import World
 from app.sandbox.village import PASTURE, PASTURE_RADIUS, SPAWN, Place, Places, Spot
 from physics.coordinates import from_wire, is_valid
 from protocol.enums import ChatType
-from protocol.messages.chat import SystemChat
 from protocol.messages.movement import Position
 
 FORCED_DISTANCE = 2.0
@@ -27,35 +26,31 @@ _COMMANDS: dict[str, tuple[str, ChatCommand]] = {}
 
 
 class UsageError(Exception):
-    """A command's words make no sense. The player is shown how it goes."""
+    """A command's arguments are invalid. The player is shown its usage."""
 
 
 def command(usage: str) -> Callable[[ChatCommand], ChatCommand]:
-    """`usage` is the command's line in @help, and starts with its name."""
+    """Registers a command. `usage` is its line in @help, and starts with its name."""
     return lambda run: _COMMANDS.setdefault(usage.split()[0].removeprefix("@"), (usage, run))[1]
 
 
 def run_command(world: World, player: Player, line: str) -> None:
     name, *words = line.split() or [""]
     if name.lower() not in _COMMANDS:
-        _reply(player, f"Unknown command: {name}")
+        player.send_chat(f"Unknown command: {name}", ChatType.HELP)
         return
     usage, run = _COMMANDS[name.lower()]
     try:
         run(world, player, words)
     except UsageError:
-        _reply(player, f"Usage: {usage}")
-
-
-def _reply(player: Player, text: str) -> None:
-    player.send(SystemChat(text=text, chat_type=ChatType.HELP))
+        player.send_chat(f"Usage: {usage}", ChatType.HELP)
 
 
 @command("@acehelp - lists these commands")
 @command("@help - lists these commands")
 def _help(world: World, player: Player, words: list[str]) -> None:
     for usage, _ in _COMMANDS.values():
-        _reply(player, usage)
+        player.send_chat(usage, ChatType.HELP)
 
 
 @command("@passwd OLD NEW - changes your account's password")
@@ -64,9 +59,9 @@ def _passwd(world: World, player: Player, words: list[str]) -> None:
         raise UsageError
     if player.session.account.has_password(words[0]):
         player.session.account.set_password(words[1])
-        player.send(SystemChat(text="Your password is changed: use the new one from now on."))
+        player.send_chat("Your password is changed: use the new one from now on.")
     else:
-        player.send(SystemChat(text="The old password is wrong, so it stays as it was."))
+        player.send_chat("The old password is wrong, so it stays as it was.")
 
 
 @command("@force - forces your position 2 m to your right, as a server's correction does")

@@ -1,4 +1,4 @@
-"""Speech, emotes and tells, being away, and the questions that players ask about themselves."""
+"""Speech, emotes, tells, away status, /age and /birth."""
 
 from app.sandbox.features.chat.commands import run_command
 from app.sandbox.features.handlers import in_world
@@ -36,7 +36,7 @@ def _soul_emote(world: World, player: Player, emote: chat.SoulEmote) -> None:
 
 @in_world(chat.Tell)
 def _tell_by_name(world: World, player: Player, tell: chat.Tell) -> None:
-    """Only players have names to ACE. A tell to oneself has no echo."""
+    """Sends a tell by name. As on ACE, only players are found by name, and a tell to oneself has no echo."""
     name = tell.name.strip().casefold()
     players = (each for each in world.entities.values() if each.game.description_flags & DescriptionFlag.PLAYER)
     listener = next((each for each in players if each.name.casefold() == name), None)
@@ -45,13 +45,11 @@ def _tell_by_name(world: World, player: Player, tell: chat.Tell) -> None:
         return
     if listener is not player:
         _echo(player, listener.name, tell.text)
-    if not isinstance(listener, Player):  # Nobody plays the stroller.
+    if not isinstance(listener, Player):  # The simulated player has no client.
         return
     if listener.is_away:
-        away_notice = (
-            f"{listener.name} has stepped away and left word: {listener.away_message or _DEFAULT_AWAY_MESSAGE}"
-        )
-        player.send(chat.WeenieErrorWithString(error=errors.AWAY, text=away_notice))
+        text = f"{listener.name} has stepped away and left word: {listener.away_message or _DEFAULT_AWAY_MESSAGE}"
+        player.send(chat.WeenieErrorWithString(error=errors.AWAY, text=text))
     _deliver(player, listener, tell.text)
 
 
@@ -67,7 +65,7 @@ def _tell_by_guid(world: World, player: Player, tell: chat.TalkDirect) -> None:
 
 
 def _echo(player: Player, name: str, text: str) -> None:
-    player.send(chat.SystemChat(text=f'To {name}: "{text}"', chat_type=ChatType.OUTGOING_TELL))
+    player.send_chat(f'To {name}: "{text}"', ChatType.OUTGOING_TELL)
 
 
 def _deliver(player: Player, listener: Player, text: str) -> None:
@@ -98,4 +96,4 @@ def _age(world: World, player: Player, request: QueryAge) -> None:
 def _birth(world: World, player: Player, request: QueryBirth) -> None:
     born = player.character.born
     when = f"{born.month}/{born.day}/{born.year} {born.hour % 12 or 12}:{born:%M:%S} {'AM' if born.hour < 12 else 'PM'}"
-    player.send(chat.SystemChat(text=f"This character was created on {when}."))
+    player.send_chat(f"This character was created on {when}.")

@@ -44,7 +44,7 @@ def _missile(world: World, player: Player, request: combat.TargetedMissileAttack
 
 
 def _begin(world: World, player: Player, mode: CombatMode, guid: int, height: int, power: float) -> Attack | None:
-    """A request during an attack changes only its height and power: not its target."""
+    """Starts an attack if it is allowed. A request during an attack changes its height and power, not its target."""
     target, attack = world.find_creature(player, guid), player.attack
     height = height if height in motions.UNARMED_ATTACKS else AttackHeight.MEDIUM
     power = min(max(power, 0.0), 1.0) if math.isfinite(power) else 0.0
@@ -93,7 +93,7 @@ def _close_in(world: World, player: Player, attack: Attack) -> None:
 
 
 def _charge(world: World, player: Player, attack: Attack, then: Callable[[bool], None]) -> None:
-    """The server runs the body itself, so keys do not cancel this. Only CancelAttack does."""
+    """Charges at the target. The server moves the body itself, so only CancelAttack cancels this, and keys do not."""
     start = player.body.pose
     order = charge_order(player, attack.target, player.character.abilities.run_rate, speed=1.5, limit=LONGEST_CHARGE)
 
@@ -112,7 +112,7 @@ def _charge(world: World, player: Player, attack: Attack, then: Callable[[bool],
 
 
 def _keep_striking(world: World, player: Player, attack: Attack) -> Iterator[float]:
-    """Between repeats comes AttackDone with no error, a wait for the power bar, and CombatCommenceAttack."""
+    """Repeats strikes or shots. Between two come AttackDone(0), a wait for the power bar and CombatCommenceAttack."""
     target, is_repeat = attack.target, False
     while player.attack is attack and target.is_alive and target in world and player.is_alive and not player.is_busy:
         is_shot = player.pack.equipped_in(EquipSlot.MISSILE_WEAPON) is not None
@@ -126,10 +126,8 @@ def _keep_striking(world: World, player: Player, attack: Attack) -> Iterator[flo
         attack.is_striking, is_repeat = False, True
         player.power_ready_at = world.clock.now + attack.power
         is_in_reach = is_shot or player.body.gap_to(target.body) <= MELEE_RANGE
-        goes_on = (
-            is_in_reach and target.is_alive and player.has_option(Option.REPEAT_ATTACKS) and not attack.is_cancelled
-        )
-        if not goes_on or player.attack is not attack:
+        repeats = player.has_option(Option.REPEAT_ATTACKS) and not attack.is_cancelled
+        if not (repeats and is_in_reach and target.is_alive and player.attack is attack):
             break
         player.send(combat.AttackDone())
         yield attack.power
@@ -183,23 +181,17 @@ def _hit(world: World, player: Player, target: Entity, weapon: Weapon, force: fl
     if not (isinstance(target, Monster) and target.is_alive and player.is_alive):
         return
     # A monster never dodges twice running, so that no run of luck can spoil a test.
-    target.has_dodged = not target.has_dodged and not roll_to_hit(
-        world, player.character.sheet.skill(weapon.skill), target.skill
-    )
+    skill = player.character.sheet.skill(weapon.skill)
+    target.has_dodged = not target.has_dodged and not roll_to_hit(world, skill, target.skill)
     if target.has_dodged:
         player.send(combat.EvasionAttackerNotification(name=target.name))
         apply_damage(world, target, player, 0)
         return
     is_critical = world.random.random() < CRITICAL_CHANCE
-    damage = max(
-        1,
-        round(
-            force
-            * (2 * weapon.max_damage if is_critical else world.random.randint(weapon.min_damage, weapon.max_damage))
-        ),
-    )
+    base = 2 * weapon.max_damage if is_critical else world.random.randint(weapon.min_damage, weapon.max_damage)
+    damage = max(1, round(force * base))
     apply_damage(world, target, player, damage)
-    if target.is_alive:  # The killing blow is told of only as a kill.
+    if target.is_alive:  # A killing strike is reported only as a kill.
         notice = combat.AttackerNotification(
             name=target.name,
             damage_type=weapon.damage_type,

@@ -15,7 +15,7 @@ from app.sandbox.model.sheet import VITAE, VITALS
 from app.sandbox.model.world import World
 from protocol.enums import CombatMode, Command, EnchantmentType, VitalId
 from protocol.messages import combat
-from protocol.messages.chat import HearSpeech, SystemChat, WeenieError
+from protocol.messages.chat import HearSpeech, WeenieError
 from protocol.messages.magic import Enchantment, MagicPurgeEnchantments, MagicUpdateEnchantment
 from protocol.properties import IntKey
 
@@ -57,7 +57,7 @@ def _death_sequence(world: World, player: Player, killer: Entity) -> Iterator[fl
     player.send(MagicUpdateEnchantment(enchantment=sheet.enchantments[VITAE]), MagicPurgeEnchantments())
     yield LYING_TIME
     leave_corpse(world, player)
-    player.send(SystemChat(text="You have kept all that you carried."))
+    player.send_chat("You have kept all that you carried.")
     teleport(world, player, character.sanctuary)
     set_mode(world, player, CombatMode.PEACE)
     yield REVIVES_AFTER

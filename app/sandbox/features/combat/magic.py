@@ -1,4 +1,4 @@
-"""Casting. The spells have the game's ids and effects of our own measure. None needs components, and none fizzles."""
+"""Casting. Spells have the game's ids but our own effects. None needs components, and none fizzles."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from app.sandbox.village import Model, tables
 from protocol.enums import AttributeId, ChatType, CombatMode, Command, EnchantmentType, VitalId
 from protocol.messages import magic
 from protocol.messages.character import AddSpellFavorite, RemoveSpellFavorite
-from protocol.messages.chat import HearSpeech, SystemChat, TransientText
+from protocol.messages.chat import HearSpeech, TransientText
 from protocol.messages.items import UseDone
 from protocol.messages.movement import Interpreted
 from resources.dat.tables import SpellRecord
@@ -44,13 +44,9 @@ class Spell(NamedTuple):
         return self.record.name
 
 
-def _report(player: Player, text: str) -> None:
-    player.send(SystemChat(text=text, chat_type=ChatType.MAGIC))
-
-
 def _strengthen(world: World, player: Player, target: Entity, spell: Spell) -> None:
     enchantments = player.character.sheet.enchantments
-    _report(player, f"{spell.name} takes hold{' again' if spell.id in enchantments else ''}.")
+    player.send_chat(f"{spell.name} takes hold{' again' if spell.id in enchantments else ''}.", ChatType.MAGIC)
     enchantments[spell.id] = magic.Enchantment(
         spell=spell.id,
         layer=1,
@@ -67,13 +63,13 @@ def _strengthen(world: World, player: Player, target: Entity, spell: Spell) -> N
 
 def _heal(world: World, player: Player, target: Entity, spell: Spell) -> None:
     healed = change_vital(world, player, VitalId.HEALTH, world.random.randint(10, 20))
-    _report(player, f"{spell.name} gives back {healed} health.")
+    player.send_chat(f"{spell.name} gives back {healed} health.", ChatType.MAGIC)
 
 
 def _harm(world: World, player: Player, target: Entity, spell: Spell) -> None:
     if isinstance(target, Monster) and target.is_alive:
         damage = min(world.random.randint(4, 7), target.health)
-        _report(player, f"{spell.name} costs {target.name} {damage} health.")
+        player.send_chat(f"{spell.name} costs {target.name} {damage} health.", ChatType.MAGIC)
         apply_damage(world, target, player, damage)
 
 
@@ -83,7 +79,7 @@ def _flame_bolt(world: World, player: Player, target: Entity, spell: Spell) -> N
             damage = world.random.randint(9, 14)
             apply_damage(world, target, player, damage)
             if target.is_alive:
-                _report(player, f"{spell.name} burns {target.name}: {damage} damage.")
+                player.send_chat(f"{spell.name} burns {target.name}: {damage} damage.", ChatType.MAGIC)
 
     launch(world, player, target, "Flame Bolt", Model.BOLT, burn)
 
@@ -100,7 +96,7 @@ SPELLS = {
 
 
 def _may_cast(player: Player) -> bool:
-    """Out of magic mode the answer is UseDone with no error, just as after a spell that worked."""
+    """Returns whether the player can cast, and replies if not. Out of magic mode the reply has no error."""
     if not is_ready_for(player, CombatMode.MAGIC):
         player.send(UseDone())
     elif player.is_occupied:
@@ -112,7 +108,7 @@ def _may_cast(player: Player) -> bool:
 
 @in_world(magic.CastUntargetedSpell)
 def _cast_untargeted(world: World, player: Player, request: magic.CastUntargetedSpell) -> None:
-    """As on ACE, a spell that the player does not know gets no reply at all."""
+    """Casts a spell with no target. As on ACE, a spell that the player does not know gets no reply at all."""
     if _may_cast(player) and request.spell in player.character.sheet.spells:
         spell = SPELLS[request.spell]
         world.run_steps(player, _cast(world, player, spell, player if spell.is_for_self else None))
@@ -183,7 +179,7 @@ def _remove_favorite(world: World, player: Player, request: RemoveSpellFavorite)
 
 
 def _edit_bar(player: Player, number: int, spell: int, index: int | None) -> None:
-    """There is no reply. The bars come back at the next login."""
+    """Moves a spell to `index` on a spell bar, or with None removes it. The bars are sent only at the next login."""
     options = player.character.options
     bars = [options.first_spell_bar, *options.other_spell_bars]
     if number < len(bars):

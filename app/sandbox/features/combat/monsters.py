@@ -38,7 +38,7 @@ class MonsterTemplate(NamedTuple):
     model: Model
     health: int
     damage: int
-    """The most that a blow does. With none, it never fights."""
+    """The maximum damage of one strike. With 0, it never fights."""
     experience: int
     level: int = 1
     loot: ItemCounts = ()
@@ -83,7 +83,7 @@ def spawn(
     *,
     respawns: bool = True,
 ) -> Monster:
-    """`habit` starts whatever it does when left alone."""
+    """Adds a monster to the world. `idle_behavior` starts whatever it does when left alone."""
     respawn = (lambda: spawn(world, template, home, idle_behavior)) if respawns else None
     monster = Monster(next(world.dynamic_guids), template, home, respawn)
     world.add(monster)
@@ -145,16 +145,15 @@ def _fight(world: World, monster: Monster, player: Player) -> Iterator[float]:
     while _can_fight(world, monster, player):
         if monster.body.gap_to(player.body) > REACH:
             if monster not in world.drives:
-                driving.order_walk(world, monster, charge_order(monster, player, run_rate=1.0))
+                driving.start_move(world, monster, charge_order(monster, player, run_rate=1.0))
             yield AI_INTERVAL
             continue
         driving.stop(world, monster)
         monster.body.heading = monster.bearing_to(player)
         blow = monster.strike_update(motions.UNARMED_ATTACKS[AttackHeight.MEDIUM], player)
         world.broadcast(monster, blow)
-        driving.drive_and_broadcast(
-            world, monster, blow.movement, lambda _: None
-        )  # It sticks to its foe, as clients show.
+        # The strike sticks the monster to its enemy. Clients show that, so the server simulates it too.
+        driving.drive_and_broadcast(world, monster, blow.movement)
         yield WIND_UP
         if _can_fight(world, monster, player):
             _strike(world, monster, player)
@@ -162,7 +161,7 @@ def _fight(world: World, monster: Monster, player: Player) -> Iterator[float]:
     monster.enemy = None
     if monster.is_alive:
         monster.stance = Command.NON_COMBAT.short
-        driving.order_idle_walk(world, monster, driving.walking_order(monster.home))
+        driving.start_idle_move(world, monster, driving.slow_move_to(monster.home))
 
 
 def _strike(world: World, monster: Monster, player: Player) -> None:

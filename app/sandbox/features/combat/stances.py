@@ -18,7 +18,7 @@ _KILLER = 4
 
 
 def _mode_for_weapon(player: Player) -> tuple[CombatMode, Command]:
-    """What the player holds allows exactly one combat mode."""
+    """Returns the one combat mode that the player's weapon allows, and its stance."""
     equipped_in = player.pack.equipped_in
     if equipped_in(EquipSlot.HELD):
         return CombatMode.MAGIC, Command.MAGIC
@@ -41,7 +41,7 @@ def _request_mode(world: World, player: Player, request: ChangeCombatMode) -> No
 
 
 def change_mode(world: World, player: Player, mode: int, *, bare_handed: bool = False) -> float:
-    """Returns how long it takes. A mode that does not fit the weapon gives peace, with no error."""
+    """Changes combat mode and returns the seconds it takes. One that the weapon does not allow silently gives peace."""
     cancel_attack(world, player, CancelAttack())
     allowed, stance = (CombatMode.MELEE, Command.HAND_COMBAT) if bare_handed else _mode_for_weapon(player)
     if mode != allowed:
@@ -69,19 +69,19 @@ def lower_empty_bow(world: World, player: Player) -> None:
 
 
 def is_ready_for(player: Player, mode: CombatMode) -> bool:
-    """ACE lets an action through while the change of stance that it needs is still waiting its turn."""
+    """Returns whether the player can act in `mode`. As on ACE, a requested change that is still pending counts."""
     return _mode_for_weapon(player)[0] == mode and mode in (player.combat_mode, player.requested_mode)
 
 
 def end_attack(player: Player) -> None:
-    """ACE reports every ending as a cancellation, even a kill."""
+    """Ends the attack. As on ACE, every ending is reported as a cancellation, even a kill."""
     player.attack = None
     player.send(AttackDone(error=errors.CANCELLED))
 
 
 @in_world(CancelAttack)
 def cancel_attack(world: World, player: Player, request: CancelAttack) -> None:
-    """A blow that has begun still lands."""
+    """Cancels the attack. A strike that has begun still lands."""
     attack = player.attack
     if attack and attack.is_striking:
         attack.is_cancelled = True

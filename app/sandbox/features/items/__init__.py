@@ -1,1 +1,1 @@
-"""Things that can be carried, and all that players do with them."""
+"""Everything that players do with items."""

@@ -1,4 +1,4 @@
-"""Examining. It never fails for something that is there."""
+"""Examining objects. It always succeeds for one that can be found."""
 
 from functools import singledispatch
 

@@ -14,7 +14,7 @@ from app.sandbox.model.item import Item
 from app.sandbox.model.player import Player
 from app.sandbox.model.world import World
 from protocol.enums import Command, VitalId
-from protocol.messages.chat import SystemChat, TransientText, WeenieError, WeenieErrorWithString
+from protocol.messages.chat import TransientText, WeenieError, WeenieErrorWithString
 from protocol.messages.items import UseDone, UseWithTarget
 from protocol.messages.properties import PublicUpdatePropertyBool
 from protocol.properties import BoolKey
@@ -44,7 +44,7 @@ def _eat_or_drink(world: World, player: Player, food: Item, vital: VitalId, poin
         player.send(TransientText(text=f"You no longer have the {food.name}."))
     elif player.is_alive:
         restored = change_vital(world, player, vital, points)
-        player.send(SystemChat(text=f"The {food.name} gives back {restored} {vital.name.lower()}."))
+        player.send_chat(f"The {food.name} gives back {restored} {vital.name.lower()}.")
         world.broadcast(player, player.sound(sound))
         consume(player, food)
     world.broadcast(player, player.posture_update(Command.READY))
@@ -93,7 +93,7 @@ def _unlock(world: World, player: Player, key: Item, target: Entity) -> int:
     target.is_locked = False
     unlocked = target.public_update(PublicUpdatePropertyBool, BoolKey.LOCKED, 0)
     world.broadcast(target, unlocked, target.sound(sounds.UNLOCKED))
-    player.send(SystemChat(text=f"The lock of the {target.name} clicks open. {_uses_left(key)}"))
+    player.send_chat(f"The lock of the {target.name} clicks open. {_uses_left(key)}")
     spend_use(player, key)
     return 0
 
@@ -111,9 +111,9 @@ def _heal(world: World, player: Player, kit: Item, patient: Entity) -> Iterator[
         yield HEALING_TIME
         if patient in world and patient.is_alive and kit.root is player.pack:
             healed = change_vital(world, patient, VitalId.HEALTH, world.random.randint(*HEALING))
-            player.send(SystemChat(text=f"{patient.name} regains {healed} health. {_uses_left(kit)}"))
+            player.send_chat(f"{patient.name} regains {healed} health. {_uses_left(kit)}")
             if patient is not player:
-                patient.send(SystemChat(text=f"{player.name} bandages you, and you regain {healed} health."))
+                patient.send_chat(f"{player.name} bandages you, and you regain {healed} health.")
             spend_use(player, kit)
         player.is_busy = False
         player.send(UseDone())

@@ -1,4 +1,4 @@
-"""Chests and corpses: one player at a time looks inside. As on ACE, walking away does not close one."""
+"""Opening and closing chests and corpses, one player at a time. As on ACE, walking away does not close one."""
 
 from collections.abc import Iterator
 

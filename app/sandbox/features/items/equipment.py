@@ -21,7 +21,7 @@ _CONFLICTING_SLOTS: dict[int, int] = {
     EquipSlot.MISSILE_WEAPON: _IN_EITHER_HAND,
     EquipSlot.HELD: _IN_EITHER_HAND,
 }
-"""ACE refuses these without a word, and never makes room: the client has to empty the hands first."""
+"""The slots that must be empty to equip each one. ACE refuses with no reason, and never empties them itself."""
 _MODES: dict[int, CombatMode] = {EquipSlot.MISSILE_WEAPON: CombatMode.MISSILE, EquipSlot.HELD: CombatMode.MAGIC}
 
 
@@ -47,7 +47,7 @@ def _get_and_wield(world: World, player: Player, request: GetAndWieldItem) -> No
 
 
 def may_wield(player: Player, item: Item, slot: int) -> bool:
-    """Refuses the request if not."""
+    """Returns whether the item can be equipped in `slot`, and refuses the request if not."""
     if not slot & item.template.slots or player.pack.equipped_in(_CONFLICTING_SLOTS.get(item.template.slots, 0)):
         refuse(player, item.guid)
     elif in_the_way := player.pack.equipped_in(item.template.slots):
@@ -78,7 +78,7 @@ def wield(world: World, player: Player, item: Item, slot: int) -> bool:
     world.broadcast(player, player.appearance_update())
     if slot in ATTACHMENTS:
         world.after(0.0, player, lambda: world.send_to_others(player, item.description()) if item.slot else None)
-    # ACE clears both properties even here. Only WieldItem tells the truth.
+    # ACE clears both properties even here. Only WieldItem has the real slot.
     _clear_wielder(player, item)
     player.send(WieldItem(guid=item.guid, location=slot), player.sound(sounds.WIELD))
     if slot in ATTACHMENTS and player.combat_mode != CombatMode.PEACE:
@@ -105,7 +105,7 @@ def take_off(world: World, player: Player, item: Item, *, stays_in_sight: bool =
 
 
 def detach_item(world: World, player: Player, item: Item) -> None:
-    """Frees an item from wherever it is."""
+    """Takes an item out of the landscape, its equipment slot or its pack."""
     if item in world:
         world.remove(item, item.pickup_update())
     elif item.slot:

@@ -1,9 +1,9 @@
-"""Handing things to other players and to townsfolk."""
+"""Giving items to other players and to NPCs."""
 
 from app.sandbox.features.approach import approach
 from app.sandbox.features.handlers import in_world
 from app.sandbox.features.items.equipment import take_off
-from app.sandbox.features.items.inventory import receive, refuse, send_burden
+from app.sandbox.features.items.inventory import consume, receive, refuse, send_burden
 from app.sandbox.features.npcs import Npc
 from app.sandbox.model import errors, sounds
 from app.sandbox.model.entity import Entity
@@ -11,8 +11,8 @@ from app.sandbox.model.item import Item
 from app.sandbox.model.options import Option
 from app.sandbox.model.player import Player
 from app.sandbox.model.world import World
-from protocol.messages.chat import SystemChat, WeenieErrorWithString
-from protocol.messages.items import GiveObjectRequest, InventoryRemoveObject
+from protocol.messages.chat import WeenieErrorWithString
+from protocol.messages.items import GiveObjectRequest
 from protocol.messages.objects import DeleteObject
 
 
@@ -45,7 +45,7 @@ def _give_to_player(world: World, player: Player, recipient: Player, item: Item,
         error = errors.TOO_BUSY_FOR_GIFTS if recipient.has_option(Option.ACCEPT_GIFTS) else errors.NOT_TAKING_GIFTS
         player.send(WeenieErrorWithString(error=error, text=recipient.name))
         refuse(player, item.guid)
-        recipient.send(SystemChat(text=f"{player.name} offered you {item.label}, which you did not take."))
+        recipient.send_chat(f"{player.name} offered you {item.label}, which you did not take.")
     elif not recipient.pack.pack_with_room(item) or not recipient.character.can_lift(item.burden):
         refuse(player, item.guid)
     else:
@@ -53,11 +53,11 @@ def _give_to_player(world: World, player: Player, recipient: Player, item: Item,
         receive(recipient, gift)
         if gift is item:
             player.send(DeleteObject(guid=item.guid, instance_stamp=0))
-        recipient.send(SystemChat(text=f"You receive {gift.label} from {player.name}."))
+        recipient.send_chat(f"You receive {gift.label} from {player.name}.")
 
 
 def _give_to_npc(world: World, player: Player, recipient: Entity, item: Item) -> None:
-    """As on ACE, an NPC takes one of a stack, however many are offered."""
+    """Offers an item to an NPC. As on ACE, it takes one of a stack, however many are offered."""
     if isinstance(recipient, Npc) and item.template in recipient.accepted:
         _hand_over(world, player, recipient, item, 1)
         recipient.tell(player, f"Thank you, {player.name}. That is kind.")
@@ -67,18 +67,14 @@ def _give_to_npc(world: World, player: Player, recipient: Entity, item: Item) ->
 
 
 def _hand_over(world: World, player: Player, recipient: Entity, item: Item, amount: int) -> Item:
-    gift = item
-    if amount < item.count:
-        gift = Item(next(world.dynamic_guids), item.template, amount)
-        player.send(item.stack_update(-amount))
-    elif item.slot:
+    gift = Item(next(world.dynamic_guids), item.template, amount) if amount < item.count else item
+    if gift is item and item.slot:
         take_off(world, player, item)
+        send_burden(player)
     else:
-        item.detach()
-        player.send(InventoryRemoveObject(guid=item.guid))
-    send_burden(player)
+        consume(player, item, amount)
     if gift is item:
         player.send(item.placement_event(recipient.guid))
-    player.send(SystemChat(text=f"You hand {gift.label} to {recipient.name}."))
+    player.send_chat(f"You hand {gift.label} to {recipient.name}.")
     world.broadcast(recipient, recipient.sound(sounds.RECEIVE_ITEM))
     return gift

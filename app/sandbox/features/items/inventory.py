@@ -1,7 +1,6 @@
-"""What every item feature shares: finding, refusing, stooping, and gaining and losing things."""
+"""Helpers that the item features share: finding items, refusing requests, and adding and removing items."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
 
 from app.sandbox.features.approach import approach
 from app.sandbox.model import errors
@@ -20,30 +19,24 @@ from protocol.properties import InstanceIdKey, IntKey
 ANIMATION_TIME = 0.5
 TOO_HEAVY = "That would make your load too heavy."
 _PICKUP_MOTIONS = ((0.2, Command.PICKUP), (0.5, Command.PICKUP_5), (0.7, Command.PICKUP_10), (0.9, Command.PICKUP_15))
-"""The motion for a thing whose middle is under that share of the player's height."""
-
-
-class ExceededLimits(NamedTuple):
-    burden: bool
-    items: bool
-    packs: bool
+"""The pickup motion for an object whose centre is below each fraction of the player's height."""
 
 
 def refuse(player: Player, guid: int, reason: str | int | None = None, *, error: int = 0) -> None:
-    """ACE gives its reason in words, in an error of its own, inside the refusal, or not at all."""
+    """Refuses an item request. As on ACE, the reason is a text, a WeenieError, the refusal's `error`, or absent."""
     if reason is not None:
         player.send(TransientText(text=reason) if isinstance(reason, str) else WeenieError(error=reason))
     player.send(InventoryServerSaveFailed(guid=guid, error=error))
 
 
 def find_near(world: World, player: Player, guid: int) -> Entity | None:
-    """Among the player's things, in the container that it has open, or in the landscape."""
+    """Finds an entity among the player's items, in its open container, or in the landscape."""
     opened = player.open_container.contents if player.open_container and player.open_container in world else None
     return player.pack.find(guid) or (opened and opened.find(guid)) or world.find(player, guid)
 
 
 def find_movable(world: World, player: Player, guid: int, missing: str, *, to_carry: bool) -> Item | None:
-    """Refuses the request if there is no such item, or if it is to be carried and is too heavy."""
+    """Finds an item to move, or refuses the request: if it is missing, is no item, or is too heavy `to_carry`."""
     item = find_near(world, player, guid)
     if item is None:
         refuse(player, guid, missing)
@@ -57,12 +50,12 @@ def find_movable(world: World, player: Player, guid: int, missing: str, *, to_ca
 
 
 def root_entity(world: World, thing: Item | Pack) -> Entity:
-    """What stands for it in the landscape: itself, or whoever or whatever holds it."""
+    """Returns the landscape entity that holds an item or pack, or the item itself if it lies on the ground."""
     return world.entities[(thing.root or thing).guid]
 
 
 def reach_for(world: World, player: Player, holder: Entity, item: Item, act: Callable[[], None]) -> None:
-    """Goes to the site and bends down to it. Gives up if the item has moved or changed meanwhile."""
+    """Approaches `holder`, plays the pickup motion and calls `act`. Refuses if the item has moved or changed."""
     as_found = (item.inside, item.count)
 
     def is_lost() -> bool:
@@ -97,7 +90,7 @@ def container_update(item: Item, container: int) -> ServerMessage:
 
 
 def send_burden(player: Player) -> None:
-    """The burden always; the coins if they have changed."""
+    """Sends the player its burden, and its coin count if that has changed."""
     player.send(player.int_update(IntKey.ENCUMBRANCE_VAL, player.pack.burden))
     if (coins := player.character.coins) != player.coins_sent:
         player.coins_sent = coins
@@ -109,19 +102,21 @@ def send_contents(player: Player, item: Item) -> None:
         player.send(item.contents.view(), *(each.description() for each in item.contents.items))
 
 
-def exceeded_limits(player: Player, goods: Iterable[tuple[ItemTemplate, int]]) -> ExceededLimits:
-    """Which of its limits the player would pass on receiving the goods."""
+def why_not_carry(player: Player, goods: Iterable[tuple[ItemTemplate, int]]) -> str | None:
+    """Returns the reason why the player cannot carry the goods, or None if it can."""
     burden = items = packs = 0
     for template, count in goods:
         burden += template.burden * count
         packs += count if template.capacity else 0
         items += 0 if template.capacity else -(-count // template.max_stack)
     free_items, free_packs = player.pack.free_slots()
-    return ExceededLimits(not player.character.can_lift(burden), items > free_items, packs > free_packs)
+    if not player.character.can_lift(burden):
+        return TOO_HEAVY
+    return "You have no room for that." if items > free_items or packs > free_packs else None
 
 
 def receive(player: Player, item: Item) -> None:
-    """A new thing appears in the player's packs. The caller has checked for room."""
+    """Adds a new item to the player's packs and tells the client. The caller has checked for room."""
     pack = player.pack.pack_with_room(item) or player.pack
     pack.add(item)
     player.send(item.description())
@@ -140,7 +135,7 @@ def consume(player: Player, item: Item, amount: int = 1) -> None:
 
 
 def spend_use(player: Player, item: Item) -> None:
-    """Takes one of its uses."""
+    """Takes one of the item's uses, and destroys the item after its last."""
     item.uses -= 1
     if item.uses:
         player.send(item.public_update(PublicUpdatePropertyInt, IntKey.STRUCTURE, item.uses))

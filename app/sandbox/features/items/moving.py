@@ -1,7 +1,6 @@
 """Moving whole items between the ground, packs and containers."""
 
 from collections.abc import Callable, Iterator
-from functools import singledispatch
 
 from app.sandbox.features.approach import interrupt
 from app.sandbox.features.combat.stances import change_mode
@@ -18,9 +17,9 @@ from app.sandbox.features.items.inventory import (
     send_burden,
     send_contents,
 )
+from app.sandbox.features.use import on_picked_up
 from app.sandbox.model import errors, sounds
 from app.sandbox.model.container import Container, Corpse
-from app.sandbox.model.entity import Entity
 from app.sandbox.model.item import ATTACHMENTS, Item, Pack
 from app.sandbox.model.player import Player
 from app.sandbox.model.world import World
@@ -28,11 +27,6 @@ from protocol.enums import CombatMode, Command
 from protocol.messages.items import DropItem, InventoryPutObjIn3D, PutItemInContainer
 
 DROP_DISTANCE = 1.1
-
-
-@singledispatch
-def on_picked_up(item: Entity, world: World) -> None:
-    """What follows when an item is picked up. Each kind registers its own; by default, nothing."""
 
 
 def find_pack(world: World, player: Player, guid: int) -> Pack | None:
@@ -48,7 +42,7 @@ def is_own_pack(world: World, player: Player, container: int) -> bool:
 
 
 def find_destination(world: World, player: Player, item: Item, container: int) -> Pack | None:
-    """Refuses the request if the item may not go there."""
+    """Returns the pack with guid `container`, or refuses the request if the item may not go there."""
     pack = find_pack(world, player, container)
     if pack is None:
         refuse(player, item.guid, "Target container not found!")
@@ -64,7 +58,7 @@ def find_destination(world: World, player: Player, item: Item, container: int) -
 
 
 def transfer(world: World, player: Player, item: Item, to: Item | Pack, act: Callable[[], bool]) -> None:
-    """Acts at once within the player's packs, or within a container. Between the two it takes a walk and a stoop."""
+    """Calls `act` to move an item. A move into or out of the player's packs first needs a walk and a pickup motion."""
     is_leaving, is_arriving = item.root is player.pack, to.root is player.pack
 
     def finish() -> None:
@@ -110,7 +104,7 @@ def _unwield_and_store(world: World, player: Player, item: Item, pack: Pack, pla
 
 
 def _store(world: World, player: Player, item: Item, pack: Pack, placement: int) -> bool:
-    """As on ACE, a full pack refuses the item even if a side pack has room."""
+    """Puts the item in the pack if it fits. As on ACE, a full pack refuses it even if a side pack has room."""
     if not pack.has_room(item):
         refuse(player, item.guid, f"There is no room there for the {item.name}.")
         return False
@@ -133,7 +127,7 @@ def _drop(world: World, player: Player, request: DropItem) -> None:
 
 
 def put_down(world: World, player: Player, act: Callable[[], None]) -> Iterator[float]:
-    """To put something down."""
+    """Plays the motion of putting something down, and calls `act` partway through."""
     interrupt(world, player)
     world.broadcast(player, player.position_update(), player.posture_update(Command.PICKUP))
     yield ANIMATION_TIME
@@ -157,7 +151,7 @@ def _finish_drop(world: World, player: Player, item: Item) -> None:
 
 
 def place_on_ground(world: World, player: Player, item: Item) -> None:
-    """It appears at the player's feet, and then jumps ahead under a new teleport stamp."""
+    """Puts an item in the world at the player's feet, then moves it ahead under a new teleport stamp."""
     body = item.body
     body.cell, body.x, body.y, body.z, body.heading = player.body.pose
     world.add(item)
@@ -165,4 +159,4 @@ def place_on_ground(world: World, player: Player, item: Item) -> None:
     item.next_stamp("teleport")
     world.broadcast(item, item.position_update(), item.state_update())
     if not body.grounded:
-        world.land(item)  # Unannounced, as on ACE.
+        world.land(item)  # As on ACE, no message reports the fall.

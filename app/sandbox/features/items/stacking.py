@@ -3,14 +3,8 @@
 from app.sandbox.features.handlers import in_world
 from app.sandbox.features.items.equipment import detach_item, may_wield, wield
 from app.sandbox.features.items.inventory import find_movable, find_near, refuse, root_entity, send_burden
-from app.sandbox.features.items.moving import (
-    find_destination,
-    is_own_pack,
-    on_picked_up,
-    place_on_ground,
-    put_down,
-    transfer,
-)
+from app.sandbox.features.items.moving import find_destination, is_own_pack, place_on_ground, put_down, transfer
+from app.sandbox.features.use import on_picked_up
 from app.sandbox.model import errors, sounds
 from app.sandbox.model.container import Corpse
 from app.sandbox.model.item import Item
@@ -28,7 +22,7 @@ _NO_SOURCE = "Source stack not found!"
 
 
 def _may_split(player: Player, stack: Item, amount: int) -> bool:
-    """Refuses the request if not. A whole stack cannot be split off."""
+    """Returns whether `amount` can be split off, and refuses the request if not. A whole stack cannot be."""
     if stack.template.max_stack == 1:
         refuse(player, stack.guid, "That is not a stack.")
     elif not 0 < amount < stack.count:
@@ -54,9 +48,8 @@ def _own_stack(player: Player, guid: int, amount: int) -> Item | None:
 
 @in_world(StackableSplitToContainer)
 def _split_to_container(world: World, player: Player, request: StackableSplitToContainer) -> None:
-    stack = find_movable(
-        world, player, request.guid, _NO_SOURCE, to_carry=is_own_pack(world, player, request.container)
-    )
+    to_carry = is_own_pack(world, player, request.container)
+    stack = find_movable(world, player, request.guid, _NO_SOURCE, to_carry=to_carry)
     if stack is None or not _may_split(player, stack, request.amount):
         return
     pack = find_destination(world, player, stack, request.container)

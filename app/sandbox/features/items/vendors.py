@@ -5,7 +5,7 @@ import math
 from app.sandbox.features.approach import turn_to
 from app.sandbox.features.handlers import in_world
 from app.sandbox.features.items.equipment import detach_item
-from app.sandbox.features.items.inventory import TOO_HEAVY, consume, exceeded_limits, receive, refuse, send_burden
+from app.sandbox.features.items.inventory import consume, receive, refuse, send_burden, why_not_carry
 from app.sandbox.features.npcs import Npc
 from app.sandbox.features.use import activate
 from app.sandbox.model import errors, sounds
@@ -25,7 +25,6 @@ SELL_RATE = 1.25
 SECOND_HAND_SLOTS = 40
 ENDLESS = -1
 _BUYS = 0xFFFFFFFF & ~int(ItemType.MONEY | ItemType.KEY)
-_OVER_LIMIT = (TOO_HEAVY, "Your packs are too full for that.", "You have no room for another pack.")
 
 
 class Vendor(Npc):
@@ -54,7 +53,7 @@ class Vendor(Npc):
 
 @activate.register
 def _open_shop(vendor: Vendor, world: World, player: Player) -> None:
-    """UseDone does not wait for the vendor to turn round, so it comes before the list."""
+    """Sends the stock once the vendor has turned. UseDone does not wait for that, so it comes first."""
 
     def show() -> None:
         if player in world:
@@ -87,19 +86,18 @@ def _fail(player: Player, reason: str | None = None, *, error: int = 0) -> None:
 
 @in_world(BuyItems)
 def _buy(world: World, player: Player, request: BuyItems) -> None:
-    """What is not in stock is passed over. Too few coins get a refusal with no reason."""
+    """Sells goods to the player, skipping any that are not in stock. Too few coins get a refusal with no reason."""
     vendor = _vendor(world, player, request.vendor)
     if vendor is None:
         return
     new = [(item.template, each.amount) for each in request.goods if (item := vendor.wares.find(each.guid))]
     wanted = {each.guid for each in request.goods}
     used = [item for item in vendor.second_hand.all_items() if item.guid in wanted]
-    exceeded = exceeded_limits(player, new + [(item.template, 1) for item in used])
     if any(each.amount <= 0 for each in request.goods):
         _fail(player, "Ask for at least one of each.")
         return
-    if any(exceeded):
-        _fail(player, _OVER_LIMIT[exceeded.index(True)])
+    if reason := why_not_carry(player, new + [(item.template, 1) for item in used]):
+        _fail(player, reason)
         return
     bought = make_stacks(world.dynamic_guids, new) + used
     price = sum(max(1, math.ceil(SELL_RATE * item.value - 0.1)) for item in bought)
@@ -119,16 +117,15 @@ def _buy(world: World, player: Player, request: BuyItems) -> None:
 
 @in_world(SellItems)
 def _sell(world: World, player: Player, request: SellItems) -> None:
-    """As on ACE, a stack goes whole, whatever amount is named."""
+    """Buys items from the player. As on ACE, a stack is sold whole, whatever amount is named."""
     vendor = _vendor(world, player, request.vendor)
     if vendor is None:
         return
     offered = {item: each.amount for each in request.goods if (item := player.pack.find(each.guid))}
     sold = [item for item, amount in offered.items() if 0 < amount <= item.count and _is_sellable(player, item)]
     payment = [(PYREAL, sum(max(1, math.floor(BUY_RATE * item.value + 0.1)) for item in sold))]
-    exceeded = exceeded_limits(player, payment)
-    if not sold or any(exceeded):
-        _fail(player, _OVER_LIMIT[exceeded.index(True)] if sold else None)
+    if (reason := why_not_carry(player, payment)) or not sold:
+        _fail(player, reason if sold else None)
         return
     for item in sold:
         detach_item(world, player, item)
@@ -143,7 +140,7 @@ def _sell(world: World, player: Player, request: SellItems) -> None:
 
 
 def _is_sellable(player: Player, item: Item) -> bool:
-    """Says why, if not."""
+    """Returns whether the vendor buys the item, and tells the player why if not."""
     if not item.template.item_type & _BUYS:
         player.send(TransientText(text=f"This shop does not deal in the {item.name}."))
     elif not item.value:
