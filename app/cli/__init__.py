@@ -1,1 +1,1 @@
-"""The `acdream` command, its subcommands and their terminal output."""
+"""The `acdream` command and its subcommands."""

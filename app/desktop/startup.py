@@ -9,7 +9,7 @@ from threading import current_thread, main_thread
 
 @contextmanager
 def gc_paused() -> Iterator[None]:
-    """Disables garbage collection during the block. It would take a fifth of the start-up time."""
+    """Disables garbage collection during the block, since collecting would take a fifth of the start-up time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
