@@ -30,29 +30,29 @@ class Fellowship(Actor):
 
     @handles
     def _list(self, update: FellowshipFullUpdate) -> None:
-        self._set(frozenset(update.fellowship.members if update.fellowship else ()))
-        self._follow(update.fellowship.leader if update.fellowship else None)
+        self._set_members(frozenset(update.fellowship.members if update.fellowship else ()))
+        self._set_leader(update.fellowship.leader if update.fellowship else None)
 
     @handles
     def _join(self, update: FellowshipUpdateFellow) -> None:
-        self._set(self._members | {update.guid})
+        self._set_members(self._members | {update.guid})
 
     @handles
     def _leave(self, update: FellowQuit | FellowDismissed) -> None:
-        self._set(frozenset() if update.guid == update.recipient else self._members - {update.guid})
+        self._set_members(frozenset() if update.guid == update.recipient else self._members - {update.guid})
 
     @handles
     def _end(self, _: FellowshipDisband | ServerReady) -> None:
-        self._set(frozenset())
+        self._set_members(frozenset())
 
-    def _set(self, members: frozenset[int]) -> None:
+    def _set_members(self, members: frozenset[int]) -> None:
         if members != self._members:
             self._members = members
             self.emit(FellowsChanged(guids=members))
         if not members:
-            self._follow(None)
+            self._set_leader(None)
 
-    def _follow(self, leader: int | None) -> None:
+    def _set_leader(self, leader: int | None) -> None:
         if leader != self._leader:
             self._leader = leader
             self.emit(LeaderChanged(guid=leader))

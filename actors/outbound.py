@@ -46,7 +46,7 @@ class Outbound(Actor):
         self._sent, self._sent_at = None, self.now
 
     @handles
-    def _note(self, changed: OwnBodyChanged) -> None:
+    def _on_own_body_changed(self, changed: OwnBodyChanged) -> None:
         was_airborne = self._latest is not None and not self._latest.grounded
         was_due, self._latest = self.deadline, changed.report
         if was_airborne and changed.report and changed.report.grounded:

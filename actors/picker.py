@@ -47,7 +47,7 @@ class Picker(WorldReader):
         yield SelectionChanged(guid=self._selected)
 
     @handles
-    def _see(self, frame: Frame) -> None:
+    def _on_frame(self, frame: Frame) -> None:
         self._frame = frame
 
     @handles
@@ -67,16 +67,16 @@ class Picker(WorldReader):
         guid = self._hit_by(click.ray, self._frame) if self._frame else None
         if guid is not None:
             self.emit(Picked(guid=guid, name=self.entities[guid].name))
-        self._announce(guid)
+        self._select_with_toast(guid)
         if guid is not None and click.examine:
             self.emit(Examine(guid=guid))
         elif guid is not None and click.double:
             self.emit(Request(verb=Verb.INTERACT, guid=guid))
 
     @handles
-    def _toss(self, toss: DragToWorld) -> None:
-        target = self._hit_by(toss.ray, self._frame) if self._frame and not toss.ray.is_zero else None
-        self.emit(DropOn(guid=toss.guid, target=target))
+    def _on_drag(self, drag: DragToWorld) -> None:
+        target = self._hit_by(drag.ray, self._frame) if self._frame and not drag.ray.is_zero else None
+        self.emit(DropOn(guid=drag.guid, target=target))
 
     @handles
     def _select_by_guid(self, select: Select) -> None:
@@ -84,22 +84,22 @@ class Picker(WorldReader):
 
     @handles
     def _select_previous(self, _: SelectPrevious) -> None:
-        self._announce(self._previous if self._is_selectable(self._previous) else None)
+        self._select_with_toast(self._previous if self._is_selectable(self._previous) else None)
 
     @handles
     def _select_nearby(self, nearby: SelectNearby) -> None:
         ranked = self._nearest_first(nearby.group)
         if nearby.step and self._selected in ranked:
-            self._announce(ranked[(ranked.index(self._selected) + nearby.step) % len(ranked)])
+            self._select_with_toast(ranked[(ranked.index(self._selected) + nearby.step) % len(ranked)])
         else:
-            self._announce(ranked[min(nearby.step, 0)] if ranked else None)
+            self._select_with_toast(ranked[min(nearby.step, 0)] if ranked else None)
 
     @handles
     def _act(self, act: ActOnSelection) -> None:
         self.emit(Request(verb=act.verb, guid=self._selected))
 
-    def _announce(self, guid: int | None) -> None:
-        """A miss keeps the selection."""
+    def _select_with_toast(self, guid: int | None) -> None:
+        """Selects an entity and shows a toast. None keeps the selection, and says that nothing was found."""
         if guid is None:
             self.emit(Toast(text="Nothing to select"))
         else:

@@ -44,11 +44,11 @@ class Connection:
         self.recorder = recorder
         self.runner = Runner(bus, actors)
         self.ended: asyncio.Future[AcdreamError | None] = asyncio.get_running_loop().create_future()
-        """Holds what went wrong, or None if we left by choice."""
+        """Resolves to the failure, or None if we left by choice."""
 
     @property
     def unnoticed_failure(self) -> AcdreamError | None:
-        """What ended the connection, if it was never raised: a script that only sleeps is not told."""
+        """The failure that ended the connection, if it was never raised, as in a script that only sleeps."""
         failure = self.ended.result() if self.ended.done() else None
         return failure if failure and failure.__traceback__ is None else None
 
@@ -63,7 +63,7 @@ class Connection:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        """Leaving the block logs off and waits for the server, unless that wait is cancelled too."""
+        """Runs the actors. Leaving the block logs off and waits for the server, unless that wait is cancelled too."""
         stop = self.bus.route(ConnectionEnded, self._on_ended)
         actors = asyncio.create_task(self._run())
         try:
@@ -127,6 +127,6 @@ async def to_server(bus: Bus, address: Address, login: Login, options: Options) 
 
 @contextmanager
 def recording_to(path: str | PathLike[str] | None, options: Options) -> Iterator[Options]:
-    """Gives the options for every connection that is to go into the file, if there is one."""
+    """Opens the capture file, if there is one, and yields options that record each connection to it."""
     with Recording(path) if path else nullcontext() as recording:
         yield options._replace(recording=recording)

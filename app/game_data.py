@@ -1,4 +1,4 @@
-"""Decides which game data a connection uses, and tells the user of it and of its damage."""
+"""Decides which game data a connection uses, and reports the choice and any damaged records to the user."""
 
 import asyncio
 import logging
@@ -25,41 +25,41 @@ from resources.dat.catalog import iteration_of
 from resources.dat.game_data import HIGHRES_SUBSET
 from resources.library import Library, open_library
 
-_DAMAGE_EVERY = 2.0
-"""Seconds between looks at the library's list, to which any thread may add."""
+_DAMAGE_POLL_INTERVAL = 2.0
+"""Seconds between checks of `Library.damage`, to which any thread may add."""
 _FILE_KEYS = {PORTAL: (0, 1), HIGHRES: (HIGHRES_SUBSET, 1), CELL: (1, 2)}
 """The type and id by which a server knows each file."""
 
 log = logging.getLogger(__name__)
 
 
-class Choice(NamedTuple):
+class GameDataChoice(NamedTuple):
     library: Library | None
     notice: str = ""
 
 
-NO_GAME_DATA = Choice(None)
+NO_GAME_DATA = GameDataChoice(None)
 
 
-async def choose_game_data(dat_dir: Path | None) -> Choice:
-    """For any server but the sandbox. Raises `BadInputError` if the user named a folder that cannot be used."""
+async def choose_game_data(dat_dir: Path | None) -> GameDataChoice:
+    """Opens the data for a real server. Raises `BadInputError` if the user named a folder that cannot be used."""
     return await asyncio.to_thread(_choose, dat_dir)  # A drive that is asleep must not hold up other characters.
 
 
-def _choose(dat_dir: Path | None) -> Choice:
+def _choose(dat_dir: Path | None) -> GameDataChoice:
     folder = find_dat_folder(dat_dir)
     if folder is None:
         return NO_GAME_DATA
     try:
-        return Choice(open_library(folder.path), f"Game data: {folder}")
+        return GameDataChoice(open_library(folder.path), f"Game data: {folder}")
     except DatError as error:
         if folder.was_named:
             raise BadInputError(str(error)) from None
-        return Choice(None, f"Playing without game data. {error}")
+        return GameDataChoice(None, f"Playing without game data. {error}")
 
 
 def iterations_of(library: Library | None) -> DDDInterrogationResponse:
-    """What to tell a server of our files at login."""
+    """Returns the versions of our data files, which the server asks for at login."""
     files = []
     for name, file in library.data.files.items() if library else ():
         try:
@@ -78,7 +78,7 @@ def _known(library: Library) -> GameDataKnown:
 
 
 def _open_village() -> GameDataKnown | GameDataFailed:
-    """The first time on a machine, its files are made."""
+    """Opens the sandbox village's data files, generating them the first time on a machine."""
     try:
         return _known(open_library(village_folder()))
     except (DatError, OSError) as error:
@@ -86,41 +86,43 @@ def _open_village() -> GameDataKnown | GameDataFailed:
 
 
 class GameDataFinder(Actor):
-    """Knows the sandbox by its name, wherever it runs, and supplies the village whatever folder was given."""
+    """Publishes the game data. A server with the sandbox's name gets the village, whatever folder was given."""
 
-    def __init__(self, bus: Bus, choice: Choice, *, spectating: bool = False) -> None:
+    def __init__(self, bus: Bus, choice: GameDataChoice, *, spectating: bool = False) -> None:
         super().__init__(bus)
-        self._choice: Choice | None = choice
+        self._choice: GameDataChoice | None = choice
         self._loader: Loader = load_inline if spectating else ThreadLoader(bus)
         self._known: GameDataKnown | None = None
-        self._damage_told = 0
-        self._next_look: float | None = None
+        self._damage_reported = 0
+        self._next_check: float | None = None
 
     @property
     def deadline(self) -> float | None:
-        return self._next_look
+        return self._next_check
 
     def current_state(self) -> Iterator[BaseModel]:
         if self._known:
             yield self._known
 
     def wake(self) -> None:
-        news = self._known.library.damage[self._damage_told :] if self._known else ()
-        self._damage_told += len(news)
-        self._next_look = self.now + _DAMAGE_EVERY
-        for problem in news:
+        problems = self._known.library.damage[self._damage_reported :] if self._known else ()
+        self._damage_reported += len(problems)
+        self._next_check = self.now + _DAMAGE_POLL_INTERVAL
+        for problem in problems:
             self.emit(RecordDamaged(problem=problem))
-        if news:
-            self.emit(Toast(text=news[0] + (f" The log lists {len(news) - 1:,} more." if news[1:] else "")))
+        if problems:
+            self.emit(Toast(text=problems[0] + (f" The log lists {len(problems) - 1:,} more." if problems[1:] else "")))
 
     @handles
     def _supply(self, first: ServerName | PlayerCreate | CreateObject) -> None:
-        """A capture may begin after the server has given its name."""
+        """Picks the data at the first of these messages: a capture may begin after the server's name."""
         choice, self._choice = self._choice, None
         if choice is None:
             return
         if isinstance(first, ServerName) and first.name == SANDBOX_NAME:
-            self._supply_village()
+            self.emit(GameDataExpected())
+            if opened := self._loader(_open_village):
+                self.emit(opened)
             return
         if choice.notice:
             log.info("%s", choice.notice)
@@ -128,17 +130,12 @@ class GameDataFinder(Actor):
         if choice.library:
             self.emit(_known(choice.library))
 
-    def _supply_village(self) -> None:
-        self.emit(GameDataExpected())
-        if opened := self._loader(_open_village):
-            self.emit(opened)
-
     @handles
     def _watch(self, known: GameDataKnown) -> None:
-        self._known, self._damage_told = known, known.old_damage
-        self._next_look = self.now + _DAMAGE_EVERY
+        self._known, self._damage_reported = known, known.old_damage
+        self._next_check = self.now + _DAMAGE_POLL_INTERVAL
 
     @handles
-    def _complain(self, failed: GameDataFailed) -> None:
+    def _report_failure(self, failed: GameDataFailed) -> None:
         log.warning("%s", failed.problem)
         self.emit(Toast(text=f"Playing without game data. {failed.problem}"))

@@ -16,13 +16,16 @@ from actors.requests.interaction import Interaction
 from actors.runtime.actor import Actor
 from actors.runtime.bus import Bus
 from actors.world.world_state import WorldState
-from app.game_data import NO_GAME_DATA, Choice, GameDataFinder
+from app.game_data import NO_GAME_DATA, GameDataChoice, GameDataFinder
 
 
 def game_actors(
-    bus: Bus, heartbeat: Heartbeat | None, game_data: Choice = NO_GAME_DATA, clock: Callable[[], float] | None = None
+    bus: Bus,
+    heartbeat: Heartbeat | None,
+    game_data: GameDataChoice = NO_GAME_DATA,
+    clock: Callable[[], float] | None = None,
 ) -> list[Actor]:
-    """All but the source of messages. With no heartbeat, the client only watches."""
+    """Returns every actor except the source of messages. With no heartbeat, the client only watches."""
     return [
         Probes(bus, os.environ, clock or asyncio.get_running_loop().time),
         GameDataFinder(bus, game_data, spectating=heartbeat is None),

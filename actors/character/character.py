@@ -1,4 +1,4 @@
-"""Character: our sheet, and the speed and jump that follow from it."""
+"""Character: our character sheet, and the run speed and jump height that follow from it."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from actors.character.enchantments import Enchantments
-from actors.character.stats import Bonus, Makings, Reckoning, bears_on_one_skill, bears_on_stats
+from actors.character.stats import Bonus, StatCalculator, StatInputs, affects_one_skill, affects_stats
 from actors.messages.character import Enchantment, LifeChanged, PinSpell, Sheet, SheetChanged, Vital, Vitals
 from actors.messages.game_data import GameDataKnown
 from actors.messages.session import Send
@@ -31,7 +31,7 @@ from resources.tables import rules_of
 
 _INTS = {5: "burden", 24: "skill_credits", 25: "level"}
 _INT64S = {1: "total_experience", 2: "unassigned_experience"}
-"""The properties that are fields of the sheet as they stand."""
+"""Property keys that map directly to fields of the sheet."""
 _CARRYING_AUGMENTATIONS = 230
 _BONUSES = frozenset({*Bonus, _CARRYING_AUGMENTATIONS})
 _CURRENT = (VitalId.HEALTH, VitalId.STAMINA, VitalId.MANA)
@@ -41,16 +41,16 @@ _ATTRIBUTES = frozenset(AttributeId)
 
 
 class Character(Actor):
-    """The stats are reckoned afresh only when something that they are made of changes."""
+    """Stats are recalculated only when one of their inputs changes."""
 
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
         self._rules = rules_of(None)
         self._alive = True
-        self._forget()
+        self._reset()
 
-    def _forget(self) -> None:
-        self._makings: Makings | None = None
+    def _reset(self) -> None:
+        self._inputs: StatInputs | None = None
         self._enchantments = Enchantments()
         self._stamps = KeyStamps()
         self._sheet = Sheet()
@@ -66,17 +66,17 @@ class Character(Actor):
         super().handle(message)
         if self._sheet != before:
             self.emit(SheetChanged(sheet=self._sheet, time=self.now))
-            self._tell_abilities()
+            self._publish_abilities()
 
     @handles
-    def _learn_rules(self, known: GameDataKnown) -> None:
+    def _on_game_data(self, known: GameDataKnown) -> None:
         self._rules = rules_of(known.library)
-        self._reckon()
+        self._recalculate()
 
     @handles
     def _leave(self, known: PlayerKnown) -> None:
         if known.guid is None:
-            self._forget()
+            self._reset()
             self._set_alive(alive=True)
 
     @handles
@@ -84,8 +84,8 @@ class Character(Actor):
         stats, registry, options = description.attributes, description.enchantments, description.options
         attributes = stats.strength, stats.endurance, stats.quickness, stats.coordination, stats.focus, stats.self_
         vitals = stats.health, stats.stamina, stats.mana
-        self._forget()
-        self._makings = Makings(
+        self._reset()
+        self._inputs = StatInputs(
             dict(zip(AttributeId, attributes, strict=True)),
             dict(zip(_MAXIMA, vitals, strict=True)),
             dict(description.skills),
@@ -103,15 +103,15 @@ class Character(Actor):
             spell_bars=(options.first_spell_bar, *options.other_spell_bars),
             enchantments=self._enchantments.all,
         )
-        self._reckon()
+        self._recalculate()
 
     @handles
     def _set_int(self, update: PrivateUpdatePropertyInt) -> None:
         if update.key in _INTS:
             self._set(**{_INTS[update.key]: update.value})
-        elif update.key in _BONUSES and self._makings:
-            self._makings.bonuses[update.key] = update.value
-            self._reckon()
+        elif update.key in _BONUSES and self._inputs:
+            self._inputs.bonuses[update.key] = update.value
+            self._recalculate()
 
     @handles
     def _set_int64(self, update: PrivateUpdatePropertyInt64) -> None:
@@ -120,28 +120,28 @@ class Character(Actor):
 
     @handles
     def _set_attribute(self, update: PrivateUpdateAttribute) -> None:
-        if self._makings and update.key in _ATTRIBUTES and self._stamps.admit("attribute", update.key, update.stamp):
-            self._makings.attributes[update.key] = update.value
-            self._reckon()
+        if self._inputs and update.key in _ATTRIBUTES and self._stamps.admit("attribute", update.key, update.stamp):
+            self._inputs.attributes[update.key] = update.value
+            self._recalculate()
 
     @handles
     def _set_skill(self, update: PrivateUpdateSkill) -> None:
-        if self._makings and update.key in _SKILLS and self._stamps.admit("skill", update.key, update.stamp):
-            self._makings.skills[update.key] = update.value
-            self._reckon()
+        if self._inputs and update.key in _SKILLS and self._stamps.admit("skill", update.key, update.stamp):
+            self._inputs.skills[update.key] = update.value
+            self._recalculate()
 
     @handles
     def _set_vital(self, update: PrivateUpdateVital | PrivateUpdateAttribute2ndLevel) -> None:
-        """Either may name the vital or its maximum."""
+        """Updates a vital. Either message may use the key of the vital or of its maximum."""
         if update.key not in (*_CURRENT, *_MAXIMA) or not self._stamps.admit("vital", update.key, update.stamp):
             return
         index, value = (update.key - 1) // 2, update.value
         vitals = list(self._sheet.vitals)
         vitals[index] = vitals[index]._replace(current=value if isinstance(value, int) else value.current)
         self._set(vitals=Vitals(*vitals))
-        if self._makings and not isinstance(value, int):
-            self._makings.vitals[_MAXIMA[index]] = value
-            self._reckon()
+        if self._inputs and not isinstance(value, int):
+            self._inputs.vitals[_MAXIMA[index]] = value
+            self._recalculate()
         if _CURRENT[index] is VitalId.HEALTH:
             self._set_alive(alive=vitals[index].current > 0)
 
@@ -155,7 +155,7 @@ class Character(Actor):
 
     @handles
     def _pin(self, pin: PinSpell) -> None:
-        """The server never answers this."""
+        """Adds a spell to a spell bar or removes it, locally too, since the server never replies."""
         bars = list(self._sheet.spell_bars)
         bar = bars[pin.bar]
         if pin.pinned and pin.spell not in bar and pin.spell in self._sheet.spells:
@@ -169,47 +169,47 @@ class Character(Actor):
     @handles
     def _enchant(self, update: magic.MagicUpdateEnchantment | magic.MagicUpdateMultipleEnchantments) -> None:
         several = (update.enchantment,) if isinstance(update, magic.MagicUpdateEnchantment) else update.enchantments
-        self._note_enchantments(self._enchantments.add(several, self.now))
+        self._apply_enchantments(self._enchantments.add(several, self.now))
 
     @handles
     def _disenchant(self, update: magic.MagicRemoveEnchantment | magic.MagicDispelEnchantment) -> None:
-        self._note_enchantments(self._enchantments.remove([(update.spell, update.layer)]))
+        self._apply_enchantments(self._enchantments.remove([(update.spell, update.layer)]))
 
     @handles
     def _disenchant_several(
         self, update: magic.MagicRemoveMultipleEnchantments | magic.MagicDispelMultipleEnchantments
     ) -> None:
-        self._note_enchantments(self._enchantments.remove((each.spell, each.layer) for each in update.spells))
+        self._apply_enchantments(self._enchantments.remove((each.spell, each.layer) for each in update.spells))
 
     @handles
     def _purge(self, purge: magic.MagicPurgeEnchantments | magic.MagicPurgeBadEnchantments) -> None:
         only_bad = isinstance(purge, magic.MagicPurgeBadEnchantments)
-        self._note_enchantments(self._enchantments.purge(lambda each: only_bad and each.is_beneficial))
+        self._apply_enchantments(self._enchantments.purge(lambda each: only_bad and each.is_beneficial))
 
-    def _note_enchantments(self, changed: list[Enchantment]) -> None:
+    def _apply_enchantments(self, changed: list[Enchantment]) -> None:
         self._set(enchantments=self._enchantments.all)
-        bearing = list(filter(bears_on_stats, changed))
-        if not all(map(bears_on_one_skill, bearing)):
-            self._reckon()
-        elif bearing and self._makings:  # Most of the flood that a change of armour sets off.
-            reckoning = Reckoning(self._makings, self._sheet.enchantments, self._rules)
-            keys = {each.key for each in bearing}
-            skills = (reckoning.skill(SkillId(each.key)) if each.key in keys else each for each in self._sheet.skills)
+        relevant = list(filter(affects_stats, changed))
+        if not all(map(affects_one_skill, relevant)):
+            self._recalculate()
+        elif relevant and self._inputs:  # The common case in the burst after a change of armour.
+            calculator = StatCalculator(self._inputs, self._sheet.enchantments, self._rules)
+            keys = {each.key for each in relevant}
+            skills = (calculator.skill(SkillId(each.key)) if each.key in keys else each for each in self._sheet.skills)
             self._set(skills=tuple(skills))
 
-    def _reckon(self) -> None:
-        if self._makings is None:
+    def _recalculate(self) -> None:
+        if self._inputs is None:
             return
-        reckoning = Reckoning(self._makings, self._sheet.enchantments, self._rules)
-        attributes, maxima = reckoning.attributes, reckoning.maxima
+        calculator = StatCalculator(self._inputs, self._sheet.enchantments, self._rules)
+        attributes, maxima = calculator.attributes, calculator.maxima
         pairs = zip(self._sheet.vitals, maxima, strict=True)
         self._set(
             attributes=attributes,
             maxima=maxima,
-            skills=reckoning.skills,
+            skills=calculator.skills,
             vitals=Vitals(*(Vital(vital.current, maximum.value) for vital, maximum in pairs)),
-            vitae=reckoning.vitae,
-            capacity=capacity(attributes[0].value, self._makings.bonuses.get(_CARRYING_AUGMENTATIONS, 0)),
+            vitae=calculator.vitae,
+            capacity=capacity(attributes[0].value, self._inputs.bonuses.get(_CARRYING_AUGMENTATIONS, 0)),
         )
 
     def _set(self, **fields: Any) -> None:
@@ -225,9 +225,9 @@ class Character(Actor):
             self._alive = alive
             self.emit(LifeChanged(alive=alive))
 
-    def _tell_abilities(self) -> None:
+    def _publish_abilities(self) -> None:
         sheet = self._sheet
-        if self._makings is None:
+        if self._inputs is None:
             return
         skills = {each.key: each.value for each in sheet.skills}
         abilities = Abilities(

@@ -1,4 +1,4 @@
-"""The spells that are on us. Only the server takes one off, even when its time is up."""
+"""The spells that are on us. Only the server removes one, even when its time is up."""
 
 import math
 from collections.abc import Callable, Iterable
@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable
 from actors.messages.character import VITAE_SPELL, Enchantment
 from protocol.messages import magic
 
-MOST_ENCHANTMENTS = 2_000
+MAX_ENCHANTMENTS = 2_000
 """A character who is fully dressed and enchanted has a few hundred."""
 _FIRST_COOLDOWN = 0x8000
 
 
-def _place(spell: int, layer: int) -> tuple[int, int]:
-    """ACE puts vitae in one layer and takes it from another."""
+def _key(spell: int, layer: int) -> tuple[int, int]:
+    """Returns an enchantment's dict key. Vitae ignores its layer: ACE adds it in one and removes it from another."""
     return spell, 0 if spell == VITAE_SPELL else layer
 
 
@@ -21,24 +21,24 @@ def _finite(value: float) -> float:
 
 
 class Enchantments:
-    """Each method returns those that it changed."""
+    """The active enchantments. Each method returns those that it changed."""
 
     def __init__(self) -> None:
-        self._placed: dict[tuple[int, int], Enchantment] = {}
+        self._active: dict[tuple[int, int], Enchantment] = {}
 
     @property
     def all(self) -> tuple[Enchantment, ...]:
-        return tuple(self._placed.values())
+        return tuple(self._active.values())
 
     def add(self, described: Iterable[magic.Enchantment], now: float) -> list[Enchantment]:
-        """An item's cooldown travels as an enchantment, but is no spell."""
+        """Adds or replaces enchantments. It skips item cooldowns, which are sent as enchantments but are not spells."""
         changed = []
         for each in described:
             changed += self.remove([(each.spell, each.layer)])
-            if each.spell < _FIRST_COOLDOWN and len(self._placed) < MOST_ENCHANTMENTS:
+            if each.spell < _FIRST_COOLDOWN and len(self._active) < MAX_ENCHANTMENTS:
                 cast_at = now + _finite(each.start_time)
                 ends = each.duration >= 0 and each.spell != VITAE_SPELL
-                self._placed[_place(each.spell, each.layer)] = added = Enchantment(
+                self._active[_key(each.spell, each.layer)] = added = Enchantment(
                     *(each.spell, each.layer, each.caster, each.category, each.power, each.type, each.key),
                     value=_finite(each.value),
                     cast_at=cast_at,
@@ -47,11 +47,11 @@ class Enchantments:
                 changed.append(added)
         return changed
 
-    def remove(self, places: Iterable[tuple[int, int]]) -> list[Enchantment]:
-        return [gone for place in places if (gone := self._placed.pop(_place(*place), None))]
+    def remove(self, keys: Iterable[tuple[int, int]]) -> list[Enchantment]:
+        return [gone for key in keys if (gone := self._active.pop(_key(*key), None))]
 
     def purge(self, is_spared: Callable[[Enchantment], bool]) -> list[Enchantment]:
-        """What never expires stays."""
+        """Removes every enchantment that can expire, unless `is_spared` keeps it."""
         return self.remove(
             [(each.spell, each.layer) for each in self.all if each.expires_at < math.inf and not is_spared(each)]
         )

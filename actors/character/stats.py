@@ -1,4 +1,4 @@
-"""Attributes, vitals and skills as the server reckons them. It sends only what they are made of."""
+"""Calculates attributes, vitals and skills as the server does. It sends only their inputs."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -16,7 +16,7 @@ LARGEST = 2**31
 
 
 class Bonus(IntEnum):
-    """The integer properties that bear on stats."""
+    """The integer properties that affect stats."""
 
     MELEE_AUGMENTATION, MISSILE_AUGMENTATION, MAGIC_AUGMENTATION = 300, 301, 302
     JACK_OF_ALL_TRADES, SPECIALIZED_AURA, ALL_SKILLS_AURA = 326, 344, 365
@@ -45,21 +45,21 @@ _VITALS = {
 }
 
 
-def bears_on_stats(enchantment: Enchantment) -> bool:
+def affects_stats(enchantment: Enchantment) -> bool:
     return bool(enchantment.type & sum(_KINDS)) or enchantment.spell == VITAE_SPELL
 
 
-def bears_on_one_skill(enchantment: Enchantment) -> bool:
+def affects_one_skill(enchantment: Enchantment) -> bool:
     return enchantment.type & sum(_KINDS) == _SKILL and enchantment.key != 0 and enchantment.spell != VITAE_SPELL
 
 
-def _single(value: float) -> float:
-    """The server works in 32 bits, where 50 x 0.95 is 47.5 and not a little less."""
+def _float32(value: float) -> float:
+    """Rounds to single precision, as the server does: there, 50 x 0.95 is 47.5 and not a little less."""
     return c_float(value).value
 
 
 def _round(value: float) -> int:
-    """Halves go up, as on the server."""
+    """Rounds halves up, as the server does."""
     return math.floor(min(value, LARGEST) + 0.5) if value > 0 else 0
 
 
@@ -69,8 +69,8 @@ def _title(name: str) -> str:
 
 
 @dataclass(slots=True)
-class Makings:
-    """What the server has said that the stats are made of."""
+class StatInputs:
+    """The raw values from the server, from which the stats are calculated."""
 
     attributes: dict[int, Attribute] = field(default_factory=dict)
     vitals: dict[int, Attribute] = field(default_factory=dict)
@@ -78,12 +78,12 @@ class Makings:
     bonuses: dict[int, int] = field(default_factory=dict)
 
 
-class Reckoning:
-    def __init__(self, makings: Makings, enchantments: Iterable[Enchantment], rules: Rules) -> None:
-        self._makings, self._rules = makings, rules
+class StatCalculator:
+    def __init__(self, inputs: StatInputs, enchantments: Iterable[Enchantment], rules: Rules) -> None:
+        self._inputs, self._rules = inputs, rules
         self._spells: dict[tuple[int, int], list[Enchantment]] = {}
         self.vitae = 1.0
-        for each in filter(bears_on_stats, enchantments):
+        for each in filter(affects_stats, enchantments):
             if each.spell == VITAE_SPELL:
                 self.vitae = each.value
                 continue
@@ -102,32 +102,30 @@ class Reckoning:
 
     @property
     def skills(self) -> tuple[Stat, ...]:
-        """Run and Jump are there even if the server leaves them out, as movement needs them."""
-        return tuple(self.skill(key) for key in SkillId if key in self._makings.skills or key in (_S.RUN, _S.JUMP))
+        """The character's skills. Run and Jump are included even if the server omits them: movement needs them."""
+        return tuple(self.skill(key) for key in SkillId if key in self._inputs.skills or key in (_S.RUN, _S.JUMP))
 
     def _attribute(self, key: AttributeId) -> Stat:
-        made = self._makings.attributes.get(key, Attribute())
-        base = made.starting_value + made.ranks
+        raw = self._inputs.attributes.get(key, Attribute())
+        base = raw.starting_value + raw.ranks
         value = max(_round(self._enchanted(base, _ATTRIBUTE, key)), 10 if base >= 10 else 1)
         return Stat(
-            key, _title(key.name), value, base, made.ranks, made.experience, curve=self._rules.experience.attributes
+            key, _title(key.name), value, base, raw.ranks, raw.experience, curve=self._rules.experience.attributes
         )
 
     def _maximum(self, key: VitalId) -> Stat:
-        made, (attribute, divisor) = self._makings.vitals.get(key, Attribute()), _VITALS[key]
-        own = made.starting_value + made.ranks
+        raw, (attribute, divisor) = self._inputs.vitals.get(key, Attribute()), _VITALS[key]
+        own = raw.starting_value + raw.ranks
         if key is VitalId.MAX_HEALTH:
             own += 2 * self._bonus(Bonus.ENLIGHTENMENT) + self._bonus(Bonus.GEAR_HEALTH)
-        base, total = (own + share for share in self._shares((attribute,), divisor))
+        base, total = (own + share for share in self._attribute_bonus((attribute,), divisor))
         value = max(_round(self._enchanted(total, _VITAL, key)), 5 if total >= 5 else 1)
-        return Stat(
-            key, _title(key.name), value, base, made.ranks, made.experience, curve=self._rules.experience.vitals
-        )
+        return Stat(key, _title(key.name), value, base, raw.ranks, raw.experience, curve=self._rules.experience.vitals)
 
     def skill(self, key: SkillId) -> Stat:
-        made, rule, curves = self._makings.skills.get(key, Skill()), self._rules.skills[key], self._rules.experience
-        training = Training(min(made.training, Training.SPECIALIZED))
-        own = made.starting_value + made.ranks + self._bonus(Bonus.ALL_SKILLS_AURA)
+        raw, rule, curves = self._inputs.skills.get(key, Skill()), self._rules.skills[key], self._rules.experience
+        training = Training(min(raw.training, Training.SPECIALIZED))
+        own = raw.starting_value + raw.ranks + self._bonus(Bonus.ALL_SKILLS_AURA)
         own += 10 * self._bonus(_AUGMENTED_BY.get(key, 0))
         beyond_vitae = 5 * self._bonus(Bonus.JACK_OF_ALL_TRADES)
         curve: tuple[int, ...] = ()
@@ -138,26 +136,26 @@ class Reckoning:
             beyond_vitae += 2 * self._bonus(Bonus.SPECIALIZED_AURA)
             curve = curves.specialized_skills
         counted = rule.attributes if training >= min(rule.usable_from, Training.TRAINED) else ()
-        base, total = (own + share for share in self._shares(counted, rule.divisor))
+        base, total = (own + share for share in self._attribute_bonus(counted, rule.divisor))
         value = _round(self._enchanted(total, _SKILL, key, _GROUP_OF.get(key, 0)) + beyond_vitae)
         price = None if training >= Training.TRAINED else rule.credits
-        return Stat(key, _title(key.name), value, base, made.ranks, made.experience, training, price, curve)
+        return Stat(key, _title(key.name), value, base, raw.ranks, raw.experience, training, price, curve)
 
     def _bonus(self, key: int) -> int:
-        return self._makings.bonuses.get(key, 0)
+        return self._inputs.bonuses.get(key, 0)
 
-    def _shares(self, attributes: tuple[int, ...], divisor: int) -> tuple[int, int]:
-        """What the attributes give: plain, and enchanted."""
+    def _attribute_bonus(self, attributes: tuple[int, ...], divisor: int) -> tuple[int, int]:
+        """Returns what the attributes contribute to a stat: without enchantments, and with them."""
         stats = [self._attributes[key] for key in attributes if key in self._attributes]
         return _round(sum(each.base for each in stats) / divisor), _round(sum(each.value for each in stats) / divisor)
 
     def _enchanted(self, plain: float, kind: int, key: int, group: int = 0) -> float:
-        """Key 0 is every stat of the kind, or every skill of a group."""
+        """Applies enchantments and vitae. One with key 0 affects every stat of its kind, or every skill of a group."""
         general = [each for each in self._spells.get((kind, 0), ()) if each.type & group or not each.type & _GROUPS]
-        bearing = [*self._spells.get((kind, key), ()), *general]
+        relevant = [*self._spells.get((kind, key), ()), *general]
         vitae = 1.0 if kind == _ATTRIBUTE else self.vitae
-        if not bearing:
-            return _single(plain * vitae)
-        factor = math.prod(each.value for each in strongest(each for each in bearing if each.type & _MULTIPLIES))
-        added = sum(each.value for each in strongest(each for each in bearing if each.type & _ADDS))
-        return _single(_single(_single(plain * _single(factor)) * vitae) + added)
+        if not relevant:
+            return _float32(plain * vitae)
+        factor = math.prod(each.value for each in strongest(each for each in relevant if each.type & _MULTIPLIES))
+        added = sum(each.value for each in strongest(each for each in relevant if each.type & _ADDS))
+        return _float32(_float32(_float32(plain * _float32(factor)) * vitae) + added)

@@ -24,10 +24,10 @@ from protocol.messages.objects import (
 from protocol.messages.player import PlayerDescription
 
 Reading = tuple[str, FieldPath, Any]
-"""A field, its place in the message, and its value."""
+"""A field's name, its path in the message, and its value."""
 
 
-_OF_THE_ENTITY: dict[str, FieldPath] = {
+_ENTITY_PATHS: dict[str, FieldPath] = {
     **{name: ("physics", name) for name in ("state", "setup", "scale", "motion_table", "placement", "translucency")},
     "parent": ("physics", "parent", "guid"),
     "parent_location": ("physics", "parent", "location"),
@@ -36,26 +36,26 @@ _OF_THE_ENTITY: dict[str, FieldPath] = {
     "appearance": ("appearance",),
     "appraisal": ("guid",),
 }
-_OF_THE_GAME = tuple(
+_GAME_FIELDS = tuple(
     f"game.{name}"
     for name in GameDescription.model_fields
     if name not in ("flags", "second_flags", "container", "wielder")
 )
-_OF_THE_BODY = (
+_PHYSICS_FIELDS = (
     "movement", "velocity", "acceleration", "angular_velocity", "friction", "elasticity", "children", "sound_table",
     "effect_table", "default_script", "default_script_intensity",
 )  # fmt: skip
 _STAMPS = tuple(f"stamps.{name}" for name in ObjectStamps.model_fields)
-_BODY_FIELDS = ("position", *_OF_THE_BODY, *_STAMPS)
-_read_body = attrgetter(*_OF_THE_BODY, *_STAMPS)
-_ENTITY_FIELDS = (*_OF_THE_ENTITY, *_OF_THE_GAME)
+_BODY_FIELDS = ("position", *_PHYSICS_FIELDS, *_STAMPS)
+_read_body = attrgetter(*_PHYSICS_FIELDS, *_STAMPS)
+_ENTITY_FIELDS = (*_ENTITY_PATHS, *_GAME_FIELDS)
 _read_entity = attrgetter(*_ENTITY_FIELDS)
-_IN_A_DESCRIPTION: dict[str, FieldPath] = {
-    **_OF_THE_ENTITY,
-    **{field: tuple(field.split(".")) for field in _OF_THE_GAME},
+_DESCRIPTION_PATHS: dict[str, FieldPath] = {
+    **_ENTITY_PATHS,
+    **{field: tuple(field.split(".")) for field in _GAME_FIELDS},
     **{field: ("physics", *field.split(".")) for field in _BODY_FIELDS},
 }
-_ALSO_CALLED = {
+_ALIASES = {
     "game.stack_size": "size",
     "game.burden": "size",
     "game.wielded_location": "location",
@@ -90,18 +90,18 @@ def body_values(physics: PhysicsDescription) -> dict[str, Any]:
 
 
 def described_at(field: str) -> FieldPath:
-    return _IN_A_DESCRIPTION.get(field, ("guid",))
+    return _DESCRIPTION_PATHS.get(field, ("guid",))
 
 
 def path_in(kind: type, field: str) -> FieldPath:
-    """For a message that WorldState acted on. A field that it changed only by implication is put down to the guid."""
+    """Returns the path of the message field that set an entity field. An implied change is attributed to the guid."""
     if issubclass(kind, ObjectDescription):
         return described_at(field)
     if kind is PlayerDescription:
         table, _, key = field.partition(".")
         return table, int(key)
     names = kind.model_fields if issubclass(kind, Message) else {}
-    return next(((name,) for name in (field, _ALSO_CALLED.get(field), "value", "guid") if name and name in names), ())
+    return next(((name,) for name in (field, _ALIASES.get(field), "value", "guid") if name and name in names), ())
 
 
 def stamp_readings(message: object) -> Iterator[Reading]:
@@ -109,8 +109,8 @@ def stamp_readings(message: object) -> Iterator[Reading]:
         yield field, path, getattr(message, path[0])
 
 
-def body_readings(news: BodyUpdate) -> Iterator[Reading]:
-    match update := news.update:
+def body_readings(body_update: BodyUpdate) -> Iterator[Reading]:
+    match update := body_update.update:
         case UpdatePosition():
             rotation = (update.rotation_w, update.rotation_x, update.rotation_y, update.rotation_z)
             yield "position", ("origin",), Place(update.cell, update.origin, rotation)

@@ -1,4 +1,4 @@
-"""What is remembered of one guid. It never changes, so a replay's checkpoints can share it."""
+"""The recorded history of one guid. It is immutable, so a replay's checkpoints can share it."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -10,18 +10,18 @@ from actors.messages.inspector import EVENTS, Cause, Change, Histories
 from protocol.codec.cursor import FieldPath
 from protocol.messages.objects import PhysicsDescription
 
-MOST_CHANGES = 50
+MAX_CHANGES = 50
 MOST_MOVES = 16
-"""For the fields that change several times a second."""
+"""The history's length for the fields that change several times a second."""
 
 _MOVES = frozenset({"position", "movement", "velocity", "stamps.position", "stamps.movement", "stamps.vector"})
-_REPEATS_NOTED = frozenset({"position", "movement"})
-"""Of a run of repeats, only the latest is kept."""
+_KEEPS_REPEATS = frozenset({"position", "movement"})
+"""Fields for which an unchanged value is recorded too. Only the latest of a run of repeats is kept."""
 
 
 @dataclass(frozen=True, slots=True)
 class Origin:
-    """The first description. Most fields never change, and have no entry but the one that follows from this."""
+    """An entity's first description. Most fields never change, so their one entry is derived from it on demand."""
 
     cause: Cause
     entity: Entity
@@ -55,7 +55,7 @@ class EntityHistory:
         history = self.changed.get(name) or (self.origin.history(name) if self.origin else ())
         return history[-1].new if history else None
 
-    def noting(self, cause: Cause, readings: Iterable[Reading]) -> "EntityHistory":
+    def with_readings(self, cause: Cause, readings: Iterable[Reading]) -> "EntityHistory":
         changed = dict(self.changed)
         for name, path, value in readings:
             history = changed.get(name)
@@ -63,22 +63,22 @@ class EntityHistory:
                 history = changed[name] = self.origin.history(name) if self.origin else ()
             old = history[-1].new if history and name not in EVENTS else None
             if _same(old, value):
-                if value is None or name not in _REPEATS_NOTED:
+                if value is None or name not in _KEEPS_REPEATS:
                     continue
                 history = history[:-1] if _same(history[-1].old, value) else history
-            kept = MOST_MOVES if name in _MOVES else MOST_CHANGES
+            kept = MOST_MOVES if name in _MOVES else MAX_CHANGES
             changed[name] = (*history[1 - kept :], Change(cause, path, old, value))
         return EntityHistory(self.origin, changed)
 
     def with_event(self, name: str, cause: Cause, path: FieldPath, what: object) -> "EntityHistory":
-        return self.noting(cause, [(name, path, what)])
+        return self.with_readings(cause, [(name, path, what)])
 
     def move_numbered(self, number: int) -> Cause | None:
         causes = (change.cause for name in _MOVES for change in self.changed.get(name, ()))
         return next((cause for cause in causes if cause.number == number), None)
 
     def without(self, cause: Cause) -> "EntityHistory":
-        """As if that message had never come: a body's stamps are judged only after its news has been noted."""
+        """Returns the history without a message's changes. A body update is recorded before its stamps are checked."""
         return EntityHistory(
             self.origin, {name: _without(name, history, cause) for name, history in self.changed.items()}
         )
@@ -93,7 +93,7 @@ def _without(name: str, history: tuple[Change, ...], cause: Cause) -> tuple[Chan
         return history
     kept, value = [], history[0].old
     for change in history:
-        if change.cause is not cause and (name in _REPEATS_NOTED or not _same(value, change.new)):
+        if change.cause is not cause and (name in _KEEPS_REPEATS or not _same(value, change.new)):
             kept.append(change._replace(old=value))
             value = change.new
     # A flood of stale messages can have pushed out the entry that gave the value.

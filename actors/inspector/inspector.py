@@ -46,12 +46,12 @@ from protocol.messages.movement import PlayerTeleport
 from protocol.messages.objects import ObjectDescription
 from protocol.messages.player import PlayerDescription
 
-MOST_ABSENT = 500
-"""Of each standing. The oldest is forgotten first."""
+MAX_ABSENT = 500
+"""The limit for each kind of absence. The oldest is dropped first."""
 RECENT = 60.0
-"""In seconds, for corrections."""
-_MOST_AWAITED = 8_192
-"""Traffic runs ahead of its effects by no more than WorldState's inbox holds before the link is held back."""
+"""Seconds for which a correction counts as recent."""
+_MAX_PENDING = 8_192
+"""Enough for WorldState's inbox when the link is throttled, which is as far as traffic leads its effects."""
 
 _NEW = EntityHistory()
 
@@ -62,11 +62,11 @@ class Inspector(OnDemand):
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
         self._entities = EntityTable()
-        self._dossiers: dict[int, EntityHistory] = {}
-        self._absent: dict[AbsenceKind, dict[int, Absence]] = {standing: {} for standing in AbsenceKind}
+        self._histories: dict[int, EntityHistory] = {}
+        self._absent: dict[AbsenceKind, dict[int, Absence]] = {kind: {} for kind in AbsenceKind}
         self._inspected: int | None = None
-        self._awaited: deque[Traffic] = deque(maxlen=_MOST_AWAITED)
-        """Messages whose effects may be yet to come."""
+        self._pending: deque[Traffic] = deque(maxlen=_MAX_PENDING)
+        """Server messages whose effects may still arrive."""
         self._player_description: Traffic | None = None
         self._began = 0.0
 
@@ -82,20 +82,20 @@ class Inspector(OnDemand):
 
     @handles
     def _follow(self, selection: SelectionChanged) -> None:
-        """When the selection is lost because its entity went, that is just the time to look at it."""
+        """Inspects a new selection. A lost one stays inspected, since its removal is worth looking at."""
         if selection.guid not in (None, self._inspected):
             self._inspect(Select(guid=selection.guid))
 
     @handles
-    def _start_afresh(self, _: ServerReady) -> None:
+    def _on_server_ready(self, _: ServerReady) -> None:
         self._inspect(Select(guid=None))
 
     @handles
-    def _overhear(self, traffic: Traffic) -> None:
+    def _on_traffic(self, traffic: Traffic) -> None:
         self._began = self.now - traffic.time
         message = traffic.message
         if traffic.direction == "s2c":
-            self._awaited.append(traffic)
+            self._pending.append(traffic)
         if isinstance(message, PlayerDescription):
             self._player_description = traffic
         if isinstance(message, Message):
@@ -104,8 +104,8 @@ class Inspector(OnDemand):
 
     def _mention(self, guid: int, cause: Cause, path: FieldPath) -> None:
         field = ".".join(map(str, path))
-        self._note_missing(guid, cause)
-        self._file(guid, self._dossiers[guid].with_event(MENTIONS, cause, path, f"{cause.name}.{field}"))
+        self._mark_if_unknown(guid, cause)
+        self._store(guid, self._histories[guid].with_event(MENTIONS, cause, path, f"{cause.name}.{field}"))
 
     @handles
     def _change(self, changed: EntityChanged) -> None:
@@ -115,100 +115,103 @@ class Inspector(OnDemand):
             return  # Its `EntitySpawned` is right behind.
         cause, message = self._cause(changed)
         readings = [*_differences(before, entity, type(message)), *stamp_readings(message)]
-        self._file(entity.guid, self._dossiers[entity.guid].noting(cause, readings))
+        self._store(entity.guid, self._histories[entity.guid].with_readings(cause, readings))
 
     @handles
     def _spawn(self, spawned: EntitySpawned) -> None:
         guid, entity = spawned.guid, self._entities[spawned.guid]
         cause, _ = self._cause(spawned)
-        dossier, absence = self._dossiers.get(guid, _NEW), self._absence(guid)
+        history, absence = self._histories.get(guid, _NEW), self._absence(guid)
         last = absence.entity if absence else entity
         if last and last.class_id != entity.class_id:  # ACE reuses guids.
-            dossier = _NEW
-        if dossier.origin is None or last is None:
-            what, dossier = "created", EntityHistory(Origin(cause, _bare(entity), spawned.physics), dossier.changed)
-            dossier = self._with_properties(dossier, entity, cause)
+            history = _NEW
+        if history.origin is None or last is None:
+            what, history = (
+                "created",
+                EntityHistory(Origin(cause, _without_properties(entity), spawned.physics), history.changed),
+            )
+            history = self._with_properties(history, entity, cause)
         else:
             what = "created again" if absence else "described again"
             readings = [(name, described_at(name), value) for name, value in body_values(spawned.physics).items()]
             returned = _differences(last, entity, ObjectDescription) if absence else ()
-            dossier = dossier.noting(cause, [*returned, *readings])
+            history = history.with_readings(cause, [*returned, *readings])
         if absence:
             del self._absent[absence.standing][guid]
             self.emit(AbsenceChanged(guid=guid, absence=None))
-        self._file(guid, dossier.with_event(EXISTENCE, cause, ("guid",), what))
+        self._store(guid, history.with_event(EXISTENCE, cause, ("guid",), what))
 
-    def _with_properties(self, dossier: EntityHistory, entity: Entity, cause: Cause) -> EntityHistory:
-        """Only the player has any at its creation. Those that its description does not hold came in some update."""
+    def _with_properties(self, history: EntityHistory, entity: Entity, cause: Cause) -> EntityHistory:
+        """Records the properties at creation, which only the player has: from PlayerDescription, or an update."""
         traffic = self._player_description
         for name, value in property_values(entity).items():
             table, key = path = path_in(PlayerDescription, name)
             if traffic and getattr(traffic.message, str(table)).get(key) == value:
-                dossier = dossier.noting(_cause_of(traffic), [(name, path, value)])
+                history = history.with_readings(_cause_of(traffic), [(name, path, value)])
             else:
-                dossier = dossier.noting(Cause(cause.time), [(name, (), value)])
-        return dossier
+                history = history.with_readings(Cause(cause.time), [(name, (), value)])
+        return history
 
     @handles
-    def _move(self, news: BodyUpdate) -> None:
-        cause, _ = self._cause(news)
-        if not isinstance(news.update, PlayerTeleport):
-            guid = news.update.guid
-            self._file(guid, self._dossiers[guid].noting(cause, body_readings(news)))
+    def _move(self, body_update: BodyUpdate) -> None:
+        cause, _ = self._cause(body_update)
+        if not isinstance(body_update.update, PlayerTeleport):
+            guid = body_update.update.guid
+            self._store(guid, self._histories[guid].with_readings(cause, body_readings(body_update)))
 
     @handles
     def _correct(self, corrected: PositionCorrected) -> None:
         guid, number = corrected.guid, corrected.cause
-        if corrected.before and (dossier := self._dossiers.get(guid)):
-            cause = None if number is None else dossier.move_numbered(number)
+        if corrected.before and (history := self._histories.get(guid)):
+            cause = None if number is None else history.move_numbered(number)
             cause = cause or Cause(self.now - self._began, number)
             correction = Correction(corrected.before, corrected.after, corrected.reason)
-            self._file(guid, dossier.with_event(CORRECTIONS, cause, ("origin",), correction))
+            self._store(guid, history.with_event(CORRECTIONS, cause, ("origin",), correction))
 
     @handles
-    def _give_sightings(self, wanted: ServerPositionsWanted) -> None:
-        since, sightings = self.now - self._began - RECENT, {}
+    def _on_positions_wanted(self, wanted: ServerPositionsWanted) -> None:
+        since, positions = self.now - self._began - RECENT, {}
         for guid in wanted.guids:
-            dossier = self._dossiers.get(guid, _NEW)
-            corrections = tuple(each for each in dossier.changed.get(CORRECTIONS, ()) if each.cause.time >= since)
-            sightings[guid] = ServerPosition(dossier.latest("position"), dossier.latest("movement"), corrections)
-        self.emit(ServerPositionsKnown(sightings=sightings))
+            history = self._histories.get(guid, _NEW)
+            corrections = tuple(each for each in history.changed.get(CORRECTIONS, ()) if each.cause.time >= since)
+            positions[guid] = ServerPosition(history.latest("position"), history.latest("movement"), corrections)
+        self.emit(ServerPositionsKnown(sightings=positions))
 
     @handles
     def _remove(self, removed: EntityRemoved) -> None:
         guid, (cause, _) = removed.guid, self._cause(removed)
         last, self._entities = self._entities[guid], removed.entities
-        self._absent_from_now(guid, Absence(AbsenceKind.REMOVED, removed.reason, cause, last))
-        self._file(guid, self._dossiers[guid].with_event(EXISTENCE, cause, ("guid",), f"removed: {removed.reason}"))
+        self._mark_absent(guid, Absence(AbsenceKind.REMOVED, removed.reason, cause, last))
+        self._store(guid, self._histories[guid].with_event(EXISTENCE, cause, ("guid",), f"removed: {removed.reason}"))
 
     @handles
     def _ignore(self, ignored: Ignored) -> None:
-        guid, dossier = ignored.guid, self._dossiers.get(ignored.guid, _NEW)
-        if not ignored.unknown and ignored.cause is not None and (cause := dossier.move_numbered(ignored.cause)):
-            self._dossiers[guid] = dossier.without(cause)
+        guid, history = ignored.guid, self._histories.get(ignored.guid, _NEW)
+        if not ignored.unknown and ignored.cause is not None and (cause := history.move_numbered(ignored.cause)):
+            self._histories[guid] = history.without(cause)
         else:
             cause, _ = self._cause(ignored)
-        self._note_missing(guid, cause)
-        self._file(guid, self._dossiers[guid].with_event(IGNORED, cause, ("guid",), ignored.reason))
+        self._mark_if_unknown(guid, cause)
+        self._store(guid, self._histories[guid].with_event(IGNORED, cause, ("guid",), ignored.reason))
 
     def _cause(self, effect: Effect) -> tuple[Cause, object]:
-        awaited = self._awaited
-        while effect.cause is not None and awaited and awaited[0].number < effect.cause:
-            awaited.popleft()
-        if awaited and awaited[0].number == effect.cause:
-            return _cause_of(awaited[0]), awaited[0].message
+        pending = self._pending
+        while effect.cause is not None and pending and pending[0].number < effect.cause:
+            pending.popleft()
+        if pending and pending[0].number == effect.cause:
+            return _cause_of(pending[0]), pending[0].message
         return Cause(self.now - self._began, effect.cause), None
 
-    def _note_missing(self, guid: int, cause: Cause) -> None:
-        if guid not in self._dossiers:
-            self._dossiers[guid] = _NEW
-            self._absent_from_now(guid, Absence(AbsenceKind.NEVER_CREATED, f"first named by {cause.name}", cause))
+    def _mark_if_unknown(self, guid: int, cause: Cause) -> None:
+        if guid not in self._histories:
+            self._histories[guid] = _NEW
+            self._mark_absent(guid, Absence(AbsenceKind.NEVER_CREATED, f"first named by {cause.name}", cause))
 
-    def _absent_from_now(self, guid: int, absence: Absence) -> None:
+    def _mark_absent(self, guid: int, absence: Absence) -> None:
         absent = self._absent[absence.standing]
-        if len(absent) >= MOST_ABSENT:
+        if len(absent) >= MAX_ABSENT:
             oldest = next(each for each in absent if each != self._inspected)
-            del absent[oldest], self._dossiers[oldest]
+            del absent[oldest], self._histories[oldest]
             self.emit(AbsenceChanged(guid=oldest, absence=None))
         absent[guid] = absence
         self.emit(AbsenceChanged(guid=guid, absence=absence))
@@ -216,8 +219,8 @@ class Inspector(OnDemand):
     def _absence(self, guid: int) -> Absence | None:
         return next((absent[guid] for absent in self._absent.values() if guid in absent), None)
 
-    def _file(self, guid: int, dossier: EntityHistory) -> None:
-        self._dossiers[guid] = dossier
+    def _store(self, guid: int, history: EntityHistory) -> None:
+        self._histories[guid] = history
         if guid == self._inspected:
             self.emit(self._report())
 
@@ -225,7 +228,7 @@ class Inspector(OnDemand):
         guid = self._inspected
         if guid is None:
             return Inspected(guid=None)
-        histories = self._dossiers.get(guid, _NEW).histories()
+        histories = self._histories.get(guid, _NEW).histories()
         return Inspected(guid=guid, entity=self._entities.get(guid), absence=self._absence(guid), histories=histories)
 
 
@@ -233,7 +236,7 @@ def _cause_of(traffic: Traffic) -> Cause:
     return Cause(traffic.time, traffic.number, type(traffic.message).__name__)
 
 
-def _bare(entity: Entity) -> Entity:
+def _without_properties(entity: Entity) -> Entity:
     return entity if entity.properties is NO_PROPERTIES else entity.model_copy(update={"properties": NO_PROPERTIES})
 
 

@@ -1,4 +1,4 @@
-"""The guids that a message names, where WorldState does not act on them."""
+"""Finds the guids that a message mentions, apart from the entity that WorldState updates with it."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -45,7 +45,7 @@ def _in(value: object, path: FieldPath) -> Iterator[tuple[int, FieldPath]]:
 
 @cache
 def _fields_with_guids(kind: type[Struct]) -> tuple[str, ...]:
-    """Every game event names the player as its recipient, which says nothing."""
+    """Returns the fields that can hold guids, except a game event's recipient, which is always the player."""
     fields = (field for field in layout_of(kind).fields if field.name != "recipient")
     return tuple(field.name for field in fields if IS_GUID in field.marks or _holds_guids(field.annotation))
 

@@ -1,4 +1,4 @@
-"""Everything that actors, the window and scripts say to each other, by topic.
+"""The messages that actors, the window and scripts exchange, by topic.
 
 Decoded wire messages from the server travel the same way, as themselves.
 """

@@ -1,4 +1,4 @@
-"""Our own character's sheet, and spending what it has earned."""
+"""Our character's sheet, and requests to spend experience and skill credits."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -37,17 +37,17 @@ class Stat:
     key: AttributeId | VitalId | SkillId
     name: str
     value: int
-    """With enchantments and vitae."""
+    """The value with enchantments and vitae applied."""
     base: int
     ranks: int
     experience: int
-    """What has been spent on it."""
+    """The experience spent on it."""
     training: Training | None = None
-    """Only skills have one."""
+    """None for anything but a skill."""
     credits: int | None = None
     """What training it would cost, if it is an untrained skill."""
     curve: tuple[int, ...] = field(default=(), repr=False)
-    """The experience that each rank takes in all; empty without the game's table."""
+    """The total experience needed for each rank; empty without the game's table."""
 
     @property
     def can_be_raised(self) -> bool:
@@ -55,7 +55,7 @@ class Stat:
         return is_trained and not (self.curve and self.experience >= self.curve[-1])
 
     def cost(self, ranks: int = 1) -> int | None:
-        """The experience for so many more ranks; None if that is not known, or there are not so many."""
+        """Returns the experience needed for that many more ranks; None if it is unknown or beyond the last rank."""
         rank = self.ranks + ranks
         return max(self.curve[rank] - self.experience, 0) if 0 <= rank < len(self.curve) else None
 
@@ -75,7 +75,7 @@ class Enchantment(NamedTuple):
     value: float
     cast_at: float
     expires_at: float
-    """Both are on the event loop's clock. Infinite for vitae and for the spells of what we wear."""
+    """On the event loop's clock, like `cast_at`. Infinite for vitae and for the spells of what we wear."""
 
     @property
     def is_beneficial(self) -> bool:
@@ -86,7 +86,7 @@ class Enchantment(NamedTuple):
 
 
 def strongest(enchantments: Iterable[Enchantment]) -> tuple[Enchantment, ...]:
-    """In each category only the most powerful counts, and among equals the latest."""
+    """Returns the enchantments in effect: the most powerful in each category, and among equals the latest."""
     ranked = sorted(enchantments, key=lambda each: (each.power, each.cast_at))
     return tuple({each.category: each for each in ranked}.values())
 
@@ -103,24 +103,24 @@ class Sheet(NamedTuple):
     vitals: Vitals = Vitals()
     attributes: tuple[Stat, ...] = ()
     maxima: tuple[Stat, ...] = ()
-    """Of health, stamina and mana."""
+    """The maxima of health, stamina and mana."""
     skills: tuple[Stat, ...] = ()
     burden: int = 0
     capacity: int = 0
     """The burden that can be carried without slowing down."""
     vitae: float = 1.0
-    """What deaths have left of our skills and vitals, such as 0.95."""
+    """The death penalty, as a multiplier of our skills and vitals, such as 0.95."""
     spells: tuple[int, ...] = ()
     spell_bars: tuple[tuple[int, ...], ...] = ((),) * SPELL_BARS
     enchantments: tuple[Enchantment, ...] = ()
-    """Those that a stronger one surpasses too."""
+    """Every enchantment on us, including those that a stronger one overrides."""
 
     @property
     def in_effect(self) -> tuple[Enchantment, ...]:
         return strongest(self.enchantments)
 
     def stat(self, name: str) -> Stat:
-        """Such as "Strength", "health" or "melee defense", in any letter case."""
+        """Looks up a stat by name, such as "Strength", "health" or "melee defense", in any letter case."""
         wanted = " ".join(name.replace("_", " ").split()).casefold()
         for stat in (*self.attributes, *self.maxima, *self.skills):
             if stat.name.casefold() == wanted:
@@ -134,7 +134,7 @@ class Sheet(NamedTuple):
 class SheetChanged(ActorMessage):
     sheet: SkipValidation[Sheet]
     time: float = 0.0
-    """On the clock of the enchantments."""
+    """The current time on the clock that the enchantments use."""
 
 
 class LifeChanged(ActorMessage):

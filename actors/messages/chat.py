@@ -1,4 +1,4 @@
-"""What is said, by us and to us."""
+"""Chat messages, sent and received."""
 
 from enum import StrEnum
 
@@ -11,13 +11,13 @@ LONGEST_LINE = 30_000
 
 
 class Say(ActorMessage):
-    """Aloud, word for word. A leading @ makes it a server command."""
+    """Speaks the text aloud, unparsed. A leading @ makes it a server command."""
 
     text: str = Field(max_length=LONGEST_LINE, repr=False)
 
 
 class TypeLine(ActorMessage):
-    """As typed into the chat box: speech, or a verb such as /tell."""
+    """A line typed into the chat box: speech, or a verb such as /tell."""
 
     text: str = Field(max_length=LONGEST_LINE, repr=False)
 
@@ -32,7 +32,7 @@ class ChatLine(ActorMessage):
     """Such as "General" or "Fellowship"."""
 
     def __str__(self) -> str:
-        """As the chat box shows it."""
+        """Formats the line as the chat box shows it."""
         form = _FORMS.get(self.chat_type, '{sender} says, "{text}"') if self.sender else "{text}"
         line = form.format(sender=self.sender, text=self.text.strip())
         return f"[{self.channel}] {line}" if self.channel else line

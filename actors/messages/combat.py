@@ -11,14 +11,14 @@ from protocol.enums import AttackHeight, CombatMode
 
 
 class ChangeStance(Intent):
-    """Answered within 10 s of its turn."""
+    """Changes the combat stance. Answered within 10 s of its turn."""
 
     mode: CombatMode | None = None
     """None for the one that suits what we wield."""
 
 
 class ToggleStance(ActorMessage):
-    """Between peace and the stance that suits what we wield."""
+    """Switches between peace and the stance that suits what we wield."""
 
 
 class StanceChanged(ActorMessage):
@@ -26,7 +26,7 @@ class StanceChanged(ActorMessage):
 
 
 class Attack(Intent):
-    """Takes the place of any other, and takes up a stance first. It ends after 30 s with no sign of a blow."""
+    """Attacks a target, changing stance first. It replaces any other attack, and ends after 30 s without a blow."""
 
     target: int | None
     """None when nothing is selected."""
@@ -34,7 +34,7 @@ class Attack(Intent):
     power: float = Field(default=0.5, ge=0, le=1)
     """For a missile, the accuracy."""
     repeat: bool = True
-    """Until the target dies, rather than once."""
+    """Whether to attack until the target dies, rather than once."""
 
 
 class StopAttacking(ActorMessage):
@@ -42,15 +42,15 @@ class StopAttacking(ActorMessage):
 
 
 class Fight(NamedTuple):
-    """What came of an attack."""
+    """The result of an attack."""
 
     target: int
     killed: bool = False
-    """It died, though perhaps not by our hand."""
+    """Whether the target died, whoever killed it."""
     final_blow: bool = False
-    """It was by our hand."""
+    """Whether we killed it."""
     hits: tuple[int, ...] = ()
-    """The damage of each. The server gives none for a blow that kills."""
+    """The damage of each hit. The server gives none for a blow that kills."""
     evaded: int = 0
     corpse: int | None = None
 
@@ -67,7 +67,7 @@ class AttackEnded(ActorMessage):
 
 
 class MeasureHealth(Intent):
-    """Asks the server how a creature is. Answered within 10 s."""
+    """Asks the server for a creature's health. Answered within 10 s."""
 
     guid: int
 
@@ -82,13 +82,13 @@ class SelectLastAttacker(ActorMessage):
 
 
 class LeaderChanged(ActorMessage):
-    """Of our fellowship."""
+    """Our fellowship's leader has changed."""
 
     guid: int | None
 
 
 class Cast(Intent):
-    """Takes up the magic stance first. Answered within 40 s of its turn."""
+    """Casts a spell, changing to the magic stance first. Answered within 40 s of its turn."""
 
     spell: int
     target: int | None = None
@@ -100,6 +100,6 @@ class Place(StrEnum):
 
 
 class Recall(Intent):
-    """Answered on arrival. The server has 10 s to begin, and then 30 s to send us off."""
+    """Recalls to a place. Answered on arrival: the server has 10 s to begin, and then 30 s to teleport us."""
 
     place: Place

@@ -1,4 +1,4 @@
-"""An entity as everyone but WorldState sees it: an immutable value, with what follows from its properties."""
+"""Entity: an immutable view of a game object, and what follows from its properties."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ from protocol.messages.movement import Position
 from protocol.messages.objects import Appearance, GameDescription
 
 USUAL_USE_RADIUS = 0.6
-"""The server's, for an entity that names none."""
+"""The server's default use radius, in metres."""
 
 _SHOWN_ON_RADAR = (2, 3, 4)
 _SMALL_ITEM_TYPES = 0xFBEF
@@ -35,11 +35,11 @@ class Kind(StrEnum):
 
 
 class KindSize(NamedTuple):
-    """In metres, before the entity's own scale."""
+    """The dimensions of a kind of entity, in metres, before the entity's own scale."""
 
     pick_radius: float
     pick_height: float
-    """Of the pick sphere's centre."""
+    """The height of the pick sphere's centre."""
     indicator_height: float
     body_radius: float
     """A guess for when there is no game data."""
@@ -81,18 +81,18 @@ def kind_of(game: GameDescription) -> Kind:
 
 
 def radar_range(cell: int) -> float:
-    """In metres. The selection keys reach as far."""
+    """Returns the radar's range in metres, which is also that of the selection keys."""
     return 25.0 if is_indoors(cell) else 75.0
 
 
 def fraction(value: float | None) -> float:
-    """Within 0 and 1; 0 for what is absent or not a number."""
+    """Clamps a value to between 0 and 1. None and NaN give 0."""
     return min(value, 1.0) if value and value > 0 else 0.0
 
 
 @dataclass(frozen=True, slots=True)
 class Properties:
-    """What the server has sent by key, which is far from all that it knows. `protocol.properties` names the keys."""
+    """The properties that the server has sent by key: only some of those it has. See `protocol.properties`."""
 
     ints: Mapping[int, int] = field(default_factory=dict)
     int64s: Mapping[int, int] = field(default_factory=dict)
@@ -108,14 +108,14 @@ NO_PROPERTIES = Properties()
 
 
 class Entity(ActorMessage):
-    """It has no position: poses are in the `Frame`."""
+    """A game object. It has no position: poses are in the `Frame`."""
 
-    model_config = ConfigDict(defer_build=False)  # Or each message that holds one would work its schema out again.
+    model_config = ConfigDict(defer_build=False)  # Or each message that holds one would rebuild its schema.
 
     guid: int
     kind: Kind
     game: GameDescription
-    """As it was described, with every later update of those fields applied. For who holds it, see below."""
+    """The server's description, with later updates applied. Use `container` and `wielder` for who holds it."""
     appearance: Appearance
     state: int
     """The physics state, as the server sent it."""
@@ -141,7 +141,7 @@ class Entity(ActorMessage):
         return hash(self.guid)
 
     def __repr__(self) -> str:
-        """Short enough to print a pack's worth of."""
+        """A short form, so that a whole pack can be printed."""
         count = f" x{self.stack_size}" if self.stack_size > 1 else ""
         return f"<{self.kind} {self.name!r}{count} 0x{self.guid:08X}>"
 
@@ -174,7 +174,7 @@ class Entity(ActorMessage):
 
     @property
     def value(self) -> int:
-        """Of the whole stack, as is `burden`."""
+        """The value of the whole stack. `burden` is also for the whole stack."""
         return self.game.value or 0
 
     @property
@@ -217,7 +217,7 @@ class Entity(ActorMessage):
 
     @property
     def lit(self) -> bool:
-        """It gives off light."""
+        """Whether it gives off light."""
         return bool(self.state & PhysicsState.LIGHTING.value)
 
     @property
@@ -226,6 +226,6 @@ class Entity(ActorMessage):
 
     @property
     def loose(self) -> bool:
-        """The Use key picks it up rather than using it."""
+        """Whether it is a loose item, which the Use key picks up rather than uses."""
         is_pack = self.flags & DescriptionFlag.REQUIRES_PACK_SLOT or self.game.item_capacity
         return not (self.is_creature or self.carried or is_pack or self.flags & DescriptionFlag.STUCK)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from actors.messages.entity import Entity
 
-_MOST_CHANGES = 64
+_MAX_CHANGES = 64
 
 
 class EntityTable:
@@ -39,7 +39,7 @@ class EntityTable:
         copy = EntityTable()
         copy._base, changes = self._base, self._changes
         is_returning = guid in changes and changes[guid] is None  # It must not take its old place in the order.
-        if is_returning or len(changes) >= _MOST_CHANGES:
+        if is_returning or len(changes) >= _MAX_CHANGES:
             copy._base, changes = self._base | {each: value for each, value in changes.items() if value}, {}
             for each in [each for each, value in self._changes.items() if value is None]:
                 copy._base.pop(each, None)

@@ -1,19 +1,19 @@
-"""The game's data files, as the actors and the window hear of them."""
+"""Messages about the game's data files."""
 
 from actors.messages.base import ActorMessage
 from resources.library import Library
 
 
 class GameDataExpected(ActorMessage):
-    """It is being made ready. Our body waits for `GameDataKnown` or `GameDataFailed`."""
+    """Game data is being prepared. Our body waits for `GameDataKnown` or `GameDataFailed`."""
 
 
 class GameDataKnown(ActorMessage):
-    """Sent once in a connection. Never sent when there is no data for the server's world."""
+    """The game data is ready. Sent once per connection, and never if there is none for the server's world."""
 
     library: Library
     old_damage: int = 0
-    """How much of the library's list of damage was there before this connection, and is not news."""
+    """How many entries of `library.damage` predate this connection, and are not reported again."""
 
 
 class GameDataFailed(ActorMessage):
@@ -27,6 +27,6 @@ class RecordDamaged(ActorMessage):
 
 
 class WorkFailed(ActorMessage):
-    """A bug in work on another thread. It ends the connection, as it would have on the actors' own."""
+    """A worker thread raised an exception. It ends the connection, as a crash in an actor does."""
 
     error: BaseException

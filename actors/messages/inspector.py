@@ -18,21 +18,21 @@ IGNORED = "ignored"
 MENTIONS = "mentions"
 CORRECTIONS = "corrections"
 EVENTS = (EXISTENCE, CORRECTIONS, IGNORED, MENTIONS)
-"""Histories of things that happened, where an entry does not replace the one before it."""
+"""The histories that list events, where an entry does not replace the one before it."""
 
 
 class Cause(NamedTuple):
     time: float
     """Seconds since the connection, or the capture, began."""
     number: int | None = None
-    """Of the `Traffic`; None if no message caused it."""
+    """The number of the `Traffic`; None if no message caused it."""
     name: str = ""
 
 
 class Change(NamedTuple):
     cause: Cause
     path: FieldPath
-    """The field of that message."""
+    """The path of the field in the message that caused it."""
     old: Any
     new: Any
 
@@ -46,7 +46,7 @@ class Place(NamedTuple):
 
 
 class Correction(NamedTuple):
-    """A body was put where the server says, rather than moved there."""
+    """A body was snapped to the server's position, rather than moved there."""
 
     before: Pose
     after: Pose
@@ -64,14 +64,14 @@ class Absence:
     reason: str
     cause: Cause
     entity: Entity | None = None
-    """As it last was."""
+    """The entity's last known state."""
 
 
 Histories = Mapping[str, tuple[Change, ...]]
 
 
 class Inspected(ActorMessage):
-    """All that is known of the guid last chosen. Unlike the selection, it may be hidden, removed or never created."""
+    """All that is known of the inspected guid. Unlike the selection, it may be hidden, removed or never created."""
 
     guid: int | None
     entity: Entity | None = None
@@ -91,12 +91,12 @@ class AbsenceChanged(ActorMessage):
 
 
 class ServerPosition(NamedTuple):
-    """The server's last word on a body."""
+    """The latest position and movement that the server sent for a body."""
 
     place: Place | None
     movement: Movement | None
     corrections: tuple[Change, ...]
-    """The recent ones."""
+    """The recent corrections."""
 
 
 class ServerPositionsWanted(ActorMessage):
@@ -108,7 +108,7 @@ class ServerPositionsKnown(ActorMessage):
 
 
 class QueuesMeasured(ActorMessage):
-    """Sent each second, while someone listens."""
+    """The depths of the actors' inboxes. Sent each second, while someone listens."""
 
     depths: Mapping[str, int]
     """By actor, the most messages that waited for it at once."""

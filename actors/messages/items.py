@@ -1,4 +1,4 @@
-"""What we carry, what we are looking into, and the things that can be done with an item."""
+"""The inventory, open containers and vendors, and requests about items."""
 
 import math
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ _LARGEST_PRICE = 2**32 - 1
 
 
 def takes_pack_slot(item: Entity) -> bool:
-    """Packs and foci have slots of their own, and go only in the main pack."""
+    """Returns whether it is a pack or a focus. These have slots of their own, and go only in the main pack."""
     return bool(item.flags & DescriptionFlag.REQUIRES_PACK_SLOT or item.game.item_capacity)
 
 
@@ -45,7 +45,7 @@ class Pack(ActorMessage):
     name: str
     items: tuple[Entity, ...] = ()
     packs: tuple[Entity, ...] = ()
-    """What takes a pack slot."""
+    """The contents that take a pack slot."""
     capacity: int = 0
     pack_capacity: int = 0
 
@@ -99,11 +99,11 @@ class Ware(ActorMessage):
 
     @property
     def price(self) -> int:
-        """Of one."""
+        """The price of one."""
         return self.cost(1)
 
     def cost(self, amount: int) -> int:
-        """ACE rounds up once for each stack, so several can cost less than that many times the price."""
+        """Returns the price of an amount. ACE rounds up once per stack, so it can be less than amount times `price`."""
         each = (self.game.value or 0) // (self.game.stack_size or 1)
         rate = _NOTE_SELL_RATE if self.game.item_type == ItemType.PROMISSORY_NOTE else self.rate
         per_stack = self.game.max_stack_size or 1
@@ -128,7 +128,7 @@ class Vendor(ActorMessage):
     """The class id of the items in which prices are given, if that is not coin."""
 
     def ware(self, name: str) -> Ware:
-        """The first with this name, in any letter case."""
+        """Returns the first ware with this name, in any letter case."""
         for ware in self.stock:
             if ware.name.casefold() == name.casefold():
                 return ware
@@ -141,15 +141,15 @@ class Vendor(ActorMessage):
         rate = 1.0 if item.game.item_type == ItemType.PROMISSORY_NOTE else self.buy_rate
         return max(1, math.floor(_rated(rate, item.value) + 0.1))
 
-    def funds(self, belongings: Inventory) -> int:
-        """What we have of their currency."""
+    def funds(self, inventory: Inventory) -> int:
+        """Returns how much of the vendor's currency we have."""
         if self.currency_class is None:
-            return belongings.coins
-        return sum(item.stack_size for item in belongings.inventory if item.class_id == self.currency_class)
+            return inventory.coins
+        return sum(item.stack_size for item in inventory.inventory if item.class_id == self.currency_class)
 
 
 def _rated(rate: float, value: int) -> float:
-    """In single precision, as the server works it out."""
+    """Multiplies a value by a rate in single precision, as the server does."""
     if not 0 <= rate * value <= _LARGEST_PRICE:
         return _LARGEST_PRICE
     return float(np.float32(rate) * np.float32(value))
@@ -160,7 +160,7 @@ class VendorChanged(ActorMessage):
 
 
 class LeaveVendor(ActorMessage):
-    """The server is not told: it notices when we walk away."""
+    """Closes the open vendor. The server is not told: it notices when we walk away."""
 
 
 class Appraisal(ActorMessage):
@@ -171,7 +171,7 @@ class Appraisal(ActorMessage):
     success: bool
     """False when the character's skill fell short, and so it shows less."""
     facts: tuple[tuple[str, str], ...] = ()
-    """Headings and their values, in words."""
+    """Headings and their values, as text."""
     spells: tuple[int, ...] = ()
     description: str = ""
 
@@ -189,7 +189,7 @@ class Appraisal(ActorMessage):
 
 
 class Examined(ActorMessage):
-    """Comes just before the request's `RequestFinished`."""
+    """An `Examine` request's result. It comes just before the `RequestFinished`."""
 
     request: Intent
     appraisal: Appraisal
@@ -214,7 +214,7 @@ class Answer(Intent):
 
 
 class ItemIntent(Intent):
-    """These wait their turn. Once it has come, no step of one takes more than 30 s."""
+    """A request about an item. These are queued, and once one has started no step takes more than 30 s."""
 
     guid: int
 
@@ -228,7 +228,7 @@ class UseOn(ItemIntent):
 
 
 class Open(ItemIntent):
-    """A door, a container or a vendor. One that is open is left so."""
+    """Opens a door, a container or a vendor, unless it is open."""
 
 
 class Close(ItemIntent):
@@ -245,7 +245,7 @@ class Put(ItemIntent):
 
 class Equip(ItemIntent):
     slots: int | None = None
-    """A choice among the `EquipSlot`s that it fits."""
+    """Which of the `EquipSlot`s that it fits to use."""
 
 
 class Drop(ItemIntent):
@@ -268,11 +268,11 @@ class Merge(ItemIntent):
 
 
 class Examine(ItemIntent):
-    """It does not wait its turn."""
+    """Appraises something, without waiting in the queue."""
 
 
 class Buy(ItemIntent):
-    """`guid` is one of the open vendor's wares."""
+    """Buys from the open vendor. `guid` is that of a ware."""
 
     amount: PositiveInt = 1
 
@@ -296,7 +296,7 @@ class DropOn(Intent):
 
 
 def usual_action(item: Entity, *, is_ours: bool) -> ItemIntent:
-    """What a double click does to something in a pack or a chest, or on our body."""
+    """Returns the request for a double click on something in a pack or a chest, or on our body."""
     if item.wielder or not is_ours:
         return Put(guid=item.guid)
     return Equip(guid=item.guid) if item.game.valid_locations else Use(guid=item.guid)

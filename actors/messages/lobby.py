@@ -40,7 +40,7 @@ class Profession(NamedTuple):
     attributes: Attributes
     specialized: tuple[SkillId, ...] = ()
     trained: tuple[SkillId, ...] = ()
-    """Besides those that everyone has."""
+    """The trained skills, besides those that everyone has."""
 
 
 CALLINGS: Mapping[str, Profession] = {
@@ -62,7 +62,7 @@ CALLINGS: Mapping[str, Profession] = {
 
 
 class CharactersListed(ActorMessage):
-    """The player is to choose. Sent again after each change, and after each refusal."""
+    """The character list, for the player to choose from. Sent again after each change or refusal."""
 
     account: str
     characters: tuple[Character, ...]
@@ -86,7 +86,7 @@ class DeleteCharacter(ActorMessage):
 
 
 class RestoreCharacter(ActorMessage):
-    """ACE keeps a deleted character for an hour."""
+    """Undoes a deletion. ACE keeps a deleted character for an hour."""
 
     guid: int
 

@@ -1,4 +1,4 @@
-"""Asking our body to move, and hearing where every body is."""
+"""Commands that move our body, and reports of where every body is."""
 
 import math
 from collections.abc import Mapping
@@ -31,7 +31,7 @@ class ChargeJump(ActorMessage):
 
 class ReleaseJump(ActorMessage):
     leap: bool = True
-    """False gives the jump up, as when the window loses focus."""
+    """False cancels the jump, as when the window loses focus."""
 
 
 class Escape(ActorMessage):
@@ -46,11 +46,11 @@ class Halt(ActorMessage):
 
 
 class DropWalk(ActorMessage):
-    """The walk that has just been ordered is for a request that the player has already cancelled."""
+    """Silently ends the walk just ordered, whose request the player has already cancelled."""
 
 
 class PickedUpByOther(ActorMessage):
-    """Someone else picked it up. The server says no more of it."""
+    """Someone else picked up an item. The server sends nothing more about it."""
 
     guid: int
 
@@ -65,7 +65,7 @@ class Action(NamedTuple):
 
     number: int
     command: int
-    """Its low 16 bits."""
+    """The low 16 bits of the `Command`."""
     speed: float
 
 
@@ -111,7 +111,7 @@ class Frame(ActorMessage):
         return Pose(int(self.cells[row]), x, y, z, float(self.headings[row]))
 
     def distance(self, guid: int | None, other: int | None) -> float | None:
-        """Between origins; None unless both are in the landscape."""
+        """Returns the metres between two origins; None unless both are in the landscape."""
         here, there = self.pose(guid), self.pose(other)
         return math.dist(here.point, there.point) if here and there else None
 
@@ -130,7 +130,7 @@ class OwnBodyChanged(ActorMessage):
 
 
 class PositionForced(ActorMessage):
-    """The server's correction has been committed, and is due exactly one reply."""
+    """The server's correction has been applied, and needs exactly one reply."""
 
     report: Report
 
@@ -170,38 +170,38 @@ class RoutePlanned(ActorMessage):
 
 
 class PositionCorrected(ActorMessage):
-    """A body was put where the server says, rather than moved there. Sent only while someone listens."""
+    """A body was snapped to the server's position, rather than moved there. Sent only while someone listens."""
 
     guid: int
     before: Pose | None
     after: Pose
     reason: str
     cause: int | None = None
-    """The number of the `Traffic` that brought it about."""
+    """The number of the `Traffic` that caused it."""
 
 
 class ShapesWanted(ActorMessage):
-    """Answered at once by `ShapesKnown`, with what collides around a point."""
+    """Asks for the collision shapes around a point. Answered at once by `ShapesKnown`."""
 
     center: tuple[FiniteFloat, FiniteFloat, FiniteFloat]
     radius: FiniteFloat
     guid: int | None = None
-    """This entity too, wherever it is."""
+    """An entity to include, wherever it is."""
 
 
 class Outline(ActorMessage):
-    """In the world frame. The land's own obstacles come as one, with guid 0, and may be of all three kinds."""
+    """A collision shape in the world frame. All scenery is one outline, with guid 0, and may mix all three kinds."""
 
     guid: int
     kind: Literal["cylinder", "sphere", "bsp", "none"]
     solid: bool
-    """It would stop us."""
+    """Whether it would stop us."""
     cylinders: NDArray[np.float64]
     """n x 5: the base, radius and height."""
     spheres: NDArray[np.float64]
-    """n x 4."""
+    """n x 4: the centre and radius."""
     edges: NDArray[np.float64]
-    """n x 2 x 3."""
+    """n x 2 x 3: the two ends of each."""
 
 
 class CellBorder(ActorMessage):
@@ -215,7 +215,7 @@ class ShapesKnown(ActorMessage):
 
 
 class BodyRegistered(ActorMessage):
-    """For probes, as are the next three: sent only while someone listens. Scenery has guid 0."""
+    """A body was added for collision (guid 0 is scenery). Like the next three, sent only if a probe listens."""
 
     guid: int
     name: str

@@ -25,7 +25,7 @@ class CapturedConnection(NamedTuple):
 
 
 class ReplayOpened(ActorMessage):
-    """What is being replayed. Sent again after every `WorldReset` of the replay, and as the file is read."""
+    """Describes the capture. Sent again after every `WorldReset` of the replay, and as the file is read."""
 
     log: MessageLog
     """Every message of the connection, played or not. It grows until the file has been read."""
@@ -38,14 +38,14 @@ class ReplayProgress(ActorMessage):
     time: float
     """Seconds since the file's first packet."""
     played: int
-    """How many messages."""
+    """How many messages have been played."""
     playing: bool
     speed: float
     end: float
     indexed: float
     """Seeking is quick up to this time."""
     seeking: float | None = None
-    """The time that a seek is still on its way to."""
+    """The target time of a seek in progress."""
 
 
 class SetPlaying(ActorMessage):

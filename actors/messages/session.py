@@ -9,7 +9,7 @@ from protocol.codec import ClientMessage, Direction, Message, Unreadable
 
 
 class Phase(StrEnum):
-    """Each value is what a status bar shows."""
+    """The stage of a connection. Each value is what a status bar shows."""
 
     CONNECTING = "Connecting"
     CHOOSING = "Waiting for the character list"
@@ -24,7 +24,7 @@ class Phase(StrEnum):
 
     @property
     def is_playing(self) -> bool:
-        """A character of ours is in the world, or on its way through portal space."""
+        """Whether a character of ours is in the world, or on its way through portal space."""
         return self in (Phase.IN_WORLD, Phase.PORTAL_SPACE)
 
 
@@ -38,16 +38,16 @@ class Fault(Enum):
 
 
 class WorldReset(ActorMessage):
-    """Fresh actors are about to start, for another connection or another moment of a replay: forget everything."""
+    """Tells listeners to drop their state: new actors are starting, for another connection or after a seek."""
 
 
 class ConnectionEnded(ActorMessage):
-    """The last word of a connection. With no fault, we left by choice or the capture ran out."""
+    """A connection's last message. With no fault, we left by choice or the capture ran out."""
 
     fault: Fault | None = None
     reason: str = ""
     passing: bool = False
-    """The same login may well work a little later."""
+    """Whether the failure is transient, so that the same login may work a little later."""
 
 
 class Leave(ActorMessage):
@@ -55,7 +55,7 @@ class Leave(ActorMessage):
 
 
 class LinkMeasured(ActorMessage):
-    """Sent with each echo. The counts run from the start of the connection."""
+    """The link's statistics, sent with each echo. The counts run from the start of the connection."""
 
     round_trip: float
     """In seconds."""
@@ -69,7 +69,7 @@ class LinkMeasured(ActorMessage):
 
 
 class LinkStalled(ActorMessage):
-    """Nothing is getting through, or it is again. Meanwhile silence says nothing of a request: it may yet arrive."""
+    """The link has stalled or recovered. During a stall, an unanswered request may still reach the server."""
 
     stalled: bool
 
@@ -95,7 +95,7 @@ class Traffic(ActorMessage):
     time: float = 0.0
     """Seconds since the connection, or the capture, began."""
     lateness: float = 0.0
-    """Seconds that a server's message lost to a dropped packet, its own or an earlier one's."""
+    """Seconds by which a server message was delayed by a dropped packet, its own or an earlier one's."""
     direction: Direction
     body: bytes = Field(repr=False)
     message: Message | Unreadable = Field(repr=False)

@@ -1,4 +1,4 @@
-"""What the window asks to be shown next. Each of these ends what is running first, logging off if need be."""
+"""The window's requests for what to show next. Each first ends what is running, logging off if need be."""
 
 from enum import Enum, auto
 from pathlib import Path
@@ -24,7 +24,7 @@ class Connect(ActorMessage):
     """None is the built-in sandbox."""
     account: str
     password: SecretStr = SecretStr("")
-    """If empty, the keyring's."""
+    """If it is empty, the keyring's password is used."""
     remember: bool = False
     """Whether the keyring is to hold the password once the server has accepted it."""
     dat_dir: Path | None = None
@@ -39,7 +39,7 @@ class Showing(ActorMessage):
 
 
 class PreparingSandbox(ActorMessage):
-    """The first time on a machine, that includes making the village's files."""
+    """The sandbox is starting. The first time on a machine, that includes generating the village's files."""
 
 
 class Stopped(ActorMessage):
@@ -61,7 +61,7 @@ class ListSource(Enum):
 
 
 class ListServers(ActorMessage):
-    """Unlike the others here, it leaves what is running alone."""
+    """Asks for a list of servers. Unlike the other requests here, it leaves what is running alone."""
 
     source: ListSource
     place: str = ""

@@ -1,4 +1,4 @@
-"""Walking somewhere by a route of our own finding."""
+"""Messages for walking a route that the client has planned."""
 
 from pydantic import Field, SkipValidation
 
@@ -11,7 +11,7 @@ from physics.motion.orders import Ending
 
 
 class WalkTo(Intent):
-    """Answered within 15 minutes. A new one cancels the last."""
+    """Walks to an entity or a place. Answered within 15 minutes. A new one cancels the last."""
 
     target: int | Location
     """An entity's guid, or a place."""
@@ -24,7 +24,7 @@ class BodiesWanted(ActorMessage):
 
 
 class BodiesKnown(ActorMessage):
-    """Copies, which another thread may use."""
+    """Answers `BodiesWanted` with copies of the bodies, which another thread may use."""
 
     walker: SkipValidation[Body | None]
     target: SkipValidation[Body | None]
@@ -32,7 +32,7 @@ class BodiesKnown(ActorMessage):
 
 
 class FollowPath(ActorMessage):
-    """Answered by one `PathEnded`."""
+    """Walks through the corners in order. Answered by one `PathEnded`."""
 
     corners: tuple[Pose, ...]
     run: bool

@@ -1,4 +1,4 @@
-"""What WorldState tells the others."""
+"""The messages that WorldState publishes."""
 
 from pydantic import Field
 
@@ -18,7 +18,7 @@ class PlayerKnown(ActorMessage):
 
 class Effect(ActorMessage):
     cause: int | None = None
-    """The number of the `Traffic` that brought it about; None if the client worked it out alone."""
+    """The number of the `Traffic` that caused it; None if the client inferred it."""
 
 
 class TableChanged(Effect):
@@ -43,11 +43,11 @@ class EntitySpawned(Effect):
     guid: int
     physics: PhysicsDescription
     in_place: bool
-    """It updates a known instance, rather than starting afresh."""
+    """Whether it updates a known instance, rather than starting a new one."""
 
 
 class BodyUpdate(Effect):
-    """News of a known entity's body, passed on by WorldState so that it cannot overtake the entity's creation."""
+    """An update to a known entity's body. It goes through WorldState so that it cannot overtake the creation."""
 
     update: UpdatePosition | UpdateMotion | VectorUpdate | PickupEvent | ParentEvent | PlayerTeleport
 

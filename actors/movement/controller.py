@@ -19,24 +19,21 @@ from actors.messages.movement import (
 )
 from actors.messages.session import Phase, PhaseChanged
 from actors.messages.walking import BodiesKnown, BodiesWanted, DropPath, FollowPath, PathEnded
-from actors.messages.world import (
-    AbilitiesChanged,
-    BodyUpdate,
-)
+from actors.messages.world import AbilitiesChanged, BodyUpdate
 from actors.movement.loading import Loader, ThreadLoader, load_inline
 from actors.movement.outlines import shapes_for
 from actors.movement.pilot import Pilot
-from actors.movement.streaming import BlockLoaded, Built
+from actors.movement.streaming import BlockLoaded, ShapeBuilt
 from actors.movement.tracking import Tracking
 from actors.runtime.actor import handles
 from actors.runtime.bus import Bus
 from physics.motion.orders import Ending
 
 STEP = 1 / 30
-LONGEST_STEP = 0.1
-"""Longer ones upset ordered turns."""
-LONGEST_SPAN = 2.0
-"""After a longer stall the lost time is thrown away."""
+MAX_STEP = 0.1
+"""The longest physics step, in seconds. Longer ones disturb ordered turns."""
+MAX_CATCH_UP = 2.0
+"""Seconds. After a longer stall, the lost time is not simulated."""
 
 
 class MovementController(Tracking):
@@ -59,12 +56,12 @@ class MovementController(Tracking):
     def handle(self, message: BaseModel) -> None:
         teleports = self._pilot and self._pilot.stamps.teleport
         super().handle(message)
-        self._look_around()
-        if self._pilot and self._pilot.stamps.teleport != teleports:  # Whoever hears that we have arrived asks where.
+        self._stream_land()
+        if self._pilot and self._pilot.stamps.teleport != teleports:  # Listeners to `Arrived` need the new pose.
             self._publish(self._land.still_frame(STEP, self.player))
-        if self._pilot and self._concerns_us(message):
+        if self._pilot and self._is_about_player(message):
             self._pilot.sync()
-            self._land.stir(self._pilot.tracked)
+            self._land.mark_dirty(self._pilot.tracked)
         if self._next_step is None and self._land.needs_step:
             self._stepped_at, self._next_step = self.now, self.now + STEP
 
@@ -78,27 +75,27 @@ class MovementController(Tracking):
         self._frame = frame
         self.emit(frame)
 
-    def _look_around(self) -> None:
+    def _stream_land(self) -> None:
         if viewer := self._land.shadows.body(self.player or 0):
-            self._trace.loaded(self._land.look_from(viewer))
+            self._trace.loaded(self._land.stream_around(viewer))
 
-    def _concerns_us(self, message: BaseModel) -> bool:
+    def _is_about_player(self, message: BaseModel) -> bool:
         return not isinstance(message, BodyUpdate) or getattr(message.update, "guid", self.player) == self.player
 
     def _step(self, span: float) -> None:
-        figures = self._land.begin_step()
-        slices = math.ceil(span / LONGEST_STEP) if span <= LONGEST_SPAN else 0
+        bodies = self._land.begin_step()
+        slices = math.ceil(span / MAX_STEP) if span <= MAX_CATCH_UP else 0
         own = self._pilot.tracked if self._pilot else None
-        others = [tracked for tracked in figures if tracked is not own]
+        others = [tracked for tracked in bodies if tracked is not own]
         viewer = self._land.shadows.body(self.player or 0)
         with self._trace.cycles(others):
             for _ in range(slices):
-                if self._pilot and len(others) < len(figures):
+                if self._pilot and len(others) < len(bodies):
                     self._step_own(self._pilot, span / slices)
                 self._land.step_others(others, viewer, span / slices)
         self._trace.unstuck(others)
-        self._look_around()
-        self._publish(self._land.end_step(figures, span, self.player))
+        self._stream_land()
+        self._publish(self._land.end_step(bodies, span, self.player))
 
     def _step_own(self, pilot: Pilot, seconds: float) -> None:
         body = pilot.tracked.body
@@ -108,17 +105,17 @@ class MovementController(Tracking):
         self._trace.stepped(start, body, self._land.own_mover.last_hit)
 
     @handles
-    def _await_data(self, news: GameDataExpected | GameDataKnown | GameDataFailed) -> None:
-        self._land.expects_data = isinstance(news, GameDataExpected)
-        if isinstance(news, GameDataKnown):
-            self._land.use(news.library)
+    def _await_data(self, message: GameDataExpected | GameDataKnown | GameDataFailed) -> None:
+        self._land.expects_data = isinstance(message, GameDataExpected)
+        if isinstance(message, GameDataKnown):
+            self._land.use(message.library)
 
     @handles
     def _take_block(self, loaded: BlockLoaded) -> None:
         self._trace.loaded(self._land.take_block(loaded))
 
     @handles
-    def _take_build(self, built: Built) -> None:
+    def _take_build(self, built: ShapeBuilt) -> None:
         self._land.take_build(built)
 
     @handles
@@ -133,8 +130,8 @@ class MovementController(Tracking):
             self._controls.auto_run = False
 
     @handles
-    def _show_surroundings(self, changed: PhaseChanged) -> None:
-        """On a quick link we can be in the world before the next step, and whoever hears of it looks around."""
+    def _publish_on_entry(self, changed: PhaseChanged) -> None:
+        """Publishes a frame on entering the world: on a fast link, listeners may need poses before the next step."""
         if changed.phase is Phase.IN_WORLD:
             self._publish(self._land.still_frame(STEP, self.player))
 

@@ -1,4 +1,4 @@
-"""Turns figures into `Frame`s, rewriting only the rows that changed."""
+"""Turns tracked bodies into `Frame`s, rewriting only the rows that changed."""
 
 from collections.abc import Iterable
 
@@ -13,13 +13,13 @@ KEPT_ACTIONS = 8
 
 _HEADING, _CELL, _COMMAND, _GROUNDED, _MOTION = 3, 4, 5, 6, slice(7, 10)
 _PER_STEP = 10
-_STANCE, _TOLD_PACE, _GAIT = 10, 11, slice(12, 16)
-"""These change only when a figure is stirred."""
+_STANCE, _COMMAND_SPEED, _GAIT = 10, 11, slice(12, 16)
+"""Columns that change only when a body is marked dirty."""
 
 
-def _stepped_rows(figures: Iterable[TrackedBody]) -> NDArray[np.float64]:
+def _stepped_rows(bodies: Iterable[TrackedBody]) -> NDArray[np.float64]:
     numbers: list[float] = []
-    for tracked in figures:
+    for tracked in bodies:
         body = tracked.body
         command, forward, right, turn = body.motion
         shown = tracked.shown if tracked.gesture_left > 0 else command
@@ -27,39 +27,39 @@ def _stepped_rows(figures: Iterable[TrackedBody]) -> NDArray[np.float64]:
     return np.fromiter(numbers, float, len(numbers)).reshape(-1, _PER_STEP)
 
 
-def _whole_rows(figures: list[TrackedBody]) -> NDArray[np.float64]:
-    rest = np.array([(tracked.stance, tracked.told_pace, *tracked.body.gait) for tracked in figures], float)
-    return np.hstack([_stepped_rows(figures), rest.reshape(-1, _GAIT.stop - _PER_STEP)])
+def _whole_rows(bodies: list[TrackedBody]) -> NDArray[np.float64]:
+    rest = np.array([(tracked.stance, tracked.command_speed, *tracked.body.gait) for tracked in bodies], float)
+    return np.hstack([_stepped_rows(bodies), rest.reshape(-1, _GAIT.stop - _PER_STEP)])
 
 
 def _speeds(table: NDArray[np.float64]) -> NDArray[np.float64]:
     (forward, right, turning), (walk, run, sidestep, turn) = table[:, _MOTION].T, table[:, _GAIT].T
     commands = table[:, _COMMAND]
     pace = np.where(
-        commands == RUNNING, forward / run, np.where(commands == WALKING, forward / walk, table[:, _TOLD_PACE])
+        commands == RUNNING, forward / run, np.where(commands == WALKING, forward / walk, table[:, _COMMAND_SPEED])
     )
     return np.column_stack([pace, right / sidestep, turning / turn])
 
 
 class FrameTable:
-    """Frames share one `guids` array for as long as the same figures are present."""
+    """The rows from which frames are built. Frames share one `guids` array while the same bodies are present."""
 
     def __init__(self) -> None:
         self._rows: dict[TrackedBody, int] = {}
         self._table = _whole_rows([])
         self._guids = np.zeros(0, np.uint32)
         self._actions: dict[int, tuple[Action, ...]] = {}
-        """Frames hold it, so it is replaced rather than changed."""
+        """Frames share this dict, so it is replaced rather than changed."""
         self._actions_played = 0
 
-    def rebuild(self, figures: Iterable[TrackedBody]) -> None:
-        self._rows = {tracked: row for row, tracked in enumerate(figures)}
+    def rebuild(self, bodies: Iterable[TrackedBody]) -> None:
+        self._rows = {tracked: row for row, tracked in enumerate(bodies)}
         self._table = _whole_rows(list(self._rows))
         self._guids = np.array([tracked.body.guid for tracked in self._rows], np.uint32)
 
-    def rewrite(self, figures: Iterable[TrackedBody]) -> None:
-        """Without it counting as travel."""
-        if shown := [tracked for tracked in figures if tracked in self._rows]:
+    def rewrite(self, bodies: Iterable[TrackedBody]) -> None:
+        """Updates the bodies' rows, without counting the change as travel."""
+        if shown := [tracked for tracked in bodies if tracked in self._rows]:
             self._table = self._table.copy()
             self._table[[self._rows[tracked] for tracked in shown]] = _whole_rows(shown)
 

@@ -1,4 +1,4 @@
-"""Every figure in the landscape, and the land that they move in."""
+"""Every body in the landscape, and the land that they move in."""
 
 import math
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from actors.messages.entity import Entity, Kind
 from actors.messages.movement import Frame
 from actors.movement.frames import FrameTable
 from actors.movement.loading import Loader
-from actors.movement.streaming import BlockLoaded, Built, Design, Streamer
+from actors.movement.streaming import BlockLoaded, ShapeBuilt, ShapeKey, Streamer
 from actors.movement.tracked_body import TrackedBody
 from physics.body import AT_REST, Body, Shape
 from physics.collision.blocks import Block
@@ -18,24 +18,23 @@ from physics.motion.mover import Mover, Skimmer
 from protocol.enums import PhysicsState
 from resources.library import Library
 
-COLLIDING_IN_FULL = 12
-"""How many of the other bodies that move at once. They are the nearest."""
+FULL_COLLISION_BODIES = 12
+"""How many of the other moving bodies get full collision. The nearest are chosen."""
 
-_SORTED_EVERY = 10
-"""Steps."""
+_STEPS_PER_SORT = 10
 _STAND_ON_THE_GROUND = (Kind.DOOR, Kind.PORTAL, Kind.LIFESTONE)
 
 
 class Landscape:
     def __init__(self, loader: Loader) -> None:
-        self.figures: dict[int, TrackedBody] = {}
+        self.bodies: dict[int, TrackedBody] = {}
         self.shadows = ShadowRegistry()
         self.expects_data = False
         self._streamer = Streamer(loader)
         self.land = self._streamer.land
         self._inferred = InferredGround()
         self.own_mover = Mover(self._inferred, self.shadows, self.land)
-        # The server has already settled who gives way to whom, and it keeps telling us their height.
+        # The server has already resolved collisions between creatures, and keeps sending their height.
         self._others_mover = Mover(
             LevelGround(), self.shadows, self.land, ignoring_creatures=True, ignoring_guesses=True
         )
@@ -43,22 +42,22 @@ class Landscape:
         self.table = FrameTable()
         self._viewpoint: Pose | None = None
         self._nearest: set[TrackedBody] = set()
-        self._steps_unsorted = _SORTED_EVERY
+        self._steps_unsorted = _STEPS_PER_SORT
         self._bodies_changed = False
-        self._stirred: dict[TrackedBody, None] = {}
+        self._dirty: dict[TrackedBody, None] = {}
         self._stepped: dict[TrackedBody, None] = {}
 
     @property
     def needs_step(self) -> bool:
-        return bool(self._stirred or self._stepped or self._bodies_changed)
+        return bool(self._dirty or self._stepped or self._bodies_changed)
 
     def use(self, library: Library) -> None:
         self._streamer.library, self._viewpoint = library, None
-        for tracked in self.figures.values():
-            self._fit(tracked)
+        for tracked in self.bodies.values():
+            self._apply_shape(tracked)
 
-    def look_from(self, viewer: Body) -> list[Block]:
-        """Loads the land around it, and lets go of what it has left behind. Returns the blocks that are new."""
+    def stream_around(self, viewer: Body) -> list[Block]:
+        """Loads the land around the viewer, and unloads what is far behind. Returns the new blocks."""
         if self._viewpoint and self._viewpoint.cell >> 16 == viewer.cell >> 16:
             return []
         self._viewpoint, self._bodies_changed = viewer.pose, True
@@ -70,38 +69,38 @@ class Landscape:
         while loaded:
             self._streamer.take_block(loaded)
             self._bodies_changed = True
-            for tracked in self.figures.values():
+            for tracked in self.bodies.values():
                 if tracked.body.cell >> 16 == loaded.landblock:
                     self._place_again(tracked)
             blocks += [loaded.block] if loaded.block else []
             loaded = self._streamer.load_next()
         return blocks
 
-    def take_build(self, built: Built) -> None:
+    def take_build(self, built: ShapeBuilt) -> None:
         self._streamer.take_build(built)
-        for tracked in self.figures.values():
-            if tracked.design == built.design:
-                self._fit(tracked)
+        for tracked in self.bodies.values():
+            if tracked.shape_key == built.shape_key:
+                self._apply_shape(tracked)
                 self._place_again(tracked)
 
-    def keeps_waiting(self, tracked: TrackedBody) -> bool:
-        """Whether its cell or its own shape has yet to load."""
+    def is_loading(self, tracked: TrackedBody) -> bool:
+        """Returns whether the body's cell or its own shape has yet to load."""
         landblock, streamer = tracked.body.cell >> 16, self._streamer
         is_missing = streamer.library is not None and landblock not in self.land.blocks
-        return self.expects_data or is_missing or streamer.is_building(tracked.design)
+        return self.expects_data or is_missing or streamer.is_building(tracked.shape_key)
 
     def is_elsewhere(self, body: Body) -> bool:
-        """It is in another landblock, and it or the viewer is in a dungeon. The server says no more of it."""
+        """Returns whether a dungeon parts the body's landblock from the viewer's, so that it gets no updates."""
         here = self._viewpoint
         if here is None or here.cell >> 16 == body.cell >> 16:
             return False
         return self.land.is_in_dungeon(here) or self.land.is_in_dungeon(body.pose)
 
     def present(self) -> Iterator[TrackedBody]:
-        return (tracked for tracked in self.figures.values() if not self.is_elsewhere(tracked.body))
+        return (tracked for tracked in self.bodies.values() if not self.is_elsewhere(tracked.body))
 
     def add(self, entity: Entity, pose: Pose) -> TrackedBody:
-        tracked = self.figures[entity.guid] = TrackedBody(Body.at(entity.guid, pose, self._guess_shape(entity)))
+        tracked = self.bodies[entity.guid] = TrackedBody(Body.at(entity.guid, pose, self._guess_shape(entity)))
         tracked.body.scale, tracked.body.is_creature = entity.scale, entity.is_creature
         self.shadows.add(tracked.body)
         self.refresh(entity)
@@ -109,24 +108,24 @@ class Landscape:
         return tracked
 
     def remove(self, guid: int) -> TrackedBody | None:
-        tracked = self.figures.pop(guid, None)
+        tracked = self.bodies.pop(guid, None)
         if tracked:
             self.shadows.remove(tracked.body)
             self._inferred.forget(guid)
             self.table.forget(guid)
-            self._stirred.pop(tracked, None)
+            self._dirty.pop(tracked, None)
             self._stepped.pop(tracked, None)
             self._bodies_changed = True
         return tracked
 
     def refresh(self, entity: Entity) -> None:
         self.shadows.set_state(entity.guid, entity.state)
-        if tracked := self.figures.get(entity.guid):
+        if tracked := self.bodies.get(entity.guid):
             tracked.body.flags = entity.flags
-            if (design := Design.of(entity)) != tracked.design:
-                tracked.design, tracked.body.scale = design, entity.scale
-                self._fit(tracked)
-            self.stir(tracked)
+            if (shape_key := ShapeKey.of(entity)) != tracked.shape_key:
+                tracked.shape_key, tracked.body.scale = shape_key, entity.scale
+                self._apply_shape(tracked)
+            self.mark_dirty(tracked)
 
     def place(self, tracked: TrackedBody, pose: Pose) -> None:
         body = tracked.body
@@ -134,76 +133,76 @@ class Landscape:
         self._others_mover.place(body, pose)
         if not body.is_creature and body.velocity == AT_REST:
             body.grounded = True  # It may lie on an entity that we have yet to hear of.
-        self.stir(tracked)
+        self.mark_dirty(tracked)
 
     def _place_again(self, tracked: TrackedBody) -> None:
-        """Its shape or its surroundings have loaded, which must not stop a fall."""
+        """Places a body again after its shape or its land has loaded, without stopping a fall."""
         was_falling = not tracked.body.grounded
         self.place(tracked, tracked.body.pose)
         if was_falling:
             self.let_fall(tracked)
 
     def let_fall(self, tracked: TrackedBody) -> None:
-        """ACE puts a dropped thing at the height of the dropper's feet, and does not say where it comes to rest."""
+        """Makes an item fall. ACE drops it at the height of the dropper's feet, and never says where it lands."""
         if tracked.body.can_land and not tracked.body.is_creature:
             tracked.body.grounded = False
 
-    def note_footing(self, entity: Entity, pose: Pose) -> None:
-        """The server says that it stands there."""
+    def note_ground(self, entity: Entity, pose: Pose) -> None:
+        """Infers the ground's height from where the server says that an entity stands."""
         rests_on_it = entity.state & PhysicsState.GRAVITY and entity.kind is not Kind.ITEM  # It may be on a shelf.
         if rests_on_it or entity.kind in _STAND_ON_THE_GROUND:
             self._inferred.note(entity.guid, pose)
 
-    def lead_to(self, goal: Body | None) -> None:
-        """While we are walked somewhere, our guesses about the ground and about shapes must not stop us."""
+    def set_walk_goal(self, goal: Body | None) -> None:
+        """Sets or clears a walk's goal. During a walk, guessed ground and guessed shapes must not stop us."""
         self._inferred.goal = goal
         self.own_mover.ignoring_guesses = goal is not None
 
     def note_arrival(self, body: Body, goal: Body) -> None:
-        """Where the rooms are not known, a walk's goal is the best word on which one we are in."""
+        """Takes the goal's cell as ours when the rooms are not loaded, since nothing better is known."""
         landblock = body.cell >> 16
         if is_indoors(goal.cell) and goal.cell >> 16 == landblock and self.land.block(landblock) is None:
             body.cell = goal.cell
 
-    def stir(self, tracked: TrackedBody) -> None:
-        """Something changed it between steps, so the next step must look at it."""
-        self._stirred[tracked] = None
+    def mark_dirty(self, tracked: TrackedBody) -> None:
+        """Marks a body as changed between steps, so that the next step looks at it."""
+        self._dirty[tracked] = None
 
     def begin_step(self) -> list[TrackedBody]:
-        """The figures to step. What has happened to them since the last step is a placement, not travel."""
-        figures = [tracked for tracked in self._stepped | self._stirred if tracked.restless]
+        """Returns the bodies to step. Their changes since the last step count as placement, not travel."""
+        bodies = [tracked for tracked in self._stepped | self._dirty if tracked.is_active]
         if self._bodies_changed:
             self.table.rebuild(self.present())
             self._bodies_changed = False
         else:
-            self.table.rewrite(self._stirred)
-        self._stirred.clear()
-        return figures
+            self.table.rewrite(self._dirty)
+        self._dirty.clear()
+        return bodies
 
-    def step_others(self, figures: list[TrackedBody], viewer: Body | None, seconds: float) -> None:
+    def step_others(self, bodies: list[TrackedBody], viewer: Body | None, seconds: float) -> None:
         self._steps_unsorted += 1
-        if viewer is None or len(figures) <= COLLIDING_IN_FULL:
-            self._nearest = set(figures[:COLLIDING_IN_FULL])
-        elif self._steps_unsorted >= _SORTED_EVERY:
-            ranked = sorted(figures, key=lambda each: math.hypot(each.body.x - viewer.x, each.body.y - viewer.y))
-            self._nearest, self._steps_unsorted = set(ranked[:COLLIDING_IN_FULL]), 0
+        if viewer is None or len(bodies) <= FULL_COLLISION_BODIES:
+            self._nearest = set(bodies[:FULL_COLLISION_BODIES])
+        elif self._steps_unsorted >= _STEPS_PER_SORT:
+            ranked = sorted(bodies, key=lambda each: math.hypot(each.body.x - viewer.x, each.body.y - viewer.y))
+            self._nearest, self._steps_unsorted = set(ranked[:FULL_COLLISION_BODIES]), 0
         nearest, mover, skimmer = self._nearest, self._others_mover, self._skimmer
-        for tracked in figures:
+        for tracked in bodies:
             tracked.step(mover if tracked in nearest else skimmer, seconds)
 
     def still_frame(self, seconds: float, player: int | None) -> Frame:
-        """Between steps. It shows no travel."""
+        """Returns a frame between steps, which shows no travel."""
         self.table.rebuild(self.present())
         return self.table.frame([], seconds, player)
 
     def end_step(self, stepped: list[TrackedBody], seconds: float, player: int | None) -> Frame:
-        """A figure that has just stopped stays for one more frame, which shows it with no travel."""
+        """Returns the step's frame. A body that has just stopped stays for one more, which shows no travel."""
         self._stepped = dict.fromkeys(stepped)
         return self.table.frame(stepped, seconds, player)
 
-    def _fit(self, tracked: TrackedBody) -> None:
-        """Gives it its real shape, if that has loaded. With damaged records it keeps the guess."""
-        built = self._streamer.build(tracked.design) if tracked.design else None
+    def _apply_shape(self, tracked: TrackedBody) -> None:
+        """Gives a body its real shape, if that has loaded. With damaged records it keeps the guess."""
+        built = self._streamer.build(tracked.shape_key) if tracked.shape_key else None
         if built:
             self.shadows.remove(tracked.body)
             tracked.body.reshape(built.shape or tracked.body.shape)

@@ -1,4 +1,4 @@
-"""Slow work, kept off the actors' loop. Its result is a message."""
+"""Runs slow work off the actors' loop, and delivers its result as a message."""
 
 import asyncio
 from collections.abc import Callable
@@ -18,12 +18,12 @@ class Loader(Protocol):
 
 
 def load_inline(work: Callable[[], M]) -> M:
-    """For replays, which must not depend on how long anything takes."""
+    """Does the work at once. For replays, which must not depend on how long anything takes."""
     return work()
 
 
 class ThreadLoader:
-    """A window's bus outlives its connections, so a result that comes after a `WorldReset` is dropped."""
+    """Works on a thread. It drops a result that follows a `WorldReset`, since the bus outlives its connections."""
 
     def __init__(self, bus: Bus) -> None:
         self._bus = bus

@@ -15,12 +15,12 @@ from physics.collision.obstacles import Ball, Face, Obstacle, Post, around
 from resources.world.cells import corner_rows
 from resources.world.placements import transformed
 
-WIDEST = 60.0
-"""Metres."""
+MAX_RADIUS = 60.0
+"""In metres."""
 
 
 def shapes_for(wanted: ShapesWanted, landscape: Landscape, viewer: Body | None) -> ShapesKnown:
-    reach, land = min(wanted.radius, WIDEST), landscape.land
+    reach, land = min(wanted.radius, MAX_RADIUS), landscape.land
     bounds = around(wanted.center, reach)
     home = land.block(viewer.cell >> 16) if viewer else None
     blocks = [home] if home and home.is_dungeon else land.blocks_near(bounds)

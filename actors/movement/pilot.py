@@ -1,4 +1,4 @@
-"""Our own body: who is in control of it, and what has to be told of it.
+"""Our own body: whether the keys, a path or a server order controls it, and what must be reported.
 
 Only the keys and our own paths produce `KeysChanged`, and so MoveToState. A server order drives the body directly and
 says nothing when it starts or stops, because on ACE any MoveToState cancels the action that the walk is for.
@@ -45,10 +45,10 @@ from protocol.stamps import MovementStamps
 
 _IDLE = Keys()
 _DUAL_WIELD_STANCE = 0x46
-_PRESS = 0.01
+_FLOOR_OVERLAP = 0.01
 """Metres into the floor. ACE lands a body only on a move that cuts a floor, and ours merely touch it."""
 _STANCE_BIT = 0x80000000
-_OFF_OUR_FEET = (Command.CROUCH.short, Command.SITTING.short, Command.SLEEPING.short)
+_NOT_STANDING = (Command.CROUCH.short, Command.SITTING.short, Command.SLEEPING.short)
 
 
 class Controls:
@@ -81,26 +81,26 @@ class Pilot:
     ) -> None:
         self.tracked = tracked
         self.stamps = stamps
-        self.is_thought_adrift = False
-        """The server has lost our footing. It says so with each of our positions, which makes others ignore them."""
+        self.server_lost_ground = False
+        """Whether the server thinks that we are airborne, which makes other clients ignore our positions."""
         self._body = tracked.body
         self._controls = controls
         self._land = land
         self._mover = land.own_mover
         self._emit = emit
         self._keys = _IDLE
-        """As the body last took them."""
+        """The keys that the body last acted on."""
         self._reported_keys = _IDLE
-        self._is_mime_overruled = False
+        self._path_keys_overruled = False
         """The last keys reported were a path's, and an order from the server ended it before we reported a stop."""
-        self._owes_stop = False
-        """Those keys crossed the order on the wire, so the server has them as our last word, and others see us run."""
+        self._must_report_stop = False
+        """Those keys crossed the order on the wire, so the server still holds them, and others see us run."""
         self._keys_drive = True
         self._order_age = 0.0
         self._charging_since: float | None = None
         self._standing_jump = False
         self._awaited_teleport: int | None = stamps.teleport
-        self._owes_reply = False
+        self._must_reply = False
         """A correction has been placed, in a cell that has yet to load."""
         self._published: Report | None = None
 
@@ -116,10 +116,10 @@ class Pilot:
 
     def sync(self) -> None:
         """Acts on whatever has changed, and publishes our pose if it or a stamp has. Call after anything else."""
-        self.tracked.is_waiting = self._land.keeps_waiting(self.tracked)
+        self.tracked.is_waiting = self._land.is_loading(self.tracked)
         if not self.tracked.is_waiting:
             self._commit()
-        if self._in_play and (self._controls.keys != self._keys or (self._owes_stop and not self.tracked.order)):
+        if self._in_play and (self._controls.keys != self._keys or (self._must_report_stop and not self.tracked.order)):
             self._take_control(self._controls.keys)
         if self._keys_drive:
             motion = self._key_motion(self._body.gait)
@@ -130,8 +130,8 @@ class Pilot:
         if self._awaited_teleport is not None and self.stamps.has_reached(self._awaited_teleport):
             self._awaited_teleport = None
             self._emit(Arrived())
-        if self._owes_reply:
-            self._owes_reply, self._published = False, self._report()
+        if self._must_reply:
+            self._must_reply, self._published = False, self._report()
             self._emit(PositionForced(report=self._published))
 
     def publish(self) -> None:
@@ -141,13 +141,13 @@ class Pilot:
             self._emit(OwnBodyChanged(report=report))
 
     def halt(self, *, cancel_request: bool) -> None:
-        """With an order to end, this sends an idle MoveToState: nothing else would stop the server's wait."""
+        """Releases the keys. To end an order it sends an idle MoveToState: nothing else stops the server's wait."""
         self._controls.held, self._controls.auto_run = _IDLE, False
         if self._in_play and (self.tracked.order or cancel_request):
             self._take_control(_IDLE)
 
     def drop_walk(self) -> None:
-        """Silently: the server already has the change of keys that cancelled it."""
+        """Ends an ordered walk without reporting it: the server already has the key change that cancelled it."""
         if self.tracked.order and self.tracked.order.name == "walk":
             self.end_order(Ending.USER_INPUT)
             self._keys, self._keys_drive = self._reported_keys, True
@@ -161,7 +161,7 @@ class Pilot:
         self._keys, self._keys_drive = self._controls.keys, False
         goal = Body.at(0, corners[-1]) if corners else None
         self.tracked.order = Path(corners, self.run_rate if run else None, goal)
-        self._land.lead_to(goal)
+        self._land.set_walk_goal(goal)
 
     def drop_path(self) -> None:
         if isinstance(self.tracked.order, Path):
@@ -189,13 +189,13 @@ class Pilot:
         self._body.velocity = (*to_world_axes(self._body.heading, right, forward), up)
         self._body.grounded = False
 
-    def obey(self, update: UpdateMotion) -> None:
+    def apply_motion(self, update: UpdateMotion) -> None:
         self.tracked.note_run_rate(update.movement)
-        self._owes_stop = bool(update.autonomous) and self._is_mime_overruled
+        self._must_report_stop = bool(update.autonomous) and self._path_keys_overruled
         if update.autonomous:  # Only an echo of what we sent.
             return
         self.end_order(Ending.MOTION_CHANGED if update.movement.type == 0 else Ending.REPLACED)
-        self.tracked.obey(update.movement, self._mover.shadows, self.run_rate)
+        self.tracked.apply_motion(update.movement, self._mover.shadows, self.run_rate)
         self._keys_drive = self.tracked.order is None and self._body.motion == STILL
         if self.tracked.order:
             self._controls.auto_run = False
@@ -218,32 +218,32 @@ class Pilot:
             if self.tracked.order:
                 self._order_began(self.tracked.order)
         elif isinstance(self.tracked.order, Path):
-            self._mime(self._body.motion, run=self.tracked.order.running)
+            self._report_path_keys(self._body.motion, run=self.tracked.order.running)
 
     def depart(self, notice: PlayerTeleport) -> None:
         if self.stamps.admit_teleport_notice(notice.teleport_stamp):
             self._awaited_teleport = notice.teleport_stamp
-            self._let_go(Ending.TELEPORTED)
+            self._reset_motion(Ending.TELEPORTED)
             self.publish()
 
     def teleport(self, pose: Pose) -> None:
-        self._let_go(Ending.TELEPORTED)
+        self._reset_motion(Ending.TELEPORTED)
         self._body.velocity = AT_REST
         self._mover.place(self._body, pose)
 
     def force(self, pose: Pose) -> None:
         """Places the server's correction, keeping heading and velocity. `sync` asks for its one reply."""
         self._mover.place(self._body, pose._replace(heading=self._body.heading))
-        self._owes_reply = self._awaited_teleport is None  # Otherwise a teleport has overtaken it.
+        self._must_reply = self._awaited_teleport is None  # Otherwise a teleport has overtaken it.
 
     def retire(self) -> None:
-        self._let_go(Ending.LEFT_WORLD)
+        self._reset_motion(Ending.LEFT_WORLD)
         self._emit(OwnBodyChanged(report=None))
 
-    def _let_go(self, ending: Ending) -> None:
+    def _reset_motion(self, ending: Ending) -> None:
         self.end_order(ending)
         self._stop_charging()
-        self._body.motion, self._owes_reply, self.is_thought_adrift = STILL, False, False
+        self._body.motion, self._must_reply, self.server_lost_ground = STILL, False, False
         self._keys_drive = True
 
     def _take_control(self, keys: Keys) -> None:
@@ -251,14 +251,14 @@ class Pilot:
         self._keys, self._keys_drive = keys, True
         self._report_keys(keys)
 
-    def _mime(self, motion: Motion, *, run: bool) -> None:
-        """The server knows nothing of a path, so others see us run only if we report the keys that would do it."""
+    def _report_path_keys(self, motion: Motion, *, run: bool) -> None:
+        """Reports the keys that would produce a path's motion, since only then do others see us run."""
         keys = Keys(forward=1, run=run) if motion.command != READY else Keys(turn=1 if motion.turn > 0 else -1, run=run)
         if keys != self._reported_keys:
             self._report_keys(keys)
 
     def _report_keys(self, keys: Keys) -> None:
-        self._reported_keys, self._is_mime_overruled, self._owes_stop = keys, False, False
+        self._reported_keys, self._path_keys_overruled, self._must_report_stop = keys, False, False
         raw = raw_motion(keys)
         if self.tracked.stance != Command.NON_COMBAT.short:
             raw = raw.replace(stance=_STANCE_BIT | self.tracked.stance)
@@ -268,11 +268,11 @@ class Pilot:
         self._order_age = 0.0
         self._keys_drive = False
         target = order.target
-        self._land.lead_to(order.goal)
+        self._land.set_walk_goal(order.goal)
         self._emit(OrderStarted(name=order.name, target=target.guid if target else None, running=order.running))
 
     def _order_ended(self, order: Order, ending: Ending) -> None:
-        self._land.lead_to(None)
+        self._land.set_walk_goal(None)
         # After a walk, keys that were held all along wait for their next change: they would carry us out of reach.
         self._keys_drive = order.name not in ("walk", "path")
         if not isinstance(order, Path):
@@ -283,7 +283,7 @@ class Pilot:
         if ending is Ending.TELEPORTED:  # `sync` tells the server that we have stopped, once we are there.
             self._keys = self._reported_keys
         elif ending is Ending.REPLACED:  # A MoveToState would cancel whatever the server's order is for.
-            self._is_mime_overruled |= self._reported_keys.moving
+            self._path_keys_overruled |= self._reported_keys.moving
             self._reported_keys = _IDLE
         elif self._reported_keys.moving and ending not in (Ending.USER_INPUT, Ending.LEFT_WORLD):
             self._report_keys(_IDLE)
@@ -305,7 +305,7 @@ class Pilot:
         abilities = self._controls.abilities
         if not self._body.grounded:
             reason = "in the air"
-        elif self._body.motion.command in _OFF_OUR_FEET:
+        elif self._body.motion.command in _NOT_STANDING:
             reason = "until you stand up"
         elif abilities and abilities.load >= OVERLOADED:
             reason = "while carrying so much"
@@ -316,6 +316,6 @@ class Pilot:
 
     def _report(self) -> Report:
         pose, grounded = self._body.pose, self._body.grounded
-        if grounded and self.is_thought_adrift:
-            pose = pose._replace(z=pose.z - _PRESS)
+        if grounded and self.server_lost_ground:
+            pose = pose._replace(z=pose.z - _FLOOR_OVERLAP)
         return Report(position=to_wire(pose), stamps=self.stamps.for_report(), grounded=grounded)

@@ -19,13 +19,13 @@ from resources.library import Library
 from resources.world.placements import RESTING, is_setup
 
 KEPT_WITHIN = 2
-"""Landblocks. Those next to ours are loaded; keeping one more ring spares reloads along a border."""
-REMEMBERED_BUILDS = 1024
+"""In landblocks. Only those next to ours are loaded; keeping one more ring avoids reloads along a border."""
+SHAPE_CACHE_SIZE = 1024
 
 _AROUND = sorted(((x, y) for x in (-1, 0, 1) for y in (-1, 0, 1)), key=lambda step: abs(step[0]) + abs(step[1]))
 
 
-class Design(NamedTuple):
+class ShapeKey(NamedTuple):
     """All that decides an entity's shape and speeds."""
 
     setup: int
@@ -34,7 +34,7 @@ class Design(NamedTuple):
     motion_table: int | None
 
     @classmethod
-    def of(cls, entity: Entity) -> "Design | None":
+    def of(cls, entity: Entity) -> "ShapeKey | None":
         placement = RESTING if entity.placement is None else entity.placement
         return cls(entity.setup, entity.scale, placement, entity.motion_table) if entity.setup else None
 
@@ -44,15 +44,15 @@ class BlockLoaded(ActorMessage):
     block: InstanceOf[Block] | None
 
 
-class Built(ActorMessage):
-    design: Design
+class ShapeBuilt(ActorMessage):
+    shape_key: ShapeKey
     shape: InstanceOf[Shape] | None
     """None if its records are damaged."""
     gait: Gait
 
 
 class Streamer:
-    """Its methods return what an inline loader has finished already, for the caller to take as if it had been sent."""
+    """Loads landblocks and shapes. With an inline loader, its methods return results for the caller to apply."""
 
     def __init__(self, loader: Loader) -> None:
         self.land = Land()
@@ -61,8 +61,8 @@ class Streamer:
         self._centre: int | None = None
         self._queue: list[int] = []
         self._loading: int | None = None
-        self._builds: dict[Design, Built] = {}
-        self._building: set[Design] = set()
+        self._builds: dict[ShapeKey, ShapeBuilt] = {}
+        self._building: set[ShapeKey] = set()
 
     def follow(self, cell: int) -> None:
         if self.library is None or cell >> 16 == self._centre:
@@ -74,7 +74,7 @@ class Streamer:
         self._choose_blocks()
 
     def load_next(self) -> BlockLoaded | None:
-        """One at a time, ours first."""
+        """Starts loading the next landblock. They load one at a time, ours first."""
         if self.library is None or self._loading is not None or not self._queue:
             return None
         self._loading = self._queue[0]
@@ -86,21 +86,21 @@ class Streamer:
             self.land.blocks[loaded.landblock] = loaded.block
             self._choose_blocks()
 
-    def build(self, design: Design) -> Built | None:
-        if self.library and design not in self._builds and design not in self._building:
-            self._building.add(design)
-            if built := self._loader(partial(_build, self.library, design)):
+    def build(self, shape_key: ShapeKey) -> ShapeBuilt | None:
+        if self.library and shape_key not in self._builds and shape_key not in self._building:
+            self._building.add(shape_key)
+            if built := self._loader(partial(_build, self.library, shape_key)):
                 self.take_build(built)
-        return self._builds.get(design)
+        return self._builds.get(shape_key)
 
-    def take_build(self, built: Built) -> None:
-        self._building.discard(built.design)
-        if len(self._builds) >= REMEMBERED_BUILDS:
+    def take_build(self, built: ShapeBuilt) -> None:
+        self._building.discard(built.shape_key)
+        if len(self._builds) >= SHAPE_CACHE_SIZE:
             del self._builds[next(iter(self._builds))]
-        self._builds[built.design] = built
+        self._builds[built.shape_key] = built
 
-    def is_building(self, design: Design | None) -> bool:
-        return design in self._building
+    def is_building(self, shape_key: ShapeKey | None) -> bool:
+        return shape_key in self._building
 
     def _choose_blocks(self) -> None:
         land, centre = self.land, self._centre or 0
@@ -116,9 +116,11 @@ def _load(library: Library, landblock: int) -> BlockLoaded:
     return BlockLoaded(landblock=landblock, block=load_block(library, landblock))
 
 
-def _build(library: Library, design: Design) -> Built:
-    shape = shape_of(library, design.setup, design.scale, design.placement)
-    table = design.motion_table
-    if table is None and shape and is_setup(design.setup):
-        table = library.load(Setup, design.setup).defaults.motion_table
-    return Built.model_construct(design=design, shape=shape, gait=gait_of(library, table) if table else NOMINAL)
+def _build(library: Library, shape_key: ShapeKey) -> ShapeBuilt:
+    shape = shape_of(library, shape_key.setup, shape_key.scale, shape_key.placement)
+    table = shape_key.motion_table
+    if table is None and shape and is_setup(shape_key.setup):
+        table = library.load(Setup, shape_key.setup).defaults.motion_table
+    return ShapeBuilt.model_construct(
+        shape_key=shape_key, shape=shape, gait=gait_of(library, table) if table else NOMINAL
+    )

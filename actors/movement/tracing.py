@@ -1,4 +1,4 @@
-"""What movement tells the probes. Nothing is built unless one is listening."""
+"""Publishes movement's messages for the probes. None is built unless a probe is listening."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -32,9 +32,9 @@ class Tracer:
         if self._wanted(PositionCorrected):
             self._emit(PositionCorrected(guid=body.guid, before=before, after=body.pose, reason=reason, cause=cause))
 
-    def unstuck(self, figures: list[TrackedBody]) -> None:
+    def unstuck(self, bodies: list[TrackedBody]) -> None:
         if self._wanted(PositionCorrected):
-            for tracked in figures:
+            for tracked in bodies:
                 if before := tracked.interpolation.stuck_at:
                     tracked.interpolation.stuck_at = None
                     self.corrected(tracked.body, before, "blocked on its way", None)
@@ -64,9 +64,9 @@ class Tracer:
             self._emit(CellChanged(old=left, pose=body.pose, reason=reason))
 
     @contextmanager
-    def cycles(self, figures: list[TrackedBody]) -> Iterator[None]:
-        """Reports each figure whose motion command changes inside the block."""
-        before = [(each.body, each.body.motion.command) for each in figures] if self._wanted(CycleChanged) else []
+    def cycles(self, bodies: list[TrackedBody]) -> Iterator[None]:
+        """Reports each body whose motion command changes inside the block."""
+        before = [(each.body, each.body.motion.command) for each in bodies] if self._wanted(CycleChanged) else []
         yield
         for body, old in before:
             if body.motion.command != old:

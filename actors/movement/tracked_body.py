@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field
 
-from actors.movement.streaming import Design
+from actors.movement.streaming import ShapeKey
 from physics.body import AT_REST, Body
 from physics.collision.shadows import ShadowRegistry
 from physics.coordinates import wrap
@@ -27,25 +27,25 @@ _SUSPENDED = (PhysicsState.HIDDEN | PhysicsState.FROZEN).value
 @dataclass(slots=True, eq=False)
 class TrackedBody:
     body: Body
-    design: Design | None = None
+    shape_key: ShapeKey | None = None
     order: Order | None = None
     interpolation: Interpolation = field(default_factory=Interpolation)
-    patience: float = math.inf
-    """Seconds left for another player's walk. Nothing says so when theirs is blocked and the server gives it up."""
+    walk_time_left: float = math.inf
+    """Seconds left for another player's walk. The server gives up a blocked one without telling us."""
     run_rate: float | None = None
-    """The last that the server showed it running at."""
+    """The last run rate that the server sent for it."""
     stance: int = Command.NON_COMBAT.short
     gesture: int = READY
     gesture_left: float = 0.0
-    told_pace: float = 1.0
+    command_speed: float = 1.0
     """The speed that came with the server's last command."""
     last_one_shot: int | None = None
     is_waiting: bool = False
-    """For its cell to load."""
+    """Whether it is waiting for its cell to load."""
 
     @property
     def shown(self) -> int:
-        """A pickup plays out even if the Ready behind it came in the same packet. Any movement cuts it short."""
+        """The command to animate. A pickup plays out even if a Ready came in the same packet, unless the body moves."""
         motion = self.body.motion
         return self.gesture if self.gesture_left > 0 and motion == STILL else motion.command
 
@@ -54,14 +54,12 @@ class TrackedBody:
         return self.is_waiting or bool(self.body.state & _SUSPENDED)
 
     @property
-    def restless(self) -> bool:
+    def is_active(self) -> bool:
         """Whether a step could change anything."""
         body = self.body
         _, forward, right, turn = body.motion
         busy = forward or right or turn or self.order or self.interpolation.points or self.gesture_left > 0
-        return bool(busy or not body.grounded or body.velocity != AT_REST) and not (
-            self.is_waiting or body.state & _SUSPENDED
-        )
+        return bool(busy or not body.grounded or body.velocity != AT_REST) and not self.suspended
 
     def take_physics(self, physics: PhysicsDescription) -> None:
         body = self.body
@@ -71,31 +69,31 @@ class TrackedBody:
         if physics.elasticity is not None:
             body.elasticity = physics.elasticity
 
-    def follow(self, movement: Movement, bodies: ShadowRegistry) -> None:
-        """For another's body, which runs at the rate that the server gives."""
+    def follow(self, movement: Movement, shadows: ShadowRegistry) -> None:
+        """Applies a movement to someone else's body, which runs at the rate that the server gives."""
         self.note_run_rate(movement)
-        self.obey(movement, bodies, self.run_rate)
+        self.apply_motion(movement, shadows, self.run_rate)
         if self.body.flags & DescriptionFlag.PLAYER and self.order and self.order.name == "walk":
-            self.patience = WALK_TIMEOUT
+            self.walk_time_left = WALK_TIMEOUT
 
     def note_run_rate(self, movement: Movement) -> None:
-        """ACE sends a rate of 0 with any walk that is not a charge."""
+        """Records a movement's run rate, if it has one. ACE sends 0 with any walk that is not a charge."""
         if isinstance(movement, MoveToObject | MoveToPosition):
             self.run_rate = movement.run_rate or self.run_rate
         elif isinstance(movement, Interpreted) and movement.forward == RUNNING:
             self.run_rate = movement.forward_speed or 1.0
 
-    def obey(self, movement: Movement, bodies: ShadowRegistry, run_rate: float | None) -> None:
-        self.stance, self.patience = movement.stance or self.stance, math.inf
-        self.body.motion, self.told_pace = STILL, 1.0
+    def apply_motion(self, movement: Movement, shadows: ShadowRegistry, run_rate: float | None) -> None:
+        self.stance, self.walk_time_left = movement.stance or self.stance, math.inf
+        self.body.motion, self.command_speed = STILL, 1.0
         if isinstance(movement, Interpreted):
-            self.body.motion, self.told_pace = motion_of(movement, self.body.gait), movement.forward_speed or 1.0
+            self.body.motion, self.command_speed = motion_of(movement, self.body.gait), movement.forward_speed or 1.0
         if self.body.motion.command in _PICKUPS:
             self.gesture, self.gesture_left = self.body.motion.command, GESTURE_SECONDS
-        self.order = order_for(self.body, movement, bodies, run_rate)
+        self.order = order_for(self.body, movement, shadows, run_rate)
 
     def one_shots(self, movement: Movement) -> list[tuple[int, float]]:
-        """The commands that it is to play once, with their speeds. Those that it has had before are left out."""
+        """Returns the commands to play once, with their speeds, except those that it has already played."""
         if not isinstance(movement, Interpreted):
             return []
         played = []
@@ -110,12 +108,12 @@ class TrackedBody:
         return played
 
     def end_order(self) -> None:
-        """No message says that an order has finished: the body just stops."""
-        self.order, self.patience = None, math.inf
+        """Ends the order and stops the body. No message says that an order has finished."""
+        self.order, self.walk_time_left = None, math.inf
         self.body.motion = STILL
 
     def step(self, mover: Mover, seconds: float) -> Ending | None:
-        """Returns how its order ended, if it did."""
+        """Advances the body. Returns how its order ended, if it did."""
         body, order = self.body, self.order
         ending = None
         if self.gesture_left > 0:
@@ -123,8 +121,8 @@ class TrackedBody:
         if order and body.grounded:
             target = order.target
             is_lost = target is not None and mover.shadows.body(target.guid) is not target
-            self.patience -= seconds
-            cut_short = Ending.TARGET_GONE if is_lost else Ending.TIMED_OUT if self.patience <= 0 else None
+            self.walk_time_left -= seconds
+            cut_short = Ending.TARGET_GONE if is_lost else Ending.TIMED_OUT if self.walk_time_left <= 0 else None
             steering = cut_short or order.steer(body, seconds)
             if isinstance(steering, Ending):
                 ending = steering

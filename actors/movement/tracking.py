@@ -1,4 +1,4 @@
-"""The half of MovementController that takes the server's word on which bodies there are, and where."""
+"""The half of MovementController that applies the server's messages about which bodies exist, and where."""
 
 import math
 from collections.abc import Callable
@@ -6,13 +6,7 @@ from typing import Any
 
 from actors.messages.entity import Entity
 from actors.messages.movement import PickedUpByOther
-from actors.messages.world import (
-    BodyUpdate,
-    EntityChanged,
-    EntityRemoved,
-    EntitySpawned,
-    Ignored,
-)
+from actors.messages.world import BodyUpdate, EntityChanged, EntityRemoved, EntitySpawned, Ignored
 from actors.movement.landscape import Landscape
 from actors.movement.loading import Loader
 from actors.movement.pilot import Controls, Pilot
@@ -52,11 +46,11 @@ class Tracking(WorldReader):
             UpdatePosition: self._reposition,
             UpdateMotion: self._set_motion,
             VectorUpdate: self._set_velocity,
-            PickupEvent: self._lift,
-            ParentEvent: self._lift,
+            PickupEvent: self._on_picked_up,
+            ParentEvent: self._on_picked_up,
             PlayerTeleport: self._depart,
         }
-        """Each is given the number of the message, and returns why it ignored the update, if it did."""
+        """Handlers by type. Each takes the message's number, and returns why it ignored the update, if it did."""
 
     @handles
     def _spawn(self, spawned: EntitySpawned) -> None:
@@ -68,14 +62,14 @@ class Tracking(WorldReader):
             return
         position = physics.position
         if position is None or not is_valid(position) or entity.carried:
-            self._take_out(entity.guid)
+            self._remove_body(entity.guid)
             return
         if not spawned.in_place:
-            self._take_out(entity.guid)
-        self._embody(entity, from_wire(position), physics)
+            self._remove_body(entity.guid)
+        self._add_body(entity, from_wire(position), physics)
 
-    def _embody(self, entity: Entity, pose: Pose, physics: PhysicsDescription | None = None) -> None:
-        tracked = self._land.figures.get(entity.guid) or self._land.add(entity, pose)
+    def _add_body(self, entity: Entity, pose: Pose, physics: PhysicsDescription | None = None) -> None:
+        tracked = self._land.bodies.get(entity.guid) or self._land.add(entity, pose)
         body = tracked.body
         body.velocity = AT_REST
         if physics and are_sane(*physics.velocity or (), physics.friction, physics.elasticity):
@@ -83,7 +77,7 @@ class Tracking(WorldReader):
         self._place(tracked, pose)
         self._trace.registered(entity, body)
         if body.velocity == AT_REST:
-            self._land.note_footing(entity, pose)
+            self._land.note_ground(entity, pose)
         if entity.guid == self.player and not self._spectating:
             self._pilot = Pilot(tracked, self._stamps[entity.guid], self._controls, self._land, self.emit)
         elif physics and physics.movement and is_sane_movement(physics.movement):
@@ -93,7 +87,7 @@ class Tracking(WorldReader):
         tracked.interpolation.clear()
         self._land.place(tracked, pose)
 
-    def _take_out(self, guid: int) -> None:
+    def _remove_body(self, guid: int) -> None:
         if pilot := self._piloting(guid):
             pilot.retire()
             self._pilot = None
@@ -101,7 +95,7 @@ class Tracking(WorldReader):
         # Others notice at their next step. Ours is told at once, since the server's refusal may be right behind.
         if gone and self._pilot and (order := self._pilot.tracked.order) and order.target is gone.body:
             self._pilot.end_order(Ending.TARGET_GONE)
-            self._land.stir(self._pilot.tracked)
+            self._land.mark_dirty(self._pilot.tracked)
 
     def _piloting(self, guid: int) -> Pilot | None:
         return self._pilot if self._pilot and self._pilot.tracked.body.guid == guid else None
@@ -112,16 +106,16 @@ class Tracking(WorldReader):
 
     @handles
     def _despawn(self, removed: EntityRemoved) -> None:
-        self._take_out(removed.guid)
+        self._remove_body(removed.guid)
         del self._stamps[removed.guid]
 
     @handles
-    def _update_body(self, news: BodyUpdate) -> None:
-        guid = getattr(news.update, "guid", self.player or 0)
-        if reason := self._updates[type(news.update)](news.update, news.cause):
-            self.emit(Ignored(guid=guid, reason=reason, cause=news.cause))
-        elif tracked := self._land.figures.get(guid):
-            self._land.stir(tracked)
+    def _update_body(self, message: BodyUpdate) -> None:
+        guid = getattr(message.update, "guid", self.player or 0)
+        if reason := self._updates[type(message.update)](message.update, message.cause):
+            self.emit(Ignored(guid=guid, reason=reason, cause=message.cause))
+        elif tracked := self._land.bodies.get(guid):
+            self._land.mark_dirty(tracked)
 
     def _reposition(self, update: UpdatePosition, cause: int | None) -> str | None:
         position, pilot, stamps = update.position, self._piloting(update.guid), self._stamps[update.guid]
@@ -131,18 +125,18 @@ class Tracking(WorldReader):
         if route is Route.STALE:
             return _why_position_is_stale(update, stamps)
         if pilot and route is Route.NORMAL:  # An echo of our own report.
-            pilot.is_thought_adrift = _is_adrift(update)
+            pilot.server_lost_ground = _has_lost_ground(update)
             return None
-        entity, pose, tracked = self.entities[update.guid], from_wire(position), self._land.figures.get(update.guid)
+        entity, pose, tracked = self.entities[update.guid], from_wire(position), self._land.bodies.get(update.guid)
         if update.grounded or route is not Route.NORMAL:
-            self._land.note_footing(entity, pose)
+            self._land.note_ground(entity, pose)
         if tracked is None:
-            self._embody(entity, pose)
+            self._add_body(entity, pose)
         elif route is not Route.NORMAL:
             self._correct(tracked, pose, route, cause)
             if not update.grounded:
                 self._land.let_fall(tracked)
-        elif update.grounded or (tracked.body.grounded and _is_adrift(update)):
+        elif update.grounded or (tracked.body.grounded and _has_lost_ground(update)):
             self._follow(tracked, pose, cause)
         return None
 
@@ -170,12 +164,12 @@ class Tracking(WorldReader):
     def _set_motion(self, update: UpdateMotion, cause: int | None) -> None:
         """Applies a motion that WorldState has admitted."""
         self._stamps[update.guid].server_control = update.server_control_stamp
-        if (tracked := self._land.figures.get(update.guid)) is None:
+        if (tracked := self._land.bodies.get(update.guid)) is None:
             return
         if isinstance(update.movement, MoveToObject):
             self._locate_target(update.movement, cause)
         if pilot := self._piloting(update.guid):
-            pilot.obey(update)
+            pilot.apply_motion(update)
         else:
             with self._trace.cycles([tracked]):
                 tracked.follow(update.movement, self._land.shadows)
@@ -183,8 +177,8 @@ class Tracking(WorldReader):
             self._land.table.play(update.guid, command, speed)
 
     def _locate_target(self, order: MoveToObject, cause: int | None) -> None:
-        """A thing that is dropped on a slope rolls away unannounced. Only an order to walk to it says where it lies."""
-        tracked, position = self._land.figures.get(order.target), Position(cell=order.cell, origin=order.origin)
+        """Moves an item to where a walk order says it is. That is the only sign that it has rolled down a slope."""
+        tracked, position = self._land.bodies.get(order.target), Position(cell=order.cell, origin=order.origin)
         if tracked is None or tracked.body.is_creature or not is_valid(position):
             return
         before = tracked.body.pose
@@ -194,7 +188,7 @@ class Tracking(WorldReader):
             self._trace.corrected(tracked.body, before, "a walk was ordered to it", cause)
 
     def _set_velocity(self, update: VectorUpdate, _: int | None) -> str | None:
-        tracked, stamps = self._land.figures.get(update.guid), self._stamps[update.guid]
+        tracked, stamps = self._land.bodies.get(update.guid), self._stamps[update.guid]
         if not are_sane(*update.velocity):
             return "its numbers are impossible"
         if not stamps.admit_vector(update):
@@ -205,12 +199,12 @@ class Tracking(WorldReader):
             tracked.body.grounded = tracked.body.grounded and update.velocity[2] <= 0
         return None
 
-    def _lift(self, update: PickupEvent | ParentEvent, _: int | None) -> str | None:
+    def _on_picked_up(self, update: PickupEvent | ParentEvent, _: int | None) -> str | None:
         stamps = self._stamps[update.guid]
         if not stamps.admit_removal(update):
             instance = update.instance_stamp if isinstance(update, PickupEvent) else stamps.instance
             return why_stale("position", update.position_stamp, stamps.position, instance, stamps.instance)
-        self._take_out(update.guid)
+        self._remove_body(update.guid)
         if not self.entities[update.guid].carried:
             self.emit(PickedUpByOther(guid=update.guid))
         return None
@@ -220,8 +214,8 @@ class Tracking(WorldReader):
             self._pilot.depart(notice)
 
 
-def _is_adrift(update: UpdatePosition) -> bool:
-    """Off the ground, yet not flying. ACE can lose a player's footing on a corner indoors, and lets no gravity act."""
+def _has_lost_ground(update: UpdatePosition) -> bool:
+    """Returns whether it is airborne with no velocity. ACE can leave a player so at an indoor corner."""
     return not update.grounded and update.velocity is None
 
 

@@ -1,7 +1,7 @@
 """Runs actors on a capture's clock, with no event loop.
 
 One thing happens at a time, in an order that depends on the capture alone. So the world at a given moment is the same
-however that moment was reached, and a copy of a theatre carries on just as the original would.
+however that moment was reached, and a copy of a runner carries on just as the original would.
 """
 
 import logging
@@ -22,14 +22,14 @@ from protocol.capture.log import MessageLog
 ActorFactory = Callable[[Bus, Callable[[], float]], Iterable[Actor]]
 """Makes the actors, given their bus and their clock."""
 
-LONGEST_SILENCE = 120.0
-"""After this long without a message the world stands still until the next. A capture's clock can jump by years."""
+MAX_SILENCE = 120.0
+"""Seconds without a message after which timers stop until the next one. A capture's clock can jump by years."""
 
 log = logging.getLogger(__name__)
 
 
 class Moment(NamedTuple):
-    """Many messages can share a time, so a moment also says how many may have been played."""
+    """A point in a replay: a time, and how many messages may have been played, since many can share a time."""
 
     time: float
     played: float = math.inf
@@ -38,34 +38,34 @@ class Moment(NamedTuple):
         return self.time <= other.time and self.played <= other.played
 
 
-class _StageBus(Bus):
-    """What the actors say also reaches the audience, if there is one."""
+class _ForwardingBus(Bus):
+    """The actors' bus, which also forwards each message to the window's bus, if one is attached."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.audience: Bus | None = None
-        self.passing_on: BaseModel | None = None
+        self.window_bus: Bus | None = None
+        self.forwarding: BaseModel | None = None
 
     def publish(self, message: BaseModel) -> None:
         super().publish(message)
-        if self.audience:
-            self.tell_audience(self.audience, message)
+        if self.window_bus:
+            self.forward(self.window_bus, message)
 
-    def tell_audience(self, audience: Bus, message: BaseModel) -> None:
-        before, self.passing_on = self.passing_on, message
-        audience.publish(message)
-        self.passing_on = before
+    def forward(self, window_bus: Bus, message: BaseModel) -> None:
+        before, self.forwarding = self.forwarding, message
+        window_bus.publish(message)
+        self.forwarding = before
 
     def wanted(self, kind: type[BaseModel]) -> bool:
-        return super().wanted(kind) or bool(self.audience and self.audience.wanted(kind))
+        return super().wanted(kind) or bool(self.window_bus and self.window_bus.wanted(kind))
 
 
 class ReplayRunner:
-    def __init__(self, messages: MessageLog, cast: ActorFactory) -> None:
-        self.now = self._heard_at = 0.0
-        self._bus = _StageBus()
+    def __init__(self, messages: MessageLog, make_actors: ActorFactory) -> None:
+        self.now = self._last_message_at = 0.0
+        self._bus = _ForwardingBus()
         self._playback = Playback(self._bus, messages)
-        self._actors = [self._playback, *cast(self._bus, partial(getattr, self, "now")), Scrollback(self._bus)]
+        self._actors = [self._playback, *make_actors(self._bus, partial(getattr, self, "now")), Scrollback(self._bus)]
         self._deadlines = [math.inf] * len(self._actors)
         self._latest: list[dict[type, BaseModel]] = [{} for _ in self._actors]
         self._queue: deque[tuple[int, BaseModel]] = deque()
@@ -76,7 +76,7 @@ class ReplayRunner:
                 self._bus.route(kind, partial(self._keep_latest if kind in actor.latest_only else self._put, index))
         for index, actor in enumerate(self._actors):
             self._run(index, actor.start)
-        self._settle()
+        self._drain()
 
     @property
     def moment(self) -> Moment:
@@ -90,43 +90,43 @@ class ReplayRunner:
     def next_event(self) -> float:
         self._deadlines[0] = _or_never(self._playback.deadline)  # The log may have grown.
         due = min(self._deadlines)
-        return max(due if due <= self._heard_at + LONGEST_SILENCE else self._deadlines[0], self.now)
+        return max(due if due <= self._last_message_at + MAX_SILENCE else self._deadlines[0], self.now)
 
     @property
     def handled(self) -> set[type[BaseModel]]:
         return {kind for actor in self._actors for kind in handlers_of(actor)}
 
     def advance(self, goal: Moment, is_out_of_time: Callable[[], bool] = lambda: False) -> bool:
-        """True once it has come as far as the goal lets it."""
+        """Plays towards the goal. Returns True on reaching it, or False if `is_out_of_time` stopped it first."""
         while (due := self.next_event) <= goal.time:
             index = 0 if self._deadlines[0] <= due else self._deadlines.index(min(self._deadlines))
             if index == 0:
                 if self.played >= goal.played:
                     return True
-                self._heard_at = due
+                self._last_message_at = due
             self.now = due
             self._run(index, self._actors[index].wake)
-            self._settle()
+            self._drain()
             if is_out_of_time():
                 return False
         self.now = max(self.now, goal.time)
         return True
 
-    def open_to(self, audience: Bus) -> None:
-        """Tells an audience that knows nothing how things stand, and from then on all that happens."""
-        self._bus.audience = audience
+    def attach(self, window_bus: Bus) -> None:
+        """Publishes the actors' current state on the window's bus, and forwards every message from then on."""
+        self._bus.window_bus = window_bus
         for actor in self._actors:
             for message in actor.current_state():
-                self._bus.tell_audience(audience, message)
+                self._bus.forward(window_bus, message)
 
-    def is_saying(self, message: BaseModel) -> bool:
-        """Whether a message on the audience's bus is the actors' own, on its way out."""
-        return message is self._bus.passing_on
+    def is_forwarding(self, message: BaseModel) -> bool:
+        """Returns whether a message on the window's bus is one that this runner is forwarding."""
+        return message is self._bus.forwarding
 
-    def tell(self, message: BaseModel) -> None:
+    def post(self, message: BaseModel) -> None:
         Bus.publish(self._bus, message)
         if not self._is_working:
-            self._settle()
+            self._drain()
 
     def _put(self, index: int, message: BaseModel) -> None:
         self._queue.append((index, message))
@@ -134,13 +134,13 @@ class ReplayRunner:
     def _keep_latest(self, index: int, message: BaseModel) -> None:
         self._latest[index][type(message)] = message
 
-    def _settle(self) -> None:
+    def _drain(self) -> None:
         while self._queue:
             index, message = self._queue.popleft()
             self._run(index, self._actors[index].handle, message)
 
     def _run(self, index: int, work: Callable[..., None], *arguments: BaseModel) -> None:
-        """An actor that fails does not end the replay: a capture that makes one fail is the most worth looking at."""
+        """Runs one piece of an actor's work. A crash does not end the replay: such a capture is the most useful."""
         actor, latest = self._actors[index], self._latest[index]
         actor.now, self._deadlines[index], self._is_working = self.now, math.inf, True
         try:

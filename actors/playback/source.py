@@ -1,4 +1,4 @@
-"""Playback: stands in for Session and its socket, giving the other actors a capture's messages at their times."""
+"""Playback: replaces Session and its socket, and publishes a capture's messages at their times."""
 
 from collections.abc import Iterator
 
@@ -28,13 +28,12 @@ from protocol.players import PLAYER_GUIDS
 
 
 class Playback(Actor):
-    """A capture can begin in mid-play, so it also makes up for the introductions that it missed."""
+    """Plays the log. A capture can begin in mid-play, so it creates placeholders for the entities that it missed."""
 
-    def __init__(self, bus: Bus, log: MessageLog, began: float = 0.0) -> None:
+    def __init__(self, bus: Bus, log: MessageLog) -> None:
         super().__init__(bus)
         self.log = log
         self.played = 0
-        self._began = began
         self._described: set[int] = set()
         self._player: int | None = None
         self._server_name: ServerName | None = None
@@ -43,7 +42,7 @@ class Playback(Actor):
 
     @property
     def deadline(self) -> float | None:
-        return self._began + self.log.times[self.played] if self.played in self.log else None
+        return self.log.times[self.played] if self.played in self.log else None
 
     def current_state(self) -> Iterator[BaseModel]:
         yield PhaseChanged(phase=Phase.REPLAYING)
@@ -75,7 +74,7 @@ class Playback(Actor):
             self.emit(message)
 
     @handles
-    def _note_verdict(self, ignored: Ignored) -> None:
+    def _on_ignored(self, ignored: Ignored) -> None:
         if ignored.cause is not None:
             self.log.stale[ignored.cause] = ignored.reason
 
@@ -87,21 +86,21 @@ class Playback(Actor):
                 self._described.add(guid)
             case GameEvent(recipient=guid) if guid:
                 self._introduce_player(guid)
-                if isinstance(message, InventoryPutObjInContainer | WieldItem) and self._is_stranger(message.guid):
-                    self.emit(_item_stand_in(message.guid))
+                if isinstance(message, InventoryPutObjInContainer | WieldItem) and self._is_undescribed(message.guid):
+                    self.emit(_placeholder_item(message.guid))
             case AutonomousPosition(position=position) | MoveToState(position=position):
                 self._last_report = position
             case UpdatePosition(guid=guid):
                 if self._last_report and message.origin == self._last_report.origin:
                     self._introduce_player(guid)
-                if self._is_stranger(guid):
-                    self.emit(_stand_in(message))
+                if self._is_undescribed(guid):
+                    self.emit(_placeholder_creature(message))
 
-    def _is_stranger(self, guid: int) -> bool:
+    def _is_undescribed(self, guid: int) -> bool:
         """True once for each guid that the capture has not described."""
-        is_stranger = guid not in self._described
+        is_new = guid not in self._described
         self._described.add(guid)
-        return is_stranger
+        return is_new
 
     def _introduce_player(self, guid: int) -> None:
         if self._player is None:
@@ -109,7 +108,7 @@ class Playback(Actor):
             self.emit(PlayerCreate(guid=guid))
 
 
-def _item_stand_in(guid: int) -> CreateObject:
+def _placeholder_item(guid: int) -> CreateObject:
     return CreateObject(
         guid=guid,
         appearance=Appearance(),
@@ -118,8 +117,8 @@ def _item_stand_in(guid: int) -> CreateObject:
     )
 
 
-def _stand_in(first: UpdatePosition) -> CreateObject:
-    """For an entity that moves but was described before the capture began. Its other stamps are taken as 0."""
+def _placeholder_creature(first: UpdatePosition) -> CreateObject:
+    """Describes an entity that moves but was created before the capture began. Its other stamps are taken as 0."""
     return CreateObject(
         guid=first.guid,
         appearance=Appearance(),

@@ -103,14 +103,14 @@ class AutoWalk(Probe, name="autowalk", title="Server-ordered walks", variable="A
         match traffic.message:
             case UseItem(guid=guid, sequence=sequence) | PutItemInContainer(guid=guid, sequence=sequence) as sent:
                 self._line(f"[autowalk-out] op={type(sent).__name__} target=0x{guid:08X} seq={sequence}")
-            case UpdateMotion(guid=self.host.player) as update:
+            case UpdateMotion(guid=self.probes.player) as update:
                 self._line(f"[autowalk-mt] {_movement(update.movement)} autonomous={update.autonomous}")
-            case UpdatePosition(guid=self.host.player) as position:
+            case UpdatePosition(guid=self.probes.player) as position:
                 self._line(
                     f"[autowalk-up] pos={_point(position.origin, ', ')} cell=0x{position.cell:08X} "
                     f"teleportSeq={position.teleport_stamp} forceSeq={position.force_position_stamp}"
                 )
-            case VectorUpdate(guid=self.host.player) as vector:
+            case VectorUpdate(guid=self.probes.player) as vector:
                 self._line(f"[autowalk-vu] velocity={_point(vector.velocity)} omega={_point(vector.angular_velocity)}")
             case WeenieError(error=error) | WeenieErrorWithString(error=error):
                 self._line(f"[autowalk-error] WeenieError error=0x{error:04X}")
@@ -126,8 +126,8 @@ class AutoWalk(Probe, name="autowalk", title="Server-ordered walks", variable="A
         self._line(f"[autowalk] end order={order.name} reason={order.ending}")
 
     def _line(self, text: str) -> None:
-        pose = self.host.own_pose
-        self.write(f"{text} own={_local(pose) if pose else None} t={self.host.elapsed:.3f}")
+        pose = self.probes.own_pose
+        self.write(f"{text} own={_local(pose) if pose else None} t={self.probes.elapsed:.3f}")
 
 
 def _movement(movement: Movement) -> str:

@@ -32,15 +32,15 @@ class Probe:
         cls.title, cls.variable = title, variable
         PROBES[name] = cls
 
-    def __init__(self, host: "Probes") -> None:
-        self.host = host
+    def __init__(self, probes: "Probes") -> None:
+        self.probes = probes
 
     def write(self, text: str) -> None:
-        self.host.emit(ProbeLine(text=text))
+        self.probes.emit(ProbeLine(text=text))
 
 
 class Probes(Actor):
-    """Probes watch the bus directly, so their lines come in the order that things happened."""
+    """Runs the probes. They tap the bus directly, so their lines come in the order that things happened."""
 
     def __init__(self, bus: Bus, environment: Mapping[str, str], clock: Callable[[], float]) -> None:
         super().__init__(bus)
@@ -52,9 +52,9 @@ class Probes(Actor):
         self.player: int | None = None
         self._frame: Frame | None = None
         self._own_taps = [
-            bus.tap(PlayerKnown, self._know_player),
-            bus.tap(Frame, self._see),
-            bus.tap(WorldReset, self._retire),
+            bus.tap(PlayerKnown, self._on_player_known),
+            bus.tap(Frame, self._on_frame),
+            bus.tap(WorldReset, self._unsubscribe),
         ]
         for name, probe in self._probes.items():
             self._switch(name, probe.variable is None or environment.get(probe.variable, "").strip() == "1")
@@ -73,15 +73,15 @@ class Probes(Actor):
     def start(self) -> None:
         self.emit(self._listing())
 
-    def _retire(self, _: WorldReset) -> None:
-        """A window's bus outlives its connections, and the next has probes of its own."""
+    def _unsubscribe(self, _: WorldReset) -> None:
+        """Stops every tap. A window's bus outlives its connections, and the next has probes of its own."""
         for stop in chain(self._own_taps, *self._taps.values()):
             stop()
 
-    def _know_player(self, known: PlayerKnown) -> None:
+    def _on_player_known(self, known: PlayerKnown) -> None:
         self.player = known.guid
 
-    def _see(self, frame: Frame) -> None:
+    def _on_frame(self, frame: Frame) -> None:
         self._frame = frame
 
     @handles

@@ -1,4 +1,4 @@
-"""What every actor is: a plain object with synchronous handlers and a next deadline."""
+"""The actors' base class: a plain object with synchronous handlers and a next deadline."""
 
 from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, TypeVar, get_args, get_type_hints
@@ -23,7 +23,7 @@ def handles(method: H) -> H:
 
 
 def handlers_of(owner: object) -> dict[type[BaseModel], list[Handler]]:
-    """A base class's handlers run first."""
+    """Returns an object's handlers by message type. A base class's handlers come first."""
     table: dict[type[BaseModel], list[Handler]] = {}
     for base in reversed(type(owner).__mro__):
         for method in vars(base).values():
@@ -79,7 +79,7 @@ class WorldReader(Actor):
         self.entities = changed.entities
 
     @handles
-    def _know_player(self, known: PlayerKnown) -> None:
+    def _on_player_known(self, known: PlayerKnown) -> None:
         self.player = known.guid
 
 

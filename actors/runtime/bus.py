@@ -1,4 +1,4 @@
-"""Carries each message to whoever wants its type."""
+"""The message bus: delivers each message to the listeners for its type."""
 
 import logging
 from collections.abc import Callable
@@ -14,7 +14,7 @@ log = logging.getLogger(__name__)
 
 
 class Bus:
-    """Belongs to the actors' thread: from any other, reach it with `call_soon_threadsafe`."""
+    """It belongs to the actors' thread: from any other, reach it with `call_soon_threadsafe`."""
 
     def __init__(self) -> None:
         self._listeners: dict[type, tuple[Listener, ...]] = {}

@@ -21,7 +21,7 @@ class ActorError(RuntimeError):
 
 
 class OnDemand(Actor):
-    """It is run only if, when the connection starts, someone is listening for what it `serves`."""
+    """An actor that runs only if, when the connection starts, someone is listening for the type that it `serves`."""
 
     serves: ClassVar[type[BaseModel]]
 
@@ -60,7 +60,7 @@ class _Worker:
         raise ActorError(f"{self.name} fell more than {INBOX_LIMIT:,} messages behind")
 
     def take_depth(self) -> int:
-        """The most that have waited at once since it was last asked."""
+        """Returns the inbox's greatest depth since the last call."""
         deepest, self._deepest = max(self._deepest, self.inbox.qsize()), 0
         return deepest
 
@@ -107,7 +107,7 @@ class _Worker:
 
 
 class Runner:
-    """Inboxes fill from the moment that it is made; `run` works through them until it is cancelled."""
+    """Runs the actors. Inboxes fill from its construction on; `run` works through them until it is cancelled."""
 
     def __init__(self, bus: Bus, actors: Iterable[Actor]) -> None:
         self._bus = bus

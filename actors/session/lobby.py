@@ -1,4 +1,4 @@
-"""What happens at the character list, by itself or as the player chooses."""
+"""Lobby: chooses, creates, deletes and restores characters, automatically or as the player asks."""
 
 from collections.abc import Callable
 from typing import Protocol
@@ -22,7 +22,7 @@ from protocol.messages.login import (
 )
 
 
-class Line(Protocol):
+class LobbySession(Protocol):
     """What the lobby needs of Session."""
 
     @property
@@ -33,58 +33,58 @@ class Line(Protocol):
 
 
 class Lobby:
-    def __init__(self, line: Line, emit: Callable[[BaseModel], None], login: Login) -> None:
-        self.asking = login.ask
-        """The player chooses. Otherwise the login does, and any refusal ends the connection."""
+    def __init__(self, session: LobbySession, emit: Callable[[BaseModel], None], login: Login) -> None:
+        self.interactive = login.ask
+        """Whether the player chooses. Otherwise the `Login` does, and any refusal ends the connection."""
         self.character = 0
-        self._line, self._emit, self._login = line, emit, login
+        self._session, self._emit, self._login = session, emit, login
         self._listed = CharacterList(characters=(), account=login.account)
-        self._naming = ""
+        self._pending_name = ""
         """The character being created or restored."""
 
-    def note_list(self, listed: CharacterList) -> None:
+    def on_list(self, listed: CharacterList) -> None:
         self._listed = listed
-        if self._line.phase not in (Phase.CHOOSING, Phase.AT_LIST):
+        if self._session.phase not in (Phase.CHOOSING, Phase.AT_LIST):
             return
-        if self.asking:
-            self.offer()
+        if self.interactive:
+            self.show_list()
         elif character := self._login.choose(listed):
             self._play(character)
         elif self._login.may_create(listed):
             self._create(CreateCharacter(name=self._login.new_name))
         elif self._login.creation is Creation.BY_THE_PLAYER:
-            self.asking = True
-            self.offer(f"{self._login.character} is no longer on this account.")
+            self.interactive = True
+            self.show_list(f"{self._login.character} is no longer on this account.")
         else:
-            self._line.give_up(refusals.no_such_character(listed, self._login))
+            self._session.give_up(refusals.no_such_character(listed, self._login))
 
-    def note_creation(self, response: CharacterCreateResponse) -> None:
-        """It answers a restoration too. ACE sends no new list after either, and refuses a taken name twice."""
-        if self._line.phase is not Phase.CREATING:
+    def on_created(self, response: CharacterCreateResponse) -> None:
+        """Handles the reply to a creation or a restore. ACE sends no new list, and refuses a taken name twice."""
+        if self._session.phase is not Phase.CREATING:
             return
         made = response.character
         if made is None:
-            reason = refusals.creation_error(response.code, self._naming)
-            if self.asking:
-                self.offer(reason)
+            reason = refusals.creation_error(response.code, self._pending_name)
+            if self.interactive:
+                self.show_list(reason)
             else:
-                self._line.give_up(reason)
+                self._session.give_up(reason)
             return
         characters = {each.guid: each for each in self._listed.characters} | {made.guid: made}
         self._listed = self._listed.replace(characters=tuple(characters.values()))
-        if self.asking:
-            self.offer()
+        if self.interactive:
+            self.show_list()
         else:
             self._emit(Toast(text=f"Created the character {made.name}"))
             self._play(made)
 
-    def note_ready(self) -> None:
-        if self._line.phase is Phase.ENTERING:
-            self._line.send(EnterWorld(guid=self.character, account=self._listed.account))
+    def on_server_ready(self) -> None:
+        if self._session.phase is Phase.ENTERING:
+            self._session.send(EnterWorld(guid=self.character, account=self._listed.account))
 
-    def offer(self, refusal: str = "") -> None:
+    def show_list(self, refusal: str = "") -> None:
         listed = self._listed
-        self._line.enter(Phase.AT_LIST)
+        self._session.enter(Phase.AT_LIST)
         self._emit(
             CharactersListed(account=listed.account, characters=listed.characters, slots=listed.slots, refusal=refusal)
         )
@@ -93,35 +93,35 @@ class Lobby:
         if character := self._chosen(guid):
             self._play(character)
 
-    def create(self, design: CreateCharacter) -> None:
-        if self._line.phase is Phase.AT_LIST:
-            self._create(design)
+    def create(self, request: CreateCharacter) -> None:
+        if self._session.phase is Phase.AT_LIST:
+            self._create(request)
 
     def delete(self, guid: int) -> None:
         if character := self._chosen(guid):
             slot = self._listed.characters.index(character)
-            self._line.send(CharacterDelete(account=self._listed.account, slot=slot))
-            self._line.enter(Phase.CHOOSING)
+            self._session.send(CharacterDelete(account=self._listed.account, slot=slot))
+            self._session.enter(Phase.CHOOSING)
 
     def restore(self, guid: int) -> None:
         if character := self._chosen(guid):
-            self._naming = character.name
-            self._line.send(CharacterRestore(guid=guid))
-            self._line.enter(Phase.CREATING)
+            self._pending_name = character.name
+            self._session.send(CharacterRestore(guid=guid))
+            self._session.enter(Phase.CREATING)
 
     def _chosen(self, guid: int) -> Character | None:
-        """A click that comes while the server is still answering the last one finds none."""
-        if self._line.phase is not Phase.AT_LIST:
+        """Returns the character with this guid, or None while the server is still answering the previous choice."""
+        if self._session.phase is not Phase.AT_LIST:
             return None
         return next((each for each in self._listed.characters if each.guid == guid), None)
 
-    def _create(self, design: CreateCharacter) -> None:
-        self._naming = design.name
-        self._line.send(creation_request(self._listed, design))
-        self._line.enter(Phase.CREATING)
+    def _create(self, request: CreateCharacter) -> None:
+        self._pending_name = request.name
+        self._session.send(creation_request(self._listed, request))
+        self._session.enter(Phase.CREATING)
 
     def _play(self, character: Character) -> None:
         self.character = character.guid
         self._emit(Playing(name=character.name))
-        self._line.send(EnterWorldRequest())
-        self._line.enter(Phase.ENTERING)
+        self._session.send(EnterWorldRequest())
+        self._session.enter(Phase.ENTERING)

@@ -32,7 +32,7 @@ class Creation(Enum):
 @dataclass(frozen=True)
 class Login:
     server: str
-    """As the user wrote it, for messages."""
+    """The address as the user wrote it, for error messages."""
     account: str
     password: str = field(repr=False)
     character: str | None = None
@@ -56,19 +56,19 @@ class Login:
         )
 
 
-def creation_request(listed: CharacterList, design: CreateCharacter) -> CharacterCreate:
-    calling = design.calling
+def creation_request(listed: CharacterList, request: CreateCharacter) -> CharacterCreate:
+    calling = request.calling
     training: dict[int, Training] = dict.fromkeys(SkillId, Training.UNTRAINED)
     training |= dict.fromkeys(_TRAINED_FREE + calling.trained, Training.TRAINED)
     training |= dict.fromkeys(calling.specialized, Training.SPECIALIZED)
     return CharacterCreate(
         account=listed.account,
-        heritage=design.heritage,
-        gender=design.gender,
+        heritage=request.heritage,
+        gender=request.gender,
         looks=Looks(),
         template=_CUSTOM_TEMPLATE,
         **calling.attributes._asdict(),
         slot=len(listed.characters),
         skills=tuple(training.get(skill, Training.INACTIVE) for skill in range(SKILL_SLOTS)),
-        name=design.name,
+        name=request.name,
     )

@@ -27,10 +27,10 @@ _CHARACTER_ERRORS = {
     0x17: f"The character is being saved: {_TRY_LATER}",
     0x18: f"The account has expired: {_ASK}",
 }
-PASSING_ERRORS = (0x01, 0x03, 0x04, 0x08, 0x0D, 0x10, 0x15, 0x17)
+TRANSIENT_ERRORS = (0x01, 0x03, 0x04, 0x08, 0x0D, 0x10, 0x15, 0x17)
 LOGGED_IN_ELSEWHERE = 0x01
 ERRORS_AT_THE_LIST = (0x06, 0x0B, 0x0D, 0x0F, 0x10, 0x12, 0x14, 0x17)
-"""These leave the connection standing."""
+"""Errors after which the connection stays open, at the character list."""
 _CREATION_ERRORS = {
     2: "The server does not allow that kind of character, so {name} was not created: " + _ASK,
     3: "The name {name} is taken: choose another character name.",

@@ -41,7 +41,7 @@ from protocol.messages.login import (
 from protocol.messages.movement import PlayerTeleport
 from protocol.messages.objects import PlayerCreate, SetState
 
-PATIENCE = 60.0
+STEP_TIMEOUT = 60.0
 """Seconds that the server may take over a step of logging in or off. ACE logs off in 6, or 26 after a PK fight."""
 
 _WAITING_ON_SERVER = (Phase.CHOOSING, Phase.CREATING, Phase.ENTERING, Phase.PORTAL_SPACE, Phase.LOGGING_OFF)
@@ -50,14 +50,14 @@ _ANSWERING_A_CHOICE = (Phase.CHOOSING, Phase.CREATING, Phase.ENTERING)
 
 
 class Session(Actor):
-    """Server messages that it acts on itself are handled as they are read, so the phase never lags the wire."""
+    """Owns the link. It handles login messages as it reads them, so the phase never lags behind the wire."""
 
     def __init__(self, bus: Bus, link: ClientLink, login: Login, data_files: DDDInterrogationResponse) -> None:
         super().__init__(bus)
         self._link = link
         self._login = login
         self._phase = Phase.CONNECTING
-        self._gives_up_at: float | None = None
+        self._step_deadline: float | None = None
         self._round_trip: float | None = None
         self._is_stalled = False
         self._next_action = 1
@@ -69,14 +69,14 @@ class Session(Actor):
         self._steps: dict[type, Callable[[Any], None]] = {
             DDDInterrogation: lambda _: self.send(data_files),
             DDDEnd: lambda _: self.send(DDDEndReply()),
-            CharacterList: self._lobby.note_list,
-            CharacterCreateResponse: self._lobby.note_creation,
-            ServerReady: lambda _: self._lobby.note_ready(),
+            CharacterList: self._lobby.on_list,
+            CharacterCreateResponse: self._lobby.on_created,
+            ServerReady: lambda _: self._lobby.on_server_ready(),
             PlayerCreate: lambda _: self._advance(Phase.PORTAL_SPACE, only_from=Phase.ENTERING),
             PlayerTeleport: lambda _: self._advance(Phase.PORTAL_SPACE, only_from=Phase.IN_WORLD),
             SetState: self._appear,
             LoggedOff: self._logged_off,
-            CharacterError: self._note_error,
+            CharacterError: self._on_character_error,
             AccountBoot: lambda boot: self.give_up(refusals.boot(boot, login)),
             AccountBanned: lambda ban: self.give_up(refusals.ban(ban)),
         }
@@ -87,16 +87,18 @@ class Session(Actor):
 
     @property
     def deadline(self) -> float | None:
-        return earliest(self._link.deadline, self._gives_up_at)
+        return earliest(self._link.deadline, self._step_deadline)
 
     def start(self) -> None:
         self._began = self.now
         self.emit(PhaseChanged(phase=self._phase))
 
     def wake(self) -> None:
-        if self._gives_up_at is not None and self.now >= self._gives_up_at:
+        if self._step_deadline is not None and self.now >= self._step_deadline:
             step = self._phase.value.lower()
-            self._end(Fault.CONNECTION, f"The server left us {step} for {PATIENCE:.0f} s: log in again.", passing=True)
+            self._end(
+                Fault.CONNECTION, f"The server left us {step} for {STEP_TIMEOUT:.0f} s: log in again.", passing=True
+            )
         self._pump()
 
     def hang_up(self) -> None:
@@ -127,7 +129,7 @@ class Session(Actor):
     @handles
     def _return_to_list(self, _: LogOffToList) -> None:
         if self._phase.is_playing:
-            self._returning = self._lobby.asking = True
+            self._returning = self._lobby.interactive = True
             self._log_off()
 
     @handles
@@ -207,14 +209,14 @@ class Session(Actor):
         else:
             self._end()
 
-    def _note_error(self, error: CharacterError) -> None:
+    def _on_character_error(self, error: CharacterError) -> None:
         reason = refusals.character_error(error.code)
-        if self._lobby.asking and error.code in refusals.ERRORS_AT_THE_LIST and self._phase in _ANSWERING_A_CHOICE:
-            self._lobby.offer(reason)
+        if self._lobby.interactive and error.code in refusals.ERRORS_AT_THE_LIST and self._phase in _ANSWERING_A_CHOICE:
+            self._lobby.show_list(reason)
             return
-        # Two clients that each took the account back would throw one another out for ever.
+        # Two clients that each took the account back would disconnect each other for ever.
         displaced = error.code == refusals.LOGGED_IN_ELSEWHERE and self._phase not in (Phase.CONNECTING, Phase.CHOOSING)
-        self.give_up(reason, passing=error.code in refusals.PASSING_ERRORS and not displaced)
+        self.give_up(reason, passing=error.code in refusals.TRANSIENT_ERRORS and not displaced)
 
     def give_up(self, reason: str, *, passing: bool = False) -> None:
         self._end(Fault.CONNECTION if self._phase is Phase.IN_WORLD else Fault.REFUSED, reason, passing=passing)
@@ -225,7 +227,7 @@ class Session(Actor):
 
     def enter(self, phase: Phase) -> None:
         self._phase = phase
-        self._gives_up_at = self.now + PATIENCE if phase in _WAITING_ON_SERVER else None
+        self._step_deadline = self.now + STEP_TIMEOUT if phase in _WAITING_ON_SERVER else None
         self.emit(PhaseChanged(phase=phase))
 
     def _end(self, fault: Fault | None = None, reason: str = "", *, passing: bool = False) -> None:

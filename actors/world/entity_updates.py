@@ -1,4 +1,4 @@
-"""What an update by key changes on an entity, besides its entry in a table: many keys stand for a described field."""
+"""The changes that a property update makes to an entity's other fields: many keys mirror a described field."""
 
 from typing import Any
 
@@ -82,13 +82,13 @@ def property_changes(entity: Entity, table: str, key: int, value: Any) -> Change
 
 
 def stack_changes(entity: Entity, size: int, value: int) -> Changes:
-    """The server does not say what the stack now weighs, but every piece of it weighs the same."""
+    """Returns the changes for a new stack size. The server omits the new burden, so it is scaled."""
     burden = entity.game.burden and min(entity.burden * size // entity.stack_size, 0xFFFF)
     return redescribed(entity, stack_size=min(size, 0xFFFF), value=value, burden=burden)
 
 
 def redescribed(entity: Entity, **fields: Any) -> Changes:
-    """A value too wide for its field leaves the description as it was."""
+    """Returns the changes that update the description, or none if a value is too wide for its field."""
     try:
         game = entity.game.replace(**fields)
     except ValidationError:

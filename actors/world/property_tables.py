@@ -6,8 +6,8 @@ from typing import Any, get_args
 from actors.messages.entity import Properties
 from protocol.messages import properties as keyed
 
-MOST_KEYS = 1_000
-"""In one table of one entity. ACE's largest table has 400 names."""
+MAX_KEYS = 1_000
+"""The limit for one table of one entity. ACE's largest table has 400 names."""
 
 PrivateUpdate = (
     keyed.PrivateUpdatePropertyInt
@@ -37,7 +37,7 @@ TABLE_OF = {
 
 def has_room(properties: Properties, table: str, key: int) -> bool:
     entries = getattr(properties, table)
-    return len(entries) < MOST_KEYS or key in entries
+    return len(entries) < MAX_KEYS or key in entries
 
 
 def with_entry(properties: Properties, table: str, key: int, value: Any) -> Properties:

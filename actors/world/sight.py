@@ -1,7 +1,7 @@
-"""Which entities the server has forgotten telling us of.
+"""Works out which entities the server no longer tracks for us.
 
-ACE says nothing when a thing passes out of sight. After 25 s it forgets that we know it, and so says nothing of its end
-either. This follows ACE's reckoning from ACE's own words: the cells that it reports, at the times that it sent them.
+ACE sends nothing when an entity passes out of sight. After 25 s it forgets that we know it, and then does not report
+its deletion either. This repeats ACE's calculation from the cells that it reported and the times that it sent them.
 """
 
 import math
@@ -13,19 +13,19 @@ from physics.visibility import can_follow, can_see, is_charted
 from resources.library import Library
 
 FORGOTTEN_AFTER = 25.0
-DOUBT = 2.0
-"""A resent message is dated to within a second, and an absence lies between two."""
+TIMING_ERROR = 2.0
+"""The error in an absence's length: it lies between two messages, each dated to within a second if resent."""
 KEPT_FOR = FORGOTTEN_AFTER + 10.0
-"""ACE may not notice that the time is up until a heartbeat, which comes every 5 s."""
+"""Seconds before a far, absent entity is dropped. ACE may notice only at a heartbeat, which comes every 5 s."""
 DESCRIBED_WITHIN = 3.0
-"""Of our return. After a teleport ACE waits for a second."""
-_LOOK_EVERY = 1.0
+"""Seconds after our return within which ACE describes what it forgot. After a teleport it waits for one."""
+_CHECK_INTERVAL = 1.0
 
 
 class Place(NamedTuple):
     cell: int
     is_in_dungeon: bool
-    """It is indoors and beyond its landblock's borders. Without game data nothing else tells a dungeon."""
+    """Whether it is indoors and beyond its landblock's borders: without game data, the only sign of a dungeon."""
 
     @classmethod
     def at(cls, cell: int, origin: Vector) -> "Place":
@@ -34,7 +34,7 @@ class Place(NamedTuple):
 
 @dataclass(slots=True)
 class _Absence:
-    """Shared by the things that left our sight together, since the server forgets them together."""
+    """A time out of sight, shared by entities that left together, since the server forgets them together."""
 
     since: float
     is_forgotten: bool = False
@@ -43,56 +43,56 @@ class _Absence:
 class Sight:
     def __init__(self) -> None:
         self.library: Library | None = None
-        self._now = self._next_look = -math.inf
+        self._now = self._next_check = -math.inf
         self._viewpoint: Place | None = None
         self._places: dict[int, Place | None] = {}
-        """None for what another has picked up."""
+        """Each entity's place, or None if someone else has picked it up."""
         self._absent: dict[int, _Absence] = {}
         self._awaited: dict[int, tuple[_Absence, float]] = {}
-        """What we have come back to, and when. If the server forgot it and it is still there, it will be described."""
+        """Entities back in sight, and since when. If the server forgot one that still exists, it describes it again."""
 
     def advance(self, now: float) -> list[int]:
-        """Given that all which the server sent until then has been told, the guids to drop."""
+        """Returns the guids to drop. Every message that the server sent before `now` must have been applied."""
         self._now = now = max(self._now, now)
-        if now < self._next_look:
+        if now < self._next_check:
             return []
-        self._next_look = now + _LOOK_EVERY
+        self._next_check = now + _CHECK_INTERVAL
         gone = {
             guid for guid, absence in self._absent.items() if now - absence.since >= KEPT_FOR and self._is_far(guid)
         }
         for guid, (absence, returned) in list(self._awaited.items()):
             if now - returned >= DESCRIBED_WITHIN:
                 del self._awaited[guid]
-                if absence.is_forgotten or returned - absence.since >= FORGOTTEN_AFTER + DOUBT:
+                if absence.is_forgotten or returned - absence.since >= FORGOTTEN_AFTER + TIMING_ERROR:
                     gone.add(guid)
         return sorted(gone)
 
-    def look_from(self, viewpoint: Place | None) -> None:
+    def set_viewpoint(self, viewpoint: Place | None) -> None:
         before, self._viewpoint = self._viewpoint, viewpoint
-        if viewpoint is None or (before and _outlook(before) == _outlook(viewpoint)):
+        if viewpoint is None or (before and _visibility_key(before) == _visibility_key(viewpoint)):
             return
-        seen = {place: self._shows(viewpoint, place) for place in set(self._places.values()) if place}
+        seen = {place: self._can_see(viewpoint, place) for place in set(self._places.values()) if place}
         absences: dict[Place | None, _Absence] = {}
         for guid, place in self._places.items():
             if place and seen[place] and guid in self._absent:
                 self._awaited.setdefault(guid, (self._absent.pop(guid), self._now))
             elif place and not seen[place] and guid not in self._absent:
-                # The server may have lost sight of an uncharted room long ago, so that one speaks only for itself.
-                company = None if self._is_charted(place) else place
-                self._absent[guid] = absences.setdefault(company, _Absence(self._now))
+                # The server may have lost sight of an uncharted room long ago, so it gets an absence of its own.
+                group = None if self._is_charted(place) else place
+                self._absent[guid] = absences.setdefault(group, _Absence(self._now))
 
     def note_described_again(self, guid: int) -> None:
         absence, until = self._awaited.get(guid) or (self._absent.get(guid), self._now)
-        if absence and until - absence.since >= FORGOTTEN_AFTER - DOUBT:
+        if absence and until - absence.since >= FORGOTTEN_AFTER - TIMING_ERROR:
             absence.is_forgotten = True
         self.forget(guid)  # It is in the server's sight, even if we have yet to hear of our own return.
 
-    def note_place(self, guid: int, place: Place | None) -> None:
+    def set_place(self, guid: int, place: Place | None) -> None:
         self._awaited.pop(guid, None)
         if guid in self._places and self._places[guid] == place:
             return
         self._places[guid] = place
-        if place and (self._viewpoint is None or self._shows(self._viewpoint, place, has_moved=True)):
+        if place and (self._viewpoint is None or self._can_see(self._viewpoint, place, has_moved=True)):
             self._absent.pop(guid, None)
         elif place is None and guid in self._absent:  # Dropping it will describe it, whatever became of the others.
             self._absent[guid] = _Absence(self._absent[guid].since)
@@ -103,7 +103,7 @@ class Sight:
         for table in (self._places, self._absent, self._awaited):
             table.pop(guid, None)
 
-    def _shows(self, viewpoint: Place, place: Place, *, has_moved: bool = False) -> bool:
+    def _can_see(self, viewpoint: Place, place: Place, *, has_moved: bool = False) -> bool:
         if self.library and self._is_charted(viewpoint) and self._is_charted(place):
             return (can_follow if has_moved else can_see)(self.library, viewpoint.cell, place.cell)
         apart = landblocks_apart(viewpoint.cell, place.cell)
@@ -113,11 +113,11 @@ class Sight:
         return is_charted(self.library, place.cell) if self.library else not is_indoors(place.cell)
 
     def _is_far(self, guid: int) -> bool:
-        """What is only in another room is kept, so that a script can walk back to it."""
+        """Returns whether it is in another landblock. One in another room is kept, so a script can walk back to it."""
         place = self._places[guid]
         return not (place and self._viewpoint) or place.cell >> 16 != self._viewpoint.cell >> 16
 
 
-def _outlook(place: Place) -> Place | int:
-    """Every outdoor cell of a landblock sees the same."""
+def _visibility_key(place: Place) -> Place | int:
+    """Returns a key that is equal for places that see the same, as all outdoor cells of a landblock do."""
     return place if is_indoors(place.cell) else place.cell >> 16

@@ -20,7 +20,7 @@ from actors.messages.world import (
 )
 from actors.runtime.actor import Actor, handles
 from actors.runtime.bus import Bus
-from actors.world.property_tables import MOST_KEYS, TABLE_OF, TABLES, PrivateUpdate, PublicUpdate, has_room, with_entry
+from actors.world.property_tables import MAX_KEYS, TABLE_OF, TABLES, PrivateUpdate, PublicUpdate, has_room, with_entry
 from actors.world.sight import Place, Sight
 from physics.validation import is_sane_movement
 from protocol.enums import Command, PhysicsState
@@ -61,10 +61,10 @@ class WorldState(Actor):
         self._known: dict[int, _Known] = {}
         self._table = EntityTable()
         self._held: dict[int, set[int]] = {}
-        """By holder, what it carries or wields."""
+        """The guids that each holder carries or wields."""
         self._player: int | None = None
         self._early = NO_PROPERTIES
-        """The player's properties until its entity is there to carry them: ACE sends them first."""
+        """The player's properties, which ACE sends before the player's entity."""
         self._sight = Sight()
         self._traffic: Traffic | None = None
         self._cause: int | None = None
@@ -80,30 +80,30 @@ class WorldState(Actor):
         super().handle(message)
 
     @handles
-    def _expect(self, traffic: Traffic) -> None:
+    def _on_traffic(self, traffic: Traffic) -> None:
         self._traffic = traffic
         if traffic.direction == "s2c":
             for guid in self._sight.advance(traffic.time - traffic.lateness):
                 self._remove(guid, "it was out of sight")
 
     @handles
-    def _learn_the_rooms(self, known: GameDataKnown) -> None:
+    def _on_game_data(self, known: GameDataKnown) -> None:
         self._sight.library = known.library
 
     @handles
     def _begin_login(self, _: ServerReady) -> None:
-        self._start_afresh("another login began")
+        self._reset("another login began")
 
     @handles
     def _return_to_list(self, changed: PhaseChanged) -> None:
         if changed.phase is Phase.CHOOSING and self._player is not None:
-            self._start_afresh("the character logged off")
+            self._reset("the character logged off")
 
-    def _start_afresh(self, reason: str) -> None:
+    def _reset(self, reason: str) -> None:
         while self._known:
             self._remove(next(iter(self._known)), reason)
         self._player, self._early = None, NO_PROPERTIES
-        self._sight.look_from(None)
+        self._sight.set_viewpoint(None)
         self.emit(PlayerKnown(guid=None))
 
     @handles
@@ -156,10 +156,10 @@ class WorldState(Actor):
         if physics.position and not entity.carried:
             self._locate(guid, Place.at(physics.position.cell, physics.position.origin))
         if known and guid != self._player and isinstance(message, CreateObject):
-            self._empty_hands(guid, keeping={child.guid for child in physics.children or ()})
+            self._remove_unlisted_items(guid, keeping={child.guid for child in physics.children or ()})
 
-    def _empty_hands(self, holder: int, keeping: set[int]) -> None:
-        """The server does not say what someone put away while it had forgotten that we know them."""
+    def _remove_unlisted_items(self, holder: int, keeping: set[int]) -> None:
+        """Removes held items that a new description omits: they were put away while ACE had forgotten us."""
         for guid in sorted(self._held.get(holder, set()) - keeping):
             if (held := self._known.get(guid)) and held.entity.parent == holder:
                 self._remove(guid, "its holder was described again without it")
@@ -182,7 +182,7 @@ class WorldState(Actor):
                 self._ignore_stale(known, "appearance", *stamps, message.instance_stamp)
 
     @handles
-    def _pass_on(self, update: UpdatePosition | VectorUpdate | PickupEvent | ParentEvent) -> None:
+    def _forward(self, update: UpdatePosition | VectorUpdate | PickupEvent | ParentEvent) -> None:
         if self._find(update.guid):
             self.emit(BodyUpdate(update=update, cause=self._cause))
 
@@ -203,12 +203,12 @@ class WorldState(Actor):
             self._ignore_stale(known, "movement", update.movement_stamp, stamps.movement, update.instance_stamp)
 
     @handles
-    def _pass_on_teleport(self, update: PlayerTeleport) -> None:
+    def _forward_teleport(self, update: PlayerTeleport) -> None:
         self.emit(BodyUpdate(update=update, cause=self._cause))
 
     @handles
     def _attach(self, message: ParentEvent) -> None:
-        """What we wield is told by WieldItem. This comes by a slower queue, perhaps after the item is put away."""
+        """Attaches an item to a body. For our own, WieldItem sets the wielder: this may arrive after it is put away."""
         if known := self._known.get(message.guid):
             held = {} if message.parent == self._player else {"wielder": message.parent, "container": None}
             self._change(
@@ -217,14 +217,14 @@ class WorldState(Actor):
 
     @handles
     def _detach(self, message: PickupEvent) -> None:
-        """Also how an arrow leaves the bow: the quiver stays wielded."""
+        """Detaches an item from its parent. An arrow leaves the bow this way too, and the quiver stays wielded."""
         if known := self._known.get(message.guid):
             self._change(known, **_DETACHED)
             if not known.entity.carried and known.stamps.instance == message.instance_stamp:
                 self._locate(message.guid, None)
 
     @handles
-    def _note_position(self, message: UpdatePosition) -> None:
+    def _on_update_position(self, message: UpdatePosition) -> None:
         if (known := self._known.get(message.guid)) and known.stamps.instance == message.instance_stamp:
             self._locate(message.guid, Place.at(message.cell, message.origin))
             if message.placement is not None:
@@ -232,9 +232,9 @@ class WorldState(Actor):
 
     def _locate(self, guid: int, place: Place | None) -> None:
         if guid == self._player:
-            self._sight.look_from(place)
+            self._sight.set_viewpoint(place)
         else:
-            self._sight.note_place(guid, place)
+            self._sight.set_place(guid, place)
 
     @handles
     def _stow(self, message: InventoryPutObjInContainer) -> None:
@@ -267,7 +267,7 @@ class WorldState(Actor):
 
     @handles
     def _set_private(self, update: PrivateUpdate) -> None:
-        """Its stamp is no guide: ACE sends a few under the count of another object."""
+        """Sets one of our properties, ignoring the stamp: ACE sends a few with another object's counter."""
         table = TABLE_OF[type(update)]
         if known := self._known.get(self._player or 0):
             self._set_property(known, table, update.key, update.value)
@@ -316,7 +316,7 @@ class WorldState(Actor):
 
     def _admit(self, known: _Known, table: str, key: int, stamp: int) -> bool:
         if not has_room(known.entity.properties, table, key):
-            self._ignore(known.entity.guid, f"the entity already has {MOST_KEYS:,} properties of that type")
+            self._ignore(known.entity.guid, f"the entity already has {MAX_KEYS:,} properties of that type")
             return False
         stamps = known.key_stamps = known.key_stamps or KeyStamps()
         if stamps.admit(table, key, stamp):
@@ -356,14 +356,14 @@ class WorldState(Actor):
         self.emit(EntityChanged(entity=entity, entities=self._table, cause=self._cause))
 
     def _remove(self, guid: int, reason: str) -> None:
-        doomed = [(guid, reason)]
-        while doomed:
-            guid, reason = doomed.pop()
+        pending = [(guid, reason)]
+        while pending:
+            guid, reason = pending.pop()
             if known := self._known.pop(guid, None):
                 self._reindex(known.entity, None)
                 self._table = self._table.changed(guid, None)
                 self.emit(EntityRemoved(guid=guid, reason=reason, entities=self._table, cause=self._cause))
-                doomed += [(held, "its holder went") for held in sorted(self._held.get(guid, ()), reverse=True)]
+                pending += [(held, "its holder went") for held in sorted(self._held.get(guid, ()), reverse=True)]
 
     def _reindex(self, before: Entity | None, after: Entity | None) -> None:
         if before and (after is None or (after.carried and not before.carried)):

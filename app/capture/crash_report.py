@@ -1,4 +1,4 @@
-"""What is saved unasked: the flight recorder's report of a crash, with its traceback, or of a lost link."""
+"""Reports that are saved automatically: after a crash, with its traceback, and after a lost link."""
 
 import contextlib
 import logging
@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 
 
 def save_crash_report(error: BaseException, recorder: FlightRecorder | None) -> str:
-    """Returns the end of a sentence that says where the report went."""
+    """Saves the traceback and the recorder's capture. Returns the end of a sentence that says where they went."""
     path = _folder() / f"crash-{datetime.now():%Y%m%d-%H%M%S-%f}.txt"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -32,7 +32,7 @@ def save_crash_report(error: BaseException, recorder: FlightRecorder | None) -> 
 
 
 def save_lost_link_report(recorder: FlightRecorder) -> str:
-    """Logging in again starts a fresh recorder. Only the latest is kept. Returns a sentence that says where."""
+    """Saves the recorder before a new login replaces it, overwriting the last report. Returns a notice."""
     path = _folder() / "lost-link.pcapng"
     try:
         recorder.save(path)

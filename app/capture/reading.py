@@ -23,7 +23,7 @@ class Record:
 
 
 def read_capture(path: str | os.PathLike[str], on_warning: Callable[[str], None] | None = None) -> Iterator[Record]:
-    """Streams the messages in the order in which they finish. Raises `CaptureError` with the first step."""
+    """Streams the messages in the order in which they finish. Raises `CaptureError` on the first read."""
     for captured in read_messages(path, on_warning):
         message = decode(captured.body, captured.direction)
         yield Record(captured.time, captured.packet, captured.direction, captured.connection, captured.body, message)

@@ -78,7 +78,7 @@ def motion(guid, what, stamp, *, control=None, autonomous=0):
 
 
 def walk_to(guid, cell=0, origin=(0, 0, 0), **parameters):
-    """With no cell, it does not say where the target is."""
+    """Returns an order to walk to an entity. With no cell, it does not say where the target is."""
     return MoveToObject(target=guid, cell=cell, origin=origin, parameters=MoveParameters(**parameters))
 
 
@@ -91,7 +91,7 @@ class Rig:
             self.bus.tap(kind, lambda message: self.seen[type(message)].append(message))
 
     async def tell(self, *messages, wait=0.04):
-        """Then lets one step pass, so that a frame shows the result."""
+        """Publishes the messages, then lets one step pass, so that a frame shows the result."""
         for message in messages:
             self.bus.publish(message)
         await asyncio.sleep(wait)

@@ -1,4 +1,4 @@
-"""The sheet. The expected numbers are worked by hand from ACE's formulas."""
+"""The sheet. The expected numbers are derived from ACE's formulas."""
 
 import asyncio
 import math
@@ -33,7 +33,7 @@ DESCRIPTION = PlayerDescription(
 
 
 @pytest.fixture
-async def hero(rig):
+async def described(rig):
     for kind in (SheetChanged, LifeChanged):
         rig.bus.tap(kind, rig.seen[kind].append)
     await rig.tell(DESCRIPTION)
@@ -55,15 +55,15 @@ def enchant(spell, kind, key, value, **more):
     )
 
 
-async def test_the_description(hero):
-    assert sheet(hero)[:5] == (7, 9000, 500, None, 6)
-    assert sheet(hero).vitals == (Vital(30, 60), Vital(0, 101), Vital(0, 100))
-    assert values(hero, "war_magic", "Melee  defense", "healing") == [100, 100, 0]
-    assert (sheet(hero).spells, sheet(hero).capacity) == ((6, 27), 15000)
+async def test_the_description(described):
+    assert sheet(described)[:5] == (7, 9000, 500, None, 6)
+    assert sheet(described).vitals == (Vital(30, 60), Vital(0, 101), Vital(0, 100))
+    assert values(described, "war_magic", "Melee  defense", "healing") == [100, 100, 0]
+    assert (sheet(described).spells, sheet(described).capacity) == ((6, 27), 15000)
 
 
-async def test_spells_and_vitae_and_augmentations_apply_in_the_servers_order(hero):
-    await hero.tell(
+async def test_spells_and_vitae_and_augmentations_apply_in_the_servers_order(described):
+    await described.tell(
         *(PrivateUpdatePropertyInt(key=key, value=value) for key, value in {302: 1, 326: 1, 344: 2, 379: 5}.items()),
         enchant(1, Type.ATTRIBUTE | Type.ADDITIVE | Type.MULTIPLE_STATS, 0, 20),
         enchant(2, Type.VITAL | Type.MULTIPLICATIVE, VitalId.MAX_HEALTH, 2),
@@ -71,94 +71,96 @@ async def test_spells_and_vitae_and_augmentations_apply_in_the_servers_order(her
         enchant(4, Type.SKILL | Type.ADDITIVE | Type.DEFENSE_SKILLS, 0, -10),
         enchant(666, Type.VITAE | Type.SKILL | Type.VITAL | Type.MULTIPLICATIVE, 0, 0.9, layer=0, duration=-1),
     )
-    assert values(hero, "Endurance", "Health", "War Magic", "Melee Defense") == [121, 135, 108 + 9 + 35, 97]
-    assert sheet(hero).stat("War Magic").base == 110
-    await hero.tell(magic.MagicPurgeEnchantments())
-    assert [each.spell for each in sheet(hero).enchantments] == [666]
-    await hero.tell(magic.MagicRemoveEnchantment(spell=666, layer=1))
-    assert (sheet(hero).vitae, sheet(hero).vitals.health.maximum) == (1, 65)
+    assert values(described, "Endurance", "Health", "War Magic", "Melee Defense") == [121, 135, 108 + 9 + 35, 97]
+    assert sheet(described).stat("War Magic").base == 110
+    await described.tell(magic.MagicPurgeEnchantments())
+    assert [each.spell for each in sheet(described).enchantments] == [666]
+    await described.tell(magic.MagicRemoveEnchantment(spell=666, layer=1))
+    assert (sheet(described).vitae, sheet(described).vitals.health.maximum) == (1, 65)
 
 
-async def test_products_are_rounded_in_single_precision_as_on_the_server(hero):
+async def test_products_are_rounded_in_single_precision_as_on_the_server(described):
     vitae = enchant(666, Type.VITAE, 0, 0.949999988079071)
-    await hero.tell(properties.PrivateUpdateAttribute(key=AttributeId.ENDURANCE, value=Attribute(ranks=50)), vitae)
-    assert sheet(hero).vitals.stamina.maximum == 48
+    await described.tell(properties.PrivateUpdateAttribute(key=AttributeId.ENDURANCE, value=Attribute(ranks=50)), vitae)
+    assert sheet(described).vitals.stamina.maximum == 48
 
 
-async def test_a_spell_on_one_skill_comes_and_goes(hero):
-    await hero.tell(enchant(3, Type.SKILL | Type.ADDITIVE, SkillId.WAR_MAGIC, 35))
-    assert values(hero, "War Magic", "Melee Defense") == [135, 100]
-    await hero.tell(magic.MagicDispelEnchantment(spell=3, layer=1))
-    assert values(hero, "War Magic", "Melee Defense") == [100, 100]
+async def test_a_spell_on_one_skill_comes_and_goes(described):
+    await described.tell(enchant(3, Type.SKILL | Type.ADDITIVE, SkillId.WAR_MAGIC, 35))
+    assert values(described, "War Magic", "Melee Defense") == [135, 100]
+    await described.tell(magic.MagicDispelEnchantment(spell=3, layer=1))
+    assert values(described, "War Magic", "Melee Defense") == [100, 100]
 
 
-async def test_the_strongest_layer_counts_until_the_server_takes_it_off(hero):
+async def test_the_strongest_layer_counts_until_the_server_takes_it_off(described):
     strength = Type.ATTRIBUTE | Type.ADDITIVE | Type.BENEFICIAL, AttributeId.STRENGTH
     now = asyncio.get_running_loop().time()
-    await hero.tell(
+    await described.tell(
         enchant(1328, *strength, 15, category=1, power=50, start_time=-20),
         enchant(2, *strength, 10, category=1, power=1),
         enchant(3, Type.ATTRIBUTE | Type.ADDITIVE, AttributeId.STRENGTH, -200),
         enchant(0x8005, Type.COOLDOWN, 0, 0),
     )
-    assert ({each.spell for each in sheet(hero).in_effect}, values(hero, "Strength")) == ({1328, 3}, [10])
-    assert sheet(hero).seconds_left(1328, now) == pytest.approx(40)
-    await hero.tell(magic.MagicPurgeBadEnchantments(), wait=100)
-    assert values(hero, "Strength") == [115]
-    await hero.tell(magic.MagicDispelMultipleEnchantments(spells=(magic.LayeredSpell(spell=1328, layer=1),)))
-    assert values(hero, "Strength") == [110]
+    assert ({each.spell for each in sheet(described).in_effect}, values(described, "Strength")) == ({1328, 3}, [10])
+    assert sheet(described).seconds_left(1328, now) == pytest.approx(40)
+    await described.tell(magic.MagicPurgeBadEnchantments(), wait=100)
+    assert values(described, "Strength") == [115]
+    await described.tell(magic.MagicDispelMultipleEnchantments(spells=(magic.LayeredSpell(spell=1328, layer=1),)))
+    assert values(described, "Strength") == [110]
 
 
 @pytest.mark.parametrize("odd", [math.nan, math.inf, -math.inf, 3e38])
-async def test_odd_numbers_harm_nothing(hero, odd):
+async def test_odd_numbers_harm_nothing(described, odd):
     kind = Type.ATTRIBUTE | Type.SKILL | Type.VITAL | Type.MULTIPLICATIVE
-    await hero.tell(
+    await described.tell(
         *(enchant(spell, kind, 0, odd, duration=odd, start_time=odd) for spell in range(655, 667)),
         PrivateUpdateAttribute2ndLevel(key=0, value=1),
         properties.PrivateUpdateSkill(key=SkillId.RUN, value=Skill(training=99)),
     )
-    assert all(0 <= stat.value <= 2**32 for stat in sheet(hero).skills + sheet(hero).maxima)
-    assert not any(math.isnan(each.seconds_left(0)) for each in sheet(hero).enchantments)
+    assert all(0 <= stat.value <= 2**32 for stat in sheet(described).skills + sheet(described).maxima)
+    assert not any(math.isnan(each.seconds_left(0)) for each in sheet(described).enchantments)
 
 
-async def test_stamps_wrap_and_a_stale_one_is_ignored(hero):
+async def test_stamps_wrap_and_a_stale_one_is_ignored(described):
     for stamp, value, expected in [(255, 20, 20), (0, 0, 0), (254, 25, 0), (1, 45, 45)]:
-        await hero.tell(PrivateUpdateAttribute2ndLevel(stamp=stamp, key=VitalId.HEALTH, value=value))
-        assert sheet(hero).vitals.health.current == expected
-    assert [each.alive for each in hero.seen[LifeChanged]] == [False, True]
+        await described.tell(PrivateUpdateAttribute2ndLevel(stamp=stamp, key=VitalId.HEALTH, value=value))
+        assert sheet(described).vitals.health.current == expected
+    assert [each.alive for each in described.seen[LifeChanged]] == [False, True]
 
 
-async def test_another_login_starts_a_blank_sheet(hero):
-    await hero.tell(magic.MagicUpdateSpell(spell=2), magic.MagicRemoveSpell(spell=27))
-    assert sheet(hero).spells == (2, 6)
-    await hero.tell(ServerReady())
-    assert (sheet(hero).level, sheet(hero).spells) == (0, ())
+async def test_another_login_starts_a_blank_sheet(described):
+    await described.tell(magic.MagicUpdateSpell(spell=2), magic.MagicRemoveSpell(spell=27))
+    assert sheet(described).spells == (2, 6)
+    await described.tell(ServerReady())
+    assert (sheet(described).level, sheet(described).spells) == (0, ())
 
 
-async def test_spell_bars(hero):
+async def test_spell_bars(described):
     pins = [(27, True), (27, True), (6, True), (99, True), (27, False)]
-    await hero.tell(*(PinSpell(spell=spell, bar=2, pinned=pinned) for spell, pinned in pins))
-    assert hero.sent_of(AddSpellFavorite | RemoveSpellFavorite) == [
+    await described.tell(*(PinSpell(spell=spell, bar=2, pinned=pinned) for spell, pinned in pins))
+    assert described.sent_of(AddSpellFavorite | RemoveSpellFavorite) == [
         AddSpellFavorite(spell=27, index=0, spell_bar=2),
         AddSpellFavorite(spell=6, index=1, spell_bar=2),
         RemoveSpellFavorite(spell=27, spell_bar=2),
     ]
-    assert sheet(hero).spell_bars[2] == (6,)
+    assert sheet(described).spell_bars[2] == (6,)
 
 
-async def test_spending_is_checked_first_and_confirmed_only_by_the_new_sheet(hero):
-    await hero.tell(Raise(name="Run"), Raise(name="Focus"), Raise(name="Focus", experience=501), Train(name="Focus"))
-    assert hero.toasts == [
+async def test_spending_is_checked_first_and_confirmed_only_by_the_new_sheet(described):
+    await described.tell(
+        Raise(name="Run"), Raise(name="Focus"), Raise(name="Focus", experience=501), Train(name="Focus")
+    )
+    assert described.toasts == [
         "Run is not trained.",
         "Without the game's data the cost of a rank is not known: give an amount of experience.",
         "That takes 501 experience, and you have 500.",
         "Focus is not a skill.",
     ]
-    await hero.tell(Raise(name="Mana", experience=73), Train(name="healing"), wait=11)
-    await hero.tell(properties.PrivateUpdateSkill(key=SkillId.HEALING, value=Skill(training=Training.TRAINED)))
-    await hero.tell(PrivateUpdatePropertyInt(key=24, value=0))
-    assert hero.sent_of(RaiseVital | TrainSkill) == [
+    await described.tell(Raise(name="Mana", experience=73), Train(name="healing"), wait=11)
+    await described.tell(properties.PrivateUpdateSkill(key=SkillId.HEALING, value=Skill(training=Training.TRAINED)))
+    await described.tell(PrivateUpdatePropertyInt(key=24, value=0))
+    assert described.sent_of(RaiseVital | TrainSkill) == [
         RaiseVital(vital=5, experience=73),
         TrainSkill(skill=21, credits=6),
     ]
-    assert [each.outcome for each in hero.seen[RequestFinished][4:]] == ["timed out", "answered"]
+    assert [each.outcome for each in described.seen[RequestFinished][4:]] == ["timed out", "answered"]

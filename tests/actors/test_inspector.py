@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from actors.inspector.history import MOST_CHANGES, MOST_MOVES
-from actors.inspector.inspector import MOST_ABSENT, Inspector
+from actors.inspector.history import MAX_CHANGES, MOST_MOVES
+from actors.inspector.inspector import MAX_ABSENT, Inspector
 from actors.messages.inspector import AbsenceKind, Cause, Change, Inspected, QueuesMeasured
 from actors.messages.interaction import Select, SelectionChanged
 from actors.messages.world import Ignored
@@ -35,14 +35,14 @@ def delete(guid):
 
 
 @pytest.fixture
-def desk():
+def harness():
     return Desk()
 
 
-def test_a_change_keeps_its_time_its_message_and_the_field_of_that_message(desk):
-    desk.hear(create(DOOR, state=0x8), time=1.0)
-    desk.hear(UseItem(guid=DOOR), set_state(0xC, 1), set_state(0xC, 2), set_state(0x8, 1), time=2.5)
-    histories = desk.inspect(DOOR).histories
+def test_a_change_keeps_its_time_its_message_and_the_field_of_that_message(harness):
+    harness.hear(create(DOOR, state=0x8), time=1.0)
+    harness.hear(UseItem(guid=DOOR), set_state(0xC, 1), set_state(0xC, 2), set_state(0x8, 1), time=2.5)
+    histories = harness.inspect(DOOR).histories
     assert histories["state"] == (
         Change(Cause(1.0, 0, "CreateObject"), ("physics", "state"), None, 0x8),
         Change(Cause(2.5, 2, "SetState"), ("state",), 0x8, 0xC),
@@ -54,7 +54,7 @@ def test_a_change_keeps_its_time_its_message_and_the_field_of_that_message(desk)
     ]
 
 
-def test_every_entry_points_at_bytes_of_its_message(desk):
+def test_every_entry_points_at_bytes_of_its_message(harness):
     messages = [
         PlayerDescription(ints={25: 3}),
         PlayerCreate(guid=ME),
@@ -72,11 +72,11 @@ def test_every_entry_points_at_bytes_of_its_message(desk):
         IdentifyObjectResponse(guid=7, ints={19: 6}),
         delete(7),
     ]
-    desk.hear(*messages)
+    harness.hear(*messages)
     entries = {
         (field, change.cause.number): change.path
         for guid in (ME, 7)
-        for field, history in desk.inspect(guid).histories.items()
+        for field, history in harness.inspect(guid).histories.items()
         for change in history
     }
     assert {number for _, number in entries} == set(range(len(messages)))
@@ -88,10 +88,10 @@ def test_every_entry_points_at_bytes_of_its_message(desk):
             assert path in {span.path for span in field_spans(messages[number].encode(), "s2c")}, field
 
 
-def test_a_position_that_proves_stale_leaves_the_history(desk):
-    desk.hear(create(7, 1, 1), position(7, 2, 2, 5), position(7, 9, 9, 4), position(7, 3, 3, 6))
-    desk.bus.publish(Ignored(guid=7, reason="stale", cause=2))
-    histories = desk.inspect(7).histories
+def test_a_position_that_proves_stale_leaves_the_history(harness):
+    harness.hear(create(7, 1, 1), position(7, 2, 2, 5), position(7, 9, 9, 4), position(7, 3, 3, 6))
+    harness.bus.publish(Ignored(guid=7, reason="stale", cause=2))
+    histories = harness.inspect(7).histories
     assert [(each.old and each.old.origin[0], each.new.origin[0]) for each in histories["position"]] == [
         (None, 1),
         (1, 2),
@@ -101,71 +101,71 @@ def test_a_position_that_proves_stale_leaves_the_history(desk):
     assert histories["ignored"][0].cause == Cause(0.0, 2, "UpdatePosition")
 
 
-def test_guids_that_were_never_created_are_listed_until_they_are(desk):
-    desk.hear(set_state(0xC, 1), Sound(guid=8, sound=1), ViewContents(container=9, contents=(Content(guid=10),)))
-    assert {guid: absence.reason for guid, absence in desk.absent.items()} == {
+def test_guids_that_were_never_created_are_listed_until_they_are(harness):
+    harness.hear(set_state(0xC, 1), Sound(guid=8, sound=1), ViewContents(container=9, contents=(Content(guid=10),)))
+    assert {guid: absence.reason for guid, absence in harness.absent.items()} == {
         DOOR: "first named by SetState",
         8: "first named by Sound",
         9: "first named by ViewContents",
         10: "first named by ViewContents",
     }
-    assert desk.inspect(10).histories["mentions"][0].path == ("contents", 0, "guid")
-    desk.hear(create(DOOR))
-    assert DOOR not in desk.absent
-    assert desk.inspect(DOOR).value("ignored") == "no entity has the guid 0x7A9B4001"
+    assert harness.inspect(10).histories["mentions"][0].path == ("contents", 0, "guid")
+    harness.hear(create(DOOR))
+    assert DOOR not in harness.absent
+    assert harness.inspect(DOOR).value("ignored") == "no entity has the guid 0x7A9B4001"
 
 
-def test_a_removed_entity_stays_inspected_and_keeps_its_history_when_it_returns(desk):
-    desk.hear(create(DOOR, state=0x8), set_state(0xC, 1))
-    desk.bus.publish(SelectionChanged(guid=DOOR))
-    desk.hear(PickupEvent(guid=DOOR, instance_stamp=0, position_stamp=1))
-    desk.hear(PlayerTeleport(teleport_stamp=1), time=40)
-    desk.bus.publish(SelectionChanged(guid=None))
-    absence = desk.inspected.absence
+def test_a_removed_entity_stays_inspected_and_keeps_its_history_when_it_returns(harness):
+    harness.hear(create(DOOR, state=0x8), set_state(0xC, 1))
+    harness.bus.publish(SelectionChanged(guid=DOOR))
+    harness.hear(PickupEvent(guid=DOOR, instance_stamp=0, position_stamp=1))
+    harness.hear(PlayerTeleport(teleport_stamp=1), time=40)
+    harness.bus.publish(SelectionChanged(guid=None))
+    absence = harness.inspected.absence
     assert (absence.standing, absence.reason, absence.entity.state) == (AbsenceKind.REMOVED, "it was out of sight", 0xC)
-    desk.hear(create(DOOR, state=0x8))
-    assert [each.new for each in desk.inspected.histories["state"]] == [0x8, 0xC, 0x8]
-    assert (desk.inspected.absence, desk.inspected.value("existence")) == (None, "created again")
-    desk.bus.publish(Select(guid=None))
-    assert desk.inspected.guid is None
+    harness.hear(create(DOOR, state=0x8))
+    assert [each.new for each in harness.inspected.histories["state"]] == [0x8, 0xC, 0x8]
+    assert (harness.inspected.absence, harness.inspected.value("existence")) == (None, "created again")
+    harness.bus.publish(Select(guid=None))
+    assert harness.inspected.guid is None
 
 
-def test_a_guid_reused_for_another_class_starts_afresh(desk):
+def test_a_guid_reused_for_another_class_starts_a_new_history(harness):
     other = create(DOOR, name="Rat")
-    desk.hear(create(DOOR), delete(DOOR), other.replace(game=other.game.replace(class_id=219)))
-    assert [each.new for each in desk.inspect(DOOR).histories["game.name"]] == ["Rat"]
+    harness.hear(create(DOOR), delete(DOOR), other.replace(game=other.game.replace(class_id=219)))
+    assert [each.new for each in harness.inspect(DOOR).histories["game.name"]] == ["Rat"]
 
 
-def test_histories_are_bounded_and_moves_do_not_push_out_states(desk):
-    desk.hear(create(DOOR), *(set_state(n % 2, n) for n in range(1, 70)))
-    desk.hear(*(position(DOOR, n, 0, n) for n in range(1, 70)))
-    histories = desk.inspect(DOOR).histories
-    assert (len(histories["state"]), len(histories["position"])) == (MOST_CHANGES, MOST_MOVES)
+def test_histories_are_bounded_and_moves_do_not_push_out_states(harness):
+    harness.hear(create(DOOR), *(set_state(n % 2, n) for n in range(1, 70)))
+    harness.hear(*(position(DOOR, n, 0, n) for n in range(1, 70)))
+    histories = harness.inspect(DOOR).histories
+    assert (len(histories["state"]), len(histories["position"])) == (MAX_CHANGES, MOST_MOVES)
 
 
-def test_memory_stays_flat_as_entities_come_and_go(desk):
+def test_memory_stays_flat_as_entities_come_and_go(harness):
     guids, first = itertools.count(0x80000000, 2), create(1)
     moved, gone = position(1, 2, 2, 1), delete(1)
 
     def churn():
-        for guid in itertools.islice(guids, MOST_ABSENT + 20):
+        for guid in itertools.islice(guids, MAX_ABSENT + 20):
             lives = [each.model_copy(update={"guid": guid}) for each in (first, moved, gone)]
-            desk.hear(*lives, Sound(guid=guid + 1, sound=1))
+            harness.hear(*lives, Sound(guid=guid + 1, sound=1))
         gc.collect()
         return sys.getallocatedblocks()
 
-    desk.hear(create(DOOR), delete(DOOR))
-    desk.inspect(DOOR)
+    harness.hear(create(DOOR), delete(DOOR))
+    harness.inspect(DOOR)
     churn()
     assert abs(churn() - churn()) < 200
-    assert (len(desk.absent), DOOR in desk.absent) == (2 * MOST_ABSENT, True)
+    assert (len(harness.absent), DOOR in harness.absent) == (2 * MAX_ABSENT, True)
 
 
 @pytest.mark.parametrize("looking", [True, False])
-async def test_the_inspector_runs_only_for_a_listener_and_queues_are_measured(looking):
+async def test_the_inspector_runs_only_for_a_listener_and_queues_are_measured(has_listener):
     bus, reports, depths = Bus(), [], []
     bus.tap(QueuesMeasured, lambda measured: depths.append(measured.depths))
-    if looking:
+    if has_listener:
         bus.tap(Inspected, reports.append)
     running = asyncio.create_task(Runner(bus, [WorldState(bus), Inspector(bus)]).run())
     for message in heard(create(DOOR), set_state(0xC, 1), first=40):
@@ -174,10 +174,10 @@ async def test_the_inspector_runs_only_for_a_listener_and_queues_are_measured(lo
     await asyncio.sleep(2.5)
     running.cancel()
     assert [each["WorldState"] for each in depths] == [4, 0]
-    assert ("Inspector" in depths[0]) == looking
-    assert [each.histories["state"][-1].cause.number for each in reports[-1:]] == [41] * looking
+    assert ("Inspector" in depths[0]) == has_listener
+    assert [each.histories["state"][-1].cause.number for each in reports[-1:]] == [41] * has_listener
 
 
-def test_repeats_of_a_position_do_not_push_out_its_changes(desk):
-    desk.hear(create(7, 1, 1), *(position(7, 2, 2, stamp) for stamp in range(1, 40)))
-    assert [each.cause.number for each in desk.inspect(7).histories["position"]] == [0, 1, 39]
+def test_repeats_of_a_position_do_not_push_out_its_changes(harness):
+    harness.hear(create(7, 1, 1), *(position(7, 2, 2, stamp) for stamp in range(1, 40)))
+    assert [each.cause.number for each in harness.inspect(7).histories["position"]] == [0, 1, 39]

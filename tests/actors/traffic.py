@@ -1,4 +1,4 @@
-"""Messages as a connection publishes them, and the two actors that make histories of them."""
+"""Messages as a connection publishes them, and a harness for the Inspector."""
 
 from actors.inspector.inspector import Inspector
 from actors.messages.inspector import AbsenceChanged, Inspected
@@ -10,7 +10,7 @@ from actors.world.world_state import WorldState
 
 
 def heard(*messages, first=0, **timing):
-    """Each message behind its `Traffic`."""
+    """Yields each message after its `Traffic`."""
     for number, message in enumerate(messages, first):
         yield Traffic(direction=message.direction, body=message.encode(), message=message, number=number, **timing)
         if message.direction == "s2c":
@@ -18,7 +18,7 @@ def heard(*messages, first=0, **timing):
 
 
 class Desk:
-    """WorldState and the Inspector, answering at once."""
+    """WorldState and the Inspector, handling each message synchronously."""
 
     def __init__(self):
         self.bus, self.count = Bus(), 0
@@ -27,9 +27,9 @@ class Desk:
             for kind in handlers_of(actor):
                 self.bus.route(kind, actor.handle)
         self.bus.route(Inspected, lambda report: setattr(self, "inspected", report))
-        self.bus.route(AbsenceChanged, self._list)
+        self.bus.route(AbsenceChanged, self._on_absence)
 
-    def _list(self, changed):
+    def _on_absence(self, changed):
         if changed.absence:
             self.absent[changed.guid] = changed.absence
         else:

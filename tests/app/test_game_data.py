@@ -84,10 +84,10 @@ async def test_a_bad_folder_is_an_error_if_given_and_a_notice_if_found(folder):
 async def test_damage_is_told_once_and_not_again_to_the_next_connection():
     async with acdream.Party() as party:
         alice = await party.join("Alice")
-        told = alice.events(RecordDamaged, timeout=5)
+        published = alice.events(RecordDamaged, timeout=5)
         with pytest.raises(DatError):
             open_library(village_folder()).load(Setup, 0x0200DEAD)
-        assert "0x0200DEAD" in (await anext(told)).problem
+        assert "0x0200DEAD" in (await anext(published)).problem
         bob = await party.join("Bob")
         with pytest.raises(TimeoutError):
             await anext(bob.events(RecordDamaged, timeout=5))

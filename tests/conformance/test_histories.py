@@ -5,7 +5,7 @@ import pytest
 from actors.messages.inspector import Inspected
 from actors.messages.interaction import Select
 from actors.playback import Moment, ReplayRunner
-from actors.playback.copying import Frozen
+from actors.playback.snapshot import Snapshot
 from actors.runtime.bus import Bus
 from app.capture.replay.loading import load_recording
 from app.wiring import game_actors
@@ -25,24 +25,26 @@ def everything_known(runner):
     world = WorldView(ui_bus)
     for kind in ui_bus.wanted:
         bus.route(kind, ui_bus.deliver)
-    runner.open_to(bus)
+    runner.attach(bus)
     reports: dict[int, Inspected] = {}
     for guid in [*world.entities, *world.absent]:
-        runner.tell(Select(guid=guid))
+        runner.post(Select(guid=guid))
         reports[guid] = world.inspected
     return world, reports
 
 
 @pytest.mark.parametrize("name", ["academy-door-pickup-teleport", "equip-and-appraise", "slice-melee-kill"])
 def test_histories(name):
-    reel = load_recording(data_path(f"captures/{name}.pcap"), pytest.fail)
-    runner = ReplayRunner(reel.messages, lambda bus, clock: game_actors(bus, None, clock=clock))
-    runner.advance(Moment(reel.end / 2))
-    checkpoint = Frozen(runner)
-    runner.advance(Moment(reel.end))
+    connection_log = load_recording(data_path(f"captures/{name}.pcap"), pytest.fail)
+    runner = ReplayRunner(connection_log.messages, lambda bus, clock: game_actors(bus, None, clock=clock))
+    runner.advance(Moment(connection_log.end / 2))
+    checkpoint = Snapshot(runner)
+    runner.advance(Moment(connection_log.end))
     world, reports = everything_known(runner)
 
-    spans = {each.number: {span.path for span in field_spans(each.body, each.direction)} for each in reel.messages}
+    spans = {
+        each.number: {span.path for span in field_spans(each.body, each.direction)} for each in connection_log.messages
+    }
     entries = [
         (field, change) for each in reports.values() for field, all_ in each.histories.items() for change in all_
     ]
@@ -50,11 +52,14 @@ def test_histories(name):
     for field, (cause, path, old, new) in entries:
         assert change_text(field, old, new, world.label)
         if cause.number is not None and field not in IMPLIED:
-            assert (reel.messages[cause.number].name, reel.messages[cause.number].time) == (cause.name, cause.time)
+            assert (connection_log.messages[cause.number].name, connection_log.messages[cause.number].time) == (
+                cause.name,
+                cause.time,
+            )
             assert path in spans[cause.number] or new is None, (field, cause)
     for report in reports.values():
         assert all(row.title and row.text is not None for row in Sheet(world).rows(report))
 
-    resumed = checkpoint.thaw()
-    resumed.advance(Moment(reel.end))
+    resumed = checkpoint.restore()
+    resumed.advance(Moment(connection_log.end))
     assert everything_known(resumed)[1] == reports

@@ -26,7 +26,7 @@ pytestmark = pytest.mark.usefixtures("no_logged_errors")
 
 
 def readings(capture):
-    """The independent decoder's."""
+    """Returns the independent decoder's readings of a capture."""
     return [json.loads(line) for line in capture.with_suffix(".expected.jsonl").read_text().splitlines()]
 
 

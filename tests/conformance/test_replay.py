@@ -76,7 +76,7 @@ async def test_the_player_is_shown_near_where_the_original_client_reported(name)
     assert sorted(errors)[len(errors) * 9 // 10] < 1
 
 
-async def test_a_capture_that_begins_in_mid_run_shows_a_stand_in_crossing_the_borders():
+async def test_a_capture_that_begins_in_mid_run_shows_a_placeholder_crossing_the_borders():
     capture = CAPTURES / "slice-run-across-landblocks.pcap"
     reports = [each for each in read_capture(capture) if isinstance(each.message, AutonomousPosition)]
     async with replaying(capture) as connection:
@@ -137,5 +137,5 @@ async def test_with_no_game_data_an_ordered_walk_gets_in_reach_of_every_real_obj
 
 def test_replay_starts_at_the_first_entity_and_a_screenshot_avoids_portal_space():
     recording = load_recording(ACADEMY, pytest.fail)
-    assert recording.first_sight == pytest.approx(listed(ACADEMY, range(400), "Item_CreateObject")["time"], abs=0.1)
-    assert recording.last_sight == pytest.approx(listed(ACADEMY, [328], "Effects_PlayerTeleport")["time"] - 0.2)
+    assert recording.first_visible == pytest.approx(listed(ACADEMY, range(400), "Item_CreateObject")["time"], abs=0.1)
+    assert recording.last_visible == pytest.approx(listed(ACADEMY, [328], "Effects_PlayerTeleport")["time"] - 0.2)

@@ -47,10 +47,10 @@ async def stand(world, player, east, north, heading=0.0):
 
 
 def gained(player):
-    """The names of what it carries, but for what every character starts with."""
+    """Returns the names of what the player carries, except what every character starts with."""
     return [item.name for item in player.me.inventory if item.name not in ("Pyreal", "Training Wand")]
 
 
 def heard(player):
-    """Its chat, but for the notices about channels that come with every login."""
+    """Returns the player's chat, except the notices about channels that come with every login."""
     return [line.text for line in player.me.chat if "channel" not in line.text]

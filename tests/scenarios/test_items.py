@@ -23,7 +23,7 @@ def names(items):
 
 
 def sent(player):
-    """Since the last time that this was asked."""
+    """Returns the names of the messages sent since the last call."""
     messages = player.sent
     player.forget()
     return messages

@@ -22,14 +22,14 @@ KINDS = (
 
 
 class Desk:
-    """Stands in for the window."""
+    """Replaces the window: publishes its requests, and queues the replies."""
 
     def __init__(self):
         self.bus, self.task = Bus(), None
         self.seen = defaultdict(asyncio.Queue)
         for kind in KINDS:
             self.bus.tap(kind, self.seen[kind].put_nowait)
-        self.bus.tap(PhaseChanged, lambda news: self.seen[news.phase].put_nowait(news))
+        self.bus.tap(PhaseChanged, lambda changed: self.seen[changed.phase].put_nowait(changed))
 
     async def ask(self, message, answer):
         self.bus.publish(message)
@@ -45,10 +45,10 @@ class Desk:
 
 @asynccontextmanager
 async def showing(source=Shell.in_sandbox):
-    desk = Desk()
-    desk.task = asyncio.create_task(run_shell(desk.bus, source))
-    await desk.next(Phase.IN_WORLD)
-    yield desk
-    desk.task.cancel()
+    window = Desk()
+    window.task = asyncio.create_task(run_shell(window.bus, source))
+    await window.next(Phase.IN_WORLD)
+    yield window
+    window.task.cancel()
     with suppress(asyncio.CancelledError):
-        await desk.task
+        await window.task

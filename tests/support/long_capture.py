@@ -1,4 +1,4 @@
-"""A made-up capture of any length: a crowd that mills about, in the mix of messages that real play shows."""
+"""Generates a capture of any length: a crowd that wanders, with the mix of messages that real play shows."""
 
 import math
 import random
@@ -32,7 +32,7 @@ def _place(guid, time):
 
 def milling(count, *, crowd, per_second):
     """Yields (time, message). A tenth of the crowd is under way at any time."""
-    dice, guids = random.Random(1), [PLAYER, *range(0x80000001, 0x80000000 + crowd)]
+    rng, guids = random.Random(1), [PLAYER, *range(0x80000001, 0x80000000 + crowd)]
     stamps = dict.fromkeys(guids, 0)
     yield 0.0, PlayerCreate(guid=PLAYER)
     for guid in guids:
@@ -45,8 +45,8 @@ def milling(count, *, crowd, per_second):
         )
         yield 0.0, CreateObject(guid=guid, appearance=Appearance(), physics=physics, game=game)
     for number in range(count - crowd - 1):
-        time, roll = number / per_second, dice.random()
-        guid = guids[(int(time / 60) * (crowd // 10) + dice.randrange(crowd // 10)) % crowd]
+        time, roll = number / per_second, rng.random()
+        guid = guids[(int(time / 60) * (crowd // 10) + rng.randrange(crowd // 10)) % crowd]
         stamp = stamps[guid] = (stamps[guid] + 1) % 0x10000
         if roll < 0.4:
             rest = {"instance_stamp": 0, "teleport_stamp": 0, "force_position_stamp": 0, "rotation_w": 1.0}

@@ -11,7 +11,7 @@ ROOT = Path(os.environ.get("ACDREAM_CONFORMANCE_DIR", DEFAULT))
 
 
 def data_path(relative=""):
-    """Without the data the calling test or module skips; in CI it fails."""
+    """Returns a path in the conformance data. Without the data the calling test or module skips; in CI it fails."""
     if not ROOT.is_dir():
         reason = "no conformance data: set ACDREAM_CONFORMANCE_DIR to its folder"
         if os.environ.get("CI") == "true":

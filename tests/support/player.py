@@ -30,9 +30,9 @@ class Player:
         self.me = None
         self._log = defaultdict(list)
         for kind in KEPT:
-            bus.tap(kind, self._note)
+            bus.tap(kind, self._record)
 
-    def _note(self, message):
+    def _record(self, message):
         self._log[type(message)].append((asyncio.get_running_loop().time(), message))
 
     def forget(self):
@@ -46,7 +46,7 @@ class Player:
 
     @property
     def sent(self):
-        """The names of all that was sent, but for position reports."""
+        """The names of all messages sent, except position reports."""
         sent = [each.message for each in self.seen(Traffic) if each.direction == "c2s"]
         return [type(each).__name__ for each in sent if not isinstance(each, AutonomousPosition)]
 
@@ -80,7 +80,7 @@ class Player:
         return shortest_turn(here.heading, bearing(there.x - here.x, there.y - here.y))
 
     def click(self, entity, *, double=False):
-        """From straight above, so that nothing is in the way."""
+        """Clicks an entity from straight above, so that nothing is in the way."""
         there = self.me.pose_of(entity.guid)
         self.me.post(Click(ray=Ray((there.x, there.y, there.z + 10), (0, 0, -1)), double=double))
 
@@ -97,7 +97,7 @@ class Player:
             return await self.me.wait_until(condition, timeout=timeout)
 
     async def outcome(self):
-        """Of the next request to finish, once our body is its own again."""
+        """Returns the outcome of the next request to finish, once no server order controls our body."""
         finished = len(self.seen(RequestFinished))
         await self.until(lambda: self.seen(RequestFinished)[finished:])
         await self.until(lambda: len(self.seen(OrderStarted)) == len(self.seen(OrderEnded)))

@@ -31,11 +31,22 @@ def cast(bus, clock):
     return game_actors(bus, None, clock=clock)
 
 
+class _PlaybackFromNow(Playback):
+    def __init__(self, bus, messages):
+        super().__init__(bus, messages)
+        self._began = asyncio.get_running_loop().time()
+
+    @property
+    def deadline(self):
+        due = super().deadline
+        return None if due is None else self._began + due
+
+
 @asynccontextmanager
 async def replaying(capture):
-    """On the loop's own clock and through the live runner, for a `Client` to watch. The capture's time 0 is now."""
+    """Replays on the loop's clock, through the live runner, for a `Client` to watch. The capture's time 0 is now."""
     bus, messages = Bus(), load_recording(capture, pytest.fail).messages
-    actors = [Playback(bus, messages, asyncio.get_running_loop().time()), *game_actors(bus, None)]
+    actors = [_PlaybackFromNow(bus, messages), *game_actors(bus, None)]
     connection = Connection(bus, actors, recorder=None)
     bus.route(Leave, lambda _: bus.publish(ConnectionEnded()))
     async with connection.running():
@@ -43,7 +54,7 @@ async def replaying(capture):
 
 
 def state_of(value, seen=None):
-    """All that an object holds, however deep, as plain values that can be compared."""
+    """Returns all that an object holds, however deep, as plain values that can be compared."""
     seen = {} if seen is None else seen
     if value is None or isinstance(value, int | str | bytes | Enum | type | Bus | Library | Struct):
         return None if isinstance(value, Bus) else value
@@ -66,12 +77,12 @@ def state_of(value, seen=None):
 
 
 def assert_seeking_equals_playing(capture):
-    reel = load_recording(capture, pytest.fail)
-    index, played, dice = Index(reel.messages, cast, spacing=0), ReplayRunner(reel.messages, cast), random.Random(5)
-    while not index.extend(Moment(reel.end), lambda: dice.random() < 0.02):
+    log = load_recording(capture, pytest.fail)
+    index, played, rng = Index(log.messages, cast, spacing=0), ReplayRunner(log.messages, cast), random.Random(5)
+    while not index.extend(Moment(log.end), lambda: rng.random() < 0.02):
         pass
-    times = reel.messages.times
-    for time in sorted(dice.choice(times[len(times) // 3 :]) + dice.random() for _ in range(3)):
+    times = log.messages.times
+    for time in sorted(rng.choice(times[len(times) // 3 :]) + rng.random() for _ in range(3)):
         played.advance(Moment(time))
         sought = index.runner_before(Moment(time))
         assert sought.now > 0
@@ -80,8 +91,8 @@ def assert_seeking_equals_playing(capture):
     index.close()
 
 
-class Audience(Bus):
-    """A bus that also keeps what a window would."""
+class WindowBus(Bus):
+    """A bus that also keeps the state that a window would."""
 
     def __init__(self):
         super().__init__()
@@ -118,22 +129,22 @@ class Audience(Bus):
             while not is_true():  # noqa: ASYNC110 (the clock is virtual)
                 await asyncio.sleep(0.01)
 
-    async def do(self, *wishes):
-        for wish in wishes:
-            self.publish(wish)
+    async def do(self, *controls):
+        for control in controls:
+            self.publish(control)
         await asyncio.sleep(0.11)
         await self.until(lambda: self.progress and self.progress.seeking is None)
 
 
 @asynccontextmanager
-async def watching_replay(path, audience=None, **options):
-    audience = audience or Audience()
-    replay = asyncio.create_task(play_capture(audience, path, warn=audience.warnings.append, **options))
+async def watching_replay(path, window=None, **options):
+    window = window or WindowBus()
+    replay = asyncio.create_task(play_capture(window, path, warn=window.warnings.append, **options))
     try:
-        await audience.until(lambda: replay.done() or (audience.progress and audience.progress.seeking is None))
+        await window.until(lambda: replay.done() or (window.progress and window.progress.seeking is None))
         if replay.done():
             replay.result()
-        yield audience
+        yield window
     finally:
         replay.cancel()
         await asyncio.wait([replay])

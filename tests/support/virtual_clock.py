@@ -11,7 +11,7 @@ class VirtualLoop(SkippingLoop):
         self.skip_to(math.inf)
 
     def run_in_executor(self, executor, work, *arguments):
-        """At once, since this clock would not wait for a thread."""
+        """Runs the work at once, since this clock would not wait for a thread."""
         future = self.create_future()
         try:
             future.set_result(work(*arguments))

@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 
 
 class FlightRecorder:
-    """Make it before the link sends anything. No password gets as far as its memory."""
+    """Create it before the link sends anything. Passwords are masked before they reach its memory."""
 
     def __init__(
         self,
@@ -57,15 +57,15 @@ class FlightRecorder:
         self._taps = [
             bus.tap(SendDatagram, lambda sent: self._add(Way(sent.port_offset), self._masker.sent(sent.data))),
             bus.tap(DatagramReceived, lambda came: self._add(Way.RECEIVED, self._masker.received(came.data))),
-            bus.tap(Traffic, self._note),
+            bus.tap(Traffic, self._on_traffic),
             bus.tap(EntitySpawned, lambda spawned: self._summary.confirm(spawned.guid, spawned.physics)),
             bus.tap(EntityRemoved, lambda removed: self._summary.forget(removed.guid)),
-            bus.tap(PlayerKnown, self._note_player),
+            bus.tap(PlayerKnown, self._on_player_known),
         ]
-        self._services = [bus.tap(DropMarker, self._drop_marker), bus.tap(SaveReport, self._save_aside)]
+        self._services = [bus.tap(DropMarker, self._drop_marker), bus.tap(SaveReport, self._save_in_background)]
 
     def close(self) -> None:
-        """A report is most wanted after a connection has failed, so one can be had until something else starts."""
+        """Stops recording. A report can still be saved until the next `WorldReset`, as after a failed connection."""
 
         def release(_: WorldReset) -> None:
             for stop in self._services:
@@ -77,14 +77,14 @@ class FlightRecorder:
         self._services.append(self._bus.tap(WorldReset, release))
 
     def mark(self, text: str = "") -> str:
-        """Returns the marker's text, which is a number if none was given."""
+        """Adds a marker. Returns its text, which is a number if none was given."""
         self._markers += 1
         text = text[:LONGEST_COMMENT] or f"Marker {self._markers}"
         self._add(Way.COMMENT, text.encode(errors="replace"))
         return text
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Raises `BadInputError` if it cannot, leaving any earlier file as it was."""
+        """Writes a report. Raises `BadInputError` if it cannot, leaving any earlier file as it was."""
         _write_report(Path(path).expanduser(), self._report(), self._server)
 
     @property
@@ -106,7 +106,7 @@ class FlightRecorder:
             log.warning("%s", notice)
             self._bus.publish(Toast(text=notice))
 
-    def _note(self, traffic: Traffic) -> None:
+    def _on_traffic(self, traffic: Traffic) -> None:
         message = traffic.message
         if traffic.direction == "s2c":
             if isinstance(message, Message):
@@ -114,20 +114,20 @@ class FlightRecorder:
         elif isinstance(message, Message) and (masked := redact(traffic.body, message)) is not traffic.body:
             self._masker.replace_message(self._link.last_sent, masked, message.queue)
 
-    def _note_player(self, known: PlayerKnown) -> None:
+    def _on_player_known(self, known: PlayerKnown) -> None:
         self._is_in_world |= known.guid is not None
 
     def _drop_marker(self, marker: DropMarker) -> None:
         self._bus.publish(Toast(text=f"Marked: {self.mark(marker.text)}"))
 
-    def _save_aside(self, wish: SaveReport) -> None:
-        """On another thread, as a full recorder takes long enough to hold up the heartbeat."""
+    def _save_in_background(self, request: SaveReport) -> None:
+        """Saves a report on another thread, since a full recorder would hold up the heartbeat."""
 
-        def say_how_it_went(saving: asyncio.Future[None]) -> None:
-            self._bus.publish(Toast(text=str(saving.exception() or f"Saved the report {wish.path}")))
+        def report_result(saving: asyncio.Future[None]) -> None:
+            self._bus.publish(Toast(text=str(saving.exception() or f"Saved the report {request.path}")))
 
-        saving = self._loop.run_in_executor(None, _write_report, wish.path, self._report(), self._server)
-        saving.add_done_callback(say_how_it_went)
+        saving = self._loop.run_in_executor(None, _write_report, request.path, self._report(), self._server)
+        saving.add_done_callback(report_result)
 
 
 def _write_report(path: Path, entries: Iterable[Entry], server: tuple[IPv4Address, int]) -> None:

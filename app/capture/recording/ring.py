@@ -1,18 +1,18 @@
-"""The latest datagrams, in a few stretches of which the oldest is dropped whole."""
+"""A ring buffer of the latest datagrams, in a few segments of which the oldest is dropped whole."""
 
 import struct
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from app.capture.recording.summary import Kept, Summary, retell
+from app.capture.recording.summary import KeptMessage, Summary, replay_order
 from protocol.capture.writer import Entry, Way
 from protocol.link import ClientLink
 from protocol.link.fragments import split_message
 from protocol.link.packet import Flag, MalformedPacket, Packet, make_packet, parse_packet
 from protocol.link.server import SERVER_ID
 
-STRETCHES = 6
+SEGMENTS = 6
 SUMMARY_COMMENT = "The recorder had wrapped: the messages at this instant sum up what came before"
 
 _HEAD = struct.Struct("<dBH")
@@ -20,9 +20,9 @@ _HANDSHAKE = Flag.LOGIN_REQUEST | Flag.CONNECT_REQUEST | Flag.CONNECT_RESPONSE
 
 
 @dataclass(slots=True)
-class _Stretch:
-    summary: list[Kept]
-    """Of all that had been delivered when it began."""
+class _Segment:
+    summary: list[KeptMessage]
+    """The summary of every message delivered before the segment began."""
     first_undelivered: int
     data: bytearray = field(default_factory=bytearray)
 
@@ -36,52 +36,52 @@ class _Stretch:
 
 class Ring:
     def __init__(self, capacity: int, summary: Summary, link: ClientLink) -> None:
-        self._stretch_size = capacity // STRETCHES
+        self._segment_size = capacity // SEGMENTS
         self._summary, self._link = summary, link
-        self._stretches = deque([_Stretch([], 0)], maxlen=STRETCHES)
+        self._segments = deque([_Segment([], 0)], maxlen=SEGMENTS)
         self._handshake: list[Entry] | None = None
-        """Set aside when the stretch that holds it is dropped."""
+        """The handshake's packets, saved when the segment that holds them is dropped."""
 
     @property
-    def _is_stretch_over(self) -> bool:
-        """It runs on while a lost packet is awaited, or the messages behind that one could be dropped undelivered."""
-        return len(self._stretches[-1].data) >= self._stretch_size * (STRETCHES if self._link.is_holding_back else 1)
+    def _is_segment_full(self) -> bool:
+        """Whether to start a new segment. It grows during a resend, so that no undelivered message is dropped."""
+        return len(self._segments[-1].data) >= self._segment_size * (SEGMENTS if self._link.is_holding_back else 1)
 
     def add(self, entry: Entry) -> None:
-        # Only as a datagram arrives is it certain that all that the link has delivered has been summed up.
-        if entry.way is Way.RECEIVED and self._is_stretch_over:
-            if len(self._stretches) == STRETCHES and self._handshake is None:
-                self._handshake = [each for each in self._stretches[0] if _flags_of(each) & _HANDSHAKE]
-            self._stretches.append(_Stretch(self._summary.kept(), self._link.next_expected))
-        self._stretches[-1].data.extend(_HEAD.pack(entry.time, entry.way, len(entry.data)) + entry.data)
+        # Only as a datagram arrives is it certain that all that the link has delivered is in the summary.
+        if entry.way is Way.RECEIVED and self._is_segment_full:
+            if len(self._segments) == SEGMENTS and self._handshake is None:
+                self._handshake = [each for each in self._segments[0] if _flags_of(each) & _HANDSHAKE]
+            self._segments.append(_Segment(self._summary.kept(), self._link.next_expected))
+        self._segments[-1].data.extend(_HEAD.pack(entry.time, entry.way, len(entry.data)) + entry.data)
 
     def entries(self) -> Iterable[Entry]:
-        """As things stand now. They can be gone through later, on any thread."""
-        *closed, last = self._stretches
-        stretches = [*closed, replace(last, data=last.data.copy())]
+        """Returns a snapshot of the entries, which can be iterated later on any thread."""
+        *closed, last = self._segments
+        segments = [*closed, replace(last, data=last.data.copy())]
         if self._handshake is None:
-            return (entry for stretch in stretches for entry in stretch)
-        return _after_wrapping(self._handshake, stretches[0], stretches[1:])
+            return (entry for segment in segments for entry in segment)
+        return _after_wrapping(self._handshake, segments[0], segments[1:])
 
 
-def _after_wrapping(handshake: list[Entry], before: _Stretch, stretches: list[_Stretch]) -> Iterator[Entry]:
-    """The summary stands in for each message delivered by then, and the packets give each of the others."""
-    start, cut = next(iter(stretches[0])).time, stretches[0].first_undelivered
+def _after_wrapping(handshake: list[Entry], before: _Segment, segments: list[_Segment]) -> Iterator[Entry]:
+    """Yields the handshake, the summary of the messages before the cut, and then the packets after it."""
+    start, cut = next(iter(segments[0])).time, segments[0].first_undelivered
     yield from (entry._replace(time=start) for entry in handshake)
     yield Entry(start, Way.COMMENT, SUMMARY_COMMENT.encode())
-    told = retell(stretches[0].summary)
-    for number, kept in enumerate(told, cut - len(told)):
+    ordered = replay_order(segments[0].summary)
+    for number, kept in enumerate(ordered, cut - len(ordered)):
         for fragment in split_message(number, kept.body, kept.queue):
             packet = make_packet(fragments=[fragment])._replace(sequence=1, id=SERVER_ID, iteration=1)
             yield Entry(start, Way.RECEIVED, packet.encode())
     for entry in before:
         if (received := _received(entry)) and any(fragment.number >= cut for fragment in received.fragments):
-            yield _without_summed_up(entry, cut)._replace(time=start)
-    for stretch in stretches:
-        yield from (_without_summed_up(entry, cut) for entry in stretch)
+            yield _without_summarized(entry, cut)._replace(time=start)
+    for segment in segments:
+        yield from (_without_summarized(entry, cut) for entry in segment)
 
 
-def _without_summed_up(entry: Entry, cut: int) -> Entry:
+def _without_summarized(entry: Entry, cut: int) -> Entry:
     packet = _received(entry)
     if packet is None or all(fragment.number >= cut for fragment in packet.fragments):
         return entry

@@ -10,7 +10,7 @@ from protocol.capture.writer import file_header
 
 
 class Recording:
-    """Nothing is buffered, so the file is readable after a kill. It can take one connection after another.
+    """An unbuffered capture file, which is readable after a kill. It can take one connection after another.
 
     A file that already holds something is replaced only once a character has entered the world.
     """
@@ -22,7 +22,7 @@ class Recording:
         except OSError as error:
             raise BadInputError(f"Cannot record to {self.path}: {error.strerror}.") from None
         self._unwritten = bytearray(file_header())
-        self._spares_old_contents = os.fstat(self._file.fileno()).st_size > 0
+        self._keeps_old_contents = os.fstat(self._file.fileno()).st_size > 0
 
     def __enter__(self) -> Self:
         return self
@@ -32,16 +32,16 @@ class Recording:
             self._file.close()
 
     def write(self, block: bytes, *, is_in_world: bool) -> None:
-        """Raises `OSError` once, after which it writes no more."""
+        """Appends a block. After one `OSError`, which it raises, it writes no more."""
         if self._file.closed:
             return
         self._unwritten += block
-        if self._spares_old_contents and not is_in_world:
+        if self._keeps_old_contents and not is_in_world:
             return
         try:
-            if self._spares_old_contents:
+            if self._keeps_old_contents:
                 self._file.truncate(0)
-                self._spares_old_contents = False
+                self._keeps_old_contents = False
             while self._unwritten:
                 del self._unwritten[: self._file.write(self._unwritten)]
         except OSError:

@@ -24,10 +24,10 @@ from protocol.messages.objects import (
 )
 from protocol.stamps import is_newer, is_older
 
-MOST_PER_SUBJECT = 4_000
+MAX_PER_SUBJECT = 4_000
 """A character has about a tenth as many properties, skills and enchantments."""
-MOST_OF_A_TYPE, MOST_BYTES_OF_A_TYPE = 200, 64 << 10
-"""For a type with no rule. The oldest messages are dropped first, and the latest never."""
+MAX_PER_TYPE, MAX_BYTES_PER_TYPE = 200, 64 << 10
+"""The limits for a type with no rule. The oldest messages are dropped first, and the latest never."""
 
 _OF_AN_ENTITY = (
     DeleteObject,
@@ -56,7 +56,7 @@ _STAMPS: dict[type, str] = {
 }
 
 
-class Kept(NamedTuple):
+class KeptMessage(NamedTuple):
     order: int
     body: bytes
     queue: int
@@ -67,24 +67,24 @@ class Kept(NamedTuple):
 class _Subject:
     instance: int = 0
     unconfirmed: PhysicsDescription | None = None
-    """The latest description, until WorldState has taken it in. A removal before then is of an earlier life."""
-    news: dict[Hashable, Kept] = field(default_factory=dict)
+    """The latest description, until WorldState has applied it. A removal before then is of an older instance."""
+    messages: dict[Hashable, KeptMessage] = field(default_factory=dict)
 
 
 class Summary:
     def __init__(self, kinds: Collection[type]) -> None:
         self._kinds = kinds
-        self._others: dict[type, deque[Kept]] = {}
+        self._others: dict[type, deque[KeptMessage]] = {}
         self._order = count()
         self._server, self._character = _Subject(), _Subject()
         self._entities: dict[int, _Subject] = {}
-        self._unborn = _Subject()
-        """ACE gives a new item its place in a pack before describing it."""
+        self._undescribed = _Subject()
+        """Placements of items not yet described: ACE puts a new item in a pack before describing it."""
 
-    def kept(self) -> list[Kept]:
-        """In no order."""
-        subjects = (self._server, self._character, self._unborn, *self._entities.values())
-        return list(chain(*(subject.news.values() for subject in subjects), *self._others.values()))
+    def kept(self) -> list[KeptMessage]:
+        """Returns the kept messages, in no order."""
+        subjects = (self._server, self._character, self._undescribed, *self._entities.values())
+        return list(chain(*(subject.messages.values() for subject in subjects), *self._others.values()))
 
     def note(self, message: Message, body: bytes) -> None:
         if stamp_name := _STAMPS.get(type(message)):
@@ -92,11 +92,11 @@ class Summary:
         elif isinstance(message, ObjectDescription):
             self._describe(message, body)
         elif isinstance(message, login.ServerReady | login.LoggedOff):
-            self._character, self._unborn, self._entities, self._others = _Subject(), _Subject(), {}, {}
+            self._character, self._undescribed, self._entities, self._others = _Subject(), _Subject(), {}, {}
         elif isinstance(message, items.InventoryPutObjInContainer) and message.guid not in self._entities:
-            self._keep(self._unborn, message.guid, message, body)
+            self._keep(self._undescribed, message.guid, message, body)
         elif type(message) in self._kinds:
-            match self._place(message):
+            match self._rule_for(message):
                 case None:
                     self._keep_without_rule(message, body)
                 case _Subject() as subject, topic:
@@ -107,32 +107,32 @@ class Summary:
             subject.unconfirmed = None
 
     def forget(self, guid: int) -> None:
-        """The server says nothing when an entity passes out of sight, so the client has the last word on removals."""
+        """Drops an entity that WorldState removed. The server does not report one that passes out of sight."""
         if (subject := self._entities.get(guid)) and subject.unconfirmed is None:
             del self._entities[guid]
 
     def _describe(self, message: ObjectDescription, body: bytes) -> None:
-        """What a new description of the same instance does not cover stays, and the first must come before that."""
+        """Keeps a description. For a known instance it also keeps the first, and the updates that it does not cover."""
         known, instance = self._entities.get(message.guid), message.physics.stamps.instance
-        if known and is_older(instance, known.instance) and (DeleteObject, None) not in known.news:
+        if known and is_older(instance, known.instance) and (DeleteObject, None) not in known.messages:
             return
         subject = self._entities[message.guid] = _Subject(instance, message.physics)
         if known and known.instance == instance:
-            subject.news = {topic: kept for topic, kept in known.news.items() if topic not in _STAMPS}
-        if placement := self._unborn.news.pop(message.guid, None):
-            subject.news[items.InventoryPutObjInContainer, None] = placement
-        self._keep(subject, "described again" if "described" in subject.news else "described", message, body)
+            subject.messages = {topic: kept for topic, kept in known.messages.items() if topic not in _STAMPS}
+        if placement := self._undescribed.messages.pop(message.guid, None):
+            subject.messages[items.InventoryPutObjInContainer, None] = placement
+        self._keep(subject, "described again" if "described" in subject.messages else "described", message, body)
 
     def _note_stamped(self, message: Message, body: bytes, stamp: int) -> None:
         values = message.__dict__
         subject = self._entities.get(values["guid"])
         if subject and subject.instance == values["instance_stamp"]:
-            before = subject.news.get(type(message))
+            before = subject.messages.get(type(message))
             if before is None or is_newer(stamp, before.stamp):
                 self._keep(subject, type(message), message, body, stamp)
 
-    def _place(self, message: Message) -> tuple[_Subject | None, Hashable] | None:
-        """Whom it is about, and what besides its type tells it from other news of them."""
+    def _rule_for(self, message: Message) -> tuple[_Subject | None, Hashable] | None:
+        """Returns a message's subject, and the key by which it replaces an earlier one of its type; None if no rule."""
         values = message.__dict__
         if isinstance(message, _OF_AN_ENTITY):
             return self._entities.get(values["guid"]), None
@@ -165,25 +165,25 @@ class Summary:
         return None
 
     def _keep_without_rule(self, message: Message, body: bytes) -> None:
-        latest = self._others.setdefault(type(message), deque(maxlen=MOST_OF_A_TYPE))
-        latest.append(Kept(next(self._order), body, message.queue))
-        while len(latest) > 1 and sum(len(kept.body) for kept in latest) > MOST_BYTES_OF_A_TYPE:
+        latest = self._others.setdefault(type(message), deque(maxlen=MAX_PER_TYPE))
+        latest.append(KeptMessage(next(self._order), body, message.queue))
+        while len(latest) > 1 and sum(len(kept.body) for kept in latest) > MAX_BYTES_PER_TYPE:
             latest.popleft()
 
     def _keep(self, subject: _Subject, topic: Hashable, message: Message, body: bytes, stamp: int = 0) -> None:
-        if topic in subject.news or len(subject.news) < MOST_PER_SUBJECT:
-            subject.news[topic] = Kept(next(self._order), body, message.queue, stamp)
+        if topic in subject.messages or len(subject.messages) < MAX_PER_SUBJECT:
+            subject.messages[topic] = KeptMessage(next(self._order), body, message.queue, stamp)
 
 
-def retell(kept: list[Kept]) -> list[Kept]:
-    """In their order, with each entity described where it last was: it might not get there by walking."""
-    told = sorted(kept)
+def replay_order(kept: list[KeptMessage]) -> list[KeptMessage]:
+    """Sorts the messages, and moves each description to the entity's last position, which a walk might miss."""
+    ordered = sorted(kept)
     places: dict[int, UpdatePosition] = {}
-    for index in reversed(range(len(told))):
-        match message := decode(told[index].body, "s2c"):
+    for index in reversed(range(len(ordered))):
+        match message := decode(ordered[index].body, "s2c"):
             case UpdatePosition():
                 places[message.guid] = message
             case ObjectDescription(guid=guid, physics=physics) if guid in places and physics.position:
                 moved = physics.model_copy(update={"position": places[guid].position})
-                told[index] = told[index]._replace(body=message.model_copy(update={"physics": moved}).encode())
-    return told
+                ordered[index] = ordered[index]._replace(body=message.model_copy(update={"physics": moved}).encode())
+    return ordered

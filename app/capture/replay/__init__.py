@@ -1,4 +1,4 @@
-"""Replays a capture: reading it, indexing it, and obeying the window's controls."""
+"""Replays a capture: reading it, indexing it, and following the window's controls."""
 
 from app.capture.replay.loading import check_capture, load_recording
 from app.capture.replay.player import play_capture

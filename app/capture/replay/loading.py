@@ -13,27 +13,27 @@ from protocol.messages.login import LoginComplete
 from protocol.messages.movement import PlayerTeleport, UpdatePosition
 from protocol.messages.objects import CreateObject, PlayerCreate
 
-MOST_MESSAGES = 5_000_000
-MOST_BYTES = 512 << 20
-MOST_MARKERS = 10_000
+MAX_MESSAGES = 5_000_000
+MAX_BYTES = 512 << 20
+MAX_MARKERS = 10_000
 _BATCH = 200
 _CREATE, _POSITION, _PLAYER = (
     kind.opcode.to_bytes(4, "little") for kind in (CreateObject, UpdatePosition, PlayerCreate)
 )
 
 
-class Reel:
+class ConnectionLog:
     """One connection's messages, as its client would have received them."""
 
     def __init__(self, start: float) -> None:
         self.messages = MessageLog()
         self._order = DeliveryOrder()
         self._shift = max(-start, 0.0)
-        """In files joined end to end, a connection can be older than the first packet."""
-        self.first_sight: float | None = None
-        """When there is first something to draw."""
+        """Added to each time: in files joined end to end, a connection can be older than the first packet."""
+        self.first_visible: float | None = None
+        """The time at which there is first something to draw."""
         self._own_description: bytes | None = None
-        """How it starts."""
+        """The first bytes of our own character's CreateObject."""
         self._character = ""
 
     @property
@@ -41,8 +41,8 @@ class Reel:
         return self.messages.times[-1] if self.messages else 0.0
 
     @property
-    def last_sight(self) -> float:
-        """The end, or just before it if that falls in a teleport, where there is nothing to draw yet."""
+    def last_visible(self) -> float:
+        """The end time, or just before the teleport in which it falls, since there is nothing to draw there."""
         for number in reversed(range(self.messages.end)):
             logged = self.messages[number]
             if logged.declared_as is PlayerTeleport:
@@ -66,8 +66,8 @@ class Reel:
     def _add(self, message: CapturedMessage) -> None:
         body = message.body
         self.messages.append(message.time, message.direction, body, message.packet, message.lateness)
-        if self.first_sight is None and body.startswith((_CREATE, _POSITION)):
-            self.first_sight = message.time
+        if self.first_visible is None and body.startswith((_CREATE, _POSITION)):
+            self.first_visible = message.time
         if body.startswith(_PLAYER):
             self._own_description = _CREATE + body[4:8]
         elif self._own_description and body.startswith(self._own_description):
@@ -79,7 +79,7 @@ class Reel:
 class Capture:
     def __init__(self, path: Path, warn: Callable[[str], None]) -> None:
         self.path = path
-        self.reels: list[Reel] = []
+        self.logs: list[ConnectionLog] = []
         self.markers: list[Marker] = []
         self.count = 0
         self.is_read = False
@@ -89,18 +89,18 @@ class Capture:
 
     @property
     def busiest(self) -> int:
-        return max(range(len(self.reels)), key=lambda index: len(self.reels[index].messages))
+        return max(range(len(self.logs)), key=lambda index: len(self.logs[index].messages))
 
-    def read_on(self) -> None:
-        """A few milliseconds' worth. Raises `CaptureError` for a file that gives no message."""
+    def read_batch(self) -> None:
+        """Reads a few milliseconds' worth of messages. Raises `CaptureError` for a file that has none."""
         batch = list(islice(self._unread, _BATCH))
         for message in batch:
-            if message.connection == len(self.reels):
-                self.reels.append(Reel(message.time))
-            self.reels[message.connection].take(message)
+            if message.connection == len(self.logs):
+                self.logs.append(ConnectionLog(message.time))
+            self.logs[message.connection].take(message)
             self._size += len(message.body)
         self.count += len(batch)
-        if is_too_long := self.count >= MOST_MESSAGES or self._size >= MOST_BYTES:
+        if is_too_long := self.count >= MAX_MESSAGES or self._size >= MAX_BYTES:
             self._warn(f"{self.path} is too long to replay whole: only its first {self.count:,} messages were read.")
         if is_too_long or len(batch) < _BATCH:
             self._finish()
@@ -109,25 +109,25 @@ class Capture:
         self._unread = iter(())
 
     def _finish(self) -> None:
-        if not self.reels:
+        if not self.logs:
             raise CaptureError(f"{self.path} has no message to replay.")
-        for reel in self.reels:
-            reel.finish()
+        for log in self.logs:
+            log.finish()
         self.is_read = True
 
     def _mark(self, time: float, text: str) -> None:
-        if len(self.markers) < MOST_MARKERS:
+        if len(self.markers) < MAX_MARKERS:
             self.markers.append(Marker(time, text))
 
 
 def check_capture(path: Path) -> None:
     """Raises `CaptureError` unless the file has something to replay. It reads no further than needed."""
-    Capture(path, lambda _: None).read_on()
+    Capture(path, lambda _: None).read_batch()
 
 
-def load_recording(path: Path, warn: Callable[[str], None]) -> Reel:
-    """The whole of the capture's busiest connection."""
+def load_recording(path: Path, warn: Callable[[str], None]) -> ConnectionLog:
+    """Reads the whole capture, and returns its busiest connection."""
     capture = Capture(path, warn)
     while not capture.is_read:
-        capture.read_on()
-    return capture.reels[capture.busiest]
+        capture.read_batch()
+    return capture.logs[capture.busiest]

@@ -1,4 +1,4 @@
-"""What the person watching has chosen. It belongs to no moment of the capture, so it is carried over each seek."""
+"""The viewer's selection and probe switches, which are carried over each seek."""
 
 from pydantic import BaseModel
 
@@ -12,25 +12,25 @@ from actors.runtime.bus import Bus
 class Viewer:
     def __init__(self) -> None:
         self._inspected: int | None = None
-        """Unlike the selection it outlasts its entity, so seeking back to that selects it again."""
+        """The inspected guid. It outlasts its entity, so seeking back to the entity selects it again."""
         self._switches: dict[str, SwitchProbe] = {}
         self._waiting: list[BaseModel] = []
 
-    def pass_in(self, message: BaseModel, runner: ReplayRunner | None) -> None:
-        """Between two theatres, it waits for the next."""
+    def forward(self, message: BaseModel, runner: ReplayRunner | None) -> None:
+        """Passes a message from the window to the runner. Between two runners, it is queued for the next."""
         if isinstance(message, SwitchProbe):
             self._switches[message.name] = message
         if runner is None:
             self._waiting.append(message)
-        elif not runner.is_saying(message):
-            runner.tell(message)
+        elif not runner.is_forwarding(message):
+            runner.post(message)
 
     def note(self, inspected: Inspected) -> None:
         self._inspected = inspected.guid
 
-    def take_seat(self, runner: ReplayRunner, bus: Bus) -> None:
-        runner.tell(Select(guid=self._inspected))
-        runner.open_to(bus)
+    def attach(self, runner: ReplayRunner, bus: Bus) -> None:
+        runner.post(Select(guid=self._inspected))
+        runner.attach(bus)
         waiting, self._waiting = self._waiting, []
         for message in (*self._switches.values(), *waiting):
-            runner.tell(message)
+            runner.post(message)

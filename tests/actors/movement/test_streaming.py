@@ -22,7 +22,7 @@ OTHER = 0x80000001
 
 
 class SlowDisk:
-    """Stands in for the loop's threads, and finishes their work when told to."""
+    """Replaces the loop's threads, and finishes their work on request."""
 
     def __init__(self):
         self.jobs = []

@@ -11,10 +11,10 @@ from actors.runtime.bus import Bus
 from actors.runtime.runner import CONGESTED_AT, INBOX_LIMIT, ActorError, Runner
 
 
-class Parrot(Actor):
+class Recorder(Actor):
     def __init__(self, bus):
         super().__init__(bus)
-        self.heard, self.woken, self.due = [], [], [1.0, 2.5]
+        self.received, self.woken, self.due = [], [], [1.0, 2.5]
 
     @property
     def deadline(self):
@@ -25,13 +25,13 @@ class Parrot(Actor):
         self.due.pop(0)
 
     @handles
-    def _hear(self, message: Say | Toast) -> None:
+    def _on_message(self, message: Say | Toast) -> None:
         if message.text == "crash":
             raise KeyError("cracker")
-        self.heard.append(message.text)
+        self.received.append(message.text)
 
 
-class Glancer(Parrot):
+class LatestOnlyRecorder(Recorder):
     latest_only = (Toast,)
 
 
@@ -45,46 +45,50 @@ async def run_for(runner, seconds):
 
 async def test_messages_come_in_order_and_deadlines_on_time():
     bus = Bus()
-    parrot, glancer = Parrot(bus), Glancer(bus)
-    runner = Runner(bus, [parrot, glancer])
+    recorder, latest_only_recorder = Recorder(bus), LatestOnlyRecorder(bus)
+    runner = Runner(bus, [recorder, latest_only_recorder])
     for message in (Toast(text="1"), Toast(text="2"), Say(text="3")):
         bus.publish(message)
     await run_for(runner, 10)
-    assert (parrot.heard, glancer.heard, parrot.woken) == (["1", "2", "3"], ["2", "3"], [1.0, 2.5])
+    assert (recorder.received, latest_only_recorder.received, recorder.woken) == (
+        ["1", "2", "3"],
+        ["2", "3"],
+        [1.0, 2.5],
+    )
     assert not bus.wanted(Say)
 
 
 async def test_a_crash_names_the_actor():
     bus = Bus()
-    runner = Runner(bus, [Parrot(bus)])
+    runner = Runner(bus, [Recorder(bus)])
     bus.publish(Say(text="crash"))
-    with pytest.raises(ActorError, match="Parrot failed with KeyError: 'cracker'"):
+    with pytest.raises(ActorError, match="Recorder failed with KeyError: 'cracker'"):
         await run_for(runner, 1)
 
 
 async def test_a_filling_inbox_is_congested_and_an_overflow_names_the_actor():
     bus = Bus()
-    runner, message = Runner(bus, [Parrot(bus)]), Say(text="")
+    runner, message = Runner(bus, [Recorder(bus)]), Say(text="")
     for count in range(INBOX_LIMIT + 1):
         assert runner.congested == (count >= CONGESTED_AT)
         bus.publish(message)
-    with pytest.raises(ActorError, match="Parrot fell more than 50,000 messages behind"):
+    with pytest.raises(ActorError, match="Recorder fell more than 50,000 messages behind"):
         await run_for(runner, 1)
 
 
 def test_a_failing_observer_is_logged_and_the_next_still_hears(caplog):
-    bus, heard = Bus(), []
+    bus, received = Bus(), []
     bus.tap(Say, lambda _: 1 / 0)
-    bus.tap(Say, heard.append)
+    bus.tap(Say, received.append)
     bus.publish(Say(text="hello"))
-    assert (heard, caplog.messages) == ([Say(text="hello")], ["An observer of Say failed"])
+    assert (received, caplog.messages) == ([Say(text="hello")], ["An observer of Say failed"])
 
 
 async def test_slow_work_that_outlasts_its_connection_does_not_reach_the_next():
-    bus, heard = Bus(), []
-    bus.tap(Toast, lambda toast: heard.append(toast.text))
+    bus, received = Bus(), []
+    bus.tap(Toast, lambda toast: received.append(toast.text))
     ThreadLoader(bus)(lambda: Toast(text="old"))
     bus.publish(WorldReset())
     ThreadLoader(bus)(lambda: Toast(text="new"))
     await asyncio.sleep(1)
-    assert (heard, bus.wanted(WorldReset)) == (["new"], False)
+    assert (received, bus.wanted(WorldReset)) == (["new"], False)

@@ -29,19 +29,19 @@ class World:
         self.bus.route(EntityRemoved, lambda removed: self.removed.append(removed.guid))
         if has_data:
             self.bus.publish(GameDataKnown(library=library()))
-        self.hear(PlayerCreate(guid=ME), *(create(guid, cell=cell) for guid in (ME, DOOR, CORPSE)))
+        self.receive(PlayerCreate(guid=ME), *(create(guid, cell=cell) for guid in (ME, DOOR, CORPSE)))
 
-    def hear(self, *messages, late=0):
+    def receive(self, *messages, late=0):
         for message in heard(*messages, time=self.now + late, lateness=late):
             self.bus.publish(message)
 
     def stay(self, seconds, late=0):
         for _ in range(seconds):
             self.now += 1
-            self.hear(SystemChat(text="tick"), late=late)
+            self.receive(SystemChat(text="tick"), late=late)
 
     def go(self, cell, *, stay, then=(), late=0):
-        self.hear(position(ME, 5, 5, 1, cell=cell), *then, late=late)
+        self.receive(position(ME, 5, 5, 1, cell=cell), *then, late=late)
         self.stay(stay, late)
 
 
@@ -70,9 +70,9 @@ def test_what_is_far_away_is_dropped_after_35_seconds_and_nothing_for_being_quie
 def test_on_our_return_what_was_forgotten_must_be_described(away, described, removed, described_first):
     world, descriptions = World(), [create(guid) for guid in described]
     world.go(FAR, stay=away)
-    world.hear(*descriptions * described_first)
+    world.receive(*descriptions * described_first)
     world.go(CELL, stay=1)
-    world.hear(*descriptions * (not described_first))
+    world.receive(*descriptions * (not described_first))
     world.stay(60)
     assert world.removed == removed
 
@@ -81,10 +81,10 @@ def test_on_our_return_what_was_forgotten_must_be_described(away, described, rem
 def test_a_thing_that_another_picked_up_and_drops_says_nothing_of_the_rest(away):
     world = World()
     world.go(FAR, stay=10)
-    world.hear(PickupEvent(guid=CORPSE, instance_stamp=0, position_stamp=1))
+    world.receive(PickupEvent(guid=CORPSE, instance_stamp=0, position_stamp=1))
     world.stay(away - 10)
     world.go(CELL, stay=2)
-    world.hear(create(CORPSE))
+    world.receive(create(CORPSE))
     world.stay(60)
     assert world.removed == []
 
@@ -98,9 +98,9 @@ def test_an_absence_is_measured_by_when_the_server_spoke():
 
 def test_another_who_comes_back_is_kept():
     world = World()
-    world.hear(position(DOOR, 5, 5, 1, cell=FAR))
+    world.receive(position(DOOR, 5, 5, 1, cell=FAR))
     world.stay(29)
-    world.hear(position(DOOR, 5, 5, 2))
+    world.receive(position(DOOR, 5, 5, 2))
     world.stay(60)
     assert world.removed == []
 
@@ -116,7 +116,7 @@ def test_what_is_in_a_room_out_of_sight_is_kept_until_we_find_it_gone(has_data, 
 
 def test_without_game_data_a_room_that_was_forgotten_says_nothing_of_the_open_air():
     world = World()
-    world.hear(create(DOOR, cell=Room.CELLAR))
+    world.receive(create(DOOR, cell=Room.CELLAR))
     world.go(FAR, stay=24)
     world.go(CELL, then=[create(DOOR, cell=Room.CELLAR)], stay=60)
     assert world.removed == []
@@ -125,15 +125,15 @@ def test_without_game_data_a_room_that_was_forgotten_says_nothing_of_the_open_ai
 @pytest.mark.parametrize("has_data", [True, False])
 def test_a_dungeon_does_not_see_its_neighbours(has_data):
     world = World(Room.ANTECHAMBER, has_data=has_data)
-    world.hear(create(DOOR, 45, -30, cell=Room.ANTECHAMBER + 0x10000))
+    world.receive(create(DOOR, 45, -30, cell=Room.ANTECHAMBER + 0x10000))
     world.stay(36)
     assert world.removed == [DOOR]
 
 
 def test_what_another_picks_up_is_dropped_but_ours_is_kept():
     world = World()
-    world.hear(*(PickupEvent(guid=guid, instance_stamp=0, position_stamp=1) for guid in (DOOR, CORPSE)))
-    world.hear(InventoryPutObjInContainer(guid=CORPSE, container=ME))
+    world.receive(*(PickupEvent(guid=guid, instance_stamp=0, position_stamp=1) for guid in (DOOR, CORPSE)))
+    world.receive(InventoryPutObjInContainer(guid=CORPSE, container=ME))
     world.go(FAR, stay=60)
     assert world.removed == [DOOR]
 

@@ -171,7 +171,7 @@ async def test_a_long_ring_of_containers_goes_with_any_of_them(rig):
     assert len(rig.removed) == 1200
 
 
-async def test_news_of_a_wielding_that_comes_after_the_item_was_put_away_leaves_it_in_the_pack(rig):
+async def test_a_parent_event_that_comes_after_the_item_was_put_away_leaves_it_in_the_pack(rig):
     held = ParentEvent(parent=ME, guid=7, location=1, placement=2, parent_instance_stamp=0, position_stamp=1)
     await rig.tell(create(7), WieldItem(recipient=ME, guid=7, location=0x100000))
     await rig.tell(InventoryPutObjInContainer(guid=7, container=ME), held)

@@ -34,7 +34,7 @@ from protocol.link.handshake import ConnectRequest
 from protocol.link.isaac import key_stream
 from protocol.link.packet import CLEAR, Flag, parse_packet
 from protocol.messages.chat import HearSpeech, Talk
-from tests.support.replaying import Audience, watching_replay
+from tests.support.replaying import WindowBus, watching_replay
 
 pytestmark = pytest.mark.usefixtures("no_logged_errors")
 
@@ -45,7 +45,7 @@ SMALL = 12_000
 @asynccontextmanager
 async def playing(world, bus=None, name="alice", password=PASSWORD, **options):
     login = Login(world.address, name, password, name.title(), Creation.IF_MISSING)
-    async with enter_world(bus or Audience(), Address.parse(world.address), login, Options(**options)) as me:
+    async with enter_world(bus or WindowBus(), Address.parse(world.address), login, Options(**options)) as me:
         yield me
 
 
@@ -74,9 +74,12 @@ def assert_every_packet_verifies(path):
 
 
 async def test_a_report_saved_after_the_buffer_wrapped_replays_to_the_same_world(tmp_path):
-    weather = {"loss": 0.1, "delay": 0.1, "seed": 3}
-    live, path = Audience(), tmp_path / "report.pcapng"
-    async with acdream.Sandbox(lively=False, **weather) as world, playing(world, live, recorder_capacity=SMALL) as me:
+    conditions = {"loss": 0.1, "delay": 0.1, "seed": 3}
+    live, path = WindowBus(), tmp_path / "report.pcapng"
+    async with (
+        acdream.Sandbox(lively=False, **conditions) as world,
+        playing(world, live, recorder_capacity=SMALL) as me,
+    ):
         await me.pick_up(await me.find("Prismatic Taper"))
         dropped = await me.drop(next(item for item in me.inventory if (item.game.stack_size or 0) > 2), 2)
         async with playing(world, name="bob"):
@@ -99,14 +102,14 @@ async def test_a_report_saved_after_the_buffer_wrapped_replays_to_the_same_world
     for guid in latest[Frame].guids.tolist():
         assert math.dist(latest[Frame].pose(guid)[1:4], latest_again[Frame].pose(guid)[1:4]) < 0.01
     assert set(latest[Frame].guids) == set(latest_again[Frame].guids)
-    told = (PlayerKnown, Inventory, AbilitiesChanged)
-    assert [latest_again[kind] for kind in told] == [latest[kind] for kind in told]
+    published = (PlayerKnown, Inventory, AbilitiesChanged)
+    assert [latest_again[kind] for kind in published] == [latest[kind] for kind in published]
     assert latest_again[SheetChanged].sheet == latest[SheetChanged].sheet
     assert path.stat().st_size < 8 * SMALL
     assert_every_packet_verifies(path)
 
 
-class Heard(ActorMessage):
+class SpeechLog(ActorMessage):
     texts: tuple[str, ...]
 
 
@@ -116,7 +119,7 @@ class NewFeature(Actor):
     texts = ()
 
     def current_state(self):
-        yield Heard(texts=self.texts)
+        yield SpeechLog(texts=self.texts)
 
     @handles
     def _on_speech(self, speech: HearSpeech):
@@ -136,13 +139,13 @@ async def test_a_feature_that_declares_its_state_keeps_it_through_a_wrapped_repo
         assert viewer.opened.markers[0].text == SUMMARY_COMMENT
         for time, texts in ((1e9, ("one", "two", "three")), (1, ("one", "two"))):
             await viewer.do(Seek(time=time))
-            assert viewer.latest[Heard].texts == texts
+            assert viewer.latest[SpeechLog].texts == texts
 
 
 async def test_a_report_saved_at_any_moment_on_a_lossy_link_lacks_no_message_and_repeats_none(tmp_path):
-    live, path = Audience(), tmp_path / "report.pcapng"
-    heard = []
-    live.tap(Traffic, lambda traffic: heard.append(traffic.body) if traffic.direction == "s2c" else None)
+    live, path = WindowBus(), tmp_path / "report.pcapng"
+    received = []
+    live.tap(Traffic, lambda traffic: received.append(traffic.body) if traffic.direction == "s2c" else None)
     async with acdream.Sandbox(loss=0.2, seed=1) as world, playing(world, live, recorder_capacity=SMALL) as me:
         for batch in range(8):
             for line in range(10):
@@ -150,9 +153,9 @@ async def test_a_report_saved_at_any_moment_on_a_lossy_link_lacks_no_message_and
                 await asyncio.sleep(0.3)
             me.save_report(path)
             saved = sorted((each.number, each.body) for each in read_messages(path) if each.direction == "s2c")
-            delivered = [number for number, _ in saved if number < len(heard)]
-            assert delivered == list(range(delivered[0], len(heard)))
-            assert saved[len(delivered) - 1][1] == heard[-1]
+            delivered = [number for number, _ in saved if number < len(received)]
+            assert delivered == list(range(delivered[0], len(received)))
+            assert saved[len(delivered) - 1][1] == received[-1]
     assert delivered[0] > 0
 
 
@@ -216,7 +219,7 @@ async def test_a_failed_start_spares_the_old_file_and_a_bad_path_is_refused_befo
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
 async def test_a_full_disk_gives_one_notice_and_play_goes_on():
-    bus, toasts = Audience(), []
+    bus, toasts = WindowBus(), []
     bus.tap(Toast, lambda toast: toasts.append(toast.text))
     async with acdream.Sandbox(lively=False) as world:
         with Recording("/dev/full") as recording:
@@ -228,7 +231,7 @@ async def test_a_full_disk_gives_one_notice_and_play_goes_on():
 
 
 async def test_the_window_can_save_a_report_after_the_end_until_something_else_starts(tmp_path):
-    bus = Audience()
+    bus = WindowBus()
     async with acdream.Sandbox(lively=False) as world, playing(world, bus):
         bus.publish(DropMarker())
     for path, says in ((tmp_path / "a.pcapng", "Saved the report"), (tmp_path, "Cannot save the report")):

@@ -18,7 +18,7 @@ from protocol.enums import Command
 from protocol.messages.chat import SystemChat
 from protocol.messages.movement import Interpreted, UpdateMotion
 from tests.support.long_capture import PLAYER, milling, write_capture
-from tests.support.replaying import Audience, assert_seeking_equals_playing, cast, watching_replay
+from tests.support.replaying import WindowBus, assert_seeking_equals_playing, cast, watching_replay
 
 CROWD = {"crowd": 10, "per_second": 200}
 STAMPS = {"instance_stamp": 0, "movement_stamp": 1, "server_control_stamp": 0, "autonomous": 0}
@@ -34,7 +34,7 @@ async def test_seeking_equals_playing_among_the_village_s_walls_and_wanderers(tm
 
 
 async def test_a_clock_that_jumps_by_years_while_someone_turns_is_crossed_at_once(tmp_path, monkeypatch):
-    monkeypatch.setattr("actors.playback.replay_runner.LONGEST_SILENCE", 5)
+    monkeypatch.setattr("actors.playback.replay_runner.MAX_SILENCE", 5)
     path = write_capture(tmp_path / "a.pcapng", [*milling(11, **CROWD), (1, TURNING), (1e8, SystemChat(text="later"))])
     async with watching_replay(path, at=1e8) as viewer:
         assert [line.text for line in viewer.chat] == ["later"]
@@ -46,7 +46,7 @@ async def test_a_capture_shows_before_it_has_been_read_and_a_seek_waits_for_the_
     monkeypatch.setattr("protocol.capture.delivery.MOST_WAITING", 50)
     path = write_capture(tmp_path / "a.pcapng", milling(1_000, **CROWD))
     sizes = []
-    viewer = Audience()
+    viewer = WindowBus()
     viewer.tap(Frame, lambda _: sizes.append(len(viewer.opened.log)))
     async with watching_replay(path, viewer):
         await viewer.do(SetPlaying(playing=False), Seek(time=99))
@@ -62,13 +62,13 @@ async def test_an_actor_that_fails_marks_the_message_and_the_replay_goes_on(tmp_
 
 
 def test_the_index_thins_itself_out_and_still_reaches_everywhere(tmp_path, monkeypatch):
-    monkeypatch.setattr("app.capture.replay.index.MOST_CHECKPOINTS", 8)
-    reel = load_recording(write_capture(tmp_path / "a.pcapng", milling(200, **CROWD)), pytest.fail)
-    index = Index(reel.messages, cast, spacing=0)
+    monkeypatch.setattr("app.capture.replay.index.MAX_CHECKPOINTS", 8)
+    connection_log = load_recording(write_capture(tmp_path / "a.pcapng", milling(200, **CROWD)), pytest.fail)
+    index = Index(connection_log.messages, cast, spacing=0)
     for played in range(10, 201, 10):
-        index.extend(Moment(reel.end, played), lambda: False)
+        index.extend(Moment(connection_log.end, played), lambda: False)
     assert len(index.checkpoints) <= 8
-    assert [index.runner_before(Moment(reel.end, played)).played for played in (5, 200)] == [0, 200]
+    assert [index.runner_before(Moment(connection_log.end, played)).played for played in (5, 200)] == [0, 200]
 
 
 async def test_a_long_replay_is_let_go_of_and_what_start_up_froze_stays_frozen(tmp_path, monkeypatch):

@@ -8,7 +8,7 @@ from actors.messages.world import EntityRemoved, EntitySpawned
 from actors.playback import Moment, ReplayRunner
 from actors.runtime.actor import state_inputs
 from actors.runtime.bus import Bus
-from app.capture.recording.summary import MOST_OF_A_TYPE, Summary, retell
+from app.capture.recording.summary import MAX_PER_TYPE, Summary, replay_order
 from protocol.capture.log import MessageLog
 from protocol.enums import ItemType
 from protocol.messages.chat import SystemChat, TransientText
@@ -24,7 +24,7 @@ from protocol.messages.objects import (
     SetState,
 )
 from protocol.messages.properties import PublicUpdatePropertyInt
-from tests.support.replaying import Audience, cast
+from tests.support.replaying import WindowBus, cast
 
 ME = 0x50000001
 
@@ -43,14 +43,14 @@ def put(guid):
     return InventoryPutObjInContainer(recipient=ME, guid=guid, container=ME)
 
 
-def played(bodies, audience):
+def played(bodies, window):
     log = MessageLog()
     for body in bodies:
         log.append(0, "s2c", body)
     runner = ReplayRunner(log, cast)
-    runner.open_to(audience)
+    runner.attach(window)
     runner.advance(Moment(1))
-    return audience.entities, audience.latest[Inventory]
+    return window.entities, window.latest[Inventory]
 
 
 @pytest.mark.parametrize("lags", [False, True], ids=["in step", "the actors lag"])
@@ -68,12 +68,12 @@ def played(bodies, audience):
     ids=["stale", "reloaded", "reborn", "deleted", "older instance", "described again", "placed before described"],
 )
 def test_the_summary_gives_the_world_that_all_the_messages_gave(messages, lags):
-    summary, live, news = Summary(state_inputs(cast(Bus(), float))), Audience(), []
+    summary, live, events = Summary(state_inputs(cast(Bus(), float))), WindowBus(), []
     bodies = [message.encode() for message in (PlayerCreate(guid=ME), *messages)]
     for kind in (Traffic, EntitySpawned, EntityRemoved):
-        live.tap(kind, news.append)
+        live.tap(kind, events.append)
     expected = played(bodies, live)
-    for each in sorted(news, key=lambda each: lags and not isinstance(each, Traffic)):
+    for each in sorted(events, key=lambda each: lags and not isinstance(each, Traffic)):
         match each:
             case Traffic():
                 summary.note(each.message, each.body)
@@ -81,13 +81,13 @@ def test_the_summary_gives_the_world_that_all_the_messages_gave(messages, lags):
                 summary.confirm(each.guid, each.physics)
             case EntityRemoved():
                 summary.forget(each.guid)
-    assert played([kept.body for kept in retell(summary.kept())], Audience()) == expected
+    assert played([kept.body for kept in replay_order(summary.kept())], WindowBus()) == expected
 
 
-@pytest.mark.parametrize(("length", "kept"), [(1, MOST_OF_A_TYPE), (30_000, 2)])
+@pytest.mark.parametrize(("length", "kept"), [(1, MAX_PER_TYPE), (30_000, 2)])
 def test_without_a_rule_the_latest_messages_are_kept_and_only_those_that_a_state_needs(length, kept):
     summary = Summary({TransientText})
-    wanted = [TransientText(text=f"{number}" + "x" * length) for number in range(MOST_OF_A_TYPE + 5)]
+    wanted = [TransientText(text=f"{number}" + "x" * length) for number in range(MAX_PER_TYPE + 5)]
     for message in (*wanted, SystemChat(text="unwanted", chat_type=0)):
         summary.note(message, message.encode())
-    assert [each.body for each in retell(summary.kept())] == [each.encode() for each in wanted[-kept:]]
+    assert [each.body for each in replay_order(summary.kept())] == [each.encode() for each in wanted[-kept:]]

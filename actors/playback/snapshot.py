@@ -1,8 +1,8 @@
-"""Freezes a graph of live objects, so that any number of working copies can be made of it later.
+"""Snapshots a graph of live objects, so that any number of working copies can be restored later.
 
 What cannot change is shared with the copies: frozen models and dataclasses, read-only arrays, the game data, and
 instances of a class that sets `shared_by_copies`. The rest is pickled, which is quicker and smaller than `deepcopy`.
-The bytes never leave the process. A closure or a generator cannot be pickled, so an actor must hold none in a replay.
+The bytes never leave the process. An actor in a replay must hold no closure, generator or thread: none can be pickled.
 """
 
 import io
@@ -22,24 +22,24 @@ T = TypeVar("T")
 _POINTER_SIZE = 8
 
 
-class Frozen(Generic[T]):
+class Snapshot(Generic[T]):
     def __init__(self, original: T) -> None:
         file = io.BytesIO()
-        freezer = _Freezer(file)
-        freezer.dump(original)
-        self._pickle, self._shared = zlib.compress(file.getvalue(), 1), freezer.shared
+        pickler = _SnapshotPickler(file)
+        pickler.dump(original)
+        self._pickle, self._shared = zlib.compress(file.getvalue(), 1), pickler.shared
 
     @property
     def size(self) -> int:
-        """In bytes, without the values that it shares."""
+        """The size in bytes, without the values that it shares."""
         return len(self._pickle) + _POINTER_SIZE * len(self._shared)
 
-    def thaw(self) -> T:
-        return cast(T, _Thawer(zlib.decompress(self._pickle), self._shared).load())
+    def restore(self) -> T:
+        return cast(T, _SnapshotUnpickler(zlib.decompress(self._pickle), self._shared).load())
 
 
 class _Shared:
-    """Stands in a pickle for the look-up of a shared value."""
+    """A placeholder in the pickle for the look-up of a shared value."""
 
 
 @cache
@@ -51,7 +51,7 @@ def _is_shared(kind: type) -> bool:
     return bool(is_frozen_dataclass or is_constant or getattr(kind, "shared_by_copies", False))
 
 
-class _Freezer(pickle.Pickler):
+class _SnapshotPickler(pickle.Pickler):
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file, pickle.HIGHEST_PROTOCOL)
         self.shared: list[Any] = []
@@ -65,7 +65,7 @@ class _Freezer(pickle.Pickler):
         return NotImplemented
 
 
-class _Thawer(pickle.Unpickler):
+class _SnapshotUnpickler(pickle.Unpickler):
     def __init__(self, data: bytes, shared: list[Any]) -> None:
         super().__init__(io.BytesIO(data))
         self._shared = shared
