@@ -4,10 +4,11 @@ import asyncio
 import os
 from collections.abc import Callable
 
-from actors import combat, inspector, items
+from actors import combat, items
 from actors.character import Character
 from actors.chat import Chat
 from actors.fellowship import Fellowship
+from actors.inspector.inspector import Inspector
 from actors.movement import MovementController, Navigator
 from actors.outbound import Heartbeat, Outbound
 from actors.picker import Picker
@@ -37,5 +38,6 @@ def game_actors(
         Interaction(bus),
         Chat(bus),
         Fellowship(bus),
-        *(actor(bus) for feature in (items, combat, inspector) for actor in feature.ACTORS),
+        *(actor(bus) for feature in (items, combat) for actor in feature.ACTORS),
+        Inspector(bus),
     ]

@@ -38,6 +38,8 @@ _CURRENT = (VitalId.HEALTH, VitalId.STAMINA, VitalId.MANA)
 _MAXIMA = (VitalId.MAX_HEALTH, VitalId.MAX_STAMINA, VitalId.MAX_MANA)
 _SKILLS = frozenset(SkillId)
 _ATTRIBUTES = frozenset(AttributeId)
+_RemovesOne = magic.MagicRemoveEnchantment | magic.MagicDispelEnchantment
+_RemovesSeveral = magic.MagicRemoveMultipleEnchantments | magic.MagicDispelMultipleEnchantments
 
 
 class Character(Actor):
@@ -172,14 +174,9 @@ class Character(Actor):
         self._apply_enchantments(self._enchantments.add(several, self.now))
 
     @handles
-    def _disenchant(self, update: magic.MagicRemoveEnchantment | magic.MagicDispelEnchantment) -> None:
-        self._apply_enchantments(self._enchantments.remove([(update.spell, update.layer)]))
-
-    @handles
-    def _disenchant_several(
-        self, update: magic.MagicRemoveMultipleEnchantments | magic.MagicDispelMultipleEnchantments
-    ) -> None:
-        self._apply_enchantments(self._enchantments.remove((each.spell, each.layer) for each in update.spells))
+    def _disenchant(self, update: _RemovesOne | _RemovesSeveral) -> None:
+        spells = (update,) if isinstance(update, _RemovesOne) else update.spells
+        self._apply_enchantments(self._enchantments.remove((each.spell, each.layer) for each in spells))
 
     @handles
     def _purge(self, purge: magic.MagicPurgeEnchantments | magic.MagicPurgeBadEnchantments) -> None:

@@ -123,17 +123,13 @@ class MovementController(Tracking):
         raise failed.error
 
     @handles
-    def _leave_world(self, changed: PhaseChanged) -> None:
-        if self._pilot and changed.phase in (Phase.LOGGING_OFF, Phase.CLOSED):
+    def _on_phase_changed(self, changed: PhaseChanged) -> None:
+        if changed.phase is Phase.IN_WORLD:  # On a fast link, listeners may need poses before the next step.
+            self._publish(self._land.still_frame(STEP, self.player))
+        elif self._pilot and changed.phase in (Phase.LOGGING_OFF, Phase.CLOSED):
             self._pilot.retire()
             self._pilot = None
             self._controls.auto_run = False
-
-    @handles
-    def _publish_on_entry(self, changed: PhaseChanged) -> None:
-        """Publishes a frame on entering the world: on a fast link, listeners may need poses before the next step."""
-        if changed.phase is Phase.IN_WORLD:
-            self._publish(self._land.still_frame(STEP, self.player))
 
     @handles
     def _set_abilities(self, changed: AbilitiesChanged) -> None:

@@ -237,15 +237,9 @@ class WorldState(Actor):
             self._sight.set_place(guid, place)
 
     @handles
-    def _stow(self, message: InventoryPutObjInContainer) -> None:
-        self._unequip(message.guid, message.container)
-
-    @handles
-    def _drop(self, message: InventoryPutObjIn3D) -> None:
-        self._unequip(message.guid, None)
-
-    def _unequip(self, guid: int, container: int | None) -> None:
-        if known := self._find(guid):
+    def _put_away(self, message: InventoryPutObjInContainer | InventoryPutObjIn3D) -> None:
+        if known := self._find(message.guid):
+            container = message.container if isinstance(message, InventoryPutObjInContainer) else None
             game = known.entity.game
             game = game.replace(wielded_location=None) if game.wielded_location else game
             self._change(known, container=container, wielder=None, game=game, **_DETACHED)

@@ -51,7 +51,7 @@ class Ring:
         # Only as a datagram arrives is it certain that all that the link has delivered is in the summary.
         if entry.way is Way.RECEIVED and self._is_segment_full:
             if len(self._segments) == SEGMENTS and self._handshake is None:
-                self._handshake = [each for each in self._segments[0] if _flags_of(each) & _HANDSHAKE]
+                self._handshake = [e for e in self._segments[0] if (packet := _packet(e)) and packet.flags & _HANDSHAKE]
             self._segments.append(_Segment(self._summary.kept(), self._link.next_expected))
         self._segments[-1].data.extend(_HEAD.pack(entry.time, entry.way, len(entry.data)) + entry.data)
 
@@ -91,10 +91,6 @@ def _without_summarized(entry: Entry, cut: int) -> Entry:
 
 def _received(entry: Entry) -> Packet | None:
     return _packet(entry) if entry.way is Way.RECEIVED else None
-
-
-def _flags_of(entry: Entry) -> int:
-    return packet.flags if (packet := _packet(entry)) else 0
 
 
 def _packet(entry: Entry) -> Packet | None:

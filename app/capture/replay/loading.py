@@ -103,17 +103,14 @@ class Capture:
         if is_too_long := self.count >= MAX_MESSAGES or self._size >= MAX_BYTES:
             self._warn(f"{self.path} is too long to replay whole: only its first {self.count:,} messages were read.")
         if is_too_long or len(batch) < _BATCH:
-            self._finish()
+            if not self.logs:
+                raise CaptureError(f"{self.path} has no message to replay.")
+            for log in self.logs:
+                log.finish()
+            self.is_read = True
 
     def close(self) -> None:
         self._unread = iter(())
-
-    def _finish(self) -> None:
-        if not self.logs:
-            raise CaptureError(f"{self.path} has no message to replay.")
-        for log in self.logs:
-            log.finish()
-        self.is_read = True
 
     def _mark(self, time: float, text: str) -> None:
         if len(self.markers) < MAX_MARKERS:
