@@ -90,7 +90,7 @@ class Landscape:
         return self.expects_data or is_missing or streamer.is_building(tracked.shape_key)
 
     def is_elsewhere(self, body: Body) -> bool:
-        """Returns whether a dungeon parts the body's landblock from the viewer's, so that it gets no updates."""
+        """Returns whether it is in another landblock and it or the viewer is in a dungeon, so it gets no updates."""
         here = self._viewpoint
         if here is None or here.cell >> 16 == body.cell >> 16:
             return False

@@ -189,13 +189,13 @@ class Pilot:
         self._body.velocity = (*to_world_axes(self._body.heading, right, forward), up)
         self._body.grounded = False
 
-    def apply_motion(self, update: UpdateMotion) -> None:
+    def obey(self, update: UpdateMotion) -> None:
         self.tracked.note_run_rate(update.movement)
         self._must_report_stop = bool(update.autonomous) and self._path_keys_overruled
         if update.autonomous:  # Only an echo of what we sent.
             return
         self.end_order(Ending.MOTION_CHANGED if update.movement.type == 0 else Ending.REPLACED)
-        self.tracked.apply_motion(update.movement, self._mover.shadows, self.run_rate)
+        self.tracked.obey(update.movement, self._mover.shadows, self.run_rate)
         self._keys_drive = self.tracked.order is None and self._body.motion == STILL
         if self.tracked.order:
             self._controls.auto_run = False

@@ -169,7 +169,7 @@ class Tracking(WorldReader):
         if isinstance(update.movement, MoveToObject):
             self._locate_target(update.movement, cause)
         if pilot := self._piloting(update.guid):
-            pilot.apply_motion(update)
+            pilot.obey(update)
         else:
             with self._trace.cycles([tracked]):
                 tracked.follow(update.movement, self._land.shadows)

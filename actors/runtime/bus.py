@@ -14,7 +14,7 @@ log = logging.getLogger(__name__)
 
 
 class Bus:
-    """It belongs to the actors' thread: from any other, reach it with `call_soon_threadsafe`."""
+    """Publishes on the actors' thread. From any other, reach it with `call_soon_threadsafe`."""
 
     def __init__(self) -> None:
         self._listeners: dict[type, tuple[Listener, ...]] = {}

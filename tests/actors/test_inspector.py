@@ -161,7 +161,7 @@ def test_memory_stays_flat_as_entities_come_and_go(harness):
     assert (len(harness.absent), DOOR in harness.absent) == (2 * MAX_ABSENT, True)
 
 
-@pytest.mark.parametrize("looking", [True, False])
+@pytest.mark.parametrize("has_listener", [True, False])
 async def test_the_inspector_runs_only_for_a_listener_and_queues_are_measured(has_listener):
     bus, reports, depths = Bus(), [], []
     bus.tap(QueuesMeasured, lambda measured: depths.append(measured.depths))

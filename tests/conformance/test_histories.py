@@ -25,10 +25,10 @@ def everything_known(runner):
     world = WorldView(ui_bus)
     for kind in ui_bus.wanted:
         bus.route(kind, ui_bus.deliver)
-    runner.attach(bus)
+    runner.open_to(bus)
     reports: dict[int, Inspected] = {}
     for guid in [*world.entities, *world.absent]:
-        runner.post(Select(guid=guid))
+        runner.tell(Select(guid=guid))
         reports[guid] = world.inspected
     return world, reports
 

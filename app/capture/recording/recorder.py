@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 
 
 class FlightRecorder:
-    """Create it before the link sends anything. Passwords are masked before they reach its memory."""
+    """Records a connection, masking passwords before it stores them. Create it before the link sends anything."""
 
     def __init__(
         self,

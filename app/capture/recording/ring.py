@@ -44,7 +44,7 @@ class Ring:
 
     @property
     def _is_segment_full(self) -> bool:
-        """Whether to start a new segment. It grows during a resend, so that no undelivered message is dropped."""
+        """Whether to start a new segment. One grows while a lost packet is awaited, to keep what is behind it."""
         return len(self._segments[-1].data) >= self._segment_size * (SEGMENTS if self._link.is_holding_back else 1)
 
     def add(self, entry: Entry) -> None:

@@ -164,7 +164,7 @@ class Replay:
             passed = min(loop.time() - now, _MAX_STALL) if was_playing else 0.0
 
     async def _rest(self, seconds: float) -> None:
-        """Sleeps, until a control message arrives at the latest."""
+        """Sleeps for the seconds, or until a control message arrives."""
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(None if seconds == math.inf else min(seconds, _PROGRESS_INTERVAL)):
                 await self._wakeup.wait()

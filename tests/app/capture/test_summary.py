@@ -48,7 +48,7 @@ def played(bodies, window):
     for body in bodies:
         log.append(0, "s2c", body)
     runner = ReplayRunner(log, cast)
-    runner.attach(window)
+    runner.open_to(window)
     runner.advance(Moment(1))
     return window.entities, window.latest[Inventory]
 
