@@ -1,10 +1,10 @@
-"""How the client link recovers from loss. The server here is scripted, packet by packet."""
+"""How the client link repeats its handshake and recovers from loss. The server here is scripted, packet by packet."""
 
 from itertools import islice, pairwise
 
 import pytest
 
-from protocol.link import ClientLink, Connected, Delivered
+from protocol.link import ClientLink, Closed, CloseReason, Connected, Delivered, LinkStats
 from protocol.link.channel import ECHO_REQUEST
 from protocol.link.handshake import ConnectRequest
 from protocol.link.isaac import key_stream
@@ -213,3 +213,106 @@ def test_messages_wait_for_an_earlier_one_if_nothing_was_rejected(client):
     now, _, probe = next_probe(client)
     answers(client, now, keyed(3, fragments=[Fragment(1, 1, 0, 9, b"late")]), echo_of(probe, 4))
     assert client.take_events() == []
+
+
+def test_stats_count_packets_and_resends_go_to_the_first_port(client):
+    for data in (message(4), message(6), b"junk", message(5)[:-1] + b"x", resend_request(2)):
+        client.receive(data, 0.1)
+        assert {datagram.port_offset for datagram in client.poll(0.1)} <= {0}
+    assert client.stats == LinkStats(round_trip=None, sent=6, received=7, resent=1, resends_asked=2, rejected=2)
+
+
+def test_a_message_carries_a_probe_only_when_one_is_due(client):
+    client.send(b"data", 3)
+    assert [packet.flags for packet in answers(client, 0.1)] == [Flag.KEYED | Flag.FRAGMENTS]
+    client.send(b"data", 3)
+    *_, packet = answers(client, 1)
+    assert packet.flags == Flag.KEYED | Flag.FRAGMENTS | Flag.ACK | Flag.ECHO_REQUEST
+
+
+def test_nothing_sent_after_close_goes_out(client):
+    client.close()
+    client.send(b"late", 3)
+    assert [packet.flags for packet in answers(client, 0.1)] == [Flag.DISCONNECT] * 3
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        clear(2, {Flag.ACK: U32.pack(2)})[:-1] + b"x",
+        make_packet(flags=Flag.DISCONNECT).encode(key=1),
+        make_packet(fragments=[Fragment(0, 1, 0, 9, b"data")], flags=Flag.KEYED)._replace(sequence=3).encode(key=1),
+        b"junk",
+    ],
+    ids=["ack", "disconnect", "message", "no packet"],
+)
+def test_a_damaged_datagram_is_counted_and_has_no_other_effect(client, data):
+    assert resent(answers(client, 1, data, data)) == [2]
+    assert (client.stats.rejected, client.take_events()) == (2, [])
+
+
+def test_an_ack_on_a_sequenced_packet_confirms_and_frees_what_it_covers(client):
+    send_packets(client, 2)
+    assert resent(answers(client, 0.1, keyed(3, {Flag.ACK: U32.pack(3)}), resend_request(2, 3, 4))) == [4]
+
+
+@pytest.mark.parametrize("flag", [Flag.DISCONNECT, Flag.NET_ERROR_DISCONNECT])
+def test_the_server_can_disconnect(client, flag):
+    assert answers(client, 0.1, make_packet(flags=flag).encode()) == []
+    assert client.take_events() == [Closed(CloseReason.PEER_LEFT)]
+
+
+def test_the_link_times_out_exactly_45_seconds_after_the_last_packet(client):
+    answers(client, 0.5, clear(2, {Flag.ACK: U32.pack(1)}))
+    while client.deadline is not None:
+        client.poll(now := client.deadline)
+    assert (now, client.take_events()) == (45.5, [Closed(CloseReason.TIMED_OUT)])
+
+
+def test_messages_are_numbered_in_turn_and_fill_packets_without_overflowing_them(client):
+    for size in (216, 216, 4, 421):
+        client.send(bytes(size), 3)
+    packets = answers(client, 1)[1:]
+    assert [[fragment.number for fragment in packet.fragments] for packet in packets] == [[1, 2], [3, 4], []]
+    assert (client.last_sent, [Flag.ACK in packet.headers for packet in packets]) == (4, [False, False, True])
+
+
+def datagrams_until_closed(client):
+    sent = []
+    while (now := client.deadline) is not None:
+        sent += [(now, datagram.port_offset) for datagram in client.poll(now)]
+    return sent
+
+
+def test_an_unanswered_login_is_repeated_after_two_seconds_and_then_twice_a_second():
+    sent = datagrams_until_closed(ClientLink("alice", "secret", now=0))
+    assert sent == [(0, 0), *((halves / 2, 0) for halves in range(4, 16))]
+
+
+def test_while_the_second_port_is_silent_the_response_is_repeated_and_later_the_login():
+    client = ClientLink("alice", "secret", now=0)
+    client.poll(0)
+    client.receive(clear(0, {Flag.CONNECT_REQUEST: OFFER.pack()}), 0)
+    sent = datagrams_until_closed(client)
+    assert [now for now, port_offset in sent if port_offset == 0] == list(range(3, 20))
+    assert [now for now, port_offset in sent if port_offset == 1] == [quarters / 4 for quarters in range(80)]
+
+
+def test_a_refused_client_sends_nothing_more_and_closes_after_three_seconds():
+    client, offer = ClientLink("alice", "secret", now=0), clear(0, {Flag.CONNECT_REQUEST: OFFER.pack()})
+    refusal = make_packet(fragments=[Fragment(0, 1, 0, 9, b"boot")], flags=Flag.KEYED).encode(key=1)
+    assert (answers(client, 1, refusal, offer), client.deadline) == ([], 4)
+    client.poll(4)
+    assert client.take_events() == [Delivered(b"boot", 9), Closed(CloseReason.REFUSED)]
+
+
+def test_an_unverifiable_message_is_a_refusal_only_in_packet_zero():
+    client = ClientLink("alice", "secret", now=0)
+    client.receive(message(3), 0)
+    assert (client.take_events(), client.stats.rejected) == ([], 1)
+
+
+def test_a_bare_ack_can_complete_the_handshake():
+    client = ClientLink("alice", "secret", now=0)
+    sent = answers(client, 0, clear(0, {Flag.CONNECT_REQUEST: OFFER.pack()}), clear(3, {Flag.ACK: U32.pack(1)}))
+    assert (client.take_events(), requested(sent)) == ([Connected()], [2, 3])

@@ -1,10 +1,11 @@
 """The server link is as strict as ACE, and has its quirks. The client here is scripted, packet by packet."""
 
+import struct
 from itertools import islice
 
 import pytest
 
-from protocol.link import Closed, CloseReason, Connected, Delivered, ServerLink
+from protocol.link import Closed, CloseReason, Connected, Delivered, LinkStats, ServerLink
 from protocol.link.channel import ECHO_REQUEST
 from protocol.link.fragments import MAX_WAITING_FRAGMENTS
 from protocol.link.handshake import COOKIE
@@ -157,3 +158,43 @@ def test_messages_that_never_finish_are_bounded(server):
     for sequence, first in enumerate(range(1, MAX_WAITING_FRAGMENTS + 2, 50), 2):
         server.receive(clear(sequence, fragments=[Fragment(first + n, 2, 0, 3, b"x") for n in range(50)]), 0, 0)
     assert server.take_events() == [Closed(CloseReason.OVERFLOW)]
+
+
+def test_a_copy_of_the_last_packet_is_not_handled_again(server):
+    echo = clear(2, {Flag.ECHO_REQUEST: ECHO_REQUEST.pack(0)})
+    assert [len(answers(server, now, echo)) for now in (0.1, 0.2)] == [1, 0]
+
+
+def test_stats_add_up(server):
+    request = clear(1, {Flag.REQUEST_RETRANSMIT: pack_sequences([2])})
+    for now, sequence in ((0.25, 4), (1.25, 5)):
+        answers(server, now, action(sequence), request, keyed(300))
+    assert server.stats == LinkStats(round_trip=None, sent=6, received=7, resent=2, resends_asked=4, rejected=2)
+
+
+def test_time_sync_counts_on_from_the_game_clock():
+    server = ServerLink(client_id=5, cookie=77, server_seed=1, client_seed=2, now=100, server_time=5000)
+    server.receive(RESPONSE, 101, port_offset=1)
+    assert answers(server, 101)[-1].headers == {Flag.TIME_SYNC: struct.pack("<d", 5001)}
+
+
+def test_a_packet_numbered_zero_leaves_the_expected_number_alone(server):
+    answers(server, 0.1, action(2), clear(0, {Flag.ECHO_REQUEST: bytes(4)}), action(3))
+    assert server.take_events() == [Delivered(U32.pack(2), 3), Delivered(U32.pack(3), 3)]
+
+
+@pytest.mark.parametrize(("echoes", "reason"), [(9, CloseReason.TIMED_OUT), (10, CloseReason.CLOCK_DRIFT)])
+def test_it_takes_ten_worsening_echoes_in_a_row(server, echoes, reason):
+    for second, drift in enumerate([0, 3, 4, 0, *range(3, 3 + echoes)], 2):
+        answers(server, second, keyed(second, {Flag.ECHO_REQUEST: ECHO_REQUEST.pack(second + drift)}))
+    run_out(server)
+    assert server.take_events() == [Closed(reason)]
+
+
+@pytest.mark.parametrize(
+    ("tail", "packets"), [(32, [[(0, 0), (1, 1)], [(1, 0)]]), (33, [[(0, 0)], [(1, 0)], [(1, 1)]])]
+)
+def test_a_messages_last_fragment_goes_early_if_it_fits(server, tail, packets):
+    server.send(bytes(400), 10)
+    server.send(bytes(448 + tail), 10)
+    assert [[(each.number, each.part) for each in packet.fragments] for packet in answers(server, 0.1)] == packets

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from protocol.link import ClientLink, Delivered, LoginRequest, read_cookie, read_login
 from protocol.link.checksum import hash32
-from protocol.link.fragments import Inbox, split_message
+from protocol.link.fragments import Inbox, Reassembler, split_message
 from protocol.link.isaac import KeyWindow, key_stream
 from protocol.link.packet import CLEAR, Flag, Fragment, MalformedPacket, make_packet, parse_packet
 
@@ -110,3 +110,56 @@ def test_a_key_that_the_stream_gives_twice_is_good_twice(monkeypatch):
     window = KeyWindow(0, reach=10)
     assert not window.accept(1), "a damaged packet, which makes it look all the way ahead"
     assert [window.accept(key) for key in (5, 6, 5, 5)] == [True, True, True, False]
+
+
+def test_an_inbox_is_overfull_only_while_too_many_fragments_wait(monkeypatch):
+    monkeypatch.setattr("protocol.link.fragments.MAX_WAITING_FRAGMENTS", 3)
+    inbox, states = Inbox(first_number=0), []
+    for number in (0, 2, 4):
+        first, second = (split_message(each, bytes(500), 9) for each in (number, number + 1))
+        for fragment in (*second, first[0], first[0]):
+            inbox.add(fragment)
+        states.append(inbox.is_overfull)
+        assert len(inbox.add(first[1])) == 2
+    for number in range(6, 10):
+        inbox.add(Fragment(number, 2, 0, 9, b"half"))
+        states.append(inbox.is_overfull)
+    assert states == [False] * 6 + [True]
+
+
+def test_an_inbox_goes_on_after_skipping_a_lost_message():
+    inbox = Inbox(first_number=0)
+    for fragment in (Fragment(0, 2, 0, 9, b"half"), Fragment(1, 1, 0, 9, b"kept")):
+        inbox.add(fragment)
+    assert inbox.skip_missing() == [Delivered(b"kept", 9)]
+    assert [inbox.add(each) for each in split_message(2, bytes(500), 9)] == [[], [Delivered(bytes(500), 9)]]
+
+
+@pytest.mark.parametrize("password", ["", "x" * 127])
+def test_the_shortest_and_longest_credentials_survive(password):
+    login = LoginRequest("a" * 127, password)
+    assert LoginRequest.unpack(login.pack()) == login
+
+
+def test_a_fragment_keeps_its_id_and_needs_its_flag():
+    packet = make_packet(fragments=[Fragment(0, 1, 0, 9, b"data", id=7)])
+    assert parse_packet(packet.encode()).fragments == packet.fragments
+    with pytest.raises(MalformedPacket):
+        parse_packet(packet._replace(flags=0).encode())
+
+
+def test_copies_of_a_waiting_or_delivered_message_take_no_room(monkeypatch):
+    monkeypatch.setattr("protocol.link.fragments.MAX_WAITING_FRAGMENTS", 2)
+    inbox, states = Inbox(first_number=1), []
+    for number in (0, 2, 2, 3, 4):
+        inbox.add(Fragment(number, 1, 0, 9, b"data"))
+        states.append(inbox.is_overfull)
+    assert states == [False] * 4 + [True]
+
+
+def test_dropping_the_oldest_unfinished_message_frees_its_fragments():
+    reassembler = Reassembler()
+    for number, part in ((0, 0), (0, 1), (1, 0)):
+        reassembler.add(Fragment(number, 3, part, 9, b"data"))
+    reassembler.drop_oldest()
+    assert (reassembler.waiting_messages, reassembler.waiting_fragments) == (1, 1)
