@@ -32,6 +32,6 @@ class Address(NamedTuple):
             found = await asyncio.get_running_loop().getaddrinfo(self.host, None, family=socket.AF_INET)
         except (OSError, UnicodeError):
             failure = DisconnectedError(f"No server called {self.host} was found: check the name and your network.")
-            failure.passing = True
+            failure.transient = True
             raise failure from None
         return ipaddress.IPv4Address(found[0][4][0])

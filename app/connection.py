@@ -88,7 +88,7 @@ class Connection:
     def _on_ended(self, ended: ConnectionEnded) -> None:
         failure = _FAILURES[ended.fault](ended.reason) if ended.fault else None
         if failure:
-            failure.passing = ended.passing
+            failure.transient = ended.transient
         self._end(failure)
 
     def _end(self, failure: AcdreamError | None) -> None:

@@ -3,7 +3,7 @@
 
 class AcdreamError(Exception):
     exit_code = 1
-    passing = False
+    transient = False
     """Whether the failure is transient, so that logging in again later may work."""
 
     def __init_subclass__(cls) -> None:

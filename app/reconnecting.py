@@ -35,7 +35,7 @@ async def with_backoff(
         try:
             return await attempt(arrived)
         except AcdreamError as error:
-            if not (error.passing and (worked or isinstance(error, at_first))) or failures == attempts:
+            if not (error.transient and (worked or isinstance(error, at_first))) or failures == attempts:
                 raise
             # The jitter keeps many characters from all reconnecting at the same instant.
             seconds = min(FIRST_WAIT * 2 ** min(failures, 10), LONGEST_WAIT) * random.uniform(1, 1.25)

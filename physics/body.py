@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from physics.collision.hulls import Solid
-from physics.collision.obstacles import Post
+from physics.collision.obstacles import CylinderObstacle
 from physics.collision.shapes import HUMAN, Shape
 from physics.collision.surroundings import Surroundings
 from physics.coordinates import Pose, Vector, cylinder_distance, rotation_of
@@ -109,7 +109,9 @@ class Body:
         if self._posed is None or self._posed[0] != key:
             solids: list[Solid]
             if model is None:
-                solids = [Post(point, self.radius, self.height, self.guid, is_standable=not self.is_creature)]
+                solids = [
+                    CylinderObstacle(point, self.radius, self.height, self.guid, is_standable=not self.is_creature)
+                ]
             else:
                 matrix = matrix_of(Frame(point, rotation_of(self.heading)), self.shape.scale)
                 solids = model.posed(matrix, self.guid, by_meshes=by_meshes, is_standable=not self.is_creature)

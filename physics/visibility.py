@@ -28,7 +28,7 @@ def can_follow(library: Library, viewpoint: int, cell: int) -> bool:
     return can_see(library, viewpoint, cell)
 
 
-def is_charted(library: Library, cell: int) -> bool:
+def has_visibility_data(library: Library, cell: int) -> bool:
     """Whether the game data says what is visible from a cell."""
     return not is_indoors(cell) or (not library.data.lacks(EnvCell, cell) and _room(library, cell) is not None)
 

@@ -19,14 +19,14 @@ def is_older(incoming: int, stored: int) -> bool:
     return is_newer(stored, incoming)
 
 
-def other_instance(incoming: int, stored: int) -> str:
+def wrong_instance_reason(incoming: int, stored: int) -> str:
     return f"it is for instance {incoming}, and this is instance {stored}"
 
 
-def why_stale(what: str, incoming: int, stored: int, incoming_instance: int, instance: int) -> str:
+def stale_reason(what: str, incoming: int, stored: int, incoming_instance: int, instance: int) -> str:
     """Explains why an update was rejected as stale."""
     if incoming_instance != instance:
-        return other_instance(incoming_instance, instance)
+        return wrong_instance_reason(incoming_instance, instance)
     return f"its {what} stamp is {incoming}, and {stored} has already been seen"
 
 

@@ -43,7 +43,7 @@ def _renders_in_software() -> bool:
 
 
 class Application:
-    """Owns the window and its event loop. Only `post` and `ask_to_leave` may be called from other threads."""
+    """Owns the window and its event loop. Only `post` and `request_close` may be called from other threads."""
 
     def __init__(self, title: str, *, send: Send, leave: Callable[[], None], settings: Settings | None) -> None:
         """Creates and shows the window. Pass `settings=None` for a window that is only for a screenshot."""
@@ -55,15 +55,15 @@ class Application:
         self._window.show()
 
     @property
-    def wanted(self) -> tuple[type[BaseModel], ...]:
-        return self._bus.wanted
+    def subscribed_types(self) -> tuple[type[BaseModel], ...]:
+        return self._bus.subscribed_types
 
     def post(self, message: BaseModel) -> None:
         """Queues a message from the actors for delivery on the UI thread."""
         if self._queue.put(message):
             self._loop.call_soon_threadsafe(self._deliver)
 
-    def ask_to_leave(self) -> None:
+    def request_close(self) -> None:
         self._loop.call_soon_threadsafe(self._window.close)
 
     def run_until(self, outcome: Future[Any]) -> None:

@@ -24,7 +24,7 @@ class UiBus:
         self._handlers: dict[type[BaseModel], list[Callable[[Any], object]]] = {}
 
     @property
-    def wanted(self) -> tuple[type[BaseModel], ...]:
+    def subscribed_types(self) -> tuple[type[BaseModel], ...]:
         return tuple(self._handlers)
 
     def on(self, kind: type[M], handler: Callable[[M], object]) -> None:

@@ -35,7 +35,7 @@ def checking_desktop() -> Iterator[None]:
     """
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         raise DesktopError(f"There is no display to open the window on, as DISPLAY is not set ({_HEADLESS}).")
-    spare_a_full_cache_disk()
+    disable_shader_cache_on_full_disk()
     with subprocess.Popen(
         [sys.executable, "-P", str(_CHECK_SCRIPT)],
         stdin=subprocess.DEVNULL,
@@ -63,7 +63,7 @@ def load_qt() -> None:
     builtins.__import__ = plain_import
 
 
-def spare_a_full_cache_disk() -> None:
+def disable_shader_cache_on_full_disk() -> None:
     """Disables Mesa's shader cache on a nearly full disk, where its sparse mapped file would cause a SIGBUS."""
     cache = platformdirs.user_cache_path()
     with contextlib.suppress(OSError):

@@ -6,8 +6,8 @@ from actors.messages.chat import Say
 from actors.messages.session import PhaseChanged, WorldReset
 from actors.messages.shell import SANDBOX_NAME
 from protocol.messages.login import ServerName
+from ui.context import WindowContext
 from ui.dialogs import show_about
-from ui.workbench import Workbench
 
 _SANDBOX_COMMANDS = {
     "Force a position": "@force",
@@ -18,14 +18,14 @@ _SANDBOX_COMMANDS = {
 }
 
 
-def install(context: Workbench) -> None:
+def install(context: WindowContext) -> None:
     context.menu("File").addSeparator()
     context.add_command("File", "Log off and quit", context.window.close, "Shift+Esc")
     _sandbox_menu(context)
     context.add_command("Help", "About", lambda: show_about(context.window))
 
 
-def _sandbox_menu(context: Workbench) -> None:
+def _sandbox_menu(context: WindowContext) -> None:
     for title, command in _SANDBOX_COMMANDS.items():
         context.add_command("Sandbox", title, partial(context.bus.send, Say(text=command)))
     entry = context.menu("Sandbox").menuAction()

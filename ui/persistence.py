@@ -9,17 +9,17 @@ from PySide6.QtWidgets import QApplication
 from actors.messages.chat import WindowAsked, WindowVerb
 from actors.messages.interaction import Toast
 from actors.messages.preferences import KeyPreset, Theme
+from ui.context import WindowContext
 from ui.dialogs import show_dialog
 from ui.input.keyboard import normalize_key
 from ui.input.rebinding import KeysDialog
 from ui.layout import Preset
 from ui.theme import apply_theme, is_dark
-from ui.workbench import Workbench
 
 _PRESET_TITLES = {KeyPreset.DEFAULT: "Default (S walks backward)", KeyPreset.ORIGINAL: "Original (S stops)"}
 
 
-def install(context: Workbench) -> None:
+def install(context: WindowContext) -> None:
     """Applies the settings and adds their menu entries. Call it after every feature has added its docks and keys."""
     _keys(context)
     _layout(context)
@@ -29,23 +29,23 @@ def install(context: Workbench) -> None:
     context.add_switch("View", "Light theme", partial(_choose_theme, context), on=light)
 
 
-def save_layout(context: Workbench) -> None:
+def save_layout(context: WindowContext) -> None:
     context.settings.change(lambda _: {"layout": context.layout.save_state()})
 
 
-def _theme(context: Workbench, theme: Theme) -> None:
+def _theme(context: WindowContext, theme: Theme) -> None:
     application = QApplication.instance()
     if isinstance(application, QApplication) and is_dark() != (theme is Theme.DARK):
         apply_theme(application, dark=theme is Theme.DARK)
 
 
-def _choose_theme(context: Workbench, light: bool) -> None:
+def _choose_theme(context: WindowContext, light: bool) -> None:
     theme = Theme.LIGHT if light else Theme.DARK
     _theme(context, theme)
     context.settings.change(lambda _: {"theme": theme})
 
 
-def _keys(context: Workbench) -> None:
+def _keys(context: WindowContext) -> None:
     keymap, settings, group = context.controls.keymap, context.settings, QActionGroup(context.window)
 
     def choose(preset: KeyPreset) -> None:
@@ -71,7 +71,7 @@ def _keys(context: Workbench) -> None:
     context.add_command("Help", "Keys", show, "F1")
 
 
-def _layout(context: Workbench) -> None:
+def _layout(context: WindowContext) -> None:
     layout = context.layout
 
     def restore() -> None:

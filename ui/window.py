@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMainWindow
 from actors.messages.shell import Showing
 from ui import connecting, menus, overlays, persistence
 from ui.bus import UiBus
+from ui.context import WindowContext
 from ui.docks import chat, combat, console, inspector, items, toasts, traffic
 from ui.docks.live import LiveDock
 from ui.docks.log import Log
@@ -18,7 +19,6 @@ from ui.scene import controls as scene
 from ui.scene.view import SceneView
 from ui.settings import Settings, UnsavedSettings
 from ui.status_bar import StatusBar
-from ui.workbench import Workbench
 from ui.world_view import WorldView
 
 LEAVING_TEXT = "Logging off, which takes a few seconds. Close the window again to disconnect at once."
@@ -47,7 +47,7 @@ class Window(QMainWindow):
         self.setStatusBar(self.status)
         LayoutBeforePaint(self)
 
-        self.context = Workbench(self, bus, self.world, self.view, settings or UnsavedSettings())
+        self.context = WindowContext(self, bus, self.world, self.view, settings or UnsavedSettings())
         bind_playing_keys(self.context.controls, bus.send)
         Keyboard(self, self.context.controls, default_focus=self.view)
         room = self.screen().availableSize() * 0.95

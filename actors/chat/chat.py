@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 from actors.chat.incoming import Notice, Spoken, to_chat_line
-from actors.chat.verbs import Addressee, Situation, VerbError, interpret
+from actors.chat.verbs import Addressee, VerbContext, VerbError, interpret
 from actors.messages.chat import ChatLine, Say, TypeLine, VerbRefused
 from actors.messages.interaction import SelectionChanged
 from actors.messages.movement import Frame
@@ -26,7 +26,7 @@ class Chat(WorldReader):
 
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
-        self._context = Situation()
+        self._context = VerbContext()
         self._frame: Frame | None = None
         self._selection: int | None = None
         self._can_speak = False
@@ -66,7 +66,7 @@ class Chat(WorldReader):
 
     @handles
     def _on_server_ready(self, _: ServerReady) -> None:
-        self._context = Situation()
+        self._context = VerbContext()
 
     @handles
     def _on_phase_changed(self, changed: PhaseChanged) -> None:

@@ -33,7 +33,7 @@ class Addressee(NamedTuple):
 
 
 @dataclass
-class Situation:
+class VerbContext:
     """The state that verbs read and update."""
 
     player: int = 0
@@ -47,7 +47,7 @@ class Situation:
     room_lines_sent: int = 0
 
 
-VerbHandler = Callable[[Situation, str], Effects]
+VerbHandler = Callable[[VerbContext, str], Effects]
 
 
 class Verb(NamedTuple):
@@ -61,7 +61,7 @@ VERBS: list[Verb] = []
 _LINE = re.compile(r"[/@]\s*(?P<verb>[^\s,]*)\s*(?P<rest>.*)", re.DOTALL)
 
 
-def interpret(context: Situation, line: str) -> list[BaseModel]:
+def interpret(context: VerbContext, line: str) -> list[BaseModel]:
     line = line.strip()
     if len(line.encode("utf-16-le", "surrogatepass")) > 2 * LONGEST_LINE:
         raise VerbError(f"A line can have at most {LONGEST_LINE:,} letters, and an emoji counts as two.")
@@ -92,7 +92,7 @@ def _answer(text: str) -> Effects:
     return [ChatLine(text=text)]
 
 
-def _tell_to(context: Situation, who: Addressee | None, text: str, nobody: str) -> Effects:
+def _tell_to(context: VerbContext, who: Addressee | None, text: str, nobody: str) -> Effects:
     if who is None:
         raise VerbError(nobody)
     text, context.last_told = _require(text), who
@@ -100,12 +100,12 @@ def _tell_to(context: Situation, who: Addressee | None, text: str, nobody: str) 
 
 
 @_verb("say s", "TEXT: speak aloud")
-def _say(_: Situation, text: str) -> Effects:
+def _say(_: VerbContext, text: str) -> Effects:
     return [chat.Talk(text=_require(text))]
 
 
 @_verb("tell t w whisper send", "NAME, TEXT: speak to one. With no name before the comma, to the selection")
-def _tell(context: Situation, rest: str) -> Effects:
+def _tell(context: VerbContext, rest: str) -> Effects:
     name, comma, text = rest.partition(",")
     if not comma:
         raise VerbError("Put a comma after the name: /tell NAME, TEXT.")
@@ -116,21 +116,21 @@ def _tell(context: Situation, rest: str) -> Effects:
 
 
 @_verb("r reply", "TEXT: answer the last tell")
-def _reply(context: Situation, text: str) -> Effects:
+def _reply(context: VerbContext, text: str) -> Effects:
     return _tell_to(context, context.last_teller, text, "Nobody has told you anything yet.")
 
 
 @_verb("rt retell", "TEXT: tell the same one again")
-def _retell(context: Situation, text: str) -> Effects:
+def _retell(context: VerbContext, text: str) -> Effects:
     return _tell_to(context, context.last_told, text, "You have not told anyone anything yet.")
 
 
 @_verb("e em me emote", "TEXT: act something out. A leading : does the same")
-def _emote(_: Situation, text: str) -> Effects:
+def _emote(_: VerbContext, text: str) -> Effects:
     return [chat.Emote(text=_require(text))]
 
 
-def _speak_in(channel: Room | Group, context: Situation, text: str) -> Effects:
+def _speak_in(channel: Room | Group, context: VerbContext, text: str) -> Effects:
     if isinstance(channel, Group):
         return [channels.ChatChannel(channel=channel.channel, text=_require(text))]
     room = context.rooms.get(channel.type)
@@ -142,7 +142,7 @@ def _speak_in(channel: Room | Group, context: Situation, text: str) -> Effects:
     return [channels.TurbineChatRequest(routing=channels.Routing(), payload=request)]
 
 
-def _listen(on: bool, _: Situation, name: str) -> Effects:
+def _listen(on: bool, _: VerbContext, name: str) -> Effects:
     room = find_channel(name)
     if not isinstance(room, Room) or room.option is None:
         raise VerbError(f"Name one of {', '.join(each.name for each in ROOMS if each.option)}.")
@@ -173,31 +173,31 @@ def _one_of(word: str, choices: dict[str, Callable[[], BaseModel]]) -> Effects:
 
 
 @_verb("house", "recall or mansion_recall")
-def _house(_: Situation, word: str) -> Effects:
+def _house(_: VerbContext, word: str) -> Effects:
     return _one_of(word, {"recall": travel.TeleToHouse, "mansion_recall": travel.TeleToMansion})
 
 
 @_verb("allegiance", "hometown: recall there")
-def _allegiance(_: Situation, word: str) -> Effects:
+def _allegiance(_: VerbContext, word: str) -> Effects:
     return _one_of(word, {"hometown": travel.RecallAllegianceHometown})
 
 
 @_verb("die", "yes: kill your character")
-def _die(_: Situation, word: str) -> Effects:
+def _die(_: VerbContext, word: str) -> Effects:
     if word.casefold() != "yes":
         raise VerbError("This kills your character, with all that death costs. If you mean it, type /die yes.")
     return [combat.Suicide()]
 
 
 @_verb("afk", "on, off or msg TEXT: be away")
-def _afk(_: Situation, rest: str) -> Effects:
+def _afk(_: VerbContext, rest: str) -> Effects:
     word, text = _split(rest or "on")
     modes = {name: partial(social.SetAfkMode, on=name == "on") for name in ("on", "off")}
     return _one_of(word, {**modes, "msg": partial(social.SetAfkMessage, text=text)})
 
 
 @_verb("friends", "add NAME or remove NAME; alone, lists them")
-def _friends(context: Situation, rest: str) -> Effects:
+def _friends(context: VerbContext, rest: str) -> Effects:
     def remove() -> BaseModel:
         for friend in context.friends.values():
             if plain_name(friend.name) == plain_name(name):
@@ -211,7 +211,7 @@ def _friends(context: Situation, rest: str) -> Effects:
     return _one_of(word, {"add": lambda: social.AddFriend(name=_require(name, "a name")), "remove": remove})
 
 
-def _squelch(on: bool, context: Situation, name: str) -> Effects:
+def _squelch(on: bool, context: VerbContext, name: str) -> Effects:
     if not name:
         return _answer(f"Squelched: {', '.join(context.squelched) or 'nobody'}.")
     return [social.ModifyCharacterSquelch(on=on, guid=0, name=name, chat_type=ChatType.ALL_CHANNELS)]
@@ -222,14 +222,14 @@ _verb("unsquelch", "NAME: hear them again")(partial(_squelch, False))
 
 
 @_verb("permit", "add NAME or remove NAME: who may loot your corpse")
-def _permit(_: Situation, rest: str) -> Effects:
+def _permit(_: VerbContext, rest: str) -> Effects:
     word, name = _split(rest)
     kinds = {"add": social.AddPlayerPermission, "remove": social.RemovePlayerPermission}
     return _one_of(word, {each: partial(kind, name=_require(name, "a name")) for each, kind in kinds.items()})
 
 
 @_verb("consent", "who, clear or remove NAME: whose corpses you may loot")
-def _consent(_: Situation, rest: str) -> Effects:
+def _consent(_: VerbContext, rest: str) -> Effects:
     word, name = _split(rest)
     remove = partial(social.RemoveFromPlayerConsentList, name=name)
     return _one_of(
@@ -238,7 +238,7 @@ def _consent(_: Situation, rest: str) -> Effects:
 
 
 @_verb("loc", "where you stand")
-def _location(context: Situation, _: str) -> Effects:
+def _location(context: VerbContext, _: str) -> Effects:
     if context.pose is None:
         raise VerbError("You are not in the world.")
     here = to_wire(context.pose)
@@ -255,7 +255,7 @@ def _day(*_: object) -> Effects:
     return _answer("Choose it with View > Time of day.")
 
 
-def _ask_window(verb: WindowVerb, _: Situation, argument: str) -> Effects:
+def _ask_window(verb: WindowVerb, _: VerbContext, argument: str) -> Effects:
     return [WindowAsked(verb=verb, argument=argument)]
 
 

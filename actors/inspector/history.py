@@ -11,7 +11,7 @@ from protocol.codec.cursor import FieldPath
 from protocol.messages.objects import PhysicsDescription
 
 MAX_CHANGES = 50
-MOST_MOVES = 16
+MAX_MOVES = 16
 """The history's length for the fields that change several times a second."""
 
 _MOVES = frozenset({"position", "movement", "velocity", "stamps.position", "stamps.movement", "stamps.vector"})
@@ -66,7 +66,7 @@ class EntityHistory:
                 if value is None or name not in _KEEPS_REPEATS:
                     continue
                 history = history[:-1] if _same(history[-1].old, value) else history
-            kept = MOST_MOVES if name in _MOVES else MAX_CHANGES
+            kept = MAX_MOVES if name in _MOVES else MAX_CHANGES
             changed[name] = (*history[1 - kept :], Change(cause, path, old, value))
         return EntityHistory(self.origin, changed)
 

@@ -137,7 +137,7 @@ class Inspector(OnDemand):
             returned = _differences(last, entity, ObjectDescription) if absence else ()
             history = history.with_readings(cause, [*returned, *readings])
         if absence:
-            del self._absent[absence.standing][guid]
+            del self._absent[absence.kind][guid]
             self.emit(AbsenceChanged(guid=guid, absence=None))
         self._store(guid, history.with_event(EXISTENCE, cause, ("guid",), what))
 
@@ -175,7 +175,7 @@ class Inspector(OnDemand):
             history = self._histories.get(guid, _NEW)
             corrections = tuple(each for each in history.changed.get(CORRECTIONS, ()) if each.cause.time >= since)
             positions[guid] = ServerPosition(history.latest("position"), history.latest("movement"), corrections)
-        self.emit(ServerPositionsKnown(sightings=positions))
+        self.emit(ServerPositionsKnown(positions=positions))
 
     @handles
     def _remove(self, removed: EntityRemoved) -> None:
@@ -208,7 +208,7 @@ class Inspector(OnDemand):
             self._mark_absent(guid, Absence(AbsenceKind.NEVER_CREATED, f"first named by {cause.name}", cause))
 
     def _mark_absent(self, guid: int, absence: Absence) -> None:
-        absent = self._absent[absence.standing]
+        absent = self._absent[absence.kind]
         if len(absent) >= MAX_ABSENT:
             oldest = next(each for each in absent if each != self._inspected)
             del absent[oldest], self._histories[oldest]

@@ -60,7 +60,7 @@ class AbsenceKind(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Absence:
-    standing: AbsenceKind
+    kind: AbsenceKind
     reason: str
     cause: Cause
     entity: Entity | None = None
@@ -104,7 +104,7 @@ class ServerPositionsWanted(ActorMessage):
 
 
 class ServerPositionsKnown(ActorMessage):
-    sightings: InstanceOf[Mapping[int, ServerPosition]]
+    positions: InstanceOf[Mapping[int, ServerPosition]]
 
 
 class QueuesMeasured(ActorMessage):

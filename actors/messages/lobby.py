@@ -43,7 +43,7 @@ class Profession(NamedTuple):
     """The trained skills, besides those that everyone has."""
 
 
-CALLINGS: Mapping[str, Profession] = {
+PROFESSIONS: Mapping[str, Profession] = {
     "Adventurer": Profession(Attributes(60, 50, 60, 100, 30, 30)),
     "Soldier": Profession(
         Attributes(100, 60, 100, 50, 10, 10),
@@ -78,7 +78,7 @@ class CreateCharacter(ActorMessage):
     name: str = Field(min_length=1, max_length=LONGEST_NAME)
     heritage: Heritage = Heritage.ALUVIAN
     gender: Gender = Gender.MALE
-    calling: Profession = CALLINGS["Adventurer"]
+    profession: Profession = PROFESSIONS["Adventurer"]
 
 
 class DeleteCharacter(ActorMessage):

@@ -30,7 +30,7 @@ class ChargeJump(ActorMessage):
 
 
 class ReleaseJump(ActorMessage):
-    leap: bool = True
+    jump: bool = True
     """False cancels the jump, as when the window loses focus."""
 
 

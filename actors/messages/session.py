@@ -46,7 +46,7 @@ class ConnectionEnded(ActorMessage):
 
     fault: Fault | None = None
     reason: str = ""
-    passing: bool = False
+    transient: bool = False
     """Whether the failure is transient, so that the same login may work a little later."""
 
 

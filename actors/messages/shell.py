@@ -79,4 +79,4 @@ class ListedServer(ActorMessage):
 class ServersListed(ActorMessage):
     source: ListSource
     servers: tuple[ListedServer, ...]
-    remark: str = ""
+    notice: str = ""

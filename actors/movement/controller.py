@@ -183,4 +183,4 @@ class MovementController(Tracking):
     @handles
     def _release_jump(self, release: ReleaseJump) -> None:
         if self._pilot:
-            self._pilot.release_jump(self.now, leap=release.leap)
+            self._pilot.release_jump(self.now, jump=release.jump)

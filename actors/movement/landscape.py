@@ -14,7 +14,7 @@ from physics.collision.blocks import Block
 from physics.collision.ground import InferredGround, LevelGround
 from physics.collision.shadows import ShadowRegistry
 from physics.coordinates import Pose, is_indoors
-from physics.motion.mover import Mover, Skimmer
+from physics.motion.mover import Mover, TerrainMover
 from protocol.enums import PhysicsState
 from resources.library import Library
 
@@ -38,7 +38,9 @@ class Landscape:
         self._others_mover = Mover(
             LevelGround(), self.shadows, self.land, ignoring_creatures=True, ignoring_guesses=True
         )
-        self._skimmer = Skimmer(LevelGround(), self.shadows, self.land, ignoring_creatures=True, ignoring_guesses=True)
+        self._skimmer = TerrainMover(
+            LevelGround(), self.shadows, self.land, ignoring_creatures=True, ignoring_guesses=True
+        )
         self.table = FrameTable()
         self._viewpoint: Pose | None = None
         self._nearest: set[TrackedBody] = set()

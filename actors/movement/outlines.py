@@ -11,7 +11,7 @@ from physics.body import Body
 from physics.collision.blocks import Room
 from physics.collision.exemption import passes_through
 from physics.collision.hulls import obstacles_within
-from physics.collision.obstacles import Ball, Face, Obstacle, Post, around
+from physics.collision.obstacles import CylinderObstacle, Face, Obstacle, SphereObstacle, around
 from resources.world.cells import corner_rows
 from resources.world.placements import transformed
 
@@ -39,7 +39,7 @@ def shapes_for(wanted: ShapesWanted, landscape: Landscape, viewer: Body | None) 
 
 def _of_body(body: Body, viewer: Body | None) -> Outline:
     if body is viewer:
-        spheres = [Ball((body.x, body.y, body.z + height), radius) for height, radius in body.spheres]
+        spheres = [SphereObstacle((body.x, body.y, body.z + height), radius) for height, radius in body.spheres]
         return _outline(body.guid, spheres, solid=True)
     obstacles = obstacles_within(body.solids(), around(body.pose.point, math.inf))
     return _outline(body.guid, obstacles, solid=bool(obstacles) and not passes_through(viewer or body, body))
@@ -48,9 +48,9 @@ def _of_body(body: Body, viewer: Body | None) -> Outline:
 def _outline(guid: int, obstacles: Iterable[Obstacle], *, solid: bool) -> Outline:
     cylinders, spheres, edges = [], [], []
     for each in obstacles:
-        if isinstance(each, Post):
+        if isinstance(each, CylinderObstacle):
             cylinders.append((each.x, each.y, each.z, each.radius, each.height))
-        elif isinstance(each, Ball):
+        elif isinstance(each, SphereObstacle):
             spheres.append((*each.centre, each.radius))
         elif isinstance(each, Face):
             edges += [(each.corners[at - 1], corner) for at, corner in enumerate(each.corners)]

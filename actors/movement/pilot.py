@@ -175,10 +175,10 @@ class Pilot:
         self._standing_jump = not (self._body.motion.forward or self._body.motion.right)
         self._emit(JumpCharging(full_in=self._full_charge()))
 
-    def release_jump(self, now: float, *, leap: bool) -> None:
+    def release_jump(self, now: float, *, jump: bool) -> None:
         since = self._charging_since
         self._stop_charging()
-        if since is None or not leap or not self._in_play or self._refuses_jump():
+        if since is None or not jump or not self._in_play or self._refuses_jump():
             return
         self.end_order(Ending.USER_INPUT)
         self._keys_drive = True
@@ -189,13 +189,13 @@ class Pilot:
         self._body.velocity = (*to_world_axes(self._body.heading, right, forward), up)
         self._body.grounded = False
 
-    def obey(self, update: UpdateMotion) -> None:
+    def apply_motion(self, update: UpdateMotion) -> None:
         self.tracked.note_run_rate(update.movement)
         self._must_report_stop = bool(update.autonomous) and self._path_keys_overruled
         if update.autonomous:  # Only an echo of what we sent.
             return
         self.end_order(Ending.MOTION_CHANGED if update.movement.type == 0 else Ending.REPLACED)
-        self.tracked.obey(update.movement, self._mover.shadows, self.run_rate)
+        self.tracked.apply_motion(update.movement, self._mover.shadows, self.run_rate)
         self._keys_drive = self.tracked.order is None and self._body.motion == STILL
         if self.tracked.order:
             self._controls.auto_run = False

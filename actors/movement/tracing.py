@@ -10,10 +10,10 @@ from actors.runtime.bus import Bus
 from physics.body import Body
 from physics.collision.blocks import Block
 from physics.collision.hulls import Hull
-from physics.collision.obstacles import Ball, Obstacle, Post
+from physics.collision.obstacles import CylinderObstacle, Obstacle, SphereObstacle
 from physics.coordinates import Pose, outdoor_cell
 
-_SHAPE_NAMES = {Hull: "BSP", Post: "Cylinder", Ball: "Sphere"}
+_SHAPE_NAMES = {Hull: "BSP", CylinderObstacle: "Cylinder", SphereObstacle: "Sphere"}
 
 
 class Tracer:

@@ -72,7 +72,7 @@ class TrackedBody:
     def follow(self, movement: Movement, shadows: ShadowRegistry) -> None:
         """Applies a movement to someone else's body, which runs at the rate that the server gives."""
         self.note_run_rate(movement)
-        self.obey(movement, shadows, self.run_rate)
+        self.apply_motion(movement, shadows, self.run_rate)
         if self.body.flags & DescriptionFlag.PLAYER and self.order and self.order.name == "walk":
             self.walk_time_left = WALK_TIMEOUT
 
@@ -83,7 +83,7 @@ class TrackedBody:
         elif isinstance(movement, Interpreted) and movement.forward == RUNNING:
             self.run_rate = movement.forward_speed or 1.0
 
-    def obey(self, movement: Movement, shadows: ShadowRegistry, run_rate: float | None) -> None:
+    def apply_motion(self, movement: Movement, shadows: ShadowRegistry, run_rate: float | None) -> None:
         self.stance, self.walk_time_left = movement.stance or self.stance, math.inf
         self.body.motion, self.command_speed = STILL, 1.0
         if isinstance(movement, Interpreted):
@@ -127,7 +127,7 @@ class TrackedBody:
             if isinstance(steering, Ending):
                 ending = steering
                 self.end_order()
-                self.order = order.sequel() if ending is Ending.ARRIVED else None
+                self.order = order.next_order() if ending is Ending.ARRIVED else None
             else:
                 body.motion = steering
         if self.interpolation.points and body.grounded:

@@ -28,7 +28,7 @@ from protocol.messages.movement import (
     VectorUpdate,
 )
 from protocol.messages.objects import ParentEvent, PhysicsDescription, PickupEvent
-from protocol.stamps import MovementStamps, Route, is_older, why_stale
+from protocol.stamps import MovementStamps, Route, is_older, stale_reason
 
 INTERPOLATED_WITHIN = 96.0
 
@@ -169,7 +169,7 @@ class Tracking(WorldReader):
         if isinstance(update.movement, MoveToObject):
             self._locate_target(update.movement, cause)
         if pilot := self._piloting(update.guid):
-            pilot.obey(update)
+            pilot.apply_motion(update)
         else:
             with self._trace.cycles([tracked]):
                 tracked.follow(update.movement, self._land.shadows)
@@ -192,7 +192,7 @@ class Tracking(WorldReader):
         if not are_sane(*update.velocity):
             return "its numbers are impossible"
         if not stamps.admit_vector(update):
-            return why_stale("vector", update.vector_stamp, stamps.vector, update.instance_stamp, stamps.instance)
+            return stale_reason("vector", update.vector_stamp, stamps.vector, update.instance_stamp, stamps.instance)
         if tracked and not self._piloting(update.guid):  # About ourselves it only echoes a jump that we have made.
             tracked.interpolation.clear()
             tracked.body.velocity = update.velocity
@@ -203,7 +203,7 @@ class Tracking(WorldReader):
         stamps = self._stamps[update.guid]
         if not stamps.admit_removal(update):
             instance = update.instance_stamp if isinstance(update, PickupEvent) else stamps.instance
-            return why_stale("position", update.position_stamp, stamps.position, instance, stamps.instance)
+            return stale_reason("position", update.position_stamp, stamps.position, instance, stamps.instance)
         self._remove_body(update.guid)
         if not self.entities[update.guid].carried:
             self.emit(PickedUpByOther(guid=update.guid))
@@ -221,5 +221,5 @@ def _has_lost_ground(update: UpdatePosition) -> bool:
 
 def _why_position_is_stale(update: UpdatePosition, stamps: MovementStamps) -> str:
     if is_older(update.teleport_stamp, stamps.teleport):
-        return why_stale("teleport", update.teleport_stamp, stamps.teleport, update.instance_stamp, stamps.instance)
-    return why_stale("position", update.position_stamp, stamps.position, update.instance_stamp, stamps.instance)
+        return stale_reason("teleport", update.teleport_stamp, stamps.teleport, update.instance_stamp, stamps.instance)
+    return stale_reason("position", update.position_stamp, stamps.position, update.instance_stamp, stamps.instance)

@@ -112,7 +112,7 @@ class ReplayRunner:
         self.now = max(self.now, goal.time)
         return True
 
-    def open_to(self, window_bus: Bus) -> None:
+    def attach(self, window_bus: Bus) -> None:
         """Publishes the actors' current state on the window's bus, and forwards every message from then on."""
         self._bus.window_bus = window_bus
         for actor in self._actors:
@@ -123,7 +123,7 @@ class ReplayRunner:
         """Returns whether a message on the window's bus is one that this runner is forwarding."""
         return message is self._bus.forwarding
 
-    def tell(self, message: BaseModel) -> None:
+    def post(self, message: BaseModel) -> None:
         Bus.publish(self._bus, message)
         if not self._is_working:
             self._drain()

@@ -1,6 +1,6 @@
 """The messages in which the server may refuse something, and their text."""
 
-from protocol.errors import GOOD_NEWS, describe_error
+from protocol.errors import SUCCESS_CODES, describe_error
 from protocol.messages.chat import TransientText, WeenieError, WeenieErrorWithString
 
 Notice = WeenieError | WeenieErrorWithString | TransientText
@@ -11,4 +11,4 @@ def refusal_text(notice: Notice) -> str:
     if isinstance(notice, TransientText):
         return notice.text
     text = notice.text if isinstance(notice, WeenieErrorWithString) else None
-    return "" if notice.error in GOOD_NEWS else describe_error(notice.error, text)
+    return "" if notice.error in SUCCESS_CODES else describe_error(notice.error, text)

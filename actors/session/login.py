@@ -57,17 +57,17 @@ class Login:
 
 
 def creation_request(listed: CharacterList, request: CreateCharacter) -> CharacterCreate:
-    calling = request.calling
+    profession = request.profession
     training: dict[int, Training] = dict.fromkeys(SkillId, Training.UNTRAINED)
-    training |= dict.fromkeys(_TRAINED_FREE + calling.trained, Training.TRAINED)
-    training |= dict.fromkeys(calling.specialized, Training.SPECIALIZED)
+    training |= dict.fromkeys(_TRAINED_FREE + profession.trained, Training.TRAINED)
+    training |= dict.fromkeys(profession.specialized, Training.SPECIALIZED)
     return CharacterCreate(
         account=listed.account,
         heritage=request.heritage,
         gender=request.gender,
         looks=Looks(),
         template=_CUSTOM_TEMPLATE,
-        **calling.attributes._asdict(),
+        **profession.attributes._asdict(),
         slot=len(listed.characters),
         skills=tuple(training.get(skill, Training.INACTIVE) for skill in range(SKILL_SLOTS)),
         name=request.name,

@@ -97,7 +97,7 @@ class Session(Actor):
         if self._step_deadline is not None and self.now >= self._step_deadline:
             step = self._phase.value.lower()
             self._end(
-                Fault.CONNECTION, f"The server left us {step} for {STEP_TIMEOUT:.0f} s: log in again.", passing=True
+                Fault.CONNECTION, f"The server left us {step} for {STEP_TIMEOUT:.0f} s: log in again.", transient=True
             )
         self._pump()
 
@@ -176,7 +176,7 @@ class Session(Actor):
                 case Connected():
                     self.enter(Phase.CHOOSING)
                 case Closed(reason):
-                    self._end(Fault.CONNECTION, refusals.link_failure(reason, self._login), passing=True)
+                    self._end(Fault.CONNECTION, refusals.link_failure(reason, self._login), transient=True)
 
     def _read(self, body: bytes, lateness: float) -> None:
         message = decode(body, "s2c")
@@ -216,10 +216,10 @@ class Session(Actor):
             return
         # Two clients that each took the account back would disconnect each other for ever.
         displaced = error.code == refusals.LOGGED_IN_ELSEWHERE and self._phase not in (Phase.CONNECTING, Phase.CHOOSING)
-        self.give_up(reason, passing=error.code in refusals.TRANSIENT_ERRORS and not displaced)
+        self.give_up(reason, transient=error.code in refusals.TRANSIENT_ERRORS and not displaced)
 
-    def give_up(self, reason: str, *, passing: bool = False) -> None:
-        self._end(Fault.CONNECTION if self._phase is Phase.IN_WORLD else Fault.REFUSED, reason, passing=passing)
+    def give_up(self, reason: str, *, transient: bool = False) -> None:
+        self._end(Fault.CONNECTION if self._phase is Phase.IN_WORLD else Fault.REFUSED, reason, transient=transient)
 
     def _advance(self, phase: Phase, *, only_from: Phase) -> None:
         if self._phase is only_from:
@@ -230,10 +230,10 @@ class Session(Actor):
         self._step_deadline = self.now + STEP_TIMEOUT if phase in _WAITING_ON_SERVER else None
         self.emit(PhaseChanged(phase=phase))
 
-    def _end(self, fault: Fault | None = None, reason: str = "", *, passing: bool = False) -> None:
+    def _end(self, fault: Fault | None = None, reason: str = "", *, transient: bool = False) -> None:
         if self._phase is Phase.CLOSED:
             return
         self._link.close()
         self._transmit()
         self.enter(Phase.CLOSED)
-        self.emit(ConnectionEnded(fault=fault, reason=reason, passing=passing))
+        self.emit(ConnectionEnded(fault=fault, reason=reason, transient=transient))

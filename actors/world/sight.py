@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from physics.coordinates import LANDBLOCK_SIZE, Vector, is_indoors, landblocks_apart
-from physics.visibility import can_follow, can_see, is_charted
+from physics.visibility import can_follow, can_see, has_visibility_data
 from resources.library import Library
 
 FORGOTTEN_AFTER = 25.0
@@ -110,7 +110,7 @@ class Sight:
         return apart <= (0 if viewpoint.is_in_dungeon or place.is_in_dungeon else 1)
 
     def _is_charted(self, place: Place) -> bool:
-        return is_charted(self.library, place.cell) if self.library else not is_indoors(place.cell)
+        return has_visibility_data(self.library, place.cell) if self.library else not is_indoors(place.cell)
 
     def _is_far(self, guid: int) -> bool:
         """Returns whether it is in another landblock. One in another room is kept, so a script can walk back to it."""

@@ -40,7 +40,7 @@ from protocol.messages.objects import (
 )
 from protocol.messages.player import PlayerDescription
 from protocol.messages.properties import SetStackSize
-from protocol.stamps import KeyStamps, MovementStamps, PropertyStamps, is_older, other_instance, why_stale
+from protocol.stamps import KeyStamps, MovementStamps, PropertyStamps, is_older, stale_reason, wrong_instance_reason
 
 LARGEST_SCALE = 100.0
 _IS_OPEN: dict[int | None, bool] = {Command.ON.short: True, Command.OFF.short: False}
@@ -119,7 +119,7 @@ class WorldState(Actor):
         guid, physics, game = message.guid, message.physics, message.game
         known = self._known.get(guid)
         if known and not known.stamps.admit_description(physics.stamps):
-            self._ignore(guid, other_instance(physics.stamps.instance, known.stamps.instance))
+            self._ignore(guid, wrong_instance_reason(physics.stamps.instance, known.stamps.instance))
             return
         same = known.entity if known and known.stamps.instance == physics.stamps.instance else None
         properties = NO_PROPERTIES  # What was sent by key may have changed unseen, and is never sent again.
@@ -287,7 +287,7 @@ class WorldState(Actor):
             if known.stamps.instance == message.instance_stamp:
                 self._remove(message.guid, "the server deleted it")
             else:
-                self._ignore(message.guid, other_instance(message.instance_stamp, known.stamps.instance))
+                self._ignore(message.guid, wrong_instance_reason(message.instance_stamp, known.stamps.instance))
 
     @handles
     def _use_up(self, message: InventoryRemoveObject) -> None:
@@ -306,7 +306,7 @@ class WorldState(Actor):
         self.emit(Ignored(guid=guid, reason=reason, cause=self._cause))
 
     def _ignore_stale(self, known: _Known, what: str, incoming: int, stored: int, instance: int) -> None:
-        self._ignore(known.entity.guid, why_stale(what, incoming, stored, instance, known.stamps.instance))
+        self._ignore(known.entity.guid, stale_reason(what, incoming, stored, instance, known.stamps.instance))
 
     def _admit(self, known: _Known, table: str, key: int, stamp: int) -> bool:
         if not has_room(known.entity.properties, table, key):

@@ -10,7 +10,7 @@ from pathlib import Path
 import webencodings
 
 from app.client import Client
-from app.client.tracebacks import own_traceback
+from app.client.tracebacks import user_traceback
 from app.failures import BadInputError, DisconnectedError, ScriptError
 
 _OTHER_PACKAGES = () if __name__.startswith("acdream.") else ("actors", "app", "physics", "protocol", "resources", "ui")
@@ -66,4 +66,4 @@ def _as_script_error(path: Path) -> Iterator[None]:
         code = request.code or 0
         raise (ScriptError("", code) if isinstance(code, int) else ScriptError(str(code))) from None
     except Exception as error:
-        raise ScriptError(own_traceback(error, lambda file: file == str(path))) from None
+        raise ScriptError(user_traceback(error, lambda file: file == str(path))) from None

@@ -11,7 +11,7 @@ from protocol.messages.chat import MASK, is_password_verb
 _COMMAND = re.compile(r"""[@/"'](?:sudo +)?(?P<verb>[\w-]+) +(?=\S)""", re.IGNORECASE)
 
 
-def own_traceback(error: BaseException, is_user_file: Callable[[str], bool]) -> str:
+def user_traceback(error: BaseException, is_user_file: Callable[[str], bool]) -> str:
     """Formats a traceback from the user's first frame on. For an expected error, it also ends at their last."""
     summary = traceback.TracebackException.from_exception(error)
     user_frames = [index for index, frame in enumerate(summary.stack) if is_user_file(frame.filename)]

@@ -35,10 +35,10 @@ def list_servers(request: ListServers) -> ServersListed:
         request.source
     ]
     try:
-        servers, remark = read(request.place)
+        servers, notice = read(request.place)
     except BadInputError as error:
-        servers, remark = (), str(error)
-    return ServersListed(source=request.source, servers=servers, remark=remark.strip())
+        servers, notice = (), str(error)
+    return ServersListed(source=request.source, servers=servers, notice=notice.strip())
 
 
 def parse_server_list(data: bytes, source: str) -> Listing:
@@ -88,24 +88,24 @@ def _cache_path() -> Path:
 def _read_cache(_: str) -> Listing:
     try:
         fetched_at = datetime.fromtimestamp(_cache_path().stat().st_mtime)
-        servers, remark = _read_file(_cache_path())
+        servers, notice = _read_file(_cache_path())
     except (OSError, BadInputError):  # It is only a copy, and fetching replaces it.
         return (), ""
-    return servers, f"The community list as fetched on {fetched_at:%F}. {remark}"
+    return servers, f"The community list as fetched on {fetched_at:%F}. {notice}"
 
 
 def _fetch(url: str) -> Listing:
     try:
         data = _download(url)
-        servers, remark = parse_server_list(data, url)
+        servers, notice = parse_server_list(data, url)
     except BadInputError as error:
-        servers, remark = _read_cache("")
-        return servers, f"{error} {remark}"
+        servers, notice = _read_cache("")
+        return servers, f"{error} {notice}"
     try:
         replace_file(_cache_path(), data)
     except OSError as error:
-        remark += f" It could not be kept for offline use in {_cache_path()}: {error.strerror}."
-    return servers, f"Fetched {_format_count(servers)}. {remark}"
+        notice += f" It could not be kept for offline use in {_cache_path()}: {error.strerror}."
+    return servers, f"Fetched {_format_count(servers)}. {notice}"
 
 
 def _download(url: str) -> bytes:
@@ -124,8 +124,8 @@ def _read_thwarg(place: str) -> Listing:
         path = path or next((each for each in _thwarg_paths() if each.is_file()), None)
     if path is None:
         raise BadInputError("ThwargLauncher's list is not in its usual place: choose its UserServerList.xml.")
-    servers, remark = _read_file(path)
-    return servers, f"Read {_format_count(servers)} from {path}. {remark}"
+    servers, notice = _read_file(path)
+    return servers, f"Read {_format_count(servers)} from {path}. {notice}"
 
 
 def _thwarg_paths() -> Iterator[Path]:

@@ -14,7 +14,7 @@ from typing import Any, Self
 from actors.messages.console import CodeOutput, ConsoleBusy, InterruptCode, RunCode
 from actors.runtime.bus import Bus
 from app.client import Client
-from app.client.tracebacks import own_traceback
+from app.client.tracebacks import user_traceback
 
 _FILE = "<console"
 _REMEMBERED_ENTRIES = 200
@@ -75,7 +75,7 @@ class Console:
                 if self._task:
                     self._task.uncancel()
             except BaseException as error:  # Not even `exit()` may end the connection.
-                text = own_traceback(error, lambda file: file.startswith(_FILE))
+                text = user_traceback(error, lambda file: file.startswith(_FILE))
                 self._bus.publish(CodeOutput(text=text, is_error=True))
         self._bus.publish(ConsoleBusy(busy=False))
 

@@ -50,7 +50,7 @@ def run_window(
         with starting_up():
             application = Application(title, send=actors.publish, leave=actors.cancel, settings=settings)
         stack.callback(application.close)
-        stack.enter_context(_on_interrupt(application.ask_to_leave))
+        stack.enter_context(_on_interrupt(application.request_close))
 
         def show_error(text: str) -> None:
             warn(text)
@@ -60,7 +60,7 @@ def run_window(
             settings.on_error = show_error
         for text in early_errors:
             show_error(text)
-        for kind in application.wanted:
+        for kind in application.subscribed_types:
             actors.bus.tap(kind, application.post)
         finished = actors.start(play)
         application.run_until(finished)

@@ -14,7 +14,7 @@ from physics.collision.obstacles import Bounds, Face, Obstacle
 from resources.dat.arrays import frozen
 from resources.dat.meshes import Shape, Vertices
 from resources.world.cells import corner_rows
-from resources.world.placements import FARTHEST, Matrix, transformed
+from resources.world.placements import MAX_COORDINATE, Matrix, transformed
 
 _LOWER_THEN_UPPER = np.array([1.0, 1.0, 1.0, -1.0, -1.0, -1.0])
 
@@ -48,7 +48,7 @@ class Mesh:
     def of(cls, vertices: Vertices, physics: Shape) -> "Mesh":
         """Builds a mesh from the polygons in the physics BSP tree. Other polygons do not collide."""
         in_tree = set(physics.tree.polygons.values.tolist())
-        is_real = (np.abs(vertices.positions).max(axis=1, initial=0.0) < FARTHEST).tolist()
+        is_real = (np.abs(vertices.positions).max(axis=1, initial=0.0) < MAX_COORDINATE).tolist()
         valid = [
             (key, rows) for key, rows in corner_rows(vertices, physics.polygons) if all(is_real[row] for row in rows)
         ]

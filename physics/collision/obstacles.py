@@ -100,7 +100,7 @@ class Face(Obstacle):
         return nearest
 
 
-class Post(Obstacle):
+class CylinderObstacle(Obstacle):
     """An upright cylinder. As on the server, a sphere collides with it as if the sphere were a cylinder too."""
 
     __slots__ = ("height", "is_standable", "radius", "x", "y", "z")
@@ -126,7 +126,7 @@ class Post(Obstacle):
         return _gap_to_disc(x - self.x, y - self.y, self.radius)
 
 
-class Ball(Obstacle):
+class SphereObstacle(Obstacle):
     __slots__ = ("centre", "is_standable", "radius")
 
     def __init__(self, centre: Vector, radius: float, guid: int = 0, *, is_standable: bool = True) -> None:

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from physics.collision.hulls import Hull, Mesh, Solid
-from physics.collision.obstacles import Ball, Post
+from physics.collision.obstacles import CylinderObstacle, SphereObstacle
 from physics.coordinates import Vector
 from resources.dat.arrays import frozen
 from resources.dat.meshes import GfxObj
 from resources.dat.models import Cylinder, Setup, Sphere
 from resources.library import Library
-from resources.world.placements import FARTHEST, RESTING, Matrix, is_setup, parts_of
+from resources.world.placements import MAX_COORDINATE, RESTING, Matrix, is_setup, parts_of
 
 CACHED_MODELS = 2048
 MAX_MEASURE = 1000.0
@@ -43,9 +43,12 @@ class Model:
             return tuple((matrix[:3] @ (*point, 1.0)).tolist())
 
         return [
-            Post(placed(base), radius * scale, height * scale, guid, is_standable=is_standable)
+            CylinderObstacle(placed(base), radius * scale, height * scale, guid, is_standable=is_standable)
             for base, radius, height in self.cylinders
-        ] or [Ball(placed(centre), radius * scale, guid, is_standable=is_standable) for centre, radius in self.spheres]
+        ] or [
+            SphereObstacle(placed(centre), radius * scale, guid, is_standable=is_standable)
+            for centre, radius in self.spheres
+        ]
 
 
 class Shape(NamedTuple):
@@ -96,7 +99,7 @@ def load_model(library: Library, model_id: int, placement: int = RESTING) -> Mod
     if setup is None and (is_setup(model_id) or library.find(GfxObj, model_id) is None):
         return None
     parts = parts_of(library, model_id, placement)
-    if not (all((np.abs(part.matrix) < FARTHEST).all() for part in parts) and (setup is None or _is_sane(setup))):
+    if not (all((np.abs(part.matrix) < MAX_COORDINATE).all() for part in parts) and (setup is None or _is_sane(setup))):
         library.report(f"Model 0x{model_id:08X} has an impossible size.")
         return None
     meshes = tuple((mesh, _evenly_scaled(part.matrix)) for part in parts if (mesh := _load_mesh(library, part.mesh)))

@@ -213,7 +213,7 @@ class Mover:
             body.cell = near.cell_at(_centre(body), body.cell, sees_outside=space.sees_outside)
 
 
-class Skimmer(Mover):
+class TerrainMover(Mover):
     """A cheap mover for distant bodies. On foot they collide with nothing, and follow the terrain if they are on it."""
 
     def walk(self, body: Body, east: float, north: float, seconds: float) -> None:

@@ -109,7 +109,7 @@ class Order(ABC):
     @abstractmethod
     def steer(self, body: Body, seconds: float) -> Motion | Ending: ...
 
-    def sequel(self) -> "Order | None":
+    def next_order(self) -> "Order | None":
         """The order that follows when this one arrives, if any."""
         return None
 
@@ -134,7 +134,7 @@ class Turn(Order):
             return Ending.ARRIVED
         return Motion(READY, 0.0, 0.0, turning(error, body.gait.turn * self._pace, seconds))
 
-    def sequel(self) -> Order | None:
+    def next_order(self) -> Order | None:
         return self._then
 
 
@@ -226,7 +226,7 @@ class Walk(Order):
             return Motion(READY, 0.0, 0.0, turn)
         return Motion(self._command, speed, 0.0, turn)
 
-    def sequel(self) -> Order | None:
+    def next_order(self) -> Order | None:
         parameters = self._parameters
         stick = Stick(self.target, self._run_rate) if self.target and parameters.flags & MoveFlag.STICKY else None
         if parameters.flags & MoveFlag.USE_FINAL_HEADING:

@@ -6,7 +6,7 @@ from protocol.capture.connections import CapturedMessage
 
 MAX_WAIT = 15.0
 """Seconds for which messages wait for an earlier one. One that arrives after that is delivered out of order."""
-MOST_WAITING = 4_000
+MAX_WAITING = 4_000
 _RESTART_THRESHOLD = 40
 """After this number, a 0 or 1 means a new login. No server sends so many before the client answers its first."""
 
@@ -27,7 +27,7 @@ class DeliveryOrder:
             yield from self.finish()
         self._highest[message.direction] = max(self._highest[message.direction], message.number)
         self._waiting.append(message)
-        if len(self._waiting) >= 2 * MOST_WAITING or message.time - self._waiting[0].time > 2 * MAX_WAIT:
+        if len(self._waiting) >= 2 * MAX_WAITING or message.time - self._waiting[0].time > 2 * MAX_WAIT:
             yield from self._release(before=message.time - MAX_WAIT)
 
     def finish(self) -> Iterator[CapturedMessage]:
@@ -42,7 +42,7 @@ class DeliveryOrder:
                 time, packet = max(time, each.time), max(packet, each.packet)
                 ordered.append((time, packet, each))
         ordered.sort(key=lambda entry: entry[:2])
-        count = max(sum(time < before for time, _, _ in ordered), len(ordered) - MOST_WAITING)
+        count = max(sum(time < before for time, _, _ in ordered), len(ordered) - MAX_WAITING)
         self._waiting = [_held_until(time, each) for time, _, each in ordered[count:]]
         for time, _, each in ordered[:count]:
             self._delivered_at = time

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from protocol.capture.containers import COMMENT_OPTION
 
 FORMAT_VERSION = 1
-LONGEST_COMMENT = 1_000
+MAX_COMMENT_LENGTH = 1_000
 
 _CLIENT = IPv4Address("127.0.0.1").packed, 12345
 _DISCARD = _CLIENT[0], 9
@@ -18,7 +18,7 @@ _SECTION, _INTERFACE, _PACKET = 0x0A0D0D0A, 1, 6
 _APPLICATION_OPTION = 4
 
 
-class Way(IntEnum):
+class EntryKind(IntEnum):
     SENT = 0
     SENT_TO_SECOND_PORT = 1
     RECEIVED = 2
@@ -29,7 +29,7 @@ class Way(IntEnum):
 class Entry(NamedTuple):
     time: float
     """Seconds since 1970."""
-    way: Way
+    kind: EntryKind
     data: bytes
 
 
@@ -41,12 +41,12 @@ def file_header() -> bytes:
 
 def packet_block(entry: Entry, host: IPv4Address, port: int) -> bytes:
     options = b""
-    if entry.way is Way.COMMENT:
+    if entry.kind is EntryKind.COMMENT:
         frame, options = _frame(_CLIENT, _DISCARD, b""), _option(COMMENT_OPTION, entry.data)
-    elif entry.way is Way.RECEIVED:
+    elif entry.kind is EntryKind.RECEIVED:
         frame = _frame((host.packed, port), _CLIENT, entry.data)
     else:
-        frame = _frame(_CLIENT, (host.packed, port + entry.way), entry.data)
+        frame = _frame(_CLIENT, (host.packed, port + entry.kind), entry.data)
     high, low = divmod(round(entry.time * 1e6), 1 << 32)
     return _block(_PACKET, struct.pack("<5I", 0, high, low, len(frame), len(frame)) + _padded(frame) + options)
 

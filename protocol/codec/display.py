@@ -19,7 +19,7 @@ def format_fields(record: Struct) -> Iterator[tuple[str, str]]:
         yield str(field.key), format_value(field.value, field.annotation, field.marks)
 
 
-def spell_out(node: Node) -> str:
+def format_node(node: Node) -> str:
     """Formats a node as `format_value` does, but also shows property keys by name."""
     return format_value(node.value, node.annotation, (*node.marks, names_for(node.marks)))
 

@@ -10,10 +10,10 @@ import numpy as np
 from resources.dat.cursor import Frame
 from resources.dat.interiors import Building, BuildingPortal, CellPortal, CellStructure, EnvCell, Environment, Placed
 from resources.dat.writer.trees import cell_tree, drawing_tree, plane_of
+from resources.modelling.dat_builder import ENVIRONMENTS, DatBuilder, bounding_sphere
 from resources.modelling.mesh import Mesh, Triple
 from resources.modelling.paint import Material
 from resources.modelling.tables import tabulate
-from resources.modelling.workshop import ENVIRONMENTS, Workshop, bounding_sphere
 
 Span = tuple[float, float]
 
@@ -75,7 +75,7 @@ class _Opening(NamedTuple):
     beyond: Cell | None
 
 
-def add_building(dat: Workshop, shell: Mesh, cells: Sequence[Cell], frame: Frame) -> Building:
+def add_building(dat: DatBuilder, shell: Mesh, cells: Sequence[Cell], frame: Frame) -> Building:
     """Adds a building's shell and cells. The first cell is its doorway, whose front is open to the outdoors."""
     doorway = cells[0]
     exit_number = len(_openings(doorway, cells))
@@ -85,7 +85,7 @@ def add_building(dat: Workshop, shell: Mesh, cells: Sequence[Cell], frame: Frame
     return Building(model, frame, 1, (BuildingPortal(_EXACT_MATCH | _OWNER_IN_FRONT, doorway.id, exit_number, seen),))
 
 
-def add_cells(dat: Workshop, cells: Sequence[Cell], frame: Frame, doorway: Cell | None = None) -> None:
+def add_cells(dat: DatBuilder, cells: Sequence[Cell], frame: Frame, doorway: Cell | None = None) -> None:
     openings = {cell: _openings(cell, cells) for cell in cells}
     if doorway:
         openings[doorway].append(_Opening(_FRONT, doorway.x, doorway.z, None))

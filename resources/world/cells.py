@@ -14,7 +14,7 @@ from resources.dat.interiors import CellStructure, EnvCell, Environment
 from resources.dat.meshes import Polygons, Vertices
 from resources.library import Library
 from resources.world.landblocks import load_landblock, with_valid_frames
-from resources.world.placements import FARTHEST, Matrix, Placement, is_sound, matrix_of, transformed
+from resources.world.placements import MAX_COORDINATE, Matrix, Placement, is_valid_frame, matrix_of, transformed
 
 CACHED_CELLS = 8192
 PLANE_TOLERANCE = 0.0002
@@ -69,7 +69,7 @@ def load_cell(library: Library, cell_id: int) -> Cell | None:
     if record is None or environment is None:
         return None
     structure = environment.structures.get(record.structure)
-    if structure is None or not is_sound(record.frame) or not _has_valid_positions(structure.vertices):
+    if structure is None or not is_valid_frame(record.frame) or not _has_valid_positions(structure.vertices):
         library.report(f"Cell 0x{cell_id:08X} has no usable structure in 0x{record.environment:08X}.")
         return None
     matrix = frozen(matrix_of(record.frame))
@@ -107,7 +107,7 @@ def corner_rows(vertices: Vertices, polygons: Polygons) -> Iterator[tuple[int, l
 
 
 def _has_valid_positions(vertices: Vertices) -> bool:
-    return len(vertices.keys) > 0 and bool((np.abs(vertices.positions) < FARTHEST).all())
+    return len(vertices.keys) > 0 and bool((np.abs(vertices.positions) < MAX_COORDINATE).all())
 
 
 def _positive_chain(tree: Tree) -> Iterator[int]:

@@ -12,7 +12,7 @@ from resources.dat.arrays import Floats, frozen
 from resources.dat.interiors import Building, EnvCell, LandBlockInfo, Placed
 from resources.dat.land import WATER_TYPES, LandBlock
 from resources.library import Library
-from resources.world.placements import Placement, is_sound
+from resources.world.placements import Placement, is_valid_frame
 from resources.world.scenery import scenery_of
 from resources.world.terrain import CELL_SIZE, ground_at
 
@@ -83,7 +83,7 @@ def with_valid_frames(library: Library, record_id: int, objects: Iterable[P]) ->
     """Returns the objects whose frames are valid, and reports the others as damage."""
     kept = []
     for each in objects:
-        if is_sound(each.frame):
+        if is_valid_frame(each.frame):
             kept.append(each)
         else:
             library.report(f"Record 0x{record_id:08X} puts model 0x{each.model:08X} at no real position.")

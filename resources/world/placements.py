@@ -15,7 +15,7 @@ Matrix = NDArray[np.float64]
 
 RESTING = 0x65
 """The id of a Setup's default placement."""
-FARTHEST = 1e5
+MAX_COORDINATE = 1e5
 """A coordinate beyond this many metres from its landblock's corner is treated as damage."""
 
 
@@ -41,9 +41,9 @@ def is_setup(model: int) -> bool:
     return model >> 24 == 0x02
 
 
-def is_sound(frame: Frame) -> bool:
+def is_valid_frame(frame: Frame) -> bool:
     """Returns whether all of a frame's numbers are finite and of a plausible size."""
-    return all(abs(number) < FARTHEST for number in (*frame.origin, *frame.rotation))  # NaN compares false.
+    return all(abs(number) < MAX_COORDINATE for number in (*frame.origin, *frame.rotation))  # NaN compares false.
 
 
 def matrix_of(frame: Frame, scale: float = 1.0) -> Matrix:

@@ -9,7 +9,7 @@ from resources.dat.land import Scene, SceneObject
 from resources.dat.meshes import GfxObj
 from resources.dat.models import Setup, Sphere
 from resources.library import Library
-from resources.world.placements import Placement, is_setup, is_sound, matrix_of, rotation_of
+from resources.world.placements import Placement, is_setup, is_valid_frame, matrix_of, rotation_of
 from resources.world.terrain import CELL_SIZE, LANDBLOCK_SIZE, ground_at
 
 ROAD_WIDTH = 5.0
@@ -71,7 +71,7 @@ def scenery_of(
             elif 0 < kind.max_rotation < math.inf:
                 rotation = rotation_of(kind.max_rotation * vertex.roll(_HEADING, number))
             frame, scale = Frame((x, y, z), rotation), vertex.scale(kind, number)
-            if is_sound(frame) and 0 < scale < LANDBLOCK_SIZE and _fits_in_block(library, kind.model, frame):
+            if is_valid_frame(frame) and 0 < scale < LANDBLOCK_SIZE and _fits_in_block(library, kind.model, frame):
                 yield Placement(kind.model, frame, scale)
 
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from actors.inspector.history import MAX_CHANGES, MOST_MOVES
+from actors.inspector.history import MAX_CHANGES, MAX_MOVES
 from actors.inspector.inspector import MAX_ABSENT, Inspector
 from actors.messages.inspector import AbsenceKind, Cause, Change, Inspected, QueuesMeasured
 from actors.messages.interaction import Select, SelectionChanged
@@ -21,7 +21,7 @@ from protocol.messages.movement import Interpreted, PlayerTeleport, VectorUpdate
 from protocol.messages.objects import DeleteObject, ParentEvent, PickupEvent, PlayerCreate, SetState, Sound
 from protocol.messages.player import PlayerDescription
 from tests.actors.rig import ME, create, motion, position
-from tests.actors.traffic import Desk, heard
+from tests.actors.traffic import InspectorHarness, with_traffic
 
 DOOR = 0x7A9B4001
 
@@ -36,7 +36,7 @@ def delete(guid):
 
 @pytest.fixture
 def harness():
-    return Desk()
+    return InspectorHarness()
 
 
 def test_a_change_keeps_its_time_its_message_and_the_field_of_that_message(harness):
@@ -122,7 +122,7 @@ def test_a_removed_entity_stays_inspected_and_keeps_its_history_when_it_returns(
     harness.hear(PlayerTeleport(teleport_stamp=1), time=40)
     harness.bus.publish(SelectionChanged(guid=None))
     absence = harness.inspected.absence
-    assert (absence.standing, absence.reason, absence.entity.state) == (AbsenceKind.REMOVED, "it was out of sight", 0xC)
+    assert (absence.kind, absence.reason, absence.entity.state) == (AbsenceKind.REMOVED, "it was out of sight", 0xC)
     harness.hear(create(DOOR, state=0x8))
     assert [each.new for each in harness.inspected.histories["state"]] == [0x8, 0xC, 0x8]
     assert (harness.inspected.absence, harness.inspected.value("existence")) == (None, "created again")
@@ -140,7 +140,7 @@ def test_histories_are_bounded_and_moves_do_not_push_out_states(harness):
     harness.hear(create(DOOR), *(set_state(n % 2, n) for n in range(1, 70)))
     harness.hear(*(position(DOOR, n, 0, n) for n in range(1, 70)))
     histories = harness.inspect(DOOR).histories
-    assert (len(histories["state"]), len(histories["position"])) == (MAX_CHANGES, MOST_MOVES)
+    assert (len(histories["state"]), len(histories["position"])) == (MAX_CHANGES, MAX_MOVES)
 
 
 def test_memory_stays_flat_as_entities_come_and_go(harness):
@@ -168,7 +168,7 @@ async def test_the_inspector_runs_only_for_a_listener_and_queues_are_measured(ha
     if has_listener:
         bus.tap(Inspected, reports.append)
     running = asyncio.create_task(Runner(bus, [WorldState(bus), Inspector(bus)]).run())
-    for message in heard(create(DOOR), set_state(0xC, 1), first=40):
+    for message in with_traffic(create(DOOR), set_state(0xC, 1), first=40):
         bus.publish(message)
     bus.publish(Select(guid=DOOR))
     await asyncio.sleep(2.5)

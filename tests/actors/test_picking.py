@@ -24,7 +24,7 @@ from protocol.messages.items import PutItemInContainer, UseDone, UseItem
 from protocol.messages.movement import Interpreted
 from protocol.messages.objects import DeleteObject, PickupEvent, SetState
 from tests.actors.rig import ME, create, creature, motion, walk_to
-from tests.actors.traffic import heard
+from tests.actors.traffic import with_traffic
 
 R, F = ActOnSelection(verb=Verb.INTERACT), ActOnSelection(verb=Verb.PICK_UP)
 STUCK = DescriptionFlag.STUCK
@@ -177,7 +177,7 @@ async def test_what_another_picks_up_is_deselected(rig):
 async def test_an_order_and_its_reply_that_arrive_together_are_read_as_if_apart(rig, between, wait, outcome):
     await rig.tell(create(7, 50, 70))
     await rig.tell(Request(verb=Verb.USE, guid=7), *between, wait=wait)
-    await rig.tell(*heard(motion(ME, walk_to(7), 1), lateness=wait), *heard(UseDone()), wait=1)
+    await rig.tell(*with_traffic(motion(ME, walk_to(7), 1), lateness=wait), *with_traffic(UseDone()), wait=1)
     assert [each.outcome for each in rig.seen[RequestFinished]] == [outcome]
     assert (rig.where() == (50, 50, 94)) == (outcome is Outcome.CANCELLED)
 

@@ -9,7 +9,7 @@ from actors.runtime.bus import Bus
 from actors.world.world_state import WorldState
 
 
-def heard(*messages, first=0, **timing):
+def with_traffic(*messages, first=0, **timing):
     """Yields each message after its `Traffic`."""
     for number, message in enumerate(messages, first):
         yield Traffic(direction=message.direction, body=message.encode(), message=message, number=number, **timing)
@@ -17,7 +17,7 @@ def heard(*messages, first=0, **timing):
             yield message
 
 
-class Desk:
+class InspectorHarness:
     """WorldState and the Inspector, handling each message synchronously."""
 
     def __init__(self):
@@ -35,8 +35,8 @@ class Desk:
         else:
             del self.absent[changed.guid]
 
-    def hear(self, *messages, time=0.0):
-        for message in heard(*messages, first=self.count, time=time):
+    def receive(self, *messages, time=0.0):
+        for message in with_traffic(*messages, first=self.count, time=time):
             self.bus.publish(message)
         self.count += len(messages)
 

@@ -21,7 +21,7 @@ from app.config.server_lists import list_servers
 from app.config.settings_file import SettingsFile
 from app.terminal import warn
 from tests.app.capture.test_recording import playing
-from ui.desktop import spare_a_full_cache_disk
+from ui.desktop import disable_shader_cache_on_full_disk
 
 FULL, READ_ONLY = os.strerror(errno.ENOSPC), os.strerror(errno.EROFS)
 
@@ -126,7 +126,7 @@ def test_output_to_a_full_disk():
 def test_mesa_keeps_no_shaders_on_a_nearly_full_disk(tmp_path, monkeypatch, free, disabled):
     monkeypatch.setattr(os, "environ", {"XDG_CACHE_HOME": str(tmp_path / "not" / "made")})
     monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=free))
-    spare_a_full_cache_disk()
+    disable_shader_cache_on_full_disk()
     assert os.environ.get("MESA_SHADER_CACHE_DISABLE") == disabled
 
 
@@ -152,7 +152,7 @@ def test_a_fetched_list_is_shown_though_it_cannot_be_kept(read_only, monkeypatch
     monkeypatch.setattr("app.config.server_lists._download", lambda _: fetched)
     listed = list_servers(ListServers(source=ListSource.COMMUNITY, place="http://127.0.0.1/"))
     assert [server.address for server in listed.servers] == ["127.0.0.1:9000"]
-    assert listed.remark.endswith(
+    assert listed.notice.endswith(
         f"could not be kept for offline use in {read_only / 'cache/servers.xml'}: {READ_ONLY}."
     )
 
@@ -187,5 +187,5 @@ def test_folders_that_cannot_be_looked_into_give_no_server_lists(tmp_path, monke
     with monkeypatch.context() as closed:
         closed.setattr(Path, "stat", refuse)
         cached, thwarg = (list_servers(ListServers(source=each)) for each in (ListSource.CACHE, ListSource.THWARG))
-    assert (cached.servers, cached.remark, thwarg.servers) == ((), "", ())
-    assert "choose its UserServerList.xml" in thwarg.remark
+    assert (cached.servers, cached.notice, thwarg.servers) == ((), "", ())
+    assert "choose its UserServerList.xml" in thwarg.notice

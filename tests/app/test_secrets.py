@@ -17,7 +17,7 @@ from actors.messages.lobby import CharactersListed
 from actors.messages.shell import Connect, Stopped
 from actors.runtime.bus import Bus
 from app.cli import main as cli
-from tests.support.headless_shell import showing
+from tests.support.headless_shell import running_shell
 
 SECRET = "xyzzy"
 """Every password here has it."""
@@ -138,7 +138,7 @@ def test_on_the_command_line(folder, all_output, server, monkeypatch):
 
 
 async def test_in_the_connect_dialog_and_the_console(folder, all_output):
-    async with acdream.Sandbox(lively=False, empty=True) as world, showing() as desk:
+    async with acdream.Sandbox(lively=False, empty=True) as world, running_shell() as desk:
         output = await desk.run_code(f'await me.command("@passwd {WRONG} {PASSWORD}", timeout=0)')
         assert output.is_error
         await desk.ask(

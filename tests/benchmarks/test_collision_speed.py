@@ -23,8 +23,8 @@ from physics.navigation.routes import find_route
 from resources.dat import GameData
 from resources.library import Library
 from tests.actors.movement.test_streaming import me
-from tests.physics.hamlet import TICK, library, person_at, pose_of
-from tests.physics.made_up_land import dungeons, with_cell_file
+from tests.physics.synthetic_land import dungeons, with_cell_file
+from tests.physics.village import TICK, library, person_at, pose_of
 
 pytestmark = pytest.mark.benchmark(timer=time.process_time)
 

@@ -21,9 +21,9 @@ from protocol.messages.objects import Appearance, SubPalette
 from resources.dat import GameData
 from resources.library import Library
 from tests.ui.conftest import display, qapp  # noqa: F401 (fixtures)
-from tests.ui.made_up import entity
+from tests.ui.factories import entity
 from tests.ui.scene.harness import ME, At, HeadlessScene, WindowedScene, bodies_shown, frame_of
-from tests.ui.scene.worlds import Remodelling, add_town, village
+from tests.ui.scene.worlds import VillageEditor, add_town, village
 from ui.scene.terrain.streaming import Tier
 
 TOWN, NEXT_TOWN = 0xA9B4, 0xABB4
@@ -40,7 +40,7 @@ def triangles_in(tiers):
 
 @pytest.fixture(scope="module")
 def towns(tmp_path_factory):
-    editor, folder = Remodelling(), tmp_path_factory.mktemp("towns")
+    editor, folder = VillageEditor(), tmp_path_factory.mktemp("towns")
     add_town(editor, TOWN, furniture=3)
     add_town(editor, NEXT_TOWN, furniture=1)
     editor.library(folder)
@@ -107,14 +107,14 @@ def test_frame(benchmark, open_scene, towns, count, targets, has_data):
     frames = itertools.cycle([frame_of(places(step)) for step in range(12)])
     benchmark.pedantic(lambda: draw_frame(next(frames)), rounds=100, warmup_rounds=5)
 
-    assert bodies_shown(scene.view.shot) == count + 1
+    assert bodies_shown(scene.view.last_frame) == count + 1
     if solid:
         blocks = scene.composer.assets.landscape.streamer.blocks
         assert triangles_in(blocks[tier, TOWN].prepared for tier in Tier) > 200_000
     what = f"A frame with {count:,} animated entities, " + ("in a town" if has_data else "without game data")
     benchmark.extra_info["draw_calls"] = scene.view.renderer.draw_calls
     benchmark.extra_info["figures"] = [
-        figure(what + remark, 1000 * benchmark.stats["median"], "ms", target) for remark, target in targets.items()
+        figure(what + notice, 1000 * benchmark.stats["median"], "ms", target) for notice, target in targets.items()
     ]
 
 

@@ -13,15 +13,15 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDockWidget
 
-from actors.inspector.history import MOST_MOVES
+from actors.inspector.history import MAX_MOVES
 from actors.messages.interaction import Select
 from protocol.messages import decode
 from protocol.messages.objects import SetState
 from tests.actors.rig import ME, creature, position
-from tests.actors.traffic import Desk, heard
+from tests.actors.traffic import InspectorHarness, with_traffic
 from tests.ui.bench import field_item
 from tests.ui.conftest import bench, display, qapp  # noqa: F401 (fixtures)
-from tests.ui.made_up import frame
+from tests.ui.factories import frame
 from ui.bus import UiBus
 from ui.docks.inspector.entities import EntitiesDock
 from ui.docks.inspector.field_tree import FLASH_SECONDS
@@ -51,7 +51,7 @@ def _batches(desk, received, first):
     for step in itertools.count():
         received.clear()
         due = range(step * MESSAGES_A_SECOND // FRAMES_A_SECOND, (step + 1) * MESSAGES_A_SECOND // FRAMES_A_SECOND)
-        desk.hear(*map(_update, due), time=step / FRAMES_A_SECOND)
+        desk.receive(*map(_update, due), time=step / FRAMES_A_SECOND)
         drift = np.random.default_rng(step).uniform(0, 0.3, first.positions.shape)
         yield [*received, first.model_copy(update={"positions": first.positions + drift})]
 
@@ -88,10 +88,10 @@ def _without_docks(bus):
 @pytest.mark.parametrize("shown", [True, False], ids=["in the Inspect layout", "hidden"])
 def test_docks(benchmark, bench, request, shown):  # noqa: F811
     """Compares the same window with and without its docks subscribed, in turns. The 3D view is frozen in both."""
-    desk, received = Desk(), []
-    for kind in bench.bus.wanted:
+    desk, received = InspectorHarness(), []
+    for kind in bench.bus.subscribed_types:
         desk.bus.route(kind, received.append)
-    desk.hear(*_population())
+    desk.receive(*_population())
     desk.bus.publish(Select(guid=WATCHED))
     spots = np.random.default_rng(1).uniform(0, 190, (ENTITIES + 1, 3)).tolist()
     first = frame(dict(zip((ME, *GUIDS), spots, strict=True)))
@@ -115,28 +115,28 @@ def test_docks(benchmark, bench, request, shown):  # noqa: F811
 
     benchmark.pedantic(compare, rounds=3)
     assert context.dock(EntitiesDock).entity_list.total == ENTITIES + 1
-    assert len(selection.history.changes) == MOST_MOVES or not shown
+    assert len(selection.history.changes) == MAX_MOVES or not shown
     what = f"All docks, {request.node.callspec.id}, with 2,000 entities, 500 messages and 30 frames a second"
     benchmark.extra_info["figures"] = [{"what": what, "value": median(added), "unit": "ms a frame", "at_most": 3.0}]
 
 
 @pytest.mark.benchmark(timer=time.thread_time)
 def test_histories(benchmark):
-    desk = Desk()
-    population, moves = _population(), [position(GUIDS[0], step, 5, step + 1) for step in range(MOST_MOVES + 1)]
-    desk.hear(*population)
-    updates = list(heard(*map(_update, range(20_000)), first=desk.count))
+    desk = InspectorHarness()
+    population, moves = _population(), [position(GUIDS[0], step, 5, step + 1) for step in range(MAX_MOVES + 1)]
+    desk.receive(*population)
+    updates = list(with_traffic(*map(_update, range(20_000)), first=desk.count))
     benchmark.pedantic(lambda: [desk.bus.publish(message) for message in updates], rounds=1)
 
     tracemalloc.start()
-    desk = Desk()
-    desk.hear(*(decode(each.encode(), "s2c") for each in population[:201]))
+    desk = InspectorHarness()
+    desk.receive(*(decode(each.encode(), "s2c") for each in population[:201]))
     for move, guid in itertools.product(moves, GUIDS[:200]):
-        desk.hear(decode(move.model_copy(update={"guid": guid}).encode(), "s2c"))
+        desk.receive(decode(move.model_copy(update={"guid": guid}).encode(), "s2c"))
     gc.collect()
     held = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
-    assert len(desk.inspect(WATCHED).histories["position"]) == MOST_MOVES
+    assert len(desk.inspect(WATCHED).histories["position"]) == MAX_MOVES
     rate = len(updates) / 2 / benchmark.stats["min"]
     benchmark.extra_info["figures"] = [
         {

@@ -21,7 +21,7 @@ from app.client import enter_world
 from app.connection import Options
 from protocol.messages.chat import SystemChat
 from tests.simulation.agreement import differences
-from tests.simulation.play import sealed
+from tests.simulation.play import isolated_loop
 
 HOURS = 8
 ROUNDS_AN_HOUR = 20
@@ -90,7 +90,7 @@ async def play(weights):
 
 def test_eight_hours(benchmark):
     weights = []
-    with sealed(0) as (runner, errors):
+    with isolated_loop(0) as (runner, errors):
         benchmark.pedantic(lambda: runner.run(play(weights)), rounds=1)
     assert errors == []
     (megabytes, blocks), (last_megabytes, last_blocks) = weights[HOURS // 2 - 1], weights[-1]

@@ -18,7 +18,7 @@ from app.wiring import game_actors
 from protocol.link import ClientLink
 from protocol.link.fragments import split_message
 from protocol.link.packet import make_packet
-from tests.support.long_capture import milling, write_capture
+from tests.support.long_capture import crowd_messages, write_capture
 from tests.support.replaying import watching_replay
 from tests.support.virtual_clock import VirtualLoop
 
@@ -37,13 +37,13 @@ def run(coroutine):
 
 
 def traffic(count, **crowd):
-    for number, (when, message) in enumerate(milling(count, **crowd)):
+    for number, (when, message) in enumerate(crowd_messages(count, **crowd)):
         yield Traffic(number=number, time=when, direction="s2c", body=message.encode(), message=message)
 
 
 def test_a_long_capture(benchmark, tmp_path):
     resource = pytest.importorskip("resource")
-    path = write_capture(tmp_path / "long.pcapng", milling(MESSAGES, crowd=200, per_second=300))
+    path = write_capture(tmp_path / "long.pcapng", crowd_messages(MESSAGES, crowd=200, per_second=300))
 
     async def watch():
         before, began = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, time.process_time()

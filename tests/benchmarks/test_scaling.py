@@ -16,8 +16,8 @@ from app.capture.recording import WINDOW_CAPACITY
 from app.client import enter_world
 from app.connection import Options
 from protocol.messages.objects import CreateObject, DeleteObject, PlayerCreate
-from tests.simulation.play import sealed
-from tests.support.long_capture import PLAYER, milling, write_capture
+from tests.simulation.play import isolated_loop
+from tests.support.long_capture import PLAYER, crowd_messages, write_capture
 
 pytestmark = pytest.mark.benchmark(timer=time.process_time)
 
@@ -30,7 +30,7 @@ def live(crowd, per_second):
     """The CPU seconds for a crowd to appear, mill about and be deleted, with histories and the flight recorder on."""
     news = [
         (when, message)
-        for when, message in milling(crowd + 1 + per_second * SECONDS, crowd=crowd, per_second=per_second)
+        for when, message in crowd_messages(crowd + 1 + per_second * SECONDS, crowd=crowd, per_second=per_second)
         if not isinstance(message, PlayerCreate) and getattr(message, "guid", None) != PLAYER
     ]
     guids = [message.guid for _, message in news if isinstance(message, CreateObject)]
@@ -53,7 +53,7 @@ def live(crowd, per_second):
                 assert most == crowd
                 return time.process_time() - began
 
-    with sealed(0) as (runner, errors):
+    with isolated_loop(0) as (runner, errors):
         seconds = runner.run(play())
     assert errors == []
     return seconds
@@ -89,7 +89,9 @@ def test_a_live_crowd(benchmark, what, crowd, per_second):
 
 def test_a_capture(benchmark, tmp_path):
     def made(count):
-        return write_capture(tmp_path / f"{count}.pcapng", milling(count, crowd=CROWD, per_second=PER_SECOND)), count
+        return write_capture(
+            tmp_path / f"{count}.pcapng", crowd_messages(count, crowd=CROWD, per_second=PER_SECOND)
+        ), count
 
     compare(
         benchmark,

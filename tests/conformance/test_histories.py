@@ -12,8 +12,8 @@ from app.wiring import game_actors
 from protocol.codec import field_spans
 from tests.support.outside_data import data_path
 from ui.bus import UiBus
-from ui.docks.inspector.sheet import Sheet
-from ui.docks.inspector.wording import change_text
+from ui.docks.inspector.field_rows import FieldRows
+from ui.docks.inspector.formatting import change_text
 from ui.world_view import WorldView
 
 IMPLIED = ("scale", "translucency")
@@ -23,12 +23,12 @@ IMPLIED = ("scale", "translucency")
 def everything_known(runner):
     bus, ui_bus = Bus(), UiBus(None)
     world = WorldView(ui_bus)
-    for kind in ui_bus.wanted:
+    for kind in ui_bus.subscribed_types:
         bus.route(kind, ui_bus.deliver)
-    runner.open_to(bus)
+    runner.attach(bus)
     reports: dict[int, Inspected] = {}
     for guid in [*world.entities, *world.absent]:
-        runner.tell(Select(guid=guid))
+        runner.post(Select(guid=guid))
         reports[guid] = world.inspected
     return world, reports
 
@@ -58,7 +58,7 @@ def test_histories(name):
             )
             assert path in spans[cause.number] or new is None, (field, cause)
     for report in reports.values():
-        assert all(row.title and row.text is not None for row in Sheet(world).rows(report))
+        assert all(row.title and row.text is not None for row in FieldRows(world).rows(report))
 
     resumed = checkpoint.restore()
     resumed.advance(Moment(connection_log.end))

@@ -148,7 +148,7 @@ class OddMessages:
 def _free_fields(kind):
     """Not the flags, counts, sizes and tags that follow from the others."""
     fields = layout_of(kind).fields
-    bound = {name for field in fields for name in field.governed_by()}
+    bound = {name for field in fields for name in field.controlled_by()}
     bound |= {field.switch.field for field in fields if field.switch}
     bound |= {field.name for field in fields if last_mark(SizeOfRest, field.marks)}
     bound |= {field.name for field in fields if get_origin(field.annotation) is Literal}

@@ -91,7 +91,7 @@ async def play_with_an_odd_server(seed, rounds, *, prelude=lambda guid: (), bus=
             stop_learning()
             for count in range(rounds):
                 for _ in range(MESSAGES_A_ROUND):
-                    message = odd.message(bus.wanted)
+                    message = odd.message(bus.subscribed_types)
                     if count > rounds * 2 / 3 or not _may_end_play(message, odd.player):
                         world.send("Alice", message)
                 me.post(_random_request(rng, odd.guid, me))
@@ -125,7 +125,7 @@ def from_capture(path, most=600):
     return prelude
 
 
-def tangle(player):
+def cyclic_containers(player):
     """A prelude: packs that hold, wear and carry themselves, one another and the player."""
     first, second, third = packs = (0x80001001, 0x80001002, 0x80001003)
     for guid in packs:

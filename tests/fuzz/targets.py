@@ -15,7 +15,7 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from actors.chat.verbs import VERBS, Addressee, Situation, VerbError, interpret
+from actors.chat.verbs import VERBS, Addressee, VerbContext, VerbError, interpret
 from actors.messages.preferences import SavedServer, Theme
 from app.capture.replay import load_recording
 from app.cli.dat_check import check_file
@@ -206,7 +206,7 @@ def location(data):
 
 @_starting_from(_texts("hello", ":waves", "/afk msg away", *(f"/{verb.names[0]} add Bob, hi" for verb in VERBS)))
 def chat_line(data):
-    situation = Situation(5, last_teller=Addressee("Bob", 6), rooms=dict.fromkeys(RoomType, 2))
+    situation = VerbContext(5, last_teller=Addressee("Bob", 6), rooms=dict.fromkeys(RoomType, 2))
     with suppress(VerbError):
         for effect in interpret(situation, _text(data)):
             if isinstance(effect, ClientMessage):

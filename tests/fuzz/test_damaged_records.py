@@ -19,24 +19,24 @@ from tests.fuzz.odd_play import SEEDS
 from tests.ui.scene.worlds import village
 from ui.scene.assets.daylight import daylight_of
 from ui.scene.assets.landblocks import cells_of, indoors_of, outdoors_of, walls_of
-from ui.scene.assets.models import Look, model_of
-from ui.scene.assets.painter import Painter
-from ui.scene.assets.terrain import Ground
+from ui.scene.assets.materials import MaterialLoader
+from ui.scene.assets.models import ModelSpec, model_of
+from ui.scene.assets.terrain import TerrainBuilder
 from ui.scene.assets.textures import TextureAtlas
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 
 def use_everything(library):
-    painter, (east, north) = Painter(library, TextureAtlas()), landblock_origin(LANDBLOCK)
+    painter, (east, north) = MaterialLoader(library, TextureAtlas()), landblock_origin(LANDBLOCK)
     block, land = load_block(library, LANDBLOCK), load_landblock(library, LANDBLOCK)
     everywhere = (east, north, -1000, east + 192, north + 192, 1000)
     solids = [block.outside, block.furniture, *(room.hull for room in block.rooms.values() if room.hull)]
     obstacles = [each for solid in solids for each in solid.within(everywhere)]
     cells = list(cells_of(painter, land))
     pieces = [*outdoors_of(painter, land).pieces, *indoors_of(painter, land, cells).pieces]
-    pieces.append(Ground(library, painter.shelf).of(LANDBLOCK))
-    pieces += [model.geometry for each in Model if (model := model_of(painter, Look(each)))]
+    pieces.append(TerrainBuilder(library, painter.atlas).of(LANDBLOCK))
+    pieces += [model.geometry for each in Model if (model := model_of(painter, ModelSpec(each)))]
     assert obstacles
     assert all(np.isfinite(piece.vertices["position"]).all() for piece in pieces)
     assert np.isfinite(walls_of(painter, land, cells)).all()
@@ -57,7 +57,7 @@ def test_damage_all_over_leaves_a_village_to_walk_in_and_to_draw(seed):
 
 def test_models_that_use_no_damaged_record_are_as_they_were():
     def measured(library, model):
-        shape, drawn = shape_of(library, model), model_of(Painter(library, TextureAtlas()), Look(model))
+        shape, drawn = shape_of(library, model), model_of(MaterialLoader(library, TextureAtlas()), ModelSpec(model))
         return shape._replace(model=None), shape.extent, drawn.geometry.vertices["position"].tobytes()
 
     dice = Random(2)
@@ -66,5 +66,5 @@ def test_models_that_use_no_damaged_record_are_as_they_were():
     assert 3 < len(spared) < len(Model) - 3
     for model in set(Model) - set(spared):
         shape_of(library, model)
-        model_of(Painter(library, TextureAtlas()), Look(model))
+        model_of(MaterialLoader(library, TextureAtlas()), ModelSpec(model))
     assert all(measured(library, model) == measured(village(), model) for model in spared)

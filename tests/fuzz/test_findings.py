@@ -5,7 +5,7 @@ import struct
 
 import pytest
 
-from actors.chat.verbs import Situation, VerbError, interpret
+from actors.chat.verbs import VerbContext, VerbError, interpret
 from actors.messages.preferences import SavedServer, Theme
 from app.config.server_lists import parse_server_list
 from app.config.settings_file import SettingsFile
@@ -33,7 +33,7 @@ def test_a_region_with_an_absurd_height_is_damaged():
 
 
 def test_a_line_is_measured_as_the_wire_measures_it():
-    situation = Situation(rooms=dict.fromkeys(RoomType, 2))
+    situation = VerbContext(rooms=dict.fromkeys(RoomType, 2))
     assert interpret(situation, "/cg " + "\N{GRINNING FACE}" * 14_000)[0].encode()
     with pytest.raises(VerbError, match="at most 30,000 letters"):
         interpret(situation, "/cg " + "\N{GRINNING FACE}" * 17_000)
@@ -42,8 +42,8 @@ def test_a_line_is_measured_as_the_wire_measures_it():
 def test_a_port_of_endless_digits_costs_its_own_server():
     ports = (("Odd", "9" * 5000), ("Fine", "9000"))
     items = (f"<ServerItem><name>{name}</name><server_host>a:{port}</server_host></ServerItem>" for name, port in ports)
-    servers, remark = parse_server_list(f"<a>{''.join(items)}</a>".encode(), "The list")
-    assert ([server.name for server in servers], remark.endswith("address: Odd.")) == (["Fine"], True)
+    servers, notice = parse_server_list(f"<a>{''.join(items)}</a>".encode(), "The list")
+    assert ([server.name for server in servers], notice.endswith("address: Odd.")) == (["Fine"], True)
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from actors.messages import lobby, shell
 from actors.messages.session import Phase
 from tests.live.conftest import on_ace
 from tests.live.test_items import unused
-from tests.support.headless_shell import showing
+from tests.support.headless_shell import running_shell
 from tests.test_docs import DOOR_TEST, defined
 
 pytestmark = pytest.mark.real_clock
@@ -29,14 +29,14 @@ async def party(login, no_logged_errors):
         yield players
 
 
-async def test_every_calling_is_accepted_and_characters_come_and_go_on_one_connection(login, no_logged_errors):
+async def test_every_profession_is_accepted_and_characters_come_and_go_on_one_connection(login, no_logged_errors):
     account = login["account"] + fresh_name()[-8:]
-    async with showing() as desk:
+    async with running_shell() as desk:
         listing = partial(desk.ask, answer=lobby.CharactersListed)
         await listing(shell.Connect(address=login["address"], account=account, password=SecretStr(login["password"])))
-        for heritage, calling in zip(lobby.Heritage, lobby.CALLINGS.values(), strict=True):
+        for heritage, profession in zip(lobby.Heritage, lobby.PROFESSIONS.values(), strict=True):
             name = fresh_name()
-            listed = await listing(lobby.CreateCharacter(name=name, heritage=heritage, calling=calling))
+            listed = await listing(lobby.CreateCharacter(name=name, heritage=heritage, profession=profession))
             assert (listed.refusal, listed.characters[-1].name.lstrip("+")) == ("", name)
         assert "is taken" in (await listing(lobby.CreateCharacter(name=name))).refusal
 

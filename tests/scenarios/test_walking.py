@@ -13,7 +13,7 @@ from app.sandbox.village import Places, Room
 from physics.coordinates import is_indoors, to_wire
 from physics.motion.locomotion import Keys
 from protocol.messages.movement import MoveToState
-from tests.physics.hamlet import pose_of
+from tests.physics.village import pose_of
 from tests.scenarios.conftest import SETTLE, stand
 
 CELLAR = "0xA9B40107 [94 76.5 90.5] 1 0 0 0"

@@ -61,7 +61,7 @@ def random_conditions(rng):
 
 
 @contextmanager
-def sealed(seed):
+def isolated_loop(seed):
     """Yields an asyncio runner with an in-memory network, and the list of the errors that are logged meanwhile."""
     errors, handler = [], logging.Handler(logging.ERROR)
     handler.emit = lambda record: errors.append(handler.format(record))
@@ -78,7 +78,7 @@ def sealed(seed):
 
 
 def simulate(seed, log=lambda line: None, captures=None):
-    with sealed(seed) as (runner, errors), Observer() as observer:
+    with isolated_loop(seed) as (runner, errors), Observer() as observer:
         game = Game(seed, observer, log)
         try:
             runner.run(game.run(captures))

@@ -20,7 +20,7 @@ from protocol.link.client import SILENCE_TIMEOUT
 from protocol.link.packet import MAX_FRAGMENT_DATA
 from protocol.messages.chat import SystemChat
 from tests.simulation.observer import now
-from tests.simulation.play import sealed
+from tests.simulation.play import isolated_loop
 
 SERVER = "127.0.0.1:9000"
 GONE = f"{SERVER} stopped answering: check your network and log in again."
@@ -35,7 +35,7 @@ def run(scenario):
             await scenario(servers)
         assert (asyncio.all_tasks(), asyncio.get_running_loop().endpoints) == ({asyncio.current_task()}, {})
 
-    with sealed(0) as (runner, errors):
+    with isolated_loop(0) as (runner, errors):
         runner.run(checked())
     assert errors == []
 
@@ -71,7 +71,7 @@ def test_a_server_that_goes_is_reported_and_may_be_tried_again(phase, restarts):
         with pytest.raises(acdream.DisconnectedError) as failure:
             async with connection_on(bus, ask=phase is Phase.AT_LIST) as connection:
                 await connection.until_ended()
-        assert (str(failure.value), failure.value.passing) == (GONE, True)
+        assert (str(failure.value), failure.value.transient) == (GONE, True)
         assert now() - await fault == pytest.approx(SILENCE_TIMEOUT, abs=1)
 
     run(scenario)

@@ -21,7 +21,7 @@ KINDS = (
 )
 
 
-class Desk:
+class FakeWindow:
     """Replaces the window: publishes its requests, and queues the replies."""
 
     def __init__(self):
@@ -44,8 +44,8 @@ class Desk:
 
 
 @asynccontextmanager
-async def showing(source=Shell.in_sandbox):
-    window = Desk()
+async def running_shell(source=Shell.in_sandbox):
+    window = FakeWindow()
     window.task = asyncio.create_task(run_shell(window.bus, source))
     await window.next(Phase.IN_WORLD)
     yield window

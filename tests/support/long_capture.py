@@ -4,7 +4,7 @@ import math
 import random
 from ipaddress import IPv4Address
 
-from protocol.capture.writer import Entry, Way, file_header, packet_block
+from protocol.capture.writer import Entry, EntryKind, file_header, packet_block
 from protocol.enums import Command, DescriptionFlag, ItemType, PhysicsState
 from protocol.link.fragments import split_message
 from protocol.link.packet import make_packet
@@ -30,7 +30,7 @@ def _place(guid, time):
     return 84 + (guid % 9 + 1) * math.cos(angle), 12 + (guid % 9 + 1) * math.sin(angle), 94.0
 
 
-def milling(count, *, crowd, per_second):
+def crowd_messages(count, *, crowd, per_second):
     """Yields (time, message). A tenth of the crowd is under way at any time."""
     rng, guids = random.Random(1), [PLAYER, *range(0x80000001, 0x80000000 + crowd)]
     stamps = dict.fromkeys(guids, 0)
@@ -68,6 +68,6 @@ def write_capture(path, timed_messages, port=9000):
         for number, (time, message) in enumerate(timed_messages):
             for fragment in split_message(number, message.encode(), message.queue):
                 packet = make_packet(fragments=[fragment])._replace(sequence=number + 2)
-                entry = Entry(1.7e9 + time, Way.RECEIVED, packet.encode())
+                entry = Entry(1.7e9 + time, EntryKind.RECEIVED, packet.encode())
                 file.write(packet_block(entry, IPv4Address("127.0.0.1"), port))
     return path

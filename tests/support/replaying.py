@@ -27,7 +27,7 @@ from protocol.codec import Struct
 from resources.library import Library
 
 
-def cast(bus, clock):
+def replay_actors(bus, clock):
     return game_actors(bus, None, clock=clock)
 
 
@@ -78,7 +78,11 @@ def state_of(value, seen=None):
 
 def assert_seeking_equals_playing(capture):
     log = load_recording(capture, pytest.fail)
-    index, played, rng = Index(log.messages, cast, spacing=0), ReplayRunner(log.messages, cast), random.Random(5)
+    index, played, rng = (
+        Index(log.messages, replay_actors, spacing=0),
+        ReplayRunner(log.messages, replay_actors),
+        random.Random(5),
+    )
     while not index.extend(Moment(log.end), lambda: rng.random() < 0.02):
         pass
     times = log.messages.times

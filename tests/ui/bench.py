@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu
 
 from actors.messages.world import EntityChanged
-from tests.ui.made_up import frame
+from tests.ui.factories import frame
 from ui.bus import UiBus
 from ui.scene.indicator import to_pixels
 from ui.window import Window
@@ -71,7 +71,7 @@ class User:
 
     def spot(self, guid, height, east=0.0):
         """Returns the pixel at which the view shows a point `height` above an entity's feet."""
-        pose, shot = self.window.world.pose(guid), self.window.view.shot
+        pose, shot = self.window.world.pose(guid), self.window.view.last_frame
         clip = shot.view.world_to_clip @ (pose.x + east, pose.y, pose.z + height, 1)
         return QPoint(*to_pixels(clip[:2] / clip[3], shot.viewport).round().astype(int).tolist())
 

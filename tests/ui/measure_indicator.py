@@ -9,7 +9,7 @@ from actors.messages.entity import Kind
 from actors.messages.interaction import SelectionChanged
 from app.sandbox import village
 from tests.ui.bench import Bench
-from tests.ui.made_up import ME, entity
+from tests.ui.factories import ME, entity
 from ui.application import qt_application
 from ui.scene.indicator import BRIGHT_GREEN
 

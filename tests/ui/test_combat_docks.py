@@ -22,7 +22,7 @@ from actors.messages.world import FellowsChanged
 from app.sandbox.village import village_folder
 from protocol.enums import AttributeId, CombatMode, DescriptionFlag, SkillId, Training
 from resources.library import open_library
-from tests.ui.made_up import ME, entity
+from tests.ui.factories import ME, entity
 from ui.docks.combat import CharacterDock, CombatStrip, RadarDock, SpellsDock
 from ui.docks.combat.blips import Shape
 from ui.scene.indicator import BRIGHT_GREEN, GOLD, RED

@@ -3,7 +3,7 @@ import pytest
 
 from actors.messages.entity import Kind
 from protocol.enums import DescriptionFlag as Flag
-from tests.ui.made_up import entity
+from tests.ui.factories import entity
 from ui.scene.camera import viewpoint
 from ui.scene.indicator import blip_color, indicator
 

@@ -10,7 +10,7 @@ from actors.messages.interaction import ActOnSelection, Group, SelectNearby, Sel
 from actors.messages.movement import ChargeJump, Escape, Halt, HoldKeys, ReleaseJump, ToggleAutoRun
 from app.sandbox import village
 from physics.motion.locomotion import Keys
-from tests.ui.made_up import ME, entity
+from tests.ui.factories import ME, entity
 from ui.docks.chat import ChatDock
 from ui.docks.toasts import ToastsDock
 from ui.input.controls import Controls
@@ -97,7 +97,7 @@ def test_losing_the_focus_lets_go_and_gives_up_the_jump(bench, qtbot):
     dialog.activateWindow()
     qtbot.waitUntil(dialog.isActiveWindow)
     QTest.keyClick(dialog.windowHandle(), Key.Key_R)
-    assert bench.sent == [FORWARD, ChargeJump(), IDLE, ReleaseJump(leap=False)]
+    assert bench.sent == [FORWARD, ChargeJump(), IDLE, ReleaseJump(jump=False)]
     assert dialog.findChild(QTreeWidget).findItems("W or Up", Qt.MatchFlag.MatchRecursive, 1)
 
 

@@ -21,9 +21,9 @@ from protocol.messages.movement import AutonomousPosition, Position, ReportStamp
 from protocol.messages.objects import DeleteObject, SetState, Sound
 from protocol.properties import BoolKey, IntKey
 from tests.actors.rig import CELL, ME, create, creature
-from tests.actors.traffic import Desk, heard
+from tests.actors.traffic import InspectorHarness, with_traffic
 from tests.ui.bench import field_item
-from tests.ui.made_up import frame
+from tests.ui.factories import frame
 from ui.docks.inspector.entities import EntitiesDock
 from ui.docks.inspector.entity_list import Column
 from ui.docks.inspector.health import HealthDock
@@ -36,11 +36,11 @@ MARKUP = "<b>Door</b> &amp; <img src=x>"
 CONTROL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
 
 
-class Inspection(Desk):
+class Inspection(InspectorHarness):
     def __init__(self, bench):
         super().__init__()
         self.user = bench
-        for kind in bench.bus.wanted:
+        for kind in bench.bus.subscribed_types:
             self.bus.route(kind, bench.bus.deliver)
         context = bench.window.context
         context.layout.apply(Preset.INSPECT)
@@ -84,7 +84,7 @@ class Inspection(Desk):
 @pytest.fixture
 def desk(bench):
     desk = Inspection(bench)
-    desk.hear(
+    desk.receive(
         creature(ME, 50, 50, DescriptionFlag.PLAYER, name="Me"),
         create(DOOR, 50, 60, name=MARKUP, flags=DescriptionFlag.DOOR, state=0x10008),
         create(TAPER, 53, 54, name="Taper"),
@@ -121,7 +121,7 @@ def test_the_table_lists_sorts_searches_and_copies(desk):
 
 
 def test_each_entity_says_why_it_cannot_be_seen(desk):
-    desk.hear(create(7, state=0x104020), create(8), create(9, game={"wielder": RAT}))
+    desk.receive(create(7, state=0x104020), create(8), create(9, game={"wielder": RAT}))
     desk.user.deliver(frame({ME: (50, 50, 0), DOOR: (50, 60, 0), 7: (50, 51, 0), 8: (50, 120, 0)}))
     expected = {
         DOOR: [],
@@ -148,7 +148,7 @@ def test_a_change_flashes_and_its_history_leads_to_the_message(desk):
     assert (desk.selection.name.text(), desk.selection.fields.flashing) == (MARKUP, [])
     assert desk.selection.summary.text() == "0x7A9B4001 · door · class 1 · 10.0 m"
 
-    desk.hear(SetState(guid=DOOR, state=0x1000E, instance_stamp=0, state_stamp=1), time=4.25)
+    desk.receive(SetState(guid=DOOR, state=0x1000E, instance_stamp=0, state_stamp=1), time=4.25)
     desk.selection.flush()
     assert desk.selection.fields.flashing == ["state", "stamps.state"]
     assert desk.text("state") == ("State", "0x0001000E\nethereal\nreport collisions\nhas physics bsp\n0x2")
@@ -172,7 +172,7 @@ def test_properties_and_appraisals_are_spelled_out(desk):
     shown = []
     desk.user.bus.on(ShowMessage, shown.append)
     desk.inspect(TAPER)
-    desk.hear(
+    desk.receive(
         keyed.PublicUpdatePropertyBool(guid=TAPER, key=BoolKey.LOCKED, value=1),
         keyed.PublicUpdatePropertyInt(guid=TAPER, key=9999, value=-1),
         keyed.PublicUpdateInstanceId(guid=TAPER, key=2, value=ME),
@@ -198,7 +198,7 @@ def test_a_hidden_dock_does_nothing_until_it_is_shown(desk, monkeypatch):
     desk.entities.hide()
     refreshes = []
     monkeypatch.setattr(desk.entities, "refresh", lambda: refreshes.append(True))
-    desk.hear(create(7))
+    desk.receive(create(7))
     desk.settle()
     assert refreshes == []
     desk.entities.show()
@@ -210,13 +210,13 @@ def test_health_works_out_rates_and_keeps_only_its_span(bench):
     health = bench.window.context.dock(HealthDock)
     report = AutonomousPosition(position=Position(cell=CELL, origin=(1, 1, 1)), stamps=ReportStamps())
     for tenth in range(31):
-        bench.deliver(*heard(report, time=tenth / 10))
+        bench.deliver(*with_traffic(report, time=tenth / 10))
     bench.deliver(LinkMeasured(round_trip=0.05, sent=10, received=10), QueuesMeasured(depths={"Session": 3}))
     bench.deliver(LinkMeasured(round_trip=0.042, sent=60, received=60, resent=1, resends_asked=4))
     plots = (health.round_trip, health.loss, health.heartbeat, health.queues["Session"])
     assert [plot.reading for plot in plots] == ["42 ms", "5 %", "10 Hz", "3"]
 
-    bench.deliver(*heard(report, time=8 * 3600))
+    bench.deliver(*with_traffic(report, time=8 * 3600))
     assert (health.heartbeat.reading, len(health.heartbeat.samples)) == ("0 Hz", SPAN)
     bench.deliver(WorldReset())
     assert (health.queues, health.round_trip.reading) == ({}, "")

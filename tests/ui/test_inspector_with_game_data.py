@@ -11,7 +11,7 @@ from physics.coordinates import outdoor_pose
 from physics.locations import parse_location
 from resources.library import open_library
 from resources.world import load_cell
-from tests.ui.made_up import ME, entity, frame
+from tests.ui.factories import ME, entity, frame
 from ui.bus import UiBus
 from ui.docks.inspector.go_to import destination
 from ui.docks.inspector.visibility import reasons_unseen

@@ -42,7 +42,7 @@ from protocol.messages.objects import Appearance, GameDescription
 from resources.dat.surfaces import PixelFormat, RenderSurface
 from resources.tables import spell_of
 from tests.ui.bench import LEFT, NO_MODIFIER, spot_of
-from tests.ui.made_up import ME, entity
+from tests.ui.factories import ME, entity
 from ui.bus import UiBus
 from ui.docks.items import ContainerDock, ExamineDock, InventoryDock, Prompt, VendorDock
 from ui.docks.items.grid import drag_data

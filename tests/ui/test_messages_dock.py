@@ -35,7 +35,7 @@ from protocol.messages.chat import SystemChat, Talk
 from protocol.messages.items import UseItem
 from protocol.messages.objects import SetState
 from tests.ui.bench import LEFT, NO_MODIFIER
-from tests.ui.made_up import entity
+from tests.ui.factories import entity
 from ui.docks.traffic.dock import MessagesDock
 from ui.docks.traffic.replay_bar import ReplayBar
 from ui.docks.traffic.rows import ENTITY

@@ -11,10 +11,10 @@ from actors.messages.items import Vendor, VendorChanged
 from actors.runtime.bus import Bus
 from resources.dat.region import Region
 from resources.dat.surfaces import RenderSurface
-from resources.modelling.workshop import IMAGES
+from resources.modelling.dat_builder import IMAGES
 from tests.fuzz.damaged_village import damaged_village
-from tests.fuzz.odd_play import SEEDS, play_with_an_odd_server, tangle
-from tests.ui.scene.worlds import Remodelling
+from tests.fuzz.odd_play import SEEDS, cyclic_containers, play_with_an_odd_server
+from tests.ui.scene.worlds import VillageEditor
 from ui.bus import MessageQueue
 from ui.docks.items.icons import icon_image
 from ui.docks.live import LiveDock
@@ -29,7 +29,7 @@ async def play_in_the_window(bench, seed, rounds):
     known = []
     bus, queue, window = Bus(), MessageQueue(), bench.window
     docks = itertools.cycle(window.findChildren(QDockWidget))
-    for kind in bench.bus.wanted:
+    for kind in bench.bus.subscribed_types:
         bus.tap(kind, queue.put)
     for switch in window.context.dock(ProbesDock).findChildren(QAbstractButton):
         switch.setChecked(True)
@@ -47,7 +47,7 @@ async def play_in_the_window(bench, seed, rounds):
         if len(known) % 15 == 0:
             window.screenshot()
 
-    await play_with_an_odd_server(seed, rounds, bus=bus, between=show, prelude=tangle)
+    await play_with_an_odd_server(seed, rounds, bus=bus, between=show, prelude=cyclic_containers)
     return known
 
 
@@ -71,7 +71,7 @@ def test_a_long_currency_does_not_widen_the_window(bench):
 
 
 def test_an_icon_that_cannot_be_decoded_is_listed_and_left_out(qapp, tmp_path):
-    shop = Remodelling()
+    shop = VillageEditor()
     icon = shop.add(IMAGES, RenderSurface(0, 2, 2, 1, bytes(16), None))
     library = shop.library(tmp_path)
     assert icon_image(library, icon) is None

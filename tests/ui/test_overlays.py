@@ -44,10 +44,10 @@ class OverlayRig:
         for time, messages in MESSAGES.items():
             for message in messages:
                 log.append(time, "s2c", message.encode())
-        for kind in bench.bus.wanted:
+        for kind in bench.bus.subscribed_types:
             bus.route(kind, bench.bus.deliver)
         self.replay = ReplayRunner(log, lambda bus, clock: game_actors(bus, None, clock=clock))
-        self.replay.open_to(bus)
+        self.replay.attach(bus)
         self.composer = bench.window.view.composer
 
     def until(self, time):
@@ -55,7 +55,7 @@ class OverlayRig:
         self.user.window.view.compose(settled=True)
         self.user.window.findChild(Overlays).refresh()
         while self.user.sent:
-            self.replay.tell(self.user.sent.pop(0))
+            self.replay.post(self.user.sent.pop(0))
 
     def points(self, title, color):
         sketch = self.composer.sketches[title]

@@ -13,7 +13,7 @@ from actors.messages.shell import SANDBOX_NAME, PreparingSandbox
 from app.sandbox import village
 from protocol.messages.login import ServerName
 from resources.library import open_library
-from tests.ui.made_up import ME, entity, frame
+from tests.ui.factories import ME, entity, frame
 from ui.bus import MessageQueue, UiBus
 from ui.docks.chat import ChatDock
 from ui.docks.log import MAX_LINES

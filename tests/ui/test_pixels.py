@@ -11,7 +11,7 @@ from actors.messages.entity import Kind
 from actors.messages.interaction import SelectionChanged
 from actors.messages.movement import JumpCharging
 from app.sandbox import village
-from tests.ui.made_up import ME, entity
+from tests.ui.factories import ME, entity
 
 
 @pytest.mark.parametrize("scale", [1, 1.5, 2])

@@ -6,10 +6,10 @@ from actors.messages.lobby import CharactersListed, LogOffToList
 from actors.messages.session import PhaseChanged
 from actors.messages.shell import Disconnect, Reconnecting, ServersListed, Stopped
 from ui.connecting.dialog import ConnectDialog
-from ui.workbench import Workbench
+from ui.context import WindowContext
 
 
-def install(context: Workbench) -> None:
+def install(context: WindowContext) -> None:
     bus = context.bus
     created: list[ConnectDialog] = []
 

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QPushButton, QS
 from actors.messages.lobby import (
     ATTRIBUTE_CREDITS,
     ATTRIBUTE_RANGE,
-    CALLINGS,
+    PROFESSIONS,
     Attributes,
     CreateCharacter,
     Gender,
@@ -27,8 +27,8 @@ class CreationPage(QWidget):
         super().__init__()
         self._request = request
         self.name = QLineEdit(maxLength=_MAX_NAME_LENGTH)
-        self.heritage, self.gender, self.calling = QComboBox(), QComboBox(), QComboBox()
-        for box, choices in ((self.heritage, _HERITAGES), (self.gender, _GENDERS), (self.calling, CALLINGS)):
+        self.heritage, self.gender, self.profession = QComboBox(), QComboBox(), QComboBox()
+        for box, choices in ((self.heritage, _HERITAGES), (self.gender, _GENDERS), (self.profession, PROFESSIONS)):
             box.addItems(list(choices))
         lowest, highest = ATTRIBUTE_RANGE
         self.attributes = [QSpinBox(minimum=lowest, maximum=highest, singleStep=5) for _ in Attributes._fields]
@@ -40,7 +40,7 @@ class CreationPage(QWidget):
             ("Name", self.name),
             ("Heritage", self.heritage),
             ("Gender", self.gender),
-            ("Calling", self.calling),
+            ("Calling", self.profession),
             ("", self.skills),
         ):
             identity.addRow(title, widget)
@@ -51,19 +51,19 @@ class CreationPage(QWidget):
         sides = hbox((identity, 3), (stats, 2), spacing=28)
         self.setLayout(vbox(heading("A new character"), (sides, 1), self.problem, hbox(self.back, None, self.finish)))
 
-        self.calling.currentTextChanged.connect(self._apply_calling)
+        self.profession.currentTextChanged.connect(self._apply_profession)
         self.name.textChanged.connect(lambda _: self._validate())
         self.name.returnPressed.connect(self.finish.click)
         self.finish.clicked.connect(self._create)
-        self._apply_calling(self.calling.currentText())
+        self._apply_profession(self.profession.currentText())
 
-    def _apply_calling(self, title: str) -> None:
-        calling = CALLINGS[title]
-        for spin_box, value in zip(self.attributes, calling.attributes, strict=True):
+    def _apply_profession(self, title: str) -> None:
+        profession = PROFESSIONS[title]
+        for spin_box, value in zip(self.attributes, profession.attributes, strict=True):
             spin_box.setValue(value)
         lines = [
             f"{word}: {_names(skills)}."
-            for word, skills in zip(("Specialised", "Trained"), calling[1:], strict=True)
+            for word, skills in zip(("Specialised", "Trained"), profession[1:], strict=True)
             if skills
         ]
         self.skills.setText("\n".join([*lines, "Skill credits that are left can be spent in the game."]))
@@ -80,7 +80,7 @@ class CreationPage(QWidget):
                 name=" ".join(self.name.text().split()),
                 heritage=_HERITAGES[self.heritage.currentText()],
                 gender=_GENDERS[self.gender.currentText()],
-                calling=CALLINGS[self.calling.currentText()]._replace(attributes=attributes),
+                profession=PROFESSIONS[self.profession.currentText()]._replace(attributes=attributes),
             )
         )
 

@@ -84,7 +84,7 @@ class ServersPage(QWidget):
         for server in sorted(listed.servers, key=lambda each: each.name.casefold()):
             QTreeWidgetItem(group, [server.name]).setData(0, _ENTRY, server)
         group.setHidden(not listed.servers)
-        self.status.setText(listed.remark)
+        self.status.setText(listed.notice)
         self.fetch.setEnabled(True)
         if listed.source is ListSource.THWARG and not listed.servers:
             dialog = self._file_dialog("ThwargLauncher's UserServerList.xml", QFileDialog.FileMode.ExistingFile)

@@ -11,13 +11,13 @@ from actors.messages.session import Phase, PhaseChanged, WorldReset
 from actors.messages.shell import Showing
 from protocol.messages.chat import Talk
 from ui.bus import UiBus
+from ui.context import WindowContext
 from ui.docks.history_line import HistoryLine
 from ui.docks.log import Log, log_panel
 from ui.input.keymap import Action
 from ui.layout import Preset, Slot
 from ui.notices import notice_of
 from ui.widgets import hbox
-from ui.workbench import Workbench
 
 _PREFIXES = {
     "Say": "",
@@ -99,7 +99,7 @@ class ChatDock(QDockWidget):
             )
 
 
-def install(context: Workbench) -> None:
+def install(context: WindowContext) -> None:
     dock = context.add_dock(ChatDock(context.bus, context.view), Slot.BOTTOM, tuple(Preset))
 
     def start_typing() -> None:

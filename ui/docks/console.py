@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QDockWidget, QPlainTextEdit, QPushButton
 
 from actors.messages.console import CodeOutput, ConsoleBusy, InterruptCode, RunCode
 from ui.bus import UiBus
+from ui.context import WindowContext
 from ui.docks.history_line import STEPS, History
 from ui.docks.log import Log, log_panel
 from ui.layout import Preset, Slot
 from ui.theme import Tone, fixed_font
 from ui.widgets import hbox
-from ui.workbench import Workbench
 
 _HINT = 'Python, with `me` and await. Try: await me.use(await me.find("Door"))'
 _MAX_LINES = 8
@@ -95,5 +95,5 @@ class ConsoleDock(QDockWidget):
             self.log.add(line, Tone.BAD if output.is_error else None)
 
 
-def install(context: Workbench) -> None:
+def install(context: WindowContext) -> None:
     context.add_dock(ConsoleDock(context.bus), Slot.BOTTOM, (Preset.INSPECT,), key="F10")

@@ -3,10 +3,10 @@
 from PySide6.QtWidgets import QDockWidget
 
 from ui.bus import UiBus
+from ui.context import WindowContext
 from ui.docks.log import Log
 from ui.layout import Preset, Slot
 from ui.notices import on_notice
-from ui.workbench import Workbench
 
 
 class ToastsDock(QDockWidget):
@@ -17,5 +17,5 @@ class ToastsDock(QDockWidget):
         on_notice(bus, lambda notice: self.log.add(*notice))
 
 
-def install(context: Workbench) -> None:
+def install(context: WindowContext) -> None:
     context.add_dock(ToastsDock(context.bus), Slot.BOTTOM, tuple(Preset))

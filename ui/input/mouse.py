@@ -49,6 +49,6 @@ class Mouse(QObject):
             self._click(at, examine=True)
 
     def _click(self, at: QPointF, *, double: bool = False, examine: bool = False) -> None:
-        ray = self._view.shot.ray((at.x(), at.y()))
+        ray = self._view.last_frame.ray((at.x(), at.y()))
         if not ray.is_zero:
             self._send(Click(ray=ray, double=double, examine=examine))

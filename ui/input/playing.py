@@ -27,7 +27,7 @@ _ACTIONS = {
         *(FORWARD, BACK, TURN_LEFT, TURN_RIGHT, STEP_LEFT, STEP_RIGHT, SIDESTEP, WALK),
         Action("stop", "Stop", (), Halt()),
         Action("auto_run", "Auto-run", ("Q",), ToggleAutoRun()),
-        Action("jump", "Jump: hold to charge", ("Space",), ChargeJump(), ReleaseJump(), ReleaseJump(leap=False)),
+        Action("jump", "Jump: hold to charge", ("Space",), ChargeJump(), ReleaseJump(), ReleaseJump(jump=False)),
     ),
     "Acting": (
         Action("use", "Use the selection, or pick it up if it is loose", ("R",), ActOnSelection(verb=Verb.INTERACT)),

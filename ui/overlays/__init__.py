@@ -2,13 +2,13 @@
 
 from functools import partial
 
+from ui.context import WindowContext
 from ui.docks.probes import ProbesDock
 from ui.overlays.controller import Overlays
 from ui.overlays.layers import LAYERS
-from ui.workbench import Workbench
 
 
-def install(context: Workbench) -> None:
+def install(context: WindowContext) -> None:
     overlays, dock = Overlays(context.bus, context.world, context.view), context.dock(ProbesDock)
     for layer in LAYERS:
         dock.add_overlay(layer.title, layer.description, partial(overlays.switch, layer))

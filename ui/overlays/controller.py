@@ -72,7 +72,7 @@ class Overlays(QObject):
 
     def _reset(self) -> None:
         self._nearby = []
-        self._server_positions = ServerPositionsKnown(sightings={})
+        self._server_positions = ServerPositionsKnown(positions={})
         self._route: tuple[Vector, ...] = ()
         self._request_pending = self._request_again = False
         self._inspected: Entity | None = None
@@ -144,7 +144,7 @@ class Overlays(QObject):
 
     def _draw(self, layers: set[Layer]) -> None:
         scene = LayerInput(
-            self._world, self._focus, self._nearby, self._server_positions.sightings, self._route, self._trail
+            self._world, self._focus, self._nearby, self._server_positions.positions, self._route, self._trail
         )
         for layer in layers:
             drawing = Drawing()

@@ -5,11 +5,11 @@ from functools import partial
 from PySide6.QtGui import QAction, QActionGroup
 
 from actors.messages.shell import Showing
+from ui.context import WindowContext
 from ui.input import playing
 from ui.input.keymap import Action
 from ui.input.mouse import Mouse
 from ui.scene.camera import Mode
-from ui.workbench import Workbench
 
 _SWING_LEFT = Action("camera_left", "Swing left", ("Num 4",))
 _SWING_RIGHT = Action("camera_right", "Swing right", ("Num 6",))
@@ -29,28 +29,28 @@ _TIMES = {"Morning": 0.32, "Noon": 0.5, "Evening": 0.78, "Midnight": 0.0}
 _SLOW_FLIGHT = 0.15
 
 
-def install(bench: Workbench) -> None:
-    view = bench.view
+def install(context: WindowContext) -> None:
+    view = context.view
 
     def switch(option: str, value: object) -> None:
         setattr(view.composer, option, value)
         view.refresh()
 
-    Mouse(view, bench.bus.send)
+    Mouse(view, context.bus.send)
     for title, option in (("Target indicator", "show_indicator"), ("Names", "show_names")):
-        bench.add_switch("View", title, partial(switch, option), on=True)
-    times = bench.menu("View").addMenu("Time of day")
+        context.add_switch("View", title, partial(switch, option), on=True)
+    times = context.menu("View").addMenu("Time of day")
     group = QActionGroup(times)
     for title, time_of_day in _TIMES.items():
         action = QAction(title, group, checkable=True, checked=time_of_day == view.composer.time_of_day)
         action.triggered.connect(lambda _, chosen=time_of_day: switch("time_of_day", chosen))
     times.addActions(group.actions())
-    bench.menu("View").addSeparator()
-    _install_camera(bench)
+    context.menu("View").addSeparator()
+    _install_camera(context)
 
 
-def _install_camera(bench: Workbench) -> None:
-    view, camera, controls, axis = bench.view, bench.view.composer.camera, bench.controls, bench.controls.axis
+def _install_camera(context: WindowContext) -> None:
+    view, camera, controls, axis = context.view, context.view.composer.camera, context.controls, context.controls.axis
     entries: dict[Mode, QAction] = {}
 
     def steer() -> None:
@@ -80,13 +80,13 @@ def _install_camera(bench: Workbench) -> None:
         view.refresh()
 
     controls.watch(steer)
-    bench.bus.on(Showing, lambda _: choose(Mode.FREE) if camera.mode is Mode.FREE else None)
+    context.bus.on(Showing, lambda _: choose(Mode.FREE) if camera.mode is Mode.FREE else None)
     view.camera_changed.connect(show_mode)
-    bench.menu("View").aboutToShow.connect(show_mode)
-    bench.bind("Camera", _SWING_LEFT, _SWING_RIGHT, _RAISE, _LOWER, _NEARER, _FARTHER, _STEER)
+    context.menu("View").aboutToShow.connect(show_mode)
+    context.bind("Camera", _SWING_LEFT, _SWING_RIGHT, _RAISE, _LOWER, _NEARER, _FARTHER, _STEER)
     for mode, (name, title, keys) in _MODES.items():
-        bench.bind("Camera", Action(name, title, keys, partial(choose, mode)))
-        entries[mode] = bench.add_command("View", title, partial(choose, mode))
+        context.bind("Camera", Action(name, title, keys, partial(choose, mode)))
+        entries[mode] = context.add_command("View", title, partial(choose, mode))
         entries[mode].setCheckable(True)
-    bench.bind("Camera", Action("camera_reset", "Reset", ("Num 0",), partial(choose, None)))
-    bench.add_command("View", "Reset the camera", partial(choose, None))
+    context.bind("Camera", Action("camera_reset", "Reset", ("Num 0",), partial(choose, None)))
+    context.add_command("View", "Reset the camera", partial(choose, None))

@@ -47,10 +47,10 @@ class SceneView(QWidget):
         self.canvas.native.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.canvas.native.frameSwapped.connect(self._on_swapped)
         self.renderer = Renderer(high_quality=antialias)
-        self.shot = self.composer.compose(0.0, (self.width(), self.height()))
+        self.last_frame = self.composer.compose(0.0, (self.width(), self.height()))
         """The latest composed frame."""
-        self._painted = self.shot
-        self.overlay = Overlay(bus, self.shot, self)
+        self._painted = self.last_frame
+        self.overlay = Overlay(bus, self.last_frame, self)
         self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self.compose)
         self._composed_at = self._composing = self._idle_until = 0.0
@@ -73,9 +73,9 @@ class SceneView(QWidget):
         self._timer.stop()
         self._composed_at, began = time.monotonic(), time.thread_time()
         viewport = self.width(), self.height()
-        self.shot = self.overlay.frame = self.composer.compose(self._composed_at, viewport, settled=settled)
+        self.last_frame = self.overlay.frame = self.composer.compose(self._composed_at, viewport, settled=settled)
         self._composing = time.thread_time() - began
-        frame, painted = self.shot, self._painted
+        frame, painted = self.last_frame, self._painted
         can_wait = frame.pace is painted.pace is Pace.IDLING and self._composed_at < self._idle_until and not settled
         same = frame.looks_like_but_for_poses(painted) if can_wait else frame.looks_like(painted)
         if same and not frame.allocator.pending:
@@ -99,8 +99,8 @@ class SceneView(QWidget):
         scale = self.devicePixelRatioF()  # Rounded as Qt rounds its buffer; vispy's `physical_size` truncates.
         self._drawing_since, began = time.monotonic(), time.thread_time()
         with self.composer.assets.loader.suspended():
-            self.renderer.draw(self.shot, (int(self.width() * scale + 0.5), int(self.height() * scale + 0.5)))
-            self.renderer.keep_only((self.shot.allocator, *self.composer.allocators))
+            self.renderer.draw(self.last_frame, (int(self.width() * scale + 0.5), int(self.height() * scale + 0.5)))
+            self.renderer.keep_only((self.last_frame.allocator, *self.composer.allocators))
         self.frame_drawn.emit(self._composing + time.thread_time() - began)
 
     def _on_swapped(self) -> None:
@@ -110,9 +110,9 @@ class SceneView(QWidget):
             self._plan_next()
 
     def _plan_next(self) -> None:
-        if self.shot.pace is Pace.MOVING:
+        if self.last_frame.pace is Pace.MOVING:
             self.refresh()
-        elif self.shot.pace is Pace.IDLING:
+        elif self.last_frame.pace is Pace.IDLING:
             self._compose_after(max(_SHORTEST_IDLE_FRAME, self._idle_until - self._composed_at))
 
     def _compose_after(self, interval: float) -> None:

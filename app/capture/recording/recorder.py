@@ -21,7 +21,7 @@ from app.capture.recording.summary import Summary
 from app.config.atomic import replace_file
 from app.failures import BadInputError
 from protocol.capture.masking import Masker
-from protocol.capture.writer import LONGEST_COMMENT, Entry, Way, file_header, packet_block
+from protocol.capture.writer import MAX_COMMENT_LENGTH, Entry, EntryKind, file_header, packet_block
 from protocol.codec import Message
 from protocol.link import ClientLink
 from protocol.messages import redact
@@ -55,8 +55,8 @@ class FlightRecorder:
         self._is_in_world = False
         self._closed_at: float | None = None
         self._taps = [
-            bus.tap(SendDatagram, lambda sent: self._add(Way(sent.port_offset), self._masker.sent(sent.data))),
-            bus.tap(DatagramReceived, lambda came: self._add(Way.RECEIVED, self._masker.received(came.data))),
+            bus.tap(SendDatagram, lambda sent: self._add(EntryKind(sent.port_offset), self._masker.sent(sent.data))),
+            bus.tap(DatagramReceived, lambda came: self._add(EntryKind.RECEIVED, self._masker.received(came.data))),
             bus.tap(Traffic, self._on_traffic),
             bus.tap(EntitySpawned, lambda spawned: self._summary.confirm(spawned.guid, spawned.physics)),
             bus.tap(EntityRemoved, lambda removed: self._summary.forget(removed.guid)),
@@ -79,8 +79,8 @@ class FlightRecorder:
     def mark(self, text: str = "") -> str:
         """Adds a marker. Returns its text, which is a number if none was given."""
         self._markers += 1
-        text = text[:LONGEST_COMMENT] or f"Marker {self._markers}"
-        self._add(Way.COMMENT, text.encode(errors="replace"))
+        text = text[:MAX_COMMENT_LENGTH] or f"Marker {self._markers}"
+        self._add(EntryKind.COMMENT, text.encode(errors="replace"))
         return text
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -92,10 +92,10 @@ class FlightRecorder:
         return self._epoch + self._loop.time() if self._closed_at is None else self._closed_at
 
     def _report(self) -> Iterable[Entry]:
-        return chain(self._ring.entries(), [Entry(self._now, Way.COMMENT, b"Report saved")])
+        return chain(self._ring.entries(), [Entry(self._now, EntryKind.COMMENT, b"Report saved")])
 
-    def _add(self, way: Way, data: bytes) -> None:
-        entry = Entry(self._now, way, data)
+    def _add(self, kind: EntryKind, data: bytes) -> None:
+        entry = Entry(self._now, kind, data)
         self._ring.add(entry)
         if self._recording is None:
             return

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from app.capture.recording.summary import KeptMessage, Summary, replay_order
-from protocol.capture.writer import Entry, Way
+from protocol.capture.writer import Entry, EntryKind
 from protocol.link import ClientLink
 from protocol.link.fragments import split_message
 from protocol.link.packet import Flag, MalformedPacket, Packet, make_packet, parse_packet
@@ -29,9 +29,9 @@ class _Segment:
     def __iter__(self) -> Iterator[Entry]:
         position = 0
         while position < len(self.data):
-            time, way, size = _HEAD.unpack_from(self.data, position)
+            time, kind, size = _HEAD.unpack_from(self.data, position)
             position += _HEAD.size + size
-            yield Entry(time, Way(way), bytes(self.data[position - size : position]))
+            yield Entry(time, EntryKind(kind), bytes(self.data[position - size : position]))
 
 
 class Ring:
@@ -49,11 +49,11 @@ class Ring:
 
     def add(self, entry: Entry) -> None:
         # Only as a datagram arrives is it certain that all that the link has delivered is in the summary.
-        if entry.way is Way.RECEIVED and self._is_segment_full:
+        if entry.kind is EntryKind.RECEIVED and self._is_segment_full:
             if len(self._segments) == SEGMENTS and self._handshake is None:
                 self._handshake = [e for e in self._segments[0] if (packet := _packet(e)) and packet.flags & _HANDSHAKE]
             self._segments.append(_Segment(self._summary.kept(), self._link.next_expected))
-        self._segments[-1].data.extend(_HEAD.pack(entry.time, entry.way, len(entry.data)) + entry.data)
+        self._segments[-1].data.extend(_HEAD.pack(entry.time, entry.kind, len(entry.data)) + entry.data)
 
     def entries(self) -> Iterable[Entry]:
         """Returns a snapshot of the entries, which can be iterated later on any thread."""
@@ -68,12 +68,12 @@ def _after_wrapping(handshake: list[Entry], before: _Segment, segments: list[_Se
     """Yields the handshake, the summary of the messages before the cut, and then the packets after it."""
     start, cut = next(iter(segments[0])).time, segments[0].first_undelivered
     yield from (entry._replace(time=start) for entry in handshake)
-    yield Entry(start, Way.COMMENT, SUMMARY_COMMENT.encode())
+    yield Entry(start, EntryKind.COMMENT, SUMMARY_COMMENT.encode())
     ordered = replay_order(segments[0].summary)
     for number, kept in enumerate(ordered, cut - len(ordered)):
         for fragment in split_message(number, kept.body, kept.queue):
             packet = make_packet(fragments=[fragment])._replace(sequence=1, id=SERVER_ID, iteration=1)
-            yield Entry(start, Way.RECEIVED, packet.encode())
+            yield Entry(start, EntryKind.RECEIVED, packet.encode())
     for entry in before:
         if (received := _received(entry)) and any(fragment.number >= cut for fragment in received.fragments):
             yield _without_summarized(entry, cut)._replace(time=start)
@@ -90,11 +90,11 @@ def _without_summarized(entry: Entry, cut: int) -> Entry:
 
 
 def _received(entry: Entry) -> Packet | None:
-    return _packet(entry) if entry.way is Way.RECEIVED else None
+    return _packet(entry) if entry.kind is EntryKind.RECEIVED else None
 
 
 def _packet(entry: Entry) -> Packet | None:
     try:
-        return None if entry.way is Way.COMMENT else parse_packet(entry.data)
+        return None if entry.kind is EntryKind.COMMENT else parse_packet(entry.data)
     except MalformedPacket:
         return None

@@ -23,14 +23,14 @@ class Viewer:
         if runner is None:
             self._waiting.append(message)
         elif not runner.is_forwarding(message):
-            runner.tell(message)
+            runner.post(message)
 
     def note(self, inspected: Inspected) -> None:
         self._inspected = inspected.guid
 
     def attach(self, runner: ReplayRunner, bus: Bus) -> None:
-        runner.tell(Select(guid=self._inspected))
-        runner.open_to(bus)
+        runner.post(Select(guid=self._inspected))
+        runner.attach(bus)
         waiting, self._waiting = self._waiting, []
         for message in (*self._switches.values(), *waiting):
-            runner.tell(message)
+            runner.post(message)

@@ -48,7 +48,7 @@ def drive(
             return
         motion = order.steer(body, seconds)
         if motion is Ending.ARRIVED:
-            steer(order.sequel())
+            steer(order.next_order())
         elif isinstance(motion, Ending):
             finish(False)
         else:

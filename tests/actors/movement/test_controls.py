@@ -124,7 +124,7 @@ async def test_a_jump_is_refused(rig, before, jumps, toast):
 
 
 async def test_a_charge_can_be_given_up(rig):
-    await rig.tell(ChargeJump(), ReleaseJump(leap=False), hold(forward=1), wait=1.01)
+    await rig.tell(ChargeJump(), ReleaseJump(jump=False), hold(forward=1), wait=1.01)
     assert (rig.sent_of(Jump), rig.where()) == ([], (50, 54, 94))
 
 

@@ -16,7 +16,7 @@ from protocol.messages.movement import Interpreted, OneShot, PlayerTeleport
 from protocol.messages.objects import PlayerCreate
 from resources.library import Library
 from tests.actors.rig import ME, create, creature, motion, position
-from tests.physics.hamlet import library
+from tests.physics.village import library
 
 OTHER = 0x80000001
 

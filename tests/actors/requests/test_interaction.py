@@ -10,7 +10,7 @@ from actors.messages.requests import Outcome
 from physics.motion.orders import Ending
 from protocol.messages.items import UseDone, UseItem
 from tests.actors.rig import ME, creature, motion, walk_to
-from tests.actors.traffic import heard
+from tests.actors.traffic import with_traffic
 
 HERMIT = 0x80000001
 
@@ -21,7 +21,7 @@ HERMIT = 0x80000001
 async def test_whether_a_walk_was_in_time_depends_on_what_was_held_up(rig, order_late, outcome):
     await rig.tell(creature(HERMIT, 50, 53), ServerAction(action=UseItem(guid=HERMIT), target=HERMIT))
     await asyncio.sleep(29)
-    await rig.tell(*heard(motion(ME, walk_to(HERMIT), 1), lateness=order_late), wait=0.9)
+    await rig.tell(*with_traffic(motion(ME, walk_to(HERMIT), 1), lateness=order_late), wait=0.9)
     assert [each.ending for each in rig.seen[OrderEnded]] == [Ending.ARRIVED]
-    await rig.tell(*heard(UseDone(error=0)))
+    await rig.tell(*with_traffic(UseDone(error=0)))
     assert [each.outcome for each in rig.seen[ServerActionEnded]] == [outcome]

@@ -13,8 +13,8 @@ from protocol.messages.chat import SystemChat
 from protocol.messages.items import InventoryPutObjInContainer
 from protocol.messages.objects import PickupEvent, PlayerCreate
 from tests.actors.rig import CELL, ME, create, position
-from tests.actors.traffic import heard
-from tests.physics.hamlet import library
+from tests.actors.traffic import with_traffic
+from tests.physics.village import library
 
 DOOR, CORPSE = 7, 8
 NEXT_DOOR, FAR = 0xAAB50001, 0xABB50001
@@ -32,7 +32,7 @@ class World:
         self.receive(PlayerCreate(guid=ME), *(create(guid, cell=cell) for guid in (ME, DOOR, CORPSE)))
 
     def receive(self, *messages, late=0):
-        for message in heard(*messages, time=self.now + late, lateness=late):
+        for message in with_traffic(*messages, time=self.now + late, lateness=late):
             self.bus.publish(message)
 
     def stay(self, seconds, late=0):

@@ -18,7 +18,7 @@ from protocol.messages.player import PlayerDescription
 from protocol.messages.properties import PublicUpdatePropertyInt, SetStackSize
 from protocol.properties import BoolKey, DataIdKey, FloatKey, IntKey, StringKey
 from tests.actors.rig import ME, create, creature, motion, position
-from tests.actors.traffic import heard
+from tests.actors.traffic import with_traffic
 
 DOOR = 0x7A9B4001
 
@@ -112,8 +112,8 @@ async def test_kinds(rig, item_type, flags, kind, height):
 
 async def test_a_stale_or_misdirected_message_is_reported_with_its_number(rig):
     await rig.tell(create(DOOR, instance=2))
-    await rig.tell(*heard(set_state(0xC, 5, 2), set_state(0x8, 4, 2), set_state(0x8, 6, 1), first=10))
-    await rig.tell(*heard(position(0x99, 1, 1, 1), first=13))
+    await rig.tell(*with_traffic(set_state(0xC, 5, 2), set_state(0x8, 4, 2), set_state(0x8, 6, 1), first=10))
+    await rig.tell(*with_traffic(position(0x99, 1, 1, 1), first=13))
     assert rig.seen[EntityChanged][-1].cause == 10
     assert [(each.cause, each.guid, each.unknown, each.reason) for each in rig.seen[Ignored]] == [
         (11, DOOR, False, "its state stamp is 4, and 5 has already been seen"),

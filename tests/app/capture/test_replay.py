@@ -17,8 +17,8 @@ from app.capture.replay.index import Index
 from protocol.enums import Command
 from protocol.messages.chat import SystemChat
 from protocol.messages.movement import Interpreted, UpdateMotion
-from tests.support.long_capture import PLAYER, milling, write_capture
-from tests.support.replaying import WindowBus, assert_seeking_equals_playing, cast, watching_replay
+from tests.support.long_capture import PLAYER, crowd_messages, write_capture
+from tests.support.replaying import WindowBus, assert_seeking_equals_playing, replay_actors, watching_replay
 
 CROWD = {"crowd": 10, "per_second": 200}
 STAMPS = {"instance_stamp": 0, "movement_stamp": 1, "server_control_stamp": 0, "autonomous": 0}
@@ -35,7 +35,9 @@ async def test_seeking_equals_playing_among_the_village_s_walls_and_wanderers(tm
 
 async def test_a_clock_that_jumps_by_years_while_someone_turns_is_crossed_at_once(tmp_path, monkeypatch):
     monkeypatch.setattr("actors.playback.replay_runner.MAX_SILENCE", 5)
-    path = write_capture(tmp_path / "a.pcapng", [*milling(11, **CROWD), (1, TURNING), (1e8, SystemChat(text="later"))])
+    path = write_capture(
+        tmp_path / "a.pcapng", [*crowd_messages(11, **CROWD), (1, TURNING), (1e8, SystemChat(text="later"))]
+    )
     async with watching_replay(path, at=1e8) as viewer:
         assert [line.text for line in viewer.chat] == ["later"]
 
@@ -43,8 +45,8 @@ async def test_a_clock_that_jumps_by_years_while_someone_turns_is_crossed_at_onc
 async def test_a_capture_shows_before_it_has_been_read_and_a_seek_waits_for_the_rest(tmp_path, monkeypatch):
     monkeypatch.setattr("app.capture.replay.player._SAMPLE", 1)
     monkeypatch.setattr("app.capture.replay.player._SLICE", 1e-4)
-    monkeypatch.setattr("protocol.capture.delivery.MOST_WAITING", 50)
-    path = write_capture(tmp_path / "a.pcapng", milling(1_000, **CROWD))
+    monkeypatch.setattr("protocol.capture.delivery.MAX_WAITING", 50)
+    path = write_capture(tmp_path / "a.pcapng", crowd_messages(1_000, **CROWD))
     sizes = []
     viewer = WindowBus()
     viewer.tap(Frame, lambda _: sizes.append(len(viewer.opened.log)))
@@ -55,7 +57,7 @@ async def test_a_capture_shows_before_it_has_been_read_and_a_seek_waits_for_the_
 
 async def test_an_actor_that_fails_marks_the_message_and_the_replay_goes_on(tmp_path, monkeypatch, caplog):
     monkeypatch.setattr(Picker, "_is_selectable", lambda *_: 1 / 0)
-    async with watching_replay(write_capture(tmp_path / "a.pcapng", milling(50, **CROWD)), at=0.1) as viewer:
+    async with watching_replay(write_capture(tmp_path / "a.pcapng", crowd_messages(50, **CROWD)), at=0.1) as viewer:
         assert len(viewer.entities) == 10
         assert viewer.opened.log.stale[1] == "Picker failed with ZeroDivisionError: division by zero"
     assert {record.levelno for record in caplog.records} == {logging.ERROR}
@@ -63,8 +65,8 @@ async def test_an_actor_that_fails_marks_the_message_and_the_replay_goes_on(tmp_
 
 def test_the_index_thins_itself_out_and_still_reaches_everywhere(tmp_path, monkeypatch):
     monkeypatch.setattr("app.capture.replay.index.MAX_CHECKPOINTS", 8)
-    connection_log = load_recording(write_capture(tmp_path / "a.pcapng", milling(200, **CROWD)), pytest.fail)
-    index = Index(connection_log.messages, cast, spacing=0)
+    connection_log = load_recording(write_capture(tmp_path / "a.pcapng", crowd_messages(200, **CROWD)), pytest.fail)
+    index = Index(connection_log.messages, replay_actors, spacing=0)
     for played in range(10, 201, 10):
         index.extend(Moment(connection_log.end, played), lambda: False)
     assert len(index.checkpoints) <= 8
@@ -75,11 +77,11 @@ async def test_a_long_replay_is_let_go_of_and_what_start_up_froze_stays_frozen(t
     monkeypatch.setattr("app.capture.replay.index._FREEZE_EVERY", 1)
     monkeypatch.setattr(Index.__init__, "__defaults__", (0,))
     monkeypatch.setattr("app.capture.replay.player._SAMPLE", 1)
-    monkeypatch.setattr("protocol.capture.delivery.MOST_WAITING", 50)
+    monkeypatch.setattr("protocol.capture.delivery.MAX_WAITING", 50)
     lasting = []
     gc.freeze()
     try:
-        async with watching_replay(write_capture(tmp_path / "a.pcapng", milling(1_000, **CROWD))) as viewer:
+        async with watching_replay(write_capture(tmp_path / "a.pcapng", crowd_messages(1_000, **CROWD))) as viewer:
             messages = weakref.ref(viewer.opened.log)
         viewer.latest.clear()
         gc.collect()
@@ -91,7 +93,7 @@ async def test_a_long_replay_is_let_go_of_and_what_start_up_froze_stays_frozen(t
 
 async def test_a_probe_writes_as_its_message_plays_and_never_during_a_seek(tmp_path, monkeypatch):
     monkeypatch.setenv("ACDREAM_DUMP_MOTION", "1")
-    path = write_capture(tmp_path / "a.pcapng", [*milling(11, **CROWD), (2, TURNING), (9, SystemChat(text=""))])
+    path = write_capture(tmp_path / "a.pcapng", [*crowd_messages(11, **CROWD), (2, TURNING), (9, SystemChat(text=""))])
     async with watching_replay(path) as viewer:
         await viewer.do(SetPlaying(playing=False), Seek(time=3))
         await viewer.do(Seek(time=1.5))

@@ -24,7 +24,7 @@ from protocol.messages.objects import (
     SetState,
 )
 from protocol.messages.properties import PublicUpdatePropertyInt
-from tests.support.replaying import WindowBus, cast
+from tests.support.replaying import WindowBus, replay_actors
 
 ME = 0x50000001
 
@@ -47,8 +47,8 @@ def played(bodies, window):
     log = MessageLog()
     for body in bodies:
         log.append(0, "s2c", body)
-    runner = ReplayRunner(log, cast)
-    runner.open_to(window)
+    runner = ReplayRunner(log, replay_actors)
+    runner.attach(window)
     runner.advance(Moment(1))
     return window.entities, window.latest[Inventory]
 
@@ -68,7 +68,7 @@ def played(bodies, window):
     ids=["stale", "reloaded", "reborn", "deleted", "older instance", "described again", "placed before described"],
 )
 def test_the_summary_gives_the_world_that_all_the_messages_gave(messages, lags):
-    summary, live, events = Summary(state_inputs(cast(Bus(), float))), WindowBus(), []
+    summary, live, events = Summary(state_inputs(replay_actors(Bus(), float))), WindowBus(), []
     bodies = [message.encode() for message in (PlayerCreate(guid=ME), *messages)]
     for kind in (Traffic, EntitySpawned, EntityRemoved):
         live.tap(kind, events.append)

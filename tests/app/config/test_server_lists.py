@@ -90,17 +90,17 @@ def test_the_fetched_list_is_kept_for_offline_use_and_a_bad_answer_does_not_spoi
     with serving(COMMUNITY) as url:
         assert fetch(url).servers == SERVERS
     offline = fetch(url)
-    assert (offline.servers, offline.remark.startswith(f"The list could not be fetched from {url}")) == (SERVERS, True)
+    assert (offline.servers, offline.notice.startswith(f"The list could not be fetched from {url}")) == (SERVERS, True)
     with serving("<html>Sign in</html>") as url:
-        assert "is not a server list" in fetch(url).remark
-    assert "must start with https://" in fetch("file:///servers.xml").remark
+        assert "is not a server list" in fetch(url).notice
+    assert "must start with https://" in fetch("file:///servers.xml").notice
     assert list_servers(ListServers(source=ListSource.CACHE)).servers == SERVERS
 
 
 def test_thwarglaunchers_list_is_found_under_wine(monkeypatch, tmp_path):
     monkeypatch.delenv("APPDATA", raising=False)
     monkeypatch.setenv("WINEPREFIX", str(tmp_path))
-    assert "choose its UserServerList.xml" in list_servers(ListServers(source=ListSource.THWARG)).remark
+    assert "choose its UserServerList.xml" in list_servers(ListServers(source=ListSource.THWARG)).notice
     path = tmp_path / "drive_c/users/Zoë O'Neil/AppData/Roaming/ThwargLauncher/Servers/UserServerList.xml"
     path.parent.mkdir(parents=True)
     path.write_text(THWARG)

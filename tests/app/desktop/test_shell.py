@@ -18,7 +18,7 @@ from app.address import Address
 from app.connection import Options
 from app.desktop.shell import Shell, run_shell
 from protocol.messages.login import CharacterCreate
-from tests.support.headless_shell import Desk, showing
+from tests.support.headless_shell import FakeWindow, running_shell
 
 
 @pytest.fixture
@@ -51,11 +51,11 @@ def names(listed):
 
 
 async def test_creating_deleting_restoring_playing_and_coming_back_to_the_list(world, keyring):
-    async with showing() as desk:
+    async with running_shell() as desk:
         listing = partial(desk.ask, answer=lobby.CharactersListed)
         assert names(await listing(connect(world))) == []
         await listing(
-            lobby.CreateCharacter(name="Zoë d'Arc", calling=lobby.CALLINGS["Mage"], gender=lobby.Gender.FEMALE)
+            lobby.CreateCharacter(name="Zoë d'Arc", profession=lobby.PROFESSIONS["Mage"], gender=lobby.Gender.FEMALE)
         )
         made = next(each.message for each in world.received if isinstance(each.message, CharacterCreate))
         assert (made.gender, made.focus, made.skills[34], made.skills[33], made.skills[44]) == (2, 100, 3, 2, 1)
@@ -79,13 +79,13 @@ async def test_creating_deleting_restoring_playing_and_coming_back_to_the_list(w
         assert (await desk.ask(shell.Disconnect(), shell.Stopped)).problem == ""
 
 
-@pytest.mark.parametrize("calling", lobby.CALLINGS.values())
-def test_every_calling_spends_all_its_attribute_credits(calling):
-    assert sum(calling.attributes) == lobby.ATTRIBUTE_CREDITS
+@pytest.mark.parametrize("calling", lobby.PROFESSIONS.values())
+def test_every_profession_spends_all_its_attribute_credits(profession):
+    assert sum(profession.attributes) == lobby.ATTRIBUTE_CREDITS
 
 
 async def test_a_password_is_kept_only_once_it_has_worked_and_only_if_asked(world, keyring):
-    async with showing() as desk:
+    async with running_shell() as desk:
         assert "the keyring has none" in (await desk.ask(connect(world, ""), shell.Stopped)).problem
         await desk.ask(connect(world), lobby.CharactersListed)
         assert "refused the password" in (await desk.ask(connect(world, "wrong", remember=True), shell.Stopped)).problem
@@ -98,7 +98,7 @@ async def test_a_password_is_kept_only_once_it_has_worked_and_only_if_asked(worl
 
 async def test_a_connection_leaves_no_listener_behind_so_each_probe_writes_once(keyring):
     listeners, lines = [], []
-    async with showing() as desk:
+    async with running_shell() as desk:
         desk.bus.tap(ProbeLine, lines.append)
         for _ in range(2):
             listed = await desk.ask(shell.Connect(address=None, account=shell.GUEST), lobby.CharactersListed)
@@ -117,11 +117,11 @@ async def test_a_crash_ends_a_script_s_run_badly_unless_the_script_has_dealt_wit
             await (me.find("Nobody") if catches else asyncio.sleep(1))
 
     with nullcontext() if catches else pytest.raises(acdream.DisconnectedError, match="Picker failed"):
-        await run_shell(Desk().bus, partial(Shell.in_sandbox, script=script), once=True)
+        await run_shell(FakeWindow().bus, partial(Shell.in_sandbox, script=script), once=True)
 
 
 async def test_a_file_that_is_no_capture_leaves_the_connection_alone(keyring, tmp_path):
-    async with showing() as desk:
+    async with running_shell() as desk:
         desk.seen.pop(Toast).get_nowait()
         desk.bus.tap(Toast, desk.seen[Toast].put_nowait)
         assert "nothing.pcap" in (await desk.ask(shell.OpenCapture(path=tmp_path / "nothing.pcap"), Toast)).text
@@ -132,7 +132,7 @@ async def test_after_a_restart_of_the_server_the_same_character_comes_back(setti
     async with acdream.Sandbox(lively=False) as world:
         address = Address.parse(world.address)
         login = Login("it", "ann", "secret", "Bea", Creation.IF_MISSING)
-        desk = Desk()
+        desk = FakeWindow()
         playing = asyncio.create_task(
             run_shell(desk.bus, partial(Shell.on_server, address=address, login=login, dat_dir=None))
         )
@@ -182,7 +182,7 @@ async def test_so_does_a_script_and_its_character_is_made_again_as_it_was_at_fir
     async with acdream.Sandbox(lively=False) as world:
         address, login = Address.parse(world.address), Login("it", "ann", "secret", "Bea", Creation.IF_MISSING)
         source = partial(Shell.on_server, address=address, login=login, dat_dir=None, script=script)
-        running = asyncio.create_task(run_shell(Desk().bus, source, Options(reconnect=True), once=True))
+        running = asyncio.create_task(run_shell(FakeWindow().bus, source, Options(reconnect=True), once=True))
         await asyncio.sleep(5)
     async with acdream.Sandbox(port=address.port, lively=False):
         await running
@@ -190,7 +190,7 @@ async def test_so_does_a_script_and_its_character_is_made_again_as_it_was_at_fir
 
 
 async def test_the_console():
-    async with showing() as desk:
+    async with running_shell() as desk:
         assert (await desk.run_code("door = await me.find('Door')\ndoor.name")).text == "'Door'"
         assert (await desk.run_code("print(_, 2, sep='-')")).text == "Door-2"
         failure = await desk.run_code("await me.find('Nobody', timeout=1)")

@@ -15,8 +15,8 @@ from physics.motion.locomotion import RUNNING, Motion
 from resources.dat.cursor import Frame
 from resources.dat.interiors import LandBlockInfo, Placed
 from resources.world import load_cell
-from tests.physics.hamlet import TICK, library, person_at, pose_of
-from tests.physics.made_up_land import dungeons, flat_land, with_cell_file
+from tests.physics.synthetic_land import dungeons, flat_land, with_cell_file
+from tests.physics.village import TICK, library, person_at, pose_of
 
 WATER = 17
 

@@ -9,7 +9,7 @@ from app.sandbox.village import SPAWN
 from physics.locations import parse_location
 from physics.navigation.goals import NoRouteError, goal_at
 from physics.navigation.routes import find_route
-from tests.physics.hamlet import library, person_at, pose_of
+from tests.physics.village import library, person_at, pose_of
 
 
 def route_to(text, within=None, is_wanted=lambda: True):

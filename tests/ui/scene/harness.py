@@ -146,7 +146,7 @@ class WindowedScene(HeadlessScene):
 
     def color_at(self, point):
         """Returns the colour at a point of the landblock in the last rendered picture."""
-        frame = self.view.shot
+        frame = self.view.last_frame
         clip = frame.view.world_to_clip @ (*(self.corner + point), 1)
         x, y = to_pixels(clip[:2] / clip[3], frame.viewport)
         assert clip[3] > 0 and min(x, y) >= 0, "out of view"  # noqa: PT018

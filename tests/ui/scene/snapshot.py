@@ -9,7 +9,7 @@ from PIL import Image
 from actors.messages.entity import Kind
 from app.sandbox.village import village_folder
 from resources.library import open_library
-from tests.ui.made_up import entity
+from tests.ui.factories import entity
 from tests.ui.scene.harness import LANDBLOCK, At, WindowedScene
 from ui.application import qt_application
 

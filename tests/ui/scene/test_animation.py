@@ -9,9 +9,9 @@ from actors.messages.replay import ReplayProgress
 from protocol.enums import Command
 from resources.dat.models import Animation, Clip, Motion, MotionTable
 from tests.conformance.invented_world import LIBRARY, named
-from tests.ui.made_up import entity
+from tests.ui.factories import entity
 from tests.ui.scene.harness import ME, At, HeadlessScene
-from ui.scene.assets.motions import Film, MotionState, Repertoire, matrices_of
+from ui.scene.assets.motions import BakedAnimation, MotionSet, MotionState, matrices_of
 from ui.scene.render_frame import Pace
 
 WAVE = 0x87
@@ -135,8 +135,8 @@ def test_a_change_of_stance_goes_by_way_of_standing():
         key(peace, ready): {war: motion(5), dead: motion(6)},
         key(war, ready): {run: motion(7), peace: motion(8)},
     }
-    baked = [Film(np.zeros((2, 1, 3, 4), np.float32)) for _ in range(9)]
-    motions = Repertoire(MotionTable(peace, {peace: ready, war: ready}, cycles, {}, links), baked[0], baked.__getitem__)
+    baked = [BakedAnimation(np.zeros((2, 1, 3, 4), np.float32)) for _ in range(9)]
+    motions = MotionSet(MotionTable(peace, {peace: ready, war: ready}, cycles, {}, links), baked[0], baked.__getitem__)
 
     def transition(*ends):
         old, new = (motions.nearest(*MotionState(stance.short, command.short)) for stance, command in ends)

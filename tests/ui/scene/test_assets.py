@@ -11,9 +11,9 @@ from resources.dat.region import Mask, Terrain
 from resources.world import ground_at, load_landblock
 from tests.ui.scene.worlds import village
 from ui.scene.assets import textures
-from ui.scene.assets.models import Look, model_of
-from ui.scene.assets.painter import Painter
-from ui.scene.assets.terrain import Ground, Layer, layers_of
+from ui.scene.assets.materials import MaterialLoader
+from ui.scene.assets.models import ModelSpec, model_of
+from ui.scene.assets.terrain import Layer, TerrainBuilder, layers_of
 from ui.scene.assets.textures import TextureAtlas
 
 CORNER, SIDE, ROAD_SIDE, ROAD_DIAGONAL, ROAD_END = range(1, 6)
@@ -41,7 +41,10 @@ def test_a_square_is_a_base_with_overlays_and_then_roads(types, roads, layers):
 
 
 def test_the_drawn_terrain_is_the_walked_terrain():
-    terrain, heights = Ground(village(), TextureAtlas()).of(LANDBLOCK), load_landblock(village(), LANDBLOCK).heights
+    terrain, heights = (
+        TerrainBuilder(village(), TextureAtlas()).of(LANDBLOCK),
+        load_landblock(village(), LANDBLOCK).heights,
+    )
     centres = terrain.vertices["position"][terrain.indices].reshape(-1, 3, 3).mean(axis=1)
     walked = [ground_at(heights.ravel().tolist(), LANDBLOCK, x, y)[0] for x, y, _ in centres.tolist()]
     assert centres[:, 2] == pytest.approx(walked, abs=1e-3)
@@ -66,7 +69,7 @@ def test_what_a_hole_hides_never_tints_a_mipmap():
 def test_palette_swaps_without_a_base_palette_go_on_each_images_own():
     def textures_of(appearance):
         atlas, before = TextureAtlas(), village().damage
-        model_of(Painter(village(), atlas), Look(Model.HUMAN, appearance))
+        model_of(MaterialLoader(village(), atlas), ModelSpec(Model.HUMAN, appearance))
         assert village().damage == before
         return [upload.levels[0].tobytes() for upload in atlas.uploads]
 

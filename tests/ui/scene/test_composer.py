@@ -18,10 +18,10 @@ from resources.dat.interiors import LandBlockInfo, Placed
 from resources.dat.land import LandBlock
 from resources.modelling.mesh import frame_at
 from resources.world import cell_at
-from tests.ui.made_up import entity
+from tests.ui.factories import entity
 from tests.ui.scene.harness import ME, At, HeadlessScene, bodies_shown, frame_of, usage_of
-from tests.ui.scene.worlds import Remodelling, village
-from ui.scene.assets.geometry import Coat
+from tests.ui.scene.worlds import VillageEditor, village
+from ui.scene.assets.geometry import RenderPass
 from ui.scene.camera import Mode
 from ui.scene.composer import HIDDEN, LOADING, NOTHING_TO_SHOW
 from ui.scene.render_frame import Pace
@@ -96,7 +96,9 @@ def test_the_draws_follow_who_is_in_view_and_translucent_bodies_go_from_far_to_n
 
     scene.deliver(*(EntityChanged(entity=entity(guid, Kind.NPC, translucency=0.5)) for guid in (2, 3)))
     firsts = [
-        scene.compose(frame_of({ME: HERE, near: AHEAD, far: AHEAD._replace(y=70)})).bodies[Coat.BLENDED][0].offsets[0]
+        scene.compose(frame_of({ME: HERE, near: AHEAD, far: AHEAD._replace(y=70)}))
+        .bodies[RenderPass.BLENDED][0]
+        .offsets[0]
         for near, far in ((2, 3), (3, 2))
     ]
     assert firsts[0] > firsts[1]
@@ -222,7 +224,7 @@ def test_landblocks_follow_a_flying_camera_and_leave_nothing_behind(in_village):
 
 
 def test_scenery_with_a_default_animation_plays_it(tmp_path):
-    editor, empty = Remodelling(), 0x1010
+    editor, empty = VillageEditor(), 0x1010
     editor.add_to_cell_file(empty << 16 | 0xFFFF, village().load(LandBlock, LANDBLOCK << 16 | 0xFFFF))
     whirl = Placed(Model.PORTAL, frame_at(AHEAD[:3]))
     editor.add_to_cell_file(empty << 16 | 0xFFFE, LandBlockInfo(0, (whirl,), 0, (), {}))

@@ -7,7 +7,7 @@ from actors.messages.entity import Kind
 from actors.messages.interaction import Click
 from actors.messages.movement import HoldKeys
 from app.sandbox import village
-from tests.ui.made_up import ME, entity
+from tests.ui.factories import ME, entity
 from ui.scene.camera import Mode
 
 Key, KEYPAD = Qt.Key, Qt.KeyboardModifier.KeypadModifier
@@ -17,10 +17,10 @@ def test_in_free_flight_the_movement_keys_fly_the_camera_and_leave_the_character
     view = bench.window.view
     bench.place((entity(ME, Kind.PLAYER), village.SPAWN))
     view.compose(settled=True)
-    north = view.shot.view.eye[1]
+    north = view.last_frame.view.eye[1]
     bench.tap(Key.Key_V)
     bench.press(Key.Key_W)
-    qtbot.waitUntil(lambda: view.shot.view.eye[1] > north + 3, timeout=30_000)
+    qtbot.waitUntil(lambda: view.last_frame.view.eye[1] > north + 3, timeout=30_000)
     assert not [each for each in bench.sent if isinstance(each, HoldKeys)]
     bench.choose("View", "Free flight")
     assert (view.composer.camera.mode, bench.sent[-1].keys.forward) == (Mode.CHASE, 1)

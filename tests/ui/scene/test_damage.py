@@ -10,13 +10,13 @@ from app.sandbox.village import GROUND, LANDBLOCK, Model
 from resources.dat.meshes import GfxObj
 from resources.dat.models import Setup
 from resources.world import load_landblock
-from tests.ui.made_up import entity
+from tests.ui.factories import entity
 from tests.ui.scene.harness import ME, At, HeadlessScene, bodies_shown
-from tests.ui.scene.worlds import Remodelling, village
+from tests.ui.scene.worlds import VillageEditor, village
 from ui.scene.assets.landblocks import outdoors_of
-from ui.scene.assets.models import Look, model_of
-from ui.scene.assets.painter import Painter
-from ui.scene.assets.stand_ins import rubble
+from ui.scene.assets.materials import MaterialLoader
+from ui.scene.assets.models import ModelSpec, model_of
+from ui.scene.assets.placeholders import rubble
 from ui.scene.assets.textures import TextureAtlas
 
 
@@ -40,7 +40,7 @@ def lost_vertices(editor, mesh_id):
 
 @pytest.mark.parametrize("harm", [cut_short, not_a_number, lost_vertices])
 def test_an_entity_with_a_damaged_part_is_a_placeholder_and_is_listed_once(tmp_path, harm):
-    editor = Remodelling()
+    editor = VillageEditor()
     harm(editor, first_part(Model.CHEST))
     library = editor.library(tmp_path)
     scene = HeadlessScene(library, landblock=0x1010)
@@ -58,19 +58,19 @@ def test_an_entity_with_a_damaged_part_is_a_placeholder_and_is_listed_once(tmp_p
 
 def test_a_damaged_building_is_a_simple_shape_and_the_rest_stands(tmp_path):
     def triangles(library):
-        contents = outdoors_of(Painter(library, TextureAtlas()), load_landblock(library, LANDBLOCK))
+        contents = outdoors_of(MaterialLoader(library, TextureAtlas()), load_landblock(library, LANDBLOCK))
         return sum(len(piece.indices) for piece in contents.pieces) // 3
 
-    editor, hut = Remodelling(), load_landblock(village(), LANDBLOCK).buildings[1].model
+    editor, hut = VillageEditor(), load_landblock(village(), LANDBLOCK).buildings[1].model
     del editor.portal[hut]
     library = editor.library(tmp_path)
-    of_hut = len(model_of(Painter(village(), TextureAtlas()), Look(hut)).geometry.indices) // 3
+    of_hut = len(model_of(MaterialLoader(village(), TextureAtlas()), ModelSpec(hut)).geometry.indices) // 3
     assert triangles(library) == pytest.approx(triangles(village()) - of_hut + len(rubble().triangles), abs=2)
     assert len(library.damage) == 1
 
 
 def test_scrambled_records_never_raise(tmp_path):
-    editor, rng = Remodelling(), random.Random(4)
+    editor, rng = VillageEditor(), random.Random(4)
     for record_id, data in editor.portal.items():
         if record_id >> 24 <= 9 and rng.random() < 0.3:
             scrambled = bytearray(data)
@@ -78,7 +78,7 @@ def test_scrambled_records_never_raise(tmp_path):
                 scrambled[rng.randrange(4, min(len(data), 400))] = rng.choice((0, 0x7F, 0x80, 0xFF))
             editor.portal[record_id] = bytes(scrambled)
     library, atlas = editor.library(tmp_path), TextureAtlas()
-    models = [model_of(Painter(library, atlas), Look(model)) for model in Model]
+    models = [model_of(MaterialLoader(library, atlas), ModelSpec(model)) for model in Model]
     assert 0 < models.count(None) < len(models)
     assert all(np.isfinite(model.high).all() for model in models if model)
-    assert outdoors_of(Painter(library, atlas), load_landblock(library, LANDBLOCK)).pieces
+    assert outdoors_of(MaterialLoader(library, atlas), load_landblock(library, LANDBLOCK)).pieces

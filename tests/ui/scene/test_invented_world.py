@@ -12,7 +12,7 @@ from resources.dat.meshes import GfxObj
 from resources.world import load_landblock, parts_of
 from resources.world.placements import transformed
 from tests.conformance.invented_world import EXPECTED, LANDBLOCK, LIBRARY, named
-from tests.ui.made_up import entity
+from tests.ui.factories import entity
 from tests.ui.scene.harness import ME, At
 from ui.scene.assets.triangles import triangulate_mesh
 
@@ -80,7 +80,7 @@ def test_the_house_is_cream_with_a_red_roof(scene):
 def test_the_rooms_are_cream_and_blue_and_no_grass_shows_in_them(scene):
     for right, wall in ((-2.5, "cream"), (3.5, "blue")):
         pixels = scene.render(by_house(right, -2.5, 1.7), by_house(right, 3.5, 1.0))
-        assert scene.view.shot.visibility.indoors
+        assert scene.view.last_frame.visibility.indoors
         assert hue(pixels[130, 240]) == wall
         assert {hue(pixel) for pixel in pixels[300::12, 150:330:12].reshape(-1, 3)} <= {"brown", "red"}
 

@@ -8,7 +8,7 @@ from actors.messages.game_data import GameDataKnown
 from actors.messages.session import WorldReset
 from app.sandbox.village import DUNGEON, GROUND, LANDBLOCK, Hold, Model, Motions, Places, Room
 from resources.world import load_cell
-from tests.ui.made_up import entity
+from tests.ui.factories import entity
 from tests.ui.scene.harness import ME, At, bodies_shown
 from tests.ui.scene.worlds import village
 from ui.scene.sketch import Note, Sketch
@@ -55,7 +55,7 @@ def test_a_dungeon_has_neither_sky_nor_land(scene):
     scene.landblock = DUNGEON
     cell, *spot = Places.DUNGEON_ARRIVAL
     scene.place((PLAYER[0], At(*spot, cell)))
-    pixels, frame = scene.render(), scene.view.shot
+    pixels, frame = scene.render(), scene.view.last_frame
     assert (frame.visibility.land, frame.outdoors, bodies_shown(frame)) == (False, {}, 1)
     assert (pixels.sum(axis=2) > 0).mean() > 0.99
 
@@ -103,7 +103,7 @@ def test_a_sketch_is_drawn_and_is_dimmer_behind_a_wall(scene):
     note = Note("here", tuple(lines[0, 1]), (255, 0, 255))
     scene.composer.sketches["test"] = Sketch(lines, np.array([(0, 0, 255, 255)] * 2, np.uint8), (note,))
     difference = np.abs(scene.render() - plain).sum(axis=2)[105:120]
-    assert [label.text for label in scene.view.shot.labels] == ["here"]
+    assert [label.text for label in scene.view.last_frame.labels] == ["here"]
     assert difference[:, :160].max() > 1.5 * difference[:, 160:].max() > 20
     scene.composer.sketches.clear()
     assert changed(plain, scene.render()) == 0

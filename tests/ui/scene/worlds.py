@@ -15,9 +15,9 @@ from resources.dat.models import read_setup
 from resources.dat.surfaces import PixelFormat, RenderSurface, Surface, SurfaceTexture, SurfaceType
 from resources.dat.writer import write_cell_dat, write_dat
 from resources.library import open_library
+from resources.modelling.dat_builder import GFX_OBJS, IMAGES, SETUPS, SURFACES, TEXTURES, DatBuilder
 from resources.modelling.mesh import Mesh, frame_at
 from resources.modelling.paint import Material
-from resources.modelling.workshop import GFX_OBJS, IMAGES, SETUPS, SURFACES, TEXTURES, Workshop
 
 _FIRST_SPARE = 0xC000
 
@@ -32,7 +32,7 @@ def _village_records(name):
     return {entry.id: file.read(entry) for entry in file.entries(print)}
 
 
-class Remodelling(Workshop):
+class VillageEditor(DatBuilder):
     """Writes a changed copy of the village's game data."""
 
     def __init__(self):

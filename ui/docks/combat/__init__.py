@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from actors.messages.combat import SelectLastAttacker, ToggleStance
 from protocol.enums import AttackHeight, CombatMode
+from ui.context import WindowContext
 from ui.docks.combat.character import CharacterDock
 from ui.docks.combat.radar import RadarDock
 from ui.docks.combat.spell_bar import SLOTS, SpellBar
@@ -15,12 +16,11 @@ from ui.docks.combat.strip import CombatStrip
 from ui.docks.combat.view_model import CharacterViewModel
 from ui.input.keymap import Action
 from ui.layout import Preset, Slot
-from ui.workbench import Workbench
 
 Callback = Callable[[], object]
 
 
-def install(context: Workbench) -> None:
+def install(context: WindowContext) -> None:
     bus = context.bus
     view_model = CharacterViewModel(bus, context.world)
     bar = SpellBar(context.window, bus, view_model)
@@ -44,7 +44,9 @@ def install(context: Workbench) -> None:
     _bind_combat_keys(context, view_model, CombatStrip(context.view, bus, view_model, bar), bar)
 
 
-def _bind_combat_keys(context: Workbench, view_model: CharacterViewModel, strip: CombatStrip, bar: SpellBar) -> None:
+def _bind_combat_keys(
+    context: WindowContext, view_model: CharacterViewModel, strip: CombatStrip, bar: SpellBar
+) -> None:
     def by_stance(name: str, title: str, key: str, with_weapon: Callback | None, with_magic: Callback) -> Action:
         def callback() -> None:
             if view_model.stance is CombatMode.MAGIC:

@@ -2,6 +2,7 @@
 
 import os
 
+from ui.context import WindowContext
 from ui.docks.inspector.entities import EntitiesDock
 from ui.docks.inspector.go_to import GoToBox
 from ui.docks.inspector.health import HealthDock
@@ -9,15 +10,14 @@ from ui.docks.inspector.selection import SelectionDock
 from ui.docks.inspector.visibility import reasons_unseen
 from ui.docks.probes import ProbesDock
 from ui.layout import Preset, Slot
-from ui.workbench import Workbench
 
 
-def install(context: Workbench) -> None:
+def install(context: WindowContext) -> None:
     bus, world, inspecting = context.bus, context.world, (Preset.INSPECT,)
     go_to = GoToBox(bus.send, world, context.view.fly_to)
 
     def explain(guid: int) -> list[str]:
-        return reasons_unseen(world, guid, fog=context.view.shot.daylight.fog[1])
+        return reasons_unseen(world, guid, fog=context.view.last_frame.daylight.fog[1])
 
     entities = context.add_dock(EntitiesDock(bus, world, explain, go_to), Slot.LEFT, inspecting)
     context.add_dock(SelectionDock(bus, world, explain), Slot.RIGHT, tuple(Preset))

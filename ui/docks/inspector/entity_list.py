@@ -11,7 +11,7 @@ import numpy as np
 from actors.messages.entity import Entity
 from actors.messages.inspector import AbsenceKind
 from protocol.enums import PhysicsState
-from ui.docks.inspector.wording import flag_names
+from ui.docks.inspector.formatting import flag_names
 from ui.world_view import WorldView
 
 
@@ -64,7 +64,7 @@ class EntityList:
     def texts(self, guid: int) -> tuple[str, ...]:
         entity, absence = self._world.last_known(guid), self._world.absent.get(guid)
         distance, cell = self._distances.get(guid), self._cells.get(guid)
-        status = absence.standing.value if absence else "carried" if entity and entity.carried else ""
+        status = absence.kind.value if absence else "carried" if entity and entity.carried else ""
         return (
             entity.name if entity else "Unknown",
             status or ("" if distance is None else f"{distance:,.1f} m"),
@@ -85,7 +85,7 @@ class EntityList:
             "distance": self._distances.get(guid),
             "cell": self._cells.get(guid),
             "state": entity and entity.state,
-            "absent": absence and {"standing": absence.standing, "reason": absence.reason, "time": absence.cause.time},
+            "absent": absence and {"standing": absence.kind, "reason": absence.reason, "time": absence.cause.time},
         }
 
     def _in_scope(self) -> list[int]:
@@ -97,7 +97,7 @@ class EntityList:
                 return [guid for guid in entities if guid in self._cells]
             case Scope.CARRIED:
                 return [guid for guid, entity in entities.items() if entity.carried]
-        return [guid for guid, absence in absent.items() if absence.standing is AbsenceKind[self.scope.name]]
+        return [guid for guid, absence in absent.items() if absence.kind is AbsenceKind[self.scope.name]]
 
     def _search_text(self, guid: int) -> str:
         if entity := self._world.entities.get(guid):

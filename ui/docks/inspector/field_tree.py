@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem
 from actors.messages.inspector import EVENTS, Cause, Inspected, Place
 from physics.locations import loc_line
 from ui.docks.inspector.copying import CopyData, add_copy_actions
-from ui.docks.inspector.sheet import SECTIONS, Row
+from ui.docks.inspector.field_rows import SECTIONS, Row
 from ui.theme import Tone, color_of, plain_tip
 from ui.widgets import add_group
 

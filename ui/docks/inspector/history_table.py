@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 from actors.messages.inspector import Change
 from actors.messages.replay import ShowMessage
 from ui.docks.inspector.copying import CopyData, add_copy_actions
-from ui.docks.inspector.sheet import Row
-from ui.docks.inspector.wording import Label, change_text, title_of
+from ui.docks.inspector.field_rows import Row
+from ui.docks.inspector.formatting import Label, change_text, title_of
 from ui.theme import Tone, color_of
 from ui.widgets import style_table
 

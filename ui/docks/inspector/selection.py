@@ -11,9 +11,9 @@ from actors.messages.movement import Frame, ShapesKnown
 from actors.messages.replay import FilterMessages
 from actors.messages.session import WorldReset
 from ui.bus import UiBus
+from ui.docks.inspector.field_rows import FieldRows
 from ui.docks.inspector.field_tree import FieldTree
 from ui.docks.inspector.history_table import HistoryTable
-from ui.docks.inspector.sheet import Sheet
 from ui.docks.inspector.visibility import NO_REASON, Explain
 from ui.docks.live import LiveDock
 from ui.scene.indicator import blip_color
@@ -27,7 +27,7 @@ _REFRESH_MS = 250
 class SelectionDock(LiveDock):
     def __init__(self, bus: UiBus, world: WorldView, explain: Explain) -> None:
         super().__init__("Selection", _REFRESH_MS)
-        self._world, self._explain, self._field_rows = world, explain, Sheet(world)
+        self._world, self._explain, self._field_rows = world, explain, FieldRows(world)
         self._guid: int | None = None
         self.name = wrapping_label()
         self.summary, self.why = wrapping_label(tone=Tone.MUTED), wrapping_label(tone=Tone.WARNING)

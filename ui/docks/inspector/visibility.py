@@ -43,7 +43,7 @@ def reasons_unseen(world: WorldView, guid: int, fog: float) -> list[str]:
 
 
 def _absence_reason(absence: Absence) -> str:
-    if absence.standing is AbsenceKind.REMOVED:
+    if absence.kind is AbsenceKind.REMOVED:
         return f"It was removed at {absence.cause.time:.2f} s: {absence.reason}."
     return f"The server never created it. It was {absence.reason} at {absence.cause.time:.2f} s."
 

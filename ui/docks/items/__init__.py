@@ -8,6 +8,7 @@ from PySide6.QtGui import QDropEvent
 from actors.messages.entity import Entity
 from actors.messages.interaction import Toast
 from actors.messages.items import Close, DragToWorld, Examine, Examined
+from ui.context import WindowContext
 from ui.docks.items.actions import ItemActions
 from ui.docks.items.container import ContainerDock
 from ui.docks.items.examine import ExamineDock
@@ -17,13 +18,12 @@ from ui.docks.items.prompt import Prompt
 from ui.docks.items.vendor import VendorDock
 from ui.input.keymap import Action
 from ui.layout import Preset, Slot
-from ui.workbench import Workbench
 
 
 class _ViewDropFilter(QObject):
     """An event filter that handles items dropped on the 3D view."""
 
-    def __init__(self, context: Workbench) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__(context.view)
         self._context = context
         context.view.setAcceptDrops(True)
@@ -35,11 +35,11 @@ class _ViewDropFilter(QObject):
         event.accept()
         if event.type() == QEvent.Type.Drop:
             at = event.position()
-            self._context.bus.send(DragToWorld(guid=guid, ray=self._context.view.shot.ray((at.x(), at.y()))))
+            self._context.bus.send(DragToWorld(guid=guid, ray=self._context.view.last_frame.ray((at.x(), at.y()))))
         return True
 
 
-def install(context: Workbench) -> None:
+def install(context: WindowContext) -> None:
     bus, world = context.bus, context.world
     actions = ItemActions(context.window, bus, world)
     inventory = context.add_dock(InventoryDock(bus, actions), Slot.RIGHT, (Preset.PLAY,), key="F12")

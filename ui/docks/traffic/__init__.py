@@ -2,17 +2,17 @@
 
 from PySide6.QtCore import Qt
 
+from ui.context import WindowContext
 from ui.docks.traffic import files
 from ui.docks.traffic.dock import MessagesDock
 from ui.docks.traffic.replay_bar import ReplayBar
 from ui.layout import Preset, Slot
-from ui.workbench import Workbench
 
 _MIN_HEIGHT_FRACTION = 0.3
 """The dock's minimum share of the window's height when revealed. It is tabbed with chat, which needs less."""
 
 
-def install(context: Workbench) -> None:
+def install(context: WindowContext) -> None:
     def reveal() -> None:
         min_height = round(context.window.height() * _MIN_HEIGHT_FRACTION)
         is_too_small = not dock.isVisible() or dock.height() < min_height

@@ -11,13 +11,13 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from actors.messages.replay import DropMarker, SaveReport
 from actors.messages.session import Phase, PhaseChanged
 from actors.messages.shell import OpenCapture
+from ui.context import WindowContext
 from ui.input.keymap import Action
-from ui.workbench import Workbench
 
 _CAPTURES = "Captures (*.pcap *.pcapng *.cap *.gz);;All files (*)"
 
 
-def install(context: Workbench) -> None:
+def install(context: WindowContext) -> None:
     window, send = context.window, context.bus.send
 
     def open_capture(path: Path) -> None:

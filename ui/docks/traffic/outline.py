@@ -7,7 +7,7 @@ from typing import NamedTuple
 from protocol.capture.log import LoggedMessage
 from protocol.codec import Message, Struct, field_spans
 from protocol.codec.cursor import FieldPath
-from protocol.codec.display import spell_out
+from protocol.codec.display import format_node
 from protocol.codec.message import code_spans
 from protocol.codec.tree import Node, names_for, walk
 
@@ -49,7 +49,7 @@ def _raw(body: bytes, path: FieldPath, span: range) -> Line:
 
 
 def _lines_of(path: FieldPath, node: Node, span: range) -> Iterator[Line]:
-    label = node.key if isinstance(node.key, str) else f"[{spell_out(Node('', node.key, int, node.key_marks))}]"
+    label = node.key if isinstance(node.key, str) else f"[{format_node(Node('', node.key, int, node.key_marks))}]"
     if isinstance(node.value, Struct):
         yield Line(path, label, type(node.value).__name__, span)
     elif next(node.children(), None) or node.value in ((), {}):
@@ -59,7 +59,7 @@ def _lines_of(path: FieldPath, node: Node, span: range) -> Iterator[Line]:
 
 
 def _leaf(path: FieldPath, label: str, node: Node, span: range) -> Iterator[Line]:
-    text = spell_out(node)
+    text = format_node(node)
     name = ".".join(map(str, ("fields", *path)))
     condition = None if isinstance(node.value, tuple) else f"{name} == {text}"
     named = names_for(node.marks)

@@ -10,7 +10,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 
 from protocol.capture.log import LoggedMessage, MessageLog
 from protocol.codec import Message
-from protocol.codec.display import spell_out
+from protocol.codec.display import format_node
 from protocol.codec.tree import fields_of
 from protocol.filter import Filter
 from protocol.messages.objects import ObjectDescription
@@ -63,7 +63,7 @@ def _summary(logged: LoggedMessage, subject: int | None) -> str:
         return logged.body[:_MAX_CELL_LENGTH].hex(" ")
     fields = [each for each in fields_of(logged.message) if not (each.is_guid and each.value == subject)]
     fields.sort(key=lambda each: str(each.key).endswith(_BOOKKEEPING))
-    return " ".join(f"{each.key}={spell_out(each)}" for each in fields)
+    return " ".join(f"{each.key}={format_node(each)}" for each in fields)
 
 
 class _FormattedRow(NamedTuple):

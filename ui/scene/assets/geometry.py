@@ -25,7 +25,7 @@ RUN = np.dtype([(name, np.int64) for name in ("group", "pass", "page", "first", 
 """A run: consecutive indices that share a render pass, a texture page and a group. Each group is culled as one."""
 
 
-class Coat(IntEnum):
+class RenderPass(IntEnum):
     """The render pass that draws a triangle, which decides how it combines with what lies behind it."""
 
     OPAQUE = 0
@@ -56,21 +56,21 @@ class Geometry(NamedTuple):
     """The textures acquired from the atlas. Whoever drops the geometry must release them."""
 
 
-def packed(normals: NDArray[np.floating]) -> NDArray[np.int8]:
+def pack_normals(normals: NDArray[np.floating]) -> NDArray[np.int8]:
     """Returns normals scaled to unit length, as signed bytes."""
     lengths = np.sqrt(np.einsum("...i,...i", normals, normals))[..., None]
     scaled: NDArray[np.int8] = (normals * (127 / np.maximum(lengths, 1e-9))).astype(np.int8)
     return scaled
 
 
-def plain(vertices: NDArray[np.void], triangles: ArrayLike, render_pass: Coat, page: int = 0) -> Mesh:
+def simple_mesh(vertices: NDArray[np.void], triangles: ArrayLike, render_pass: RenderPass, page: int = 0) -> Mesh:
     rows = np.reshape(triangles, (-1, 3)).astype(np.int64)
     return Mesh(vertices, rows, np.full(len(rows), render_pass), np.full(len(rows), page))
 
 
-class Builder:
+class GeometryBuilder:
     def __init__(self) -> None:
-        self._meshes = [plain(np.empty(0, VERTEX), (), Coat.OPAQUE)]
+        self._meshes = [simple_mesh(np.empty(0, VERTEX), (), RenderPass.OPAQUE)]
         self._groups = [np.empty(0, np.int64)]
         self.vertex_count = 0
 
@@ -81,7 +81,7 @@ class Builder:
         scales = np.maximum(np.einsum("nij,nij->ni", rotations, rotations), 1e-12)[..., None]
         vertices = np.tile(mesh.vertices.view(np.uint8), (count, 1)).view(VERTEX)
         vertices["position"] = mesh.vertices["position"] @ rotations + stack[:, None, :3, 3]
-        vertices["normal"][..., :3] = packed(mesh.vertices["normal"][:, :3] @ (rotations / scales))
+        vertices["normal"][..., :3] = pack_normals(mesh.vertices["normal"][:, :3] @ (rotations / scales))
         if owner is not None:
             vertices["owner"] = owner
         starts = self.vertex_count + len(mesh.vertices) * np.arange(count)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from resources.dat.models import Setup
-from resources.world.placements import is_sound
+from resources.world.placements import is_valid_frame
 from ui.scene.assets.geometry import Floats
 
 NO_LAMPS = np.empty((0, 7))
@@ -22,7 +22,7 @@ def lamps_of(setup: Setup | None, matrix: Floats) -> Floats:
             *np.multiply(light.color[:3], min(light.intensity / _FULL_INTENSITY, 1.5) / 255),
         )
         for light in (setup.lights.values() if setup else ())
-        if light.falloff > 0 and light.intensity > 0 and is_sound(light.frame)
+        if light.falloff > 0 and light.intensity > 0 and is_valid_frame(light.frame)
     ]
     return np.array(rows) if rows else NO_LAMPS
 

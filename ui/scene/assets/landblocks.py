@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from resources.dat import DamagedRecordError, DatError
 from resources.dat.models import Setup
 from resources.world import Cell, Landblock, Part, Placement, load_cell, parts_of
-from resources.world.placements import FARTHEST, is_setup, matrix_of, transformed
-from ui.scene.assets.geometry import VERTEX, Builder, Coat, Floats, Geometry, Mesh, plain
+from resources.world.placements import MAX_COORDINATE, is_setup, matrix_of, transformed
+from ui.scene.assets.geometry import VERTEX, Floats, Geometry, GeometryBuilder, Mesh, RenderPass, simple_mesh
 from ui.scene.assets.lamps import NO_LAMPS, lamps_of
-from ui.scene.assets.painter import Painter
-from ui.scene.assets.stand_ins import rubble
+from ui.scene.assets.materials import MaterialLoader
+from ui.scene.assets.placeholders import rubble
 from ui.scene.assets.triangles import UntexturedMesh, triangulate_mesh, triangulate_structure
 
 MAX_VERTICES = 3_000_000
@@ -47,7 +47,7 @@ class Contents(NamedTuple):
     lamp_cells: tuple[int, ...] = ()
 
 
-def outdoors_of(materials: Painter, block: Landblock) -> Contents:
+def outdoors_of(materials: MaterialLoader, block: Landblock) -> Contents:
     builder = _LandblockBuilder(materials, block.id)
     for building in block.buildings:
         builder.place(Placement(building.model, building.frame), 0, is_building=True)
@@ -56,7 +56,7 @@ def outdoors_of(materials: Painter, block: Landblock) -> Contents:
     return builder.finish()
 
 
-def indoors_of(materials: Painter, block: Landblock, cells: Iterable[Cell]) -> Contents:
+def indoors_of(materials: MaterialLoader, block: Landblock, cells: Iterable[Cell]) -> Contents:
     builder = _LandblockBuilder(materials, block.id)
     for cell in cells:
         builder.add_cell(cell)
@@ -65,14 +65,14 @@ def indoors_of(materials: Painter, block: Landblock, cells: Iterable[Cell]) -> C
     return builder.finish()
 
 
-def cells_of(materials: Painter, block: Landblock) -> Iterator[Cell]:
+def cells_of(materials: MaterialLoader, block: Landblock) -> Iterator[Cell]:
     for cell_id in block.cell_ids:
         materials.pause()
         if cell := load_cell(materials.library, cell_id):
             yield cell
 
 
-def walls_of(materials: Painter, block: Landblock, cells: Iterable[Cell]) -> NDArray[np.float32]:
+def walls_of(materials: MaterialLoader, block: Landblock, cells: Iterable[Cell]) -> NDArray[np.float32]:
     """Returns the larger triangles of a landblock's buildings and cells, n x 3 x 3, leaving out damaged ones."""
     library, triangles = materials.library, [np.empty((0, 3))]
     larger = cache(_larger_triangles)
@@ -100,7 +100,7 @@ def _larger_triangles(untextured: UntexturedMesh) -> NDArray[np.float32]:
 class _LandblockBuilder:
     """Collects the instances of each mesh, so that they can be transformed in batches."""
 
-    def __init__(self, materials: Painter, landblock: int) -> None:
+    def __init__(self, materials: MaterialLoader, landblock: int) -> None:
         self._materials, self._library, self._landblock = materials, materials.library, landblock
         self._sources: dict[object, tuple[UntexturedMesh, tuple[int, ...]] | Mesh] = {"rubble": rubble()}
         self._instances: defaultdict[object, list[tuple[Floats, int]]] = defaultdict(list)
@@ -142,7 +142,7 @@ class _LandblockBuilder:
                 self._instances[cell.id, "exit", number].append((np.eye(4), cell.id))
 
     def finish(self) -> Contents:
-        pieces, builder, budget = [], Builder(), MAX_VERTICES
+        pieces, builder, budget = [], GeometryBuilder(), MAX_VERTICES
         for key, instances in self._instances.items():
             source, (matrices, groups) = self._sources[key], zip(*instances, strict=True)
             mesh = source if isinstance(source, Mesh) else self._materials.apply(*source)
@@ -155,7 +155,7 @@ class _LandblockBuilder:
                 self._materials.pause()
                 if builder.vertex_count > _SLICE:
                     pieces.append(builder.finish())
-                    builder = Builder()
+                    builder = GeometryBuilder()
                 batch = slice(start, start + batch_size)
                 builder.add(mesh, matrices[batch], groups[batch], divmod(self._landblock, 256))
         self._materials.pause()
@@ -170,7 +170,7 @@ class _LandblockBuilder:
                 parts = parts_of(self._library, model)
                 for part in parts:
                     self._materials.pause()
-                    if not (np.abs(part.matrix) < FARTHEST).all():
+                    if not (np.abs(part.matrix) < MAX_COORDINATE).all():
                         raise DamagedRecordError(f"Setup 0x{model:08X} puts a part at no real position.")
                     self._sources[part.mesh, is_building] = triangulate_mesh(self._library, part.mesh, is_building)
                 self._models[model, is_building] = parts
@@ -185,4 +185,4 @@ def _exit(cell: Cell, corners: Floats) -> Mesh:
     normal = np.cross(corners, np.roll(corners, -1, axis=0)).sum(axis=0)
     vertices = np.zeros(len(corners), VERTEX)
     vertices["position"] = corners if normal @ (corners[0] - inside) > 0 else corners[::-1]
-    return plain(vertices, [(0, at, at + 1) for at in range(1, len(corners) - 1)], Coat.EXIT)
+    return simple_mesh(vertices, [(0, at, at + 1) for at in range(1, len(corners) - 1)], RenderPass.EXIT)

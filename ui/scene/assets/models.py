@@ -9,17 +9,17 @@ import numpy as np
 from protocol.messages.objects import Appearance
 from resources.dat import DamagedRecordError, DatError
 from resources.dat.models import Setup
-from resources.world.placements import FARTHEST, is_setup, is_sound, matrix_of
-from ui.scene.assets.geometry import Builder, Floats, Geometry, Mesh
+from resources.world.placements import MAX_COORDINATE, is_setup, is_valid_frame, matrix_of
+from ui.scene.assets.geometry import Floats, Geometry, GeometryBuilder, Mesh
 from ui.scene.assets.lamps import NO_LAMPS, lamps_of
-from ui.scene.assets.motions import Repertoire, motion_set_of, resting_pose
-from ui.scene.assets.painter import Painter, recolor_of
+from ui.scene.assets.materials import MaterialLoader, recolor_of
+from ui.scene.assets.motions import MotionSet, motion_set_of, resting_pose
 from ui.scene.assets.triangles import triangulate_mesh
 
 MAX_PARTS = 255
 
 
-class Look(NamedTuple):
+class ModelSpec(NamedTuple):
     """Everything that determines a model. Entities with equal values share one model."""
 
     setup: int
@@ -32,7 +32,7 @@ class Look(NamedTuple):
 
 class Held(NamedTuple):
     location: int
-    spec: Look
+    spec: ModelSpec
     scale: float
     """The item's scale relative to its holder's."""
 
@@ -41,30 +41,30 @@ class Held(NamedTuple):
 class Model:
     geometry: Geometry
     """The meshes of all parts. Each vertex is in its own part's coordinates."""
-    motions: Repertoire
+    motions: MotionSet
     low: Floats
     high: Floats
     """With `low`, the corners of the model's bounding box at rest."""
     lamps: Floats
 
 
-def model_from(geometry: Geometry, motions: Repertoire, lamps: Floats = NO_LAMPS) -> Model:
+def model_from(geometry: Geometry, motions: MotionSet, lamps: Floats = NO_LAMPS) -> Model:
     vertices, standing = geometry.vertices, motions.transition(None, motions.nearest(0, 0))[-1]
     matrices = standing.baked.matrices[standing.first][vertices["owner"][:, 0]]
     points = np.einsum("nij,nj->ni", matrices[..., :3], vertices["position"]) + matrices[..., 3]
     return Model(geometry, motions, points.min(axis=0, initial=0), points.max(axis=0, initial=0), lamps)
 
 
-def model_of(materials: Painter, spec: Look) -> Model | None:
+def model_of(materials: MaterialLoader, spec: ModelSpec) -> Model | None:
     """Builds a model, or returns None if its records are damaged. A damaged held item is left out."""
-    library, builder = materials.library, Builder()
+    library, builder = materials.library, GeometryBuilder()
     try:
         setup = _setup(materials, spec)
         for part, (mesh, scaling) in enumerate(_parts(materials, spec, setup)):
             builder.add(mesh, [scaling], [0], (part, 0))
     except DatError as error:
         library.report(error)
-        materials.shelf.release(materials.take_textures())
+        materials.atlas.release(materials.take_textures())
         return None
     for held in spec.held:
         try:
@@ -75,15 +75,15 @@ def model_of(materials: Painter, spec: Look) -> Model | None:
     return model_from(builder.finish(materials.take_textures()), motions, lamps_of(setup, np.eye(4)))
 
 
-def _setup(materials: Painter, spec: Look) -> Setup | None:
+def _setup(materials: MaterialLoader, spec: ModelSpec) -> Setup | None:
     setup = materials.library.load(Setup, spec.setup) if is_setup(spec.setup) else None
     scales = setup.scales if setup and setup.scales is not None else 1.0
-    if setup and (len(setup.parts) > MAX_PARTS or not np.all(np.abs(scales) < FARTHEST)):
+    if setup and (len(setup.parts) > MAX_PARTS or not np.all(np.abs(scales) < MAX_COORDINATE)):
         raise DamagedRecordError(f"Setup 0x{spec.setup:08X} has too many parts, or one of no real size.")
     return setup
 
 
-def _parts(materials: Painter, spec: Look, setup: Setup | None) -> Iterator[tuple[Mesh, Floats]]:
+def _parts(materials: MaterialLoader, spec: ModelSpec, setup: Setup | None) -> Iterator[tuple[Mesh, Floats]]:
     swapped, recolor = {swap.part: swap.model for swap in spec.appearance.parts}, recolor_of(spec.appearance)
     for part, mesh_id in enumerate(setup.parts if setup else (spec.setup,)):
         untextured, surfaces = triangulate_mesh(materials.library, swapped.get(part, mesh_id), False)
@@ -92,10 +92,10 @@ def _parts(materials: Painter, spec: Look, setup: Setup | None) -> Iterator[tupl
         yield materials.apply(untextured, surfaces, swaps, recolor), np.diag([*scale, 1.0])
 
 
-def _add_held(materials: Painter, builder: Builder, holder: Setup | None, held: Held) -> None:
+def _add_held(materials: MaterialLoader, builder: GeometryBuilder, holder: Setup | None, held: Held) -> None:
     """Adds a held item's meshes to the holder's part that holds it, so that they move together."""
     grip = holder.holding.get(held.location) if holder else None
-    if holder is None or grip is None or not 0 <= grip.part < len(holder.parts) or not is_sound(grip.frame):
+    if holder is None or grip is None or not 0 <= grip.part < len(holder.parts) or not is_valid_frame(grip.frame):
         return
     setup = _setup(materials, held.spec)
     in_hand, poses = matrix_of(grip.frame, held.scale), resting_pose(setup, held.spec.placement).matrices[0]

@@ -27,7 +27,7 @@ _COMMON = (Command.READY, Command.WALK_FORWARD, Command.RUN_FORWARD, Command.TUR
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Film:
+class BakedAnimation:
     matrices: NDArray[np.float32]
     """The transform of every part in every frame: frames x parts x 3 x 4."""
 
@@ -35,7 +35,7 @@ class Film:
 class Segment(NamedTuple):
     """A range of frames of one animation, and the rate at which it plays."""
 
-    baked: Film
+    baked: BakedAnimation
     first: int
     length: int
     rate: float
@@ -52,11 +52,15 @@ class MotionState(NamedTuple):
     command: int
 
 
-class Repertoire:
+class MotionSet:
     """The motions that one model can play: its motion table, with animations baked when first needed."""
 
     def __init__(
-        self, table: MotionTable, rest: Film, bake: Callable[[int], Film | None], default_animation: int = 0
+        self,
+        table: MotionTable,
+        rest: BakedAnimation,
+        bake: Callable[[int], BakedAnimation | None],
+        default_animation: int = 0,
     ) -> None:
         self._bake = lru_cache(64)(bake)
         self._stance = table.default_style & 0xFFFF
@@ -137,28 +141,28 @@ def matrices_of(frames: NDArray[np.floating]) -> NDArray[np.float32]:
     return np.stack(rows, axis=-1).astype(np.float32).reshape(*frames.shape[:-1], 3, 4)
 
 
-def resting_pose(setup: Setup | None, placement: int | None) -> Film:
+def resting_pose(setup: Setup | None, placement: int | None) -> BakedAnimation:
     """Returns a model's pose at rest, as one frame. A bare GfxObj, which has no Setup, counts as one part."""
     poses = [setup.placements.get(key) for key in (placement, RESTING, 0) if key is not None] if setup else []
     pose = next(filter(None, poses), None)
     frames = pose.frames if pose else np.tile(np.array(_UNMOVED, np.float32), (len(setup.parts) if setup else 1, 1))
-    return Film(matrices_of(frames[None]))
+    return BakedAnimation(matrices_of(frames[None]))
 
 
 @lru_cache(CACHED_MOTION_SETS)
-def motion_set_of(library: Library, setup_id: int | None, table_id: int | None, placement: int | None) -> Repertoire:
+def motion_set_of(library: Library, setup_id: int | None, table_id: int | None, placement: int | None) -> MotionSet:
     setup = None if setup_id is None else library.load(Setup, setup_id)
     table_id = table_id or (setup.defaults.motion_table if setup else 0)
     table = library.find(MotionTable, table_id) if table_id else None
     rest = resting_pose(setup, placement)
-    motions = Repertoire(
+    motions = MotionSet(
         table or _NO_TABLE, rest, partial(_bake, library, rest), setup.defaults.animation if setup else 0
     )
     motions.preload()
     return motions
 
 
-def _bake(library: Library, rest: Film, animation_id: int) -> Film | None:
+def _bake(library: Library, rest: BakedAnimation, animation_id: int) -> BakedAnimation | None:
     """Converts an animation to matrices, or returns None if it has no frames. Parts that it lacks stay at rest."""
     animation = library.find(Animation, animation_id)
     if animation is None or not len(animation.frames):
@@ -166,4 +170,4 @@ def _bake(library: Library, rest: Film, animation_id: int) -> Film | None:
     frames = animation.frames[: max(1, MAX_POSES // max(1, rest.matrices.shape[1])), : rest.matrices.shape[1]]
     matrices = rest.matrices.repeat(len(frames), axis=0)
     matrices[:, : frames.shape[1]] = matrices_of(frames)
-    return Film(matrices)
+    return BakedAnimation(matrices)

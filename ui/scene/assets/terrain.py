@@ -16,7 +16,7 @@ from resources.library import Library
 from resources.world import splits_southwest_to_northeast
 from resources.world.landblocks import land_of
 from resources.world.terrain import CELL_SIZE
-from ui.scene.assets.geometry import VERTEX, Builder, Coat, Floats, Geometry, Mesh, packed
+from ui.scene.assets.geometry import VERTEX, Floats, Geometry, GeometryBuilder, Mesh, RenderPass, pack_normals
 from ui.scene.assets.textures import LARGEST_SIDE, SMALLEST_SIDE, Page, Slot, TextureAtlas, opaque
 
 _MAX_LAYERS = 64
@@ -67,7 +67,7 @@ def _masked(terrain_type: int, masks: Sequence[Mask], code: int, roll: float) ->
             return
 
 
-class Ground:
+class TerrainBuilder:
     """Builds terrain geometry. All its textures and masks share one page, and are decoded when first needed."""
 
     def __init__(self, library: Library, atlas: TextureAtlas, pause: Callable[[], object] = lambda: None) -> None:
@@ -99,14 +99,14 @@ class Ground:
 
         vertices = np.zeros(east.shape, VERTEX)
         vertices["position"] = np.dstack([east * CELL_SIZE, north * CELL_SIZE, heights[east + 1, north + 1]])
-        vertices["normal"][..., :3] = packed(slopes[east + 1, north + 1])
+        vertices["normal"][..., :3] = pack_normals(slopes[east + 1, north + 1])
         vertices["uv"] = _CORNER_UVS * tiling[..., None]
         vertices["color"][..., :2] = 255 * _CORNER_UVS[(np.arange(4) - turns) % 4]
         vertices["color"][..., 2] = mask
         vertices["finish"][..., 0], vertices["finish"][..., 3] = layer, 255 * water
         triangles = _TRIANGLES[rising[:, 0]] + 4 * np.arange(len(table))[:, None, None]
-        builder = Builder()
-        passes = np.where(is_masked, Coat.MASKED_TERRAIN, Coat.TERRAIN).repeat(2)
+        builder = GeometryBuilder()
+        passes = np.where(is_masked, RenderPass.MASKED_TERRAIN, RenderPass.TERRAIN).repeat(2)
         mesh = Mesh(vertices.ravel(), triangles.reshape(-1, 3), passes, np.full(len(passes), self._page_number))
         builder.add(mesh, [np.eye(4)], [0], divmod(landblock, 256))
         return builder.finish()

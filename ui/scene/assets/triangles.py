@@ -12,8 +12,8 @@ from resources.dat.arrays import Ragged
 from resources.dat.interiors import Environment
 from resources.dat.meshes import NO_FRONT_UVS, GfxObj, GfxObjDegradeInfo, Polygons, Sides, Vertices
 from resources.library import Library
-from resources.world.placements import FARTHEST
-from ui.scene.assets.geometry import VERTEX, packed
+from resources.world.placements import MAX_COORDINATE
+from ui.scene.assets.geometry import VERTEX, pack_normals
 
 CACHED_MESHES = 2048
 PLACEHOLDER = 0x010001EC
@@ -70,12 +70,12 @@ def _triangulate(record_id: int, stored: Vertices, polygons: Polygons, *, has_op
     row_of = np.full(max(int(keys.max()), int(stored.keys.max(initial=0))) + 1, -1)
     row_of[stored.keys] = np.arange(len(stored.keys))
     rows = row_of[keys]
-    if rows.min() < 0 or not np.abs(stored.positions).max() < FARTHEST:
+    if rows.min() < 0 or not np.abs(stored.positions).max() < MAX_COORDINATE:
         raise DamagedRecordError(f"Record 0x{record_id:08X} has a polygon with a corner at no real position.")
     vertices = np.zeros(len(rows), VERTEX)
     vertices["position"] = stored.positions[rows]
-    normals = np.where(np.abs(stored.normals) < FARTHEST, stored.normals, 0)
-    vertices["normal"][:, :3] = packed(normals[rows] * (1 - 2 * is_back)[:, None])
+    normals = np.where(np.abs(stored.normals) < MAX_COORDINATE, stored.normals, 0)
+    vertices["normal"][:, :3] = pack_normals(normals[rows] * (1 - 2 * is_back)[:, None])
     vertices["uv"] = _entries(stored.uvs, rows, uv_numbers)
     return UntexturedMesh(vertices, corners >> 32, triangles.reshape(-1, 3))
 

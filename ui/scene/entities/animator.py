@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ui.scene.assets.geometry import Floats
-from ui.scene.assets.motions import Film, MotionState, Repertoire, Segment
+from ui.scene.assets.motions import BakedAnimation, MotionSet, MotionState, Segment
 
 POSES_WIDTH, POSES_ROWS = 1024, 1024
 """The pose texture's size in texels; one part's pose takes three. When full, it is cleared and refilled."""
@@ -35,9 +35,9 @@ class PoseBuffer:
         self.texels = np.zeros((POSES_ROWS * POSES_WIDTH, 4), np.float32)
         self.used = self.version = 0
         self.overflowed = False
-        self._starts: dict[Film, int] = {}
+        self._starts: dict[BakedAnimation, int] = {}
 
-    def start_of(self, baked: Film) -> int | None:
+    def start_of(self, baked: BakedAnimation) -> int | None:
         if baked not in self._starts:
             texels = baked.matrices.reshape(-1, 4)
             if self.used + len(texels) > len(self.texels):
@@ -54,7 +54,7 @@ class PoseBuffer:
 class _Player:
     __slots__ = ("gestures", "motions", "segments", "state")
 
-    def __init__(self, motions: Repertoire) -> None:
+    def __init__(self, motions: MotionSet) -> None:
         self.motions = motions
         self.state: MotionState | None = None
         self.segments: deque[Segment] = deque()
@@ -74,7 +74,7 @@ class Animator:
     def grow(self, size: int) -> None:
         self._tracks = np.concatenate([self._tracks, np.zeros(size - len(self._tracks), _TRACK)])
 
-    def set_motions(self, slot: int, motions: Repertoire | None) -> None:
+    def set_motions(self, slot: int, motions: MotionSet | None) -> None:
         player = self._players.get(slot)
         if player is None or player.motions is not motions:
             self._tracks[slot] = 0

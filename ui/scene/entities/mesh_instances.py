@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ui.scene.assets.geometry import Coat, Floats
+from ui.scene.assets.geometry import Floats, RenderPass
 from ui.scene.assets.models import Model
 from ui.scene.entities.animator import Animator
 from ui.scene.entities.bodies import Bodies, Slots
@@ -83,7 +83,7 @@ class MeshInstances:
             self._table, self.version = (table, owners[table.owners]), self.version + 1
         table, owners = self._table
         draws = table.draws(shown[owners], distances[owners])
-        self._drawn = None if Coat.BLENDED in draws else (slots.tobytes(), draws)
+        self._drawn = None if RenderPass.BLENDED in draws else (slots.tobytes(), draws)
         return draws
 
     def _upload_shown(self, shown: NDArray[np.bool_]) -> None:

@@ -11,9 +11,9 @@ from typing import NamedTuple
 from actors.messages.entity import Entity, Kind
 from protocol.enums import DescriptionFlag
 from resources.library import Library
-from ui.scene.assets.models import Held, Look, Model, model_of
-from ui.scene.assets.painter import Painter
-from ui.scene.assets.stand_ins import StandIn, creatures, fixtures, model_of_stand_in
+from ui.scene.assets.materials import MaterialLoader
+from ui.scene.assets.models import Held, Model, ModelSpec, model_of
+from ui.scene.assets.placeholders import Placeholder, creatures, fixtures, placeholder_model
 from ui.scene.gpu.allocator import GpuAllocator
 from ui.scene.loader import Loader
 
@@ -27,15 +27,15 @@ _SCALES = (0.01, 100.0)
 _CLOTHES_COLORS = ((58, 110, 190), (186, 62, 58), (66, 142, 96), (142, 90, 176), (214, 148, 56), (52, 148, 160))
 _FUR_COLORS = ((160, 108, 70), (132, 134, 146), (120, 140, 80), (176, 92, 68), (196, 168, 116))
 _PLACEHOLDERS = {
-    Kind.PLAYER: [StandIn(creatures.adventurer, dye) for dye in _CLOTHES_COLORS],
-    Kind.NPC: [StandIn(creatures.villager, dye) for dye in _CLOTHES_COLORS],
-    Kind.MONSTER: [StandIn(creatures.beast, dye) for dye in _FUR_COLORS],
-    Kind.DOOR: [StandIn(fixtures.door)],
-    Kind.PORTAL: [StandIn(fixtures.portal, idle_rate=0.12)],
-    Kind.LIFESTONE: [StandIn(fixtures.lifestone, idle_rate=0.1)],
-    Kind.SIGN: [StandIn(fixtures.sign)],
-    Kind.ITEM: [StandIn(fixtures.item, dye) for dye in _CLOTHES_COLORS],
-    Kind.OTHER: [StandIn(fixtures.chest)],
+    Kind.PLAYER: [Placeholder(creatures.adventurer, dye) for dye in _CLOTHES_COLORS],
+    Kind.NPC: [Placeholder(creatures.villager, dye) for dye in _CLOTHES_COLORS],
+    Kind.MONSTER: [Placeholder(creatures.beast, dye) for dye in _FUR_COLORS],
+    Kind.DOOR: [Placeholder(fixtures.door)],
+    Kind.PORTAL: [Placeholder(fixtures.portal, idle_rate=0.12)],
+    Kind.LIFESTONE: [Placeholder(fixtures.lifestone, idle_rate=0.1)],
+    Kind.SIGN: [Placeholder(fixtures.sign)],
+    Kind.ITEM: [Placeholder(fixtures.item, dye) for dye in _CLOTHES_COLORS],
+    Kind.OTHER: [Placeholder(fixtures.chest)],
 }
 
 log = logging.getLogger(__name__)
@@ -44,8 +44,8 @@ log = logging.getLogger(__name__)
 class ModelKey(NamedTuple):
     """Identifies a model: what to build from the game data, if anything, and the placeholder to use otherwise."""
 
-    spec: Look | None
-    placeholder: StandIn
+    spec: ModelSpec | None
+    placeholder: Placeholder
 
 
 class LoadedModel(NamedTuple):
@@ -65,17 +65,17 @@ def model_key_of(entity: Entity, held: Iterable[Entity], *, has_data: bool) -> M
     if not (has_data and entity.setup):
         return ModelKey(None, placeholder)
     items = [
-        Held(item.parent_location, Look(item.setup, item.appearance, None, item.placement), relative_scale)
+        Held(item.parent_location, ModelSpec(item.setup, item.appearance, None, item.placement), relative_scale)
         for item in held
         if item.setup and item.drawn and item.parent_location is not None
         for relative_scale in [scale_of(item) / scale_of(entity)]
     ]
-    spec = Look(entity.setup, entity.appearance, entity.motion_table, entity.placement, tuple(items[:MAX_HELD]))
+    spec = ModelSpec(entity.setup, entity.appearance, entity.motion_table, entity.placement, tuple(items[:MAX_HELD]))
     return ModelKey(spec, placeholder)
 
 
 def scenery_model_key(setup: int) -> ModelKey:
-    return ModelKey(Look(setup), StandIn(fixtures.rubble))
+    return ModelKey(ModelSpec(setup), Placeholder(fixtures.rubble))
 
 
 class ModelCache:
@@ -114,10 +114,10 @@ class ModelCache:
         model = None
         if self._library and key.spec:
             try:
-                model = model_of(Painter(self._library, self._atlas, self._loader.pause), key.spec)
+                model = model_of(MaterialLoader(self._library, self._atlas, self._loader.pause), key.spec)
             except Exception:
                 log.exception("Model 0x%08X could not be drawn", key.spec.setup)
         # The game's portals are made of particles, which are not drawn.
         if model is None or (key.placeholder.build is fixtures.portal and not len(model.geometry.indices)):
-            return LoadedModel(model_of_stand_in(key.placeholder), 0)
+            return LoadedModel(placeholder_model(key.placeholder), 0)
         return LoadedModel(model, self._atlas.upload_count)

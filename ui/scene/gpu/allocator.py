@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ui.scene.assets.geometry import VERTEX, Coat, Floats, Geometry
+from ui.scene.assets.geometry import VERTEX, Floats, Geometry, RenderPass
 from ui.scene.assets.textures import TextureAtlas, Upload
 
 ARENA_VERTICES, ARENA_INDICES = 1 << 19, 3 << 19
@@ -44,7 +44,7 @@ class Draw(NamedTuple):
     counts: NDArray[np.int32]
 
 
-Draws = dict[Coat, list[Draw]]
+Draws = dict[RenderPass, list[Draw]]
 
 
 class _FreeList:
@@ -145,7 +145,7 @@ class RunTable:
         owners = np.repeat(np.arange(len(allocations)), [len(each.runs) for each in allocations])
         arenas, starts = np.array([(each.arena, each.indices.start) for each in allocations], np.int64).reshape(-1, 2).T
         if blended is not None:
-            passes = np.where(np.array(blended, bool)[owners], Coat.BLENDED, passes)
+            passes = np.where(np.array(blended, bool)[owners], RenderPass.BLENDED, passes)
         keys, firsts = passes << 32 | pages << 16 | arenas[owners], firsts + starts[owners]
         self.order = order = np.lexsort((firsts, keys))
         """For each row, its index among the runs of all allocations, laid end to end."""
@@ -162,7 +162,7 @@ class RunTable:
             return {}
         keys = self._keys[rows]
         if distances is not None:
-            blended = slice(*np.searchsorted(keys, (Coat.BLENDED << 32, Coat.BLENDED + 1 << 32)))
+            blended = slice(*np.searchsorted(keys, (RenderPass.BLENDED << 32, RenderPass.BLENDED + 1 << 32)))
             rows[blended] = rows[blended][np.lexsort((-distances[rows[blended]], keys[blended]))]
         firsts, counts = self._firsts[rows], self._counts[rows]
         apart = np.ones(len(rows), bool)
@@ -174,5 +174,5 @@ class RunTable:
         draws: Draws = {}
         for start, end, key in zip(bounds, bounds[1:], keys[bounds[:-1]].tolist(), strict=False):
             draw = Draw(key & 0xFFFF, key >> 16 & 0xFFFF, offsets[start:end], totals[start:end])
-            draws.setdefault(Coat(key >> 32), []).append(draw)
+            draws.setdefault(RenderPass(key >> 32), []).append(draw)
         return draws

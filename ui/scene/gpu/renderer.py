@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from vispy.gloo import gl
 
-from ui.scene.assets.geometry import VERTEX, Coat
+from ui.scene.assets.geometry import VERTEX, RenderPass
 from ui.scene.gpu import gl as objects
 from ui.scene.gpu.allocator import Draws, GpuAllocator
 from ui.scene.gpu.resources import GpuResources, SharedResources
@@ -16,8 +16,8 @@ from ui.scene.gpu.shaders.uniforms import uniforms_of
 from ui.scene.render_frame import RenderFrame
 from ui.scene.terrain.scenery import Shadows
 
-_OPTIONS = {Coat.CUT_OUT: "CUT_OUT", Coat.MASKED_TERRAIN: "MASKED"}
-_SOLID = (Coat.OPAQUE, Coat.CUT_OUT)
+_OPTIONS = {RenderPass.CUT_OUT: "CUT_OUT", RenderPass.MASKED_TERRAIN: "MASKED"}
+_SOLID = (RenderPass.OPAQUE, RenderPass.CUT_OUT)
 _WHOLE_VIEW = np.zeros(3, VERTEX)
 _WHOLE_VIEW["uv"] = (-1, -1), (3, -1), (-1, 3)
 
@@ -69,9 +69,9 @@ class Renderer:
         self._draw(surfaces.BODIES, frame.bodies, *_SOLID)
         _blend(True)
         if not frame.visibility.indoors:
-            self._draw(surfaces.OUTDOORS, frame.outdoors, Coat.BLENDED)
-        self._draw(surfaces.INDOORS, frame.indoors, Coat.BLENDED)
-        self._draw(surfaces.BODIES, frame.bodies, Coat.BLENDED)
+            self._draw(surfaces.OUTDOORS, frame.outdoors, RenderPass.BLENDED)
+        self._draw(surfaces.INDOORS, frame.indoors, RenderPass.BLENDED)
+        self._draw(surfaces.BODIES, frame.bodies, RenderPass.BLENDED)
         self._draw_vertices(effects.SPRITES, frame.glows)
         if len(frame.lines):
             gl.glLineWidth(1.5 * physical_size[0] / frame.viewport[0])
@@ -101,17 +101,17 @@ class Renderer:
         self._draw(surfaces.OUTDOORS, frame.outdoors, *_SOLID)
         gl.glEnable(gl.GL_POLYGON_OFFSET_FILL)
         gl.glPolygonOffset(1.0, 4.0)  # Floors and paving level with the terrain win the depth test.
-        self._draw(surfaces.TERRAIN, frame.outdoors, Coat.TERRAIN)
+        self._draw(surfaces.TERRAIN, frame.outdoors, RenderPass.TERRAIN)
         _blend(True)
-        self._draw(surfaces.TERRAIN, frame.outdoors, Coat.MASKED_TERRAIN)
+        self._draw(surfaces.TERRAIN, frame.outdoors, RenderPass.MASKED_TERRAIN)
         gl.glDisable(gl.GL_POLYGON_OFFSET_FILL)
         self._draw_vertices(effects.SKY, _WHOLE_VIEW)
         if frame.grid:  # Drawn without writing depth, so the guessed ground hides nothing below it.
             self._draw_vertices(effects.GRID, frame.grid[1])
         if frame.visibility.indoors:
-            self._draw(surfaces.OUTDOORS, frame.outdoors, Coat.BLENDED)
+            self._draw(surfaces.OUTDOORS, frame.outdoors, RenderPass.BLENDED)
         _blend(False)
-        if frame.visibility.indoors or Coat.EXIT in frame.indoors:
+        if frame.visibility.indoors or RenderPass.EXIT in frame.indoors:
             self._clear_depth(frame.indoors, from_inside=frame.visibility.indoors)
 
     def _clear_depth(self, cells: Draws, *, from_inside: bool) -> None:
@@ -122,7 +122,7 @@ class Renderer:
         gl.glStencilFunc(gl.GL_ALWAYS, 1, 1)
         gl.glStencilOp(gl.GL_KEEP, gl.GL_KEEP, gl.GL_REPLACE)
         gl.glCullFace(gl.GL_FRONT if from_inside else gl.GL_BACK)
-        self._draw(effects.OPENINGS, cells, Coat.EXIT)
+        self._draw(effects.OPENINGS, cells, RenderPass.EXIT)
         gl.glCullFace(gl.GL_BACK)
         gl.glDepthMask(True)
         gl.glDepthFunc(gl.GL_ALWAYS)
@@ -132,7 +132,7 @@ class Renderer:
         gl.glColorMask(True, True, True, False)
         gl.glDisable(gl.GL_STENCIL_TEST)
 
-    def _draw(self, shader: Shader, draws: Draws, *passes: Coat) -> None:
+    def _draw(self, shader: Shader, draws: Draws, *passes: RenderPass) -> None:
         for render_pass in passes:
             if render_pass in draws:
                 self._use(shader, _OPTIONS.get(render_pass, ""))

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from physics.collision.ground import inferred_heights, on_same_storey
-from ui.scene.assets.geometry import VERTEX, Floats, packed
+from ui.scene.assets.geometry import VERTEX, Floats, pack_normals
 
 _STEP, _CELLS = 4.0, 40
 RADIUS = _STEP * (_CELLS / 2 - 1)
@@ -47,7 +47,7 @@ class GuessedGround:
         slopes = [slope.ravel() for slope in np.gradient(-heights.reshape(_CELLS + 1, -1), _STEP)]
         vertices = np.zeros(len(_GRID), VERTEX)
         vertices["position"] = np.column_stack([_GRID, heights])
-        vertices["normal"][:, :3] = packed(np.column_stack([*slopes, np.ones(len(_GRID))]))
+        vertices["normal"][:, :3] = pack_normals(np.column_stack([*slopes, np.ones(len(_GRID))]))
         self.vertices = vertices.take(_CORNERS)
 
     def heights(self, points: Floats) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from physics.coordinates import is_indoors, landblock_origin, outdoor_cell
-from ui.scene.assets.geometry import Coat, Floats
+from ui.scene.assets.geometry import Floats, RenderPass
 from ui.scene.assets.lamps import NO_LAMPS
 from ui.scene.camera import Viewpoint
 from ui.scene.gpu.allocator import Draws, Integers, RunTable
@@ -128,7 +128,7 @@ class Scenery:
             return old
         centre, layer = old.centre if old else np.round(focus / 4.5) * 4.5, self._outdoors
         near = np.abs(layer.spheres[:, :2] - centre[:2]).max(axis=1) < SHADOW_REACH + 2 * layer.spheres[:, 3]
-        near &= layer.table.passes <= Coat.CUT_OUT
+        near &= layer.table.passes <= RenderPass.CUT_OUT
         casters = layer.spheres[near].tobytes()
         self._shadows = old if old and casters == self._casters[1] else Shadows(centre, sun, layer.table.draws(near))
         self._casters = self._version, casters

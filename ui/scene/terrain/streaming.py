@@ -18,8 +18,8 @@ from resources.library import Library
 from resources.world import Cell, load_landblock
 from ui.scene.assets.geometry import Floats
 from ui.scene.assets.landblocks import Contents, cells_of, indoors_of, outdoors_of, walls_of
-from ui.scene.assets.painter import Painter
-from ui.scene.assets.terrain import Ground
+from ui.scene.assets.materials import MaterialLoader
+from ui.scene.assets.terrain import TerrainBuilder
 from ui.scene.gpu.allocator import Allocation, GpuAllocator
 from ui.scene.loader import Loader
 
@@ -80,7 +80,7 @@ class Streamer:
         self.version = 0
         """Increases whenever a tier of a landblock is loaded or unloaded."""
         self._library, self._allocator, self._loader = library, allocator, loader
-        self._terrain = Ground(library, allocator.atlas, loader.pause)
+        self._terrain = TerrainBuilder(library, allocator.atlas, loader.pause)
         self._loading: dict[Key, StreamedBlock] = {}
         self._centre: tuple[int, bool] | None = None
 
@@ -162,7 +162,10 @@ class Streamer:
         if tier is Tier.TERRAIN:
             terrain = self._terrain.of(landblock)
             return terrain and PreparedBlock(Contents((terrain,)), atlas.upload_count)
-        block, materials = load_landblock(self._library, landblock), Painter(self._library, atlas, self._loader.pause)
+        block, materials = (
+            load_landblock(self._library, landblock),
+            MaterialLoader(self._library, atlas, self._loader.pause),
+        )
         if block is None:
             return None
         if tier is Tier.OUTDOORS:

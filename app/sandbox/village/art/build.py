@@ -20,13 +20,13 @@ from app.sandbox.village.tables import TABLES
 from resources.dat import CELL, PORTAL
 from resources.dat.interiors import LandBlockInfo
 from resources.dat.writer import with_iteration, write_cell_dat, write_dat
-from resources.modelling.workshop import Workshop
+from resources.modelling.dat_builder import DatBuilder
 
 _ITERATION = 1
 
 
 def write_village(folder: Path) -> None:
-    dat = Workshop(BODY_PALETTE)
+    dat = DatBuilder(BODY_PALETTE)
     _add_places(dat)
     _add_entities(dat)
     for record_id, table in TABLES.items():
@@ -35,7 +35,7 @@ def write_village(folder: Path) -> None:
     write_cell_dat(folder / CELL, with_iteration(dat.cell, _ITERATION))
 
 
-def _add_places(dat: Workshop) -> None:
+def _add_places(dat: DatBuilder) -> None:
     land.add_region(dat)
     for landblock, record in land.landblocks():
         dat.add_to_cell_file(landblock << 16 | 0xFFFF, record)
@@ -45,7 +45,7 @@ def _add_places(dat: Workshop) -> None:
     dat.add_to_cell_file(DUNGEON << 16 | 0xFFFE, dungeon.add_dungeon(dat))
 
 
-def _add_entities(dat: Workshop) -> None:
+def _add_entities(dat: DatBuilder) -> None:
     people.add_human(dat)
     motions = human_motions.human_motions(dat)
     for table in (Motions.HUMAN, Motions.MONSTER):

@@ -11,10 +11,10 @@ from app.sandbox.village.art.materials import BONE, SOOT
 from app.sandbox.village.ids import Model, Motions, Part
 from protocol.enums import Command
 from resources.dat.models import MotionTable, SetupDefaults, Sphere
+from resources.modelling.dat_builder import DatBuilder
 from resources.modelling.mesh import Mesh
 from resources.modelling.paint import Array, Material, noise, ramp, relief, shade, smoothstep, texture, voronoi
 from resources.modelling.rig import OFFSET, PITCH, TURN, Joint, MotionTableBuilder, Rig, phases
-from resources.modelling.workshop import Workshop
 
 _BODY, _HEAD, _FIRST_LEG = range(3)
 _DARK_FACE = Material((66, 56, 54))
@@ -78,7 +78,7 @@ def _trot(rig: Rig, seconds: float, stride: float) -> Array:
     return movement
 
 
-def _quadruped_motions(dat: Workshop, rig: Rig, grazing: float) -> MotionTable:
+def _quadruped_motions(dat: DatBuilder, rig: Rig, grazing: float) -> MotionTable:
     builder = MotionTableBuilder(rig, dat.animation)
     down = {_HEAD: (-grazing,)}
     idle = rig.keyframes({}, (0.8, {_HEAD: (4, 0, 20)}), (0.8, {}), (0.7, down), (2.4, down), (0.7, {}))
@@ -100,7 +100,7 @@ def _quadruped_motions(dat: Workshop, rig: Rig, grazing: float) -> MotionTable:
 
 
 def _add_quadruped(
-    dat: Workshop,
+    dat: DatBuilder,
     model: Model,
     rig: Rig,
     shape: Callable[[Mesh, Mesh, list[Mesh]], None],
@@ -153,7 +153,7 @@ def _skeleton() -> list[Mesh]:
     return [parts[part] for part in Part]
 
 
-def add_creatures(dat: Workshop) -> None:
+def add_creatures(dat: DatBuilder) -> None:
     _add_quadruped(dat, Model.BEAST, _quadruped(0.66, 0.3, 0.15, 0.46), _sheep, 1.05, 75)
     _add_quadruped(dat, Model.RAT, _quadruped(0.32, 0.21, 0.13, 0.24), _rat, 0.8, 25)
     add_humanoid(dat, Model.MONSTER, _skeleton(), Motions.MONSTER)

@@ -7,9 +7,9 @@ from app.sandbox.village.art.materials import ASHLAR, BANNER, CAVE, CRYPT_WALL, 
 from app.sandbox.village.layout import DOORWAY_HEIGHT, DOORWAY_WIDTH, Room
 from resources.dat.interiors import LandBlockInfo
 from resources.modelling.cells import Cell, RoomMaterials, add_cells
+from resources.modelling.dat_builder import DatBuilder
 from resources.modelling.mesh import Mesh, frame_at
 from resources.modelling.paint import Material, grid, noise, ramp
-from resources.modelling.workshop import Workshop
 
 _MASONRY = RoomMaterials(FLAGSTONES, CRYPT_WALL, CAVE)
 _CAVERN = RoomMaterials(FLAGSTONES, CAVE, CAVE)
@@ -21,7 +21,7 @@ def _across(width: float) -> tuple[float, float]:
     return _AXIS - width / 2, _AXIS + width / 2
 
 
-def add_dungeon(dat: Workshop) -> LandBlockInfo:
+def add_dungeon(dat: DatBuilder) -> LandBlockInfo:
     cells = (
         antechamber := Cell(Room.ANTECHAMBER, _across(11), (21, 41), (0, 5), _MASONRY),
         upper := Cell(Room.UPPER_PASSAGE, _across(3), (41, 46), (0, 3.5), _MASONRY),

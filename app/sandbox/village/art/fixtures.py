@@ -12,6 +12,7 @@ from protocol.enums import Command
 from resources.dat.hooks import Hook, HookType, Switch
 from resources.dat.models import Clip, Cylinder, SetupDefaults, Sphere
 from resources.dat.surfaces import SurfaceType
+from resources.modelling.dat_builder import DatBuilder
 from resources.modelling.mesh import Mesh
 from resources.modelling.paint import (
     Array,
@@ -27,12 +28,11 @@ from resources.modelling.paint import (
     with_alpha,
 )
 from resources.modelling.rig import OFFSET, ROLL, TURN, Joint, MotionTableBuilder, Posture, Rig, phases
-from resources.modelling.workshop import Workshop
 
 SWING_SECONDS = 1.0
 
 
-def _add_hinged(dat: Workshop, motions: Motions, rig: Rig, opened: Posture, *hooks: Hook) -> SetupDefaults:
+def _add_hinged(dat: DatBuilder, motions: Motions, rig: Rig, opened: Posture, *hooks: Hook) -> SetupDefaults:
     builder, swing = MotionTableBuilder(rig, dat.animation), rig.keyframes({}, (SWING_SECONDS, opened))
     swing[0] = 0
     clip = builder.clip(swing, {1: hooks})
@@ -41,7 +41,7 @@ def _add_hinged(dat: Workshop, motions: Motions, rig: Rig, opened: Posture, *hoo
     return SetupDefaults(0, 0, dat.add(motions, builder.table()), 0, 0)
 
 
-def _add_door(dat: Workshop) -> None:
+def _add_door(dat: DatBuilder) -> None:
     rig, leaf = Rig(Joint(None, (-DOORWAY_WIDTH / 2, -0.11, 0))), Mesh()
     houses.door_leaf(leaf, PLANKS)
     leaf.obstacle((DOORWAY_WIDTH / 2, 0, DOORWAY_HEIGHT / 2), (DOORWAY_WIDTH, 0.2, DOORWAY_HEIGHT))
@@ -128,7 +128,7 @@ def _LIFE_CRYSTAL() -> Array:
     )
 
 
-def _add_lifestone(dat: Workshop) -> None:
+def _add_lifestone(dat: DatBuilder) -> None:
     rig = Rig(Joint(None, (0, 0, 0)), Joint(None, (0, 0, 1.6)))
     base, crystal = Mesh(), Mesh()
     base.lathe(ASHLAR, (0, 0.85), (0.16, 0.8), (0.16, 0.6), (0.32, 0.55), (0.32, 0), sides=8, faceted=True)
@@ -166,7 +166,7 @@ def _WISPS() -> Array:
     return with_alpha((120, 130, 255), 0.45 * np.minimum(_streaks(5, 8, 122), 1))
 
 
-def _add_portal(dat: Workshop) -> None:
+def _add_portal(dat: DatBuilder) -> None:
     rig = Rig(*[Joint(None, (0, 0, 1.35))] * 3)
     vortex, wisps, motes = (Mesh() for _ in rig.joints)
     vortex.quad(_VORTEX, 2.6, 2.6)
@@ -185,7 +185,7 @@ def _add_portal(dat: Workshop) -> None:
     )  # fmt: skip
 
 
-def add_fixtures(dat: Workshop) -> None:
+def add_fixtures(dat: DatBuilder) -> None:
     _add_door(dat)
     _add_lifestone(dat)
     _add_portal(dat)

@@ -8,9 +8,9 @@ from app.sandbox.village.art.human_rig import ARMS, HUMAN, LEGS, RELAXED
 from app.sandbox.village.ids import Part
 from protocol.enums import PICKUPS, Command
 from resources.dat.models import MotionTable
+from resources.modelling.dat_builder import DatBuilder
 from resources.modelling.paint import Array
 from resources.modelling.rig import OFFSET, PITCH, ROLL, TURN, MotionTableBuilder, Posture, backward, eased, phases
-from resources.modelling.workshop import Workshop
 
 WALK, RUN, SIDESTEP, SPIN = (0.0, 3.12, 0.0), (0.0, 4.0, 0.0), (1.25, 0.0, 0.0), (0.0, 0.0, -1.5)
 """The speeds of the game's human, in metres and radians a second."""
@@ -230,7 +230,7 @@ def _add_shots_and_spells(builder: MotionTableBuilder) -> None:
     _add_action(builder, Command.MAGIC, Action.POWER_UP, (0.35, gathering))
 
 
-def human_motions(dat: Workshop) -> MotionTable:
+def human_motions(dat: DatBuilder) -> MotionTable:
     builder = MotionTableBuilder(HUMAN, dat.animation)
     for style, stance in _STANCES.items():
         _add_stance(builder, style, stance)

@@ -7,9 +7,9 @@ import numpy as np
 from app.sandbox.village.ids import Hold, Part
 from resources.dat.cursor import Frame
 from resources.dat.models import Attachment, SetupDefaults, Sphere
+from resources.modelling.dat_builder import DatBuilder
 from resources.modelling.mesh import Mesh, Triple
 from resources.modelling.rig import Joint, Posture, Rig, quaternions
-from resources.modelling.workshop import Workshop
 
 LEGS = {-1: Part.LEFT_THIGH, 1: Part.RIGHT_THIGH}
 ARMS = {-1: Part.LEFT_ARM, 1: Part.RIGHT_ARM}
@@ -70,7 +70,7 @@ _HOLDING = {
 }
 
 
-def add_humanoid(dat: Workshop, model: int, parts: Sequence[Mesh], motions: int = 0) -> None:
+def add_humanoid(dat: DatBuilder, model: int, parts: Sequence[Mesh], motions: int = 0) -> None:
     """Adds a Setup on the human rig, with the size, collision spheres and step heights of the game's human."""
     dat.model(
         *parts,

@@ -7,9 +7,9 @@ from PIL import Image, ImageFilter
 
 from app.sandbox.village.art import fixtures, items
 from app.sandbox.village.ids import Icon, Model
+from resources.modelling.dat_builder import DatBuilder
 from resources.modelling.mesh import Mesh
 from resources.modelling.paint import Array, Canvas, Rgb, mix, polar, ramp, tint
-from resources.modelling.workshop import Workshop
 
 _SIDE, _DRAWN_SIDE = 32, 128
 _LIGHT = np.array([-0.45, -0.7, 0.55])
@@ -81,7 +81,7 @@ def _spell_icon(color: Rgb, symbol: Symbol) -> Array:
     return _downsampled(mix(ground, (255, 250, 232), canvas.pixels[..., 3] / 255))
 
 
-def add_icons(dat: Workshop) -> None:
+def add_icons(dat: DatBuilder) -> None:
     rig, chest, lid = fixtures.chest()
     for material, corners in lid.faces:
         chest.at(*rig.joints[1].at).add(material, corners[..., :3], corners[..., 3:6], corners[..., 6:])

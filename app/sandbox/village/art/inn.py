@@ -24,9 +24,9 @@ from app.sandbox.village.art.materials import (
 from app.sandbox.village.layout import DOORWAY_HEIGHT, DOORWAY_WIDTH, GROUND, INN_DOOR, LOCKED_DOOR, Room
 from resources.dat.interiors import Building
 from resources.modelling.cells import Cell, RoomMaterials, add_building
+from resources.modelling.dat_builder import DatBuilder
 from resources.modelling.mesh import Mesh, Triple, frame_at, spaced
 from resources.modelling.paint import Material
-from resources.modelling.workshop import Workshop
 
 _FACE, _INSIDE = 0.0625, 0.4375
 """The y of the front wall's outer and inner faces. The door's origin is just outdoors."""
@@ -42,7 +42,7 @@ _DOOR_FRAME = RoomMaterials(FLOORBOARDS, TIMBER, TIMBER)
 _STAIRWELL = RoomMaterials(FLAGSTONES, FIELDSTONE, PLANKS)
 
 
-def add_inn(dat: Workshop) -> Building:
+def add_inn(dat: DatBuilder) -> Building:
     cells = (
         Cell(Room.INN_DOORWAY, *_DOORWAY, _DOOR_FRAME),
         taproom := Cell(Room.TAPROOM, (-5.625, 5.625), (_INSIDE, 9.75), (0, 3.5), _LIVING_ROOM),
@@ -60,7 +60,7 @@ def add_inn(dat: Workshop) -> Building:
     return add_building(dat, _inn_shell(), cells, frame_at((*INN_DOOR[:2], GROUND), INN_DOOR[2] + 180))
 
 
-def add_hut(dat: Workshop) -> Building:
+def add_hut(dat: DatBuilder) -> Building:
     room = Cell(Room.HUT, (-2.625, 2.625), (_INSIDE, 4.75), (0, 2.875), _LIVING_ROOM)
     inside, shell, style = room.furniture, Mesh(), houses.THATCHED
     _add_woodwork(room)

@@ -11,10 +11,10 @@ from app.sandbox.village.art.materials import BRASS, IRON, LEATHER, OAK, PLANKS,
 from app.sandbox.village.art.people import DYES
 from app.sandbox.village.ids import Dye, Model
 from resources.dat.models import Pose, Sphere
+from resources.modelling.dat_builder import DatBuilder
 from resources.modelling.mesh import Mesh
 from resources.modelling.paint import Array, Material, additive, grid, polar, ramp, smoothstep, texture, with_alpha
 from resources.modelling.rig import quaternions
-from resources.modelling.workshop import Workshop
 
 _HELD = (0, 1, 2, 3, 6, 52)
 """The placements in which a server puts things in hands, on a shield arm and in flight."""
@@ -171,7 +171,7 @@ def lying(model: Model) -> Mesh:
     return mesh
 
 
-def add_items(dat: Workshop) -> None:
+def add_items(dat: DatBuilder) -> None:
     for model, shape in _SHAPES.items():
         shape(mesh := Mesh())
         points = lying(model).points

@@ -28,9 +28,9 @@ from resources.dat.region import (
     TimeOfDay,
     Weather,
 )
+from resources.modelling.dat_builder import SCENES, DatBuilder
 from resources.modelling.mesh import Mesh, frame_at
 from resources.modelling.paint import Array, Rgb, grid, mix, noise, ramp, relief, shade, smoothstep, voronoi
-from resources.modelling.workshop import SCENES, Workshop
 
 POND = (144.0, 108.0)
 _POND_DEPTH = 1.0
@@ -71,7 +71,7 @@ def earth() -> Array:
     return shade(mix(soil, (190, 182, 164), 0.8 * raised), relief(raised, 0.25))
 
 
-def _terrain(dat: Workshop) -> Terrain:
+def _terrain(dat: DatBuilder) -> Terrain:
     pictures = {
         Ground.ROCK: (ROCK.pixels * 0.9, 2),
         Ground.MEADOW: (_turf(43, (92, 128, 52), (136, 166, 72), (178, 190, 100)), 5),
@@ -109,7 +109,7 @@ def _terrain(dat: Workshop) -> Terrain:
     )
 
 
-def _scene_types(dat: Workshop) -> tuple[SceneType, ...]:
+def _scene_types(dat: DatBuilder) -> tuple[SceneType, ...]:
     flowers, thicket = Mesh(), plants.bush(Mesh(), plants.DEEP_GREEN, 1.8)
     for index, material in enumerate((*plants.FLOWERS, plants.GRASS)):
         plants.tuft(flowers.at(turn=100 * index).at(0, 0.7, -0.05), material, 0.7)
@@ -137,7 +137,7 @@ def _sky_time(begin: float, sun: tuple[float, float, float, Rgb], skylight: tupl
     return SkyTime(begin, *sun[:3], sun_color, skylight[0], sky_color, 60.0, 640.0, haze_color, 1, ())
 
 
-def add_region(dat: Workshop) -> None:
+def add_region(dat: DatBuilder) -> None:
     hours = (
         _sky_time(0.0, (0.16, 150.0, 50.0, (170, 195, 255)), (0.32, (140, 160, 255)), (22, 30, 58)),
         _sky_time(0.32, (0.62, 125.0, 24.0, (255, 226, 180)), (0.56, (226, 234, 255)), (222, 222, 226)),

@@ -11,8 +11,8 @@ from app.sandbox.village.art import furniture, houses, paving, plants, yard
 from app.sandbox.village.art.land import POND
 from app.sandbox.village.layout import GROUND, PASTURE, PASTURE_RADIUS, SPAWN, VENDOR, Spot
 from resources.dat.interiors import Placed
+from resources.modelling.dat_builder import DatBuilder
 from resources.modelling.mesh import Mesh, frame_at
-from resources.modelling.workshop import Workshop
 
 _SQUARE, _SQUARE_RADIUS = (96.0, 62.0), 5.6
 _PATHS: tuple[tuple[Sequence[tuple[float, float]], float], ...] = (
@@ -48,7 +48,7 @@ def _around(centre: Sequence[float], radius: float, heading: float) -> tuple[flo
     return centre[0] + radius * math.sin(math.radians(heading)), centre[1] + radius * math.cos(math.radians(heading))
 
 
-def place_objects(dat: Workshop) -> Iterator[Placed]:
+def place_objects(dat: DatBuilder) -> Iterator[Placed]:
     def placed(model: int, x: float, y: float, heading: float = 0.0) -> Placed:
         return Placed(model, frame_at((x, y, GROUND), heading))
 

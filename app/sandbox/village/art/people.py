@@ -8,9 +8,9 @@ from app.sandbox.village.art.human_rig import ARMS, HUMAN, LEGS, add_humanoid
 from app.sandbox.village.art.materials import BRASS, LEATHER, ROPE
 from app.sandbox.village.ids import BODY_PALETTE, DYE_SHADES, Dye, Dyed, Head, Hips, Model, Part, Torso
 from resources.dat.surfaces import Palette
+from resources.modelling.dat_builder import DatBuilder
 from resources.modelling.mesh import Mesh
 from resources.modelling.paint import Array, Material, Rgb, grid, noise, smoothstep, texture
-from resources.modelling.workshop import Workshop
 
 DYES: dict[Dye, Rgb] = {
     Dye.FAIR: (244, 200, 168), Dye.TAN: (218, 164, 120), Dye.BROWN: (160, 108, 74), Dye.BLACK: (52, 44, 46),
@@ -209,7 +209,7 @@ def _arm(side: int) -> list[Mesh]:
     return [arm, forearm, hand]
 
 
-def add_human(dat: Workshop) -> None:
+def add_human(dat: DatBuilder) -> None:
     palette = np.full((256, 4), 255, np.uint8)
     runs: dict[int, Dye] = {
         Dyed.SKIN: Dye.TAN,

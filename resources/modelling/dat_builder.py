@@ -29,7 +29,7 @@ _HAS_PHYSICS_TREE = 8
 _TWO_DIMENSIONAL = 2
 
 
-class Workshop:
+class DatBuilder:
     def __init__(self, palette: int) -> None:
         """`palette` is the id of the palette that indexed images use."""
         self._palette = palette

@@ -11,7 +11,7 @@ from resources.dat import DatError
 from resources.dat.pixels import Pixels
 from resources.dat.surfaces import Palette, PixelFormat, RenderSurface, Surface, SurfaceTexture, SurfaceType
 from resources.library import Library
-from ui.scene.assets.geometry import VERTEX, Coat, Mesh
+from ui.scene.assets.geometry import VERTEX, Mesh, RenderPass
 from ui.scene.assets.textures import BLANK, Slot, TextureAtlas, opaque
 from ui.scene.assets.triangles import UntexturedMesh
 
@@ -40,7 +40,7 @@ class _Material(NamedTuple):
     layer: int = 0
     glow: int = 0
     additive: int = 0
-    render_pass: int = Coat.OPAQUE
+    render_pass: int = RenderPass.OPAQUE
     page: int = 0
 
 
@@ -52,11 +52,11 @@ def recolor_of(appearance: Appearance) -> Recolor | None:
     return Recolor(appearance.palette, tuple(ranges))
 
 
-class Painter:
+class MaterialLoader:
     """Loads the materials of one piece of geometry. It calls `pause` between steps, to let a frame be drawn."""
 
     def __init__(self, library: Library, atlas: TextureAtlas, pause: Callable[[], object] = lambda: None) -> None:
-        self.library, self.shelf, self.pause = library, atlas, pause
+        self.library, self.atlas, self.pause = library, atlas, pause
         self._slots: dict[Hashable, Slot | None] = {}
         self._materials: dict[tuple[int, int | None, Recolor | None], _Material] = {}
 
@@ -99,7 +99,7 @@ class Painter:
             key = image, alpha_bits, recolor
             if key not in self._slots:
                 self.pause()
-                self._slots[key] = self.shelf.acquire(key, partial(_pixels, self.library, image, alpha_bits, recolor))
+                self._slots[key] = self.atlas.acquire(key, partial(_pixels, self.library, image, alpha_bits, recolor))
                 if self._slots[key] is None:
                     self.library.report(ATLAS_FULL)
         except DatError as error:
@@ -112,9 +112,9 @@ def _material_of(surface: Surface, slot: Slot | None) -> _Material:
     red, green, blue = surface.color[:3] if surface.color else _WHITE if slot else _GREY
     alpha, additive = 255 - _byte(surface.translucency), bool(surface.type & SurfaceType.ADDITIVE)
     if additive or alpha < 255 or surface.type & _SEE_THROUGH:
-        render_pass = Coat.BLENDED
+        render_pass = RenderPass.BLENDED
     else:
-        render_pass = Coat.CUT_OUT if surface.type & SurfaceType.CLIP_MAP else Coat.OPAQUE
+        render_pass = RenderPass.CUT_OUT if surface.type & SurfaceType.CLIP_MAP else RenderPass.OPAQUE
     page, layer = slot or BLANK
     return _Material(red, green, blue, alpha, layer, _byte(surface.luminosity), 255 * additive, render_pass, page)
 

@@ -22,7 +22,7 @@ _MENUS = ("&File", "&View", "Pa&nels", "&Keys", "&Probes", "Sand&box", "&Help")
 """The menus, in order. No mnemonic is a movement key, as Alt is held to sidestep."""
 
 
-class Workbench:
+class WindowContext:
     """The window's shared parts. Features message each other with `bus.deliver`, and the actors with `bus.send`."""
 
     def __init__(

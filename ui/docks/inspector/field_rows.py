@@ -10,7 +10,7 @@ from actors.messages.movement import Outline
 from physics.coordinates import map_label, to_wire
 from protocol.messages.appraisal import IdentifyObjectResponse
 from protocol.messages.objects import GameDescription
-from ui.docks.inspector.wording import place_text, text_of, title_of
+from ui.docks.inspector.formatting import place_text, text_of, title_of
 from ui.world_view import WorldView
 
 SECTIONS = ("Now", "Events", "Appraisal", "Properties", "Description", "Body", "Stamps")
@@ -36,7 +36,7 @@ class Row(NamedTuple):
     """The field whose history explains this row, or None for a value that the client computes."""
 
 
-class Sheet:
+class FieldRows:
     """Builds an entity's rows. They are cached, so a value is formatted again only when it changes."""
 
     def __init__(self, world: WorldView) -> None:

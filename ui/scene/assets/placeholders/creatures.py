@@ -6,7 +6,7 @@ from protocol.enums import PICKUPS, Command
 from resources.modelling.mesh import Mesh
 from resources.modelling.paint import Array, Material
 from resources.modelling.rig import OFFSET, PITCH, ROLL, TURN, Joint, Rig, phases
-from ui.scene.assets.stand_ins.figure import CLOTH, DARK_CLOTH, Figure
+from ui.scene.assets.placeholders.figure import CLOTH, DARK_CLOTH, Figure
 
 _SKIN, _EYE, _TROUSERS = Material((234, 184, 146)), Material((36, 30, 34)), Material((74, 70, 78))
 _LEATHER, _LINEN = Material((92, 62, 42)), Material((238, 230, 210))

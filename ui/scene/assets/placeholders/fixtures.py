@@ -6,7 +6,7 @@ from protocol.enums import Command
 from resources.modelling.mesh import Mesh
 from resources.modelling.paint import Material
 from resources.modelling.rig import ROLL, TURN, Joint, Rig, phases
-from ui.scene.assets.stand_ins.figure import BRIGHT_CLOTH, Figure
+from ui.scene.assets.placeholders.figure import BRIGHT_CLOTH, Figure
 
 _TIMBER, _PLANK, _STONE = Material((92, 62, 42)), Material((158, 114, 70)), Material((150, 146, 138))
 _IRON, _GOLD, _GREEN = Material((52, 52, 58)), Material((240, 196, 84)), Material((44, 92, 78))

@@ -13,7 +13,7 @@ from resources.dat.land import LandBlock
 from resources.dat.writer import encode, with_iteration, write_cell_dat
 from resources.library import open_library
 from resources.world import load_landblock
-from tests.physics.hamlet import library
+from tests.physics.village import library
 
 
 def with_cell_file(folder, records):
