@@ -59,14 +59,16 @@ class Route(Enum):
 
 
 class PropertyStamps:
-    """The stamps of an object's state and appearance. Each `admit_` method stores the stamp that it accepts."""
+    """The stamps of an object's state, appearance and motion. Each `admit_` method stores the stamp that it accepts."""
 
-    __slots__ = ("appearance", "instance", "state")
+    __slots__ = ("appearance", "instance", "movement", "server_control", "state")
 
     def __init__(self, stamps: ObjectStamps) -> None:
         self.instance = stamps.instance
         self.state = stamps.state
         self.appearance = stamps.appearance
+        self.movement = stamps.movement
+        self.server_control = stamps.server_control
 
     def admit_description(self, stamps: ObjectStamps) -> bool:
         """Whether to accept a description. The caller then replaces every stamp: a reloaded object restarts them."""
@@ -84,16 +86,26 @@ class PropertyStamps:
         self.appearance = update.appearance_stamp
         return True
 
+    def admit_motion(self, update: UpdateMotion) -> bool:
+        if (
+            update.instance_stamp != self.instance
+            or not is_newer(update.movement_stamp, self.movement)
+            or is_older(update.server_control_stamp, self.server_control)
+        ):
+            return False
+        self.movement = update.movement_stamp
+        self.server_control = update.server_control_stamp
+        return True
+
 
 class MovementStamps:
-    """The stamps of an object's position and motion. Each `admit_` method stores the stamps that it accepts."""
+    """The stamps of an object's position and velocity. Each `admit_` method stores the stamps that it accepts."""
 
-    __slots__ = ("force_position", "instance", "movement", "position", "server_control", "teleport", "vector")
+    __slots__ = ("force_position", "instance", "position", "server_control", "teleport", "vector")
 
     def __init__(self, stamps: ObjectStamps) -> None:
         self.instance = stamps.instance
         self.position = stamps.position
-        self.movement = stamps.movement
         self.vector = stamps.vector
         self.teleport = stamps.teleport
         self.server_control = stamps.server_control
@@ -114,17 +126,6 @@ class MovementStamps:
         if forced:  # A teleport that overtook a forced position also carries its stamp.
             self.force_position = update.force_position_stamp
         return route
-
-    def admit_motion(self, update: UpdateMotion) -> bool:
-        if (
-            update.instance_stamp != self.instance
-            or not is_newer(update.movement_stamp, self.movement)
-            or is_older(update.server_control_stamp, self.server_control)
-        ):
-            return False
-        self.movement = update.movement_stamp
-        self.server_control = update.server_control_stamp
-        return True
 
     def admit_vector(self, update: VectorUpdate) -> bool:
         if update.instance_stamp != self.instance or not is_newer(update.vector_stamp, self.vector):

@@ -40,7 +40,7 @@ from protocol.messages.objects import (
 )
 from protocol.messages.player import PlayerDescription
 from protocol.messages.properties import SetStackSize
-from protocol.stamps import KeyStamps, MovementStamps, PropertyStamps, is_older, stale_reason, wrong_instance_reason
+from protocol.stamps import KeyStamps, PropertyStamps, is_older, stale_reason, wrong_instance_reason
 
 LARGEST_SCALE = 100.0
 _IS_OPEN: dict[int | None, bool] = {Command.ON.short: True, Command.OFF.short: False}
@@ -51,7 +51,6 @@ _DETACHED = {"parent": None, "parent_location": None}
 class _Known:
     entity: Entity
     stamps: PropertyStamps
-    motion_stamps: MovementStamps
     key_stamps: KeyStamps | None = None
 
 
@@ -147,7 +146,7 @@ class WorldState(Actor):
             appraisal=same.appraisal if same else None,
         )
         self._reindex(known.entity if known else None, entity)
-        self._known[guid] = _Known(entity, PropertyStamps(physics.stamps), MovementStamps(physics.stamps))
+        self._known[guid] = _Known(entity, PropertyStamps(physics.stamps))
         self._publish(entity)
         in_place = same is not None and isinstance(message, CreateObject)
         self.emit(EntitySpawned(guid=guid, physics=physics, in_place=in_place, cause=self._cause))
@@ -191,7 +190,7 @@ class WorldState(Actor):
         """Checks a motion's stamps here rather than in MovementController, because it can open or close a door."""
         if (known := self._find(update.guid)) is None:
             return
-        stamps = known.motion_stamps
+        stamps = known.stamps
         if not is_sane_movement(update.movement):
             self._ignore(update.guid, "its numbers are impossible")
         elif stamps.admit_motion(update):

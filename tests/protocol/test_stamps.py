@@ -54,8 +54,8 @@ def test_a_stamp_is_newer_within_half_its_range(incoming, stored, expected):
 
 @pytest.mark.parametrize(
     ("kind", "admit"),
-    [(PropertyStamps, state), (PropertyStamps, appearance)]
-    + [(MovementStamps, admit) for admit in (vector, pickup, motion, position)],
+    [(PropertyStamps, admit) for admit in (state, appearance, motion)]
+    + [(MovementStamps, admit) for admit in (vector, pickup, position)],
 )
 def test_an_update_needs_a_newer_stamp_and_the_same_instance(kind, admit):
     stamps = kind(STORED)

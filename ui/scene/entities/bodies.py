@@ -31,7 +31,7 @@ class Bodies:
         self.scale, self.opacity = np.zeros((2, size))
         self.aura = np.zeros((size, 3))
         self.drawn, self.hidden, self.lit, self.glows = np.zeros((4, size), bool)
-        self.creature, self.door, self.casts_shadow = np.zeros((3, size), bool)
+        self.creature, self.shut_door, self.casts_shadow = np.zeros((3, size), bool)
         self.marks_ground = np.zeros(size, bool)
         """Whether its position shows where the ground is. That of a sign, or of an item on a table, does not."""
         self.presence = np.zeros(size)
@@ -67,7 +67,7 @@ class Bodies:
         self.scale[slot], self.opacity[slot] = scale_of(entity), 1 - entity.translucency
         self.lit[slot], self.aura[slot] = entity.lit, _AURAS.get(kind, 0)
         self.glows[slot] = entity.lit or kind in _AURAS
-        self.creature[slot], self.door[slot] = entity.is_creature, kind is Kind.DOOR
+        self.creature[slot], self.shut_door[slot] = entity.is_creature, kind is Kind.DOOR and not entity.is_open
         self.casts_shadow[slot], self.marks_ground[slot] = kind not in _SHADOWLESS, kind not in _OFF_THE_GROUND
 
     def set_fixture(self, slot: int, landblock: int, fixture: Fixture) -> None:

@@ -6,14 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from physics.coordinates import landblock_origin
-from protocol.enums import Command
 from ui.scene.assets.geometry import Floats
 from ui.scene.entities.bodies import Bodies
 from ui.scene.terrain.streaming import Streamer, Tier
 
 _REGATHER_AFTER = 8.0
 _THINNEST_DOOR, _WIDEST_DOOR = 0.05, 3.0
-_OPEN = Command.ON.short
 
 
 class Walls:
@@ -67,7 +65,7 @@ class Walls:
 
 def clearance_of_doors(bodies: Bodies, start: Floats, end: Floats, margin: float) -> float:
     """Returns how far along a line segment, from 0 to 1, it hits a shut door's box. One around `start` is ignored."""
-    doors = (bodies.door & bodies.placed & bodies.drawn & (bodies.gait & 0xFFFF != _OPEN)).nonzero()[0]
+    doors = (bodies.shut_door & bodies.placed & bodies.drawn).nonzero()[0]
     positions, reach = bodies.position[doors], math.dist(start, end) + _WIDEST_DOOR
     if not any(math.dist(start, position) < reach for position in positions.tolist()):
         return 1.0
