@@ -40,8 +40,8 @@ def harness():
 
 
 def test_a_change_keeps_its_time_its_message_and_the_field_of_that_message(harness):
-    harness.hear(create(DOOR, state=0x8), time=1.0)
-    harness.hear(UseItem(guid=DOOR), set_state(0xC, 1), set_state(0xC, 2), set_state(0x8, 1), time=2.5)
+    harness.receive(create(DOOR, state=0x8), time=1.0)
+    harness.receive(UseItem(guid=DOOR), set_state(0xC, 1), set_state(0xC, 2), set_state(0x8, 1), time=2.5)
     histories = harness.inspect(DOOR).histories
     assert histories["state"] == (
         Change(Cause(1.0, 0, "CreateObject"), ("physics", "state"), None, 0x8),
@@ -72,7 +72,7 @@ def test_every_entry_points_at_bytes_of_its_message(harness):
         IdentifyObjectResponse(guid=7, ints={19: 6}),
         delete(7),
     ]
-    harness.hear(*messages)
+    harness.receive(*messages)
     entries = {
         (field, change.cause.number): change.path
         for guid in (ME, 7)
@@ -89,7 +89,7 @@ def test_every_entry_points_at_bytes_of_its_message(harness):
 
 
 def test_a_position_that_proves_stale_leaves_the_history(harness):
-    harness.hear(create(7, 1, 1), position(7, 2, 2, 5), position(7, 9, 9, 4), position(7, 3, 3, 6))
+    harness.receive(create(7, 1, 1), position(7, 2, 2, 5), position(7, 9, 9, 4), position(7, 3, 3, 6))
     harness.bus.publish(Ignored(guid=7, reason="stale", cause=2))
     histories = harness.inspect(7).histories
     assert [(each.old and each.old.origin[0], each.new.origin[0]) for each in histories["position"]] == [
@@ -102,7 +102,7 @@ def test_a_position_that_proves_stale_leaves_the_history(harness):
 
 
 def test_guids_that_were_never_created_are_listed_until_they_are(harness):
-    harness.hear(set_state(0xC, 1), Sound(guid=8, sound=1), ViewContents(container=9, contents=(Content(guid=10),)))
+    harness.receive(set_state(0xC, 1), Sound(guid=8, sound=1), ViewContents(container=9, contents=(Content(guid=10),)))
     assert {guid: absence.reason for guid, absence in harness.absent.items()} == {
         DOOR: "first named by SetState",
         8: "first named by Sound",
@@ -110,20 +110,20 @@ def test_guids_that_were_never_created_are_listed_until_they_are(harness):
         10: "first named by ViewContents",
     }
     assert harness.inspect(10).histories["mentions"][0].path == ("contents", 0, "guid")
-    harness.hear(create(DOOR))
+    harness.receive(create(DOOR))
     assert DOOR not in harness.absent
     assert harness.inspect(DOOR).value("ignored") == "no entity has the guid 0x7A9B4001"
 
 
 def test_a_removed_entity_stays_inspected_and_keeps_its_history_when_it_returns(harness):
-    harness.hear(create(DOOR, state=0x8), set_state(0xC, 1))
+    harness.receive(create(DOOR, state=0x8), set_state(0xC, 1))
     harness.bus.publish(SelectionChanged(guid=DOOR))
-    harness.hear(PickupEvent(guid=DOOR, instance_stamp=0, position_stamp=1))
-    harness.hear(PlayerTeleport(teleport_stamp=1), time=40)
+    harness.receive(PickupEvent(guid=DOOR, instance_stamp=0, position_stamp=1))
+    harness.receive(PlayerTeleport(teleport_stamp=1), time=40)
     harness.bus.publish(SelectionChanged(guid=None))
     absence = harness.inspected.absence
     assert (absence.kind, absence.reason, absence.entity.state) == (AbsenceKind.REMOVED, "it was out of sight", 0xC)
-    harness.hear(create(DOOR, state=0x8))
+    harness.receive(create(DOOR, state=0x8))
     assert [each.new for each in harness.inspected.histories["state"]] == [0x8, 0xC, 0x8]
     assert (harness.inspected.absence, harness.inspected.value("existence")) == (None, "created again")
     harness.bus.publish(Select(guid=None))
@@ -132,13 +132,13 @@ def test_a_removed_entity_stays_inspected_and_keeps_its_history_when_it_returns(
 
 def test_a_guid_reused_for_another_class_starts_a_new_history(harness):
     other = create(DOOR, name="Rat")
-    harness.hear(create(DOOR), delete(DOOR), other.replace(game=other.game.replace(class_id=219)))
+    harness.receive(create(DOOR), delete(DOOR), other.replace(game=other.game.replace(class_id=219)))
     assert [each.new for each in harness.inspect(DOOR).histories["game.name"]] == ["Rat"]
 
 
 def test_histories_are_bounded_and_moves_do_not_push_out_states(harness):
-    harness.hear(create(DOOR), *(set_state(n % 2, n) for n in range(1, 70)))
-    harness.hear(*(position(DOOR, n, 0, n) for n in range(1, 70)))
+    harness.receive(create(DOOR), *(set_state(n % 2, n) for n in range(1, 70)))
+    harness.receive(*(position(DOOR, n, 0, n) for n in range(1, 70)))
     histories = harness.inspect(DOOR).histories
     assert (len(histories["state"]), len(histories["position"])) == (MAX_CHANGES, MAX_MOVES)
 
@@ -150,11 +150,11 @@ def test_memory_stays_flat_as_entities_come_and_go(harness):
     def churn():
         for guid in itertools.islice(guids, MAX_ABSENT + 20):
             lives = [each.model_copy(update={"guid": guid}) for each in (first, moved, gone)]
-            harness.hear(*lives, Sound(guid=guid + 1, sound=1))
+            harness.receive(*lives, Sound(guid=guid + 1, sound=1))
         gc.collect()
         return sys.getallocatedblocks()
 
-    harness.hear(create(DOOR), delete(DOOR))
+    harness.receive(create(DOOR), delete(DOOR))
     harness.inspect(DOOR)
     churn()
     assert abs(churn() - churn()) < 200
@@ -179,5 +179,5 @@ async def test_the_inspector_runs_only_for_a_listener_and_queues_are_measured(ha
 
 
 def test_repeats_of_a_position_do_not_push_out_its_changes(harness):
-    harness.hear(create(7, 1, 1), *(position(7, 2, 2, stamp) for stamp in range(1, 40)))
+    harness.receive(create(7, 1, 1), *(position(7, 2, 2, stamp) for stamp in range(1, 40)))
     assert [each.cause.number for each in harness.inspect(7).histories["position"]] == [0, 1, 39]

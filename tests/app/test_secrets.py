@@ -138,13 +138,13 @@ def test_on_the_command_line(folder, all_output, server, monkeypatch):
 
 
 async def test_in_the_connect_dialog_and_the_console(folder, all_output):
-    async with acdream.Sandbox(lively=False, empty=True) as world, running_shell() as desk:
-        output = await desk.run_code(f'await me.command("@passwd {WRONG} {PASSWORD}", timeout=0)')
+    async with acdream.Sandbox(lively=False, empty=True) as world, running_shell() as window:
+        output = await window.run_code(f'await me.command("@passwd {WRONG} {PASSWORD}", timeout=0)')
         assert output.is_error
-        await desk.ask(
+        await window.ask(
             Connect(address=world.address, account="ann", password=PASSWORD, remember=True), CharactersListed
         )
-        assert (await desk.ask(Connect(address=world.address, account="ann", password=WRONG), Stopped)).problem
+        assert (await window.ask(Connect(address=world.address, account="ann", password=WRONG), Stopped)).problem
         with suppress(acdream.LoginRefusedError):
             await acdream.connect(world.address, "ann", WRONG, record="refused.pcapng").__aenter__()
     assert assert_kept_secret(all_output(), folder) == {".pcapng"}

@@ -46,12 +46,12 @@ def _update(number):
     return SetState(guid=guid, state=0x408 | number % 20 // 10 << 2, instance_stamp=0, state_stamp=number + 1)
 
 
-def _batches(desk, received, first):
+def _batches(harness, received, first):
     """Yields the messages that the window receives in each frame."""
     for step in itertools.count():
         received.clear()
         due = range(step * MESSAGES_A_SECOND // FRAMES_A_SECOND, (step + 1) * MESSAGES_A_SECOND // FRAMES_A_SECOND)
-        desk.receive(*map(_update, due), time=step / FRAMES_A_SECOND)
+        harness.receive(*map(_update, due), time=step / FRAMES_A_SECOND)
         drift = np.random.default_rng(step).uniform(0, 0.3, first.positions.shape)
         yield [*received, first.model_copy(update={"positions": first.positions + drift})]
 
@@ -88,11 +88,11 @@ def _without_docks(bus):
 @pytest.mark.parametrize("shown", [True, False], ids=["in the Inspect layout", "hidden"])
 def test_docks(benchmark, bench, request, shown):  # noqa: F811
     """Compares the same window with and without its docks subscribed, in turns. The 3D view is frozen in both."""
-    desk, received = InspectorHarness(), []
+    harness, received = InspectorHarness(), []
     for kind in bench.bus.subscribed_types:
-        desk.bus.route(kind, received.append)
-    desk.receive(*_population())
-    desk.bus.publish(Select(guid=WATCHED))
+        harness.bus.route(kind, received.append)
+    harness.receive(*_population())
+    harness.bus.publish(Select(guid=WATCHED))
     spots = np.random.default_rng(1).uniform(0, 190, (ENTITIES + 1, 3)).tolist()
     first = frame(dict(zip((ME, *GUIDS), spots, strict=True)))
     context = bench.window.context
@@ -106,7 +106,7 @@ def test_docks(benchmark, bench, request, shown):  # noqa: F811
     selection.fields.setCurrentItem(field_item(selection.fields, "position"))
     for dock in () if shown else bench.window.findChildren(QDockWidget):
         dock.hide()
-    batches, bare, added = _batches(desk, received, first), _without_docks(bench.bus), []
+    batches, bare, added = _batches(harness, received, first), _without_docks(bench.bus), []
 
     def compare():
         QTest.qWait(round(1000 * FLASH_SECONDS) + 500)
@@ -122,21 +122,21 @@ def test_docks(benchmark, bench, request, shown):  # noqa: F811
 
 @pytest.mark.benchmark(timer=time.thread_time)
 def test_histories(benchmark):
-    desk = InspectorHarness()
+    harness = InspectorHarness()
     population, moves = _population(), [position(GUIDS[0], step, 5, step + 1) for step in range(MAX_MOVES + 1)]
-    desk.receive(*population)
-    updates = list(with_traffic(*map(_update, range(20_000)), first=desk.count))
-    benchmark.pedantic(lambda: [desk.bus.publish(message) for message in updates], rounds=1)
+    harness.receive(*population)
+    updates = list(with_traffic(*map(_update, range(20_000)), first=harness.count))
+    benchmark.pedantic(lambda: [harness.bus.publish(message) for message in updates], rounds=1)
 
     tracemalloc.start()
-    desk = InspectorHarness()
-    desk.receive(*(decode(each.encode(), "s2c") for each in population[:201]))
+    harness = InspectorHarness()
+    harness.receive(*(decode(each.encode(), "s2c") for each in population[:201]))
     for move, guid in itertools.product(moves, GUIDS[:200]):
-        desk.receive(decode(move.model_copy(update={"guid": guid}).encode(), "s2c"))
+        harness.receive(decode(move.model_copy(update={"guid": guid}).encode(), "s2c"))
     gc.collect()
     held = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
-    assert len(desk.inspect(WATCHED).histories["position"]) == MAX_MOVES
+    assert len(harness.inspect(WATCHED).histories["position"]) == MAX_MOVES
     rate = len(updates) / 2 / benchmark.stats["min"]
     benchmark.extra_info["figures"] = [
         {

@@ -91,7 +91,7 @@ async def play_with_an_odd_server(seed, rounds, *, prelude=lambda guid: (), bus=
             stop_learning()
             for count in range(rounds):
                 for _ in range(MESSAGES_A_ROUND):
-                    message = odd.message(bus.subscribed_types)
+                    message = odd.message(bus.wanted)
                     if count > rounds * 2 / 3 or not _may_end_play(message, odd.player):
                         world.send("Alice", message)
                 me.post(_random_request(rng, odd.guid, me))

@@ -31,8 +31,8 @@ async def party(login, no_logged_errors):
 
 async def test_every_profession_is_accepted_and_characters_come_and_go_on_one_connection(login, no_logged_errors):
     account = login["account"] + fresh_name()[-8:]
-    async with running_shell() as desk:
-        listing = partial(desk.ask, answer=lobby.CharactersListed)
+    async with running_shell() as window:
+        listing = partial(window.ask, answer=lobby.CharactersListed)
         await listing(shell.Connect(address=login["address"], account=account, password=SecretStr(login["password"])))
         for heritage, profession in zip(lobby.Heritage, lobby.PROFESSIONS.values(), strict=True):
             name = fresh_name()
@@ -41,8 +41,8 @@ async def test_every_profession_is_accepted_and_characters_come_and_go_on_one_co
         assert "is taken" in (await listing(lobby.CreateCharacter(name=name))).refusal
 
         for character in listed.characters[:2]:
-            await desk.ask(lobby.EnterAs(guid=character.guid), Phase.IN_WORLD)
-            assert character.name.lstrip("+") in (await desk.run_code("await me.say('hi'); me.name")).text
+            await window.ask(lobby.EnterAs(guid=character.guid), Phase.IN_WORLD)
+            assert character.name.lstrip("+") in (await window.run_code("await me.say('hi'); me.name")).text
             listed = await listing(lobby.LogOffToList())
 
         doomed = listed.characters[2]

@@ -75,7 +75,7 @@ def test_wielding_shares_the_position_stamp_and_ignores_the_holders_instance():
 
 
 def test_a_motion_from_before_the_latest_order_is_refused():
-    stamps = MovementStamps(STORED)
+    stamps = PropertyStamps(STORED)
     assert [motion(stamps, 11, server_control=8), motion(stamps, 12, server_control=7)] == [True, False]
 
 

@@ -82,9 +82,9 @@ class Inspection(InspectorHarness):
 
 
 @pytest.fixture
-def desk(bench):
-    desk = Inspection(bench)
-    desk.receive(
+def harness(bench):
+    harness = Inspection(bench)
+    harness.receive(
         creature(ME, 50, 50, DescriptionFlag.PLAYER, name="Me"),
         create(DOOR, 50, 60, name=MARKUP, flags=DescriptionFlag.DOOR, state=0x10008),
         create(TAPER, 53, 54, name="Taper"),
@@ -95,34 +95,34 @@ def desk(bench):
         time=1.5,
     )
     bench.deliver(frame({ME: (50, 50, 0), DOOR: (50, 60, 0), TAPER: (53, 54, 0)}))
-    desk.settle()
-    return desk
+    harness.settle()
+    return harness
 
 
-def test_the_table_lists_sorts_searches_and_copies(desk):
-    assert desk.column(Column.DISTANCE) == ["0.0 m", "5.0 m", "10.0 m", "carried", "removed", "never created"]
-    desk.click_cell(desk.entities.table, 1)
-    assert desk.selection.name.text() == "Taper"
-    assert desk.copied(CONTROL) == "Taper\t5.0 m\t0x80000001\titem\t1\t0xA9B40013\treport collisions, gravity"
-    assert json.loads(desk.copied(CONTROL | SHIFT))["guid"] == TAPER
+def test_the_table_lists_sorts_searches_and_copies(harness):
+    assert harness.column(Column.DISTANCE) == ["0.0 m", "5.0 m", "10.0 m", "carried", "removed", "never created"]
+    harness.click_cell(harness.entities.table, 1)
+    assert harness.selection.name.text() == "Taper"
+    assert harness.copied(CONTROL) == "Taper\t5.0 m\t0x80000001\titem\t1\t0xA9B40013\treport collisions, gravity"
+    assert json.loads(harness.copied(CONTROL | SHIFT))["guid"] == TAPER
 
-    desk.entities.table.horizontalHeader().setSortIndicator(Column.NAME, Qt.SortOrder.AscendingOrder)
-    assert desk.column() == [MARKUP, "Coins", "Me", "Rat", "Taper", "Unknown"]
-    assert (desk.entities.current, desk.inspected.guid) == (TAPER, TAPER), "the choice follows its row"
+    harness.entities.table.horizontalHeader().setSortIndicator(Column.NAME, Qt.SortOrder.AscendingOrder)
+    assert harness.column() == [MARKUP, "Coins", "Me", "Rat", "Taper", "Unknown"]
+    assert (harness.entities.current, harness.inspected.guid) == (TAPER, TAPER), "the choice follows its row"
     for words, names in {"7a9b4": [MARKUP], "ITEM gravity": ["Coins", "Taper"], "deleted": ["Rat"]}.items():
-        desk.entities.search.setText(words)
-        assert desk.column() == names
-    desk.entities.search.clear()
-    desk.entities.scope.setCurrentText("Never created")
-    assert (desk.column(Column.GUID), desk.entities.count.text()) == (["0x80000099"], "1 of 6")
+        harness.entities.search.setText(words)
+        assert harness.column() == names
+    harness.entities.search.clear()
+    harness.entities.scope.setCurrentText("Never created")
+    assert (harness.column(Column.GUID), harness.entities.count.text()) == (["0x80000099"], "1 of 6")
 
-    desk.user.deliver(WorldReset())
-    assert (desk.column(), desk.selection.name.text()) == ([], "Nothing selected")
+    harness.user.deliver(WorldReset())
+    assert (harness.column(), harness.selection.name.text()) == ([], "Nothing selected")
 
 
-def test_each_entity_says_why_it_cannot_be_seen(desk):
-    desk.receive(create(7, state=0x104020), create(8), create(9, game={"wielder": RAT}))
-    desk.user.deliver(frame({ME: (50, 50, 0), DOOR: (50, 60, 0), 7: (50, 51, 0), 8: (50, 120, 0)}))
+def test_each_entity_says_why_it_cannot_be_seen(harness):
+    harness.receive(create(7, state=0x104020), create(8), create(9, game={"wielder": RAT}))
+    harness.user.deliver(frame({ME: (50, 50, 0), DOOR: (50, 60, 0), 7: (50, 51, 0), 8: (50, 120, 0)}))
     expected = {
         DOOR: [],
         COINS: ["It is carried by you."],
@@ -135,51 +135,51 @@ def test_each_entity_says_why_it_cannot_be_seen(desk):
         0x1234: ["No message"],
     }
     for guid, reasons in expected.items():
-        desk.inspect(guid)
-        why = desk.selection.why
+        harness.inspect(guid)
+        why = harness.selection.why
         assert why.isVisible() == bool(reasons)
         assert all(reason in why.text() for reason in reasons), why.text()
 
 
-def test_a_change_flashes_and_its_history_leads_to_the_message(desk):
+def test_a_change_flashes_and_its_history_leads_to_the_message(harness):
     shown = []
-    desk.user.bus.on(ShowMessage, shown.append)
-    desk.bus.publish(SelectionChanged(guid=DOOR))
-    assert (desk.selection.name.text(), desk.selection.fields.flashing) == (MARKUP, [])
-    assert desk.selection.summary.text() == "0x7A9B4001 · door · class 1 · 10.0 m"
+    harness.user.bus.on(ShowMessage, shown.append)
+    harness.bus.publish(SelectionChanged(guid=DOOR))
+    assert (harness.selection.name.text(), harness.selection.fields.flashing) == (MARKUP, [])
+    assert harness.selection.summary.text() == "0x7A9B4001 · door · class 1 · 10.0 m"
 
-    desk.receive(SetState(guid=DOOR, state=0x1000E, instance_stamp=0, state_stamp=1), time=4.25)
-    desk.selection.flush()
-    assert desk.selection.fields.flashing == ["state", "stamps.state"]
-    assert desk.text("state") == ("State", "0x0001000E\nethereal\nreport collisions\nhas physics bsp\n0x2")
-    desk.click_field("state")
-    desk.click_cell(desk.selection.history, 0)
+    harness.receive(SetState(guid=DOOR, state=0x1000E, instance_stamp=0, state_stamp=1), time=4.25)
+    harness.selection.flush()
+    assert harness.selection.fields.flashing == ["state", "stamps.state"]
+    assert harness.text("state") == ("State", "0x0001000E\nethereal\nreport collisions\nhas physics bsp\n0x2")
+    harness.click_field("state")
+    harness.click_cell(harness.selection.history, 0)
     assert shown == [ShowMessage(number=7, field=("state",))]
-    assert desk.copied(CONTROL) == "4.25 s #7 SetState\t0x00010008 → 0x0001000E + ethereal, + 0x2"
-    assert json.loads(desk.copied(CONTROL | SHIFT)) == {
+    assert harness.copied(CONTROL) == "4.25 s #7 SetState\t0x00010008 → 0x0001000E + ethereal, + 0x2"
+    assert json.loads(harness.copied(CONTROL | SHIFT)) == {
         "field": "state", "time": 4.25, "number": 7, "message": "SetState", "old": 0x10008, "new": 0x1000E,
     }  # fmt: skip
 
-    desk.click_field("position")
-    assert parse_location(desk.copied(CONTROL)) == (CELL, outdoor_pose(0xA9B4, 50, 60, 0)[1:3], 94)
+    harness.click_field("position")
+    assert parse_location(harness.copied(CONTROL)) == (CELL, outdoor_pose(0xA9B4, 50, 60, 0)[1:3], 94)
     for title in ("Use", "Pick up", "Examine"):
-        desk.user.click(desk.selection.buttons[title])
-    asked = [each for each in desk.user.sent if isinstance(each, ActOnSelection | Examine)]
+        harness.user.click(harness.selection.buttons[title])
+    asked = [each for each in harness.user.sent if isinstance(each, ActOnSelection | Examine)]
     assert asked == [ActOnSelection(verb=Verb.USE), ActOnSelection(verb=Verb.PICK_UP), Examine(guid=DOOR)]
 
 
-def test_properties_and_appraisals_are_spelled_out(desk):
+def test_properties_and_appraisals_are_spelled_out(harness):
     shown = []
-    desk.user.bus.on(ShowMessage, shown.append)
-    desk.inspect(TAPER)
-    desk.receive(
+    harness.user.bus.on(ShowMessage, shown.append)
+    harness.inspect(TAPER)
+    harness.receive(
         keyed.PublicUpdatePropertyBool(guid=TAPER, key=BoolKey.LOCKED, value=1),
         keyed.PublicUpdatePropertyInt(guid=TAPER, key=9999, value=-1),
         keyed.PublicUpdateInstanceId(guid=TAPER, key=2, value=ME),
         keyed.PublicUpdatePropertyFloat(guid=TAPER, key=54, value=float("nan")),
         IdentifyObjectResponse(guid=TAPER, ints={IntKey.MATERIAL_TYPE: 60, IntKey.DAMAGE_TYPE: 0x11}),
     )
-    assert dict(map(desk.text, ("bools.3", "ints.9999", "container", "ints.131", "ints.45", "floats.54"))) == {
+    assert dict(map(harness.text, ("bools.3", "ints.9999", "container", "ints.131", "ints.45", "floats.54"))) == {
         "Locked (3)": "yes",
         "Int 9999": "-1",
         "Container": "Me (0x50000001)",
@@ -187,22 +187,22 @@ def test_properties_and_appraisals_are_spelled_out(desk):
         "Damage type (45)": "0x00000011\nslash\nfire",
         "Use radius (54)": "nan",
     }
-    desk.click_field("floats.54")
-    assert json.loads(desk.copied(CONTROL | SHIFT))["value"] == "NaN"
-    desk.click_field("ints.131")
-    desk.click_cell(desk.selection.history, 0)
+    harness.click_field("floats.54")
+    assert json.loads(harness.copied(CONTROL | SHIFT))["value"] == "NaN"
+    harness.click_field("ints.131")
+    harness.click_cell(harness.selection.history, 0)
     assert shown == [ShowMessage(number=11, field=("ints", 131))]
 
 
-def test_a_hidden_dock_does_nothing_until_it_is_shown(desk, monkeypatch):
-    desk.entities.hide()
+def test_a_hidden_dock_does_nothing_until_it_is_shown(harness, monkeypatch):
+    harness.entities.hide()
     refreshes = []
-    monkeypatch.setattr(desk.entities, "refresh", lambda: refreshes.append(True))
-    desk.receive(create(7))
-    desk.settle()
+    monkeypatch.setattr(harness.entities, "refresh", lambda: refreshes.append(True))
+    harness.receive(create(7))
+    harness.settle()
     assert refreshes == []
-    desk.entities.show()
-    desk.settle()
+    harness.entities.show()
+    harness.settle()
     assert refreshes == [True]
 
 

@@ -51,8 +51,8 @@ def names(listed):
 
 
 async def test_creating_deleting_restoring_playing_and_coming_back_to_the_list(world, keyring):
-    async with running_shell() as desk:
-        listing = partial(desk.ask, answer=lobby.CharactersListed)
+    async with running_shell() as window:
+        listing = partial(window.ask, answer=lobby.CharactersListed)
         assert names(await listing(connect(world))) == []
         await listing(
             lobby.CreateCharacter(name="Zoë d'Arc", profession=lobby.PROFESSIONS["Mage"], gender=lobby.Gender.FEMALE)
@@ -69,42 +69,44 @@ async def test_creating_deleting_restoring_playing_and_coming_back_to_the_list(w
         assert names(await listing(lobby.RestoreCharacter(guid=bea.guid))) == [("Zoë d'Arc", False), ("Bea", False)]
 
         for character in (zoe, bea):
-            await desk.ask(lobby.EnterAs(guid=character.guid), Phase.IN_WORLD)
-            assert (await desk.run_code("await me.say('hi'); me.name")).text == repr(character.name)
+            await window.ask(lobby.EnterAs(guid=character.guid), Phase.IN_WORLD)
+            assert (await window.run_code("await me.say('hi'); me.name")).text == repr(character.name)
             await listing(lobby.LogOffToList())
             received_before = len(world.received)
-            assert (await desk.run_code("me.entities")).text == "()"
+            assert (await window.run_code("me.entities")).text == "()"
             await asyncio.sleep(120)
             assert len(world.received) == received_before, "nothing is sent for a character that has left"
-        assert (await desk.ask(shell.Disconnect(), shell.Stopped)).problem == ""
+        assert (await window.ask(shell.Disconnect(), shell.Stopped)).problem == ""
 
 
-@pytest.mark.parametrize("calling", lobby.PROFESSIONS.values())
+@pytest.mark.parametrize("profession", lobby.PROFESSIONS.values())
 def test_every_profession_spends_all_its_attribute_credits(profession):
     assert sum(profession.attributes) == lobby.ATTRIBUTE_CREDITS
 
 
 async def test_a_password_is_kept_only_once_it_has_worked_and_only_if_asked(world, keyring):
-    async with running_shell() as desk:
-        assert "the keyring has none" in (await desk.ask(connect(world, ""), shell.Stopped)).problem
-        await desk.ask(connect(world), lobby.CharactersListed)
-        assert "refused the password" in (await desk.ask(connect(world, "wrong", remember=True), shell.Stopped)).problem
+    async with running_shell() as window:
+        assert "the keyring has none" in (await window.ask(connect(world, ""), shell.Stopped)).problem
+        await window.ask(connect(world), lobby.CharactersListed)
+        assert (
+            "refused the password" in (await window.ask(connect(world, "wrong", remember=True), shell.Stopped)).problem
+        )
         assert keyring == {}
-        await desk.ask(connect(world, remember=True), lobby.CharactersListed)
-        await desk.ask(connect(world, ""), lobby.CharactersListed)
+        await window.ask(connect(world, remember=True), lobby.CharactersListed)
+        await window.ask(connect(world, ""), lobby.CharactersListed)
         assert keyring == {("ann", Address.parse(world.address)): "secret"}
     assert "secret" not in repr(connect(world))
 
 
 async def test_a_connection_leaves_no_listener_behind_so_each_probe_writes_once(keyring):
     listeners, lines = [], []
-    async with running_shell() as desk:
-        desk.bus.tap(ProbeLine, lines.append)
+    async with running_shell() as window:
+        window.bus.tap(ProbeLine, lines.append)
         for _ in range(2):
-            listed = await desk.ask(shell.Connect(address=None, account=shell.GUEST), lobby.CharactersListed)
-            await desk.ask(lobby.EnterAs(guid=listed.characters[0].guid), Phase.IN_WORLD)
-            await desk.run_code("await me.use(await me.find('Inn Sign')); 1")
-            listeners.append(sum(map(len, desk.bus._listeners.values())))
+            listed = await window.ask(shell.Connect(address=None, account=shell.GUEST), lobby.CharactersListed)
+            await window.ask(lobby.EnterAs(guid=listed.characters[0].guid), Phase.IN_WORLD)
+            await window.run_code("await me.use(await me.find('Inn Sign')); 1")
+            listeners.append(sum(map(len, window.bus._listeners.values())))
     assert (listeners[1], [line.text[:5] for line in lines]) == (listeners[0], ["[use]"] * 2)
 
 
@@ -121,32 +123,32 @@ async def test_a_crash_ends_a_script_s_run_badly_unless_the_script_has_dealt_wit
 
 
 async def test_a_file_that_is_no_capture_leaves_the_connection_alone(keyring, tmp_path):
-    async with running_shell() as desk:
-        desk.seen.pop(Toast).get_nowait()
-        desk.bus.tap(Toast, desk.seen[Toast].put_nowait)
-        assert "nothing.pcap" in (await desk.ask(shell.OpenCapture(path=tmp_path / "nothing.pcap"), Toast)).text
-        assert desk.seen[Phase.LOGGING_OFF].empty()
+    async with running_shell() as window:
+        window.seen.pop(Toast).get_nowait()
+        window.bus.tap(Toast, window.seen[Toast].put_nowait)
+        assert "nothing.pcap" in (await window.ask(shell.OpenCapture(path=tmp_path / "nothing.pcap"), Toast)).text
+        assert window.seen[Phase.LOGGING_OFF].empty()
 
 
 async def test_after_a_restart_of_the_server_the_same_character_comes_back(settings_path):
     async with acdream.Sandbox(lively=False) as world:
         address = Address.parse(world.address)
         login = Login("it", "ann", "secret", "Bea", Creation.IF_MISSING)
-        desk = FakeWindow()
+        window = FakeWindow()
         playing = asyncio.create_task(
-            run_shell(desk.bus, partial(Shell.on_server, address=address, login=login, dat_dir=None))
+            run_shell(window.bus, partial(Shell.on_server, address=address, login=login, dat_dir=None))
         )
-        await desk.next(Phase.IN_WORLD)
-    waits = [await desk.next(shell.Reconnecting) for _ in range(3)]
+        await window.next(Phase.IN_WORLD)
+    waits = [await window.next(shell.Reconnecting) for _ in range(3)]
     assert "stopped answering" in waits[0].problem
     assert waits[0].seconds < waits[1].seconds < waits[2].seconds
     async with acdream.Sandbox(port=address.port, lively=False):
         # This server has forgotten her, and she is not made again behind the player's back.
-        assert (await desk.next(lobby.CharactersListed)).refusal == "Bea is no longer on this account."
-        assert names(await desk.ask(lobby.CreateCharacter(name="Cy"), lobby.CharactersListed)) == [("Cy", False)]
+        assert (await window.next(lobby.CharactersListed)).refusal == "Bea is no longer on this account."
+        assert names(await window.ask(lobby.CreateCharacter(name="Cy"), lobby.CharactersListed)) == [("Cy", False)]
         playing.cancel()
         await asyncio.wait([playing])
-    toasts = [desk.seen[Toast].get_nowait().text for _ in range(desk.seen[Toast].qsize())]
+    toasts = [window.seen[Toast].get_nowait().text for _ in range(window.seen[Toast].qsize())]
     (report,) = [text.partition(": ")[2] for text in toasts if "report of the lost connection" in text]
     assert Path(report).is_relative_to(settings_path.parent)
     assert "CreateObject" in {type(each.message).__name__ for each in acdream.read_capture(report)}
@@ -190,21 +192,21 @@ async def test_so_does_a_script_and_its_character_is_made_again_as_it_was_at_fir
 
 
 async def test_the_console():
-    async with running_shell() as desk:
-        assert (await desk.run_code("door = await me.find('Door')\ndoor.name")).text == "'Door'"
-        assert (await desk.run_code("print(_, 2, sep='-')")).text == "Door-2"
-        failure = await desk.run_code("await me.find('Nobody', timeout=1)")
+    async with running_shell() as window:
+        assert (await window.run_code("door = await me.find('Door')\ndoor.name")).text == "'Door'"
+        assert (await window.run_code("print(_, 2, sep='-')")).text == "Door-2"
+        failure = await window.run_code("await me.find('Nobody', timeout=1)")
         assert failure.is_error
         assert failure.text.splitlines()[1:3] == [
             '  File "<console 3>", line 1, in <module>',
             "    await me.find('Nobody', timeout=1)",
         ]
         assert failure.text.count("File") == 1
-        assert (await desk.run_code("await me.use('Door')")).text.count("File") == 1
-        assert "put `await` before" in (await desk.run_code("me.say('hi')")).text
-        assert "SyntaxError" in (await desk.run_code("1 +")).text
-        assert "SystemExit" in (await desk.run_code("raise SystemExit")).text
-        desk.bus.publish(console.RunCode(source="await asyncio.Event().wait()"))
+        assert (await window.run_code("await me.use('Door')")).text.count("File") == 1
+        assert "put `await` before" in (await window.run_code("me.say('hi')")).text
+        assert "SyntaxError" in (await window.run_code("1 +")).text
+        assert "SystemExit" in (await window.run_code("raise SystemExit")).text
+        window.bus.publish(console.RunCode(source="await asyncio.Event().wait()"))
         await asyncio.sleep(1)
-        assert (await desk.ask(console.InterruptCode(), console.CodeOutput)).text == "Interrupted"
-        assert (await desk.run_code("str(me.phase)")).text == "'In the world'"
+        assert (await window.ask(console.InterruptCode(), console.CodeOutput)).text == "Interrupted"
+        assert (await window.run_code("str(me.phase)")).text == "'In the world'"

@@ -35,7 +35,7 @@ class OrderedBody:
         self.body = self.yard.body(50, 50, heading=heading)
         self.target = self.yard.body(*target, guid=TARGET, shape=Shape(0.5, 2.4), state=0x4)
         self.tracked = TrackedBody(self.body)
-        self.tracked.obey(movement, self.yard.shadows, run_rate)
+        self.tracked.apply_motion(movement, self.yard.shadows, run_rate)
         self.steps, self.endings = [], []
 
     def run(self, seconds=60.0, step=1 / 30):

@@ -155,9 +155,10 @@ def test_the_chase_camera_stays_in_the_room_and_above_the_ground(in_village):
 
 
 def test_a_shut_door_stops_the_camera(in_village):
-    door, eyes = entity(2, Kind.DOOR, setup=Model.DOOR), []
+    eyes = []
     in_village.composer.camera.elevation = 0
     for command in (Command.OFF, Command.ON):
+        door = entity(2, Kind.DOOR, setup=Model.DOOR, is_open=command is Command.ON)
         in_village.place((PLAYER[0], INSIDE), (door, At(96, 70, GROUND, 180, command=command)))
         eyes.append(in_village.compose(settled=True).view.eye[1] - in_village.corner[1])
     assert eyes[0] > 70.2 > 68 > eyes[1]
