@@ -83,8 +83,10 @@ class FlightRecorder:
         self._add(EntryKind.COMMENT, text.encode(errors="replace"))
         return text
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: str | os.PathLike[str], note: str = "", *, scrub: bool = True) -> None:
         """Writes a report. Raises `BadInputError` if it cannot, leaving any earlier file as it was."""
+        if note:
+            self.mark(note)
         _write_report(Path(path).expanduser(), self._report(), self._server)
 
     @property
