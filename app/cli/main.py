@@ -4,7 +4,10 @@ import errno
 import io
 import os
 import sys
+from collections.abc import Callable
 from contextlib import suppress
+from functools import wraps
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -49,6 +52,23 @@ def sandbox(
     run_headless(serve())
 
 
+def _expanding_home(command: Callable[..., None]) -> Callable[..., None]:
+    """Returns the command with a leading `~` expanded in its paths, which Windows' shells leave to the program."""
+
+    @wraps(command)
+    def expanded(**arguments: object) -> None:
+        paths = {name: each for name, each in arguments.items() if isinstance(each, Path)}
+        # Path.expanduser would raise for a file whose name only starts with ~.
+        command(**arguments | {name: Path(os.path.expanduser(each)) for name, each in paths.items()})  # noqa: PTH111
+
+    return expanded
+
+
+for registered in (cli.registered_callback, *cli.registered_commands, *dat.registered_commands):
+    if registered and registered.callback:
+        registered.callback = _expanding_home(registered.callback)
+
+
 def main() -> None:
     from protocol.capture import CaptureError
 
@@ -56,7 +76,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         try:
-            cli(prog_name="acdream")
+            cli(prog_name="acdream", windows_expand_args=False)  # It would turn the password pa$$word into pa$word.
         finally:
             with suppress(BrokenPipeError):
                 print(end="", flush=True)  # A full disk may show only now.
