@@ -54,7 +54,7 @@ class Lobby:
             self._create(CreateCharacter(name=self._login.new_name))
         elif self._login.creation is Creation.BY_THE_PLAYER:
             self.interactive = True
-            self.show_list(f"{self._login.character} is no longer on this account.")
+            self.show_list(f"{self._login.character} is no longer on this account." if self._login.character else "")
         else:
             self._session.give_up(refusals.no_such_character(listed, self._login))
 

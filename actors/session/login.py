@@ -23,8 +23,9 @@ class Creation(Enum):
     """When a character is created rather than refused."""
 
     NEVER = auto()
-    IF_ACCOUNT_EMPTY = auto()
+    """Only if the login names it and the account is empty."""
     IF_MISSING = auto()
+    """If it is missing. Unless the login names it, it is named after the account."""
     BY_THE_PLAYER = auto()
     """If it is missing, stop at the character list."""
 
@@ -51,9 +52,9 @@ class Login:
         return next((each for each in playable if wanted in (None, plain_name(each.name))), None)
 
     def may_create(self, listed: CharacterList) -> bool:
-        return self.creation is Creation.IF_MISSING or (
-            self.creation is Creation.IF_ACCOUNT_EMPTY and not listed.characters
-        )
+        if self.creation is Creation.NEVER:
+            return bool(self.character) and not listed.characters
+        return self.creation is Creation.IF_MISSING
 
 
 def creation_request(listed: CharacterList, request: CreateCharacter) -> CharacterCreate:

@@ -75,7 +75,10 @@ def ban(message: AccountBanned) -> str:
 def no_such_character(listed: CharacterList, login: Login) -> str:
     names = ", ".join(each.name for each in listed.characters if not each.seconds_until_deletion)
     if not names:
-        return f"The account {listed.account} has no character to play: name one and ask for it to be created."
+        return (
+            f"The account {listed.account} has no character to play: create one with --character NAME --create, "
+            'or in Python with character="NAME", create=True.'
+        )
     return (
         f"The account {listed.account} has no character called {login.character}: "
         f"choose one of {names}, or ask for it to be created."

@@ -19,10 +19,10 @@ Server = Annotated[str | None, typer.Option("--server", "-h", metavar="HOST[:POR
 Port = Annotated[int, typer.Option("--port", "-p", min=1, max=LAST_PORT, help="Its port, unless given with the host.")]
 Account = Annotated[str | None, typer.Option("--account", "-a", metavar="NAME", help="Your account there.")]
 Character = Annotated[
-    str | None, typer.Option(metavar="NAME", help="The character to play, rather than the account's first.")
+    str | None, typer.Option(metavar="NAME", help="Who to play, if not the first. An empty account gets this one.")
 ]
 Create = Annotated[
-    bool, typer.Option("--create", help="Create the character if need be. An empty account always gets one.")
+    bool, typer.Option("--create", help="Create the character if need be, named by --character or after the account.")
 ]
 Password = Annotated[
     str | None, typer.Option("-v", metavar="PASSWORD", help="For launchers. Prefer the prompt, or ACDREAM_PASSWORD.")
@@ -129,7 +129,8 @@ def log_in(flags: Flags, script: "Script | None" = None, *, headless: bool = Fal
         # Some launchers pass ACCOUNT:PASSWORD.
         name, _, attached = (flags.account or environment.test_user).partition(":")
         secret = flags.password or attached or find_password(environment, name, address)
-        creation = Creation.IF_MISSING if flags.create else Creation.IF_ACCOUNT_EMPTY
+        by_default = Creation.NEVER if script or flags.character else Creation.BY_THE_PLAYER
+        creation = Creation.IF_MISSING if flags.create else by_default
         login = Login(str(address), name, secret, flags.character, creation)
         on_error = warn if headless else lambda _: None  # A window reads the file too, and says what is wrong.
         folder = flags.dat_dir or SettingsFile(settings_path(), on_error).dat_dir_of(address)

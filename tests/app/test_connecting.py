@@ -64,7 +64,7 @@ async def test_the_steps_of_a_first_login_and_logoff(world):
     bus, phases, trips = Bus(), [], []
     bus.tap(PhaseChanged, lambda changed: phases.append(changed.phase))
     bus.tap(LinkMeasured, trips.append)
-    login = Login("here", "bob", "secret", None, Creation.IF_ACCOUNT_EMPTY)
+    login = Login("here", "bob", "secret", None, Creation.IF_MISSING)
     async with enter_world(bus, Address.parse(world.address), login, Options()) as me:
         assert me.entity(me.guid).name == "Bob"
         await asyncio.sleep(2)
@@ -79,6 +79,14 @@ async def test_a_character_is_found_again_in_any_letter_case_or_by_being_first(w
     assert await visit(world, character="Zoë d'Arc") == "Zoë d'Arc"
     assert await visit(world, character=" zoë D'ARC", create=False) == "Zoë d'Arc"
     assert await visit(world, character=None, create=False) == "Zoë d'Arc"
+
+
+async def test_an_empty_account_gets_a_character_only_when_asked(world):
+    with pytest.raises(acdream.LoginRefusedError, match="no character to play: create one with --character NAME"):
+        await visit(world, character=None, create=False)
+    assert "CharacterCreate" not in received(world)
+    await asyncio.sleep(3)
+    assert await visit(world, character="Bea", create=False) == "Bea"
 
 
 @pytest.mark.parametrize(
@@ -204,7 +212,7 @@ def test_bad_addresses(text):
 
 async def test_hanging_up_during_the_logoff_ends_the_connection_for_all_who_wait(world):
     bus = Bus()
-    login = Login("here", "bob", "secret", None, Creation.IF_ACCOUNT_EMPTY)
+    login = Login("here", "bob", "secret", None, Creation.IF_MISSING)
     with pytest.raises(TimeoutError):  # noqa: PT012
         async with (
             asyncio.timeout(None) as limit,

@@ -118,7 +118,9 @@ def test_on_the_command_line(folder, all_output, server, monkeypatch):
 
     def play(account, *arguments, **variables):
         recording = f"--record={account[:3]}{len(list(folder.iterdir()))}.pcapng"
-        return run("run", "bot.py", "--headless", recording, "-h", server, "-a", account, *arguments, **variables)
+        return run(
+            "run", "bot.py", "--headless", recording, "-h", server, "-a", account, "--create", *arguments, **variables
+        )
 
     monkeypatch.setattr("keyring.get_password", lambda _, who: PASSWORD if who.startswith("kept@") else None)
     monkeypatch.setattr("getpass.getpass", lambda _: PASSWORD)

@@ -83,8 +83,7 @@ class PlaySession:
         self.user.choose("File", "Connect")
         dialog = self.dialog = self.window.findChild(ConnectDialog)
         self.user.type(dialog.servers.account, "zoe\n")
-        await until(lambda: dialog.page is dialog.characters)
-        self.user.click(dialog.characters.new)
+        await until(lambda: dialog.page is dialog.creation)
         self.user.type(dialog.creation.name, f"{NAME}\n")
         await self.enter_the_world()
 

@@ -60,6 +60,12 @@ def test_the_reason_for_logging_in_again_stays_in_sight(bench):
     assert waiting.text.text() == "Waiting for the server…"
 
 
+def test_an_empty_account_opens_at_creation_with_no_name_offered(bench):
+    bench.deliver(CharactersListed(account="ann", characters=(), slots=11))
+    dialog = bench.window.findChild(ConnectDialog)
+    assert (dialog.isVisible(), dialog.page, dialog.creation.name.text()) == (True, dialog.creation, "")
+
+
 def test_escape_goes_back_one_step_and_a_used_name_is_not_offered_again(bench):
     ann = Character(guid=1, name="Ann", seconds_until_deletion=0)
     listed = CharactersListed(account="ann", characters=(ann,), slots=11)

@@ -68,10 +68,11 @@ class ConnectDialog(QDialog):
         self.characters.show_list(listed)
         creation_refused = self._creating and bool(listed.refusal)
         self.creation.problem.setText(listed.refusal if creation_refused else "")
-        if creation_refused:
+        if not creation_refused:
+            self.creation.name.clear()
+        if creation_refused or not (listed.characters or listed.refusal):
             self._show_page(self.creation, self.creation.name)
         else:
-            self.creation.name.clear()
             self._show_page(self.characters, self.characters.names)
 
     def show_reconnecting(self, message: Reconnecting) -> None:

@@ -2,12 +2,15 @@ import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from actors.session import Creation
 from app.cli import main as cli
 from app.terminal import printable
+from protocol.messages.login import CharacterList
 
 RUN = [sys.executable, "-c", "from app.cli.main import main; main()"]
 
@@ -53,7 +56,27 @@ def test_flags_launchers_and_variables(run, arguments, variables, expected):
     _, _, (play, _) = run(arguments, **variables)
     address, login = play.keywords["address"], play.keywords["login"]
     assert (address, login.account, login.password) == (("127.0.0.1", expected[0]), *expected[1:])
-    assert (login.creation, "password=" in repr(login)) == (Creation.IF_ACCOUNT_EMPTY, False)
+    assert (login.creation, "password=" in repr(login)) == (Creation.BY_THE_PLAYER, False)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "created"),
+    [("", None), ("run bot.py", None), ("--character Bea", "Bea"), ("run bot.py --create", "Ann")],
+)
+def test_an_empty_account_gets_a_character_only_when_a_flag_asks(run, arguments, created, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "bot.py").write_text("async def main(me): pass")
+    login = run(f"{arguments} -h 127.0.0.1 -a ann:pw")[2][0].keywords["login"]
+    assert (login.new_name if login.may_create(CharacterList(characters=(), account="ann")) else None) == created
+    assert (login.creation is Creation.BY_THE_PLAYER) == (not arguments)
+
+
+@pytest.mark.parametrize("password", ["pa$$word", "$ACDREAM_X", "%ACDREAM_X%", "~", "~/x", "*"])
+def test_windows_expands_only_the_home_folder_in_a_path(run, password, monkeypatch):
+    monkeypatch.setattr("typer.core.os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+    play, options = run(f"-h 127.0.0.1 -a ann -v {password} --dat-dir ~/$ACDREAM_X", X="expanded")[2]
+    assert (play.keywords["login"].password, options.dat_dir) == (password, Path.home() / "$ACDREAM_X")
+    assert str(Path.home() / "nowhere.pcap") in run("decode ~/nowhere.pcap")[1].err
 
 
 def test_the_heartbeat_can_be_set(run):
