@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QApplication
 
@@ -30,6 +31,12 @@ def install(context: WindowContext) -> None:
 
 
 def save_layout(context: WindowContext) -> None:
+    """Saves the layout if it changed, so that closing an untouched window does not undo another window's."""
+    if context.layout.save_state() != context.settings.current.layout:
+        _store_layout(context)
+
+
+def _store_layout(context: WindowContext) -> None:
     context.settings.change(lambda _: {"layout": context.layout.save_state()})
 
 
@@ -62,6 +69,7 @@ def _keys(context: WindowContext) -> None:
         context.bus.deliver(Toast(text=f"In the settings file, under [keys], {'; '.join(problems)}."))
     overrides = {name: [normalize_key(key) or key for key in keys] for name, keys in written.items()}
     keymap.configure(settings.current.key_preset, overrides)
+    settings.current = settings.current.model_copy(update={"keys": keymap.overrides})  # Respelling is no change.
     for preset, title in _PRESET_TITLES.items():
         action = group.addAction(context.add_command("Keys", title, partial(choose, preset)))
         action.setCheckable(True)
@@ -78,15 +86,19 @@ def _layout(context: WindowContext) -> None:
         layout.apply(Preset.PLAY)
         layout.restore_state(context.settings.current.layout)
 
+    def note_as_shown() -> None:
+        context.settings.current = context.settings.current.model_copy(update={"layout": layout.save_state()})
+
     context.menu("View").addSeparator()
     for number, preset in enumerate(Preset, 1):
         context.add_command("View", f"{preset} layout", partial(layout.apply, preset), f"Ctrl+{number}")
     lock = context.add_switch("View", "Lock the docks", layout.lock)
     verbs: dict[WindowVerb, Callable[[], None]] = {
-        WindowVerb.SAVE_LAYOUT: partial(save_layout, context),
+        WindowVerb.SAVE_LAYOUT: partial(_store_layout, context),
         WindowVerb.LOAD_LAYOUT: restore,
         WindowVerb.LOCK_LAYOUT: lock.toggle,
         WindowVerb.FRAME_RATE: partial(layout.reveal_titled, "Health"),
     }
     context.bus.on(WindowAsked, lambda asked: verbs[asked.verb]() if asked.verb in verbs else None)
     restore()
+    QTimer.singleShot(0, context.window, note_as_shown)

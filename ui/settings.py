@@ -8,6 +8,7 @@ from actors.messages.preferences import Preferences
 
 class Settings(Protocol):
     current: Preferences
+    """The settings as this window has them. Changes are measured from these, and assigning saves nothing."""
 
     def change(self, edit: Callable[[Preferences], Mapping[str, Any]]) -> None:
         """Updates the settings. `edit` takes the current preferences and returns the fields to change."""

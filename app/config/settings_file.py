@@ -1,9 +1,11 @@
 """Reads and saves the settings file. A save keeps comments, unknown settings and edits made while the client runs."""
 
+import errno
 import os
 import re
 import tomllib
-from collections.abc import Callable, Mapping, MutableMapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +15,13 @@ from pydantic import ValidationError
 from actors.messages.preferences import Preferences, SavedServer
 from app.address import Address
 from app.config.atomic import replace_file
+from app.config.settings_merge import merged_text, normalize_name
 from app.config.text_files import LARGEST_FILE, decode_text
 from app.failures import BadInputError
 
 VERSION = 1
+LOCK_TIMEOUT = 5.0
+"""Seconds to wait while another window saves."""
 
 _HEADING = f"# acdream's settings. Passwords are never kept here.\nversion = {VERSION}\n"
 _CASELESS_VALUES = ("theme", "key_preset")
@@ -37,8 +42,10 @@ class SettingsFile:
         self.path = path
         self.on_error = on_error
         self.current = Preferences()
-        self._unsaved: dict[str, Any] = {}
-        """Changes that a failed write did not store. The next write retries them."""
+        self._unsaved: set[str] = set()
+        """The settings that changed since the last save. If a save fails, the next one retries them."""
+        self._before = self.current
+        """What `current` was before those changes."""
         self._last_error = ""
         try:
             self.current = self._read()[1]
@@ -46,21 +53,20 @@ class SettingsFile:
             self._report(error)
 
     def change(self, edit: Callable[[Preferences], Mapping[str, Any]]) -> None:
-        """Rereads the file, passes its settings to `edit`, and saves the changed values that `edit` returns."""
+        """Applies the values that `edit` returns, and saves only what that changes of the keys and the servers."""
+        if not self._unsaved:
+            self._before = self.current
+        changes = edit(self.current)
+        self._unsaved |= changes.keys()
+        self.current = self.current.model_copy(update=changes)
         try:
-            text, stored = self._read()
+            saved = self._save()
         except BadInputError as error:
-            self.current = self.current.model_copy(update=edit(self.current))
             self._report(error)
             return
-        self._unsaved |= edit(stored.model_copy(update=self._unsaved))
-        self.current = stored.model_copy(update=self._unsaved)
-        try:
-            if self.current != stored:
-                self._write(text, stored)
-            self._unsaved = {}
-        except BadInputError as error:
-            self._report(error)
+        if "servers" in self._unsaved:
+            self.current = self.current.model_copy(update={"servers": saved.servers})
+        self._unsaved, self._last_error = set(), ""
 
     def dat_dir_of(self, address: Address) -> Path | None:
         """Returns the game data folder of the saved server at this address, if it has one."""
@@ -83,18 +89,46 @@ class SettingsFile:
                 "until it is mended or removed."
             ) from None
 
-    def _write(self, text: str, stored: Preferences) -> None:
+    def _save(self) -> Preferences:
+        """Merges the unsaved changes into the file as it is now, and returns what it then holds."""
         from tomlkit.exceptions import TOMLKitError
 
         try:
-            data = _updated(text, stored, self.current).encode()
-            parse_settings(data.decode())  # A file that could not be read again would lose everything.
-            replace_file(self.path, data)
-        except (OSError, ValueError, RecursionError, TOMLKitError, BadInputError) as error:
-            cause = error.strerror if isinstance(error, OSError) else str(error).rstrip(".")
+            with self._lock():
+                text, stored = self._read()
+                known = (stored, self._before, self.current)
+                now, before, after = (each.model_dump(mode="json", exclude_none=True) for each in known)
+                text = merged_text(text, now, before, after, self._unsaved)
+                try:
+                    saved = parse_settings(text)  # A file that could not be read again would lose everything.
+                except BadInputError as error:
+                    raise ValueError(error) from None
+                if saved != stored:
+                    replace_file(self.path, text.encode())
+                return saved
+        except (OSError, ValueError, RecursionError, TOMLKitError) as error:
+            cause = getattr(error, "strerror", None) or str(error).rstrip(".")
             raise BadInputError(
                 f"The settings cannot be saved in {self.path} ({cause}): changes last only for this run."
             ) from None
+
+    @contextmanager
+    def _lock(self) -> Iterator[None]:
+        """Waits until no other process is saving. The lock's file stays, since removing it races on Windows."""
+        import portalocker
+
+        with ExitStack() as stack:
+            if self.path.is_file() or not self.path.exists():  # A device has nothing to lose.
+                real = Path(os.path.realpath(self.path))
+                real.parent.mkdir(parents=True, exist_ok=True)
+                lock = portalocker.Lock(real.with_name(f".{real.name}.lock"), timeout=LOCK_TIMEOUT, check_interval=0.01)
+                try:
+                    stack.enter_context(lock)
+                except portalocker.AlreadyLocked:
+                    raise OSError(errno.EBUSY, "another client has locked it") from None
+                except portalocker.LockException:
+                    pass  # Some network disks have no locks.
+            yield
 
     def _report(self, error: BadInputError) -> None:
         if str(error) != self._last_error:
@@ -135,17 +169,13 @@ def _known_fields(server: dict[str, Any]) -> dict[str, Any]:
     return {"name": known.get("address", "unnamed")} | known
 
 
-def _normalize_key(written: str) -> str:
-    return re.sub(r"[\s-]+", "_", written.strip().lower())
-
-
 def _normalize(value: Any) -> Any:
     """Returns parsed TOML with its keys in lower snake case and its strings stripped."""
     match value:
         case dict():
             normalized: dict[str, Any] = {}
             for written, each in value.items():
-                name, each = _normalize_key(written), _normalize(each)
+                name, each = normalize_name(written), _normalize(each)
                 if name in normalized and not (isinstance(each, list) and isinstance(normalized[name], list)):
                     raise BadInputError(f"It sets {name} twice.")
                 normalized[name] = normalized[name] + each if name in normalized else each
@@ -155,37 +185,3 @@ def _normalize(value: Any) -> Any:
         case str():
             return value.strip(" \N{NO-BREAK SPACE}")
     return value
-
-
-def _updated(text: str, before: Preferences, after: Preferences) -> str:
-    import tomlkit  # Slow to load, and only a save needs it.
-
-    document = tomlkit.parse(text)
-    old, new = (each.model_dump(mode="json", exclude_none=True) for each in (before, after))
-    if old["servers"] != new["servers"]:
-        spellings = [written for written in document if _normalize_key(written) == "servers"]
-        entries = [entry for written in spellings for entry in document.pop(written)]
-        by_name = {
-            old_server["name"]: (old_server, entry) for old_server, entry in zip(old["servers"], entries, strict=True)
-        }
-        servers = tomlkit.aot()
-        for server in new["servers"]:
-            old_server, entry = by_name.pop(server["name"], ({}, tomlkit.table()))
-            _merge(entry, old_server, server)
-            servers.append(entry if isinstance(entry, tomlkit.items.Table) else dict(entry))
-        document["servers"] = servers
-    del old["servers"], new["servers"]
-    _merge(document, old, new)
-    return tomlkit.dumps(document)
-
-
-def _merge(table: MutableMapping[str, Any], old: dict[str, Any], new: dict[str, Any]) -> None:
-    """Writes the changed values into the TOML table, and keeps the user's spelling of each key."""
-    for name in old | new:
-        written = next((each for each in table if _normalize_key(each) == name), name)
-        if name not in new:
-            table.pop(written, None)
-        elif isinstance(new[name], dict) and written in table:
-            _merge(table[written], old[name], new[name])
-        elif new[name] != old.get(name):
-            table[written] = new[name]

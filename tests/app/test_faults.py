@@ -66,7 +66,7 @@ def read_only(tmp_path, monkeypatch):
         monkeypatch.setattr(os, name, refusing(getattr(os, name)))
     yield tmp_path
     monkeypatch.undo()
-    assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [
+    assert [(each.name, each.read_text()) for each in tmp_path.iterdir() if each.suffix != ".lock"] == [
         ("settings.toml", 'key_preset = "original"\n')
     ]
 
@@ -105,7 +105,7 @@ async def test_a_full_disk_spares_the_earlier_report_and_the_settings(tmp_path, 
             me.save_report(report)
     SettingsFile(settings, errors.append).change(lambda _: {"theme": Theme.LIGHT})
     assert errors == [f"The settings cannot be saved in {settings} ({FULL}): changes last only for this run."]
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["# yesterday's"] * 2
+    assert [path.read_text() for path in tmp_path.iterdir() if path.suffix != ".lock"] == ["# yesterday's"] * 2
 
 
 async def test_a_village_with_no_room_anywhere_is_refused_in_a_sentence(monkeypatch):

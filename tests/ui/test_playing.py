@@ -129,6 +129,52 @@ def test_keys_the_theme_and_the_layout_are_remembered(reopen, qtbot):
     assert bench.sent == [ChargeJump()]
 
 
+def test_a_window_keeps_the_keys_and_the_layout_that_another_saved_meanwhile(reopen, settings_path):
+    settings_path.parent.mkdir()
+    settings_path.write_text('[keys]\nstop = "pgup"')
+    bench = reopen()
+    theirs = {"keys": {"stop": ("K",), "auto_run": ("L",)}, "layout": "theirs"}
+    SettingsFile(settings_path, pytest.fail).change(lambda _: theirs)
+    bench.choose("Help", "Keys")
+    dialog = bench.window.findChild(KeysDialog)
+    (jump,) = dialog.tree.findItems("Jump", Qt.MatchFlag.MatchStartsWith | Qt.MatchFlag.MatchRecursive)
+    dialog.tree.setCurrentItem(jump)
+    dialog.capture_key(adding=False)
+    QTest.keyClick(dialog.tree, Key.Key_J)
+    dialog.close()
+    bench.window.close()
+    saved = SettingsFile(settings_path, pytest.fail).current
+    assert (saved.keys, saved.layout) == (theirs["keys"] | {"jump": ("J",)}, "theirs")
+
+
+def test_accounts_at_one_address_are_saved_listed_and_removed_apart(reopen, settings_path):
+    def accounts():
+        return [each.account for each in SettingsFile(settings_path, pytest.fail).current.servers]
+
+    settings_path.parent.mkdir()
+    settings_path.write_text("".join(f'[[servers]]\naddress = "a:1"\naccount = "{name}"\n' for name in ("ann", "bea")))
+    bench = reopen()
+    bench.choose("File", "Connect…")
+    page = bench.window.findChild(ServersPage)
+    page.save.click()
+    assert accounts() == ["ann", "bea"]
+    for account in ("cat", "bea"):
+        page.add.click()
+        page.address.setText("a:1")
+        page.account.setText(account)
+        page.save.click()
+    assert (accounts(), "You already have" in page.problem.text()) == (["cat", "ann", "bea"], True)
+    (ann,) = page.tree.findItems("a:1 (ann)", Qt.MatchFlag.MatchRecursive)
+    page.tree.setCurrentItem(ann)
+    page.remove.click()
+    assert accounts() == ["cat", "bea"]
+
+    page.tree.setCurrentItem(*page.tree.findItems("a:1 (bea)", Qt.MatchFlag.MatchRecursive))
+    SettingsFile(settings_path, pytest.fail).change(lambda _: {"servers": ()})
+    page.save.click()
+    assert accounts() == ["bea"]
+
+
 def test_keys_in_the_file_may_be_in_any_case_and_mistakes_are_named(reopen, settings_path):
     settings_path.parent.mkdir()
     settings_path.write_text('layout = "AAAA:?"\n[keys]\njump = ["num enter", "pgup", "Banana"]\nfly = "F"')

@@ -1,5 +1,6 @@
 """The dialog page for choosing a server and an account."""
 
+from collections import Counter
 from pathlib import Path
 
 from pydantic import SecretStr
@@ -71,7 +72,7 @@ class ServersPage(QWidget):
             button.clicked.connect(callback)
         for field in (self.address, self.account, self.password):
             field.returnPressed.connect(self._connect)
-        self._list_saved(settings.current.servers[0].name if settings.current.servers else SANDBOX)
+        self._list_saved(next(iter(settings.current.servers), None))
         send(ListServers(source=ListSource.CACHE))
 
     @property
@@ -108,14 +109,20 @@ class ServersPage(QWidget):
         group.setHidden(title != "Yours")
         return group
 
-    def _list_saved(self, selected: str) -> None:
-        typed = self.password.text(), self.remember.isChecked()
+    def _list_saved(self, selected: SavedServer | None) -> None:
+        """Lists the saved servers, and selects this one, or else the sandbox."""
+        typed, servers = (self.password.text(), self.remember.isChecked()), self._settings.current.servers
         self._saved.takeChildren()
-        for server in (None, *self._settings.current.servers):
-            item = QTreeWidgetItem(self._saved, [server.name if server else SANDBOX])
-            item.setData(0, _ENTRY, server or SANDBOX)
-            if item.text(0) == selected:
-                self.tree.setCurrentItem(item)
+        sandbox = QTreeWidgetItem(self._saved, [SANDBOX])
+        sandbox.setData(0, _ENTRY, SANDBOX)
+        matches, names = [], Counter(server.name for server in servers)
+        for server in servers:
+            is_ambiguous = names[server.name] > 1 and server.account
+            item = QTreeWidgetItem(self._saved, [f"{server.name} ({server.account})" if is_ambiguous else server.name])
+            item.setData(0, _ENTRY, server)
+            if selected and _is_same(server, selected):
+                matches.append(item)
+        self.tree.setCurrentItem(matches[0] if matches else sandbox)
         self.password.setText(typed[0])
         self.remember.setChecked(typed[1])
 
@@ -149,25 +156,28 @@ class ServersPage(QWidget):
         """Saves the form's server at the top of the list, so that it is offered first. Returns None if invalid."""
         address, folder = self.address.text().strip(), self.dat_dir.text().strip().strip('"')
         name = self.name.text().strip() or address
-        replaced = self._editing.name if self._editing else None
         try:
             split_address(address)
         except ValueError as error:
             self.problem.setText(str(error) if address else "Write the server's address as HOST or HOST:PORT.")
             return None
-        if name != replaced and name in (SANDBOX, *(each.name for each in self._settings.current.servers)):
-            self.problem.setText(f"You already have a server called {name}: choose that, or another name.")
-            return None
         account, dat_dir = self.account.text().strip(), Path(folder) if folder else None
         server = SavedServer(name=name, address=address, account=account, dat_dir=dat_dir)
-        self._settings.change(lambda now: {"servers": (server, *_without(now, replaced))})
-        self._list_saved(name)
+        others = _without(self._settings.current, self._editing)
+        is_new = not self._editing or (name, account) != (self._editing.name, self._editing.account)
+        if is_new and (name == SANDBOX or any((name, account) == (each.name, each.account) for each in others)):
+            self.problem.setText(f"You already have a server called {name}: choose that, or another name.")
+            return None
+        self._settings.change(lambda _: {"servers": (server, *others)})
+        if not any(_is_same(server, each) for each in self._settings.current.servers):  # Another window removed it.
+            self._settings.change(lambda now: {"servers": (server, *now.servers)})
+        self._list_saved(server)
         return server
 
     def _remove(self) -> None:
         if removed := self._editing:
-            self._settings.change(lambda now: {"servers": _without(now, removed.name)})
-            self._list_saved(SANDBOX)
+            self._settings.change(lambda now: {"servers": _without(now, removed)})
+            self._list_saved(None)
 
     def _connect(self) -> None:
         account = self.account.text().strip()
@@ -205,5 +215,13 @@ class ServersPage(QWidget):
         return dialog
 
 
-def _without(preferences: Preferences, name: str | None) -> tuple[SavedServer, ...]:
-    return tuple(each for each in preferences.servers if each.name != name)
+def _is_same(one: SavedServer, other: SavedServer) -> bool:
+    """Returns whether these are one account on one server, though another window may have edited its entry."""
+    return one.account == other.account and (one.address == other.address or one.name == other.name)
+
+
+def _without(preferences: Preferences, server: SavedServer | None) -> tuple[SavedServer, ...]:
+    servers = list(preferences.servers)
+    if server in servers:
+        servers.remove(server)
+    return tuple(servers)
