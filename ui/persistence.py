@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QActionGroup
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QDockWidget, QWidget
 
 from actors.messages.chat import WindowAsked, WindowVerb
 from actors.messages.interaction import Toast
@@ -18,6 +18,8 @@ from ui.layout import Preset
 from ui.theme import apply_theme, is_dark
 
 _PRESET_TITLES = {KeyPreset.DEFAULT: "Default (S walks backward)", KeyPreset.ORIGINAL: "Original (S stops)"}
+_SAVED_ARRANGEMENT = "savedArrangement"
+"""The window's property that holds its arrangement as first shown or last saved."""
 
 
 def install(context: WindowContext) -> None:
@@ -32,12 +34,23 @@ def install(context: WindowContext) -> None:
 
 def save_layout(context: WindowContext) -> None:
     """Saves the layout if it changed, so that closing an untouched window does not undo another window's."""
-    if context.layout.save_state() != context.settings.current.layout:
+    if _arrangement(context.window) != context.window.property(_SAVED_ARRANGEMENT):
         _store_layout(context)
 
 
 def _store_layout(context: WindowContext) -> None:
     context.settings.change(lambda _: {"layout": context.layout.save_state()})
+    _note_arrangement(context.window)
+
+
+def _note_arrangement(window: QWidget) -> None:
+    window.setProperty(_SAVED_ARRANGEMENT, _arrangement(window))
+
+
+def _arrangement(window: QWidget) -> str:
+    """Returns where the window and its docks are. Qt's saved state will not do: it also varies with their contents."""
+    docks = sorted(window.findChildren(QDockWidget), key=QDockWidget.objectName)
+    return repr([not each.isHidden() and each.geometry().getRect() for each in (window, *docks)])
 
 
 def _theme(context: WindowContext, theme: Theme) -> None:
@@ -86,9 +99,6 @@ def _layout(context: WindowContext) -> None:
         layout.apply(Preset.PLAY)
         layout.restore_state(context.settings.current.layout)
 
-    def note_as_shown() -> None:
-        context.settings.current = context.settings.current.model_copy(update={"layout": layout.save_state()})
-
     context.menu("View").addSeparator()
     for number, preset in enumerate(Preset, 1):
         context.add_command("View", f"{preset} layout", partial(layout.apply, preset), f"Ctrl+{number}")
@@ -101,4 +111,4 @@ def _layout(context: WindowContext) -> None:
     }
     context.bus.on(WindowAsked, lambda asked: verbs[asked.verb]() if asked.verb in verbs else None)
     restore()
-    QTimer.singleShot(0, context.window, note_as_shown)
+    QTimer.singleShot(0, context.window, partial(_note_arrangement, context.window))  # Once it is shown.

@@ -142,6 +142,8 @@ def test_a_window_keeps_the_keys_and_the_layout_that_another_saved_meanwhile(reo
     dialog.capture_key(adding=False)
     QTest.keyClick(dialog.tree, Key.Key_J)
     dialog.close()
+    bench.window.context.dock(ChatDock).widget().setMinimumWidth(30)  # As a dock's contents can.
+    QTest.qWait(0)
     bench.window.close()
     saved = SettingsFile(settings_path, pytest.fail).current
     assert (saved.keys, saved.layout) == (theirs["keys"] | {"jump": ("J",)}, "theirs")
