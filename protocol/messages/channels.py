@@ -59,17 +59,17 @@ class ChannelList(GameEvent, sub_opcode=0x0148):
 
 
 class IndexChannels(GameAction, sub_opcode=0x0149):
-    """Asks which chat channels the player can use. Answered with ChannelIndex."""
+    """Asks which staff chat channels the player can use. ACE answers only staff, with ChannelIndex."""
 
 
 class ChannelIndex(GameEvent, sub_opcode=0x0149):
-    """The channels that the player can use. ACE writes one list for each staff role that the player has."""
+    """The staff channels that the player can use. ACE writes one list for each staff role that the player has."""
 
     lists: Annotated[tuple[Names, ...], TO_END] = ()
 
 
 class SetTurbineChatChannels(GameEvent, sub_opcode=0x0295):
-    """Gives the id of each chat room, or 0 for a room that the player is not in."""
+    """Gives the id of each chat room. `allegiance` and `society` are 0 for a player who has none."""
 
     allegiance: U32 = 0
     general: U32 = 2

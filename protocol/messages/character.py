@@ -45,7 +45,10 @@ class SetTitle(GameAction, sub_opcode=0x002C):
 
 
 class QueryAge(GameAction, sub_opcode=0x01C2):
-    """Asks for a character's time played. The original client sends 0 for the player, which ACE reads as ""."""
+    """Asks for a character's time played, which on ACE is always the player's.
+
+    The original client sends 0 for the player, which ACE reads as "".
+    """
 
     target: Guid = 0
 

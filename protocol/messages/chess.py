@@ -31,7 +31,7 @@ class ChessMove(GameAction, sub_opcode=0x026B):
 
 
 class ChessMovePass(GameAction, sub_opcode=0x026D):
-    """Passes the player's turn in a chess game."""
+    """Asks to pass the player's turn in a chess game, which has no effect on ACE."""
 
 
 class MoveResponse(GameEvent, sub_opcode=0x0283):
@@ -64,7 +64,7 @@ class OpponentStalemate(GameEvent, sub_opcode=0x0285):
 
 
 class ChessQuit(GameAction, sub_opcode=0x026A):
-    """Leaves the chess game."""
+    """Leaves the chess game, and loses it if it has begun."""
 
 
 class GameOver(GameEvent, sub_opcode=0x028C):

@@ -31,7 +31,7 @@ class CancelAttack(GameAction, sub_opcode=0x01B7):
 
 
 class CombatCommenceAttack(GameEvent, sub_opcode=0x01B8):
-    """The player's next attack is starting."""
+    """An automatic repeat of the player's attack is starting. ACE does not send it for the first attack."""
 
 
 class AttackDone(GameEvent, sub_opcode=0x01A7):

@@ -65,4 +65,4 @@ class DDDEnd(ServerMessage, opcode=0xF7EA, queue=Queue.DATA):
 
 
 class DDDEndReply(ClientMessage, opcode=0xF7EA, queue=Queue.DATA):
-    """The client has finished with the check of its data files."""
+    """The client has finished checking or patching its data files. After a patch, ACE answers with DDDEnd."""

@@ -95,7 +95,7 @@ class FellowshipUpdateFellow(GameEvent, sub_opcode=0x02C0):
 
 
 class FellowshipFellowUpdateDone(GameEvent, sub_opcode=0x01C9):
-    """Ends a series of fellowship updates."""
+    """Ends a series of fellowship updates. ACE sends it only when the player creates a fellowship."""
 
 
 class FellowQuit(GameEvent, sub_opcode=0x00A3):

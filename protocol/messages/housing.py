@@ -93,7 +93,7 @@ class HouseData(GameEvent, sub_opcode=0x0225):
 
 
 class HouseStatus(GameEvent, sub_opcode=0x0226):
-    """The answer to HouseQuery for a player with no house."""
+    """Says that the player has no house: the answer to HouseQuery, or the notice of an eviction."""
 
     error: Id = 2
 
@@ -180,7 +180,7 @@ class BootSpecificHouseGuest(GameAction, sub_opcode=0x024A):
 
 
 class BootEveryone(GameAction, sub_opcode=0x025F):
-    """Sends all visitors out of the player's house."""
+    """Sends everyone else off the player's property, guests included."""
 
 
 class SetHooksVisibility(GameAction, sub_opcode=0x0266):

@@ -87,7 +87,7 @@ class MagicRemoveMultipleEnchantments(GameEvent, sub_opcode=0x02C5):
 
 
 class MagicPurgeEnchantments(GameEvent, sub_opcode=0x02C6):
-    """Clears the player's enchantments, as on death."""
+    """Clears the player's timed enchantments on death. Vitae, cooldowns and the spells of equipped items stay."""
 
 
 class MagicDispelEnchantment(_SpellEvent, sub_opcode=0x02C7):
@@ -99,4 +99,4 @@ class MagicDispelMultipleEnchantments(GameEvent, sub_opcode=0x02C8):
 
 
 class MagicPurgeBadEnchantments(GameEvent, sub_opcode=0x0312):
-    """Clears the player's harmful enchantments."""
+    """Clears only the harmful timed enchantments, on the death of a player whose augmentation keeps the rest."""

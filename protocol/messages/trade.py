@@ -56,7 +56,7 @@ class TradeDeclined(GameEvent, sub_opcode=0x0203):
 
 
 class ResetTrade(GameAction, sub_opcode=0x0204):
-    """Asks to take the offered items out of the trade."""
+    """Asks to take both sides' items out of the trade, which also withdraws both acceptances."""
 
 
 class TradeReset(GameEvent, sub_opcode=0x0205):
@@ -64,7 +64,7 @@ class TradeReset(GameEvent, sub_opcode=0x0205):
 
 
 class ClearTradeAcceptance(GameEvent, sub_opcode=0x0208):
-    """Neither side's acceptance of the trade stands any longer."""
+    """The accepted trade could not be completed, so both acceptances are withdrawn. ACE also empties both offers."""
 
 
 class TradeFailure(GameEvent, sub_opcode=0x0207):

@@ -33,7 +33,7 @@ class TeleToPklArena(GameAction, sub_opcode=0x0026):
 
 
 class AdvocateTeleport(GameAction, sub_opcode=0x00D6):
-    """Teleports an administrator to the place that they clicked on the map."""
+    """Teleports a staff member to the place that they clicked on the map."""
 
     name: ClientText = ""
     position: Position
@@ -48,7 +48,7 @@ class PortalStormImminent(GameEvent, sub_opcode=0x02CA):
 
 
 class PortalStorm(GameEvent, sub_opcode=0x02CB):
-    """A portal storm has teleported the player."""
+    """A portal storm is teleporting the player away. ACE sends it only at a developer's command."""
 
 
 class PortalStormSubsided(GameEvent, sub_opcode=0x02CC):
@@ -56,6 +56,6 @@ class PortalStormSubsided(GameEvent, sub_opcode=0x02CC):
 
 
 class AdminEnvirons(ServerMessage, opcode=0xEA60):
-    """Starts a fog or a sound at an administrator's command."""
+    """Sets or clears the fog's colour, or plays an ambient sound."""
 
     effect: U32
