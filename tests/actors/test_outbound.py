@@ -1,10 +1,10 @@
 import pytest
 
-from actors.messages.movement import OwnBodyChanged, Report
+from actors.messages.movement import KeysChanged, OwnBodyChanged, Report
 from actors.messages.session import Send
 from actors.outbound import Heartbeat, Outbound
 from actors.runtime.bus import Bus
-from protocol.messages.movement import AutonomousPosition, Position, ReportStamps
+from protocol.messages.movement import AutonomousPosition, Position, RawMotion, ReportStamps
 
 
 def test_late_timers_do_not_slow_the_heartbeat_and_a_long_stall_brings_no_burst():
@@ -32,3 +32,31 @@ def test_a_landing_is_reported_at_once_even_where_the_jump_began():
             outbound.wake()
     expected = AutonomousPosition(position=ground, stamps=ReportStamps(), contact=1)
     assert (sent, outbound.deadline) == ([(5.0, expected), (5.4, expected)], pytest.approx(6.4))
+
+
+def standing_at(x, *, grounded=True):
+    return Report(position=Position(cell=0xA9B40001, origin=(x, 0, 0)), stamps=ReportStamps(), grounded=grounded)
+
+
+@pytest.mark.parametrize(
+    ("moves", "deadline"), [([5.5], 5.5), ([5.05, 5.13], 5.1)], ids=["after standing still", "while the timer is late"]
+)
+def test_a_move_never_makes_a_report_overdue_nor_puts_off_one_that_is_due(moves, deadline):
+    outbound = Outbound(Bus(), Heartbeat())
+    outbound.now = 5.0
+    outbound.handle(OwnBodyChanged(report=standing_at(0)))
+    outbound.wake()
+    for outbound.now in moves:
+        outbound.handle(OwnBodyChanged(report=standing_at(outbound.now)))
+    assert outbound.deadline == pytest.approx(deadline)
+
+
+@pytest.mark.parametrize(
+    ("grounded", "standing_jump", "contact"), [(False, False, 0), (True, False, 1), (True, True, 3)]
+)
+def test_a_change_of_keys_says_whether_we_are_on_the_ground_and_charging_a_jump(grounded, standing_jump, contact):
+    bus, sent = Bus(), []
+    bus.route(Send, lambda send: sent.append(send.message.contact))
+    changed = KeysChanged(motion=RawMotion(), report=standing_at(0, grounded=grounded), standing_jump=standing_jump)
+    Outbound(bus, Heartbeat()).handle(changed)
+    assert sent == [contact]

@@ -8,6 +8,7 @@ from actors.messages.interaction import (
     ActOnSelection,
     Click,
     Group,
+    Picked,
     Request,
     Select,
     SelectionChanged,
@@ -15,8 +16,11 @@ from actors.messages.interaction import (
     SelectPrevious,
     Verb,
 )
+from actors.messages.items import DragToWorld, DropOn, Examine
 from actors.messages.movement import Escape, Frame
 from actors.messages.requests import Outcome, RequestFinished
+from actors.picker import Picker
+from actors.runtime.bus import Bus
 from physics.coordinates import outdoor_pose
 from physics.rays import ZERO_RAY, Ray
 from protocol.enums import DescriptionFlag, ItemType
@@ -93,6 +97,56 @@ async def test_nearest_next_and_previous(rig):
     assert rig.toasts[-2] == "Nothing to select"
 
 
+async def test_stepping_starts_at_either_end_and_step_0_returns_to_the_nearest(rig):
+    await rig.tell(create(1, 50, 52), create(2, 50, 54), create(3, 50, 56))
+    for step in (1, -1):
+        await rig.tell(Select(guid=ME), SelectNearby(group=Group.ITEM, step=step))
+    await rig.tell(SelectNearby(group=Group.ITEM))
+    assert selections(rig) == [ME, 1, ME, 3, 1]
+
+
+async def test_previous_looks_past_an_empty_selection_but_not_to_what_has_gone(rig):
+    await rig.tell(create(7), create(8))
+    await rig.tell(Select(guid=7), Select(guid=99), Select(guid=8), SelectPrevious())
+    await rig.tell(DeleteObject(guid=8, instance_stamp=0))
+    await rig.tell(SelectPrevious())
+    assert (selections(rig), rig.toasts[-1]) == ([7, None, 8, 7], "Nothing to select")
+
+
+async def test_a_click_says_what_it_hit_and_an_examining_one_examines_only_that(rig):
+    examined = []
+    rig.bus.route(Examine, examined.append)
+    await rig.tell(create(7, 50, 60))
+    await rig.tell(click(), *(click(x).model_copy(update={"examine": True}) for x in (50, 70)))
+    assert (rig.seen[Picked], [each.guid for each in examined]) == ([Picked(guid=7, name="Thing")] * 2, [7])
+
+
+async def test_a_drag_drops_on_what_is_under_the_pointer(rig):
+    drops = []
+    rig.bus.route(DropOn, drops.append)
+    await rig.tell(create(7, 50, 60))
+    await rig.tell(*(DragToWorld(guid=9, ray=ray) for ray in (click().ray, click(70).ray, ZERO_RAY)))
+    assert [(each.guid, each.target) for each in drops] == [(9, 7), (9, None), (9, None)]
+
+
+@pytest.mark.parametrize("world", [[], [create(7, 70, 60)]], ids=["no frame", "no body of ours"])
+async def test_before_we_are_in_the_world_nothing_is_found(offline, world):
+    await offline.tell(*world)
+    await offline.tell(click(), SelectNearby(group=Group.ITEM), DragToWorld(guid=9, ray=click().ray))
+    assert (offline.toasts[:2], selections(offline)) == (["Nothing to select"] * 2, [])
+
+
+async def test_what_has_gone_since_the_last_frame_is_not_found(rig):
+    await rig.tell(create(7, 50, 60))
+    await rig.tell(DeleteObject(guid=7, instance_stamp=0), wait=1e-6)
+    await rig.tell(click(), SelectNearby(group=Group.ITEM))
+    assert rig.toasts == ["Nothing to select"] * 2
+
+
+def test_the_current_state_is_the_selection():
+    assert list(Picker(Bus()).current_state()) == [SelectionChanged(guid=None)]
+
+
 PICKUP, USE = PutItemInContainer(guid=7, container=ME, placement=0), UseItem(guid=7)
 
 
@@ -164,6 +218,12 @@ async def test_what_another_picks_up_is_deselected(rig):
     await rig.tell(create(7))
     await rig.tell(Select(guid=7), PickupEvent(guid=7, instance_stamp=0, position_stamp=1))
     assert selections(rig) == [7, None]
+
+
+async def test_the_selection_stays_when_another_picks_up_something_else(rig):
+    await rig.tell(create(7), create(8))
+    await rig.tell(Select(guid=7), PickupEvent(guid=8, instance_stamp=0, position_stamp=1))
+    assert selections(rig) == [7]
 
 
 @pytest.mark.parametrize(
