@@ -10,6 +10,16 @@ from protocol.capture.log import MessageLog
 
 SLOWEST, FASTEST = 0.01, 100.0
 
+SCRUBBED_REPORT_HOLDS = (
+    "It holds the character that was played, its belongings, the world and players around it, public chat, what NPCs"
+    " said, and markers and notes. It leaves out the account's name, passwords, other characters, players' tells, and"
+    " fellowship, allegiance and friends' chat and lists."
+)
+WHOLE_REPORT_HOLDS = (
+    "It holds everything but passwords, including the account's name, its other characters and private chat."
+    " Do not post it in public."
+)
+
 
 class Marker(NamedTuple):
     time: float
@@ -81,6 +91,9 @@ class DropMarker(ActorMessage):
 
 class SaveReport(ActorMessage):
     path: Path
+    note: str = ""
+    scrub: bool = True
+    """Whether to leave out private names and messages."""
 
 
 class ShowMessage(ActorMessage):

@@ -15,6 +15,7 @@ import typer
 from app.cli.capture_commands import decode, replay
 from app.cli.dat_commands import WHERE_SETTINGS, dat, where
 from app.cli.play_commands import play, run, tour
+from app.cli.scrub import scrub
 from app.failures import AcdreamError, BadInputError, ScriptError
 from app.terminal import echo, run_headless, warn
 from protocol.address import DEFAULT_PORT, LAST_PORT
@@ -24,7 +25,7 @@ os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 cli.callback(invoke_without_command=True)(play)
-for command in (run, tour, replay, decode):
+for command in (run, tour, replay, decode, scrub):
     cli.command()(command)
 cli.add_typer(dat)
 cli.command(context_settings=WHERE_SETTINGS)(where)

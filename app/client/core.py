@@ -216,9 +216,12 @@ class ClientCore:
         """Drops a marker into the flight recorder, and into any recording."""
         self._connection.recorder.mark(text)
 
-    def save_report(self, path: str | PathLike[str], note: str = "", *, scrub: bool = True) -> None:
-        """Writes the flight recorder's capture, for `acdream replay`. It works after the connection has ended, too."""
-        self._connection.recorder.save(path, note, scrub=scrub)
+    def save_report(self, path: str | PathLike[str], note: str = "", *, scrub: bool = True) -> str:
+        """Writes the flight recorder's capture, for `acdream replay`, and returns sentences that say what it holds.
+
+        Private names and chat are left out, unless `scrub` is false. It works after the connection has ended, too.
+        """
+        return self._connection.recorder.save(path, note, scrub=scrub)
 
     def post(self, message: BaseModel) -> None:
         """Hands the actors a message, as the window does."""

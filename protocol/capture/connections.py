@@ -74,16 +74,22 @@ class ConnectionTracker:
         reassemblers = (each for connection in self._connections for each in connection.reassemblers.values())
         return self._abandoned_messages + sum(reassembler.waiting_messages for reassembler in reassemblers)
 
+    def locate(self, packet: Packet, source: Address, destination: Address) -> tuple[_Connection, Direction] | None:
+        """Follows a packet's handshake, and returns its connection and direction. None if it has nothing to follow."""
+        if not packet.fragments and not packet.flags & _HANDSHAKE:
+            return None
+        conversation, direction = self._routes.get((source, destination)) or self._route(packet, source, destination)
+        if packet.flags & _HANDSHAKE or packet.sequence == 0:
+            self._track_handshake(packet, conversation)
+        return conversation.connection, direction
+
     def add(
         self, packet: Packet, source: Address, destination: Address, record: int, time: float
     ) -> list[CapturedMessage]:
         """Adds a packet, and returns the messages that it completes."""
-        if not packet.fragments and not packet.flags & _HANDSHAKE:
+        if (stream := self.locate(packet, source, destination)) is None:
             return []
-        conversation, direction = self._routes.get((source, destination)) or self._route(packet, source, destination)
-        if packet.flags & _HANDSHAKE or packet.sequence == 0:
-            self._track_handshake(packet, conversation)
-        connection = conversation.connection
+        connection, direction = stream
         reassembler = connection.reassemblers[direction]
         lateness = time - connection.send_times.estimate(packet, time) if direction == "s2c" else 0.0
         messages = []

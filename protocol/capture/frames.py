@@ -23,6 +23,20 @@ class UdpDatagram(NamedTuple):
     """The payload's length as sent."""
 
 
+class Datagram(NamedTuple):
+    time: float
+    """Seconds since 1970."""
+    source: Address
+    destination: Address
+    payload: bytes
+
+
+class Comment(NamedTuple):
+    time: float
+    """Seconds since 1970."""
+    text: str
+
+
 def _typed_header(type_at: int, size: int) -> Callable[[bytes], int | None]:
     """Makes a function that finds the IP header after a link header with an EtherType, and after any VLAN tags."""
 

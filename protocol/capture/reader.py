@@ -3,13 +3,14 @@
 import gzip
 import os
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
+from io import BufferedReader
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 from protocol.capture.connections import CapturedMessage, ConnectionTracker, TooManyConnections
 from protocol.capture.containers import MAX_RECORD_SIZE, Damaged, NotACapture, Read, Record, read_records
-from protocol.capture.frames import IP_FINDERS, UdpDatagram, find_udp
+from protocol.capture.frames import IP_FINDERS, Comment, Datagram, UdpDatagram, find_udp
 from protocol.link.packet import HEADER, MalformedPacket, Packet, parse_packet
 
 MAX_GZIP_RATIO = 200
@@ -17,6 +18,7 @@ MAX_GZIP_RATIO = 200
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _ARCHIVE_MAGICS = {b"PK\x03\x04": "zip", b"7z\xbc\xaf": "7z", b"Rar!": "rar", b"\xfd7zX": "xz"}
+_Item = TypeVar("_Item")
 
 
 class CaptureError(Exception):
@@ -33,25 +35,64 @@ def read_messages(
     After the last message, `on_warning` gets a sentence for each way in which the capture was incomplete.
     `on_comment` gets the time and text of each packet comment, as it is met.
     """
-    reader = _CaptureReader(Path(path), on_comment)
-    yield from reader.messages()
+    reader = _CaptureReader(Path(path))
+    yield from reader.checked(reader.messages(on_comment))
     if on_warning is not None:
-        for warning in reader.warnings():
+        for warning in (*reader.file_warnings(), *reader.message_warnings()):
             on_warning(warning)
 
 
+def read_datagrams(path: Path, on_warning: Callable[[str], None]) -> Iterator[Datagram | Comment]:
+    """Yields a capture's game packets and comments. It fails and warns about the file as `read_messages` does."""
+    reader = _CaptureReader(path)
+    yield from reader.checked(reader.datagrams())
+    for warning in reader.file_warnings():
+        on_warning(warning)
+
+
+def is_capture(path: Path) -> bool:
+    """Whether a file starts as a pcap or pcapng does, gzipped or not. Raises `OSError` if it cannot be read."""
+    with path.open("rb") as file:
+        try:
+            read = _unpacking_reader(file)
+            read_records(read(4), read)
+        except (NotACapture, EOFError, gzip.BadGzipFile, zlib.error):
+            return False
+    return True
+
+
 class _CaptureReader:
-    def __init__(self, path: Path, on_comment: Callable[[float, str], None] | None) -> None:
+    def __init__(self, path: Path) -> None:
         self._path = path
-        self._on_comment = on_comment
         self._tracker = ConnectionTracker()
         self._records = self._game_packets = self._clipped_packets = 0
         self._unknown_link_types: set[int] = set()
         self._early_end: str | None = None
 
-    def messages(self) -> Iterator[CapturedMessage]:
+    def messages(self, on_comment: Callable[[float, str], None] | None) -> Iterator[CapturedMessage]:
+        start = None
+        for nanoseconds, link_type, frame, comments in self._read_file():
+            if start is None:
+                start = nanoseconds
+            time = (nanoseconds - start) / 1e9
+            if comments and on_comment:
+                on_comment(time, "\n".join(comments))
+            if found := self._find_game_packet(link_type, frame):
+                udp, packet = found
+                yield from self._tracker.add(packet, udp.source, udp.destination, self._records, time)
+
+    def datagrams(self) -> Iterator[Datagram | Comment]:
+        for nanoseconds, link_type, frame, comments in self._read_file():
+            if comments:
+                yield Comment(nanoseconds / 1e9, "\n".join(comments))
+            if found := self._find_game_packet(link_type, frame):
+                udp, _ = found
+                yield Datagram(nanoseconds / 1e9, udp.source, udp.destination, udp.payload)
+
+    def checked(self, items: Iterator[_Item]) -> Iterator[_Item]:
+        """Yields what is read from the file, and turns its errors into a `CaptureError` or a warning."""
         try:
-            yield from self._reassemble(self._read_file())
+            yield from items
         except EOFError:
             self._early_end = f"is cut short after {_count(self._records, 'packet')}"
         except (Damaged, gzip.BadGzipFile, zlib.error) as error:
@@ -66,13 +107,15 @@ class _CaptureReader:
         if not self._game_packets:
             raise CaptureError(f"{self._path} {self._why_no_traffic()}.")
 
-    def warnings(self) -> Iterator[str]:
+    def file_warnings(self) -> Iterator[str]:
         if self._early_end:
             yield f"{self._path} {self._early_end}; what comes before that was read."
         if self._unknown_link_types:
             yield f"{self._path} {self._describe_link_types()}; those were skipped."
         if self._clipped_packets:
             yield f"{self._path} {self._describe_clipping()}; those were skipped."
+
+    def message_warnings(self) -> Iterator[str]:
         if unfinished := self._tracker.unfinished_messages:
             yield f"{self._path} lacks fragments of {_count(unfinished, 'message')}, which had to be left out."
         elif not self._tracker.connections_with_messages:
@@ -82,27 +125,22 @@ class _CaptureReader:
         if self._path.is_dir():
             raise CaptureError(f"{self._path} is a folder, not a capture file.")
         with self._path.open("rb") as file:
-            read = _gzip_reader(file) if file.peek(2).startswith(_GZIP_MAGIC) else file.read
+            read = _unpacking_reader(file)
             magic = read(4)
             try:
                 yield from read_records(magic, read)
             except NotACapture:
                 raise CaptureError(f"{self._path} {_why_not_a_capture(magic)}.") from None
 
-    def _reassemble(self, records: Iterable[Record]) -> Iterator[CapturedMessage]:
-        start = None
-        for nanoseconds, link_type, frame, comments in records:
-            self._records += 1
-            if start is None:
-                start = nanoseconds
-            time = (nanoseconds - start) / 1e9
-            if comments and self._on_comment:
-                self._on_comment(time, "\n".join(comments))
-            if link_type not in IP_FINDERS:
-                self._unknown_link_types.add(link_type)
-            elif (udp := find_udp(link_type, frame)) and (packet := self._game_packet(udp)):
-                self._game_packets += 1
-                yield from self._tracker.add(packet, udp.source, udp.destination, self._records, time)
+    def _find_game_packet(self, link_type: int, frame: bytes) -> tuple[UdpDatagram, Packet] | None:
+        """Counts a record, and returns its datagram and packet if it is the game's."""
+        self._records += 1
+        if link_type not in IP_FINDERS:
+            self._unknown_link_types.add(link_type)
+        elif (udp := find_udp(link_type, frame)) and (packet := self._game_packet(udp)):
+            self._game_packets += 1
+            return udp, packet
+        return None
 
     def _game_packet(self, udp: UdpDatagram) -> Packet | None:
         """Parses a datagram if it has the shape of a game packet: a header with the right size, on whatever port."""
@@ -135,7 +173,10 @@ class _CaptureReader:
         return f"has frames of an unsupported link type ({', '.join(map(str, sorted(self._unknown_link_types)))})"
 
 
-def _gzip_reader(file: BinaryIO) -> Read:
+def _unpacking_reader(file: BufferedReader) -> Read:
+    """Returns the function that reads the file, unpacking it if it is gzipped."""
+    if not file.peek(2).startswith(_GZIP_MAGIC):
+        return file.read
     packed = _CountingReader(file)
     unpack, unpacked = gzip.GzipFile(fileobj=packed, mode="rb").read, 0
 

@@ -1,14 +1,17 @@
 """Writes pcapng. The client never sees the Ethernet, IP and UDP headers, so they are made up, as aclog's are."""
 
 import struct
+from collections.abc import Iterable
 from enum import IntEnum
 from ipaddress import IPv4Address
 from typing import NamedTuple
 
 from protocol.capture.containers import COMMENT_OPTION
+from protocol.capture.frames import Comment, Datagram
 
 FORMAT_VERSION = 1
-MAX_COMMENT_LENGTH = 1_000
+MAX_COMMENT_LENGTH = 16_000
+"""In characters: a pcapng option holds 65,535 bytes."""
 
 _CLIENT = IPv4Address("127.0.0.1").packed, 12345
 _DISCARD = _CLIENT[0], 9
@@ -32,6 +35,18 @@ class Entry(NamedTuple):
     kind: EntryKind
     data: bytes
 
+    def addressed(self, host: IPv4Address, port: int) -> Datagram | Comment:
+        """Returns the entry as it is written, given the server's address."""
+        if self.kind is EntryKind.COMMENT:
+            return Comment(self.time, self.data.decode())
+        if self.kind is EntryKind.RECEIVED:
+            return Datagram(self.time, (host.packed, port), _CLIENT, self.data)
+        return Datagram(self.time, _CLIENT, (host.packed, port + self.kind), self.data)
+
+
+def file_bytes(items: Iterable[Datagram | Comment]) -> bytes:
+    return b"".join([file_header(), *map(_item_block, items)])
+
 
 def file_header() -> bytes:
     application = _option(_APPLICATION_OPTION, f"acdream, recording format {FORMAT_VERSION}".encode())
@@ -40,14 +55,16 @@ def file_header() -> bytes:
 
 
 def packet_block(entry: Entry, host: IPv4Address, port: int) -> bytes:
-    options = b""
-    if entry.kind is EntryKind.COMMENT:
-        frame, options = _frame(_CLIENT, _DISCARD, b""), _option(COMMENT_OPTION, entry.data)
-    elif entry.kind is EntryKind.RECEIVED:
-        frame = _frame((host.packed, port), _CLIENT, entry.data)
+    return _item_block(entry.addressed(host, port))
+
+
+def _item_block(item: Datagram | Comment) -> bytes:
+    if isinstance(item, Comment):
+        text = item.text[:MAX_COMMENT_LENGTH].encode(errors="replace")
+        frame, options = _frame(_CLIENT, _DISCARD, b""), _option(COMMENT_OPTION, text)
     else:
-        frame = _frame(_CLIENT, (host.packed, port + entry.kind), entry.data)
-    high, low = divmod(round(entry.time * 1e6), 1 << 32)
+        frame, options = _frame(item.source, item.destination, item.payload), b""
+    high, low = divmod(round(item.time * 1e6) % (1 << 64), 1 << 32)
     return _block(_PACKET, struct.pack("<5I", 0, high, low, len(frame), len(frame)) + _padded(frame) + options)
 
 

@@ -11,6 +11,8 @@ from PySide6.QtWidgets import QFileDialog
 from actors.messages.entity import Kind
 from actors.messages.interaction import Select
 from actors.messages.replay import (
+    SCRUBBED_REPORT_HOLDS,
+    WHOLE_REPORT_HOLDS,
     CapturedConnection,
     ChooseConnection,
     DropMarker,
@@ -38,6 +40,7 @@ from tests.ui.bench import LEFT, NO_MODIFIER
 from tests.ui.factories import entity
 from ui.docks.traffic.dock import MessagesDock
 from ui.docks.traffic.replay_bar import ReplayBar
+from ui.docks.traffic.report_dialog import ReportDialog
 from ui.docks.traffic.rows import ENTITY
 
 pytestmark = pytest.mark.usefixtures("no_logged_errors")
@@ -191,10 +194,28 @@ def test_files_are_dropped_opened_and_saved_and_a_key_marks(bench, dock, tmp_pat
     bench.deliver(PhaseChanged(phase=Phase.IN_WORLD), PhaseChanged(phase=Phase.CLOSED))
     for command, name in (("Open capture", capture), ("Save report", tmp_path / "door")):
         bench.choose("File", command)
+        if report := bench.window.findChild(ReportDialog):
+            assert report.contents.text() == SCRUBBED_REPORT_HOLDS
+            QTest.keyClicks(report.focusWidget(), "It sticks")
+            report.accept()
         dialog = next(each for each in bench.window.findChildren(QFileDialog) if each.isVisible())
         dialog.setDirectory(str(tmp_path))
         QTest.keyClick(dialog.focusWidget(), Qt.Key.Key_A, CTRL)
         QTest.keyClicks(dialog.focusWidget(), name.name)
         dialog.accept()
     opening = OpenCapture(path=capture)
-    assert bench.sent == [opening, DropMarker(), opening, SaveReport(path=tmp_path / "door.pcapng")]
+    saving = SaveReport(path=tmp_path / "door.pcapng", note="It sticks", scrub=True)
+    assert bench.sent == [opening, DropMarker(), opening, saving]
+
+
+def test_a_report_keeps_private_messages_only_after_saying_so(bench, dock, tmp_path):
+    bench.deliver(PhaseChanged(phase=Phase.IN_WORLD))
+    bench.choose("File", "Save report")
+    report = bench.window.findChild(ReportDialog)
+    report.keep_private.click()
+    assert report.contents.text() == WHOLE_REPORT_HOLDS
+    report.accept()
+    dialog = bench.window.findChild(QFileDialog)
+    dialog.setDirectory(str(tmp_path))
+    dialog.accept()
+    assert [(each.path.parent, each.note, each.scrub) for each in bench.sent] == [(tmp_path, "", False)]

@@ -4,10 +4,11 @@ import asyncio
 import logging
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from ipaddress import IPv4Address
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from actors.messages.interaction import Toast
 from actors.messages.replay import DropMarker, SaveReport
@@ -18,14 +19,18 @@ from actors.runtime.bus import Bus
 from app.capture.recording.ring import Ring
 from app.capture.recording.stream import Recording
 from app.capture.recording.summary import Summary
-from app.config.atomic import replace_file
-from app.failures import BadInputError
+from protocol.capture.frames import Comment, Datagram
 from protocol.capture.masking import Masker
-from protocol.capture.writer import MAX_COMMENT_LENGTH, Entry, EntryKind, file_header, packet_block
+from protocol.capture.names import PrivateNames
+from protocol.capture.writer import Entry, EntryKind, packet_block
 from protocol.codec import Message
 from protocol.link import ClientLink
 from protocol.messages import redact
 
+if TYPE_CHECKING:
+    from protocol.capture.scrubbing import Scrubbed
+
+MAX_MARKER_LENGTH = 1_000
 WINDOW_CAPACITY = 12 << 20
 SCRIPT_CAPACITY = 384 << 10
 """In bytes of datagrams."""
@@ -51,6 +56,8 @@ class FlightRecorder:
         self._epoch = time.time() - self._loop.time()
         self._masker, self._summary = Masker(), Summary(state_inputs(actors))
         self._ring = Ring(capacity, self._summary, link)
+        self._names = PrivateNames()
+        """Kept for the whole connection, since the ring may drop the lists that gave them."""
         self._markers = 0
         self._is_in_world = False
         self._closed_at: float | None = None
@@ -79,22 +86,44 @@ class FlightRecorder:
     def mark(self, text: str = "") -> str:
         """Adds a marker. Returns its text, which is a number if none was given."""
         self._markers += 1
-        text = text[:MAX_COMMENT_LENGTH] or f"Marker {self._markers}"
+        text = text[:MAX_MARKER_LENGTH] or f"Marker {self._markers}"
         self._add(EntryKind.COMMENT, text.encode(errors="replace"))
         return text
 
-    def save(self, path: str | os.PathLike[str], note: str = "", *, scrub: bool = True) -> None:
-        """Writes a report. Raises `BadInputError` if it cannot, leaving any earlier file as it was."""
-        if note:
-            self.mark(note)
-        _write_report(Path(path).expanduser(), self._report(), self._server)
+    def save(self, path: str | os.PathLike[str], note: str = "", *, scrub: bool = True) -> str:
+        """Writes a report, and returns sentences that say what it holds.
+
+        Raises `BadInputError` if it cannot, leaving any earlier file as it was.
+        """
+        return self._report_writer(Path(path).expanduser(), note, scrub)()
+
+    def scrubbed(self) -> "Scrubbed":
+        """Returns what a report would hold."""
+        from protocol.capture.scrubbing import Scrubbed
+
+        return Scrubbed(self._snapshot(""), self._names.copy())
 
     @property
     def _now(self) -> float:
         return self._epoch + self._loop.time() if self._closed_at is None else self._closed_at
 
-    def _report(self) -> Iterable[Entry]:
-        return chain(self._ring.entries(), [Entry(self._now, EntryKind.COMMENT, b"Report saved")])
+    def _snapshot(self, note: str) -> Iterator[Datagram | Comment]:
+        """Returns what is recorded now, to be iterated later on any thread."""
+        comments = [Comment(self._now, text) for text in (note.strip(), "Report saved") if text]
+        return chain((entry.addressed(*self._server) for entry in self._ring.entries()), comments)
+
+    def _report_writer(self, path: Path, note: str, scrub: bool) -> Callable[[], str]:
+        """Takes a snapshot, and returns the function that writes it, which can run on any thread."""
+        items, names = self._snapshot(note), self._names.copy()
+
+        def write() -> str:
+            # Scrubbing loads every message's class, which would slow each start.
+            from app.capture.report import write_report
+            from protocol.capture.scrubbing import Scrubbed
+
+            return write_report(path, Scrubbed(items, names) if scrub else items)
+
+        return write
 
     def _add(self, kind: EntryKind, data: bytes) -> None:
         entry = Entry(self._now, kind, data)
@@ -102,7 +131,9 @@ class FlightRecorder:
         if self._recording is None:
             return
         try:
-            self._recording.write(packet_block(entry, *self._server), is_in_world=self._is_in_world)
+            block = packet_block(entry, *self._server)
+            if renamed := self._recording.write(block, is_in_world=self._is_in_world):
+                self._bus.publish(Toast(text=f"The earlier recording is now {renamed}"))
         except OSError as error:
             notice = f"Recording to {self._recording.path} has stopped: {error.strerror}. Play goes on."
             log.warning("%s", notice)
@@ -110,6 +141,8 @@ class FlightRecorder:
 
     def _on_traffic(self, traffic: Traffic) -> None:
         message = traffic.message
+        if isinstance(message, Message):
+            self._names.learn(message)
         if traffic.direction == "s2c":
             if isinstance(message, Message):
                 self._summary.note(message, traffic.body)
@@ -125,15 +158,9 @@ class FlightRecorder:
     def _save_in_background(self, request: SaveReport) -> None:
         """Saves a report on another thread, since a full recorder would hold up the heartbeat."""
 
-        def report_result(saving: asyncio.Future[None]) -> None:
-            self._bus.publish(Toast(text=str(saving.exception() or f"Saved the report {request.path}")))
+        def report_result(saving: asyncio.Future[str]) -> None:
+            outcome = saving.exception() or f"Saved the report {request.path}. {saving.result()}"
+            self._bus.publish(Toast(text=str(outcome)))
 
-        saving = self._loop.run_in_executor(None, _write_report, request.path, self._report(), self._server)
+        saving = self._loop.run_in_executor(None, self._report_writer(request.path, request.note, request.scrub))
         saving.add_done_callback(report_result)
-
-
-def _write_report(path: Path, entries: Iterable[Entry], server: tuple[IPv4Address, int]) -> None:
-    try:
-        replace_file(path, b"".join([file_header(), *(packet_block(entry, *server) for entry in entries)]))
-    except OSError as error:
-        raise BadInputError(f"Cannot save the report {path}: {error.strerror}.") from None

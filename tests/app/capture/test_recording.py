@@ -30,6 +30,7 @@ from physics.motion.locomotion import Keys
 from protocol.capture import read_messages
 from protocol.capture.containers import read_records
 from protocol.capture.frames import find_udp
+from protocol.capture.writer import file_header
 from protocol.link.handshake import ConnectRequest
 from protocol.link.isaac import key_stream
 from protocol.link.packet import CLEAR, Flag, parse_packet
@@ -187,7 +188,7 @@ async def test_no_password_is_stored_and_the_altered_packets_verify(tmp_path):
 
 async def test_a_recording_is_readable_at_once_and_takes_one_connection_after_another(tmp_path):
     path = tmp_path / "all.pcapng"
-    path.write_bytes(b"yesterday's")
+    path.write_bytes(file_header())
     async with acdream.Sandbox(lively=False) as world:
         with Recording(path) as recording:
             for name in ("alice", "bob"):
@@ -205,7 +206,7 @@ async def test_a_recording_is_readable_at_once_and_takes_one_connection_after_an
 
 async def test_a_failed_start_spares_the_old_file_and_a_bad_path_is_refused_before_connecting(tmp_path):
     path = tmp_path / "all.pcapng"
-    path.write_bytes(b"yesterday's")
+    path.write_bytes(file_header())
     async with acdream.Sandbox(lively=False) as world:
         with pytest.raises(acdream.BadInputError, match=r"Cannot record to .*missing.*No such file"):
             await acdream.connect(world.address, "alice", "x", record=tmp_path / "missing" / "a.pcapng").__aenter__()
@@ -214,7 +215,7 @@ async def test_a_failed_start_spares_the_old_file_and_a_bad_path_is_refused_befo
             pass
         with pytest.raises(acdream.LoginRefusedError):
             await acdream.connect(world.address, "alice", "wrong", record=path).__aenter__()
-    assert path.read_bytes() == b"yesterday's"
+    assert path.read_bytes() == file_header()
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")

@@ -12,6 +12,8 @@ from actors.messages.replay import DropMarker, SaveReport
 from actors.messages.session import Phase, PhaseChanged
 from actors.messages.shell import OpenCapture
 from ui.context import WindowContext
+from ui.dialogs import show_dialog
+from ui.docks.traffic.report_dialog import ReportDialog
 from ui.input.keymap import Action
 
 _CAPTURES = "Captures (*.pcap *.pcapng *.cap *.gz);;All files (*)"
@@ -29,7 +31,17 @@ def install(context: WindowContext) -> None:
         dialog.open()
 
     def save_report() -> None:
-        dialog = _dialog(window, "Save a report", "Reports (*.pcapng)", lambda path: send(SaveReport(path=path)))
+        dialog = ReportDialog(window)
+        dialog.accepted.connect(lambda: choose_report_file(dialog))
+        show_dialog(dialog, "Save a report")
+
+    def choose_report_file(choices: ReportDialog) -> None:
+        note, scrub = choices.note.toPlainText(), not choices.keep_private.isChecked()
+
+        def save(path: Path) -> None:
+            send(SaveReport(path=path, note=note, scrub=scrub))
+
+        dialog = _dialog(window, "Save a report", "Reports (*.pcapng)", save)
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix("pcapng")
         dialog.selectFile(f"acdream-{datetime.now():%Y%m%d-%H%M%S}.pcapng")
