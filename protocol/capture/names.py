@@ -43,6 +43,8 @@ class PrivateNames:
                 self.contacts.update(each.name for each in fellows.values())
             case fellowship.FellowshipUpdateFellow():
                 self.contacts.add(message.fellow.name)
+            case allegiance.SetAllegianceName():
+                self.contacts.add(message.name)
             case allegiance.AllegianceUpdate(allegiance=tree) | allegiance.AllegianceInfoResponse(allegiance=tree):
                 members = [tree.monarch, *(each.member for each in tree.vassals or ())]
                 self.contacts.update([tree.name, tree.motd, *(each.name for each in members if each)])
@@ -52,7 +54,7 @@ _GIVE_NAMES = frozenset({
     login.CharacterList, login.CharacterCreate, login.CharacterCreateResponse, login.CharacterDelete,
     login.CharacterRestore, login.EnterWorld, social.FriendsListUpdate, social.SetSquelchDB,
     fellowship.FellowshipFullUpdate, fellowship.FellowshipUpdateFellow, allegiance.AllegianceUpdate,
-    allegiance.AllegianceInfoResponse,
+    allegiance.AllegianceInfoResponse, allegiance.SetAllegianceName,
 })  # fmt: skip
 
 

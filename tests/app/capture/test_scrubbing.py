@@ -122,6 +122,7 @@ LISTS = [
     fellowship.FellowshipFullUpdate(fellowship=fellowship.Fellowship(members={OTHER: FELLOW}, name="x", leader=OTHER)),
     fellowship.FellowshipUpdateFellow(guid=OTHER, fellow=FELLOW),
     allegiance.AllegianceUpdate(allegiance=TREE),
+    allegiance.SetAllegianceName(name=SECRET),
     allegiance.AllegianceInfoResponse(guid=OTHER, allegiance=TREE),
     login.CharacterList(characters=[], account=SECRET),
     login.CharacterList(characters=[login.Character(guid=ALT, name=SECRET)], account="x"),
@@ -141,6 +142,7 @@ NOTICES = [
     "Login name: {}      Character: Bob\n",
     "Account '{}' is not banned.\n",
     "Banned account {} for 1 days, 0 hours and 0 minutes.",
+    'There was no active character named "{}" found in the database.\n',
     "Could not find {} in PlayerManager!",
 ]
 COMMANDS = ["@passwd a", "@finger -a", "@ban", "@accountget", "@sudo set-accountaccess", "/tell Bob,", "@f", "/afk msg"]
