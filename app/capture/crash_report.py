@@ -63,7 +63,7 @@ def save_lost_link_report(recorder: FlightRecorder) -> str:
     for old in earlier[LOST_LINK_REPORTS_KEPT - 1 :]:
         with contextlib.suppress(OSError):
             old.unlink()
-    return f"Saved a report of the lost connection: {path}. {holds}"
+    return f"Saved a report of the lost connection. {holds} The file is: {path}"
 
 
 def _traceback(error: BaseException, capture: "Scrubbed | None") -> str:

@@ -112,7 +112,8 @@ async def test_the_latest_lost_link_reports_are_kept(log_folder):
     async with private_play() as (me, _):
         notices = [save_lost_link_report(me._connection.recorder) for _ in range(LOST_LINK_REPORTS_KEPT + 2)]
     kept = sorted(set(log_folder.iterdir()) - {other})
-    assert notices[2:] == [f"Saved a report of the lost connection: {path}. {SCRUBBED_REPORT_HOLDS}" for path in kept]
+    start = f"Saved a report of the lost connection. {SCRUBBED_REPORT_HOLDS} The file is: "
+    assert notices[2:] == [f"{start}{path}" for path in kept]
     assert (found_in(kept[-1], *PRIVATE), other.exists()) == ([], True)
 
 
