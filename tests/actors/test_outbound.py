@@ -60,3 +60,12 @@ def test_a_change_of_keys_says_whether_we_are_on_the_ground_and_charging_a_jump(
     changed = KeysChanged(motion=RawMotion(), report=standing_at(0, grounded=grounded), standing_jump=standing_jump)
     Outbound(bus, Heartbeat()).handle(changed)
     assert sent == [contact]
+
+
+def test_leaving_the_world_in_the_air_is_not_a_landing():
+    bus, sent = Bus(), []
+    bus.route(Send, sent.append)
+    outbound = Outbound(bus, Heartbeat())
+    for report in (standing_at(0, grounded=False), None):
+        outbound.handle(OwnBodyChanged(report=report))
+    assert (sent, outbound.deadline) == ([], None)

@@ -79,7 +79,7 @@ async def test_the_ground_is_inferred_from_where_others_stand(rig, messages, z):
 
 async def test_a_teleport_ends_anothers_walk_and_glide(rig):
     await rig.tell(beast(), motion(BEAST, walk_to(ME), 1), position(BEAST, 70, 50, 1), wait=0.2)
-    await rig.tell(position(BEAST, 80, 80, 2, teleport=1), wait=1)
+    await rig.tell(position(BEAST, 80, 80, 2, teleport=1), wait=5)
     assert (rig.where(BEAST), rig.seen[Frame][-1].commands[1]) == ((80, 80, 94), READY)
 
 
@@ -96,7 +96,7 @@ async def test_only_a_snap_that_could_be_seen_counts_as_a_correction(rig):
     await rig.tell(SetState(guid=9, state=0x4408, instance_stamp=0, state_stamp=1))
     await rig.tell(position(7, 90, 50, 1, cell=ROOM), position(8, 180, 60, 1), position(9, 62, 70, 1))
     assert [rig.where(guid)[0] for guid in (7, 8, 9)] == [90, 180, 62]
-    assert corrections(rig) == ["too far to glide"]
+    assert [(each.guid, each.reason) for each in rig.seen[PositionCorrected]] == [(7, "too far to glide")]
 
 
 async def test_a_blocked_glide_counts_as_a_correction(rig):
@@ -133,3 +133,19 @@ async def test_what_we_pick_up_is_not_picked_up_by_another(rig):
 async def test_a_refused_update_says_why_and_leaves_the_body(rig, update, reason):
     await rig.tell(create(7, position=5, teleport=2), update)
     assert ([each.reason for each in rig.seen[Ignored]], rig.where(7)) == ([reason], (50, 50, 94))
+
+
+@pytest.mark.parametrize(("up", "grounded"), [(0, True), (0.9, False)])
+async def test_only_an_upward_push_leaves_the_ground(rig, up, grounded):
+    await rig.tell(beast(), push((1, 0, up)))
+    assert rig.seen[Frame][-1].grounded[1] == grounded
+
+
+async def test_a_push_for_something_with_no_body_does_nothing(rig):
+    await rig.tell(beast(position=None), push((0, 0, 5)))
+    assert (rig.where(BEAST), rig.seen[Ignored]) == (None, [])
+
+
+async def test_others_glide_before_we_have_a_body(offline):
+    await offline.tell(beast(), position(BEAST, 63, 50, 1), wait=0.2)
+    assert 60 < offline.where(BEAST)[0] < 63

@@ -68,7 +68,7 @@ def test_a_late_step_catches_up_on_at_most_two_seconds_and_brings_no_burst(time,
 def test_entering_the_world_and_teleporting_publish_a_frame_without_waiting_for_a_step():
     harness = Harness()
     harness.controller.handle(PhaseChanged(phase=Phase.IN_WORLD))
-    assert harness.y(ME) == 50
+    assert harness.y(7) == 50
     harness.receive(position(ME, 10, 10, 1, teleport=1))
     assert harness.y(ME) == 10
 

@@ -252,9 +252,15 @@ def test_leaving_during_a_logoff_to_the_list_disconnects_when_it_ends():
 
 
 def test_stalls_and_round_trips_are_published_when_they_change():
-    harness = Harness(Phase.IN_WORLD)
+    harness = Harness(Phase.CONNECTING)
     for stalled, round_trip in [(False, None), (True, 0.1), (True, 0.1), (False, 0.2)]:
         harness.link.is_stalled, harness.link.stats = stalled, LinkStats(round_trip, sent=5)
         harness.session.wake()
     assert [each.stalled for each in harness.seen[LinkStalled]] == [True, False]
     assert harness.seen[LinkMeasured] == [LinkMeasured(round_trip=each, sent=5) for each in (0.1, 0.2)]
+
+
+def test_hanging_up_disconnects_without_logging_off():
+    harness = Harness(Phase.IN_WORLD)
+    harness.session.hang_up()
+    assert (harness.sent, harness.endings) == ([DISCONNECT], [(None, False)])

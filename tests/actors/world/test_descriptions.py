@@ -129,6 +129,8 @@ async def test_a_stale_property_and_one_too_many_are_ignored(rig):
     [
         (create(7, instance=1), False),
         (motion(7, Interpreted(forward=7, forward_speed=math.inf), 1), False),
+        (motion(7, Interpreted(), 1, control=65535), False),
+        (DeleteObject(guid=7, instance_stamp=1), False),
         (motion(8, Interpreted(), 1), True),
         (InventoryRemoveObject(guid=8), True),
     ],
@@ -173,3 +175,14 @@ def test_the_current_state_is_the_player_and_then_every_entity():
         world.handle(message)
     player, *changes = world.current_state()
     assert (player, [each.entity.guid for each in changes]) == (PlayerKnown(guid=ME), [ME, 7])
+
+
+async def test_anothers_properties_do_not_outlast_a_second_description(rig):
+    await rig.tell(create(7), PublicUpdatePropertyInt(guid=7, key=5000, value=1), create(7))
+    assert rig.entity(7).properties.ints == {}
+
+
+async def test_a_weapon_described_again_on_the_ground_no_longer_goes_with_its_wielder(rig):
+    await rig.tell(creature(GUARD, 50, 60), held_by(GUARD, SWORD), create(SWORD))
+    await rig.tell(DeleteObject(guid=GUARD, instance_stamp=0))
+    assert rig.removed == [GUARD]

@@ -142,3 +142,12 @@ def test_the_world_is_gone_from_behind_the_character_list():
     world = World()
     world.bus.publish(PhaseChanged(phase=Phase.CHOOSING))
     assert world.removed == [ME, DOOR, CORPSE]
+
+
+def test_a_pickup_of_what_we_carry_or_of_another_instance_drops_nothing():
+    world = World()
+    world.receive(InventoryPutObjInContainer(guid=CORPSE, container=ME))
+    world.receive(PickupEvent(guid=CORPSE, instance_stamp=0, position_stamp=1))
+    world.receive(PickupEvent(guid=DOOR, instance_stamp=1, position_stamp=1))
+    world.stay(60)
+    assert world.removed == []
