@@ -16,6 +16,7 @@ from actors.session import Creation, Login
 from app.address import Address
 from app.client import Client
 from app.client.connecting import options_for
+from app.config.atomic import replace_file
 from app.connection import to_server
 from app.failures import BadInputError, LoginRefusedError
 from app.network_simulator import NetworkConditions
@@ -30,6 +31,15 @@ _LONGEST_STEM = 100
 def _password() -> str:
     """Returns the password. Never keep it in a local variable, which pytest can show for a failing test."""
     return os.environ.get("ACDREAM_PASSWORD") or "testpassword"
+
+
+def _save_logins(clients: list[Client], path: Path) -> None:
+    """Saves the clients' reports as one capture, with all but passwords. pcapng files can be joined end to end."""
+    reports = []
+    for me in clients:
+        me.save_report(path, scrub=False)
+        reports.append(path.read_bytes())
+    replace_file(path, b"".join(reports))
 
 
 class Party:
@@ -60,6 +70,8 @@ class Party:
         self._stack = AsyncExitStack()
         self._sessions: dict[str, AsyncExitStack] = {}
         self._logins = 0
+        self._clients: dict[str, list[Client]] = {}
+        """Each character's client at every login, for its capture."""
 
     async def __aenter__(self) -> Self:
         if self.sandbox:
@@ -87,6 +99,7 @@ class Party:
             async with AsyncExitStack() as trial:
                 connection = await trial.enter_async_context(to_server(Bus(), address, login, options))
                 me = self.members[name] = Client(connection)
+                self._clients.setdefault(name, []).append(me)
                 await me.arrival(timeout=None)
                 session.push_async_exit(trial.pop_all())
             return me
@@ -102,17 +115,17 @@ class Party:
         await self._sessions.pop(name).aclose()
 
     def save_reports(self, folder: Path, title: str) -> list[str]:
-        """Writes what each character saw, and returns for each the command that replays it."""
+        """Writes what each character saw in all its logins, and returns for each the command that replays it."""
         stem = re.sub(r"\W+", "-", title).strip("-")[-_LONGEST_STEM:]
         digest = hashlib.sha256(title.encode(errors="replace")).hexdigest()[:6]
         quote = subprocess.list2cmdline if os.name == "nt" else shlex.join
         lines = []
-        for number, (name, me) in enumerate(self.members.items(), 1):
+        for number, (name, clients) in enumerate(self._clients.items(), 1):
             path = folder / f"{stem}-{digest}-{number}-{''.join(filter(str.isalnum, name))}.pcapng"
             try:
                 folder.mkdir(parents=True, exist_ok=True)
-                me.mark("The test failed")
-                me.save_report(path)
+                clients[-1].mark("The test failed")
+                _save_logins(clients, path)
             except (OSError, BadInputError) as error:
                 lines.append(f"{name}'s capture could not be saved: {error}")
             else:
