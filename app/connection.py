@@ -1,17 +1,20 @@
 """One connection: its actors, their tasks, and how it ends."""
 
 import asyncio
+import atexit
+import math
 import time
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, closing, contextmanager, nullcontext
+from contextlib import asynccontextmanager, closing, contextmanager, nullcontext, suppress
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
 from actors.messages.lobby import LONGEST_NAME
-from actors.messages.session import ConnectionEnded, Fault, Leave, WorldReset
+from actors.messages.session import ConnectionEnded, Fault, Leave, LinkStalled, WorldReset
 from actors.outbound import Heartbeat
-from actors.runtime.actor import Actor
+from actors.runtime.actor import Actor, handlers_of
 from actors.runtime.bus import Bus
 from actors.runtime.runner import Runner
 from actors.session import Login, Session
@@ -24,6 +27,9 @@ from app.network_simulator import NetworkConditions
 from app.transport import udp_transport
 from app.wiring import game_actors
 from protocol.link import ClientLink
+
+LOGOFF_PATIENCE = 3.0
+"""Seconds that a logoff waits on a stalled link, after an error or a cancellation, before it hangs up."""
 
 _FAILURES = {Fault.REFUSED: LoginRefusedError, Fault.CONNECTION: DisconnectedError}
 
@@ -39,12 +45,15 @@ class Options(NamedTuple):
 
 
 class Connection:
-    def __init__(self, bus: Bus, actors: list[Actor], recorder: FlightRecorder) -> None:
+    def __init__(self, bus: Bus, actors: list[Actor], recorder: FlightRecorder, server: str = "The server") -> None:
         self.bus = bus
         self.recorder = recorder
         self.runner = Runner(bus, actors)
         self.ended: asyncio.Future[AcdreamError | None] = asyncio.get_running_loop().create_future()
         """Resolves to the failure, or None if we left by choice."""
+        self._actors, self._server = actors, server
+        self._stalled_since = math.inf
+        self._link_changed = asyncio.Event()
 
     @property
     def unnoticed_failure(self) -> AcdreamError | None:
@@ -54,6 +63,8 @@ class Connection:
 
     async def settled(self) -> None:
         """Returns when every message sent so far, and all that follow from them, have been handled."""
+        if self.ended.done():
+            await asyncio.sleep(0)  # Or a script that retries each failure at once would never let anything else run.
         while self.runner.busy and not self.ended.done():  # noqa: ASYNC110 (this yields to the actors; it never waits)
             await asyncio.sleep(0)
 
@@ -61,29 +72,65 @@ class Connection:
         if failure := await asyncio.shield(self.ended):
             raise failure
 
+    async def log_off(self, patience: float = LOGOFF_PATIENCE) -> AcdreamError | None:
+        """Logs off and returns the connection's failure, if any. It gives up on a link stalled for `patience` s."""
+        self.bus.publish(Leave())
+        try:
+            while not self.ended.done():
+                self._link_changed.clear()
+                deadline = self._stalled_since + patience
+                async with asyncio.timeout_at(deadline if deadline < math.inf else None):
+                    await self._link_changed.wait()
+        except TimeoutError:
+            reason = f"{self._server} stopped answering: check your network and log in again."
+            self._on_ended(ConnectionEnded(fault=Fault.CONNECTION, reason=reason, transient=True))
+        return self.ended.result()
+
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         """Runs the actors. Leaving the block logs off and waits for the server, unless that wait is cancelled too."""
-        stop = self.bus.route(ConnectionEnded, self._on_ended)
+        stops = self.bus.route(ConnectionEnded, self._on_ended), self.bus.route(LinkStalled, self._on_link_stalled)
         actors = asyncio.create_task(self._run())
+        actors.add_done_callback(lambda _: self._end(None))
+        patience = LOGOFF_PATIENCE
         try:
             yield
+            patience = math.inf  # Nothing went wrong, so our last messages get as long as the link itself lasts.
         finally:
             try:
-                self.bus.publish(Leave())
-                await asyncio.shield(self.ended)
+                await self.log_off(patience)
             finally:
-                stop()
+                for stop in stops:
+                    stop()
                 self._end(None)
                 actors.cancel()
                 await asyncio.wait([actors])
 
     async def _run(self) -> None:
         try:
+            await self._run_actors()
+        except asyncio.CancelledError:
+            if not self.ended.done():
+                # Something cancelled every task, as `asyncio.run` does at its end. Session alone is enough to log off.
+                self.runner = Runner(self.bus, [each for each in self._actors if Leave in handlers_of(each)])
+                session = asyncio.create_task(self._run_actors())
+                try:
+                    await self.log_off()
+                finally:
+                    session.cancel()
+                    await asyncio.wait([session])
+            raise
+
+    async def _run_actors(self) -> None:
+        try:
             await self.runner.run()
         except Exception as crash:
             where = save_crash_report(crash, self.recorder)
             self._end(DisconnectedError(f"A bug in acdream ended the connection ({crash}): {where}."))
+
+    def _on_link_stalled(self, link: LinkStalled) -> None:
+        self._stalled_since = asyncio.get_running_loop().time() if link.stalled else math.inf
+        self._link_changed.set()
 
     def _on_ended(self, ended: ConnectionEnded) -> None:
         failure = _FAILURES[ended.fault](ended.reason) if ended.fault else None
@@ -94,6 +141,7 @@ class Connection:
     def _end(self, failure: AcdreamError | None) -> None:
         if not self.ended.done():
             self.ended.set_result(failure)
+            self._link_changed.set()
 
 
 @asynccontextmanager
@@ -116,13 +164,22 @@ async def to_server(bus: Bus, address: Address, login: Login, options: Options) 
         bus, link, server, actors, capacity=options.recorder_capacity, recording=options.recording
     )
     with closing(recorder):
-        connection = Connection(bus, actors, recorder)
+        connection = Connection(bus, actors, recorder, login.server)
         async with udp_transport(bus, *server, lambda: connection.runner.congested, options.network):
+            at_exit = atexit.register(partial(_leave_at_once, session))
             try:
                 async with connection.running():
                     yield connection
             finally:
+                atexit.unregister(at_exit)
                 session.hang_up()
+
+
+def _leave_at_once(session: Session) -> None:
+    """Sends the logoff and disconnects, for a process that is exiting while its event loop is blocked or closed."""
+    with suppress(RuntimeError):  # The datagrams are sent before anything needs the loop.
+        session.handle(Leave())
+        session.hang_up()
 
 
 @contextmanager

@@ -25,11 +25,10 @@ def replay(
     dat_dir: DatDir = None,
 ) -> None:
     """Show a capture in the window, with every dock and a timeline."""
-    from app.capture.replay import check_capture
     from app.connection import Options
-    from app.desktop.shell import Shell
+    from app.desktop.shell import Shell, check_replayable
 
-    check_capture(file)
+    check_replayable(file)
     source = partial(Shell.in_capture, path=file, warn=warn, at=at, then_stop=screenshot is not None)
     run_source(source, Options(dat_dir=dat_dir), file.name, once=screenshot is not None, screenshot=screenshot)
 

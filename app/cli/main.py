@@ -17,7 +17,8 @@ from app.cli.dat_commands import WHERE_SETTINGS, dat, where
 from app.cli.play_commands import play, run, tour
 from app.cli.scrub import scrub
 from app.failures import AcdreamError, BadInputError, ScriptError
-from app.terminal import echo, run_headless, warn
+from app.main_loop import run_headless
+from app.terminal import echo, warn
 from protocol.address import DEFAULT_PORT, LAST_PORT
 
 # Set before numpy loads, or its threads spin on every core for 0.1 s, at start and after each large matrix product.
@@ -87,6 +88,12 @@ def main() -> None:
         warn(f"acdream: Cannot write the output: {error.strerror}.")
         sys.stdout = None  # Otherwise Python would try to flush it again as it exits.
         sys.exit(BadInputError.exit_code)
+    except SystemExit as request:
+        if isinstance(request.code, int | None):
+            raise
+        for line in str(request.code).splitlines():  # A script's sys.exit("Why").
+            warn(line)
+        sys.exit(1)
     except ScriptError as error:
         for line in str(error).splitlines():
             warn(line)

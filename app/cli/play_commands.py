@@ -1,5 +1,7 @@
 """The commands that log a character in: playing, running a script, and the tour."""
 
+import atexit
+import sys
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NamedTuple
@@ -8,7 +10,9 @@ import typer
 
 from app.address import Address
 from app.desktop.startup import starting_up
-from app.terminal import echo, run_headless, warn
+from app.exiting import flush_open_files
+from app.main_loop import on_stop_signal, run_headless
+from app.terminal import echo, warn
 from protocol.address import DEFAULT_PORT, LAST_PORT
 
 if TYPE_CHECKING:
@@ -94,6 +98,7 @@ def run(
     _import_client()
     from app.cli.scripts import load_script
 
+    atexit.register(flush_open_files)
     flags = Flags(server, port, account, character, create, password, dat_dir, record, reconnect)
     log_in(flags, load_script(script, arguments or [], warn), headless=headless, title=script.name)
 
@@ -128,7 +133,8 @@ def log_in(flags: Flags, script: "Script | None" = None, *, headless: bool = Fal
         address = Address.parse(flags.server, flags.port) if flags.server else environment.test_address
         # Some launchers pass ACCOUNT:PASSWORD.
         name, _, attached = (flags.account or environment.test_user).partition(":")
-        secret = flags.password or attached or find_password(environment, name, address)
+        with on_stop_signal(sys.exit):  # A prompt that a signal killed would leave the terminal's echo off.
+            secret = flags.password or attached or find_password(environment, name, address)
         by_default = Creation.NEVER if script or flags.character else Creation.BY_THE_PLAYER
         creation = Creation.IF_MISSING if flags.create else by_default
         login = Login(str(address), name, secret, flags.character, creation)

@@ -16,7 +16,7 @@ from app.client.items import ItemsMixin
 from app.client.walking import WalkingMixin
 from app.connection import Options, recording_to, to_server
 from app.failures import AcdreamError
-from app.reconnecting import with_backoff
+from app.reconnecting import blaming_lost_link, with_backoff
 
 T = TypeVar("T")
 OptionalPath = str | PathLike[str] | None
@@ -51,7 +51,8 @@ async def connect(
 ) -> AsyncIterator[Client]:
     """Logs in and enters the world; leaving the block logs off.
 
-    With no `character`, the account's first is played. With `create`, one that does not exist is created.
+    With no `character`, the account's first is played. An empty account gets the named `character`.
+    `create` creates a missing one on any account, named after the account if there is no `character`.
     `dat_dir` is the folder of the game's data files, and `record` a capture file to write.
     """
     address, login = _login(server, account, password, character, create)
@@ -81,7 +82,8 @@ async def stay_connected(
     async def attempt(arrived: Callable[[], None]) -> T:
         async with enter_world(Bus(), address, login, options) as me:
             arrived()
-            return await main(me)
+            async with blaming_lost_link(me._connection, will_reconnect=True):
+                return await main(me)
 
     def waiting(error: AcdreamError, seconds: float) -> None:
         log.warning("%r: %r. Trying again in %.0f s.", account, str(error), seconds)

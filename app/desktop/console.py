@@ -15,6 +15,7 @@ from actors.messages.console import CodeOutput, ConsoleBusy, InterruptCode, RunC
 from actors.runtime.bus import Bus
 from app.client import Client
 from app.client.tracebacks import user_traceback
+from app.main_loop import user_tasks
 
 _FILE = "<console"
 _REMEMBERED_ENTRIES = 200
@@ -59,6 +60,7 @@ class Console:
         self._queue.append(request.source)
         if self._task is None or self._task.done():
             self._task = asyncio.create_task(self._run_queue())
+            user_tasks.add(self._task)
 
     def _interrupt(self) -> None:
         self._queue.clear()

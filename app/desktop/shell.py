@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 from collections.abc import Awaitable, Callable, Coroutine
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -33,8 +33,8 @@ from app.config import passwords
 from app.connection import Options, to_server
 from app.desktop.background import in_background
 from app.desktop.console import Console
-from app.failures import AcdreamError, BadInputError, DisconnectedError, LoginRefusedError
-from app.reconnecting import with_backoff
+from app.failures import AcdreamError, BadInputError, DisconnectedError, LoginRefusedError, ScriptError
+from app.reconnecting import blaming_lost_link, with_backoff
 from protocol.capture import CaptureError
 
 Source = Callable[["Shell"], Awaitable[None]]
@@ -52,6 +52,16 @@ async def run_shell(bus: Bus, first: Source, options: Options = Options(), *, on
     """
     async with AsyncExitStack() as stack:
         await Shell(bus, options, stack).run(first, once=once)
+
+
+def check_replayable(path: Path) -> None:
+    """Raises `CaptureError` unless the file has something to replay, and can be read again for the replay itself."""
+    from app.capture.replay import check_capture
+
+    with suppress(OSError):  # The capture's reader explains that.
+        if path.is_fifo() or path.is_char_device():
+            raise CaptureError(f"{path} is a pipe or a device, which cannot be replayed: save it to a file first.")
+    check_capture(path)
 
 
 class Shell:
@@ -106,11 +116,20 @@ class Shell:
         options = self.options._replace(dat_dir=dat_dir or self.options.dat_dir)
         unsaved: FlightRecorder | None = None
         """The recorder of the last connection that entered the world, until its report is saved."""
+        script_error: ScriptError | None = None
 
         def on_playing(playing: Playing) -> None:
             nonlocal login
             if_gone = login.creation if script else Creation.BY_THE_PLAYER
             login = replace(login, character=playing.name, creation=if_gone, ask=False)
+
+        async def run_script(script: Script, me: Client) -> None:
+            nonlocal script_error
+            try:
+                await script(me)
+            except ScriptError as error:
+                script_error = error
+                raise
 
         async def attempt(arrived: Callable[[], None]) -> None:
             def on_phase(event: PhaseChanged) -> None:
@@ -127,14 +146,16 @@ class Shell:
                 stack.enter_context(self._console.playing(me))
                 if script:
                     await me.arrival(timeout=None)
-                    await script(me)
+                    async with blaming_lost_link(connection, will_reconnect=options.reconnect):
+                        await run_script(script, me)
                     if failure := connection.unnoticed_failure:  # As a new error, so that the script is not rerun.
                         raise DisconnectedError(str(failure))
                 else:
                     await connection.until_ended()
 
         def on_retry(error: AcdreamError, seconds: float) -> None:
-            nonlocal unsaved
+            nonlocal unsaved, script_error
+            script_error = None
             if unsaved:
                 self.bus.publish(Toast(text=save_lost_link_report(unsaved)))
                 unsaved = None
@@ -143,7 +164,12 @@ class Shell:
         attempts = None if options.reconnect else 0 if script else RECONNECTIONS
         # ACE refuses the first login after a client was killed. The command line reports that, and the dialog waits.
         at_first = AcdreamError if options.reconnect else LoginRefusedError if login.ask else ()
-        await with_backoff(attempt, on_retry, attempts=attempts, at_first=at_first)
+        try:
+            await with_backoff(attempt, on_retry, attempts=attempts, at_first=at_first)
+        except asyncio.CancelledError:
+            if script_error:  # Ctrl+C during the logoff must not hide why the script ended.
+                raise script_error from None
+            raise
 
     async def in_capture(
         self, path: Path, warn: Callable[[str], None], at: float | None = None, *, then_stop: bool = False
@@ -208,10 +234,8 @@ class Shell:
             stop()
 
     async def _open_capture(self, request: OpenCapture) -> None:
-        from app.capture.replay import check_capture
-
         # Check the file first, so that a bad one does not log the character off.
-        await in_background(partial(check_capture, request.path))
+        await in_background(partial(check_replayable, request.path))
         self._switch(partial(Shell.in_capture, path=request.path, warn=lambda text: self.bus.publish(Toast(text=text))))
 
     async def _list_servers(self, request: ListServers) -> None:

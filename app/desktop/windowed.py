@@ -2,11 +2,10 @@
 
 import asyncio
 import contextlib
-import signal
 import sys
 import threading
-from collections.abc import Callable, Coroutine, Iterator
-from concurrent.futures import Future
+from collections.abc import Callable, Coroutine
+from concurrent.futures import Future, InvalidStateError
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +16,10 @@ from actors.runtime.bus import Bus
 from app.config.settings_file import SettingsFile, settings_path
 from app.desktop.startup import starting_up
 from app.failures import BadInputError
-from app.terminal import stop_signals, warn
+from app.main_loop import LoopFactory, MainLoop, on_stop_signal
+from app.terminal import warn
 
 Play = Callable[[Bus], Coroutine[Any, Any, None]]
-LoopFactory = Callable[[], asyncio.AbstractEventLoop]
 
 _SWITCH_INTERVAL = 0.001
 """Seconds between thread switches. Every OpenGL call releases the GIL, and by default may wait 5 ms to regain it."""
@@ -48,9 +47,9 @@ def run_window(
     with contextlib.ExitStack() as stack:
         actors = stack.enter_context(contextlib.closing(_ActorThread(loop_factory)))
         with starting_up():
-            application = Application(title, send=actors.publish, leave=actors.cancel, settings=settings)
+            application = Application(title, send=actors.publish, leave=actors.loop.stop, settings=settings)
         stack.callback(application.close)
-        stack.enter_context(_on_interrupt(application.request_close))
+        stack.enter_context(on_stop_signal(application.request_close))
 
         def show_error(text: str) -> None:
             warn(text)
@@ -71,56 +70,35 @@ def run_window(
 class _ActorThread:
     def __init__(self, loop_factory: LoopFactory) -> None:
         self.bus = Bus()
-        self._runner = asyncio.Runner(loop_factory=loop_factory)
-        self._loop = self._runner.get_loop()
-        self._thread: threading.Thread | None = None
-        self._task: asyncio.Task[None] | None = None
+        self.loop = MainLoop(loop_factory, abandon=self._abandon)
+        self._outcome: Future[bool] = Future()
 
     def start(self, play: Play) -> Future[bool]:
         """Starts `play` on the thread. The future holds whether it ran to its end, or the error that it raised."""
-        outcome: Future[bool] = Future()
 
-        async def main() -> None:
-            await play(self.bus)
+        def run() -> None:
+            with contextlib.suppress(InvalidStateError):  # It was abandoned, and has ended after all.
+                try:
+                    self._outcome.set_result(self.loop.run(play(self.bus)))
+                except BaseException as error:
+                    self._outcome.set_exception(error)
 
-        def run(task: asyncio.Task[None]) -> None:
-            try:
-                self._loop.run_until_complete(task)
-            except asyncio.CancelledError:
-                outcome.set_result(False)
-            except BaseException as error:
-                outcome.set_exception(error)
-            else:
-                outcome.set_result(not task.cancelling())
-
-        self._task = self._loop.create_task(main())
-        self._thread = threading.Thread(target=run, args=(self._task,), name="actors")
-        self._thread.start()
-        return outcome
+        self._outcome.set_running_or_notify_cancel()
+        threading.Thread(target=run, name="actors").start()
+        return self._outcome
 
     def publish(self, message: BaseModel) -> None:
-        self._loop.call_soon_threadsafe(self.bus.publish, message)
-
-    def cancel(self) -> None:
-        if self._task:
-            self._loop.call_soon_threadsafe(self._task.cancel)
+        self.loop.call(self.bus.publish, message)
 
     def close(self) -> None:
-        """Cancels `play` and waits for it, so that it logs off even if the window has failed."""
-        if self._thread:
-            self.cancel()
-            self._thread.join()
-        self._runner.close()
+        """Stops `play` and waits for it, so that it logs off even if the window has failed."""
+        if self._outcome.running():
+            self.loop.stop()
+            self._outcome.exception()
 
-
-@contextlib.contextmanager
-def _on_interrupt(handle: Callable[[], None]) -> Iterator[None]:
-    before = {number: signal.signal(number, lambda *_: handle()) for number in (signal.SIGINT, *stop_signals())}
-    try:
-        yield
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
+    def _abandon(self) -> None:
+        with contextlib.suppress(InvalidStateError):
+            self._outcome.set_result(False)
 
 
 def _save(path: Path, png: bytes) -> None:

@@ -1,4 +1,4 @@
-import signal
+import asyncio
 import subprocess
 import sys
 
@@ -6,7 +6,9 @@ import pytest
 from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QObject, Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QLabel
 
+import acdream
 from actors.messages.session import LinkMeasured
+from tests.app.cli.test_signals import needs_posix, run_script
 
 
 def test_qt_leaves_no_hook_on_later_imports():
@@ -19,24 +21,6 @@ import PySide6.QtWidgets
 print(builtins.__import__ is plain)
 """
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=60).stdout == "True\n"
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="a process that a signal ended has no such code there")
-@pytest.mark.parametrize(("indent", "ending"), [("    ", (-signal.SIGINT, "")), ("", (0, "caught\n"))])
-def test_an_interrupt_ends_the_process_only_while_it_loads(indent, ending):
-    code = f"""
-import signal
-from app.desktop.startup import starting_up
-signal.signal(signal.SIGINT, signal.default_int_handler)
-try:
-    with starting_up():
-        pass
-    {indent}signal.raise_signal(signal.SIGINT)
-except KeyboardInterrupt:
-    print("caught")
-"""
-    ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=60)
-    assert (ran.returncode, ran.stdout + ran.stderr) == ending
 
 
 class EventSpy(QObject):
@@ -93,3 +77,13 @@ def test_qt_paints_with_no_python_beneath_it(bench):
     spy.show()
     settle()
     assert callers == {settle.__code__}
+
+
+@needs_posix
+@pytest.mark.real_clock
+@pytest.mark.parametrize("body", ["ready(); input()", "ready()\nwhile True: time.sleep(0.01)"])
+async def test_a_signal_closes_the_window_of_a_blocked_script_and_logs_off(display, tmp_path, body):
+    async with acdream.Sandbox(empty=True) as world:
+        flags = "--server", world.address, "--account", "ann:secret", "--create"
+        code, errors, _ = await asyncio.to_thread(run_script, tmp_path, body, "SIGTERM", flags)
+    assert (code, "Traceback" in errors, type(world.received[-1].message).__name__) == (0, False, "LogOff")
