@@ -119,7 +119,8 @@ def test_output_to_a_full_disk():
     command = [sys.executable, "-E", "-c", "from app.cli.main import main; main()", "--version"]
     with Path("/dev/full").open("wb") as full:
         result = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, cwd=Path(acdream.__file__).parents[1])
-    assert (result.returncode, result.stderr.decode()) == (3, f"acdream: Cannot write the output: {FULL}.\n")
+    assert result.stderr.decode() == f"acdream: Cannot write the output: {FULL}.{os.linesep}"
+    assert result.returncode == 3
 
 
 @pytest.mark.parametrize(("free", "disabled"), [(200 << 10, "true"), (1 << 30, None)])

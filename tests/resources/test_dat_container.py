@@ -56,7 +56,7 @@ def test_a_file_longer_than_its_header_says_is_read(path):
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (lambda path: path.unlink(), "cannot be read: No such file"),
+        (lambda path: path.unlink(), "cannot be read: .*(No such file|not found|cannot find)"),
         (lambda path: path.write_bytes(b""), "its 0 bytes cannot hold a header"),
         (lambda path: os.truncate(path, 5000), "is truncated: it has 5,000 of its"),
         (lambda path: path.write_bytes(b"PK" * 1000), "lacks the signature"),

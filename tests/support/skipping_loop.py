@@ -37,6 +37,7 @@ class SkippingLoop(asyncio.SelectorEventLoop):
     def __init__(self) -> None:
         self._skipper = _SkippingSelector()
         super().__init__(self._skipper)
+        self._clock_resolution = 1e-9  # asyncio fires timers this much early, and on Windows it would be 16 ms.
 
     def time(self) -> float:
         return self._skipper.now()

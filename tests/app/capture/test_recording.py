@@ -227,7 +227,7 @@ async def test_a_full_disk_gives_one_notice_and_play_goes_on():
             async with playing(world, bus, recording=recording) as me:
                 await me.use(await me.find("Door"))
     assert [text for text in toasts if "Recording" in text] == [
-        "Recording to /dev/full has stopped: No space left on device. Play goes on."
+        f"Recording to {Path('/dev/full')} has stopped: No space left on device. Play goes on."
     ]
 
 
