@@ -45,7 +45,8 @@ def merged_text(text: str, stored: Fields, before: Fields, after: Fields, change
             _update(entry, old, server)
             servers.append(entry if isinstance(entry, tomlkit.items.Table) else dict(entry))
         document["servers"] = servers
-    result = re.sub(f"(?m)({_HEADER})((?:{_COMMENT})*?){_MOVED}", r"\2\1", tomlkit.dumps(document))
+    result = re.sub(r"\n{3,}(?=\[\[|\Z)", "\n\n", tomlkit.dumps(document))  # tomlkit adds a blank line at each move.
+    result = re.sub(f"(?m)({_HEADER})((?:{_COMMENT})*?){_MOVED}", r"\2\1", result)
     # A removed server's table may hold comments on other things.
     lost = Counter(re.findall(f"(?m){_COMMENT}", text)) - Counter(re.findall(f"(?m){_COMMENT}", result))
     return result + "".join(lost.elements())

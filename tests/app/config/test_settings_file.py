@@ -174,6 +174,14 @@ def test_comments_and_unknown_settings_follow_their_server_when_it_is_moved_and_
     assert "# My keys\n[keys]" in text
 
 
+def test_reordering_the_servers_again_and_again_does_not_grow_the_file(opened, settings_path):
+    settings, texts = opened(TWO_ACCOUNTS.encode()), []
+    for _ in range(8):
+        settings.change(lambda now: {"servers": now.servers[::-1]})
+        texts.append(settings_path.read_text())
+    assert texts[-1] == texts[-3]
+
+
 @pytest.mark.parametrize("kept", [(ANN,), (BEA,), ()])
 def test_removing_a_server_removes_no_line_of_comment(opened, settings_path, kept):
     text = TWO_ACCOUNTS.replace('"red"\n', '"red"\n# address = "old"\n')
