@@ -12,6 +12,7 @@ from actors.messages.entity import Kind as Kind
 from actors.messages.items import Appraisal as Appraisal
 from actors.messages.items import Pack as Pack
 from actors.messages.items import Question as Question
+from actors.messages.items import Reply as Reply
 from actors.messages.items import Vendor as Vendor
 from actors.messages.items import Ware as Ware
 from actors.messages.session import Phase as Phase

@@ -28,15 +28,16 @@ class DisconnectedError(AcdreamError):
 
 
 class ScriptError(AcdreamError):
-    """A user's script has ended the run. The text is its traceback, or the message that it gave `sys.exit`."""
-
-    def __init__(self, text: str, exit_code: int = 1) -> None:
-        super().__init__(text)
-        self.exit_code = exit_code
+    """A user's script has failed. The text is its traceback."""
 
 
 class ActionFailedError(AcdreamError):
     """Something that a script asked of its character did not happen. Each subclass is one cause."""
+
+    def __init__(self, text: str = "", *, done: tuple[str, ...] = ()) -> None:
+        super().__init__(" ".join((text.strip(), *done)))
+        self.done = done
+        """A sentence for each step that was carried out before the failure, and was not undone."""
 
 
 class RefusedError(ActionFailedError):

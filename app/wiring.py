@@ -9,11 +9,11 @@ from actors.character import Character
 from actors.chat import Chat
 from actors.fellowship import Fellowship
 from actors.inspector.inspector import Inspector
-from actors.movement import MovementController, Navigator
+from actors.movement import MovementController, navigator  # noqa: F401  It registers its request.
 from actors.outbound import Heartbeat, Outbound
 from actors.picker import Picker
 from actors.probes import Probes
-from actors.requests.interaction import Interaction
+from actors.requests.engine import Requests
 from actors.runtime.actor import Actor
 from actors.runtime.bus import Bus
 from actors.world.world_state import WorldState
@@ -33,9 +33,9 @@ def game_actors(
         WorldState(bus),
         Character(bus),
         MovementController(bus, spectating=heartbeat is None),
-        *([Outbound(bus, heartbeat), Navigator(bus)] if heartbeat else []),
+        *([Outbound(bus, heartbeat)] if heartbeat else []),
         Picker(bus),
-        Interaction(bus),
+        Requests(bus),
         Chat(bus),
         Fellowship(bus),
         *(actor(bus) for feature in (items, combat) for actor in feature.ACTORS),

@@ -3,8 +3,13 @@
 The server sends only a number, sometimes with a name or a phrase. Some of the codes report success.
 """
 
-CANCELLED, CHASE_TOO_FAR, FIZZLED, NO_TARGET = 0x0036, 0x003D, 0x0402, 0x042C
+CANCELLED, TELEPORTED, CHASE_TOO_FAR, FIZZLED, NO_TARGET = 0x0036, 0x003C, 0x003D, 0x0402, 0x042C
+BUSY, MOVED_TOO_FAR, MESSAGE_BLOCKED, NOT_AVAILABLE = 0x001D, 0x0498, 0x051F, 0x052B
 """The codes that the client acts on."""
+_PROTECTED_TARGET = {0x004D, 0x004E, 0x004F, 0x0050, 0x0051, 0x0052, 0x0053, 0x0054, 0x04FA}
+ATTACK_FAILURES = frozenset({*_PROTECTED_TARGET, BUSY, 0x03F7, 0x03F8, 0x04CC, 0x04EB, 0x0550})
+SPELL_FAILURES = frozenset({*_PROTECTED_TARGET, *range(0x03FA, 0x040B), NO_TARGET, MOVED_TOO_FAR, 0x04CC, 0x0550})
+"""The codes of the notices by which an attack, or a spell that has begun, can fail."""
 
 _PLAIN = {
     0x0000: "Done.",

@@ -4,7 +4,7 @@ from pydantic import BaseModel
 
 from actors.chat.incoming import Notice, Spoken, to_chat_line
 from actors.chat.verbs import Addressee, VerbContext, VerbError, interpret
-from actors.messages.chat import ChatLine, Say, TypeLine, VerbRefused
+from actors.messages.chat import ChatLine, LineHandled, Say, TypeLine, WindowAsked
 from actors.messages.interaction import SelectionChanged
 from actors.messages.movement import Frame
 from actors.messages.session import PhaseChanged, Send
@@ -26,6 +26,7 @@ class Chat(WorldReader):
 
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
+        self._bus = bus
         self._context = VerbContext()
         self._frame: Frame | None = None
         self._selection: int | None = None
@@ -42,13 +43,18 @@ class Chat(WorldReader):
         context.pose = self._frame.pose(self.player) if self._frame else None
         context.selected = self.entities.get(self._selection)
         try:
-            effects = interpret(context, typed.text)
+            effects, refusal = interpret(context, typed.text), ""
             if not self._can_speak and any(isinstance(each, ClientMessage) for each in effects):
                 raise VerbError("That was not sent: no character of yours is in the world.")
+            if not self._bus.wanted(WindowAsked) and any(isinstance(each, WindowAsked) for each in effects):
+                raise VerbError("That verb needs the window.")
         except VerbError as error:
-            effects = [ChatLine(text=str(error)), VerbRefused(reason=str(error))]
+            effects, refusal = [ChatLine(text=str(error))], str(error)
         for effect in effects:
             self._dispatch(effect)
+        was_sent = any(isinstance(each, ClientMessage) for each in effects)
+        lines = tuple(each for each in effects if isinstance(each, ChatLine))
+        self.emit(LineHandled(typed=typed, was_sent=was_sent, lines=lines, refusal=refusal))
 
     def _dispatch(self, effect: BaseModel) -> None:
         if isinstance(effect, Talk) and not effect.text.startswith("@"):

@@ -61,10 +61,14 @@ VERBS: list[Verb] = []
 _LINE = re.compile(r"[/@]\s*(?P<verb>[^\s,]*)\s*(?P<rest>.*)", re.DOTALL)
 
 
-def interpret(context: VerbContext, line: str) -> list[BaseModel]:
-    line = line.strip()
+def check_length(line: str) -> None:
     if len(line.encode("utf-16-le", "surrogatepass")) > 2 * LONGEST_LINE:
         raise VerbError(f"A line can have at most {LONGEST_LINE:,} letters, and an emoji counts as two.")
+
+
+def interpret(context: VerbContext, line: str) -> list[BaseModel]:
+    line = line.strip()
+    check_length(line)
     if line.startswith(":") and line[1:].lstrip()[:1].isalpha() and len(line) > len(":D"):
         line = f"/e {line[1:]}"
     typed = _LINE.fullmatch(line)

@@ -1,71 +1,53 @@
-"""Advancement: spends experience and skill credits. ACE silently ignores most invalid requests, so they fail here."""
+"""Spending experience and skill credits. ACE silently ignores most invalid requests, so they fail here."""
 
-from actors.messages.character import Raise, Sheet, SheetChanged, Stat, Train
-from actors.messages.requests import Outcome
-from actors.messages.session import Send
-from actors.requests.sequential import SequentialRequests
-from actors.runtime.actor import handles
-from actors.runtime.bus import Bus
-from protocol.codec import GameAction
+from actors.messages.character import Raise, Sheet, Stat, Train
+from actors.requests.policy import Policy, Steps, request_steps
+from actors.requests.task import NO_ANSWER, RequestTask, not_sent
 from protocol.enums import AttributeId, VitalId
 from protocol.messages.character import RaiseAttribute, RaiseSkill, RaiseVital, TrainSkill
 
+_POLICY = Policy("advancement")
 
-class Advancement(SequentialRequests[Raise | Train]):
-    requires_alive = False
 
-    def __init__(self, bus: Bus) -> None:
-        super().__init__(bus)
-        self._sheet = self._before = Sheet()
-        self._amount = 0
+@request_steps(_POLICY)
+def _raise(request: Raise, task: RequestTask) -> Steps[None]:
+    stat, unassigned = _stat(task.world.sheet, request.name), task.world.sheet.unassigned_experience
+    amount = request.experience or stat.cost(request.ranks)
+    if not stat.can_be_raised:
+        raise not_sent(f"{stat.name} is {'at its limit' if stat.credits is None else 'not trained'}.")
+    if amount is None and not stat.curve:
+        raise not_sent("Without the game's data the cost of a rank is not known: give an amount of experience.")
+    if not amount or (stat.curve and stat.experience + amount > stat.curve[-1]):
+        raise not_sent(f"That would take {stat.name} past its limit.")
+    if amount > unassigned:
+        raise not_sent(f"That takes {amount:,} experience, and you have {unassigned:,}.")
+    if isinstance(stat.key, AttributeId):
+        task.send(RaiseAttribute(attribute=stat.key, experience=amount))
+    elif isinstance(stat.key, VitalId):
+        task.send(RaiseVital(vital=stat.key, experience=amount))
+    else:
+        task.send(RaiseSkill(skill=stat.key, experience=amount))
+    yield from task.expect(lambda: _stat(task.world.sheet, stat.name).experience >= stat.experience + amount, NO_ANSWER)
 
-    def begin(self, request: Raise | Train) -> None:
-        try:
-            stat = self._sheet.stat(request.name)
-            action = self._raise_action(stat, request) if isinstance(request, Raise) else self._train_action(stat)
-        except (LookupError, ValueError) as error:
-            self.finish(Outcome.NOT_SENT, str(error))
-        else:
-            self._before = self._sheet
-            self.emit(Send(message=action))
 
-    @handles
-    def _queue(self, request: Raise | Train) -> None:
-        self.waiting.append(request)
+@request_steps(_POLICY)
+def _train(request: Train, task: RequestTask) -> Steps[None]:
+    stat, available = _stat(task.world.sheet, request.name), task.world.sheet.skill_credits
+    if stat.credits is None:
+        raise not_sent(f"{stat.name} is {'not a skill' if stat.training is None else 'trained already'}.")
+    if stat.credits > available:
+        raise not_sent(f"That takes {stat.credits} skill credits, and you have {available}.")
 
-    @handles
-    def _on_sheet_changed(self, changed: SheetChanged) -> None:
-        self._sheet = sheet = changed.sheet
-        if self.current is None or not sheet.attributes:
-            return
-        was, now = self._before.stat(self.current.name), sheet.stat(self.current.name)
-        if isinstance(self.current, Raise):
-            is_done = now.experience >= was.experience + self._amount
-        else:
-            is_done = now.credits is None and (not was.credits or sheet.skill_credits != self._before.skill_credits)
-        if is_done:
-            self.finish(Outcome.ANSWERED)
+    def is_trained() -> bool:
+        sheet = task.world.sheet
+        return _stat(sheet, stat.name).credits is None and (not stat.credits or sheet.skill_credits != available)
 
-    def _raise_action(self, stat: Stat, request: Raise) -> GameAction:
-        amount, unassigned = request.experience or stat.cost(request.ranks), self._sheet.unassigned_experience
-        if not stat.can_be_raised:
-            raise ValueError(f"{stat.name} is {'at its limit' if stat.credits is None else 'not trained'}.")
-        if amount is None and not stat.curve:
-            raise ValueError("Without the game's data the cost of a rank is not known: give an amount of experience.")
-        if not amount or (stat.curve and stat.experience + amount > stat.curve[-1]):
-            raise ValueError(f"That would take {stat.name} past its limit.")
-        if amount > unassigned:
-            raise ValueError(f"That takes {amount:,} experience, and you have {unassigned:,}.")
-        self._amount = amount
-        if isinstance(stat.key, AttributeId):
-            return RaiseAttribute(attribute=stat.key, experience=amount)
-        if isinstance(stat.key, VitalId):
-            return RaiseVital(vital=stat.key, experience=amount)
-        return RaiseSkill(skill=stat.key, experience=amount)
+    task.send(TrainSkill(skill=stat.key, credits=stat.credits))
+    yield from task.expect(is_trained, NO_ANSWER)
 
-    def _train_action(self, stat: Stat) -> GameAction:
-        if stat.credits is None:
-            raise ValueError(f"{stat.name} is {'not a skill' if stat.training is None else 'trained already'}.")
-        if stat.credits > self._sheet.skill_credits:
-            raise ValueError(f"That takes {stat.credits} skill credits, and you have {self._sheet.skill_credits}.")
-        return TrainSkill(skill=stat.key, credits=stat.credits)
+
+def _stat(sheet: Sheet, name: str) -> Stat:
+    try:
+        return sheet.stat(name)
+    except LookupError as error:
+        raise not_sent(str(error)) from None

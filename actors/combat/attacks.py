@@ -1,40 +1,49 @@
-"""Attacks: melee and missile, from the change of stance to the corpse.
+"""Melee and missile attacks, from the change of stance to the corpse.
 
 The server chases, turns and swings by itself. It repeats the blow only while the target is in reach and the character
-has that option on, with AttackDone(0) between blows. Every series ends with an AttackDone of the same code,
+has that option on, with AttackDone(0) between blows. Every series of blows ends with an AttackDone of the same code,
 whether it was refused, cancelled or won. So what happened is judged from the other messages.
 """
 
 from dataclasses import dataclass
 
+from pydantic import BaseModel
+
 from actors.combat.stances import suitable_stance
-from actors.messages.combat import Attack, AttackEnded, AttackStarted, ChangeStance, Fight, StanceChanged, StopAttacking
-from actors.messages.entity import Kind
-from actors.messages.items import Inventory
-from actors.messages.movement import Escape, Halt, Jumped, KeysChanged, OrderEnded, OrderStarted
-from actors.messages.requests import Outcome, RequestFinished
-from actors.messages.session import Phase, PhaseChanged, Send
+from actors.messages.combat import (
+    Attack,
+    AttackEnded,
+    AttackStarted,
+    ChangeStance,
+    Fight,
+    StanceChanged,
+    StopAttacking,
+    ToggleStance,
+)
+from actors.messages.entity import Entity, Kind
+from actors.messages.movement import Halt, OrderEnded, OrderStarted
+from actors.messages.requests import Outcome
 from actors.messages.world import EntityRemoved, EntitySpawned
-from actors.requests.pending import WALK_FAILURES
+from actors.requests.action import WALK_FAILURES
+from actors.requests.policy import Order, Policy, Steps, Stop, request_steps
 from actors.requests.refusals import Notice, refusal_text
-from actors.requests.sequential import INTERNAL_TICKET, REPLY_TIME, SequentialRequests
-from actors.runtime.actor import WorldReader, handles
-from actors.runtime.bus import Bus
+from actors.requests.task import EFFECT_TIMEOUT, NO_ANSWER, RequestError, RequestTask, not_sent
+from actors.runtime.actor import handlers_of, handles
 from physics.motion.orders import Ending
 from protocol import errors
 from protocol.enums import CombatMode, Command, DescriptionFlag
 from protocol.messages import combat
-from protocol.messages.chat import WeenieError
+from protocol.messages.chat import TransientText
 from protocol.messages.movement import Interpreted, UpdateMotion
 
 BLOW_TIMEOUT = 30.0
-"""Seconds to wait for any sign of a blow. The server gives up a chase after 15."""
+"""Seconds without any sign of a blow. The server gives up a chase after 15."""
 _MAX_SILENT_ENDINGS = 3
-"""This many blowless series in a row are a refusal. ACE ends a cancelled one twice, and one at a weapon change."""
+"""ACE ends a cancelled series twice, and ends one unasked on a change of weapon. More in a row are a refusal."""
 _CHASE_CUT_SHORT = (errors.CANCELLED, errors.CHASE_TOO_FAR)
-"""Errors for a chase that a key change or the 15 m limit ended. Attacking again resumes it."""
+"""By a change of keys, or after 15 m. Attacking again resumes the chase."""
 _STANCE_CHANGED = Outcome.CANCELLED, "The stance changed."
-"""The outcome of a stance change. If running out of arrows caused it, the server says so only afterwards."""
+"""When the last arrow did it, the server says so only afterwards."""
 _UNREACHABLE = (Ending.TIMED_OUT, Ending.OUT_OF_REACH)
 
 
@@ -42,258 +51,215 @@ _UNREACHABLE = (Ending.TIMED_OUT, Ending.OUT_OF_REACH)
 class _Series:
     """An attack that was sent, until the server ends it."""
 
-    progressed: bool = False
+    has_progressed: bool = False
     refusal: str = ""
-    cancelled: bool = False
+    is_cancelled: bool = False
 
 
-class Attacks(SequentialRequests[Attack], WorldReader):
-    latest_only = (Inventory,)
-    waits_for_pickup = True
+class _Fighter:
+    """Follows one fight through its messages, attacking again whenever the server stops short of a kill."""
 
-    def __init__(self, bus: Bus) -> None:
-        super().__init__(bus)
-        self._inventory = Inventory()
-        self._dead: set[int] = set()
-        self._chasing = False
-        self._mode = CombatMode.PEACE
-        self._fight: Fight | None = None
-        self._stance_request: ChangeStance | None = None
+    def __init__(self, request: Attack, task: RequestTask, target: Entity, mode: CombatMode) -> None:
+        self.fight = Fight(target.guid)
+        self._request, self._task, self._world, self._target, self._mode = request, task, task.world, target, mode
         self._series: _Series | None = None
-        self._pending_outcome: tuple[Outcome, str] | None = None
+        self._verdict: tuple[Outcome, str] | None = None
         """How the fight ends, once the server has ended the series."""
+        self._last_notice = ""
         self._silent_endings = 0
+        self._is_chasing = False
+        self._due = 0.0
 
-    def begin(self, request: Attack) -> None:
-        target = self.entities.get(request.target)
-        self._mode = suitable_stance(self._inventory)
-        if request.target is None:
-            self.finish(Outcome.NOT_SENT, "Select something to attack.")
-        elif target is None or target.guid in self._dead:
-            self.finish(Outcome.GONE, "It is dead already." if target else "It is not there.")
-        elif target.kind not in (Kind.MONSTER, Kind.PLAYER) or target.guid == self.player:
-            self.finish(Outcome.NOT_SENT, f"{target.name} cannot be attacked.")
-        elif self._mode is CombatMode.MAGIC:
-            self.finish(Outcome.NOT_SENT, "Put away your wand first, or cast a spell.")
-        else:
-            self._fight, self._stance_request = (
-                Fight(target.guid),
-                ChangeStance(mode=self._mode, ticket=INTERNAL_TICKET),
-            )
-            self.due = self.now + BLOW_TIMEOUT
-            self.emit(AttackStarted(request=request))
-            self.emit(self._stance_request)
+    def run(self) -> Steps[None]:
+        task, handlers, stop = self._task, handlers_of(self), None
+        self._attack()
+        while not self._is_over():
+            if not (yield from task.wait(lambda: task.log or task.stop is not stop, self._due)):
+                if not self.fight.killed:  # If it was, it has left no corpse.
+                    self._stop(Outcome.TIMED_OUT, NO_ANSWER)
+                break
+            if task.log:
+                _, message = task.log.pop(0)
+                for handler in handlers.get(type(message), ()):
+                    handler(self, message)
+            elif (stop := task.stop) is Stop.DIED or (stop is Stop.REPLACED and self._is_taken_over()):
+                self._verdict = stop.value
+                break
+            elif stop:
+                self._is_chasing &= stop is not Stop.MOVED
+                self._stop(*stop.value)
+        if self._verdict and self._verdict[0] is not Outcome.ANSWERED and not self.fight.killed:
+            raise RequestError(*self._verdict, quiet=self._verdict[0] is Outcome.REFUSED)
 
-    def abandon(self) -> None:
-        self._stop(Outcome.CANCELLED, "It was withdrawn.")
+    def _is_over(self) -> bool:
+        """A fight ends only when the server has ended the series, so that its AttackDone is not the next one's."""
+        if self._series or self._verdict or not self.fight.killed:
+            return self._series is None
+        has_corpse = self._target.kind is Kind.PLAYER and self.fight.corpse is not None
+        return has_corpse or self._target.guid not in self._world.entities
 
-    def wake(self) -> None:
-        if self._fight and self._fight.killed:  # It has left no corpse.
-            self.finish(Outcome.ANSWERED)
-        else:
-            self._cancel_series()
-            self.finish(*self._pending_outcome or (Outcome.TIMED_OUT, "The server did not answer."))
-        super().wake()
+    def _is_taken_over(self) -> bool:
+        """Whether the next attack has our target. The server then just takes its height and power for the next blow."""
+        waiting = (task.request for task in self._world.tasks if task is not self._task)
+        is_same_target = any(isinstance(each, Attack) and each.target == self._target.guid for each in waiting)
+        return is_same_target and self._series is not None and not (self._series.is_cancelled or self.fight.killed)
 
-    def finish(self, outcome: Outcome, reason: str = "") -> None:
-        if self.current and self._fight:
-            self.emit(AttackEnded(request=self.current, fight=self._fight))
-        self._fight = self._stance_request = self._series = self._pending_outcome = None
-        self._silent_endings = 0
-        super().finish(outcome, reason)
-
-    @handles
-    def _on_inventory(self, inventory: Inventory) -> None:
-        self._inventory = inventory
-
-    @handles
-    def _replace(self, request: Attack) -> None:
-        reason = "Another attack took its place."
-        while self.waiting:
-            self.drop_waiting(self.waiting[0], reason)
-        series, fight = self._series, self._fight
-        if series and fight and fight.target == request.target and not (series.cancelled or fight.killed):
-            # The server takes the new height and power for its next blow.
-            self.finish(Outcome.CANCELLED, reason)
-            self.current, self._fight = request, Fight(fight.target)
-            self.emit(AttackStarted(request=request))
-            self._send(request, series)
-        else:
-            self.waiting.append(request)
-            self._stop(Outcome.CANCELLED, reason)
-
-    @handles
-    def _on_stance_ready(self, finished: RequestFinished) -> None:
-        if finished.request is self._stance_request and self.current:
-            self._stance_request = None
-            if finished.outcome is Outcome.ANSWERED:
-                self._send(self.current, _Series())
-            else:
-                self.finish(finished.outcome, finished.reason)
-
-    def _send(self, request: Attack, series: _Series) -> None:
-        self._series, self.due = series, self.now + BLOW_TIMEOUT
-        target, height = request.target or 0, request.height
+    def _attack(self) -> None:
+        self._series, self._due = _Series(), self._world.now + BLOW_TIMEOUT
+        target, height, power = self._target.guid, self._request.height, self._request.power
+        self._task.action = None
+        self._is_chasing = self._world.order is not None and self._world.order.target == target
         if self._mode is CombatMode.MISSILE:
-            self.emit(Send(message=combat.TargetedMissileAttack(target=target, height=height, accuracy=request.power)))
+            self._world.send(combat.TargetedMissileAttack(target=target, height=height, accuracy=power))
         else:
-            self.emit(Send(message=combat.TargetedMeleeAttack(target=target, height=height, power=request.power)))
+            self._world.send(combat.TargetedMeleeAttack(target=target, height=height, power=power))
+
+    def _stop(self, outcome: Outcome, reason: str) -> None:
+        self._verdict = self._verdict or (outcome, reason)
+        if self._series and not (self._series.is_cancelled or self.fight.killed):
+            self._series.is_cancelled = True
+            self._world.send(combat.CancelAttack())
+            if self._is_chasing:
+                self._world.emit(Halt(cancel_request=True))
 
     @handles
     def _on_blow(self, blow: combat.AttackerNotification | combat.EvasionAttackerNotification) -> None:
-        """Counts a hit or an evasion. A cleaving weapon also hits bystanders, and only the name tells them apart."""
-        fight = self._fight
-        target = self.entities.get(fight.target) if fight else None
-        if fight and target and self._stance_request is None and target.name == blow.name:
+        """Counts blows on the target. A cleaving weapon also hits bystanders, and only the name tells them apart."""
+        if blow.name == self._target.name:
             if isinstance(blow, combat.AttackerNotification):
-                self._fight = fight._replace(hits=(*fight.hits, blow.damage))
+                self.fight = self.fight._replace(hits=(*self.fight.hits, blow.damage))
             else:
-                self._fight = fight._replace(evaded=fight.evaded + 1)
-            self._record_progress()
+                self.fight = self.fight._replace(evaded=self.fight.evaded + 1)
+            self._note_progress()
 
-    def _record_progress(self) -> None:
-        if self._series and self.current and self._fight and not self._fight.killed:
-            self._series.progressed, self._series.refusal, self.due = True, "", self.now + BLOW_TIMEOUT
-            if not self.current.repeat:
+    def _note_progress(self) -> None:
+        if self._series and not self.fight.killed:
+            self._series.has_progressed, self._series.refusal, self._due = True, "", self._world.now + BLOW_TIMEOUT
+            if not self._request.repeat:
                 self._stop(Outcome.ANSWERED, "")
 
     @handles
     def _on_notice(self, notice: Notice) -> None:
-        if self._series and isinstance(notice, WeenieError) and notice.error in _CHASE_CUT_SHORT:
+        """Only a notice that is about attacking refuses the series. Another may explain one that fails anyway."""
+        text = refusal_text(notice)
+        if isinstance(notice, TransientText):
+            is_refusal = self._target.name in text or self._verdict == _STANCE_CHANGED or "ammunition" in text
+        elif notice.error in _CHASE_CUT_SHORT:
             self._silent_endings = 0
-        elif self._series:
-            self._series.refusal = refusal_text(notice) or self._series.refusal
+            return
+        else:
+            is_refusal = notice.error in errors.ATTACK_FAILURES
+        self._last_notice = text or self._last_notice
+        if is_refusal and self._series:
+            self._series.refusal = text
 
     @handles
     def _on_attack_done(self, done: combat.AttackDone) -> None:
-        series, request = self._series, self.current
-        if series is None or request is None or self._fight is None:
+        series = self._series
+        if series is None:
             return
         if not done.error:
-            if series.refusal and not (self._fight.hits or self._fight.evaded):
+            if series.refusal and not (self.fight.hits or self.fight.evaded):
                 self._stop(Outcome.REFUSED, series.refusal)  # ACE would swing forever at a player who is no killer.
             else:
-                self._record_progress()
+                self._note_progress()
             return
         self._series = None
-        self._silent_endings = 0 if series.progressed else self._silent_endings + 1
-        if self._fight.killed:
-            self._finish_if_over()
-        elif self._pending_outcome and not (self._pending_outcome == _STANCE_CHANGED and series.refusal):
-            self.finish(*self._pending_outcome)
-        elif series.refusal or self._silent_endings >= _MAX_SILENT_ENDINGS:
-            self.finish(Outcome.REFUSED, series.refusal or "The server gave no reason.")
-        elif series.progressed and not request.repeat:
-            self.finish(Outcome.ANSWERED)
-        else:
-            self._send(request, _Series())
-
-    @handles
-    def _on_killer_notification(self, kill: combat.KillerNotification) -> None:
-        target = self.entities.get(self._fight.target) if self._fight else None
-        if self._fight and target and target.name in kill.text:
-            self._fight = self._fight._replace(final_blow=True)
-
-    @handles
-    def _on_update_motion(self, update: UpdateMotion) -> None:
-        movement, fight = update.movement, self._fight
-        if not isinstance(movement, Interpreted):
+        self._silent_endings = 0 if series.has_progressed else self._silent_endings + 1
+        if self.fight.killed or (self._verdict and not (self._verdict == _STANCE_CHANGED and series.refusal)):
             return
-        if movement.forward != Command.DEAD.short:
-            self._dead.discard(update.guid)
-        elif update.guid in self.entities:
-            self._dead.add(update.guid)
-        if fight and fight.target in self._dead:
-            self._mark_killed(fight)
-        elif fight and self._series and update.guid == self.player and not update.autonomous and movement.forward:
-            self._series.progressed |= movement.forward != Command.READY.short  # An arrow may go wide unreported.
+        if series.refusal or self._silent_endings >= _MAX_SILENT_ENDINGS:
+            self._verdict = Outcome.REFUSED, series.refusal or self._last_notice or "The server gave no reason."
+        elif series.has_progressed and not self._request.repeat:
+            self._verdict = Outcome.ANSWERED, ""
+        else:
+            self._attack()
 
     @handles
-    def _on_update_health(self, update: combat.UpdateHealth) -> None:
-        if self._fight and self._fight.target == update.guid and update.fraction == 0:
-            self._mark_killed(self._fight)
-
-    def _mark_killed(self, fight: Fight) -> None:
-        if not fight.killed:
-            self._fight, self._stance_request, self.due = fight._replace(killed=True), None, self.now + REPLY_TIME
+    def _on_kill(self, kill: combat.KillerNotification) -> None:
+        if self._target.name in kill.text:
+            self.fight = self.fight._replace(final_blow=True)
 
     @handles
-    def _on_entity_spawned(self, spawned: EntitySpawned) -> None:
-        """Finds the target's corpse, which names no owner but appears just before its owner is deleted."""
-        fight, corpse = self._fight, self.entities[spawned.guid]
-        body = self.entities.get(fight.target) if fight and fight.killed else None
-        if fight and body and corpse.flags & DescriptionFlag.CORPSE and corpse.name.endswith(body.name):
-            self._fight = fight._replace(corpse=corpse.guid)
-            self._finish_if_over()
+    def _on_motion(self, update: UpdateMotion) -> None:
+        motion = update.movement.forward if isinstance(update.movement, Interpreted) else None
+        if update.guid == self._target.guid and motion == Command.DEAD.short:
+            self._note_death()
+        elif self._series and update.guid == self._world.player and not update.autonomous and motion:
+            self._series.has_progressed |= motion != Command.READY.short  # An arrow may go wide unreported.
 
     @handles
-    def _on_entity_removed(self, removed: EntityRemoved) -> None:
-        self._dead.discard(removed.guid)
-        if self._fight and self._fight.target == removed.guid:
-            if self._fight.killed:
-                self._finish_if_over()
-            else:
-                self._stop(Outcome.GONE, "It went away.")
+    def _on_health(self, update: combat.UpdateHealth) -> None:
+        if update.guid == self._target.guid and update.fraction == 0:
+            self._note_death()
 
-    def _finish_if_over(self) -> None:
-        if self._fight and self._series is None:
-            body = self.entities.get(self._fight.target)
-            if body is None or self._pending_outcome or (body.kind is Kind.PLAYER and self._fight.corpse):
-                self.finish(Outcome.ANSWERED)
+    def _note_death(self) -> None:
+        if not self.fight.killed:
+            self.fight, self._due = self.fight._replace(killed=True), self._world.now + EFFECT_TIMEOUT
 
     @handles
-    def _cancel_all(self, _: StopAttacking | Escape) -> None:
-        while self.waiting:
-            self.drop_waiting(self.waiting[0], "The player stopped it.")
-        self._stop(Outcome.CANCELLED, "The player stopped it.")
+    def _on_spawned(self, spawned: EntitySpawned) -> None:
+        """Looks for the corpse. Nothing names its owner, but it appears just before its owner is deleted."""
+        corpse = self._world.entities[spawned.guid]
+        if self.fight.killed and corpse.flags & DescriptionFlag.CORPSE and corpse.name.endswith(self._target.name):
+            self.fight = self.fight._replace(corpse=corpse.guid)
 
     @handles
-    def _on_own_move(self, move: KeysChanged | Jumped) -> None:
-        if isinstance(move, Jumped) or move.motion.forward or move.motion.sidestep or move.motion.turn:
-            self._chasing = False
-            self._stop(Outcome.CANCELLED, "The player moved.")
+    def _on_removed(self, removed: EntityRemoved) -> None:
+        if removed.guid == self._target.guid and not self.fight.killed:
+            self._stop(Outcome.GONE, "It went away.")
 
     @handles
-    def _on_stance(self, change: ChangeStance | StanceChanged) -> None:
-        if self._series and change.mode not in (self._mode, None):
+    def _on_stance(self, change: ChangeStance | ToggleStance | StanceChanged) -> None:
+        if self._series and (isinstance(change, ToggleStance) or change.mode not in (self._mode, None)):
             self._stop(*_STANCE_CHANGED)
 
     @handles
-    def _on_phase_changed(self, changed: PhaseChanged) -> None:
-        if changed.phase is Phase.PORTAL_SPACE:
-            self._stop(Outcome.CANCELLED, "The character was teleported.")
-
-    @handles
     def _on_order_started(self, started: OrderStarted) -> None:
-        self._chasing = started.name == "walk" and self._fight is not None and started.target == self._fight.target
+        self._is_chasing = started.name == "walk" and started.target == self._target.guid
         if started.name != "walk" or self._series is None:
             return
-        if not self._chasing:
+        if not self._is_chasing:
             self._stop(Outcome.CANCELLED, "Another action took its place.")
-        elif self._series.cancelled:  # The order crossed our cancellation.
-            self.emit(Halt(cancel_request=True))
+        elif self._series.is_cancelled:  # The order crossed our cancellation.
+            self._world.emit(Halt(cancel_request=True))
 
     @handles
     def _on_order_ended(self, ended: OrderEnded) -> None:
-        was_chasing, self._chasing = self._chasing, False
+        was_chasing, self._is_chasing = self._is_chasing, False
         if was_chasing and ended.ending in _UNREACHABLE:
             self._stop(*WALK_FAILURES[ended.ending])
 
-    def _stop(self, outcome: Outcome, reason: str) -> None:
-        """Ends the fight once the server confirms, so that its AttackDone is not matched to the next fight."""
-        if self._fight is None:
-            return
-        self._pending_outcome = self._pending_outcome or (outcome, reason)
-        if self._fight.killed:
-            self._finish_if_over()
-        elif self._series:
-            self._cancel_series()
-        else:
-            self.finish(outcome, reason)
 
-    def _cancel_series(self) -> None:
-        if self._series and not self._series.cancelled:
-            self._series.cancelled = True
-            self.emit(Send(message=combat.CancelAttack()))
-            if self._chasing:
-                self.emit(Halt(cancel_request=True))
+_RECEIVES: tuple[type[BaseModel], ...] = tuple(handlers_of(_Fighter.__new__(_Fighter)))
+_STOPS = (Stop.ESCAPE, Stop.MOVED, Stop.TELEPORTED, Stop.DIED)
+
+
+@request_steps(Policy("attack", Order.REPLACE, _STOPS, stopped_by=(StopAttacking,), receives=_RECEIVES))
+def _attack(request: Attack, task: RequestTask) -> Steps[Fight]:
+    world = task.world
+    if request.target is None:
+        raise not_sent("Select something to attack.")
+    target, mode = _living_target(task, request.target), suitable_stance(world.inventory)
+    if target.kind not in (Kind.MONSTER, Kind.PLAYER) or target.guid == world.player:
+        raise not_sent(f"{target.name} cannot be attacked.")
+    if mode is CombatMode.MAGIC:
+        raise not_sent("Put away your wand first, or cast a spell.")
+    fighter, task.target = _Fighter(request, task, target, mode), target.guid
+    world.emit(AttackStarted(request=request))
+    try:
+        yield from task.until_ready()
+        yield from task.require(ChangeStance(mode=mode))
+        _living_target(task, target.guid)
+        task.log.clear()
+        yield from fighter.run()
+    finally:
+        world.emit(AttackEnded(request=request, fight=fighter.fight))
+    return fighter.fight
+
+
+def _living_target(task: RequestTask, guid: int) -> Entity:
+    target = task.entity(guid)
+    if target.is_dead:
+        raise RequestError(Outcome.GONE, "It is dead already.")
+    return target

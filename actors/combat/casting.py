@@ -1,20 +1,12 @@
-"""Casting: one spell after another.
+"""Casting a spell. ACE often ends a cast with a clean UseDone even when it did nothing, so we look for the gestures."""
 
-The server ends a cast with a UseDone that often has no error even when it did nothing. A spell counts as cast only if
-our character was seen to make its gestures, and nothing went wrong meanwhile.
-"""
-
-from actors.messages.character import Sheet, SheetChanged
 from actors.messages.combat import Cast, ChangeStance
-from actors.messages.interaction import CancelServerAction, ServerAction, ServerActionEnded, ServerActionSent
-from actors.messages.requests import Outcome, RequestFinished
-from actors.messages.world import PlayerKnown
-from actors.requests.sequential import INTERNAL_TICKET, SequentialRequests
-from actors.runtime.actor import handles
-from actors.runtime.bus import Bus
+from actors.messages.requests import Outcome
+from actors.requests.policy import Order, Policy, Steps, Stop, request_steps
+from actors.requests.task import RequestError, RequestTask, not_sent
 from protocol import errors
-from protocol.enums import CombatMode, Command
-from protocol.errors import describe_error
+from protocol.enums import ChatType, CombatMode, Command
+from protocol.messages.chat import SystemChat
 from protocol.messages.magic import CastTargetedSpell, CastUntargetedSpell
 from protocol.messages.movement import Interpreted, UpdateMotion
 from protocol.messages.objects import Script
@@ -22,94 +14,46 @@ from protocol.messages.objects import Script
 _FIZZLE_EFFECT = 0x51
 
 
-class Casting(SequentialRequests[Cast]):
-    latest_only = (SheetChanged,)
+@request_steps(Policy("cast", Order.REPLACE_KEYSTROKES, (Stop.DIED, Stop.TELEPORTED), receives=(UpdateMotion, Script)))
+def _cast(request: Cast, task: RequestTask) -> Steps[tuple[str, ...]]:
+    """Returns the lines about magic that came meanwhile."""
+    spell, target = request.spell, request.target
+    if spell not in task.world.sheet.spells:  # ACE might never answer.
+        raise not_sent("That spell is not in your spellbook.")
+    yield from task.require(ChangeStance(mode=CombatMode.MAGIC))
+    action = yield from task.send_action(
+        CastUntargetedSpell(spell=spell) if target is None else CastTargetedSpell(target=target, spell=spell)
+    )
+    has_gestured = any(map(_is_casting_gesture, task.received(UpdateMotion)))
+    if action.outcome is Outcome.ANSWERED and not has_gestured:  # A notice about it may come just after.
+        yield from task.catch_up()
+        has_gestured = any(map(_is_casting_gesture, task.received(UpdateMotion)))
+    failures = task.errors_among(errors.SPELL_FAILURES)
+    codes = {action.error, *failures}
+    # A player killer who moves too far gets no other sign than the effect.
+    if errors.FIZZLED in codes or any(effect.script == _FIZZLE_EFFECT for effect in task.received(Script)):
+        raise RequestError(Outcome.FIZZLED, errors.describe_error(errors.FIZZLED), quiet=True)
+    if errors.NO_TARGET in codes:
+        raise RequestError(Outcome.GONE, "The target is not there.")
+    if action.outcome is not Outcome.ANSWERED:
+        raise (yield from task.failure(action))
+    if task.stop is Stop.DIED and not _was_released(task):
+        task.check_stop()
+    if failures or not has_gestured:
+        reasons = (*failures.values(), *task.refusals(), "The server gave no reason.")
+        raise RequestError(Outcome.REFUSED, reasons[0], quiet=len(reasons) > 1)
+    return tuple(line.text for line in task.received(SystemChat) if line.chat_type == ChatType.MAGIC)
 
-    def __init__(self, bus: Bus) -> None:
-        super().__init__(bus)
-        self._sheet = Sheet()
-        self._player: int | None = None
-        self._awaited: ChangeStance | ServerAction | None = None
-        self._gestured = self._fizzled = False
 
-    def begin(self, request: Cast) -> None:
-        if request.spell not in self._sheet.spells:  # ACE might never answer.
-            self.finish(Outcome.NOT_SENT, "That spell is not in your spellbook.")
-        else:
-            self.due = None  # Each of the two steps has a limit of its own.
-            self._awaited = ChangeStance(mode=CombatMode.MAGIC, ticket=INTERNAL_TICKET)
-            self.emit(self._awaited)
+def _was_released(task: RequestTask) -> bool:
+    """Whether we went back to the ready pose after the last gesture. A caster who dies first casts nothing."""
+    updates = (each.movement for each in task.received(UpdateMotion) if not each.autonomous)
+    poses = [each.forward for each in updates if isinstance(each, Interpreted) and each.stance == Command.MAGIC.short]
+    return poses[-1:] == [Command.READY.short]
 
-    def abandon(self) -> None:
-        if isinstance(self._awaited, ServerAction):
-            self.emit(CancelServerAction(server_action=self._awaited))
-        else:
-            self.finish(Outcome.CANCELLED, "It was withdrawn.")
 
-    def finish(self, outcome: Outcome, reason: str = "") -> None:
-        if isinstance(self._awaited, ServerAction):
-            self.emit(CancelServerAction(server_action=self._awaited))
-        self._awaited = None
-        super().finish(outcome, reason)
-
-    @handles
-    def _on_sheet_changed(self, changed: SheetChanged) -> None:
-        self._sheet = changed.sheet
-
-    @handles
-    def _on_player_known(self, known: PlayerKnown) -> None:
-        self._player = known.guid
-
-    @handles
-    def _queue(self, request: Cast) -> None:
-        """Queues a cast. Of those that the player asks for during another cast, only the last is kept."""
-        for earlier in [each for each in self.waiting if not (each.ticket or request.ticket)]:
-            self.drop_waiting(earlier, "Another spell took its place.")
-        self.waiting.append(request)
-
-    @handles
-    def _on_stance_ready(self, finished: RequestFinished) -> None:
-        request = self.current
-        if finished.request is not self._awaited or request is None:
-            return
-        if finished.outcome is not Outcome.ANSWERED:
-            self.finish(finished.outcome, finished.reason)
-            return
-        spell, target = request.spell, request.target
-        action = CastUntargetedSpell(spell=spell) if target is None else CastTargetedSpell(target=target, spell=spell)
-        self._awaited = ServerAction(action=action)
-        self.emit(self._awaited)
-
-    @handles
-    def _start_watching(self, sent: ServerActionSent) -> None:
-        """Resets the evidence when the cast is sent: anything seen earlier belongs to another action."""
-        if sent.server_action is self._awaited:
-            self._gestured = self._fizzled = False
-
-    @handles
-    def _on_update_motion(self, update: UpdateMotion) -> None:
-        motion = update.movement
-        if update.guid == self._player and not update.autonomous and isinstance(motion, Interpreted):
-            is_gesture = bool(motion.commands) or motion.forward not in (None, Command.READY.short)
-            self._gestured |= is_gesture and motion.stance == Command.MAGIC.short
-
-    @handles
-    def _on_script(self, effect: Script) -> None:
-        """Detects a fizzle from its visual effect, the only sign that a player killer who moves too far gets."""
-        self._fizzled |= effect.guid == self._player and effect.script == _FIZZLE_EFFECT
-
-    @handles
-    def _on_action_ended(self, ended: ServerActionEnded) -> None:
-        if ended.server_action is not self._awaited:
-            return
-        self._awaited = None
-        if self._fizzled or ended.error == errors.FIZZLED:
-            self.finish(Outcome.FIZZLED, describe_error(errors.FIZZLED))
-        elif ended.error == errors.NO_TARGET:
-            self.finish(Outcome.GONE, "The target is not there.")
-        elif ended.outcome is not Outcome.ANSWERED:
-            self.finish(ended.outcome, ended.reason)
-        elif ended.error or not self._gestured:
-            self.finish(Outcome.REFUSED, ended.reason or "The server gave no reason.")
-        else:
-            self.finish(Outcome.ANSWERED)
+def _is_casting_gesture(update: UpdateMotion) -> bool:
+    motion = update.movement
+    if update.autonomous or not isinstance(motion, Interpreted) or motion.stance != Command.MAGIC.short:
+        return False
+    return bool(motion.commands) or motion.forward not in (None, Command.READY.short)

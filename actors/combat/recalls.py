@@ -1,58 +1,64 @@
-"""Recalls: to the lifestone or the marketplace."""
+"""Recalling to the lifestone or the marketplace."""
 
 from actors.messages.combat import Place, Recall
 from actors.messages.requests import Outcome
-from actors.messages.session import Phase, PhaseChanged, Send
-from actors.requests.refusals import Notice, refusal_text
-from actors.requests.sequential import SequentialRequests
-from actors.runtime.actor import handles
-from actors.runtime.bus import Bus
+from actors.messages.session import Phase
+from actors.requests.policy import Policy, Steps, Stop, request_steps
+from actors.requests.task import NO_ANSWER, RequestError, RequestTask
+from protocol import errors
 from protocol.enums import ChatType
-from protocol.messages.chat import SystemChat, TransientText
+from protocol.messages.chat import SystemChat
 from protocol.messages.travel import TeleToLifestone, TeleToMarketplace
+from protocol.players import plain_name
 
-MAX_RECALL_TIME = 30.0
+RECALL_TIMEOUT = 30.0
+_ANIMATION = {Place.LIFESTONE: 15.0, Place.MARKETPLACE: 13.9}
+"""Seconds before which the game's recalls do not teleport."""
+_LONGEST_ANIMATION = 16.5
 _ACTIONS = {Place.LIFESTONE: TeleToLifestone, Place.MARKETPLACE: TeleToMarketplace}
 
 
-class Recalls(SequentialRequests[Recall]):
-    waits_for_pickup = True
+@request_steps(Policy("recall", stops_on=(Stop.DIED,)))
+def _recall(request: Recall, task: RequestTask) -> Steps[None]:
+    world = task.world
+    yield from task.until_ready()
+    task.send(_ACTIONS[request.place]())
+    yield from _expect_start(task)
+    began, earlier = world.now, len(task.teleported_from)
 
-    def __init__(self, bus: Bus) -> None:
-        super().__init__(bus)
-        self._begun = False
-        self._last_broadcast = ""
+    def has_failed() -> bool:
+        return bool(task.errors_among({errors.MOVED_TOO_FAR}) or task.stop)
 
-    def begin(self, request: Recall) -> None:
-        self._begun, self._last_broadcast = False, ""
-        self.emit(Send(message=_ACTIONS[request.place]()))
+    def teleports() -> int:
+        return len(task.teleported_from) - earlier
 
-    def wake(self) -> None:
-        """Times out, or fails with the last broadcast: with no lifestone, ACE refuses in an ordinary line of chat."""
-        if self._last_broadcast and not self._begun:
-            self.finish(Outcome.REFUSED, self._last_broadcast)
-        super().wake()
+    yield from task.wait(lambda: teleports() or has_failed(), began + RECALL_TIMEOUT)
+    if teleports() and (world.now < began + _ANIMATION[request.place] or task.errors_among({errors.TELEPORTED})):
+        # Something else may have teleported us. If so, the server refuses the recall when its animation ends.
+        yield from task.wait(lambda: teleports() > 1 or has_failed(), began + _LONGEST_ANIMATION)
+        task.check_stop()
+    while teleports() and world.phase is Phase.PORTAL_SPACE:  # Session limits the stay.
+        yield None
+    if teleports():
+        yield from task.catch_up()
+    if refusals := task.errors_among({errors.MOVED_TOO_FAR}):
+        raise RequestError(*Stop.TELEPORTED.value) if teleports() else RequestError(Outcome.REFUSED, *refusals.values())
+    if not teleports():
+        raise RequestError(Outcome.TIMED_OUT, NO_ANSWER)
 
-    @handles
-    def _queue(self, request: Recall) -> None:
-        self.waiting.append(request)
 
-    @handles
-    def _on_system_chat(self, line: SystemChat) -> None:
-        if self.current and self.due and not self._begun:
-            if line.chat_type == ChatType.RECALL:
-                self._begun, self.due = True, self.now + MAX_RECALL_TIME
-            elif line.chat_type == ChatType.BROADCAST:
-                self._last_broadcast = line.text
+def _expect_start(task: RequestTask) -> Steps[None]:
+    """Waits for the line that tells everyone nearby that we are recalling."""
+    name = plain_name(task.entity(task.world.player or 0).name)
 
-    @handles
-    def _on_notice(self, notice: Notice) -> None:
-        if self.phase is Phase.IN_WORLD and not isinstance(notice, TransientText) and (reason := refusal_text(notice)):
-            self.finish(Outcome.REFUSED, reason)
+    def has_started() -> bool:
+        lines = (line.text for line in task.received(SystemChat) if line.chat_type == ChatType.RECALL)
+        return any(plain_name(text).startswith(f"{name} ") for text in lines)
 
-    @handles
-    def _travel(self, changed: PhaseChanged) -> None:
-        if changed.phase is Phase.PORTAL_SPACE:
-            self.due = None  # Session has a timeout for this.
-        elif self.due is None:
-            self.finish(Outcome.ANSWERED)
+    def reasons() -> list[str]:
+        """With no lifestone, ACE refuses in an ordinary line of chat."""
+        lines = [line.text for line in task.received(SystemChat) if line.chat_type == ChatType.BROADCAST]
+        return task.refusals() or lines
+
+    if not (yield from task.look_for(has_started, give_up=reasons)):
+        raise RequestError(Outcome.REFUSED, reasons()[-1]) if reasons() else RequestError(Outcome.TIMED_OUT, NO_ANSWER)

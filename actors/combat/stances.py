@@ -7,10 +7,10 @@ from pydantic import BaseModel
 from actors.messages.combat import ChangeStance, StanceChanged, ToggleStance
 from actors.messages.items import Inventory
 from actors.messages.requests import Outcome
-from actors.messages.session import Send
 from actors.messages.world import PlayerKnown
-from actors.requests.sequential import SequentialRequests
-from actors.runtime.actor import handles
+from actors.requests.policy import Policy, Steps, Stop, request_steps
+from actors.requests.task import NO_ANSWER, RequestError, RequestTask, not_sent
+from actors.runtime.actor import Actor, handles
 from actors.runtime.bus import Bus
 from protocol.enums import CombatMode, EquipSlot
 from protocol.messages.combat import ChangeCombatMode
@@ -46,50 +46,46 @@ def why_refused(mode: CombatMode, inventory: Inventory) -> str:
     return ""
 
 
-class Stances(SequentialRequests[ChangeStance]):
-    latest_only = (Inventory,)
+@request_steps(Policy("stance", stops_on=(Stop.DIED,), receives=(PrivateUpdatePropertyInt,)))
+def _change_stance(request: ChangeStance | ToggleStance, task: RequestTask) -> Steps[None]:
+    world = task.world
+    while request.ticket and world.is_approaching and not task.stop:  # The motion would end that walk.
+        yield None
+    if isinstance(request, ChangeStance):
+        mode = request.mode or suitable_stance(world.inventory)
+    else:
+        mode = suitable_stance(world.inventory) if world.stance is CombatMode.PEACE else CombatMode.PEACE
+    if reason := why_refused(mode, world.inventory):
+        raise not_sent(reason)
+    if mode is world.stance:  # ACE would not answer.
+        return
 
+    def is_refused() -> bool:
+        """A change of weapon passes through other stances, so only peace is a refusal."""
+        updates = task.received(PrivateUpdatePropertyInt)
+        return any((each.key, each.value) == (_COMBAT_MODE, CombatMode.PEACE) for each in updates)
+
+    task.send(ChangeCombatMode(mode=mode))
+    if not (
+        yield from task.look_for(lambda: world.stance is mode, lambda: mode is not CombatMode.PEACE and is_refused())
+    ):
+        if is_refused():
+            raise RequestError(Outcome.REFUSED, "The server left you at peace.", quiet=True)
+        raise RequestError(Outcome.TIMED_OUT, NO_ANSWER)
+
+
+class Stances(Actor):
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
         self._mode = CombatMode.PEACE
-        self._requested = CombatMode.PEACE
-        self._inventory = Inventory()
 
     def current_state(self) -> Iterator[BaseModel]:
         yield StanceChanged(mode=self._mode)
 
-    def begin(self, request: ChangeStance) -> None:
-        self._requested = request.mode or suitable_stance(self._inventory)
-        if reason := why_refused(self._requested, self._inventory):
-            self.finish(Outcome.NOT_SENT, reason)
-        elif self._requested is self._mode:  # ACE would not answer.
-            self.finish(Outcome.ANSWERED)
-        else:
-            self.emit(Send(message=ChangeCombatMode(mode=self._requested)))
-
-    @handles
-    def _on_inventory(self, inventory: Inventory) -> None:
-        self._inventory = inventory
-
-    @handles
-    def _queue(self, request: ChangeStance) -> None:
-        self.waiting.append(request)
-
-    @handles
-    def _toggle(self, _: ToggleStance) -> None:
-        heading_for = self.waiting[-1].mode if self.waiting else self._requested if self.current else self._mode
-        self.emit(ChangeStance(mode=None if heading_for is CombatMode.PEACE else CombatMode.PEACE))
-
     @handles
     def _on_int_property(self, update: PrivateUpdatePropertyInt) -> None:
-        """Tracks the combat mode. A change of weapon passes through other stances, so only peace is a refusal."""
-        if update.key != _COMBAT_MODE or update.value not in _MODES:
-            return
-        self._set(_MODES[update.value])
-        if self._mode is self._requested:
-            self.finish(Outcome.ANSWERED)
-        elif self._mode is CombatMode.PEACE:
-            self.finish(Outcome.REFUSED, "The server left you at peace.")
+        if update.key == _COMBAT_MODE and update.value in _MODES:
+            self._set(_MODES[update.value])
 
     @handles
     def _leave(self, known: PlayerKnown) -> None:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from enum import Enum, IntFlag
 
-from actors.items.request_task import Guids, RequestError, RequestTask, Steps, run_request
 from actors.messages.items import Appraisal, Examine, Examined
 from actors.messages.requests import Outcome
-from actors.messages.session import Send
+from actors.requests.policy import Order, Policy, Steps, request_steps
+from actors.requests.task import NO_ANSWER, RequestError, RequestTask
 from protocol import properties
 from protocol.enums import DamageType, EquipSlot, SkillId
 from protocol.messages.appraisal import IdentifyObject, IdentifyObjectResponse
@@ -19,20 +19,21 @@ _SKILL_REQUIREMENTS = (1, 2)
 _LEVEL_REQUIREMENT = 7
 
 
-@run_request.register
-def _examine(request: Examine, task: RequestTask) -> Steps[Guids]:
+@request_steps(Policy("examine", Order.AT_ONCE, receives=(IdentifyObjectResponse,), in_portal_space=True))
+def _examine(request: Examine, task: RequestTask) -> Steps[Appraisal]:
     vendor = task.world.vendor
     wares = {ware.guid: ware.game for ware in vendor.stock} if vendor else {}
     game = wares.get(request.guid) or task.entity(request.guid).game
-    task.world.emit(Send(message=IdentifyObject(guid=request.guid)))
+    task.send(IdentifyObject(guid=request.guid))
     reply = yield from task.expect(
         lambda: next((each for each in task.received(IdentifyObjectResponse) if each.guid == request.guid), None),
-        "The server did not answer.",
+        NO_ANSWER,
     )
     if not reply.success and not reply.flags:
         raise RequestError(Outcome.GONE, "The server cannot find it.")
-    task.world.emit(Examined(request=request, appraisal=describe(game, reply)))
-    return ()
+    appraisal = describe(game, reply)
+    task.world.emit(Examined(request=request, appraisal=appraisal))
+    return appraisal
 
 
 def describe(game: GameDescription, reply: IdentifyObjectResponse) -> Appraisal:

@@ -1,6 +1,6 @@
 """Moving items between the ground, chests, packs, our body and other people."""
 
-from actors.items.request_task import Guids, RequestError, RequestTask, Steps, not_sent, run_request
+from actors.items.policy import IN_TURN
 from actors.items.slots import conflicting_items, slots_for
 from actors.items.using import open_up
 from actors.messages.entity import Entity
@@ -17,7 +17,8 @@ from actors.messages.items import (
     takes_pack_slot,
 )
 from actors.messages.requests import Outcome
-from actors.messages.world import EntityChanged
+from actors.requests.policy import Steps, request_steps
+from actors.requests.task import RequestError, RequestTask, not_sent
 from protocol.enums import DescriptionFlag
 from protocol.messages.items import (
     DropItem,
@@ -29,11 +30,13 @@ from protocol.messages.items import (
     StackableSplitTo3D,
     StackableSplitToContainer,
 )
-from protocol.messages.objects import CreateObject
+from protocol.messages.objects import CreateObject, Sound
+
+_DROP_SOUND = 0x90
 
 
-@run_request.register
-def _put(request: Put, task: RequestTask) -> Steps[Guids]:
+@request_steps(IN_TURN)
+def _put(request: Put, task: RequestTask) -> Steps[tuple[int]]:
     yield from put(task, task.entity(request.guid), request.container, request.position)
     return (request.guid,)
 
@@ -110,29 +113,50 @@ def _walk_target(task: RequestTask, source: int | None, container: int) -> int |
     return None if source == destination else source or destination
 
 
-@run_request.register
-def _equip(request: Equip, task: RequestTask) -> Steps[Guids]:
+@request_steps(IN_TURN)
+def _equip(request: Equip, task: RequestTask) -> Steps[tuple[int]]:
     world, item = task.world, task.entity(request.guid)
     slots = slots_for(item, world.inventory.equipment, request.slots)
     if not slots:
         raise not_sent(f"The {item.name} cannot be worn or wielded{' there' if item.game.valid_locations else ''}.")
 
-    def is_worn() -> bool:
-        return any((each.guid, each.wielded_location) == (item.guid, slots) for each in world.inventory.equipment)
-
-    if is_worn():
+    if _is_worn(task, item, slots):
         return (item.guid,)
     if not world.inventory.find(item.guid):
         yield from put(task, item)
-    for worn in conflicting_items(item, slots, world.inventory.equipment):
-        yield from put(task, worn)
-    yield from task.do(GetAndWieldItem(guid=item.guid, location=slots))
-    yield from task.expect(is_worn)
+        task.done.append(f"The {item.name} was picked up.")
+    removed: list[Entity] = []
+    try:
+        for worn in conflicting_items(item, slots, world.inventory.equipment):
+            yield from put(task, worn)
+            removed.append(worn)
+        yield from _wield(task, item, slots)
+    except RequestError:
+        yield from _put_back_on(task, removed)
+        raise
     return (item.guid,)
 
 
-@run_request.register
-def _drop(request: Drop, task: RequestTask) -> Steps[Guids]:
+def _is_worn(task: RequestTask, item: Entity, slots: int) -> bool:
+    return any((each.guid, each.wielded_location) == (item.guid, slots) for each in task.world.inventory.equipment)
+
+
+def _wield(task: RequestTask, item: Entity, slots: int) -> Steps[None]:
+    yield from task.do(GetAndWieldItem(guid=item.guid, location=slots))
+    yield from task.expect(lambda: _is_worn(task, item, slots))
+
+
+def _put_back_on(task: RequestTask, removed: list[Entity]) -> Steps[None]:
+    for item in removed:
+        try:
+            with task.undoing():
+                yield from _wield(task, item, item.wielded_location)
+        except RequestError as error:
+            task.done.append(f"The {item.name} was taken off, and could not be put back: {error.reason}")
+
+
+@request_steps(IN_TURN)
+def _drop(request: Drop, task: RequestTask) -> Steps[tuple[int]]:
     item = task.own(request.guid)
     amount = _amount(item, request.amount)
     if amount == item.stack_size:
@@ -140,33 +164,38 @@ def _drop(request: Drop, task: RequestTask) -> Steps[Guids]:
     else:
         yield from task.do(StackableSplitTo3D(guid=item.guid, amount=amount))
 
-    def on_the_ground() -> int | None:
-        """Returns the dropped item's guid once it has landed, which the server shows with a new CreateObject."""
-        described = {each.guid for each in task.received(CreateObject) if each.physics.position}
-        for each in (changed.entity for changed in task.received(EntityChanged)):
-            is_part = (each.class_id, each.stack_size) == (item.class_id, amount) and amount < item.stack_size
-            if each.guid in described and not each.carried and (each.guid == item.guid or is_part):
-                return each.guid
+    def described() -> int | None:
+        """Returns the guid of what we dropped, which the server describes just before the sound of our dropping it."""
+        latest = None
+        for message in task.received(CreateObject | Sound):
+            if isinstance(message, CreateObject) and message.physics.position:
+                is_part = (message.game.class_id, message.game.stack_size or 1) == (item.class_id, amount)
+                if message.guid == item.guid:
+                    return item.guid
+                latest = message.guid if is_part and amount < item.stack_size else latest
+            elif isinstance(message, Sound) and message.sound == _DROP_SOUND and latest:
+                return latest
         return None
 
-    dropped = yield from task.expect(on_the_ground)
+    dropped = yield from task.expect(described)
+    yield from task.look_for(lambda: (entity := task.world.entities.get(dropped)) and not entity.carried)
     yield from _expect_left(task, item, amount)
     return (dropped,)
 
 
-@run_request.register
-def _give(request: Give, task: RequestTask) -> Steps[Guids]:
+@request_steps(IN_TURN)
+def _give(request: Give, task: RequestTask) -> Steps[int]:
     item, recipient = task.own(request.guid), task.entity(request.target)
     if recipient.guid == task.world.player:
         raise not_sent("You have it already.")
     amount = _amount(item, request.amount)
     yield from task.do(GiveObjectRequest(target=recipient.guid, guid=item.guid, amount=amount), recipient.guid)
     yield from _expect_left(task, item, 1)  # Most NPCs take one, however many are offered.
-    return ()
+    return min(item.stack_size - _size_now(task, item), amount)
 
 
-@run_request.register
-def _split(request: Split, task: RequestTask) -> Steps[Guids]:
+@request_steps(IN_TURN)
+def _split(request: Split, task: RequestTask) -> Steps[tuple[int]]:
     stack = task.entity(request.guid)
     if request.amount >= stack.stack_size:
         raise not_sent(f"A stack of {stack.stack_size:,} would have nothing left.")
@@ -176,17 +205,24 @@ def _split(request: Split, task: RequestTask) -> Steps[Guids]:
     yield from task.do(action, _walk_target(task, source, pack.guid))
 
     def new_stack() -> int | None:
-        placed, now = {each.guid for each in task.received(InventoryPutObjInContainer)}, _visible_pack(task, pack.guid)
-        items = now.items if now else ()
-        return next((each.guid for each in items if each.guid in placed and each.class_id == stack.class_id), None)
+        """A gift of the same kind may come while the request is on its way, so the latest placement counts."""
+        now = _visible_pack(task, pack.guid)
+        described = {each.guid: each for each in (now.contents if now else ())}
+        for placed in reversed(task.received(InventoryPutObjInContainer)):
+            stack_now = described.get(placed.guid)
+            if stack_now is None and placed.container == pack.guid:
+                return None  # Its description has yet to come.
+            if stack_now and (stack_now.class_id, stack_now.stack_size) == (stack.class_id, request.amount):
+                return stack_now.guid
+        return None
 
     made = yield from task.expect(new_stack)
     yield from _expect_left(task, stack, request.amount)
     return (made,)
 
 
-@run_request.register
-def _merge(request: Merge, task: RequestTask) -> Steps[Guids]:
+@request_steps(IN_TURN)
+def _merge(request: Merge, task: RequestTask) -> Steps[tuple[int]]:
     stack, target = task.entity(request.guid), task.entity(request.target)
     if stack.class_id != target.class_id or stack.guid == target.guid or target.max_stack_size <= 1:
         raise not_sent("Only two stacks of the same thing can be merged.")

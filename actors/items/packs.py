@@ -11,6 +11,7 @@ from actors.messages.base import ActorMessage
 from actors.messages.entity import Entity
 from actors.messages.items import ContainerChanged, Inventory, Pack, takes_pack_slot
 from actors.messages.movement import OwnBodyChanged
+from actors.messages.requests import CaughtUp, WorldCaughtUp
 from actors.messages.session import Send
 from actors.messages.world import EntityChanged, EntityRemoved, PlayerKnown
 from actors.runtime.actor import handles
@@ -159,7 +160,13 @@ class Packs(ProximityTracker):
             self.emit(_Publish())
 
     @handles
-    def _publish(self, _: _Publish) -> None:
+    def _publish(self, trigger: _Publish | WorldCaughtUp) -> None:
+        if self._stale:
+            self._publish_changes()
+        if isinstance(trigger, WorldCaughtUp):
+            self.emit(CaughtUp())
+
+    def _publish_changes(self) -> None:
         self._stale = False
         inventory, container = self._build_inventory(), self._build_open_container()
         packs = (*inventory.packs, *([container] if container else ()))

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
-from actors.messages.items import Answer, Question, QuestionsChanged
-from actors.messages.requests import Outcome, RequestFinished
+from actors.messages.items import Answer, Question, QuestionAnswered, QuestionsChanged
+from actors.messages.requests import Outcome
 from actors.messages.session import Send
 from actors.messages.world import PlayerKnown
+from actors.requests.policy import Policy, Steps, request_steps
+from actors.requests.task import RequestError, RequestTask
 from actors.runtime.actor import Actor, handles
 from actors.runtime.bus import Bus
 from protocol.enums import ConfirmationType
@@ -13,6 +15,19 @@ from protocol.messages.character import ConfirmationDone, ConfirmationRequest, C
 
 _SETTLED_BY_THE_SERVER = (ConfirmationType.SWEAR_ALLEGIANCE, ConfirmationType.FELLOWSHIP)
 """Kinds that ACE closes on expiry. Any other blocks the next of its kind until the client declines it."""
+
+
+@request_steps(Policy("questions", in_portal_space=True))
+def _answer(request: Answer, task: RequestTask) -> Steps[None]:
+    if request.question not in task.world.questions:
+        raise RequestError(Outcome.GONE, "The question has lapsed.", quiet=True)
+    task.send(_response(request.question, request.accept))
+    task.world.emit(QuestionAnswered(question=request.question))
+    yield from task.expect(lambda: request.question not in task.world.questions)
+
+
+def _response(question: Question, accept: bool) -> ConfirmationResponse:
+    return ConfirmationResponse(type=question.kind, context=question.context, accepted=accept)
 
 
 class Questions(Actor):
@@ -39,20 +54,17 @@ class Questions(Actor):
     def _expire(self, done: ConfirmationDone) -> None:
         question = self._open.get(done.type)
         if question and question.context == done.context:
-            self._settle(question, None if done.type in _SETTLED_BY_THE_SERVER else False)
+            if done.type not in _SETTLED_BY_THE_SERVER:
+                self.emit(Send(message=_response(question, accept=False)))
+            self._close(question)
 
     @handles
-    def _answer(self, answer: Answer) -> None:
-        if self._open.get(answer.question.kind) == answer.question:
-            self._settle(answer.question, answer.accept)
-            self.emit(RequestFinished(request=answer, outcome=Outcome.ANSWERED))
-        else:
-            self.emit(RequestFinished(request=answer, outcome=Outcome.GONE, reason="The question has lapsed."))
+    def _on_answered(self, answered: QuestionAnswered) -> None:
+        if self._open.get(answered.question.kind) == answered.question:
+            self._close(answered.question)
 
-    def _settle(self, question: Question, accept: bool | None) -> None:
+    def _close(self, question: Question) -> None:
         del self._open[question.kind]
-        if accept is not None:
-            self.emit(Send(message=ConfirmationResponse(type=question.kind, context=question.context, accepted=accept)))
         self.emit(self._snapshot())
 
     def _snapshot(self) -> QuestionsChanged:

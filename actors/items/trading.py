@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from itertools import accumulate
 
-from actors.items.request_task import Guids, RequestError, RequestTask, Steps, not_sent, run_request
+from actors.items.policy import AT_VENDOR
 from actors.messages.entity import Entity
 from actors.messages.items import Buy, Sell, Vendor, VendorChanged
 from actors.messages.requests import Outcome
+from actors.requests.policy import Steps, request_steps
+from actors.requests.task import RequestError, RequestTask, not_sent
 from protocol.enums import ItemType
 from protocol.messages.items import InventoryPutObjInContainer
 from protocol.messages.vendors import BuyItems, Goods, SellItems
@@ -15,8 +17,8 @@ LARGEST_ORDER = 2**23 - 1
 """The largest amount that fits the wire's signed 24 bits."""
 
 
-@run_request.register
-def _buy(request: Buy, task: RequestTask) -> Steps[Guids]:
+@request_steps(AT_VENDOR)
+def _buy(request: Buy, task: RequestTask) -> Steps[tuple[int, ...]]:
     vendor = _vendor(task)
     ware = next((each for each in vendor.stock if each.guid == request.guid), None)
     if ware is None:
@@ -25,13 +27,13 @@ def _buy(request: Buy, task: RequestTask) -> Steps[Guids]:
         raise not_sent(f"{vendor.name} has only {most:,}.")
     cost, funds = ware.cost(request.amount), vendor.funds(task.world.inventory)
     goods = Goods(amount=request.amount, guid=ware.guid)
-    ended = yield from task.send_action(
+    action = yield from task.send_action(
         BuyItems(vendor=vendor.guid, goods=(goods,), currency=vendor.currency_class or 0)
     )
-    if ended.outcome is Outcome.REFUSED and not ended.reason and cost > funds:  # ACE does not say.
+    if action.outcome is Outcome.REFUSED and not action.reason and cost > funds:  # ACE does not say.
         raise RequestError(Outcome.REFUSED, f"It costs {cost:,} {vendor.currency}, and you have {funds:,}.")
-    if ended.outcome is not Outcome.ANSWERED:
-        raise task.failure(ended)
+    if action.outcome is not Outcome.ANSWERED:
+        raise (yield from task.failure(action))
     bought = yield from _receive(task, lambda item: item.class_id == ware.game.class_id, request.amount)
     # A spell that is cast on us brings no item. Nor does a ware that another has just bought, which costs nothing.
     restocked = yield from task.expect(lambda: next((e.vendor for e in task.received(VendorChanged) if e.vendor), None))
@@ -40,8 +42,8 @@ def _buy(request: Buy, task: RequestTask) -> Steps[Guids]:
     return bought
 
 
-@run_request.register
-def _sell(request: Sell, task: RequestTask) -> Steps[Guids]:
+@request_steps(AT_VENDOR)
+def _sell(request: Sell, task: RequestTask) -> Steps[tuple[int, ...]]:
     vendor, world = _vendor(task), task.world
     items = [task.own(guid) for guid in dict.fromkeys(request.guids)]
     for item in items:  # ACE would take the rest, and make half a sale.
@@ -58,7 +60,8 @@ def _sell(request: Sell, task: RequestTask) -> Steps[Guids]:
     coins = yield from _receive(task, lambda item: item.game.item_type & ItemType.MONEY, due)
     yield from task.expect(lambda: not any(world.inventory.find(guid) for guid in sold))
     if kept := [item.name for item in items if item.guid not in sold]:
-        reason = f"{vendor.name} bought the rest, but not: {', '.join(kept)}."
+        task.done += (f"{vendor.name} bought the {item.name}." for item in items if item.guid in sold)
+        reason = f"{vendor.name} did not buy: {', '.join(kept)}."
         raise RequestError(Outcome.REFUSED, " ".join((reason, *task.refusals())))
     return coins
 
@@ -69,7 +72,7 @@ def _vendor(task: RequestTask) -> Vendor:
     return task.world.vendor
 
 
-def _receive(task: RequestTask, is_expected: Callable[[Entity], object], amount: int) -> Steps[Guids]:
+def _receive(task: RequestTask, is_expected: Callable[[Entity], object], amount: int) -> Steps[tuple[int, ...]]:
     """Returns the items put in our packs before the reply, once their descriptions have followed it."""
     world = task.world
     guids = tuple(put.guid for put in task.received(InventoryPutObjInContainer) if world.inventory.pack(put.container))

@@ -1,183 +1,219 @@
 """Using, opening and closing. ACE ends each with the same UseDone, whatever happened, so each looks for an effect."""
 
 from collections.abc import Callable
-from typing import get_args
 
-from actors.items.request_task import EFFECT_TIMEOUT, Guids, RequestError, RequestTask, Steps, not_sent, run_request
+from actors.items.answers import answering_text, direct_answers, items_given, reply_of, unnamed_effects
+from actors.items.policy import IN_TURN
 from actors.messages.entity import Entity, Kind
-from actors.messages.interaction import Request, ServerActionEnded
-from actors.messages.items import Close, LeaveVendor, Open, Use, UseOn, VendorChanged, is_container, is_vendor
+from actors.messages.interaction import Request
+from actors.messages.items import Close, LeaveVendor, Open, Reply, Use, UseOn, VendorChanged, is_container, is_vendor
 from actors.messages.requests import Outcome
-from actors.messages.session import Phase, PhaseChanged, Send
-from actors.messages.world import EntityChanged
+from actors.messages.session import Phase
+from actors.requests.action import ServerAction
+from actors.requests.policy import Steps, request_steps
+from actors.requests.task import EFFECT_TIMEOUT, RequestError, RequestTask, not_sent
 from protocol.enums import ChatType
-from protocol.messages.character import ConfirmationRequest
-from protocol.messages.chat import SystemChat
-from protocol.messages.items import (
-    CloseGroundContainer,
-    InventoryRemoveObject,
-    NoLongerViewingContents,
-    UseItem,
-    UseWithTarget,
-    ViewContents,
-)
-from protocol.messages.movement import Interpreted, UpdateMotion
-from protocol.messages.objects import DeleteObject, Script, Sound, UpdateObject
-from protocol.messages.properties import PublicUpdatePropertyBool, PublicUpdatePropertyInt, SetStackSize
+from protocol.errors import TELEPORTED
+from protocol.messages.chat import SystemChat, WeenieError
+from protocol.messages.items import CloseGroundContainer, NoLongerViewingContents, UseItem, UseWithTarget, ViewContents
+from protocol.messages.movement import UpdateMotion
+from protocol.messages.objects import Sound
 
-MAX_DOOR_SWING = 2.0
+MAX_SWING = 2.0
 """Seconds that a door is given to finish opening. ACE ignores a Use until it has, and does not say when that is."""
+REPLY_GAP = 2.0
+"""Seconds of silence after which an NPC is taken to have finished. It pauses between lines, and marks no end."""
+MAX_REPLY = 30.0
 
 _LOCKED_SOUND = 0x94
-_Update = SetStackSize | PublicUpdatePropertyBool | PublicUpdatePropertyInt | UpdateObject
-_Change = _Update | Sound | Script | InventoryRemoveObject | DeleteObject
-UseEffect = _Change | ConfirmationRequest | ViewContents | CloseGroundContainer
-"""The messages that may show that a Use was carried out."""
+_NOT_USABLE, _TARGET_BITS = 0x1, 0xFFFF0000
+_PORTAL_REACH = 4.0
+"""Metres beyond its use radius within which a teleport is a portal's doing."""
+_ACE_HAS_NO_USE = ".ActOnUse("
+"""Part of ACE's message about a type of object that does nothing."""
 
 
-@run_request.register
-def _use(request: Use, task: RequestTask) -> Steps[Guids]:
-    yield from use(task, task.entity(request.guid))
-    return ()
+@request_steps(IN_TURN)
+def _use(request: Use, task: RequestTask) -> Steps[Reply]:
+    thing = task.entity(request.guid)
+    usable = thing.game.usable or 0
+    if thing.kind is Kind.PLAYER:
+        raise not_sent("A player cannot be used.")
+    if usable & _NOT_USABLE:
+        raise not_sent(f"{thing.name} cannot be used.")
+    if usable & _TARGET_BITS:
+        raise not_sent(f"{thing.name} has to be used on something.")
+    yield from use(task, thing)
+    # An item's description follows its place in the pack. One that was taken away again never comes.
+    yield from task.look_for(lambda: all(map(task.world.inventory.find, items_given(task, thing))), lambda: True)
+    return reply_of(task, thing)
 
 
 def use(task: RequestTask, thing: Entity) -> Steps[None]:
     if thing.carried:
         yield from _use_carried(task, thing)
     elif thing.kind is Kind.DOOR:
-        yield from _toggle_door(task, thing)
+        yield from _swing(task, thing)
     elif is_container(thing):
         yield from _use_container(task, thing)
     elif is_vendor(thing):
         yield from _use_for(task, thing, lambda: _has_shown_stock(task, thing))
     elif thing.kind is Kind.PORTAL:
-        yield from _use_for(task, thing, lambda: _has_teleported(task))
+        yield from _use_portal(task, thing)
     else:
         yield from _use_other(task, thing)
-    while task.world.phase is Phase.PORTAL_SPACE:  # Session has a timeout for this.
+    while task.world.phase is Phase.PORTAL_SPACE:  # Session limits the stay.
         yield None
 
 
 def _use_for(task: RequestTask, thing: Entity, effect: Callable[[], object]) -> Steps[None]:
-    ended = yield from task.send_action(UseItem(guid=thing.guid), thing.guid)
-    yield from _check_outcome(task, thing, ended, effect)
+    action = yield from task.send_action(UseItem(guid=thing.guid), thing.guid)
+    yield from _judge(task, thing, action, effect)
 
 
-def _check_outcome(
-    task: RequestTask, thing: Entity, ended: ServerActionEnded, effect: Callable[[], object]
-) -> Steps[None]:
-    """Waits for a Use's effect, and raises `RequestError` if it does not come.
+def _judge(task: RequestTask, thing: Entity, action: ServerAction, effect: Callable[[], object]) -> Steps[None]:
+    """Raises unless the effect comes. It outweighs any notice, since a notice may be about something else."""
 
-    The effect can follow the reply: a vendor first turns to us, and ACE sends sounds at the end of a tick.
-    """
+    def lock_notices() -> list[str]:
+        return [each for each in task.refusals() if "is locked" in each]
 
     def is_locked() -> bool:
-        return any((sound.guid, sound.sound) == (thing.guid, _LOCKED_SOUND) for sound in task.received(Sound))
+        """Everyone near hears a lock. A door also tells the one who tried it, and may yet open for another."""
+        has_rattled = any((each.guid, each.sound) == (thing.guid, _LOCKED_SOUND) for each in task.received(Sound))
+        return has_rattled and (thing.kind is not Kind.DOOR or bool(lock_notices()))
 
     def is_gone() -> bool:
         return thing.guid not in task.world.entities
 
-    def is_refused() -> bool:
-        # The "is locked" text comes before the lock's sound.
-        return any("is locked" not in each for each in task.refusals())
+    def is_in_doubt() -> bool:
+        return len(task.refusals()) > len(lock_notices()) or is_gone()  # A lock's notice comes before its sound.
 
-    if ended.outcome is Outcome.ANSWERED:
-        until = task.world.now + EFFECT_TIMEOUT
-        yield from task.wait(lambda: effect() or is_locked() or is_refused() or is_gone(), until)
-    if ended.outcome is not Outcome.REFUSED and effect():
+    if action.outcome is Outcome.ANSWERED:
+        yield from task.look_for(lambda: effect() or is_locked(), give_up=is_in_doubt)
+    if action.outcome is not Outcome.REFUSED and effect():
         return
+    if action.outcome is not Outcome.ANSWERED:
+        raise (yield from task.failure(action))
     if is_locked():
-        raise RequestError(Outcome.LOCKED, next(iter(task.refusals()), f"The {thing.name} is locked."))
-    if ended.outcome is not Outcome.ANSWERED:
-        raise task.failure(ended)
+        raise RequestError(Outcome.LOCKED, next(iter(lock_notices()), f"The {thing.name} is locked."))
     if refusals := task.refusals():
         raise RequestError(Outcome.REFUSED, refusals[-1])
-    if is_gone():
+    if is_gone() and not thing.carried:
         raise RequestError(Outcome.GONE, "It went away.")
-    is_from_window = isinstance(task.request, Request)
-    raise RequestError(Outcome.TIMED_OUT, "The server answered, but nothing happened.", quiet=is_from_window)
+    raise RequestError(Outcome.TIMED_OUT, "The server ended the Use, but nothing answered.", quiet=_is_click(task))
 
 
 def _use_carried(task: RequestTask, item: Entity) -> Steps[None]:
-    """Uses a carried item. No walk can be cancelled, so it worked if we have the item and nothing was refused."""
     is_ours = task.world.inventory.find(item.guid) is not None
-    ended = yield from task.send_action(UseItem(guid=item.guid))
-    if ended.outcome is not Outcome.ANSWERED:
-        raise task.failure(ended)
-    if not is_ours:
+    action = yield from task.send_action(UseItem(guid=item.guid))
+    if action.outcome is Outcome.ANSWERED and not is_ours:
         raise RequestError(Outcome.REFUSED, f"You do not have the {item.name}.")
-    if ended.reason and not _has_changed(task, item.guid):
-        raise RequestError(Outcome.REFUSED, ended.reason)
+
+    def is_answered() -> bool:
+        if action.outcome is not Outcome.ANSWERED or _has_no_use(task):
+            return False
+        lines = [line for line in answering_text(task, item) if action.has_gestured or item.name in line.text]
+        return bool(direct_answers(task, item) or (not task.refusals() and (lines or unnamed_effects(task))))
+
+    yield from _judge(task, item, action, is_answered)
 
 
 def _use_other(task: RequestTask, thing: Entity) -> Steps[None]:
-    """Uses something with no visible effect, such as an NPC. ACE turns or walks us to it only if it will use it."""
-    ended = yield from task.send_action(UseItem(guid=thing.guid), thing.guid)
+    """An NPC, a lever or a lifestone can answer with nearly anything."""
+    action = yield from task.send_action(UseItem(guid=thing.guid), thing.guid)
 
-    def was_used() -> bool:
-        was_found = any(getattr(each.movement, "target", None) == thing.guid for each in _own_motions(task))
-        return ended.outcome is Outcome.ANSWERED and was_found and not task.refusals()
+    def is_answered() -> bool:
+        if action.outcome is not Outcome.ANSWERED or _has_no_use(task):
+            return False
+        has_text = action.was_found and not task.stop and not task.refusals() and answering_text(task, thing)
+        return bool(direct_answers(task, thing) or unnamed_effects(task) or has_text)
 
-    yield from _check_outcome(task, thing, ended, was_used)
+    if action.outcome is Outcome.ANSWERED and thing.is_creature:
+        # It may pause before its first line, and a notice about something else must not end the wait.
+        yield from task.wait(lambda: is_answered() or task.stop, action.ended_at + REPLY_GAP)
+    yield from _judge(task, thing, action, is_answered)
+    if thing.is_creature and not _is_click(task):
+        yield from _hear_out(task, thing)
+
+
+def _hear_out(task: RequestTask, npc: Entity) -> Steps[None]:
+    """Waits for the rest of an NPC's reply. Turning to face us only begins one."""
+
+    def count() -> int:
+        spoken = [each for each in direct_answers(task, npc) if not isinstance(each, UpdateMotion)]
+        return len([*spoken, *unnamed_effects(task), *answering_text(task, npc), *items_given(task, npc)])
+
+    def has_more() -> bool:
+        return count() != heard or task.must_stop
+
+    latest = task.world.now + MAX_REPLY
+    while not task.must_stop and task.world.now < latest:
+        heard = count()
+        if not (yield from task.wait(has_more, task.world.now + (REPLY_GAP if heard else EFFECT_TIMEOUT))):
+            yield from task.catch_up()
+            if not has_more():
+                return
+
+
+def _use_portal(task: RequestTask, portal: Entity) -> Steps[None]:
+    action = yield from task.send_action(UseItem(guid=portal.guid), portal.guid)
+    if action.outcome is not Outcome.ANSWERED and not _has_gone_through(task, portal):
+        yield from task.catch_up()  # Walking into it works too, even after the server has given the Use up.
+    yield from _judge(task, portal, action, lambda: _has_gone_through(task, portal))
 
 
 def _use_container(task: RequestTask, chest: Entity) -> Steps[None]:
+    was_showing = _is_showing(task, chest)
+
     def has_opened() -> bool:
-        return any(view.container == chest.guid for view in task.received(ViewContents))
+        return any(view.container == chest.guid for view in task.recorded(ViewContents))
 
-    def has_closed() -> bool:
-        return any(closed.container == chest.guid for closed in task.received(CloseGroundContainer))
+    def is_closing() -> bool:
+        """ACE says that it is closed only when its lid has come down."""
+        has_closed = any(closed.container == chest.guid for closed in task.recorded(CloseGroundContainer))
+        return has_closed or (was_showing and _has_swung(task, chest))
 
-    yield from _use_for(task, chest, lambda: has_opened() or has_closed())
+    yield from _use_for(task, chest, lambda: has_opened() or is_closing())
     yield from task.expect(lambda: _is_showing(task, chest) == has_opened(), "Its contents did not arrive.")
 
 
-def _toggle_door(task: RequestTask, door: Entity) -> Steps[None]:
-    def now() -> Entity:
-        return task.entity(door.guid)
+def _swing(task: RequestTask, door: Entity) -> Steps[None]:
+    def is_at_rest() -> bool:
+        """A door that is closing turns solid as it stops, unless someone stands in it."""
+        return not _is_open(task, door) and not task.entity(door.guid).ethereal
 
     began = task.world.swung_at.get(door.guid)
-    if began is not None and not isinstance(task.request, Request):
-        # A door that is closing turns solid as it stops, unless someone stands in it.
-        yield from task.wait(lambda: not now().is_open and not now().ethereal, began + MAX_DOOR_SWING)
-    ended = yield from task.send_action(UseItem(guid=door.guid), door.guid)
-
-    def has_moved() -> bool:
-        """Returns whether our Use moved the door. After an interrupted walk, any movement was someone else's."""
-        was_open = (task.entities_before.get(door.guid) or door).is_open
-        states = (each.entity.is_open for each in task.received(EntityChanged) if each.entity.guid == door.guid)
-        return ended.outcome is Outcome.ANSWERED and (not was_open) in states
-
-    yield from _check_outcome(task, door, ended, has_moved)
+    if began is not None and not _is_click(task):
+        yield from task.wait(lambda: is_at_rest() or task.must_stop, began + MAX_SWING)
+    action = yield from task.send_action(UseItem(guid=door.guid), door.guid)
+    # After a walk that was cut short, a swing was not our doing.
+    yield from _judge(task, door, action, lambda: action.outcome is Outcome.ANSWERED and _has_swung(task, door))
     if _is_open(task, door):
-        yield from task.expect(lambda: now().ethereal, "It moved, but is still solid.")
+        yield from task.expect(lambda: task.entity(door.guid).ethereal, "It moved, but is still solid.")
 
 
-@run_request.register
-def _use_on(request: UseOn, task: RequestTask) -> Steps[Guids]:
+@request_steps(IN_TURN)
+def _use_on(request: UseOn, task: RequestTask) -> Steps[None]:
     tool, target = task.own(request.guid), task.entity(request.target)
     is_near = target.carried or target.guid == task.world.player
-    ended = yield from task.send_action(
+    action = yield from task.send_action(
         UseWithTarget(guid=tool.guid, target=target.guid), None if is_near else target.guid
     )
 
-    def has_worked() -> bool:
-        gestured = any(isinstance(each.movement, Interpreted) for each in _own_motions(task))
-        changed = _has_changed(task, tool.guid) or (not target.is_creature and _has_changed(task, target.guid))
-        is_clean = ended.outcome is Outcome.ANSWERED and not ended.reason
-        return is_clean and (changed or gestured or bool(task.received(ConfirmationRequest)))
+    def was_tried() -> bool:
+        has_changed = direct_answers(task, tool) or (not target.is_creature and direct_answers(task, target))
+        has_begun = (action.has_gestured or unnamed_effects(task)) and not task.refusals() and not task.stop
+        return action.outcome is Outcome.ANSWERED and bool(has_changed or has_begun)
 
     no_recipe = [line.text for line in task.received(SystemChat) if line.chat_type == ChatType.CRAFT]
-    if ended.outcome is Outcome.ANSWERED and no_recipe and not has_worked():
+    if action.outcome is Outcome.ANSWERED and no_recipe and not (yield from task.look_for(was_tried, lambda: True)):
         raise RequestError(Outcome.REFUSED, no_recipe[0])
-    yield from _check_outcome(task, target, ended, has_worked)
-    return ()
+    yield from _judge(task, target, action, was_tried)
 
 
-@run_request.register
-def _open(request: Open, task: RequestTask) -> Steps[Guids]:
+@request_steps(IN_TURN)
+def _open(request: Open, task: RequestTask) -> Steps[None]:
     yield from open_up(task, task.entity(request.guid))
-    return ()
 
 
 def open_up(task: RequestTask, thing: Entity) -> Steps[None]:
@@ -193,8 +229,8 @@ def open_up(task: RequestTask, thing: Entity) -> Steps[None]:
             raise RequestError(Outcome.REFUSED, "It was closing.")
 
 
-@run_request.register
-def _close(request: Close, task: RequestTask) -> Steps[Guids]:
+@request_steps(IN_TURN)
+def _close(request: Close, task: RequestTask) -> Steps[None]:
     thing = task.entity(request.guid)
     if thing.kind is Kind.DOOR:
         yield from _set_door(task, thing, opened=False)
@@ -202,20 +238,25 @@ def _close(request: Close, task: RequestTask) -> Steps[Guids]:
     elif not (is_container(thing) or is_vendor(thing)):
         raise not_sent(f"{thing.name} is not a door, a container or a vendor.")
     elif _is_showing(task, thing):
-        leave = LeaveVendor() if is_vendor(thing) else Send(message=NoLongerViewingContents(container=thing.guid))
-        task.world.emit(leave)
+        if is_vendor(thing):
+            task.world.emit(LeaveVendor())
+        else:
+            task.send(NoLongerViewingContents(container=thing.guid))
         yield from task.expect(lambda: not _is_showing(task, thing), "The server did not close it.")
-    return ()
 
 
 def _set_door(task: RequestTask, door: Entity, *, opened: bool) -> Steps[None]:
-    if (_is_open(task, door) and door.ethereal) == opened:
+    if (door.is_open and door.ethereal) == opened:
         return
-    yield from _toggle_door(task, door)
+    yield from _swing(task, door)
     if _is_open(task, door) != opened:  # Someone moved it while we were on our way, and we have moved it back.
-        yield from _toggle_door(task, door)
+        yield from _swing(task, door)
     if _is_open(task, door) != opened:
         raise RequestError(Outcome.REFUSED, "Someone else keeps moving it.")
+
+
+def _is_click(task: RequestTask) -> bool:
+    return isinstance(task.request, Request)
 
 
 def _is_open(task: RequestTask, door: Entity) -> bool:
@@ -223,21 +264,26 @@ def _is_open(task: RequestTask, door: Entity) -> bool:
     return latest is not None and latest.is_open
 
 
+def _has_swung(task: RequestTask, door: Entity) -> bool:
+    action, swung_at = task.action, task.world.swung_at.get(door.guid, 0.0)
+    return action is not None and swung_at > action.sent_at and swung_at >= action.acted_from
+
+
 def _is_showing(task: RequestTask, thing: Entity) -> bool:
     return any(each and each.guid == thing.guid for each in (task.world.container, task.world.vendor))
 
 
 def _has_shown_stock(task: RequestTask, vendor: Entity) -> bool:
-    return any(each.vendor and each.vendor.guid == vendor.guid for each in task.received(VendorChanged))
+    return any(each.vendor and each.vendor.guid == vendor.guid for each in task.recorded(VendorChanged))
 
 
-def _has_changed(task: RequestTask, guid: int) -> bool:
-    return any(each.guid == guid for kind in get_args(_Change) for each in task.received(kind))
+def _has_gone_through(task: RequestTask, portal: Entity) -> bool:
+    """Whether we were teleported by a portal, as ACE's notice shows, while we stood at this one."""
+    reach = (portal.game.use_radius or 0.0) + _PORTAL_REACH
+    distances = (frame.distance(task.world.player, portal.guid) if frame else None for frame in task.teleported_from)
+    was_near = any(distance is None or distance <= reach for distance in distances)
+    return was_near and any(each.error == TELEPORTED for each in task.recorded(WeenieError))
 
 
-def _has_teleported(task: RequestTask) -> bool:
-    return any(changed.phase is Phase.PORTAL_SPACE for changed in task.received(PhaseChanged))
-
-
-def _own_motions(task: RequestTask) -> list[UpdateMotion]:
-    return [each for each in task.received(UpdateMotion) if each.guid == task.world.player and not each.autonomous]
+def _has_no_use(task: RequestTask) -> bool:
+    return any(_ACE_HAS_NO_USE in line.text for line in task.received(SystemChat))

@@ -144,7 +144,7 @@ class LifeChanged(ActorMessage):
 
 
 class Raise(Intent):
-    """Spends experience on a stat. Answered within 10 s of its turn."""
+    """Spends experience on a stat."""
 
     name: str
     ranks: int = Field(default=1, ge=1)
@@ -153,7 +153,7 @@ class Raise(Intent):
 
 
 class Train(Intent):
-    """Spends skill credits. Answered within 10 s of its turn."""
+    """Spends skill credits."""
 
     name: str
 

@@ -5,6 +5,8 @@ from enum import StrEnum
 from pydantic import Field
 
 from actors.messages.base import ActorMessage
+from actors.messages.requests import Intent
+from protocol.codec import ClientMessage
 from protocol.enums import ChatType
 
 LONGEST_LINE = 30_000
@@ -41,10 +43,45 @@ class ChatLine(ActorMessage):
 _FORMS: dict[int, str] = {ChatType.TELL: '{sender} tells you, "{text}"', ChatType.EMOTE: "{sender} {text}"}
 
 
-class VerbRefused(ActorMessage):
-    """A typed line was not sent. Follows the chat line that says why."""
+class LineHandled(ActorMessage):
+    """Follows all else that Chat publishes for a typed line."""
 
-    reason: str
+    typed: TypeLine
+    was_sent: bool = False
+    lines: tuple[ChatLine, ...] = ()
+    """The client's own answer."""
+    refusal: str = ""
+
+
+class ChatIntent(Intent):
+    text: str = Field(repr=False)
+
+
+class Speak(ChatIntent):
+    """Speaks aloud, word for word. A leading @ makes it a server command."""
+
+
+class SendTell(ChatIntent):
+    who: str | int
+    """A name, or the guid of someone nearby."""
+
+
+class SendEmote(ChatIntent):
+    pass
+
+
+class SayInChannel(ChatIntent):
+    """Types a line that starts with the channel's verb."""
+
+    channel: str
+
+
+class RunCommand(ChatIntent):
+    """Types a line that starts with / or @."""
+
+
+class SendMessage(Intent):
+    message: ClientMessage = Field(repr=False)
 
 
 class WindowVerb(StrEnum):

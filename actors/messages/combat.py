@@ -11,13 +11,13 @@ from protocol.enums import AttackHeight, CombatMode
 
 
 class ChangeStance(Intent):
-    """Changes the combat stance. Answered within 10 s of its turn."""
+    """Changes the combat stance."""
 
     mode: CombatMode | None = None
     """None for the one that suits what we wield."""
 
 
-class ToggleStance(ActorMessage):
+class ToggleStance(Intent):
     """Switches between peace and the stance that suits what we wield."""
 
 
@@ -67,7 +67,13 @@ class AttackEnded(ActorMessage):
 
 
 class MeasureHealth(Intent):
-    """Asks the server for a creature's health. Answered within 10 s."""
+    """Asks the server for a creature's health."""
+
+    guid: int
+
+
+class HealthWanted(ActorMessage):
+    """Asks Targets to query a creature's health."""
 
     guid: int
 
@@ -88,7 +94,7 @@ class LeaderChanged(ActorMessage):
 
 
 class Cast(Intent):
-    """Casts a spell, changing to the magic stance first. Answered within 40 s of its turn."""
+    """Casts a spell, changing to the magic stance first."""
 
     spell: int
     target: int | None = None
@@ -100,6 +106,6 @@ class Place(StrEnum):
 
 
 class Recall(Intent):
-    """Recalls to a place. Answered on arrival: the server has 10 s to begin, and then 30 s to teleport us."""
+    """Recalls to a place. Answered on arrival."""
 
     place: Place

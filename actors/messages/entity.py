@@ -133,6 +133,8 @@ class Entity(ActorMessage):
     parent_location: int | None = None
     is_open: bool = False
     """Whether a door or chest is open. It changes as the swing begins; a door blocks the way unless `ethereal`."""
+    is_dead: bool = False
+    """Whether its latest motion was to die. A corpse is described so too."""
     properties: Properties = Field(default_factory=lambda: NO_PROPERTIES)
     appraisal: IdentifyObjectResponse | None = None
     """The latest answer to examining it."""

@@ -3,9 +3,8 @@
 from enum import Enum, StrEnum, auto
 
 from actors.messages.base import ActorMessage
-from actors.messages.requests import Intent, Outcome
+from actors.messages.requests import Intent
 from physics.rays import Ray
-from protocol.codec import GameAction
 
 
 class Click(ActorMessage):
@@ -63,52 +62,6 @@ class Request(Intent):
     verb: Verb
     guid: int | None
     """None when nothing is selected."""
-
-
-class ServerAction(ActorMessage):
-    """Asks Interaction to send an action when the server is ready for it. One `ServerActionEnded` always follows.
-
-    Every action that ends with UseDone must be sent this way, since UseDone does not name its action.
-    """
-
-    action: GameAction
-    target: int | None = None
-    """What the server may walk us to first."""
-    urgent: bool = False
-    """If set, it does not wait for another action's walk to end."""
-
-
-class CancelServerAction(ActorMessage):
-    """Drops an unsent action. For a sent one it stops the walk, and the action ends at the server's reply."""
-
-    server_action: ServerAction
-
-
-class ServerActionSent(ActorMessage):
-    """The action has been sent. Nothing that the server said earlier can be its reply."""
-
-    server_action: ServerAction
-
-
-class ServerActionEnded(ActorMessage):
-    server_action: ServerAction
-    """The same object that was queued: compare it with `is`."""
-    outcome: Outcome
-    """After a UseDone, ANSWERED means only that it had no error and that no walk was cut short."""
-    reason: str = ""
-    """Why it failed or, if it was answered, the text of any refusal that arrived meanwhile."""
-    error: int = 0
-    """The code of that failure or refusal, if it had one."""
-
-
-class PickupRecovery(ActorMessage):
-    """After a pickup the server refuses most actions, until this time at the latest. It is 0 once that is over."""
-
-    until: float
-
-
-class ProbePickupRecovery(ActorMessage):
-    """Asks Interaction to find out when the pickup recovery ends, for a request that is not a `ServerAction`."""
 
 
 class Toast(ActorMessage):

@@ -2,14 +2,17 @@
 
 import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import PositiveInt
 
 from actors.messages.base import ActorMessage
+from actors.messages.chat import ChatLine
 from actors.messages.entity import Entity
 from actors.messages.requests import Intent
 from physics.rays import Ray
+from protocol.codec import Message
 from protocol.enums import DescriptionFlag, ItemType
 from protocol.messages.objects import GameDescription
 
@@ -211,6 +214,28 @@ class QuestionsChanged(ActorMessage):
 class Answer(Intent):
     question: Question
     accept: bool
+
+
+class QuestionAnswered(ActorMessage):
+    """The answer has been sent, so Questions can close it."""
+
+    question: Question
+
+
+class Reply(NamedTuple):
+    """What answered a Use, each in the order of its arrival."""
+
+    lines: tuple[ChatLine, ...] = ()
+    """What the thing said, and the notices that came with it."""
+    items: tuple[Entity, ...] = ()
+    """What it put in our packs."""
+    changes: tuple[Message, ...] = ()
+    """The server's messages that changed it or us, such as a door's `SetState` or an `UpdateTitle`."""
+
+    @property
+    def text(self) -> str:
+        """The text of the lines, one below the other."""
+        return "\n".join(line.text for line in self.lines)
 
 
 class ItemIntent(Intent):

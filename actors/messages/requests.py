@@ -1,12 +1,13 @@
 """Requests that a script can await, and their results."""
 
 from enum import StrEnum
+from typing import Any
 
 from actors.messages.base import ActorMessage
 
 
 class Intent(ActorMessage):
-    """A request. The actor that handles it answers with exactly one `RequestFinished`, within its own timeout."""
+    """A request. The request engine answers it with exactly one `RequestFinished`."""
 
     ticket: int = 0
     """Tells equal requests apart. The window leaves it 0."""
@@ -36,5 +37,15 @@ class RequestFinished(ActorMessage):
     request: Intent
     outcome: Outcome
     reason: str = ""
-    guids: tuple[int, ...] = ()
-    """The resulting items, such as the things bought."""
+    result: Any = None
+    """What the request's steps returned, such as the guids of the things bought."""
+    done: tuple[str, ...] = ()
+    """A sentence for each step that stands although the request failed."""
+
+
+class WorldCaughtUp(ActorMessage):
+    """WorldState has published the effects of all that came before a PingResponse."""
+
+
+class CaughtUp(ActorMessage):
+    """So has Packs, which comes after WorldState. No actor that requests read is further from the wire."""

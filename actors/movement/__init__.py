@@ -1,4 +1,3 @@
 from actors.movement.controller import STEP, MovementController
-from actors.movement.navigator import Navigator
 
-__all__ = ["STEP", "MovementController", "Navigator"]
+__all__ = ["STEP", "MovementController"]

@@ -15,7 +15,7 @@ from pydantic import BaseModel
 
 from actors.playback.scrollback import Scrollback
 from actors.playback.source import Playback
-from actors.runtime.actor import Actor, handlers_of
+from actors.runtime.actor import Actor
 from actors.runtime.bus import Bus
 from protocol.capture.log import MessageLog
 
@@ -72,7 +72,7 @@ class ReplayRunner:
         self._is_working = False
         self._failed: set[int] = set()
         for index, actor in enumerate(self._actors):
-            for kind in handlers_of(actor):
+            for kind in actor.kinds:
                 self._bus.route(kind, partial(self._keep_latest if kind in actor.latest_only else self._put, index))
         for index, actor in enumerate(self._actors):
             self._run(index, actor.start)
@@ -94,7 +94,7 @@ class ReplayRunner:
 
     @property
     def handled(self) -> set[type[BaseModel]]:
-        return {kind for actor in self._actors for kind in handlers_of(actor)}
+        return {kind for actor in self._actors for kind in actor.kinds}
 
     def advance(self, goal: Moment, is_out_of_time: Callable[[], bool] = lambda: False) -> bool:
         """Plays towards the goal. Returns True on reaching it, or False if `is_out_of_time` stopped it first."""

@@ -1,1 +1,1 @@
-"""Sends requests to the server one at a time, and matches its replies to them."""
+"""The request engine: it runs every request of a script or the window, and decides how each ended."""

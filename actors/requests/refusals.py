@@ -5,10 +5,13 @@ from protocol.messages.chat import TransientText, WeenieError, WeenieErrorWithSt
 
 Notice = WeenieError | WeenieErrorWithString | TransientText
 
+_GOOD_NEWS = ("You have been granted", "You have been awarded", "You have learned")
+"""How ACE announces a title, skill credits and a spell. It sends these as it does its refusals, with no code."""
+
 
 def refusal_text(notice: Notice) -> str:
-    """Returns the notice's text, or "" if its code reports a success."""
+    """Returns the notice's text, or "" if it reports a success."""
     if isinstance(notice, TransientText):
-        return notice.text
+        return "" if notice.text.startswith(_GOOD_NEWS) else notice.text
     text = notice.text if isinstance(notice, WeenieErrorWithString) else None
     return "" if notice.error in SUCCESS_CODES else describe_error(notice.error, text)

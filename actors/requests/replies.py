@@ -44,13 +44,13 @@ _REPLIES: dict[type[GameAction], tuple[type[MoveReply], ...]] = {
 }
 
 
-def completes(reply: MoveReply, action: GameAction) -> bool:
+def completes(reply: MoveReply, action: GameAction | None) -> bool:
     if not isinstance(action, Move) or not isinstance(reply, _REPLIES[type(action)]):
         return False
     return reply.guid == (action.target if isinstance(action, StackableMerge) else action.guid)
 
 
-def is_refused_by(guid: int, action: GameAction) -> bool:
+def is_refused_by(guid: int, action: GameAction | None) -> bool:
     """Whether an InventoryServerSaveFailed for `guid` is about the action. For a quest item, it names nothing."""
     if isinstance(action, StackableMerge) and guid == action.target:
         return True

@@ -43,6 +43,15 @@ class Actor:
         self._handlers = handlers_of(self)
 
     @property
+    def kinds(self) -> Iterable[type[BaseModel]]:
+        """The types of message that it is sent."""
+        return self._handlers.keys()
+
+    def listen(self, *kinds: type[BaseModel]) -> None:
+        """Adds types that have no handler of their own, for an actor that overrides `handle`. Call it in `__init__`."""
+        self._handlers = {kind: [] for kind in kinds} | self._handlers
+
+    @property
     def deadline(self) -> float | None:
         """When `wake` is next due."""
         return None
@@ -86,7 +95,7 @@ class WorldReader(Actor):
 def state_inputs(actors: Iterable[Actor]) -> set[type[BaseModel]]:
     """Returns the types of message that are handled by the actors that declare a state."""
     stateful = (actor for actor in actors if type(actor).current_state is not Actor.current_state)
-    return {kind for actor in stateful for kind in handlers_of(actor)}
+    return {kind for actor in stateful for kind in actor.kinds}
 
 
 def earliest(*deadlines: float | None) -> float | None:

@@ -7,7 +7,7 @@ from typing import ClassVar
 from pydantic import BaseModel
 
 from actors.messages.inspector import QueuesMeasured
-from actors.runtime.actor import Actor, handlers_of
+from actors.runtime.actor import Actor
 from actors.runtime.bus import Bus
 
 INBOX_LIMIT = 50_000
@@ -38,8 +38,7 @@ class _Worker:
         self._overflowed = False
         self._timer: asyncio.TimerHandle | None = None
         self._routes: list[Callable[[], None]] = [
-            bus.route(kind, self._keep_latest if kind in actor.latest_only else self._put)
-            for kind in handlers_of(actor)
+            bus.route(kind, self._keep_latest if kind in actor.latest_only else self._put) for kind in actor.kinds
         ]
 
     async def run(self) -> None:

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from actors.messages.entity import NO_PROPERTIES, Entity, Kind, Properties, fraction, kind_of
 from actors.messages.entity_table import EntityTable
 from actors.messages.game_data import GameDataKnown
+from actors.messages.requests import WorldCaughtUp
 from actors.messages.session import Phase, PhaseChanged, Traffic
 from actors.messages.world import (
     BodyUpdate,
@@ -26,7 +27,7 @@ from physics.validation import is_sane_movement
 from protocol.enums import Command, PhysicsState
 from protocol.messages.appraisal import IdentifyObjectResponse
 from protocol.messages.items import InventoryPutObjIn3D, InventoryPutObjInContainer, InventoryRemoveObject, WieldItem
-from protocol.messages.login import ServerReady
+from protocol.messages.login import PingResponse, ServerReady
 from protocol.messages.movement import Interpreted, Movement, PlayerTeleport, UpdateMotion, UpdatePosition, VectorUpdate
 from protocol.messages.objects import (
     CreateObject,
@@ -81,6 +82,8 @@ class WorldState(Actor):
     @handles
     def _on_traffic(self, traffic: Traffic) -> None:
         self._traffic = traffic
+        if isinstance(traffic.message, PingResponse):
+            self.emit(WorldCaughtUp())
         if traffic.direction == "s2c":
             for guid in self._sight.advance(traffic.time - traffic.lateness):
                 self._remove(guid, "it was out of sight")
@@ -142,6 +145,7 @@ class WorldState(Actor):
             parent=parent.guid if parent else None,
             parent_location=parent.location if parent else None,
             is_open=_shows_open(physics.movement, kind is Kind.DOOR and bool(physics.state & PhysicsState.ETHEREAL)),
+            is_dead=_shows_death(physics.movement),
             properties=properties,
             appraisal=same.appraisal if same else None,
         )
@@ -194,7 +198,8 @@ class WorldState(Actor):
         if not is_sane_movement(update.movement):
             self._ignore(update.guid, "its numbers are impossible")
         elif stamps.admit_motion(update):
-            self._change(known, is_open=_shows_open(update.movement, known.entity.is_open))
+            is_open, is_dead = _shows_open(update.movement, known.entity.is_open), _shows_death(update.movement)
+            self._change(known, is_open=is_open, is_dead=is_dead)
             self.emit(BodyUpdate(update=update, cause=self._cause))
         elif is_older(control := update.server_control_stamp, stamps.server_control):
             self._ignore_stale(known, "server control", control, stamps.server_control, update.instance_stamp)
@@ -372,3 +377,7 @@ class WorldState(Actor):
 def _shows_open(movement: Movement | None, otherwise: bool) -> bool:
     """Returns whether a motion opens a door or chest, or `otherwise` if it neither opens nor closes one."""
     return _IS_OPEN.get(movement.forward, otherwise) if isinstance(movement, Interpreted) else otherwise
+
+
+def _shows_death(movement: Movement | None) -> bool:
+    return isinstance(movement, Interpreted) and movement.forward == Command.DEAD.short

@@ -1,17 +1,14 @@
 """The client's calls for the character sheet, fighting, casting and recalls."""
 
 import asyncio
-from typing import Literal
+from typing import Literal, cast
 
 from actors.messages.character import Enchantment, LifeChanged, Raise, Sheet, SheetChanged, Stat, Train, Vitals
-from actors.messages.chat import ChatLine
 from actors.messages.combat import (
     Attack,
-    AttackEnded,
     Cast,
     ChangeStance,
     Fight,
-    HealthMeasured,
     MeasureHealth,
     Place,
     Recall,
@@ -27,7 +24,7 @@ from app.client.core import DEFAULT_TIMEOUT, ClientCore
 from app.client.spelling import did_you_mean
 from app.connection import Connection
 from app.failures import BadInputError, RefusedError
-from protocol.enums import AttackHeight, ChatType, CombatMode
+from protocol.enums import AttackHeight, CombatMode
 from resources.library import Library
 from resources.tables import Aim, Spell, spell_of
 
@@ -99,9 +96,8 @@ class CombatMixin(ClientCore):
 
     async def health_of(self, creature: Entity, *, timeout: float | None = DEFAULT_TIMEOUT) -> float:
         """Asks the server for a creature's health, from 0 to 1. It does not give another's health in points."""
-        with self.watching(HealthMeasured) as measured:
-            await self.perform(MeasureHealth(guid=creature.guid), f"learn the health of {creature.name}", timeout)
-        return [each.fraction for each in measured if each.guid == creature.guid][-1]
+        what = f"learn the health of {creature.name}"
+        return cast(float, await self.perform(MeasureHealth(guid=creature.guid), what, timeout))
 
     async def change_stance(self, mode: CombatMode | None = None, *, timeout: float | None = DEFAULT_TIMEOUT) -> None:
         """Changes stance, by default to the one that suits what we wield. `attack` and `cast` do this by themselves."""
@@ -123,10 +119,8 @@ class CombatMixin(ClientCore):
         """
         if height not in _HEIGHTS or not 0 <= power <= 1:
             raise BadInputError(f"An attack is low, medium or high, with a power from 0 to 1: not {height!r}, {power}.")
-        attack = Attack(target=target.guid, height=_HEIGHTS[height], power=power, repeat=repeat)
-        with self.watching(AttackEnded) as ended:
-            finished = await self.perform(attack, f"attack {target.name}", timeout)
-        return next(each.fight for each in ended if each.request is finished.request)
+        attack = Attack(target=target.guid, height=_HEIGHTS[height], power=power, repeat=bool(repeat))
+        return cast(Fight, await self.perform(attack, f"attack {target.name}", timeout))
 
     async def cast(
         self, spell: Spell | int | str, target: Entity | None = None, *, timeout: float | None = DEFAULT_TIMEOUT
@@ -141,10 +135,8 @@ class CombatMixin(ClientCore):
             raise RefusedError(f"{known.name} needs a target.")
         if known.aim is Aim.SELF and target and target.guid != self.guid:
             raise RefusedError(f"{known.name} can be cast only on yourself.")
-        cast = Cast(spell=known.id, target=known.target(self.guid, target.guid if target else None))
-        with self.watching(ChatLine) as lines:
-            await self.perform(cast, f"cast {known.name}", timeout)
-        return tuple(line.text for line in lines if line.chat_type == ChatType.MAGIC)
+        request = Cast(spell=known.id, target=known.target(self.guid, target.guid if target else None))
+        return tuple(await self.perform(request, f"cast {known.name}", timeout))
 
     async def raise_stat(
         self, name: str, ranks: int = 1, *, experience: int | None = None, timeout: float | None = DEFAULT_TIMEOUT

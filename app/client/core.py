@@ -3,13 +3,14 @@
 import asyncio
 import inspect
 import itertools
+import linecache
 import math
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from functools import partial
 from operator import methodcaller
 from os import PathLike
-from typing import SupportsInt, TypeVar
+from typing import Any, SupportsInt, TypeVar
 
 from pydantic import BaseModel
 
@@ -64,6 +65,16 @@ _FAILURES: dict[Outcome, type[ActionFailedError]] = {
 
 def _guid_of(entity: Entity | int) -> int:
     return int(entity) if isinstance(entity, SupportsInt) else entity.guid
+
+
+def _unmet(condition: Callable[[], object]) -> str:
+    """Returns the start of a sentence that names a condition and the line where it was written."""
+    code = getattr(getattr(condition, "func", condition), "__code__", None)
+    if code is None:
+        return f"The condition {condition!r} was not met"
+    source = linecache.getline(code.co_filename, code.co_firstlineno).strip()
+    name = source if "lambda" in source else code.co_name
+    return f"The condition at {code.co_filename}:{code.co_firstlineno} (`{name}`) was not met"
 
 
 class _View(WorldReader):
@@ -196,7 +207,7 @@ class ClientCore:
 
     async def wait_until(self, condition: Callable[[], T | None], *, timeout: float | None = DEFAULT_TIMEOUT) -> T:
         """Returns the condition's first true value. It is tried whenever the world, a pose or the chat changes."""
-        return await self._wait(condition, timeout, "The condition was not met")
+        return await self._wait(condition, timeout, partial(_unmet, condition))
 
     async def arrival(self, *, timeout: float | None = DEFAULT_TIMEOUT) -> None:
         """Returns when we stand in the world: at once, or at the end of a login or a trip through portal space."""
@@ -237,8 +248,8 @@ class ClientCore:
         finally:
             stop()
 
-    async def perform(self, intent: Intent, what: str, timeout: float | None = DEFAULT_TIMEOUT) -> RequestFinished:
-        """Posts an intent, and raises unless it is carried out. `what` completes "Could not ...".
+    async def perform(self, intent: Intent, what: str, timeout: float | None = DEFAULT_TIMEOUT) -> Any:
+        """Posts an intent and returns its result, or raises if it fails. `what` completes "Could not ...".
 
         If the time runs out or the task is cancelled, the intent is cancelled.
         """
@@ -259,8 +270,8 @@ class ClientCore:
         if result.outcome is not Outcome.ANSWERED:
             if self._connection.ended.done() and (lost := self._connection.ended.result()):
                 raise lost
-            raise _FAILURES[result.outcome](f"Could not {what} ({result.outcome}). {result.reason}".strip())
-        return result
+            raise _FAILURES[result.outcome](f"Could not {what} ({result.outcome}). {result.reason}", done=result.done)
+        return result.result
 
     def _why_unseen(self, name: str) -> str:
         if others := self.query(name):
@@ -274,7 +285,7 @@ class ClientCore:
         stop = self._bus.tap(kind, partial(self._on_message, record))
         self._connection.ended.add_done_callback(lambda _: stop())
 
-    async def _wait(self, condition: Callable[[], T | None], timeout: float | None, what: str) -> T:
+    async def _wait(self, condition: Callable[[], T | None], timeout: float | None, what: str | Callable[[], str]) -> T:
         changed = asyncio.Event()
         self._waiters[changed] = None
         try:
@@ -293,7 +304,7 @@ class ClientCore:
                     await changed.wait()
         except TimeoutError:
             if limit.expired():
-                raise TimeoutError(f"{what} within {timeout:g} s.") from None
+                raise TimeoutError(f"{what() if callable(what) else what} within {timeout:g} s.") from None
             raise
         finally:
             del self._waiters[changed]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from typing import cast
 
 from actors.messages.entity import Entity, Kind
 from actors.messages.items import (
@@ -13,7 +14,6 @@ from actors.messages.items import (
     Drop,
     Equip,
     Examine,
-    Examined,
     Give,
     Inventory,
     Merge,
@@ -22,6 +22,7 @@ from actors.messages.items import (
     Put,
     Question,
     QuestionsChanged,
+    Reply,
     Sell,
     Split,
     Use,
@@ -36,7 +37,7 @@ from app.client.arguments import checking_arguments
 from app.client.core import DEFAULT_TIMEOUT, ClientCore
 from app.client.spelling import did_you_mean
 from app.connection import Connection
-from app.failures import BadInputError, GoneError, RefusedError
+from app.failures import ActionFailedError, BadInputError, GoneError, RefusedError
 from protocol.enums import EquipSlot
 
 
@@ -103,9 +104,12 @@ class ItemsMixin(ClientCore):
         hint = did_you_mean(name, (item.name for item in self.inventory + self.equipment))
         raise LookupError(f"The character has nothing called {name!r}.{hint}")
 
-    async def use(self, entity: Entity, *, timeout: float | None = None) -> None:
-        """Uses an entity with one request, at any range. It shuts an open door or chest, and waits out a portal."""
-        await self.perform(Use(guid=entity.guid), f"use {entity.name}", timeout)
+    async def use(self, entity: Entity, *, timeout: float | None = None) -> Reply:
+        """Uses it, at any range, and returns what answered. An open door or chest is shut; a portal returns on arrival.
+
+        An NPC's reply is taken to have ended after 2 s of silence. If nothing answers, it raises `ActionTimeoutError`.
+        """
+        return cast(Reply, await self.perform(Use(guid=entity.guid), f"use {entity.name}", timeout))
 
     async def use_on(self, item: Entity, target: Entity, *, timeout: float | None = None) -> None:
         """Uses a key, a kit or a tool. Returns once it has been tried, or once the server has asked a question."""
@@ -135,7 +139,14 @@ class ItemsMixin(ClientCore):
         if container.kind is Kind.DOOR or container.is_creature:
             raise RefusedError(f"Could not loot {container.name}: it is not a chest or a corpse.")
         contents = await self.open(container, timeout=timeout)
-        taken = [await self.pick_up(item, timeout=timeout) for item in filter(wanted, contents)]
+        taken: list[Entity] = []
+        try:
+            for item in filter(wanted, contents):
+                taken.append(await self.pick_up(item, timeout=timeout))
+        except ActionFailedError as error:
+            with suppress(ActionFailedError):  # Left open, it would be shut to everyone else.
+                await self.close(container, timeout=timeout)
+            raise type(error)(str(error), done=tuple(f"The {item.name} was taken." for item in taken)) from None
         with suppress(GoneError):  # An empty corpse does not last.
             await self.close(container, timeout=timeout)
         return tuple(taken)
@@ -146,10 +157,10 @@ class ItemsMixin(ClientCore):
         await self.wait_until(lambda: self.pose_of(dropped.guid) or dropped.guid not in self._view.entities)
         return dropped
 
-    async def give(self, item: Entity, to: Entity, amount: int | None = None, *, timeout: float | None = None) -> None:
-        """Returns when it has left our pack. Most NPCs take only one from a stack."""
+    async def give(self, item: Entity, to: Entity, amount: int | None = None, *, timeout: float | None = None) -> int:
+        """Returns how many were taken, once they have left our pack. Most NPCs take only one from a stack."""
         give = Give(guid=item.guid, target=to.guid, amount=_check_amount(amount))
-        await self.perform(give, f"give {item.name} to {to.name}", timeout)
+        return cast(int, await self.perform(give, f"give {item.name} to {to.name}", timeout))
 
     async def equip(self, item: Entity, slot: EquipSlot | None = None, *, timeout: float | None = None) -> Entity:
         """Wears or wields it, after putting away whatever is in the way. `slot` chooses a wrist, a finger or, with
@@ -186,9 +197,7 @@ class ItemsMixin(ClientCore):
 
     async def examine(self, thing: Entity | Ware, *, timeout: float | None = None) -> Appraisal:
         """Appraises an entity or a ware, without waiting its turn. An entity's `appraisal` has the raw reply."""
-        with self.watching(Examined) as examined:
-            finished = await self.perform(Examine(guid=thing.guid), f"examine {thing.name}", timeout)
-        return next(each.appraisal for each in examined if each.request == finished.request)
+        return cast(Appraisal, await self.perform(Examine(guid=thing.guid), f"examine {thing.name}", timeout))
 
     async def buy(self, ware: Ware | str, amount: int = 1, *, timeout: float | None = None) -> tuple[Entity, ...]:
         """Buys from the open vendor. A name is looked up in their stock. Returns the new items."""
@@ -211,12 +220,12 @@ class ItemsMixin(ClientCore):
 
     async def answer(self, question: Question, accept: bool, *, timeout: float | None = None) -> None:
         """Only sends the answer, since the server does not acknowledge it. Raises `GoneError` if it has expired."""
-        await self.perform(Answer(question=question, accept=accept), "answer the question", timeout)
+        await self.perform(Answer(question=question, accept=bool(accept)), "answer the question", timeout)
 
     async def _results(self, intent: Intent, what: str, timeout: float | None) -> tuple[Entity, ...]:
-        finished = await self.perform(intent, what, timeout)
+        guids = await self.perform(intent, what, timeout)
         try:
-            return tuple(self.entity(guid) for guid in finished.guids)
+            return tuple(self.entity(guid) for guid in guids)
         except LookupError:
             raise GoneError(f"The server let us {what}, but took the result away at once.") from None
 

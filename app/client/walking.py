@@ -35,10 +35,10 @@ class WalkingMixin(ClientCore):
         if isinstance(target, str) and self.query(target):
             raise BadInputError(f"{target!r} is a name, not a location. Walk to `await me.find({target!r})`.")
         if isinstance(target, str | Pose):
-            request = WalkTo(target=_location_of(target), within=within, run=run)
+            request = WalkTo(target=_location_of(target), within=within, run=bool(run))
             name = target if isinstance(target, str) else f"a point in 0x{target.cell:08X}"
         else:
-            request, name = WalkTo(target=target.guid, within=within, run=run), target.name
+            request, name = WalkTo(target=target.guid, within=within, run=bool(run)), target.name
         await self.perform(request, f"walk to {name}", timeout)
 
 

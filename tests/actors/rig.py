@@ -12,6 +12,7 @@ from actors.runtime.runner import Runner
 from app.wiring import game_actors
 from physics.coordinates import rotation_of, to_wire
 from protocol.enums import DescriptionFlag, ItemType
+from protocol.messages.login import PingRequest, PingResponse
 from protocol.messages.movement import MoveParameters, MoveToObject, Position, UpdateMotion, UpdatePosition
 from protocol.messages.objects import (
     Appearance,
@@ -21,6 +22,7 @@ from protocol.messages.objects import (
     PhysicsDescription,
     PlayerCreate,
 )
+from tests.actors.traffic import with_traffic
 
 ME = 0x50000001
 CELL = 0xA9B40013
@@ -87,8 +89,15 @@ class Rig:
         self.bus = Bus()
         self.runner = Runner(self.bus, game_actors(self.bus, Heartbeat()))
         self.seen = defaultdict(list)
+        self.bus.tap(session.Send, self._answer_ping)
         for kind in KINDS:
             self.bus.tap(kind, lambda message: self.seen[type(message)].append(message))
+
+    def _answer_ping(self, send):
+        """Just after whatever the test is sending at this moment."""
+        if isinstance(send.message, PingRequest):
+            for message in with_traffic(PingResponse()):
+                asyncio.get_running_loop().call_later(0.01, self.bus.publish, message)
 
     async def tell(self, *messages, wait=0.04):
         """Publishes the messages, then lets one step pass, so that a frame shows the result."""
@@ -103,7 +112,7 @@ class Rig:
 
     @property
     def sent(self):
-        return [send.message for send in self.seen[session.Send]]
+        return [send.message for send in self.seen[session.Send] if not isinstance(send.message, PingRequest)]
 
     def sent_of(self, kind):
         return [message for message in self.sent if isinstance(message, kind)]

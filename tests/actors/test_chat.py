@@ -1,6 +1,6 @@
 import pytest
 
-from actors.messages.chat import ChatLine, Say, TypeLine, VerbRefused, WindowAsked, WindowVerb
+from actors.messages.chat import ChatLine, LineHandled, Say, TypeLine, WindowAsked, WindowVerb
 from actors.messages.interaction import Select
 from actors.messages.session import Phase, PhaseChanged
 from physics.locations import parse_location
@@ -64,7 +64,7 @@ async def test_what_a_line_sends(rig, line, message):
 async def test_a_line_that_cannot_be_sent_says_why(rig, line, words):
     assert await typed(rig, line) == []
     assert [words in text for text in shown(rig)] == [True]
-    assert len(rig.seen[VerbRefused]) == 1
+    assert [words in each.refusal for each in rig.seen[LineHandled]] == [True]
 
 
 async def test_a_password_command_that_would_be_said_aloud_is_masked(rig):

@@ -82,7 +82,8 @@ async def test_it_attacks_again_only_when_the_server_does_not_repeat_and_waits_f
 @pytest.mark.parametrize(
     ("replies", "outcome", "then_sent"),
     [
-        ([TransientText(text="No"), DONE], ("refused", "No"), []),
+        ([TransientText(text="Not Rat"), DONE], ("refused", "Not Rat"), []),
+        ([TransientText(text="No"), *[DONE] * 3], ("refused", "No"), ["TargetedMeleeAttack"] * 2),
         ([DONE] * 3, ("refused", "The server gave no reason."), ["TargetedMeleeAttack"] * 2),
         (
             [WeenieErrorWithString(error=0x52, text="Rat"), AGAIN, DONE],
@@ -97,8 +98,8 @@ async def test_it_attacks_again_only_when_the_server_does_not_repeat_and_waits_f
         ),
         ([DeleteObject(guid=RAT, instance_stamp=0), DONE], ("gone", "It went away."), ["CancelAttack"]),
         ([Escape(), DONE], ("cancelled", "The player stopped it."), ["CancelAttack"]),
-        ([ToggleStance(), DONE], ("cancelled", "The stance changed."), ["ChangeCombatMode", "CancelAttack"]),
-        ([HoldKeys(keys=Keys(turn=1)), DONE], ("cancelled", "The player moved."), ["MoveToState", "CancelAttack"]),
+        ([ToggleStance(), DONE], ("cancelled", "The stance changed."), ["CancelAttack", "ChangeCombatMode"]),
+        ([HoldKeys(keys=Keys(turn=1)), DONE], ("cancelled", "The player moved."), ["CancelAttack", "MoveToState"]),
         ([motion(RAT, Interpreted(forward=Command.DEAD.short), 1), DONE], ("answered", ""), []),
     ],
 )
@@ -131,7 +132,7 @@ async def test_a_new_height_goes_out_at_once_but_a_new_target_waits_for_the_end_
         combat.TargetedMeleeAttack(target=RAT, height=1, power=1),
         combat.TargetedMeleeAttack(target=BAT, height=2, power=0.5),
     ]
-    assert outcomes(fighting) == [("cancelled", "Another attack took its place.")] * 2
+    assert outcomes(fighting) == [("cancelled", "Another request took its place.")] * 2
 
 
 async def test_what_cannot_be_attacked_is_said_and_nothing_is_sent(arena):
@@ -162,7 +163,7 @@ async def test_a_cast_is_judged_by_more_than_its_use_done(casting, replies, outc
 async def test_keystrokes_during_a_cast_leave_only_the_last(casting):
     await casting.tell(Cast(spell=27, target=RAT), Cast(spell=27, target=BAT))
     await casting.tell(GESTURE, UseDone())
-    await casting.tell(UseDone(), Cast(spell=5))
+    await casting.tell(GESTURE, UseDone(), Cast(spell=5))
     assert [each.target for each in casting.sent_of(CastTargetedSpell)] == [RAT, BAT]
     assert casting.toasts == ["That spell is not in your spellbook."]
 
@@ -172,10 +173,14 @@ async def test_keystrokes_during_a_cast_leave_only_the_last(casting):
     [
         ([SystemChat(text="No lifestone", chat_type=0)], ("refused", "No lifestone")),
         (
-            [SystemChat(text="Recalling", chat_type=23), WeenieError(error=0x498)],
+            [SystemChat(text="Me is recalling", chat_type=23), WeenieError(error=0x498)],
             ("refused", "You moved too far away."),
         ),
-        ([SystemChat(text="Recalling", chat_type=23)], ("timed out", "The server did not answer.")),
+        ([SystemChat(text="Me is recalling", chat_type=23)], ("timed out", "The server did not answer.")),
+        (
+            [SystemChat(text="Meg is recalling", chat_type=23), WeenieError(error=0x1D)],
+            ("refused", "You are busy with something else."),
+        ),
     ],
 )
 async def test_a_recall_that_fails(rig, replies, outcome):

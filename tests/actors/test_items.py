@@ -5,8 +5,9 @@ import math
 import pytest
 
 from actors.items.slots import conflicting_items, slots_for
+from actors.messages.combat import Cast
 from actors.messages.entity import Entity, Kind
-from actors.messages.interaction import CancelServerAction, Request, ServerAction, ServerActionEnded, Verb
+from actors.messages.interaction import Request, Verb
 from actors.messages.items import (
     Answer,
     ContainerChanged,
@@ -22,12 +23,12 @@ from actors.messages.items import (
     Ware,
 )
 from actors.messages.movement import Escape
-from actors.messages.requests import Outcome, RequestFinished
+from actors.messages.requests import CancelRequest, Outcome, RequestFinished
 from actors.messages.session import Phase, PhaseChanged
 from protocol.enums import ChatType, ConfirmationType, DescriptionFlag, ItemType
 from protocol.enums import EquipSlot as Slot
-from protocol.messages.character import ConfirmationDone, ConfirmationRequest, ConfirmationResponse
-from protocol.messages.chat import SystemChat, TransientText, WeenieError
+from protocol.messages.character import ConfirmationDone, ConfirmationRequest, ConfirmationResponse, UpdateTitle
+from protocol.messages.chat import HearTell, SystemChat, TransientText, WeenieError
 from protocol.messages.items import (
     Content,
     DropItem,
@@ -39,14 +40,18 @@ from protocol.messages.items import (
     UseItem,
     UseWithTarget,
     ViewContents,
+    WieldItem,
 )
 from protocol.messages.magic import CastUntargetedSpell
 from protocol.messages.movement import AutonomousPosition, Interpreted, PlayerTeleport, TurnParameters, TurnToObject
 from protocol.messages.objects import Appearance, GameDescription, PickupEvent, SetState, Sound
+from protocol.messages.player import PlayerDescription
+from protocol.messages.properties import PrivateUpdatePropertyInt, SetStackSize
 from tests.actors.rig import ME, create, creature, motion, position, walk_to
 
 STUCK = DescriptionFlag.STUCK
 TURN = motion(ME, TurnToObject(target=7, parameters=TurnParameters()), 1)
+TELL = HearTell(text="Well met.", sender_name="Thing", sender=7, target=ME)
 
 
 def ours(guid, container=ME, **game):
@@ -70,10 +75,20 @@ def listen(rig, kind):
 @pytest.mark.parametrize(
     ("thing", "replies", "outcome"),
     [
-        (creature(7, 50, 51, 0), [TURN, UseDone()], Outcome.ANSWERED),
+        (creature(7, 50, 51, 0), [TURN, UseDone(), TELL], Outcome.ANSWERED),
+        (creature(7, 50, 51, 0), [TURN, UseDone()], Outcome.TIMED_OUT),
+        (creature(7, 50, 51, 0), [TURN, UseDone(), TELL.replace(sender=8)], Outcome.TIMED_OUT),
+        (creature(7, 50, 51, 0), [UpdateTitle(title=3), UseDone()], Outcome.TIMED_OUT),
+        (
+            creature(7, 50, 51, 0),
+            [TURN, UpdateTitle(title=3), TransientText(text="Arise!"), UseDone()],
+            Outcome.ANSWERED,
+        ),
+        (creature(7, 50, 51, 0), [TURN, TransientText(text="Unrelated"), UseDone(), TELL], Outcome.ANSWERED),
+        (creature(7, 50, 51, 0), [TURN, SystemChat(text="Bob gives you Apple."), UseDone()], Outcome.TIMED_OUT),
         (creature(7, 50, 51, 0), [UseDone()], Outcome.TIMED_OUT),
         (creature(7, 50, 51, 0), [TURN, WeenieError(error=0x420), UseDone()], Outcome.REFUSED),
-        (creature(7, 50, 51, 0), [TURN, WeenieError(error=0x51D), UseDone()], Outcome.ANSWERED),
+        (creature(7, 50, 51, 0), [TURN, WeenieError(error=0x51D), UseDone()], Outcome.TIMED_OUT),
         (creature(7, 50, 51, DescriptionFlag.VENDOR), [TURN, UseDone()], Outcome.TIMED_OUT),
         (create(7, flags=DescriptionFlag.DOOR), [TURN, UseDone()], Outcome.TIMED_OUT),
         (
@@ -84,7 +99,7 @@ def listen(rig, kind):
         (
             create(7, flags=DescriptionFlag.PORTAL),
             [UseDone(), PhaseChanged(phase=Phase.LOGGING_OFF)],
-            Outcome.TIMED_OUT,
+            Outcome.CANCELLED,
         ),
         (create(7, flags=DescriptionFlag.PORTAL), [WeenieError(error=0x4AB), UseDone()], Outcome.REFUSED),
         (create(7, item_type=ItemType.CONTAINER), [TURN, UseDone(), Sound(guid=7, sound=0x94)], Outcome.LOCKED),
@@ -95,7 +110,7 @@ async def test_use_done_alone_proves_nothing(rig, thing, replies, outcome):
     await rig.tell(Use(guid=7))
     for reply in replies:
         await rig.tell(reply)
-    await rig.tell(wait=11)
+    await rig.tell(wait=13)
     assert outcomes(rig) == [outcome]
 
 
@@ -133,19 +148,26 @@ async def test_a_key_that_a_swinging_door_ignored_can_be_pressed_again_at_once(r
     assert (requests(rig), rig.toasts) == ([UseItem(guid=7)] * 2, [])
 
 
-async def test_a_portal_that_is_touched_on_the_way_does_not_leave_the_server_waiting(rig):
+@pytest.mark.parametrize(
+    ("walked", "outcome"), [(5.5, Outcome.ANSWERED), (1, Outcome.CANCELLED)], ids=["it", "another"]
+)
+async def test_a_portal_that_is_touched_on_the_way_does_not_leave_the_server_waiting(rig, walked, outcome):
     def appear(state, stamp, phase):
         return SetState(guid=ME, state=state, instance_stamp=0, state_stamp=stamp), PhaseChanged(phase=phase)
 
     for message in (create(7, 50, 70, flags=DescriptionFlag.PORTAL), Use(guid=7), motion(ME, walk_to(7), 1)):
         await rig.tell(message)
+    await rig.tell(wait=walked)
     await rig.tell(
-        PlayerTeleport(teleport_stamp=1), position(ME, 9, 9, 1, teleport=1), *appear(0x404410, 1, Phase.PORTAL_SPACE)
+        WeenieError(error=0x3C),
+        PlayerTeleport(teleport_stamp=1),
+        position(ME, 9, 9, 1, teleport=1),
+        *appear(0x404410, 1, Phase.PORTAL_SPACE),
     )
     await rig.tell(*appear(0x400408, 2, Phase.IN_WORLD))
     await rig.tell(UseDone())
     assert [type(each).__name__ for each in requests(rig)] == ["UseItem", "LoginComplete", "MoveToState"]
-    assert outcomes(rig) == [Outcome.ANSWERED]
+    assert outcomes(rig) == [outcome]
 
 
 async def test_a_recipe_that_does_not_exist_is_a_refusal(rig):
@@ -156,18 +178,17 @@ async def test_a_recipe_that_does_not_exist_is_a_refusal(rig):
 
 
 async def test_a_cast_and_a_use_each_get_their_own_use_done_and_wait_out_portal_space(rig):
-    cast, abandoned = (ServerAction(action=CastUntargetedSpell(spell=spell)) for spell in (1, 2))
-    await rig.tell(ours(7), PhaseChanged(phase=Phase.PORTAL_SPACE), cast, abandoned, Use(guid=7), wait=1)
+    await rig.tell(PlayerDescription(spells={1: 2.0, 2: 2.0}), ours(7), ours(8))
+    await rig.tell(WieldItem(guid=8, location=Slot.HELD, recipient=ME), PrivateUpdatePropertyInt(key=40, value=8))
+    cast, abandoned = Cast(spell=1, ticket=1), Cast(spell=2, ticket=2)
+    await rig.tell(PhaseChanged(phase=Phase.PORTAL_SPACE), Use(guid=7), cast, abandoned, wait=1)
     assert requests(rig) == []
-    await rig.tell(CancelServerAction(server_action=abandoned), PhaseChanged(phase=Phase.IN_WORLD), wait=1)
-    assert requests(rig) == [cast.action]
+    await rig.tell(CancelRequest(request=abandoned), PhaseChanged(phase=Phase.IN_WORLD), wait=1)
+    assert requests(rig) == [UseItem(guid=7)]
+    await rig.tell(Sound(guid=ME, sound=1), SetStackSize(guid=7, size=1, value=1), UseDone())
     await rig.tell(WeenieError(error=0x402), UseDone())
-    await rig.tell(UseDone())
-    assert [(each.server_action.action, each.outcome, each.error) for each in rig.seen[ServerActionEnded]] == [
-        (abandoned.action, Outcome.CANCELLED, 0),
-        (cast.action, Outcome.ANSWERED, 0x402),
-        (UseItem(guid=7), Outcome.ANSWERED, 0),
-    ]
+    assert requests(rig) == [UseItem(guid=7), CastUntargetedSpell(spell=1)]
+    assert outcomes(rig) == [Outcome.CANCELLED, Outcome.ANSWERED, Outcome.FIZZLED]
 
 
 async def test_a_pickup_goes_to_the_first_pack_with_room_and_a_refusal_is_shown_once(rig):
@@ -222,7 +243,7 @@ async def test_logging_off_answers_every_request(rig):
     await rig.tell(ours(7), creature(8, 50, 52))
     await rig.tell(Drop(guid=7), Give(guid=7, target=8))
     await rig.tell(PhaseChanged(phase=Phase.LOGGING_OFF), wait=31)
-    assert outcomes(rig) == [Outcome.TIMED_OUT, Outcome.NOT_SENT]
+    assert outcomes(rig) == [Outcome.NOT_SENT, Outcome.CANCELLED]
 
 
 async def test_a_question_is_answered_once_and_one_that_lapses_is_declined(rig):

@@ -24,6 +24,7 @@ from actors.runtime.bus import Bus
 from physics.coordinates import outdoor_pose
 from physics.rays import ZERO_RAY, Ray
 from protocol.enums import DescriptionFlag, ItemType
+from protocol.messages.chat import SystemChat
 from protocol.messages.items import PutItemInContainer, UseDone, UseItem
 from protocol.messages.movement import Interpreted
 from protocol.messages.objects import DeleteObject, PickupEvent, SetState
@@ -235,9 +236,10 @@ async def test_the_selection_stays_when_another_picks_up_something_else(rig):
     ],
 )
 async def test_an_order_and_its_reply_that_arrive_together_are_read_as_if_apart(rig, between, wait, outcome):
+    answer = SystemChat(text="Click."), UseDone()
     await rig.tell(create(7, 50, 70))
     await rig.tell(Request(verb=Verb.USE, guid=7), *between, wait=wait)
-    await rig.tell(*with_traffic(motion(ME, walk_to(7), 1), lateness=wait), *with_traffic(UseDone()), wait=1)
+    await rig.tell(*with_traffic(motion(ME, walk_to(7), 1), lateness=wait), *with_traffic(*answer), wait=1)
     assert [each.outcome for each in rig.seen[RequestFinished]] == [outcome]
     assert (rig.where() == (50, 50, 94)) == (outcome is Outcome.CANCELLED)
 

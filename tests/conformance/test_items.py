@@ -9,7 +9,7 @@ from actors.items.examining import describe
 from actors.messages.items import Equip, Examine, Give, Put, Use
 from actors.messages.requests import Outcome, RequestFinished
 from actors.messages.session import Phase, PhaseChanged
-from actors.requests.interaction import MAX_PICKUP_RECOVERY
+from actors.requests.action_queue import MAX_RECOVERY
 from app.capture.reading import read_capture
 from app.client import Client
 from protocol.messages.appraisal import IdentifyObject, IdentifyObjectResponse
@@ -76,7 +76,7 @@ async def test_asked_the_same_things_we_send_the_original_clients_bytes_and_acce
             elif kind in (*INTENTS, GiveObjectRequest):
                 theirs.append(message)
                 aim = {"target": message.target} if kind is GiveObjectRequest else {}
-                await asyncio.sleep(MAX_PICKUP_RECOVERY)
+                await asyncio.sleep(MAX_RECOVERY)
                 await rig.tell(INTENTS.get(kind, Give)(guid=message.guid, **aim))
     ours = [each for each in rig.sent if type(each) in (*INTENTS, GiveObjectRequest)]
     assert {type(each) for each in theirs} == {*INTENTS, GiveObjectRequest}

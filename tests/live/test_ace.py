@@ -4,6 +4,7 @@ import math
 import pytest
 
 from actors.messages.entity import Kind
+from actors.messages.items import is_vendor
 from actors.messages.movement import ChargeJump, Escape, OrderStarted, PositionForced, ReleaseJump
 from actors.messages.requests import Outcome
 from actors.messages.session import Phase, Send, Traffic
@@ -128,7 +129,7 @@ async def test_far_pickup(player):
 
 
 async def test_far_npc_then_a_close_range_turn(player):
-    me, npc = player.me, await nearest(player, "NPC", lambda each: each.kind is Kind.NPC)
+    me, npc = player.me, await nearest(player, "NPC", lambda each: each.kind is Kind.NPC and not is_vendor(each))
     await back_away(player, npc, 6)
     player.click(npc, double=True)
     assert await player.outcome() is Outcome.ANSWERED

@@ -82,7 +82,8 @@ async def test_locked_is_told_from_refused_and_a_key_opens_it(world, alice):
         await me.use_on(kit, chest)
     await me.use_on(key, chest)
     assert names(await me.loot(chest, lambda item: item.name == "Amber")) == ["Amber"]
-    assert sent(alice) == ["UseItem"] * 2 + ["UseWithTarget"] * 2 + ["UseItem", PUT, "NoLongerViewingContents"]
+    refused = "UseWithTarget", "PingRequest"  # The ping makes sure that no effect is still on its way.
+    assert sent(alice) == ["UseItem", "UseItem", *refused, "UseWithTarget", "UseItem", PUT, "NoLongerViewingContents"]
     assert (me.contents, names(await me.open(chest))) == ((), ["Apple"])
 
 

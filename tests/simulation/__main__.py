@@ -5,6 +5,7 @@ import os
 import sys
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from tests.simulation.play import simulate
@@ -14,14 +15,17 @@ def main():
     parser = argparse.ArgumentParser(prog="python -m tests.simulation", description=__doc__)
     parser.add_argument("--seeds", type=int, default=1000, help="how many to run")
     parser.add_argument("--first", type=int, default=0, help="the first of them")
+    parser.add_argument("--loss", type=float, help="the share lost each way, instead of each seed's own")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="how many processes")
     parser.add_argument("--seed", type=int, help="run only this one, and print each move")
     parser.add_argument("--captures", type=Path, help="with --seed, a folder for each character's capture")
     options = parser.parse_args()
     if options.seed is not None:
-        return report([simulate(options.seed, print, options.captures)])
+        return report([simulate(options.seed, print, options.captures, options.loss)])
     with ProcessPoolExecutor(options.jobs) as pool:
-        return report(pool.map(simulate, range(options.first, options.first + options.seeds)))
+        return report(
+            pool.map(partial(simulate, loss=options.loss), range(options.first, options.first + options.seeds))
+        )
 
 
 def report(results):

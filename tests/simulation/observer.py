@@ -10,10 +10,10 @@ from unittest.mock import patch
 from actors.messages.requests import Intent, RequestFinished
 from actors.messages.session import SendDatagram, Traffic
 from actors.runtime.bus import Bus
-from app.sandbox.features import use
+from app.sandbox.features import fixtures, recalls, use
 from app.sandbox.features.combat import attacks, magic
 from app.sandbox.features.doors import Door
-from app.sandbox.features.items import giving, vendors
+from app.sandbox.features.items import giving, stacking, vendors
 from app.sandbox.model.container import Container
 from app.sandbox.model.item import Item
 from app.sandbox.net import gateway
@@ -82,6 +82,9 @@ class Observer(ExitStack):
         self._spy_on(attacks, "apply_damage", lambda _, monster, player, *__: ("hit", player.guid, monster.guid))
         self._spy_on(gateway, "handle", lambda _, __, message: isinstance(message, Talk) and ("said", message.text))
         self._spy_on(magic, "change_vital", lambda _, player, __, points: points < 0 and ("cast", player.guid))
+        self._spy_on(stacking, "place_on_ground", lambda _, player, item: ("dropped", player.guid, item.guid))
+        self._spy_on(fixtures, "teleport", lambda _, player, __: ("travelled", player.guid))
+        self._spy_on(recalls, "teleport", lambda _, player, __: ("recalled", player.guid))
         transmit, poll = gateway._Connection.transmit, gateway.Gateway.poll
 
         def note_change(connection, message):

@@ -45,7 +45,7 @@ class Result(NamedTuple):
     """Counts, keyed by move and how it ended."""
 
     def summary(self):
-        heading = f"Seed {self.seed} failed. To repeat it: python -m tests.simulation --seed {self.seed}"
+        heading = f"Seed {self.seed} failed. To repeat it, keep any --loss and give --seed {self.seed}"
         return "\n    ".join((heading, *self.faults))
 
 
@@ -77,9 +77,9 @@ def isolated_loop(seed):
         logging.getLogger().removeHandler(handler)
 
 
-def simulate(seed, log=lambda line: None, captures=None):
+def simulate(seed, log=lambda line: None, captures=None, loss=None):
     with isolated_loop(seed) as (runner, errors), Observer() as observer:
-        game = Game(seed, observer, log)
+        game = Game(seed, observer, log, loss)
         try:
             runner.run(game.run(captures))
         except Exception:
@@ -88,13 +88,13 @@ def simulate(seed, log=lambda line: None, captures=None):
 
 
 class Game:
-    def __init__(self, seed, observer, log):
+    def __init__(self, seed, observer, log, loss=None):
         self.faults, self.outcomes = [], Counter()
         self._seed, self._observer, self._log = seed, observer, log
         self._rng = rng = random.Random(seed)
         self._party = acdream.Party(seed=seed, lively=rng.random() < 0.2)
         self._names = NAMES[: rng.choice((2, 2, 3))]
-        self._conditions = random_conditions(rng)
+        self._conditions = random_conditions(rng) | ({} if loss is None else {"loss": loss})
         self._outage_at = rng.uniform(10, PLAY_TIME) if rng.random() < 0.4 else math.inf
         self._ends_at = PLAY_TIME + (OUTAGE if self._outage_at < math.inf else 0)
         self._asked = Counter()

@@ -47,7 +47,7 @@ async def test_a_use_that_the_server_cut_short_is_no_success(party, upset, outag
     else:
         player = world._world.entities[me.guid]
         die(world._world, player, player)
-    with pytest.raises(acdream.ActionCancelledError):
+    with pytest.raises(acdream.ActionCancelledError if upset == "teleport" else acdream.DiedError):
         await using
 
 

@@ -74,6 +74,7 @@ def _travel(portal: Portal, world: World, player: Player) -> None:
     if not player.is_teleporting:
         # ACE ends the approach when the portal goes out of sight. A scene's portal may lead too near for that.
         interrupt(world, player)
+        player.send(WeenieError(error=errors.TELEPORTED))
         teleport(world, player, portal.destination)
 
 

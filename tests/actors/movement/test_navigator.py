@@ -4,11 +4,12 @@ import pytest
 
 from actors.messages.game_data import GameDataKnown
 from actors.messages.requests import Outcome, RequestFinished
+from actors.messages.session import Phase, PhaseChanged
 from actors.messages.walking import WalkTo
 from physics.locations import parse_location
 from protocol.messages.movement import AutonomousPosition
 from tests.actors.movement.test_streaming import me
-from tests.actors.rig import creature
+from tests.actors.rig import ME, creature, position
 
 
 async def outcome_of(rig, target, wait, within=None):
@@ -44,6 +45,15 @@ async def test_with_no_game_data_we_report_the_room_that_we_have_walked_to(rig, 
     assert (rig.pose().cell, rig.sent_of(AutonomousPosition)[-1].position.cell) == (cell, cell)
 
 
+@pytest.mark.parametrize(
+    ("z", "outcome"), [(90.5, Outcome.NO_ROUTE), (94, Outcome.ANSWERED)], ids=["cellar", "taproom"]
+)
+async def test_with_no_game_data_we_go_outdoors_only_from_a_floor_that_leads_there(rig, z, outcome):
+    await rig.tell(creature(1, 65, 60), position(ME, 50, 50, 1, z=z, teleport=1, cell=0xA9B40107), wait=0.5)
+    assert (await outcome_of(rig, "A9B40013 60 60 94", 20))[0] is outcome
+    assert (round(rig.where()[0]), rig.pose().cell) == ((50, 0xA9B40107) if z < 94 else (60, 0xA9B40013))
+
+
 async def test_before_entering_the_world_it_is_refused(offline):
     assert (await outcome_of(offline, "A9B4", 1))[0] is Outcome.NOT_SENT
 
@@ -51,6 +61,6 @@ async def test_before_entering_the_world_it_is_refused(offline):
 async def test_up_the_hill_and_into_the_invented_houses_back_room(offline):
     from tests.conformance.invented_world import LIBRARY, named
 
-    await offline.tell(GameDataKnown(library=LIBRARY), *me(84, 7.1, 0xA9B40019))
+    await offline.tell(GameDataKnown(library=LIBRARY), *me(84, 7.1, 0xA9B40019), PhaseChanged(phase=Phase.IN_WORLD))
     assert await outcome_of(offline, "A9B40101", 40) == (Outcome.ANSWERED, "")
     assert offline.pose().cell == named("EnvCell.back_room")

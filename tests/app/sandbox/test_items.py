@@ -140,7 +140,7 @@ async def test_a_player_takes_gifts_unless_it_has_opted_out(world, alice):
     amber, apple = await given(world, "Amber", "Apple")
     async with playing(world, "Bob") as bob:
         await alice.ask(items.GiveObjectRequest(target=bob.guid, guid=amber), Put, container=bob.guid)
-        await bob.expect(SystemChat, text="You receive Amber from Alice.")
+        await bob.expect(SystemChat, text="Alice gives you Amber.")
         assert bob.all(Put, guid=amber, container=bob.guid)
         await bob.replies(SetSingleCharacterOption(option=6, value=0))
         await alice.ask(items.GiveObjectRequest(target=bob.guid, guid=apple), WeenieErrorWithString, error=0x3EF)

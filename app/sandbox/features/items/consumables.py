@@ -32,7 +32,7 @@ def _use(item: Item, world: World, player: Player) -> float | None:
         player.send(WeenieError(error=errors.TOO_BUSY))
         return None
     world.run_steps(player, _eat_or_drink(world, player, item, *item.template.restores))
-    return 2 * CONSUME_TIME + 0.05
+    return 2 * CONSUME_TIME - 0.03  # As on ACE, UseDone comes just before the player is free again.
 
 
 def _eat_or_drink(world: World, player: Player, food: Item, vital: VitalId, points: int) -> Iterator[float]:

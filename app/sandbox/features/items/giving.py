@@ -53,7 +53,7 @@ def _give_to_player(world: World, player: Player, recipient: Player, item: Item,
         receive(recipient, gift)
         if gift is item:
             player.send(DeleteObject(guid=item.guid, instance_stamp=0))
-        recipient.send_chat(f"You receive {gift.label} from {player.name}.")
+        recipient.send_chat(f"{player.name} gives you {gift.label}.")
 
 
 def _give_to_npc(world: World, player: Player, recipient: Entity, item: Item) -> None:

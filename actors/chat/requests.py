@@ -1,0 +1,140 @@
+"""A script's speech, tells and commands. Few get a reply that names them, so a ping marks the end of each answer."""
+
+from actors.chat.incoming import Notice, Spoken, to_chat_line
+from actors.messages.chat import (
+    ChatLine,
+    LineHandled,
+    RunCommand,
+    SayInChannel,
+    SendEmote,
+    SendMessage,
+    SendTell,
+    Speak,
+    TypeLine,
+)
+from actors.messages.entity import Entity, Kind
+from actors.messages.requests import Outcome
+from actors.requests.policy import Policy, Steps, request_steps
+from actors.requests.task import RequestError, RequestTask
+from protocol import errors
+from protocol.codec import ClientMessage
+from protocol.enums import ChatType
+from protocol.messages.chat import Emote, HearSpeech, Talk, TalkDirect, Tell
+from protocol.messages.items import InventoryPutObjInContainer
+from protocol.players import plain_name
+
+_POLICY = Policy("chat", receives=(Spoken, Notice, LineHandled, InventoryPutObjInContainer), in_portal_space=True)
+_UNKNOWN_COMMAND = "unknown command: "
+
+
+@request_steps(_POLICY)
+def _speak(request: Speak, task: RequestTask) -> Steps[None]:
+    if request.text.startswith("@"):
+        yield from _exchange(task, Talk(text=request.text))
+        return
+    talk = Talk(text=request.text).redacted()  # Everyone near would hear a password.
+
+    def is_echo(speech: HearSpeech) -> bool:
+        """Spell words are ours too. The server may change whatever is not ASCII."""
+        letters = iter(speech.text)
+        return speech.sender == task.world.player and all(each in letters for each in talk.text if "!" <= each <= "~")
+
+    def is_heard() -> bool:
+        return any(map(is_echo, task.received(HearSpeech)))
+
+    task.send(talk)
+    if not (yield from task.look_for(is_heard, give_up=task.refusals)):
+        raise _refusal(task, "The server did not repeat it.")
+
+
+@request_steps(_POLICY)
+def _tell(request: SendTell, task: RequestTask) -> Steps[None]:
+    text, who = request.text, request.who
+    lines = yield from _exchange(
+        task, Tell(text=text, name=who) if isinstance(who, str) else TalkDirect(text=text, target=who)
+    )
+    if not _was_told(task, lines) and isinstance(who, str) and (npc := _npc_called(task, who)):
+        lines = yield from _exchange(task, TalkDirect(text=text, target=npc.guid))
+    if blocked := task.errors_among({errors.MESSAGE_BLOCKED}):
+        raise RequestError(Outcome.REFUSED, *blocked.values())
+    if not _was_told(task, lines):
+        if task.errors_among({errors.NOT_AVAILABLE}):
+            raise RequestError(Outcome.GONE, "They are not there.")
+        raise _refusal(task, "The server did not pass it on.")
+
+
+def _was_told(task: RequestTask, lines: list[ChatLine]) -> bool:
+    to_ourselves = (ChatType.TELL, task.world.player)
+    return any(
+        each.chat_type == ChatType.OUTGOING_TELL or (each.chat_type, each.sender_guid) == to_ourselves for each in lines
+    )
+
+
+def _npc_called(task: RequestTask, name: str) -> Entity | None:
+    """The server finds only players by name."""
+    creatures = (each for each in task.world.entities.values() if each.kind in (Kind.NPC, Kind.MONSTER))
+    return next((each for each in creatures if plain_name(each.name) == plain_name(name)), None)
+
+
+@request_steps(_POLICY)
+def _emote(request: SendEmote, task: RequestTask) -> Steps[None]:
+    lines = yield from _exchange(task, Emote(text=request.text))
+    if not any((line.chat_type, line.sender_guid) == (ChatType.EMOTE, task.world.player) for line in lines):
+        raise _refusal(task, "The server did not repeat it.")
+
+
+@request_steps(_POLICY)
+def _say_in(request: SayInChannel, task: RequestTask) -> Steps[None]:
+    lines = yield from _type(task, request.text)
+    if not any((line.channel, line.sender) == (request.channel, _own_name(task)) for line in lines):
+        raise _refusal(task, f"We did not hear ourselves in {request.channel}.")
+
+
+@request_steps(_POLICY)
+def _run_command(request: RunCommand, task: RequestTask) -> Steps[tuple[ChatLine, ...]]:
+    notices = tuple(line for line in (yield from _type(task, request.text)) if not line.sender)
+    name = "".join(request.text[1:].split()[:1]).casefold()
+    if unknown := next((each for each in notices if each.text.casefold() == _UNKNOWN_COMMAND + name), None):
+        raise RequestError(Outcome.REFUSED, unknown.text)
+    # The description of an item that it gave us can come just after the end of the answer.
+    placed = [each.guid for each in task.received(InventoryPutObjInContainer) if each.container == task.world.player]
+    yield from task.look_for(lambda: all(map(task.world.inventory.find, placed)), give_up=lambda: True)
+    return notices
+
+
+@request_steps(_POLICY)
+def _send(request: SendMessage, task: RequestTask) -> Steps[None]:
+    yield from _exchange(task, request.message)
+
+
+def _exchange(task: RequestTask, message: ClientMessage) -> Steps[list[ChatLine]]:
+    """Sends a message, and returns the lines that came before the end of the server's answer."""
+    task.send(message)
+    yield from task.catch_up()
+    return _lines(task)
+
+
+def _type(task: RequestTask, text: str) -> Steps[list[ChatLine]]:
+    """Has Chat interpret a line as if it had been typed, and returns the lines that answer it."""
+    task.world.emit(typed := TypeLine(text=text))
+    while not (handled := next((each for each in task.received(LineHandled) if each.typed is typed), None)):
+        yield None
+    if handled.refusal:
+        raise RequestError(Outcome.NOT_SENT, handled.refusal)
+    if not handled.was_sent:
+        return list(handled.lines)
+    yield from task.catch_up()
+    return _lines(task)
+
+
+def _lines(task: RequestTask) -> list[ChatLine]:
+    return [line for each in task.received(Spoken | Notice) if (line := to_chat_line(each, _own_name(task)))]
+
+
+def _own_name(task: RequestTask) -> str:
+    return task.entity(task.world.player or 0).name
+
+
+def _refusal(task: RequestTask, otherwise: str) -> RequestError:
+    notices = task.refusals() or [line.text for line in _lines(task) if not line.sender]
+    return RequestError(Outcome.REFUSED, " ".join((otherwise, *dict.fromkeys(notices))))

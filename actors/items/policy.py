@@ -1,0 +1,13 @@
+"""How the request engine treats requests about items. They share one queue, so each sees what the last one left."""
+
+from actors.items.answers import Answers
+from actors.messages.items import VendorChanged
+from actors.requests.policy import Order, Policy, Stop
+from protocol.messages.items import CloseGroundContainer
+from protocol.messages.objects import CreateObject
+
+IN_TURN = Policy(
+    "items", stops_on=(Stop.ESCAPE, Stop.DIED), receives=(Answers, CreateObject, CloseGroundContainer, VendorChanged)
+)
+AT_ONCE = IN_TURN._replace(order=Order.AT_ONCE, in_portal_space=True)
+AT_VENDOR = IN_TURN._replace(stops_on=(*IN_TURN.stops_on, Stop.TELEPORTED))
