@@ -31,6 +31,7 @@ _UNKNOWN_COMMAND = "unknown command: "
 def _speak(request: Speak, task: RequestTask) -> Steps[None]:
     if request.text.startswith("@"):
         yield from _exchange(task, Talk(text=request.text))
+        yield from _see_effects(task)
         return
     talk = Talk(text=request.text).redacted()  # Everyone near would hear a password.
 
@@ -96,10 +97,16 @@ def _run_command(request: RunCommand, task: RequestTask) -> Steps[tuple[ChatLine
     name = "".join(request.text[1:].split()[:1]).casefold()
     if unknown := next((each for each in notices if each.text.casefold() == _UNKNOWN_COMMAND + name), None):
         raise RequestError(Outcome.REFUSED, unknown.text)
-    # The description of an item that it gave us can come just after the end of the answer.
-    placed = [each.guid for each in task.received(InventoryPutObjInContainer) if each.container == task.world.player]
-    yield from task.look_for(lambda: all(map(task.world.inventory.find, placed)), give_up=lambda: True)
+    if request.text.startswith("@"):
+        yield from _see_effects(task)
     return notices
+
+
+def _see_effects(task: RequestTask) -> Steps[None]:
+    """Waits for what a server command did to the world, such as a teleport or a new item. That follows its notices."""
+    yield from task.catch_up()
+    placed = [each.guid for each in task.received(InventoryPutObjInContainer) if each.container == task.world.player]
+    yield from task.look_for(lambda: all(map(task.world.inventory.find, placed)))
 
 
 @request_steps(_POLICY)
@@ -110,7 +117,7 @@ def _send(request: SendMessage, task: RequestTask) -> Steps[None]:
 def _exchange(task: RequestTask, message: ClientMessage) -> Steps[list[ChatLine]]:
     """Sends a message, and returns the lines that came before the end of the server's answer."""
     task.send(message)
-    yield from task.catch_up()
+    yield from task.ping()
     return _lines(task)
 
 
@@ -123,7 +130,7 @@ def _type(task: RequestTask, text: str) -> Steps[list[ChatLine]]:
         raise RequestError(Outcome.NOT_SENT, handled.refusal)
     if not handled.was_sent:
         return list(handled.lines)
-    yield from task.catch_up()
+    yield from task.ping()
     return _lines(task)
 
 

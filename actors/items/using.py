@@ -44,8 +44,8 @@ def _use(request: Use, task: RequestTask) -> Steps[Reply]:
     if usable & _TARGET_BITS:
         raise not_sent(f"{thing.name} has to be used on something.")
     yield from use(task, thing)
-    # An item's description follows its place in the pack. One that was taken away again never comes.
-    yield from task.look_for(lambda: all(map(task.world.inventory.find, items_given(task, thing))), lambda: True)
+    # An item's description follows its place in the pack.
+    yield from task.look_for(lambda: all(map(task.world.inventory.find, items_given(task, thing))))
     return reply_of(task, thing)
 
 

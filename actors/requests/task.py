@@ -30,6 +30,8 @@ M = TypeVar("M", bound=BaseModel)
 
 EFFECT_TIMEOUT = 10.0
 """Seconds that we wait to see what the server did, after its reply or after an outage."""
+QUEUE_LAG = 0.05
+"""ACE sends one queue's messages each tick, replies first. A ping sent sooner could overtake the news of objects."""
 NO_ANSWER = "The server did not answer."
 _VAGUE_REFUSALS = (describe_error(BUSY), describe_error(CANCELLED))
 """A death or a teleport causes these too, and the news of it can come after them."""
@@ -207,16 +209,20 @@ class RequestTask:
             yield due
         return True
 
-    def catch_up(self) -> Steps[None]:
-        """Returns once all that the server has sent so far has been handled, however many packets were lost.
-
-        The server answers in order, so the reply to a ping marks that point.
-        """
+    def ping(self) -> Steps[None]:
+        """Returns once the server's notices and replies so far have been handled, however many packets were lost."""
         self.world.send(PingRequest())
         number = self.world.pings_sent
         if not (yield from self.wait(lambda: self.world.pings_answered >= number, self.world.now + REPLY_TIMEOUT)):
             self.world.pings_answered = max(self.world.pings_answered, number)
             raise RequestError(Outcome.TIMED_OUT, NO_ANSWER)
+
+    def catch_up(self) -> Steps[None]:
+        """Like `ping`, but also covers the motions, sounds, teleports and descriptions that go with those replies."""
+        until = self.world.now + QUEUE_LAG
+        while self.world.now < until:
+            yield until
+        yield from self.ping()
 
     def look_for(self, effect: Callable[[], T], give_up: Callable[[], object] = bool) -> Steps[T]:
         """Waits for an effect, and returns its value. That is false only if it is false after `catch_up` too."""

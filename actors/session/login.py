@@ -22,7 +22,7 @@ _TRAINED_FREE = (
 class Creation(Enum):
     """When a character is created rather than refused."""
 
-    NEVER = auto()
+    IF_ACCOUNT_EMPTY = auto()
     """Only if the login names it and the account is empty."""
     IF_MISSING = auto()
     """If it is missing. Unless the login names it, it is named after the account."""
@@ -38,7 +38,7 @@ class Login:
     password: str = field(repr=False)
     character: str | None = None
     """None takes the first in the list."""
-    creation: Creation = Creation.NEVER
+    creation: Creation = Creation.IF_ACCOUNT_EMPTY
     ask: bool = False
     """Stop at the character list, and let the player choose."""
 
@@ -52,7 +52,7 @@ class Login:
         return next((each for each in playable if wanted in (None, plain_name(each.name))), None)
 
     def may_create(self, listed: CharacterList) -> bool:
-        if self.creation is Creation.NEVER:
+        if self.creation is Creation.IF_ACCOUNT_EMPTY:
             return bool(self.character) and not listed.characters
         return self.creation is Creation.IF_MISSING
 

@@ -135,7 +135,7 @@ def log_in(flags: Flags, script: "Script | None" = None, *, headless: bool = Fal
         name, _, attached = (flags.account or environment.test_user).partition(":")
         with on_stop_signal(sys.exit):  # A prompt that a signal killed would leave the terminal's echo off.
             secret = flags.password or attached or find_password(environment, name, address)
-        by_default = Creation.NEVER if script or flags.character else Creation.BY_THE_PLAYER
+        by_default = Creation.IF_ACCOUNT_EMPTY if script or flags.character else Creation.BY_THE_PLAYER
         creation = Creation.IF_MISSING if flags.create else by_default
         login = Login(str(address), name, secret, flags.character, creation)
         on_error = warn if headless else lambda _: None  # A window reads the file too, and says what is wrong.

@@ -52,7 +52,7 @@ class ChatMixin(ClientCore):
     async def command(self, line: str, *, timeout: float = DEFAULT_TIMEOUT) -> tuple[ChatLine, ...]:
         """Runs a verb such as "/loc" or a server command such as "@pop", and returns the notices that answer it.
 
-        It returns when the server has handled the command. What that starts, such as a teleport, may come later.
+        It returns when we have seen what the server did at once. What that only starts, such as a recall, ends later.
         """
         line = line.strip()
         request = RunCommand(text=_checked(line if line.startswith(("/", "@")) else f"@{line}"))

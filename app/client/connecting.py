@@ -98,4 +98,5 @@ def options_for(dat_dir: OptionalPath) -> Options:
 
 def _login(server: str, account: str, password: str, character: str | None, create: bool) -> tuple[Address, Login]:
     address = Address.parse(server)
-    return address, Login(str(address), account, password, character, Creation.IF_MISSING if create else Creation.NEVER)
+    creation = Creation.IF_MISSING if create else Creation.IF_ACCOUNT_EMPTY
+    return address, Login(str(address), account, password, character, creation)

@@ -156,7 +156,7 @@ async def test_what_cannot_be_attacked_is_said_and_nothing_is_sent(arena):
     ],
 )
 async def test_a_cast_is_judged_by_more_than_its_use_done(casting, replies, outcome):
-    await casting.tell(*replies)
+    await casting.tell(*replies, wait=0.1)
     assert outcomes(casting) == [outcome]
 
 

@@ -128,8 +128,20 @@ async def test_use_done_alone_proves_nothing(rig, thing, replies, outcome):
 )
 async def test_a_pickup_that_another_wins_or_that_is_cancelled_too_late(rig, replies, outcome):
     for message in (create(7), Put(guid=7), *replies):
-        await rig.tell(message)
+        await rig.tell(message, wait=0.1)
     assert outcomes(rig) == [outcome]
+
+
+async def test_a_ping_does_not_overtake_the_effect_that_follows_a_reply(rig):
+    door = create(7, flags=STUCK | DescriptionFlag.DOOR, state=0x8)
+    for message in (door, Use(guid=7), TURN):
+        await rig.tell(message)
+    await rig.tell(WeenieError(error=0x402), UseDone(), wait=0.03)
+    await rig.tell(
+        motion(7, Interpreted(forward=0x0B), 1), SetState(guid=7, state=0xC, instance_stamp=0, state_stamp=1)
+    )
+    await rig.tell(wait=0.1)
+    assert outcomes(rig) == [Outcome.ANSWERED]
 
 
 async def test_a_stale_motion_of_a_door_is_not_taken_for_the_effect_of_a_use(rig):
@@ -165,7 +177,7 @@ async def test_a_portal_that_is_touched_on_the_way_does_not_leave_the_server_wai
         *appear(0x404410, 1, Phase.PORTAL_SPACE),
     )
     await rig.tell(*appear(0x400408, 2, Phase.IN_WORLD))
-    await rig.tell(UseDone())
+    await rig.tell(UseDone(), wait=0.1)
     assert [type(each).__name__ for each in requests(rig)] == ["UseItem", "LoginComplete", "MoveToState"]
     assert outcomes(rig) == [outcome]
 
@@ -173,7 +185,7 @@ async def test_a_portal_that_is_touched_on_the_way_does_not_leave_the_server_wai
 async def test_a_recipe_that_does_not_exist_is_a_refusal(rig):
     await rig.tell(ours(7), ours(8))
     await rig.tell(UseOn(guid=7, target=8))
-    await rig.tell(SystemChat(text="It cannot be used on that.", chat_type=ChatType.CRAFT), UseDone())
+    await rig.tell(SystemChat(text="It cannot be used on that.", chat_type=ChatType.CRAFT), UseDone(), wait=0.1)
     assert (outcomes(rig), rig.toasts) == ([Outcome.REFUSED], [])
 
 
@@ -186,7 +198,7 @@ async def test_a_cast_and_a_use_each_get_their_own_use_done_and_wait_out_portal_
     await rig.tell(CancelRequest(request=abandoned), PhaseChanged(phase=Phase.IN_WORLD), wait=1)
     assert requests(rig) == [UseItem(guid=7)]
     await rig.tell(Sound(guid=ME, sound=1), SetStackSize(guid=7, size=1, value=1), UseDone())
-    await rig.tell(WeenieError(error=0x402), UseDone())
+    await rig.tell(WeenieError(error=0x402), UseDone(), wait=0.1)
     assert requests(rig) == [UseItem(guid=7), CastUntargetedSpell(spell=1)]
     assert outcomes(rig) == [Outcome.CANCELLED, Outcome.ANSWERED, Outcome.FIZZLED]
 

@@ -210,9 +210,9 @@ async def test_a_refusal_that_overtakes_a_cancelled_walks_answer_goes_to_its_own
     await rig.tell(Request(verb=Verb.USE, guid=7))
     await rig.tell(motion(ME, walk_to(7), 1), wait=0.5)
     await rig.tell(Request(verb=Verb.USE, guid=8))
-    await rig.tell(UseDone(error=0x1D), UseDone())
+    await rig.tell(UseDone(error=0x1D), UseDone(), wait=0.1)
     finished = [(each.request.guid, each.outcome) for each in rig.seen[RequestFinished]]
-    assert finished == [(8, Outcome.REFUSED), (7, Outcome.CANCELLED)]
+    assert finished == [(7, Outcome.CANCELLED), (8, Outcome.REFUSED)]
 
 
 async def test_what_another_picks_up_is_deselected(rig):

@@ -8,6 +8,7 @@ import pytest
 import acdream
 from acdream.messages import MagicUpdateSpell, UpdateTitle
 from actors.messages.interaction import Select
+from physics.coordinates import to_wire
 from tests.live.conftest import on_ace
 from tests.live.test_items import had, names, newcomer, unused  # noqa: F401
 
@@ -36,8 +37,10 @@ async def standing_by(me, class_name):
 
 async def made(me, class_name, count=1):
     before = {each.guid for each in me.inventory}
-    await me.command(f"@ci {class_name} {count}")
-    return next((each for each in me.inventory if each.guid not in before), None) or pytest.skip(f"no {class_name}")
+    if await me.command(f"@ci {class_name} {count}"):
+        pytest.skip(f"the server has no {class_name}")
+    (item,) = [each for each in me.inventory if each.guid not in before]
+    return item
 
 
 @pytest.mark.parametrize(
@@ -102,6 +105,15 @@ async def test_two_who_drop_at_once_each_get_their_own_stack(me, login):
 async def test_a_command_is_not_blamed_for_the_one_before(me):
     await me.say("@bogus")
     assert not any("bogus" in line.text for line in await me.command("@pop"))
+
+
+async def test_a_teleport_has_begun_when_its_command_returns(me):
+    start = me.pose
+    cell, (x, y, z) = start.cell, to_wire(start).origin
+    for step in (2, 0, 2, 0):
+        await me.command(f"@teleloc 0x{cell:08X} [{x} {y + step} {z}]")
+        await me.arrival()
+        assert me.pose.y == pytest.approx(start.y + step, abs=0.1)
 
 
 async def test_a_gag_is_a_refusal(me):

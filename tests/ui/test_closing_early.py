@@ -42,6 +42,7 @@ def test_the_server_is_told_and_the_layout_and_the_recording_are_kept(qapp, sett
 
     async def script(user):
         await until(lambda: phase in phases)
+        user.window.resize(900, 640)  # a layout is saved only if it has changed
         user.window.close()
 
     drive(qapp, play, script)
