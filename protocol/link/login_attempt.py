@@ -5,7 +5,8 @@ from protocol.link.events import CloseReason, Datagram
 from protocol.link.handshake import COOKIE, ConnectRequest, LoginRequest
 from protocol.link.packet import Flag, make_packet
 
-UNREACHABLE_AFTER = 8.0
+UNREACHABLE_AFTER = 20.0
+"""Seconds of silence until a login fails. At 30% loss, 8 s would fail about one login in a hundred."""
 STALLED_AFTER = 20.0
 """Seconds from the server's first reply until an unfinished handshake fails."""
 FIRST_LOGIN_WAIT = 2.0

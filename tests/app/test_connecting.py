@@ -140,7 +140,7 @@ async def test_a_server_that_never_answers():
         with pytest.raises(acdream.DisconnectedError, match=f"^Nothing answered at {address}: check") as failure:
             async with acdream.connect(address, "alice", "secret"):
                 pass
-    assert (failure.value.exit_code, asyncio.get_running_loop().time()) == (5, pytest.approx(8, abs=0.5))
+    assert (failure.value.exit_code, asyncio.get_running_loop().time()) == (5, pytest.approx(20, abs=0.5))
 
 
 async def test_a_server_that_vanishes():
