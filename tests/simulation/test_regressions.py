@@ -29,7 +29,7 @@ async def test_requests_made_in_an_outage_are_answered_after_it(party):
 
 
 async def test_a_character_whose_login_failed_can_try_again(party):
-    party.sandbox.go_dark(10)
+    party.sandbox.go_dark(22)
     with pytest.raises(acdream.DisconnectedError):
         await party.join("Ann")
     assert (await party.join("Ann")).name == "Ann"
