@@ -14,6 +14,7 @@ from actors.messages.chat import (
 )
 from actors.messages.entity import Entity, Kind
 from actors.messages.requests import Outcome
+from actors.messages.session import Phase
 from actors.requests.policy import Policy, Steps, request_steps
 from actors.requests.task import RequestError, RequestTask
 from protocol import errors
@@ -103,8 +104,11 @@ def _run_command(request: RunCommand, task: RequestTask) -> Steps[tuple[ChatLine
 
 
 def _see_effects(task: RequestTask) -> Steps[None]:
-    """Waits for what a server command did to the world, such as a teleport or a new item. That follows its notices."""
-    yield from task.catch_up()
+    """Waits for what a server command did to the world, which follows its notices. A teleport need only have begun."""
+    for due in task.catch_up():
+        if task.world.phase is Phase.PORTAL_SPACE:
+            return
+        yield due
     placed = [each.guid for each in task.received(InventoryPutObjInContainer) if each.container == task.world.player]
     yield from task.look_for(lambda: all(map(task.world.inventory.find, placed)))
 

@@ -112,6 +112,7 @@ async def test_a_teleport_has_begun_when_its_command_returns(me):
     cell, (x, y, z) = start.cell, to_wire(start).origin
     for step in (2, 0, 2, 0):
         await me.command(f"@teleloc 0x{cell:08X} [{x} {y + step} {z}]")
+        assert me.phase is acdream.Phase.PORTAL_SPACE
         await me.arrival()
         assert me.pose.y == pytest.approx(start.y + step, abs=0.1)
 

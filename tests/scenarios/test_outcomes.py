@@ -87,6 +87,11 @@ async def test_a_command_is_not_blamed_for_the_one_before(me):
     assert command.result() == ()
 
 
+async def test_a_command_that_teleports_returns_in_portal_space(me):
+    await me.command("@tele pasture")
+    assert me.phase is acdream.Phase.PORTAL_SPACE
+
+
 async def test_two_who_drop_at_once_each_get_their_own_stack(party, me):
     both = me, await party.join("Bob")
     stacks = [await have(party, each, "Apple", 5) for each in both]
