@@ -26,6 +26,7 @@ from protocol.players import plain_name
 
 _POLICY = Policy("chat", receives=(Spoken, Notice, LineHandled, InventoryPutObjInContainer), in_portal_space=True)
 _UNKNOWN_COMMAND = "unknown command: "
+_GAGGED = "you have been gagged"
 
 
 @request_steps(_POLICY)
@@ -57,8 +58,11 @@ def _tell(request: SendTell, task: RequestTask) -> Steps[None]:
     )
     if not _was_told(task, lines) and isinstance(who, str) and (npc := _npc_called(task, who)):
         lines = yield from _exchange(task, TalkDirect(text=text, target=npc.guid))
+    # To a player who is addressed by guid, ACE echoes the tell before it checks for a squelch or a gag.
     if blocked := task.errors_among({errors.MESSAGE_BLOCKED}):
         raise RequestError(Outcome.REFUSED, *blocked.values())
+    if gag := next((each for each in task.refusals() if _GAGGED in each), None):
+        raise RequestError(Outcome.REFUSED, gag)
     if not _was_told(task, lines):
         if task.errors_among({errors.NOT_AVAILABLE}):
             raise RequestError(Outcome.GONE, "They are not there.")
@@ -120,6 +124,7 @@ def _send(request: SendMessage, task: RequestTask) -> Steps[None]:
 
 def _exchange(task: RequestTask, message: ClientMessage) -> Steps[list[ChatLine]]:
     """Sends a message, and returns the lines that came before the end of the server's answer."""
+    task.is_answered_in_text = True
     task.send(message)
     yield from task.ping()
     return _lines(task)
@@ -127,6 +132,7 @@ def _exchange(task: RequestTask, message: ClientMessage) -> Steps[list[ChatLine]
 
 def _type(task: RequestTask, text: str) -> Steps[list[ChatLine]]:
     """Has Chat interpret a line as if it had been typed, and returns the lines that answer it."""
+    task.is_answered_in_text = True
     task.world.emit(typed := TypeLine(text=text))
     while not (handled := next((each for each in task.received(LineHandled) if each.typed is typed), None)):
         yield None

@@ -1,5 +1,7 @@
 """Spending experience and skill credits. ACE silently ignores most invalid requests, so they fail here."""
 
+from collections.abc import Callable
+
 from actors.messages.character import Raise, Sheet, Stat, Train
 from actors.requests.policy import Policy, Steps, request_steps
 from actors.requests.task import NO_ANSWER, RequestTask, not_sent
@@ -27,7 +29,7 @@ def _raise(request: Raise, task: RequestTask) -> Steps[None]:
         task.send(RaiseVital(vital=stat.key, experience=amount))
     else:
         task.send(RaiseSkill(skill=stat.key, experience=amount))
-    yield from task.expect(lambda: _stat(task.world.sheet, stat.name).experience >= stat.experience + amount, NO_ANSWER)
+    yield from _expect(task, lambda: _stat(task.world.sheet, stat.name).experience >= stat.experience + amount)
 
 
 @request_steps(_POLICY)
@@ -43,7 +45,14 @@ def _train(request: Train, task: RequestTask) -> Steps[None]:
         return _stat(sheet, stat.name).credits is None and (not stat.credits or sheet.skill_credits != available)
 
     task.send(TrainSkill(skill=stat.key, credits=stat.credits))
-    yield from task.expect(is_trained, NO_ANSWER)
+    yield from _expect(task, is_trained)
+
+
+def _expect(task: RequestTask, change: Callable[[], bool]) -> Steps[None]:
+    """Waits for the change, and for the line of chat that follows it."""
+    task.is_answered_in_text = True
+    yield from task.expect(change, NO_ANSWER)
+    yield from task.ping()
 
 
 def _stat(sheet: Sheet, name: str) -> Stat:

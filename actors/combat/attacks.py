@@ -24,7 +24,7 @@ from actors.messages.entity import Entity, Kind
 from actors.messages.movement import Halt, OrderEnded, OrderStarted
 from actors.messages.requests import Outcome
 from actors.messages.world import EntityRemoved, EntitySpawned
-from actors.requests.action import WALK_FAILURES
+from actors.requests.action import WALK_FAILURES, ServerAction
 from actors.requests.policy import Order, Policy, Steps, Stop, request_steps
 from actors.requests.refusals import Notice, refusal_text
 from actors.requests.task import EFFECT_TIMEOUT, NO_ANSWER, RequestError, RequestTask, not_sent
@@ -65,6 +65,8 @@ class _Fighter:
         self._series: _Series | None = None
         self._verdict: tuple[Outcome, str] | None = None
         """How the fight ends, once the server has ended the series."""
+        self._pause: ServerAction | None = None
+        """Ends when we can attack again, after something else that we did, such as drinking a potion."""
         self._last_notice = ""
         self._silent_endings = 0
         self._is_chasing = False
@@ -74,7 +76,7 @@ class _Fighter:
         task, handlers, stop = self._task, handlers_of(self), None
         self._attack()
         while not self._is_over():
-            if not (yield from task.wait(lambda: task.log or task.stop is not stop, self._due)):
+            if not (yield from task.wait(lambda: task.log or task.stop is not stop or self._can_resume(), self._due)):
                 if not self.fight.killed:  # If it was, it has left no corpse.
                     self._stop(Outcome.TIMED_OUT, NO_ANSWER)
                 break
@@ -82,6 +84,8 @@ class _Fighter:
                 _, message = task.log.pop(0)
                 for handler in handlers.get(type(message), ()):
                     handler(self, message)
+            elif task.stop is stop:
+                self._attack()
             elif (stop := task.stop) is Stop.DIED or (stop is Stop.REPLACED and self._is_taken_over()):
                 self._verdict = stop.value
                 break
@@ -91,10 +95,13 @@ class _Fighter:
         if self._verdict and self._verdict[0] is not Outcome.ANSWERED and not self.fight.killed:
             raise RequestError(*self._verdict, quiet=self._verdict[0] is Outcome.REFUSED)
 
+    def _can_resume(self) -> bool:
+        return self._pause is not None and self._pause.outcome is not None and not self.fight.killed
+
     def _is_over(self) -> bool:
         """A fight ends only when the server has ended the series, so that its AttackDone is not the next one's."""
         if self._series or self._verdict or not self.fight.killed:
-            return self._series is None
+            return self._series is None and (self._pause is None or self._verdict is not None)
         has_corpse = self._target.kind is Kind.PLAYER and self.fight.corpse is not None
         return has_corpse or self._target.guid not in self._world.entities
 
@@ -105,7 +112,12 @@ class _Fighter:
         return is_same_target and self._series is not None and not (self._series.is_cancelled or self.fight.killed)
 
     def _attack(self) -> None:
-        self._series, self._due = _Series(), self._world.now + BLOW_TIMEOUT
+        self._pause, self._due = None, self._world.now + BLOW_TIMEOUT
+        if self._world.is_busy:
+            self._pause = ServerAction(None)
+            self._world.queue_action(self._pause)
+            return
+        self._series = _Series()
         target, height, power = self._target.guid, self._request.height, self._request.power
         self._task.action = None
         self._is_chasing = self._world.order is not None and self._world.order.target == target
@@ -211,7 +223,8 @@ class _Fighter:
 
     @handles
     def _on_stance(self, change: ChangeStance | ToggleStance | StanceChanged) -> None:
-        if self._series and (isinstance(change, ToggleStance) or change.mode not in (self._mode, None)):
+        is_another = isinstance(change, ToggleStance) or change.mode not in (self._mode, None)
+        if is_another and (self._series or self._pause):
             self._stop(*_STANCE_CHANGED)
 
     @handles

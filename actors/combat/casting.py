@@ -2,7 +2,7 @@
 
 from actors.messages.combat import Cast, ChangeStance
 from actors.messages.requests import Outcome
-from actors.requests.policy import Order, Policy, Steps, Stop, request_steps
+from actors.requests.policy import ACTIONS, Order, Policy, Steps, Stop, request_steps
 from actors.requests.task import RequestError, RequestTask, not_sent
 from protocol import errors
 from protocol.enums import ChatType, CombatMode, Command
@@ -14,7 +14,7 @@ from protocol.messages.objects import Script
 _FIZZLE_EFFECT = 0x51
 
 
-@request_steps(Policy("cast", Order.REPLACE_KEYSTROKES, (Stop.DIED, Stop.TELEPORTED), receives=(UpdateMotion, Script)))
+@request_steps(Policy(ACTIONS, Order.REPLACE_KEYSTROKES, (Stop.DIED, Stop.TELEPORTED), receives=(UpdateMotion, Script)))
 def _cast(request: Cast, task: RequestTask) -> Steps[tuple[str, ...]]:
     """Returns the lines about magic that came meanwhile."""
     spell, target = request.spell, request.target

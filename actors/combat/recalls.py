@@ -3,7 +3,7 @@
 from actors.messages.combat import Place, Recall
 from actors.messages.requests import Outcome
 from actors.messages.session import Phase
-from actors.requests.policy import Policy, Steps, Stop, request_steps
+from actors.requests.policy import ACTIONS, Policy, Steps, Stop, request_steps
 from actors.requests.task import NO_ANSWER, RequestError, RequestTask
 from protocol import errors
 from protocol.enums import ChatType
@@ -18,7 +18,7 @@ _LONGEST_ANIMATION = 16.5
 _ACTIONS = {Place.LIFESTONE: TeleToLifestone, Place.MARKETPLACE: TeleToMarketplace}
 
 
-@request_steps(Policy("recall", stops_on=(Stop.DIED,)))
+@request_steps(Policy(ACTIONS, stops_on=(Stop.DIED,)))
 def _recall(request: Recall, task: RequestTask) -> Steps[None]:
     world = task.world
     yield from task.until_ready()
@@ -27,7 +27,8 @@ def _recall(request: Recall, task: RequestTask) -> Steps[None]:
     began, earlier = world.now, len(task.teleported_from)
 
     def has_failed() -> bool:
-        return bool(task.errors_among({errors.MOVED_TOO_FAR}) or task.stop)
+        """One that is withdrawn goes on, since the server stays busy with it."""
+        return bool(task.errors_among({errors.MOVED_TOO_FAR})) or task.stop not in (None, Stop.WITHDRAWN)
 
     def teleports() -> int:
         return len(task.teleported_from) - earlier

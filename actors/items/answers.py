@@ -82,7 +82,7 @@ def answering_text(task: RequestTask, thing: Entity) -> list[SystemChat]:
     """Returns the lines with no sender that name the thing, or that came with the UseDone."""
     prompt = task.received(SystemChat, with_reply=True)
     lines = (line for line in task.received(SystemChat) if _may_answer(line, thing))
-    return [line for line in lines if thing.name in line.text or line in prompt]
+    return [line for line in lines if thing.name in line.text or (line in prompt and not task.is_contested(line))]
 
 
 def items_given(task: RequestTask, thing: Entity) -> list[int]:
@@ -101,6 +101,7 @@ def reply_of(task: RequestTask, thing: Entity) -> Reply:
     for message in task.received(Answers | Notice | SystemChat):
         if isinstance(message, _Speech | Notice | SystemChat | PopupText):
             is_answer = message in direct if isinstance(message, _Speech) else _may_answer(message, thing)
+            is_answer &= not task.is_contested(message)
             lines += [line] if is_answer and (line := to_chat_line(message, "")) else []
         elif message in direct or (isinstance(message, _Unnamed | _Gains) and not _is_age(message)):
             changes.append(message)

@@ -2,8 +2,8 @@
 
 from actors.items.policy import IN_TURN
 from actors.items.slots import conflicting_items, slots_for
-from actors.items.using import open_up
-from actors.messages.entity import Entity
+from actors.items.using import hear_out, open_up
+from actors.messages.entity import Entity, Kind
 from actors.messages.items import (
     Drop,
     Equip,
@@ -25,6 +25,7 @@ from protocol.messages.items import (
     GetAndWieldItem,
     GiveObjectRequest,
     InventoryPutObjInContainer,
+    InventoryServerSaveFailed,
     PutItemInContainer,
     StackableMerge,
     StackableSplitTo3D,
@@ -130,6 +131,7 @@ def _equip(request: Equip, task: RequestTask) -> Steps[tuple[int]]:
         for worn in conflicting_items(item, slots, world.inventory.equipment):
             yield from put(task, worn)
             removed.append(worn)
+            task.done.append(_taken_off(worn))
         yield from _wield(task, item, slots)
     except RequestError:
         yield from _put_back_on(task, removed)
@@ -153,6 +155,11 @@ def _put_back_on(task: RequestTask, removed: list[Entity]) -> Steps[None]:
                 yield from _wield(task, item, item.wielded_location)
         except RequestError as error:
             task.done.append(f"The {item.name} was taken off, and could not be put back: {error.reason}")
+        task.done.remove(_taken_off(item))
+
+
+def _taken_off(item: Entity) -> str:
+    return f"The {item.name} was taken off."
 
 
 @request_steps(IN_TURN)
@@ -165,15 +172,19 @@ def _drop(request: Drop, task: RequestTask) -> Steps[tuple[int]]:
         yield from task.do(StackableSplitTo3D(guid=item.guid, amount=amount))
 
     def described() -> int | None:
-        """Returns the guid of what we dropped, which the server describes just before the sound of our dropping it."""
-        latest = None
+        """Returns the guid of what we dropped, which the server describes just before the sound of our dropping it.
+
+        For a second after a teleport, ACE describes it after the sound instead.
+        """
+        latest, has_sounded = None, False
         for message in task.received(CreateObject | Sound):
             if isinstance(message, CreateObject) and message.physics.position:
                 is_part = (message.game.class_id, message.game.stack_size or 1) == (item.class_id, amount)
                 if message.guid == item.guid:
                     return item.guid
                 latest = message.guid if is_part and amount < item.stack_size else latest
-            elif isinstance(message, Sound) and message.sound == _DROP_SOUND and latest:
+            has_sounded |= isinstance(message, Sound) and message.sound == _DROP_SOUND
+            if has_sounded and latest:
                 return latest
         return None
 
@@ -191,7 +202,10 @@ def _give(request: Give, task: RequestTask) -> Steps[int]:
     amount = _amount(item, request.amount)
     yield from task.do(GiveObjectRequest(target=recipient.guid, guid=item.guid, amount=amount), recipient.guid)
     yield from _expect_left(task, item, 1)  # Most NPCs take one, however many are offered.
-    return min(item.stack_size - _size_now(task, item), amount)
+    taken = min(item.stack_size - _size_now(task, item), amount)
+    if recipient.kind is not Kind.PLAYER and request.ticket:
+        yield from hear_out(task, recipient)
+    return taken
 
 
 @request_steps(IN_TURN)
@@ -216,7 +230,13 @@ def _split(request: Split, task: RequestTask) -> Steps[tuple[int]]:
                 return stack_now.guid
         return None
 
-    made = yield from task.expect(new_stack)
+    def is_too_late() -> bool:
+        """The change of size that we took for the reply was then another's doing."""
+        return any(each.guid == stack.guid for each in task.received(InventoryServerSaveFailed))
+
+    yield from task.expect(lambda: new_stack() or is_too_late())
+    if not (made := new_stack()):
+        raise RequestError(Outcome.GONE, "Someone else took from it first.")
     yield from _expect_left(task, stack, request.amount)
     return (made,)
 

@@ -2,12 +2,14 @@
 
 from actors.items.answers import Answers
 from actors.messages.items import VendorChanged
-from actors.requests.policy import Order, Policy, Stop
-from protocol.messages.items import CloseGroundContainer
+from actors.requests.policy import ACTIONS, Order, Policy, Stop
+from protocol.messages.items import CloseGroundContainer, InventoryServerSaveFailed
 from protocol.messages.objects import CreateObject
 
 IN_TURN = Policy(
-    "items", stops_on=(Stop.ESCAPE, Stop.DIED), receives=(Answers, CreateObject, CloseGroundContainer, VendorChanged)
+    ACTIONS,
+    stops_on=(Stop.ESCAPE, Stop.DIED),
+    receives=(Answers, CreateObject, CloseGroundContainer, InventoryServerSaveFailed, VendorChanged),
 )
 AT_ONCE = IN_TURN._replace(order=Order.AT_ONCE, in_portal_space=True)
 AT_VENDOR = IN_TURN._replace(stops_on=(*IN_TURN.stops_on, Stop.TELEPORTED))

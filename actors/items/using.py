@@ -86,7 +86,9 @@ def _judge(task: RequestTask, thing: Entity, action: ServerAction, effect: Calla
         return thing.guid not in task.world.entities
 
     def is_in_doubt() -> bool:
-        return len(task.refusals()) > len(lock_notices()) or is_gone()  # A lock's notice comes before its sound.
+        """A door swings at once or not at all, so a later swing is not ours. A lock's notice precedes its sound."""
+        is_prompt = thing.kind is Kind.DOOR and isinstance(action.message, UseItem) and not _is_click(task)
+        return is_prompt or len(task.refusals()) > len(lock_notices()) or is_gone()
 
     if action.outcome is Outcome.ANSWERED:
         yield from task.look_for(lambda: effect() or is_locked(), give_up=is_in_doubt)
@@ -133,11 +135,11 @@ def _use_other(task: RequestTask, thing: Entity) -> Steps[None]:
         yield from task.wait(lambda: is_answered() or task.stop, action.ended_at + REPLY_GAP)
     yield from _judge(task, thing, action, is_answered)
     if thing.is_creature and not _is_click(task):
-        yield from _hear_out(task, thing)
+        yield from hear_out(task, thing, EFFECT_TIMEOUT)
 
 
-def _hear_out(task: RequestTask, npc: Entity) -> Steps[None]:
-    """Waits for the rest of an NPC's reply. Turning to face us only begins one."""
+def hear_out(task: RequestTask, npc: Entity, first_within: float = REPLY_GAP) -> Steps[None]:
+    """Waits for the rest of an NPC's reply, until which it is busy. Turning to face us only begins one."""
 
     def count() -> int:
         spoken = [each for each in direct_answers(task, npc) if not isinstance(each, UpdateMotion)]
@@ -149,7 +151,7 @@ def _hear_out(task: RequestTask, npc: Entity) -> Steps[None]:
     latest = task.world.now + MAX_REPLY
     while not task.must_stop and task.world.now < latest:
         heard = count()
-        if not (yield from task.wait(has_more, task.world.now + (REPLY_GAP if heard else EFFECT_TIMEOUT))):
+        if not (yield from task.wait(has_more, task.world.now + (REPLY_GAP if heard else first_within))):
             yield from task.catch_up()
             if not has_more():
                 return
@@ -186,8 +188,12 @@ def _swing(task: RequestTask, door: Entity) -> Steps[None]:
     if began is not None and not _is_click(task):
         yield from task.wait(lambda: is_at_rest() or task.must_stop, began + MAX_SWING)
     action = yield from task.send_action(UseItem(guid=door.guid), door.guid)
-    # After a walk that was cut short, a swing was not our doing.
-    yield from _judge(task, door, action, lambda: action.outcome is Outcome.ANSWERED and _has_swung(task, door))
+
+    def has_answered() -> bool:
+        """If the server did not find the door, or our walk was cut short, a swing was not our doing."""
+        return action.outcome is Outcome.ANSWERED and action.was_found and _has_swung(task, door)
+
+    yield from _judge(task, door, action, has_answered)
     if _is_open(task, door):
         yield from task.expect(lambda: task.entity(door.guid).ethereal, "It moved, but is still solid.")
 

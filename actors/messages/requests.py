@@ -19,6 +19,13 @@ class CancelRequest(ActorMessage):
     request: Intent
 
 
+class RequestWithdrawn(ActorMessage):
+    """Answers `CancelRequest` at once. The request finishes later, if it has to hear the server or undo something."""
+
+    request: Intent
+    done: tuple[str, ...]
+
+
 class Outcome(StrEnum):
     ANSWERED = "answered"
     """The server carried it out, as far as anything that it sends can show."""

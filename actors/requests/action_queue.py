@@ -70,6 +70,15 @@ class ActionQueue(RequestView):
         return self.now < self._recovery.until
 
     @property
+    def is_busy(self) -> bool:
+        return self.is_recovering or self._is_acting
+
+    @property
+    def _is_acting(self) -> bool:
+        """Whether the server is carrying out an action, as opposed to waiting for our walk."""
+        return any(each.target is None or each.has_picked_up for each in self._sent if each is not self._probe)
+
+    @property
     def is_approaching(self) -> bool:
         """Whether the server may be walking us to the target of an action."""
         return self._sent_with_target(None) is not None
@@ -126,8 +135,8 @@ class ActionQueue(RequestView):
         if not self._unsent or self.phase is not Phase.IN_WORLD:
             return math.inf
         action = self._unsent[0]
-        if action.message is None and not self.is_recovering:
-            return -math.inf
+        if action.message is None and (self._is_acting or not self.is_recovering):
+            return math.inf if self._is_acting else -math.inf
         if not all(action.is_urgent and each.can_be_overtaken for each in self._sent):
             return self._recovery.until if action.message is None else math.inf
         if self._must_recover(action):

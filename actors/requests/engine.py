@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from actors.messages.character import LifeChanged
 from actors.messages.interaction import Toast
 from actors.messages.movement import ChargeJump, Escape, HoldKeys, Jumped, KeysChanged, ToggleAutoRun
-from actors.messages.requests import CancelRequest, CaughtUp, Intent, Outcome, RequestFinished
+from actors.messages.requests import CancelRequest, CaughtUp, Intent, Outcome, RequestFinished, RequestWithdrawn
 from actors.messages.session import Phase, PhaseChanged, Send
 from actors.movement.loading import ThreadLoader
 from actors.requests.action_queue import ActionQueue
@@ -71,7 +71,8 @@ class Requests(ActionQueue):
         self._changes += 1
         for other in others:
             are_keystrokes = other.state is State.QUEUED and not (request.ticket or other.request.ticket)
-            if order is Order.REPLACE or (order is Order.REPLACE_KEYSTROKES and are_keystrokes):
+            is_repeat = are_keystrokes and other.kind is task.kind
+            if order is Order.REPLACE or (order is Order.REPLACE_KEYSTROKES and is_repeat):
                 self._stop(other, Stop.REPLACED)
         return task
 
@@ -86,6 +87,7 @@ class Requests(ActionQueue):
     @handles
     def _on_cancel(self, cancel: CancelRequest) -> None:
         for task in [each for each in self.tasks if each.request == cancel.request and not each.parent]:
+            self.emit(RequestWithdrawn(request=task.request, done=tuple(task.done)))
             self._stop(task, Stop.WITHDRAWN)
 
     @handles

@@ -64,9 +64,13 @@ class Order(Enum):
     REPLACE = auto()
     """It stops them all."""
     REPLACE_KEYSTROKES = auto()
-    """One from the window stops the window's others that are still waiting."""
+    """One from the window stops the window's others of its kind that are still waiting."""
     AT_ONCE = auto()
     """It starts without waiting, and holds up the queue only while it awaits the server's reply."""
+
+
+ACTIONS = "actions"
+"""The queue for what the server lets a character do only one of at a time: handling items, casting and recalling."""
 
 
 class Policy(NamedTuple):

@@ -11,10 +11,11 @@ from pydantic import BaseModel
 from actors.messages.entity import Entity
 from actors.messages.movement import Frame
 from actors.messages.requests import Intent, Outcome, RequestFinished
-from actors.requests.action import AROUND_REPLY, ServerAction
+from actors.requests.action import AROUND_REPLY, WALK_FAILURES, ServerAction
 from actors.requests.action_queue import REPLY_TIMEOUT
 from actors.requests.policy import KINDS, Order, State, Steps, Stop
 from actors.requests.refusals import Notice, refusal_text
+from physics.motion.orders import Ending
 from protocol.codec import ClientMessage, GameAction
 from protocol.errors import BUSY, CANCELLED, describe_error
 from protocol.messages.chat import SystemChat, WeenieError, WeenieErrorWithString
@@ -72,6 +73,9 @@ class RequestTask:
         self.finished: RequestFinished | None = None
         self.log: list[tuple[float, BaseModel]] = []
         """What has arrived since it last sent something, with the time of each."""
+        self.is_answered_in_text = False
+        """Set while the server answers it with notices that name nothing, which others must not take for theirs."""
+        self._contested: list[BaseModel] = []
         self._is_undoing = False
 
     @property
@@ -109,6 +113,15 @@ class RequestTask:
             return  # It cannot answer an action that has not been sent.
         if not isinstance(message, UpdateMotion | Sound | Script) or message.guid in (self.world.player, self.target):
             self.log.append((self.world.now, message))
+        is_text = isinstance(message, Notice | SystemChat)
+        if is_text and any(each.is_answered_in_text for each in self.world.tasks if each is not self):
+            self._contested.append(message)
+
+    def is_contested(self, message: BaseModel) -> bool:
+        """Whether it may be the answer to another of our requests: it came during one, and does not name our target."""
+        target = self.world.entities.get(self.target or 0)
+        names_target = target is not None and target.name in getattr(message, "text", "")
+        return not (names_target or self.is_answered_in_text) and any(each is message for each in self._contested)
 
     def timed(self, kind: type | UnionType) -> list[tuple[float, Any]]:
         """Returns what `received` does, each with its time."""
@@ -130,7 +143,8 @@ class RequestTask:
 
     def refusals(self) -> list[str]:
         """Returns the refusals that came with the reply. None names its request, so none alone proves a failure."""
-        return [text for each in self.received(Notice, with_reply=True) if (text := refusal_text(each))]
+        notices = (each for each in self.received(Notice, with_reply=True) if not self.is_contested(each))
+        return [text for each in notices if (text := refusal_text(each))]
 
     def errors_among(self, codes: Container[int]) -> dict[int, str]:
         """Returns the text of each notice with one of these codes, by code."""
@@ -168,16 +182,21 @@ class RequestTask:
     def failure(self, action: ServerAction) -> Steps[RequestError]:
         """Returns the error for a failed action. ACE may give its reason only in a notice, before or after."""
         reason = action.reason or next(reversed(self.refusals()), "")
-        if not reason and not self.stop:
+        is_vague = reason in ("", describe_error(CANCELLED))
+        may_be_taken = is_vague and action.target is not None and action.ending not in WALK_FAILURES
+        if (may_be_taken or not reason) and not self.stop:
             yield from self.catch_up()
-            reason = next(iter((*self.refusals(), *(line.text for line in self.received(SystemChat)))), "")
+            reason = reason or next(iter((*self.refusals(), *(line.text for line in self.received(SystemChat)))), "")
+        target = self.world.entities.get(action.target or 0)
+        if may_be_taken and (target is None or (target.carried and not self.world.inventory.find(target.guid))):
+            return RequestError(*WALK_FAILURES[Ending.TARGET_GONE])
         is_gone = any(each.endswith(_ACE_CANNOT_FIND_IT) for each in self.refusals())
         outcome = Outcome.GONE if is_gone else action.outcome or Outcome.TIMED_OUT
         return RequestError(outcome, reason or "The server gave no reason.", quiet=bool(action.error and action.is_use))
 
     def until_ready(self) -> Steps[None]:
-        """Waits out the moment after a pickup, a potion or a scroll in which the server would refuse us as busy."""
-        if self.world.is_recovering:
+        """Waits out a pickup, a cast, a potion or a scroll, during which the server would refuse us as busy."""
+        if self.world.is_busy:
             yield from self.send_action(None)
             self.check_stop()
 

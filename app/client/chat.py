@@ -79,4 +79,4 @@ def _checked(text: str) -> str:
         check_length(text)
     except VerbError as error:
         raise BadInputError(str(error)) from None
-    return text
+    return text.encode(errors="replace").decode()  # A file's name can hold lone surrogates, which are not text.

@@ -3,7 +3,7 @@
 import asyncio
 from typing import Literal, cast
 
-from actors.messages.character import Enchantment, LifeChanged, Raise, Sheet, SheetChanged, Stat, Train, Vitals
+from actors.messages.character import Enchantment, Raise, Sheet, SheetChanged, Stat, Train, Vitals
 from actors.messages.combat import (
     Attack,
     Cast,
@@ -42,7 +42,6 @@ class CombatMixin(ClientCore):
         super().__init__(connection)
         self._sheet = Sheet()
         self._stance = CombatMode.PEACE
-        self._alive = True
         self._tables: Library | None = None
         self._frame_before_arrival: Frame | None = None
 
@@ -101,6 +100,8 @@ class CombatMixin(ClientCore):
 
     async def change_stance(self, mode: CombatMode | None = None, *, timeout: float | None = DEFAULT_TIMEOUT) -> None:
         """Changes stance, by default to the one that suits what we wield. `attack` and `cast` do this by themselves."""
+        if mode not in (None, *CombatMode):
+            raise BadInputError(f"{mode} is not a CombatMode.")
         await self.perform(ChangeStance(mode=mode), "change stance", timeout)
 
     async def attack(
@@ -131,8 +132,8 @@ class CombatMixin(ClientCore):
         staff or orb. Cancelling the task does not stop a spell that has begun.
         """
         known = self.spell(spell)
-        if known.aim is Aim.OTHER and target is None:
-            raise RefusedError(f"{known.name} needs a target.")
+        if reason := known.why_not_at(self.guid, target.guid if target else None):
+            raise RefusedError(reason)
         if known.aim is Aim.SELF and target and target.guid != self.guid:
             raise RefusedError(f"{known.name} can be cast only on yourself.")
         request = Cast(spell=known.id, target=known.target(self.guid, target.guid if target else None))
@@ -180,10 +181,6 @@ class CombatMixin(ClientCore):
     @handles
     def _on_stance_changed(self, changed: StanceChanged) -> None:
         self._stance = changed.mode
-
-    @handles
-    def _on_life_changed(self, changed: LifeChanged) -> None:
-        self._alive = changed.alive
 
     @handles
     def _on_game_data_known(self, known: GameDataKnown) -> None:

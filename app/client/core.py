@@ -14,9 +14,10 @@ from typing import Any, SupportsInt, TypeVar
 
 from pydantic import BaseModel
 
+from actors.messages.character import LifeChanged
 from actors.messages.entity import Entity, Kind
 from actors.messages.movement import Frame, HoldKeys
-from actors.messages.requests import CancelRequest, Intent, Outcome, RequestFinished
+from actors.messages.requests import CancelRequest, Intent, Outcome, RequestFinished, RequestWithdrawn
 from actors.messages.session import Phase, PhaseChanged
 from actors.runtime.actor import WorldReader, handlers_of, handles
 from actors.runtime.bus import Bus
@@ -103,6 +104,7 @@ class ClientCore:
         self._bus = connection.bus
         self._view = _View(self._bus)
         self._waiters: dict[asyncio.Event, None] = {}
+        self._alive = True
         self._tickets = itertools.count(1)
         for kind in handlers_of(self._view):
             self._follow(kind, self._view.handle)
@@ -216,6 +218,7 @@ class ClientCore:
     @asynccontextmanager
     async def holding(self, keys: Keys) -> AsyncIterator[None]:
         """Holds movement keys during the block. Their release is sent before it ends, so it cancels nothing later."""
+        self._check_able("hold keys")
         self.post(HoldKeys(keys=keys))
         try:
             yield
@@ -263,15 +266,33 @@ class ClientCore:
             try:
                 result = await self._wait(answer, timeout, f"Could not {what}")
             except TimeoutError as late:
-                raise ActionTimeoutError(str(late)) from None
-            finally:
-                if answer() is None:
-                    self.post(CancelRequest(request=request))
+                raise ActionTimeoutError(str(late), done=await self._withdraw(request)) from None
+            except BaseException:
+                self.post(CancelRequest(request=request))
+                raise
         if result.outcome is not Outcome.ANSWERED:
             if self._connection.ended.done() and (lost := self._connection.ended.result()):
                 raise lost
             raise _FAILURES[result.outcome](f"Could not {what} ({result.outcome}). {result.reason}", done=result.done)
         return result.result
+
+    async def _withdraw(self, request: Intent) -> tuple[str, ...]:
+        """Cancels a request, and returns the steps of it that have been done so far."""
+        with self.watching(RequestWithdrawn) as withdrawn:
+            self.post(CancelRequest(request=request))
+            await self._connection.settled()
+        return next((each.done for each in withdrawn if each.request.ticket == request.ticket), ())
+
+    def _check_able(self, what: str) -> None:
+        """Raises as the request engine would, for a call that fails or returns without reaching it."""
+        if self._connection.ended.done():
+            raise self._connection.ended.result() or DisconnectedError("The connection has ended.")
+        if not self._alive:
+            raise DiedError(f"Could not {what} ({Outcome.DIED}). The character is dead.")
+
+    @handles
+    def _on_life_changed(self, changed: LifeChanged) -> None:
+        self._alive = changed.alive
 
     def _why_unseen(self, name: str) -> str:
         if others := self.query(name):

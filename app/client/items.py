@@ -138,15 +138,21 @@ class ItemsMixin(ClientCore):
         """
         if container.kind is Kind.DOOR or container.is_creature:
             raise RefusedError(f"Could not loot {container.name}: it is not a chest or a corpse.")
-        contents = await self.open(container, timeout=timeout)
         taken: list[Entity] = []
         try:
-            for item in filter(wanted, contents):
+            for item in filter(wanted, await self.open(container, timeout=timeout)):
                 taken.append(await self.pick_up(item, timeout=timeout))
-        except ActionFailedError as error:
-            with suppress(ActionFailedError):  # Left open, it would be shut to everyone else.
+        except BaseException as error:
+            # Left open, it would be shut to everyone else. This is queued, so even a cancelled task can ask for it.
+            self.post(Close(guid=container.guid, ticket=next(self._tickets)))
+            done = tuple(f"The {item.name} was taken." for item in taken)
+            if not isinstance(error, ActionFailedError):
+                for sentence in done:
+                    error.add_note(sentence)
+                raise
+            with suppress(ActionFailedError):
                 await self.close(container, timeout=timeout)
-            raise type(error)(str(error), done=tuple(f"The {item.name} was taken." for item in taken)) from None
+            raise type(error)(str(error), done=done) from None
         with suppress(GoneError):  # An empty corpse does not last.
             await self.close(container, timeout=timeout)
         return tuple(taken)
@@ -158,7 +164,7 @@ class ItemsMixin(ClientCore):
         return dropped
 
     async def give(self, item: Entity, to: Entity, amount: int | None = None, *, timeout: float | None = None) -> int:
-        """Returns how many were taken, once they have left our pack. Most NPCs take only one from a stack."""
+        """Returns how many were taken, once an NPC has finished its reply. Most NPCs take only one from a stack."""
         give = Give(guid=item.guid, target=to.guid, amount=_check_amount(amount))
         return cast(int, await self.perform(give, f"give {item.name} to {to.name}", timeout))
 
@@ -169,6 +175,7 @@ class ItemsMixin(ClientCore):
 
     async def unequip(self, item: Entity, *, timeout: float | None = None) -> Entity:
         """Puts it in the first pack with room. Returns the item as it is there."""
+        self._check_able(f"unequip {item.name}")
         if not self._inventory.find(item.guid):
             raise RefusedError(f"Could not unequip {item.name}. You do not have it.")
         return await self._result(Put(guid=item.guid), f"unequip {item.name}", timeout)
@@ -203,6 +210,7 @@ class ItemsMixin(ClientCore):
         """Buys from the open vendor. A name is looked up in their stock. Returns the new items."""
         _check_amount(amount)
         if isinstance(ware, str):
+            self._check_able(f"buy {ware}")
             if self._vendor is None:
                 raise RefusedError(f"Could not buy {ware}. No vendor is open.")
             ware = self._vendor.ware(ware)

@@ -7,6 +7,7 @@ from resources.dat.tables import SPELL_TABLE_ID, SpellTable
 from resources.library import Library
 
 _SCHOOLS = {1: "War", 2: "Life", 3: "Item", 4: "Creature", 5: "Void"}
+_ATTACK_SCHOOLS = ("War", "Void")
 _SELF_ONLY, _FELLOWSHIP = 0x8, 0x2000
 
 
@@ -31,6 +32,14 @@ class Spell(NamedTuple):
     difficulty: int | None = None
     icon: int = 0
     aim: Aim = Aim.UNKNOWN
+
+    def why_not_at(self, caster: int, chosen: int | None) -> str:
+        """Returns why it cannot be cast at that target, or "". A bolt at its own caster can crash ACE."""
+        if self.aim is Aim.OTHER and chosen is None:
+            return f"{self.name} needs a target."
+        if self.aim is Aim.OTHER and chosen == caster and self.school in _ATTACK_SCHOOLS:
+            return f"{self.name} cannot be cast on yourself."
+        return ""
 
     def target(self, caster: int, chosen: int | None) -> int | None:
         """Returns the guid to cast it at, or None for no target, which crashes ACE if the spell does need one."""

@@ -6,11 +6,11 @@ from contextlib import asynccontextmanager
 import pytest
 
 import acdream
-from acdream.messages import MagicUpdateSpell, UpdateTitle
+from acdream.messages import AttackerNotification, MagicUpdateSpell, UpdateTitle
 from actors.messages.interaction import Select
 from physics.coordinates import to_wire
 from tests.live.conftest import on_ace
-from tests.live.test_items import had, names, newcomer, unused  # noqa: F401
+from tests.live.test_items import had, names, newcomer, seen, unused  # noqa: F401
 
 pytestmark = pytest.mark.real_clock
 
@@ -102,6 +102,19 @@ async def test_two_who_drop_at_once_each_get_their_own_stack(me, login):
         await asyncio.gather(*(each.pick_up(apple) for each, apple in zip(both, dropped, strict=True)))
 
 
+@pytest.mark.parametrize(
+    "take",
+    [lambda me, stack: me.split(stack, 2), lambda me, stack: me.merge(stack, had(me, "Apple"))],
+    ids=["split", "merge"],
+)
+async def test_whoever_loses_a_race_finds_it_gone(me, login, take):
+    async with on_ace(**unused(login)) as other:
+        stack = await me.drop(had(me, "Apple"), 3)
+        await other.me.wait_until(lambda: other.me.pose_of(stack))
+        results = await asyncio.gather(take(me, stack), take(other.me, stack), return_exceptions=True)
+    assert set(map(type, results)) == {acdream.Entity, acdream.GoneError}
+
+
 async def test_a_command_is_not_blamed_for_the_one_before(me):
     await me.say("@bogus")
     assert not any("bogus" in line.text for line in await me.command("@pop"))
@@ -117,9 +130,37 @@ async def test_a_teleport_has_begun_when_its_command_returns(me):
         assert me.pose.y == pytest.approx(start.y + step, abs=0.1)
 
 
+async def test_part_of_a_stack_can_be_dropped_just_after_a_teleport(me):
+    x, y, z = to_wire(me.pose).origin
+    await me.command(f"@teleloc 0x{me.pose.cell:08X} [{x} {y} {z}]")
+    await me.pick_up(await me.drop(had(me, "Apple"), 1))
+
+
+async def test_the_answer_to_another_of_our_calls_does_not_answer_a_use(me):
+    async with standing_by(me, "mute") as npc:
+        used, lines = await asyncio.gather(me.use(npc), me.command("@myloc"), return_exceptions=True)
+    assert (type(used), bool(lines)) == (acdream.ActionTimeoutError, True)
+
+
+async def test_a_gift_has_been_answered_when_give_returns(me):
+    collector, coins = await seen(me, "Collector"), me.coins
+    for _ in range(2):
+        await me.give(had(me, "Apple"), collector, 1)
+        assert coins < (coins := me.coins)
+
+
+async def test_a_fight_goes_on_after_a_potion(me):
+    potions, drudge = await made(me, "potion", 2), await seen(me, "Drudge")
+    fight = asyncio.create_task(me.attack(drudge, power=0))
+    await anext(me.events(AttackerNotification, timeout=30))
+    await me.use(potions)
+    assert (await fight).killed
+
+
 async def test_a_gag_is_a_refusal(me):
     await me.command(f"@gag {me.name.lstrip('+')}")
-    for call in (me.say("hello"), me.emote("waves"), me.tell(me.name, "psst"), me.say_in("general", "hello")):
+    tells = me.tell(me.name, "psst"), me.tell(me.entity(me.guid), "psst")
+    for call in (me.say("hello"), me.emote("waves"), *tells, me.say_in("general", "hello")):
         with pytest.raises(acdream.RefusedError, match="gagged"):
             await call
 

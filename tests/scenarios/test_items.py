@@ -172,7 +172,14 @@ async def test_buying_selling_giving_and_walking_away(world, alice):
     assert (me.entity(apples.guid).stack_size, me.vendor) == (1, None)
     with pytest.raises(RefusedError, match="Beggar"):
         await me.give(me.carried("Pyreal"), beggar)
-    assert sent(alice) == ["UseItem", *["BuyItems"] * 3, "SellItems", *["GiveObjectRequest"] * 2]
+    assert sent(alice) == [
+        "UseItem",
+        *["BuyItems"] * 3,
+        "SellItems",
+        "GiveObjectRequest",
+        "PingRequest",
+        "GiveObjectRequest",
+    ]
 
 
 async def test_a_portal_returns_on_the_far_side_and_a_chest_is_closed_behind_us(world, alice):

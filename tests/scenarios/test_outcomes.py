@@ -6,10 +6,11 @@ import pytest
 
 import acdream
 from actors.messages.session import Send
+from app.sandbox.features import use
 from app.sandbox.features.combat.death import die
 from app.sandbox.features.items import equipment
 from protocol.messages.chat import SystemChat, Talk, TransientText
-from protocol.messages.items import InventoryServerSaveFailed
+from protocol.messages.items import GetAndWieldItem, InventoryServerSaveFailed
 from protocol.messages.objects import DeleteObject, SetState
 
 pytestmark = pytest.mark.usefixtures("no_logged_errors")
@@ -198,6 +199,73 @@ async def test_looting_that_fails_says_what_was_taken_and_closes_the_chest(party
     with pytest.raises(acdream.GoneError) as failure:
         await me.loot(chest, wanted)
     assert (failure.value.done, me.contents) == ((f"The {first.name} was taken.",), ())
+
+
+@pytest.mark.parametrize("error", [asyncio.CancelledError, ZeroDivisionError])
+async def test_looting_that_is_interrupted_closes_the_chest_too(party, me, error):
+    party.sandbox.add_chest("Box", at=(0, 2), holds=["Apple", "Dagger"])
+    box = await me.find("Box")
+
+    def wanted(item):
+        if me.inventory != before:
+            raise error
+        return True
+
+    before = me.inventory
+    with pytest.raises(error) as raised:
+        await me.loot(box, wanted)
+    assert len(raised.value.__notes__) == 1
+    await me.wait_until(lambda: not me.entity(box).is_open, timeout=5)
+
+
+async def test_a_timeout_says_what_has_been_done(party, me):
+    await me.equip(await have(party, me, "Dagger"))
+    bow = await have(party, me, "Shortbow")
+    me._bus.tap(Send, lambda send: isinstance(send.message, GetAndWieldItem) and party.sandbox.go_dark(10))
+    with pytest.raises(acdream.ActionTimeoutError) as late:
+        await me.equip(bow, timeout=5)
+    assert late.value.done == ("The Dagger was taken off.",)
+
+
+async def test_a_fight_goes_on_after_a_potion(party, me):
+    party.sandbox.add_monster("Ogre", at=(0, 2), health=40, damage=0)
+    ogre, apples = await me.find("Ogre"), await have(party, me, "Apple", 5)
+    drink = asyncio.create_task(me.use(apples))
+    fight = asyncio.create_task(me.attack(ogre))
+    await drink
+    await me.wait_until(lambda: any("Ogre" in line.text for line in me.chat))
+    await me.use(apples)
+    assert (await fight).killed
+
+
+async def test_the_answer_to_another_of_our_calls_does_not_answer_a_use(party, me, monkeypatch):
+    monkeypatch.setattr(use, "activate", lambda *_: None)
+    party.sandbox.add_npc("Mute", at=(0, 1))
+    mute = await me.find("Mute")
+    for other in (me.command("@bogus"), me.tell("Nobody", "hello")):
+        used, _ = await asyncio.gather(me.use(mute), other, return_exceptions=True)
+        assert isinstance(used, acdream.ActionTimeoutError)
+
+
+async def test_items_casts_and_recalls_take_turns(party, me):
+    apples = await have(party, me, "Apple", 5)
+    await asyncio.gather(me.use(apples), me.recall(), me.use(apples))
+    with pytest.raises(acdream.ActionTimeoutError):
+        await me.recall(timeout=3)
+    await me.use(apples)
+    assert me.entity(apples).stack_size == 2
+
+
+async def test_a_bolt_at_ourselves_is_refused_unsent(me):
+    bolt, sent = acdream.Spell(27, "Flame Bolt I", school="War", aim=acdream.Aim.OTHER), sent_by(me)
+    with pytest.raises(acdream.RefusedError, match="cannot be cast on yourself"):
+        await me.cast(bolt, me.entity(me.guid))
+    assert sent == []
+
+
+async def test_a_lone_surrogate_is_sent_as_a_question_mark(me):
+    await me.say_in("general", "caf\udce9")
+    assert me.chat[-1].text == "caf?"
 
 
 async def test_a_wait_that_fails_names_its_condition(me):

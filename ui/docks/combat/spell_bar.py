@@ -68,6 +68,8 @@ class SpellBar(QObject):
         known = self._view_model.spell(spell)
         if known.aim is Aim.OTHER and world.selection is None:
             self._bus.deliver(Toast(text=f"Select a target for {known.name}"))
+        elif reason := known.why_not_at(world.player or 0, world.selection):
+            self._bus.deliver(Toast(text=reason))
         else:
             self._bus.send(Cast(spell=spell, target=known.target(world.player or 0, world.selection)))
 
