@@ -6,10 +6,7 @@ from actors.requests.policy import ACTIONS, Order, Policy, Stop
 from protocol.messages.items import CloseGroundContainer, InventoryServerSaveFailed
 from protocol.messages.objects import CreateObject
 
-IN_TURN = Policy(
-    ACTIONS,
-    stops_on=(Stop.ESCAPE, Stop.DIED),
-    receives=(Answers, CreateObject, CloseGroundContainer, InventoryServerSaveFailed, VendorChanged),
-)
+_RECEIVES = (Answers, CreateObject, CloseGroundContainer, InventoryServerSaveFailed, VendorChanged)
+IN_TURN = Policy(ACTIONS, stops_on=(Stop.ESCAPE, Stop.DIED), receives=_RECEIVES)
 AT_ONCE = IN_TURN._replace(order=Order.AT_ONCE, in_portal_space=True)
 AT_VENDOR = IN_TURN._replace(stops_on=(*IN_TURN.stops_on, Stop.TELEPORTED))
