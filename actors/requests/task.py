@@ -183,7 +183,8 @@ class RequestTask:
         """Returns the error for a failed action. ACE may give its reason only in a notice, before or after."""
         reason = action.reason or next(reversed(self.refusals()), "")
         is_vague = reason in ("", describe_error(CANCELLED))
-        may_be_taken = is_vague and action.target is not None and action.ending not in WALK_FAILURES
+        has_other_cause = action.ending in WALK_FAILURES and not action.is_target_gone
+        may_be_taken = is_vague and action.target is not None and not has_other_cause
         if (may_be_taken or not reason) and not self.stop:
             yield from self.catch_up()
             reason = reason or next(iter((*self.refusals(), *(line.text for line in self.received(SystemChat)))), "")

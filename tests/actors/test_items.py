@@ -44,7 +44,7 @@ from protocol.messages.items import (
 )
 from protocol.messages.magic import CastUntargetedSpell
 from protocol.messages.movement import AutonomousPosition, Interpreted, PlayerTeleport, TurnParameters, TurnToObject
-from protocol.messages.objects import Appearance, GameDescription, PickupEvent, SetState, Sound
+from protocol.messages.objects import Appearance, DeleteObject, GameDescription, PickupEvent, SetState, Sound
 from protocol.messages.player import PlayerDescription
 from protocol.messages.properties import PrivateUpdatePropertyInt, SetStackSize
 from tests.actors.rig import ME, create, creature, motion, position, walk_to
@@ -130,6 +130,15 @@ async def test_a_pickup_that_another_wins_or_that_is_cancelled_too_late(rig, rep
     for message in (create(7), Put(guid=7), *replies):
         await rig.tell(message, wait=0.1)
     assert outcomes(rig) == [outcome]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+async def test_a_refusal_with_no_reason_for_what_has_just_gone_means_that_it_is_gone(rig, order):
+    replies = DeleteObject(guid=7, instance_stamp=0), InventoryServerSaveFailed(guid=7)
+    for message in (create(7), Put(guid=7), TURN, *replies[::order]):
+        await rig.tell(message)
+    await rig.tell(wait=0.1)
+    assert outcomes(rig) == [Outcome.GONE]
 
 
 async def test_a_ping_does_not_overtake_the_effect_that_follows_a_reply(rig):
