@@ -182,7 +182,8 @@ async def test_teleport(player):
     except TimeoutError:
         pytest.skip("the account may not use @teleloc")
     await me.wait_until(lambda: me.phase is Phase.IN_WORLD and me.pose.heading == pytest.approx(90, abs=0.01))
-    assert (player.sent, me.pose[1:3]) == (["Talk", "LoginComplete"], pytest.approx(goal[1:3], abs=0.01))
+    assert player.sent == ["Talk", "PingRequest", "LoginComplete"]
+    assert me.pose[1:3] == pytest.approx(goal[1:3], abs=0.01)
     await player.hold(Keys(forward=1, run=False), 0.3)
     await asyncio.sleep(0.2)
     await server_agrees(player)
