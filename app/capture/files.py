@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from app.config.atomic import replace_file
-from protocol.capture.reader import is_capture
+from protocol.capture.opening import is_capture
 
 OWNER_ONLY = 0o600
 

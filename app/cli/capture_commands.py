@@ -51,3 +51,6 @@ def decode(
         for line in f"acdream: {error.pointing_at(filter_text or '')}".split("\n"):
             warn(line)
         raise typer.Exit(2) from None
+
+
+CAPTURE_COMMANDS = (replay, decode)

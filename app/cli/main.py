@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli.capture_commands import decode, replay
+from app.cli.capture_commands import CAPTURE_COMMANDS
 from app.cli.dat_commands import WHERE_SETTINGS, dat, where
 from app.cli.play_commands import play, run, tour
 from app.cli.scrub import scrub
@@ -26,7 +26,7 @@ os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 cli.callback(invoke_without_command=True)(play)
-for command in (run, tour, replay, decode, scrub):
+for command in (run, tour, *CAPTURE_COMMANDS, scrub):
     cli.command()(command)
 cli.add_typer(dat)
 cli.command(context_settings=WHERE_SETTINGS)(where)

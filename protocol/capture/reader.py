@@ -1,28 +1,17 @@
 """Reads the messages in a capture file, and explains in a sentence whatever is wrong with the file."""
 
-import gzip
 import os
-import zlib
 from collections.abc import Callable, Iterator
-from io import BufferedReader
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import TypeVar
 
 from protocol.capture.connections import CapturedMessage, ConnectionTracker, TooManyConnections
-from protocol.capture.containers import MAX_RECORD_SIZE, Damaged, NotACapture, Read, Record, read_records
+from protocol.capture.containers import Damaged
 from protocol.capture.frames import IP_FINDERS, Comment, Datagram, UdpDatagram, find_udp
+from protocol.capture.opening import CaptureError, read_file
 from protocol.link.packet import HEADER, MalformedPacket, Packet, parse_packet
 
-MAX_GZIP_RATIO = 200
-"""How many times its size a gzip file may unpack to, plus one record's size. Game traffic stays under 10."""
-
-_GZIP_MAGIC = b"\x1f\x8b"
-_ARCHIVE_MAGICS = {b"PK\x03\x04": "zip", b"7z\xbc\xaf": "7z", b"Rar!": "rar", b"\xfd7zX": "xz"}
 _Item = TypeVar("_Item")
-
-
-class CaptureError(Exception):
-    """No game traffic can be read from the file. The text is one sentence that names the file and the cause."""
 
 
 def read_messages(
@@ -50,17 +39,6 @@ def read_datagrams(path: Path, on_warning: Callable[[str], None]) -> Iterator[Da
         on_warning(warning)
 
 
-def is_capture(path: Path) -> bool:
-    """Whether a file starts as a pcap or pcapng does, gzipped or not. Raises `OSError` if it cannot be read."""
-    with path.open("rb") as file:
-        try:
-            read = _unpacking_reader(file)
-            read_records(read(4), read)
-        except (NotACapture, EOFError, gzip.BadGzipFile, zlib.error):
-            return False
-    return True
-
-
 class _CaptureReader:
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -71,7 +49,7 @@ class _CaptureReader:
 
     def messages(self, on_comment: Callable[[float, str], None] | None) -> Iterator[CapturedMessage]:
         start = None
-        for nanoseconds, link_type, frame, comments in self._read_file():
+        for nanoseconds, link_type, frame, comments in read_file(self._path):
             if start is None:
                 start = nanoseconds
             time = (nanoseconds - start) / 1e9
@@ -82,7 +60,7 @@ class _CaptureReader:
                 yield from self._tracker.add(packet, udp.source, udp.destination, self._records, time)
 
     def datagrams(self) -> Iterator[Datagram | Comment]:
-        for nanoseconds, link_type, frame, comments in self._read_file():
+        for nanoseconds, link_type, frame, comments in read_file(self._path):
             if comments:
                 yield Comment(nanoseconds / 1e9, "\n".join(comments))
             if found := self._find_game_packet(link_type, frame):
@@ -95,15 +73,10 @@ class _CaptureReader:
             yield from items
         except EOFError:
             self._early_end = f"is cut short after {_count(self._records, 'packet')}"
-        except (Damaged, gzip.BadGzipFile, zlib.error) as error:
-            cause = error if isinstance(error, Damaged) else "its compression is broken"
+        except Damaged as cause:
             self._early_end = f"is damaged after {_count(self._records, 'packet')} ({cause})"
         except TooManyConnections as limit:
             self._early_end = f"{limit} after {_count(self._records, 'packet')}"
-        except FileNotFoundError:
-            raise CaptureError(f"{self._path} does not exist.") from None
-        except OSError as error:
-            raise CaptureError(f"{self._path} cannot be read: {error.strerror or error}.") from None
         if not self._game_packets:
             raise CaptureError(f"{self._path} {self._why_no_traffic()}.")
 
@@ -120,17 +93,6 @@ class _CaptureReader:
             yield f"{self._path} lacks fragments of {_count(unfinished, 'message')}, which had to be left out."
         elif not self._tracker.connections_with_messages:
             yield f"{self._path} has game packets, but none of them carries a message."
-
-    def _read_file(self) -> Iterator[Record]:
-        if self._path.is_dir():
-            raise CaptureError(f"{self._path} is a folder, not a capture file.")
-        with self._path.open("rb") as file:
-            read = _unpacking_reader(file)
-            magic = read(4)
-            try:
-                yield from read_records(magic, read)
-            except NotACapture:
-                raise CaptureError(f"{self._path} {_why_not_a_capture(magic)}.") from None
 
     def _find_game_packet(self, link_type: int, frame: bytes) -> tuple[UdpDatagram, Packet] | None:
         """Counts a record, and returns its datagram and packet if it is the game's."""
@@ -171,45 +133,6 @@ class _CaptureReader:
 
     def _describe_link_types(self) -> str:
         return f"has frames of an unsupported link type ({', '.join(map(str, sorted(self._unknown_link_types)))})"
-
-
-def _unpacking_reader(file: BufferedReader) -> Read:
-    """Returns the function that reads the file, unpacking it if it is gzipped."""
-    if not file.peek(2).startswith(_GZIP_MAGIC):
-        return file.read
-    packed = _CountingReader(file)
-    unpack, unpacked = gzip.GzipFile(fileobj=packed, mode="rb").read, 0
-
-    def read(size: int) -> bytes:
-        nonlocal unpacked
-        if unpacked > MAX_RECORD_SIZE + MAX_GZIP_RATIO * packed.count:
-            raise Damaged(f"it unpacks to over {MAX_GZIP_RATIO} times its size; if that is right, unpack it first")
-        unpacked += size
-        return unpack(size)
-
-    return read
-
-
-class _CountingReader:
-    """Wraps a file and counts the bytes read, since a pipe has no `tell`."""
-
-    def __init__(self, file: BinaryIO) -> None:
-        self._file = file
-        self.seek = file.seek
-        self.count = 0
-
-    def read(self, size: int, /) -> bytes:
-        data = self._file.read(size)
-        self.count += len(data)
-        return data
-
-
-def _why_not_a_capture(magic: bytes) -> str:
-    if not magic:
-        return "is empty"
-    if magic in _ARCHIVE_MAGICS:
-        return f"is not a capture but an archive ({_ARCHIVE_MAGICS[magic]}); unpack it first"
-    return "is not a pcap or pcapng capture"
 
 
 def _count(number: int, noun: str) -> str:
