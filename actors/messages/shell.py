@@ -3,7 +3,7 @@
 from enum import Enum, auto
 from pathlib import Path
 
-from pydantic import SecretStr
+from pydantic import Field, SecretStr
 
 from actors.messages.base import ActorMessage
 
@@ -15,6 +15,12 @@ GUEST = "guest"
 
 class OpenCapture(ActorMessage):
     path: Path
+    connection: int | None = Field(default=None, ge=0)
+    """None is the busiest."""
+    packet: int | None = None
+    """The replay opens paused just after this packet's messages, and shows them in the Messages dock."""
+    guid: int | None = Field(default=None, ge=0, le=0xFFFFFFFF)
+    """The entity to select."""
 
 
 class Connect(ActorMessage):

@@ -172,12 +172,13 @@ class Shell:
             raise
 
     async def in_capture(
-        self, path: Path, warn: Callable[[str], None], at: float | None = None, *, then_stop: bool = False
+        self, path: Path, warn: Callable[[str], None], at: float | None = None, **options: Any
     ) -> None:
+        """Replays a file. The options are those of `play_capture`."""
         from app.capture.replay import play_capture
 
         self.bus.publish(Showing(title=path.name))
-        await play_capture(self.bus, path, warn=warn, at=at, then_stop=then_stop, dat_dir=self.options.dat_dir)
+        await play_capture(self.bus, path, warn=warn, at=at, dat_dir=self.options.dat_dir, **options)
 
     async def _run_source(self, source: Source) -> AcdreamError | CaptureError | None:
         self._running = asyncio.ensure_future(source(self))
@@ -236,7 +237,7 @@ class Shell:
     async def _open_capture(self, request: OpenCapture) -> None:
         # Check the file first, so that a bad one does not log the character off.
         await in_background(partial(check_replayable, request.path))
-        self._switch(partial(Shell.in_capture, path=request.path, warn=lambda text: self.bus.publish(Toast(text=text))))
+        self._switch(partial(Shell.in_capture, warn=lambda text: self.bus.publish(Toast(text=text)), **dict(request)))
 
     async def _list_servers(self, request: ListServers) -> None:
         from app.config.server_lists import list_servers

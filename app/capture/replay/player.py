@@ -20,17 +20,20 @@ from actors.messages.replay import (
     SeekMessage,
     SetPlaying,
     SetSpeed,
+    ShowMessage,
     StepMessages,
 )
 from actors.messages.session import Phase, PhaseChanged, WorldReset
 from actors.movement import STEP
 from actors.playback import ActorFactory, Moment, ReplayRunner
 from actors.runtime.bus import Bus
+from app.capture.replay.finding import message_about, messages_of_packet
 from app.capture.replay.index import Index
 from app.capture.replay.loading import Capture, ConnectionLog
 from app.capture.replay.viewer import Viewer
-from app.game_data import choose_game_data
+from app.game_data import GameDataChoice, choose_game_data
 from app.wiring import game_actors
+from protocol.capture import CaptureError
 
 SETTLING = 2 * STEP
 """Long enough for a step to finish, so that a frame shows the messages of that very moment."""
@@ -50,8 +53,14 @@ async def play_capture(
     at: float | None = None,
     then_stop: bool = False,
     dat_dir: Path | None = None,
+    connection: int | None = None,
+    packet: int | None = None,
+    guid: int | None = None,
 ) -> None:
-    """Replays a file until cancelled, or with `then_stop` until it has reached `at`. Raises `CaptureError`."""
+    """Replays a file until cancelled, or with `then_stop` until it has reached `at`. Raises `CaptureError`.
+
+    `connection`, `packet` and `guid` say where it opens, as in `OpenCapture`.
+    """
 
     def warn_both(text: str) -> None:
         warn(text)
@@ -59,36 +68,64 @@ async def play_capture(
 
     warnings: list[str] = []
     capture = Capture(path, warn_both)
-    while not capture.is_read and (then_stop or capture.count < _SAMPLE or (at or 0) > capture.logs[0].end):
+    while not capture.is_read and (
+        then_stop
+        or capture.count < _SAMPLE
+        or (at or 0) > capture.logs[0].end
+        or (connection or 0) >= len(capture.logs)
+    ):
         capture.read_batch()
         await asyncio.sleep(0)
-    log = capture.logs[capture.busiest]
-    if len(capture.logs) > 1:
-        warn_both(f"{path} holds {len(capture.logs)} connections: replaying the busiest.")
+    if connection is None:
+        connection = capture.busiest
+        if len(capture.logs) > 1:
+            warn_both(f"{path} holds {len(capture.logs)} connections: replaying the busiest.")
+    elif connection >= len(capture.logs):
+        raise CaptureError(f"{path} has no connection {connection}: its last is {len(capture.logs) - 1}.")
+    log = capture.logs[connection]
     if at is None:
         at = log.last_visible if then_stop else log.first_visible or log.summary().start
     elif capture.is_read and not at <= log.end:
         warn_both(f"The last message in {path} is at {log.end:.1f} s: showing that moment.")
         at = log.end
     game_data = await choose_game_data(dat_dir)
-    replay = Replay(bus, capture, lambda actor_bus, clock: game_actors(actor_bus, None, game_data, clock), warnings)
+    replay = Replay(bus, capture, watching_actors(game_data), warnings, connection, guid)
     replay.seek(Moment(at + SETTLING))
     replay.playing = not then_stop
+    if packet is not None:
+        if found := await messages_of_packet(capture, connection, packet):
+            replay.pause_after(found[-1].number, showing=message_about(guid, found).number)
+        else:
+            warn_both(f"Packet {packet:,} of {path} completes no message of this connection: replaying from the start.")
     await replay.run(then_stop=then_stop)
 
 
+def watching_actors(game_data: GameDataChoice) -> ActorFactory:
+    return lambda bus, clock: game_actors(bus, None, game_data, clock)
+
+
 class Replay:
-    def __init__(self, bus: Bus, capture: Capture, make_actors: ActorFactory, notices: list[str]) -> None:
+    def __init__(
+        self,
+        bus: Bus,
+        capture: Capture,
+        make_actors: ActorFactory,
+        notices: list[str],
+        connection: int | None = None,
+        selected: int | None = None,
+    ) -> None:
         self.playing = False
         self._bus = bus
         self._capture = capture
         self._make_actors = make_actors
         self._notices = notices
         """Warnings to show. Reading adds to them."""
-        self._connection = capture.busiest
+        self._connection = capture.busiest if connection is None else connection
         self.index = Index(self._log.messages, self._make_actors)
         self._speed = 1.0
-        self._viewer = Viewer()
+        self._viewer = Viewer(selected)
+        self._link: ShowMessage | None = None
+        """The message to show once the seek has arrived."""
         self._shown: ReplayRunner | None = None
         self._goal: Moment | None = None
         self._seeking: tuple[ReplayRunner, Moment] | None = None
@@ -114,6 +151,10 @@ class Replay:
     def seek(self, goal: Moment) -> None:
         """Sets the seek's goal. One that is nearly there finishes first, so that dragging the timeline shows frames."""
         self._goal = goal
+
+    def pause_after(self, number: int, *, showing: int) -> None:
+        self._go_to_message(number + 1)
+        self._link = ShowMessage(number=showing)
 
     async def run(self, *, then_stop: bool = False) -> None:
         controls: dict[type[BaseModel], Callable[[Any], None]] = {
@@ -236,6 +277,9 @@ class Replay:
             if message != before:
                 self._bus.publish(message)
         self._published, self._published_at = messages, now
+        if self._link and self._shown:
+            self._bus.publish(self._link)
+            self._link = None
         while self._notices and self._shown:
             self._bus.publish(Toast(text=self._notices.pop(0)))
 

@@ -10,8 +10,8 @@ from actors.runtime.bus import Bus
 
 
 class Viewer:
-    def __init__(self) -> None:
-        self._inspected: int | None = None
+    def __init__(self, inspected: int | None = None) -> None:
+        self._inspected = inspected
         """The inspected guid. It outlasts its entity, so seeking back to the entity selects it again."""
         self._switches: dict[str, SwitchProbe] = {}
         self._waiting: list[BaseModel] = []

@@ -7,9 +7,10 @@ import weakref
 import pytest
 
 import acdream
+from actors.messages.interaction import SelectionChanged
 from actors.messages.movement import Frame
 from actors.messages.probes import ProbeLine
-from actors.messages.replay import Seek, SetPlaying
+from actors.messages.replay import Seek, SetPlaying, ShowMessage
 from actors.picker import Picker
 from actors.playback import Moment
 from app.capture.replay import load_recording
@@ -101,6 +102,20 @@ async def test_a_probe_writes_as_its_message_plays_and_never_during_a_seek(tmp_p
         await viewer.do(SetPlaying(playing=True))
         await viewer.until(lambda: viewer.progress.time > 3)
         assert viewer.counts[ProbeLine] == 1
+
+
+async def test_a_replay_opens_paused_at_a_packet_of_any_connection_with_an_entity_selected(tmp_path, monkeypatch):
+    monkeypatch.setattr("app.capture.replay.player._SAMPLE", 1)
+    path = write_capture(tmp_path / "a.pcapng", crowd_messages(600, **CROWD))
+    write_capture(path, crowd_messages(300, **CROWD), port=9005)
+    wanted = [record for record in acdream.read_capture(path) if record.connection == 1][250]
+    guid = wanted.message.guid
+    async with watching_replay(path, connection=1, packet=wanted.packet, guid=guid) as viewer:
+        log, played = viewer.opened.log, viewer.progress.played
+        assert (viewer.opened.connection, viewer.progress.playing, viewer.warnings) == (1, False, [])
+        assert log[played - 1].packet == wanted.packet < log[played].packet
+        assert log[viewer.latest[ShowMessage].number].body == wanted.body
+        assert viewer.latest[SelectionChanged].guid == guid
 
 
 def test_an_older_capture_joined_on_behind_keeps_its_pace(tmp_path):
