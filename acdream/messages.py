@@ -31,4 +31,5 @@ from protocol.messages.trade import *
 from protocol.messages.travel import *
 from protocol.messages.vendors import *
 from protocol.messages.writing import *
+from protocol.names import *
 from protocol.properties import *

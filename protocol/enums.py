@@ -97,7 +97,7 @@ class ItemType(IntFlag):
 
 
 class Command(IntEnum):
-    """Full 32-bit stance and motion commands. The server sends only the low 16 bits: see `short`."""
+    """The stances and motions that the client acts on. The server sends only the low 16 bits: see `short`."""
 
     HAND_COMBAT = 0x8000003C
     NON_COMBAT = 0x8000003D

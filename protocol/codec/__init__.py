@@ -14,6 +14,7 @@ from protocol.codec.layout import Struct
 from protocol.codec.marks import (
     ALIGN_AFTER,
     HEX,
+    MINOR,
     TO_END,
     Counted,
     Hashed,
@@ -23,6 +24,7 @@ from protocol.codec.marks import (
     IfPositive,
     IfPresent,
     Named,
+    NamedOnDemand,
     Sized,
     SizeOfRest,
     Switch,
@@ -65,10 +67,10 @@ from protocol.codec.primitives import (
 )
 
 __all__ = [
-    "ALIGN_AFTER", "F32", "F64", "HEX", "I24", "I32", "I64", "TO_END", "U8", "U16", "U32", "U64", "Bool",
+    "ALIGN_AFTER", "F32", "F64", "HEX", "I24", "I32", "I64", "MINOR", "TO_END", "U8", "U16", "U32", "U64", "Bool",
     "ClientMessage", "ClientText", "Counted", "DecodeError", "Direction", "EncodeError", "GameAction", "GameEvent",
     "Guid", "Hashed", "Id", "IfBytesRemain", "IfEquals", "IfFlag", "IfPositive", "IfPresent", "Message", "Named",
-    "Packed", "PackedId", "Quaternion", "Queue", "ServerMessage", "SizeOfRest", "Sized", "Span", "Struct", "Switch",
-    "Text", "UnlessFlag", "Unreadable", "Vector", "WideText", "declare_later", "declared_messages", "decode",
-    "field_spans",
+    "NamedOnDemand", "Packed", "PackedId", "Quaternion", "Queue", "ServerMessage", "SizeOfRest", "Sized", "Span",
+    "Struct", "Switch", "Text", "UnlessFlag", "Unreadable", "Vector", "WideText", "declare_later", "declared_messages",
+    "decode", "field_spans",
 ]  # fmt: skip

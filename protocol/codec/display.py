@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, get_args
 
 from protocol.codec.layout import Marks, Struct, last_mark, unwrap
-from protocol.codec.marks import HEX, Named
+from protocol.codec.marks import HEX
 from protocol.codec.primitives import Numbers
 from protocol.codec.tree import Node, fields_of, names_for
 
@@ -16,12 +16,11 @@ from protocol.codec.tree import Node, fields_of, names_for
 def format_fields(record: Struct) -> Iterator[tuple[str, str]]:
     """Yields the name and a one-line text for each field that is present on the wire."""
     for field in fields_of(record):
-        yield str(field.key), format_value(field.value, field.annotation, field.marks)
+        yield str(field.key), format_node(field)
 
 
 def format_node(node: Node) -> str:
-    """Formats a node as `format_value` does, but also shows property keys by name."""
-    return format_value(node.value, node.annotation, (*node.marks, names_for(node.marks)))
+    return format_value(node.value, node.annotation, node.marks)
 
 
 def format_record(record: Struct) -> str:
@@ -52,7 +51,7 @@ def format_value(value: Any, annotation: Any, marks: Marks) -> str:
 
 
 def _format_integer(value: int, marks: Marks) -> str:
-    named = last_mark(Named, marks)
+    named = names_for(marks)
     if named and issubclass(named.names, IntFlag):
         return _format_bits(value, named.names)
     if named and (name := names_by_value(named.names, named.mask).get(value)):
@@ -76,7 +75,7 @@ def _format_bits(value: int, names: type[IntFlag]) -> str:
 
 @cache
 def names_by_value(names: type[IntEnum] | type[IntFlag], mask: int) -> dict[int, str]:
-    return {member.value & mask: name for name, member in names.__members__.items()}
+    return {member.value & mask: name for name, member in names.__members__.items() if name == member.name}
 
 
 def _format_float(value: float, marks: Marks) -> str:

@@ -131,6 +131,8 @@ class Layout(Kind):
         ]
         self._defaults = {field.name: field.default for field in self.fields}
         self._names = set(self._defaults)
+        self.computed = frozenset({*self._controllers, *(name for _, name, _ in self._sizes)})
+        """The names of the flags, counts and sizes that follow from the other fields."""
 
     def read(self, reader: Reader, siblings: Siblings) -> Any:
         values = self._defaults.copy()
@@ -223,7 +225,10 @@ def unwrap(annotation: Any, outer: Any = ()) -> tuple[Any, Marks]:
 
 
 def last_mark(wanted: Any, marks: Marks) -> Any:
-    return next((mark for mark in reversed(marks) if isinstance(mark, wanted)), None)
+    for mark in reversed(marks):
+        if isinstance(mark, wanted):
+            return mark
+    return None
 
 
 def kind_of(annotation: Any) -> Kind:

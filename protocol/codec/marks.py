@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum, IntEnum, IntFlag, auto
+from functools import cached_property
 from typing import Any
 
 from protocol.codec.cursor import Reader, Siblings
@@ -18,6 +19,8 @@ class Mark(Enum):
     """A tuple with no count: its entries fill the rest of the message."""
     HEX = auto()
     IS_GUID = auto()
+    MINOR = auto()
+    """The field is seldom of interest, so a summary puts it last."""
 
 
 ALIGN_AFTER = Mark.ALIGN_AFTER
@@ -25,6 +28,7 @@ SUB_OPCODE_AFTER = Mark.SUB_OPCODE_AFTER
 TO_END = Mark.TO_END
 HEX = Mark.HEX
 IS_GUID = Mark.IS_GUID
+MINOR = Mark.MINOR
 
 
 @dataclass(frozen=True)
@@ -38,9 +42,14 @@ class Named:
 
 @dataclass(frozen=True)
 class NamedOnDemand:
-    """Like `Named`, for names that are slow to load. The field tree and filters use them; printed lines do not."""
+    """Like `Named`, for names that are slow to load. They are loaded when a value is first shown or filtered."""
 
-    load: Callable[[], type[IntEnum]]
+    load: Callable[[], type[IntEnum] | type[IntFlag]]
+    mask: int = -1
+
+    @cached_property
+    def named(self) -> Named:
+        return Named(self.load(), self.mask)
 
 
 @dataclass(frozen=True)

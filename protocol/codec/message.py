@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from protocol.codec.cursor import DecodeError, Reader, Span
 from protocol.codec.layout import Struct, layout_of
-from protocol.codec.marks import SUB_OPCODE_AFTER
+from protocol.codec.marks import MINOR, SUB_OPCODE_AFTER
 from protocol.codec.primitives import U32, Guid
 
 Direction = Literal["c2s", "s2c"]
@@ -78,15 +78,15 @@ class ClientMessage(Message):
 class GameEvent(ServerMessage):
     opcode = 0xF7B0
 
-    recipient: Guid = 0
-    sequence: Annotated[U32, SUB_OPCODE_AFTER] = 0
+    recipient: Annotated[Guid, MINOR] = 0
+    sequence: Annotated[U32, MINOR, SUB_OPCODE_AFTER] = 0
 
 
 class GameAction(ClientMessage):
     opcode = 0xF7B1
     queue = Queue.ACTION
 
-    sequence: Annotated[U32, SUB_OPCODE_AFTER] = 0
+    sequence: Annotated[U32, MINOR, SUB_OPCODE_AFTER] = 0
 
 
 class Unreadable(BaseModel):

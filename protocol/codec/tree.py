@@ -22,6 +22,11 @@ class Node(NamedTuple):
     def is_guid(self) -> bool:
         return IS_GUID in self.marks
 
+    @property
+    def key_node(self) -> "Node":
+        """An entry's index or key as a value of its own."""
+        return Node("", self.key, type(self.key), self.key_marks)
+
     def children(self) -> Iterator["Node"]:
         """Yields the parts of a record, table or list. A vector counts as one value, and has none."""
         value = self.value
@@ -38,8 +43,8 @@ class Node(NamedTuple):
 
 
 def names_for(marks: Marks) -> Named | None:
-    named: Named | NamedOnDemand | None = last_mark(Named | NamedOnDemand, marks)
-    return Named(named.load()) if isinstance(named, NamedOnDemand) else named
+    named: Named | NamedOnDemand | None = last_mark((Named, NamedOnDemand), marks)
+    return named.named if isinstance(named, NamedOnDemand) else named
 
 
 def fields_of(record: Struct) -> Iterator[Node]:

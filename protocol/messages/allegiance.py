@@ -21,6 +21,7 @@ from protocol.codec import (
     Text,
 )
 from protocol.messages.movement import Position
+from protocol.messages.named import GENDERS, HERITAGES, ErrorName
 
 
 class Member(Struct):
@@ -29,8 +30,8 @@ class Member(Struct):
     passed_experience: U32 = 0
     flags: Id = 0xC
     """Status bits: 0x1 is online, 0x10 passes experience up."""
-    gender: U8
-    heritage: U8
+    gender: Annotated[U8, GENDERS]
+    heritage: Annotated[U8, HERITAGES]
     rank: U16
     level: Annotated[U32, IfFlag(0x8)] = 0
     loyalty: U16 = 0
@@ -80,7 +81,7 @@ class AllegianceUpdate(GameEvent, sub_opcode=0x0020):
 
 
 class AllegianceUpdateDone(GameEvent, sub_opcode=0x01C8):
-    error: Id = 0
+    error: ErrorName = 0
 
 
 class AllegianceInfoRequest(GameAction, sub_opcode=0x027B):

@@ -26,6 +26,7 @@ from protocol.codec import (
 from protocol.enums import DamageType
 from protocol.messages import properties
 from protocol.messages.items import Slots
+from protocol.messages.named import AMMO_TYPES
 from protocol.messages.properties import SkillKey
 
 
@@ -86,7 +87,7 @@ class WeaponProfile(Struct):
 class HookProfile(Struct):
     flags: Id = 0
     valid_locations: Slots
-    ammo_type: U32 = 0
+    ammo_type: Annotated[U32, AMMO_TYPES] = 0
 
 
 class ArmorLevels(Struct):

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from protocol.codec import (
     I32,
+    MINOR,
     TO_END,
     U32,
     ClientMessage,
@@ -148,7 +149,7 @@ class TurbineChat(ServerMessage, opcode=0xF7DE, queue=Queue.LOGIN):
     size: Annotated[U32, SizeOfRest(excess=8)] = 0
     type: U32 = LINE
     method: U32 = 1
-    routing: Routing
+    routing: Annotated[Routing, MINOR]
     payload_size: Annotated[U32, SizeOfRest(excess=8)] = 0
     payload: Annotated[RoomLine | RoomReceipt, Switch("type", {LINE: RoomLine, RECEIPT: RoomReceipt})]
 
@@ -157,6 +158,6 @@ class TurbineChatRequest(ClientMessage, opcode=0xF7DE):
     size: Annotated[U32, SizeOfRest()] = 0
     type: U32 = REQUEST
     method: U32 = 2
-    routing: Routing
+    routing: Annotated[Routing, MINOR]
     payload_size: Annotated[U32, SizeOfRest()] = 0
     payload: RoomRequest

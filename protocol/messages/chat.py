@@ -11,7 +11,6 @@ from protocol.codec import (
     GameAction,
     GameEvent,
     Guid,
-    Id,
     Message,
     Named,
     ServerMessage,
@@ -19,6 +18,7 @@ from protocol.codec import (
     Unreadable,
 )
 from protocol.enums import ChatType
+from protocol.messages.named import ErrorName
 
 ChatKind = Annotated[U32, Named(ChatType)]
 
@@ -90,11 +90,11 @@ class PopupText(GameEvent, sub_opcode=0x0004):
 class WeenieError(GameEvent, sub_opcode=0x028A):
     """An error or a notice, as a code. `describe_error` turns it into a sentence."""
 
-    error: Id
+    error: ErrorName
 
 
 class WeenieErrorWithString(GameEvent, sub_opcode=0x028B):
-    error: Id
+    error: ErrorName
     text: Text
 
 

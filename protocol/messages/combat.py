@@ -2,8 +2,9 @@
 
 from typing import Annotated
 
-from protocol.codec import F32, F64, U32, U64, Bool, GameAction, GameEvent, Guid, Id, Named, ServerMessage, Text
+from protocol.codec import F32, F64, U32, U64, Bool, GameAction, GameEvent, Guid, Named, ServerMessage, Text
 from protocol.enums import AttackCondition, AttackHeight, BodyPart, CombatMode, DamageType
+from protocol.messages.named import ErrorName
 
 Damage = Annotated[U32, Named(DamageType)]
 Conditions = Annotated[U64, Named(AttackCondition)]
@@ -35,7 +36,7 @@ class CombatCommenceAttack(GameEvent, sub_opcode=0x01B8):
 
 
 class AttackDone(GameEvent, sub_opcode=0x01A7):
-    error: Id = 0
+    error: ErrorName = 0
 
 
 class QueryHealth(GameAction, sub_opcode=0x01BF):

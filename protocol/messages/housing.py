@@ -21,6 +21,7 @@ from protocol.codec import (
 )
 from protocol.enums import HouseType
 from protocol.messages.movement import Position
+from protocol.messages.named import ErrorName
 from protocol.messages.objects import HouseRestrictions
 
 House = Annotated[U32, Named(HouseType)]
@@ -95,7 +96,7 @@ class HouseData(GameEvent, sub_opcode=0x0225):
 class HouseStatus(GameEvent, sub_opcode=0x0226):
     """Says that the player has no house: the answer to HouseQuery, or the notice of an eviction."""
 
-    error: Id = 2
+    error: ErrorName = 2
 
 
 class UpdateRentTime(GameEvent, sub_opcode=0x0227):
@@ -107,7 +108,7 @@ class UpdateRentPayment(GameEvent, sub_opcode=0x0228):
 
 
 class HouseTransaction(GameEvent, sub_opcode=0x0259):
-    error: Id
+    error: ErrorName
 
 
 class ListAvailableHouses(GameAction, sub_opcode=0x0270):

@@ -2,8 +2,9 @@
 
 from typing import Annotated
 
-from protocol.codec import I32, U32, Counted, GameAction, GameEvent, Guid, Id, Named, ServerMessage, Struct
+from protocol.codec import I32, U32, Counted, GameAction, GameEvent, Guid, Named, ServerMessage, Struct
 from protocol.enums import ContainerType, EquipSlot
+from protocol.messages.named import ErrorName
 
 Container = Annotated[U32, Named(ContainerType)]
 Slots = Annotated[U32, Named(EquipSlot)]
@@ -24,7 +25,7 @@ class UseItem(GameAction, sub_opcode=0x0036):
 class UseDone(GameEvent, sub_opcode=0x01C7):
     """The server has finished a use. ACE sends error 0 for a cancelled use as well as for a successful one."""
 
-    error: Id = 0
+    error: ErrorName = 0
 
 
 class PutItemInContainer(GameAction, sub_opcode=0x0019):
@@ -57,7 +58,7 @@ class InventoryServerSaveFailed(GameEvent, sub_opcode=0x00A0):
     """The server refused to move an item."""
 
     guid: Guid
-    error: Id = 0
+    error: ErrorName = 0
 
 
 class InventoryRemoveObject(ServerMessage, opcode=0x0024):

@@ -19,6 +19,7 @@ from protocol.codec import (
     Struct,
     Text,
 )
+from protocol.messages.named import GENDERS, HERITAGES
 
 NO_HEADGEAR = 0xFFFFFFFF
 SKILL_SLOTS = 55
@@ -88,8 +89,8 @@ class Looks(Struct):
 class CharacterCreate(ClientMessage, opcode=0xF656):
     account: ClientText
     version: U32 = 1
-    heritage: U32
-    gender: U32
+    heritage: Annotated[U32, HERITAGES]
+    gender: Annotated[U32, GENDERS]
     looks: Looks
     template: I32
     strength: U32

@@ -24,12 +24,11 @@ from protocol.codec import (
 )
 from protocol.codec.primitives import Number
 from protocol.enums import Command, HoldKey, MoveFlag, MovementType
+from protocol.messages.named import PlacementName, ShortCommand, WholeCommand
 
 DEFAULT_MOVE_FLAGS = 0x1EE0F
 LARGEST_F32 = 3.4028234663852886e38
 
-ShortCommand = Annotated[U16, HEX, Named(Command, mask=0xFFFF)]
-WholeCommand = Annotated[Id, Named(Command)]
 Hold = Annotated[U32, Named(HoldKey)]
 MoveFlags = Annotated[U32, Named(MoveFlag)]
 _TAG = Number("B")
@@ -146,7 +145,7 @@ class UpdatePosition(ServerMessage, opcode=0xF748, queue=Queue.WORLD):
     rotation_y: Annotated[F32, UnlessFlag(0x20)] = 0.0
     rotation_z: Annotated[F32, UnlessFlag(0x40)] = 0.0
     velocity: Annotated[Vector | None, IfFlag(0x1)] = None
-    placement: Annotated[U32 | None, IfFlag(0x2)] = None
+    placement: Annotated[PlacementName | None, IfFlag(0x2)] = None
     instance_stamp: U16
     position_stamp: U16
     teleport_stamp: U16

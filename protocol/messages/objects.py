@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from typing import Annotated
 
+from protocol import properties
 from protocol.codec import (
     ALIGN_AFTER,
     F32,
     F64,
     HEX,
+    MINOR,
     U8,
     U16,
     U32,
@@ -20,6 +22,7 @@ from protocol.codec import (
     IfPositive,
     IfPresent,
     Named,
+    NamedOnDemand,
     Packed,
     PackedId,
     Queue,
@@ -31,6 +34,15 @@ from protocol.codec import (
 )
 from protocol.enums import DescriptionFlag, EquipSlot, ItemType, PhysicsState
 from protocol.messages.movement import Movement, Position
+from protocol.messages.named import (
+    AMMO_TYPES,
+    SCRIPTS,
+    CoverageBits,
+    MaterialName,
+    ParentLocationName,
+    PlacementName,
+    SoundName,
+)
 
 ModelId = Annotated[int, PackedId(0x01000000), HEX]
 PaletteId = Annotated[int, PackedId(0x04000000), HEX]
@@ -69,7 +81,7 @@ class Appearance(Struct):
 
 class Attachment(Struct):
     guid: Guid
-    location: U32
+    location: ParentLocationName
 
 
 class ObjectStamps(Struct):
@@ -89,7 +101,7 @@ class PhysicsDescription(Struct):
     state: State
     movement: Annotated[Movement | None, Sized(U32), IfFlag(0x10000)] = None
     autonomous: Annotated[U32 | None, IfPresent("movement")] = None
-    placement: Annotated[U32 | None, IfFlag(0x20000)] = None
+    placement: Annotated[PlacementName | None, IfFlag(0x20000)] = None
     position: Annotated[Position | None, IfFlag(0x8000)] = None
     motion_table: Annotated[Id | None, IfFlag(0x2)] = None
     sound_table: Annotated[Id | None, IfFlag(0x800)] = None
@@ -104,7 +116,7 @@ class PhysicsDescription(Struct):
     velocity: Annotated[Vector | None, IfFlag(0x4)] = None
     acceleration: Annotated[Vector | None, IfFlag(0x8)] = None
     angular_velocity: Annotated[Vector | None, IfFlag(0x10)] = None
-    default_script: Annotated[U32 | None, IfFlag(0x2000)] = None
+    default_script: Annotated[U32 | None, SCRIPTS, IfFlag(0x2000)] = None
     default_script_intensity: Annotated[F32 | None, IfFlag(0x4000)] = None
     stamps: ObjectStamps
 
@@ -130,13 +142,13 @@ class GameDescription(Struct):
     plural_name: Annotated[Text | None, IfFlag(0x1)] = None
     item_capacity: Annotated[U8 | None, IfFlag(0x2)] = None
     container_capacity: Annotated[U8 | None, IfFlag(0x4)] = None
-    ammo_type: Annotated[U16 | None, IfFlag(0x100)] = None
+    ammo_type: Annotated[U16 | None, AMMO_TYPES, IfFlag(0x100)] = None
     value: Annotated[U32 | None, IfFlag(0x8)] = None
-    usable: Annotated[Id | None, IfFlag(0x10)] = None
+    usable: Annotated[Id | None, NamedOnDemand(lambda: properties.Usable), IfFlag(0x10)] = None
     use_radius: Annotated[F32 | None, IfFlag(0x20)] = None
     target_type: Annotated[U32 | None, Named(ItemType), IfFlag(0x80000)] = None
-    ui_effects: Annotated[Id | None, IfFlag(0x80)] = None
-    combat_use: Annotated[U8 | None, IfFlag(0x200)] = None
+    ui_effects: Annotated[Id | None, NamedOnDemand(lambda: properties.UiEffect), IfFlag(0x80)] = None
+    combat_use: Annotated[U8 | None, NamedOnDemand(lambda: properties.CombatUse), IfFlag(0x200)] = None
     structure: Annotated[U16 | None, IfFlag(0x400)] = None
     max_structure: Annotated[U16 | None, IfFlag(0x800)] = None
     stack_size: Annotated[U16 | None, IfFlag(0x1000)] = None
@@ -145,10 +157,10 @@ class GameDescription(Struct):
     wielder: Annotated[Guid | None, IfFlag(0x8000)] = None
     valid_locations: Annotated[U32 | None, Named(EquipSlot), IfFlag(0x10000)] = None
     wielded_location: Annotated[U32 | None, Named(EquipSlot), IfFlag(0x20000)] = None
-    priority: Annotated[Id | None, IfFlag(0x40000)] = None
-    radar_color: Annotated[U8 | None, IfFlag(0x100000)] = None
-    radar_behavior: Annotated[U8 | None, IfFlag(0x800000)] = None
-    script: Annotated[U16 | None, IfFlag(0x8000000)] = None
+    priority: Annotated[CoverageBits | None, IfFlag(0x40000)] = None
+    radar_color: Annotated[U8 | None, NamedOnDemand(lambda: properties.RadarColor), IfFlag(0x100000)] = None
+    radar_behavior: Annotated[U8 | None, NamedOnDemand(lambda: properties.RadarBehavior), IfFlag(0x800000)] = None
+    script: Annotated[U16 | None, SCRIPTS, IfFlag(0x8000000)] = None
     workmanship: Annotated[F32 | None, IfFlag(0x1000000)] = None
     burden: Annotated[U16 | None, IfFlag(0x200000)] = None
     spell: Annotated[U16 | None, IfFlag(0x400000)] = None
@@ -156,10 +168,10 @@ class GameDescription(Struct):
     house_restrictions: Annotated[HouseRestrictions | None, IfFlag(0x4000000)] = None
     hook_item_types: Annotated[U32 | None, Named(ItemType), IfFlag(0x20000000)] = None
     monarch: Annotated[Guid | None, IfFlag(0x40)] = None
-    hook_type: Annotated[U16 | None, IfFlag(0x10000000)] = None
+    hook_type: Annotated[U16 | None, NamedOnDemand(lambda: properties.HookType), IfFlag(0x10000000)] = None
     icon_overlay: Annotated[IconId | None, IfFlag(0x40000000)] = None
     icon_underlay: Annotated[IconId | None, IfFlag(0x1, "second_flags")] = None
-    material: Annotated[U32 | None, IfFlag(0x80000000)] = None
+    material: Annotated[MaterialName | None, IfFlag(0x80000000)] = None
     cooldown_id: Annotated[U32 | None, IfFlag(0x2, "second_flags")] = None
     cooldown_duration: Annotated[F64 | None, IfFlag(0x4, "second_flags")] = None
     pet_owner: Annotated[Guid | None, IfFlag(0x8, "second_flags"), ALIGN_AFTER] = None
@@ -167,7 +179,7 @@ class GameDescription(Struct):
 
 class ObjectDescription(ServerMessage, queue=Queue.WORLD):
     guid: Guid
-    appearance: Appearance
+    appearance: Annotated[Appearance, MINOR]
     physics: PhysicsDescription
     game: GameDescription
 
@@ -193,7 +205,7 @@ class ObjDescEvent(ServerMessage, opcode=0xF625, queue=Queue.WORLD):
     """An object's appearance has changed."""
 
     guid: Guid
-    appearance: Appearance
+    appearance: Annotated[Appearance, MINOR]
     instance_stamp: U16
     appearance_stamp: U16
 
@@ -218,15 +230,15 @@ class ParentEvent(ServerMessage, opcode=0xF749, queue=Queue.WORLD):
 
     parent: Guid
     guid: Guid
-    location: U32
-    placement: U32
+    location: ParentLocationName
+    placement: PlacementName
     parent_instance_stamp: U16
     position_stamp: U16
 
 
 class Sound(ServerMessage, opcode=0xF750, queue=Queue.WORLD):
     guid: Guid
-    sound: U32
+    sound: SoundName
     volume: F32 = 1.0
 
 
@@ -234,7 +246,7 @@ class Script(ServerMessage, opcode=0xF755, queue=Queue.WORLD):
     """Plays a particle effect on an object."""
 
     guid: Guid
-    script: U32
+    script: Annotated[U32, SCRIPTS]
     speed: F32 = 1.0
 
 

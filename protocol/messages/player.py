@@ -8,6 +8,7 @@ from protocol.messages import properties
 from protocol.messages.items import Contents, Slots
 from protocol.messages.magic import EnchantmentRegistry
 from protocol.messages.movement import Position
+from protocol.messages.named import CoverageBits
 from protocol.messages.options import CharacterOptions
 from protocol.messages.properties import Attribute, Skill, SkillKey, Vital
 
@@ -30,7 +31,7 @@ class Attributes(Struct):
 class Equipped(Struct):
     guid: Guid
     location: Slots
-    priority: Id = 0
+    priority: CoverageBits = 0
 
 
 class PlayerDescription(GameEvent, sub_opcode=0x0013):

@@ -7,8 +7,23 @@ that key.
 from typing import Annotated
 
 from protocol import properties
-from protocol.codec import ALIGN_AFTER, F64, I32, I64, U8, U16, U32, Bool, Guid, Id, Named, ServerMessage, Struct, Text
-from protocol.codec.marks import NamedOnDemand
+from protocol.codec import (
+    ALIGN_AFTER,
+    F64,
+    I32,
+    I64,
+    U8,
+    U16,
+    U32,
+    Bool,
+    Guid,
+    Id,
+    Named,
+    NamedOnDemand,
+    ServerMessage,
+    Struct,
+    Text,
+)
 from protocol.enums import AttributeId, SkillId, Training, VitalId
 from protocol.messages.movement import Position
 

@@ -5,6 +5,7 @@ from typing import Annotated
 from protocol.codec import F64, U32, Bool, GameAction, GameEvent, Guid, Id, IfBytesRemain, Named
 from protocol.enums import TradeSide
 from protocol.messages.items import Contents
+from protocol.messages.named import ErrorName
 
 Side = Annotated[U32, Named(TradeSide)]
 
@@ -69,7 +70,7 @@ class ClearTradeAcceptance(GameEvent, sub_opcode=0x0208):
 
 class TradeFailure(GameEvent, sub_opcode=0x0207):
     guid: Guid
-    error: Id
+    error: ErrorName
 
 
 class CloseTradeNegotiations(GameAction, sub_opcode=0x01F7):

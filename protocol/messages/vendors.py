@@ -21,6 +21,7 @@ from protocol.codec import (
     Text,
 )
 from protocol.enums import ItemType
+from protocol.messages.named import MaterialName
 from protocol.messages.objects import GameDescription
 from protocol.messages.properties import SkillKey
 
@@ -70,7 +71,7 @@ class SalvageItems(GameAction, sub_opcode=0x027D):
 
 
 class Salvage(Struct):
-    material: U32
+    material: MaterialName
     workmanship: F64
     units: U32
 

@@ -3,8 +3,8 @@
 from enum import IntEnum, IntFlag
 
 from protocol import enums, properties
-from protocol.codec.layout import last_mark, layout_of
-from protocol.codec.marks import Named
+from protocol.codec.layout import layout_of
+from protocol.codec.tree import names_for
 from protocol.messages.objects import GameDescription
 from protocol.properties import values
 
@@ -24,15 +24,6 @@ NAMED: dict[str, Names] = {
     "state": enums.PhysicsState,
     "placement": values.Placement,
     "parent_location": values.ParentLocation,
-    "game.ammo_type": values.AmmoType,
-    "game.combat_use": values.CombatUse,
-    "game.hook_type": values.HookType,
-    "game.material": values.Material,
-    "game.priority": values.Coverage,
-    "game.radar_behavior": values.RadarBehavior,
-    "game.radar_color": values.RadarColor,
-    "game.ui_effects": values.UiEffect,
-    "game.usable": values.Usable,
 }
 _INTS: dict[Names, str] = {
     enums.CombatMode: "COMBAT_MODE",
@@ -66,4 +57,4 @@ _INTS: dict[Names, str] = {
 }
 NAMED |= {f"ints.{properties.IntKey[key]}": names for names, keys in _INTS.items() for key in keys.split()}
 GAME_MARKS = {f"game.{field.name}": field.marks for field in layout_of(GameDescription).fields}
-NAMED |= {field: named.names for field, marks in GAME_MARKS.items() if (named := last_mark(Named, marks))}
+NAMED |= {field: named.names for field, marks in GAME_MARKS.items() if (named := names_for(marks))}

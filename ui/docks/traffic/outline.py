@@ -49,7 +49,7 @@ def _raw(body: bytes, path: FieldPath, span: range) -> Line:
 
 
 def _lines_of(path: FieldPath, node: Node, span: range) -> Iterator[Line]:
-    label = node.key if isinstance(node.key, str) else f"[{format_node(Node('', node.key, int, node.key_marks))}]"
+    label = node.key if isinstance(node.key, str) else f"[{format_node(node.key_node)}]"
     if isinstance(node.value, Struct):
         yield Line(path, label, type(node.value).__name__, span)
     elif next(node.children(), None) or node.value in ((), {}):
