@@ -1,7 +1,8 @@
 """Reads the game's messages out of packet captures."""
 
-from protocol.capture.connections import CapturedMessage, Direction
+from protocol.capture.connections import CapturedMessage
 from protocol.capture.opening import CaptureError
-from protocol.capture.reader import read_messages
+from protocol.capture.reader import CaptureWarning, read_messages
+from protocol.capture.streams import Direction
 
-__all__ = ["CaptureError", "CapturedMessage", "Direction", "read_messages"]
+__all__ = ["CaptureError", "CaptureWarning", "CapturedMessage", "Direction", "read_messages"]

@@ -1,22 +1,35 @@
-"""Sorts captured packets into connections and directions, and reassembles their messages."""
+"""Sorts captured packets into links, connections and directions, and reassembles their messages.
 
+A link is what one handshake sets up: two streams of packets, each with its own sequence numbers and keys. A connection
+is one login. On ACE it has one link. On retail it had one to the login server, and one to each world server that it
+was referred to.
+"""
+
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from protocol.capture.frames import Address
 from protocol.capture.roles import is_from_server
-from protocol.link.fragments import MAX_WAITING_FRAGMENTS, Reassembler
+from protocol.capture.streams import Direction, Gap, Stream, is_numbered
+from protocol.link.fragments import MAX_WAITING_FRAGMENTS
 from protocol.link.handshake import COOKIE, ConnectRequest
-from protocol.link.packet import Flag, Packet
-from protocol.link.send_times import SendTimes
+from protocol.link.packet import Flag, Packet, unpack_sequences
 
 REMEMBERED_FRAGMENTS = 100_000
 """A duplicate fragment is recognised if fewer than this many others came since the original."""
 
 MAX_CONNECTIONS = 100_000
+MAX_LINKS_AT_ONCE = 256
+"""Between one client address and one host. There are several only on retail, and in files that were merged."""
+LINK_TIMEOUT = 60.0
+"""Seconds of silence after which a link has ended, if another is in use."""
 
-Direction = Literal["c2s", "s2c"]
-_HANDSHAKE = Flag.LOGIN_REQUEST | Flag.CONNECT_REQUEST | Flag.CONNECT_RESPONSE
+_HANDSHAKE = Flag.LOGIN_REQUEST | Flag.WORLD_LOGIN_REQUEST | Flag.CONNECT_REQUEST | Flag.CONNECT_RESPONSE
+_SIGNALS = _HANDSHAKE | Flag.REFERRAL | Flag.REJECT_RETRANSMIT
+_KEYED = Flag.KEYED.value
+_ONE_SIDED_AFTER = 3
+"""Packets from one side, by which the other would have sent one too."""
 
 
 class TooManyConnections(Exception):
@@ -38,32 +51,59 @@ class CapturedMessage(NamedTuple):
     """The connection's index, counted from 0 in the order of each connection's first message."""
     lateness: float = 0.0
     """Seconds by which a server's message was delayed because a packet was lost and resent."""
+    is_numbered: bool = True
+    """False for a retail server's message, whose number does not give its order."""
 
 
 @dataclass(slots=True, eq=False)
 class _Connection:
-    cookie: int | None = None
     index: int | None = None
-    send_times: SendTimes = field(default_factory=SendTimes)
-    reassemblers: dict[Direction, Reassembler] = field(
-        default_factory=lambda: {"c2s": Reassembler(), "s2c": Reassembler()}
-    )
+    is_retail: bool | None = None
+    """None until the server has sent a message."""
+    time: float = 0.0
+    """When its latest packet was captured."""
+    streams: list[Stream] = field(default_factory=list)
 
 
 @dataclass(slots=True, eq=False)
-class _Conversation:
-    """A client's address and a server's pair of ports, which may carry one connection after another."""
-
-    server_ports: set[int]
+class _Link:
     connection: _Connection
+    port: int
+    """One of the server's two ports."""
+    streams: dict[Direction, Stream]
+    cookie: int | None
+
+    def has_ended(self, time: float) -> bool:
+        silences = [abs(time - stream.time) for stream in self.streams.values() if stream.packets]
+        return min(silences, default=0) > LINK_TIMEOUT
+
+
+@dataclass(slots=True)
+class _Client:
+    latest: _Connection | None = None
+    """The connection of its latest packet."""
+    referred: _Connection | None = None
+    """The connection that its next handshake continues."""
     awaits_login_answer: bool = False
+
+
+@dataclass(slots=True)
+class _Conversation:
+    """The traffic between a client's address and a host."""
+
+    client: _Client
+    links: list[_Link] = field(default_factory=list)
+    """The newest comes first."""
 
 
 class ConnectionTracker:
     def __init__(self) -> None:
         self._routes: dict[tuple[Address, Address], tuple[_Conversation, Direction]] = {}
+        self._clients: dict[Address, _Client] = {}
+        self._conversations: dict[tuple[Address, bytes], _Conversation] = {}
         self._by_cookie: dict[bytes, _Conversation] = {}
         self._connections: list[_Connection] = []
+        self._links = 0
         self._recent: set[int] = set()
         self._older: set[int] = set()
         self._abandoned_messages = 0
@@ -71,91 +111,174 @@ class ConnectionTracker:
 
     @property
     def unfinished_messages(self) -> int:
-        reassemblers = (each for connection in self._connections for each in connection.reassemblers.values())
-        return self._abandoned_messages + sum(reassembler.waiting_messages for reassembler in reassemblers)
+        streams = (stream for connection in self._connections for stream in connection.streams)
+        return self._abandoned_messages + sum(stream.reassembler.waiting_messages for stream in streams)
 
-    def locate(self, packet: Packet, source: Address, destination: Address) -> tuple[_Connection, Direction] | None:
-        """Follows a packet's handshake, and returns its connection and direction. None if it has nothing to follow."""
-        if not packet.fragments and not packet.flags & _HANDSHAKE:
+    def gaps(self) -> list[Gap]:
+        return [gap for connection in self._connections for stream in connection.streams for gap in stream.gaps]
+
+    def absent_directions(self) -> Iterator[Direction]:
+        """Yields the direction that each one-sided connection lacks."""
+        for connection in self._connections:
+            heard = {stream.direction for stream in connection.streams if stream.packets}
+            if len(heard) == 1 and sum(stream.packets for stream in connection.streams) >= _ONE_SIDED_AFTER:
+                yield "c2s" if "s2c" in heard else "s2c"
+
+    def locate(
+        self, packet: Packet, source: Address, destination: Address, record: int, time: float
+    ) -> tuple[_Link, Direction] | None:
+        """Follows a packet, and returns its link and direction. None if that is unknown, and it has no fragments."""
+        route = self._routes.get((source, destination)) or self._route(packet, source, destination)
+        if route is None:
             return None
-        conversation, direction = self._routes.get((source, destination)) or self._route(packet, source, destination)
+        conversation, direction = route
+        port = source[1] if direction == "s2c" else destination[1]
         if packet.flags & _HANDSHAKE or packet.sequence == 0:
-            self._track_handshake(packet, conversation)
-        return conversation.connection, direction
+            self._follow_handshake(packet, conversation, port)
+        if not (packet.fragments or packet.flags & (_KEYED | _SIGNALS)):
+            return None
+        link = self._choose_link(packet, conversation, direction, port, time)
+        if link is None and packet.fragments:
+            link = self._open_link(conversation, port, _continued(conversation.client, packet, direction, time))
+        if link is None:
+            return None
+        if packet.flags & _KEYED:
+            link.streams[direction].add(packet, record, time)
+            link.connection.time, conversation.client.latest = time, link.connection
+        if packet.flags & Flag.REFERRAL:
+            conversation.client.referred = link.connection
+        if rejected := packet.headers.get(Flag.REJECT_RETRANSMIT):
+            # Retail would not resend what newer messages had replaced, so the client never had those either.
+            for sequence in unpack_sequences(rejected):
+                link.streams[direction].account_for(sequence)
+        return link, direction
 
     def add(
         self, packet: Packet, source: Address, destination: Address, record: int, time: float
     ) -> list[CapturedMessage]:
         """Adds a packet, and returns the messages that it completes."""
-        if (stream := self.locate(packet, source, destination)) is None:
+        located = self.locate(packet, source, destination, record, time)
+        if located is None or not packet.fragments:
             return []
-        connection, direction = stream
-        reassembler = connection.reassemblers[direction]
-        lateness = time - connection.send_times.estimate(packet, time) if direction == "s2c" else 0.0
+        link, direction = located
+        connection, stream = link.connection, link.streams[direction]
+        reassembler, lateness = stream.reassembler, 0.0
+        numbered = is_numbered(packet.fragments[0], direction)
+        if direction == "s2c":
+            lateness, connection.is_retail = time - stream.send_times.estimate(packet, time), not numbered
         messages = []
         for fragment in packet.fragments:
-            if self._is_repeat(hash((reassembler, fragment))) or (body := reassembler.add(fragment)) is None:
+            if self._is_repeat(hash((stream, fragment))) or (body := reassembler.add(fragment)) is None:
                 continue
             if connection.index is None:
                 connection.index = self.connections_with_messages
                 self.connections_with_messages += 1
+            stream.count_message(fragment)
             number, parts, _, queue, _, _ = fragment
             messages.append(
-                CapturedMessage(time, record, direction, body, queue, parts, number, connection.index, lateness)
+                CapturedMessage(
+                    time, record, direction, body, queue, parts, number, connection.index, lateness, numbered
+                )
             )
         while reassembler.waiting_fragments > MAX_WAITING_FRAGMENTS:
             reassembler.drop_oldest()
             self._abandoned_messages += 1
         return messages
 
-    def _route(self, packet: Packet, source: Address, destination: Address) -> tuple[_Conversation, Direction]:
-        """Assigns a new pair of addresses to an existing conversation or a new one, and decides its direction."""
-        as_sender = self._by_cookie.get(packet.headers.get(Flag.CONNECT_RESPONSE, b""))
-        as_sender = as_sender or self._on_other_port(source, destination)
-        as_receiver = self._on_other_port(destination, source)
-        to_client = not as_sender and (as_receiver or is_from_server(packet, source[1], destination[1]))
-        client, server = (destination, source) if to_client else (source, destination)
-        conversation = as_sender or as_receiver or _Conversation(set(), self._new_connection())
-        conversation.server_ports.add(server[1])
+    def _route(self, packet: Packet, source: Address, destination: Address) -> tuple[_Conversation, Direction] | None:
+        """Gives a new pair of addresses its conversation and direction, unless the packet is too little to go by."""
+        # Behind NAT, the client's packets to the server's second port can come from another port of its own.
+        by_cookie = self._by_cookie.get(packet.headers.get(Flag.CONNECT_RESPONSE, b""))
+        if by_cookie or self._uses_other_port(source, destination):
+            client, server = source, destination
+        elif self._uses_other_port(destination, source):
+            client, server = destination, source
+        elif packet.fragments or packet.flags & (_HANDSHAKE | Flag.REFERRAL):
+            to_client = is_from_server(packet, source[1], destination[1])
+            client, server = (destination, source) if to_client else (source, destination)
+        else:
+            return None
+        new = _Conversation(self._clients.setdefault(client, _Client()))
+        conversation = by_cookie or self._conversations.setdefault((client, server[0]), new)
         self._routes[server, client] = conversation, "s2c"
         self._routes[client, server] = conversation, "c2s"
         return self._routes[source, destination]
 
-    def _on_other_port(self, client: Address, server: Address) -> _Conversation | None:
-        """The client's conversation with the port next to this one, if that still lacks its second port."""
+    def _uses_other_port(self, client: Address, server: Address) -> bool:
+        """Whether an address is known as a client of the port next to this one."""
         host, port = server
-        for neighbour in (port - 1, port + 1):
-            conversation, direction = self._routes.get((client, (host, neighbour)), (None, None))
-            if conversation and direction == "c2s" and conversation.server_ports == {neighbour}:
-                return conversation
-        return None
+        routes = (self._routes.get((client, (host, neighbour))) for neighbour in (port - 1, port + 1))
+        return any(route and route[1] == "c2s" for route in routes)
 
-    def _track_handshake(self, packet: Packet, conversation: _Conversation) -> None:
-        """Starts a new connection at the answer to a LoginRequest. A connected server ignores the request itself."""
+    def _follow_handshake(self, packet: Packet, conversation: _Conversation, port: int) -> None:
+        """Opens a link at the answer to a request to log in. A connected server ignores the request itself."""
+        client = conversation.client
         if packet.flags & Flag.LOGIN_REQUEST:
-            conversation.awaits_login_answer = True
+            client.awaits_login_answer, client.referred = True, None
+        elif packet.flags & Flag.WORLD_LOGIN_REQUEST:
+            client.awaits_login_answer, client.referred = False, client.referred or client.latest
         elif body := packet.headers.get(Flag.CONNECT_REQUEST):
-            cookie = ConnectRequest.unpack(body).cookie
-            if cookie != conversation.connection.cookie or conversation.awaits_login_answer:
-                conversation.connection = self._new_connection(cookie)
-            conversation.awaits_login_answer = False
-            self._by_cookie[COOKIE.pack(cookie)] = conversation
-        elif packet.fragments and conversation.awaits_login_answer:
+            offer = ConnectRequest.unpack(body)
+            if client.awaits_login_answer or all(link.cookie != offer.cookie for link in conversation.links):
+                self._open_link(conversation, port, client.referred, offer)
+            client.awaits_login_answer, client.referred = False, None
+            self._by_cookie[COOKIE.pack(offer.cookie)] = conversation
+        elif packet.fragments and client.awaits_login_answer:
             # A refusal of the client's version comes in place of the ConnectRequest.
-            conversation.connection = self._new_connection()
-            conversation.awaits_login_answer = False
+            self._open_link(conversation, port, None)
+            client.awaits_login_answer = False
 
-    def _new_connection(self, cookie: int | None = None) -> _Connection:
-        if len(self._connections) >= MAX_CONNECTIONS:
+    def _choose_link(
+        self, packet: Packet, conversation: _Conversation, direction: Direction, port: int, time: float
+    ) -> _Link | None:
+        """Returns the link that has the packet's key, or else the one whose sequence numbers it fits best."""
+        links = [link for link in conversation.links if abs(link.port - port) <= 1]
+        if packet.sequence < 2:  # It is of a handshake, or of the summary that follows one in a report.
+            return links[0] if links else None
+        fitting = {
+            link: distance for link in links if (distance := link.streams[direction].distance(packet, time)) is not None
+        }
+        if len(fitting) < 2:
+            return next(iter(fitting), None)
+        key = packet.key()
+        with_key = [link for link in fitting if link.streams[direction].has_key(key, packet.sequence)]
+        chosen = min(with_key or fitting, key=fitting.__getitem__)
+        conversation.links = [link for link in conversation.links if link is chosen or not link.has_ended(time)]
+        return chosen
+
+    def _open_link(
+        self,
+        conversation: _Conversation,
+        port: int,
+        connection: _Connection | None,
+        offer: ConnectRequest | None = None,
+    ) -> _Link:
+        """Adds a link to a connection, or to a new one."""
+        self._links += 1
+        if self._links > MAX_CONNECTIONS:
             raise TooManyConnections(f"has more than {MAX_CONNECTIONS:,} connections")
-        self._connections.append(_Connection(cookie))
-        return self._connections[-1]
+        if connection is None:
+            self._connections.append(connection := _Connection())
+        streams = Stream("c2s", offer and offer.client_seed), Stream("s2c", offer and offer.server_seed)
+        connection.streams += streams
+        link = _Link(connection, port, {stream.direction: stream for stream in streams}, offer and offer.cookie)
+        conversation.links = [link, *conversation.links[: MAX_LINKS_AT_ONCE - 1]]
+        return link
 
     def _is_repeat(self, fingerprint: int) -> bool:
-        """Whether a fragment was seen before. It compares content, since numbers restart at an uncaptured login."""
+        """Whether a fragment was seen before. It compares content, since retail uses a number for many messages."""
         if fingerprint in self._recent or fingerprint in self._older:
             return True
         if len(self._recent) >= REMEMBERED_FRAGMENTS:
             self._older, self._recent = self._recent, set()
         self._recent.add(fingerprint)
         return False
+
+
+def _continued(client: _Client, packet: Packet, direction: Direction, time: float) -> _Connection | None:
+    """Returns the connection that a link continues if its handshake is missing: the client's own, on retail."""
+    latest = client.latest
+    if latest is None or abs(time - latest.time) > LINK_TIMEOUT:
+        return None
+    evidence = {latest.is_retail, not is_numbered(packet.fragments[0], direction) if direction == "s2c" else None}
+    return latest if True in evidence and False not in evidence else None

@@ -23,8 +23,8 @@ _PCAP_MAGICS = {
 _SECTION_MAGIC = b"\x0a\x0d\x0d\x0a"
 _SECTION_BYTE_ORDERS = {b"\x4d\x3c\x2b\x1a": "<", b"\x1a\x2b\x3c\x4d": ">"}
 _INTERFACE_BLOCK, _SIMPLE_PACKET_BLOCK = 1, 3
-# The obsolete and the enhanced packet block: interface, two halves of the time, and captured length.
-_PACKET_BLOCK_LAYOUTS = {2: "H2xIII4x", 6: "IIII4x"}
+# The obsolete and the enhanced packet block: interface, two halves of the time, captured and real length.
+_PACKET_BLOCK_LAYOUTS = {2: "H2xIIII", 6: "IIIII"}
 COMMENT_OPTION, _RESOLUTION_OPTION, _OFFSET_OPTION = 1, 9, 14
 
 
@@ -41,6 +41,8 @@ class Record(NamedTuple):
     link_type: int
     frame: bytes
     comments: tuple[str, ...] = ()
+    is_clipped: bool = False
+    """Whether the capture kept only the start of the frame."""
 
 
 class _Interface(NamedTuple):
@@ -70,12 +72,14 @@ def _read_exactly(read: Read, size: int) -> bytes:
 def _read_pcap(read: Read, order: str, unit: int) -> Iterator[Record]:
     # The upper half of the word describes frame check sequences.
     link_type = struct.unpack(order + "16xI", _read_exactly(read, 20))[0] & 0xFFFF
-    layout = struct.Struct(order + "III4x")
+    layout = struct.Struct(order + "IIII")
     while header := read(layout.size):
         if len(header) < layout.size:
             raise EOFError
-        seconds, fraction, size = layout.unpack(header)
-        yield Record(seconds * _NANOSECONDS + fraction * unit, link_type, _read_exactly(read, size))
+        seconds, fraction, size, real_size = layout.unpack(header)
+        yield Record(
+            seconds * _NANOSECONDS + fraction * unit, link_type, _read_exactly(read, size), (), size < real_size
+        )
 
 
 def _read_pcapng(read: Read) -> Iterator[Record]:
@@ -84,12 +88,12 @@ def _read_pcapng(read: Read) -> Iterator[Record]:
     try:
         for order, kind, body in _read_blocks(read):
             if layout := _PACKET_BLOCK_LAYOUTS.get(kind):
-                index, high, low, size = struct.unpack_from(order + layout, body)
+                index, high, low, size, real_size = struct.unpack_from(order + layout, body)
                 link_type, ticks_per_second, offset = interfaces[index]
                 nanoseconds = (high << 32 | low) * _NANOSECONDS // ticks_per_second + offset * _NANOSECONDS
                 options = _read_options(order, body, 20 + size + -size % 4)
                 comments = tuple(value.decode(errors="replace") for code, value in options if code == COMMENT_OPTION)
-                yield Record(nanoseconds, link_type, body[20 : 20 + size], comments)
+                yield Record(nanoseconds, link_type, body[20 : 20 + size], comments, size < real_size)
             elif kind == _SIMPLE_PACKET_BLOCK:
                 # It has no time of its own.
                 yield Record(nanoseconds, interfaces[0].link_type, body[4:])

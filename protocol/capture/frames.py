@@ -6,7 +6,11 @@ from typing import NamedTuple
 
 _IP_ETHERTYPES = (b"\x08\x00", b"\x86\xdd")
 _VLAN_ETHERTYPES = (b"\x81\x00", b"\x88\xa8", b"\x91\x00")
+_PPPOE_ETHERTYPE = b"\x88\x64"
+_PPP_IP_PROTOCOLS = (b"\x00\x21", b"\x00\x57")
 _UDP = 17
+_TUNNEL_ETHERTYPES = {b"\x88\x47": "MPLS", b"\x88\xe5": "MACsec"}
+_TUNNEL_PROTOCOLS = {4: "IP in IP", 41: "IP in IP", 47: "GRE", 50: "IPsec"}
 _IPV4_HEADER = struct.Struct(">B5xHxB2x4s4s")
 _IPV6_HEADER = struct.Struct(">6xBx16s16s")
 _UDP_HEADER = struct.Struct(">HHH2x")
@@ -38,12 +42,14 @@ class Comment(NamedTuple):
 
 
 def _typed_header(type_at: int, size: int) -> Callable[[bytes], int | None]:
-    """Makes a function that finds the IP header after a link header with an EtherType, and after any VLAN tags."""
+    """Makes a function that finds the IP header after a link header with an EtherType, and any VLAN or PPPoE."""
 
     def find_ip(frame: bytes) -> int | None:
         ethertype, start = frame[type_at : type_at + 2], size
         while ethertype in _VLAN_ETHERTYPES:
             ethertype, start = frame[start + 2 : start + 4], start + 4
+        if ethertype == _PPPOE_ETHERTYPE:
+            return start + 8 if frame[start + 6 : start + 8] in _PPP_IP_PROTOCOLS else None
         return start if ethertype in _IP_ETHERTYPES else None
 
     return find_ip
@@ -57,6 +63,15 @@ IP_FINDERS: dict[int, Callable[[bytes], int | None]] = {
     **dict.fromkeys((0, 108), lambda frame: 4),  # loopback
     **dict.fromkeys((12, 14, 101, 228, 229), lambda frame: 0),  # raw IP
 }
+
+
+def tunnel_name(link_type: int, frame: bytes) -> str | None:
+    """Names the tunnel that a frame is in, if it is a common one. `find_udp` does not look inside those."""
+    start = IP_FINDERS[link_type](frame)
+    if start is None:
+        return _TUNNEL_ETHERTYPES.get(frame[12:14])
+    header = frame[start : start + 10]
+    return _TUNNEL_PROTOCOLS.get(header[9 if header[0] >> 4 == 4 else 6]) if len(header) == 10 else None
 
 
 def find_udp(link_type: int, frame: bytes) -> UdpDatagram | None:

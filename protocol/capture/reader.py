@@ -1,17 +1,25 @@
 """Reads the messages in a capture file, and explains in a sentence whatever is wrong with the file."""
 
 import os
+import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TypeVar
 
 from protocol.capture.connections import CapturedMessage, ConnectionTracker, TooManyConnections
-from protocol.capture.containers import Damaged
-from protocol.capture.frames import IP_FINDERS, Comment, Datagram, UdpDatagram, find_udp
+from protocol.capture.containers import Damaged, Record
+from protocol.capture.frames import IP_FINDERS, Comment, Datagram, UdpDatagram, find_udp, tunnel_name
 from protocol.capture.opening import CaptureError, read_file
 from protocol.link.packet import HEADER, MalformedPacket, Packet, parse_packet
 
+_LONGEST_HEADERS = 100
+"""Bytes of a frame that are sure to include the game's header."""
+_CLIPPING_ADVICE = "capture again with a larger snapshot length"
 _Item = TypeVar("_Item")
+
+
+class CaptureWarning(UserWarning):
+    """A capture is incomplete. The text is one sentence that names the file and what it lacks."""
 
 
 def read_messages(
@@ -22,12 +30,15 @@ def read_messages(
     """Yields each message of a capture once, in order of completion. The first `next` may raise CaptureError.
 
     After the last message, `on_warning` gets a sentence for each way in which the capture was incomplete.
+    Without it, each is a `CaptureWarning`.
     `on_comment` gets the time and text of each packet comment, as it is met.
     """
     reader = _CaptureReader(Path(path))
     yield from reader.checked(reader.messages(on_comment))
-    if on_warning is not None:
-        for warning in (*reader.file_warnings(), *reader.message_warnings()):
+    for warning in (*reader.file_warnings(), *reader.message_warnings()):
+        if on_warning is None:
+            warnings.warn(warning, CaptureWarning, stacklevel=2)
+        else:
             on_warning(warning)
 
 
@@ -44,28 +55,31 @@ class _CaptureReader:
         self._path = path
         self._tracker = ConnectionTracker()
         self._records = self._game_packets = self._clipped_packets = 0
+        self._snapshot_length: int | None = None
+        """The size of a frame that was clipped before anything could show whether it was the game's."""
         self._unknown_link_types: set[int] = set()
+        self._tunnels: set[str] = set()
         self._early_end: str | None = None
 
     def messages(self, on_comment: Callable[[float, str], None] | None) -> Iterator[CapturedMessage]:
         start = None
-        for nanoseconds, link_type, frame, comments in read_file(self._path):
+        for record in read_file(self._path):
             if start is None:
-                start = nanoseconds
-            time = (nanoseconds - start) / 1e9
-            if comments and on_comment:
-                on_comment(time, "\n".join(comments))
-            if found := self._find_game_packet(link_type, frame):
+                start = record.nanoseconds
+            time = (record.nanoseconds - start) / 1e9
+            if record.comments and on_comment:
+                on_comment(time, "\n".join(record.comments))
+            if found := self._find_game_packet(record):
                 udp, packet = found
                 yield from self._tracker.add(packet, udp.source, udp.destination, self._records, time)
 
     def datagrams(self) -> Iterator[Datagram | Comment]:
-        for nanoseconds, link_type, frame, comments in read_file(self._path):
-            if comments:
-                yield Comment(nanoseconds / 1e9, "\n".join(comments))
-            if found := self._find_game_packet(link_type, frame):
+        for record in read_file(self._path):
+            if record.comments:
+                yield Comment(record.nanoseconds / 1e9, "\n".join(record.comments))
+            if found := self._find_game_packet(record):
                 udp, _ = found
-                yield Datagram(nanoseconds / 1e9, udp.source, udp.destination, udp.payload)
+                yield Datagram(record.nanoseconds / 1e9, udp.source, udp.destination, udp.payload)
 
     def checked(self, items: Iterator[_Item]) -> Iterator[_Item]:
         """Yields what is read from the file, and turns its errors into a `CaptureError` or a warning."""
@@ -86,22 +100,36 @@ class _CaptureReader:
         if self._unknown_link_types:
             yield f"{self._path} {self._describe_link_types()}; those were skipped."
         if self._clipped_packets:
-            yield f"{self._path} {self._describe_clipping()}; those were skipped."
+            yield f"{self._path} {self._describe_clipping()}; those were skipped. {_CLIPPING_ADVICE.capitalize()}."
 
     def message_warnings(self) -> Iterator[str]:
+        if (gaps := self._tracker.gaps()) and not self._clipped_packets:
+            missing = _count(sum(gap.stop - gap.start for gap in gaps), "packet")
+            first = min(gap.record for gap in gaps)
+            yield f"{self._path} has {missing} missing from the middle; the first gap is before packet {first:,}."
+        for direction in sorted(set(self._tracker.absent_directions())):
+            side = "client" if direction == "c2s" else "server"
+            yield (
+                f"{self._path} has a connection with nothing from the {side}. The game uses two ports, such as 9000"
+                " and 9001: capture both, in both directions."
+            )
         if unfinished := self._tracker.unfinished_messages:
             yield f"{self._path} lacks fragments of {_count(unfinished, 'message')}, which had to be left out."
         elif not self._tracker.connections_with_messages:
             yield f"{self._path} has game packets, but none of them carries a message."
 
-    def _find_game_packet(self, link_type: int, frame: bytes) -> tuple[UdpDatagram, Packet] | None:
+    def _find_game_packet(self, record: Record) -> tuple[UdpDatagram, Packet] | None:
         """Counts a record, and returns its datagram and packet if it is the game's."""
         self._records += 1
-        if link_type not in IP_FINDERS:
-            self._unknown_link_types.add(link_type)
-        elif (udp := find_udp(link_type, frame)) and (packet := self._game_packet(udp)):
+        if record.link_type not in IP_FINDERS:
+            self._unknown_link_types.add(record.link_type)
+        elif (udp := find_udp(record.link_type, record.frame)) and (packet := self._game_packet(udp)):
             self._game_packets += 1
             return udp, packet
+        elif tunnel := tunnel_name(record.link_type, record.frame):
+            self._tunnels.add(tunnel)
+        elif record.is_clipped and len(record.frame) < _LONGEST_HEADERS:
+            self._snapshot_length = len(record.frame)
         return None
 
     def _game_packet(self, udp: UdpDatagram) -> Packet | None:
@@ -121,12 +149,15 @@ class _CaptureReader:
 
     def _why_no_traffic(self) -> str:
         if self._clipped_packets:
-            return f"{self._describe_clipping()}; capture again with a larger snapshot length"
+            return f"{self._describe_clipping()}; {_CLIPPING_ADVICE}"
+        if self._snapshot_length is not None:
+            return f"keeps only the first {_count(self._snapshot_length, 'byte')} of its packets; {_CLIPPING_ADVICE}"
         if self._unknown_link_types:
             return f"{self._describe_link_types()}, and no game traffic in any others"
         if self._early_end:
             return f"{self._early_end}, before any game traffic"
-        return f"has no Asheron's Call traffic in its {_count(self._records, 'packet')}"
+        unread = f"; those inside {' or '.join(sorted(self._tunnels))} cannot be read" if self._tunnels else ""
+        return f"has no Asheron's Call traffic in its {_count(self._records, 'packet')}{unread}"
 
     def _describe_clipping(self) -> str:
         return f"keeps only the start of {_count(self._clipped_packets, 'game packet')}"

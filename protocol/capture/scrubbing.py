@@ -27,7 +27,9 @@ from protocol.messages.objects import ObjectDescription, PlayerCreate
 
 _MAX_DATAGRAM = 65_507
 _ERROR_CODE_SIZE = 8
-_FREE_FORM_HEADERS = Flag.LOGIN_REQUEST | Flag.NET_ERROR_DISCONNECT
+_HOST_OFFSETS = {Flag.REFERRAL: 12, Flag.LOGON_SERVER_ADDRESS: 4}
+"""Where retail's headers hold a server's IP address."""
+_PRIVATE_HEADERS = Flag.LOGIN_REQUEST | Flag.NET_ERROR_DISCONNECT | sum(_HOST_OFFSETS)
 _FIRST_MADE_UP_HOST = 0x0A000001
 _WORD = re.compile(r"\w{3,}")
 
@@ -99,11 +101,11 @@ class Scrubbed:
         if login := packet.headers.get(Flag.LOGIN_REQUEST):
             with suppress(struct.error):
                 self._names.accounts.add(LoginRequest.unpack(login).account)
-        stream = self._tracker.locate(packet, item.source, item.destination)
+        stream = self._tracker.locate(packet, item.source, item.destination, len(self._items), item.time)
         self._items.append((item, stream))
         for fragment in packet.fragments:
             if stream and (fragment.parts == 1 or (stream, hash(fragment)) not in self._read):
-                key = stream, fragment.number, fragment.parts
+                key = stream, fragment.number, fragment.parts, fragment.id
                 parts = self._unfinished[key]
                 parts[fragment.part] = fragment
                 if len(parts) == fragment.parts:
@@ -156,7 +158,7 @@ class Scrubbed:
         for fragment in packet.fragments:
             replacement = self._read.get((stream, hash(fragment)), [])
             fragments += [fragment] if replacement is None else replacement
-        if fragments == packet.fragments and not packet.flags & _FREE_FORM_HEADERS:
+        if fragments == packet.fragments and not packet.flags & _PRIVATE_HEADERS:
             return data[: HEADER.size + HEADER.unpack_from(data)[5]]
         key = packet.key() if packet.flags & Flag.KEYED else CLEAR
         return packet._replace(headers=_public_headers(packet), fragments=fragments).encode(key)
@@ -191,4 +193,7 @@ def _public_headers(packet: Packet) -> dict[Flag, bytes]:
         headers[Flag.LOGIN_REQUEST] = LoginRequest(MASK, MASK, version if version.isdecimal() else "").pack()
     if Flag.NET_ERROR_DISCONNECT in headers:
         headers[Flag.NET_ERROR_DISCONNECT] = headers[Flag.NET_ERROR_DISCONNECT][:_ERROR_CODE_SIZE]
+    for flag, offset in _HOST_OFFSETS.items():
+        if flag in headers:
+            headers[flag] = headers[flag][:offset] + bytes(4) + headers[flag][offset + 4 :]
     return headers

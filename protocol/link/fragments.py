@@ -29,7 +29,7 @@ class Reassembler:
     """Joins fragments that arrive in any order. The caller must drop fragments of messages that are finished."""
 
     def __init__(self) -> None:
-        self._unfinished: dict[tuple[int, int], dict[int, bytes]] = {}
+        self._unfinished: dict[tuple[int, int, int], dict[int, bytes]] = {}
         self.waiting_fragments = 0
 
     @property
@@ -40,8 +40,8 @@ class Reassembler:
         """Adds a fragment, and returns the whole message if that completes it."""
         if fragment.parts == 1:
             return fragment.data
-        # Fragments that disagree on the count belong to different messages.
-        message = fragment.number, fragment.parts
+        # Fragments that disagree on the count or the id belong to different messages.
+        message = fragment.number, fragment.parts, fragment.id
         parts = self._unfinished.setdefault(message, {})
         if fragment.part not in parts:
             parts[fragment.part] = fragment.data

@@ -92,6 +92,11 @@ class Fragment(NamedTuple):
     def size(self) -> int:
         return FRAGMENT_HEADER.size + len(self.data)
 
+    @property
+    def ordering_type(self) -> int:
+        """0 from ACE and from us. Retail's servers and the original client send 3, which means unordered."""
+        return self.id >> 24 & 0x1F
+
     def header(self) -> bytes:
         return FRAGMENT_HEADER.pack(self.number, self.id, self.parts, self.size, self.part, self.queue)
 

@@ -1,0 +1,119 @@
+"""The packets that one side of a link sends: whether another belongs among them, and which are missing."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from protocol.link.fragments import Reassembler
+from protocol.link.isaac import key_stream
+from protocol.link.packet import Flag, Fragment, Packet
+from protocol.link.send_times import SendTimes
+
+Direction = Literal["c2s", "s2c"]
+
+MAX_SILENCE = 3_600.0
+"""Seconds. Packets after a longer gap are taken to be another login's."""
+_FIRST_SEQUENCE = 2
+_REORDERING = 64
+"""The most packets by which one is taken to be out of order."""
+_BURST, _MAX_RATE = 1_000, 200
+"""A gap can be of this many packets, plus this many for each second that it lasts."""
+_REMEMBERED = 4_096
+"""How many of the latest checksums, and of the latest keys, are kept."""
+
+
+class Gap(NamedTuple):
+    """The sequence numbers from `start` up to `stop` are missing."""
+
+    start: int
+    stop: int
+    record: int
+    """The capture's record that came after them."""
+
+
+class Stream:
+    def __init__(self, direction: Direction, seed: int | None = None) -> None:
+        self.direction = direction
+        self.reassembler = Reassembler()
+        self.send_times = SendTimes()
+        self.packets = 0
+        self.time = 0.0
+        """When its latest packet was captured."""
+        self._header_id = self._lowest = self._highest = 0
+        self._checksums: dict[int, int] = {}
+        """By sequence number. Resent packets are left out, since resending changes the checksum."""
+        self._gaps: list[Gap] = []
+        self._numbers = range(0)
+        self._messages = 0
+        self._is_numbered = True
+        self._undrawn_keys: Iterator[int] | None = None if seed is None else key_stream(seed)
+        self._keys: dict[int, int] = {}
+        """Each key's place in the key stream."""
+        self._keys_drawn = 0
+
+    @property
+    def gaps(self) -> list[Gap]:
+        """The missing packets, unless the message numbers show that they held no message."""
+        return [] if self._is_numbered and self._messages >= len(self._numbers) else self._gaps
+
+    def distance(self, packet: Packet, time: float) -> int | None:
+        """How far a packet is from the one that should come next, or None if it cannot be one of this stream's."""
+        if not self.packets:
+            return min(abs(packet.sequence - _FIRST_SEQUENCE), _REORDERING)
+        ahead, elapsed = packet.sequence - self._highest, time - self.time
+        if packet.id != self._header_id or abs(elapsed) > MAX_SILENCE:
+            return None
+        if ahead >= 0:
+            fits = ahead <= _BURST + _MAX_RATE * max(elapsed, 0)
+        else:
+            is_recent = -ahead < _REMEMBERED and packet.sequence > self._lowest - _REORDERING
+            is_late_or_a_copy = is_recent and self._checksums.get(packet.sequence, packet.checksum) == packet.checksum
+            fits = is_late_or_a_copy or bool(packet.flags & Flag.RETRANSMISSION)
+        return abs(ahead - 1) if fits else None
+
+    def has_key(self, key: int, sequence: int) -> bool:
+        """Whether the handshake gave this stream the key for about that sequence number."""
+        if self._undrawn_keys is None or sequence > self.packets + _REMEMBERED:
+            return False
+        while self._keys_drawn < sequence:
+            self._keys[next(self._undrawn_keys)] = self._keys_drawn
+            self._keys_drawn += 1
+            if len(self._keys) > 2 * _REMEMBERED:
+                self._keys = {each: place for each, place in self._keys.items() if place > sequence - _REMEMBERED}
+        return key in self._keys
+
+    def add(self, packet: Packet, record: int, time: float) -> None:
+        """Adds a packet that has a sequence number of its own."""
+        sequence = packet.sequence
+        if not self.packets:
+            self._header_id, self._lowest, self._highest = packet.id, sequence, sequence
+        elif sequence <= self._highest:
+            self.account_for(sequence)
+        else:
+            if sequence > self._highest + 1:
+                self._gaps.append(Gap(self._highest + 1, sequence, record))
+            self._highest = sequence
+        self.packets, self.time = self.packets + 1, time
+        if not packet.flags & Flag.RETRANSMISSION:
+            self._checksums[sequence] = packet.checksum
+            if len(self._checksums) > 2 * _REMEMBERED:
+                oldest = self._highest - _REMEMBERED
+                self._checksums = {each: checksum for each, checksum in self._checksums.items() if each > oldest}
+
+    def account_for(self, sequence: int) -> None:
+        """Stops counting a packet as missing."""
+        index = bisect_right(self._gaps, sequence, key=lambda gap: gap.start) - 1
+        if index >= 0 and sequence < (gap := self._gaps[index]).stop:
+            parts = gap._replace(stop=sequence), gap._replace(start=sequence + 1)
+            self._gaps[index : index + 1] = [part for part in parts if part.start < part.stop]
+
+    def count_message(self, fragment: Fragment) -> None:
+        number, known = fragment.number, self._numbers
+        self._numbers = range(min(known.start, number) if known else number, max(known.stop, number + 1))
+        self._messages += 1
+        self._is_numbered = self._is_numbered and is_numbered(fragment, self.direction)
+
+
+def is_numbered(fragment: Fragment, direction: Direction) -> bool:
+    """Whether a fragment's number gives its message's place among all that were sent, as it does but for retail's."""
+    return direction == "c2s" or not fragment.ordering_type
