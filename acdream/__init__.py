@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from acdream import dat as dat
     from acdream import messages as messages
+    from acdream._capture_api import *  # noqa: F403
     from acdream._client_api import *  # noqa: F403
     from acdream._sandbox_api import *  # noqa: F403
 else:
@@ -20,7 +21,7 @@ else:
             import_module("acdream._checkout_guard")
             from app.desktop.startup import gc_paused
 
-            modules = map(import_module, ("acdream._client_api", "acdream._sandbox_api"))
+            modules = map(import_module, ("acdream._client_api", "acdream._capture_api", "acdream._sandbox_api"))
             with gc_paused():
                 if name == "__all__":
                     return [each for module in modules for each in vars(module) if each[0].isalpha()]

@@ -5,6 +5,7 @@ from north. A cell id is 0xXXYYCCCC: landblock column, landblock row, cell.
 """
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from physics.validation import are_sane
@@ -17,6 +18,8 @@ LAST_LANDBLOCK = 254
 EPSILON = 0.0002
 
 Vector = tuple[float, float, float]
+Rotation = tuple[float, float, float, float]
+"""A quaternion, with w first."""
 
 
 class Pose(NamedTuple):
@@ -29,6 +32,20 @@ class Pose(NamedTuple):
     @property
     def point(self) -> Vector:
         return self[1:4]
+
+    def __str__(self) -> str:
+        """The pose as `/loc` shows it, in which x and y are measured from the landblock's corner."""
+        east, north = landblock_origin(self.cell >> 16)
+        return loc_line(self.cell, (self.x - east, self.y - north, self.z), rotation_of(wrap(self.heading)))
+
+    def __repr__(self) -> str:
+        return f"<Pose {self}>"
+
+
+def loc_line(cell: int, origin: Sequence[float], rotation: Sequence[float]) -> str:
+    """Formats a position as `/loc` does."""
+    point, turn = (" ".join(f"{part:z.6f}" for part in parts) for parts in (origin, rotation))
+    return f"0x{cell:08X} [{point}] {turn}"
 
 
 def landblock_origin(landblock: int) -> tuple[float, float]:
@@ -77,7 +94,7 @@ def outdoor_pose(landblock: int, x: float, y: float, z: float, heading: float = 
     return Pose(outdoor_cell(east + x, north + y), east + x, north + y, z, heading)
 
 
-def heading_of(rotation: tuple[float, float, float, float]) -> float:
+def heading_of(rotation: Rotation) -> float:
     w, x, y, z = rotation
     return bearing(2 * (x * y - w * z), w * w - x * x + y * y - z * z)
 

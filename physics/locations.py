@@ -1,7 +1,8 @@
-"""Locations as people write them: a `/loc` line, map coordinates, a cell or a landblock."""
+"""Locations as people write them: a `/loc` line, a content file's row or comment, map coordinates, a cell or a landblock."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from physics.coordinates import (
@@ -9,17 +10,20 @@ from physics.coordinates import (
     LANDBLOCK_SIZE,
     LAST_LANDBLOCK,
     Pose,
+    Rotation,
     from_wire,
     is_indoors,
     is_valid,
     outdoor_cell,
     outdoor_pose,
 )
+from physics.coordinates import loc_line as loc_line
+from physics.validation import are_sane
 from protocol.messages.movement import Position
 
-MAX_LENGTH = 500
+MAX_LENGTH = 2_000
 FORMS = (
-    "a /loc line such as '0xA9B40019 [84 7.1 94] 1 0 0 0' (the 0x, the brackets and the rotation are optional), "
+    "a /loc or @teleloc line such as '0xA9B40019 [84 7.1 94] 1 0 0 0' (the 0x, the brackets and the rotation are optional), "
     "map coordinates such as '42.1N, 33.6E', a cell such as 0xA9B40019 or a landblock such as A9B4"
 )
 
@@ -33,6 +37,10 @@ _LABEL = r"(?:.*: ?|[@/][a-z]+ )?"  # "Your location is:", "@teleloc"
 _UNSIGNED = r"(?:\d+(?:\.\d*)?|\.\d+)"
 _NUMBER = rf"[-+]?{_UNSIGNED}(?:e[-+]?\d+)?"
 _CELL = r"(?P<cell>0x[0-9a-f]{5,8}|[0-9a-f]{8})"
+_POINT = rf"(?P<origin>(?: {_NUMBER}){{3}})"
+_ROTATION = rf"(?P<rotation>(?: {_NUMBER}){{4}})"
+_START, _END = r"(?<![\w.+-])", r"(?!\w|\.\d)"
+_LAST_NUMBER = rf"{_END}(?! {_NUMBER}{_END})"
 _NORTH = rf"(?P<north>{_UNSIGNED}) ?(?P<pole>[ns])"
 _EAST = rf"(?P<east>{_UNSIGNED}) ?(?P<side>[ew])"
 
@@ -49,26 +57,50 @@ class Location(NamedTuple):
     z: float | None = None
 
 
+class Placement(NamedTuple):
+    location: Location
+    rotation: Rotation | None = None
+    """As it was written, if it was."""
+
+
 def parse_location(text: str) -> Location:
     """Parses a location. Outdoors the point decides the cell, as on the server. A bare cell or block is its middle."""
-    words = " ".join(re.sub(r"[][(),]", " ", text.replace("\N{MINUS SIGN}", "-")).split()).strip("'\"`. ")
-    if len(words) <= MAX_LENGTH:
-        for pattern, read in _FORMS:
-            if match := re.fullmatch(_LABEL + pattern, words, re.IGNORECASE | re.ASCII):
-                return read(match)
+    return parse_placement(text).location
+
+
+def parse_placement(text: str) -> Placement:
+    """Parses a location and its rotation. A position or map coordinates may stand anywhere in a longer text."""
+    words = " ".join(re.sub(r"[][(),|]", " ", text.replace("\N{MINUS SIGN}", "-")).split()).strip("'\"`. ")
+    if len(words) > MAX_LENGTH:
+        raise LocationError(f"That is not a location: it is over {MAX_LENGTH:,} characters long.")
+    for pattern, read in _FORMS:
+        found = {read(match) for match in re.finditer(pattern, words, re.IGNORECASE | re.ASCII)}
+        if len(found) > 1:
+            raise LocationError(f"That holds {len(found)} different locations: give one of them.")
+        if found:
+            return found.pop()
     raise LocationError(f"{text[:80]!r} is not a location. Give {FORMS}.")
 
 
-def loc_line(cell: int, origin: Sequence[float], rotation: Sequence[float]) -> str:
-    """Formats a position as `/loc` does. Adding 0 drops the sign of a negative zero."""
-    point, turn = (" ".join(f"{part + 0:.6f}" for part in parts) for parts in (origin, rotation))
-    return f"0x{cell:08X} [{point}] {turn}"
-
-
-def _position(match: re.Match[str]) -> Location:
+def _position(match: re.Match[str], cell: int, *, w_last: bool = False) -> Placement:
     x, y, z = map(float, match["origin"].split())
-    pose = _pose(int(match["cell"], 16), x, y, z)
-    return Location(pose.cell, (pose.x, pose.y), z) if is_indoors(pose.cell) else _outdoors(pose.x, pose.y, z)
+    rotation = None
+    if match["rotation"]:
+        a, b, c, d = map(float, match["rotation"].split())
+        rotation = (d, a, b, c) if w_last else (a, b, c, d)
+        if not are_sane(*rotation):
+            raise LocationError(f"{match['rotation'].strip()[:80]} is not a rotation.")
+    pose = _pose(cell & ~0xFFFF | 1 if cell & 0xFFFF in _WHOLE_BLOCK else cell, x, y, z)
+    location = Location(pose.cell, (pose.x, pose.y), z) if is_indoors(pose.cell) else _outdoors(pose.x, pose.y, z)
+    return Placement(location, rotation)
+
+
+def _in_hexadecimal(match: re.Match[str]) -> Placement:
+    return _position(match, int(match["cell"], 16))
+
+
+def _in_decimal(match: re.Match[str], *, w_last: bool = False) -> Placement:
+    return _position(match, int(match["cell"]), w_last=w_last)
 
 
 def _cell(match: re.Match[str]) -> Location:
@@ -93,7 +125,7 @@ def _middle_of(landblock: int) -> Location:
 
 
 def _pose(cell: int, x: float, y: float, z: float) -> Pose:
-    if not is_valid(Position(cell=cell, origin=(0.0, 0.0, 0.0))):
+    if cell >> 32 or not is_valid(Position(cell=cell, origin=(0.0, 0.0, 0.0))):
         raise LocationError(
             f"0x{cell:08X} is not a cell: its landblock runs to FEFE, and its low half from 0001 to 0040 outdoors "
             "or from 0100 to FFFD indoors."
@@ -110,10 +142,23 @@ def _outdoors(x: float, y: float, z: float | None = None) -> Location:
     return Location(outdoor_cell(x, y), (x, y), z)
 
 
-_FORMS: tuple[tuple[str, Callable[[re.Match[str]], Location]], ...] = (
-    (rf"{_CELL}(?P<origin>(?: {_NUMBER}){{3}})(?:(?: {_NUMBER}){{4}})?", _position),
-    (_CELL, _cell),
-    (r"(?:0x)?(?P<landblock>[0-9a-f]{4})", lambda match: _middle_of(int(match["landblock"], 16))),
-    (f"{_NORTH} ?{_EAST}", _map_coordinates),
-    (f"{_EAST} ?{_NORTH}", _map_coordinates),
+_FORMS: tuple[tuple[str, Callable[[re.Match[str]], Placement]], ...] = (
+    # First, since a row of SQL has the same position again in its comment, with other rounding.
+    (rf"teleloc {_CELL}{_POINT}{_ROTATION}?{_LAST_NUMBER}", _in_hexadecimal),
+    (rf"telexyz (?P<cell>\d{{1,10}}){_POINT}{_ROTATION}{_LAST_NUMBER}", partial(_in_decimal, w_last=True)),
+    (  # The reply to @gps.
+        rf"cell: 0x(?P<landblock>[0-9a-f]{{4}}) offset:{_POINT} facing:{_ROTATION}",
+        lambda match: _position(match, int(match["landblock"], 16) << 16, w_last=True),
+    ),
+    # In a row of SQL, which has other numbers before it, a cell of only digits is decimal.
+    (rf"(?:^| )\d+ \d+ (?P<cell>[1-9]\d{{4,9}}){_POINT}{_ROTATION}{_LAST_NUMBER}", _in_decimal),
+    (rf"{_START}{_CELL}{_POINT}{_ROTATION}?{_LAST_NUMBER}", _in_hexadecimal),
+    (rf"{_START}(?P<cell>\d{{9,10}}){_POINT}{_ROTATION}?{_LAST_NUMBER}", _in_decimal),
+    (rf"^{_LABEL}{_CELL}$", lambda match: Placement(_cell(match))),
+    (
+        rf"^{_LABEL}(?:0x)?(?P<landblock>[0-9a-f]{{4}})$",
+        lambda match: Placement(_middle_of(int(match["landblock"], 16))),
+    ),
+    (f"{_START}{_NORTH} ?{_EAST}{_END}", lambda match: Placement(_map_coordinates(match))),
+    (f"{_START}{_EAST} ?{_NORTH}{_END}", lambda match: Placement(_map_coordinates(match))),
 )

@@ -45,6 +45,7 @@ def describe(game: GameDescription, reply: IdentifyObjectResponse) -> Appraisal:
     return Appraisal(
         guid=reply.guid,
         game=game,
+        reply=reply,
         success=bool(reply.success),
         facts=tuple(
             (heading, f"{value:,}" if isinstance(value, int) else str(value))

@@ -5,15 +5,18 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from pydantic import PositiveInt
+from pydantic import Field, PositiveInt
 
 from actors.messages.base import ActorMessage
 from actors.messages.chat import ChatLine
 from actors.messages.entity import Entity
+from actors.messages.property_table import PropertyTable
 from actors.messages.requests import Intent
 from physics.rays import Ray
+from protocol import properties
 from protocol.codec import Message
 from protocol.enums import DescriptionFlag, ItemType
+from protocol.messages.appraisal import ArmorProfile, CreatureProfile, IdentifyObjectResponse, WeaponProfile
 from protocol.messages.objects import GameDescription
 
 _NOTE_SELL_RATE = 1.15
@@ -177,10 +180,48 @@ class Appraisal(ActorMessage):
     """Headings and their values, as text."""
     spells: tuple[int, ...] = ()
     description: str = ""
+    reply: IdentifyObjectResponse = Field(repr=False)
+    """The server's message, from which the tables and profiles below come."""
 
     @property
     def name(self) -> str:
         return self.game.name
+
+    @property
+    def ints(self) -> PropertyTable[int]:
+        return PropertyTable(self.reply.ints, properties.IntKey)
+
+    @property
+    def int64s(self) -> PropertyTable[int]:
+        return PropertyTable(self.reply.int64s, properties.Int64Key)
+
+    @property
+    def bools(self) -> PropertyTable[int]:
+        return PropertyTable(self.reply.bools, properties.BoolKey)
+
+    @property
+    def floats(self) -> PropertyTable[float]:
+        return PropertyTable(self.reply.floats, properties.FloatKey)
+
+    @property
+    def strings(self) -> PropertyTable[str]:
+        return PropertyTable(self.reply.strings, properties.StringKey)
+
+    @property
+    def data_ids(self) -> PropertyTable[int]:
+        return PropertyTable(self.reply.data_ids, properties.DataIdKey)
+
+    @property
+    def weapon(self) -> WeaponProfile | None:
+        return self.reply.weapon
+
+    @property
+    def armor(self) -> ArmorProfile | None:
+        return self.reply.armor
+
+    @property
+    def creature(self) -> CreatureProfile | None:
+        return self.reply.creature
 
     def lines(self) -> Iterator[str]:
         yield self.name

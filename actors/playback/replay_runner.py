@@ -9,7 +9,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from pydantic import BaseModel
 
@@ -19,6 +19,7 @@ from actors.runtime.actor import Actor
 from actors.runtime.bus import Bus
 from protocol.capture.log import MessageLog
 
+A = TypeVar("A", bound=Actor)
 ActorFactory = Callable[[Bus, Callable[[], float]], Iterable[Actor]]
 """Makes the actors, given their bus and their clock."""
 
@@ -111,6 +112,16 @@ class ReplayRunner:
                 return False
         self.now = max(self.now, goal.time)
         return True
+
+    def run_timers(self, until: float) -> None:
+        """Lets time pass with no more messages. After this the runner no longer follows the capture."""
+        while (due := min(self._deadlines[1:])) <= until:
+            self.now, index = max(self.now, due), self._deadlines.index(due, 1)
+            self._run(index, self._actors[index].wake)
+            self._drain()
+
+    def actor(self, kind: type[A]) -> A:
+        return next(actor for actor in self._actors if isinstance(actor, kind))
 
     def attach(self, window_bus: Bus) -> None:
         """Publishes the actors' current state on the window's bus, and forwards every message from then on."""

@@ -99,21 +99,22 @@ def show(
 def where(
     context: typer.Context,
     words: Annotated[
-        list[str], typer.Argument(metavar="LOCATION", help="A /loc line, map coordinates, a cell or a landblock.")
+        list[str],
+        typer.Argument(metavar="LOCATION", help="A /loc or @teleloc line, map coordinates, a cell or a landblock."),
     ],
     dat_dir: Annotated[Path | None, typer.Option(metavar="DIR", help="The folder of the game's data files.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Convert any written location, with the ground height there."""
     from app.cli.where import describe_location
-    from physics.locations import LocationError, parse_location
+    from physics.locations import LocationError, parse_placement
 
     try:
-        location = parse_location(" ".join(words))
+        placement = parse_placement(" ".join(words))
     except LocationError as error:
         raise typer.BadParameter(str(error)) from None
     given = dat_dir or context.find_root().params.get("dat_dir")
-    place = describe_location(location, _find_ground_height(location, Path(given) if given else None))
+    place = describe_location(placement, _find_ground_height(placement.location, Path(given) if given else None))
     for line in [json.dumps(place._asdict())] if as_json else place.lines():
         echo(line)
 

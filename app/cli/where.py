@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from physics.coordinates import Pose, is_indoors, landblock_origin, map_label, to_wire
-from physics.locations import Location
+from physics.coordinates import Pose, Rotation, heading_of, is_indoors, landblock_origin, loc_line, map_label, to_wire
+from physics.locations import Location, Placement
 from resources.dat import GameData
 from resources.dat.region import REGION_ID, Region
 from resources.world import ground_at
@@ -18,12 +18,17 @@ class LocationReport(NamedTuple):
     z: float | None
     map: str | None
     ground: float | None
+    rotation: Rotation | None = None
+    heading: float | None = None
+    """In degrees clockwise from north."""
 
     def lines(self) -> list[str]:
-        known = " ".join(f"{metres:.6f}" for metres in (self.x, self.y, self.z) if metres is not None)
+        point = [metres for metres in (self.x, self.y, self.z) if metres is not None]
+        written = loc_line(self.cell, point, self.rotation or ()).rstrip().removesuffix(" []")
         no_height = "none indoors" if is_indoors(self.cell) else "unknown"
         return [
-            f"Location:  0x{self.cell:08X}" + (f" [{known}]" if known else ""),
+            f"Location:  {written}",
+            *([] if self.heading is None else [f"Heading:   {self.heading:.1f} degrees clockwise from north"]),
             f"Landblock: {self.cell >> 16:04X}",
             f"Map:       {self.map or 'none indoors'}",
             f"Ground:    {no_height if self.ground is None else f'{self.ground:.3f} m'}",
@@ -39,11 +44,13 @@ def ground_height(data: GameData, location: Location) -> float | None:
     return round(ground_at(heights.ravel().tolist(), landblock, x - east, y - north)[0], 6)
 
 
-def describe_location(location: Location, ground: float | None) -> LocationReport:
+def describe_location(placement: Placement, ground: float | None) -> LocationReport:
     """Converts a location to every form. If it was written without a height, z is the ground's height."""
+    location, rotation = placement
     if location.point is None:
         return LocationReport(location.cell, None, None, None, None, None)
     pose = Pose(location.cell, *location.point, 0.0)
     x, y, _ = to_wire(pose).origin
     z = ground if location.z is None else location.z
-    return LocationReport(location.cell, round(x, 6), round(y, 6), z, map_label(pose), ground)
+    heading = None if rotation is None else round(heading_of(rotation), 3) % 360
+    return LocationReport(location.cell, round(x, 6), round(y, 6), z, map_label(pose), ground, rotation, heading)

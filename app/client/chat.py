@@ -1,15 +1,13 @@
 """The client's calls for chat and server commands."""
 
-from collections import deque
-
 from actors.chat.channels import CHANNELS, find_channel
 from actors.chat.verbs import VerbError, check_length
 from actors.messages.chat import ChatLine, RunCommand, SayInChannel, SendEmote, SendMessage, SendTell, Speak
 from actors.messages.entity import Entity
 from actors.runtime.actor import handles
 from app.client.arguments import checking_arguments
-from app.client.core import DEFAULT_TIMEOUT, ClientCore
-from app.connection import Connection
+from app.client.core import ClientCore
+from app.client.world import DEFAULT_TIMEOUT, WorldQueries
 from app.failures import BadInputError
 from protocol.codec import ClientMessage, EncodeError
 from protocol.link.fragments import MAX_MESSAGE_SIZE
@@ -17,17 +15,23 @@ from protocol.link.fragments import MAX_MESSAGE_SIZE
 CHAT_LIMIT = 1000
 
 
-@checking_arguments
-class ChatMixin(ClientCore):
-    def __init__(self, connection: Connection) -> None:
-        super().__init__(connection)
-        self._chat: deque[ChatLine] = deque(maxlen=CHAT_LIMIT)
+class ChatQueries(WorldQueries):
+    def __init__(self) -> None:
+        super().__init__()
+        self._chat: tuple[ChatLine, ...] = ()
 
     @property
     def chat(self) -> tuple[ChatLine, ...]:
         """The latest 1,000 lines, oldest first."""
-        return tuple(self._chat)
+        return self._chat
 
+    @handles
+    def _on_chat_line(self, line: ChatLine) -> None:
+        self._chat = (*self._chat[1 - CHAT_LIMIT :], line)
+
+
+@checking_arguments
+class ChatMixin(ClientCore, ChatQueries):
     async def say(self, text: str, *, timeout: float = DEFAULT_TIMEOUT) -> None:
         """Speaks aloud, and returns when we hear it. For an @ command, it returns when the server has read it."""
         await self.perform(Speak(text=_checked(text)), "speak", timeout)
@@ -68,10 +72,6 @@ class ChatMixin(ClientCore):
         if size > MAX_MESSAGE_SIZE:
             raise BadInputError(f"Could not {what}: a message can have at most {MAX_MESSAGE_SIZE:,} bytes.")
         await self.perform(SendMessage(message=message), what, timeout)
-
-    @handles
-    def _on_chat_line(self, line: ChatLine) -> None:
-        self._chat.append(line)
 
 
 def _checked(text: str) -> str:

@@ -1,6 +1,5 @@
 """The client's calls for the character sheet, fighting, casting and recalls."""
 
-import asyncio
 from typing import Literal, cast
 
 from actors.messages.character import Enchantment, Raise, Sheet, SheetChanged, Stat, Train, Vitals
@@ -20,9 +19,9 @@ from actors.messages.movement import Arrived, Frame
 from actors.messages.session import Phase
 from actors.runtime.actor import handles
 from app.client.arguments import checking_arguments
-from app.client.core import DEFAULT_TIMEOUT, ClientCore
+from app.client.core import ClientCore
 from app.client.spelling import did_you_mean
-from app.connection import Connection
+from app.client.world import DEFAULT_TIMEOUT, WorldQueries
 from app.failures import BadInputError, RefusedError
 from protocol.enums import AttackHeight, CombatMode
 from resources.library import Library
@@ -35,15 +34,12 @@ _HEIGHTS = {height.name.lower(): height for height in AttackHeight}
 
 
 @checking_arguments
-class CombatMixin(ClientCore):
-    """Calls that need a living character raise `DiedError` if ours is dead, or dies meanwhile."""
-
-    def __init__(self, connection: Connection) -> None:
-        super().__init__(connection)
+class CombatQueries(WorldQueries):
+    def __init__(self) -> None:
+        super().__init__()
         self._sheet = Sheet()
         self._stance = CombatMode.PEACE
         self._tables: Library | None = None
-        self._frame_before_arrival: Frame | None = None
 
     @property
     def character(self) -> Sheet:
@@ -91,7 +87,26 @@ class CombatMixin(ClientCore):
 
         Give the id of one that is not in the spellbook: a name that is not known raises `LookupError`.
         """
-        return self._sheet.seconds_left(self.spell(spell).id, asyncio.get_running_loop().time())
+        return self._sheet.seconds_left(self.spell(spell).id, self._now())
+
+    @handles
+    def _on_sheet_changed(self, changed: SheetChanged) -> None:
+        self._sheet = changed.sheet
+
+    @handles
+    def _on_stance_changed(self, changed: StanceChanged) -> None:
+        self._stance = changed.mode
+
+    @handles
+    def _on_game_data_known(self, known: GameDataKnown) -> None:
+        self._tables = known.library
+
+
+@checking_arguments
+class CombatMixin(ClientCore, CombatQueries):
+    """Calls that need a living character raise `DiedError` if ours is dead, or dies meanwhile."""
+
+    _frame_before_arrival: Frame | None = None
 
     async def health_of(self, creature: Entity, *, timeout: float | None = DEFAULT_TIMEOUT) -> float:
         """Asks the server for a creature's health, from 0 to 1. It does not give another's health in points."""
@@ -172,20 +187,8 @@ class CombatMixin(ClientCore):
         )
 
     def _has_arrived(self) -> bool:
-        return self.phase is Phase.IN_WORLD and self._view.frame is not self._frame_before_arrival
-
-    @handles
-    def _on_sheet_changed(self, changed: SheetChanged) -> None:
-        self._sheet = changed.sheet
-
-    @handles
-    def _on_stance_changed(self, changed: StanceChanged) -> None:
-        self._stance = changed.mode
-
-    @handles
-    def _on_game_data_known(self, known: GameDataKnown) -> None:
-        self._tables = known.library
+        return self.phase is Phase.IN_WORLD and self._frame is not self._frame_before_arrival
 
     @handles
     def _on_arrived(self, _: Arrived) -> None:
-        self._frame_before_arrival = self._view.frame
+        self._frame_before_arrival = self._frame

@@ -1,36 +1,31 @@
-"""The base of the scripting client: the latest world state, waits and requests."""
+"""The base of the scripting client: waits, events and requests."""
 
 import asyncio
 import inspect
 import itertools
-import linecache
-import math
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from functools import partial
 from operator import methodcaller
 from os import PathLike
-from typing import Any, SupportsInt, TypeVar
+from types import UnionType
+from typing import Any, TypeVar, cast, overload
 
 from pydantic import BaseModel
 
-from actors.messages.character import LifeChanged
-from actors.messages.entity import Entity, Kind
-from actors.messages.movement import Frame, HoldKeys
+from actors.messages.movement import HoldKeys
 from actors.messages.requests import CancelRequest, Intent, Outcome, RequestFinished, RequestWithdrawn
-from actors.messages.session import Phase, PhaseChanged
-from actors.runtime.actor import WorldReader, handlers_of, handles
-from actors.runtime.bus import Bus
+from actors.messages.session import Phase
+from actors.runtime.actor import handlers_of
 from app.client.arguments import checking_arguments
-from app.client.events import Events
-from app.client.spelling import did_you_mean
+from app.client.events import Events, Kinds, Where
+from app.client.world import DEFAULT_TIMEOUT, WorldQueries
 from app.connection import Connection
 from app.failures import (
     AcdreamError,
     ActionCancelledError,
     ActionFailedError,
     ActionTimeoutError,
-    BadInputError,
     DiedError,
     DisconnectedError,
     FizzledError,
@@ -39,14 +34,10 @@ from app.failures import (
     NoRouteError,
     RefusedError,
 )
-from physics.coordinates import Pose
 from physics.motion.locomotion import Keys
-from protocol.players import plain_name
 
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
-
-DEFAULT_TIMEOUT = 30.0
 
 __tracebackhide__ = methodcaller("errisinstance", (AcdreamError, TimeoutError))
 """Hides this module's frames from pytest's report when the error is a game failure or a timeout."""
@@ -64,152 +55,40 @@ _FAILURES: dict[Outcome, type[ActionFailedError]] = {
 }
 
 
-def _guid_of(entity: Entity | int) -> int:
-    return int(entity) if isinstance(entity, SupportsInt) else entity.guid
-
-
-def _unmet(condition: Callable[[], object]) -> str:
-    """Returns the start of a sentence that names a condition and the line where it was written."""
-    code = getattr(getattr(condition, "func", condition), "__code__", None)
-    if code is None:
-        return f"The condition {condition!r} was not met"
-    source = linecache.getline(code.co_filename, code.co_firstlineno).strip()
-    name = source if "lambda" in source else code.co_name
-    return f"The condition at {code.co_filename}:{code.co_firstlineno} (`{name}`) was not met"
-
-
-class _View(WorldReader):
-    """The latest state that the actors have published."""
-
-    def __init__(self, bus: Bus) -> None:
-        super().__init__(bus)
-        self.phase = Phase.CONNECTING
-        self.frame: Frame | None = None
-
-    @handles
-    def _on_phase_changed(self, changed: PhaseChanged) -> None:
-        self.phase = changed.phase
-
-    @handles
-    def _on_frame(self, frame: Frame) -> None:
-        self.frame = frame
-
-
 @checking_arguments
-class ClientCore:
+class ClientCore(WorldQueries):
     """Every wait raises `TimeoutError` when its time is up, and `DisconnectedError` if the connection ends."""
 
     def __init__(self, connection: Connection) -> None:
+        super().__init__()
         self._connection = connection
         self._bus = connection.bus
-        self._view = _View(self._bus)
         self._waiters: dict[asyncio.Event, None] = {}
-        self._alive = True
         self._tickets = itertools.count(1)
-        for kind in handlers_of(self._view):
-            self._follow(kind, self._view.handle)
         for kind, handlers in handlers_of(self).items():
             for handler in handlers:
                 self._follow(kind, partial(handler, self))
         connection.ended.add_done_callback(lambda _: self._wake_waiters())
 
-    @property
-    def guid(self) -> int:
-        """Our character's guid."""
-        return self._view.player or 0
+    @overload
+    def events(self, kind: type[M], where: Where[M] = None, *, timeout: float | None = None) -> Events[M]: ...
 
-    @property
-    def name(self) -> str:
-        return self.entity(self.guid).name
-
-    @property
-    def phase(self) -> Phase:
-        return self._view.phase
-
-    @property
-    def entities(self) -> tuple[Entity, ...]:
-        return tuple(self._view.entities.values())
-
-    @property
-    def pose(self) -> Pose:
-        """Our character's pose, in world coordinates."""
-        pose = self.pose_of(self.guid)
-        if pose is None:
-            raise LookupError("The character is not in the world.")
-        return pose
-
-    def pose_of(self, guid: Entity | int) -> Pose | None:
-        """Returns an entity's pose, or None if it is carried or unknown."""
-        return self._view.frame.pose(_guid_of(guid)) if self._view.frame else None
-
-    def distance_to(self, entity: Entity | int) -> float:
-        """Returns the metres between our origin and the entity's: infinite when either is not in the landscape."""
-        distance = self._view.frame.distance(self.guid, _guid_of(entity)) if self._view.frame else None
-        return math.inf if distance is None else distance
-
-    def entity(self, guid: Entity | int) -> Entity:
-        """Returns the entity as it is now. Entities are immutable, so one that you hold does not change."""
-        guid = _guid_of(guid)
-        try:
-            return self._view.entities[guid]
-        except KeyError:
-            raise LookupError(f"No entity 0x{guid:08X} is known.") from None
-
-    def query(
-        self,
-        name: str | None = None,
-        *,
-        kind: Kind | str | None = None,
-        class_id: int | None = None,
-        within: float | None = None,
-    ) -> tuple[Entity, ...]:
-        """Returns the other entities in the landscape that match, nearest first. A name matches whole, in any case."""
-        if kind and kind not in list(Kind):
-            raise BadInputError(f"{kind!r} is not one of the kinds: {', '.join(Kind)}.")
-        kind, name = kind and Kind(kind), name and plain_name(name)
-        fitting = (
-            each
-            for each in self.entities
-            if kind in (None, each.kind)
-            and class_id in (None, each.game.class_id)
-            and name in (None, plain_name(each.name))
-        )
-        placed = sorted((self.distance_to(each), each.guid) for each in fitting if self.pose_of(each.guid))
-        # Only a name can mean ourselves: a search for players wants the others.
-        return tuple(
-            self.entity(guid)
-            for distance, guid in placed
-            if (name or guid != self.guid) and (within is None or distance <= within)
-        )
-
-    async def find(
-        self,
-        name: str | None = None,
-        *,
-        kind: Kind | str | None = None,
-        class_id: int | None = None,
-        within: float | None = None,
-        timeout: float = DEFAULT_TIMEOUT,
-    ) -> Entity:
-        """Returns the nearest entity that `query` gives, waiting until there is one."""
-
-        def nearest() -> Entity | None:
-            return next(iter(self.query(name, kind=kind, class_id=class_id, within=within)), None)
-
-        try:
-            return await self._wait(nearest, timeout, f"Nothing {f'called {name!r}' if name else 'that fits'} was seen")
-        except TimeoutError as late:
-            raise TimeoutError(f"{late}{self._why_unseen(name) if name else ''}") from None
-
+    @overload
     def events(
-        self, kind: type[M], where: Callable[[M], object] | None = None, *, timeout: float | None = None
-    ) -> Events[M]:
-        """Streams each new `ChatLine`, `EntityChanged` or wire message, for `async for`. `timeout` is per item."""
-        return Events(self._connection, kind, where, timeout)
+        self, kind: Kinds, *more: Kinds | Where[Any], where: Where[Any] = None, timeout: float | None = None
+    ) -> Events[Any]: ...
 
-    async def wait_until(self, condition: Callable[[], T | None], *, timeout: float | None = DEFAULT_TIMEOUT) -> T:
-        """Returns the condition's first true value. It is tried whenever the world, a pose or the chat changes."""
-        return await self._wait(condition, timeout, partial(_unmet, condition))
+    def events(  # type: ignore[misc]
+        self, kind: Kinds, *more: Kinds | Where[Any], where: Where[Any] = None, timeout: float | None = None
+    ) -> Events[Any]:
+        """Streams each new `ChatLine`, `EntityChanged` or wire message, for `async for`. `timeout` is per item.
+
+        Several types can be given one after another, or as a tuple or a union. `where` may follow them unnamed.
+        """
+        kinds = [kind, *more]
+        if more and where is None and not isinstance(more[-1], type | tuple | list | UnionType):
+            where = cast(Where[Any], kinds.pop())
+        return Events(self._connection, kinds, where, timeout)
 
     async def arrival(self, *, timeout: float | None = DEFAULT_TIMEOUT) -> None:
         """Returns when we stand in the world: at once, or at the end of a login or a trip through portal space."""
@@ -290,16 +169,8 @@ class ClientCore:
         if not self._alive:
             raise DiedError(f"Could not {what} ({Outcome.DIED}). The character is dead.")
 
-    @handles
-    def _on_life_changed(self, changed: LifeChanged) -> None:
-        self._alive = changed.alive
-
-    def _why_unseen(self, name: str) -> str:
-        if others := self.query(name):
-            return f" The nearest of that name is {others[0]!r}, {self.distance_to(others[0]):.0f} m away."
-        if any(each.carried and plain_name(each.name) == plain_name(name) for each in self.entities):
-            return " One is carried or in a container, where `find` does not look: see `me.carried` and `me.contents`."
-        return did_you_mean(name, (each.name for each in self.query()))
+    def _now(self) -> float:
+        return asyncio.get_running_loop().time()
 
     def _follow(self, kind: type[M], record: Callable[[M], None]) -> None:
         """Passes `record` each message of a type until the connection ends. Each makes waits check their conditions."""

@@ -34,23 +34,17 @@ from actors.messages.items import (
 from actors.messages.requests import Intent
 from actors.runtime.actor import handles
 from app.client.arguments import checking_arguments
-from app.client.core import DEFAULT_TIMEOUT, ClientCore
+from app.client.core import ClientCore
 from app.client.spelling import did_you_mean
-from app.connection import Connection
+from app.client.world import DEFAULT_TIMEOUT, WorldQueries
 from app.failures import ActionFailedError, BadInputError, GoneError, RefusedError
 from protocol.enums import EquipSlot
 
 
 @checking_arguments
-class ItemsMixin(ClientCore):
-    """Item actions are queued, so any number can be started at once.
-
-    Each returns when the server has shown its effect, and the properties show it by then. `timeout` includes the time
-    in the queue; without one, no step takes over 30 s.
-    """
-
-    def __init__(self, connection: Connection) -> None:
-        super().__init__(connection)
+class ItemsQueries(WorldQueries):
+    def __init__(self) -> None:
+        super().__init__()
         self._inventory = Inventory()
         self._container: Pack | None = None
         self._vendor: Vendor | None = None
@@ -103,6 +97,31 @@ class ItemsMixin(ClientCore):
                 return item
         hint = did_you_mean(name, (item.name for item in self.inventory + self.equipment))
         raise LookupError(f"The character has nothing called {name!r}.{hint}")
+
+    @handles
+    def _on_inventory(self, inventory: Inventory) -> None:
+        self._inventory = inventory
+
+    @handles
+    def _on_container_changed(self, changed: ContainerChanged) -> None:
+        self._container = changed.container
+
+    @handles
+    def _on_vendor_changed(self, changed: VendorChanged) -> None:
+        self._vendor = changed.vendor
+
+    @handles
+    def _on_questions_changed(self, changed: QuestionsChanged) -> None:
+        self._questions = changed.questions
+
+
+@checking_arguments
+class ItemsMixin(ClientCore, ItemsQueries):
+    """Item actions are queued, so any number can be started at once.
+
+    Each returns when the server has shown its effect, and the properties show it by then. `timeout` includes the time
+    in the queue; without one, no step takes over 30 s.
+    """
 
     async def use(self, entity: Entity, *, timeout: float | None = None) -> Reply:
         """Uses it, at any range, and returns what answered. An open door or chest is shut; a portal returns on arrival.
@@ -160,7 +179,7 @@ class ItemsMixin(ClientCore):
     async def drop(self, item: Entity, amount: int | None = None, *, timeout: float | None = None) -> Entity:
         """Drops it, or that many from its stack. Returns what is on the ground."""
         dropped = await self._result(Drop(guid=item.guid, amount=_check_amount(amount)), f"drop {item.name}", timeout)
-        await self.wait_until(lambda: self.pose_of(dropped.guid) or dropped.guid not in self._view.entities)
+        await self.wait_until(lambda: self.pose_of(dropped.guid) or dropped.guid not in self._entities)
         return dropped
 
     async def give(self, item: Entity, to: Entity, amount: int | None = None, *, timeout: float | None = None) -> int:
@@ -203,7 +222,7 @@ class ItemsMixin(ClientCore):
         return await self._result(merge, f"merge {stack.name}", timeout)
 
     async def examine(self, thing: Entity | Ware, *, timeout: float | None = None) -> Appraisal:
-        """Appraises an entity or a ware, without waiting its turn. An entity's `appraisal` has the raw reply."""
+        """Appraises an entity or a ware, without waiting its turn. The result has the raw numbers too."""
         return cast(Appraisal, await self.perform(Examine(guid=thing.guid), f"examine {thing.name}", timeout))
 
     async def buy(self, ware: Ware | str, amount: int = 1, *, timeout: float | None = None) -> tuple[Entity, ...]:
@@ -239,22 +258,6 @@ class ItemsMixin(ClientCore):
 
     async def _result(self, intent: Intent, what: str, timeout: float | None) -> Entity:
         return (await self._results(intent, what, timeout))[0]
-
-    @handles
-    def _on_inventory(self, inventory: Inventory) -> None:
-        self._inventory = inventory
-
-    @handles
-    def _on_container_changed(self, changed: ContainerChanged) -> None:
-        self._container = changed.container
-
-    @handles
-    def _on_vendor_changed(self, changed: VendorChanged) -> None:
-        self._vendor = changed.vendor
-
-    @handles
-    def _on_questions_changed(self, changed: QuestionsChanged) -> None:
-        self._questions = changed.questions
 
 
 def _check_amount(amount: int | None) -> int | None:

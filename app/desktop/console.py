@@ -7,13 +7,12 @@ import io
 import linecache
 import pprint
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, Self
 
 from actors.messages.console import CodeOutput, ConsoleBusy, InterruptCode, RunCode
 from actors.runtime.bus import Bus
-from app.client import Client
 from app.client.tracebacks import user_traceback
 from app.main_loop import user_tasks
 
@@ -31,6 +30,7 @@ class Console:
             "me": None,
             "print": self._print,
         }
+        self._get_me: Callable[[], object] | None = None
         self._queue: deque[str] = deque()
         self._entries = 0
         self._task: asyncio.Task[None] | None = None
@@ -48,13 +48,13 @@ class Console:
         self._interrupt()
 
     @contextmanager
-    def playing(self, me: Client) -> Iterator[None]:
-        """Binds the console's `me` during the block."""
-        self._globals["me"] = me
+    def binding(self, get_me: Callable[[], object]) -> Iterator[None]:
+        """Binds the console's `me` during the block. It is looked up again for each entry, as a replay moves on."""
+        self._get_me, self._globals["me"] = get_me, get_me()
         try:
             yield
         finally:
-            self._globals["me"] = None
+            self._get_me = self._globals["me"] = None
 
     def _enqueue(self, request: RunCode) -> None:
         self._queue.append(request.source)
@@ -87,6 +87,8 @@ class Console:
         linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
         linecache.cache.pop(f"{_FILE} {self._entries - _REMEMBERED_ENTRIES}>", None)
         self._globals.setdefault("acdream", __import__("acdream"))
+        if self._get_me:
+            self._globals["me"] = self._get_me()
         module = ast.parse(source, file)
         last = module.body.pop() if module.body and isinstance(module.body[-1], ast.Expr) else None
         await self._evaluate(module, file, "exec")

@@ -143,7 +143,7 @@ class Shell:
                 stack.callback(self.bus.tap(PhaseChanged, on_phase))
                 connection = await stack.enter_async_context(to_server(self.bus, address, login, options))
                 me = Client(connection)
-                stack.enter_context(self._console.playing(me))
+                stack.enter_context(self._console.binding(lambda: me))
                 if script:
                     await me.arrival(timeout=None)
                     async with blaming_lost_link(connection, will_reconnect=options.reconnect):
@@ -178,7 +178,15 @@ class Shell:
         from app.capture.replay import play_capture
 
         self.bus.publish(Showing(title=path.name))
-        await play_capture(self.bus, path, warn=warn, at=at, dat_dir=self.options.dat_dir, **options)
+        await play_capture(
+            self.bus,
+            path,
+            warn=warn,
+            at=at,
+            dat_dir=self.options.dat_dir,
+            sharing_view=self._console.binding,
+            **options,
+        )
 
     async def _run_source(self, source: Source) -> AcdreamError | CaptureError | None:
         self._running = asyncio.ensure_future(source(self))

@@ -38,6 +38,7 @@ from actors.messages.items import (
 from actors.messages.session import WorldReset
 from actors.messages.world import EntityChanged
 from protocol.enums import EquipSlot, ItemType
+from protocol.messages.appraisal import IdentifyObjectResponse
 from protocol.messages.objects import Appearance, GameDescription
 from resources.dat.surfaces import PixelFormat, RenderSurface
 from resources.tables import spell_of
@@ -189,7 +190,8 @@ def test_buying_and_selling(bench, inventory):
 
 def test_only_the_players_own_examining_is_shown_and_a_question_waits_beside_it(bench):
     dock, prompt = bench.window.context.dock(ExamineDock), bench.window.findChild(Prompt)
-    appraisal = Appraisal(guid=4, game=SACK.game, success=True, facts=(("Value", "10"),), spells=(7,))
+    reply = IdentifyObjectResponse(guid=4)
+    appraisal = Appraisal(guid=4, game=SACK.game, reply=reply, success=True, facts=(("Value", "10"),), spells=(7,))
     bench.deliver(Examined(request=Examine(guid=4, ticket=1), appraisal=appraisal))
     assert not dock.isVisible()
     bench.deliver(Examined(request=Examine(guid=4), appraisal=appraisal))

@@ -9,6 +9,7 @@ from PySide6.QtGui import QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QDockWidget, QPlainTextEdit, QPushButton
 
 from actors.messages.console import CodeOutput, ConsoleBusy, InterruptCode, RunCode
+from actors.messages.session import Phase, PhaseChanged
 from ui.bus import UiBus
 from ui.context import WindowContext
 from ui.docks.history_line import STEPS, History
@@ -18,6 +19,7 @@ from ui.theme import Tone, fixed_font
 from ui.widgets import hbox
 
 _HINT = 'Python, with `me` and await. Try: await me.use(await me.find("Door"))'
+_REPLAY_HINT = 'Python, with `me` as the world at the moment shown. Try: me.query(kind="npc")'
 _MAX_LINES = 8
 _INDENT = "    "
 
@@ -85,10 +87,14 @@ class ConsoleDock(QDockWidget):
         self.stop.clicked.connect(lambda: bus.send(InterruptCode()))
         bus.on(ConsoleBusy, lambda message: self.stop.setEnabled(message.busy))
         bus.on(CodeOutput, self._show)
+        bus.on(PhaseChanged, self._show_hint)
 
     def run(self, source: str) -> None:
         self.log.add(">>> " + source.replace("\n", "\n... "), Tone.LINK)
         self._send(RunCode(source=source))
+
+    def _show_hint(self, changed: PhaseChanged) -> None:
+        self.editor.setPlaceholderText(_REPLAY_HINT if changed.phase is Phase.REPLAYING else _HINT)
 
     def _show(self, output: CodeOutput) -> None:
         for line in output.text.split("\n"):

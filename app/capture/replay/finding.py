@@ -1,9 +1,23 @@
-"""Finds a packet's messages in a capture that is still being read."""
+"""Finds a connection, or a packet's messages, in a capture."""
 
 import asyncio
+from collections.abc import Callable
 
 from app.capture.replay.loading import Capture
+from protocol.capture import CaptureError
 from protocol.capture.log import LoggedMessage
+
+
+def choose_connection(capture: Capture, wanted: int | None, warn: Callable[[str], None]) -> int:
+    """Returns the wanted connection, or else the busiest. Raises `CaptureError` if there is no such connection."""
+    count = len(capture.logs)
+    if wanted is None:
+        if count > 1:
+            warn(f"{capture.path} holds {count} connections: replaying the busiest.")
+        return capture.busiest
+    if not 0 <= wanted < count:
+        raise CaptureError(f"{capture.path} has no connection {wanted}: it holds {count}, counted from 0.")
+    return wanted
 
 
 async def messages_of_packet(capture: Capture, connection: int, packet: int) -> list[LoggedMessage]:

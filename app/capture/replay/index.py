@@ -16,14 +16,23 @@ _FREEZE_EVERY = 20
 """Checkpoints between `gc.freeze` calls. They hold millions of objects, which take seconds to collect."""
 
 
+def timer(seconds: float) -> Callable[[], bool]:
+    """Returns a test of whether the seconds have passed. It measures work, so it uses the real clock."""
+    ends = time.perf_counter() + seconds
+    return lambda: time.perf_counter() >= ends
+
+
 class Index:
-    def __init__(self, messages: MessageLog, make_actors: ActorFactory, spacing: float = SPACING) -> None:
+    def __init__(
+        self, messages: MessageLog, make_actors: ActorFactory, spacing: float = SPACING, *, freezes: bool = True
+    ) -> None:
+        """With `freezes`, it calls `gc.freeze` as it grows, and must be closed."""
         self.runner = ReplayRunner(messages, make_actors)
         self.checkpoints = [(self.runner.moment, Snapshot(self.runner))]
         self._spacing = spacing
         self._worked = 0.0
         self._size = 0
-        self._has_frozen = False
+        self._freezes, self._has_frozen = freezes, False
 
     def extend(self, goal: Moment, is_out_of_time: Callable[[], bool]) -> bool:
         """Indexes towards the goal. Returns True on reaching it, or False if `is_out_of_time` stopped it first."""
@@ -34,16 +43,19 @@ class Index:
             self._worked = 0.0
             self.checkpoints.append((self.runner.moment, snapshot := Snapshot(self.runner)))
             self._size += snapshot.size
-            if len(self.checkpoints) % _FREEZE_EVERY == 0:
+            if self._freezes and len(self.checkpoints) % _FREEZE_EVERY == 0:
                 gc.freeze()
                 self._has_frozen = True
             if self._size > MAX_BYTES or len(self.checkpoints) > MAX_CHECKPOINTS:
                 self._thin_out()
         return has_arrived
 
-    def runner_before(self, goal: Moment) -> ReplayRunner:
-        usable = (snapshot for moment, snapshot in reversed(self.checkpoints) if moment.is_within(goal))
-        return next(usable, self.checkpoints[0][1]).restore()
+    def runner_before(self, goal: Moment, spare: ReplayRunner | None = None) -> ReplayRunner:
+        """Restores the last checkpoint before the goal, or returns `spare` if that is before the goal and nearer."""
+        usable = (checkpoint for checkpoint in reversed(self.checkpoints) if checkpoint[0].is_within(goal))
+        moment, snapshot = next(usable, self.checkpoints[0])
+        is_nearer = spare and moment.is_within(spare.moment) and spare.moment.is_within(goal)
+        return spare if spare and is_nearer else snapshot.restore()
 
     def close(self) -> None:
         """Frees the checkpoints. Drop every other runner first: whatever is still alive is frozen again."""

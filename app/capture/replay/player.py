@@ -3,9 +3,7 @@
 import asyncio
 import contextlib
 import math
-import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
@@ -24,84 +22,17 @@ from actors.messages.replay import (
     StepMessages,
 )
 from actors.messages.session import Phase, PhaseChanged, WorldReset
-from actors.movement import STEP
 from actors.playback import ActorFactory, Moment, ReplayRunner
 from actors.runtime.bus import Bus
-from app.capture.replay.finding import message_about, messages_of_packet
-from app.capture.replay.index import Index
+from app.capture.replay.index import Index, timer
 from app.capture.replay.loading import Capture, ConnectionLog
+from app.capture.replay.view import SETTLING, CaptureView, Spectator
 from app.capture.replay.viewer import Viewer
-from app.game_data import GameDataChoice, choose_game_data
-from app.wiring import game_actors
-from protocol.capture import CaptureError
 
-SETTLING = 2 * STEP
-"""Long enough for a step to finish, so that a frame shows the messages of that very moment."""
-_SAMPLE = 10_000
-"""How many messages are read before the busiest connection is chosen."""
 _SLICE = 0.008
 """Seconds of work before others get a turn. Background work then rests as long, or the window would stutter."""
 _PROGRESS_INTERVAL = 0.1
 _MAX_STALL = 0.25
-
-
-async def play_capture(
-    bus: Bus,
-    path: Path,
-    *,
-    warn: Callable[[str], None],
-    at: float | None = None,
-    then_stop: bool = False,
-    dat_dir: Path | None = None,
-    connection: int | None = None,
-    packet: int | None = None,
-    guid: int | None = None,
-) -> None:
-    """Replays a file until cancelled, or with `then_stop` until it has reached `at`. Raises `CaptureError`.
-
-    `connection`, `packet` and `guid` say where it opens, as in `OpenCapture`.
-    """
-
-    def warn_both(text: str) -> None:
-        warn(text)
-        warnings.append(text)
-
-    warnings: list[str] = []
-    capture = Capture(path, warn_both)
-    while not capture.is_read and (
-        then_stop
-        or capture.count < _SAMPLE
-        or (at or 0) > capture.logs[0].end
-        or (connection or 0) >= len(capture.logs)
-    ):
-        capture.read_batch()
-        await asyncio.sleep(0)
-    if connection is None:
-        connection = capture.busiest
-        if len(capture.logs) > 1:
-            warn_both(f"{path} holds {len(capture.logs)} connections: replaying the busiest.")
-    elif connection >= len(capture.logs):
-        raise CaptureError(f"{path} has no connection {connection}: its last is {len(capture.logs) - 1}.")
-    log = capture.logs[connection]
-    if at is None:
-        at = log.last_visible if then_stop else log.first_visible or log.summary().start
-    elif capture.is_read and not at <= log.end:
-        warn_both(f"The last message in {path} is at {log.end:.1f} s: showing that moment.")
-        at = log.end
-    game_data = await choose_game_data(dat_dir)
-    replay = Replay(bus, capture, watching_actors(game_data), warnings, connection, guid)
-    replay.seek(Moment(at + SETTLING))
-    replay.playing = not then_stop
-    if packet is not None:
-        if found := await messages_of_packet(capture, connection, packet):
-            replay.pause_after(found[-1].number, showing=message_about(guid, found).number)
-        else:
-            warn_both(f"Packet {packet:,} of {path} completes no message of this connection: replaying from the start.")
-    await replay.run(then_stop=then_stop)
-
-
-def watching_actors(game_data: GameDataChoice) -> ActorFactory:
-    return lambda bus, clock: game_actors(bus, None, game_data, clock)
 
 
 class Replay:
@@ -111,8 +42,8 @@ class Replay:
         capture: Capture,
         make_actors: ActorFactory,
         notices: list[str],
-        connection: int | None = None,
-        selected: int | None = None,
+        connection: int,
+        selected: int | None,
     ) -> None:
         self.playing = False
         self._bus = bus
@@ -120,7 +51,7 @@ class Replay:
         self._make_actors = make_actors
         self._notices = notices
         """Warnings to show. Reading adds to them."""
-        self._connection = capture.busiest if connection is None else connection
+        self._connection = connection
         self.index = Index(self._log.messages, self._make_actors)
         self._speed = 1.0
         self._viewer = Viewer(selected)
@@ -151,6 +82,10 @@ class Replay:
     def seek(self, goal: Moment) -> None:
         """Sets the seek's goal. One that is nearly there finishes first, so that dragging the timeline shows frames."""
         self._goal = goal
+
+    def view(self) -> CaptureView | None:
+        """Returns a view of the moment shown, or None while there is none."""
+        return self._shown.actor(Spectator).view(self._shown.now) if self._shown else None
 
     def pause_after(self, number: int, *, showing: int) -> None:
         self._go_to_message(number + 1)
@@ -212,7 +147,7 @@ class Replay:
 
     def _play(self, shown: ReplayRunner, seconds: float) -> float:
         """Plays for some seconds. Returns the capture time until there is more to do."""
-        shown.advance(self._clamp(Moment(shown.now + seconds)), _timer(2 * _SLICE))
+        shown.advance(self._clamp(Moment(shown.now + seconds)), timer(2 * _SLICE))
         if self._capture.is_read and shown.now >= self.end:
             self.playing = False
             self._bus.publish(Toast(text="The capture ends here"))
@@ -226,7 +161,7 @@ class Replay:
 
     def _prepare(self, goal: Moment) -> bool:
         """Reads or indexes for one time slice. Returns True once a seek to the goal has all that it needs."""
-        is_out_of_time = _timer(_SLICE)
+        is_out_of_time = timer(_SLICE)
         while not self._capture.is_read and goal.time >= self._log.end:
             self._capture.read_batch()
             if is_out_of_time():
@@ -239,7 +174,7 @@ class Replay:
                 return
             self._seeking = self.index.runner_before(self._clamp(goal)), goal
         runner, target = self._seeking
-        if runner.advance(self._clamp(target), _timer(_SLICE)):
+        if runner.advance(self._clamp(target), timer(_SLICE)):
             self._goal = None if goal is target else goal
             self._seeking = self._shown = None
             self._announce_reset()
@@ -307,7 +242,7 @@ class Replay:
         played = min(max(played, 0), len(times))
         goal = Moment(times[played - 1] + SETTLING if played else 0.0, played)
         is_next = self._shown and not self._goal and played == self._shown.played + 1
-        if not (self._shown and is_next and self._shown.advance(self._clamp(goal), _timer(_MAX_STALL))):
+        if not (self._shown and is_next and self._shown.advance(self._clamp(goal), timer(_MAX_STALL))):
             self.seek(goal)
 
     def _choose(self, choice: ChooseConnection) -> None:
@@ -316,9 +251,3 @@ class Replay:
             self.index.close()
             self.index = Index(self._log.messages, self._make_actors)
             self._rewind()
-
-
-def _timer(seconds: float) -> Callable[[], bool]:
-    """Returns a test of whether the seconds have passed. It measures work, so it uses the real clock."""
-    ends = time.perf_counter() + seconds
-    return lambda: time.perf_counter() >= ends

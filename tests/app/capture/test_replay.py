@@ -44,7 +44,7 @@ async def test_a_clock_that_jumps_by_years_while_someone_turns_is_crossed_at_onc
 
 
 async def test_a_capture_shows_before_it_has_been_read_and_a_seek_waits_for_the_rest(tmp_path, monkeypatch):
-    monkeypatch.setattr("app.capture.replay.player._SAMPLE", 1)
+    monkeypatch.setattr("app.capture.replay.opening._SAMPLE", 1)
     monkeypatch.setattr("app.capture.replay.player._SLICE", 1e-4)
     monkeypatch.setattr("protocol.capture.delivery.MAX_WAITING", 50)
     path = write_capture(tmp_path / "a.pcapng", crowd_messages(1_000, **CROWD))
@@ -77,7 +77,7 @@ def test_the_index_thins_itself_out_and_still_reaches_everywhere(tmp_path, monke
 async def test_a_long_replay_is_let_go_of_and_what_start_up_froze_stays_frozen(tmp_path, monkeypatch):
     monkeypatch.setattr("app.capture.replay.index._FREEZE_EVERY", 1)
     monkeypatch.setattr(Index.__init__, "__defaults__", (0,))
-    monkeypatch.setattr("app.capture.replay.player._SAMPLE", 1)
+    monkeypatch.setattr("app.capture.replay.opening._SAMPLE", 1)
     monkeypatch.setattr("protocol.capture.delivery.MAX_WAITING", 50)
     lasting = []
     gc.freeze()
@@ -105,7 +105,7 @@ async def test_a_probe_writes_as_its_message_plays_and_never_during_a_seek(tmp_p
 
 
 async def test_a_replay_opens_paused_at_a_packet_of_any_connection_with_an_entity_selected(tmp_path, monkeypatch):
-    monkeypatch.setattr("app.capture.replay.player._SAMPLE", 1)
+    monkeypatch.setattr("app.capture.replay.opening._SAMPLE", 1)
     path = write_capture(tmp_path / "a.pcapng", crowd_messages(600, **CROWD))
     write_capture(path, crowd_messages(300, **CROWD), port=9005)
     wanted = [record for record in acdream.read_capture(path) if record.connection == 1][250]

@@ -5,15 +5,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from physics.coordinates import Pose, map_label, outdoor_cell
-from physics.locations import LocationError, parse_location
+from physics.coordinates import Pose, heading_of, map_label, outdoor_cell, outdoor_pose
+from physics.locations import LocationError, parse_location, parse_placement
 from tests.app.cli.dat_command_line import acdream, home
 from tests.resources.dat_samples import CELL_RECORDS, PORTAL_RECORDS
 from tests.resources.dat_writer import write_folder
 
 __all__ = ["acdream", "home"]
 
-START = {"cell": 0xA9B40019, "x": 84, "y": 7.1, "z": 94, "map": "42.1N, 33.6E", "ground": None}
+UNTURNED = {"rotation": None, "heading": None}
+START = UNTURNED | {"cell": 0xA9B40019, "x": 84, "y": 7.1, "z": 94, "map": "42.1N, 33.6E", "ground": None}
 
 
 @pytest.fixture
@@ -42,17 +43,57 @@ def folder(home):
         "`A9B40019[84\N{NO-BREAK SPACE}7.1 94]`",
         "0xA9B40001 [84 7.1 94]",
         "0xAAB40001 [-108 7.1 94]",
+        "/* @teleloc 0xA9B40000 [84 7.1 94] 1 0 0 0 */",
+        "A9B40019 [84 7.1 94]",
+        "2847146009 84 7.1 94",
+        "2017-01-02 10:11:12,345 INFO: [CORPSE] Corpse (0x80000A01) at 0xA9B40019 [84 7.1 94] 1 0 0 0 has decayed.",
+        'Bob tells you, "I am at 0xA9B40019 [84 7.1 94], hurry."',
     ],
 )
 def test_positions_quoted_or_not(where, text):
-    assert where(text) == where(*text.split()) == START
+    assert where(text) == where(*text.split())
+    assert where(text) | UNTURNED == START
 
 
 @pytest.mark.parametrize(
-    "text", ["42.1N, 33.6E", "42.1N 33.6E", "42.1n,33.6e", "@tele 42.1 N 33.6 E", "33.6E 42.1N", "0xA9B40019"]
+    "text",
+    [
+        "42.1N, 33.6E",
+        "42.1N 33.6E",
+        "42.1n,33.6e",
+        "@tele 42.1 N 33.6 E",
+        "33.6E 42.1N",
+        "0xA9B40019",
+        "/tele Bob 42.1n,33.6e",
+        'Al says, "Meet at 42.1N, 33.6E."',
+    ],
 )
 def test_map_coordinates_and_cells_name_the_middle_of_a_cell(where, text):
     assert where(text) == START | {"y": 12, "z": None}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "/* @teleloc 0xA9B40000 [84.000000 7.100000 94.000000] 0.6 0 0 -0.8 */",
+        "VALUES (0x7A9B4000,   412, 0xA9B40019, 84, 7.1, 94, 0.6, 0, 0, -0.8, False, '2005-02-09 10:00:00'); /* Door */",
+        "(12, 2, 0xA9B40019, 84, 7.1001, 94, 1, 0, 0, 0) /* Home */\n/* @teleloc 0xA9B40019 [84 7.1 94] .6 0 0 -.8 */;",
+        "VALUES (1342177281, 1, 2847146009, 84, 7.1, 94, 0.6, 0, 0, -0.8) /* Location */",
+        "@telexyz 2847146009 84 7.1 94 0 0 -0.8 0.6",
+        "Position: [Cell: 0xA9B4 | Offset: 84, 7.1, 94 | Facing: 0, 0, -0.8, 0.6]",
+    ],
+)
+def test_the_forms_of_content_files_and_commands_keep_their_rotation(acdream, where, text):
+    assert where(text) == START | {"rotation": [0.6, 0, 0, -0.8], "heading": 106.26}
+    line = "0xA9B40019 [84.000000 7.100000 94.000000] 0.600000 0.000000 0.000000 -0.800000"
+    assert acdream("where", text).out.startswith(f"Location:  {line}\nHeading:   106.3 ")
+
+
+@pytest.mark.parametrize("show", [str, repr])
+@pytest.mark.parametrize("pose", [outdoor_pose(0xA9B4, 84, 7.5, 94, 270), Pose(0x00010100, 12, 164, -6, 0)])
+def test_a_printed_pose_reads_back(show, pose):
+    location, rotation = parse_placement(show(pose))
+    assert (location.cell, *location.point, location.z, heading_of(rotation)) == pytest.approx(pose, abs=1e-3)
 
 
 @pytest.mark.parametrize(("text", "label"), [("37s,67w", "37.0S, 67.0W"), ("0n0w", "0.0N, 0.0E")])
@@ -62,7 +103,7 @@ def test_terse_map_coordinates(where, text, label):
 
 @pytest.mark.parametrize("text", ["A9B4", "0xa9b4", "0xA9B4FFFF"])
 def test_a_landblock_names_its_middle(where, text):
-    assert where(text) == {"cell": 0xA9B40025, "x": 96, "y": 96, "z": None, "map": "42.5N, 33.7E", "ground": None}
+    assert where(text) == START | {"cell": 0xA9B40025, "x": 96, "y": 96, "z": None, "map": "42.5N, 33.7E"}
 
 
 @given(st.integers(0, 2039), st.integers(0, 2039))
@@ -92,6 +133,10 @@ def test_any_text_is_a_place_on_the_map_or_our_own_error(pieces):
         ("0xA9B40019 1e999 0 0", "too far"),
         ("0xA9B40041 1 1 1", "0xA9B40041 is not a cell"),
         ("103N 0E", "off the map"),
+        ("9999999999 1 1 1", "is not a cell"),
+        ("0xA9B40019 1 1 1 1e999 0 0 0", "is not a rotation"),
+        ("0xA9B40019 [84,5 7,1 94,0] 1,0 0,0 0,0 0,0", "is not a location"),
+        ("from 1N 2E to 3N 4E", "2 different locations"),
         ("0x00000001 -1 0 0", "off the map"),
         ("FFFF", "off the map"),
     ],
@@ -116,7 +161,7 @@ def test_the_ground_comes_from_the_folder_that_was_found(acdream, where, folder)
 
 
 def test_indoors_there_is_no_map_and_no_ground(where, folder):
-    nothing = {"cell": 0xA9B40100, "x": None, "y": None, "z": None, "map": None, "ground": None}
+    nothing = UNTURNED | {"cell": 0xA9B40100, "x": None, "y": None, "z": None, "map": None, "ground": None}
     assert where("0xA9B40100") == nothing
     assert where("0xA9B40100 [12.3199 -28.482 0.005]") == nothing | {"x": 12.3199, "y": -28.482, "z": 0.005}
 
