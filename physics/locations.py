@@ -1,4 +1,4 @@
-"""Locations as people write them: a `/loc` line, a content file's row or comment, map coordinates, a cell or a landblock."""
+"""Locations as people write them: a `/loc` line, a content file's row, map coordinates, a cell or a landblock."""
 
 import re
 from collections.abc import Callable
@@ -23,7 +23,7 @@ from protocol.messages.movement import Position
 
 MAX_LENGTH = 2_000
 FORMS = (
-    "a /loc or @teleloc line such as '0xA9B40019 [84 7.1 94] 1 0 0 0' (the 0x, the brackets and the rotation are optional), "
+    "a /loc or @teleloc line such as '0xA9B40019 [84 7.1 94] 1 0 0 0' (the brackets and the rotation are optional), "
     "map coordinates such as '42.1N, 33.6E', a cell such as 0xA9B40019 or a landblock such as A9B4"
 )
 
