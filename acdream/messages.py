@@ -8,6 +8,7 @@ from protocol.codec import *
 from protocol.enums import *
 from protocol.errors import describe_error as describe_error
 from protocol.messages.allegiance import *
+from protocol.messages.animation import *
 from protocol.messages.appraisal import *
 from protocol.messages.channels import *
 from protocol.messages.character import *
@@ -26,7 +27,9 @@ from protocol.messages.options import *
 from protocol.messages.patching import *
 from protocol.messages.player import *
 from protocol.messages.properties import *
+from protocol.messages.rare_properties import *
 from protocol.messages.social import *
+from protocol.messages.staff import *
 from protocol.messages.trade import *
 from protocol.messages.travel import *
 from protocol.messages.vendors import *

@@ -52,9 +52,10 @@ def find_channel(word: str) -> Room | Group | None:
     return next((each for each in CHANNELS if word in (each.name.casefold(), *each.verbs)), None)
 
 
-def room_of(room_type: int) -> Room:
+def room_of(room_type: int | None, room_id: int) -> Room:
+    """Returns the room of this type. One of unknown type is named by its id."""
     wanted = RoomType.SOCIETY if room_type in _SOCIETIES else room_type
-    return next((room for room in ROOMS if room.type == wanted), ROOMS[0]._replace(name=f"Room {room_type}"))
+    return next((room for room in ROOMS if room.type == wanted), ROOMS[0]._replace(name=f"Room {room_id}"))
 
 
 def group_of(channel: int) -> Group:

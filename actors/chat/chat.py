@@ -11,7 +11,7 @@ from actors.messages.session import PhaseChanged, Send
 from actors.runtime.actor import WorldReader, handles
 from actors.runtime.bus import Bus
 from protocol.codec import ClientMessage
-from protocol.enums import RoomType
+from protocol.messages.allegiance import AllegianceUpdate
 from protocol.messages.channels import SetTurbineChatChannels
 from protocol.messages.chat import HearTell, Talk
 from protocol.messages.login import ServerReady
@@ -64,7 +64,8 @@ class Chat(WorldReader):
     @handles
     def _hear(self, message: Spoken | Notice) -> None:
         me = self.entities.get(self.player)
-        if line := to_chat_line(message, me.name if me else "You"):
+        self._context.rooms.learn(message)
+        if line := to_chat_line(message, me.name if me else "You", self._context.rooms):
             self.emit(line)
         if isinstance(message, HearTell):
             by_name = message.sender in PLAYER_GUIDS
@@ -87,8 +88,8 @@ class Chat(WorldReader):
         self._selection = changed.guid
 
     @handles
-    def _on_set_turbine_chat_channels(self, rooms: SetTurbineChatChannels) -> None:
-        self._context.rooms = {kind: getattr(rooms, kind.name.lower()) for kind in RoomType}
+    def _learn_rooms(self, message: SetTurbineChatChannels | AllegianceUpdate) -> None:
+        self._context.rooms.learn(message)
 
     @handles
     def _on_friends_list_update(self, update: FriendsListUpdate) -> None:

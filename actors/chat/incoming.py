@@ -2,6 +2,7 @@
 
 from actors.chat.channels import group_of, room_of
 from actors.messages.chat import ChatLine
+from protocol.chat_rooms import ChatRooms
 from protocol.enums import ChatType
 from protocol.errors import describe_error
 from protocol.messages.channels import ChannelBroadcast, RoomLine, TurbineChat
@@ -24,7 +25,8 @@ Spoken = HearSpeech | HearRangedSpeech | HearTell | EmoteText | SoulEmoteText | 
 Notice = SystemChat | TransientText | PopupText | WeenieError | WeenieErrorWithString | UseDone | QueryAgeResponse
 
 
-def to_chat_line(message: Spoken | Notice, own_name: str) -> ChatLine | None:
+def to_chat_line(message: Spoken | Notice, own_name: str, rooms: ChatRooms | None = None) -> ChatLine | None:
+    """Without `rooms`, a room's line is named as its speaker says, which is right for our own lines."""
     match message:
         case HearSpeech() | HearRangedSpeech() | HearTell():
             return _from(message.sender_name, message.sender, message.text, message.chat_type)
@@ -34,7 +36,7 @@ def to_chat_line(message: Spoken | Notice, own_name: str) -> ChatLine | None:
             group = group_of(message.channel)
             return _from(message.sender_name or own_name, 0, message.text, group.chat_type, group.name)
         case TurbineChat(payload=RoomLine() as said):
-            room = room_of(said.speaker.room_type)
+            room = room_of(rooms.type_of(said) if rooms else said.speaker.room_type, said.room)
             return _from(said.sender_name, said.speaker.guid, said.text, room.chat_type, room.name)
         case SystemChat():
             return ChatLine(text=message.text, chat_type=message.chat_type)

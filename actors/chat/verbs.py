@@ -14,7 +14,8 @@ from actors.messages.chat import LONGEST_LINE, ChatLine, WindowAsked, WindowVerb
 from actors.messages.entity import Entity
 from physics.coordinates import Pose, to_wire
 from physics.locations import loc_line
-from protocol.enums import ChatType, RoomType
+from protocol.chat_rooms import ChatRooms
+from protocol.enums import ChatType
 from protocol.messages import channels, character, chat, combat, social, travel
 from protocol.players import plain_name
 
@@ -41,7 +42,7 @@ class VerbContext:
     selected: Entity | None = None
     last_teller: Addressee | None = None
     last_told: Addressee | None = None
-    rooms: dict[RoomType, int] = field(default_factory=dict)
+    rooms: ChatRooms = field(default_factory=ChatRooms)
     friends: dict[int, social.Friend] = field(default_factory=dict)
     squelched: tuple[str, ...] = ()
     room_lines_sent: int = 0
@@ -137,7 +138,7 @@ def _emote(_: VerbContext, text: str) -> Effects:
 def _speak_in(channel: Room | Group, context: VerbContext, text: str) -> Effects:
     if isinstance(channel, Group):
         return [channels.ChatChannel(channel=channel.channel, text=_require(text))]
-    room = context.rooms.get(channel.type)
+    room = context.rooms.ids.get(channel.type)
     if not room:
         raise VerbError(f"The server has not opened the {channel.name} channel to you.")
     context.room_lines_sent += 1

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import get_args
 
+from protocol.chat_rooms import ChatRooms, RoomMessage
 from protocol.codec import Message
 from protocol.messages import allegiance, fellowship, login, social
 from protocol.messages.chat import MASK
@@ -11,20 +13,22 @@ from protocol.messages.chat import MASK
 
 @dataclass(slots=True)
 class PrivateNames:
-    """The names that the login's messages and the social lists have given."""
+    """The names that the login's messages and the social lists have given, and which chat rooms are private."""
 
     accounts: set[str] = field(default_factory=set)
     characters: set[tuple[int, str]] = field(default_factory=set)
     """The guid and name of each of the account's characters. The guid is 0 for one that is yet to be created."""
     contacts: set[str] = field(default_factory=set)
     """Friends, fellows, squelched players, and the allegiance and its members."""
+    rooms: ChatRooms = field(default_factory=ChatRooms)
 
     def copy(self) -> "PrivateNames":
-        return PrivateNames(self.accounts.copy(), self.characters.copy(), self.contacts.copy())
+        return PrivateNames(self.accounts.copy(), self.characters.copy(), self.contacts.copy(), self.rooms.copy())
 
     def learn(self, message: Message) -> None:
         if type(message) not in _GIVE_NAMES:  # Faster than the cases below, which most messages would all fail.
             return
+        self.rooms.learn(message)
         if account := message.__dict__.get("account"):
             self.accounts.add(account)
         match message:
@@ -54,7 +58,7 @@ _GIVE_NAMES = frozenset({
     login.CharacterList, login.CharacterCreate, login.CharacterCreateResponse, login.CharacterDelete,
     login.CharacterRestore, login.EnterWorld, social.FriendsListUpdate, social.SetSquelchDB,
     fellowship.FellowshipFullUpdate, fellowship.FellowshipUpdateFellow, allegiance.AllegianceUpdate,
-    allegiance.AllegianceInfoResponse, allegiance.SetAllegianceName,
+    allegiance.AllegianceInfoResponse, allegiance.SetAllegianceName, *get_args(RoomMessage),
 })  # fmt: skip
 
 

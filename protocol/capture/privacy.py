@@ -5,21 +5,22 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from typing import Any, get_args
 
+from protocol.chat_rooms import ChatRooms
 from protocol.codec import Message, Struct
-from protocol.enums import ChatType, RoomType
-from protocol.messages import allegiance, channels, chat, fellowship, housing, login, properties, social
+from protocol.enums import ChatType
+from protocol.messages import allegiance, channels, chat, fellowship, housing, login, properties, social, staff
 from protocol.messages.chat import MASK
 from protocol.messages.movement import Position
 from protocol.messages.options import CharacterOptions
 from protocol.players import PLAYER_GUIDS
 from protocol.properties.scalars import StringKey
 
-_PRIVATE_TOPICS = (allegiance.__name__, fellowship.__name__, social.__name__)
+_PRIVATE_TOPICS = (allegiance.__name__, fellowship.__name__, social.__name__, staff.__name__)
 """The modules in which any message that has text or names a player is private."""
 _PRIVATE_TYPES = (
     chat.Tell, chat.TalkDirect, channels.ChatChannel, channels.ChannelBroadcast, channels.ChannelList,
     housing.UpdateGuestList, housing.AddPermanentGuest, housing.RemovePermanentGuest, housing.ChangeStoragePermission,
-    housing.BootSpecificHouseGuest,
+    housing.BootSpecificHouseGuest, staff.AdminQueryPluginList, staff.AdminQueryPlugin, staff.AdminQueryPluginResponse,
 )  # fmt: skip
 _PRIVATE_CHAT = frozenset({
     ChatType.TELL, ChatType.OUTGOING_TELL, ChatType.ADMIN_TELL, ChatType.CHANNEL, ChatType.CHANNEL_SEND,
@@ -54,9 +55,14 @@ def may_be_private(kind: type[Message]) -> bool:
     return bool(_text_fields(kind)) or kind.__module__ in _PRIVATE_TOPICS
 
 
-def without_private_parts(message: Message, played: set[int], mask: Callable[[str], str]) -> Message | None:
-    """Returns what may be published of a message, or None. `played` has the guids of the characters that may stay."""
-    public = _public_part(message, played)
+def without_private_parts(
+    message: Message, played: set[int], mask: Callable[[str], str], rooms: ChatRooms | None = None
+) -> Message | None:
+    """Returns what may be published of a message, or None.
+
+    `played` has the guids of the characters that may stay, and `rooms` is what the capture says about chat rooms.
+    """
+    public = _public_part(message, played, rooms or ChatRooms())
     masked: Message | None = public and _masked(public, mask)
     return masked
 
@@ -77,7 +83,7 @@ def texts_in(value: object) -> Iterator[str]:
             yield from texts_in(item)
 
 
-def _public_part(message: Message, played: set[int]) -> Message | None:
+def _public_part(message: Message, played: set[int], rooms: ChatRooms) -> Message | None:
     match message:
         case login.CharacterList():
             return message.replace(characters=[each for each in message.characters if each.guid in played], deleted=())
@@ -95,6 +101,8 @@ def _public_part(message: Message, played: set[int]) -> Message | None:
             return message
         case chat.Talk() | chat.HearSpeech():
             return message.replace(text=mask_command(message.text))
+        case channels.TurbineChat(payload=channels.RoomLine() as line) | channels.TurbineChatRequest(payload=line):
+            return message if rooms.is_public(line) else None
     return None if _is_private(message) else message
 
 
@@ -106,9 +114,6 @@ def _is_private(message: Message) -> bool:
             return message.chat_type in _PRIVATE_CHAT or bool(_PRIVATE_NOTICE.search(message.text))
         case chat.WeenieErrorWithString():
             return message.error in _PRIVATE_ERRORS
-        case channels.TurbineChat(payload=channels.RoomLine() as line) | channels.TurbineChatRequest(payload=line):
-            # On ACE, an allegiance's room has a guid as its id.
-            return line.speaker.room_type == RoomType.ALLEGIANCE or line.room >= PLAYER_GUIDS.start
         case properties.PrivateUpdatePropertyString() | properties.PublicUpdatePropertyString():
             return message.key in _PRIVATE_STRINGS
     kind = type(message)

@@ -120,6 +120,14 @@ class Blob(Kind):
         out += value
 
 
+class BytesToEnd(Kind):
+    def read(self, reader: Reader, siblings: Siblings) -> bytes:
+        return reader.take(reader.remaining)
+
+    def write(self, out: bytearray, value: bytes, siblings: Siblings) -> None:
+        out += value
+
+
 class Measured(Kind):
     """A value that is preceded by its size in bytes."""
 

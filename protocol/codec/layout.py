@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict
 
 from protocol.codec.containers import (
     Blob,
+    BytesToEnd,
     ChosenByField,
     FixedLength,
     HashTable,
@@ -250,7 +251,7 @@ def _compound_kind(core: Any, marks: Marks) -> Kind:
     if counted := last_mark(Counted, marks):
         return Blob(_length(counted)) if core is bytes else Items(_length(counted), kind_of(arguments[0]))
     if TO_END in marks:
-        return ItemsToEnd(kind_of(arguments[0]))
+        return BytesToEnd() if core is bytes else ItemsToEnd(kind_of(arguments[0]))
     if origin in (Union, UnionType):
         layouts = [layout_of(choice) for choice in arguments if choice is not NoneType]
         tag = layouts[0].fields[0]

@@ -16,7 +16,7 @@ class Mark(Enum):
     SUB_OPCODE_AFTER = auto()
     """The sub-opcode, which selects the message's class, follows this field."""
     TO_END = auto()
-    """A tuple with no count: its entries fill the rest of the message."""
+    """A tuple or bytes with no count, filling the rest of the message."""
     HEX = auto()
     IS_GUID = auto()
     MINOR = auto()

@@ -61,6 +61,15 @@ class ThreeBytes(Kind):
         out += value.to_bytes(3, "little", signed=True)
 
 
+class _ReadInFourBytes(int):
+    """A packed number that came in four bytes though it fits in two. It is written back in four.
+
+    The original servers do this for data-file ids from 0x4000 up, and ACE does not.
+    """
+
+    __slots__ = ()
+
+
 class PackedId(Kind):
     """A number in two bytes up to 0x7FFF, otherwise four. A data-file id is sent minus `base`; 0 means none."""
 
@@ -71,13 +80,15 @@ class PackedId(Kind):
         value: int = _SHORT.read(reader, siblings)
         if value & 0x8000:
             value = (value & 0x7FFF) << 16 | _SHORT.read(reader, siblings)
+            if 0 < value <= 0x7FFF:
+                return _ReadInFourBytes(value + self._base)
         return value + self._base if value else 0
 
     def write(self, out: bytearray, value: int, siblings: Siblings) -> None:
         packed = value - self._base if value else 0
         if not 0 <= packed <= 0x7FFFFFFF:
             raise EncodeError(f"0x{value:08X} cannot be packed against the base 0x{self._base:08X}")
-        if packed > 0x7FFF:
+        if packed > 0x7FFF or isinstance(value, _ReadInFourBytes):
             _SHORT.write(out, 0x8000 | packed >> 16, siblings)
         _SHORT.write(out, packed & 0xFFFF, siblings)
 

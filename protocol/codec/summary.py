@@ -7,19 +7,22 @@ from typing import NamedTuple
 from protocol.codec.display import format_node
 from protocol.codec.layout import Struct, layout_of
 from protocol.codec.marks import MINOR
+from protocol.codec.message import Message
 from protocol.codec.tree import Node, fields_of, names_for
 
 _MINOR_ENDINGS = ("stamp", "stamps", "version")
-_LEADING_NAMES = ("error", "key")
 
 
 class _Rank(IntEnum):
-    LEADING = auto()
-    """Text, an error, or a property's key and value."""
+    TOPIC = auto()
+    """A name, an error, or a property's key and value."""
+    TEXT = auto()
     OBJECT = auto()
+    RECORDS = auto()
+    """A list of records, such as a vendor's stock, or a table of texts."""
     ORDINARY = auto()
     DEFAULT = auto()
-    """Zero, empty, or the field's default."""
+    """A field that has its default value."""
     MINOR = auto()
 
 
@@ -63,13 +66,17 @@ def _rank(record: Struct, node: Node) -> _Rank:
     name, kind, is_named = str(node.key), type(record), bool(names_for(node.marks))
     if MINOR in node.marks or name.endswith(_MINOR_ENDINGS) or (name in layout_of(kind).computed and not is_named):
         return _Rank.MINOR
-    if (name in _LEADING_NAMES and is_named) or (name == "value" and "key" in record.__dict__):
-        return _Rank.LEADING
+    if name == "error" or (name in ("key", "value") and isinstance(record, Message) and "key" in record.__dict__):
+        return _Rank.TOPIC
     if isinstance(node.value, str) and node.value:
-        return _Rank.LEADING
-    field = kind.model_fields[name]
-    if not field.is_required() and (not node.value or (node.value == field.default and not is_named)):
+        return _Rank.TOPIC if name.endswith("name") else _Rank.TEXT
+    if node.value == kind.model_fields[name].default and not (is_named and node.value):
         return _Rank.DEFAULT
+    match node.value:
+        case (Struct(), *_):
+            return _Rank.RECORDS
+        case Mapping() if isinstance(next(iter(node.value.values()), None), str):
+            return _Rank.RECORDS
     return _Rank.OBJECT if node.is_guid else _Rank.ORDINARY
 
 
@@ -96,5 +103,5 @@ def _format(node: Node) -> str:
 
 def _brief(record: Struct) -> str:
     parts = _ranked(record)
-    named = [part for part in parts if isinstance(part.node.value, str) and part.rank is _Rank.LEADING]
+    named = [part for part in parts if isinstance(part.node.value, str) and part.rank <= _Rank.TEXT]
     return f"{{{_format_parts(named[:1] or [part for part in parts if part.rank < _Rank.DEFAULT])}}}"

@@ -10,7 +10,7 @@ from protocol.messages.chat import redact
 
 _LATER_TOPICS = (
     "player", "character", "social", "channels", "magic", "combat", "appraisal", "allegiance", "housing", "vendors",
-    "fellowship", "trade", "travel", "writing", "chess", "patching",
+    "fellowship", "trade", "travel", "writing", "chess", "patching", "rare_properties", "animation", "staff",
 )  # fmt: skip
 declare_later(*(f"{__name__}.{topic}" for topic in _LATER_TOPICS))
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Annotated
 
 from protocol.codec import (
+    MINOR,
     U8,
     U16,
     U32,
@@ -62,7 +63,7 @@ class Allegiance(Struct):
     motd: Text = ""
     motd_author: Text = ""
     chat_room: Id = 0
-    hometown: Position
+    hometown: Annotated[Position, MINOR]
     name: Text = ""
     name_set_time: U32 = 0
     locked: Bool = 0
@@ -82,6 +83,10 @@ class AllegianceUpdate(GameEvent, sub_opcode=0x0020):
 
 class AllegianceUpdateDone(GameEvent, sub_opcode=0x01C8):
     error: ErrorName = 0
+
+
+class AllegianceUpdateAborted(GameEvent, sub_opcode=0x0003):
+    error: ErrorName
 
 
 class AllegianceInfoRequest(GameAction, sub_opcode=0x027B):

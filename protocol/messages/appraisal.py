@@ -26,7 +26,7 @@ from protocol.codec import (
 from protocol.enums import DamageType
 from protocol.messages import properties
 from protocol.messages.items import Slots
-from protocol.messages.named import AMMO_TYPES
+from protocol.messages.named import AMMO_TYPES, ErrorName
 from protocol.messages.properties import SkillKey
 
 
@@ -126,6 +126,12 @@ class IdentifyObjectResponse(GameEvent, sub_opcode=0x00C9):
     weapon_highlights: Annotated[Highlights | None, IfFlag(0x800)] = None
     resistance_highlights: Annotated[Highlights | None, IfFlag(0x400)] = None
     armor_levels: Annotated[ArmorLevels | None, IfFlag(0x4000)] = None
+
+
+class ItemAppraiseDone(GameEvent, sub_opcode=0x01CB):
+    """Ends an appraisal. Only the original servers send it."""
+
+    error: ErrorName = 0
 
 
 class QueryItemMana(GameAction, sub_opcode=0x0263):

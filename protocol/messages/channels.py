@@ -89,6 +89,13 @@ class Speaker(Struct):
     guid: Guid
     result: I32 = 0
     room_type: Annotated[U32, Named(RoomType)]
+    """What the speaker's client said. The original servers pass it on unchecked, so `ChatRooms` goes by the room."""
+
+
+class _ReadWithWholeLength(str):
+    """A line that came with its whole length, as the original servers send it. It is written back that way."""
+
+    __slots__ = ()
 
 
 class _LineOfAnyLength(Utf16Text):
@@ -98,14 +105,17 @@ class _LineOfAnyLength(Utf16Text):
 
     def read(self, reader: Reader, siblings: Siblings) -> str:
         length = (reader.remaining - 2 - self._SPEAKER_BYTES) // 2
-        if length <= 0xFF or not reader.data.startswith(bytes([self._LONG, length & 0xFF]), reader.offset):
+        if length <= 0xFF:
             return super().read(reader, siblings)
+        if not reader.data.startswith(bytes([self._LONG, length & 0xFF]), reader.offset):
+            return _ReadWithWholeLength(super().read(reader, siblings))
         return reader.take(2 + 2 * length)[2:].decode("utf-16-le", "surrogatepass")
 
     def write(self, out: bytearray, value: str, siblings: Siblings) -> None:
         start = len(out)
         super().write(out, value, siblings)
-        out[start] = min(out[start], self._LONG)
+        if not isinstance(value, _ReadWithWholeLength):
+            out[start] = min(out[start], self._LONG)
 
 
 class RoomLine(Struct):

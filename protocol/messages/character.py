@@ -3,7 +3,23 @@
 from collections.abc import Mapping
 from typing import Annotated
 
-from protocol.codec import F64, I32, U32, Bool, Counted, GameAction, GameEvent, Guid, Hashed, Id, Named, Struct, Text
+from protocol.codec import (
+    F64,
+    I32,
+    MINOR,
+    U32,
+    Bool,
+    Counted,
+    GameAction,
+    GameEvent,
+    Guid,
+    Hashed,
+    Id,
+    IfBytesRemain,
+    Named,
+    Struct,
+    Text,
+)
 from protocol.enums import ConfirmationType
 from protocol.messages.options import CharacterOptions, Shortcut
 from protocol.messages.properties import AttributeKey, SkillKey, VitalKey
@@ -78,6 +94,8 @@ class ContractTracker(GameEvent, sub_opcode=0x0315):
     contract: Contract
     deleted: Bool = 0
     shown: Bool = 0
+    unused: Annotated[bytes | None, Counted(12), IfBytesRemain(), MINOR] = None
+    """The original servers send 12 bytes more than they fill in. These hold leftover memory, which nothing reads."""
 
 
 class AbandonContract(GameAction, sub_opcode=0x0316):

@@ -17,6 +17,7 @@ from protocol.codec import (
     Struct,
     Text,
 )
+from protocol.messages.named import ErrorName
 
 
 class Fellow(Struct):
@@ -96,6 +97,14 @@ class FellowshipUpdateFellow(GameEvent, sub_opcode=0x02C0):
 
 class FellowshipFellowUpdateDone(GameEvent, sub_opcode=0x01C9):
     """Ends a series of fellowship updates. ACE sends it only when the player creates a fellowship."""
+
+    error: Annotated[ErrorName | None, IfBytesRemain()] = None
+
+
+class FellowshipFellowStatsDone(GameEvent, sub_opcode=0x01CA):
+    """Ends a series of updates of the fellows' stats."""
+
+    error: Annotated[ErrorName | None, IfBytesRemain()] = None
 
 
 class FellowQuit(GameEvent, sub_opcode=0x00A3):

@@ -54,11 +54,16 @@ class CharacterError(ServerMessage, opcode=0xF659):
 class AccountBoot(ServerMessage, opcode=0xF7DC):
     reason: Annotated[Text | None, IfBytesRemain()] = None
     """The end of a sentence that gives the reason, such as " because ..."."""
+    detail: Annotated[Text | None, IfBytesRemain()] = None
 
 
 class AccountBanned(ServerMessage, opcode=0xF7C1):
     seconds_left: U32
     reason: Annotated[Text | None, IfBytesRemain()] = None
+
+
+class SubscriptionExpiring(ServerMessage, opcode=0xF651):
+    seconds_left: U32
 
 
 class Looks(Struct):

@@ -1,11 +1,12 @@
 """Positions, motions and server-ordered walks."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from protocol.codec import (
     ALIGN_AFTER,
     F32,
     HEX,
+    MINOR,
     U8,
     U16,
     U32,
@@ -62,7 +63,7 @@ class Interpreted(_Movement):
 
     type: Annotated[Literal[0], _TAG, Named(MovementType)] = 0
     flags: Id = 0
-    style: Annotated[ShortCommand | None, IfFlag(0x1)] = None
+    style: Annotated[ShortCommand | None, IfFlag(0x1), MINOR] = None
     forward: Annotated[ShortCommand | None, IfFlag(0x2)] = None
     sidestep: Annotated[ShortCommand | None, IfFlag(0x8)] = None
     turn: Annotated[ShortCommand | None, IfFlag(0x20)] = None
@@ -74,7 +75,7 @@ class Interpreted(_Movement):
 
 
 class MoveParameters(Struct):
-    flags: MoveFlags = DEFAULT_MOVE_FLAGS
+    flags: Annotated[MoveFlags, MINOR] = DEFAULT_MOVE_FLAGS
     distance_to_object: F32 = 0.6
     min_distance: F32 = 0.0
     fail_distance: F32 = LARGEST_F32
@@ -84,7 +85,7 @@ class MoveParameters(Struct):
 
 
 class TurnParameters(Struct):
-    flags: MoveFlags = DEFAULT_MOVE_FLAGS
+    flags: Annotated[MoveFlags, MINOR] = DEFAULT_MOVE_FLAGS
     speed: F32 = 1.0
     desired_heading: F32 = 0.0
 
@@ -127,7 +128,7 @@ class UpdateMotion(ServerMessage, opcode=0xF74C, queue=Queue.WORLD):
     instance_stamp: U16
     movement_stamp: U16
     server_control_stamp: U16
-    autonomous: Annotated[U8, ALIGN_AFTER]
+    autonomous: Annotated[U8, ALIGN_AFTER, MINOR]
     """1 if the update only repeats what the body's own client reported."""
     movement: Movement
 
@@ -135,7 +136,7 @@ class UpdateMotion(ServerMessage, opcode=0xF74C, queue=Queue.WORLD):
 GROUNDED = 0x4
 
 
-class UpdatePosition(ServerMessage, opcode=0xF748, queue=Queue.WORLD):
+class _PositionUpdate(ServerMessage, queue=Queue.WORLD):
     guid: Guid
     flags: Id = GROUNDED
     cell: Id
@@ -159,6 +160,25 @@ class UpdatePosition(ServerMessage, opcode=0xF748, queue=Queue.WORLD):
     def position(self) -> Position:
         rotation = (self.rotation_w, self.rotation_x, self.rotation_y, self.rotation_z)
         return Position(cell=self.cell, origin=self.origin, rotation=rotation)
+
+
+class UpdatePosition(_PositionUpdate, opcode=0xF748):
+    pass
+
+
+class PositionAndMovement(_PositionUpdate, opcode=0xF619):
+    """An UpdatePosition and an UpdateMotion in one. Only the original servers send it."""
+
+    movement_stamp: U16
+    server_control_stamp: U16
+    autonomous: Annotated[U8, ALIGN_AFTER, MINOR]
+    movement: Movement
+
+    def split(self) -> tuple[UpdatePosition, UpdateMotion]:
+        return UpdatePosition(**self._values_of(UpdatePosition)), UpdateMotion(**self._values_of(UpdateMotion))
+
+    def _values_of(self, part: type[ServerMessage]) -> dict[str, Any]:
+        return {name: self.__dict__[name] for name in part.model_fields}
 
 
 class VectorUpdate(ServerMessage, opcode=0xF74E, queue=Queue.WORLD):

@@ -100,7 +100,7 @@ class PhysicsDescription(Struct):
     flags: Id = 0
     state: State
     movement: Annotated[Movement | None, Sized(U32), IfFlag(0x10000)] = None
-    autonomous: Annotated[U32 | None, IfPresent("movement")] = None
+    autonomous: Annotated[U32 | None, IfPresent("movement"), MINOR] = None
     placement: Annotated[PlacementName | None, IfFlag(0x20000)] = None
     position: Annotated[Position | None, IfFlag(0x8000)] = None
     motion_table: Annotated[Id | None, IfFlag(0x2)] = None
@@ -135,11 +135,11 @@ class GameDescription(Struct):
     flags: Id = 0
     name: Text
     class_id: Packed
-    icon: IconId = 0
+    icon: Annotated[IconId, MINOR] = 0
     item_type: Annotated[U32, Named(ItemType)]
     description_flags: Annotated[U32, Named(DescriptionFlag), ALIGN_AFTER] = 0
     second_flags: Annotated[Id | None, IfFlag(0x4000000, "description_flags")] = None
-    plural_name: Annotated[Text | None, IfFlag(0x1)] = None
+    plural_name: Annotated[Text | None, IfFlag(0x1), MINOR] = None
     item_capacity: Annotated[U8 | None, IfFlag(0x2)] = None
     container_capacity: Annotated[U8 | None, IfFlag(0x4)] = None
     ammo_type: Annotated[U16 | None, AMMO_TYPES, IfFlag(0x100)] = None

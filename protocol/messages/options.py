@@ -10,6 +10,7 @@ from protocol.codec import (
     F64,
     HEX,
     I32,
+    MINOR,
     U8,
     U16,
     U32,
@@ -171,4 +172,4 @@ class CharacterOptions(Struct):
     second_options: Annotated[Id, IfFlag(0x40)] = 0
     timestamp_format: Annotated[Text | None, IfFlag(0x80)] = None
     extra: Annotated[ExtraOptions | None, IfFlag(0x100)] = None
-    interface: Annotated[Interface | bytes | None, _InterfaceOrBytes(), IfFlag(0x200)] = None
+    interface: Annotated[Interface | bytes | None, _InterfaceOrBytes(), IfFlag(0x200), MINOR] = None

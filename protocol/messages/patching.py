@@ -39,3 +39,7 @@ class DDDError(ServerMessage, opcode=0xF7E4, queue=Queue.DATA):
     record_type: U32
     record: Id
     error: U32
+
+
+class DDDPending(ClientMessage, opcode=0xF7EB, queue=Queue.DATA):
+    """Has no fields. The references disagree on what it means."""

@@ -20,6 +20,10 @@ class RegisterTrade(GameEvent, sub_opcode=0x01FD):
     stamp: F64 = 0.0
 
 
+class OpenTrade(GameEvent, sub_opcode=0x01FE):
+    partner: Guid
+
+
 class AddToTrade(GameAction, sub_opcode=0x01F8):
     guid: Guid
     slot: U32 = 0
@@ -29,6 +33,11 @@ class AddedToTrade(GameEvent, sub_opcode=0x0200):
     guid: Guid
     side: Side
     slot: U32 = 0
+
+
+class RemoveFromTrade(GameEvent, sub_opcode=0x0201):
+    guid: Guid
+    side: Side
 
 
 class AcceptTrade(GameAction, sub_opcode=0x01FA):

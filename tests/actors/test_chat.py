@@ -89,6 +89,14 @@ async def test_turbine_chat_uses_the_room_that_the_server_gave(rig):
     assert (said.room, said.text, said.speaker.guid, said.speaker.room_type) == (0x50000009, "你好", ME, 1)
 
 
+async def test_a_room_is_named_by_the_server_rather_than_by_the_speaker(rig):
+    speaker = channels.Speaker(guid=BOB, room_type=RoomType.ALLEGIANCE)
+    line = channels.RoomLine(room=12506, sender_name="Bob", text="hi", speaker=speaker)
+    heard = channels.TurbineChat(routing=channels.Routing(), payload=line)
+    await rig.tell(heard, channels.SetTurbineChatChannels(general=12506), heard)
+    assert [each.channel for each in rig.seen[ChatLine]] == ["Room 12506", "General"]
+
+
 async def test_lines_are_named_by_their_channel(rig):
     speaker = channels.Speaker(guid=BOB, room_type=RoomType.TRADE)
     await rig.tell(
