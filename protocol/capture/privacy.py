@@ -20,7 +20,7 @@ _PRIVATE_TOPICS = (allegiance.__name__, fellowship.__name__, social.__name__, st
 _PRIVATE_TYPES = (
     chat.Tell, chat.TalkDirect, channels.ChatChannel, channels.ChannelBroadcast, channels.ChannelList,
     housing.UpdateGuestList, housing.AddPermanentGuest, housing.RemovePermanentGuest, housing.ChangeStoragePermission,
-    housing.BootSpecificHouseGuest, staff.AdminQueryPluginList, staff.AdminQueryPlugin, staff.AdminQueryPluginResponse,
+    housing.BootSpecificHouseGuest,
 )  # fmt: skip
 _PRIVATE_CHAT = frozenset({
     ChatType.TELL, ChatType.OUTGOING_TELL, ChatType.ADMIN_TELL, ChatType.CHANNEL, ChatType.CHANNEL_SEND,
@@ -117,6 +117,8 @@ def _is_private(message: Message) -> bool:
         case properties.PrivateUpdatePropertyString() | properties.PublicUpdatePropertyString():
             return message.key in _PRIVATE_STRINGS
     kind = type(message)
+    if kind.__module__ == staff.__name__:  # Some of these keep their text as bytes.
+        return True
     if kind.__module__ in _PRIVATE_TOPICS:
         return bool(_text_fields(kind) or kind.model_fields.keys() & {"guid", "patron"})
     return isinstance(message, _PRIVATE_TYPES)
