@@ -27,6 +27,7 @@ from app.failures import BadInputError
 from physics.locations import LocationError, parse_location
 from protocol.capture import CaptureError
 from protocol.capture.log import LoggedMessage, without_password
+from protocol.chat_rooms import ChatRooms
 from protocol.codec import ClientMessage, Message, declared_messages, field_spans
 from protocol.enums import RoomType
 from protocol.filter import FilterError, parse_filter
@@ -206,7 +207,7 @@ def location(data):
 
 @_starting_from(_texts("hello", ":waves", "/afk msg away", *(f"/{verb.names[0]} add Bob, hi" for verb in VERBS)))
 def chat_line(data):
-    situation = VerbContext(5, last_teller=Addressee("Bob", 6), rooms=dict.fromkeys(RoomType, 2))
+    situation = VerbContext(5, last_teller=Addressee("Bob", 6), rooms=ChatRooms(dict.fromkeys(RoomType, 2)))
     with suppress(VerbError):
         for effect in interpret(situation, _text(data)):
             if isinstance(effect, ClientMessage):
