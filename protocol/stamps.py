@@ -8,8 +8,13 @@ from enum import Enum, auto
 from protocol.messages.movement import ReportStamps, UpdateMotion, UpdatePosition, VectorUpdate
 from protocol.messages.objects import ObjDescEvent, ObjectStamps, ParentEvent, PickupEvent, SetState
 
+UNKNOWN_STAMP = -1
+"""Older than every other stamp: for an object that was described before a capture began."""
+
 
 def is_newer(incoming: int, stored: int) -> bool:
+    if UNKNOWN_STAMP in (incoming, stored):
+        return incoming > stored
     if abs(incoming - stored) <= 0x7FFF:
         return incoming > stored
     return incoming < stored
@@ -148,6 +153,11 @@ class MovementStamps:
 
     def has_reached(self, teleport_stamp: int) -> bool:
         return not is_older(self.teleport, teleport_stamp)
+
+    def is_current(self, reported: ReportStamps) -> bool:
+        """Whether a client sent its report after it had heard of the latest teleport and forced position."""
+        is_behind = is_older(reported.teleport, self.teleport) or is_older(reported.force_position, self.force_position)
+        return reported.instance == self.instance and not is_behind
 
     def for_report(self) -> ReportStamps:
         return ReportStamps(

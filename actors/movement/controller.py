@@ -37,7 +37,7 @@ MAX_CATCH_UP = 2.0
 
 
 class MovementController(Tracking):
-    """Steps the bodies, only while one moves. When `spectating`, ours follows the server like any other."""
+    """Steps the bodies, only while one moves. When `spectating`, the player's follows its client's reports."""
 
     def __init__(self, bus: Bus, *, spectating: bool = False, loader: Loader | None = None) -> None:
         super().__init__(bus, loader or (load_inline if spectating else ThreadLoader(bus)), spectating=spectating)

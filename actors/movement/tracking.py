@@ -10,6 +10,7 @@ from actors.messages.world import BodyUpdate, EntityChanged, EntityRemoved, Enti
 from actors.movement.landscape import Landscape
 from actors.movement.loading import Loader
 from actors.movement.pilot import Controls, Pilot
+from actors.movement.reports import PositionReport, ReportFollower
 from actors.movement.tracing import Tracer
 from actors.movement.tracked_body import TrackedBody
 from actors.runtime.actor import WorldReader, handles
@@ -41,6 +42,8 @@ class Tracking(WorldReader):
         self._stamps: dict[int, MovementStamps] = {}
         self._controls = Controls()
         self._pilot: Pilot | None = None
+        self._follower: ReportFollower | None = None
+        """Set when spectating, once the watched client has reported. Until then its body follows the server."""
         self._trace = Tracer(bus)
         self._updates: dict[type, Callable[[Any, int | None], str | None]] = {
             UpdatePosition: self._reposition,
@@ -59,6 +62,8 @@ class Tracking(WorldReader):
         pilot = self._piloting(entity.guid)
         if pilot and pilot.stamps.instance == stamps.instance:
             pilot.stamps = stamps  # The pose in a new description of ourselves is only what we last reported.
+            return
+        if spawned.in_place and self._following(entity.guid):
             return
         position = physics.position
         if position is None or not is_valid(position) or entity.carried:
@@ -91,6 +96,8 @@ class Tracking(WorldReader):
         if pilot := self._piloting(guid):
             pilot.retire()
             self._pilot = None
+        if self._following(guid):
+            self._follower = None
         gone = self._land.remove(guid)
         # Others notice at their next step. Ours is told at once, since the server's refusal may be right behind.
         if gone and self._pilot and (order := self._pilot.tracked.order) and order.target is gone.body:
@@ -99,6 +106,20 @@ class Tracking(WorldReader):
 
     def _piloting(self, guid: int) -> Pilot | None:
         return self._pilot if self._pilot and self._pilot.tracked.body.guid == guid else None
+
+    def _following(self, guid: int) -> ReportFollower | None:
+        return self._follower if self._follower and self._follower.tracked.body.guid == guid else None
+
+    def _run_rate_of(self, own: TrackedBody) -> float:
+        abilities = self._controls.abilities
+        return own.run_rate or (abilities.run_rate if abilities else 1.0)
+
+    @handles
+    def _follow_report(self, report: PositionReport) -> None:
+        if self.player is not None and (own := self._land.bodies.get(self.player)):
+            self._follower = self._follower or ReportFollower(own, self._land)
+            if self._follower.follow(report, self._stamps[self.player], self._run_rate_of(own)):
+                self._land.note_ground(self.entities[self.player], own.body.pose)
 
     @handles
     def _refresh(self, changed: EntityChanged) -> None:
@@ -126,6 +147,8 @@ class Tracking(WorldReader):
             return _why_position_is_stale(update, stamps)
         if pilot and route is Route.NORMAL:  # An echo of our own report.
             pilot.server_lost_ground = _has_lost_ground(update)
+            return None
+        if self._following(update.guid) and route is Route.NORMAL:
             return None
         entity, pose, tracked = self.entities[update.guid], from_wire(position), self._land.bodies.get(update.guid)
         if update.grounded or route is not Route.NORMAL:
@@ -170,7 +193,13 @@ class Tracking(WorldReader):
             self._locate_target(update.movement, cause)
         if pilot := self._piloting(update.guid):
             pilot.apply_motion(update)
+        elif (follower := self._following(update.guid)) and update.autonomous:  # An echo, with the real run rate.
+            tracked.note_run_rate(update.movement)
+            tracked.stance = update.movement.stance or tracked.stance
+            follower.drive(self._run_rate_of(tracked))
         else:
+            if follower:
+                follower.yield_to_server()
             with self._trace.cycles([tracked]):
                 tracked.follow(update.movement, self._land.shadows)
         for command, speed in tracked.one_shots(update.movement):
@@ -193,7 +222,8 @@ class Tracking(WorldReader):
             return "its numbers are impossible"
         if not stamps.admit_vector(update):
             return stale_reason("vector", update.vector_stamp, stamps.vector, update.instance_stamp, stamps.instance)
-        if tracked and not self._piloting(update.guid):  # About ourselves it only echoes a jump that we have made.
+        is_echo = self._piloting(update.guid) or self._following(update.guid)  # Of a jump that the player has made.
+        if tracked and not is_echo:
             tracked.interpolation.clear()
             tracked.body.velocity = update.velocity
             tracked.body.grounded = tracked.body.grounded and update.velocity[2] <= 0

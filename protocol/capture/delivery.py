@@ -3,22 +3,37 @@
 ACE and every client number their messages from one counter. Retail's servers did not. A lasting message took its
 number from a counter that all the server's players shared. An ephemeral one, with its id's top bit set, took the
 number of the value that it updates, such as one creature's position. So the original client applied them as they
-arrived, and put only game events in order, by their own sequence numbers.
+arrived, and put only game events in order, by their own sequence numbers. An update could overtake its
+object's description, and then it waited for that.
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 
 from protocol.capture.connections import CapturedMessage
 from protocol.codec import GameEvent
 from protocol.messages.login import ServerReady
+from protocol.messages.movement import UpdateMotion, UpdatePosition, VectorUpdate
+from protocol.messages.objects import CreateObject, ObjDescEvent, Script, SetState, Sound
+from protocol.messages.properties import PublicUpdate, SetStackSize
 
 MAX_WAIT = 15.0
 """Seconds for which messages wait for an earlier one. One that arrives after that is delivered out of order."""
 MAX_WAITING = 4_000
 _RESTART_THRESHOLD = 40
 """After this number, a 0 or 1 means a new login. No server sends so many before the client answers its first."""
-_EVENT, _SERVER_READY = (kind.opcode.to_bytes(4, "little") for kind in (GameEvent, ServerReady))
+_MAX_OVERTAKING = 1.0
+"""Seconds for which an update waits for its object's description."""
+_EVENT, _SERVER_READY, _CREATE = (kind.opcode.to_bytes(4, "little") for kind in (GameEvent, ServerReady, CreateObject))
+_GUID_OFFSETS = {
+    kind.opcode.to_bytes(4, "little"): offset
+    for offset, kinds in {
+        4: (UpdateMotion, UpdatePosition, VectorUpdate, ObjDescEvent, Script, SetState, Sound),
+        5: (SetStackSize, *PublicUpdate.__subclasses__()),
+    }.items()
+    for kind in kinds
+}
+"""By opcode, where an update names its object."""
 
 
 class DeliveryOrder:
@@ -48,14 +63,10 @@ class DeliveryOrder:
         return self._release(before=float("inf"))
 
     def _release(self, before: float) -> Iterator[CapturedMessage]:
-        series: dict[Hashable, list[tuple[int, int, CapturedMessage]]] = defaultdict(list)
-        for arrival, message in enumerate(self._waiting):
-            name, place = _place_in_series(message) or (None, arrival)
-            series[name].append((place, arrival, message))
         ordered = []
-        for members in series.values():
+        for series in _series(self._waiting):
             time, latest = self._delivered_at, 0
-            for _, arrival, message in sorted(members):
+            for _, arrival, message in sorted(series):
                 time, latest = max(time, message.time), max(latest, arrival)
                 ordered.append((time, latest, message))
         ordered.sort(key=lambda entry: entry[:2])
@@ -66,13 +77,27 @@ class DeliveryOrder:
             yield _held_until(time, each)
 
 
-def _place_in_series(message: CapturedMessage) -> tuple[Hashable, int] | None:
-    """Returns the series of messages that this one is ordered among, and its place there. None if it has no order."""
-    if message.is_numbered:
-        return message.direction, message.number
-    if message.body.startswith(_EVENT):
-        return message.body[:8], int.from_bytes(message.body[8:12], "little")
-    return None
+def _series(messages: list[CapturedMessage]) -> Iterable[list[tuple[int, int, CapturedMessage]]]:
+    """Groups the messages that must keep an order among themselves. Each comes with its place, and its arrival's."""
+    series: dict[Hashable, list[tuple[int, int, CapturedMessage]]] = defaultdict(list)
+    described: dict[bytes, tuple[int, float]] = {}
+    """By guid, the arrival and the time of its next description."""
+    for arrival, message in reversed(list(enumerate(messages))):
+        body = message.body
+        name: Hashable = None
+        place = arrival
+        if message.is_numbered:
+            name, place = message.direction, message.number
+        elif body.startswith(_EVENT):
+            name, place = body[:8], int.from_bytes(body[8:12], "little")
+        elif body.startswith(_CREATE):
+            described[body[4:8]] = arrival, message.time
+            name, place = arrival, -1
+        elif offset := _GUID_OFFSETS.get(body[:4]):
+            description, time = described.get(body[offset : offset + 4], (None, 0.0))
+            name = description if time - message.time <= _MAX_OVERTAKING else None
+        series[name].append((place, arrival, message))
+    return series.values()
 
 
 def _held_until(time: float, message: CapturedMessage) -> CapturedMessage:
