@@ -23,11 +23,18 @@ class ReportFollower:
         self._is_charging_jump = False
 
     def follow(self, report: PositionReport, stamps: MovementStamps, run_rate: float) -> bool:
-        """Applies a report. Returns whether it placed the body on the ground."""
-        if not is_valid(report.position) or not stamps.is_current(report.stamps):
-            return False
-        tracked, body = self.tracked, self.tracked.body
-        pose = from_wire(report.position)
+        """Applies a report. Returns whether it puts the body on the ground."""
+        if isinstance(report, MoveToState):
+            self._keys, self._is_charging_jump = report.motion, bool(report.contact & _CHARGING_JUMP)
+            self.tracked.end_order()
+        elif isinstance(report, Jump):
+            self._is_charging_jump = False
+        self.drive(run_rate)
+        # A report that crossed a teleport on the wire has the right keys, but the old place.
+        return is_valid(report.position) and stamps.is_current(report.stamps) and self._place(report)
+
+    def _place(self, report: PositionReport) -> bool:
+        tracked, body, pose = self.tracked, self.tracked.body, from_wire(report.position)
         is_on_ground = not isinstance(report, Jump) and bool(report.contact & _ON_GROUND)
         if is_on_ground:
             body.velocity = AT_REST
@@ -35,13 +42,11 @@ class ReportFollower:
             right, forward, up = report.velocity
             body.velocity = (*to_world_axes(pose.heading, right, forward), up)
         tracked.interpolation.clear()
-        self._land.place(tracked, pose)
-        if isinstance(report, MoveToState):
-            self._keys, self._is_charging_jump = report.motion, bool(report.contact & _CHARGING_JUMP)
-            tracked.end_order()
-        elif isinstance(report, Jump):
-            self._is_charging_jump = False
-        self.drive(run_rate)
+        if tracked.suspended:
+            self._land.place(tracked, pose)
+        else:
+            tracked.reported = pose
+            self._land.mark_dirty(tracked)
         return is_on_ground
 
     def drive(self, run_rate: float) -> None:

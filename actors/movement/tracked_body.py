@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from actors.movement.streaming import ShapeKey
 from physics.body import AT_REST, Body
 from physics.collision.shadows import ShadowRegistry
-from physics.coordinates import wrap
+from physics.coordinates import Pose, wrap
 from physics.motion.interpolation import Interpolation
 from physics.motion.locomotion import READY, RUNNING, STILL, WALKING, motion_of
 from physics.motion.mover import Mover
@@ -42,6 +42,8 @@ class TrackedBody:
     last_one_shot: int | None = None
     is_waiting: bool = False
     """Whether it is waiting for its cell to load."""
+    reported: Pose | None = None
+    """Where its own client says that it is. The next step takes it there, so that the move is drawn as travel."""
 
     @property
     def shown(self) -> int:
@@ -59,7 +61,7 @@ class TrackedBody:
         body = self.body
         _, forward, right, turn = body.motion
         busy = forward or right or turn or self.order or self.interpolation.points or self.gesture_left > 0
-        return bool(busy or not body.grounded or body.velocity != AT_REST) and not self.suspended
+        return bool(busy or self.reported or not body.grounded or body.velocity != AT_REST) and not self.suspended
 
     def take_physics(self, physics: PhysicsDescription) -> None:
         body = self.body
@@ -116,6 +118,10 @@ class TrackedBody:
         """Advances the body. Returns how its order ended, if it did."""
         body, order = self.body, self.order
         ending = None
+        if self.reported:
+            mover.place(body, self.reported)
+            self.reported = None
+            return None
         if self.gesture_left > 0:
             self.gesture_left -= seconds
         if order and body.grounded:

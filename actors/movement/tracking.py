@@ -90,6 +90,7 @@ class Tracking(WorldReader):
 
     def _place(self, tracked: TrackedBody, pose: Pose) -> None:
         tracked.interpolation.clear()
+        tracked.reported = None
         self._land.place(tracked, pose)
 
     def _remove_body(self, guid: int) -> None:
@@ -119,7 +120,7 @@ class Tracking(WorldReader):
         if self.player is not None and (own := self._land.bodies.get(self.player)):
             self._follower = self._follower or ReportFollower(own, self._land)
             if self._follower.follow(report, self._stamps[self.player], self._run_rate_of(own)):
-                self._land.note_ground(self.entities[self.player], own.body.pose)
+                self._land.note_ground(self.entities[self.player], from_wire(report.position))
 
     @handles
     def _refresh(self, changed: EntityChanged) -> None:

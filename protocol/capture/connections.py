@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from protocol.capture.frames import Address
 from protocol.capture.roles import is_from_server
-from protocol.capture.streams import Direction, Gap, Stream, is_numbered
+from protocol.capture.streams import FIRST_SEQUENCE, Direction, Gap, Stream, is_numbered
 from protocol.link.fragments import MAX_WAITING_FRAGMENTS
 from protocol.link.handshake import COOKIE, ConnectRequest
 from protocol.link.packet import Flag, Packet, unpack_sequences
@@ -26,10 +26,7 @@ LINK_TIMEOUT = 60.0
 """Seconds of silence after which a link has ended, if another is in use."""
 
 _HANDSHAKE = Flag.LOGIN_REQUEST | Flag.WORLD_LOGIN_REQUEST | Flag.CONNECT_REQUEST | Flag.CONNECT_RESPONSE
-_SIGNALS = _HANDSHAKE | Flag.REFERRAL | Flag.REJECT_RETRANSMIT
-_KEYED = Flag.KEYED.value
-_ONE_SIDED_AFTER = 3
-"""Packets from one side, by which the other would have sent one too."""
+_KEYED, _ACK = Flag.KEYED.value, Flag.ACK.value
 
 
 class TooManyConnections(Exception):
@@ -63,6 +60,9 @@ class _Connection:
     time: float = 0.0
     """When its latest packet was captured."""
     streams: list[Stream] = field(default_factory=list)
+    directions: set[Direction] = field(default_factory=set)
+    """Those in which it has packets, after the handshake."""
+    has_acknowledgements: bool = False
 
 
 @dataclass(slots=True, eq=False)
@@ -86,6 +86,9 @@ class _Client:
     """The connection that its next handshake continues."""
     awaits_login_answer: bool = False
 
+    def active(self, time: float) -> _Connection | None:
+        return self.latest if self.latest and abs(time - self.latest.time) <= LINK_TIMEOUT else None
+
 
 @dataclass(slots=True)
 class _Conversation:
@@ -103,7 +106,6 @@ class ConnectionTracker:
         self._conversations: dict[tuple[Address, bytes], _Conversation] = {}
         self._by_cookie: dict[bytes, _Conversation] = {}
         self._connections: list[_Connection] = []
-        self._links = 0
         self._recent: set[int] = set()
         self._older: set[int] = set()
         self._abandoned_messages = 0
@@ -118,11 +120,10 @@ class ConnectionTracker:
         return [gap for connection in self._connections for stream in connection.streams for gap in stream.gaps]
 
     def absent_directions(self) -> Iterator[Direction]:
-        """Yields the direction that each one-sided connection lacks."""
+        """Yields the direction that each one-sided connection lacks. Acknowledgements show that it had one."""
         for connection in self._connections:
-            heard = {stream.direction for stream in connection.streams if stream.packets}
-            if len(heard) == 1 and sum(stream.packets for stream in connection.streams) >= _ONE_SIDED_AFTER:
-                yield "c2s" if "s2c" in heard else "s2c"
+            if len(connection.directions) == 1 and connection.has_acknowledgements:
+                yield "c2s" if "s2c" in connection.directions else "s2c"
 
     def locate(
         self, packet: Packet, source: Address, destination: Address, record: int, time: float
@@ -134,19 +135,21 @@ class ConnectionTracker:
         conversation, direction = route
         port = source[1] if direction == "s2c" else destination[1]
         if packet.flags & _HANDSHAKE or packet.sequence == 0:
-            self._follow_handshake(packet, conversation, port)
-        if not (packet.fragments or packet.flags & (_KEYED | _SIGNALS)):
-            return None
+            self._follow_handshake(packet, conversation, port, time)
         link = self._choose_link(packet, conversation, direction, port, time)
         if link is None and packet.fragments:
             link = self._open_link(conversation, port, _continued(conversation.client, packet, direction, time))
         if link is None:
             return None
+        connection = link.connection
         if packet.flags & _KEYED:
             link.streams[direction].add(packet, record, time)
-            link.connection.time, conversation.client.latest = time, link.connection
+        if packet.sequence >= FIRST_SEQUENCE:
+            connection.time, conversation.client.latest = time, connection
+            connection.directions.add(direction)
+            connection.has_acknowledgements |= bool(packet.flags & _ACK)
         if packet.flags & Flag.REFERRAL:
-            conversation.client.referred = link.connection
+            conversation.client.referred = connection
         if rejected := packet.headers.get(Flag.REJECT_RETRANSMIT):
             # Retail would not resend what newer messages had replaced, so the client never had those either.
             for sequence in unpack_sequences(rejected):
@@ -210,13 +213,15 @@ class ConnectionTracker:
         routes = (self._routes.get((client, (host, neighbour))) for neighbour in (port - 1, port + 1))
         return any(route and route[1] == "c2s" for route in routes)
 
-    def _follow_handshake(self, packet: Packet, conversation: _Conversation, port: int) -> None:
+    def _follow_handshake(self, packet: Packet, conversation: _Conversation, port: int, time: float) -> None:
         """Opens a link at the answer to a request to log in. A connected server ignores the request itself."""
         client = conversation.client
         if packet.flags & Flag.LOGIN_REQUEST:
             client.awaits_login_answer, client.referred = True, None
         elif packet.flags & Flag.WORLD_LOGIN_REQUEST:
-            client.awaits_login_answer, client.referred = False, client.referred or client.latest
+            connection = client.referred or client.active(time) or self._new_connection()
+            connection.is_retail, connection.time = True, time
+            client.awaits_login_answer, client.referred, client.latest = False, connection, connection
         elif body := packet.headers.get(Flag.CONNECT_REQUEST):
             offer = ConnectRequest.unpack(body)
             if client.awaits_login_answer or all(link.cookie != offer.cookie for link in conversation.links):
@@ -233,7 +238,7 @@ class ConnectionTracker:
     ) -> _Link | None:
         """Returns the link that has the packet's key, or else the one whose sequence numbers it fits best."""
         links = [link for link in conversation.links if abs(link.port - port) <= 1]
-        if packet.sequence < 2:  # It is of a handshake, or of the summary that follows one in a report.
+        if packet.sequence < FIRST_SEQUENCE:  # It is of a handshake, or of the summary that follows one in a report.
             return links[0] if links else None
         fitting = {
             link: distance for link in links if (distance := link.streams[direction].distance(packet, time)) is not None
@@ -254,16 +259,18 @@ class ConnectionTracker:
         offer: ConnectRequest | None = None,
     ) -> _Link:
         """Adds a link to a connection, or to a new one."""
-        self._links += 1
-        if self._links > MAX_CONNECTIONS:
-            raise TooManyConnections(f"has more than {MAX_CONNECTIONS:,} connections")
-        if connection is None:
-            self._connections.append(connection := _Connection())
+        connection = connection or self._new_connection()
         streams = Stream("c2s", offer and offer.client_seed), Stream("s2c", offer and offer.server_seed)
         connection.streams += streams
         link = _Link(connection, port, {stream.direction: stream for stream in streams}, offer and offer.cookie)
         conversation.links = [link, *conversation.links[: MAX_LINKS_AT_ONCE - 1]]
         return link
+
+    def _new_connection(self) -> _Connection:
+        if len(self._connections) >= MAX_CONNECTIONS:
+            raise TooManyConnections(f"has more than {MAX_CONNECTIONS:,} connections")
+        self._connections.append(_Connection())
+        return self._connections[-1]
 
     def _is_repeat(self, fingerprint: int) -> bool:
         """Whether a fragment was seen before. It compares content, since retail uses a number for many messages."""
@@ -277,8 +284,7 @@ class ConnectionTracker:
 
 def _continued(client: _Client, packet: Packet, direction: Direction, time: float) -> _Connection | None:
     """Returns the connection that a link continues if its handshake is missing: the client's own, on retail."""
-    latest = client.latest
-    if latest is None or abs(time - latest.time) > LINK_TIMEOUT:
+    if (latest := client.active(time)) is None:
         return None
     evidence = {latest.is_retail, not is_numbered(packet.fragments[0], direction) if direction == "s2c" else None}
     return latest if True in evidence and False not in evidence else None

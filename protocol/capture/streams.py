@@ -13,7 +13,7 @@ Direction = Literal["c2s", "s2c"]
 
 MAX_SILENCE = 3_600.0
 """Seconds. Packets after a longer gap are taken to be another login's."""
-_FIRST_SEQUENCE = 2
+FIRST_SEQUENCE = 2
 _REORDERING = 64
 """The most packets by which one is taken to be out of order."""
 _BURST, _MAX_RATE = 1_000, 200
@@ -59,7 +59,7 @@ class Stream:
     def distance(self, packet: Packet, time: float) -> int | None:
         """How far a packet is from the one that should come next, or None if it cannot be one of this stream's."""
         if not self.packets:
-            return min(abs(packet.sequence - _FIRST_SEQUENCE), _REORDERING)
+            return min(abs(packet.sequence - FIRST_SEQUENCE), _REORDERING)
         ahead, elapsed = packet.sequence - self._highest, time - self.time
         if packet.id != self._header_id or abs(elapsed) > MAX_SILENCE:
             return None

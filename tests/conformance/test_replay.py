@@ -64,7 +64,7 @@ async def test_every_capture_plays_to_its_end(capture):
 
 @pytest.mark.parametrize("name", ["town-login-walk-jump", "academy-door-pickup-teleport"])
 async def test_the_player_is_shown_near_where_the_original_client_reported(name):
-    """We see only the server's echoes, and move the body between them with our own physics."""
+    """Between its reports, the body moves by our own physics."""
     capture = CAPTURES / f"{name}.pcap"
     reports = [each for each in read_capture(capture) if isinstance(each.message, AutonomousPosition)]
     errors = []

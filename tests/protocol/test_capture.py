@@ -10,7 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from protocol.capture import CapturedMessage, CaptureError, read_messages
+from app.capture.reading import read_capture
+from protocol.capture import CapturedMessage, CaptureError, CaptureWarning, read_messages
 from protocol.link import ClientLink
 from protocol.link.fragments import split_message
 from protocol.link.handshake import COOKIE, ConnectRequest
@@ -93,6 +94,11 @@ def two_interface_pcapng(packets):
     )
 
 
+def clipped(size):
+    frames = [ETHERNET + packet for packet in play()]
+    return written([]) + b"".join(struct.pack("=IIII", 7, 0, size, len(each)) + each[:size] for each in frames)
+
+
 def as_aclog(packet):
     return packet[:2] + bytes(7) + packet[9:10] + bytes(2) + packet[12:]
 
@@ -117,6 +123,7 @@ FORMS = {
     "pcapng with two interfaces": two_interface_pcapng(play()),
     "gzip": gzip.compress(written(play(), writer=dpkt.pcapng.Writer), mtime=0),
     "two VLAN tags": written(play(), bytes(12) + b"\x88\xa8\0\1\x81\x00\0\2\x08\x00"),
+    "PPPoE": written(play(), bytes(12) + b"\x88\x64\x11\0\0\1\0\0\0\x21"),
     "Ethernet trailer": written([packet + b"FCS!" for packet in play()]),
     "loopback": written(play(), b"\2\0\0\0", linktype=0),
     "OpenBSD loopback": written(play(), b"\0\0\0\2", linktype=108),
@@ -208,6 +215,43 @@ def test_a_bad_end_costs_only_a_warning(read, content, warning):
     assert text.startswith(warning)
 
 
+def test_without_a_callback_an_incomplete_capture_gives_a_python_warning(tmp_path):
+    (path := tmp_path / "cut.pcap").write_bytes(FORMS["pcap"] + b"cut")
+    with pytest.warns(CaptureWarning, match="is cut short after 3 packets"):
+        assert len(list(read_capture(path))) == len(PLAYED)
+
+
+def events(sequences, number=lambda sequence: sequence, **options):
+    return [ip(SERVER, CLIENT, carrying(number(each), EVENT, sequence=each, **options)) for each in sequences]
+
+
+@pytest.mark.parametrize(
+    ("packets", "warnings"),
+    [
+        (events([2, 3, 6, 7, 9]), ["has 3 packets missing from the middle; the first gap is before packet 4."]),
+        (events([2, 5, 3]) + events([4], flags=Flag.RETRANSMISSION), []),
+        (events([2, 4, 6], number=lambda sequence: sequence // 2), []),
+    ],
+    ids=["lost", "late and resent", "they held no message"],
+)
+def test_missing_packets_are_counted(read, packets, warnings):
+    assert read(written([play()[0], *packets]))[1] == warnings
+
+
+def test_a_capture_of_one_port_says_what_it_lacks(read):
+    ack = make_packet({Flag.ACK: bytes([5, 0, 0, 0])})._replace(sequence=3)
+    _, (warning,) = read(written([*events([2, 3]), ip(SERVER, CLIENT, ack.encode())]))
+    assert warning.startswith("has a connection with nothing from the client. The game uses two ports")
+
+
+@pytest.mark.parametrize("first", [2, 90_000])
+def test_sequence_numbers_that_cannot_be_one_logins_are_two_connections(read, first):
+    mixed = [
+        each for pair in zip(events(range(500, 503)), events(range(first, first + 3)), strict=True) for each in pair
+    ]
+    assert [message.connection for message in read(written(mixed))[0]] == [0, 1] * 3
+
+
 def test_a_handshake_alone_is_explained(read):
     assert read(written(handshake(1))) == ([], ["has game packets, but none of them carries a message."])
 
@@ -223,8 +267,23 @@ def test_a_handshake_alone_is_explained(read):
         (written([ip(CLIENT, SERVER, b"something else entirely")]), "has no Asheron's Call traffic in its 1 packet"),
         (written(play(), linktype=127), r"unsupported link type \(127\)"),
         (written([packet[:50] for packet in play()]), "larger snapshot length"),
+        (clipped(40), "keeps only the first 40 bytes of its packets; capture again with a larger snapshot length"),
+        (clipped(54), "larger snapshot length"),
+        (written(play(), bytes(12) + b"\x88\x47\0\0\1\0"), "inside MPLS cannot be read"),
     ],
-    ids=["empty", "text", "gzipped text", "zip", "header cut", "other traffic", "radio", "clipped"],
+    ids=[
+        "empty",
+        "text",
+        "gzipped text",
+        "zip",
+        "header cut",
+        "other traffic",
+        "radio",
+        "clipped",
+        "no UDP",
+        "no header",
+        "MPLS",
+    ],
 )
 def test_a_useless_file_is_named_with_its_cause(read, content, cause):
     with pytest.raises(CaptureError, match=rf"play\.cap .*{cause}"):

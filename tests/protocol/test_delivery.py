@@ -3,6 +3,9 @@ from hypothesis import strategies as st
 
 from protocol.capture import CapturedMessage
 from protocol.capture.delivery import MAX_WAIT, DeliveryOrder
+from protocol.messages.items import UseDone
+from protocol.messages.login import ServerReady
+from tests.actors.rig import creature, position
 
 
 def delivered(arrivals):
@@ -29,3 +32,39 @@ def test_a_login_whose_handshake_was_missed_does_not_mix_with_the_one_before():
 
 def test_time_never_runs_backwards_even_if_the_clock_did():
     assert delivered([(50, 5), (100, 6), (20, 7)])[0] == [(50, 5), (100, 6), (100, 7)]
+
+
+def retail_order(*arrivals):
+    """Delivers a retail server's (time, message) pairs, whose numbers fall as they arrive."""
+    order = DeliveryOrder()
+    for packet, (time, message) in enumerate(arrivals):
+        assert not list(
+            order.add(CapturedMessage(time, packet, "s2c", message.encode(), 9, 1, 99 - packet, 0, 0, False))
+        )
+    return [(each.time, each.packet) for each in order.finish()]
+
+
+def event(sequence):
+    return UseDone(recipient=1, sequence=sequence, error=0)
+
+
+def test_on_retail_only_events_wait_for_earlier_ones():
+    arrivals = (0, event(8)), (1, position(7, 1, 1, 2)), (2, position(7, 1, 1, 1)), (3, event(7)), (4, event(9))
+    assert retail_order(*arrivals) == [(1, 1), (2, 2), (3, 3), (3, 0), (4, 4)]
+
+
+def test_on_retail_an_update_waits_up_to_a_second_for_its_objects_description():
+    arrivals = (
+        (0, position(7, 1, 1, 1)),
+        (1.5, position(7, 1, 1, 2)),
+        (1.5, position(8, 1, 1, 1)),
+        (2, creature(7, 1, 1)),
+    )
+    assert retail_order(*arrivals) == [(0, 0), (1.5, 2), (2, 3), (2, 1)]
+
+
+def test_on_retail_the_next_characters_events_do_not_overtake_the_last_ones():
+    order = DeliveryOrder()
+    messages = [event(20), ServerReady(), event(1)]
+    captured = [CapturedMessage(at, at, "s2c", each.encode(), 9, 1, 5, 0, 0, False) for at, each in enumerate(messages)]
+    assert [each for message in captured for each in order.add(message)] + list(order.finish()) == captured

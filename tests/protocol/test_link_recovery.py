@@ -286,7 +286,7 @@ def datagrams_until_closed(client):
 
 def test_an_unanswered_login_is_repeated_after_two_seconds_and_then_twice_a_second():
     sent = datagrams_until_closed(ClientLink("alice", "secret", now=0))
-    assert sent == [(0, 0), *((halves / 2, 0) for halves in range(4, 16))]
+    assert sent == [(0, 0), *((halves / 2, 0) for halves in range(4, 40))]
 
 
 def test_while_the_second_port_is_silent_the_response_is_repeated_and_later_the_login():

@@ -21,9 +21,9 @@ from actors.movement.controller import STEP, MovementController
 from actors.runtime.bus import Bus
 from actors.world.world_state import WorldState
 from physics.coordinates import outdoor_pose, to_wire
-from physics.motion.locomotion import Keys
+from physics.motion.locomotion import Keys, raw_motion
 from physics.motion.orders import Ending
-from protocol.messages.movement import Interpreted, PlayerTeleport
+from protocol.messages.movement import AutonomousPosition, Interpreted, MoveToState, PlayerTeleport, ReportStamps
 from protocol.messages.objects import PlayerCreate
 from tests.actors.rig import ME, creature, motion, position
 
@@ -83,6 +83,34 @@ def test_a_spectators_body_follows_the_server_and_not_the_keys():
     harness.receive(position(ME, 50, 49, 1))
     harness.wake_at(1)
     assert harness.y(ME) == 49
+
+
+def report(y, keys=None, **stamps):
+    place = {"position": to_wire(outdoor_pose(0xA9B4, 50, y, 94)), "stamps": ReportStamps(**stamps)}
+    return MoveToState(motion=raw_motion(keys), **place) if keys else AutonomousPosition(**place)
+
+
+def test_a_watched_clients_body_follows_its_reports_at_the_run_rate_that_the_server_echoes():
+    harness = Harness(spectating=True)
+    harness.controller.handle(report(60, Keys(forward=1)))
+    echo = motion(ME, Interpreted(forward=7, forward_speed=2, turn=0xD), 1).replace(autonomous=1)
+    harness.receive(position(ME, 50, 49, 1), echo)
+    harness.wake_at(STEP)
+    assert harness.y(ME) == 60
+    harness.wake_at(STEP + 1)
+    assert harness.y(ME) == 68
+
+
+def test_a_report_that_crossed_a_teleport_stops_the_body_but_does_not_move_it_back():
+    harness = Harness(spectating=True)
+    harness.controller.handle(report(60, Keys(forward=1)))
+    harness.receive(position(ME, 10, 10, 1, teleport=1))
+    harness.controller.handle(report(61, Keys()))
+    harness.wake_at(1)
+    assert harness.y(ME) == 10
+    harness.controller.handle(report(11, teleport=1))
+    harness.wake_at(2)
+    assert harness.y(ME) == 11
 
 
 def test_a_workers_failure_is_raised():

@@ -153,7 +153,8 @@ async def test_a_report_saved_at_any_moment_on_a_lossy_link_lacks_no_message_and
                 me.post(Send(message=Talk(text=f"{batch} {line} " + "x" * 500)))
                 await asyncio.sleep(0.3)
             me.save_report(path)
-            saved = sorted((each.number, each.body) for each in read_messages(path) if each.direction == "s2c")
+            read = read_messages(path, lambda _: None)  # It may lack a packet that the client still awaits.
+            saved = sorted((each.number, each.body) for each in read if each.direction == "s2c")
             delivered = [number for number, _ in saved if number < len(received)]
             assert delivered == list(range(delivered[0], len(received)))
             assert saved[len(delivered) - 1][1] == received[-1]
