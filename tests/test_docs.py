@@ -15,7 +15,7 @@ from tests.support.virtual_clock import VirtualLoop
 
 DOCS = Path(__file__).parents[1] / "docs"
 EXAMPLES = re.findall(r"```python\n(.*?)```", (DOCS / "scripting.md").read_text(encoding="utf-8"), re.DOTALL)
-FIRST, GREETER, LOOT_RUN, DOOR_TEST, SCENE_TEST, MANY = EXAMPLES
+FIRST, GREETER, LOOT_RUN, DOOR_TEST, SCENE_TEST, MANY, ARMOR = EXAMPLES
 
 
 def defined(example, name):
@@ -30,6 +30,17 @@ def test_whole_programs(example, printed, monkeypatch, capsys):
         monkeypatch.setattr(asyncio, "run", runner.run)
         exec(example, {})
     assert printed in capsys.readouterr().out
+
+
+async def test_asking_a_capture(tmp_path, capsys):
+    path = tmp_path / "a.pcapng"
+    async with acdream.Sandbox() as world, acdream.connect(world.address, "al", "x", create=True, record=path) as me:
+        await me.use(await me.find("Shopkeeper"))
+        armor = next(ware for ware in me.vendor.stock if ware.game.item_type & acdream.ItemType.ARMOR)
+        level = (await me.examine((await me.buy(armor))[0])).ints.armor_level
+        me.mark()
+    defined(ARMOR, "print_armor")(path, acdream.open_capture(path).markers[0].time)
+    assert capsys.readouterr().out.endswith(f"{armor.name} {armor.game.class_id} {level}\n")
 
 
 async def test_the_greeter():

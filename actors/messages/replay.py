@@ -94,6 +94,8 @@ class SaveReport(ActorMessage):
     note: str = ""
     scrub: bool = True
     """Whether to leave out private names and messages."""
+    stretch: tuple[float, float] | None = None
+    """In a replay, the start and end times of what to save. None is all of it."""
 
 
 class ShowMessage(ActorMessage):

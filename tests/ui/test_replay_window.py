@@ -4,15 +4,20 @@ from functools import partial
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QFileDialog
 
+import acdream
+from actors.messages.console import CodeOutput, RunCode
 from actors.messages.interaction import Select
-from actors.messages.replay import SaveReport
+from actors.messages.replay import SaveReport, Seek, SetPlaying
 from actors.messages.session import Phase
 from actors.messages.shell import GUEST, Connect, OpenCapture
 from app.desktop.shell import Shell, run_shell
+from tests.support.long_capture import PLAYER, crowd_messages, write_capture
 from tests.ui.scripted import drive, until
 from ui.docks.traffic.dock import MessagesDock
 from ui.docks.traffic.replay_bar import ReplayBar
+from ui.docks.traffic.report_dialog import ReportDialog
 
 pytestmark = pytest.mark.usefixtures("no_logged_errors")
 
@@ -51,3 +56,32 @@ def test_a_report_of_play_is_replayed_and_sought_in_and_play_can_follow(qapp, tm
         window.close()
 
     drive(qapp, partial(run_shell, first=Shell.in_sandbox), script)
+
+
+def test_the_console_looks_at_the_moment_shown_and_the_bar_saves_a_stretch(qapp, tmp_path):
+    source = write_capture(tmp_path / "a.pcapng", crowd_messages(200, crowd=10, per_second=20))
+
+    async def script(user):
+        window, send = user.window, user.window.context.bus.send
+        bar, outputs = window.findChild(ReplayBar), []
+        window.context.bus.on(CodeOutput, lambda output: outputs.append(output.text))
+        await until(bar.isVisible)
+        send(SetPlaying(playing=False))
+        for time, key in ((2.0, Qt.Key.Key_BracketLeft), (6.0, Qt.Key.Key_BracketRight)):
+            send(Seek(time=time))
+            await until(lambda time=time: bar.timeline.time == time and len(window.world.entities) == 10)
+            user.tap(key, Qt.KeyboardModifier.ControlModifier)
+        send(RunCode(source="me.name, len(me.query())"))
+        assert await until(lambda: outputs) == [repr((window.world.entities[PLAYER].name, 9))]
+
+        bar.save.trigger()
+        window.findChild(ReportDialog).accept()
+        dialog = window.findChild(QFileDialog)
+        dialog.setDirectory(str(tmp_path))
+        dialog.accept()
+        (saved,) = await until(lambda: list(tmp_path.glob("acdream-*.pcapng")))
+        stretch = acdream.open_capture(saved)
+        assert (stretch.duration, len(stretch.at(0).entities)) == (pytest.approx(4), 10)
+        window.close()
+
+    drive(qapp, partial(run_shell, first=partial(Shell.in_capture, path=source, warn=print)), script)

@@ -69,7 +69,7 @@ class FlightRecorder:
             bus.tap(EntityRemoved, lambda removed: self._summary.forget(removed.guid)),
             bus.tap(PlayerKnown, self._on_player_known),
         ]
-        self._services = [bus.tap(DropMarker, self._drop_marker), bus.tap(SaveReport, self._save_in_background)]
+        self._services = [bus.tap(DropMarker, self._drop_marker), bus.tap(SaveReport, self._on_save_report)]
 
     def close(self) -> None:
         """Stops recording. A report can still be saved until the next `WorldReset`, as after a failed connection."""
@@ -141,13 +141,11 @@ class FlightRecorder:
 
     def _on_traffic(self, traffic: Traffic) -> None:
         message = traffic.message
+        self._summary.note_traffic(traffic)
         if isinstance(message, Message):
             self._names.learn(message)
-        if traffic.direction == "s2c":
-            if isinstance(message, Message):
-                self._summary.note(message, traffic.body)
-        elif isinstance(message, Message) and (masked := redact(traffic.body, message)) is not traffic.body:
-            self._masker.replace_message(self._link.last_sent, masked, message.queue)
+            if traffic.direction == "c2s" and (masked := redact(traffic.body, message)) is not traffic.body:
+                self._masker.replace_message(self._link.last_sent, masked, message.queue)
 
     def _on_player_known(self, known: PlayerKnown) -> None:
         self._is_in_world |= known.guid is not None
@@ -155,12 +153,14 @@ class FlightRecorder:
     def _drop_marker(self, marker: DropMarker) -> None:
         self._bus.publish(Toast(text=f"Marked: {self.mark(marker.text)}"))
 
-    def _save_in_background(self, request: SaveReport) -> None:
-        """Saves a report on another thread, since a full recorder would hold up the heartbeat."""
+    def _on_save_report(self, request: SaveReport) -> None:
+        save_in_background(self._bus, request.path, self._report_writer(request.path, request.note, request.scrub))
 
-        def report_result(saving: asyncio.Future[str]) -> None:
-            outcome = saving.exception() or f"Saved the report {request.path}. {saving.result()}"
-            self._bus.publish(Toast(text=str(outcome)))
 
-        saving = self._loop.run_in_executor(None, self._report_writer(request.path, request.note, request.scrub))
-        saving.add_done_callback(report_result)
+def save_in_background(bus: Bus, path: Path, write: Callable[[], str]) -> None:
+    """Writes a report on another thread, since it would hold up the actors, and shows the outcome as a toast."""
+
+    def report_result(saving: asyncio.Future[str]) -> None:
+        bus.publish(Toast(text=str(saving.exception() or f"Saved the report {path}. {saving.result()}")))
+
+    asyncio.get_running_loop().run_in_executor(None, write).add_done_callback(report_result)

@@ -5,8 +5,10 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from app.capture.recording.summary import KeptMessage, Summary, replay_order
+from app.capture.recording.summary import KeptMessage, Summary
+from app.capture.recording.updating import replay_order
 from protocol.capture.writer import Entry, EntryKind
+from protocol.codec import Direction
 from protocol.link import ClientLink
 from protocol.link.fragments import split_message
 from protocol.link.packet import Flag, MalformedPacket, Packet, make_packet, parse_packet
@@ -64,16 +66,21 @@ class Ring:
         return _after_wrapping(self._handshake, segments[0], segments[1:])
 
 
+def message_entries(time: float, direction: Direction, number: int, body: bytes, queue: int) -> Iterator[Entry]:
+    """Yields a message in made-up packets. They are not keyed, and their sequence number is none that a link uses."""
+    kind, sender = (EntryKind.RECEIVED, SERVER_ID) if direction == "s2c" else (EntryKind.SENT, 0)
+    for fragment in split_message(number, body, queue):
+        yield Entry(time, kind, make_packet(fragments=[fragment])._replace(sequence=1, id=sender, iteration=1).encode())
+
+
 def _after_wrapping(handshake: list[Entry], before: _Segment, segments: list[_Segment]) -> Iterator[Entry]:
     """Yields the handshake, the summary of the messages before the cut, and then the packets after it."""
     start, cut = next(iter(segments[0])).time, segments[0].first_undelivered
     yield from (entry._replace(time=start) for entry in handshake)
     yield Entry(start, EntryKind.COMMENT, SUMMARY_COMMENT.encode())
-    ordered = replay_order(segments[0].summary)
+    ordered = replay_order([kept for kept in segments[0].summary if kept.direction == "s2c"])
     for number, kept in enumerate(ordered, cut - len(ordered)):
-        for fragment in split_message(number, kept.body, kept.queue):
-            packet = make_packet(fragments=[fragment])._replace(sequence=1, id=SERVER_ID, iteration=1)
-            yield Entry(start, EntryKind.RECEIVED, packet.encode())
+        yield from message_entries(start, "s2c", number, kept.body, kept.queue)
     for entry in before:
         if (received := _received(entry)) and any(fragment.number >= cut for fragment in received.fragments):
             yield _without_summarized(entry, cut)._replace(time=start)

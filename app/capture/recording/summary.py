@@ -10,9 +10,11 @@ from dataclasses import dataclass, field
 from itertools import chain, count
 from typing import NamedTuple
 
-from protocol.codec import Message
-from protocol.messages import appraisal, combat, decode, fellowship, items, login, magic, properties, vendors
-from protocol.messages.movement import UpdateMotion, UpdatePosition, VectorUpdate
+from actors.messages.session import Traffic
+from protocol.codec import Direction, Message
+from protocol.messages import appraisal, combat, fellowship, items, login, magic, properties, vendors
+from protocol.messages.character import ConfirmationRequest, ConfirmationResponse
+from protocol.messages.movement import AutonomousPosition, MoveToState, UpdateMotion, UpdatePosition, VectorUpdate
 from protocol.messages.objects import (
     DeleteObject,
     ObjDescEvent,
@@ -61,6 +63,8 @@ class KeptMessage(NamedTuple):
     body: bytes
     queue: int
     stamp: int = 0
+    time: float = 0.0
+    direction: Direction = "s2c"
 
 
 @dataclass(slots=True)
@@ -69,13 +73,14 @@ class _Subject:
     unconfirmed: PhysicsDescription | None = None
     """The latest description, until WorldState has applied it. A removal before then is of an older instance."""
     messages: dict[Hashable, KeptMessage] = field(default_factory=dict)
+    is_placeholder: bool = False
 
 
 class Summary:
     def __init__(self, kinds: Collection[type]) -> None:
         self._kinds = kinds
         self._others: dict[type, deque[KeptMessage]] = {}
-        self._order = count()
+        self._order, self._time = count(), 0.0
         self._server, self._character = _Subject(), _Subject()
         self._entities: dict[int, _Subject] = {}
         self._undescribed = _Subject()
@@ -85,6 +90,16 @@ class Summary:
         """Returns the kept messages, in no order."""
         subjects = (self._server, self._character, self._undescribed, *self._entities.values())
         return list(chain(*(subject.messages.values() for subject in subjects), *self._others.values()))
+
+    def note_traffic(self, traffic: Traffic) -> None:
+        message, self._time = traffic.message, traffic.time
+        if isinstance(message, AutonomousPosition | MoveToState):  # In a replay, the player's body follows these.
+            kept = self._kept(message, traffic.body)._replace(direction="c2s")
+            self._character.messages[type(message)] = kept
+        elif isinstance(message, ConfirmationResponse):
+            self._character.messages.pop((ConfirmationRequest, message.type), None)
+        elif isinstance(message, Message) and traffic.direction == "s2c":
+            self.note(message, traffic.body)
 
     def note(self, message: Message, body: bytes) -> None:
         if stamp_name := _STAMPS.get(type(message)):
@@ -101,6 +116,11 @@ class Summary:
                     self._keep_without_rule(message, body)
                 case _Subject() as subject, topic:
                     self._keep(subject, (type(message), topic), message, body)
+
+    def add_placeholder(self, guid: int, instance: int) -> None:
+        """Starts keeping the messages about an entity whose description a capture missed."""
+        self._entities[guid] = _Subject(instance, is_placeholder=True)
+        self._undescribed.messages.pop(guid, None)
 
     def confirm(self, guid: int, physics: PhysicsDescription) -> None:
         if (subject := self._entities.get(guid)) and subject.unconfirmed is physics:
@@ -130,6 +150,9 @@ class Summary:
             before = subject.messages.get(type(message))
             if before is None or is_newer(stamp, before.stamp):
                 self._keep(subject, type(message), message, body, stamp)
+                if before and subject.is_placeholder and isinstance(message, UpdatePosition):
+                    # It stands for the description, so it has to stay ahead of the other updates.
+                    subject.messages[UpdatePosition] = subject.messages[UpdatePosition]._replace(order=before.order)
 
     def _rule_for(self, message: Message) -> tuple[_Subject | None, Hashable] | None:
         """Returns a message's subject, and the key by which it replaces an earlier one of its type; None if no rule."""
@@ -141,6 +164,8 @@ class Summary:
         match message:
             case login.ServerName():
                 return self._server, None
+            case ConfirmationRequest():
+                return self._character, message.type
             case vendors.ApproachVendor(vendor=guid):
                 return self._entities.get(guid), None
             case properties.PrivateUpdate(key=key):
@@ -166,24 +191,13 @@ class Summary:
 
     def _keep_without_rule(self, message: Message, body: bytes) -> None:
         latest = self._others.setdefault(type(message), deque(maxlen=MAX_PER_TYPE))
-        latest.append(KeptMessage(next(self._order), body, message.queue))
+        latest.append(self._kept(message, body))
         while len(latest) > 1 and sum(len(kept.body) for kept in latest) > MAX_BYTES_PER_TYPE:
             latest.popleft()
 
     def _keep(self, subject: _Subject, topic: Hashable, message: Message, body: bytes, stamp: int = 0) -> None:
         if topic in subject.messages or len(subject.messages) < MAX_PER_SUBJECT:
-            subject.messages[topic] = KeptMessage(next(self._order), body, message.queue, stamp)
+            subject.messages[topic] = self._kept(message, body, stamp)
 
-
-def replay_order(kept: list[KeptMessage]) -> list[KeptMessage]:
-    """Sorts the messages, and moves each description to the entity's last position, which a walk might miss."""
-    ordered = sorted(kept)
-    places: dict[int, UpdatePosition] = {}
-    for index in reversed(range(len(ordered))):
-        match message := decode(ordered[index].body, "s2c"):
-            case UpdatePosition():
-                places[message.guid] = message
-            case ObjectDescription(guid=guid, physics=physics) if guid in places and physics.position:
-                moved = physics.model_copy(update={"position": places[guid].position})
-                ordered[index] = ordered[index]._replace(body=message.model_copy(update={"physics": moved}).encode())
-    return ordered
+    def _kept(self, message: Message, body: bytes, stamp: int = 0) -> KeptMessage:
+        return KeptMessage(next(self._order), body, message.queue, stamp, self._time)

@@ -35,8 +35,8 @@ class OpenedCapture:
         self.markers: tuple[Marker, ...] = tuple(capture.markers)
         self.warnings = tuple(warnings)
         """A sentence for each way in which the capture is incomplete."""
-        self.duration = max(each.end for each in self.connections)
-        """The time of the file's last message."""
+        self.duration = max(*(each.end for each in self.connections), *(each.time for each in self.markers), 0.0)
+        """The time of the file's last message or marker."""
         self._messages = capture.logs[connection].messages
         self._index = Index(self._messages, watching_actors(game_data, has_window=False), _SPACING, freezes=False)
         self._behind: ReplayRunner | None = None

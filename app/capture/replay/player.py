@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from pydantic import BaseModel
@@ -14,6 +15,7 @@ from actors.messages.replay import (
     ChooseConnection,
     ReplayOpened,
     ReplayProgress,
+    SaveReport,
     Seek,
     SeekMessage,
     SetPlaying,
@@ -24,6 +26,8 @@ from actors.messages.replay import (
 from actors.messages.session import Phase, PhaseChanged, WorldReset
 from actors.playback import ActorFactory, Moment, ReplayRunner
 from actors.runtime.bus import Bus
+from app.capture.recording.recorder import save_in_background
+from app.capture.recording.stretch import save_stretch
 from app.capture.replay.index import Index, timer
 from app.capture.replay.loading import Capture, ConnectionLog
 from app.capture.replay.view import SETTLING, CaptureView, Spectator
@@ -99,6 +103,7 @@ class Replay:
             SeekMessage: lambda control: self._go_to_message(control.number + 1),
             StepMessages: self._step,
             ChooseConnection: self._choose,
+            SaveReport: self._save,
         }
         with contextlib.ExitStack() as routes:
             for kind, handler in controls.items():
@@ -244,6 +249,12 @@ class Replay:
         is_next = self._shown and not self._goal and played == self._shown.played + 1
         if not (self._shown and is_next and self._shown.advance(self._clamp(goal), timer(_MAX_STALL))):
             self.seek(goal)
+
+    def _save(self, request: SaveReport) -> None:
+        path, markers = self._capture.path, self._capture.markers.copy()
+        write = partial(save_stretch, request, path, self._log.messages, markers, self._make_actors)
+        self._bus.publish(Toast(text="Saving the stretch…"))
+        save_in_background(self._bus, request.path, write)
 
     def _choose(self, choice: ChooseConnection) -> None:
         if 0 <= choice.connection < len(self._capture.logs):

@@ -8,7 +8,8 @@ from actors.messages.world import EntityRemoved, EntitySpawned
 from actors.playback import Moment, ReplayRunner
 from actors.runtime.actor import state_inputs
 from actors.runtime.bus import Bus
-from app.capture.recording.summary import MAX_PER_TYPE, Summary, replay_order
+from app.capture.recording.summary import MAX_PER_TYPE, Summary
+from app.capture.recording.updating import replay_order
 from protocol.capture.log import MessageLog
 from protocol.enums import ItemType
 from protocol.messages.chat import SystemChat, TransientText

@@ -13,14 +13,17 @@ from actors.messages.session import Phase, PhaseChanged
 from actors.messages.shell import OpenCapture
 from ui.context import WindowContext
 from ui.dialogs import show_dialog
-from ui.docks.traffic.report_dialog import ReportDialog
+from ui.docks.traffic.replay_bar import ReplayBar
+from ui.docks.traffic.report_dialog import ReportDialog, StretchFields
 from ui.input.keymap import Action
 
 _CAPTURES = "Captures (*.pcap *.pcapng *.cap *.gz);;All files (*)"
+_SAVE_REPORT, _SAVE_STRETCH = "Save report…", "Save stretch…"
 
 
 def install(context: WindowContext) -> None:
     window, send = context.window, context.bus.send
+    (bar,) = window.findChildren(ReplayBar)
 
     def open_capture(path: Path) -> None:
         send(OpenCapture(path=path))
@@ -31,30 +34,34 @@ def install(context: WindowContext) -> None:
         dialog.open()
 
     def save_report() -> None:
-        dialog = ReportDialog(window)
+        times = StretchFields(bar.timeline.stretch, (bar.timeline.start, bar.timeline.end)) if bar.is_open else None
+        dialog = ReportDialog(window, times)
         dialog.accepted.connect(lambda: choose_report_file(dialog))
-        show_dialog(dialog, "Save a report")
+        show_dialog(dialog, "Save a stretch" if times else "Save a report")
 
     def choose_report_file(choices: ReportDialog) -> None:
         note, scrub = choices.note.toPlainText(), not choices.keep_private.isChecked()
+        stretch = choices.times.stretch if choices.times else None
 
         def save(path: Path) -> None:
-            send(SaveReport(path=path, note=note, scrub=scrub))
+            send(SaveReport(path=path, note=note, scrub=scrub, stretch=stretch))
 
-        dialog = _dialog(window, "Save a report", "Reports (*.pcapng)", save)
+        dialog = _dialog(window, choices.windowTitle(), "Reports (*.pcapng)", save)
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix("pcapng")
         dialog.selectFile(f"acdream-{datetime.now():%Y%m%d-%H%M%S}.pcapng")
         dialog.open()
 
     def on_phase_changed(changed: PhaseChanged) -> None:
-        """Enables Save report outside replays. A disconnection changes nothing: there is still a report to save."""
-        if changed.phase is not Phase.CLOSED:
-            saving.setEnabled(changed.phase is not Phase.REPLAYING)
+        """Updates the command. There is still a report to save after a disconnection, but not after a replay."""
+        is_closed, was_replay = changed.phase is Phase.CLOSED, saving.text() == _SAVE_STRETCH
+        saving.setEnabled(not is_closed or (saving.isEnabled() and not was_replay))
+        saving.setText(_SAVE_STRETCH if changed.phase is Phase.REPLAYING else _SAVE_REPORT)
 
     context.add_command("File", "Open capture…", choose_capture, "Ctrl+O")
-    saving = context.add_command("File", "Save report…", save_report, "Ctrl+S")
+    saving = context.add_command("File", _SAVE_REPORT, save_report, "Ctrl+S")
     saving.setEnabled(False)
+    bar.save.triggered.connect(save_report)
     context.bus.on(PhaseChanged, on_phase_changed)
     context.bind("Flight recorder", Action("drop_marker", "Drop a marker", ("M",), DropMarker()))
     _DropZone(window, open_capture)
