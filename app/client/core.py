@@ -78,7 +78,7 @@ class ClientCore(WorldQueries):
         self, kind: Kinds, *more: Kinds | Where[Any], where: Where[Any] = None, timeout: float | None = None
     ) -> Events[Any]: ...
 
-    def events(  # type: ignore[misc]
+    def events(
         self, kind: Kinds, *more: Kinds | Where[Any], where: Where[Any] = None, timeout: float | None = None
     ) -> Events[Any]:
         """Streams each new `ChatLine`, `EntityChanged` or wire message, for `async for`. `timeout` is per item.

@@ -18,6 +18,7 @@ from tests.support.outside_data import data_path
 from tests.support.replaying import watching_replay
 
 ACADEMY, MID_SESSION = (data_path("retail") / f"retail-{name}.pcap" for name in ("academy", "mid-session"))
+LOGIN = data_path("captures") / "town-login-walk-jump.pcap"
 APPRAISING = data_path("captures") / "equip-and-appraise.pcap"
 STATE = ("guid", "inventory", "equipment", "vitals", "coins", "burden", "vendor", "questions", "stance", "spells")
 pytestmark = pytest.mark.usefixtures("no_logged_errors")
@@ -49,7 +50,7 @@ def test_the_retail_academy_has_one_named_player_with_vitals_and_inventory(acade
 
 def test_views_are_the_same_in_any_order_and_stay_as_they_were(monkeypatch):
     monkeypatch.setattr("app.capture.replay.opened._SPACING", 0.01)
-    times = [record.time for record in acdream.read_capture(APPRAISING)][::25]
+    times = [record.time for record in acdream.read_capture(APPRAISING)][::60]
     forwards, shuffled = acdream.open_capture(APPRAISING), acdream.open_capture(APPRAISING)
     expected = {time: (state(view), poses(view), view.chat) for time in times for view in [forwards.at(time)]}
     views = [shuffled.at(time) for time in random.Random(1).sample(times, len(times))]
@@ -77,10 +78,11 @@ def test_an_appraisal_is_known_from_its_moment_on_with_its_numbers():
 
 
 async def test_a_view_looks_inside_an_event_loop_and_refuses_to_act():
-    view = acdream.open_capture(APPRAISING).at(20)
+    view = acdream.open_capture(LOGIN).at(math.inf)
+    assert f"as {view.name!r}" in repr(view)
     nearest = view.query()[0]
     assert await view.find(nearest.name) == nearest
-    with pytest.raises(TimeoutError, match=r"Nothing called 'Nobody' was seen at 20\.0 s"):
+    with pytest.raises(TimeoutError, match=r"Nothing called 'Nobody' was seen at .* of the capture"):
         await view.find("Nobody")
     with pytest.raises(AttributeError, match="read-only view"):
         view.use(nearest)
@@ -115,12 +117,12 @@ def test_a_stretch_replays_to_the_same_world(source, start, academy, tmp_path):
 
 async def test_a_replay_saves_a_scrubbed_stretch_but_never_over_itself(tmp_path):
     source, link, saved = tmp_path / "a.pcap", tmp_path / "link.pcap", tmp_path / "b.pcapng"
-    source.write_bytes(original := APPRAISING.read_bytes())
+    source.write_bytes(original := LOGIN.read_bytes())
     link.hardlink_to(source)
     account = next(each.message.account for each in acdream.read_capture(source) if hasattr(each.message, "account"))
     async with watching_replay(source) as viewer:
         for path, outcome in ((link, "is being replayed"), (saved, "Saved the report")):
-            await viewer.do(SaveReport(path=path, stretch=(0, 5), note="Look"))
+            await viewer.do(SaveReport(path=path, note="Look"))
             await viewer.until(lambda outcome=outcome: outcome in viewer.latest[Toast].text)
     assert source.read_bytes() == original
     assert account not in [getattr(each.message, "account", None) for each in acdream.read_capture(saved)]

@@ -37,7 +37,8 @@ _INSTEAD = {
 
 
 class _Appraised(NamedTuple):
-    game: GameDescription
+    game: GameDescription | None
+    """None if the capture began after the object was described."""
     reply: IdentifyObjectResponse
 
 
@@ -62,7 +63,7 @@ class CaptureView(ChatQueries, ItemsQueries, CombatQueries):
 
     def __repr__(self) -> str:
         who = f" as {self.name!r}" if self.guid in self._entities else ""
-        return f"<view of a capture at {self.time:.3f} s{who}, with {len(self._entities):,} entities>"
+        return f"<view of a capture at {self.time:.3f} s{who}, with {len(self.entities):,} entities>"
 
     if not TYPE_CHECKING:  # Or a type checker would accept any name.
 
@@ -86,7 +87,9 @@ class CaptureView(ChatQueries, ItemsQueries, CombatQueries):
             return None
         game, reply = found[latest]
         now = thing.game if isinstance(thing, Entity | Ware) else self._description_of(guid)
-        return None if now and now.class_id != game.class_id else describe(game, reply)  # Servers reuse guids.
+        if game and now and game.class_id not in (0, now.class_id):  # Servers reuse guids. A placeholder's class is 0.
+            return None
+        return describe(game or now or GameDescription(name=f"Unknown 0x{guid:08X}", class_id=0, item_type=0), reply)
 
     def _description_of(self, guid: int) -> GameDescription | None:
         wares = (ware for ware in self.vendor.stock if ware.guid == guid) if self.vendor else iter(())
@@ -104,8 +107,9 @@ class CaptureView(ChatQueries, ItemsQueries, CombatQueries):
 
     @handles
     def _on_appraisal(self, reply: IdentifyObjectResponse) -> None:
-        if (reply.success or reply.flags) and (game := self._description_of(reply.guid)):
-            self._appraisals.setdefault(reply.guid, {})[self._appraisals_seen] = _Appraised(game, reply)
+        if reply.success or reply.flags:  # Otherwise the server could not find it.
+            appraised = _Appraised(self._description_of(reply.guid), reply)
+            self._appraisals.setdefault(reply.guid, {})[self._appraisals_seen] = appraised
             self._appraisals_seen += 1
 
 
