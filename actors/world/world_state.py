@@ -28,7 +28,15 @@ from protocol.enums import Command, PhysicsState
 from protocol.messages.appraisal import IdentifyObjectResponse
 from protocol.messages.items import InventoryPutObjIn3D, InventoryPutObjInContainer, InventoryRemoveObject, WieldItem
 from protocol.messages.login import PingResponse, ServerReady
-from protocol.messages.movement import Interpreted, Movement, PlayerTeleport, UpdateMotion, UpdatePosition, VectorUpdate
+from protocol.messages.movement import (
+    Interpreted,
+    Movement,
+    PlayerTeleport,
+    PositionAndMovement,
+    UpdateMotion,
+    UpdatePosition,
+    VectorUpdate,
+)
 from protocol.messages.objects import (
     CreateObject,
     DeleteObject,
@@ -205,6 +213,13 @@ class WorldState(Actor):
             self._ignore_stale(known, "server control", control, stamps.server_control, update.instance_stamp)
         else:
             self._ignore_stale(known, "movement", update.movement_stamp, stamps.movement, update.instance_stamp)
+
+    @handles
+    def _move_and_animate(self, message: PositionAndMovement) -> None:
+        position, motion = message.split()
+        self._forward(position)
+        self._on_update_position(position)
+        self._admit_motion(motion)
 
     @handles
     def _forward_teleport(self, update: PlayerTeleport) -> None:

@@ -144,6 +144,9 @@ class ConnectionTracker:
         connection = link.connection
         if packet.flags & _KEYED:
             link.streams[direction].add(packet, record, time)
+        elif packet.fragments:  # A report's summary, which stands for the packets that it leaves out.
+            for stream in link.streams.values():
+                stream.is_captured_from_start = False
         if packet.sequence >= FIRST_SEQUENCE:
             connection.time, conversation.client.latest = time, connection
             connection.directions.add(direction)

@@ -13,7 +13,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from protocol.capture.connections import CapturedMessage
 from protocol.codec import GameEvent
 from protocol.messages.login import ServerReady
-from protocol.messages.movement import UpdateMotion, UpdatePosition, VectorUpdate
+from protocol.messages.movement import PositionAndMovement, UpdateMotion, UpdatePosition, VectorUpdate
 from protocol.messages.objects import CreateObject, ObjDescEvent, Script, SetState, Sound
 from protocol.messages.properties import PublicUpdate, SetStackSize
 
@@ -28,7 +28,7 @@ _EVENT, _SERVER_READY, _CREATE = (kind.opcode.to_bytes(4, "little") for kind in 
 _GUID_OFFSETS = {
     kind.opcode.to_bytes(4, "little"): offset
     for offset, kinds in {
-        4: (UpdateMotion, UpdatePosition, VectorUpdate, ObjDescEvent, Script, SetState, Sound),
+        4: (PositionAndMovement, UpdateMotion, UpdatePosition, VectorUpdate, ObjDescEvent, Script, SetState, Sound),
         5: (SetStackSize, *PublicUpdate.__subclasses__()),
     }.items()
     for kind in kinds

@@ -142,7 +142,7 @@ class Scrubbed:
         message = decode(body, direction)
         if isinstance(message, Message):
             with suppress(EncodeError, ValueError):  # Odd values can be read but not written.
-                public = without_private_parts(message, self._played, self._mask)
+                public = without_private_parts(message, self._played, self._mask, self._names.rooms)
                 if public is message or public == message:
                     return body
                 encoded = public.encode() if public else b""

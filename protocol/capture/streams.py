@@ -39,6 +39,7 @@ class Stream:
         self.packets = 0
         self.time = 0.0
         """When its latest packet was captured."""
+        self.is_captured_from_start = seed is not None
         self._header_id = self._lowest = self._highest = 0
         self._checksums: dict[int, int] = {}
         """By sequence number. Resent packets are left out, since resending changes the checksum."""
@@ -54,7 +55,8 @@ class Stream:
     @property
     def gaps(self) -> list[Gap]:
         """The missing packets, unless the message numbers show that they held no message."""
-        return [] if self._is_numbered and self._messages >= len(self._numbers) else self._gaps
+        lacks_start = self._gaps and self._gaps[0].start < self._lowest
+        return [] if self._is_numbered and self._messages >= len(self._numbers) and not lacks_start else self._gaps
 
     def distance(self, packet: Packet, time: float) -> int | None:
         """How far a packet is from the one that should come next, or None if it cannot be one of this stream's."""
@@ -87,6 +89,8 @@ class Stream:
         sequence = packet.sequence
         if not self.packets:
             self._header_id, self._lowest, self._highest = packet.id, sequence, sequence
+            if self.is_captured_from_start and sequence > FIRST_SEQUENCE:
+                self._gaps.append(Gap(FIRST_SEQUENCE, sequence, record))
         elif sequence <= self._highest:
             self.account_for(sequence)
         else:

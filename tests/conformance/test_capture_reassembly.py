@@ -37,7 +37,9 @@ def test_messages_match_the_listed_ones(path):
         (m.direction, m.packet, m.fragments, m.queue, hashlib.sha1(m.body).hexdigest(), m.connection) for m in messages
     ] == [(line["direction"], line["packet"], line["fragments"], line["queue"], line["sha1"], 0) for line in lines]
     assert [m.time for m in messages] == pytest.approx([line["time"] for line in lines], abs=1e-6)
-    assert warnings == []
+    spent = KEYS_SPENT_IN_THE_GAP.get(path.stem)
+    gap = spent and f"{path} has {sum(spent):,} packets missing from the middle; the first gap is before packet 4."
+    assert warnings == ([gap] if gap else [])
 
 
 @each_capture

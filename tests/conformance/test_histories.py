@@ -10,7 +10,7 @@ from actors.runtime.bus import Bus
 from app.capture.replay.loading import load_recording
 from app.wiring import game_actors
 from protocol.codec import field_spans
-from tests.support.outside_data import data_path
+from tests.support.outside_data import data_path, fail_unless_slice
 from ui.bus import UiBus
 from ui.docks.inspector.field_rows import FieldRows
 from ui.docks.inspector.formatting import change_text
@@ -35,7 +35,7 @@ def everything_known(runner):
 
 @pytest.mark.parametrize("name", ["academy-door-pickup-teleport", "equip-and-appraise", "slice-melee-kill"])
 def test_histories(name):
-    connection_log = load_recording(data_path(f"captures/{name}.pcap"), pytest.fail)
+    connection_log = load_recording(data_path(f"captures/{name}.pcap"), fail_unless_slice)
     runner = ReplayRunner(connection_log.messages, lambda bus, clock: game_actors(bus, None, clock=clock))
     runner.advance(Moment(connection_log.end / 2))
     checkpoint = Snapshot(runner)

@@ -12,7 +12,7 @@ from protocol.link.handshake import read_login
 from protocol.messages.chat import HearTell
 from protocol.messages.login import CharacterList, EnterWorld
 from tests.app.capture.test_scrubbing import found_in
-from tests.support.outside_data import data_path
+from tests.support.outside_data import data_path, fail_unless_slice
 
 CAPTURES = [path for folder in ("captures", "retail", "ace") for path in sorted(data_path(folder).glob("*.pcap*"))]
 
@@ -42,7 +42,7 @@ def test_the_private_names_go_and_the_game_stays(capture, tmp_path):
     private |= {one.name.lstrip("+") for each in lists for one in each.characters if one.guid not in played}
 
     assert (set(found_in(capture, *private)), found_in(once, *private)) == (private, [])
-    assert gameplay(read_capture(once, pytest.fail)) == gameplay(before)
+    assert gameplay(read_capture(once, fail_unless_slice)) == gameplay(before)
     assert twice.read_bytes() == once.read_bytes()
     if shutil.which("tshark") and "academy" in capture.name:
         shown = subprocess.run(["tshark", "-nr", once, "-Y", "udp"], capture_output=True, check=True)

@@ -78,4 +78,4 @@ async def test_it_plays_at_the_chosen_speed_stops_at_the_end_and_starts_again():
 async def test_a_start_past_the_end_shows_the_end_and_says_so(at):
     async with watching_replay(CAPTURES / "slice-melee-kill.pcap", at=at) as viewer:
         assert viewer.progress.played == 45
-        assert "showing that moment" in viewer.warnings[0]
+        assert "showing that moment" in viewer.warnings[-1]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -22,3 +23,10 @@ def data_path(relative=""):
 
 def load_json(relative):
     return json.loads(data_path(relative).read_text(encoding="utf-8"))
+
+
+def fail_unless_slice(warning):
+    """An `on_warning` that allows only the gap that each slice has after its handshake."""
+    assert re.search(
+        r"slice-\S+ has [\d,]+ packets missing from the middle; the first gap is before packet 4\.", warning
+    )

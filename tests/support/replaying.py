@@ -9,7 +9,6 @@ from functools import partial
 from types import FunctionType, MethodType
 
 import numpy as np
-import pytest
 from pydantic import BaseModel
 
 from actors.messages.chat import ChatLine
@@ -25,6 +24,7 @@ from app.connection import Connection
 from app.wiring import game_actors
 from protocol.codec import Struct
 from resources.library import Library
+from tests.support.outside_data import fail_unless_slice
 
 
 def replay_actors(bus, clock):
@@ -45,7 +45,7 @@ class _PlaybackFromNow(Playback):
 @asynccontextmanager
 async def replaying(capture):
     """Replays on the loop's clock, through the live runner, for a `Client` to watch. The capture's time 0 is now."""
-    bus, messages = Bus(), load_recording(capture, pytest.fail).messages
+    bus, messages = Bus(), load_recording(capture, fail_unless_slice).messages
     actors = [_PlaybackFromNow(bus, messages), *game_actors(bus, None)]
     connection = Connection(bus, actors, recorder=None)
     bus.route(Leave, lambda _: bus.publish(ConnectionEnded()))
@@ -77,7 +77,7 @@ def state_of(value, seen=None):
 
 
 def assert_seeking_equals_playing(capture):
-    log = load_recording(capture, pytest.fail)
+    log = load_recording(capture, fail_unless_slice)
     index, played, rng = (
         Index(log.messages, replay_actors, spacing=0),
         ReplayRunner(log.messages, replay_actors),

@@ -12,7 +12,7 @@ from protocol.messages import properties as keyed
 from protocol.messages.appraisal import IdentifyObjectResponse
 from protocol.messages.items import InventoryPutObjIn3D, InventoryPutObjInContainer, WieldItem
 from protocol.messages.login import ServerReady
-from protocol.messages.movement import Interpreted
+from protocol.messages.movement import Interpreted, PositionAndMovement
 from protocol.messages.objects import DeleteObject, ParentEvent, PickupEvent, SetState
 from protocol.messages.player import PlayerDescription
 from protocol.messages.properties import PublicUpdatePropertyInt, SetStackSize
@@ -49,6 +49,12 @@ async def test_only_a_newer_state_of_the_same_instance_counts_across_the_wrap(ri
     await rig.tell(*(set_state(0x8, stamp, 2) for stamp in (30000, 60000)), set_state(0xC, 3, 2))
     await rig.tell(set_state(0x10, 3, 2), set_state(0x10, 65535, 2), set_state(0x10, 4, 1))
     assert rig.entity(DOOR).state == 0xC
+
+
+async def test_retails_combined_update_moves_and_opens(rig):
+    fields = position(DOOR, 41, 40, 1).__dict__ | motion(DOOR, Interpreted(forward=Command.ON.short), 1).__dict__
+    await rig.tell(create(DOOR, 40, 40, flags=DescriptionFlag.DOOR), PositionAndMovement(**fields), wait=1)
+    assert (rig.where(DOOR), rig.entity(DOOR).is_open) == ((41, 40, 94), True)
 
 
 async def test_an_older_instance_is_ignored_and_the_same_one_restarts_its_stamps(rig):
