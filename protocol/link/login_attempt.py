@@ -7,8 +7,10 @@ from protocol.link.packet import Flag, make_packet
 
 UNREACHABLE_AFTER = 20.0
 """Seconds of silence until a login fails. At 30% loss, 8 s would fail about one login in a hundred."""
-STALLED_AFTER = 20.0
-"""Seconds from the server's first reply until an unfinished handshake fails."""
+STALLED_AFTER = 28.0
+"""Seconds from the server's first reply, or its latest offer, until a handshake fails: within a call's usual 30 s."""
+MAX_OFFERS = 5
+"""So many offers in vain show that the second port is closed. That takes 20 s on a good line."""
 FIRST_LOGIN_WAIT = 2.0
 """Seconds before the first repeat. ACE refuses a login that is repeated while it is still looking up the account."""
 LOGIN_INTERVAL = 0.5
@@ -33,6 +35,7 @@ class LoginAttempt:
         self._login_at = now
         self._login_wait = FIRST_LOGIN_WAIT
         self._respond_at = NEVER
+        self._offers = 0
         self._fails_at = now + UNREACHABLE_AFTER
         self._failure = CloseReason.UNREACHABLE
 
@@ -60,7 +63,9 @@ class LoginAttempt:
         is_stale = self.offer is not None and (offer == self.offer or offer.server_time < self.offer.server_time)
         if is_stale or self.is_refused or offer.client_id > 0xFFFF:
             return False
-        self.offer = offer
+        self.offer, self._offers = offer, self._offers + 1
+        if self._offers <= MAX_OFFERS:
+            self._fails_at = now + (STALLED_AFTER if self._offers < MAX_OFFERS else OFFER_LIFETIME + RESTART_INTERVAL)
         self._respond_at, self._login_at = now, now + OFFER_LIFETIME
         self._login_wait = RESTART_INTERVAL
         return True

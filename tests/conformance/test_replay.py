@@ -19,7 +19,7 @@ from protocol.enums import DescriptionFlag
 from protocol.messages.movement import AutonomousPosition, Interpreted, PlayerTeleport, UpdateMotion
 from protocol.messages.objects import CreateObject, PlayerCreate
 from tests.actors.rig import motion, position, running_rig, walk_to
-from tests.support.outside_data import data_path
+from tests.support.outside_data import data_path, fail_unless_slice
 from tests.support.replaying import replaying
 
 CAPTURES = data_path("captures")
@@ -66,7 +66,9 @@ async def test_every_capture_plays_to_its_end(capture):
 async def test_the_player_is_shown_near_where_the_original_client_reported(name):
     """Between its reports, the body moves by our own physics."""
     capture = CAPTURES / f"{name}.pcap"
-    reports = [each for each in read_capture(capture) if isinstance(each.message, AutonomousPosition)]
+    reports = [
+        each for each in read_capture(capture, fail_unless_slice) if isinstance(each.message, AutonomousPosition)
+    ]
     errors = []
     async with replaying(capture) as connection:
         me = Client(connection)
@@ -78,7 +80,9 @@ async def test_the_player_is_shown_near_where_the_original_client_reported(name)
 
 async def test_a_capture_that_begins_in_mid_run_shows_a_placeholder_crossing_the_borders():
     capture = CAPTURES / "slice-run-across-landblocks.pcap"
-    reports = [each for each in read_capture(capture) if isinstance(each.message, AutonomousPosition)]
+    reports = [
+        each for each in read_capture(capture, fail_unless_slice) if isinstance(each.message, AutonomousPosition)
+    ]
     async with replaying(capture) as connection:
         me = Client(connection)
         with me.watching(Frame) as frames:

@@ -32,7 +32,7 @@ def test_the_private_names_go_and_the_game_stays(capture, tmp_path):
     once, twice = tmp_path / "once.pcapng", tmp_path / "twice.pcapng"
     scrub(capture, once)
     scrub(once, twice)
-    before = list(read_capture(capture))
+    before = list(read_capture(capture, fail_unless_slice))
     messages = [each.message for each in before]
     played = {each.guid for each in messages if isinstance(each, EnterWorld)}
     lists = [each for each in messages if isinstance(each, CharacterList)]

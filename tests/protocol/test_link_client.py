@@ -75,7 +75,7 @@ def test_a_late_copy_of_an_old_offer_is_ignored():
 
 @pytest.mark.parametrize(
     ("lost", "reason", "seconds"),
-    [(Flag.LOGIN_REQUEST, CloseReason.UNREACHABLE, 20), (Flag.CONNECT_RESPONSE, CloseReason.HANDSHAKE_STALLED, 20)],
+    [(Flag.LOGIN_REQUEST, CloseReason.UNREACHABLE, 20), (Flag.CONNECT_RESPONSE, CloseReason.HANDSHAKE_STALLED, 20.2)],
 )
 def test_handshake_gives_up(lost, reason, seconds):
     simulation = Simulation()

@@ -294,8 +294,20 @@ def test_while_the_second_port_is_silent_the_response_is_repeated_and_later_the_
     client.poll(0)
     client.receive(clear(0, {Flag.CONNECT_REQUEST: OFFER.pack()}), 0)
     sent = datagrams_until_closed(client)
-    assert [now for now, port_offset in sent if port_offset == 0] == list(range(3, 20))
-    assert [now for now, port_offset in sent if port_offset == 1] == [quarters / 4 for quarters in range(80)]
+    assert [now for now, port_offset in sent if port_offset == 0] == list(range(3, 28))
+    assert [now for now, port_offset in sent if port_offset == 1] == [quarters / 4 for quarters in range(112)]
+
+
+@pytest.mark.parametrize(("interval", "closes_at"), [(4, 20), (25, 104)])
+def test_each_new_offer_gives_the_handshake_more_time_until_the_fifth(interval, closes_at):
+    client = ClientLink("alice", "secret", now=0)
+    for second in range(closes_at + 1):
+        assert client.take_events() == []
+        if second % interval == 0:
+            offer = OFFER._replace(server_time=second, cookie=second)
+            client.receive(clear(0, {Flag.CONNECT_REQUEST: offer.pack()}), second)
+        client.poll(second)
+    assert [event.reason for event in client.take_events()] == [CloseReason.HANDSHAKE_STALLED]
 
 
 def test_a_refused_client_sends_nothing_more_and_closes_after_three_seconds():

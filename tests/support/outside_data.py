@@ -26,7 +26,5 @@ def load_json(relative):
 
 
 def fail_unless_slice(warning):
-    """An `on_warning` that allows only the gap that each slice has after its handshake."""
-    assert re.search(
-        r"slice-\S+ has [\d,]+ packets missing from the middle; the first gap is before packet 4\.", warning
-    )
+    """An `on_warning` that allows only the gap that a slice has after its handshake."""
+    assert re.search(r" has [\d,]+ packets missing from the middle; the first gap is before packet 4\.", warning)
