@@ -30,7 +30,9 @@ def academy():
 
 
 def state(view):
-    return {name: getattr(view, name) for name in STATE} | {each.guid: each for each in view.entities}
+    """A stretch gives a placeholder its name as a property, so those are compared without their properties."""
+    entities = {each.guid: each if each.class_id else dict(each) | {"properties": None} for each in view.entities}
+    return {name: getattr(view, name) for name in STATE} | entities
 
 
 def poses(view):

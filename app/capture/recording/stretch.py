@@ -14,10 +14,10 @@ from pathlib import Path
 from actors.messages.movement import Frame
 from actors.messages.replay import Marker, SaveReport
 from actors.messages.session import Traffic
-from actors.messages.world import EntityRemoved, EntitySpawned, PlayerKnown
+from actors.messages.world import EntityRemoved, EntitySpawned
 from actors.movement import STEP
 from actors.playback import ActorFactory, Moment, ReplayRunner
-from actors.runtime.actor import Actor, handles, state_inputs
+from actors.runtime.actor import Actor, WorldReader, handles, state_inputs
 from actors.runtime.bus import Bus
 from app.capture.recording.ring import message_entries
 from app.capture.recording.summary import KeptMessage, Summary
@@ -32,11 +32,13 @@ from protocol.capture.writer import Entry, EntryKind
 from protocol.codec import Message
 from protocol.messages.login import PingResponse
 from protocol.messages.objects import PlayerCreate
+from protocol.messages.properties import PublicUpdatePropertyString
+from protocol.properties import StringKey
 
 _SERVER = IPv4Address("127.0.0.1"), 9000
 
 
-class _Summarizer(Actor):
+class _Summarizer(WorldReader):
     """Feeds a summary from a replay, as the flight recorder does from a connection."""
 
     def __init__(self, bus: Bus, summary: Summary) -> None:
@@ -44,19 +46,24 @@ class _Summarizer(Actor):
         self.summary = summary
         self._latest: Traffic | None = None
         self._frame: Frame | None = None
-        self._inferred_player: int | None = None
+        self._saw_login = False
 
     def messages(self, now: float) -> list[KeptMessage]:
-        messages = replay_order(self.summary.kept(), now, self._frame)
-        if self._inferred_player is None:
-            return messages
+        """Returns the summary. If the capture began in mid-play, that includes what the replay had inferred."""
+        names = (
+            PublicUpdatePropertyString(key=StringKey.NAME, guid=each.guid, value=each.name)
+            for each in self.entities.values()
+            if not each.class_id and f"{each.guid:08X}" not in each.name
+        )
         # With no login, a replay knows the player by an event's recipient. This event says nothing else.
-        event = PingResponse(recipient=self._inferred_player)
-        return [KeptMessage(0, event.encode(), event.queue), *messages]
+        player = [PingResponse(recipient=self.player)] if self.player and not self._saw_login else []
+        kept = replay_order(self.summary.kept(), now, self._frame, self.player)
+        return [*map(_made_up, player), *kept, *map(_made_up, names)]
 
     @handles
     def _on_traffic(self, traffic: Traffic) -> None:
         self._latest = traffic
+        self._saw_login |= isinstance(traffic.message, PlayerCreate)
         self.summary.note_traffic(traffic)
 
     @handles
@@ -65,19 +72,17 @@ class _Summarizer(Actor):
 
     @handles
     def _on_spawned(self, spawned: EntitySpawned) -> None:
-        if spawned.cause is None and self._latest:  # No message described it, so the latest one gave it away.
-            self.summary.add_placeholder(spawned.guid, spawned.physics.stamps.instance)
-            self.summary.note_traffic(self._latest)
+        if spawned.cause is None and self._latest:  # No message described it, so the latest one revealed it.
+            self.summary.add_placeholder(spawned.guid, spawned.physics.stamps.instance, self._latest)
         self.summary.confirm(spawned.guid, spawned.physics)
 
     @handles
     def _on_removed(self, removed: EntityRemoved) -> None:
         self.summary.forget(removed.guid)
 
-    @handles
-    def _on_player_known(self, known: PlayerKnown) -> None:
-        is_told = self._latest and isinstance(self._latest.message, PlayerCreate)
-        self._inferred_player = None if is_told else known.guid
+
+def _made_up(message: Message) -> KeptMessage:
+    return KeptMessage(0, message.encode(), message.queue)
 
 
 def save_stretch(

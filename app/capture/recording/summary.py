@@ -14,7 +14,14 @@ from actors.messages.session import Traffic
 from protocol.codec import Direction, Message
 from protocol.messages import appraisal, combat, fellowship, items, login, magic, properties, vendors
 from protocol.messages.character import ConfirmationRequest, ConfirmationResponse
-from protocol.messages.movement import AutonomousPosition, MoveToState, UpdateMotion, UpdatePosition, VectorUpdate
+from protocol.messages.movement import (
+    AutonomousPosition,
+    MoveToState,
+    PositionAndMovement,
+    UpdateMotion,
+    UpdatePosition,
+    VectorUpdate,
+)
 from protocol.messages.objects import (
     DeleteObject,
     ObjDescEvent,
@@ -73,7 +80,6 @@ class _Subject:
     unconfirmed: PhysicsDescription | None = None
     """The latest description, until WorldState has applied it. A removal before then is of an older instance."""
     messages: dict[Hashable, KeptMessage] = field(default_factory=dict)
-    is_placeholder: bool = False
 
 
 class Summary:
@@ -104,6 +110,9 @@ class Summary:
     def note(self, message: Message, body: bytes) -> None:
         if stamp_name := _STAMPS.get(type(message)):
             self._note_stamped(message, body, getattr(message, stamp_name))
+        elif isinstance(message, PositionAndMovement):
+            for part in message.split():
+                self.note(part, part.encode())
         elif isinstance(message, ObjectDescription):
             self._describe(message, body)
         elif isinstance(message, login.ServerReady | login.LoggedOff):
@@ -117,9 +126,11 @@ class Summary:
                 case _Subject() as subject, topic:
                     self._keep(subject, (type(message), topic), message, body)
 
-    def add_placeholder(self, guid: int, instance: int) -> None:
-        """Starts keeping the messages about an entity whose description a capture missed."""
-        self._entities[guid] = _Subject(instance, is_placeholder=True)
+    def add_placeholder(self, guid: int, instance: int, first: Traffic) -> None:
+        """Follows an entity whose description a capture missed. The message that first revealed it stands in."""
+        assert isinstance(first.message, Message)
+        kept = self._kept(first.message, first.body)._replace(direction=first.direction)
+        self._entities[guid] = _Subject(instance, messages={"described": kept})
         self._undescribed.messages.pop(guid, None)
 
     def confirm(self, guid: int, physics: PhysicsDescription) -> None:
@@ -150,9 +161,6 @@ class Summary:
             before = subject.messages.get(type(message))
             if before is None or is_newer(stamp, before.stamp):
                 self._keep(subject, type(message), message, body, stamp)
-                if before and subject.is_placeholder and isinstance(message, UpdatePosition):
-                    # It stands for the description, so it has to stay ahead of the other updates.
-                    subject.messages[UpdatePosition] = subject.messages[UpdatePosition]._replace(order=before.order)
 
     def _rule_for(self, message: Message) -> tuple[_Subject | None, Hashable] | None:
         """Returns a message's subject, and the key by which it replaces an earlier one of its type; None if no rule."""

@@ -8,7 +8,7 @@ from app.capture.recording.summary import KeptMessage
 from physics.coordinates import from_wire, to_wire
 from protocol.codec import Message, Struct
 from protocol.messages import decode, magic
-from protocol.messages.movement import Position, UpdatePosition
+from protocol.messages.movement import AutonomousPosition, MoveToState, Position, UpdatePosition
 from protocol.messages.objects import ObjectDescription
 from protocol.messages.player import PlayerDescription
 
@@ -16,7 +16,9 @@ _MOVED = 0.25
 """Metres across the ground beyond which a body has moved. Any other keeps the exact position that the server gave."""
 
 
-def replay_order(kept: list[KeptMessage], now: float | None = None, frame: Frame | None = None) -> list[KeptMessage]:
+def replay_order(
+    kept: list[KeptMessage], now: float | None = None, frame: Frame | None = None, player: int | None = None
+) -> list[KeptMessage]:
     """Sorts the messages, and brings them up to `now`, which by default is the time of the latest.
 
     Enchantments grow older. Each description moves to the entity's last position, which a walk might miss, or to its
@@ -29,8 +31,13 @@ def replay_order(kept: list[KeptMessage], now: float | None = None, frame: Frame
         changed = message = decode(each.body, each.direction)
         match message:
             case UpdatePosition(guid=guid):
-                place = places[guid] = _place_now(guid, message.position, frame)
-                changed = message.model_copy(update={"cell": place.cell, "origin": place.origin})
+                place = places.setdefault(guid, _place_now(guid, message.position, frame))
+                if place != message.position:
+                    rotation = {f"rotation_{axis}": part for axis, part in zip("wxyz", place.rotation, strict=True)}
+                    changed = message.replace(cell=place.cell, origin=place.origin, **rotation)
+            case AutonomousPosition() | MoveToState() if player:
+                place = places.setdefault(player, _place_now(player, message.position, frame))
+                changed = message.model_copy(update={"position": place})
             case ObjectDescription(guid=guid, physics=physics) if physics.position:
                 place = places.get(guid) or _place_now(guid, physics.position, frame)
                 changed = message.model_copy(update={"physics": physics.model_copy(update={"position": place})})
