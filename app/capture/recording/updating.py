@@ -8,7 +8,14 @@ from app.capture.recording.summary import KeptMessage
 from physics.coordinates import from_wire, to_wire
 from protocol.codec import Message, Struct
 from protocol.messages import decode, magic
-from protocol.messages.movement import AutonomousPosition, MoveToState, Position, UpdatePosition
+from protocol.messages.movement import (
+    AutonomousPosition,
+    Interpreted,
+    MoveToState,
+    Position,
+    UpdateMotion,
+    UpdatePosition,
+)
 from protocol.messages.objects import ObjectDescription
 from protocol.messages.player import PlayerDescription
 
@@ -35,6 +42,8 @@ def replay_order(
                 if place != message.position:
                     rotation = {f"rotation_{axis}": part for axis, part in zip("wxyz", place.rotation, strict=True)}
                     changed = message.replace(cell=place.cell, origin=place.origin, **rotation)
+            case UpdateMotion(movement=order) if not isinstance(order, Interpreted) and _is_still(message.guid, frame):
+                changed = message.replace(movement=Interpreted(stance=order.stance))  # Or the order would start again.
             case AutonomousPosition() | MoveToState() if player:
                 place = places.setdefault(player, _place_now(player, message.position, frame))
                 changed = message.model_copy(update={"position": place})
@@ -46,6 +55,11 @@ def replay_order(
         if changed != message and isinstance(changed, Message):
             ordered[index] = each._replace(body=changed.encode())
     return ordered
+
+
+def _is_still(guid: int, frame: Frame | None) -> bool:
+    row = frame.row(guid) if frame else None
+    return bool(frame and row is not None and not frame.travel[row].any() and not frame.turned[row])
 
 
 def _place_now(guid: int, last: Position, frame: Frame | None) -> Position:
