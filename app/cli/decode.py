@@ -1,32 +1,42 @@
-"""`acdream decode`: prints a capture's messages, one per line."""
+"""`acdream decode`: prints the messages of captures, one per line."""
 
-import json
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 from typing import TextIO
 
-from protocol.capture import read_messages
-from protocol.capture.log import LoggedMessage, without_password
-from protocol.filter import parse_filter
+from app.capture.search.lines import Form, Line, Listing
+from app.capture.search.scanning import scan_captures
+from app.cli.progress import Reporter
 
 
 def print_capture(
-    path: Path, *, as_json: bool, out: TextIO, warn: Callable[[str], None], filter_text: str | None = None
+    *paths: Path,
+    out: TextIO,
+    warn: Callable[[str], None],
+    as_json: bool = False,
+    as_csv: bool = False,
+    filter_text: str = "",
+    fields: str | None = None,
+    workers: int | None = None,
 ) -> None:
-    """Prints the matching messages. `FilterError`, or `CaptureError` for no game traffic, comes before any output."""
-    is_wanted = parse_filter(filter_text or "", knows_stale=False)
+    """Prints the matching messages. `CaptureError` comes after all that could be printed."""
+    form = Form.JSON if as_json else Form.CSV if as_csv else Form.TEXT
+    listing = Listing(filter_text, form, fields, str(paths[0]) if len(paths) == 1 else None)
+    reporter = Reporter[Line](warn, prints_results=out.isatty())
     encoding = out.encoding or "utf-8"
-    total = printed = unreadable = 0
-    for total, each in enumerate(read_messages(path, warn), 1):
-        body = without_password(each.body, each.direction)
-        logged = LoggedMessage(total - 1, each.time, each.direction, body, each.packet)
-        if is_wanted(logged):
+    printed = unreadable = 0
+    if header := listing.header():
+        out.write(f"{header}\n")
+    with closing(reporter.results(scan_captures(paths, listing.make_visitor, workers=workers), out.flush)) as lines:
+        for line in lines:
             printed += 1
-            unreadable += logged.error is not None
-            line = json.dumps(logged.as_json(), allow_nan=False) if as_json else logged.as_text()
+            unreadable += line.is_unreadable
             # A console or a redirected file on Windows may lack some of the characters.
-            out.write(line.encode(encoding, "backslashreplace").decode(encoding) + "\n")
+            out.write(line.text.encode(encoding, "backslashreplace").decode(encoding) + "\n")
+    _, captures, total = reporter.progress
+    where = paths[0] if len(paths) == 1 else f"{captures:,} captures"
     if unreadable:
-        warn(f"{unreadable:,} of the messages in {path} could not be read; their lines say why.")
+        warn(f"{unreadable:,} of the messages in {where} could not be read; their lines say why.")
     if total and not printed:
-        warn(f"None of the {total:,} messages in {path} matches the filter.")
+        warn(f"None of the {total:,} messages in {where} matches the filter.")

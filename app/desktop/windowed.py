@@ -13,6 +13,7 @@ from pydantic import BaseModel
 
 from actors.messages.interaction import Toast
 from actors.runtime.bus import Bus
+from app.capture.search.service import SearchService
 from app.config.settings_file import SettingsFile, settings_path
 from app.desktop.startup import starting_up
 from app.failures import BadInputError
@@ -61,6 +62,7 @@ def run_window(
             show_error(text)
         for kind in application.subscribed_types:
             actors.bus.tap(kind, application.post)
+        stack.callback(SearchService(actors.bus, application.post).close)
         finished = actors.start(play)
         application.run_until(finished)
         if finished.result() and screenshot:

@@ -4,11 +4,14 @@ from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar, cast
 
+from protocol.capture.entities import Description, EntityIndex, main_subject_of, subjects_of
 from protocol.capture.masking import mask_speech
+from protocol.codec import Text
 from protocol.codec.display import format_record, json_fields
 from protocol.codec.message import identify
+from protocol.codec.summary import summarize_record
 from protocol.messages import Direction, Message, Unreadable, decode, redact
 from protocol.messages.chat import Talk
 
@@ -35,6 +38,10 @@ class LoggedMessage:
     stale: str | None = None
     """Why the client ignored it, if it did."""
     lateness: float = 0.0
+    connection: int | None = 0
+    file: str | None = None
+    entities: EntityIndex = field(default_factory=EntityIndex, repr=False, compare=False)
+    """Its connection's entities."""
 
     @cached_property
     def message(self) -> Message | Unreadable:
@@ -52,6 +59,28 @@ class LoggedMessage:
     def error(self) -> str | None:
         return None if isinstance(self.message, Message) else self.message.error
 
+    @property
+    def guid(self) -> int | None:
+        """The entity that it is mainly about."""
+        return main_subject_of(self.message) if isinstance(self.message, Message) else None
+
+    @property
+    def entity(self) -> Description | None:
+        return self.entities.description(guid, self.number, self.time) if (guid := self.guid) else None
+
+    @property
+    def landblock(self) -> int | None:
+        return self.entities.landblock(self.guid, self.number)
+
+    def subjects(self) -> list[Description | None]:
+        """Describes every entity that it is about, with None for one that has no description."""
+        guids = subjects_of(self.message) if isinstance(self.message, Message) else ()
+        return [self.entities.description(guid, self.number, self.time) for guid in guids]
+
+    def summary(self) -> str:
+        """Returns the fields on one line with what matters first, leaving out `guid`."""
+        return summarize_record(self.message, self.guid) if isinstance(self.message, Message) else self.details()
+
     def details(self) -> str:
         message = self.message
         if isinstance(message, Message):
@@ -62,7 +91,10 @@ class LoggedMessage:
 
     def as_text(self) -> str:
         place = self.number if self.packet is None else self.packet
-        return f"{self.time:9.3f} {place:6} {self.direction} {self.name:{_NAME_WIDTH}} {self.details()}".rstrip()
+        connection = f"connection={self.connection} " if self.connection else ""
+        entity = f"entity={described.name!r} " if (described := self.entity) else ""
+        start = f"{self.time:9.3f} {place:6} {self.direction} {self.name:{_NAME_WIDTH}}"
+        return f"{start} {connection}{entity}{self.details()}".rstrip()
 
     def as_json(self) -> dict[str, Any]:
         message = self.message
@@ -76,7 +108,33 @@ class LoggedMessage:
             "hex": redact(self.body, message).hex(),
             "fields": json_fields(message) if isinstance(message, Message) else {},
             "error": self.error,
+            "file": self.file,
+            "connection": self.connection,
+            "entity": described.name if (described := self.entity) else None,
         }
+
+
+class Marker(Message):
+    """A packet comment, in the form of a message so that it can be listed and filtered with them."""
+
+    opcode: ClassVar[Any] = None
+
+    text: Text
+
+
+class LoggedMarker(LoggedMessage):
+    """A marker belongs to no connection, and has no direction, packet or bytes."""
+
+    def __init__(self, time: float, text: str, file: str) -> None:
+        super().__init__(0, time, cast(Direction, None), b"", connection=None, file=file)
+        self.message = Marker(text=text)
+
+    @property
+    def declared_as(self) -> type[Message]:
+        return Marker
+
+    def as_text(self) -> str:
+        return f"{self.time:9.3f} {'-':>6} --- {self.name:{_NAME_WIDTH}} {self.details()}"
 
 
 class MessageLog:
@@ -89,6 +147,8 @@ class MessageLog:
 
     def __init__(self, first: int = 0) -> None:
         self.first = first
+        self.connection = 0
+        self.entities = EntityIndex()
         self.stale: dict[int, str] = {}
         """Why the client ignored a message, by message number."""
         self._bodies = bytearray()
@@ -115,9 +175,9 @@ class MessageLog:
         start = self._ends[index - 1] - self._trimmed if index else 0
         body = bytes(self._bodies[start : self._ends[index] - self._trimmed])
         direction: Direction = "s2c" if self._from_server[index] else "c2s"
-        packet = self._packets[index] or None
+        time, packet, stale = self.times[index], self._packets[index] or None, self.stale.get(number)
         return LoggedMessage(
-            number, self.times[index], direction, body, packet, self.stale.get(number), self._lateness[index]
+            number, time, direction, body, packet, stale, self._lateness[index], self.connection, None, self.entities
         )
 
     @property
@@ -131,6 +191,7 @@ class MessageLog:
         return len(self._bodies)
 
     def append(self, time: float, direction: Direction, body: bytes, packet: int = 0, lateness: float = 0.0) -> None:
+        self.entities.add(self.end, time, direction, body)
         self._bodies += without_password(body, direction)
         self._ends.append(self._trimmed + len(self._bodies))
         self._from_server.append(direction == "s2c")
@@ -145,4 +206,5 @@ class MessageLog:
             for column in (self._ends, self._from_server, self._packets, self._lateness, self.times):
                 del column[:count]
             self.first += count
+            self.entities.forget_before(self.first)
             self.stale = {number: reason for number, reason in self.stale.items() if number >= self.first}

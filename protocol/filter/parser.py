@@ -1,18 +1,34 @@
 """Parses a filter. `not` binds tightest, then `and`, then `or`."""
 
 from collections.abc import Callable
+from functools import partial
 
-from protocol.filter.terms import Filter, bare_term, comparison
-from protocol.filter.tokens import FilterError, Token, TokenType, error_at, tokenize
+from protocol.filter.terms import Filter, bare_term, comparison, text_search
+from protocol.filter.tokens import FilterError, Token, TokenType, error_at, resembling, tokenize, with_suggestions
 from protocol.filter.values import ORDERINGS
 
 MAX_DEPTH = 50
-_COMPARISONS = ("==", "!=", "contains", "&", *ORDERINGS)
+_COMPARISONS = ("==", "!=", "contains", "matches", "&", *ORDERINGS)
 
 
 def parse_filter(text: str, *, knows_stale: bool = True) -> Filter:
     """Compiles a filter into a predicate, or raises `FilterError`. An empty filter matches every message."""
-    return _Parser(tokenize(text), knows_stale).parse() if text.strip() else lambda _: True
+    try:
+        return _Parser(tokenize(text), knows_stale).parse() if text.strip() else lambda _: True
+    except FilterError as error:
+        raise with_suggestions(error, partial(_mends, text[: error.start], text[error.end :], knows_stale)) from None
+
+
+def _mends(before: str, after: str, knows_stale: bool, suggestion: str) -> bool:
+    """Whether the filter works with the suggestion in it, or has mistakes only in later terms."""
+    tokens = []
+    try:
+        tokens = tokenize(before + suggestion + after)
+        _Parser(tokens, knows_stale).parse()
+    except FilterError as error:
+        joins = (each for each in tokens if each.operator in ("and", "or"))
+        return any(len(before) < each.start < error.start for each in joins)
+    return True
 
 
 class _Parser:
@@ -37,12 +53,11 @@ class _Parser:
         return whole
 
     def _unexpected_token(self) -> FilterError:
-        if self._next.text.lower() == "matches":
-            return error_at("There are no regular expressions: use contains, or * in a name.", self._next)
         if self._next.operator:
             return error_at(f"{self._next.text!r} cannot stand here.", self._next)
         advice = "Join the parts with and or or, and put text with spaces in quotes."
-        return error_at(f"{self._next.text!r} follows without a join. {advice}", self._next, ["contains"])
+        near = resembling(self._next.text, ["contains", "matches"])
+        return error_at(f"{self._next.text!r} follows without a join. {advice}", self._next, near)
 
     def _joined(self, join: str, part: Callable[[], Filter]) -> list[Filter]:
         parts = [part()]
@@ -73,6 +88,8 @@ class _Parser:
         return unit
 
     def _parse_term(self) -> Filter:
+        if self._take("matches"):
+            return text_search("matches", self._parse_word())
         left = self._tokens.pop()
         if left.operator or left.type is TokenType.END:
             raise error_at("A message's name, a field or a guid is missing here.", left)

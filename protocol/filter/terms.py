@@ -1,14 +1,15 @@
 """Compiles a filter's terms: a word by itself, or a name compared with values."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from protocol.capture.log import LoggedMessage
 from protocol.codec import Message
 from protocol.codec.message import identify
 from protocol.codec.tree import guids_in, walk
-from protocol.filter.fields import FieldQuery, messages_by_name
-from protocol.filter.tokens import FilterError, Token, TokenType, error_at, fold
+from protocol.filter.fields import FieldQuery
+from protocol.filter.names import message_names, messages_called
+from protocol.filter.tokens import FilterError, Token, TokenType, error_at, fold, resembling
 from protocol.filter.values import Test, ValueType, is_pattern, make_test, read_integer
 
 Filter = Callable[[LoggedMessage], bool]
@@ -35,47 +36,51 @@ def _guids(logged: LoggedMessage) -> list[tuple[int, ValueType]]:
     return []
 
 
+def _classes(logged: LoggedMessage) -> list[tuple[int, ValueType]]:
+    return [(each.wcid, _NUMBER) for each in logged.subjects() if each]
+
+
 _BUILT_INS = {
     "name": _single_valued(_TEXT, lambda logged: logged.name),
     "direction": _single_valued(_TEXT, lambda logged: logged.direction),
     "opcode": _single_valued(_CODE, lambda logged: identify(logged.body, logged.direction)[0]),
-    "subopcode": _single_valued(_CODE, lambda logged: identify(logged.body, logged.direction)[1]),
+    "sub_opcode": _single_valued(_CODE, lambda logged: identify(logged.body, logged.direction)[1]),
     "time": _single_valued(ValueType(float), lambda logged: logged.time),
     "packet": _single_valued(_NUMBER, lambda logged: logged.packet),
     "length": _single_valued(_NUMBER, lambda logged: len(logged.body)),
     "hex": _single_valued(ValueType(bytes), lambda logged: logged.body),
     "guid": _Operand([_CODE], _guids),
+    "wcid": _Operand([_NUMBER], _classes),
+    "entity": _Operand([_TEXT], lambda logged: [(each.name, _TEXT) for each in logged.subjects() if each]),
+    "landblock": _single_valued(_CODE, lambda logged: logged.landblock),
+    "connection": _single_valued(_NUMBER, lambda logged: logged.connection),
+    "file": _single_valued(_TEXT, lambda logged: logged.file),
     "stale": _single_valued(_TEXT, lambda logged: logged.stale),
     "unknown": _single_valued(_TEXT, lambda logged: None if logged.declared_as else logged.error),
     "malformed": _single_valued(_TEXT, lambda logged: logged.error if logged.declared_as else None),
 }
-_ALIASES = {"dir": "direction", "len": "length", "message": "name"}
+_ALIASES = {"dir": "direction", "len": "length", "message": "name", "subopcode": "sub_opcode"}
 
 
-def _built_in_name(token: Token) -> str:
+def built_in_name(token: Token) -> str:
     return _ALIASES.get(fold(token.text), fold(token.text))
 
 
 def _operand(token: Token) -> _Operand:
-    if built_in := _BUILT_INS.get(_built_in_name(token)):
+    if built_in := _BUILT_INS.get(built_in_name(token)):
         return built_in
-    query = FieldQuery(token)
-
-    def values(logged: LoggedMessage) -> Iterable[tuple[Any, ValueType]]:
-        could_have_it = logged.declared_as in query.messages
-        return query.values(logged.message) if could_have_it and isinstance(logged.message, Message) else ()
-
-    return _Operand(query.kinds, values)
+    query = FieldQuery(token, _BUILT_INS)
+    return _Operand(query.kinds, query.values)
 
 
 def bare_term(token: Token) -> Filter:
     """Compiles a lone token: text to find, a direction, a message name, a guid, an opcode or a required field."""
     if token.type is TokenType.QUOTED:
-        return _text_search(token.text.casefold())
+        return text_search("contains", token)
     word = fold(token.text)
     if word in _DIRECTIONS:
         return comparison(token._replace(text="direction"), "==", [[token]])
-    if word in messages_by_name() or is_pattern(token):
+    if messages_called(word) or is_pattern(token):
         return comparison(token._replace(text="name"), "==", [[token]])
     if any(map(str.isdigit, word)) and (numbers := read_integer(_CODE, token.text)):
         operands = ("guid",) if numbers[0] > 0xFFFF else ("opcode", "sub_opcode")
@@ -85,21 +90,23 @@ def bare_term(token: Token) -> Filter:
     return lambda logged: any(True for _ in operand.values(logged))
 
 
-def _text_search(text: str) -> Filter:
+def text_search(sign: str, typed: Token) -> Filter:
+    """Compiles a test that any text in a message contains or matches what was typed."""
+    test = cast(Test, make_test(_TEXT, sign, [typed]))
+
     def holds_text(logged: LoggedMessage) -> bool:
         values = (node.value for _, node in walk(logged.message)) if isinstance(logged.message, Message) else ()
-        return any(isinstance(value, str) and text in value.casefold() for value in values)
+        return any(isinstance(value, str) and test(value) for value in values)
 
     return holds_text
 
 
 def comparison(left: Token, sign: str, choices: list[list[Token]]) -> Filter:
     """Compiles a test that any of the operand's values matches any choice. `!=` needs some values, and none equal."""
-    operand, built_in = _operand(left), _built_in_name(left)
+    operand, built_in = _operand(left), built_in_name(left)
     positive = "==" if sign == "!=" else sign
     tests: dict[ValueType, list[Test]] = {kind: [] for kind in operand.kinds}
-    for typed in choices:
-        typed = _validated(built_in, positive, typed)
+    for typed in (each for choice in choices for each in _normalised(built_in, positive, choice)):
         made = {kind: test for kind in operand.kinds if (test := make_test(kind, positive, typed))}
         if not made:
             raise _type_error(left, operand.kinds, sign, typed)
@@ -122,21 +129,43 @@ def _with_guid_prefilter(guids: list[int], fits: Filter) -> Filter:
     return lambda logged: any(each in logged.body for each in patterns) and (logged.error is not None or fits(logged))
 
 
-def _validated(built_in: str, sign: str, typed: list[Token]) -> list[Token]:
-    """Normalises a direction or a message name. Raises `FilterError` for one that could never match."""
-    token = typed[0]
+def _normalised(built_in: str, sign: str, typed: list[Token]) -> list[list[Token]]:
+    """Returns the choices that a typed one stands for. Raises `FilterError` for one that could never match."""
+    token, *rest = typed
+    if sign == "matches":
+        return [typed]
     if built_in == "direction":
         direction = "s2c" if token.text.lower() == "in" else _DIRECTIONS.get(token.text.lower())
         if direction is None:
             raise error_at("A direction is c2s or s2c.", token)
-        return [token._replace(text=direction), *typed[1:]]
-    if built_in == "name":
-        names = ["Unknown", *(each.__name__ for each in messages_by_name().values())]
-        typed = [token._replace(text=fold(token.text), type=TokenType.WORD), *typed[1:]]
-        if (test := make_test(_TEXT, sign, typed)) and not any(map(test, names)):
-            error = error_at(f"No message's name {'is' if sign == '==' else 'contains'} {token.text!r}.", token, names)
-            raise FilterError(f"{error.reason} An entity's name is game.name.", error.start, error.end)
-    return typed
+        texts = [direction]
+    elif built_in == "landblock":
+        texts = [_landblock(token)]
+    elif built_in == "name":
+        texts = _message_names(sign, token)
+    else:
+        return [typed]
+    return [[token._replace(text=text, type=TokenType.WORD), *rest] for text in texts]
+
+
+def _landblock(token: Token) -> str:
+    """Reads a landblock's four hexadecimal digits, or the id of a cell in it."""
+    numbers = read_integer(_CODE, f"0x{token.text}" if len(token.text) == 4 else token.text)
+    if not (numbers := numbers or read_integer(_CODE, token.text)):
+        raise error_at("A landblock is four hexadecimal digits, such as 0xA9B4, or a cell in it.", token)
+    return hex(numbers[0] >> 16 if numbers[0] > 0xFFFF else numbers[0])
+
+
+def _message_names(sign: str, token: Token) -> list[str]:
+    if sign == "==" and (called := messages_called(fold(token.text))):
+        return [each.__name__ for each in called]
+    typed, names = token._replace(text=fold(token.text), type=TokenType.WORD), ["Unknown", *message_names()]
+    if (test := make_test(_TEXT, sign, [typed])) and not any(map(test, names)):
+        reason = f"No message's name {'is' if sign == '==' else 'contains'} {token.text!r}."
+        raise error_at(
+            f"{reason} For an entity's name, compare entity or game.name.", token, resembling(typed.text, names)
+        )
+    return [typed.text]
 
 
 def _type_error(left: Token, kinds: list[ValueType], sign: str, typed: list[Token]) -> FilterError:
@@ -147,5 +176,5 @@ def _type_error(left: Token, kinds: list[ValueType], sign: str, typed: list[Toke
         return error_at(f"{left.text} is {_DESCRIPTIONS[comparable[0].base]}, so {sign!r} does not apply to it.", left)
     wrong = next((each for each in typed if not any(make_test(kind, "==", [each]) for kind in comparable)), typed[-1])
     if names := [name for kind in comparable for name in kind.names]:
-        return error_at(f"{left.text} has no value called {wrong.text!r}.", wrong, names)
+        return error_at(f"{left.text} has no value called {wrong.text!r}.", wrong, resembling(wrong.text, names))
     return error_at(f"{left.text} is {_DESCRIPTIONS[comparable[0].base]}, which {wrong.text!r} is not.", wrong)

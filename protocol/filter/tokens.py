@@ -1,9 +1,10 @@
 """Splits a filter into tokens: words, quoted texts and operator signs."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from difflib import get_close_matches
 from enum import Enum, auto
+from itertools import islice
 from typing import NamedTuple
 
 MAX_LENGTH = 2_000
@@ -20,7 +21,7 @@ _SYNONYMS = {
     "=": "==", "===": "==", "eq": "==", "!==": "!=", "<>": "!=", "ne": "!=", "lt": "<", "le": "<=", "gt": ">",
     "ge": ">=", "&&": "and", "||": "or", "!": "not", "~": "contains", "has": "contains",
 }  # fmt: skip
-_KEYWORDS = {"and", "or", "not", "in", "contains", *_SYNONYMS}
+_KEYWORDS = {"and", "or", "not", "in", "contains", "matches", *_SYNONYMS}
 
 
 class TokenType(Enum):
@@ -45,11 +46,14 @@ class Token(NamedTuple):
 
 
 class FilterError(ValueError):
-    """A mistake in a filter. `reason` is a sentence about the characters from `start` up to `end`."""
+    """A mistake in a filter. `reason` is a sentence about the characters from `start` up to `end`.
 
-    def __init__(self, reason: str, start: int, end: int) -> None:
+    `near` holds what might have been meant in their place. The parser tries those, and suggests the ones that work.
+    """
+
+    def __init__(self, reason: str, start: int, end: int, near: Iterable[str] = ()) -> None:
         super().__init__(reason)
-        self.reason, self.start, self.end = reason, start, end
+        self.reason, self.start, self.end, self.near = reason, start, end, near
 
     def pointing_at(self, text: str) -> str:
         """Returns the reason, followed by the filter with carets under the mistake."""
@@ -58,14 +62,24 @@ class FilterError(ValueError):
         return f"{self.reason}\n  {shown}\n  {' ' * (self.start - begin)}{'^' * min(max(self.end - self.start, 1), 60)}"
 
 
-def error_at(reason: str, token: Token, near: Iterable[str] = (), typed: str | None = None) -> FilterError:
-    """Builds an error that points at a token, and suggests the names in `near` that resemble what was typed."""
-    names = {fold(name): name for name in near}
-    wanted = fold(typed or token.text)
-    partial = sorted((name for name in names if len(wanted) > 2 and wanted in name), key=lambda name: (len(name), name))
-    close = list(dict.fromkeys([*get_close_matches(wanted, names, cutoff=0.7), *partial]))[:3]
-    advice = f" Did you mean {' or '.join(names[name] for name in close)}?" if close else ""
-    return FilterError(reason + advice, token.start, token.end)
+def error_at(reason: str, token: Token, near: Iterable[str] = ()) -> FilterError:
+    return FilterError(reason, token.start, token.end, near)
+
+
+def resembling(typed: str, names: Iterable[str]) -> Iterator[str]:
+    """Yields the names that resemble what was typed, closest first. Nothing is computed until one is asked for."""
+    folded, wanted = {fold(name): name for name in sorted(names, reverse=True)}, fold(typed)
+    partial = sorted(
+        (name for name in folded if len(wanted) > 2 and wanted in name), key=lambda name: (len(name), name)
+    )
+    for name in dict.fromkeys([*get_close_matches(wanted, folded, 6, cutoff=0.7), *partial[:6]]):
+        yield folded[name]
+
+
+def with_suggestions(error: FilterError, works: Callable[[str], bool]) -> FilterError:
+    """Returns the error with up to three suggestions added to its reason: those of `near` that work."""
+    found = list(islice(filter(works, dict.fromkeys(error.near)), 3))
+    return FilterError(error.reason + (f" Did you mean {' or '.join(found)}?" if found else ""), error.start, error.end)
 
 
 def fold(name: str) -> str:

@@ -6,14 +6,16 @@ import struct
 from collections.abc import Callable
 from enum import IntFlag
 from fnmatch import fnmatchcase
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
+
+from pydantic_core import SchemaError, SchemaValidator, core_schema
 
 from protocol.codec.layout import Marks, last_mark
 from protocol.codec.marks import HEX, Named
 from protocol.codec.primitives import Numbers
 from protocol.codec.tree import names_for
-from protocol.filter.tokens import Token, TokenType, fold
+from protocol.filter.tokens import Token, TokenType, error_at, fold
 
 Test = Callable[[Any], bool]
 
@@ -51,6 +53,8 @@ class ValueType(NamedTuple):
 
 def make_test(kind: ValueType, sign: str, typed: list[Token]) -> Test | None:
     """Builds a test of a value, or None if the comparison does not apply. `typed` holds the tokens joined by `|`."""
+    if sign == "matches":
+        return _test_expression(typed[0]) if kind.base is str and len(typed) == 1 else None
     if kind.base is int:
         return _test_integer(kind, sign, typed)
     if len(typed) > 1:
@@ -80,7 +84,7 @@ def _test_integer(kind: ValueType, sign: str, typed: list[Token]) -> Test | None
 
 def read_integer(kind: ValueType, text: str) -> list[int]:
     """Lists the integers that `text` may mean, likeliest first. For a hex field, bare digits may be in either base."""
-    if kind.named and (value := _values_by_name(kind.named).get(fold(text))) is not None:
+    if kind.named and (value := values_by_name(kind.named).get(fold(text))) is not None:
         return [value]
     if text.lower() in _BOOLEANS:
         return [_BOOLEANS[text.lower()]]
@@ -93,7 +97,7 @@ def read_integer(kind: ValueType, text: str) -> list[int]:
 
 
 @cache
-def _values_by_name(named: Named) -> dict[str, int]:
+def values_by_name(named: Named) -> dict[str, int]:
     return {fold(name): member.value & named.mask for name, member in named.names.__members__.items()}
 
 
@@ -113,6 +117,21 @@ def _test_text(sign: str, typed: Token) -> Test | None:
     if sign == "==" and is_pattern(typed):
         return lambda value: fnmatchcase(value.casefold(), wanted)
     return (lambda value: value.casefold() == wanted) if sign == "==" else None
+
+
+def _test_expression(typed: Token) -> Test:
+    """Uses the Rust engine that pydantic ships. Unlike `re`, it never backtracks, so its time is linear in the text."""
+    try:
+        validator = _compiled(typed.text)
+    except (SchemaError, UnicodeError) as error:
+        cause = str(error).splitlines()[-1].split("rror: ")[-1].strip(" .")
+        raise error_at(f"This regular expression cannot be used: {cause}.", typed) from None
+    return lambda value: validator.isinstance_python(value.encode(errors="replace"))
+
+
+@lru_cache(64)
+def _compiled(expression: str) -> SchemaValidator:
+    return SchemaValidator(core_schema.str_schema(pattern=f"(?i){expression}", regex_engine="rust-regex"))
 
 
 def is_pattern(typed: Token) -> bool:

@@ -1,11 +1,15 @@
-"""The Messages dock, and the controls for replay and recording."""
+"""The Messages dock, and the search, and the controls for replay and recording."""
+
+from functools import cache
 
 from PySide6.QtCore import Qt
 
+from actors.messages.search import SearchProgress
 from ui.context import WindowContext
 from ui.docks.traffic import files
 from ui.docks.traffic.dock import MessagesDock
 from ui.docks.traffic.replay_bar import ReplayBar
+from ui.docks.traffic.search_dialog import SearchDialog
 from ui.layout import Preset, Slot
 
 _MIN_HEIGHT_FRACTION = 0.3
@@ -25,3 +29,6 @@ def install(context: WindowContext) -> None:
     context.add_command("View", "Filter messages", dock.start_filtering, "Ctrl+M")
     context.window.addToolBar(Qt.ToolBarArea.BottomToolBarArea, ReplayBar(context.bus))
     files.install(context)
+    search = cache(lambda: SearchDialog(context.window, context.bus.send))  # Made on first use.
+    context.add_command("File", "Search captures…", lambda: search().reveal(), "Ctrl+Shift+F")
+    context.bus.on(SearchProgress, lambda progress: search().show_progress(progress))

@@ -155,6 +155,7 @@ class MessagesDock(QDockWidget):
     def _enter_replay(self, opened: ReplayOpened) -> None:
         if opened.log is not self.rows.log:
             self.rows.played, self._progress = 0, None
+            opened.log.connection = opened.connection
             self._show_log(opened.log)
             self._reveal()
 

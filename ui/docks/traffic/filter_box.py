@@ -11,11 +11,14 @@ _DEBOUNCE_MS = 300
 _EXAMPLES = """SetState or Update*
 c2s and not AutonomousPosition
 guid == 0x7A9B4001   (anywhere in the message)
+wcid == 278   (anything about an object of that class)
+landblock == A9B4
 state & ETHEREAL
-game.name contains door
+error == YoureTooBusy or ints.ArmorLevel > 100
+entity contains door or text matches "^You (hit|miss)"
 origin.z > 94 and time < 60
 "any text"
-stale or unknown or malformed"""
+unknown or malformed"""
 
 
 class FilterBox(QLineEdit):
@@ -23,39 +26,42 @@ class FilterBox(QLineEdit):
 
     changed = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, *, knows_stale: bool = True) -> None:
         super().__init__(placeholderText="Filter, as in: SetState and state & ETHEREAL", clearButtonEnabled=True)
         self.setMaxLength(MAX_LENGTH + 1)
-        self.setToolTip(plain_tip(_EXAMPLES))
+        self.setToolTip(plain_tip(f"{_EXAMPLES} or stale" if knows_stale else _EXAMPLES))
         self.filter: Filter | None = None
         self._applied = ""
+        self._knows_stale = knows_stale
         self.error_label = plain_label(tone=Tone.BAD, wrap=True)
         self.error_label.hide()
         self._timer = QTimer(self, singleShot=True, interval=_DEBOUNCE_MS)
-        self._timer.timeout.connect(self._apply)
+        self._timer.timeout.connect(self.apply)
         self.textChanged.connect(lambda: self._timer.start())
-        self.returnPressed.connect(self._apply)
+        self.returnPressed.connect(self.apply)
 
     def set_filter(self, text: str) -> None:
         self.setText(text)
-        self._apply()
+        self.apply()
 
     def narrow(self, condition: str) -> None:
         before = f"({self._applied})" if " " in self._applied else self._applied
         self.set_filter(f"{before} and {condition}" if before else condition)
 
-    def _apply(self) -> None:
+    def apply(self) -> bool:
+        """Parses the text now, and returns whether it is free of errors."""
         self._timer.stop()
         text = self.text()
         try:
-            predicate = parse_filter(text)
+            predicate = parse_filter(text, knows_stale=self._knows_stale)
         except FilterError as error:
             self._show_error(error.reason, range(error.start, error.end))
-            return
+            return False
         self._show_error("", range(0))
         if text.strip() != self._applied:
             self._applied, self.filter = text.strip(), predicate if text.strip() else None
             self.changed.emit()
+        return True
 
     def _show_error(self, reason: str, span: range) -> None:
         """Shows the error and underlines its span, by an input method event: a line edit takes no other formatting."""

@@ -8,18 +8,16 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 
+from protocol.capture.entities import LOOKAHEAD_SECONDS
 from protocol.capture.log import LoggedMessage, MessageLog
-from protocol.codec import Message
-from protocol.codec.display import format_node
-from protocol.codec.tree import fields_of
 from protocol.filter import Filter
-from protocol.messages.objects import ObjectDescription
 from ui.theme import Tone, color_of, plain_tip
 from ui.widgets import Index
 from ui.world_view import WorldView
 
 COLUMNS = ("No.", "Time", "Way", "Message", "Entity", "Fields")
 ENTITY = COLUMNS.index("Entity")
+DIRECTIONS = {"c2s": "→ c2s", "s2c": "← s2c"}
 
 _TOP = QModelIndex()
 _DISPLAY, _FOREGROUND, _TIP, _ALIGNMENT = (
@@ -32,10 +30,9 @@ _DISPLAY, _FOREGROUND, _TIP, _ALIGNMENT = (
     )
 )
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-_DIRECTIONS = {"c2s": "→ c2s", "s2c": "← s2c"}
-_BOOKKEEPING = ("recipient", "sequence", "flags", "stamp", "stamps", "autonomous", "appearance", "physics")
 _MAX_CELL_LENGTH = 300
 _CACHED_ROWS = 512
+_MAX_UNDESCRIBED = 100
 
 
 class Problem(NamedTuple):
@@ -51,24 +48,9 @@ def problem_of(logged: LoggedMessage) -> Problem | None:
     return Problem(f"Stale: {logged.stale}", Tone.WARNING) if logged.stale else None
 
 
-def subject_of(logged: LoggedMessage) -> int | None:
-    """Returns the first guid in the message, other than the recipient in its header."""
-    fields = fields_of(logged.message) if isinstance(logged.message, Message) else ()
-    return next((each.value for each in fields if each.is_guid and each.value and each.key != "recipient"), None)
-
-
-def _summary(logged: LoggedMessage, subject: int | None) -> str:
-    """Returns the message's fields on one line. A row is narrow, so the bookkeeping fields come last."""
-    if not isinstance(logged.message, Message):
-        return logged.body[:_MAX_CELL_LENGTH].hex(" ")
-    fields = [each for each in fields_of(logged.message) if not (each.is_guid and each.value == subject)]
-    fields.sort(key=lambda each: str(each.key).endswith(_BOOKKEEPING))
-    return " ".join(f"{each.key}={format_node(each)}" for each in fields)
-
-
 class _FormattedRow(NamedTuple):
     cells: tuple[str, ...]
-    guid: int | None
+    logged: LoggedMessage
     problem: Problem | None
 
 
@@ -82,6 +64,8 @@ class MessageRows(QAbstractTableModel):
         self._filter: Filter | None = None
         self._numbers = array("q")
         self._filtered_to = self._stale_seen = 0
+        self._undescribed: list[int] = []
+        """Recent messages about an entity whose description may still come, and change what the filter says."""
         self._formatted = lru_cache(_CACHED_ROWS)(self._format_row)
 
     @property
@@ -92,6 +76,7 @@ class MessageRows(QAbstractTableModel):
         self.beginResetModel()
         self.log, self._filter = log, predicate
         self._numbers, self._filtered_to, self._stale_seen = array("q"), log.first, len(log.stale)
+        self._undescribed = []
         self._formatted.cache_clear()
         self.endResetModel()
 
@@ -100,10 +85,13 @@ class MessageRows(QAbstractTableModel):
         log, predicate, end = self.log, self._filter, self.log.end
         found: list[int] | range = range(self._filtered_to, end)
         if predicate:
-            self._refilter_stale(predicate)
+            newly_stale = list(log.stale)[self._stale_seen :] if len(log.stale) > self._stale_seen else []
+            self._stale_seen += len(newly_stale)
+            recent, self._undescribed = self._undescribed, []
+            self._refilter(predicate, sorted({*newly_stale, *recent}))
             found, deadline = [], time.perf_counter() + seconds
             for number in range(self._filtered_to, end):
-                if predicate(log[number]):
+                if self._test(predicate, log[number]):
                     found.append(number)
                 if time.perf_counter() > deadline:
                     end = number + 1
@@ -114,14 +102,18 @@ class MessageRows(QAbstractTableModel):
             self._numbers.extend(found)
             self.endInsertRows()
 
-    def _refilter_stale(self, predicate: Filter) -> None:
-        """Filters again the messages that were marked stale after they were first filtered."""
-        newly_stale = list(self.log.stale)[self._stale_seen :] if len(self.log.stale) > self._stale_seen else []
-        self._stale_seen += len(newly_stale)
-        for number in newly_stale:
+    def _test(self, predicate: Filter, logged: LoggedMessage) -> bool:
+        is_recent = self.log.times[-1] - logged.time <= LOOKAHEAD_SECONDS
+        if is_recent and len(self._undescribed) < _MAX_UNDESCRIBED and None in logged.subjects():
+            self._undescribed.append(logged.number)
+        return predicate(logged)
+
+    def _refilter(self, predicate: Filter, numbers: list[int]) -> None:
+        """Filters again the messages about which more has been learned since they were first filtered."""
+        for number in numbers:
             if not self.log.first <= number < self._filtered_to:
                 continue
-            row, belongs = self.row_from(number), predicate(self.log[number])
+            row, belongs = self.row_from(number), self._test(predicate, self.log[number])
             if belongs and self.row_of(number) is None:
                 self.beginInsertRows(_TOP, row, row)
                 self._numbers.insert(row, number)
@@ -166,20 +158,20 @@ class MessageRows(QAbstractTableModel):
         if role not in (_DISPLAY, _FOREGROUND, _TIP):
             return None
         number, column = self._numbers[index.row()], index.column()
-        cells, guid, problem = self._formatted(number, self.log.stale.get(number))
+        cells, logged, problem = self._formatted(number, self.log.stale.get(number))
         if role == _FOREGROUND:
             is_unplayed = self.played is not None and number >= self.played
             tone = Tone.LINK if column == ENTITY else problem.tone if problem else None
             return color_of(Tone.MUTED) if is_unplayed and not problem else color_of(tone) if tone else None
-        entity = self._world.entities.get(guid) if column == ENTITY and guid else None
+        entity = logged.entity or self._world.entities.get(logged.guid or 0) if column == ENTITY else None
         text = entity.name[:_MAX_CELL_LENGTH] if entity else cells[column]
         return text if role == _DISPLAY else plain_tip(text) if column >= ENTITY - 1 else None
 
     def _format_row(self, number: int, _stale: str | None) -> _FormattedRow:
         """Formats a row. `_stale` is only part of the cache key, so that a newly stale row is formatted again."""
         logged = self.log[number]
-        guid, problem, message = subject_of(logged), problem_of(logged), logged.message
-        entity = message.game.name if isinstance(message, ObjectDescription) else f"0x{guid:08X}" if guid else ""
-        fields = f"{problem.text}   {_summary(logged, guid)}" if problem else _summary(logged, guid)
-        cells = str(number), f"{logged.time:.3f}", _DIRECTIONS[logged.direction], logged.name, entity, fields
-        return _FormattedRow(tuple(cell[:_MAX_CELL_LENGTH] for cell in cells), guid, problem)
+        guid, problem = logged.guid, problem_of(logged)
+        summary = logged.body[:_MAX_CELL_LENGTH].hex(" ") if logged.error else logged.summary()
+        entity, fields = f"0x{guid:08X}" if guid else "", f"{problem.text}   {summary}" if problem else summary
+        cells = str(number), f"{logged.time:.3f}", DIRECTIONS[logged.direction], logged.name, entity, fields
+        return _FormattedRow(tuple(cell[:_MAX_CELL_LENGTH] for cell in cells), logged, problem)

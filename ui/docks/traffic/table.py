@@ -1,7 +1,7 @@
 """The table of messages, with its context menu and copy actions."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QModelIndex, Qt
@@ -12,7 +12,7 @@ from actors.messages.interaction import Select
 from actors.messages.replay import SeekMessage
 from protocol.capture.log import LoggedMessage
 from ui.bus import Send
-from ui.docks.traffic.rows import ENTITY, MessageRows, subject_of
+from ui.docks.traffic.rows import ENTITY, MessageRows
 from ui.widgets import add_action, style_table
 
 MAX_COPIED_ROWS = 20_000
@@ -24,19 +24,24 @@ _COPY_FORMATS: dict[str, tuple[str, Callable[[LoggedMessage], str]]] = {
 }
 
 
+def style_message_table(table: QTableView, widest: Sequence[str]) -> None:
+    """Gives a table tight rows, and columns as wide as these texts. The last column takes the rest."""
+    style_table(table)
+    metrics, side = table.fontMetrics(), table.verticalHeader()
+    side.setMinimumSectionSize(1)
+    side.setDefaultSectionSize(metrics.height() + 4)
+    side.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+    table.horizontalHeader().setStretchLastSection(True)
+    for column, text in enumerate(widest):
+        table.setColumnWidth(column, metrics.horizontalAdvance(text) + 10)
+
+
 class MessageTable(QTableView):
     def __init__(self, rows: MessageRows, send: Send, narrow: Callable[[str], None]) -> None:
         super().__init__(wordWrap=False)
         self._rows, self._send, self._narrow = rows, send, narrow
         self.setModel(rows)
-        style_table(self)
-        metrics, side, top = self.fontMetrics(), self.verticalHeader(), self.horizontalHeader()
-        side.setMinimumSectionSize(1)
-        side.setDefaultSectionSize(metrics.height() + 4)
-        side.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        top.setStretchLastSection(True)
-        for column, text in enumerate(_WIDEST):
-            self.setColumnWidth(column, metrics.horizontalAdvance(text) + 10)
+        style_message_table(self, _WIDEST)
         for title, (keys, formatter) in _COPY_FORMATS.items():
             add_action(self, title, partial(self._copy, formatter), keys)
         self.clicked.connect(self._follow_link)
@@ -58,8 +63,10 @@ class MessageTable(QTableView):
         menu.addSeparator()
         menu.addAction(f"Show only {logged.name}", lambda: self._narrow(logged.name))
         menu.addAction(f"Hide {logged.name}", lambda: self._narrow(f"not {logged.name}"))
-        if guid := subject_of(logged):
+        if guid := logged.guid:
             menu.addAction("Show only this entity", lambda: self._narrow(f"guid == 0x{guid:08X}"))
+        if entity := logged.entity:
+            menu.addAction("Show only this class", lambda: self._narrow(f"wcid == {entity.wcid}"))
         if self._rows.played is not None:
             menu.addAction("Go to this moment", lambda: self._go_to(logged))
         menu.popup(event.globalPos())
@@ -71,7 +78,7 @@ class MessageTable(QTableView):
         QGuiApplication.clipboard().setText("\n".join(formatter(self._rows.message_at(row)) for row in rows))
 
     def _follow_link(self, index: QModelIndex) -> None:
-        if index.column() == ENTITY and (guid := subject_of(self._rows.message_at(index.row()))):
+        if index.column() == ENTITY and (guid := self._rows.message_at(index.row()).guid):
             self._send(Select(guid=guid))
 
     def _go_to(self, logged: LoggedMessage) -> None:

@@ -1,0 +1,35 @@
+"""Finds message classes by our names for them, or by ACE's."""
+
+from functools import cache
+
+from protocol.capture.log import Marker
+from protocol.codec import GameEvent, Message, declared_messages
+from protocol.filter.tokens import fold
+from protocol.messages.ace_names import ACE_NAMES
+
+Kinds = tuple[type[Message], ...]
+
+
+def messages_called(folded_name: str) -> Kinds:
+    """Returns the classes with this name. One of ACE's names can stand for a request and its reply."""
+    return (own,) if (own := by_own_name().get(folded_name)) else _by_ace_name().get(folded_name, ())
+
+
+def message_names() -> list[str]:
+    return [each.__name__ for each in by_own_name().values()]
+
+
+@cache
+def by_own_name() -> dict[str, type[Message]]:
+    return {fold(each.__name__): each for each in (*declared_messages(), Marker)}
+
+
+@cache
+def _by_ace_name() -> dict[str, Kinds]:
+    listed = {fold(name): tuple(by_own_name()[fold(own)] for own in ours) for name, ours in ACE_NAMES.items()}
+    prefixed: dict[str, Kinds] = {}
+    for name, kinds in (listed | {fold(each.__name__): (each,) for each in declared_messages()}).items():
+        for kind in kinds:
+            prefix = "action" if kind.direction == "c2s" else "event" if issubclass(kind, GameEvent) else "message"
+            prefixed[f"game{prefix}{name}"] = (*prefixed.get(f"game{prefix}{name}", ()), kind)
+    return prefixed | listed
