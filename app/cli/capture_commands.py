@@ -1,5 +1,6 @@
 """`acdream replay`, `decode` and `diff`. Each imports what it needs only when it runs."""
 
+import os
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -61,7 +62,7 @@ def decode(
     if fields is not None:
         _check(parse_columns, fields)
     print_capture(
-        *paths,
+        *(Path(os.path.expanduser(each)) for each in paths),  # noqa: PTH111  # As is done for a single path.
         out=sys.stdout,
         warn=warn,
         as_json=as_json,

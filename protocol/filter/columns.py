@@ -68,7 +68,7 @@ def _column(token: Token) -> Column:
         return Column(token.text, lambda logged: Cell(logged.as_json()["fields"], logged.details()))
     if name in _BUILT_INS:
         return Column(token.text, partial(_built_in_cell, *_BUILT_INS[name]))
-    return Column(token.text, partial(_field_cell, FieldQuery(token, _BUILT_INS)))
+    return Column(token.text, partial(_field_cell, FieldQuery(token, _BUILT_INS, whole=True)))
 
 
 def _built_in_cell(read: Callable[[LoggedMessage], Any], form: str, logged: LoggedMessage) -> Cell:

@@ -41,8 +41,8 @@ class _Declared(NamedTuple):
 class FieldQuery:
     """A typed field path. It may leave out indexes and keys, and may start with a message's name or `fields`."""
 
-    def __init__(self, token: Token, built_ins: Iterable[str]) -> None:
-        """`built_ins` are the other names that may be suggested in its place."""
+    def __init__(self, token: Token, built_ins: Iterable[str], *, whole: bool = False) -> None:
+        """`built_ins` may be suggested in its place. With `whole`, a list or table is one value, not several."""
         parts = tuple(part for part in re.split(r"[.\[\]]+", token.text) if part)
         found = _find(parts)
         if not found:
@@ -52,7 +52,9 @@ class FieldQuery:
         self.kinds = list(dict.fromkeys(declared.kind for declared, _ in found))
         self._routes: dict[type[Message] | None, dict[_Route, None]] = {}
         for declared, route in found:
-            self._routes.setdefault(declared.message, {})[route] = None
+            routes = self._routes.setdefault(declared.message, {})
+            if not (whole and route[-1] is None and route[:-1] in routes):
+                routes[route] = None
 
     def nodes(self, logged: LoggedMessage) -> Iterator[Node]:
         """Yields what the path leads to. A message that cannot have the field is not decoded."""
@@ -116,19 +118,23 @@ def _near(parts: tuple[str, ...], built_ins: Iterable[str]) -> Iterator[str]:
     """Yields paths that resemble a mistyped one."""
     typed, rest = ".".join(parts), ".".join(parts[1:])
     owners = messages_called(fold(parts[0])) if rest else ()
-    declared = [each for each in _declarations() if not owners or each.message in owners]
-    paths = {ending for each in declared for ending in _endings(each.path)}
-    keyed = {path for declared_path in {each.path[-2:] for each in declared} for path in _named_keys(declared_path)}
+    paths, keyed = _typeable_paths(owners)
     if owners or (rest and fold(parts[0]) == _ROOT):
         yield from (f"{parts[0]}.{each}" for each in resembling(rest, paths | keyed))
         return
-    yield from sorted(path for path in keyed if fold(path).endswith(f".{fold(typed)}"))
+    yield from sorted(path for path in keyed if _folded(path).endswith(f".{fold(typed)}"))
     if rest:
         yield from resembling(typed, paths | keyed)
         yield from (f"{name}.{rest}" for name in resembling(parts[0], message_names()))
     else:
         yield from resembling(typed, {*paths, *built_ins, *message_names()})
-        yield from resembling(typed, keyed)
+
+
+@cache
+def _typeable_paths(only: Kinds) -> tuple[set[str], set[str]]:
+    """Returns the ends of the fields' paths, and the tables' entries by name."""
+    paths = {each.path for each in _declarations() if not only or each.message in only}
+    return {end for path in paths for end in _endings(path)}, {key for path in paths for key in _named_keys(path)}
 
 
 def _named_keys(path: _Path) -> list[str]:

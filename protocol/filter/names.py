@@ -21,7 +21,7 @@ def message_names() -> list[str]:
 
 @cache
 def by_own_name() -> dict[str, type[Message]]:
-    return {fold(each.__name__): each for each in (*declared_messages(), Marker)}
+    return {fold(each.__name__): each for each in declared_messages()} | {"marker": Marker}
 
 
 @cache

@@ -162,9 +162,8 @@ def _message_names(sign: str, token: Token) -> list[str]:
     typed, names = token._replace(text=fold(token.text), type=TokenType.WORD), ["Unknown", *message_names()]
     if (test := make_test(_TEXT, sign, [typed])) and not any(map(test, names)):
         reason = f"No message's name {'is' if sign == '==' else 'contains'} {token.text!r}."
-        raise error_at(
-            f"{reason} For an entity's name, compare entity or game.name.", token, resembling(typed.text, names)
-        )
+        advice = "For an entity's name, compare entity or game.name."
+        raise error_at(f"{reason} {advice}", token, resembling(typed.text, names))
     return [typed.text]
 
 

@@ -69,9 +69,7 @@ def error_at(reason: str, token: Token, near: Iterable[str] = ()) -> FilterError
 def resembling(typed: str, names: Iterable[str]) -> Iterator[str]:
     """Yields the names that resemble what was typed, closest first. Nothing is computed until one is asked for."""
     folded, wanted = {fold(name): name for name in sorted(names, reverse=True)}, fold(typed)
-    partial = sorted(
-        (name for name in folded if len(wanted) > 2 and wanted in name), key=lambda name: (len(name), name)
-    )
+    partial = sorted((name for name in folded if len(wanted) > 2 and wanted in name), key=len)
     for name in dict.fromkeys([*get_close_matches(wanted, folded, 6, cutoff=0.7), *partial[:6]]):
         yield folded[name]
 

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -5,6 +7,9 @@ from hypothesis import strategies as st
 from protocol.capture.log import LoggedMessage, MessageLog
 from protocol.enums import Command, ItemType, PhysicsState
 from protocol.filter import MAX_DEPTH, MAX_LENGTH, FilterError, parse_filter
+from protocol.filter.names import messages_called
+from protocol.filter.tokens import fold
+from protocol.messages.ace_names import ACE_NAMES
 from protocol.messages.chat import HearSpeech, Talk
 from protocol.messages.items import Content, UseItem, ViewContents
 from protocol.messages.movement import Interpreted, Position, UpdateMotion
@@ -70,6 +75,12 @@ def chosen(text):
         (["forward == on", "stale", "stale contains stamp", "movement.type == 0"], "motion"),
         (['"door"', "\u201cDOOR\u201d"], "create speech"),
         (["ints.25 == 7", "ints[5] >= 300", "ints == 300"], "player"),
+        (["ints.Level == 7", "PlayerDescription.ints[encumbrance_val] > 7", "GameEventPlayerDescription"], "player"),
+        (["ints.Level == 300", "ints.ArmorLevel", "value == 7", "connection == 1", "Marker"], ""),
+        (["wcid == 278", "entity == 'inn door'", r"entity matches '^inn\s'"], "create use state"),
+        (["ObjectCreate", "name == GameMessageCreateObject", "ObjectCreate.guid"], "create"),
+        (["Use", "name in {GameActionUseItem}", "name matches '^use'"], "use"),
+        (["text matches 'the (door|gate)$'", "matches '^TIR'", r"text matches '^(\w+ ?)*r$'"], "speech"),
         (["unknown", "name == Unknown", "length < 5"], "unknown"),
         (["malformed", "time ge 9", "SetState and !state"], "short"),
         (["c2s and Talk or UseItem and s2c", "not (s2c || UseItem)", "packet == 16", "text ~ '@passwd'"], "password"),
@@ -86,7 +97,7 @@ def test_each_spelling_chooses_the_same_messages(texts, expected):
     [
         ("c2s and SetStat", "SetStat", "Did you mean SetState"),
         ("physics.stat == 1", "physics.stat", "Did you mean physics.state"),
-        ("SetState.gid == 1", "SetState.gid", "SetState has no field gid. Did you mean guid"),
+        ("SetState.gid == 1", "SetState.gid", "SetState has no field gid. Did you mean SetState.guid"),
         ("directon == c2s", "directon", "Did you mean direction"),
         ("state & gravity|etherial", "etherial", "Did you mean ETHEREAL"),
         ("name == Door", "Door", "game.name"),
@@ -95,7 +106,14 @@ def test_each_spelling_chooses_the_same_messages(texts, expected):
         ("game.name > 3", "game.name", "does not apply"),
         ("physics == 3", "physics", "made of other fields"),
         ("game.name == Inn Door", "Door", "in quotes"),
-        ("text matches 'a.*'", "matches", "no regular expressions"),
+        ("text matches 'a(b'", "'a(b'", "unclosed group"),
+        ("text matches '(?=a)'", "'(?=a)'", "look-around"),
+        ("text matches '((a{999}){999}){999}'", "'((a{999}){999}){999}'", "size limit"),
+        ("guid matches 7A", "guid", "does not apply"),
+        ("landblock == Holtburg", "Holtburg", "four hexadecimal digits"),
+        ("ints.ArmourLevel > 1", "ints.ArmourLevel", "Did you mean ints.ARMOR_LEVEL"),
+        ("ArmorLevel > 1", "ArmorLevel", "Did you mean ints.ARMOR_LEVEL"),
+        ("wicd == 5", "wicd", "Did you mean wcid"),
         ("(c2s or (s2c)", "(", "never closed"),
         ("c2s)", ")", "closes nothing"),
         ("text == 'abc", "'abc", "never closed"),
@@ -145,3 +163,48 @@ def test_any_text_is_a_filter_or_a_pointed_mistake(texts):
         except FilterError as error:
             mistakes[text] = error
     assert all(0 <= error.start <= error.end <= len(text) for text, error in mistakes.items())
+
+
+def test_an_expression_that_would_backtrack_for_ever_gets_its_answer():
+    logged = LoggedMessage(0, 0, "s2c", HearSpeech(text="a" * 400 + "!", sender_name="", sender=5).encode())
+    assert [parse_filter(f"text matches '^(a|aa)+{end}$'")(logged) for end in ("", "!")] == [False, True]
+
+
+def test_each_of_aces_names_is_accepted():
+    assert {name: tuple(each.__name__ for each in messages_called(fold(name))) for name in ACE_NAMES} == ACE_NAMES
+
+
+WORKING = [
+    "error == YoureTooBusy", "ints.ArmorLevel > 100", "SetState.state & ETHEREAL", "physics.state has gravity|hidden",
+    "game.name contains door", "landblock == A9B4 and wcid == 5", "name == UseDone", "not (Sound or position.cell)",
+    "skills.WarMagic.ranks > 1", "forward in {on, off}", "unknown or stamps", "fields.guid == 5", "text matches a",
+]  # fmt: skip
+
+
+def first_mistake(text):
+    """Returns where it starts, after checking that each suggestion leaves mistakes only in later terms."""
+    try:
+        parse_filter(text, knows_stale=False)
+    except FilterError as error:
+        mistake = error
+    else:
+        return None
+    offered = re.search(r"Did you mean (.*)\?$", mistake.reason)
+    for each in offered[1].split(" or ") if offered else ():
+        later = first_mistake(mended := text[: mistake.start] + each + text[mistake.end :])
+        assert later is None or re.search(r" (and|or) ", mended[mistake.start : later])
+    return mistake.start
+
+
+@given(st.sampled_from(WORKING), st.data())
+def test_every_suggestion_works(working, data):
+    at = data.draw(st.sampled_from([index for index, each in enumerate(working) if each.isalpha()]))
+    assert first_mistake(working) is None
+    first_mistake(working[:at] + data.draw(st.sampled_from(["", "e"])) + working[at + data.draw(st.integers(0, 3)) :])
+
+
+@pytest.mark.parametrize(("text", "useless"), [("physcs > 3", "physics"), ("stal", "stale"), ("UseDon > 1", "UseDone")])
+def test_a_name_that_would_not_work_there_is_not_suggested(text, useless):
+    with pytest.raises(FilterError) as raised:
+        parse_filter(text, knows_stale=False)
+    assert useless not in re.findall(r"[\w.]+", raised.value.reason)

@@ -36,6 +36,7 @@ from protocol.messages import decode
 from protocol.messages.chat import SystemChat, Talk
 from protocol.messages.items import UseItem
 from protocol.messages.objects import SetState
+from tests.support.described import described
 from tests.ui.bench import LEFT, NO_MODIFIER
 from tests.ui.factories import entity
 from ui.docks.traffic.dock import MessagesDock
@@ -219,3 +220,12 @@ def test_a_report_keeps_private_messages_only_after_saying_so(bench, dock, tmp_p
     dialog.setDirectory(str(tmp_path))
     dialog.accept()
     assert [(each.path.parent, each.note, each.scrub) for each in bench.sent] == [(tmp_path, "", False)]
+
+
+def test_a_class_filter_takes_in_a_message_that_came_just_before_the_description(bench, dock):
+    bench.deliver(FilterMessages(text="wcid == 278"))
+    log_messages(bench, dock, OPENED)
+    assert dock.rows.rowCount() == 0
+    log_messages(bench, dock, described(DOOR, "Door", 278), UseItem(guid=5), USE)
+    assert (column(dock, 0), column(dock, ENTITY)) == (["0", "1", "3"], ["Door"] * 3)
+    assert column(dock, 5)[1].startswith("name='Door' class_id=278")

@@ -59,8 +59,8 @@ def _guarded(path: Path, find: Callable[[], Iterator[Source]], *, is_member: boo
 def _at(path: Path) -> Iterator[Source]:
     if outermost := enclosing_archive(path):
         with open_archive(outermost) as archive:
-            found = list(_in_archive(archive, path))
-        yield from found or [Source(path)]
+            members = list(_in_archive(archive, path))
+        yield from members or [Source(path)]
     elif is_stream(path):
         yield Source(path, is_stream=True)
     else:

@@ -28,8 +28,15 @@ _OF_THE_INSTANCE = {
     "strings.TINKER_NAME", "strings.IMBUER_NAME", "strings.HOUSE_OWNER_NAME", "strings.HOUSE_OWNER_ACCOUNT",
 }  # fmt: skip
 """Besides these: guids, timestamps, and the flags and counts that follow from other fields."""
-_VALUES, _BURDENS = ("game.value", "ints.VALUE"), ("game.burden", "ints.ENCUMBRANCE_VAL")
 _CHANGED_BY_SPELLS = ("armor", "weapon", "creature", "floats", "ints.ARMOR_LEVEL", "ints.RESIST_LOCKPICK")
+_IF_ABSENT = {"physics.scale": 1.0, "physics.friction": None, "physics.elasticity": None, "game.use_radius": None}
+"""What a description's field counts as when it is left out, unless that is 0. One server sends it, another does not."""
+_HUMAN_PALETTE = 0x0400007E
+_FACE = tuple(
+    f"appearance.{name}"
+    for name in ("parts[16]", "textures[16,", "sub_palettes[0+", "sub_palettes[24+", "sub_palettes[32+")
+)
+"""A person's head, skin, hair and eyes, which the server picks at random unless the class sets them."""
 _CAST_ON_IT = 0x80000000
 _PASSING_FLAGS = DescriptionFlag.HAS_SECOND_FLAGS | DescriptionFlag.RETAINED
 _MAX_TRACKED = 100_000
@@ -83,16 +90,14 @@ class Sighter:
 def _sighting(seen: _Object, fields: dict[str, str | None], *, is_appraisal: bool) -> Sighting:
     """Makes value and burden those of one item, or hides them where contents or wear have changed them."""
     game = seen.game
-    has_uses = game.max_structure is not None  # Its value falls with each use.
-    is_new = game.structure == game.max_structure and not is_appraisal
-    carries = game.item_capacity or game.item_type & ItemType.CREATURE
-    hidden = {
-        *(_BURDENS if carries else ()),
-        *(_VALUES if has_uses and not is_new else ()),
-        *(_VALUES[:1] if carries else ()),
-    }
-    for name in (_VALUES[is_appraisal], _BURDENS[is_appraisal]):
-        if name in hidden:
+    carries = bool(game.item_capacity or game.item_type & ItemType.CREATURE)
+    may_be_used = game.max_structure is not None and (is_appraisal or game.structure != game.max_structure)
+    if is_appraisal:  # It gives a container's own value.
+        is_hidden = {"ints.VALUE": may_be_used, "ints.ENCUMBRANCE_VAL": carries}
+    else:
+        is_hidden = {"game.value": may_be_used or carries, "game.burden": carries}
+    for name, hides in is_hidden.items():
+        if hides:
             fields[name] = None
         elif text := fields.get(name):
             fields[name] = f"{int(text) / seen.stack_size:.10g}"
@@ -107,13 +112,17 @@ def _described(message: ObjectDescription) -> dict[str, str | None]:
     if game.item_capacity:
         flags &= ~DescriptionFlag.OPENABLE  # It is not while it is locked.
     masked = {"physics.state": state, "game.description_flags": flags}
-    nodes = _leaves("", fields_of(message), type(message))
-    fields: dict[str, str | None] = {
-        name: _text(node._replace(value=int(masked[name])) if name in masked else node) for name, node in nodes
-    }
+    fields: dict[str, str | None] = {}
+    for name, node in _leaves("", fields_of(message), type(message)):
+        value = int(masked[name]) if name in masked else node.value
+        if value != _IF_ABSENT.get(name, 0):
+            fields[name] = _text(node._replace(value=value))
     if state & PhysicsState.MISSILE and game.valid_locations:  # An arrow in flight.
         fields["physics.state"] = None
-    return fields | _appearance(message.appearance)
+    looks = _appearance(message.appearance)
+    if game.item_type & ItemType.CREATURE and message.appearance.palette == _HUMAN_PALETTE:
+        return fields | {name: text for name, text in looks.items() if not name.startswith(_FACE)}
+    return fields | looks
 
 
 def _appearance(look: Appearance) -> dict[str, str]:

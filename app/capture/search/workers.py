@@ -57,7 +57,8 @@ def stream_in_order(
                     connection.send((work, task))
             # With no room left, only the first task is read from, and only as fast as its results are taken.
             heeded = [each for each, (_, batches) in busy.items() if room > 0 or (batches is unread[0] and not batches)]
-            for connection in wait(heeded, 0 if unread[0] else None) if heeded else ():
+            ready = wait(heeded, 0 if unread[0] else None) if heeded else []
+            for connection in (each for each in heeded if each in ready):
                 task, batches = busy[connection]
                 try:
                     batches.append(batch := connection.recv_bytes())

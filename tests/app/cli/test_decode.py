@@ -11,7 +11,7 @@ from app.cli.main import cli
 from protocol.capture import CaptureError
 from protocol.messages.chat import SystemChat, Talk
 from protocol.messages.objects import SetState, Sound
-from tests.protocol.test_capture import CLIENT, SERVER, carrying, ip, written
+from tests.support.described import capture_of
 
 DOOR_OPENS = SetState(guid=0x7A9B4001, state=0x1000C, instance_stamp=0, state_stamp=1)
 
@@ -19,13 +19,8 @@ DOOR_OPENS = SetState(guid=0x7A9B4001, state=0x1000C, instance_stamp=0, state_st
 @pytest.fixture
 def capture(tmp_path):
     def write(*messages):
-        """Bytes stand for a message from the server. The packets are a quarter of a second apart."""
-        packets = []
-        for number, message in enumerate(messages):
-            ends = (CLIENT, SERVER) if getattr(message, "direction", "s2c") == "c2s" else (SERVER, CLIENT)
-            packets.append(ip(*ends, carrying(number, message if isinstance(message, bytes) else message.encode())))
         path = tmp_path / "play.pcap"
-        path.write_bytes(written(packets))
+        path.write_bytes(capture_of(*messages))
         return path
 
     return write
@@ -53,7 +48,7 @@ def test_plain_lines(capture):
 
 
 def test_json_lines(capture):
-    (line,) = printed(capture(DOOR_OPENS), as_json=True)
+    (line,) = printed(path := capture(DOOR_OPENS), as_json=True)
 
     assert json.loads(line) == {
         "time": 0,
@@ -65,6 +60,9 @@ def test_json_lines(capture):
         "hex": "4bf7000001409b7a0c00010000000100",
         "fields": {"guid": 0x7A9B4001, "state": 0x1000C, "instance_stamp": 0, "state_stamp": 1},
         "error": None,
+        "file": str(path),
+        "connection": 0,
+        "entity": None,
     }
 
 
