@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from actors.messages.items import Answer, Question, QuestionAnswered, QuestionsChanged
 from actors.messages.requests import Outcome
-from actors.messages.session import Send
+from actors.messages.session import Send, Traffic
 from actors.messages.world import PlayerKnown
 from actors.requests.policy import Policy, Steps, request_steps
 from actors.requests.task import RequestError, RequestTask
@@ -62,6 +62,14 @@ class Questions(Actor):
     def _on_answered(self, answered: QuestionAnswered) -> None:
         if self._open.get(answered.question.kind) == answered.question:
             self._close(answered.question)
+
+    @handles
+    def _on_traffic(self, traffic: Traffic) -> None:
+        """Closes a question that a replayed client has answered."""
+        if isinstance(response := traffic.message, ConfirmationResponse):
+            question = self._open.get(response.type)
+            if question and question.context == response.context:
+                self._close(question)
 
     def _close(self, question: Question) -> None:
         del self._open[question.kind]

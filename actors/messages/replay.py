@@ -13,7 +13,7 @@ SLOWEST, FASTEST = 0.01, 100.0
 SCRUBBED_REPORT_HOLDS = (
     "It holds the character that was played, its belongings, the world and players around it, public chat, what NPCs"
     " said, and markers and notes. It leaves out the account's name, passwords, other characters, players' tells, and"
-    " fellowship, allegiance and friends' chat and lists."
+    " fellowship, allegiance, society and friends' chat and lists."
 )
 WHOLE_REPORT_HOLDS = (
     "It holds everything but passwords, including the account's name, its other characters and private chat."

@@ -116,7 +116,10 @@ def test_each_overlay_draws_what_the_actors_know(rig):
 
 def test_go_to_flies_to_a_place_or_a_guid_and_says_what_it_cannot_find(rig, qtbot):
     user, flights = rig.user, []
-    rig.composer.fly_to = lambda point, cell: flights.append((*(point - CORNER).round(2), cell))
+    fly_to, rig.composer.fly_to = (
+        rig.composer.fly_to,
+        lambda point, cell, _: flights.append((*(point - CORNER).round(2), cell)),
+    )
     rig.until(0.5)
     box = user.window.context.dock(EntitiesDock).go_to
     user.tap(Qt.Key.Key_G, Qt.KeyboardModifier.ControlModifier)
@@ -135,3 +138,6 @@ def test_go_to_flies_to_a_place_or_a_guid_and_says_what_it_cannot_find(rig, qtbo
     assert [each.guid for each in user.sent if isinstance(each, Select)] == [DOOR, DOOR, COINS]
     assert go("0x7A9B4777")[1].startswith("No message has named the guid 0x7A9B4777. No game data")
     assert go("<b>north")[1].startswith("'<b>north' is not a location.")
+    rig.composer.fly_to = fly_to
+    go("/* @teleloc 0xA9B40000 [84 7.1 90] 0.707107 0 0 -0.707107 */")
+    assert rig.composer.camera.heading == pytest.approx(90)

@@ -74,11 +74,13 @@ class SceneComposer:
     def allocators(self) -> tuple[GpuAllocator, ...]:
         return tuple(assets.allocator for assets in (self._without_data, self._with_data) if assets)
 
-    def fly_to(self, point: ArrayLike, cell: int | None = None) -> None:
-        """Begins free flight, looking at a point of the world. Indoors, the cell helps to find its walls."""
+    def fly_to(self, point: ArrayLike, cell: int | None = None, heading: float | None = None) -> None:
+        """Begins free flight, looking at a point, along `heading` if given. Indoors, the cell finds its walls."""
         target = np.array(point, float)
         if np.isfinite(target).all():
             self._eye_cell = cell or outdoor_cell(target[0], target[1])
+            if heading is not None:
+                self.camera.heading = heading
             self.camera.fly_to(target, _VIEWING_DISTANCE, lambda *ends: self._wall_clearance(self._eye_cell, *ends))
 
     def compose(self, now: float, viewport: tuple[float, float], *, settled: bool = False) -> RenderFrame:

@@ -62,9 +62,9 @@ class SceneView(QWidget):
         """Schedules a new frame."""
         self._compose_after(_SHORTEST_FRAME)
 
-    def fly_to(self, point: ArrayLike, cell: int | None = None) -> None:
-        """Begins free flight, looking at a point of the world. Indoors, give its cell."""
-        self.composer.fly_to(point, cell)
+    def fly_to(self, point: ArrayLike, cell: int | None = None, heading: float | None = None) -> None:
+        """Begins free flight, looking at a point, along `heading` if given. Indoors, give its cell."""
+        self.composer.fly_to(point, cell, heading)
         self.camera_changed.emit()
         self.refresh()
 

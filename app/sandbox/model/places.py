@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from app.failures import BadInputError
 from app.sandbox.model.world import World
 from app.sandbox.village import GROUND, LANDBLOCK, SPAWN, Place, Spot
-from physics.coordinates import LANDBLOCK_SIZE, Pose, is_indoors, landblock_origin, outdoor_pose, to_wire
-from physics.locations import LocationError, parse_location
+from physics.coordinates import LANDBLOCK_SIZE, Pose, heading_of, is_indoors, landblock_origin, outdoor_pose, to_wire
+from physics.locations import LocationError, parse_placement
 
 Location = tuple[float, float] | tuple[float, float, float] | str | Pose
 """Metres east and north of the spawn point, perhaps with a heading; a written location; or a pose."""
@@ -44,12 +44,12 @@ def resolve(world: World, where: Location, heading: float = 0.0) -> Pose:
 
 def _parse_location(world: World, text: str, heading: float) -> Pose:
     try:
-        cell, point, z = parse_location(text)
+        (cell, point, z), rotation = parse_placement(text)
     except LocationError as error:
         raise BadInputError(str(error)) from None
     if point is None or (z is None and is_indoors(cell)):
         raise BadInputError(f"{text} is an indoor cell: give a point in it too, as /loc does.")
-    pose = Pose(cell, *point, GROUND if z is None else z, heading)
+    pose = Pose(cell, *point, GROUND if z is None else z, heading_of(rotation) if rotation else heading)
     return world.on_the_ground(pose) if z is None else pose
 
 

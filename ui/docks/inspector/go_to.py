@@ -7,8 +7,8 @@ from typing import NamedTuple
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from actors.messages.interaction import Select
-from physics.coordinates import Vector, landblock_origin
-from physics.locations import MAX_LENGTH, Location, LocationError, parse_location
+from physics.coordinates import Vector, heading_of, landblock_origin
+from physics.locations import MAX_LENGTH, Location, LocationError, parse_placement
 from resources.dat.interiors import EnvCell
 from resources.library import Library
 from resources.world import load_cell, load_landblock
@@ -27,7 +27,7 @@ class Destination(NamedTuple):
 
 
 class GoToBox(QWidget):
-    def __init__(self, send: Send, world: WorldView, fly_to: Callable[[Vector, int], None]) -> None:
+    def __init__(self, send: Send, world: WorldView, fly_to: Callable[[Vector, int, float | None], None]) -> None:
         super().__init__()
         self._send, self._world, self._fly_to = send, world, fly_to
         self.line = QLineEdit(placeholderText=f"Go to {_HINT}", clearButtonEnabled=True, maxLength=MAX_LENGTH + 1)
@@ -47,7 +47,7 @@ class GoToBox(QWidget):
         pose = world.pose(holder)
         self._show_warning("" if pose else f"{world.label(guid)} is not in the landscape: Selection says why.")
         if pose:
-            self._fly_to((pose.x, pose.y, pose.z + _EYE_LEVEL), pose.cell)
+            self._fly_to((pose.x, pose.y, pose.z + _EYE_LEVEL), pose.cell, None)
 
     def _go(self) -> None:
         text, world = self.line.text().strip(), self._world
@@ -59,13 +59,13 @@ class GoToBox(QWidget):
             return
         here = world.pose(world.player)
         try:
-            location = parse_location(text)
+            location, rotation = parse_placement(text)
             (x, y, z), warning = destination(location, world.library, here.z if here else 0.0)
         except LocationError as error:
             self._show_warning(f"No message has named the guid {text}. {error}" if guids else str(error))
             return
         self._show_warning(warning)
-        self._fly_to((x, y, z + _EYE_LEVEL), location.cell)
+        self._fly_to((x, y, z + _EYE_LEVEL), location.cell, heading_of(rotation) if rotation else None)
 
     def _show_warning(self, text: str) -> None:
         self.warning.setText(text)
