@@ -71,10 +71,24 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
     party = item.stash.get(_PARTY, None)
     if party and report.failed and report.when != "teardown":
         folder = item.config.invocation_params.dir / item.config.option.ac_captures
-        text = "\n".join(party.save_reports(folder, item.nodeid))
-        # Unlike the report's own sections, these are shown whatever --show-capture says.
-        if add_section := getattr(report.longrepr, "addsection", None):
-            add_section("acdream captures", text)
-        else:
-            report.sections.append(("acdream captures", text))
+        commands = party.save_reports(folder, item.nodeid)
+        if problems := _problems_in(folder, commands):
+            _add_section(report, "acdream problems", problems)
+        _add_section(report, "acdream captures", commands)
     return report
+
+
+def _problems_in(folder: Path, commands: list[str]) -> list[str]:
+    """Returns a line for each problem in the captures that the commands replay."""
+    from app.capture.explaining import problem_lines
+
+    saved = [path for command in commands for path in folder.glob("*.pcapng") if path.name in command]
+    return [line for path in saved for line in problem_lines(path)]
+
+
+def _add_section(report: pytest.TestReport, title: str, lines: list[str]) -> None:
+    # Unlike the report's own sections, these are shown whatever --show-capture says.
+    if add_section := getattr(report.longrepr, "addsection", None):
+        add_section(title, "\n".join(lines))
+    else:
+        report.sections.append((title, "\n".join(lines)))

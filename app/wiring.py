@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable
 
 from actors import combat, items
+from actors.actions.explainer import Explainer
 from actors.character import Character
 from actors.chat import Chat
 from actors.fellowship import Fellowship
@@ -40,4 +41,5 @@ def game_actors(
         Fellowship(bus),
         *(actor(bus) for feature in (items, combat) for actor in feature.ACTORS),
         Inspector(bus),
+        Explainer(bus),
     ]

@@ -9,7 +9,7 @@ from actors.messages.shell import Showing
 from ui import connecting, menus, overlays, persistence
 from ui.bus import UiBus
 from ui.context import WindowContext
-from ui.docks import chat, combat, console, inspector, items, toasts, traffic
+from ui.docks import actions, chat, combat, console, inspector, items, toasts, traffic
 from ui.docks.live import LiveDock
 from ui.docks.log import Log
 from ui.input.keyboard import Keyboard
@@ -23,7 +23,21 @@ from ui.world_view import WorldView
 
 LEAVING_TEXT = "Logging off, which takes a few seconds. Close the window again to disconnect at once."
 
-_FEATURES = (connecting, scene, inspector, traffic, chat, toasts, console, items, combat, overlays, persistence, menus)
+_FEATURES = (
+    connecting,
+    scene,
+    inspector,
+    traffic,
+    actions,
+    chat,
+    toasts,
+    console,
+    items,
+    combat,
+    overlays,
+    persistence,
+    menus,
+)
 _SIZE = (1440, 900)
 
 

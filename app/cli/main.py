@@ -14,6 +14,7 @@ import typer
 
 from app.cli.capture_commands import CAPTURE_COMMANDS
 from app.cli.dat_commands import WHERE_SETTINGS, dat, where
+from app.cli.explain import explain
 from app.cli.play_commands import play, run, tour
 from app.cli.scrub import scrub
 from app.failures import AcdreamError, BadInputError, ScriptError
@@ -26,7 +27,7 @@ os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 cli.callback(invoke_without_command=True)(play)
-for command in (run, tour, *CAPTURE_COMMANDS, scrub):
+for command in (run, tour, *CAPTURE_COMMANDS, explain, scrub):
     cli.command()(command)
 cli.add_typer(dat)
 cli.command(context_settings=WHERE_SETTINGS)(where)
