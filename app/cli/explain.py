@@ -29,7 +29,8 @@ def explain(
                 continue
             printed += 1
             if as_json:
-                fields = row.as_json() | {"connection": explanation.connection}
+                fields = row.as_json()
+                fields["connection"] = explanation.connection
                 for step in fields["steps"]:
                     step["packet"] = explanation.messages[step["number"]].packet
                 print(json.dumps(fields))

@@ -97,7 +97,8 @@ class Attack(Approach, starts_with=AttackRequest):
 
     def verdict(self) -> Verdict:
         hits = f"{counted(self._hits, 'hit')} for {self._damage:,}" if self._hits else ""
-        blows = " and ".join(filter(None, (hits, self._evaded and f"{counted(self._evaded, 'blow')} evaded")))
+        evaded = f"{counted(self._evaded, 'blow')} evaded" if self._evaded else ""
+        blows = " and ".join(filter(None, (hits, evaded)))
         if self._death:
             return Verdict(Status.DONE, f"{self._death}, after {blows}." if blows else f"{self._death}.")
         if blows:

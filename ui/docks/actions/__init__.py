@@ -14,7 +14,8 @@ from ui.layout import Preset, Slot
 def install(context: WindowContext) -> None:
     # It is not beside the Messages and Selection docks' tabs, since its links open those.
     dock = context.add_dock(ActionsDock(context.bus, context.world), Slot.LEFT, (Preset.INSPECT,))
-    button = QToolButton(autoRaise=True, toolTip="Show the latest problem")
+    button = QToolButton(autoRaise=True)
+    button.setToolTip("Show the latest problem")
     button.setObjectName("Problems")
     button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     context.window.statusBar().addPermanentWidget(button)
@@ -36,5 +37,9 @@ def install(context: WindowContext) -> None:
 
 
 def _mark_problems(context: WindowContext, timeline: Timeline) -> None:
+    def clear_after_replay(changed: PhaseChanged) -> None:
+        if changed.phase is not Phase.REPLAYING:
+            timeline.mark_problems(())
+
     context.bus.on(ProblemsMarked, lambda marked: timeline.mark_problems(marked.marks))
-    context.bus.on(PhaseChanged, lambda changed: changed.phase is Phase.REPLAYING or timeline.mark_problems(()))
+    context.bus.on(PhaseChanged, clear_after_replay)

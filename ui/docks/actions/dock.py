@@ -116,4 +116,4 @@ class ActionsDock(LiveDock):
 
     def _copy_data(self) -> CopyData | None:
         row = None if self.story.isHidden() else self.story.row
-        return row and CopyData((f"{row.time:.3f}", extent_of(row), row.text), row.as_json())
+        return CopyData((f"{row.time:.3f}", extent_of(row), row.text), row.as_json()) if row else None

@@ -87,7 +87,8 @@ class StoryView(QWidget):
         self._bus, self._label = bus, label
         self.row: ActionRow | None = None
         self.sentence = wrapping_label()
-        self.select = QToolButton(text="Select")
+        self.select = QToolButton()
+        self.select.setText("Select")
         self.timeline, self.table = StepTimeline(), QTableWidget(0, 2)
         table = self.table
         style_table(table)
