@@ -60,7 +60,8 @@ class EntityIndex:
         self._player = _OWN
         self._number, self._time = 0, 0.0
 
-    def add(self, number: int, time: float, direction: Direction, body: bytes) -> None:
+    def add(self, number: int, time: float, direction: Direction, body: bytes) -> Message | None:
+        """Takes the next message, and returns it if it had to be decoded."""
         self._number, self._time = number, time
         if self._player == _OWN and body.startswith(_EVENT):  # The capture may have begun after PlayerCreate.
             self._player = int.from_bytes(body[4:8], "little")
@@ -70,6 +71,8 @@ class EntityIndex:
             self._set(guid, cell=cell)
         elif kind in _HANDLERS and isinstance(message := decode(body, direction), Message):
             _HANDLERS[type(message)](self, message)
+            return message
+        return None
 
     def description(self, guid: int, number: int, time: float) -> Description | None:
         """Returns an entity's description as of a message, or its first one if that follows soon."""

@@ -15,6 +15,7 @@ from protocol.codec.tree import Node, fields_of, names_for
 from protocol.filter.names import Kinds, by_own_name, message_names, messages_called
 from protocol.filter.tokens import Token, error_at, fold, resembling
 from protocol.filter.values import ValueType, read_integer, values_by_name
+from protocol.messages.ace_names import ACE_NAMES
 
 _AXES = {3: "xyz", 4: "wxyz"}
 _ROOT = "fields"
@@ -127,7 +128,20 @@ def _near(parts: tuple[str, ...], built_ins: Iterable[str]) -> Iterator[str]:
         yield from resembling(typed, paths | keyed)
         yield from (f"{name}.{rest}" for name in resembling(parts[0], message_names()))
     else:
-        yield from resembling(typed, {*paths, *built_ins, *message_names()})
+        yield from resembling(typed, {*paths, *built_ins, *message_names(), *ACE_NAMES})
+        yield from sorted(_comparisons_with(fold(typed)), key=lambda each: (len(each), each))
+
+
+def _comparisons_with(value_name: str) -> set[str]:
+    """Returns comparisons such as `error == YOURE_TOO_BUSY`, for a value's name that was typed by itself."""
+    fields = {(each.path[-1], each.kind.named) for each in _declarations() if isinstance(each.path[-1], str)}
+    return {
+        f"{field} == {name}"
+        for field, named in fields
+        if named and value_name in values_by_name(named)
+        for name in named.names.__members__
+        if fold(name) == value_name
+    }
 
 
 @cache

@@ -1,10 +1,12 @@
 """Runs `acdream decode` over folders of copies of one capture, as a user does."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -14,7 +16,7 @@ from tests.support.outside_data import data_path
 SMALL, SMALL_MESSAGES = data_path("captures/academy-door-pickup-teleport.pcap"), 357
 RETAIL, RETAIL_MESSAGES = data_path("retail/retail-academy.pcap"), 7926
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's resource usage")
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's /proc")
 
 
 def copies(capture, count, folder):
@@ -25,23 +27,38 @@ def copies(capture, count, folder):
     return folder
 
 
-def decode(*arguments):
-    """Returns the lines printed, the seconds taken, and the peak memory of the largest process in MiB."""
-    start = time.perf_counter()
+def peak_memory(pid):
+    """Returns the peak memory of a process and its children in MiB. `ru_maxrss` would start from pytest's own."""
+    process = Path(f"/proc/{pid}")
+    children = (process / "task" / str(pid) / "children").read_text().split()
+    own = int(re.search(r"VmHWM:\s*(\d+)", (process / "status").read_text())[1]) / 1024
+    return own + sum(map(peak_memory, children))
+
+
+def decode(*arguments, measure_at=None):
+    """Returns the lines printed, the seconds taken, and the peak memory by the time of line `measure_at`."""
+    start, lines, memory = time.perf_counter(), 0, None
     with subprocess.Popen([sys.executable, "-m", "acdream", "decode", *arguments], stdout=subprocess.PIPE) as process:
-        lines = sum(1 for _ in process.stdout)
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return lines, time.perf_counter() - start, usage.ru_maxrss / 1024
+        for lines, _ in enumerate(process.stdout, 1):
+            if lines == measure_at:
+                memory = peak_memory(process.pid)
+    assert process.returncode == 0
+    return lines, time.perf_counter() - start, memory
+
+
+def memory_over(count, folder):
+    """It is measured with two captures left to print, which is more than the pipe holds."""
+    search = copies(SMALL, count, folder / str(count)), "--fields", "file,entity,hex", "--jobs", "2"
+    lines, _, memory = decode(*search, measure_at=(count - 2) * SMALL_MESSAGES)
+    assert lines == count * SMALL_MESSAGES
+    return memory
 
 
 def test_memory_is_flat_over_a_thousand_captures(benchmark, tmp_path):
-    _, _, few = decode(copies(SMALL, 100, tmp_path / "few"), "--json")
-    lines, _, many = benchmark.pedantic(decode, (copies(SMALL, 1000, tmp_path / "many"), "--json"))
-    assert lines == 1000 * SMALL_MESSAGES
+    few, many = memory_over(100, tmp_path), benchmark.pedantic(memory_over, (1000, tmp_path))
     benchmark.extra_info["figures"] = [
-        {"what": "`decode --json` of 1,000 captures: its largest process", "value": many, "unit": "MiB"},
-        {"what": "How much more that is than for 100", "value": many - few, "unit": "MiB", "at_most": 10},
+        {"what": "`decode` of 1,000 captures with two workers, in all", "value": many, "unit": "MiB"},
+        {"what": "How much more that is than for 100", "value": many - few, "unit": "MiB", "at_most": 16},
     ]
 
 

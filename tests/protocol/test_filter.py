@@ -113,6 +113,7 @@ def test_each_spelling_chooses_the_same_messages(texts, expected):
         ("landblock == Holtburg", "Holtburg", "four hexadecimal digits"),
         ("ints.ArmourLevel > 1", "ints.ArmourLevel", "Did you mean ints.ARMOR_LEVEL"),
         ("ArmorLevel > 1", "ArmorLevel", "Did you mean ints.ARMOR_LEVEL"),
+        ("c2s or YoureTooBusy", "YoureTooBusy", "error == YOURE_TOO_BUSY"),
         ("wicd == 5", "wicd", "Did you mean wcid"),
         ("(c2s or (s2c)", "(", "never closed"),
         ("c2s)", ")", "closes nothing"),

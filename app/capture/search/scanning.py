@@ -21,7 +21,7 @@ _MAX_LOOKAHEAD = 5_000
 _FORGET_EVERY = 50_000
 _REPORT_EVERY = 500
 _MAX_SMALL_BYTES, _MAX_SMALL_COUNT = 1 << 20, 50
-"""Up to this much is read sooner than workers could start."""
+"""Besides the largest capture, up to this much is read sooner than workers could start."""
 
 
 class Problem(NamedTuple):
@@ -80,8 +80,8 @@ def scan_captures(
 
 
 def _worker_count(sources: list[Source]) -> int:
-    is_small = len(sources) <= _MAX_SMALL_COUNT and sum(each.size for each in sources) <= _MAX_SMALL_BYTES
-    return 0 if is_small or len(sources) == 1 else usable_cores()
+    others = sorted(each.size for each in sources)[:-1]
+    return 0 if len(others) <= _MAX_SMALL_COUNT and sum(others) <= _MAX_SMALL_BYTES else usable_cores()
 
 
 def _scan_all(
@@ -130,12 +130,19 @@ def _logged_messages(path: Path, warn: Callable[[str], None]) -> Iterator[Logged
     captured = read_messages(path, warn, lambda time, text: ahead.append(LoggedMarker(time, text, file)))
     for number, each in enumerate(captured):
         entities, body = indexes[each.connection], without_password(each.body, each.direction)
-        entities.add(number, each.time, each.direction, body)
-        ahead.append(
-            LoggedMessage(
-                number, each.time, each.direction, body, each.packet, None, 0, each.connection, file, entities
-            )
+        logged = LoggedMessage(
+            number,
+            each.time,
+            each.direction,
+            body,
+            each.packet,
+            connection=each.connection,
+            file=file,
+            entities=entities,
         )
+        if decoded := entities.add(number, each.time, each.direction, body):
+            logged.message = decoded
+        ahead.append(logged)
         while len(ahead) > _MAX_LOOKAHEAD or abs(each.time - ahead[0].time) > LOOKAHEAD_SECONDS:
             yield ahead.popleft()
         if number % _FORGET_EVERY == 0:

@@ -7,12 +7,13 @@ stream, and a worker waits while too much is unread.
 import os
 import pickle
 import signal
+import sys
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import ExitStack, suppress
-from multiprocessing import get_context, parent_process
+from contextlib import ExitStack, contextmanager, suppress
+from multiprocessing import get_context, parent_process, resource_tracker
 from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
@@ -81,12 +82,23 @@ def _start_worker(stack: ExitStack) -> Connection:
     context = get_context("spawn")  # A fork would copy the window's threads' locks.
     ours, theirs = context.Pipe()
     process = context.Process(target=_serve, args=(theirs,), daemon=True)
-    with theirs:
+    with theirs, _interrupts_blocked():
         process.start()
     stack.enter_context(ours)
     stack.callback(process.join)
     stack.callback(process.kill)
     return ours
+
+
+@contextmanager
+def _interrupts_blocked() -> Iterator[None]:
+    """A worker inherits this, so that Ctrl+C cannot make it print a traceback while Python is still starting."""
+    with ExitStack() as stack:
+        if sys.platform != "win32":
+            resource_tracker.ensure_running()  # Starting it would lift the block.
+            before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
+        yield
 
 
 def _serve(connection: Connection) -> None:

@@ -70,10 +70,10 @@ class MessagesDock(QDockWidget):
         listing = panel(vbox(top, self.filter_box.error_label, (self.table, 1), margins=0, spacing=0))
         self.filter_box.error_label.setContentsMargins(6, 0, 6, 3)
         splitter = QSplitter()
-        for stretch, pane in ((3, listing), (2, self.detail)):
+        for stretch, pane in ((5, listing), (2, self.detail)):
             splitter.addWidget(pane)
             splitter.setStretchFactor(splitter.count() - 1, stretch)
-        splitter.setSizes([640, 360])
+        splitter.setSizes([720, 280])
         self.setWidget(splitter)
 
     @property

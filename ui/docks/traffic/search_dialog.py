@@ -14,6 +14,8 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
     QProgressBar,
     QPushButton,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
     QTableView,
     QWidget,
 )
@@ -76,6 +78,14 @@ class HitRows(QAbstractTableModel):
         return text if role == _Role.DisplayRole else plain_tip(text)
 
 
+class _FileDelegate(QStyledItemDelegate):
+    """Shortens a path at its start, so that the file's name shows."""
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        option.textElideMode = Qt.TextElideMode.ElideLeft
+
+
 class SearchDialog(QDialog):
     """It is not modal, and keeps its results while it is closed."""
 
@@ -105,6 +115,7 @@ class SearchDialog(QDialog):
         self.setWindowTitle("Search captures")
         self.resize(1100, 460)
         self.table.setModel(self.rows)
+        self.table.setItemDelegateForColumn(0, _FileDelegate(self))
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         style_message_table(self.table, _WIDEST)
         self.problems.setFixedHeight(5 * self.fontMetrics().height())
