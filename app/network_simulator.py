@@ -1,9 +1,10 @@
 """Simulates a network that loses, delays, reorders, duplicates and corrupts datagrams."""
 
+import asyncio
 import heapq
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from random import Random
 
@@ -11,6 +12,7 @@ from app.failures import BadInputError
 from protocol.link import Datagram
 
 Address = tuple[str, int]
+Deliver = Callable[[Datagram, Address], None]
 
 
 @dataclass(frozen=True)
@@ -27,10 +29,10 @@ class NetworkConditions:
     def __post_init__(self) -> None:
         for name in ("loss", "duplication", "corruption"):
             if not 0 <= getattr(self, name) <= 1:
-                raise BadInputError(f"The sandbox's {name} is a share from 0 to 1, not {getattr(self, name)}.")
+                raise BadInputError(f"The network's {name} is a share from 0 to 1, not {getattr(self, name)}.")
         for name in ("delay", "jitter"):
             if not 0 <= getattr(self, name) < math.inf:
-                raise BadInputError(f"The sandbox's {name} must be 0 seconds or more, not {getattr(self, name)}.")
+                raise BadInputError(f"The network's {name} must be 0 seconds or more, not {getattr(self, name)}.")
 
 
 class SimulatedPath:
@@ -71,3 +73,20 @@ class SimulatedPath:
         data = bytearray(datagram.data)
         data[self._random.randrange(len(data))] ^= 1 << self._random.randrange(8)
         return datagram._replace(data=bytes(data))
+
+
+def simulate(network: NetworkConditions | None, direction: str, deliver: Deliver) -> Deliver:
+    """Wraps `deliver` so that datagrams cross a simulated path first."""
+    if network is None:
+        return deliver
+    path, loop = SimulatedPath(network, direction), asyncio.get_running_loop()
+
+    def deliver_due(now: float) -> None:
+        for datagram, address in path.arrivals(now):
+            deliver(datagram, address)
+
+    def put(datagram: Datagram, address: Address) -> None:
+        for arrival in path.put(datagram, address, loop.time()):
+            loop.call_at(arrival, deliver_due, arrival)
+
+    return put

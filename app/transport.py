@@ -7,16 +7,14 @@ from ipaddress import IPv4Address
 
 from actors.messages.session import DatagramReceived, SendDatagram
 from actors.runtime.bus import Bus
-from app.network_simulator import Address, NetworkConditions, SimulatedPath
+from app.network_simulator import Address, Deliver, NetworkConditions, simulate
 from protocol.link import Datagram
-
-_Deliver = Callable[[Datagram, Address], None]
 
 
 class Listener(asyncio.DatagramProtocol):
     """Passes each datagram that reaches a socket to `deliver`, marked with `port_offset`."""
 
-    def __init__(self, port_offset: int, deliver: _Deliver) -> None:
+    def __init__(self, port_offset: int, deliver: Deliver) -> None:
         self.closed = asyncio.Event()
         self._port_offset = port_offset
         self._deliver = deliver
@@ -51,7 +49,7 @@ async def udp_transport(
             inbound(datagram, sender)
 
     addresses = [(str(host), port), (str(host), port + 1)]
-    inbound, outbound = _simulate(network, "inbound", receive), _simulate(network, "outbound", send)
+    inbound, outbound = simulate(network, "inbound", receive), simulate(network, "outbound", send)
     transport, _ = await asyncio.get_running_loop().create_datagram_endpoint(
         lambda: Listener(0, filter_senders), local_addr=("127.0.0.1" if host.is_loopback else "0.0.0.0", 0)
     )
@@ -65,20 +63,3 @@ async def udp_transport(
     finally:
         stop()
         transport.close()
-
-
-def _simulate(network: NetworkConditions | None, direction: str, deliver: _Deliver) -> _Deliver:
-    """Wraps `deliver` so that datagrams cross a simulated path first."""
-    if network is None:
-        return deliver
-    path, loop = SimulatedPath(network, direction), asyncio.get_running_loop()
-
-    def deliver_due(now: float) -> None:
-        for datagram, address in path.arrivals(now):
-            deliver(datagram, address)
-
-    def put(datagram: Datagram, address: Address) -> None:
-        for arrival in path.put(datagram, address, loop.time()):
-            loop.call_at(arrival, deliver_due, arrival)
-
-    return put

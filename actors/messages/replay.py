@@ -56,10 +56,18 @@ class ReplayProgress(ActorMessage):
     """Seeking is quick up to this time."""
     seeking: float | None = None
     """The target time of a seek in progress."""
+    live: bool = False
+    """Whether the capture is still growing, as the proxy's or a pipe's does."""
+    following: bool = False
+    """Whether the newest moment of a live capture is shown."""
 
 
 class SetPlaying(ActorMessage):
     playing: bool
+
+
+class FollowLive(ActorMessage):
+    """Returns to the newest moment of a live capture, and stays there."""
 
 
 class SetSpeed(ActorMessage):

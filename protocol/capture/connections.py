@@ -97,6 +97,8 @@ class _Conversation:
     client: _Client
     links: list[_Link] = field(default_factory=list)
     """The newest comes first."""
+    time: float = 0.0
+    """When its latest packet was captured."""
 
 
 class ConnectionTracker:
@@ -133,6 +135,7 @@ class ConnectionTracker:
         if route is None:
             return None
         conversation, direction = route
+        conversation.time = time
         port = source[1] if direction == "s2c" else destination[1]
         if packet.flags & _HANDSHAKE or packet.sequence == 0:
             self._follow_handshake(packet, conversation, port, time)
@@ -190,6 +193,15 @@ class ConnectionTracker:
             reassembler.drop_oldest()
             self._abandoned_messages += 1
         return messages
+
+    def forget_before(self, time: float) -> None:
+        """Drops the addresses that have been silent since then, so that a live capture can go on for ever."""
+        self._routes = {ends: route for ends, route in self._routes.items() if route[0].time >= time}
+        self._by_cookie = {cookie: each for cookie, each in self._by_cookie.items() if each.time >= time}
+        self._conversations = {ends: each for ends, each in self._conversations.items() if each.time >= time}
+        self._clients = {client: each.client for (client, _), each in self._conversations.items()}
+        linked = {link.connection for each in self._conversations.values() for link in each.links}
+        self._connections = [each for each in self._connections if each in linked]
 
     def _route(self, packet: Packet, source: Address, destination: Address) -> tuple[_Conversation, Direction] | None:
         """Gives a new pair of addresses its conversation and direction, unless the packet is too little to go by."""

@@ -7,8 +7,10 @@ arrived, and put only game events in order, by their own sequence numbers. An up
 object's description, and then it waited for that.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
+from heapq import heappop, heappush
 
 from protocol.capture.connections import CapturedMessage
 from protocol.codec import GameEvent
@@ -77,6 +79,52 @@ class DeliveryOrder:
             yield _held_until(time, each)
 
 
+class LiveOrder:
+    """The same order for traffic that is still arriving: a message with nothing missing before it is delivered at once.
+
+    It cannot know that a description is about to come, so a retail server's update does not wait for one.
+    """
+
+    def __init__(self) -> None:
+        self._next: dict[Hashable, int] = {}
+        """By series, the place of the message that is due."""
+        self._waiting: dict[Hashable, list[tuple[int, float, CapturedMessage]]] = defaultdict(list)
+        """By series, a heap of messages. Each comes with its place, and the time at which it stops waiting."""
+        self._delivered_at = 0.0
+
+    def add(self, message: CapturedMessage, now: float) -> Iterator[CapturedMessage]:
+        """Adds a message, and yields those that can now be delivered."""
+        name, place = _numbered_place(message) or (None, 0)
+        is_next_login = message.is_numbered and place <= 1 and self._next.get(name, 0) > _RESTART_THRESHOLD
+        if is_next_login or (not message.is_numbered and message.body.startswith(_SERVER_READY)):
+            yield from self.give_up(math.inf)
+            self._next = {each: due for each, due in self._next.items() if isinstance(each, str) and not is_next_login}
+        self._next.setdefault(name, 1 if place <= _RESTART_THRESHOLD else place)
+        heappush(waiting := self._waiting[name], (place, now + MAX_WAIT, message))
+        yield from self._release(name, waiting[0][0] if len(waiting) > MAX_WAITING else 0)
+
+    def give_up(self, now: float) -> Iterator[CapturedMessage]:
+        """Yields the messages that have waited for `MAX_WAIT`, and those that follow on from them."""
+        for name, waiting in self._waiting.items():
+            yield from self._release(name, max((place for place, until, _ in waiting if until <= now), default=0))
+
+    def _release(self, name: Hashable, skip_to: int) -> Iterator[CapturedMessage]:
+        waiting = self._waiting[name]
+        while waiting and waiting[0][0] <= max(self._next[name], skip_to):
+            place, _, message = heappop(waiting)
+            self._next[name] = max(self._next[name], place + 1)
+            self._delivered_at = max(self._delivered_at, message.time)
+            yield _held_until(self._delivered_at, message)
+
+
+def _numbered_place(message: CapturedMessage) -> tuple[Hashable, int] | None:
+    """Returns the series in which the sender numbered a message, and its place there. None if it has no order."""
+    if message.is_numbered:
+        return message.direction, message.number
+    body = message.body
+    return (body[:8], int.from_bytes(body[8:12], "little")) if body.startswith(_EVENT) else None
+
+
 def _series(messages: list[CapturedMessage]) -> Iterable[list[tuple[int, int, CapturedMessage]]]:
     """Groups the messages that must keep an order among themselves. Each comes with its place, and its arrival's."""
     series: dict[Hashable, list[tuple[int, int, CapturedMessage]]] = defaultdict(list)
@@ -86,10 +134,8 @@ def _series(messages: list[CapturedMessage]) -> Iterable[list[tuple[int, int, Ca
         body = message.body
         name: Hashable = None
         place = arrival
-        if message.is_numbered:
-            name, place = message.direction, message.number
-        elif body.startswith(_EVENT):
-            name, place = body[:8], int.from_bytes(body[8:12], "little")
+        if numbered := _numbered_place(message):
+            name, place = numbered
         elif body.startswith(_CREATE):
             described[body[4:8]] = arrival, message.time
             name, place = arrival, -1

@@ -29,7 +29,7 @@ class Masker:
         packet = parse_packet(data)
         headers = dict(packet.headers)
         if login := headers.get(Flag.LOGIN_REQUEST):
-            headers[Flag.LOGIN_REQUEST] = replace(LoginRequest.unpack(login), password=MASK).pack()
+            headers[Flag.LOGIN_REQUEST] = _masked_login(login)
         fragments = [masked for fragment in packet.fragments for masked in self._masked_fragments(fragment)]
         return packet._replace(headers=headers, fragments=fragments).encode(packet.key())
 
@@ -42,7 +42,7 @@ class Masker:
 
     def received(self, data: bytes) -> bytes:
         """Masks a server's datagram. A command that the server does not know, such as /passwd, returns as speech."""
-        if not self._masked_messages or _SPEECH not in data:
+        if _SPEECH not in data:
             return data
         try:
             packet = parse_packet(data)
@@ -50,6 +50,16 @@ class Masker:
             return data
         fragments = [each._replace(data=mask_speech(each.data)) for each in packet.fragments]
         return packet._replace(fragments=fragments).encode(packet.key())
+
+
+def _masked_login(body: bytes) -> bytes:
+    """Masks a LoginRequest's password, and leaves out any ticket. Some launchers send the name as ACCOUNT:PASSWORD."""
+    try:
+        login = LoginRequest.unpack(body)
+        account, colon, _ = login.account.partition(":")
+        return replace(login, account=account + (colon and colon + MASK), password=MASK).pack()
+    except (struct.error, ValueError):
+        return LoginRequest(MASK, MASK).pack()
 
 
 def mask_speech(body: bytes) -> bytes:

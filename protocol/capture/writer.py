@@ -45,7 +45,7 @@ class Entry(NamedTuple):
 
 
 def file_bytes(items: Iterable[Datagram | Comment]) -> bytes:
-    return b"".join([file_header(), *map(_item_block, items)])
+    return b"".join([file_header(), *map(item_block, items)])
 
 
 def file_header() -> bytes:
@@ -55,10 +55,10 @@ def file_header() -> bytes:
 
 
 def packet_block(entry: Entry, host: IPv4Address, port: int) -> bytes:
-    return _item_block(entry.addressed(host, port))
+    return item_block(entry.addressed(host, port))
 
 
-def _item_block(item: Datagram | Comment) -> bytes:
+def item_block(item: Datagram | Comment) -> bytes:
     if isinstance(item, Comment):
         text = item.text[:MAX_COMMENT_LENGTH].encode(errors="replace")
         frame, options = _frame(_CLIENT, _DISCARD, b""), _option(COMMENT_OPTION, text)

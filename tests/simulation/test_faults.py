@@ -14,7 +14,7 @@ from actors.session import Creation, Login
 from app.address import Address
 from app.client import Client
 from app.connection import Options, to_server
-from app.sandbox.net.ports import bind_pair
+from app.ports import bind_pair
 from app.transport import udp_transport
 from protocol.link.client import SILENCE_TIMEOUT
 from protocol.link.packet import MAX_FRAGMENT_DATA

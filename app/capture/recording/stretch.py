@@ -86,20 +86,32 @@ def _made_up(message: Message) -> KeptMessage:
 
 
 def save_stretch(
-    request: SaveReport, source: Path, messages: MessageLog, markers: list[Marker], make_actors: ActorFactory
+    request: SaveReport,
+    source: Path | float,
+    messages: MessageLog,
+    markers: list[Marker],
+    make_actors: ActorFactory,
+    known: PrivateNames | None = None,
 ) -> str:
-    """Writes a stretch of the capture at `source`, and returns sentences that say what it holds.
+    """Writes a stretch of a capture, and returns sentences that say what it holds.
 
+    `source` is its file, or for a live one its start in seconds since 1970. `known` has names from before `messages`.
     It plays the capture up to the stretch, so give it a thread. Raises `BadInputError` or `CaptureError`.
     """
     start, end = request.stretch or (0.0, messages.times[-1])
     if not (0 <= start <= end < math.inf and end >= messages.times[0]):
         raise BadInputError(f"There is nothing to save from {start:.1f} s to {end:.1f} s.")
-    if request.path.exists() and request.path.samefile(enclosing_archive(source) or source):
+    if (
+        isinstance(source, Path)
+        and request.path.exists()
+        and request.path.samefile(enclosing_archive(source) or source)
+    ):
         raise BadInputError(f"{request.path} is being replayed: save the stretch under another name.")
-    began = next(read_file(source))[0] / 1e9
+    began = next(read_file(source))[0] / 1e9 if isinstance(source, Path) else source
     first, last = bisect_left(messages.times, start), bisect_right(messages.times, end)
-    summary = _summary_before(Moment(start, first), messages, make_actors)
+    runner = summarizing_runner(messages, make_actors)
+    runner.advance(Moment(start, first))
+    summary = summary_at(start, runner)
     title = f"A stretch from {start:.3f} s of a longer capture: the messages at this instant sum up what came before"
     comments = [Marker(start, title), *(each for each in markers if start <= each.time <= end)]
     comments += [Marker(end, text) for text in (request.note.strip(), "End of the stretch") if text]
@@ -109,18 +121,23 @@ def save_stretch(
     )
     in_order = sorted(entries, key=lambda entry: entry.time)
     items = (entry._replace(time=began + entry.time).addressed(*_SERVER) for entry in in_order)
-    return write_report(request.path, Scrubbed(items, _private_names(messages)) if request.scrub else items)
+    return write_report(request.path, Scrubbed(items, _private_names(messages, known)) if request.scrub else items)
 
 
-def _summary_before(moment: Moment, messages: MessageLog, make_actors: ActorFactory) -> list[KeptMessage]:
+def summarizing_runner(messages: MessageLog, make_actors: ActorFactory) -> ReplayRunner:
+    """Returns a runner that can be given to `summary_at`, once it has played far enough."""
+
     def with_summarizer(bus: Bus, clock: Callable[[], float]) -> list[Actor]:
         actors = list(make_actors(bus, clock))
         return [*actors, _Summarizer(bus, Summary(state_inputs(actors)))]
 
-    runner = ReplayRunner(messages, with_summarizer)
-    runner.advance(moment)
-    runner.run_timers(moment.time + STEP)  # So that the frame shows the last of those messages.
-    return runner.actor(_Summarizer).messages(moment.time)
+    return ReplayRunner(messages, with_summarizer)
+
+
+def summary_at(time: float, runner: ReplayRunner) -> list[KeptMessage]:
+    """Returns the messages that sum up what the runner has played. The runner cannot go on afterwards."""
+    runner.run_timers(time + STEP)  # So that the frame shows the last of those messages.
+    return runner.actor(_Summarizer).messages(time)
 
 
 def _in_packets(start: float, summary: list[KeptMessage], messages: MessageLog, numbers: range) -> Iterator[Entry]:
@@ -132,9 +149,9 @@ def _in_packets(start: float, summary: list[KeptMessage], messages: MessageLog, 
         yield from message_entries(logged.time, direction, next(counters[direction]), logged.body, queue)
 
 
-def _private_names(messages: MessageLog) -> PrivateNames:
+def _private_names(messages: MessageLog, known: PrivateNames | None) -> PrivateNames:
     """Returns the names that the whole connection shows to be private, since the stretch may lack their lists."""
-    names = PrivateNames()
+    names = known.copy() if known else PrivateNames()
     for logged in messages:
         if isinstance(logged.message, Message):
             names.learn(logged.message)

@@ -11,12 +11,12 @@ from typing import Self
 
 from app.failures import BadInputError
 from app.network_simulator import Address, NetworkConditions, SimulatedPath
+from app.ports import HOST, bind_pair
 from app.sandbox.api.scene import Scene
 from app.sandbox.features import population, wanderers
 from app.sandbox.model.places import isolated_places
 from app.sandbox.model.world import World
 from app.sandbox.net.gateway import Gateway, Received
-from app.sandbox.net.ports import HOST, bind_pair
 from app.transport import Listener
 from protocol.address import LAST_PORT
 from protocol.link import Datagram
