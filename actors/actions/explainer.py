@@ -121,6 +121,9 @@ class Explainer(OnDemand):
             if key == owner or clue.rank is Rank.SHARED:
                 self._open[key].add(traffic, clue)
                 self._publish(key, self._open[key])
+        if owner is not None and traffic.direction == "s2c":
+            for key, story in self._open.items():
+                story.is_superseded |= key < owner and story.reply is not None
         return owner is not None
 
     def _begin_story(self, traffic: Traffic) -> None:

@@ -13,6 +13,8 @@ from actors.requests.refusals import Notice, refusal_text
 from actors.requests.task import EFFECT_TIMEOUT
 from protocol.messages.chat import TransientText
 
+_OWN_DEATH = 0x004A
+"""The notice of a suicide, which comes seconds later and refuses nothing."""
 LINGER = 2.0
 """Seconds after its reply, or its latest evidence since, for which a story still takes evidence."""
 ABANDONED_AFTER = 60.0
@@ -93,6 +95,8 @@ class Story:
         self.evidence: list[Evidence] = []
         self.reply: Evidence | None = None
         self.is_overdue = self.is_cut_off = False
+        self.is_superseded = False
+        """Whether the server has, since its reply, gone on to a later request."""
         self.has_begun = False
         """Whether the server has shown that it is working on it."""
         self._progress_at = self._latest_at = first.time
@@ -165,6 +169,10 @@ class Story:
         """Returns the first evidence that has this role and counts."""
         return next((each for each in self.evidence if each.clue.role is role and self.counts(each)), None)
 
+    def is_explained(self) -> bool:
+        """Whether anything besides its reply shows what came of it."""
+        return any(map(self.find, (Role.EFFECT, Role.CHANGE, Role.LOCK, Role.NOTICE, Role.HINT)))
+
     def steps(self) -> tuple[Step, ...]:
         return tuple(each.step for each in self.evidence if self.counts(each))
 
@@ -182,9 +190,17 @@ class Story:
     def read_notice(self, notice: Notice, traffic: Traffic) -> Clue | None:
         """Reads a refusal. It names no request, and most likely answers one that the server has not begun."""
         text = refusal_text(notice)
-        if not text or not self.is_prompt(traffic):
+        if (
+            not text
+            or getattr(notice, "error", None) == _OWN_DEATH
+            or self.is_superseded
+            or not self.is_prompt(traffic)
+        ):
             return None
-        rank = Rank.UNLIKELY if self.is_overdue else Rank.POSSIBLE if self.has_begun else Rank.LIKELY
+        if self.is_overdue or (self.reply and self.is_explained()):
+            rank = Rank.UNLIKELY
+        else:
+            rank = Rank.POSSIBLE if self.has_begun else Rank.LIKELY
         if isinstance(notice, TransientText):
             return Clue(Role.NOTICE, f"The server said {quote(text)}", rank)
         return Clue(Role.NOTICE, f"The server sent error 0x{notice.error:04X}, {quote(text)}", rank)

@@ -20,7 +20,8 @@ _ALWAYS_ANSWERED = (
 _HEAVY, _RECOVERY = 6.0, 1 / 7
 """The score at which loss is heavy, and what each delivery takes off it."""
 _SAME_DELIVERY = 0.005
-_LONG_HOLD_UP = 2.5
+_SHORT_HOLD_UP, _LONG_HOLD_UP = 0.05, 2.5
+"""Seconds. A shorter one is only two packets that changed places, and a longer one counts twice."""
 _MAX_STEPS = 10
 _HABIT = 3
 """How many reports in a row the server must have answered before an answer to the next is expected."""
@@ -55,7 +56,7 @@ class HeavyLoss(Rule, name="heavy-loss", title="Heavy loss"):
             if not self._score and self._late:
                 self._restart()
             self._deliveries += bool(self._late)
-        if traffic.lateness > _SAME_DELIVERY and not self._is_counted:
+        if traffic.lateness > _SHORT_HOLD_UP and not self._is_counted:
             self._count(traffic)
 
     def _count(self, traffic: Traffic) -> None:
@@ -63,12 +64,12 @@ class HeavyLoss(Rule, name="heavy-loss", title="Heavy loss"):
         self._score = min(self._score + (2 if traffic.lateness > _LONG_HOLD_UP else 1), _HEAVY)
         self._late, self._deliveries = self._late + 1, self._deliveries or 1
         self._longest = max(self._longest, traffic.lateness)
-        step = step_of(traffic, f"A lost packet held it up for about {traffic.lateness:.1f} s.")
+        step = step_of(traffic, f"It was held up for about {traffic.lateness:.1f} s.")
         self._steps = [*self._steps[: _MAX_STEPS - 1], step]
         self._is_reported |= self._score >= _HEAVY
         if self._is_reported:
             share = f"{self._late:,} of {self._deliveries:,} deliveries from the server"
-            sentence = f"Lost packets held up {share}, by up to {self._longest:.1f} s."
+            sentence = f"Lost or late packets held up {share}, by up to {self._longest:.1f} s."
             self.report(sentence, self._steps, group=self._steps[0].number, is_repeat=False)
 
 

@@ -2,12 +2,13 @@
 
 from actors.actions.context import Context, counted, quote
 from actors.actions.stories.effects import Private, direct_effect, unnamed_effect
-from actors.actions.stories.walking import Approach, own_movement
+from actors.actions.stories.walking import Approach
 from actors.actions.story import LINGER, Clue, Evidence, Rank, Role, Verdict
 from actors.messages.actions import Status
 from actors.messages.entity import Kind
 from actors.messages.session import Traffic
 from actors.requests.refusals import Notice
+from protocol.codec import Queue
 from protocol.enums import ChatType
 from protocol.errors import CANCELLED, describe_error
 from protocol.messages.chat import SystemChat
@@ -82,18 +83,11 @@ class Use(EndsWithUseDone, starts_with=UseItem | UseWithTarget):
         entity, placed = context.entity(self.guid), context.entities.get(self.guid)
         self._may_talk = entity is None or entity.is_creature
         self._may_teleport = self._may_talk or (entity is not None and entity.kind is Kind.PORTAL)
-        self._is_superseded = False
-        """Whether the server has gone on to a later request about the same thing."""
         self.target = None if self.guid == context.player or (placed and placed.carried) else self.guid
         self.title = f"Use {context.name(message.guid)}"
         if isinstance(message, UseWithTarget):
             self.title += f" on {context.name(message.target)}"
         return Clue(Role.REQUEST, "The client asked to use it.")
-
-    def observe(self, traffic: Traffic) -> None:
-        super().observe(traffic)
-        is_order = getattr(own_movement(traffic.message, self.context), "target", None) in self._things
-        self._is_superseded |= is_order and self.reply is not None and not self.takes_order(traffic)
 
     def read_effect(self, traffic: Traffic) -> Clue | None:
         message = traffic.message
@@ -122,14 +116,21 @@ class Use(EndsWithUseDone, starts_with=UseItem | UseWithTarget):
         has_failed = self.is_refused_at_once() or (self.reply and self.find(Role.LOCK))
         if has_failed and clue.role is not Role.LOCK and not (is_text and self.error):
             return None
-        if self._is_superseded or not self.is_prompt(traffic):
+        if not self.is_prompt(traffic) or (self.is_superseded and self.is_explained()):
             is_named = any(name in getattr(message, "text", "") for name in self._names)
             is_reply = self._may_talk and clue.role is not Role.LOCK and (is_named or not is_text)
-            is_stopping = isinstance(message, SetState) and not self._is_superseded and self.find(Role.EFFECT)
+            is_stopping = isinstance(message, SetState) and self.find(Role.EFFECT)
             return clue._replace(rank=Rank.UNLIKELY) if is_reply or is_stopping else None
         is_doubtful = clue.role is not Role.HINT and not isinstance(message, Private) and self.is_far_away()
-        is_likely = self.has_begun and not (is_doubtful or self.interruption())
-        return clue._replace(rank=Rank.LIKELY if is_likely else Rank.POSSIBLE, is_doubtful=is_doubtful)
+        return clue._replace(rank=self._rank(message, is_doubtful=is_doubtful), is_doubtful=is_doubtful)
+
+    def _rank(self, message: object, *, is_doubtful: bool) -> Rank:
+        """ACE sends the news of objects just after the reply, and everything else before it or with it."""
+        is_news_of_objects = getattr(message, "queue", None) == Queue.WORLD
+        if self.is_superseded or (self.reply and not is_news_of_objects and self.is_explained()):
+            return Rank.UNLIKELY
+        is_expected = is_news_of_objects if self.reply else self.has_begun
+        return Rank.LIKELY if is_expected and not (is_doubtful or self.interruption()) else Rank.POSSIBLE
 
     def counts(self, evidence: Evidence) -> bool:
         """What anybody could have caused counts only if we had stopped walking, and the reply follows it.
@@ -160,7 +161,8 @@ class Use(EndsWithUseDone, starts_with=UseItem | UseWithTarget):
             is_recipe = getattr(hint.traffic.message, "chat_type", None) == ChatType.CRAFT
             if is_recipe and not self.find(Role.GESTURE):
                 return Verdict(Status.REFUSED, hint.step.text)
-            return Verdict(Status.SENT if isinstance(hint.traffic.message, SystemChat) else Status.DONE, hint.step.text)
+            is_unsure = isinstance(hint.traffic.message, SystemChat) and not self.has_begun
+            return Verdict(Status.SENT if is_unsure else Status.DONE, hint.step.text)
         return Verdict(Status.NO_EFFECT, "The server ended it with no error, and nothing came of it.")
 
 
@@ -184,6 +186,9 @@ class Trade(EndsWithUseDone, starts_with=BuyItems | SellItems):
             case InventoryServerSaveFailed(guid=self.context.player):
                 return Clue(Role.DETAIL, "The vendor refused.")
         return None
+
+    def read_notice(self, notice: Notice, traffic: Traffic) -> Clue | None:
+        return None if self.reply and self.find(Role.EFFECT) else super().read_notice(notice, traffic)
 
     def verdict(self) -> Verdict:
         if self.reply is None:

@@ -171,11 +171,11 @@ class Approach(Story):
         return self.find(Role.INTERRUPTION) if self.is_walking else None
 
     def walk_failure(self) -> Verdict | None:
-        if gone := self.find(Role.GONE):
+        gone, cause = self.find(Role.GONE), self.interruption()
+        if gone and not (cause and cause.step.number < gone.step.number):
             return Verdict(Status.GONE, f"It went away during the walk. {gone.step.text}")
         if not self.is_walking:
             return None
-        cause = self.interruption()
         if self.reply:
             has_run_out = earliest_time(self.reply.traffic) - self.ordered_at >= WALK_TIMEOUT - 2 * STAMP_UNIT
             has_run_out &= self.reply.step.time - self.first.time >= WALK_TIMEOUT
