@@ -43,6 +43,7 @@ class Enchantments:
                     value=_finite(each.value),
                     cast_at=cast_at,
                     expires_at=cast_at + each.duration if ends else math.inf,
+                    spell_set=each.spell_set or 0,
                 )
                 changed.append(added)
         return changed

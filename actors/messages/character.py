@@ -11,6 +11,8 @@ from actors.messages.requests import Intent
 from protocol.enums import AttributeId, EnchantmentType, SkillId, Training, VitalId
 
 SPELL_BARS = 8
+_FIRST_RANKED_SET_SPELL = 4730
+_TOP_SELF_AURAS = frozenset({4395, 4400, 4405, 4414, 4417, 4418})
 VITAE_SPELL = 666
 
 
@@ -76,6 +78,8 @@ class Enchantment(NamedTuple):
     cast_at: float
     expires_at: float
     """On the event loop's clock, like `cast_at`. Infinite for vitae and for the spells of what we wear."""
+    spell_set: int = 0
+    """The set of equipment that gives it, or 0."""
 
     @property
     def is_beneficial(self) -> bool:
@@ -86,9 +90,19 @@ class Enchantment(NamedTuple):
 
 
 def strongest(enchantments: Iterable[Enchantment]) -> tuple[Enchantment, ...]:
-    """Returns the enchantments in effect: the most powerful in each category, and among equals the latest."""
-    ranked = sorted(enchantments, key=lambda each: (each.power, each.cast_at))
-    return tuple({each.category: each for each in ranked}.values())
+    """Returns the enchantments in effect: the one in each category that ranks highest."""
+    return tuple({each.category: each for each in sorted(enchantments, key=_rank)}.values())
+
+
+def _rank(enchantment: Enchantment) -> tuple[float, ...]:
+    """ACE's order: power, then the top auras cast on oneself, then set spells by their ids, then the latest."""
+    is_set_spell = enchantment.spell_set and enchantment.spell >= _FIRST_RANKED_SET_SPELL
+    return (
+        enchantment.power,
+        enchantment.spell in _TOP_SELF_AURAS,
+        enchantment.spell if is_set_spell else 0,
+        enchantment.cast_at,
+    )
 
 
 class Sheet(NamedTuple):

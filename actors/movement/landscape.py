@@ -54,7 +54,8 @@ class Landscape:
         return bool(self._dirty or self._stepped or self._bodies_changed)
 
     def use(self, library: Library) -> None:
-        self._streamer.library, self._viewpoint = library, None
+        self._streamer.use(library)
+        self._viewpoint = None
         for tracked in self.bodies.values():
             self._apply_shape(tracked)
 

@@ -8,10 +8,10 @@ import numpy as np
 from actors.messages.movement import CellBorder, Outline, ShapesKnown, ShapesWanted
 from actors.movement.landscape import Landscape
 from physics.body import Body
-from physics.collision.blocks import Room
 from physics.collision.exemption import passes_through
 from physics.collision.hulls import obstacles_within
-from physics.collision.obstacles import CylinderObstacle, Face, Obstacle, SphereObstacle, around
+from physics.collision.obstacles import CylinderObstacle, Face, Obstacle, SphereObstacle, around, overlap
+from physics.collision.rooms import Room
 from resources.world.cells import corner_rows
 from resources.world.placements import transformed
 
@@ -24,15 +24,21 @@ def shapes_for(wanted: ShapesWanted, landscape: Landscape, viewer: Body | None) 
     bounds = around(wanted.center, reach)
     home = land.block(viewer.cell >> 16) if viewer else None
     blocks = [home] if home and home.is_dungeon else land.blocks_near(bounds)
-    rooms = [room for block in blocks for room in block.rooms_within(bounds)]
-    statics = [each for block in blocks for pile in (block.outside, block.furniture) for each in pile.within(bounds)]
-    statics += obstacles_within((room.hull for room in rooms if room.hull), bounds)
     bodies = [
         body
         for tracked in landscape.present()
         if (body := tracked.body).guid == wanted.guid
         or math.dist(wanted.center, body.pose.point) <= reach + body.extent
     ]
+    cells = dict.fromkeys(body.cell for body in filter(None, [viewer, *bodies]))
+    rooms: list[Room] = []
+    statics: list[Obstacle] = []
+    for block in blocks:
+        occupied = [room for cell in cells if (room := block.room(cell)) and overlap(room.bounds, bounds)]
+        first = {room.id: room for room in (*occupied, *block.building_rooms_within(bounds))}
+        reached = block.rooms_reached(first.values(), bounds)
+        rooms += reached
+        statics += block.outside.within(bounds) + block.obstacles_in(reached, bounds)
     shapes = [_outline(0, statics, solid=True)] if statics else []
     return ShapesKnown(shapes=(*shapes, *(_of_body(body, viewer) for body in bodies)), cells=tuple(map(_border, rooms)))
 

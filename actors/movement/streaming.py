@@ -10,13 +10,12 @@ from actors.messages.entity import Entity
 from actors.movement.loading import Loader
 from physics.collision.blocks import Block, load_block
 from physics.collision.land import Land
-from physics.collision.shapes import Shape, shape_of
+from physics.collision.shapes import Shape, motion_table_of, shape_of
 from physics.coordinates import LAST_LANDBLOCK, landblocks_apart
 from physics.motion.gaits import gait_of
 from physics.motion.locomotion import NOMINAL, Gait
-from resources.dat.models import Setup
 from resources.library import Library
-from resources.world.placements import RESTING, is_setup
+from resources.world.placements import RESTING
 
 KEPT_WITHIN = 2
 """In landblocks. Only those next to ours are loaded; keeping one more ring avoids reloads along a border."""
@@ -40,11 +39,13 @@ class ShapeKey(NamedTuple):
 
 
 class BlockLoaded(ActorMessage):
+    library: Library
     landblock: int
     block: InstanceOf[Block] | None
 
 
 class ShapeBuilt(ActorMessage):
+    library: Library
     shape_key: ShapeKey
     shape: InstanceOf[Shape] | None
     """None if its records are damaged."""
@@ -58,16 +59,24 @@ class Streamer:
         self.land = Land()
         self.library: Library | None = None
         self._loader = loader
-        self._centre: int | None = None
+        self._cell: int | None = None
+        """The cell by which the player entered its landblock."""
         self._queue: list[int] = []
         self._loading: int | None = None
         self._builds: dict[ShapeKey, ShapeBuilt] = {}
         self._building: set[ShapeKey] = set()
 
+    def use(self, library: Library) -> None:
+        """Sets the game data. A server's patch replaces it during play, and then all is loaded again."""
+        if library is not self.library:
+            self.library, self._cell, self._queue = library, None, []
+            self._builds, self._building, self.land.blocks = {}, set(), {}
+            self.land.version += 1
+
     def follow(self, cell: int) -> None:
-        if self.library is None or cell >> 16 == self._centre:
+        if self.library is None or (self._cell is not None and cell >> 16 == self._cell >> 16):
             return
-        self._centre, land = cell >> 16, self.land
+        self._cell, land = cell, self.land
         land.blocks = {
             key: block for key, block in land.blocks.items() if landblocks_apart(key << 16, cell) <= KEPT_WITHIN
         }
@@ -78,11 +87,11 @@ class Streamer:
         if self.library is None or self._loading is not None or not self._queue:
             return None
         self._loading = self._queue[0]
-        return self._loader(partial(_load, self.library, self._loading))
+        return self._loader(partial(_load, self.library, self._loading, self._cell or 0))
 
     def take_block(self, loaded: BlockLoaded) -> None:
         self._loading = None
-        if loaded.landblock in self._queue:  # Otherwise we have been teleported since.
+        if loaded.library is self.library and loaded.landblock in self._queue:  # We may have been teleported since.
             self.land.blocks[loaded.landblock] = loaded.block
             self._choose_blocks()
 
@@ -94,6 +103,8 @@ class Streamer:
         return self._builds.get(shape_key)
 
     def take_build(self, built: ShapeBuilt) -> None:
+        if built.library is not self.library:
+            return
         self._building.discard(built.shape_key)
         if len(self._builds) >= SHAPE_CACHE_SIZE:
             del self._builds[next(iter(self._builds))]
@@ -103,7 +114,7 @@ class Streamer:
         return shape_key in self._building
 
     def _choose_blocks(self) -> None:
-        land, centre = self.land, self._centre or 0
+        land, centre = self.land, (self._cell or 0) >> 16
         own = land.block(centre)
         places = [((centre >> 8) + x, (centre & 0xFF) + y) for x, y in _AROUND[: 1 if own and own.is_dungeon else None]]
         wanted = [x << 8 | y for x, y in places if 0 <= x <= LAST_LANDBLOCK and 0 <= y <= LAST_LANDBLOCK]
@@ -112,15 +123,17 @@ class Streamer:
         land.version += 1
 
 
-def _load(library: Library, landblock: int) -> BlockLoaded:
-    return BlockLoaded(landblock=landblock, block=load_block(library, landblock))
+def _load(library: Library, landblock: int, own_cell: int) -> BlockLoaded:
+    if block := load_block(library, landblock):
+        block.prepare(own_cell)
+    return BlockLoaded(library=library, landblock=landblock, block=block)
 
 
 def _build(library: Library, shape_key: ShapeKey) -> ShapeBuilt:
-    shape = shape_of(library, shape_key.setup, shape_key.scale, shape_key.placement)
-    table = shape_key.motion_table
-    if table is None and shape and is_setup(shape_key.setup):
-        table = library.load(Setup, shape_key.setup).defaults.motion_table
+    table = motion_table_of(library, shape_key.setup, shape_key.motion_table)
     return ShapeBuilt.model_construct(
-        shape_key=shape_key, shape=shape, gait=gait_of(library, table) if table else NOMINAL
+        library=library,
+        shape_key=shape_key,
+        shape=shape_of(library, *shape_key),
+        gait=gait_of(library, table) if table else NOMINAL,
     )

@@ -11,7 +11,9 @@ from physics.body import Body
 from physics.collision.blocks import Block
 from physics.collision.hulls import Hull
 from physics.collision.obstacles import CylinderObstacle, Obstacle, SphereObstacle
+from physics.collision.rooms import furniture_of
 from physics.coordinates import Pose, outdoor_cell
+from protocol.enums import PhysicsState
 
 _SHAPE_NAMES = {Hull: "BSP", CylinderObstacle: "Cylinder", SphereObstacle: "Sphere"}
 
@@ -23,8 +25,9 @@ class Tracer:
 
     def loaded(self, blocks: list[Block]) -> None:
         if self._wanted(BodyRegistered):
-            piles = [pile for block in blocks for pile in (block.outside, block.furniture)]
-            for solid in (each for pile in piles for each in pile.solids):
+            piles = [block.outside.solids for block in blocks]
+            piles += [furniture_of(block.library, room.id) for block in blocks for room in block.building_rooms]
+            for solid in (each for pile in piles for each in pile):
                 cell, shape = outdoor_cell(*solid.bounds[:2]), _SHAPE_NAMES[type(solid)]
                 self._emit(BodyRegistered(guid=0, name="scenery", model=0, cell=cell, shape=shape, state=0, flags=0))
 
@@ -47,7 +50,7 @@ class Tracer:
                     name=entity.name,
                     model=entity.setup or 0,
                     cell=body.cell,
-                    shape=next((_SHAPE_NAMES[type(solid)] for solid in body.solids()), "None"),
+                    shape=_shape_name(body),
                     state=entity.state,
                     flags=entity.flags,
                 )
@@ -71,3 +74,9 @@ class Tracer:
         for body, old in before:
             if body.motion.command != old:
                 self._emit(CycleChanged(guid=body.guid, old=old, new=body.motion.command, speed=body.motion.forward))
+
+
+def _shape_name(body: Body) -> str:
+    if body.shape.guessed and body.state & PhysicsState.HAS_PHYSICS_BSP:  # Its model may still be loading.
+        return _SHAPE_NAMES[Hull]
+    return next((_SHAPE_NAMES[type(solid)] for solid in body.solids()), "None")

@@ -2,47 +2,28 @@
 
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import product
 from weakref import WeakValueDictionary
 
-import numpy as np
-from numpy.typing import NDArray
-
-from physics.collision.hulls import Boxes, Hull, Mesh, Solid, StaticSolids
-from physics.collision.obstacles import Bounds
-from physics.collision.shapes import load_model
-from physics.coordinates import EPSILON, landblock_origin
-from resources.dat.interiors import Environment
+from physics.collision.hulls import Boxes, StaticSolids, obstacles_within
+from physics.collision.obstacles import Bounds, Obstacle, overlap
+from physics.collision.rooms import Room, furniture_in, load_room, solids_of
+from physics.coordinates import Vector
 from resources.library import Library
-from resources.world import Cell, Landblock, Placement, load_cell, load_landblock
-from resources.world.placements import Matrix
+from resources.world import Landblock, Placement, load_landblock
 from resources.world.terrain import Square, square_of
 
 RECENT_BLOCKS = 32
 """How many recently loaded blocks stay cached. Any other block lives only while something refers to it."""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Room:
-    id: int
-    cell: Cell
-    east: float
-    north: float
-    """With `east`, the south-west corner of its landblock."""
-    bounds: Bounds
-    hull: Hull | None
-    openings: tuple[tuple[int | None, Bounds], ...]
-    """For each doorway, the cell that it leads to (None for outdoors) and its bounding box."""
-
-    def holds(self, x: float, y: float, z: float, margin: float = EPSILON) -> bool:
-        return self.cell.holds(x - self.east, y - self.north, z, margin)
-
-
 @dataclass(frozen=True, eq=False)
 class Block:
+    """Its rooms are built as they are asked for. No answer depends on which have been built, so replays are exact."""
+
+    library: Library
     id: int
     is_dungeon: bool
     is_sea: bool
@@ -53,13 +34,45 @@ class Block:
     """How far a body wades below each quarter of a square, at index 2 * x + y. None on dry land."""
     outside: StaticSolids
     """Buildings' shells, objects and scenery."""
-    furniture: StaticSolids
-    rooms: Mapping[int, Room]
-    _room_list: tuple[Room, ...]
-    _room_boxes: Boxes
+    cell_ids: range
+    building_rooms: tuple[Room, ...]
+    """The rooms that its buildings list, which are the only ones that can be met from outdoors."""
+    _building_boxes: Boxes
 
-    def rooms_within(self, bounds: Bounds) -> list[Room]:
-        return [self._room_list[row] for row in self._room_boxes.overlapping(bounds)] if self.rooms else []
+    def room(self, cell: int) -> Room | None:
+        return load_room(self.library, cell) if cell in self.cell_ids else None
+
+    def building_rooms_within(self, bounds: Bounds) -> list[Room]:
+        rooms = self.building_rooms
+        return [rooms[row] for row in self._building_boxes.overlapping(bounds)] if rooms else []
+
+    def prepare(self, cell: int) -> None:
+        """Builds what a body in a cell will need first, so that a thread can do that in advance."""
+        for room in filter(None, [self.room(cell), *self.building_rooms]):
+            furniture_in(self.library, room, self.cell_ids)
+
+    def rooms_holding(self, point: Vector, near: int | None) -> list[Room]:
+        """The rooms that contain a point. As on ACE, only the neighbours of the room `near` count, if it exists."""
+        start = self.room(near) if near else None
+        cells: Iterable[int] = [start.id, *start.cell.neighbours] if start else self.cell_ids
+        return [room for cell in cells if (room := self.room(cell)) and room.holds(*point)]
+
+    def rooms_reached(self, first: Iterable[Room], bounds: Bounds) -> list[Room]:
+        """The rooms `first`, then those that doorways within `bounds` lead to."""
+        rooms = list(first)
+        seen = {room.id for room in rooms}
+        for room in rooms:  # A breadth-first search: the list grows during the loop.
+            for cell, opening in room.openings:
+                if cell and cell not in seen and overlap(opening, bounds) and (beyond := self.room(cell)):
+                    seen.add(cell)
+                    rooms.append(beyond)
+        return rooms
+
+    def obstacles_in(self, rooms: list[Room], bounds: Bounds) -> list[Obstacle]:
+        """The walls, floors and furniture of some of its rooms, within `bounds`."""
+        walls = obstacles_within((room.hull for room in rooms if room.hull), bounds)
+        furniture = (each for room in rooms for each in furniture_in(self.library, room, self.cell_ids).within(bounds))
+        return walls + list(dict.fromkeys(furniture))
 
 
 _alive: WeakValueDictionary[tuple[Library, int], Block] = WeakValueDictionary()
@@ -85,56 +98,22 @@ def load_block(library: Library, landblock: int) -> Block | None:
 
 
 def _build(library: Library, land: Landblock) -> Block:
-    to_world = np.eye(4)
-    to_world[:2, 3] = landblock_origin(land.id)
-    cells = [cell for cell_id in land.cell_ids if (cell := load_cell(library, cell_id))]
-    rooms = tuple(_room(library, cell, to_world) for cell in cells)
+    rooms = tuple(room for cell in land.building_cells if (room := load_room(library, cell)))
     shells = [Placement(each.model, each.frame) for each in land.buildings]
     heights, water = land.heights.ravel().tolist(), land.water
     places = list(product(range(8), repeat=2))
     return Block(
+        library,
         land.id,
         land.is_dungeon,
         is_sea=bool(water.all()),
         squares=tuple(square_of(heights, 8 * (land.id >> 8) + x, 8 * (land.id & 0xFF) + y) for x, y in places),
         depths=tuple(_depths(water[x : x + 2, y : y + 2].ravel().tolist()) for x, y in places),
-        outside=StaticSolids(_solids(library, [*shells, *land.objects, *land.scenery], to_world)),
-        furniture=StaticSolids(_solids(library, (each for cell in cells for each in cell.objects), to_world)),
-        rooms={room.id: room for room in rooms},
-        _room_list=rooms,
-        _room_boxes=Boxes([room.bounds for room in rooms]),
+        outside=StaticSolids(solids_of(library, [*shells, *land.objects, *land.scenery], land.id)),
+        cell_ids=land.cell_ids,
+        building_rooms=rooms,
+        _building_boxes=Boxes([room.bounds for room in rooms]),
     )
-
-
-def _solids(library: Library, placements: Iterable[Placement], to_world: Matrix) -> Iterator[Solid]:
-    for placement in placements:
-        model = load_model(library, placement.model)
-        if model and model.extent:
-            yield from model.posed(to_world @ placement.matrix)
-
-
-def _room(library: Library, cell: Cell, to_world: Matrix) -> Room:
-    corner = to_world[:3, 3]
-    mesh = _structure_mesh(library, cell.record.environment, cell.record.structure)
-    bounds = _bounds_of(corner + np.array([cell.low, cell.high]))
-    openings = tuple(
-        (each.leads_to, _bounds_of(corner + each.corners) if len(each.corners) else bounds) for each in cell.doorways
-    )
-    hull = Hull(mesh, to_world @ cell.matrix) if mesh else None
-    return Room(cell.id, cell, float(corner[0]), float(corner[1]), bounds, hull, openings)
-
-
-@lru_cache(2048)
-def _structure_mesh(library: Library, environment: int, key: int) -> Mesh:
-    structure = library.load(Environment, environment).structures[key]
-    mesh = Mesh.of(structure.vertices, structure.physics)
-    if not mesh.is_whole:
-        library.report(f"Environment 0x{environment:08X} has physics polygons with no real vertices.")
-    return mesh
-
-
-def _bounds_of(points: NDArray[np.float64]) -> Bounds:
-    return (*points.min(axis=0).tolist(), *points.max(axis=0).tolist())
 
 
 def _depths(corners_in_water: list[bool]) -> tuple[float, ...] | None:

@@ -81,9 +81,13 @@ class Shape(NamedTuple):
 HUMAN = Shape(0.48, 1.835)
 
 
-def shape_of(library: Library, model_id: int, scale: float = 1.0, placement: int = RESTING) -> Shape | None:
-    """The shape of a model at a scale, or None if its record is missing or damaged."""
+def shape_of(
+    library: Library, model_id: int, scale: float = 1.0, placement: int = RESTING, motion_table: int | None = None
+) -> Shape | None:
+    """The shape of an entity's model at a scale, or None if its record is missing or damaged."""
     model = load_model(library, model_id, placement)
+    if model and model.meshes and (table := motion_table_of(library, model_id, motion_table)):
+        model = load_model(library, model_id, placement, table)
     if model is None:
         return None
     if not is_setup(model_id):
@@ -93,12 +97,18 @@ def shape_of(library: Library, model_id: int, scale: float = 1.0, placement: int
     return Shape(setup.radius * scale, setup.height * scale, False, step_up, step_down, model, scale)
 
 
+def motion_table_of(library: Library, model_id: int, given: int | None) -> int:
+    """The motion table that the server gave, or else the Setup's own, or 0."""
+    setup = library.find(Setup, model_id) if is_setup(model_id) else None
+    return given or (setup.defaults.motion_table if setup else 0)
+
+
 @lru_cache(CACHED_MODELS)
-def load_model(library: Library, model_id: int, placement: int = RESTING) -> Model | None:
+def load_model(library: Library, model_id: int, placement: int = RESTING, motion_table: int = 0) -> Model | None:
     setup = library.find(Setup, model_id) if is_setup(model_id) else None
     if setup is None and (is_setup(model_id) or library.find(GfxObj, model_id) is None):
         return None
-    parts = parts_of(library, model_id, placement)
+    parts = parts_of(library, model_id, placement, motion_table)
     if not (all((np.abs(part.matrix) < MAX_COORDINATE).all() for part in parts) and (setup is None or _is_sane(setup))):
         library.report(f"Model 0x{model_id:08X} has an impossible size.")
         return None

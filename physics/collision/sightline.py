@@ -1,4 +1,4 @@
-"""Sweeps a small sphere along a line, as for the camera. Safe on any thread: nothing is loaded or changed."""
+"""Sweeps a small sphere along a line, as for the camera. It is safe on any thread, and loads no landblock."""
 
 import math
 
@@ -20,7 +20,7 @@ _BISECTIONS = 5
 def cell_holding(library: Library, point: Vector) -> int:
     """The cell that contains a point: a room of a building if there is one, otherwise the outdoor cell."""
     blocks = LoadedLand(library).blocks_near(around(point, 0.0))
-    rooms = (room for block in blocks for room in block.rooms_within(around(point, 0.0)))
+    rooms = (room for block in blocks for room in block.building_rooms_within(around(point, 0.0)))
     return next((room.id for room in rooms if room.holds(*point)), outdoor_cell(point[0], point[1]))
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from physics.collision.blocks import Room
 from physics.collision.land import Land
 from physics.collision.obstacles import Bounds, Obstacle, overlap
+from physics.collision.rooms import Room
 from physics.coordinates import EPSILON, Vector, is_indoors, outdoor_cell
 
 SEAM = 0.25
@@ -44,35 +44,29 @@ def survey(land: Land, cell: int, point: Vector, bounds: Bounds, *, trust_cell: 
     """Collects the surroundings of a point within `bounds`.
 
     Only rooms that doorways lead to count, since unconnected cells may overlap. Without `trust_cell`, so does any room
-    that contains the point.
+    of a building that contains the point.
     """
     indoors = is_indoors(cell)
     home = land.block(cell >> 16) if indoors else None
     blocks = ([home] if home else []) if indoors else land.blocks_near(bounds)
-    nearby = {room.id: room for block in blocks for room in block.rooms_within(bounds)}
-    own = nearby.get(cell)
-    if own and own.holds(*point, SEAM):
-        first = [own]
-    else:
-        first = [room for room in nearby.values() if room.holds(*point)] if indoors or not trust_cell else []
-    entrances = [] if indoors else [room for room in nearby.values() if _exits([room], bounds)]
-    rooms = _connected(first + entrances, nearby, bounds)
+    rooms: list[Room] = []
+    inside: list[Obstacle] = []
+    for block in blocks:
+        if indoors:
+            own = block.room(cell)
+            first = [own] if own and own.holds(*point, SEAM) else block.rooms_holding(point, cell)
+        else:
+            nearby = block.building_rooms_within(bounds)
+            first = [] if trust_cell else [room for room in nearby if room.holds(*point)]
+            first += [room for room in nearby if room not in first and _exits([room], bounds)]
+        if first:
+            reached = block.rooms_reached(first, bounds)
+            rooms += reached
+            inside += block.obstacles_in(reached, bounds)
     exits = _exits(rooms, bounds)
-    inside = [each for room in rooms if room.hull for each in room.hull.within(bounds)]
-    if rooms:
-        inside += [each for block in blocks for each in block.furniture.within(bounds)]
     open_air = (land.blocks_near(bounds) if exits else []) if indoors else blocks
     outside = [each for block in open_air for each in block.outside.within(bounds)]
-    return Surroundings(rooms, exits, inside, outside, cell_unknown=indoors and not first)
-
-
-def _connected(first: list[Room], nearby: dict[int, Room], bounds: Bounds) -> list[Room]:
-    rooms = list(dict.fromkeys(first))
-    for room in rooms:  # A breadth-first search: the list grows during the loop.
-        for leads_to, opening in room.openings:
-            if (beyond := nearby.get(leads_to or 0)) and beyond not in rooms and overlap(opening, bounds):
-                rooms.append(beyond)
-    return rooms
+    return Surroundings(rooms, exits, inside, outside, cell_unknown=indoors and not rooms)
 
 
 def _exits(rooms: Iterable[Room], bounds: Bounds) -> list[Bounds]:

@@ -63,7 +63,7 @@ def goal_at(location: Location, within: float | None, walker: Body, library: Lib
     cell, point, z = location
     if library and is_indoors(cell):
         block = load_block(library, cell >> 16)
-        room = block.rooms.get(cell) if block else None
+        room = block.room(cell) if block else None
         if room is None:
             raise NoRouteError(f"The game data has no cell 0x{cell:08X}.")
         if point is None:
@@ -87,5 +87,10 @@ def goal_at(location: Location, within: float | None, walker: Body, library: Lib
 def _cell_holding(land: LibraryLand, written: int, point: tuple[float, float, float]) -> int:
     """The room that really contains a point, since people edit a location's numbers without changing its cell."""
     block = land.block(written >> 16)
-    rooms = [room.id for room in (block.rooms_within(around(point, 0.0)) if block else ()) if room.holds(*point)]
-    return written if written in rooms or not rooms else rooms[0]
+    if block is None:
+        return written
+    if is_indoors(written):
+        rooms = block.rooms_holding(point, written) or block.rooms_holding(point, None)
+    else:
+        rooms = [room for room in block.building_rooms_within(around(point, 0.0)) if room.holds(*point)]
+    return rooms[0].id if rooms else written

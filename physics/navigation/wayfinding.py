@@ -3,6 +3,7 @@
 import heapq
 import math
 from collections import defaultdict
+from collections.abc import Iterator
 
 from physics.collision.land import Land
 from physics.collision.obstacles import Bounds
@@ -15,35 +16,41 @@ _FLAT = 0.05
 
 
 class DoorwayDistances:
+    """Searches outward from the goal, only as far as the questions need, so that far rooms are not loaded."""
+
     def __init__(self, land: Land, start: Pose, goal: Pose, height: float) -> None:
-        doorways: defaultdict[int, list[tuple[int, Vector, float]]] = defaultdict(list)
-        for landblock in {start.cell >> 16, goal.cell >> 16}:
-            block = land.block(landblock)
-            for room in block.rooms.values() if block else ():
-                for leads_to, box in room.openings:
-                    penalty = _LOW_OPENING_PENALTY if _FLAT < box[5] - box[2] < height * 0.9 else 0.0
-                    doorways[leads_to or _OUTDOORS].append((room.id, _sill(box), penalty))
-                    if leads_to is None:
-                        doorways[room.id].append((_OUTDOORS, _sill(box), penalty))
-        self._goal = goal.point
+        self._land, self._height = land, height
+        self._landblocks = sorted({start.cell >> 16, goal.cell >> 16})
         self._waypoints: defaultdict[int, dict[Vector, float]] = defaultdict(dict)
         """For each room, its doorway points and each one's distance to the goal."""
-        frontier = [(0.0, _area(goal.cell), self._goal)]
-        while frontier:
-            distance, area, point = heapq.heappop(frontier)
-            if point not in self._waypoints[area]:
-                self._waypoints[area][point] = distance
-                for beyond, sill, penalty in doorways[area]:
-                    if sill not in self._waypoints.get(beyond, ()):
-                        heapq.heappush(frontier, (distance + math.dist(point, sill) + penalty, beyond, sill))
-        self._known_areas = {area for area, ways in doorways.items() if ways} | {_OUTDOORS, _area(goal.cell)}
-        self._start = _area(start.cell)
+        self._frontier = [(0.0, _area(goal.cell), goal.point)]
 
     def distance_from(self, pose: Pose) -> float:
         """The distance to the goal, or infinity if no doorways lead there. A building on the way counts as outdoors."""
-        area, point = _area(pose.cell), pose.point
-        waypoints = self._waypoints.get(area if area in self._known_areas or area == self._start else _OUTDOORS, {})
-        return min((math.dist(point, waypoint) + rest for waypoint, rest in waypoints.items()), default=math.inf)
+        area, point = _area(pose.cell) if pose.cell >> 16 in self._landblocks else _OUTDOORS, pose.point
+        known = self._waypoints[area].items()
+        shortest = min((math.dist(point, waypoint) + rest for waypoint, rest in known), default=math.inf)
+        while self._frontier and self._frontier[0][0] < shortest:
+            rest, reached, waypoint = heapq.heappop(self._frontier)
+            if waypoint not in self._waypoints[reached]:
+                self._add_waypoint(reached, waypoint, rest)
+                if reached == area:
+                    shortest = min(shortest, math.dist(point, waypoint) + rest)
+        return shortest
+
+    def _add_waypoint(self, area: int, point: Vector, distance: float) -> None:
+        self._waypoints[area][point] = distance
+        for beyond, box in self._doorways(area):
+            if (sill := _sill(box)) not in self._waypoints[beyond]:
+                penalty = _LOW_OPENING_PENALTY if _FLAT < box[5] - box[2] < self._height * 0.9 else 0.0
+                heapq.heappush(self._frontier, (distance + math.dist(point, sill) + penalty, beyond, sill))
+
+    def _doorways(self, area: int) -> Iterator[tuple[int, Bounds]]:
+        for block in filter(None, map(self._land.block, self._landblocks)):
+            if area == _OUTDOORS:
+                yield from ((each.id, box) for each in block.building_rooms for to, box in each.openings if to is None)
+            elif room := block.room(area):
+                yield from ((to or _OUTDOORS, box) for to, box in room.openings)
 
 
 def _area(cell: int) -> int:

@@ -50,6 +50,12 @@ class Cell:
     def seen_from_outside(self) -> bool:
         return self.record.seen_from_outside
 
+    @property
+    def neighbours(self) -> list[int]:
+        """Returns the ids of the cells that its doorways lead to, then of the others that are visible from it."""
+        adjoining = (doorway.leads_to for doorway in self.doorways if doorway.leads_to)
+        return list(dict.fromkeys([*adjoining, *self.record.visible_cells.tolist()]))
+
     def holds(self, x: float, y: float, z: float, margin: float = PLANE_TOLERANCE) -> bool:
         """Returns whether the cell contains a point. With a radius as the margin, whether a sphere may touch it."""
         (west, south, bottom), (east, north, top) = self.low, self.high
@@ -85,8 +91,14 @@ def load_cell(library: Library, cell_id: int) -> Cell | None:
         low=tuple(points.min(axis=0).tolist()),
         high=tuple(points.max(axis=0).tolist()),
         doorways=tuple(Doorway(each.cell, frozen(points[openings.get(each.polygon, [])])) for each in record.portals),
-        objects=tuple(Placement(*each) for each in with_valid_frames(library, cell_id, record.objects)),
+        objects=objects_in(library, cell_id),
     )
+
+
+def objects_in(library: Library, cell_id: int) -> tuple[Placement, ...]:
+    """Returns a cell's furniture, which is much quicker than loading the cell."""
+    record = library.find(EnvCell, cell_id)
+    return tuple(Placement(*each) for each in with_valid_frames(library, cell_id, record.objects)) if record else ()
 
 
 def cell_at(library: Library, landblock: int, point: Point) -> int | None:

@@ -40,6 +40,13 @@ class Landblock:
     """Whether it has only indoor cells. A dungeon's terrain is never seen."""
 
     @property
+    def building_cells(self) -> list[int]:
+        """Returns the ids of the cells that its buildings list, in order. From outdoors, no others are needed."""
+        portals = [portal for building in self.buildings for portal in building.portals]
+        listed = {cell for portal in portals for cell in (portal.cell or 0, *portal.visible_cells.tolist())}
+        return sorted(cell for cell in listed if cell in self.cell_ids)
+
+    @property
     def water(self) -> NDArray[np.bool_]:
         """Returns which of the 9 x 9 vertices lie in water."""
         return np.isin(self.terrain >> 2 & 31, WATER_TYPES)

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from resources.dat.arrays import Floats
 from resources.dat.cursor import Frame
-from resources.dat.models import Setup
+from resources.dat.models import Animation, MotionTable, Setup, motion_key
 from resources.library import Library
 
 Matrix = NDArray[np.float64]
@@ -69,15 +70,40 @@ def transformed(matrix: Matrix, points: NDArray[np.floating]) -> NDArray[np.floa
     return moved
 
 
-def parts_of(library: Library, model: int, placement: int = RESTING) -> list[Part]:
-    """Returns a model's parts in order; a bare GfxObj is one part. Raises a `DatError` if the Setup is unreadable."""
+def parts_of(library: Library, model: int, placement: int = RESTING, motion_table: int = 0) -> list[Part]:
+    """Returns a model's parts in order; a bare GfxObj is one part. Raises a `DatError` if the Setup is unreadable.
+
+    With a motion table, the parts are as in the first frame of its default state. That matters for doors, whose
+    placements have them ajar.
+    """
     if not is_setup(model):
         return [Part(model, np.eye(4))]
     setup = library.load(Setup, model)
     pose = setup.placements.get(placement) or setup.placements.get(0)
-    matrices = [matrix_of(Frame(tuple(row[:3]), tuple(row[3:]))) for row in (pose.frames.tolist() if pose else ())] or [
-        np.eye(4) for _ in setup.parts
-    ]
+    matrices = _matrices(pose.frames) if pose else [np.eye(4) for _ in setup.parts]
+    if motion_table and (frames := _default_frames(library, motion_table)) is not None:
+        matrices[: len(frames)] = _matrices(frames[: len(matrices)])  # An animation may have more parts, or fewer.
     if setup.scales is not None:
         matrices = [matrix * (*scale, 1.0) for matrix, scale in zip(matrices, setup.scales.tolist(), strict=True)]
     return [Part(*each) for each in zip(setup.parts, matrices, strict=True)]
+
+
+def _matrices(frames: Floats) -> list[Matrix]:
+    return [matrix_of(Frame(tuple(row[:3]), tuple(row[3:]))) for row in frames.tolist()]
+
+
+def _default_frames(library: Library, table_id: int) -> Floats | None:
+    """Returns the parts' frames with which a motion table's default state begins, or None if it has none."""
+    table = library.find(MotionTable, table_id)
+    if table is None:
+        return None
+    cycle = table.cycles.get(motion_key(table.default_style, table.style_defaults.get(table.default_style, 0)))
+    if cycle is None or not cycle.clips:
+        return None
+    clip = cycle.clips[0]
+    animation = library.find(Animation, clip.animation)
+    if animation is None or not len(animation.frames):
+        return None
+    first = clip.last_frame if clip.frames_per_second < 0 else max(clip.first_frame, 0)
+    frames: Floats = animation.frames[first if 0 <= first < len(animation.frames) else -1]
+    return frames

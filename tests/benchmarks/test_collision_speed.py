@@ -1,7 +1,6 @@
 """What game data costs the actors: loading land, moving in it, finding routes, and holding it for many characters."""
 
 import gc
-import itertools
 import time
 import tracemalloc
 
@@ -10,10 +9,11 @@ import pytest
 from actors.messages.game_data import GameDataKnown
 from actors.movement import MovementController
 from actors.movement.loading import load_inline
+from actors.movement.streaming import Streamer
 from actors.runtime.actor import handlers_of
 from actors.runtime.bus import Bus
 from actors.world.world_state import WorldState
-from app.sandbox.village import DUNGEON, LANDBLOCK, SPAWN, Places, Room
+from app.sandbox.village import DUNGEON, LANDBLOCK, SPAWN, Place, Places, Room
 from physics.collision.blocks import load_block
 from physics.collision.sightline import sweep
 from physics.locations import parse_location
@@ -23,7 +23,7 @@ from physics.navigation.routes import find_route
 from resources.dat import GameData
 from resources.library import Library
 from tests.actors.movement.test_streaming import me
-from tests.physics.synthetic_land import dungeons, with_cell_file
+from tests.physics.synthetic_land import with_maze
 from tests.physics.village import TICK, library, person_at, pose_of
 
 pytestmark = pytest.mark.benchmark(timer=time.process_time)
@@ -34,11 +34,29 @@ def report(benchmark, what, at_most):
     benchmark.extra_info["figures"] = [{"what": what, "value": value, "unit": "ms", "at_most": at_most}]
 
 
-def test_loading_a_dungeon_of_700_cells(benchmark, tmp_path):
-    with_cell_file(tmp_path, dungeons([(60 * x, -70 * y, 0) for x, y in itertools.product(range(13), range(6))]))
-    block = benchmark.pedantic(lambda: load_block(Library(GameData(tmp_path)), DUNGEON), rounds=3)
-    assert len(block.rooms) == 702
-    report(benchmark, "Loading a dungeon of 702 cells for collision", 1000)
+def test_arriving_in_a_dungeon_of_4213_cells(benchmark, tmp_path):
+    with_maze(tmp_path)
+    middle = Place((DUNGEON << 16 | 0x100) + 32 * 65 + 32, 320, 320, 0, 0)
+
+    def arrive():
+        streamer = Streamer(load_inline)
+        streamer.use(Library(GameData(tmp_path)))
+        streamer.follow(middle.cell)
+        streamer.take_block(streamer.load_next())
+        mover, body = person_at(pose_of(middle), streamer.library)
+        mover.walk(body, 0.1, 0, TICK)
+        return body
+
+    body = benchmark.pedantic(arrive, rounds=3)
+    assert (body.grounded, body.cache.surroundings.rooms[0].id) == (True, middle.cell)
+    report(benchmark, "Arriving in a dungeon of 4,213 cells, until the first step", 1000)
+    tracemalloc.start()
+    arrive()
+    peak = tracemalloc.get_traced_memory()[1] / 1e6
+    tracemalloc.stop()
+    benchmark.extra_info["figures"].append(
+        {"what": "Memory for that arrival", "value": peak, "unit": "MB", "at_most": 10}
+    )
 
 
 def test_a_step_in_a_furnished_room(benchmark):

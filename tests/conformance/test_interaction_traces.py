@@ -16,7 +16,7 @@ from physics.collision.shapes import Shape
 from physics.coordinates import outdoor_pose
 from physics.motion.locomotion import Keys, raw_motion
 from protocol.codec import decode
-from protocol.enums import CombatMode
+from protocol.enums import CombatMode, PhysicsState
 from protocol.messages import items, movement
 from protocol.messages.login import LoginComplete
 from tests.app.sandbox.bare_client import creation
@@ -39,6 +39,10 @@ class BareWorld(World):
 
     def shape_of(self, model):
         return SIZES[model]
+
+    def add(self, entity):
+        entity.body.state &= ~PhysicsState.HAS_PHYSICS_BSP.value  # The traces' door is a cylinder.
+        super().add(entity)
 
 
 class Scene:

@@ -31,8 +31,7 @@ def use_everything(library):
     painter, (east, north) = MaterialLoader(library, TextureAtlas()), landblock_origin(LANDBLOCK)
     block, land = load_block(library, LANDBLOCK), load_landblock(library, LANDBLOCK)
     everywhere = (east, north, -1000, east + 192, north + 192, 1000)
-    solids = [block.outside, block.furniture, *(room.hull for room in block.rooms.values() if room.hull)]
-    obstacles = [each for solid in solids for each in solid.within(everywhere)]
+    obstacles = block.outside.within(everywhere) + block.obstacles_in(block.building_rooms, everywhere)
     cells = list(cells_of(painter, land))
     pieces = [*outdoors_of(painter, land).pieces, *indoors_of(painter, land, cells).pieces]
     pieces.append(TerrainBuilder(library, painter.atlas).of(LANDBLOCK))

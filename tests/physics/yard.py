@@ -27,7 +27,7 @@ def land_of(heights):
     for key, block in heights.items():
         squares = [square_of(block, 8 * (key >> 8) + x, 8 * (key & 0xFF) + y) for x in range(8) for y in range(8)]
         land.blocks[key] = Block(
-            key, False, False, tuple(squares), (None,) * 64, StaticSolids(()), StaticSolids(()), {}, (), Boxes(())
+            None, key, False, False, tuple(squares), (None,) * 64, StaticSolids(()), range(0), (), Boxes(())
         )
     return land
 

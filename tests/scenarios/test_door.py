@@ -24,7 +24,7 @@ async def test_it_blocks_opens_lets_us_through_and_shuts_again(world, monkeypatc
     async with playing(world.address) as alice:
         me, door = alice.me, await alice.me.find("Door")
         await alice.hold(Keys(forward=1), 3)
-        assert -1.31 < past(alice, door) <= -0.98
+        assert past(alice, door) == pytest.approx(-0.47, abs=0.01)
 
         alice.click(door, double=True)
         await me.wait_until(lambda: me.entity(door.guid).ethereal)
@@ -35,7 +35,7 @@ async def test_it_blocks_opens_lets_us_through_and_shuts_again(world, monkeypatc
         await me.wait_until(lambda: not me.entity(door.guid).ethereal, timeout=40)
         assert asyncio.get_running_loop().time() - opened == pytest.approx(31, abs=2)
         await alice.hold(Keys(forward=-1), 3)
-        assert 0.98 <= past(alice, door) < 1.2
+        assert past(alice, door) == pytest.approx(0.69, abs=0.01)
 
         assert alice.commands(door.guid)[-3:] == [Command.OFF.short, Command.ON.short, Command.OFF.short]
         after_login = alice.sent[alice.sent.index("LoginComplete") + 1 :]
@@ -44,14 +44,14 @@ async def test_it_blocks_opens_lets_us_through_and_shuts_again(world, monkeypatc
     log = "\n".join(line.text for line in alice.seen(ProbeLine))
     guid = f"0x{door.guid:08X}"
     in_order = [
-        rf"\[entity-source\] id={guid} .* type=Cylinder note=server-spawn-root state=0x00000008 flags=None name=Door",
+        rf"\[entity-source\] id={guid} .* type=BSP note=server-spawn-root state=0x00010008 flags=None name=Door",
         r"\[setstate-hex\] body.len=16 first-16-bytes: 4B F7 00 00( [0-9A-F]{2}){12}",
         rf"\[resolve\] .* hit={guid} grounded=True",
         r"\[input\] SelectDblLeft Press",
         rf"\[pick\] guid={guid} name=Door",
         rf"\[use\] guid={guid} seq=\d+",
-        rf"\[setstate\] guid={guid} state=0x0000000C instSeq=0 stateSeq=1",
-        rf"\[setstate\] guid={guid} state=0x00000008 instSeq=0 stateSeq=2",
+        rf"\[setstate\] guid={guid} state=0x0001000C instSeq=0 stateSeq=1",
+        rf"\[setstate\] guid={guid} state=0x00010008 instSeq=0 stateSeq=2",
     ]
     assert re.search("^" + r"$(?s:.*?)^".join(in_order) + "$", log, re.MULTILINE)
     assert log.count("[setstate-hex]") == 1

@@ -46,7 +46,7 @@ async def test_the_village_as_first_seen(world, alice):
     states = {created.game.name: created.physics.state for created in alice.all(CreateObject)}
     fixtures = {"Door", "Locked Door", "Tirenia", "Inn Sign", "Life Stone", "Portal", "Shopkeeper", "Chest", "Altar"}
     assert states.keys() == {"Alice", "Pyreal", "Training Wand", TAPER} | fixtures
-    assert (states["Door"], states[TAPER]) == (0x8, 0x414)
+    assert (states["Door"], states[TAPER]) == (0x10008, 0x414)
     assert states["Life Stone"] & PhysicsState.LIGHTING
     assert world.guid_of("Door") >> 12 == 0x7A9B4
 
@@ -76,8 +76,8 @@ async def test_a_swinging_door_ignores_a_use_and_a_newcomer_finds_it_open(world,
     assert sorted(kinds(await alice.replies(items.UseItem(guid=world.guid_of("Door"))))) == ["UpdateMotion", "UseDone"]
     async with playing(world, "Bob") as bob:
         (door,) = bob.created("Door")
-        assert (door.physics.state, door.physics.movement.forward, door.physics.stamps.state) == (0xC, 0xB, 1)
-        await bob.expect(SetState, guid=door.guid, state=0x8, state_stamp=2)
+        assert (door.physics.state, door.physics.movement.forward, door.physics.stamps.state) == (0x1000C, 0xB, 1)
+        await bob.expect(SetState, guid=door.guid, state=0x10008, state_stamp=2)
 
 
 async def test_an_unknown_guid_gets_use_done_and_nothing_else(alice):
@@ -205,7 +205,7 @@ async def test_reset_puts_things_back(world, alice):
     await use(world, alice, "Door")
     await alice.say("@reset")
     alice.send(login.LoginComplete())
-    await alice.expect(SetState, guid=world.guid_of("Door"), state=0x8)
+    await alice.expect(SetState, guid=world.guid_of("Door"), state=0x10008)
     assert distance(world.pose_of("Alice"), pose_at(village.SPAWN)) == 0
     assert [taper.guid != request.guid for taper in alice.created(TAPER)] == [True]
     await asyncio.sleep(60)

@@ -96,7 +96,7 @@ def test_through_every_room_of_the_dungeon_and_back():
 )
 def test_a_door_fills_its_doorway_until_it_is_ethereal(start, door, beyond):
     walker = Walker(start)
-    door = walker.add(Model.DOOR, door, PhysicsState.REPORT_COLLISIONS.value)
+    door = walker.add(Model.DOOR, door, PhysicsState.HAS_PHYSICS_BSP.value)
     assert not walker.reaches(beyond[1:3])
     door.state |= PhysicsState.ETHEREAL.value
     assert walker.reaches(beyond[1:3])

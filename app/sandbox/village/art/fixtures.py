@@ -42,14 +42,17 @@ def _add_hinged(dat: DatBuilder, motions: Motions, rig: Rig, opened: Posture, *h
 
 
 def _add_door(dat: DatBuilder) -> None:
-    rig, leaf = Rig(Joint(None, (-DOORWAY_WIDTH / 2, -0.11, 0))), Mesh()
-    houses.door_leaf(leaf, PLANKS)
-    leaf.obstacle((DOORWAY_WIDTH / 2, 0, DOORWAY_HEIGHT / 2), (DOORWAY_WIDTH, 0.2, DOORWAY_HEIGHT))
+    """Adds a double door. Like the game's doors, it is stored ajar, and only its motion table shuts it."""
+    width = DOORWAY_WIDTH / 2
+    rig, left, right = Rig(Joint(None, (-width, -0.11, 0)), Joint(None, (width, -0.11, 0))), Mesh(), Mesh()
+    for leaf in (left, right.at(turn=180)):
+        houses.door_leaf(leaf, PLANKS, width)
+        leaf.obstacle((width / 2, 0, DOORWAY_HEIGHT / 2), (width, 0.2, DOORWAY_HEIGHT))
     hooks = Hook(HookType.ETHEREAL, 1, Switch(True)), Hook(HookType.ETHEREAL, -1, Switch(False))
-    defaults = _add_hinged(dat, Motions.DOOR, rig, {0: (0, 0, 88)}, *hooks)
-    cylinders = (Cylinder((0, 0, 0), 0.5, 2.4),)
+    defaults = _add_hinged(dat, Motions.DOOR, rig, {0: (0, 0, 88), 1: (0, 0, -88)}, *hooks)
+    cylinders, ajar = (Cylinder((0, 0, 0), 0.5, 2.4),), rig.pose({0: (0, 0, 50), 1: (0, 0, -50)})
     dat.model(
-        leaf, record_id=Model.DOOR, pose=rig.pose({}), cylinders=cylinders, radius=0.5, height=2.4, defaults=defaults
+        left, right, record_id=Model.DOOR, pose=ajar, cylinders=cylinders, radius=0.5, height=2.4, defaults=defaults
     )
 
 

@@ -156,14 +156,14 @@ def chimney(base: Mesh, height: float) -> None:
     base.at(z=height + 0.5).disc(SOOT, 0.18, 8)
 
 
-def door_leaf(hinge: Mesh, boards: Material) -> None:
-    """Adds a door that fills a doorway, extending to the right of its hinge."""
-    hinge.box(boards, (DOORWAY_WIDTH / 2, 0, DOORWAY_HEIGHT / 2), (DOORWAY_WIDTH, 0.08, DOORWAY_HEIGHT))
+def door_leaf(hinge: Mesh, boards: Material, width: float = DOORWAY_WIDTH) -> None:
+    """Adds a leaf of a door, extending to the right of its hinge."""
+    hinge.box(boards, (width / 2, 0, DOORWAY_HEIGHT / 2), (width, 0.08, DOORWAY_HEIGHT))
     for z in (0.45, 1.95):
-        hinge.box(IRON, (0.58, 0, z), (1.12, 0.1, 0.08))
-        hinge.at(1.15, 0, z, roll=45).box(IRON, (0, 0, 0), (0.13, 0.104, 0.13))
+        hinge.box(IRON, (0.38 * width + 0.01, 0, z), (0.75 * width, 0.1, 0.08))
+        hinge.at(0.77 * width, 0, z, roll=45).box(IRON, (0, 0, 0), (0.13, 0.104, 0.13))
     for side in (-1, 1):
-        ring = hinge.at(1.27, side * 0.05, 1.12, pitch=-90 * side)
+        ring = hinge.at(0.83 * width, side * 0.05, 1.12, pitch=-90 * side)
         ring.lathe(IRON, (0, 0.09), (0.025, 0.075), (0, 0.06), sides=8)
 
 
