@@ -13,7 +13,8 @@ from collections.abc import Hashable, Iterable, Iterator
 from heapq import heappop, heappush
 
 from protocol.capture.connections import CapturedMessage
-from protocol.codec import GameEvent
+from protocol.codec import GameEvent, Message
+from protocol.link.packet import U32
 from protocol.messages.login import ServerReady
 from protocol.messages.movement import PositionAndMovement, UpdateMotion, UpdatePosition, VectorUpdate
 from protocol.messages.objects import CreateObject, ObjDescEvent, Script, SetState, Sound
@@ -26,16 +27,13 @@ _RESTART_THRESHOLD = 40
 """After this number, a 0 or 1 means a new login. No server sends so many before the client answers its first."""
 _MAX_OVERTAKING = 1.0
 """Seconds for which an update waits for its object's description."""
-_EVENT, _SERVER_READY, _CREATE = (kind.opcode.to_bytes(4, "little") for kind in (GameEvent, ServerReady, CreateObject))
-_GUID_OFFSETS = {
-    kind.opcode.to_bytes(4, "little"): offset
-    for offset, kinds in {
-        4: (PositionAndMovement, UpdateMotion, UpdatePosition, VectorUpdate, ObjDescEvent, Script, SetState, Sound),
-        5: (SetStackSize, *PublicUpdate.__subclasses__()),
-    }.items()
-    for kind in kinds
+_EVENT, _SERVER_READY, _CREATE = map(U32.pack, (GameEvent.opcode, ServerReady.opcode, CreateObject.opcode))
+_UPDATES: dict[int, tuple[type[Message], ...]] = {
+    4: (PositionAndMovement, UpdateMotion, UpdatePosition, VectorUpdate, ObjDescEvent, Script, SetState, Sound),
+    5: (SetStackSize, *PublicUpdate.__subclasses__()),
 }
-"""By opcode, where an update names its object."""
+"""Updates about one object, by the offset of its guid."""
+_GUID_OFFSETS = {U32.pack(kind.opcode): offset for offset, kinds in _UPDATES.items() for kind in kinds}
 
 
 class DeliveryOrder:

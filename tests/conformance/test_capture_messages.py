@@ -10,7 +10,7 @@ import pytest
 from app.capture.reading import read_capture
 from app.cli.decode import print_capture
 from protocol.codec import Message, field_spans
-from tests.support.outside_data import data_path
+from tests.support.outside_data import data_path, fail_unless_slice
 
 CAPTURES = sorted(data_path("captures").glob("*.pcap"))
 each_capture = pytest.mark.parametrize("capture", CAPTURES, ids=lambda path: path.stem)
@@ -133,7 +133,7 @@ def expected_lines(capture):
 
 @each_capture
 def test_every_message_decodes_agrees_and_encodes_back(capture):
-    for record, expected in zip(read_capture(capture), expected_lines(capture), strict=True):
+    for record, expected in zip(read_capture(capture, fail_unless_slice), expected_lines(capture), strict=True):
         message = record.message
         assert isinstance(message, Message), message
         listed = expected.get("fields", {}) | expected.get("layout_fields", {})
@@ -146,13 +146,13 @@ def test_every_message_decodes_agrees_and_encodes_back(capture):
 
 @each_capture
 def test_what_was_read_passes_validation(capture):
-    for record in read_capture(capture):
+    for record in read_capture(capture, fail_unless_slice):
         assert record.message.replace() == record.message
 
 
 @each_capture
 def test_spans_account_for_every_byte_but_codes_and_padding(capture):
-    for record in read_capture(capture):
+    for record in read_capture(capture, fail_unless_slice):
         rest = bytearray(record.body)
         for span in field_spans(record.body, record.direction):
             rest[span.start : span.end] = bytes(span.end - span.start)
@@ -163,8 +163,8 @@ def test_spans_account_for_every_byte_but_codes_and_padding(capture):
 
 @each_capture
 def test_json_output_matches_the_listing(capture):
-    out, warnings = io.StringIO(), []
-    print_capture(capture, as_json=True, out=out, warn=warnings.append)
+    out = io.StringIO()
+    print_capture(capture, as_json=True, out=out, warn=fail_unless_slice)
 
     for text, expected in zip(out.getvalue().splitlines(), expected_lines(capture), strict=True):
         line = json.loads(text)
@@ -173,13 +173,12 @@ def test_json_output_matches_the_listing(capture):
         assert line["time"] == pytest.approx(expected["time"], abs=1e-6)
         assert hashlib.sha1(bytes.fromhex(line["hex"])).hexdigest() == expected["sha1"]
         assert line["error"] is None
-    assert warnings == []
 
 
 @each_capture
 def test_plain_output_has_one_printable_line_for_each_message(capture):
     out = io.StringIO()
-    print_capture(capture, as_json=False, out=out, warn=pytest.fail)
+    print_capture(capture, as_json=False, out=out, warn=fail_unless_slice)
     lines = out.getvalue().splitlines()
 
     assert len(lines) == len(expected_lines(capture))

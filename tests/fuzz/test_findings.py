@@ -10,6 +10,7 @@ from actors.messages.preferences import SavedServer, Theme
 from app.config.server_lists import parse_server_list
 from app.config.settings_file import SettingsFile
 from protocol.capture import read_messages
+from protocol.chat_rooms import ChatRooms
 from protocol.enums import RoomType
 from resources.dat.cursor import Cursor
 from resources.dat.errors import LayoutError
@@ -33,7 +34,7 @@ def test_a_region_with_an_absurd_height_is_damaged():
 
 
 def test_a_line_is_measured_as_the_wire_measures_it():
-    situation = VerbContext(rooms=dict.fromkeys(RoomType, 2))
+    situation = VerbContext(rooms=ChatRooms(dict.fromkeys(RoomType, 2)))
     assert interpret(situation, "/cg " + "\N{GRINNING FACE}" * 14_000)[0].encode()
     with pytest.raises(VerbError, match="at most 30,000 letters"):
         interpret(situation, "/cg " + "\N{GRINNING FACE}" * 17_000)
