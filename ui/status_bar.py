@@ -6,6 +6,8 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QStatusBar, QWidget
 
 from actors.messages.game_data import GameDataKnown
 from actors.messages.movement import Frame
+from actors.messages.proxy import AwaitingTraffic
+from actors.messages.replay import ReplayProgress
 from actors.messages.session import LinkMeasured, LinkStalled, Phase, PhaseChanged, WorldReset
 from actors.messages.shell import PreparingSandbox, Stopped
 from physics.coordinates import Pose, map_label, to_wire
@@ -42,7 +44,8 @@ class StatusBar(QStatusBar):
     def __init__(self, bus: UiBus, world: WorldView) -> None:
         super().__init__(sizeGripEnabled=False)
         self._world = world
-        self._phase, self._server = Phase.CONNECTING, ""
+        self._phase: str = Phase.CONNECTING
+        self._server = ""
         self.connection = plain_label(self._phase)
         self.no_scenery = plain_label("No game data: terrain and walls are unknown", Tone.WARNING)
         self.stalled = plain_label("The server is not answering", Tone.BAD)
@@ -53,6 +56,8 @@ class StatusBar(QStatusBar):
 
         bus.on(PhaseChanged, lambda message: self._show_connection(message.phase, self._server))
         bus.on(PreparingSandbox, lambda _: self.connection.setText(_PREPARING))
+        bus.on(AwaitingTraffic, lambda _: self.connection.setText("Waiting for a client"))
+        bus.on(ReplayProgress, self._show_replay)
         bus.on(Stopped, lambda _: self._show_connection(Phase.CLOSED, self._server))
         bus.on(ServerName, lambda message: self._show_connection(self._phase, message.name[:_MAX_SERVER_NAME]))
         bus.on(LinkMeasured, lambda message: self.round_trip.setText(f"Round trip {message.round_trip * 1000:.0f} ms"))
@@ -68,12 +73,15 @@ class StatusBar(QStatusBar):
         for label in (self.location, self.round_trip):
             label.clear()
 
-    def _show_connection(self, phase: Phase, server: str) -> None:
+    def _show_connection(self, phase: str, server: str) -> None:
         self._phase, self._server = phase, " ".join(server.split())
         self.connection.setText(f"{phase} · {self._server}" if server else phase)
         if phase is Phase.CLOSED:
             self._show_stall(False)
             self.round_trip.clear()
+
+    def _show_replay(self, progress: ReplayProgress) -> None:
+        self._show_connection("Watching" if progress.following else Phase.REPLAYING, self._server)
 
     def _show_stall(self, stalled: bool) -> None:
         self.stalled.setVisible(stalled)

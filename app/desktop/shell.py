@@ -1,9 +1,9 @@
-"""Runs the source that a window shows, and switches between sources: a server, the sandbox, a capture, or nothing."""
+"""Runs the source that a window shows, and switches between sources: a server, the sandbox, a capture or the proxy."""
 
 import asyncio
 import secrets
 from collections.abc import Awaitable, Callable, Coroutine
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any
 
 from actors.messages.interaction import Toast
 from actors.messages.lobby import CharactersListed, Playing
+from actors.messages.proxy import WatchClient, WatchFailed
 from actors.messages.session import Phase, PhaseChanged
 from actors.messages.shell import (
     GUEST,
@@ -33,9 +34,11 @@ from app.config import passwords
 from app.connection import Options, to_server
 from app.desktop.background import in_background
 from app.desktop.console import Console
+from app.desktop.watching import Watcher
 from app.failures import AcdreamError, BadInputError, DisconnectedError, LoginRefusedError, ScriptError
 from app.reconnecting import blaming_lost_link, with_backoff
 from protocol.capture import CaptureError
+from protocol.capture.opening import STANDARD_INPUT
 
 Source = Callable[["Shell"], Awaitable[None]]
 Script = Callable[[Client], Awaitable[None]]
@@ -55,13 +58,11 @@ async def run_shell(bus: Bus, first: Source, options: Options = Options(), *, on
 
 
 def check_replayable(path: Path) -> None:
-    """Raises `CaptureError` unless the file has something to replay, and can be read again for the replay itself."""
-    from app.capture.replay import check_capture
+    """Raises `CaptureError` unless the file has something to replay. A pipe can be read only once, so it passes."""
+    from app.capture.replay import check_capture, is_pipe
 
-    with suppress(OSError):  # The capture's reader explains that.
-        if path.is_fifo() or path.is_char_device():
-            raise CaptureError(f"{path} is a pipe or a device, which cannot be replayed: save it to a file first.")
-    check_capture(path)
+    if not is_pipe(path):
+        check_capture(path)
 
 
 class Shell:
@@ -76,9 +77,12 @@ class Shell:
         self._running: asyncio.Future[None] | None = None
         self._tasks: set[asyncio.Task[None]] = set()
         self._has_shown_world = False
+        self._watcher = Watcher(bus, options, self._console.binding)
+        stack.push_async_callback(self._watcher.stop)
         for stop in (
             bus.tap(Connect, lambda request: self._switch(partial(Shell._connect, request=request))),
-            bus.tap(Disconnect, lambda _: self._switch(None)),
+            bus.tap(Disconnect, lambda _: self._disconnect()),
+            bus.tap(WatchClient, lambda request: self._spawn(self._watch(request))),
             bus.tap(OpenCapture, lambda request: self._spawn(self._open_capture(request))),
             bus.tap(ListServers, lambda request: self._spawn(self._list_servers(request))),
             bus.tap(PhaseChanged, self._on_phase),
@@ -177,7 +181,7 @@ class Shell:
         """Replays a file. The options are those of `play_capture`."""
         from app.capture.replay import play_capture
 
-        self.bus.publish(Showing(title=path.name))
+        self.bus.publish(Showing(title="standard input" if path == STANDARD_INPUT else path.name))
         await play_capture(
             self.bus,
             path,
@@ -187,6 +191,11 @@ class Shell:
             sharing_view=self._console.binding,
             **options,
         )
+
+    async def in_proxy(self, request: WatchClient, echo: Callable[[str], None]) -> None:
+        """Starts the proxy and shows it. Its notices go to `echo`, as well as to the window."""
+        await self._watcher.start(request, echo)
+        await self._watcher.show()
 
     async def _run_source(self, source: Source) -> AcdreamError | CaptureError | None:
         self._running = asyncio.ensure_future(source(self))
@@ -206,6 +215,11 @@ class Shell:
         elif self._running:
             self._running.cancel()
         self._next_source.set_result(source)
+
+    def _disconnect(self) -> None:
+        if self._watcher.is_shown:
+            self._spawn(self._watcher.stop())
+        self._switch(None)
 
     def _on_phase(self, event: PhaseChanged) -> None:
         self._has_shown_world |= event.phase in (Phase.IN_WORLD, Phase.REPLAYING)
@@ -246,6 +260,15 @@ class Shell:
         # Check the file first, so that a bad one does not log the character off.
         await in_background(partial(check_replayable, request.path))
         self._switch(partial(Shell.in_capture, warn=lambda text: self.bus.publish(Toast(text=text)), **dict(request)))
+
+    async def _watch(self, request: WatchClient) -> None:
+        # Start the proxy first, so that a port in use does not log the character off.
+        try:
+            await self._watcher.start(request)
+        except AcdreamError as failure:
+            self.bus.publish(WatchFailed(problem=str(failure)))
+        else:
+            self._switch(lambda _: self._watcher.show())
 
     async def _list_servers(self, request: ListServers) -> None:
         from app.config.server_lists import list_servers

@@ -1,11 +1,13 @@
-"""The connect dialog and its File menu entries: choosing a server and a character, and logging off."""
+"""The connect dialog and its File menu entries: choosing a server and a character, watching, and logging off."""
 
 from functools import cache
 
 from actors.messages.lobby import CharactersListed, LogOffToList
-from actors.messages.session import PhaseChanged
+from actors.messages.proxy import AwaitingTraffic, WatchFailed, Watching
+from actors.messages.session import PhaseChanged, WorldReset
 from actors.messages.shell import Disconnect, Reconnecting, ServersListed, Stopped
 from ui.connecting.dialog import ConnectDialog
+from ui.connecting.watching import WatchDialog
 from ui.context import WindowContext
 
 
@@ -18,12 +20,22 @@ def install(context: WindowContext) -> None:
         created.append(ConnectDialog(context.window, bus.send, context.settings))
         return created[0]
 
+    @cache
+    def watch_dialog() -> WatchDialog:
+        return WatchDialog(context.window, bus.send)
+
+    def on_watching(message: Watching) -> None:
+        watch_dialog().fill(message.request)
+        for each in created:
+            each.hide()
+
     def on_phase_changed(message: PhaseChanged) -> None:
         log_off.setEnabled(message.phase.is_playing)
         for each in created:
             each.on_phase_changed(message.phase)
 
     context.add_command("File", "Connect…", lambda: dialog().choose_server(), "Ctrl+N")
+    context.add_command("File", "Watch a client…", lambda: watch_dialog().reveal())
     log_off = context.add_command("File", "Log off to the character list", lambda: bus.send(LogOffToList()), "Ctrl+L")
     log_off.setEnabled(False)
     context.add_command("File", "Disconnect", lambda: bus.send(Disconnect()))
@@ -32,4 +44,9 @@ def install(context: WindowContext) -> None:
     bus.on(CharactersListed, lambda listed: dialog().choose_character(listed))
     bus.on(Stopped, lambda stopped: dialog().choose_server(stopped.problem))
     bus.on(Reconnecting, lambda message: dialog().show_reconnecting(message))
+    bus.on(Watching, on_watching)
+    bus.on(WatchFailed, lambda failed: watch_dialog().reveal(failed.problem))
+    bus.on(AwaitingTraffic, lambda message: context.view.overlay.announce(message.advice))
+    for kind in (WorldReset, Stopped):
+        bus.on(kind, lambda _: context.view.overlay.announce(""))
     bus.on(ServersListed, lambda listed: dialog().servers.show_servers(listed))

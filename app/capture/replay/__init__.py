@@ -1,6 +1,7 @@
 """Replays a capture: reading it, indexing it, and following the window's controls."""
 
 from app.capture.replay.loading import check_capture, load_recording
-from app.capture.replay.opening import play_capture
+from app.capture.replay.opening import play_capture, play_live
+from app.capture.replay.pipe import is_pipe
 
-__all__ = ["check_capture", "load_recording", "play_capture"]
+__all__ = ["check_capture", "is_pipe", "load_recording", "play_capture", "play_live"]

@@ -8,6 +8,8 @@ from actors.playback import ActorFactory, Moment, ReplayRunner
 from actors.playback.snapshot import Snapshot
 from protocol.capture.log import MessageLog
 
+SLICE = 0.008
+"""Seconds of work before others get a turn. Background work then rests as long, or the window would stutter."""
 SPACING = 0.15
 """CPU seconds of playing from one checkpoint to the next, which is the most that a seek has to play."""
 MAX_BYTES = 192 << 20

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
+from typing import Generic, TypeVar
 
 from actors.messages.replay import CapturedConnection, Marker
 from protocol.capture import CapturedMessage, CaptureError, read_messages
@@ -25,16 +26,13 @@ _CREATE, _POSITION, _PLAYER = (
 class ConnectionLog:
     """One connection's messages, as its client would have received them."""
 
-    def __init__(self, start: float) -> None:
+    def __init__(self) -> None:
         self.messages = MessageLog()
-        self._order = DeliveryOrder()
-        self._shift = max(-start, 0.0)
-        """Added to each time: in files joined end to end, a connection can be older than the first packet."""
         self.first_visible: float | None = None
         """The time at which there is first something to draw."""
         self._own_description: bytes | None = None
         """The first bytes of our own character's CreateObject."""
-        self._character = ""
+        self.character = ""
 
     @property
     def end(self) -> float:
@@ -53,17 +51,9 @@ class ConnectionLog:
 
     def summary(self) -> CapturedConnection:
         start = self.messages.times[0] if self.messages else 0.0
-        return CapturedConnection(self._character, len(self.messages), start, self.end)
+        return CapturedConnection(self.character, len(self.messages), start, self.end)
 
-    def take(self, message: CapturedMessage) -> None:
-        for delivered in self._order.add(message._replace(time=message.time + self._shift) if self._shift else message):
-            self._add(delivered)
-
-    def finish(self) -> None:
-        for delivered in self._order.finish():
-            self._add(delivered)
-
-    def _add(self, message: CapturedMessage) -> None:
+    def add(self, message: CapturedMessage) -> None:
         body = message.body
         self.messages.append(message.time, message.direction, body, message.packet, message.lateness)
         if self.first_visible is None and body.startswith((_CREATE, _POSITION)):
@@ -73,16 +63,42 @@ class ConnectionLog:
         elif self._own_description and body.startswith(self._own_description):
             self._own_description = None
             if isinstance(described := decode(body, "s2c"), CreateObject):
-                self._character = described.game.name
+                self.character = described.game.name
 
 
-class Capture:
-    def __init__(self, path: Path, warn: Callable[[str], None]) -> None:
-        self.path = path
-        self.logs: list[ConnectionLog] = []
+Log = TypeVar("Log", bound=ConnectionLog)
+
+
+class LoadedCapture(Generic[Log]):
+    """What is known so far of a file, or of live traffic."""
+
+    def __init__(self) -> None:
+        self.logs: list[Log] = []
         self.markers: list[Marker] = []
-        self.count = 0
         self.is_read = False
+
+
+class FileLog(ConnectionLog):
+    def __init__(self, start: float) -> None:
+        super().__init__()
+        self._order = DeliveryOrder()
+        self._shift = max(-start, 0.0)
+        """Added to each time: in files joined end to end, a connection can be older than the first packet."""
+
+    def take(self, message: CapturedMessage) -> None:
+        for delivered in self._order.add(message._replace(time=message.time + self._shift) if self._shift else message):
+            self.add(delivered)
+
+    def finish(self) -> None:
+        for delivered in self._order.finish():
+            self.add(delivered)
+
+
+class Capture(LoadedCapture[FileLog]):
+    def __init__(self, path: Path, warn: Callable[[str], None]) -> None:
+        super().__init__()
+        self.path = path
+        self.count = 0
         self._size = 0
         self._warn = warn
         self._unread = read_messages(path, warn, self._mark)
@@ -96,7 +112,7 @@ class Capture:
         batch = list(islice(self._unread, _BATCH))
         for message in batch:
             if message.connection == len(self.logs):
-                self.logs.append(ConnectionLog(message.time))
+                self.logs.append(FileLog(message.time))
             self.logs[message.connection].take(message)
             self._size += len(message.body)
         self.count += len(batch)

@@ -3,9 +3,9 @@
 import asyncio
 import contextlib
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import partial
-from typing import Any
+from typing import Any, Generic
 
 from pydantic import BaseModel
 
@@ -27,23 +27,20 @@ from actors.messages.session import Phase, PhaseChanged, WorldReset
 from actors.playback import ActorFactory, Moment, ReplayRunner
 from actors.runtime.bus import Bus
 from app.capture.recording.recorder import save_in_background
-from app.capture.recording.stretch import save_stretch
-from app.capture.replay.index import Index, timer
-from app.capture.replay.loading import Capture, ConnectionLog
+from app.capture.replay.index import SLICE, Index, timer
+from app.capture.replay.loading import LoadedCapture, Log
 from app.capture.replay.view import SETTLING, CaptureView, Spectator
 from app.capture.replay.viewer import Viewer
 
-_SLICE = 0.008
-"""Seconds of work before others get a turn. Background work then rests as long, or the window would stutter."""
 _PROGRESS_INTERVAL = 0.1
 _MAX_STALL = 0.25
 
 
-class Replay:
+class Replay(ABC, Generic[Log]):
     def __init__(
         self,
         bus: Bus,
-        capture: Capture,
+        capture: LoadedCapture[Log],
         make_actors: ActorFactory,
         notices: list[str],
         connection: int,
@@ -55,7 +52,7 @@ class Replay:
         self._make_actors = make_actors
         self._notices = notices
         """Warnings to show. Reading adds to them."""
-        self._connection = connection
+        self._log = capture.logs[connection]
         self.index = Index(self._log.messages, self._make_actors)
         self._speed = 1.0
         self._viewer = Viewer(selected)
@@ -65,12 +62,9 @@ class Replay:
         self._goal: Moment | None = None
         self._seeking: tuple[ReplayRunner, Moment] | None = None
         self._wakeup = asyncio.Event()
+        self._is_progress_due = False
         self._published: tuple[ReplayOpened | None, ReplayProgress | None] = None, None
         self._published_at = -math.inf
-
-    @property
-    def _log(self) -> ConnectionLog:
-        return self._capture.logs[self._connection]
 
     @property
     def end(self) -> float:
@@ -96,19 +90,11 @@ class Replay:
         self._link = ShowMessage(number=showing)
 
     async def run(self, *, then_stop: bool = False) -> None:
-        controls: dict[type[BaseModel], Callable[[Any], None]] = {
-            SetPlaying: self._set_playing,
-            SetSpeed: self._set_speed,
-            Seek: lambda control: self.seek(Moment(max(control.time, 0.0))),
-            SeekMessage: lambda control: self._go_to_message(control.number + 1),
-            StepMessages: self._step,
-            ChooseConnection: self._choose,
-            SaveReport: self._save,
-        }
+        controls = self._controls()
         with contextlib.ExitStack() as routes:
             for kind, handler in controls.items():
                 routes.callback(self._bus.tap(kind, handler))
-                routes.callback(self._bus.tap(kind, lambda _: self._wakeup.set()))
+                routes.callback(self._bus.tap(kind, lambda _: self._wake()))
             for kind in self.index.runner.handled - {*controls, WorldReset, Toast}:
                 routes.callback(self._bus.tap(kind, lambda message: self._viewer.forward(message, self._shown)))
             routes.callback(self._bus.tap(Inspected, self._viewer.note))
@@ -117,32 +103,51 @@ class Replay:
                 await self._work(then_stop)
             finally:
                 self._shown = self._seeking = None
-                self._capture.close()
                 self.index.close()
                 if not then_stop:
                     self._bus.publish(PhaseChanged(phase=Phase.CLOSED))
+
+    def _controls(self) -> dict[type[BaseModel], Callable[[Any], None]]:
+        return {
+            SetPlaying: self._set_playing,
+            SetSpeed: self._set_speed,
+            Seek: lambda control: self.seek(Moment(max(control.time, 0.0))),
+            SeekMessage: lambda control: self._go_to_message(control.number + 1),
+            StepMessages: self._step,
+            ChooseConnection: self._choose,
+            SaveReport: self._save,
+        }
+
+    def _wake(self) -> None:
+        self._is_progress_due = True
+        self._wakeup.set()
 
     async def _work(self, then_stop: bool) -> None:
         loop = asyncio.get_running_loop()
         passed = 0.0
         while not (then_stop and self._goal is None):
             now = loop.time()
-            rest = math.inf
-            if self._goal:
-                self._continue_seek(self._goal)
-                rest = 0.0
-            elif self._shown and self.playing:
-                rest = self._play(self._shown, passed * self._speed) / self._speed
-            if rest and not self.is_indexed:
-                self._prepare(Moment(self.end))
-                rest = min(rest, _SLICE)
+            rest = self._next_slice(passed)
             self._publish_progress(
-                now, at_once=self._wakeup.is_set() or rest == math.inf or (then_stop and not self._goal)
+                now, at_once=self._is_progress_due or rest == math.inf or (then_stop and not self._goal)
             )
+            self._is_progress_due = False
             self._wakeup.clear()
             was_playing = self.playing and not self._goal
             await self._rest(rest)
             passed = min(loop.time() - now, _MAX_STALL) if was_playing else 0.0
+
+    def _next_slice(self, passed: float) -> float:
+        """Seeks, plays or indexes for one time slice. Returns the seconds until there is more to do."""
+        rest = math.inf
+        if self._goal:
+            self._continue_seek(self._goal)
+            rest = 0.0
+        elif self._shown and self.playing:
+            rest = self._play(self._shown, passed * self._speed) / self._speed
+        if rest and not self.is_indexed and not self._prepare(Moment(self.end)):
+            rest = min(rest, SLICE)
+        return rest
 
     async def _rest(self, seconds: float) -> None:
         """Sleeps for the seconds, or until a control message arrives."""
@@ -152,11 +157,11 @@ class Replay:
 
     def _play(self, shown: ReplayRunner, seconds: float) -> float:
         """Plays for some seconds. Returns the capture time until there is more to do."""
-        shown.advance(self._clamp(Moment(shown.now + seconds)), timer(2 * _SLICE))
+        shown.advance(self._clamp(Moment(shown.now + seconds)), timer(2 * SLICE))
         if self._capture.is_read and shown.now >= self.end:
             self.playing = False
             self._bus.publish(Toast(text="The capture ends here"))
-        return max(min(shown.next_event, self.end) - shown.now, _SLICE / 2 * self._speed)
+        return max(min(shown.next_event, self.end) - shown.now, SLICE / 2 * self._speed)
 
     def _clamp(self, goal: Moment) -> Moment:
         """Limits a goal to what has been read, less the last message: another could still come at the same time."""
@@ -164,14 +169,9 @@ class Replay:
             return goal._replace(time=min(goal.time, self.end))
         return Moment(min(goal.time, self._log.end), min(goal.played, len(self._log.messages) - 1))
 
+    @abstractmethod
     def _prepare(self, goal: Moment) -> bool:
         """Reads or indexes for one time slice. Returns True once a seek to the goal has all that it needs."""
-        is_out_of_time = timer(_SLICE)
-        while not self._capture.is_read and goal.time >= self._log.end:
-            self._capture.read_batch()
-            if is_out_of_time():
-                return False
-        return self.index.extend(self._clamp(goal), is_out_of_time)
 
     def _continue_seek(self, goal: Moment) -> None:
         if self._seeking is None:
@@ -179,13 +179,13 @@ class Replay:
                 return
             self._seeking = self.index.runner_before(self._clamp(goal)), goal
         runner, target = self._seeking
-        if runner.advance(self._clamp(target), timer(_SLICE)):
+        if runner.advance(self._clamp(target), timer(SLICE)):
             self._goal = None if goal is target else goal
             self._seeking = self._shown = None
             self._announce_reset()
             self._shown = runner
             self._viewer.attach(runner, self._bus)
-            self._wakeup.set()
+            self._wake()
 
     def _announce_reset(self) -> None:
         self._bus.publish(WorldReset())
@@ -197,13 +197,11 @@ class Replay:
             log=self._log.messages,
             markers=tuple(self._capture.markers),
             connections=tuple(log.summary() for log in self._capture.logs),
-            connection=self._connection,
+            connection=self._capture.logs.index(self._log),
         )
 
-    def _publish_progress(self, now: float, *, at_once: bool) -> None:
-        if not at_once and now - self._published_at < _PROGRESS_INTERVAL:
-            return
-        progress = ReplayProgress(
+    def _progress(self) -> ReplayProgress:
+        return ReplayProgress(
             time=self._shown.now if self._shown else 0.0,
             played=self._shown.played if self._shown else 0,
             playing=self.playing,
@@ -212,7 +210,11 @@ class Replay:
             indexed=self.index.runner.now,
             seeking=min(self._goal.time, self.end) if self._goal else None,
         )
-        messages = self._opened(), progress
+
+    def _publish_progress(self, now: float, *, at_once: bool) -> None:
+        if not at_once and now - self._published_at < _PROGRESS_INTERVAL:
+            return
+        messages = self._opened(), self._progress()
         for message, before in zip(messages, self._published, strict=True):
             if message != before:
                 self._bus.publish(message)
@@ -251,14 +253,19 @@ class Replay:
             self.seek(goal)
 
     def _save(self, request: SaveReport) -> None:
-        path, markers = self._capture.path, self._capture.markers.copy()
-        write = partial(save_stretch, request, path, self._log.messages, markers, self._make_actors)
         self._bus.publish(Toast(text="Saving the stretch…"))
-        save_in_background(self._bus, request.path, write)
+        save_in_background(self._bus, request.path, self._report_writer(request))
+
+    @abstractmethod
+    def _report_writer(self, request: SaveReport) -> Callable[[], str]:
+        """Returns the function that writes a stretch, which can run on any thread."""
 
     def _choose(self, choice: ChooseConnection) -> None:
         if 0 <= choice.connection < len(self._capture.logs):
-            self._connection, self._shown, self._seeking = choice.connection, None, None
-            self.index.close()
-            self.index = Index(self._log.messages, self._make_actors)
+            self._show_log(self._capture.logs[choice.connection])
             self._rewind()
+
+    def _show_log(self, log: Log) -> None:
+        self._log, self._shown, self._seeking = log, None, None
+        self.index.close()
+        self.index = Index(self._log.messages, self._make_actors)

@@ -45,7 +45,8 @@ async def test_a_clock_that_jumps_by_years_while_someone_turns_is_crossed_at_onc
 
 async def test_a_capture_shows_before_it_has_been_read_and_a_seek_waits_for_the_rest(tmp_path, monkeypatch):
     monkeypatch.setattr("app.capture.replay.opening._SAMPLE", 1)
-    monkeypatch.setattr("app.capture.replay.player._SLICE", 1e-4)
+    for module in ("player", "opening"):
+        monkeypatch.setattr(f"app.capture.replay.{module}.SLICE", 1e-4)
     monkeypatch.setattr("protocol.capture.delivery.MAX_WAITING", 50)
     path = write_capture(tmp_path / "a.pcapng", crowd_messages(1_000, **CROWD))
     sizes = []

@@ -96,16 +96,6 @@ main()
 
 
 @needs_posix
-def test_a_replay_of_a_pipe_is_refused(tmp_path):
-    os.mkfifo(tmp_path / "pipe")
-    with started(tmp_path, "-m", "acdream", "replay", "pipe") as process:
-        assert (process.wait(timeout=60), process.stderr.read()) == (
-            3,
-            "acdream: pipe is a pipe or a device, which cannot be replayed: save it to a file first.\n",
-        )
-
-
-@needs_posix
 def test_a_signal_ends_a_decode_that_waits_on_a_pipe(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     with started(tmp_path, "-m", "acdream", "decode", "pipe") as process, (tmp_path / "pipe").open("wb"):

@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from actors.messages.replay import DropMarker, SaveReport
+from actors.messages.replay import DropMarker, ReplayProgress, SaveReport
 from actors.messages.session import Phase, PhaseChanged
 from actors.messages.shell import OpenCapture
 from ui.context import WindowContext
@@ -24,6 +24,7 @@ _SAVE_REPORT, _SAVE_STRETCH = "Save report…", "Save stretch…"
 def install(context: WindowContext) -> None:
     window, send = context.window, context.bus.send
     (bar,) = window.findChildren(ReplayBar)
+    was_replay = False
 
     def open_capture(path: Path) -> None:
         send(OpenCapture(path=path))
@@ -37,7 +38,7 @@ def install(context: WindowContext) -> None:
         times = StretchFields(bar.timeline.stretch, (bar.timeline.start, bar.timeline.end)) if bar.is_open else None
         dialog = ReportDialog(window, times)
         dialog.accepted.connect(lambda: choose_report_file(dialog))
-        show_dialog(dialog, "Save a stretch" if times else "Save a report")
+        show_dialog(dialog, "Save a stretch" if times and not bar.is_live else "Save a report")
 
     def choose_report_file(choices: ReportDialog) -> None:
         note, scrub = choices.note.toPlainText(), not choices.keep_private.isChecked()
@@ -54,15 +55,18 @@ def install(context: WindowContext) -> None:
 
     def on_phase_changed(changed: PhaseChanged) -> None:
         """Updates the command. There is still a report to save after a disconnection, but not after a replay."""
-        is_closed, was_replay = changed.phase is Phase.CLOSED, saving.text() == _SAVE_STRETCH
+        nonlocal was_replay
+        is_closed = changed.phase is Phase.CLOSED
         saving.setEnabled(not is_closed or (saving.isEnabled() and not was_replay))
-        saving.setText(_SAVE_STRETCH if changed.phase is Phase.REPLAYING else _SAVE_REPORT)
+        was_replay = changed.phase is Phase.REPLAYING
+        saving.setText(_SAVE_STRETCH if was_replay else _SAVE_REPORT)
 
     context.add_command("File", "Open capture…", choose_capture, "Ctrl+O")
     saving = context.add_command("File", _SAVE_REPORT, save_report, "Ctrl+S")
     saving.setEnabled(False)
     bar.save.triggered.connect(save_report)
     context.bus.on(PhaseChanged, on_phase_changed)
+    context.bus.on(ReplayProgress, lambda progress: saving.setText(_SAVE_REPORT if progress.live else _SAVE_STRETCH))
     context.bind("Flight recorder", Action("drop_marker", "Drop a marker", ("M",), DropMarker()))
     _DropZone(window, open_capture)
 

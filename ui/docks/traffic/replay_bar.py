@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QComboBox, QToolBar
 from actors.messages.replay import (
     CapturedConnection,
     ChooseConnection,
+    FollowLive,
     ReplayOpened,
     ReplayProgress,
     Seek,
@@ -64,9 +65,13 @@ class ReplayBar(QToolBar):
         self.setObjectName("Replay")
         self.toggleViewAction().setVisible(False)
         send, self._is_playing, self.is_open = bus.send, False, False
+        self.is_live = False
         self.back = self._add("◀ Step", "One message back", "Ctrl+Left")
         self.play = self._add("Play", "Play or pause", "Ctrl+P")
         self.forward = self._add("Step ▶", "One message on", "Ctrl+Right")
+        self.live = self._add("● Live", "Show the newest moment, and follow it", "Ctrl+End")
+        self.live.setCheckable(True)
+        self.live.setVisible(False)
         self.speed, self.connections, self.clock = QComboBox(), QComboBox(), plain_label()
         self.timeline = StretchTimeline()
         self._log: MessageLog | None = None
@@ -90,6 +95,7 @@ class ReplayBar(QToolBar):
         self.back.triggered.connect(lambda: send(StepMessages(count=-1)))
         self.forward.triggered.connect(lambda: send(StepMessages(count=1)))
         self.play.triggered.connect(lambda: send(SetPlaying(playing=not self._is_playing)))
+        self.live.triggered.connect(lambda: send(FollowLive()))
         self.start_stretch.triggered.connect(self.timeline.start_stretch)
         self.end_stretch.triggered.connect(self.timeline.end_stretch)
         self.speed.activated.connect(lambda index: send(SetSpeed(speed=SPEEDS[index])))
@@ -126,13 +132,17 @@ class ReplayBar(QToolBar):
             if index == self.connections.count():
                 self.connections.addItem("")
             self.connections.setItemText(index, _title(index, connection))
-        self.connections.setCurrentIndex(opened.connection)
+        if not self.connections.view().isVisible():  # In a live capture, this would undo the user's choice.
+            self.connections.setCurrentIndex(opened.connection)
         self._choice.setVisible(len(opened.connections) > 1)
         self._set_open(True)
 
     def _show_progress(self, progress: ReplayProgress) -> None:
         self._is_playing = progress.playing
         self.play.setText("Pause" if progress.playing else "Play")
+        self.is_live = progress.live
+        self.live.setVisible(progress.live)
+        self.live.setChecked(progress.following)
         if progress.speed in SPEEDS:
             self.speed.setCurrentIndex(SPEEDS.index(progress.speed))
         timeline, end = self.timeline, clock_text(progress.end)

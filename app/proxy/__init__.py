@@ -1,0 +1,1 @@
+"""The proxy: it relays any client's datagrams to one server, and makes a live capture of them."""
