@@ -21,7 +21,7 @@ from protocol.codec import GameAction
 from protocol.messages.login import LoggedOff
 
 MAX_OPEN = 64
-"""How many stories can take evidence at once. The oldest is ended first."""
+"""How many stories can take evidence at once. The oldest that awaits no answer is ended first."""
 
 
 class Explainer(OnDemand):
@@ -131,7 +131,7 @@ class Explainer(OnDemand):
         kind = STORIES.get(type(message)) or (STORIES[GameAction] if isinstance(message, GameAction) else None)
         if kind and kind.is_started_by(message, self._context):
             if len(self._open) >= MAX_OPEN:
-                self._end(next(iter(self._open)))
+                self._end(min(self._open, key=lambda key: self._open[key].due is not None))
             story = self._open[key := self._rows.new_key()] = kind(traffic, self._context)
             self._publish(key, story)
 

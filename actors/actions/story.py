@@ -189,13 +189,8 @@ class Story:
 
     def read_notice(self, notice: Notice, traffic: Traffic) -> Clue | None:
         """Reads a refusal. It names no request, and most likely answers one that the server has not begun."""
-        text = refusal_text(notice)
-        if (
-            not text
-            or getattr(notice, "error", None) == _OWN_DEATH
-            or self.is_superseded
-            or not self.is_prompt(traffic)
-        ):
+        text = "" if getattr(notice, "error", None) == _OWN_DEATH else refusal_text(notice)
+        if not text or self.is_superseded or not self.is_prompt(traffic):
             return None
         if self.is_overdue or (self.reply and self.is_explained()):
             rank = Rank.UNLIKELY
@@ -209,5 +204,5 @@ class Story:
         if self.is_overdue:
             return Verdict(Status.UNANSWERED, f"No {awaited} came within {self.patience:.0f} s.")
         if self.is_cut_off:
-            return Verdict(Status.UNFINISHED, f"The traffic ends before the {awaited}.")
+            return Verdict(Status.UNFINISHED, f"The {awaited} had not come when the capture or the login ended.")
         return Verdict(Status.UNDER_WAY, f"Waiting for the {awaited}.")

@@ -121,7 +121,7 @@ def test_a_login_that_stalls_is_told_in_the_same_way():
     wire.at(1, login.EnterWorldRequest(), login.ServerReady(), login.EnterWorld(guid=ME, account="a"))
     wire.at(6, login.PingResponse())
     assert [row.text for row in wire.rows(until=30)] == [
-        "Enter the world: It stalled: the server's PlayerCreate never came."
+        "Enter the world: It stalled, because the server's PlayerCreate never came."
     ]
 
 

@@ -12,7 +12,7 @@ from tests.support.stories import DOOR, ITEM, ME, STAMPS, Wire, creation, door, 
 
 OPENED = ("done", None, "It opened.")
 PICKED_UP = ("done", None, "Pick up Taper: It is in a pack.")
-LOCKED = ("locked", "locked", '"The door is locked!", but the server\'s UseDone reported success')
+LOCKED = ("locked", "locked", '"The door is locked!"), but the server\'s UseDone reported success')
 CANCELLED = ("cancelled", "cancelled-by-moving")
 STORIES = {
     "one_use_then_positions_at_10hz": [OPENED],

@@ -59,6 +59,8 @@ def test_the_list_is_filtered_and_the_opened_row_outlasts_a_seek(bench, replay, 
     bench.type(dock.search, "opened 7a9b4001")
     assert dock.model.rows == [rows[0]]
     bench.click(dock.list.viewport(), dock.list.visualRect(dock.model.index(0)).center())
+    qtbot.waitUntil(dock.story.isVisible)
+    assert dock.list.selectedIndexes() == [dock.model.index(0)]
     dock.search.clear()
     bench.deliver(WorldReset())
     qtbot.waitUntil(lambda: not dock.model.rows and dock.story.isHidden())

@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from itertools import islice
 
 from actors.actions.context import Context, pose_of, step_of
 from actors.actions.rule import Rule
@@ -31,6 +32,7 @@ _FAR = 75.0
 """Metres. It is the radar's range."""
 _MAX_CREATED = 20_000
 _MAX_PENDING = 1_000
+_LOOK_BACK = 300
 
 
 class NeverCreated(Rule, name="never-created", title="Unknown object"):
@@ -111,7 +113,8 @@ class Stale(Rule, name="stale-message", title="Stale message"):
 
     def _is_routine(self, stale: Traffic, guid: int) -> bool:
         """Retail repeated what a new description had just said, and its positions could overtake each other."""
-        recent = (each.message for each in self.context.recent if each.number < stale.number)
+        latest = islice(reversed(self.context.recent), _LOOK_BACK)
+        recent = (each.message for each in latest if each.number < stale.number)
         earlier = [
             each for each in recent if isinstance(each, ObjectDescription | UpdatePosition) and each.guid == guid
         ]

@@ -21,7 +21,7 @@ def _as_success(story: Story) -> str:
 class Refused(Rule, name="refused"):
     def judge(self, story: Story) -> str | None:
         status, reason = story.verdict()
-        return f"It was refused: {reason[0].lower()}{reason[1:]}" if status is Status.REFUSED else None
+        return f"It was refused, and {reason[0].lower()}{reason[1:]}" if status is Status.REFUSED else None
 
 
 class Locked(Rule, name="locked"):
@@ -30,7 +30,7 @@ class Locked(Rule, name="locked"):
             return None
         signs = (each.step.text for each in story.evidence if each.clue.role is Role.LOCK and story.counts(each))
         sign = max(signs, key=len).removesuffix(".")
-        return f"It is locked: {sign[0].lower()}{sign[1:]}{_as_success(story)}."
+        return f"It is locked ({sign[0].lower()}{sign[1:]}){_as_success(story)}."
 
 
 class CancelledByMoving(Rule, name="cancelled-by-moving"):
@@ -49,7 +49,7 @@ class CancelledByMoving(Rule, name="cancelled-by-moving"):
 class TargetGone(Rule, name="target-gone"):
     def judge(self, story: Story) -> str | None:
         gone = story.find(Role.GONE) if story.verdict().status is Status.GONE else None
-        return gone and f"It was gone before the character got there: {gone.step.text.lower()}"
+        return gone and f"It was gone before the character got there, because {gone.step.text.lower()}"
 
 
 class WalkNeverArrived(Rule, name="walk-never-arrived"):
@@ -73,7 +73,7 @@ class WalkNeverArrived(Rule, name="walk-never-arrived"):
 class Stalled(Rule, name="teleport-stalled"):
     def judge(self, story: Story) -> str | None:
         if isinstance(story, Passage) and story.is_overdue and story.awaited:
-            return f"It stalled: {story.awaited.name} never came."
+            return f"It stalled, because {story.awaited.name} never came."
         if isinstance(story, Passage) and story.stall:
             return f"It stalled for {story.stall[1]:.0f} s, waiting for {story.stall[0].name}."
         return None

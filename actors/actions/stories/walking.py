@@ -226,7 +226,7 @@ class OrderedWalk(Approach, starts_with=UpdateMotion):
 def describe_walk(walk: Walk, pose: Pose | None) -> str:
     distance, reach = _distance(pose, _goal_of(walk)), walk.parameters.distance_to_object
     length = "" if distance is None else f" from {distance:.1f} m away"
-    return f"The server ordered a walk{length}, to within {reach:.1f} m."
+    return f"The server ordered a walk{length}, to leave a gap of {reach:.1f} m."
 
 
 def _goal_of(walk: Walk) -> Pose | None:

@@ -112,7 +112,7 @@ class ActionsDock(LiveDock):
         if index.isValid() and not self._is_refreshing:
             row = self.model.rows[index.row()]
             self._chosen = row.key, row.time
-            self.refresh_now()
+            self.refresh_soon()  # Not now: the list would scroll in the middle of the click.
 
     def _copy_data(self) -> CopyData | None:
         row = None if self.story.isHidden() else self.story.row
