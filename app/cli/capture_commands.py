@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from app.cli.play_commands import DatDir, run_source
+from app.cli.proxy import proxy
 from app.terminal import warn
 
 CaptureFile = Annotated[Path, typer.Argument(metavar="FILE", help="A pcap or pcapng capture, gzipped or not.")]
@@ -18,7 +19,9 @@ _SOURCES = "A capture, a folder, a zip archive, or - for standard input."
 
 
 def replay(
-    file: CaptureFile,
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="A pcap or pcapng capture, or - to follow tcpdump or dumpcap.")
+    ],
     at: Annotated[
         float | None,
         typer.Option(min=0, metavar="SECONDS", help="Start this far into the file, rather than at the first entity."),
@@ -98,4 +101,4 @@ def _check(parse: Callable[[str], object], text: str) -> None:
         raise typer.Exit(2) from None
 
 
-CAPTURE_COMMANDS = (replay, decode, diff)
+CAPTURE_COMMANDS = (replay, proxy, decode, diff)

@@ -9,6 +9,8 @@ from typing import Any, Generic
 
 from pydantic import BaseModel
 
+from actors.actions.explainer import Explainer
+from actors.messages.actions import ProblemsMarked
 from actors.messages.inspector import Inspected
 from actors.messages.interaction import Toast
 from actors.messages.replay import (
@@ -63,7 +65,7 @@ class Replay(ABC, Generic[Log]):
         self._seeking: tuple[ReplayRunner, Moment] | None = None
         self._wakeup = asyncio.Event()
         self._is_progress_due = False
-        self._published: tuple[ReplayOpened | None, ReplayProgress | None] = None, None
+        self._published: tuple[BaseModel | None, ...] = None, None, None
         self._published_at = -math.inf
 
     @property
@@ -190,7 +192,7 @@ class Replay(ABC, Generic[Log]):
     def _announce_reset(self) -> None:
         self._bus.publish(WorldReset())
         self._bus.publish(opened := self._opened())
-        self._published = opened, None
+        self._published = opened, None, None
 
     def _opened(self) -> ReplayOpened:
         return ReplayOpened(
@@ -214,7 +216,8 @@ class Replay(ABC, Generic[Log]):
     def _publish_progress(self, now: float, *, at_once: bool) -> None:
         if not at_once and now - self._published_at < _PROGRESS_INTERVAL:
             return
-        messages = self._opened(), self._progress()
+        problems = ProblemsMarked(marks=self.index.runner.actor(Explainer).problem_marks)
+        messages = self._opened(), self._progress(), problems
         for message, before in zip(messages, self._published, strict=True):
             if message != before:
                 self._bus.publish(message)
