@@ -12,7 +12,7 @@ from physics.coordinates import Pose, from_wire, is_valid
 from protocol.codec import Message
 from protocol.link.send_times import STAMP_UNIT
 from protocol.messages.movement import AutonomousPosition, Jump, MoveToState, Position, UpdatePosition
-from protocol.messages.objects import CreateObject
+from protocol.messages.objects import CreateObject, PlayerCreate
 from protocol.messages.vendors import ApproachVendor
 from protocol.players import PLAYER_GUIDS
 from resources.library import Library
@@ -31,19 +31,37 @@ class Context:
         self.inventory = Inventory()
         self.library: Library | None = None
         self.player: int | None = None
-        self.pose: Pose | None = None
-        """Where the client or the server last said that the player is."""
+        self._position: Position | UpdatePosition | None = None
+        self._pose: Pose | None = None
         self.pose_at = 0.0
         self.now = 0.0
         """Seconds since the connection, or the capture, began."""
         self.complete_until = -math.inf
         """Everything that the server sent before this time has arrived, whatever was lost on the way."""
+        self.is_summary = False
+        """Whether the messages only sum up earlier play, as a report's first instant does. Nothing then happens."""
+        self._first_instant: float | None = None
+        """The first message's time, until a later message or one from the client has come."""
         self._wares: dict[int, str] = {}
         self.recent: deque[Traffic] = deque(maxlen=_MAX_RECENT)
         """The server's latest messages."""
 
+    @property
+    def pose(self) -> Pose | None:
+        """Where the client or the server last said that the player is, at the time `pose_at`."""
+        if latest := self._position:
+            position = latest.position if isinstance(latest, UpdatePosition) else latest
+            self._position, self._pose = None, pose_of(position) or self._pose
+        return self._pose
+
     def note(self, traffic: Traffic) -> None:
         self.now = traffic.time
+        if traffic.number == 0:
+            self._first_instant = traffic.time
+        if traffic.direction == "c2s" or traffic.time != self._first_instant:
+            self._first_instant, self.is_summary = None, False
+        elif isinstance(traffic.message, PlayerCreate):
+            self.is_summary = True
         if traffic.direction == "s2c":
             self.complete_until = max(self.complete_until, earliest_time(traffic))
             self.recent.append(traffic)
@@ -57,9 +75,9 @@ class Context:
         elif type(message) is ApproachVendor:
             self._wares = {each.guid: each.description.name for each in message.stock if each.description}
 
-    def _locate(self, position: Position) -> None:
-        if pose := pose_of(position):
-            self.pose, self.pose_at = pose, self.now
+    def _locate(self, position: Position | UpdatePosition) -> None:
+        """Keeps a position as it came, since most are replaced before anything asks for `pose`."""
+        self._position, self.pose_at = position, self.now
 
     def cause(self, number: int | None) -> Traffic | None:
         """Returns the server message that an `Effect` names as its cause."""

@@ -88,7 +88,7 @@ class Explainer(OnDemand):
     def _on_traffic(self, traffic: Traffic) -> None:
         self._began = self.now - traffic.time
         self._context.note(traffic)
-        if not (self._open and self._deliver(traffic)):
+        if not (self._context.is_summary or (self._open and self._deliver(traffic))):
             self._begin_story(traffic)
         if isinstance(traffic.message, LoggedOff):
             self._end_all()
@@ -96,7 +96,8 @@ class Explainer(OnDemand):
 
     @handles
     def _on_effect(self, effect: Ignored | PositionCorrected) -> None:
-        self._apply_rules(effect)
+        if not self._context.is_summary:
+            self._apply_rules(effect)
 
     @handles
     def _on_ended(self, ended: ConnectionEnded) -> None:

@@ -116,6 +116,12 @@ def test_a_teleport_that_stalls_names_the_step_that_never_came(stages, missing):
     assert missing in late.text
 
 
+def test_the_summary_that_begins_a_report_tells_of_nothing():
+    wire = Wire()
+    wire.at(0, movement.PlayerTeleport(teleport_stamp=1), wire.position(ME, GOAL, force_position_stamp=1))
+    assert wire.rows(until=30) == []
+
+
 def test_a_login_that_stalls_is_told_in_the_same_way():
     wire = Wire()
     wire.at(1, login.EnterWorldRequest(), login.ServerReady(), login.EnterWorld(guid=ME, account="a"))
