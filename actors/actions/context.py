@@ -68,8 +68,10 @@ class Context:
             while self.recent[0].time < traffic.time - _RECENT:
                 self.recent.popleft()
         message = traffic.message
-        if isinstance(message, PositionReport) or (type(message) is UpdatePosition and message.guid == self.player):
+        if traffic.direction == "c2s" and isinstance(message, PositionReport):
             self._locate(message.position)
+        elif type(message) is UpdatePosition and message.guid == self.player:
+            self._locate(message)
         elif type(message) is CreateObject and message.guid == self.player and message.physics.position:
             self._locate(message.physics.position)
         elif type(message) is ApproachVendor:
