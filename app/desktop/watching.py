@@ -46,6 +46,7 @@ class Watcher:
             await self._close()
             starting = running_proxy(request, self._options.recording, tell, has_window=True)
             proxy = self._proxy = await self._stack.enter_async_context(starting)
+            echo(proxy.advice)
             proxy.relaying.add_done_callback(on_relay_ended)
             self._stack.callback(proxy.relaying.remove_done_callback, on_relay_ended)
 

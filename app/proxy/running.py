@@ -48,14 +48,13 @@ async def running_proxy(
     with live_capture(tell, keeps_messages=has_window) as capture:
         observer = Observer(server, capture, recording, tell)
         async with relay_process(listening, server, network, observer.take, outlives_crash=has_window) as relaying:
-            proxy = Proxy(request, address, capture, relaying)
             tell(f"The proxy is listening on {address} and the next port, and relays to {named}.")
-            tell(proxy.advice)
-            yield proxy
+            yield Proxy(request, address, capture, relaying)
 
 
 async def relay_headless(request: WatchClient, recording: Recording | None, tell: Callable[[str], None]) -> None:
     async with running_proxy(request, recording, tell, has_window=False) as proxy:
+        tell(proxy.advice)
         await asyncio.wait([proxy.relaying])
         raise AcdreamError(RELAY_ENDED)
 

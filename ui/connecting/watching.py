@@ -35,6 +35,7 @@ class WatchDialog(QDialog):
         form.addRow("&Delay", self.delay)
         self.setLayout(vbox(wrapping_label(_INTRODUCTION), form, self.advice, (self.problem, 1), buttons, spacing=10))
         self.setMinimumWidth(_WIDTH)
+        self.resize(_WIDTH, 0)
 
         buttons.accepted.connect(self._request)
         buttons.rejected.connect(self.reject)
@@ -43,6 +44,7 @@ class WatchDialog(QDialog):
 
     def reveal(self, problem: str = "") -> None:
         self.problem.setText(problem)
+        self.resize(self.width(), self.heightForWidth(self.width()))
         self.show()
         self.activateWindow()
 

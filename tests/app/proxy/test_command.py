@@ -34,3 +34,33 @@ def test_it_relays_while_the_watcher_is_frozen_and_ends_cleanly_with_its_recordi
     assert (b"ann" in recorded, b"hunter2" in recorded) == (True, False)
     for each in bind_pair(port):
         each.close()
+
+
+_CRASHING = """
+import asyncio, sys
+from actors.messages.proxy import WatchClient
+from app.proxy.running import running_proxy
+async def main():
+    async with running_proxy(WatchClient(listen="0", server=sys.argv[1]), None, lambda _: None, has_window=True) as it:
+        print(it.address.port, flush=True)
+        await asyncio.Event().wait()
+asyncio.run(main())
+"""
+
+
+@needs_posix
+def test_a_client_is_still_relayed_after_the_windows_process_is_killed(tmp_path):
+    server, second = bind_pair(0)
+    with (
+        server,
+        second,
+        socket.socket(type=socket.SOCK_DGRAM) as client,
+        started(tmp_path, "-c", _CRASHING, f"127.0.0.1:{server.getsockname()[1]}") as process,
+    ):
+        server.settimeout(60)
+        client.connect(("127.0.0.1", int(process.stdout.readline())))
+        for data in (b"before", *[b"after"] * 20):  # Unanswered, it is forgotten after 10 s, and the relay ends.
+            client.send(data)
+            assert server.recv(1024) == data
+            process.kill()
+            process.wait()

@@ -80,6 +80,10 @@ class MessagesDock(QDockWidget):
     def _is_replay(self) -> bool:
         return self.rows.played is not None
 
+    @property
+    def _follows_live(self) -> bool:
+        return bool(self._progress and self._progress.following) and not self.pause.isChecked()
+
     def start_filtering(self, text: str | None = None) -> None:
         self._reveal()
         if text is None:
@@ -94,7 +98,7 @@ class MessagesDock(QDockWidget):
         rows, bar = self.rows, self.table.verticalScrollBar()
         is_paused = self.pause.isChecked() and not self._is_replay
         if not is_paused:
-            is_following = bar.value() == bar.maximum() and not self._is_replay
+            is_following = bar.value() == bar.maximum() and (not self._is_replay or self._follows_live)
             before = rows.rowCount()
             rows.catch_up(_FILTER_BUDGET_SECONDS)
             self._is_flooded = rows.rowCount() - before > _FLOOD_ROWS
@@ -168,9 +172,13 @@ class MessagesDock(QDockWidget):
         """Scrolls with the playhead unless the user has scrolled away, and returns to it after a jump."""
         before, self._progress, self.rows.played = self._progress, progress, progress.played
         self.refresh()
+        if self._follows_live and not (before and before.following):
+            self.table.scrollToBottom()
         if before and before.played == progress.played:
             return
         self.table.viewport().update()
+        if progress.following:  # The list stays at its end, as in play.
+            return
         has_jumped = not (before and before.playing and progress.playing) or before.seeking is not None
         was_on_screen = before and self.table.is_on_screen(max(self.rows.row_from(before.played) - 1, 0))
         if self._on_screen and not self.pause.isChecked() and (has_jumped or was_on_screen):
