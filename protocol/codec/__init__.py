@@ -6,7 +6,8 @@
         instance_stamp: U16
         state_stamp: U16
 
-Decoding, encoding and the byte span of each field all come from that.
+Decoding, encoding and the byte span of each field all come from that. `layout.py` interprets a declaration, and
+`reading.py`, `writing.py` and `display.py` generate faster functions from it on first use.
 """
 
 from protocol.codec.cursor import DecodeError, EncodeError, Span

@@ -11,31 +11,31 @@ class LengthInField(Kind):
     """A length that an earlier field has already given."""
 
     def __init__(self, field: str, shift: int, excess: int) -> None:
-        self._field = field
-        self._shift = shift
-        self._excess = excess
+        self.field = field
+        self.shift = shift
+        self.excess = excess
 
     def read(self, reader: Reader, siblings: Siblings) -> int:
         return self._length(siblings)
 
     def write(self, out: bytearray, value: int, siblings: Siblings) -> None:
         if value != self._length(siblings):
-            raise EncodeError(f"has {value} entries, which {self._field} contradicts")
+            raise EncodeError(f"has {value} entries, which {self.field} contradicts")
 
     def _length(self, siblings: Siblings) -> int:
-        return int(siblings[self._field] >> self._shift) - self._excess
+        return int(siblings[self.field] >> self.shift) - self.excess
 
 
 class FixedLength(Kind):
     def __init__(self, length: int) -> None:
-        self._length = length
+        self.length = length
 
     def read(self, reader: Reader, siblings: Siblings) -> int:
-        return self._length
+        return self.length
 
     def write(self, out: bytearray, value: int, siblings: Siblings) -> None:
-        if value != self._length:
-            raise EncodeError(f"has {value} entries, not {self._length}")
+        if value != self.length:
+            raise EncodeError(f"has {value} entries, not {self.length}")
 
 
 def _read_length(length: Kind, reader: Reader, siblings: Siblings) -> int:
@@ -48,32 +48,32 @@ def _read_length(length: Kind, reader: Reader, siblings: Siblings) -> int:
 
 class Items(Kind):
     def __init__(self, length: Kind, item: Kind) -> None:
-        self._length = length
-        self._item = item
+        self.length = length
+        self.item = item
 
     def read(self, reader: Reader, siblings: Siblings) -> tuple[Any, ...]:
-        count = _read_length(self._length, reader, siblings)
-        return tuple([reader.read_part(index, self._item, siblings) for index in range(count)])
+        count = _read_length(self.length, reader, siblings)
+        return tuple([reader.read_part(index, self.item, siblings) for index in range(count)])
 
     def write(self, out: bytearray, value: Sequence[Any], siblings: Siblings) -> None:
-        self._length.write(out, len(value), siblings)
+        self.length.write(out, len(value), siblings)
         for item in value:
-            self._item.write(out, item, siblings)
+            self.item.write(out, item, siblings)
 
 
 class ItemsToEnd(Kind):
     def __init__(self, item: Kind) -> None:
-        self._item = item
+        self.item = item
 
     def read(self, reader: Reader, siblings: Siblings) -> tuple[Any, ...]:
         items: list[Any] = []
         while reader.remaining:
-            items.append(reader.read_part(len(items), self._item, siblings))
+            items.append(reader.read_part(len(items), self.item, siblings))
         return tuple(items)
 
     def write(self, out: bytearray, value: Sequence[Any], siblings: Siblings) -> None:
         for item in value:
-            self._item.write(out, item, siblings)
+            self.item.write(out, item, siblings)
 
 
 class Table(dict[Any, Any]):
@@ -88,15 +88,15 @@ class HashTable(Kind):
 
     def __init__(self, buckets: int, key: Kind, item: Kind) -> None:
         self._buckets = buckets
-        self._key = key
-        self._item = item
+        self.key = key
+        self.item = item
 
     def read(self, reader: Reader, siblings: Siblings) -> Table:
         table = Table()
         count, table.buckets = self._HEADER.read(reader, siblings)
         for _ in range(count):
-            key = self._key.read(reader, siblings)
-            table[key] = reader.read_part(key, self._item, siblings)
+            key = self.key.read(reader, siblings)
+            table[key] = reader.read_part(key, self.item, siblings)
         if len(table) < count:
             raise DecodeError(f"repeats a key before offset {reader.offset}")
         return table
@@ -104,19 +104,19 @@ class HashTable(Kind):
     def write(self, out: bytearray, value: Mapping[Any, Any], siblings: Siblings) -> None:
         self._HEADER.write(out, (len(value), value.buckets if isinstance(value, Table) else self._buckets), siblings)
         for key, item in value.items():
-            self._key.write(out, key, siblings)
-            self._item.write(out, item, siblings)
+            self.key.write(out, key, siblings)
+            self.item.write(out, item, siblings)
 
 
 class Blob(Kind):
     def __init__(self, length: Kind) -> None:
-        self._length = length
+        self.length = length
 
     def read(self, reader: Reader, siblings: Siblings) -> bytes:
-        return reader.take(_read_length(self._length, reader, siblings))
+        return reader.take(_read_length(self.length, reader, siblings))
 
     def write(self, out: bytearray, value: bytes, siblings: Siblings) -> None:
-        self._length.write(out, len(value), siblings)
+        self.length.write(out, len(value), siblings)
         out += value
 
 
@@ -132,15 +132,15 @@ class Measured(Kind):
     """A value that is preceded by its size in bytes."""
 
     def __init__(self, size: Kind, item: Kind) -> None:
-        self._size = size
-        self._item = item
+        self.size = size
+        self.item = item
 
     def read(self, reader: Reader, siblings: Siblings) -> Any:
-        size = self._size.read(reader, siblings)
+        size = self.size.read(reader, siblings)
         if size == 0:
             return None
         start = reader.offset
-        value = self._item.read(reader, siblings)
+        value = self.item.read(reader, siblings)
         if reader.offset - start != size:
             raise DecodeError(f"claims {size} bytes at offset {start}, but holds {reader.offset - start}")
         return value
@@ -148,8 +148,8 @@ class Measured(Kind):
     def write(self, out: bytearray, value: Any, siblings: Siblings) -> None:
         data = bytearray()
         if value is not None:
-            self._item.write(data, value, siblings)
-        self._size.write(out, len(data), siblings)
+            self.item.write(data, value, siblings)
+        self.size.write(out, len(data), siblings)
         out += data
 
 
@@ -158,23 +158,23 @@ class OneOf(Kind):
 
     def __init__(self, tag_name: str, tag: Kind, choices: Mapping[int, Kind]) -> None:
         self._tag_name = tag_name
-        self._tag = tag
-        self._choices = choices
+        self.tag = tag
+        self.choices = choices
 
     def read(self, reader: Reader, siblings: Siblings) -> Any:
-        tag = self._tag.read(Reader(reader.data, reader.offset), siblings)
-        if tag not in self._choices:
+        tag = self.tag.read(Reader(reader.data, reader.offset), siblings)
+        if tag not in self.choices:
             raise DecodeError(f"has the unknown {self._tag_name} {tag} at offset {reader.offset}")
-        return self._choices[tag].read(reader, siblings)
+        return self.choices[tag].read(reader, siblings)
 
     def write(self, out: bytearray, value: Any, siblings: Siblings) -> None:
-        self._choices[getattr(value, self._tag_name)].write(out, value, siblings)
+        self.choices[getattr(value, self._tag_name)].write(out, value, siblings)
 
 
 class ChosenByField(Kind):
     def __init__(self, field: str, choices: Mapping[int, Kind]) -> None:
-        self._field = field
-        self._choices = choices
+        self.field = field
+        self.choices = choices
 
     def read(self, reader: Reader, siblings: Siblings) -> Any:
         return self._choice(siblings, DecodeError).read(reader, siblings)
@@ -183,7 +183,7 @@ class ChosenByField(Kind):
         self._choice(siblings, EncodeError).write(out, value, siblings)
 
     def _choice(self, siblings: Siblings, error: type[ValueError]) -> Kind:
-        tag = siblings[self._field]
-        if tag not in self._choices:
-            raise error(f"has no known layout for the {self._field} 0x{tag:X}")
-        return self._choices[tag]
+        tag = siblings[self.field]
+        if tag not in self.choices:
+            raise error(f"has no known layout for the {self.field} 0x{tag:X}")
+        return self.choices[tag]

@@ -2,15 +2,22 @@
 
 import math
 import struct
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import IntEnum, IntFlag
-from functools import cache
-from typing import Any, get_args
+from functools import cache, lru_cache, partial
+from itertools import groupby
+from typing import Any, get_args, get_origin
 
-from protocol.codec.layout import Marks, Struct, last_mark, unwrap
-from protocol.codec.marks import HEX
+from protocol.codec.containers import Measured
+from protocol.codec.field import Field
+from protocol.codec.layout import Marks, Struct, last_mark, layout_of, unwrap
+from protocol.codec.marks import HEX, Named, NamedOnDemand
 from protocol.codec.primitives import Numbers
+from protocol.codec.source import Source
 from protocol.codec.tree import Node, fields_of, names_for
+from protocol.codec.writing import presence
+
+_as_single = struct.Struct("f").pack  # The native form rounds an overflow to infinity; "<f" would raise.
 
 
 def format_fields(record: Struct) -> Iterator[tuple[str, str]]:
@@ -24,30 +31,110 @@ def format_node(node: Node) -> str:
 
 
 def format_record(record: Struct) -> str:
-    return " ".join(f"{name}={text}" for name, text in format_fields(record))
+    """Returns what `format_fields` yields, as `name=text` with spaces between."""
+    return formatter_of(type(record))(record)
+
+
+@cache
+def formatter_of(model: type[Struct]) -> Callable[[Struct], str]:
+    """Generates the function that formats a record. Fields that are always present share one template."""
+    source = Source("format", model, "record")
+    source.add(
+        "values = record.__dict__" if model.redacted is Struct.redacted else "values = record.redacted().__dict__"
+    )
+    fields = layout_of(model).fields
+    if not any(map(_can_be_absent, fields)):
+        source.add(f"return {_fill_template(source, fields)}")
+        return source.compile()
+    source.add("parts = []")
+    for can_be_absent, group in groupby(fields, _can_be_absent):
+        if not can_be_absent:
+            source.add(f"parts.append({_fill_template(source, group)})")
+            continue
+        for field in group:
+            with source.block(f"if {field.source} is not None and {presence(source, field)}"):
+                source.add(f"parts.append({_fill_template(source, [field])})")
+    source.add("return ' '.join(parts)")
+    return source.compile()
+
+
+def _can_be_absent(field: Field) -> bool:
+    return field.condition is not None or field.default is None or isinstance(field.kind, Measured)
+
+
+def _fill_template(source: Source, fields: Iterable[Field]) -> str:
+    """Returns an expression such as `'guid=0x%08X speed=%s' % (values['guid'], format_speed(values['speed']), )`."""
+    parts, arguments = [], ""
+    for field in fields:
+        name, template, argument = f"format_field_{field.name}", "%s", field.source
+        if field.switch:
+            choices = {tag: _formatter(*unwrap(choice)) for tag, choice in field.switch.choices.items()}
+            argument = f"{source.refer(name, choices)}[values[{field.switch.field!r}]]({argument})"
+        elif field.annotation is int and not _is_named(field.marks):
+            template = _integer_template(field.marks)
+        else:
+            argument = f"{source.refer(name, _formatter(field.annotation, field.marks))}({argument})"
+        parts.append(f"{field.name}={template}")
+        arguments += f"{argument}, "
+    return f"{' '.join(parts)!r} % ({arguments.strip()})"
 
 
 def format_value(value: Any, annotation: Any, marks: Marks) -> str:
     """Formats a value on one line. Text is quoted, with unprintable characters escaped, so it is safe in a terminal."""
     match value:
-        case Struct():
-            return f"{{{format_record(value)}}}"
         case int():
             return _format_integer(value, marks)
         case float():
-            return _format_float(value, marks)
+            return _float_formatter(marks)(value)
+        case Struct():
+            return _format_in_braces(value)
         case bytes():
             return value.hex()
-        case Mapping():
-            key_type, item_type = map(unwrap, get_args(annotation))
-            pairs = (f"{format_value(key, *key_type)}: {format_value(item, *item_type)}" for key, item in value.items())
-            return f"{{{', '.join(pairs)}}}"
-        case tuple() if last_mark(Numbers, marks):
-            return f"({', '.join(_format_float(number, marks) for number in value)})"
-        case tuple():
-            item_type = unwrap(get_args(annotation)[0])
-            return f"[{', '.join(format_value(item, *item_type) for item in value)}]"
+        case Mapping() | tuple():
+            return _collection_formatter(annotation, marks)(value)
     return repr(value)
+
+
+def _formatter(annotation: Any, marks: Marks) -> Callable[[Any], str]:
+    """Returns `format_value` for one type, with all that depends only on the type decided in advance."""
+    if annotation is int:
+        return (
+            lru_cache(256)(partial(_format_integer, marks=marks))
+            if _is_named(marks)
+            else _integer_template(marks).__mod__
+        )
+    if annotation is float:
+        return _float_formatter(marks)
+    if annotation is str:
+        return repr
+    if get_origin(annotation) in (tuple, Mapping):
+        return _collection_formatter(annotation, marks)
+    if isinstance(annotation, type) and issubclass(annotation, Struct):
+        return _format_in_braces
+    return partial(format_value, annotation=annotation, marks=marks)
+
+
+def _format_in_braces(record: Struct) -> str:
+    return f"{{{formatter_of(type(record))(record)}}}"
+
+
+def _collection_formatter(annotation: Any, marks: Marks) -> Callable[[Any], str]:
+    arguments = get_args(annotation)
+    if get_origin(annotation) is not tuple:
+        format_key, format_item = (_formatter(*unwrap(each)) for each in arguments)
+        return lambda table: (
+            f"{{{', '.join([f'{format_key(key)}: {format_item(item)}' for key, item in table.items()])}}}"
+        )
+    if last_mark(Numbers, marks):
+        format_number = _float_formatter(marks)
+        return lambda vector: f"({', '.join(map(format_number, vector))})"
+    format_item = _formatter(*unwrap(arguments[0]))
+    return lambda items: f"[{', '.join(map(format_item, items))}]"
+
+
+def _is_named(marks: Marks) -> bool:
+    """Unlike `names_for`, it does not load the names."""
+    return last_mark((Named, NamedOnDemand), marks) is not None
 
 
 def _format_integer(value: int, marks: Marks) -> str:
@@ -56,10 +143,14 @@ def _format_integer(value: int, marks: Marks) -> str:
         return _format_bits(value, named.names)
     if named and (name := names_by_value(named.names, named.mask).get(value)):
         return name
+    return _integer_template(marks) % value
+
+
+def _integer_template(marks: Marks) -> str:
     if HEX not in marks:
-        return f"{value:d}"
+        return "%d"
     number = last_mark(Numbers, marks)
-    return f"0x{value:0{2 * number.size if number else 8}X}"
+    return f"0x%0{2 * number.size if number else 8}X"
 
 
 def _format_bits(value: int, names: type[IntFlag]) -> str:
@@ -78,27 +169,27 @@ def names_by_value(names: type[IntEnum] | type[IntFlag], mask: int) -> dict[int,
     return {member.value & mask: name for name, member in names.__members__.items() if name == member.name}
 
 
-def _format_float(value: float, marks: Marks) -> str:
-    """Formats a float with the fewest digits that still identify the wire value: 0.6, not 0.6000000238418579."""
+def _float_formatter(marks: Marks) -> Callable[[float], str]:
     number = last_mark(Numbers, marks)
-    if number and number.code.endswith("f"):
-        for digits in (6, 7, 8, 9):
-            text = f"{value:.{digits}g}"
-            if _as_single(float(text)) == _as_single(value):
-                return text
+    return _format_single if number and number.code.endswith("f") else repr
+
+
+def _format_single(value: float) -> str:
+    """Formats a float with the fewest digits that still identify the wire value: 0.6, not 0.6000000238418579."""
+    on_wire = _as_single(value)
+    for template in ("%.6g", "%.7g", "%.8g", "%.9g"):
+        if _as_single(float(text := template % value)) == on_wire:
+            return text
     return repr(value)
-
-
-def _as_single(value: float) -> bytes:
-    return struct.pack("f", value)  # the native form rounds an overflow to infinity; "<f" would raise
 
 
 def json_fields(record: Struct) -> dict[str, Any]:
     """Every field as a JSON value, None if absent. Bytes become hexadecimal; NaN and the infinities become strings."""
-    return {name: _json_value(value) for name, value in record.redacted().__dict__.items()}
+    return {name: json_value(value) for name, value in record.redacted().__dict__.items()}
 
 
-def _json_value(value: Any) -> Any:
+def json_value(value: Any) -> Any:
+    """Converts one field's value as `json_fields` does."""
     match value:
         case None | int() | str():
             return value
@@ -107,11 +198,11 @@ def _json_value(value: Any) -> Any:
         case float() if math.isinf(value):
             return "Infinity" if value > 0 else "-Infinity"
         case tuple():
-            return [_json_value(item) for item in value]
+            return [json_value(item) for item in value]
         case bytes():
             return value.hex()
         case Struct():
             return json_fields(value)
         case Mapping():
-            return {str(key): _json_value(item) for key, item in value.items()}
+            return {str(key): json_value(item) for key, item in value.items()}
     return value

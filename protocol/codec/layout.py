@@ -1,8 +1,7 @@
 """Turns a model's annotations into the steps that read and write it."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Callable, Iterable
+from functools import cache, cached_property
 from types import NoneType, UnionType
 from typing import Annotated, Any, Self, Union, get_args, get_origin
 
@@ -21,6 +20,8 @@ from protocol.codec.containers import (
     OneOf,
 )
 from protocol.codec.cursor import DecodeError, EncodeError, Kind, Reader, Siblings
+from protocol.codec.field import Field
+from protocol.codec.field import Marks as Marks
 from protocol.codec.marks import (
     ALIGN_AFTER,
     SUB_OPCODE_AFTER,
@@ -28,15 +29,16 @@ from protocol.codec.marks import (
     Condition,
     Counted,
     Hashed,
-    IfFlag,
-    Mark,
     Sized,
     SizeOfRest,
     Switch,
 )
+from protocol.codec.writing import WRITE_FAILURES, compile_filler, compile_writer
 
-Marks = tuple[Any, ...]
-_set = object.__setattr__
+_set_values, _set_given, _set_extra, _set_private = (
+    vars(BaseModel)[slot].__set__
+    for slot in ("__dict__", "__pydantic_fields_set__", "__pydantic_extra__", "__pydantic_private__")
+)
 
 
 class Struct(BaseModel):
@@ -49,7 +51,8 @@ class Struct(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, ser_json_bytes="hex")
 
     def model_post_init(self, context: Any, /) -> None:
-        layout_of(type(self)).fill_in(self)
+        if (layout := layout_of(type(self))).computed:
+            layout.fill_in(self)
 
     def replace(self, **changes: Any) -> Self:
         """Returns a validated copy with the changes, recomputing the flags, counts and sizes that they affect."""
@@ -63,54 +66,11 @@ class Struct(BaseModel):
         return self.redacted().__dict__.items()
 
 
-@dataclass(frozen=True, slots=True)
-class Field:
-    name: str
-    annotation: Any
-    """The type inside any `Annotated` and `| None`."""
-    marks: Marks
-    default: Any
-    kind: Kind
-    condition: Condition | None
-    counted: Counted | None
-    switch: Switch | None
-    followed_by: Mark | None
-    """What comes after the field on the wire: padding, or the sub-opcode."""
-
-    def is_present(self, values: Siblings) -> bool:
-        return self.condition is None or self.condition.on_write(values[self.name] != self.default, values)
-
-    def write(self, out: bytearray, values: Siblings) -> None:
-        value = values[self.name]
-        if self.is_present(values):
-            if value is None and not isinstance(self.kind, Measured):
-                raise EncodeError("is missing, though the other fields call for it")
-            self.kind.write(out, value, values)
-        elif value != self.default:
-            raise EncodeError("has a value, though the other fields rule it out")
-
-    def controlled_by(self) -> set[str]:
-        """The earlier fields that say whether this one is present, or how long it is."""
-        names = {self.condition.field} if isinstance(self.condition, IfFlag) else set()
-        return names | ({self.counted.by} if self.counted and isinstance(self.counted.by, str) else set())
-
-    def implied_bits(self, controller: str, value: Any) -> int:
-        bits = 0
-        if isinstance(self.condition, IfFlag) and self.condition.field == controller:
-            bits |= self.condition.implied_bits(value != self.default)
-        if self.counted and self.counted.by == controller and value is not None:
-            bits |= (len(value) + self.counted.excess) << self.counted.shift
-        return bits
-
-    def owned_bits(self, controller: str) -> int:
-        """The bits of the field named `controller` that describe this field."""
-        bits = self.condition.bit if isinstance(self.condition, IfFlag) and self.condition.field == controller else 0
-        return bits | (-1 << self.counted.shift if self.counted and self.counted.by == controller else 0)
-
-
 class Layout(Kind):
+    """A record's fields. `read` and `write_from` interpret them one by one, and say exactly where a record fails."""
+
     def __init__(self, model: type[Struct]) -> None:
-        self._model = model
+        self.model = model
         self.fields = tuple(
             _field(name, info.annotation, info.metadata, info.default) for name, info in model.model_fields.items()
         )
@@ -125,55 +85,59 @@ class Layout(Kind):
             for index, field in reversed(list(enumerate(self.fields)))
             if (size := last_mark(SizeOfRest, field.marks))
         ]
-        # Reading is the hot path, so what it needs of each field is looked up once, here.
-        self._steps = [
-            (field.name, field.kind, field.condition.on_read if field.condition else None, field.followed_by)
-            for field in self.fields
-        ]
-        self._defaults = {field.name: field.default for field in self.fields}
-        self._names = set(self._defaults)
+        self.defaults = {field.name: field.default for field in self.fields}
+        self._names = set(self.defaults)
         self.computed = frozenset({*self._controllers, *(name for _, name, _ in self._sizes)})
         """The names of the flags, counts and sizes that follow from the other fields."""
 
     def read(self, reader: Reader, siblings: Siblings) -> Any:
-        values = self._defaults.copy()
+        values = self.defaults.copy()
         wants_spans = reader.spans is not None
-        for name, kind, is_present, followed_by in self._steps:
+        for field in self.fields:
+            name, kind = field.name, field.kind
             try:
-                if is_present is None or is_present(reader, values):
+                if field.condition is None or field.condition.on_read(reader, values):
                     values[name] = reader.read_span(name, kind, values) if wants_spans else kind.read(reader, values)
-                if followed_by:
-                    reader.take(-reader.offset % 4 if followed_by is ALIGN_AFTER else 4)
+                if field.followed_by:
+                    reader.take(-reader.offset % 4 if field.followed_by is ALIGN_AFTER else 4)
             except DecodeError as error:
                 error.path = (name, *error.path)
                 raise
-        return self._record(values)
+        return self.record(values)
 
-    def _record(self, values: Siblings) -> Struct:
+    def record(self, values: Siblings) -> Struct:
         """Builds a record without validation, since decoded values are in range. A faster `model_construct`."""
-        record = object.__new__(self._model)
-        _set(record, "__dict__", values)
-        _set(record, "__pydantic_fields_set__", self._names)
-        _set(record, "__pydantic_extra__", None)
-        _set(record, "__pydantic_private__", None)
+        record = object.__new__(self.model)
+        _set_values(record, values)
+        _set_given(record, self._names)
+        _set_extra(record, None)
+        _set_private(record, None)
         return record
 
+    @cached_property
+    def writer(self) -> Callable[[bytearray, Any], None]:
+        return compile_writer(self.model, self.fields)
+
+    @cached_property
+    def _fill_in_controllers(self) -> Callable[[Siblings, set[str]], None]:
+        return compile_filler(self.model, self._controllers)
+
     def write(self, out: bytearray, value: Any, siblings: Siblings) -> None:
-        self._write_from(0, out, value)
+        start = len(out)
+        try:
+            return self.writer(out, value)
+        except WRITE_FAILURES:
+            del out[start:]
+        self.write_from(0, out, value)  # It raises an error that names the field.
 
     def fill_in(self, record: Struct) -> None:
         """Computes the flags, counts and sizes that a new record was not given."""
-        values, given = record.__dict__, record.model_fields_set
-        for name, controlled in self._controllers.items():
-            if name not in given:
-                bits = values[name] or 0
-                for field in controlled:
-                    bits |= field.implied_bits(name, values[field.name])
-                values[name] = bits or values[name]
+        values, given = record.__dict__, record.__pydantic_fields_set__
+        self._fill_in_controllers(values, given)
         for index, name, excess in self._sizes:
             if name not in given:
                 rest = bytearray()
-                self._write_from(index + 1, rest, record)
+                self.write_from(index + 1, rest, record)
                 values[name] = len(rest) + excess
 
     def updated(self, values: Siblings, changes: Siblings) -> Siblings:
@@ -185,18 +149,18 @@ class Layout(Kind):
                 bits = values[name] or 0
                 for field in affected:
                     bits = bits & ~field.owned_bits(name) | field.implied_bits(name, values[field.name])
-                optional = self._model.model_fields[name].default is None
+                optional = self.model.model_fields[name].default is None
                 values[name] = None if optional and not bits else bits
                 changed.add(name)
         stale_sizes = {name for _, name, _ in self._sizes if changes and name not in changes}
         return {name: value for name, value in values.items() if name not in stale_sizes}
 
-    def _write_from(self, first: int, out: bytearray, record: Any) -> None:
+    def write_from(self, first: int, out: bytearray, record: Any) -> None:
         for field in self.fields[first:]:
             try:
                 field.write(out, record.__dict__)
             except EncodeError as error:
-                raise EncodeError(f"{self._model.__name__}.{field.name}: {error}") from None
+                raise EncodeError(f"{self.model.__name__}.{field.name}: {error}") from None
             if field.followed_by is ALIGN_AFTER:
                 out += bytes(-len(out) % 4)
             elif field.followed_by is SUB_OPCODE_AFTER:

@@ -100,6 +100,11 @@ class Condition(ABC):
     @abstractmethod
     def holds(self, siblings: Siblings) -> bool: ...
 
+    @property
+    @abstractmethod
+    def source(self) -> str:
+        """`holds` as an expression for generated code, where the siblings are called `values`."""
+
     def on_read(self, reader: Reader, siblings: Siblings) -> bool:
         return self.holds(siblings)
 
@@ -117,6 +122,10 @@ class IfFlag(Condition):
     def holds(self, siblings: Siblings) -> bool:
         return (siblings[self.field] or 0) & self.bit != 0
 
+    @property
+    def source(self) -> str:
+        return f"(values[{self.field!r}] or 0) & {self.bit:#x}"
+
     def implied_bits(self, has_value: bool) -> int:
         return self.bit if has_value else 0
 
@@ -124,6 +133,10 @@ class IfFlag(Condition):
 class UnlessFlag(IfFlag):
     def holds(self, siblings: Siblings) -> bool:
         return not super().holds(siblings)
+
+    @property
+    def source(self) -> str:
+        return f"not {super().source}"
 
     def implied_bits(self, has_value: bool) -> int:
         return super().implied_bits(not has_value)
@@ -137,6 +150,10 @@ class IfEquals(Condition):
     def holds(self, siblings: Siblings) -> bool:
         return bool(siblings[self.field] == self.value)
 
+    @property
+    def source(self) -> str:
+        return f"values[{self.field!r}] == {self.value:d}"
+
 
 @dataclass(frozen=True)
 class IfPresent(Condition):
@@ -144,6 +161,10 @@ class IfPresent(Condition):
 
     def holds(self, siblings: Siblings) -> bool:
         return siblings[self.field] is not None
+
+    @property
+    def source(self) -> str:
+        return f"values[{self.field!r}] is not None"
 
 
 @dataclass(frozen=True)
@@ -153,12 +174,20 @@ class IfPositive(Condition):
     def holds(self, siblings: Siblings) -> bool:
         return bool(siblings[self.field] > 0)
 
+    @property
+    def source(self) -> str:
+        return f"values[{self.field!r}] > 0"
+
 
 class IfBytesRemain(Condition):
     """Present when the message has bytes left: for a last field that some senders leave off."""
 
     def holds(self, siblings: Siblings) -> bool:
         return True
+
+    @property
+    def source(self) -> str:
+        return "True"
 
     def on_read(self, reader: Reader, siblings: Siblings) -> bool:
         return reader.remaining > 0

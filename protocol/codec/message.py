@@ -1,5 +1,8 @@
 """The base classes of wire messages, the registry of their opcodes, and decoding."""
 
+import struct
+from collections.abc import Callable
+from contextlib import suppress
 from enum import IntEnum
 from importlib import import_module
 from typing import Annotated, Any, ClassVar, Literal
@@ -10,6 +13,7 @@ from protocol.codec.cursor import DecodeError, Reader, Span
 from protocol.codec.layout import Struct, layout_of
 from protocol.codec.marks import MINOR, SUB_OPCODE_AFTER
 from protocol.codec.primitives import U32, Guid
+from protocol.codec.reading import MAX_COMPILED_SIZE, READ_FAILURES, reader_of
 
 Direction = Literal["c2s", "s2c"]
 
@@ -28,8 +32,10 @@ Codes = tuple[Direction, int, int | None]
 
 _DECLARED: dict[Codes, type["Message"]] = {}
 _LAZY_MODULES: list[str] = []
+"""Those that are still to be imported."""
 
 _SUB_OPCODE_OFFSETS = {("s2c", 0xF7B0): 12, ("c2s", 0xF7B1): 8}
+_read_code = struct.Struct("<I").unpack_from
 
 
 class Message(Struct):
@@ -119,28 +125,57 @@ def declare_later(*modules: str) -> None:
 
 def declared_messages() -> list[type[Message]]:
     """Returns every message class, after importing all the lazy modules."""
-    for module in _LAZY_MODULES:
-        import_module(module)
+    while _import_next():
+        pass
     return list(_DECLARED.values())
 
 
+def find_declared(is_wanted: Callable[[type[Message]], bool]) -> type[Message] | None:
+    """Returns the first message class that passes a test. It imports lazy modules only until there is one."""
+    while (found := next(filter(is_wanted, list(_DECLARED.values())), None)) is None and _import_next():
+        pass
+    return found
+
+
 def _find(codes: Codes) -> type[Message] | None:
-    for module in _LAZY_MODULES:
-        if codes in _DECLARED:
-            break
-        import_module(module)
+    while codes not in _DECLARED and _import_next():
+        pass
     return _DECLARED.get(codes)
+
+
+def _import_next() -> bool:
+    """Imports one more lazy module, and returns False if none was left."""
+    for module in _LAZY_MODULES[:1]:
+        import_module(module)
+        with suppress(ValueError):  # Another thread was importing it too.
+            _LAZY_MODULES.remove(module)
+        return True
+    return False
 
 
 def decode(body: bytes, direction: Direction) -> Message | Unreadable:
     """Returns the message in `body`, or an `Unreadable` if it cannot be read to its last byte. Never raises."""
-    return _read(Reader(body, 4), direction)
+    return decode_as(identify(body, direction)[2], body, direction)
+
+
+def decode_as(declared: type[Message] | None, body: bytes, direction: Direction) -> Message | Unreadable:
+    """Like `decode`, for a caller that has the class from `identify` already."""
+    if declared and len(body) <= MAX_COMPILED_SIZE:
+        message: Message
+        try:
+            message, end = reader_of(declared)(body, 4)
+        except READ_FAILURES:
+            pass
+        else:
+            if end == len(body):
+                return message
+    return interpret(body, direction)
 
 
 def field_spans(body: bytes, direction: Direction) -> list[Span]:
     """Returns each field's byte range, a struct's after those of its parts. It stops where a bad message fails."""
     spans: list[Span] = []
-    _read(Reader(body, 4, spans), direction)
+    interpret(body, direction, spans)
     return spans
 
 
@@ -148,12 +183,13 @@ def identify(body: bytes, direction: Direction) -> tuple[int | None, int | None,
     """Returns the opcode, the sub-opcode and their class without reading any field. Each is None if it is missing."""
     if len(body) < 4:
         return None, None, None
-    opcode, sub_opcode = int.from_bytes(body[:4], "little"), None
+    opcode, sub_opcode = _read_code(body)[0], None
     if offset := _SUB_OPCODE_OFFSETS.get((direction, opcode)):
         if len(body) < offset + 4:
             return opcode, None, None
-        sub_opcode = int.from_bytes(body[offset : offset + 4], "little")
-    return opcode, sub_opcode, _find((direction, opcode, sub_opcode))
+        sub_opcode = _read_code(body, offset)[0]
+    codes = direction, opcode, sub_opcode
+    return opcode, sub_opcode, _DECLARED.get(codes) or _find(codes)
 
 
 def code_spans(body: bytes, direction: Direction) -> list[Span]:
@@ -165,8 +201,9 @@ def code_spans(body: bytes, direction: Direction) -> list[Span]:
     return [Span(("opcode",), 0, 4), *([] if sub_opcode is None else [Span(("sub_opcode",), offset, offset + 4)])]
 
 
-def _read(reader: Reader, direction: Direction) -> Message | Unreadable:
-    body = reader.data
+def interpret(body: bytes, direction: Direction, spans: list[Span] | None = None) -> Message | Unreadable:
+    """Decodes field by field, which is slow, but finds the field that fails. It adds each field's span to `spans`."""
+    reader = Reader(body, 4, spans)
     opcode, sub_opcode, declared = identify(body, direction)
     if opcode is None:
         return Unreadable(body=body, opcode=None, reason="too short for an opcode")

@@ -36,13 +36,7 @@ class Numbers(Kind):
 
 class Number(Numbers):
     def read(self, reader: Reader, siblings: Siblings) -> Any:
-        # Not through `Numbers.read`: most fields are single numbers, and the extra call shows in a profile.
-        try:
-            (value,) = self._unpack(reader.data, reader.offset)
-        except struct.error:
-            raise reader.too_short(self.size) from None
-        reader.offset += self.size
-        return value
+        return super().read(reader, siblings)[0]
 
     def write(self, out: bytearray, value: Any, siblings: Siblings) -> None:
         super().write(out, (value,), siblings)
@@ -74,20 +68,20 @@ class PackedId(Kind):
     """A number in two bytes up to 0x7FFF, otherwise four. A data-file id is sent minus `base`; 0 means none."""
 
     def __init__(self, base: int = 0) -> None:
-        self._base = base
+        self.base = base
 
     def read(self, reader: Reader, siblings: Siblings) -> int:
         value: int = _SHORT.read(reader, siblings)
         if value & 0x8000:
             value = (value & 0x7FFF) << 16 | _SHORT.read(reader, siblings)
             if 0 < value <= 0x7FFF:
-                return _ReadInFourBytes(value + self._base)
-        return value + self._base if value else 0
+                return _ReadInFourBytes(value + self.base)
+        return value + self.base if value else 0
 
     def write(self, out: bytearray, value: int, siblings: Siblings) -> None:
-        packed = value - self._base if value else 0
+        packed = value - self.base if value else 0
         if not 0 <= packed <= 0x7FFFFFFF:
-            raise EncodeError(f"0x{value:08X} cannot be packed against the base 0x{self._base:08X}")
+            raise EncodeError(f"0x{value:08X} cannot be packed against the base 0x{self.base:08X}")
         if packed > 0x7FFF or isinstance(value, _ReadInFourBytes):
             _SHORT.write(out, 0x8000 | packed >> 16, siblings)
         _SHORT.write(out, packed & 0xFFFF, siblings)
@@ -96,6 +90,10 @@ class PackedId(Kind):
 # Windows maps the five bytes that code page 1252 leaves undefined to themselves; Python's codec refuses them.
 _WINDOWS_1252 = "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(256))
 _TO_WINDOWS_1252 = codecs.charmap_build(_WINDOWS_1252)
+
+
+def decode_windows_1252(data: bytes) -> str:
+    return codecs.charmap_decode(data, "strict", _WINDOWS_1252)[0]
 
 
 class WindowsText(Kind):
@@ -115,7 +113,7 @@ class WindowsText(Kind):
         out += data + bytes(-(2 + length) % 4)
 
     def _read_characters(self, reader: Reader, length: int) -> str:
-        return codecs.charmap_decode(reader.take(length), "strict", _WINDOWS_1252)[0]
+        return decode_windows_1252(reader.take(length))
 
     def _encode(self, text: str) -> tuple[int, bytes]:
         data = codecs.charmap_encode(text, "replace", _TO_WINDOWS_1252)[0]

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from protocol.capture.log import LoggedMessage
-from protocol.codec.display import _json_value, format_node
+from protocol.codec.display import format_node, json_value
 from protocol.codec.message import identify
 from protocol.filter.fields import FieldQuery
 from protocol.filter.terms import built_in_name
@@ -78,6 +78,6 @@ def _built_in_cell(read: Callable[[LoggedMessage], Any], form: str, logged: Logg
 
 def _field_cell(query: FieldQuery, logged: LoggedMessage) -> Cell:
     nodes = list(query.nodes(logged))
-    values = [_json_value(each.value) for each in nodes]
+    values = [json_value(each.value) for each in nodes]
     text = ", ".join(each.value if isinstance(each.value, str) else format_node(each) for each in nodes)
     return Cell(values if len(values) > 1 else next(iter(values), None), text)
