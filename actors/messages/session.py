@@ -74,6 +74,12 @@ class LinkStalled(ActorMessage):
     stalled: bool
 
 
+class ServerTime(ActorMessage):
+    """A reading of the server's clock, which sets the time of day and the weather. ACE sends one every 20 s."""
+
+    seconds: float
+
+
 class DatagramReceived(ActorMessage):
     data: bytes = Field(repr=False)
 

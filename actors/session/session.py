@@ -16,6 +16,7 @@ from actors.messages.session import (
     PhaseChanged,
     Send,
     SendDatagram,
+    ServerTime,
     Traffic,
 )
 from actors.runtime.actor import Actor, earliest, handles
@@ -59,6 +60,7 @@ class Session(Actor):
         self._phase = Phase.CONNECTING
         self._step_deadline: float | None = None
         self._round_trip: float | None = None
+        self._server_time: float | None = None
         self._is_stalled = False
         self._next_action = 1
         self._numbers = itertools.count()
@@ -157,6 +159,9 @@ class Session(Actor):
         if self._link.is_stalled != self._is_stalled:
             self._is_stalled = self._link.is_stalled
             self.emit(LinkStalled(stalled=self._is_stalled))
+        if self._link.server_time is not None and self._link.server_time != self._server_time:
+            self._server_time = self._link.server_time
+            self.emit(ServerTime(seconds=self._server_time))
         stats = self._link.stats
         if stats.round_trip is not None and stats.round_trip != self._round_trip:
             self._round_trip = stats.round_trip

@@ -14,7 +14,7 @@ from protocol.capture.roles import is_from_server
 from protocol.capture.streams import FIRST_SEQUENCE, Direction, Gap, Stream, is_numbered
 from protocol.link.fragments import MAX_WAITING_FRAGMENTS
 from protocol.link.handshake import COOKIE, ConnectRequest
-from protocol.link.packet import Flag, Packet, unpack_sequences
+from protocol.link.packet import Flag, Packet, server_time_in, unpack_sequences
 
 REMEMBERED_FRAGMENTS = 100_000
 """A duplicate fragment is recognised if fewer than this many others came since the original."""
@@ -50,6 +50,8 @@ class CapturedMessage(NamedTuple):
     """Seconds by which a server's message was delayed because a packet was lost and resent."""
     is_numbered: bool = True
     """False for a retail server's message, whose number does not give its order."""
+    clock_offset: float | None = None
+    """What to add to a time to get the server's clock. None before the connection's first TimeSync."""
 
 
 @dataclass(slots=True, eq=False)
@@ -63,6 +65,7 @@ class _Connection:
     directions: set[Direction] = field(default_factory=set)
     """Those in which it has packets, after the handshake."""
     has_acknowledgements: bool = False
+    clock_offset: float | None = None
 
 
 @dataclass(slots=True, eq=False)
@@ -154,6 +157,8 @@ class ConnectionTracker:
             connection.time, conversation.client.latest = time, connection
             connection.directions.add(direction)
             connection.has_acknowledgements |= bool(packet.flags & _ACK)
+        if direction == "s2c" and connection.clock_offset is None and (reading := server_time_in(packet)) is not None:
+            connection.clock_offset = reading - time
         if packet.flags & Flag.REFERRAL:
             conversation.client.referred = connection
         if rejected := packet.headers.get(Flag.REJECT_RETRANSMIT):
@@ -171,7 +176,7 @@ class ConnectionTracker:
             return []
         link, direction = located
         connection, stream = link.connection, link.streams[direction]
-        reassembler, lateness = stream.reassembler, 0.0
+        reassembler, lateness, offset = stream.reassembler, 0.0, connection.clock_offset
         numbered = is_numbered(packet.fragments[0], direction)
         if direction == "s2c":
             lateness, connection.is_retail = time - stream.send_times.estimate(packet, time), not numbered
@@ -186,7 +191,7 @@ class ConnectionTracker:
             number, parts, _, queue, _, _ = fragment
             messages.append(
                 CapturedMessage(
-                    time, record, direction, body, queue, parts, number, connection.index, lateness, numbered
+                    time, record, direction, body, queue, parts, number, connection.index, lateness, numbered, offset
                 )
             )
         while reassembler.waiting_fragments > MAX_WAITING_FRAGMENTS:

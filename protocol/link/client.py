@@ -17,6 +17,7 @@ from protocol.link.packet import (
     Packet,
     make_packet,
     pack_sequences,
+    server_time_in,
     unpack_sequences,
 )
 from protocol.link.recovery import MAX_MISSING, GapTracker, ProbeScheduler
@@ -42,6 +43,8 @@ class ClientLink(Endpoint):
 
     def __init__(self, account: str, password: str, *, now: float, timestamp: int = 0) -> None:
         super().__init__(now)
+        self.server_time: float | None = None
+        """What the server's clock read at its latest TimeSync."""
         self._attempt: LoginAttempt | None = LoginAttempt(LoginRequest(account, password, timestamp=timestamp), now)
         self._channel: Channel | None = None
         self._gaps = GapTracker()
@@ -114,6 +117,8 @@ class ClientLink(Endpoint):
                 self._connect()
             elif packet.fragments:
                 self._attempt.note_refusal(self._now)
+        if (server_time := server_time_in(packet)) is not None:
+            self.server_time = server_time
         if rejected := packet.headers.get(Flag.REJECT_RETRANSMIT):
             for sequence in unpack_sequences(rejected):
                 if sequence < packet.sequence:

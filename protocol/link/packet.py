@@ -1,5 +1,6 @@
 """One datagram: a header, optional headers and message fragments, under a checksum."""
 
+import math
 import struct
 from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum
@@ -10,6 +11,7 @@ from protocol.link.checksum import U32_MASK, hash32
 
 HEADER = struct.Struct("<IIIHHHH")
 FRAGMENT_HEADER = struct.Struct("<IIHHHH")
+TIME_SYNC = struct.Struct("<d")
 U32 = struct.Struct("<I")
 
 MAX_PAYLOAD = 464
@@ -151,6 +153,13 @@ def make_packet(
     """Builds a packet with `flags`, plus the flags that its headers and fragments need."""
     ordered = dict(sorted(headers.items())) if headers else {}
     return Packet(flags | sum(ordered) | (Flag.FRAGMENTS if fragments else 0), ordered, fragments)
+
+
+def server_time_in(packet: Packet) -> float | None:
+    """Returns the time on the server's clock, in seconds, if the packet has a TimeSync that makes sense."""
+    body = packet.headers.get(Flag.TIME_SYNC)
+    seconds: float = TIME_SYNC.unpack(body)[0] if body else math.nan
+    return seconds if math.isfinite(seconds) else None
 
 
 def parse_packet(data: bytes) -> Packet:

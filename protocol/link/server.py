@@ -1,7 +1,5 @@
 """One connection as ACE serves it, with its strictness and its quirks."""
 
-import struct
-
 from protocol.link.bundling import bundle
 from protocol.link.channel import ECHO_REQUEST, ECHO_RESPONSE, FIRST_SEQUENCE, Channel
 from protocol.link.endpoint import NEVER, Endpoint
@@ -10,6 +8,7 @@ from protocol.link.fragments import check_message, split_message
 from protocol.link.handshake import COOKIE, ConnectRequest
 from protocol.link.packet import (
     MAX_LISTED_SEQUENCES,
+    TIME_SYNC,
     U32,
     Flag,
     Packet,
@@ -30,7 +29,6 @@ ASK_INTERVAL = 1.0
 KEEP_PACKETS_FOR = 120.0
 LINGER = 2.0
 
-_TIME_SYNC = struct.Struct("<d")
 # ACE leaves these out of a client's checksum, so a packet that has one fails it.
 _UNREAD_HEADERS = (
     Flag.LOGON_SERVER_ADDRESS,
@@ -209,7 +207,7 @@ class ServerLink(Endpoint):
             headers[Flag.ACK] = U32.pack(self._handled)
             self._ack_at = self._now + ACK_INTERVAL
         if self._now >= self._time_sync_at:
-            headers[Flag.TIME_SYNC] = _TIME_SYNC.pack(self._server_time)
+            headers[Flag.TIME_SYNC] = TIME_SYNC.pack(self._server_time)
             self._time_sync_at = self._now + TIME_SYNC_INTERVAL
         if self._echo_to_answer is not None:
             (coarse_time,) = ECHO_REQUEST.unpack(ECHO_REQUEST.pack(self._server_time))

@@ -11,11 +11,11 @@ from resources.dat.bsp import Tree, TreeKind, read_tree
 from resources.dat.cursor import U8, U16, Cursor, Id, Vector
 from resources.dat.errors import LayoutError
 
-NO_FRONT_UVS, NO_BACK_UVS = 4, 8
-"""Bits of a polygon's stippling."""
+REPEATS, NO_FRONT_UVS, NO_BACK_UVS = 1, 4, 8
+"""Bits of a polygon's stippling. A surface's texture is clamped unless a polygon with it in front has any of them."""
 VERTEX_TYPE = 1
 
-HAS_PHYSICS, HAS_DRAWING, _HAS_DEGRADES = 1, 2, 8
+HAS_PHYSICS, HAS_DRAWING, HAS_DEGRADES = 1, 2, 8
 _UV = np.dtype(("<f4", 2))
 _VERTEX = np.dtype([("key", "<u2"), ("uv_count", "<u2"), ("position", "<f4", 3), ("normal", "<f4", 3)])
 _POLYGON = np.dtype(
@@ -72,9 +72,20 @@ class GfxObj(NamedTuple):
     degrade_info: Id | None
 
 
+class DegradeMode(IntEnum):
+    """How a level of detail is turned. A billboard's +Y axis points away from the viewer."""
+
+    FIXED = 1
+    BILLBOARD = 2
+    UPRIGHT_BILLBOARD = 5
+    """It turns only about its Z axis."""
+
+
 class Degrade(NamedTuple):
     model: Id
+    """A GfxObj, or 0 to draw nothing."""
     mode: int
+    """A `DegradeMode`."""
     min_distance: float
     ideal_distance: float
     max_distance: float
@@ -93,7 +104,7 @@ def read_gfx_obj(cursor: Cursor) -> GfxObj:
         physics=read_shape(cursor, cursor.short_count(), TreeKind.PHYSICS) if flags & HAS_PHYSICS else None,
         sort_centre=cursor.vector(),
         drawing=read_shape(cursor, cursor.short_count(), TreeKind.DRAWING) if flags & HAS_DRAWING else None,
-        degrade_info=cursor.u32() if flags & _HAS_DEGRADES else None,
+        degrade_info=cursor.u32() if flags & HAS_DEGRADES else None,
     )
 
 

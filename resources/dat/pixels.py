@@ -104,8 +104,8 @@ def _jpeg(image: RenderSurface) -> Pixels:
 _DECODERS: dict[int, Callable[[RenderSurface], Pixels]] = {
     PixelFormat.A8R8G8B8: partial(_bytes, channels=(2, 1, 0, 3)),
     PixelFormat.R8G8B8: partial(_bytes, channels=(2, 1, 0)),
-    # Other readers disagree on this one's order. ACViewer and OpenAC, which draw it, put blue first.
-    PixelFormat.LANDSCAPE_R8G8B8: partial(_bytes, channels=(2, 1, 0)),
+    # Red comes first: read the other way, as some programs do, the real files' soil is blue.
+    PixelFormat.LANDSCAPE_R8G8B8: partial(_bytes, channels=(0, 1, 2)),
     PixelFormat.A8: partial(_bytes, channels=(3,)),
     PixelFormat.LANDSCAPE_ALPHA: partial(_bytes, channels=(3,)),
     PixelFormat.R5G6B5: partial(_bit_fields, fields=((11, 5), (5, 6), (0, 5))),

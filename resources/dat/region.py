@@ -1,5 +1,6 @@
 """The Region record, which holds the settings of the whole world: height table, calendar, sky and terrain types."""
 
+from enum import IntFlag
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -55,7 +56,16 @@ class Calendar(NamedTuple):
     seasons: tuple[Season, ...]
 
 
+class SkyProperty(IntFlag):
+    IN_FRONT = 1
+    """It is drawn over the land."""
+    RAIN = 4
+    AT_EYE_HEIGHT = 8
+
+
 class SkyObject(NamedTuple):
+    """A model that turns about the north axis between two times of day. If they are equal, it is always there."""
+
     begin_time: float
     end_time: float
     begin_angle: float
@@ -65,9 +75,12 @@ class SkyObject(NamedTuple):
     model: Id
     script: Id
     properties: Id
+    """`SkyProperty` bits."""
 
 
 class SkyObjectChange(NamedTuple):
+    """A sky object at one time of day. The last three are percentages: unset if negative, and the last two if 0."""
+
     sky_object: int
     model: Id
     rotation: float

@@ -103,7 +103,7 @@ def add_cells(dat: DatBuilder, cells: Sequence[Cell], frame: Frame, doorway: Cel
         objects = (Placed(dat.model(cell.furniture), frame),) if cell.furniture.faces else ()
         flags = (_SEEN_FROM_OUTSIDE if doorway and cell.z[0] >= 0 else 0) | (_HAS_OBJECTS if objects else 0)
         others = np.array([other.id for other in cells if other is not cell], np.uint32)
-        surfaces = tuple(map(dat.surface, materials))
+        surfaces = tuple(dat.surface(material, textured=True) for material in materials)
         dat.add_to_cell_file(cell.id, EnvCell(flags, surfaces, environment, key, frame, portals, others, objects, None))
 
 

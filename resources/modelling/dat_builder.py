@@ -8,7 +8,16 @@ import numpy as np
 
 from resources.dat.catalog import Record
 from resources.dat.cursor import Color
-from resources.dat.meshes import HAS_DRAWING, HAS_PHYSICS, GfxObj, Shape
+from resources.dat.meshes import (
+    HAS_DEGRADES,
+    HAS_DRAWING,
+    HAS_PHYSICS,
+    Degrade,
+    DegradeMode,
+    GfxObj,
+    GfxObjDegradeInfo,
+    Shape,
+)
 from resources.dat.models import Animation, Pose, Setup, SetupDefaults, Sphere
 from resources.dat.surfaces import PixelFormat, RenderSurface, Surface, SurfaceTexture, SurfaceType
 from resources.dat.writer import encode
@@ -16,10 +25,10 @@ from resources.dat.writer.trees import BoundingSphere, Outline, drawing_tree
 from resources.modelling.mesh import NO_ROTATION, Mesh
 from resources.modelling.paint import Array, Material
 from resources.modelling.rig import Hooks
-from resources.modelling.tables import tabulate
+from resources.modelling.tables import OPENING, tabulate
 
-GFX_OBJS, SETUPS, ANIMATIONS, TEXTURES, IMAGES, SURFACES, ENVIRONMENTS, SCENES = (
-    prefix << 24 for prefix in (0x01, 0x02, 0x03, 0x05, 0x06, 0x08, 0x0D, 0x12)
+GFX_OBJS, SETUPS, ANIMATIONS, TEXTURES, IMAGES, SURFACES, ENVIRONMENTS, DEGRADES, SCENES = (
+    prefix << 24 for prefix in (0x01, 0x02, 0x03, 0x05, 0x06, 0x08, 0x0D, 0x11, 0x12)
 )
 NO_DEFAULTS = SetupDefaults(0, 0, 0, 0, 0)
 
@@ -27,6 +36,7 @@ _FIRST_AUTOMATIC_ID = 0x8000
 """Automatic ids start here, well clear of the fixed ids and of the game's placeholder part."""
 _HAS_PHYSICS_TREE = 8
 _TWO_DIMENSIONAL = 2
+_ANY_DISTANCE = 3e38
 
 
 class DatBuilder:
@@ -36,58 +46,75 @@ class DatBuilder:
         self.portal: dict[int, bytes] = {}
         self.cell: dict[int, bytes] = {}
         self._counts = Counter[int]()
-        self._surfaces: dict[Material, int] = {}
+        self._surfaces: dict[tuple[Material, bool], int] = {}
         self._animations: dict[bytes, int] = {}
 
     def add(self, record_id: int, record: Record) -> int:
         """Adds a record to the portal file and returns its id. A type's base id, such as `SETUPS`, picks a free one."""
-        if not record_id & 0xFFFFFF and record_id <= SCENES:
-            self._counts[record_id] += 1
-            record_id += _FIRST_AUTOMATIC_ID + self._counts[record_id]
+        record_id = self._id_for(record_id)
         self.portal[record_id] = encode(record_id, record)
         return record_id
+
+    def _id_for(self, record_id: int) -> int:
+        if record_id & 0xFFFFFF or record_id > SCENES:
+            return record_id
+        self._counts[record_id] += 1
+        return record_id + _FIRST_AUTOMATIC_ID + self._counts[record_id]
 
     def add_to_cell_file(self, record_id: int, record: Record) -> None:
         self.cell[record_id] = encode(record_id, record)
 
-    def image(self, pixels: Array, record_id: int = IMAGES) -> int:
+    def image(self, pixels: Array, record_id: int = IMAGES, *, palette: int = 0, is_land: bool = False) -> int:
         height, width = pixels.shape[:2]
         if pixels.ndim == 2:
-            indices = pixels.astype("<u2").tobytes()
-            return self.add(record_id, RenderSurface(0, width, height, PixelFormat.INDEX16, indices, self._palette))
+            indices, palette = pixels.astype("<u2").tobytes(), palette or self._palette
+            return self.add(record_id, RenderSurface(0, width, height, PixelFormat.INDEX16, indices, palette))
         code, order = {
             1: (PixelFormat.LANDSCAPE_ALPHA, [0]),
-            3: (PixelFormat.R8G8B8, [2, 1, 0]),
+            3: (PixelFormat.LANDSCAPE_R8G8B8, [0, 1, 2]) if is_land else (PixelFormat.R8G8B8, [2, 1, 0]),
             4: (PixelFormat.A8R8G8B8, [2, 1, 0, 3]),
         }[pixels.shape[2]]
         data = np.clip(pixels, 0, 255).astype(np.uint8)[..., order].tobytes()
         return self.add(record_id, RenderSurface(0, width, height, code, data, None))
 
-    def texture(self, pixels: Array) -> int:
-        return self.add(TEXTURES, SurfaceTexture(0, _TWO_DIMENSIONAL, (self.image(pixels),)))
+    def texture(self, pixels: Array, *, palette: int = 0, is_land: bool = False) -> int:
+        image = self.image(pixels, palette=palette, is_land=is_land)
+        return self.add(TEXTURES, SurfaceTexture(0, _TWO_DIMENSIONAL, (image,)))
 
-    def surface(self, material: Material) -> int:
-        if material not in self._surfaces:
+    def surface(self, material: Material, *, textured: bool = False) -> int:
+        """Adds a Surface. With `textured`, a colour becomes a texture, which buildings and cells need to show it."""
+        key = material, callable(material.source) or (textured and material is not OPENING)
+        if key not in self._surfaces:
             bits = material.blend | (SurfaceType.TRANSLUCENT if material.translucency else 0)
             light = material.translucency, material.glow, 1.0
-            if callable(material.source):
+            if key[1]:
                 bits |= 0 if bits & SurfaceType.CLIP_MAP else SurfaceType.IMAGE
-                surface = Surface(bits, self.texture(material.pixels), 0, None, *light)
+                surface = Surface(bits, self.texture(material.pixels, palette=material.palette), 0, None, *light)
             else:
-                surface = Surface(bits | SurfaceType.SOLID, None, None, Color(*material.source, 255), *light)
-            self._surfaces[material] = self.add(SURFACES, surface)
-        return self._surfaces[material]
+                red, green, blue = material.pixels[0, 0].tolist()
+                surface = Surface(bits | SurfaceType.SOLID, None, None, Color(red, green, blue, 255), *light)
+            self._surfaces[key] = self.add(SURFACES, surface)
+        return self._surfaces[key]
 
     def part(self, mesh: Mesh, record_id: int = GFX_OBJS, openings: Sequence[Outline] = ()) -> int:
         """Adds a mesh as a GfxObj and returns its id. `openings` are a building's doorways."""
         materials, vertices, polygons, physics = tabulate(mesh, openings)
         bounds = bounding_sphere(vertices.positions)
         drawing = Shape(polygons, drawing_tree(len(polygons.keys), bounds, list(enumerate(openings))))
-        flags = HAS_DRAWING | (HAS_PHYSICS if mesh.solids else 0)
-        surfaces = tuple(map(self.surface, materials))
+        flags = HAS_DRAWING | (HAS_PHYSICS if mesh.solids else 0) | (HAS_DEGRADES if mesh.levels else 0)
+        surfaces = tuple(self.surface(material, textured=bool(openings)) for material in materials)
+        record_id = self._id_for(record_id)
+        levels = self._levels(mesh, record_id) if mesh.levels else None
         return self.add(
-            record_id, GfxObj(flags, surfaces, vertices, physics if mesh.solids else None, bounds[:3], drawing, None)
+            record_id, GfxObj(flags, surfaces, vertices, physics if mesh.solids else None, bounds[:3], drawing, levels)
         )
+
+    def _levels(self, mesh: Mesh, own_id: int) -> int:
+        """Adds a table of levels of detail, which starts with the mesh itself. An empty mesh draws nothing."""
+        models = [(self.part(level) if level.faces else 0, mode) for _, level, mode in mesh.levels]
+        ends = [*(distance for distance, _, _ in mesh.levels), _ANY_DISTANCE]
+        levels = zip([(own_id, DegradeMode.FIXED), *models], ends, strict=True)
+        return self.add(DEGRADES, GfxObjDegradeInfo(tuple(Degrade(*level, 0.0, end, end) for level, end in levels)))
 
     def model(self, *parts: Mesh, record_id: int = SETUPS, pose: Array | None = None, **fields: Any) -> int:
         """Adds a Setup and returns its id. `pose` has the parts' frames, and `fields` override the computed fields."""

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from resources.dat.cursor import Color, Frame
+from resources.dat.meshes import DegradeMode
 from resources.dat.models import Cylinder, Light
 from resources.dat.writer.trees import Outline, plane_of
 from resources.modelling.paint import Array, Material, Rgb
@@ -44,6 +45,8 @@ class Mesh:
     solids: list[Outline] = field(default_factory=list)
     cylinders: list[Cylinder] = field(default_factory=list)
     lights: list[Light] = field(default_factory=list)
+    levels: list[tuple[float, "Mesh", DegradeMode]] = field(default_factory=list)
+    """Its coarser levels of detail, each with the distance at which it takes over."""
     origin: Array = field(default_factory=lambda: np.zeros(3))
     axes: Array = field(default_factory=lambda: np.eye(3))
 

@@ -29,6 +29,8 @@ class Material:
     glow: float = 0.0
     translucency: float = 0.0
     two_sided: bool = False
+    palette: int = 0
+    """The palette of a texture of indices, if it is not the usual one."""
 
     @cached_property
     def pixels(self) -> Array:

@@ -13,13 +13,14 @@ import numpy as np
 import pytest
 
 from actors.messages.entity import Kind
-from app.sandbox.village import Model, Motions
+from app.sandbox.village import DUNGEON, Model, Motions
 from app.sandbox.village.ids import BODY_PALETTE, Dye, Dyed
 from physics.collision.blocks import load_block
 from protocol.enums import Command
 from protocol.messages.objects import Appearance, SubPalette
 from resources.dat import GameData
 from resources.library import Library
+from tests.physics.synthetic_land import with_maze
 from tests.ui.conftest import display, qapp  # noqa: F401 (fixtures)
 from tests.ui.factories import entity
 from tests.ui.scene.harness import ME, At, HeadlessScene, WindowedScene, bodies_shown, frame_of
@@ -128,6 +129,24 @@ def test_a_town_becomes_drawable(benchmark, towns):
 
     assert triangles_in(benchmark.pedantic(prepare, rounds=3)) > 100_000
     benchmark.extra_info["figures"] = [figure("Preparing a town's landblock", benchmark.stats["median"], "s", 1)]
+
+
+@pytest.mark.benchmark(timer=time.process_time, group="streaming")
+def test_arriving_in_a_dungeon_of_4213_cells(benchmark, tmp_path):
+    """Times from files that have only been opened to the first frame that shows the rooms in sight."""
+    with_maze(tmp_path)
+
+    def arrive():
+        scene = HeadlessScene(Library(GameData(tmp_path)), DUNGEON)
+        scene.place((person(ME, 0), At(320, 320, 0, 0, (DUNGEON << 16 | 0x100) + 32 * 65 + 32)))
+        while (frame := scene.compose()).status:
+            time.sleep(1 / 60)
+        scene.composer.close()
+        return frame
+
+    assert benchmark.pedantic(arrive, rounds=1).indoors
+    what = "Arriving in a dungeon of 4,213 cells, until the first picture"
+    benchmark.extra_info["figures"] = [figure(what, benchmark.stats["median"], "s", 1)]
 
 
 @pytest.mark.benchmark(group="streaming")

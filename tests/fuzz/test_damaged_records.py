@@ -17,10 +17,11 @@ from resources.world import load_landblock
 from tests.fuzz.damaged_village import damaged_village
 from tests.fuzz.odd_play import SEEDS
 from tests.ui.scene.worlds import village
-from ui.scene.assets.daylight import daylight_of
+from ui.scene.assets.daylight import Moment, daylight_of, weather_of
 from ui.scene.assets.landblocks import cells_of, indoors_of, outdoors_of, walls_of
 from ui.scene.assets.materials import MaterialLoader
 from ui.scene.assets.models import ModelSpec, model_of
+from ui.scene.assets.sky import sky_models, sky_of
 from ui.scene.assets.terrain import TerrainBuilder
 from ui.scene.assets.textures import TextureAtlas
 
@@ -32,14 +33,16 @@ def use_everything(library):
     block, land = load_block(library, LANDBLOCK), load_landblock(library, LANDBLOCK)
     everywhere = (east, north, -1000, east + 192, north + 192, 1000)
     obstacles = block.outside.within(everywhere) + block.obstacles_in(block.building_rooms, everywhere)
-    cells = list(cells_of(painter, land))
+    cells = list(cells_of(painter, land.cell_ids))
     pieces = [*outdoors_of(painter, land).pieces, *indoors_of(painter, land, cells).pieces]
     pieces.append(TerrainBuilder(library, painter.atlas).of(LANDBLOCK))
     pieces += [model.geometry for each in Model if (model := model_of(painter, ModelSpec(each)))]
     assert obstacles
     assert all(np.isfinite(piece.vertices["position"]).all() for piece in pieces)
-    assert np.isfinite(walls_of(painter, land, cells)).all()
-    assert np.isfinite(np.hstack(daylight_of(library.region, 0.5, 500))).all()
+    assert np.isfinite(walls_of(painter, land.buildings, cells)).all()
+    daylight = daylight_of(library.region, Moment(), 500)
+    assert np.isfinite(np.hstack(daylight)).all()
+    assert np.isfinite(sky_of(sky_models(painter), weather_of(library.region, Moment()), 0.5, daylight).speeds).all()
     for model in Model:
         if shape := shape_of(library, model):
             assert np.isfinite([shape.extent, shape.radius, shape.height]).all()

@@ -180,7 +180,7 @@ def test_a_texture_uses_highres_when_it_is_there(data_with, highres, best):
     [
         (PixelFormat.A8R8G8B8, "01020304", [3, 2, 1, 4]),
         (PixelFormat.R8G8B8, "010203", [3, 2, 1, 255]),
-        (PixelFormat.LANDSCAPE_R8G8B8, "010203", [3, 2, 1, 255]),
+        (PixelFormat.LANDSCAPE_R8G8B8, "010203", [1, 2, 3, 255]),
         (PixelFormat.R5G6B5, "e0ff", [255, 255, 0, 255]),
         (PixelFormat.A4R4G4B4, "3412", [0x22, 0x33, 0x44, 0x11]),
         (PixelFormat.A8, "35", [255, 255, 255, 0x35]),

@@ -10,12 +10,13 @@ from numpy.typing import ArrayLike, NDArray
 from actors.messages.game_data import GameDataKnown
 from actors.messages.movement import Frame
 from actors.messages.replay import ReplayProgress
-from actors.messages.session import WorldReset
+from actors.messages.session import ServerTime, WorldReset
 from actors.messages.world import EntityChanged, EntityRemoved
 from physics.collision.sightline import sweep
 from physics.coordinates import is_indoors, landblock_origin, outdoor_cell
 from ui.bus import UiBus
 from ui.scene import captions, sketch
+from ui.scene.assets.daylight import moment_at
 from ui.scene.assets.geometry import Floats
 from ui.scene.assets.lamps import nearest_lamps
 from ui.scene.camera import CLOSE_BEHIND, OVERLOOKING, Camera, Mode, viewpoint
@@ -50,7 +51,8 @@ class SceneComposer:
     def __init__(self, bus: UiBus, world: WorldView) -> None:
         self.camera = Camera(OVERLOOKING)  # Without game data there are no walls, so a wide view shows more.
         self.show_indicator = self.show_names = True
-        self.time_of_day = 0.5
+        self.time_of_day: float | None = None
+        """From 0 to 1, with noon at 0.5. None follows the server's clock."""
         self.sketches: dict[str, sketch.Sketch] = {}
         self.focus: Floats = np.zeros(3)
         """The point around which names, lamps and shadows are chosen: the followed feet, or the eye in flight."""
@@ -63,11 +65,13 @@ class SceneComposer:
         self._target: tuple[Floats, float, int] | None = None
         """The position, heading and cell that the camera follows."""
         self._eye_cell = 0
+        self._server_time: float | None = None
         self._floor: Floats = np.zeros(3)
         bus.on(EntityChanged, lambda event: self.assets.instances.update(event.entity))
         bus.on(EntityRemoved, lambda event: self.assets.instances.remove(event.guid))
         bus.on(GameDataKnown, self._on_game_data)
         bus.on(WorldReset, self._on_world_reset)
+        bus.on(ServerTime, self._on_server_time)
         bus.on(ReplayProgress, self._on_replay_progress)
 
     @property
@@ -102,7 +106,7 @@ class SceneComposer:
         feet, heading, cell = self._target = self._follow(movement, own)
         if flying:
             cell = self._eye_cell if is_indoors(self._eye_cell) else outdoor_cell(*self.camera.eye[:2])
-        assets.stream(cell >> 16, indoors=is_indoors(cell), wait=settled)
+        assets.stream(cell, wait=settled)
         instances.animate(movement, played, instantly=settled or not self._speed or assets.loading_screen)
         if assets.loading_screen:
             return self._empty_frame(viewport, LOADING, Pace.IDLING)
@@ -166,7 +170,10 @@ class SceneComposer:
             self._eye_cell = cell
         else:
             self._eye_cell = scenery.cell_at(frame.view.eye, cell, cutaway=mode is Mode.FREE)
-        frame.daylight = landscape.daylight(self.time_of_day)
+        moment = moment_at(landscape.region, self._server_time)
+        if self.time_of_day is not None:
+            moment = moment._replace(time_of_day=self.time_of_day)
+        (frame.daylight, frame.sky), frame.detail = landscape.sky_at(moment), landscape.detail
         fog_end = frame.daylight.fog[1]
         frame.visibility, frame.outdoors, frame.indoors = scenery.visible(frame.view, self._eye_cell, fog_end)
         if frame.visibility.land:
@@ -179,6 +186,8 @@ class SceneComposer:
         instances, bodies = self.assets.instances, self.assets.instances.bodies
         there = bodies.placed & bodies.has_model & (bodies.presence > 0) & frame.visibility.shows(bodies.cell)
         frame.lamps = nearest_lamps(np.concatenate([frame.visibility.lamps, instances.lamps(there)]), self.focus)
+        if self.assets.landscape and len(frame.lamps):
+            frame.light_paths = self.assets.landscape.light_paths.table(frame.lamps)
         within, ahead = frame.view.sees(bodies.position, bodies.radius * bodies.scale)
         if leave_out is not None:
             within[leave_out] = False
@@ -203,12 +212,15 @@ class SceneComposer:
         for entity in self._world.entities.values():
             self.assets.instances.update(entity)
 
+    def _on_server_time(self, time: ServerTime) -> None:
+        self._server_time = time.seconds
+
     def _on_replay_progress(self, replay: ReplayProgress) -> None:
         self._speed = replay.speed if replay.playing else 0.0
 
     def _on_world_reset(self, _: WorldReset) -> None:
         self.assets.clear()
-        self.assets, self._speed = self._without_data, 1.0
+        self.assets, self._speed, self._server_time = self._without_data, 1.0, None
 
     def _follow(self, movement: Frame, own: int | None) -> tuple[Floats, float, int]:
         """Returns the position, heading and cell to follow: the player's, or else those of a central body."""

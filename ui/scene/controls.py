@@ -25,7 +25,7 @@ _MODES = {
     Mode.MAP: ("camera_map", "Map view", ("Num Enter",)),
     Mode.FREE: ("camera_free", "Free flight", ("V",)),
 }
-_TIMES = {"Morning": 0.32, "Noon": 0.5, "Evening": 0.78, "Midnight": 0.0}
+_TIMES = {"The server's": None, "Morning": 0.32, "Noon": 0.5, "Evening": 0.78, "Midnight": 0.0}
 _SLOW_FLIGHT = 0.15
 
 

@@ -12,8 +12,10 @@ from numpy.typing import NDArray
 
 from physics.rays import ZERO_RAY, Ray, ray_through
 from ui.scene.assets.daylight import UNKNOWN_WORLD, Daylight
+from ui.scene.assets.detail import DetailTextures
 from ui.scene.assets.geometry import VERTEX, Floats
 from ui.scene.assets.lamps import NO_LAMPS
+from ui.scene.assets.sky import NO_SKY, Sky
 from ui.scene.camera import Viewpoint
 from ui.scene.entities.animator import PoseBuffer
 from ui.scene.gpu.allocator import Draws, GpuAllocator
@@ -53,11 +55,15 @@ class RenderFrame:
     version: tuple[int, ...] = ()
     """Changes whenever the geometry on the GPU does."""
     daylight: Daylight = UNKNOWN_WORLD
+    sky: Sky = NO_SKY
+    detail: DetailTextures | None = None
     clock: float = 0.0
     """The time in seconds that animates water and clouds. A change in it alone never causes a redraw."""
     visibility: Visibility = field(default_factory=Visibility)
     shadows: Shadows | None = None
     lamps: Floats = field(default_factory=lambda: NO_LAMPS)
+    light_paths: NDArray[np.float32] | None = None
+    """The wedge that each lamp lights in each cell."""
     outdoors: Draws = field(default_factory=dict)
     indoors: Draws = field(default_factory=dict)
     bodies: Draws = field(default_factory=dict)
@@ -102,7 +108,7 @@ class RenderFrame:
         return same_objects and self._values() == other._values()
 
     def _shared_objects(self) -> tuple[object, ...]:
-        return self.allocator, self.daylight, self.grid and self.grid[1]
+        return self.allocator, self.daylight, self.sky, self.grid and self.grid[1]
 
     def _values(self) -> tuple[object, ...]:
         arrays = self.view.world_to_clip, self.texels[:, :8], self.blob_shadows, self.glows, self.lines

@@ -1,29 +1,66 @@
 """Everything that the scene has loaded from one set of game data, or without any."""
 
-from functools import lru_cache, partial
+from concurrent.futures import wait as wait_for
+from functools import partial
 
 from resources.library import Library
-from ui.scene.assets.daylight import daylight_of
+from ui.scene.assets.daylight import Daylight, Moment, daylight_of, weather_of
+from ui.scene.assets.detail import DetailTextures
+from ui.scene.assets.geometry import Geometry
 from ui.scene.assets.landblocks import Fixture
+from ui.scene.assets.materials import MaterialLoader
+from ui.scene.assets.sky import Sky, sky_models, sky_of
 from ui.scene.entities.instances import EntityInstances
 from ui.scene.entities.model_cache import ModelCache
 from ui.scene.gpu.allocator import GpuAllocator
 from ui.scene.loader import Loader
+from ui.scene.terrain.light_paths import LightPaths
 from ui.scene.terrain.occlusion import Walls
 from ui.scene.terrain.scenery import Scenery
 from ui.scene.terrain.streaming import VIEW_DISTANCE, Streamer, Tier
 
 LABEL_RANGE = 28.0
 
+_BEFORE_ALL, _AFTER_MODELS = -1.0, 0.6
+"""The priorities of loading the detail textures, which any landblock may need, and the sky."""
+
 
 class Landscape:
-    """The static world of one set of game data: streaming, culling, walls and daylight."""
+    """The static world of one set of game data: streaming, culling, walls, light and the sky."""
 
     def __init__(self, library: Library, allocator: GpuAllocator, loader: Loader) -> None:
         self.streamer = Streamer(library, allocator, loader)
         self.scenery = Scenery(self.streamer)
         self.walls = Walls(self.streamer, LABEL_RANGE)
-        self.daylight = lru_cache(1)(partial(daylight_of, library.region, farthest=VIEW_DISTANCE))
+        self.light_paths = LightPaths(library)
+        self.detail = DetailTextures(library, allocator.atlas)
+        self.region, self._allocator = library.region, allocator
+        loader.submit(_BEFORE_ALL, self.detail.load)
+        self._loading_sky = loader.submit(_AFTER_MODELS, partial(_load_sky, library, allocator, loader))
+        self._sky_models: dict[int, Geometry] | None = None
+        self._sky: tuple[Moment, Daylight, Sky] | None = None
+
+    @property
+    def busy(self) -> bool:
+        return self.streamer.busy or self._sky_models is None
+
+    def wait(self) -> None:
+        self.streamer.wait()
+        wait_for([self._loading_sky])
+
+    def take_loaded(self) -> None:
+        self.streamer.take_loaded()
+        if self._sky_models is None and self._loading_sky.done():
+            models, upload_count = self._loading_sky.result()
+            if self._allocator.can_upload(upload_count):
+                self._sky_models, self._sky = models, None
+
+    def sky_at(self, moment: Moment) -> tuple[Daylight, Sky]:
+        """Returns the light and the sky objects. They are the same objects until the moment changes."""
+        if self._sky is None or self._sky[0] != moment:
+            daylight, weather = daylight_of(self.region, moment, VIEW_DISTANCE), weather_of(self.region, moment)
+            self._sky = moment, daylight, sky_of(self._sky_models or {}, weather, moment.time_of_day, daylight)
+        return self._sky[1:]
 
     def fixtures(self) -> dict[int, tuple[int, Fixture]]:
         """Returns the loaded fixtures with their landblocks, keyed by unique negative ids."""
@@ -35,6 +72,11 @@ class Landscape:
         }
 
 
+def _load_sky(library: Library, allocator: GpuAllocator, loader: Loader) -> tuple[dict[int, Geometry], int]:
+    """Returns the sky's models, and the number of the atlas's uploads that they wait for."""
+    return sky_models(MaterialLoader(library, allocator.atlas, loader.pause)), allocator.atlas.upload_count
+
+
 class SceneAssets:
     def __init__(self, library: Library | None) -> None:
         self.library = library
@@ -43,12 +85,12 @@ class SceneAssets:
         self._model_cache = ModelCache(library, self.allocator, self.loader)
         self.instances = EntityInstances(self.allocator, self._model_cache, has_data=library is not None)
         self.loading_screen = False
-        """True from arriving where nothing is loaded until that landblock has fully loaded."""
+        """True from arriving where nothing is loaded until all that can be seen of that landblock has."""
         self._fixtures_version = -1
 
     @property
     def loading(self) -> bool:
-        return self.instances.meshes.busy or bool(self.landscape and self.landscape.streamer.busy)
+        return self.instances.meshes.busy or bool(self.landscape and self.landscape.busy)
 
     @property
     def backlog(self) -> bool:
@@ -60,21 +102,21 @@ class SceneAssets:
         self.instances.clear()
         self._fixtures_version = -1
 
-    def stream(self, landblock: int, *, indoors: bool, wait: bool) -> None:
-        """Loads around a landblock and uploads one frame's worth. With `wait`, blocks until all is loaded."""
-        self._take_loaded(landblock, indoors, unlimited=wait or self.loading_screen)
+    def stream(self, cell: int, *, wait: bool) -> None:
+        """Loads around a cell and uploads one frame's worth. With `wait`, blocks until all is loaded."""
+        self._take_loaded(cell, unlimited=wait or self.loading_screen)
         while wait and self.loading:
             self._model_cache.wait()
             if self.landscape:
-                self.landscape.streamer.wait()
-            self._take_loaded(landblock, indoors, unlimited=True)
+                self.landscape.wait()
+            self._take_loaded(cell, unlimited=True)
 
-    def _take_loaded(self, landblock: int, indoors: bool, *, unlimited: bool) -> None:
+    def _take_loaded(self, cell: int, *, unlimited: bool) -> None:
         self.allocator.begin_frame(unlimited=unlimited)
         if landscape := self.landscape:
-            landscape.streamer.take_loaded()
-            landscape.streamer.centre_on(landblock, indoors=indoors)
-            progress = landscape.streamer.progress(landblock)
+            landscape.take_loaded()
+            landscape.streamer.centre_on(cell)
+            progress = landscape.streamer.progress(cell)
             self.loading_screen = not all(progress) if self.loading_screen else not any(progress)
             if self._fixtures_version != landscape.streamer.version:
                 self._fixtures_version = landscape.streamer.version

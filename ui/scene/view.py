@@ -13,7 +13,7 @@ from actors.messages.game_data import GameDataKnown
 from actors.messages.interaction import SelectionChanged
 from actors.messages.movement import Frame
 from actors.messages.replay import ReplayProgress
-from actors.messages.session import WorldReset
+from actors.messages.session import ServerTime, WorldReset
 from actors.messages.world import EntityChanged, EntityRemoved
 from ui.bus import UiBus
 from ui.scene.composer import SceneComposer
@@ -28,6 +28,8 @@ _IDLE_SHARE = 0.25
 """The largest fraction of time spent on drawing idle animation, such as a portal's whirl."""
 _DPI = 96
 """An unused value for the canvas. Without one, vispy runs other programs to find the screen's DPI."""
+_CHANGES = Frame, EntityChanged, EntityRemoved, GameDataKnown, ReplayProgress, SelectionChanged, ServerTime, WorldReset
+"""The messages that may change the picture."""
 
 
 class SceneView(QWidget):
@@ -55,7 +57,7 @@ class SceneView(QWidget):
         self._timer.timeout.connect(self.compose)
         self._composed_at = self._composing = self._idle_until = 0.0
         self._drawing_since: float | None = None
-        for kind in (Frame, EntityChanged, EntityRemoved, GameDataKnown, ReplayProgress, SelectionChanged, WorldReset):
+        for kind in _CHANGES:
             bus.on(kind, lambda _: self.refresh())
 
     def refresh(self) -> None:

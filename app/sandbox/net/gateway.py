@@ -48,6 +48,8 @@ class Gateway:
         self.received: deque[Received] = deque(maxlen=RECEIVED_LIMIT)
         self._world = world
         self._random = Random(seed)
+        self._opened_at = world.clock.now
+        """When the game's clock read 0, which is noon in the village."""
         self._connections: dict[Address, _Connection] = {}
 
     @property
@@ -84,7 +86,14 @@ class Gateway:
         client_id = next(number for number in itertools.count() if number not in taken)
         bits = self._random.getrandbits
         cookie = bits(64)
-        link = ServerLink(client_id=client_id, cookie=cookie, server_seed=bits(32), client_seed=bits(32), now=now)
+        link = ServerLink(
+            client_id=client_id,
+            cookie=cookie,
+            server_seed=bits(32),
+            client_seed=bits(32),
+            now=now,
+            server_time=now - self._opened_at,
+        )
         connection = self._connections[address] = _Connection(link, client_id, cookie)
         outcome = login.accept_login(self._world, request, connection.transmit, connection.disconnect)
         if isinstance(outcome, Session):

@@ -25,6 +25,7 @@ def main():
     parser.add_argument("--dats", type=Path, help="the village if left out")
     parser.add_argument("--landblock", type=lambda text: int(text, 16), default=LANDBLOCK)
     parser.add_argument("--cell", type=lambda text: int(text, 16), default=0, help="any cell, to look at a dungeon")
+    parser.add_argument("--time", type=float, help="the time of day, from 0 to 1; noon if left out")
     parser.add_argument("--size", type=numbers, default=(800, 500))
     parser.add_argument(
         "--put", type=numbers, action="append", default=[], help="0xSETUP,0xTABLE,x,y,z,heading[,0xCELL[,0xCOMMAND]]"
@@ -34,6 +35,7 @@ def main():
     qt_application()
     library = open_library(given.dats or village_folder())
     scene = WindowedScene(library, given.landblock, size=[int(side) for side in given.size], high_quality=True)
+    scene.composer.time_of_day = given.time
     observer = entity(1, Kind.OTHER, "", state=0x20), At(*given.views[0][:3], cell=given.cell)
     things = [
         (entity(2 + number, Kind.NPC, "", setup=setup, motion_table=table), At(*place))

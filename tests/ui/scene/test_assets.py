@@ -66,7 +66,7 @@ def test_what_a_hole_hides_never_tints_a_mipmap():
     assert atlas.uploads[-1].levels[-1][0, 0].tolist() == [0, 100, 0, 128]
 
 
-def test_palette_swaps_without_a_base_palette_go_on_each_images_own():
+def test_a_base_palette_of_0_changes_nothing_and_nor_does_a_range_from_palette_0():
     def textures_of(appearance):
         atlas, before = TextureAtlas(), village().damage
         model_of(MaterialLoader(village(), atlas), ModelSpec(Model.HUMAN, appearance))
@@ -75,4 +75,5 @@ def test_palette_swaps_without_a_base_palette_go_on_each_images_own():
 
     dyed = INNKEEPER.appearance
     with_nothing = (*dyed.sub_palettes, SubPalette(palette=0, offset=4, length=4))
-    assert textures_of(dyed.replace(palette=0, sub_palettes=with_nothing)) == textures_of(dyed)
+    assert textures_of(dyed.replace(sub_palettes=with_nothing)) == textures_of(dyed)
+    assert textures_of(dyed.replace(palette=0)) == textures_of(dyed.replace(sub_palettes=())) != textures_of(dyed)

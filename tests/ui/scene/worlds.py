@@ -15,7 +15,7 @@ from resources.dat.models import read_setup
 from resources.dat.surfaces import PixelFormat, RenderSurface, Surface, SurfaceTexture, SurfaceType
 from resources.dat.writer import write_cell_dat, write_dat
 from resources.library import open_library
-from resources.modelling.dat_builder import GFX_OBJS, IMAGES, SETUPS, SURFACES, TEXTURES, DatBuilder
+from resources.modelling.dat_builder import DEGRADES, GFX_OBJS, IMAGES, SETUPS, SURFACES, TEXTURES, DatBuilder
 from resources.modelling.mesh import Mesh, frame_at
 from resources.modelling.paint import Material
 
@@ -38,7 +38,9 @@ class VillageEditor(DatBuilder):
     def __init__(self):
         super().__init__(BODY_PALETTE)
         self.portal, self.cell = dict(_village_records(PORTAL)), dict(_village_records(CELL))
-        self._counts.update(dict.fromkeys((GFX_OBJS, SETUPS, TEXTURES, IMAGES, SURFACES), _FIRST_SPARE - 0x8000))
+        self._counts.update(
+            dict.fromkeys((GFX_OBJS, SETUPS, TEXTURES, IMAGES, SURFACES, DEGRADES), _FIRST_SPARE - 0x8000)
+        )
 
     def library(self, folder):
         write_dat(folder / PORTAL, sorted(self.portal.items()))

@@ -15,14 +15,34 @@ VERTEX = np.dtype(
     [
         ("position", np.float32, 3),
         ("uv", np.float32, 2),
-        ("normal", np.int8, 4),
+        ("normal", np.int8, 4),  # The fourth is a `Billboard`.
         ("color", np.uint8, 4),  # On terrain: the mask's u, v and layer.
-        ("finish", np.uint8, 4),  # Texture layer, glow, additive, water.
+        ("finish", np.uint8, 4),  # Texture layer, glow, `Finish`, a clamped texture's side / 4 (on terrain: water).
         ("owner", np.uint16, 2),  # On scenery its landblock's column and row; on a body, its part and slot.
+        ("offset", np.int16, 4),  # From a billboard's pivot, in `OFFSET_STEPS`. The fourth is its cell's row.
     ]
 )
+OFFSET_STEPS = 256
+"""The steps to a metre in a vertex's offset."""
+CELL_ROWS = 1024
+"""The rows of the table that says which lamps reach a cell. A cell's row is its id modulo this."""
 RUN = np.dtype([(name, np.int64) for name in ("group", "pass", "page", "first", "count")])
 """A run: consecutive indices that share a render pass, a texture page and a group. Each group is culled as one."""
+
+
+class Billboard(IntEnum):
+    """How the GPU turns a vertex about its pivot, to face the camera."""
+
+    NONE = 0
+    UPRIGHT = 64
+    FREE = 127
+
+
+class Finish(IntEnum):
+    PLAIN = 0
+    DETAILED = 1
+    """The Region's detail texture is laid over it."""
+    ADDITIVE = 2
 
 
 class RenderPass(IntEnum):
@@ -80,7 +100,12 @@ class GeometryBuilder:
         rotations = stack[:, :3, :3].transpose(0, 2, 1)
         scales = np.maximum(np.einsum("nij,nij->ni", rotations, rotations), 1e-12)[..., None]
         vertices = np.tile(mesh.vertices.view(np.uint8), (count, 1)).view(VERTEX)
+        if mesh.vertices["normal"][:1, 3].any():  # A billboard keeps only its scale, since the GPU turns it.
+            rotations = np.sqrt(scales) * np.eye(3, dtype=np.float32)
+            offsets = np.rint(mesh.vertices["position"] @ rotations * OFFSET_STEPS)
+            vertices["offset"][..., :3] = offsets.clip(-0x7FFF, 0x7FFF)
         vertices["position"] = mesh.vertices["position"] @ rotations + stack[:, None, :3, 3]
+        vertices["offset"][..., 3] = np.array(groups)[:, None] % CELL_ROWS
         vertices["normal"][..., :3] = pack_normals(mesh.vertices["normal"][:, :3] @ (rotations / scales))
         if owner is not None:
             vertices["owner"] = owner

@@ -1,4 +1,4 @@
-"""The point lights that Setups carry, as array rows: x, y, z and range in metres, then red, green and blue."""
+"""The point lights that Setups carry, as array rows: x, y, z and range in metres, red, green, blue, and cell."""
 
 import numpy as np
 
@@ -6,20 +6,23 @@ from resources.dat.models import Setup
 from resources.world.placements import is_valid_frame
 from ui.scene.assets.geometry import Floats
 
-NO_LAMPS = np.empty((0, 7))
+NO_LAMPS = np.empty((0, 8))
 MAX_LAMPS = 8
 """The most lamps that light one frame."""
+RANGE_FACTOR = 1.3
+"""A lamp's light ends at this many times its range."""
 
 _FULL_INTENSITY, _LONGEST_REACH = 100.0, 60.0
 _FADING_METRES = 3.0
 
 
-def lamps_of(setup: Setup | None, matrix: Floats) -> Floats:
+def lamps_of(setup: Setup | None, matrix: Floats, cell: int = 0) -> Floats:
     rows = [
         (
             *matrix[:3] @ (*light.frame.origin, 1.0),
             min(light.falloff, _LONGEST_REACH),
             *np.multiply(light.color[:3], min(light.intensity / _FULL_INTENSITY, 1.5) / 255),
+            cell,
         )
         for light in (setup.lights.values() if setup else ())
         if light.falloff > 0 and light.intensity > 0 and is_valid_frame(light.frame)
@@ -34,5 +37,5 @@ def nearest_lamps(lamps: Floats, point: Floats) -> Floats:
     gaps = np.linalg.norm(lamps[:, :3] - point, axis=1) - lamps[:, 3]
     order = np.argsort(gaps)
     nearest = lamps[order[:MAX_LAMPS]]
-    nearest[:, 4:] *= np.minimum((gaps[order[MAX_LAMPS]] - gaps[order[:MAX_LAMPS]]) / _FADING_METRES, 1)[:, None]
+    nearest[:, 4:7] *= np.minimum((gaps[order[MAX_LAMPS]] - gaps[order[:MAX_LAMPS]]) / _FADING_METRES, 1)[:, None]
     return nearest

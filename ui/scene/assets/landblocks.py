@@ -1,29 +1,32 @@
 """Merges a landblock's static objects, outdoors and in its cells, for drawing. Positions are local to it."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from resources.dat import DamagedRecordError, DatError
+from resources.dat.interiors import Building
+from resources.dat.meshes import Degrade
 from resources.dat.models import Setup
 from resources.world import Cell, Landblock, Part, Placement, load_cell, parts_of
 from resources.world.placements import MAX_COORDINATE, is_setup, matrix_of, transformed
 from ui.scene.assets.geometry import VERTEX, Floats, Geometry, GeometryBuilder, Mesh, RenderPass, simple_mesh
 from ui.scene.assets.lamps import NO_LAMPS, lamps_of
+from ui.scene.assets.levels import groups_of, tile_of
 from ui.scene.assets.materials import MaterialLoader
 from ui.scene.assets.placeholders import rubble
-from ui.scene.assets.triangles import UntexturedMesh, triangulate_mesh, triangulate_structure
+from ui.scene.assets.triangles import UntexturedMesh, levels_of, triangulate_cell, triangulate_level, triangulate_mesh
 
 MAX_VERTICES = 3_000_000
 """The limit for one landblock's outdoors, and again for its cells. Meshes beyond it are left out."""
 
-_TILE = 48.0
-"""The side, in metres, of the squares by which outdoor objects are culled."""
 _SLICE = 40_000
 """Roughly the most vertices in one piece of geometry, so that no upload takes long."""
 _SMALLEST_WALL = 0.15
@@ -41,10 +44,15 @@ class Fixture(NamedTuple):
 
 class Contents(NamedTuple):
     pieces: tuple[Geometry, ...]
-    """The static geometry, split up for uploading. Indoors, a run's group is its cell id."""
+    """The static geometry, split up for uploading. Indoors, a run's group is its cell id; outdoors, see `levels`."""
     fixtures: tuple[Fixture, ...] = ()
     lamps: Floats = NO_LAMPS
-    lamp_cells: tuple[int, ...] = ()
+
+
+class _Source(NamedTuple):
+    mesh: UntexturedMesh
+    surfaces: tuple[int, ...]
+    detailed: bool
 
 
 def outdoors_of(materials: MaterialLoader, block: Landblock) -> Contents:
@@ -56,24 +64,28 @@ def outdoors_of(materials: MaterialLoader, block: Landblock) -> Contents:
     return builder.finish()
 
 
-def indoors_of(materials: MaterialLoader, block: Landblock, cells: Iterable[Cell]) -> Contents:
-    builder = _LandblockBuilder(materials, block.id)
+def indoors_of(
+    materials: MaterialLoader, block: Landblock, cells: Iterable[Cell], built: Contents | None = None
+) -> Contents:
+    """Returns the contents of some cells, added to those that are already built."""
+    builder = _LandblockBuilder(materials, block.id, built)
     for cell in cells:
+        materials.pause()
         builder.add_cell(cell)
         for placement in cell.objects:
             builder.place(placement, cell.id)
     return builder.finish()
 
 
-def cells_of(materials: MaterialLoader, block: Landblock) -> Iterator[Cell]:
-    for cell_id in block.cell_ids:
+def cells_of(materials: MaterialLoader, cell_ids: Iterable[int]) -> Iterator[Cell]:
+    for cell_id in cell_ids:
         materials.pause()
         if cell := load_cell(materials.library, cell_id):
             yield cell
 
 
-def walls_of(materials: MaterialLoader, block: Landblock, cells: Iterable[Cell]) -> NDArray[np.float32]:
-    """Returns the larger triangles of a landblock's buildings and cells, n x 3 x 3, leaving out damaged ones."""
+def walls_of(materials: MaterialLoader, buildings: Iterable[Building], cells: Iterable[Cell]) -> NDArray[np.float32]:
+    """Returns the larger triangles of buildings and cells, n x 3 x 3, leaving out damaged ones."""
     library, triangles = materials.library, [np.empty((0, 3))]
     larger = cache(_larger_triangles)
 
@@ -81,13 +93,13 @@ def walls_of(materials: MaterialLoader, block: Landblock, cells: Iterable[Cell])
         materials.pause()
         triangles.append(transformed(matrix, larger(untextured)))
 
-    for building in block.buildings:
+    for building in buildings:
         with suppress(DatError):
             for part in parts_of(library, building.model):
                 add(triangulate_mesh(library, part.mesh, True)[0], matrix_of(building.frame) @ part.matrix)
     for cell in cells:
         with suppress(DatError):
-            add(triangulate_structure(library, cell.record.environment, cell.record.structure), cell.matrix)
+            add(triangulate_cell(library, cell.record), cell.matrix)
     return np.concatenate(triangles).astype(np.float32).reshape(-1, 3, 3)
 
 
@@ -100,38 +112,38 @@ def _larger_triangles(untextured: UntexturedMesh) -> NDArray[np.float32]:
 class _LandblockBuilder:
     """Collects the instances of each mesh, so that they can be transformed in batches."""
 
-    def __init__(self, materials: MaterialLoader, landblock: int) -> None:
+    def __init__(self, materials: MaterialLoader, landblock: int, built: Contents | None = None) -> None:
         self._materials, self._library, self._landblock = materials, materials.library, landblock
-        self._sources: dict[object, tuple[UntexturedMesh, tuple[int, ...]] | Mesh] = {"rubble": rubble()}
+        self._sources: dict[object, _Source | Mesh] = {"rubble": rubble()}
         self._instances: defaultdict[object, list[tuple[Floats, int]]] = defaultdict(list)
         """The matrix and the culling group of each instance, by the key of its mesh in `_sources`."""
-        self._models: dict[tuple[int, bool], list[Part] | None] = {}
-        self._fixtures: list[Fixture] = []
-        self._lamps: list[Floats] = [NO_LAMPS]
-        self._lamp_cells: list[int] = []
+        self._models: dict[tuple[int, bool, bool], list[tuple[Part, list[Degrade]]] | None] = {}
+        built = built or Contents(())
+        self._pieces, self._fixtures, self._lamps = list(built.pieces), list(built.fixtures), [built.lamps]
 
     def place(self, placement: Placement, cell: int, *, is_building: bool = False) -> None:
         matrix, (east, north, _) = placement.matrix, placement.frame.origin
-        group = cell or int(east // _TILE) % 256 << 8 | int(north // _TILE) % 256
-        parts = self._parts(placement.model, is_building)
+        parts = self._parts(placement.model, is_building, all_levels=not cell)
         if parts is None:
-            self._instances["rubble"].append((matrix, group))
+            self._instances["rubble"].append((matrix, cell or tile_of(east, north)))
             return
         setup = self._library.find(Setup, placement.model) if is_setup(placement.model) else None
         if setup and setup.lights and cell:
-            self._lamps.append(lamps_of(setup, matrix))
-            self._lamp_cells += [cell] * len(self._lamps[-1])
+            self._lamps.append(lamps_of(setup, matrix, cell))
         if setup and setup.defaults.animation and abs(matrix[2, :2]).max() < _UPRIGHT and not is_building:
             self._fixtures.append(Fixture(placement, cell))
             return
-        for part in parts:
-            self._instances[part.mesh, is_building].append((matrix @ part.matrix, group))
+        for part, levels in parts:
+            placed = matrix @ part.matrix
+            groups = [(levels[0], cell)] if cell else groups_of(east, north, levels, math.hypot(*placed[:3, 2]))
+            for level, group in groups:
+                self._instances[level.model, level.mode, is_building].append((placed, group))
 
     def add_cell(self, cell: Cell) -> None:
         record = cell.record
         key = record.environment, record.structure, record.surfaces
         try:
-            self._sources[key] = triangulate_structure(self._library, *key[:2]), record.surfaces
+            self._sources[key] = _Source(triangulate_cell(self._library, record), record.surfaces, detailed=True)
             self._instances[key].append((cell.matrix, cell.id))
         except DatError as error:
             self._library.report(error)
@@ -142,10 +154,11 @@ class _LandblockBuilder:
                 self._instances[cell.id, "exit", number].append((np.eye(4), cell.id))
 
     def finish(self) -> Contents:
-        pieces, builder, budget = [], GeometryBuilder(), MAX_VERTICES
+        pieces, builder = self._pieces, GeometryBuilder()
+        budget = MAX_VERTICES - sum(len(piece.vertices) for piece in pieces)
         for key, instances in self._instances.items():
             source, (matrices, groups) = self._sources[key], zip(*instances, strict=True)
-            mesh = source if isinstance(source, Mesh) else self._materials.apply(*source)
+            mesh = source if isinstance(source, Mesh) else self._materials.apply(*source[:2], detailed=source.detailed)
             if len(mesh.vertices) * len(groups) > budget:
                 self._library.report(f"Landblock {self._landblock:04X} has over {MAX_VERTICES:,} vertices to draw.")
                 continue
@@ -160,29 +173,43 @@ class _LandblockBuilder:
                 builder.add(mesh, matrices[batch], groups[batch], divmod(self._landblock, 256))
         self._materials.pause()
         pieces.append(builder.finish(self._materials.take_textures()))
-        return Contents(tuple(pieces), tuple(self._fixtures), np.vstack(self._lamps), tuple(self._lamp_cells))
+        return Contents(tuple(pieces), tuple(self._fixtures), np.vstack(self._lamps))
 
-    def _parts(self, model: int, is_building: bool) -> list[Part] | None:
-        """Returns a model's parts and triangulates their meshes, or returns None if any is damaged."""
-        if (model, is_building) not in self._models:
-            self._models[model, is_building] = None
+    def _parts(self, model: int, is_building: bool, *, all_levels: bool) -> list[tuple[Part, list[Degrade]]] | None:
+        """Returns a model's parts with their levels of detail, and triangulates those. None if any is damaged."""
+        key = model, is_building, all_levels
+        if key not in self._models:
+            self._models[key] = None
             try:
                 parts = parts_of(self._library, model)
-                for part in parts:
-                    self._materials.pause()
-                    if not (np.abs(part.matrix) < MAX_COORDINATE).all():
-                        raise DamagedRecordError(f"Setup 0x{model:08X} puts a part at no real position.")
-                    self._sources[part.mesh, is_building] = triangulate_mesh(self._library, part.mesh, is_building)
-                self._models[model, is_building] = parts
+                if not all((np.abs(part.matrix) < MAX_COORDINATE).all() for part in parts):
+                    raise DamagedRecordError(f"Setup 0x{model:08X} puts a part at no real position.")
+                self._models[key] = [(part, self._levels(part.mesh, is_building, all_levels)) for part in parts]
             except DatError as error:
                 self._library.report(error)
-        return self._models[model, is_building]
+        return self._models[key]
+
+    def _levels(self, mesh_id: int, is_building: bool, all_levels: bool) -> list[Degrade]:
+        levels = list(islice(levels_of(self._library, mesh_id), None if all_levels else 1))
+        for level in levels:
+            self._materials.pause()
+            key = level.model, level.mode, is_building
+            self._sources[key] = _Source(*triangulate_level(self._library, *key), detailed=is_building)
+        return levels
+
+
+def outward_normal(cell: Cell, corners: Floats) -> Floats:
+    """Returns a normal of a doorway that points out of its cell. The stored polygon may face either way."""
+    inside, normal = cell.matrix[:3] @ (*cell.structure.vertices.positions.mean(axis=0), 1.0), _normal(corners)
+    return normal if normal @ (corners[0] - inside) > 0 else -normal
+
+
+def _normal(corners: Floats) -> Floats:
+    return np.asarray(np.cross(corners, np.roll(corners, -1, axis=0)).sum(axis=0))
 
 
 def _exit(cell: Cell, corners: Floats) -> Mesh:
-    """Returns a doorway's polygon as a mesh that faces outdoors. The stored polygon may face either way."""
-    inside = cell.matrix[:3] @ (*cell.structure.vertices.positions.mean(axis=0), 1.0)
-    normal = np.cross(corners, np.roll(corners, -1, axis=0)).sum(axis=0)
+    """Returns a doorway's polygon as a mesh that faces outdoors."""
     vertices = np.zeros(len(corners), VERTEX)
-    vertices["position"] = corners if normal @ (corners[0] - inside) > 0 else corners[::-1]
+    vertices["position"] = corners if outward_normal(cell, corners) @ _normal(corners) > 0 else corners[::-1]
     return simple_mesh(vertices, [(0, at, at + 1) for at in range(1, len(corners) - 1)], RenderPass.EXIT)

@@ -1,6 +1,7 @@
 """Applies materials to triangles: a colour or a texture, with an entity's own palette and texture swaps."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -11,22 +12,24 @@ from resources.dat import DatError
 from resources.dat.pixels import Pixels
 from resources.dat.surfaces import Palette, PixelFormat, RenderSurface, Surface, SurfaceTexture, SurfaceType
 from resources.library import Library
-from ui.scene.assets.geometry import VERTEX, Mesh, RenderPass
+from ui.scene.assets.geometry import VERTEX, Finish, Mesh, RenderPass
 from ui.scene.assets.textures import BLANK, Slot, TextureAtlas, opaque
 from ui.scene.assets.triangles import UntexturedMesh
 
 ATLAS_FULL = "There is no room for more textures, so some surfaces are drawn grey."
+CLIP_LEVEL = 200
+"""A clip map has holes where its alpha is below this."""
 
 _GREY, _WHITE = (150, 146, 138), (255, 255, 255)
 _ALL_BLOCKS = 256
 """Palettes are swapped in blocks of eight colours. A length of 0 means this many blocks."""
-_SEE_THROUGH = SurfaceType.ALPHA | SurfaceType.INVERSE_ALPHA
+_SEE_THROUGH = SurfaceType.ALPHA | SurfaceType.INVERSE_ALPHA | SurfaceType.TRANSLUCENT
 _ALPHA_BITS = _SEE_THROUGH | SurfaceType.CLIP_MAP
 _Swaps = Mapping[int, int] | None
 
 
 class Recolor(NamedTuple):
-    """A palette swap: a base palette (0 for each image's own), and ranges of blocks to take from other palettes."""
+    """A palette swap: a base palette, and ranges of blocks to take from other palettes."""
 
     base: int
     ranges: tuple[tuple[int, range], ...]
@@ -39,13 +42,14 @@ class _Material(NamedTuple):
     alpha: int = 255
     layer: int = 0
     glow: int = 0
-    additive: int = 0
+    finish: int = Finish.PLAIN
+    clamped_side: int = 0
     render_pass: int = RenderPass.OPAQUE
     page: int = 0
 
 
 def recolor_of(appearance: Appearance) -> Recolor | None:
-    if appearance.palette is None:
+    if not appearance.palette:
         return None
     swaps = appearance.sub_palettes
     ranges = ((each.palette, range(each.offset, each.offset + (each.length or _ALL_BLOCKS))) for each in swaps)
@@ -58,7 +62,7 @@ class MaterialLoader:
     def __init__(self, library: Library, atlas: TextureAtlas, pause: Callable[[], object] = lambda: None) -> None:
         self.library, self.atlas, self.pause = library, atlas, pause
         self._slots: dict[Hashable, Slot | None] = {}
-        self._materials: dict[tuple[int, int | None, Recolor | None], _Material] = {}
+        self._materials: dict[tuple[int, int | None, Recolor | None, bool], _Material] = {}
 
     def take_textures(self) -> tuple[Slot, ...]:
         """Returns the textures acquired so far and forgets them. The caller must release them."""
@@ -66,40 +70,55 @@ class MaterialLoader:
         return tuple(slot for slot in slots.values() if slot)
 
     def apply(
-        self, source: UntexturedMesh, surfaces: Sequence[int], swaps: _Swaps = None, recolor: Recolor | None = None
+        self,
+        source: UntexturedMesh,
+        surfaces: Sequence[int],
+        swaps: _Swaps = None,
+        recolor: Recolor | None = None,
+        *,
+        detailed: bool = False,
     ) -> Mesh:
+        """Returns the mesh with its materials. `recolor` applies only if its base is the mesh's own palette."""
         self.pause()
+        if recolor and recolor.base != _own_palette(self.library, tuple(surfaces)):
+            recolor = None
         counts = np.bincount(source.surface_indices)
         indices = np.flatnonzero(counts)
         used = [
-            self._material(surfaces[index], swaps or {}, recolor) if index < len(surfaces) else _Material(*_GREY)
+            self._material(surfaces[index], swaps or {}, recolor, index in source.repeating)
+            if index < len(surfaces)
+            else _Material(*_GREY)
             for index in indices.tolist()
         ]
+        if detailed:
+            used = [each if each.render_pass else each._replace(finish=Finish.DETAILED) for each in used]
         materials = np.array(used, np.int64).reshape(-1, len(_Material._fields)).repeat(counts[indices], axis=0)
         vertices = source.vertices.view(np.uint8).copy().view(VERTEX)
-        vertices["color"], vertices["finish"][:, :3] = materials[:, :4], materials[:, 4:7]
+        vertices["color"], vertices["finish"] = materials[:, :4], materials[:, 4:8]
         triangles = source.triangles[materials[source.triangles[:, 0], 3] > 0]
-        return Mesh(vertices, triangles, materials[triangles[:, 0], 7], materials[triangles[:, 0], 8])
+        return Mesh(vertices, triangles, materials[triangles[:, 0], 8], materials[triangles[:, 0], 9])
 
-    def _material(self, surface_id: int, swaps: Mapping[int, int], recolor: Recolor | None) -> _Material:
+    def _material(self, surface_id: int, swaps: Mapping[int, int], recolor: Recolor | None, repeats: bool) -> _Material:
         surface = self.library.find(Surface, surface_id)
         if surface is None:
             return _Material(*_GREY)
         texture = None if surface.texture is None else swaps.get(surface.texture, surface.texture)
-        key = surface_id, texture, recolor
+        key = surface_id, texture, recolor, repeats
         if key not in self._materials:
-            slot = None if texture is None else self._slot(texture, surface.type & _ALPHA_BITS, recolor)
-            self._materials[key] = _material_of(surface, slot)
+            slot = None if texture is None else self._slot(texture, surface.type & _ALPHA_BITS, recolor, repeats)
+            clamped_side = self.atlas.pages[slot.page].side // 4 if slot and not repeats else 0
+            self._materials[key] = _material_of(surface, slot)._replace(clamped_side=clamped_side)
         return self._materials[key]
 
-    def _slot(self, texture: int, alpha_bits: int, recolor: Recolor | None) -> Slot | None:
+    def _slot(self, texture: int, alpha_bits: int, recolor: Recolor | None, repeats: bool) -> Slot | None:
         try:
-            image = self.library.data.best_image(self.library.load(SurfaceTexture, texture))
+            image = _image_of(self.library, texture)
             recolor = recolor and _trimmed(self.library, image, recolor)
-            key = image, alpha_bits, recolor
+            key = image, alpha_bits, recolor, repeats
             if key not in self._slots:
                 self.pause()
-                self._slots[key] = self.atlas.acquire(key, partial(_pixels, self.library, image, alpha_bits, recolor))
+                decode = partial(_pixels, self.library, image, alpha_bits, recolor)
+                self._slots[key] = self.atlas.acquire(key, decode, repeats=repeats)
                 if self._slots[key] is None:
                     self.library.report(ATLAS_FULL)
         except DatError as error:
@@ -108,19 +127,51 @@ class MaterialLoader:
         return self._slots[key]
 
 
+def texture_pixels(library: Library, texture: int) -> Pixels | None:
+    """Returns a SurfaceTexture's best image, or None if it is damaged or empty."""
+    try:
+        pixels = library.data.pixels(_image_of(library, texture))
+    except DatError as error:
+        library.report(error)
+        return None
+    return pixels if pixels.size else None
+
+
+def _image_of(library: Library, texture: int) -> int:
+    return library.data.best_image(library.load(SurfaceTexture, texture))
+
+
 def _material_of(surface: Surface, slot: Slot | None) -> _Material:
     red, green, blue = surface.color[:3] if surface.color else _WHITE if slot else _GREY
     alpha, additive = 255 - _byte(surface.translucency), bool(surface.type & SurfaceType.ADDITIVE)
-    if additive or alpha < 255 or surface.type & _SEE_THROUGH:
+    if additive or alpha < 255:
         render_pass = RenderPass.BLENDED
+    elif _is_cut(surface.type):
+        render_pass = RenderPass.CUT_OUT
     else:
-        render_pass = RenderPass.CUT_OUT if surface.type & SurfaceType.CLIP_MAP else RenderPass.OPAQUE
-    page, layer = slot or BLANK
-    return _Material(red, green, blue, alpha, layer, _byte(surface.luminosity), 255 * additive, render_pass, page)
+        render_pass = RenderPass.BLENDED if surface.type & _SEE_THROUGH else RenderPass.OPAQUE
+    (page, layer), finish = slot or BLANK, Finish.ADDITIVE if additive else Finish.PLAIN
+    return _Material(red, green, blue, alpha, layer, _byte(surface.luminosity), finish, 0, render_pass, page)
+
+
+def _is_cut(bits: int) -> bool:
+    """Returns whether a surface is cut at `CLIP_LEVEL`. A translucent clip map is blended instead."""
+    return bits & (SurfaceType.CLIP_MAP | SurfaceType.TRANSLUCENT) == SurfaceType.CLIP_MAP
 
 
 def _byte(share: float) -> int:
     return round(255 * min(share, 1)) if share > 0 else 0
+
+
+@lru_cache(4096)
+def _own_palette(library: Library, surfaces: tuple[int, ...]) -> int | None:
+    """Returns the palette of the first of a mesh's textures that has one, before any texture swap."""
+    for surface_id in surfaces:
+        with suppress(DatError):
+            texture = library.load(Surface, surface_id).texture
+            if texture and (palette := library.load(RenderSurface, _image_of(library, texture)).palette):
+                return palette
+    return None
 
 
 def _trimmed(library: Library, image: int, recolor: Recolor) -> Recolor | None:
@@ -142,18 +193,20 @@ def _blocks_used(library: Library, image_id: int) -> frozenset[int] | None:
 
 
 def _pixels(library: Library, image: int, alpha_bits: int, recolor: Recolor | None) -> Pixels:
-    colors = _colors(library, image, recolor) if recolor else None
+    colors = _colors(library, recolor) if recolor else None
     pixels = library.data.pixels(image, colors, clip_map=bool(alpha_bits & SurfaceType.CLIP_MAP))
     if not pixels.size:
         return np.full((1, 1, 4), (*_GREY, 255), np.uint8)
+    if _is_cut(alpha_bits):  # Cut before mipmaps are made, or distant leaves would all fall below the level.
+        return np.asarray(opaque(pixels) * (pixels[..., 3:] >= CLIP_LEVEL))
     if alpha_bits & SurfaceType.INVERSE_ALPHA:
         return pixels ^ np.array((0, 0, 0, 255), np.uint8)
     return pixels if alpha_bits else opaque(pixels)
 
 
-def _colors(library: Library, image: int, recolor: Recolor) -> Pixels | None:
-    """Returns the palette with its ranges swapped. ACE sends 0 for a base or a range that it has no palette for."""
-    base = library.find(Palette, recolor.base or library.load(RenderSurface, image).palette or 0)
+def _colors(library: Library, recolor: Recolor) -> Pixels | None:
+    """Returns the palette with its ranges swapped. ACE sends 0 for a range that it has no palette for."""
+    base = library.find(Palette, recolor.base)
     if base is None:
         return None
     colors = base.colors.copy()

@@ -7,16 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from resources.dat import DatError
 from resources.dat.land import ROAD, WATER_TYPES, LandBlock
-from resources.dat.pixels import Pixels
 from resources.dat.region import Mask, Terrain
-from resources.dat.surfaces import SurfaceTexture
 from resources.library import Library
 from resources.world import splits_southwest_to_northeast
 from resources.world.landblocks import land_of
 from resources.world.terrain import CELL_SIZE
 from ui.scene.assets.geometry import VERTEX, Floats, Geometry, GeometryBuilder, Mesh, RenderPass, pack_normals
+from ui.scene.assets.materials import texture_pixels
 from ui.scene.assets.textures import LARGEST_SIDE, SMALLEST_SIDE, Page, Slot, TextureAtlas, opaque
 
 _MAX_LAYERS = 64
@@ -124,19 +122,11 @@ class TerrainBuilder:
     def _layer(self, texture: int, *, is_mask: bool) -> int:
         if texture not in self._layers and len(self._layers) < self._page.layers:
             self._pause()
-            slot, pixels = Slot(self._page_number, len(self._layers)), self._pixels(texture)
+            slot, pixels = Slot(self._page_number, len(self._layers)), texture_pixels(self._library, texture)
+            pixels = _GRASS if pixels is None else pixels
             self._atlas.fill(slot, pixels if is_mask else opaque(pixels), repeats=not is_mask)
             self._layers[texture] = len(self._layers)
         return self._layers.get(texture, 0)
-
-    def _pixels(self, texture: int) -> Pixels:
-        data = self._library.data
-        try:
-            pixels = data.pixels(data.best_image(self._library.load(SurfaceTexture, texture)))
-        except DatError as error:
-            self._library.report(error)
-            return _GRASS
-        return pixels if pixels.size else _GRASS
 
     def _heights_with_margin(self, landblock: int, land: LandBlock) -> Floats:
         """Returns 11 x 11 heights, with a rim from the neighbours that keeps the shading even across borders."""

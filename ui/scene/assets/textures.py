@@ -74,7 +74,7 @@ class TextureAtlas:
         self.uploads.append(Upload(slot, page, _mipmaps(pixels, page.side, repeats)))
         self.upload_count += 1
 
-    def acquire(self, key: Hashable, decode: Callable[[], Pixels]) -> Slot | None:
+    def acquire(self, key: Hashable, decode: Callable[[], Pixels], *, repeats: bool = True) -> Slot | None:
         """Returns a texture's slot, or None if the atlas is full. Only one thread may acquire; any may release."""
         with self._lock:
             if slot := self._slots.get(key):
@@ -87,7 +87,7 @@ class TextureAtlas:
             if (slot := self._find_slot(side)) is None:
                 return None
             self._slots[key], self._keys[slot], self._ref_counts[slot] = slot, key, 1
-        self.fill(slot, pixels)
+        self.fill(slot, pixels, repeats=repeats)
         return slot
 
     def release(self, slots: Iterable[Slot]) -> None:

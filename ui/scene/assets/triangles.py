@@ -1,5 +1,7 @@
 """Triangulates the polygons of GfxObjs and cell structures. Materials are applied afterwards."""
 
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -9,11 +11,12 @@ from numpy.typing import NDArray
 
 from resources.dat import DamagedRecordError
 from resources.dat.arrays import Ragged
-from resources.dat.interiors import Environment
-from resources.dat.meshes import NO_FRONT_UVS, GfxObj, GfxObjDegradeInfo, Polygons, Sides, Vertices
+from resources.dat.interiors import EnvCell, Environment
+from resources.dat.meshes import Degrade, DegradeMode, GfxObj, GfxObjDegradeInfo, Polygons, Sides, Vertices
+from resources.dat.surfaces import Surface
 from resources.library import Library
 from resources.world.placements import MAX_COORDINATE
-from ui.scene.assets.geometry import VERTEX, pack_normals
+from ui.scene.assets.geometry import VERTEX, Billboard, pack_normals
 
 CACHED_MESHES = 2048
 PLACEHOLDER = 0x010001EC
@@ -26,43 +29,73 @@ class UntexturedMesh:
     surface_indices: NDArray[np.int64]
     """For each vertex, an index into the surfaces of the GfxObj or cell. Sorted in rising order."""
     triangles: NDArray[np.int64]
+    repeating: frozenset[int] = frozenset()
+    """The indices of the surfaces whose textures repeat. The others are clamped."""
 
 
+_BILLBOARDS: dict[int, Billboard] = {
+    DegradeMode.BILLBOARD: Billboard.FREE,
+    DegradeMode.UPRIGHT_BILLBOARD: Billboard.UPRIGHT,
+}
 _FAN = np.array([(0, 1, 1), (0, 1, 2)])
 _NOTHING = UntexturedMesh(np.empty(0, VERTEX), np.empty(0, np.int64), np.empty((0, 3), np.int64))
 
 
-@lru_cache(CACHED_MESHES)
 def triangulate_mesh(library: Library, mesh_id: int, is_building: bool) -> tuple[UntexturedMesh, tuple[int, ...]]:
     """Returns a GfxObj's triangles at full detail, and its surface ids. Raises a `DatError` if it is damaged."""
-    mesh = None if mesh_id == PLACEHOLDER else _finest(library, library.load(GfxObj, mesh_id))
-    if mesh is None or mesh.drawing is None:
-        return _NOTHING, ()
-    return _triangulate(mesh_id, mesh.vertices, mesh.drawing.polygons, has_openings=is_building), mesh.surfaces
+    finest = next(levels_of(library, mesh_id))
+    return triangulate_level(library, finest.model, finest.mode, is_building)
+
+
+def levels_of(library: Library, mesh_id: int) -> Iterator[Degrade]:
+    """Yields a GfxObj's levels of detail, nearest first. There is at least one. A damaged one becomes the GfxObj."""
+    table_id = None if mesh_id == PLACEHOLDER else library.load(GfxObj, mesh_id).degrade_info
+    table = library.find(GfxObjDegradeInfo, table_id) if table_id else None
+    levels = [level for level in table.levels if level.max_distance > 0] if table else []
+    if not levels:
+        yield Degrade(mesh_id, DegradeMode.FIXED, 0, math.inf, math.inf)
+    for level in levels:
+        yield level._replace(model=mesh_id) if level.model and not library.find(GfxObj, level.model) else level
 
 
 @lru_cache(CACHED_MESHES)
-def triangulate_structure(library: Library, environment: int, key: int) -> UntexturedMesh:
+def triangulate_level(
+    library: Library, mesh_id: int, mode: int, is_building: bool
+) -> tuple[UntexturedMesh, tuple[int, ...]]:
+    mesh = None if mesh_id in (0, PLACEHOLDER) else library.load(GfxObj, mesh_id)
+    if mesh is None or mesh.drawing is None:
+        return _NOTHING, ()
+    openings = _untextured(library, mesh.surfaces) if is_building else ()
+    triangulated = _triangulate(mesh_id, mesh.vertices, mesh.drawing.polygons, openings)
+    triangulated.vertices["normal"][:, 3] = _BILLBOARDS.get(mode, Billboard.NONE)
+    return triangulated, mesh.surfaces
+
+
+def triangulate_cell(library: Library, cell: EnvCell) -> UntexturedMesh:
+    return _triangulate_structure(library, cell.environment, cell.structure, _untextured(library, cell.surfaces))
+
+
+@lru_cache(CACHED_MESHES)
+def _triangulate_structure(library: Library, environment: int, key: int, openings: tuple[int, ...]) -> UntexturedMesh:
     structure = library.load(Environment, environment).structures[key]
-    return _triangulate(environment, structure.vertices, structure.polygons, has_openings=True)
+    return _triangulate(environment, structure.vertices, structure.polygons, openings)
 
 
-def _finest(library: Library, mesh: GfxObj) -> GfxObj | None:
-    """Returns a mesh's most detailed level, or None for a marker that is invisible at every distance."""
-    table = library.find(GfxObjDegradeInfo, mesh.degrade_info) if mesh.degrade_info else None
-    nearest = next((level.model for level in table.levels if level.max_distance > 0), None) if table else None
-    if nearest is None:
-        return mesh
-    return (library.find(GfxObj, nearest) or mesh) if nearest else None
+def _untextured(library: Library, surfaces: Sequence[int]) -> tuple[int, ...]:
+    """Returns the indices of the surfaces with no texture. On buildings and in cells, those are the openings."""
+    found = (library.find(Surface, surface_id) for surface_id in surfaces)
+    return tuple(index for index, surface in enumerate(found) if surface and surface.texture is None)
 
 
-def _triangulate(record_id: int, stored: Vertices, polygons: Polygons, *, has_openings: bool) -> UntexturedMesh:
-    drawn = ~(has_openings & (polygons.stippling & NO_FRONT_UVS > 0))
-    faces = [_corners(polygons, drawn, polygons.front_surfaces, polygons.front_uvs, 0)]
+def _triangulate(record_id: int, stored: Vertices, polygons: Polygons, openings: tuple[int, ...]) -> UntexturedMesh:
+    """Triangulates the polygons' sides, except those whose surface index is in `openings`."""
+    fronts, backs = polygons.front_surfaces, polygons.back_surfaces
+    front_drawn, back_drawn = ((side[:, None] != np.array(openings)).all(axis=1) for side in (fronts, backs))
+    faces = [_corners(polygons, front_drawn, fronts, polygons.front_uvs, 0)]
     if polygons.sides.any():
-        both, separate = drawn & (polygons.sides == Sides.BOTH), drawn & (polygons.sides == Sides.SEPARATE)
-        faces.append(_corners(polygons, both, polygons.front_surfaces, polygons.front_uvs, 1)[:, ::-1])
-        faces.append(_corners(polygons, separate, polygons.back_surfaces, polygons.back_uvs, 1)[:, ::-1])
+        both, separate = front_drawn & (polygons.sides == Sides.BOTH), back_drawn & (polygons.sides == Sides.SEPARATE)
+        faces.append(_corners(polygons, both, fronts, polygons.front_uvs, 1)[:, ::-1])
+        faces.append(_corners(polygons, separate, backs, polygons.back_uvs, 1)[:, ::-1])
     corners, triangles = np.unique(np.concatenate(faces).ravel(), return_inverse=True)
     if not len(corners):
         return _NOTHING
@@ -77,7 +110,8 @@ def _triangulate(record_id: int, stored: Vertices, polygons: Polygons, *, has_op
     normals = np.where(np.abs(stored.normals) < MAX_COORDINATE, stored.normals, 0)
     vertices["normal"][:, :3] = pack_normals(normals[rows] * (1 - 2 * is_back)[:, None])
     vertices["uv"] = _entries(stored.uvs, rows, uv_numbers)
-    return UntexturedMesh(vertices, corners >> 32, triangles.reshape(-1, 3))
+    repeating = frozenset(fronts[polygons.stippling > 0].tolist())
+    return UntexturedMesh(vertices, corners >> 32, triangles.reshape(-1, 3), repeating)
 
 
 def _corners(

@@ -1,11 +1,14 @@
 """The state of every body (a drawn entity or fixture), as numpy columns. A body's row number is its slot."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
 from actors.messages.entity import Entity, Kind
 from actors.messages.movement import Frame
 from physics.coordinates import heading_of, landblock_origin
+from protocol.enums import PhysicsState
 from ui.scene.assets.landblocks import Fixture
 from ui.scene.assets.models import Model
 from ui.scene.entities.gaits import gaits_of, is_stride
@@ -32,6 +35,8 @@ class Bodies:
         self.aura = np.zeros((size, 3))
         self.drawn, self.hidden, self.lit, self.glows = np.zeros((4, size), bool)
         self.creature, self.shut_door, self.casts_shadow = np.zeros((3, size), bool)
+        self.follows_path = np.zeros(size, bool)
+        """Whether it points the way that it flies, as an arrow does."""
         self.marks_ground = np.zeros(size, bool)
         """Whether its position shows where the ground is. That of a sign, or of an item on a table, does not."""
         self.presence = np.zeros(size)
@@ -45,6 +50,8 @@ class Bodies:
         # From the latest movement frame, except for fixtures.
         self.position = np.zeros((size, 3))
         self.heading, self.speed = np.zeros((2, size))
+        self.tilt = np.zeros(size)
+        """The sine of the angle by which its front is raised."""
         self.cell, self.gait = np.zeros((2, size), np.int64)
         self.fixed, self.placed, self.grounded, self.moving = np.zeros((4, size), bool)
 
@@ -66,6 +73,7 @@ class Bodies:
         self.drawn[slot], self.hidden[slot] = drawn, hidden
         self.scale[slot], self.opacity[slot] = scale_of(entity), 1 - entity.translucency
         self.lit[slot], self.aura[slot] = entity.lit, _AURAS.get(kind, 0)
+        self.follows_path[slot] = bool(entity.state & PhysicsState.ALIGN_PATH.value)
         self.glows[slot] = entity.lit or kind in _AURAS
         self.creature[slot], self.shut_door[slot] = entity.is_creature, kind is Kind.DOOR and not entity.is_open
         self.casts_shadow[slot], self.marks_ground[slot] = kind not in _SHADOWLESS, kind not in _OFF_THE_GROUND
@@ -98,6 +106,9 @@ class Bodies:
         if fresh:
             moving |= (np.abs(frame.travel) @ _ONES > 0) | (frame.turned != 0)
         self.moving[slots] = moving
+        for row in self.follows_path[slots].nonzero()[0].tolist():
+            if metres := math.hypot(*frame.travel[row]):
+                self.tilt[slots[row]] = frame.travel[row, 2] / metres
 
     def fade(self, step: float) -> None:
         """Moves each body's `presence` by `step` toward 1 if it is drawn, or else toward 0."""

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from actors.messages.entity import Entity
 from actors.messages.movement import Frame
-from ui.scene.assets.geometry import Floats
+from ui.scene.assets.geometry import CELL_ROWS, Floats
 from ui.scene.assets.lamps import NO_LAMPS
 from ui.scene.assets.landblocks import Fixture
 from ui.scene.entities.animator import Animator
@@ -101,15 +101,15 @@ class EntityInstances:
         """Returns the body texture: 16 numbers per slot, up to the last one shown, as the body shader reads them."""
         bodies = self.bodies
         presence, scale, angles = bodies.presence[slots], bodies.scale[slots], np.radians(bodies.heading[slots])
-        width = scale * presence
+        width, cells = scale * presence, bodies.cell[slots]
         columns = (
             *(bodies.position.take(slots, axis=0) - origin).T,
             scale * (1.4 - 0.4 * presence),
             *(np.cos(angles) * width, np.sin(angles) * width),
             *(np.maximum(bodies.lit[slots] * _LIT_GLOW, 1 - presence), faded[slots]),
             *self.animator.frames(slots),
-            self._has_data & (bodies.cell[slots] & 0xFFFF >= 0x100),
-            *(slots == (tinted or NO_SLOT), bodies.opacity[slots]),
+            (self._has_data & (cells & 0xFFFF >= 0x100)) * (1 + cells % CELL_ROWS),
+            *(slots == (tinted or NO_SLOT), bodies.opacity[slots], bodies.tilt[slots]),
         )
         texels = np.zeros(((slots.max(initial=0) // SLOTS_PER_ROW + 1) * SLOTS_PER_ROW, 16), np.float32)
         texels[slots, : len(columns)] = np.array(columns, np.float32).T
@@ -121,7 +121,7 @@ class EntityInstances:
             lamps = self.meshes.model(slot).lamps.copy()
             (x, y, z), angle = lamps[:, :3].T * bodies.scale[slot], np.radians(bodies.heading[slot])
             turned = x * np.cos(angle) + y * np.sin(angle), y * np.cos(angle) - x * np.sin(angle), z
-            lamps[:, :3] = np.transpose(turned) + bodies.position[slot]
+            lamps[:, :3], lamps[:, 7] = np.transpose(turned) + bodies.position[slot], bodies.cell[slot]
             rows.append(lamps)
         return np.concatenate(rows)
 

@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from PySide6.QtGui import QOpenGLContext
 from vispy.gloo import gl
-from vispy.gloo.gl import gl2
+from vispy.gloo.gl import _gl2
 
 from ui.scene.assets.geometry import VERTEX
 from ui.scene.assets.textures import Page, Upload
 
 _TEXTURE_2D_ARRAY, _RGBA8, _RGBA32F, _DEPTH_24 = 0x8C1A, 0x8058, 0x8814, 0x81A6
 _COMPARE_MODE, _COMPARE_TO_TEXTURE, _ANISOTROPY, _LAST_LEVEL = 0x884C, 0x884E, 0x84FE, 0x813D
-_TYPES = {"f": gl.GL_FLOAT, "b": gl.GL_BYTE, "B": gl.GL_UNSIGNED_BYTE, "H": gl.GL_UNSIGNED_SHORT}
+_TYPES = {"f": gl.GL_FLOAT, "b": gl.GL_BYTE, "B": gl.GL_UNSIGNED_BYTE, "h": gl.GL_SHORT, "H": gl.GL_UNSIGNED_SHORT}
 _NORMALISED = ("normal", "color")
 _ATTRIBUTES = [
     (name, dtype.shape[0], _TYPES[dtype.base.char], name in _NORMALISED, offset)
@@ -22,12 +23,26 @@ _ATTRIBUTES = [
 ]
 
 
+def resolve(name: str, result: Any, arguments: tuple[Any, ...]) -> Any:
+    """Returns a GL function from the library that Qt's current context uses.
+
+    vispy would take it from the system's library. On Windows with no graphics driver, Qt uses one of its own.
+    """
+    context = QOpenGLContext.currentContext()
+    if not (address := context and context.getProcAddress(name.encode())):
+        raise RuntimeError(f"OpenGL's function {name} is not available.")
+    return ctypes.CFUNCTYPE(result, *arguments)(address)
+
+
+# All of vispy's calls go through this private function, which is why pyproject.toml bounds the version of vispy.
+_gl2._get_gl_func = resolve
+
+
 @cache
 def native(name: str, signature: str) -> Any:
     """Returns a GL function that vispy lacks or wraps slowly. In `signature`, "i" is an int and "p" a pointer."""
     kinds = {"i": ctypes.c_int, "p": ctypes.c_void_p}
-    # This function is private to vispy, which is why pyproject.toml bounds the version of vispy.
-    return gl2._get_gl_func(name, None, tuple(kinds[letter] for letter in signature))
+    return resolve(name, None, tuple(kinds[letter] for letter in signature))
 
 
 def draw_ranges(offsets: NDArray[np.intp], counts: NDArray[np.int32]) -> None:
@@ -122,8 +137,8 @@ class Texture:
         gl.glTexParameteri(self.target, gl.GL_TEXTURE_WRAP_S, wrap)
         gl.glTexParameteri(self.target, gl.GL_TEXTURE_WRAP_T, wrap)
 
-    def bind(self) -> None:
-        gl.glActiveTexture(gl.GL_TEXTURE0 + self._unit)
+    def bind(self, unit: int | None = None) -> None:
+        gl.glActiveTexture(gl.GL_TEXTURE0 + (self._unit if unit is None else unit))
         gl.glBindTexture(self.target, self._name)
 
     def delete(self) -> None:

@@ -7,9 +7,10 @@ from numpy.typing import NDArray
 from vispy.gloo import gl
 
 from ui.scene.assets.geometry import VERTEX, RenderPass
+from ui.scene.assets.textures import BLANK
 from ui.scene.gpu import gl as objects
 from ui.scene.gpu.allocator import Draws, GpuAllocator
-from ui.scene.gpu.resources import GpuResources, SharedResources
+from ui.scene.gpu.resources import DETAIL_UNIT, GpuResources, SharedResources
 from ui.scene.gpu.shaders import effects, surfaces
 from ui.scene.gpu.shaders.common import SAMPLERS, Shader
 from ui.scene.gpu.shaders.uniforms import uniforms_of
@@ -36,6 +37,7 @@ class Renderer:
         self._attached: objects.Buffers | None = None
         self._page: int | None = None
         self._shadows: Shadows | None = None
+        self._light_paths: NDArray[np.float32] | None = None
         self._uniforms = b""
 
     @cached_property
@@ -87,8 +89,13 @@ class Renderer:
         gl.glDepthFunc(gl.GL_LEQUAL)
         gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
         _blend(False)
-        for texture in (self._shared.shadow_map, self._shared.noise, self._resources.poses):
+        for texture in (self._shared.shadow_map, self._shared.noise, self._shared.light_paths, self._resources.poses):
             texture.bind()
+        if detail := self._resources.pages.get(frame.detail.page if frame.detail else BLANK.page):
+            detail.bind(DETAIL_UNIT)
+        if frame.light_paths is not None and frame.light_paths is not self._light_paths:
+            self._light_paths = frame.light_paths
+            self._shared.light_paths.write(frame.light_paths)
         if frame.shadows and frame.shadows is not self._shadows:
             self._shadows = frame.shadows
             gl.glDisable(gl.GL_CULL_FACE)
@@ -105,7 +112,7 @@ class Renderer:
         _blend(True)
         self._draw(surfaces.TERRAIN, frame.outdoors, RenderPass.MASKED_TERRAIN)
         gl.glDisable(gl.GL_POLYGON_OFFSET_FILL)
-        self._draw_vertices(effects.SKY, _WHOLE_VIEW)
+        self._draw_sky(frame)
         if frame.grid:  # Drawn without writing depth, so the guessed ground hides nothing below it.
             self._draw_vertices(effects.GRID, frame.grid[1])
         if frame.visibility.indoors:
@@ -113,6 +120,18 @@ class Renderer:
         _blend(False)
         if frame.visibility.indoors or RenderPass.EXIT in frame.indoors:
             self._clear_depth(frame.indoors, from_inside=frame.visibility.indoors)
+
+    def _draw_sky(self, frame: RenderFrame) -> None:
+        self._draw_vertices(effects.SKY, _WHOLE_VIEW)
+        if frame.sky.runs:
+            self._use(surfaces.SKY_OBJECTS, "")
+            self._shared.scratch.replace(frame.sky.scrolled(frame.clock))
+            first = 0
+            for page, count in frame.sky.runs:
+                self._bind_page(page)
+                gl.glDrawArrays(gl.GL_TRIANGLES, first, count)
+                first += count
+            self.draw_calls += len(frame.sky.runs)
 
     def _clear_depth(self, cells: Draws, *, from_inside: bool) -> None:
         """Clears depth inside the doorways and windows when seen from outside, and around them from inside."""
@@ -138,9 +157,7 @@ class Renderer:
                 self._use(shader, _OPTIONS.get(render_pass, ""))
                 for draw in draws[render_pass]:
                     self._attach(self._resources.arenas[draw.arena])
-                    if draw.page != self._page:
-                        self._page = draw.page
-                        self._resources.pages[draw.page].bind()
+                    self._bind_page(draw.page)
                     objects.draw_ranges(draw.offsets, draw.counts)
                     self.draw_calls += 1
 
@@ -160,6 +177,11 @@ class Renderer:
             options = filter(None, (option, "FINE" if self._high_quality else ""))
             self._programs[key] = objects.Program(*shader.sources(*options), SAMPLERS)
         self._programs[key].use(self._uniforms)
+
+    def _bind_page(self, page: int) -> None:
+        if page != self._page:
+            self._resources.pages[page].bind()
+            self._page = page
 
     def _attach(self, buffers: objects.Buffers) -> None:
         if buffers is not self._attached:

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ui.scene.assets.lamps import MAX_LAMPS
 from ui.scene.assets.textures import Upload
 from ui.scene.entities.animator import POSES_WIDTH, PoseBuffer
 from ui.scene.entities.instances import SLOTS_PER_ROW
@@ -10,7 +11,7 @@ from ui.scene.gpu import gl as objects
 from ui.scene.gpu.allocator import GpuAllocator
 from ui.scene.gpu.shaders.common import SAMPLERS, SHADOW_MAP_SIDE
 
-_PAGE, _SHADOWS, _NOISE, _BODIES, _POSES = range(len(SAMPLERS))
+_PAGE, _SHADOWS, _NOISE, _BODIES, _POSES, _LIGHT_PATHS, DETAIL_UNIT = range(len(SAMPLERS))
 _NOISE_SIDE = 256
 
 
@@ -21,6 +22,7 @@ class SharedResources:
         self.shadow_map = objects.DepthMap(_SHADOWS, SHADOW_MAP_SIDE)
         self.noise = objects.ImageTexture(_NOISE, _noise())
         self.bodies = objects.FloatTexture(_BODIES, 4 * SLOTS_PER_ROW)
+        self.light_paths = objects.FloatTexture(_LIGHT_PATHS, MAX_LAMPS)
         self.scratch = objects.Buffers()
 
 

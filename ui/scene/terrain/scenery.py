@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from physics.coordinates import is_indoors, landblock_origin, outdoor_cell
 from ui.scene.assets.geometry import Floats, RenderPass
 from ui.scene.assets.lamps import NO_LAMPS
+from ui.scene.assets.levels import Bands
 from ui.scene.camera import Viewpoint
 from ui.scene.gpu.allocator import Draws, Integers, RunTable
 from ui.scene.terrain.streaming import Streamer, Tier
@@ -37,7 +38,7 @@ class Visibility(NamedTuple):
     indoors: bool = False
     land: bool = True
     unseen_cells: Integers = np.empty(0, np.int64)
-    """The sorted ids of the loaded cells that cannot be seen."""
+    """The sorted ids of the loaded landblocks' cells that cannot be seen."""
     lamps: Floats = NO_LAMPS
 
     def shows(self, cells: Integers) -> NDArray[np.bool_]:
@@ -53,12 +54,12 @@ class _Layer:
     def __init__(self, streamer: Streamer, *tiers: Tier) -> None:
         ready = [each for tier in tiers for each in streamer.ready(tier)]
         self.table = RunTable([allocation for _, _, allocations in ready for allocation in allocations])
-        spheres = [
-            np.add(piece.spheres, (*landblock_origin(landblock), 0, 0))
-            for landblock, prepared, _ in ready
-            for piece in prepared.contents.pieces
-        ]
-        self.spheres = np.vstack([np.empty((0, 4)), *spheres])[self.table.order]
+        pieces = [(landblock, piece) for landblock, prepared, _ in ready for piece in prepared.contents.pieces]
+        corners = np.reshape([landblock_origin(landblock) for landblock, _ in pieces], (-1, 2))
+        self.origins = corners.repeat([len(piece.runs) for _, piece in pieces], axis=0)[self.table.order]
+        """The corner of each run's landblock."""
+        self.spheres = np.vstack([np.empty((0, 4)), *(piece.spheres for _, piece in pieces)])[self.table.order]
+        self.spheres[:, :2] += self.origins
 
     def draws(self, view: Viewpoint, farthest: float, allowed: NDArray[np.bool_] | bool = True) -> Draws:
         """Returns the draw calls for what is in view, with a margin that lets the camera move and turn a little."""
@@ -75,6 +76,7 @@ class Scenery:
         self.streamer = streamer
         self._version = -1
         self._outdoors = self._indoors = _Layer(streamer)
+        self._bands = Bands(self._outdoors.table.groups, self._outdoors.origins)
         self._visibility: tuple[int, Visibility, NDArray[np.bool_]] | None = None
         self._culled: tuple[Viewpoint, float, tuple[Visibility, Draws, Draws]] | None = None
         self._shadows: Shadows | None = None
@@ -97,7 +99,7 @@ class Scenery:
                 in_sight = rooms.cells[near].record.visible_cells if near in rooms.cells else ()
                 if holders:
                     return max(holders, key=lambda cell: (cell == near, cell in in_sight))
-            if rooms.is_dungeon and is_indoors(near) and landblock == near >> 16:
+            if rooms.block.is_dungeon and is_indoors(near) and landblock == near >> 16:
                 return near | 0xFFFF if cutaway else near
         return outdoors
 
@@ -106,6 +108,7 @@ class Scenery:
         if self._version != self.streamer.version:
             self._version, self._visibility = self.streamer.version, None
             self._outdoors = _Layer(self.streamer, Tier.TERRAIN, Tier.OUTDOORS)
+            self._bands = Bands(self._outdoors.table.groups, self._outdoors.origins)
             self._indoors = _Layer(self.streamer, Tier.INDOORS)
         cell = cell if is_indoors(cell) else 0
         if self._visibility is None or self._visibility[0] != cell:
@@ -115,7 +118,7 @@ class Scenery:
         if self._culled is None or self._culled[1] != farthest or not _is_near(view, self._culled[0]):
             _, visibility, shown = self._visibility
             indoors = self._indoors.draws(view, _INDOOR_RANGE if visibility.land else farthest, shown)
-            outdoors = self._outdoors.draws(view, farthest) if visibility.land else {}
+            outdoors = self._outdoors.draws(view, farthest, self._bands.shown(view.eye)) if visibility.land else {}
             self._culled = view, farthest, (visibility, outdoors, indoors)
         return self._culled[2]
 
@@ -128,7 +131,7 @@ class Scenery:
             return old
         centre, layer = old.centre if old else np.round(focus / 4.5) * 4.5, self._outdoors
         near = np.abs(layer.spheres[:, :2] - centre[:2]).max(axis=1) < SHADOW_REACH + 2 * layer.spheres[:, 3]
-        near &= layer.table.passes <= RenderPass.CUT_OUT
+        near &= (layer.table.passes <= RenderPass.CUT_OUT) & self._bands.finest
         casters = layer.spheres[near].tobytes()
         self._shadows = old if old and casters == self._casters[1] else Shadows(centre, sun, layer.table.draws(near))
         self._casters = self._version, casters
@@ -143,17 +146,18 @@ class Scenery:
         if rooms and cell:
             seen = {cell_id, *cell.record.visible_cells.tolist()}
             land = cell.seen_from_outside or any(door.leads_to is None for door in cell.doorways)
-        elif rooms and rooms.is_dungeon:
+        elif rooms and rooms.block.is_dungeon:
             seen, land = set(rooms.cells), False
         else:
             seen, land = set(), True
         if land:
             seen.update(*(each.seen_from_outdoors for _, _, each in ready))
-        unseen = np.array(sorted(cell for _, _, each in ready for cell in each.cells.keys() - seen), np.int64)
+        every = [np.arange(each.block.cell_ids.start, each.block.cell_ids.stop) for _, _, each in ready]
+        unseen = np.setdiff1d(np.concatenate([np.empty(0, np.int64), *every]), np.array(list(seen), np.int64))
         lamps = [
-            prepared.contents.lamps[[lit in seen for lit in prepared.contents.lamp_cells]]
-            + (*landblock_origin(landblock), 0, 0, 0, 0, 0)
+            lit[np.isin(lit[:, 7], list(seen))] + (*landblock_origin(landblock), 0, 0, 0, 0, 0, 0)
             for landblock, prepared, _ in ready
+            if len(lit := prepared.contents.lamps)
         ]
         return Visibility(cell is not None, land, unseen, np.vstack([NO_LAMPS, *lamps]))
 

@@ -10,18 +10,15 @@ from functools import partial
 from itertools import product
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from physics.coordinates import LANDBLOCK_SIZE, LAST_LANDBLOCK
+from physics.coordinates import LANDBLOCK_SIZE, LAST_LANDBLOCK, is_indoors
 from resources.library import Library
-from resources.world import Cell, load_landblock
-from ui.scene.assets.geometry import Floats
-from ui.scene.assets.landblocks import Contents, cells_of, indoors_of, outdoors_of, walls_of
+from resources.world import load_landblock
+from ui.scene.assets.landblocks import Contents, indoors_of, outdoors_of
 from ui.scene.assets.materials import MaterialLoader
 from ui.scene.assets.terrain import TerrainBuilder
 from ui.scene.gpu.allocator import Allocation, GpuAllocator
 from ui.scene.loader import Loader
+from ui.scene.terrain.rooms import Rooms, next_batch, no_rooms
 
 log = logging.getLogger(__name__)
 
@@ -44,18 +41,10 @@ _AROUND = sorted(
 )
 """The priority, tier and offset of each load: nearest first, and terrain before what stands on it."""
 
+_IN_SPARE_TIME = 10.0
+"""The priority of cells that cannot be seen yet."""
+
 Key = tuple[Tier, int]
-
-
-class Rooms(NamedTuple):
-    """A landblock's indoor cells, with what visibility and occlusion tests need."""
-
-    cells: dict[int, Cell]
-    boxes: Floats
-    """The bounding box of each cell, as cells x 2 x 3: the low and the high corner."""
-    seen_from_outdoors: frozenset[int]
-    is_dungeon: bool
-    walls: NDArray[np.float32]
 
 
 class PreparedBlock(NamedTuple):
@@ -70,7 +59,8 @@ class PreparedBlock(NamedTuple):
 class StreamedBlock:
     future: Future[PreparedBlock | None]
     prepared: PreparedBlock | None = None
-    """Set once the whole tier is on the GPU. It stays None if the game data has nothing there."""
+    """What is on the GPU. It stays None if the game data has nothing there. Each batch of cells adds to it."""
+    has_failed: bool = False
     allocations: list[Allocation] = field(default_factory=list)
 
 
@@ -91,25 +81,32 @@ class Streamer:
     def ready(self, tier: Tier) -> Iterator[tuple[int, PreparedBlock, list[Allocation]]]:
         for (its_tier, landblock), block in self.blocks.items():
             if its_tier is tier and block.prepared:
-                yield landblock, block.prepared, block.allocations
+                yield landblock, block.prepared, block.allocations[: len(block.prepared.contents.pieces)]
 
     def rooms(self, landblock: int) -> Rooms | None:
         block = self.blocks.get((Tier.INDOORS, landblock))
         return block.prepared.rooms if block and block.prepared else None
 
-    def progress(self, landblock: int) -> list[bool]:
-        """Returns, for each requested tier of a landblock, whether it has finished loading."""
-        return [(tier, landblock) not in self._loading for tier in Tier if (tier, landblock) in self.blocks]
+    def progress(self, cell: int) -> list[bool]:
+        """Returns, for each requested tier of a cell's landblock, whether it can be shown. None can until the cell."""
+        keys = [(tier, cell >> 16) for tier in Tier if (tier, cell >> 16) in self.blocks]
+        rooms = self.rooms(cell >> 16)
+        if rooms and cell in rooms.unbuilt and (Tier.INDOORS, cell >> 16) in self._loading:
+            return [False] * len(keys)
+        return [key not in self._loading or self.blocks[key].prepared is not None for key in keys]
 
     def lacks(self, landblock: int) -> bool:
         """Returns whether loading has shown that the game data has no such landblock."""
         key = Tier.INDOORS, landblock
         return key in self.blocks and key not in self._loading and self.blocks[key].prepared is None
 
-    def centre_on(self, landblock: int, *, indoors: bool) -> None:
-        """Loads around a landblock and unloads far ones. Indoors, neighbours wait until it proves not a dungeon."""
+    def centre_on(self, cell: int) -> None:
+        """Loads around a cell and unloads far landblocks. Indoors, neighbours wait until it proves not a dungeon."""
+        landblock = cell >> 16
         rooms = self.rooms(landblock)
-        alone = indoors and (rooms is None or rooms.is_dungeon)
+        if rooms:
+            self._request_cells(rooms, cell)
+        alone = is_indoors(cell) and (rooms is None or rooms.block.is_dungeon)
         if (landblock, alone) == self._centre:
             return
         self._centre, (column, row) = (landblock, alone), divmod(landblock, 256)
@@ -120,7 +117,7 @@ class Streamer:
             x, y = column + east, row + north
             key = tier, x << 8 | y
             if min(x, y) >= 0 and max(x, y) <= LAST_LANDBLOCK and key not in self.blocks:
-                future = self._loader.submit(priority, partial(self.prepare, *key))
+                future = self._loader.submit(priority, partial(self.prepare, *key, cell))
                 self.blocks[key] = self._loading[key] = StreamedBlock(future)
 
     def wait(self) -> None:
@@ -133,7 +130,8 @@ class Streamer:
                 continue
             if error := block.future.exception():
                 log.error("Landblock %04X could not be drawn", key[1], exc_info=error)
-            prepared = None if error else block.future.result()
+                block.has_failed = True
+            prepared = block.prepared if error else block.future.result()
             for piece in prepared.contents.pieces[len(block.allocations) :] if prepared else ():
                 if not (prepared and self._allocator.can_upload(prepared.upload_count)):
                     break
@@ -143,36 +141,43 @@ class Streamer:
                 del self._loading[key]
                 self.version += 1
 
+    def _request_cells(self, rooms: Rooms, viewer: int) -> None:
+        """Asks for one batch at a time, so that each is chosen from where the viewer is by then."""
+        key = Tier.INDOORS, viewer >> 16
+        block = self.blocks[key]
+        if key not in self._loading and not block.has_failed and rooms.wants_more(viewer):
+            priority = 0.0 if rooms.lacks_sight_from(viewer) else _IN_SPARE_TIME
+            block.future = self._loader.submit(priority, partial(self.prepare, *key, viewer, block.prepared))
+            self._loading[key] = block
+
     def _drop(self, key: Key) -> None:
         block = self.blocks.pop(key)
         self._loading.pop(key, None)
         self.version += 1
         for allocation in block.allocations:
             self._allocator.free(allocation)
-        if not block.future.cancel():
-            block.future.add_done_callback(self._release)
+        block.future.cancel()
+        block.future.add_done_callback(partial(self._release, block.prepared))
 
-    def _release(self, future: Future[PreparedBlock | None]) -> None:
-        if not future.exception() and (prepared := future.result()):
+    def _release(self, earlier: PreparedBlock | None, future: Future[PreparedBlock | None]) -> None:
+        if prepared := earlier if future.cancelled() or future.exception() else future.result():
             self._allocator.atlas.release(slot for piece in prepared.contents.pieces for slot in piece.textures)
 
-    def prepare(self, tier: Tier, landblock: int) -> PreparedBlock | None:
-        """Builds the geometry of one tier of a landblock. Runs on the loader's thread."""
+    def prepare(
+        self, tier: Tier, landblock: int, viewer: int = 0, earlier: PreparedBlock | None = None
+    ) -> PreparedBlock | None:
+        """Builds one tier of a landblock, or adds a batch of cells to `earlier`. Runs on the loader's thread."""
         atlas = self._allocator.atlas
         if tier is Tier.TERRAIN:
             terrain = self._terrain.of(landblock)
             return terrain and PreparedBlock(Contents((terrain,)), atlas.upload_count)
-        block, materials = (
-            load_landblock(self._library, landblock),
-            MaterialLoader(self._library, atlas, self._loader.pause),
-        )
+        block = load_landblock(self._library, landblock)
         if block is None:
             return None
+        materials = MaterialLoader(self._library, atlas, self._loader.pause)
         if tier is Tier.OUTDOORS:
             return PreparedBlock(outdoors_of(materials, block), atlas.upload_count)
-        cells = {cell.id: cell for cell in cells_of(materials, block)}
-        entrances = [portal for building in block.buildings for portal in building.portals]
-        seen = frozenset(cell for portal in entrances for cell in (portal.cell, *portal.visible_cells.tolist()) if cell)
-        boxes = np.array([(cell.low, cell.high) for cell in cells.values()]).reshape(-1, 2, 3)
-        rooms = Rooms(cells, boxes, seen, block.is_dungeon, walls_of(materials, block, cells.values()))
-        return PreparedBlock(indoors_of(materials, block, cells.values()), atlas.upload_count, rooms)
+        rooms = earlier.rooms if earlier and earlier.rooms else no_rooms(materials, block)
+        rooms, cells = next_batch(materials, rooms, viewer, is_first=earlier is None)
+        contents = indoors_of(materials, block, cells, earlier.contents if earlier else None)
+        return PreparedBlock(contents, atlas.upload_count, rooms)

@@ -7,6 +7,7 @@ import numpy as np
 
 from app.sandbox.village.art import plants
 from app.sandbox.village.art.materials import ROCK
+from app.sandbox.village.art.sky import sky_of
 from app.sandbox.village.layout import DUNGEON, GROUND, LANDBLOCK, SPAWN
 from resources.dat.cursor import Color
 from resources.dat.land import ROAD, LandBlock, Scene, SceneObject
@@ -20,17 +21,14 @@ from resources.dat.region import (
     Region,
     SceneType,
     Season,
-    Sky,
-    SkyTime,
     Terrain,
     TerrainTexture,
     TerrainType,
     TimeOfDay,
-    Weather,
 )
 from resources.modelling.dat_builder import SCENES, DatBuilder
 from resources.modelling.mesh import Mesh, frame_at
-from resources.modelling.paint import Array, Rgb, grid, mix, noise, ramp, relief, shade, smoothstep, voronoi
+from resources.modelling.paint import Array, Rgb, grid, mix, noise, ramp, relief, shade, smoothstep, voronoi, with_alpha
 
 POND = (144.0, 108.0)
 _POND_DEPTH = 1.0
@@ -86,6 +84,7 @@ def _terrain(dat: DatBuilder) -> Terrain:
         return Mask(code, dat.texture(255 * smoothstep(reach - ragged / 2, reach + ragged / 2, edge)[..., None]))
 
     corner = np.hypot(across, down)
+    detail = dat.texture(with_alpha(ramp(noise(59, 48, side=128), (20, 20, 20), (60, 60, 60)), 0 * corner + 40 / 255))
     return Terrain(
         types=tuple(
             TerrainType(
@@ -103,7 +102,7 @@ def _terrain(dat: DatBuilder) -> Terrain:
             mask(8, corner, 0.085, 55, 0.04),
         ),
         textures=tuple(
-            TerrainTexture(number, (texture := dat.texture(pixels)), tiling, 100, 100, 100, 100, 0, 0, 1, texture)
+            TerrainTexture(number, dat.texture(pixels, is_land=True), tiling, 100, 100, 100, 100, 0, 0, 4, detail)
             for number, (pixels, tiling) in pictures.items()
         ),
     )
@@ -131,27 +130,17 @@ def _scene_types(dat: DatBuilder) -> tuple[SceneType, ...]:
     )
 
 
-def _sky_time(begin: float, sun: tuple[float, float, float, Rgb], skylight: tuple[float, Rgb], haze: Rgb) -> SkyTime:
-    """Returns the sky at one time of day. `sun` is its brightness, heading, pitch and colour."""
-    sun_color, sky_color, haze_color = (Color(*each, 255) for each in (sun[3], skylight[1], haze))
-    return SkyTime(begin, *sun[:3], sun_color, skylight[0], sky_color, 60.0, 640.0, haze_color, 1, ())
-
-
 def add_region(dat: DatBuilder) -> None:
-    hours = (
-        _sky_time(0.0, (0.16, 150.0, 50.0, (170, 195, 255)), (0.32, (140, 160, 255)), (22, 30, 58)),
-        _sky_time(0.32, (0.62, 125.0, 24.0, (255, 226, 180)), (0.56, (226, 234, 255)), (222, 222, 226)),
-        _sky_time(0.5, (0.64, 222.0, 42.0, (255, 238, 204)), (0.62, (226, 234, 255)), (196, 216, 236)),
-        _sky_time(0.78, (0.75, 240.0, 17.0, (255, 176, 104)), (0.5, (226, 204, 236)), (238, 188, 160)),
-    )
     region = Region(
         number=1,
         version=1,
         name="Sandbox",
         land=Land(255, 255, 24.0, 8, 1, 200.0, 1000.0, 5.0, _HEIGHTS),
-        calendar=Calendar(0.0, 1, 7200.0, 360, "", (TimeOfDay(0.0, False, "Day"),), ("Today",), (Season(0, "Summer"),)),
+        calendar=Calendar(
+            3600.0, 1, 7200.0, 360, "", (TimeOfDay(0.0, False, "Day"),), ("Today",), (Season(0, "Summer"),)
+        ),
         flags=HAS_SKY | HAS_SCENES,
-        sky=Sky(1.0, 15.0, (Weather(100.0, "Fair", (), hours),)),
+        sky=sky_of(dat),
         ambiences=(),
         scene_types=_scene_types(dat),
         terrain=_terrain(dat),

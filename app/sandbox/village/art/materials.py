@@ -196,7 +196,8 @@ def BANNER() -> Array:
     cloth.oval((222, 176, 70), 0.5, 0.42, 0.3, 0.15)
     cloth.oval((150, 40, 44), 0.62, 0.39, 0.25, 0.125)
     folds = 0.88 + 0.14 * np.sin(grid(128)[0] * 19)
-    return with_alpha(shade(cloth.pixels[..., :3], folds), cloth.pixels[..., 3] / 255)
+    opacity = 0.7 + 0.3 * cloth.pixels[..., 3] / 255  # The game's clip maps have holes of such an alpha too.
+    return with_alpha(shade(cloth.pixels[..., :3], folds), opacity)
 
 
 @additive
@@ -209,7 +210,7 @@ def FLAME() -> Array:
     )
 
 
-@texture(blend=SurfaceType.ALPHA)
+@texture(translucency=0.5)
 def SHADE() -> Array:
     """A soft shadow to lay under furniture."""
-    return with_alpha((16, 10, 6), 0.5 * smoothstep(1, 0.35, polar(32)[0]))
+    return with_alpha((16, 10, 6), smoothstep(1, 0.35, polar(32)[0]))

@@ -25,6 +25,8 @@ _PLAIN = 0.78
 _TRIM, _WHITE, _IRIS, _LIP, _PUPIL = 160, 192, 193, 194, 195
 _FIXED = {_WHITE: (248, 246, 240), _IRIS: (70, 104, 112), _LIP: (176, 92, 84), _PUPIL: (34, 26, 26)}
 _BOOT = Material((84, 54, 34))
+_SHOE = Material(lambda: _dyed(Dyed.SKIN, np.full((8, 8), 0.5)), palette=Dye.CHESTNUT)
+"""It has a palette of its own, as some of the game's parts do, so the skin's dye must leave it alone."""
 _APRON = Material(DYES[Dye.LINEN], two_sided=True)
 
 _SKULL = np.array([
@@ -189,9 +191,9 @@ def _leg(side: int) -> list[Mesh]:
     shin.lathe(_TROUSERS, (0.38, 0.058), (0.52, 0.063), (0.57, 0.03), sides=8)
     shin.lathe(_BOOT, (0.07, 0.05), (0.16, 0.047), (0.34, 0.064, 0.068, -0.006), sides=8)
     shin.lathe(LEATHER, (0.33, 0.06), (0.335, 0.072), (0.41, 0.076), (0.41, 0.055), sides=8)
-    foot.lathe(_BOOT, (0, 0, 0, 0.03), (0.002, 0.054, 0.1, 0.03), (0.055, 0.053, 0.096, 0.03), (0.13, 0.044), sides=8)
+    foot.lathe(_SHOE, (0, 0, 0, 0.03), (0.002, 0.054, 0.1, 0.03), (0.055, 0.053, 0.096, 0.03), (0.13, 0.044), sides=8)
     toes.lathe(
-        _BOOT, (0, 0, 0, 0.12), (0.002, 0.05, 0.07, 0.12), (0.04, 0.046, 0.064, 0.12), (0.07, 0, 0, 0.09), sides=8
+        _SHOE, (0, 0, 0, 0.12), (0.002, 0.05, 0.07, 0.12), (0.04, 0.046, 0.064, 0.12), (0.07, 0, 0, 0.09), sides=8
     )
     return [thigh, shin, foot, toes]
 

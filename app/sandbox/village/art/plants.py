@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from app.sandbox.village.art.materials import ROCK
+from resources.dat.meshes import DegradeMode
 from resources.dat.models import Cylinder
 from resources.dat.surfaces import SurfaceType
 from resources.modelling.mesh import Mesh, Triple
@@ -25,8 +26,6 @@ from resources.modelling.paint import (
 )
 
 _UP = (0.0, 0.0, 1.0)
-_SOIL = 0.95
-"""Where stalks end. It is short of the texture's lower edge, which would bleed into the upper one."""
 _ROOTS = 1.0
 """How far a trunk extends below its origin, so that it meets a slope on every side."""
 
@@ -85,10 +84,10 @@ def _blades(*petals: Rgb) -> Array:
     for _ in range(46):
         x = rng.uniform(0.2, 0.8)
         tip = (x + 0.6 * (x - 0.5) + rng.uniform(-0.08, 0.08), rng.uniform(0.3 if petals else 0.05, 0.7))
-        canvas.polygon(tint((122, 170, 70), rng.uniform(0.72, 1.15)), (x - 0.02, _SOIL), (x + 0.02, _SOIL), tip)
+        canvas.polygon(tint((122, 170, 70), rng.uniform(0.72, 1.15)), (x - 0.02, 1), (x + 0.02, 1), tip)
     for index in range(9 if petals else 0):
         x, y = 0.14 + 0.09 * index, rng.uniform(0.1, 0.5)
-        canvas.line((92, 140, 58), 0.015, (0.25 + x / 2, _SOIL), (x, y))
+        canvas.line((92, 140, 58), 0.015, (0.25 + x / 2, 1), (x, y))
         for petal in range(5):
             angle = math.tau * petal / 5
             canvas.oval(petals[index % len(petals)], x + 0.036 * math.sin(angle), y + 0.036 * math.cos(angle), 0.026)
@@ -110,7 +109,7 @@ FLOWERS = tuple(
 def tuft(mesh: Mesh, material: Material, size: float) -> None:
     """Adds a tuft of crossed quads. Front and back are separate polygons, so that both are lit from above."""
     for turn in (0, 90, 180, 270):
-        mesh.at(z=0.37 * size, turn=turn).quad(material, 1.2 * size, 0.84 * size, _UP)
+        mesh.at(z=0.41 * size, turn=turn).quad(material, 1.2 * size, 0.84 * size, _UP)
 
 
 def _crown(mesh: Mesh, leaves: Material, radii: Triple, cards: int, size: float, rng: random.Random) -> None:
@@ -139,8 +138,11 @@ def oak(leaves: Material, seed: int) -> Mesh:
 
 
 def distant_oak(leaves: Material) -> Mesh:
-    """Returns an oak with few enough polygons to fill a wood with."""
-    mesh = Mesh()
+    """Returns an oak with few enough polygons to fill a wood with. Far off, it is a billboard."""
+    mesh, card = Mesh(), Mesh()
+    card.at(z=1.5).quad(BARK, 0.6, 5.0)
+    card.at(0, -0.3, 5.4).quad(leaves, 7.4, 7.4, (0, -0.5, 1))
+    mesh.levels.append((40.0, card, DegradeMode.UPRIGHT_BILLBOARD))
     mesh.lathe(BARK, (-_ROOTS, 0.45), (5, 0.15), sides=4)
     _crown(mesh.at(z=5.2), leaves, (1.9, 1.9, 1.9), 11, 4.8, random.Random(34))
     mesh.cylinders.append(Cylinder((0, 0, 0), 0.35, 4.0))

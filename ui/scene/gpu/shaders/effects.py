@@ -10,7 +10,7 @@ GRID = Shader(
     "varying vec3 v_place;  // z: the slope's brightness.\n",
     """
 void main() {
-    v_place = vec3(position.xy, 0.35 + 0.9 * dot(normal, SUN.xyz));
+    v_place = vec3(position.xy, 0.35 + 0.9 * dot(normal.xyz, SUN.xyz));
     gl_Position = projected(position + GRID.xyz);
 }
 """,

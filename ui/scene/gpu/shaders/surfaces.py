@@ -1,4 +1,4 @@
-"""The shaders for what is textured: buildings, rooms, bodies and terrain, and the shadows that they cast."""
+"""The shaders for what is textured: buildings, rooms, bodies, terrain, sky objects, and shadows."""
 
 from ui.scene.entities.animator import POSES_WIDTH
 from ui.scene.entities.instances import SLOTS_PER_ROW
@@ -9,6 +9,7 @@ varying vec4 v_texel;  // w: the opacity.
 varying vec4 v_shade;  // rgb: the colour in shade. a: the fog.
 varying vec4 v_sunlight;  // w: whether it covers what is behind it, rather than adding to it.
 varying vec3 v_beam;
+varying vec2 v_finish;  // The margin of a clamped texture, and whether it has detail.
 """
 
 _LIGHT = """
@@ -16,7 +17,8 @@ void light(vec3 point, vec3 facing, vec3 paint, float glow, vec3 ambient, float 
     v_texel = vec4(uv, finish.x, color.a);
     v_shade = vec4(paint * mix(ambient, vec3(1.0), glow), fog_at(point) * outdoors);
     float sun = max(dot(facing, SUN.xyz), 0.0) * (1.0 - glow) * outdoors;
-    v_sunlight = vec4(paint * SUNLIGHT.rgb * sun, 1.0 - finish.z / 255.0);
+    v_sunlight = vec4(paint * SUNLIGHT.rgb * sun, COVERS);
+    v_finish = vec2(clamp_margin(), DETAILED);
     v_beam = along_sunbeam(point + facing * 0.12);
     gl_Position = projected(point);
 }
@@ -24,7 +26,8 @@ void light(vec3 point, vec3 facing, vec3 paint, float glow, vec3 ambient, float 
 
 _SURFACE = """
 void main() {
-    vec4 texel = texel_at(v_texel.xyz) * v_texel.w;
+    vec4 texel = texel_at(clamped(v_texel.xyz, v_finish.x)) * v_texel.w;
+    texel.rgb *= detail_at(v_texel.xy * DETAIL.x, 0.0, v_finish.y);
     float cover = texel.a * v_sunlight.w;
     vec3 lit = texel.rgb * (v_shade.rgb + v_sunlight.rgb * sunniness(v_beam));
     gl_FragColor = vec4(mix(lit, HORIZON.rgb * cover, v_shade.a), cover);
@@ -35,7 +38,9 @@ OUTDOORS = Shader(
     _SUNLIT,
     f"""{_LIGHT}
 void main() {{
-    light(in_landblock(), normal, color.rgb, finish.y / 255.0, skylight(normal), 1.0);
+    vec3 facing;
+    vec3 point = scenery_point(facing);
+    light(point, facing, color.rgb, finish.y / 255.0, skylight(facing), 1.0);
 }}
 """,
     _SURFACE,
@@ -64,16 +69,20 @@ vec4 pose(vec4 frames, float row) {{
 void main() {{
     vec4 place = body_texel(0.0);  // w: the height's scale.
     vec4 turn = body_texel(1.0);  // Cosine and sine, times the width's scale; glow; whether it is on another storey.
-    vec4 frames = body_texel(2.0);  // Two frames, the weight of the second, and whether it is indoors.
-    vec4 look = body_texel(3.0);  // Whether it is selected, and its opacity.
+    vec4 frames = body_texel(2.0);  // Two frames, the weight of the second, and indoors 1 + its cell's row.
+    vec4 look = body_texel(3.0);  // Whether it is selected, its opacity, and the sine of its tilt.
     vec4 x = pose(frames, 0.0), y = pose(frames, 1.0), z = pose(frames, 2.0);
     mat3 to_world = mat3(turn.x, -turn.y, 0.0, turn.y, turn.x, 0.0, 0.0, 0.0, place.w);
+    float level = sqrt(max(1.0 - look.z * look.z, 0.0));
+    to_world *= mat3(1.0, 0.0, 0.0, 0.0, level, look.z, 0.0, -look.z, level);
     mat3 posing = mat3(x.xyz, y.xyz, z.xyz);
-    vec3 point = place.xyz + to_world * (position * posing + vec3(x.w, y.w, z.w));
-    vec3 facing = normalize(to_world * (normal * posing) + 1e-9);
-    vec3 ambient = frames.w > 0.5 ? lamplight(point, facing) : skylight(facing);
+    vec3 pivot = place.xyz + to_world * ((position - FROM_PIVOT) * posing + vec3(x.w, y.w, z.w));
+    mat3 axes = billboard(pivot - EYE.xyz);
+    vec3 point = pivot + axes * FROM_PIVOT * place.w;
+    vec3 facing = normalize((normal.w < 0.25 ? to_world * (normal.xyz * posing) : axes * normal.xyz) + 1e-9);
+    vec3 ambient = frames.w > 0.5 ? lamplight(point, facing, frames.w - 1.0) : skylight(facing);
     float glow = max(max(finish.y / 255.0, turn.z), 0.3 * look.x);
-    light(point, facing, color.rgb + TINT.rgb * 0.2 * look.x, glow, ambient, 1.0 - frames.w);
+    light(point, facing, color.rgb + TINT.rgb * 0.2 * look.x, glow, ambient, step(frames.w, 0.5));
     v_shade.a = max(v_shade.a, 0.72 * turn.w);
     v_texel.w *= look.y;
 }}
@@ -87,20 +96,24 @@ varying vec4 v_texel;  // w: the opacity.
 varying vec4 v_point;  // w: the glow.
 varying vec4 v_facing;  // w: whether it covers what is behind it.
 varying vec3 v_paint;
+varying vec3 v_finish;  // The margin of a clamped texture, whether it has detail, and its cell's row.
 """,
     """
 void main() {
     v_texel = vec4(uv, finish.x, color.a);
-    v_point = vec4(in_landblock(), finish.y / 255.0);
-    v_facing = vec4(normal, 1.0 - finish.z / 255.0);
+    vec3 facing;
+    v_point = vec4(scenery_point(facing), finish.y / 255.0);
+    v_facing = vec4(facing, COVERS);
+    v_finish = vec3(clamp_margin(), DETAILED, offset.w);
     v_paint = color.rgb;
     gl_Position = projected(v_point.xyz);
 }
 """,
     """
 void main() {
-    vec4 texel = texel_at(v_texel.xyz) * v_texel.w;
-    vec3 light = mix(lamplight(v_point.xyz, v_facing.xyz), vec3(1.0), v_point.w);
+    vec4 texel = texel_at(clamped(v_texel.xyz, v_finish.x)) * v_texel.w;
+    texel.rgb *= detail_at(v_texel.xy * DETAIL.y, 1.0, v_finish.y);
+    vec3 light = mix(lamplight(v_point.xyz, v_facing.xyz, v_finish.z), vec3(1.0), v_point.w);
     gl_FragColor = vec4(texel.rgb * v_paint * light, texel.a * v_facing.w);
 }
 """,
@@ -115,7 +128,7 @@ varying vec4 v_ground;  // Where it is in the noise; how much sky it mirrors; wh
 void main() {{
     vec3 point = in_landblock();
     float water = finish.w / 255.0, grazing = 1.0 - abs(normalize(EYE.xyz - point).z);
-    light(point, normal, vec3(1.0), 0.0, skylight(normal), 1.0);
+    light(point, normal.xyz, vec3(1.0), 0.0, skylight(normal.xyz), 1.0);
     v_texel.xy += water * EYE.w * vec2(0.013, 0.007);
     v_mask = vec3(color.xy * 0.984 + 0.008, color.z * 255.0);
     vec2 mottling = mix(point.xy / 96.0, point.xy / 12.0 - EYE.w * vec2(0.012, 0.02), water);
@@ -137,12 +150,40 @@ void main() {
 )
 
 SHADOWS = Shader(
-    "varying vec3 v_texel;",
+    "varying vec4 v_texel;  // w: the margin of a clamped texture.\n",
     """
 void main() {
-    v_texel = vec3(uv, finish.x);
-    gl_Position = vec4(along_sunbeam(in_landblock() - SUN.xyz * 0.05) * 2.0 - 1.0, 1.0);
+    v_texel = vec4(uv, finish.x, clamp_margin());
+    vec3 point = in_landblock() - FROM_PIVOT + billboard(-SUN.xyz) * FROM_PIVOT;
+    gl_Position = vec4(along_sunbeam(point - SUN.xyz * 0.05) * 2.0 - 1.0, 1.0);
 }
 """,
-    "void main() { gl_FragColor = texel_at(v_texel); }",
+    "void main() { gl_FragColor = texel_at(clamped(v_texel.xyz, v_texel.w)); }",
+)
+
+SKY_OBJECTS = Shader(
+    """
+varying vec4 v_texel;  // w: the margin of a clamped texture.
+varying vec4 v_paint;
+varying vec3 v_sight;
+varying vec2 v_finish;  // Whether it covers what is behind it, and whether it is rain.
+""",
+    """
+void main() {
+    v_texel = vec4(uv, finish.x, clamp_margin());
+    v_paint = color;
+    v_sight = position - vec3(0.0, 0.0, EYE.z * (1.0 - owner.x));
+    v_finish = vec2(COVERS, min(owner.y, 1.0));
+    gl_Position = projected(EYE.xyz + v_sight);
+    gl_Position.z = gl_Position.w * (mod(owner.y, 2.0) > 0.5 ? 0.0 : 0.99999);  // In front of the land, or behind.
+}
+""",
+    """
+void main() {
+    // The sky fades at the horizon, where the land has faded into fog.
+    float clear = max(smoothstep(0.0, 0.14, normalize(v_sight).z), v_finish.y);
+    vec4 texel = texel_at(clamped(v_texel.xyz, v_texel.w)) * v_paint.a * clear;
+    gl_FragColor = vec4(texel.rgb * v_paint.rgb, texel.a * v_finish.x);
+}
+""",
 )

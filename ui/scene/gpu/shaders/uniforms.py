@@ -18,6 +18,7 @@ UNIFORMS = (
     "SHADED",  # The middle of the shadow map, and whether there is one.
     "TINT",
     "GRID",  # The centre of a guessed ground, and its radius.
+    "DETAIL",  # How many times the detail textures of buildings and of cells repeat across a surface's texture.
     "ROWS",  # The heights of the body texture and the pose texture.
 )
 """The names of the uniform array's rows. Two rows follow for each lamp: its position and range, and its colour."""
@@ -35,12 +36,14 @@ def uniforms_of(frame: RenderFrame, body_rows: int, pose_rows: int) -> bytes:
     row["SUN"][:], row["ZENITH"][:] = (*day.sun.tolist(), len(frame.lamps)), (*day.zenith.tolist(), day.clouds)
     row["SUNLIGHT"][:3], row["AMBIENT"][:3], row["HORIZON"][:3] = day.sunlight, day.ambient, day.horizon
     row["TINT"][:3], row["ROWS"][:2] = [channel / 255 for channel in frame.mark_color], (body_rows, pose_rows)
+    if frame.detail:
+        row["DETAIL"][:2] = frame.detail.tilings
     if frame.shadows:
         row["SHADED"][:] = *(frame.shadows.centre - origin).tolist(), 1
     if frame.grid:
         row["GRID"][:] = *(frame.grid[0] - origin).tolist(), guessed_ground.RADIUS
     if len(frame.lamps):
         lamps = rows[len(UNIFORMS) :].reshape(MAX_LAMPS, 8)[: len(frame.lamps)]
-        lamps[:, :7] = frame.lamps
+        lamps[:, :7] = frame.lamps[:, :7]
         lamps[:, :3] -= origin
     return rows.astype(np.float32).tobytes()
