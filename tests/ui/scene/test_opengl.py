@@ -25,7 +25,7 @@ ON_MACOS = {
     "GL_EXT_texture_array",
     "GL_EXT_texture_filter_anisotropic",
 }
-"""The extensions that we use. A Mac's OpenGL 2.1 lists them all."""
+"""The extensions that we use. macOS's OpenGL 2.1 has them all."""
 FRAMEBUFFER_FUNCTIONS = {"glGenFramebuffers", "glBindFramebuffer", "glFramebufferTexture2D"}
 UNWRAPPED = {"glBufferData", "glBufferSubData", "glGenBuffers", "glGenTextures", "glGetProgramiv", "glGetShaderiv"}
 UNWRAPPED |= {"glMultiDrawElements", "glShaderSource"}
