@@ -23,6 +23,7 @@ from actors.messages.session import (
     PhaseChanged,
     Send,
     SendDatagram,
+    ServerTime,
     Traffic,
 )
 from actors.runtime.bus import Bus
@@ -51,6 +52,7 @@ class ScriptedLink:
 
     def __init__(self):
         self.deadline, self.is_stalled, self.stats = None, False, LinkStats()
+        self.server_time = None
         self.events, self.events_after_poll, self.outgoing = [], [], []
 
     def receive(self, data, now):
@@ -77,6 +79,7 @@ class Harness:
 
     def __init__(self, phase, *, ask=False):
         bus, self.link, self.seen = Bus(), ScriptedLink(), defaultdict(list)
+        self.bus = bus
         for kind in (CharactersListed, ConnectionEnded, LinkMeasured, LinkStalled, PhaseChanged, SendDatagram, Traffic):
             bus.route(kind, lambda message: self.seen[type(message)].append(message))
         self.session = Session(bus, self.link, Login("server", "me", "secret", ask=ask), DATA_FILES)
@@ -258,6 +261,14 @@ def test_stalls_and_round_trips_are_published_when_they_change():
         harness.session.wake()
     assert [each.stalled for each in harness.seen[LinkStalled]] == [True, False]
     assert harness.seen[LinkMeasured] == [LinkMeasured(round_trip=each, sent=5) for each in (0.1, 0.2)]
+
+
+def test_each_reading_of_the_servers_clock_is_published_once():
+    harness, seen = Harness(Phase.CONNECTING), []
+    harness.bus.route(ServerTime, seen.append)
+    for harness.link.server_time in (None, 0.0, 0.0, 20.0):
+        harness.session.wake()
+    assert [each.seconds for each in seen] == [0, 20]
 
 
 def test_hanging_up_disconnects_without_logging_off():
