@@ -44,8 +44,10 @@ def draw_everything():
     from ui.application import qt_application
     from ui.scene.gpu import gl as objects
 
-    resolve = objects.resolve
-    objects.resolve = objects._gl2._get_gl_func = lambda name, *types: print(name) or resolve(name, *types)
+    def printing(resolve):
+        return lambda name, *types: print(name) or resolve(name, *types)
+
+    objects.resolve, objects._gl2._get_gl_func = printing(objects.resolve), printing(objects._gl2._get_gl_func)
     qt_application()
     scene = WindowedScene(village(), DUNGEON, size=(320, 240))
     scene.place((entity(ME, Kind.PLAYER), At(96, 60, 0)))
