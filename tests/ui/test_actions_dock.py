@@ -82,5 +82,10 @@ def test_a_click_on_a_problems_mark_goes_there_and_opens_its_story(bench, replay
     bench.click(timeline, QPoint(round(timeline.x_of(50.1)) + 3, 15))
     assert Seek(time=50.1) in bench.sent
     qtbot.waitUntil(lambda: dock.story.row == locked)
+    bench.deliver(WorldReset())
+    bench.window.context.layout.reveal_titled("Vendor")
+    qtbot.waitUntil(lambda: not dock.on_screen)
+    bench.deliver(ActionsChanged(rows=(locked,)))
+    qtbot.waitUntil(lambda: dock.on_screen)
     bench.deliver(PhaseChanged(phase=Phase.CONNECTING))
     assert timeline.problems == ()
