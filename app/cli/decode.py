@@ -22,18 +22,19 @@ def print_capture(
 ) -> None:
     """Prints the matching messages. `CaptureError` comes after all that could be printed."""
     form = Form.JSON if as_json else Form.CSV if as_csv else Form.TEXT
-    listing = Listing(filter_text, form, fields, str(paths[0]) if len(paths) == 1 else None)
+    listing = Listing(form, fields, str(paths[0]) if len(paths) == 1 else None)
     reporter = Reporter[Line](warn, prints_results=out.isatty())
     encoding = out.encoding or "utf-8"
     printed = unreadable = 0
     if header := listing.header():
         out.write(f"{header}\n")
-    with closing(reporter.results(scan_captures(paths, listing.make_visitor, workers=workers), out.flush)) as lines:
-        for line in lines:
+    events = scan_captures(paths, listing.make_visitor, filter_text, workers=workers)
+    with closing(reporter.results(events, out.flush)) as lines:
+        for text, is_unreadable in lines:
             printed += 1
-            unreadable += line.is_unreadable
+            unreadable += is_unreadable
             # A console or a redirected file on Windows may lack some of the characters.
-            out.write(line.text.encode(encoding, "backslashreplace").decode(encoding) + "\n")
+            out.write(f"{text if text.isascii() else text.encode(encoding, 'backslashreplace').decode(encoding)}\n")
     _, captures, total = reporter.progress
     where = paths[0] if len(paths) == 1 else f"{captures:,} captures"
     if unreadable:

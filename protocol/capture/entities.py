@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, get_args, get_origin
 from protocol.codec import GameEvent, Message, Struct
 from protocol.codec.layout import layout_of, unwrap
 from protocol.codec.marks import IS_GUID
-from protocol.codec.message import Direction, decode, identify
+from protocol.codec.message import Direction, decode_as, identify
 from protocol.messages.items import InventoryPutObjInContainer, WieldItem
 from protocol.messages.movement import AutonomousPosition, MoveToState, UpdatePosition
 from protocol.messages.objects import (
@@ -60,6 +60,10 @@ class EntityIndex:
         self._player = _OWN
         self._number, self._time = 0, 0.0
 
+    def needs(self, kind: type[Message] | None) -> bool:
+        """Whether `add` could learn anything from a message of this class."""
+        return kind in _HANDLERS or kind is UpdatePosition or self._player == _OWN
+
     def add(self, number: int, time: float, direction: Direction, body: bytes) -> Message | None:
         """Takes the next message, and returns it if it had to be decoded."""
         self._number, self._time = number, time
@@ -69,16 +73,17 @@ class EntityIndex:
         if kind is UpdatePosition and len(body) >= _GUID_AND_CELL.size:  # Too frequent to decode whole.
             guid, cell = _GUID_AND_CELL.unpack_from(body)
             self._set(guid, cell=cell)
-        elif kind in _HANDLERS and isinstance(message := decode(body, direction), Message):
+        elif kind in _HANDLERS and isinstance(message := decode_as(kind, body, direction), Message):
             _HANDLERS[type(message)](self, message)
             return message
         return None
 
     def description(self, guid: int, number: int, time: float) -> Description | None:
         """Returns an entity's description as of a message, or its first one if that follows soon."""
+        if not (history := self._histories.get(guid)):
+            return None
         if (state := self._state(guid, number)) and state.description:
             return state.description
-        history = self._histories.get(guid, [])
         # Once an entity is described, all its later states are.
         first = bisect_right(history, False, key=lambda each: each.description is not None)
         later = history[first].description if first < len(history) else None
@@ -160,7 +165,15 @@ def subjects_of(record: Struct) -> Iterator[int]:
 
 
 def main_subject_of(record: Struct) -> int | None:
-    return next(filter(None, (getattr(record, name) for name in _guid_fields(type(record))[0])), None)
+    for name in _guid_fields(type(record))[0]:
+        guid: int | None = record.__dict__[name]
+        if guid:
+            return guid
+    return None
+
+
+def has_subjects(kind: type[Struct]) -> bool:
+    return any(_guid_fields(kind))
 
 
 @cache

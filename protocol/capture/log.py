@@ -3,20 +3,20 @@
 from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, ClassVar, cast
 
+from protocol.capture.connections import CapturedMessage
 from protocol.capture.entities import Description, EntityIndex, main_subject_of, subjects_of
 from protocol.capture.masking import mask_speech
 from protocol.codec import Text
-from protocol.codec.display import format_record, json_fields
-from protocol.codec.message import identify
+from protocol.codec.display import format_record, json_text, json_value
+from protocol.codec.message import decode_as, identify
 from protocol.codec.summary import summarize_record
 from protocol.messages import Direction, Message, Unreadable, decode, redact
 from protocol.messages.chat import Talk
 
-_NAME_WIDTH = 33
-"""The length of the longest message name."""
+_LINE_START = "%9.3f %6s %s %-33s"
+"""Time, packet, direction and name. The longest message name has 33 letters."""
 _ACTION = Talk.opcode.to_bytes(4, "little")
 
 
@@ -27,7 +27,7 @@ def without_password(body: bytes, direction: Direction) -> bytes:
     return redact(body, decode(body, direction)) if could_hold_one else body
 
 
-@dataclass
+@dataclass(slots=True)
 class LoggedMessage:
     number: int
     time: float
@@ -42,14 +42,20 @@ class LoggedMessage:
     file: str | None = None
     entities: EntityIndex = field(default_factory=EntityIndex, repr=False, compare=False)
     """Its connection's entities."""
+    declared_as: type[Message] | None = field(default=None, repr=False, compare=False)
+    """The class that its opcodes name, if any. It is looked up if left out."""
+    decoded: Message | Unreadable | None = field(default=None, repr=False, compare=False)
+    """`message`, once that is known."""
 
-    @cached_property
-    def message(self) -> Message | Unreadable:
-        return decode(self.body, self.direction)
+    def __post_init__(self) -> None:
+        if self.declared_as is None:
+            self.declared_as = identify(self.body, self.direction)[2]
 
     @property
-    def declared_as(self) -> type[Message] | None:
-        return identify(self.body, self.direction)[2]
+    def message(self) -> Message | Unreadable:
+        if self.decoded is None:
+            self.decoded = decode_as(self.declared_as, self.body, self.direction)
+        return self.decoded
 
     @property
     def name(self) -> str:
@@ -57,12 +63,12 @@ class LoggedMessage:
 
     @property
     def error(self) -> str | None:
-        return None if isinstance(self.message, Message) else self.message.error
+        return None if isinstance(message := self.message, Message) else message.error
 
     @property
     def guid(self) -> int | None:
         """The entity that it is mainly about."""
-        return main_subject_of(self.message) if isinstance(self.message, Message) else None
+        return main_subject_of(message) if isinstance(message := self.message, Message) else None
 
     @property
     def entity(self) -> Description | None:
@@ -93,10 +99,16 @@ class LoggedMessage:
         place = self.number if self.packet is None else self.packet
         connection = f"connection={self.connection} " if self.connection else ""
         entity = f"entity={described.name!r} " if (described := self.entity) else ""
-        start = f"{self.time:9.3f} {place:6} {self.direction} {self.name:{_NAME_WIDTH}}"
+        start = _LINE_START % (self.time, place, self.direction, self.name)
         return f"{start} {connection}{entity}{self.details()}".rstrip()
 
     def as_json(self) -> dict[str, Any]:
+        return cast(dict[str, Any], json_value(self._properties()))
+
+    def as_json_text(self) -> str:
+        return json_text(self._properties())
+
+    def _properties(self) -> dict[str, Any]:
         message = self.message
         return {
             "time": self.time,
@@ -106,7 +118,7 @@ class LoggedMessage:
             "sub_opcode": message.sub_opcode,
             "name": self.name,
             "hex": redact(self.body, message).hex(),
-            "fields": json_fields(message) if isinstance(message, Message) else {},
+            "fields": message if isinstance(message, Message) else {},
             "error": self.error,
             "file": self.file,
             "connection": self.connection,
@@ -125,16 +137,15 @@ class Marker(Message):
 class LoggedMarker(LoggedMessage):
     """A marker belongs to no connection, and has no direction, packet or bytes."""
 
-    def __init__(self, time: float, text: str, file: str) -> None:
-        super().__init__(0, time, cast(Direction, None), b"", connection=None, file=file)
-        self.message = Marker(text=text)
-
-    @property
-    def declared_as(self) -> type[Message]:
-        return Marker
+    def __init__(self, number: int, time: float, text: str, file: str, previous: CapturedMessage | None) -> None:
+        """`number` is that of the next message."""
+        super().__init__(number, time, cast(Direction, None), b"", connection=None, file=file, declared_as=Marker)
+        self.decoded = Marker(text=text)
+        self.previous = previous
+        """The message before it in the file."""
 
     def as_text(self) -> str:
-        return f"{self.time:9.3f} {'-':>6} --- {self.name:{_NAME_WIDTH}} {self.details()}"
+        return f"{_LINE_START % (self.time, '-', '---', self.name)} {self.details()}"
 
 
 class MessageLog:

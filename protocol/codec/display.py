@@ -1,5 +1,6 @@
 """Field values for people (`format_fields`) and for programs (`json_fields`). Neither shows a password."""
 
+import json
 import math
 import struct
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -39,9 +40,7 @@ def format_record(record: Struct) -> str:
 def formatter_of(model: type[Struct]) -> Callable[[Struct], str]:
     """Generates the function that formats a record. Fields that are always present share one template."""
     source = Source("format", model, "record")
-    source.add(
-        "values = record.__dict__" if model.redacted is Struct.redacted else "values = record.redacted().__dict__"
-    )
+    source.add(f"values = {'record' if model.redacted is Struct.redacted else 'record.redacted()'}.__dict__")
     fields = layout_of(model).fields
     if not any(map(_can_be_absent, fields)):
         source.add(f"return {_fill_template(source, fields)}")
@@ -97,12 +96,10 @@ def format_value(value: Any, annotation: Any, marks: Marks) -> str:
 
 def _formatter(annotation: Any, marks: Marks) -> Callable[[Any], str]:
     """Returns `format_value` for one type, with all that depends only on the type decided in advance."""
+    if annotation is int and _is_named(marks):
+        return lru_cache(256)(partial(_format_integer, marks=marks))
     if annotation is int:
-        return (
-            lru_cache(256)(partial(_format_integer, marks=marks))
-            if _is_named(marks)
-            else _integer_template(marks).__mod__
-        )
+        return _integer_template(marks).__mod__
     if annotation is float:
         return _float_formatter(marks)
     if annotation is str:
@@ -121,15 +118,17 @@ def _format_in_braces(record: Struct) -> str:
 def _collection_formatter(annotation: Any, marks: Marks) -> Callable[[Any], str]:
     arguments = get_args(annotation)
     if get_origin(annotation) is not tuple:
-        format_key, format_item = (_formatter(*unwrap(each)) for each in arguments)
-        return lambda table: (
-            f"{{{', '.join([f'{format_key(key)}: {format_item(item)}' for key, item in table.items()])}}}"
-        )
+        return partial(_format_table, _formatter(*unwrap(arguments[0])), _formatter(*unwrap(arguments[1])))
     if last_mark(Numbers, marks):
         format_number = _float_formatter(marks)
         return lambda vector: f"({', '.join(map(format_number, vector))})"
     format_item = _formatter(*unwrap(arguments[0]))
     return lambda items: f"[{', '.join(map(format_item, items))}]"
+
+
+def _format_table(format_key: Callable[[Any], str], format_item: Callable[[Any], str], table: Mapping[Any, Any]) -> str:
+    pairs = [f"{format_key(key)}: {format_item(item)}" for key, item in table.items()]
+    return f"{{{', '.join(pairs)}}}"
 
 
 def _is_named(marks: Marks) -> bool:
@@ -206,3 +205,18 @@ def json_value(value: Any) -> Any:
         case Mapping():
             return {str(key): json_value(item) for key, item in value.items()}
     return value
+
+
+def json_text(value: Any) -> str:
+    """Returns the JSON of `json_value(value)`. It converts the value first only if that has a NaN or an infinity."""
+    try:
+        return _encode_json(value)
+    except ValueError:
+        return _encode_json(json_value(value))
+
+
+def _for_encoder(value: Any) -> Any:
+    return value.redacted().__dict__ if isinstance(value, Struct) else json_value(value)
+
+
+_encode_json = json.JSONEncoder(check_circular=False, allow_nan=False, default=_for_encoder).encode

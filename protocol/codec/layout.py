@@ -125,10 +125,10 @@ class Layout(Kind):
     def write(self, out: bytearray, value: Any, siblings: Siblings) -> None:
         start = len(out)
         try:
-            return self.writer(out, value)
+            self.writer(out, value)
         except WRITE_FAILURES:
             del out[start:]
-        self.write_from(0, out, value)  # It raises an error that names the field.
+            self.write_from(0, out, value)  # It raises an error that names the field.
 
     def fill_in(self, record: Struct) -> None:
         """Computes the flags, counts and sizes that a new record was not given."""

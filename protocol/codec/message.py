@@ -161,9 +161,9 @@ def decode(body: bytes, direction: Direction) -> Message | Unreadable:
 def decode_as(declared: type[Message] | None, body: bytes, direction: Direction) -> Message | Unreadable:
     """Like `decode`, for a caller that has the class from `identify` already."""
     if declared and len(body) <= MAX_COMPILED_SIZE:
-        message: Message
+        read: Callable[[bytes, int], tuple[Message, int]] = reader_of(declared)
         try:
-            message, end = reader_of(declared)(body, 4)
+            message, end = read(body, 4)
         except READ_FAILURES:
             pass
         else:

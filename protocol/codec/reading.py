@@ -48,7 +48,7 @@ def reader_of(model: type[Struct]) -> Callable[[bytes, int], tuple[Any, int]]:
 def _if_present(field: Field) -> str | None:
     if isinstance(field.condition, IfBytesRemain):
         return "if at < len(data)"
-    return field.condition and f"if {field.condition.source}"
+    return f"if {field.condition.source}" if field.condition else None
 
 
 def _read_run(source: Source, run: list[Field]) -> None:

@@ -26,7 +26,7 @@ def compile_writer(model: type, fields: Sequence[Field]) -> Callable[[bytearray,
     source.add("values = record.__dict__")
     for run in runs_of(fields):
         first, last = run[0], run[-1]
-        with source.block(first.condition and f"if {presence(source, first)}"):
+        with source.block(f"if {presence(source, first)}" if first.condition else None):
             if first.struct_code:
                 _write_run(source, run)
             else:

@@ -57,6 +57,9 @@ class FieldQuery:
             if not (whole and route[-1] is None and route[:-1] in routes):
                 routes[route] = None
 
+    def is_in(self, kind: type[Message]) -> bool:
+        return kind in self._routes
+
     def nodes(self, logged: LoggedMessage) -> Iterator[Node]:
         """Yields what the path leads to. A message that cannot have the field is not decoded."""
         if (routes := self._routes.get(logged.declared_as)) and isinstance(logged.message, Message):
@@ -67,6 +70,10 @@ class FieldQuery:
         for node in self.nodes(logged):
             for each in _axes(node) or (node,):
                 yield each.value, ValueType.of(type(each.value), each.marks)
+
+
+def has_text(kind: type[Message]) -> bool:
+    return any(value.base is str for _, value in _declared_fields(kind, (), ()))
 
 
 def _follow(nodes: Iterable[Node], route: _Route) -> Iterator[Node]:

@@ -1,18 +1,27 @@
 """Finds message classes by our names for them, or by ACE's."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 from protocol.capture.log import Marker
 from protocol.codec import GameEvent, Message, declared_messages
+from protocol.codec.message import find_declared
 from protocol.filter.tokens import fold
 from protocol.messages.ace_names import ACE_NAMES
 
 Kinds = tuple[type[Message], ...]
 
 
+@lru_cache(1024)
 def messages_called(folded_name: str) -> Kinds:
     """Returns the classes with this name. One of ACE's names can stand for a request and its reply."""
-    return (own,) if (own := by_own_name().get(folded_name)) else _by_ace_name().get(folded_name, ())
+    # Importing every topic would take longer than a small search.
+    own = find_declared(lambda kind: _folded_name(kind) == folded_name) or by_own_name().get(folded_name)
+    return (own,) if own else _by_ace_name().get(folded_name, ())
+
+
+@cache
+def _folded_name(kind: type[Message]) -> str:
+    return fold(kind.__name__)
 
 
 def message_names() -> list[str]:

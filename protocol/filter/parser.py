@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from protocol.filter.terms import Filter, bare_term, comparison, text_search
+from protocol.filter.predicate import EVERYTHING, Filter, all_of, any_of, negated
+from protocol.filter.terms import bare_term, comparison, text_search
 from protocol.filter.tokens import FilterError, Token, TokenType, error_at, resembling, tokenize, with_suggestions
 from protocol.filter.values import ORDERINGS
 
@@ -14,7 +15,7 @@ _COMPARISONS = ("==", "!=", "contains", "matches", "&", *ORDERINGS)
 def parse_filter(text: str, *, knows_stale: bool = True) -> Filter:
     """Compiles a filter into a predicate, or raises `FilterError`. An empty filter matches every message."""
     try:
-        return _Parser(tokenize(text), knows_stale).parse() if text.strip() else lambda _: True
+        return _Parser(tokenize(text), knows_stale).parse() if text.strip() else EVERYTHING
     except FilterError as error:
         raise with_suggestions(error, partial(_mends, text[: error.start], text[error.end :], knows_stale)) from None
 
@@ -66,12 +67,10 @@ class _Parser:
         return parts
 
     def _parse_or(self) -> Filter:
-        parts = self._joined("or", self._parse_and)
-        return parts[0] if len(parts) == 1 else lambda logged: any(part(logged) for part in parts)
+        return any_of(self._joined("or", self._parse_and))
 
     def _parse_and(self) -> Filter:
-        parts = self._joined("and", self._parse_unary)
-        return parts[0] if len(parts) == 1 else lambda logged: all(part(logged) for part in parts)
+        return all_of(self._joined("and", self._parse_unary))
 
     def _parse_unary(self) -> Filter:
         opening = self._take("not", "(")
@@ -80,7 +79,7 @@ class _Parser:
         self._depth += 1
         if self._depth > MAX_DEPTH:
             raise error_at(f"A filter can nest at most {MAX_DEPTH} deep.", opening)
-        unit = _negated(self._parse_unary()) if opening.operator == "not" else self._parse_or()
+        unit = negated(self._parse_unary()) if opening.operator == "not" else self._parse_or()
         if opening.operator == "(" and not self._take(")"):
             is_at_end = self._next.type is TokenType.END
             raise error_at("This parenthesis is never closed.", opening) if is_at_end else self._unexpected_token()
@@ -130,7 +129,3 @@ class _Parser:
             self._take(",")
             choices.append(self._parse_value())
         return choices
-
-
-def _negated(inner: Filter) -> Filter:
-    return lambda logged: not inner(logged)

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, cast
 
+from protocol.capture.entities import has_subjects
 from protocol.capture.log import LoggedMessage
 from protocol.codec import Message
 from protocol.codec.message import identify
 from protocol.codec.tree import guids_in, walk
-from protocol.filter.fields import FieldQuery
+from protocol.filter.fields import FieldQuery, has_text
 from protocol.filter.names import message_names, messages_called
+from protocol.filter.predicate import Filter, any_of, only_if
 from protocol.filter.tokens import FilterError, Token, TokenType, error_at, fold, resembling
 from protocol.filter.values import Test, ValueType, is_pattern, make_test, read_integer
-
-Filter = Callable[[LoggedMessage], bool]
 
 _NUMBER, _CODE, _TEXT = ValueType(int), ValueType(int, is_hex=True), ValueType(str)
 _DIRECTIONS = {"c2s": "c2s", "out": "c2s", "sent": "c2s", "s2c": "s2c", "received": "s2c"}
@@ -24,10 +24,25 @@ class _Operand(NamedTuple):
 
     kinds: list[ValueType]
     values: Callable[[LoggedMessage], Iterable[tuple[Any, ValueType]]]
+    is_in: Callable[[type[Message]], bool] = lambda _: True
+    """Whether a message of a class can have any value for it."""
+    is_same_for_class: bool = False
+
+    def filter(self, test: Callable[[LoggedMessage], bool]) -> Filter:
+        """Makes a filter of a test that fails if there is no value."""
+        return Filter(test, test) if self.is_same_for_class else only_if(self.is_in, test)
 
 
 def _single_valued(kind: ValueType, read: Callable[[LoggedMessage], Any]) -> _Operand:
     return _Operand([kind], lambda logged: [] if (value := read(logged)) is None else [(value, kind)])
+
+
+def _of_class(kind: ValueType, read: Callable[[LoggedMessage], Any]) -> _Operand:
+    return _single_valued(kind, read)._replace(is_same_for_class=True)
+
+
+def _names(logged: LoggedMessage) -> list[tuple[str, ValueType]]:
+    return [(each.name, _TEXT) for each in logged.subjects() if each]
 
 
 def _guids(logged: LoggedMessage) -> list[tuple[int, ValueType]]:
@@ -41,22 +56,22 @@ def _classes(logged: LoggedMessage) -> list[tuple[int, ValueType]]:
 
 
 _BUILT_INS = {
-    "name": _single_valued(_TEXT, lambda logged: logged.name),
-    "direction": _single_valued(_TEXT, lambda logged: logged.direction),
-    "opcode": _single_valued(_CODE, lambda logged: identify(logged.body, logged.direction)[0]),
-    "sub_opcode": _single_valued(_CODE, lambda logged: identify(logged.body, logged.direction)[1]),
+    "name": _of_class(_TEXT, lambda logged: logged.name),
+    "direction": _of_class(_TEXT, lambda logged: logged.direction),
+    "opcode": _of_class(_CODE, lambda logged: identify(logged.body, logged.direction)[0]),
+    "sub_opcode": _of_class(_CODE, lambda logged: identify(logged.body, logged.direction)[1]),
     "time": _single_valued(ValueType(float), lambda logged: logged.time),
     "packet": _single_valued(_NUMBER, lambda logged: logged.packet),
     "length": _single_valued(_NUMBER, lambda logged: len(logged.body)),
     "hex": _single_valued(ValueType(bytes), lambda logged: logged.body),
     "guid": _Operand([_CODE], _guids),
-    "wcid": _Operand([_NUMBER], _classes),
-    "entity": _Operand([_TEXT], lambda logged: [(each.name, _TEXT) for each in logged.subjects() if each]),
+    "wcid": _Operand([_NUMBER], _classes, has_subjects),
+    "entity": _Operand([_TEXT], _names, has_subjects),
     "landblock": _single_valued(_CODE, lambda logged: logged.landblock),
     "connection": _single_valued(_NUMBER, lambda logged: logged.connection),
     "file": _single_valued(_TEXT, lambda logged: logged.file),
     "stale": _single_valued(_TEXT, lambda logged: logged.stale),
-    "unknown": _single_valued(_TEXT, lambda logged: None if logged.declared_as else logged.error),
+    "unknown": _of_class(_TEXT, lambda logged: None if logged.declared_as else logged.error),
     "malformed": _single_valued(_TEXT, lambda logged: logged.error if logged.declared_as else None),
 }
 _ALIASES = {"dir": "direction", "len": "length", "message": "name", "subopcode": "sub_opcode"}
@@ -70,7 +85,7 @@ def _operand(token: Token) -> _Operand:
     if built_in := _BUILT_INS.get(built_in_name(token)):
         return built_in
     query = FieldQuery(token, _BUILT_INS)
-    return _Operand(query.kinds, query.values)
+    return _Operand(query.kinds, query.values, query.is_in)
 
 
 def bare_term(token: Token) -> Filter:
@@ -84,10 +99,9 @@ def bare_term(token: Token) -> Filter:
         return comparison(token._replace(text="name"), "==", [[token]])
     if any(map(str.isdigit, word)) and (numbers := read_integer(_CODE, token.text)):
         operands = ("guid",) if numbers[0] > 0xFFFF else ("opcode", "sub_opcode")
-        either = [comparison(token._replace(text=operand), "==", [[token]]) for operand in operands]
-        return lambda logged: any(each(logged) for each in either)
+        return any_of([comparison(token._replace(text=operand), "==", [[token]]) for operand in operands])
     operand = _operand(token)
-    return lambda logged: any(True for _ in operand.values(logged))
+    return operand.filter(lambda logged: any(True for _ in operand.values(logged)))
 
 
 def text_search(sign: str, typed: Token) -> Filter:
@@ -98,7 +112,7 @@ def text_search(sign: str, typed: Token) -> Filter:
         values = (node.value for _, node in walk(logged.message)) if isinstance(logged.message, Message) else ()
         return any(isinstance(value, str) and test(value) for value in values)
 
-    return holds_text
+    return only_if(has_text, holds_text)
 
 
 def comparison(left: Token, sign: str, choices: list[list[Token]]) -> Filter:
@@ -117,16 +131,20 @@ def comparison(left: Token, sign: str, choices: list[list[Token]]) -> Filter:
         return any(test(value) for value, kind in operand.values(logged) for test in tests.get(kind, ()))
 
     if sign == "!=":
-        return lambda logged: any(True for _ in operand.values(logged)) and not fits(logged)
+        return operand.filter(lambda logged: any(True for _ in operand.values(logged)) and not fits(logged))
     if built_in == "guid" and sign == "==" and all(len(typed) == 1 for typed in choices):
         return _with_guid_prefilter([guid for (token,) in choices for guid in read_integer(_CODE, token.text)], fits)
-    return fits
+    return operand.filter(fits)
 
 
-def _with_guid_prefilter(guids: list[int], fits: Filter) -> Filter:
+def _with_guid_prefilter(guids: list[int], fits: Callable[[LoggedMessage], bool]) -> Filter:
     """Looks for the guids in the raw bytes before decoding. For an unreadable message, that test alone decides."""
     patterns = [guid.to_bytes(4, "little") for guid in guids if 0 <= guid < 1 << 32]
-    return lambda logged: any(each in logged.body for each in patterns) and (logged.error is not None or fits(logged))
+
+    def holds_guid(logged: LoggedMessage) -> bool:
+        return any(map(logged.body.__contains__, patterns)) and (logged.error is not None or fits(logged))
+
+    return Filter(holds_guid)
 
 
 def _normalised(built_in: str, sign: str, typed: list[Token]) -> list[list[Token]]:

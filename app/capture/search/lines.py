@@ -1,18 +1,18 @@
-"""Formats the messages that match a filter as lines of text, JSON or CSV."""
+"""Formats messages as lines of text, JSON or CSV."""
 
 import csv
 import io
-import json
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from app.capture.search.scanning import Visitor
 from app.terminal import printable
 from protocol.capture.log import LoggedMessage
-from protocol.filter import parse_filter
+from protocol.codec.display import json_text
 from protocol.filter.columns import Cell, Column, parse_columns
 
 CSV_COLUMNS = "file,connection,time,packet,direction,name,guid,entity,fields"
@@ -34,7 +34,6 @@ class Line(NamedTuple):
 class Listing:
     """What to print. It holds only text, so that it can be sent to a worker."""
 
-    filter_text: str = ""
     form: Form = Form.TEXT
     fields: str | None = None
     only_path: str | None = None
@@ -44,22 +43,29 @@ class Listing:
         return _csv_line(each.title for each in self._columns()) if self.form is Form.CSV else None
 
     def make_visitor(self) -> Visitor[Line]:
-        is_wanted, columns = parse_filter(self.filter_text, knows_stale=False), self._columns()
-        return lambda logged: Line(self._line(logged, columns), bool(logged.error)) if is_wanted(logged) else None
+        format_line = self._formatter(self._columns())
+        return lambda logged: Line(format_line(logged), bool(logged.error))
 
     def _columns(self) -> list[Column]:
         fields = CSV_COLUMNS if self.fields is None and self.form is Form.CSV else self.fields
         return [] if fields is None else parse_columns(fields)
 
-    def _line(self, logged: LoggedMessage, columns: list[Column]) -> str:
+    def _formatter(self, columns: list[Column]) -> Callable[[LoggedMessage], str]:
+        if not columns:
+            return LoggedMessage.as_json_text if self.form is Form.JSON else self._plain_line
         if self.form is Form.JSON:
-            values = {each.title: each.cell(logged).value for each in columns} or logged.as_json()
-            return json.dumps(values, allow_nan=False)
+            return lambda logged: json_text({each.title: each.cell(logged).value for each in columns})
         if self.form is Form.CSV:
-            return _csv_line(_spreadsheet_text(each.cell(logged)) for each in columns)
-        if columns:
-            return "\t".join(printable(each.cell(logged).text) for each in columns)
-        return ("" if logged.file == self.only_path else f"{printable(str(logged.file))}: ") + logged.as_text()
+            return lambda logged: _csv_line(_spreadsheet_text(each.cell(logged)) for each in columns)
+        return lambda logged: "\t".join(printable(each.cell(logged).text) for each in columns)
+
+    def _plain_line(self, logged: LoggedMessage) -> str:
+        return logged.as_text() if logged.file == self.only_path else _prefix(logged.file) + logged.as_text()
+
+
+@lru_cache(1)
+def _prefix(file: str | None) -> str:
+    return f"{printable(str(file))}: "
 
 
 def _spreadsheet_text(cell: Cell) -> str:
