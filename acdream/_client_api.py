@@ -17,6 +17,12 @@ from actors.messages.items import Vendor as Vendor
 from actors.messages.items import Ware as Ware
 from actors.messages.session import Phase as Phase
 from actors.messages.session import Traffic as Traffic
+from actors.messages.social import Allegiance as Allegiance
+from actors.messages.social import AllegianceMember as AllegianceMember
+from actors.messages.social import Fellow as Fellow
+from actors.messages.social import Fellowship as Fellowship
+from actors.messages.social import Friend as Friend
+from actors.messages.trade import TradeState as TradeState
 from actors.messages.world import EntityChanged as EntityChanged
 from actors.messages.world import EntityRemoved as EntityRemoved
 from app.capture.reading import Record as Record
@@ -25,6 +31,7 @@ from app.client import Client as Client
 from app.client import connect as connect
 from app.client import stay_connected as stay_connected
 from app.client.events import Events as Events
+from app.client.trade import Trade as Trade
 from app.failures import AcdreamError as AcdreamError
 from app.failures import ActionCancelledError as ActionCancelledError
 from app.failures import ActionFailedError as ActionFailedError
@@ -43,8 +50,10 @@ from physics.motion.locomotion import Keys as Keys
 from protocol.capture import CapturedMessage as CapturedMessage
 from protocol.capture import CaptureError as CaptureError
 from protocol.capture import read_messages as read_messages
+from protocol.character_options import Option as Option
 from protocol.enums import ChatType as ChatType
 from protocol.enums import CombatMode as CombatMode
+from protocol.enums import ConfirmationType as ConfirmationType
 from protocol.enums import EquipSlot as EquipSlot
 from protocol.enums import ItemType as ItemType
 from protocol.enums import Training as Training

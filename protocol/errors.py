@@ -110,7 +110,7 @@ _PLAIN = {
     0x0481: "Your monarch's house is neither a mansion nor a villa.",
     0x0482: "Your monarch's mansion is closed.",
     0x048A: "Only a monarch can buy that dwelling.",
-    0x048E: "Your oath of allegiance got no answer.",
+    0x048E: "That player is not taking oaths of allegiance.",
     0x048F: "Answer the open question first.",
     0x0493: "There is no such character.",
     0x0498: "You moved too far away.",
@@ -262,7 +262,7 @@ _WITH_TEXT = {
 SUCCESS_CODES = frozenset({
     0x0000, 0x003C, 0x045F, 0x049D, 0x04A1, 0x04D6, 0x04D7, 0x04D8, 0x04D9, 0x04F1, 0x04F2, 0x04F6, 0x04F7, 0x04F8,
     0x04F9, 0x0502, 0x0504, 0x0508, 0x050B, 0x050C, 0x050D, 0x050E, 0x0512, 0x0513, 0x0514, 0x0515, 0x051B, 0x051C,
-    0x051D, 0x0529, 0x055B, 0x055C,
+    0x051D, 0x0451, 0x0529, 0x055B, 0x055C,
 })  # fmt: skip
 """The codes that report success or information rather than a refusal."""
 

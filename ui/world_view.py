@@ -6,7 +6,8 @@ from actors.messages.inspector import Absence, AbsenceChanged, Inspected
 from actors.messages.interaction import SelectionChanged
 from actors.messages.movement import Frame, ShapesKnown
 from actors.messages.session import WorldReset
-from actors.messages.world import EntityChanged, EntityRemoved, FellowsChanged
+from actors.messages.social import Fellowship, FellowshipChanged
+from actors.messages.world import EntityChanged, EntityRemoved
 from physics.coordinates import Pose
 from resources.library import Library
 from ui.bus import UiBus
@@ -23,7 +24,7 @@ class WorldView:
         bus.on(EntityChanged, lambda message: self.entities.update({message.entity.guid: message.entity}))
         bus.on(EntityRemoved, lambda message: self.entities.pop(message.guid, None))
         bus.on(AbsenceChanged, self._on_absence_changed)
-        for kind in (Frame, Inspected, ShapesKnown, SelectionChanged, FellowsChanged, GameDataKnown):
+        for kind in (Frame, Inspected, ShapesKnown, SelectionChanged, FellowshipChanged, GameDataKnown):
             bus.on(kind, self._on_message)
 
     def _reset(self) -> None:
@@ -34,6 +35,7 @@ class WorldView:
         self.selection: int | None = None
         self.inspected = Inspected(guid=None)
         self.shapes = ShapesKnown(shapes=(), cells=())
+        self.fellowship: Fellowship | None = None
         self.fellows: frozenset[int] = frozenset()
 
     def _on_message(self, message: object) -> None:
@@ -46,8 +48,9 @@ class WorldView:
                 self.shapes = message
             case SelectionChanged():
                 self.selection = message.guid
-            case FellowsChanged():
-                self.fellows = message.guids
+            case FellowshipChanged():
+                self.fellowship = message.fellowship
+                self.fellows = frozenset(each.guid for each in (message.fellowship or Fellowship()).members)
             case GameDataKnown():
                 self.library = message.library
 

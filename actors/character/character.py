@@ -11,7 +11,8 @@ from actors.messages.character import Enchantment, LifeChanged, PinSpell, Sheet,
 from actors.messages.game_data import GameDataKnown
 from actors.messages.session import Send
 from actors.messages.world import AbilitiesChanged, PlayerKnown
-from actors.runtime.actor import Actor, handles
+from actors.requests.sources import StateSource
+from actors.runtime.actor import handles
 from actors.runtime.bus import Bus
 from physics.motion.abilities import Abilities, capacity, load
 from protocol.enums import AttributeId, SkillId, VitalId
@@ -42,7 +43,7 @@ _RemovesOne = magic.MagicRemoveEnchantment | magic.MagicDispelEnchantment
 _RemovesSeveral = magic.MagicRemoveMultipleEnchantments | magic.MagicDispelMultipleEnchantments
 
 
-class Character(Actor):
+class Character(StateSource):
     """Stats are recalculated only when one of their inputs changes."""
 
     def __init__(self, bus: Bus) -> None:

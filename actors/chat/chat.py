@@ -8,6 +8,7 @@ from actors.messages.chat import ChatLine, LineHandled, Say, TypeLine, WindowAsk
 from actors.messages.interaction import SelectionChanged
 from actors.messages.movement import Frame
 from actors.messages.session import PhaseChanged, Send
+from actors.messages.social import FriendsChanged
 from actors.runtime.actor import WorldReader, handles
 from actors.runtime.bus import Bus
 from protocol.codec import ClientMessage
@@ -15,10 +16,8 @@ from protocol.messages.allegiance import AllegianceUpdate
 from protocol.messages.channels import SetTurbineChatChannels
 from protocol.messages.chat import HearTell, Talk
 from protocol.messages.login import ServerReady
-from protocol.messages.social import FriendsListUpdate, SetSquelchDB
+from protocol.messages.social import SetSquelchDB
 from protocol.players import PLAYER_GUIDS
-
-_WHOLE_LIST, _FRIEND_REMOVED = 0, 2
 
 
 class Chat(WorldReader):
@@ -73,7 +72,7 @@ class Chat(WorldReader):
 
     @handles
     def _on_server_ready(self, _: ServerReady) -> None:
-        self._context = VerbContext()
+        self._context = VerbContext(friends=self._context.friends)
 
     @handles
     def _on_phase_changed(self, changed: PhaseChanged) -> None:
@@ -92,11 +91,8 @@ class Chat(WorldReader):
         self._context.rooms.learn(message)
 
     @handles
-    def _on_friends_list_update(self, update: FriendsListUpdate) -> None:
-        named = {friend.guid: friend for friend in update.friends}
-        kept = {} if update.change == _WHOLE_LIST else self._context.friends
-        others = {guid: friend for guid, friend in kept.items() if guid not in named}
-        self._context.friends = others if update.change == _FRIEND_REMOVED else others | named
+    def _on_friends_changed(self, changed: FriendsChanged) -> None:
+        self._context.friends = changed.friends
 
     @handles
     def _on_set_squelch_db(self, squelches: SetSquelchDB) -> None:

@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from actors.chat.channels import CHANNELS, ROOMS, Group, Room, find_channel
 from actors.messages.chat import LONGEST_LINE, ChatLine, WindowAsked, WindowVerb
 from actors.messages.entity import Entity
+from actors.messages.social import Friend
 from physics.coordinates import Pose, to_wire
 from physics.locations import loc_line
 from protocol.chat_rooms import ChatRooms
@@ -43,7 +44,7 @@ class VerbContext:
     last_teller: Addressee | None = None
     last_told: Addressee | None = None
     rooms: ChatRooms = field(default_factory=ChatRooms)
-    friends: dict[int, social.Friend] = field(default_factory=dict)
+    friends: tuple[Friend, ...] = ()
     squelched: tuple[str, ...] = ()
     room_lines_sent: int = 0
 
@@ -204,14 +205,14 @@ def _afk(_: VerbContext, rest: str) -> Effects:
 @_verb("friends", "add NAME or remove NAME; alone, lists them")
 def _friends(context: VerbContext, rest: str) -> Effects:
     def remove() -> BaseModel:
-        for friend in context.friends.values():
+        for friend in context.friends:
             if plain_name(friend.name) == plain_name(name):
                 return social.RemoveFriend(guid=friend.guid)
         raise VerbError(f"{name or 'That'} is not among your friends.")
 
     word, name = _split(rest)
     if not word:
-        names = (f"{each.name} (online)" if each.online else each.name for each in context.friends.values())
+        names = (f"{each.name} (online)" if each.is_online else each.name for each in context.friends)
         return _answer(f"Your friends: {', '.join(names) or 'none yet'}.")
     return _one_of(word, {"add": lambda: social.AddFriend(name=_require(name, "a name")), "remove": remove})
 

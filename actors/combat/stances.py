@@ -9,8 +9,9 @@ from actors.messages.items import Inventory
 from actors.messages.requests import Outcome
 from actors.messages.world import PlayerKnown
 from actors.requests.policy import Policy, Steps, Stop, request_steps
+from actors.requests.sources import StateSource
 from actors.requests.task import NO_ANSWER, RequestError, RequestTask, not_sent
-from actors.runtime.actor import Actor, handles
+from actors.runtime.actor import handles
 from actors.runtime.bus import Bus
 from protocol.enums import CombatMode, EquipSlot
 from protocol.messages.combat import ChangeCombatMode
@@ -74,7 +75,7 @@ def _change_stance(request: ChangeStance | ToggleStance, task: RequestTask) -> S
         raise RequestError(Outcome.TIMED_OUT, NO_ANSWER)
 
 
-class Stances(Actor):
+class Stances(StateSource):
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
         self._mode = CombatMode.PEACE

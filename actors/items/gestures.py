@@ -3,11 +3,12 @@
 from actors.items.moving import put
 from actors.items.policy import AT_ONCE, IN_TURN
 from actors.items.using import use
-from actors.messages.entity import Entity
+from actors.messages.entity import Entity, Kind
 from actors.messages.interaction import Request, Verb
 from actors.messages.items import Drop, DropOn, Give, ItemIntent, Put, UseOn, is_container, usual_action
 from actors.messages.requests import Outcome
 from actors.messages.session import Phase
+from actors.messages.trade import StartTrade
 from actors.requests.policy import State, Steps, request_steps
 from actors.requests.task import RequestError, RequestTask, not_sent
 from protocol.enums import DescriptionFlag
@@ -30,6 +31,8 @@ def _act(request: Request, task: RequestTask) -> Steps[None]:
         yield from task.run(usual_action(thing, is_ours=is_ours))
     elif request.verb is Verb.PICK_UP or (request.verb is Verb.INTERACT and thing.loose):
         yield from put(task, thing)
+    elif thing.kind is Kind.PLAYER:
+        yield from task.require(StartTrade(partner=thing.guid))
     else:
         yield from use(task, thing)
 

@@ -11,9 +11,9 @@ from actors.messages.base import ActorMessage
 from actors.messages.entity import Entity
 from actors.messages.items import ContainerChanged, Inventory, Pack, takes_pack_slot
 from actors.messages.movement import OwnBodyChanged
-from actors.messages.requests import CaughtUp, WorldCaughtUp
 from actors.messages.session import Send
 from actors.messages.world import EntityChanged, EntityRemoved, PlayerKnown
+from actors.requests.sources import StateSource
 from actors.runtime.actor import handles
 from actors.runtime.bus import Bus
 from protocol.messages.items import (
@@ -39,7 +39,7 @@ class _Publish(ActorMessage):
     """Sent by Packs to itself, so that a burst of changes makes one snapshot."""
 
 
-class Packs(ProximityTracker):
+class Packs(ProximityTracker, StateSource):
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
         self._listed: dict[int, list[Content]] = {}
@@ -160,13 +160,12 @@ class Packs(ProximityTracker):
             self.emit(_Publish())
 
     @handles
-    def _publish(self, trigger: _Publish | WorldCaughtUp) -> None:
-        if self._stale:
-            self._publish_changes()
-        if isinstance(trigger, WorldCaughtUp):
-            self.emit(CaughtUp())
+    def _publish(self, _: _Publish) -> None:
+        self.publish_pending()
 
-    def _publish_changes(self) -> None:
+    def publish_pending(self) -> None:
+        if not self._stale:
+            return
         self._stale = False
         inventory, container = self._build_inventory(), self._build_open_container()
         packs = (*inventory.packs, *([container] if container else ()))

@@ -7,14 +7,18 @@ from actors.messages.requests import Outcome
 from actors.messages.session import Send, Traffic
 from actors.messages.world import PlayerKnown
 from actors.requests.policy import Policy, Steps, request_steps
+from actors.requests.sources import StateSource
 from actors.requests.task import RequestError, RequestTask
-from actors.runtime.actor import Actor, handles
+from actors.runtime.actor import handles
 from actors.runtime.bus import Bus
 from protocol.enums import ConfirmationType
 from protocol.messages.character import ConfirmationDone, ConfirmationRequest, ConfirmationResponse
 
-_SETTLED_BY_THE_SERVER = (ConfirmationType.SWEAR_ALLEGIANCE, ConfirmationType.FELLOWSHIP)
-"""Kinds that ACE closes on expiry. Any other blocks the next of its kind until the client declines it."""
+_FROM_PLAYERS: dict[int, str] = {
+    ConfirmationType.SWEAR_ALLEGIANCE: "{} offers to swear allegiance to you. Do you accept them as your vassal?",
+    ConfirmationType.FELLOWSHIP: "{} invites you to a fellowship. Do you want to join?",
+}
+"""For these the server sends only the player's name."""
 
 
 @request_steps(Policy("questions", in_portal_space=True))
@@ -26,11 +30,20 @@ def _answer(request: Answer, task: RequestTask) -> Steps[None]:
     yield from task.expect(lambda: request.question not in task.world.questions)
 
 
+def _question(request: ConfirmationRequest) -> Question:
+    text, asker = request.text, ""
+    if request.type in _FROM_PLAYERS:
+        text, asker = _FROM_PLAYERS[request.type].format(text), text
+    elif "?" not in text and not (text.strip() and request.type == ConfirmationType.YES_OR_NO):
+        text = f"{text.strip()} Do you want to go ahead?".lstrip()  # The server only says what would happen.
+    return Question(kind=request.type, context=request.context, text=text, asker=asker)
+
+
 def _response(question: Question, accept: bool) -> ConfirmationResponse:
     return ConfirmationResponse(type=question.kind, context=question.context, accepted=accept)
 
 
-class Questions(Actor):
+class Questions(StateSource):
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
         self._open: dict[int, Question] = {}
@@ -47,14 +60,14 @@ class Questions(Actor):
 
     @handles
     def _ask(self, request: ConfirmationRequest) -> None:
-        self._open[request.type] = Question(kind=request.type, context=request.context, text=request.text)
+        self._open[request.type] = _question(request)
         self.emit(self._snapshot())
 
     @handles
     def _expire(self, done: ConfirmationDone) -> None:
         question = self._open.get(done.type)
         if question and question.context == done.context:
-            if done.type not in _SETTLED_BY_THE_SERVER:
+            if done.type not in _FROM_PLAYERS:  # ACE keeps any other kind open, and blocks the next, until we decline.
                 self.emit(Send(message=_response(question, accept=False)))
             self._close(question)
 

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from actors.items.proximity import ProximityTracker
 from actors.messages.items import LeaveVendor, Vendor, VendorChanged, Ware
 from actors.messages.world import EntityRemoved
+from actors.requests.sources import StateSource
 from actors.runtime.actor import handles
 from actors.runtime.bus import Bus
 from protocol.messages.vendors import ApproachVendor
 
 
-class Vendors(ProximityTracker):
+class Vendors(ProximityTracker, StateSource):
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
         self._vendor: Vendor | None = None

@@ -87,12 +87,6 @@ class SelectLastAttacker(ActorMessage):
     pass
 
 
-class LeaderChanged(ActorMessage):
-    """Our fellowship's leader has changed."""
-
-    guid: int | None
-
-
 class Cast(Intent):
     """Casts a spell, changing to the magic stance first."""
 

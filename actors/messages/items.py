@@ -246,6 +246,8 @@ class Question(ActorMessage):
     """A `ConfirmationType`."""
     context: int
     text: str
+    asker: str = ""
+    """The name of the player who invites us to a fellowship or offers an oath."""
 
 
 class QuestionsChanged(ActorMessage):

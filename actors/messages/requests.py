@@ -55,4 +55,6 @@ class WorldCaughtUp(ActorMessage):
 
 
 class CaughtUp(ActorMessage):
-    """So has Packs, which comes after WorldState. No actor that requests read is further from the wire."""
+    """So has one of the actors whose state requests read."""
+
+    source: str

@@ -63,9 +63,3 @@ class Ignored(Effect):
 
 class AbilitiesChanged(ActorMessage):
     abilities: Abilities
-
-
-class FellowsChanged(ActorMessage):
-    """The members of our fellowship."""
-
-    guids: frozenset[int]

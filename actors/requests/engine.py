@@ -1,6 +1,7 @@
 """Requests: the actor that runs every request, and the only place that starts, stops or finishes one."""
 
 import math
+from collections import Counter
 from collections.abc import Callable
 from typing import get_args
 
@@ -15,6 +16,7 @@ from actors.movement.loading import ThreadLoader
 from actors.requests.action_queue import ActionQueue
 from actors.requests.policy import KINDS, TRANSITIONS, Event, Order, State, Stop
 from actors.requests.refusals import Notice
+from actors.requests.sources import StateSource
 from actors.requests.task import RequestError, RequestTask, not_sent
 from actors.runtime.actor import handles
 from actors.runtime.bus import Bus
@@ -39,6 +41,7 @@ class Requests(ActionQueue):
         self.tasks: list[RequestTask] = []
         """Those that have not finished, in the order of asking."""
         self.pings_sent = self.pings_answered = 0
+        self._caught_up: Counter[str] = Counter()
         self.load = ThreadLoader(bus)
         self._changes = 0
         for kind in KINDS.values():
@@ -81,8 +84,10 @@ class Requests(ActionQueue):
         self.emit(Send(message=message))
 
     @handles
-    def _on_caught_up(self, _: CaughtUp) -> None:
-        self.pings_answered = min(self.pings_answered + 1, self.pings_sent)
+    def _on_caught_up(self, caught_up: CaughtUp) -> None:
+        self._caught_up[caught_up.source] += 1
+        if all(self._caught_up[name] >= self._caught_up[caught_up.source] for name in StateSource.names):
+            self.pings_answered = min(self.pings_answered + 1, self.pings_sent)
 
     @handles
     def _on_cancel(self, cancel: CancelRequest) -> None:

@@ -10,9 +10,21 @@ from actors.messages.game_data import GameDataKnown
 from actors.messages.items import ContainerChanged, Inventory, Pack, Question, QuestionsChanged, Vendor, VendorChanged
 from actors.messages.movement import Frame, OrderEnded, OrderStarted
 from actors.messages.session import LinkStalled, Phase, PhaseChanged
+from actors.messages.social import (
+    Allegiance,
+    AllegianceChanged,
+    Fellowship,
+    FellowshipChanged,
+    Friend,
+    FriendsChanged,
+    OptionsChanged,
+    TitlesChanged,
+)
+from actors.messages.trade import TradeChanged, TradeState
 from actors.messages.world import EntityChanged, EntityRemoved
 from actors.runtime.actor import WorldReader, handles
 from actors.runtime.bus import Bus
+from protocol.character_options import Option
 from protocol.enums import CombatMode
 from resources.library import Library
 
@@ -30,6 +42,12 @@ class RequestView(WorldReader):
         self.container: Pack | None = None
         self.vendor: Vendor | None = None
         self.questions: tuple[Question, ...] = ()
+        self.trade: TradeState | None = None
+        self.fellowship: Fellowship | None = None
+        self.allegiance: Allegiance | None = None
+        self.friends: tuple[Friend, ...] = ()
+        self.titles = TitlesChanged()
+        self.options: frozenset[Option] = frozenset()
         self.frame: Frame | None = None
         self.order: OrderStarted | None = None
         """The walk or turn that the server has ordered, while our body follows it."""
@@ -79,6 +97,25 @@ class RequestView(WorldReader):
                 self.vendor = changed.vendor
             case QuestionsChanged():
                 self.questions = changed.questions
+
+    @handles
+    def _view_social(
+        self,
+        changed: TradeChanged | FellowshipChanged | AllegianceChanged | FriendsChanged | TitlesChanged | OptionsChanged,
+    ) -> None:
+        match changed:
+            case TradeChanged():
+                self.trade = changed.trade
+            case FellowshipChanged():
+                self.fellowship = changed.fellowship
+            case AllegianceChanged():
+                self.allegiance = changed.allegiance
+            case FriendsChanged():
+                self.friends = changed.friends
+            case TitlesChanged():
+                self.titles = changed
+            case OptionsChanged():
+                self.options = changed.options
 
     @handles
     def _view_movement(self, changed: Frame | OrderStarted | OrderEnded) -> None:

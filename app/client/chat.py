@@ -34,23 +34,23 @@ class ChatQueries(WorldQueries):
 class ChatMixin(ClientCore, ChatQueries):
     async def say(self, text: str, *, timeout: float = DEFAULT_TIMEOUT) -> None:
         """Speaks aloud, and returns when we hear it. For an @ command, it returns when the server has read it."""
-        await self.perform(Speak(text=_checked(text)), "speak", timeout)
+        await self.perform(Speak(text=checked_text(text)), "speak", timeout)
 
     async def tell(self, who: Entity | str, text: str, *, timeout: float = DEFAULT_TIMEOUT) -> None:
         """Sends a tell to a player anywhere, or to anyone nearby. Returns when the server has passed it on."""
-        name, address = (_checked(who), who) if isinstance(who, str) else (who.name, who.guid)
-        await self.perform(SendTell(who=address, text=_checked(text)), f"tell {name}", timeout)
+        name, address = (checked_text(who), who) if isinstance(who, str) else (who.name, who.guid)
+        await self.perform(SendTell(who=address, text=checked_text(text)), f"tell {name}", timeout)
 
     async def emote(self, text: str, *, timeout: float = DEFAULT_TIMEOUT) -> None:
         """Acts something out: those nearby see our name and then the text."""
-        await self.perform(SendEmote(text=_checked(text)), "emote", timeout)
+        await self.perform(SendEmote(text=checked_text(text)), "emote", timeout)
 
     async def say_in(self, channel: str, text: str, *, timeout: float = DEFAULT_TIMEOUT) -> None:
         """Speaks in a channel such as "general", "trade" or "fellowship". Returns when we hear it there."""
         chosen = find_channel(channel)
         if chosen is None:
             raise BadInputError(f"{channel!r} is not one of {', '.join(each.name for each in CHANNELS)}.")
-        line = _checked(f"/{chosen.verbs[0]} {text}")
+        line = checked_text(f"/{chosen.verbs[0]} {text}")
         await self.perform(SayInChannel(channel=chosen.name, text=line), f"speak in {chosen.name}", timeout)
 
     async def command(self, line: str, *, timeout: float = DEFAULT_TIMEOUT) -> tuple[ChatLine, ...]:
@@ -59,7 +59,7 @@ class ChatMixin(ClientCore, ChatQueries):
         It returns when we have seen what the server did at once. What that only starts, such as a recall, ends later.
         """
         line = line.strip()
-        request = RunCommand(text=_checked(line if line.startswith(("/", "@")) else f"@{line}"))
+        request = RunCommand(text=checked_text(line if line.startswith(("/", "@")) else f"@{line}"))
         return tuple(await self.perform(request, "run the command", timeout))
 
     async def send(self, message: ClientMessage, *, timeout: float = DEFAULT_TIMEOUT) -> None:
@@ -74,7 +74,7 @@ class ChatMixin(ClientCore, ChatQueries):
         await self.perform(SendMessage(message=message), what, timeout)
 
 
-def _checked(text: str) -> str:
+def checked_text(text: str) -> str:
     try:
         check_length(text)
     except VerbError as error:

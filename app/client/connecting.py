@@ -12,7 +12,8 @@ from actors.session import Creation, Login
 from app.address import Address
 from app.client.chat import ChatMixin
 from app.client.combat import CombatMixin
-from app.client.items import ItemsMixin
+from app.client.social import SocialMixin
+from app.client.trade import TradeMixin
 from app.client.walking import WalkingMixin
 from app.connection import Options, recording_to, to_server
 from app.failures import AcdreamError
@@ -24,7 +25,7 @@ OptionalPath = str | PathLike[str] | None
 log = logging.getLogger("acdream")
 
 
-class Client(ChatMixin, ItemsMixin, CombatMixin, WalkingMixin):
+class Client(ChatMixin, TradeMixin, SocialMixin, CombatMixin, WalkingMixin):
     """A character in the world."""
 
 

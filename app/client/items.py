@@ -178,13 +178,13 @@ class ItemsMixin(ClientCore, ItemsQueries):
 
     async def drop(self, item: Entity, amount: int | None = None, *, timeout: float | None = None) -> Entity:
         """Drops it, or that many from its stack. Returns what is on the ground."""
-        dropped = await self._result(Drop(guid=item.guid, amount=_check_amount(amount)), f"drop {item.name}", timeout)
+        dropped = await self._result(Drop(guid=item.guid, amount=check_amount(amount)), f"drop {item.name}", timeout)
         await self.wait_until(lambda: self.pose_of(dropped.guid) or dropped.guid not in self._entities)
         return dropped
 
     async def give(self, item: Entity, to: Entity, amount: int | None = None, *, timeout: float | None = None) -> int:
         """Returns how many were taken, once an NPC has finished its reply. Most NPCs take only one from a stack."""
-        give = Give(guid=item.guid, target=to.guid, amount=_check_amount(amount))
+        give = Give(guid=item.guid, target=to.guid, amount=check_amount(amount))
         return cast(int, await self.perform(give, f"give {item.name} to {to.name}", timeout))
 
     async def equip(self, item: Entity, slot: EquipSlot | None = None, *, timeout: float | None = None) -> Entity:
@@ -210,7 +210,7 @@ class ItemsMixin(ClientCore, ItemsQueries):
         self, stack: Entity, amount: int, into: Entity | Pack | None = None, *, timeout: float | None = None
     ) -> Entity:
         """Takes that many from a stack, and returns the new stack that they make."""
-        _check_amount(amount)
+        check_amount(amount)
         split = Split(guid=stack.guid, amount=amount, container=into.guid if into else None)
         return await self._result(split, f"split {stack.name}", timeout)
 
@@ -218,7 +218,7 @@ class ItemsMixin(ClientCore, ItemsQueries):
         self, stack: Entity, into: Entity, amount: int | None = None, *, timeout: float | None = None
     ) -> Entity:
         """Adds that many, or as many as fit, to another stack. Returns that stack."""
-        merge = Merge(guid=stack.guid, target=into.guid, amount=_check_amount(amount))
+        merge = Merge(guid=stack.guid, target=into.guid, amount=check_amount(amount))
         return await self._result(merge, f"merge {stack.name}", timeout)
 
     async def examine(self, thing: Entity | Ware, *, timeout: float | None = None) -> Appraisal:
@@ -227,7 +227,7 @@ class ItemsMixin(ClientCore, ItemsQueries):
 
     async def buy(self, ware: Ware | str, amount: int = 1, *, timeout: float | None = None) -> tuple[Entity, ...]:
         """Buys from the open vendor. A name is looked up in their stock. Returns the new items."""
-        _check_amount(amount)
+        check_amount(amount)
         if isinstance(ware, str):
             self._check_able(f"buy {ware}")
             if self._vendor is None:
@@ -260,7 +260,7 @@ class ItemsMixin(ClientCore, ItemsQueries):
         return (await self._results(intent, what, timeout))[0]
 
 
-def _check_amount(amount: int | None) -> int | None:
+def check_amount(amount: int | None) -> int | None:
     if amount is not None and amount < 1:
         raise BadInputError(f"The amount must be at least 1, not {amount}.")
     return amount

@@ -7,8 +7,9 @@ from typing import Any, get_args
 
 from protocol.chat_rooms import ChatRooms
 from protocol.codec import Message, Struct
-from protocol.enums import ChatType
+from protocol.enums import ChatType, ConfirmationType
 from protocol.messages import allegiance, channels, chat, fellowship, housing, login, properties, social, staff
+from protocol.messages.character import ConfirmationRequest
 from protocol.messages.chat import MASK
 from protocol.messages.movement import Position
 from protocol.messages.options import CharacterOptions
@@ -112,6 +113,8 @@ def _is_private(message: Message) -> bool:
             return not message.sender or message.sender in PLAYER_GUIDS
         case chat.SystemChat():
             return message.chat_type in _PRIVATE_CHAT or bool(_PRIVATE_NOTICE.search(message.text))
+        case ConfirmationRequest():
+            return message.type in (ConfirmationType.FELLOWSHIP, ConfirmationType.SWEAR_ALLEGIANCE)
         case chat.WeenieErrorWithString():
             return message.error in _PRIVATE_ERRORS
         case properties.PrivateUpdatePropertyString() | properties.PublicUpdatePropertyString():

@@ -1,6 +1,7 @@
 """Friends, squelches, consent to loot, and talking to the staff."""
 
 from collections.abc import Mapping
+from enum import IntEnum
 from typing import Annotated
 
 from protocol.codec import (
@@ -28,6 +29,13 @@ class Friend(Struct):
     name: Text
     friends: Annotated[tuple[Guid, ...], Counted(U32)] = ()
     friend_of: Annotated[tuple[Guid, ...], Counted(U32)] = ()
+
+
+class FriendsChange(IntEnum):
+    WHOLE_LIST = 0
+    ADDED = 1
+    REMOVED = 2
+    STATUS = 4
 
 
 class FriendsListUpdate(GameEvent, sub_opcode=0x0021):

@@ -136,5 +136,6 @@ async def test_the_friends_list_follows_the_server(rig):
 
     await rig.tell(update(0), update(4, online=1))
     assert await typed(rig, "/friends", "/friends remove bob") == [social.RemoveFriend(guid=BOB)]
-    await rig.tell(update(2), TypeLine(text="/friends"))
+    await rig.tell(update(2))
+    await rig.tell(TypeLine(text="/friends"))
     assert shown(rig) == ["Your friends: +Bob (online).", "Your friends: none yet."]

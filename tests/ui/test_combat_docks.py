@@ -9,7 +9,6 @@ from actors.messages.combat import (
     Attack,
     Cast,
     HealthMeasured,
-    LeaderChanged,
     SelectLastAttacker,
     StanceChanged,
     ToggleStance,
@@ -18,7 +17,7 @@ from actors.messages.entity import Kind
 from actors.messages.game_data import GameDataKnown
 from actors.messages.interaction import Select, SelectionChanged
 from actors.messages.session import WorldReset
-from actors.messages.world import FellowsChanged
+from actors.messages.social import Fellow, Fellowship, FellowshipChanged
 from app.sandbox.village import village_folder
 from protocol.enums import AttributeId, CombatMode, DescriptionFlag, SkillId, Training
 from resources.library import open_library
@@ -73,8 +72,9 @@ def hero(bench):
 
 def test_the_radar_turns_with_us_and_answers_the_mouse(hero, qtbot):
     radar = hero.window.context.dock(RadarDock)
+    us = tuple(Fellow(guid, "Fellow", 1, Vitals()) for guid in (ME, 3))
     hero.deliver(
-        FellowsChanged(guids=frozenset({ME, 3})), LeaderChanged(guid=3), HealthMeasured(guid=RAT, fraction=0.5)
+        FellowshipChanged(fellowship=Fellowship("Us", us, leader=us[1])), HealthMeasured(guid=RAT, fraction=0.5)
     )
     qtbot.waitUntil(radar.target.isVisible)
     assert [(each.guid, round(each.right, 3), round(each.up, 3), *each[3:]) for each in radar.view.blips] == [

@@ -11,9 +11,16 @@ from itertools import chain, count
 from typing import NamedTuple
 
 from actors.messages.session import Traffic
+from protocol.character_options import changed_by
 from protocol.codec import Direction, Message
-from protocol.messages import appraisal, combat, fellowship, items, login, magic, properties, vendors
-from protocol.messages.character import ConfirmationRequest, ConfirmationResponse
+from protocol.messages import appraisal, combat, decode, fellowship, items, login, magic, properties, social, vendors
+from protocol.messages.character import (
+    ConfirmationRequest,
+    ConfirmationResponse,
+    SetCharacterOptions,
+    SetSingleCharacterOption,
+    UpdateTitle,
+)
 from protocol.messages.movement import (
     AutonomousPosition,
     MoveToState,
@@ -31,6 +38,7 @@ from protocol.messages.objects import (
     PickupEvent,
     SetState,
 )
+from protocol.messages.player import PlayerDescription
 from protocol.stamps import is_newer, is_older
 
 MAX_PER_SUBJECT = 4_000
@@ -102,6 +110,8 @@ class Summary:
         if isinstance(message, AutonomousPosition | MoveToState):  # In a replay, the player's body follows these.
             kept = self._kept(message, traffic.body)._replace(direction="c2s")
             self._character.messages[type(message)] = kept
+        elif isinstance(message, SetSingleCharacterOption | SetCharacterOptions):
+            self._change_options(message)
         elif isinstance(message, ConfirmationResponse):
             self._character.messages.pop((ConfirmationRequest, message.type), None)
         elif isinstance(message, Message) and traffic.direction == "s2c":
@@ -141,6 +151,12 @@ class Summary:
         """Drops an entity that WorldState removed. The server does not report one that passes out of sight."""
         if (subject := self._entities.get(guid)) and subject.unconfirmed is None:
             del self._entities[guid]
+
+    def _change_options(self, change: SetSingleCharacterOption | SetCharacterOptions) -> None:
+        """Writes a change into the player's description, since the server never reports it."""
+        kept = self._others.get(PlayerDescription)
+        if kept and isinstance(described := decode(kept[-1].body, "s2c"), PlayerDescription):
+            kept[-1] = kept[-1]._replace(body=described.replace(options=changed_by(described.options, change)).encode())
 
     def _describe(self, message: ObjectDescription, body: bytes) -> None:
         """Keeps a description. For a known instance it also keeps the first, and the updates that it does not cover."""
@@ -195,6 +211,10 @@ class Summary:
                 return self._character, tuple((each.spell, each.layer) for each in spells)
             case fellowship.FellowshipUpdateFellow() | fellowship.FellowQuit() | fellowship.FellowDismissed():
                 return self._character, message.guid
+            case social.FriendsListUpdate(friends=friends, change=change):
+                return self._character, change and tuple(each.guid for each in friends)
+            case UpdateTitle(title=title):
+                return self._character, title
         return None
 
     def _keep_without_rule(self, message: Message, body: bytes) -> None:

@@ -12,7 +12,9 @@ M = TypeVar("M", bound=Message)
 SessionHandler = Callable[[World, Session, M], None]
 PlayerHandler = Callable[[World, Player, M], None]
 Callback = Callable[[World, Player], None]
+Guard = Callable[[Player, object], bool]
 
+_GUARDS: list[Guard] = []
 _AT_CHARACTER_LIST: dict[type, SessionHandler[Any]] = {}
 _IN_WORLD: dict[type, PlayerHandler[Any]] = {}
 
@@ -45,6 +47,12 @@ def in_world(kind: type[M]) -> Callable[[PlayerHandler[M]], PlayerHandler[M]]:
     return lambda handler: _IN_WORLD.setdefault(kind, handler)
 
 
+def guard(check: Guard) -> Guard:
+    """Registers a check that sees each of a player's messages first. It returns True if it has refused the message."""
+    _GUARDS.append(check)
+    return check
+
+
 def handle(world: World, session: Session, message: Message | Unreadable) -> None:
     """Calls a message's handler. As on ACE, one that is unknown, malformed or sent in the wrong state is ignored."""
     kind = type(message)
@@ -52,5 +60,5 @@ def handle(world: World, session: Session, message: Message | Unreadable) -> Non
         if session.player is None:
             if kind in _AT_CHARACTER_LIST:
                 _AT_CHARACTER_LIST[kind](world, session, message)
-        elif kind in _IN_WORLD:
+        elif kind in _IN_WORLD and not any(check(session.player, message) for check in _GUARDS):
             _IN_WORLD[kind](world, session.player, message)

@@ -5,3 +5,4 @@ from app.sandbox.features import advancement, confirmations, creation, login, mo
 from app.sandbox.features.chat import channels, commands, speech
 from app.sandbox.features.combat import attacks, death, magic, stances
 from app.sandbox.features.items import appraisal, consumables, containers, equipment, giving, moving, stacking, vendors
+from app.sandbox.features.social import allegiance, fellowship, friends, salvaging, trade

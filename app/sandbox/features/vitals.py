@@ -26,6 +26,8 @@ def change_vital(world: World, player: Player, key: int, points: int) -> int:
         player.send(player.private_update(PrivateUpdateAttribute2ndLevel, key, sheet.current[key]))
         if key == VitalId.HEALTH:
             send_health(world, player)
+        if player.fellowship:
+            player.fellowship.send_vitals(player)
     return sheet.current[key] - before
 
 

@@ -5,18 +5,20 @@ from datetime import datetime
 
 from app.sandbox.model.catalog import PYREAL
 from app.sandbox.model.item import Pack
-from app.sandbox.model.options import DEFAULT_OPTIONS
 from app.sandbox.model.sheet import Sheet
 from physics.coordinates import Pose
 from physics.motion.abilities import Abilities, capacity, load
 from protocol.enums import AttributeId, SkillId, VitalId
 from protocol.messages.login import CharacterCreate
+from protocol.messages.options import CharacterOptions
 from protocol.messages.player import Equipped, PlayerDescription
 from protocol.properties import Int64Key, IntKey, StringKey
 
 ITEM_SLOTS = 102
 PACK_SLOTS = 7
 MAX_LOAD = 3
+DEFAULT_OPTIONS = CharacterOptions(first_options=0x50C4A54A, second_options=0x948700)
+"""As on ACE, a new character ignores invitations to a fellowship."""
 
 
 class Character:
@@ -37,10 +39,27 @@ class Character:
         self.deleted_at: float | None = None
         """Set while it awaits deletion."""
         self.is_player_killer = False
+        self.title = 1
+        self.titles = {self.title}
+        self.friends: list[Character] = []
+        self.patron: Character | None = None
+        self.vassals: list[Character] = []
 
     @property
     def name(self) -> str:
         return self.creation.name
+
+    @property
+    def monarch(self) -> "Character":
+        return self.patron.monarch if self.patron else self
+
+    @property
+    def followers(self) -> int:
+        return sum(1 + vassal.followers for vassal in self.vassals)
+
+    @property
+    def rank(self) -> int:
+        return int(bool(self.patron or self.vassals))
 
     @property
     def coins(self) -> int:
@@ -70,6 +89,7 @@ class Character:
                 IntKey.NUM_DEATHS: self.deaths,
                 IntKey.GENDER: self.creation.gender,
                 IntKey.HERITAGE_GROUP: self.creation.heritage,
+                **({IntKey.ALLEGIANCE_RANK: self.rank} if self.rank else {}),
             },
             int64s={
                 Int64Key.TOTAL_EXPERIENCE: sheet.total_experience,

@@ -30,6 +30,7 @@ class ItemTemplate(NamedTuple):
     weapon: Weapon | None = None
     armor: int = 0
     restores: tuple[VitalId, int] | None = None
+    material: int = 0
 
     @property
     def icon(self) -> Icon:
@@ -39,6 +40,7 @@ class ItemTemplate(NamedTuple):
 FISTS = Weapon(SkillId.LIGHT_WEAPONS, DamageType.BLUDGEON, 2, 4)
 _BLADE = Weapon(SkillId.LIGHT_WEAPONS, DamageType.SLASH, 7, 10)
 _RANGED = Weapon(SkillId.MISSILE_WEAPONS, DamageType.PIERCE, 7, 9)
+_IRON = 61
 _TORSO = EquipSlot.CHEST_WEAR | EquipSlot.ABDOMEN_WEAR | EquipSlot.UPPER_ARM_WEAR
 
 PYREAL = ItemTemplate("Pyreal", 273, ItemType.MONEY, Model.COINS, 1, max_stack=25_000)
@@ -47,7 +49,15 @@ WAND = ItemTemplate(
     "Training Wand", 0xF020, ItemType.CASTER, Model.WAND, 10, 50, "Hold it to cast spells.", slots=EquipSlot.HELD
 )
 SWORD = ItemTemplate(
-    "Short Sword", 0xF021, ItemType.MELEE_WEAPON, Model.SWORD, 80, 350, slots=EquipSlot.MELEE_WEAPON, weapon=_BLADE
+    "Short Sword",
+    0xF021,
+    ItemType.MELEE_WEAPON,
+    Model.SWORD,
+    80,
+    350,
+    slots=EquipSlot.MELEE_WEAPON,
+    weapon=_BLADE,
+    material=_IRON,
 )
 DAGGER = SWORD._replace(
     name="Dagger", class_id=0xF022, model=Model.DAGGER, value=40, burden=135, weapon=_BLADE._replace(max_damage=8)
@@ -68,8 +78,29 @@ APPLE = ItemTemplate("Apple", 0xF029, ItemType.FOOD, Model.APPLE, 4, 10, max_sta
 KIT = ItemTemplate("Healing Kit", 0xF02A, ItemType.MISC, Model.HEALING_KIT, 30, 50, "Use it on the wounded.", uses=10)
 KEY = ItemTemplate("Iron Key", 0xF02B, ItemType.KEY, Model.KEY, 10, 20, "It fits any lock in the village.", uses=3)
 GEM = ItemTemplate("Amber", 0xF02C, ItemType.GEM, Model.GEM, 120, 5, "A shopkeeper would pay well for it.")
+UST = ItemTemplate("Ust", 20646, ItemType.TINKERING_TOOL, Model.ITEM, 10, 10, "Carry it to salvage swords and daggers.")
+SALVAGE = ItemTemplate(
+    "Iron Salvage", 0xF02D, ItemType.TINKERING_MATERIAL, Model.ITEM, 10, 100, uses=100, material=_IRON
+)
 
-ITEM_TEMPLATES = (PYREAL, TAPER, WAND, SWORD, DAGGER, BOW, ARROW, SHIELD, TUNIC, PACK, POTION, APPLE, KIT, KEY, GEM)
+ITEM_TEMPLATES = (
+    PYREAL,
+    TAPER,
+    WAND,
+    SWORD,
+    DAGGER,
+    BOW,
+    ARROW,
+    SHIELD,
+    TUNIC,
+    PACK,
+    POTION,
+    APPLE,
+    KIT,
+    KEY,
+    GEM,
+    UST,
+)
 
 ItemCounts = tuple[tuple[ItemTemplate, int], ...]
 """Item templates, and how many of each."""

@@ -53,6 +53,8 @@ def _description(template: ItemTemplate) -> GameDescription:
         max_structure=template.uses or None,
         max_stack_size=template.max_stack if template.max_stack > 1 else None,
         valid_locations=template.slots or None,
+        workmanship=1.0 if template.material else None,
+        material=template.material or None,
     )
 
 

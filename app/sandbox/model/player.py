@@ -9,10 +9,11 @@ from app.sandbox.model.accounts import ITEM_SLOTS, PACK_SLOTS, Account, Characte
 from app.sandbox.model.container import Container
 from app.sandbox.model.entity import ALWAYS_ON_RADAR, Entity
 from app.sandbox.model.item import ATTACHMENTS, Item, Pack
-from app.sandbox.model.options import BITS, Option
+from app.sandbox.model.social import Fellowship, Offer
 from app.sandbox.village import Model
 from app.sandbox.village.looks import TUNIC_DYE, look_of
 from physics.coordinates import Pose
+from protocol.character_options import Option, options_on
 from protocol.codec import GameEvent, ServerMessage
 from protocol.enums import ChatType, CombatMode, DescriptionFlag, EquipSlot, ItemType, PhysicsState, VitalId
 from protocol.messages.chat import SystemChat
@@ -132,8 +133,12 @@ class Player(Entity):
         self.stance_ready_at = -math.inf
         self.is_dying = False
 
-        self.on_answer: Callable[[bool], None] | None = None
-        """The callback for the open yes-or-no question, if there is one."""
+        self.offer: Offer | None = None
+        self.fellowship: Fellowship | None = None
+        self.watches_fellows = False
+
+        self.questions: dict[int, tuple[int, Callable[[bool], None]]] = {}
+        """The number and the callback of the open yes-or-no question of each type."""
         self.questions_asked = 0
         self.is_away = False
         self.away_message = ""
@@ -171,8 +176,7 @@ class Player(Entity):
         self.send(SystemChat(text=text, chat_type=chat_type))
 
     def has_option(self, option: Option) -> bool:
-        word, bit = BITS[option]
-        return bool(getattr(self.character.options, word) & bit)
+        return option in options_on(self.character.options)
 
     def create_messages(self) -> list[ServerMessage]:
         return [self.description(), *(item.description() for item in self._held())]

@@ -73,6 +73,10 @@ class World:
     def characters(self) -> Iterator[Character]:
         return (character for account in self.accounts.values() for character in account.characters)
 
+    def player(self, guid: int) -> Player | None:
+        """Returns the player with that guid, wherever it is."""
+        return next((player for player in self.players if player.guid == guid), None)
+
     def entities_of(self, kind: type[Kind]) -> list[Kind]:
         return [entity for entity in self.entities.values() if isinstance(entity, kind)]
 

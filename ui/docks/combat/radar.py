@@ -3,11 +3,12 @@
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from actors.messages.character import SheetChanged
-from actors.messages.combat import AttackEnded, HealthMeasured, LeaderChanged
+from actors.messages.combat import AttackEnded, HealthMeasured
 from actors.messages.interaction import Request, Select, SelectionChanged, Verb
 from actors.messages.movement import Frame
 from actors.messages.session import WorldReset
-from actors.messages.world import EntityChanged, EntityRemoved, FellowsChanged
+from actors.messages.social import FellowshipChanged
+from actors.messages.world import EntityChanged, EntityRemoved
 from ui.bus import UiBus
 from ui.docks.combat.blips import blips
 from ui.docks.combat.gauge import Gauge
@@ -39,7 +40,7 @@ class RadarDock(LiveDock):
 
         self.view.clicked.connect(lambda guid: bus.send(Select(guid=guid)))
         self.view.double_clicked.connect(lambda guid: bus.send(Request(verb=Verb.INTERACT, guid=guid)))
-        self.refresh_on(bus, WorldReset, Frame, EntityChanged, EntityRemoved, FellowsChanged, LeaderChanged)
+        self.refresh_on(bus, WorldReset, Frame, EntityChanged, EntityRemoved, FellowshipChanged)
         self.refresh_on(bus, SheetChanged, SelectionChanged, HealthMeasured, AttackEnded)
 
     def refresh(self) -> None:

@@ -5,7 +5,7 @@ import time
 from PySide6.QtGui import QIcon
 
 from actors.messages.character import Sheet, SheetChanged
-from actors.messages.combat import AttackEnded, AttackStarted, HealthMeasured, LeaderChanged, StanceChanged
+from actors.messages.combat import AttackEnded, AttackStarted, HealthMeasured, StanceChanged
 from actors.messages.entity import Entity
 from actors.messages.game_data import GameDataKnown
 from actors.messages.replay import ReplayProgress
@@ -28,7 +28,7 @@ class CharacterViewModel:
         self._reset()
         bus.on(WorldReset, lambda _: self._reset())
         bus.on(GameDataKnown, lambda _: self._spells.clear())
-        for kind in (SheetChanged, StanceChanged, HealthMeasured, AttackStarted, AttackEnded, LeaderChanged):
+        for kind in (SheetChanged, StanceChanged, HealthMeasured, AttackStarted, AttackEnded):
             bus.on(kind, self._on_message)
         bus.on(ReplayProgress, self._on_replay_progress)
 
@@ -36,11 +36,15 @@ class CharacterViewModel:
         self.sheet = Sheet()
         self.stance = CombatMode.PEACE
         self.attacked: int | None = None
-        self.leader: int | None = None
         self._target_health: HealthMeasured | None = None
         self._replay_time: float | None = None
         self._clock_offset = 0.0
         self._spells.clear()
+
+    @property
+    def leader(self) -> int | None:
+        fellowship = self.world.fellowship
+        return fellowship.leader.guid if fellowship and fellowship.leader else None
 
     def _on_message(self, message: object) -> None:
         match message:
@@ -54,8 +58,6 @@ class CharacterViewModel:
                 self.attacked = message.request.target
             case AttackEnded():
                 self.attacked = None
-            case LeaderChanged():
-                self.leader = message.guid
 
     def _on_replay_progress(self, progress: ReplayProgress) -> None:
         self._replay_time = progress.time

@@ -29,6 +29,7 @@ from actors.messages.items import (
     usual_action,
 )
 from actors.messages.session import WorldReset
+from actors.messages.trade import OfferItem, TradeChanged, TradeState
 from protocol.enums import DescriptionFlag, EquipSlot, ItemType
 from ui.bus import UiBus
 from ui.docks.items.grid import Grid
@@ -50,8 +51,9 @@ class ItemActions(QObject):
         self.inventory = Inventory()
         self.container: Pack | None = None
         self.vendor: Vendor | None = None
+        self.trade: TradeState | None = None
         self._bus = bus
-        for kind in (Inventory, ContainerChanged, VendorChanged, WorldReset):
+        for kind in (Inventory, ContainerChanged, VendorChanged, TradeChanged, WorldReset):
             bus.on(kind, self._on_message)
 
     def grid(self, *, scrolls: bool = True) -> Grid:
@@ -104,6 +106,8 @@ class ItemActions(QObject):
                 yield f"Use on {selected.name}", UseOn(guid=guid, target=selected.guid)
             if selected.is_creature:
                 yield f"Give to {selected.name}", Give(guid=guid, target=selected.guid)
+        if self.trade:
+            yield f"Offer to {self.trade.partner_name}", OfferItem(trade=self.trade.number, guid=guid)
         if self.vendor and (offer := self.vendor.offer(item)):
             yield f"Sell for {offer:,}", Sell(guids=(guid,))
         for pack in self._destinations():
@@ -134,6 +138,8 @@ class ItemActions(QObject):
                 self.container = message.container
             case VendorChanged():
                 self.vendor = message.vendor
+            case TradeChanged():
+                self.trade = message.trade
             case WorldReset():
-                self.inventory, self.container, self.vendor = Inventory(), None, None
+                self.inventory, self.container, self.vendor, self.trade = Inventory(), None, None, None
         self.changed.emit()

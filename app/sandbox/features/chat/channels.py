@@ -1,10 +1,12 @@
 """Chat channels, and the character options that join and leave them."""
 
 from app.sandbox.features.handlers import in_world, on_entering
+from app.sandbox.features.social.friends import tell_friends
 from app.sandbox.model import errors
-from app.sandbox.model.options import BITS, Option, with_option
+from app.sandbox.model.accounts import Character
 from app.sandbox.model.player import Player
 from app.sandbox.model.world import World
+from protocol.character_options import Option, changed_by
 from protocol.enums import Channel, RoomType
 from protocol.messages import channels
 from protocol.messages.character import SetCharacterOptions, SetSingleCharacterOption
@@ -39,8 +41,19 @@ _REFUSALS: dict[int, int] = {
 
 @in_world(channels.ChatChannel)
 def _legacy_channel(world: World, player: Player, request: channels.ChatChannel) -> None:
-    """Refuses staff, fellowship and allegiance chat, none of which exists here."""
-    if request.channel in _REFUSALS:
+    """Passes a line on to the player's fellows, patron, vassals or monarch, or refuses it if it has none."""
+    me = player.character
+    audiences: dict[int, list[Character]] = {
+        Channel.FELLOWSHIP: [each.character for each in player.fellowship.members] if player.fellowship else [],
+        Channel.PATRON: [me.patron] if me.patron else [],
+        Channel.VASSALS: me.vassals,
+        Channel.MONARCH: [me.monarch] if me.patron else [],
+    }
+    if audience := audiences.get(request.channel):
+        for listener in (each for each in world.players if each is player or each.character in audience):
+            name = "" if listener is player else player.name
+            listener.send(channels.ChannelBroadcast(channel=request.channel, sender_name=name, text=request.text))
+    elif request.channel in _REFUSALS:
         player.send(WeenieError(error=_REFUSALS[request.channel]))
 
 
@@ -57,8 +70,9 @@ def _announce(player: Player, notice: int, option: int) -> None:
 
 @in_world(SetSingleCharacterOption)
 def _set_option(world: World, player: Player, request: SetSingleCharacterOption) -> None:
-    if request.option in BITS:
-        player.character.options = with_option(player.character.options, request.option, bool(request.value))
+    player.character.options = changed_by(player.character.options, request)
+    if request.option == Option.APPEAR_OFFLINE:
+        tell_friends(world, player)
     if request.option in _NAMES:
         _announce(player, errors.JOINED_CHANNEL if request.value else errors.LEFT_CHANNEL, request.option)
 

@@ -14,10 +14,10 @@ from app.sandbox.features.vitals import change_vital
 from app.sandbox.model import errors, motions, sounds
 from app.sandbox.model.catalog import FISTS, Weapon
 from app.sandbox.model.entity import Entity, posture
-from app.sandbox.model.options import Option
 from app.sandbox.model.player import Attack, Player
 from app.sandbox.model.world import World
 from app.sandbox.village import Model
+from protocol.character_options import Option
 from protocol.enums import AttackHeight, CombatMode, Command, EquipSlot, MoveFlag, VitalId
 from protocol.messages import combat
 from protocol.messages.chat import TransientText, WeenieError

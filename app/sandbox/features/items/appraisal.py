@@ -6,7 +6,7 @@ from app.sandbox.features.handlers import in_world
 from app.sandbox.features.items.inventory import find_near
 from app.sandbox.features.items.vendors import Vendor
 from app.sandbox.model.entity import Entity, Lockable
-from app.sandbox.model.item import Item
+from app.sandbox.model.item import ATTACHMENTS, Item
 from app.sandbox.model.player import Player
 from app.sandbox.model.world import World
 from protocol.enums import AttributeId, VitalId
@@ -20,7 +20,9 @@ def _identify(world: World, player: Player, request: IdentifyObject) -> None:
     if not request.guid:
         return
     packs = [each.pack for each in world.players if world.find(player, each.guid)]
-    elsewhere = [item for pack in packs for item in pack.equipped]
+    elsewhere = [item for pack in packs for item in pack.equipped if item.slot in ATTACHMENTS]
+    if player.offer and (theirs := player.offer.partner.offer) and world.find(player, player.offer.partner.guid):
+        elsewhere += theirs.items.values()
     elsewhere += [
         item for each in world.entities_of(Vendor) for item in (*each.wares.all_items(), *each.second_hand.all_items())
     ]

@@ -8,9 +8,9 @@ from app.sandbox.features.npcs import Npc
 from app.sandbox.model import errors, sounds
 from app.sandbox.model.entity import Entity
 from app.sandbox.model.item import Item
-from app.sandbox.model.options import Option
 from app.sandbox.model.player import Player
 from app.sandbox.model.world import World
+from protocol.character_options import Option
 from protocol.messages.chat import WeenieErrorWithString
 from protocol.messages.items import GiveObjectRequest
 from protocol.messages.objects import DeleteObject

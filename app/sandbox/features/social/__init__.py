@@ -1,0 +1,1 @@
+"""Trade, fellowships, allegiances, friends, titles and salvaging."""
