@@ -22,11 +22,14 @@ from app.address import Address
 from app.capture.crash_report import save_crash_report
 from app.capture.recording import SCRIPT_CAPACITY, FlightRecorder, Recording
 from app.failures import AcdreamError, BadInputError, DisconnectedError, LoginRefusedError
-from app.game_data import choose_game_data, iterations_of
+from app.game_data import choose_game_data
 from app.network_simulator import NetworkConditions
+from app.patching.patcher import Patcher
+from app.patching.versions import open_server_data
 from app.transport import udp_transport
 from app.wiring import game_actors
 from protocol.link import ClientLink
+from protocol.messages.data_files import DDDInterrogationResponse
 
 LOGOFF_PATIENCE = 3.0
 """Seconds that a logoff waits on a stalled link, after an error or a cancellation, before it hangs up."""
@@ -149,6 +152,8 @@ async def to_server(bus: Bus, address: Address, login: Login, options: Options) 
     if len(login.new_name) > LONGEST_NAME:
         raise BadInputError(f"A character's name cannot be longer than {LONGEST_NAME} letters.")
     game_data = await choose_game_data(options.dat_dir)
+    patched = await asyncio.to_thread(open_server_data, game_data.library, address) if game_data.library else None
+    game_data = game_data._replace(library=patched and patched.patches.library)
     host = await address.resolve()
     try:
         link = ClientLink(
@@ -157,8 +162,8 @@ async def to_server(bus: Bus, address: Address, login: Login, options: Options) 
     except ValueError as error:
         raise BadInputError(str(error)) from None
     bus.publish(WorldReset())
-    session = Session(bus, link, login, iterations_of(game_data.library))
-    actors = [session, *game_actors(bus, options.heartbeat, game_data)]
+    session = Session(bus, link, login, patched.report if patched else DDDInterrogationResponse())
+    actors = [session, Patcher(bus, patched), *game_actors(bus, options.heartbeat, game_data)]
     server = host, address.port
     recorder = FlightRecorder(
         bus, link, server, actors, capacity=options.recorder_capacity, recording=options.recording

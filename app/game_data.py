@@ -17,18 +17,13 @@ from actors.runtime.bus import Bus
 from app.config.dat_folder import find_dat_folder
 from app.failures import BadInputError
 from app.sandbox.village import village_folder
-from protocol.messages.data_files import DDDInterrogationResponse, FileIterations
 from protocol.messages.login import ServerName
 from protocol.messages.objects import CreateObject, PlayerCreate
-from resources.dat import CELL, HIGHRES, PORTAL, DatError
-from resources.dat.catalog import iteration_of
-from resources.dat.game_data import HIGHRES_SUBSET
+from resources.dat import DatError
 from resources.library import Library, open_library
 
 _DAMAGE_POLL_INTERVAL = 2.0
 """Seconds between checks of `Library.damage`, to which any thread may add."""
-_FILE_KEYS = {PORTAL: (0, 1), HIGHRES: (HIGHRES_SUBSET, 1), CELL: (1, 2)}
-"""The type and id by which a server knows each file."""
 
 log = logging.getLogger(__name__)
 
@@ -56,21 +51,6 @@ def _choose(dat_dir: Path | None) -> GameDataChoice:
         if folder.was_named:
             raise BadInputError(str(error)) from None
         return GameDataChoice(None, f"Playing without game data. {error}")
-
-
-def iterations_of(library: Library | None) -> DDDInterrogationResponse:
-    """Returns the versions of our data files, which the server asks for at login."""
-    files = []
-    for name, file in library.data.files.items() if library else ():
-        try:
-            runs = iteration_of(file).runs
-        except DatError as error:
-            log.warning("%s", error)
-            continue
-        numbers = [number for first, length in runs for number in (-length, first)]
-        kind, number = _FILE_KEYS[name]
-        files.append(FileIterations(type=kind, id=number, total=sum(run.length for run in runs), runs=tuple(numbers)))
-    return DDDInterrogationResponse(files=tuple(files))
 
 
 def _known(library: Library) -> GameDataKnown:

@@ -22,8 +22,8 @@ log = logging.getLogger(__name__)
 class Library:
     """A thread-safe cache of records. Creating one raises a `DatError` if the Region, which the world needs, is bad."""
 
-    def __init__(self, data: GameData) -> None:
-        self.data = data
+    def __init__(self, data: GameData, *, logs_damage: bool = True) -> None:
+        self.data, self._logs_damage = data, logs_damage
         self.region = data.load(Region, REGION_ID)
         self._cached = lru_cache(CACHED_RECORDS)(self._read)
         self._damage: dict[str, None] = {}
@@ -60,7 +60,8 @@ class Library:
             if message in self._damage or len(self._damage) >= MAX_DAMAGE_REPORTS:
                 return
             self._damage[message] = None
-        log.warning("%s", message)
+        if self._logs_damage:
+            log.warning("%s", message)
 
     def _read(self, record: type[Record], record_id: int) -> Record | DatError:
         try:

@@ -9,7 +9,7 @@ class GameDataExpected(ActorMessage):
 
 
 class GameDataKnown(ActorMessage):
-    """The game data is ready. Sent once per connection, and never if there is none for the server's world."""
+    """The game data is ready. Sent again after each patch, and never if there is none for the server's world."""
 
     library: Library
     old_damage: int = 0
@@ -30,3 +30,9 @@ class WorkFailed(ActorMessage):
     """A worker thread raised an exception. It ends the connection, as a crash in an actor does."""
 
     error: BaseException
+
+
+class PatchFailed(ActorMessage):
+    """A server's patch cannot be applied. The connection ends, since we would play in another world than its own."""
+
+    reason: str

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Callable
 from typing import Any
 
+from actors.messages.game_data import PatchFailed
 from actors.messages.lobby import CreateCharacter, DeleteCharacter, EnterAs, LogOffToList, RestoreCharacter
 from actors.messages.session import (
     ConnectionEnded,
@@ -41,6 +42,7 @@ from protocol.messages.login import (
 )
 from protocol.messages.movement import PlayerTeleport
 from protocol.messages.objects import PlayerCreate, SetState
+from protocol.messages.patching import DDDData
 
 STEP_TIMEOUT = 60.0
 """Seconds that the server may take over a step of logging in or off. ACE logs off in 6, or 26 after a PK fight."""
@@ -68,12 +70,15 @@ class Session(Actor):
         self._lobby = Lobby(self, self.emit, login)
         self._returning = False
         """The logoff under way leads to the character list."""
+        self._data_files = data_files
+        self._is_checking_files = self._is_entry_deferred = False
         self._steps: dict[type, Callable[[Any], None]] = {
-            DDDInterrogation: lambda _: self.send(data_files),
-            DDDEnd: lambda _: self.send(DDDEndReply()),
+            DDDInterrogation: self._report_files,
+            DDDData: lambda _: self._restart_step_timer(),
+            DDDEnd: self._end_file_check,
             CharacterList: self._lobby.on_list,
             CharacterCreateResponse: self._lobby.on_created,
-            ServerReady: lambda _: self._lobby.on_server_ready(),
+            ServerReady: self._on_server_ready,
             PlayerCreate: lambda _: self._advance(Phase.PORTAL_SPACE, only_from=Phase.ENTERING),
             PlayerTeleport: lambda _: self._advance(Phase.PORTAL_SPACE, only_from=Phase.IN_WORLD),
             SetState: self._appear,
@@ -147,6 +152,10 @@ class Session(Actor):
                 self._lobby.restore(choice.guid)
         self._pump()
 
+    @handles
+    def _on_patch_failed(self, failed: PatchFailed) -> None:
+        self.give_up(failed.reason)
+
     def _log_off(self) -> None:
         self.send(LogOff(guid=self._lobby.character))
         self.enter(Phase.LOGGING_OFF)
@@ -202,6 +211,22 @@ class Session(Actor):
         number, time = next(self._numbers), self.now - self._began
         self.emit(Traffic(number=number, time=time, lateness=lateness, direction=direction, body=body, message=message))
 
+    def _report_files(self, _: DDDInterrogation) -> None:
+        self._is_checking_files = True
+        self.send(self._data_files)
+
+    def _on_server_ready(self, _: ServerReady) -> None:
+        """ACE would let us enter while it still sends a patch, into a world that our files do not yet match."""
+        self._is_entry_deferred = self._is_checking_files
+        if not self._is_entry_deferred:
+            self._lobby.on_server_ready()
+
+    def _end_file_check(self, _: DDDEnd) -> None:
+        self._is_checking_files = False
+        self.send(DDDEndReply())
+        if self._is_entry_deferred:
+            self._on_server_ready(ServerReady())
+
     def _appear(self, update: SetState) -> None:
         if update.guid == self._lobby.character and not update.state & PhysicsState.HIDDEN:
             self._advance(Phase.IN_WORLD, only_from=Phase.PORTAL_SPACE)
@@ -232,8 +257,11 @@ class Session(Actor):
 
     def enter(self, phase: Phase) -> None:
         self._phase = phase
-        self._step_deadline = self.now + STEP_TIMEOUT if phase in _WAITING_ON_SERVER else None
+        self._restart_step_timer()
         self.emit(PhaseChanged(phase=phase))
+
+    def _restart_step_timer(self) -> None:
+        self._step_deadline = self.now + STEP_TIMEOUT if self._phase in _WAITING_ON_SERVER else None
 
     def _end(self, fault: Fault | None = None, reason: str = "", *, transient: bool = False) -> None:
         if self._phase is Phase.CLOSED:

@@ -16,7 +16,8 @@ from resources.dat.pixels import decode_pixels
 from resources.dat.surfaces import PixelFormat, RenderSurface
 
 MAX_LISTED = 50
-"""Failures beyond this many in one file are only counted."""
+"""Failures beyond this many in one file are not printed."""
+MAX_KEPT = 10_000
 
 Totals = Iterator[tuple[str, int]]
 Progress = Callable[[DatFile, Iterable[Entry]], Iterable[Entry]]
@@ -36,7 +37,7 @@ class FileReport:
 
     def fail(self, error: DatError) -> None:
         self.failed += 1
-        if len(self.failures) < MAX_LISTED:
+        if len(self.failures) < MAX_KEPT:
             self.failures.append(str(error))
 
     def as_json(self) -> dict[str, int | None]:

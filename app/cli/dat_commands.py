@@ -3,10 +3,10 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
@@ -14,11 +14,14 @@ from app.failures import AcdreamError, BadInputError
 from app.terminal import echo, warn
 
 if TYPE_CHECKING:
+    from app.cli.dat_build import BuildReport
     from app.cli.dat_check import FileReport
     from app.config.dat_folder import DatFolder
     from physics.locations import Location
     from resources.dat import DatFile, GameData
     from resources.dat.container import Entry
+
+T = TypeVar("T")
 
 dat = typer.Typer(name="dat", help="Check or look into the game's data files.", rich_markup_mode=None)
 
@@ -34,6 +37,10 @@ class FileChoice(StrEnum):
     HIGHRES = "highres"
 
 
+Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder of the data files.")]
+OnlyFile = Annotated[FileChoice | None, typer.Option("--file", help="Look in this file alone.")]
+
+
 @dat.command()
 def check(
     folder: Annotated[
@@ -41,7 +48,7 @@ def check(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Parse every supported record, and test what is known about the final retail files."""
+    """Parse every supported record, test what is known about the final retail files, and build models and land."""
     from app.cli.dat_check import check_file
 
     output = warn if as_json else echo
@@ -50,26 +57,48 @@ def check(
         for name, file in data.files.items():
             report = reports[name] = check_file(file, _with_progress)
             output(f"{file.path.name}: {report}")
-            for failure in report.failures:
-                output(f"  {failure}")
-            if unlisted := report.failed - len(report.failures):
-                output(f"  ... and {unlisted:,} more failures.")
+            _list_failures(report.failures, report.failed, output)
             wrong_facts += _check_retail_facts(data, name, report, output)
+        built = _check_building(data, {each for report in reports.values() for each in report.failures}, output)
     if as_json:
-        echo(json.dumps({"files": {name: report.as_json() for name, report in reports.items()}}))
-    if wrong_facts or any(report.failed for report in reports.values()):
+        files = {name: report.as_json() for name, report in reports.items()}
+        echo(json.dumps({"files": files, "built": built and built.as_json()}))
+    if wrong_facts or (built and built.problems) or any(report.failed for report in reports.values()):
         raise typer.Exit(AcdreamError.exit_code)
+
+
+@dat.command("list")
+def list_records(
+    folder: Folder,
+    kind: Annotated[
+        str | None, typer.Option("--type", metavar="TYPE", help="List this type alone, such as Setup.")
+    ] = None,
+    only: OnlyFile = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object for each record.")] = False,
+) -> None:
+    """List the records, one to a line: id, type, bytes, iteration and file."""
+    from app.cli.dat_list import files_with, listed, type_named
+
+    wanted = None if kind is None else type_named(kind)
+    problems: list[Exception] = []
+    with _open(_find_folder(folder)) as data:
+        for file in files_with(wanted, _chosen_files(data, only)):
+            for line in listed(file, wanted, problems.append, as_json=as_json):
+                echo(line)
+    if problems:
+        raise AcdreamError(f"Some records could not be listed. {problems[0]}")
 
 
 @dat.command()
 def show(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder of the data files.")],
+    folder: Folder,
     record: Annotated[str, typer.Argument(metavar="ID", help="In hexadecimal, such as 0x02000001.")],
-    only: Annotated[FileChoice | None, typer.Option("--file", help="Look in this file alone.")] = None,
+    only: OnlyFile = None,
     whole: Annotated[bool, typer.Option("--all", help="Print long lists and arrays in full.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print all of it as one line of JSON.")] = False,
 ) -> None:
     """Print one record. An id that is in several files is printed from each."""
-    from app.cli.dat_show import record_lines
+    from app.cli.dat_show import record_json, record_lines
     from resources.dat import DatError
 
     if not re.fullmatch(r"(0x)?[0-9a-f]{1,8}", record.strip(), re.IGNORECASE):
@@ -78,14 +107,12 @@ def show(
         )
     record_id, found, problems = int(record, 16), False, []
     with _open(_find_folder(folder)) as data:
-        files = [file for name, file in data.files.items() if only is None or only in name]
-        if not files:
-            raise BadInputError(f"The folder {folder} has no {only} file.")
+        files = _chosen_files(data, only)
         for file in files:
             try:
                 if entry := file.find(record_id):
                     found = True
-                    for line in record_lines(file, entry, whole=whole):
+                    for line in [record_json(file, entry)] if as_json else record_lines(file, entry, whole=whole):
                         echo(line)
             except DatError as error:
                 problems.append(str(error))
@@ -137,6 +164,12 @@ def _open(folder: "DatFolder", *, highres: bool = True) -> "GameData":
         raise BadInputError(str(error)) from None
 
 
+def _chosen_files(data: "GameData", only: FileChoice | None) -> "list[DatFile]":
+    if files := [file for name, file in data.files.items() if only is None or only in name]:
+        return files
+    raise BadInputError(f"The folder {data.folder} has no {only} file.")
+
+
 def _find_ground_height(location: "Location", given: Path | None) -> float | None:
     """Returns the terrain height, or None. Only a bad folder that the user named is an error: game data is optional."""
     from app.cli.where import ground_height
@@ -158,13 +191,44 @@ def _find_ground_height(location: "Location", given: Path | None) -> float | Non
 
 
 def _with_progress(file: "DatFile", entries: "Iterable[Entry]") -> "Iterable[Entry]":
+    return _tracked(file.path.name, entries, lambda: sum(1 for _ in file.entries(lambda _: None)))
+
+
+def _tracked(title: str, items: Iterable[T], count: Callable[[], int]) -> Iterable[T]:
+    """Passes items through, with a progress bar if there is a terminal."""
     if not sys.stderr.isatty():
-        return entries
+        return items
     from rich.console import Console
     from rich.progress import track
 
-    total = sum(1 for _ in file.entries(lambda _: None))  # the check itself reports any damage
-    return track(entries, file.path.name, total, console=Console(stderr=True), transient=True)
+    return track(items, title, count(), console=Console(stderr=True), transient=True)
+
+
+def _list_failures(failures: Sequence[str], total: int, output: Callable[[str], None]) -> None:
+    from app.cli.dat_check import MAX_LISTED
+
+    for failure in failures[:MAX_LISTED]:
+        output(f"  {failure}")
+    if unlisted := total - len(failures[:MAX_LISTED]):
+        output(f"  ... and {unlisted:,} more failures.")
+
+
+def _check_building(data: "GameData", listed: set[str], output: Callable[[str], None]) -> "BuildReport | None":
+    """Builds collision and meshes, and prints the failures that are not `listed` already."""
+    from app.cli.dat_build import check_building
+    from resources.dat import DatError
+    from resources.library import Library
+
+    try:
+        library = Library(data, logs_damage=False)
+    except DatError as error:
+        output(f"Collision and meshes: not built, as they need the Region. {error}")
+        return None
+    report = check_building(library, lambda title, ids: _tracked(title, ids, ids.__len__))
+    output(f"Collision and meshes: {report}")
+    new = [each for each in report.problems if each not in listed]
+    _list_failures(new, len(new), output)
+    return report
 
 
 def _check_retail_facts(data: "GameData", name: str, report: "FileReport", output: Callable[[str], None]) -> int:

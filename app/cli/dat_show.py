@@ -1,5 +1,7 @@
-"""`acdream dat show`: prints one record as indented text."""
+"""`acdream dat show`: prints one record as indented text, or as JSON."""
 
+import json
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum
@@ -9,6 +11,7 @@ from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
+from app.cli.dat_list import summary_of
 from resources.dat import DatFile
 from resources.dat.arrays import Ragged
 from resources.dat.catalog import parse, type_of
@@ -30,6 +33,27 @@ def record_lines(file: DatFile, entry: Entry, *, whole: bool) -> Iterator[str]:
         return
     for field, value, annotation in _fields(parse(file, entry, record_type)):
         yield from printer.lines("  ", field, value, annotation)
+
+
+def record_json(file: DatFile, entry: Entry) -> str:
+    record_type = type_of(file, entry.id)
+    record = parse(file, entry, record_type) if record_type else {"data": file.read(entry)}
+    return json.dumps(summary_of(file, entry) | {"record": _plain(record)}, allow_nan=False)
+
+
+def _plain(value: Any) -> Any:
+    """Returns a value in JSON's types. Bytes become hexadecimal, and a number that is not finite becomes None."""
+    if _is_record(value):
+        return {name: _plain(part) for name, part in zip(value._fields, value, strict=True)}
+    if isinstance(value, Mapping):
+        return {key if isinstance(key, str) else int(key): _plain(part) for key, part in value.items()}
+    if _has_parts(value):
+        return [_plain(part) for part in value]
+    if isinstance(value, bytes):
+        return value.decode() if isinstance(value, np.bytes_) else value.hex()
+    if isinstance(value, float | np.floating):
+        return float(str(value)) if math.isfinite(value) else None  # By its text, a 32-bit 0.1 stays 0.1.
+    return value.item() if isinstance(value, np.generic) else value
 
 
 @dataclass(frozen=True)

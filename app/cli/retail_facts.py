@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from app.cli.dat_check import FileReport
+from protocol.enums import AttributeId, SkillId
 from resources.dat import CELL, HIGHRES, PORTAL, DatError, GameData
 from resources.dat.bsp import PORT, Tree
 from resources.dat.catalog import CELL_RECORDS
@@ -15,10 +16,18 @@ from resources.dat.game_data import HIGHRES_SUBSET, R
 from resources.dat.hooks import HookType
 from resources.dat.interiors import EnvCell, Environment, LandBlockInfo
 from resources.dat.land import LandBlock, Scene
-from resources.dat.meshes import GfxObj
+from resources.dat.meshes import GfxObj, GfxObjDegradeInfo
 from resources.dat.models import Animation, MotionTable, Setup
 from resources.dat.region import REGION_ID, Region
-from resources.dat.surfaces import PixelFormat, RenderSurface, Surface
+from resources.dat.surfaces import PalSet, PixelFormat, RenderSurface, Surface, SurfaceTexture
+from resources.dat.tables import (
+    EXPERIENCE_TABLE_ID,
+    SKILL_TABLE_ID,
+    SPELL_TABLE_ID,
+    ExperienceTable,
+    SkillTable,
+    SpellTable,
+)
 
 FINAL_ITERATIONS = {PORTAL: 2072, CELL: 982, HIGHRES: 497}
 TOLERANCE = 1e-3
@@ -298,3 +307,49 @@ def _scene(scene: Scene) -> Claims:
     yield "objects", len(scene.objects), 3
     yield "first model, frequency", (scene.objects[0].model, scene.objects[0].frequency), (0x02000247, 0.352)
     yield "third model, weenie", (scene.objects[2].model, scene.objects[2].weenie), (0, 1)
+
+
+@_facts_about(SkillTable, SKILL_TABLE_ID)
+def _skills(table: SkillTable) -> Claims:
+    yield "skills", len(table.skills), 38
+    defense = table.skills[SkillId.MELEE_DEFENSE]
+    yield "Melee Defense's costs", (defense.credits_to_train, defense.credits_to_specialize), (10, 20)
+    yield "its icon", defense.icon, 0x06000165
+    formula = defense.formula.first, defense.formula.second, defense.formula.divisor
+    yield "its formula", formula, (AttributeId.QUICKNESS, AttributeId.COORDINATION, 3)
+
+
+@_facts_about(SpellTable, SPELL_TABLE_ID)
+def _spells(table: SpellTable) -> Claims:
+    yield "spells", len(table.spells), 6266
+    yield "names", (table.spells[1].name, table.spells[6340].name), ("Strength Other I", "Gauntlet Vitality III")
+
+
+@_facts_about(ExperienceTable, EXPERIENCE_TABLE_ID)
+def _experience(table: ExperienceTable) -> Claims:
+    expected = (
+        (191, 4_019_438_644), (197, 4_285_430_197), (209, 4_203_819_496), (227, 4_100_490_438),
+        (276, 191_226_310_247), (276, 1),
+    )  # fmt: skip
+    for name, curve, length_and_last in zip(table._fields, table, expected, strict=True):
+        yield f"length and last of {name}", (len(curve), curve[-1]), length_and_last
+
+
+@_facts_about(GfxObjDegradeInfo, 0x11000000)
+def _degrades(info: GfxObjDegradeInfo) -> Claims:
+    yield "levels, first level", (len(info.levels), info.levels[0]), (4, (0x01003769, 1, 10, 25, 50))
+
+
+@_facts_about(PalSet, 0x0F000001)
+def _palette_set(palette_set: PalSet) -> Claims:
+    yield "palettes", palette_set.palettes, (0x040005F3, 0x040005F4, 0x040005F5, 0x040005F2)
+
+
+@_facts_about(SurfaceTexture, 0x0500330D)
+def _texture(texture: SurfaceTexture) -> Claims:
+    yield "images", texture.images, (0x060074CD,)
+
+
+@_facts_about(RenderSurface, 0x060074CD)
+def _plain_image(image: RenderSurface) -> Claims:
+    yield "format, size", (image.format, image.width, image.height), (PixelFormat.R8G8B8, 256, 256)

@@ -99,6 +99,7 @@ _CELL_TYPES = (
     RecordType(LandBlock, (0xFFFF,), read_land_block),
 )
 CELL_RECORDS = frozenset(each.record for each in _CELL_TYPES)
+RECORDS = tuple(each.record for each in (*_PORTAL_TYPES, *_CELL_TYPES, _ITERATION))
 
 
 def type_of(file: DatFile, record_id: int) -> RecordType | None:

@@ -32,7 +32,7 @@ _NODE_HEAD = struct.Struct(f"<{_NODE_ENTRIES + 1}II")
 _NODE_IDS = struct.Struct("<" + "4xI16x" * _NODE_ENTRIES)
 NODE_BYTES = _NODE_HEAD.size + _NODE_ENTRIES * ENTRY.size
 _NO_CHILD = (0, 0xCDCDCDCD)  # some writers leave the debug heap's filler in a leaf
-_COMPRESSED = 1
+COMPRESSED = 1
 
 
 class FileKind(IntEnum):
@@ -158,7 +158,7 @@ class DatFile:
     def read(self, entry: Entry) -> bytes:
         try:
             stored = self._chain(entry.offset, entry.size)
-            return _inflate(stored) if entry.flags & _COMPRESSED else stored
+            return inflate(stored) if entry.flags & COMPRESSED else stored
         except LayoutError as error:
             raise self.damaged(entry.id, error) from None
 
@@ -235,7 +235,8 @@ def _map(path: Path) -> mmap.mmap:
         raise DatFileError(f"{path} cannot be read: {error.strerror or error}.") from None
 
 
-def _inflate(stored: bytes) -> bytes:
+def inflate(stored: bytes) -> bytes:
+    """Unpacks a compressed record, which is its plain size and then zlib data."""
     size = int.from_bytes(stored[: _WORD.size], "little")
     if size > MAX_RECORD_BYTES:
         raise LayoutError(f"its unpacked size of {size:,} bytes is absurd")

@@ -1,5 +1,6 @@
 """The files of one folder, read as one set of records."""
 
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Self, TypeVar, cast
@@ -16,32 +17,34 @@ from resources.dat.surfaces import Palette, RenderSurface, SurfaceTexture
 R = TypeVar("R", bound=Record)
 
 PORTAL, CELL, HIGHRES = "client_portal.dat", "client_cell_1.dat", "client_highres.dat"
+LANGUAGE = "client_local_english.dat"
 HIGHRES_SUBSET = 0x69466948
 
 _KINDS = {PORTAL: FileKind.PORTAL, CELL: FileKind.CELL, HIGHRES: FileKind.PORTAL}
 _KIND_NAMES = {int(kind): kind.name.lower() for kind in FileKind}
 
 
-def files_in(folder: Path) -> dict[str, Path]:
+def files_in(folder: Path, names: Iterable[str] = _KINDS) -> dict[str, Path]:
     """Returns the data files in a folder, by lower-case name. Of two spellings of a name, the lower-case one wins."""
     try:
         present = {path.name.lower(): path for path in sorted(folder.iterdir(), key=lambda path: path.name)}
     except OSError as error:
         raise DatFileError(f"The folder {folder} cannot be read: {error.strerror or error}.") from None
-    return {name: present[name] for name in _KINDS if name in present}
+    return {name: present[name] for name in names if name in present}
 
 
 class GameData:
     """Loads records from a folder's data files. Nothing is cached, and it is safe to share between threads."""
 
-    def __init__(self, folder: Path, *, highres: bool = True) -> None:
+    def __init__(self, folder: Path, *, highres: bool = True, open_file: Callable[[Path], DatFile] = DatFile) -> None:
+        self.folder = folder.absolute()
         paths = files_in(folder)
         if missing := [name for name in (PORTAL, CELL) if name not in paths]:
             raise DatFileError(f"The folder {folder} has no {' and no '.join(missing)}.")
         if not highres:
             paths.pop(HIGHRES, None)
         with ExitStack() as opened:
-            self.files = {name: opened.enter_context(DatFile(path)) for name, path in paths.items()}
+            self.files = {name: opened.enter_context(open_file(path)) for name, path in paths.items()}
             for name, file in self.files.items():
                 _check_kind(name, file)
             self._opened = opened.pop_all()

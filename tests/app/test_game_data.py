@@ -12,7 +12,7 @@ from actors.messages.shell import SANDBOX_NAME
 from actors.runtime.actor import handlers_of
 from actors.runtime.bus import Bus
 from app.failures import BadInputError
-from app.game_data import GameDataFinder, choose_game_data, iterations_of
+from app.game_data import GameDataFinder, choose_game_data
 from app.sandbox.village import village_folder
 from protocol.messages.login import ServerName
 from protocol.messages.objects import PlayerCreate
@@ -53,11 +53,6 @@ async def test_the_sandbox_gets_the_village_whatever_was_given(folder):
 async def test_any_other_server_gets_the_folder_once_and_the_user_is_told(folder, first):
     assert await supplied(first, folder) == [f"Game data: {folder} (as given)", open_library(folder)]
     assert await supplied(first, None) == [f"Game data: {folder} (found under Wine)", open_library(folder)]
-
-
-def test_the_files_iterations_are_reported(folder):
-    files = iterations_of(open_library(folder)).files
-    assert [(each.type, each.id, each.total, each.runs) for each in files] == [(0, 1, 1, (-1, 1)), (1, 2, 1, (-1, 1))]
 
 
 @pytest.mark.real_clock

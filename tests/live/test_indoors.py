@@ -84,6 +84,12 @@ async def delete(player, entity):
     await player.me.wait_until(lambda: player.me.pose_of(entity) is None)
 
 
+async def in_aces_physics(me):
+    """Where ACE's own physics has us. The rest of its reply is what we reported."""
+    lines = "\n".join(line.text for line in await me.command("@myloc"))
+    return tuple(map(float, lines.split("Physics")[1].split("[")[1].split("]")[0].split()))
+
+
 async def sees_standing(watcher, guid, pose, within=0.06):
     """ACE says that it stands there, in that cell, and the watcher shows it so."""
 
@@ -145,10 +151,7 @@ async def test_ace_lands_us_on_a_hillside_at_the_height_that_we_do(standing_at):
         await asyncio.sleep(0.5)
         me.post(ReleaseJump())
         await asyncio.sleep(3)
-        # This line alone is from ACE's own physics, which flies a jump by itself.
-        lines = "\n".join(line.text for line in await me.command("@myloc"))
-        origin = lines.split("Physics")[1].split("[")[1].split("]")[0].split()
-        assert tuple(map(float, origin)) == pytest.approx(to_wire(me.pose).origin, abs=0.3)
+        assert await in_aces_physics(me) == pytest.approx(to_wire(me.pose).origin, abs=0.3)  # ACE flies a jump itself.
 
 
 @pytest.mark.parametrize("with_data", [True, False])
@@ -199,3 +202,25 @@ async def test_back_in_the_cellar_nothing_is_missing_and_no_ghost_stays(standing
             await sees_standing(keeper, me.guid, me.pose)
             await sees_standing(walker, keeper.me.guid, keeper.me.pose)
         await delete(keeper, left)
+
+
+@pytest.mark.parametrize(
+    ("start", "heading"),
+    [(SQUARE._replace(x=SQUARE.x - 0.2), 0), (TAPROOM._replace(x=TAPROOM.x - 2, y=TAPROOM.y - 5), 180)],
+)
+async def test_ace_agrees_where_the_shut_door_blocks(standing_at, start, heading):
+    """ACE believes where a player says that it has walked, but moves one that is teleported into an obstacle."""
+
+    async def moved_by_ace(pose):
+        await teleport(walker, pose)
+        return math.dist((await in_aces_physics(me))[:2], to_wire(pose).origin[:2])
+
+    async with standing_at(start._replace(heading=heading)) as walker:
+        me, ahead = walker.me, math.cos(math.radians(heading))
+        door = await me.find(kind=Kind.DOOR, within=6, timeout=8)
+        await me.wait_until(lambda: not me.entity(door).ethereal, timeout=45)
+        await walker.hold(Keys(forward=1), 1.5)
+        stop = me.pose
+        assert abs(to_wire(stop).origin[1] - INN_DOOR[1]) < 0.75
+        assert await moved_by_ace(stop._replace(y=stop.y - 0.03 * ahead)) < 0.005
+        assert await moved_by_ace(stop._replace(y=stop.y + 0.03 * ahead)) > 0.02

@@ -134,3 +134,15 @@ async def test_a_frame_says_how_to_animate_and_a_stale_motion_is_explained(rig):
     assert frame.speeds[row].tolist() == pytest.approx([2.5, 0, -1.5])
     assert [action[1:] for action in frame.actions[OTHER]] == [(0x87, 2)]
     assert [each.reason for each in rig.seen[Ignored]] == ["its movement stamp is 2, and 2 has already been seen"]
+
+
+async def test_the_outline_of_a_door_is_its_shut_leaves(offline):
+    door = modelled(create(7, 96, 62, cell=0xA9B40023), Model.DOOR)
+    await offline.tell(
+        GameDataKnown(library=library()), *me(), door.replace(physics=door.physics.replace(state=0x10008)), wait=1
+    )
+    await offline.tell(ShapesWanted(center=offline.pose()[1:4], radius=0, guid=7))
+    (outline,) = (each for each in offline.seen[ShapesKnown][0].shapes if each.guid == 7)
+    corners = outline.edges.reshape(-1, 3)
+    assert (outline.kind, outline.solid) == ("bsp", True)
+    assert sorted(corners.max(axis=0) - corners.min(axis=0)) == pytest.approx([0.2, 1.5, 2.45], abs=0.001)

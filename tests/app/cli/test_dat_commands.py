@@ -23,13 +23,16 @@ def folder(tmp_path):
 def test_check_counts_each_file_under_its_usual_name(acdream, folder):
     (folder / "client_portal.dat").rename(folder / "Client_Portal.DAT")
     code, out, err = acdream("dat", "check", folder, "--json")
-    assert code == 0
+    assert (code, "has no record 0x01000002" in err) == (1, True), (
+        "the samples parse, but refer to others that are absent"
+    )
     assert json.loads(out) == {
+        "built": {"models": 3, "landblocks": 2, "cells": 1, "failed": 3},
         "files": {
             "client_portal.dat": {"iteration": 5, "entries": 19, "parsed": 18, "failed": 0},
             "client_cell_1.dat": {"iteration": 3, "entries": 5, "parsed": 5, "failed": 0},
             "client_highres.dat": {"iteration": 2, "entries": 2, "parsed": 2, "failed": 0},
-        }
+        },
     }
     assert "1 of types not read yet" in err
     assert err.count("Retail facts not tested") == 3
@@ -39,8 +42,8 @@ def test_check_counts_each_file_under_its_usual_name(acdream, folder):
 def test_check_shows_progress_on_a_terminal(acdream, folder, monkeypatch):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     monkeypatch.setenv("TERM", "xterm")
-    code, out, err = acdream("dat", "check", folder)
-    assert (code, "100%" in err, "100%" in out) == (0, True, False)
+    _, out, err = acdream("dat", "check", folder)
+    assert ("100%" in err, "Models" in err, "100%" in out) == (True, True, False)
 
 
 def test_check_lists_failures_up_to_a_limit_and_exits_1(acdream, tmp_path):
