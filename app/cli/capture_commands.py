@@ -55,9 +55,12 @@ def decode(
     ] = None,
 ) -> None:
     """Print or search the messages of captures."""
-    from app.cli.decode import print_capture
-    from protocol.filter import parse_filter
-    from protocol.filter.columns import parse_columns
+    from app.desktop.startup import starting_up
+
+    with starting_up():
+        from app.cli.decode import print_capture
+        from protocol.filter import parse_filter
+        from protocol.filter.columns import parse_columns
 
     if as_json and as_csv:
         raise typer.BadParameter("Choose one of --json and --csv.")

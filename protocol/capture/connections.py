@@ -15,6 +15,7 @@ from protocol.capture.streams import FIRST_SEQUENCE, Direction, Gap, Stream, is_
 from protocol.link.fragments import MAX_WAITING_FRAGMENTS
 from protocol.link.handshake import COOKIE, ConnectRequest
 from protocol.link.packet import Flag, Packet, server_time_in, unpack_sequences
+from protocol.tuples import new_tuple
 
 REMEMBERED_FRAGMENTS = 100_000
 """A duplicate fragment is recognised if fewer than this many others came since the original."""
@@ -26,7 +27,7 @@ LINK_TIMEOUT = 60.0
 """Seconds of silence after which a link has ended, if another is in use."""
 
 _HANDSHAKE = Flag.LOGIN_REQUEST | Flag.WORLD_LOGIN_REQUEST | Flag.CONNECT_REQUEST | Flag.CONNECT_RESPONSE
-_KEYED, _ACK = Flag.KEYED.value, Flag.ACK.value
+_KEYED, _ACK, _REFERRAL, _REJECT = map(int, (Flag.KEYED, Flag.ACK, Flag.REFERRAL, Flag.REJECT_RETRANSMIT))
 
 
 class TooManyConnections(Exception):
@@ -140,7 +141,8 @@ class ConnectionTracker:
         conversation, direction = route
         conversation.time = time
         port = source[1] if direction == "s2c" else destination[1]
-        if packet.flags & _HANDSHAKE or packet.sequence == 0:
+        flags = packet.flags
+        if flags & _HANDSHAKE or packet.sequence == 0:
             self._follow_handshake(packet, conversation, port, time)
         link = self._choose_link(packet, conversation, direction, port, time)
         if link is None and packet.fragments:
@@ -148,7 +150,7 @@ class ConnectionTracker:
         if link is None:
             return None
         connection = link.connection
-        if packet.flags & _KEYED:
+        if flags & _KEYED:
             link.streams[direction].add(packet, record, time)
         elif packet.fragments:  # A report's summary, which stands for the packets that it leaves out.
             for stream in link.streams.values():
@@ -156,14 +158,14 @@ class ConnectionTracker:
         if packet.sequence >= FIRST_SEQUENCE:
             connection.time, conversation.client.latest = time, connection
             connection.directions.add(direction)
-            connection.has_acknowledgements |= bool(packet.flags & _ACK)
+            connection.has_acknowledgements |= flags & _ACK != 0
         if direction == "s2c" and connection.clock_offset is None and (reading := server_time_in(packet)) is not None:
             connection.clock_offset = reading - time
-        if packet.flags & Flag.REFERRAL:
+        if flags & _REFERRAL:
             conversation.client.referred = connection
-        if rejected := packet.headers.get(Flag.REJECT_RETRANSMIT):
+        if flags & _REJECT:
             # Retail would not resend what newer messages had replaced, so the client never had those either.
-            for sequence in unpack_sequences(rejected):
+            for sequence in unpack_sequences(packet.headers[Flag.REJECT_RETRANSMIT]):
                 link.streams[direction].account_for(sequence)
         return link, direction
 
@@ -180,20 +182,23 @@ class ConnectionTracker:
         numbered = is_numbered(packet.fragments[0], direction)
         if direction == "s2c":
             lateness, connection.is_retail = time - stream.send_times.estimate(packet, time), not numbered
-        messages = []
+        index = self.connections_with_messages if connection.index is None else connection.index
+        recent, older = self._fingerprints()
+        messages, last_fragments = [], []
         for fragment in packet.fragments:
-            if self._is_repeat(hash((stream, fragment))) or (body := reassembler.add(fragment)) is None:
+            # A repeat is known by its content, since retail uses a number for many messages.
+            if (fingerprint := hash((stream, fragment))) in recent or fingerprint in older:
                 continue
-            if connection.index is None:
-                connection.index = self.connections_with_messages
-                self.connections_with_messages += 1
-            stream.count_message(fragment)
-            number, parts, _, queue, _, _ = fragment
-            messages.append(
-                CapturedMessage(
-                    time, record, direction, body, queue, parts, number, connection.index, lateness, numbered, offset
-                )
-            )
+            recent.add(fingerprint)
+            number, parts, _, queue, data, _ = fragment
+            if (body := data if parts == 1 else reassembler.add(fragment)) is not None:
+                values = time, record, direction, body, queue, parts, number, index, lateness, numbered, offset
+                messages.append(new_tuple(CapturedMessage, values))
+                last_fragments.append(fragment)
+        if messages:
+            self.connections_with_messages += connection.index is None
+            connection.index = index
+            stream.count_messages(last_fragments)
         while reassembler.waiting_fragments > MAX_WAITING_FRAGMENTS:
             reassembler.drop_oldest()
             self._abandoned_messages += 1
@@ -257,6 +262,10 @@ class ConnectionTracker:
         self, packet: Packet, conversation: _Conversation, direction: Direction, port: int, time: float
     ) -> _Link | None:
         """Returns the link that has the packet's key, or else the one whose sequence numbers it fits best."""
+        if len(conversation.links) == 1 and packet.sequence >= FIRST_SEQUENCE:  # The usual case, made quick.
+            link = conversation.links[0]
+            fits = abs(link.port - port) <= 1 and link.streams[direction].distance(packet, time) is not None
+            return link if fits else None
         links = [link for link in conversation.links if abs(link.port - port) <= 1]
         if packet.sequence < FIRST_SEQUENCE:  # It is of a handshake, or of the summary that follows one in a report.
             return links[0] if links else None
@@ -292,14 +301,11 @@ class ConnectionTracker:
         self._connections.append(_Connection())
         return self._connections[-1]
 
-    def _is_repeat(self, fingerprint: int) -> bool:
-        """Whether a fragment was seen before. It compares content, since retail uses a number for many messages."""
-        if fingerprint in self._recent or fingerprint in self._older:
-            return True
+    def _fingerprints(self) -> tuple[set[int], set[int]]:
+        """Returns the hashes of the latest fragments, to which new ones are added, and of those before them."""
         if len(self._recent) >= REMEMBERED_FRAGMENTS:
             self._older, self._recent = self._recent, set()
-        self._recent.add(fingerprint)
-        return False
+        return self._recent, self._older
 
 
 def _continued(client: _Client, packet: Packet, direction: Direction, time: float) -> _Connection | None:

@@ -8,6 +8,8 @@ import struct
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from protocol.tuples import new_tuple
+
 MAX_RECORD_SIZE = 16 << 20
 
 Read = Callable[[int], bytes]
@@ -77,9 +79,8 @@ def _read_pcap(read: Read, order: str, unit: int) -> Iterator[Record]:
         if len(header) < layout.size:
             raise EOFError
         seconds, fraction, size, real_size = layout.unpack(header)
-        yield Record(
-            seconds * _NANOSECONDS + fraction * unit, link_type, _read_exactly(read, size), (), size < real_size
-        )
+        nanoseconds = seconds * _NANOSECONDS + fraction * unit
+        yield new_tuple(Record, (nanoseconds, link_type, _read_exactly(read, size), (), size < real_size))
 
 
 def _read_pcapng(read: Read) -> Iterator[Record]:
@@ -91,9 +92,8 @@ def _read_pcapng(read: Read) -> Iterator[Record]:
                 index, high, low, size, real_size = struct.unpack_from(order + layout, body)
                 link_type, ticks_per_second, offset = interfaces[index]
                 nanoseconds = (high << 32 | low) * _NANOSECONDS // ticks_per_second + offset * _NANOSECONDS
-                options = _read_options(order, body, 20 + size + -size % 4)
-                comments = tuple(value.decode(errors="replace") for code, value in options if code == COMMENT_OPTION)
-                yield Record(nanoseconds, link_type, body[20 : 20 + size], comments, size < real_size)
+                comments = _read_comments(order, body, end) if (end := 20 + size + -size % 4) < len(body) else ()
+                yield new_tuple(Record, (nanoseconds, link_type, body[20 : 20 + size], comments, size < real_size))
             elif kind == _SIMPLE_PACKET_BLOCK:
                 # It has no time of its own.
                 yield Record(nanoseconds, interfaces[0].link_type, body[4:])
@@ -135,6 +135,11 @@ def _read_interface(order: str, body: bytes) -> _Interface:
         elif code == _OFFSET_OPTION:
             (offset_seconds,) = struct.unpack_from(order + "q", value)
     return _Interface(link_type, ticks_per_second, offset_seconds)
+
+
+def _read_comments(order: str, body: bytes, position: int) -> tuple[str, ...]:
+    options = _read_options(order, body, position)
+    return tuple(value.decode(errors="replace") for code, value in options if code == COMMENT_OPTION)
 
 
 def _read_options(order: str, body: bytes, position: int) -> Iterator[tuple[int, bytes]]:

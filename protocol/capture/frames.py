@@ -4,6 +4,8 @@ import struct
 from collections.abc import Callable
 from typing import NamedTuple
 
+from protocol.tuples import new_tuple
+
 _IP_ETHERTYPES = (b"\x08\x00", b"\x86\xdd")
 _VLAN_ETHERTYPES = (b"\x81\x00", b"\x88\xa8", b"\x91\x00")
 _PPPOE_ETHERTYPE = b"\x88\x64"
@@ -97,4 +99,5 @@ def find_udp(link_type: int, frame: bytes) -> UdpDatagram | None:
     if protocol != _UDP:
         return None
     payload = frame[start + _UDP_HEADER.size : start + length]
-    return UdpDatagram((source, source_port), (destination, destination_port), payload, length - _UDP_HEADER.size)
+    size = length - _UDP_HEADER.size
+    return new_tuple(UdpDatagram, ((source, source_port), (destination, destination_port), payload, size))

@@ -34,7 +34,8 @@ def read_messages(
     `on_comment` gets the time and text of each packet comment, as it is met.
     """
     reader = _CaptureReader(Path(path))
-    yield from reader.checked(reader.messages(on_comment))
+    for messages in reader.checked(reader.messages_by_packet(on_comment)):
+        yield from messages
     for warning in (*reader.file_warnings(), *reader.message_warnings()):
         if on_warning is None:
             warnings.warn(warning, CaptureWarning, stacklevel=2)
@@ -61,7 +62,7 @@ class _CaptureReader:
         self._tunnels: set[str] = set()
         self._early_end: str | None = None
 
-    def messages(self, on_comment: Callable[[float, str], None] | None) -> Iterator[CapturedMessage]:
+    def messages_by_packet(self, on_comment: Callable[[float, str], None] | None) -> Iterator[list[CapturedMessage]]:
         start = None
         for record in read_file(self._path):
             if start is None:
@@ -71,7 +72,7 @@ class _CaptureReader:
                 on_comment(time, "\n".join(record.comments))
             if found := self._find_game_packet(record):
                 udp, packet = found
-                yield from self._tracker.add(packet, udp.source, udp.destination, self._records, time)
+                yield self._tracker.add(packet, udp.source, udp.destination, self._records, time)
 
     def datagrams(self) -> Iterator[Datagram | Comment]:
         for record in read_file(self._path):

@@ -1,12 +1,12 @@
 """The packets that one side of a link sends: whether another belongs among them, and which are missing."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from protocol.link.fragments import Reassembler
 from protocol.link.isaac import key_stream
-from protocol.link.packet import Flag, Fragment, Packet
+from protocol.link.packet import ORDERING_BITS, Flag, Fragment, Packet
 from protocol.link.send_times import SendTimes
 
 Direction = Literal["c2s", "s2c"]
@@ -20,6 +20,7 @@ _BURST, _MAX_RATE = 1_000, 200
 """A gap can be of this many packets, plus this many for each second that it lasts."""
 _REMEMBERED = 4_096
 """How many of the latest checksums, and of the latest keys, are kept."""
+_RETRANSMISSION = Flag.RETRANSMISSION.value
 
 
 class Gap(NamedTuple):
@@ -66,11 +67,11 @@ class Stream:
         if packet.id != self._header_id or abs(elapsed) > MAX_SILENCE:
             return None
         if ahead >= 0:
-            fits = ahead <= _BURST + _MAX_RATE * max(elapsed, 0)
+            fits = ahead <= _BURST or ahead <= _BURST + _MAX_RATE * elapsed
         else:
             is_recent = -ahead < _REMEMBERED and packet.sequence > self._lowest - _REORDERING
             is_late_or_a_copy = is_recent and self._checksums.get(packet.sequence, packet.checksum) == packet.checksum
-            fits = is_late_or_a_copy or bool(packet.flags & Flag.RETRANSMISSION)
+            fits = is_late_or_a_copy or bool(packet.flags & _RETRANSMISSION)
         return abs(ahead - 1) if fits else None
 
     def has_key(self, key: int, sequence: int) -> bool:
@@ -98,7 +99,7 @@ class Stream:
                 self._gaps.append(Gap(self._highest + 1, sequence, record))
             self._highest = sequence
         self.packets, self.time = self.packets + 1, time
-        if not packet.flags & Flag.RETRANSMISSION:
+        if not packet.flags & _RETRANSMISSION:
             self._checksums[sequence] = packet.checksum
             if len(self._checksums) > 2 * _REMEMBERED:
                 oldest = self._highest - _REMEMBERED
@@ -111,13 +112,22 @@ class Stream:
             parts = gap._replace(stop=sequence), gap._replace(start=sequence + 1)
             self._gaps[index : index + 1] = [part for part in parts if part.start < part.stop]
 
-    def count_message(self, fragment: Fragment) -> None:
-        number, known = fragment.number, self._numbers
-        self._numbers = range(min(known.start, number) if known else number, max(known.stop, number + 1))
-        self._messages += 1
-        self._is_numbered = self._is_numbered and is_numbered(fragment, self.direction)
+    def count_messages(self, fragments: Sequence[Fragment]) -> None:
+        """Counts the messages that these fragments completed. Their numbers matter only if all give an order."""
+        if not self._is_numbered:
+            return
+        start, stop = (self._numbers.start, self._numbers.stop) if self._messages else (fragments[0].number, 0)
+        for number, _, _, _, _, fragment_id in fragments:
+            if number < start:
+                start = number
+            if number >= stop:
+                stop = number + 1
+            if fragment_id & ORDERING_BITS and self.direction == "s2c":
+                self._is_numbered = False
+        self._numbers = range(start, stop)
+        self._messages += len(fragments)
 
 
 def is_numbered(fragment: Fragment, direction: Direction) -> bool:
     """Whether a fragment's number gives its message's place among all that were sent, as it does but for retail's."""
-    return direction == "c2s" or not fragment.ordering_type
+    return direction == "c2s" or not fragment.id & ORDERING_BITS

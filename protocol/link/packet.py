@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from protocol.link.checksum import U32_MASK, hash32
+from protocol.tuples import new_tuple
 
 HEADER = struct.Struct("<IIIHHHH")
 FRAGMENT_HEADER = struct.Struct("<IIHHHH")
@@ -18,6 +19,9 @@ MAX_PAYLOAD = 464
 """The most bytes that a sender aims to put after the header, and the size of the largest fragment."""
 MAX_FRAGMENT_DATA = MAX_PAYLOAD - FRAGMENT_HEADER.size
 MAX_LISTED_SEQUENCES = MAX_PAYLOAD // U32.size - 1
+
+ORDERING_BITS = 0x1F000000
+"""The part of a fragment's id that holds its ordering type."""
 
 CLEAR = 0
 """The key of a packet whose checksum is not keyed."""
@@ -53,6 +57,7 @@ class Flag(IntEnum):
 
 _KNOWN_FLAGS = sum(Flag)
 _FRAGMENTS = Flag.FRAGMENTS.value
+_FRAGMENT_HEADER_SIZE, _read_fragment_header = FRAGMENT_HEADER.size, FRAGMENT_HEADER.unpack_from
 _COUNTED, _THE_REST = -1, -2
 # In wire order.
 _OPTIONAL_HEADER_SIZES = {
@@ -97,7 +102,7 @@ class Fragment(NamedTuple):
     @property
     def ordering_type(self) -> int:
         """0 from ACE and from us. Retail's servers and the original client send 3, which means unordered."""
-        return self.id >> 24 & 0x1F
+        return (self.id & ORDERING_BITS) >> 24
 
     def header(self) -> bytes:
         return FRAGMENT_HEADER.pack(self.number, self.id, self.parts, self.size, self.part, self.queue)
@@ -166,10 +171,10 @@ def parse_packet(data: bytes) -> Packet:
     """Parses a datagram, or raises MalformedPacket. It does not check the checksum: see `Packet.key`."""
     try:
         sequence, flags, checksum, id_, time, size, iteration = HEADER.unpack_from(data)
-        end = HEADER.size + size
+        offset = HEADER.size
+        end = offset + size
         if end > len(data) or flags & ~_KNOWN_FLAGS:
             raise MalformedPacket("the header is not a packet's")
-        offset = HEADER.size
         headers = {}
         for flag, length in _optional_headers(flags):
             if length == _COUNTED:
@@ -180,17 +185,17 @@ def parse_packet(data: bytes) -> Packet:
             offset += length
         fragments = []
         while flags & _FRAGMENTS and offset < end:
-            number, fragment_id, parts, length, part, queue = FRAGMENT_HEADER.unpack_from(data, offset)
-            if not FRAGMENT_HEADER.size <= length <= MAX_PAYLOAD or part >= parts:
+            number, fragment_id, parts, length, part, queue = _read_fragment_header(data, offset)
+            if not _FRAGMENT_HEADER_SIZE <= length <= MAX_PAYLOAD or part >= parts:
                 raise MalformedPacket("a fragment's size or index is out of range")
-            body = data[offset + FRAGMENT_HEADER.size : offset + length]
-            fragments.append(Fragment(number, parts, part, queue, body, fragment_id))
+            body = data[offset + _FRAGMENT_HEADER_SIZE : offset + length]
+            fragments.append(new_tuple(Fragment, (number, parts, part, queue, body, fragment_id)))
             offset += length
     except struct.error:
         raise MalformedPacket("the packet ends inside a header") from None
     if offset != end:
         raise MalformedPacket("the contents do not add up to the packet's size")
-    return Packet(flags, headers, fragments, sequence, id_, time, iteration, checksum)
+    return new_tuple(Packet, (flags, headers, fragments, sequence, id_, time, iteration, checksum))
 
 
 def pack_sequences(sequences: Sequence[int]) -> bytes:
