@@ -26,7 +26,6 @@ def proxy(
     """Relay any client to a server, and show its play as it happens."""
     from actors.messages.proxy import WatchClient
     from app.connection import Options, recording_to
-    from app.desktop.shell import Shell
     from app.proxy.running import relay_headless
 
     if math.isnan(loss + delay):
@@ -36,6 +35,8 @@ def proxy(
         with recording_to(record, Options()) as options:
             run_headless(relay_headless(request, options.recording, _tell))
     else:
+        from app.desktop.shell import Shell
+
         source = partial(Shell.in_proxy, request=request, echo=_tell)
         run_source(source, Options(dat_dir=dat_dir), "proxy", once=False, record=record)
 

@@ -130,6 +130,6 @@ def _serve(
     if sys.platform == "win32":
         signal.signal(signal.SIGINT, signal.SIG_IGN)
     else:
-        os.setsid()
+        os.setpgid(0, 0)  # Not a new session, which Linux would schedule apart, and wake later on a busy machine.
     with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
         runner.run(relay_until_stopped())

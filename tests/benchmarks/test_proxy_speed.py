@@ -32,7 +32,7 @@ for number in range(1, 1001):
         client.recv(1024)
         taken += arrived - began, time.perf_counter() - arrived
 direct, relayed = map(sorted, times)
-print((relayed[len(relayed) * 95 // 100] - direct[len(direct) // 2]) * 1000)
+print(*((relayed[len(relayed) * percent // 100] - direct[len(direct) // 2]) * 1000 for percent in (50, 95)))
 """
 
 
@@ -50,12 +50,15 @@ async def _added_delay(measuring):
         finally:
             done.set()
         assert proxy.capture.logs
-    return float(output)
+    return [float(each) for each in output.split()]
 
 
 def test_relaying_does_not_wait_for_a_busy_watcher(benchmark):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", _MEASURE], text=True, **pipes) as measuring:
-        added = benchmark.pedantic(lambda: asyncio.run(_added_delay(measuring)), rounds=1)
-    what = "Delay that the proxy adds each way, with its watcher busy, p95, wall time"
-    benchmark.extra_info["figures"] = [{"what": what, "value": added, "unit": "ms", "at_most": 1}]
+        median, p95 = benchmark.pedantic(lambda: asyncio.run(_added_delay(measuring)), rounds=1)
+    what = "Delay that the proxy adds each way, with its watcher busy, {}, wall time"
+    benchmark.extra_info["figures"] = [
+        {"what": what.format("median"), "value": median, "unit": "ms"},
+        {"what": what.format("p95"), "value": p95, "unit": "ms", "at_most": 1},
+    ]

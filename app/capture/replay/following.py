@@ -1,6 +1,5 @@
 """The replay of a live capture. It shows the newest moment, until the user pauses or goes back."""
 
-import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -12,14 +11,17 @@ from actors.messages.replay import ChooseConnection, DropMarker, FollowLive, Rep
 from actors.playback import ActorFactory, Moment, ReplayRunner
 from actors.runtime.bus import Bus
 from app.capture.recording.stretch import save_stretch
-from app.capture.replay.index import SLICE, timer
+from app.capture.replay.index import SLICE, Index, timer
 from app.capture.replay.live import LiveCapture, LiveLog
 from app.capture.replay.player import Replay
+from protocol.capture.connections import LINK_TIMEOUT
 
 _MAX_LAG = 5.0
 """Seconds behind the newest message from which a seek catches up, since playing would flood the window."""
 _CAUGHT_UP = 0.5
 """A replay that plays to within this many seconds of the present follows it from there."""
+_SPARE_INDEXES = 3
+"""How many other clients are indexed in the background, so that switching to them is quick."""
 
 
 class LiveReplay(Replay[LiveLog]):
@@ -32,6 +34,7 @@ class LiveReplay(Replay[LiveLog]):
         self._wakeup = capture.changed
         self._following = self.playing = True
         self._goal = Moment(self.end)
+        self._spare: dict[LiveLog, Index] = {}
 
     @property
     def end(self) -> float:
@@ -40,6 +43,13 @@ class LiveReplay(Replay[LiveLog]):
     def seek(self, goal: Moment) -> None:
         self._following = False
         super().seek(goal)
+
+    async def run(self, *, then_stop: bool = False) -> None:
+        try:
+            await super().run(then_stop=then_stop)
+        finally:
+            while self._spare:
+                self._spare.popitem()[1].close()
 
     def _controls(self) -> dict[type[BaseModel], Callable[[Any], None]]:
         return super()._controls() | {FollowLive: lambda _: self._follow(), DropMarker: self._drop_marker}
@@ -51,7 +61,29 @@ class LiveReplay(Replay[LiveLog]):
             self._show_live(self._successor() or self._capture.logs[-1])
         elif self._following and not self._log.is_active(self._capture.now) and (successor := self._successor()):
             self._show_live(successor)
-        return min(super()._next_slice(passed), math.inf if self._capture.is_read else _CAUGHT_UP)
+        rest = super()._next_slice(passed)
+        if self._capture.is_read:
+            return rest
+        return SLICE if rest > SLICE and not self._index_others() else min(rest, _CAUGHT_UP)
+
+    def _index_others(self) -> bool:
+        """Indexes the other clients that are playing, for one time slice. Returns True if they are up to date."""
+        now, is_out_of_time = self._capture.now, timer(SLICE)
+        for part in [each for each in self._spare if not each.is_active(now, LINK_TIMEOUT)]:
+            self._spare.pop(part).close()
+        for part in self._capture.logs:
+            is_new = part is not self._log and part not in self._spare
+            if is_new and len(self._spare) < _SPARE_INDEXES and part.is_active(now):
+                self._spare[part] = Index(part.messages, self._make_actors)
+        return all(index.extend(part.final_before(Moment(now)), is_out_of_time) for part, index in self._spare.items())
+
+    def _switch_index(self, log: LiveLog) -> Index:
+        if log is self._log:
+            return self.index
+        if log not in self._spare:
+            return super()._switch_index(log)
+        self._spare[self._log] = self.index
+        return self._spare.pop(log)
 
     def _successor(self) -> LiveLog | None:
         """Returns what to follow when the log shown has ended: its next part, or else the client that came last."""

@@ -67,6 +67,7 @@ class LiveCapture(LoadedCapture[LiveLog]):
         """Set when there is more to show. Its one reader clears it."""
         self.on_marker: Callable[[Comment], None] = lambda _: None
         self._tell, self._keeps_messages = tell, keeps_messages
+        self._has_trimmed = asyncio.Event()
         self._tracker = ConnectionTracker()
         self._by_connection: dict[int, LiveLog] = {}
         self._by_client: dict[Address, LiveLog] = {}
@@ -112,7 +113,14 @@ class LiveCapture(LoadedCapture[LiveLog]):
         for part in self._by_connection.values():
             self._deliver(part, part.order.give_up(float("inf")))
         self.is_read = True
+        self._has_trimmed.set()
         self.changed.set()
+
+    async def wait_for_room(self) -> None:
+        """Holds up a source that is faster than old play can be dropped."""
+        if self._is_too_big and not self.is_read:
+            self._has_trimmed.clear()
+            await self._has_trimmed.wait()
 
     async def keep_up(self) -> None:
         """Gives up on gaps, and keeps the memory bounded, until the capture ends."""
@@ -162,6 +170,7 @@ class LiveCapture(LoadedCapture[LiveLog]):
             largest = max(self._by_connection.values(), key=lambda part: part.size, default=None)
             if largest and largest.is_active(self.now, LINK_TIMEOUT) and (largest.size > PART_SIZE or self._is_too_big):
                 await self._start_next_part(largest)
+            self._has_trimmed.set()
 
     @property
     def _is_too_big(self) -> bool:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from actors.messages.replay import CapturedConnection, Marker
+from actors.playback import Moment
 from protocol.capture import CapturedMessage, CaptureError, read_messages
 from protocol.capture.delivery import DeliveryOrder
 from protocol.capture.log import MessageLog
@@ -37,6 +38,10 @@ class ConnectionLog:
     @property
     def end(self) -> float:
         return self.messages.times[-1] if self.messages else 0.0
+
+    def final_before(self, goal: Moment) -> Moment:
+        """Limits a goal to what a growing log holds, less the last message: another could still come at that time."""
+        return Moment(min(goal.time, self.end), min(goal.played, len(self.messages) - 1))
 
     @property
     def last_visible(self) -> float:

@@ -42,6 +42,7 @@ async def follow_pipe(path: Path, capture: LiveCapture, warn: Callable[[str], No
     reading.add_done_callback(lambda _: arrived.set())
     try:
         while not (reading.done() and unread.empty()):
+            await capture.wait_for_room()
             arrived.clear()
             is_out_of_time = timer(SLICE)
             while not (unread.empty() or is_out_of_time()):

@@ -166,10 +166,8 @@ class Replay(ABC, Generic[Log]):
         return max(min(shown.next_event, self.end) - shown.now, SLICE / 2 * self._speed)
 
     def _clamp(self, goal: Moment) -> Moment:
-        """Limits a goal to what has been read, less the last message: another could still come at the same time."""
-        if self._capture.is_read:
-            return goal._replace(time=min(goal.time, self.end))
-        return Moment(min(goal.time, self._log.end), min(goal.played, len(self._log.messages) - 1))
+        """Limits a goal to what has been read."""
+        return goal._replace(time=min(goal.time, self.end)) if self._capture.is_read else self._log.final_before(goal)
 
     @abstractmethod
     def _prepare(self, goal: Moment) -> bool:
@@ -269,6 +267,10 @@ class Replay(ABC, Generic[Log]):
             self._rewind()
 
     def _show_log(self, log: Log) -> None:
-        self._log, self._shown, self._seeking = log, None, None
+        self._shown = self._seeking = None
+        self.index, self._log = self._switch_index(log), log
+
+    def _switch_index(self, log: Log) -> Index:
+        """Gives up the index in use, and returns one for the log."""
         self.index.close()
-        self.index = Index(self._log.messages, self._make_actors)
+        return Index(log.messages, self._make_actors)

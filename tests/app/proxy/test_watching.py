@@ -91,8 +91,8 @@ async def test_clients_are_told_apart_and_no_password_is_kept(world, tmp_path):
 
 
 async def test_long_play_goes_on_in_parts_of_which_the_oldest_are_dropped(world, monkeypatch, tmp_path):
-    monkeypatch.setattr(live, "PART_SIZE", 60_000)
-    monkeypatch.setattr(live, "MAX_SIZE", 120_000)
+    monkeypatch.setattr(live, "PART_SIZE", 40_000)
+    monkeypatch.setattr(live, "MAX_SIZE", 80_000)
     async with watched_proxy(world.address) as proxy, playing(proxy, "Alice") as me:
         first = proxy.capture.logs[0]
         await me.pick_up(await me.find("Prismatic Taper"))
