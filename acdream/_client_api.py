@@ -49,6 +49,7 @@ from physics.coordinates import Pose as Pose
 from physics.motion.locomotion import Keys as Keys
 from protocol.capture import CapturedMessage as CapturedMessage
 from protocol.capture import CaptureError as CaptureError
+from protocol.capture import CaptureWarning as CaptureWarning
 from protocol.capture import read_messages as read_messages
 from protocol.character_options import Option as Option
 from protocol.enums import ChatType as ChatType

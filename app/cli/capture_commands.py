@@ -1,6 +1,5 @@
 """`acdream replay`, `decode` and `diff`. Each imports what it needs only when it runs."""
 
-import os
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -10,7 +9,6 @@ from typing import Annotated
 import typer
 
 from app.cli.play_commands import DatDir, run_source
-from app.cli.proxy import proxy
 from app.terminal import warn
 
 CaptureFile = Annotated[Path, typer.Argument(metavar="FILE", help="A pcap or pcapng capture, gzipped or not.")]
@@ -68,7 +66,7 @@ def decode(
     if fields is not None:
         _check(parse_columns, fields)
     print_capture(
-        *(Path(os.path.expanduser(each)) for each in paths),  # noqa: PTH111  # As is done for a single path.
+        *paths,
         out=sys.stdout,
         warn=warn,
         as_json=as_json,
@@ -102,6 +100,3 @@ def _check(parse: Callable[[str], object], text: str) -> None:
         for line in f"acdream: {error.pointing_at(text)}".split("\n"):
             warn(line)
         raise typer.Exit(2) from None
-
-
-CAPTURE_COMMANDS = (replay, proxy, decode, diff)

@@ -12,10 +12,11 @@ from typing import Annotated
 
 import typer
 
-from app.cli.capture_commands import CAPTURE_COMMANDS
+from app.cli.capture_commands import decode, diff, replay
 from app.cli.dat_commands import WHERE_SETTINGS, dat, where
 from app.cli.explain import explain
 from app.cli.play_commands import play, run, tour
+from app.cli.proxy import proxy
 from app.cli.scrub import scrub
 from app.failures import AcdreamError, BadInputError, ScriptError
 from app.main_loop import run_headless
@@ -27,7 +28,7 @@ os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 cli.callback(invoke_without_command=True)(play)
-for command in (run, tour, *CAPTURE_COMMANDS, explain, scrub):
+for command in (run, tour, replay, proxy, decode, diff, explain, scrub):
     cli.command()(command)
 cli.add_typer(dat)
 cli.command(context_settings=WHERE_SETTINGS)(where)
@@ -60,11 +61,16 @@ def _expanding_home(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def expanded(**arguments: object) -> None:
-        paths = {name: each for name, each in arguments.items() if isinstance(each, Path)}
-        # Path.expanduser would raise for a file whose name only starts with ~.
-        command(**arguments | {name: Path(os.path.expanduser(each)) for name, each in paths.items()})  # noqa: PTH111
+        command(**{name: _with_home(each) for name, each in arguments.items()})
 
     return expanded
+
+
+def _with_home(argument: object) -> object:
+    if isinstance(argument, list | tuple):
+        return [_with_home(each) for each in argument]
+    # Path.expanduser would raise for a file whose name only starts with ~.
+    return Path(os.path.expanduser(argument)) if isinstance(argument, Path) else argument  # noqa: PTH111
 
 
 for registered in (cli.registered_callback, *cli.registered_commands, *dat.registered_commands):
