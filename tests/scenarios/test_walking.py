@@ -52,6 +52,7 @@ async def test_to_someone_behind_a_wall_it_goes_in_by_the_door(world, alice):
     await alice.me.walk_to(npc, within=8)
     assert is_indoors(alice.me.pose.cell) or alice.me.pose.y < pose_of((96, 70)).y
     await alice.me.walk_to(npc)
+    await asyncio.sleep(SETTLE)  # As on ACE, a position counts only from the tick after it arrives.
     alice.forget()
     await alice.me.use(npc)
     assert ("walk", "arrived") not in alice.endings, "it was in reach already"
