@@ -10,9 +10,9 @@ from weakref import WeakValueDictionary
 from physics.collision.hulls import Boxes, StaticSolids, obstacles_within
 from physics.collision.obstacles import Bounds, Obstacle, overlap
 from physics.collision.rooms import Room, furniture_in, load_room, solids_of
-from physics.coordinates import Vector
+from physics.coordinates import Vector, landblock_origin
 from resources.library import Library
-from resources.world import Landblock, Placement, load_landblock
+from resources.world import Landblock, Placement, load_cell, load_landblock
 from resources.world.terrain import Square, square_of
 
 RECENT_BLOCKS = 32
@@ -55,7 +55,10 @@ class Block:
         """The rooms that contain a point. As on ACE, only the neighbours of the room `near` count, if it exists."""
         start = self.room(near) if near else None
         cells: Iterable[int] = [start.id, *start.cell.neighbours] if start else self.cell_ids
-        return [room for cell in cells if (room := self.room(cell)) and room.holds(*point)]
+        east, north = landblock_origin(self.id)
+        loaded = (load_cell(self.library, cell) for cell in cells if cell in self.cell_ids)
+        holding = (cell.id for cell in loaded if cell and cell.holds(point[0] - east, point[1] - north, point[2]))
+        return list(filter(None, map(self.room, holding)))
 
     def rooms_reached(self, first: Iterable[Room], bounds: Bounds) -> list[Room]:
         """The rooms `first`, then those that doorways within `bounds` lead to."""

@@ -119,3 +119,8 @@ def test_the_default_state_may_start_at_any_frame_and_move_only_some_parts(tmp_p
     data = with_cell_file(tmp_path, {}, portal)
     moved, left = parts_of(data, Model.DOOR, motion_table=table)
     assert (moved.matrix[0, 3], left.matrix.tolist()) == (x, parts_of(data, Model.DOOR)[1].matrix.tolist())
+
+
+def test_a_body_placed_with_a_neighbours_cell_finds_its_own(maze, cells_read):
+    _, body = person_at(in_maze(10, 10)._replace(cell=in_maze(12, 9).cell), Library(maze.data))
+    assert (body.cell, len(cells_read) < 200) == (in_maze(10, 10).cell, True)
