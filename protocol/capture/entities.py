@@ -82,11 +82,14 @@ class EntityIndex:
         """Returns an entity's description as of a message, or its first one if that follows soon."""
         if not (history := self._histories.get(guid)):
             return None
-        if (state := self._state(guid, number)) and state.description:
+        state = history[-1] if history[-1].since <= number else self._state(guid, number)
+        if state and state.description:
             return state.description
+        if not history[-1].description:
+            return None
         # Once an entity is described, all its later states are.
         first = bisect_right(history, False, key=lambda each: each.description is not None)
-        later = history[first].description if first < len(history) else None
+        later = history[first].description
         return later if later and later.time - time <= LOOKAHEAD_SECONDS else None
 
     def landblock(self, guid: int | None, number: int) -> int | None:

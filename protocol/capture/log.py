@@ -1,15 +1,18 @@
 """A log of numbered messages, stored as bytes and decoded on demand."""
 
+import json
 from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache, lru_cache
 from typing import Any, ClassVar, cast
 
 from protocol.capture.connections import CapturedMessage
 from protocol.capture.entities import Description, EntityIndex, main_subject_of, subjects_of
 from protocol.capture.masking import mask_speech
 from protocol.codec import Text
-from protocol.codec.display import format_record, json_text, json_value
+from protocol.codec.display import format_record
+from protocol.codec.json_text import json_record, json_string
 from protocol.codec.message import decode_as, identify
 from protocol.codec.summary import summarize_record
 from protocol.messages import Direction, Message, Unreadable, decode, redact
@@ -72,7 +75,10 @@ class LoggedMessage:
 
     @property
     def entity(self) -> Description | None:
-        return self.entities.description(guid, self.number, self.time) if (guid := self.guid) else None
+        return self._main_subject(message) if isinstance(message := self.message, Message) else None
+
+    def _main_subject(self, message: Message) -> Description | None:
+        return self.entities.description(guid, self.number, self.time) if (guid := main_subject_of(message)) else None
 
     @property
     def landblock(self) -> int | None:
@@ -96,34 +102,47 @@ class LoggedMessage:
         return f"{known}error={message.error!r} hex={redact(self.body, message).hex()}"
 
     def as_text(self) -> str:
+        message, entity = self.message, ""
+        if type(message) is Unreadable:
+            name, details = self.name, self.details()
+        else:
+            name, details = type(message).__name__, format_record(message)
+            if described := self._main_subject(message):
+                entity = f"entity={described.name!r} "
         place = self.number if self.packet is None else self.packet
         connection = f"connection={self.connection} " if self.connection else ""
-        entity = f"entity={described.name!r} " if (described := self.entity) else ""
-        start = _LINE_START % (self.time, place, self.direction, self.name)
-        return f"{start} {connection}{entity}{self.details()}".rstrip()
+        return f"{_LINE_START % (self.time, place, self.direction, name)} {connection}{entity}{details}".rstrip()
 
     def as_json(self) -> dict[str, Any]:
-        return cast(dict[str, Any], json_value(self._properties()))
+        return cast(dict[str, Any], json.loads(self.as_json_text()))
 
     def as_json_text(self) -> str:
-        return json_text(self._properties())
-
-    def _properties(self) -> dict[str, Any]:
+        """Returns one line of JSON. It is put together here, since `json.dumps` would take most of a listing's time."""
         message = self.message
-        return {
-            "time": self.time,
-            "packet": self.packet,
-            "direction": self.direction,
-            "opcode": message.opcode,
-            "sub_opcode": message.sub_opcode,
-            "name": self.name,
-            "hex": redact(self.body, message).hex(),
-            "fields": message if isinstance(message, Message) else {},
-            "error": self.error,
-            "file": self.file,
-            "connection": self.connection,
-            "entity": described.name if (described := self.entity) else None,
-        }
+        if type(message) is Unreadable:
+            kind = _json_of_codes(message.opcode, message.sub_opcode, self.name)
+            fields, error, described = "{}", json_string(message.error), None
+        else:
+            kind, fields, error = _json_of_class(type(message)), json_record(message), "null"
+            described = self._main_subject(message)
+        return (
+            f'{{"time": {self.time!r}, "packet": {"null" if self.packet is None else self.packet}, '
+            f'"direction": {_json_of(self.direction)}, {kind}, "hex": "{redact(self.body, message).hex()}", '
+            f'"fields": {fields}, "error": {error}, "file": {_json_of(self.file)}, '
+            f'"connection": {_json_of(self.connection)}, "entity": {_json_of(described and described.name)}}}'
+        )
+
+
+_json_of = lru_cache(256)(json.dumps)
+
+
+@cache
+def _json_of_class(kind: type[Message]) -> str:
+    return _json_of_codes(kind.opcode, kind.sub_opcode, kind.__name__)
+
+
+def _json_of_codes(opcode: int | None, sub_opcode: int | None, name: str) -> str:
+    return json.dumps({"opcode": opcode, "sub_opcode": sub_opcode, "name": name})[1:-1]
 
 
 class Marker(Message):

@@ -7,7 +7,7 @@
         state_stamp: U16
 
 Decoding, encoding and the byte span of each field all come from that. `layout.py` interprets a declaration, and
-`reading.py`, `writing.py` and `display.py` generate faster functions from it on first use.
+`reading.py`, `writing.py`, `display.py` and `json_text.py` generate faster functions from it on first use.
 """
 
 from protocol.codec.cursor import DecodeError, EncodeError, Span

@@ -1,6 +1,5 @@
 """Field values for people (`format_fields`) and for programs (`json_fields`). Neither shows a password."""
 
-import json
 import math
 import struct
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -9,11 +8,11 @@ from functools import cache, lru_cache, partial
 from itertools import groupby
 from typing import Any, get_args, get_origin
 
-from protocol.codec.containers import Measured
 from protocol.codec.field import Field
-from protocol.codec.layout import Marks, Struct, last_mark, layout_of, unwrap
+from protocol.codec.layout import Marks, Struct, is_record, last_mark, layout_of, unwrap
 from protocol.codec.marks import HEX, Named, NamedOnDemand
 from protocol.codec.primitives import Numbers
+from protocol.codec.repeats import remembering_texts
 from protocol.codec.source import Source
 from protocol.codec.tree import Node, fields_of, names_for
 from protocol.codec.writing import presence
@@ -40,13 +39,13 @@ def format_record(record: Struct) -> str:
 def formatter_of(model: type[Struct]) -> Callable[[Struct], str]:
     """Generates the function that formats a record. Fields that are always present share one template."""
     source = Source("format", model, "record")
-    source.add(f"values = {'record' if model.redacted is Struct.redacted else 'record.redacted()'}.__dict__")
+    source.add(shown_values(model))
     fields = layout_of(model).fields
-    if not any(map(_can_be_absent, fields)):
+    if not any(field.can_be_absent for field in fields):
         source.add(f"return {_fill_template(source, fields)}")
         return source.compile()
     source.add("parts = []")
-    for can_be_absent, group in groupby(fields, _can_be_absent):
+    for can_be_absent, group in groupby(fields, lambda field: field.can_be_absent):
         if not can_be_absent:
             source.add(f"parts.append({_fill_template(source, group)})")
             continue
@@ -57,8 +56,9 @@ def formatter_of(model: type[Struct]) -> Callable[[Struct], str]:
     return source.compile()
 
 
-def _can_be_absent(field: Field) -> bool:
-    return field.condition is not None or field.default is None or isinstance(field.kind, Measured)
+def shown_values(model: type[Struct]) -> str:
+    """Returns the line of generated code that gets a record's values, with any password masked."""
+    return f"values = {'record' if model.redacted is Struct.redacted else 'record.redacted()'}.__dict__"
 
 
 def _fill_template(source: Source, fields: Iterable[Field]) -> str:
@@ -86,7 +86,7 @@ def format_value(value: Any, annotation: Any, marks: Marks) -> str:
         case float():
             return _float_formatter(marks)(value)
         case Struct():
-            return _format_in_braces(value)
+            return f"{{{format_record(value)}}}"
         case bytes():
             return value.hex()
         case Mapping() | tuple():
@@ -106,13 +106,10 @@ def _formatter(annotation: Any, marks: Marks) -> Callable[[Any], str]:
         return repr
     if get_origin(annotation) in (tuple, Mapping):
         return _collection_formatter(annotation, marks)
-    if isinstance(annotation, type) and issubclass(annotation, Struct):
-        return _format_in_braces
+    if is_record(annotation):
+        format_its_fields = formatter_of(annotation)
+        return lambda record: f"{{{format_its_fields(record)}}}"
     return partial(format_value, annotation=annotation, marks=marks)
-
-
-def _format_in_braces(record: Struct) -> str:
-    return f"{{{formatter_of(type(record))(record)}}}"
 
 
 def _collection_formatter(annotation: Any, marks: Marks) -> Callable[[Any], str]:
@@ -122,8 +119,17 @@ def _collection_formatter(annotation: Any, marks: Marks) -> Callable[[Any], str]
     if last_mark(Numbers, marks):
         format_number = _float_formatter(marks)
         return lambda vector: f"({', '.join(map(format_number, vector))})"
-    format_item = _formatter(*unwrap(arguments[0]))
-    return lambda items: f"[{', '.join(map(format_item, items))}]"
+    item, item_marks = unwrap(arguments[0])
+    return list_formatter(item, _formatter(item, item_marks))
+
+
+def list_formatter(item: Any, format_item: Callable[[Any], str]) -> Callable[[Any], str]:
+    """Returns a function that puts a list in brackets, with commas. `item` is the type of its entries."""
+
+    def format_list(items: Any) -> str:
+        return f"[{', '.join(map(format_item, items))}]"
+
+    return remembering_texts(format_list) if is_record(item) and layout_of(item).is_only_numbers else format_list
 
 
 def _format_table(format_key: Callable[[Any], str], format_item: Callable[[Any], str], table: Mapping[Any, Any]) -> str:
@@ -175,6 +181,8 @@ def _float_formatter(marks: Marks) -> Callable[[float], str]:
 
 def _format_single(value: float) -> str:
     """Formats a float with the fewest digits that still identify the wire value: 0.6, not 0.6000000238418579."""
+    if value % 1 == 0 and -1e6 < value < 1e6:  # Whole numbers are common, and need no check.
+        return f"{value:.0f}"
     on_wire = _as_single(value)
     for template in ("%.6g", "%.7g", "%.8g", "%.9g"):
         if _as_single(float(text := template % value)) == on_wire:
@@ -205,18 +213,3 @@ def json_value(value: Any) -> Any:
         case Mapping():
             return {str(key): json_value(item) for key, item in value.items()}
     return value
-
-
-def json_text(value: Any) -> str:
-    """Returns the JSON of `json_value(value)`. It converts the value first only if that has a NaN or an infinity."""
-    try:
-        return _encode_json(value)
-    except ValueError:
-        return _encode_json(json_value(value))
-
-
-def _for_encoder(value: Any) -> Any:
-    return value.redacted().__dict__ if isinstance(value, Struct) else json_value(value)
-
-
-_encode_json = json.JSONEncoder(check_circular=False, allow_nan=False, default=_for_encoder).encode

@@ -7,7 +7,7 @@ from typing import Any
 from protocol.codec.containers import Measured
 from protocol.codec.cursor import EncodeError, Kind, Siblings
 from protocol.codec.marks import ALIGN_AFTER, Condition, Counted, IfFlag, Mark, Switch
-from protocol.codec.primitives import Number, Numbers
+from protocol.codec.primitives import Number, Numbers, PackedId
 
 Marks = tuple[Any, ...]
 
@@ -35,6 +35,15 @@ class Field:
     def struct_code(self) -> str:
         """Its format for the `struct` module, or "" if it is not a fixed run of numbers."""
         return self.kind.code if type(self.kind) is Number or type(self.kind) is Numbers else ""
+
+    @property
+    def can_be_absent(self) -> bool:
+        return self.condition is not None or self.default is None or isinstance(self.kind, Measured)
+
+    @property
+    def is_plain_number(self) -> bool:
+        """Whether it is always there, unpadded, and a number, a vector or a packed number."""
+        return not (self.condition or self.followed_by) and (bool(self.struct_code) or type(self.kind) is PackedId)
 
     def is_present(self, values: Siblings) -> bool:
         return self.condition is None or self.condition.on_write(values[self.name] != self.default, values)

@@ -89,6 +89,7 @@ class Layout(Kind):
         self._names = set(self.defaults)
         self.computed = frozenset({*self._controllers, *(name for _, name, _ in self._sizes)})
         """The names of the flags, counts and sizes that follow from the other fields."""
+        self.is_only_numbers = all(field.is_plain_number for field in self.fields)
 
     def read(self, reader: Reader, siblings: Siblings) -> Any:
         values = self.defaults.copy()
@@ -189,6 +190,10 @@ def unwrap(annotation: Any, outer: Any = ()) -> tuple[Any, Marks]:
     return annotation, tuple(outer)
 
 
+def is_record(annotation: Any) -> bool:
+    return get_origin(annotation) is None and isinstance(annotation, type) and issubclass(annotation, Struct)
+
+
 def last_mark(wanted: Any, marks: Marks) -> Any:
     for mark in reversed(marks):
         if isinstance(mark, wanted):
@@ -220,7 +225,7 @@ def _compound_kind(core: Any, marks: Marks) -> Kind:
         layouts = [layout_of(choice) for choice in arguments if choice is not NoneType]
         tag = layouts[0].fields[0]
         return OneOf(tag.name, tag.kind, {layout.fields[0].default: layout for layout in layouts})
-    if origin is None and issubclass(core, Struct):
+    if is_record(core):
         return layout_of(core)
     raise TypeError(f"{core} has no wire layout: annotate it with a Kind or with Counted")
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from enum import IntEnum
 from importlib import import_module
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, final
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -95,6 +95,7 @@ class GameAction(ClientMessage):
     sequence: Annotated[U32, MINOR, SUB_OPCODE_AFTER] = 0
 
 
+@final
 class Unreadable(BaseModel):
     """A message of unknown type, or one that does not fit its declaration. It keeps its bytes."""
 

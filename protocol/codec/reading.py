@@ -21,6 +21,7 @@ from protocol.codec.field import Field, runs_of
 from protocol.codec.layout import Layout, Struct, layout_of
 from protocol.codec.marks import ALIGN_AFTER, SUB_OPCODE_AFTER, IfBytesRemain
 from protocol.codec.primitives import Number, Numbers, PackedId, WindowsText, decode_windows_1252
+from protocol.codec.repeats import list_reader
 from protocol.codec.source import Source
 
 READ_FAILURES = (struct.error, ValueError, KeyError)
@@ -131,9 +132,14 @@ def _read_length_in_field(source: Source, kind: LengthInField, target: str) -> N
 
 
 def _read_items(source: Source, kind: Items, target: str) -> None:
-    items = source.local("items")
     _read_value(source, kind.length, "count")
-    source.add("if not 0 <= count <= len(data) - at: raise ValueError", f"{items} = []")
+    source.add("if not 0 <= count <= len(data) - at: raise ValueError")
+    if isinstance(item := kind.item, Layout) and item.is_only_numbers:
+        least_size = struct.calcsize("<" + "".join(field.struct_code or "H" for field in item.fields))
+        read = source.refer(f"read_list_of_{item.model.__name__}", list_reader(reader_of(item.model), least_size))
+        source.add(f"{target}, at = {read}(data, at, count) if count else ((), at)")
+        return
+    source.add(f"{(items := source.local('items'))} = []")
     with source.block("for _ in range(count)"):
         _read_value(source, kind.item, "item")
         source.add(f"{items}.append(item)")

@@ -18,7 +18,8 @@ class Filter:
         self._answers: dict[type[Message] | None, bool | None] = {None: None}
 
     def __call__(self, logged: LoggedMessage) -> bool:
-        answer = self.for_class_of(logged)
+        kind = logged.declared_as
+        answer = self._answers[kind] if kind in self._answers else self.for_class_of(logged)
         return self._test(logged) if answer is None else answer
 
     def for_class_of(self, logged: LoggedMessage) -> bool | None:

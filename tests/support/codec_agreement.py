@@ -1,9 +1,11 @@
 """Compares the codec's generated functions with its interpreter."""
 
+import json
 import pickle
 
 from protocol.codec import Message, Struct
-from protocol.codec.display import format_fields, format_record
+from protocol.codec.display import format_fields, format_record, json_fields
+from protocol.codec.json_text import json_record
 from protocol.codec.layout import layout_of
 from protocol.codec.message import identify, interpret
 from protocol.codec.reading import READ_FAILURES, reader_of
@@ -42,3 +44,4 @@ def _assert_written_and_shown_alike(record):
     layout.write_from(0, interpreted, record)
     assert generated == interpreted
     assert format_record(record) == " ".join(f"{name}={text}" for name, text in format_fields(record))
+    assert json_record(record) == json.dumps(json_fields(record))

@@ -2,17 +2,17 @@
 
 import csv
 import io
+import json
 import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
-from typing import NamedTuple
 
 from app.capture.search.scanning import Visitor
 from app.terminal import printable
 from protocol.capture.log import LoggedMessage
-from protocol.codec.display import json_text
+from protocol.codec import Unreadable
 from protocol.filter.columns import Cell, Column, parse_columns
 
 CSV_COLUMNS = "file,connection,time,packet,direction,name,guid,entity,fields"
@@ -25,9 +25,8 @@ class Form(Enum):
     CSV = auto()
 
 
-class Line(NamedTuple):
-    text: str
-    is_unreadable: bool
+Line = tuple[str, bool]
+"""The text, and whether the message is unreadable."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ class Listing:
 
     def make_visitor(self) -> Visitor[Line]:
         format_line = self._formatter(self._columns())
-        return lambda logged: Line(format_line(logged), bool(logged.error))
+        return lambda logged: (format_line(logged), type(logged.message) is Unreadable)
 
     def _columns(self) -> list[Column]:
         fields = CSV_COLUMNS if self.fields is None and self.form is Form.CSV else self.fields
@@ -54,7 +53,7 @@ class Listing:
         if not columns:
             return LoggedMessage.as_json_text if self.form is Form.JSON else self._plain_line
         if self.form is Form.JSON:
-            return lambda logged: json_text({each.title: each.cell(logged).value for each in columns})
+            return lambda logged: json.dumps({each.title: each.cell(logged).value for each in columns})
         if self.form is Form.CSV:
             return lambda logged: _csv_line(_spreadsheet_text(each.cell(logged)) for each in columns)
         return lambda logged: "\t".join(printable(each.cell(logged).text) for each in columns)

@@ -152,7 +152,7 @@ class _Candidates:
         each: CapturedMessage | None = None
         ahead: deque[LoggedMessage] = deque()
         indexes: defaultdict[int, EntityIndex] = defaultdict(EntityIndex)
-        ruled_out: set[type[Message] | None] = set()
+        is_candidate: dict[type[Message] | None, bool] = {}
 
         def add_marker(time: float, text: str) -> None:
             ahead.append(LoggedMarker(number + 1, time, text, file, each))
@@ -163,14 +163,14 @@ class _Candidates:
             time, direction, body, connection = each.time, each.direction, each.body, each.connection
             kind, entities = identify(body, direction)[2], indexes[connection]
             decoded = entities.add(number, time, direction, body) if entities.needs(kind) else None
-            if kind not in ruled_out:
+            if is_candidate.get(kind, True):
                 masked = without_password(body, direction)
                 logged = LoggedMessage(
                     number, time, direction, masked, each.packet, None, 0.0, connection, file, entities, kind, decoded
                 )
-                if self._is_wanted.for_class_of(logged) is False:
-                    ruled_out.add(logged.declared_as)
-                else:
+                if kind not in is_candidate:
+                    is_candidate[kind] = self._is_wanted.for_class_of(logged) is not False
+                if is_candidate[kind]:
                     ahead.append(logged)
             while ahead and (
                 number - ahead[0].number >= _MAX_LOOKAHEAD or abs(time - ahead[0].time) > LOOKAHEAD_SECONDS
