@@ -4,11 +4,10 @@ import asyncio
 import os
 from collections.abc import Callable
 
-from actors import combat, items
+from actors import combat, items, social
 from actors.actions.explainer import Explainer
 from actors.character import Character
 from actors.chat import Chat
-from actors.fellowship import Fellowship
 from actors.inspector.inspector import Inspector
 from actors.movement import MovementController, navigator  # noqa: F401  It registers its request.
 from actors.outbound import Heartbeat, Outbound
@@ -38,8 +37,7 @@ def game_actors(
         Picker(bus),
         Requests(bus),
         Chat(bus),
-        Fellowship(bus),
-        *(actor(bus) for feature in (items, combat) for actor in feature.ACTORS),
+        *(actor(bus) for feature in (items, combat, social) for actor in feature.ACTORS),
         Inspector(bus),
         Explainer(bus),
     ]

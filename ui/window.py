@@ -9,7 +9,7 @@ from actors.messages.shell import Showing
 from ui import connecting, menus, overlays, persistence
 from ui.bus import UiBus
 from ui.context import WindowContext
-from ui.docks import actions, chat, combat, console, inspector, items, toasts, traffic
+from ui.docks import actions, chat, combat, console, inspector, items, social, toasts, traffic
 from ui.docks.live import LiveDock
 from ui.docks.log import Log
 from ui.input.keyboard import Keyboard
@@ -34,6 +34,7 @@ _FEATURES = (
     console,
     items,
     combat,
+    social,
     overlays,
     persistence,
     menus,

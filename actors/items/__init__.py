@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from actors import social
 from actors.items import examining, gestures, moving, trading, using  # noqa: F401  Each registers its requests.
 from actors.items.packs import Packs
 from actors.items.questions import Questions
@@ -10,4 +9,4 @@ from actors.items.vendors import Vendors
 from actors.runtime.actor import Actor
 from actors.runtime.bus import Bus
 
-ACTORS: tuple[Callable[[Bus], Actor], ...] = (Packs, Vendors, Questions, *social.ACTORS)
+ACTORS: tuple[Callable[[Bus], Actor], ...] = (Packs, Vendors, Questions)

@@ -198,9 +198,8 @@ def _confirm_offer(task: RequestTask, seen: TradeState) -> Steps[None]:
     ACE reports the partner's additions a tick late, so one that they took back at once seems to be on offer still. But
     it appraises what another player carries only while that is on offer, or in their hands.
     """
-    task.log.clear()
     for item in seen.theirs:
-        task.world.send(IdentifyObject(guid=item.guid))
+        task.send(IdentifyObject(guid=item.guid))
     yield from task.catch_up()
     _check_unchanged(task, seen)
     if task.received(_Change):

@@ -19,6 +19,8 @@ from app.client.arguments import checking_arguments
 from app.client.chat import ChatQueries
 from app.client.combat import CombatQueries
 from app.client.items import ItemsQueries
+from app.client.social import SocialQueries
+from app.client.trade import TradeQueries
 from app.client.world import guid_of
 from app.game_data import GameDataChoice
 from app.wiring import game_actors
@@ -52,7 +54,7 @@ class _Appraisals(dict[int, dict[int, _Appraised]]):
 
 
 @checking_arguments
-class CaptureView(ChatQueries, ItemsQueries, CombatQueries):
+class CaptureView(ChatQueries, ItemsQueries, CombatQueries, TradeQueries, SocialQueries):
     """The world at one moment of a capture. It has the names by which a `Client` looks, and never changes."""
 
     def __init__(self) -> None:

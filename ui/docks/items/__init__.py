@@ -70,9 +70,6 @@ def install(context: WindowContext) -> None:
             context.reveal(inventory)
             inventory.split_bar.open_for(stack)
 
-    from ui.docks import social
-
-    social.install(context)
     bus.on(Examined, show_appraisal)
     actions.split_requested.connect(split)
     context.bind(
