@@ -18,8 +18,8 @@ from protocol.codec.summary import summarize_record
 from protocol.messages import Direction, Message, Unreadable, decode, redact
 from protocol.messages.chat import Talk
 
-_LINE_START = "%9.3f %6s %s %-33s"
-"""Time, packet, direction and name. The longest message name has 33 letters."""
+_NAME_WIDTH = 33
+"""The length of the longest message name."""
 _ACTION = Talk.opcode.to_bytes(4, "little")
 
 
@@ -111,7 +111,8 @@ class LoggedMessage:
                 entity = f"entity={described.name!r} "
         place = self.number if self.packet is None else self.packet
         connection = f"connection={self.connection} " if self.connection else ""
-        return f"{_LINE_START % (self.time, place, self.direction, name)} {connection}{entity}{details}".rstrip()
+        start = _text_of_packet(self.time, place, self.direction)
+        return f"{start} {name.ljust(_NAME_WIDTH)} {connection}{entity}{details}".rstrip()
 
     def as_json(self) -> dict[str, Any]:
         return cast(dict[str, Any], json.loads(self.as_json_text()))
@@ -125,15 +126,26 @@ class LoggedMessage:
         else:
             kind, fields, error = _json_of_class(type(message)), json_record(message), "null"
             described = self._main_subject(message)
-        return (
-            f'{{"time": {self.time!r}, "packet": {"null" if self.packet is None else self.packet}, '
-            f'"direction": {_json_of(self.direction)}, {kind}, "hex": "{redact(self.body, message).hex()}", '
-            f'"fields": {fields}, "error": {error}, "file": {_json_of(self.file)}, '
-            f'"connection": {_json_of(self.connection)}, "entity": {_json_of(described and described.name)}}}'
-        )
+        start, body = _json_of_packet(self.time, self.packet, self.direction), redact(self.body, message).hex()
+        end = _json_of_origin(self.file, self.connection, described.name if described else None)
+        return f'{{{start}, {kind}, "hex": "{body}", "fields": {fields}, "error": {error}, {end}}}'
 
 
-_json_of = lru_cache(256)(json.dumps)
+# Neighbouring messages share these parts of their lines.
+@lru_cache(1)
+def _text_of_packet(time: float, place: int | str, direction: str) -> str:
+    return f"{time:9.3f} {place:>6} {direction}"
+
+
+@lru_cache(1, typed=True)
+def _json_of_packet(time: float, packet: int | None, direction: Direction | None) -> str:
+    number, quoted = "null" if packet is None else packet, f'"{direction}"' if direction else "null"
+    return f'"time": {time}, "packet": {number}, "direction": {quoted}'
+
+
+@lru_cache(1024)
+def _json_of_origin(file: str | None, connection: int | None, entity: str | None) -> str:
+    return json.dumps({"file": file, "connection": connection, "entity": entity})[1:-1]
 
 
 @cache
@@ -164,7 +176,7 @@ class LoggedMarker(LoggedMessage):
         """The message before it in the file."""
 
     def as_text(self) -> str:
-        return f"{_LINE_START % (self.time, '-', '---', self.name)} {self.details()}"
+        return f"{_text_of_packet(self.time, '-', '---')} {self.name:{_NAME_WIDTH}} {self.details()}"
 
 
 class MessageLog:

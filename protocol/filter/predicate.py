@@ -1,6 +1,6 @@
 """A compiled filter, and the ways to join filters. A filter knows when a message's class alone decides the answer."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from protocol.capture.log import LoggedMessage
 from protocol.codec import Message
@@ -18,9 +18,11 @@ class Filter:
         self._answers: dict[type[Message] | None, bool | None] = {None: None}
 
     def __call__(self, logged: LoggedMessage) -> bool:
-        kind = logged.declared_as
-        answer = self._answers[kind] if kind in self._answers else self.for_class_of(logged)
+        answer = self.for_class_of(logged)
         return self._test(logged) if answer is None else answer
+
+    def select(self, messages: Iterable[LoggedMessage]) -> list[LoggedMessage]:
+        return [each for each in messages if self._answers.get(each.declared_as) or self(each)]
 
     def for_class_of(self, logged: LoggedMessage) -> bool | None:
         """Whether all messages of this one's class match (True), none does (False), or each must be tested (None)."""

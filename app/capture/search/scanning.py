@@ -1,27 +1,24 @@
 """Shows the messages of many captures that match a filter to a visitor, on all cores."""
 
-from collections import defaultdict, deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from app.capture.search.candidates import Candidates
 from app.capture.search.finding import Source, find_captures
 from app.capture.search.workers import WorkerLost, stream_in_order, usable_cores
-from protocol.capture import CapturedMessage, CaptureError, read_messages
+from protocol.capture import CaptureError
 from protocol.capture.archives import keep_archives_open
-from protocol.capture.entities import LOOKAHEAD_SECONDS, EntityIndex
-from protocol.capture.log import LoggedMarker, LoggedMessage, without_password
-from protocol.codec import Message
-from protocol.codec.message import identify
-from protocol.filter import Filter, parse_filter
+from protocol.capture.log import LoggedMessage
+from protocol.filter import parse_filter
 
 Found = TypeVar("Found")
 Visitor = Callable[[LoggedMessage], Found | None]
 
-_MAX_LOOKAHEAD = 5_000
-_FORGET_EVERY = 50_000
+_BATCH_SIZE = 20
+"""The most results that are passed on together."""
 _REPORT_EVERY = 500
 _MAX_SMALL_BYTES, _MAX_SMALL_COUNT = 1 << 20, 50
 """Besides the largest capture, up to this much is read sooner than workers could start."""
@@ -49,7 +46,8 @@ class _Ended(NamedTuple):
     problem: str | None
 
 
-_Scan = Callable[[Source], Iterator[Found | Problem | _Counted | _Ended]]
+_Event = list[Found] | Problem | _Counted | _Ended
+_Scan = Callable[[Source], Iterator[_Event[Found]]]
 
 
 def scan_captures(
@@ -61,8 +59,8 @@ def scan_captures(
 ) -> Generator[Found | Problem | Progress, None, None]:
     """Yields what the visitors return, in order, except None. Each capture has a visitor; `make_visitor` must pickle.
 
-    By default there is a worker for each core, or none for a small search. `CaptureError` comes last, if one of `paths`
-    itself could not be read, or no capture could.
+    By default there is a worker for each core, or none for a small search or a single core. `CaptureError` comes last,
+    if one of `paths` itself could not be read, or no capture could.
     """
     sources = []
     for source in (each for path in paths for each in find_captures(path)):
@@ -71,6 +69,9 @@ def scan_captures(
     done = messages = failed = named_failed = 0
     scan = partial(_scan, make_visitor, filter_text)
     for event in _scan_all(scan, sources, _worker_count(sources) if workers is None else workers):
+        if isinstance(event, list):
+            yield from event
+            continue
         if isinstance(event, _Counted):
             messages += event.messages
         elif isinstance(event, _Ended):
@@ -92,10 +93,11 @@ def scan_captures(
 
 def _worker_count(sources: list[Source]) -> int:
     others = sorted(each.size for each in sources)[:-1]
-    return 0 if len(others) <= _MAX_SMALL_COUNT and sum(others) <= _MAX_SMALL_BYTES else usable_cores()
+    is_small = len(others) <= _MAX_SMALL_COUNT and sum(others) <= _MAX_SMALL_BYTES
+    return 0 if is_small or usable_cores() == 1 else usable_cores()
 
 
-def _scan_all(scan: _Scan[Found], sources: list[Source], workers: int) -> Iterator[Found | Problem | _Counted | _Ended]:
+def _scan_all(scan: _Scan[Found], sources: list[Source], workers: int) -> Iterator[_Event[Found]]:
     for is_here, group in groupby(sources, key=lambda each: each.is_stream or not workers):
         if is_here:
             for source in group:
@@ -107,77 +109,25 @@ def _scan_all(scan: _Scan[Found], sources: list[Source], workers: int) -> Iterat
             raise CaptureError(f"The search stopped: the process that was reading {lost.args[0].path} ended.") from None
 
 
-def _scan_in_worker(scan: _Scan[Found], source: Source) -> Iterator[Found | Problem | _Counted | _Ended]:
+def _scan_in_worker(scan: _Scan[Found], source: Source) -> Iterator[_Event[Found]]:
     keep_archives_open()
     return scan(source)
 
 
-def _scan(
-    make_visitor: Callable[[], Visitor[Found]], filter_text: str, source: Source
-) -> Iterator[Found | Problem | _Counted | _Ended]:
-    visit, problem = make_visitor(), source.problem
-    candidates = _Candidates(source.path, is_wanted := parse_filter(filter_text, knows_stale=False))
+def _scan(make_visitor: Callable[[], Visitor[Found]], filter_text: str, source: Source) -> Iterator[_Event[Found]]:
+    visit, problem, counted = make_visitor(), source.problem, 0
+    candidates = Candidates(source.path, is_wanted := parse_filter(filter_text, knows_stale=False))
     try:
-        for logged in () if problem else candidates:
-            if logged is None:
-                yield candidates.take_count()
-            elif is_wanted(logged) and (found := visit(logged)) is not None:
-                yield found
+        for messages in () if problem else candidates:
+            for start in range(0, len(messages), _BATCH_SIZE):
+                wanted = is_wanted.select(messages[start : start + _BATCH_SIZE])
+                if found := [each for each in map(visit, wanted) if each is not None]:
+                    yield found
+            if candidates.count - counted >= _REPORT_EVERY:
+                yield _Counted(candidates.count - counted)
+                counted = candidates.count
     except CaptureError as error:
         problem = str(error)
-    yield candidates.take_count()
+    yield _Counted(candidates.count - counted)
     yield from map(Problem, candidates.warnings)
     yield _Ended(source, problem)
-
-
-class _Candidates:
-    """A capture's messages and markers in the file's order, without the classes that a filter rules out.
-
-    It reads a little ahead, for descriptions that come late. Now and then it yields None, for a report of progress.
-    """
-
-    def __init__(self, path: Path, is_wanted: Filter) -> None:
-        self.warnings: list[str] = []
-        self._path = path
-        self._is_wanted = is_wanted
-        self._read = self._reported = 0
-
-    def take_count(self) -> _Counted:
-        """Returns how many were read since the last call."""
-        count, self._reported = self._read - self._reported, self._read
-        return _Counted(count)
-
-    def __iter__(self) -> Iterator[LoggedMessage | None]:
-        file, number = str(self._path), -1
-        each: CapturedMessage | None = None
-        ahead: deque[LoggedMessage] = deque()
-        indexes: defaultdict[int, EntityIndex] = defaultdict(EntityIndex)
-        is_candidate: dict[type[Message] | None, bool] = {}
-
-        def add_marker(time: float, text: str) -> None:
-            ahead.append(LoggedMarker(number + 1, time, text, file, each))
-            self._read += 1
-
-        for number, each in enumerate(read_messages(self._path, self.warnings.append, add_marker)):
-            self._read += 1
-            time, direction, body, connection = each.time, each.direction, each.body, each.connection
-            kind, entities = identify(body, direction)[2], indexes[connection]
-            decoded = entities.add(number, time, direction, body) if entities.needs(kind) else None
-            if is_candidate.get(kind, True):
-                masked = without_password(body, direction)
-                logged = LoggedMessage(
-                    number, time, direction, masked, each.packet, None, 0.0, connection, file, entities, kind, decoded
-                )
-                if kind not in is_candidate:
-                    is_candidate[kind] = self._is_wanted.for_class_of(logged) is not False
-                if is_candidate[kind]:
-                    ahead.append(logged)
-            while ahead and (
-                number - ahead[0].number >= _MAX_LOOKAHEAD or abs(time - ahead[0].time) > LOOKAHEAD_SECONDS
-            ):
-                yield ahead.popleft()
-            if number % _REPORT_EVERY == 0:
-                yield None
-                for index in indexes.values() if number % _FORGET_EVERY == 0 else ():
-                    index.forget_before(number - _MAX_LOOKAHEAD)
-        yield from ahead

@@ -17,6 +17,8 @@ from multiprocessing import get_context, parent_process, resource_tracker
 from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
+from app.desktop.startup import starting_up
+
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
@@ -24,7 +26,7 @@ MAX_UNREAD_BYTES = 4 << 20
 """For each worker, how much may wait for the results of an earlier task."""
 _MAX_WORKERS = 60
 """Windows cannot wait for many more pipes at once."""
-_BATCH_SIZE = 200
+_BATCH_SIZE = 50
 _BATCH_SECONDS = 0.1
 _END = b""
 _END_COST = 1024
@@ -105,11 +107,13 @@ def _serve(connection: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the whole group, and the parent decides.
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     with suppress(EOFError, ConnectionError):
-        while True:
+        with starting_up():  # The first task's function imports most of what it needs.
             work, task = connection.recv()
+        while True:
             for batch in _batches(work(task)):
                 connection.send_bytes(pickle.dumps(batch))
             connection.send_bytes(_END)
+            work, task = connection.recv()
 
 
 def _exit_with_parent() -> None:
