@@ -66,6 +66,9 @@ class Tracking(WorldReader):
         if spawned.in_place and self._following(entity.guid):
             return
         position = physics.position
+        if position and not are_sane(*position.rotation):
+            # ACE can save a character so after turning it to face someone who stands on the very same spot.
+            position = position.replace(rotation=(1.0, 0.0, 0.0, 0.0))
         if position is None or not is_valid(position) or entity.carried:
             self._remove_body(entity.guid)
             return

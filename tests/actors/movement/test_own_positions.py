@@ -19,7 +19,7 @@ from protocol.messages.movement import (
     PlayerTeleport,
 )
 from protocol.messages.objects import SetState
-from tests.actors.rig import CELL, ME, creature, motion, position, running_rig
+from tests.actors.rig import CELL, ME, create, creature, motion, position, running_rig
 from tests.support.virtual_clock import VirtualLoop
 
 WALK_NORTH = MoveToPosition(cell=CELL, origin=(50, 60, 94), parameters=MoveParameters())
@@ -161,3 +161,10 @@ def test_any_order_of_positions_across_the_wrap_leaves_one_pose_and_the_right_re
     # A teleport with no reply due is reported by the heartbeat, which may fall in the same instant.
     assert replies == expected_replies or (not expected_replies and [x for x, _ in replies] == [expected_x])
     assert rig.where() == rig.sent[-1].position.origin == (expected_x, 50, 94)
+
+
+async def test_a_character_that_was_saved_with_no_heading_still_gets_a_body(rig):
+    described = create(ME, 70, 70, instance=1)
+    broken = described.physics.position.replace(rotation=(math.nan,) * 4)
+    await rig.tell(described.replace(physics=described.physics.replace(position=broken)), wait=0.5)
+    assert (rig.where(), rig.pose().heading) == ((70, 70, 94), 0)

@@ -48,7 +48,9 @@ class AllegianceDock(ListDock[AllegianceChanged]):
 
     def _oath(self) -> Swear | None:
         ours, player = self.state.allegiance, self.selected_player
-        return Swear(guid=player.guid) if player and not (ours and ours.patron) else None
+        if player is None or (ours and (ours.patron or any(each.guid == player.guid for each in ours.vassals))):
+            return None
+        return Swear(guid=player.guid)
 
     def _breach(self) -> BreakOath | None:
         ties = self.state.allegiance.ties if self.state.allegiance else ()
