@@ -114,11 +114,11 @@ def _formatter(annotation: Any, marks: Marks) -> Callable[[Any], str]:
 
 def _collection_formatter(annotation: Any, marks: Marks) -> Callable[[Any], str]:
     arguments = get_args(annotation)
-    if get_origin(annotation) is not tuple:
-        return partial(_format_table, _formatter(*unwrap(arguments[0])), _formatter(*unwrap(arguments[1])))
     if last_mark(Numbers, marks):
         format_number = _float_formatter(marks)
         return lambda vector: f"({', '.join(map(format_number, vector))})"
+    if get_origin(annotation) is not tuple:
+        return partial(_format_table, _formatter(*unwrap(arguments[0])), _formatter(*unwrap(arguments[1])))
     item, item_marks = unwrap(arguments[0])
     return list_formatter(item, _formatter(item, item_marks))
 

@@ -24,7 +24,7 @@ def give_rate(benchmark, what, **target):
 def test_decode(benchmark):
     bodies = [(record.body, record.direction) for record in read_capture(CAPTURE)]
     assert len(benchmark(lambda: [decode(*body) for body in bodies])) == MESSAGES
-    give_rate(benchmark, "Decoding message bodies", at_least=20_000)
+    give_rate(benchmark, "Decoding message bodies", at_least=60_000)
 
 
 def test_encode(benchmark):
@@ -35,7 +35,7 @@ def test_encode(benchmark):
 
 def test_read_capture(benchmark):
     assert len(benchmark(lambda: list(read_capture(CAPTURE)))) == MESSAGES
-    give_rate(benchmark, "`read_capture`, from the file to typed messages", at_least=10_000)
+    give_rate(benchmark, "`read_capture`, from the file to typed messages", at_least=30_000)
 
 
 @pytest.mark.parametrize("as_json", [False, True], ids=["plain", "json"])

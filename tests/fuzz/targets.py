@@ -43,6 +43,7 @@ from tests.fuzz.odd_messages import OddMessages
 from tests.protocol.test_capture import FORMS
 from tests.protocol.test_messages_properties import readable_bodies
 from tests.resources.dat_samples import CELL_RECORDS, PORTAL_RECORDS
+from tests.support.codec_agreement import assert_generated_code_agrees
 from tests.ui.scene.worlds import village
 
 _FILE = Path(tempfile.mkdtemp(prefix="acdream-fuzz-")) / "input"
@@ -116,7 +117,8 @@ def message(data):
     for direction in ("s2c", "c2s"):
         logged = LoggedMessage(0, 0.0, direction, without_password(data, direction))
         assert logged.as_text().isprintable()
-        json.dumps(logged.as_json(), allow_nan=False)
+        assert logged.as_json_text() == json.dumps(logged.as_json(), allow_nan=False)
+        assert_generated_code_agrees(data, direction)
         assert all(0 <= span.start <= span.end <= len(data) for span in field_spans(data, direction))
         if isinstance(logged.message, Message):
             logged.message.encode()

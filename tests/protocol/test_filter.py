@@ -209,3 +209,23 @@ def test_a_name_that_would_not_work_there_is_not_suggested(text, useless):
     with pytest.raises(FilterError) as raised:
         parse_filter(text, knows_stale=False)
     assert useless not in re.findall(r"[\w.]+", raised.value.reason)
+
+
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [
+        ("SetState", True),
+        ("UseItem or c2s", False),
+        ("not (0xF74B and s2c)", False),
+        ("game.name == Door", False),
+        ('"door"', False),
+        ("state & ETHEREAL", None),
+        ("not state & ETHEREAL", None),
+        ("wcid == 278 and UseItem", False),
+        ("wcid == 278 or SetState", True),
+    ],
+)
+def test_what_a_class_decides_is_known_without_decoding(text, answer):
+    logged = LOG[LABELS.index("state")]
+    assert parse_filter(text).for_class_of(logged) is answer
+    assert logged.decoded is None

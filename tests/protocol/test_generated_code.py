@@ -8,10 +8,12 @@ from typing import Annotated
 import pytest
 
 from protocol.codec import U8, Counted, Struct, declared_messages, decode
+from protocol.codec.display import format_record
 from protocol.codec.layout import layout_of
 from protocol.codec.reading import MAX_COMPILED_SIZE, READ_FAILURES, reader_of
+from protocol.codec.repeats import MAX_LISTS
 from protocol.messages.chat import SystemChat
-from protocol.messages.objects import Sound
+from protocol.messages.objects import Appearance, ObjDescEvent, PartSwap, Sound
 from tests.protocol.test_messages_properties import readable_bodies
 from tests.support.codec_agreement import assert_generated_code_agrees
 
@@ -51,6 +53,23 @@ def test_fields_may_have_the_names_that_generated_code_uses():
 
     record, end = reader_of(Clashing)(bytes([2, 1, 7, 2, 8, 9, 5]), 0)
     assert (record, end) == (Clashing(at=2, data=((7,), (8, 9)), values=5), 7)
+
+
+def test_a_list_that_comes_again_is_shared_and_one_that_only_starts_alike_is_not():
+    def parts(*models):
+        swaps = [PartSwap(part=0, model=0x01000000 + each) for each in models]
+        sent = ObjDescEvent(guid=1, appearance=Appearance(parts=swaps), instance_stamp=0, appearance_stamp=0)
+        received = decode(sent.encode(), "s2c")
+        assert received == sent
+        assert f"model=0x{swaps[-1].model:08X}}}]" in format_record(received)
+        return received.appearance.parts
+
+    assert parts(0x10000, 0x10001) is parts(0x10000, 0x10001)
+    assert parts(0x10000, 0x10001) != parts(0x10000, 0x10002)  # They differ only after their first six bytes.
+    first = parts(1)
+    for model in range(2, 2 * MAX_LISTS):
+        parts(model)
+    assert parts(1) is not first
 
 
 def test_a_message_too_long_for_generated_code_is_still_read():
