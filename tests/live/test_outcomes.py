@@ -1,7 +1,7 @@
 """Outcomes that only ACE's own timing shows. They need an administrator, and the classes that docs/testing.md lists."""
 
 import asyncio
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 import pytest
 
@@ -80,7 +80,8 @@ async def test_any_action_can_follow_a_potion_or_a_scroll_at_once(me):
     potions, scroll, apples = await made(me, "potion", 9), await made(me, "scroll"), had(me, "Apple")
     for then in (me.use(potions), me.drop(apples, 1), me.split(apples, 1), me.equip(had(me, "Wand")), me.cast(6)):
         await me.use(potions)
-        await then
+        with suppress(acdream.FizzledError):  # A spell fizzles by chance, and only once ACE has accepted the cast.
+            await then
     assert MagicUpdateSpell in map(type, (await me.use(scroll)).changes)
     await me.use(potions)
     await me.pick_up(await me.find("Apple"))
