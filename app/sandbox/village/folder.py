@@ -71,16 +71,23 @@ def _is_intact(folder: Path) -> bool:
 
 
 def _build_into(folder: Path) -> None:
-    """Builds the village, and moves each file into place atomically. Racing processes write the same bytes."""
+    """Builds the village, and moves each file into place atomically. Of racing processes, only the first does."""
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix="draft-") as name:
+        import portalocker
+
         from app.sandbox.village.art.build import write_village
 
         staging = Path(name)
         write_village(staging)
         (staging / _CHECKSUMS).write_bytes(_checksums(staging))
-        for each in (*_FILES, _CHECKSUMS):
-            (staging / each).replace(folder / each)
+        try:
+            with portalocker.Lock(folder / "lock"):  # Windows cannot replace a file that another process has open.
+                if not _is_intact(folder):
+                    for each in (*_FILES, _CHECKSUMS):
+                        (staging / each).replace(folder / each)
+        except portalocker.LockException as error:
+            raise OSError(f"cannot lock {folder}") from error
 
 
 def _clear_unused(folder: Path) -> None:
