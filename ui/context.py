@@ -3,10 +3,14 @@
 from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, TypeVar
 
+from pydantic import BaseModel
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu
 
+from actors.messages.movement import Escape
+from actors.messages.session import WorldReset
 from ui.bus import UiBus
+from ui.hud.panel import Panel, open_panels
 from ui.input.controls import Controls
 from ui.input.keymap import Action
 from ui.layout import Layout, Preset, Slot
@@ -17,6 +21,7 @@ if TYPE_CHECKING:
     from ui.scene.view import SceneView
 
 D = TypeVar("D", bound=QDockWidget)
+P = TypeVar("P", bound=Panel)
 
 _MENUS = ("&File", "&View", "Pa&nels", "&Keys", "&Probes", "Sand&box", "&Help")
 """The menus, in order. No mnemonic is a movement key, as Alt is held to sidestep."""
@@ -33,7 +38,8 @@ class WindowContext:
         self.world = world
         self.view = view
         self.settings = settings
-        self.controls = Controls(bus.send)
+        self.controls = Controls(self._send_from_key)
+        self._escape_handlers: list[Callable[[], bool]] = [self._dismiss_front_panel]
         self.layout = Layout(window)
         self._menus = {title.replace("&", ""): QMenu(title, window, toolTipsVisible=True) for title in _MENUS}
         for menu in self._menus.values():
@@ -47,6 +53,18 @@ class WindowContext:
         name = f"show_{title.lower().replace(' ', '_')}"
         self.bind("Panels", Action(name, title, (key,) if key else (), lambda: self.layout.toggle(dock)))
         return dock
+
+    def add_panel(self, panel: P) -> P:
+        """Puts a panel over the view, hidden until its `open` is called. It is hidden again when the world is reset."""
+        panel.setParent(self.view)
+        panel.hide()
+        self.view.installEventFilter(panel)
+        self.bus.on(WorldReset, lambda _: panel.hide())
+        return panel
+
+    def on_escape(self, handler: Callable[[], bool]) -> None:
+        """Offers Esc to `handler` before the panels and the game. It returns whether it had something to cancel."""
+        self._escape_handlers.insert(0, handler)
 
     def dock(self, kind: type[D]) -> D:
         dock = self.window.findChild(kind)
@@ -78,3 +96,12 @@ class WindowContext:
         """Registers actions that players can rebind. The Keys dialog lists them under the heading."""
         for action in actions:
             self.controls.keymap.add(heading, action)
+
+    def _send_from_key(self, message: BaseModel) -> None:
+        if not (isinstance(message, Escape) and any(handler() for handler in self._escape_handlers)):
+            self.bus.send(message)
+
+    def _dismiss_front_panel(self) -> bool:
+        if panels := open_panels(self.view):
+            panels[-1].dismiss()
+        return bool(panels)

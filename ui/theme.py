@@ -43,6 +43,9 @@ _LIGHT = _Theme(
 _STYLE = """
 QDockWidget {{ font-weight: bold; }}
 QDockWidget::title {{ background: {0.title}; padding: 4px 8px; }}
+QFrame[floating="true"] {{ background: {0.window}; border: 1px solid {0.line}; border-radius: 6px; }}
+#panelHeader {{ background: {0.title}; border-top-left-radius: 5px; border-top-right-radius: 5px; }}
+#panelHeader QLabel {{ font-weight: bold; }}
 QStatusBar::item {{ border: none; }}
 QStatusBar QLabel {{ padding: 1px 8px; }}
 QMenu {{ background: {0.title}; border: 1px solid {0.line}; }}
