@@ -1,10 +1,11 @@
 """Playback: replaces Session and its socket, and publishes a capture's messages at their times."""
 
+import math
 from collections.abc import Iterator
 
 from pydantic import BaseModel
 
-from actors.messages.session import Phase, PhaseChanged, Traffic
+from actors.messages.session import Phase, PhaseChanged, ServerTime, Traffic
 from actors.messages.world import Ignored
 from actors.movement.reports import PositionReport
 from actors.playback.placeholders import Placeholders
@@ -12,6 +13,9 @@ from actors.runtime.actor import Actor, handles
 from actors.runtime.bus import Bus
 from protocol.capture.log import MessageLog
 from protocol.messages.login import ServerName
+
+_CLOCK_INTERVAL = 5.0
+"""Seconds between readings of the server's clock."""
 
 
 class Playback(Actor):
@@ -23,6 +27,7 @@ class Playback(Actor):
         self.played = 0
         self._placeholders = Placeholders()
         self._server_name: ServerName | None = None
+        self._clock_read_at = -math.inf
 
     @property
     def deadline(self) -> float | None:
@@ -32,6 +37,8 @@ class Playback(Actor):
         yield PhaseChanged(phase=Phase.REPLAYING)
         if self._server_name:
             yield self._server_name
+        if self.log.clock_offset is not None:
+            yield ServerTime(seconds=self.now + self.log.clock_offset)
 
     def start(self) -> None:
         self.emit(PhaseChanged(phase=Phase.REPLAYING))
@@ -50,6 +57,9 @@ class Playback(Actor):
                 message=message,
             )
         )
+        if self.log.clock_offset is not None and logged.time >= self._clock_read_at + _CLOCK_INTERVAL:
+            self._clock_read_at = logged.time
+            self.emit(ServerTime(seconds=logged.time + self.log.clock_offset))
         for missed in self._placeholders.before(message):
             self.emit(missed)
         if isinstance(message, ServerName):

@@ -190,6 +190,8 @@ class MessageLog:
     def __init__(self, first: int = 0) -> None:
         self.first = first
         self.connection = 0
+        self.clock_offset: float | None = None
+        """What to add to a time to get the server's clock, if a capture has shown it."""
         self.entities = EntityIndex()
         self.stale: dict[int, str] = {}
         """Why the client ignored a message, by message number."""

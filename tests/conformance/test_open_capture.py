@@ -8,11 +8,14 @@ import pytest
 import acdream
 from actors.messages.interaction import Toast
 from actors.messages.replay import SaveReport
-from actors.playback import Playback
+from actors.messages.session import ServerTime
+from actors.playback import Moment, Playback, ReplayRunner
 from app.capture.recording.stretch import save_stretch
 from app.capture.replay import load_recording
 from app.capture.replay.view import watching_actors
 from app.game_data import NO_GAME_DATA
+from protocol.capture.reader import read_datagrams
+from protocol.link.packet import parse_packet, server_time_in
 from protocol.messages.appraisal import IdentifyObjectResponse
 from tests.support.outside_data import data_path
 from tests.support.replaying import watching_replay
@@ -115,6 +118,23 @@ def test_a_stretch_replays_to_the_same_world(source, start, academy, tmp_path):
         assert all(math.dist(view.pose_of(guid).point, pose.point) < 1 for guid, pose in poses(expected).items())
         for each in expected.enchantments:
             assert view.time_left(each.spell) == pytest.approx(expected.time_left(each.spell), abs=0.01)
+
+
+def test_a_replay_and_its_stretch_know_the_servers_clock(tmp_path):
+    def clock_at(messages, seconds):
+        runner = ReplayRunner(messages, lambda *_: [])
+        runner.advance(Moment(seconds))
+        return [each.seconds for each in runner.actor(Playback).current_state() if isinstance(each, ServerTime)]
+
+    packets = [(each.time, parse_packet(each.payload)) for each in read_datagrams(APPRAISING, pytest.fail)]
+    captured, reading = [(time, sync) for time, packet in packets if (sync := server_time_in(packet))][-1]
+    whole, at = load_recording(APPRAISING, pytest.fail).messages, captured - packets[0][0]
+    assert clock_at(whole, at) == pytest.approx([reading], abs=1)
+    request = SaveReport(path=tmp_path / "a.pcapng", stretch=(10, 15))
+    save_stretch(request, APPRAISING, whole, [], watching_actors(NO_GAME_DATA, has_window=False))
+    assert clock_at(load_recording(request.path, pytest.fail).messages, 2) == pytest.approx(
+        clock_at(whole, 12), abs=0.1
+    )
 
 
 async def test_a_replay_saves_a_scrubbed_stretch_but_never_over_itself(tmp_path):

@@ -8,7 +8,7 @@ import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from ipaddress import IPv4Address
-from itertools import chain, count
+from itertools import chain, count, islice
 from pathlib import Path
 
 from actors.messages.movement import Frame
@@ -30,6 +30,8 @@ from protocol.capture.opening import enclosing_archive, read_file
 from protocol.capture.scrubbing import Scrubbed
 from protocol.capture.writer import Entry, EntryKind
 from protocol.codec import Message
+from protocol.link.packet import TIME_SYNC, Flag, make_packet
+from protocol.link.server import SERVER_ID
 from protocol.messages.login import PingResponse
 from protocol.messages.objects import PlayerCreate
 from protocol.messages.properties import PublicUpdatePropertyString
@@ -115,9 +117,12 @@ def save_stretch(
     title = f"A stretch from {start:.3f} s of a longer capture: the messages at this instant sum up what came before"
     comments = [Marker(start, title), *(each for each in markers if start <= each.time <= end)]
     comments += [Marker(end, text) for text in (request.note.strip(), "End of the stretch") if text]
+    packets = _in_packets(start, summary, messages, range(first, last))
     entries = chain(
         (Entry(time, EntryKind.COMMENT, text.encode(errors="replace")) for time, text in comments),
-        _in_packets(start, summary, messages, range(first, last)),
+        islice(packets, 1),  # A reader knows the connection only from its first message on.
+        [] if messages.clock_offset is None else [_time_sync(start, start + messages.clock_offset)],
+        packets,
     )
     in_order = sorted(entries, key=lambda entry: entry.time)
     items = (entry._replace(time=began + entry.time).addressed(*_SERVER) for entry in in_order)
@@ -147,6 +152,11 @@ def _in_packets(start: float, summary: list[KeptMessage], messages: MessageLog, 
     for logged in map(messages.__getitem__, numbers):
         direction, queue = logged.direction, (logged.declared_as or PingResponse).queue
         yield from message_entries(logged.time, direction, next(counters[direction]), logged.body, queue)
+
+
+def _time_sync(time: float, server_time: float) -> Entry:
+    packet = make_packet({Flag.TIME_SYNC: TIME_SYNC.pack(server_time)})
+    return Entry(time, EntryKind.RECEIVED, packet._replace(sequence=1, id=SERVER_ID, iteration=1).encode())
 
 
 def _private_names(messages: MessageLog, known: PrivateNames | None) -> PrivateNames:

@@ -61,6 +61,8 @@ class ConnectionLog:
     def add(self, message: CapturedMessage) -> None:
         body = message.body
         self.messages.append(message.time, message.direction, body, message.packet, message.lateness)
+        if message.clock_offset is not None:
+            self.messages.clock_offset = message.clock_offset - self._shift
         if self.first_visible is None and body.startswith((_CREATE, _POSITION)):
             self.first_visible = message.time
         if body.startswith(_PLAYER):
