@@ -12,12 +12,13 @@ from protocol.codec.layout import last_mark, layout_of, unwrap
 from protocol.codec.marks import IS_GUID, Counted
 from protocol.messages.login import AccountBanned, AccountBoot, CharacterError, LoggedOff
 from protocol.messages.objects import ObjectDescription
+from protocol.messages.patching import DDDBegin
 
 FLOATS = (math.nan, math.inf, -math.inf, 3e38, -3e38, 9e5, -9e5, 1e-40, 0.0, -1.0, 1.0, 0.5, 191.99, 200.0, 5000.0)
 TEXTS = ("", " ", "<b>x</b><img src=x>", "{0} {sender} %s %1", "\0\x1b[2J\n\r\t", "+", "Zoë ²", "W" * 3000, "a " * 900)
 CELLS = (0, 1, 0xFFFFFFFF, 0xFFFF0001, 0xFEFE0040, 0x00000001, 0xA9B40000, 0xA9B40041, 0xA9B40100, 0xA9B4FFFE)
-FAREWELLS = (AccountBanned, AccountBoot, CharacterError, LoggedOff)
-"""They end the connection, as they should."""
+FAREWELLS = (AccountBanned, AccountBoot, CharacterError, DDDBegin, LoggedOff)
+"""They end the connection, as they should. A patch does so because the sandbox has no data to patch."""
 
 _SAMPLES = 40
 

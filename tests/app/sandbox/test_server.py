@@ -23,7 +23,7 @@ async def test_a_whole_visit(loss, delay, seed, caplog):
         door, taper = world.guid_of("Door"), world.guid_of("Prismatic Taper")
         at_door, at_taper = world.pose_of(door), world.pose_of(taper)
         alice.send(items.UseItem(guid=door), report(at_door._replace(y=at_door.y - 2)))
-        assert (await alice.expect(SetState, guid=door)).state == 0xC
+        assert (await alice.expect(SetState, guid=door)).state == 0x1000C
         alice.send(items.PutItemInContainer(guid=taper, container=alice.guid), report(at_taper))
         await alice.expect(PickupEvent, guid=taper)
         alice.send(login.LogOff())
