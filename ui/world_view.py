@@ -3,7 +3,7 @@
 from actors.messages.entity import Entity
 from actors.messages.game_data import GameDataKnown
 from actors.messages.inspector import Absence, AbsenceChanged, Inspected
-from actors.messages.interaction import SelectionChanged
+from actors.messages.interaction import SelectionChanged, TargetChanged
 from actors.messages.movement import Frame, ShapesKnown
 from actors.messages.session import WorldReset
 from actors.messages.social import Fellowship, FellowshipChanged
@@ -24,7 +24,7 @@ class WorldView:
         bus.on(EntityChanged, lambda message: self.entities.update({message.entity.guid: message.entity}))
         bus.on(EntityRemoved, lambda message: self.entities.pop(message.guid, None))
         bus.on(AbsenceChanged, self._on_absence_changed)
-        for kind in (Frame, Inspected, ShapesKnown, SelectionChanged, FellowshipChanged, GameDataKnown):
+        for kind in (Frame, Inspected, ShapesKnown, SelectionChanged, TargetChanged, FellowshipChanged, GameDataKnown):
             bus.on(kind, self._on_message)
 
     def _reset(self) -> None:
@@ -33,6 +33,8 @@ class WorldView:
         self.frame: Frame | None = None
         self.library: Library | None = None
         self.selection: int | None = None
+        self.target: int | None = None
+        """What to attack. It is the selected creature, and stays while an item is selected."""
         self.inspected = Inspected(guid=None)
         self.shapes = ShapesKnown(shapes=(), cells=())
         self.fellowship: Fellowship | None = None
@@ -48,6 +50,8 @@ class WorldView:
                 self.shapes = message
             case SelectionChanged():
                 self.selection = message.guid
+            case TargetChanged():
+                self.target = message.guid
             case FellowshipChanged():
                 self.fellowship = message.fellowship
                 self.fellows = frozenset(each.guid for each in (message.fellowship or Fellowship()).members)

@@ -5,23 +5,23 @@ from collections.abc import Iterator
 from pydantic import BaseModel
 
 from actors.messages.combat import (
-    AttackEnded,
-    AttackStarted,
+    Attacked,
     HealthMeasured,
     HealthWanted,
     MeasureHealth,
     SelectLastAttacker,
 )
 from actors.messages.entity import Kind, fraction
-from actors.messages.interaction import Select, SelectionChanged, Toast
+from actors.messages.interaction import Select, TargetChanged, Toast
+from actors.messages.movement import Frame
 from actors.messages.requests import Outcome
 from actors.messages.session import Phase, PhaseChanged, Send
-from actors.messages.world import EntityRemoved, PlayerKnown
+from actors.messages.world import PlayerKnown
 from actors.requests.policy import Order, Policy, Steps, request_steps
 from actors.requests.task import NO_ANSWER, RequestError, RequestTask, not_sent
 from actors.runtime.actor import WorldReader, handles
 from actors.runtime.bus import Bus
-from protocol.messages.combat import QueryHealth, UpdateHealth
+from protocol.messages.combat import DefenderNotification, EvasionDefenderNotification, QueryHealth, UpdateHealth
 from protocol.messages.properties import PrivateUpdatePropertyInstanceId
 
 _CURRENT_ATTACKER = 11
@@ -44,13 +44,15 @@ def _measure(request: MeasureHealth, task: RequestTask) -> Steps[float]:
 
 
 class Targets(WorldReader):
-    """Follows the health of the selection, or else of our target. Like the original client, it never queries NPCs."""
+    """Follows the health of the combat target. Like the original client, it never queries NPCs."""
+
+    latest_only = (Frame,)
 
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
         self._phase = Phase.CONNECTING
-        self._selected: int | None = None
-        self._attacked: int | None = None
+        self._frame: Frame | None = None
+        self._target: int | None = None
         self._last_attacker: int | None = None
         self._followed = 0
         self._latest: HealthMeasured | None = None
@@ -64,17 +66,12 @@ class Targets(WorldReader):
         self._phase = changed.phase
 
     @handles
-    def _on_selection_changed(self, changed: SelectionChanged) -> None:
-        self._selected = changed.guid
-        self._follow()
+    def _on_frame(self, frame: Frame) -> None:
+        self._frame = frame
 
     @handles
-    def _on_attack(self, event: AttackStarted | AttackEnded) -> None:
-        self._attacked = event.request.target if isinstance(event, AttackStarted) else None
-        self._follow()
-
-    @handles
-    def _on_entity_removed(self, _: EntityRemoved) -> None:
+    def _on_target_changed(self, changed: TargetChanged) -> None:
+        self._target = changed.guid
         self._follow()
 
     @handles
@@ -90,7 +87,30 @@ class Targets(WorldReader):
     @handles
     def _on_attacker(self, update: PrivateUpdatePropertyInstanceId) -> None:
         if update.key == _CURRENT_ATTACKER and update.value:
-            self._last_attacker = update.value
+            self._note_attacker(update.value)
+
+    @handles
+    def _on_blow(self, blow: DefenderNotification | EvasionDefenderNotification) -> None:
+        """A blow has only a name, and ACE gives the guid only when it changes. Of namesakes, the nearest is taken."""
+        last = self.entities.get(self._last_attacker)
+        if last and last.name == blow.name and not last.is_dead:
+            self._note_attacker(last.guid)
+        elif (nearest := self._nearest_called(blow.name)) is not None:
+            self._note_attacker(nearest)
+
+    def _nearest_called(self, name: str) -> int | None:
+        distances = {
+            each.guid: distance
+            for each in self.entities.values()
+            if each.name == name and each.kind in (Kind.MONSTER, Kind.PLAYER) and not each.is_dead
+            if self._frame and (distance := self._frame.distance(self.player, each.guid)) is not None
+        }
+        return min(distances, key=distances.__getitem__, default=None)
+
+    def _note_attacker(self, guid: int) -> None:
+        self._last_attacker = guid
+        if self._phase.is_playing:  # A replay's viewer chooses what is selected.
+            self.emit(Attacked(attacker=guid))
 
     @handles
     def _on_player_known(self, _: PlayerKnown) -> None:
@@ -104,8 +124,7 @@ class Targets(WorldReader):
             self.emit(Toast(text="No attacker is in sight"))
 
     def _follow(self) -> None:
-        candidates = (self.entities.get(guid) for guid in (self._selected, self._attacked))
-        wanted = next((each.guid for each in candidates if each and each.kind in (Kind.MONSTER, Kind.PLAYER)), 0)
+        wanted = self._target or 0
         if not self._phase.is_playing:
             self._followed = 0
         elif wanted != self._followed:

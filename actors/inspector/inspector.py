@@ -21,6 +21,7 @@ from actors.messages.inspector import (
     CORRECTIONS,
     EXISTENCE,
     IGNORED,
+    LOCK,
     MENTIONS,
     Absence,
     AbsenceChanged,
@@ -33,6 +34,7 @@ from actors.messages.inspector import (
     ServerPositionsWanted,
 )
 from actors.messages.interaction import Select, SelectionChanged
+from actors.messages.items import LOCKED_SOUND
 from actors.messages.movement import PositionCorrected
 from actors.messages.session import Traffic
 from actors.messages.world import BodyUpdate, Effect, EntityChanged, EntityRemoved, EntitySpawned, Ignored
@@ -43,7 +45,7 @@ from protocol.codec import Message
 from protocol.codec.cursor import FieldPath
 from protocol.messages.login import ServerReady
 from protocol.messages.movement import PlayerTeleport
-from protocol.messages.objects import ObjectDescription
+from protocol.messages.objects import ObjectDescription, Sound
 from protocol.messages.player import PlayerDescription
 
 MAX_ABSENT = 500
@@ -101,6 +103,9 @@ class Inspector(OnDemand):
         if isinstance(message, Message):
             for guid, path in mentioned_in(message).items():
                 self._mention(guid, _cause_of(traffic), path)
+        if isinstance(message, Sound) and message.sound == LOCKED_SOUND and message.guid in self._histories:
+            history = self._histories[message.guid]
+            self._store(message.guid, history.with_event(LOCK, _cause_of(traffic), ("sound",), "tried, and locked"))
 
     def _mention(self, guid: int, cause: Cause, path: FieldPath) -> None:
         field = ".".join(map(str, path))

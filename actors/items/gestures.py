@@ -4,8 +4,21 @@ from actors.items.moving import put
 from actors.items.policy import AT_ONCE, IN_TURN
 from actors.items.using import use
 from actors.messages.entity import Entity, Kind
-from actors.messages.interaction import Request, Verb
-from actors.messages.items import Drop, DropOn, Give, ItemIntent, Put, UseOn, is_container, usual_action
+from actors.messages.interaction import HoldTool, Request, Verb
+from actors.messages.items import (
+    Drop,
+    DropOn,
+    Equip,
+    Give,
+    ItemIntent,
+    Put,
+    UseOn,
+    UseTool,
+    can_use_on,
+    is_container,
+    is_tool,
+    usual_action,
+)
 from actors.messages.requests import Outcome
 from actors.messages.session import Phase
 from actors.messages.trade import StartTrade
@@ -37,19 +50,35 @@ def _act(request: Request, task: RequestTask) -> Steps[None]:
         yield from use(task, thing)
 
 
+@request_steps(AT_ONCE)
+def _use_tool(request: UseTool, task: RequestTask) -> Steps[None]:
+    task.world.emit(HoldTool(guid=task.own(request.guid).guid))
+    yield from ()
+
+
 @request_steps(IN_TURN)
 def _drop_on(request: DropOn, task: RequestTask) -> Steps[None]:
-    intent = _intent_of_drop(task.own(request.guid), task.world.entities.get(request.target or 0))
-    yield from task.run(intent)
+    if request.target == task.world.player and not task.world.inventory.find(request.guid):
+        yield from task.run(Put(guid=request.guid))
+    else:
+        target = None if request.target is None else task.entity(request.target)
+        yield from task.run(_intent_of_drop(task.own(request.guid), target, task.world.player))
 
 
-def _intent_of_drop(item: Entity, target: Entity | None) -> ItemIntent:
+def _intent_of_drop(item: Entity, target: Entity | None, player: int | None) -> ItemIntent:
+    """Only a drag onto the ground drops an item, and not a tool, which more likely just missed its target."""
+    if target and can_use_on(item, target):
+        return UseOn(guid=item.guid, target=target.guid)
     if target is None or target.loose:
+        if is_tool(item):
+            raise not_sent(f"Drag the {item.name} onto its target. To drop it, right-click it and choose Drop.")
         return Drop(guid=item.guid)
+    if target.guid == player:
+        if not item.game.valid_locations:
+            raise not_sent(f"The {item.name} cannot be worn or used on yourself.")
+        return Equip(guid=item.guid)
     if target.is_creature:
         return Give(guid=item.guid, target=target.guid)
-    if (item.game.target_type or 0) & target.game.item_type:
-        return UseOn(guid=item.guid, target=target.guid)
     if is_container(target) and not target.flags & DescriptionFlag.CORPSE:
         return Put(guid=item.guid, container=target.guid)
-    return Drop(guid=item.guid)
+    raise not_sent(f"The {item.name} cannot be used on the {target.name}.")

@@ -6,7 +6,18 @@ from actors.items.answers import answering_text, direct_answers, items_given, re
 from actors.items.policy import IN_TURN
 from actors.messages.entity import Entity, Kind
 from actors.messages.interaction import Request
-from actors.messages.items import Close, LeaveVendor, Open, Reply, Use, UseOn, VendorChanged, is_container, is_vendor
+from actors.messages.items import (
+    LOCKED_SOUND,
+    Close,
+    LeaveVendor,
+    Open,
+    Reply,
+    Use,
+    UseOn,
+    VendorChanged,
+    is_container,
+    is_vendor,
+)
 from actors.messages.requests import Outcome
 from actors.messages.session import Phase
 from actors.requests.action import ServerAction
@@ -25,7 +36,6 @@ REPLY_GAP = 2.0
 """Seconds of silence after which an NPC is taken to have finished. It pauses between lines, and marks no end."""
 MAX_REPLY = 30.0
 
-_LOCKED_SOUND = 0x94
 _NOT_USABLE, _TARGET_BITS = 0x1, 0xFFFF0000
 _PORTAL_REACH = 4.0
 """Metres beyond its use radius within which a teleport is a portal's doing."""
@@ -79,7 +89,7 @@ def _judge(task: RequestTask, thing: Entity, action: ServerAction, effect: Calla
 
     def is_locked() -> bool:
         """Everyone near hears a lock. A door also tells the one who tried it, and may yet open for another."""
-        has_rattled = any((each.guid, each.sound) == (thing.guid, _LOCKED_SOUND) for each in task.received(Sound))
+        has_rattled = any((each.guid, each.sound) == (thing.guid, LOCKED_SOUND) for each in task.received(Sound))
         return has_rattled and (thing.kind is not Kind.DOOR or bool(lock_notices()))
 
     def is_gone() -> bool:

@@ -83,6 +83,12 @@ class HealthMeasured(ActorMessage):
     fraction: float
 
 
+class Attacked(ActorMessage):
+    """A creature struck at us, or cast a harmful spell on us."""
+
+    attacker: int
+
+
 class SelectLastAttacker(ActorMessage):
     pass
 

@@ -17,7 +17,8 @@ EXISTENCE = "existence"
 IGNORED = "ignored"
 MENTIONS = "mentions"
 CORRECTIONS = "corrections"
-EVENTS = (EXISTENCE, CORRECTIONS, IGNORED, MENTIONS)
+LOCK = "lock"
+EVENTS = (EXISTENCE, CORRECTIONS, LOCK, IGNORED, MENTIONS)
 """The histories that list events, where an entry does not replace the one before it."""
 
 

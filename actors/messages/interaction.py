@@ -11,6 +11,8 @@ class Click(ActorMessage):
     ray: Ray
     double: bool = False
     examine: bool = False
+    name_plate: int | None = None
+    """The entity whose name was clicked. It is taken instead of what the ray hits."""
 
 
 class Picked(ActorMessage):
@@ -43,6 +45,23 @@ class SelectPrevious(ActorMessage):
 
 class SelectionChanged(ActorMessage):
     guid: int | None
+
+
+class TargetChanged(ActorMessage):
+    """The combat target: the creature last selected or attacked. It stays while an item or a door is selected."""
+
+    guid: int | None
+
+
+class HoldTool(ActorMessage):
+    """Makes the next thing that is clicked or selected the target of a tool. None puts the tool away."""
+
+    guid: int | None
+
+
+class ToolChanged(ActorMessage):
+    guid: int | None
+    """The tool that is waiting for its target."""
 
 
 class Verb(StrEnum):

@@ -19,8 +19,13 @@ from protocol.enums import DescriptionFlag, ItemType
 from protocol.messages.appraisal import ArmorProfile, CreatureProfile, IdentifyObjectResponse, WeaponProfile
 from protocol.messages.objects import GameDescription
 
+LOCKED_SOUND = 0x94
+"""The sound of someone trying a locked door or chest."""
+
 _NOTE_SELL_RATE = 1.15
 _LARGEST_PRICE = 2**32 - 1
+_NOT_USABLE, _USABLE_FROM_NEARBY, _NEEDS_TARGET = 0x1, 0x20, 0xFFFF0000
+"""Bits of a description's `usable`."""
 
 
 def takes_pack_slot(item: Entity) -> bool:
@@ -35,6 +40,21 @@ def is_container(entity: Entity) -> bool:
 
 def is_vendor(entity: Entity) -> bool:
     return bool(entity.flags & DescriptionFlag.VENDOR)
+
+
+def is_usable(entity: Entity) -> bool:
+    """Returns whether its description allows it to be used where it is. Most items must be picked up first."""
+    usable = entity.game.usable or 0
+    return not usable & _NOT_USABLE and bool(not entity.loose or usable & _USABLE_FROM_NEARBY)
+
+
+def is_tool(item: Entity) -> bool:
+    """Returns whether it is used on a target straight from a pack, as a key or a healing kit is."""
+    return bool((item.game.usable or 0) & _NEEDS_TARGET) and not item.game.valid_locations
+
+
+def can_use_on(tool: Entity, target: Entity) -> bool:
+    return is_tool(tool) and tool.guid != target.guid and bool((tool.game.target_type or 0) & target.game.item_type)
 
 
 def room_to_merge(source: Entity, target: Entity) -> int:
@@ -295,6 +315,10 @@ class UseOn(ItemIntent):
     target: int
 
 
+class UseTool(ItemIntent):
+    """Asks the player what to use a tool on."""
+
+
 class Open(ItemIntent):
     """Opens a door, a container or a vendor, unless it is open."""
 
@@ -354,10 +378,11 @@ class DragToWorld(ActorMessage):
 
     guid: int
     ray: Ray
+    name_plate: int | None = None
 
 
 class DropOn(Intent):
-    """Gives it to a creature, puts it in a chest, uses it on what it can be used on, or else drops it."""
+    """Uses it on what it suits, gives it to a creature, puts it on or in a chest, or drops it on the ground."""
 
     guid: int
     target: int | None
@@ -367,4 +392,6 @@ def usual_action(item: Entity, *, is_ours: bool) -> ItemIntent:
     """Returns the request for a double click on something in a pack or a chest, or on our body."""
     if item.wielder or not is_ours:
         return Put(guid=item.guid)
-    return Equip(guid=item.guid) if item.game.valid_locations else Use(guid=item.guid)
+    if item.game.valid_locations:
+        return Equip(guid=item.guid)
+    return UseTool(guid=item.guid) if is_tool(item) else Use(guid=item.guid)

@@ -245,19 +245,32 @@ async def test_packs_inside_each_other_and_wild_positions_do_no_harm(rig):
     assert [item.guid for item in seen[-1].inventory] == [3]
 
 
+A_KEY = {"usable": 0x200008, "target_type": ItemType.MISC}
+A_KIT = {"usable": 0x220008, "target_type": ItemType.CREATURE}
+A_DOOR = create(8, flags=STUCK | DescriptionFlag.DOOR)
+
+
 @pytest.mark.parametrize(
-    ("target", "action"),
+    ("item", "there", "target", "sent"),
     [
-        (create(8, flags=STUCK, item_type=ItemType.USELESS), DropItem(guid=7)),
-        (creature(8, 50, 52), GiveObjectRequest(target=8, guid=7, amount=4)),
-        (create(8, flags=STUCK | DescriptionFlag.DOOR), UseWithTarget(guid=7, target=8)),
-        (create(8, flags=STUCK, item_type=ItemType.CONTAINER), UseItem(guid=8)),
+        ({}, A_DOOR, None, [DropItem(guid=7)]),
+        ({}, create(8), 8, [DropItem(guid=7)]),
+        (A_KEY, creature(8, 50, 52), 8, [GiveObjectRequest(target=8, guid=7, amount=4)]),
+        (A_KEY, A_DOOR, 8, [UseWithTarget(guid=7, target=8)]),
+        (A_KEY, create(8, flags=STUCK, item_type=ItemType.CONTAINER), 8, [UseItem(guid=8)]),
+        (A_KIT, creature(8, 50, 52), 8, [UseWithTarget(guid=7, target=8)]),
+        (A_KIT, A_DOOR, ME, [UseWithTarget(guid=7, target=ME)]),
+        (A_KIT, A_DOOR, None, []),
+        (A_KIT, A_DOOR, 8, []),
+        ({}, A_DOOR, 8, []),
+        ({}, A_DOOR, ME, []),
+        ({}, A_DOOR, 9, []),
     ],
 )
-async def test_an_item_dragged_onto_the_landscape(rig, target, action):
-    await rig.tell(ours(7, stack_size=4, target_type=ItemType.MISC), target)
-    await rig.tell(DropOn(guid=7, target=8))
-    assert requests(rig) == [action]
+async def test_an_item_dragged_onto_the_landscape(rig, item, there, target, sent):
+    await rig.tell(ours(7, stack_size=4, **item), there)
+    await rig.tell(DropOn(guid=7, target=target))
+    assert (requests(rig), len(rig.toasts)) == (sent, 0 if sent else 1)
 
 
 async def test_logging_off_answers_every_request(rig):

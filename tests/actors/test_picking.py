@@ -127,7 +127,7 @@ async def test_a_drag_drops_on_what_is_under_the_pointer(rig):
     rig.bus.route(DropOn, drops.append)
     await rig.tell(create(7, 50, 60))
     await rig.tell(*(DragToWorld(guid=9, ray=ray) for ray in (click().ray, click(70).ray, ZERO_RAY)))
-    assert [(each.guid, each.target) for each in drops] == [(9, 7), (9, None), (9, None)]
+    assert [(each.guid, each.target) for each in drops] == [(9, 7), (9, None)]
 
 
 @pytest.mark.parametrize("world", [[], [create(7, 70, 60)]], ids=["no frame", "no body of ours"])
