@@ -5,11 +5,21 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from actors.character.bars import BarEdit, edited, edits_for, shortcut_slots
 from actors.character.enchantments import Enchantments
 from actors.character.stats import Bonus, StatCalculator, StatInputs, affects_one_skill, affects_stats
-from actors.messages.character import Enchantment, LifeChanged, PinSpell, Sheet, SheetChanged, Vital, Vitals
+from actors.messages.character import (
+    Enchantment,
+    LifeChanged,
+    PinSpell,
+    SetShortcut,
+    Sheet,
+    SheetChanged,
+    Vital,
+    Vitals,
+)
 from actors.messages.game_data import GameDataKnown
-from actors.messages.session import Send
+from actors.messages.session import Phase, PhaseChanged, Send, Traffic
 from actors.messages.world import AbilitiesChanged, PlayerKnown
 from actors.requests.sources import StateSource
 from actors.runtime.actor import handles
@@ -17,7 +27,6 @@ from actors.runtime.bus import Bus
 from physics.motion.abilities import Abilities, capacity, load
 from protocol.enums import AttributeId, SkillId, VitalId
 from protocol.messages import magic
-from protocol.messages.character import AddSpellFavorite, RemoveSpellFavorite
 from protocol.messages.player import PlayerDescription
 from protocol.messages.properties import (
     PrivateUpdateAttribute,
@@ -49,7 +58,7 @@ class Character(StateSource):
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
         self._rules = rules_of(None)
-        self._alive = True
+        self._alive, self._is_watching = True, False
         self._reset()
 
     def _reset(self) -> None:
@@ -104,6 +113,7 @@ class Character(StateSource):
             vitals=Vitals(*(Vital(each.current) for each in vitals)),
             spells=tuple(sorted(description.spells)),
             spell_bars=(options.first_spell_bar, *options.other_spell_bars),
+            shortcuts=shortcut_slots(options.shortcuts),
             enchantments=self._enchantments.all,
         )
         self._recalculate()
@@ -157,17 +167,21 @@ class Character(StateSource):
         self._set(spells=_without(self._sheet.spells, update.spell))
 
     @handles
-    def _pin(self, pin: PinSpell) -> None:
-        """Adds a spell to a spell bar or removes it, locally too, since the server never replies."""
-        bars = list(self._sheet.spell_bars)
-        bar = bars[pin.bar]
-        if pin.pinned and pin.spell not in bar and pin.spell in self._sheet.spells:
-            self.emit(Send(message=AddSpellFavorite(spell=pin.spell, index=len(bar), spell_bar=pin.bar)))
-            bars[pin.bar] = (*bar, pin.spell)
-        elif not pin.pinned and pin.spell in bar:
-            self.emit(Send(message=RemoveSpellFavorite(spell=pin.spell, spell_bar=pin.bar)))
-            bars[pin.bar] = _without(bar, pin.spell)
-        self._set(spell_bars=tuple(bars))
+    def _edit_bars(self, request: PinSpell | SetShortcut) -> None:
+        if not self._is_watching:
+            for edit in edits_for(request, self._sheet):
+                self.emit(Send(message=edit))
+                self._sheet = edited(self._sheet, edit)
+
+    @handles
+    def _on_phase_changed(self, changed: PhaseChanged) -> None:
+        self._is_watching = changed.phase is Phase.REPLAYING
+
+    @handles
+    def _on_traffic(self, traffic: Traffic) -> None:
+        """In a replay, follows the edits that the recorded client made to its bars."""
+        if self._is_watching and isinstance(traffic.message, BarEdit):
+            self._sheet = edited(self._sheet, traffic.message)
 
     @handles
     def _enchant(self, update: magic.MagicUpdateEnchantment | magic.MagicUpdateMultipleEnchantments) -> None:

@@ -11,6 +11,7 @@ from actors.messages.requests import Intent
 from protocol.enums import AttributeId, EnchantmentType, SkillId, Training, VitalId
 
 SPELL_BARS = 8
+SHORTCUTS = 18
 _FIRST_RANKED_SET_SPELL = 4730
 _TOP_SELF_AURAS = frozenset({4395, 4400, 4405, 4414, 4417, 4418})
 VITAE_SPELL = 666
@@ -128,6 +129,8 @@ class Sheet(NamedTuple):
     spell_bars: tuple[tuple[int, ...], ...] = ((),) * SPELL_BARS
     enchantments: tuple[Enchantment, ...] = ()
     """Every enchantment on us, including those that a stronger one overrides."""
+    shortcuts: tuple[int | None, ...] = (None,) * SHORTCUTS
+    """The guid in each slot of the shortcut bar. It stays there after the item has been used up."""
 
     @property
     def in_effect(self) -> tuple[Enchantment, ...]:
@@ -173,8 +176,17 @@ class Train(Intent):
 
 
 class PinSpell(ActorMessage):
-    """Puts a spell at the end of a spell bar, or takes it off. The server keeps the bars."""
+    """Puts a spell on a spell bar, or takes it off. The server keeps the bars."""
 
     spell: int
     bar: int = Field(ge=0, lt=SPELL_BARS)
     pinned: bool = True
+    index: int | None = Field(default=None, ge=0)
+    """Its place on the bar, to which it moves if it is there already. By default a new one goes at the end."""
+
+
+class SetShortcut(ActorMessage):
+    """Puts an item in a slot of the shortcut bar, or empties the slot. If it has a slot already, the two swap."""
+
+    index: int = Field(ge=0, lt=SHORTCUTS)
+    guid: int | None = Field(default=None, gt=0, le=0xFFFFFFFF)

@@ -5,13 +5,22 @@ import math
 
 import pytest
 
-from actors.messages.character import LifeChanged, PinSpell, Raise, SheetChanged, Train, Vital
+from actors.messages.character import LifeChanged, PinSpell, Raise, SetShortcut, SheetChanged, Train, Vital
 from actors.messages.requests import RequestFinished
+from actors.messages.session import Phase, PhaseChanged, Traffic
 from protocol.enums import AttributeId, SkillId, Training, VitalId
 from protocol.enums import EnchantmentType as Type
 from protocol.messages import magic, properties
-from protocol.messages.character import AddSpellFavorite, RaiseVital, RemoveSpellFavorite, TrainSkill
+from protocol.messages.character import (
+    AddShortcut,
+    AddSpellFavorite,
+    RaiseVital,
+    RemoveShortcut,
+    RemoveSpellFavorite,
+    TrainSkill,
+)
 from protocol.messages.login import ServerReady
+from protocol.messages.options import Shortcut
 from protocol.messages.player import Attributes, PlayerDescription
 from protocol.messages.properties import Attribute, PrivateUpdateAttribute2ndLevel, PrivateUpdatePropertyInt, Skill
 
@@ -164,3 +173,21 @@ async def test_spending_is_checked_first_and_confirmed_only_by_the_new_sheet(des
         TrainSkill(skill=21, credits=6),
     ]
     assert [each.outcome for each in described.seen[RequestFinished][4:]] == ["timed out", "answered"]
+
+
+async def test_shortcuts_swap_and_spells_move_with_the_messages_of_the_original(described):
+    await described.tell(*(SetShortcut(index=index, guid=guid) for index, guid in ((0, 70), (3, 71), (3, 71), (3, 70))))
+    assert described.sent_of(AddShortcut | RemoveShortcut)[2:] == [
+        *(RemoveShortcut(index=index) for index in (0, 3)),
+        *(AddShortcut(shortcut=Shortcut(index=index, guid=guid)) for index, guid in ((0, 71), (3, 70))),
+    ]
+    await described.tell(SetShortcut(index=0), *(PinSpell(spell=spell, bar=0, index=0) for spell in (27, 6, 27)))
+    assert (sheet(described).shortcuts[:4], sheet(described).spell_bars[0]) == ((None, None, None, 70), (27, 6))
+
+
+async def test_a_replay_follows_the_recorded_edits_of_the_bars_and_not_ours(described):
+    edits = [AddShortcut(shortcut=Shortcut(index=index, guid=70)) for index in (1, 99)]
+    edits += [AddSpellFavorite(spell=6, index=5, spell_bar=bar) for bar in (0, 99)]
+    recorded = [Traffic(direction="c2s", body=b"", message=edit) for edit in edits]
+    await described.tell(PhaseChanged(phase=Phase.REPLAYING), *recorded, SetShortcut(index=0, guid=71))
+    assert (sheet(described).shortcuts[:2], sheet(described).spell_bars[0]) == ((None, 70), (6,))

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import pytest
 
-from actors.messages.character import PinSpell
+from actors.messages.character import PinSpell, SetShortcut
 from actors.messages.combat import Cast
 from app.failures import DiedError, FizzledError, RefusedError
 from protocol.enums import CombatMode, Training
@@ -121,7 +121,7 @@ async def test_death_vitae_and_recalls(newcomer, me):  # noqa: F811
     assert math.dist(me.pose[1:3], start[1:3]) < 5
 
 
-async def test_spending_and_spell_bars_outlast_a_login(login, no_logged_errors):
+async def test_spending_spell_bars_and_shortcuts_outlast_a_login(login, no_logged_errors):
     name = "".join(random.choices(string.ascii_lowercase, k=9))
     login |= {"account": f"{login['account']}{name}", "character": name.title()}
     async with on_ace(**login) as player:
@@ -130,6 +130,10 @@ async def test_spending_and_spell_bars_outlast_a_login(login, no_logged_errors):
         await me.wait_until(lambda: me.character.total_experience >= 20000)
         for spell, pinned in ((FLAME_BOLT, True), (HEAL_SELF, True), (HARM_OTHER, True), (HEAL_SELF, False)):
             me.post(PinSpell(spell=spell, bar=1, pinned=pinned))
+        me.post(PinSpell(spell=HARM_OTHER, bar=1, index=0))
+        kit, wand, key = (me.carried(name).guid for name in ("Healing Kit", "Wand", "Key"))
+        for index, guid in ((0, kit), (17, wand), (4, key), (17, kit), (4, None)):
+            me.post(SetShortcut(index=index, guid=guid))
         assert (await me.train("Lockpick")).training is Training.TRAINED
         for stat in ("Endurance", "Health", "Lockpick"):
             raised = await me.raise_stat(stat, experience=2000)
@@ -137,5 +141,6 @@ async def test_spending_and_spell_bars_outlast_a_login(login, no_logged_errors):
         before = me.character
     async with on_ace(**login) as player:
         after = player.me.character
-        assert after.spell_bars[1] == before.spell_bars[1] == (FLAME_BOLT, HARM_OTHER)
+        assert after.spell_bars[1] == before.spell_bars[1] == (HARM_OTHER, FLAME_BOLT)
+        assert after.shortcuts == before.shortcuts == (wand, *[None] * 16, kit)
         assert (after.attributes, after.maxima, after.skills) == (before.attributes, before.maxima, before.skills)

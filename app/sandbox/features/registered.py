@@ -1,7 +1,18 @@
 """Every feature that handles client messages. Importing one registers its handlers."""
 
 # ruff: noqa: F401
-from app.sandbox.features import advancement, confirmations, creation, login, movement, recalls, teleport, use, vitals
+from app.sandbox.features import (
+    advancement,
+    confirmations,
+    creation,
+    login,
+    movement,
+    recalls,
+    shortcuts,
+    teleport,
+    use,
+    vitals,
+)
 from app.sandbox.features.chat import channels, commands, speech
 from app.sandbox.features.combat import attacks, death, magic, stances
 from app.sandbox.features.items import appraisal, consumables, containers, equipment, giving, moving, stacking, vendors
