@@ -8,6 +8,7 @@ from actors import combat, items, social
 from actors.actions.explainer import Explainer
 from actors.character import Character
 from actors.chat import Chat
+from actors.effects import Effects
 from actors.inspector.inspector import Inspector
 from actors.movement import MovementController, navigator  # noqa: F401  It registers its request.
 from actors.outbound import Heartbeat, Outbound
@@ -35,9 +36,23 @@ def game_actors(
         MovementController(bus, spectating=heartbeat is None),
         *([Outbound(bus, heartbeat)] if heartbeat else []),
         Picker(bus),
+        Effects(bus),
         Requests(bus),
         Chat(bus),
         *(actor(bus) for feature in (items, combat, social) for actor in feature.ACTORS),
         Inspector(bus),
         Explainer(bus),
+    ]
+
+
+def viewer_actors(bus: Bus, game_data: GameDataChoice) -> list[Actor]:
+    """Returns the actors that walk and inspect game data, without any that talk to a server."""
+    probes = Probes(bus, os.environ, asyncio.get_running_loop().time)
+    return [
+        probes,
+        GameDataFinder(bus, game_data),
+        WorldState(bus),
+        MovementController(bus),
+        Picker(bus),
+        Inspector(bus),
     ]

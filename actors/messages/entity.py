@@ -122,6 +122,9 @@ class Entity(ActorMessage):
     setup: int | None = None
     scale: float = 1.0
     motion_table: int | None = None
+    sound_table: int | None = None
+    effect_table: int | None = None
+    """With `sound_table`, the ids of the tables that replace its model's own."""
     placement: int | None = None
     """Which of its model's poses it takes when it is not animated: resting, in a hand, on a hook."""
     translucency: float = 0.0

@@ -30,6 +30,9 @@ class SavedServer(ActorMessage):
 class Preferences(ActorMessage):
     theme: Theme = Theme.DARK
     key_preset: KeyPreset = KeyPreset.DEFAULT
+    volume: int = Field(default=50, ge=0, le=100)
+    """In percent."""
+    muted: bool = False
     server_list: str = COMMUNITY_LIST
     layout: str = ""
     """The window's place and its docks, as Qt packs them."""

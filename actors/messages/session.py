@@ -19,6 +19,7 @@ class Phase(StrEnum):
     PORTAL_SPACE = "In portal space"
     IN_WORLD = "In the world"
     REPLAYING = "Replaying"
+    VIEWING = "Viewing game data, with no server"
     LOGGING_OFF = "Logging off"
     CLOSED = "Disconnected"
 

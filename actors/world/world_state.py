@@ -146,6 +146,8 @@ class WorldState(Actor):
             setup=physics.setup,
             scale=physics.scale if physics.scale and 0 < physics.scale <= LARGEST_SCALE else 1.0,
             motion_table=physics.motion_table or None,
+            sound_table=physics.sound_table or None,
+            effect_table=physics.effect_table or None,
             placement=physics.placement,
             translucency=fraction(physics.translucency),
             container=game.container or None,

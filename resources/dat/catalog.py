@@ -5,12 +5,14 @@ from typing import Any, NamedTuple
 
 from resources.dat.container import MAX_RECORD_BYTES, DatFile, Entry, FileKind
 from resources.dat.cursor import Cursor, Reader, reader_of
+from resources.dat.effects import ParticleEmitterInfo, PhysicsScript, PhysicsScriptTable
 from resources.dat.errors import LayoutError
 from resources.dat.interiors import EnvCell, Environment, LandBlockInfo, read_env_cell, read_land_block_info
 from resources.dat.land import LandBlock, Scene, read_land_block
 from resources.dat.meshes import GfxObj, GfxObjDegradeInfo, read_gfx_obj
 from resources.dat.models import Animation, MotionTable, Setup, read_animation, read_setup
 from resources.dat.region import REGION_ID, Region, read_region
+from resources.dat.sounds import SoundTable, Wave, read_wave
 from resources.dat.surfaces import (
     Palette,
     PalSet,
@@ -33,7 +35,7 @@ from resources.dat.tables import (
 
 ITERATION_ID = 0xFFFF0001
 MAX_STRUCTURED_BYTES = 8 << 20
-"""The size limit of every record but an image. Parsing takes many times a record's size in memory."""
+"""The size limit of every record but an image or a Wave. Parsing takes many times a record's size in memory."""
 
 Record = tuple[Any, ...]
 
@@ -84,11 +86,16 @@ _PORTAL_TYPES = (
     RecordType(RenderSurface, _from(0x06000000, 0x2000000), read_render_surface, max_bytes=MAX_RECORD_BYTES),
     RecordType(Surface, _from(0x08000000), read_surface, starts_with_id=False),
     RecordType(MotionTable, _from(0x09000000), reader_of(MotionTable)),
+    RecordType(Wave, _from(0x0A000000), read_wave, max_bytes=MAX_RECORD_BYTES),
     RecordType(Environment, _from(0x0D000000), reader_of(Environment)),
     RecordType(PalSet, _from(0x0F000000), reader_of(PalSet)),
     RecordType(GfxObjDegradeInfo, _from(0x11000000), reader_of(GfxObjDegradeInfo)),
     RecordType(Scene, _from(0x12000000), reader_of(Scene)),
     RecordType(Region, (REGION_ID,), read_region),
+    RecordType(SoundTable, _from(0x20000000), reader_of(SoundTable)),
+    RecordType(ParticleEmitterInfo, _from(0x32000000), reader_of(ParticleEmitterInfo)),
+    RecordType(PhysicsScript, _from(0x33000000), reader_of(PhysicsScript)),
+    RecordType(PhysicsScriptTable, _from(0x34000000), reader_of(PhysicsScriptTable)),
     RecordType(SkillTable, (SKILL_TABLE_ID,), reader_of(SkillTable)),
     RecordType(SpellTable, (SPELL_TABLE_ID,), read_spell_table),
     RecordType(ExperienceTable, (EXPERIENCE_TABLE_ID,), read_experience_table),
@@ -103,7 +110,7 @@ RECORDS = tuple(each.record for each in (*_PORTAL_TYPES, *_CELL_TYPES, _ITERATIO
 
 
 def type_of(file: DatFile, record_id: int) -> RecordType | None:
-    """Returns the type of the record with this id, or None for a type that is not supported, such as a sound."""
+    """Returns the type of the record with this id, or None for a type that is not supported, such as clothing."""
     record_id = int(record_id)  # A range searches itself one by one for an enum or a numpy integer.
     if record_id == ITERATION_ID:
         return _ITERATION

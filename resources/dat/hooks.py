@@ -55,8 +55,9 @@ class TableSound(NamedTuple):
 
 class TweakedSound(NamedTuple):
     wave: Id
-    priority: float
     probability: float
+    """ACE's loader calls this the priority, and the next field the probability."""
+    priority: float
     volume: float
 
 

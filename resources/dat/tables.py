@@ -98,7 +98,7 @@ class _LazySpells(Mapping[int, SpellRecord]):
         return len(self._starts)
 
 
-def _hash_table(cursor: Cursor, read: Reader[T]) -> Mapping[int, T]:
+def read_hash_table(cursor: Cursor, read: Reader[T]) -> Mapping[int, T]:
     """Reads a hash table. The upper 16 bits of its count are a number of buckets, which is ignored."""
     return MappingProxyType({cursor.u32(): read(cursor) for _ in cursor.checked_range(cursor.u32() & 0xFFFF)})
 
@@ -111,7 +111,8 @@ class SpellTable(NamedTuple):
 
 def read_spell_table(cursor: Cursor) -> SpellTable:
     spells = _LazySpells(cursor)
-    return SpellTable(spells, _hash_table(cursor, lambda _: _hash_table(cursor, lambda _: cursor.counted(Cursor.u32))))
+    sets = read_hash_table(cursor, lambda _: read_hash_table(cursor, lambda _: cursor.counted(Cursor.u32)))
+    return SpellTable(spells, sets)
 
 
 class Formula(NamedTuple):
@@ -143,7 +144,7 @@ class SkillRecord(NamedTuple):
 
 
 class SkillTable(NamedTuple):
-    skills: Annotated[Mapping[int, SkillRecord], lambda cursor: _hash_table(cursor, reader_of(SkillRecord))]
+    skills: Annotated[Mapping[int, SkillRecord], lambda cursor: read_hash_table(cursor, reader_of(SkillRecord))]
 
 
 class ExperienceTable(NamedTuple):

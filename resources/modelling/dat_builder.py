@@ -19,6 +19,7 @@ from resources.dat.meshes import (
     Shape,
 )
 from resources.dat.models import Animation, Pose, Setup, SetupDefaults, Sphere
+from resources.dat.region import REGION_ID
 from resources.dat.surfaces import PixelFormat, RenderSurface, Surface, SurfaceTexture, SurfaceType
 from resources.dat.writer import encode
 from resources.dat.writer.trees import BoundingSphere, Outline, drawing_tree
@@ -30,6 +31,7 @@ from resources.modelling.tables import OPENING, tabulate
 GFX_OBJS, SETUPS, ANIMATIONS, TEXTURES, IMAGES, SURFACES, ENVIRONMENTS, DEGRADES, SCENES = (
     prefix << 24 for prefix in (0x01, 0x02, 0x03, 0x05, 0x06, 0x08, 0x0D, 0x11, 0x12)
 )
+WAVES, SOUND_TABLES, EMITTERS, SCRIPTS = (prefix << 24 for prefix in (0x0A, 0x20, 0x32, 0x33))
 NO_DEFAULTS = SetupDefaults(0, 0, 0, 0, 0)
 
 _FIRST_AUTOMATIC_ID = 0x8000
@@ -56,7 +58,7 @@ class DatBuilder:
         return record_id
 
     def _id_for(self, record_id: int) -> int:
-        if record_id & 0xFFFFFF or record_id > SCENES:
+        if record_id & 0xFFFFFF or record_id == REGION_ID:
             return record_id
         self._counts[record_id] += 1
         return record_id + _FIRST_AUTOMATIC_ID + self._counts[record_id]
@@ -148,10 +150,10 @@ class DatBuilder:
         return self.add(record_id, setup._replace(**fields))
 
     def animation(self, frames: Array, hooks: Hooks = None) -> int:
-        """Adds an Animation and returns its id. Identical frames are stored only once."""
+        """Adds an Animation and returns its id. Identical animations are stored only once."""
         by_frame = tuple((hooks or {}).get(index, ()) for index in range(len(frames)))
         animation = Animation(0, None, frames.astype(np.float32), by_frame)
-        key = animation.frames.tobytes()
+        key = animation.frames.tobytes() + repr(by_frame).encode()
         if key not in self._animations:
             self._animations[key] = self.add(ANIMATIONS, animation)
         return self._animations[key]

@@ -194,13 +194,24 @@ PORTAL_RECORDS = {
     0x08000001: words(2, 0x05000001, 0) + floats(0, 0, 1),
     0x08000002: words(1) + bytes([22, 57, 111, 255]) + floats(0.5, 0, 1),
     0x09000001: motion_table(0x09000001),
-    0x0A000001: words(0x0A000001) + b"a sound",
+    0x0A000001: words(0x0A000001, 18, 4) + pack("2H2I3H", 1, 1, 11025, 22050, 2, 16, 0) + shorts(0, 1000),
     0x0D000001: environment(0x0D000001),
     0x0F000001: words(0x0F000001) + counted(words(0x04000001)),
+    0x10000001: words(0x10000001) + b"clothes",
     0x11000001: words(0x11000001) + counted(pack("II3f", 0x01000001, 1, 15, 30, 60)),
     0x12000001: words(0x12000001)
     + counted(words(0x02000001) + frame() + floats(0.5, 8, 8, 1, 2, 360, 0, 1) + words(0, 0, 1)),
     0x13000000: region(),
+    0x20000001: words(0x20000001, 0)
+    + counted(words(0) + floats(0, 1, 1))
+    + counted(words(0x42) + counted(words(0x0A000001) + floats(0.9, 0.5, 0.25)) + words(0)),
+    0x32000001: words(0x32000001, 0, 1, 3, 0, 0x01000001)
+    + pack("d3i3d", 0.05, 20, 2, 40, 3.0, 1.5, 0.25)
+    + floats(0, 0, 1, 0.1, 0.2, 0, 0, 2, 1, 1.5, 0, 0, -9, 1, 1, 0, 0, 0, 1, 1, 1, 2, 0.5, 0, 1, 0.125)
+    + words(1),
+    0x33000001: words(0x33000001)
+    + counted(pack("dIi2I", 0.5, 13, 0, 0x32000001, 0xFFFFFFFF) + frame() + words(7), pack("dIiI", 2.0, 15, 0, 7)),
+    0x34000001: words(0x34000001) + counted(words(0x8A) + counted(floats(1) + words(0x33000001))),
 }
 CELL_RECORDS = {
     0x01000100: env_cell(0x01000100),  # the portal file has this id too

@@ -14,6 +14,7 @@ from actors.messages.session import Traffic
 from protocol.character_options import changed_by
 from protocol.codec import Direction, Message
 from protocol.messages import appraisal, combat, decode, fellowship, items, login, magic, properties, social, vendors
+from protocol.messages.animation import PlayScriptId
 from protocol.messages.character import (
     ConfirmationRequest,
     ConfirmationResponse,
@@ -36,6 +37,7 @@ from protocol.messages.objects import (
     ParentEvent,
     PhysicsDescription,
     PickupEvent,
+    Script,
     SetState,
 )
 from protocol.messages.player import PlayerDescription
@@ -188,6 +190,8 @@ class Summary:
         match message:
             case login.ServerName():
                 return self._server, None
+            case Script() | PlayScriptId():  # Kept, it would play again as the report begins.
+                return None, None
             case ConfirmationRequest():
                 return self._character, message.type
             case vendors.ApproachVendor(vendor=guid):

@@ -12,6 +12,7 @@ from resources.dat.land import LandBlock
 from resources.dat.meshes import VERTEX_TYPE, GfxObj, Polygons, Shape, Vertices
 from resources.dat.models import Animation, Motion, Pose, Setup
 from resources.dat.region import HAS_SCENES, HAS_SOUNDS, Region
+from resources.dat.sounds import SoundTable, Wave
 from resources.dat.surfaces import Palette, RenderSurface, Surface
 from resources.dat.writer.record_writer import RecordWriter, writes
 
@@ -121,6 +122,19 @@ def _render_surface(out: RecordWriter, image: RenderSurface) -> None:
 def _palette(out: RecordWriter, palette: Palette) -> None:
     out.words(len(palette.colors))
     out.extend(palette.colors[:, [2, 1, 0, 3]].tobytes())
+
+
+@writes(Wave)
+def _wave(out: RecordWriter, wave: Wave) -> None:
+    out.words(len(wave.header), len(wave.data))
+    out.extend(wave.header + wave.data)
+
+
+@writes(SoundTable)
+def _sound_table(out: RecordWriter, table: SoundTable) -> None:
+    out.words(table.unused)
+    out.counted(table.unused_choices)
+    out.table(table.sounds)
 
 
 @writes(PartSwap)

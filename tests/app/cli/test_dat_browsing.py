@@ -27,7 +27,7 @@ def folder(tmp_path):
 
 
 def test_list_prints_every_record_or_one_type(acdream, folder):
-    assert len(acdream("dat", "list", folder).out.splitlines()) == 19 + 5 + 2
+    assert len(acdream("dat", "list", folder).out.splitlines()) == 24 + 5 + 2
     setups = [f"0x{key:08X}" for key in sorted(PORTAL_RECORDS) if key >> 24 == 2]
     for name in ("Setup", "setupmodel"):
         code, out, _ = acdream("dat", "list", folder, "--type", name)

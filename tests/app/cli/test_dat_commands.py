@@ -29,7 +29,7 @@ def test_check_counts_each_file_under_its_usual_name(acdream, folder):
     assert json.loads(out) == {
         "built": {"models": 3, "landblocks": 2, "cells": 1, "failed": 3},
         "files": {
-            "client_portal.dat": {"iteration": 5, "entries": 19, "parsed": 18, "failed": 0},
+            "client_portal.dat": {"iteration": 5, "entries": 24, "parsed": 23, "failed": 0},
             "client_cell_1.dat": {"iteration": 3, "entries": 5, "parsed": 5, "failed": 0},
             "client_highres.dat": {"iteration": 2, "entries": 2, "parsed": 2, "failed": 0},
         },
@@ -50,7 +50,7 @@ def test_check_lists_failures_up_to_a_limit_and_exits_1(acdream, tmp_path):
     broken = {0x02001000 + number: b"" for number in range(60)}
     code, out, _ = acdream("dat", "check", write_folder(tmp_path, PORTAL_RECORDS | broken, CELL_RECORDS))
     assert code == 1
-    assert "18 parsed, 60 failed" in out
+    assert "23 parsed, 60 failed" in out
     assert (out.count("cannot be read"), out.count("0x02001000")) == (50, 1)
     assert "and 10 more" in out
 
