@@ -1,15 +1,17 @@
 """Composes each render frame, doing all the work that needs neither Qt nor OpenGL."""
 
 import math
+from collections.abc import Callable
 from contextlib import nullcontext
 from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from actors.messages.effects import ScriptPlayed
 from actors.messages.game_data import GameDataKnown
 from actors.messages.movement import Frame
-from actors.messages.replay import ReplayProgress
+from actors.messages.replay import ReplayOpened, ReplayProgress
 from actors.messages.session import ServerTime, WorldReset
 from actors.messages.world import EntityChanged, EntityRemoved
 from physics.collision.sightline import sweep
@@ -20,6 +22,8 @@ from ui.scene.assets.daylight import moment_at
 from ui.scene.assets.geometry import Floats
 from ui.scene.assets.lamps import nearest_lamps
 from ui.scene.camera import CLOSE_BEHIND, OVERLOOKING, Camera, Mode, viewpoint
+from ui.scene.clock import SceneClock
+from ui.scene.effects.scripts import SoundCue
 from ui.scene.entities.bodies import Slots
 from ui.scene.entities.mesh_instances import MAX_BODIES
 from ui.scene.gpu.allocator import GpuAllocator
@@ -48,7 +52,7 @@ _VIEWING_DISTANCE = 9.0
 
 
 class SceneComposer:
-    def __init__(self, bus: UiBus, world: WorldView) -> None:
+    def __init__(self, bus: UiBus, world: WorldView, *, with_landscape: bool = True) -> None:
         self.camera = Camera(OVERLOOKING)  # Without game data there are no walls, so a wide view shows more.
         self.show_indicator = self.show_names = True
         self.time_of_day: float | None = None
@@ -56,12 +60,19 @@ class SceneComposer:
         self.sketches: dict[str, sketch.Sketch] = {}
         self.focus: Floats = np.zeros(3)
         """The point around which names, lamps and shadows are chosen: the followed feet, or the eye in flight."""
+        self.focus_cell = 0
         self.assets = self._without_data = SceneAssets(None)
+        self.focus_height = _FOCUS_HEIGHT
+        """How far above the followed feet the camera looks, in metres."""
+        self.clock = SceneClock()
+        self.on_sound: Callable[[SoundCue], object] = lambda _: None
+        """Called with each sound that a hook plays."""
+        self._with_landscape = with_landscape
         self.ground = GuessedGround()
         self._with_data: SceneAssets | None = None
         self._world = world
         self._movement: Frame | None = None
-        self._composed_at, self._age, self._clock, self._speed = -math.inf, 0.0, 0.0, 1.0
+        self._composed_at, self._age = -math.inf, 0.0
         self._target: tuple[Floats, float, int] | None = None
         """The position, heading and cell that the camera follows."""
         self._eye_cell = 0
@@ -72,7 +83,9 @@ class SceneComposer:
         bus.on(GameDataKnown, self._on_game_data)
         bus.on(WorldReset, self._on_world_reset)
         bus.on(ServerTime, self._on_server_time)
-        bus.on(ReplayProgress, self._on_replay_progress)
+        bus.on(ReplayOpened, lambda _: self.clock.await_replay())
+        bus.on(ReplayProgress, self.clock.follow)
+        bus.on(ScriptPlayed, self._on_script_played)
 
     @property
     def allocators(self) -> tuple[GpuAllocator, ...]:
@@ -107,25 +120,28 @@ class SceneComposer:
         if flying:
             cell = self._eye_cell if is_indoors(self._eye_cell) else outdoor_cell(*self.camera.eye[:2])
         assets.stream(cell, wait=settled)
-        instances.animate(movement, played, instantly=settled or not self._speed or assets.loading_screen)
+        self._animate(movement, played, settled)
         if assets.loading_screen:
             return self._empty_frame(viewport, LOADING, Pace.IDLING)
-        if settled:
-            instances.animator.finish()
         landscape = assets.landscape
         if landscape and landscape.streamer.lacks(cell >> 16):
             landscape = None
         other_storey = np.zeros(len(instances.bodies), bool) if landscape else self._update_ground(own, feet)
 
-        head = np.add(feet, (0, 0, _FOCUS_HEIGHT))
+        head = np.add(feet, (0, 0, self.focus_height))
         view = self.camera.follow(head, heading, seconds, aspect, lambda *ends: self._clearance(landscape, cell, *ends))
-        self.focus = view.eye if flying else feet
-        frame = RenderFrame(viewport, view, assets.allocator, instances.animator.poses, clock=self._clock)
+        self.focus, self.focus_cell = view.eye if flying else feet, cell
+        frame = RenderFrame(viewport, view, assets.allocator, instances.animator.poses, clock=self.clock.now)
         frame.origin = origin = np.array([*landblock_origin(outdoor_cell(*view.eye[:2]) >> 16), 0.0])
         if landscape:
             self._add_landscape(frame, landscape, cell)
         else:
             frame.grid = self.ground.centre, self.ground.vertices
+        if assets.effects and self.clock.is_set:
+            assets.effects.play_scenery(view.eye, frame.visibility)
+            if settled:  # Hooks may have asked for particles and parts.
+                assets.stream(cell, wait=True)
+            frame.particles = assets.effects.particles(view, frame.visibility, origin)
         inside_own = own if math.dist(view.eye, head) < _INSIDE_HEAD else None
         slots, near = self._add_bodies(frame, origin, other_storey, inside_own)
         if self.show_names:
@@ -137,7 +153,7 @@ class SceneComposer:
         if own is not None and instances.bodies.hidden[own] and not instances.bodies.presence[own]:
             frame.status = HIDDEN
         frame.version = instances.meshes.version, landscape.streamer.version if landscape else -1
-        frame.pace = self._pace(slots, near, own)
+        frame.pace = self._pace(frame, slots, near, own)
         return frame
 
     def _empty_frame(self, viewport: tuple[float, float], status: str, pace: Pace) -> RenderFrame:
@@ -148,21 +164,37 @@ class SceneComposer:
     def _tick(self, movement: Frame, now: float, settled: bool) -> tuple[float, float]:
         """Advances the clocks. Returns the seconds that have passed for the camera, and for the world."""
         passed, self._composed_at = min(now - self._composed_at, 60.0), now
-        self._age = self._age + passed * self._speed if movement is self._movement else 0.0
+        self._age = self._age + passed * self.clock.speed if movement is self._movement else 0.0
         self._movement = movement
-        if settled or not self._speed:
+        if settled or not self.clock.speed:
             self._age = max(self._age, movement.step)
-        played = 0.0 if settled else min(passed, _LONGEST_STEP) * self._speed
-        self._clock += played
+        played = 0.0 if settled else min(passed, _LONGEST_STEP) * self.clock.speed
+        self.clock.now += played
         return 60.0 if settled else min(passed, _LONGEST_STEP), played
 
-    def _pace(self, slots: Slots, near: Slots, own: int | None) -> Pace:
+    def _animate(self, movement: Frame, seconds: float, settled: bool) -> None:
+        instances, effects = self.assets.instances, self.assets.effects
+        instantly = settled or not self.clock.speed or self.assets.loading_screen
+        instances.animate(movement, seconds, instantly=instantly)
+        if settled:
+            instances.animator.finish()
+        if effects and self.clock.is_set:
+            effects.advance(self.clock.now, None if instantly else self.on_sound)
+            if settled:
+                effects.player.looks.finish()
+            effects.player.looks.advance(self.clock.now)
+
+    def _pace(self, frame: RenderFrame, slots: Slots, near: Slots, own: int | None) -> Pace:
         assets, animator, bodies = self.assets, self.assets.instances.animator, self.assets.instances.bodies
         busy = bodies.moving | (bodies.presence != bodies.drawn)
         moving = busy[slots].any() or (own is not None and busy[own]) or animator.changing(slots)
-        if not self.camera.settled or (self._speed and moving) or assets.backlog:
+        cycling, effects = animator.cycling(near), assets.effects
+        if effects:
+            moving = moving or effects.player.looks.changing or (effects.lively and bool(frame.particles.runs))
+            cycling = cycling or effects.running
+        if not self.camera.settled or (self.clock.speed and moving) or assets.backlog:
             return Pace.MOVING
-        return Pace.IDLING if assets.loading or (self._speed and animator.cycling(near)) else Pace.STILL
+        return Pace.IDLING if assets.loading or (self.clock.speed and cycling) else Pace.STILL
 
     def _add_landscape(self, frame: RenderFrame, landscape: Landscape, cell: int) -> None:
         scenery, mode = landscape.scenery, self.camera.mode
@@ -196,6 +228,8 @@ class SceneComposer:
         target = captions.mark_selection(frame, self._world, instances) if self.show_indicator else None
         frame.bodies = instances.meshes.draws(slots, ahead)
         frame.texels = instances.texels(slots, origin, faded=other_storey, tinted=target)
+        if self.assets.effects:
+            frame.texels = self.assets.effects.player.looks.added_to(frame.texels, slots, self.clock.now)
         standing = near[(bodies.casts_shadow & bodies.grounded & ~other_storey)[near]]
         frame.blob_shadows = shadows_of(bodies, standing, origin)
         frame.glows = glows_of(bodies, near, frame.view, origin)
@@ -205,7 +239,7 @@ class SceneComposer:
         if self._with_data is None or self._with_data.library is not event.library:
             if self._with_data:
                 self._with_data.loader.cancel_all()
-            self._with_data = SceneAssets(event.library)
+            self._with_data = SceneAssets(event.library, with_landscape=self._with_landscape)
             self.camera.reset(CLOSE_BEHIND)
         self.assets.clear()
         self.assets = self._with_data
@@ -215,12 +249,14 @@ class SceneComposer:
     def _on_server_time(self, time: ServerTime) -> None:
         self._server_time = time.seconds
 
-    def _on_replay_progress(self, replay: ReplayProgress) -> None:
-        self._speed = replay.speed if replay.playing else 0.0
+    def _on_script_played(self, played: ScriptPlayed) -> None:
+        if self.assets.effects:
+            self.assets.effects.play(played, played.time if self.clock.in_replay else None)
 
     def _on_world_reset(self, _: WorldReset) -> None:
         self.assets.clear()
-        self.assets, self._speed, self._server_time = self._without_data, 1.0, None
+        self.assets, self._server_time = self._without_data, None
+        self.clock.reset()
 
     def _follow(self, movement: Frame, own: int | None) -> tuple[Floats, float, int]:
         """Returns the position, heading and cell to follow: the player's, or else those of a central body."""

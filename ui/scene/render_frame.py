@@ -17,6 +17,7 @@ from ui.scene.assets.geometry import VERTEX, Floats
 from ui.scene.assets.lamps import NO_LAMPS
 from ui.scene.assets.sky import NO_SKY, Sky
 from ui.scene.camera import Viewpoint
+from ui.scene.effects.pool import NO_PARTICLES, Particles
 from ui.scene.entities.animator import PoseBuffer
 from ui.scene.gpu.allocator import Draws, GpuAllocator
 from ui.scene.indicator import WHITE, Color, Point, Triangle
@@ -74,6 +75,7 @@ class RenderFrame:
     blob_shadows: NDArray[np.void] = field(default_factory=_no_vertices)
     """The round shadows under bodies."""
     glows: NDArray[np.void] = field(default_factory=_no_vertices)
+    particles: Particles = NO_PARTICLES
     lines: NDArray[np.void] = field(default_factory=_no_vertices)
     labels: list[Label] = field(default_factory=list)
     """The text labels, most important first."""
@@ -101,11 +103,14 @@ class RenderFrame:
         return Ray((x, y, z), ray.direction)
 
     def looks_like(self, other: "RenderFrame") -> bool:
-        return self.looks_like_but_for_poses(other) and self.texels.tobytes() == other.texels.tobytes()
+        return self.looks_like_but_for_poses(other) and self._poses() == other._poses()
 
     def looks_like_but_for_poses(self, other: "RenderFrame") -> bool:
         same_objects = all(map(operator.is_, self._shared_objects(), other._shared_objects()))
         return same_objects and self._values() == other._values()
+
+    def _poses(self) -> tuple[bytes, bytes]:
+        return self.texels.tobytes(), self.particles.vertices.tobytes()
 
     def _shared_objects(self) -> tuple[object, ...]:
         return self.allocator, self.daylight, self.sky, self.grid and self.grid[1]

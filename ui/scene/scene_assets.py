@@ -1,5 +1,6 @@
 """Everything that the scene has loaded from one set of game data, or without any."""
 
+from collections.abc import Callable
 from concurrent.futures import wait as wait_for
 from functools import partial
 
@@ -7,9 +8,11 @@ from resources.library import Library
 from ui.scene.assets.daylight import Daylight, Moment, daylight_of, weather_of
 from ui.scene.assets.detail import DetailTextures
 from ui.scene.assets.geometry import Geometry
-from ui.scene.assets.landblocks import Fixture
+from ui.scene.assets.landblocks import Contents, Fixture
 from ui.scene.assets.materials import MaterialLoader
 from ui.scene.assets.sky import Sky, sky_models, sky_of
+from ui.scene.effects.emitters import ParticleKinds
+from ui.scene.effects.scene_effects import SceneEffects
 from ui.scene.entities.instances import EntityInstances
 from ui.scene.entities.model_cache import ModelCache
 from ui.scene.gpu.allocator import GpuAllocator
@@ -62,13 +65,13 @@ class Landscape:
             self._sky = moment, daylight, sky_of(self._sky_models or {}, weather, moment.time_of_day, daylight)
         return self._sky[1:]
 
-    def fixtures(self) -> dict[int, tuple[int, Fixture]]:
-        """Returns the loaded fixtures with their landblocks, keyed by unique negative ids."""
+    def fixtures(self, of: Callable[[Contents], tuple[Fixture, ...]]) -> dict[int, tuple[int, Fixture]]:
+        """Returns one list of each loaded landblock's fixtures, with their landblocks, keyed by unique negative ids."""
         return {
             -(number << 18 | tier << 16 | landblock): (landblock, fixture)
             for tier in (Tier.OUTDOORS, Tier.INDOORS)
             for landblock, prepared, _ in self.streamer.ready(tier)
-            for number, fixture in enumerate(prepared.contents.fixtures)
+            for number, fixture in enumerate(of(prepared.contents))
         }
 
 
@@ -78,19 +81,26 @@ def _load_sky(library: Library, allocator: GpuAllocator, loader: Loader) -> tupl
 
 
 class SceneAssets:
-    def __init__(self, library: Library | None) -> None:
+    def __init__(self, library: Library | None, *, with_landscape: bool = True) -> None:
         self.library = library
         self.loader, self.allocator = Loader(), GpuAllocator()
-        self.landscape = Landscape(library, self.allocator, self.loader) if library else None
+        self.landscape = Landscape(library, self.allocator, self.loader) if library and with_landscape else None
         self._model_cache = ModelCache(library, self.allocator, self.loader)
         self.instances = EntityInstances(self.allocator, self._model_cache, has_data=library is not None)
+        self.effects = library and SceneEffects(
+            library, self.instances, ParticleKinds(library, self.allocator, self.loader)
+        )
         self.loading_screen = False
         """True from arriving where nothing is loaded until all that can be seen of that landblock has."""
         self._fixtures_version = -1
 
     @property
     def loading(self) -> bool:
-        return self.instances.meshes.busy or bool(self.landscape and self.landscape.busy)
+        return any(each and each.busy for each in (self.instances.meshes, self.landscape, self._particle_kinds))
+
+    @property
+    def _particle_kinds(self) -> ParticleKinds | None:
+        return self.effects.kinds if self.effects else None
 
     @property
     def backlog(self) -> bool:
@@ -100,15 +110,17 @@ class SceneAssets:
     def clear(self) -> None:
         """Removes all bodies. Loaded assets stay, since a replay resets the world at every seek."""
         self.instances.clear()
+        if self.effects:
+            self.effects.clear()
         self._fixtures_version = -1
 
     def stream(self, cell: int, *, wait: bool) -> None:
         """Loads around a cell and uploads one frame's worth. With `wait`, blocks until all is loaded."""
         self._take_loaded(cell, unlimited=wait or self.loading_screen)
         while wait and self.loading:
-            self._model_cache.wait()
-            if self.landscape:
-                self.landscape.wait()
+            for each in (self._model_cache, self.landscape, self._particle_kinds):
+                if each:
+                    each.wait()
             self._take_loaded(cell, unlimited=True)
 
     def _take_loaded(self, cell: int, *, unlimited: bool) -> None:
@@ -120,5 +132,9 @@ class SceneAssets:
             self.loading_screen = not all(progress) if self.loading_screen else not any(progress)
             if self._fixtures_version != landscape.streamer.version:
                 self._fixtures_version = landscape.streamer.version
-                self.instances.set_fixtures(landscape.fixtures())
+                self.instances.set_fixtures(landscape.fixtures(lambda each: each.fixtures))
+                if self.effects:
+                    self.effects.set_scenery(landscape.fixtures(lambda each: each.scripted))
         self.instances.meshes.take_loaded()
+        if self.effects:
+            self.effects.kinds.take_loaded()

@@ -17,12 +17,13 @@ _SPARKS, _MAX_SPARKLING = 14, 16
 
 
 def shadows_of(bodies: Bodies, slots: Slots, origin: Floats) -> NDArray[np.void]:
-    radii = (bodies.shadow * bodies.scale * bodies.presence * bodies.opacity)[slots]
+    radii = (bodies.shadow * bodies.scale * bodies.presence * bodies.opacity * (1 - bodies.faded))[slots]
     return _patches(bodies.position.take(slots, axis=0) - origin, radii, _SHADOW, _LEVEL)
 
 
 def glows_of(bodies: Bodies, slots: Slots, view: Viewpoint, origin: Floats) -> NDArray[np.void]:
-    slots = slots[(bodies.glows | (bodies.presence < 1))[slots]]
+    """Returns halos, for bodies with no effect script of their own, and the sparks of those that are fading."""
+    slots = slots[((bodies.glows & ~bodies.has_script) | (bodies.presence < 1))[slots]]
     if not len(slots):
         return np.empty(0, VERTEX)
     feet, heights = bodies.position[slots] - origin, bodies.high[slots, 2] * bodies.scale[slots]

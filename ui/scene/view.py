@@ -9,6 +9,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 from vispy import app
 
+from actors.messages.effects import ScriptPlayed
 from actors.messages.game_data import GameDataKnown
 from actors.messages.interaction import SelectionChanged
 from actors.messages.movement import Frame
@@ -28,7 +29,10 @@ _IDLE_SHARE = 0.25
 """The largest fraction of time spent on drawing idle animation, such as a portal's whirl."""
 _DPI = 96
 """An unused value for the canvas. Without one, vispy runs other programs to find the screen's DPI."""
-_CHANGES = Frame, EntityChanged, EntityRemoved, GameDataKnown, ReplayProgress, SelectionChanged, ServerTime, WorldReset
+_CHANGES = (
+    Frame, EntityChanged, EntityRemoved, GameDataKnown, ReplayProgress, ScriptPlayed, SelectionChanged, ServerTime,
+    WorldReset,
+)  # fmt: skip
 """The messages that may change the picture."""
 
 
@@ -37,11 +41,11 @@ class SceneView(QWidget):
     """Emitted after each frame, with the seconds of this thread's CPU time spent composing and drawing it."""
     camera_changed = Signal()
 
-    def __init__(self, bus: UiBus, world: WorldView, *, antialias: bool) -> None:
+    def __init__(self, bus: UiBus, world: WorldView, *, antialias: bool, with_landscape: bool = True) -> None:
         super().__init__()
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(320, 240)
-        self.composer = SceneComposer(bus, world)
+        self.composer = SceneComposer(bus, world, with_landscape=with_landscape)
         config = {"samples": 4 if antialias else 0, "stencil_size": 8}
         self.canvas = app.Canvas(app="pyside6", parent=self, vsync=True, autoswap=False, config=config, dpi=_DPI)
         self.canvas.events.draw.connect(self._on_draw)

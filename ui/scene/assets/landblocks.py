@@ -22,6 +22,7 @@ from ui.scene.assets.lamps import NO_LAMPS, lamps_of
 from ui.scene.assets.levels import groups_of, tile_of
 from ui.scene.assets.materials import MaterialLoader
 from ui.scene.assets.placeholders import rubble
+from ui.scene.assets.scripts import default_script_of
 from ui.scene.assets.triangles import UntexturedMesh, levels_of, triangulate_cell, triangulate_level, triangulate_mesh
 
 MAX_VERTICES = 3_000_000
@@ -35,7 +36,7 @@ _UPRIGHT = 0.01
 
 
 class Fixture(NamedTuple):
-    """Animated scenery: an object whose Setup has a default animation, and which is therefore drawn as a body."""
+    """Scenery whose Setup has a default animation or a default script."""
 
     placement: Placement
     cell: int
@@ -46,7 +47,10 @@ class Contents(NamedTuple):
     pieces: tuple[Geometry, ...]
     """The static geometry, split up for uploading. Indoors, a run's group is its cell id; outdoors, see `levels`."""
     fixtures: tuple[Fixture, ...] = ()
+    """The animated objects, which are drawn as bodies."""
     lamps: Floats = NO_LAMPS
+    scripted: tuple[Fixture, ...] = ()
+    """The static objects that have default scripts."""
 
 
 class _Source(NamedTuple):
@@ -120,6 +124,7 @@ class _LandblockBuilder:
         self._models: dict[tuple[int, bool, bool], list[tuple[Part, list[Degrade]]] | None] = {}
         built = built or Contents(())
         self._pieces, self._fixtures, self._lamps = list(built.pieces), list(built.fixtures), [built.lamps]
+        self._scripted = list(built.scripted)
 
     def place(self, placement: Placement, cell: int, *, is_building: bool = False) -> None:
         matrix, (east, north, _) = placement.matrix, placement.frame.origin
@@ -133,6 +138,8 @@ class _LandblockBuilder:
         if setup and setup.defaults.animation and abs(matrix[2, :2]).max() < _UPRIGHT and not is_building:
             self._fixtures.append(Fixture(placement, cell))
             return
+        if default_script_of(self._library, setup):
+            self._scripted.append(Fixture(placement, cell))
         for part, levels in parts:
             placed = matrix @ part.matrix
             groups = [(levels[0], cell)] if cell else groups_of(east, north, levels, math.hypot(*placed[:3, 2]))
@@ -173,7 +180,7 @@ class _LandblockBuilder:
                 builder.add(mesh, matrices[batch], groups[batch], divmod(self._landblock, 256))
         self._materials.pause()
         pieces.append(builder.finish(self._materials.take_textures()))
-        return Contents(tuple(pieces), tuple(self._fixtures), np.vstack(self._lamps))
+        return Contents(tuple(pieces), tuple(self._fixtures), np.vstack(self._lamps), tuple(self._scripted))
 
     def _parts(self, model: int, is_building: bool, *, all_levels: bool) -> list[tuple[Part, list[Degrade]]] | None:
         """Returns a model's parts with their levels of detail, and triangulates those. None if any is damaged."""

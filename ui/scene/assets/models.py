@@ -1,7 +1,7 @@
 """Builds an entity's model from its parts, the server's changes to its appearance, and the items that it holds."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from ui.scene.assets.geometry import Floats, Geometry, GeometryBuilder, Mesh
 from ui.scene.assets.lamps import NO_LAMPS, lamps_of
 from ui.scene.assets.materials import MaterialLoader, recolor_of
 from ui.scene.assets.motions import MotionSet, motion_set_of, resting_pose
+from ui.scene.assets.scripts import HeldScript, default_script_of, rigid_mounts
 from ui.scene.assets.triangles import triangulate_mesh
 
 MAX_PARTS = 255
@@ -28,6 +29,8 @@ class ModelSpec(NamedTuple):
     motion_table: int | None = None
     placement: int | None = None
     held: tuple["Held", ...] = ()
+    hooked_parts: tuple[tuple[int, int], ...] = ()
+    """The parts that hooks have replaced, each with its new GfxObj."""
 
 
 class Held(NamedTuple):
@@ -46,6 +49,10 @@ class Model:
     high: Floats
     """With `low`, the corners of the model's bounding box at rest."""
     lamps: Floats
+    setup: int = 0
+    script: int = 0
+    """The Setup's default script, or 0."""
+    held_scripts: tuple[HeldScript, ...] = ()
 
 
 def model_from(geometry: Geometry, motions: MotionSet, lamps: Floats = NO_LAMPS) -> Model:
@@ -66,13 +73,15 @@ def model_of(materials: MaterialLoader, spec: ModelSpec) -> Model | None:
         library.report(error)
         materials.atlas.release(materials.take_textures())
         return None
+    scripts: list[HeldScript] = []
     for held in spec.held:
         try:
-            _add_held(materials, builder, setup, held)
+            scripts += _add_held(materials, builder, setup, held)
         except DatError as error:
             library.report(error)
     motions = motion_set_of(library, setup and spec.setup, spec.motion_table, spec.placement)
-    return model_from(builder.finish(materials.take_textures()), motions, lamps_of(setup, np.eye(4)))
+    model = model_from(builder.finish(materials.take_textures()), motions, lamps_of(setup, np.eye(4)))
+    return replace(model, setup=spec.setup, script=default_script_of(library, setup), held_scripts=tuple(scripts))
 
 
 def _setup(materials: MaterialLoader, spec: ModelSpec) -> Setup | None:
@@ -84,7 +93,8 @@ def _setup(materials: MaterialLoader, spec: ModelSpec) -> Setup | None:
 
 
 def _parts(materials: MaterialLoader, spec: ModelSpec, setup: Setup | None) -> Iterator[tuple[Mesh, Floats]]:
-    swapped, recolor = {swap.part: swap.model for swap in spec.appearance.parts}, recolor_of(spec.appearance)
+    swapped = {swap.part: swap.model for swap in spec.appearance.parts} | dict(spec.hooked_parts)
+    recolor = recolor_of(spec.appearance)
     for part, mesh_id in enumerate(setup.parts if setup else (spec.setup,)):
         untextured, surfaces = triangulate_mesh(materials.library, swapped.get(part, mesh_id), False)
         swaps = {swap.old: swap.new for swap in spec.appearance.textures if swap.part == part}
@@ -92,12 +102,17 @@ def _parts(materials: MaterialLoader, spec: ModelSpec, setup: Setup | None) -> I
         yield materials.apply(untextured, surfaces, swaps, recolor), np.diag([*scale, 1.0])
 
 
-def _add_held(materials: MaterialLoader, builder: GeometryBuilder, holder: Setup | None, held: Held) -> None:
-    """Adds a held item's meshes to the holder's part that holds it, so that they move together."""
+def _add_held(
+    materials: MaterialLoader, builder: GeometryBuilder, holder: Setup | None, held: Held
+) -> list[HeldScript]:
+    """Adds a held item's meshes to the holder's part that holds it, so that they move together. Returns its scripts."""
     grip = holder.holding.get(held.location) if holder else None
     if holder is None or grip is None or not 0 <= grip.part < len(holder.parts) or not is_valid_frame(grip.frame):
-        return
+        return []
     setup = _setup(materials, held.spec)
     in_hand, poses = matrix_of(grip.frame, held.scale), resting_pose(setup, held.spec.placement).matrices[0]
     for (mesh, scaling), pose in zip(list(_parts(materials, held.spec, setup)), poses, strict=True):
         builder.add(mesh, [in_hand @ np.vstack([pose, (0, 0, 0, 1)]) @ scaling], [0], (grip.part, 0))
+    if not (script := default_script_of(materials.library, setup)):
+        return []
+    return [HeldScript(held.location, held.spec.setup, script, rigid_mounts(grip.part, matrix_of(grip.frame), poses))]

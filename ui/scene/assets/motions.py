@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from protocol.enums import Command
+from resources.dat.hooks import Hook
 from resources.dat.models import Animation, Clip, Motion, MotionTable, Setup, motion_key
 from resources.library import Library
 from resources.world.placements import RESTING
@@ -30,6 +31,8 @@ _COMMON = (Command.READY, Command.WALK_FORWARD, Command.RUN_FORWARD, Command.TUR
 class BakedAnimation:
     matrices: NDArray[np.float32]
     """The transform of every part in every frame: frames x parts x 3 x 4."""
+    hooks: tuple[tuple[int, Hook], ...] = ()
+    """Each hook with its frame, in order."""
 
 
 class Segment(NamedTuple):
@@ -40,6 +43,12 @@ class Segment(NamedTuple):
     length: int
     rate: float
     """Frames a second. A negative rate runs from the last frame to the first."""
+
+    @property
+    def hooks(self) -> list[tuple[float, Hook]]:
+        """Returns its hooks, each with the number of frames that have played by the middle of the hook's frame."""
+        inside = [(frame - self.first + 0.5, hook) for frame, hook in self.baked.hooks]
+        return [(self.length - at if self.rate < 0 else at, hook) for at, hook in inside if 0 < at < self.length]
 
 
 Segments = tuple[Segment, ...]
@@ -62,6 +71,7 @@ class MotionSet:
         bake: Callable[[int], BakedAnimation | None],
         default_animation: int = 0,
     ) -> None:
+        self.parts: int = rest.matrices.shape[1]
         self._bake = lru_cache(64)(bake)
         self._stance = table.default_style & 0xFFFF
         self._defaults = {style & 0xFFFF: command & 0xFFFF for style, command in table.style_defaults.items()}
@@ -170,4 +180,5 @@ def _bake(library: Library, rest: BakedAnimation, animation_id: int) -> BakedAni
     frames = animation.frames[: max(1, MAX_POSES // max(1, rest.matrices.shape[1])), : rest.matrices.shape[1]]
     matrices = rest.matrices.repeat(len(frames), axis=0)
     matrices[:, : frames.shape[1]] = matrices_of(frames)
-    return BakedAnimation(matrices)
+    hooks = ((frame, hook) for frame, listed in enumerate(animation.hooks[: len(frames)]) for hook in listed)
+    return BakedAnimation(matrices, tuple(hooks))

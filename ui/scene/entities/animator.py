@@ -1,11 +1,14 @@
 """Plays every body's animation. The GPU computes the poses, from two frames and a blend weight."""
 
+import math
 from collections import deque
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from resources.dat.hooks import Hook
 from ui.scene.assets.geometry import Floats
 from ui.scene.assets.motions import BakedAnimation, MotionSet, MotionState, Segment
 
@@ -20,12 +23,20 @@ _TRACK = np.dtype(
             (name, float) for name in ("start", "stride", "length", "after", "faded_from")
         ),  # All but `length` are texels.
         *((name, float) for name in ("rate", "time", "fading")),
+        *((name, float) for name in ("quiet_from", "quiet_to")),  # No hook lies between these times.
         ("wanted", np.int64),
         ("linking", bool),  # Another segment follows this one.
     ],
     align=True,
 )
 _NO_TARGET = -1
+
+
+class FiredHook(NamedTuple):
+    slot: int
+    hook: Hook
+    was_skipped: bool
+    """Whether its animation was jumped over, so that only what it leaves behind should show."""
 
 
 class PoseBuffer:
@@ -70,6 +81,11 @@ class Animator:
         self.poses = PoseBuffer()
         self._tracks = np.zeros(0, _TRACK)
         self._players: dict[int, _Player] = {}
+        self._fired: list[FiredHook] = []
+
+    def take_hooks(self) -> list[FiredHook]:
+        fired, self._fired = self._fired, []
+        return fired
 
     def grow(self, size: int) -> None:
         self._tracks = np.concatenate([self._tracks, np.zeros(size - len(self._tracks), _TRACK)])
@@ -90,12 +106,16 @@ class Animator:
             player = self._players.get(slot)
             if player is None or (state := player.motions.nearest(code >> 16, code & 0xFFFF)) == player.state:
                 continue
+            before = player.state or player.motions.nearest(0, 0)
             old, player.state = None if instantly else player.state, state
             transition = player.motions.transition(old, state)
             if old and player.gestures and state == player.motions.nearest(state.stance, 0):
                 self._play(slot, [*list(player.segments)[: player.gestures], transition[-1]], restart=False)
             else:
                 player.gestures = 0
+                self._skip_links(slot)
+                if old is None and before != state:  # A door that faded open before we came must look open.
+                    self._skip(slot, player.motions.transition(before, state), 0.0)
                 self._fade(slot, old is not None)
                 self._play(slot, transition)
 
@@ -116,16 +136,19 @@ class Animator:
     def advance(self, seconds: float, speeds: Floats) -> None:
         """Advances every animation. `speeds` has a factor for each slot, which applies only to its cycle."""
         tracks = self._tracks
+        before = tracks["time"].copy()
         tracks["time"] += seconds * tracks["rate"] * np.where(tracks["linking"], 1.0, speeds)
         tracks["fading"] = np.maximum(tracks["fading"] - seconds / _FADE, 0)
         for slot in (tracks["linking"] & (tracks["time"] >= tracks["length"])).nonzero()[0].tolist():
             player, late = self._players[slot], tracks["time"][slot] / tracks["rate"][slot]
             queue = player.segments
             while len(queue) > 1 and late >= (duration := queue[0].length / abs(queue[0].rate)):
-                queue.popleft()
-                late, player.gestures = late - duration, max(player.gestures - 1, 0)
+                self._fire(slot, queue[0], before[slot], queue.popleft().length)
+                before[slot], late, player.gestures = 0, late - duration, max(player.gestures - 1, 0)
             self._play(slot, player.segments)
             tracks["time"][slot] = late * tracks["rate"][slot]
+        for slot in ((tracks["time"] < tracks["quiet_from"]) | (tracks["time"] > tracks["quiet_to"])).nonzero()[0]:
+            self._pass_hooks(int(slot), float(before[slot]), float(tracks["time"][slot]))
         tracks["time"] %= np.maximum(tracks["length"], 1)
         if self.poses.overflowed:
             self.poses.clear()
@@ -140,6 +163,7 @@ class Animator:
         self._tracks["fading"] = 0
         for slot in np.flatnonzero(self._tracks["linking"]).tolist():
             self._players[slot].gestures = 0
+            self._skip_links(slot)
             self._play(slot, [self._players[slot].segments[-1]])
 
     def frames(self, slots: NDArray[np.intp]) -> tuple[Floats, Floats, Floats]:
@@ -164,6 +188,30 @@ class Animator:
         """Returns whether any of these bodies is playing an animation of more than one frame."""
         return bool((self._tracks["rate"][slots] * (self._tracks["length"][slots] > 1)).any())
 
+    def _pass_hooks(self, slot: int, start: float, end: float) -> None:
+        """Fires the hooks of the segment that is playing, and notes how far it can go before it meets another."""
+        segment, track = self._players[slot].segments[0], self._tracks[slot]
+        times, now = [at for at, _ in segment.hooks], end % segment.length
+        track["quiet_from"] = max((at for at in times if at <= now), default=0 if times else -math.inf)
+        track["quiet_to"] = min((at for at in times if at > now), default=segment.length if times else math.inf) - 1e-9
+        self._fire(slot, segment, start, end)
+
+    def _fire(self, slot: int, segment: Segment, start: float, end: float, *, skipped: bool = False) -> None:
+        """Fires the hooks between two times, in order. Time may run backward, and beyond the ends of a cycle."""
+        way, length = 1 if end >= start else -1, segment.length
+        passed = [each for each in segment.hooks if (start - each[0]) // length != (end - each[0]) // length]
+        for _, hook in sorted(passed, key=lambda each: (each[0] - start) * way % length):
+            if hook.direction * way * (segment.rate or 1) >= 0:
+                self._fired.append(FiredHook(slot, hook, skipped))
+
+    def _skip(self, slot: int, segments: Iterable[Segment], played: float) -> None:
+        for segment in segments:
+            self._fire(slot, segment, played, segment.length, skipped=True)
+            played = 0.0
+
+    def _skip_links(self, slot: int) -> None:
+        self._skip(slot, list(self._players[slot].segments)[:-1], float(self._tracks["time"][slot]))
+
     def _fade(self, slot: int, wanted: bool) -> None:
         track = self._tracks[slot]
         if track["fading"] < 0.5:
@@ -179,6 +227,7 @@ class Animator:
         track["length"], track["rate"], track["linking"] = segment.length, abs(segment.rate), len(queue) > 1
         if restart:
             track["time"] = 0
+        track["quiet_from"] = track["quiet_to"] = track["time"]
 
     def _locate(self, segment: Segment) -> tuple[int, int]:
         """Returns the texel of the frame that a segment plays first, and the step in texels to the next."""

@@ -45,10 +45,16 @@ class Bodies:
         # From the model, before scaling.
         self.low, self.high = np.zeros((2, size, 3))
         self.radius, self.shadow = np.zeros((2, size))
-        self.has_model, self.uploaded, self.has_lamps = np.zeros((3, size), bool)
+        self.has_model, self.uploaded, self.has_lamps, self.has_script = np.zeros((4, size), bool)
+
+        # From hooks.
+        self.faded = np.zeros(size)
+        """The translucency of its most solid part."""
+        self.see_through = np.zeros(size, bool)
+        """Whether some part is neither solid nor gone."""
 
         # From the latest movement frame, except for fixtures.
-        self.position = np.zeros((size, 3))
+        self.position, self.velocity = np.zeros((2, size, 3))
         self.heading, self.speed = np.zeros((2, size))
         self.tilt = np.zeros(size)
         """The sine of the angle by which its front is raised."""
@@ -91,6 +97,7 @@ class Bodies:
         self.radius[slot] = 1 + np.linalg.norm(np.maximum(model.high, -model.low))
         self.shadow[slot] = 0.12 + 0.33 * (model.high - model.low)[:2].sum()
         self.has_model[slot], self.has_lamps[slot] = True, len(model.lamps) > 0
+        self.has_script[slot] = model.script > 0
 
     def place(self, slots: Slots, frame: Frame, age: float) -> None:
         """Moves bodies to where they are `age` seconds after the frame arrived. `slots` has one per frame row."""
@@ -99,6 +106,7 @@ class Bodies:
         self.placed = self.fixed.copy()
         self.placed[slots], self.placed[NO_SLOT] = True, False
         self.position[slots] = frame.positions - frame.travel * behind
+        self.velocity[slots] = frame.travel / frame.step if fresh and frame.step > 0 else 0
         self.heading[slots] = frame.headings - frame.turned * behind
         self.cell[slots], self.grounded[slots] = frame.cells, frame.grounded
         gaits, self.speed[slots] = gaits_of(frame, creatures, travelling=fresh)

@@ -14,12 +14,14 @@ from ui.scene.assets.landblocks import Fixture
 from ui.scene.entities.animator import Animator
 from ui.scene.entities.bodies import NO_SLOT, Bodies, Slots
 from ui.scene.entities.mesh_instances import MeshInstances
-from ui.scene.entities.model_cache import ModelCache, model_key_of, scenery_model_key
+from ui.scene.entities.model_cache import ModelCache, model_key_of, scenery_model_key, with_parts
 from ui.scene.gpu.allocator import GpuAllocator
 
 MAX_SLOTS = 1 << 16
 SLOTS_PER_ROW = 64
 """The slots in one row of the body texture, where each takes four texels."""
+SIZE, PART_LOOKS = slice(3, 6), 15
+"""Of a slot's 16 numbers, those that grow with its scale, and the one that says where its parts' looks are."""
 
 _VANISH_TIME = 0.6
 _LIT_GLOW = 0.25
@@ -37,6 +39,9 @@ class EntityInstances:
         self._held: defaultdict[int, dict[int, Entity]] = defaultdict(dict)
         self._slot_of: dict[int, int] = {}
         self._free: list[int] = []
+        self._scenery: dict[int, int] = {}
+        """The Setup of each piece of animated scenery."""
+        self._swapped_parts: dict[int, dict[int, int]] = {}
         self._last_actions: dict[int, int] = {}
         self._lookup: tuple[bytes, Slots] | None = None
         self._frame: Frame | None = None
@@ -46,6 +51,18 @@ class EntityInstances:
         """Returns an entity's slot, or None if it has no position in the world."""
         slot = None if guid is None else self._slot_of.get(guid)
         return slot if slot and self.bodies.placed[slot] else None
+
+    def any_slot(self, guid: int) -> int:
+        """Returns an entity's slot even before it has a position, or `NO_SLOT`."""
+        return self._slot_of.get(guid, NO_SLOT)
+
+    def entity(self, guid: int) -> Entity:
+        return self._entities[guid]
+
+    def swap_part(self, slot: int, part: int, model: int) -> None:
+        guid = int(self.bodies.guid[slot])
+        self._swapped_parts.setdefault(guid, {})[part] = model
+        self._request_model(guid)
 
     def update(self, entity: Entity) -> None:
         before, self._entities[entity.guid] = self._entities.get(entity.guid), entity
@@ -77,7 +94,8 @@ class EntityInstances:
         for guid, (landblock, fixture) in fixtures.items():
             if guid not in self._slot_of and (slot := self._allocate_slot(guid)):
                 self.bodies.set_fixture(slot, landblock, fixture)
-                self.meshes.request(slot, scenery_model_key(fixture.placement.model))
+                self._scenery[guid] = fixture.placement.model
+                self._request_model(guid)
 
     def place(self, frame: Frame, age: float) -> None:
         """Moves the bodies to where they are `age` seconds after the frame arrived."""
@@ -115,6 +133,21 @@ class EntityInstances:
         texels[slots, : len(columns)] = np.array(columns, np.float32).T
         return texels
 
+    def part_frames(self, slots: Slots, parts: Slots) -> Floats:
+        """Returns the 3 x 4 transforms of bodies' parts, without scale. Part -1 is the body; `NO_SLOT` is the world."""
+        bodies, real = self.bodies, slots != NO_SLOT
+        before, after, share = self.animator.frames(slots)
+        rows = np.array([before, after], np.intp)[..., None] + (3 * parts.clip(0))[:, None] + np.arange(3)
+        first, second = self.animator.poses.texels[rows]
+        poses = np.where((parts < 0)[:, None, None], np.eye(4)[:3], first + (second - first) * share[:, None, None])
+        poses[..., 3] *= bodies.scale[slots, None]
+        angles, tilt = np.radians(bodies.heading[slots]) * real, bodies.tilt[slots] * real
+        cos, sin, level = np.cos(angles), np.sin(angles), np.sqrt(np.maximum(1 - tilt * tilt, 0))
+        turn = np.array([(cos, sin * level, -sin * tilt), (-sin, cos * level, -cos * tilt), (0 * cos, tilt, level)])
+        frames: Floats = turn.transpose(2, 0, 1) @ poses
+        frames[..., 3] += bodies.position[slots] * real[:, None]
+        return frames
+
     def lamps(self, among: NDArray[np.bool_]) -> Floats:
         bodies, rows = self.bodies, [NO_LAMPS]
         for slot in (among & bodies.has_lamps).nonzero()[0][:_MAX_WITH_LAMPS].tolist():
@@ -149,7 +182,11 @@ class EntityInstances:
     def _request_model(self, guid: int) -> None:
         if slot := self._slot_of.get(guid):
             held = self._held.get(guid, {}).values()
-            self.meshes.request(slot, model_key_of(self._entities[guid], held, has_data=self._has_data))
+            if guid in self._scenery:
+                key = scenery_model_key(self._scenery[guid])
+            else:
+                key = model_key_of(self._entities[guid], held, has_data=self._has_data)
+            self.meshes.request(slot, with_parts(key, self._swapped_parts.get(guid, {})))
 
     def _allocate_slot(self, guid: int) -> int | None:
         if not self._free and len(self.bodies) < MAX_SLOTS:
@@ -164,7 +201,8 @@ class EntityInstances:
         if slot := self._slot_of.pop(guid, None):
             self.meshes.remove(slot)
             self.bodies.clear(slot)
-            self._last_actions.pop(guid, None)
+            for table in (self._last_actions, self._scenery, self._swapped_parts):
+                table.pop(guid, None)
             self._free.append(slot)
             self._lookup = None
 

@@ -32,6 +32,8 @@ class MeshInstances:
         self._current: dict[int, _ModelRef] = {}
         self._requested: dict[int, _ModelRef] = {}
         self._allocations: dict[int, Allocation] = {}
+        self._removed: set[int] = set()
+        self._loaded: set[int] = set()
         self._table: tuple[RunTable, Slots] | None = None
         self._drawn: tuple[bytes, Draws] | None = None
         """The latest slots and their draw calls, cached unless the order of drawing depends on distance."""
@@ -42,6 +44,11 @@ class MeshInstances:
 
     def model(self, slot: int) -> Model:
         return self._current[slot].future.result().model
+
+    def take_changes(self) -> tuple[set[int], set[int]]:
+        """Returns the slots that have been freed since the last call, and those that have been given a model since."""
+        changes, self._removed, self._loaded = (self._removed, self._loaded), set(), set()
+        return changes
 
     def request(self, slot: int, key: ModelKey) -> None:
         latest = self._requested.get(slot) or self._current.get(slot)
@@ -58,6 +65,7 @@ class MeshInstances:
                 self._current[slot] = self._requested.pop(slot)
                 self._bodies.set_model(slot, self.model(slot))
                 self._animator.set_motions(slot, self.model(slot).motions)
+                self._loaded.add(slot)
                 if was_uploaded:
                     self._upload(slot)
 
@@ -65,6 +73,8 @@ class MeshInstances:
         self._release(self._requested.pop(slot, None))
         self._drop_model(slot)
         self._animator.set_motions(slot, None)
+        self._removed.add(slot)
+        self._loaded.discard(slot)
 
     def invalidate(self) -> None:
         """Drops the cached draw calls, after a change in what is on the GPU or in which of it is translucent."""
@@ -79,7 +89,8 @@ class MeshInstances:
         self._upload_shown(shown)
         if self._table is None:
             owners = np.array(list(self._allocations), np.intp)
-            table = RunTable(list(self._allocations.values()), (self._bodies.opacity[owners] < 1).tolist())
+            blended = ((self._bodies.opacity < 1) | self._bodies.see_through)[owners]
+            table = RunTable(list(self._allocations.values()), blended.tolist())
             self._table, self.version = (table, owners[table.owners]), self.version + 1
         table, owners = self._table
         draws = table.draws(shown[owners], distances[owners])

@@ -3,7 +3,7 @@
 import logging
 import zlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from concurrent.futures import Future, wait
 from functools import partial
 from typing import NamedTuple
@@ -74,6 +74,13 @@ def model_key_of(entity: Entity, held: Iterable[Entity], *, has_data: bool) -> M
     return ModelKey(spec, placeholder)
 
 
+def with_parts(key: ModelKey, parts: Mapping[int, int]) -> ModelKey:
+    """Returns the key with these GfxObjs, by part, over any that the server has swapped in."""
+    return (
+        key._replace(spec=key.spec._replace(hooked_parts=tuple(sorted(parts.items())))) if key.spec and parts else key
+    )
+
+
 def scenery_model_key(setup: int) -> ModelKey:
     return ModelKey(ModelSpec(setup), Placeholder(fixtures.rubble))
 
@@ -117,7 +124,8 @@ class ModelCache:
                 model = model_of(MaterialLoader(self._library, self._atlas, self._loader.pause), key.spec)
             except Exception:
                 log.exception("Model 0x%08X could not be drawn", key.spec.setup)
-        # The game's portals are made of particles, which are not drawn.
-        if model is None or (key.placeholder.build is fixtures.portal and not len(model.geometry.indices)):
+        # The game's portals are made of particles. One with neither those nor a mesh must still be found.
+        is_portal = key.placeholder.build is fixtures.portal
+        if model is None or (is_portal and not len(model.geometry.indices) and not model.script):
             return LoadedModel(placeholder_model(key.placeholder), 0)
         return LoadedModel(model, self._atlas.upload_count)

@@ -75,6 +75,7 @@ class Renderer:
         self._draw(surfaces.INDOORS, frame.indoors, RenderPass.BLENDED)
         self._draw(surfaces.BODIES, frame.bodies, RenderPass.BLENDED)
         self._draw_vertices(effects.SPRITES, frame.glows)
+        self._draw_runs(surfaces.PARTICLES, *frame.particles, "INDOORS" if frame.visibility.indoors else "")
         if len(frame.lines):
             gl.glLineWidth(1.5 * physical_size[0] / frame.viewport[0])
             self._draw_vertices(effects.LINES, frame.lines, gl.GL_LINES)
@@ -123,15 +124,22 @@ class Renderer:
 
     def _draw_sky(self, frame: RenderFrame) -> None:
         self._draw_vertices(effects.SKY, _WHOLE_VIEW)
-        if frame.sky.runs:
-            self._use(surfaces.SKY_OBJECTS, "")
-            self._shared.scratch.replace(frame.sky.scrolled(frame.clock))
+        self._draw_runs(surfaces.SKY_OBJECTS, frame.sky.scrolled(frame.clock), frame.sky.runs)
+
+    def _draw_runs(
+        self, shader: Shader, vertices: NDArray[np.void], runs: tuple[tuple[int, int], ...], option: str = ""
+    ) -> None:
+        """Draws triangles that were made for this frame. Each run is a texture page and a number of vertices."""
+        if runs:
+            self._use(shader, option)
+            self._attach(self._shared.scratch)
+            self._shared.scratch.replace(vertices)
             first = 0
-            for page, count in frame.sky.runs:
+            for page, count in runs:
                 self._bind_page(page)
                 gl.glDrawArrays(gl.GL_TRIANGLES, first, count)
                 first += count
-            self.draw_calls += len(frame.sky.runs)
+            self.draw_calls += len(runs)
 
     def _clear_depth(self, cells: Draws, *, from_inside: bool) -> None:
         """Clears depth inside the doorways and windows when seen from outside, and around them from inside."""

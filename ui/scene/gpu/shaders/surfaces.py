@@ -1,4 +1,4 @@
-"""The shaders for what is textured: buildings, rooms, bodies, terrain, sky objects, and shadows."""
+"""The shaders for what is textured: buildings, rooms, bodies, terrain, sky objects, particles and shadows."""
 
 from ui.scene.entities.animator import POSES_WIDTH
 from ui.scene.entities.instances import SLOTS_PER_ROW
@@ -70,7 +70,8 @@ void main() {{
     vec4 place = body_texel(0.0);  // w: the height's scale.
     vec4 turn = body_texel(1.0);  // Cosine and sine, times the width's scale; glow; whether it is on another storey.
     vec4 frames = body_texel(2.0);  // Two frames, the weight of the second, and indoors 1 + its cell's row.
-    vec4 look = body_texel(3.0);  // Whether it is selected, its opacity, and the sine of its tilt.
+    vec4 look = body_texel(3.0);  // Whether it is selected, its opacity, the sine of its tilt, and its parts' looks.
+    vec2 part = look.w > 0.0 ? nth(u_bodies, vec2({4 * SLOTS_PER_ROW}, ROWS.x), look.w + owner.x).xy : vec2(0.0);
     vec4 x = pose(frames, 0.0), y = pose(frames, 1.0), z = pose(frames, 2.0);
     mat3 to_world = mat3(turn.x, -turn.y, 0.0, turn.y, turn.x, 0.0, 0.0, 0.0, place.w);
     float level = sqrt(max(1.0 - look.z * look.z, 0.0));
@@ -81,10 +82,11 @@ void main() {{
     vec3 point = pivot + axes * FROM_PIVOT * place.w;
     vec3 facing = normalize((normal.w < 0.25 ? to_world * (normal.xyz * posing) : axes * normal.xyz) + 1e-9);
     vec3 ambient = frames.w > 0.5 ? lamplight(point, facing, frames.w - 1.0) : skylight(facing);
-    float glow = max(max(finish.y / 255.0, turn.z), 0.3 * look.x);
+    float glow = max(max(finish.y / 255.0, turn.z), max(0.3 * look.x, part.y));
     light(point, facing, color.rgb + TINT.rgb * 0.2 * look.x, glow, ambient, step(frames.w, 0.5));
     v_shade.a = max(v_shade.a, 0.72 * turn.w);
-    v_texel.w *= look.y;
+    v_texel.w *= look.y * (1.0 - part.x);
+    if (part.x >= 1.0) gl_Position = vec4(2.0, 2.0, 2.0, 1.0);  // Out of view, so that it hides nothing.
 }}
 """,
     _SURFACE,
@@ -184,6 +186,34 @@ void main() {
     float clear = max(smoothstep(0.0, 0.14, normalize(v_sight).z), v_finish.y);
     vec4 texel = texel_at(clamped(v_texel.xyz, v_texel.w)) * v_paint.a * clear;
     gl_FragColor = vec4(texel.rgb * v_paint.rgb, texel.a * v_finish.x);
+}
+""",
+)
+
+PARTICLES = Shader(
+    """
+varying vec4 v_texel;  // w: the margin of a clamped texture.
+varying vec4 v_paint;
+varying float v_covers;
+""",
+    """
+void main() {
+    vec3 pivot = position - FROM_PIVOT, point = pivot + billboard(pivot - EYE.xyz) * FROM_PIVOT;
+#ifdef INDOORS
+    vec3 light = 1.3 * INDOOR_AMBIENT;
+#else
+    vec3 light = min(AMBIENT.rgb + 0.5 * SUNLIGHT.rgb, 1.0);
+#endif
+    v_texel = vec4(uv, finish.x, clamp_margin());
+    v_paint = vec4(color.rgb * mix(light, vec3(1.0), finish.y / 255.0), color.a * (1.0 - fog_at(point)));
+    v_covers = COVERS;
+    gl_Position = projected(point);
+}
+""",
+    """
+void main() {
+    vec4 texel = texel_at(clamped(v_texel.xyz, v_texel.w)) * v_paint.a;
+    gl_FragColor = vec4(texel.rgb * v_paint.rgb, texel.a * v_covers);
 }
 """,
 )

@@ -1,0 +1,1 @@
+"""Effect scripts, animation hooks and particles."""
