@@ -6,10 +6,10 @@ from PySide6.QtGui import QCloseEvent, QPixmap
 from PySide6.QtWidgets import QMainWindow
 
 from actors.messages.shell import Showing
-from ui import connecting, menus, overlays, persistence
+from ui import connecting, menus, overlays, persistence, sound
 from ui.bus import UiBus
 from ui.context import WindowContext
-from ui.docks import actions, chat, combat, console, inspector, items, social, toasts, traffic
+from ui.docks import actions, chat, combat, console, inspector, items, preview, social, toasts, traffic
 from ui.docks.live import LiveDock
 from ui.docks.log import Log
 from ui.input.keyboard import Keyboard
@@ -27,6 +27,7 @@ _FEATURES = (
     connecting,
     scene,
     inspector,
+    preview,
     traffic,
     actions,
     chat,
@@ -36,6 +37,7 @@ _FEATURES = (
     combat,
     social,
     overlays,
+    sound,
     persistence,
     menus,
 )

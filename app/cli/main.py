@@ -18,6 +18,7 @@ from app.cli.explain import explain
 from app.cli.play_commands import play, run, tour
 from app.cli.proxy import proxy
 from app.cli.scrub import scrub
+from app.cli.view import view
 from app.failures import AcdreamError, BadInputError, ScriptError
 from app.main_loop import run_headless
 from app.terminal import echo, warn
@@ -31,7 +32,8 @@ cli.callback(invoke_without_command=True)(play)
 for command in (run, tour, replay, proxy, decode, diff, explain, scrub):
     cli.command()(command)
 cli.add_typer(dat)
-cli.command(context_settings=WHERE_SETTINGS)(where)
+for locating in (where, view):
+    cli.command(context_settings=WHERE_SETTINGS)(locating)
 
 
 @cli.command()

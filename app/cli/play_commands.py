@@ -17,7 +17,7 @@ from protocol.address import DEFAULT_PORT, LAST_PORT
 
 if TYPE_CHECKING:
     from app.connection import Options
-    from app.desktop.shell import Script, Source
+    from app.desktop.shell import Script, Shell, Source
 
 Server = Annotated[str | None, typer.Option("--server", "-h", metavar="HOST[:PORT]", help="The server to play on.")]
 Port = Annotated[int, typer.Option("--port", "-p", min=1, max=LAST_PORT, help="Its port, unless given with the host.")]
@@ -34,6 +34,11 @@ Password = Annotated[
 DatDir = Annotated[Path | None, typer.Option(metavar="DIR", help="The folder with the game's client_portal.dat.")]
 Record = Annotated[Path | None, typer.Option(metavar="FILE", help="Write all traffic to this pcapng capture.")]
 Headless = Annotated[bool, typer.Option("--headless", help="Open no window.")]
+
+SANDBOX_HAS_ITS_OWN_DATA = (
+    "The sandbox plays in its own village. --dat-dir applies to servers and captures that you open from here. "
+    "To walk in those files with no server, run: acdream view LOCATION --dat-dir DIR"
+)
 
 
 class Flags(NamedTuple):
@@ -127,6 +132,8 @@ def log_in(flags: Flags, script: "Script | None" = None, *, headless: bool = Fal
     source: Source
     if not (flags.server or flags.account or flags.character or environment.live):
         source, place = partial(Shell.in_sandbox, script=script), "sandbox"
+        if flags.dat_dir and not script:
+            source = partial(_with_notice, source, SANDBOX_HAS_ITS_OWN_DATA)
     elif not environment.live and not (flags.server and flags.account):
         raise typer.BadParameter("to play on a server, give both --server and --account.")
     else:
@@ -175,6 +182,14 @@ def run_source(
             from app.desktop.windowed import run_window
 
             run_window(main, title=f"acdream: {title}", screenshot=screenshot)
+
+
+async def _with_notice(source: "Source", text: str, shell: "Shell") -> None:
+    from actors.messages.interaction import Toast
+
+    warn(text)
+    shell.bus.publish(Toast(text=text))
+    await source(shell)
 
 
 def _import_client() -> None:
