@@ -25,13 +25,15 @@ class Outbound(Actor):
         self._heartbeat = heartbeat
         self._latest: Report | None = None
         self._sent: Position | None = None
+        self._has_moved = True
+        """Whether the latest position differs from the last one sent."""
         self._sent_at = 0.0
 
     @property
     def deadline(self) -> float | None:
         if self._latest is None or not self._latest.grounded:
             return None
-        return self._sent_at + (self._heartbeat.idle if self._latest.position == self._sent else self._heartbeat.moving)
+        return self._sent_at + (self._heartbeat.moving if self._has_moved else self._heartbeat.idle)
 
     def wake(self) -> None:
         if self._latest and (due := self.deadline) is not None:
@@ -43,12 +45,13 @@ class Outbound(Actor):
     def _arrive(self, _: Arrived) -> None:
         # From here rather than from Session, so that no report of the old place can follow it.
         self.emit(Send(message=LoginComplete()))
-        self._sent, self._sent_at = None, self.now
+        self._sent, self._sent_at, self._has_moved = None, self.now, True
 
     @handles
     def _on_own_body_changed(self, changed: OwnBodyChanged) -> None:
         was_airborne = self._latest is not None and not self._latest.grounded
         was_due, self._latest = self.deadline, changed.report
+        self._has_moved = changed.report is None or changed.report.position != self._sent
         if was_airborne and changed.report and changed.report.grounded:
             self._report(changed.report)
         elif (was_due is None or was_due > self.now) and (due := self.deadline) is not None and due < self.now:
@@ -73,6 +76,6 @@ class Outbound(Actor):
         self.emit(Send(message=message))
 
     def _report(self, report: Report) -> None:
-        self._sent, self._sent_at = report.position, self.now
+        self._sent, self._sent_at, self._has_moved = report.position, self.now, False
         message = AutonomousPosition(position=report.position, stamps=report.stamps, contact=int(report.grounded))
         self.emit(Send(message=message))

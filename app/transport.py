@@ -9,6 +9,9 @@ from actors.messages.session import DatagramReceived, SendDatagram
 from actors.runtime.bus import Bus
 from app.network_simulator import Address, Deliver, NetworkConditions, simulate
 from protocol.link import Datagram
+from protocol.tuples import new_tuple
+
+_LARGEST_DATAGRAM = 0xFFFF
 
 
 class Listener(asyncio.DatagramProtocol):
@@ -19,8 +22,12 @@ class Listener(asyncio.DatagramProtocol):
         self._port_offset = port_offset
         self._deliver = deliver
 
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        # asyncio would allocate 256 KB for each datagram, and then shrink it.
+        transport.max_size = _LARGEST_DATAGRAM  # type: ignore[attr-defined]
+
     def datagram_received(self, data: bytes, address: Address) -> None:
-        self._deliver(Datagram(data, self._port_offset), address)
+        self._deliver(new_tuple(Datagram, (data, self._port_offset)), address)
 
     def connection_lost(self, error: Exception | None) -> None:
         self.closed.set()

@@ -44,6 +44,8 @@ def _response(question: Question, accept: bool) -> ConfirmationResponse:
 
 
 class Questions(StateSource):
+    filtered = (Traffic,)
+
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
         self._open: dict[int, Question] = {}
@@ -75,6 +77,9 @@ class Questions(StateSource):
     def _on_answered(self, answered: QuestionAnswered) -> None:
         if self._open.get(answered.question.kind) == answered.question:
             self._close(answered.question)
+
+    def wants(self, message: Traffic) -> bool:
+        return type(message.message) is ConfirmationResponse
 
     @handles
     def _on_traffic(self, traffic: Traffic) -> None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from itertools import repeat
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
@@ -96,7 +97,7 @@ class Frame(ActorMessage):
     def _freeze(self) -> Self:
         for value in self.__dict__.values():
             if isinstance(value, np.ndarray):
-                value.flags.writeable = False
+                value.setflags(False)
         return self
 
     def row(self, guid: int | None) -> int | None:
@@ -114,6 +115,12 @@ class Frame(ActorMessage):
         """Returns the metres between two origins; None unless both are in the landscape."""
         here, there = self.pose(guid), self.pose(other)
         return math.dist(here.point, there.point) if here and there else None
+
+    def distances(self, guid: int | None) -> dict[int, float]:
+        """Returns every body's `distance` from one, by guid. All are infinite if that one is not in the landscape."""
+        here = self.pose(guid)
+        metres = map(math.dist, repeat(here.point), self.positions.tolist()) if here else repeat(math.inf)
+        return dict(zip(self.guids.tolist(), metres, strict=False))
 
 
 class Report(ActorMessage):

@@ -1,6 +1,7 @@
 """Turns tracked bodies into `Frame`s, rewriting only the rows that changed."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,57 +12,53 @@ from physics.motion.locomotion import RUNNING, WALKING
 
 KEPT_ACTIONS = 8
 
-_HEADING, _CELL, _COMMAND, _GROUNDED, _MOTION = 3, 4, 5, 6, slice(7, 10)
-_PER_STEP = 10
-_STANCE, _COMMAND_SPEED, _GAIT = 10, 11, slice(12, 16)
-"""Columns that change only when a body is marked dirty."""
+_CELL, _COMMAND, _STANCE, _GROUNDED, _SPEEDS = 0, 1, 2, 3, slice(4, 7)
 
 
-def _stepped_rows(bodies: Iterable[TrackedBody]) -> NDArray[np.float64]:
-    numbers: list[float] = []
-    for tracked in bodies:
-        body = tracked.body
-        command, forward, right, turn = body.motion
-        shown = tracked.shown if tracked.gesture_left > 0 else command
-        numbers += body.x, body.y, body.z, body.heading, body.cell, shown, body.grounded, forward, right, turn
-    return np.fromiter(numbers, float, len(numbers)).reshape(-1, _PER_STEP)
-
-
-def _whole_rows(bodies: list[TrackedBody]) -> NDArray[np.float64]:
-    rest = np.array([(tracked.stance, tracked.command_speed, *tracked.body.gait) for tracked in bodies], float)
-    return np.hstack([_stepped_rows(bodies), rest.reshape(-1, _GAIT.stop - _PER_STEP)])
-
-
-def _speeds(table: NDArray[np.float64]) -> NDArray[np.float64]:
-    (forward, right, turning), (walk, run, sidestep, turn) = table[:, _MOTION].T, table[:, _GAIT].T
-    commands = table[:, _COMMAND]
-    pace = np.where(
-        commands == RUNNING, forward / run, np.where(commands == WALKING, forward / walk, table[:, _COMMAND_SPEED])
-    )
-    return np.column_stack([pace, right / sidestep, turning / turn])
+def _state_row(tracked: TrackedBody) -> tuple[float, ...]:
+    body, command = tracked.body, tracked.shown
+    (_, forward, right, turning), (walk, run, sidestep, turn) = body.motion, body.gait
+    pace = forward / run if command == RUNNING else forward / walk if command == WALKING else tracked.command_speed
+    return body.cell, command, tracked.stance, body.grounded, pace, right / sidestep, turning / turn
 
 
 class FrameTable:
-    """The rows from which frames are built. Frames share one `guids` array while the same bodies are present."""
+    """The rows from which frames are built. Frames share each array other than the poses until it changes."""
 
     def __init__(self) -> None:
-        self._rows: dict[TrackedBody, int] = {}
-        self._table = _whole_rows([])
-        self._guids = np.zeros(0, np.uint32)
         self._actions: dict[int, tuple[Action, ...]] = {}
         """Frames share this dict, so it is replaced rather than changed."""
         self._actions_played = 0
+        self.rebuild([])
 
     def rebuild(self, bodies: Iterable[TrackedBody]) -> None:
         self._rows = {tracked: row for row, tracked in enumerate(bodies)}
-        self._table = _whole_rows(list(self._rows))
         self._guids = np.array([tracked.body.guid for tracked in self._rows], np.uint32)
+        self._poses = np.zeros((len(self._rows), 4))
+        self._states = np.zeros((len(self._rows), _SPEEDS.stop))
+        self._sources: list[object] = [None] * len(self._rows)
+        """For each row of `_states`, the values that it was worked out from."""
+        self._columns: dict[str, NDArray[Any]] = {}
+        """`_states` as a frame's fields; empty when they are out of date."""
+        self.rewrite(self._rows)
 
     def rewrite(self, bodies: Iterable[TrackedBody]) -> None:
         """Updates the bodies' rows, without counting the change as travel."""
-        if shown := [tracked for tracked in bodies if tracked in self._rows]:
-            self._table = self._table.copy()
-            self._table[[self._rows[tracked] for tracked in shown]] = _whole_rows(shown)
+        rows, poses, changed = [], [], {}
+        for tracked in bodies:
+            if (row := self._rows.get(tracked)) is None:
+                continue
+            body, gesture = tracked.body, tracked.gesture_left > 0 and tracked.gesture
+            rows.append(row)
+            poses.append((body.x, body.y, body.z, body.heading))
+            source = body.cell, body.grounded, body.motion, body.gait, gesture, tracked.stance, tracked.command_speed
+            if source != self._sources[row]:
+                self._sources[row], changed[row] = source, _state_row(tracked)
+        if rows:
+            self._poses = self._poses.copy()
+            self._poses[rows] = poses
+        if changed:
+            self._states[list(changed)], self._columns = list(changed.values()), {}
 
     def play(self, guid: int, command: int, speed: float) -> None:
         self._actions_played += 1
@@ -73,22 +70,25 @@ class FrameTable:
             self._actions = {other: actions for other, actions in self._actions.items() if other != guid}
 
     def frame(self, stepped: list[TrackedBody], seconds: float, player: int | None) -> Frame:
-        before, table = self._table, self._table.copy()
-        shown = [tracked for tracked in stepped if tracked in self._rows]
-        table[[self._rows[tracked] for tracked in shown], :_PER_STEP] = _stepped_rows(shown)
-        self._table = table
+        before = self._poses
+        self.rewrite(stepped)
+        poses, states = self._poses, self._states
+        change = poses - before
+        self._columns = self._columns or {
+            "cells": states[:, _CELL].astype(np.uint32),
+            "commands": states[:, _COMMAND].astype(np.uint16),
+            "speeds": states[:, _SPEEDS].copy(),
+            "stances": states[:, _STANCE].astype(np.uint16),
+            "grounded": states[:, _GROUNDED].astype(np.bool_),
+        }
         return Frame(
             step=seconds,
             player=player,
             guids=self._guids,
-            cells=table[:, _CELL].astype(np.uint32),
-            positions=table[:, :3],
-            headings=table[:, _HEADING],
-            travel=table[:, :3] - before[:, :3],
-            turned=(table[:, _HEADING] - before[:, _HEADING] + 180.0) % 360.0 - 180.0,
-            commands=table[:, _COMMAND].astype(np.uint16),
-            speeds=_speeds(table),
-            stances=table[:, _STANCE].astype(np.uint16),
-            grounded=table[:, _GROUNDED].astype(np.bool_),
+            positions=poses[:, :3],
+            headings=poses[:, 3],
+            travel=change[:, :3],
+            turned=(change[:, 3] + 180.0) % 360.0 - 180.0,
             actions=self._actions,
+            **self._columns,
         )

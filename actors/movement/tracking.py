@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 from actors.messages.entity import Entity
@@ -16,7 +17,7 @@ from actors.movement.tracked_body import TrackedBody
 from actors.runtime.actor import WorldReader, handles
 from actors.runtime.bus import Bus
 from physics.body import AT_REST
-from physics.coordinates import Pose, from_wire, is_valid
+from physics.coordinates import EPSILON, Pose, Rotation, Vector, from_wire, is_valid
 from physics.motion.interpolation import REACHED, is_too_far_to_walk
 from physics.motion.orders import Ending
 from physics.validation import are_sane, is_sane_movement
@@ -32,6 +33,8 @@ from protocol.messages.objects import ParentEvent, PhysicsDescription, PickupEve
 from protocol.stamps import MovementStamps, Route, is_older, stale_reason
 
 INTERPOLATED_WITHIN = 96.0
+_SAME_HEIGHT = 0.01
+"""Metres. A body follows our own terrain, which can differ a little from the height that the server gives."""
 
 
 class Tracking(WorldReader):
@@ -40,6 +43,8 @@ class Tracking(WorldReader):
         self._spectating = spectating
         self._land = Landscape(loader)
         self._stamps: dict[int, MovementStamps] = {}
+        self._stands_at: dict[int, Pose] = {}
+        """Where the last UpdatePosition put each body on the ground, unless its entity has changed since."""
         self._controls = Controls()
         self._pilot: Pilot | None = None
         self._follower: ReportFollower | None = None
@@ -102,6 +107,7 @@ class Tracking(WorldReader):
             self._pilot = None
         if self._following(guid):
             self._follower = None
+        self._stands_at.pop(guid, None)
         gone = self._land.remove(guid)
         # Others notice at their next step. Ours is told at once, since the server's refusal may be right behind.
         if gone and self._pilot and (order := self._pilot.tracked.order) and order.target is gone.body:
@@ -127,6 +133,7 @@ class Tracking(WorldReader):
 
     @handles
     def _refresh(self, changed: EntityChanged) -> None:
+        self._stands_at.pop(changed.entity.guid, None)
         self._land.refresh(changed.entity)
 
     @handles
@@ -136,15 +143,32 @@ class Tracking(WorldReader):
 
     @handles
     def _update_body(self, message: BodyUpdate) -> None:
-        guid = getattr(message.update, "guid", self.player or 0)
-        if reason := self._updates[type(message.update)](message.update, message.cause):
+        update = message.update
+        if type(update) is UpdatePosition and self._admit_repeat(update):
+            return
+        guid = getattr(update, "guid", self.player or 0)
+        if reason := self._updates[type(update)](update, message.cause):
             self.emit(Ignored(guid=guid, reason=reason, cause=message.cause))
         elif tracked := self._land.bodies.get(guid):
             self._land.mark_dirty(tracked)
 
+    def _admit_repeat(self, update: UpdatePosition) -> bool:
+        """Takes just the stamp of an update that leaves someone standing where they are. Returns whether it was one.
+
+        ACE broadcasts every player's heartbeat, so in a crowd most messages are of this kind.
+        """
+        guid = update.guid
+        tracked, stamps = self._land.bodies.get(guid), self._stamps[guid]
+        if tracked is None or not update.grounded or update.teleport_stamp != stamps.teleport:
+            return False
+        pose = _pose_in(update)
+        if pose is None or pose != self._stands_at.get(guid) or not _is_resting_at(tracked, pose):
+            return False
+        return guid != self.player and stamps.admit_position(update, ours=False) is Route.NORMAL
+
     def _reposition(self, update: UpdatePosition, cause: int | None) -> str | None:
-        position, pilot, stamps = update.position, self._piloting(update.guid), self._stamps[update.guid]
-        if not is_valid(position):
+        pose, pilot, stamps = _pose_in(update), self._piloting(update.guid), self._stamps[update.guid]
+        if pose is None:
             return "its cell or its numbers are impossible"
         route = stamps.admit_position(update, ours=update.guid == self.player)
         if route is Route.STALE:
@@ -154,8 +178,9 @@ class Tracking(WorldReader):
             return None
         if self._following(update.guid) and route is Route.NORMAL:
             return None
-        entity, pose, tracked = self.entities[update.guid], from_wire(position), self._land.bodies.get(update.guid)
+        entity, tracked = self.entities[update.guid], self._land.bodies.get(update.guid)
         if update.grounded or route is not Route.NORMAL:
+            self._stands_at[update.guid] = pose
             self._land.note_ground(entity, pose)
         if tracked is None:
             self._add_body(entity, pose)
@@ -246,6 +271,24 @@ class Tracking(WorldReader):
     def _depart(self, notice: PlayerTeleport, _: int | None) -> None:
         if self._pilot:
             self._pilot.depart(notice)
+
+
+def _pose_in(update: UpdatePosition) -> Pose | None:
+    """Returns the update's pose, or None if it is impossible."""
+    rotation = update.rotation_w, update.rotation_x, update.rotation_y, update.rotation_z
+    return _pose_at(update.cell, update.origin, rotation)
+
+
+@lru_cache(maxsize=1024)
+def _pose_at(cell: int, origin: Vector, rotation: Rotation) -> Pose | None:
+    position = Position(cell=cell, origin=origin, rotation=rotation)
+    return from_wire(position) if is_valid(position) else None
+
+
+def _is_resting_at(tracked: TrackedBody, pose: Pose) -> bool:
+    body, (cell, x, y, z, heading) = tracked.body, pose
+    is_there = body.cell == cell and body.heading == heading and math.hypot(body.x - x, body.y - y) < EPSILON
+    return is_there and abs(body.z - z) <= _SAME_HEIGHT and not tracked.is_active
 
 
 def _has_lost_ground(update: UpdatePosition) -> bool:

@@ -15,7 +15,7 @@ from pydantic import BaseModel
 
 from actors.playback.scrollback import Scrollback
 from actors.playback.source import Playback
-from actors.runtime.actor import Actor
+from actors.runtime.actor import Actor, subscribe
 from actors.runtime.bus import Bus
 from protocol.capture.log import MessageLog
 
@@ -73,8 +73,7 @@ class ReplayRunner:
         self._is_working = False
         self._failed: set[int] = set()
         for index, actor in enumerate(self._actors):
-            for kind in actor.kinds:
-                self._bus.route(kind, partial(self._keep_latest if kind in actor.latest_only else self._put, index))
+            subscribe(actor, self._bus, partial(self._put, index), partial(self._keep_latest, index))
         for index, actor in enumerate(self._actors):
             self._run(index, actor.start)
         self._drain()

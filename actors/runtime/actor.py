@@ -1,13 +1,14 @@
 """The actors' base class: a plain object with synchronous handlers and a next deadline."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, ClassVar, TypeVar, get_args, get_type_hints
 
 from pydantic import BaseModel
 
 from actors.messages.entity_table import EntityTable
 from actors.messages.world import EntityChanged, EntityRemoved, PlayerKnown
-from actors.runtime.bus import Bus
+from actors.runtime.bus import Bus, Listener
 
 Handler = Callable[[Any, Any], None]
 H = TypeVar("H", bound=Handler)
@@ -36,6 +37,8 @@ def handlers_of(owner: object) -> dict[type[BaseModel], list[Handler]]:
 class Actor:
     latest_only: ClassVar[tuple[type[BaseModel], ...]] = ()
     """Types that do not wake the actor: it is handed just the newest, before its next message."""
+    filtered: ClassVar[tuple[type[BaseModel], ...]] = ()
+    """Frequent types that seldom concern it: one is queued only if `wants` accepts it."""
 
     def __init__(self, bus: Bus) -> None:
         self.emit = bus.publish
@@ -55,6 +58,10 @@ class Actor:
     def deadline(self) -> float | None:
         """When `wake` is next due."""
         return None
+
+    def wants(self, message: Any) -> bool:
+        """Whether to queue a message of a `filtered` type. It is asked as the message is published."""
+        return True
 
     def start(self) -> None:
         """Called once, when every actor is listening."""
@@ -92,6 +99,18 @@ class WorldReader(Actor):
         self.player = known.guid
 
 
+def subscribe(actor: Actor, bus: Bus, queue: Listener, keep_latest: Listener) -> list[Callable[[], None]]:
+    """Routes an actor's messages to its runner. Returns the functions that stop the routes."""
+    listeners: dict[type, Listener] = dict.fromkeys(actor.filtered, partial(_queue_if, actor.wants, queue))
+    listeners |= dict.fromkeys(actor.latest_only, keep_latest)
+    return [bus.route(kind, listeners.get(kind, queue)) for kind in actor.kinds]
+
+
+def _queue_if(is_wanted: Callable[[BaseModel], bool], queue: Listener, message: BaseModel) -> None:
+    if is_wanted(message):
+        queue(message)
+
+
 def state_inputs(actors: Iterable[Actor]) -> set[type[BaseModel]]:
     """Returns the types of message that are handled by the actors that declare a state."""
     stateful = (actor for actor in actors if type(actor).current_state is not Actor.current_state)
@@ -99,4 +118,8 @@ def state_inputs(actors: Iterable[Actor]) -> set[type[BaseModel]]:
 
 
 def earliest(*deadlines: float | None) -> float | None:
-    return min((deadline for deadline in deadlines if deadline is not None), default=None)
+    first = None
+    for deadline in deadlines:
+        if deadline is not None and (first is None or deadline < first):
+            first = deadline
+    return first

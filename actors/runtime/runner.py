@@ -1,13 +1,14 @@
 """Gives each actor its task and its queue."""
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections import deque
+from collections.abc import Iterable
 from typing import ClassVar
 
 from pydantic import BaseModel
 
 from actors.messages.inspector import QueuesMeasured
-from actors.runtime.actor import Actor
+from actors.runtime.actor import Actor, subscribe
 from actors.runtime.bus import Bus
 
 INBOX_LIMIT = 50_000
@@ -32,27 +33,28 @@ class _Worker:
         self._actor = actor
         self._deepest = 0
         self._loop = asyncio.get_running_loop()
-        self.inbox: asyncio.Queue[BaseModel | float] = asyncio.Queue(INBOX_LIMIT)
-        """Messages, and the deadlines of timers that have fired."""
+        self.inbox: deque[BaseModel | float] = deque()
+        """Messages, and the deadlines of timers that have fired. An `asyncio.Queue` takes twice as long."""
+        self._waiter: asyncio.Future[None] | None = None
         self._latest: dict[type, BaseModel] = {}
         self._overflowed = False
         self._timer: asyncio.TimerHandle | None = None
-        self._routes: list[Callable[[], None]] = [
-            bus.route(kind, self._keep_latest if kind in actor.latest_only else self._put) for kind in actor.kinds
-        ]
+        self._timer_due: float | None = None
+        self._routes = subscribe(actor, bus, self._put, self._keep_latest)
 
     async def run(self) -> None:
+        actor, inbox = self._actor, self.inbox
         try:
-            self._actor.now = self._loop.time()
-            self._actor.start()
+            actor.now = self._loop.time()
+            actor.start()
             while not self._overflowed:
-                self._arm()
-                first = await self.inbox.get()
-                self._deepest = max(self._deepest, self.inbox.qsize() + 1)
-                self._work(first)
-                for _ in range(min(self.inbox.qsize(), BATCH - 1)):
-                    self._work(self.inbox.get_nowait())
-                if not self.inbox.empty():
+                if (deadline := actor.deadline) != self._timer_due:
+                    self._set_timer(deadline)
+                if not inbox:
+                    self._waiter = asyncio.Future(loop=self._loop)
+                    await self._waiter
+                self._work_on_batch()
+                if inbox:
                     await asyncio.sleep(0)
         except Exception as error:
             raise ActorError(f"{self.name} failed with {type(error).__name__}: {error}") from error
@@ -60,7 +62,7 @@ class _Worker:
 
     def take_depth(self) -> int:
         """Returns the inbox's greatest depth since the last call."""
-        deepest, self._deepest = max(self._deepest, self.inbox.qsize()), 0
+        deepest, self._deepest = max(self._deepest, len(self.inbox)), 0
         return deepest
 
     def close(self) -> None:
@@ -70,38 +72,47 @@ class _Worker:
             self._timer.cancel()
 
     def _put(self, item: BaseModel | float) -> None:
-        if self.inbox.full():
+        if len(self.inbox) >= INBOX_LIMIT:
             self._overflowed = True
-        else:
-            self.inbox.put_nowait(item)
+            return
+        self.inbox.append(item)
+        if self._waiter is not None and not self._waiter.done():
+            self._waiter.set_result(None)
 
     def _keep_latest(self, message: BaseModel) -> None:
         self._latest[type(message)] = message
 
-    def _work(self, item: BaseModel | float) -> None:
+    def _work_on_batch(self) -> None:
+        actor, inbox, latest = self._actor, self.inbox, self._latest
+        waiting = len(inbox)
+        if waiting > self._deepest:
+            self._deepest = waiting
+        for _ in range(min(waiting, BATCH)):
+            item = inbox.popleft()
+            if (now := self._loop.time()) > actor.now:
+                actor.now = now
+            while latest:
+                actor.handle(latest.popitem()[1])
+            if isinstance(item, float):
+                self._wake(item)
+            else:
+                actor.handle(item)
+
+    def _wake(self, fired: float) -> None:
         actor = self._actor
-        actor.now = max(actor.now, self._loop.time())
-        while self._latest:
-            actor.handle(self._latest.popitem()[1])
-        if isinstance(item, BaseModel):
-            actor.handle(item)
-            return
-        # The loop may fire a timer up to one clock tick early.
-        actor.now = max(actor.now, item)
+        actor.now = max(actor.now, fired)  # The loop may fire a timer up to one clock tick early.
         deadline = actor.deadline
         if deadline is not None and deadline <= actor.now:
             actor.wake()
 
-    def _arm(self) -> None:
-        deadline = self._actor.deadline
-        if self._timer and self._timer.when() != deadline:
+    def _set_timer(self, deadline: float | None) -> None:
+        if self._timer:
             self._timer.cancel()
-            self._timer = None
-        if deadline is not None and not self._timer:
-            self._timer = self._loop.call_at(deadline, self._fire, deadline)
+        self._timer_due = deadline
+        self._timer = None if deadline is None else self._loop.call_at(deadline, self._fire, deadline)
 
     def _fire(self, deadline: float) -> None:
-        self._timer = None
+        self._timer = self._timer_due = None
         self._put(float(deadline))
 
 
@@ -113,14 +124,15 @@ class Runner:
         self._workers = [
             _Worker(actor, bus) for actor in actors if not isinstance(actor, OnDemand) or bus.wanted(actor.serves)
         ]
+        self._inboxes = [worker.inbox for worker in self._workers]
 
     @property
     def congested(self) -> bool:
-        return any(worker.inbox.qsize() >= CONGESTED_AT for worker in self._workers)
+        return any(self._inboxes) and max(map(len, self._inboxes)) >= CONGESTED_AT
 
     @property
     def busy(self) -> bool:
-        return any(not worker.inbox.empty() for worker in self._workers)
+        return any(self._inboxes)
 
     async def run(self) -> None:
         try:

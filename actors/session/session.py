@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 from actors.messages.game_data import PatchFailed
@@ -40,7 +41,7 @@ from protocol.messages.login import (
     LogOff,
     ServerReady,
 )
-from protocol.messages.movement import PlayerTeleport
+from protocol.messages.movement import PlayerTeleport, UpdatePosition
 from protocol.messages.objects import PlayerCreate, SetState
 from protocol.messages.patching import DDDData
 
@@ -50,6 +51,10 @@ STEP_TIMEOUT = 60.0
 _WAITING_ON_SERVER = (Phase.CHOOSING, Phase.CREATING, Phase.ENTERING, Phase.PORTAL_SPACE, Phase.LOGGING_OFF)
 _WITHOUT_CHARACTER = (Phase.CONNECTING, Phase.CHOOSING, Phase.AT_LIST, Phase.CREATING)
 _ANSWERING_A_CHOICE = (Phase.CHOOSING, Phase.CREATING, Phase.ENTERING)
+
+_POSITION = UpdatePosition.opcode.to_bytes(4, "little")
+_decode_position = lru_cache(maxsize=256)(decode)
+"""The characters of a process who see each other all get the same broadcasts, and decode each only once."""
 
 
 class Session(Actor):
@@ -162,18 +167,18 @@ class Session(Actor):
         self._pump()
 
     def _pump(self) -> None:
+        link = self._link
         self._take_events()
         self._transmit()
         self._take_events()
-        if self._link.is_stalled != self._is_stalled:
-            self._is_stalled = self._link.is_stalled
+        if link.is_stalled != self._is_stalled:
+            self._is_stalled = link.is_stalled
             self.emit(LinkStalled(stalled=self._is_stalled))
-        if self._link.server_time is not None and self._link.server_time != self._server_time:
-            self._server_time = self._link.server_time
+        if link.server_time is not None and link.server_time != self._server_time:
+            self._server_time = link.server_time
             self.emit(ServerTime(seconds=self._server_time))
-        stats = self._link.stats
-        if stats.round_trip is not None and stats.round_trip != self._round_trip:
-            self._round_trip = stats.round_trip
+        if link.round_trip != self._round_trip:
+            self._round_trip, stats = link.round_trip, link.stats
             self.emit(LinkMeasured(**{name: getattr(stats, name) for name in LinkMeasured.model_fields}))
 
     def _transmit(self) -> None:
@@ -185,15 +190,15 @@ class Session(Actor):
             match event:
                 case _ if self._phase is Phase.CLOSED:
                     return
-                case Delivered(body, _, sent_at):
-                    self._read(body, lateness=self.now - sent_at)
+                case Delivered():
+                    self._read(event.body, lateness=self.now - event.sent_at)
                 case Connected():
                     self.enter(Phase.CHOOSING)
                 case Closed(reason):
                     self._end(Fault.CONNECTION, refusals.link_failure(reason, self._login), transient=True)
 
     def _read(self, body: bytes, lateness: float) -> None:
-        message = decode(body, "s2c")
+        message = (_decode_position if body.startswith(_POSITION) else decode)(body, "s2c")
         self._report("s2c", body, message, lateness)
         self.emit(message)
         if step := self._steps.get(type(message)):

@@ -18,12 +18,17 @@ from protocol.messages.player import PlayerDescription
 
 
 class Options(StateSource):
+    filtered = (Traffic,)
+
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
         self._options = CharacterOptions()
 
     def current_state(self) -> Iterator[OptionsChanged]:
         yield OptionsChanged(options=options_on(self._options))
+
+    def wants(self, message: Traffic) -> bool:
+        return message.direction == "c2s" and type(message.message) in (SetSingleCharacterOption, SetCharacterOptions)
 
     @handles
     def _describe(self, message: PlayerDescription | ServerReady | LoggedOff) -> None:

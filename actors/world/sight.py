@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from physics.coordinates import LANDBLOCK_SIZE, Vector, is_indoors, landblocks_apart
 from physics.visibility import can_follow, can_see, has_visibility_data
+from protocol.tuples import new_tuple
 from resources.library import Library
 
 FORGOTTEN_AFTER = 25.0
@@ -29,7 +30,7 @@ class Place(NamedTuple):
 
     @classmethod
     def at(cls, cell: int, origin: Vector) -> "Place":
-        return cls(cell, is_indoors(cell) and not all(0 <= metres < LANDBLOCK_SIZE for metres in origin[:2]))
+        return new_tuple(cls, (cell, is_indoors(cell) and not all(0 <= part < LANDBLOCK_SIZE for part in origin[:2])))
 
 
 @dataclass(slots=True)

@@ -10,6 +10,8 @@ from physics.body import Body
 from physics.coordinates import Pose, Vector, is_indoors, outdoor_cell
 from resources.world.terrain import Slope
 
+_LEVEL = 1e-9
+
 
 class Ground(ABC):
     @abstractmethod
@@ -65,6 +67,8 @@ class InferredGround(Ground):
         if self.goal and moved:
             ahead = math.hypot(self.goal.x - body.x, self.goal.y - body.y)
             rise, limit = (self.goal.z - body.floor) * moved / max(ahead, moved), body.shape.step_up
+        elif self._is_level_at(body.floor):
+            rise = limit = 0.0
         elif len(footing := self._around(body)):
             # The estimate jumps as objects appear and vanish. Follow it no more steeply than a body can walk.
             rise, limit = float(inferred_heights(footing, np.array([[x, y]]))[0]) - body.floor, moved
@@ -82,6 +86,10 @@ class InferredGround(Ground):
             return outdoor_cell(body.x, body.y)
         # ACE drops a report that goes from indoors to another landblock's indoors.
         return cell if cell >> 16 == body.cell >> 16 else body.cell
+
+    def _is_level_at(self, height: float) -> bool:
+        """Whether everything known stands at this height, so that there is nothing to estimate."""
+        return all(abs(z - height) < _LEVEL for _, _, z, _ in self._footing.values())
 
     def _around(self, body: Body) -> NDArray[np.float64]:
         if self._array is None:

@@ -1,15 +1,19 @@
 """Packs one queue's messages into packets as ACE does, so that a client sees them arrive in the same order."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from protocol.link.packet import FRAGMENT_HEADER, MAX_FRAGMENT_DATA, MAX_PAYLOAD, Fragment
 
 _INTERFACE_QUEUE = 9
 
 
-def bundle(messages: Iterable[list[Fragment]], queue: int) -> Iterator[list[Fragment]]:
+def bundle(messages: Sequence[list[Fragment]], queue: int) -> Iterator[list[Fragment]]:
     """Yields the fragments of each packet, given the fragments of each message."""
+    whole = [fragments[0] for fragments in messages if len(fragments) == 1]
+    if 0 < len(whole) == len(messages) and sum([fragment.size for fragment in whole]) <= MAX_PAYLOAD:
+        yield whole
+        return
     unsent = deque(deque(fragments) for fragments in messages)
     while unsent:
         if _fills_a_packet(unsent[0]):

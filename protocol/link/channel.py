@@ -6,10 +6,12 @@ from typing import NamedTuple
 from protocol.link.fragments import Inbox
 from protocol.link.isaac import KeyWindow, key_stream
 from protocol.link.packet import CLEAR, Flag, Packet
+from protocol.tuples import new_tuple
 
 FIRST_SEQUENCE = 2
 ECHO_REQUEST = struct.Struct("<f")
 ECHO_RESPONSE = struct.Struct("<ff")
+_KEYED = Flag.KEYED.value
 
 
 class _SentPacket(NamedTuple):
@@ -34,7 +36,7 @@ class Channel:
     def verify(self, packet: Packet) -> bool:
         """Checks the peer's checksum. Each key is valid once, so a second copy of a keyed packet fails."""
         key = packet.key()
-        return self._peer_keys.accept(key) if packet.flags & Flag.KEYED else key == CLEAR
+        return self._peer_keys.accept(key) if packet.flags & _KEYED else key == CLEAR
 
     def encode_unsequenced(self, packet: Packet, sequence: int, time: int) -> bytes:
         """Encodes a packet that uses up no sequence number and is not kept for resending."""
@@ -42,10 +44,10 @@ class Channel:
 
     def encode_sequenced(self, packet: Packet, time: int, now: float) -> bytes:
         """Encodes a packet under the next sequence number, and keeps it for resending."""
-        self.last_sequence = self.next_sequence
-        sent = _SentPacket(self._with_header(packet, self.last_sequence, time), self._take_key(packet), now)
-        self._sent_packets[self.last_sequence] = sent
-        return sent.packet.encode(sent.key)
+        self.last_sequence = sequence = self.next_sequence
+        packet, key = self._with_header(packet, sequence, time), self._take_key(packet)
+        self._sent_packets[sequence] = new_tuple(_SentPacket, (packet, key, now))
+        return packet.encode(key)
 
     def encode_retransmission(self, sequence: int) -> bytes | None:
         """Encodes a sent packet again under its original key. Returns None if it is no longer kept."""
@@ -66,7 +68,7 @@ class Channel:
             del self._sent_packets[sequence]
 
     def _with_header(self, packet: Packet, sequence: int, time: int) -> Packet:
-        return packet._replace(sequence=sequence, id=self._own_id, time=time & 0xFFFF, iteration=1)
+        return new_tuple(Packet, (*packet[:3], sequence, self._own_id, time & 0xFFFF, 1, 0))
 
     def _take_key(self, packet: Packet) -> int:
-        return next(self._own_keys) if packet.flags & Flag.KEYED else CLEAR
+        return next(self._own_keys) if packet.flags & _KEYED else CLEAR

@@ -32,6 +32,7 @@ DISCONNECT_COPIES = 3
 
 _PROBE_SIZE = 8
 _SEQUENCED = Flag.KEYED | Flag.FRAGMENTS | Flag.REJECT_RETRANSMIT
+_COMMON = Flag.ACK | Flag.REQUEST_RETRANSMIT | Flag.DISCONNECT | Flag.NET_ERROR_DISCONNECT
 
 
 class ClientLink(Endpoint):
@@ -75,6 +76,10 @@ class ClientLink(Endpoint):
         """Whether more than eight probes in a row have gone unanswered."""
         return self._probes.is_stalled
 
+    @property
+    def round_trip(self) -> float | None:
+        return self._probes.round_trip
+
     def send(self, body: bytes, queue: int) -> None:
         check_message(body, queue)
         if self._is_closed or self._is_closing:
@@ -117,6 +122,14 @@ class ClientLink(Endpoint):
                 self._connect()
             elif packet.fragments:
                 self._attempt.note_refusal(self._now)
+        if packet.headers:
+            self._read_sequenced_headers(packet, channel)
+        if packet.fragments:
+            self._probes.note_messages()
+            self._deliver(packet, channel.inbox, sent_at)
+        self._read_common_headers(packet, channel)
+
+    def _read_sequenced_headers(self, packet: Packet, channel: Channel) -> None:
         if (server_time := server_time_in(packet)) is not None:
             self.server_time = server_time
         if rejected := packet.headers.get(Flag.REJECT_RETRANSMIT):
@@ -128,10 +141,6 @@ class ClientLink(Endpoint):
             # ACE sends an echo only between whole batches of messages, so one still absent now is lost for good.
             if self._gaps.has_given_up and self._gaps.is_complete_at(packet.sequence):
                 self._events += channel.inbox.skip_missing()
-        if packet.fragments:
-            self._probes.note_messages()
-            self._deliver(packet, channel.inbox, sent_at)
-        self._read_common_headers(packet, channel)
 
     def _receive_unsequenced(self, packet: Packet) -> None:
         """Handles a ConnectRequest, a bare ack or a resend request. The last two carry the server's latest number."""
@@ -167,6 +176,8 @@ class ClientLink(Endpoint):
 
     def _read_common_headers(self, packet: Packet, channel: Channel) -> None:
         self._times_out_at = self._now + SILENCE_TIMEOUT
+        if not packet.flags & _COMMON:
+            return
         if ack := packet.headers.get(Flag.ACK):
             handled = min(U32.unpack(ack)[0], channel.last_sequence)
             self._probes.confirm(handled)
@@ -178,15 +189,12 @@ class ClientLink(Endpoint):
         if packet.flags & (Flag.DISCONNECT | Flag.NET_ERROR_DISCONNECT):
             self._finish(CloseReason.PEER_LEFT)
 
-    def _round_trip(self) -> float | None:
-        return self._probes.round_trip
-
     def _next_due(self) -> float:
         if self._is_closing:
             return self._now
         if self._attempt is not None:
             return self._attempt.next_due
-        if self._channel is not None and self._can_send_messages(self._channel):
+        if self._unsent and self._channel is not None and self._can_send_messages(self._channel):
             return self._now
         return min(self._probes.next_due, self._gaps.next_due, self._times_out_at)
 
@@ -200,7 +208,7 @@ class ClientLink(Endpoint):
                 self._outgoing += self._attempt.take_due(self._now)
         elif self._now >= self._times_out_at:
             self._finish(CloseReason.TIMED_OUT)
-        elif self._channel is not None:
+        elif self._channel is not None and self._now >= self._next_due():
             self._request_resend(self._gaps.take_due(self._now, self._probes.retry_timeout), self._channel)
             self._send_messages_and_probe(self._channel)
 

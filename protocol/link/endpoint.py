@@ -25,10 +25,12 @@ class Endpoint(ABC):
         return self._now if self._outgoing else max(self._now, self._next_due())
 
     @property
+    def round_trip(self) -> float | None:
+        return None
+
+    @property
     def stats(self) -> LinkStats:
-        return LinkStats(
-            self._round_trip(), self._sent, self._received, self._resent, self._resends_asked, self._rejected
-        )
+        return LinkStats(self.round_trip, self._sent, self._received, self._resent, self._resends_asked, self._rejected)
 
     def poll(self, now: float) -> list[Datagram]:
         """Runs the timers that are due, and returns the datagrams to send now."""
@@ -48,9 +50,6 @@ class Endpoint(ABC):
 
     @abstractmethod
     def _run_timers(self) -> None: ...
-
-    def _round_trip(self) -> float | None:
-        return None
 
     def _parse(self, data: bytes, now: float) -> Packet | None:
         if self._is_closed:

@@ -34,7 +34,7 @@ class Connected:
     """The handshake is complete."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # A frozen one takes three times as long to make.
 class Delivered:
     """One whole message. Each comes once, in the sender's order."""
 

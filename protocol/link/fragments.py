@@ -18,6 +18,8 @@ def check_message(body: bytes, queue: int) -> None:
 
 
 def split_message(number: int, body: bytes, queue: int) -> list[Fragment]:
+    if 0 < len(body) <= MAX_FRAGMENT_DATA:
+        return [Fragment(number, 1, 0, queue, body)]
     starts = range(0, len(body), MAX_FRAGMENT_DATA)
     return [
         Fragment(number, len(starts), part, queue, body[start : start + MAX_FRAGMENT_DATA])
@@ -79,7 +81,11 @@ class Inbox:
         body = self._reassembler.add(fragment)
         if body is None or len(body) < MIN_MESSAGE_SIZE:
             return []
-        self._early[fragment.number] = Delivered(body, fragment.queue, sent_at), fragment.parts
+        message = Delivered(body, fragment.queue, sent_at)
+        if fragment.number == self.next_number and not self._early:
+            self.next_number += 1
+            return [message]
+        self._early[fragment.number] = message, fragment.parts
         self._early_fragments += fragment.parts
         ready = []
         while self.next_number in self._early:

@@ -43,7 +43,8 @@ class KeyWindow:
         while key not in self._unused:
             if len(self._unused) > self._reach:
                 return False
-            drawn = next(self._stream)
+            if (drawn := next(self._stream)) == key:
+                return True
             self._unused[drawn] = self._unused.get(drawn, 0) + 1
         self._unused[key] -= 1
         if not self._unused[key]:

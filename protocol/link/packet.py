@@ -127,29 +127,34 @@ class Packet(NamedTuple):
 
     def key(self) -> int:
         """Recovers the key from the received checksum. An intact packet without Flag.KEYED gives CLEAR."""
-        payload, payload_hash = self._payload()
-        return ((self.checksum - self._header_hash(len(payload))) & U32_MASK) ^ payload_hash
+        _, header_hash, payload_hash = self._measure()
+        return ((self.checksum - header_hash) & U32_MASK) ^ payload_hash
 
     def encode(self, key: int = CLEAR) -> bytes:
-        payload, payload_hash = self._payload()
-        checksum = (self._header_hash(len(payload)) + (payload_hash ^ key)) & U32_MASK
-        return self._header(checksum, len(payload)) + payload
-
-    def _header(self, checksum: int, size: int) -> bytes:
-        return HEADER.pack(self.sequence, self.flags, checksum, self.id, self.time, size, self.iteration)
-
-    def _header_hash(self, size: int) -> int:
-        return hash32(self._header(_CHECKSUM_PLACEHOLDER, size))
-
-    def _payload(self) -> tuple[bytes, int]:
-        """Returns the payload and its hash. A fragment's header is whole words, so it is hashed with its data."""
-        payload = b"".join(self.headers.values())
-        total = hash32(payload) if payload else 0
+        size, header_hash, payload_hash = self._measure()
+        checksum = (header_hash + (payload_hash ^ key)) & U32_MASK
+        parts = [HEADER.pack(self.sequence, self.flags, checksum, self.id, self.time, size, self.iteration)]
+        parts += self.headers.values()
         for fragment in self.fragments:
-            whole = fragment.header() + fragment.data
-            payload += whole
-            total += hash32(whole)
-        return payload, total & U32_MASK
+            parts += fragment.header(), fragment.data
+        return b"".join(parts)
+
+    def _measure(self) -> tuple[int, int, int]:
+        """Returns the payload's size, the header's hash and the payload's.
+
+        `hash32` is a sum of words, so those of the packet's and the fragments' headers are added without packing them.
+        """
+        flags, headers, fragments, sequence, id_, time, iteration, _ = self
+        size = total = 0
+        if headers:
+            optional = b"".join(headers.values())
+            size, total = len(optional), hash32(optional)
+        for number, parts, part, queue, data, fragment_id in fragments:
+            length = _FRAGMENT_HEADER_SIZE + len(data)
+            size += length
+            total += hash32(data) + number + fragment_id + parts + part + (_FRAGMENT_HEADER_SIZE + length + queue << 16)
+        header_hash = sequence + flags + _CHECKSUM_PLACEHOLDER + id_ + size + (HEADER.size + time + iteration << 16)
+        return size, header_hash, total & U32_MASK
 
 
 def make_packet(
@@ -157,7 +162,8 @@ def make_packet(
 ) -> Packet:
     """Builds a packet with `flags`, plus the flags that its headers and fragments need."""
     ordered = dict(sorted(headers.items())) if headers else {}
-    return Packet(flags | sum(ordered) | (Flag.FRAGMENTS if fragments else 0), ordered, fragments)
+    flags |= sum(ordered) | (_FRAGMENTS if fragments else 0)
+    return new_tuple(Packet, (flags, ordered, fragments, 0, 0, 0, 0, 0))
 
 
 def server_time_in(packet: Packet) -> float | None:

@@ -2,7 +2,6 @@
 
 from collections import deque
 from itertools import islice
-from statistics import median_low
 from typing import NamedTuple
 
 from protocol.link.channel import ECHO_REQUEST, FIRST_SEQUENCE
@@ -35,7 +34,7 @@ class GapTracker:
 
     @property
     def next_due(self) -> float:
-        return min(islice(self._ask_at.values(), MAX_LISTED_SEQUENCES), default=NEVER)
+        return min(islice(self._ask_at.values(), MAX_LISTED_SEQUENCES)) if self._ask_at else NEVER
 
     def is_complete_at(self, sequence: int) -> bool:
         return not self._ask_at and sequence == self._newest
@@ -52,8 +51,11 @@ class GapTracker:
             self._newest = newest
 
     def note_arrived(self, sequence: int, now: float) -> None:
-        self.note_sent(sequence, now)
-        del self._ask_at[sequence]
+        if sequence == self._newest + 1:
+            self._newest = sequence
+        else:
+            self.note_sent(sequence, now)
+            del self._ask_at[sequence]
 
     def give_up(self, sequence: int) -> None:
         if self._ask_at.pop(sequence, None) is not None:
@@ -61,6 +63,8 @@ class GapTracker:
 
     def take_due(self, now: float, retry_timeout: float) -> list[int]:
         """Returns the numbers to request now. Only the oldest gaps count, which limits the burst of resends."""
+        if not self._ask_at:
+            return []
         due = [sequence for sequence, at in islice(self._ask_at.items(), MAX_LISTED_SEQUENCES) if at <= now]
         self._ask_at.update(dict.fromkeys(due, now + retry_timeout))
         return due
@@ -89,18 +93,10 @@ class ProbeScheduler:
         self._held_by_server: set[int] = set()
         self._echoes: deque[_Echo] = deque(maxlen=16)
         self._round_trips: deque[float] = deque(maxlen=5)
-
-    @property
-    def round_trip(self) -> float | None:
-        return median_low(self._round_trips) if self._round_trips else None
-
-    @property
-    def retry_timeout(self) -> float:
+        self.round_trip: float | None = None
+        """The median of the latest few."""
+        self.retry_timeout = IDLE_PROBE_INTERVAL
         """Seconds to wait for an answer before a probe or a resend request counts as lost."""
-        if not self._round_trips:
-            return IDLE_PROBE_INTERVAL
-        # The shortest, since an echo that waited behind a lost packet measures the wait and not the path.
-        return min(max(1.25 * min(self._round_trips) + 0.1, _MIN_RETRY_TIMEOUT), _MAX_RETRY_TIMEOUT)
 
     @property
     def is_unconfirmed(self) -> bool:
@@ -112,7 +108,7 @@ class ProbeScheduler:
 
     @property
     def next_due(self) -> float:
-        if not self.is_unconfirmed:
+        if self.confirmed >= self._last_sequence:
             interval = BUSY_PROBE_INTERVAL if self._is_busy else IDLE_PROBE_INTERVAL
         elif self._unanswered < _MAX_UNANSWERED_ECHOES:
             interval = self.retry_timeout
@@ -159,3 +155,6 @@ class ProbeScheduler:
         self.confirm(echo.sequence)
         if not was_resent:
             self._round_trips.append(now - echo.sent_at)
+            self.round_trip = sorted(self._round_trips)[(len(self._round_trips) - 1) // 2]
+            # The shortest, since an echo that waited behind a lost packet measures the wait and not the path.
+            self.retry_timeout = min(max(1.25 * min(self._round_trips) + 0.1, _MIN_RETRY_TIMEOUT), _MAX_RETRY_TIMEOUT)

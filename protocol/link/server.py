@@ -137,7 +137,7 @@ class ServerLink(Endpoint):
     def _is_acceptable(self, packet: Packet) -> bool:
         return (
             packet.id == self._offer.client_id
-            and not any(packet.headers.get(flag) for flag in _UNREAD_HEADERS)
+            and not any(map(packet.headers.get, _UNREAD_HEADERS))
             and self._channel.verify(packet)
         )
 
@@ -196,7 +196,8 @@ class ServerLink(Endpoint):
 
     def _run_timers(self) -> None:
         self._channel.discard_sent(sent_before=self._now - KEEP_PACKETS_FOR)
-        self._send_headers()
+        if self._echo_to_answer is not None or self._now >= self._ack_at or self._now >= self._time_sync_at:
+            self._send_headers()
         self._send_queues()
         if self._now >= self._ends_at:
             self._finish(self._close_reason or CloseReason.TIMED_OUT)

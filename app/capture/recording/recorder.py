@@ -26,6 +26,7 @@ from protocol.capture.writer import Entry, EntryKind, packet_block
 from protocol.codec import Message
 from protocol.link import ClientLink
 from protocol.messages import redact
+from protocol.tuples import new_tuple
 
 if TYPE_CHECKING:
     from protocol.capture.scrubbing import Scrubbed
@@ -62,8 +63,8 @@ class FlightRecorder:
         self._is_in_world = False
         self._closed_at: float | None = None
         self._taps = [
-            bus.tap(SendDatagram, lambda sent: self._add(EntryKind(sent.port_offset), self._masker.sent(sent.data))),
-            bus.tap(DatagramReceived, lambda came: self._add(EntryKind.RECEIVED, self._masker.received(came.data))),
+            bus.tap(SendDatagram, self._on_sent),
+            bus.tap(DatagramReceived, self._on_received),
             bus.tap(Traffic, self._on_traffic),
             bus.tap(EntitySpawned, lambda spawned: self._summary.confirm(spawned.guid, spawned.physics)),
             bus.tap(EntityRemoved, lambda removed: self._summary.forget(removed.guid)),
@@ -125,8 +126,14 @@ class FlightRecorder:
 
         return write
 
+    def _on_sent(self, sent: SendDatagram) -> None:
+        self._add(EntryKind.SENT_TO_SECOND_PORT if sent.port_offset else EntryKind.SENT, self._masker.sent(sent.data))
+
+    def _on_received(self, received: DatagramReceived) -> None:
+        self._add(EntryKind.RECEIVED, self._masker.received(received.data))
+
     def _add(self, kind: EntryKind, data: bytes) -> None:
-        entry = Entry(self._now, kind, data)
+        entry = new_tuple(Entry, (self._now, kind, data))
         self._ring.add(entry)
         if self._recording is None:
             return

@@ -47,15 +47,17 @@ class Ring:
     @property
     def _is_segment_full(self) -> bool:
         """Whether to start a new segment. One grows while a lost packet is awaited, to keep what is behind it."""
-        return len(self._segments[-1].data) >= self._segment_size * (SEGMENTS if self._link.is_holding_back else 1)
+        size = len(self._segments[-1].data)
+        return size >= self._segment_size and (size >= self._segment_size * SEGMENTS or not self._link.is_holding_back)
 
     def add(self, entry: Entry) -> None:
+        time, kind, data = entry
         # Only as a datagram arrives is it certain that all that the link has delivered is in the summary.
-        if entry.kind is EntryKind.RECEIVED and self._is_segment_full:
+        if kind is EntryKind.RECEIVED and self._is_segment_full:
             if len(self._segments) == SEGMENTS and self._handshake is None:
                 self._handshake = [e for e in self._segments[0] if (packet := _packet(e)) and packet.flags & _HANDSHAKE]
             self._segments.append(_Segment(self._summary.kept(), self._link.next_expected))
-        self._segments[-1].data.extend(_HEAD.pack(entry.time, entry.kind, len(entry.data)) + entry.data)
+        self._segments[-1].data.extend(_HEAD.pack(time, kind, len(data)) + data)
 
     def entries(self) -> Iterable[Entry]:
         """Returns a snapshot of the entries, which can be iterated later on any thread."""

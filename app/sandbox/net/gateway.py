@@ -25,8 +25,22 @@ class Received(NamedTuple):
     message: Message | Unreadable
 
 
+class _Encoder:
+    """Encodes a broadcast once, however many clients it goes to."""
+
+    def __init__(self) -> None:
+        self._message: ServerMessage | None = None
+        self._body = b""
+
+    def encode(self, message: ServerMessage) -> bytes:
+        if message is not self._message:
+            self._message, self._body = message, message.encode()
+        return self._body
+
+
 class _Connection:
-    def __init__(self, link: ServerLink, client_id: int, cookie: int) -> None:
+    def __init__(self, link: ServerLink, client_id: int, cookie: int, encoder: _Encoder) -> None:
+        self._encoder = encoder
         self.link = link
         self.client_id = client_id
         self.cookie = cookie
@@ -36,7 +50,7 @@ class _Connection:
         """When its link next needs polling. Asking each link at every datagram would be slow with many clients."""
 
     def transmit(self, message: ServerMessage) -> None:
-        self.link.send(message.encode(), message.queue)
+        self.link.send(self._encoder.encode(message), message.queue)
         self.due = 0.0
 
     def disconnect(self) -> None:
@@ -48,6 +62,7 @@ class Gateway:
         self.received: deque[Received] = deque(maxlen=RECEIVED_LIMIT)
         self._world = world
         self._random = Random(seed)
+        self._encoder = _Encoder()
         self._opened_at = world.clock.now
         """When the game's clock read 0, which is noon in the village."""
         self._connections: dict[Address, _Connection] = {}
@@ -94,7 +109,7 @@ class Gateway:
             now=now,
             server_time=now - self._opened_at,
         )
-        connection = self._connections[address] = _Connection(link, client_id, cookie)
+        connection = self._connections[address] = _Connection(link, client_id, cookie, self._encoder)
         outcome = login.accept_login(self._world, request, connection.transmit, connection.disconnect)
         if isinstance(outcome, Session):
             connection.session = outcome

@@ -43,6 +43,24 @@ async def run_for(runner, seconds):
     await asyncio.wait([task])
 
 
+class FilteringRecorder(Recorder):
+    filtered = (Toast,)
+
+    def wants(self, message):
+        return message.text == "wanted"
+
+
+async def test_an_unwanted_message_of_a_filtered_type_is_never_queued():
+    bus = Bus()
+    runner = Runner(bus, [recorder := FilteringRecorder(bus)])
+    bus.publish(Toast(text="unwanted"))
+    assert not runner.busy
+    bus.publish(Toast(text="wanted"))
+    bus.publish(Say(text="not filtered"))
+    await run_for(runner, 0.5)
+    assert recorder.received == ["wanted", "not filtered"]
+
+
 async def test_messages_come_in_order_and_deadlines_on_time():
     bus = Bus()
     recorder, latest_only_recorder = Recorder(bus), LatestOnlyRecorder(bus)

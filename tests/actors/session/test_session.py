@@ -55,6 +55,10 @@ class ScriptedLink:
         self.server_time = None
         self.events, self.events_after_poll, self.outgoing = [], [], []
 
+    @property
+    def round_trip(self):
+        return self.stats.round_trip
+
     def receive(self, data, now):
         pass
 
