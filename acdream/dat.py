@@ -3,6 +3,7 @@
 import acdream._checkout_guard  # noqa: F401
 from resources.dat import DamagedRecordError, DatError, DatFileError, GameData, MissingRecordError
 from resources.dat.catalog import Iteration
+from resources.dat.creation import CharGen, ClothingTable
 from resources.dat.interiors import EnvCell, Environment, LandBlockInfo
 from resources.dat.land import LandBlock, Scene
 from resources.dat.meshes import GfxObj, GfxObjDegradeInfo
@@ -13,8 +14,32 @@ from resources.dat.tables import ExperienceTable, SkillTable, SpellTable
 from resources.library import open_library
 
 __all__ = [
-    "Animation", "DamagedRecordError", "DatError", "DatFileError", "EnvCell", "Environment", "ExperienceTable",
-    "GameData", "GfxObj", "GfxObjDegradeInfo", "Iteration", "LandBlock", "LandBlockInfo", "MissingRecordError",
-    "MotionTable", "PalSet", "Palette", "Region", "RenderSurface", "Scene", "Setup", "SkillTable", "SpellTable",
-    "Surface", "SurfaceTexture", "open_library",
+    "Animation",
+    "CharGen",
+    "ClothingTable",
+    "DamagedRecordError",
+    "DatError",
+    "DatFileError",
+    "EnvCell",
+    "Environment",
+    "ExperienceTable",
+    "GameData",
+    "GfxObj",
+    "GfxObjDegradeInfo",
+    "Iteration",
+    "LandBlock",
+    "LandBlockInfo",
+    "MissingRecordError",
+    "MotionTable",
+    "PalSet",
+    "Palette",
+    "Region",
+    "RenderSurface",
+    "Scene",
+    "Setup",
+    "SkillTable",
+    "SpellTable",
+    "Surface",
+    "SurfaceTexture",
+    "open_library",
 ]  # fmt: skip

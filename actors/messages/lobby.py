@@ -7,8 +7,8 @@ from typing import NamedTuple
 from pydantic import Field
 
 from actors.messages.base import ActorMessage
-from protocol.enums import SkillId
-from protocol.messages.login import Character
+from protocol.enums import SkillId, Training
+from protocol.messages.login import Character, Looks
 
 LONGEST_NAME = 255
 ATTRIBUTE_CREDITS = 330
@@ -76,9 +76,15 @@ class EnterAs(ActorMessage):
 
 class CreateCharacter(ActorMessage):
     name: str = Field(min_length=1, max_length=LONGEST_NAME)
-    heritage: Heritage = Heritage.ALUVIAN
-    gender: Gender = Gender.MALE
+    heritage: int = Heritage.ALUVIAN
+    gender: int = Gender.MALE
     profession: Profession = PROFESSIONS["Adventurer"]
+    skills: Mapping[int, Training] | None = None
+    """The training of every skill that the game's table has, in place of the profession's."""
+    looks: Looks = Field(default_factory=Looks)
+    template: int = 0
+    """An index into the game's table, as `start_area` is. It gives the character's title."""
+    start_area: int = 0
 
 
 class DeleteCharacter(ActorMessage):

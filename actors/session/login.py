@@ -5,10 +5,9 @@ from enum import Enum, auto
 
 from actors.messages.lobby import CreateCharacter
 from protocol.enums import SkillId, Training
-from protocol.messages.login import SKILL_SLOTS, Character, CharacterCreate, CharacterList, Looks
+from protocol.messages.login import SKILL_SLOTS, Character, CharacterCreate, CharacterList
 from protocol.players import plain_name
 
-_CUSTOM_TEMPLATE = 0
 _TRAINED_FREE = (
     SkillId.ARCANE_LORE,
     SkillId.MAGIC_DEFENSE,
@@ -66,10 +65,11 @@ def creation_request(listed: CharacterList, request: CreateCharacter) -> Charact
         account=listed.account,
         heritage=request.heritage,
         gender=request.gender,
-        looks=Looks(),
-        template=_CUSTOM_TEMPLATE,
+        looks=request.looks,
+        template=request.template,
+        start_area=request.start_area,
         **profession.attributes._asdict(),
         slot=len(listed.characters),
-        skills=tuple(training.get(skill, Training.INACTIVE) for skill in range(SKILL_SLOTS)),
+        skills=tuple((request.skills or training).get(skill, Training.INACTIVE) for skill in range(SKILL_SLOTS)),
         name=request.name,
     )

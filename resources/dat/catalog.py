@@ -4,6 +4,7 @@ from collections.abc import Container
 from typing import Any, NamedTuple
 
 from resources.dat.container import MAX_RECORD_BYTES, DatFile, Entry, FileKind
+from resources.dat.creation import CHAR_GEN_ID, CharGen, ClothingTable
 from resources.dat.cursor import Cursor, Reader, reader_of
 from resources.dat.effects import ParticleEmitterInfo, PhysicsScript, PhysicsScriptTable
 from resources.dat.errors import LayoutError
@@ -89,6 +90,7 @@ _PORTAL_TYPES = (
     RecordType(Wave, _from(0x0A000000), read_wave, max_bytes=MAX_RECORD_BYTES),
     RecordType(Environment, _from(0x0D000000), reader_of(Environment)),
     RecordType(PalSet, _from(0x0F000000), reader_of(PalSet)),
+    RecordType(ClothingTable, _from(0x10000000), reader_of(ClothingTable)),
     RecordType(GfxObjDegradeInfo, _from(0x11000000), reader_of(GfxObjDegradeInfo)),
     RecordType(Scene, _from(0x12000000), reader_of(Scene)),
     RecordType(Region, (REGION_ID,), read_region),
@@ -96,6 +98,7 @@ _PORTAL_TYPES = (
     RecordType(ParticleEmitterInfo, _from(0x32000000), reader_of(ParticleEmitterInfo)),
     RecordType(PhysicsScript, _from(0x33000000), reader_of(PhysicsScript)),
     RecordType(PhysicsScriptTable, _from(0x34000000), reader_of(PhysicsScriptTable)),
+    RecordType(CharGen, (CHAR_GEN_ID,), reader_of(CharGen)),
     RecordType(SkillTable, (SKILL_TABLE_ID,), reader_of(SkillTable)),
     RecordType(SpellTable, (SPELL_TABLE_ID,), read_spell_table),
     RecordType(ExperienceTable, (EXPERIENCE_TABLE_ID,), read_experience_table),
@@ -110,7 +113,7 @@ RECORDS = tuple(each.record for each in (*_PORTAL_TYPES, *_CELL_TYPES, _ITERATIO
 
 
 def type_of(file: DatFile, record_id: int) -> RecordType | None:
-    """Returns the type of the record with this id, or None for a type that is not supported, such as clothing."""
+    """Returns the type of the record with this id, or None for a type that is not supported, such as a font."""
     record_id = int(record_id)  # A range searches itself one by one for an enum or a numpy integer.
     if record_id == ITERATION_ID:
         return _ITERATION

@@ -197,7 +197,7 @@ PORTAL_RECORDS = {
     0x0A000001: words(0x0A000001, 18, 4) + pack("2H2I3H", 1, 1, 11025, 22050, 2, 16, 0) + shorts(0, 1000),
     0x0D000001: environment(0x0D000001),
     0x0F000001: words(0x0F000001) + counted(words(0x04000001)),
-    0x10000001: words(0x10000001) + b"clothes",
+    0x40000001: words(0x40000001) + b"a font.",
     0x11000001: words(0x11000001) + counted(pack("II3f", 0x01000001, 1, 15, 30, 60)),
     0x12000001: words(0x12000001)
     + counted(words(0x02000001) + frame() + floats(0.5, 8, 8, 1, 2, 360, 0, 1) + words(0, 0, 1)),

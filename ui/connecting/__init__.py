@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from actors.messages.game_data import GameDataKnown
 from actors.messages.lobby import CharactersListed, LogOffToList
 from actors.messages.proxy import AwaitingTraffic, WatchFailed, Watching
 from actors.messages.session import PhaseChanged, WorldReset
@@ -18,6 +19,7 @@ def install(context: WindowContext) -> None:
     @cache
     def dialog() -> ConnectDialog:
         created.append(ConnectDialog(context.window, bus.send, context.settings))
+        created[0].creation.use(context.world.library)
         return created[0]
 
     @cache
@@ -41,6 +43,8 @@ def install(context: WindowContext) -> None:
     context.add_command("File", "Disconnect", lambda: bus.send(Disconnect()))
     context.menu("File").addSeparator()
     bus.on(PhaseChanged, on_phase_changed)
+    for change in (GameDataKnown, WorldReset):
+        bus.on(change, lambda _: [each.creation.use(context.world.library) for each in created])
     bus.on(CharactersListed, lambda listed: dialog().choose_character(listed))
     bus.on(Stopped, lambda stopped: dialog().choose_server(stopped.problem))
     bus.on(Reconnecting, lambda message: dialog().show_reconnecting(message))

@@ -54,7 +54,7 @@ class ConnectDialog(QDialog):
         self.creation.back.clicked.connect(lambda: self._show_page(self.characters, self.characters.names))
         for button in (self.characters.leave, self.waiting.cancel):
             button.clicked.connect(lambda: self._request(Disconnect()))
-        self.resize(780, 500)
+        self.resize(800, 540)
 
     @property
     def page(self) -> QWidget | None:

@@ -6,6 +6,7 @@ from datetime import datetime
 from app.sandbox.model.catalog import PYREAL
 from app.sandbox.model.item import Pack
 from app.sandbox.model.sheet import Sheet
+from app.sandbox.village.looks import look_of
 from physics.coordinates import Pose
 from physics.motion.abilities import Abilities, capacity, load
 from protocol.enums import AttributeId, SkillId, VitalId
@@ -25,6 +26,7 @@ class Character:
     def __init__(self, guid: int, creation: CharacterCreate, pose: Pose) -> None:
         self.guid = guid
         self.creation = creation
+        self.appearance = look_of(creation.name).appearance
         self.pose = pose
         """Where it last left the world."""
         self.sanctuary = pose

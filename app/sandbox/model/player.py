@@ -11,7 +11,7 @@ from app.sandbox.model.entity import ALWAYS_ON_RADAR, Entity
 from app.sandbox.model.item import ATTACHMENTS, Item, Pack
 from app.sandbox.model.social import Fellowship, Offer
 from app.sandbox.village import Model
-from app.sandbox.village.looks import TUNIC_DYE, look_of
+from app.sandbox.village.looks import in_tunic
 from physics.coordinates import Pose
 from protocol.character_options import Option, options_on
 from protocol.codec import GameEvent, ServerMessage
@@ -169,8 +169,8 @@ class Player(Entity):
 
     @property
     def appearance(self) -> Appearance:
-        look = look_of(self.name)
-        return (look._replace(shirt=TUNIC_DYE) if self.pack.equipped_in(EquipSlot.CHEST_WEAR) else look).appearance
+        own = self.character.appearance
+        return in_tunic(own) if self.pack.equipped_in(EquipSlot.CHEST_WEAR) else own
 
     def send_chat(self, text: str, chat_type: ChatType = ChatType.BROADCAST) -> None:
         self.send(SystemChat(text=text, chat_type=chat_type))

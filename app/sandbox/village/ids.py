@@ -143,12 +143,16 @@ DYE_SHADES = 32
 
 
 class Dyed(IntEnum):
-    """Where each range of `DYE_SHADES` colours starts in the body's palette."""
+    """Where each range of `DYE_SHADES` colours starts in the body's palette.
+
+    Skin, hair and eyes lie within the ranges that a real server dyes for them.
+    """
 
     SKIN = 32
-    HAIR = 64
-    SHIRT = 96
-    TROUSERS = 128
+    HAIR = 192
+    EYES = 256
+    SHIRT = 320
+    TROUSERS = 352
 
 
 class Dye(IntEnum):

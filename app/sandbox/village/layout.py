@@ -17,6 +17,8 @@ Spot = tuple[float, float, float]
 SPAWN: Spot = (96.0, 60.0, 0.0)
 INN_DOOR: Spot = (96.0, 70.0, 180.0)
 INN_SIGN: Spot = (99.0, 68.6, 180.0)
+SIGNPOST: Spot = (92.4, 64.2, 150.0)
+GUIDE: Spot = (91.5, 64.6, 20.0)
 INNKEEPER: Spot = (96.0, 77.5, 180.0)
 """This spot is indoors. `Places.INNKEEPER` also gives its cell."""
 TAPER: Spot = (99.0, 64.0, 0.0)

@@ -36,6 +36,13 @@ TUNIC_DYE = Dye.RED
 """The colour of `Model.TUNIC`, which no player starts in."""
 
 
+def in_tunic(appearance: Appearance) -> Appearance:
+    dyes = (
+        each.replace(palette=TUNIC_DYE) if each.offset == Dyed.SHIRT // 8 else each for each in appearance.sub_palettes
+    )
+    return appearance.replace(sub_palettes=tuple(dyes))
+
+
 def look_of(name: str) -> Look:
     """Returns a player's look, chosen at random with the name as the seed."""
     choice = random.Random(name).choice

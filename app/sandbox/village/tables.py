@@ -1,9 +1,20 @@
-"""The sandbox's spells and costs, as the game's tables hold them. The ids are the game's; the numbers are our own."""
+"""The sandbox's spells, skills and costs, as tables. The ids are the game's; the numbers are our own."""
 
 from app.sandbox.village.ids import Icon
-from protocol.enums import ItemType
+from protocol.enums import ItemType, SkillId
 from resources.dat.catalog import Record
-from resources.dat.tables import EXPERIENCE_TABLE_ID, SPELL_TABLE_ID, ExperienceTable, SpellRecord, SpellTable
+from resources.dat.tables import (
+    EXPERIENCE_TABLE_ID,
+    SKILL_TABLE_ID,
+    SPELL_TABLE_ID,
+    ExperienceTable,
+    Formula,
+    SkillRecord,
+    SkillTable,
+    SpellRecord,
+    SpellTable,
+)
+from resources.tables.advancement import DEFAULT_SKILLS, SkillRule
 
 _WAR, _LIFE, _CREATURE = 1, 2, 4
 _ENCHANTS, _FLIES, _CHANGES_A_VITAL = 1, 2, 3
@@ -21,6 +32,13 @@ def _spell(name: str, description: str, school: int, icon: int, flags: int, mana
         timing=(120.0, 0.0, 0.0) if effect == _ENCHANTS else (),
         target_type=ItemType.CREATURE.value,
     )
+
+
+def _skill(key: int, rule: SkillRule) -> SkillRecord:
+    first, second, *_ = *rule.attributes, 0, 0
+    formula = Formula(0, int(first > 0), int(second > 0), rule.divisor, first, second)
+    name, to_specialize = SkillId(key).name.replace("_", " ").title(), rule.credits + min(max(rule.credits, 2), 8)
+    return SkillRecord("", name, 0, rule.credits, to_specialize, 1, True, rule.usable_from, formula, 0.0, 0.0, 0.0)
 
 
 def _curve(first: int) -> tuple[int, ...]:
@@ -42,4 +60,8 @@ EXPERIENCE = ExperienceTable(
     levels=(0, *_curve(1000)),
     level_credits=(0,) * 102,
 )
-TABLES: dict[int, Record] = {SPELL_TABLE_ID: SpellTable(SPELLS, {}), EXPERIENCE_TABLE_ID: EXPERIENCE}
+TABLES: dict[int, Record] = {
+    SPELL_TABLE_ID: SpellTable(SPELLS, {}),
+    SKILL_TABLE_ID: SkillTable({key: _skill(key, rule) for key, rule in DEFAULT_SKILLS.items()}),
+    EXPERIENCE_TABLE_ID: EXPERIENCE,
+}

@@ -22,7 +22,7 @@ _BUCKETS = 32
 _TIMING_AT = SpellRecord._fields.index("timing")
 
 
-def _hash_table(out: RecordWriter, values: Mapping[int, T], write: Callable[[T], None]) -> None:
+def write_hash_table(out: RecordWriter, values: Mapping[int, T], write: Callable[[T], None]) -> None:
     out.shorts((len(values), _BUCKETS))
     for key, value in values.items():
         out.words(key)
@@ -43,13 +43,15 @@ def _spell(out: RecordWriter, spell: SpellRecord) -> None:
 
 @writes(SpellTable)
 def _spell_table(out: RecordWriter, table: SpellTable) -> None:
-    _hash_table(out, table.spells, out.write)
-    _hash_table(out, table.sets, lambda tiers: _hash_table(out, tiers, lambda spells: out.words(len(spells), *spells)))
+    write_hash_table(out, table.spells, out.write)
+    write_hash_table(
+        out, table.sets, lambda tiers: write_hash_table(out, tiers, lambda spells: out.words(len(spells), *spells))
+    )
 
 
 @writes(SkillTable)
 def _skill_table(out: RecordWriter, table: SkillTable) -> None:
-    _hash_table(out, table.skills, out.write)
+    write_hash_table(out, table.skills, out.write)
 
 
 @writes(ExperienceTable)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from app.sandbox.village.art import (
+    creation,
     creatures,
     dungeon,
     fixtures,
@@ -47,6 +48,7 @@ def _add_places(dat: DatBuilder) -> None:
 
 def _add_entities(dat: DatBuilder) -> None:
     people.add_human(dat)
+    creation.add_creation_table(dat)
     motions = human_motions.human_motions(dat)
     for table in (Motions.HUMAN, Motions.MONSTER):
         dat.add(table, motions)

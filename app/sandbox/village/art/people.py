@@ -7,7 +7,8 @@ import numpy as np
 from app.sandbox.village.art.human_rig import ARMS, HUMAN, LEGS, add_humanoid
 from app.sandbox.village.art.materials import BRASS, LEATHER, ROPE
 from app.sandbox.village.ids import BODY_PALETTE, DYE_SHADES, Dye, Dyed, Head, Hips, Model, Part, Torso
-from resources.dat.surfaces import Palette
+from resources.dat.cursor import Cursor
+from resources.dat.surfaces import Palette, read_surface
 from resources.modelling.dat_builder import DatBuilder
 from resources.modelling.mesh import Mesh
 from resources.modelling.paint import Array, Material, Rgb, grid, noise, smoothstep, texture
@@ -22,8 +23,9 @@ DYES: dict[Dye, Rgb] = {
 _CLOTH = 128
 _PLAIN = 0.78
 """The position, from 0 to 1 along a dye's shades, of its unchanged colour."""
-_TRIM, _WHITE, _IRIS, _LIP, _PUPIL = 160, 192, 193, 194, 195
-_FIXED = {_WHITE: (248, 246, 240), _IRIS: (70, 104, 112), _LIP: (176, 92, 84), _PUPIL: (34, 26, 26)}
+_PALETTE_SIZE = 448
+_TRIM, _WHITE, _IRIS, _LIP, _PUPIL = 384, 416, Dyed.EYES + 18, 417, 418
+_FIXED = {_WHITE: (248, 246, 240), _LIP: (176, 92, 84), _PUPIL: (34, 26, 26)}
 _BOOT = Material((84, 54, 34))
 _SHOE = Material(lambda: _dyed(Dyed.SKIN, np.full((8, 8), 0.5)), palette=Dye.CHESTNUT)
 """It has a palette of its own, as some of the game's parts do, so the skin's dye must leave it alone."""
@@ -78,8 +80,8 @@ def _BODICE() -> Array:
     return np.where(down + 14 * aside**2 < 0.24, _SKIN.pixels[0, 0], cloth)
 
 
-@texture()
-def _FACE() -> Array:
+def _face(opening: float = 1.0) -> Array:
+    """Returns a face whose eyes are this wide open."""
     across, down = grid()
     x, z = abs(across - 0.5) * math.tau * 0.095, _SKULL[-1, 0] - down * np.ptp(_SKULL[:, 0])
 
@@ -90,14 +92,17 @@ def _FACE() -> Array:
         1, 0, oval(0, 1.645, 0.022, 0.008)
     )
     face = _dyed(Dyed.SKIN, _PLAIN - hollows - 0.07 * smoothstep(1, 0, oval(0.055, 1.655, 0.035, 0.025)))
-    face[oval(0.037, 1.7015, 0.0195, 0.0115) < 1] = _PUPIL
-    eye = oval(0.037, 1.699, 0.018, 0.0105) < 1
+    face[oval(0.037, 1.7015, 0.0195, 0.0115 * opening) < 1] = _PUPIL
+    eye = oval(0.037, 1.699, 0.018, 0.0105 * opening) < 1
     face[eye] = _WHITE
     face[eye & (oval(0.036, 1.7, 0.0095, 0.0105) < 1)] = _IRIS
-    face[oval(0.036, 1.7, 0.005, 0.0055) < 1] = _PUPIL
+    face[eye & (oval(0.036, 1.7, 0.005, 0.0055) < 1)] = _PUPIL
     face[(abs(x - 0.039) < 0.023) & (abs(z - 1.728 + 10 * (x - 0.042) ** 2) < 0.0036)] = Dyed.HAIR + 12
     face[np.hypot(x / 0.031, (z - 1.617 - 7 * x * x) / 0.0058) < 1] = _LIP
     return face
+
+
+_FACE = Material(_face)
 
 
 def _hair_layer(mesh: Mesh, low: Array, high: Array, around: Array, thickness: float) -> None:
@@ -211,11 +216,18 @@ def _arm(side: int) -> list[Mesh]:
     return [arm, forearm, hand]
 
 
+def add_faces(dat: DatBuilder) -> list[int]:
+    """Returns the ids of the textures of plain skin, of the usual face, and of the faces that can replace it."""
+    usual = [read_surface(Cursor(dat.portal[dat.surface(each)])).texture or 0 for each in (_SKIN, _FACE)]
+    return usual + [dat.texture(_face(opening)) for opening in (0.65, 1.3)]
+
+
 def add_human(dat: DatBuilder) -> None:
-    palette = np.full((256, 4), 255, np.uint8)
+    palette = np.full((_PALETTE_SIZE, 4), 255, np.uint8)
     runs: dict[int, Dye] = {
         Dyed.SKIN: Dye.TAN,
         Dyed.HAIR: Dye.CHESTNUT,
+        Dyed.EYES: Dye.TEAL,
         Dyed.SHIRT: Dye.GREEN,
         Dyed.TROUSERS: Dye.SLATE,
     }

@@ -1,0 +1,5 @@
+"""Creating a character."""
+
+from ui.connecting.creation.page import CreationPage
+
+__all__ = ["CreationPage"]
