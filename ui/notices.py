@@ -19,12 +19,13 @@ _TYPES_BY_COLOR: dict[str, tuple[int, ...]] = {
     "#3FDCDC": (ChatType.ADVANCEMENT,),
     "#EE921E": (ChatType.ALLEGIANCE,),
     "#FF3F3F": (ChatType.COMBAT, ChatType.HELP, ChatType.COMBAT_ENEMY),
-    "#F57572": (ChatType.COMBAT_SELF,),
+    "#FFB454": (ChatType.COMBAT_SELF,),
     "#3FBFFF": (ChatType.MAGIC, ChatType.SPELLCASTING),
     "#FF9696": (ChatType.CHANNEL, ChatType.CHANNEL_SEND),
     "#B4DCF0": (ChatType.ABUSE, 0x1B, 0x1C, 0x1D, 0x1E, 0x20),
 }
 _COLORS = {chat_type: color for color, types in _TYPES_BY_COLOR.items() for chat_type in types}
+_EVASION_COLORS: dict[int, str] = {ChatType.COMBAT_SELF: "#B0B0B0", ChatType.COMBAT_ENEMY: "#6FE0C8"}
 
 
 class Notice(NamedTuple):
@@ -33,7 +34,7 @@ class Notice(NamedTuple):
 
 
 def notice_of(line: ChatLine) -> Notice:
-    return Notice(str(line), _COLORS.get(line.chat_type, _DEFAULT_COLOR))
+    return Notice(str(line), (_EVASION_COLORS if line.is_evasion else _COLORS).get(line.chat_type, _DEFAULT_COLOR))
 
 
 def on_notice(bus: UiBus, show: Callable[[Notice], None]) -> None:

@@ -20,6 +20,7 @@ from protocol.messages.chat import (
     WeenieErrorWithString,
 )
 from protocol.messages.items import UseDone
+from protocol.players import PLAYER_GUIDS, plain_name
 
 Spoken = HearSpeech | HearRangedSpeech | HearTell | EmoteText | SoulEmoteText | ChannelBroadcast | TurbineChat
 Notice = SystemChat | TransientText | PopupText | WeenieError | WeenieErrorWithString | UseDone | QueryAgeResponse
@@ -27,6 +28,11 @@ Notice = SystemChat | TransientText | PopupText | WeenieError | WeenieErrorWithS
 
 def to_chat_line(message: Spoken | Notice, own_name: str, rooms: ChatRooms | None = None) -> ChatLine | None:
     """Without `rooms`, a room's line is named as its speaker says, which is right for our own lines."""
+
+    def _from(name: str, guid: int, text: str, chat_type: int, channel: str = "") -> ChatLine:
+        is_own = (guid in PLAYER_GUIDS or not guid) and bool(name) and plain_name(name) == plain_name(own_name)
+        return ChatLine(text=text, sender=name, sender_guid=guid, chat_type=chat_type, channel=channel, is_own=is_own)
+
     match message:
         case HearSpeech() | HearRangedSpeech() | HearTell():
             return _from(message.sender_name, message.sender, message.text, message.chat_type)
@@ -49,7 +55,3 @@ def to_chat_line(message: Spoken | Notice, own_name: str, rooms: ChatRooms | Non
         case WeenieError() | UseDone() if message.error:
             return ChatLine(text=describe_error(message.error))
     return None
-
-
-def _from(name: str, guid: int, text: str, chat_type: int, channel: str = "") -> ChatLine:
-    return ChatLine(text=text, sender=name, sender_guid=guid, chat_type=chat_type, channel=channel)

@@ -10,8 +10,10 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from actors.chat.channels import CHANNELS, ROOMS, Group, Room, find_channel
+from actors.chat.poses import POSE_WORDS, take_poses
 from actors.messages.chat import LONGEST_LINE, ChatLine, WindowAsked, WindowVerb
 from actors.messages.entity import Entity
+from actors.messages.movement import StrikePose
 from actors.messages.social import Friend
 from physics.coordinates import Pose, to_wire
 from physics.locations import loc_line
@@ -75,7 +77,7 @@ def interpret(context: VerbContext, line: str) -> list[BaseModel]:
         line = f"/e {line[1:]}"
     typed = _LINE.fullmatch(line)
     if typed is None:
-        return [chat.Talk(text=line)] if line else []
+        return list(_say(context, line)) if line else []
     verb = next((each for each in VERBS if typed["verb"].casefold() in each.names), None)
     return list(verb.handler(context, typed["rest"])) if verb else [chat.Talk(text=f"@{line[1:].lstrip()}")]
 
@@ -107,7 +109,11 @@ def _tell_to(context: VerbContext, who: Addressee | None, text: str, nobody: str
 
 @_verb("say s", "TEXT: speak aloud")
 def _say(_: VerbContext, text: str) -> Effects:
-    return [chat.Talk(text=_require(text))]
+    gestures, speech = take_poses(_require(text))
+    for gesture in gestures[:1]:
+        yield from (StrikePose(command=gesture.command), chat.SoulEmote(text=gesture.text))
+    if speech:
+        yield chat.Talk(text=speech)
 
 
 @_verb("tell t w whisper send", "NAME, TEXT: speak to one. With no name before the comma, to the selection")
@@ -134,6 +140,11 @@ def _retell(context: VerbContext, text: str) -> Effects:
 @_verb("e em me emote", "TEXT: act something out. A leading : does the same")
 def _emote(_: VerbContext, text: str) -> Effects:
     return [chat.Emote(text=_require(text))]
+
+
+@_verb("emotes poses", "the words that strike a pose when typed between stars")
+def _poses(*_: object) -> Effects:
+    return _answer(" ".join(f"*{word}*" for word in POSE_WORDS))
 
 
 def _speak_in(channel: Room | Group, context: VerbContext, text: str) -> Effects:

@@ -51,11 +51,11 @@ class CombatLog(Actor):
 
     @handles
     def _miss(self, evasion: combat.EvasionAttackerNotification) -> None:
-        self._say(f"{evasion.name} evades you.", ChatType.COMBAT_SELF)
+        self._say(f"{evasion.name} evades you.", ChatType.COMBAT_SELF, is_evasion=True)
 
     @handles
     def _evade(self, evasion: combat.EvasionDefenderNotification) -> None:
-        self._say(f"You evade {evasion.name}.", ChatType.COMBAT_ENEMY)
+        self._say(f"You evade {evasion.name}.", ChatType.COMBAT_ENEMY, is_evasion=True)
 
     @handles
     def _own_death_or_kill(self, death: combat.KillerNotification | combat.VictimNotification) -> None:
@@ -67,5 +67,5 @@ class CombatLog(Actor):
         if self._player not in (death.victim, death.killer):
             self._say(death.text, ChatType.BROADCAST)
 
-    def _say(self, text: str, chat_type: ChatType) -> None:
-        self.emit(ChatLine(text=text, chat_type=chat_type))
+    def _say(self, text: str, chat_type: ChatType, *, is_evasion: bool = False) -> None:
+        self.emit(ChatLine(text=text, chat_type=chat_type, is_evasion=is_evasion))

@@ -32,10 +32,15 @@ class ChatLine(ActorMessage):
     sender_guid: int = 0
     channel: str = ""
     """Such as "General" or "Fellowship"."""
+    is_own: bool = False
+    """Whether our character is the sender."""
+    is_evasion: bool = False
+    """Whether it tells of an attack that missed."""
 
     def __str__(self) -> str:
         """Formats the line as the chat box shows it."""
-        form = _FORMS.get(self.chat_type, '{sender} says, "{text}"') if self.sender else "{text}"
+        speech = 'You say, "{text}"' if self.is_own else '{sender} says, "{text}"'
+        form = _FORMS.get(self.chat_type, speech) if self.sender else "{text}"
         line = form.format(sender=self.sender, text=self.text.strip())
         return f"[{self.channel}] {line}" if self.channel else line
 

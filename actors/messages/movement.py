@@ -39,6 +39,12 @@ class Escape(ActorMessage):
     """Cancels a server-ordered walk or a request that awaits one; with neither, clears the selection."""
 
 
+class StrikePose(ActorMessage):
+    """Plays an emote, such as a wave, for everyone near."""
+
+    command: int
+
+
 class Halt(ActorMessage):
     """Stops, whatever keys are down: ends auto-run and any server-ordered walk."""
 

@@ -110,7 +110,7 @@ async def test_lines_are_named_by_their_channel(rig):
     )
     assert shown(rig) == [
         '[Trade] Bob says, "wts"',
-        '[Fellowship] Me says, "go"',
+        '[Fellowship] You say, "go"',
         '[Audit] Bob says, "hm"',
         "Bob bows.",
     ]

@@ -29,6 +29,7 @@ HIGHEST_CLIMB = 10.0
 JUMP_GRACE = 1.0
 BROADCAST_INTERVAL = 1.0
 STALE_PHYSICS = 2.0
+_GOING = (Command.WALK_FORWARD, Command.WALK_BACKWARDS, Command.RUN_FORWARD)
 
 
 @in_world(AutonomousPosition)
@@ -41,7 +42,7 @@ def _on_autonomous_position(world: World, player: Player, report: AutonomousPosi
 @in_world(MoveToState)
 def _on_move_to_state(world: World, player: Player, report: MoveToState) -> None:
     raw = report.motion
-    player.holds_keys = bool(raw.sidestep or raw.turn or raw.forward not in (None, Command.READY))
+    player.holds_keys = bool(raw.sidestep or raw.turn or raw.forward in _GOING)
     player.simulated_at = world.clock.now
     interrupt(world, player)
     _queue_position(world, player, report.position, broadcast=False)

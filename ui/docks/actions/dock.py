@@ -12,6 +12,7 @@ from ui.docks.actions.rows import RowDelegate, RowList, extent_of
 from ui.docks.actions.story import StoryView
 from ui.docks.inspector.copying import CopyData, add_copy_actions
 from ui.docks.live import LiveDock
+from ui.scrolling import holding_still
 from ui.widgets import hbox, panel, vbox
 from ui.world_view import WorldView
 
@@ -70,7 +71,8 @@ class ActionsDock(LiveDock):
         rows = sorted(filter(self._is_wanted, self._rows.values()), key=lambda row: (row.time, row.key))
         at = next((at for at, row in enumerate(rows) if self._chosen in ((row.key, row.time), (row.key, None))), None)
         self._is_refreshing = True
-        self.model.show_rows(rows)
+        with holding_still(self.list, lambda: [row.key for row in self.model.rows]):
+            self.model.show_rows(rows)
         self.list.setAutoScroll(False)
         self.list.setCurrentIndex(QModelIndex() if at is None else self.model.index(at))
         self.list.setAutoScroll(True)

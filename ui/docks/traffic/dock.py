@@ -142,7 +142,11 @@ class MessagesDock(QDockWidget):
         log = self.rows.log
         log.append(traffic.time, traffic.direction, traffic.body)
         if len(log) > MAX_MESSAGES or log.size > MAX_BYTES:
+            bar, before = self.table.verticalScrollBar(), self.rows.rowCount()
+            top, is_following = bar.value(), bar.value() == bar.maximum()
             self.rows.drop_oldest(len(log) // 10 + 1)
+            if not is_following:
+                bar.setValue(top - (before - self.rows.rowCount()))
         self._refresh_soon()
 
     def _mark_stale(self, ignored: Ignored) -> None:
