@@ -15,6 +15,7 @@ from actors.messages.items import Question as Question
 from actors.messages.items import Reply as Reply
 from actors.messages.items import Vendor as Vendor
 from actors.messages.items import Ware as Ware
+from actors.messages.reading import Reading as Reading
 from actors.messages.session import Phase as Phase
 from actors.messages.session import Traffic as Traffic
 from actors.messages.social import Allegiance as Allegiance

@@ -14,6 +14,7 @@ from actors.movement import MovementController, navigator  # noqa: F401  It regi
 from actors.outbound import Heartbeat, Outbound
 from actors.picker import Picker
 from actors.probes import Probes
+from actors.reading import Reader
 from actors.requests.engine import Requests
 from actors.runtime.actor import Actor
 from actors.runtime.bus import Bus
@@ -39,6 +40,7 @@ def game_actors(
         Effects(bus),
         Requests(bus),
         Chat(bus),
+        Reader(bus),
         *(actor(bus) for feature in (items, combat, social) for actor in feature.ACTORS),
         Inspector(bus),
         Explainer(bus),

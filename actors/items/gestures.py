@@ -19,12 +19,15 @@ from actors.messages.items import (
     is_tool,
     usual_action,
 )
+from actors.messages.reading import Read
 from actors.messages.requests import Outcome
 from actors.messages.session import Phase
 from actors.messages.trade import StartTrade
 from actors.requests.policy import State, Steps, request_steps
 from actors.requests.task import RequestError, RequestTask, not_sent
 from protocol.enums import DescriptionFlag
+
+_NOT_USABLE = 0x1
 
 
 @request_steps(AT_ONCE)
@@ -44,6 +47,8 @@ def _act(request: Request, task: RequestTask) -> Steps[None]:
         yield from task.run(usual_action(thing, is_ours=is_ours))
     elif request.verb is Verb.PICK_UP or (request.verb is Verb.INTERACT and thing.loose):
         yield from put(task, thing)
+    elif thing.kind is Kind.SIGN and (thing.game.usable or _NOT_USABLE) & _NOT_USABLE:
+        yield from task.require(Read(guid=thing.guid))
     elif thing.kind is Kind.PLAYER:
         yield from task.require(StartTrade(partner=thing.guid))
     else:

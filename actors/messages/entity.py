@@ -8,6 +8,7 @@ from typing import NamedTuple
 from pydantic import ConfigDict, Field
 
 from actors.messages.base import ActorMessage
+from actors.messages.naming import display_name
 from physics.coordinates import is_indoors
 from protocol.enums import DescriptionFlag, ItemType, PhysicsState
 from protocol.messages.appraisal import IdentifyObjectResponse
@@ -148,13 +149,18 @@ class Entity(ActorMessage):
     def __repr__(self) -> str:
         """A short form, so that a whole pack can be printed."""
         count = f" x{self.stack_size}" if self.stack_size > 1 else ""
-        return f"<{self.kind} {self.name!r}{count} 0x{self.guid:08X}>"
+        return f"<{self.kind} {display_name(self.game)!r}{count} 0x{self.guid:08X}>"
 
     __str__ = __repr__
 
     @property
     def name(self) -> str:
         return self.game.name
+
+    @property
+    def display_name(self) -> str:
+        """The name that players see: with its material, and in the plural for a stack of several."""
+        return display_name(self.game, self.stack_size)
 
     @property
     def flags(self) -> int:

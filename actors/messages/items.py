@@ -10,6 +10,7 @@ from pydantic import Field, PositiveInt
 from actors.messages.base import ActorMessage
 from actors.messages.chat import ChatLine
 from actors.messages.entity import Entity
+from actors.messages.naming import display_name, is_called
 from actors.messages.property_table import PropertyTable
 from actors.messages.requests import Intent
 from physics.rays import Ray
@@ -124,6 +125,10 @@ class Ware(ActorMessage):
         return self.game.name
 
     @property
+    def display_name(self) -> str:
+        return display_name(self.game)
+
+    @property
     def price(self) -> int:
         """The price of one."""
         return self.cost(1)
@@ -156,7 +161,7 @@ class Vendor(ActorMessage):
     def ware(self, name: str) -> Ware:
         """Returns the first ware with this name, in any letter case."""
         for ware in self.stock:
-            if ware.name.casefold() == name.casefold():
+            if is_called(ware.game, name):
                 return ware
         raise LookupError(f"{self.name} sells nothing called {name!r}.")
 
@@ -208,6 +213,10 @@ class Appraisal(ActorMessage):
         return self.game.name
 
     @property
+    def display_name(self) -> str:
+        return display_name(self.game, self.game.stack_size or 1)
+
+    @property
     def ints(self) -> PropertyTable[int]:
         return PropertyTable(self.reply.ints, properties.IntKey)
 
@@ -244,7 +253,7 @@ class Appraisal(ActorMessage):
         return self.reply.creature
 
     def lines(self) -> Iterator[str]:
-        yield self.name
+        yield self.display_name
         yield from (f"{heading}: {value}" for heading, value in self.facts)
         yield from self.description.splitlines()
 

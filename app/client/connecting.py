@@ -12,6 +12,7 @@ from actors.session import Creation, Login
 from app.address import Address
 from app.client.chat import ChatMixin
 from app.client.combat import CombatMixin
+from app.client.reading import ReadingMixin
 from app.client.social import SocialMixin
 from app.client.trade import TradeMixin
 from app.client.walking import WalkingMixin
@@ -25,7 +26,7 @@ OptionalPath = str | PathLike[str] | None
 log = logging.getLogger("acdream")
 
 
-class Client(ChatMixin, TradeMixin, SocialMixin, CombatMixin, WalkingMixin):
+class Client(ChatMixin, ReadingMixin, TradeMixin, SocialMixin, CombatMixin, WalkingMixin):
     """A character in the world."""
 
 

@@ -31,6 +31,7 @@ from actors.messages.items import (
     VendorChanged,
     Ware,
 )
+from actors.messages.naming import is_called
 from actors.messages.requests import Intent
 from actors.runtime.actor import handles
 from app.client.arguments import checking_arguments
@@ -93,7 +94,7 @@ class ItemsQueries(WorldQueries):
     def carried(self, name: str) -> Entity:
         """Returns the first item in our packs or on our body with this name, in any case, or raises `LookupError`."""
         for item in self.inventory + self.equipment:
-            if item.name.casefold() == name.casefold():
+            if is_called(item.game, name):
                 return item
         hint = did_you_mean(name, (item.name for item in self.inventory + self.equipment))
         raise LookupError(f"The character has nothing called {name!r}.{hint}")

@@ -19,6 +19,7 @@ from app.client.arguments import checking_arguments
 from app.client.chat import ChatQueries
 from app.client.combat import CombatQueries
 from app.client.items import ItemsQueries
+from app.client.reading import ReadingQueries
 from app.client.social import SocialQueries
 from app.client.trade import TradeQueries
 from app.client.world import guid_of
@@ -34,6 +35,7 @@ SETTLING = 2 * STEP
 
 _INSTEAD = {
     "examine": " `appraisal_of` gives an appraisal that the capture saw.",
+    "read": " `readings` gives what the capture had shown.",
     "events": " `acdream.read_capture` gives a capture's messages.",
 }
 
@@ -54,7 +56,7 @@ class _Appraisals(dict[int, dict[int, _Appraised]]):
 
 
 @checking_arguments
-class CaptureView(ChatQueries, ItemsQueries, CombatQueries, TradeQueries, SocialQueries):
+class CaptureView(ChatQueries, ReadingQueries, ItemsQueries, CombatQueries, TradeQueries, SocialQueries):
     """The world at one moment of a capture. It has the names by which a `Client` looks, and never changes."""
 
     def __init__(self) -> None:

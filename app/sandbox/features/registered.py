@@ -7,6 +7,7 @@ from app.sandbox.features import (
     creation,
     login,
     movement,
+    reading,
     recalls,
     shortcuts,
     teleport,

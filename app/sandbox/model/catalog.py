@@ -31,6 +31,7 @@ class ItemTemplate(NamedTuple):
     armor: int = 0
     restores: tuple[VitalId, int] | None = None
     material: int = 0
+    pages: tuple[str, ...] = ()
 
     @property
     def icon(self) -> Icon:
@@ -82,6 +83,14 @@ UST = ItemTemplate("Ust", 20646, ItemType.TINKERING_TOOL, Model.ITEM, 10, 10, "C
 SALVAGE = ItemTemplate(
     "Iron Salvage", 0xF02D, ItemType.TINKERING_MATERIAL, Model.ITEM, 10, 100, uses=100, material=_IRON
 )
+GUIDE = ItemTemplate(
+    *("Village Guide", 0xF02E, ItemType.WRITABLE, Model.ITEM, 10, 25),
+    pages=(
+        "The inn stands north of the square. Its door shuts by itself, and its cellar is quite dry.",
+        "Buy a blade and a healing kit from the shopkeeper, and touch the life stone before you go below.",
+        "The portal leads to the caves. A rat lives by the way in. The skeletons beyond it carry the vault's key.",
+    ),
+)
 
 ITEM_TEMPLATES = (
     PYREAL,
@@ -100,6 +109,7 @@ ITEM_TEMPLATES = (
     KEY,
     GEM,
     UST,
+    GUIDE,
 )
 
 ItemCounts = tuple[tuple[ItemTemplate, int], ...]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from app.sandbox.model.catalog import KEY, KIT, ItemTemplate
-from app.sandbox.model.entity import Entity
+from app.sandbox.model.entity import USABLE_NEARBY, Entity
 from app.sandbox.village import Hold
 from physics.coordinates import Pose
 from protocol.enums import ContainerType, DescriptionFlag, EquipSlot, ItemType, PhysicsState
@@ -39,6 +39,8 @@ def _description(template: ItemTemplate) -> GameDescription:
     flags |= DescriptionFlag.OPENABLE if template.capacity else 0
     flags |= DescriptionFlag.FOOD if template.restores else 0
     flags |= DescriptionFlag.HEALER if template is KIT else 0
+    if template.pages:
+        usable, flags = _FROM_A_PACK | USABLE_NEARBY, flags | DescriptionFlag.BOOK
     return GameDescription(
         name=template.name,
         class_id=template.class_id,

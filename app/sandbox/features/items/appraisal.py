@@ -2,6 +2,7 @@
 
 from functools import singledispatch
 
+from app.sandbox.features.fixtures import Sign
 from app.sandbox.features.handlers import in_world
 from app.sandbox.features.items.inventory import find_near
 from app.sandbox.features.items.vendors import Vendor
@@ -38,6 +39,11 @@ def _appraise(thing: Entity) -> IdentifyObjectResponse:
         return _creature(thing, [10 * thing.level] * 6, 10 * thing.level, 0, 10 * thing.level, 0)
     bools = {BoolKey.OPEN: thing.is_open, BoolKey.LOCKED: thing.is_locked} if isinstance(thing, Lockable) else {}
     return IdentifyObjectResponse(guid=thing.guid, bools={key: int(value) for key, value in bools.items()})
+
+
+@_appraise.register
+def _sign(sign: Sign) -> IdentifyObjectResponse:
+    return IdentifyObjectResponse(guid=sign.guid, strings={StringKey.LONG_DESC: sign.text})
 
 
 @_appraise.register

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from app.sandbox.features.approach import approach, interrupt
 from app.sandbox.features.handlers import in_world
 from app.sandbox.features.items.inventory import consume, spend_use
+from app.sandbox.features.reading import open_book
 from app.sandbox.features.use import activate
 from app.sandbox.features.vitals import change_vital
 from app.sandbox.model import errors, motions, sounds
@@ -26,6 +27,8 @@ HEALING = (10, 20)
 
 @activate.register
 def _use(item: Item, world: World, player: Player) -> float | None:
+    if item.template.pages:
+        open_book(item, world, player)
     if item.template.restores is None:
         return None
     if player.is_occupied:
