@@ -8,10 +8,12 @@ from PySide6.QtWidgets import QApplication, QDialog, QTreeWidget
 from actors.messages.entity import Kind
 from actors.messages.interaction import ActOnSelection, Group, SelectNearby, SelectPrevious, Verb
 from actors.messages.movement import ChargeJump, Escape, Halt, HoldKeys, ReleaseJump, ToggleAutoRun
+from actors.messages.session import Phase, PhaseChanged
 from app.sandbox import village
 from physics.motion.locomotion import Keys
 from tests.ui.factories import ME, entity
 from ui.docks.chat import ChatDock
+from ui.docks.inspector.entities import EntitiesDock
 from ui.docks.toasts import ToastsDock
 from ui.input.controls import Controls
 from ui.input.keymap import Action, Keymap
@@ -110,6 +112,22 @@ def test_keys_work_after_a_click_in_a_dock_and_a_tap_on_alt(bench):
     assert bench.sent == [FORWARD]
 
 
+def test_a_list_leaves_the_game_its_keys_except_with_ctrl_or_in_a_replay(bench, qtbot):
+    dock = bench.window.context.dock(EntitiesDock)
+    bench.place(*((entity(guid, Kind.ITEM), village.TAPER) for guid in (1, 2, 3)))
+    bench.window.context.reveal(dock)
+    qtbot.waitUntil(lambda: dock.rows.rowCount() == 3)
+    bench.press(Key.Key_Up)
+    bench.click(dock.table.viewport(), dock.table.visualRect(dock.rows.index(0, 0)).center())
+    assert (dock.table.hasFocus(), IDLE in bench.sent) == (True, False), "a click does not stop the character"
+    bench.tap(Key.Key_Down)
+    assert (dock.table.currentIndex().row(), IDLE in bench.sent) == (0, True)
+    bench.tap(Key.Key_Down, Modifier.ControlModifier)
+    bench.deliver(PhaseChanged(phase=Phase.REPLAYING))
+    bench.tap(Key.Key_Down)
+    assert dock.table.currentIndex().row() == 2
+
+
 def test_keys_work_in_a_floating_dock(bench, qtbot):
     dock = bench.window.context.dock(ToastsDock)
     dock.setFloating(True)
@@ -138,6 +156,15 @@ def test_a_click_sends_the_ray_through_that_pixel(bench):
     assert [click.double for click in bench.sent] == [False, True]
     origin, direction = bench.sent[0].ray
     assert np.linalg.norm(np.cross(np.subtract(bench.window.world.pose(2)[1:4], origin), direction)) < 0.05
+
+
+def test_a_name_can_be_clicked(bench):
+    bench.place((entity(ME, Kind.PLAYER), village.SPAWN), (entity(2, Kind.ITEM), village.TAPER))
+    bench.window.view.compose(settled=True)
+    ((_, (x, y), *_),) = bench.window.view.last_frame.labels
+    for above in (bench.window.view.fontMetrics().height(), 80):
+        bench.click(bench.window.view, QPoint(round(x), round(y) - above))
+    assert [click.name_plate for click in bench.sent] == [2, None]
 
 
 def test_the_mouse_and_the_keypad_move_the_camera(bench, qtbot):

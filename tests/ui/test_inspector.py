@@ -7,11 +7,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 
+from actors.messages.combat import HealthMeasured
 from actors.messages.inspector import QueuesMeasured
 from actors.messages.interaction import ActOnSelection, Select, SelectionChanged, Verb
 from actors.messages.items import Examine
 from actors.messages.replay import ShowMessage
-from actors.messages.session import LinkMeasured, WorldReset
+from actors.messages.session import LinkMeasured, Phase, PhaseChanged, WorldReset
 from physics.coordinates import outdoor_pose
 from physics.locations import parse_location
 from protocol.enums import DescriptionFlag
@@ -86,7 +87,7 @@ def harness(bench):
     harness = Inspection(bench)
     harness.receive(
         creature(ME, 50, 50, DescriptionFlag.PLAYER, name="Me"),
-        create(DOOR, 50, 60, name=MARKUP, flags=DescriptionFlag.DOOR, state=0x10008),
+        create(DOOR, 50, 60, name=MARKUP, flags=DescriptionFlag.DOOR | DescriptionFlag.STUCK, state=0x10008),
         create(TAPER, 53, 54, name="Taper"),
         create(COINS, name="Coins", game={"container": ME}),
         creature(RAT, 1, 1, name="Rat"),
@@ -146,7 +147,7 @@ def test_a_change_flashes_and_its_history_leads_to_the_message(harness):
     harness.user.bus.on(ShowMessage, shown.append)
     harness.bus.publish(SelectionChanged(guid=DOOR))
     assert (harness.selection.name.text(), harness.selection.fields.flashing) == (MARKUP, [])
-    assert harness.selection.summary.text() == "0x7A9B4001 · door · class 1 · 10.0 m"
+    assert harness.selection.summary.text() == "0x7A9B4001 · door · class 1"
 
     harness.receive(SetState(guid=DOOR, state=0x1000E, instance_stamp=0, state_stamp=1), time=4.25)
     harness.selection.flush()
@@ -162,10 +163,45 @@ def test_a_change_flashes_and_its_history_leads_to_the_message(harness):
 
     harness.click_field("position")
     assert parse_location(harness.copied(CONTROL)) == (CELL, outdoor_pose(0xA9B4, 50, 60, 0)[1:3], 94)
+    harness.user.deliver(PhaseChanged(phase=Phase.IN_WORLD))
+    harness.settle()
     for title in ("Use", "Pick up", "Examine"):
         harness.user.click(harness.selection.buttons[title])
     asked = [each for each in harness.user.sent if isinstance(each, ActOnSelection | Examine)]
-    assert asked == [ActOnSelection(verb=Verb.USE), ActOnSelection(verb=Verb.PICK_UP), Examine(guid=DOOR)]
+    assert asked == [ActOnSelection(verb=Verb.USE), Examine(guid=DOOR)]
+
+
+def test_the_facts_are_in_words_and_only_actions_that_apply_are_enabled(harness):
+    def shown(guid):
+        harness.bus.publish(SelectionChanged(guid=guid))
+        harness.settle()
+        buttons = harness.selection.buttons
+        return harness.selection.facts.text(), [title for title in buttons if buttons[title].isEnabled()][:-1]
+
+    harness.user.deliver(PhaseChanged(phase=Phase.IN_WORLD))
+    assert shown(DOOR) == ("Shut, 10 m away", ["Use", "Examine"])
+    harness.receive(Sound(guid=DOOR, sound=0x94))
+    assert shown(DOOR)[0] == "Shut, locked, 10 m away"
+    harness.receive(keyed.PublicUpdatePropertyBool(guid=DOOR, key=BoolKey.LOCKED, value=0))
+    assert shown(DOOR)[0] == "Shut, unlocked, 10 m away"
+    assert shown(TAPER) == ("5 m away", ["Pick up", "Examine"])
+    assert shown(COINS) == ("In your pack", ["Use", "Examine"])
+    harness.receive(
+        creature(7, 1, 1), creature(8, 1, 1, DescriptionFlag.PLAYER), DeleteObject(guid=8, instance_stamp=0)
+    )
+    harness.user.deliver(HealthMeasured(guid=7, fraction=0.4))
+    assert (shown(7), shown(8)) == (("Health 40%", ["Examine"]), ("Logged off", []))
+    harness.user.deliver(PhaseChanged(phase=Phase.REPLAYING))
+    assert shown(DOOR) == ("Shut, unlocked, 10 m away", [])
+
+
+def test_a_long_value_wraps_rather_than_being_cut_off(harness):
+    harness.receive(create(7, name="W" * 80))
+    harness.inspect(7)
+    harness.settle()
+    tree = harness.selection.fields
+    lines = tree.fontMetrics().horizontalAdvance("W" * 80) / tree.columnWidth(1)
+    assert tree.visualItemRect(field_item(tree, "game.name")).height() >= lines * tree.fontMetrics().height()
 
 
 def test_properties_and_appraisals_are_spelled_out(harness):

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 from actors.messages.entity import Entity, Kind
 from actors.messages.game_data import GameDataKnown
-from actors.messages.interaction import Select, SelectionChanged
+from actors.messages.interaction import HoldTool, Select, SelectionChanged, ToolChanged
 from actors.messages.items import (
     Answer,
     Appraisal,
@@ -31,11 +31,14 @@ from actors.messages.items import (
     Split,
     Use,
     UseOn,
+    UseTool,
     Vendor,
     VendorChanged,
     Ware,
 )
-from actors.messages.session import WorldReset
+from actors.messages.movement import HoldKeys
+from actors.messages.requests import Outcome, RequestFinished
+from actors.messages.session import Phase, PhaseChanged, WorldReset
 from actors.messages.world import EntityChanged
 from protocol.enums import EquipSlot, ItemType
 from protocol.messages.appraisal import IdentifyObjectResponse
@@ -45,7 +48,7 @@ from resources.tables import spell_of
 from tests.ui.bench import LEFT, NO_MODIFIER, spot_of
 from tests.ui.factories import ME, entity
 from ui.bus import UiBus
-from ui.docks.items import ContainerDock, ExamineDock, InventoryDock, Prompt, VendorDock
+from ui.docks.items import ContainerPanel, ExaminePanel, InventoryDock, Prompt, ToolPanel, VendorPanel
 from ui.docks.items.grid import drag_data
 from ui.docks.items.icons import Icons
 
@@ -61,7 +64,7 @@ def item(guid, name, item_type, container=ME, wielder=None, class_id=None, **gam
 
 APPLES = item(1, "Apple", ItemType.FOOD, stack_size=9, max_stack_size=100)
 SWORD = item(2, "Sword", ItemType.MELEE_WEAPON, valid_locations=EquipSlot.MELEE_WEAPON)
-OIL = item(3, "Oil", ItemType.MISC, target_type=ItemType.MELEE_WEAPON)
+OIL = item(3, "Oil", ItemType.MISC, usable=0x80008, target_type=ItemType.MELEE_WEAPON)
 SACK = item(4, "R&D <b>Sack", ItemType.CONTAINER, item_capacity=24)
 MORE = item(5, "Apple", ItemType.FOOD, SACK.guid, class_id=1, stack_size=2, max_stack_size=100)
 CAP = item(6, "Cap", ItemType.ARMOR, None, ME, valid_locations=EquipSlot.HEAD, wielded_location=EquipSlot.HEAD)
@@ -121,7 +124,7 @@ def test_a_drop_means_what_it_lands_on(bench, inventory):
     bench.place((entity(ME, Kind.PLAYER), (100, 60, 0)))
     bench.window.view.compose(settled=True)
     items, packs, body = inventory.items, inventory.packs, inventory.equipment
-    off_hand = body.visualRect(body.model().index(1)).center()
+    off_hand = body.visualRect(body.model().index([cell.label for cell in body.cells].index("Off hand"))).center()
     drop(MORE, items.viewport(), spot_of(items, "Apple"))
     drop(OIL, items.viewport(), spot_of(items, "Sword"))
     drop(APPLES, items.viewport(), spot_of(items, "Oil"))
@@ -154,28 +157,50 @@ def test_the_menu_and_the_keys(bench, inventory):
     for key in (Qt.Key.Key_E, Qt.Key.Key_T, Qt.Key.Key_7, Qt.Key.Key_Return):
         bench.tap(key)
     assert requests(bench) == [Drop(guid=1), Examine(guid=1), Split(guid=1, amount=7)]
-    assert not inventory.split_bar.isVisible()
+    assert (inventory.split_bar.isVisible(), bench.window.view.hasFocus()) == (False, True)
 
 
 def test_a_container_shows_itself_while_it_is_open(bench, inventory):
-    dock = bench.window.context.dock(ContainerDock)
+    dock = bench.window.findChild(ContainerPanel)
     assert not dock.isVisible()
     bench.deliver(ContainerChanged(container=Pack(guid=CHEST, name="Chest", items=(GEM,), capacity=10)))
     click(bench, dock.items, "Gem", double=True)
     bench.click(dock.take_all)
     drop(SWORD, dock.items.viewport(), dock.items.viewport().rect().center())
-    dock.close()
+    bench.tap(Qt.Key.Key_Escape)
     assert requests(bench) == [Put(guid=7), Put(guid=7), Put(guid=2, container=CHEST, position=1), Close(guid=CHEST)]
     dock.show()
     bench.deliver(ContainerChanged(container=None))
     assert not dock.isVisible()
 
 
+def test_a_corpse_leaves_the_view_its_size_and_closes_once_the_player_has_emptied_it(bench, inventory):
+    panel, size = bench.window.findChild(ContainerPanel), bench.window.view.size()
+    corpse = Pack(guid=CHEST, name="Corpse", items=(GEM,))
+    bench.deliver(ContainerChanged(container=corpse))
+    QApplication.processEvents()
+    assert (bench.window.view.size(), panel.height() < 200) == (size, True)
+    bench.deliver(ContainerChanged(container=Pack(guid=CHEST, name="Corpse")))
+    for ticket, is_shown in ((1, True), (0, False)):
+        bench.deliver(RequestFinished(request=Put(guid=GEM.guid, ticket=ticket), outcome=Outcome.ANSWERED))
+        assert panel.isVisible() == is_shown
+    assert requests(bench) == [Close(guid=CHEST)]
+
+
+def test_a_tool_asks_for_its_target_until_escape(bench, inventory):
+    click(bench, inventory.items, "Oil", double=True)
+    bench.deliver(ToolChanged(guid=OIL.guid))
+    panel = bench.window.findChild(ToolPanel)
+    assert (panel.isVisible(), panel.title.text(), panel.yourself.isVisible()) == (True, "Use Oil on…", False)
+    bench.tap(Qt.Key.Key_Escape)
+    assert requests(bench) == [UseTool(guid=OIL.guid), HoldTool(guid=None)]
+
+
 def test_buying_and_selling(bench, inventory):
     ware = Ware(guid=9, game=APPLES.game.replace(stack_size=1), supply=None, rate=1.5)
     vendor = Vendor(guid=8, name="Grocer", stock=(ware,), buys_types=ItemType.MELEE_WEAPON, buy_rate=0.5)
     bench.deliver(VendorChanged(vendor=vendor))
-    dock = bench.window.context.dock(VendorDock)
+    dock = bench.window.findChild(VendorPanel)
     click(bench, dock.stock, "Apple")
     dock.amount.setValue(100)
     assert (dock.buy.text(), dock.buy.isEnabled()) == ("Buy for 1,500", False)
@@ -187,9 +212,20 @@ def test_buying_and_selling(bench, inventory):
     bench.click(dock.sell)
     assert requests(bench) == [Buy(guid=9, amount=3), Sell(guids=(2,))]
 
+    for leave in (
+        lambda: bench.click(dock.buy),
+        lambda: bench.tap(Qt.Key.Key_Return),
+        lambda: bench.press(Qt.Key.Key_S),
+    ):
+        bench.type(dock.amount, "2")
+        leave()
+        assert bench.window.view.hasFocus()
+    assert bench.sent[-3:-1] == [Buy(guid=9, amount=2)] * 2
+    assert isinstance(bench.sent[-1], HoldKeys)
+
 
 def test_only_the_players_own_examining_is_shown_and_a_question_waits_beside_it(bench):
-    dock, prompt = bench.window.context.dock(ExamineDock), bench.window.findChild(Prompt)
+    dock, prompt = bench.window.findChild(ExaminePanel), bench.window.findChild(Prompt)
     reply = IdentifyObjectResponse(guid=4)
     appraisal = Appraisal(guid=4, game=SACK.game, reply=reply, success=True, facts=(("Value", "10"),), spells=(7,))
     bench.deliver(Examined(request=Examine(guid=4, ticket=1), appraisal=appraisal))
@@ -197,6 +233,8 @@ def test_only_the_players_own_examining_is_shown_and_a_question_waits_beside_it(
     bench.deliver(Examined(request=Examine(guid=4), appraisal=appraisal))
     assert (dock.isVisible(), dock.name.text(), dock.facts["Value"].text()) == (True, SACK.name, "10")
     assert dock.facts["Spells"].text() == spell_of(None, 7).name
+    bench.deliver(PhaseChanged(phase=Phase.PORTAL_SPACE))
+    assert not dock.isVisible()
 
     question = Question(kind=7, context=3, text="Really?")
     bench.deliver(QuestionsChanged(questions=(question,)))

@@ -21,6 +21,7 @@ from ui.docks.inspector.selection import SelectionDock
 from ui.docks.probes import ProbesDock
 from ui.overlays import layers
 from ui.overlays.controller import Overlays
+from ui.overlays.legend import Legend
 
 DOOR, COINS = 0x7A9B4001, 0x80000002
 CORNER = np.array(outdoor_pose(0xA9B4, 0, 0, 0)[1:4])
@@ -107,7 +108,10 @@ def test_each_overlay_draws_what_the_actors_know(rig):
     assert (rig.notes("Walks"), rig.box("Walks", layers.WALK)[3]) == ([], 9.25)
 
     box, action = user.window.context.dock(ProbesDock).switches["Walks"]
+    legend, trail = user.window.findChild(Legend), (layers.OURS, "Your trail")
+    assert trail in legend.entries
     box.click()
+    assert trail not in legend.entries
     assert not action.isChecked()
     assert "Walks" not in rig.composer.sketches
     user.deliver(WorldReset())

@@ -17,7 +17,7 @@ from tests.ui.factories import ME, entity, frame
 from ui.bus import MessageQueue, UiBus
 from ui.docks.chat import ChatDock
 from ui.docks.log import MAX_LINES
-from ui.docks.probes import ProbesDock
+from ui.docks.probes import ProbeOutputDock, ProbesDock
 from ui.docks.toasts import ToastsDock
 
 MARKUP = "<b>Door</b> &amp; {text} <img src=x>"
@@ -80,6 +80,17 @@ def test_the_probes_menu_and_dock_keep_in_step(bench, qtbot):
     assert bench.menu("Probes").actions()[-1] is action
     bench.deliver(WorldReset())
     assert bench.sent[2:] == [SwitchProbe(name="cell", on=False)]
+
+
+def test_ticking_a_probe_shows_its_output_which_can_be_filtered(bench):
+    output = bench.window.context.dock(ProbeOutputDock)
+    bench.deliver(ProbesListed(probes=(ProbeState(name="c", title="Cells", description="", variable="X", on=False),)))
+    bench.choose("Probes", "Cells")
+    assert not output.visibleRegion().isEmpty()
+    bench.deliver(*(ProbeLine(text=text) for text in ("[Cell] a", "[cell] b", *["[motion]"] * MAX_LINES)))
+    bench.type(output.filter, "CELL -b -switched")
+    output.log.flush()
+    assert output.log.toPlainText() == "[Cell] a"
 
 
 def test_only_the_sandbox_has_a_sandbox_menu(bench):

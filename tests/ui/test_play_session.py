@@ -14,7 +14,7 @@ from ui.connecting.dialog import ConnectDialog
 from ui.docks.chat import ChatDock
 from ui.docks.combat import CharacterDock, CombatStrip, SpellsDock
 from ui.docks.inspector.entities import EntitiesDock
-from ui.docks.items import ContainerDock, InventoryDock, VendorDock
+from ui.docks.items import ContainerPanel, InventoryDock, VendorPanel
 
 Key = Qt.Key
 NAME = "Zoë d'Arc"
@@ -24,7 +24,7 @@ class PlaySession:
     def __init__(self, user, loop):
         self.user, self.window, self.world = user, user.window, user.window.world
         self.dock = user.window.context.dock
-        self.inventory, self.vendor = self.dock(InventoryDock), self.dock(VendorDock)
+        self.inventory, self.vendor = self.dock(InventoryDock), self.window.findChild(VendorPanel)
         self._loop = loop
 
     async def fast_forward(self, condition):
@@ -116,11 +116,11 @@ class PlaySession:
         self.user.tap(Key.Key_QuoteLeft)
         await self.fast_forward(self.window.findChild(CombatStrip).isVisible)
         self.user.tap(Key.Key_End)
-        container = self.dock(ContainerDock)
+        container = self.window.findChild(ContainerPanel)
         await self.use("Corpse of Cave Rat", lambda: "Amber" in names(container.items))
         QApplication.processEvents()
         self.user.click(container.take_all)
-        await self.fast_forward(lambda: "Amber" in names(self.inventory.items) and not names(container.items))
+        await self.fast_forward(lambda: "Amber" in names(self.inventory.items) and container.isHidden())
 
     async def cast_a_spell(self):
         await self.wield("Training Wand")

@@ -15,6 +15,8 @@ class Controls:
         self.keymap = Keymap()
         self.diverted = False
         """Whether the movement keys steer the camera instead of the character."""
+        self.watching = False
+        """Whether the character is someone else's, as in a replay. A focused list then keeps its navigation keys."""
         self._send = send
         self._held: dict[int, Action] = {}
         self._watchers: list[Callable[[], None]] = []

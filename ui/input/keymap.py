@@ -1,4 +1,4 @@
-"""Actions and their key bindings. Keys have Qt's names, with `Num ` before those of the keypad."""
+"""Actions and their key bindings. Keys are named as `keyboard.chord_name` does."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple

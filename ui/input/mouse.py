@@ -51,4 +51,4 @@ class Mouse(QObject):
     def _click(self, at: QPointF, *, double: bool = False, examine: bool = False) -> None:
         ray = self._view.last_frame.ray((at.x(), at.y()))
         if not ray.is_zero:
-            self._send(Click(ray=ray, double=double, examine=examine))
+            self._send(Click(ray=ray, double=double, examine=examine, name_plate=self._view.overlay.named_at(at)))

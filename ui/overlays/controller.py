@@ -15,6 +15,7 @@ from physics.coordinates import Pose, Vector
 from protocol.enums import Command
 from ui.bus import UiBus
 from ui.overlays.layers import LAYERS, Layer, LayerInput, Nearby
+from ui.overlays.legend import Legend
 from ui.overlays.wireframes import Drawing
 from ui.scene.view import SceneView
 from ui.world_view import WorldView
@@ -33,6 +34,7 @@ class Overlays(QObject):
     def __init__(self, bus: UiBus, world: WorldView, view: SceneView) -> None:
         super().__init__(view)
         self._send, self._world, self._view = bus.send, world, view
+        self._legend = Legend(view)
         self._on: set[Layer] = set()
         self._focus: Vector = (0.0, 0.0, 0.0)
         self._nearby: list[Nearby] = []
@@ -59,6 +61,7 @@ class Overlays(QObject):
             self._on.discard(layer)
             self._view.composer.sketches.pop(layer.title, None)
             self._view.refresh()
+        self._legend.show_layers(self._on)
 
     def refresh(self) -> None:
         """Redraws the enabled layers. One that needs data from the actors is drawn when their reply arrives."""

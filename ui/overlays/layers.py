@@ -27,18 +27,18 @@ from resources.world import load_landblock
 from ui.overlays.wireframes import Color, Drawing, crosses, cylinders, polyline, rings, spheres
 from ui.world_view import WorldView
 
-SOLID: Color = (255, 72, 64, 255)
+SOLID: Color = (255, 48, 48, 255)
 ETHEREAL: Color = (64, 255, 128, 255)
-FIXED: Color = (255, 176, 64, 150)
-PICK: Color = (96, 200, 255, 200)
+FIXED: Color = (255, 176, 32, 255)
+PICK: Color = (64, 176, 255, 255)
 IN_REACH: Color = (64, 255, 128, 255)
-OUT_OF_REACH: Color = (255, 236, 96, 255)
-WALK: Color = (64, 255, 255, 255)
-OURS: Color = (255, 255, 255, 200)
-BORDER: Color = (190, 150, 255, 220)
+OUT_OF_REACH: Color = (255, 240, 32, 255)
+WALK: Color = (0, 255, 255, 255)
+OURS: Color = (255, 255, 255, 255)
+BORDER: Color = (176, 112, 255, 255)
 LANDBLOCK_BORDER: Color = (255, 255, 255, 255)
-SERVER: Color = (255, 96, 255, 255)
-CORRECTION: Color = (255, 140, 40, 255)
+SERVER: Color = (255, 48, 255, 255)
+CORRECTION: Color = (255, 120, 0, 255)
 
 _LIFT = 0.05
 """Metres by which lines on the ground are raised, to avoid z-fighting."""
@@ -190,23 +190,52 @@ class Layer(NamedTuple):
     title: str
     description: str
     draw: Callable[[LayerInput, Drawing], None]
+    legend: tuple[tuple[Color, str], ...]
     needs_shapes: bool = False
     needs_server_positions: bool = False
 
 
 LAYERS = (
     Layer(
-        "Collision shapes", "Of entities: red blocks you, and green lets you through.", _collision, needs_shapes=True
+        "Collision shapes",
+        "Of entities: red blocks you, and green lets you through.",
+        _collision,
+        ((SOLID, "Blocks you"), (ETHEREAL, "Lets you through"), (OURS, "Your body")),
+        needs_shapes=True,
     ),
-    Layer("Walls and scenery", "What else you collide with, apart from the ground.", _walls, needs_shapes=True),
-    Layer("Pick spheres", "What a click has to hit.", _pick_spheres),
-    Layer("Use radius", "Where you must stand to use a thing. Green when you do.", _use_radius),
-    Layer("Walks", "Each ordered walk's goal, a script's route, and your trail.", _walks, needs_server_positions=True),
-    Layer("Cell borders", "Outdoor and indoor cells, with their ids.", _cell_borders, needs_shapes=True),
+    Layer(
+        "Walls and scenery",
+        "What else you collide with, apart from the ground.",
+        _walls,
+        ((FIXED, "Wall or scenery"),),
+        needs_shapes=True,
+    ),
+    Layer("Pick spheres", "What a click has to hit.", _pick_spheres, ((PICK, "Pick sphere"),)),
+    Layer(
+        "Use radius",
+        "Where you must stand to use a thing. Green when you do.",
+        _use_radius,
+        ((IN_REACH, "Use radius: in reach"), (OUT_OF_REACH, "Use radius: too far")),
+    ),
+    Layer(
+        "Walks",
+        "Each ordered walk's goal, a script's route, and your trail.",
+        _walks,
+        ((WALK, "Ordered walk or route"), (OURS, "Your trail")),
+        needs_server_positions=True,
+    ),
+    Layer(
+        "Cell borders",
+        "Outdoor and indoor cells, with their ids.",
+        _cell_borders,
+        ((BORDER, "Cell border"), (LANDBLOCK_BORDER, "Landblock border")),
+        needs_shapes=True,
+    ),
     Layer(
         "Server positions",
         "Where the server last put each body, and each time that it corrected ours.",
         _server_positions,
+        ((SERVER, "Server's position"), (CORRECTION, "Correction")),
         needs_server_positions=True,
     ),
 )

@@ -4,26 +4,38 @@ import math
 from collections.abc import Iterable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from actors.messages.entity import PICK_REACH, Entity
 from physics.coordinates import is_indoors
 from ui.scene.assets.geometry import Floats
 from ui.scene.camera import NEAR, Viewpoint
-from ui.scene.entities.bodies import Slots
+from ui.scene.entities.bodies import Bodies, Slots
 from ui.scene.entities.instances import EntityInstances
 from ui.scene.indicator import Color, blip_color, indicator
 from ui.scene.render_frame import Label, RenderFrame
 from ui.scene.scene_assets import LABEL_RANGE, SceneAssets
 from ui.scene.sketch import Sketch
+from ui.scene.terrain.occlusion import clearance_of_doors
 from ui.world_view import WorldView
 
 _MAX_NAMES, _MAX_NOTES = 20, 200
+_DOOR_DEPTH = 1.5
+"""Metres before a door's middle within which the line of sight may meet that door itself, or its other leaf."""
 _ONES, _UP = np.ones(3), np.array([0.0, 0.0, 1.0])
+
+
+class NamePlate(Label):
+    """An entity's name. Unlike other labels, it can be clicked."""
+
+    guid: int
 
 
 def mark_selection(frame: RenderFrame, world: WorldView, instances: EntityInstances) -> int | None:
     """Adds the target indicator to the frame. Returns the slot of the marked body, if there is one."""
     entity = world.selected
+    if entity is None or entity.carried:
+        entity = world.entities.get(world.target or 0)
     slot = instances.slot(entity.guid) if entity and entity.guid != world.player else None
     if entity is None or slot is None:
         return None
@@ -35,7 +47,7 @@ def mark_selection(frame: RenderFrame, world: WorldView, instances: EntityInstan
 def names_of(
     frame: RenderFrame, world: WorldView, assets: SceneAssets, slots: Slots, focus: Floats, eye_cell: int
 ) -> list[Label]:
-    """Returns the name labels of nearby bodies that no wall hides: the selection's first, then nearest first."""
+    """Returns the names of nearby bodies that no wall or shut door hides: the selection's, then the nearest first."""
     bodies = assets.instances.bodies
     distances = np.sqrt(np.square(bodies.position.take(slots, axis=0) - focus) @ _ONES)
     if selected := assets.instances.slot(world.selection):
@@ -46,16 +58,34 @@ def names_of(
         return []
     slots, opacities = slots[near], np.minimum(4 - 4 / LABEL_RANGE * distances[near], 1).tolist()
     feet, rises = bodies.position[slots], (bodies.high[slots, 2] * bodies.scale[slots])[:, None] * _UP
-    walled = np.zeros(len(slots), bool)
+    chests, walled = feet + 0.7 * rises, np.zeros(len(slots), bool)
     if assets.landscape:
-        chests = feet + 0.7 * rises
         walled = assets.landscape.walls.occluded(focus, frame.view.eye, chests, outdoors=not is_indoors(eye_cell))
+    walled |= _behind_doors(bodies, slots, frame.view.eye, chests)
     rows = zip(bodies.guid[slots].tolist(), _anchors(frame, feet + rises), opacities, walled.tolist(), strict=True)
-    return [
-        Label(entity.name, anchor, _color_of(entity, world), opacity)
-        for guid, anchor, opacity, is_walled in rows
-        if anchor and not is_walled and (entity := world.entities.get(guid))
-    ]
+    plates: list[Label] = []
+    for guid, anchor, opacity, is_walled in rows:
+        if anchor and not is_walled and (entity := world.entities.get(guid)):
+            plates.append(plate := NamePlate(entity.name, anchor, _color_of(entity, world), opacity))
+            plate.guid = guid
+    return plates
+
+
+def _behind_doors(bodies: Bodies, slots: Slots, eye: Floats, points: Floats) -> NDArray[np.bool_]:
+    """Returns which bodies' points have another body, a shut door, between them and the eye."""
+    hidden = np.zeros(len(slots), bool)
+    doors = (bodies.shut_door & bodies.placed).nonzero()[0]
+    if not len(doors):
+        return hidden
+    lines, offsets = points - eye, bodies.position[doors] - eye
+    lengths = np.sqrt(np.square(lines) @ _ONES) + 1e-9
+    along = lines @ offsets.T / lengths[:, None]
+    reaches = bodies.radius[doors] * bodies.scale[doors]
+    is_close = (np.square(offsets) @ _ONES - along**2 < reaches**2) & (along < lengths[:, None] + reaches)
+    for row in (is_close & (slots[:, None] != doors)).any(axis=1).nonzero()[0]:
+        own_depth = _DOOR_DEPTH if bodies.shut_door[slots[row]] else 0.0
+        hidden[row] = (1 - clearance_of_doors(bodies, eye, points[row], 0.0)) * lengths[row] > own_depth
+    return hidden
 
 
 def notes_of(frame: RenderFrame, sketches: Iterable[Sketch]) -> list[Label]:

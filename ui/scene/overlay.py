@@ -2,9 +2,10 @@
 
 import math
 import time
+from collections.abc import Iterator
 from functools import lru_cache
 
-from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent, QPen, QPixmap, QPolygonF
 from PySide6.QtWidgets import QWidget
 
@@ -12,8 +13,9 @@ from actors.messages.movement import JumpCharging
 from actors.messages.session import WorldReset
 from ui.bus import UiBus
 from ui.notices import Notice, on_notice
+from ui.scene.captions import NamePlate
 from ui.scene.indicator import Color
-from ui.scene.render_frame import RenderFrame
+from ui.scene.render_frame import Label, RenderFrame
 
 _NOTICE_HOLD, _NOTICE_FADE = 3.5, 0.8
 _LONGEST_NOTICE, _LONGEST_LABEL = 240, 40
@@ -45,6 +47,11 @@ class Overlay(QWidget):
         self._banner = text
         self.update()
 
+    def named_at(self, point: QPointF) -> int | None:
+        """Returns the guid of the entity whose name is shown at the point."""
+        label = next((label for label, box, _ in self._laid_out(self.frame) if box.contains(point.toPoint())), None)
+        return label.guid if isinstance(label, NamePlate) else None
+
     def paintEvent(self, event: QPaintEvent) -> None:
         self._timer.stop()
         with QPainter(self) as painter:
@@ -70,17 +77,22 @@ class Overlay(QWidget):
             self._timer.start(milliseconds)
 
     def _paint_labels(self, painter: QPainter, frame: RenderFrame) -> None:
+        for label, box, pixmap in self._laid_out(frame):
+            painter.setOpacity(label.opacity)
+            painter.drawPixmap(box.topLeft(), pixmap)
+        painter.setOpacity(1)
+
+    def _laid_out(self, frame: RenderFrame) -> Iterator[tuple[Label, QRect, QPixmap]]:
+        """Yields the labels that a more important one does not overlap."""
         taken: list[tuple[int, int, int]] = []
         scale = self.devicePixelRatioF()
-        for text, (x, y), color, opacity in frame.labels:
-            if box := self._label_image(text, color, scale):
-                pixmap, width, height = box
+        for label in frame.labels:
+            if image := self._label_image(label.text, label.color, scale):
+                (pixmap, width, height), (x, y) = image, label.anchor
                 left, top = round(x - width / 2), round(y - 1.5 * height)
                 if not any(abs(top - row) < height and start - width < left < end for start, end, row in taken):
                     taken.append((left, left + width, top))
-                    painter.setOpacity(opacity)
-                    painter.drawPixmap(left, top, pixmap)
-        painter.setOpacity(1)
+                    yield label, QRect(left, top, width, height), pixmap
 
     def _render_label(self, text: str, color: Color, scale: float) -> tuple[QPixmap, int, int] | None:
         if not (text := _shortened(text, _LONGEST_LABEL)):

@@ -171,6 +171,14 @@ def test_names_do_not_show_through_walls(in_village):
         assert [label.text for label in in_village.compose(settled=True).labels] == [name]
 
 
+def test_a_shut_door_hides_the_names_behind_it_but_not_its_own(in_village):
+    tirenia = entity(3, Kind.NPC, "Tirenia"), INSIDE._replace(x=96, y=74)
+    for is_open, names in ((False, ["Door"]), (True, ["Door", "Tirenia"])):
+        door = entity(2, Kind.DOOR, "Door", setup=Model.DOOR, is_open=is_open)
+        in_village.place((PLAYER[0], At(96, 67, GROUND, 0)), (door, At(96, 70, GROUND, 180)), tirenia)
+        assert [label.text for label in in_village.compose(settled=True).labels] == names
+
+
 def test_names_in_a_cellar_do_not_show_through_the_ground(in_village):
     in_village.place(PLAYER, (entity(2, Kind.ITEM, "Coin"), At(94, 76.5, GROUND - 3.5, 0, Room.CELLAR)))
     frame = in_village.compose(settled=True)

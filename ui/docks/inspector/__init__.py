@@ -2,13 +2,14 @@
 
 import os
 
+from actors.messages.session import Phase, PhaseChanged
 from ui.context import WindowContext
 from ui.docks.inspector.entities import EntitiesDock
 from ui.docks.inspector.go_to import GoToBox
 from ui.docks.inspector.health import HealthDock
 from ui.docks.inspector.selection import SelectionDock
 from ui.docks.inspector.visibility import reasons_unseen
-from ui.docks.probes import ProbesDock
+from ui.docks.probes import ProbeOutputDock, ProbesDock
 from ui.layout import Preset, Slot
 
 
@@ -24,7 +25,14 @@ def install(context: WindowContext) -> None:
     health = context.add_dock(HealthDock(bus), Slot.BOTTOM_RIGHT, inspecting)
     context.view.frame_drawn.connect(health.on_frame_drawn)
     probing = tuple(Preset) if os.environ.get("ACDREAM_DEVTOOLS") == "1" else inspecting
-    context.add_dock(ProbesDock(bus, context.menu("Probes")), Slot.BOTTOM_RIGHT, probing)
+    output = context.add_dock(ProbeOutputDock(bus), Slot.BOTTOM)
+    probes = context.add_dock(ProbesDock(bus, context.menu("Probes"), output), Slot.BOTTOM_RIGHT, probing)
+    probes.probe_ticked.connect(lambda: context.reveal(output))
+
+    def leave_keys_to_lists(changed: PhaseChanged) -> None:
+        context.controls.watching = changed.phase is Phase.REPLAYING
+
+    bus.on(PhaseChanged, leave_keys_to_lists)
 
     def focus_go_to() -> None:
         context.reveal(entities)

@@ -3,21 +3,30 @@
 import time
 from dataclasses import dataclass
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QBrush, QResizeEvent
-from PySide6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem
+from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtGui import QBrush, QPainter, QPalette, QResizeEvent
+from PySide6.QtWidgets import (
+    QFrame,
+    QHeaderView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTreeWidget,
+    QTreeWidgetItem,
+)
 
 from actors.messages.inspector import EVENTS, Cause, Inspected, Place
 from physics.locations import loc_line
 from ui.docks.inspector.copying import CopyData, add_copy_actions
 from ui.docks.inspector.field_rows import SECTIONS, Row
 from ui.theme import Tone, color_of, plain_tip
-from ui.widgets import add_group
+from ui.widgets import Index, add_group
 
 FLASH_SECONDS = 1.5
 _FLASH_OPACITY = 0.5
 _TITLE_SHARE = 0.39
 _TITLE, _VALUE, _COUNT = _COLUMNS = range(3)
+_PADDING = 3
 _TOP = Qt.AlignmentFlag.AlignTop
 
 Key = tuple[str, str]
@@ -36,6 +45,7 @@ class FieldTree(QTreeWidget):
         super().__init__(columnCount=len(_COLUMNS))
         self.setHeaderHidden(True)
         self.setIndentation(10)
+        self.setItemDelegate(_WrappingDelegate(self))
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setVerticalScrollMode(self.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -88,6 +98,8 @@ class FieldTree(QTreeWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self.setColumnWidth(_TITLE, round(self.viewport().width() * _TITLE_SHARE))
+        if event.size().width() != event.oldSize().width():
+            self.scheduleDelayedItemsLayout()
 
     def _on_selected(self, item: QTreeWidgetItem | None) -> None:
         if item:
@@ -96,6 +108,7 @@ class FieldTree(QTreeWidget):
     def _add_section(self, name: str) -> QTreeWidgetItem:
         section = add_group(self, name)
         section.setFlags(Qt.ItemFlag.ItemIsEnabled)
+        section.setFirstColumnSpanned(True)
         section.setHidden(True)
         return section
 
@@ -124,6 +137,46 @@ class FieldTree(QTreeWidget):
             return None
         cells = (f"{row.title}: {loc_line(*row.value)}",) if isinstance(row.value, Place) else (row.title, row.text)
         return CopyData(cells, {"guid": self._guid, "field": row.field, "value": row.value})
+
+
+class _WrappingDelegate(QStyledItemDelegate):
+    """Wraps a field's title and value, within a word if it must. Qt's own would cut them off with an ellipsis."""
+
+    def __init__(self, tree: QTreeWidget) -> None:
+        super().__init__(tree)
+        self._tree = tree
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        if not _is_wrapped(index):
+            return super().sizeHint(option, index)
+        return self._wrap(index)[1] + QSize(2 * _PADDING, 2)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        if not _is_wrapped(index):
+            super().paint(painter, option, index)
+            return
+        self.initStyleOption(cell := QStyleOptionViewItem(option), index)
+        cell.text = ""
+        self._tree.style().drawControl(QStyle.ControlElement.CE_ItemViewItem, cell, painter, self._tree)
+        is_selected = cell.state & QStyle.StateFlag.State_Selected
+        painter.setPen(
+            cell.palette.color(QPalette.ColorRole.HighlightedText if is_selected else QPalette.ColorRole.Text)
+        )
+        painter.drawText(option.rect.adjusted(_PADDING, 1, -_PADDING, 0), self._wrap(index)[0], index.data() or "")
+
+    def _wrap(self, index: Index) -> tuple[int, QSize]:
+        """Returns the flags with which the text fits its column, and its size then."""
+        indent = 2 * self._tree.indentation() if index.column() == _TITLE else 0
+        room = QRect(0, 0, max(1, self._tree.columnWidth(index.column()) - indent - 2 * _PADDING), 0)
+        for flags in (Qt.TextFlag.TextWordWrap.value, Qt.TextFlag.TextWrapAnywhere.value):
+            size = self._tree.fontMetrics().boundingRect(room, flags, index.data() or "").size()
+            if size.width() <= room.width():
+                break
+        return flags, size
+
+
+def _is_wrapped(index: Index) -> bool:
+    return index.parent().isValid() and index.column() != _COUNT
 
 
 def _item_titled(title: str) -> QTreeWidgetItem:

@@ -1,21 +1,25 @@
-"""The docks for inventory, containers and vendors."""
+"""The Inventory dock, and the panels for containers, vendors, appraisals and tools."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QDropEvent
 
 from actors.messages.entity import Entity
-from actors.messages.interaction import Toast
-from actors.messages.items import Close, DragToWorld, Examine, Examined
+from actors.messages.interaction import Select, Toast
+from actors.messages.items import DragToWorld, Examine, Examined
+from actors.messages.session import PhaseChanged
 from ui.context import WindowContext
 from ui.docks.items.actions import ItemActions
-from ui.docks.items.container import ContainerDock
-from ui.docks.items.examine import ExamineDock
+from ui.docks.items.container import ContainerPanel
+from ui.docks.items.examine import ExaminePanel
 from ui.docks.items.grid import dragged_guid
 from ui.docks.items.inventory import InventoryDock
 from ui.docks.items.prompt import Prompt
-from ui.docks.items.vendor import VendorDock
+from ui.docks.items.tool import ToolPanel
+from ui.docks.items.vendor import VendorPanel
+from ui.hud.panel import Panel
 from ui.input.keymap import Action
 from ui.layout import Preset, Slot
 
@@ -33,9 +37,11 @@ class _ViewDropFilter(QObject):
         if not isinstance(event, QDropEvent) or (guid := dragged_guid(event)) is None:
             return False
         event.accept()
-        if event.type() == QEvent.Type.Drop:
-            at = event.position()
-            self._context.bus.send(DragToWorld(guid=guid, ray=self._context.view.last_frame.ray((at.x(), at.y()))))
+        view, at = self._context.view, event.position()
+        # A drop on a bar or a button over the view comes here too, if that takes none. It is not meant for the ground.
+        if event.type() == QEvent.Type.Drop and view.childAt(at) is None:
+            ray = view.last_frame.ray((at.x(), at.y()))
+            self._context.bus.send(DragToWorld(guid=guid, ray=ray, name_plate=view.overlay.named_at(at)))
         return True
 
 
@@ -43,19 +49,22 @@ def install(context: WindowContext) -> None:
     bus, world = context.bus, context.world
     actions = ItemActions(context.window, bus, world)
     inventory = context.add_dock(InventoryDock(bus, actions), Slot.RIGHT, (Preset.PLAY,), key="F12")
-    for dock in (ContainerDock(actions), VendorDock(bus, actions)):
-        context.add_dock(dock, Slot.LEFT)
-        for shown in (inventory, dock):
-            dock.opened.connect(partial(context.reveal, shown))
-        dock.closed.connect(lambda guid: bus.send(Close(guid=guid)))
-    examine = context.add_dock(ExamineDock(bus, actions.icons), Slot.LEFT)
+    container, vendor = context.add_panel(ContainerPanel(bus, actions)), context.add_panel(VendorPanel(bus, actions))
+    vendor.inventory_wanted.connect(partial(context.reveal, inventory))
+    examine = context.add_panel(ExaminePanel(actions.icons))
+    context.add_panel(ToolPanel(context.window, bus, world))
     Prompt(bus, context.view)
     _ViewDropFilter(context)
 
     def show_appraisal(examined: Examined) -> None:
         if not examined.request.ticket:  # A script's appraisals are not shown.
             examine.show_appraisal(examined.appraisal)
-            context.reveal(examine)
+
+    def toggle(panel: Panel, has_contents: Callable[[], object]) -> None:
+        if not panel.isHidden():
+            panel.hide()
+        elif has_contents():
+            panel.open()
 
     def examine_selection() -> None:
         if world.selection is None:
@@ -71,6 +80,14 @@ def install(context: WindowContext) -> None:
             inventory.split_bar.open_for(stack)
 
     bus.on(Examined, show_appraisal)
+    bus.on(PhaseChanged, lambda _: examine.hide())  # As on a teleport.
+    context.bind(
+        "Panels",
+        Action("show_container", "The open container", (), partial(toggle, container, lambda: container.source)),
+        Action("show_vendor", "The open vendor", (), partial(toggle, vendor, lambda: vendor.source)),
+        Action("show_examine", "The last appraisal", (), partial(toggle, examine, examine.name.text)),
+    )
+    context.bind("Selecting", Action("select_self", "Yourself", (), lambda: bus.send(Select(guid=world.player))))
     actions.split_requested.connect(split)
     context.bind(
         "Acting",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import TypeVar
 
 from pydantic import BaseModel
 from PySide6.QtCore import QObject, QPoint, Qt, Signal
@@ -22,20 +23,25 @@ from actors.messages.items import (
     Sell,
     Use,
     UseOn,
+    UseTool,
     Vendor,
     VendorChanged,
+    can_use_on,
+    is_tool,
+    is_usable,
     room_to_merge,
     takes_pack_slot,
     usual_action,
 )
 from actors.messages.session import WorldReset
 from actors.messages.trade import OfferItem, TradeChanged, TradeState
-from protocol.enums import DescriptionFlag, EquipSlot, ItemType
+from protocol.enums import DescriptionFlag, EquipSlot
 from ui.bus import UiBus
 from ui.docks.items.grid import Grid
 from ui.docks.items.icons import Icons
 from ui.world_view import WorldView
 
+G = TypeVar("G", bound=Grid)
 _MenuEntry = tuple[str, BaseModel | Callable[[], object]]
 
 
@@ -56,10 +62,9 @@ class ItemActions(QObject):
         for kind in (Inventory, ContainerChanged, VendorChanged, TradeChanged, WorldReset):
             bus.on(kind, self._on_message)
 
-    def grid(self, *, scrolls: bool = True) -> Grid:
-        """Returns an item grid: click selects, double click does the default action, and right click opens a menu."""
-        grid = Grid(self.icons, scrolls=scrolls)
-        grid.cell_clicked.connect(lambda row: self.send(Select(guid=grid.guid_at(row))))
+    def connect_grid(self, grid: G) -> G:
+        """Makes a click select an item, a double click do its default action, and a right click open its menu."""
+        grid.cell_clicked.connect(lambda row: self._select(grid.guid_at(row)))
         grid.opened.connect(lambda row: self._do_default_action(grid.guid_at(row)))
         grid.menu_requested.connect(partial(self.show_menu, grid))
         self._bus.on(SelectionChanged, lambda message: grid.highlight(message.guid))
@@ -73,10 +78,16 @@ class ItemActions(QObject):
             return
         if under and room_to_merge(item, under):
             self.send(Merge(guid=guid, target=under.guid))
-        elif under and item.class_id != under.class_id and self._can_use_on(item, under):
-            self.send(UseOn(guid=guid, target=under.guid))
-        else:
+        elif not self.use_on(guid, under.guid if under else None):
             self.send(Put(guid=guid, container=pack.guid, position=row if row >= 0 else len(pack.items)))
+
+    def use_on(self, guid: int, target: int | None) -> bool:
+        """Uses one of our tools on a target that it suits. Returns whether it did."""
+        tool, under = self.world.entities.get(guid), self.world.entities.get(target or 0)
+        if tool and under and tool.class_id != under.class_id and self._can_use_on(tool, under):
+            self.send(UseOn(guid=guid, target=under.guid))
+            return True
+        return False
 
     def show_menu(self, parent: QWidget, guid: int, where: QPoint) -> None:
         if (item := self.world.entities.get(guid)) is None or guid == self.world.player:
@@ -97,10 +108,12 @@ class ItemActions(QObject):
             yield "Equip", Equip(guid=guid)
             if item.game.valid_locations == EquipSlot.MELEE_WEAPON:
                 yield "Equip in the off hand", Equip(guid=guid, slots=EquipSlot.SHIELD)
-        elif not (item.game.target_type or takes_pack_slot(item)):
+        elif is_tool(item):
+            yield "Use on\N{HORIZONTAL ELLIPSIS}", UseTool(guid=guid)
+        elif is_usable(item) and not takes_pack_slot(item):
             yield "Use", Use(guid=guid)
-        if (item.game.target_type or 0) & ItemType.CREATURE and self.world.player:
-            yield "Use on yourself", UseOn(guid=guid, target=self.world.player)
+        if (us := self.world.entities.get(self.world.player or 0)) and can_use_on(item, us):
+            yield "Use on yourself", UseOn(guid=guid, target=us.guid)
         if selected and selected.guid not in (guid, self.world.player):
             if self._can_use_on(item, selected):
                 yield f"Use on {selected.name}", UseOn(guid=guid, target=selected.guid)
@@ -124,7 +137,11 @@ class ItemActions(QObject):
             yield self.container
 
     def _can_use_on(self, tool: Entity, target: Entity) -> bool:
-        return bool(self.inventory.find(tool.guid) and (tool.game.target_type or 0) & target.game.item_type)
+        return self.inventory.find(tool.guid) is not None and can_use_on(tool, target)
+
+    def _select(self, guid: int | None) -> None:
+        if guid is not None:  # A click on an empty cell must not clear the combat target.
+            self.send(Select(guid=guid))
 
     def _do_default_action(self, guid: int | None) -> None:
         if item := self.world.entities.get(guid or 0):

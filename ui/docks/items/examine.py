@@ -1,50 +1,45 @@
-"""The Examine dock: the latest appraisal."""
+"""The Examine panel: the latest appraisal."""
 
 from collections.abc import Iterator
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPixmap
-from PySide6.QtWidgets import QDockWidget, QFormLayout, QLabel, QScrollArea
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtWidgets import QFormLayout, QLabel, QScrollArea
 
 from actors.messages.items import Appraisal
-from actors.messages.session import WorldReset
 from resources.tables import spell_of
-from ui.bus import UiBus
-from ui.docks.items.grid import CELL
 from ui.docks.items.icons import Icons
+from ui.hud.panel import Panel, Place
 from ui.theme import Tone, plain_label, wrapping_label
 from ui.widgets import hbox, scrolling, vbox
 
+_PAGE_WIDTH, _MAX_PAGE_HEIGHT = 290, 340
 
-class ExamineDock(QDockWidget):
-    def __init__(self, bus: UiBus, icons: Icons) -> None:
-        super().__init__("Examine")
+
+class ExaminePanel(Panel):
+    def __init__(self, icons: Icons) -> None:
+        super().__init__("Examine", Place.RIGHT)
         self._icons = icons
         self.icon = plain_label()
-        self.name, self.description, self.note = _wrapping(), _wrapping(), _wrapping(tone=Tone.MUTED)
+        self.name, self.description = _wrapping(), _wrapping()
+        self.note = _wrapping("You cannot make out more.", Tone.MUTED)
         self.name.setStyleSheet("font-size: 12pt; font-weight: bold")
         self.facts: dict[str, QLabel] = {}
         self._form = QFormLayout(verticalSpacing=3, horizontalSpacing=12)
-
         title = hbox(self.icon, (self.name, 1))
-        self.setWidget(scrolling(vbox(title, self.note, self._form, self.description, None), _Page))
+        self.lay_out(scrolling(vbox(title, self.note, self._form, self.description, None, margins=2), _Page))
 
-        bus.on(WorldReset, lambda _: self.show_appraisal(None))
-        self.show_appraisal(None)
-
-    def show_appraisal(self, appraisal: Appraisal | None) -> None:
-        self.icon.setPixmap(self._icons.of(appraisal.game) if appraisal else QPixmap())
-        self.name.setText(appraisal.name if appraisal else "")
-        self.description.setText(appraisal.description if appraisal else "")
-        self.note.setText(
-            "You cannot make out more." if appraisal else "Right-click something, or select it and press E."
-        )
-        self.note.setVisible(not (appraisal and appraisal.success))
+    def show_appraisal(self, appraisal: Appraisal) -> None:
+        self.icon.setPixmap(self._icons.of(appraisal.game))
+        self.name.setText(appraisal.name)
+        self.description.setText(appraisal.description)
+        self.description.setVisible(bool(appraisal.description))
+        self.note.setVisible(not appraisal.success)
         while self._form.rowCount():
             self._form.removeRow(0)
-        self.facts = {heading: _wrapping(value) for heading, value in (self._facts(appraisal) if appraisal else ())}
+        self.facts = {heading: _wrapping(value) for heading, value in self._facts(appraisal)}
         for heading, label in self.facts.items():
             self._form.addRow(plain_label(heading, Tone.MUTED), label)
+        self.open()
 
     def _facts(self, appraisal: Appraisal) -> Iterator[tuple[str, str]]:
         yield from appraisal.facts
@@ -53,8 +48,19 @@ class ExamineDock(QDockWidget):
 
 
 class _Page(QScrollArea):
+    """Asks for the height of its text, and scrolls only if that is long."""
+
     def sizeHint(self) -> QSize:
-        return QSize(8 * CELL, 6 * CELL)
+        page = self.widget()
+        return QSize(_PAGE_WIDTH, min(page.heightForWidth(_PAGE_WIDTH) if page else 0, _MAX_PAGE_HEIGHT))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize()
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:
+            self.updateGeometry()
+        return super().viewportEvent(event)
 
 
 def _wrapping(text: str = "", tone: Tone | None = None) -> QLabel:

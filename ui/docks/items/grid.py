@@ -26,6 +26,7 @@ from ui.theme import Tone, color_of, plain_tip
 from ui.widgets import Index
 
 CELL = ICON_SIZE + 6
+_COLUMNS = 7
 _MIME_TYPE = "application/x-acdream-item"
 _Align = Qt.AlignmentFlag
 
@@ -38,6 +39,11 @@ class Cell(NamedTuple):
     tip: str = ""
     badge: str = ""
     fullness: float | None = None
+    is_gap: bool = False
+
+
+GAP = Cell(is_gap=True)
+"""Leaves a cell's place blank."""
 
 
 def cell_of(item: Entity, note: str = "") -> Cell:
@@ -95,11 +101,13 @@ class Grid(QListView):
     dropped = Signal(object, int)
     """Emitted with the dragged guid and the row that it was dropped on, or -1 for no row."""
 
-    def __init__(self, icons: Icons, *, scrolls: bool = True, as_list: bool = False) -> None:
+    def __init__(self, icons: Icons, *, scrolls: bool = True, as_list: bool = False, most_rows: int = 3) -> None:
+        """The grid asks for the height of its cells, up to `most_rows`."""
         super().__init__()
         self.icons, self.as_list = icons, as_list
         self.highlighted: int | None = None
         self._scrolls = scrolls
+        self._most_rows = most_rows
         self._model = _CellModel(self)
         self.setModel(self._model)
         self.setItemDelegate(_CellDelegate(self))
@@ -126,6 +134,7 @@ class Grid(QListView):
 
     def show_cells(self, cells: Sequence[Cell]) -> None:
         self._model.show(cells)
+        self.updateGeometry()
         self._fit_height()
 
     def highlight(self, guid: int | None) -> None:
@@ -136,7 +145,12 @@ class Grid(QListView):
         return self.cells[row].guid if 0 <= row < len(self.cells) else None
 
     def sizeHint(self) -> QSize:
-        return QSize(8 * CELL + 2, 3 * CELL)
+        rows = len(self.cells) if self.as_list else -(-len(self.cells) // _COLUMNS)
+        scroll_bar = self.verticalScrollBar().sizeHint().width() if rows > self._most_rows else 0
+        return QSize(_COLUMNS * CELL + 2 + scroll_bar, min(max(rows, 1), self._most_rows) * CELL + 2)
+
+    def minimumSizeHint(self) -> QSize:
+        return self.minimumSize()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -191,6 +205,8 @@ class _CellDelegate(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         grid = self._grid
         cell, palette, box = grid.cells[index.row()], grid.palette(), option.rect.adjusted(1, 1, -1, -1)
+        if cell.is_gap:
+            return
         is_hovered = option.state & (QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_HasFocus)
         edge = color_of(Tone.MUTED)
         edge.setAlpha(200 if cell.game and is_hovered else 70 if cell.game else 30)

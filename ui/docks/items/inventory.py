@@ -11,21 +11,11 @@ from protocol.enums import ItemType
 from protocol.messages.objects import GameDescription
 from ui.bus import UiBus
 from ui.docks.items.actions import ItemActions
+from ui.docks.items.equipment import EquipmentGrid
 from ui.docks.items.grid import Cell, Grid, cell_of
 from ui.docks.items.parts import heading, row_of
 from ui.theme import Tone, plain_label
 from ui.widgets import hbox, panel, vbox
-
-_WEAPON = Slot.MELEE_WEAPON | Slot.MISSILE_WEAPON | Slot.HELD | Slot.TWO_HANDED
-_EQUIPMENT_SLOTS = (
-    *(("Main hand", _WEAPON), ("Off hand", Slot.SHIELD), ("Ammo", Slot.AMMUNITION), ("Head", Slot.HEAD)),
-    *(("Shirt", Slot.CHEST_WEAR), ("Pants", Slot.UPPER_LEG_WEAR), ("Hands", Slot.HANDS), ("Feet", Slot.FEET)),
-    *(("Chest", Slot.CHEST_ARMOR), ("Waist", Slot.ABDOMEN_ARMOR), ("Upper arm", Slot.UPPER_ARM_ARMOR)),
-    *(("Lower arm", Slot.LOWER_ARM_ARMOR), ("Upper leg", Slot.UPPER_LEG_ARMOR), ("Lower leg", Slot.LOWER_LEG_ARMOR)),
-    *(("Cloak", Slot.CLOAK), ("Neck", Slot.NECK), ("Left wrist", Slot.LEFT_WRIST), ("Right wrist", Slot.RIGHT_WRIST)),
-    *(("Left ring", Slot.LEFT_FINGER), ("Right ring", Slot.RIGHT_FINGER), ("Trinket", Slot.TRINKET)),
-)
-"""The equipment grid's fixed cells. Anything else that is worn, such as a sigil, is shown after them."""
 
 
 class InventoryDock(QDockWidget):
@@ -34,15 +24,17 @@ class InventoryDock(QDockWidget):
         self._actions = actions
         self._shown_pack: int | None = None
         self._load: float | None = None
-        self.equipment = actions.grid(scrolls=False)
+        self.equipment = actions.connect_grid(EquipmentGrid(actions.icons))
         self.packs = Grid(actions.icons, scrolls=False)
-        self.items = actions.grid()
+        self.items = actions.connect_grid(Grid(actions.icons))
         self.pack_name, self.pack_room = heading(), plain_label(tone=Tone.MUTED)
         self.coins, self.burden = plain_label(tone=Tone.ACCENT), plain_label(tone=Tone.MUTED)
         self.split_bar = SplitStackBar(actions)
 
         title, totals = row_of(self.pack_name, self.pack_room), row_of(self.coins, self.burden)
-        column = vbox(self.equipment, self.packs, title, (self.items, 1), self.split_bar, totals, spacing=4)
+        column = vbox(
+            hbox(None, self.equipment, None), self.packs, title, (self.items, 1), self.split_bar, totals, spacing=4
+        )
         column.setContentsMargins(6, 6, 6, 4)
         column.insertSpacing(1, 6)
         self.setWidget(panel(column))
@@ -68,7 +60,7 @@ class InventoryDock(QDockWidget):
 
     def _refresh(self) -> None:
         inventory, pack = self._actions.inventory, self._pack
-        self.equipment.show_cells(_equipment_cells(inventory.equipment))
+        self.equipment.show_equipment(inventory.equipment)
         self.packs.show_cells(self._pack_cells())
         self.packs.highlight(pack.guid if pack else None)
         items = [self._cell(item) for item in pack.items] if pack else []
@@ -103,12 +95,13 @@ class InventoryDock(QDockWidget):
             self._refresh()
 
     def _on_drop_on_equipment(self, guid: int, row: int) -> None:
-        """Equips a dropped item, in the slot that it was dropped on if it fits there."""
+        """Uses a tool on what is worn there or on us. Equips anything else, in that slot if it fits there."""
+        if any(self._actions.use_on(guid, each) for each in (self.equipment.guid_at(row), self._actions.world.player)):
+            return
         item = self._actions.world.entities.get(guid)
         fits = (item and item.game.valid_locations) or 0
         fits |= Slot.SHIELD if fits == Slot.MELEE_WEAPON else 0
-        slots = _EQUIPMENT_SLOTS[row][1] & fits if 0 <= row < len(_EQUIPMENT_SLOTS) else 0
-        self._actions.send(Equip(guid=guid, slots=slots or None))
+        self._actions.send(Equip(guid=guid, slots=self.equipment.slots_at(row) & fits or None))
 
     def _on_drop_on_packs(self, guid: int, row: int) -> None:
         inventory, item = self._actions.inventory, self._actions.world.entities.get(guid)
@@ -121,15 +114,6 @@ class InventoryDock(QDockWidget):
     def _on_drop_on_items(self, guid: int, row: int) -> None:
         if pack := self._pack:
             self._actions.drop_in(pack, guid, row if row < len(pack.items) else -1)
-
-
-def _equipment_cells(equipment: tuple[Entity, ...]) -> list[Cell]:
-    cells = []
-    for name, slots in _EQUIPMENT_SLOTS:
-        worn = next((item for item in equipment if (item.wielded_location or 0) & slots), None)
-        cells.append(cell_of(worn) if worn else Cell(label=name, tip=name))
-    shown = {cell.guid for cell in cells}
-    return cells + [cell_of(item) for item in equipment if item.guid not in shown]
 
 
 class SplitStackBar(QWidget):

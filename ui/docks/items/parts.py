@@ -4,6 +4,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QLabel, QSizePolicy, QWidget
 
+from actors.messages.items import Close
+from ui.bus import Send
+from ui.hud.panel import Panel
 from ui.theme import plain_label
 from ui.widgets import LayoutItem, hbox, panel, vbox
 
@@ -19,8 +22,25 @@ def row_of(stretched: QWidget, *rest: QWidget) -> QHBoxLayout:
     return hbox((stretched, 1), *rest, margins=(2, 0, 2, 0))
 
 
+class SourcePanel(Panel):
+    """A panel that is shown while a container or vendor is open. Dismissing it closes that container or vendor."""
+
+    def __init__(self, title: str, send: Send) -> None:
+        super().__init__(title)
+        self.source: int | None = None
+        self.dismissed.connect(lambda: self.source and send(Close(guid=self.source)))
+
+    def set_source(self, source: int | None) -> None:
+        if source != self.source:
+            self.source = source
+            if source is None:
+                self.hide()
+            else:
+                self.open()
+
+
 class AutoShowDock(QDockWidget):
-    """A dock that is shown while a container or vendor is open. Closing the dock closes that container or vendor."""
+    """A dock that is shown while its source, such as a trade, is open. Closing the dock closes the source."""
 
     opened = Signal()
     closed = Signal(object)
