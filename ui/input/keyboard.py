@@ -76,6 +76,7 @@ class Keyboard(QObject):
                 return False
             if isinstance(watched, QAbstractSpinBox) and ends_typing:
                 watched.keyPressEvent(event)
+                event.accept()  # Or Enter would go on to the view, and open the chat box.
             self._default_focus.activateWindow()
             self._default_focus.setFocus()
             if ends_typing:
