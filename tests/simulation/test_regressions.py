@@ -155,14 +155,19 @@ async def test_a_run_that_crossed_the_servers_order_is_seen_to_stop(party, hermi
         assert other.pose_of(me.guid).point == pytest.approx(me.pose_of(me.guid).point, abs=0.1)
 
 
-async def test_what_is_dropped_in_a_jump_lies_on_the_ground_for_all():
+@pytest.mark.parametrize(
+    "place", [None, "0xA9B4001B [86.7827 69.8915 94] -0.024563 0 0 -0.999698"], ids=["open", "edge"]
+)
+async def test_what_is_dropped_in_a_jump_lands_in_one_place_for_all(place):
     async with acdream.Party() as party:  # In the village: with no game data, no floor is known to fall to.
         world, me, other = party.sandbox, await party.join("Ann"), await party.join("Bea")
         world.give("Ann", "Apple")
         await asyncio.sleep(1)
         apple = me.carried("Apple")
-        player, ground = world._world.entities[me.guid], me.pose.z
-        player.body.z += 0.9
+        player, ground = world._world.entities[me.guid], 94.64 if place else me.pose.z
+        if place:
+            world.teleport("Ann", place)
+        player.body.z += 0.96
         item = player.pack.find(apple.guid)
         item.detach()
         place_on_ground(world._world, player, item)

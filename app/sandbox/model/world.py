@@ -13,7 +13,7 @@ from app.sandbox.model.clock import Action, Clock
 from app.sandbox.model.entity import Entity
 from app.sandbox.model.player import Player, Session
 from app.sandbox.village import GROUND, LANDBLOCK, Model, village_folder
-from physics.body import Body
+from physics.body import AT_REST, Body
 from physics.collision.ground import Ground
 from physics.collision.land import LibraryLand
 from physics.collision.shadows import ShadowRegistry
@@ -33,6 +33,7 @@ FIRST_FIXED_GUID = 0x70000001 | LANDBLOCK << 12
 FIRST_DYNAMIC_GUID = 0x80000001
 FORGET_AFTER = 25.0
 HEARING_RANGE = 96.0
+_FALL_STEP, _FALL_STEPS = 1 / 30, 150
 _KNEE_HIGH = 0.5
 
 Kind = TypeVar("Kind", bound=Entity)
@@ -138,9 +139,12 @@ class World:
         self._on_moved(entity, cell)
 
     def land(self, entity: Entity) -> None:
-        """Moves the entity at once to where its fall would end."""
-        cell = entity.body.cell
-        self.mover.drop(entity.body)
+        """Moves the entity at once to where its fall would end, which may be on the edge of something."""
+        body, cell = entity.body, entity.body.cell
+        for _ in range(_FALL_STEPS):
+            if not body.grounded:
+                self.mover.step(body, _FALL_STEP)
+        body.velocity = AT_REST
         self._on_moved(entity, cell)
 
     def shape_of(self, model: Model) -> Shape:
