@@ -135,15 +135,15 @@ class SelectionDock(LiveDock):
 
     def _enable_actions(self, entity: Entity | None) -> None:
         selected = entity if entity and entity.guid == self._world.selection != self._world.player else None
-        is_player, is_ours = bool(selected and selected.kind is Kind.PLAYER), self._is_ours()
         can_use = can_take = False
-        if selected and is_ours:
+        if selected and self._is_ours():
             can_use = is_usable(selected) or bool(selected.game.valid_locations)
         elif selected:
-            can_use = is_player or (is_usable(selected) and not selected.carried and selected.kind is not Kind.MONSTER)
+            is_at_hand = is_usable(selected) and not selected.carried and selected.kind is not Kind.MONSTER
+            can_use = is_at_hand or selected.kind in (Kind.PLAYER, Kind.SIGN)
             is_fixed = selected.flags & DescriptionFlag.STUCK or selected.kind not in (Kind.ITEM, Kind.OTHER)
             can_take = not (is_fixed or selected.wielder)
-        self.buttons["Use"].setText("Trade" if is_player else "Use")
+        self.buttons["Use"].setText("Trade" if selected and selected.kind is Kind.PLAYER else "Use")
         self.buttons["Use"].setEnabled(can_use)
         self.buttons["Pick up"].setEnabled(can_take)
         self.buttons["Examine"].setEnabled(entity is not None)

@@ -7,7 +7,7 @@ from actors.messages.entity import Entity
 from protocol.enums import EquipSlot as Slot
 from ui.docks.items.grid import CELL, GAP, Cell, Grid, cell_of
 from ui.docks.items.icons import Icons
-from ui.theme import Tone, color_of, is_dark
+from ui.theme import is_dark
 
 _COLUMNS, _ROWS = 7, 5
 _WEAPON = Slot.MELEE_WEAPON | Slot.MISSILE_WEAPON | Slot.HELD | Slot.TWO_HANDED
@@ -26,12 +26,9 @@ _PLACES = {
     )
 }
 """By the cell's index. Anything else that is worn, such as a sigil, is shown in a row below."""
-_LIMBS = (
-    ((1, 2), (1, 1), (5, 1), (5, 2)),
-    ((3, 0), (3, 2)),
-    ((2, 4), (2, 3), (3, 2), (4, 3), (4, 4)),
-)
-"""The figure behind the cells, as lines through columns and rows."""
+_LIMBS = (((1, 2), (2, 1), (4, 1), (5, 2)), ((2, 4), (2, 3), (3, 2), (4, 3), (4, 4)))
+_TORSO, _HEAD = ((2.7, 1.1), (3.3, 1.1), (3.15, 2.1), (2.85, 2.1), (2.7, 1.1)), (3, 0)
+"""The figure behind the cells, in columns and rows."""
 
 
 class EquipmentGrid(Grid):
@@ -51,11 +48,16 @@ class EquipmentGrid(Grid):
         return _PLACES[row][1] if row in _PLACES else 0
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        color = color_of(Tone.MUTED).darker(210) if is_dark() else color_of(Tone.MUTED).lighter(180)
-        pen = QPen(color, 0.62 * CELL, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
+        color = self.palette().button().color().darker(100 if is_dark() else 108)
+        pen = QPen(color, 0.72 * CELL, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
         with QPainter(self.viewport()) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(pen)
-            for limb in _LIMBS:
-                painter.drawPolyline([QPointF(column + 0.5, row + 0.5) * CELL for column, row in limb])
+            for line in (*_LIMBS, _TORSO):
+                painter.drawPolyline([_centre(*point) for point in line])
+            painter.drawEllipse(_centre(*_HEAD), 0.12 * CELL, 0.12 * CELL)
         super().paintEvent(event)
+
+
+def _centre(column: float, row: float) -> QPointF:
+    return QPointF(column + 0.5, row + 0.5) * CELL

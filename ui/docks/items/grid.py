@@ -209,12 +209,13 @@ class _CellDelegate(QStyledItemDelegate):
             return
         is_hovered = option.state & (QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_HasFocus)
         edge = color_of(Tone.MUTED)
-        edge.setAlpha(200 if cell.game and is_hovered else 70 if cell.game else 30)
+        edge.setAlpha(200 if cell.game and is_hovered else 70 if cell.game or cell.label else 30)
         is_highlighted = cell.guid is not None and cell.guid == grid.highlighted
         painter.save()
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
         painter.setPen(QPen(color_of(Tone.ACCENT), 2) if is_highlighted else QPen(edge))
-        painter.setBrush(palette.base() if cell.game else palette.alternateBase())
+        fill = palette.base() if cell.game else palette.alternateBase()
+        painter.setBrush(Qt.BrushStyle.NoBrush if cell.label and not cell.game else fill)
         painter.drawRoundedRect(box.toRectF().adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
         picture = QRect(box.left() + 2, box.top() + 2, ICON_SIZE, ICON_SIZE)
         if cell.game:

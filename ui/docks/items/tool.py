@@ -7,7 +7,7 @@ from actors.messages.interaction import HoldTool, Select, ToolChanged
 from actors.messages.items import can_use_on
 from actors.messages.session import WorldReset
 from ui.bus import UiBus
-from ui.hud.panel import Panel
+from ui.hud.panel import Panel, Place
 from ui.theme import Tone, plain_label
 from ui.world_view import WorldView
 
@@ -16,7 +16,7 @@ _WIDTH = 270
 
 class ToolPanel(Panel):
     def __init__(self, window: QWidget, bus: UiBus, world: WorldView) -> None:
-        super().__init__("", width=_WIDTH)
+        super().__init__("", Place.RIGHT, width=_WIDTH)
         self._window, self._world = window, world
         self.yourself = QPushButton("Yourself")
         self.hint = plain_label(tone=Tone.MUTED, wrap=True)
