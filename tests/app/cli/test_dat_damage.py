@@ -57,7 +57,7 @@ def test_a_damaged_record_costs_at_most_itself(path, kind, victim, choices):
 @pytest.mark.parametrize("kind", FILES)
 def test_no_record_passes_when_cut_short(path, kind):
     for record_id, stored in FILES[kind].items():
-        if record_id >> 24 != 0x40:  # clothing is not parsed
+        if record_id >> 24 != 0x40:  # a font is not parsed
             for size in range(0, len(stored), 1 + len(stored) // 25):
                 with DatFile(write_dat(path, [(record_id, stored[:size])], kind=kind)) as file:
                     assert check_file(file).failed == 1
