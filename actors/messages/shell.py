@@ -36,6 +36,12 @@ class Connect(ActorMessage):
     dat_dir: Path | None = None
 
 
+class ConnectInNewWindow(ActorMessage):
+    """Starts another window that logs in. What is running here is left alone."""
+
+    request: Connect
+
+
 class Disconnect(ActorMessage):
     pass
 

@@ -39,6 +39,10 @@ SANDBOX_HAS_ITS_OWN_DATA = (
     "The sandbox plays in its own village. --dat-dir applies to servers and captures that you open from here. "
     "To walk in those files with no server, run: acdream view LOCATION --dat-dir DIR"
 )
+GDLE_IS_NOT_SUPPORTED = (
+    "-p PORT with -a ACCOUNT:PASSWORD is how a launcher starts a client for a GDLE server. acdream plays only on ACE, "
+    "which logs in differently. If this server runs ACE, set its emulator to ACE in the launcher, or use -v PASSWORD."
+)
 
 
 class Flags(NamedTuple):
@@ -72,12 +76,18 @@ def play(
     dat_dir: DatDir = None,
     record: Record = None,
     _rodat: Annotated[str | None, typer.Option("-rodat", hidden=True)] = None,
+    login_from_stdin: Annotated[bool, typer.Option("--login-from-stdin", hidden=True)] = False,
     _version: Annotated[
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
     ] = False,
 ) -> None:
     """An Asheron's Call client that you can see into. With no server, it opens in its own sandbox village."""
-    if context.invoked_subcommand is None:
+    port_source = context.get_parameter_source("port")
+    if account and ":" in account and not password and port_source and port_source.name == "COMMANDLINE":
+        raise typer.BadParameter(GDLE_IS_NOT_SUPPORTED)
+    if login_from_stdin:
+        _open_as_asked()
+    elif context.invoked_subcommand is None:
         log_in(Flags(server, port, account, character, create, password, dat_dir, record))
     elif server or account or character or record:
         raise typer.BadParameter(f"put a command's flags after it. See: acdream {context.invoked_subcommand} --help")
@@ -150,6 +160,19 @@ def log_in(flags: Flags, script: "Script | None" = None, *, headless: bool = Fal
         source = partial(Shell.on_server, address=address, login=login, dat_dir=folder, script=script)
         place = str(address)
     run_source(source, options, title or place, once=script is not None, headless=headless, record=flags.record)
+
+
+def _open_as_asked() -> None:
+    """Opens the window that another window has started."""
+    _import_client()
+    from app.config.settings import read_environment
+    from app.connection import Options
+    from app.desktop.new_window import read_login
+    from app.desktop.shell import Shell
+
+    login = read_login()
+    title = f"{login.request.account} in the sandbox" if login.is_sandbox else str(login.request.address)
+    run_source(partial(Shell.in_new_window, login=login), Options(read_environment().heartbeat), title, once=False)
 
 
 def run_source(

@@ -9,6 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from pydantic import SecretStr
+
 from actors.messages.interaction import Toast
 from actors.messages.lobby import CharactersListed, Playing
 from actors.messages.proxy import WatchClient, WatchFailed
@@ -16,6 +18,7 @@ from actors.messages.session import Phase, PhaseChanged
 from actors.messages.shell import (
     GUEST,
     Connect,
+    ConnectInNewWindow,
     Disconnect,
     ListServers,
     OpenCapture,
@@ -34,6 +37,7 @@ from app.config import passwords
 from app.connection import Options, to_server
 from app.desktop.background import in_background
 from app.desktop.console import Console
+from app.desktop.new_window import WindowLogin, run_new_window
 from app.desktop.watching import Watcher
 from app.failures import AcdreamError, BadInputError, DisconnectedError, LoginRefusedError, ScriptError
 from app.reconnecting import blaming_lost_link, with_backoff
@@ -77,10 +81,13 @@ class Shell:
         self._running: asyncio.Future[None] | None = None
         self._tasks: set[asyncio.Task[None]] = set()
         self._has_shown_world = False
+        self._account: tuple[Address, str] | None = None
+        """The server and account that the current source plays on."""
         self._watcher = Watcher(bus, options, self._console.binding)
         stack.push_async_callback(self._watcher.stop)
         for stop in (
             bus.tap(Connect, lambda request: self._switch(partial(Shell._connect, request=request))),
+            bus.tap(ConnectInNewWindow, lambda message: self._spawn(self._open_window(message.request))),
             bus.tap(Disconnect, lambda _: self._disconnect()),
             bus.tap(WatchClient, lambda request: self._spawn(self._watch(request))),
             bus.tap(OpenCapture, lambda request: self._spawn(self._open_capture(request))),
@@ -117,6 +124,7 @@ class Shell:
         self, address: Address, login: Login, dat_dir: Path | None, script: Script | None = None
     ) -> None:
         """Plays until the connection ends or the script returns. After a lost link, the character logs in again."""
+        self._account = address, login.account.lower()
         options = self.options._replace(dat_dir=dat_dir or self.options.dat_dir)
         unsaved: FlightRecorder | None = None
         """The recorder of the last connection that entered the world, until its report is saved."""
@@ -175,6 +183,16 @@ class Shell:
                 raise script_error from None
             raise
 
+    async def in_new_window(self, login: WindowLogin) -> None:
+        """Logs in as another window asked. As after the connect dialog, a failure is shown rather than raised."""
+        request = login.request
+        if not login.is_sandbox:
+            self._switch(partial(Shell._connect, request=request))
+            return
+        address, password = Address.parse(request.address or ""), request.password.get_secret_value()
+        at_list = Login(str(address), request.account, password, ask=True)
+        self._switch(partial(Shell.on_server, address=address, login=at_list, dat_dir=None))
+
     async def in_capture(
         self, path: Path, warn: Callable[[str], None], at: float | None = None, **options: Any
     ) -> None:
@@ -206,6 +224,8 @@ class Shell:
                 raise
         except (AcdreamError, CaptureError) as failure:
             return failure
+        finally:
+            self._account = None
         return None
 
     def _switch(self, source: Source | None) -> None:
@@ -255,6 +275,18 @@ class Shell:
             await self.on_server(address, Login(str(address), account, password, ask=True), request.dat_dir)
         finally:
             stop()
+
+    async def _open_window(self, request: Connect) -> None:
+        is_sandbox = request.address is None
+        address = await self._sandbox_address() if request.address is None else Address.parse(request.address)
+        if self._account == (address, request.account.lower()):  # The server would end both connections.
+            raise BadInputError(f"This window is playing on the account {request.account}. Choose another one.")
+        changes: dict[str, object] = {"dat_dir": request.dat_dir or self.options.dat_dir}
+        if is_sandbox:
+            changes |= {"address": str(address), "password": SecretStr(self._sandbox_password)}
+        self.bus.publish(Toast(text=f"Opening a window for {request.account}"))
+        login = WindowLogin(request=request.model_copy(update=changes), is_sandbox=is_sandbox)
+        await in_background(partial(run_new_window, login))
 
     async def _open_capture(self, request: OpenCapture) -> None:
         # Check the file first, so that a bad one does not log the character off.

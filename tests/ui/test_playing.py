@@ -166,12 +166,24 @@ def test_accounts_at_one_address_are_saved_listed_and_removed_apart(reopen, sett
         page.account.setText(account)
         page.save.click()
     assert (accounts(), "You already have" in page.problem.text()) == (["cat", "ann", "bea"], True)
-    (ann,) = page.tree.findItems("a:1 (ann)", Qt.MatchFlag.MatchRecursive)
-    page.tree.setCurrentItem(ann)
-    page.remove.click()
+    assert len(page.tree.findItems("a:1", Qt.MatchFlag.MatchRecursive)) == 1
+    page.tree.setCurrentItem(*page.tree.findItems("a:1", Qt.MatchFlag.MatchRecursive))
+    assert [page.accounts.itemText(at) for at in range(page.accounts.count())] == ["cat", "ann", "bea"]
+    page.accounts.setCurrentIndex(1)
+    page.forget.click()
     assert accounts() == ["cat", "bea"]
 
-    page.tree.setCurrentItem(*page.tree.findItems("a:1 (bea)", Qt.MatchFlag.MatchRecursive))
+    page.account.clear()
+    bench.type(page.account, "be")
+    page.name.setText("Home")
+    page.password.setText("secret")
+    page.new_window.click()
+    saved = SettingsFile(settings_path, pytest.fail).current.servers
+    assert [(each.name, each.account) for each in saved] == [("Home", "be"), ("Home", "cat"), ("Home", "bea")]
+    request = bench.sent[-1].request
+    assert (request.account, request.password.get_secret_value(), page.isVisible()) == ("be", "secret", True)
+
+    page.accounts.setCurrentIndex(2)
     SettingsFile(settings_path, pytest.fail).change(lambda _: {"servers": ()})
     page.save.click()
     assert accounts() == ["bea"]

@@ -138,3 +138,9 @@ def test_the_library_and_the_headless_modes_never_load_qt():
     probe = "import sys, acdream, app.cli.main, app.desktop.shell, app.cli.scripts; acdream.connect; "
     probe += "print(sorted({'PySide6', 'vispy', 'ui'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True, check=True).stdout == "[]\n"
+
+
+@pytest.mark.parametrize("more", ["", " -rodat off"])
+def test_a_launch_for_gdle_is_refused_with_the_reason(run, more):
+    code, output, played = run(f"-h 127.0.0.1 -p 9000 -a ann:hunter2{more}")
+    assert (code, "GDLE" in output.err, "hunter2" in output.err, played) == (2, True, False, None)

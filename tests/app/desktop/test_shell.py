@@ -4,8 +4,10 @@ import asyncio
 from contextlib import nullcontext, suppress
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+from app.desktop.new_window import WindowLogin
 from pydantic import SecretStr
 
 import acdream
@@ -210,3 +212,31 @@ async def test_the_console():
         await asyncio.sleep(1)
         assert (await window.ask(console.InterruptCode(), console.CodeOutput)).text == "Interrupted"
         assert (await window.run_code("str(me.phase)")).text == "'In the world'"
+
+
+@pytest.mark.parametrize("in_sandbox", [True, False], ids=["sandbox", "server"])
+async def test_a_new_window_gets_its_login_through_a_pipe(world, keyring, monkeypatch, in_sandbox):
+    started = asyncio.Queue()
+
+    def start(command, input, **options):  # noqa: A002
+        started.put_nowait((command, input, options))
+        return SimpleNamespace(returncode=0)
+
+    monkeypatch.setattr("subprocess.run", start)
+    async with running_shell() as first:
+        same = shell.ConnectInNewWindow(request=shell.Connect(address=None, account="Guest"))
+        assert "Choose another" in (await first.ask(same, Toast)).text
+        request = shell.Connect(address=None, account="ann") if in_sandbox else connect(world, 'pa$$ "word')
+        first.bus.publish(shell.ConnectInNewWindow(request=request))
+        command, piped, options = await started.get()
+        assert (command[1:], "env" in options) == (["-P", "-m", "acdream", "--login-from-stdin"], False)
+
+        second, login = FakeWindow(), WindowLogin.model_validate_json(piped)
+        task = asyncio.create_task(run_shell(second.bus, partial(Shell.in_new_window, login=login)))
+        await second.next(lobby.CharactersListed)
+        listed = await second.ask(lobby.CreateCharacter(name="Ann"), lobby.CharactersListed)
+        await second.ask(lobby.EnterAs(guid=listed.characters[0].guid), Phase.IN_WORLD)
+        assert (await second.run_code("len(me.query('Traveller'))")).text.strip() == str(int(in_sandbox))
+        task.cancel()
+        with suppress(asyncio.CancelledError):
+            await task
