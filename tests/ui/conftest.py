@@ -33,6 +33,7 @@ def _start_xvfb():
 @pytest.fixture(scope="session")
 def display():
     """Provides the desktop's display, or else an Xvfb. Parallel workers get one each, or they would steal the focus."""
+    os.environ["ACDREAM_MUTE"] = "1"  # No test's window opens the audio device.
     if sys.platform == "linux" and (not os.environ.get("DISPLAY") or "PYTEST_XDIST_WORKER" in os.environ):
         if not shutil.which("Xvfb"):
             _unavailable("no display: DISPLAY is unset and Xvfb is not installed")

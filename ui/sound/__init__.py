@@ -1,5 +1,6 @@
 """Sound, and its menu."""
 
+import os
 from functools import partial
 
 from PySide6.QtCore import QTimer
@@ -22,9 +23,10 @@ def install(context: WindowContext) -> None:
     timer = QTimer(context.window, interval=_AMBIENT_TICK_MS)
     timer.timeout.connect(lambda: soundscape.play_ambient(_AMBIENT_TICK_MS / 1000))
 
+    is_off = os.environ.get("ACDREAM_MUTE") == "1" or isinstance(settings, UnsavedSettings)  # As for a screenshot.
+
     def apply() -> None:
-        is_silent = settings.current.muted or isinstance(settings, UnsavedSettings)  # A screenshot makes no noise.
-        mixer.volume = 0.0 if is_silent else settings.current.volume / 100
+        mixer.volume = 0.0 if is_off or settings.current.muted else settings.current.volume / 100
         soundscape.is_on = mixer.volume > 0
         if soundscape.is_on:
             timer.start()

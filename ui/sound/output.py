@@ -5,14 +5,15 @@ import logging
 from collections.abc import Generator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from resources.library import Library
 from ui.sound.mixer import MAX_VOICES, SAMPLE_RATE, Gains, Mixer
 from ui.sound.waves import samples_of
 
-BACKENDS = ("WASAPI", "DSOUND", "COREAUDIO", "PULSEAUDIO", "ALSA")
-"""The audio systems to try. Left to itself, miniaudio would end with one that mixes and plays nothing."""
+BACKENDS = ("WASAPI", "DSOUND", "COREAUDIO", "PULSEAUDIO", *(["ALSA"] if any(Path("/dev/snd").glob("pcm*p")) else []))
+"""The audio systems to try. With no sound card, ALSA would fill the terminal with complaints."""
 
 _BUFFER_MS = 50
 

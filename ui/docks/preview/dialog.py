@@ -113,7 +113,7 @@ class PreviewDialog(QDialog):
             self._is_fitted, low, high = True, bodies.low[slot], bodies.high[slot]
             size = float(np.linalg.norm(high - low)) or 3.0  # One that is only particles has no size.
             composer.focus_height = (low[2] + high[2]) / 2 or size / 3
-            composer.camera.distance = max(1.2 * size, 1.0)
+            composer.camera.distance = max(1.4 * size, 1.0)
             self.view.refresh()
 
 

@@ -44,11 +44,12 @@ class Segment(NamedTuple):
     rate: float
     """Frames a second. A negative rate runs from the last frame to the first."""
 
-    @property
-    def hooks(self) -> list[tuple[float, Hook]]:
-        """Returns its hooks, each with the number of frames that have played by the middle of the hook's frame."""
-        inside = [(frame - self.first + 0.5, hook) for frame, hook in self.baked.hooks]
-        return [(self.length - at if self.rate < 0 else at, hook) for at, hook in inside if 0 < at < self.length]
+
+@lru_cache(256)
+def hooks_of(segment: Segment) -> tuple[tuple[float, Hook], ...]:
+    """Returns a segment's hooks, each with the number of frames that have played by the middle of its frame."""
+    length, inside = segment.length, ((frame - segment.first + 0.5, hook) for frame, hook in segment.baked.hooks)
+    return tuple((length - at if segment.rate < 0 else at, hook) for at, hook in inside if 0 < at < length)
 
 
 Segments = tuple[Segment, ...]

@@ -72,10 +72,9 @@ class SceneEffects:
     def set_scenery(self, scripted: Mapping[int, tuple[int, Fixture]]) -> None:
         """Replaces the static objects that have default scripts. Each value is a landblock and an object in it."""
         self._scripted, self._scenery_chosen = scripted, None
-        places = [
-            np.add(each.placement.frame.origin, (*landblock_origin(block), 0)) for block, each in scripted.values()
-        ]
-        self._scenery_keys, self._scenery_places = np.array(list(scripted), np.int64), np.reshape(places, (-1, 3))
+        places = [(*each.placement.frame.origin, *landblock_origin(block), 0) for block, each in scripted.values()]
+        self._scenery_places = np.reshape(places, (-1, 2, 3)).sum(axis=1)
+        self._scenery_keys = np.array(list(scripted), np.int64)
         self._scenery_cells = np.array([each.cell for _, each in scripted.values()], np.int64)
 
     def play(self, played: ScriptPlayed, start: float | None) -> None:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from resources.dat.hooks import Hook
 from ui.scene.assets.geometry import Floats
-from ui.scene.assets.motions import BakedAnimation, MotionSet, MotionState, Segment
+from ui.scene.assets.motions import BakedAnimation, MotionSet, MotionState, Segment, hooks_of
 
 POSES_WIDTH, POSES_ROWS = 1024, 1024
 """The pose texture's size in texels; one part's pose takes three. When full, it is cleared and refilled."""
@@ -191,7 +191,7 @@ class Animator:
     def _pass_hooks(self, slot: int, start: float, end: float) -> None:
         """Fires the hooks of the segment that is playing, and notes how far it can go before it meets another."""
         segment, track = self._players[slot].segments[0], self._tracks[slot]
-        times, now = [at for at, _ in segment.hooks], end % segment.length
+        times, now = [at for at, _ in hooks_of(segment)], end % segment.length
         track["quiet_from"] = max((at for at in times if at <= now), default=0 if times else -math.inf)
         track["quiet_to"] = min((at for at in times if at > now), default=segment.length if times else math.inf) - 1e-9
         self._fire(slot, segment, start, end)
@@ -199,7 +199,7 @@ class Animator:
     def _fire(self, slot: int, segment: Segment, start: float, end: float, *, skipped: bool = False) -> None:
         """Fires the hooks between two times, in order. Time may run backward, and beyond the ends of a cycle."""
         way, length = 1 if end >= start else -1, segment.length
-        passed = [each for each in segment.hooks if (start - each[0]) // length != (end - each[0]) // length]
+        passed = [each for each in hooks_of(segment) if (start - each[0]) // length != (end - each[0]) // length]
         for _, hook in sorted(passed, key=lambda each: (each[0] - start) * way % length):
             if hook.direction * way * (segment.rate or 1) >= 0:
                 self._fired.append(FiredHook(slot, hook, skipped))
