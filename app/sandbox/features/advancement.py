@@ -21,6 +21,7 @@ from protocol.messages.properties import (
     PrivateUpdateVital,
     Skill,
 )
+from protocol.names import PlayScript
 from protocol.properties import Int64Key, IntKey
 
 Stat = TypeVar("Stat", Attribute, Skill)
@@ -42,6 +43,7 @@ def grant_experience(world: World, player: Player, experience: int) -> None:
         sheet.level = level
         player.send(player.int_update(IntKey.LEVEL, level))
         restore_vitals(world, player)
+        world.broadcast(player, player.effect(PlayScript.LEVEL_UP))
         player.send_chat(f"You have reached level {level}.", ChatType.ADVANCEMENT)
     if VITAE in sheet.enchantments:
         expire(player, VITAE)

@@ -20,9 +20,9 @@ DOORWAY_CHECK_INTERVAL = 1.0
 
 
 class Door(Lockable):
-    def __init__(self, guid: int, name: str, pose: Pose, *, locked: bool = False) -> None:
+    def __init__(self, guid: int, name: str, pose: Pose, *, locked: bool = False, model: Model = Model.DOOR) -> None:
         game = fixture(name, ItemType.MISC, DescriptionFlag.DOOR, use_radius=2.0)
-        super().__init__(guid, game, Model.DOOR, pose, PhysicsState.REPORT_COLLISIONS | PhysicsState.HAS_PHYSICS_BSP)
+        super().__init__(guid, game, model, pose, PhysicsState.REPORT_COLLISIONS | PhysicsState.HAS_PHYSICS_BSP)
         self.motion = posture(Command.OFF)
         self.is_locked = self.locks_itself = locked
         self.is_swinging = False

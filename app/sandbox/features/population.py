@@ -58,7 +58,7 @@ def build(world: World) -> None:
         Altar(guid(), pose_at(village.ALTAR)),
         Chest(guid(), "Chest", pose_at(village.CHEST), _FOOD, world.dynamic_guids),
         Portal(guid(), "Portal to the Village", pose_at(Places.RETURN_PORTAL), pose_at(village.PORTAL_EXIT)),
-        doors.Door(guid(), "Vault Door", pose_at(Places.DUNGEON_DOOR)),
+        doors.Door(guid(), "Vault Door", pose_at(Places.DUNGEON_DOOR), model=village.Model.FADING_DOOR),
         Chest(guid(), "Vault Chest", pose_at(Places.CHEST), _TREASURE, world.dynamic_guids, locked=True),
     ):
         world.add(entity)

@@ -6,6 +6,7 @@ from collections import Counter
 from typing import Any, Literal, TypeVar
 
 from app.sandbox.village import Model, Motions
+from app.sandbox.village.ids import EFFECT_TABLE, SOUND_TABLE
 from app.sandbox.village.looks import Look
 from physics.body import Body
 from physics.coordinates import Pose, bearing, shortest_turn, to_wire
@@ -20,6 +21,7 @@ from protocol.messages.objects import (
     ObjectStamps,
     PhysicsDescription,
     PickupEvent,
+    Script,
     SetState,
     Sound,
 )
@@ -141,6 +143,9 @@ class Entity:
     def sound(self, sound: int, volume: float = 1.0) -> Sound:
         return Sound(guid=self.guid, sound=sound, volume=volume)
 
+    def effect(self, script: int) -> Script:
+        return Script(guid=self.guid, script=script)
+
     def create_messages(self) -> list[ServerMessage]:
         """Returns the messages that another player gets on first seeing it."""
         return [self.description()]
@@ -153,6 +158,8 @@ class Entity:
             placement=None if self.motion else RESTING,
             position=to_wire(self.body.pose),
             motion_table=self.motion_table,
+            sound_table=SOUND_TABLE if self.body.is_creature else None,
+            effect_table=EFFECT_TABLE if self.body.is_creature else None,
             setup=self.model,
             stamps=ObjectStamps.model_validate(dict(self.stamps)),
         )

@@ -38,6 +38,8 @@ class Model(IntEnum):
     RAT = auto()
     ALTAR = auto()
     HEALING_KIT = auto()
+    FADING_DOOR = auto()
+    """A slab of stone that opens by fading away."""
 
 
 class Motions(IntEnum):
@@ -49,6 +51,20 @@ class Motions(IntEnum):
     MONSTER = auto()
     CHEST = auto()
     RAT = auto()
+    FADING_DOOR = auto()
+
+
+class Effect(IntEnum):
+    """The ids of the PhysicsScripts that Setups play by default."""
+
+    PORTAL = 0x3300F001
+    LIFESTONE = auto()
+    BOLT = auto()
+    FIREFLIES = auto()
+
+
+SOUND_TABLE, EFFECT_TABLE = 0x2000F001, 0x3400F001
+"""The tables that everything in the village shares. As in the game, a creature's Setup does not name them."""
 
 
 class Icon(IntEnum):

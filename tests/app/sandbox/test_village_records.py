@@ -92,8 +92,8 @@ def test_the_door_swings_as_long_as_the_server_waits_and_stops_blocking(library)
     (clip,) = links[key(Command.NON_COMBAT, Command.OFF)][Command.ON].clips
     swing = library.load(Animation, clip.animation)
     assert len(swing.frames) / clip.frames_per_second == SWING_TIME
-    hooks = [(hook.type, hook.direction, hook.body.on) for frame in swing.hooks for hook in frame]
-    assert hooks == [(HookType.ETHEREAL, 1, True), (HookType.ETHEREAL, -1, False)]
+    hooks = [hook for frame in swing.hooks for hook in frame if hook.type is HookType.ETHEREAL]
+    assert [(hook.direction, hook.body.on) for hook in hooks] == [(1, True), (-1, False)]
 
 
 @pytest.mark.parametrize("name", SPOTS.split())

@@ -22,6 +22,7 @@ from protocol.enums import AttackHeight, CombatMode, Command, EquipSlot, MoveFla
 from protocol.messages import combat
 from protocol.messages.chat import TransientText, WeenieError
 from protocol.messages.objects import DeleteObject
+from protocol.names import PlayScript
 
 MELEE_RANGE = 4.0
 LONGEST_CHARGE = 15.0
@@ -199,4 +200,4 @@ def _hit(world: World, player: Player, target: Entity, weapon: Weapon, force: fl
             damage=damage,
             critical=int(is_critical),
         )
-        player.send(notice, target.sound(sounds.HIT_FLESH, 0.5))
+        player.send(notice, target.sound(sounds.HIT_FLESH, 0.5), target.effect(PlayScript.SPLATTER_MID_LEFT_FRONT))

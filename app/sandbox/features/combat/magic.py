@@ -20,6 +20,7 @@ from protocol.messages.character import AddSpellFavorite, RemoveSpellFavorite
 from protocol.messages.chat import HearSpeech, TransientText
 from protocol.messages.items import UseDone
 from protocol.messages.movement import Interpreted
+from protocol.names import PlayScript
 from resources.dat.tables import SpellRecord
 
 GESTURE_TIME = 1.0
@@ -34,6 +35,8 @@ class Spell(NamedTuple):
     words: str
     effect: Callable[[World, Player, Entity, "Spell"], None]
     is_for_self: bool
+    script: PlayScript | None = None
+    """What its target plays."""
 
     @property
     def record(self) -> SpellRecord:
@@ -87,9 +90,9 @@ def _flame_bolt(world: World, player: Player, target: Entity, spell: Spell) -> N
 SPELLS = {
     spell.id: spell
     for spell in (
-        Spell(2, "Malar Cazael", _strengthen, is_for_self=True),
-        Spell(6, "Malar Zhapaj", _heal, is_for_self=True),
-        Spell(7, "Puish Zhapaj", _harm, is_for_self=False),
+        Spell(2, "Malar Cazael", _strengthen, is_for_self=True, script=PlayScript.ATTRIB_UP_RED),
+        Spell(6, "Malar Zhapaj", _heal, is_for_self=True, script=PlayScript.HEALTH_UP_RED),
+        Spell(7, "Puish Zhapaj", _harm, is_for_self=False, script=PlayScript.HEALTH_DOWN_RED),
         Spell(27, "Zojak Quaguz", _flame_bolt, is_for_self=False),
     )
 }
@@ -154,6 +157,8 @@ def _cast(world: World, player: Player, spell: Spell, target: Entity | None) -> 
             change_vital(world, player, VitalId.MANA, -spell.record.mana)
             if target and target in world:
                 spell.effect(world, player, target, spell)
+                if spell.script:
+                    world.broadcast(target, target.effect(spell.script))
             world.broadcast(player, player.posture_update(Command.READY))
         yield RECOIL_TIME
     player.is_busy = False

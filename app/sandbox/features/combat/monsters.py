@@ -21,6 +21,7 @@ from physics.coordinates import Pose
 from protocol.enums import AttackHeight, BodyPart, Command, DamageType, DescriptionFlag, ItemType, SkillId, VitalId
 from protocol.messages import combat
 from protocol.messages.objects import GameDescription
+from protocol.names import PlayScript
 
 AGGRO_RANGE = 6.0
 LEASH_RANGE = 25.0
@@ -183,4 +184,4 @@ def _strike(world: World, monster: Monster, player: Player) -> None:
         body_part=world.random.choice(list(BodyPart)),
     )
     player.send(notice)
-    world.broadcast(player, player.sound(sounds.HIT_FLESH))
+    world.broadcast(player, player.sound(sounds.HIT_FLESH), player.effect(PlayScript.SPLATTER_MID_LEFT_FRONT))

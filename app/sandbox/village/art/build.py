@@ -6,6 +6,7 @@ from app.sandbox.village.art import (
     creation,
     creatures,
     dungeon,
+    effects,
     fixtures,
     human_motions,
     icons,
@@ -14,6 +15,7 @@ from app.sandbox.village.art import (
     land,
     outdoors,
     people,
+    sounds,
 )
 from app.sandbox.village.ids import BODY_PALETTE, Motions
 from app.sandbox.village.layout import DUNGEON, LANDBLOCK, Room
@@ -30,6 +32,8 @@ def write_village(folder: Path) -> None:
     dat = DatBuilder(BODY_PALETTE)
     _add_places(dat)
     _add_entities(dat)
+    effects.add_effects(dat)
+    sounds.add_sounds(dat)
     for record_id, table in TABLES.items():
         dat.add(record_id, table)
     write_dat(folder / PORTAL, with_iteration(dat.portal, _ITERATION), block=1024)

@@ -6,10 +6,11 @@ import numpy as np
 
 from app.sandbox.village.art import furniture, houses
 from app.sandbox.village.art.materials import ASHLAR, BANNER, BRASS, IRON, LEATHER, PLANKS, ROCK, SOOT, TIMBER
-from app.sandbox.village.ids import Model, Motions
+from app.sandbox.village.ids import SOUND_TABLE, Effect, Model, Motions
 from app.sandbox.village.layout import DOORWAY_HEIGHT, DOORWAY_WIDTH
 from protocol.enums import Command
-from resources.dat.hooks import Hook, HookType, Switch
+from protocol.names import SoundType
+from resources.dat.hooks import Hook, HookType, PartFade, Switch, TableSound
 from resources.dat.models import Clip, Cylinder, SetupDefaults, Sphere
 from resources.dat.surfaces import SurfaceType
 from resources.modelling.dat_builder import DatBuilder
@@ -31,14 +32,22 @@ from resources.modelling.rig import OFFSET, ROLL, TURN, Joint, MotionTableBuilde
 
 SWING_SECONDS = 1.0
 
+_SOUNDS = (
+    Hook(HookType.SOUND_TABLE, 1, TableSound(SoundType.OPEN)),
+    Hook(HookType.SOUND_TABLE, -1, TableSound(SoundType.CLOSE)),
+)
+_LETS_THROUGH = Hook(HookType.ETHEREAL, 1, Switch(True)), Hook(HookType.ETHEREAL, -1, Switch(False))
 
-def _add_hinged(dat: DatBuilder, motions: Motions, rig: Rig, opened: Posture, *hooks: Hook) -> SetupDefaults:
+
+def _add_hinged(
+    dat: DatBuilder, motions: Motions, rig: Rig, opened: Posture, *hooks: Hook, at_end: tuple[Hook, ...] = ()
+) -> SetupDefaults:
     builder, swing = MotionTableBuilder(rig, dat.animation), rig.keyframes({}, (SWING_SECONDS, opened))
     swing[0] = 0
-    clip = builder.clip(swing, {1: hooks})
+    clip = builder.clip(swing, {1: (*hooks, *_SOUNDS), len(swing) - 2: at_end})
     builder.cycle(Command.NON_COMBAT, Command.OFF, Clip(clip.animation, 0, 0, 0.0))
     builder.state(Command.NON_COMBAT, Command.ON, clip)
-    return SetupDefaults(0, 0, dat.add(motions, builder.table()), 0, 0)
+    return SetupDefaults(0, 0, dat.add(motions, builder.table()), SOUND_TABLE, 0)
 
 
 def _add_door(dat: DatBuilder) -> None:
@@ -48,12 +57,23 @@ def _add_door(dat: DatBuilder) -> None:
     for leaf in (left, right.at(turn=180)):
         houses.door_leaf(leaf, PLANKS, width)
         leaf.obstacle((width / 2, 0, DOORWAY_HEIGHT / 2), (width, 0.2, DOORWAY_HEIGHT))
-    hooks = Hook(HookType.ETHEREAL, 1, Switch(True)), Hook(HookType.ETHEREAL, -1, Switch(False))
-    defaults = _add_hinged(dat, Motions.DOOR, rig, {0: (0, 0, 88), 1: (0, 0, -88)}, *hooks)
+    defaults = _add_hinged(dat, Motions.DOOR, rig, {0: (0, 0, 88), 1: (0, 0, -88)}, *_LETS_THROUGH)
     cylinders, ajar = (Cylinder((0, 0, 0), 0.5, 2.4),), rig.pose({0: (0, 0, 50), 1: (0, 0, -50)})
     dat.model(
         left, right, record_id=Model.DOOR, pose=ajar, cylinders=cylinders, radius=0.5, height=2.4, defaults=defaults
     )
+
+
+def _add_fading_door(dat: DatBuilder) -> None:
+    """Adds a door that never moves, as some of the game's do not. Only its hooks show that it is open."""
+    slab, size = Mesh(), (DOORWAY_WIDTH, 0.2, DOORWAY_HEIGHT)
+    slab.box(ROCK, (0, -0.11, DOORWAY_HEIGHT / 2), size, solid=True)
+    vanish = Hook(HookType.TRANSPARENT_PART, 1, PartFade(0, 0.0, 1.0, SWING_SECONDS))
+    appear = Hook(HookType.TRANSPARENT_PART, -1, PartFade(0, 1.0, 0.0, SWING_SECONDS))
+    rig = Rig(Joint(None, (0, 0, 0)))
+    defaults = _add_hinged(dat, Motions.FADING_DOOR, rig, {}, *_LETS_THROUGH, vanish, at_end=(appear,))
+    cylinders = (Cylinder((0, 0, 0), 0.5, 2.4),)
+    dat.model(slab, record_id=Model.FADING_DOOR, cylinders=cylinders, radius=0.5, height=2.4, defaults=defaults)
 
 
 def chest() -> tuple[Rig, Mesh, Mesh]:
@@ -146,7 +166,7 @@ def _add_lifestone(dat: DatBuilder) -> None:
     frames[:, 1, 2] += 0.05 * np.sin(2 * phases(turning))
     dat.model(
         base, crystal, record_id=Model.LIFESTONE, pose=rig.pose({}), cylinders=(Cylinder((0, 0, 0), 0.7, 2.4),),
-        radius=0.7, height=2.4, defaults=SetupDefaults(dat.animation(frames), 0, 0, 0, 0),
+        radius=0.7, height=2.4, defaults=SetupDefaults(dat.animation(frames), Effect.LIFESTONE, 0, 0, 0),
     )  # fmt: skip
 
 
@@ -170,26 +190,24 @@ def _WISPS() -> Array:
 
 
 def _add_portal(dat: DatBuilder) -> None:
-    rig = Rig(*[Joint(None, (0, 0, 1.35))] * 3)
-    vortex, wisps, motes = (Mesh() for _ in rig.joints)
+    rig = Rig(*[Joint(None, (0, 0, 1.35))] * 2)
+    vortex, wisps = (Mesh() for _ in rig.joints)
     vortex.quad(_VORTEX, 2.6, 2.6)
     vortex.light((170, 100, 255), 5.0)
     for y in (-0.12, 0.12):
         wisps.at(y=y).quad(_WISPS, 2.8, 2.8)
-    spark = Material((246, 214, 255), glow=1.0)
-    for index in range(14):
-        motes.at(roll=137.5 * index).ball(spark, (0.85 + 0.03 * index, 0.35 * math.sin(index), 0), 0.025, 4)
     turning = rig.hold({}, 6.0)
-    turning[:, :OFFSET, ROLL] = np.degrees(phases(turning))[:, None] * (-2, -3, -1)
+    turning[:, :OFFSET, ROLL] = np.degrees(phases(turning))[:, None] * (-2, -3)
     dat.model(
-        vortex, wisps, motes, record_id=Model.PORTAL, pose=rig.pose({}), radius=0.9, height=2.4,
+        vortex, wisps, record_id=Model.PORTAL, pose=rig.pose({}), radius=0.9, height=2.4,
         cylinders=(Cylinder((0, 0, 0), 0.9, 2.4),), selection_sphere=Sphere((0, 0, 1.3), 1.2),
-        defaults=SetupDefaults(dat.animation(rig.frames(turning)), 0, 0, 0, 0),
+        defaults=SetupDefaults(dat.animation(rig.frames(turning)), Effect.PORTAL, 0, 0, 0),
     )  # fmt: skip
 
 
 def add_fixtures(dat: DatBuilder) -> None:
     _add_door(dat)
+    _add_fading_door(dat)
     _add_lifestone(dat)
     _add_portal(dat)
     rig, trunk, lid = chest()

@@ -7,6 +7,8 @@ import numpy as np
 from app.sandbox.village.art.human_rig import ARMS, HUMAN, LEGS, RELAXED
 from app.sandbox.village.ids import Part
 from protocol.enums import PICKUPS, Command
+from protocol.names import SoundType
+from resources.dat.hooks import Hook, HookType, TableSound
 from resources.dat.models import MotionTable
 from resources.modelling.dat_builder import DatBuilder
 from resources.modelling.paint import Array
@@ -14,6 +16,7 @@ from resources.modelling.rig import OFFSET, PITCH, ROLL, TURN, MotionTableBuilde
 
 WALK, RUN, SIDESTEP, SPIN = (0.0, 3.12, 0.0), (0.0, 4.0, 0.0), (1.25, 0.0, 0.0), (0.0, 0.0, -1.5)
 """The speeds of the game's human, in metres and radians a second."""
+_FOOTSTEP = Hook(HookType.SOUND_TABLE, 0, TableSound(SoundType.FOOTSTEP_1))
 
 
 class Action(IntEnum):
@@ -147,7 +150,8 @@ def _add_stance(builder: MotionTableBuilder, style: int, stance: Posture) -> Non
         Command.FALLING: (HUMAN.hold(_FALLING), None),
     }
     for index, (command, (movement, velocity)) in enumerate(cycles.items()):
-        builder.cycle(style, command, builder.clip(movement), velocity)
+        steps = dict.fromkeys((len(movement) // 4, 3 * len(movement) // 4), (_FOOTSTEP,)) if velocity else None
+        builder.cycle(style, command, builder.clip(movement, steps), velocity)
         for earlier, (start, _) in list(cycles.items())[:index]:
             builder.link_both_ways(style, earlier, command, builder.clip(eased(start[0], movement[0], 0.14)))
     builder.modifier(style, Command.TURN_RIGHT, builder.clip(_shuffle(stance, 0)), None, SPIN)

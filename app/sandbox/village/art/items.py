@@ -9,8 +9,8 @@ import numpy as np
 from app.sandbox.village.art import furniture
 from app.sandbox.village.art.materials import BRASS, IRON, LEATHER, OAK, PLANKS, ROPE, STEEL, TIMBER, painted_boards
 from app.sandbox.village.art.people import DYES
-from app.sandbox.village.ids import Dye, Model
-from resources.dat.models import Pose, Sphere
+from app.sandbox.village.ids import EFFECT_TABLE, SOUND_TABLE, Dye, Effect, Model
+from resources.dat.models import Pose, SetupDefaults, Sphere
 from resources.modelling.dat_builder import DatBuilder
 from resources.modelling.mesh import Mesh
 from resources.modelling.paint import Array, Material, additive, grid, polar, ramp, smoothstep, texture, with_alpha
@@ -184,6 +184,7 @@ def add_items(dat: DatBuilder) -> None:
             record_id=model,
             placements={key: Pose(np.array([frame], np.float32), ()) for key, frame in placements.items()},
             spheres=(Sphere((0, 0, 0.1), 0.1),),
+            defaults=SetupDefaults(0, Effect.BOLT if model is Model.BOLT else 0, 0, SOUND_TABLE, EFFECT_TABLE),
             radius=0.1,
             height=max(0.2, math.ceil(10 * np.ptp(points[:, 2])) / 10),
         )

@@ -8,13 +8,18 @@ import numpy as np
 from app.sandbox.village.art import plants
 from app.sandbox.village.art.materials import ROCK
 from app.sandbox.village.art.sky import sky_of
+from app.sandbox.village.ids import SOUND_TABLE
 from app.sandbox.village.layout import DUNGEON, GROUND, LANDBLOCK, SPAWN
+from protocol.names import SoundType
 from resources.dat.cursor import Color
 from resources.dat.land import ROAD, LandBlock, Scene, SceneObject
 from resources.dat.region import (
     HAS_SCENES,
     HAS_SKY,
+    HAS_SOUNDS,
     REGION_ID,
+    Ambience,
+    AmbientSound,
     Calendar,
     Land,
     Mask,
@@ -120,10 +125,10 @@ def _scene_types(dat: DatBuilder) -> tuple[SceneType, ...]:
             SceneObject(model, frame_at((-11, -11, 0)), rng, 22, 22, 0.9, 1.6, 360, 0.7, 1, 0, 0, 0)
             for model, rng in chances
         )
-        return SceneType(-1, (dat.add(SCENES, Scene(objects)),))
+        return SceneType(1, (dat.add(SCENES, Scene(objects)),))
 
     return (
-        SceneType(-1, ()),
+        SceneType(0, ()),
         scene((green, 0.12), (boulder, 0.12), (patch, 0.12), (bush, 0.08)),
         scene((green, 0.8), (deep, 0.7), (gold, 0.15), (pine, 0.5)),
         scene((pine, 0.5), (pine, 0.3)),
@@ -131,6 +136,7 @@ def _scene_types(dat: DatBuilder) -> tuple[SceneType, ...]:
 
 
 def add_region(dat: DatBuilder) -> None:
+    wind, birds = AmbientSound(SoundType.AMBIENT_1, 1, 0, 2, 2), AmbientSound(SoundType.AMBIENT_2, 1, 0.9, 1, 4)
     region = Region(
         number=1,
         version=1,
@@ -139,9 +145,9 @@ def add_region(dat: DatBuilder) -> None:
         calendar=Calendar(
             3600.0, 1, 7200.0, 360, "", (TimeOfDay(0.0, False, "Day"),), ("Today",), (Season(0, "Summer"),)
         ),
-        flags=HAS_SKY | HAS_SCENES,
+        flags=HAS_SKY | HAS_SOUNDS | HAS_SCENES,
         sky=sky_of(dat),
-        ambiences=(),
+        ambiences=(Ambience(SOUND_TABLE, (wind,)), Ambience(SOUND_TABLE, (wind, birds))),
         scene_types=_scene_types(dat),
         terrain=_terrain(dat),
         extras=None,

@@ -9,9 +9,10 @@ import numpy as np
 
 from app.sandbox.village.art import furniture, houses, paving, plants, yard
 from app.sandbox.village.art.land import POND
+from app.sandbox.village.ids import Effect
 from app.sandbox.village.layout import GROUND, PASTURE, PASTURE_RADIUS, SPAWN, VENDOR, Spot
 from resources.dat.interiors import Placed
-from resources.modelling.dat_builder import DatBuilder
+from resources.modelling.dat_builder import NO_DEFAULTS, DatBuilder
 from resources.modelling.mesh import Mesh, frame_at
 
 _SQUARE, _SQUARE_RADIUS = (96.0, 62.0), 5.6
@@ -64,7 +65,7 @@ def place_objects(dat: DatBuilder) -> Iterator[Placed]:
 
     yield placed(dat.model(paving.square(_SQUARE_RADIUS)), *_SQUARE)
     yield placed(dat.model(_paths_and_grass()), *SPAWN[:2])
-    yield placed(dat.model(yard.pond()), *POND)
+    yield placed(dat.model(yard.pond(), defaults=NO_DEFAULTS._replace(script=Effect.FIREFLIES)), *POND)
     yield placed(dat.model(yard.stall()), *VENDOR)
     yield placed(dat.model(yard.well()), 90.0, 46.5, 20)
     yield placed(dat.model(yard.terrace()), 85.8, 68.6)
