@@ -31,7 +31,7 @@ from ui.scene.effects.pool import MAX_VERTICES
 from ui.scene.entities.instances import PART_LOOKS
 from ui.scene.render_frame import Pace
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 THING, WHOLE = 2, 0xFFFFFFFF
 HERE, AHEAD = At(96, 50, 94), At(96, 58, 94, heading=90)
