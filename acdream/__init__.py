@@ -21,7 +21,8 @@ else:
             import_module("acdream._checkout_guard")
             from app.desktop.startup import gc_paused
 
-            modules = map(import_module, ("acdream._client_api", "acdream._capture_api", "acdream._sandbox_api"))
+            parts = ("sandbox",) if name in ("Party", "Sandbox") else ("client", "capture", "sandbox")
+            modules = (import_module(f"acdream._{part}_api") for part in parts)
             with gc_paused():
                 if name == "__all__":
                     return [each for module in modules for each in vars(module) if each[0].isalpha()]

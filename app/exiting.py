@@ -1,6 +1,5 @@
 """Ends the process, even if a script has left threads or tasks that will not end."""
 
-import asyncio
 import atexit
 import gc
 import io
@@ -8,15 +7,18 @@ import os
 import threading
 import time
 from contextlib import suppress
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from app.terminal import warn
+
+if TYPE_CHECKING:
+    import asyncio
 
 _THREAD_GRACE = 1.0
 """Seconds that threads get to finish once the command has."""
 _CLEANUP_LIMIT = 3.0
 
-abandoned_tasks: list[asyncio.Task[object]] = []
+abandoned_tasks: "list[asyncio.Task[object]]" = []
 """Tasks that ignored their cancellation. Python's own shutdown would resume them, and they could loop for ever."""
 
 

@@ -92,7 +92,7 @@ def test_examples_import_only_what_a_wheel_has():
     blocks = re.findall(r"```python\n(.*?)```", "".join(page.read_text(encoding="utf-8") for page in pages), re.DOTALL)
     imports = re.findall(r"^(?:from|import) .*", "".join(blocks), re.MULTILINE)
     assert [line for line in imports if re.match(rf"\w+ ({'|'.join(NESTED)})\b", line)] == []
-    exec("\n".join(imports), {})
+    exec("\n".join(line for line in imports if "locust" not in line), {})  # gevent would patch this process.
 
 
 def test_every_link_leads_somewhere():

@@ -103,7 +103,7 @@ class Frame(ActorMessage):
     def _freeze(self) -> Self:
         for value in self.__dict__.values():
             if isinstance(value, np.ndarray):
-                value.setflags(False)
+                value.setflags(write=False)
         return self
 
     def row(self, guid: int | None) -> int | None:

@@ -20,7 +20,6 @@ from app.cli.proxy import proxy
 from app.cli.scrub import scrub
 from app.cli.view import view
 from app.failures import AcdreamError, BadInputError, ScriptError
-from app.main_loop import run_headless
 from app.terminal import echo, warn
 from protocol.address import DEFAULT_PORT, LAST_PORT
 
@@ -44,14 +43,16 @@ def sandbox(
     loss: Annotated[float, typer.Option(min=0, max=1, help="The share of datagrams lost each way.")] = 0.0,
     delay: Annotated[float, typer.Option(min=0, max=60, help="Seconds added each way.")] = 0.0,
     seed: Annotated[int, typer.Option(help="Decides which datagrams are lost.")] = 0,
+    apart: Annotated[bool, typer.Option("--apart", help="Start each new character out of the others' sight.")] = False,
 ) -> None:
     """Serve the sandbox alone, on 127.0.0.1, until interrupted."""
     import asyncio
 
+    from app.main_loop import run_headless
     from app.sandbox.net.server import Sandbox
 
     async def serve() -> None:
-        async with Sandbox(port=port, loss=loss, delay=delay, seed=seed) as world:
+        async with Sandbox(port=port, loss=loss, delay=delay, seed=seed, apart=apart) as world:
             echo(f"The sandbox is serving on {world.address}. Press Ctrl+C to stop it.")
             await asyncio.Event().wait()
 

@@ -8,7 +8,6 @@ from typing import Annotated
 import typer
 
 from app.cli.play_commands import DatDir, Headless, Record, run_source
-from app.main_loop import run_headless
 from app.terminal import echo
 
 
@@ -26,6 +25,7 @@ def proxy(
     """Relay any client to a server, and show its play as it happens."""
     from actors.messages.proxy import WatchClient
     from app.connection import Options, recording_to
+    from app.main_loop import run_headless
     from app.proxy.running import relay_headless
 
     if math.isnan(loss + delay):

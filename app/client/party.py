@@ -28,7 +28,7 @@ _LOGIN_ATTEMPTS = 4
 _LONGEST_STEM = 100
 
 
-def _password() -> str:
+def shared_password() -> str:
     """Returns the password. Never keep it in a local variable, which pytest can show for a failing test."""
     return os.environ.get("ACDREAM_PASSWORD") or "testpassword"
 
@@ -90,7 +90,7 @@ class Party:
         address = Address.parse(self._server or "")
         in_ascii = name.lower().encode("ascii", "backslashreplace").decode()  # A login can hold nothing else.
         account = self._account + "".join(filter(str.isalnum, in_ascii))
-        login = Login(str(address), account, _password(), name, Creation.IF_MISSING)
+        login = Login(str(address), account, shared_password(), name, Creation.IF_MISSING)
 
         async def attempt(_: object) -> Client:
             self._logins += 1

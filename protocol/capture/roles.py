@@ -1,7 +1,6 @@
 """Tells the server from the client in traffic that may use any port and start anywhere."""
 
-from protocol.link.packet import U32, Flag, Packet
-from protocol.link.server import SERVER_ID
+from protocol.link.packet import SERVER_ID, U32, Flag, Packet
 
 _USUAL_SERVER_PORTS = range(9000, 9014)
 _CLIENT_HANDSHAKE = Flag.LOGIN_REQUEST | Flag.CONNECT_RESPONSE

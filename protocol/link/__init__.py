@@ -1,22 +1,8 @@
-"""The reliable link over UDP, for either role. It is handed datagrams and the time, and owns no socket."""
+"""The reliable link over UDP, for either role. It is handed datagrams and the time, and owns no socket.
 
-from protocol.link.client import ClientLink
-from protocol.link.events import Closed, CloseReason, Connected, Datagram, Delivered, LinkEvent, LinkStats
-from protocol.link.handshake import CLIENT_VERSION, LoginRequest, read_cookie, read_login
-from protocol.link.server import ServerLink
+Reading a capture needs neither role, so each name is imported on first use. `__init__.pyi` lists them.
+"""
 
-__all__ = [
-    "CLIENT_VERSION",
-    "ClientLink",
-    "CloseReason",
-    "Closed",
-    "Connected",
-    "Datagram",
-    "Delivered",
-    "LinkEvent",
-    "LinkStats",
-    "LoginRequest",
-    "ServerLink",
-    "read_cookie",
-    "read_login",
-]
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

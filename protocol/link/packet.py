@@ -23,6 +23,9 @@ MAX_LISTED_SEQUENCES = MAX_PAYLOAD // U32.size - 1
 ORDERING_BITS = 0x1F000000
 """The part of a fragment's id that holds its ordering type."""
 
+SERVER_ID = 11
+"""The id in the header of ACE's packets."""
+
 CLEAR = 0
 """The key of a packet whose checksum is not keyed."""
 _CHECKSUM_PLACEHOLDER = 0xBADD70DD

@@ -8,6 +8,7 @@ from protocol.link.fragments import check_message, split_message
 from protocol.link.handshake import COOKIE, ConnectRequest
 from protocol.link.packet import (
     MAX_LISTED_SEQUENCES,
+    SERVER_ID,
     TIME_SYNC,
     U32,
     Flag,
@@ -17,7 +18,6 @@ from protocol.link.packet import (
     unpack_sequences,
 )
 
-SERVER_ID = 11
 MAX_DATAGRAM = 1024
 KEY_REACH = 256
 FATAL_SEQUENCE_JUMP = 258

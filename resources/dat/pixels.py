@@ -7,8 +7,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
-from PIL.JpegImagePlugin import JpegImageFile
 
 from resources.dat.arrays import frozen
 from resources.dat.cursor import U8, U16
@@ -86,6 +84,8 @@ def _indexed(image: RenderSurface, colors: Pixels | None, clip_map: bool) -> Pix
 
 
 def _blocks(image: RenderSurface, variant: int, block_bytes: int) -> Pixels:
+    from PIL import Image  # A script that draws nothing never loads it.
+
     data = _data(image, -(-image.width // 4) * -(-image.height // 4) * block_bytes)
     if not data:
         return _white(image)
@@ -93,6 +93,8 @@ def _blocks(image: RenderSurface, variant: int, block_bytes: int) -> Pixels:
 
 
 def _jpeg(image: RenderSurface) -> Pixels:
+    from PIL.JpegImagePlugin import JpegImageFile
+
     try:
         with JpegImageFile(io.BytesIO(image.data)) as picture:
             _check_size(*picture.size)

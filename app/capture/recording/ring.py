@@ -11,8 +11,7 @@ from protocol.capture.writer import Entry, EntryKind
 from protocol.codec import Direction
 from protocol.link import ClientLink
 from protocol.link.fragments import split_message
-from protocol.link.packet import Flag, MalformedPacket, Packet, make_packet, parse_packet
-from protocol.link.server import SERVER_ID
+from protocol.link.packet import SERVER_ID, Flag, MalformedPacket, Packet, make_packet, parse_packet
 
 SEGMENTS = 6
 SUMMARY_COMMENT = "The recorder had wrapped: the messages at this instant sum up what came before"

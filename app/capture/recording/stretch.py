@@ -30,8 +30,7 @@ from protocol.capture.opening import enclosing_archive, read_file
 from protocol.capture.scrubbing import Scrubbed
 from protocol.capture.writer import Entry, EntryKind
 from protocol.codec import Message
-from protocol.link.packet import TIME_SYNC, Flag, make_packet
-from protocol.link.server import SERVER_ID
+from protocol.link.packet import SERVER_ID, TIME_SYNC, Flag, make_packet
 from protocol.messages.login import PingResponse
 from protocol.messages.objects import PlayerCreate
 from protocol.messages.properties import PublicUpdatePropertyString
