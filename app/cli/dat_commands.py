@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from app.cli.dat_build import BuildReport
     from app.cli.dat_check import FileReport
     from app.config.dat_folder import DatFolder
-    from physics.locations import Location
+    from physics.locations import Location, Placement
     from resources.dat import DatFile, GameData
     from resources.dat.container import Entry
 
@@ -28,6 +28,10 @@ dat = typer.Typer(name="dat", help="Check or look into the game's data files.", 
 WHERE_SETTINGS = {"ignore_unknown_options": True}
 """Keeps the negative numbers in a pasted location from being read as options."""
 
+LocationWords = Annotated[
+    list[str],
+    typer.Argument(metavar="LOCATION", help="A /loc or @teleloc line, map coordinates, a cell or a landblock."),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 
@@ -125,25 +129,27 @@ def show(
 
 def where(
     context: typer.Context,
-    words: Annotated[
-        list[str],
-        typer.Argument(metavar="LOCATION", help="A /loc or @teleloc line, map coordinates, a cell or a landblock."),
-    ],
+    words: LocationWords,
     dat_dir: Annotated[Path | None, typer.Option(metavar="DIR", help="The folder of the game's data files.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Convert any written location, with the ground height there."""
     from app.cli.where import describe_location
-    from physics.locations import LocationError, parse_placement
 
-    try:
-        placement = parse_placement(" ".join(words))
-    except LocationError as error:
-        raise typer.BadParameter(str(error)) from None
+    placement = placement_of(words)
     given = dat_dir or context.find_root().params.get("dat_dir")
     place = describe_location(placement, _find_ground_height(placement.location, Path(given) if given else None))
     for line in [json.dumps(place._asdict())] if as_json else place.lines():
         echo(line)
+
+
+def placement_of(words: list[str]) -> "Placement":
+    from physics.locations import LocationError, parse_placement
+
+    try:
+        return parse_placement(" ".join(words))
+    except LocationError as error:
+        raise typer.BadParameter(str(error)) from None
 
 
 def _find_folder(given: Path | None) -> "DatFolder":

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from app.cli.dat_commands import LocationWords, placement_of
 from app.cli.play_commands import DatDir, run_source
 from app.failures import BadInputError
 from app.terminal import warn
@@ -16,10 +17,7 @@ NO_FOLDER = "No game data was found, so this is the sandbox village. Name a fold
 
 def view(
     context: typer.Context,
-    words: Annotated[
-        list[str],
-        typer.Argument(metavar="LOCATION", help="A /loc or @teleloc line, map coordinates, a cell or a landblock."),
-    ],
+    words: LocationWords,
     dat_dir: DatDir = None,
     screenshot: Annotated[Path | None, typer.Option(metavar="PNG", help="Save the window, and exit.")] = None,
 ) -> None:
@@ -29,14 +27,10 @@ def view(
     from app.desktop.viewing import standing_pose, view_game_data
     from app.game_data import GameDataChoice
     from app.sandbox.village import village_folder
-    from physics.locations import LocationError, parse_placement
     from resources.dat import DatError
     from resources.library import open_library
 
-    try:
-        placement = parse_placement(" ".join(words))
-    except LocationError as error:
-        raise typer.BadParameter(str(error)) from None
+    placement = placement_of(words)
     given = dat_dir or context.find_root().params.get("dat_dir")
     given = Path(given) if given else None
     folder = find_dat_folder(given)

@@ -9,8 +9,9 @@ from protocol.messages.objects import Appearance, PartSwap, TextureSwap
 from tests.ui.bench import pixels_of
 from tests.ui.factories import entity
 from tests.ui.scene.worlds import village
+from ui.docks.inspector.previewable import records_in
 from ui.docks.preview.dialog import PreviewDialog
-from ui.docks.preview.subjects import records_in, subjects_of
+from ui.docks.preview.subjects import subjects_of
 
 DOOR = entity(2, Kind.DOOR, setup=Model.DOOR, motion_table=Motions.DOOR)
 

@@ -3,8 +3,8 @@
 from actors.messages.interaction import Toast
 from ui.context import WindowContext
 from ui.dialogs import show_dialog
+from ui.docks.inspector.previewable import records_in
 from ui.docks.inspector.selection import SelectionDock
-from ui.docks.preview.subjects import records_in, subjects_of
 from ui.widgets import add_action
 
 NO_GAME_DATA = "There is no game data to preview."
@@ -20,6 +20,7 @@ def install(context: WindowContext) -> None:
             context.bus.deliver(Toast(text=NO_GAME_DATA))
             return
         from ui.docks.preview.dialog import PreviewDialog
+        from ui.docks.preview.subjects import subjects_of
 
         entity = world.last_known(world.inspected.guid or 0)
         dialog = PreviewDialog(context.window, world.library, subjects_of(world.library, records, entity))

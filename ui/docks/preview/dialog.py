@@ -17,7 +17,8 @@ from resources.dat import DatError
 from resources.dat.surfaces import SurfaceTexture
 from resources.library import Library
 from ui.bus import UiBus
-from ui.docks.preview.subjects import IMAGE, TEXTURE, Subject
+from ui.docks.inspector.previewable import IMAGE, TEXTURE
+from ui.docks.preview.subjects import Subject
 from ui.input.mouse import Mouse
 from ui.scene.view import SceneView
 from ui.theme import Tone, plain_label

@@ -12,12 +12,7 @@ from resources.dat.meshes import GfxObj
 from resources.dat.models import MotionTable, Setup
 from resources.dat.surfaces import Surface
 from resources.library import Library
-
-GFX_OBJ, SETUP, TEXTURE, IMAGE, MOTION_TABLE = 0x01, 0x02, 0x05, 0x06, 0x09
-"""The top bytes of ids."""
-
-_TYPES = {GFX_OBJ: "GfxObj", SETUP: "Setup", TEXTURE: "SurfaceTexture", IMAGE: "RenderSurface", MOTION_TABLE: "Motions"}
-_FIELDS = ("setup", "motion_table", "game.icon", "data_ids.")
+from ui.docks.inspector.previewable import GFX_OBJ, MOTION_TABLE, SETUP, TYPE_NAMES
 
 
 class Subject(NamedTuple):
@@ -30,15 +25,6 @@ class Subject(NamedTuple):
     command: int = 0
     """With `stance`, the low 16 bits of the motion. 0 is the table's default."""
     problem: str = ""
-
-
-def records_in(field: str, value: object) -> list[int]:
-    """Returns the ids in a field's value that can be previewed."""
-    if isinstance(value, Appearance):
-        return [*(swap.model for swap in value.parts), *(swap.new for swap in value.textures)]
-    if field.startswith(_FIELDS) and isinstance(value, int) and value >> 24 in _TYPES and value & 0xFFFFFF:
-        return [value]
-    return []
 
 
 def subjects_of(library: Library, records: Iterable[int], entity: Entity | None) -> list[Subject]:
@@ -83,4 +69,4 @@ def _motions(table: MotionTable, record: int, entity: Entity | None) -> Iterator
 
 
 def _title(record: int) -> str:
-    return f"{_TYPES.get(record >> 24, 'Record')} 0x{record:08X}"
+    return f"{TYPE_NAMES.get(record >> 24, 'Record')} 0x{record:08X}"
