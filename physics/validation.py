@@ -6,7 +6,10 @@ LIMIT = 1e6
 
 
 def are_sane(*numbers: float | None) -> bool:
-    return all(number is None or abs(number) < LIMIT for number in numbers)  # NaN compares false.
+    for number in numbers:  # noqa: SIM110 (`all` with a generator takes three times as long)
+        if number is not None and not -LIMIT < number < LIMIT:  # NaN compares false.
+            return False
+    return True
 
 
 def is_sane_movement(movement: Movement) -> bool:

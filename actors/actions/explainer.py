@@ -1,6 +1,7 @@
 """Explainer: gives each message to the story that it belongs to and to the rules, and publishes their rows."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 
 from pydantic import BaseModel
 
@@ -22,6 +23,7 @@ from protocol.messages.login import LoggedOff
 
 MAX_OPEN = 64
 """How many stories can take evidence at once. The oldest that awaits no answer is ended first."""
+_DUE, _DEADLINE = attrgetter("due"), attrgetter("deadline")
 
 
 class Explainer(OnDemand):
@@ -34,6 +36,7 @@ class Explainer(OnDemand):
         self._open: dict[int, Story] = {}
         """The stories that still take evidence, by the keys of their rows."""
         self._rules: list[Rule] = []
+        self._timed_rules: list[Rule] = []
         self._rule_handlers: dict[type, list[tuple[Rule, Handler]]] = {}
         self._began = 0.0
         self._due: float | None = None
@@ -53,6 +56,7 @@ class Explainer(OnDemand):
         from actors.actions import rules, stories  # noqa: F401  They register themselves. Bots never import them.
 
         self._rules = [kind(self._context) for kind in RULES.values()]
+        self._timed_rules = [rule for rule in self._rules if type(rule).wake is not Rule.wake]
         for rule in self._rules:
             for kind, handlers in handlers_of(rule).items():
                 self._rule_handlers.setdefault(kind, []).extend((rule, handler) for handler in handlers)
@@ -63,7 +67,7 @@ class Explainer(OnDemand):
             if story.due is not None and story.due <= now:
                 story.is_overdue = True
                 self._publish(key, story)
-        for rule in self._rules:
+        for rule in self._timed_rules:
             if rule.deadline is not None and rule.deadline <= now:
                 rule.wake()
         self._after_work()
@@ -165,4 +169,4 @@ class Explainer(OnDemand):
         for rule in self._rules:
             while rule.findings:
                 self._rows.put_finding(rule, rule.findings.pop(0), self._context.now)
-        self._due = earliest(*(story.due for story in self._open.values()), *(rule.deadline for rule in self._rules))
+        self._due = earliest(*map(_DUE, self._open.values()), *map(_DEADLINE, self._timed_rules))

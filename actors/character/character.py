@@ -55,6 +55,8 @@ _RemovesSeveral = magic.MagicRemoveMultipleEnchantments | magic.MagicDispelMulti
 class Character(StateSource):
     """Stats are recalculated only when one of their inputs changes."""
 
+    filtered = (Traffic,)
+
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
         self._rules = rules_of(None)
@@ -76,7 +78,7 @@ class Character(StateSource):
     def handle(self, message: BaseModel) -> None:
         before = self._sheet
         super().handle(message)
-        if self._sheet != before:
+        if self._sheet is not before and self._sheet != before:
             self.emit(SheetChanged(sheet=self._sheet, time=self.now))
             self._publish_abilities()
 
@@ -176,6 +178,9 @@ class Character(StateSource):
     @handles
     def _on_phase_changed(self, changed: PhaseChanged) -> None:
         self._is_watching = changed.phase is Phase.REPLAYING
+
+    def wants(self, message: Traffic) -> bool:
+        return message.direction == "c2s" and isinstance(message.message, BarEdit)
 
     @handles
     def _on_traffic(self, traffic: Traffic) -> None:

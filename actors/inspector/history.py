@@ -7,8 +7,10 @@ from typing import Any
 from actors.inspector.fields import Reading, body_values, described_at, entity_values
 from actors.messages.entity import Entity
 from actors.messages.inspector import EVENTS, Cause, Change, Histories
+from protocol.codec import Struct
 from protocol.codec.cursor import FieldPath
 from protocol.messages.objects import PhysicsDescription
+from protocol.tuples import new_tuple
 
 MAX_CHANGES = 50
 MAX_MOVES = 16
@@ -67,7 +69,7 @@ class EntityHistory:
                     continue
                 history = history[:-1] if _same(history[-1].old, value) else history
             kept = MAX_MOVES if name in _MOVES else MAX_CHANGES
-            changed[name] = (*history[1 - kept :], Change(cause, path, old, value))
+            changed[name] = (*history[1 - kept :], new_tuple(Change, (cause, path, old, value)))
         return EntityHistory(self.origin, changed)
 
     def with_event(self, name: str, cause: Cause, path: FieldPath, what: object) -> "EntityHistory":
@@ -85,6 +87,8 @@ class EntityHistory:
 
 
 def _same(old: Any, new: Any) -> bool:
+    if isinstance(old, Struct):  # A model's own `==` takes several times as long.
+        return type(old) is type(new) and old.__dict__ == new.__dict__
     return old is new or bool(old == new)
 
 

@@ -47,6 +47,7 @@ from protocol.messages.login import ServerReady
 from protocol.messages.movement import PlayerTeleport
 from protocol.messages.objects import ObjectDescription, Sound
 from protocol.messages.player import PlayerDescription
+from protocol.tuples import new_tuple
 
 MAX_ABSENT = 500
 """The limit for each kind of absence. The oldest is dropped first."""
@@ -238,7 +239,7 @@ class Inspector(OnDemand):
 
 
 def _cause_of(traffic: Traffic) -> Cause:
-    return Cause(traffic.time, traffic.number, type(traffic.message).__name__)
+    return new_tuple(Cause, (traffic.time, traffic.number, type(traffic.message).__name__))
 
 
 def _without_properties(entity: Entity) -> Entity:

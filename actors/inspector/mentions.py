@@ -1,6 +1,5 @@
 """Finds the guids that a message mentions, apart from the entity that WorldState updates with it."""
 
-from collections.abc import Iterator
 from functools import cache
 from typing import get_args
 
@@ -23,24 +22,27 @@ def mentioned_in(message: Message) -> dict[int, FieldPath]:
     subject = message.__dict__["guid"] if type(message) in _CHANGE_THEIR_SUBJECT else None
     if subject is not None and len(_fields_with_guids(type(message))) == 1:
         return {}
-    return {guid: path for guid, path in _guids(message, ()) if guid != subject}
+    found: dict[int, FieldPath] = {}
+    _collect(message, (), found)
+    found.pop(subject or 0, None)
+    return found
 
 
-def _guids(record: Struct, path: FieldPath) -> Iterator[tuple[int, FieldPath]]:
+def _collect(record: Struct, path: FieldPath, found: dict[int, FieldPath]) -> None:
     for name in _fields_with_guids(type(record)):
-        value = getattr(record, name)
+        value = record.__dict__[name]
         if isinstance(value, tuple):
             for index, item in enumerate(value):
-                yield from _in(item, (*path, name, index))
+                _add(item, (*path, name, index), found)
         else:
-            yield from _in(value, (*path, name))
+            _add(value, (*path, name), found)
 
 
-def _in(value: object, path: FieldPath) -> Iterator[tuple[int, FieldPath]]:
+def _add(value: object, path: FieldPath, found: dict[int, FieldPath]) -> None:
     if isinstance(value, Struct):
-        yield from _guids(value, path)
+        _collect(value, path, found)
     elif isinstance(value, int) and value:
-        yield value, path
+        found[value] = path
 
 
 @cache

@@ -1,7 +1,7 @@
 """Publishes movement's messages for the probes. None is built unless a probe is listening."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from actors.messages.entity import Entity
 from actors.messages.movement import BodyRegistered, CellChanged, CollisionResolved, CycleChanged, PositionCorrected
@@ -16,6 +16,7 @@ from physics.coordinates import Pose, outdoor_cell
 from protocol.enums import PhysicsState
 
 _SHAPE_NAMES = {Hull: "BSP", CylinderObstacle: "Cylinder", SphereObstacle: "Sphere"}
+_UNWATCHED = nullcontext()
 
 
 class Tracer:
@@ -24,7 +25,7 @@ class Tracer:
         self._wanted = bus.wanted
 
     def loaded(self, blocks: list[Block]) -> None:
-        if self._wanted(BodyRegistered):
+        if blocks and self._wanted(BodyRegistered):
             piles = [block.outside.solids for block in blocks]
             piles += [furniture_of(block.library, room.id) for block in blocks for room in block.building_rooms]
             for solid in (each for pile in piles for each in pile):
@@ -66,10 +67,13 @@ class Tracer:
         if left != body.cell and self._wanted(CellChanged):
             self._emit(CellChanged(old=left, pose=body.pose, reason=reason))
 
-    @contextmanager
-    def cycles(self, bodies: list[TrackedBody]) -> Iterator[None]:
+    def cycles(self, bodies: list[TrackedBody]) -> AbstractContextManager[None]:
         """Reports each body whose motion command changes inside the block."""
-        before = [(each.body, each.body.motion.command) for each in bodies] if self._wanted(CycleChanged) else []
+        return self._watching_cycles(bodies) if self._wanted(CycleChanged) else _UNWATCHED
+
+    @contextmanager
+    def _watching_cycles(self, bodies: list[TrackedBody]) -> Iterator[None]:
+        before = [(each.body, each.body.motion.command) for each in bodies]
         yield
         for body, old in before:
             if body.motion.command != old:

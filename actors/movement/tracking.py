@@ -16,7 +16,7 @@ from actors.movement.tracing import Tracer
 from actors.movement.tracked_body import TrackedBody
 from actors.runtime.actor import WorldReader, handles
 from actors.runtime.bus import Bus
-from physics.body import AT_REST
+from physics.body import AT_REST, Body
 from physics.coordinates import EPSILON, Pose, Rotation, Vector, from_wire, is_valid
 from physics.motion.interpolation import REACHED, is_too_far_to_walk
 from physics.motion.orders import Ending
@@ -159,10 +159,10 @@ class Tracking(WorldReader):
         """
         guid = update.guid
         tracked, stamps = self._land.bodies.get(guid), self._stamps[guid]
-        if tracked is None or not update.grounded or update.teleport_stamp != stamps.teleport:
+        if tracked is None or tracked.is_active or not update.grounded or update.teleport_stamp != stamps.teleport:
             return False
         pose = _pose_in(update)
-        if pose is None or pose != self._stands_at.get(guid) or not _is_resting_at(tracked, pose):
+        if pose is None or pose != self._stands_at.get(guid) or not _is_at(tracked.body, pose):
             return False
         return guid != self.player and stamps.admit_position(update, ours=False) is Route.NORMAL
 
@@ -285,10 +285,10 @@ def _pose_at(cell: int, origin: Vector, rotation: Rotation) -> Pose | None:
     return from_wire(position) if is_valid(position) else None
 
 
-def _is_resting_at(tracked: TrackedBody, pose: Pose) -> bool:
-    body, (cell, x, y, z, heading) = tracked.body, pose
+def _is_at(body: Body, pose: Pose) -> bool:
+    cell, x, y, z, heading = pose
     is_there = body.cell == cell and body.heading == heading and math.hypot(body.x - x, body.y - y) < EPSILON
-    return is_there and abs(body.z - z) <= _SAME_HEIGHT and not tracked.is_active
+    return is_there and abs(body.z - z) <= _SAME_HEIGHT
 
 
 def _has_lost_ground(update: UpdatePosition) -> bool:

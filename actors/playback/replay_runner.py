@@ -48,7 +48,8 @@ class _ForwardingBus(Bus):
         self.forwarding: BaseModel | None = None
 
     def publish(self, message: BaseModel) -> None:
-        super().publish(message)
+        for listener in self._listeners.get(type(message), ()):
+            listener(message)
         if self.window_bus:
             self.forward(self.window_bus, message)
 
@@ -88,7 +89,8 @@ class ReplayRunner:
 
     @property
     def next_event(self) -> float:
-        self._deadlines[0] = _or_never(self._playback.deadline)  # The log may have grown.
+        if self._deadlines[0] == math.inf and (next_message := self._playback.deadline) is not None:
+            self._deadlines[0] = next_message  # The log has grown.
         due = min(self._deadlines)
         return max(due if due <= self._last_message_at + MAX_SILENCE else self._deadlines[0], self.now)
 
@@ -157,7 +159,8 @@ class ReplayRunner:
             while latest:
                 actor.handle(latest.popitem()[1])
             work(*arguments)
-            self._deadlines[index] = _or_never(actor.deadline)
+            if (deadline := actor.deadline) is not None:
+                self._deadlines[index] = deadline
         except Exception as error:
             name = type(actor).__name__
             self._playback.log.stale[self.played - 1] = f"{name} failed with {type(error).__name__}: {error}"
@@ -166,7 +169,3 @@ class ReplayRunner:
                 log.exception("%s failed at %.3f s of the replay, which goes on", name, self.now)
         finally:
             self._is_working = False
-
-
-def _or_never(deadline: float | None) -> float:
-    return math.inf if deadline is None else deadline

@@ -31,7 +31,8 @@ class Playback(Actor):
 
     @property
     def deadline(self) -> float | None:
-        return self.log.times[self.played] if self.played in self.log else None
+        times = self.log.times
+        return times[self.played] if self.played < len(times) else None
 
     def current_state(self) -> Iterator[BaseModel]:
         yield PhaseChanged(phase=Phase.REPLAYING)

@@ -195,7 +195,7 @@ class WorldState(Actor):
                 self._ignore_stale(known, "appearance", *stamps, message.instance_stamp)
 
     @handles
-    def _forward(self, update: UpdatePosition | VectorUpdate | PickupEvent | ParentEvent) -> None:
+    def _forward(self, update: VectorUpdate | PickupEvent | ParentEvent) -> None:
         if self._find(update.guid):
             self.emit(BodyUpdate(update=update, cause=self._cause))
 
@@ -219,7 +219,6 @@ class WorldState(Actor):
     @handles
     def _move_and_animate(self, message: PositionAndMovement) -> None:
         position, motion = message.split()
-        self._forward(position)
         self._on_update_position(position)
         self._admit_motion(motion)
 
@@ -246,9 +245,12 @@ class WorldState(Actor):
 
     @handles
     def _on_update_position(self, message: UpdatePosition) -> None:
-        if (known := self._known.get(message.guid)) and known.stamps.instance == message.instance_stamp:
+        if (known := self._find(message.guid)) is None:
+            return
+        self.emit(BodyUpdate(update=message, cause=self._cause))
+        if known.stamps.instance == message.instance_stamp:
             self._locate(message.guid, Place.at(message.cell, message.origin))
-            if message.placement is not None:
+            if message.placement not in (None, known.entity.placement):
                 self._change(known, placement=message.placement)
 
     def _locate(self, guid: int, place: Place | None) -> None:
@@ -358,7 +360,7 @@ class WorldState(Actor):
         return early
 
     def _change(self, known: _Known, **changes: Any) -> None:
-        if any(getattr(known.entity, name) != value for name, value in changes.items()):
+        if not changes.items() <= known.entity.__dict__.items():
             self._update(known, **changes)
 
     def _update(self, known: _Known, **changes: Any) -> None:

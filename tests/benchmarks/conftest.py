@@ -1,8 +1,28 @@
 """Prints every figure that the benchmarks give, beside its target."""
 
+import compileall
+import io
+import subprocess
+import tarfile
+from pathlib import Path
+
 import pytest
 
+ROOT, RELEASE = Path(__file__).parents[2], "22008cc"
+
 _figures = []
+
+
+@pytest.fixture(scope="session")
+def release(tmp_path_factory):
+    """A folder with release 0.1.0, compiled, against which ratios are measured."""
+    archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True, check=False)
+    if archive.returncode:
+        pytest.skip(f"this checkout lacks commit {RELEASE}")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(folder := tmp_path_factory.mktemp("release"), filter="data")
+    compileall.compile_dir(folder, quiet=1)
+    return folder
 
 
 @pytest.fixture(autouse=True)

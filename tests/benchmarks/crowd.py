@@ -15,8 +15,8 @@ import acdream
 WATCHED = 10.0
 
 
-async def serve():
-    async with acdream.Sandbox(apart=True) as world:
+async def serve(where):
+    async with acdream.Sandbox(apart=where == "apart", lively=False) as world:
         print(world.address, flush=True)
         await asyncio.to_thread(sys.stdin.read)
 
@@ -48,6 +48,31 @@ async def idle(address):
         await asyncio.sleep(WATCHED)
         share = (time.process_time() - began) / WATCHED
         print(json.dumps({"share": share, "megabytes": (resident_megabytes() - before) / 100}))
+
+
+async def square(address, count):
+    """All enter at once, and then stand in each other's sight."""
+    from protocol.messages.movement import AutonomousPosition
+
+    async with AsyncExitStack() as stack:
+        began = time.monotonic()
+        batches = await asyncio.gather(*(gather(stack, address, f"idler{each}x", 1) for each in range(int(count))))
+        crowd = [me for (me,) in batches]
+        for me in crowd:
+            await me.wait_until(lambda me=me: len(me.query(kind="player")) == len(crowd) - 1)
+        entered = time.monotonic() - began
+        await asyncio.sleep(2)
+        began = time.process_time()
+        await asyncio.sleep(WATCHED / 2)
+        share = (time.process_time() - began) / (WATCHED / 2)
+
+        async def longest_gap(me):
+            reports = me.events(acdream.Traffic, lambda each: isinstance(each.message, AutonomousPosition))
+            times = [(await anext(reports)).time for _ in range(int(WATCHED / 2))]
+            return max(later - earlier for earlier, later in pairwise(times))
+
+        gap = max(await asyncio.gather(*map(longest_gap, crowd[::10])))
+        print(json.dumps({"entered": entered, "share": share, "gap": gap}))
 
 
 async def walk(address):

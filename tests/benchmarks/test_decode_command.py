@@ -1,34 +1,21 @@
 """Compares the CPU time of `acdream decode`, with start-up, to that of release 0.1.0, on one capture 50 times over."""
 
-import io
 import os
 import struct
 import subprocess
 import sys
-import tarfile
 from pathlib import Path
 
 import pytest
 
 from tests.support.outside_data import data_path
 
-ROOT, RELEASE = Path(__file__).parents[2], "22008cc"
+ROOT = Path(__file__).parents[2]
 CAPTURE, COPIES, MESSAGES = data_path("captures/equip-and-appraise.pcap"), 50, 2088
 SERVER_PORTS = (9000, 9001)
 RECORD, PORT_OFFSETS = struct.Struct("<IIII"), (34, 36)
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="os.times has no time of children there")
-
-
-@pytest.fixture(scope="module")
-def release(tmp_path_factory):
-    archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True, check=False)
-    if archive.returncode:
-        pytest.skip(f"this checkout lacks commit {RELEASE}")
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(folder := tmp_path_factory.mktemp("release"), filter="data")
-    decode(folder, "app.cli", CAPTURE, "--filter", "WieldItem")  # It compiles the modules.
-    return folder
 
 
 @pytest.fixture(scope="module")

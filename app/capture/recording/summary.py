@@ -42,6 +42,7 @@ from protocol.messages.objects import (
 )
 from protocol.messages.player import PlayerDescription
 from protocol.stamps import is_newer, is_older
+from protocol.tuples import new_tuple
 
 MAX_PER_SUBJECT = 4_000
 """A character has about a tenth as many properties, skills and enchantments."""
@@ -109,15 +110,16 @@ class Summary:
 
     def note_traffic(self, traffic: Traffic) -> None:
         message, self._time = traffic.message, traffic.time
-        if isinstance(message, AutonomousPosition | MoveToState):  # In a replay, the player's body follows these.
+        if traffic.direction == "s2c":
+            if isinstance(message, Message):
+                self.note(message, traffic.body)
+        elif isinstance(message, AutonomousPosition | MoveToState):  # In a replay, the player's body follows these.
             kept = self._kept(message, traffic.body)._replace(direction="c2s")
             self._character.messages[type(message)] = kept
         elif isinstance(message, SetSingleCharacterOption | SetCharacterOptions):
             self._change_options(message)
         elif isinstance(message, ConfirmationResponse):
             self._character.messages.pop((ConfirmationRequest, message.type), None)
-        elif isinstance(message, Message) and traffic.direction == "s2c":
-            self.note(message, traffic.body)
 
     def note(self, message: Message, body: bytes) -> None:
         if stamp_name := _STAMPS.get(type(message)):
@@ -232,4 +234,4 @@ class Summary:
             subject.messages[topic] = self._kept(message, body, stamp)
 
     def _kept(self, message: Message, body: bytes, stamp: int = 0) -> KeptMessage:
-        return KeptMessage(next(self._order), body, message.queue, stamp, self._time)
+        return new_tuple(KeptMessage, (next(self._order), body, message.queue, stamp, self._time, "s2c"))
