@@ -67,7 +67,7 @@ class Picker(WorldReader):
     def _drop_what_has_gone(self, _: EntityChanged | EntityRemoved) -> None:
         if self._target is not None and not self._can_fight(self._target):
             self._set_target(None)
-        if self._selected is not None and not self._is_selectable(self._selected):
+        if not (self._is_selectable(self._selected) or self._selected is None):
             self._select(self._target)
         if self._tool is not None and not (self._tool in self.entities and self.entities[self._tool].carried):
             self._set_tool(None)
