@@ -4,6 +4,7 @@ from actors.effects import KEPT_SCRIPTS, Effects
 from actors.messages.entity import Kind
 from actors.messages.world import EntityChanged, EntityRemoved
 from actors.runtime.bus import Bus
+from app.capture.recording.summary import Summary
 from protocol.enums import PhysicsState
 from protocol.messages.animation import PlayScriptId
 from protocol.messages.objects import Script
@@ -28,3 +29,9 @@ def test_each_entitys_latest_scripts_are_kept_with_their_times_until_it_goes():
 def test_a_body_that_is_no_longer_hidden_plays_the_script_that_brings_it_back():
     changes = [EntityChanged(entity=entity(1, Kind.PLAYER, state=state)) for state in (0, PhysicsState.HIDDEN, 0, 0)]
     assert state_after(*changes) == [(1, 1, PlayScript.HIDDEN), (1, 2, PlayScript.UNHIDE)]
+
+
+def test_a_report_does_not_begin_with_old_scripts():
+    summary, script = Summary(set(Effects(Bus()).kinds)), Script(guid=1, script=PlayScript.LEVEL_UP)
+    summary.note(script, script.encode())
+    assert summary.kept() == []

@@ -60,3 +60,16 @@ async def test_the_keys_walk_the_body_until_a_wall_stops_it():
     viewing.cancel()
     await asyncio.wait([viewing])
     assert 68 < to_wire(frames[-1].pose(frames[-1].player)).origin[1] < 70
+
+
+def test_a_folder_given_to_the_sandbox_gets_a_word_about_view(acdream, monkeypatch):
+    async def in_sandbox(shell, script):
+        pass
+
+    def run_source(source, *_, **__):
+        asyncio.run(source(SimpleNamespace(bus=Bus())))
+
+    monkeypatch.setattr("app.desktop.shell.Shell.in_sandbox", in_sandbox)
+    monkeypatch.setattr("app.cli.play_commands.run_source", run_source)
+    assert "acdream view LOCATION" in acdream("--dat-dir", village_folder()).err
+    assert not acdream().err
