@@ -70,11 +70,8 @@ def explain_capture(
     capture = Capture(path, warn)
     while not capture.is_read:
         capture.read_batch()
-    last = max(log.end for log in capture.logs)
     for index, log in enumerate(capture.logs):
-        # A marker after the last message shows that the recording went on until then.
-        until = max([last, *(marker.time for marker in capture.markers)]) if log.end == last else log.end
-        character = log.summary().character
+        character, until = log.character, capture.end_of(log)
         label = f"[{index}{f' {character}' if character else ''}] " if len(capture.logs) > 1 else ""
         yield Explanation(index, label, character, log.messages, explain_messages(log.messages, until, game_data))
 

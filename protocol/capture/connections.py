@@ -27,6 +27,7 @@ LINK_TIMEOUT = 60.0
 """Seconds of silence after which a link has ended, if another is in use."""
 
 _HANDSHAKE = Flag.LOGIN_REQUEST | Flag.WORLD_LOGIN_REQUEST | Flag.CONNECT_REQUEST | Flag.CONNECT_RESPONSE
+_RESENT = Flag.RETRANSMISSION.value
 _KEYED, _ACK, _REFERRAL, _REJECT = map(int, (Flag.KEYED, Flag.ACK, Flag.REFERRAL, Flag.REJECT_RETRANSMIT))
 
 
@@ -116,6 +117,8 @@ class ConnectionTracker:
         self._older: set[int] = set()
         self._abandoned_messages = 0
         self.connections_with_messages = 0
+        self.corrupted_packets = self.first_corrupted = 0
+        """How many packets were resent with other contents, and the record of the first such copy."""
 
     @property
     def unfinished_messages(self) -> int:
@@ -124,6 +127,9 @@ class ConnectionTracker:
 
     def gaps(self) -> list[Gap]:
         return [gap for connection in self._connections for stream in connection.streams for gap in stream.gaps]
+
+    def last_packet_times(self) -> dict[int, float]:
+        return {each.index: each.time for each in self._connections if each.index is not None}
 
     def absent_directions(self) -> Iterator[Direction]:
         """Yields the direction that each one-sided connection lacks. Acknowledgements show that it had one."""
@@ -199,6 +205,9 @@ class ConnectionTracker:
             self.connections_with_messages += connection.index is None
             connection.index = index
             stream.count_messages(last_fragments)
+            if packet.flags & _RESENT and stream.has_first_copy(packet.sequence):
+                self.corrupted_packets += 1
+                self.first_corrupted = self.first_corrupted or record
         while reassembler.waiting_fragments > MAX_WAITING_FRAGMENTS:
             reassembler.drop_oldest()
             self._abandoned_messages += 1

@@ -33,25 +33,18 @@ def read_messages(
     Without it, each is a `CaptureWarning`.
     `on_comment` gets the time and text of each packet comment, as it is met.
     """
-    reader = _CaptureReader(Path(path))
-    for messages in reader.checked(reader.messages_by_packet(on_comment)):
-        yield from messages
-    for warning in (*reader.file_warnings(), *reader.message_warnings()):
-        if on_warning is None:
-            warnings.warn(warning, CaptureWarning, stacklevel=2)
-        else:
-            on_warning(warning)
+    return CaptureReader(Path(path)).messages(on_warning, on_comment)
 
 
 def read_datagrams(path: Path, on_warning: Callable[[str], None]) -> Iterator[Datagram | Comment]:
     """Yields a capture's game packets and comments. It fails and warns about the file as `read_messages` does."""
-    reader = _CaptureReader(path)
+    reader = CaptureReader(path)
     yield from reader.checked(reader.datagrams())
     for warning in reader.file_warnings():
         on_warning(warning)
 
 
-class _CaptureReader:
+class CaptureReader:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._tracker = ConnectionTracker()
@@ -62,7 +55,22 @@ class _CaptureReader:
         self._tunnels: set[str] = set()
         self._early_end: str | None = None
 
-    def messages_by_packet(self, on_comment: Callable[[float, str], None] | None) -> Iterator[list[CapturedMessage]]:
+    def messages(
+        self, on_warning: Callable[[str], None] | None, on_comment: Callable[[float, str], None] | None
+    ) -> Iterator[CapturedMessage]:
+        for messages in self.checked(self._messages_by_packet(on_comment)):
+            yield from messages
+        for warning in (*self.file_warnings(), *self.message_warnings()):
+            if on_warning is None:
+                warnings.warn(warning, CaptureWarning, stacklevel=2)
+            else:
+                on_warning(warning)
+
+    def last_packet_times(self) -> dict[int, float]:
+        """Returns, by connection, the time of the last packet read. It may have carried no message."""
+        return self._tracker.last_packet_times()
+
+    def _messages_by_packet(self, on_comment: Callable[[float, str], None] | None) -> Iterator[list[CapturedMessage]]:
         start = None
         for record in read_file(self._path):
             if start is None:
@@ -113,6 +121,12 @@ class _CaptureReader:
             yield (
                 f"{self._path} has a connection with nothing from the {side}. The game uses two ports, such as 9000"
                 " and 9001: capture both, in both directions."
+            )
+        if corrupted := self._tracker.corrupted_packets:
+            yield (
+                f"{self._path} has {_count(corrupted, 'packet')} that came again with other contents, first at"
+                f" packet {self._tracker.first_corrupted:,}. One copy was corrupted on the way, and its messages"
+                " may be false."
             )
         if unfinished := self._tracker.unfinished_messages:
             yield f"{self._path} lacks fragments of {_count(unfinished, 'message')}, which had to be left out."

@@ -74,6 +74,10 @@ class Stream:
             fits = is_late_or_a_copy or bool(packet.flags & _RETRANSMISSION)
         return abs(ahead - 1) if fits else None
 
+    def has_first_copy(self, sequence: int) -> bool:
+        """Whether the packet was captured as it was first sent, and not only as it was resent."""
+        return sequence in self._checksums
+
     def has_key(self, key: int, sequence: int) -> bool:
         """Whether the handshake gave this stream the key for about that sequence number."""
         if self._undrawn_keys is None or sequence > self.packets + _REMEMBERED:

@@ -157,6 +157,12 @@ def test_copies_and_retransmissions_give_nothing_new(read):
     assert read(written([*play(), resent, *play()])) == (PLAYED, [])
 
 
+def test_a_packet_that_comes_again_with_other_contents_is_reported(read):
+    resent = carrying(1, ACTION, flags=Flag.RETRANSMISSION)
+    _, (warning,) = read(written([ip(CLIENT, SERVER, each) for each in (carrying(1, ACTION[:-1] + b"?"), resent)]))
+    assert "has 1 packet that came again with other contents, first at packet 2. One copy was corrupted" in warning
+
+
 def test_a_message_of_unknown_direction_is_placed_by_its_port(read):
     messages, _ = read(written([ip(SERVER, ("10.0.0.2", 1234), carrying(5, b"\1\2\3\4"))]))
     assert [message.direction for message in messages] == ["s2c"]

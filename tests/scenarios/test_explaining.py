@@ -17,6 +17,7 @@ from app.client import enter_world
 from app.connection import Options
 from app.desktop.shell import Shell, run_shell
 from physics.motion.locomotion import Keys
+from protocol.messages.movement import PlayerTeleport
 from tests.scenarios.conftest import spot
 
 pytestmark = pytest.mark.usefixtures("no_logged_errors")
@@ -110,3 +111,17 @@ async def test_heavy_loss_is_one_row_live_and_in_the_capture(tmp_path):
         await asyncio.sleep(5)
         saved = saved_rows(me, tmp_path / "play.pcapng")
     assert [row.rule for row in bus.problems] == [row.rule for row in saved if row.problem] == ["heavy-loss"]
+
+
+async def test_a_stall_that_only_acknowledgements_follow_is_a_problem_in_a_recording(tmp_path):
+    path = tmp_path / "play.pcapng"
+    async with (
+        acdream.Sandbox(lively=False) as world,
+        acdream.connect(world.address, "alice", "secret", character="Alice", record=path),
+    ):
+        world.send("Alice", PlayerTeleport(teleport_stamp=1))
+        await asyncio.sleep(20)
+        (killed := tmp_path / "killed.pcapng").write_bytes(path.read_bytes())
+    (explained_play,) = explain_capture(killed, pytest.fail)
+    assert explained_play.messages.times[-1] < 10
+    assert [row.rule for row in explained_play.rows if row.problem] == ["teleport-stalled"]

@@ -24,7 +24,7 @@ _SHORT_HOLD_UP, _LONG_HOLD_UP = 0.05, 2.5
 """Seconds. A shorter one is only two packets that changed places, and a longer one counts twice."""
 _MAX_STEPS = 10
 _HABIT = 3
-"""How many reports in a row the server must have answered before an answer to the next is expected."""
+"""How many reports in a row a server that has ignored some must answer before an answer to the next is expected."""
 
 
 class HeavyLoss(Rule, name="heavy-loss", title="Heavy loss"):
@@ -79,7 +79,8 @@ class SilentServer(Rule, name="silent-server", title="Silent server"):
         self._latest: Traffic | None = None
         """The server's latest message."""
         self._unanswered: Traffic | None = None
-        self._sent = self._reports = self._answered_reports = 0
+        self._sent = self._reports = 0
+        self._answered_reports = _HABIT
         self._is_reported = False
 
     @property
@@ -102,7 +103,7 @@ class SilentServer(Rule, name="silent-server", title="Silent server"):
             return
         self._sent += 1
         self._reports += isinstance(message, PositionReport)
-        is_echoed = self._answered_reports >= _HABIT and self._reports > _HABIT
+        is_echoed = self._latest and self._answered_reports >= _HABIT and self._reports > _HABIT
         is_request = isinstance(message, _ALWAYS_ANSWERED) and getattr(message, "guid", None) != 0
         if self._unanswered is None and (is_request or is_echoed):
             self._unanswered = traffic

@@ -7,9 +7,10 @@ from typing import Generic, TypeVar
 
 from actors.messages.replay import CapturedConnection, Marker
 from actors.playback import Moment
-from protocol.capture import CapturedMessage, CaptureError, read_messages
+from protocol.capture import CapturedMessage, CaptureError
 from protocol.capture.delivery import DeliveryOrder
 from protocol.capture.log import MessageLog
+from protocol.capture.reader import CaptureReader
 from protocol.messages import decode
 from protocol.messages.login import LoginComplete
 from protocol.messages.movement import PlayerTeleport, UpdatePosition
@@ -34,6 +35,8 @@ class ConnectionLog:
         self._own_description: bytes | None = None
         """The first bytes of our own character's CreateObject."""
         self.character = ""
+        self.heard_at = 0.0
+        """The time of the latest packet known, which may have carried no message."""
 
     @property
     def end(self) -> float:
@@ -84,6 +87,11 @@ class LoadedCapture(Generic[Log]):
         self.markers: list[Marker] = []
         self.is_read = False
 
+    def end_of(self, log: Log) -> float:
+        """Returns until when a connection was captured. A marker after the last message belongs to the last one."""
+        is_last = log.end >= max(each.end for each in self.logs)
+        return max(log.end, log.heard_at, self.markers[-1].time if is_last and self.markers else 0.0)
+
 
 class FileLog(ConnectionLog):
     def __init__(self, start: float) -> None:
@@ -96,7 +104,8 @@ class FileLog(ConnectionLog):
         for delivered in self._order.add(message._replace(time=message.time + self._shift) if self._shift else message):
             self.add(delivered)
 
-    def finish(self) -> None:
+    def finish(self, last_packet_time: float) -> None:
+        self.heard_at = last_packet_time + self._shift
         for delivered in self._order.finish():
             self.add(delivered)
 
@@ -108,7 +117,8 @@ class Capture(LoadedCapture[FileLog]):
         self.count = 0
         self._size = 0
         self._warn = warn
-        self._unread = read_messages(path, warn, self._mark)
+        self._reader = CaptureReader(path)
+        self._unread = self._reader.messages(warn, self._mark)
 
     @property
     def busiest(self) -> int:
@@ -128,8 +138,9 @@ class Capture(LoadedCapture[FileLog]):
         if is_too_long or len(batch) < _BATCH:
             if not self.logs:
                 raise CaptureError(f"{self.path} has no message to replay.")
-            for log in self.logs:
-                log.finish()
+            times = self._reader.last_packet_times()
+            for index, log in enumerate(self.logs):
+                log.finish(times[index])
             self.is_read = True
 
     def close(self) -> None:

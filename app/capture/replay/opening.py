@@ -94,7 +94,7 @@ async def play_capture(
     log = capture.logs[connection]
     if at is None:
         at = log.last_visible if then_stop else log.first_visible or log.summary().start
-    elif capture.is_read and not at <= log.end:
+    elif capture.is_read and not at <= capture.end_of(log):
         warn_both(f"The last message in {path} is at {log.end:.1f} s: showing that moment.")
         at = log.end
     game_data = await choose_game_data(dat_dir)

@@ -70,10 +70,7 @@ class Replay(ABC, Generic[Log]):
 
     @property
     def end(self) -> float:
-        """The replay's end time. A marker after the last message belongs to the capture's last connection."""
-        is_last = self._log.end >= max(log.end for log in self._capture.logs)
-        marked = self._capture.markers[-1].time if is_last and self._capture.markers else 0.0
-        return max(self._log.end + SETTLING, marked)
+        return max(self._log.end + SETTLING, self._capture.end_of(self._log))
 
     @property
     def is_indexed(self) -> bool:

@@ -1,5 +1,6 @@
 """The command, and the relay's own process."""
 
+import os
 import signal
 import socket
 
@@ -37,12 +38,12 @@ def test_it_relays_while_the_watcher_is_frozen_and_ends_cleanly_with_its_recordi
 
 
 _CRASHING = """
-import asyncio, sys
+import asyncio, multiprocessing, sys
 from actors.messages.proxy import WatchClient
 from app.proxy.running import running_proxy
 async def main():
     async with running_proxy(WatchClient(listen="0", server=sys.argv[1]), None, lambda _: None, has_window=True) as it:
-        print(it.address.port, flush=True)
+        print(it.address.port, multiprocessing.active_children()[0].pid, flush=True)
         await asyncio.Event().wait()
 asyncio.run(main())
 """
@@ -58,9 +59,13 @@ def test_a_client_is_still_relayed_after_the_windows_process_is_killed(tmp_path)
         started(tmp_path, "-c", _CRASHING, f"127.0.0.1:{server.getsockname()[1]}") as process,
     ):
         server.settimeout(60)
-        client.connect(("127.0.0.1", int(process.stdout.readline())))
-        for data in (b"before", *[b"after"] * 20):  # Unanswered, it is forgotten after 10 s, and the relay ends.
-            client.send(data)
-            assert server.recv(1024) == data
-            process.kill()
-            process.wait()
+        port, relay = map(int, process.stdout.readline().split())
+        client.connect(("127.0.0.1", port))
+        try:
+            for data in (b"before", *[b"after"] * 20):
+                client.send(data)
+                assert server.recv(1024) == data
+                process.kill()
+                process.wait()
+        finally:
+            os.kill(relay, signal.SIGKILL)  # It would wait 10 s for its client.
