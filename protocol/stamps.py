@@ -24,13 +24,17 @@ def is_older(incoming: int, stored: int) -> bool:
     return is_newer(stored, incoming)
 
 
+def is_same_instance(incoming: int, stored: int) -> bool:
+    return stored in (incoming, UNKNOWN_STAMP)
+
+
 def wrong_instance_reason(incoming: int, stored: int) -> str:
     return f"it is for instance {incoming}, and this is instance {stored}"
 
 
 def stale_reason(what: str, incoming: int, stored: int, incoming_instance: int, instance: int) -> str:
     """Explains why an update was rejected as stale."""
-    if incoming_instance != instance:
+    if not is_same_instance(incoming_instance, instance):
         return wrong_instance_reason(incoming_instance, instance)
     return f"its {what} stamp is {incoming}, and {stored} has already been seen"
 
@@ -80,20 +84,22 @@ class PropertyStamps:
         return not is_older(stamps.instance, self.instance)
 
     def admit_state(self, update: SetState) -> bool:
-        if update.instance_stamp != self.instance or not is_newer(update.state_stamp, self.state):
+        if not is_same_instance(update.instance_stamp, self.instance) or not is_newer(update.state_stamp, self.state):
             return False
         self.state = update.state_stamp
         return True
 
     def admit_appearance(self, update: ObjDescEvent) -> bool:
-        if update.instance_stamp != self.instance or not is_newer(update.appearance_stamp, self.appearance):
+        if not is_same_instance(update.instance_stamp, self.instance) or not is_newer(
+            update.appearance_stamp, self.appearance
+        ):
             return False
         self.appearance = update.appearance_stamp
         return True
 
     def admit_motion(self, update: UpdateMotion) -> bool:
         if (
-            update.instance_stamp != self.instance
+            not is_same_instance(update.instance_stamp, self.instance)
             or not is_newer(update.movement_stamp, self.movement)
             or is_older(update.server_control_stamp, self.server_control)
         ):
@@ -117,7 +123,7 @@ class MovementStamps:
         self.force_position = stamps.force_position
 
     def admit_position(self, update: UpdatePosition, *, ours: bool) -> Route:
-        if update.instance_stamp != self.instance:
+        if not is_same_instance(update.instance_stamp, self.instance):
             return Route.STALE
         forced = ours and is_newer(update.force_position_stamp, self.force_position)
         if forced and update.teleport_stamp == self.teleport:
@@ -133,14 +139,14 @@ class MovementStamps:
         return route
 
     def admit_vector(self, update: VectorUpdate) -> bool:
-        if update.instance_stamp != self.instance or not is_newer(update.vector_stamp, self.vector):
+        if not is_same_instance(update.instance_stamp, self.instance) or not is_newer(update.vector_stamp, self.vector):
             return False
         self.vector = update.vector_stamp
         return True
 
     def admit_removal(self, update: PickupEvent | ParentEvent) -> bool:
         """Whether to accept that the object was picked up or wielded. A ParentEvent has only its holder's instance."""
-        if isinstance(update, PickupEvent) and update.instance_stamp != self.instance:
+        if isinstance(update, PickupEvent) and not is_same_instance(update.instance_stamp, self.instance):
             return False
         if not is_newer(update.position_stamp, self.position):
             return False

@@ -83,7 +83,7 @@ class Placeholders:
             guid=guid,
             appearance=Appearance(),
             physics=PhysicsDescription(
-                state=PhysicsState.GRAVITY if position else 0, position=position, stamps=stamps or ObjectStamps()
+                state=PhysicsState.GRAVITY if position else 0, position=position, stamps=stamps or _stamps()
             ),
             game=GameDescription(
                 name=self._names.get(guid, f"Unknown 0x{guid:08X}"),
@@ -94,7 +94,9 @@ class Placeholders:
         )
 
 
-def _stamps(instance: int, teleport: int, force_position: int) -> ObjectStamps:
+def _stamps(
+    instance: int = UNKNOWN_STAMP, teleport: int = UNKNOWN_STAMP, force_position: int = UNKNOWN_STAMP
+) -> ObjectStamps:
     known = {"instance": instance, "teleport": teleport, "force_position": force_position}
     return ObjectStamps().model_copy(update=dict.fromkeys(ObjectStamps.model_fields, UNKNOWN_STAMP) | known)
 

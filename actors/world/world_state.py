@@ -49,7 +49,7 @@ from protocol.messages.objects import (
 )
 from protocol.messages.player import PlayerDescription
 from protocol.messages.properties import SetStackSize
-from protocol.stamps import KeyStamps, PropertyStamps, is_older, stale_reason, wrong_instance_reason
+from protocol.stamps import KeyStamps, PropertyStamps, is_older, is_same_instance, stale_reason, wrong_instance_reason
 
 LARGEST_SCALE = 100.0
 _IS_OPEN: dict[int | None, bool] = {Command.ON.short: True, Command.OFF.short: False}
@@ -240,7 +240,7 @@ class WorldState(Actor):
         """Detaches an item from its parent. An arrow leaves the bow this way too, and the quiver stays wielded."""
         if known := self._known.get(message.guid):
             self._change(known, **_DETACHED)
-            if not known.entity.carried and known.stamps.instance == message.instance_stamp:
+            if not known.entity.carried and is_same_instance(message.instance_stamp, known.stamps.instance):
                 self._locate(message.guid, None)
 
     @handles
@@ -248,7 +248,7 @@ class WorldState(Actor):
         if (known := self._find(message.guid)) is None:
             return
         self.emit(BodyUpdate(update=message, cause=self._cause))
-        if known.stamps.instance == message.instance_stamp:
+        if is_same_instance(message.instance_stamp, known.stamps.instance):
             self._locate(message.guid, Place.at(message.cell, message.origin))
             if message.placement not in (None, known.entity.placement):
                 self._change(known, placement=message.placement)
@@ -307,7 +307,7 @@ class WorldState(Actor):
     @handles
     def _delete(self, message: DeleteObject) -> None:
         if known := self._find(message.guid):
-            if known.stamps.instance == message.instance_stamp:
+            if is_same_instance(message.instance_stamp, known.stamps.instance):
                 self._remove(message.guid, "the server deleted it")
             else:
                 self._ignore(message.guid, wrong_instance_reason(message.instance_stamp, known.stamps.instance))

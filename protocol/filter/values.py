@@ -84,7 +84,8 @@ def _test_integer(kind: ValueType, sign: str, typed: list[Token]) -> Test | None
 
 def read_integer(kind: ValueType, text: str) -> list[int]:
     """Lists the integers that `text` may mean, likeliest first. For a hex field, bare digits may be in either base."""
-    if kind.named and (value := values_by_name(kind.named).get(fold(text))) is not None:
+    name = text.rpartition(".")[2]  # ACE's source writes WeenieError.YoureTooBusy.
+    if kind.named and (value := values_by_name(kind.named).get(fold(name))) is not None:
         return [value]
     if text.lower() in _BOOLEANS:
         return [_BOOLEANS[text.lower()]]

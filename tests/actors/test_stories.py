@@ -4,6 +4,8 @@ import pytest
 
 from actors.actions.rows import MAX_GROUPS
 from actors.actions.story import MAX_STEPS
+from app.capture.explaining import explain_messages
+from protocol.capture.log import MessageLog
 from protocol.enums import Command, PhysicsState
 from protocol.errors import BUSY, NOT_AVAILABLE
 from protocol.messages import appraisal, chat, items, login, movement, objects
@@ -168,10 +170,10 @@ def test_stale_unknown_and_malformed_messages():
     assert malformed.text.startswith("Malformed message: The server's SetState cannot be read")
 
 
-def test_an_idle_player_on_a_quiet_server_is_no_problem():
+def test_an_idle_player_on_a_server_that_was_seen_to_ignore_reports_is_no_problem():
     wire = Wire()
     for time in range(1, 100):
-        wire.at(time, report(place(100, 60)))
+        wire.at(time, report(place(100, 60)), *[login.PingResponse()] * (time == 5))
     assert wire.rows(until=200) == []
 
 
@@ -182,6 +184,30 @@ def test_a_server_that_stops_answering_is_one_row_that_says_for_how_long():
     wire.at(70, login.PingResponse())
     (row,) = wire.rows()
     assert row.text == "Silent server: The server sent nothing for 70 s, while the client sent 1 message."
+
+
+def test_a_server_that_falls_silent_before_it_has_echoed_a_report_is_a_problem():
+    wire = Wire()
+    for second in range(1, 20):
+        wire.at(second, report(place(100, 60)))
+    assert [row.rule for row in wire.problems()] == ["silent-server"]
+
+
+def test_a_capture_of_the_clients_side_alone_does_not_blame_the_server():
+    log = MessageLog()
+    log.append(0, "c2s", login.PingRequest().encode())
+    assert explain_messages(log, 60) == []
+
+
+@pytest.mark.parametrize("instance", [0, 5, 60_000])
+def test_an_item_that_predates_the_capture_can_be_of_any_instance(instance):
+    described = creation(ITEM, "Apple", None)
+    described = described.replace(physics=described.physics.replace(stamps=objects.ObjectStamps(instance=instance)))
+    for message in (described, objects.DeleteObject(guid=ITEM, instance_stamp=instance)):
+        log = MessageLog()
+        log.append(0, "s2c", items.InventoryPutObjInContainer(recipient=ME, guid=ITEM, container=ME).encode())
+        log.append(1, "s2c", message.encode())
+        assert explain_messages(log, 9) == []
 
 
 def test_a_password_reaches_no_row():

@@ -72,7 +72,10 @@ def chosen(text):
         (["state & ETHEREAL|GRAVITY", "state contains gravity"], "create state"),
         (["physics.state & gravity", "game.name contains DOOR", "game.name == inn*", "use_radius == 0.6"], "create"),
         (["origin.x > 83.5 && origin.y == 7.1", "cell == A9B40019", "position", "class_id in (1, 278)"], "create"),
-        (["forward == on", "stale", "stale contains stamp", "movement.type == 0"], "motion"),
+        (
+            ["forward == on", "forward == MotionCommand.On", "stale", "stale contains stamp", "movement.type == 0"],
+            "motion",
+        ),
         (['"door"', "\u201cDOOR\u201d"], "create speech"),
         (["ints.25 == 7", "ints[5] >= 300", "ints == 300"], "player"),
         (["ints.Level == 7", "PlayerDescription.ints[encumbrance_val] > 7", "GameEventPlayerDescription"], "player"),

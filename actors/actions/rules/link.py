@@ -80,7 +80,7 @@ class SilentServer(Rule, name="silent-server", title="Silent server"):
         """The server's latest message."""
         self._unanswered: Traffic | None = None
         self._sent = self._reports = 0
-        self._answered_reports = _HABIT
+        self._answered_reports = _HABIT  # ACE and the original servers answer every report.
         self._is_reported = False
 
     @property
@@ -103,9 +103,10 @@ class SilentServer(Rule, name="silent-server", title="Silent server"):
             return
         self._sent += 1
         self._reports += isinstance(message, PositionReport)
-        is_echoed = self._latest and self._answered_reports >= _HABIT and self._reports > _HABIT
+        is_echoed = self._answered_reports >= _HABIT and self._reports > _HABIT
         is_request = isinstance(message, _ALWAYS_ANSWERED) and getattr(message, "guid", None) != 0
-        if self._unanswered is None and (is_request or is_echoed):
+        # A server that was never heard may only be missing from the capture.
+        if self._latest and self._unanswered is None and (is_request or is_echoed):
             self._unanswered = traffic
         if self._is_reported:
             self._report("has sent nothing for")
@@ -117,9 +118,10 @@ class SilentServer(Rule, name="silent-server", title="Silent server"):
         self._unanswered, self._is_reported = None, False
 
     def _report(self, verb: str, ending: Traffic | None = None) -> None:
+        since = self._latest
+        assert since
         assert self._unanswered
-        since = self._latest or self._unanswered
-        steps = [step_of(self._latest, "This was the server's last message.")] if self._latest else []
+        steps = [step_of(since, "This was the server's last message.")]
         steps.append(step_of(self._unanswered, "The client sent this, and no answer came."))
         steps += [step_of(ending, "The server was heard again.")] if ending else []
         seconds = self.context.now - since.time

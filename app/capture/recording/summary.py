@@ -41,7 +41,7 @@ from protocol.messages.objects import (
     SetState,
 )
 from protocol.messages.player import PlayerDescription
-from protocol.stamps import is_newer, is_older
+from protocol.stamps import is_newer, is_older, is_same_instance
 from protocol.tuples import new_tuple
 
 MAX_PER_SUBJECT = 4_000
@@ -177,7 +177,7 @@ class Summary:
     def _note_stamped(self, message: Message, body: bytes, stamp: int) -> None:
         values = message.__dict__
         subject = self._entities.get(values["guid"])
-        if subject and subject.instance == values["instance_stamp"]:
+        if subject and is_same_instance(values["instance_stamp"], subject.instance):
             before = subject.messages.get(type(message))
             if before is None or is_newer(stamp, before.stamp):
                 self._keep(subject, type(message), message, body, stamp)

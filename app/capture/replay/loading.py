@@ -65,7 +65,7 @@ class ConnectionLog:
         body = message.body
         self.messages.append(message.time, message.direction, body, message.packet, message.lateness)
         if message.clock_offset is not None:
-            self.messages.clock_offset = message.clock_offset - self._shift
+            self.messages.clock_offset = message.clock_offset
         if self.first_visible is None and body.startswith((_CREATE, _POSITION)):
             self.first_visible = message.time
         if body.startswith(_PLAYER):
@@ -101,7 +101,10 @@ class FileLog(ConnectionLog):
         """Added to each time: in files joined end to end, a connection can be older than the first packet."""
 
     def take(self, message: CapturedMessage) -> None:
-        for delivered in self._order.add(message._replace(time=message.time + self._shift) if self._shift else message):
+        if shift := self._shift:
+            offset = None if message.clock_offset is None else message.clock_offset - shift
+            message = message._replace(time=message.time + shift, clock_offset=offset)
+        for delivered in self._order.add(message):
             self.add(delivered)
 
     def finish(self, last_packet_time: float) -> None:
