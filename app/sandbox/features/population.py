@@ -6,6 +6,7 @@ from app.sandbox.features.combat.monsters import MonsterTemplate, spawn
 from app.sandbox.features.fixtures import Altar, Lifestone, Portal, Sign
 from app.sandbox.features.items.vendors import Vendor
 from app.sandbox.features.npcs import Npc
+from app.sandbox.features.reading import Signpost
 from app.sandbox.features.use import on_picked_up
 from app.sandbox.model import catalog
 from app.sandbox.model.container import Chest
@@ -19,6 +20,13 @@ STARTING_ITEMS = ((catalog.PYREAL, 500), (catalog.WAND, 1))
 STARTING_EXPERIENCE = 900
 RAT = MonsterTemplate("Cave Rat", Model.RAT, 18, 3, 400, loot=((catalog.GEM, 1), (catalog.PYREAL, 15)))
 SKELETON = MonsterTemplate("Skeleton", Model.MONSTER, 40, 8, 1500, 4, ((catalog.DAGGER, 1), (catalog.KEY, 1)))
+_DIRECTIONS = """Welcome to the village.
+
+North: the inn.
+East: the shopkeeper and the life stone.
+South-west: the portal to the caves.
+
+Take the guide that lies here, and use it to read more."""
 _FOOD = ((catalog.APPLE, 3), (catalog.POTION, 1))
 _TREASURE = ((catalog.GEM, 2), (catalog.PYREAL, 200))
 _WARES = tuple(each for each in catalog.ITEM_TEMPLATES if each not in (catalog.PYREAL, catalog.GEM, catalog.TAPER))
@@ -60,6 +68,8 @@ def build(world: World) -> None:
         Portal(guid(), "Portal to the Village", pose_at(Places.RETURN_PORTAL), pose_at(village.PORTAL_EXIT)),
         doors.Door(guid(), "Vault Door", pose_at(Places.DUNGEON_DOOR), model=village.Model.FADING_DOOR),
         Chest(guid(), "Vault Chest", pose_at(Places.CHEST), _TREASURE, world.dynamic_guids, locked=True),
+        Signpost(guid(), "Signpost", pose_at(village.SIGNPOST), _DIRECTIONS),
+        Item(guid(), catalog.GUIDE, pose=pose_at(village.GUIDE)),
     ):
         world.add(entity)
     _lay_taper(world)

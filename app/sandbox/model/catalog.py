@@ -84,7 +84,7 @@ SALVAGE = ItemTemplate(
     "Iron Salvage", 0xF02D, ItemType.TINKERING_MATERIAL, Model.ITEM, 10, 100, uses=100, material=_IRON
 )
 GUIDE = ItemTemplate(
-    *("Village Guide", 0xF02E, ItemType.WRITABLE, Model.ITEM, 10, 25),
+    *("Village Guide", 0xF02E, ItemType.WRITABLE, Model.BOOK, 10, 25),
     pages=(
         "The inn stands north of the square. Its door shuts by itself, and its cellar is quite dry.",
         "Buy a blade and a healing kit from the shopkeeper, and touch the life stone before you go below.",

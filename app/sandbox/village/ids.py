@@ -40,6 +40,7 @@ class Model(IntEnum):
     HEALING_KIT = auto()
     FADING_DOOR = auto()
     """A slab of stone that opens by fading away."""
+    BOOK = auto()
 
 
 class Motions(IntEnum):
@@ -94,6 +95,7 @@ class Icon(IntEnum):
     STRENGTH_SPELL = auto()
     ARMOR_SPELL = auto()
     RECALL_SPELL = auto()
+    BOOK = auto()
 
 
 class Hold(IntEnum):

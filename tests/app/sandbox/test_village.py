@@ -45,7 +45,7 @@ async def test_the_village_as_first_seen(world, alice):
     await asyncio.sleep(0.1)
     states = {created.game.name: created.physics.state for created in alice.all(CreateObject)}
     fixtures = {"Door", "Locked Door", "Tirenia", "Inn Sign", "Life Stone", "Portal", "Shopkeeper", "Chest", "Altar"}
-    assert states.keys() == {"Alice", "Pyreal", "Training Wand", TAPER} | fixtures
+    assert states.keys() == {"Alice", "Pyreal", "Training Wand", TAPER, "Signpost", "Village Guide"} | fixtures
     assert (states["Door"], states[TAPER]) == (0x10008, 0x414)
     assert states["Life Stone"] & PhysicsState.LIGHTING
     assert world.guid_of("Door") >> 12 == 0x7A9B4

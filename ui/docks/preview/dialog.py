@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QLabel, QListWidget, QStackedWidget, QWid
 
 from actors.messages.entity import Entity, Kind
 from actors.messages.game_data import GameDataKnown
-from actors.messages.movement import Action, Frame
+from actors.messages.movement import Action
 from actors.messages.world import EntityChanged, EntityRemoved
 from protocol.messages.objects import GameDescription
 from resources.dat import DatError
@@ -20,13 +20,12 @@ from ui.bus import UiBus
 from ui.docks.inspector.previewable import IMAGE, TEXTURE
 from ui.docks.preview.subjects import Subject
 from ui.input.mouse import Mouse
+from ui.lone_body import GUID, lone_frame
 from ui.scene.view import SceneView
 from ui.theme import Tone, plain_label
 from ui.widgets import hbox, vbox
 from ui.world_view import WorldView
 
-_GUID = 1
-_PLACE, _CELL = (12.0, 12.0, 0.0), 0x00000001
 _PICTURE_SIDE = 384
 _FROM_THE_FRONT = 150.0
 _HINT = "Right-drag to turn, and use the wheel to zoom."
@@ -91,11 +90,11 @@ class PreviewDialog(QDialog):
 
     def _show_model(self, subject: Subject) -> None:
         if self._shown is None or self._shown.record != subject.record:
-            self._bus.deliver(EntityRemoved(guid=_GUID, reason="another record was chosen"))
+            self._bus.deliver(EntityRemoved(guid=GUID, reason="another record was chosen"))
             self._is_fitted = False
         self._shown = subject
         entity = Entity(
-            guid=_GUID,
+            guid=GUID,
             kind=Kind.OTHER,
             game=GameDescription(name="", class_id=0, item_type=0),
             appearance=subject.appearance,
@@ -104,34 +103,16 @@ class PreviewDialog(QDialog):
             motion_table=subject.motion_table,
         )
         self._bus.deliver(EntityChanged(entity=entity))
-        self._bus.deliver(_frame_of(subject, next(self._numbers)))
+        once = Action(next(self._numbers), subject.command, 1.0)  # In case the command is one that plays once.
+        self._bus.deliver(lone_frame(subject.command, subject.stance, once))
 
     def _fit(self) -> None:
         """Points the camera at a model, once that has loaded."""
         composer = self.view.composer
-        bodies, slot = composer.assets.instances.bodies, composer.assets.instances.slot(_GUID)
+        bodies, slot = composer.assets.instances.bodies, composer.assets.instances.slot(GUID)
         if not self._is_fitted and slot and bodies.has_model[slot]:
             self._is_fitted, low, high = True, bodies.low[slot], bodies.high[slot]
             size = float(np.linalg.norm(high - low)) or 3.0  # One that is only particles has no size.
             composer.focus_height = (low[2] + high[2]) / 2 or size / 3
             composer.camera.distance = max(1.4 * size, 1.0)
             self.view.refresh()
-
-
-def _frame_of(subject: Subject, number: int) -> Frame:
-    """Returns a frame with the one body. Its command is also an action, in case it is one that plays once."""
-    return Frame(
-        step=0.0,
-        player=_GUID,
-        guids=np.array([_GUID], np.uint32),
-        cells=np.array([_CELL], np.uint32),
-        positions=np.array([_PLACE]),
-        headings=np.zeros(1),
-        travel=np.zeros((1, 3)),
-        turned=np.zeros(1),
-        commands=np.array([subject.command], np.uint16),
-        speeds=np.array([(1.0, 0.0, 0.0)]),
-        stances=np.array([subject.stance], np.uint16),
-        grounded=np.ones(1, bool),
-        actions={_GUID: (Action(number, subject.command, 1.0),)},
-    )

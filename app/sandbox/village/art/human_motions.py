@@ -39,6 +39,7 @@ class Action(IntEnum):
     ATTACK_LOW = 0x10000064
     POWER_UP = 0x1000006F
     BOW_DEEP = 0x1300007D
+    BOW_DEEP_STATE = 0x430000EC
     WAVE = 0x13000087
     LIFESTONE_RECALL = 0x10000153
 
@@ -188,7 +189,8 @@ def _add_emotes(builder: MotionTableBuilder) -> None:
     _add_action(builder, style, Action.WAVE, (0.35, out), *[(0.2, back), (0.2, out)] * 2)
     _add_action(builder, style, Action.CHEER, (0.3, _ARMS_RAISED), (0.5, _ARMS_RAISED))
     bowing = _posture(RELAXED, chest=(-55,), head=(-10,), right_arm=(40, 0, -70), right_forearm=(80,))
-    _add_action(builder, style, Action.BOW_DEEP, (0.5, bowing), (0.4, bowing))
+    for bow in (Action.BOW_DEEP, Action.BOW_DEEP_STATE):
+        _add_action(builder, style, bow, (0.5, bowing), (0.4, bowing))
     _add_action(builder, style, Action.SANCTUARY, (0.6, _KNEELING), (1.2, _KNEELING))
     _add_action(builder, style, Action.LIFESTONE_RECALL, (0.6, _KNEELING), (0.8, _KNEELING), (0.8, _ARMS_RAISED))
 

@@ -111,6 +111,14 @@ def _key(mesh: Mesh) -> None:
         mesh.box(BRASS, (0.03, y, 0.01), (0.045, 0.022, 0.018))
 
 
+def _book(mesh: Mesh) -> None:
+    cover = Material((128, 44, 48))
+    mesh.box(Material((238, 230, 208)), (0.005, 0, 0.035), (0.21, 0.28, 0.046))
+    mesh.box(cover, (-0.11, 0, 0.035), (0.014, 0.3, 0.07))
+    for height in (0.006, 0.064):
+        mesh.box(cover, (0, 0, height), (0.23, 0.3, 0.012))
+
+
 def _gem(mesh: Mesh) -> None:
     amber = Material((236, 156, 40), glow=0.3)
     mesh.lathe(amber, (0, 0), (0.09, 0.085), (0.13, 0.05), (0.13, 0), sides=7, faceted=True)
@@ -154,6 +162,7 @@ _SHAPES: dict[Model, Callable[[Mesh], None]] = {
     Model.POTION: _potion,
     Model.KEY: _key,
     Model.GEM: _gem,
+    Model.BOOK: _book,
     Model.APPLE: _apple,
     Model.TAPER: _taper,
     Model.HEALING_KIT: _healing_kit,
