@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from pydantic import ValidationError
+
 from protocol.enums import Training
 from protocol.messages.login import SKILL_SLOTS, Looks
 from protocol.messages.objects import Appearance, PartSwap, SubPalette, TextureSwap
@@ -96,15 +98,17 @@ def portrait_of(library: Library, body: Body, looks: Looks) -> Portrait:
     ):
         layers += [_worn(library, each, (setup, body.setup), color, shade) for each in garments[:1]]
     dyes = [each for layer in layers for each in layer.palettes]
-    return Portrait(
-        setup,
-        Appearance(
+    try:
+        appearance = Appearance(
             palette=body.palette if dyes else None,
             sub_palettes=tuple(SubPalette(**each._asdict()) for each in dyes),
             textures=tuple(TextureSwap(**each._asdict()) for layer in layers for each in layer.textures),
             parts=tuple(PartSwap(**each._asdict()) for layer in layers for each in layer.parts),
-        ),
-    )
+        )
+    except ValidationError:
+        library.report(f"The looks of Setup 0x{setup:08X} name parts or records that cannot exist.")
+        appearance = Appearance()
+    return Portrait(setup, appearance)
 
 
 def _coloring(library: Library, body: Body, looks: Looks) -> Iterator[PaletteChange]:

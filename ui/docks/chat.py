@@ -44,6 +44,10 @@ _TABS = {
     "Combat": "Blows and spells appear here.",
     "System": "The server's notices appear here.",
 }
+_TAB_STYLE = """
+QTabBar::tab { padding: 2px 7px; border: none; border-bottom: 2px solid transparent; }
+QTabBar::tab:selected { background: palette(base); border-bottom-color: palette(highlight); }
+"""
 _TYPES_BY_TAB = {
     "Local": (ChatType.SPEECH, ChatType.EMOTE),
     "Tells": (ChatType.TELL, ChatType.OUTGOING_TELL, ChatType.ADMIN_TELL),
@@ -75,7 +79,7 @@ class ChatDock(QDockWidget):
         """Each tab keeps its own lines, so that a long fight does not push the tells out."""
         self.log = self.logs["All"]
         self.tabs, self._pages = QTabBar(drawBase=False, expanding=False), QStackedWidget()
-        self.tabs.setStyleSheet("QTabBar::tab { padding: 2px 7px; }")
+        self.tabs.setStyleSheet(_TAB_STYLE)
         self.times = QToolButton(text="Times", checkable=True, autoRaise=True, toolTip="Show when each line came")
         for tab, log in self.logs.items():
             self.tabs.addTab(tab)

@@ -12,7 +12,7 @@ from protocol.messages.login import NO_HEADGEAR, Looks
 from resources.dat.creation import Body, ClothingTable, Garment
 from resources.dat.surfaces import Palette
 from resources.library import Library
-from resources.tables.creation import EYES, HAIR, shade_of
+from resources.tables.creation import EYES, HAIR, portrait_of, shade_of
 from ui.widgets import hbox, scrolling, vbox
 
 _STEPS = 100
@@ -65,12 +65,14 @@ class LooksChoices(QObject):
             swatches = (_swatch(library, each, 8 * blocks.start, 8 * len(blocks)) for each in palettes)
             self._fill(field, _numbered(enumerate(swatches)))
         wardrobe = body.headgear, body.shirts, body.trousers, body.footwear
-        for (style, color, shade), garments in zip(_CLOTHES_ROWS.values(), wardrobe, strict=True):
+        for (style, color, _), garments in zip(_CLOTHES_ROWS.values(), wardrobe, strict=True):
             bare = [_Choice("None", NO_HEADGEAR)] * (style == "headgear_style")
             self._fill(style, [*bare, *(_Choice(each.name, index) for index, each in enumerate(garments))])
             worn = garments[self.boxes[style].currentData() or 0 :][:1]
             self._fill(color, (choice for each in worn for choice in _colors_of(library, each, body.clothing_colors)))
-            self.sliders[shade].setEnabled(self.boxes[color].count() > 0)
+        for field, slider in self.sliders.items():
+            ends = [portrait_of(library, body, self.chosen.replace(**{field: end})) for end in (0.0, 1.0)]
+            slider.setEnabled(ends[0] != ends[1])
         self.changed.emit()
 
     def _page(self, rows: dict[str, tuple[str, ...]]) -> QWidget:
@@ -86,7 +88,8 @@ class LooksChoices(QObject):
             slider.setToolTip("Shade")
             slider.valueChanged.connect(lambda _: self.changed.emit())
             return slider
-        box = self.boxes[field] = QComboBox()
+        box = self.boxes[field] = QComboBox(minimumContentsLength=8)
+        box.setSizeAdjustPolicy(box.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         box.currentIndexChanged.connect(lambda _: self._offered and self.offer(*self._offered))
         return box
 

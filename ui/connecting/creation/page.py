@@ -25,7 +25,7 @@ from ui.connecting.creation.preview import CharacterPreview
 from ui.connecting.creation.skills import SkillChoices
 from ui.connecting.parts import heading, paragraph
 from ui.theme import Tone, plain_label
-from ui.widgets import hbox, panel, vbox
+from ui.widgets import hbox, scrolling, vbox
 
 _MAX_NAME_LENGTH = 32
 _MOST_CREDITS = 999
@@ -87,7 +87,7 @@ class CreationPage(QWidget):
             stats.addRow(title.strip("_").capitalize(), spin_box)
         calling = vbox(self.profession, (self.summary, 1))
         self._pages = {
-            "Calling and attributes": panel(hbox((calling, 3), (stats, 2), spacing=24)),
+            "Calling and attributes": scrolling(hbox((calling, 3), (stats, 2), spacing=24)),
             "Skills": self.skills,
             "Face": self.looks.face,
             "Clothes": self.looks.clothes,

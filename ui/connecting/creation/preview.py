@@ -2,7 +2,6 @@
 
 import math
 
-from pydantic import ValidationError
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QMouseEvent, QShowEvent
 
@@ -21,7 +20,7 @@ from ui.world_view import WorldView
 
 _FRAME_MS, _DEGREES_A_FRAME = 40, 1.2
 _TO_THE_SUN, _FROM_THE_FRONT, _SWAY = 200.0, 180.0, 35.0
-_WHOLE, _CLOSE = (0.36, 1.35), (0.78, 0.5)
+_WHOLE, _CLOSE = (0.36, 1.35), (0.85, 0.5)
 """The height that the camera circles at, and its distance, in the character's heights."""
 _NEAREST = 0.85
 """Any nearer, in metres, and the scene takes the camera to be inside the head."""
@@ -41,11 +40,7 @@ class CharacterPreview(SceneView):
         self._turned = self._dragged = self._dragged_from = 0.0
 
     def show_character(self, library: Library, body: Body, looks: Looks) -> None:
-        try:
-            setup, appearance = portrait_of(library, body, looks)
-        except ValidationError:
-            library.report(f"The CharGen table's looks for {body.name} name records that cannot exist.")
-            return
+        setup, appearance = portrait_of(library, body, looks)
         if library is not self.composer.assets.library:
             self._bus.deliver(GameDataKnown(library=library))
         entity = Entity(

@@ -28,7 +28,7 @@ _HERITAGES = {
 """Each heritage's skin colours, and the skill that it learns cheaply."""
 _HAIR = (Dye.CHESTNUT, Dye.BLACK, Dye.COPPER, Dye.FLAXEN, Dye.GREY)
 _EYES = (Dye.TEAL, Dye.BLUE, Dye.GREEN, Dye.CHESTNUT)
-_CLOTH = dict(enumerate((Dye.BLUE, Dye.GREEN, Dye.TEAL, Dye.PLUM, Dye.OCHRE, Dye.LINEN, Dye.SLATE, Dye.UMBER), 1))
+_CLOTH = dict(enumerate((Dye.BLUE, Dye.GREEN, Dye.TEAL, Dye.PLUM, Dye.OCHRE, Dye.SLATE, Dye.LINEN, Dye.UMBER), 1))
 
 
 def add_creation_table(dat: DatBuilder) -> None:
