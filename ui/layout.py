@@ -5,10 +5,11 @@ import zlib
 from collections.abc import Collection
 from contextlib import suppress
 from enum import Enum, StrEnum, auto
+from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QTabWidget, QWidget
 
 _Area, _Orientation = Qt.DockWidgetArea, Qt.Orientation
 
@@ -20,7 +21,6 @@ class Preset(StrEnum):
 
 class Slot(Enum):
     LEFT = auto()
-    RIGHT_TOP = auto()
     RIGHT = auto()
     BOTTOM = auto()
     BOTTOM_RIGHT = auto()
@@ -30,7 +30,6 @@ _STATE_VERSION = 1
 _MAX_STATE_BYTES = 1 << 20
 _AREAS = {
     Slot.LEFT: _Area.LeftDockWidgetArea,
-    Slot.RIGHT_TOP: _Area.RightDockWidgetArea,
     Slot.RIGHT: _Area.RightDockWidgetArea,
     Slot.BOTTOM: _Area.BottomDockWidgetArea,
     Slot.BOTTOM_RIGHT: _Area.RightDockWidgetArea,
@@ -40,7 +39,7 @@ _WIDTHS = {
     Preset.INSPECT: {Slot.LEFT: 0.27, Slot.RIGHT: 0.27},
 }
 _HEIGHTS = {
-    Preset.PLAY: {Slot.RIGHT_TOP: 0.34, Slot.RIGHT: 0.6, Slot.BOTTOM: 0.2},
+    Preset.PLAY: {Slot.BOTTOM: 0.2},
     Preset.INSPECT: {Slot.RIGHT: 0.66, Slot.BOTTOM_RIGHT: 0.28, Slot.BOTTOM: 0.38},
 }
 """Widths and heights are fractions of the window's size."""
@@ -55,16 +54,21 @@ class Layout:
     def __init__(self, window: QMainWindow) -> None:
         self._window = window
         self._placements: dict[QDockWidget, _Placement] = {}
+        self._retitling = QTimer(window, singleShot=True, interval=0)
+        self._retitling.timeout.connect(self._retitle)
         window.setCorner(Qt.Corner.BottomRightCorner, _Area.RightDockWidgetArea)
         window.setTabPosition(_Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
 
     def add(self, dock: QDockWidget, slot: Slot, shown_in: Collection[Preset]) -> None:
-        dock.setObjectName(dock.windowTitle())
+        """Adds a dock. Saved layouts know it by its object name, which by default is its title."""
+        dock.setObjectName(dock.objectName() or dock.windowTitle())
+        for signal in (dock.visibilityChanged, dock.topLevelChanged, dock.dockLocationChanged):
+            signal.connect(lambda _: self._retitling.start())
         dock.setParent(self._window)
         self._placements[dock] = _Placement(slot, shown_in)
 
     def apply(self, preset: Preset) -> None:
-        """Arranges the docks as in the preset. In each slot, the first dock added that is shown goes in front."""
+        """Arranges the docks as in the preset. In each slot, the first that no other preset shows goes in front."""
         window = self._window
         for dock in self._placements:
             dock.setFloating(False)
@@ -76,9 +80,10 @@ class Layout:
                 window.addDockWidget(_AREAS[slot], dock)
                 if dock is not docks[0]:
                     window.tabifyDockWidget(docks[0], dock)
-                dock.setVisible(shown := preset in self._placements[dock].shown_in)
-                if shown:
-                    front_docks.setdefault(slot, dock)
+                dock.setVisible(preset in self._placements[dock].shown_in)
+            if shown := [dock for dock in docks if not dock.isHidden()]:
+                front_docks[slot] = min(shown, key=lambda dock: len(self._placements[dock].shown_in))
+        self._retitle()
         for dock in front_docks.values():
             dock.raise_()
         for fractions, total, orientation in (
@@ -102,6 +107,7 @@ class Layout:
             geometry, state = (_inflate(base64.b64decode(part)) for part in saved.split(":"))
             self._window.restoreGeometry(geometry)
             self._window.restoreState(state, _STATE_VERSION)
+            self._retitle()
 
     def lock(self, locked: bool) -> None:
         feature = QDockWidget.DockWidgetFeature
@@ -109,12 +115,13 @@ class Layout:
         for dock in self._placements:
             dock.setFeatures(feature.DockWidgetClosable | movable)
 
-    def reveal_titled(self, title: str) -> None:
-        self.reveal(next(dock for dock in self._placements if dock.windowTitle() == title))
+    def reveal_named(self, name: str) -> None:
+        self.reveal(next(dock for dock in self._placements if dock.objectName() == name))
 
     def reveal(self, dock: QDockWidget) -> None:
         dock.show()
         dock.raise_()
+        self._retitle()
 
     def toggle(self, dock: QDockWidget) -> None:
         if dock.isVisible() and not dock.visibleRegion().isEmpty():
@@ -124,6 +131,33 @@ class Layout:
             if dock.focusProxy():  # Only a dock for typing in has one.
                 dock.activateWindow()
                 dock.setFocus()
+
+    def _retitle(self) -> None:
+        """Takes the title bar from each dock that has a tab. The tab closes it, and a double click there floats it."""
+        for dock in self._placements:
+            has_tab = not dock.isFloating() and any(not each.isHidden() for each in self._window.tabifiedDockWidgets(dock))
+            blank = dock.titleBarWidget()
+            if has_tab and not blank:
+                dock.setTitleBarWidget(QWidget(dock))
+            elif blank and not has_tab:
+                dock.setTitleBarWidget(None)  # type: ignore[arg-type]
+                blank.deleteLater()
+        for bar in self._window.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            if not bar.tabsClosable():
+                bar.setTabsClosable(True)
+                bar.tabCloseRequested.connect(partial(self._close_tab, bar))
+                bar.tabBarDoubleClicked.connect(partial(self._float_tab, bar))
+
+    def _dock_of(self, bar: QTabBar, index: int) -> QDockWidget | None:
+        return next((dock for dock in self._placements if dock.windowTitle() == bar.tabText(index)), None)
+
+    def _close_tab(self, bar: QTabBar, index: int) -> None:
+        if dock := self._dock_of(bar, index):
+            dock.close()
+
+    def _float_tab(self, bar: QTabBar, index: int) -> None:
+        if (dock := self._dock_of(bar, index)) and dock.features() & QDockWidget.DockWidgetFeature.DockWidgetFloatable:
+            dock.setFloating(True)
 
 
 def _inflate(data: bytes) -> bytes:

@@ -1,11 +1,12 @@
-"""Loads the theme, key bindings and layout from the settings, and saves them when they change."""
+"""Loads the theme, view options, key bindings and layout from the settings, and saves them when they change."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QTimer
-from PySide6.QtGui import QActionGroup
-from PySide6.QtWidgets import QApplication, QDockWidget, QWidget
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtWidgets import QApplication, QDockWidget, QMenu, QWidget
 
 from actors.messages.chat import WindowAsked, WindowVerb
 from actors.messages.interaction import Toast
@@ -13,6 +14,7 @@ from actors.messages.preferences import KeyPreset, Theme
 from ui.context import WindowContext
 from ui.dialogs import show_dialog
 from ui.input.keyboard import normalize_key
+from ui.input.keymap import Action
 from ui.input.rebinding import KeysDialog
 from ui.layout import Preset
 from ui.theme import apply_theme, is_dark
@@ -26,6 +28,7 @@ def install(context: WindowContext) -> None:
     """Applies the settings and adds their menu entries. Call it after every feature has added its docks and keys."""
     _keys(context)
     _layout(context)
+    _view_options(context)
     context.menu("View").addSeparator()
     _theme(context, context.settings.current.theme)
     light = context.settings.current.theme is Theme.LIGHT
@@ -51,6 +54,28 @@ def _arrangement(window: QWidget) -> str:
     """Returns where the window and its docks are. Qt's saved state will not do: it also varies with their contents."""
     docks = sorted(window.findChildren(QDockWidget), key=QDockWidget.objectName)
     return repr([not each.isHidden() and each.geometry().getRect() for each in (window, *docks)])
+
+
+def _view_options(context: WindowContext) -> None:
+    """Restores the View menu's switches and the time of day, and saves each under its title when it changes."""
+    stored = context.settings.current.view
+
+    def save(name: str, value: bool | str) -> None:
+        context.settings.change(lambda current: {"view": current.view | {name: value}})
+
+    for switch in context.view_switches:
+        name = _name_of(switch)
+        switch.setChecked(bool(stored.get(name, switch.isChecked())))
+        switch.toggled.connect(partial(save, name))
+    for times in (menu for menu in context.menu("View").findChildren(QMenu) if menu.title() == "Time of day"):
+        for choice in times.actions():
+            if stored.get("time_of_day") == _name_of(choice):
+                choice.trigger()
+        times.triggered.connect(lambda choice: save("time_of_day", _name_of(choice)))
+
+
+def _name_of(entry: QAction) -> str:
+    return re.sub(r"\W+", "_", entry.text().lower())
 
 
 def _theme(context: WindowContext, theme: Theme) -> None:
@@ -99,15 +124,20 @@ def _layout(context: WindowContext) -> None:
         layout.apply(Preset.PLAY)
         layout.restore_state(context.settings.current.layout)
 
+    def toggle_full_screen() -> None:
+        context.window.setWindowState(context.window.windowState() ^ Qt.WindowState.WindowFullScreen)
+
     context.menu("View").addSeparator()
     for number, preset in enumerate(Preset, 1):
         context.add_command("View", f"{preset} layout", partial(layout.apply, preset), f"Ctrl+{number}")
+    context.add_command("View", "Full screen", toggle_full_screen)
+    context.bind("Panels", Action("full_screen", "Full screen", ("F11",), toggle_full_screen))
     lock = context.add_switch("View", "Lock the docks", layout.lock)
     verbs: dict[WindowVerb, Callable[[], None]] = {
         WindowVerb.SAVE_LAYOUT: partial(_store_layout, context),
         WindowVerb.LOAD_LAYOUT: restore,
         WindowVerb.LOCK_LAYOUT: lock.toggle,
-        WindowVerb.FRAME_RATE: partial(layout.reveal_titled, "Health"),
+        WindowVerb.FRAME_RATE: partial(layout.reveal_named, "Health"),
     }
     context.bus.on(WindowAsked, lambda asked: verbs[asked.verb]() if asked.verb in verbs else None)
     restore()

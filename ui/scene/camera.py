@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from physics.coordinates import LANDBLOCK_SIZE, to_world_axes
+from physics.coordinates import LANDBLOCK_SIZE, shortest_turn, to_world_axes
 from ui.scene.assets.geometry import Floats
 
 Clearance = Callable[[Floats, Floats], float]
@@ -31,6 +31,12 @@ _KEY_DEGREES, _KEY_NOTCHES = 90.0, 7.0
 """How far a held key orbits and zooms the camera in a second."""
 _BACK_OFF_RATE, _STEP_RATE = 4.0, 14.0
 _LARGEST_STEP = 2.0
+_FIGHT_SWING, _FIGHT_RISE, _FIGHT_RATE = 42.0, 8.0, 3.0
+"""In a close fight the camera swings and rises by these degrees, as our own back would hide the foe."""
+_CLOSE_FIGHT, _DISTANT_FIGHT = 5.0, 10.0
+_ROOF_HEIGHT, _RISE_UNDER_ROOF, _ROOF_RATE = 4.5, 0.55, 5.0
+"""Under a roof at most this many metres above our head, the camera stays this near head height, below the beams."""
+_ROOF_CHECK_SECONDS = 0.25
 _FLIGHT_SPEED, _METRES_PER_NOTCH = 30.0, 3.0
 _WORLD = ((-LANDBLOCK_SIZE, -LANDBLOCK_SIZE, -1000.0), (256 * LANDBLOCK_SIZE, 256 * LANDBLOCK_SIZE, 2000.0))
 
@@ -69,7 +75,13 @@ class Camera:
         self.settled = True
         self.eye, self.heading, self.pitch = np.zeros(3), 0.0, 0.0
         """The camera's latest pose. Free flight moves it directly."""
+        self.foe: Floats | None = None
+        """Where the creature that we fight stands."""
         self._reach = self._height = math.inf
+        self._fight = self._roof = 0.0
+        """How far the camera has moved to its place for a fight, and to its place under a roof, each from 0 to 1."""
+        self._fight_side = 1
+        self._is_roofed, self._since_roof_check = False, math.inf
 
     def reset(self, home: tuple[float, float] | None = None) -> None:
         self.home: tuple[float, float] = home or self.home
@@ -118,19 +130,59 @@ class Camera:
         climbed = abs(focus[2] - self._height) < _LARGEST_STEP
         self._height = _eased(self._height, focus[2], _STEP_RATE * seconds) if climbed else focus[2]
         pivot = np.array([focus[0], focus[1], self._height])
-        overhead = self.mode in (Mode.LOOK_DOWN, Mode.MAP)
         self.heading = self.swing if self.mode is Mode.MAP else heading + self.swing
-        self.pitch = -89.0 if overhead else _LOOK_UP - self.elevation
-        back = -_direction(self.heading, -89.0 if overhead else -self.elevation)
+        self._adapt(pivot, seconds, clearance)
+        self.heading += self._fight * self._fight_side * _FIGHT_SWING
         if self.mode is Mode.MAP:
             room = self.distance * _MAP_ZOOM
         elif self.mode is Mode.FIRST_PERSON:
             room = 0.0
         else:
-            room = self.distance * clearance(pivot, pivot + back * self.distance)
+            room = self.distance * clearance(pivot, pivot + self._offset(self.distance))
         self._reach = room if room < self._reach else _eased(self._reach, room, _BACK_OFF_RATE * seconds)
         self.settled &= self._reach == room and self._height == focus[2]
-        self.eye = pivot + back * self._reach
+        elevation, offset = self._elevation_at(self._reach), self._offset(self._reach)
+        if self._reach and elevation != self._elevation_at(self.distance):  # It is no longer on the line just tested.
+            offset *= clearance(pivot, pivot + offset)
+        self.pitch = -89.0 if self.mode in (Mode.LOOK_DOWN, Mode.MAP) else _LOOK_UP - elevation
+        self.eye = pivot + offset
+
+    def _adapt(self, pivot: Floats, seconds: float, clearance: Clearance) -> None:
+        """Eases the chase camera to the side in a fight, and down under a roof."""
+        if self.mode is not Mode.CHASE:
+            self._fight = self._roof = 0.0
+            return
+        self._since_roof_check += seconds
+        if self._since_roof_check >= _ROOF_CHECK_SECONDS:
+            self._is_roofed, self._since_roof_check = clearance(pivot, np.add(pivot, (0, 0, _ROOF_HEIGHT))) < 1, 0.0
+        away = math.inf if self.foe is None else math.dist(pivot[:2], self.foe[:2])
+        fight = min(max((_DISTANT_FIGHT - away) / (_DISTANT_FIGHT - _CLOSE_FIGHT), 0.0), 1.0)
+        if fight and not self._fight:
+            self._fight_side = self._side_with_room(pivot, clearance)
+        self._fight = _eased(self._fight, fight, _FIGHT_RATE * seconds)
+        self._roof = _eased(self._roof, float(self._is_roofed), _ROOF_RATE * seconds)
+        self.settled &= (self._fight, self._roof) == (fight, self._is_roofed)
+
+    def _side_with_room(self, pivot: Floats, clearance: Clearance) -> int:
+        """Returns which way to swing for a fight, or 0 if the player has swung the camera aside already."""
+        if abs(shortest_turn(0, self.swing)) > _FIGHT_SWING / 2:
+            return 0
+
+        def room(side: int) -> float:
+            return clearance(pivot, pivot - _direction(self.heading + side * _FIGHT_SWING, 0) * self.distance)
+
+        return max((-1, 1), key=room)
+
+    def _elevation_at(self, reach: float) -> float:
+        """Returns the elevation at a distance. What the player adds to the usual one is kept under a roof too."""
+        if self.mode in (Mode.LOOK_DOWN, Mode.MAP):
+            return 89.0
+        under_roof = math.degrees(math.asin(_RISE_UNDER_ROOF / max(reach, _RISE_UNDER_ROOF)))
+        lowered = max(min(self.elevation, self.home[0]) - under_roof, 0.0)
+        return min(self.elevation - self._roof * lowered + (1 - self._roof) * self._fight * _FIGHT_RISE, _HIGHEST)
+
+    def _offset(self, reach: float) -> Floats:
+        return -_direction(self.heading, -self._elevation_at(reach)) * reach
 
     def _fly(self, step: Floats) -> None:
         self.eye = np.clip(self.eye + step, *_WORLD)

@@ -1,9 +1,10 @@
 """The Character dock: attributes, skills and enchantments, and spending experience on them."""
 
 import math
+from collections.abc import Callable
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QPushButton, QSpinBox, QTabWidget
+from PySide6.QtWidgets import QDockWidget, QPushButton, QSpinBox, QTabWidget, QWidget
 
 from actors.messages.character import Raise, Sheet, SheetChanged, Stat, Train
 from actors.messages.game_data import GameDataKnown
@@ -72,6 +73,10 @@ class CharacterDock(LiveDock):
         self.raise_button.clicked.connect(lambda: self._spend(1))
         self.raise_ten_button.clicked.connect(lambda: self._spend(10))
         self.refresh_on(bus, WorldReset, SheetChanged, GameDataKnown)
+
+    def reveal_tab(self, tab: QWidget, reveal: Callable[[QDockWidget], None]) -> None:
+        self.tabs.setCurrentWidget(tab)
+        reveal(self)
 
     def refresh(self) -> None:
         sheet, shown = self._view_model.sheet, self.tabs.currentWidget()

@@ -1,9 +1,10 @@
 """The Spells dock: the spellbook."""
 
+from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton
+from PySide6.QtCore import QMimeData, QSize, Qt
+from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QTreeWidgetItem
 
 from actors.messages.character import SPELL_BARS, PinSpell, SheetChanged
 from actors.messages.game_data import GameDataKnown
@@ -14,6 +15,7 @@ from ui.docks.combat.keyed_list import KeyedList, Row
 from ui.docks.combat.spell_bar import SpellBar
 from ui.docks.combat.view_model import CharacterViewModel
 from ui.docks.live import LiveDock
+from ui.hud.dragging import Dragged
 from ui.theme import Tone, plain_label
 from ui.widgets import hbox, panel, vbox
 
@@ -25,13 +27,24 @@ def _matches(spell: Spell, words: list[str]) -> bool:
     return all(word in text for word in words)
 
 
+class _Book(KeyedList):
+    """A list whose spells can be dragged to the spell bar."""
+
+    def mimeData(self, items: Sequence[QTreeWidgetItem]) -> QMimeData:
+        return Dragged.SPELL.holding(self.selected)
+
+    def startDrag(self, supported: Qt.DropAction) -> None:
+        super().startDrag(Qt.DropAction.CopyAction)  # After a move, Qt would remove the row.
+
+
 class SpellsDock(LiveDock):
     def __init__(self, bus: UiBus, view_model: CharacterViewModel, bar: SpellBar) -> None:
         super().__init__("Spells", _INTERVAL_MS)
-        self._bus, self._view_model = bus, view_model
+        self._bus, self._view_model, self.bar = bus, view_model, bar
         self._listed: object = None
         self.search = QLineEdit(placeholderText="Search by name or school", clearButtonEnabled=True)
-        self.book = KeyedList("Spell", "School", "Mana", icon_of=lambda spell: view_model.icon(view_model.spell(spell)))
+        self.book = _Book("Spell", "School", "Mana", icon_of=lambda spell: view_model.icon(view_model.spell(spell)))
+        self.book.setDragEnabled(True)
         self.book.setIconSize(QSize(20, 20))
         self.description = plain_label(tone=Tone.MUTED, wrap=True)
         self.cast_button, self.bars_button = QPushButton("Cast"), QPushButton("Spell bars")

@@ -33,7 +33,7 @@ class Blip(NamedTuple):
     dim: bool
 
 
-def blips(world: WorldView, leader: int | None) -> list[Blip]:
+def blips(world: WorldView) -> list[Blip]:
     frame, here = world.frame, world.pose(world.player)
     if frame is None or here is None:
         return []
@@ -41,6 +41,7 @@ def blips(world: WorldView, leader: int | None) -> list[Blip]:
     offsets = frame.positions - here.point
     rows = np.flatnonzero(np.hypot(offsets[:, 0], offsets[:, 1]) <= radius)
     sin, cos = (ratio(math.radians(here.heading)) / radius for ratio in (math.sin, math.cos))
+    leader = world.fellowship.leader.guid if world.fellowship and world.fellowship.leader else None
     found = []
     for guid, (east, north, rise) in zip(frame.guids[rows].tolist(), offsets[rows].tolist(), strict=True):
         entity = world.entities.get(guid)
