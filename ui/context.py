@@ -41,6 +41,8 @@ class WindowContext:
         self.controls = Controls(self._send_from_key)
         self._escape_handlers: list[Callable[[], bool]] = [self._dismiss_front_panel]
         self.layout = Layout(window)
+        self.view_switches: list[QAction] = []
+        """The View menu's switches that the settings keep."""
         self._menus = {title.replace("&", ""): QMenu(title, window, toolTipsVisible=True) for title in _MENUS}
         for menu in self._menus.values():
             window.menuBar().addMenu(menu)
@@ -50,7 +52,7 @@ class WindowContext:
         self.layout.add(dock, slot, shown_in)
         self.menu("Panels").addAction(dock.toggleViewAction())
         title = dock.windowTitle()
-        name = f"show_{title.lower().replace(' ', '_')}"
+        name = f"show_{dock.objectName().lower().replace(' ', '_')}"
         self.bind("Panels", Action(name, title, (key,) if key else (), lambda: self.layout.toggle(dock)))
         return dock
 
@@ -90,12 +92,25 @@ class WindowContext:
         action = QAction(title, self.menu(menu), checkable=True, checked=on)
         action.toggled.connect(switch)
         self.menu(menu).addAction(action)
+        if menu == "View":
+            self.view_switches.append(action)
         return action
 
     def bind(self, heading: str, *actions: Action) -> None:
         """Registers actions that players can rebind. The Keys dialog lists them under the heading."""
         for action in actions:
             self.controls.keymap.add(heading, action)
+
+    def action(self, name: str) -> Action:
+        return next(action for action in self.controls.keymap if action.name == name)
+
+    def key_of(self, name: str) -> str:
+        """Returns the action's key with the shortest name, or "" if it has none."""
+        return min(self.controls.keymap.keys_of(self.action(name)), key=lambda key: (len(key), key), default="")
+
+    def with_key(self, text: str, name: str) -> str:
+        """Returns the text followed by the action's key, as for a tooltip."""
+        return f"{text} ({key})" if (key := self.key_of(name)) else text
 
     def _send_from_key(self, message: BaseModel) -> None:
         if not (isinstance(message, Escape) and any(handler() for handler in self._escape_handlers)):

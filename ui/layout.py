@@ -135,7 +135,9 @@ class Layout:
     def _retitle(self) -> None:
         """Takes the title bar from each dock that has a tab. The tab closes it, and a double click there floats it."""
         for dock in self._placements:
-            has_tab = not dock.isFloating() and any(not each.isHidden() for each in self._window.tabifiedDockWidgets(dock))
+            has_tab = not dock.isFloating() and any(
+                not each.isHidden() for each in self._window.tabifiedDockWidgets(dock)
+            )
             blank = dock.titleBarWidget()
             if has_tab and not blank:
                 dock.setTitleBarWidget(QWidget(dock))

@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from PySide6.QtWidgets import QMenu
+
 from actors.messages.chat import Say
 from actors.messages.session import PhaseChanged, WorldReset
 from actors.messages.shell import SANDBOX_NAME
@@ -23,6 +25,16 @@ def install(context: WindowContext) -> None:
     context.add_command("File", "Log off and quit", context.window.close, "Shift+Esc")
     _sandbox_menu(context)
     context.add_command("Help", "About", lambda: show_about(context.window))
+    for menu in map(context.menu, ("File", "View", "Panels")):
+        menu.aboutToShow.connect(partial(_show_keys, context, menu))
+
+
+def _show_keys(context: WindowContext, menu: QMenu) -> None:
+    """Writes beside each entry the key of the rebindable action that has the same title."""
+    names = {action.title: action.name for action in context.controls.keymap}
+    for entry in menu.actions():
+        if (title := entry.text().partition("\t")[0]) in names and entry.shortcut().isEmpty():
+            entry.setText(f"{title}\t{context.key_of(names[title])}".rstrip())
 
 
 def _sandbox_menu(context: WindowContext) -> None:

@@ -28,7 +28,7 @@ def install(context: WindowContext) -> None:
     """Applies the settings and adds their menu entries. Call it after every feature has added its docks and keys."""
     _keys(context)
     _layout(context)
-    _view_options(context)
+    _view_options(context)  # The theme's switch comes after it, as the theme has a setting of its own.
     context.menu("View").addSeparator()
     _theme(context, context.settings.current.theme)
     light = context.settings.current.theme is Theme.LIGHT

@@ -18,7 +18,7 @@ class UnsavedSettings:
     """Default settings kept in memory, for a window that must look the same every time, as in a screenshot."""
 
     def __init__(self) -> None:
-        self.current = Preferences()
+        self.current = Preferences(view={"key_hints": False})
 
     def change(self, edit: Callable[[Preferences], Mapping[str, Any]]) -> None:
         self.current = self.current.model_copy(update=edit(self.current))

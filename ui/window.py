@@ -5,6 +5,8 @@ from collections.abc import Callable
 from PySide6.QtGui import QCloseEvent, QPixmap
 from PySide6.QtWidgets import QMainWindow
 
+from actors.messages.movement import Frame
+from actors.messages.session import WorldReset
 from actors.messages.shell import Showing
 from ui import connecting, menus, overlays, persistence, sound
 from ui.bus import UiBus
@@ -12,6 +14,8 @@ from ui.context import WindowContext
 from ui.docks import actions, chat, combat, console, inspector, items, preview, social, toasts, traffic
 from ui.docks.live import LiveDock
 from ui.docks.log import Log
+from ui.hud import display as hud
+from ui.hud.part import HudPart
 from ui.input.keyboard import Keyboard
 from ui.input.playing import bind_playing_keys
 from ui.painting import LayoutBeforePaint
@@ -35,6 +39,7 @@ _FEATURES = (
     console,
     items,
     combat,
+    hud,
     social,
     overlays,
     sound,
@@ -56,6 +61,7 @@ class Window(QMainWindow):
     ) -> None:
         super().__init__()
         self._leave = leave
+        self._title = title
         self.setWindowTitle(title)
         self.world = WorldView(bus)
         self.view = SceneView(bus, self.world, antialias=antialias)
@@ -71,7 +77,9 @@ class Window(QMainWindow):
         self.resize(min(_SIZE[0], room.width()), min(_SIZE[1], room.height()))
         for feature in _FEATURES:
             feature.install(self.context)
-        bus.on(Showing, lambda message: self.setWindowTitle(f"acdream: {message.title}"))
+        bus.on(Showing, self._on_showing)
+        for kind in (Frame, WorldReset):
+            bus.on(kind, lambda _: self._show_title())
         self.view.setFocus()
 
     def screenshot(self) -> QPixmap:
@@ -81,6 +89,8 @@ class Window(QMainWindow):
         self.grab()  # Lays everything out, which may resize the view.
         for dock in self.findChildren(LiveDock):
             dock.flush()
+        for part in self.findChildren(HudPart):
+            part.refresh()
         self.view.compose(settled=True)
         return self.grab()
 
@@ -95,3 +105,11 @@ class Window(QMainWindow):
         persistence.save_layout(self.context)
         self.view.overlay.announce(LEAVING_TEXT)
         self._leave()
+
+    def _on_showing(self, showing: Showing) -> None:
+        self._title = f"acdream: {showing.title}"
+        self._show_title()
+
+    def _show_title(self) -> None:
+        character = self.world.entities.get(self.world.player or 0)
+        self.setWindowTitle(f"{' '.join(character.name.split())} · {self._title}" if character else self._title)

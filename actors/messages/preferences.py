@@ -36,5 +36,7 @@ class Preferences(ActorMessage):
     server_list: str = COMMUNITY_LIST
     layout: str = ""
     """The window's place and its docks, as Qt packs them."""
+    view: dict[str, bool | str] = Field(default_factory=dict)
+    """The options of the View menu that have been changed."""
     keys: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     servers: tuple[SavedServer, ...] = ()

@@ -15,13 +15,13 @@ from actors.messages.trade import AcceptOffer, EndTrade, TradeChanged, TradeStat
 from protocol.character_options import Option
 from tests.ui.factories import ME, frame
 from tests.ui.test_items import APPLES, GEM, SWORD
-from ui.docks.social import FellowshipDock, OptionsDock, TradeDock
+from ui.docks.social import FellowshipDock, OptionsDock, TradePanel
 
 TRADE = TradeState(number=3, partner=9, partner_name="<b>Bob", mine=(SWORD,), theirs=(GEM,))
 
 
 def test_a_click_accepts_only_an_offer_that_has_been_on_the_screen(bench, qtbot):
-    dock = bench.window.context.dock(TradeDock)
+    dock = bench.window.findChild(TradePanel)
     dock._looking.setInterval(50)
     bench.deliver(TradeChanged(trade=TRADE))
     qtbot.waitUntil(dock.accept.isEnabled)
@@ -34,7 +34,7 @@ def test_a_click_accepts_only_an_offer_that_has_been_on_the_screen(bench, qtbot)
     bench.click(dock.accept)
     bench.deliver(TradeChanged(trade=changed.model_copy(update={"accepted": True})))
     bench.click(dock.accept)
-    dock.close()
+    dock.dismiss()
     assert bench.sent == [AcceptOffer(seen=changed), WithdrawAcceptance(), EndTrade(trade=3)]
 
     bench.deliver(TradeChanged(trade=TRADE.model_copy(update={"number": 4})))

@@ -117,7 +117,16 @@ def _show_the_camera_our_foe(context: WindowContext, view_model: CharacterViewMo
             context.view.refresh()
         camera.foe = np.array(pose.point) if pose else None
 
-    for kind in (Frame, StanceChanged, TargetChanged, AttackStarted, AttackEnded, EntityChanged, EntityRemoved, WorldReset):
+    for kind in (
+        Frame,
+        StanceChanged,
+        TargetChanged,
+        AttackStarted,
+        AttackEnded,
+        EntityChanged,
+        EntityRemoved,
+        WorldReset,
+    ):
         context.bus.on(kind, update)
 
 
@@ -148,4 +157,6 @@ def _bind_keys(context: WindowContext, view_model: CharacterViewModel, hud: Hud)
     for slot in range(SLOTS):
         title = f"Shortcut {slot + 1}; with magic, spell {slot + 1}"
         context.bind("Shortcuts", Action(slot_action(slot), title, (str(slot + 1),), partial(use_slot, slot)))
-    context.bind("Shortcuts", Action("add_shortcut", "Make the selection a shortcut", ("0",), hud.shortcuts.add_selection))
+    context.bind(
+        "Shortcuts", Action("add_shortcut", "Make the selection a shortcut", ("0",), hud.shortcuts.add_selection)
+    )

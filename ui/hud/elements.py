@@ -108,7 +108,9 @@ class Tile(Element):
         paint_text(painter, self.rect, self.text, self.lit or self.color, Align.AlignHCenter, 11)
         left, top, width, height = self.rect.x() + 3, self.rect.y() + 1, self.rect.width() - 6, self.rect.height()
         paint_text(painter, QRect(left, top, width, 12), self.key, MUTED, Align.AlignLeft, 10, bold=True)
-        paint_text(painter, QRect(left, top + height - 14, width, 12), self.badge, TEXT, Align.AlignRight, 10, bold=True)
+        paint_text(
+            painter, QRect(left, top + height - 14, width, 12), self.badge, TEXT, Align.AlignRight, 10, bold=True
+        )
 
 
 def paint_text(

@@ -84,7 +84,9 @@ class HudPart(QWidget):
     def element_at(self, point: QPointF | QPoint, having: str) -> Element | None:
         """Returns the frontmost element at a point of the widget that has this attribute set, such as `clicked`."""
         unscaled = (QPointF(point) / self.scale).toPoint()
-        return next((each for each in self.elements[::-1] if getattr(each, having) and each.rect.contains(unscaled)), None)
+        return next(
+            (each for each in self.elements[::-1] if getattr(each, having) and each.rect.contains(unscaled)), None
+        )
 
     def show_menu(self, entries: dict[str, Callback]) -> None:
         menu = QMenu(self)

@@ -122,8 +122,8 @@ class Radar(HudPart):
         yield _Dial(QRect(0, 0, _SIZE, _SIZE), round(here.heading), self.blips, world.selection)
         hovered = self._blip_at(self._pointer) if self._pointer else None
         caption = QRect(8, _SIZE + 2, _SIZE - 16, 20)
-        tip = f"The radar reaches {radar_range(here.cell):.0f} m.\n{self._context.with_key('Click for the map', 'show_map')}"
-        yield Plate(caption, tip=tip, clicked=self._show_map)
+        tip = f"The radar reaches {radar_range(here.cell):.0f} m.\nClick for the map"
+        yield Plate(caption, tip=self._context.with_key(tip, "show_map"), clicked=self._show_map)
         text = world.entities[hovered.guid].name if hovered else map_label(here) or "Indoors"
         yield Text(caption.adjusted(4, 0, -4, 0), text, ACCENT if hovered else TEXT, Align.AlignHCenter, 11)
 

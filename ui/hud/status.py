@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from PySide6.QtCore import QRect
-from PySide6.QtGui import QDropEvent
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QDropEvent
 
 from actors.messages.character import VITAE_SPELL, Enchantment, SheetChanged
 from actors.messages.combat import HealthMeasured
@@ -86,7 +85,7 @@ class EffectsPart(HudPart):
         timed.sort(key=lambda each: (each.is_beneficial, each.expires_at))
         if has_vitae := sheet.vitae < 1:
             penalty = f"{1 - sheet.vitae:.0%}"
-            tip = f"Vitae penalty {penalty}\nDying has lowered your skills and vitals. Earning experience restores them."
+            tip = f"Vitae penalty {penalty}\nDying lowers your skills and vitals, until you earn experience."
             yield Tile(_effect_rect(0), picture_of(Glyph.VITAE, BAD), lit=BAD, tip=tip, clicked=self._show_all)
             yield from _caption(0, penalty, BAD)
         room = _MAX_EFFECTS - has_vitae

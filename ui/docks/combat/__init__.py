@@ -13,7 +13,6 @@ from ui.input.keymap import Action
 from ui.layout import Slot
 
 
-
 def install(context: WindowContext) -> None:
     bus = context.bus
     view_model = CharacterViewModel(context.window, bus, context.world)

@@ -1,6 +1,6 @@
-"""The Trade dock: both offers, and who has accepted them."""
+"""The Trade panel: both offers, and who has accepted them."""
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QPushButton
 
 from actors.messages.entity import Entity
@@ -9,8 +9,9 @@ from actors.messages.trade import AcceptOffer, ClearOffers, EndTrade, OfferItem,
 from ui.bus import UiBus
 from ui.docks.items.actions import ItemActions
 from ui.docks.items.grid import Cell, Grid, cell_of
-from ui.docks.items.parts import AutoShowDock, heading, row_of
+from ui.docks.items.parts import heading, row_of
 from ui.docks.social.parts import on_click
+from ui.hud.panel import Panel
 from ui.theme import Tone, plain_label
 
 _LOOKING_TIME_MS = 1000
@@ -18,7 +19,11 @@ _LOOKING_TIME_MS = 1000
 _NO_TRADE = TradeState(number=0, partner=0, partner_name="")
 
 
-class TradeDock(AutoShowDock):
+class TradePanel(Panel):
+    """It is shown while a trade is open, and dismissing it ends the trade."""
+
+    opened = Signal()
+
     def __init__(self, bus: UiBus, actions: ItemActions) -> None:
         super().__init__("Trade")
         self._bus, self._actions = bus, actions
@@ -29,7 +34,7 @@ class TradeDock(AutoShowDock):
         self.theirs, self.mine = Grid(actions.icons, as_list=True), Grid(actions.icons, as_list=True)
         self.accept = on_click(QPushButton(), self._accept_or_withdraw)
         self.clear = on_click(QPushButton("Clear"), self._clear, "Empty both offers")
-        self.hint = plain_label("", Tone.MUTED, wrap=True)
+        self.hint = plain_label("Drag items here to offer them.", Tone.MUTED)
         self.lay_out(
             *(row_of(self.partner, self.their_answer), (self.theirs, 1)),
             *(row_of(heading("You offer"), self.my_answer), (self.mine, 1)),
@@ -39,7 +44,7 @@ class TradeDock(AutoShowDock):
         for grid in (self.theirs, self.mine):
             grid.dropped.connect(lambda guid, _: bus.send(OfferItem(trade=self._shown.number, guid=guid)))
             grid.menu_requested.connect(lambda guid, _: bus.send(Examine(guid=guid)))
-        self.closed.connect(lambda number: bus.send(EndTrade(trade=number)))
+        self.dismissed.connect(lambda: bus.send(EndTrade(trade=self._shown.number)))
         self._looking.timeout.connect(self._refresh)
         actions.changed.connect(self._refresh)
         self._refresh()
@@ -49,8 +54,7 @@ class TradeDock(AutoShowDock):
         self._shown, is_open = trade, trade is not _NO_TRADE
         if (trade.number, trade.theirs) != (before.number, before.theirs):
             self._looking.start()
-        self.partner.setText(f"{trade.partner_name} offers" if is_open else "No trade is open")
-        self.hint.setText("Drag items here to offer them." if is_open else "Double-click a player to trade.")
+        self.partner.setText(f"{trade.partner_name} offers")
         self.their_answer.setText("Accepted" if trade.partner_accepted else "")
         self.my_answer.setText("Accepted" if trade.accepted else "")
         self.theirs.show_cells([_cell(item) for item in trade.theirs])
@@ -59,7 +63,11 @@ class TradeDock(AutoShowDock):
         self.accept.setText("Withdraw" if trade.accepted else "Accept")
         self.accept.setEnabled(bool(trade.accepted or may_accept))
         self.clear.setEnabled(bool(trade.mine or trade.theirs))
-        self.set_source(trade.number if is_open else None)
+        if not is_open:
+            self.hide()
+        elif before is _NO_TRADE or trade.number != before.number:
+            self.open()
+            self.opened.emit()
 
     def _accept_or_withdraw(self) -> None:
         self._bus.send(WithdrawAcceptance() if self._shown.accepted else AcceptOffer(seen=self._shown))
