@@ -68,7 +68,7 @@ class Layout:
         self._placements[dock] = _Placement(slot, shown_in)
 
     def apply(self, preset: Preset) -> None:
-        """Arranges the docks as in the preset. In each slot, the first that no other preset shows goes in front."""
+        """Arranges the docks as in the preset. In each slot, the first dock added that is shown goes in front."""
         window = self._window
         for dock in self._placements:
             dock.setFloating(False)
@@ -80,9 +80,9 @@ class Layout:
                 window.addDockWidget(_AREAS[slot], dock)
                 if dock is not docks[0]:
                     window.tabifyDockWidget(docks[0], dock)
-                dock.setVisible(preset in self._placements[dock].shown_in)
-            if shown := [dock for dock in docks if not dock.isHidden()]:
-                front_docks[slot] = min(shown, key=lambda dock: len(self._placements[dock].shown_in))
+                dock.setVisible(shown := preset in self._placements[dock].shown_in)
+                if shown:
+                    front_docks.setdefault(slot, dock)
         self._retitle()
         for dock in front_docks.values():
             dock.raise_()

@@ -218,7 +218,7 @@ def test_no_parts_overlap_in_a_view_of_any_shape(user, hud):
     hud.hints.switch.setChecked(True)
     user.window.context.reveal(user.window.context.dock(SpellsDock))
     view = user.window.view
-    for size in ((320, 240), (320, 900), (1500, 240), (800, 460), (1500, 1100)):
+    for size in ((320, 240), (320, 900), (1500, 240), (860, 460), (1500, 1100)):
         view.resize(*size)
         for part in hud.parts:
             part.refresh()

@@ -29,7 +29,7 @@ from ui.hud.status import EffectsPart, TargetPart, VitalsPart
 from ui.input.keymap import Action
 
 _MARGIN, _GAP = 10, 4
-_FULL_SIZE_FROM = (800, 460)
+_FULL_SIZE_FROM = (860, 460)
 """In a smaller view the HUD shrinks, so that its parts never overlap."""
 _GROWS_FROM, _LARGEST_SCALE = 720, 1.5
 """In a taller view it grows."""
@@ -110,7 +110,7 @@ def install(context: WindowContext) -> None:
 def _show_the_camera_our_foe(context: WindowContext, view_model: CharacterViewModel) -> None:
     camera = context.view.composer.camera
 
-    def update(_: object) -> None:
+    def update(_: object = None) -> None:
         foe = view_model.foe
         pose = context.world.pose(foe.guid) if foe else None
         if (pose is None) != (camera.foe is None):
@@ -128,6 +128,7 @@ def _show_the_camera_our_foe(context: WindowContext, view_model: CharacterViewMo
         WorldReset,
     ):
         context.bus.on(kind, update)
+    view_model.swing_changed.connect(update)
 
 
 def _bind_keys(context: WindowContext, view_model: CharacterViewModel, hud: Hud) -> None:
