@@ -11,6 +11,8 @@ from typing import NamedTuple
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QTabWidget, QWidget
 
+from ui.theme import close_button
+
 _Area, _Orientation = Qt.DockWidgetArea, Qt.Orientation
 
 
@@ -26,6 +28,9 @@ class Slot(Enum):
     BOTTOM_RIGHT = auto()
 
 
+_RIGHT_SIDE = QTabBar.ButtonPosition.RightSide
+_IS_CONNECTED = "floatsDocks"
+"""The property of a tab bar whose signals are connected. Qt makes the bars as it needs them."""
 _STATE_VERSION = 1
 _MAX_STATE_BYTES = 1 << 20
 _AREAS = {
@@ -39,7 +44,7 @@ _WIDTHS = {
     Preset.INSPECT: {Slot.LEFT: 0.27, Slot.RIGHT: 0.27},
 }
 _HEIGHTS = {
-    Preset.PLAY: {Slot.BOTTOM: 0.2},
+    Preset.PLAY: {Slot.BOTTOM: 0.18},
     Preset.INSPECT: {Slot.RIGHT: 0.66, Slot.BOTTOM_RIGHT: 0.28, Slot.BOTTOM: 0.38},
 }
 """Widths and heights are fractions of the window's size."""
@@ -145,16 +150,19 @@ class Layout:
                 dock.setTitleBarWidget(None)  # type: ignore[arg-type]
                 blank.deleteLater()
         for bar in self._window.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
-            if not bar.tabsClosable():
-                bar.setTabsClosable(True)
-                bar.tabCloseRequested.connect(partial(self._close_tab, bar))
+            if not bar.property(_IS_CONNECTED):
+                bar.setProperty(_IS_CONNECTED, True)
                 bar.tabBarDoubleClicked.connect(partial(self._float_tab, bar))
+            for index in range(bar.count()):
+                if not bar.tabButton(index, _RIGHT_SIDE):
+                    bar.setTabButton(index, _RIGHT_SIDE, button := close_button())
+                    button.clicked.connect(partial(self._close_tab, bar, button))
 
     def _dock_of(self, bar: QTabBar, index: int) -> QDockWidget | None:
         return next((dock for dock in self._placements if dock.windowTitle() == bar.tabText(index)), None)
 
-    def _close_tab(self, bar: QTabBar, index: int) -> None:
-        if dock := self._dock_of(bar, index):
+    def _close_tab(self, bar: QTabBar, button: QWidget) -> None:
+        if dock := self._dock_of(bar, bar.tabAt(button.geometry().center())):
             dock.close()
 
     def _float_tab(self, bar: QTabBar, index: int) -> None:

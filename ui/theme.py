@@ -1,4 +1,4 @@
-"""The light and dark themes, and plain-text labels. Look a colour up when painting, as the theme can change."""
+"""The light and dark themes, and the small widgets that they style. Look a colour up when painting, as the theme can change."""
 
 import html
 from enum import StrEnum
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QIcon, QPalette, QPixmap
-from PySide6.QtWidgets import QApplication, QLabel
+from PySide6.QtWidgets import QApplication, QLabel, QToolButton
 
 from resources.icon import ICON_SVG
 
@@ -46,6 +46,8 @@ QDockWidget::title {{ background: {0.title}; padding: 4px 8px; }}
 QFrame[floating="true"] {{ background: {0.window}; border: 1px solid {0.line}; border-radius: 6px; }}
 #panelHeader {{ background: {0.title}; border-top-left-radius: 5px; border-top-right-radius: 5px; }}
 #panelHeader QLabel {{ font-weight: bold; }}
+#close {{ border: none; border-radius: 3px; padding: 0; color: {0.tones[0]}; font-size: 15px; }}
+#close:hover {{ background: {0.highlight}; color: white; }}
 QStatusBar::item {{ border: none; }}
 QStatusBar QLabel {{ padding: 1px 8px; }}
 QMenu {{ background: {0.title}; border: 1px solid {0.line}; }}
@@ -124,6 +126,16 @@ def wrapping_label(text: str = "", tone: Tone | None = None) -> QLabel:
     label.setMinimumWidth(1)  # Or one long word would widen its window.
     label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     return label
+
+
+def close_button() -> QToolButton:
+    button = QToolButton()
+    button.setText("\N{MULTIPLICATION SIGN}")
+    button.setObjectName("close")
+    button.setAccessibleName("Close")
+    button.setFixedSize(16, 16)
+    button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    return button
 
 
 def plain_tip(text: str) -> str:

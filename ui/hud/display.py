@@ -82,7 +82,8 @@ class Hud(QObject):
     def _arrange(self) -> None:
         self._stack(0.0, self.vitals, self.effects)
         self._stack(0.5, self.target)
-        self._stack(1.0, self.radar, self.hints)
+        self._stack(1.0, self.radar)
+        self._stack(0.0, self.hints, upwards=True)
         self._stack(1.0, self.buttons, upwards=True)
         covered = self._stack(0.5, self.shortcuts, self.power, self.spells, upwards=True)
         self._view.overlay.setContentsMargins(0, 0, 0, covered)

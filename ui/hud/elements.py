@@ -6,15 +6,16 @@ The HUD is dark in both themes, as it lies over the scene and the game's colours
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field
 
-from PySide6.QtCore import QMimeData, QPoint, QRect, QRectF, Qt
+from PySide6.QtCore import QMimeData, QPoint, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QDropEvent, QFont, QLinearGradient, QPainter, QPen, QPixmap, QRegion
+from PySide6.QtWidgets import QStyle
 
 Callback = Callable[[], object]
 Align = Qt.AlignmentFlag
 
 TEXT, MUTED, ACCENT, BAD = "#f2f3f5", "#aab2bf", "#f0c070", "#ff8078"
 HEALTH, STAMINA, MANA = "#c9372f", "#b9831a", "#2f6fd0"
-PLATE, EDGE = QColor(14, 17, 24, 205), QColor(255, 255, 255, 46)
+PLATE, EDGE = QColor(14, 17, 24, 216), QColor(255, 255, 255, 46)
 _WELL = QColor(0, 0, 0, 130)
 
 
@@ -106,11 +107,17 @@ class Tile(Element):
             margin = self.rect.width() // 10
             painter.drawPixmap(self.rect.adjusted(margin, margin, -margin, -margin), self.icon)
         paint_text(painter, self.rect, self.text, self.lit or self.color, Align.AlignHCenter, 11)
-        left, top, width, height = self.rect.x() + 3, self.rect.y() + 1, self.rect.width() - 6, self.rect.height()
-        paint_text(painter, QRect(left, top, width, 12), self.key, MUTED, Align.AlignLeft, 10, bold=True)
-        paint_text(
-            painter, QRect(left, top + height - 14, width, 12), self.badge, TEXT, Align.AlignRight, 10, bold=True
+        corners = (
+            (self.key, MUTED, Align.AlignLeft | Align.AlignTop),
+            (self.badge, TEXT, Align.AlignRight | Align.AlignBottom),
         )
+        for text, color, corner in corners:
+            if text:
+                size = QSize(min(7 * len(text) + 5, self.rect.width() - 2), 12)
+                box = QStyle.alignedRect(Qt.LayoutDirection.LeftToRight, corner, size, self.rect.adjusted(1, 1, -1, -1))
+                if self.icon:
+                    _paint_box(painter, box, PLATE, QPen(Qt.PenStyle.NoPen), radius=3)
+                paint_text(painter, box, text, color, Align.AlignHCenter, 10, bold=True)
 
 
 def paint_text(

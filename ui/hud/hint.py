@@ -16,7 +16,8 @@ _ROWS = (
     (("jump",), "Jump"),
     ("Click", "Select"),
     (("use", "examine"), "Use, examine"),
-    (("toggle_combat", "attack_medium"), "Combat, attack"),
+    (("toggle_combat",), "Enter combat"),
+    (("attack_medium",), "Attack"),
     ("Right drag", "Look around"),
     ("Ctrl+2", "Inspect layout"),
     ("F1", "Every key"),
@@ -41,7 +42,9 @@ class KeyHints(HudPart):
         yield Text(QRect(9, 4, 160, 18), "Keys", bold=True)
         yield Text(QRect(170, 4, 17, 18), "\N{MULTIPLICATION SIGN}", MUTED, Align.AlignRight, 14)
         for row, (keys, title) in enumerate(_ROWS):
-            names = keys if isinstance(keys, str) else "  ".join(map(self._context.key_of, keys))
+            names = (
+                keys if isinstance(keys, str) else " ".join(map(self._context.key_of, keys)).replace("`", "Backtick")
+            )
             yield Text(QRect(9, 24 + 17 * row, 80, 17), names, ACCENT, size=11, bold=True)
             yield Text(QRect(92, 24 + 17 * row, 98, 17), title, size=11)
 

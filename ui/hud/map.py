@@ -42,7 +42,7 @@ class MapView(QWidget):
         self._worker.timeout.connect(self._work)
 
     def sizeHint(self) -> QSize:
-        return QSize(340, 340)
+        return QSize(300, 300)
 
     def show_area(self, area: Area) -> None:
         if (wanted := (self._world.library, area)) != self._wanted:

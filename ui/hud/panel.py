@@ -4,14 +4,14 @@ from enum import Enum
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QMouseEvent
-from PySide6.QtWidgets import QAbstractButton, QFrame, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QAbstractButton, QFrame, QSizePolicy, QWidget
 
-from ui.theme import plain_label
+from ui.theme import close_button, plain_label
 from ui.widgets import LayoutItem, hbox, panel, vbox
 
 _MARGIN, _CASCADE = 10, 28
-_CLEAR_OF_HUD = (_MARGIN, 104, -_MARGIN, -64)
-"""The margins that a panel opens within if it fits, to leave the vitals and the shortcut bar in sight."""
+_CLEAR_OF_HUD = (_MARGIN, 150, -_MARGIN, -64)
+"""The margins that a panel opens within if it fits, to leave the vitals, effects and the shortcut bar in sight."""
 
 
 class Place(Enum):
@@ -39,9 +39,9 @@ class Panel(QFrame):
         self._grip: QPoint | None = None
         self.title = plain_label(title)
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.close_button = QToolButton(text="\N{MULTIPLICATION SIGN}", autoRaise=True, toolTip="Close (Esc)")
+        self.close_button = close_button()
         self.close_button.clicked.connect(self.dismiss)
-        header = panel(hbox((self.title, 1), self.close_button, margins=(10, 2, 2, 2)))
+        header = panel(hbox((self.title, 1), self.close_button, margins=(10, 5, 6, 5)))
         header.setObjectName("panelHeader")
         self._rows = vbox(header, margins=0, spacing=0)
         self.setLayout(self._rows)

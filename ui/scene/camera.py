@@ -31,10 +31,10 @@ _KEY_DEGREES, _KEY_NOTCHES = 90.0, 7.0
 """How far a held key orbits and zooms the camera in a second."""
 _BACK_OFF_RATE, _STEP_RATE = 4.0, 14.0
 _LARGEST_STEP = 2.0
-_FIGHT_SWING, _FIGHT_RISE, _FIGHT_RATE = 42.0, 8.0, 3.0
-"""In a close fight the camera swings and rises by these degrees, as our own back would hide the foe."""
+_FIGHT_SWING, _FIGHT_RISE, _FIGHT_DIP, _FIGHT_RATE = 42.0, 8.0, 11.0, 3.0
+"""In a close fight the camera swings, rises and aims lower by these degrees, or our back and the bars hide the foe."""
 _CLOSE_FIGHT, _DISTANT_FIGHT = 5.0, 10.0
-_ROOF_HEIGHT, _RISE_UNDER_ROOF, _ROOF_RATE = 4.5, 0.55, 5.0
+_ROOF_HEIGHT, _RISE_UNDER_ROOF, _ROOF_RATE = 4.5, 0.65, 5.0
 """Under a roof at most this many metres above our head, the camera stays this near head height, below the beams."""
 _ROOF_CHECK_SECONDS = 0.25
 _FLIGHT_SPEED, _METRES_PER_NOTCH = 30.0, 3.0
@@ -144,7 +144,8 @@ class Camera:
         elevation, offset = self._elevation_at(self._reach), self._offset(self._reach)
         if self._reach and elevation != self._elevation_at(self.distance):  # It is no longer on the line just tested.
             offset *= clearance(pivot, pivot + offset)
-        self.pitch = -89.0 if self.mode in (Mode.LOOK_DOWN, Mode.MAP) else _LOOK_UP - elevation
+        is_overhead = self.mode in (Mode.LOOK_DOWN, Mode.MAP)
+        self.pitch = max(-89.0, -elevation if is_overhead else _LOOK_UP - elevation - self._fight * _FIGHT_DIP)
         self.eye = pivot + offset
 
     def _adapt(self, pivot: Floats, seconds: float, clearance: Clearance) -> None:
