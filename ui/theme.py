@@ -1,4 +1,4 @@
-"""The light and dark themes, and the small widgets that they style. Look a colour up when painting, as the theme can change."""
+"""The light and dark themes, and plain-text labels. Look a colour up when painting, as the theme can change."""
 
 import html
 from enum import StrEnum

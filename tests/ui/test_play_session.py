@@ -12,9 +12,10 @@ from tests.ui.scripted import drive, until
 from tests.ui.test_items import drop, names
 from ui.connecting.dialog import ConnectDialog
 from ui.docks.chat import ChatDock
-from ui.docks.combat import CharacterDock, CombatStrip, SpellsDock
+from ui.docks.combat import CharacterDock, SpellsDock
 from ui.docks.inspector.entities import EntitiesDock
 from ui.docks.items import ContainerPanel, InventoryDock, VendorPanel
+from ui.hud.fighting import PowerBar
 
 Key = Qt.Key
 NAME = "Zoë d'Arc"
@@ -114,7 +115,7 @@ class PlaySession:
         await self.arrive()
         await self.select("Cave Rat")
         self.user.tap(Key.Key_QuoteLeft)
-        await self.fast_forward(self.window.findChild(CombatStrip).isVisible)
+        await self.fast_forward(self.window.findChild(PowerBar).isVisible)
         self.user.tap(Key.Key_End)
         container = self.window.findChild(ContainerPanel)
         await self.use("Corpse of Cave Rat", lambda: "Amber" in names(container.items))
