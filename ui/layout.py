@@ -8,7 +8,7 @@ from enum import Enum, StrEnum, auto
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QCoreApplication, QEvent, Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QTabWidget, QWidget
 
 from ui.theme import close_button
@@ -23,6 +23,7 @@ class Preset(StrEnum):
 
 class Slot(Enum):
     LEFT = auto()
+    RIGHT_TOP = auto()
     RIGHT = auto()
     BOTTOM = auto()
     BOTTOM_RIGHT = auto()
@@ -35,6 +36,7 @@ _STATE_VERSION = 1
 _MAX_STATE_BYTES = 1 << 20
 _AREAS = {
     Slot.LEFT: _Area.LeftDockWidgetArea,
+    Slot.RIGHT_TOP: _Area.RightDockWidgetArea,
     Slot.RIGHT: _Area.RightDockWidgetArea,
     Slot.BOTTOM: _Area.BottomDockWidgetArea,
     Slot.BOTTOM_RIGHT: _Area.RightDockWidgetArea,
@@ -44,10 +46,12 @@ _WIDTHS = {
     Preset.INSPECT: {Slot.LEFT: 0.27, Slot.RIGHT: 0.27},
 }
 _HEIGHTS = {
-    Preset.PLAY: {Slot.BOTTOM: 0.18},
+    Preset.PLAY: {Slot.RIGHT_TOP: 0.24, Slot.RIGHT: 0.68, Slot.BOTTOM: 0.19},
     Preset.INSPECT: {Slot.RIGHT: 0.66, Slot.BOTTOM_RIGHT: 0.28, Slot.BOTTOM: 0.38},
 }
 """Widths and heights are fractions of the window's size."""
+_ROOM_TO_STACK = 600
+"""In a window of this height or more, Play has the Selection dock above the inventory rather than in a tab beside it."""
 
 
 class _Placement(NamedTuple):
@@ -69,6 +73,8 @@ class Layout:
         dock.setObjectName(dock.objectName() or dock.windowTitle())
         for signal in (dock.visibilityChanged, dock.topLevelChanged, dock.dockLocationChanged):
             signal.connect(lambda _: self._retitling.start())
+        # Not later, as a floating dock that gets its title bar becomes a new window, which loses the focus.
+        dock.topLevelChanged.connect(lambda is_floating: _set_titled(dock, True) if is_floating else None)
         dock.setParent(self._window)
         self._placements[dock] = _Placement(slot, shown_in)
 
@@ -80,7 +86,7 @@ class Layout:
             window.removeDockWidget(dock)
         front_docks: dict[Slot, QDockWidget] = {}
         for slot in Slot:
-            docks = [dock for dock, placement in self._placements.items() if placement.slot is slot]
+            docks = [dock for dock in self._placements if self._slot_of(dock, preset) is slot]
             for dock in docks:
                 window.addDockWidget(_AREAS[slot], dock)
                 if dock is not docks[0]:
@@ -101,6 +107,11 @@ class Layout:
                 if slot in front_docks
             }
             window.resizeDocks(list(sizes), list(sizes.values()), orientation)
+
+    def settle(self) -> None:
+        """Finishes any pending change of the titles, which moves the docks a little."""
+        self._retitle()
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
     def save_state(self) -> str:
         parts = (self._window.saveGeometry(), self._window.saveState(_STATE_VERSION))
@@ -137,18 +148,15 @@ class Layout:
                 dock.activateWindow()
                 dock.setFocus()
 
+    def _slot_of(self, dock: QDockWidget, preset: Preset) -> Slot:
+        is_stacked = preset is Preset.PLAY and self._window.height() >= _ROOM_TO_STACK
+        return Slot.RIGHT_TOP if is_stacked and dock.objectName() == "Selection" else self._placements[dock].slot
+
     def _retitle(self) -> None:
         """Takes the title bar from each dock that has a tab. The tab closes it, and a double click there floats it."""
         for dock in self._placements:
-            has_tab = not dock.isFloating() and any(
-                not each.isHidden() for each in self._window.tabifiedDockWidgets(dock)
-            )
-            blank = dock.titleBarWidget()
-            if has_tab and not blank:
-                dock.setTitleBarWidget(QWidget(dock))
-            elif blank and not has_tab:
-                dock.setTitleBarWidget(None)  # type: ignore[arg-type]
-                blank.deleteLater()
+            others = self._window.tabifiedDockWidgets(dock)
+            _set_titled(dock, dock.isFloating() or all(each.isHidden() for each in others))
         for bar in self._window.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
             if not bar.property(_IS_CONNECTED):
                 bar.setProperty(_IS_CONNECTED, True)
@@ -168,6 +176,15 @@ class Layout:
     def _float_tab(self, bar: QTabBar, index: int) -> None:
         if (dock := self._dock_of(bar, index)) and dock.features() & QDockWidget.DockWidgetFeature.DockWidgetFloatable:
             dock.setFloating(True)
+
+
+def _set_titled(dock: QDockWidget, is_titled: bool) -> None:
+    blank = dock.titleBarWidget()
+    if blank and is_titled:
+        dock.setTitleBarWidget(None)  # type: ignore[arg-type]
+        blank.deleteLater()
+    elif not (blank or is_titled):
+        dock.setTitleBarWidget(QWidget(dock))
 
 
 def _inflate(data: bytes) -> bytes:

@@ -124,6 +124,10 @@ def _layout(context: WindowContext) -> None:
         layout.apply(Preset.PLAY)
         layout.restore_state(context.settings.current.layout)
 
+    def once_shown() -> None:
+        layout.settle()
+        _note_arrangement(context.window)
+
     def toggle_full_screen() -> None:
         context.window.setWindowState(context.window.windowState() ^ Qt.WindowState.WindowFullScreen)
 
@@ -141,4 +145,4 @@ def _layout(context: WindowContext) -> None:
     }
     context.bus.on(WindowAsked, lambda asked: verbs[asked.verb]() if asked.verb in verbs else None)
     restore()
-    QTimer.singleShot(0, context.window, partial(_note_arrangement, context.window))  # Once it is shown.
+    QTimer.singleShot(0, context.window, once_shown)

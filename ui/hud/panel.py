@@ -10,7 +10,8 @@ from ui.theme import close_button, plain_label
 from ui.widgets import LayoutItem, hbox, panel, vbox
 
 _MARGIN, _CASCADE = 10, 28
-_CLEAR_OF_HUD = (_MARGIN, 150, -_MARGIN, -64)
+_EFFECTS_HEIGHT = 50
+_CLEAR_OF_HUD = (_MARGIN, 100 + _EFFECTS_HEIGHT, -_MARGIN, -64)
 """The margins that a panel opens within if it fits, to leave the vitals, effects and the shortcut bar in sight."""
 
 
@@ -84,7 +85,7 @@ class Panel(QFrame):
         spare = room.size() - self.size()
         earlier = [each for each in open_panels(view) if each._place is self._place and each._moved_to is None]
         shift = _CASCADE * earlier.index(self) * (-1 if self._place is Place.RIGHT else 1)
-        top = round(down * spare.height()) if spare.height() > 0 else spare.height()
+        top = round(down * spare.height()) if spare.height() > 0 else max(spare.height(), -_EFFECTS_HEIGHT)
         return room.topLeft() + QPoint(round(across * spare.width()) + shift, top + shift)
 
     def event(self, event: QEvent) -> bool:
