@@ -51,7 +51,7 @@ _HEIGHTS = {
 }
 """Widths and heights are fractions of the window's size."""
 _ROOM_TO_STACK = 600
-"""In a window of this height or more, Play has the Selection dock above the inventory rather than in a tab beside it."""
+"""From this height of the window, Play has the Selection dock above the inventory rather than in a tab beside it."""
 
 
 class _Placement(NamedTuple):
