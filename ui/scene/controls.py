@@ -88,5 +88,5 @@ def _install_camera(context: WindowContext) -> None:
         context.bind("Camera", Action(name, title, keys, partial(choose, mode)))
         entries[mode] = context.add_command("View", title, partial(choose, mode))
         entries[mode].setCheckable(True)
-    context.bind("Camera", Action("camera_reset", "Reset", ("Num 0",), partial(choose, None)))
+    context.bind("Camera", Action("camera_reset", "Reset the camera", ("Num 0",), partial(choose, None)))
     context.add_command("View", "Reset the camera", partial(choose, None))

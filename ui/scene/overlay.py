@@ -133,20 +133,20 @@ class Overlay(QWidget):
             return
         began, full_in = self._charge
         share = min(1.0, (time.monotonic() - began) / full_in) if full_in > 0 else 1.0
-        bar = QRectF(self.width() / 2 - 90, self.height() * 0.86, 180, 9)
+        bar = QRectF(self.width() / 2 - 90, self.contentsRect().height() * 0.86, 180, 9)
         painter.fillRect(bar.adjusted(-2, -2, 2, 2), _BACKGROUND)
         painter.fillRect(bar.adjusted(0, 0, (share - 1) * bar.width(), 0), _CHARGE_COLOR)
         if share < 1:
             self._repaint_in(0)
 
     def _paint_caption(self, painter: QPainter, text: str, color: QColor, level: float) -> None:
-        """Paints centred text whose bottom edge is the fraction `level` of the way down the view."""
+        """Paints centred text whose bottom edge is the fraction `level` of the way down to the HUD's bars."""
         font = QFont(self.font())
         font.setPointSizeF(font.pointSizeF() * 1.2)
         painter.setFont(font)
         room = QRectF(0, 0, self.width() * 0.7, self.height())
         box = QFontMetricsF(font).boundingRect(room, _CENTRED, text).adjusted(-12, -5, 12, 5)
-        box.moveCenter(QPointF(self.width() / 2, self.height() * level + 10 - box.height() / 2))
+        box.moveCenter(QPointF(self.width() / 2, self.contentsRect().height() * level + 10 - box.height() / 2))
         _paint_text(painter, box, text, color)
 
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from app.desktop.new_window import WindowLogin
 from pydantic import SecretStr
 
 import acdream
@@ -18,6 +17,7 @@ from actors.messages.session import Phase
 from actors.session import Creation, Login
 from app.address import Address
 from app.connection import Options
+from app.desktop.new_window import WindowLogin
 from app.desktop.shell import Shell, run_shell
 from protocol.messages.login import CharacterCreate
 from tests.support.headless_shell import FakeWindow, running_shell

@@ -10,6 +10,7 @@ from protocol.messages import character, combat, items, login, magic, properties
 from protocol.messages.chat import SystemChat, TransientText, WeenieError
 from protocol.messages.movement import PlayerTeleport, UpdateMotion
 from protocol.messages.objects import CreateObject, DeleteObject
+from protocol.messages.options import Shortcut
 from protocol.messages.player import PlayerDescription
 from protocol.properties import IntKey
 from tests.app.sandbox import bare_client
@@ -193,8 +194,11 @@ async def test_experience_is_spent_on_attributes_vitals_and_trained_skills():
         )
 
 
-async def test_spell_bars_come_back_at_the_next_login(alice):
+async def test_spell_bars_and_shortcuts_come_back_at_the_next_login(alice):
     alice.send(*(character.AddSpellFavorite(spell=spell, index=0, spell_bar=1) for spell in (HEAL, HARM, BOLT, 999)))
+    alice.send(*(character.AddShortcut(shortcut=Shortcut(index=index, guid=7)) for index in (0, 3, 3, 99)))
+    alice.send(character.RemoveShortcut(index=0))
     await alice.replies(character.RemoveSpellFavorite(spell=HARM, spell_bar=1), login.LogOff(), within=1)
     await alice.enter("Alice")
-    assert (await alice.expect(PlayerDescription)).options.other_spell_bars[0] == (BOLT, HEAL)
+    options = (await alice.expect(PlayerDescription)).options
+    assert (options.other_spell_bars[0], options.shortcuts) == ((BOLT, HEAL), (Shortcut(index=3, guid=7),))
