@@ -11,7 +11,7 @@ from actors.messages.shell import Showing
 from ui import connecting, menus, overlays, persistence, sound
 from ui.bus import UiBus
 from ui.context import WindowContext
-from ui.docks import actions, chat, combat, console, inspector, items, preview, social, toasts, traffic
+from ui.docks import actions, chat, combat, console, inspector, items, preview, reading, social, toasts, traffic
 from ui.docks.live import LiveDock
 from ui.docks.log import Log
 from ui.hud import display as hud
@@ -38,6 +38,7 @@ _FEATURES = (
     toasts,
     console,
     items,
+    reading,
     combat,
     hud,
     social,
@@ -95,7 +96,8 @@ class Window(QMainWindow):
         return self.grab()
 
     def dispose(self) -> None:
-        self.view.dispose()
+        for view in self.findChildren(SceneView):
+            view.dispose()
         self.hide()
         self.deleteLater()
 

@@ -34,6 +34,7 @@ class Preferences(ActorMessage):
     """In percent."""
     muted: bool = False
     server_list: str = COMMUNITY_LIST
+    chat_times: bool = False
     layout: str = ""
     """The window's place and its docks, as Qt packs them."""
     view: dict[str, bool | str] = Field(default_factory=dict)

@@ -83,9 +83,10 @@ def portrait_of(library: Library, body: Body, looks: Looks) -> Portrait:
     hair = body.hair_styles[looks.hair_style :][:1]
     setup = next((each.setup for each in hair if each.setup), body.setup)
     is_bald = any(each.is_bald for each in hair)
-    face = (*hair, *body.noses[looks.nose :][:1], *body.mouths[looks.mouth :][:1])
+    face = (*body.noses[looks.nose :][:1], *body.mouths[looks.mouth :][:1])
     layers = [
         body.changes,
+        *(each.changes for each in hair),
         *(each.changes for each in face),
         *(each.bald_changes if is_bald else each.changes for each in body.eyes[looks.eyes :][:1]),
         ObjDesc(palettes=tuple(_coloring(library, body, looks))),

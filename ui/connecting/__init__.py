@@ -19,12 +19,16 @@ def install(context: WindowContext) -> None:
     @cache
     def dialog() -> ConnectDialog:
         created.append(ConnectDialog(context.window, bus.send, context.settings))
-        created[0].creation.use(context.world.library)
+        offer_game_data()
         return created[0]
 
     @cache
     def watch_dialog() -> WatchDialog:
         return WatchDialog(context.window, bus.send)
+
+    def offer_game_data() -> None:
+        for each in created:
+            each.creation.use(context.world.library)
 
     def on_watching(message: Watching) -> None:
         watch_dialog().fill(message.request)
@@ -44,7 +48,7 @@ def install(context: WindowContext) -> None:
     context.menu("File").addSeparator()
     bus.on(PhaseChanged, on_phase_changed)
     for change in (GameDataKnown, WorldReset):
-        bus.on(change, lambda _: [each.creation.use(context.world.library) for each in created])
+        bus.on(change, lambda _: offer_game_data())
     bus.on(CharactersListed, lambda listed: dialog().choose_character(listed))
     bus.on(Stopped, lambda stopped: dialog().choose_server(stopped.problem))
     bus.on(Reconnecting, lambda message: dialog().show_reconnecting(message))

@@ -22,6 +22,7 @@ from ui.docks.log import Log, log_panel
 from ui.input.keymap import Action
 from ui.layout import Preset, Slot
 from ui.notices import notice_of
+from ui.settings import Settings
 from ui.theme import Tone, color_of
 from ui.widgets import hbox, panel, vbox
 
@@ -70,7 +71,7 @@ def _sender_in(text: str, line: ChatLine) -> slice:
 
 
 class ChatDock(QDockWidget):
-    def __init__(self, bus: UiBus, default_focus: QWidget) -> None:
+    def __init__(self, bus: UiBus, default_focus: QWidget, settings: Settings) -> None:
         super().__init__("Chat")
         self._bus, self._default_focus = bus, default_focus
         self._file: Path | None = None
@@ -80,7 +81,10 @@ class ChatDock(QDockWidget):
         self.log = self.logs["All"]
         self.tabs, self._pages = QTabBar(drawBase=False, expanding=False), QStackedWidget()
         self.tabs.setStyleSheet(_TAB_STYLE)
-        self.times = QToolButton(text="Times", checkable=True, autoRaise=True, toolTip="Show when each line came")
+        self.times = QToolButton(autoRaise=True)
+        self.times.setText("Times")
+        self.times.setCheckable(True)
+        self.times.setToolTip("Show when each line came")
         for tab, log in self.logs.items():
             self.tabs.addTab(tab)
             self._pages.addWidget(log)
@@ -96,6 +100,8 @@ class ChatDock(QDockWidget):
         pages = panel(vbox(hbox((self.tabs, 1), self.times), (self._pages, 1), margins=0, spacing=0))
         self.setWidget(log_panel(pages, hbox(self.channel, (self.line, 1))))
 
+        self.times.setChecked(settings.current.chat_times)
+        self.times.toggled.connect(lambda on: settings.change(lambda _: {"chat_times": on}))
         self.tabs.currentChanged.connect(self._show_tab)
         self.line.returnPressed.connect(self._send)
         self.channel.activated.connect(lambda _: self.line.setFocus())
@@ -170,7 +176,7 @@ class ChatDock(QDockWidget):
 
 
 def install(context: WindowContext) -> None:
-    dock = context.add_dock(ChatDock(context.bus, context.view), Slot.BOTTOM, tuple(Preset))
+    dock = context.add_dock(ChatDock(context.bus, context.view, context.settings), Slot.BOTTOM, tuple(Preset))
 
     def start_typing() -> None:
         context.reveal(dock)

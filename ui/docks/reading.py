@@ -42,8 +42,10 @@ class ReadingPanel(Panel):
         self.page.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.author, self.number = plain_label(tone=Tone.MUTED), plain_label(tone=Tone.MUTED)
         self.author.setMinimumWidth(1)
-        self.earlier = QToolButton(arrowType=Qt.ArrowType.LeftArrow, toolTip="The page before")
-        self.later = QToolButton(arrowType=Qt.ArrowType.RightArrow, toolTip="The next page")
+        self.earlier = QToolButton(arrowType=Qt.ArrowType.LeftArrow)
+        self.earlier.setToolTip("The page before")
+        self.later = QToolButton(arrowType=Qt.ArrowType.RightArrow)
+        self.later.setToolTip("The next page")
         self.lay_out((self.page, 1), hbox((self.author, 1), self.number, self.earlier, self.later, spacing=6))
 
         self.earlier.clicked.connect(lambda: self._turn_to(self._at - 1))

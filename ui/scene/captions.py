@@ -66,7 +66,7 @@ def names_of(
     plates: list[Label] = []
     for guid, anchor, opacity, is_walled in rows:
         if anchor and not is_walled and (entity := world.entities.get(guid)):
-            plates.append(plate := NamePlate(entity.name, anchor, _color_of(entity, world), opacity))
+            plates.append(plate := NamePlate(entity.display_name, anchor, _color_of(entity, world), opacity))
             plate.guid = guid
     return plates
 

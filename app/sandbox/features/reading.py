@@ -32,8 +32,10 @@ def _pages_of(thing: Entity | None) -> tuple[str, ...]:
 @activate.register(Signpost)
 def open_book(book: Entity, world: World, player: Player) -> None:
     count = len(_pages_of(book))
-    sizes = {"max_pages": count, "page_count": count, "max_characters": _MAX_CHARACTERS}
-    player.send(BookDataResponse(book=book.guid, pages=(_BLANK_PAGE,) * count, **sizes))
+    pages = (_BLANK_PAGE,) * count
+    player.send(
+        BookDataResponse(book=book.guid, max_pages=count, page_count=count, max_characters=_MAX_CHARACTERS, pages=pages)
+    )
 
 
 @in_world(BookPageData)

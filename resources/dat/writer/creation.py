@@ -11,6 +11,10 @@ _SIZE_CLASS = 1
 
 
 @writes(CharGen)
+def _char_gen(out: RecordWriter, table: CharGen) -> None:
+    _packed(out, table)
+
+
 def _packed(out: RecordWriter, value: object) -> None:
     """Writes any part of the CharGen table, in which all counts are short."""
     match value:

@@ -1,7 +1,7 @@
 """The controls for a new character's face and clothes."""
 
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -75,7 +75,7 @@ class LooksChoices(QObject):
             slider.setEnabled(ends[0] != ends[1])
         self.changed.emit()
 
-    def _page(self, rows: dict[str, tuple[str, ...]]) -> QWidget:
+    def _page(self, rows: Mapping[str, tuple[str, ...]]) -> QWidget:
         form, shuffle = QFormLayout(verticalSpacing=6), QPushButton("Surprise me", autoDefault=False)
         for title, fields in rows.items():
             form.addRow(title, hbox(*((self._control(field), 1) for field in fields)))
@@ -84,13 +84,15 @@ class LooksChoices(QObject):
 
     def _control(self, field: str) -> QWidget:
         if field.endswith("_shade"):
-            slider = self.sliders[field] = QSlider(Qt.Orientation.Horizontal, maximum=_STEPS, value=_STEPS // 2)
+            slider = self.sliders[field] = QSlider(Qt.Orientation.Horizontal)
+            slider.setMaximum(_STEPS)
+            slider.setValue(_STEPS // 2)
             slider.setToolTip("Shade")
             slider.valueChanged.connect(lambda _: self.changed.emit())
             return slider
         box = self.boxes[field] = QComboBox(minimumContentsLength=8)
         box.setSizeAdjustPolicy(box.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        box.currentIndexChanged.connect(lambda _: self._offered and self.offer(*self._offered))
+        box.currentIndexChanged.connect(lambda _: self.offer(*self._offered) if self._offered else None)
         return box
 
     def _shuffle(self, fields: Iterable[str]) -> None:

@@ -101,7 +101,7 @@ class SearchDialog(QDialog):
         self.table = QTableView(wordWrap=False)
         self.status = plain_label(tone=Tone.MUTED)
         self.bar = QProgressBar(textVisible=False)
-        self.problems = QPlainTextEdit(readOnly=True, maximumBlockCount=_MAX_PROBLEMS)
+        self.problems = QPlainTextEdit(readOnly=True)
         self._lay_out()
 
         self.start.clicked.connect(self._start)
@@ -143,7 +143,7 @@ class SearchDialog(QDialog):
         if progress.search != self._search:
             return
         self.rows.extend(progress.hits)
-        for text in progress.problems:
+        for text in progress.problems[: max(_MAX_PROBLEMS - self._problem_count, 0)]:
             self.problems.appendPlainText(text)
             self.problems.show()
         self._problem_count += len(progress.problems)
