@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from physics.collision.hulls import Solid
-from physics.collision.obstacles import CylinderObstacle
+from physics.collision.obstacles import CylinderObstacle, Obstacle
 from physics.collision.shapes import HUMAN, Shape
 from physics.collision.surroundings import Surroundings
 from physics.coordinates import Pose, Vector, cylinder_distance, rotation_of
@@ -13,8 +13,9 @@ from physics.motion.locomotion import NOMINAL, STILL, Gait, Motion
 from protocol.enums import PhysicsState
 from resources.dat.cursor import Frame
 from resources.world import matrix_of
+from resources.world.terrain import Slope
 
-__all__ = ["AT_REST", "HUMAN", "Body", "LocalCache", "Shape"]
+__all__ = ["AT_REST", "HUMAN", "Body", "LocalCache", "Lookahead", "Shape"]
 
 AT_REST: Vector = (0.0, 0.0, 0.0)
 
@@ -36,6 +37,10 @@ class LocalCache(NamedTuple):
     clearance: float
     """How far the body can move from the point and meet nothing but terrain."""
     surroundings: Surroundings
+
+
+Lookahead = tuple[float, float, float, list[Obstacle], Slope | None]
+"""A distant body's cache: a point's x and y, how far from it the rest holds, the walls, and the terrain's plane."""
 
 
 @dataclass(slots=True, eq=False)
@@ -66,6 +71,7 @@ class Body:
     wedged_seconds: float = 0.0
     """How long it has been in the air while hardly moving."""
     cache: LocalCache | None = None
+    lookahead: Lookahead | None = None
 
     # All of these follow from `reshape`.
     shape: Shape = field(init=False)
@@ -100,7 +106,7 @@ class Body:
         self.spheres = shape.spheres
         self.max_radius = max(radius for _, radius in self.spheres)
         self.foot_offset = self.spheres[0][0] - self.spheres[0][1]
-        self.cache = self._posed = None
+        self.cache = self.lookahead = self._posed = None
 
     def solids(self) -> list[Solid]:
         """Its collision shapes at its current pose."""

@@ -1,6 +1,9 @@
 """A script's speech, tells and commands. Few get a reply that names them, so a ping marks the end of each answer."""
 
+from collections.abc import Iterable
+
 from actors.chat.incoming import Notice, Spoken, to_chat_line
+from actors.chat.verbs import VERBS
 from actors.messages.chat import (
     ChatLine,
     LineHandled,
@@ -26,6 +29,9 @@ from protocol.players import plain_name
 
 _POLICY = Policy("chat", receives=(Spoken, Notice, LineHandled, InventoryPutObjInContainer), in_portal_space=True)
 _UNKNOWN_COMMAND = "unknown command: "
+_IS_ADMIN = 44
+_HELP_SPELLINGS = {"moveto": "MoveTo"}
+"""ACE's help, unlike its commands, minds letter case."""
 _GAGGED = "you have been gagged"
 
 
@@ -98,13 +104,42 @@ def _say_in(request: SayInChannel, task: RequestTask) -> Steps[None]:
 
 @request_steps(_POLICY)
 def _run_command(request: RunCommand, task: RequestTask) -> Steps[tuple[ChatLine, ...]]:
+    name, *arguments = request.text[1:].casefold().split() or [""]
+    wanted = arguments[0] if name == "sudo" and arguments else name
+    is_ours = any(name.partition(",")[0] in verb.names for verb in VERBS)
+    is_withheld = not is_ours and (yield from _is_withheld(task, wanted))
     notices = tuple(line for line in (yield from _type(task, request.text)) if not line.sender)
-    name = "".join(request.text[1:].split()[:1]).casefold()
-    if unknown := next((each for each in notices if each.text.casefold() == _UNKNOWN_COMMAND + name), None):
-        raise RequestError(Outcome.REFUSED, unknown.text)
+    if unknown := _unknown(name, notices):
+        raise RequestError(Outcome.REFUSED, unknown)
+    if is_withheld:
+        raise RequestError(Outcome.REFUSED, f"This account does not have the rights for @{wanted}.")
     if request.text.startswith("@"):
         yield from _see_effects(task)
     return notices
+
+
+def _unknown(name: str, lines: Iterable[ChatLine]) -> str:
+    """Returns the notice that calls a command unknown, or ""."""
+    notices = (line.text for line in lines if not line.sender)
+    return next((text for text in notices if text.casefold() == _UNKNOWN_COMMAND + name), "")
+
+
+def _is_withheld(task: RequestTask, name: str) -> Steps[bool]:
+    """Returns whether the server's help denies knowing a command.
+
+    ACE says nothing to a command that is above the account's level, as it does to many that work. But its help calls
+    such a command unknown, where running it would not.
+    """
+    world = task.world
+    is_admin = task.entity(world.player or 0).properties.bools.get(_IS_ADMIN)
+    if not name or is_admin or name in world.allowed_commands:
+        return False
+    lines = yield from _exchange(task, Talk(text=f"@acehelp {_HELP_SPELLINGS.get(name, name)}"))
+    task.check_stop()
+    if _unknown(name, lines):
+        return True
+    world.allowed_commands.add(name)
+    return False
 
 
 def _see_effects(task: RequestTask) -> Steps[None]:
@@ -133,6 +168,7 @@ def _exchange(task: RequestTask, message: ClientMessage) -> Steps[list[ChatLine]
 def _type(task: RequestTask, text: str) -> Steps[list[ChatLine]]:
     """Has Chat interpret a line as if it had been typed, and returns the lines that answer it."""
     task.is_answered_in_text = True
+    task.log.clear()
     task.world.emit(typed := TypeLine(text=text))
     while not (handled := next((each for each in task.received(LineHandled) if each.typed is typed), None)):
         yield None

@@ -23,9 +23,10 @@ from actors.messages.combat import (
 from actors.messages.entity import Entity, Kind
 from actors.messages.movement import Halt, OrderEnded, OrderStarted
 from actors.messages.requests import Outcome
+from actors.messages.walking import Until, WalkTo
 from actors.messages.world import EntityRemoved, EntitySpawned
 from actors.requests.action import WALK_FAILURES, ServerAction
-from actors.requests.policy import Order, Policy, Steps, Stop, request_steps
+from actors.requests.policy import ATTACKS, Order, Policy, Steps, Stop, request_steps
 from actors.requests.refusals import Notice, refusal_text
 from actors.requests.task import EFFECT_TIMEOUT, NO_ANSWER, RequestError, RequestTask, not_sent
 from actors.runtime.actor import handlers_of, handles
@@ -38,6 +39,7 @@ from protocol.messages.movement import Interpreted, UpdateMotion
 
 BLOW_TIMEOUT = 30.0
 """Seconds without any sign of a blow. The server gives up a chase after 15."""
+_STRIKING_DISTANCE = 1.0
 _MAX_SILENT_ENDINGS = 3
 """ACE ends a cancelled series twice, and ends one unasked on a change of weapon. More in a row are a refusal."""
 _CHASE_CUT_SHORT = (errors.CANCELLED, errors.CHASE_TOO_FAR)
@@ -248,7 +250,7 @@ _RECEIVES: tuple[type[BaseModel], ...] = tuple(handlers_of(_Fighter.__new__(_Fig
 _STOPS = (Stop.ESCAPE, Stop.MOVED, Stop.TELEPORTED, Stop.DIED)
 
 
-@request_steps(Policy("attack", Order.REPLACE, _STOPS, stopped_by=(StopAttacking,), receives=_RECEIVES))
+@request_steps(Policy(ATTACKS, Order.REPLACE, _STOPS, stopped_by=(StopAttacking,), receives=_RECEIVES))
 def _attack(request: Attack, task: RequestTask) -> Steps[Fight]:
     world = task.world
     if request.target is None:
@@ -263,6 +265,9 @@ def _attack(request: Attack, task: RequestTask) -> Steps[Fight]:
     try:
         yield from task.until_ready()
         yield from task.require(ChangeStance(mode=mode))
+        if request.ticket:  # A player at the window steers round walls, as in the original client.
+            until = Until.CAN_SHOOT if mode is CombatMode.MISSILE else Until.CAN_CHARGE
+            yield from task.require(WalkTo(target=target.guid, within=_STRIKING_DISTANCE, until=until))
         _living_target(task, target.guid)
         task.log.clear()
         yield from fighter.run()

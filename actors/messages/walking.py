@@ -1,5 +1,7 @@
 """Messages for walking a route that the client has planned."""
 
+from enum import Enum, auto
+
 from pydantic import Field, SkipValidation
 
 from actors.messages.base import ActorMessage
@@ -8,6 +10,16 @@ from physics.body import Body
 from physics.coordinates import Pose
 from physics.locations import Location
 from physics.motion.orders import Ending
+from physics.navigation.paths import Pursuit
+
+
+class Until(Enum):
+    """How far a walk to an entity goes."""
+
+    IN_REACH = auto()
+    CAN_CHARGE = auto()
+    """Until the server's straight walk would do the rest."""
+    CAN_SHOOT = auto()
 
 
 class WalkTo(Intent):
@@ -16,6 +28,15 @@ class WalkTo(Intent):
     target: int | Location
     """An entity's guid, or a place."""
     within: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    run: bool = True
+    until: Until = Until.IN_REACH
+
+
+class Follow(Intent):
+    """Keeps near a creature. It never succeeds: it goes on until it fails, is cancelled, or a walk replaces it."""
+
+    target: int
+    within: float = Field(default=2.0, ge=0, allow_inf_nan=False)
     run: bool = True
 
 
@@ -36,6 +57,11 @@ class FollowPath(ActorMessage):
 
     corners: tuple[Pose, ...]
     run: bool
+    pursuit: SkipValidation[Pursuit | None] = None
+
+
+class ChangePath(FollowPath):
+    """Replaces the path under way without stopping. It does nothing if that has ended, and gets no answer."""
 
 
 class DropPath(ActorMessage):
@@ -46,3 +72,4 @@ class PathEnded(ActorMessage):
     ending: Ending
     obstacle: int | None = None
     """The guid of what blocked the way."""
+    has_caught_up: bool = False

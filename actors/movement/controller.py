@@ -18,7 +18,7 @@ from actors.messages.movement import (
     ToggleAutoRun,
 )
 from actors.messages.session import Phase, PhaseChanged
-from actors.messages.walking import BodiesKnown, BodiesWanted, DropPath, FollowPath, PathEnded
+from actors.messages.walking import BodiesKnown, BodiesWanted, ChangePath, DropPath, FollowPath, PathEnded
 from actors.messages.world import AbilitiesChanged, BodyUpdate
 from actors.movement.loading import Loader, ThreadLoader, load_inline
 from actors.movement.outlines import shapes_for
@@ -28,6 +28,7 @@ from actors.movement.tracking import Tracking
 from actors.runtime.actor import handles
 from actors.runtime.bus import Bus
 from physics.motion.orders import Ending
+from physics.navigation.paths import Path
 
 STEP = 1 / 30
 MAX_STEP = 0.1
@@ -166,9 +167,14 @@ class MovementController(Tracking):
     @handles
     def _follow_path(self, path: FollowPath) -> None:
         if self._pilot:
-            self._pilot.follow_path(path.corners, run=path.run)
+            self._pilot.follow_path(path)
         else:
             self.emit(PathEnded(ending=Ending.LEFT_WORLD))
+
+    @handles
+    def _change_path(self, path: ChangePath) -> None:
+        if self._pilot and isinstance(self._pilot.tracked.order, Path):
+            self._pilot.set_path(path)
 
     @handles
     def _drop_path(self, _: DropPath) -> None:

@@ -13,15 +13,20 @@ from physics.body import AT_REST, Body, Shape
 from physics.collision.blocks import Block
 from physics.collision.ground import InferredGround, LevelGround
 from physics.collision.shadows import ShadowRegistry
-from physics.coordinates import Pose, is_indoors
-from physics.motion.mover import Mover, TerrainMover
+from physics.coordinates import Pose, is_indoors, landblocks_apart
+from physics.motion.distant import DistantMover
+from physics.motion.mover import Mover
+from physics.visibility import can_see, has_visibility_data
 from protocol.enums import PhysicsState
 from resources.library import Library
 
 FULL_COLLISION_BODIES = 12
 """How many of the other moving bodies get full collision. The nearest are chosen."""
+PREDICTED_UNSEEN_FOR = 2.0
+"""Seconds for which a body that is out of sight moves on without an update. Servers send one at least every second."""
 
 _STEPS_PER_SORT = 10
+_SIGHT_CHECK_EVERY = 0.5
 _STAND_ON_THE_GROUND = (Kind.DOOR, Kind.PORTAL, Kind.LIFESTONE)
 
 
@@ -38,13 +43,15 @@ class Landscape:
         self._others_mover = Mover(
             LevelGround(), self.shadows, self.land, ignoring_creatures=True, ignoring_guesses=True
         )
-        self._skimmer = TerrainMover(
+        self._distant_mover = DistantMover(
             LevelGround(), self.shadows, self.land, ignoring_creatures=True, ignoring_guesses=True
         )
         self.table = FrameTable()
         self._viewpoint: Pose | None = None
         self._nearest: set[TrackedBody] = set()
         self._steps_unsorted = _STEPS_PER_SORT
+        self._clock = self._next_sight_check = 0.0
+        """Seconds of stepping."""
         self._bodies_changed = False
         self._dirty: dict[TrackedBody, None] = {}
         self._stepped: dict[TrackedBody, None] = {}
@@ -93,11 +100,23 @@ class Landscape:
         return self.expects_data or is_missing or streamer.is_building(tracked.shape_key)
 
     def is_elsewhere(self, body: Body) -> bool:
-        """Returns whether it is in another landblock and it or the viewer is in a dungeon, so it gets no updates."""
+        """Returns whether it is in a landblock that cannot be seen from here, and so is left out of every frame."""
         here = self._viewpoint
         if here is None or here.cell >> 16 == body.cell >> 16:
             return False
-        return self.land.is_in_dungeon(here) or self.land.is_in_dungeon(body.pose)
+        is_far = landblocks_apart(here.cell, body.cell) > 1
+        return is_far or self.land.is_in_dungeon(here) or self.land.is_in_dungeon(body.pose)
+
+    def _is_out_of_sight(self, body: Body, viewer: Body) -> bool:
+        """Returns whether the server may have stopped reporting it. Without game data, no room sees another."""
+        if body.cell >> 16 != viewer.cell >> 16 and self.is_elsewhere(body):
+            return True
+        if body.cell == viewer.cell or not (is_indoors(body.cell) or is_indoors(viewer.cell)):
+            return False
+        library, cells = self._streamer.library, (viewer.cell, body.cell)
+        if library and all(has_visibility_data(library, cell) for cell in cells):
+            return not can_see(library, *cells)
+        return all(map(is_indoors, cells))
 
     def present(self) -> Iterator[TrackedBody]:
         return (tracked for tracked in self.bodies.values() if not self.is_elsewhere(tracked.body))
@@ -169,7 +188,7 @@ class Landscape:
 
     def mark_dirty(self, tracked: TrackedBody) -> None:
         """Marks a body as changed between steps, so that the next step looks at it."""
-        self._dirty[tracked] = None
+        self._dirty[tracked], tracked.updated_at = None, self._clock
 
     def begin_step(self) -> list[TrackedBody]:
         """Returns the bodies to step. Their changes since the last step count as placement, not travel."""
@@ -183,15 +202,22 @@ class Landscape:
         return bodies
 
     def step_others(self, bodies: list[TrackedBody], viewer: Body | None, seconds: float) -> None:
+        self._clock += seconds
+        if viewer and self._clock >= self._next_sight_check:
+            self._next_sight_check = self._clock + _SIGHT_CHECK_EVERY
+            for tracked in bodies:
+                is_quiet = self._clock - tracked.updated_at > PREDICTED_UNSEEN_FOR
+                if is_quiet and self._is_out_of_sight(tracked.body, viewer):
+                    tracked.stop_predicting()
         self._steps_unsorted += 1
         if viewer is None or len(bodies) <= FULL_COLLISION_BODIES:
             self._nearest = set(bodies[:FULL_COLLISION_BODIES])
         elif self._steps_unsorted >= _STEPS_PER_SORT:
             ranked = sorted(bodies, key=lambda each: math.hypot(each.body.x - viewer.x, each.body.y - viewer.y))
             self._nearest, self._steps_unsorted = set(ranked[:FULL_COLLISION_BODIES]), 0
-        nearest, mover, skimmer = self._nearest, self._others_mover, self._skimmer
+        nearest, mover, distant = self._nearest, self._others_mover, self._distant_mover
         for tracked in bodies:
-            tracked.step(mover if tracked in nearest else skimmer, seconds)
+            tracked.step(mover if tracked in nearest else distant, seconds)
 
     def still_frame(self, seconds: float, player: int | None) -> Frame:
         """Returns a frame between steps, which shows no travel."""

@@ -19,10 +19,10 @@ from actors.messages.movement import (
     PositionForced,
     Report,
 )
-from actors.messages.walking import PathEnded
+from actors.messages.walking import FollowPath, PathEnded
 from actors.movement.landscape import Landscape
 from actors.movement.tracked_body import TrackedBody
-from physics.body import AT_REST, Body
+from physics.body import AT_REST
 from physics.coordinates import Pose, to_wire, to_world_axes
 from physics.motion.abilities import OVERLOADED, Abilities
 from physics.motion.locomotion import (
@@ -152,16 +152,21 @@ class Pilot:
             self.end_order(Ending.USER_INPUT)
             self._keys, self._keys_drive = self._reported_keys, True
 
-    def follow_path(self, corners: tuple[Pose, ...], *, run: bool) -> None:
+    def follow_path(self, path: FollowPath) -> None:
         self.end_order(Ending.REPLACED)
         if not self._in_play:
             self._emit(PathEnded(ending=Ending.LEFT_WORLD))
             return
         self._controls.auto_run = False
         self._keys, self._keys_drive = self._controls.keys, False
-        goal = Body.at(0, corners[-1]) if corners else None
-        self.tracked.order = Path(corners, self.run_rate if run else None, goal)
-        self._land.set_walk_goal(goal)
+        self.set_path(path)
+
+    def set_path(self, path: FollowPath) -> None:
+        pursuit = path.pursuit
+        if pursuit and (copied := pursuit.goal.body):
+            pursuit = pursuit._replace(goal=pursuit.goal._replace(body=self._land.shadows.body(copied.guid)))
+        order = self.tracked.order = Path(path.corners, self.run_rate if path.run else None, pursuit)
+        self._land.set_walk_goal(order.goal)
 
     def drop_path(self) -> None:
         if isinstance(self.tracked.order, Path):
@@ -288,7 +293,8 @@ class Pilot:
         elif self._reported_keys.moving and ending not in (Ending.USER_INPUT, Ending.LEFT_WORLD):
             self._report_keys(_IDLE)
         hit = self._mover.last_hit
-        self._emit(PathEnded(ending=ending, obstacle=hit.guid if hit and ending is Ending.BLOCKED else None))
+        obstacle = hit.guid if hit and ending is Ending.BLOCKED else None
+        self._emit(PathEnded(ending=ending, obstacle=obstacle, has_caught_up=order.has_caught_up))
 
     def _key_motion(self, gait: Gait) -> Motion:
         return motion_of(interpret(raw_motion(self._keys), self.run_rate), gait) if self._keys.moving else STILL

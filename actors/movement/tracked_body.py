@@ -40,6 +40,8 @@ class TrackedBody:
     command_speed: float = 1.0
     """The speed that came with the server's last command."""
     last_one_shot: int | None = None
+    updated_at: float = 0.0
+    """When it was last changed from outside, on the landscape's clock."""
     is_waiting: bool = False
     """Whether it is waiting for its cell to load."""
     reported: Pose | None = None
@@ -61,7 +63,9 @@ class TrackedBody:
         body = self.body
         _, forward, right, turn = body.motion
         busy = forward or right or turn or self.order or self.interpolation.points or self.gesture_left > 0
-        return bool(busy or self.reported or not body.grounded or body.velocity != AT_REST) and not self.suspended
+        if not (busy or self.reported or not body.grounded or body.velocity != AT_REST):
+            return False
+        return not (self.is_waiting or body.state & _SUSPENDED)  # Calling `suspended` would slow a crowd's step.
 
     def take_physics(self, physics: PhysicsDescription) -> None:
         body = self.body
@@ -113,6 +117,15 @@ class TrackedBody:
         """Ends the order and stops the body. No message says that an order has finished."""
         self.order, self.walk_time_left = None, math.inf
         self.body.motion = STILL
+
+    def stop_predicting(self) -> None:
+        """Ends any movement that only a message from the server would end."""
+        body = self.body
+        if self.order is None or self.order.target:
+            if self.order or any(body.motion[1:]):
+                self.end_order()
+            if not body.can_land:
+                body.velocity, body.grounded = AT_REST, True
 
     def step(self, mover: Mover, seconds: float) -> Ending | None:
         """Advances the body. Returns how its order ended, if it did."""

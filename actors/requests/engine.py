@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import get_args
 
 from pydantic import BaseModel
@@ -14,7 +14,7 @@ from actors.messages.requests import CancelRequest, CaughtUp, Intent, Outcome, R
 from actors.messages.session import Phase, PhaseChanged, Send
 from actors.movement.loading import ThreadLoader
 from actors.requests.action_queue import ActionQueue
-from actors.requests.policy import KINDS, TRANSITIONS, Event, Order, State, Stop
+from actors.requests.policy import KINDS, TRANSITIONS, WALKS, Event, Order, State, Stop
 from actors.requests.refusals import Notice
 from actors.requests.sources import StateSource
 from actors.requests.task import RequestError, RequestTask, not_sent
@@ -113,7 +113,8 @@ class Requests(ActionQueue):
     @handles
     def _on_moved(self, move: KeysChanged | Jumped) -> None:
         if isinstance(move, Jumped) or move.motion.forward or move.motion.sidestep or move.motion.turn:
-            self._stop_running(Stop.MOVED)
+            walking = [each.parent for each in self._started() if each.policy.queue == WALKS]
+            self._stop_running(Stop.MOVED, sparing=walking)
 
     @handles
     def _on_teleported(self, _: PlayerTeleport) -> None:
@@ -148,8 +149,8 @@ class Requests(ActionQueue):
     def _started(self) -> list[RequestTask]:
         return [task for task in self.tasks if task.state is not State.QUEUED]
 
-    def _stop_running(self, stop: Stop) -> None:
-        for task in self._started():
+    def _stop_running(self, stop: Stop, sparing: Container[RequestTask | None] = ()) -> None:
+        for task in [each for each in self._started() if each not in sparing]:
             walks = task.action is not None and task.action.target is not None
             if stop in _ALWAYS_STOP or stop in task.policy.stops_on or (stop is Stop.TELEPORTED and walks):
                 self._stop(task, stop)

@@ -71,6 +71,9 @@ class Order(Enum):
 
 ACTIONS = "actions"
 """The queue for what the server lets a character do only one of at a time: handling items, casting and recalling."""
+WALKS = "walks"
+"""The queue for requests that move the character along a route."""
+ATTACKS = "attacks"
 
 
 class Policy(NamedTuple):

@@ -48,6 +48,8 @@ class RequestView(WorldReader):
         self.friends: tuple[Friend, ...] = ()
         self.titles = TitlesChanged()
         self.options: frozenset[Option] = frozenset()
+        self.allowed_commands: set[str] = set()
+        """The server's commands that it has said this account may use."""
         self.frame: Frame | None = None
         self.order: OrderStarted | None = None
         """The walk or turn that the server has ordered, while our body follows it."""

@@ -57,6 +57,7 @@ class ChatMixin(ClientCore, ChatQueries):
         """Runs a verb such as "/loc" or a server command such as "@pop", and returns the notices that answer it.
 
         It returns when we have seen what the server did at once. What that only starts, such as a recall, ends later.
+        It raises `RefusedError` for a command that is unknown, or that this account has no rights for.
         """
         line = line.strip()
         request = RunCommand(text=checked_text(line if line.startswith(("/", "@")) else f"@{line}"))

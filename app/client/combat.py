@@ -130,7 +130,7 @@ class CombatMixin(ClientCore, CombatQueries):
     ) -> Fight:
         """Fights with what we wield until the target has died and left its corpse; once, if not `repeat`.
 
-        `power` runs from 0 to 1, and is a missile's accuracy. The server walks us to the target in a straight line.
+        `power` runs from 0 to 1, and is a missile's accuracy. If a wall is in the way, we first go round it.
         Cancelling the task, or running out of time, cancels the attack. We stay in the combat stance afterwards.
         """
         if height not in _HEIGHTS or not 0 <= power <= 1:

@@ -3,7 +3,7 @@
 import math
 
 from actors.messages.entity import Entity
-from actors.messages.walking import WalkTo
+from actors.messages.walking import Follow, WalkTo
 from app.client.arguments import checking_arguments
 from app.client.core import ClientCore
 from app.failures import BadInputError
@@ -27,11 +27,10 @@ class WalkingMixin(ClientCore):
         """Goes to an entity, a pose or a written location: round walls, up and down stairs, and opening doors.
 
         It stops `within` so many metres: by default an entity's use radius, 0.5 of a point, or 3 of a place written
-        without a height. With no game data it goes straight. Raises `NoRouteError` if there is no way, `LockedError` if
-        the only one is through a locked door, and `ActionCancelledError` if the player takes over.
+        without a height. It tracks an entity that moves. With no game data it goes straight. Raises `NoRouteError` if
+        there is no way, `LockedError` if a locked door bars it, and `ActionCancelledError` if the player takes over.
         """
-        if within is not None and not 0.1 <= within < math.inf:
-            raise BadInputError(f"`within` is in metres, from 0.1 up. It cannot be {within!r}.")
+        _check_distance(within)
         if isinstance(target, str) and self.query(target):
             raise BadInputError(f"{target!r} is a name, not a location. Walk to `await me.find({target!r})`.")
         if isinstance(target, str | Pose):
@@ -40,6 +39,22 @@ class WalkingMixin(ClientCore):
         else:
             request, name = WalkTo(target=target.guid, within=within, run=bool(run)), target.name
         await self.perform(request, f"walk to {name}", timeout)
+
+    async def follow(
+        self, target: Entity, *, within: float = 2.0, run: bool = True, timeout: float | None = None
+    ) -> None:
+        """Keeps up with a creature, and stands `within` so many metres whenever it stops.
+
+        It never returns: cancel its task, or start a `walk_to` or an `attack`. It raises `GoneError` when the creature
+        leaves or teleports, and otherwise as `walk_to` does.
+        """
+        _check_distance(within)
+        await self.perform(Follow(target=target.guid, within=within, run=bool(run)), f"follow {target.name}", timeout)
+
+
+def _check_distance(within: float | None) -> None:
+    if within is not None and not 0.1 <= within < math.inf:
+        raise BadInputError(f"`within` is in metres, from 0.1 up. It cannot be {within!r}.")
 
 
 def _location_of(target: Pose | str) -> Location:

@@ -119,7 +119,7 @@ class WorldQueries:
             and class_id in (None, each.game.class_id)
             and name in (None, plain_name(each.name))
         )
-        placed = sorted((self.distance_to(each), each.guid) for each in fitting if self.pose_of(each.guid))
+        placed = sorted((self.distance_to(each), each.guid) for each in fitting if self._is_present(each))
         # Only a name can mean ourselves: a search for players wants the others.
         return tuple(
             self.entity(guid)
@@ -157,6 +157,9 @@ class WorldQueries:
     def _now(self) -> float:
         """Returns the time on the actors' clock."""
         raise NotImplementedError
+
+    def _is_present(self, entity: Entity) -> bool:
+        return (not entity.hidden or entity.guid == self.guid) and self.pose_of(entity.guid) is not None
 
     def _why_unseen(self, name: str) -> str:
         if others := self.query(name):

@@ -84,7 +84,7 @@ class Mover:
     def place(self, body: Body, pose: Pose) -> None:
         """Puts a body exactly at a pose, ignoring obstacles. Above the ground, a body with gravity starts to fall."""
         body.cell, body.x, body.y, body.z, body.heading = pose
-        body.floor, body.cache, body.wedged_seconds = pose.z, None, 0.0
+        body.floor, body.cache, body.lookahead, body.wedged_seconds = pose.z, None, None, 0.0
         self.shadows.moved(body)
         if body.can_land:
             floor, *_ = self._space(body, 0.0).floor(body.x, body.y, body.z + body.spheres[0][1])
@@ -211,25 +211,6 @@ class Mover:
             body.cell = self.ground.indoor_cell(body)
         else:
             body.cell = near.cell_at(_centre(body), body.cell, sees_outside=space.sees_outside)
-
-
-class TerrainMover(Mover):
-    """A cheap mover for distant bodies. On foot they collide with nothing, and follow the terrain if they are on it."""
-
-    def walk(self, body: Body, east: float, north: float, seconds: float) -> None:
-        distance = math.hypot(east, north)
-        if distance > MAX_SPEED * seconds:
-            east, north = east * MAX_SPEED * seconds / distance, north * MAX_SPEED * seconds / distance
-        x = body.x = body.x + east
-        y = body.y = body.y + north
-        may_have_crossed = self.shadows.moved(body)
-        if is_indoors(body.cell):
-            return
-        if may_have_crossed:
-            body.cell = outdoor_cell(x, y)
-        terrain = self.land.surface_at(x, y)
-        if terrain and abs(terrain[0] - body.z) <= distance * STEEPEST_RISE + body.shape.step_up:
-            body.z = body.floor = terrain[0] - body.foot_offset
 
 
 def _centre(body: Body) -> Vector:

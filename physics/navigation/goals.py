@@ -43,13 +43,13 @@ class Goal(NamedTuple):
         if self.distance_from(walker) > self.within:
             return False
         if self.body:
-            return self._is_in_view(walker, self.body)
+            return self.is_in_view(walker, self.body)
         return self.allows_height(walker.z)
 
     def allows_height(self, z: float) -> bool:
         return bool(self.any_height or self.anywhere_in_cell or self.body) or abs(z - self.pose.z) <= _SAME_FLOOR
 
-    def _is_in_view(self, walker: Body, target: Body) -> bool:
+    def is_in_view(self, walker: Body, target: Body) -> bool:
         if self.library is None:
             return True
         eye = (walker.x, walker.y, walker.z + walker.spheres[-1][0])

@@ -56,10 +56,7 @@ def find_route(
     doors = DoorwayDistances(land, start, goal.pose, walker.height)
     if math.isinf(doors.distance_from(start)):
         raise NoRouteError("No doorways lead there from here.")
-    shadows = ShadowRegistry()
-    for other in others:
-        shadows.add(other)
-    mover = Mover(LevelGround(), shadows, land)
+    mover = _mover_among(others, land)
     trial = _TrialBody(mover, walker)
     from_goal = _TrialBody(mover, walker, reversible=True)
     landing = from_goal.land_at(goal.pose)
@@ -67,6 +64,20 @@ def find_route(
         raise NoRouteError("There is nothing to stand on at that height.")
     route = _search(trial, _is_enclosed(from_goal, landing, goal), goal, doors, is_wanted)
     return _straightened(trial, route)
+
+
+def can_walk_straight(library: Library, walker: Body, others: Iterable[Body], goal: Goal) -> bool:
+    """Returns whether walking straight at the goal reaches it, if need be by sliding along what is in the way."""
+    trial = _TrialBody(_mover_among(others, LibraryLand(library)), walker)
+    is_near = math.hypot(goal.pose.x - walker.x, goal.pose.y - walker.y) <= MAX_DISTANCE
+    return is_near and any(goal.is_reached_by(trial.body) for _ in trial.strides(walker.pose, goal.pose.x, goal.pose.y))
+
+
+def _mover_among(bodies: Iterable[Body], land: LibraryLand) -> Mover:
+    shadows = ShadowRegistry()
+    for body in bodies:
+        shadows.add(body)
+    return Mover(LevelGround(), shadows, land)
 
 
 class _TrialBody:

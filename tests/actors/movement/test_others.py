@@ -127,3 +127,20 @@ async def test_absurd_numbers_cost_nothing_but_that_update(rig, number):
     chase = CHASE_ME.replace(target=9, origin=(number,) * 3, run_rate=number, parameters=MoveParameters(speed=number))
     await rig.tell(motion(BEAST, chase, 2), motion(ME, chase, 1), wait=0.5)
     assert (rig.where(BEAST), rig.where()) == ((60, 50, 94), (50, 50, 94))
+
+
+@pytest.mark.parametrize(("cell", "stops"), [(0xA9B40101, False), (0xA9B40102, True)], ids=["our room", "another"])
+@pytest.mark.parametrize("what", [RUNNING, CHASE_ME], ids=["motion", "chase"])
+async def test_out_of_sight_it_stops_when_its_updates_do(rig, what, cell, stops):
+    await rig.tell(position(ME, 50, 50, 1, teleport=1, cell=0xA9B40101), position(BEAST, 60, 150, 1, cell=cell))
+    await rig.tell(motion(BEAST, what, 1), wait=1.5)
+    assert rig.seen[Frame][-1].commands[1] != READY
+    await asyncio.sleep(1.5)
+    assert (rig.seen[Frame][-1].commands[1] == READY) == stops
+
+
+async def test_two_landblocks_away_it_is_in_no_frame(rig):
+    await rig.tell(position(BEAST, 60, 50, 1, teleport=1, cell=0xABB40013))
+    assert (rig.where(BEAST), rig.removed) == (None, [])
+    await rig.tell(position(BEAST, 60, 50, 2, teleport=2))
+    assert rig.where(BEAST) == (60, 50, 94)

@@ -39,7 +39,7 @@ def _tell_by_name(world: World, player: Player, tell: chat.Tell) -> None:
     """Sends a tell by name. As on ACE, only players are found by name, and a tell to oneself has no echo."""
     name = tell.name.strip().casefold()
     players = (each for each in world.entities.values() if each.game.description_flags & DescriptionFlag.PLAYER)
-    listener = next((each for each in players if each.name.casefold() == name), None)
+    listener = next((each for each in players if each.name.casefold() in (name, f"+{name}")), None)
     if listener is None:
         player.send(chat.WeenieError(error=errors.NOT_AVAILABLE))
         return
