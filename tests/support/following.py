@@ -1,4 +1,4 @@
-"""Following and buffing. The same checks run on the sandbox and on a real ACE that serves the village."""
+"""Following, buffing and admin rights. The same checks run on the sandbox and on a real ACE that serves the village."""
 
 import asyncio
 import math
@@ -81,6 +81,18 @@ async def the_buff_bot_strengthens_whoever_asks(party):
         await alice.wait_until(lambda: alice.chat[-1].sender == bob.name and "Done" in alice.chat[-1].text)
     assert alice.character.stat("Strength").value == before + 10
     assert [(each.spell, each.caster) for each in alice.enchantments] == [(1, bob.guid)]
+
+
+async def a_command_without_the_rights_is_refused(me):
+    start = me.pose
+    for line in ("@teleloc 0xA9B40021 [104 20 94]", "/ADDSPELL 1"):
+        with pytest.raises(acdream.RefusedError, match=r"does not have the rights for @(teleloc|addspell)\."):
+            await me.command(line)
+    with pytest.raises(acdream.RefusedError, match="Unknown command: bogus"):
+        await me.command("@bogus")
+    assert await me.command("@acehelp") == await me.command("@acehelp") != ()
+    assert len(await me.command("/loc")) == 1
+    assert (me.pose, 1 in me.character.spells) == (start, False)
 
 
 CHECKS = pytest.mark.parametrize(

@@ -46,7 +46,7 @@ def test_with_no_server_it_plays_in_the_sandbox(run, variables):
     [
         ("--server 127.0.0.1:9050 --account ann", {"PASSWORD": "pw"}, (9050, "ann", "pw")),
         ("-a ann -v pw -h 127.0.0.1:9050 -rodat off", {}, (9050, "ann", "pw")),
-        ("-h 127.0.0.1 -p 9050 -a ann:pw", {}, (9050, "ann", "pw")),
+        ("-h 127.0.0.1:9050 -a ann:pw", {}, (9050, "ann", "pw")),
         ("--server 127.0.0.1 --account kept", {}, (9000, "kept", "stored")),
         ("", {"LIVE": "1"}, (9000, "testaccount", "testpassword")),
         ("", {"LIVE": "1", "TEST_PORT": "9050", "TEST_USER": "ann", "TEST_PASS": "pw"}, (9050, "ann", "pw")),

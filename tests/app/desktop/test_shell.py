@@ -224,6 +224,7 @@ async def test_a_new_window_gets_its_login_through_a_pipe(world, keyring, monkey
 
     monkeypatch.setattr("subprocess.run", start)
     async with running_shell() as first:
+        await first.next(Toast)  # That the character was created.
         same = shell.ConnectInNewWindow(request=shell.Connect(address=None, account="Guest"))
         assert "Choose another" in (await first.ask(same, Toast)).text
         request = shell.Connect(address=None, account="ann") if in_sandbox else connect(world, 'pa$$ "word')
