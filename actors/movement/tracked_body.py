@@ -8,7 +8,7 @@ from physics.body import AT_REST, Body
 from physics.collision.shadows import ShadowRegistry
 from physics.coordinates import Pose, wrap
 from physics.motion.interpolation import Interpolation
-from physics.motion.locomotion import READY, RUNNING, STILL, WALKING, motion_of
+from physics.motion.locomotion import READY, RUNNING, STILL, WALKING, Motion, motion_of
 from physics.motion.mover import Mover
 from physics.motion.orders import WALK_TIMEOUT, Ending, Order, order_for
 from physics.validation import are_sane
@@ -143,12 +143,12 @@ class TrackedBody:
             self.walk_time_left -= seconds
             cut_short = Ending.TARGET_GONE if is_lost else Ending.TIMED_OUT if self.walk_time_left <= 0 else None
             steering = cut_short or order.steer(body, seconds)
-            if isinstance(steering, Ending):
+            if isinstance(steering, Motion):
+                body.motion = steering
+            else:
                 ending = steering
                 self.end_order()
                 self.order = order.next_order() if ending is Ending.ARRIVED else None
-            else:
-                body.motion = steering
         if self.interpolation.points and body.grounded:
             body.heading = wrap(body.heading + body.motion.turn * seconds)
             self.interpolation.step(body, mover, seconds, self.run_rate, take_heading=order is None)

@@ -10,8 +10,9 @@ from physics.collision.slopes import STEEPEST_RISE
 from physics.collision.surroundings import Surroundings, survey
 from physics.coordinates import CELL_SIZE, is_indoors, outdoor_cell, wrap
 from physics.motion.mover import MAX_SPEED, Mover
+from resources.world.terrain import splits_southwest_to_northeast
 
-_LOOK_EVERY = 1.0
+_LOOK_EVERY = 1.5
 """The least metres that a body moves between look-ups of the walls and the terrain around it."""
 _TILE, _TILE_MARGIN = 8.0, 4.5
 _MAX_TILES = 2048
@@ -65,10 +66,7 @@ class DistantMover(Mover):
             terrain = None
         near, top = self._surroundings(body), (x, y, body.z + height)
         if terrain and not near.rooms:
-            # The terrain's plane is right as far as the nearest edge of its square, or either diagonal.
-            east, north = x % CELL_SIZE, y % CELL_SIZE
-            diagonal = min(abs(east - north), abs(east + north - CELL_SIZE)) / math.sqrt(2)
-            far = max(reach, min(east, north, CELL_SIZE - east, CELL_SIZE - north, diagonal, _TILE_MARGIN - radius))
+            far = max(reach, min(_distance_on_plane(body), _TILE_MARGIN - radius))
             if not (near.outside and overlapping(near.outside, around(top, radius + far))):
                 return x, y, far, [], terrain
         rise = radius + reach * math.hypot(*terrain[1:]) if terrain else radius
@@ -98,17 +96,23 @@ class DistantMover(Mover):
         return near
 
 
+def _distance_on_plane(body: Body) -> float:
+    """Returns how far the terrain under a body is surely one plane: to the edge or the diagonal of its square."""
+    (column, east), (row, north) = divmod(body.x, CELL_SIZE), divmod(body.y, CELL_SIZE)
+    across = east - north if splits_southwest_to_northeast(int(column), int(row)) else east + north - CELL_SIZE
+    return min(east, north, CELL_SIZE - east, CELL_SIZE - north, abs(across) * 0.7)
+
+
 def _slide(body: Body, x: float, y: float, walls: list[Obstacle]) -> tuple[float, float]:
     """Returns where a move to a point ends. After each short part of it, the sphere is pushed out of the walls."""
     height, radius = body.spheres[-1]
-    parts = math.ceil(math.hypot(x - body.x, y - body.y) / max(radius * 0.9, _SHORTEST_PART)) or 1
-    east, north, x, y, z = (x - body.x) / parts, (y - body.y) / parts, body.x, body.y, body.z + height
+    east, north, x, y, z = x - body.x, y - body.y, body.x, body.y, body.z + height
+    parts = int(math.hypot(east, north) / (0.8 * radius + _SHORTEST_PART)) + 1
     for _ in range(parts):
-        start, touched = (x, y, z), []
-        point = (x + east, y + north, z)
+        start, point, touched = (x, y, z), (x + east / parts, y + north / parts, z), []
         for wall in walls:
             gap, away_east, away_north, up = wall.gap(point, radius, start)
-            if gap < radius and abs(up) < _UPRIGHT:
+            if gap < radius and -_UPRIGHT < up < _UPRIGHT:
                 point = (point[0] + away_east * (radius - gap), point[1] + away_north * (radius - gap), z)
                 touched.append(wall)
         if len(touched) > 1 and any(wall.gap(point, radius, start)[0] < radius / 2 for wall in touched):
