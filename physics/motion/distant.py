@@ -12,7 +12,7 @@ from physics.coordinates import CELL_SIZE, is_indoors, outdoor_cell, wrap
 from physics.motion.mover import MAX_SPEED, Mover
 from resources.world.terrain import splits_southwest_to_northeast
 
-_LOOK_EVERY = 1.5
+_LOOK_EVERY = 1.0
 """The least metres that a body moves between look-ups of the walls and the terrain around it."""
 _TILE, _TILE_MARGIN = 8.0, 4.5
 _MAX_TILES = 2048
