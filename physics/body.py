@@ -39,8 +39,9 @@ class LocalCache(NamedTuple):
     surroundings: Surroundings
 
 
-Lookahead = tuple[float, float, float, list[Obstacle], Slope | None]
-"""A distant body's cache: a point's x and y, how far from it the rest holds, the walls, and the terrain's plane."""
+Lookahead = tuple[float, float, float, list[Obstacle], Slope | None, bool]
+"""A distant body's cache: a point's x and y, how far from it the rest holds, the walls, the terrain's plane, and whether
+another cell is that near. It is a plain tuple, which unpacks faster than a named one."""
 
 
 @dataclass(slots=True, eq=False)

@@ -10,13 +10,12 @@ from physics.collision.slopes import STEEPEST_RISE
 from physics.collision.surroundings import Surroundings, survey
 from physics.coordinates import CELL_SIZE, is_indoors, outdoor_cell, wrap
 from physics.motion.mover import MAX_SPEED, Mover
-from resources.world.terrain import splits_southwest_to_northeast
 
 _LOOK_EVERY = 1.0
 """The least metres that a body moves between look-ups of the walls and the terrain around it."""
 _TILE, _TILE_MARGIN = 8.0, 4.5
 _MAX_TILES = 2048
-_UNKNOWN: Lookahead = (0.0, 0.0, -1.0, [], None)
+_UNKNOWN: Lookahead = (0.0, 0.0, -1.0, [], None, True)
 _SHORTEST_PART = 0.05
 _UPRIGHT = 0.5
 """An obstacle is a wall where the vertical part of its normal is less than this."""
@@ -42,16 +41,17 @@ class DistantMover(Mover):
 
     def walk(self, body: Body, east: float, north: float, seconds: float) -> None:
         x, y = body.x + east, body.y + north
-        from_x, from_y, reach, walls, terrain = body.lookahead or _UNKNOWN
+        from_x, from_y, reach, walls, terrain, may_change_cell = body.lookahead or _UNKNOWN
         if math.hypot(x - from_x, y - from_y) > reach:
             distance = math.hypot(east, north)
             if distance > (limit := MAX_SPEED * seconds):
                 x, y, distance = body.x + east * limit / distance, body.y + north * limit / distance, limit
-            from_x, from_y, _, walls, terrain = body.lookahead = self._look_ahead(body, max(_LOOK_EVERY, distance))
+            body.lookahead = self._look_ahead(body, max(_LOOK_EVERY, distance))
+            from_x, from_y, _, walls, terrain, may_change_cell = body.lookahead
         if walls:
             x, y = _slide(body, x, y, walls)
         body.x, body.y = x, y
-        if self.shadows.moved(body) and not is_indoors(body.cell):
+        if may_change_cell and self.shadows.moved(body) and not is_indoors(body.cell):
             body.cell = outdoor_cell(x, y)
         if terrain:
             body.z = body.floor = terrain[0] + terrain[1] * (x - from_x) + terrain[2] * (y - from_y)
@@ -59,19 +59,19 @@ class DistantMover(Mover):
     def _look_ahead(self, body: Body, reach: float) -> Lookahead:
         """Collects what the body could meet within `reach`, or farther if that is nothing, and updates its room."""
         x, y, (height, radius) = body.x, body.y, body.spheres[-1]
+        near, top = self._surroundings(body), body.z + height
         terrain = None if is_indoors(body.cell) else self.land.surface_at(x, y)
         if terrain and abs(terrain[0] - body.z) <= reach * STEEPEST_RISE:
             terrain = terrain[0] - body.foot_offset, terrain[1], terrain[2]
+            if not near.rooms:
+                in_cell, on_plane = _room_in_square(body)
+                far = max(reach, min(in_cell, on_plane, _TILE_MARGIN - radius))
+                if not (near.outside and overlapping(near.outside, around((x, y, top), radius + far))):
+                    return x, y, far, [], terrain, far > in_cell or not body.is_creature
         else:
             terrain = None
-        near, top = self._surroundings(body), (x, y, body.z + height)
-        if terrain and not near.rooms:
-            far = max(reach, min(_distance_on_plane(body), _TILE_MARGIN - radius))
-            if not (near.outside and overlapping(near.outside, around(top, radius + far))):
-                return x, y, far, [], terrain
-        rise = radius + reach * math.hypot(*terrain[1:]) if terrain else radius
-        level = radius + reach
-        bounds = x - level, y - level, top[2] - rise, x + level, y + level, top[2] + rise
+        level, rise = radius + reach, radius + (reach * math.hypot(*terrain[1:]) if terrain else 0.0)
+        bounds = x - level, y - level, top - rise, x + level, y + level, top + rise
         sees_outside = near.sees_outside(body.cell, bounds)
         walls = overlapping(near.outside, bounds) if sees_outside else []
         if near.rooms:
@@ -80,7 +80,7 @@ class DistantMover(Mover):
         for fixture in self._bodies_near(body, reach) if walls else ():  # A door has a wall beside it.
             walls += overlapping(obstacles_within(fixture.solids(), bounds), bounds)
         is_lasting = not (walls and walls[-1].guid)  # A door may open before the next step.
-        return x, y, reach * is_lasting, walls, terrain
+        return x, y, reach if is_lasting else 0.0, walls, terrain, True
 
     def _surroundings(self, body: Body) -> Surroundings:
         column, row, level = math.floor(body.x / _TILE), math.floor(body.y / _TILE), math.floor(body.z / _TILE)
@@ -96,11 +96,11 @@ class DistantMover(Mover):
         return near
 
 
-def _distance_on_plane(body: Body) -> float:
-    """Returns how far the terrain under a body is surely one plane: to the edge or the diagonal of its square."""
-    (column, east), (row, north) = divmod(body.x, CELL_SIZE), divmod(body.y, CELL_SIZE)
-    across = east - north if splits_southwest_to_northeast(int(column), int(row)) else east + north - CELL_SIZE
-    return min(east, north, CELL_SIZE - east, CELL_SIZE - north, abs(across) * 0.7)
+def _room_in_square(body: Body) -> tuple[float, float]:
+    """Returns how far a body can move before it touches another outdoor cell, and before it crosses a diagonal."""
+    east, north = body.x % CELL_SIZE, body.y % CELL_SIZE
+    to_edge = CELL_SIZE / 2 - max(abs(east - CELL_SIZE / 2), abs(north - CELL_SIZE / 2))
+    return to_edge - body.extent, min(abs(east - north), abs(east + north - CELL_SIZE)) * 0.7
 
 
 def _slide(body: Body, x: float, y: float, walls: list[Obstacle]) -> tuple[float, float]:
