@@ -40,8 +40,8 @@ class LocalCache(NamedTuple):
 
 
 Lookahead = tuple[float, float, float, list[Obstacle], Slope | None, bool]
-"""A distant body's cache: a point's x and y, how far from it the rest holds, the walls, the terrain's plane, and whether
-another cell is that near. It is a plain tuple, which unpacks faster than a named one."""
+"""A distant body's cache: a point's x and y, how far from it the rest holds, the walls, the terrain's plane, and
+whether another cell is that near. It is a plain tuple, which unpacks faster than a named one."""
 
 
 @dataclass(slots=True, eq=False)
