@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager
 
 from app.sandbox.features import driving, movement, teleport
+from app.sandbox.features.combat import magic
 from app.sandbox.features.combat.stances import make_player_killer
 from app.sandbox.model.entity import Entity
 from app.sandbox.model.places import Location, resolve
@@ -12,6 +13,8 @@ from app.sandbox.model.world import World
 from physics.coordinates import Pose
 from protocol.codec import ServerMessage
 from protocol.messages.movement import Movement
+from protocol.messages.properties import PrivateUpdatePropertyBool
+from protocol.properties import BoolKey
 
 
 class Controls(ABC):
@@ -67,6 +70,23 @@ class Controls(ABC):
         """Makes a character a player killer. As on ACE, the server then walks it to its targets itself."""
         with self._editing_world() as world:
             make_player_killer(world, self._player(character))
+
+    def teach(self, character: str, spell: int | str) -> None:
+        """Adds a spell to a character's spellbook, given its number or its name."""
+        wanted = spell.strip().casefold() if isinstance(spell, str) else spell
+        found = next((each for each in magic.SPELLS.values() if wanted in (each.id, each.name.casefold())), None)
+        if found is None:
+            names = ", ".join(each.name for each in magic.SPELLS.values())
+            raise LookupError(f"The sandbox has no spell {spell!r}. It has {names}.")
+        with self._editing_world():
+            magic.teach(self._player(character), found.id)
+
+    def set_admin(self, character: str, is_admin: bool) -> None:
+        """Gives or takes the rights to most @ commands. Every character starts with them."""
+        with self._editing_world():
+            player = self._player(character)
+            player.character.is_admin = bool(is_admin)
+            player.send(player.private_update(PrivateUpdatePropertyBool, BoolKey.IS_ADMIN, int(bool(is_admin))))
 
     def _entity(self, which: str | int) -> Entity:
         for entity in self._world.entities.values():

@@ -2,7 +2,7 @@
 
 from collections.abc import Sized
 
-from app.sandbox.features.combat.magic import SPELLS
+from app.sandbox.features.combat.magic import STARTING_SPELLS
 from app.sandbox.features.handlers import at_character_list
 from app.sandbox.features.login import NOT_YOURS, WRONG_VERSION, character_list, listing
 from app.sandbox.model.accounts import Character
@@ -55,7 +55,7 @@ def _new_character(world: World, table: CharGen, request: login.CharacterCreate)
         body = table.heritages[request.heritage].bodies[request.gender]
         character.appearance = portrait_of(world.library, body, request.looks).appearance
     character.pack.fill(make_stacks(world.dynamic_guids, world.starting_items))
-    character.sheet.spells = list(SPELLS)
+    character.sheet.spells = list(STARTING_SPELLS)
     character.sheet.total_experience = character.sheet.unassigned_experience = world.starting_experience
     return character
 

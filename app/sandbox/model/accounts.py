@@ -13,7 +13,7 @@ from protocol.enums import AttributeId, SkillId, VitalId
 from protocol.messages.login import CharacterCreate
 from protocol.messages.options import CharacterOptions
 from protocol.messages.player import Equipped, PlayerDescription
-from protocol.properties import Int64Key, IntKey, StringKey
+from protocol.properties import BoolKey, Int64Key, IntKey, StringKey
 
 ITEM_SLOTS = 102
 PACK_SLOTS = 7
@@ -41,6 +41,7 @@ class Character:
         self.deleted_at: float | None = None
         """Set while it awaits deletion."""
         self.is_player_killer = False
+        self.is_admin = True
         self.title = 1
         self.titles = {self.title}
         self.friends: list[Character] = []
@@ -97,6 +98,7 @@ class Character:
                 Int64Key.TOTAL_EXPERIENCE: sheet.total_experience,
                 Int64Key.AVAILABLE_EXPERIENCE: sheet.unassigned_experience,
             },
+            bools={BoolKey.IS_ADMIN: 1} if self.is_admin else {},
             strings={StringKey.NAME: self.name},
             attributes=sheet.described_attributes(),
             skills=sheet.skills,

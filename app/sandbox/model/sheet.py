@@ -65,9 +65,8 @@ class Sheet:
     def attribute(self, key: int, *, enchanted: bool = True) -> int:
         base = self.attributes[key].starting_value + self.attributes[key].ranks
         spells = self.enchantments.values() if enchanted else ()
-        return base + sum(
-            int(each.value) for each in spells if each.type & EnchantmentType.ATTRIBUTE and each.key == key
-        )
+        bonuses = (int(each.value) for each in spells if each.type & EnchantmentType.ATTRIBUTE and each.key == key)
+        return base + max(bonuses, default=0)  # They are of one category, so only the strongest counts.
 
     def maximum(self, key: int, *, enchanted: bool = True) -> int:
         source, divisor = _VITAL_SOURCES[key]

@@ -18,7 +18,7 @@ from resources.tables.advancement import DEFAULT_SKILLS, SkillRule
 
 _WAR, _LIFE, _CREATURE = 1, 2, 4
 _ENCHANTS, _FLIES, _CHANGES_A_VITAL = 1, 2, 3
-_HOSTILE, _FOR_SELF = 0x3, 0xC
+_HOSTILE, _FOR_OTHER, _FOR_SELF = 0x3, 0x4, 0xC
 
 
 def _spell(name: str, description: str, school: int, icon: int, flags: int, mana: int, effect: int) -> SpellRecord:
@@ -46,7 +46,9 @@ def _curve(first: int) -> tuple[int, ...]:
 
 
 SPELLS = {
+    1: _spell("Strength Other I", "Adds 10 to Strength.", _CREATURE, Icon.STRENGTH_SPELL, _FOR_OTHER, 10, _ENCHANTS),
     2: _spell("Strength Self I", "Adds 10 to your Strength.", _CREATURE, Icon.STRENGTH_SPELL, _FOR_SELF, 15, _ENCHANTS),
+    5: _spell("Heal Other I", "Gives 10 to 20 health.", _LIFE, Icon.HEAL_SPELL, _FOR_OTHER, 10, _CHANGES_A_VITAL),
     6: _spell("Heal Self I", "Gives back 10 to 20 health.", _LIFE, Icon.HEAL_SPELL, _FOR_SELF, 15, _CHANGES_A_VITAL),
     7: _spell("Harm Other I", "Takes 4 to 7 health.", _LIFE, Icon.FROST_SPELL, _HOSTILE, 10, _CHANGES_A_VITAL),
     27: _spell("Flame Bolt I", "Throws fire, for 9 to 14 damage.", _WAR, Icon.FLAME_SPELL, _HOSTILE, 5, _FLIES),

@@ -1,8 +1,10 @@
 """The commands that begin with @."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from app.sandbox.features import population
+from app.sandbox.features.combat import magic
 from app.sandbox.features.movement import force_position
 from app.sandbox.features.teleport import teleport
 from app.sandbox.model.places import pose_at
@@ -22,16 +24,28 @@ PLACES: dict[str, Spot | Place] = {
 }
 
 ChatCommand = Callable[[World, Player, list[str]], None]
-_COMMANDS: dict[str, tuple[str, ChatCommand]] = {}
+
+
+class _Command(NamedTuple):
+    usage: str
+    run: ChatCommand
+    needs_admin: bool
+
+    def is_open_to(self, player: Player) -> bool:
+        return player.character.is_admin or not self.needs_admin
+
+
+_COMMANDS: dict[str, _Command] = {}
 
 
 class UsageError(Exception):
     """A command's arguments are invalid. The player is shown its usage."""
 
 
-def command(usage: str) -> Callable[[ChatCommand], ChatCommand]:
+def command(usage: str, *, needs_admin: bool = True) -> Callable[[ChatCommand], ChatCommand]:
     """Registers a command. `usage` is its line in @help, and starts with its name."""
-    return lambda run: _COMMANDS.setdefault(usage.split()[0].removeprefix("@"), (usage, run))[1]
+    name = usage.split()[0].removeprefix("@")
+    return lambda run: _COMMANDS.setdefault(name, _Command(usage, run, needs_admin)).run
 
 
 def run_command(world: World, player: Player, line: str) -> None:
@@ -39,21 +53,24 @@ def run_command(world: World, player: Player, line: str) -> None:
     if name.lower() not in _COMMANDS:
         player.send_chat(f"Unknown command: {name}", ChatType.HELP)
         return
-    usage, run = _COMMANDS[name.lower()]
+    found = _COMMANDS[name.lower()]
     try:
-        run(world, player, words)
+        if found.is_open_to(player):  # Otherwise ACE says nothing.
+            found.run(world, player, words)
     except UsageError:
-        player.send_chat(f"Usage: {usage}", ChatType.HELP)
+        player.send_chat(f"Usage: {found.usage}", ChatType.HELP)
 
 
-@command("@acehelp - lists these commands")
-@command("@help - lists these commands")
+@command("@acehelp [NAME] - lists these commands, or describes one", needs_admin=False)
+@command("@help - lists these commands", needs_admin=False)
 def _help(world: World, player: Player, words: list[str]) -> None:
-    for usage, _ in _COMMANDS.values():
-        player.send_chat(usage, ChatType.HELP)
+    """As on ACE, a command that the player may not use is called unknown."""
+    usages = [each.usage for name, each in _COMMANDS.items() if each.is_open_to(player) and words[:1] in ([], [name])]
+    for line in usages or [f"Unknown command: {words[0]}"]:
+        player.send_chat(line, ChatType.HELP)
 
 
-@command("@passwd OLD NEW - changes your account's password")
+@command("@passwd OLD NEW - changes your account's password", needs_admin=False)
 def _passwd(world: World, player: Player, words: list[str]) -> None:
     if len(words) < 2:
         raise UsageError
@@ -95,3 +112,11 @@ def _teleloc(world: World, player: Player, words: list[str]) -> None:
 def _reset(world: World, player: Player, words: list[str]) -> None:
     population.reset(world)
     teleport(world, player, pose_at(SPAWN))
+
+
+@command(f"@addspell {'|'.join(map(str, magic.SPELLS))} - teaches you that spell")
+def _add_spell(world: World, player: Player, words: list[str]) -> None:
+    spell = next((each for each in magic.SPELLS if words[:1] == [str(each)]), None)
+    if spell is None:
+        raise UsageError
+    magic.teach(player, spell)

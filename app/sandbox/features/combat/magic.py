@@ -25,6 +25,7 @@ from resources.dat.tables import SpellRecord
 
 GESTURE_TIME = 1.0
 RECOIL_TIME = 1.0
+_HELPFUL = 0x4
 _RAISES_AN_ATTRIBUTE = (
     EnchantmentType.BENEFICIAL | EnchantmentType.ADDITIVE | EnchantmentType.SINGLE_STAT | EnchantmentType.ATTRIBUTE
 )
@@ -46,10 +47,15 @@ class Spell(NamedTuple):
     def name(self) -> str:
         return self.record.name
 
+    @property
+    def target_kind(self) -> type[Entity]:
+        return Player if self.record.flags & _HELPFUL else Monster
+
 
 def _strengthen(world: World, player: Player, target: Entity, spell: Spell) -> None:
-    enchantments = player.character.sheet.enchantments
-    player.send_chat(f"{spell.name} takes hold{' again' if spell.id in enchantments else ''}.", ChatType.MAGIC)
+    assert isinstance(target, Player)
+    enchantments = target.character.sheet.enchantments
+    _report(player, target, spell, f"takes hold{' again' if spell.id in enchantments else ''}")
     enchantments[spell.id] = magic.Enchantment(
         spell=spell.id,
         layer=1,
@@ -61,12 +67,21 @@ def _strengthen(world: World, player: Player, target: Entity, spell: Spell) -> N
         key=AttributeId.STRENGTH,
         value=10.0,
     )
-    player.send(magic.MagicUpdateEnchantment(enchantment=enchantments[spell.id]))
+    target.send(magic.MagicUpdateEnchantment(enchantment=enchantments[spell.id]))
 
 
 def _heal(world: World, player: Player, target: Entity, spell: Spell) -> None:
-    healed = change_vital(world, player, VitalId.HEALTH, world.random.randint(10, 20))
-    player.send_chat(f"{spell.name} gives back {healed} health.", ChatType.MAGIC)
+    assert isinstance(target, Player)
+    healed = change_vital(world, target, VitalId.HEALTH, world.random.randint(10, 20)) if target.is_alive else 0
+    _report(player, target, spell, f"gives back {healed} health")
+
+
+def _report(caster: Player, target: Player, spell: Spell, result: str) -> None:
+    if target is caster:
+        caster.send_chat(f"{spell.name} {result}.", ChatType.MAGIC)
+    else:
+        caster.send_chat(f"On {target.name}, {spell.name} {result}.", ChatType.MAGIC)
+        target.send_chat(f"{caster.name}'s {spell.name} {result}.", ChatType.MAGIC)
 
 
 def _harm(world: World, player: Player, target: Entity, spell: Spell) -> None:
@@ -90,12 +105,22 @@ def _flame_bolt(world: World, player: Player, target: Entity, spell: Spell) -> N
 SPELLS = {
     spell.id: spell
     for spell in (
+        Spell(1, "Malar Cazael", _strengthen, is_for_self=False, script=PlayScript.ATTRIB_UP_RED),
         Spell(2, "Malar Cazael", _strengthen, is_for_self=True, script=PlayScript.ATTRIB_UP_RED),
+        Spell(5, "Malar Zhapaj", _heal, is_for_self=False, script=PlayScript.HEALTH_UP_RED),
         Spell(6, "Malar Zhapaj", _heal, is_for_self=True, script=PlayScript.HEALTH_UP_RED),
         Spell(7, "Puish Zhapaj", _harm, is_for_self=False, script=PlayScript.HEALTH_DOWN_RED),
         Spell(27, "Zojak Quaguz", _flame_bolt, is_for_self=False),
     )
 }
+STARTING_SPELLS = (2, 6, 7, 27)
+
+
+def teach(player: Player, spell: int) -> None:
+    if spell not in player.character.sheet.spells:
+        player.character.sheet.spells.append(spell)
+        player.send(magic.MagicUpdateSpell(spell=spell))
+        player.send_chat(f"{SPELLS[spell].name} is now in your spellbook.")
 
 
 def _may_cast(player: Player) -> bool:
@@ -137,7 +162,7 @@ def _cast_targeted(world: World, player: Player, request: magic.CastTargetedSpel
 
 def _cast(world: World, player: Player, spell: Spell, target: Entity | None) -> Iterator[float]:
     error = 0
-    if target and not (target is player if spell.is_for_self else isinstance(target, Monster)):
+    if target and not (target is player if spell.is_for_self else isinstance(target, spell.target_kind)):
         player.send(TransientText(text=f"{target.name} is the wrong target for {spell.name}."))
     elif target and player.distance_to(target) > spell.record.range:
         error = errors.OUT_OF_RANGE
