@@ -195,7 +195,7 @@ async def test_a_command_with_bad_words_shows_its_usage(alice, words):
 
 async def test_help_and_unknown_commands(alice):
     listed = [line.text.split()[0] for line in await alice.say("@help")]
-    assert listed == ["@help", "@acehelp", "@passwd", "@force", "@tele", "@teleloc", "@reset"]
+    assert listed == ["@help", "@acehelp", "@passwd", "@force", "@tele", "@teleloc", "@reset", "@addspell"]
     assert [line.text for line in await alice.say("@dance now")] == ["Unknown command: dance"]
 
 
