@@ -105,8 +105,8 @@ class WindowContext:
         return next(action for action in self.controls.keymap if action.name == name)
 
     def key_of(self, name: str) -> str:
-        """Returns the action's key with the shortest name, or "" if it has none."""
-        return min(self.controls.keymap.keys_of(self.action(name)), key=lambda key: (len(key), key), default="")
+        """Returns the action's first key, or "" if it has none."""
+        return next(iter(self.controls.keymap.keys_of(self.action(name))), "")
 
     def with_key(self, text: str, name: str) -> str:
         """Returns the text followed by the action's key, as for a tooltip."""

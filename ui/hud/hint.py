@@ -42,11 +42,15 @@ class KeyHints(HudPart):
         yield Text(QRect(9, 4, 160, 18), "Keys", bold=True)
         yield Text(QRect(170, 4, 17, 18), "\N{MULTIPLICATION SIGN}", MUTED, Align.AlignRight, 14)
         for row, (keys, title) in enumerate(_ROWS):
-            names = (
-                keys if isinstance(keys, str) else " ".join(map(self._context.key_of, keys)).replace("`", "Backtick")
-            )
+            names = keys if isinstance(keys, str) else " ".join(map(self._key_name, keys))
             yield Text(QRect(9, 24 + 17 * row, 80, 17), names, ACCENT, size=11, bold=True)
             yield Text(QRect(92, 24 + 17 * row, 98, 17), title, size=11)
+
+    def _key_name(self, action: str) -> str:
+        """Prefers S, as in the familiar W A S D, and names the one key whose sign is too small to see."""
+        if self._context.controls.keymap.action_for("S") is self._context.action(action):
+            return "S"
+        return self._context.key_of(action).replace("`", "Backtick")
 
     def _set_playing(self, is_playing: bool) -> None:
         self._is_playing = is_playing

@@ -65,6 +65,8 @@ class CharacterViewModel(QObject):
                 self.sheet, self._clock_offset = message.sheet, message.time - time.monotonic()
             case StanceChanged():
                 self.stance = message.mode
+                if message.mode is CombatMode.PEACE:
+                    self.swing = None
             case HealthMeasured():
                 self._target_health = message
             case AttackStarted():
