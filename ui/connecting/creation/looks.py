@@ -72,7 +72,7 @@ class LooksChoices(QObject):
             self._fill(color, (choice for each in worn for choice in _colors_of(library, each, body.clothing_colors)))
         for field, slider in self.sliders.items():
             ends = [portrait_of(library, body, self.chosen.replace(**{field: end})) for end in (0.0, 1.0)]
-            slider.setEnabled(ends[0] != ends[1])
+            slider.setVisible(ends[0] != ends[1])
         self.changed.emit()
 
     def _page(self, rows: Mapping[str, tuple[str, ...]]) -> QWidget:

@@ -29,7 +29,7 @@ _NEAREST = 0.85
 class CharacterPreview(SceneView):
     def __init__(self) -> None:
         self._bus = UiBus(lambda _: None)
-        super().__init__(self._bus, WorldView(self._bus), antialias=True, with_landscape=False)
+        super().__init__(self._bus, WorldView(self._bus), antialias=False, with_landscape=False)
         self.setMinimumWidth(240)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setToolTip("Drag to turn")
@@ -76,6 +76,8 @@ class CharacterPreview(SceneView):
             self._dragged_from = event.position().x()
 
     def _turn(self) -> None:
+        if self.composer.assets.loading:
+            return  # Drawing pauses the loader, and on a slow machine would never let it finish.
         camera, instances = self.composer.camera, self.composer.assets.instances
         self._turned += _DEGREES_A_FRAME
         turn = _SWAY * math.sin(self._turned / _SWAY) if self._is_close else self._turned
