@@ -19,7 +19,7 @@ else:
             return import_module(f"acdream.{name}")
         if not name.startswith("_") or name == "__all__":
             import_module("acdream._checkout_guard")
-            from app.desktop.startup import gc_paused
+            from app.startup import gc_paused
 
             parts = ("sandbox",) if name in ("Party", "Sandbox") else ("client", "capture", "sandbox")
             modules = (import_module(f"acdream._{part}_api") for part in parts)

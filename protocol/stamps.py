@@ -4,6 +4,7 @@ Each object has nine 16-bit stamps, which wrap. ACE never checks those a client 
 """
 
 from enum import Enum, auto
+from functools import lru_cache
 
 from protocol.messages.movement import ReportStamps, UpdateMotion, UpdatePosition, VectorUpdate
 from protocol.messages.objects import ObjDescEvent, ObjectStamps, ParentEvent, PickupEvent, SetState
@@ -109,6 +110,14 @@ class PropertyStamps:
         return True
 
 
+@lru_cache(maxsize=256)
+def _report_stamps(instance: int, server_control: int, teleport: int, force_position: int) -> ReportStamps:
+    """Cached, since a report is made at every step and its stamps seldom change."""
+    return ReportStamps(
+        instance=instance, server_control=server_control, teleport=teleport, force_position=force_position
+    )
+
+
 class MovementStamps:
     """The stamps of an object's position and velocity. Each `admit_` method stores the stamps that it accepts."""
 
@@ -166,9 +175,4 @@ class MovementStamps:
         return reported.instance == self.instance and not is_behind
 
     def for_report(self) -> ReportStamps:
-        return ReportStamps(
-            instance=self.instance,
-            server_control=self.server_control,
-            teleport=self.teleport,
-            force_position=self.force_position,
-        )
+        return _report_stamps(self.instance, self.server_control, self.teleport, self.force_position)

@@ -55,6 +55,8 @@ class MovementController(Tracking):
             yield self._frame
 
     def handle(self, message: BaseModel) -> None:
+        if type(message) is BodyUpdate and self._admit_repeat(message.update):
+            return
         teleports = self._pilot and self._pilot.stamps.teleport
         super().handle(message)
         self._stream_land()

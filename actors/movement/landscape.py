@@ -27,6 +27,7 @@ PREDICTED_UNSEEN_FOR = 2.0
 
 _STEPS_PER_SORT = 10
 _SIGHT_CHECK_EVERY = 0.5
+_HAS_GRAVITY = PhysicsState.GRAVITY.value
 _STAND_ON_THE_GROUND = (Kind.DOOR, Kind.PORTAL, Kind.LIFESTONE)
 
 
@@ -171,7 +172,7 @@ class Landscape:
 
     def note_ground(self, entity: Entity, pose: Pose) -> None:
         """Infers the ground's height from where the server says that an entity stands."""
-        rests_on_it = entity.state & PhysicsState.GRAVITY and entity.kind is not Kind.ITEM  # It may be on a shelf.
+        rests_on_it = entity.state & _HAS_GRAVITY and entity.kind is not Kind.ITEM  # It may be on a shelf.
         if rests_on_it or entity.kind in _STAND_ON_THE_GROUND:
             self._inferred.note(entity.guid, pose)
 

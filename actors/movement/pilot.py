@@ -5,6 +5,7 @@ says nothing when it starts or stops, because on ACE any MoveToState cancels the
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from actors.messages.base import ActorMessage
 from actors.messages.interaction import Toast
@@ -51,6 +52,11 @@ _STANCE_BIT = 0x80000000
 _NOT_STANDING = (Command.CROUCH.short, Command.SITTING.short, Command.SLEEPING.short)
 
 
+@lru_cache(maxsize=256)
+def _motion_for(keys: Keys, run_rate: float, gait: Gait) -> Motion:
+    return motion_of(interpret(raw_motion(keys), run_rate), gait)
+
+
 class Controls:
     """What the player is asking for. It outlives any one body."""
 
@@ -61,7 +67,7 @@ class Controls:
 
     @property
     def keys(self) -> Keys:
-        keys = self.held._replace(forward=self.held.forward or int(self.auto_run))
+        keys = self.held._replace(forward=1) if self.auto_run and not self.held.forward else self.held
         return keys if keys.moving else _IDLE
 
     def hold(self, keys: Keys) -> None:
@@ -297,7 +303,7 @@ class Pilot:
         self._emit(PathEnded(ending=ending, obstacle=obstacle, has_caught_up=order.has_caught_up))
 
     def _key_motion(self, gait: Gait) -> Motion:
-        return motion_of(interpret(raw_motion(self._keys), self.run_rate), gait) if self._keys.moving else STILL
+        return _motion_for(self._keys, self.run_rate, gait) if self._keys.moving else STILL
 
     def _full_charge(self) -> float:
         return 0.8 if self.tracked.stance == _DUAL_WIELD_STANCE else 1.0

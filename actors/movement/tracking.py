@@ -144,19 +144,19 @@ class Tracking(WorldReader):
     @handles
     def _update_body(self, message: BodyUpdate) -> None:
         update = message.update
-        if type(update) is UpdatePosition and self._admit_repeat(update):
-            return
         guid = getattr(update, "guid", self.player or 0)
         if reason := self._updates[type(update)](update, message.cause):
             self.emit(Ignored(guid=guid, reason=reason, cause=message.cause))
         elif tracked := self._land.bodies.get(guid):
             self._land.mark_dirty(tracked)
 
-    def _admit_repeat(self, update: UpdatePosition) -> bool:
+    def _admit_repeat(self, update: object) -> bool:
         """Takes just the stamp of an update that leaves someone standing where they are. Returns whether it was one.
 
         ACE broadcasts every player's heartbeat, so in a crowd most messages are of this kind.
         """
+        if type(update) is not UpdatePosition:
+            return False
         guid = update.guid
         tracked, stamps = self._land.bodies.get(guid), self._stamps[guid]
         if tracked is None or tracked.is_active or not update.grounded or update.teleport_stamp != stamps.teleport:

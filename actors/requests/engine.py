@@ -11,7 +11,7 @@ from actors.messages.character import LifeChanged
 from actors.messages.interaction import Toast
 from actors.messages.movement import ChargeJump, Escape, HoldKeys, Jumped, KeysChanged, ToggleAutoRun
 from actors.messages.requests import CancelRequest, CaughtUp, Intent, Outcome, RequestFinished, RequestWithdrawn
-from actors.messages.session import Phase, PhaseChanged, Send
+from actors.messages.session import Phase, PhaseChanged, Send, Traffic
 from actors.movement.loading import ThreadLoader
 from actors.requests.action_queue import ActionQueue
 from actors.requests.policy import KINDS, TRANSITIONS, WALKS, Event, Order, State, Stop
@@ -26,7 +26,9 @@ from protocol.messages.chat import SystemChat
 from protocol.messages.combat import VictimNotification
 from protocol.messages.login import PingRequest
 from protocol.messages.movement import Interpreted, PlayerTeleport, UpdateMotion
+from protocol.messages.objects import Script, Sound
 
+_AboutAnyone = UpdateMotion | Sound | Script
 _ALWAYS_STOP = (Stop.WITHDRAWN, Stop.REPLACED, Stop.LEFT_WORLD)
 _HALTING = (Stop.WITHDRAWN, Stop.REPLACED, Stop.ESCAPE)
 """The server does not know of these, so it must be told to stop waiting for our walk."""
@@ -35,6 +37,8 @@ _TRUE_EVEN_IF_STOPPED = (Outcome.LOCKED, Outcome.FIZZLED)
 
 class Requests(ActionQueue):
     """Answers each `Intent` with one `RequestFinished`. The steps of each kind are registered by `request_steps`."""
+
+    filtered = (Traffic, *get_args(_AboutAnyone))
 
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
@@ -52,6 +56,15 @@ class Requests(ActionQueue):
     def deadline(self) -> float | None:
         due = min([self.actions_due, *(task.due for task in self.tasks)])
         return None if due == math.inf else due
+
+    def wants(self, message: Traffic | _AboutAnyone) -> bool:
+        """With no request under way, it needs only what is about us, and the `Traffic` that dates a message."""
+        if self.tasks:
+            return True
+        subject = message.message if isinstance(message, Traffic) else message
+        if type(subject) not in self._handlers:
+            return False
+        return not isinstance(subject, _AboutAnyone) or self.player in (None, subject.guid)
 
     def wake(self) -> None:
         self._advance()

@@ -53,7 +53,7 @@ def decode(
     ] = None,
 ) -> None:
     """Print or search the messages of captures."""
-    from app.desktop.startup import starting_up
+    from app.startup import starting_up
 
     with starting_up():
         from app.cli.decode import print_capture

@@ -8,10 +8,8 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
-from app.address import Address
-from app.desktop.startup import starting_up
 from app.exiting import flush_open_files
-from app.main_loop import on_stop_signal, run_headless
+from app.startup import starting_up
 from app.terminal import echo, warn
 from protocol.address import DEFAULT_PORT, LAST_PORT
 
@@ -132,10 +130,12 @@ def log_in(flags: Flags, script: "Script | None" = None, *, headless: bool = Fal
     """Logs in where the flags and variables say, or else in the sandbox, and plays or runs the script."""
     _import_client()
     from actors.session import Creation, Login
+    from app.address import Address
     from app.config.settings import find_password, read_environment
     from app.config.settings_file import SettingsFile, settings_path
     from app.connection import Options
     from app.desktop.shell import Shell
+    from app.main_loop import on_stop_signal
 
     environment = read_environment()
     options = Options(environment.heartbeat, flags.dat_dir, reconnect=flags.reconnect)
@@ -192,6 +192,7 @@ def run_source(
     from app.capture.recording import WINDOW_CAPACITY
     from app.connection import recording_to
     from app.desktop.shell import run_shell
+    from app.main_loop import run_headless
 
     async def main(bus: Bus) -> None:
         bus.tap(ProbeLine, lambda line: warn(line.text))

@@ -112,20 +112,19 @@ class WorldQueries:
         if kind and kind not in list(Kind):
             raise BadInputError(f"{kind!r} is not one of the kinds: {', '.join(Kind)}.")
         kind, name = kind and Kind(kind), name and plain_name(name)
-        fitting = (
-            each
+        distances = self._frame.distances(self.guid) if self._frame else {}
+        fitting = [
+            (distances[each.guid], each.guid, each)
             for each in self.entities
-            if kind in (None, each.kind)
+            if each.guid in distances
+            and (within is None or distances[each.guid] <= within)
+            and kind in (None, each.kind)
             and class_id in (None, each.game.class_id)
-            and name in (None, plain_name(each.name))
-        )
-        placed = sorted((self.distance_to(each), each.guid) for each in fitting if self._is_present(each))
-        # Only a name can mean ourselves: a search for players wants the others.
-        return tuple(
-            self.entity(guid)
-            for distance, guid in placed
-            if (name or guid != self.guid) and (within is None or distance <= within)
-        )
+            and (name is None or name == plain_name(each.name))
+            # Only a name can mean ourselves: a search for players wants the others.
+            and (bool(name) if each.guid == self._player else not each.hidden)
+        ]
+        return tuple(each for _, _, each in sorted(fitting))
 
     async def find(
         self,
@@ -157,9 +156,6 @@ class WorldQueries:
     def _now(self) -> float:
         """Returns the time on the actors' clock."""
         raise NotImplementedError
-
-    def _is_present(self, entity: Entity) -> bool:
-        return (not entity.hidden or entity.guid == self.guid) and self.pose_of(entity.guid) is not None
 
     def _why_unseen(self, name: str) -> str:
         if others := self.query(name):

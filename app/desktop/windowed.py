@@ -15,9 +15,9 @@ from actors.messages.interaction import Toast
 from actors.runtime.bus import Bus
 from app.capture.search.service import SearchService
 from app.config.settings_file import SettingsFile, settings_path
-from app.desktop.startup import starting_up
 from app.failures import BadInputError
 from app.main_loop import LoopFactory, MainLoop, on_stop_signal
+from app.startup import starting_up
 from app.terminal import warn
 
 Play = Callable[[Bus], Coroutine[Any, Any, None]]

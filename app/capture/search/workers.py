@@ -17,7 +17,7 @@ from multiprocessing import get_context, parent_process, resource_tracker
 from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
-from app.desktop.startup import starting_up
+from app.startup import starting_up
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")

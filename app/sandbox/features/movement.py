@@ -121,7 +121,8 @@ def _check_position(world: World, player: Player) -> None:
         _is_impossible(before, report.pose) or _only_restarts_physics(world, player)
     ):
         return
-    world.place(player, report.pose)
+    if report.pose != before:
+        world.place(player, report.pose)
     if player.last_ground and _is_flying(world, player, before, player.last_ground):
         force_position(world, player, player.last_ground)
         return

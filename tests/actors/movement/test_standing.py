@@ -3,7 +3,13 @@
 import pytest
 
 from actors.messages.movement import Frame
+from actors.messages.session import Traffic
 from actors.messages.world import Ignored
+from actors.outbound import Heartbeat
+from actors.runtime.actor import subscribe
+from actors.runtime.bus import Bus
+from actors.runtime.runner import OnDemand
+from app.wiring import game_actors
 from protocol.messages.movement import Interpreted
 from tests.actors.rig import creature, motion, position
 
@@ -34,3 +40,14 @@ async def test_a_repeated_position_brings_back_a_body_that_we_have_moved(rig):
     assert rig.where(OTHER) != (60, 50, 94)
     await rig.tell(position(OTHER, 60, 50, 2), wait=1)
     assert rig.where(OTHER) == (60, 50, 94)
+
+
+async def test_a_position_wakes_only_world_state():
+    """Each actor that is woken for it costs a crowd a few percent more."""
+    bus, woken, update = Bus(), set(), position(OTHER, 60, 50, 1)
+    for actor in game_actors(bus, Heartbeat()):
+        if not isinstance(actor, OnDemand):
+            subscribe(actor, bus, lambda _, actor=actor: woken.add(type(actor).__name__), lambda _: None)
+    bus.publish(Traffic(direction="s2c", body=update.encode(), message=update))
+    bus.publish(update)
+    assert woken == {"WorldState"}
