@@ -77,7 +77,7 @@ class CharacterPreview(SceneView):
 
     def _turn(self) -> None:
         if self.composer.assets.loading:
-            return  # Drawing pauses the loader, and on a slow machine would never let it finish.
+            return  # Drawing a frame pauses the loader.
         camera, instances = self.composer.camera, self.composer.assets.instances
         self._turned += _DEGREES_A_FRAME
         turn = _SWAY * math.sin(self._turned / _SWAY) if self._is_close else self._turned
