@@ -15,6 +15,7 @@ from actors.messages.movement import (
     HoldKeys,
     ReleaseJump,
     ShapesWanted,
+    StrikePose,
     ToggleAutoRun,
 )
 from actors.messages.session import Phase, PhaseChanged
@@ -145,6 +146,11 @@ class MovementController(Tracking):
     @handles
     def _toggle_auto_run(self, _: ToggleAutoRun) -> None:
         self._controls.auto_run = not self._controls.auto_run
+
+    @handles
+    def _strike_pose(self, pose: StrikePose) -> None:
+        if self._pilot:
+            self._pilot.strike_pose(pose.command)
 
     @handles
     def _halt(self, halt: Halt) -> None:

@@ -41,14 +41,14 @@ from physics.motion.locomotion import (
 from physics.motion.orders import WALK_TIMEOUT, Ending, Order
 from physics.navigation.paths import Path
 from protocol.enums import Command
-from protocol.messages.movement import PlayerTeleport, UpdateMotion
+from protocol.messages.movement import OneShot, PlayerTeleport, UpdateMotion
 from protocol.stamps import MovementStamps
 
 _IDLE = Keys()
 _DUAL_WIELD_STANCE = 0x46
 _FLOOR_OVERLAP = 0.01
 """Metres into the floor. ACE lands a body only on a move that cuts a floor, and ours merely touch it."""
-_STANCE_BIT = 0x80000000
+_STANCE_BIT, _LASTING_BIT, _OWN_STAMP_BIT = 0x80000000, 0x40000000, 0x8000
 _NOT_STANDING = (Command.CROUCH.short, Command.SITTING.short, Command.SLEEPING.short)
 
 
@@ -151,6 +151,16 @@ class Pilot:
         self._controls.held, self._controls.auto_run = _IDLE, False
         if self._in_play and (self.tracked.order or cancel_request):
             self._take_control(_IDLE)
+
+    def strike_pose(self, command: int) -> None:
+        """Reports an emote, which the server's echo plays. Not during an order, which the report would cancel."""
+        if not self._in_play or self.tracked.order or self._keys.moving:
+            return
+        if command & _LASTING_BIT:
+            self._report_keys(_IDLE, forward=command)
+        else:
+            stamp = (self.tracked.last_one_shot or 0) + 1 & 0xFFFF | _OWN_STAMP_BIT
+            self._report_keys(_IDLE, commands=(OneShot(command=command & 0xFFFF, stamp=stamp),))
 
     def drop_walk(self) -> None:
         """Ends an ordered walk without reporting it: the server already has the key change that cancelled it."""
@@ -268,9 +278,9 @@ class Pilot:
         if keys != self._reported_keys:
             self._report_keys(keys)
 
-    def _report_keys(self, keys: Keys) -> None:
+    def _report_keys(self, keys: Keys, **emote: object) -> None:
         self._reported_keys, self._path_keys_overruled, self._must_report_stop = keys, False, False
-        raw = raw_motion(keys)
+        raw = raw_motion(keys).replace(**emote)
         if self.tracked.stance != Command.NON_COMBAT.short:
             raw = raw.replace(stance=_STANCE_BIT | self.tracked.stance)
         self._emit(KeysChanged(motion=raw, report=self._report(), standing_jump=self._standing_jump))

@@ -32,8 +32,11 @@ async def test_it_blocks_opens_lets_us_through_and_shuts_again(world, monkeypatc
         await alice.hold(Keys(forward=1, run=False), 1.5)
         assert past(alice, door) > 3
 
-        await me.wait_until(lambda: not me.entity(door.guid).ethereal, timeout=40)
-        assert asyncio.get_running_loop().time() - opened == pytest.approx(31, abs=2)
+        await asyncio.sleep(opened + 29 - asyncio.get_running_loop().time())
+        assert me.entity(door.guid).ethereal
+        await asyncio.sleep(4)
+        assert not world._entity(door.guid).is_open  # On the server, since the news of it may be lost and sent again.
+        await me.wait_until(lambda: not me.entity(door.guid).ethereal, timeout=SETTLE)
         await alice.hold(Keys(forward=-1), 3)
         assert past(alice, door) == pytest.approx(0.69, abs=0.01)
 
