@@ -209,10 +209,16 @@ def run_source(
 
 
 async def _with_notice(source: "Source", text: str, shell: "Shell") -> None:
+    """Runs a source, and shows a notice once there is a world to read it over."""
     from actors.messages.interaction import Toast
+    from actors.messages.movement import Arrived
+
+    def show(_: Arrived) -> None:
+        stop()
+        shell.bus.publish(Toast(text=text))
 
     warn(text)
-    shell.bus.publish(Toast(text=text))
+    stop = shell.bus.tap(Arrived, show)
     await source(shell)
 
 
