@@ -1,21 +1,30 @@
-"""A whole play session, from the connect dialog to the dungeon and back, using only the window's own controls."""
+"""A whole play session, from the connect dialog to the dungeon and back, using only the window's own controls.
+
+Nothing here gives the view the focus: each key must work from wherever the last click left it.
+"""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
+from actors.messages.character import Sheet, SheetChanged
 from actors.messages.session import Phase, Traffic
 from app.desktop.shell import Shell, run_shell
+from app.sandbox.features import population
+from protocol.enums import SkillId, Training
 from protocol.messages.items import UseDone
 from tests.support.skipping_loop import SkippingLoop
 from tests.ui.bench import spot_of
 from tests.ui.scripted import drive, until
+from tests.ui.test_creation import tick
 from tests.ui.test_items import drop, names
 from ui.connecting.dialog import ConnectDialog
 from ui.docks.chat import ChatDock
 from ui.docks.combat import CharacterDock, SpellsDock
 from ui.docks.inspector.entities import EntitiesDock
-from ui.docks.items import ContainerPanel, InventoryDock, VendorPanel
+from ui.docks.items import ContainerPanel, InventoryDock, ToolPanel, VendorPanel
+from ui.docks.reading import ReadingPanel
 from ui.hud.fighting import PowerBar
+from ui.hud.shortcuts import ShortcutBar, slot_rect
 
 Key = Qt.Key
 NAME = "Zoë d'Arc"
@@ -27,6 +36,8 @@ class PlaySession:
         self.dock = user.window.context.dock
         self.inventory, self.vendor = self.dock(InventoryDock), self.window.findChild(VendorPanel)
         self._loop = loop
+        self.sheet = Sheet()
+        self.window.context.bus.on(SheetChanged, lambda changed: setattr(self, "sheet", changed.sheet))
 
     async def fast_forward(self, condition):
         """Fast-forwards the game's clock until the condition holds."""
@@ -58,8 +69,6 @@ class PlaySession:
         QApplication.processEvents()
         self.user.click(dock.table.viewport(), dock.table.visualRect(dock.rows.index(0, 0)).center())
         await until(lambda: self.world.selection == guid)
-        dock.hide()
-        self.window.view.setFocus()
 
     async def use(self, name, done):
         await self.select(name)
@@ -85,8 +94,17 @@ class PlaySession:
         dialog = self.dialog = self.window.findChild(ConnectDialog)
         self.user.type(dialog.servers.account, "zoe\n")
         await until(lambda: dialog.page is dialog.creation)
-        self.user.type(dialog.creation.name, f"{NAME}\n")
+        page = dialog.creation
+        await until(page.preview.isVisible)
+        assert page.skills.training[SkillId.COOKING] is Training.UNTRAINED
+        tick(self.user, page, SkillId.COOKING, Training.TRAINED)
+        chosen = {skill for skill, training in page.skills.training.items() if training >= Training.TRAINED}
+        self.user.type(page.name, f"{NAME}\n")
         await self.enter_the_world()
+        await until(lambda: self.sheet.skills)
+        trained = {skill.key for skill in self.sheet.skills if skill.training >= Training.TRAINED}
+        assert trained >= chosen  # The sandbox also trains everyone in what its fights need.
+        assert trained & {SkillId.COOKING, SkillId.FLETCHING} == {SkillId.COOKING}
 
     async def enter_the_world(self):
         characters = self.dialog.characters
@@ -96,6 +114,13 @@ class PlaySession:
         await until(lambda: not self.dialog.isVisible())
         await self.arrive()
 
+    async def read_the_signpost(self):
+        panel = self.window.findChild(ReadingPanel)
+        await self.use("Signpost", panel.isVisible)
+        await self.fast_forward(lambda: panel.page.toPlainText() == population._DIRECTIONS)
+        self.user.tap(Key.Key_Escape)
+        assert panel.isHidden()
+
     async def talk_to_tirenia(self):
         await self.use("Door", lambda: self.find("Door").ethereal)
         await self.use("Tirenia", lambda: f'Tirenia tells you, "Welcome, {NAME}.' in self.chat())
@@ -103,20 +128,49 @@ class PlaySession:
         await self.say("/ls", lambda: self.world.distance(self.find("Door").guid) > 9)
         await self.arrive()
 
-    async def buy_and_wield_a_dagger(self):
+    async def buy_a_dagger_and_a_kit(self):
         await self.use("Shopkeeper", self.vendor.isVisible)
-        self.click_item(self.vendor.stock, "Dagger")
-        self.user.click(self.vendor.buy)
-        await self.fast_forward(lambda: "Dagger" in names(self.inventory.items))
+        for name in ("Dagger", "Healing Kit"):
+            self.click_item(self.vendor.stock, name)
+            self.user.click(self.vendor.amount)
+            self.user.click(self.vendor.buy)
+            await self.fast_forward(lambda name=name: name in names(self.inventory.items))
+        self.user.tap(Key.Key_Escape)
+        assert self.vendor.isHidden()
         await self.wield("Dagger")
+        kit = self.find("Healing Kit")
+        bar = self.window.findChild(ShortcutBar)
+        drop(kit, bar, slot_rect(0, 5).center() * bar.scale)
+        await self.fast_forward(lambda: self.sheet.shortcuts[0] == kit.guid)
 
-    async def kill_and_loot_the_rat(self):
-        await self.use("Portal", lambda: self.world.pose(getattr(self.find("Cave Rat"), "guid", None)))
+    async def meet(self, rats):
+        """Walks into the rats, and lets their first bite choose the target."""
+        await self.use("Portal", lambda: self.world.pose(rats[0].guid))
         await self.arrive()
-        await self.select("Cave Rat")
+        self.user.press(Key.Key_Up)
+        await self.fast_forward(lambda: all(rat.enemy for rat in rats))
+        self.user.release(Key.Key_Up)
+        await self.fast_forward(lambda: self.world.target in [rat.guid for rat in rats])
+
+    async def heal_from_the_shortcut_bar(self):
+        await self.fast_forward(lambda: self.sheet.vitals.health.fraction < 0.9)
+        self.user.tap(Key.Key_1)
+        await until(self.window.findChild(ToolPanel).isVisible)
+        self.user.tap(Key.Key_1)
+        await self.fast_forward(lambda: f"{NAME} regains" in self.chat())
+
+    async def kill(self, rats):
         self.user.tap(Key.Key_QuoteLeft)
         await self.fast_forward(self.window.findChild(PowerBar).isVisible)
-        self.user.tap(Key.Key_End)
+        for _ in rats:
+            target = await self.fast_forward(lambda: self.world.target)
+            self.click_item(self.inventory.items, "Healing Kit")
+            await until(lambda: self.world.selection == self.find("Healing Kit").guid)
+            self.user.tap(Key.Key_End)
+            await self.fast_forward(lambda target=target: self.world.target != target)
+        assert not any(rat.is_alive for rat in rats)
+
+    async def loot(self):
         container = self.window.findChild(ContainerPanel)
         await self.use("Corpse of Cave Rat", lambda: "Amber" in names(container.items))
         QApplication.processEvents()
@@ -140,14 +194,14 @@ class PlaySession:
         await self.fast_forward(
             lambda: UseDone in received
         )  # The spell lands before the gesture ends, which keeps us busy.
-        self.window.view.setFocus()
 
     async def sell_the_loot(self):
         await self.say("/ls", lambda: self.world.pose(self.world.player).cell >> 16 == 0xA9B4)
         await self.arrive()
         await self.use("Shopkeeper", self.vendor.isVisible)
         coins = self.inventory.coins.text()
-        drop(self.find("Amber"), self.vendor.basket.viewport(), self.vendor.basket.viewport().rect().center())
+        (amber,) = (cell for cell in self.inventory.items.cells if cell.game and cell.game.name == "Amber")
+        drop(amber, self.vendor.basket.viewport(), self.vendor.basket.viewport().rect().center())
         QApplication.processEvents()
         self.user.click(self.vendor.sell)
         await self.fast_forward(
@@ -155,28 +209,39 @@ class PlaySession:
         )
 
 
-def test_a_play_session(qapp, no_logged_errors):
-    loop = SkippingLoop()
+def test_a_play_session(qapp, no_logged_errors, monkeypatch):
+    loop, rats, spawn = SkippingLoop(), [], population.spawn
+
+    def spawn_rats_in_pairs(world, template, home):
+        monster = spawn(world, template, home, respawns=False)
+        if template is population.RAT:
+            rats.extend([monster, spawn(world, template, home._replace(x=home.x + 1.2), respawns=False)])
+
+    monkeypatch.setattr(population, "spawn", spawn_rats_in_pairs)
 
     async def script(user):
         session = PlaySession(user, loop)
         user.window.resize(1000, 700)
         await session.arrive()
         await session.create_a_character()
+        await session.read_the_signpost()
         await session.talk_to_tirenia()
-        await session.buy_and_wield_a_dagger()
-        await session.kill_and_loot_the_rat()
+        await session.buy_a_dagger_and_a_kit()
+        await session.meet(rats)
+        await session.heal_from_the_shortcut_bar()
+        await session.kill(rats)
+        await session.loot()
         await session.cast_a_spell()
         await session.sell_the_loot()
 
         await session.say("Good night", lambda: "Good night" in session.chat())  # Behind every message of the sale.
         before = session.possessions()
-        assert (before[0], sorted(set(before[1]))) == (["Training Wand"], ["Dagger", "Pyreal"])
+        assert (before[0], sorted(set(before[1]))) == (["Training Wand"], ["Dagger", "Healing Kit", "Pyreal"])
         user.choose("File", "Log off to the character list")
         await until(lambda: session.dialog.page is session.dialog.characters)
         await until(lambda: session.possessions() == ([], [], "") and not session.world.entities)
         await session.enter_the_world()
-        await until(lambda: session.possessions() == before)
+        await until(lambda: session.possessions() == before and session.sheet.shortcuts[0])
         user.window.close()
 
     drive(qapp, lambda bus: run_shell(bus, Shell.in_sandbox), script, loop_factory=lambda: loop)
