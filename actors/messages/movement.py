@@ -129,6 +129,10 @@ class Frame(ActorMessage):
         return dict(zip(self.guids.tolist(), metres, strict=False))
 
 
+class FrameWanted(ActorMessage):
+    """Asks for a `Frame` of what has changed since the last step. In a paused replay, the next step does not come."""
+
+
 class Report(ActorMessage):
     """Our committed pose and the stamps that go with it, as one value. Reports are built from nothing else."""
 

@@ -11,6 +11,7 @@ from actors.messages.movement import (
     ChargeJump,
     DropWalk,
     Frame,
+    FrameWanted,
     Halt,
     HoldKeys,
     ReleaseJump,
@@ -161,6 +162,11 @@ class MovementController(Tracking):
     def _drop_walk(self, _: DropWalk) -> None:
         if self._pilot:
             self._pilot.drop_walk()
+
+    @handles
+    def _show_changes(self, _: FrameWanted) -> None:
+        if self._next_step is not None:
+            self._publish(self._land.still_frame(STEP, self.player))
 
     @handles
     def _outline(self, wanted: ShapesWanted) -> None:

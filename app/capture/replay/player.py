@@ -13,6 +13,7 @@ from actors.actions.explainer import Explainer
 from actors.messages.actions import ProblemsMarked
 from actors.messages.inspector import Inspected
 from actors.messages.interaction import Toast
+from actors.messages.movement import FrameWanted
 from actors.messages.replay import (
     ChooseConnection,
     ReplayOpened,
@@ -182,6 +183,7 @@ class Replay(ABC, Generic[Log]):
             self._announce_reset()
             self._shown = runner
             self._viewer.attach(runner, self._bus)
+            self._show_still()
             self._wake()
 
     def _announce_reset(self) -> None:
@@ -225,6 +227,7 @@ class Replay(ABC, Generic[Log]):
 
     def _set_playing(self, control: SetPlaying) -> None:
         self.playing = control.playing
+        self._show_still()
         if control.playing and self._shown and not self._goal and self._capture.is_read and self._shown.now >= self.end:
             self._rewind()
 
@@ -249,6 +252,11 @@ class Replay(ABC, Generic[Log]):
         is_next = self._shown and not self._goal and played == self._shown.played + 1
         if not (self._shown and is_next and self._shown.advance(self._clamp(goal), timer(_MAX_STALL))):
             self.seek(goal)
+        self._show_still()
+
+    def _show_still(self) -> None:
+        if self._shown and not self.playing and not self._goal:
+            self._shown.post(FrameWanted())
 
     def _save(self, request: SaveReport) -> None:
         self._bus.publish(Toast(text="Saving the stretch…"))
