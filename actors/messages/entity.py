@@ -22,6 +22,8 @@ _SHOWN_ON_RADAR = (2, 3, 4)
 _SMALL_ITEM_TYPES = 0xFBEF
 _SIGN_TYPES = ItemType.MISC | ItemType.WRITABLE
 
+_HIDDEN = PhysicsState.HIDDEN.value
+
 
 class Kind(StrEnum):
     PLAYER = "player"

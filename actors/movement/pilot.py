@@ -41,7 +41,7 @@ from physics.motion.locomotion import (
 from physics.motion.orders import WALK_TIMEOUT, Ending, Order
 from physics.navigation.paths import Path
 from protocol.enums import Command
-from protocol.messages.movement import OneShot, PlayerTeleport, UpdateMotion
+from protocol.messages.movement import OneShot, PlayerTeleport, ReportStamps, UpdateMotion
 from protocol.stamps import MovementStamps
 
 _IDLE = Keys()
@@ -108,7 +108,7 @@ class Pilot:
         self._awaited_teleport: int | None = stamps.teleport
         self._must_reply = False
         """A correction has been placed, in a cell that has yet to load."""
-        self._published: Report | None = None
+        self._published: tuple[Pose, ReportStamps, bool] | None = None
 
     @property
     def run_rate(self) -> float:
@@ -137,14 +137,14 @@ class Pilot:
             self._awaited_teleport = None
             self._emit(Arrived())
         if self._must_reply:
-            self._must_reply, self._published = False, self._report()
-            self._emit(PositionForced(report=self._published))
+            self._must_reply, self._published = False, self._reported_state()
+            self._emit(PositionForced(report=self._report()))
 
     def publish(self) -> None:
-        report = self._report() if self._awaited_teleport is None and not self.tracked.is_waiting else None
-        if report != self._published:
-            self._published = report
-            self._emit(OwnBodyChanged(report=report))
+        state = self._reported_state() if self._awaited_teleport is None and not self.tracked.is_waiting else None
+        if state != self._published:
+            self._published = state
+            self._emit(OwnBodyChanged(report=self._report() if state else None))
 
     def halt(self, *, cancel_request: bool) -> None:
         """Releases the keys. To end an order it sends an idle MoveToState: nothing else stops the server's wait."""
@@ -337,7 +337,11 @@ class Pilot:
         return True
 
     def _report(self) -> Report:
+        pose, stamps, grounded = self._reported_state()
+        return Report(position=to_wire(pose), stamps=stamps, grounded=grounded)
+
+    def _reported_state(self) -> tuple[Pose, ReportStamps, bool]:
         pose, grounded = self._body.pose, self._body.grounded
         if grounded and self.server_lost_ground:
             pose = pose._replace(z=pose.z - _FLOOR_OVERLAP)
-        return Report(position=to_wire(pose), stamps=self.stamps.for_report(), grounded=grounded)
+        return pose, self.stamps.for_report(), grounded

@@ -114,12 +114,12 @@ class WorldQueries:
         kind, name = kind and Kind(kind), name and plain_name(name)
         distances = self._frame.distances(self.guid) if self._frame else {}
         fitting = [
-            (distances[each.guid], each.guid, each)
+            (distance, each.guid, each)
             for each in self.entities
-            if each.guid in distances
-            and (within is None or distances[each.guid] <= within)
-            and kind in (None, each.kind)
-            and class_id in (None, each.game.class_id)
+            if (distance := distances.get(each.guid)) is not None
+            and (within is None or distance <= within)
+            and (kind is None or kind == each.kind)
+            and (class_id is None or class_id == each.game.class_id)
             and (name is None or name == plain_name(each.name))
             # Only a name can mean ourselves: a search for players wants the others.
             and (bool(name) if each.guid == self._player else not each.hidden)
