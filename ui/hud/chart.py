@@ -161,7 +161,7 @@ def _draw_floor_plan(library: Library, area: Area, room: int, image: QImage) -> 
     block, here = load_landblock(library, room >> 16), load_cell(library, room)
     if block is None or here is None:
         return
-    cells = []
+    cells: list[Cell] = []
     for cell_id in block.cell_ids:
         cells += filter(None, [load_cell(library, cell_id)])
         yield

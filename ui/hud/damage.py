@@ -30,7 +30,7 @@ _MINUS = "\N{MINUS SIGN}"
 
 
 class DamageNumber(QWidget):
-    def __init__(self, view: QWidget, guid: int, text: str, color: str, size: int, shift: int) -> None:
+    def __init__(self, view: QWidget, guid: int | None, text: str, color: str, size: int, shift: int) -> None:
         super().__init__(view, accessibleName=text)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.guid, self.shift, self.began = guid, shift, time.monotonic()
@@ -106,15 +106,18 @@ class DamageNumbers(QObject):
             self._add(measured.guid, f"{lost:.0%}", _DEALT, 22)
 
     def _named(self, name: str) -> int | None:
-        """Returns the creature that a blow's name means: the one we fight, or else the nearest of that name."""
+        """Returns the creature that a blow's name means: the one we fight, or else the nearest of that name.
+
+        A capture that began late may not know its name, and then it is the one we fight all the same.
+        """
         world, foe = self._world, self._view_model.foe
         if foe and foe.name == name:
             return foe.guid
         named = (each.guid for each in world.entities.values() if each.is_creature and each.name == name)
-        return min(named, key=lambda guid: world.distance(guid) or math.inf, default=None)
+        return min(named, key=lambda guid: world.distance(guid) or math.inf, default=foe.guid if foe else None)
 
     def _add(self, guid: int | None, text: str, color: str, size: int) -> None:
-        if self._is_wanted and guid is not None and self._world.pose(guid):
+        if self._is_wanted:
             number = DamageNumber(self._view, guid, text, color, size, next(self._shifts))
             number.stackUnder(self._view.overlay)
             self._keep([*self.numbers, number][-_MAX_NUMBERS:])
@@ -134,14 +137,14 @@ class DamageNumbers(QObject):
         self._keep([number for number in self.numbers if number.age < _SECONDS])
         frame = self._view.last_frame
         for number in self.numbers:
-            if (pose := self._world.pose(number.guid)) and (entity := self._world.entities.get(number.guid)):
+            if (pose := self._world.pose(number.guid)) and (entity := self._world.entities.get(number.guid or 0)):
                 is_us = number.guid == self._world.player
                 number.point = (pose.x, pose.y, pose.z + (1.8 if is_us else 0.9) * entity.scale, 1)
             clip = frame.view.world_to_clip @ number.point if number.point else np.zeros(4)
             if clip[3] > NEAR:
                 x, y = to_pixels(np.clip(clip[:2] / clip[3], -0.9, 0.9), frame.viewport).tolist()
-            else:  # As our own are in first person.
-                x, y = frame.viewport[0] / 2, frame.viewport[1] * 0.7
+            else:  # Our own in first person, or one for a creature that a capture never described.
+                x, y = frame.viewport[0] / 2, frame.viewport[1] * 0.5
             rise = _RISE * math.sqrt(number.age / _SECONDS)
             number.move(QPointF(x + number.shift - number.width() / 2, y - number.height() - rise).toPoint())
             number.show()

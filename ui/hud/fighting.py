@@ -47,9 +47,9 @@ class PowerBar(HudPart):
 
     def compose(self) -> Iterator[Element]:
         view_model, swing, with_key = self._view_model, self._view_model.swing, self._context.with_key
-        if view_model.stance in (CombatMode.PEACE, CombatMode.MAGIC):
+        if view_model.stance in (CombatMode.PEACE, CombatMode.MAGIC) and not swing:
             return
-        height, power = self._height, self._steps / _POWER_STEPS
+        height, power = int(self._height), self._steps / _POWER_STEPS
         if swing and view_model.is_replay:
             height, power = swing.height, swing.power
         if swing and view_model.charge < swing.power:

@@ -104,9 +104,10 @@ class MapPanel(Panel):
         """The zoom outdoors and indoors."""
         self._wheel = 0
         self.map, self.scale = MapView(world), plain_label(tone=Tone.MUTED)
-        self.zoom_in, self.zoom_out = QToolButton(text="+"), QToolButton(text="\N{MINUS SIGN}")
-        self.zoom_in.clicked.connect(lambda: self._zoom(-1))
-        self.zoom_out.clicked.connect(lambda: self._zoom(1))
+        self.zoom_in, self.zoom_out = QToolButton(), QToolButton()
+        for button, sign, steps in ((self.zoom_in, "+", -1), (self.zoom_out, "\N{MINUS SIGN}", 1)):
+            button.setText(sign)
+            button.clicked.connect(lambda _=False, steps=steps: self._zoom(steps))
         self.lay_out((self.map, 1), hbox((self.scale, 1), self.zoom_out, self.zoom_in, spacing=4))
         self._timer = QTimer(self, singleShot=True, interval=_INTERVAL_MS)
         self._timer.timeout.connect(self._refresh)

@@ -64,9 +64,7 @@ class CharacterViewModel(QObject):
             case SheetChanged():
                 self.sheet, self._clock_offset = message.sheet, message.time - time.monotonic()
             case StanceChanged():
-                self.stance = message.mode
-                if message.mode is CombatMode.PEACE:
-                    self.swing = None
+                self.stance, self.swing = message.mode, None
             case HealthMeasured():
                 self._target_health = message
             case AttackStarted():
@@ -115,7 +113,7 @@ class CharacterViewModel(QObject):
         """The living creature that we are attacking, or else the monster that we have targeted in a combat stance."""
         attacked = self.world.entities.get(self.attacked or (self.swing.target if self.swing else 0))
         foe = attacked or self.target
-        is_hostile = foe and (attacked or foe.kind is Kind.MONSTER) and self.stance is not CombatMode.PEACE
+        is_hostile = attacked or (foe and foe.kind is Kind.MONSTER and self.stance is not CombatMode.PEACE)
         return foe if foe and is_hostile and not foe.is_dead else None
 
     def health_of(self, creature: Entity) -> float | None:
