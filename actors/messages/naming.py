@@ -19,8 +19,8 @@ def display_name(game: GameDescription, count: int = 1) -> str:
 
 def is_called(game: GameDescription, name: str) -> bool:
     """Whether this is its name, with or without its material, and if it stacks, in the singular or the plural."""
-    names = [game.name, display_name(game)]
-    if max(game.max_stack_size or 1, game.stack_size or 1) > 1:
+    names = [game.name, display_name(game)] if game.material else [game.name]
+    if game.max_stack_size or game.stack_size:
         names += [game.plural_name or _plural(game.name), display_name(game, 2)]
     return plain_name(name) in map(plain_name, names)
 

@@ -11,6 +11,7 @@ from actors.messages.character import LifeChanged
 from actors.messages.entity import Entity, Kind
 from actors.messages.entity_table import EntityTable
 from actors.messages.movement import Frame
+from actors.messages.naming import is_called
 from actors.messages.session import Phase, PhaseChanged
 from actors.messages.world import EntityChanged, EntityRemoved, PlayerKnown
 from actors.runtime.actor import handles
@@ -108,7 +109,10 @@ class WorldQueries:
         class_id: int | None = None,
         within: float | None = None,
     ) -> tuple[Entity, ...]:
-        """Returns the other entities in the landscape that match, nearest first. A name matches whole, in any case."""
+        """Returns the other entities in the landscape that match, nearest first.
+
+        A name matches whole, in any case, with or without its material.
+        """
         if kind and kind not in list(Kind):
             raise BadInputError(f"{kind!r} is not one of the kinds: {', '.join(Kind)}.")
         kind, name = kind and Kind(kind), name and plain_name(name)
@@ -120,7 +124,7 @@ class WorldQueries:
             and (within is None or distance <= within)
             and (kind is None or kind == each.kind)
             and (class_id is None or class_id == each.game.class_id)
-            and (name is None or name == plain_name(each.name))
+            and (name is None or is_called(each.game, name))
             # Only a name can mean ourselves: a search for players wants the others.
             and (bool(name) if each.guid == self._player else not each.hidden)
         ]
@@ -160,7 +164,7 @@ class WorldQueries:
     def _why_unseen(self, name: str) -> str:
         if others := self.query(name):
             return f" The nearest of that name is {others[0]!r}, {self.distance_to(others[0]):.0f} m away."
-        if any(each.carried and plain_name(each.name) == plain_name(name) for each in self.entities):
+        if any(each.carried and is_called(each.game, name) for each in self.entities):
             return " One is carried or in a container, where `find` does not look: see `me.carried` and `me.contents`."
         return did_you_mean(name, (each.name for each in self.query()))
 
