@@ -75,6 +75,7 @@ class Layout:
             signal.connect(lambda _: self._retitling.start())
         # Not later, as a floating dock that gets its title bar becomes a new window, which loses the focus.
         dock.topLevelChanged.connect(lambda is_floating: _set_titled(dock, True) if is_floating else None)
+        dock.toggleViewAction().triggered.connect(lambda is_shown: self.reveal(dock) if is_shown else None)
         dock.setParent(self._window)
         self._placements[dock] = _Placement(slot, shown_in)
 

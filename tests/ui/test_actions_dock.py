@@ -83,7 +83,7 @@ def test_a_click_on_a_problems_mark_goes_there_and_opens_its_story(bench, replay
     assert Seek(time=50.1) in bench.sent
     qtbot.waitUntil(lambda: dock.story.row == locked)
     bench.deliver(WorldReset())
-    bench.window.context.layout.reveal_titled("Vendor")
+    bench.window.context.layout.reveal_named("Friends")
     qtbot.waitUntil(lambda: not dock.on_screen)
     bench.deliver(ActionsChanged(rows=(locked,)))
     qtbot.waitUntil(lambda: dock.on_screen)

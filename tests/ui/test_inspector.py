@@ -237,7 +237,7 @@ def test_a_hidden_dock_does_nothing_until_it_is_shown(harness, monkeypatch):
     harness.receive(create(7))
     harness.settle()
     assert refreshes == []
-    harness.entities.show()
+    harness.user.choose("Panels", "Entities")
     harness.settle()
     assert refreshes == [True]
 
