@@ -21,7 +21,6 @@ USUAL_USE_RADIUS = 0.6
 _SHOWN_ON_RADAR = (2, 3, 4)
 _SMALL_ITEM_TYPES = 0xFBEF
 _SIGN_TYPES = ItemType.MISC | ItemType.WRITABLE
-
 _HIDDEN = PhysicsState.HIDDEN.value
 
 
@@ -218,7 +217,7 @@ class Entity(ActorMessage):
 
     @property
     def hidden(self) -> bool:
-        return bool(self.state & PhysicsState.HIDDEN.value)
+        return bool(self.state & _HIDDEN)
 
     @property
     def drawn(self) -> bool:

@@ -1,6 +1,6 @@
 """Turns tracked bodies into `Frame`s, rewriting only the rows that changed."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import numpy as np
@@ -42,23 +42,20 @@ class FrameTable:
         """`_states` as a frame's fields; empty when they are out of date."""
         self.rewrite(self._rows)
 
-    def rewrite(self, bodies: Iterable[TrackedBody]) -> None:
+    def rewrite(self, bodies: Collection[TrackedBody]) -> None:
         """Updates the bodies' rows, without counting the change as travel."""
-        rows, poses, changed = [], [], {}
+        if not bodies:
+            return
+        poses = self._poses.copy()
         for tracked in bodies:
             if (row := self._rows.get(tracked)) is None:
                 continue
             body, gesture = tracked.body, tracked.gesture_left > 0 and tracked.gesture
-            rows.append(row)
-            poses.append((body.x, body.y, body.z, body.heading))
+            poses[row] = body.x, body.y, body.z, body.heading
             source = body.cell, body.grounded, body.motion, body.gait, gesture, tracked.stance, tracked.command_speed
             if source != self._sources[row]:
-                self._sources[row], changed[row] = source, _state_row(tracked)
-        if rows:
-            self._poses = self._poses.copy()
-            self._poses[rows] = poses
-        if changed:
-            self._states[list(changed)], self._columns = list(changed.values()), {}
+                self._sources[row], self._states[row], self._columns = source, _state_row(tracked), {}
+        self._poses = poses
 
     def play(self, guid: int, command: int, speed: float) -> None:
         self._actions_played += 1
