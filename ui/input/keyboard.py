@@ -38,7 +38,7 @@ _MODIFIERS = {
 }
 _UNSHIFTED = dict(zip('~!@#$%^&*()_+{}|:"<>?', "`1234567890-=[]\\;',./", strict=True))
 """The US layout's. Qt reports Shift+1 as Shift+!."""
-_CHORD = re.compile(rf"((?:(?:{'|'.join(_MODIFIERS)})\s*\+\s*)*)(num\s+)?(\S+)", re.IGNORECASE)
+_CHORD = re.compile(rf"((?:(?:{'|'.join(_MODIFIERS)})\s*\+\s*)*)(num\s+)?(.+)", re.IGNORECASE)
 _NAVIGATION_KEYS = {*_ARROWS, _Key.Key_Home, _Key.Key_End, _Key.Key_PageUp, _Key.Key_PageDown, _Key.Key_Return}
 _NUMBER_KEYS = {*range(_Key.Key_0, _Key.Key_9 + 1), *_ARROWS, _Key.Key_Backspace, _Key.Key_Delete, _Key.Key_Shift}
 """The keys that a box for a number keeps. Any other game key leaves the box."""

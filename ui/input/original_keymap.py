@@ -59,6 +59,7 @@ _ACTIONS = {
     "less_power": "CombatDecreaseAttackPower CombatDecreaseMissileAccuracy CombatPrevSpellTab",
     "more_power": "CombatIncreaseAttackPower CombatIncreaseMissileAccuracy CombatNextSpellTab",
     **{f"spell_{slot}": f"UseSpellSlot_{slot} UseQuickSlot_{slot}" for slot in range(1, 10)},
+    "add_shortcut": "CreateShortcut",
     "camera_left": "CameraRotateLeft",
     "camera_right": "CameraRotateRight",
     "camera_up": "CameraRotateUp",
@@ -135,7 +136,7 @@ class KeymapError(Exception):
 class Imported(NamedTuple):
     keys: dict[str, tuple[str, ...]]
     """The keys of each action that the original also has."""
-    count: int
+    taken: int
     """How many of the file's bindings were taken."""
     skipped: list[str]
     """A line for each of the others, with the reason."""

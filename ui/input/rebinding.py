@@ -107,7 +107,7 @@ class KeysDialog(QDialog):
             self._message(f"{path.name} was not imported: {error}. Your keys are unchanged.").open()
             return
         self._assign(imported.keys)
-        box = self._message(f"Bindings imported from {path.name}: {imported.count}. Left out: {len(imported.skipped)}.")
+        box = self._message(f"Bindings imported from {path.name}: {imported.taken}. Left out: {len(imported.skipped)}.")
         box.setDetailedText("\n".join(imported.skipped))
         box.open()
 

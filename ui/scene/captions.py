@@ -25,12 +25,6 @@ _DOOR_DEPTH = 1.5
 _ONES, _UP = np.ones(3), np.array([0.0, 0.0, 1.0])
 
 
-class NamePlate(Label):
-    """An entity's name. Unlike other labels, it can be clicked."""
-
-    guid: int
-
-
 def mark_selection(frame: RenderFrame, world: WorldView, instances: EntityInstances) -> int | None:
     """Adds the target indicator to the frame. Returns the slot of the marked body, if there is one."""
     entity = world.selected
@@ -63,12 +57,11 @@ def names_of(
         walled = assets.landscape.walls.occluded(focus, frame.view.eye, chests, outdoors=not is_indoors(eye_cell))
     walled |= _behind_doors(bodies, slots, frame.view.eye, chests)
     rows = zip(bodies.guid[slots].tolist(), _anchors(frame, feet + rises), opacities, walled.tolist(), strict=True)
-    plates: list[Label] = []
-    for guid, anchor, opacity, is_walled in rows:
-        if anchor and not is_walled and (entity := world.entities.get(guid)):
-            plates.append(plate := NamePlate(entity.display_name, anchor, _color_of(entity, world), opacity))
-            plate.guid = guid
-    return plates
+    return [
+        Label(entity.display_name, anchor, _color_of(entity, world), opacity, guid)
+        for guid, anchor, opacity, is_walled in rows
+        if anchor and not is_walled and (entity := world.entities.get(guid))
+    ]
 
 
 def _behind_doors(bodies: Bodies, slots: Slots, eye: Floats, points: Floats) -> NDArray[np.bool_]:

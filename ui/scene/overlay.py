@@ -13,7 +13,6 @@ from actors.messages.movement import JumpCharging
 from actors.messages.session import WorldReset
 from ui.bus import UiBus
 from ui.notices import Notice, on_notice
-from ui.scene.captions import NamePlate
 from ui.scene.indicator import Color
 from ui.scene.render_frame import Label, RenderFrame
 
@@ -50,7 +49,7 @@ class Overlay(QWidget):
     def named_at(self, point: QPointF) -> int | None:
         """Returns the guid of the entity whose name is shown at the point."""
         label = next((label for label, box, _ in self._laid_out(self.frame) if box.contains(point.toPoint())), None)
-        return label.guid if isinstance(label, NamePlate) else None
+        return label.guid if label else None
 
     def paintEvent(self, event: QPaintEvent) -> None:
         self._timer.stop()

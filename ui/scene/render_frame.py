@@ -39,6 +39,8 @@ class Label(NamedTuple):
     anchor: Point
     color: Color
     opacity: float
+    guid: int | None = None
+    """The entity that it names, and that a click on it selects."""
 
 
 def _no_vertices() -> NDArray[np.void]:

@@ -55,7 +55,9 @@ class EquipmentGrid(Grid):
             painter.setPen(pen)
             for line in (*_LIMBS, _TORSO):
                 painter.drawPolyline([_centre(*point) for point in line])
-            painter.drawEllipse(_centre(*_HEAD), 0.12 * CELL, 0.12 * CELL)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(color)
+            painter.drawEllipse(_centre(*_HEAD), 0.46 * CELL, 0.46 * CELL)
         super().paintEvent(event)
 
 

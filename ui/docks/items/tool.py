@@ -35,7 +35,7 @@ class ToolPanel(Panel):
             return
         suits_us = us is not None and can_use_on(tool, us)
         self._window.setCursor(Qt.CursorShape.CrossCursor)
-        self.set_title(f"Use {tool.name} on…")
+        self.set_title(f"Use {tool.display_name} on…")
         again = ", or use it again for yourself" if suits_us else ""
         self.hint.setText(f"Click a target in the view or in your packs{again}. Esc cancels.")
         self.yourself.setVisible(suits_us)

@@ -24,7 +24,7 @@ class VendorPanel(SourcePanel):
         self._basket_guids: list[int] = []
         self.funds = plain_label(tone=Tone.ACCENT)
         self.funds.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)  # A currency can be long.
-        self.stock = Grid(actions.icons, as_list=True, most_rows=6)
+        self.stock = Grid(actions.icons, as_list=True, most_rows=5)
         self.amount = QSpinBox(minimum=1, prefix="\N{MULTIPLICATION SIGN} ")
         self.buy = QPushButton()
         self.basket = Grid(actions.icons, scrolls=False)

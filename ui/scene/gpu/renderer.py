@@ -77,8 +77,9 @@ class Renderer:
         self._draw_vertices(effects.SPRITES, frame.glows)
         self._draw_runs(surfaces.PARTICLES, *frame.particles, "INDOORS" if frame.visibility.indoors else "")
         if len(frame.lines):
-            gl.glLineWidth(1.5 * physical_size[0] / frame.viewport[0])
-            self._draw_vertices(effects.LINES, frame.lines, gl.GL_LINES)
+            for width, option in ((4.5, "OUTLINE"), (2.7, "")):
+                gl.glLineWidth(width * physical_size[0] / frame.viewport[0])
+                self._draw_vertices(effects.LINES, frame.lines, gl.GL_LINES, option)
             gl.glDepthFunc(gl.GL_GREATER)
             self._draw_vertices(effects.LINES, frame.lines, gl.GL_LINES, "DIM")
         _blend(False)

@@ -75,6 +75,9 @@ LINES = Shader(
     """
 void main() {
     v_color = vec4(color.rgb, 1.0) * color.a;
+#ifdef OUTLINE
+    v_color = vec4(0.0, 0.0, 0.0, 0.7 * color.a);
+#endif
 #ifdef DIM
     v_color *= 0.3;
 #endif
