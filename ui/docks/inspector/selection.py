@@ -111,7 +111,7 @@ class SelectionDock(LiveDock):
         last = entity or (inspected.absence and inspected.absence.entity)
         kind = [last.kind.value, f"class {last.class_id}"] if last else []
         reasons = [] if guid is None else self._explain(guid)
-        self.name.setText("Nothing selected" if guid is None else last.name if last else "Unknown")
+        self.name.setText("Nothing selected" if guid is None else last.display_name if last else "Unknown")
         self.facts.setText(
             "Click something in the view." if guid is None else facts_of(world, inspected, self._health())
         )
