@@ -71,6 +71,8 @@ async def test_a_stream_takes_a_base_class_ends_with_the_connection_and_is_dropp
 async def test_queries(alice):
     me = alice.me
     assert [each.name for each in me.query(kind=acdream.Kind.DOOR)][:2] == ["Door", "Locked Door"]
-    assert [each.name for each in me.query(within=6)] == ["Prismatic Taper"]
+    for name in ("Prismatic Taper", "Signpost"):
+        await me.find(name)
+    assert [each.name for each in me.query(within=6)] == ["Prismatic Taper", "Signpost"]
     assert (await me.find(class_id=(await me.find("LIFE stone")).game.class_id)).name == "Life Stone"
     assert me.query(kind="player") == ()

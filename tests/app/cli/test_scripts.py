@@ -32,7 +32,7 @@ PYTEST = ("-P", "-m", "pytest", "-p", "pytest_asyncio.plugin", "-p", "acdream.py
 def test_a_script_gets_its_character_its_arguments_and_its_neighbours(python, tmp_path):
     script = "import sys, words\nasync def main(me):\n    await me.say(words.HELLO)\n    print(me.chat[-1], sys.argv)"
     ran = python(*RUN, "--record", "it.pcapng", "app.py", "--", "-x", app=script, words="HELLO = 'hi'")
-    assert (ran.returncode, ran.stdout, ran.stderr) == (0, "Traveller says, \"hi\" ['app.py', '-x']\n", "")
+    assert (ran.returncode, ran.stdout, ran.stderr) == (0, "You say, \"hi\" ['app.py', '-x']\n", "")
     assert "LoggedOff" in [type(each.message).__name__ for each in acdream.read_capture(tmp_path / "it.pcapng")]
 
 
