@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QBrush, QIcon
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
+from ui.scrolling import holding_still
 from ui.theme import Tone, color_of, plain_tip
 
 
@@ -48,15 +49,18 @@ class KeyedList(QTreeWidget):
     def show_rows(self, rows: Sequence[Row]) -> None:
         before, selected = self.rows, self.selected
         if [row.key for row in rows] != [row.key for row in before]:
-            self.clear()
-            before = []
-            self.addTopLevelItems([QTreeWidgetItem() for _ in rows])
+            with holding_still(self, lambda: [row.key for row in self.rows]):
+                self.clear()
+                before, self.rows = [], list(rows)
+                self.addTopLevelItems([QTreeWidgetItem() for _ in rows])
         self.rows = list(rows)
         for index, row in enumerate(rows):
             if (not before or row != before[index]) and (item := self.topLevelItem(index)):
                 self._fill(item, row)
         if not before:
+            self.setAutoScroll(False)
             self.select(selected)
+            self.setAutoScroll(True)
 
     def recolor(self) -> None:
         for index, row in enumerate(self.rows):

@@ -10,6 +10,7 @@ from actors.messages.replay import ShowMessage
 from ui.docks.inspector.copying import CopyData, add_copy_actions
 from ui.docks.inspector.field_rows import Row
 from ui.docks.inspector.formatting import Label, change_text, title_of
+from ui.scrolling import holding_still
 from ui.theme import Tone, color_of
 from ui.widgets import style_table
 
@@ -46,10 +47,11 @@ class HistoryTable(QTableWidget):
         known = [(change.cause, change.new) for change in self.changes]
         wanted = [(change.cause, change.new) for change in changes]
         new_count = next(at for at in range(len(wanted) + 1) if wanted[at:] == known[: len(wanted) - at])
-        self.changes = changes
-        self.setRowCount(len(changes) - new_count)
-        for at, change in enumerate(changes[:new_count]):
-            self._insert(at, row.history, change)
+        with holding_still(self, lambda: [change.cause for change in self.changes]):
+            self.changes = changes
+            self.setRowCount(len(changes) - new_count)
+            for at, change in enumerate(changes[:new_count]):
+                self._insert(at, row.history, change)
 
     def reset_history(self) -> None:
         self._row, self.changes = None, []

@@ -30,7 +30,7 @@ class ExaminePanel(Panel):
 
     def show_appraisal(self, appraisal: Appraisal) -> None:
         self.icon.setPixmap(self._icons.of(appraisal.game))
-        self.name.setText(appraisal.name)
+        self.name.setText(appraisal.display_name)
         self.description.setText(appraisal.description)
         self.description.setVisible(bool(appraisal.description))
         self.note.setVisible(not appraisal.success)

@@ -20,6 +20,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QFrame, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from actors.messages.entity import Entity
+from actors.messages.naming import display_name
 from protocol.messages.objects import GameDescription
 from ui.docks.items.icons import ICON_SIZE, Icons
 from ui.theme import Tone, color_of, plain_tip
@@ -48,7 +49,7 @@ GAP = Cell(is_gap=True)
 
 def cell_of(item: Entity, note: str = "") -> Cell:
     count = item.stack_size
-    name = f"{item.name} ({count:,})" if count > 1 else item.name
+    name = f"{item.display_name} ({count:,})" if count > 1 else item.display_name
     facts = ", ".join(
         f"{what} {number:,}" for what, number in (("value", item.value), ("burden", item.burden)) if number
     )
@@ -241,7 +242,7 @@ class _CellDelegate(QStyledItemDelegate):
     def _paint_row(self, painter: QPainter, box: QRect, cell: Cell) -> None:
         metrics = painter.fontMetrics()
         room = box.width() - metrics.horizontalAdvance(cell.label) - 8
-        name = metrics.elidedText(cell.game.name if cell.game else "", Qt.TextElideMode.ElideRight, room)
+        name = metrics.elidedText(display_name(cell.game) if cell.game else "", Qt.TextElideMode.ElideRight, room)
         painter.setPen(self._grid.palette().text().color())
         painter.drawText(box, _Align.AlignVCenter, name)
         painter.setPen(color_of(Tone.ACCENT))

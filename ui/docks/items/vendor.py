@@ -107,4 +107,4 @@ class VendorPanel(SourcePanel):
 
 def _ware_cell(ware: Ware) -> Cell:
     badge = str(ware.supply) if ware.supply and ware.supply > 1 else ""
-    return Cell(ware.guid, ware.game, f"{ware.price:,}", f"{ware.name}\nRight-click to examine it", badge)
+    return Cell(ware.guid, ware.game, f"{ware.price:,}", f"{ware.display_name}\nRight-click to examine it", badge)
