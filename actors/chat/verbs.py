@@ -281,7 +281,7 @@ VERBS += [
     for verb, usage in {
         WindowVerb.CLEAR: "empty the chat box",
         WindowVerb.LOG: "FILE: add the chat to a file from now on; alone, stop",
-        WindowVerb.FRAME_RATE: "show the Health dock",
+        WindowVerb.FRAME_RATE: "show the Network dock",
         WindowVerb.SAVE_LAYOUT: "keep the docks' layout now",
         WindowVerb.LOAD_LAYOUT: "go back to the layout that was kept",
         WindowVerb.LOCK_LAYOUT: "stop or let the docks be moved",

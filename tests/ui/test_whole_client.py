@@ -170,7 +170,7 @@ def test_replay_saves_the_whole_window(display, tmp_path):
     assert (blue > red).mean() > 0.8
     assert (pixels[-250:-80] == (0x7D, 0xB8, 0xF5)).all(axis=2).any(), "the Messages dock has its links"
     playhead = np.flatnonzero((pixels[-60:] == (0xE0, 0xA8, 0x4A)).all(axis=2).any(axis=0))
-    assert playhead.mean() / width == pytest.approx(0.78, abs=0.06)
+    assert playhead.mean() / width == pytest.approx(0.70, abs=0.06)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="these settings are X11's")

@@ -1,4 +1,4 @@
-"""The inspector's docks: Entities, Selection, Health and Probes."""
+"""The inspector's docks: Entities, Selection, Network and Probes."""
 
 import os
 

@@ -19,6 +19,7 @@ from actors.messages.inspector import EVENTS, Cause, Inspected, Place
 from physics.locations import loc_line
 from ui.docks.inspector.copying import CopyData, add_copy_actions
 from ui.docks.inspector.field_rows import SECTIONS, Row
+from ui.docks.inspector.previewable import records_in
 from ui.theme import Tone, color_of, plain_tip
 from ui.widgets import Index, add_group
 
@@ -87,13 +88,16 @@ class FieldTree(QTreeWidget):
             if shown.row is None or row.text != shown.row.text:
                 shown.item.setText(_VALUE, row.text)
                 shown.item.setToolTip(_VALUE, plain_tip(row.text))
-            shown.row = row
+            is_new, shown.row = shown.row is None or row.text != shown.row.text, row
+            if is_new:
+                _color_value(shown)
             if shown.flashed_at is not None:
                 _fade(shown, 1 - (now - shown.flashed_at) / FLASH_SECONDS)
 
     def recolor(self) -> None:
         for shown in self._shown.values():
             _color(shown.item)
+            _color_value(shown)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -192,6 +196,15 @@ def _item_titled(title: str) -> QTreeWidgetItem:
 def _color(item: QTreeWidgetItem) -> None:
     item.setForeground(_TITLE, color_of(Tone.MUTED))
     item.setForeground(_COUNT, color_of(Tone.LINK))
+
+
+def _color_value(shown: _Entry) -> None:
+    """Shows a value that has a preview as a link."""
+    if shown.row and records_in(shown.row.field, shown.row.value):
+        shown.item.setForeground(_VALUE, color_of(Tone.LINK))
+        shown.item.setToolTip(_VALUE, plain_tip(f"{shown.row.text}\nDouble-click for a preview."))
+    else:
+        shown.item.setData(_VALUE, Qt.ItemDataRole.ForegroundRole, None)
 
 
 def _fade(shown: _Entry, strength: float) -> None:

@@ -1,4 +1,4 @@
-"""The Health dock: plots of the link's quality, the frame time and the actors' queues."""
+"""The Network dock: plots of the link's quality, the frame time and the actors' queues."""
 
 import time
 
@@ -26,7 +26,8 @@ class HealthDock(LiveDock):
     """Collects samples even while it is hidden, so that a hitch can be looked at afterwards."""
 
     def __init__(self, bus: UiBus) -> None:
-        super().__init__("Health", _REFRESH_MS)
+        super().__init__("Network", _REFRESH_MS)
+        self.setObjectName("Health")  # Its name in saved layouts and keys.
         self.round_trip = Plot("Round trip", "ms", 50, Tone.LINK, "The time that the server takes to echo a packet")
         self.loss = Plot("Loss", "%", 5, Tone.BAD, "Of the packets since the last echo, those asked for again")
         self.resends = Plot("Resends", "/s", 2, Tone.WARNING, "Packets that either side asked for again")

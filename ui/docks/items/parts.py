@@ -1,14 +1,12 @@
 """Small widgets that the item docks share."""
 
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QLabel, QSizePolicy, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QSizePolicy, QWidget
 
 from actors.messages.items import Close
 from ui.bus import Send
 from ui.hud.panel import Panel
 from ui.theme import plain_label
-from ui.widgets import LayoutItem, hbox, panel, vbox
+from ui.widgets import hbox
 
 
 def heading(text: str = "") -> QLabel:
@@ -37,30 +35,3 @@ class SourcePanel(Panel):
                 self.hide()
             else:
                 self.open()
-
-
-class AutoShowDock(QDockWidget):
-    """A dock that is shown while its source, such as a trade, is open. Closing the dock closes the source."""
-
-    opened = Signal()
-    closed = Signal(object)
-
-    def __init__(self, title: str) -> None:
-        super().__init__(title)
-        self._source: int | None = None
-
-    def lay_out(self, *items: LayoutItem) -> None:
-        self.setWidget(panel(vbox(*items, margins=6, spacing=4)))
-
-    def set_source(self, source: int | None) -> None:
-        if source != self._source:
-            self._source = source
-            if source is None:
-                self.hide()
-            else:
-                self.opened.emit()
-
-    def closeEvent(self, event: QCloseEvent) -> None:
-        super().closeEvent(event)
-        if self._source is not None:
-            self.closed.emit(self._source)
