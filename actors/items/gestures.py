@@ -47,7 +47,7 @@ def _act(request: Request, task: RequestTask) -> Steps[None]:
         yield from task.run(usual_action(thing, is_ours=is_ours))
     elif request.verb is Verb.PICK_UP or (request.verb is Verb.INTERACT and thing.loose):
         yield from put(task, thing)
-    elif thing.kind is Kind.SIGN and (thing.game.usable or _NOT_USABLE) & _NOT_USABLE:
+    elif thing.kind is Kind.SIGN and (thing.game.usable or 0) & _NOT_USABLE:
         yield from task.require(Read(guid=thing.guid))
     elif thing.kind is Kind.PLAYER:
         yield from task.require(StartTrade(partner=thing.guid))

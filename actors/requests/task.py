@@ -237,18 +237,21 @@ class RequestTask:
             self.world.pings_answered = max(self.world.pings_answered, number)
             raise RequestError(Outcome.TIMED_OUT, NO_ANSWER)
 
-    def catch_up(self) -> Steps[None]:
-        """Like `ping`, but also covers the motions, sounds, teleports and descriptions that go with those replies."""
+    def catch_up(self, unless: Callable[[], object] = bool) -> Steps[None]:
+        """Like `ping`, but also covers the motions, sounds, teleports and descriptions that go with those replies.
+
+        It sends no ping if `unless` comes true first.
+        """
         until = self.world.now + QUEUE_LAG
-        while self.world.now < until:
+        while self.world.now < until and not unless():
             yield until
-        yield from self.ping()
+        if not unless():
+            yield from self.ping()
 
     def look_for(self, effect: Callable[[], T], give_up: Callable[[], object] = bool) -> Steps[T]:
         """Waits for an effect, and returns its value. That is false only if it is false after `catch_up` too."""
         yield from self.wait(lambda: effect() or give_up() or self.must_stop, self.world.now + EFFECT_TIMEOUT)
-        if not effect():
-            yield from self.catch_up()
+        yield from self.catch_up(unless=effect)
         return effect()
 
     def expect(self, effect: Callable[[], T | None], otherwise: str = "Nothing came of it.") -> Steps[T]:

@@ -68,7 +68,7 @@ async def test_the_steps_of_a_first_login_and_logoff(world):
     async with enter_world(bus, Address.parse(world.address), login, Options()) as me:
         assert me.entity(me.guid).name == "Bob"
         await asyncio.sleep(2)
-    assert phases == [phase for phase in Phase if phase not in (Phase.AT_LIST, Phase.REPLAYING)]
+    assert phases == [phase for phase in Phase if phase not in (Phase.AT_LIST, Phase.REPLAYING, Phase.VIEWING)]
     assert [name for name in received(world) if name not in ("AutonomousPosition", "DDDEndReply")] == [
         "DDDInterrogationResponse", "CharacterCreate", "EnterWorldRequest", "EnterWorld", "LoginComplete", "LogOff",
     ]  # fmt: skip

@@ -11,6 +11,7 @@ import pytest
 from app.cli.dat_check import check_file
 from app.cli.retail_facts import TOPICS, Finding
 from app.cli.where import ground_height
+from app.sandbox.village import village_folder
 from physics.locations import parse_location
 from resources.dat import CELL, PORTAL, GameData
 from resources.dat.catalog import iteration_of, parse, type_of
@@ -163,6 +164,11 @@ def test_every_retail_fact_can_be_put_to_a_record_of_its_type(data):
         for record_id in EXPECTED[key]["records"]:
             record = parse(file, file.entry(record_id), type_of(file, record_id))
             records[type(record)].append(record)
+    with GameData(village_folder()) as village:  # The invented world has no tables or levels of detail.
+        file = village.files[PORTAL]
+        for entry in file.entries(pytest.fail):
+            if (kind := type_of(file, entry.id)) and kind.record not in records:
+                records[kind.record].append(parse(file, entry, kind))
 
     class FakeGameData:
         files = data.files

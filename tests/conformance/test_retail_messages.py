@@ -13,7 +13,7 @@ from protocol.messages import Unreadable, decode
 from protocol.messages.channels import TurbineChat
 from protocol.messages.character import ContractTracker
 from scripts.message_catalogue import SEEN
-from tests.support.outside_data import data_path
+from tests.support.outside_data import data_path, fail_unless_slice
 
 ACADEMY = data_path("retail") / "retail-academy.pcap"
 BEYOND_THE_LISTED = [path for folder in ("retail", "ace") for path in sorted(data_path(folder).glob("*.pcap*"))]
@@ -21,7 +21,7 @@ BEYOND_THE_LISTED = [path for folder in ("retail", "ace") for path in sorted(dat
 
 @cache
 def decoded(path):
-    return [(each, decode(each.body, each.direction)) for each in read_messages(path)]
+    return [(each, decode(each.body, each.direction)) for each in read_messages(path, fail_unless_slice)]
 
 
 @pytest.mark.parametrize("path", BEYOND_THE_LISTED, ids=lambda path: path.stem)
