@@ -11,7 +11,7 @@ import pytest
 
 import acdream
 from acdream import Option
-from acdream.messages import AcceptTrade, AddToTrade, ResetTrade, SetTitle
+from acdream.messages import AcceptTrade, AddedToTrade, AddToTrade, ResetTrade, SetTitle
 from actors.messages.movement import ChargeJump, ReleaseJump
 from actors.messages.session import Send
 from tests.test_docs import DOCS, defined
@@ -136,7 +136,9 @@ async def an_item_taken_back_at_once_is_not_paid_for(party, supply):
                 await hers.accept()
             await bob.equip(dagger)
             await alice.wait_until(lambda: alice.entity(dagger).parent)
+        added = alice.events(AddedToTrade, timeout=30)
         await both_offer(alice, hers, bob, his, gem, dagger)
+        await anext(added)  # The dagger already seemed to be on offer, so only this tells her that it now is.
         await alice.wait_until(lambda: not hers.theirs[0].parent)
         assert guids((await asyncio.gather(hers.accept(), his.accept()))[0]) == {dagger.guid}
 
