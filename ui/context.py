@@ -40,6 +40,7 @@ class WindowContext:
         self.settings = settings
         self.controls = Controls(self._send_from_key)
         self._escape_handlers: list[Callable[[], bool]] = [self._dismiss_front_panel]
+        self._panel_watchers: list[Callable[[], None]] = []
         self.layout = Layout(window)
         self.view_switches: list[QAction] = []
         """The View menu's switches that the settings keep."""
@@ -62,7 +63,12 @@ class WindowContext:
         panel.hide()
         self.view.installEventFilter(panel)
         self.bus.on(WorldReset, lambda _: panel.hide())
+        panel.toggled.connect(lambda: [callback() for callback in self._panel_watchers])
         return panel
+
+    def on_panels_changed(self, callback: Callable[[], None]) -> None:
+        """Calls `callback` whenever a panel opens or closes."""
+        self._panel_watchers.append(callback)
 
     def on_escape(self, handler: Callable[[], bool]) -> None:
         """Offers Esc to `handler` before the panels and the game. It returns whether it had something to cancel."""

@@ -46,7 +46,7 @@ _WIDTHS = {
     Preset.INSPECT: {Slot.LEFT: 0.27, Slot.RIGHT: 0.27},
 }
 _HEIGHTS = {
-    Preset.PLAY: {Slot.RIGHT_TOP: 0.24, Slot.RIGHT: 0.68, Slot.BOTTOM: 0.19},
+    Preset.PLAY: {Slot.RIGHT_TOP: 0.32, Slot.RIGHT: 0.6, Slot.BOTTOM: 0.19},
     Preset.INSPECT: {Slot.RIGHT: 0.66, Slot.BOTTOM_RIGHT: 0.28, Slot.BOTTOM: 0.38},
 }
 """Widths and heights are fractions of the window's size."""
@@ -124,6 +124,7 @@ class Layout:
             geometry, state = (_inflate(base64.b64decode(part)) for part in saved.split(":"))
             self._window.restoreGeometry(geometry)
             self._window.restoreState(state, _STATE_VERSION)
+            self._put_away_tab_bars()
             self._retitle()
 
     def lock(self, locked: bool) -> None:
@@ -158,7 +159,8 @@ class Layout:
         for dock in self._placements:
             others = self._window.tabifiedDockWidgets(dock)
             _set_titled(dock, dock.isFloating() or all(each.isHidden() for each in others))
-        for bar in self._window.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
+        for bar in self._tab_bars():
+            bar.setElideMode(Qt.TextElideMode.ElideNone)  # Too many tabs scroll, rather than shrink to a letter each.
             if not bar.property(_IS_CONNECTED):
                 bar.setProperty(_IS_CONNECTED, True)
                 bar.tabBarDoubleClicked.connect(partial(self._float_tab, bar))
@@ -166,6 +168,16 @@ class Layout:
                 if not bar.tabButton(index, _RIGHT_SIDE):
                     bar.setTabButton(index, _RIGHT_SIDE, button := close_button())
                     button.clicked.connect(partial(self._close_tab, bar, button))
+
+    def _tab_bars(self) -> list[QTabBar]:
+        return self._window.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly)
+
+    def _put_away_tab_bars(self) -> None:
+        """Qt leaves the tab bars of a replaced layout on show. Laying out again brings back only those in use."""
+        for bar in self._tab_bars():
+            bar.move(0, -2 * bar.height())
+        if layout := self._window.layout():
+            layout.invalidate()
 
     def _dock_of(self, bar: QTabBar, index: int) -> QDockWidget | None:
         return next((dock for dock in self._placements if dock.windowTitle() == bar.tabText(index)), None)

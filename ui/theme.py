@@ -52,7 +52,9 @@ QStatusBar::item {{ border: none; }}
 QStatusBar QLabel {{ padding: 1px 8px; }}
 QMenu {{ background: {0.title}; border: 1px solid {0.line}; }}
 QMenu::item:selected {{ background: {0.highlight}; color: white; }}
-QCheckBox::indicator:unchecked {{ border: 1px solid {0.line}; border-radius: 2px; background: {0.base}; }}
+QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {{
+    border: 1px solid {0.line}; border-radius: 2px; background: {0.base};
+}}
 """
 _Role = QPalette.ColorRole
 _MAX_GREY_SATURATION = 0.2

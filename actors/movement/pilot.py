@@ -153,9 +153,11 @@ class Pilot:
             self._take_control(_IDLE)
 
     def strike_pose(self, command: int) -> None:
-        """Reports an emote, which the server's echo plays. Not during an order, which the report would cancel."""
+        """Reports an emote, unless that would cancel an order. The echo plays it, and we hold one that lasts."""
         if not self._in_play or self.tracked.order or self._keys.moving:
             return
+        self._keys_drive = False
+        self._body.motion = Motion(command & 0xFFFF) if command & _LASTING_BIT else STILL
         if command & _LASTING_BIT:
             self._report_keys(_IDLE, forward=command)
         else:

@@ -35,6 +35,7 @@ from ui.hud.display import Hud
 from ui.hud.dragging import Dragged
 from ui.hud.elements import Meter, Text, Tile
 from ui.hud.map import MapPanel
+from ui.hud.panel import Panel, Place
 from ui.hud.radar import position_of
 from ui.scene.indicator import BRIGHT_GREEN, GOLD, RED
 
@@ -100,7 +101,7 @@ def test_vitals_effects_and_a_target_that_stays_while_an_item_is_selected(user, 
         ("0 / 9", 0),
     ]
     assert texts(hud.vitals) == ["Thing", "Burden 120%"]
-    assert (texts(hud.target), shown(hud.target, Meter)[0].reading) == (["<b>Rat", "30 m", "Apple"], "1%")
+    assert (texts(hud.target), shown(hud.target, Meter)[0].reading) == (["<b>Rat", "30 m", "Apples"], "1%")
     user.deliver(progress(1000.9))
     assert texts(hud.effects) == ["5%", "20s", "30m"]
 
@@ -169,6 +170,9 @@ def test_a_replayed_fight_fills_the_power_bar_shows_damage_and_turns_the_camera(
     user.deliver(*(sheet_with(vitals=Vitals(Vital(health, 40))) for health in (3, 4, 24)))
     numbers = [(each.guid, each.accessibleName()) for each in hud.damage.numbers]
     assert numbers == [(RAT, "1,200!"), (ME, "Evaded"), (ME, "\N{MINUS SIGN}7"), (ME, "+20")]
+    assert not any(
+        one.geometry().intersects(other.geometry()) for one, other in combinations(hud.damage.numbers[1:], 2)
+    )
     assert tuple(user.window.view.composer.camera.foe) == user.window.world.pose(RAT).point
 
 
@@ -196,6 +200,33 @@ def test_shortcuts_are_dragged_in_used_by_key_and_click_and_dragged_off(user, hu
         SetShortcut(index=0),
         DropOn(guid=APPLE.guid, target=ME),
     ]
+
+
+def test_with_magic_a_shortcut_is_used_with_alt(user, hud):
+    user.deliver(sheet_with(shortcuts=(APPLE.guid, *[None] * 17)), StanceChanged(mode=CombatMode.MAGIC))
+    user.tap(Key.Key_1, Qt.KeyboardModifier.AltModifier)
+    assert (slots(hud.shortcuts)[0].key, sent_of(user, Use, Cast)) == ("Alt+1", [Use(guid=APPLE.guid)])
+
+
+def test_a_panel_opens_beside_the_radar_and_the_key_hints_make_way(user, hud, qtbot):
+    user.deliver(PhaseChanged(phase=Phase.IN_WORLD))
+    hud.hints.switch.setChecked(True)
+    user.window.view.resize(980, 520)
+    hud.radar.refresh()
+    qtbot.waitUntil(lambda: hud.hints.isVisible() and hud.radar.isVisible())
+    panel = user.window.context.add_panel(Panel("Tall", Place.RIGHT))
+    panel.setMinimumSize(300, 380)
+    panel.open()
+    assert not hud.radar.geometry().intersects(panel.geometry())
+    qtbot.waitUntil(hud.hints.isHidden)
+    panel.dismiss()
+    qtbot.waitUntil(hud.hints.isVisible)
+
+
+def test_the_selection_has_its_composed_name(user, hud):
+    gold = SWORD.model_copy(update={"game": SWORD.game.replace(material=60)})
+    user.deliver(EntityChanged(entity=gold), SelectionChanged(guid=gold.guid))
+    assert texts(hud.target)[-1] == "Gold Sword"
 
 
 def test_spells_are_dragged_from_the_book_to_any_bar_and_off_it(user, hud, qtbot):

@@ -190,7 +190,7 @@ def test_the_facts_are_in_words_and_only_actions_that_apply_are_enabled(harness)
         creature(7, 1, 1), creature(8, 1, 1, DescriptionFlag.PLAYER), DeleteObject(guid=8, instance_stamp=0)
     )
     harness.user.deliver(HealthMeasured(guid=7, fraction=0.4))
-    assert (shown(7), shown(8)) == (("Health 40%", ["Examine"]), ("Logged off", []))
+    assert (shown(7), shown(8)) == (("Health 40%, not in sight", ["Examine"]), ("Logged off", []))
     harness.user.deliver(PhaseChanged(phase=Phase.REPLAYING))
     assert shown(DOOR) == ("Shut, unlocked, 10 m away", [])
 

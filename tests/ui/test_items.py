@@ -49,7 +49,7 @@ from tests.ui.bench import LEFT, NO_MODIFIER, spot_of
 from tests.ui.factories import ME, entity
 from ui.bus import UiBus
 from ui.docks.items import ContainerPanel, ExaminePanel, InventoryDock, Prompt, ToolPanel, VendorPanel
-from ui.docks.items.grid import drag_data
+from ui.docks.items.grid import CELL, Cell, Grid, drag_data
 from ui.docks.items.icons import Icons
 
 CHEST = 0x70000001
@@ -194,6 +194,19 @@ def test_a_tool_asks_for_its_target_until_escape(bench, inventory):
     assert (panel.isVisible(), panel.title.text(), panel.yourself.isVisible()) == (True, "Use Oil on…", False)
     bench.tap(Qt.Key.Key_Escape)
     assert requests(bench) == [UseTool(guid=OIL.guid), HoldTool(guid=None)]
+
+
+@pytest.mark.parametrize(("as_list", "moved"), [(True, CELL), (False, 0)])
+def test_scrolled_items_hold_still_as_others_come_and_go(inventory, qtbot, as_list, moved):
+    qtbot.addWidget(grid := Grid(inventory.items.icons, as_list=as_list))
+    cells = [Cell(guid, GEM.game) for guid in range(1, 100)]
+    grid.show_cells(cells)
+    grid.show()
+    grid.verticalScrollBar().setValue(4 * CELL + 5)
+    for shown, position in ((cells[1:], 4 * CELL + 5 - moved), (cells[:-1], 4 * CELL + 5)):
+        grid.show_cells(shown)
+        QApplication.processEvents()
+        assert grid.verticalScrollBar().value() == position
 
 
 def test_buying_and_selling(bench, inventory):

@@ -26,6 +26,9 @@ def test_the_settings_and_layout_of_the_first_release_open_whole(reopen, setting
     assert list(map(window.context.key_of, ("show_radar", "show_health", "show_examine", "spell_1"))) == ["F6", *"HGY"]
     (toasts := window.context.dock(ToastsDock).log).flush()
     assert not toasts.toPlainText()
+    bars = [each for each in window.children() if isinstance(each, QTabBar) and each.isVisible()]
+    tabs = [each.tabText(0) for each in bars if window.rect().intersects(each.geometry())]
+    assert sorted(tabs) == ["Messages", "Network", "Selection"]
 
 
 def test_view_options_are_remembered_and_the_hint_is_for_the_first_launch(reopen, qtbot):  # noqa: F811

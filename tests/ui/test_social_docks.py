@@ -14,7 +14,8 @@ from actors.messages.social import (
 from actors.messages.trade import AcceptOffer, EndTrade, TradeChanged, TradeState, WithdrawAcceptance
 from protocol.character_options import Option
 from tests.ui.factories import ME, frame
-from tests.ui.test_items import APPLES, GEM, SWORD
+from tests.ui.test_items import APPLES, GEM, OIL, SWORD
+from ui.docks.items.grid import CELL
 from ui.docks.social import FellowshipDock, OptionsDock, TradePanel
 
 TRADE = TradeState(number=3, partner=9, partner_name="<b>Bob", mine=(SWORD,), theirs=(GEM,))
@@ -41,6 +42,12 @@ def test_a_click_accepts_only_an_offer_that_has_been_on_the_screen(bench, qtbot)
     assert dock.isVisible()
     bench.deliver(WorldReset())
     assert not dock.isVisible()
+
+
+def test_the_whole_of_a_short_offer_is_in_sight(bench, qtbot):
+    panel = bench.window.findChild(TradePanel)
+    bench.deliver(TradeChanged(trade=TRADE.model_copy(update={"theirs": (GEM, APPLES, OIL)})))
+    qtbot.waitUntil(lambda: panel.theirs.viewport().height() >= 3 * CELL)
 
 
 def test_the_fellowship_and_the_options(bench, qtbot):

@@ -2,10 +2,9 @@
 
 import math
 import time
-from itertools import cycle
 
 import numpy as np
-from PySide6.QtCore import QObject, QPointF, QSize, Qt, QTimer
+from PySide6.QtCore import QObject, QPoint, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
@@ -30,10 +29,10 @@ _MINUS = "\N{MINUS SIGN}"
 
 
 class DamageNumber(QWidget):
-    def __init__(self, view: QWidget, guid: int | None, text: str, color: str, size: int, shift: int) -> None:
+    def __init__(self, view: QWidget, guid: int | None, text: str, color: str, size: int) -> None:
         super().__init__(view, accessibleName=text)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self.guid, self.shift, self.began = guid, shift, time.monotonic()
+        self.guid, self.began = guid, time.monotonic()
         self.point: tuple[float, ...] = ()
         """Where in the world it rises from: the last place of a creature that has gone."""
         font, path = QFont(), QPainterPath()
@@ -66,7 +65,6 @@ class DamageNumbers(QObject):
         self._view, self._world, self._view_model, bus = context.view, context.world, view_model, context.bus
         self.numbers: list[DamageNumber] = []
         self._is_wanted = True
-        self._shifts = cycle((0, 22, -22))
         self._timer = QTimer(self, interval=_STEP_MS)
         self._timer.timeout.connect(self._move)
         self._reset()
@@ -118,7 +116,7 @@ class DamageNumbers(QObject):
 
     def _add(self, guid: int | None, text: str, color: str, size: int) -> None:
         if self._is_wanted:
-            number = DamageNumber(self._view, guid, text, color, size, next(self._shifts))
+            number = DamageNumber(self._view, guid, text, color, size)
             number.stackUnder(self._view.overlay)
             self._keep([*self.numbers, number][-_MAX_NUMBERS:])
             self._move()
@@ -136,7 +134,8 @@ class DamageNumbers(QObject):
     def _move(self) -> None:
         self._keep([number for number in self.numbers if number.age < _SECONDS])
         frame = self._view.last_frame
-        for number in self.numbers:
+        ceilings: dict[int | None, float] = {}
+        for number in reversed(self.numbers):  # A new number pushes the older ones of its creature up.
             if (pose := self._world.pose(number.guid)) and (entity := self._world.entities.get(number.guid or 0)):
                 is_us = number.guid == self._world.player
                 number.point = (pose.x, pose.y, pose.z + (1.8 if is_us else 0.9) * entity.scale, 1)
@@ -146,6 +145,7 @@ class DamageNumbers(QObject):
             else:  # Our own in first person, or one for a creature that a capture never described.
                 x, y = frame.viewport[0] / 2, frame.viewport[1] * 0.5
             rise = _RISE * math.sqrt(number.age / _SECONDS)
-            number.move(QPointF(x + number.shift - number.width() / 2, y - number.height() - rise).toPoint())
+            top = ceilings[number.guid] = min(y - rise, ceilings.get(number.guid, math.inf)) - number.height()
+            number.move(QPoint(round(x - number.width() / 2), math.floor(top)))
             number.show()
             number.update()

@@ -22,9 +22,10 @@ from ui.hud.elements import Callback
 from ui.hud.fighting import PowerBar, SpellBarPart
 from ui.hud.hint import KeyHints
 from ui.hud.map import MapPanel
+from ui.hud.panel import open_panels
 from ui.hud.part import HudPart
 from ui.hud.radar import Radar
-from ui.hud.shortcuts import PanelButtons, ShortcutBar, slot_action
+from ui.hud.shortcuts import PanelButtons, ShortcutBar, shortcut_action, slot_action
 from ui.hud.status import EffectsPart, TargetPart, VitalsPart
 from ui.input.keymap import Action
 
@@ -87,6 +88,8 @@ class Hud(QObject):
         self._stack(1.0, self.buttons, upwards=True)
         covered = self._stack(0.5, self.shortcuts, self.power, self.spells, upwards=True)
         self._view.overlay.setContentsMargins(0, 0, 0, covered)
+        for panel in open_panels(self._view):
+            panel.fit()
 
     def _stack(self, across: float, *parts: HudPart, upwards: bool = False) -> int:
         """Stacks the parts that show from the top or the bottom of the view. Returns the height that they take."""
@@ -159,6 +162,9 @@ def _bind_keys(context: WindowContext, view_model: CharacterViewModel, hud: Hud)
     for slot in range(SLOTS):
         title = f"Shortcut {slot + 1}; with magic, spell {slot + 1}"
         context.bind("Shortcuts", Action(slot_action(slot), title, (str(slot + 1),), partial(use_slot, slot)))
+    for slot in range(SLOTS):
+        title, use = f"Shortcut {slot + 1}, in any stance", partial(hud.shortcuts.use, slot)
+        context.bind("Shortcuts", Action(shortcut_action(slot), title, (f"Alt+{slot + 1}",), use))
     context.bind(
         "Shortcuts", Action("add_shortcut", "Make the selection a shortcut", ("0",), hud.shortcuts.add_selection)
     )

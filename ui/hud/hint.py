@@ -1,4 +1,4 @@
-"""The card of keys that is shown until a new player has begun to play."""
+"""The card of keys that is shown until a new player has begun to play. It makes way for any open panel."""
 
 from collections.abc import Iterator
 
@@ -7,6 +7,7 @@ from PySide6.QtCore import QRect, QTimer
 from actors.messages.session import PhaseChanged, WorldReset
 from ui.context import WindowContext
 from ui.hud.elements import ACCENT, MUTED, Align, Element, Plate, Text
+from ui.hud.panel import open_panels
 from ui.hud.part import HudPart
 
 _STAYS_MS = 30_000
@@ -31,12 +32,13 @@ class KeyHints(HudPart):
         self.switch = context.add_switch("View", "Key hints", self.set_wanted, on=True)
         self._leaving = QTimer(self, singleShot=True, interval=_STAYS_MS)
         self._leaving.timeout.connect(self._dismiss)
+        context.on_panels_changed(lambda: self.refresh_within(0))
         context.controls.watch(self._on_keys_changed)
         context.bus.on(PhaseChanged, lambda changed: self._set_playing(changed.phase.is_playing))
         context.bus.on(WorldReset, lambda _: self._set_playing(False))
 
     def compose(self) -> Iterator[Element]:
-        if not self._is_playing:
+        if not self._is_playing or open_panels(self._context.view):
             return
         yield Plate(QRect(0, 0, 196, 30 + 17 * len(_ROWS)), tip="Click to put this away", clicked=self._dismiss)
         yield Text(QRect(9, 4, 160, 18), "Keys", bold=True)

@@ -2,16 +2,17 @@
 
 from enum import Enum
 
-from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QMargins, QObject, QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QMouseEvent
 from PySide6.QtWidgets import QAbstractButton, QFrame, QSizePolicy, QWidget
 
+from ui.hud.part import HudPart
 from ui.theme import close_button, plain_label
 from ui.widgets import LayoutItem, hbox, panel, vbox
 
 _MARGIN, _CASCADE = 10, 28
 _EFFECTS_HEIGHT = 50
-_CLEAR_OF_HUD = (_MARGIN, 100 + _EFFECTS_HEIGHT, -_MARGIN, -64)
+_CLEAR_OF_HUD = QMargins(_MARGIN, 100 + _EFFECTS_HEIGHT, _MARGIN, 64)
 """The margins that a panel opens within if it fits, to leave the vitals, effects and the shortcut bar in sight."""
 
 
@@ -31,6 +32,8 @@ class Panel(QFrame):
 
     dismissed = Signal()
     """Emitted when the user closes the panel."""
+    toggled = Signal()
+    """Emitted when it is shown or hidden, by anyone."""
 
     def __init__(self, title: str, place: Place = Place.LEFT, *, width: int | None = None) -> None:
         """Give a `width` if the contents wrap to any width, as text does."""
@@ -81,17 +84,25 @@ class Panel(QFrame):
         self.move(_within(view.rect(), QRect(wanted, self.size())))
 
     def _usual_position(self, view: QWidget) -> QPoint:
-        room, (across, down) = view.rect().adjusted(*_CLEAR_OF_HUD), self._place.value
+        parts = view.findChildren(HudPart)
+        scale = max((part.scale for part in parts), default=1.0)
+        room, (across, down) = view.rect() - _CLEAR_OF_HUD * scale, self._place.value
         spare = room.size() - self.size()
         earlier = [each for each in open_panels(view) if each._place is self._place and each._moved_to is None]
         shift = _CASCADE * earlier.index(self) * (-1 if self._place is Place.RIGHT else 1)
         top = round(down * spare.height()) if spare.height() > 0 else max(spare.height(), -_EFFECTS_HEIGHT)
-        return room.topLeft() + QPoint(round(across * spare.width()) + shift, top + shift)
+        box = QRect(room.topLeft() + QPoint(round(across * spare.width()) + shift, top + shift), self.size())
+        for part in parts:
+            if part.moves_panels and not part.isHidden() and part.geometry().intersects(box):
+                box.moveRight(part.x() - _MARGIN)
+        return box.topLeft()
 
     def event(self, event: QEvent) -> bool:
         handled = super().event(event)
         if event.type() == QEvent.Type.LayoutRequest:
             self.fit()
+        elif event.type() in (QEvent.Type.ShowToParent, QEvent.Type.HideToParent):
+            self.toggled.emit()
         return handled
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

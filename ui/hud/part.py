@@ -34,6 +34,8 @@ class HudPart(QWidget):
     """
 
     reshaped = Signal()
+    moves_panels = False
+    """Whether a panel that would cover this part opens to its left."""
 
     def __init__(self, view: QWidget, name: str) -> None:
         super().__init__(view, accessibleName=name, mouseTracking=True, acceptDrops=True)

@@ -106,6 +106,8 @@ class _Dial(Element):
 
 
 class Radar(HudPart):
+    moves_panels = True
+
     def __init__(self, context: WindowContext, show_map: Callback) -> None:
         super().__init__(context.view, "Radar")
         self._context, self._world, self._show_map = context, context.world, show_map
@@ -124,7 +126,7 @@ class Radar(HudPart):
         caption = QRect(8, _SIZE + 2, _SIZE - 16, 20)
         tip = f"The radar reaches {radar_range(here.cell):.0f} m.\nClick for the map"
         yield Plate(caption, tip=self._context.with_key(tip, "show_map"), clicked=self._show_map)
-        text = world.entities[hovered.guid].name if hovered else map_label(here) or "Indoors"
+        text = world.entities[hovered.guid].display_name if hovered else map_label(here) or "Indoors"
         yield Text(caption.adjusted(4, 0, -4, 0), text, ACCENT if hovered else TEXT, Align.AlignHCenter, 11)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:

@@ -45,6 +45,11 @@ def slot_action(column: int) -> str:
     return f"spell_{column + 1}"
 
 
+def shortcut_action(column: int) -> str:
+    """Returns the name of the action that uses a shortcut even in the magic stance."""
+    return f"shortcut_{column + 1}"
+
+
 class ShortcutBar(HudPart):
     """Nine slots with keys. Nine more, above them, show while they hold something or while an item is dragged here."""
 
@@ -65,7 +70,7 @@ class ShortcutBar(HudPart):
         if item is None:
             self._bus.deliver(Toast(text="Select an item that you carry first"))
         elif item.guid in self._view_model.sheet.shortcuts:
-            self._bus.deliver(Toast(text=f"{item.name} is on the shortcut bar already"))
+            self._bus.deliver(Toast(text=f"{item.display_name} is on the shortcut bar already"))
         elif not free:
             self._bus.deliver(Toast(text="The shortcut bar is full"))
         else:
@@ -88,9 +93,10 @@ class ShortcutBar(HudPart):
             tip=self._context.with_key("Enter combat" if at_peace else "Leave combat", "toggle_combat"),
             clicked=partial(self._bus.send, ToggleStance()),
         )
+        action = shortcut_action if stance is CombatMode.MAGIC else slot_action
         for index in range(rows * SLOTS):
             row, column = divmod(index, SLOTS)
-            key = "" if row or stance is CombatMode.MAGIC else self._context.key_of(slot_action(column))
+            key = "" if row else self._context.key_of(action(column))
             yield self._slot(index, slot_rect(column, bottom - _PITCH * row), key)
 
     def _slot(self, index: int, rect: QRect, key: str) -> Tile:

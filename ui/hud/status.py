@@ -144,8 +144,8 @@ class TargetPart(HudPart):
     def _name_plate(self, entity: Entity, rect: QRect) -> Iterator[Element]:
         guid, distance = entity.guid, self._world.distance(entity.guid)
         select, examine = (partial(self._send, kind(guid=guid)) for kind in (Select, Examine))
-        yield Plate(rect, tip=entity.name, clicked=select, right_clicked=examine)
+        yield Plate(rect, tip=entity.display_name, clicked=select, right_clicked=examine)
         color = QColor(*blip_color(entity, fellow=guid in self._world.fellows)).lighter(115).name()
-        yield Text(QRect(9, rect.top() + 4, 198, 18), entity.name, color, bold=True)
+        yield Text(QRect(9, rect.top() + 4, 198, 18), entity.display_name, color, bold=True)
         away = "" if distance is None or guid == self._world.player else f"{distance:.0f} m"
         yield Text(QRect(207, rect.top() + 4, 44, 18), away, MUTED, Align.AlignRight, 11)

@@ -13,6 +13,7 @@ from actors.messages.movement import (
     KeysChanged,
     OwnBodyChanged,
     ReleaseJump,
+    StrikePose,
 )
 from actors.messages.session import Phase, PhaseChanged
 from actors.messages.walking import BodiesKnown, BodiesWanted, DropPath, FollowPath, PathEnded
@@ -25,6 +26,7 @@ from physics.motion.locomotion import Keys, raw_motion
 from physics.motion.orders import Ending
 from protocol.messages.movement import AutonomousPosition, Interpreted, MoveToState, PlayerTeleport, ReportStamps
 from protocol.messages.objects import PlayerCreate
+from protocol.names import MotionCommand
 from tests.actors.rig import ME, creature, motion, position
 
 FORWARD = HoldKeys(keys=Keys(forward=1))
@@ -71,6 +73,16 @@ def test_entering_the_world_and_teleporting_publish_a_frame_without_waiting_for_
     assert harness.y(7) == 50
     harness.receive(position(ME, 10, 10, 1, teleport=1))
     assert harness.y(ME) == 10
+
+
+@pytest.mark.parametrize("ending", [FORWARD, StrikePose(command=MotionCommand["WAVE"])])
+def test_our_own_body_holds_a_lasting_pose_until_it_does_something_else(ending):
+    harness, sitting = Harness(), MotionCommand["SIT_STATE"]
+    for time, message, is_sitting in ((1, StrikePose(command=sitting), True), (2, ending, False)):
+        harness.controller.handle(message)
+        harness.wake_at(time)
+        (frame,) = harness.controller.current_state()
+        assert (frame.commands[list(frame.guids).index(ME)] == sitting & 0xFFFF) == is_sitting
 
 
 def test_there_is_no_state_before_the_first_frame():

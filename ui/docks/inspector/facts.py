@@ -85,3 +85,5 @@ def _whereabouts(world: WorldView, entity: Entity) -> Iterator[str]:
         outline = next((each for each in world.shapes.shapes if each.guid == entity.guid), None)
         if outline and (outline.solid or entity.kind is Kind.DOOR):
             yield "blocks you" if outline.solid else "lets you through"
+    elif world.pose(entity.guid) is None:
+        yield "not in sight"

@@ -54,7 +54,7 @@ def _location_reasons(world: WorldView, entity: Entity, fog: float) -> Iterator[
         who = "you" if holder == world.player else world.label(holder)
         yield f"It is {'carried' if entity.container else 'wielded'} by {who}."
     elif there is None:
-        yield "It has no place in the landscape: someone picked it up, or the server gave it no valid position."
+        yield "It has no place in the landscape: it is out of sight, was picked up, or has no valid position."
     elif here and entity.guid != world.player:
         distance = world.distance(entity.guid) or 0.0
         if landblocks_apart(here.cell, there.cell) > 1:

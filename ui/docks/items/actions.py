@@ -116,7 +116,7 @@ class ItemActions(QObject):
             yield "Use on yourself", UseOn(guid=guid, target=us.guid)
         if selected and selected.guid not in (guid, self.world.player):
             if self._can_use_on(item, selected):
-                yield f"Use on {selected.name}", UseOn(guid=guid, target=selected.guid)
+                yield f"Use on {selected.display_name}", UseOn(guid=guid, target=selected.guid)
             if selected.is_creature:
                 yield f"Give to {selected.name}", Give(guid=guid, target=selected.guid)
         if self.trade:

@@ -1,6 +1,7 @@
 """A grid of item icons that can be clicked, dragged and dropped on."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractListModel, QMimeData, QModelIndex, QPoint, QRect, QSize, Qt, Signal
@@ -23,6 +24,7 @@ from actors.messages.entity import Entity
 from actors.messages.naming import display_name
 from protocol.messages.objects import GameDescription
 from ui.docks.items.icons import ICON_SIZE, Icons
+from ui.scrolling import holding_still
 from ui.theme import Tone, color_of, plain_tip
 from ui.widgets import Index
 
@@ -134,7 +136,9 @@ class Grid(QListView):
         return self._model.cells
 
     def show_cells(self, cells: Sequence[Cell]) -> None:
-        self._model.show(cells)
+        """A list keeps its top item in place. A grid keeps its scroll position, as its items move between rows."""
+        with holding_still(self, lambda: [cell.guid for cell in self.cells]) if self.as_list else nullcontext():
+            self._model.show(cells)
         self.updateGeometry()
         self._fit_height()
 

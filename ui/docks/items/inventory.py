@@ -135,7 +135,7 @@ class SplitStackBar(QWidget):
 
     def open_for(self, stack: Entity) -> None:
         self._stack = stack.guid
-        self.name.setText(stack.name)
+        self.name.setText(stack.display_name)
         self.amount.setRange(1, stack.stack_size - 1)
         self.amount.setValue(stack.stack_size // 2)
         self.show()

@@ -95,7 +95,7 @@ class VendorPanel(SourcePanel):
     def _add_to_basket(self, guid: int) -> None:
         vendor, item = self._actions.vendor, self._actions.inventory.find(guid)
         if vendor and item and vendor.offer(item) is None:
-            self._bus.deliver(Toast(text=f"{vendor.name} does not buy the {item.name}."))
+            self._bus.deliver(Toast(text=f"{vendor.name} does not buy the {item.display_name}."))
         elif guid not in self._basket_guids:
             self._basket_guids.append(guid)
             self._refresh()

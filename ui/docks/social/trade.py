@@ -31,13 +31,14 @@ class TradePanel(Panel):
         self._looking = QTimer(self, singleShot=True, interval=_LOOKING_TIME_MS)
         self.partner = heading()
         self.their_answer, self.my_answer = plain_label(tone=Tone.GOOD), plain_label(tone=Tone.GOOD)
-        self.theirs, self.mine = Grid(actions.icons, as_list=True), Grid(actions.icons, as_list=True)
+        self.theirs = Grid(actions.icons, as_list=True, most_rows=5)
+        self.mine = Grid(actions.icons, as_list=True)
         self.accept = on_click(QPushButton(), self._accept_or_withdraw)
         self.clear = on_click(QPushButton("Clear"), self._clear, "Empty both offers")
         self.hint = plain_label("Drag items here to offer them.", Tone.MUTED)
         self.lay_out(
-            *(row_of(self.partner, self.their_answer), (self.theirs, 1)),
-            *(row_of(heading("You offer"), self.my_answer), (self.mine, 1)),
+            *(row_of(self.partner, self.their_answer), self.theirs),
+            *(row_of(heading("You offer"), self.my_answer), self.mine),
             *(self.hint, row_of(self.accept, self.clear)),
         )
 

@@ -40,6 +40,8 @@ class Action(IntEnum):
     POWER_UP = 0x1000006F
     BOW_DEEP = 0x1300007D
     BOW_DEEP_STATE = 0x430000EC
+    KNEEL_STATE = 0x430000F7
+    SIT_STATE = 0x4300013D
     WAVE = 0x13000087
     LIFESTONE_RECALL = 0x10000153
 
@@ -191,6 +193,10 @@ def _add_emotes(builder: MotionTableBuilder) -> None:
     bowing = _posture(RELAXED, chest=(-55,), head=(-10,), right_arm=(40, 0, -70), right_forearm=(80,))
     for bow in (Action.BOW_DEEP, Action.BOW_DEEP_STATE):
         _add_action(builder, style, bow, (0.5, bowing), (0.4, bowing))
+    legs = {"left_thigh": (125, 8), "right_thigh": (125, -8), "left_shin": (-80,), "right_shin": (-80,)}
+    sitting = _posture(RELAXED, chest=(-12,), left_arm=(55,), right_arm=(55,), **legs)
+    for state, posture in ((Action.KNEEL_STATE, _KNEELING), (Action.SIT_STATE, sitting)):
+        builder.state(style, state, builder.clip(HUMAN.keyframes(RELAXED, (0.6, posture))))
     _add_action(builder, style, Action.SANCTUARY, (0.6, _KNEELING), (1.2, _KNEELING))
     _add_action(builder, style, Action.LIFESTONE_RECALL, (0.6, _KNEELING), (0.8, _KNEELING), (0.8, _ARMS_RAISED))
 
