@@ -87,8 +87,10 @@ class SceneAssets:
         self.landscape = Landscape(library, self.allocator, self.loader) if library and with_landscape else None
         self._model_cache = ModelCache(library, self.allocator, self.loader)
         self.instances = EntityInstances(self.allocator, self._model_cache, has_data=library is not None)
-        self.effects = library and SceneEffects(
-            library, self.instances, ParticleKinds(library, self.allocator, self.loader)
+        self.effects = (
+            SceneEffects(library, self.instances, ParticleKinds(library, self.allocator, self.loader))
+            if library
+            else None
         )
         self.loading_screen = False
         """True from arriving where nothing is loaded until all that can be seen of that landblock has."""
