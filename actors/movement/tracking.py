@@ -18,7 +18,7 @@ from actors.runtime.actor import WorldReader, handles
 from actors.runtime.bus import Bus
 from physics.body import AT_REST, Body
 from physics.coordinates import EPSILON, Pose, Rotation, Vector, from_wire, is_valid
-from physics.motion.interpolation import REACHED, is_too_far_to_walk
+from physics.motion.interpolation import is_too_far_to_walk
 from physics.motion.orders import Ending
 from physics.validation import are_sane, is_sane_movement
 from protocol.messages.movement import (
@@ -241,7 +241,7 @@ class Tracking(WorldReader):
             return
         before = tracked.body.pose
         pose = from_wire(position)._replace(heading=before.heading)
-        if math.dist(before.point, pose.point) > REACHED:
+        if math.dist(before.point, pose.point) > EPSILON:  # The walk stops at the very edge of reach.
             self._place(tracked, pose)
             self._trace.corrected(tracked.body, before, "a walk was ordered to it", cause)
 

@@ -10,6 +10,7 @@ import pytest
 
 from actors.messages.character import PinSpell, SetShortcut
 from actors.messages.combat import Cast
+from actors.messages.interaction import Select
 from app.failures import DiedError, FizzledError, RefusedError
 from protocol.enums import CombatMode, Training
 from protocol.messages.combat import AttackDone
@@ -113,7 +114,9 @@ async def test_death_vitae_and_recalls(newcomer, me):  # noqa: F811
     await me.revived()
     assert (me.character.vitae, me.stance) == (pytest.approx(0.99), CombatMode.PEACE)  # At level 1.
     assert math.dist(me.pose[1:3], start[1:3]) < 5
-    await me.say("@heal")
+    me.post(Select(guid=None))  # The command acts on what is selected, or else on what was last examined.
+    await me.examine(me.entity(me.guid))
+    assert not await me.command("@heal")
     await me.wait_until(lambda: all(vital.current == vital.maximum for vital in me.vitals))
     await me.recall("marketplace")
     assert math.dist(me.pose[1:3], start[1:3]) > 50

@@ -14,7 +14,7 @@ from app.sandbox.village import village_folder
 from app.sandbox.village.layout import GROUND, INN_DOOR, Room
 from physics.coordinates import from_wire, to_wire
 from physics.motion.locomotion import Keys
-from protocol.messages.movement import PlayerTeleport, Position, UpdatePosition
+from protocol.messages.movement import MoveToObject, PlayerTeleport, Position, UpdateMotion, UpdatePosition
 from tests.live.conftest import on_ace
 from tests.live.test_society import fresh_name
 
@@ -119,10 +119,15 @@ async def test_another_sees_us_go_down_to_the_cellar_and_up_again(standing_at):
 async def test_what_rolls_down_the_stairs_can_be_picked_up_from_above(standing_at):
     async with standing_at(STAIRS._replace(heading=270)) as walker:
         me = walker.me
-        dagger = await me.drop(await me.pick_up(await create(walker, "dagger")))
+        if await me.command("@ci dagger"):
+            pytest.skip("the server cannot create a dagger")
+        dagger = await me.drop(me.carried("Dagger"))
         await me.walk_to(TAPROOM)
         await me.walk_to(spot(Room.STAIR_HEAD, 100.5, 81, GROUND))
+        fell_to = to_wire(me.pose_of(dagger)).origin
         assert (await me.pick_up(dagger)).carried
+        orders = [each.movement for _, each in walker.traffic(UpdateMotion) if isinstance(each.movement, MoveToObject)]
+        assert math.dist(orders[-1].origin, fell_to) > 0.1
 
 
 async def test_the_inns_door_stops_us_only_while_it_is_shut(standing_at):

@@ -80,6 +80,14 @@ async def test_an_order_says_where_a_thing_has_rolled_to_but_moves_no_creature(r
     assert rig.where(BEAST) == (60, 50, 94)
 
 
+async def test_we_come_within_reach_of_a_thing_that_has_rolled_a_little_further(rig):
+    await rig.tell(create(7, 50, 55), motion(ME, walk_to(7, CELL, (50, 55, 94)), 1), wait=4)
+    short = rig.where()[1]
+    await rig.tell(motion(ME, walk_to(7, CELL, (50, 55.04, 94)), 2), wait=1)
+    assert rig.where(7) == pytest.approx((50, 55.04, 94))
+    assert rig.where()[1] > short
+
+
 async def test_it_stops_when_its_target_goes(rig):
     await rig.tell(create(5, 60, 90), motion(BEAST, CHASE_ME.replace(target=5, origin=(60, 90, 94)), 1), wait=1.01)
     await rig.tell(DeleteObject(guid=5, instance_stamp=0), wait=3)
