@@ -124,10 +124,10 @@ async def test_what_rolls_down_the_stairs_can_be_picked_up_from_above(standing_a
         dagger = await me.drop(me.carried("Dagger"))
         await me.walk_to(TAPROOM)
         await me.walk_to(spot(Room.STAIR_HEAD, 100.5, 81, GROUND))
-        fell_to = to_wire(me.pose_of(dagger)).origin
         assert (await me.pick_up(dagger)).carried
         orders = [each.movement for _, each in walker.traffic(UpdateMotion) if isinstance(each.movement, MoveToObject)]
-        assert math.dist(orders[-1].origin, fell_to) > 0.1
+        dropped = next(each for _, each in walker.traffic(UpdatePosition) if each.guid == dagger.guid)
+        assert math.dist(orders[-1].origin[:2], dropped.origin[:2]) > 0.1  # It did roll.
 
 
 async def test_the_inns_door_stops_us_only_while_it_is_shut(standing_at):
