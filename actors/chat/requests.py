@@ -107,10 +107,13 @@ def _run_command(request: RunCommand, task: RequestTask) -> Steps[tuple[ChatLine
     name, *arguments = request.text[1:].casefold().split() or [""]
     wanted = arguments[0] if name == "sudo" and arguments else name
     is_ours = any(name.partition(",")[0] in verb.names for verb in VERBS)
+    was_admin = _is_admin(task)
     is_withheld = not is_ours and (yield from _is_withheld(task, wanted))
     notices = tuple(line for line in (yield from _type(task, request.text)) if not line.sender)
     if unknown := _unknown(name, notices):
         raise RequestError(Outcome.REFUSED, unknown)
+    if was_admin and not is_ours and _is_admin(task) is False:  # The news of losing the rights crossed the command.
+        is_withheld = yield from _is_withheld(task, wanted)
     if is_withheld:
         raise RequestError(Outcome.REFUSED, f"This account does not have the rights for @{wanted}.")
     if request.text.startswith("@"):
@@ -124,6 +127,12 @@ def _unknown(name: str, lines: Iterable[ChatLine]) -> str:
     return next((text for text in notices if text.casefold() == _UNKNOWN_COMMAND + name), "")
 
 
+def _is_admin(task: RequestTask) -> bool | None:
+    """Returns None if the character has left the world."""
+    player = task.world.entities.get(task.world.player or 0)
+    return None if player is None else bool(player.properties.bools.get(_IS_ADMIN))
+
+
 def _is_withheld(task: RequestTask, name: str) -> Steps[bool]:
     """Returns whether the server's help denies knowing a command.
 
@@ -131,8 +140,7 @@ def _is_withheld(task: RequestTask, name: str) -> Steps[bool]:
     such a command unknown, where running it would not.
     """
     world = task.world
-    is_admin = task.entity(world.player or 0).properties.bools.get(_IS_ADMIN)
-    if not name or is_admin or name in world.allowed_commands:
+    if not name or _is_admin(task) or name in world.allowed_commands:
         return False
     lines = yield from _exchange(task, Talk(text=f"@acehelp {_HELP_SPELLINGS.get(name, name)}"))
     task.check_stop()

@@ -17,7 +17,6 @@ async def test_a_command_without_the_rights_is_refused(party):
     me = await party.join("Alice")
     await me.command("@force")
     party.sandbox.set_admin("Alice", False)
-    await me.say("Now a player")
     await a_command_without_the_rights_is_refused(me)
     said = [each.message.text for each in party.sandbox.received if isinstance(each.message, Talk)]
     assert (said.count("@acehelp force"), said.count("@acehelp acehelp")) == (0, 1)
