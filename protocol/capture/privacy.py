@@ -32,7 +32,7 @@ _PRIVATE_ERRORS = frozenset({0x0416, *range(0x050B, 0x050F), 0x0518, 0x051E, 0x0
 """The codes whose text is an away message, or names a fellowship, a friend, a member or whoever blocked a tell."""
 _PRIVATE_NOTICE = re.compile(
     r"\b(?:accounts?|allegiance|fellowship|your fellow|vassals?|(?:un)?squelch\w*|friends? list)\b"
-    r"|^You (?:tell|think)\b|^Login name:|\(s\) owned by:|^Session IP:|has (?:come on|gone off)line"
+    r"|^You (?:tell|think)\b|^Login name:|\(s\) owned by:|^Session IP:|has (?:come on|gone off)line| is now level \d"
     r'|in PlayerManager|found in the database|\bloot (?:\w+ ){1,3}kills|^".*" -- ',
     re.IGNORECASE | re.DOTALL,
 )

@@ -135,6 +135,7 @@ NOTICES = [
     "{} has come online.",
     "{} has gone offline.",
     "Your fellow {} has died!",
+    "{} is now level 12!",
     "{} has given you permission to loot his or her kills.",
     "{} has sworn Allegiance to you.",
     "{}'s account has been squelched.",
