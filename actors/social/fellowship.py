@@ -103,6 +103,11 @@ def _create(request: CreateFellowship, task: RequestTask) -> Steps[Fellowship]:
 @request_steps(Policy("recruiting", Order.AT_ONCE, receives=(FellowshipChanged, DeleteObject)))
 def _recruit(request: Recruit, task: RequestTask) -> Steps[None]:
     world = task.world
+    ahead = world.tasks[: world.tasks.index(task)]
+    earlier = [each for each in ahead if isinstance(each.request, Recruit) and each.request.guid == request.guid]
+    while not all(each.finished for each in earlier):  # The server would call the player busy, and both would fail.
+        task.check_stop()
+        yield None
     if _ours(task).member(request.guid) and request.guid != world.player:
         return
     if not _ours(task).is_open:

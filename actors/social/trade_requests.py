@@ -76,6 +76,8 @@ def _start(request: StartTrade, task: RequestTask) -> Steps[TradeState]:
     task.send(wire.OpenTradeNegotiations(partner=partner.guid))
     until = world.now + WALK_TIMEOUT + EFFECT_TIMEOUT
     yield from task.wait(lambda: opened() or refusal() or task.stop, until)
+    if refusal() and not task.stop:  # If the partner asked at the same time, the refusal comes with their trade.
+        yield from task.catch_up(unless=opened)
     if task.stop in (Stop.WITHDRAWN, Stop.ESCAPE) or (opened() and world.order):
         world.emit(Halt(cancel_request=True))
     if task.stop:  # The server may open it all the same.
@@ -93,6 +95,8 @@ def _start(request: StartTrade, task: RequestTask) -> Steps[TradeState]:
 
 @request_steps(_IN_TURN._replace(stops_on=(Stop.DIED,)))
 def _offer(request: OfferItem, task: RequestTask) -> Steps[tuple[int]]:
+    if request.guid == task.world.player:
+        raise not_sent("Your character and its main pack cannot be traded.")
     trade, item = _open_trade(task, request.trade), task.own(request.guid)
     if (request.amount or 0) > item.stack_size:
         raise not_sent(f"The stack has only {item.stack_size:,}.")

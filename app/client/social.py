@@ -90,7 +90,7 @@ class SocialMixin(ItemsMixin, SocialQueries):
 
     async def recruit(self, player: Person, *, timeout: float | None = None) -> None:
         """Invites a player who is in sight, and returns when they have joined. They have 30 s to answer."""
-        guid, what = self._identify(player, self.query(kind="player"), "recruit", "in sight")
+        guid, what = self._identify(player, self._players, "recruit", "in sight")
         await self.perform(social.Recruit(guid=guid), what, timeout)
 
     async def dismiss(self, member: Person, *, timeout: float | None = None) -> None:
@@ -111,7 +111,7 @@ class SocialMixin(ItemsMixin, SocialQueries):
 
     async def swear_allegiance(self, patron: Person, *, timeout: float | None = None) -> None:
         """Walks up to a player and offers our oath. Returns when they have accepted it, for which they have 30 s."""
-        guid, what = self._identify(patron, self.query(kind="player"), "swear allegiance to", "in sight")
+        guid, what = self._identify(patron, self._players, "swear allegiance to", "in sight")
         await self.perform(social.Swear(guid=guid), what, timeout)
 
     async def break_allegiance(self, member: Person, *, timeout: float | None = None) -> None:
@@ -152,6 +152,11 @@ class SocialMixin(ItemsMixin, SocialQueries):
         return await self._results(
             social.Salvage(guids=tuple(item.guid for item in items)), f"salvage {names}", timeout
         )
+
+    @property
+    def _players(self) -> list[Entity]:
+        """Those in sight, and ourselves."""
+        return [*self.query(kind="player"), *(each for each in self.entities if each.guid == self.guid)]
 
     @property
     def _fellows(self) -> tuple[Fellow, ...]:

@@ -8,7 +8,8 @@ from actors.messages.entity import Entity
 from actors.messages.trade import AcceptOffer, ClearOffers, EndTrade, OfferItem, StartTrade, TradeChanged, TradeState
 from actors.runtime.actor import handles
 from app.client.arguments import checking_arguments
-from app.client.items import ItemsMixin, check_amount
+from app.client.items import check_amount
+from app.client.social import Person, SocialMixin
 from app.client.world import DEFAULT_TIMEOUT, WorldQueries
 from app.failures import AcdreamError, GoneError
 
@@ -29,13 +30,18 @@ class TradeQueries(WorldQueries):
 
 
 @checking_arguments
-class TradeMixin(ItemsMixin, TradeQueries):
+class TradeMixin(SocialMixin, TradeQueries):
+    _closing: int | None = None
+    """The number of the latest trade whose closing nobody waited for."""
+
     @asynccontextmanager
-    async def trade(self, player: Entity | None = None, *, timeout: float | None = None) -> AsyncIterator["Trade"]:
+    async def trade(self, player: Person | None = None, *, timeout: float | None = None) -> AsyncIterator["Trade"]:
         """Walks up to a player and opens a trade, or with no player waits for someone else to open one.
 
         Leaving the block closes it. `timeout` is for the opening.
         """
+        if self._trade and self._trade.number == self._closing:
+            await self.perform(EndTrade(trade=self._trade.number), "close the last trade", timeout)
         if player is None:
             state = await self._wait(lambda: self._trade, timeout, "Nobody opened a trade")
         else:
@@ -53,19 +59,19 @@ class TradeMixin(ItemsMixin, TradeQueries):
         if self._trade and self._trade.number == state.number:
             await self.perform(end, "close the trade")
 
-    async def _start_trade(self, player: Entity, timeout: float | None) -> TradeState:
+    async def _start_trade(self, player: Person, timeout: float | None) -> TradeState:
+        guid, what = self._identify(player, self._players, "trade with", "in sight")
         before = self._trade
         try:
-            return cast(
-                TradeState, await self.perform(StartTrade(partner=player.guid), f"trade with {player.name}", timeout)
-            )
+            return cast(TradeState, await self.perform(StartTrade(partner=guid), what, timeout))
         except BaseException:
-            if before is None and self._trade and self._trade.partner == player.guid:  # It opened as we gave up.
+            if before is None and self._trade and self._trade.partner == guid:  # It opened as we gave up.
                 self._end_trade_soon(self._trade)
             raise
 
     def _end_trade_soon(self, trade: TradeState) -> None:
         """Closes a trade without waiting, as a cancelled task must."""
+        self._closing = trade.number
         self.post(EndTrade(trade=trade.number, ticket=next(self._tickets)))
 
 

@@ -9,7 +9,8 @@ import pytest
 import acdream
 from acdream import ConfirmationType
 from acdream.messages import ConfirmationRequest, RegisterTrade
-from tests.support.social import CHECKS, pair
+from tests.support.social import CHECKS, TRADE_BOT, pair
+from tests.test_docs import defined
 
 
 async def supply(party, me, name, count=1):
@@ -53,6 +54,67 @@ async def test_a_trade_that_the_server_only_announced_can_be_closed(party):
         with pytest.raises(acdream.RefusedError, match="did not put it on offer"):
             await trade.offer(await supply(party, alice, "Amber"))
     assert alice.current_trade is None
+
+
+@pytest.mark.parametrize("distance", [0, 8])
+async def test_both_open_the_trade_at_once(distance, no_logged_errors):
+    async def swap(me, partner, item):
+        async with me.trade(partner) as trade:
+            await trade.offer(item)
+            await me.wait_until(lambda: trade.theirs)
+            return [each.name for each in await trade.accept()]
+
+    async with acdream.Party(delay=0.05, empty=True) as party:
+        alice, bob = await pair(party)
+        gem, apple = await supply(party, alice, "Amber"), await supply(party, bob, "Apple")
+        party.sandbox.force_position("Bob", bob.pose._replace(y=bob.pose.y - distance))
+        await alice.wait_until(lambda: alice.distance_to(bob.guid) >= distance - 1)
+        assert await asyncio.gather(swap(alice, "bob", gem), swap(bob, "Alice", apple)) == [["Apple"], ["Amber"]]
+
+
+async def test_the_next_trade_is_not_the_one_that_a_cancelled_block_is_closing(party):
+    alice, _ = await pair(party)
+
+    async def give_up():
+        with suppress(TimeoutError):
+            async with asyncio.timeout(3), alice.trade("Bob"):
+                await asyncio.Future()
+
+    await give_up()
+    with pytest.raises(TimeoutError, match="Nobody opened a trade"):
+        await alice.trade(timeout=1).__aenter__()
+    gem = await supply(party, alice, "Amber")
+    await give_up()
+    async with alice.trade("Bob") as trade:
+        assert (await trade.offer(gem)).guid == gem.guid
+        with pytest.raises(acdream.RefusedError, match="main pack cannot be traded"):
+            await trade.offer(alice.packs[0])
+
+
+async def test_the_trade_bot_goes_on_when_it_has_no_apples(party):
+    seller, buyer = await pair(party)
+    for apples in [item for item in seller.inventory if item.name == "Apple"]:
+        await seller.drop(apples)
+    bot = asyncio.create_task(defined(TRADE_BOT, "main")(seller))
+    async with buyer.trade("Alice") as trade:
+        await trade.offer(await supply(party, buyer, "Pyreal", 5))
+        await buyer.wait_until(lambda: not trade.is_open)
+    await buyer.say("None left?")
+    assert bot.cancel()
+
+
+async def test_recruiting_twice_at_once_or_oneself(party):
+    alice, bob = await pair(party)
+    await alice.create_fellowship("Us")
+    await bob.set_option("ignore_fellowship_requests", False)
+    twice = asyncio.gather(alice.recruit("Bob"), alice.recruit("Bob"))
+    question = await bob.question()
+    await alice.say("Well?")
+    await bob.answer(question, True)
+    await twice
+    assert len(alice.fellowship.members) == 2
+    with pytest.raises(acdream.RefusedError, match="Alice is not another player"):
+        await alice.recruit("Alice")
 
 
 async def test_a_partner_who_cannot_carry_it(party):
