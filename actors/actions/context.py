@@ -123,7 +123,3 @@ def one_line(text: str) -> str:
 
 def quote(text: str) -> str:
     return f'"{one_line(text)}"'
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

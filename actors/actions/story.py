@@ -5,13 +5,14 @@ from enum import Enum, IntEnum, auto
 from types import UnionType
 from typing import Any, ClassVar, NamedTuple, get_args
 
-from actors.actions.context import Context, counted, earliest_time, quote, step_of
+from actors.actions.context import Context, earliest_time, quote, step_of
 from actors.messages.actions import Status, Step
 from actors.messages.session import Traffic
 from actors.requests.action import AROUND_REPLY
 from actors.requests.refusals import Notice, refusal_text
 from actors.requests.task import EFFECT_TIMEOUT
 from protocol.messages.chat import TransientText
+from protocol.wording import counted
 
 _OWN_DEATH = 0x004A
 """The notice of a suicide, which comes seconds later and refuses nothing."""

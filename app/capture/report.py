@@ -9,6 +9,7 @@ from app.failures import BadInputError
 from protocol.capture.frames import Comment, Datagram
 from protocol.capture.scrubbing import Scrubbed
 from protocol.capture.writer import file_bytes
+from protocol.wording import counted
 
 
 def write_report(path: Path, items: Iterable[Datagram | Comment]) -> str:
@@ -22,5 +23,5 @@ def write_report(path: Path, items: Iterable[Datagram | Comment]) -> str:
     sentences = [SCRUBBED_REPORT_HOLDS]
     sentences += [f"The character's name, {name}, gives away the account's name." for name in items.revealing_names]
     if count := items.counts["unreadable"]:
-        sentences.append(f"It leaves out the contents of {count:,} unreadable message{'' if count == 1 else 's'}.")
+        sentences.append(f"It leaves out the contents of {counted(count, 'unreadable message')}.")
     return " ".join(sentences)

@@ -20,6 +20,7 @@ from app.config.atomic import replace_file
 from app.config.text_files import LARGEST_FILE, decode_text
 from app.failures import BadInputError
 from protocol.address import DEFAULT_PORT
+from protocol.wording import counted
 
 FETCH_TIMEOUT = 15.0
 
@@ -77,10 +78,6 @@ def _parse_server(fields: dict[str, str]) -> ListedServer:
     )
 
 
-def _format_count(servers: tuple[ListedServer, ...]) -> str:
-    return "1 server" if len(servers) == 1 else f"{len(servers)} servers"
-
-
 def _cache_path() -> Path:
     return user_cache_path("acdream", appauthor=False) / "servers.xml"
 
@@ -105,7 +102,7 @@ def _fetch(url: str) -> Listing:
         replace_file(_cache_path(), data)
     except OSError as error:
         notice += f" It could not be kept for offline use in {_cache_path()}: {error.strerror}."
-    return servers, f"Fetched {_format_count(servers)}. {notice}"
+    return servers, f"Fetched {counted(len(servers), 'server')}. {notice}"
 
 
 def _download(url: str) -> bytes:
@@ -125,7 +122,7 @@ def _read_thwarg(place: str) -> Listing:
     if path is None:
         raise BadInputError("ThwargLauncher's list is not in its usual place: choose its UserServerList.xml.")
     servers, notice = _read_file(path)
-    return servers, f"Read {_format_count(servers)} from {path}. {notice}"
+    return servers, f"Read {counted(len(servers), 'server')} from {path}. {notice}"
 
 
 def _thwarg_paths() -> Iterator[Path]:

@@ -18,6 +18,7 @@ from protocol.messages.login import AccountBoot, LoggedOff, ServerName
 from protocol.messages.movement import UpdatePosition
 from protocol.messages.objects import CreateObject, PlayerCreate
 from protocol.messages.patching import DDDBegin, DDDData, DDDError, DDDRequestData
+from protocol.wording import counted
 from resources.dat import CELL, DatError
 from resources.dat.catalog import ITERATION_ID
 from resources.dat.errors import LayoutError
@@ -81,7 +82,7 @@ class Patcher(Actor):
         if self._progress_at is not None and self.now >= self._progress_at:
             self._progress_at = None
             if left:
-                self._tell(f"Patching the game data: {_records(left)} to go.")
+                self._tell(f"Patching the game data: {counted(left, 'record')} to go.")
                 self._progress_at = self.now + _PROGRESS_INTERVAL
 
     @handles
@@ -117,8 +118,8 @@ class Patcher(Actor):
         self._begun = begun
         self._expected = {each[:2]: each for each in _versions(begun, removed=False)}
         self._tell(
-            f"The server is patching the game data: {_records(len(self._expected))}, {begun.total_size / 1e6:,.1f} MB. "
-            "Your own files are not changed."
+            f"The server is patching the game data: {counted(len(self._expected), 'record')}, "
+            f"{begun.total_size / 1e6:,.1f} MB. Your own files are not changed."
         )
         log.info("Its patches are kept in %s", self._store.path)
         self._progress_at = self.now + _PROGRESS_INTERVAL
@@ -174,7 +175,9 @@ class Patcher(Actor):
         if own and not self._is_holding_player:
             self._is_holding_player = True
             self.emit(GameDataExpected())
-            self._tell(f"Fetching the server's version of landblock {self._near[0]:04X}: {_records(len(own))}.")
+            self._tell(
+                f"Fetching the server's version of landblock {self._near[0]:04X}: {counted(len(own), 'record')}."
+            )
         elif self._store and not own and (self._is_holding_player or (self._has_new_land and not self._asked)):
             self._apply(self._store)
 
@@ -213,10 +216,6 @@ class Patcher(Actor):
     def _tell(self, text: str) -> None:
         log.info("%s", text)
         self.emit(Toast(text=text))
-
-
-def _records(count: int) -> str:
-    return f"{count:,} record{'s' * (count != 1)}"
 
 
 def _versions(begun: DDDBegin, *, removed: bool) -> list[Version]:

@@ -11,6 +11,7 @@ from protocol.capture.containers import Damaged, Record
 from protocol.capture.frames import IP_FINDERS, Comment, Datagram, UdpDatagram, find_udp, tunnel_name
 from protocol.capture.opening import CaptureError, read_file
 from protocol.link.packet import HEADER, MalformedPacket, Packet, parse_packet
+from protocol.wording import counted
 
 _LONGEST_HEADERS = 100
 """Bytes of a frame that are sure to include the game's header."""
@@ -95,11 +96,11 @@ class CaptureReader:
         try:
             yield from items
         except EOFError:
-            self._early_end = f"is cut short after {_count(self._records, 'packet')}"
+            self._early_end = f"is cut short after {counted(self._records, 'packet')}"
         except Damaged as cause:
-            self._early_end = f"is damaged after {_count(self._records, 'packet')} ({cause})"
+            self._early_end = f"is damaged after {counted(self._records, 'packet')} ({cause})"
         except TooManyConnections as limit:
-            self._early_end = f"{limit} after {_count(self._records, 'packet')}"
+            self._early_end = f"{limit} after {counted(self._records, 'packet')}"
         if not self._game_packets:
             raise CaptureError(f"{self._path} {self._why_no_traffic()}.")
 
@@ -113,7 +114,7 @@ class CaptureReader:
 
     def message_warnings(self) -> Iterator[str]:
         if (gaps := self._tracker.gaps()) and not self._clipped_packets:
-            missing = _count(sum(gap.stop - gap.start for gap in gaps), "packet")
+            missing = counted(sum(gap.stop - gap.start for gap in gaps), "packet")
             first = min(gap.record for gap in gaps)
             yield f"{self._path} has {missing} missing from the middle; the first gap is before packet {first:,}."
         for direction in sorted(set(self._tracker.absent_directions())):
@@ -124,12 +125,12 @@ class CaptureReader:
             )
         if corrupted := self._tracker.corrupted_packets:
             yield (
-                f"{self._path} has {_count(corrupted, 'packet')} that came again with other contents, first at"
+                f"{self._path} has {counted(corrupted, 'packet')} that came again with other contents, first at"
                 f" packet {self._tracker.first_corrupted:,}. One copy was corrupted on the way, and its messages"
                 " may be false."
             )
         if unfinished := self._tracker.unfinished_messages:
-            yield f"{self._path} lacks fragments of {_count(unfinished, 'message')}, which had to be left out."
+            yield f"{self._path} lacks fragments of {counted(unfinished, 'message')}, which had to be left out."
         elif not self._tracker.connections_with_messages:
             yield f"{self._path} has game packets, but none of them carries a message."
 
@@ -166,20 +167,16 @@ class CaptureReader:
         if self._clipped_packets:
             return f"{self._describe_clipping()}; {_CLIPPING_ADVICE}"
         if self._snapshot_length is not None:
-            return f"keeps only the first {_count(self._snapshot_length, 'byte')} of its packets; {_CLIPPING_ADVICE}"
+            return f"keeps only the first {counted(self._snapshot_length, 'byte')} of its packets; {_CLIPPING_ADVICE}"
         if self._unknown_link_types:
             return f"{self._describe_link_types()}, and no game traffic in any others"
         if self._early_end:
             return f"{self._early_end}, before any game traffic"
         unread = f"; those inside {' or '.join(sorted(self._tunnels))} cannot be read" if self._tunnels else ""
-        return f"has no Asheron's Call traffic in its {_count(self._records, 'packet')}{unread}"
+        return f"has no Asheron's Call traffic in its {counted(self._records, 'packet')}{unread}"
 
     def _describe_clipping(self) -> str:
-        return f"keeps only the start of {_count(self._clipped_packets, 'game packet')}"
+        return f"keeps only the start of {counted(self._clipped_packets, 'game packet')}"
 
     def _describe_link_types(self) -> str:
         return f"has frames of an unsupported link type ({', '.join(map(str, sorted(self._unknown_link_types)))})"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,6 +1,6 @@
 """Says in words what a message shows about a thing that was used."""
 
-from actors.actions.context import Context, counted, quote
+from actors.actions.context import Context, quote
 from actors.actions.story import Clue, Role
 from actors.items.answers import Answers
 from protocol.codec import Struct
@@ -22,6 +22,7 @@ from protocol.messages.properties import SetStackSize
 from protocol.messages.vendors import ApproachVendor
 from protocol.messages.writing import BookDataResponse
 from protocol.names import SoundType
+from protocol.wording import counted
 from resources.tables.spells import spell_of
 
 Speech = HearTell | HearSpeech | HearRangedSpeech | EmoteText

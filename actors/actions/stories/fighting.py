@@ -1,6 +1,6 @@
 """The stories of attacks and spells."""
 
-from actors.actions.context import counted, one_line, quote
+from actors.actions.context import one_line, quote
 from actors.actions.stories.using import EndsWithUseDone
 from actors.actions.stories.walking import Approach, is_gesture, own_movement
 from actors.actions.story import Clue, Rank, Role, Verdict
@@ -16,6 +16,7 @@ from protocol.messages.magic import CastTargetedSpell, CastUntargetedSpell
 from protocol.messages.movement import Interpreted, UpdateMotion
 from protocol.messages.objects import Script
 from protocol.names import PlayScript
+from protocol.wording import counted
 from resources.tables.spells import spell_of
 
 AttackRequest = combat.TargetedMeleeAttack | combat.TargetedMissileAttack

@@ -1,6 +1,6 @@
 """The stories of requests that end with a UseDone, which names nothing and is the same for most failures."""
 
-from actors.actions.context import Context, counted, quote
+from actors.actions.context import Context, quote
 from actors.actions.stories.effects import Private, direct_effect, unnamed_effect
 from actors.actions.stories.walking import Approach
 from actors.actions.story import LINGER, Clue, Evidence, Rank, Role, Verdict
@@ -22,6 +22,7 @@ from protocol.messages.items import (
 from protocol.messages.movement import PlayerTeleport
 from protocol.messages.objects import DeleteObject, SetState
 from protocol.messages.vendors import ApproachVendor, BuyItems, Goods, SellItems
+from protocol.wording import counted
 
 _LOCKED = "is locked"
 _MAX_NAMED = 3

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from protocol.enums import Training
+from protocol.wording import counted
 from resources.tables.creation import SkillOffer
 from ui.theme import plain_tip
 
@@ -64,7 +65,7 @@ class SkillChoices(QTreeWidget):
             row.setToolTip(0, plain_tip(offer.description))
             for (training, column), cost in zip(COLUMNS.items(), offer.cost[1:], strict=True):
                 if self._is_possible(key, training):
-                    row.setText(column, f"{cost} credit{'s' * (cost != 1)}" if cost else "free")
+                    row.setText(column, counted(cost, "credit") if cost else "free")
         self._show_ticks()
 
     def choose(self, trained: Collection[int], specialized: Collection[int]) -> None:

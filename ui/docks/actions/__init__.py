@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QToolButton
 
 from actors.messages.actions import ActionsChanged, ProblemsMarked
 from actors.messages.session import Phase, PhaseChanged, WorldReset
+from protocol.wording import counted
 from ui.context import WindowContext
 from ui.docks.actions.dock import ActionsDock
 from ui.docks.traffic.timeline import Timeline
@@ -22,7 +23,7 @@ def install(context: WindowContext) -> None:
     button.hide()
 
     def show_count(count: int) -> None:
-        button.setText(f"\N{WARNING SIGN} {count:,} problem{'' if count == 1 else 's'}")
+        button.setText(f"\N{WARNING SIGN} {counted(count, 'problem')}")
         button.setVisible(count > 0)
 
     def open_latest() -> None:
