@@ -39,7 +39,7 @@ class WindowContext:
         self.view = view
         self.settings = settings
         self.controls = Controls(self._send_from_key)
-        self._escape_handlers: list[Callable[[], bool]] = [self._dismiss_front_panel]
+
         self._panel_watchers: list[Callable[[], None]] = []
         self.layout = Layout(window)
         self.view_switches: list[QAction] = []
@@ -69,10 +69,6 @@ class WindowContext:
     def on_panels_changed(self, callback: Callable[[], None]) -> None:
         """Calls `callback` whenever a panel opens or closes."""
         self._panel_watchers.append(callback)
-
-    def on_escape(self, handler: Callable[[], bool]) -> None:
-        """Offers Esc to `handler` before the panels and the game. It returns whether it had something to cancel."""
-        self._escape_handlers.insert(0, handler)
 
     def dock(self, kind: type[D]) -> D:
         dock = self.window.findChild(kind)
@@ -119,7 +115,7 @@ class WindowContext:
         return f"{text} ({key})" if (key := self.key_of(name)) else text
 
     def _send_from_key(self, message: BaseModel) -> None:
-        if not (isinstance(message, Escape) and any(handler() for handler in self._escape_handlers)):
+        if not (isinstance(message, Escape) and self._dismiss_front_panel()):
             self.bus.send(message)
 
     def _dismiss_front_panel(self) -> bool:

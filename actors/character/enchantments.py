@@ -3,12 +3,11 @@
 import math
 from collections.abc import Callable, Iterable
 
-from actors.messages.character import VITAE_SPELL, Enchantment
+from actors.messages.character import FIRST_COOLDOWN, VITAE_SPELL, Enchantment
 from protocol.messages import magic
 
 MAX_ENCHANTMENTS = 2_000
 """A character who is fully dressed and enchanted has a few hundred."""
-_FIRST_COOLDOWN = 0x8000
 
 
 def _key(spell: int, layer: int) -> tuple[int, int]:
@@ -35,7 +34,7 @@ class Enchantments:
         changed = []
         for each in described:
             changed += self.remove([(each.spell, each.layer)])
-            if each.spell < _FIRST_COOLDOWN and len(self._active) < MAX_ENCHANTMENTS:
+            if each.spell < FIRST_COOLDOWN and len(self._active) < MAX_ENCHANTMENTS:
                 cast_at = now + _finite(each.start_time)
                 ends = each.duration >= 0 and each.spell != VITAE_SPELL
                 self._active[_key(each.spell, each.layer)] = added = Enchantment(

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from actors.chat.incoming import Notice, Spoken, to_chat_line
 from actors.chat.verbs import VERBS
 from actors.messages.chat import (
+    UNKNOWN_COMMAND,
     ChatLine,
     LineHandled,
     RunCommand,
@@ -28,7 +29,6 @@ from protocol.messages.items import InventoryPutObjInContainer
 from protocol.players import plain_name
 
 _POLICY = Policy("chat", receives=(Spoken, Notice, LineHandled, InventoryPutObjInContainer), in_portal_space=True)
-_UNKNOWN_COMMAND = "unknown command: "
 _IS_ADMIN = 44
 _HELP_SPELLINGS = {"moveto": "MoveTo"}
 """ACE's help, unlike its commands, minds letter case."""
@@ -124,7 +124,7 @@ def _run_command(request: RunCommand, task: RequestTask) -> Steps[tuple[ChatLine
 def _unknown(name: str, lines: Iterable[ChatLine]) -> str:
     """Returns the notice that calls a command unknown, or ""."""
     notices = (line.text for line in lines if not line.sender)
-    return next((text for text in notices if text.casefold() == _UNKNOWN_COMMAND + name), "")
+    return next((text for text in notices if text.casefold() == UNKNOWN_COMMAND + name), "")
 
 
 def _is_admin(task: RequestTask) -> bool | None:

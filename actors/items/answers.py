@@ -39,7 +39,8 @@ _Gains = (
 Answers = _Speech | _Changes | _Panels | _Unnamed | _Gains
 
 _FROM_PLAYERS = (ConfirmationType.SWEAR_ALLEGIANCE, ConfirmationType.FELLOWSHIP)
-_ANSWERING_TYPES = (ChatType.BROADCAST, ChatType.SYSTEM, ChatType.MAGIC, ChatType.ADVANCEMENT, ChatType.CRAFT)
+ANSWERING_TYPES = (ChatType.BROADCAST, ChatType.SYSTEM, ChatType.MAGIC, ChatType.ADVANCEMENT, ChatType.CRAFT)
+"""The types of system chat that can answer a Use."""
 _AGE = 125
 _GIVES = " gives you "
 
@@ -111,7 +112,7 @@ def reply_of(task: RequestTask, thing: Entity) -> Reply:
 
 def _may_answer(line: BaseModel, thing: Entity) -> bool:
     return not isinstance(line, SystemChat) or (
-        line.chat_type in _ANSWERING_TYPES and not _is_gift_of_another(line, thing)
+        line.chat_type in ANSWERING_TYPES and not _is_gift_of_another(line, thing)
     )
 
 

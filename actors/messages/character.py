@@ -15,6 +15,8 @@ SHORTCUTS = 18
 _FIRST_RANKED_SET_SPELL = 4730
 _TOP_SELF_AURAS = frozenset({4395, 4400, 4405, 4414, 4417, 4418})
 VITAE_SPELL = 666
+FIRST_COOLDOWN = 0x8000
+"""From this id, an enchantment is the timer of an item's cooldown and not a spell."""
 
 
 class Vital(NamedTuple):

@@ -10,6 +10,8 @@ from protocol.codec import ClientMessage
 from protocol.enums import ChatType
 
 LONGEST_LINE = 30_000
+UNKNOWN_COMMAND = "unknown command: "
+"""How ACE's reply to a command that it does not know begins, in lower case."""
 
 
 class Say(ActorMessage):

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from protocol.capture.frames import Address
 from protocol.capture.roles import is_from_server
-from protocol.capture.streams import FIRST_SEQUENCE, Direction, Gap, Stream, is_numbered
+from protocol.capture.streams import Direction, Gap, Stream, is_numbered
+from protocol.link.channel import FIRST_SEQUENCE
 from protocol.link.fragments import MAX_WAITING_FRAGMENTS
 from protocol.link.handshake import COOKIE, ConnectRequest
 from protocol.link.packet import Flag, Packet, server_time_in, unpack_sequences

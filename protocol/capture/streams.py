@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from protocol.link.channel import FIRST_SEQUENCE
 from protocol.link.fragments import Reassembler
 from protocol.link.isaac import key_stream
 from protocol.link.packet import ORDERING_BITS, Flag, Fragment, Packet
@@ -13,7 +14,6 @@ Direction = Literal["c2s", "s2c"]
 
 MAX_SILENCE = 3_600.0
 """Seconds. Packets after a longer gap are taken to be another login's."""
-FIRST_SEQUENCE = 2
 _REORDERING = 64
 """The most packets by which one is taken to be out of order."""
 _BURST, _MAX_RATE = 1_000, 200

@@ -21,7 +21,7 @@ MAX_FRAGMENT_DATA = MAX_PAYLOAD - FRAGMENT_HEADER.size
 MAX_LISTED_SEQUENCES = MAX_PAYLOAD // U32.size - 1
 
 ORDERING_BITS = 0x1F000000
-"""The part of a fragment's id that holds its ordering type."""
+"""The ordering type in a fragment's id: 0 from ACE and us, and 3 (unordered) from retail's servers and client."""
 
 SERVER_ID = 11
 """The id in the header of ACE's packets."""
@@ -101,11 +101,6 @@ class Fragment(NamedTuple):
     @property
     def size(self) -> int:
         return FRAGMENT_HEADER.size + len(self.data)
-
-    @property
-    def ordering_type(self) -> int:
-        """0 from ACE and from us. Retail's servers and the original client send 3, which means unordered."""
-        return (self.id & ORDERING_BITS) >> 24
 
     def header(self) -> bytes:
         return FRAGMENT_HEADER.pack(self.number, self.id, self.parts, self.size, self.part, self.queue)

@@ -31,7 +31,7 @@ from resources.modelling.tables import OPENING, tabulate
 GFX_OBJS, SETUPS, ANIMATIONS, TEXTURES, IMAGES, SURFACES, ENVIRONMENTS, DEGRADES, SCENES = (
     prefix << 24 for prefix in (0x01, 0x02, 0x03, 0x05, 0x06, 0x08, 0x0D, 0x11, 0x12)
 )
-WAVES, SOUND_TABLES, EMITTERS, SCRIPTS = (prefix << 24 for prefix in (0x0A, 0x20, 0x32, 0x33))
+WAVES, EMITTERS, SCRIPTS = (prefix << 24 for prefix in (0x0A, 0x32, 0x33))
 NO_DEFAULTS = SetupDefaults(0, 0, 0, 0, 0)
 
 _FIRST_AUTOMATIC_ID = 0x8000

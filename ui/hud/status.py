@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import QRect
 from PySide6.QtGui import QColor, QDropEvent
 
-from actors.messages.character import VITAE_SPELL, Enchantment, SheetChanged
+from actors.messages.character import FIRST_COOLDOWN, VITAE_SPELL, Enchantment, SheetChanged
 from actors.messages.combat import HealthMeasured
 from actors.messages.entity import Entity
 from actors.messages.game_data import GameDataKnown
@@ -27,8 +27,6 @@ from ui.scene.indicator import blip_color
 
 _VITALS = (("Health", HEALTH), ("Stamina", STAMINA), ("Mana", MANA))
 _EFFECTS_ACROSS, _MAX_EFFECTS = 7, 14
-_FIRST_COOLDOWN = 0x8000
-"""From this id, an enchantment is the timer of an item's cooldown and not a spell."""
 _EXPIRING_SECONDS = 30
 
 
@@ -80,7 +78,7 @@ class EffectsPart(HudPart):
         timed = [
             each
             for each in sheet.in_effect
-            if math.isfinite(each.expires_at) and each.spell != VITAE_SPELL and each.spell < _FIRST_COOLDOWN
+            if math.isfinite(each.expires_at) and each.spell != VITAE_SPELL and each.spell < FIRST_COOLDOWN
         ]
         timed.sort(key=lambda each: (each.is_beneficial, each.expires_at))
         if has_vitae := sheet.vitae < 1:

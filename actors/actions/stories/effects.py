@@ -2,9 +2,9 @@
 
 from actors.actions.context import Context, quote
 from actors.actions.story import Clue, Role
-from actors.items.answers import Answers
+from actors.items.answers import ANSWERING_TYPES, Answers
 from protocol.codec import Struct
-from protocol.enums import ChatType, Command, PhysicsState
+from protocol.enums import Command, PhysicsState
 from protocol.messages.character import ConfirmationRequest, StartBarber, UpdateTitle
 from protocol.messages.chat import (
     EmoteText,
@@ -29,7 +29,6 @@ Speech = HearTell | HearSpeech | HearRangedSpeech | EmoteText
 Private = HearTell | ViewContents | CloseGroundContainer | ApproachVendor | BookDataResponse
 """What only the one who used a thing is sent."""
 
-ANSWERING_TYPES = (ChatType.BROADCAST, ChatType.SYSTEM, ChatType.MAGIC, ChatType.ADVANCEMENT, ChatType.CRAFT)
 _SWINGS: dict[int | None, str] = {Command.ON.short: "It opened.", Command.OFF.short: "It closed."}
 _UNNAMED: dict[type, str] = {
     UpdateTitle: "The character was granted a title.",

@@ -4,6 +4,7 @@ from actors.actions.context import earliest_time, one_line, quote
 from actors.actions.stories.simple import Unconfirmed
 from actors.actions.story import Clue, Role, Verdict
 from actors.messages.actions import Status
+from actors.messages.chat import UNKNOWN_COMMAND
 from actors.messages.session import Traffic
 from actors.requests.action import AROUND_REPLY
 from protocol.enums import ChatType
@@ -12,7 +13,6 @@ from protocol.messages.chat import Emote, EmoteText, HearSpeech, HearTell, Syste
 
 Line = Talk | Tell | TalkDirect | Emote | ChatChannel | TurbineChatRequest
 
-_UNKNOWN_COMMAND = "unknown command: "
 _NEVER_ANSWERS = (ChatType.COMBAT, ChatType.COMBAT_ENEMY, ChatType.COMBAT_SELF, ChatType.OUTGOING_TELL)
 
 
@@ -43,14 +43,12 @@ class Talking(Unconfirmed, starts_with=Line):
 
     def _read_output(self, line: SystemChat, traffic: Traffic) -> Clue | None:
         """A command's output names nothing, so it is whatever comes at once, and whatever comes with that."""
-        if line.text.casefold() == _UNKNOWN_COMMAND + self._command and not self.reply:
+        if line.text.casefold() == UNKNOWN_COMMAND + self._command and not self.reply:
             return Clue(Role.REPLY, f"The server said {quote(line.text)}")
         output = self.find(Role.HINT)
         is_in_time = earliest_time(traffic) <= output.step.time + AROUND_REPLY if output else self.is_at_once(traffic)
         is_output = (
-            is_in_time
-            and line.chat_type not in _NEVER_ANSWERS
-            and not line.text.casefold().startswith(_UNKNOWN_COMMAND)
+            is_in_time and line.chat_type not in _NEVER_ANSWERS and not line.text.casefold().startswith(UNKNOWN_COMMAND)
         )
         return Clue(Role.HINT, f"The server then said {quote(line.text)}", self.rank) if is_output else None
 
