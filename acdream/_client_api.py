@@ -1,5 +1,6 @@
 """The public names that every script needs."""
 
+from actors.messages.appraisals import Appraisal as Appraisal
 from actors.messages.character import Enchantment as Enchantment
 from actors.messages.character import Sheet as Sheet
 from actors.messages.character import Stat as Stat
@@ -9,12 +10,9 @@ from actors.messages.chat import ChatLine as ChatLine
 from actors.messages.combat import Fight as Fight
 from actors.messages.entity import Entity as Entity
 from actors.messages.entity import Kind as Kind
-from actors.messages.items import Appraisal as Appraisal
 from actors.messages.items import Pack as Pack
-from actors.messages.items import Question as Question
 from actors.messages.items import Reply as Reply
-from actors.messages.items import Vendor as Vendor
-from actors.messages.items import Ware as Ware
+from actors.messages.questions import Question as Question
 from actors.messages.reading import Reading as Reading
 from actors.messages.session import Phase as Phase
 from actors.messages.session import Traffic as Traffic
@@ -24,6 +22,8 @@ from actors.messages.social import Fellow as Fellow
 from actors.messages.social import Fellowship as Fellowship
 from actors.messages.social import Friend as Friend
 from actors.messages.trade import TradeState as TradeState
+from actors.messages.vendors import Vendor as Vendor
+from actors.messages.vendors import Ware as Ware
 from actors.messages.world import EntityChanged as EntityChanged
 from actors.messages.world import EntityRemoved as EntityRemoved
 from app.capture.reading import Record as Record

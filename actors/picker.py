@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from pydantic import BaseModel
 
+from actors.messages.appraisals import Examine
 from actors.messages.combat import Attacked, AttackStarted
 from actors.messages.entity import PICK_REACH, Entity, Kind, radar_range
 from actors.messages.interaction import (
@@ -24,7 +25,7 @@ from actors.messages.interaction import (
     ToolChanged,
     Verb,
 )
-from actors.messages.items import DragToWorld, DropOn, Examine, UseOn, can_use_on, is_tool
+from actors.messages.items import DragToWorld, DropOn, UseOn, can_use_on, is_tool
 from actors.messages.movement import Frame, PickedUpByOther
 from actors.messages.session import PhaseChanged
 from actors.messages.world import EntityChanged, EntityRemoved

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from enum import Enum, IntFlag
 
-from actors.messages.items import Appraisal, Examine, Examined
+from actors.messages.appraisals import Appraisal, Examine, Examined
 from actors.messages.requests import Outcome
 from actors.requests.policy import Order, Policy, Steps, request_steps
 from actors.requests.task import NO_ANSWER, RequestError, RequestTask

@@ -1,7 +1,7 @@
 """How the request engine treats requests about items. They share one queue, so each sees what the last one left."""
 
 from actors.items.answers import Answers
-from actors.messages.items import VendorChanged
+from actors.messages.vendors import VendorChanged
 from actors.requests.policy import ACTIONS, Order, Policy, Stop
 from protocol.messages.items import CloseGroundContainer, InventoryServerSaveFailed
 from protocol.messages.objects import CreateObject

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from actors.messages.items import Answer, Question, QuestionAnswered, QuestionsChanged
+from actors.messages.questions import Answer, Question, QuestionAnswered, QuestionsChanged
 from actors.messages.requests import Outcome
 from actors.messages.session import Send, Traffic
 from actors.messages.world import PlayerKnown

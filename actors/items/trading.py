@@ -5,8 +5,8 @@ from itertools import accumulate
 
 from actors.items.policy import AT_VENDOR
 from actors.messages.entity import Entity
-from actors.messages.items import Buy, Sell, Vendor, VendorChanged
 from actors.messages.requests import Outcome
+from actors.messages.vendors import Buy, Sell, Vendor, VendorChanged
 from actors.requests.policy import Steps, request_steps
 from actors.requests.task import RequestError, RequestTask, not_sent
 from protocol.enums import ItemType

@@ -6,20 +6,10 @@ from actors.items.answers import answering_text, direct_answers, items_given, re
 from actors.items.policy import IN_TURN
 from actors.messages.entity import Entity, Kind
 from actors.messages.interaction import Request
-from actors.messages.items import (
-    LOCKED_SOUND,
-    Close,
-    LeaveVendor,
-    Open,
-    Reply,
-    Use,
-    UseOn,
-    VendorChanged,
-    is_container,
-    is_vendor,
-)
+from actors.messages.items import LOCKED_SOUND, Close, Open, Reply, Use, UseOn, is_container, is_vendor
 from actors.messages.requests import Outcome
 from actors.messages.session import Phase
+from actors.messages.vendors import LeaveVendor, VendorChanged
 from actors.requests.action import ServerAction
 from actors.requests.policy import Steps, request_steps
 from actors.requests.task import EFFECT_TIMEOUT, RequestError, RequestTask, not_sent

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from actors.items.proximity import ProximityTracker
-from actors.messages.items import LeaveVendor, Vendor, VendorChanged, Ware
+from actors.messages.vendors import LeaveVendor, Vendor, VendorChanged, Ware
 from actors.messages.world import EntityRemoved
 from actors.requests.sources import StateSource
 from actors.runtime.actor import handles

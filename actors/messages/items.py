@@ -1,30 +1,20 @@
-"""The inventory, open containers and vendors, and requests about items."""
+"""The inventory, open containers, and requests about items."""
 
-import math
-from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
-from pydantic import Field, PositiveInt
+from pydantic import PositiveInt
 
 from actors.messages.base import ActorMessage
 from actors.messages.chat import ChatLine
 from actors.messages.entity import Entity
-from actors.messages.naming import display_name, is_called
-from actors.messages.property_table import PropertyTable
 from actors.messages.requests import Intent
 from physics.rays import Ray
-from protocol import properties
 from protocol.codec import Message
 from protocol.enums import DescriptionFlag, ItemType
-from protocol.messages.appraisal import ArmorProfile, CreatureProfile, IdentifyObjectResponse, WeaponProfile
-from protocol.messages.objects import GameDescription
 
 LOCKED_SOUND = 0x94
 """The sound of someone trying a locked door or chest."""
 
-_NOTE_SELL_RATE = 1.15
-_LARGEST_PRICE = 2**32 - 1
 _NOT_USABLE, _USABLE_FROM_NEARBY, _NEEDS_TARGET = 0x1, 0x20, 0xFFFF0000
 """Bits of a description's `usable`."""
 
@@ -111,189 +101,6 @@ class ContainerChanged(ActorMessage):
     """The chest or corpse that is open."""
 
 
-class Ware(ActorMessage):
-    """Something that a vendor sells."""
-
-    guid: int
-    game: GameDescription
-    supply: int | None
-    """None when it is endless."""
-    rate: float
-
-    @property
-    def name(self) -> str:
-        return self.game.name
-
-    @property
-    def display_name(self) -> str:
-        return display_name(self.game)
-
-    @property
-    def price(self) -> int:
-        """The price of one."""
-        return self.cost(1)
-
-    def cost(self, amount: int) -> int:
-        """Returns the price of an amount. ACE rounds up once per stack, so it can be less than amount times `price`."""
-        each = (self.game.value or 0) // (self.game.stack_size or 1)
-        rate = _NOTE_SELL_RATE if self.game.item_type == ItemType.PROMISSORY_NOTE else self.rate
-        per_stack = self.game.max_stack_size or 1
-        stacks, rest = divmod(amount, per_stack)
-
-        def for_stack(size: int) -> int:
-            return max(1, math.ceil(_rated(rate, each * size) - 0.1)) if size else 0
-
-        return stacks * for_stack(per_stack) + for_stack(rest)
-
-
-class Vendor(ActorMessage):
-    """A vendor who is showing us their stock."""
-
-    guid: int
-    name: str
-    stock: tuple[Ware, ...]
-    buys_types: int
-    buy_rate: float
-    currency: str = "pyreals"
-    currency_class: int | None = None
-    """The class id of the items in which prices are given, if that is not coin."""
-
-    def ware(self, name: str) -> Ware:
-        """Returns the first ware with this name, in any letter case."""
-        for ware in self.stock:
-            if is_called(ware.game, name):
-                return ware
-        raise LookupError(f"{self.name} sells nothing called {name!r}.")
-
-    def offer(self, item: Entity) -> int | None:
-        """The pyreals that they pay for the whole stack; None if they do not buy it."""
-        if not item.game.item_type & self.buys_types or not item.value or item.flags & DescriptionFlag.RETAINED:
-            return None
-        rate = 1.0 if item.game.item_type == ItemType.PROMISSORY_NOTE else self.buy_rate
-        return max(1, math.floor(_rated(rate, item.value) + 0.1))
-
-    def funds(self, inventory: Inventory) -> int:
-        """Returns how much of the vendor's currency we have."""
-        if self.currency_class is None:
-            return inventory.coins
-        return sum(item.stack_size for item in inventory.inventory if item.class_id == self.currency_class)
-
-
-def _rated(rate: float, value: int) -> float:
-    """Multiplies a value by a rate in single precision, as the server does."""
-    if not 0 <= rate * value <= _LARGEST_PRICE:
-        return _LARGEST_PRICE
-    return float(np.float32(rate) * np.float32(value))
-
-
-class VendorChanged(ActorMessage):
-    vendor: Vendor | None
-
-
-class LeaveVendor(ActorMessage):
-    """Closes the open vendor. The server is not told: it notices when we walk away."""
-
-
-class Appraisal(ActorMessage):
-    """What examining something showed."""
-
-    guid: int
-    game: GameDescription
-    success: bool
-    """False when the character's skill fell short, and so it shows less."""
-    facts: tuple[tuple[str, str], ...] = ()
-    """Headings and their values, as text."""
-    spells: tuple[int, ...] = ()
-    description: str = ""
-    reply: IdentifyObjectResponse = Field(repr=False)
-    """The server's message, from which the tables and profiles below come."""
-
-    @property
-    def name(self) -> str:
-        return self.game.name
-
-    @property
-    def display_name(self) -> str:
-        return display_name(self.game, self.game.stack_size or 1)
-
-    @property
-    def ints(self) -> PropertyTable[int]:
-        return PropertyTable(self.reply.ints, properties.IntKey)
-
-    @property
-    def int64s(self) -> PropertyTable[int]:
-        return PropertyTable(self.reply.int64s, properties.Int64Key)
-
-    @property
-    def bools(self) -> PropertyTable[int]:
-        return PropertyTable(self.reply.bools, properties.BoolKey)
-
-    @property
-    def floats(self) -> PropertyTable[float]:
-        return PropertyTable(self.reply.floats, properties.FloatKey)
-
-    @property
-    def strings(self) -> PropertyTable[str]:
-        return PropertyTable(self.reply.strings, properties.StringKey)
-
-    @property
-    def data_ids(self) -> PropertyTable[int]:
-        return PropertyTable(self.reply.data_ids, properties.DataIdKey)
-
-    @property
-    def weapon(self) -> WeaponProfile | None:
-        return self.reply.weapon
-
-    @property
-    def armor(self) -> ArmorProfile | None:
-        return self.reply.armor
-
-    @property
-    def creature(self) -> CreatureProfile | None:
-        return self.reply.creature
-
-    def lines(self) -> Iterator[str]:
-        yield self.display_name
-        yield from (f"{heading}: {value}" for heading, value in self.facts)
-        yield from self.description.splitlines()
-
-    def __str__(self) -> str:
-        return "\n".join(self.lines())
-
-
-class Examined(ActorMessage):
-    """An `Examine` request's result. It comes just before the `RequestFinished`."""
-
-    request: Intent
-    appraisal: Appraisal
-
-
-class Question(ActorMessage):
-    """The server wants a yes or a no, and waits about 30 s for it."""
-
-    kind: int
-    """A `ConfirmationType`."""
-    context: int
-    text: str
-    asker: str = ""
-    """The name of the player who invites us to a fellowship or offers an oath."""
-
-
-class QuestionsChanged(ActorMessage):
-    questions: tuple[Question, ...]
-
-
-class Answer(Intent):
-    question: Question
-    accept: bool
-
-
-class QuestionAnswered(ActorMessage):
-    """The answer has been sent, so Questions can close it."""
-
-    question: Question
-
-
 class Reply(NamedTuple):
     """What answered a Use, each in the order of its arrival."""
 
@@ -366,20 +173,6 @@ class Split(ItemIntent):
 class Merge(ItemIntent):
     target: int
     amount: PositiveInt | None = None
-
-
-class Examine(ItemIntent):
-    """Appraises something, without waiting in the queue."""
-
-
-class Buy(ItemIntent):
-    """Buys from the open vendor. `guid` is that of a ware."""
-
-    amount: PositiveInt = 1
-
-
-class Sell(Intent):
-    guids: tuple[int, ...]
 
 
 class DragToWorld(ActorMessage):

@@ -7,8 +7,9 @@ from pydantic import BaseModel
 from actors.messages.character import LifeChanged, Sheet, SheetChanged
 from actors.messages.combat import StanceChanged
 from actors.messages.game_data import GameDataKnown
-from actors.messages.items import ContainerChanged, Inventory, Pack, Question, QuestionsChanged, Vendor, VendorChanged
+from actors.messages.items import ContainerChanged, Inventory, Pack
 from actors.messages.movement import Frame, OrderEnded, OrderStarted
+from actors.messages.questions import Question, QuestionsChanged
 from actors.messages.session import LinkStalled, Phase, PhaseChanged
 from actors.messages.social import (
     Allegiance,
@@ -21,6 +22,7 @@ from actors.messages.social import (
     TitlesChanged,
 )
 from actors.messages.trade import TradeChanged, TradeState
+from actors.messages.vendors import Vendor, VendorChanged
 from actors.messages.world import EntityChanged, EntityRemoved
 from actors.runtime.actor import WorldReader, handles
 from actors.runtime.bus import Bus

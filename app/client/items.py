@@ -4,35 +4,28 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import cast
 
+from actors.messages.appraisals import Appraisal, Examine
 from actors.messages.entity import Entity, Kind
 from actors.messages.items import (
-    Answer,
-    Appraisal,
-    Buy,
     Close,
     ContainerChanged,
     Drop,
     Equip,
-    Examine,
     Give,
     Inventory,
     Merge,
     Open,
     Pack,
     Put,
-    Question,
-    QuestionsChanged,
     Reply,
-    Sell,
     Split,
     Use,
     UseOn,
-    Vendor,
-    VendorChanged,
-    Ware,
 )
 from actors.messages.naming import is_called
+from actors.messages.questions import Answer, Question, QuestionsChanged
 from actors.messages.requests import Intent
+from actors.messages.vendors import Buy, Sell, Vendor, VendorChanged, Ware
 from actors.runtime.actor import handles
 from app.client.arguments import checking_arguments
 from app.client.core import ClientCore

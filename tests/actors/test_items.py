@@ -8,23 +8,12 @@ from actors.items.slots import conflicting_items, slots_for
 from actors.messages.combat import Cast
 from actors.messages.entity import Entity, Kind
 from actors.messages.interaction import Request, Verb
-from actors.messages.items import (
-    Answer,
-    ContainerChanged,
-    Drop,
-    DropOn,
-    Give,
-    Inventory,
-    Put,
-    QuestionsChanged,
-    Use,
-    UseOn,
-    Vendor,
-    Ware,
-)
+from actors.messages.items import ContainerChanged, Drop, DropOn, Give, Inventory, Put, Use, UseOn
 from actors.messages.movement import Escape
+from actors.messages.questions import Answer, QuestionsChanged
 from actors.messages.requests import CancelRequest, Outcome, RequestFinished
 from actors.messages.session import Phase, PhaseChanged
+from actors.messages.vendors import Vendor, Ware
 from protocol.enums import ChatType, ConfirmationType, DescriptionFlag, ItemType
 from protocol.enums import EquipSlot as Slot
 from protocol.messages.character import ConfirmationDone, ConfirmationRequest, ConfirmationResponse, UpdateTitle

@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from actors.messages.appraisals import Examine
 from actors.messages.interaction import (
     ActOnSelection,
     Click,
@@ -16,7 +17,7 @@ from actors.messages.interaction import (
     SelectPrevious,
     Verb,
 )
-from actors.messages.items import DragToWorld, DropOn, Examine
+from actors.messages.items import DragToWorld, DropOn
 from actors.messages.movement import Escape, Frame
 from actors.messages.requests import Outcome, RequestFinished
 from actors.picker import Picker

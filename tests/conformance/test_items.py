@@ -6,7 +6,8 @@ import json
 import pytest
 
 from actors.items.examining import describe
-from actors.messages.items import Equip, Examine, Give, Put, Use
+from actors.messages.appraisals import Examine
+from actors.messages.items import Equip, Give, Put, Use
 from actors.messages.requests import Outcome, RequestFinished
 from actors.messages.session import Phase, PhaseChanged
 from actors.requests.action_queue import MAX_RECOVERY

@@ -5,7 +5,7 @@ import os
 from contextlib import suppress
 from random import Random
 
-from actors.messages import combat, interaction, items, movement
+from actors.messages import appraisals, combat, interaction, items, movement, vendors
 from actors.messages.chat import TypeLine
 from actors.messages.inspector import Inspected, ServerPositionsWanted
 from actors.messages.probes import ProbesListed, SwitchProbe
@@ -33,7 +33,7 @@ from tests.fuzz.odd_messages import FAREWELLS, OddMessages
 SEEDS = range(1, 1 + int(os.environ.get("ACDREAM_FUZZ_SEEDS", "1")))
 MESSAGES_A_ROUND = 6
 
-_WITH_A_GUID = (items.Use, items.Open, items.Close, items.Put, items.Equip, items.Drop, items.Examine, items.Buy)
+_WITH_A_GUID = (items.Use, items.Open, items.Close, items.Put, items.Equip, items.Drop, appraisals.Examine, vendors.Buy)
 _WITH_TWO = (items.UseOn, items.Give, items.Merge)
 _PLAIN = (combat.ToggleStance, combat.SelectLastAttacker, movement.ChargeJump, movement.ReleaseJump, movement.Escape)
 _OF_A_BODY = (ObjectDescription, DeleteObject, PickupEvent, ParentEvent, SetState, UpdatePosition)
@@ -52,7 +52,7 @@ def _random_request(rng, guid, me):
             lambda: rng.choice(_WITH_A_GUID)(guid=guid()),
             lambda: rng.choice(_WITH_A_GUID)(guid=guid()),
             lambda: rng.choice(_WITH_TWO)(guid=guid(), target=guid()),
-            lambda: items.Sell(guids=(guid(),)),
+            lambda: vendors.Sell(guids=(guid(),)),
             lambda: items.Split(guid=guid(), amount=1),
             lambda: combat.Attack(target=guid()),
             lambda: combat.Cast(spell=rng.choice([1, *(spell.id for spell in me.spells)]), target=guid()),

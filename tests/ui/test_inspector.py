@@ -7,10 +7,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 
+from actors.messages.appraisals import Examine
 from actors.messages.combat import HealthMeasured
 from actors.messages.inspector import QueuesMeasured
 from actors.messages.interaction import ActOnSelection, Select, SelectionChanged, Verb
-from actors.messages.items import Examine
 from actors.messages.replay import ShowMessage
 from actors.messages.session import LinkMeasured, Phase, PhaseChanged, WorldReset
 from physics.coordinates import outdoor_pose

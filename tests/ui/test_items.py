@@ -7,38 +7,30 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QContextMenuEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMenu
 
+from actors.messages.appraisals import Appraisal, Examine, Examined
 from actors.messages.entity import Entity, Kind
 from actors.messages.game_data import GameDataKnown
 from actors.messages.interaction import HoldTool, Select, SelectionChanged, ToolChanged
 from actors.messages.items import (
-    Answer,
-    Appraisal,
-    Buy,
     Close,
     ContainerChanged,
     DragToWorld,
     Drop,
     Equip,
-    Examine,
-    Examined,
     Inventory,
     Merge,
     Pack,
     Put,
-    Question,
-    QuestionsChanged,
-    Sell,
     Split,
     Use,
     UseOn,
     UseTool,
-    Vendor,
-    VendorChanged,
-    Ware,
 )
 from actors.messages.movement import HoldKeys
+from actors.messages.questions import Answer, Question, QuestionsChanged
 from actors.messages.requests import Outcome, RequestFinished
 from actors.messages.session import Phase, PhaseChanged, WorldReset
+from actors.messages.vendors import Buy, Sell, Vendor, VendorChanged, Ware
 from actors.messages.world import EntityChanged
 from protocol.enums import EquipSlot, ItemType
 from protocol.messages.appraisal import IdentifyObjectResponse

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDockWidget
 
-from actors.messages.items import Vendor, VendorChanged
+from actors.messages.vendors import Vendor, VendorChanged
 from actors.runtime.bus import Bus
 from resources.dat.region import Region
 from resources.dat.surfaces import RenderSurface

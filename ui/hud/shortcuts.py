@@ -6,12 +6,13 @@ from functools import partial
 from PySide6.QtCore import QRect
 from PySide6.QtGui import QDropEvent
 
+from actors.messages.appraisals import Examine
 from actors.messages.character import SHORTCUTS, SetShortcut, SheetChanged
 from actors.messages.combat import StanceChanged, ToggleStance
 from actors.messages.entity import Entity
 from actors.messages.game_data import GameDataKnown
 from actors.messages.interaction import Toast
-from actors.messages.items import Examine, Inventory, usual_action
+from actors.messages.items import Inventory, usual_action
 from actors.messages.movement import Frame
 from actors.messages.session import WorldReset
 from protocol.enums import CombatMode

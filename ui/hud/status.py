@@ -7,12 +7,13 @@ from functools import partial
 from PySide6.QtCore import QRect
 from PySide6.QtGui import QColor, QDropEvent
 
+from actors.messages.appraisals import Examine
 from actors.messages.character import FIRST_COOLDOWN, VITAE_SPELL, Enchantment, SheetChanged
 from actors.messages.combat import HealthMeasured
 from actors.messages.entity import Entity
 from actors.messages.game_data import GameDataKnown
 from actors.messages.interaction import Select, SelectionChanged, TargetChanged
-from actors.messages.items import DropOn, Examine
+from actors.messages.items import DropOn
 from actors.messages.movement import Frame
 from actors.messages.session import WorldReset
 from actors.messages.world import EntityChanged, EntityRemoved

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from pydantic import BaseModel
 
 from actors.items.examining import describe
+from actors.messages.appraisals import Appraisal
 from actors.messages.entity import Entity
-from actors.messages.items import Appraisal, Ware
+from actors.messages.vendors import Ware
 from actors.movement import STEP
 from actors.playback import ActorFactory
 from actors.runtime.actor import Actor, handlers_of, handles

@@ -4,12 +4,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QSplitter, QToolButton
 
+from actors.messages.appraisals import Examine
 from actors.messages.character import SheetChanged, Vital
 from actors.messages.combat import HealthMeasured
 from actors.messages.entity import Entity, Kind
 from actors.messages.inspector import Inspected
 from actors.messages.interaction import ActOnSelection, SelectionChanged, Verb
-from actors.messages.items import Examine, is_usable
+from actors.messages.items import is_usable
 from actors.messages.movement import Frame, ShapesKnown
 from actors.messages.replay import FilterMessages
 from actors.messages.session import PhaseChanged, WorldReset

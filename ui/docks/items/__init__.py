@@ -6,9 +6,10 @@ from functools import partial
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QDropEvent
 
+from actors.messages.appraisals import Examine, Examined
 from actors.messages.entity import Entity
 from actors.messages.interaction import Select, Toast
-from actors.messages.items import DragToWorld, Examine, Examined
+from actors.messages.items import DragToWorld
 from actors.messages.session import PhaseChanged
 from ui.context import WindowContext
 from ui.docks.items.actions import ItemActions

@@ -8,24 +8,21 @@ from pydantic import BaseModel
 from PySide6.QtCore import QObject, QPoint, Qt, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
+from actors.messages.appraisals import Examine
 from actors.messages.entity import Entity
 from actors.messages.interaction import Select, SelectionChanged
 from actors.messages.items import (
     ContainerChanged,
     Drop,
     Equip,
-    Examine,
     Give,
     Inventory,
     Merge,
     Pack,
     Put,
-    Sell,
     Use,
     UseOn,
     UseTool,
-    Vendor,
-    VendorChanged,
     can_use_on,
     is_tool,
     is_usable,
@@ -35,6 +32,7 @@ from actors.messages.items import (
 )
 from actors.messages.session import WorldReset
 from actors.messages.trade import OfferItem, TradeChanged, TradeState
+from actors.messages.vendors import Sell, Vendor, VendorChanged
 from protocol.enums import DescriptionFlag, EquipSlot
 from ui.bus import UiBus
 from ui.docks.items.grid import Grid

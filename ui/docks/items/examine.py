@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtWidgets import QFormLayout, QLabel, QScrollArea
 
-from actors.messages.items import Appraisal
+from actors.messages.appraisals import Appraisal
 from resources.tables import spell_of
 from ui.docks.items.icons import Icons
 from ui.hud.panel import Panel, Place

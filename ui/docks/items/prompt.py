@@ -3,7 +3,7 @@
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
-from actors.messages.items import Answer, Question, QuestionsChanged
+from actors.messages.questions import Answer, Question, QuestionsChanged
 from actors.messages.session import WorldReset
 from ui.bus import UiBus
 from ui.theme import plain_label

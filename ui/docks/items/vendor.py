@@ -3,9 +3,10 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QSpinBox
 
+from actors.messages.appraisals import Examine
 from actors.messages.entity import Entity
 from actors.messages.interaction import Toast
-from actors.messages.items import Buy, Examine, Sell, Ware
+from actors.messages.vendors import Buy, Sell, Ware
 from ui.bus import UiBus
 from ui.docks.items.actions import ItemActions
 from ui.docks.items.grid import Cell, Grid, cell_of

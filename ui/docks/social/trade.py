@@ -3,8 +3,8 @@
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QPushButton
 
+from actors.messages.appraisals import Examine
 from actors.messages.entity import Entity
-from actors.messages.items import Examine
 from actors.messages.trade import AcceptOffer, ClearOffers, EndTrade, OfferItem, TradeState, WithdrawAcceptance
 from ui.bus import UiBus
 from ui.docks.items.actions import ItemActions
