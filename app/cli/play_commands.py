@@ -15,7 +15,8 @@ from protocol.address import DEFAULT_PORT, LAST_PORT
 
 if TYPE_CHECKING:
     from app.connection import Options
-    from app.desktop.shell import Script, Shell, Source
+    from app.desktop.playing import Script
+    from app.desktop.shell import Shell, Source
 
 Server = Annotated[str | None, typer.Option("--server", "-h", metavar="HOST[:PORT]", help="The server to play on.")]
 Port = Annotated[int, typer.Option("--port", "-p", min=1, max=LAST_PORT, help="Its port, unless given with the host.")]

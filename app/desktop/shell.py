@@ -4,7 +4,6 @@ import asyncio
 import secrets
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import AsyncExitStack
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ from typing import Any
 from pydantic import SecretStr
 
 from actors.messages.interaction import Toast
-from actors.messages.lobby import CharactersListed, Playing
+from actors.messages.lobby import CharactersListed
 from actors.messages.proxy import WatchClient, WatchFailed
 from actors.messages.session import Phase, PhaseChanged
 from actors.messages.shell import (
@@ -23,32 +22,26 @@ from actors.messages.shell import (
     ListServers,
     OpenCapture,
     PreparingSandbox,
-    Reconnecting,
     Showing,
     Stopped,
 )
 from actors.runtime.bus import Bus
 from actors.session import Creation, Login
 from app.address import Address
-from app.capture.crash_report import save_lost_link_report
-from app.capture.recording import FlightRecorder
-from app.client import Client
 from app.config import passwords
-from app.connection import Options, to_server
+from app.connection import Options
 from app.desktop.background import in_background
 from app.desktop.console import Console
 from app.desktop.new_window import WindowLogin, run_new_window
+from app.desktop.playing import Script, play_on_server
 from app.desktop.watching import Watcher
-from app.failures import AcdreamError, BadInputError, DisconnectedError, LoginRefusedError, ScriptError
-from app.reconnecting import blaming_lost_link, with_backoff
+from app.failures import AcdreamError, BadInputError
 from protocol.capture import CaptureError
 from protocol.capture.opening import STANDARD_INPUT
 
 Source = Callable[["Shell"], Awaitable[None]]
-Script = Callable[[Client], Awaitable[None]]
 
 GUEST_CHARACTER = "Traveller"
-RECONNECTIONS = 8
 
 
 async def run_shell(bus: Bus, first: Source, options: Options = Options(), *, once: bool = False) -> None:  # noqa: B008
@@ -123,65 +116,9 @@ class Shell:
     async def on_server(
         self, address: Address, login: Login, dat_dir: Path | None, script: Script | None = None
     ) -> None:
-        """Plays until the connection ends or the script returns. After a lost link, the character logs in again."""
         self._account = address, login.account.lower()
         options = self.options._replace(dat_dir=dat_dir or self.options.dat_dir)
-        unsaved: FlightRecorder | None = None
-        """The recorder of the last connection that entered the world, until its report is saved."""
-        script_error: ScriptError | None = None
-
-        def on_playing(playing: Playing) -> None:
-            nonlocal login
-            if_gone = login.creation if script else Creation.BY_THE_PLAYER
-            login = replace(login, character=playing.name, creation=if_gone, ask=False)
-
-        async def run_script(script: Script, me: Client) -> None:
-            nonlocal script_error
-            try:
-                await script(me)
-            except ScriptError as error:
-                script_error = error
-                raise
-
-        async def attempt(arrived: Callable[[], None]) -> None:
-            def on_phase(event: PhaseChanged) -> None:
-                nonlocal unsaved
-                if event.phase is Phase.IN_WORLD:
-                    unsaved = connection.recorder
-                    arrived()
-
-            async with AsyncExitStack() as stack:
-                stack.callback(self.bus.tap(Playing, on_playing))
-                stack.callback(self.bus.tap(PhaseChanged, on_phase))
-                connection = await stack.enter_async_context(to_server(self.bus, address, login, options))
-                me = Client(connection)
-                stack.enter_context(self._console.binding(lambda: me))
-                if script:
-                    await me.arrival(timeout=None)
-                    async with blaming_lost_link(connection, will_reconnect=options.reconnect):
-                        await run_script(script, me)
-                    if failure := connection.unnoticed_failure:  # As a new error, so that the script is not rerun.
-                        raise DisconnectedError(str(failure))
-                else:
-                    await connection.until_ended()
-
-        def on_retry(error: AcdreamError, seconds: float) -> None:
-            nonlocal unsaved, script_error
-            script_error = None
-            if unsaved:
-                self.bus.publish(Toast(text=save_lost_link_report(unsaved)))
-                unsaved = None
-            self.bus.publish(Reconnecting(problem=str(error), seconds=seconds))
-
-        attempts = None if options.reconnect else 0 if script else RECONNECTIONS
-        # ACE refuses the first login after a client was killed. The command line reports that, and the dialog waits.
-        at_first = AcdreamError if options.reconnect else LoginRefusedError if login.ask else ()
-        try:
-            await with_backoff(attempt, on_retry, attempts=attempts, at_first=at_first)
-        except asyncio.CancelledError:
-            if script_error:  # Ctrl+C during the logoff must not hide why the script ended.
-                raise script_error from None
-            raise
+        await play_on_server(self.bus, address, login, options, self._console, script)
 
     async def in_new_window(self, login: WindowLogin) -> None:
         """Logs in as another window asked. As after the connect dialog, a failure is shown rather than raised."""
