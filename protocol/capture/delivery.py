@@ -12,7 +12,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from heapq import heappop, heappush
 
-from protocol.capture.connections import CapturedMessage
+from protocol.capture.reassembly import CapturedMessage
 from protocol.codec import GameEvent, Message
 from protocol.link.packet import U32
 from protocol.messages.login import ServerReady

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from typing import Any, ClassVar, cast
 
-from protocol.capture.connections import CapturedMessage
 from protocol.capture.entities import Description, EntityIndex, main_subject_of, subjects_of
 from protocol.capture.masking import mask_speech
+from protocol.capture.reassembly import CapturedMessage
 from protocol.codec import Text
 from protocol.codec.display import format_record
 from protocol.codec.json_text import json_record, json_string

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TypeVar
 
-from protocol.capture.connections import CapturedMessage, ConnectionTracker, TooManyConnections
+from protocol.capture.connections import TooManyConnections
 from protocol.capture.containers import Damaged, Record
 from protocol.capture.frames import IP_FINDERS, Comment, Datagram, UdpDatagram, find_udp, tunnel_name
 from protocol.capture.opening import CaptureError, read_file
+from protocol.capture.reassembly import CapturedMessage, MessageAssembler
 from protocol.link.packet import HEADER, MalformedPacket, Packet, parse_packet
 from protocol.wording import counted
 
@@ -48,7 +49,7 @@ def read_datagrams(path: Path, on_warning: Callable[[str], None]) -> Iterator[Da
 class CaptureReader:
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._tracker = ConnectionTracker()
+        self._assembler = MessageAssembler()
         self._records = self._game_packets = self._clipped_packets = 0
         self._snapshot_length: int | None = None
         """The size of a frame that was clipped before anything could show whether it was the game's."""
@@ -69,7 +70,7 @@ class CaptureReader:
 
     def last_packet_times(self) -> dict[int, float]:
         """Returns, by connection, the time of the last packet read. It may have carried no message."""
-        return self._tracker.last_packet_times()
+        return self._assembler.tracker.last_packet_times()
 
     def _messages_by_packet(self, on_comment: Callable[[float, str], None] | None) -> Iterator[list[CapturedMessage]]:
         start = None
@@ -81,7 +82,7 @@ class CaptureReader:
                 on_comment(time, "\n".join(record.comments))
             if found := self._find_game_packet(record):
                 udp, packet = found
-                yield self._tracker.add(packet, udp.source, udp.destination, self._records, time)
+                yield self._assembler.add(packet, udp.source, udp.destination, self._records, time)
 
     def datagrams(self) -> Iterator[Datagram | Comment]:
         for record in read_file(self._path):
@@ -113,25 +114,25 @@ class CaptureReader:
             yield f"{self._path} {self._describe_clipping()}; those were skipped. {_CLIPPING_ADVICE.capitalize()}."
 
     def message_warnings(self) -> Iterator[str]:
-        if (gaps := self._tracker.gaps()) and not self._clipped_packets:
+        if (gaps := self._assembler.tracker.gaps()) and not self._clipped_packets:
             missing = counted(sum(gap.stop - gap.start for gap in gaps), "packet")
             first = min(gap.record for gap in gaps)
             yield f"{self._path} has {missing} missing from the middle; the first gap is before packet {first:,}."
-        for direction in sorted(set(self._tracker.absent_directions())):
+        for direction in sorted(set(self._assembler.tracker.absent_directions())):
             side = "client" if direction == "c2s" else "server"
             yield (
                 f"{self._path} has a connection with nothing from the {side}. The game uses two ports, such as 9000"
                 " and 9001: capture both, in both directions."
             )
-        if corrupted := self._tracker.corrupted_packets:
+        if corrupted := self._assembler.corrupted_packets:
             yield (
                 f"{self._path} has {counted(corrupted, 'packet')} that came again with other contents, first at"
-                f" packet {self._tracker.first_corrupted:,}. One copy was corrupted on the way, and its messages"
+                f" packet {self._assembler.first_corrupted:,}. One copy was corrupted on the way, and its messages"
                 " may be false."
             )
-        if unfinished := self._tracker.unfinished_messages:
+        if unfinished := self._assembler.unfinished_messages:
             yield f"{self._path} lacks fragments of {counted(unfinished, 'message')}, which had to be left out."
-        elif not self._tracker.connections_with_messages:
+        elif not self._assembler.connections_with_messages:
             yield f"{self._path} has game packets, but none of them carries a message."
 
     def _find_game_packet(self, record: Record) -> tuple[UdpDatagram, Packet] | None:

@@ -17,10 +17,11 @@ from app.capture.replay.loading import MAX_MARKERS, ConnectionLog, LoadedCapture
 from app.capture.replay.view import watching_actors
 from app.game_data import NO_GAME_DATA
 from protocol.capture import CapturedMessage
-from protocol.capture.connections import LINK_TIMEOUT, ConnectionTracker
+from protocol.capture.connections import LINK_TIMEOUT
 from protocol.capture.delivery import LiveOrder
 from protocol.capture.frames import Address, Comment, Datagram
 from protocol.capture.names import PrivateNames
+from protocol.capture.reassembly import MessageAssembler
 from protocol.capture.streams import MAX_SILENCE
 from protocol.codec import Message
 from protocol.link.packet import Flag, parse_packet
@@ -68,7 +69,7 @@ class LiveCapture(LoadedCapture[LiveLog]):
         self.on_marker: Callable[[Comment], None] = lambda _: None
         self._tell, self._keeps_messages = tell, keeps_messages
         self._has_trimmed = asyncio.Event()
-        self._tracker = ConnectionTracker()
+        self._assembler = MessageAssembler()
         self._by_connection: dict[int, LiveLog] = {}
         self._by_client: dict[Address, LiveLog] = {}
         self._records, self._markers_dropped = count(1), count(1)
@@ -92,7 +93,7 @@ class LiveCapture(LoadedCapture[LiveLog]):
             self._keep_marker(Marker(time, item.text))
             return
         packet = parse_packet(item.payload)
-        for message in self._tracker.add(packet, item.source, item.destination, record, time):
+        for message in self._assembler.add(packet, item.source, item.destination, record, time):
             client = item.source if message.direction == "c2s" else item.destination
             part = self._by_connection.get(message.connection) or self._open(message.connection, client)
             self._deliver(part, part.order.add(message, self.now))
@@ -161,7 +162,7 @@ class LiveCapture(LoadedCapture[LiveLog]):
     async def _limit_memory(self) -> None:
         while not self.is_read:
             await asyncio.sleep(_UPKEEP_INTERVAL)
-            self._tracker.forget_before(self.now - MAX_SILENCE)
+            self._assembler.tracker.forget_before(self.now - MAX_SILENCE)
             if not self._keeps_messages:
                 for part in self.logs:
                     part.messages.drop_oldest(len(part.messages))
