@@ -39,7 +39,6 @@ class WindowContext:
         self.view = view
         self.settings = settings
         self.controls = Controls(self._send_from_key)
-
         self._panel_watchers: list[Callable[[], None]] = []
         self.layout = Layout(window)
         self.view_switches: list[QAction] = []

@@ -16,8 +16,8 @@ from actors.runtime.bus import Bus
 from protocol.enums import CombatMode, EquipSlot
 from protocol.messages.combat import ChangeCombatMode
 from protocol.messages.properties import PrivateUpdatePropertyInt
-from protocol.properties import IntKey
 
+_COMBAT_MODE = 40
 _MODES = {mode.value: mode for mode in CombatMode}
 _REQUIREMENTS = {
     CombatMode.MELEE: "Put away your wand or missile weapon first.",
@@ -64,7 +64,7 @@ def _change_stance(request: ChangeStance | ToggleStance, task: RequestTask) -> S
     def is_refused() -> bool:
         """A change of weapon passes through other stances, so only peace is a refusal."""
         updates = task.received(PrivateUpdatePropertyInt)
-        return any((each.key, each.value) == (IntKey.COMBAT_MODE, CombatMode.PEACE) for each in updates)
+        return any((each.key, each.value) == (_COMBAT_MODE, CombatMode.PEACE) for each in updates)
 
     task.send(ChangeCombatMode(mode=mode))
     if not (
@@ -85,7 +85,7 @@ class Stances(StateSource):
 
     @handles
     def _on_int_property(self, update: PrivateUpdatePropertyInt) -> None:
-        if update.key == IntKey.COMBAT_MODE and update.value in _MODES:
+        if update.key == _COMBAT_MODE and update.value in _MODES:
             self._set(_MODES[update.value])
 
     @handles

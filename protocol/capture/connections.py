@@ -11,9 +11,8 @@ from dataclasses import dataclass, field
 from protocol.capture.frames import Address
 from protocol.capture.roles import is_from_server
 from protocol.capture.streams import Direction, Gap, Stream, is_numbered
-from protocol.link.channel import FIRST_SEQUENCE
 from protocol.link.handshake import COOKIE, ConnectRequest
-from protocol.link.packet import Flag, Packet, server_time_in, unpack_sequences
+from protocol.link.packet import FIRST_SEQUENCE, Flag, Packet, server_time_in, unpack_sequences
 
 MAX_CONNECTIONS = 100_000
 MAX_LINKS_AT_ONCE = 256

@@ -4,10 +4,9 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from protocol.link.channel import FIRST_SEQUENCE
 from protocol.link.fragments import Reassembler
 from protocol.link.isaac import key_stream
-from protocol.link.packet import ORDERING_BITS, Flag, Fragment, Packet
+from protocol.link.packet import FIRST_SEQUENCE, ORDERING_BITS, Flag, Fragment, Packet
 from protocol.link.send_times import SendTimes
 
 Direction = Literal["c2s", "s2c"]

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 from protocol.link.fragments import Inbox
 from protocol.link.isaac import KeyWindow, key_stream
-from protocol.link.packet import CLEAR, Flag, Packet
+from protocol.link.packet import CLEAR, FIRST_SEQUENCE, Flag, Packet
 from protocol.tuples import new_tuple
 
-FIRST_SEQUENCE = 2
 ECHO_REQUEST = struct.Struct("<f")
 ECHO_RESPONSE = struct.Struct("<ff")
 _KEYED = Flag.KEYED.value

@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from protocol.link.channel import FIRST_SEQUENCE, Channel
+from protocol.link.channel import Channel
 from protocol.link.endpoint import NEVER, Endpoint
 from protocol.link.events import CloseReason, Connected, Datagram, Delivered
 from protocol.link.fragments import MAX_WAITING_FRAGMENTS, check_message, split_message
@@ -10,6 +10,7 @@ from protocol.link.handshake import ConnectRequest, LoginRequest
 from protocol.link.login_attempt import LoginAttempt
 from protocol.link.packet import (
     CLEAR,
+    FIRST_SEQUENCE,
     MAX_PAYLOAD,
     U32,
     Flag,

@@ -20,6 +20,9 @@ MAX_PAYLOAD = 464
 MAX_FRAGMENT_DATA = MAX_PAYLOAD - FRAGMENT_HEADER.size
 MAX_LISTED_SEQUENCES = MAX_PAYLOAD // U32.size - 1
 
+FIRST_SEQUENCE = 2
+"""The sequence number of the first packet after the handshake."""
+
 ORDERING_BITS = 0x1F000000
 """The ordering type in a fragment's id: 0 from ACE and us, and 3 (unordered) from retail's servers and client."""
 

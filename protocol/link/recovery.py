@@ -4,9 +4,9 @@ from collections import deque
 from itertools import islice
 from typing import NamedTuple
 
-from protocol.link.channel import ECHO_REQUEST, FIRST_SEQUENCE
+from protocol.link.channel import ECHO_REQUEST
 from protocol.link.endpoint import NEVER
-from protocol.link.packet import MAX_LISTED_SEQUENCES
+from protocol.link.packet import FIRST_SEQUENCE, MAX_LISTED_SEQUENCES
 
 MAX_MISSING = 4096
 """The most packets awaited at once. Later ones are dropped, and requested again as the gaps fill."""

@@ -1,12 +1,13 @@
 """One connection as ACE serves it, with its strictness and its quirks."""
 
 from protocol.link.bundling import bundle
-from protocol.link.channel import ECHO_REQUEST, ECHO_RESPONSE, FIRST_SEQUENCE, Channel
+from protocol.link.channel import ECHO_REQUEST, ECHO_RESPONSE, Channel
 from protocol.link.endpoint import NEVER, Endpoint
 from protocol.link.events import CloseReason, Connected, Datagram
 from protocol.link.fragments import check_message, split_message
 from protocol.link.handshake import COOKIE, ConnectRequest
 from protocol.link.packet import (
+    FIRST_SEQUENCE,
     MAX_LISTED_SEQUENCES,
     SERVER_ID,
     TIME_SYNC,

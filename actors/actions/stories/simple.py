@@ -15,7 +15,6 @@ from protocol.enums import AttributeId, CombatMode, Command, SkillId, VitalId
 from protocol.messages import allegiance, appraisal, character, combat, fellowship, housing, items, login, properties
 from protocol.messages.movement import AutonomousPosition, Interpreted, Jump, MoveToState
 from protocol.messages.writing import BookPageData, BookPageDataResponse
-from protocol.properties import IntKey
 
 _ROUTINE = (
     AutonomousPosition, MoveToState, Jump, login.PingRequest, login.LoginComplete, combat.QueryHealth,
@@ -24,6 +23,7 @@ _ROUTINE = (
     character.AddSpellFavorite, character.RemoveSpellFavorite, character.SpellbookFilter,
 )  # fmt: skip
 """What a client sends by itself, or to save its settings."""
+_COMBAT_MODE = 40
 
 
 class Unconfirmed(Story, starts_with=GameAction):
@@ -81,7 +81,7 @@ class ChangingStance(Unconfirmed, starts_with=combat.ChangeCombatMode):
 
     def answer(self, message: object) -> str:
         if isinstance(message, properties.PrivateUpdatePropertyInt):
-            has_changed = (message.key, message.value) == (IntKey.COMBAT_MODE, self._mode)
+            has_changed = (message.key, message.value) == (_COMBAT_MODE, self._mode)
         elif isinstance(motion := own_movement(message, self.context), Interpreted):
             has_changed = (motion.stance == Command.NON_COMBAT.short) == (self._mode == CombatMode.PEACE)
         else:
