@@ -129,7 +129,7 @@ class Picker(WorldReader):
 
     @handles
     def _target_attacker(self, attacked: Attacked) -> None:
-        """Targets an attacker if there is no target. A door or a corpse stays selected, as R may be next."""
+        """Targets an attacker if there is no target. A selected door or corpse stays selected, ready for use."""
         if self._target is None and self._can_fight(attacked.attacker):
             self._set_target(attacked.attacker)
             selected = self.entities.get(self._selected)

@@ -161,5 +161,5 @@ _opening = threading.Lock()
 
 @lru_cache(8)
 def _patched_library(store: PatchStore, versions: frozenset[tuple[Version, int]]) -> Library:
-    """Is cached so that characters with the same patches share one library, and all that is built from it."""
+    """It is cached, so that characters with the same patches share one library, and all that is built from it."""
     return Library(GameData(store.base.data.folder, open_file=lambda path: _PatchedFile(path, store, versions)))

@@ -39,7 +39,7 @@ class Context:
         self.complete_until = -math.inf
         """Everything that the server sent before this time has arrived, whatever was lost on the way."""
         self.is_summary = False
-        """Whether the messages only sum up earlier play, as a report's first instant does. Nothing then happens."""
+        """Whether the messages only sum up earlier play, as at the start of a report, and so are not new events."""
         self._first_instant: float | None = None
         """The first message's time, until a later message or one from the client has come."""
         self._wares: dict[int, str] = {}

@@ -110,7 +110,7 @@ class Explainer(OnDemand):
         self._apply_rules(ended)
 
     def _deliver(self, traffic: Traffic) -> bool:
-        """Adds the message to the stories that it concerns. Returns whether one of them has it for its own."""
+        """Adds the message to the stories that it concerns. Returns whether it belongs to just one of them."""
         clues: dict[int, Clue] = {}
         for key, story in list(self._open.items()):
             if story.is_over:
@@ -119,7 +119,7 @@ class Explainer(OnDemand):
             story.observe(traffic)
             if clue := story.read(traffic):
                 clues[key] = clue
-        # The server answers in order, so the oldest of equals has it. But a late extra goes to the newest.
+        # The server answers in order, so a tie goes to the oldest story. An unlikely clue goes to the newest.
         owners = (key for key, clue in clues.items() if clue.rank is not Rank.SHARED)
         owner = max(owners, key=lambda key: (clues[key].rank, clues[key].rank is Rank.UNLIKELY and key), default=None)
         for key, clue in clues.items():

@@ -161,7 +161,7 @@ class Story:
         self.evidence.append(evidence := Evidence(clue, traffic, step))
         if clue.role is Role.REPLY:
             self.reply = evidence
-        if len(self.evidence) < MAX_STEPS or clue.role is Role.REPLY:  # Or endless chatter would keep it open.
+        if len(self.evidence) < MAX_STEPS or clue.role is Role.REPLY:  # So that a flood cannot keep it open.
             self._latest_at = traffic.time
         if traffic.direction == "s2c" and clue.role not in (Role.NOTICE, Role.HINT) and not clue.is_doubtful:
             self.has_begun, self.is_overdue, self._progress_at = True, False, traffic.time

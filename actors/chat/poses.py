@@ -1,4 +1,4 @@
-"""The poses that a word between stars strikes, such as *wave*."""
+"""Finds the emotes in a line of chat: words between stars, such as *wave*."""
 
 import re
 from typing import NamedTuple

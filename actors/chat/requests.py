@@ -31,7 +31,7 @@ from protocol.players import plain_name
 _POLICY = Policy("chat", receives=(Spoken, Notice, LineHandled, InventoryPutObjInContainer), in_portal_space=True)
 _IS_ADMIN = 44
 _HELP_SPELLINGS = {"moveto": "MoveTo"}
-"""ACE's help, unlike its commands, minds letter case."""
+"""ACE's help is case-sensitive, although its commands are not."""
 _GAGGED = "you have been gagged"
 
 

@@ -55,6 +55,6 @@ class WorldCaughtUp(ActorMessage):
 
 
 class CaughtUp(ActorMessage):
-    """So has one of the actors whose state requests read."""
+    """A `StateSource` has published the effects of all that came before a PingResponse."""
 
     source: str

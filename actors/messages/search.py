@@ -25,7 +25,7 @@ class SearchCaptures(ActorMessage):
     """Starts a search, and stops any earlier one."""
 
     search: int
-    """Tells its news from an earlier search's."""
+    """An id that its results carry, to distinguish them from an earlier search's."""
     paths: tuple[Path, ...]
     filter_text: str
 

@@ -11,7 +11,7 @@ class TradeState(ActorMessage):
     """An open trade at one moment."""
 
     number: int
-    """Tells it from the trades before and after it."""
+    """An id that distinguishes it from earlier and later trades."""
     partner: int
     partner_name: str
     mine: tuple[Entity, ...] = ()

@@ -72,7 +72,7 @@ class Tracking(WorldReader):
             return
         position = physics.position
         if position and not are_sane(*position.rotation):
-            # ACE can save a character so after turning it to face someone who stands on the very same spot.
+            # ACE can save an invalid rotation after turning a character to face someone on the very same spot.
             position = position.replace(rotation=(1.0, 0.0, 0.0, 0.0))
         if position is None or not is_valid(position) or entity.carried:
             self._remove_body(entity.guid)
@@ -251,7 +251,7 @@ class Tracking(WorldReader):
             return "its numbers are impossible"
         if not stamps.admit_vector(update):
             return stale_reason("vector", update.vector_stamp, stamps.vector, update.instance_stamp, stamps.instance)
-        is_echo = self._piloting(update.guid) or self._following(update.guid)  # Of a jump that the player has made.
+        is_echo = self._piloting(update.guid) or self._following(update.guid)  # The echo of the player's jump.
         if tracked and not is_echo:
             tracked.interpolation.clear()
             tracked.body.velocity = update.velocity

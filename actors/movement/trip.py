@@ -105,7 +105,7 @@ class Trip:
                 raise self._no_route(planned.problem)
 
     def _walk(self, corners: tuple[Pose, ...]) -> Steps[bool]:
-        """Walks until the route ends or is blocked, and tries a door that blocks it. Returns whether that is all."""
+        """Walks the route, and tries to open a door that blocks it. Returns whether it caught a moving target."""
         task = self._task
         self._send_path(FollowPath, corners)
         try:

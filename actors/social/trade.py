@@ -46,7 +46,7 @@ class Trades(WorldReader, StateSource):
     @handles
     def _register(self, register: RegisterTrade) -> None:
         is_our_request = register.initiator == register.recipient
-        # ACE announces our own request when we have walked up, even if another trade has begun meanwhile and stands.
+        # ACE announces our own request when we have walked up, even if another trade has opened meanwhile.
         if not (is_our_request and self._open):
             self._open = _OpenTrade(register.partner if is_our_request else register.initiator)
             self._number += 1

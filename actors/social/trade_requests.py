@@ -186,7 +186,7 @@ def _accept(request: AcceptOffer, task: RequestTask) -> Steps[tuple[int, ...]]:
         yield from task.ping()
     if not is_under_way():
         failure = _failure(task, seen, has_waited_out=not (is_over() or partner_has_accepted()))
-        world.send(wire.DeclineTrade())  # Ours may have arrived after the change, and so stand.
+        world.send(wire.DeclineTrade())  # Our acceptance may have come after the change, and so still count.
         yield from task.ping()
         if not is_under_way():
             raise failure

@@ -1,4 +1,4 @@
-"""`acdream diff`: sets the classes of objects in two captures side by side."""
+"""`acdream diff`: compares the classes of objects in two captures, side by side."""
 
 import json
 import shutil

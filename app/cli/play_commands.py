@@ -210,7 +210,7 @@ def run_source(
 
 
 async def _with_notice(source: "Source", text: str, shell: "Shell") -> None:
-    """Runs a source, and shows a notice once there is a world to read it over."""
+    """Runs a source, and shows a notice once the world is in view."""
     from actors.messages.interaction import Toast
     from actors.messages.movement import Arrived
 

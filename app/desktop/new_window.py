@@ -1,4 +1,4 @@
-"""Starts another window, as a process of its own. Its login goes through a pipe, so no password is on show."""
+"""Starts another window, as a process of its own. Its login goes through a pipe, to keep the password private."""
 
 import json
 import subprocess

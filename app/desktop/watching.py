@@ -68,7 +68,7 @@ class Watcher:
             await play_live(self._bus, proxy.capture, advice, self._options.dat_dir, self._sharing_view)
         except AcdreamError:
             raise
-        except Exception as error:  # It would close the window, and stop the proxy.
+        except Exception as error:  # If it escaped, it would close the window and stop the proxy.
             log.exception("Showing the proxy's traffic failed")
             raise AcdreamError("Watching failed, and relaying goes on. File → Watch a client tries again.") from error
         finally:

@@ -132,5 +132,5 @@ class Stream:
 
 
 def is_numbered(fragment: Fragment, direction: Direction) -> bool:
-    """Whether a fragment's number gives its message's place among all that were sent, as it does but for retail's."""
+    """Whether a fragment's number gives its message's place among all that were sent. A retail server's does not."""
     return direction == "c2s" or not fragment.id & ORDERING_BITS

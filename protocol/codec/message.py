@@ -32,7 +32,7 @@ Codes = tuple[Direction, int, int | None]
 
 _DECLARED: dict[Codes, type["Message"]] = {}
 _LAZY_MODULES: list[str] = []
-"""Those that are still to be imported."""
+"""The modules of messages that are still to be imported."""
 
 _SUB_OPCODE_OFFSETS = {("s2c", 0xF7B0): 12, ("c2s", 0xF7B1): 8}
 _read_code = struct.Struct("<I").unpack_from

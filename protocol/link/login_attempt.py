@@ -10,7 +10,7 @@ UNREACHABLE_AFTER = 20.0
 STALLED_AFTER = 28.0
 """Seconds from the server's first reply, or its latest offer, until a handshake fails: within a call's usual 30 s."""
 MAX_OFFERS = 5
-"""So many offers in vain show that the second port is closed. That takes 20 s on a good line."""
+"""After this many offers lead to no link, the second port is taken to be closed. That is 20 s on a good line."""
 FIRST_LOGIN_WAIT = 2.0
 """Seconds before the first repeat. ACE refuses a login that is repeated while it is still looking up the account."""
 LOGIN_INTERVAL = 0.5

@@ -1,4 +1,4 @@
-"""The rules for a new character: what its skills cost, and what its chosen looks come to."""
+"""The rules for a new character: what its skills cost, and the appearance that its chosen looks give."""
 
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -79,7 +79,7 @@ def shade_of(library: Library, pal_set: int, shade: float) -> int | None:
 
 
 def portrait_of(library: Library, body: Body, looks: Looks) -> Portrait:
-    """Returns what a server makes of these looks. A choice that the body does not offer is left out."""
+    """Returns the appearance that a server gives these looks. A choice that the body does not offer is left out."""
     hair = body.hair_styles[looks.hair_style :][:1]
     setup = next((each.setup for each in hair if each.setup), body.setup)
     is_bald = any(each.is_bald for each in hair)

@@ -1,4 +1,4 @@
-"""The bars that stand on the shortcut bar: the power bar with the heights of attack, and the spell bar."""
+"""The bars above the shortcut bar: the power bar with the heights of attack, and the spell bar."""
 
 from collections.abc import Iterator
 from functools import partial

@@ -1,4 +1,4 @@
-"""The card of keys that is shown until a new player has begun to play. It makes way for any open panel."""
+"""The card of keys that is shown until a new player has begun to play. It hides while a panel is open."""
 
 from collections.abc import Iterator
 

@@ -27,7 +27,7 @@ from ui.hud.glyphs import Glyph, picture_of
 from ui.hud.part import HudPart
 
 BAR_WIDTH = 442
-"""The width of the shortcut bar, and of the bars that stand on it."""
+"""The width of the shortcut bar, and of the bars above it."""
 _PITCH, _FIRST_SLOT = 43, 53
 _PANELS = {
     "show_inventory": Glyph.PACK,

@@ -50,7 +50,7 @@ class Unconfirmed(Story, starts_with=GameAction):
 
     @property
     def rank(self) -> Rank:
-        """A request that awaits an answer has the better claim to whatever names nothing."""
+        """A message that names no request goes first to a request that awaits an answer."""
         return Rank.UNLIKELY
 
     def answer(self, message: object) -> str:

@@ -42,7 +42,7 @@ class Talking(Unconfirmed, starts_with=Line):
         return None if self.reply else super().read(traffic)
 
     def _read_output(self, line: SystemChat, traffic: Traffic) -> Clue | None:
-        """A command's output names nothing, so it is whatever comes at once, and whatever comes with that."""
+        """Output does not name its command, so it is taken to be the lines that come straight after it."""
         if line.text.casefold() == UNKNOWN_COMMAND + self._command and not self.reply:
             return Clue(Role.REPLY, f"The server said {quote(line.text)}")
         output = self.find(Role.HINT)

@@ -42,7 +42,7 @@ class EndsWithUseDone(Approach):
         clue = clue or self.read_approach(traffic)
         if clue is None and isinstance(message, Notice):
             clue = self.read_notice(message, traffic)
-        # Two Uses of one door are answered alike, and each has only one of the answers.
+        # Two Uses of one door get identical answers, so a story skips a clue that it already has.
         if clue and clue.role is not Role.REPORT:
             return None if any(each.clue[:2] == clue[:2] and self.counts(each) for each in self.evidence) else clue
         return clue
@@ -111,7 +111,7 @@ class Use(EndsWithUseDone, starts_with=UseItem | UseWithTarget):
         return Clue(Role.EFFECT, "It teleported the character.", Rank.SHARED) if is_ours else None
 
     def _weigh(self, clue: Clue, traffic: Traffic) -> Clue | None:
-        """Ranks a clue by when it came, and doubts one that anybody near the thing could have caused."""
+        """Ranks a clue by when it came. It is marked doubtful if anybody near the thing could have caused it."""
         message = traffic.message
         is_text = isinstance(message, SystemChat)
         has_failed = self.is_refused_at_once() or (self.reply and self.find(Role.LOCK))

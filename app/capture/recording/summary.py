@@ -192,7 +192,7 @@ class Summary:
         match message:
             case login.ServerName():
                 return self._server, None
-            case Script() | PlayScriptId():  # Kept, it would play again as the report begins.
+            case Script() | PlayScriptId():  # If kept, it would play again as the report begins.
                 return None, None
             case ConfirmationRequest():
                 return self._character, message.type

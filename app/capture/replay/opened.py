@@ -19,7 +19,7 @@ from resources.dat import DatError
 from resources.library import open_library
 
 _SPACING = 0.05
-"""CPU seconds of playing between checkpoints, which is the most that going back in time has to play."""
+"""CPU seconds of playing between checkpoints, which limits the cost of going back in time."""
 
 log = logging.getLogger("acdream")
 

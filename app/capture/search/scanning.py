@@ -21,7 +21,7 @@ _BATCH_SIZE = 20
 """The most results that are passed on together."""
 _REPORT_EVERY = 500
 _MAX_SMALL_BYTES, _MAX_SMALL_COUNT = 1 << 20, 50
-"""Besides the largest capture, up to this much is read sooner than workers could start."""
+"""Up to this much, not counting the largest capture, is quicker to read than to start workers for."""
 
 
 class Problem(NamedTuple):

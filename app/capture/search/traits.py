@@ -92,7 +92,7 @@ def _sighting(seen: _Object, fields: dict[str, str | None], *, is_appraisal: boo
     game = seen.game
     carries = bool(game.item_capacity or game.item_type & ItemType.CREATURE)
     may_be_used = game.max_structure is not None and (is_appraisal or game.structure != game.max_structure)
-    if is_appraisal:  # It gives a container's own value.
+    if is_appraisal:  # An appraisal gives a container's value without its contents.
         is_hidden = {"ints.VALUE": may_be_used, "ints.ENCUMBRANCE_VAL": carries}
     else:
         is_hidden = {"game.value": may_be_used or carries, "game.burden": carries}
@@ -108,9 +108,9 @@ def _sighting(seen: _Object, fields: dict[str, str | None], *, is_appraisal: boo
 def _described(message: ObjectDescription) -> dict[str, str | None]:
     game, state, flags = message.game, message.physics.state, message.game.description_flags & ~_PASSING_FLAGS
     if flags & DescriptionFlag.DOOR:
-        state &= ~PhysicsState.ETHEREAL  # It is while it is open.
+        state &= ~PhysicsState.ETHEREAL  # A door is ethereal while it is open.
     if game.item_capacity:
-        flags &= ~DescriptionFlag.OPENABLE  # It is not while it is locked.
+        flags &= ~DescriptionFlag.OPENABLE  # A locked container is not openable.
     masked = {"physics.state": state, "game.description_flags": flags}
     fields: dict[str, str | None] = {}
     for name, node in _leaves("", fields_of(message), type(message)):

@@ -97,7 +97,7 @@ def _interrupts_blocked() -> Iterator[None]:
     """A worker inherits this, so that Ctrl+C cannot make it print a traceback while Python is still starting."""
     with ExitStack() as stack:
         if sys.platform != "win32":
-            resource_tracker.ensure_running()  # Starting it would lift the block.
+            resource_tracker.ensure_running()  # Now, since starting it unblocks SIGINT.
             before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
             stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
         yield

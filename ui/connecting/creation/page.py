@@ -97,7 +97,7 @@ class CreationPage(QWidget):
         self.setLayout(vbox((hbox((choices, 2), (self.preview, 1), spacing=12), 1), self.problem, buttons))
 
     def use(self, library: Library | None) -> None:
-        """Offers what this game data does."""
+        """Offers the choices in this game data's table."""
         table = char_gen_of(library)
         library = library if table else None
         if library is not self._library:

@@ -73,7 +73,7 @@ class SkillChoices(QTreeWidget):
         self._show_ticks()
 
     def _is_possible(self, key: int, training: Training) -> bool:
-        """The table rules a choice out by a price that nobody can pay."""
+        """The table marks a choice as unavailable by giving it a very high cost."""
         return key in self._offers and 0 <= self._offers[key].credits(training) <= self._credits
 
     def _on_ticked(self, row: QTreeWidgetItem, column: int) -> None:

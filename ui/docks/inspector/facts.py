@@ -13,7 +13,7 @@ _LOCKED = 3
 
 
 def facts_of(world: WorldView, inspected: Inspected, health: str = "") -> str:
-    """`health` is the server's latest word on the entity's health, if there is any."""
+    """`health` is the server's latest report of the entity's health, if there is any."""
     if entity := inspected.entity:
         facts = [*_condition(inspected, entity, health), *_whereabouts(world, entity)]
     else:

@@ -174,7 +174,8 @@ class SearchDialog(QDialog):
             self.status.setText("Choose a capture, a folder or a zip archive to look in.")
             self.place.setFocus()
         elif self.filter_box.apply():
-            root = Path(os.path.expanduser(place)).absolute()  # noqa: PTH111  # Path's raises for an unknown ~name.
+            # Path.expanduser would raise for an unknown ~name.
+            root = Path(os.path.expanduser(place)).absolute()  # noqa: PTH111
             self._search, self._problem_count = self._search + 1, 0
             self.rows.restart(root)
             self.problems.clear()

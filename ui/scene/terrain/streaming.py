@@ -88,7 +88,7 @@ class Streamer:
         return block.prepared.rooms if block and block.prepared else None
 
     def progress(self, cell: int) -> list[bool]:
-        """Returns, for each requested tier of a cell's landblock, whether it can be shown. None can until the cell."""
+        """Returns whether each requested tier of a cell's landblock can be shown. All wait for the cell itself."""
         keys = [(tier, cell >> 16) for tier in Tier if (tier, cell >> 16) in self.blocks]
         rooms = self.rooms(cell >> 16)
         if rooms and cell in rooms.unbuilt and (Tier.INDOORS, cell >> 16) in self._loading:
