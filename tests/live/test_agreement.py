@@ -55,9 +55,12 @@ def beliefs(me):
         "coins and burden": (me.coins, me.burden),
         "experience": (me.character.level, me.character.total_experience),
         "most vitals": [vital.maximum for vital in (me.vitals.health, me.vitals.stamina, me.vitals.mana)],
-        "lasting spells": sorted(each.spell for each in me.enchantments if me.time_left(each.spell) > 60),
         "place": pytest.approx(me.pose.point, abs=0.5),
     }
+
+
+def spell_times(me):
+    return {each.spell: me.time_left(each.spell) for each in me.enchantments}
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -65,10 +68,13 @@ async def test_after_random_play_a_second_login_shows_the_same(login, seed):
     login = unused(login)
     async with on_ace(**login) as player:
         await play(player.me, random.Random(seed))
-        before = beliefs(player.me)
+        before, left_before = beliefs(player.me), spell_times(player.me)
     async with on_ace(**login) as player:
         await player.me.command("/age")  # Its answer follows all that the login sent.
         assert beliefs(player.me) | {"place": player.me.pose.point} == before
+        left = spell_times(player.me)
+        for spell in left.keys() | left_before.keys():  # Logging off takes 6 s, and ACE counts down in steps of 5 s.
+            assert left.get(spell, 0) == pytest.approx(left_before.get(spell, 0), abs=15)
 
 
 @pytest.mark.parametrize("away", [18, 29], ids=["ACE remembers", "ACE has forgotten"])

@@ -227,5 +227,7 @@ async def test_ace_agrees_where_the_shut_door_blocks(standing_at, start, heading
         await walker.hold(Keys(forward=1), 1.5)
         stop = me.pose
         assert abs(to_wire(stop).origin[1] - INN_DOOR[1]) < 0.75
+        # ACE applies a report at its next physics tick, even if a whole teleport has come between.
+        assert await in_aces_physics(me) == pytest.approx(to_wire(stop).origin, abs=0.005)
         assert await moved_by_ace(stop._replace(y=stop.y - 0.03 * ahead)) < 0.005
         assert await moved_by_ace(stop._replace(y=stop.y + 0.03 * ahead)) > 0.02

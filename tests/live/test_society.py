@@ -64,8 +64,10 @@ async def test_every_way_of_talking(party):
     await alice.tell("Bob", "très bien")
     await alice.tell(await alice.find("Bob"), "again")
     await alice.emote("bows.")
-    await alice.say_in("trade", "买 a taper")
-    assert [str(await anext(heard)).replace("+", "") for _ in range(5)] == [
+    lines = [await anext(heard) for _ in range(4)]
+    await alice.say_in("trade", "买 a taper")  # ACE sends channels on another queue, which could overtake the rest.
+    lines.append(await anext(heard))
+    assert [str(line).replace("+", "") for line in lines] == [
         'Alice says, "ça va?"',
         'Alice tells you, "très bien"',
         'Alice tells you, "again"',
