@@ -109,6 +109,8 @@ def _offer(request: OfferItem, task: RequestTask) -> Steps[tuple[int]]:
     elif item.parent and item.guid not in (each.guid for each in trade.mine):  # Or the partner could not confirm it.
         yield from task.require(Put(guid=item.guid))
         task.done.append(f"The {item.name} was put away.")
+        # ACE deletes it for onlookers a tick later. If it were on offer by then, the partner would lose sight of it.
+        yield from task.catch_up()
     trade = _open_trade(task, request.trade)
     if any(each.guid == item.guid for each in trade.mine):
         return (item.guid,)
