@@ -129,7 +129,8 @@ async def an_item_taken_back_at_once_is_not_paid_for(party, supply):
             while not hers.theirs:
                 bob.post(Send(message=AddToTrade(guid=dagger.guid)))
                 await bob.send(ResetTrade())
-                await alice.say("Well?")
+                for each in (bob, alice):  # Until the server has had both messages, and she has heard all of it.
+                    await each.command("/age")
             await hers.offer(gem)
             await bob.send(AcceptTrade(partner=alice.guid))
             with pytest.raises(acdream.RefusedError, match=excuse):
