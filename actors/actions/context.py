@@ -11,13 +11,11 @@ from actors.messages.session import Traffic
 from physics.coordinates import Pose, from_wire, is_valid
 from protocol.codec import Message
 from protocol.link.send_times import STAMP_UNIT
-from protocol.messages.movement import AutonomousPosition, Jump, MoveToState, Position, UpdatePosition
+from protocol.messages.movement import Position, PositionReport, UpdatePosition
 from protocol.messages.objects import CreateObject, PlayerCreate
 from protocol.messages.vendors import ApproachVendor
 from protocol.players import PLAYER_GUIDS
 from resources.library import Library
-
-PositionReport = AutonomousPosition | MoveToState | Jump
 
 _LONGEST_QUOTE = 160
 _RECENT = 2.0

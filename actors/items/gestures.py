@@ -6,6 +6,7 @@ from actors.items.using import use
 from actors.messages.entity import Entity, Kind
 from actors.messages.interaction import HoldTool, Request, Verb
 from actors.messages.items import (
+    NOT_USABLE,
     Drop,
     DropOn,
     Equip,
@@ -27,8 +28,6 @@ from actors.requests.policy import State, Steps, request_steps
 from actors.requests.task import RequestError, RequestTask, not_sent
 from protocol.enums import DescriptionFlag
 
-_NOT_USABLE = 0x1
-
 
 @request_steps(AT_ONCE)
 def _act(request: Request, task: RequestTask) -> Steps[None]:
@@ -47,7 +46,7 @@ def _act(request: Request, task: RequestTask) -> Steps[None]:
         yield from task.run(usual_action(thing, is_ours=is_ours))
     elif request.verb is Verb.PICK_UP or (request.verb is Verb.INTERACT and thing.loose):
         yield from put(task, thing)
-    elif thing.kind is Kind.SIGN and (thing.game.usable or 0) & _NOT_USABLE:
+    elif thing.kind is Kind.SIGN and (thing.game.usable or 0) & NOT_USABLE:
         yield from task.require(Read(guid=thing.guid))
     elif thing.kind is Kind.PLAYER:
         yield from task.require(StartTrade(partner=thing.guid))

@@ -6,7 +6,18 @@ from actors.items.answers import answering_text, direct_answers, items_given, re
 from actors.items.policy import IN_TURN
 from actors.messages.entity import Entity, Kind
 from actors.messages.interaction import Request
-from actors.messages.items import LOCKED_SOUND, Close, Open, Reply, Use, UseOn, is_container, is_vendor
+from actors.messages.items import (
+    LOCKED_SOUND,
+    NEEDS_TARGET,
+    NOT_USABLE,
+    Close,
+    Open,
+    Reply,
+    Use,
+    UseOn,
+    is_container,
+    is_vendor,
+)
 from actors.messages.requests import Outcome
 from actors.messages.session import Phase
 from actors.messages.vendors import LeaveVendor, VendorChanged
@@ -26,7 +37,6 @@ REPLY_GAP = 2.0
 """Seconds of silence after which an NPC is taken to have finished. It pauses between lines, and marks no end."""
 MAX_REPLY = 30.0
 
-_NOT_USABLE, _TARGET_BITS = 0x1, 0xFFFF0000
 _PORTAL_REACH = 4.0
 """Metres beyond its use radius within which a teleport is a portal's doing."""
 _ACE_HAS_NO_USE = ".ActOnUse("
@@ -39,9 +49,9 @@ def _use(request: Use, task: RequestTask) -> Steps[Reply]:
     usable = thing.game.usable or 0
     if thing.kind is Kind.PLAYER:
         raise not_sent("A player cannot be used.")
-    if usable & _NOT_USABLE:
+    if usable & NOT_USABLE:
         raise not_sent(f"{thing.name} cannot be used.")
-    if usable & _TARGET_BITS:
+    if usable & NEEDS_TARGET:
         raise not_sent(f"{thing.name} has to be used on something.")
     yield from use(task, thing)
     # An item's description follows its place in the pack.

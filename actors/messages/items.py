@@ -15,7 +15,7 @@ from protocol.enums import DescriptionFlag, ItemType
 LOCKED_SOUND = 0x94
 """The sound of someone trying a locked door or chest."""
 
-_NOT_USABLE, _USABLE_FROM_NEARBY, _NEEDS_TARGET = 0x1, 0x20, 0xFFFF0000
+NOT_USABLE, _USABLE_FROM_NEARBY, NEEDS_TARGET = 0x1, 0x20, 0xFFFF0000
 """Bits of a description's `usable`."""
 
 
@@ -36,12 +36,12 @@ def is_vendor(entity: Entity) -> bool:
 def is_usable(entity: Entity) -> bool:
     """Returns whether its description allows it to be used where it is. Most items must be picked up first."""
     usable = entity.game.usable or 0
-    return not usable & _NOT_USABLE and bool(not entity.loose or usable & _USABLE_FROM_NEARBY)
+    return not usable & NOT_USABLE and bool(not entity.loose or usable & _USABLE_FROM_NEARBY)
 
 
 def is_tool(item: Entity) -> bool:
     """Returns whether it is used on a target straight from a pack, as a key or a healing kit is."""
-    return bool((item.game.usable or 0) & _NEEDS_TARGET) and not item.game.valid_locations
+    return bool((item.game.usable or 0) & NEEDS_TARGET) and not item.game.valid_locations
 
 
 def can_use_on(tool: Entity, target: Entity) -> bool:

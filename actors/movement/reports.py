@@ -6,10 +6,8 @@ from physics.body import AT_REST
 from physics.coordinates import from_wire, is_valid, to_world_axes
 from physics.motion.locomotion import interpret, motion_of
 from physics.validation import are_sane, is_sane_movement
-from protocol.messages.movement import AutonomousPosition, Jump, MoveToState, RawMotion
+from protocol.messages.movement import Jump, MoveToState, PositionReport, RawMotion
 from protocol.stamps import MovementStamps
-
-PositionReport = MoveToState | AutonomousPosition | Jump
 
 _ON_GROUND, _CHARGING_JUMP = 0x1, 0x2
 

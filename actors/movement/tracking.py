@@ -11,7 +11,7 @@ from actors.messages.world import BodyUpdate, EntityChanged, EntityRemoved, Enti
 from actors.movement.landscape import Landscape
 from actors.movement.loading import Loader
 from actors.movement.pilot import Controls, Pilot
-from actors.movement.reports import PositionReport, ReportFollower
+from actors.movement.reports import ReportFollower
 from actors.movement.tracing import Tracer
 from actors.movement.tracked_body import TrackedBody
 from actors.runtime.actor import WorldReader, handles
@@ -25,6 +25,7 @@ from protocol.messages.movement import (
     MoveToObject,
     PlayerTeleport,
     Position,
+    PositionReport,
     UpdateMotion,
     UpdatePosition,
     VectorUpdate,

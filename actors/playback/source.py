@@ -7,12 +7,12 @@ from pydantic import BaseModel
 
 from actors.messages.session import Phase, PhaseChanged, ServerTime, Traffic
 from actors.messages.world import Ignored
-from actors.movement.reports import PositionReport
 from actors.playback.placeholders import Placeholders
 from actors.runtime.actor import Actor, handles
 from actors.runtime.bus import Bus
 from protocol.capture.log import MessageLog
 from protocol.messages.login import ServerName
+from protocol.messages.movement import PositionReport
 
 _CLOCK_INTERVAL = 5.0
 """Seconds between readings of the server's clock."""

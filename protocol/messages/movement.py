@@ -246,3 +246,7 @@ class Jump(GameAction, sub_opcode=0xF61B):
     """The take-off velocity in the player's own frame: right, forward, up."""
     position: Position
     stamps: ReportStamps
+
+
+PositionReport = AutonomousPosition | MoveToState | Jump
+"""The messages in which a client says where it stands."""

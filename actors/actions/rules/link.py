@@ -2,13 +2,14 @@
 
 import math
 
-from actors.actions.context import Context, PositionReport, step_of
+from actors.actions.context import Context, step_of
 from actors.actions.rule import Rule
 from actors.messages.actions import Step
 from actors.messages.session import ConnectionEnded, Traffic
 from actors.requests.replies import Move
 from actors.runtime.actor import handles
 from protocol.messages import appraisal, combat, items, login, magic, vendors
+from protocol.messages.movement import PositionReport
 from protocol.wording import counted
 
 SILENT_AFTER = 10.0

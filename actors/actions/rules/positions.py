@@ -2,13 +2,13 @@
 
 import math
 
-from actors.actions.context import PositionReport, pose_of, step_of
+from actors.actions.context import pose_of, step_of
 from actors.actions.rule import Rule
 from actors.messages.movement import PositionCorrected
 from actors.messages.session import Traffic
 from actors.runtime.actor import handles
 from physics.coordinates import landblocks_apart
-from protocol.messages.movement import Position, UpdatePosition
+from protocol.messages.movement import Position, PositionReport, UpdatePosition
 from protocol.messages.objects import CreateObject
 
 

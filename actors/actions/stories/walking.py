@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from actors.actions.context import Context, PositionReport, earliest_time, pose_of
+from actors.actions.context import Context, earliest_time, pose_of
 from actors.actions.story import Clue, Evidence, Rank, Role, Story, Verdict
 from actors.messages.actions import Status
 from actors.messages.session import Traffic
@@ -26,6 +26,7 @@ from protocol.messages.movement import (
     MoveToState,
     PlayerTeleport,
     Position,
+    PositionReport,
     TurnToObject,
     UpdateMotion,
     UpdatePosition,
