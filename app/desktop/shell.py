@@ -56,9 +56,10 @@ async def run_shell(bus: Bus, first: Source, options: Options = Options(), *, on
 
 def check_replayable(path: Path) -> None:
     """Raises `CaptureError` unless the file has something to replay. A pipe can be read only once, so it passes."""
-    from app.capture.replay import check_capture, is_pipe
+    from app.capture.replay import check_capture
+    from protocol.capture.opening import is_stream
 
-    if not is_pipe(path):
+    if not is_stream(path):
         check_capture(path)
 
 

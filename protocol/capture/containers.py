@@ -8,8 +8,6 @@ import struct
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from protocol.tuples import new_tuple
-
 MAX_RECORD_SIZE = 16 << 20
 
 Read = Callable[[int], bytes]
@@ -39,13 +37,8 @@ class Damaged(Exception):
     """The file's structure is wrong from here on. A file that merely stops early raises EOFError."""
 
 
-class Record(NamedTuple):
-    nanoseconds: int
-    link_type: int
-    frame: bytes
-    comments: tuple[str, ...] = ()
-    is_clipped: bool = False
-    """Whether the capture kept only the start of the frame."""
+Record = tuple[int, int, bytes, tuple[str, ...], bool]
+"""The time in nanoseconds, the link type, the frame, its comments, and whether only the start of the frame was kept."""
 
 
 class _Interface(NamedTuple):
@@ -80,8 +73,7 @@ def _read_pcap(read: Read, order: str, unit: int) -> Iterator[Record]:
         if len(header) < _PCAP_RECORD_HEADER_SIZE:
             raise EOFError
         seconds, fraction, size, real_size = unpack(header)
-        nanoseconds = seconds * _NANOSECONDS + fraction * unit
-        yield new_tuple(Record, (nanoseconds, link_type, _read_exactly(read, size), (), size < real_size))
+        yield seconds * _NANOSECONDS + fraction * unit, link_type, _read_exactly(read, size), (), size < real_size
 
 
 def _read_pcapng(read: Read) -> Iterator[Record]:
@@ -94,10 +86,10 @@ def _read_pcapng(read: Read) -> Iterator[Record]:
                 link_type, ticks_per_second, offset = interfaces[index]
                 nanoseconds = (high << 32 | low) * _NANOSECONDS // ticks_per_second + offset * _NANOSECONDS
                 comments = _read_comments(order, body, end) if (end := 20 + size + -size % 4) < len(body) else ()
-                yield new_tuple(Record, (nanoseconds, link_type, body[20 : 20 + size], comments, size < real_size))
+                yield nanoseconds, link_type, body[20 : 20 + size], comments, size < real_size
             elif kind == _SIMPLE_PACKET_BLOCK:
                 # It has no time of its own.
-                yield Record(nanoseconds, interfaces[0].link_type, body[4:])
+                yield nanoseconds, interfaces[0].link_type, body[4:], (), False
             elif kind == _INTERFACE_BLOCK:
                 interfaces.append(_read_interface(order, body))
             elif kind == int.from_bytes(_SECTION_MAGIC):

@@ -33,7 +33,6 @@ class Datagram(NamedTuple):
 
 class Comment(NamedTuple):
     time: float
-    """Seconds since 1970."""
     text: str
 
 

@@ -6,7 +6,7 @@ import os
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from io import BufferedReader
 from pathlib import Path
 from typing import Any, BinaryIO, cast
@@ -66,7 +66,9 @@ def starts_as_capture(file: BufferedReader) -> bool:
 def is_stream(path: Path) -> bool:
     """Whether the path is standard input, a pipe or a device, which only this process can read, and only once."""
     is_descriptor = path in (STANDARD_INPUT, Path("/dev/stdin")) or path.parent == Path("/dev/fd")
-    return is_descriptor or path.is_fifo() or path.is_char_device()
+    with suppress(OSError):  # Opening it will explain that.
+        return is_descriptor or path.is_fifo() or path.is_char_device()
+    return False
 
 
 def enclosing_archive(path: Path) -> Path | None:

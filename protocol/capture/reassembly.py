@@ -1,5 +1,6 @@
 """Reassembles the messages in captured packets, leaving out repeats."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ from protocol.capture.connections import ConnectionTracker
 from protocol.capture.frames import Address
 from protocol.capture.streams import Stream, is_numbered
 from protocol.codec import Direction
-from protocol.link.fragments import MAX_WAITING_FRAGMENTS
+from protocol.link.fragments import MAX_WAITING_FRAGMENTS, Reassembler
 from protocol.link.packet import RETRANSMISSION, Fragment, Packet
 from protocol.tuples import new_tuple
 
@@ -63,9 +64,10 @@ class MessageBatch(NamedTuple):
 class MessageAssembler:
     def __init__(self) -> None:
         self.tracker = ConnectionTracker()
-        self._recent: set[int] = set()
-        self._older: set[int] = set()
+        self._recent: defaultdict[Stream, set[int]] = defaultdict(set)
+        self._older: dict[Stream, set[int]] = {}
         """The hashes of the fragments before those in `_recent`."""
+        self._recent_count = 0
         self._abandoned_messages = 0
         self.connections_with_messages = 0
         self.corrupted_packets = self.first_corrupted = 0
@@ -101,19 +103,26 @@ class MessageAssembler:
 
     def _complete(self, stream: Stream, fragments: Sequence[Fragment]) -> list[Fragment]:
         """Adds the fragments that are new, and returns the messages that they complete."""
-        if len(self._recent) >= REMEMBERED_FRAGMENTS:
-            self._older, self._recent = self._recent, set()
-        recent, older, reassembler, whole = self._recent, self._older, stream.reassembler, []
+        if self._recent_count >= REMEMBERED_FRAGMENTS:
+            self._older, self._recent, self._recent_count = self._recent, defaultdict(set), 0
+        recent, older, whole = self._recent[stream], self._older.get(stream, ()), []
+        known = len(recent)
         for fragment in fragments:
             # A repeat is known by its content, since retail uses a number for many messages.
-            if (fingerprint := hash((stream, fragment))) in recent or fingerprint in older:
+            if (fingerprint := hash(fragment)) in recent or fingerprint in older:
                 continue
             recent.add(fingerprint)
             if fragment.parts == 1:
                 whole.append(fragment)
-            elif (body := reassembler.add(fragment)) is not None:
-                whole.append(fragment._replace(data=body))
+            elif (body := self._join(stream.reassembler, fragment)) is not None:
+                number, parts, part, queue, _, fragment_id = fragment
+                whole.append(new_tuple(Fragment, (number, parts, part, queue, body, fragment_id)))
+        self._recent_count += len(recent) - known
+        return whole
+
+    def _join(self, reassembler: Reassembler, fragment: Fragment) -> bytes | None:
+        body = reassembler.add(fragment)
         while reassembler.waiting_fragments > MAX_WAITING_FRAGMENTS:
             reassembler.drop_oldest()
             self._abandoned_messages += 1
-        return whole
+        return body

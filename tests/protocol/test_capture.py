@@ -2,8 +2,11 @@
 
 import gzip
 import io
+import os
 import struct
+import sys
 from ipaddress import ip_address
+from itertools import islice
 
 import dpkt
 import pytest
@@ -12,6 +15,8 @@ from hypothesis import strategies as st
 
 from app.capture.reading import read_capture
 from protocol.capture import CapturedMessage, CaptureError, CaptureWarning, read_messages
+from protocol.capture.frames import Comment, Datagram
+from protocol.capture.writer import file_bytes
 from protocol.link import ClientLink
 from protocol.link.fragments import split_message
 from protocol.link.handshake import COOKIE, ConnectRequest
@@ -296,7 +301,11 @@ def test_a_useless_file_is_named_with_its_cause(read, content, cause):
         read(content)
 
 
-@pytest.mark.parametrize(("name", "cause"), [("gone.pcap", "does not exist"), ("", "is a folder")])
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("gone.pcap", "does not exist"), ("", "is a folder"), ("n" * 300, "cannot be read")],
+    ids=["missing", "folder", "name too long"],
+)
 def test_a_path_that_is_no_file(tmp_path, name, cause):
     with pytest.raises(CaptureError) as error:
         next(read_messages(tmp_path / name))
@@ -319,3 +328,25 @@ def test_a_file_with_too_many_connections_is_read_up_to_the_limit(read, monkeypa
     messages, (warning,) = read(written([frame for port in range(3) for frame in play((CLIENT[0], 5000 + 2 * port))]))
     assert len(messages) == 4
     assert "has more than 2 connections after 7 packets; what comes before that was read" in warning
+
+
+@pytest.mark.parametrize("count", [99, 100, 101, 250])
+def test_a_long_file_cut_short_gives_every_message_and_comment_in_order(tmp_path, count):
+    ends, items = [(ip_address(host).packed, port) for host, port in (SERVER, CLIENT)], []
+    for number in range(count):
+        items.append(Datagram(number, *ends, carrying(number, EVENT, sequence=2 + number)))
+        items += [Comment(number, f"After {number}")] * (number % 7 == 0)
+    (path := tmp_path / "cut.pcapng").write_bytes(file_bytes(items) + b"cut")
+    seen, warnings = [], []
+    for message in read_messages(path, warnings.append, lambda _, text: seen.append(text)):
+        seen.append(message.number)
+    assert seen == [each.text if isinstance(each, Comment) else each.time for each in items]
+    assert warnings == [f"{path} is cut short after {len(items)} packets; what comes before that was read."]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it opens both ends of a named pipe at once")
+def test_a_pipe_gives_a_message_without_waiting_for_more(tmp_path):
+    os.mkfifo(path := tmp_path / "pipe")
+    with path.open("r+b", buffering=0) as pipe:
+        pipe.write(FORMS["pcap"])
+        assert list(islice(read_messages(path), len(PLAYED))) == PLAYED

@@ -2,6 +2,5 @@
 
 from app.capture.replay.loading import check_capture, load_recording
 from app.capture.replay.opening import play_capture, play_live
-from app.capture.replay.pipe import is_pipe
 
-__all__ = ["check_capture", "is_pipe", "load_recording", "play_capture", "play_live"]
+__all__ = ["check_capture", "load_recording", "play_capture", "play_live"]

@@ -17,10 +17,11 @@ from app.capture.replay.following import LiveReplay
 from app.capture.replay.index import SLICE, timer
 from app.capture.replay.live import LiveCapture, live_capture
 from app.capture.replay.loading import Capture, FileLog
-from app.capture.replay.pipe import follow_pipe, is_pipe
+from app.capture.replay.pipe import follow_pipe
 from app.capture.replay.player import Replay
 from app.capture.replay.view import SETTLING, CaptureView, watching_actors
 from app.game_data import choose_game_data
+from protocol.capture.opening import is_stream
 
 _SAMPLE = 10_000
 """How many messages are read before the busiest connection is chosen."""
@@ -76,7 +77,7 @@ async def play_capture(
         return then_stop or lacks_connection or capture.count < _SAMPLE or (at or 0) > capture.logs[0].end
 
     warnings: list[str] = []
-    if is_pipe(path):
+    if is_stream(path):
         with live_capture(lambda _: None) as live:
             try:
                 async with asyncio.TaskGroup() as tasks:

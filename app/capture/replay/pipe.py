@@ -3,7 +3,6 @@
 import asyncio
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from queue import Queue
 
@@ -12,16 +11,9 @@ from app.capture.replay.live import LiveCapture
 from app.desktop.background import in_background
 from protocol.capture import CaptureError
 from protocol.capture.frames import Comment, Datagram
-from protocol.capture.opening import is_stream
 from protocol.capture.reader import read_datagrams
 
 _MAX_UNREAD = 10_000
-
-
-def is_pipe(path: Path) -> bool:
-    with suppress(OSError):  # The capture's reader explains that.
-        return is_stream(path)
-    return False
 
 
 async def follow_pipe(path: Path, capture: LiveCapture, warn: Callable[[str], None]) -> None:

@@ -32,7 +32,7 @@ async def test_recordings_made_at_the_same_time_are_whole_when_merged(tmp_path, 
         for me, path in zip((ann, bea), paths, strict=True):
             me.save_report(path)
     apart = [list(read_file(path)) for path in paths]
-    together = [[(each.nanoseconds - records[0].nanoseconds, each.frame) for each in records] for records in apart]
+    together = [[(time - records[0][0], frame) for time, _, frame, *_ in records] for records in apart]
     with (merged := tmp_path / "merged.pcap").open("wb") as file:
         timed = heapq.merge(*together, key=lambda pair: pair[0])
         dpkt.pcap.Writer(file).writepkts((1000 + time / 1e9, frame) for time, frame in timed)

@@ -59,7 +59,7 @@ async def replayed(path):
 
 def packets_in(path):
     with path.open("rb") as file:
-        datagrams = [find_udp(record.link_type, record.frame) for record in read_records(file.read(4), file.read)]
+        datagrams = [find_udp(link_type, frame) for _, link_type, frame, *_ in read_records(file.read(4), file.read)]
     return [(port == 12345, parse_packet(payload)) for (_, port), _, payload, _ in datagrams if payload]
 
 
