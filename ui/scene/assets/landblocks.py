@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
@@ -51,6 +51,10 @@ class Contents(NamedTuple):
     """The static objects that have default scripts."""
 
 
+_Parts = list[tuple[Part, list[Degrade]]]
+"""A model's parts, each with its levels of detail."""
+
+
 class _Source(NamedTuple):
     mesh: UntexturedMesh
     surfaces: tuple[int, ...]
@@ -59,23 +63,20 @@ class _Source(NamedTuple):
 
 def outdoors_of(materials: MaterialLoader, block: Landblock) -> Contents:
     builder = _LandblockBuilder(materials, block.id)
-    for building in block.buildings:
-        builder.place(Placement(building.model, building.frame), 0, is_building=True)
-    for placement in (*block.objects, *block.scenery):
-        builder.place(placement, 0)
+    builder.add_objects([(Placement(each.model, each.frame), 0) for each in block.buildings], are_buildings=True)
+    builder.add_objects([(placement, 0) for placement in (*block.objects, *block.scenery)])
     return builder.finish()
 
 
 def indoors_of(
-    materials: MaterialLoader, block: Landblock, cells: Iterable[Cell], built: Contents | None = None
+    materials: MaterialLoader, block: Landblock, cells: Sequence[Cell], built: Contents | None = None
 ) -> Contents:
     """Returns the contents of some cells, added to those that are already built."""
     builder = _LandblockBuilder(materials, block.id, built)
     for cell in cells:
         materials.pause()
         builder.add_cell(cell)
-        for placement in cell.objects:
-            builder.place(placement, cell.id)
+    builder.add_objects([(placement, cell.id) for cell in cells for placement in cell.objects])
     return builder.finish()
 
 
@@ -112,21 +113,29 @@ def _larger_triangles(untextured: UntexturedMesh) -> NDArray[np.float32]:
 
 
 class _LandblockBuilder:
-    """Collects the instances of each mesh, so that they can be transformed in batches."""
+    """Collects the instances of each mesh, so that they can be transformed in batches.
+
+    It takes all the meshes through one step before the next, which is quicker than one mesh through every step.
+    """
 
     def __init__(self, materials: MaterialLoader, landblock: int, built: Contents | None = None) -> None:
         self._materials, self._library, self._landblock = materials, materials.library, landblock
         self._sources: dict[object, _Source | Mesh] = {"rubble": rubble()}
         self._instances: defaultdict[object, list[tuple[Floats, int]]] = defaultdict(list)
         """The matrix and the culling group of each instance, by the key of its mesh in `_sources`."""
-        self._models: dict[tuple[int, bool], list[tuple[Part, list[Degrade]]] | None] = {}
         built = built or Contents(())
         self._pieces, self._fixtures, self._lamps = list(built.pieces), list(built.fixtures), [built.lamps]
         self._scripted = list(built.scripted)
 
-    def place(self, placement: Placement, cell: int, *, is_building: bool = False) -> None:
+    def add_objects(self, objects: Sequence[tuple[Placement, int]], *, are_buildings: bool = False) -> None:
+        """Adds objects, each with its cell. One whose model is damaged becomes rubble."""
+        models = {model: self._read_parts(model) for model in dict.fromkeys(each.model for each, _ in objects)}
+        whole = {model: parts for model, parts in models.items() if self._triangulate(parts, are_buildings)}
+        for placement, cell in objects:
+            self._place(placement, cell, whole.get(placement.model), are_buildings)
+
+    def _place(self, placement: Placement, cell: int, parts: _Parts | None, is_building: bool) -> None:
         matrix, place = placement.matrix, group_at(cell, *placement.frame.origin[:2])
-        parts = self._parts(placement.model, is_building)
         if parts is None:
             self._instances["rubble"].append((matrix, place))
             return
@@ -165,9 +174,8 @@ class _LandblockBuilder:
     def finish(self) -> Contents:
         pieces, builder = self._pieces, GeometryBuilder()
         budget = MAX_VERTICES - sum(len(piece.vertices) for piece in pieces)
-        for key, instances in self._instances.items():
-            source, (matrices, groups) = self._sources[key], zip(*instances, strict=True)
-            mesh = source if isinstance(source, Mesh) else self._materials.apply(*source[:2], detailed=source.detailed)
+        for mesh, instances in zip(self._meshes(), self._instances.values(), strict=True):
+            matrices, groups = zip(*instances, strict=True)
             if len(mesh.vertices) * len(groups) > budget:
                 self._library.report(f"Landblock {self._landblock:04X} has over {MAX_VERTICES:,} vertices to draw.")
                 continue
@@ -184,27 +192,39 @@ class _LandblockBuilder:
         pieces.append(builder.finish(self._materials.take_textures()))
         return Contents(tuple(pieces), tuple(self._fixtures), np.vstack(self._lamps), tuple(self._scripted))
 
-    def _parts(self, model: int, is_building: bool) -> list[tuple[Part, list[Degrade]]] | None:
-        """Returns a model's parts with their levels of detail, and triangulates those. None if any is damaged."""
-        key = model, is_building
-        if key not in self._models:
-            self._models[key] = None
-            try:
-                parts = parts_of(self._library, model)
-                if not all((np.abs(part.matrix) < MAX_COORDINATE).all() for part in parts):
-                    raise DamagedRecordError(f"Setup 0x{model:08X} puts a part at no real position.")
-                self._models[key] = [(part, self._levels(part.mesh, is_building)) for part in parts]
-            except DatError as error:
-                self._library.report(error)
-        return self._models[key]
+    def _meshes(self) -> list[Mesh]:
+        sources, materials = [self._sources[key] for key in self._instances], self._materials
+        for source in sources:
+            if isinstance(source, _Source):
+                materials.load(source.mesh, source.surfaces)
+        return [
+            each if isinstance(each, Mesh) else materials.apply(each.mesh, each.surfaces, detailed=each.detailed)
+            for each in sources
+        ]
 
-    def _levels(self, mesh_id: int, is_building: bool) -> list[Degrade]:
-        levels = list(levels_of(self._library, mesh_id))
-        for level in levels:
-            self._materials.pause()
-            key = level.model, level.mode, is_building
-            self._sources[key] = _Source(*triangulate_level(self._library, *key), detailed=is_building)
-        return levels
+    def _read_parts(self, model: int) -> _Parts | None:
+        """Returns None if any part is damaged."""
+        self._materials.pause()
+        try:
+            parts = parts_of(self._library, model)
+            if not all((np.abs(part.matrix) < MAX_COORDINATE).all() for part in parts):
+                raise DamagedRecordError(f"Setup 0x{model:08X} puts a part at no real position.")
+            return [(part, list(levels_of(self._library, part.mesh))) for part in parts]
+        except DatError as error:
+            self._library.report(error)
+            return None
+
+    def _triangulate(self, parts: _Parts | None, is_building: bool) -> bool:
+        """Triangulates every level of a model's parts. Returns whether all are sound."""
+        try:
+            for level in (level for _, levels in parts or () for level in levels):
+                self._materials.pause()
+                key = level.model, level.mode, is_building
+                self._sources[key] = _Source(*triangulate_level(self._library, *key), detailed=is_building)
+        except DatError as error:
+            self._library.report(error)
+            return False
+        return parts is not None
 
 
 def outward_normal(cell: Cell, corners: Floats) -> Floats:

@@ -69,6 +69,20 @@ class MaterialLoader:
         slots, self._slots, self._materials = self._slots, {}, {}
         return tuple(slot for slot in slots.values() if slot)
 
+    def load(
+        self, source: UntexturedMesh, surfaces: Sequence[int], swaps: _Swaps = None, recolor: Recolor | None = None
+    ) -> list[_Material]:
+        """Returns the materials that a mesh uses. `recolor` applies only if its base is the mesh's own palette."""
+        self.pause()
+        if recolor and recolor.base != _own_palette(self.library, tuple(surfaces)):
+            recolor = None
+        return [
+            self._material(surfaces[index], swaps or {}, recolor, index in source.repeating)
+            if index < len(surfaces)
+            else _Material(*_GREY)
+            for index in np.bincount(source.surface_indices).nonzero()[0].tolist()
+        ]
+
     def apply(
         self,
         source: UntexturedMesh,
@@ -78,23 +92,14 @@ class MaterialLoader:
         *,
         detailed: bool = False,
     ) -> Mesh:
-        """Returns the mesh with its materials. `recolor` applies only if its base is the mesh's own palette."""
-        self.pause()
-        if recolor and recolor.base != _own_palette(self.library, tuple(surfaces)):
-            recolor = None
-        counts = np.bincount(source.surface_indices)
-        indices = np.flatnonzero(counts)
-        used = [
-            self._material(surfaces[index], swaps or {}, recolor, index in source.repeating)
-            if index < len(surfaces)
-            else _Material(*_GREY)
-            for index in indices.tolist()
-        ]
+        """Returns the mesh with its materials, and loads any that are new."""
+        used = self.load(source, surfaces, swaps, recolor)
         if detailed:
             used = [each if each.render_pass else each._replace(finish=Finish.DETAILED) for each in used]
         materials = np.array(used, np.int64).reshape(-1, len(_Material._fields))
         vertices = source.vertices.view(np.uint8).copy().view(VERTEX)
-        rows = np.arange(len(used)).repeat(counts[indices])
+        counts = np.bincount(source.surface_indices)
+        rows = np.arange(len(used)).repeat(counts[counts > 0])
         paints = materials[:, :8].astype(np.uint8).view(np.uint32).take(rows, axis=0)
         vertices["color"].view(np.uint32)[:, 0], vertices["finish"].view(np.uint32)[:, 0] = paints.T
         triangles, rows = source.triangles, rows[source.triangles[:, 0]]
