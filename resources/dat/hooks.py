@@ -61,6 +61,9 @@ class TweakedSound(NamedTuple):
     volume: float
 
 
+SoundHook = Sound | TableSound | TweakedSound
+
+
 class AttackCone(NamedTuple):
     part: int
     left_x: float

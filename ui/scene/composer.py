@@ -175,7 +175,7 @@ class SceneComposer:
     def _animate(self, movement: Frame, seconds: float, settled: bool) -> None:
         instances, effects = self.assets.instances, self.assets.effects
         instantly = settled or not self.clock.speed or self.assets.loading_screen
-        instances.animate(movement, seconds, instantly=instantly)
+        instances.animate(movement, seconds, self.focus, instantly=instantly)
         if settled:
             instances.animator.finish()
         if effects and self.clock.is_set:

@@ -1,5 +1,7 @@
 """The hooks of animations and scripts, other than those for particles."""
 
+from collections import Counter
+
 import numpy as np
 import pytest
 
@@ -101,6 +103,21 @@ def test_a_cycle_fires_each_hook_once_a_round_either_way(stage, speed):
     stage.start(at=AHEAD._replace(command=Command.WALK_FORWARD, speeds=(speed, 0, 0)))
     stage.run(2.4)
     assert [cue.sound for cue in stage.sounds] == [SoundType.FOOTSTEP_1] * 6
+
+
+def test_in_a_crowd_only_the_nearest_have_footsteps_but_a_door_beyond_them_is_heard(stage):
+    walkers = {10 + number: At(96, 52 + number, 94, command=Command.WALK_FORWARD) for number in range(20)}
+    door = At(96, 80, 94, command=Command.OFF)
+    crowd = ((human().model_copy(update={"guid": guid}), at) for guid, at in walkers.items())
+    stage.start(entity(THING, Kind.DOOR, setup=Model.FADING_DOOR), door, *crowd)
+    stage.move({ME: HERE, THING: door._replace(command=Command.ON), **walkers})
+    stage.run(2.4)
+    assert Counter(cue.guid for cue in stage.sounds) == {THING: 1, **dict.fromkeys(range(10, 26), 6)}
+
+    stage.sounds.clear()
+    stage.move({ME: HERE, THING: door._replace(command=Command.ON), **walkers, 10: walkers[10]._replace(y=90)})
+    stage.run(2.4)
+    assert Counter(cue.guid for cue in stage.sounds) == dict.fromkeys(range(11, 27), 6)
 
 
 @pytest.mark.parametrize(

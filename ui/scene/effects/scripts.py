@@ -11,7 +11,7 @@ import numpy as np
 from resources.dat import hooks
 from resources.dat.cursor import Frame
 from resources.dat.effects import PhysicsScript, PhysicsScriptTable
-from resources.dat.hooks import Hook, HookType
+from resources.dat.hooks import Hook, HookType, SoundHook
 from resources.dat.models import Setup
 from resources.library import Library
 from resources.world.placements import is_setup, is_valid_frame, matrix_of
@@ -31,7 +31,6 @@ _HOOKS_PER_FRAME = 1000
 _SHORTEST_CALL = 0.1
 """The least seconds between two rounds of a script that calls itself."""
 _LONGEST_SCRIPT = 86_400.0
-_SoundHook = hooks.Sound | hooks.TableSound | hooks.TweakedSound
 _LATE = 0.5
 """A sound that was due more than this many seconds ago is not played."""
 
@@ -96,7 +95,7 @@ class ScriptPlayer:
                 break
             time, _, host, hook = heapq.heappop(self._due)
             host.waiting_hooks -= 1
-            if not isinstance(hook.body, _SoundHook):
+            if not isinstance(hook.body, SoundHook):
                 self._carry_out(host, hook, time, now)
             elif on_sound and now - time < _LATE:
                 on_sound(self._cue(host, hook.body))
@@ -149,7 +148,7 @@ class ScriptPlayer:
         self._kinds.request(new.info)
         self.version += 1
 
-    def _cue(self, host: Host, sound: _SoundHook) -> SoundCue:
+    def _cue(self, host: Host, sound: SoundHook) -> SoundCue:
         bodies = self._instances.bodies
         position = host.mounts[WHOLE].matrix[:3, 3] if host.slot == NO_SLOT else bodies.position[host.slot].copy()
         if isinstance(sound, hooks.TableSound):

@@ -8,13 +8,15 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from resources.dat.hooks import Hook
+from resources.dat.hooks import Hook, SoundHook
 from ui.scene.assets.geometry import Floats
 from ui.scene.assets.motions import BakedAnimation, MotionSet, MotionState, Segment, hooks_of
 
 POSES_WIDTH, POSES_ROWS = 1024, 1024
 """The pose texture's size in texels; one part's pose takes three. When full, it is cleared and refilled."""
 MAX_QUEUED = 12
+MAX_HEARD_CYCLES = 16
+"""Of the cycles that only make sounds, such as footsteps, this many are played: the nearest. No more could be mixed."""
 
 _FADE = 0.16
 _TRACK = np.dtype(
@@ -26,6 +28,7 @@ _TRACK = np.dtype(
         *((name, float) for name in ("quiet_from", "quiet_to")),  # No hook lies between these times.
         ("wanted", np.int64),
         ("linking", bool),  # Another segment follows this one.
+        ("only_sounds", bool),  # It is a cycle with hooks, and all of them are sounds.
     ],
     align=True,
 )
@@ -130,8 +133,8 @@ class Animator:
             player.gestures += len(segments)
             self._play(slot, [*earlier, *segments, player.segments[-1]], restart=not earlier)
 
-    def advance(self, seconds: float, speeds: Floats) -> None:
-        """Advances every animation. `speeds` has a factor for each slot, which applies only to its cycle."""
+    def advance(self, seconds: float, speeds: Floats, offsets: Floats) -> None:
+        """Advances every animation. Each slot has a speed, which applies to its cycle, and an offset from the ear."""
         tracks = self._tracks
         before = tracks["time"].copy()
         tracks["time"] += seconds * tracks["rate"] * np.where(tracks["linking"], 1.0, speeds)
@@ -144,7 +147,11 @@ class Animator:
                 before[slot], late, player.gestures = 0, late - duration, max(player.gestures - 1, 0)
             self._play(slot, player.segments)
             tracks["time"][slot] = late * tracks["rate"][slot]
-        if len(due := ((tracks["time"] < tracks["quiet_from"]) | (tracks["time"] > tracks["quiet_to"])).nonzero()[0]):
+        is_due = (tracks["time"] < tracks["quiet_from"]) | (tracks["time"] > tracks["quiet_to"])
+        if len(sounding := tracks["only_sounds"].nonzero()[0]) > MAX_HEARD_CYCLES:
+            ranked = np.einsum("ni,ni->n", offsets, offsets)[sounding].argpartition(MAX_HEARD_CYCLES)
+            is_due[sounding[ranked[MAX_HEARD_CYCLES:]]] = False
+        if len(due := is_due.nonzero()[0]):
             quiet = map(self._pass_hooks, due.tolist(), before[due].tolist(), tracks["time"][due].tolist())
             tracks["quiet_from"][due], tracks["quiet_to"][due] = zip(*quiet, strict=True)
         tracks["time"] %= np.maximum(tracks["length"], 1)
@@ -229,6 +236,8 @@ class Animator:
         track["start"], track["stride"] = self._locate(segment)
         track["after"], _ = self._locate(queue[min(1, len(queue) - 1)])
         track["length"], track["rate"], track["linking"] = segment.length, abs(segment.rate), len(queue) > 1
+        hooks = [hook.body for listed in hooks_of(segment)[1] for hook in listed] if len(queue) == 1 else ()
+        track["only_sounds"] = bool(hooks) and all(isinstance(each, SoundHook) for each in hooks)
         if restart:
             track["time"] = 0
         track["quiet_from"] = track["quiet_to"] = track["time"]

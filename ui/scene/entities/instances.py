@@ -113,13 +113,13 @@ class EntityInstances:
             self.bodies.set_frame(self._slots_in(frame), frame, is_fresh=is_fresh)
         self.bodies.place(max(0.0, 1 - age / frame.step) if frame.step > 0 else 0.0)
 
-    def animate(self, frame: Frame, seconds: float, *, instantly: bool) -> None:
+    def animate(self, frame: Frame, seconds: float, listener: Floats, *, instantly: bool) -> None:
         bodies = self.bodies
         self.animator.set_targets(bodies.gait, among=bodies.placed & bodies.has_model, instantly=instantly)
         if frame is not self._frame:
             self._play_gestures(frame, skip=instantly or self._frame is None)
             self._frame = frame
-        self.animator.advance(seconds, bodies.speed)
+        self.animator.advance(seconds, bodies.speed, bodies.position - listener)
         bodies.fade(1.0 if instantly else seconds / _VANISH_TIME)
 
     def texels(
