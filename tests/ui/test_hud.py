@@ -13,7 +13,7 @@ from actors.messages.character import Enchantment, PinSpell, SetShortcut, SheetC
 from actors.messages.combat import Attack, Cast, HealthMeasured, SelectLastAttacker, StanceChanged, ToggleStance
 from actors.messages.entity import Kind
 from actors.messages.game_data import GameDataKnown
-from actors.messages.interaction import Click, Select, SelectionChanged, TargetChanged
+from actors.messages.interaction import Click, Select, SelectionChanged, TargetChanged, Toast
 from actors.messages.items import DragToWorld, DropOn, Equip, Inventory, Pack, Use
 from actors.messages.replay import ReplayProgress
 from actors.messages.session import Phase, PhaseChanged, Traffic, WorldReset
@@ -226,6 +226,18 @@ def test_a_panel_opens_beside_the_radar_and_the_key_hints_make_way(user, hud, qt
     qtbot.waitUntil(hud.hints.isHidden)
     panel.dismiss()
     qtbot.waitUntil(hud.hints.isVisible)
+
+
+def test_a_long_notice_keeps_clear_of_the_key_hints(user, hud, qtbot):
+    view = user.window.view
+    user.deliver(PhaseChanged(phase=Phase.IN_WORLD))
+    hud.hints.switch.setChecked(True)
+    view.resize(980, 520)
+    qtbot.waitUntil(hud.hints.isVisible)
+    before = pixels_of(view.overlay.grab())
+    user.deliver(Toast(text="a long notice " * 17))
+    columns = (pixels_of(view.overlay.grab()) != before).any(axis=(0, 2)).nonzero()[0]
+    assert columns[0] > hud.hints.geometry().right()
 
 
 def test_the_selection_has_its_composed_name(user, hud):

@@ -87,7 +87,8 @@ class Hud(QObject):
         self._stack(0.0, self.hints, upwards=True)
         self._stack(1.0, self.buttons, upwards=True)
         covered = self._stack(0.5, self.shortcuts, self.power, self.spells, upwards=True)
-        self._view.overlay.setContentsMargins(0, 0, 0, covered)
+        side = self.hints.x() + self.hints.width() + _GAP if self.hints.elements else 0
+        self._view.overlay.setContentsMargins(side, 0, side, covered)  # On both sides, so that notices stay centred.
         for panel in open_panels(self._view):
             panel.fit()
 

@@ -20,6 +20,7 @@ _NOTICE_HOLD, _NOTICE_FADE = 3.5, 0.8
 _LONGEST_NOTICE, _LONGEST_LABEL = 240, 40
 _CACHED_LABELS = 256
 _REFRESH_MS = 33
+_PADDING = 12
 _BACKGROUND = QColor(14, 16, 22, 170)
 _CHARGE_COLOR = QColor(255, 194, 87)
 _CENTRED = Qt.AlignmentFlag.AlignCenter.value | Qt.TextFlag.TextWordWrap.value
@@ -143,8 +144,8 @@ class Overlay(QWidget):
         font = QFont(self.font())
         font.setPointSizeF(font.pointSizeF() * 1.2)
         painter.setFont(font)
-        room = QRectF(0, 0, self.width() * 0.7, self.height())
-        box = QFontMetricsF(font).boundingRect(room, _CENTRED, text).adjusted(-12, -5, 12, 5)
+        room = QRectF(0, 0, min(self.width() * 0.7, self.contentsRect().width() - 2 * _PADDING), self.height())
+        box = QFontMetricsF(font).boundingRect(room, _CENTRED, text).adjusted(-_PADDING, -5, _PADDING, 5)
         box.moveCenter(QPointF(self.width() / 2, self.contentsRect().height() * level + 10 - box.height() / 2))
         _paint_text(painter, box, text, color)
 
