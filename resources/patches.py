@@ -9,7 +9,9 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
+
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
 from resources.dat import CELL, DamagedRecordError, DatError, DatFile, GameData
 from resources.dat.container import COMPRESSED, Entry, inflate
@@ -19,6 +21,7 @@ from resources.library import Library
 FORMAT = 1
 """The version of the tables below. It is part of a store's name, so that two versions of acdream never share one."""
 MAX_STORE_BYTES = 2 << 30
+MAX_ITERATION = 1_000_000
 
 _PAGE_BYTES = 4096
 _TABLES = """
@@ -28,6 +31,16 @@ CREATE TABLE IF NOT EXISTS records (file TEXT, id INT, iteration INT, data BLOB,
 _LATEST = """
 SELECT file, id, max(iteration), length(data) FROM records JOIN iterations USING (file, iteration) GROUP BY file, id
 """
+_Iteration = Annotated[int, Field(gt=0, le=MAX_ITERATION)]
+_CONTENTS = TypeAdapter(
+    tuple[
+        list[tuple[str, Annotated[int, Field(ge=0, lt=1 << 32)], _Iteration, int | None]], list[tuple[str, _Iteration]]
+    ],
+    config=ConfigDict(strict=True, defer_build=True),
+)
+"""The rows of `_LATEST` and of the iterations. SQLite has no checksums, so damage can change any value or its type."""
+_DAMAGE_CODES = (None, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+"""The others are for a full disk, a lock and so on. Text that does not decode has no code."""
 
 
 class PatchError(DatError):
@@ -66,17 +79,22 @@ class PatchStore:
     def read(self) -> Patches:
         """Raises a `DatError` if the store is unreadable, or has a Region that is."""
         iterations, awaited = defaultdict[str, list[int]](list), defaultdict[int, dict[int, Version]](dict)
-        rows = []
-        if self.path.exists():
-            with self._transaction() as database:
-                rows = database.execute(_LATEST).fetchall()
-                for file, iteration in database.execute("SELECT file, iteration FROM iterations"):
-                    iterations[file].append(iteration)
+        if not self.path.exists():
+            return Patches(self.base, {}, {})
+        with self._transaction() as database:
+            queries = _LATEST, "SELECT file, iteration FROM iterations"
+            rows, completed = _CONTENTS.validate_python(tuple(database.execute(each).fetchall() for each in queries))
+        for file, iteration in completed:
+            iterations[file].append(iteration)
         sizes = {Version(*row[:3]): row[3] for row in rows}
         for version, size in sizes.items():
             if size is None:
                 awaited[version.id >> 16][version.id] = version
-        usable = frozenset(each for each in sizes.items() if each[0].file != CELL or each[0].id >> 16 not in awaited)
+        usable = frozenset(
+            (version, size or 0)
+            for version, size in sizes.items()
+            if version.file != CELL or version.id >> 16 not in awaited
+        )
         with _opening:
             return Patches(_patched_library(self, usable) if usable else self.base, dict(iterations), dict(awaited))
 
@@ -105,7 +123,7 @@ class PatchStore:
     def record(self, version: Version) -> bytes:
         with self._transaction() as database:
             row = database.execute(
-                "SELECT data FROM records WHERE (file, id, iteration) = (?, ?, ?)", version
+                "SELECT CAST(data AS BLOB) FROM records WHERE (file, id, iteration) = (?, ?, ?)", version
             ).fetchone()
         return inflate(row[0] if row and row[0] else b"")
 
@@ -118,8 +136,11 @@ class PatchStore:
                     f"PRAGMA max_page_count = {MAX_STORE_BYTES // _PAGE_BYTES}; {_TABLES} BEGIN {kind}"
                 )
                 yield database
+        except (ValidationError, UnicodeDecodeError):
+            raise DamagedStoreError(f"{self.path} cannot be used: it is damaged.") from None
         except (sqlite3.Error, OSError) as error:
-            is_damage = type(error) is sqlite3.DatabaseError  # Its subclasses are for a full disk, a lock and so on.
+            code = getattr(error, "sqlite_errorcode", None)
+            is_damage = isinstance(error, sqlite3.Error) and (code and code & 0xFF) in _DAMAGE_CODES
             raise (DamagedStoreError if is_damage else PatchError)(f"{self.path} cannot be used: {error}.") from None
 
 

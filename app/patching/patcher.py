@@ -23,11 +23,10 @@ from resources.dat import CELL, DatError
 from resources.dat.catalog import ITERATION_ID
 from resources.dat.errors import LayoutError
 from resources.dat.game_data import LANGUAGE
-from resources.patches import PatchError, PatchStore, Version, packed
+from resources.patches import MAX_ITERATION, PatchError, PatchStore, Version, packed
 
 MAX_DOWNLOAD_BYTES = 1 << 30
 MAX_RECORDS = 1_000_000
-MAX_ITERATION = 1_000_000
 REPLY_TIMEOUT = 20.0
 """Seconds without a reply after which we stop asking for cell records. ACE sends none in a patch's first 5."""
 

@@ -14,6 +14,7 @@ import acdream
 from actors.messages.game_data import GameDataKnown
 from actors.messages.interaction import Toast
 from app.address import Address
+from app.failures import BadInputError
 from app.patching.versions import FILE_KEYS, open_server_data
 from app.sandbox.features import handlers
 from app.sandbox.village import DUNGEON, GROUND, LANDBLOCK, village_folder
@@ -215,6 +216,31 @@ def test_the_dat_commands_show_what_a_server_has_patched(store, folder, command_
 def test_a_store_that_is_no_database_is_started_again(store):
     store.path.write_bytes(b"rubbish" * 1000)
     assert open_server_data(store.base, SERVER).report.files[0].total == 1
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE iterations SET iteration = 'two'",
+        "UPDATE iterations SET iteration = -2",
+        "UPDATE iterations SET file = CAST(x'ff' AS TEXT)",
+        "UPDATE records SET id = NULL",
+        "ALTER TABLE records RENAME data TO dada",
+        "PRAGMA writable_schema = 1; UPDATE sqlite_master SET sql = CAST(x'ff' AS TEXT) WHERE name = 'records'",
+    ],
+)
+def test_a_store_with_damaged_tables_is_started_again(store, damage):
+    with closing(sqlite3.connect(store.path)) as database:
+        database.executescript(damage)
+    assert open_server_data(store.base, SERVER).report.files[0].total == 1
+    assert not store.path.exists()
+
+
+def test_a_store_that_cannot_be_opened_is_kept(store):
+    store.path.unlink()
+    store.path.mkdir()
+    with pytest.raises(BadInputError, match="unable to open"):
+        open_server_data(store.base, SERVER)
 
 
 def test_a_damaged_patch_names_the_store(store):

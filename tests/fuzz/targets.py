@@ -6,11 +6,12 @@ import io
 import json
 import math
 import shutil
+import sqlite3
 import struct
 import tempfile
 import zipfile
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
 from random import Random
@@ -45,9 +46,10 @@ from protocol.link.fragments import check_message, split_message
 from protocol.link.handshake import ConnectRequest
 from protocol.link.packet import Flag, MalformedPacket, make_packet, pack_sequences, parse_packet
 from protocol.messages.chat import HearSpeech, Talk
-from resources.dat import PORTAL, DatError, DatFile
+from resources.dat import CELL, PORTAL, DatError, DatFile
 from resources.dat.sounds import Wave
 from resources.dat.writer import write_dat
+from resources.patches import MAX_ITERATION, DamagedStoreError, PatchStore, Version, packed
 from tests.actors.rig import create, position
 from tests.app.capture.test_scrubbing import ME, entity, listing, packets_of, room_line
 from tests.fuzz.odd_messages import OddMessages
@@ -220,6 +222,29 @@ def _dat_records():
 def dat_record(data):
     kind, record_id = struct.unpack_from("<BI", data.ljust(5))
     _show_all(write_dat(_FILE, [(record_id, data[5:])], kind=2 if kind == 2 else 1))
+
+
+def _patch_stores():
+    _FILE.unlink(missing_ok=True)
+    store, records = PatchStore(_FILE, village()), sorted(PORTAL_RECORDS.items())[:2]
+    added = {Version(PORTAL, key, 2): packed(data, is_compressed=False) for key, data in records}
+    store.add(added.items())
+    store.complete([(PORTAL, 2), (CELL, 3)], added, [Version(CELL, 0xA9B4FFFF, 3)])
+    with closing(sqlite3.connect(_FILE)) as database:
+        database.executescript("PRAGMA page_size = 512; VACUUM")  # Or most damage would fall on empty space.
+    return [_FILE.read_bytes()]
+
+
+@_starting_from(_patch_stores)
+def patch_store(data):
+    """Damage must be known as such: any other failure of a store refuses the login."""
+    with suppress(DamagedStoreError):
+        library, iterations, _ = PatchStore(_as_file(data), village()).read()
+        assert all(0 < number <= MAX_ITERATION for numbers in iterations.values() for number in numbers)
+        for file in library.data.files.values() if library is not village() else ():
+            for entry in file.entries(str):
+                with suppress(DatError):
+                    file.read(entry)
 
 
 @cache
