@@ -1,5 +1,6 @@
 """Runs the same program on this checkout and on release 0.1.0, and compares their CPU time."""
 
+import json
 import os
 import subprocess
 import sys
@@ -13,8 +14,20 @@ def seconds(folder, program, *arguments):
     return float(subprocess.run(command, cwd=folder, env=environment, stdout=subprocess.PIPE, check=True).stdout)
 
 
-def figures(what, old, new, target):
-    return [
-        {"what": what, "value": new, "unit": "s of CPU"},
-        {"what": f"Against the release's {old:.2f} s", "value": old / new, "unit": "times as fast", "at_least": target},
+def figures(what, old, new, target, unit="s of CPU"):
+    ratio = {"what": f"Against the release's {old:.3g} {unit}", "value": old / new, "unit": "times as fast"}
+    return [{"what": what, "value": new, "unit": unit}, ratio | {"at_least": target}]
+
+
+def own_benchmark(release, test):
+    """Runs one of the release's own benchmarks, and returns its results."""
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        f"tests/benchmarks/{test}",
+        "--benchmark-only",
+        "--benchmark-json=r.json",
     ]
+    subprocess.run(command, cwd=release, env=os.environ | {"PYTHONPATH": release}, capture_output=True, check=True)
+    return json.loads((release / "r.json").read_text())["benchmarks"][0]

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.benchmarks.release import ROOT
+from tests.benchmarks.release import ROOT, figures
 from tests.support.outside_data import data_path
 
 CAPTURE, COPIES, MESSAGES = data_path("captures/equip-and-appraise.pcap"), 50, 2088
@@ -57,7 +57,5 @@ def test_against_the_release(benchmark, release, merged, options, lines, runs, t
     pairs = benchmark.pedantic(lambda: [both() for _ in range(runs)], rounds=1)
     (old_lines, old), (new_lines, new) = map(min, zip(*pairs, strict=True))
     assert new_lines == old_lines == COPIES * lines
-    benchmark.extra_info["figures"] = [
-        {"what": f"`{f'acdream decode {options}'.strip()}` on 104,400 messages", "value": new, "unit": "s of CPU"},
-        {"what": f"Against the release's {old:.1f} s", "value": old / new, "unit": "times as fast", "at_least": target},
-    ]
+    what = f"`{f'acdream decode {options}'.strip()}` on 104,400 messages"
+    benchmark.extra_info["figures"] = figures(what, old, new, target)

@@ -2,10 +2,6 @@
 
 import gc
 import itertools
-import json
-import os
-import subprocess
-import sys
 import time
 from types import SimpleNamespace
 
@@ -22,6 +18,7 @@ from protocol.messages.objects import Appearance, SubPalette
 from protocol.names import PlayScript
 from resources.dat import GameData
 from resources.library import Library
+from tests.benchmarks.release import figures, own_benchmark
 from tests.physics.synthetic_land import with_maze
 from tests.ui.conftest import display, qapp  # noqa: F401 (fixtures)
 from tests.ui.factories import entity
@@ -38,14 +35,9 @@ def figure(what, value, unit, at_most):
     return {"what": what, "value": value, "unit": unit, "at_most": at_most}
 
 
-def against(release, test, folder, what, seconds):
-    """Returns figures that compare a time with that of one of the release's own benchmarks."""
-    test, results = f"tests/benchmarks/test_drawing_speed.py::{test}", folder / "release.json"
-    command = [sys.executable, "-m", "pytest", "-q", test, "--benchmark-only", f"--benchmark-json={results}"]
-    subprocess.run(command, cwd=release, env=os.environ | {"PYTHONPATH": release}, capture_output=True, check=True)
-    old = json.loads(results.read_text())["benchmarks"][0]["stats"]["median"]
-    ratio = {"what": f"Against the release's {1000 * old:.3g} ms", "value": old / seconds, "unit": "times as fast"}
-    return [{"what": what, "value": 1000 * seconds, "unit": "ms"}, ratio | {"at_least": 2}]
+def against(release, test, what, seconds):
+    old = own_benchmark(release, f"test_drawing_speed.py::{test}")["stats"]["median"]
+    return figures(what, 1000 * old, 1000 * seconds, 2, "ms")
 
 
 def triangles_in(tiers):
@@ -155,7 +147,7 @@ def running_crowd(scene, count):
 
 @pytest.mark.benchmark(timer=time.thread_time, group="frame")
 @pytest.mark.parametrize(("count", "has_data"), [(500, True), (2000, True), (2000, False)])
-def test_frame(benchmark, open_scene, towns, release, tmp_path, count, has_data):
+def test_frame(benchmark, open_scene, towns, release, count, has_data):
     """Times composing, posing, camera collision, particles, uploads, state changes, names and the HUD.
 
     A round is 30 frames, in which one spell is cast. The release has neither effects nor a HUD.
@@ -179,13 +171,13 @@ def test_frame(benchmark, open_scene, towns, release, tmp_path, count, has_data)
     what = f"A frame with {count:,} animated entities, " + ("in a town" if has_data else "without game data")
     seconds, benchmark.extra_info["draw_calls"] = benchmark.stats["median"] / 30, scene.view.renderer.draw_calls
     if count == 500:
-        benchmark.extra_info["figures"] = against(release, "test_frame[500-town]", tmp_path, what, seconds)
+        benchmark.extra_info["figures"] = against(release, "test_frame[500-town]", what, seconds)
     else:
         benchmark.extra_info["figures"] = [figure(what, 1000 * seconds, "ms", 16)]
 
 
 @pytest.mark.benchmark(timer=time.process_time, group="streaming")
-def test_a_town_becomes_drawable(benchmark, towns, release, tmp_path):
+def test_a_town_becomes_drawable(benchmark, towns, release):
     """Times building a town's ground, objects, cells and textures from files that have only been opened."""
 
     def prepare():
@@ -194,7 +186,7 @@ def test_a_town_becomes_drawable(benchmark, towns, release, tmp_path):
 
     assert triangles_in(benchmark.pedantic(prepare, rounds=3)) > 100_000
     what, seconds = "Preparing a town's landblock", benchmark.stats["median"]
-    benchmark.extra_info["figures"] = against(release, "test_a_town_becomes_drawable", tmp_path, what, seconds)
+    benchmark.extra_info["figures"] = against(release, "test_a_town_becomes_drawable", what, seconds)
 
 
 @pytest.mark.benchmark(timer=time.process_time, group="streaming")

@@ -2,10 +2,6 @@
 
 import gc
 import itertools
-import json
-import os
-import subprocess
-import sys
 import time
 import tracemalloc
 from collections import deque
@@ -23,6 +19,7 @@ from protocol.messages import decode
 from protocol.messages.objects import SetState
 from tests.actors.rig import ME, creature, position
 from tests.actors.traffic import InspectorHarness, with_traffic
+from tests.benchmarks.release import figures, own_benchmark
 from tests.ui.bench import field_item
 from tests.ui.conftest import bench, display, qapp  # noqa: F401 (fixtures)
 from tests.ui.factories import frame
@@ -89,14 +86,6 @@ def _without_docks(bus):
     return bare
 
 
-def _cost_in_the_release(folder):
-    """Runs the release's own version of `test_docks`."""
-    test = "tests/benchmarks/test_inspector_speed.py::test_docks[in the Inspect layout]"
-    command = [sys.executable, "-m", "pytest", "--benchmark-only", "--benchmark-json=docks.json", test]
-    subprocess.run(command, cwd=folder, env=os.environ | {"PYTHONPATH": str(folder)}, capture_output=True, check=True)
-    return json.loads((folder / "docks.json").read_text())["benchmarks"][0]["extra_info"]["figures"][0]["value"]
-
-
 @pytest.mark.parametrize("shown", [True, False], ids=["in the Inspect layout", "hidden"])
 def test_docks(benchmark, bench, request, shown):  # noqa: F811
     """Compares the same window with and without its docks subscribed, in turns. The 3D view is frozen in both."""
@@ -131,9 +120,9 @@ def test_docks(benchmark, bench, request, shown):  # noqa: F811
     what = f"All docks, {request.node.callspec.id}, with 2,000 entities, 500 messages and 30 frames a second"
     benchmark.extra_info["figures"] = [{"what": what, "value": median(added), "unit": "ms a frame", "at_most": 3.0}]
     if shown:
-        old = _cost_in_the_release(request.getfixturevalue("release"))
-        ratio = {"value": old / median(added), "unit": "times as fast", "at_least": 2}
-        benchmark.extra_info["figures"].append({"what": f"Against the release's {old:.2f} ms", **ratio})
+        old = own_benchmark(request.getfixturevalue("release"), f"test_inspector_speed.py::{request.node.name}")
+        _, ratio = figures(what, old["extra_info"]["figures"][0]["value"], median(added), 2, "ms")
+        benchmark.extra_info["figures"].append(ratio)
 
 
 @pytest.mark.benchmark(timer=time.thread_time)

@@ -7,7 +7,7 @@ import sys
 import time
 from contextlib import ExitStack, contextmanager
 
-from tests.benchmarks.release import ROOT
+from tests.benchmarks.release import ROOT, figures
 from tests.ui.conftest import display  # noqa: F401 (fixture)
 
 ROUNDS = 4
@@ -73,12 +73,10 @@ def compare(benchmark, what, arguments):
         return [[time_to_stand(*each) for each in arguments.items()] for _ in range(1 + ROUNDS)]
 
     old_runs, new_runs = zip(*benchmark.pedantic(run_all, rounds=1), strict=True)
-    figures = benchmark.extra_info["figures"] = []
+    benchmark.extra_info["figures"] = []
     for index, unit in enumerate(("s", "s of CPU")):
         old, new = (min(run[index] for run in runs) for runs in (old_runs, new_runs))
-        figures.append({"what": what, "value": new, "unit": unit})
-        ratio = {"value": old / new, "unit": "times as fast", "at_least": 2}
-        figures.append({"what": f"Against the release's {old:.2f} {unit}", **ratio})
+        benchmark.extra_info["figures"] += figures(what, old, new, 2, unit)
 
 
 @contextmanager
