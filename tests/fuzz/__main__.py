@@ -6,7 +6,7 @@ from pathlib import Path
 
 import atheris
 
-_PARSERS = ["actors.chat", "app", "physics.locations", "protocol", "resources.dat", "tomlkit", "tomllib", "ui.input"]
+_PARSERS = ["actors.chat", "app", "physics.locations", "protocol", "resources", "tomlkit", "tomllib", "ui.input"]
 
 with atheris.instrument_imports(include=_PARSERS):
     from protocol.codec import declared_messages
