@@ -136,7 +136,7 @@ class PatchStore:
                     f"PRAGMA max_page_count = {MAX_STORE_BYTES // _PAGE_BYTES}; {_TABLES} BEGIN {kind}"
                 )
                 yield database
-        except (ValidationError, UnicodeDecodeError):
+        except (ValidationError, UnicodeDecodeError, MemoryError):  # SQLite believes a damaged length.
             raise DamagedStoreError(f"{self.path} cannot be used: it is damaged.") from None
         except (sqlite3.Error, OSError) as error:
             code = getattr(error, "sqlite_errorcode", None)

@@ -15,8 +15,11 @@ from protocol.enums import RoomType
 from resources.dat.cursor import Cursor
 from resources.dat.errors import LayoutError
 from resources.dat.region import REGION_ID, read_region
+from resources.patches import DamagedStoreError, PatchStore
+from tests.fuzz.targets import TARGETS
 from tests.protocol.test_capture import FORMS, PLAYED
 from tests.resources.dat_samples import PORTAL_RECORDS
+from tests.ui.scene.worlds import village
 
 
 def test_a_capture_that_unpacks_without_end_is_read_up_to_the_limit(tmp_path):
@@ -64,3 +67,10 @@ def test_settings_that_cannot_be_read_or_saved_are_named_and_left_alone(tmp_path
     file.change(lambda _: change)
     assert ([says in complaint for complaint in complaints], path.read_text()) == ([True], text)
     assert all(getattr(file.current, name) == value for name, value in change.items())
+
+
+def test_a_patch_store_with_an_absurd_length_is_damaged(tmp_path):
+    (sound,) = TARGETS["patch_store"].samples()
+    (path := tmp_path / "store").write_bytes(sound[:304] + b"\xff" * 38 + sound[304:])
+    with pytest.raises(DamagedStoreError):
+        PatchStore(path, village()).read()
