@@ -39,8 +39,10 @@ _CONTENTS = TypeAdapter(
     config=ConfigDict(strict=True, defer_build=True),
 )
 """The rows of `_LATEST` and of the iterations. SQLite has no checksums, so damage can change any value or its type."""
-_DAMAGE_CODES = (None, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-"""The others are for a full disk, a lock and so on. Text that does not decode has no code."""
+_NOT_DAMAGE = tuple(
+    f"SQLITE_{name}" for name in ("BUSY", "LOCKED", "PROTOCOL", "FULL", "IOERR", "CANTOPEN", "READONLY", "PERM")
+)
+"""The errors that come from locks and from the disk. Damage can give any other."""
 
 
 class PatchError(DatError):
@@ -139,8 +141,8 @@ class PatchStore:
         except (ValidationError, UnicodeDecodeError, MemoryError):  # SQLite believes a damaged length.
             raise DamagedStoreError(f"{self.path} cannot be used: it is damaged.") from None
         except (sqlite3.Error, OSError) as error:
-            code = getattr(error, "sqlite_errorcode", None)
-            is_damage = isinstance(error, sqlite3.Error) and (code and code & 0xFF) in _DAMAGE_CODES
+            name = getattr(error, "sqlite_errorname", "")
+            is_damage = isinstance(error, sqlite3.Error) and not name.startswith(_NOT_DAMAGE)
             raise (DamagedStoreError if is_damage else PatchError)(f"{self.path} cannot be used: {error}.") from None
 
 

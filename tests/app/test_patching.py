@@ -6,6 +6,7 @@ import shutil
 import sqlite3
 import zlib
 from contextlib import closing
+from functools import partial
 from ipaddress import IPv4Address
 
 import pytest
@@ -234,6 +235,15 @@ def test_a_store_with_damaged_tables_is_started_again(store, damage):
         database.executescript(damage)
     assert open_server_data(store.base, SERVER).report.files[0].total == 1
     assert not store.path.exists()
+
+
+def test_a_store_that_another_client_has_locked_is_kept(store, monkeypatch):
+    monkeypatch.setattr(sqlite3, "connect", partial(sqlite3.connect, timeout=0))
+    with closing(sqlite3.connect(store.path)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        with pytest.raises(BadInputError, match="locked"):
+            open_server_data(store.base, SERVER)
+    assert store.read().iterations == {PORTAL: [2]}
 
 
 def test_a_store_that_cannot_be_opened_is_kept(store):
