@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from app.capture.recording.summary import KeptMessage, Summary
+from app.capture.recording.summary import KeptMessage, Stored, Summary
 from app.capture.recording.updating import replay_order
 from protocol.capture.writer import Entry, EntryKind
 from protocol.codec import Direction
@@ -22,7 +22,7 @@ _HANDSHAKE = Flag.LOGIN_REQUEST | Flag.CONNECT_REQUEST | Flag.CONNECT_RESPONSE
 
 @dataclass(slots=True)
 class _Segment:
-    summary: list[KeptMessage]
+    summary: list[Stored]
     """The summary of every message delivered before the segment began."""
     first_undelivered: int
     data: bytearray = field(default_factory=bytearray)
@@ -55,7 +55,7 @@ class Ring:
         if kind is EntryKind.RECEIVED and self._is_segment_full:
             if len(self._segments) == SEGMENTS and self._handshake is None:
                 self._handshake = [e for e in self._segments[0] if (packet := _packet(e)) and packet.flags & _HANDSHAKE]
-            self._segments.append(_Segment(self._summary.kept(), self._link.next_expected))
+            self._segments.append(_Segment(self._summary.stored(), self._link.next_expected))
         self._segments[-1].data.extend(_HEAD.pack(time, kind, len(data)) + data)
 
     def entries(self) -> Iterable[Entry]:
@@ -79,7 +79,7 @@ def _after_wrapping(handshake: list[Entry], before: _Segment, segments: list[_Se
     start, cut = next(iter(segments[0])).time, segments[0].first_undelivered
     yield from (entry._replace(time=start) for entry in handshake)
     yield Entry(start, EntryKind.COMMENT, SUMMARY_COMMENT.encode())
-    ordered = replay_order([kept for kept in segments[0].summary if kept.direction == "s2c"])
+    ordered = replay_order([kept for kept in map(KeptMessage._make, segments[0].summary) if kept.direction == "s2c"])
     for number, kept in enumerate(ordered, cut - len(ordered)):
         yield from message_entries(start, "s2c", number, kept.body, kept.queue)
     for entry in before:

@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Collection, Hashable
 from dataclasses import dataclass, field
 from itertools import chain, count
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from actors.messages.session import Traffic
 from protocol.character_options import changed_by
@@ -42,7 +42,6 @@ from protocol.messages.objects import (
 )
 from protocol.messages.player import PlayerDescription
 from protocol.stamps import is_newer, is_older, is_same_instance
-from protocol.tuples import new_tuple
 
 MAX_PER_SUBJECT = 4_000
 """A character has about a tenth as many properties, skills and enchantments."""
@@ -85,18 +84,25 @@ class KeptMessage(NamedTuple):
     direction: Direction = "s2c"
 
 
+Stored = tuple[int, bytes, int, int, float, Direction]
+"""A `KeptMessage` as a plain tuple, which the garbage collector ignores. A crowd replaces thousands a second, and
+otherwise that sets off full collections, each of which stalls every character in the process."""
+_BODY: Final = 1
+_STAMP: Final = 3
+
+
 @dataclass(slots=True)
 class _Subject:
     instance: int = 0
     unconfirmed: PhysicsDescription | None = None
     """The latest description, until WorldState has applied it. A removal before then is of an older instance."""
-    messages: dict[Hashable, KeptMessage] = field(default_factory=dict)
+    messages: dict[Hashable, Stored] = field(default_factory=dict)
 
 
 class Summary:
     def __init__(self, kinds: Collection[type]) -> None:
         self._kinds = kinds
-        self._others: dict[type, deque[KeptMessage]] = {}
+        self._others: dict[type, deque[Stored]] = {}
         self._order, self._time = count(), 0.0
         self._server, self._character = _Subject(), _Subject()
         self._entities: dict[int, _Subject] = {}
@@ -105,6 +111,9 @@ class Summary:
 
     def kept(self) -> list[KeptMessage]:
         """Returns the kept messages, in no order."""
+        return list(map(KeptMessage._make, self.stored()))
+
+    def stored(self) -> list[Stored]:
         subjects = (self._server, self._character, self._undescribed, *self._entities.values())
         return list(chain(*(subject.messages.values() for subject in subjects), *self._others.values()))
 
@@ -114,8 +123,7 @@ class Summary:
             if isinstance(message, Message):
                 self.note(message, traffic.body)
         elif isinstance(message, AutonomousPosition | MoveToState):  # In a replay, the player's body follows these.
-            kept = self._kept(message, traffic.body)._replace(direction="c2s")
-            self._character.messages[type(message)] = kept
+            self._character.messages[type(message)] = self._stored(message, traffic.body)
         elif isinstance(message, SetSingleCharacterOption | SetCharacterOptions):
             self._change_options(message)
         elif isinstance(message, ConfirmationResponse):
@@ -143,7 +151,7 @@ class Summary:
     def add_placeholder(self, guid: int, instance: int, first: Traffic) -> None:
         """Follows an entity whose description a capture missed. The message that first revealed it stands in."""
         assert isinstance(first.message, Message)
-        kept = self._kept(first.message, first.body)._replace(direction=first.direction)
+        kept = self._stored(first.message, first.body)
         self._entities[guid] = _Subject(instance, messages={"described": kept})
         self._undescribed.messages.pop(guid, None)
 
@@ -159,8 +167,9 @@ class Summary:
     def _change_options(self, change: SetSingleCharacterOption | SetCharacterOptions) -> None:
         """Writes a change into the player's description, since the server never reports it."""
         kept = self._others.get(PlayerDescription)
-        if kept and isinstance(described := decode(kept[-1].body, "s2c"), PlayerDescription):
-            kept[-1] = kept[-1]._replace(body=described.replace(options=changed_by(described.options, change)).encode())
+        if kept and isinstance(described := decode(kept[-1][_BODY], "s2c"), PlayerDescription):
+            body = described.replace(options=changed_by(described.options, change)).encode()
+            kept[-1] = KeptMessage._make(kept[-1])._replace(body=body)
 
     def _describe(self, message: ObjectDescription, body: bytes) -> None:
         """Keeps a description. For a known instance it also keeps the first, and the updates that it does not cover."""
@@ -179,7 +188,7 @@ class Summary:
         subject = self._entities.get(values["guid"])
         if subject and is_same_instance(values["instance_stamp"], subject.instance):
             before = subject.messages.get(type(message))
-            if before is None or is_newer(stamp, before.stamp):
+            if before is None or is_newer(stamp, before[_STAMP]):
                 self._keep(subject, type(message), message, body, stamp)
 
     def _rule_for(self, message: Message) -> tuple[_Subject | None, Hashable] | None:
@@ -225,13 +234,13 @@ class Summary:
 
     def _keep_without_rule(self, message: Message, body: bytes) -> None:
         latest = self._others.setdefault(type(message), deque(maxlen=MAX_PER_TYPE))
-        latest.append(self._kept(message, body))
-        while len(latest) > 1 and sum(len(kept.body) for kept in latest) > MAX_BYTES_PER_TYPE:
+        latest.append(self._stored(message, body))
+        while len(latest) > 1 and sum(len(kept[_BODY]) for kept in latest) > MAX_BYTES_PER_TYPE:
             latest.popleft()
 
     def _keep(self, subject: _Subject, topic: Hashable, message: Message, body: bytes, stamp: int = 0) -> None:
         if topic in subject.messages or len(subject.messages) < MAX_PER_SUBJECT:
-            subject.messages[topic] = self._kept(message, body, stamp)
+            subject.messages[topic] = self._stored(message, body, stamp)
 
-    def _kept(self, message: Message, body: bytes, stamp: int = 0) -> KeptMessage:
-        return new_tuple(KeptMessage, (next(self._order), body, message.queue, stamp, self._time, "s2c"))
+    def _stored(self, message: Message, body: bytes, stamp: int = 0) -> Stored:
+        return next(self._order), body, int(message.queue), stamp, self._time, message.direction

@@ -1,5 +1,7 @@
 """The recorder's summary, on orders of events that a calm connection does not show."""
 
+import gc
+
 import pytest
 
 from actors.messages.items import Inventory
@@ -25,6 +27,7 @@ from protocol.messages.objects import (
     SetState,
 )
 from protocol.messages.properties import PublicUpdatePropertyInt
+from tests.actors.rig import create, position
 from tests.support.replaying import WindowBus, replay_actors
 
 ME = 0x50000001
@@ -92,3 +95,11 @@ def test_without_a_rule_the_latest_messages_are_kept_and_only_those_that_a_state
     for message in (*wanted, SystemChat(text="unwanted", chat_type=0)):
         summary.note(message, message.encode())
     assert [each.body for each in replay_order(summary.kept())] == [each.encode() for each in wanted[-kept:]]
+
+
+def test_what_is_kept_gives_the_garbage_collector_no_work():
+    summary = Summary(set())
+    for message in (create(5), position(5, 1, 1, 1)):
+        summary.note(message, message.encode())
+    gc.collect()
+    assert list(map(gc.is_tracked, summary.stored())) == [False, False]
