@@ -37,7 +37,7 @@ from app.desktop.playing import Script, play_on_server
 from app.desktop.watching import Watcher
 from app.failures import AcdreamError, BadInputError
 from protocol.capture import CaptureError
-from protocol.capture.opening import STANDARD_INPUT
+from protocol.capture.opening import STANDARD_INPUT, is_stream
 
 Source = Callable[["Shell"], Awaitable[None]]
 
@@ -57,7 +57,6 @@ async def run_shell(bus: Bus, first: Source, options: Options = Options(), *, on
 def check_replayable(path: Path) -> None:
     """Raises `CaptureError` unless the file has something to replay. A pipe can be read only once, so it passes."""
     from app.capture.replay import check_capture
-    from protocol.capture.opening import is_stream
 
     if not is_stream(path):
         check_capture(path)

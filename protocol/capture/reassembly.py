@@ -115,8 +115,7 @@ class MessageAssembler:
             if fragment.parts == 1:
                 whole.append(fragment)
             elif (body := self._join(stream.reassembler, fragment)) is not None:
-                number, parts, part, queue, _, fragment_id = fragment
-                whole.append(new_tuple(Fragment, (number, parts, part, queue, body, fragment_id)))
+                whole.append(fragment._replace(data=body))
         self._recent_count += len(recent) - known
         return whole
 

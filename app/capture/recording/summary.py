@@ -114,6 +114,7 @@ class Summary:
         return list(map(KeptMessage._make, self.stored()))
 
     def stored(self) -> list[Stored]:
+        """Returns them as plain tuples, for a caller that holds on to them."""
         subjects = (self._server, self._character, self._undescribed, *self._entities.values())
         return list(chain(*(subject.messages.values() for subject in subjects), *self._others.values()))
 

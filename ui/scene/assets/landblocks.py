@@ -130,7 +130,11 @@ class _LandblockBuilder:
     def add_objects(self, objects: Sequence[tuple[Placement, int]], *, are_buildings: bool = False) -> None:
         """Adds objects, each with its cell. One whose model is damaged becomes rubble."""
         models = {model: self._read_parts(model) for model in dict.fromkeys(each.model for each, _ in objects)}
-        whole = {model: parts for model, parts in models.items() if self._triangulate(parts, are_buildings)}
+        whole = {
+            model: parts
+            for model, parts in models.items()
+            if parts is not None and self._triangulate(parts, are_buildings)
+        }
         for placement, cell in objects:
             self._place(placement, cell, whole.get(placement.model), are_buildings)
 
@@ -214,17 +218,17 @@ class _LandblockBuilder:
             self._library.report(error)
             return None
 
-    def _triangulate(self, parts: _Parts | None, is_building: bool) -> bool:
+    def _triangulate(self, parts: _Parts, is_building: bool) -> bool:
         """Triangulates every level of a model's parts. Returns whether all are sound."""
         try:
-            for level in (level for _, levels in parts or () for level in levels):
+            for level in (level for _, levels in parts for level in levels):
                 self._materials.pause()
                 key = level.model, level.mode, is_building
                 self._sources[key] = _Source(*triangulate_level(self._library, *key), detailed=is_building)
         except DatError as error:
             self._library.report(error)
             return False
-        return parts is not None
+        return True
 
 
 def outward_normal(cell: Cell, corners: Floats) -> Floats:

@@ -133,8 +133,8 @@ class Animator:
             player.gestures += len(segments)
             self._play(slot, [*earlier, *segments, player.segments[-1]], restart=not earlier)
 
-    def advance(self, seconds: float, speeds: Floats, offsets: Floats) -> None:
-        """Advances every animation. Each slot has a speed, which applies to its cycle, and an offset from the ear."""
+    def advance(self, seconds: float, speeds: Floats, positions: Floats, listener: Floats) -> None:
+        """Advances every animation. Each slot has a position, and a speed that applies only to its cycle."""
         tracks = self._tracks
         before = tracks["time"].copy()
         tracks["time"] += seconds * tracks["rate"] * np.where(tracks["linking"], 1.0, speeds)
@@ -149,7 +149,7 @@ class Animator:
             tracks["time"][slot] = late * tracks["rate"][slot]
         is_due = (tracks["time"] < tracks["quiet_from"]) | (tracks["time"] > tracks["quiet_to"])
         if len(sounding := tracks["only_sounds"].nonzero()[0]) > MAX_HEARD_CYCLES:
-            ranked = np.einsum("ni,ni->n", offsets, offsets)[sounding].argpartition(MAX_HEARD_CYCLES)
+            ranked = np.linalg.norm(positions[sounding] - listener, axis=1).argpartition(MAX_HEARD_CYCLES)
             is_due[sounding[ranked[MAX_HEARD_CYCLES:]]] = False
         if len(due := is_due.nonzero()[0]):
             quiet = map(self._pass_hooks, due.tolist(), before[due].tolist(), tracks["time"][due].tolist())

@@ -119,7 +119,7 @@ class EntityInstances:
         if frame is not self._frame:
             self._play_gestures(frame, skip=instantly or self._frame is None)
             self._frame = frame
-        self.animator.advance(seconds, bodies.speed, bodies.position - listener)
+        self.animator.advance(seconds, bodies.speed, bodies.position, listener)
         bodies.fade(1.0 if instantly else seconds / _VANISH_TIME)
 
     def texels(
